@@ -1,0 +1,14 @@
+package io.tideline.broker;
+
+/** A reason the node cannot run that its operator can mend. The message is one sentence, shown without a stack trace. */
+public final class StartupException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public StartupException(String sentence) {
+        super(sentence);
+    }
+
+    public StartupException(String sentence, Throwable cause) {
+        super(sentence, cause);
+    }
+}

@@ -1,0 +1,66 @@
+package io.tideline.broker.network;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.tideline.broker.StartupException;
+import io.tideline.protocol.Endpoint;
+import java.net.InetSocketAddress;
+
+/** Netty's native transport where there is one, and NIO elsewhere. */
+public final class Transport {
+    private static final boolean NATIVE = Epoll.isAvailable();
+
+    private Transport() {}
+
+    public static EventLoopGroup newLoops(String threadName, int threads) {
+        return new MultiThreadIoEventLoopGroup(
+                threads,
+                new DefaultThreadFactory(threadName),
+                NATIVE ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    public static Bootstrap dialer(EventLoopGroup loops) {
+        return new Bootstrap()
+                .group(loops)
+                .channel(NATIVE ? EpollSocketChannel.class : NioSocketChannel.class)
+                .option(ChannelOption.TCP_NODELAY, true);
+    }
+
+    public static ServerBootstrap listener(EventLoopGroup loops) {
+        return new ServerBootstrap()
+                .group(loops)
+                .channel(NATIVE ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.TCP_NODELAY, true);
+    }
+
+    /** Binds a listener, or says which {@code setting} to change. Blocks, so not for an event loop. */
+    public static Channel bind(ServerBootstrap listener, Endpoint endpoint, String setting) {
+        ChannelFuture bound = listener.bind(new InetSocketAddress(endpoint.host(), endpoint.port()))
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw cannotListen(endpoint, setting, bound.cause());
+        }
+        return bound.channel();
+    }
+
+    public static StartupException cannotListen(Endpoint endpoint, String setting, Throwable cause) {
+        return new StartupException(
+                "Cannot listen on %s, which is in use or is not an address of this machine: free the port or change '%s'."
+                        .formatted(endpoint, setting),
+                cause);
+    }
+}

@@ -1,0 +1,60 @@
+package io.tideline.protocol;
+
+/** The error codes that Tideline sends, under the names and numbers that Kafka's protocol gives them. */
+public enum ErrorCode {
+    UNKNOWN_SERVER_ERROR(-1),
+    NONE(0),
+    OFFSET_OUT_OF_RANGE(1),
+    CORRUPT_MESSAGE(2),
+    UNKNOWN_TOPIC_OR_PARTITION(3),
+    LEADER_NOT_AVAILABLE(5),
+    NOT_LEADER_OR_FOLLOWER(6),
+    REQUEST_TIMED_OUT(7),
+    MESSAGE_TOO_LARGE(10),
+    COORDINATOR_LOAD_IN_PROGRESS(14),
+    INVALID_TOPIC_EXCEPTION(17),
+    NOT_ENOUGH_REPLICAS(19),
+    NOT_ENOUGH_REPLICAS_AFTER_APPEND(20),
+    INVALID_REQUIRED_ACKS(21),
+    INVALID_TIMESTAMP(32),
+    UNSUPPORTED_VERSION(35),
+    TOPIC_ALREADY_EXISTS(36),
+    INVALID_PARTITIONS(37),
+    INVALID_REPLICATION_FACTOR(38),
+    INVALID_REPLICA_ASSIGNMENT(39),
+    INVALID_CONFIG(40),
+    NOT_CONTROLLER(41),
+    INVALID_REQUEST(42),
+    OUT_OF_ORDER_SEQUENCE_NUMBER(45),
+    INVALID_PRODUCER_EPOCH(47),
+    KAFKA_STORAGE_ERROR(56),
+    FETCH_SESSION_ID_NOT_FOUND(70),
+    FENCED_LEADER_EPOCH(74),
+    UNKNOWN_LEADER_EPOCH(75),
+    UNSUPPORTED_COMPRESSION_TYPE(76),
+    OFFSET_NOT_AVAILABLE(78),
+    INVALID_RECORD(87),
+    UNKNOWN_TOPIC_ID(100),
+    MISMATCHED_ENDPOINT_TYPE(114),
+    UNSUPPORTED_ENDPOINT_TYPE(115);
+
+    private final short code;
+
+    ErrorCode(int code) {
+        this.code = (short) code;
+    }
+
+    public short code() {
+        return code;
+    }
+
+    /** The error with this number; a number that is not listed here is an {@link #UNKNOWN_SERVER_ERROR}. */
+    public static ErrorCode of(int code) {
+        for (ErrorCode error : values()) {
+            if (error.code == code) {
+                return error;
+            }
+        }
+        return UNKNOWN_SERVER_ERROR;
+    }
+}
