@@ -1,0 +1,114 @@
+package io.tideline.broker.config;
+
+import io.tideline.broker.StartupException;
+import io.tideline.protocol.Endpoint;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** One node's settings, all checked by the time an instance exists. Immutable. {@link Settings} defines them. */
+public final class NodeConfig {
+    private final SettingValues values;
+
+    private NodeConfig(SettingValues values) {
+        AddressRules.check(values);
+        this.values = values;
+    }
+
+    /**
+     * Reads a node's properties file.
+     *
+     * @throws StartupException if the file cannot be read, or a node could not run as it says
+     */
+    public static NodeConfig load(Path file) {
+        return new NodeConfig(new SettingValues(NodeFile.read(file), file.toString()));
+    }
+
+    /**
+     * Takes settings under the same keys as in a file. With none, it describes a single node on loopback.
+     *
+     * @throws StartupException if a node could not run as they say
+     */
+    public static NodeConfig of(Map<String, String> settings) {
+        String source = "the node's settings";
+        List<Assignment> assignments = settings.entrySet().stream()
+                .map(entry -> new Assignment(entry.getKey(), entry.getValue().strip(), source))
+                .toList();
+        return new NodeConfig(new SettingValues(assignments, source));
+    }
+
+    public int nodeId() {
+        return values.get(Settings.NODE_ID);
+    }
+
+    /** As it was written, so possibly relative to the working directory. */
+    public Path dataFolder() {
+        return values.get(Settings.LOG_DIRS);
+    }
+
+    public Endpoint clientListener() {
+        return values.get(Settings.LISTENERS);
+    }
+
+    public Endpoint advertisedListener() {
+        return values.get(Settings.ADVERTISED_LISTENERS);
+    }
+
+    public Endpoint peerListener() {
+        return values.get(Settings.PEER_LISTENER);
+    }
+
+    public Endpoint raftListener() {
+        return values.get(Settings.RAFT_LISTENER);
+    }
+
+    public Endpoint httpListener() {
+        return values.get(Settings.HTTP_LISTENER);
+    }
+
+    /** The voters' peer addresses, in order of node id. */
+    public Map<Integer, Endpoint> voters() {
+        return values.get(Settings.VOTERS);
+    }
+
+    public int numPartitions() {
+        return values.get(Settings.NUM_PARTITIONS);
+    }
+
+    /** Empty where the size of the cluster decides. */
+    public OptionalInt defaultReplicationFactor() {
+        return optional(Settings.DEFAULT_REPLICATION_FACTOR);
+    }
+
+    /** Empty where each topic's replica count decides. */
+    public OptionalInt minInSyncReplicas() {
+        return optional(Settings.MIN_INSYNC_REPLICAS);
+    }
+
+    public boolean autoCreateTopics() {
+        return values.get(Settings.AUTO_CREATE_TOPICS);
+    }
+
+    public Duration connectionsMaxIdle() {
+        return values.get(Settings.CONNECTIONS_MAX_IDLE);
+    }
+
+    public Duration replicaLagTimeMax() {
+        return values.get(Settings.REPLICA_LAG_TIME_MAX);
+    }
+
+    public int socketRequestMaxBytes() {
+        return values.get(Settings.SOCKET_REQUEST_MAX_BYTES);
+    }
+
+    /** Every setting, whether or not it was set. */
+    public List<DescribedSetting> describe() {
+        return Settings.all().stream().map(values::describe).toList();
+    }
+
+    private OptionalInt optional(Setting<Integer> setting) {
+        return values.find(setting).map(OptionalInt::of).orElse(OptionalInt.empty());
+    }
+}

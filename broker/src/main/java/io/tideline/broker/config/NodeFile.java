@@ -1,0 +1,94 @@
+package io.tideline.broker.config;
+
+import io.tideline.broker.StartupException;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads a node's file into assignments.
+ *
+ * <p>{@link java.util.Properties} would drop a backslash, keep trailing spaces, quotes and comments as part of a value,
+ * and let the last of two lines win. Any of those can point a node at a new, empty data folder without a word. So this
+ * reads the plain part of the format, and refuses what a writer and that parser could understand differently.
+ */
+final class NodeFile {
+    /** Spaces of every width, and marks that editors do not show, the byte-order mark among them. */
+    private static final Pattern INVISIBLE_EDGES = Pattern.compile("^[\\s\\h\\p{Cf}]+|[\\s\\h\\p{Cf}]+$");
+
+    private static final Pattern ASSIGNMENT = Pattern.compile("(?<key>[^=:]+)[=:](?<text>.*)");
+    private static final Pattern TRAILING_COMMENT = Pattern.compile("(^|\\h)(#|;|!|//\\h)|#\\h");
+    private static final Pattern QUOTED = Pattern.compile("^[\"'`\\p{Pi}\\p{Pf}„]|[\"'`\\p{Pi}\\p{Pf}]$");
+
+    private NodeFile() {}
+
+    static List<Assignment> read(Path file) {
+        List<String> lines = lines(file);
+        List<Assignment> assignments = new ArrayList<>();
+        for (int index = 0; index < lines.size(); index++) {
+            String line = trim(lines.get(index));
+            if (line.indexOf('\0') >= 0) {
+                throw cannotRead(file, "it is not UTF-8 text, so save it as UTF-8");
+            }
+            if (!line.isEmpty() && !line.startsWith("#") && !line.startsWith("!")) {
+                assignments.add(parse(line, file + ", line " + (index + 1)));
+            }
+        }
+        return assignments;
+    }
+
+    private static Assignment parse(String line, String origin) {
+        Matcher parts = ASSIGNMENT.matcher(line);
+        if (!parts.matches()) {
+            throw new StartupException(
+                    "Cannot read " + origin + ": write it as KEY=VALUE, or start it with # if it is a comment.");
+        }
+        Assignment assignment = new Assignment(trim(parts.group("key")), trim(parts.group("text")), origin);
+        if (Settings.defines(assignment.key())) {
+            refuseAmbiguous(assignment);
+        }
+        return assignment;
+    }
+
+    private static void refuseAmbiguous(Assignment assignment) {
+        if (TRAILING_COMMENT.matcher(assignment.text()).find()) {
+            throw assignment.refuse("a comment cannot follow a value, so move it to a line of its own");
+        }
+        if (assignment.text().contains("\\")) {
+            throw assignment.refuse(
+                    "a backslash is ambiguous, so write the value on one line, unescaped, with / in paths");
+        }
+        if (QUOTED.matcher(assignment.text()).find()) {
+            throw assignment.refuse("quotes would become part of the value, so remove them");
+        }
+    }
+
+    private static List<String> lines(Path file) {
+        try {
+            return Files.readAllLines(file);
+        } catch (NoSuchFileException e) {
+            throw cannotRead(file, "there is no such file, so check the path");
+        } catch (AccessDeniedException e) {
+            throw cannotRead(file, "permission is denied, so let this user read it");
+        } catch (CharacterCodingException e) {
+            throw cannotRead(file, "it is not UTF-8 text, so save it as UTF-8");
+        } catch (IOException e) {
+            throw cannotRead(file, "the system says '" + e.getMessage() + "', so name a readable properties file");
+        }
+    }
+
+    private static StartupException cannotRead(Path file, String reasonAndFix) {
+        return new StartupException("Cannot read " + file + ": " + reasonAndFix + ".");
+    }
+
+    private static String trim(String text) {
+        return INVISIBLE_EDGES.matcher(text).replaceAll("");
+    }
+}

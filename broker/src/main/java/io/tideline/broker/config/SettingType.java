@@ -1,0 +1,21 @@
+package io.tideline.broker.config;
+
+/** The kinds of value that Kafka's clients tell apart. */
+public enum SettingType {
+    BOOLEAN(1),
+    STRING(2),
+    INT(3),
+    LONG(5),
+    LIST(7);
+
+    private final byte id;
+
+    SettingType(int id) {
+        this.id = (byte) id;
+    }
+
+    /** The type's number on the wire. */
+    public byte id() {
+        return id;
+    }
+}

@@ -1,0 +1,151 @@
+package io.tideline.broker.config;
+
+import static io.tideline.broker.config.Setting.Default.derived;
+import static io.tideline.broker.config.Setting.Default.fixed;
+import static io.tideline.broker.config.Setting.Default.leftToController;
+
+import io.tideline.protocol.Endpoint;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** The table of every setting. Parsing, DescribeConfigs and the documentation all follow from it. */
+final class Settings {
+    private static final int MAX_REQUEST_BYTES = 100 * 1024 * 1024;
+    private static final Map<String, Setting<?>> BY_NAME = new LinkedHashMap<>();
+
+    static final Setting<Integer> NODE_ID = define(
+            "node.id",
+            Syntax.integer(0, Integer.MAX_VALUE),
+            fixed(1),
+            "This node's number, unique in the cluster and fixed for the life of its data.");
+
+    static final Setting<Path> LOG_DIRS = define(
+            "log.dirs",
+            Syntax.FOLDER,
+            derived("`tideline-data/server-` and the node id", values -> "tideline-data/server-" + values.get(NODE_ID)),
+            "The one folder that holds the node's data. A relative path starts at the working directory.");
+
+    static final Setting<Endpoint> LISTENERS = define(
+            "listeners",
+            Syntax.LISTENER,
+            fixed("PLAINTEXT://127.0.0.1:9092"),
+            "Where the node accepts clients. An empty host means loopback.");
+
+    static final Setting<Endpoint> ADVERTISED_LISTENERS = define(
+            "advertised.listeners",
+            Syntax.LISTENER,
+            derived("as `listeners`", values -> "PLAINTEXT://" + values.get(LISTENERS)),
+            "The address that clients are told to use for this node.");
+
+    static final Setting<Map<Integer, Endpoint>> VOTERS = define(
+            "controller.quorum.voters",
+            Syntax.VOTERS,
+            derived("this node alone", values -> values.get(NODE_ID) + "@" + values.get(Settings.PEER_LISTENER)),
+            "The ids and peer addresses of the 1, 3 or 5 nodes that elect the controller.");
+
+    static final Setting<Endpoint> PEER_LISTENER = define(
+            "peer.listener",
+            Syntax.ADDRESS,
+            derived(
+                    "a voter's own entry in the voter list, else `127.0.0.1` and the client port plus 100",
+                    Settings::peerDefault),
+            "Where other nodes reach this one for replication, heartbeats and controller calls.");
+
+    static final Setting<Endpoint> RAFT_LISTENER = define(
+            "raft.listener",
+            Syntax.ADDRESS,
+            derived("`127.0.0.1` and the client port plus 200", values -> aboveClientPort(values, 200)),
+            "Where other voters reach this one for the metadata log.");
+
+    static final Setting<Endpoint> HTTP_LISTENER = define(
+            "http.listener",
+            Syntax.ADDRESS,
+            derived("`127.0.0.1` and the client port plus 300", values -> aboveClientPort(values, 300)),
+            "Where Prometheus metrics are served, at /metrics.");
+
+    static final Setting<Integer> NUM_PARTITIONS = define(
+            "num.partitions",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(1),
+            "Partitions of a topic that is created without a count.");
+
+    static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = define(
+            "default.replication.factor",
+            Syntax.integer(1, Short.MAX_VALUE),
+            leftToController("3, or the number of nodes if that is smaller"),
+            "Replicas of a topic that is created without a count.");
+
+    static final Setting<Integer> MIN_INSYNC_REPLICAS = define(
+            "min.insync.replicas",
+            Syntax.integer(1, Short.MAX_VALUE),
+            leftToController("1 for one or two replicas, else a majority"),
+            "In-sync replicas that a partition needs to accept acks=all, unless its topic says otherwise.");
+
+    static final Setting<Boolean> AUTO_CREATE_TOPICS = define(
+            "auto.create.topics.enable",
+            Syntax.BOOLEAN,
+            fixed(true),
+            "Whether a client that asks about an unknown topic may thereby create it.");
+
+    static final Setting<Duration> CONNECTIONS_MAX_IDLE = define(
+            "connections.max.idle.ms",
+            Syntax.MILLISECONDS,
+            fixed(600_000),
+            "How long a client's connection may be idle before it is closed.");
+
+    static final Setting<Duration> REPLICA_LAG_TIME_MAX = define(
+            "replica.lag.time.max.ms",
+            Syntax.MILLISECONDS,
+            fixed(10_000),
+            "How long a follower may go without catching up before it leaves the in-sync replicas.");
+
+    static final Setting<Integer> SOCKET_REQUEST_MAX_BYTES = define(
+            "socket.request.max.bytes",
+            Syntax.integer(1, MAX_REQUEST_BYTES),
+            fixed(MAX_REQUEST_BYTES),
+            "The largest request a client may send. It can be lowered but not raised.");
+
+    private Settings() {}
+
+    /** In the order of their definition. */
+    static Collection<Setting<?>> all() {
+        return Collections.unmodifiableCollection(BY_NAME.values());
+    }
+
+    static boolean defines(String key) {
+        return BY_NAME.containsKey(key);
+    }
+
+    /** The name that {@code key} is probably a slip for. */
+    static Optional<String> nearestTo(String key) {
+        String typed = key.toLowerCase(Locale.ROOT);
+        LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
+        return BY_NAME.keySet().stream()
+                .filter(name -> edits.apply(typed, name) <= Math.max(2, name.length() / 3))
+                .min(Comparator.comparing(name -> edits.apply(typed, name)));
+    }
+
+    private static <T> Setting<T> define(String name, Syntax<T> syntax, Setting.Default fallback, String doc) {
+        Setting<T> setting = new Setting<>(name, syntax, fallback, doc);
+        BY_NAME.put(name, setting);
+        return setting;
+    }
+
+    private static String peerDefault(SettingValues values) {
+        // The default voter list is itself made from the peer listener, so only one that was given can be consulted.
+        Endpoint listed = values.isSet(VOTERS) ? values.get(VOTERS).get(values.get(NODE_ID)) : null;
+        return listed != null ? listed.toString() : aboveClientPort(values, 100);
+    }
+
+    private static String aboveClientPort(SettingValues values, int offset) {
+        return Addresses.LOOPBACK + ":" + (values.get(LISTENERS).port() + offset);
+    }
+}

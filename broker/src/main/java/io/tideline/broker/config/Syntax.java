@@ -1,0 +1,57 @@
+package io.tideline.broker.config;
+
+import io.tideline.protocol.Endpoint;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+
+/** How a setting's text becomes its value. The parser refuses an assignment that it cannot take at its word. */
+record Syntax<T>(SettingType type, Function<Assignment, T> parser) {
+    static final Syntax<Boolean> BOOLEAN = new Syntax<>(SettingType.BOOLEAN, Syntax::bool);
+    static final Syntax<Duration> MILLISECONDS =
+            new Syntax<>(SettingType.LONG, given -> Duration.ofMillis(wholeNumber(given, 1, Integer.MAX_VALUE)));
+    static final Syntax<Path> FOLDER = new Syntax<>(SettingType.STRING, Syntax::folder);
+    static final Syntax<Endpoint> ADDRESS = new Syntax<>(SettingType.STRING, Addresses::address);
+    static final Syntax<Endpoint> LISTENER = new Syntax<>(SettingType.STRING, Addresses::listener);
+    static final Syntax<Map<Integer, Endpoint>> VOTERS = new Syntax<>(SettingType.LIST, Addresses::voters);
+
+    static Syntax<Integer> integer(int min, int max) {
+        return new Syntax<>(SettingType.INT, given -> wholeNumber(given, min, max));
+    }
+
+    private static int wholeNumber(Assignment given, int min, int max) {
+        if (given.text().matches("[0-9]{1,18}")) {
+            long number = Long.parseLong(given.text());
+            if (number >= min && number <= max) {
+                return (int) number;
+            }
+        }
+        throw given.refuse("write a whole number from " + min + " to " + max + ", in digits alone");
+    }
+
+    private static boolean bool(Assignment given) {
+        return switch (given.text().toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw given.refuse("write true or false");
+        };
+    }
+
+    private static Path folder(Assignment given) {
+        String text = given.text();
+        if (text.contains(",")) {
+            throw given.refuse("a node has one data folder, so name a single path with no comma in it");
+        }
+        if (text.startsWith("~") || text.startsWith("$") || text.contains("${")) {
+            throw given.refuse("'~' and variables are not expanded here, so write the path in full");
+        }
+        try {
+            return Path.of(text);
+        } catch (InvalidPathException e) {
+            throw given.refuse("the system cannot spell this path, so use a UTF-8 locale or a plainer name");
+        }
+    }
+}

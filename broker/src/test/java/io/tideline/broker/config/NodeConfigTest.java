@@ -1,0 +1,198 @@
+package io.tideline.broker.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tideline.broker.StartupException;
+import io.tideline.protocol.Endpoint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NodeConfigTest {
+    private static final String THREE_VOTERS = "1@alpha:7001, 2@beta:7002, 3@gamma:7003";
+
+    @Test
+    void defaultsMakeOneNodeOnLoopback() {
+        NodeConfig config = NodeConfig.of(Map.of());
+
+        assertThat(config.nodeId()).isEqualTo(1);
+        assertThat(config.dataFolder()).isEqualTo(Path.of("tideline-data/server-1"));
+        assertThat(config.clientListener()).isEqualTo(loopback(9092));
+        assertThat(config.advertisedListener()).isEqualTo(loopback(9092));
+        assertThat(config.voters()).isEqualTo(Map.of(1, loopback(9192)));
+        assertThat(config.numPartitions()).isEqualTo(1);
+        assertThat(config.defaultReplicationFactor()).isEmpty();
+        assertThat(config.minInSyncReplicas()).isEmpty();
+        assertThat(config.autoCreateTopics()).isTrue();
+        assertThat(config.connectionsMaxIdle()).isEqualTo(Duration.ofMinutes(10));
+        assertThat(config.replicaLagTimeMax()).isEqualTo(Duration.ofSeconds(10));
+        assertThat(config.socketRequestMaxBytes()).isEqualTo(104_857_600);
+    }
+
+    @Test
+    void givenValuesReplaceDefaults() {
+        NodeConfig config = NodeConfig.of(Map.of(
+                "num.partitions", "12",
+                "default.replication.factor", "3",
+                "min.insync.replicas", "2",
+                "auto.create.topics.enable", "FALSE",
+                "connections.max.idle.ms", "5000",
+                "replica.lag.time.max.ms", "250",
+                "socket.request.max.bytes", "4096"));
+
+        assertThat(config.numPartitions()).isEqualTo(12);
+        assertThat(config.defaultReplicationFactor()).hasValue(3);
+        assertThat(config.minInSyncReplicas()).hasValue(2);
+        assertThat(config.autoCreateTopics()).isFalse();
+        assertThat(config.connectionsMaxIdle()).isEqualTo(Duration.ofSeconds(5));
+        assertThat(config.replicaLagTimeMax()).isEqualTo(Duration.ofMillis(250));
+        assertThat(config.socketRequestMaxBytes()).isEqualTo(4096);
+    }
+
+    @Test
+    void otherListenersFollowTheClientPortButStayOnLoopback() {
+        NodeConfig config = NodeConfig.of(Map.of("listeners", "PLAINTEXT://[::1]:7000"));
+
+        assertThat(config.advertisedListener()).isEqualTo(new Endpoint("::1", 7000));
+        assertThat(config.peerListener()).isEqualTo(loopback(7100));
+        assertThat(config.raftListener()).isEqualTo(loopback(7200));
+        assertThat(config.httpListener()).isEqualTo(loopback(7300));
+    }
+
+    @Test
+    void emptyHostMeansLoopback() {
+        assertThat(NodeConfig.of(Map.of("listeners", "PLAINTEXT://:7000")).clientListener())
+                .isEqualTo(loopback(7000));
+    }
+
+    @Test
+    void onlyAVoterTakesItsPeerListenerFromTheList() {
+        NodeConfig voter = NodeConfig.of(Map.of("node.id", "2", "controller.quorum.voters", THREE_VOTERS));
+        NodeConfig other = NodeConfig.of(Map.of("node.id", "4", "controller.quorum.voters", THREE_VOTERS));
+
+        assertThat(voter.peerListener()).isEqualTo(new Endpoint("beta", 7002));
+        assertThat(other.peerListener()).isEqualTo(loopback(9192));
+    }
+
+    @Test
+    void loneVoterIsListedAtItsPeerListener() {
+        assertThat(NodeConfig.of(Map.of("node.id", "7", "peer.listener", "alpha:7001"))
+                        .voters())
+                .isEqualTo(Map.of(7, new Endpoint("alpha", 7001)));
+    }
+
+    @Test
+    void wildcardCanBeBoundWhenSomethingElseIsAdvertised() {
+        NodeConfig config = NodeConfig.of(
+                Map.of("listeners", "PLAINTEXT://0.0.0.0:9092", "advertised.listeners", "PLAINTEXT://alpha:443"));
+
+        assertThat(config.clientListener()).isEqualTo(new Endpoint("0.0.0.0", 9092));
+        assertThat(config.advertisedListener()).isEqualTo(new Endpoint("alpha", 443));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            node.id                   | -1                            | from 0 to
+            node.id                   | 99999999999999999999          | from 0 to
+            num.partitions            | 0                             | from 1 to
+            num.partitions            | ''                            | give it a value
+            connections.max.idle.ms   | 10m                           | digits alone
+            socket.request.max.bytes  | 104857601                     | to 104857600
+            auto.create.topics.enable | yes                           | true or false
+            log.dirs                  | /a,/b                         | one data folder
+            log.dirs                  | ~/data                        | not expanded
+            log.dirs                  | /srv/${USER}                  | not expanded
+            listeners                 | localhost:9092                | PLAINTEXT://HOST:PORT
+            listeners                 | SSL://:9093                   | use PLAINTEXT
+            listeners                 | PLAINTEXT://:1,PLAINTEXT://:2 | one client listener
+            listeners                 | PLAINTEXT://:0                | port from 1 to 65535
+            listeners                 | PLAINTEXT://0.0.0.0:9092      | advertised.listeners
+            advertised.listeners      | PLAINTEXT://[::]:9092         | wildcard
+            peer.listener             | 0.0.0.0:7000                  | wildcard
+            raft.listener             | [0:0:0:0:0:0:0:0]:7000        | wildcard
+            raft.listener             | ::1:7000                      | in brackets
+            raft.listener             | localhost:9092                | has port 9092 too
+            http.listener             | 0.0.0.0:9192                  | has port 9192 too
+            controller.quorum.voters  | a:1                           | ID@HOST:PORT
+            controller.quorum.voters  | 1@a:1,2@b:1                   | 1, 3 or 5
+            controller.quorum.voters  | 1@a:1,1@b:1,3@c:1             | voter 1 is listed twice
+            controller.quorum.voters  | 1@a:1,2@A:1,3@c:1             | A:1 is listed twice
+            controller.quorum.voters  | 1@0.0.0.0:7000                | wildcard
+            """)
+    void refusalNamesKeyValueAndFix(String key, String value, String fix) {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of(key, value)))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll("'" + key + "=" + value + "'", fix);
+    }
+
+    @Test
+    void defaultThatCannotWorkIsRefusedAsADefault() {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of("listeners", "PLAINTEXT://:65300")))
+                .hasMessageContainingAll("http.listener=127.0.0.1:65600", "the default");
+    }
+
+    @Test
+    void nodeMayNotTakeAnotherVotersAddress() {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of("node.id", "4", "controller.quorum.voters", "1@localhost:9192")))
+                .hasMessageContaining("the address of voter 1 and this is node 4");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"log.dir,log.dirs", "listener,listeners", "NODE_ID,node.id", "num.partitons,num.partitions"})
+    void misspeltKeyIsGivenItsNearestName(String typed, String meant) {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of(typed, "1")))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll("'" + typed + "'", "write '" + meant + "'");
+    }
+
+    @Test
+    void unknownKeyGetsNoWildGuessAndKeepsItsValueSecret() {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of("ssl.key.password", "hunter2")))
+                .hasMessageContaining("'ssl.key.password'")
+                .hasMessageNotContainingAny("hunter2", "if you meant");
+    }
+
+    @Test
+    void describesSetDerivedAndAbsentValues() {
+        assertThat(NodeConfig.of(Map.of("num.partitions", "6")).describe())
+                .hasSameSizeAs(Settings.all())
+                .contains(
+                        new DescribedSetting(
+                                "num.partitions", "6", "1", true, SettingType.INT, Settings.NUM_PARTITIONS.doc()),
+                        new DescribedSetting(
+                                "raft.listener",
+                                "127.0.0.1:9292",
+                                "127.0.0.1:9292",
+                                false,
+                                SettingType.STRING,
+                                Settings.RAFT_LISTENER.doc()),
+                        new DescribedSetting(
+                                "min.insync.replicas",
+                                null,
+                                null,
+                                false,
+                                SettingType.INT,
+                                Settings.MIN_INSYNC_REPLICAS.doc()));
+    }
+
+    @Test
+    void documentationHoldsExactlyTheTable() throws IOException {
+        String table = Settings.all().stream()
+                .map(setting -> "| `%s` | %s | %s |\n"
+                        .formatted(setting.name(), setting.fallback().doc(), setting.doc()))
+                .collect(Collectors.joining("", "| Key | Default | Meaning |\n|---|---|---|\n", "\n"));
+
+        assertThat(Files.readString(Path.of("../docs/configuration.md"))).contains(table);
+    }
+
+    private static Endpoint loopback(int port) {
+        return new Endpoint("127.0.0.1", port);
+    }
+}
