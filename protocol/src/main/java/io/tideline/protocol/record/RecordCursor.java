@@ -1,0 +1,108 @@
+package io.tideline.protocol.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tideline.protocol.wire.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the records of one batch and checks their structure. After each {@link #next()} the caller either skips the
+ * record's content, which allocates nothing, or reads it.
+ */
+final class RecordCursor implements AutoCloseable {
+    private static final int NULL_LENGTH = -1;
+
+    private final RecordInput in;
+    private final long baseTimestamp;
+    private int recordsLeft;
+    private long recordEnd;
+    private long createTime;
+    private int offsetDelta;
+    private int keyLength;
+
+    RecordCursor(RecordBatch batch) {
+        baseTimestamp = batch.baseTimestamp();
+        recordsLeft = batch.recordCount();
+        if (recordsLeft < 0) {
+            throw new MalformedException("the record count is " + recordsLeft);
+        }
+        in = new RecordInput(batch.compression(), batch.recordBytes());
+    }
+
+    boolean next() {
+        if (recordsLeft == 0) {
+            if (!in.atEnd()) {
+                throw new MalformedException("the batch holds more than the records it counts");
+            }
+            return false;
+        }
+        recordsLeft--;
+        int recordBytes = in.readVarint();
+        recordEnd = in.position() + recordBytes;
+        in.skip(1); // A record's attributes have no meaning yet.
+        createTime = baseTimestamp + in.readVarlong();
+        offsetDelta = in.readVarint();
+        keyLength = readLength("key length", NULL_LENGTH);
+        return true;
+    }
+
+    /** The producer's timestamp, which a batch's append time overrides. */
+    long createTime() {
+        return createTime;
+    }
+
+    int offsetDelta() {
+        return offsetDelta;
+    }
+
+    boolean hasKey() {
+        return keyLength != NULL_LENGTH;
+    }
+
+    void skipContent() {
+        in.skip(keyLength);
+        in.skip(readLength("value length", NULL_LENGTH));
+        for (int left = readLength("header count", 0); left > 0; left--) {
+            in.skip(readLength("header key length", 0));
+            in.skip(readLength("header value length", NULL_LENGTH));
+        }
+        checkRecordEnd();
+    }
+
+    BatchRecord readContent(long offset, long timestamp) {
+        byte[] key = readNullable(keyLength);
+        byte[] value = readNullable(readLength("value length", NULL_LENGTH));
+        List<Header> headers = new ArrayList<>();
+        for (int left = readLength("header count", 0); left > 0; left--) {
+            String name = new String(in.readBytes(readLength("header key length", 0)), UTF_8);
+            headers.add(new Header(name, readNullable(readLength("header value length", NULL_LENGTH))));
+        }
+        checkRecordEnd();
+        return new BatchRecord(offset, timestamp, key, value, List.copyOf(headers));
+    }
+
+    @Override
+    public void close() {
+        in.close();
+    }
+
+    private byte @Nullable [] readNullable(int length) {
+        return length == NULL_LENGTH ? null : in.readBytes(length);
+    }
+
+    private int readLength(String what, int lowest) {
+        int length = in.readVarint();
+        if (length < lowest || length > recordEnd - in.position()) {
+            throw new MalformedException("a " + what + " of " + length + " does not fit its record");
+        }
+        return length;
+    }
+
+    private void checkRecordEnd() {
+        if (in.position() != recordEnd) {
+            throw new MalformedException("a record's length disagrees with its content");
+        }
+    }
+}
