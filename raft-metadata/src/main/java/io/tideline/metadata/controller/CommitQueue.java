@@ -1,0 +1,169 @@
+package io.tideline.metadata.controller;
+
+import com.google.protobuf.CodedOutputStream;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataRecord;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns requests into log entries, one entry at a time.
+ *
+ * <p>A request is decided only when the entry before it has committed, from the committed image and the decisions that
+ * share its entry. So there is no speculative state to roll back, and an entry's base version always names an image that
+ * every voter agrees on. Where an entry fails, its requests are decided again; all of them are safe to repeat.
+ */
+final class CommitQueue {
+    private final MetadataLog log;
+    private final int entryBytes;
+    private final Deque<Request<?>> waiting = new ArrayDeque<>();
+
+    /** The requests being committed, the replies they will get, and their records that are not yet in an entry. */
+    private final List<Request<?>> decided = new ArrayList<>();
+
+    private final List<Runnable> replies = new ArrayList<>();
+    private final Deque<MetadataRecord> unwritten = new ArrayDeque<>();
+
+    private boolean busy;
+    private boolean closed;
+
+    /** Whether the last entry may have been a piece of a decision whose other pieces will never come. */
+    private boolean unsettled = true;
+
+    /** An entry grows past {@code entryBytes} only to hold one record that is larger. */
+    CommitQueue(MetadataLog log, int entryBytes) {
+        this.log = log;
+        this.entryBytes = entryBytes;
+    }
+
+    int size() {
+        return waiting.size() + decided.size();
+    }
+
+    /** Asks for a decision that someone waits on. Even one with no records commits before it is answered. */
+    <R> void ask(Function<ClusterImage, Decision<R>> decide, CompletableFuture<R> reply) {
+        if (closed) {
+            reply.cancel(false);
+            return;
+        }
+        waiting.add(new Request<>(decide, reply));
+        advance();
+    }
+
+    /** Asks for a change that has no reply, and costs no entry if it comes to nothing. */
+    void tell(Function<ClusterImage, List<MetadataRecord>> decide) {
+        if (!closed) {
+            waiting.add(new Request<>(image -> new Decision<>(decide.apply(image), true), null));
+            advance();
+        }
+    }
+
+    /** Starts the next entry, unless one is under way or there is nothing to write. */
+    void advance() {
+        if (busy || closed) {
+            return;
+        }
+        ClusterImage committed = log.image();
+        decideWaiting(committed);
+        if (unwritten.isEmpty() && replies.isEmpty()) {
+            decided.clear();
+        } else {
+            busy = true;
+            writeNextPiece(committed.version());
+        }
+    }
+
+    void close() {
+        closed = true;
+        List<Request<?>> abandoned = new ArrayList<>(decided);
+        abandoned.addAll(waiting);
+        decided.clear();
+        waiting.clear();
+        abandoned.forEach(Request::cancel);
+    }
+
+    private void decideWaiting(ClusterImage committed) {
+        if (unsettled) {
+            unsettled = false;
+            unwritten.addAll(Elections.settleAll(committed));
+            if (!unwritten.isEmpty()) {
+                return;
+            }
+        }
+        ClusterImage image = committed;
+        long bytes = 0;
+        while (!waiting.isEmpty() && bytes < entryBytes) {
+            Request<?> request = waiting.remove();
+            decided.add(request);
+            for (MetadataRecord record : request.decideOn(image, replies)) {
+                unwritten.add(record);
+                bytes += sizeOf(record);
+                if (!waiting.isEmpty()) {
+                    image = image.with(record);
+                }
+            }
+        }
+    }
+
+    private void writeNextPiece(long baseVersion) {
+        MetadataEntry.Builder entry = MetadataEntry.newBuilder().setBaseVersion(baseVersion);
+        long bytes = 0;
+        while (!unwritten.isEmpty() && (bytes == 0 || bytes + sizeOf(unwritten.element()) <= entryBytes)) {
+            bytes += sizeOf(unwritten.element());
+            entry.addRecords(unwritten.remove());
+        }
+        log.append(entry.build(), applied -> written(baseVersion, applied));
+    }
+
+    private void written(long baseVersion, boolean applied) {
+        if (closed) {
+            return;
+        }
+        if (applied && !unwritten.isEmpty()) {
+            writeNextPiece(baseVersion + 1);
+            return;
+        }
+        List<Runnable> due = applied ? List.copyOf(replies) : List.of();
+        if (!applied) {
+            unsettled = true;
+            for (int i = decided.size() - 1; i >= 0; i--) {
+                waiting.addFirst(decided.get(i));
+            }
+        }
+        decided.clear();
+        replies.clear();
+        unwritten.clear();
+        due.forEach(Runnable::run);
+        busy = false;
+        advance();
+    }
+
+    private static int sizeOf(MetadataRecord record) {
+        return CodedOutputStream.computeMessageSize(MetadataEntry.RECORDS_FIELD_NUMBER, record);
+    }
+
+    private record Request<R>(
+            Function<ClusterImage, Decision<R>> decide,
+            @Nullable CompletableFuture<R> reply) {
+        List<MetadataRecord> decideOn(ClusterImage image, List<Runnable> replies) {
+            Decision<R> decision = decide.apply(image);
+            CompletableFuture<R> caller = reply;
+            if (caller != null) {
+                replies.add(() -> caller.complete(decision.reply()));
+            }
+            return decision.records();
+        }
+
+        void cancel() {
+            if (reply != null) {
+                reply.cancel(false);
+            }
+        }
+    }
+}

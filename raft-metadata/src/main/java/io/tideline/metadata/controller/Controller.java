@@ -1,0 +1,128 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.FenceCause;
+import io.tideline.metadata.topic.TopicOutcome;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+/**
+ * One voter's spell as controller, from winning an election to losing it. It belongs to one thread, on which its futures
+ * also complete.
+ *
+ * <p>Every reply, a refusal included, waits for an entry to commit, so a controller that has been deposed without
+ * knowing it never answers. A future is cancelled if the controller resigns or is too busy; the caller may then send the
+ * same request again, here or to the next controller.
+ */
+public final class Controller {
+    /** Well below the quorum's limit on an entry, which leaves room for the largest single topic. */
+    private static final int ENTRY_BYTES = 512 * 1024;
+
+    private static final int MAX_QUEUED_REQUESTS = 4096;
+
+    private final MetadataLog log;
+    private final Set<Integer> voters;
+    private final RandomGenerator random;
+    private final CommitQueue queue;
+    private final Deque<HeldCreation> held = new ArrayDeque<>();
+    private boolean waitingForVoters = true;
+
+    Controller(MetadataLog log, Set<Integer> voters, RandomGenerator random, int entryBytes) {
+        this.log = log;
+        this.voters = Set.copyOf(voters);
+        this.random = random;
+        this.queue = new CommitQueue(log, entryBytes);
+        queue.advance();
+    }
+
+    /**
+     * Takes over, and first finishes whatever the last controller left half done.
+     *
+     * @param random the source of topic ids
+     */
+    public static Controller start(MetadataLog log, Set<Integer> voters, RandomGenerator random) {
+        return new Controller(log, voters, random, ENTRY_BYTES);
+    }
+
+    /** Completes with the reason, as a sentence for the node's operator, if the node is refused. */
+    public CompletableFuture<Optional<String>> register(Registration registration) {
+        CompletableFuture<Optional<String>> reply = ask(image -> Membership.register(image, registration));
+        reply.thenRun(this::releaseHeldCreations);
+        return reply;
+    }
+
+    /** Never dropped for lack of room, as it is asked for once and at most once per node epoch. */
+    public void fence(int nodeId, long nodeEpoch, FenceCause cause) {
+        queue.tell(image -> Membership.fence(image, nodeId, nodeEpoch, cause));
+    }
+
+    /** Best effort: a leader proposes again until the partition's version moves. */
+    public void proposeIsr(int leader, long leaderNodeEpoch, List<IsrProposal> proposals) {
+        if (hasRoom()) {
+            queue.tell(image -> IsrChanges.decide(image, leader, leaderNodeEpoch, proposals));
+        }
+    }
+
+    /**
+     * In a cluster that has just been founded, this waits until every voter has registered or {@link
+     * #stopWaitingForVoters} is called. Otherwise the first topic's leaders would all be on the quickest nodes.
+     */
+    public CompletableFuture<List<TopicOutcome>> createTopics(CreateRequest request) {
+        CompletableFuture<List<TopicOutcome>> reply = new CompletableFuture<>();
+        if (hasRoom()) {
+            held.add(new HeldCreation(request, reply));
+            releaseHeldCreations();
+        } else {
+            reply.cancel(false);
+        }
+        return reply;
+    }
+
+    public CompletableFuture<List<TopicOutcome>> deleteTopics(DeleteRequest request) {
+        return ask(image -> TopicDeletion.decide(image, request));
+    }
+
+    /** From now on, a voter that has never registered counts as a node that is down. */
+    public void stopWaitingForVoters() {
+        waitingForVoters = false;
+        releaseHeldCreations();
+    }
+
+    public void resign() {
+        queue.close();
+        stopWaitingForVoters();
+    }
+
+    private void releaseHeldCreations() {
+        if (waitingForVoters
+                && voters.stream().anyMatch(voter -> log.image().node(voter).isEmpty())) {
+            return;
+        }
+        while (!held.isEmpty()) {
+            HeldCreation next = held.remove();
+            queue.ask(image -> TopicCreation.decide(image, voters, next.request(), random), next.reply());
+        }
+    }
+
+    private <R> CompletableFuture<R> ask(Function<ClusterImage, Decision<R>> decide) {
+        CompletableFuture<R> reply = new CompletableFuture<>();
+        if (queue.size() < MAX_QUEUED_REQUESTS) {
+            queue.ask(decide, reply);
+        } else {
+            reply.cancel(false);
+        }
+        return reply;
+    }
+
+    private boolean hasRoom() {
+        return queue.size() + held.size() < MAX_QUEUED_REQUESTS;
+    }
+
+    private record HeldCreation(CreateRequest request, CompletableFuture<List<TopicOutcome>> reply) {}
+}

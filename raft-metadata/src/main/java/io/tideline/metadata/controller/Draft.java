@@ -1,0 +1,46 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.PartitionRecord;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A decision being made: its records so far, and the image they lead to. */
+final class Draft {
+    private final List<MetadataRecord> records = new ArrayList<>();
+    private ClusterImage image;
+
+    Draft(ClusterImage image) {
+        this.image = image;
+    }
+
+    ClusterImage image() {
+        return image;
+    }
+
+    List<MetadataRecord> records() {
+        return records;
+    }
+
+    void add(MetadataRecord.Builder builder) {
+        MetadataRecord record = builder.build();
+        image = image.with(record);
+        records.add(record);
+    }
+
+    void change(PartitionId id, Partition next) {
+        add(MetadataRecord.newBuilder()
+                .setPartition(PartitionRecord.newBuilder()
+                        .setTopicId(Ids.encode(id.topicId()))
+                        .setIndex(id.index())
+                        .setState(next.encode())));
+    }
+
+    <R> Decision<R> reply(R reply) {
+        return new Decision<>(records, reply);
+    }
+}

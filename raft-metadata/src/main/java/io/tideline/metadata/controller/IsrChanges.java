@@ -1,0 +1,63 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.topic.TopicConfig;
+import java.util.List;
+import java.util.Set;
+
+/** Decides leaders' ISR proposals, by compare-and-set. */
+final class IsrChanges {
+    private IsrChanges() {}
+
+    static List<MetadataRecord> decide(ClusterImage image, int leader, long nodeEpoch, List<IsrProposal> proposals) {
+        Draft draft = new Draft(image);
+        if (image.isLive(leader, nodeEpoch)) {
+            for (IsrProposal proposal : proposals) {
+                draft.image()
+                        .partition(proposal.partition())
+                        .filter(now -> now.leader() == leader && now.leaderNodeEpoch() == nodeEpoch)
+                        .filter(now ->
+                                now.leaderEpoch() == proposal.leaderEpoch() && now.version() == proposal.version())
+                        .ifPresent(now -> answer(draft, now, proposal));
+            }
+        }
+        return draft.records();
+    }
+
+    /** The version moves on a refusal too. That tells the leader, and no late copy of the proposal can then succeed. */
+    private static void answer(Draft draft, Partition now, IsrProposal proposal) {
+        ClusterImage image = draft.image();
+        TopicConfig config =
+                image.topic(proposal.partition().topicId()).orElseThrow().config();
+        int minimum = config.minInSyncReplicas(now.replicas().size());
+        List<Integer> isr = isAllowed(image, now, proposal, minimum)
+                ? Elections.withoutFenced(image, proposal.isr(), minimum)
+                : now.isr();
+        draft.change(
+                proposal.partition(),
+                new Partition(
+                        now.replicas(),
+                        isr,
+                        now.leader(),
+                        now.leaderEpoch(),
+                        now.leaderNodeEpoch(),
+                        now.version() + 1));
+    }
+
+    private static boolean isAllowed(ClusterImage image, Partition now, IsrProposal proposal, int minimum) {
+        List<Integer> isr = proposal.isr();
+        return isr.contains(now.leader())
+                && now.replicas().containsAll(isr)
+                && Set.copyOf(isr).size() == isr.size()
+                && isr.size() >= minimum
+                && isr.stream().allMatch(member -> now.isr().contains(member) || mayJoin(image, member, proposal));
+    }
+
+    /** Catching up proves something about one epoch of a node only: the next may have come back with less. */
+    private static boolean mayJoin(ClusterImage image, int member, IsrProposal proposal) {
+        Long provenAt = proposal.joinedAtNodeEpoch().get(member);
+        return provenAt != null && image.isLive(member, provenAt);
+    }
+}

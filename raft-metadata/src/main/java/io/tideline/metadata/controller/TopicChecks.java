@@ -1,0 +1,121 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicLimits;
+import io.tideline.metadata.topic.TopicNames;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The reasons to refuse a new topic's name, size or assignment. */
+final class TopicChecks {
+    private TopicChecks() {}
+
+    static Optional<Refusal> name(ClusterImage image, String name) {
+        return TopicNames.check(name).or(() -> image.topicCollidingWith(name).map(other -> taken(name, other.name())));
+    }
+
+    /** Looks at the counts alone, so that an absurd one is refused before any work is done for it. */
+    static Optional<Refusal> partitions(ClusterImage image, String name, int count, int earlierInRequest) {
+        String what = "Cannot create topic '%s' with %s partitions: ".formatted(name, count);
+        if (count < 1 || count > TopicLimits.MAX_NEW_PARTITIONS) {
+            return refuse(ErrorCode.INVALID_PARTITIONS, what + "use from 1 to " + TopicLimits.MAX_NEW_PARTITIONS + ".");
+        }
+        if (earlierInRequest + count > TopicLimits.MAX_NEW_PARTITIONS) {
+            return refuse(
+                    ErrorCode.INVALID_PARTITIONS,
+                    what
+                            + "one request may create %s in all. Ask for this topic in another."
+                                    .formatted(TopicLimits.MAX_NEW_PARTITIONS));
+        }
+        if (image.partitionCount() + count > TopicLimits.MAX_CLUSTER_PARTITIONS) {
+            return refuse(
+                    ErrorCode.INVALID_PARTITIONS,
+                    what
+                            + "the cluster has %s and its limit is %s. Use fewer, or delete a topic."
+                                    .formatted(image.partitionCount(), TopicLimits.MAX_CLUSTER_PARTITIONS));
+        }
+        return Optional.empty();
+    }
+
+    static Optional<Refusal> replicas(ClusterImage image, Set<Integer> nodes, String name, int count) {
+        String what = "Cannot create topic '%s' with %s replicas: ".formatted(name, count);
+        int most = Math.min(nodes.size(), TopicLimits.MAX_REPLICAS);
+        if (count > nodes.size()) {
+            return refuse(
+                    ErrorCode.INVALID_REPLICATION_FACTOR,
+                    what
+                            + "the cluster has %s %s. Use at most %s or add nodes."
+                                    .formatted(nodes.size(), nodes.size() == 1 ? "node" : "nodes", most));
+        }
+        if (count < 1 || count > most) {
+            return refuse(ErrorCode.INVALID_REPLICATION_FACTOR, what + "use from 1 to " + most + ".");
+        }
+        if (nodes.stream().noneMatch(image::isLive)) {
+            return refuse(ErrorCode.INVALID_REPLICATION_FACTOR, what + "no node is live. Start one and try again.");
+        }
+        return Optional.empty();
+    }
+
+    static Optional<Refusal> assignment(ClusterImage image, Set<Integer> nodes, NewTopic topic) {
+        String what = "Cannot create topic '%s': ".formatted(topic.name());
+        if (topic.partitions() != NewTopic.DEFAULT || topic.replicas() != NewTopic.DEFAULT) {
+            return refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    what + "it has both an assignment and a partition or replica count. Give one or the other.");
+        }
+        for (int index = 0; index < topic.assignments().size(); index++) {
+            Optional<String> fault = faultIn(image, nodes, topic.assignments(), index);
+            if (fault.isPresent()) {
+                return refuse(ErrorCode.INVALID_REPLICA_ASSIGNMENT, what + "partition " + index + " " + fault.get());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> faultIn(
+            ClusterImage image, Set<Integer> nodes, Map<Integer, List<Integer>> assignments, int index) {
+        List<Integer> replicas = assignments.get(index);
+        if (replicas == null) {
+            return Optional.of("is missing from the assignment. Number the partitions from 0 without gaps.");
+        }
+        if (replicas.isEmpty() || replicas.size() > TopicLimits.MAX_REPLICAS) {
+            return Optional.of(
+                    "has %s replicas. Give it from 1 to %s.".formatted(replicas.size(), TopicLimits.MAX_REPLICAS));
+        }
+        int expected = assignments.getOrDefault(0, replicas).size();
+        if (replicas.size() != expected) {
+            return Optional.of("has %s replicas and partition 0 has %s. Give all the same number."
+                    .formatted(replicas.size(), expected));
+        }
+        for (int node : replicas) {
+            if (!nodes.contains(node)) {
+                return Optional.of(
+                        "names node %s, which is not in the cluster. Choose from %s.".formatted(node, nodes));
+            }
+            if (replicas.indexOf(node) != replicas.lastIndexOf(node)) {
+                return Optional.of("names node %s twice. Put each replica on a different node.".formatted(node));
+            }
+        }
+        return replicas.stream().anyMatch(image::isLive)
+                ? Optional.empty()
+                : Optional.of("has only nodes that are down, %s. Start one or choose another.".formatted(replicas));
+    }
+
+    private static Refusal taken(String name, String existing) {
+        return name.equals(existing)
+                ? new Refusal(ErrorCode.TOPIC_ALREADY_EXISTS, "Topic '%s' already exists.".formatted(name))
+                : new Refusal(
+                        ErrorCode.INVALID_TOPIC_EXCEPTION,
+                        "Cannot create topic '%s': it differs from topic '%s' only in '.' and '_', which metric names do not tell apart. Choose another name."
+                                .formatted(name, existing));
+    }
+
+    private static Optional<Refusal> refuse(ErrorCode error, String message) {
+        return Optional.of(new Refusal(error, message));
+    }
+}

@@ -1,0 +1,233 @@
+package io.tideline.metadata.image;
+
+import io.tideline.metadata.records.FenceRecord;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.PartitionRecord;
+import io.tideline.metadata.records.ReceiptRecord;
+import io.tideline.metadata.records.TopicDeletionRecord;
+import io.tideline.metadata.records.TopicRecord;
+import io.tideline.metadata.topic.TopicNames;
+import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.PartitionId;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.pcollections.PSortedMap;
+import org.pcollections.TreePMap;
+
+/**
+ * The cluster's metadata at one version. Immutable: a change makes a new image that shares all it did not touch, so its
+ * cost follows its size and not the cluster's.
+ */
+public final class ClusterImage {
+    private final String clusterId;
+    private final long version;
+    private final PSortedMap<Integer, NodeInfo> nodes;
+    private final Topics topics;
+    private final Receipts receipts;
+
+    private ClusterImage(
+            String clusterId, long version, PSortedMap<Integer, NodeInfo> nodes, Topics topics, Receipts receipts) {
+        this.clusterId = clusterId;
+        this.version = version;
+        this.nodes = nodes;
+        this.topics = topics;
+        this.receipts = receipts;
+    }
+
+    /** A cluster as it is founded. */
+    public static ClusterImage empty(String clusterId) {
+        return blank(clusterId, 0);
+    }
+
+    /** The image to which the {@link #records} of the given version are added to restore it. */
+    public static ClusterImage blank(String clusterId, long version) {
+        return new ClusterImage(clusterId, version, TreePMap.empty(), Topics.NONE, Receipts.NONE);
+    }
+
+    /** Grows by one with every entry that changes anything. Within a cluster, one version is one image. */
+    public long version() {
+        return version;
+    }
+
+    public String clusterId() {
+        return clusterId;
+    }
+
+    public Optional<NodeInfo> node(int id) {
+        return Optional.ofNullable(nodes.get(id));
+    }
+
+    /** Every node that has ever registered, fenced or not, in order of id. */
+    public Collection<NodeInfo> nodes() {
+        return nodes.values();
+    }
+
+    /** Whether the node is registered and not fenced. */
+    public boolean isLive(int nodeId) {
+        NodeInfo node = nodes.get(nodeId);
+        return node != null && !node.fenced();
+    }
+
+    /** Whether the node is live under exactly this epoch. */
+    public boolean isLive(int nodeId, long nodeEpoch) {
+        NodeInfo node = nodes.get(nodeId);
+        return node != null && !node.fenced() && node.epoch() == nodeEpoch;
+    }
+
+    public NodeLoad load(int nodeId) {
+        return topics.loads().getOrDefault(nodeId, NodeLoad.NONE);
+    }
+
+    public Optional<Topic> topic(String name) {
+        return topicCollidingWith(name).filter(topic -> topic.name().equals(name));
+    }
+
+    public Optional<Topic> topic(UUID id) {
+        return Optional.ofNullable(topics.byId().get(id));
+    }
+
+    /** The topic that has this name, or one that differs from it only in '.' and '_'. */
+    public Optional<Topic> topicCollidingWith(String name) {
+        return Optional.ofNullable(topics.byCollisionKey().get(TopicNames.collisionKey(name)));
+    }
+
+    public Collection<Topic> topics() {
+        return topics.byCollisionKey().values();
+    }
+
+    public Optional<Partition> partition(PartitionId id) {
+        Topic topic = topics.byId().get(id.topicId());
+        return topic == null
+                        || id.index() < 0
+                        || id.index() >= topic.partitions().size()
+                ? Optional.empty()
+                : Optional.of(topic.partitions().get(id.index()));
+    }
+
+    public int partitionCount() {
+        return topics.partitionCount();
+    }
+
+    /** The topics that a recent call has already created or deleted. */
+    public List<TopicOutcome.Done> receipts(UUID requestId) {
+        return receipts.of(requestId);
+    }
+
+    /**
+     * Applies a committed entry.
+     *
+     * @return empty if the entry was computed from another version, which is what disarms a deposed controller
+     */
+    public Optional<ImageChange> apply(MetadataEntry entry) {
+        if (entry.getBaseVersion() != version) {
+            return Optional.empty();
+        }
+        ClusterImage next =
+                entry.getRecordsCount() == 0 ? this : new ClusterImage(clusterId, version + 1, nodes, topics, receipts);
+        Set<PartitionId> partitions = new LinkedHashSet<>();
+        boolean nodesChanged = false;
+        for (MetadataRecord record : entry.getRecordsList()) {
+            next.addPartitionsTouchedBy(record, partitions);
+            nodesChanged |= record.hasNode() || record.hasFence();
+            next = next.with(record);
+        }
+        return Optional.of(new ImageChange(next, false, Collections.unmodifiableSet(partitions), nodesChanged));
+    }
+
+    /** This image and one record, at the same version. Decisions, the log and snapshots all go through here. */
+    public ClusterImage with(MetadataRecord record) {
+        return switch (record.getChangeCase()) {
+            case NODE -> withNode(NodeInfo.decode(record.getNode()));
+            case FENCE -> withFence(record.getFence());
+            case TOPIC -> withTopic(record.getTopic());
+            case TOPIC_DELETION -> withDeletion(record.getTopicDeletion());
+            case PARTITION -> withPartition(record.getPartition());
+            case RECEIPT -> withReceipt(record.getReceipt());
+            case CHANGE_NOT_SET ->
+                throw new IllegalStateException("The metadata holds a record from a newer release of Tideline");
+        };
+    }
+
+    /** The {@link #recordCount} records that rebuild this image from a {@link #blank} one, made as they are read. */
+    public Iterator<MetadataRecord> records() {
+        Stream<MetadataRecord.Builder> ofNodes =
+                nodes().stream().map(node -> newRecord().setNode(node.encode()));
+        Stream<MetadataRecord.Builder> ofTopics =
+                topics().stream().map(topic -> newRecord().setTopic(topic.encode()));
+        Stream<MetadataRecord.Builder> ofReceipts =
+                receipts.encode().map(receipt -> newRecord().setReceipt(receipt));
+        return Stream.concat(Stream.concat(ofNodes, ofTopics), ofReceipts)
+                .map(MetadataRecord.Builder::build)
+                .iterator();
+    }
+
+    public long recordCount() {
+        return (long) nodes.size() + topics.byId().size() + receipts.count();
+    }
+
+    private static MetadataRecord.Builder newRecord() {
+        return MetadataRecord.newBuilder();
+    }
+
+    private ClusterImage withNode(NodeInfo node) {
+        return new ClusterImage(clusterId, version, nodes.plus(node.id(), node), topics, receipts);
+    }
+
+    private ClusterImage withFence(FenceRecord fence) {
+        Invariant.check(isLive(fence.getNodeId(), fence.getEpoch()), "a record fences an epoch that is not live");
+        return withNode(node(fence.getNodeId()).orElseThrow().asFenced());
+    }
+
+    private ClusterImage withTopic(TopicRecord record) {
+        Topic topic = Topic.decode(record);
+        Receipts next =
+                record.hasRequestId() ? receipts.plus(Ids.decode(record.getRequestId()), topic.summary()) : receipts;
+        return new ClusterImage(clusterId, version, nodes, topics.plus(topic), next);
+    }
+
+    private ClusterImage withDeletion(TopicDeletionRecord record) {
+        Topic topic = topics.existing(Ids.decode(record.getTopicId()));
+        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.summary());
+        return new ClusterImage(clusterId, version, nodes, topics.minus(topic), next);
+    }
+
+    private ClusterImage withPartition(PartitionRecord record) {
+        PartitionId id = new PartitionId(Ids.decode(record.getTopicId()), record.getIndex());
+        return new ClusterImage(
+                clusterId, version, nodes, topics.with(id, Partition.decode(record.getState())), receipts);
+    }
+
+    private ClusterImage withReceipt(ReceiptRecord record) {
+        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), TopicOutcome.Done.decode(record.getTopic()));
+        return new ClusterImage(clusterId, version, nodes, topics, next);
+    }
+
+    private void addPartitionsTouchedBy(MetadataRecord record, Set<PartitionId> touched) {
+        if (record.hasPartition()) {
+            touched.add(new PartitionId(
+                    Ids.decode(record.getPartition().getTopicId()),
+                    record.getPartition().getIndex()));
+        } else if (record.hasTopic()) {
+            addAll(Ids.decode(record.getTopic().getTopicId()), record.getTopic().getPartitionsCount(), touched);
+        } else if (record.hasTopicDeletion()) {
+            Topic topic = topics.existing(Ids.decode(record.getTopicDeletion().getTopicId()));
+            addAll(topic.id(), topic.partitions().size(), touched);
+        }
+    }
+
+    private static void addAll(UUID topicId, int partitionCount, Set<PartitionId> touched) {
+        for (int index = 0; index < partitionCount; index++) {
+            touched.add(new PartitionId(topicId, index));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.tideline.metadata.image;
+
+import io.tideline.protocol.PartitionId;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * A new image, and where it differs from the one before.
+ *
+ * @param whole whether anything may differ, as in a first image or after a snapshot; {@code partitions} is then empty
+ * @param partitions those created, changed or deleted
+ * @param nodesChanged whether a node registered or was fenced
+ */
+public record ImageChange(ClusterImage image, boolean whole, Set<PartitionId> partitions, boolean nodesChanged) {
+    public static ImageChange wholeOf(ClusterImage image) {
+        return new ImageChange(image, true, Set.of(), true);
+    }
+
+    /** This change and the next as one. */
+    public ImageChange followedBy(ImageChange next) {
+        if (whole || next.whole) {
+            return wholeOf(next.image);
+        }
+        Set<PartitionId> both = new LinkedHashSet<>(partitions);
+        both.addAll(next.partitions);
+        return new ImageChange(next.image, false, Collections.unmodifiableSet(both), nodesChanged || next.nodesChanged);
+    }
+}

@@ -1,0 +1,43 @@
+package io.tideline.metadata.image;
+
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.TopicRecord;
+import io.tideline.metadata.topic.TopicConfig;
+import io.tideline.metadata.topic.TopicOutcome;
+import java.util.List;
+import java.util.UUID;
+import org.pcollections.TreePVector;
+
+/** A topic and its partitions, by index. Its id is never used again, though its name may be. */
+public record Topic(UUID id, String name, List<Partition> partitions, TopicConfig config) {
+    public Topic {
+        // Free for a list that is already persistent, which lets a change to one partition share all the others.
+        partitions = TreePVector.from(partitions);
+    }
+
+    public TopicOutcome.Done summary() {
+        return new TopicOutcome.Done(
+                name, id, partitions.size(), partitions.get(0).replicas().size(), config);
+    }
+
+    public TopicRecord encode() {
+        TopicRecord.Builder topic = TopicRecord.newBuilder()
+                .setTopicId(Ids.encode(id))
+                .setName(name)
+                .setConfig(config.encode());
+        partitions.forEach(partition -> topic.addPartitions(partition.encode()));
+        return topic.build();
+    }
+
+    static Topic decode(TopicRecord topic) {
+        return new Topic(
+                Ids.decode(topic.getTopicId()),
+                topic.getName(),
+                topic.getPartitionsList().stream().map(Partition::decode).toList(),
+                TopicConfig.decode(topic.getConfig()));
+    }
+
+    Topic with(int index, Partition partition) {
+        return new Topic(id, name, TreePVector.from(partitions).with(index, partition), config);
+    }
+}
