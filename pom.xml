@@ -12,6 +12,7 @@
   <description>A replicated log service that speaks Kafka's wire protocol</description>
 
   <modules>
+    <module>protocol-generator</module>
     <module>protocol</module>
     <module>raft-metadata</module>
     <module>partition-log</module>

@@ -1,0 +1,33 @@
+package io.tideline.generator;
+
+import java.util.List;
+import java.util.OptionalInt;
+
+/** The APIs that Tideline speaks. Each range starts where its schema does, since old clients send fixed versions. */
+final class ApiCatalog {
+    static final List<Entry> ENTRIES = List.of(
+            // librdkafka will not compress unless version 0 is on offer.
+            upTo("Produce", 11).advertisedFrom(0),
+            upTo("Fetch", 16),
+            upTo("ListOffsets", 7),
+            upTo("Metadata", 12),
+            upTo("ApiVersions", 4),
+            upTo("CreateTopics", 7),
+            upTo("DeleteTopics", 6),
+            upTo("InitProducerId", 4),
+            upTo("OffsetForLeaderEpoch", 4),
+            upTo("DescribeConfigs", 4),
+            upTo("DescribeCluster", 2));
+
+    record Entry(String name, int maxVersion, OptionalInt advertisedMinVersion) {
+        Entry advertisedFrom(int version) {
+            return new Entry(name, maxVersion, OptionalInt.of(version));
+        }
+    }
+
+    private ApiCatalog() {}
+
+    static Entry upTo(String name, int maxVersion) {
+        return new Entry(name, maxVersion, OptionalInt.empty());
+    }
+}

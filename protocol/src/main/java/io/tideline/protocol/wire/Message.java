@@ -1,0 +1,20 @@
+package io.tideline.protocol.wire;
+
+import java.util.UUID;
+
+/**
+ * A request, a response or a struct inside one.
+ *
+ * <p><b>Who owns record buffers.</b> In a message that was read they are unretained slices, valid as long as the frame
+ * is. Writing a message never takes its buffers over: the new frame copies or retains what it needs, and whoever owned
+ * them before still has to release them. Their bytes must not change until that frame is released.
+ */
+public interface Message {
+    /** Stands for "no id" on the wire. */
+    UUID NO_UUID = new UUID(0, 0);
+
+    void write(MessageWriter out);
+
+    /** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */
+    default void releaseRecords() {}
+}
