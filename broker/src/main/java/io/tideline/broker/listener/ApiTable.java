@@ -1,0 +1,69 @@
+package io.tideline.broker.listener;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.message.ApiVersionsRequest;
+import io.tideline.protocol.message.ApiVersionsResponse;
+import io.tideline.protocol.message.ApiVersionsResponse.ApiVersion;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The APIs that a listener serves. ApiVersions is answered from this table, so nothing can be advertised that has no
+ * handler. One thread fills it before {@link ClientListener#open()}, after which it is fixed.
+ */
+public final class ApiTable {
+    private final List<Entry<?, ?>> entries = new ArrayList<>();
+    private boolean fixed;
+
+    private record Entry<RequestT extends Message, ResponseT extends Message>(
+            Api<RequestT, ResponseT> api, ApiHandler<RequestT, ResponseT> handler) {
+        Route<RequestT, ResponseT> route(MeterRegistry registry) {
+            return new Route<>(api, handler, ListenerMeters.latencyOf(api, registry));
+        }
+    }
+
+    public ApiTable() {
+        serve(Apis.API_VERSIONS, this::listVersions);
+    }
+
+    public <RequestT extends Message, ResponseT extends Message> ApiTable serve(
+            Api<RequestT, ResponseT> api, ApiHandler<RequestT, ResponseT> handler) {
+        Invariant.check(!fixed, api + " was added after the listener opened");
+        Invariant.check(entries.stream().noneMatch(entry -> entry.api().key() == api.key()), api + " has two handlers");
+        entries.add(new Entry<>(api, handler));
+        return this;
+    }
+
+    Router router(MeterRegistry registry) {
+        fixed = true;
+        return new Router(entries.stream()
+                .<Route<?, ?>>map(entry -> entry.route(registry))
+                .toList());
+    }
+
+    /** Answers ApiVersions at a version that we lack with the range to try again in. */
+    static void refuseVersion(ApiVersionsRequest request, Exchange<ApiVersionsResponse> exchange) {
+        exchange.respond(ApiVersionsResponse.builder()
+                .errorCode(ErrorCode.UNSUPPORTED_VERSION.code())
+                .apiKeys(List.of(rangeOf(Apis.API_VERSIONS)))
+                .build());
+    }
+
+    private void listVersions(ApiVersionsRequest request, Exchange<ApiVersionsResponse> exchange) {
+        List<ApiVersion> ranges = entries.stream()
+                .map(entry -> rangeOf(entry.api()))
+                .sorted(Comparator.comparing(ApiVersion::apiKey))
+                .toList();
+        exchange.respond(ApiVersionsResponse.builder().apiKeys(ranges).build());
+    }
+
+    private static ApiVersion rangeOf(Api<?, ?> api) {
+        return new ApiVersion(api.key(), api.advertisedMinVersion(), api.maxVersion());
+    }
+}

@@ -1,0 +1,205 @@
+package io.tideline.broker.listener;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.util.concurrent.EventExecutor;
+import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.RequestHeader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One request from its arrival to its answer: the only state that a handler's threads share with the connection's event
+ * loop. The monitor guards a few fields of this one request, and is never held while calling a handler.
+ */
+final class Call<RequestT extends Message, ResponseT extends Message> implements Exchange<ResponseT> {
+    private static final Logger LOG = LoggerFactory.getLogger(Call.class);
+
+    /** The connection, as far as other threads may use it. */
+    interface Owner {
+        Channel channel();
+
+        /** Has the event loop look at its calls again. */
+        void wake();
+    }
+
+    private final Route<RequestT, ResponseT> route;
+    private final RequestHeader header;
+    private final RequestT request;
+    private final Owner owner;
+    private final long arrivedNanos = System.nanoTime();
+    private final List<Runnable> cancellations = new ArrayList<>();
+
+    private @Nullable ByteBuf frame;
+    private volatile int heldBytes;
+    private @Nullable Answer answer;
+    private boolean abandoned;
+
+    Call(Route<RequestT, ResponseT> route, RequestHeader header, RequestT request, ByteBuf frame, Owner owner) {
+        this.route = route;
+        this.header = header;
+        this.request = request;
+        this.owner = owner;
+        // Other requests have been copied out of their frames, so a long poll pins no read buffer.
+        if (isProduce()) {
+            this.frame = frame.retain();
+            this.heldBytes = frame.writerIndex();
+        }
+    }
+
+    @Override
+    public short version() {
+        return header.apiVersion();
+    }
+
+    @Override
+    public @Nullable String clientId() {
+        return header.clientId();
+    }
+
+    @Override
+    public EventExecutor eventLoop() {
+        return owner.channel().eventLoop();
+    }
+
+    @Override
+    public void respond(ResponseT response) {
+        try {
+            settle(new Answer.Send(
+                    route.api().writeResponse(owner.channel().alloc(), version(), header.correlationId(), response)));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        } finally {
+            response.releaseRecords();
+        }
+    }
+
+    @Override
+    public void respondNothing() {
+        settle(Answer.NOTHING);
+    }
+
+    @Override
+    public void closeConnection(String reason) {
+        settle(new Answer.Close(reason));
+    }
+
+    @Override
+    public void fail(Throwable cause) {
+        LOG.error("Failed to serve {} ({})", owner.channel().remoteAddress(), this, cause);
+        settle(new Answer.Abort());
+    }
+
+    @Override
+    public void doneWithRequest() {
+        releaseFrame();
+        owner.wake();
+    }
+
+    @Override
+    public void onDisconnect(Runnable cancel) {
+        synchronized (this) {
+            cancellations.add(cancel);
+        }
+        owner.wake();
+    }
+
+    @Override
+    public String toString() {
+        return LogText.describe(header);
+    }
+
+    boolean isProduce() {
+        return request instanceof ProduceRequest;
+    }
+
+    /** Whether the client may have hung up on purpose, counting on this request to take effect. */
+    boolean expectsNoResponse() {
+        return request instanceof ProduceRequest produce && produce.acks() == 0;
+    }
+
+    int heldBytes() {
+        return heldBytes;
+    }
+
+    /** Hands the request to its handler, and tells whether that went without an exception. */
+    boolean start() {
+        try {
+            route.handler().handle(request, this);
+            return true;
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            return false;
+        }
+    }
+
+    /** Hands over the answer if there is one, which ends the call. */
+    @Nullable
+    Answer takeAnswer() {
+        Answer taken;
+        synchronized (this) {
+            if (answer == null) {
+                return null;
+            }
+            taken = answer;
+            answer = Answer.NOTHING;
+        }
+        route.latency().record(System.nanoTime() - arrivedNanos, TimeUnit.NANOSECONDS);
+        return taken;
+    }
+
+    /** Tells the call that its connection is closed. Calling it again runs cancellations that were added since. */
+    void abandon() {
+        List<Runnable> due = List.of();
+        synchronized (this) {
+            abandoned = true;
+            if (answer != null) {
+                discard(answer);
+                answer = Answer.NOTHING;
+            } else if (!cancellations.isEmpty()) {
+                due = List.copyOf(cancellations);
+                answer = Answer.NOTHING;
+            }
+        }
+        for (Runnable cancel : due) {
+            try {
+                cancel.run();
+            } catch (RuntimeException e) {
+                LOG.error("Failed to cancel a request ({})", this, e);
+            }
+        }
+    }
+
+    synchronized void releaseFrame() {
+        if (frame != null) {
+            frame.release();
+            frame = null;
+            heldBytes = 0;
+        }
+    }
+
+    private void settle(Answer given) {
+        synchronized (this) {
+            releaseFrame();
+            if (answer == null && !abandoned) {
+                answer = given;
+            } else {
+                // Here and not on the event loop, which may be gone.
+                discard(given);
+                answer = answer == null ? Answer.NOTHING : answer;
+            }
+        }
+        owner.wake();
+    }
+
+    private static void discard(Answer unwanted) {
+        if (unwanted instanceof Answer.Send send) {
+            send.frame().release();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.tideline.broker.listener;
+
+import io.netty.util.concurrent.EventExecutor;
+import io.tideline.protocol.wire.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's context, and the way to answer it. Every method may be called from any thread.
+ *
+ * <p>An answer is one of {@link #respond}, {@link #respondNothing}, {@link #closeConnection} and {@link #fail}. The first
+ * counts and later ones are dropped. Answers take effect in the order of their requests.
+ */
+public interface Exchange<ResponseT extends Message> {
+    short version();
+
+    /** The client's own text: escape it before logging it. */
+    @Nullable
+    String clientId();
+
+    /** The connection's event loop, for a handler's timers and for gathering the parts of an answer. */
+    EventExecutor eventLoop();
+
+    /** Takes over one reference to each record buffer in the response, and releases it whether or not it is sent. */
+    void respond(ResponseT response);
+
+    /** For a Produce with {@code acks=0} that succeeded. */
+    void respondNothing();
+
+    /** For a Produce with {@code acks=0} that failed, since only this makes its client refresh its metadata. */
+    void closeConnection(String reason);
+
+    /** Reports a bug or fault that leaves no answer to give: it is logged, and the connection closed. */
+    void fail(Throwable cause);
+
+    /**
+     * Gives up the request's record buffers ahead of the answer, which lets the connection read on. Until this call or
+     * the answer they stay valid, even if the connection closes.
+     */
+    void doneWithRequest();
+
+    /**
+     * Has {@code cancel} run on the event loop if the connection closes, or has closed, before the answer. Once it has
+     * run no answer is waited for, though a Produce must still give up its buffers.
+     */
+    void onDisconnect(Runnable cancel);
+}

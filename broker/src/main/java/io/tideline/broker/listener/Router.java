@@ -1,0 +1,66 @@
+package io.tideline.broker.listener;
+
+import static io.tideline.protocol.message.Apis.API_VERSIONS;
+
+import io.netty.buffer.ByteBuf;
+import io.tideline.protocol.message.ApiVersionsRequest;
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.RequestHeader;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Turns frames into calls on the right handler. Immutable, and shared by all connections. */
+final class Router {
+    private final Map<Short, Route<?, ?>> routes;
+
+    Router(List<Route<?, ?>> routes) {
+        this.routes = routes.stream()
+                .collect(Collectors.toUnmodifiableMap(route -> route.api().key(), route -> route));
+    }
+
+    /** Refuses a frame by its first bytes, so that the rest of one that cannot be served is not waited for. */
+    void screen(ByteBuf frameStart) {
+        if (frameStart.isReadable(2 * Short.BYTES)) {
+            int at = frameStart.readerIndex();
+            route(frameStart.getShort(at), frameStart.getShort(at + Short.BYTES));
+        }
+    }
+
+    /** Reads the request, without moving the frame's indexes. The call retains the frame if it needs it. */
+    Call<?, ?> read(ByteBuf frame, Call.Owner owner) {
+        screen(frame);
+        ByteBuf unread = frame.slice();
+        RequestHeader header = RequestHeader.read(unread);
+        Route<?, ?> route = route(header.apiKey(), header.apiVersion());
+        if (route.api().supports(header.apiVersion())) {
+            return read(route, header, unread, owner);
+        }
+        // The body cannot be read, and version 0 is the one reply that every client can.
+        return new Call<>(
+                new Route<>(API_VERSIONS, ApiTable::refuseVersion, route.latency()),
+                new RequestHeader(header.apiKey(), (short) 0, header.correlationId(), header.clientId()),
+                ApiVersionsRequest.builder().build(),
+                unread,
+                owner);
+    }
+
+    private static <RequestT extends Message, ResponseT extends Message> Call<RequestT, ResponseT> read(
+            Route<RequestT, ResponseT> route, RequestHeader header, ByteBuf frame, Call.Owner owner) {
+        return new Call<>(route, header, route.api().readRequest(frame, header.apiVersion()), frame, owner);
+    }
+
+    private Route<?, ?> route(short key, short version) {
+        Route<?, ?> route = routes.get(key);
+        if (route == null) {
+            throw new MalformedException("no such API is served");
+        }
+        if (!route.api().supports(version) && key != API_VERSIONS.key()) {
+            throw new MalformedException("%s is served at versions %d to %d"
+                    .formatted(
+                            route.api(), route.api().minVersion(), route.api().maxVersion()));
+        }
+        return route;
+    }
+}

@@ -1,0 +1,89 @@
+package io.tideline.broker.listener;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.embedded.EmbeddedChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** The far end of a connection that has no socket, no thread and no real clock. */
+final class EmbeddedClient implements AutoCloseable {
+    final EmbeddedChannel channel = new EmbeddedChannel();
+    int flushes;
+
+    private final ListenerFixture fixture;
+
+    EmbeddedClient(ListenerFixture fixture, ListenerLimits limits) {
+        this.fixture = fixture;
+        channel.freezeTime();
+        channel.config().setAllocator(fixture.allocator);
+        channel.pipeline().addLast(new ChannelOutboundHandlerAdapter() {
+            @Override
+            public void flush(ChannelHandlerContext context) {
+                flushes++;
+                context.flush();
+            }
+        });
+        Connection.serve(
+                channel,
+                fixture.apis.router(fixture.registry),
+                limits,
+                ListenerMeters.in(fixture.registry),
+                () -> false);
+    }
+
+    /** Delivers all the bytes as one read. */
+    void send(byte[]... pieces) {
+        ByteBuf bytes = Unpooled.wrappedBuffer(pieces);
+        channel.writeInbound(fixture.allocator.buffer(bytes.readableBytes()).writeBytes(bytes));
+    }
+
+    /** The responses since the last call, without their lengths. */
+    List<ByteBuf> responses() {
+        settle();
+        List<ByteBuf> responses = new ArrayList<>();
+        for (ByteBuf frame = channel.readOutbound(); frame != null; frame = channel.readOutbound()) {
+            responses.add(Unpooled.wrappedBuffer(ByteBufUtil.getBytes(frame.skipBytes(4))));
+            frame.release();
+        }
+        return responses;
+    }
+
+    List<Integer> answeredIds() {
+        return responses().stream().map(ByteBuf::readInt).toList();
+    }
+
+    boolean isBeingRead() {
+        settle();
+        return channel.config().isAutoRead();
+    }
+
+    boolean isConnected() {
+        settle();
+        return channel.isOpen();
+    }
+
+    void setWritable(boolean writable) {
+        channel.unsafe().outboundBuffer().setUserDefinedWritability(1, writable);
+        settle();
+    }
+
+    void letPass(Duration time) {
+        channel.advanceTimeBy(time.toNanos(), TimeUnit.NANOSECONDS);
+        settle();
+    }
+
+    void settle() {
+        channel.runPendingTasks();
+    }
+
+    @Override
+    public void close() {
+        channel.finishAndReleaseAll();
+    }
+}

@@ -1,0 +1,99 @@
+package io.tideline.broker.listener;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
+import io.tideline.protocol.message.FetchResponse.PartitionData;
+import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.message.ProduceResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slf4j.LoggerFactory;
+
+/** Handlers that leave the answering to the test, the listener's log, and a check that no buffer outlives the test. */
+final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
+    record Produce(ProduceRequest request, Exchange<ProduceResponse> exchange) {
+        ByteBuf records() {
+            return request.topicData().get(0).partitionData().get(0).records();
+        }
+
+        void acknowledge() {
+            exchange.respond(ProduceResponse.builder().build());
+        }
+    }
+
+    final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
+    final MeterRegistry registry = new SimpleMeterRegistry();
+    final List<Produce> produces = new CopyOnWriteArrayList<>();
+    final List<Exchange<FetchResponse>> fetches = new CopyOnWriteArrayList<>();
+    final ApiTable apis = new ApiTable()
+            .serve(Apis.FETCH, (request, exchange) -> fetches.add(exchange))
+            .serve(Apis.PRODUCE, (request, exchange) -> produces.add(new Produce(request, exchange)));
+
+    /** Every line above DEBUG, after its level. */
+    final List<String> log = new CopyOnWriteArrayList<>();
+
+    private final Logger logger = (Logger) LoggerFactory.getLogger(Connection.class.getPackageName());
+    private final AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
+        @Override
+        protected void append(ILoggingEvent event) {
+            log.add(event.getLevel() + " " + event.getFormattedMessage());
+        }
+    };
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        appender.start();
+        logger.setLevel(Level.INFO);
+        logger.setAdditive(false);
+        logger.addAppender(appender);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        logger.detachAppender(appender);
+        logger.setAdditive(true);
+        logger.setLevel(null);
+        await().pollDelay(Duration.ZERO)
+                .untilAsserted(() ->
+                        assertThat(allocatedBytes()).as("bytes never released").isZero());
+    }
+
+    long allocatedBytes() {
+        return allocator.metric().usedDirectMemory() + allocator.metric().usedHeapMemory();
+    }
+
+    double count(String counter) {
+        return registry.get("tideline.listener." + counter).counter().count();
+    }
+
+    double openConnections() {
+        return registry.get("tideline.listener.connections").gauge().value();
+    }
+
+    FetchResponse fetched(int recordBytes) {
+        PartitionData partition = PartitionData.builder()
+                .records(allocator.buffer(recordBytes).writeZero(recordBytes))
+                .build();
+        return FetchResponse.builder()
+                .responses(List.of(FetchableTopicResponse.builder()
+                        .partitions(List.of(partition))
+                        .build()))
+                .build();
+    }
+}
