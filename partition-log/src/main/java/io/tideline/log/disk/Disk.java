@@ -1,0 +1,34 @@
+package io.tideline.log.disk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Files and folders. Nothing is durable until its file, and for a name its folder, has been synced. */
+public interface Disk {
+    enum Access {
+        READ,
+        /** Reads and writes at any position. Creates the file if need be. */
+        WRITE,
+        /** Writes whole {@link Blocks} from aligned memory, past the page cache where it can. Creates the file. */
+        WRITE_BLOCKS
+    }
+
+    DiskFile open(Path file, Access access) throws IOException;
+
+    boolean exists(Path path);
+
+    /** A folder's entries; none if there is no such folder. */
+    List<Path> list(Path folder) throws IOException;
+
+    /** Creates a folder and any of its parents that are missing. */
+    void createFolder(Path folder) throws IOException;
+
+    void syncFolder(Path folder) throws IOException;
+
+    /** Renames atomically, over any file at {@code to}. */
+    void rename(Path from, Path to) throws IOException;
+
+    /** Deletes a file or an empty folder, if it is there. */
+    void delete(Path path) throws IOException;
+}

@@ -1,0 +1,82 @@
+package io.tideline.log.disk;
+
+import java.io.IOException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** Runs blocking work in order, away from the event loop, and hands each result back to the loop. */
+public final class DiskWorker {
+    /** Work that blocks on the disk. */
+    public interface Task<T> {
+        T run() throws IOException;
+    }
+
+    /** A {@link Task} with no result. */
+    public interface Action {
+        void run() throws IOException;
+    }
+
+    /** Trips at the first failed write. The workers of one store share it, and write nothing afterwards. */
+    public static final class Fuse {
+        private final AtomicBoolean blown = new AtomicBoolean();
+        private final Consumer<Throwable> stopNode;
+
+        public Fuse(Consumer<Throwable> stopNode) {
+            this.stopNode = stopNode;
+        }
+    }
+
+    private final Executor thread;
+    private final Executor loop;
+    private final Fuse fuse;
+
+    public DiskWorker(Executor thread, Executor loop, Fuse fuse) {
+        this.thread = thread;
+        this.loop = loop;
+        this.fuse = fuse;
+    }
+
+    /**
+     * Runs work that must succeed. A failure is never retried: the kernel may have dropped the pages that it could not
+     * write, and a second sync would then succeed without them.
+     */
+    public <T> void require(Task<T> task, Consumer<T> then) {
+        thread.execute(() -> {
+            if (fuse.blown.get()) {
+                return;
+            }
+            try {
+                T result = task.run();
+                loop.execute(() -> then.accept(result));
+            } catch (Throwable failure) {
+                if (!fuse.blown.getAndSet(true)) {
+                    fuse.stopNode.accept(failure);
+                }
+            }
+        });
+    }
+
+    public void require(Action action, Runnable then) {
+        require(
+                () -> {
+                    action.run();
+                    return then;
+                },
+                Runnable::run);
+    }
+
+    /** Runs a read, whose failure concerns only the one who asked. */
+    public <T> void attempt(Task<T> task, Consumer<T> then, Consumer<IOException> otherwise) {
+        this.<Runnable>require(
+                () -> {
+                    try {
+                        T result = task.run();
+                        return () -> then.accept(result);
+                    } catch (IOException failure) {
+                        return () -> otherwise.accept(failure);
+                    }
+                },
+                Runnable::run);
+    }
+}

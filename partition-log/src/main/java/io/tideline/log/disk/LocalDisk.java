@@ -1,0 +1,131 @@
+package io.tideline.log.disk;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.sun.nio.file.ExtendedOpenOption;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The machine's file system. Its channels close when their thread is interrupted, so disk threads never are. */
+public final class LocalDisk implements Disk {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalDisk.class);
+
+    private final boolean direct;
+
+    private LocalDisk(boolean direct) {
+        this.direct = direct;
+    }
+
+    /** The file system that holds {@code folder}, with direct I/O if it has that. */
+    public static LocalDisk holding(Path folder) throws IOException {
+        Path probe = folder.resolve("journal.probe");
+        try (FileChannel channel = FileChannel.open(probe, CREATE, WRITE, ExtendedOpenOption.DIRECT)) {
+            channel.write(Blocks.allocate(Blocks.BYTES), 0);
+            return new LocalDisk(true);
+        } catch (IOException | UnsupportedOperationException noDirectIo) {
+            LOG.info("Writing through the page cache, as {} has no direct I/O: {}", folder, noDirectIo.getMessage());
+            return new LocalDisk(false);
+        } finally {
+            Files.deleteIfExists(probe);
+        }
+    }
+
+    @Override
+    public DiskFile open(Path file, Access access) throws IOException {
+        if (access == Access.READ) {
+            return new LocalFile(file, FileChannel.open(file, READ));
+        }
+        if (access == Access.WRITE_BLOCKS && direct) {
+            return new LocalFile(file, FileChannel.open(file, CREATE, WRITE, ExtendedOpenOption.DIRECT));
+        }
+        return new LocalFile(file, FileChannel.open(file, CREATE, READ, WRITE));
+    }
+
+    @Override
+    public boolean exists(Path path) {
+        return Files.exists(path);
+    }
+
+    @Override
+    public List<Path> list(Path folder) throws IOException {
+        if (!exists(folder)) {
+            return List.of();
+        }
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.toList();
+        }
+    }
+
+    @Override
+    public void createFolder(Path folder) throws IOException {
+        Files.createDirectories(folder);
+    }
+
+    @Override
+    public void syncFolder(Path folder) throws IOException {
+        try (FileChannel channel = FileChannel.open(folder, READ)) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(Path path) throws IOException {
+        Files.deleteIfExists(path);
+    }
+
+    private record LocalFile(Path path, FileChannel channel) implements DiskFile {
+        @Override
+        public long size() throws IOException {
+            return channel.size();
+        }
+
+        @Override
+        public void read(ByteBuffer into, long position) throws IOException {
+            for (long at = position; into.hasRemaining(); ) {
+                int read = channel.read(into, at);
+                if (read < 0) {
+                    throw new EOFException(path + " ends before byte " + at);
+                }
+                at += read;
+            }
+        }
+
+        @Override
+        public void write(ByteBuffer from, long position) throws IOException {
+            for (long at = position; from.hasRemaining(); ) {
+                at += channel.write(from, at);
+            }
+        }
+
+        @Override
+        public void truncate(long size) throws IOException {
+            channel.truncate(size);
+        }
+
+        @Override
+        public void sync() throws IOException {
+            channel.force(false);
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.tideline.log.segment;
+
+import io.tideline.log.disk.DamageException;
+import io.tideline.log.disk.Disk;
+import io.tideline.log.disk.DiskFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.zip.CRC32C;
+
+/**
+ * A segment's sparse index by offset and by time. Entry {@code n} describes the batch that holds byte {@code n * 32 KiB}:
+ *
+ * <pre>
+ * its base offset int64, the greatest timestamp before it int64, its position int32, checksum int32
+ * </pre>
+ *
+ * Both keys only grow, so one binary search serves either. Appends are not synced: a lookup that meets a missing or
+ * damaged entry rebuilds the file from the segment.
+ */
+final class SegmentIndex {
+    private static final int INTERVAL_BYTES = 32 << 10;
+    private static final int CHECKED_BYTES = 2 * Long.BYTES + Integer.BYTES;
+    private static final int ENTRY_BYTES = CHECKED_BYTES + Integer.BYTES;
+
+    /** The start of a batch: its base offset, and the part of the segment that comes before it. */
+    record Entry(long offset, Segment before) {}
+
+    private SegmentIndex() {}
+
+    /** Adds to {@code entries} the ones that a batch owns. Most small batches own none. */
+    static void collect(PlacedBatch placed, List<Entry> entries) {
+        int position = placed.before().sizeBytes();
+        int owned = entriesFor(position + placed.batch().sizeInBytes()) - entriesFor(position);
+        for (int i = 0; i < owned; i++) {
+            entries.add(new Entry(placed.batch().baseOffset(), placed.before()));
+        }
+    }
+
+    /** Writes the entries of the batches that follow {@code before}. */
+    static void append(ReplicaFolder folder, Segment before, List<Entry> entries) throws IOException {
+        if (entries.isEmpty()) {
+            return;
+        }
+        int first = entriesFor(before.sizeBytes());
+        ByteBuffer bytes = ByteBuffer.allocate(entries.size() * ENTRY_BYTES);
+        for (int i = 0; i < entries.size(); i++) {
+            Entry entry = entries.get(i);
+            bytes.putLong(entry.offset())
+                    .putLong(entry.before().maxTimestamp())
+                    .putInt(entry.before().sizeBytes())
+                    .putInt(checksum(bytes.slice(i * ENTRY_BYTES, CHECKED_BYTES), first + i));
+        }
+        try (DiskFile file = folder.disk().open(folder.indexFile(before), Disk.Access.WRITE)) {
+            file.write(bytes.flip(), (long) first * ENTRY_BYTES);
+        }
+    }
+
+    /** Drops the entries past {@code kept}, durably: their checksums would still hold when they no longer do. */
+    static void truncate(ReplicaFolder folder, Segment kept) throws IOException {
+        try (DiskFile file = folder.disk().open(folder.indexFile(kept), Disk.Access.WRITE)) {
+            file.truncate((long) entriesFor(kept.sizeBytes()) * ENTRY_BYTES);
+            file.sync();
+        }
+    }
+
+    /** The last entry that passes a test which holds up to some point and never after; else the segment's start. */
+    static Entry last(ReplicaFolder folder, Segment segment, Predicate<Entry> test) throws IOException {
+        try {
+            return search(folder, segment, test);
+        } catch (NoSuchFileException | EOFException | DamageException unusable) {
+            rebuild(folder, segment);
+            return search(folder, segment, test);
+        }
+    }
+
+    private static Entry search(ReplicaFolder folder, Segment segment, Predicate<Entry> test) throws IOException {
+        Entry found = startOf(segment);
+        int low = 1;
+        int high = entriesFor(segment.sizeBytes()) - 1;
+        if (low > high) {
+            return found;
+        }
+        Path path = folder.indexFile(segment);
+        try (DiskFile file = folder.disk().open(path, Disk.Access.READ)) {
+            ByteBuffer bytes = ByteBuffer.allocate(ENTRY_BYTES);
+            while (low <= high) {
+                int middle = (low + high) >>> 1;
+                file.read(bytes.clear(), (long) middle * ENTRY_BYTES);
+                if (bytes.getInt(CHECKED_BYTES) != checksum(bytes.slice(0, CHECKED_BYTES), middle)) {
+                    throw new DamageException(path, "has a bad checksum in entry " + middle);
+                }
+                long offset = bytes.flip().getLong();
+                long maxTimestamp = bytes.getLong();
+                Entry entry = new Entry(offset, new Segment(segment.baseOffset(), bytes.getInt(), maxTimestamp));
+                if (test.test(entry)) {
+                    found = entry;
+                    low = middle + 1;
+                } else {
+                    high = middle - 1;
+                }
+            }
+        }
+        return found;
+    }
+
+    private static void rebuild(ReplicaFolder folder, Segment segment) throws IOException {
+        List<Entry> entries = new ArrayList<>();
+        Entry start = startOf(segment);
+        try (BatchCursor cursor = new BatchCursor(folder, segment, start)) {
+            for (; cursor.hasBatch(); cursor.advance()) {
+                collect(new PlacedBatch(cursor.before(), cursor.header()), entries);
+            }
+        }
+        append(folder, start.before(), entries);
+    }
+
+    private static Entry startOf(Segment segment) {
+        return new Entry(segment.baseOffset(), Segment.emptyAt(segment.baseOffset()));
+    }
+
+    private static int entriesFor(long segmentBytes) {
+        return (int) ((segmentBytes + INTERVAL_BYTES - 1) / INTERVAL_BYTES);
+    }
+
+    private static int checksum(ByteBuffer entry, int number) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(entry);
+        return (int) checksum.getValue() ^ number;
+    }
+}

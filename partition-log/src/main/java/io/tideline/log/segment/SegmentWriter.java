@@ -1,0 +1,110 @@
+package io.tideline.log.segment;
+
+import com.google.protobuf.ByteString;
+import io.tideline.log.disk.BlockWriter;
+import io.tideline.log.disk.Blocks;
+import io.tideline.log.disk.Disk;
+import io.tideline.log.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Makes in one replica's files the changes that the journal already holds. None of them reads the files, so making one
+ * again after a crash is harmless.
+ *
+ * <p>Writes are of whole blocks, so an append rewrites the partial block that the last one left. A torn write could take
+ * the synced bytes in that block with it, which is why the block is kept here and goes into every checkpoint.
+ */
+public final class SegmentWriter {
+    private final TopicFolders folders;
+    private final ReplicaFolder folder;
+    private final Disk disk;
+
+    private final NavigableMap<Long, Segment> unsynced = new TreeMap<>();
+    private ByteString partialBlock;
+    private boolean namesChanged;
+
+    public SegmentWriter(TopicFolders folders, ReplicaFolder folder, ByteString partialBlock) {
+        this.folders = folders;
+        this.folder = folder;
+        this.disk = folder.disk();
+        this.partialBlock = partialBlock;
+    }
+
+    /** Writes the log's next batches. {@code staging} comes from {@link Blocks#allocate}. */
+    public void append(List<PlacedBatch> batches, ByteBuffer staging) throws IOException {
+        int runStart = 0;
+        for (int i = 1; i <= batches.size(); i++) {
+            if (i == batches.size() || batches.get(i).before().sizeBytes() == 0) {
+                appendToOneSegment(batches.subList(runStart, i), staging);
+                runStart = i;
+            }
+        }
+    }
+
+    public void truncate(Cut cut) throws IOException {
+        Segment kept = cut.kept();
+        folders.create(folder);
+        for (Path later : folder.filesAfter(kept)) {
+            disk.delete(later);
+        }
+        partialBlock = cut.partialBlock();
+        try (DiskFile file = disk.open(folder.logFile(kept), Disk.Access.WRITE)) {
+            file.truncate(kept.sizeBytes());
+            file.write(partialBlock.asReadOnlyByteBuffer(), Blocks.roundDown(kept.sizeBytes()));
+        }
+        SegmentIndex.truncate(folder, kept);
+        unsynced.tailMap(kept.baseOffset(), false).clear();
+        unsynced.put(kept.baseOffset(), kept);
+        namesChanged = true;
+    }
+
+    public void delete() throws IOException {
+        folders.delete(folder);
+    }
+
+    /** Makes every change so far durable, and returns the last segment's partial block for the checkpoint. */
+    public ByteString sync() throws IOException {
+        for (Segment segment : unsynced.values()) {
+            try (DiskFile file = disk.open(folder.logFile(segment), Disk.Access.WRITE)) {
+                // Takes off the last block's padding, so that a stopped node's files hold batches and nothing else.
+                file.truncate(segment.sizeBytes());
+                file.sync();
+            }
+        }
+        unsynced.clear();
+        if (namesChanged) {
+            disk.syncFolder(folder.path());
+            folders.syncParents(folder);
+            namesChanged = false;
+        }
+        return partialBlock;
+    }
+
+    private void appendToOneSegment(List<PlacedBatch> run, ByteBuffer staging) throws IOException {
+        Segment before = run.get(0).before();
+        if (before.sizeBytes() == 0) {
+            folders.create(folder);
+            partialBlock = ByteString.EMPTY;
+            namesChanged = true;
+        }
+        List<SegmentIndex.Entry> indexed = new ArrayList<>();
+        try (DiskFile file = disk.open(folder.logFile(before), Disk.Access.WRITE_BLOCKS)) {
+            BlockWriter out = new BlockWriter(staging, file::write, Blocks.roundDown(before.sizeBytes()));
+            out.put(partialBlock.asReadOnlyByteBuffer());
+            for (PlacedBatch placed : run) {
+                out.put(placed.batch().bytes().nioBuffer());
+                SegmentIndex.collect(placed, indexed);
+            }
+            partialBlock = ByteString.copyFrom(out.partialBlock());
+            out.finish();
+        }
+        SegmentIndex.append(folder, before, indexed);
+        unsynced.put(before.baseOffset(), run.get(run.size() - 1).after());
+    }
+}

@@ -1,0 +1,58 @@
+package io.tideline.log.segment;
+
+import io.tideline.log.disk.Disk;
+import io.tideline.protocol.PartitionId;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * The folders {@code topics/<name>/<topic id>-<partition>}. Partitions on different lanes share their topic's folder,
+ * which goes with the last of them, so changes here take a lock.
+ */
+public final class TopicFolders {
+    private final Disk disk;
+    private final Path dataFolder;
+    private final Path topics;
+
+    public TopicFolders(Disk disk, Path dataFolder) {
+        this.disk = disk;
+        this.dataFolder = dataFolder;
+        this.topics = dataFolder.resolve("topics");
+    }
+
+    public boolean exist() {
+        return disk.exists(topics);
+    }
+
+    public ReplicaFolder folderOf(String topicName, PartitionId partition) {
+        return new ReplicaFolder(disk, topics.resolve(topicName), partition.toString());
+    }
+
+    synchronized void create(ReplicaFolder folder) throws IOException {
+        disk.createFolder(folder.path());
+    }
+
+    /** Makes the folder's own name durable. */
+    void syncParents(ReplicaFolder folder) throws IOException {
+        disk.syncFolder(folder.topicFolder());
+        disk.syncFolder(topics);
+        disk.syncFolder(dataFolder);
+    }
+
+    void delete(ReplicaFolder folder) throws IOException {
+        for (Path file : disk.list(folder.path())) {
+            disk.delete(file);
+        }
+        synchronized (this) {
+            disk.delete(folder.path());
+            if (disk.list(folder.topicFolder()).isEmpty()) {
+                disk.delete(folder.topicFolder());
+            }
+            // Also when there was nothing to delete: a crashed process may have done that and not synced it.
+            Path changed = disk.exists(folder.topicFolder()) ? folder.topicFolder() : topics;
+            if (disk.exists(changed)) {
+                disk.syncFolder(changed);
+            }
+        }
+    }
+}

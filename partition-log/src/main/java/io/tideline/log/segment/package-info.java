@@ -1,0 +1,5 @@
+/** A replica's segment and index files. Everything here blocks, and runs on the replica's disk lane. */
+@NullMarked
+package io.tideline.log.segment;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,107 @@
+package io.tideline.log.store;
+
+import io.micrometer.core.instrument.Counter;
+import io.tideline.log.format.Stored;
+import io.tideline.log.journal.Journal;
+import io.tideline.log.journal.JournalPosition;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Frees the journal. A checkpoint captures the logs that have changed, waits for the journal to reach the same point,
+ * has every lane write and sync its segments up to there, and then replaces the checkpoint file. Appends go on
+ * meanwhile. Checkpoints may overlap; each passes through every lane, so they finish in order. Owned by the event loop.
+ */
+final class Checkpointer {
+    private record Captured(ReplicaLog log, Stored.Log state) {}
+
+    private final CheckpointFile file;
+    private final Journal journal;
+    private final long journalBytes;
+    private final List<Lane> lanes;
+    private final Counter checkpoints;
+
+    private final Map<Long, Stored.Replica> replicas = new LinkedHashMap<>();
+    private final Set<ReplicaLog> changed = new LinkedHashSet<>();
+    private final List<Long> deleted = new ArrayList<>();
+
+    Checkpointer(CheckpointFile file, Stored.Checkpoint last, Journal journal, List<Lane> lanes, Counter checkpoints) {
+        this.file = file;
+        this.journal = journal;
+        this.journalBytes = last.getJournalBytes();
+        this.lanes = lanes;
+        this.checkpoints = checkpoints;
+        last.getReplicasList().forEach(replica -> replicas.put(replica.getId(), replica));
+    }
+
+    void onChanged(ReplicaLog log) {
+        changed.add(log);
+    }
+
+    void onDeleted(ReplicaLog log) {
+        changed.remove(log);
+        deleted.add(log.id());
+    }
+
+    void checkpoint(long nextReplica, Runnable onDone) {
+        Round round = new Round(nextReplica, onDone);
+        changed.clear();
+        deleted.clear();
+        journal.mark(round::syncSegments);
+    }
+
+    private final class Round {
+        private final List<Captured> captured =
+                changed.stream().map(log -> new Captured(log, log.capture())).toList();
+        private final List<Long> gone = List.copyOf(deleted);
+        private final List<Stored.Replica> synced = new ArrayList<>();
+        private final long nextReplica;
+        private final Runnable onDone;
+        private int lanesLeft = lanes.size();
+
+        Round(long nextReplica, Runnable onDone) {
+            this.nextReplica = nextReplica;
+            this.onDone = onDone;
+        }
+
+        /** The journal is durable up to the capture and no further, so the lanes get exactly what was captured. */
+        void syncSegments(JournalPosition position) {
+            captured.forEach(one -> one.log().writeSegments());
+            for (Lane lane : lanes) {
+                List<Captured> onLane = captured.stream()
+                        .filter(one -> one.log().lane() == lane)
+                        .toList();
+                lane.worker.require(() -> sync(onLane), done -> {
+                    synced.addAll(done);
+                    if (--lanesLeft == 0) {
+                        writeFile(position);
+                    }
+                });
+            }
+        }
+
+        private void writeFile(JournalPosition position) {
+            synced.forEach(replica -> replicas.put(replica.getId(), replica));
+            gone.forEach(replicas::remove);
+            Stored.Checkpoint checkpoint = CheckpointFile.of(journalBytes, position, nextReplica, replicas.values());
+            lanes.get(0).worker.require(() -> file.write(checkpoint), () -> {
+                checkpoints.increment();
+                journal.release(position);
+                onDone.run();
+            });
+        }
+    }
+
+    private static List<Stored.Replica> sync(List<Captured> logs) throws IOException {
+        List<Stored.Replica> replicas = new ArrayList<>();
+        for (Captured one : logs) {
+            replicas.add(one.log().files().sync(one.state()));
+        }
+        return replicas;
+    }
+}

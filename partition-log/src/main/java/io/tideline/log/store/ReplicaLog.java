@@ -1,0 +1,225 @@
+package io.tideline.log.store;
+
+import io.netty.buffer.ByteBuf;
+import io.tideline.log.format.Stored;
+import io.tideline.log.segment.Cut;
+import io.tideline.log.segment.PlacedBatch;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.segment.Segment;
+import io.tideline.log.state.LogState;
+import io.tideline.log.state.LogView;
+import io.tideline.log.store.TailBatch.Stage;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.TimestampedOffset;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One replica's log. A change is made in memory at once, goes to the journal, and reaches the replica's own files only
+ * after the journal has synced it. Owned by the event loop, where all callbacks run, never inside the call that asked.
+ */
+public final class ReplicaLog {
+    private final LogStore store;
+    private final ReplicaFiles files;
+    private final Lane lane;
+    private final LogState state;
+    private final RecentBatches recent;
+
+    /** Durable, and not yet given to the lane. */
+    private List<TailBatch> journaled = new ArrayList<>();
+
+    private long journaledBytes;
+
+    /** The last segment as far as the lane has been told to write it, and so as far as the lane can read it. */
+    private Segment written;
+
+    private long durableEnd;
+    private Runnable onDurable = () -> {};
+
+    ReplicaLog(LogStore store, ReplicaFiles files, Lane lane, LogState state) {
+        this.store = store;
+        this.files = files;
+        this.lane = lane;
+        this.state = state;
+        this.recent = new RecentBatches(store.allocator());
+        this.written = state.lastSegment();
+        this.durableEnd = state.endOffset();
+    }
+
+    public ReplicaName name() {
+        return files.name();
+    }
+
+    public LogView state() {
+        return state;
+    }
+
+    /** Every record below this offset would survive a power cut. */
+    public long durableEnd() {
+        return durableEnd;
+    }
+
+    /** Sets who is told, once for each sync of the journal, that {@link #durableEnd} has moved. */
+    public void onDurable(Runnable listener) {
+        onDurable = listener;
+    }
+
+    /** Calls back once every change made so far is durable. */
+    public void whenDurable(Runnable then) {
+        store.journal().whenDurable(then);
+    }
+
+    /** Appends a copy of a batch that already carries its offset and leader epoch. */
+    public void append(RecordBatch source, int segmentBytes) {
+        int size = source.sizeInBytes();
+        // A copy, because a slice would keep its whole network frame alive, unseen by the tail's bound.
+        ByteBuf bytes = store.allocator().directBuffer(size, size).writeBytes(source.bytes());
+        RecordBatch batch = RecordBatch.at(bytes, 0);
+        int filled = state.lastSegment().sizeBytes();
+        boolean startsSegment = filled > 0 && (long) filled + size > segmentBytes;
+        TailBatch appended = new TailBatch(this, state.append(batch, startsSegment), bytes);
+        recent.add(appended);
+        store.tail().add(appended);
+        store.change(
+                this, Changes.append(id(), batch, startsSegment, state.highWatermark()), () -> onJournaled(appended));
+    }
+
+    public void advanceHighWatermark(long offset) {
+        Invariant.check(offset <= durableEnd, "the high watermark is past the durable end");
+        state.advanceHighWatermark(offset);
+        store.onChanged(this);
+    }
+
+    /**
+     * The first half of a truncation, which changes nothing and can be abandoned. Nothing may be appended between it and
+     * {@link #truncate}. It waits out every append under way, so no sync from before the cut can report after it.
+     */
+    public void planCut(long offset, Consumer<Cut> then) {
+        whenDurable(() -> {
+            writeSegments();
+            Segment segment = readable(state.segmentHolding(offset));
+            lane.worker.require(() -> files.reader().planCut(segment, offset), then);
+        });
+    }
+
+    public void truncate(Cut cut) {
+        Invariant.check(durableEnd == state.endOffset() && journaled.isEmpty(), "an append overtook a truncation");
+        state.truncate(cut);
+        recent.truncate(cut.endOffset());
+        durableEnd = cut.endOffset();
+        written = cut.kept();
+        store.change(
+                this,
+                Changes.truncate(id(), cut),
+                () -> lane.worker.require(() -> files.writer().truncate(cut), () -> {}));
+    }
+
+    /** Says which of the two ways to read an offset below the log's end applies. */
+    public boolean isInMemory(long offset) {
+        return offset >= recent.startOffset();
+    }
+
+    public Records readMemory(ReadRange range) {
+        return recent.read(range);
+    }
+
+    /** Reads from one segment, so it may stop short of both of the range's limits. */
+    public void readDisk(ReadRange range, Consumer<Records> then, Consumer<IOException> otherwise) {
+        Segment segment = readable(state.segmentHolding(range.offset()));
+        lane.worker.attempt(() -> files.reader().read(segment, range), then, otherwise);
+    }
+
+    /** Finds the first committed record whose timestamp is {@code timestamp} or later. */
+    public void findByTime(
+            long timestamp, Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
+        long end = state.highWatermark();
+        List<Segment> segments = committedSegments();
+        lane.worker.attempt(() -> files.reader().firstAtOrAfter(segments, timestamp, end), then, otherwise);
+    }
+
+    /** Finds the committed record with the greatest timestamp. */
+    public void findLatestByTime(Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
+        long end = state.highWatermark();
+        List<Segment> segments = committedSegments();
+        lane.worker.attempt(() -> files.reader().latestByTime(segments, end), then, otherwise);
+    }
+
+    long id() {
+        return files.id();
+    }
+
+    ReplicaFiles files() {
+        return files;
+    }
+
+    Lane lane() {
+        return lane;
+    }
+
+    Stored.Log capture() {
+        return state.toStored();
+    }
+
+    void announceDurableEnd() {
+        onDurable.run();
+    }
+
+    void forget(TailBatch batch) {
+        recent.remove(batch);
+    }
+
+    /** Hands everything that is durable to the lane, whose later reads will find it in the files. */
+    void writeSegments() {
+        if (journaled.isEmpty()) {
+            return;
+        }
+        List<TailBatch> batches = takeJournaled(Stage.BEING_WRITTEN);
+        List<PlacedBatch> placed = batches.stream().map(batch -> batch.placed).toList();
+        written = placed.get(placed.size() - 1).after();
+        lane.worker.require(() -> files.writer().append(placed, lane.staging), () -> {
+            batches.forEach(batch -> batch.stage = Stage.IN_SEGMENT);
+            store.tail().makeRoom();
+        });
+    }
+
+    /** To be called when the log's deletion is durable. */
+    void deleteFiles() {
+        takeJournaled(Stage.IN_SEGMENT);
+        lane.worker.require(() -> files.writer().delete(), () -> {});
+    }
+
+    private void onJournaled(TailBatch batch) {
+        batch.stage = Stage.JOURNALED;
+        journaled.add(batch);
+        journaledBytes += batch.bytes.readableBytes();
+        durableEnd = batch.batch().endOffset();
+        store.onDurableEndMoved(this);
+        if (journaledBytes >= store.config().segmentWriteBytes()) {
+            writeSegments();
+        }
+    }
+
+    private List<TailBatch> takeJournaled(Stage next) {
+        List<TailBatch> batches = journaled;
+        journaled = new ArrayList<>();
+        journaledBytes = 0;
+        batches.forEach(batch -> batch.stage = next);
+        return batches;
+    }
+
+    private List<Segment> committedSegments() {
+        writeSegments();
+        return state.segmentsBelow(state.highWatermark()).stream()
+                .map(this::readable)
+                .toList();
+    }
+
+    private Segment readable(Segment segment) {
+        return segment.baseOffset() == written.baseOffset() ? written : segment;
+    }
+}

@@ -1,0 +1,13 @@
+package io.tideline.log.store;
+
+/**
+ * The sizes that bound a store.
+ *
+ * @param journalBytes a multiple of 4 KiB, used when the journal is first written. Recovery replays at most this much,
+ *     and no batch may be larger than two fifths of it.
+ * @param tailBytes the memory for recent batches, past which appends should wait
+ * @param segmentWriteBytes how much one replica gathers before it is written to its segment without other cause
+ */
+public record StoreConfig(long journalBytes, long tailBytes, int segmentWriteBytes) {
+    public static final StoreConfig DEFAULT = new StoreConfig(256 << 20, 64 << 20, 1 << 20);
+}

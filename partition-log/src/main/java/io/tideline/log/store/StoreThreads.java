@@ -1,0 +1,15 @@
+package io.tideline.log.store;
+
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * Where a store's work runs. Each executor runs its tasks one at a time and in order.
+ *
+ * @param loop owns the store and every log in it, and never waits for the disk
+ * @param journal writes and syncs the journal, and does nothing else
+ * @param lanes read and write segments. A replica stays on one lane, so its files need no lock.
+ * @param stopNode told of the first write that fails, on the thread where it did
+ */
+public record StoreThreads(Executor loop, Executor journal, List<Executor> lanes, Consumer<Throwable> stopNode) {}

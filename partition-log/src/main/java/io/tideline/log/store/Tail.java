@@ -1,0 +1,78 @@
+package io.tideline.log.store;
+
+import io.tideline.log.store.TailBatch.Stage;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/**
+ * The bound on the recent batches of all logs together. The newer half is left alone. What is older is sent to its
+ * segment, and dropped once it is there and the tail is three quarters full. That waits for the disk alone, never for a
+ * follower or the high watermark. Owned by the event loop.
+ */
+final class Tail {
+    /** About what a batch takes on the heap, counted so that tiny batches are bounded too. */
+    private static final int OVERHEAD_BYTES = 512;
+
+    private final long capacityBytes;
+    private final Queue<TailBatch> newer = new ArrayDeque<>();
+    private final Queue<TailBatch> older = new ArrayDeque<>();
+    private final Queue<Runnable> waitingForRoom = new ArrayDeque<>();
+    private long newerBytes;
+    private long olderBytes;
+
+    Tail(long capacityBytes) {
+        this.capacityBytes = capacityBytes;
+    }
+
+    long sizeBytes() {
+        return newerBytes + olderBytes;
+    }
+
+    void add(TailBatch batch) {
+        newer.add(batch);
+        newerBytes += costOf(batch);
+    }
+
+    void whenRoom(Runnable task) {
+        if (waitingForRoom.isEmpty() && sizeBytes() < capacityBytes) {
+            task.run();
+        } else {
+            waitingForRoom.add(task);
+        }
+    }
+
+    /** To be called whenever batches have reached a further stage. */
+    void makeRoom() {
+        while (newerBytes > capacityBytes / 2 && newer.element().stage != Stage.APPENDED) {
+            TailBatch batch = newer.remove();
+            newerBytes -= costOf(batch);
+            older.add(batch);
+            olderBytes += costOf(batch);
+            if (batch.stage == Stage.JOURNALED) {
+                batch.log.writeSegments();
+            }
+        }
+        while (sizeBytes() > capacityBytes / 4 * 3 && !older.isEmpty() && older.element().stage == Stage.IN_SEGMENT) {
+            TailBatch batch = older.remove();
+            olderBytes -= costOf(batch);
+            batch.log.forget(batch);
+            batch.bytes.release();
+        }
+        while (sizeBytes() < capacityBytes && !waitingForRoom.isEmpty()) {
+            waitingForRoom.remove().run();
+        }
+    }
+
+    void releaseAll() {
+        older.forEach(batch -> batch.bytes.release());
+        newer.forEach(batch -> batch.bytes.release());
+        older.clear();
+        newer.clear();
+        olderBytes = 0;
+        newerBytes = 0;
+    }
+
+    private static long costOf(TailBatch batch) {
+        return (long) batch.bytes.readableBytes() + OVERHEAD_BYTES;
+    }
+}

@@ -1,0 +1,5 @@
+/** The logs of one node: journal first, then the tail in memory, then segments and a checkpoint. */
+@NullMarked
+package io.tideline.log.store;
+
+import org.jspecify.annotations.NullMarked;

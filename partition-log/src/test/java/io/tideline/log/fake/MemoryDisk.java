@@ -1,0 +1,217 @@
+package io.tideline.log.fake;
+
+import io.tideline.log.disk.Blocks;
+import io.tideline.log.disk.Disk;
+import io.tideline.log.disk.DiskFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** A file system that keeps no more than it has promised to. */
+public final class MemoryDisk implements Disk {
+    public static final Path ROOT = Path.of("/data");
+    private static final MemoryFile FOLDER = new MemoryFile();
+
+    private Map<Path, MemoryFile> names = new TreeMap<>(Map.of(ROOT, FOLDER));
+    private final Map<Path, MemoryFile> syncedNames = new TreeMap<>(names);
+    private Predicate<Path> nextSyncFails = path -> false;
+    private long changesUntilCrash = Long.MAX_VALUE;
+
+    /** Loses everything that was not synced. */
+    public void cutPower() {
+        syncedNames.values().forEach(MemoryFile::dropUnsynced);
+        reboot(new TreeMap<>(syncedNames));
+    }
+
+    /** Keeps, loses or tears each block and each name that was not synced. */
+    public void cutPower(Random random) {
+        TreeSet<Path> paths = new TreeSet<>(names.keySet());
+        paths.addAll(syncedNames.keySet());
+        Map<Path, MemoryFile> survivors = new TreeMap<>();
+        for (Path path : paths) {
+            MemoryFile file = (random.nextBoolean() ? names : syncedNames).get(path);
+            if (file != null) {
+                file.tearUnsynced(random);
+                survivors.put(path, file);
+            }
+        }
+        reboot(survivors);
+    }
+
+    /** Fails one sync, and loses what it should have written. Later ones succeed. */
+    public void failNextSyncOf(String fileNameEnding) {
+        nextSyncFails = path -> path.toString().endsWith(fileNameEnding);
+    }
+
+    /** Lets this many more changes through, then fails all others, as if the process had died among them. */
+    public void crashAfter(long changes) {
+        changesUntilCrash = changes;
+    }
+
+    public List<Path> files(String fileNameEnding) {
+        return names.keySet().stream()
+                .filter(path -> path.toString().endsWith(fileNameEnding))
+                .toList();
+    }
+
+    public byte[] bytesOf(Path file) {
+        return names.get(file).bytes.clone();
+    }
+
+    /** Replaces a file's bytes durably, behind the store's back. */
+    public void overwrite(Path path, byte[] bytes) {
+        MemoryFile file = names.get(path);
+        file.bytes = bytes.clone();
+        file.sync();
+    }
+
+    @Override
+    public DiskFile open(Path path, Access access) throws IOException {
+        if (!exists(path)) {
+            if (access == Access.READ || !exists(path.getParent())) {
+                throw new NoSuchFileException(path.toString());
+            }
+            change();
+            names.put(path, new MemoryFile());
+        }
+        return new OpenFile(path, names.get(path), access);
+    }
+
+    @Override
+    public boolean exists(Path path) {
+        return names.containsKey(path);
+    }
+
+    @Override
+    public List<Path> list(Path folder) {
+        return names.keySet().stream()
+                .filter(path -> folder.equals(path.getParent()))
+                .toList();
+    }
+
+    @Override
+    public void createFolder(Path folder) throws IOException {
+        if (!exists(folder)) {
+            createFolder(folder.getParent());
+            change();
+            names.put(folder, FOLDER);
+        }
+    }
+
+    @Override
+    public void syncFolder(Path folder) throws IOException {
+        if (!exists(folder)) {
+            throw new NoSuchFileException(folder.toString());
+        }
+        change();
+        List<Path> gone = syncedNames.keySet().stream()
+                .filter(path -> folder.equals(path.getParent()) && !exists(path))
+                .toList();
+        syncedNames.keySet().removeIf(path -> gone.stream().anyMatch(path::startsWith));
+        list(folder).forEach(path -> syncedNames.put(path, names.get(path)));
+    }
+
+    @Override
+    public void rename(Path from, Path to) throws IOException {
+        change();
+        names.put(to, names.remove(from));
+        // A rename is atomic, so no crash leaves the file under both names.
+        syncedNames.remove(from);
+    }
+
+    @Override
+    public void delete(Path path) throws IOException {
+        if (!list(path).isEmpty()) {
+            throw new DirectoryNotEmptyException(path.toString());
+        }
+        change();
+        names.remove(path);
+    }
+
+    private void reboot(Map<Path, MemoryFile> survivors) {
+        names = new TreeMap<>();
+        survivors.forEach((path, file) -> {
+            if (path.equals(ROOT) || exists(path.getParent())) {
+                names.put(path, file);
+            }
+        });
+        syncedNames.clear();
+        syncedNames.putAll(names);
+    }
+
+    private void change() throws IOException {
+        if (changesUntilCrash-- <= 0) {
+            throw new IOException("crashed");
+        }
+    }
+
+    private final class OpenFile implements DiskFile {
+        private final Path path;
+        private final MemoryFile file;
+        private final Access access;
+
+        OpenFile(Path path, MemoryFile file, Access access) {
+            this.path = path;
+            this.file = file;
+            this.access = access;
+        }
+
+        @Override
+        public long size() {
+            return file.bytes.length;
+        }
+
+        @Override
+        public void read(ByteBuffer into, long position) throws IOException {
+            if (into.hasRemaining()) {
+                if (position + into.remaining() > size()) {
+                    throw new EOFException(path.toString());
+                }
+                into.put(file.bytes, (int) position, into.remaining());
+            }
+        }
+
+        @Override
+        public void write(ByteBuffer from, long position) throws IOException {
+            if (access == Access.WRITE_BLOCKS
+                    && (position % Blocks.BYTES != 0
+                            || from.remaining() % Blocks.BYTES != 0
+                            || from.alignmentOffset(from.position(), Blocks.BYTES) != 0)) {
+                throw new AssertionError("A write to " + path + " is not aligned");
+            }
+            change();
+            byte[] data = new byte[from.remaining()];
+            from.get(data);
+            file.write(data, (int) position);
+        }
+
+        @Override
+        public void truncate(long size) throws IOException {
+            change();
+            file.truncate((int) size);
+        }
+
+        @Override
+        public void sync() throws IOException {
+            change();
+            if (nextSyncFails.test(path)) {
+                nextSyncFails = any -> false;
+                file.dropUnsynced();
+                throw new IOException("Input/output error");
+            }
+            file.sync();
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,49 @@
+package io.tideline.log.fake;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+
+/** A thread, or a wire, that moves only when the test says so. */
+public final class TaskQueue implements Executor {
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private boolean held;
+
+    /** Runs the queues in turn until none that is not held has anything left. */
+    public static boolean drain(List<TaskQueue> queues) {
+        boolean ranAny = false;
+        for (boolean ran = true; ran; ranAny |= ran) {
+            ran = false;
+            for (TaskQueue queue : queues) {
+                ran |= queue.runOne();
+            }
+        }
+        return ranAny;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+    }
+
+    public void hold() {
+        held = true;
+    }
+
+    public void resume() {
+        held = false;
+    }
+
+    public void clear() {
+        tasks.clear();
+    }
+
+    public boolean runOne() {
+        if (held || tasks.isEmpty()) {
+            return false;
+        }
+        tasks.remove().run();
+        return true;
+    }
+}

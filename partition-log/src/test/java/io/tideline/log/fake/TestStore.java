@@ -1,0 +1,107 @@
+package io.tideline.log.fake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.log.disk.Disk;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.store.LogStore;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.log.store.StoreConfig;
+import io.tideline.log.store.StoreThreads;
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.RecordBatch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** One life of a small store whose threads the test runs by hand. Dropping it is a crash of the process. */
+public final class TestStore {
+    public static final StoreConfig SMALL = new StoreConfig(256 << 10, 64 << 10, 16 << 10);
+
+    public final TaskQueue loop = new TaskQueue();
+    public final TaskQueue journal = new TaskQueue();
+    public final List<TaskQueue> lanes = List.of(new TaskQueue(), new TaskQueue());
+    public final List<Throwable> failures = new ArrayList<>();
+    public final MeterRegistry meters = new SimpleMeterRegistry();
+    public final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
+    public final LogStore store;
+
+    public TestStore(Disk disk, Path folder, StoreConfig config, Random random) throws IOException {
+        StoreThreads threads = new StoreThreads(loop, journal, List.copyOf(lanes), failures::add);
+        this.store = new LogStore(disk, folder, config, threads, allocator, random, meters);
+    }
+
+    public static TestStore open(MemoryDisk disk, Random random) {
+        try {
+            return new TestStore(disk, MemoryDisk.ROOT, SMALL, random);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    public List<TaskQueue> queues() {
+        return List.of(loop, journal, lanes.get(0), lanes.get(1));
+    }
+
+    public void settle() {
+        TaskQueue.drain(queues());
+    }
+
+    public void checkpoint() {
+        store.checkpoint(() -> {});
+        settle();
+    }
+
+    public ReplicaLog onlyLog() {
+        List<ReplicaLog> logs = List.copyOf(store.logs());
+        if (logs.size() != 1) {
+            throw new AssertionError("The store has " + logs.size() + " logs");
+        }
+        return logs.get(0);
+    }
+
+    /** Runs an asynchronous read to its end. */
+    public <T> T await(BiConsumer<Consumer<T>, Consumer<IOException>> read) {
+        List<T> result = new ArrayList<>();
+        read.accept(result::add, failure -> {
+            throw new UncheckedIOException(failure);
+        });
+        settle();
+        return result.get(0);
+    }
+
+    public Records read(ReplicaLog log, ReadRange range) {
+        return log.isInMemory(range.offset())
+                ? log.readMemory(range)
+                : await((then, otherwise) -> log.readDisk(range, then, otherwise));
+    }
+
+    /** Every value in the log, committed or not. */
+    public List<String> values(ReplicaLog log) {
+        List<String> values = new ArrayList<>();
+        long end = log.state().endOffset();
+        for (long offset = 0; offset < end; ) {
+            Records records = read(log, new ReadRange(offset, end, 20_000, true));
+            for (RecordBatch batch : RecordBatch.split(records.bytes())) {
+                for (BatchRecord record : batch.records()) {
+                    if (record.offset() != values.size()) {
+                        throw new AssertionError("Offset " + record.offset() + " follows " + (values.size() - 1));
+                    }
+                    values.add(new String(record.value(), UTF_8));
+                }
+            }
+            records.bytes().release();
+            offset = records.endOffset();
+        }
+        return values;
+    }
+}

@@ -1,0 +1,93 @@
+package io.tideline.log.state;
+
+import static io.tideline.log.fake.Batches.sequenced;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.record.RecordBatch;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ProducersTest {
+    private static final SequenceCheck IN_ORDER = new SequenceCheck.InOrder();
+
+    private final Producers producers = new Producers(List.of());
+    private long endOffset;
+    private long highWatermark;
+
+    @Test
+    void anUnknownProducerMayStartAtAnySequence() {
+        assertThat(producers.check(sequenced(7, 3, 42, "a"))).isEqualTo(IN_ORDER);
+    }
+
+    @Test
+    void eachOfTheLastFiveBatchesIsADuplicateAndAnOlderOneIsOutOfOrder() {
+        for (int sequence = 0; sequence < 8; sequence++) {
+            highWatermark = endOffset + 1;
+            append(sequenced(7, 0, sequence, "a"));
+        }
+
+        for (int sequence = 3; sequence < 8; sequence++) {
+            assertThat(producers.check(sequenced(7, 0, sequence, "a")))
+                    .isEqualTo(new SequenceCheck.Duplicate(sequence, sequence + 1, 1_000));
+        }
+        assertThat(errorOf(sequenced(7, 0, 2, "a"))).isEqualTo(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(errorOf(sequenced(7, 0, 9, "a"))).isEqualTo(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(producers.check(sequenced(7, 0, 8, "a"))).isEqualTo(IN_ORDER);
+    }
+
+    @Test
+    void sequencesWrapToZero() {
+        append(sequenced(7, 0, Integer.MAX_VALUE - 1, "a", "b"));
+        append(sequenced(8, 0, Integer.MAX_VALUE, "a", "b"));
+
+        assertThat(producers.check(sequenced(7, 0, 0, "c"))).isEqualTo(IN_ORDER);
+        assertThat(producers.check(sequenced(8, 0, 1, "c"))).isEqualTo(IN_ORDER);
+    }
+
+    @Test
+    void aNewEpochStartsAtZeroAndFencesTheOld() {
+        append(sequenced(7, 0, 0, "a"));
+        assertThat(errorOf(sequenced(7, 1, 1, "b"))).isEqualTo(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(producers.check(sequenced(7, 1, 0, "b"))).isEqualTo(IN_ORDER);
+
+        append(sequenced(7, 1, 0, "b"));
+        assertThat(errorOf(sequenced(7, 0, 1, "c"))).isEqualTo(ErrorCode.INVALID_PRODUCER_EPOCH);
+    }
+
+    @Test
+    void aTruncationBringsBackTheFiveBatchesBeforeIt() {
+        for (int sequence = 0; sequence < 20; sequence++) {
+            highWatermark = Math.min(endOffset, 10);
+            append(sequenced(7, 0, sequence, "a"));
+        }
+
+        producers.truncate(10);
+        assertThat(producers.check(sequenced(7, 0, 5, "a"))).isEqualTo(new SequenceCheck.Duplicate(5, 6, 1_000));
+        assertThat(producers.check(sequenced(7, 0, 10, "a"))).isEqualTo(IN_ORDER);
+        assertThat(errorOf(sequenced(7, 0, 11, "a"))).isEqualTo(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+    }
+
+    @Test
+    void pastTheLimitTheQuietestProducerIsForgotten() {
+        for (int id = 0; id < Producers.MAX_PRODUCERS; id++) {
+            append(sequenced(id, 0, 0, "a"));
+        }
+        append(sequenced(0, 0, 1, "b"));
+        append(sequenced(Producers.MAX_PRODUCERS, 0, 0, "a"));
+
+        assertThat(producers.knows(0)).isTrue();
+        assertThat(producers.knows(1)).isFalse();
+        assertThat(producers.knows(2)).isTrue();
+    }
+
+    private void append(RecordBatch batch) {
+        batch.assign(endOffset, 0);
+        producers.append(batch, highWatermark);
+        endOffset = batch.endOffset();
+    }
+
+    private ErrorCode errorOf(RecordBatch batch) {
+        return ((SequenceCheck.Refused) producers.check(batch)).refusal().error();
+    }
+}
