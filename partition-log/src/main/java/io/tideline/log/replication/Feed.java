@@ -1,0 +1,173 @@
+package io.tideline.log.replication;
+
+import io.netty.buffer.Unpooled;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A leader node's end of one follower node's connection. Partitions take turns within the bytes the follower grants. */
+public final class Feed {
+    private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
+    private static final int TURN_BYTES = 1 << 20;
+    private static final int MAX_EARLY_SUBSCRIPTIONS = 200_000;
+
+    /** A read can fail for a passing cause, such as having no file descriptor left. */
+    private static final long REREAD_MILLIS = 10_000;
+
+    private final Replicas replicas;
+    private final Surroundings surroundings;
+    private final int followerNode;
+    private final long followerNodeEpoch;
+    private final Link<ToFollower> link;
+
+    /** Requests that rest on metadata which this node has yet to see. */
+    private final Map<PartitionId, ToLeader.Subscribe> early = new LinkedHashMap<>();
+
+    private final Queue<Subscription> turns = new ArrayDeque<>();
+    private long windowBytes;
+    private boolean sending;
+    private boolean closed;
+
+    Feed(
+            Replicas replicas,
+            Surroundings surroundings,
+            int followerNode,
+            long followerNodeEpoch,
+            Link<ToFollower> link) {
+        this.replicas = replicas;
+        this.surroundings = surroundings;
+        this.followerNode = followerNode;
+        this.followerNodeEpoch = followerNodeEpoch;
+        this.link = link;
+    }
+
+    public void receive(ToLeader message) {
+        if (closed) {
+            return;
+        }
+        if (message instanceof ToLeader.Subscribe request) {
+            subscribe(request);
+        } else if (message instanceof ToLeader.Durable report) {
+            Leader leader = leaderAt(report.partition(), report.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerDurable(this, report.offset());
+            }
+        } else if (message instanceof ToLeader.Grant grant) {
+            windowBytes += grant.bytes();
+            sendTurns();
+        }
+    }
+
+    public void close() {
+        if (!closed) {
+            closed = true;
+            turns.clear();
+            early.clear();
+            link.close();
+        }
+    }
+
+    int followerNode() {
+        return followerNode;
+    }
+
+    long followerNodeEpoch() {
+        return followerNodeEpoch;
+    }
+
+    void onMetadata() {
+        List<ToLeader.Subscribe> waiting = List.copyOf(early.values());
+        early.clear();
+        waiting.forEach(this::subscribe);
+    }
+
+    void send(ToFollower.Diverged message) {
+        link.send(message);
+    }
+
+    void enqueue(Subscription subscription) {
+        if (!closed) {
+            turns.add(subscription);
+            sendTurns();
+        }
+    }
+
+    private void subscribe(ToLeader.Subscribe request) {
+        early.remove(request.partition());
+        Leader leader = leaderAt(request.partition(), request.leaderEpoch());
+        if (leader != null && leader.isFollowedBy(followerNode)) {
+            leader.subscribe(this, request);
+        } else if (request.metadataVersion() > replicas.cluster().version()) {
+            early.put(request.partition(), request);
+            if (early.size() > MAX_EARLY_SUBSCRIPTIONS) {
+                close();
+            }
+        }
+        // Otherwise the follower is behind, and its metadata will set it right.
+    }
+
+    private @Nullable Leader leaderAt(PartitionId partition, int leaderEpoch) {
+        Leader leader = replicas.leader(partition);
+        return leader != null && leader.epoch() == leaderEpoch ? leader : null;
+    }
+
+    private void sendTurns() {
+        if (sending) {
+            return;
+        }
+        sending = true;
+        while (windowBytes > 0 && !turns.isEmpty()) {
+            Subscription next = turns.remove();
+            if (!next.isCancelled()) {
+                takeTurn(next);
+            }
+        }
+        sending = false;
+    }
+
+    private void takeTurn(Subscription subscription) {
+        ReplicaLog log = subscription.log();
+        ReadRange range = new ReadRange(subscription.nextOffset(), log.state().endOffset(), TURN_BYTES, true);
+        if (range.offset() == range.endExclusive()) {
+            deliver(subscription, new Records(Unpooled.EMPTY_BUFFER, range.offset()));
+        } else if (log.isInMemory(range.offset())) {
+            deliver(subscription, log.readMemory(range));
+        } else {
+            // Held back while the read runs, so that the window also bounds the reads under way.
+            windowBytes -= TURN_BYTES;
+            log.readDisk(
+                    range,
+                    records -> {
+                        windowBytes += TURN_BYTES;
+                        deliver(subscription, records);
+                        sendTurns();
+                    },
+                    failure -> {
+                        windowBytes += TURN_BYTES;
+                        LOG.error("Cannot replicate {} to node {}: {}", log.name(), followerNode, failure.toString());
+                        surroundings.schedule(() -> enqueue(subscription), REREAD_MILLIS);
+                        sendTurns();
+                    });
+        }
+    }
+
+    private void deliver(Subscription subscription, Records records) {
+        if (closed || subscription.isCancelled()) {
+            records.bytes().release();
+            return;
+        }
+        ToFollower.Batches message = subscription.take(records);
+        windowBytes -= message.windowBytes();
+        link.send(message);
+        subscription.offerMore();
+    }
+}

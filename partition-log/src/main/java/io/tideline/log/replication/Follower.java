@@ -1,0 +1,149 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogView;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows one partition's leader for one epoch. It subscribes from its end, cuts off whatever the leader says it does
+ * not share, subscribes again until the two agree, and from then on appends what it is sent and reports what is durable.
+ */
+final class Follower extends Role {
+    private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
+
+    private final Upstream upstream;
+    private final ReplicaLog log;
+    private final LogView state;
+    private final long metadataVersion;
+    private Assignment assignment;
+    private long leaderHighWatermark;
+    private boolean subscribed;
+
+    /** Moves on with the connection and with the role, which voids whatever step was waiting for the disk. */
+    private int attempt;
+
+    Follower(Upstream upstream, ReplicaLog log, Assignment assignment, long metadataVersion) {
+        this.upstream = upstream;
+        this.log = log;
+        this.state = log.state();
+        this.assignment = assignment;
+        this.metadataVersion = metadataVersion;
+        upstream.add(this);
+    }
+
+    PartitionId partition() {
+        return log.name().partition();
+    }
+
+    /** Subscribes once the whole log, and any truncation of it, is durable: the leader takes the request as a report. */
+    void subscribe() {
+        int mine = abandonAttempt();
+        log.whenDurable(() -> {
+            if (attempt == mine) {
+                subscribed = true;
+                upstream.send(new ToLeader.Subscribe(
+                        partition(), assignment.leaderEpoch(), metadataVersion, state.endOffset(), state.lastEpoch()));
+            }
+        });
+    }
+
+    int abandonAttempt() {
+        subscribed = false;
+        return ++attempt;
+    }
+
+    /** Throws {@link MalformedException}, having changed nothing, if the message's batches do not continue this log. */
+    void receive(ToFollower message) {
+        if (!subscribed || message.leaderEpoch() != assignment.leaderEpoch()) {
+            return;
+        }
+        if (message instanceof ToFollower.Batches batches) {
+            verified(batches).forEach(batch -> log.append(batch, assignment.segmentBytes()));
+            leaderHighWatermark = batches.highWatermark();
+            followHighWatermark();
+        } else if (message instanceof ToFollower.Diverged diverged) {
+            truncate(diverged.nearest());
+        }
+    }
+
+    @Override
+    void update(Assignment next) {
+        assignment = next;
+    }
+
+    @Override
+    void onDurable() {
+        if (subscribed) {
+            upstream.send(new ToLeader.Durable(partition(), assignment.leaderEpoch(), log.durableEnd()));
+            followHighWatermark();
+        }
+    }
+
+    @Override
+    void end() {
+        abandonAttempt();
+        upstream.remove(this);
+    }
+
+    private List<RecordBatch> verified(ToFollower.Batches message) {
+        List<RecordBatch> batches = RecordBatch.split(message.bytes());
+        long offset = state.endOffset();
+        int epoch = state.lastEpoch();
+        for (RecordBatch batch : batches) {
+            if (batch.baseOffset() != offset
+                    || batch.leaderEpoch() < epoch
+                    || batch.leaderEpoch() > assignment.leaderEpoch()
+                    || !batch.checksumMatches()) {
+                throw new MalformedException("the batch for offset " + offset + " of " + log.name() + " is damaged");
+            }
+            offset = batch.endOffset();
+            epoch = batch.leaderEpoch();
+        }
+        return batches;
+    }
+
+    private void followHighWatermark() {
+        long committedHere = Math.min(leaderHighWatermark, log.durableEnd());
+        if (committedHere > state.highWatermark()) {
+            log.advanceHighWatermark(committedHere);
+        }
+    }
+
+    /**
+     * Cuts back to where both logs could still agree. That is decided by epochs alone: this replica's own high watermark
+     * may be older than records it has acknowledged. If it never saw the leader's epoch, the next round goes further.
+     */
+    private void truncate(EpochEnd leaders) {
+        int mine = abandonAttempt();
+        long offset = Math.min(leaders.endOffset(), state.endOf(leaders.epoch()).endOffset());
+        if (offset >= state.endOffset()) {
+            throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
+        }
+        if (offset < state.highWatermark()) {
+            LOG.error(
+                    "Not following node {} for {}: it lacks committed records from offset {} on, which are kept here",
+                    assignment.leader(),
+                    log.name(),
+                    offset);
+            return;
+        }
+        log.planCut(offset, cut -> {
+            if (attempt == mine) {
+                LOG.info(
+                        "Cutting {} back from offset {} to {}: the new leader, node {}, does not have those records",
+                        log.name(),
+                        state.endOffset(),
+                        cut.endOffset(),
+                        assignment.leader());
+                log.truncate(cut);
+                subscribe();
+            }
+        });
+    }
+}

@@ -1,0 +1,215 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogView;
+import io.tideline.log.state.SequenceCheck;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.record.RecordBatch;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** This node's leadership of one partition for one epoch: it orders appends and moves the high watermark. */
+public final class Leader extends Role {
+    private final LeaderContext context;
+    private final ReplicaLog log;
+    private final LogView state;
+    private final long epochStartOffset;
+    private final InSyncSet isr;
+
+    private final Map<Integer, Subscription> subscriptions = new LinkedHashMap<>();
+    private final CommitWaiters waiters = new CommitWaiters();
+    private final Set<Runnable> watchers = new LinkedHashSet<>();
+    private Assignment assignment;
+    private boolean ended;
+
+    Leader(LeaderContext context, ReplicaLog log, Assignment assignment) {
+        Invariant.check(assignment.leaderEpoch() > log.state().lastEpoch(), "a leader epoch was used twice");
+        this.context = context;
+        this.log = log;
+        this.state = log.state();
+        this.epochStartOffset = state.endOffset();
+        this.isr = new InSyncSet(context, assignment);
+        this.assignment = assignment;
+        onDurable();
+    }
+
+    public int epoch() {
+        return assignment.leaderEpoch();
+    }
+
+    public boolean hasEnded() {
+        return ended;
+    }
+
+    /** For reading, up to its high watermark. */
+    public ReplicaLog log() {
+        return log;
+    }
+
+    /**
+     * Whether the high watermark may be shown as the partition's end. Until it reaches this epoch's first offset, an
+     * earlier leader may have shown a later one.
+     */
+    public boolean knowsEnd() {
+        return state.highWatermark() >= epochStartOffset;
+    }
+
+    /** Where an epoch's records end in this log, as a reader that has seen them needs to know; none for a later one. */
+    public Optional<EpochEnd> endOf(int epoch) {
+        if (epoch < 0 || epoch > epoch()) {
+            return Optional.empty();
+        }
+        EpochEnd found = state.endOf(epoch);
+        boolean known = epoch < epoch() && found.epoch() != EpochEnd.NO_EPOCH;
+        return Optional.of(known ? found : new EpochEnd(epoch, found.endOffset()));
+    }
+
+    /**
+     * Appends a valid batch, writing its offset and epoch into it.
+     *
+     * @param needsMinimumIsr whether the producer will wait for the commit, and so should be refused if none can come
+     */
+    public AppendResult append(RecordBatch batch, boolean needsMinimumIsr) {
+        Invariant.check(!ended, "a leader appended after its epoch had ended");
+        if (needsMinimumIsr && isr.isBelowMinimum()) {
+            return new AppendResult.Refused(new Refusal(
+                    ErrorCode.NOT_ENOUGH_REPLICAS,
+                    "Only %d of the in-sync replicas of %s are up, and min.insync.replicas is %d."
+                            .formatted(isr.liveMembers(), log.name(), assignment.minInSyncReplicas())));
+        }
+        SequenceCheck sequence = state.checkSequence(batch);
+        if (sequence instanceof SequenceCheck.Refused refused) {
+            return new AppendResult.Refused(refused.refusal());
+        }
+        if (sequence instanceof SequenceCheck.Duplicate first) {
+            return new AppendResult.Appended(first.baseOffset(), first.endOffset(), first.maxTimestamp());
+        }
+        batch.assign(state.endOffset(), epoch());
+        log.append(batch, assignment.segmentBytes());
+        // Followers write while this node does: nothing commits until every one of those syncs is done.
+        subscriptions.values().forEach(Subscription::offerMore);
+        return new AppendResult.Appended(batch.baseOffset(), batch.endOffset(), batch.maxTimestamp());
+    }
+
+    /** Calls back once, at once if the records are committed already. Returns the way to stop waiting. */
+    public Runnable awaitCommit(long endOffset, Consumer<CommitOutcome> then) {
+        Runnable cancel = waiters.add(endOffset, then);
+        waiters.releaseUpTo(state.highWatermark());
+        return cancel;
+    }
+
+    /** Runs the watcher whenever the high watermark moves, and when the leadership ends. */
+    public void watch(Runnable watcher) {
+        watchers.add(watcher);
+    }
+
+    public void unwatch(Runnable watcher) {
+        watchers.remove(watcher);
+    }
+
+    boolean isFollowedBy(int node) {
+        return isr.isFollower(node);
+    }
+
+    /** Starts to feed a follower if its log is a prefix of this one, and otherwise tells it where to look again. */
+    void subscribe(Feed feed, ToLeader.Subscribe request) {
+        Subscription replaced = subscriptions.remove(feed.followerNode());
+        if (replaced != null) {
+            replaced.cancel();
+        }
+        EpochEnd nearest = state.endOf(request.lastEpoch());
+        if (nearest.epoch() != request.lastEpoch() || nearest.endOffset() < request.endOffset()) {
+            feed.send(new ToFollower.Diverged(request.partition(), epoch(), nearest));
+            return;
+        }
+        Subscription subscription = new Subscription(feed, log, epoch(), request.endOffset());
+        subscriptions.put(feed.followerNode(), subscription);
+        onFollowerDurable(feed, request.endOffset());
+        subscription.offerMore();
+    }
+
+    void onFollowerDurable(Feed feed, long offset) {
+        Subscription subscription = subscriptions.get(feed.followerNode());
+        // Only a log that was found to match this one, and was then fed from it, holds this leader's records.
+        if (subscription != null && subscription.hasSent(feed, offset)) {
+            isr.onDurable(feed.followerNode(), feed.followerNodeEpoch(), offset);
+            review();
+        }
+    }
+
+    void tick() {
+        if (ended) {
+            return;
+        }
+        if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd())) {
+            context.requestTick(this);
+        }
+        admit();
+        // A busy follower learns the high watermark with its next batches. This tells the others.
+        subscriptions.values().forEach(Subscription::offerMore);
+    }
+
+    @Override
+    void update(Assignment next) {
+        assignment = next;
+        isr.update(next);
+        subscriptions.forEach((follower, subscription) -> {
+            if (!isr.isFollower(follower)) {
+                subscription.cancel();
+            }
+        });
+        subscriptions.values().removeIf(Subscription::isCancelled);
+        onDurable();
+        if (isr.isBelowMinimum()) {
+            waiters.abandonAll(CommitOutcome.TOO_FEW_IN_SYNC);
+        }
+    }
+
+    @Override
+    void onDurable() {
+        review();
+        context.requestTick(this);
+    }
+
+    @Override
+    void end() {
+        ended = true;
+        subscriptions.values().forEach(Subscription::cancel);
+        // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
+        waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
+        notifyWatchers();
+    }
+
+    private void review() {
+        long durableEverywhere = isr.durableEverywhere(log.durableEnd());
+        if (durableEverywhere > state.highWatermark()) {
+            log.advanceHighWatermark(durableEverywhere);
+            waiters.releaseUpTo(durableEverywhere);
+            notifyWatchers();
+            context.requestTick(this);
+        }
+        admit();
+    }
+
+    private void admit() {
+        // An earlier leader may have committed anything below this epoch's start, and a member must hold all of it.
+        isr.admitFrom(Math.max(state.highWatermark(), epochStartOffset));
+        if (isr.hasOpenProposal()) {
+            context.requestTick(this);
+        }
+    }
+
+    private void notifyWatchers() {
+        if (!watchers.isEmpty()) {
+            List.copyOf(watchers).forEach(Runnable::run);
+        }
+    }
+}

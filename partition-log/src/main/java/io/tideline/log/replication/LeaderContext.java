@@ -1,0 +1,79 @@
+package io.tideline.log.replication;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * What a node's leaders share: one timer, which runs only while some leader has something to time, and one message to
+ * the controller for all their proposals. Time is counted in ticks and not read from a clock, so a leader that was
+ * paused holds one tick against its followers however long the pause was.
+ */
+final class LeaderContext {
+    static final long TICK_MILLIS = 100;
+
+    private final Surroundings surroundings;
+    private final Supplier<ClusterView> cluster;
+    private final long lagLimitMillis;
+    private final Counter shrinks;
+    private final Counter expansions;
+
+    private final Map<Long, List<IsrChange>> unsentByNodeEpoch = new LinkedHashMap<>();
+    private Set<Leader> awaitingTick = new LinkedHashSet<>();
+
+    LeaderContext(Surroundings surroundings, Supplier<ClusterView> cluster, long lagLimitMillis, MeterRegistry meters) {
+        this.surroundings = surroundings;
+        this.cluster = cluster;
+        this.lagLimitMillis = lagLimitMillis;
+        this.shrinks = meters.counter("tideline.replica.isr.shrinks");
+        this.expansions = meters.counter("tideline.replica.isr.expansions");
+    }
+
+    ClusterView cluster() {
+        return cluster.get();
+    }
+
+    long lagLimitMillis() {
+        return lagLimitMillis;
+    }
+
+    void requestTick(Leader leader) {
+        if (awaitingTick.isEmpty()) {
+            surroundings.schedule(this::tick, TICK_MILLIS);
+        }
+        awaitingTick.add(leader);
+    }
+
+    void propose(long ownNodeEpoch, IsrChange change) {
+        if (unsentByNodeEpoch.isEmpty()) {
+            surroundings.execute(() -> {
+                unsentByNodeEpoch.forEach(surroundings::propose);
+                unsentByNodeEpoch.clear();
+            });
+        }
+        unsentByNodeEpoch
+                .computeIfAbsent(ownNodeEpoch, epoch -> new ArrayList<>())
+                .add(change);
+    }
+
+    void countIsrChange(List<Integer> before, List<Integer> after) {
+        if (!after.containsAll(before)) {
+            shrinks.increment();
+        }
+        if (!before.containsAll(after)) {
+            expansions.increment();
+        }
+    }
+
+    private void tick() {
+        Set<Leader> due = awaitingTick;
+        awaitingTick = new LinkedHashSet<>();
+        due.forEach(Leader::tick);
+    }
+}

@@ -1,0 +1,64 @@
+package io.tideline.log.replication;
+
+/**
+ * Whether one follower keeps up. The leader notes its own durable end, and times how long the follower takes to reach
+ * that mark. A follower that is always a little behind a busy leader passes each mark quickly; one that makes progress
+ * but too little does not. A leader with a slow disk sets no marks that it has not reached itself.
+ *
+ * <p>Leaving the ISR lets the load rush ahead or dry up, so a slow follower can soon look caught up. It is therefore put
+ * on probation, which doubles with each relapse and starts over whenever the follower is seen to struggle.
+ */
+final class Pace {
+    private static final long NO_MARK = -1;
+    private static final int MAX_DOUBLINGS = 4;
+
+    private final long lagLimitMillis;
+    private long markOffset = NO_MARK;
+    private long markAgeMillis;
+    private int evictions;
+    private long probationMillis;
+    private long steadyMillis;
+
+    Pace(long lagLimitMillis) {
+        this.lagLimitMillis = lagLimitMillis;
+    }
+
+    void tick(long elapsedMillis, long followerEnd, long leaderEnd) {
+        if (markOffset != NO_MARK && followerEnd < markOffset) {
+            markAgeMillis += elapsedMillis;
+        } else {
+            markOffset = followerEnd < leaderEnd ? leaderEnd : NO_MARK;
+            markAgeMillis = 0;
+        }
+        steadyMillis = markAgeMillis > lagLimitMillis / 2 ? 0 : steadyMillis + elapsedMillis;
+        if (steadyMillis >= probationMillis) {
+            probationMillis = 0;
+        }
+        if (steadyMillis > lagLimitMillis << (MAX_DOUBLINGS + 1)) {
+            evictions = 0;
+        }
+    }
+
+    /** Starts timing afresh, for a follower that has just joined or that is down and so not to be judged by lag. */
+    void clearMark() {
+        markOffset = NO_MARK;
+        markAgeMillis = 0;
+    }
+
+    boolean isLagging(long followerEnd) {
+        return followerEnd < markOffset && markAgeMillis > lagLimitMillis;
+    }
+
+    void onEvicted() {
+        probationMillis = lagLimitMillis << Math.min(evictions++, MAX_DOUBLINGS);
+        steadyMillis = 0;
+    }
+
+    boolean isOnProbation() {
+        return probationMillis > 0;
+    }
+
+    boolean needsTicks() {
+        return markOffset != NO_MARK || isOnProbation();
+    }
+}

@@ -1,0 +1,20 @@
+package io.tideline.log.replication;
+
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** Everything outside that replication acts on. {@link #execute} runs a task on the event loop, after the current one. */
+public interface Surroundings extends Executor {
+    /** The effort to stay connected to one leader. */
+    interface Dialing {
+        void stop();
+    }
+
+    void schedule(Runnable task, long delayMillis);
+
+    /** Sends proposals to the controller, or loses them. The answer, if any, comes as new metadata. */
+    void propose(long ownNodeEpoch, List<IsrChange> changes);
+
+    /** Connects to a leader node, and again whenever the connection is lost, telling {@code upstream} of each. */
+    Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream);
+}

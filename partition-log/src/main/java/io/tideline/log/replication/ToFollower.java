@@ -1,0 +1,25 @@
+package io.tideline.log.replication;
+
+import io.netty.buffer.ByteBuf;
+import io.tideline.log.state.EpochEnd;
+import io.tideline.protocol.PartitionId;
+
+/** What a leader node sends to a follower node. */
+public sealed interface ToFollower {
+    PartitionId partition();
+
+    int leaderEpoch();
+
+    /** The next batches of the log, exactly as stored; none if only the high watermark has moved. */
+    record Batches(PartitionId partition, int leaderEpoch, long highWatermark, ByteBuf bytes) implements ToFollower {
+        private static final int OVERHEAD_BYTES = 64;
+
+        /** What the message takes from the follower's grant. Never nothing, so that empty ones are bounded too. */
+        int windowBytes() {
+            return bytes.readableBytes() + OVERHEAD_BYTES;
+        }
+    }
+
+    /** Turns down a subscription: {@code nearest} is the leader's greatest epoch not above the follower's last. */
+    record Diverged(PartitionId partition, int leaderEpoch, EpochEnd nearest) implements ToFollower {}
+}

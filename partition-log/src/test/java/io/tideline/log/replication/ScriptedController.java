@@ -1,0 +1,114 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.fake.Batches;
+import io.tideline.log.store.ReplicaName;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** The metadata of one partition on nodes 1 to 3. It keeps the real controller's rules, but acts only when told to. */
+final class ScriptedController {
+    record Metadata(ClusterView view, Assignment assignment) {}
+
+    private final Consumer<Metadata> publish;
+    private final Map<Integer, Long> live = new HashMap<>();
+    private ReplicaName name = Batches.orders(0);
+    private List<Integer> isr = List.of(1, 2, 3);
+    private long version;
+    private int partitionVersion;
+    private int leader = -1;
+    private int leaderEpoch = -1;
+    private long leaderNodeEpoch;
+    int minInSync = 2;
+
+    ScriptedController(Consumer<Metadata> publish) {
+        this.publish = publish;
+    }
+
+    List<Integer> isr() {
+        return isr;
+    }
+
+    int leader() {
+        return leader;
+    }
+
+    boolean isLive(int node) {
+        return live.containsKey(node);
+    }
+
+    /** Gives a node a new epoch, and changes nothing about the partition. */
+    long register(int node) {
+        live.put(node, version + 1);
+        publish();
+        return version;
+    }
+
+    void fence(int node) {
+        live.remove(node);
+        if (leader == node) {
+            leader = -1;
+            leaderEpoch++;
+        }
+        change(isr);
+    }
+
+    void elect(int node) {
+        if (!isr.contains(node)) {
+            throw new AssertionError("Node " + node + " is not in the ISR " + isr);
+        }
+        leader = node;
+        leaderEpoch++;
+        leaderNodeEpoch = live.get(node);
+        change(isr);
+    }
+
+    void setIsr(Integer... members) {
+        change(List.of(members));
+    }
+
+    void decide(IsrChange proposal) {
+        if (proposal.leaderEpoch() == leaderEpoch && proposal.version() == partitionVersion) {
+            boolean allowed = proposal.isr().size() >= minInSync
+                    && live.entrySet().containsAll(proposal.joinedAtNodeEpoch().entrySet());
+            change(allowed ? proposal.isr() : isr);
+        }
+    }
+
+    /** Deletes the topic and makes another of the same name. */
+    void recreateTopic(int firstLeader) {
+        name = new ReplicaName(name.topicName(), new PartitionId(new UUID(2, version), 0));
+        leaderEpoch = -1;
+        elect(firstLeader);
+    }
+
+    private void change(List<Integer> members) {
+        List<Integer> next = new ArrayList<>(members);
+        for (Integer member : members) {
+            if (!isLive(member) && next.size() > minInSync) {
+                next.remove(member);
+            }
+        }
+        isr = List.copyOf(next);
+        partitionVersion++;
+        publish();
+    }
+
+    private void publish() {
+        Assignment assignment = new Assignment(
+                name,
+                List.of(1, 2, 3),
+                isr,
+                leader,
+                leaderEpoch,
+                leaderNodeEpoch,
+                partitionVersion,
+                minInSync,
+                Batches.SEGMENT_BYTES);
+        publish.accept(new Metadata(new ClusterView(++version, Map.copyOf(live)), assignment));
+    }
+}

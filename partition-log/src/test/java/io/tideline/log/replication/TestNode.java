@@ -1,0 +1,150 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.fake.Batches;
+import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.fake.TaskQueue;
+import io.tideline.log.fake.TestStore;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.RecordBatch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The production store and replicas of one node, on a disk, a clock and a network that the test controls. */
+final class TestNode implements Surroundings {
+    static final long LAG_LIMIT_MILLIS = 2_000;
+
+    /** A produce at acks=all, and what became of it. */
+    static final class Write {
+        AppendResult result;
+        CommitOutcome outcome;
+
+        long offset() {
+            return ((AppendResult.Appended) result).baseOffset();
+        }
+    }
+
+    private record Timer(long dueMillis, Runnable task) {}
+
+    final int id;
+    final MemoryDisk disk = new MemoryDisk();
+    final TaskQueue metadata = new TaskQueue();
+    final List<Timer> timers = new ArrayList<>();
+    TestStore life;
+    Replicas replicas;
+
+    private final TestCluster cluster;
+    private final Set<Long> ownEpochs = new HashSet<>();
+    private PartitionId partition;
+
+    TestNode(TestCluster cluster, int id) {
+        this.cluster = cluster;
+        this.id = id;
+    }
+
+    boolean isUp() {
+        return life != null;
+    }
+
+    void start() {
+        life = TestStore.open(disk, cluster.random);
+        replicas = new Replicas(id, life.store, this, Duration.ofMillis(LAG_LIMIT_MILLIS), life.meters);
+        register();
+    }
+
+    void register() {
+        ownEpochs.add(cluster.controller.register(id));
+    }
+
+    /** Ends the process and loses what it had not synced. The controller is not told. */
+    void losePower() {
+        cluster.network.onCrash(this);
+        life = null;
+        replicas = null;
+        timers.clear();
+        metadata.clear();
+        ownEpochs.clear();
+        disk.cutPower(cluster.random);
+    }
+
+    void learn(ScriptedController.Metadata update) {
+        if (!isUp()) {
+            return;
+        }
+        metadata.execute(() -> {
+            Map<Integer, Long> live = new HashMap<>(update.view().liveNodeEpochs());
+            if (!ownEpochs.contains(live.get(id))) {
+                live.remove(id);
+            }
+            partition = update.assignment().name().partition();
+            Set<PartitionId> removed = new HashSet<>(replicas.hosted());
+            removed.remove(partition);
+            replicas.apply(new ClusterView(update.view().version(), live), List.of(update.assignment()), removed);
+        });
+    }
+
+    Leader leader() {
+        return isUp() && partition != null ? replicas.leader(partition) : null;
+    }
+
+    ReplicaLog log() {
+        return life.onlyLog();
+    }
+
+    long highWatermark() {
+        return log().state().highWatermark();
+    }
+
+    List<String> values() {
+        return life.values(log());
+    }
+
+    Write write(String value) {
+        return write(Batches.of(value));
+    }
+
+    Write write(RecordBatch batch) {
+        Write write = new Write();
+        write.result = leader().append(batch, true);
+        if (write.result instanceof AppendResult.Appended appended) {
+            leader().awaitCommit(appended.endOffset(), outcome -> write.outcome = outcome);
+        }
+        cluster.settle();
+        return write;
+    }
+
+    void fireTimers(long nowMillis) {
+        List<Timer> due =
+                timers.stream().filter(timer -> timer.dueMillis() <= nowMillis).toList();
+        timers.removeIf(timer -> timer.dueMillis() <= nowMillis);
+        due.forEach(timer -> execute(timer.task()));
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        life.loop.execute(task);
+    }
+
+    @Override
+    public void schedule(Runnable task, long delayMillis) {
+        timers.add(new Timer(cluster.nowMillis + delayMillis, task));
+    }
+
+    @Override
+    public void propose(long ownNodeEpoch, List<IsrChange> changes) {
+        for (IsrChange change : changes) {
+            cluster.proposals.add(change);
+            cluster.toController.execute(() -> cluster.controller.decide(change));
+        }
+    }
+
+    @Override
+    public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
+        return cluster.network.dial(this, cluster.node(leaderNode), ownNodeEpoch, upstream);
+    }
+}
