@@ -17,8 +17,8 @@ import java.util.SortedSet;
  * together; what does not divide goes to the nodes that carry the least.
  */
 final class Placement {
-    private static final Comparator<Tally> FEWEST_REPLICAS =
-            Comparator.<Tally>comparingInt(node -> node.replicas).thenComparingInt(Tally::allReplicas);
+    private static final Comparator<Tally> FEWEST_REPLICAS = Comparator.<Tally>comparingInt(node -> node.replicas)
+            .thenComparingInt(node -> node.load.replicas().size());
     private static final Comparator<Tally> LEAST_PREFERRED = Comparator.<Tally>comparingInt(node -> node.preferred)
             .thenComparingInt(node -> node.load.preferred())
             .thenComparing(FEWEST_REPLICAS);
@@ -27,18 +27,23 @@ final class Placement {
 
     /** Each partition's replicas, the preferred leader first. Nodes that are down are used only to make up the count. */
     static List<List<Integer>> assign(ClusterImage image, SortedSet<Integer> nodes, int partitions, int replicas) {
-        List<Tally> live = new ArrayList<>();
-        List<Tally> down = new ArrayList<>();
-        nodes.forEach(id -> (image.isLive(id) ? live : down).add(new Tally(id, image.load(id))));
-
-        List<List<Integer>> assignment = new ArrayList<>();
+        List<Tally> usable = nodes.stream()
+                .sorted(Comparator.comparing(node -> !image.isLive(node)))
+                .limit(Math.max(replicas, nodes.stream().filter(image::isLive).count()))
+                .map(node -> new Tally(node, image.load(node)))
+                .toList();
+        // All first replicas are dealt out before any other, so that the others can even the totals up.
+        List<Tally> firsts = new ArrayList<>();
         for (int i = 0; i < partitions; i++) {
-            List<Tally> candidates = new ArrayList<>(live);
-            down.stream()
-                    .sorted(FEWEST_REPLICAS)
-                    .limit(Math.max(0, replicas - live.size()))
-                    .forEach(candidates::add);
-            assignment.add(choose(candidates, replicas));
+            Tally first = Collections.min(usable, LEAST_PREFERRED);
+            first.preferred++;
+            first.replicas++;
+            firsts.add(first);
+        }
+        int fairShare = (partitions * replicas + usable.size() - 1) / usable.size();
+        List<List<Integer>> assignment = new ArrayList<>();
+        for (Tally first : firsts) {
+            assignment.add(fill(first, usable, replicas, fairShare));
         }
         return assignment;
     }
@@ -65,25 +70,24 @@ final class Placement {
         return partitions;
     }
 
-    private static List<Integer> choose(List<Tally> candidates, int replicas) {
-        Tally first = Collections.min(candidates, LEAST_PREFERRED);
+    private static List<Integer> fill(Tally first, List<Tally> usable, int replicas, int fairShare) {
+        // A node's partitions get different seconds, so that its work can spread over the whole cluster when it fails.
+        Comparator<Tally> bestSecond = Comparator.<Tally, Boolean>comparing(node -> node.replicas >= fairShare)
+                .thenComparingInt(first::secondedBy)
+                .thenComparing(FEWEST_REPLICAS);
+        List<Tally> candidates = new ArrayList<>(usable);
         candidates.remove(first);
-        // A node's partitions get different seconds, so that no single node backs up all of another.
-        Comparator<Tally> rarestSecond = Comparator.comparingInt(first::secondedBy);
-        List<Tally> chosen = new ArrayList<>();
-        while (chosen.size() < replicas - 1) {
-            Tally follower = Collections.min(candidates, FEWEST_REPLICAS.thenComparing(rarestSecond));
-            candidates.remove(follower);
-            chosen.add(follower);
+        List<Integer> chosen = new ArrayList<>(List.of(first.id));
+        while (chosen.size() < replicas) {
+            Tally next = Collections.min(candidates, chosen.size() == 1 ? bestSecond : FEWEST_REPLICAS);
+            candidates.remove(next);
+            chosen.add(next.id);
+            next.replicas++;
         }
-        chosen.sort(rarestSecond);
-        if (!chosen.isEmpty()) {
-            first.seconds.merge(chosen.get(0).id, 1, Integer::sum);
+        if (replicas > 1) {
+            first.seconds.merge(chosen.get(1), 1, Integer::sum);
         }
-        chosen.add(0, first);
-        first.preferred++;
-        chosen.forEach(node -> node.replicas++);
-        return chosen.stream().map(node -> node.id).toList();
+        return chosen;
     }
 
     /** What a node carried before, and what it has been given of the new topic. */
@@ -97,10 +101,6 @@ final class Placement {
         Tally(int id, NodeLoad load) {
             this.id = id;
             this.load = load;
-        }
-
-        int allReplicas() {
-            return load.replicas().size() + replicas;
         }
 
         int secondedBy(Tally other) {

@@ -112,6 +112,11 @@ public final class FailureDetector {
         }
     }
 
+    /** The controller has resigned: dials that are still under way lead to nothing. */
+    public void stop() {
+        watches.clear();
+    }
+
     private Optional<Watch> watchOf(int nodeId, UUID incarnation) {
         return Optional.ofNullable(watches.get(nodeId))
                 .filter(watch -> watch.node.incarnation().equals(incarnation));

@@ -1,0 +1,94 @@
+package io.tideline.metadata.quorum;
+
+import io.tideline.metadata.durable.DurableFiles;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.ratis.util.FileUtils;
+
+/** Ratis's files, and what has to be done around Ratis for them to survive a power cut. */
+final class RatisFolder {
+    private final Path root;
+    private final Path group;
+
+    RatisFolder(Path root, UUID clusterId) {
+        this.root = root;
+        this.group = groups().resolve(clusterId.toString());
+    }
+
+    Path groups() {
+        return root.resolve("ratis");
+    }
+
+    Path removedGroups() {
+        return root.resolve("ratis-removed");
+    }
+
+    Path log() {
+        return group.resolve("current");
+    }
+
+    Path snapshots() {
+        return group.resolve("sm");
+    }
+
+    /** Where Ratis puts a snapshot while it arrives from the leader. */
+    Path incoming() {
+        return group.resolve("tmp");
+    }
+
+    /** Undoes what a crash can leave behind. Called before Ratis starts. */
+    void recover() throws IOException {
+        // Ratis would format an empty folder without a word, and this voter could then vote twice in one term.
+        if (Files.exists(formattedMark()) && !Files.exists(log().resolve("raft-meta"))) {
+            throw new IOException("its record of terms and votes is missing");
+        }
+        DurableFiles.createFolder(groups());
+        for (Path setAside : list(group, "sm.tmp*")) {
+            // Ratis installs a snapshot with two renames, and between them there is no snapshot folder.
+            if (Files.exists(snapshots())) {
+                FileUtils.deleteFully(setAside);
+            } else {
+                Files.move(setAside, snapshots());
+            }
+        }
+        FileUtils.deleteFully(incoming());
+        for (Path segment : list(log(), "log_inprogress_*")) {
+            TornTail.cut(segment);
+        }
+        // After a crash of the process alone, bytes that Ratis will take as durable may be only in the page cache.
+        DurableFiles.syncTree(groups());
+    }
+
+    /** Called once Ratis has opened its storage, and before it can vote. */
+    void markFormatted() throws IOException {
+        if (!Files.exists(formattedMark())) {
+            DurableFiles.syncTree(groups());
+            DurableFiles.replace(formattedMark(), out -> {});
+        }
+    }
+
+    /** Ratis syncs its files, but never the folders in which it creates and renames them. */
+    void syncNames() throws IOException {
+        DurableFiles.sync(log());
+        DurableFiles.sync(group);
+    }
+
+    private Path formattedMark() {
+        return root.resolve("ratis-formatted");
+    }
+
+    static List<Path> list(Path folder, String glob) throws IOException {
+        List<Path> found = new ArrayList<>();
+        if (Files.isDirectory(folder)) {
+            try (DirectoryStream<Path> paths = Files.newDirectoryStream(folder, glob)) {
+                paths.forEach(found::add);
+            }
+        }
+        return found;
+    }
+}

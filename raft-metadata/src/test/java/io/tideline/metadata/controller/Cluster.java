@@ -1,0 +1,168 @@
+package io.tideline.metadata.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.records.FenceCause;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicDefaults;
+import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.PartitionId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A controller on a {@link FakeLog}, with the steps that stories are told in. Each step commits before it returns. */
+final class Cluster {
+    static final String ID = "8rTqZ0mVQm2kq1bq3cY7Hw";
+    static final TopicDefaults DEFAULTS = new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty());
+
+    final FakeLog log = new FakeLog();
+    Controller controller;
+
+    private final Random random = new Random(1);
+    private final Set<Integer> voters;
+    private final int entryBytes;
+
+    Cluster(Set<Integer> voters, int entryBytes) {
+        this.voters = voters;
+        this.entryBytes = entryBytes;
+        this.controller = newController();
+    }
+
+    /** Nodes 1 to {@code count}, all live. */
+    static Cluster of(int count) {
+        return of(count, 1 << 20);
+    }
+
+    static Cluster of(int count, int entryBytes) {
+        Cluster cluster = new Cluster(Set.of(1), entryBytes);
+        IntStream.rangeClosed(1, count).forEach(cluster::start);
+        return cluster;
+    }
+
+    Controller newController() {
+        return new Controller(log, voters, random, entryBytes);
+    }
+
+    void replaceController() {
+        controller.resign();
+        controller = newController();
+        log.commitAll();
+    }
+
+    ClusterImage image() {
+        return log.image();
+    }
+
+    UUID newId() {
+        return Ids.random(random);
+    }
+
+    Registration newProcess(int node) {
+        return newProcess(node, ID, diskOf(node), 0);
+    }
+
+    Registration newProcess(int node, String clusterId, UUID disk, long lastEpoch) {
+        Endpoint client = new Endpoint("127.0.0.1", 9091 + node);
+        return new Registration(
+                node, clusterId, newId(), disk, lastEpoch, client, new Endpoint("127.0.0.1", 9191 + node));
+    }
+
+    static UUID diskOf(int node) {
+        return new UUID(1, node);
+    }
+
+    Optional<String> register(Registration registration) {
+        return committed(controller.register(registration));
+    }
+
+    /** Starts a new process as this node, whether or not the last one has been missed. */
+    long start(int node) {
+        assertThat(register(newProcess(node))).isEmpty();
+        return epochOf(node);
+    }
+
+    void fence(int node) {
+        controller.fence(node, epochOf(node), FenceCause.FENCE_CAUSE_REFUSED);
+        log.commitAll();
+    }
+
+    long epochOf(int node) {
+        return image().node(node).orElseThrow().epoch();
+    }
+
+    CreateRequest creation(NewTopic... topics) {
+        return new CreateRequest(newId(), List.of(topics), DEFAULTS, false);
+    }
+
+    List<TopicOutcome> create(CreateRequest request) {
+        return committed(controller.createTopics(request));
+    }
+
+    TopicOutcome create(NewTopic topic) {
+        return create(creation(topic)).get(0);
+    }
+
+    Topic create(String name, int partitions, int replicas) {
+        assertThat(create(NewTopic.of(name, partitions, replicas))).isInstanceOf(TopicOutcome.Done.class);
+        return topic(name);
+    }
+
+    /** Creates a topic of one partition. */
+    PartitionId createOn(String name, Integer... replicas) {
+        return new PartitionId(
+                create(new NewTopic(name, -1, -1, Map.of(0, List.of(replicas)), Map.of()))
+                        .id(),
+                0);
+    }
+
+    List<TopicOutcome> delete(DeleteRequest request) {
+        return committed(controller.deleteTopics(request));
+    }
+
+    TopicOutcome delete(String name) {
+        return delete(new DeleteRequest(newId(), List.of(name), List.of())).get(0);
+    }
+
+    Topic topic(String name) {
+        return image().topic(name).orElseThrow();
+    }
+
+    Partition partition(PartitionId id) {
+        return image().partition(id).orElseThrow();
+    }
+
+    /** What the partition's leader would propose now, having seen each new member catch up under its present epoch. */
+    IsrProposal proposal(PartitionId id, Integer... isr) {
+        Partition now = partition(id);
+        Map<Integer, Long> joiners = Stream.of(isr)
+                .distinct()
+                .filter(node -> !now.isr().contains(node))
+                .collect(Collectors.toMap(node -> node, this::epochOf));
+        return new IsrProposal(id, now.leaderEpoch(), now.version(), List.of(isr), joiners);
+    }
+
+    void propose(int leader, IsrProposal proposal) {
+        controller.proposeIsr(leader, epochOf(leader), List.of(proposal));
+        log.commitAll();
+    }
+
+    <R> R committed(CompletableFuture<R> reply) {
+        log.commitAll();
+        assertThat(reply).isCompleted();
+        return reply.join();
+    }
+}

@@ -1,0 +1,147 @@
+package io.tideline.metadata.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.ProducerIdBlock;
+import io.tideline.metadata.records.FenceCause;
+import io.tideline.protocol.PartitionId;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class MembershipTest {
+    private final Cluster cluster = Cluster.of(3);
+
+    @Test
+    void leaderThatRestartsUnnoticedLeadsOnlyUnderANewLeaderEpoch() {
+        PartitionId sole = cluster.createOn("sole", 1);
+        Partition before = cluster.partition(sole);
+
+        long nodeEpoch = cluster.start(1);
+
+        Partition after = cluster.partition(sole);
+        assertThat(after.leader()).isEqualTo(1);
+        assertThat(after.leaderNodeEpoch()).isEqualTo(nodeEpoch);
+        assertThat(after.leaderEpoch()).isGreaterThan(before.leaderEpoch());
+    }
+
+    @Test
+    void leaderThatRestartsUnnoticedGivesWayAndMustCatchUpAgain() {
+        PartitionId orders = cluster.createOn("orders", 1, 2, 3);
+
+        cluster.start(1);
+
+        assertThat(cluster.partition(orders))
+                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(2, 3), 2, 1, cluster.epochOf(2), 1));
+    }
+
+    @Test
+    void losingAFollowerLeavesTheLeaderEpochAlone() {
+        PartitionId orders = cluster.createOn("orders", 1, 2, 3);
+
+        cluster.fence(2);
+
+        assertThat(cluster.partition(orders))
+                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 3), 1, 0, cluster.epochOf(1), 1));
+    }
+
+    @Test
+    void partitionWaitsForAnIsrMemberRatherThanElectAnOutsider() {
+        PartitionId orders = cluster.createOn("orders", 1, 2, 3);
+        List.of(3, 2, 1).forEach(cluster::fence);
+
+        cluster.start(3);
+        assertThat(cluster.partition(orders).leader()).isEqualTo(Partition.NO_LEADER);
+
+        cluster.start(2);
+        assertThat(cluster.partition(orders).leader()).isEqualTo(2);
+    }
+
+    @Test
+    void leadershipsOfAFencedNodeSpreadEvenlyOverTheSurvivors() {
+        cluster.create("orders", 12, 3);
+
+        cluster.fence(1);
+
+        assertThat(cluster.topic("orders").partitions().stream()
+                        .collect(Collectors.groupingBy(Partition::leader, Collectors.counting())))
+                .isEqualTo(Map.of(2, 6L, 3, 6L));
+    }
+
+    @Test
+    void registrationSentTwiceTakesOneEpochButAFencedProcessGetsANewOne() {
+        Registration process = cluster.newProcess(4);
+        cluster.register(process);
+        long first = cluster.epochOf(4);
+
+        cluster.register(process);
+        assertThat(cluster.epochOf(4)).isEqualTo(first);
+
+        cluster.fence(4);
+        cluster.register(process);
+        assertThat(cluster.epochOf(4)).isGreaterThan(first);
+        assertThat(cluster.image().isLive(4)).isTrue();
+    }
+
+    @Test
+    void processOustedByAStaleRegistrationGetsBackIn() {
+        Registration earlier = cluster.newProcess(2);
+        Registration newer = cluster.newProcess(2);
+        cluster.register(newer);
+        cluster.register(earlier);
+
+        cluster.register(newer);
+
+        assertThat(cluster.image().node(2).orElseThrow().incarnation()).isEqualTo(newer.incarnation());
+    }
+
+    @Test
+    void lateFencingOfAnOldEpochSparesTheNewOne() {
+        long old = cluster.epochOf(2);
+        cluster.start(2);
+
+        cluster.controller.fence(2, old, FenceCause.FENCE_CAUSE_SILENT);
+        cluster.log.commitAll();
+
+        assertThat(cluster.image().isLive(2)).isTrue();
+    }
+
+    @Test
+    void noTwoRegistrationsShareAProducerId() {
+        long end = 0;
+        for (int node : List.of(1, 3, 1, 2)) {
+            cluster.start(node);
+            ProducerIdBlock block = cluster.image().node(node).orElseThrow().producerIds();
+
+            assertThat(block.first()).isGreaterThanOrEqualTo(end);
+            assertThat(block.endExclusive() - block.first()).isEqualTo(1L << 36);
+            end = block.endExclusive();
+        }
+    }
+
+    @Test
+    void knownNodeOnAnotherDiskIsRefused() {
+        assertRefused(cluster.newProcess(2, Cluster.ID, UUID.fromString("0-0-0-0-9"), 0), "another data folder");
+    }
+
+    @Test
+    void nodeOfAnotherClusterIsRefused() {
+        assertRefused(cluster.newProcess(4, "elsewhere", Cluster.diskOf(4), 0), "belongs to cluster 'elsewhere'");
+    }
+
+    @Test
+    void nodeThatHasSeenNewerMetadataIsRefused() {
+        assertRefused(cluster.newProcess(2, Cluster.ID, Cluster.diskOf(2), 40), "newer than the cluster's metadata");
+    }
+
+    private void assertRefused(Registration registration, String reason) {
+        long version = cluster.image().version();
+
+        assertThat(cluster.register(registration))
+                .hasValueSatisfying(sentence -> assertThat(sentence).contains(reason));
+        assertThat(cluster.image().version()).isEqualTo(version);
+    }
+}

@@ -1,0 +1,169 @@
+package io.tideline.metadata.quorum;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.NodeRecord;
+import io.tideline.protocol.Endpoint;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+
+/** Real Ratis servers on loopback, with a short log so that snapshots come soon. */
+final class Voters implements AutoCloseable {
+    private static final UUID CLUSTER = new UUID(7, 7);
+    private static final LogLimits SHORT_LOG = new LogLimits(16, 1024);
+
+    private final Path root;
+    private final Map<Integer, Voter> voters = new TreeMap<>();
+    private final Map<Integer, Seat> running = new ConcurrentHashMap<>();
+
+    /** One running voter, and what it has been told. */
+    static final class Seat implements QuorumListener {
+        final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+        volatile ClusterImage image = ClusterImage.empty("none");
+        volatile long loadedVersion;
+        volatile boolean leading;
+        int nodeId;
+        Quorum quorum;
+
+        @Override
+        public void loaded(ClusterImage loaded) {
+            loadedVersion = loaded.version();
+            image = loaded;
+        }
+
+        @Override
+        public void applied(MetadataEntry entry, ImageChange change) {
+            image = change.image();
+        }
+
+        @Override
+        public void leading(long term) {
+            leading = true;
+        }
+
+        @Override
+        public void notLeading() {
+            leading = false;
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            failure.complete(cause);
+        }
+    }
+
+    Voters(Path root, int count) {
+        this.root = root;
+        IntStream.rangeClosed(1, count).forEach(this::move);
+    }
+
+    /** Gives a voter a free port, which the others learn when they next start. */
+    Voter move(int nodeId) {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Voter voter = new Voter(nodeId, new UUID(1, nodeId), new Endpoint("127.0.0.1", free.getLocalPort()));
+            voters.put(nodeId, voter);
+            return voter;
+        } catch (IOException cause) {
+            throw new UncheckedIOException(cause);
+        }
+    }
+
+    void startAll() {
+        voters.keySet().forEach(this::start);
+    }
+
+    Seat start(int nodeId) {
+        Seat seat = new Seat();
+        seat.nodeId = nodeId;
+        QuorumConfig config = new QuorumConfig(
+                CLUSTER,
+                nodeId,
+                List.copyOf(voters.values()),
+                voters.get(nodeId).raftEndpoint(),
+                root.resolve("node" + nodeId));
+        seat.quorum = new Quorum(config, seat, SHORT_LOG);
+        running.put(nodeId, seat);
+        return seat;
+    }
+
+    void stop(int nodeId) {
+        running.remove(nodeId).quorum.close();
+    }
+
+    Collection<Seat> seats() {
+        return running.values();
+    }
+
+    RatisFolder folder(int nodeId) {
+        return new RatisFolder(root.resolve("node" + nodeId), CLUSTER);
+    }
+
+    Seat leader() {
+        return eventually()
+                .until(() -> seats().stream().filter(seat -> seat.leading).findAny(), Optional::isPresent)
+                .orElseThrow();
+    }
+
+    /** Commits entries until the image has this version. Like a controller, it goes on through a change of leader. */
+    void writeUpTo(long version) {
+        eventually().until(() -> {
+            Seat leader = leader();
+            boolean applied = true;
+            while (applied && leader.image.version() < version) {
+                applied = leader.quorum.append(entryOn(leader.image.version())).join();
+            }
+            return applied;
+        });
+    }
+
+    void awaitEverywhere(long version) {
+        eventually()
+                .untilAsserted(() -> assertThat(seats()).allSatisfy(seat -> {
+                    assertThat(seat.failure).isNotDone();
+                    assertThat(seat.image.version()).isEqualTo(version);
+                    assertThat(seat.image.nodes()).hasSize((int) version);
+                }));
+    }
+
+    /** An entry that adds one node, so that an image's version and its node count agree. */
+    static MetadataEntry entryOn(long version) {
+        return MetadataEntry.newBuilder()
+                .setBaseVersion(version)
+                .addRecords(MetadataRecord.newBuilder()
+                        .setNode(
+                                NodeRecord.newBuilder().setNodeId((int) version).setEpoch(version + 1)))
+                .build();
+    }
+
+    private static ConditionFactory eventually() {
+        return await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(10));
+    }
+
+    /** Side by side, since each Ratis server takes up to a second. */
+    @Override
+    public void close() {
+        List.copyOf(running.keySet()).stream()
+                .map(nodeId -> CompletableFuture.runAsync(() -> stop(nodeId), task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+}
