@@ -76,7 +76,10 @@
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
         <configuration>
-          <failOnMissingSources>false</failOnMissingSources>
+          <ignoreProjectDependencies>true</ignoreProjectDependencies>
+          <importPaths>
+            <importPath>${project.basedir}/../raft-metadata/src/main/protobuf</importPath>
+          </importPaths>
         </configuration>
       </plugin>
     </plugins>

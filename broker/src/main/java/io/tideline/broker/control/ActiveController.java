@@ -1,0 +1,161 @@
+package io.tideline.broker.control;
+
+import io.netty.util.concurrent.ScheduledFuture;
+import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.Hello;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.PeerConnection;
+import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.Welcome;
+import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.liveness.FailureDetector;
+import io.tideline.metadata.records.FenceCause;
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.Endpoint;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Connects a {@link Controller} and its {@link FailureDetector} to the nodes, for one term. Belongs to the control loop. */
+final class ActiveController implements NodeSession.Host, FailureDetector.Actions {
+    /** Every voter was up at the founding, so one that has not registered by now has gone down since. */
+    private static final long FOUNDERS_WAIT_MILLIS = 5000;
+
+    /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
+    private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
+
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final PeerDialer dialer;
+    private final ControllerInfo info;
+    private final RecentEntries recent;
+    private final Controller controller;
+    private final FailureDetector detector;
+    private final List<ScheduledFuture<?>> timers;
+
+    /** By incarnation, so that a second process under a node's id cannot cut the first one off. */
+    private final Map<UUID, NodeSession> sessions = new HashMap<>();
+
+    ActiveController(
+            ControlLoop loop, LocalPeer self, ControllerInfo info, RecentEntries recent, Controller controller) {
+        this.loop = loop;
+        this.self = self;
+        this.dialer = new PeerDialer(loop, self);
+        this.info = info;
+        this.recent = recent;
+        this.controller = controller;
+        this.detector = new FailureDetector(recent.image(), nowMillis(), this);
+        this.timers = List.of(
+                loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis())),
+                loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
+    }
+
+    /** The detector's dials tell the live nodes who the controller is. This tells those that are waiting to register. */
+    void announceToOthers(Map<Integer, Endpoint> listedVoters) {
+        Map<Integer, Endpoint> others = new HashMap<>();
+        recent.image().nodes().forEach(node -> others.put(node.id(), node.peerEndpoint()));
+        others.putAll(listedVoters);
+        others.keySet().removeIf(recent.image()::isLive);
+        others.forEach(this::probe);
+    }
+
+    void accept(Hello hello, Welcome.Builder welcome, PeerConnection connection) {
+        NodeSession session = new NodeSession(hello, connection, recent, loop, controller, this);
+        NodeSession earlier = sessions.put(session.incarnation(), session);
+        if (earlier != null) {
+            earlier.close();
+        }
+        connection.send(welcome.setController(info).build());
+        connection.open(NodeMessage.parser(), session, SESSION_SILENCE);
+        session.feed();
+    }
+
+    void committed(ImageChange change) {
+        sessions.values().forEach(NodeSession::feed);
+        if (change.nodesChanged()) {
+            detector.nodesChanged(change.image());
+            releaseReplies();
+        }
+    }
+
+    void resign() {
+        timers.forEach(timer -> timer.cancel(false));
+        sessions.values().forEach(NodeSession::close);
+        sessions.clear();
+        detector.stop();
+        controller.resign();
+    }
+
+    @Override
+    public long version() {
+        return recent.image().version();
+    }
+
+    @Override
+    public void heard(NodeSession session) {
+        detector.heard(session.nodeId(), session.incarnation());
+    }
+
+    @Override
+    public void releaseReplies() {
+        if (sessions.values().stream().noneMatch(NodeSession::holdsReplies)) {
+            return;
+        }
+        long appliedEverywhere = recent.image().nodes().stream()
+                .filter(node -> !node.fenced())
+                .mapToLong(
+                        node -> sessionOf(node).map(NodeSession::appliedVersion).orElse(ImagePublisher.NO_VERSION))
+                .min()
+                .orElse(Long.MAX_VALUE);
+        sessions.values().forEach(session -> session.releaseReplies(appliedEverywhere));
+    }
+
+    @Override
+    public void closed(NodeSession session) {
+        if (sessions.remove(session.incarnation(), session)) {
+            detector.connectionClosed(session.nodeId(), session.incarnation());
+        }
+    }
+
+    @Override
+    public void dial(NodeInfo node) {
+        loop.when(
+                probe(node.id(), node.peerEndpoint()),
+                welcome -> detector.dialled(
+                        node,
+                        Ids.decode(welcome.getIncarnation()).equals(node.incarnation())
+                                ? FailureDetector.Answer.SAME_PROCESS
+                                : FailureDetector.Answer.OTHER_PROCESS),
+                failure -> detector.dialled(
+                        node,
+                        PeerDialer.wasRefused(failure)
+                                ? FailureDetector.Answer.REFUSED
+                                : FailureDetector.Answer.UNCLEAR));
+    }
+
+    @Override
+    public void fence(NodeInfo node, FenceCause cause) {
+        controller.fence(node.id(), node.epoch(), cause);
+    }
+
+    private CompletableFuture<Welcome> probe(int nodeId, Endpoint endpoint) {
+        return dialer.ask(endpoint, self.helloTo(nodeId).setProbe(info).build());
+    }
+
+    private Optional<NodeSession> sessionOf(NodeInfo node) {
+        return Optional.ofNullable(sessions.get(node.incarnation()));
+    }
+
+    private static long nowMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

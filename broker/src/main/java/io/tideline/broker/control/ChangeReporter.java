@@ -1,0 +1,143 @@
+package io.tideline.broker.control;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.records.Addresses;
+import io.tideline.metadata.records.FenceRecord;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.NodeRecord;
+import io.tideline.metadata.records.TopicDeletionRecord;
+import io.tideline.metadata.records.TopicRecord;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts what the controller has committed into the log and the meters. */
+final class ChangeReporter {
+    private static final Logger LOG = LoggerFactory.getLogger(ChangeReporter.class);
+
+    /** More lines of a kind than this from one entry become one line. */
+    private static final int MAX_LINES = 5;
+
+    private final Counter elections;
+    private final Counter isrShrinks;
+    private final Counter isrExpansions;
+
+    ChangeReporter(MeterRegistry meters) {
+        elections = Counter.builder("tideline.controller.elections")
+                .description("Partition leaders elected by this node as controller")
+                .register(meters);
+        isrShrinks = isrChanges(meters, "shrink");
+        isrExpansions = isrChanges(meters, "expand");
+    }
+
+    void committed(ClusterImage before, MetadataEntry entry, ImageChange change) {
+        List<Supplier<String>> created = new ArrayList<>();
+        List<Supplier<String>> deleted = new ArrayList<>();
+        for (MetadataRecord record : entry.getRecordsList()) {
+            switch (record.getChangeCase()) {
+                case NODE -> registered(record.getNode());
+                case FENCE -> fenced(record.getFence());
+                case TOPIC -> created.add(() -> describe(record.getTopic()));
+                case TOPIC_DELETION -> deleted.add(() -> describe(before, record.getTopicDeletion()));
+                default -> {}
+            }
+        }
+        report(created, () -> "Created " + created.size() + " topics");
+        report(deleted, () -> "Deleted " + deleted.size() + " topics");
+        partitionsChanged(before, change);
+    }
+
+    private void partitionsChanged(ClusterImage before, ImageChange change) {
+        List<Supplier<String>> lines = new ArrayList<>();
+        int elected = 0;
+        int leaderless = 0;
+        int shrunk = 0;
+        int expanded = 0;
+        for (PartitionId id : change.partitions()) {
+            Partition was = before.partition(id).orElse(null);
+            Partition now = change.image().partition(id).orElse(null);
+            if (was == null
+                    || now == null
+                    || (was.leaderEpoch() == now.leaderEpoch() && was.isr().equals(now.isr()))) {
+                continue;
+            }
+            if (now.leaderEpoch() != was.leaderEpoch()) {
+                elected += now.leader() == Partition.NO_LEADER ? 0 : 1;
+                leaderless += now.leader() == Partition.NO_LEADER ? 1 : 0;
+            }
+            shrunk += now.isr().containsAll(was.isr()) ? 0 : 1;
+            expanded += was.isr().containsAll(now.isr()) ? 0 : 1;
+            lines.add(() -> "Partition %s-%s has %s; it had %s"
+                    .formatted(
+                            before.topic(id.topicId()).orElseThrow().name(), id.index(), describe(now), describe(was)));
+        }
+        elections.increment(elected);
+        isrShrinks.increment(shrunk);
+        isrExpansions.increment(expanded);
+        Object[] counts = {lines.size(), elected, leaderless, shrunk, expanded};
+        report(
+                lines,
+                () -> "Changed %s partitions: %s elected a leader, %s have none, %s ISRs shrank and %s grew"
+                        .formatted(counts));
+    }
+
+    private static void registered(NodeRecord node) {
+        LOG.info(
+                "Registered node {} at {}, with node epoch {}",
+                node.getNodeId(),
+                UserText.quote(Addresses.decode(node.getClientAddress()).toString()),
+                node.getEpoch());
+    }
+
+    private static void fenced(FenceRecord fence) {
+        String cause = switch (fence.getCause()) {
+            case FENCE_CAUSE_REFUSED -> "nothing listens at its peer address";
+            case FENCE_CAUSE_SILENT -> "its heartbeats stopped";
+            case FENCE_CAUSE_RESTARTED -> "its process has been replaced";
+            default -> "the cause is not known";
+        };
+        LOG.info("Fenced node {}, with node epoch {}: {}", fence.getNodeId(), fence.getEpoch(), cause);
+    }
+
+    private static String describe(TopicRecord topic) {
+        return "Created topic '%s' (id %s, partitions %s, replicas %s)"
+                .formatted(
+                        topic.getName(),
+                        Ids.text(Ids.decode(topic.getTopicId())),
+                        topic.getPartitionsCount(),
+                        topic.getPartitions(0).getReplicasCount());
+    }
+
+    private static String describe(ClusterImage before, TopicDeletionRecord deletion) {
+        UUID id = Ids.decode(deletion.getTopicId());
+        String name = before.topic(id).map(topic -> " '" + topic.name() + "'").orElse("");
+        return "Deleted topic%s (id %s)".formatted(name, Ids.text(id));
+    }
+
+    private static String describe(Partition partition) {
+        String leader = partition.leader() == Partition.NO_LEADER ? "no leader" : "leader " + partition.leader();
+        return "%s in epoch %s with ISR %s".formatted(leader, partition.leaderEpoch(), partition.isr());
+    }
+
+    private static void report(List<Supplier<String>> lines, Supplier<String> summary) {
+        (lines.size() > MAX_LINES ? List.of(summary) : lines).forEach(line -> LOG.info("{}", line.get()));
+    }
+
+    private static Counter isrChanges(MeterRegistry meters, String direction) {
+        return Counter.builder("tideline.controller.isr.changes")
+                .description("ISR changes committed by this node as controller")
+                .tag("direction", direction)
+                .register(meters);
+    }
+}

@@ -1,0 +1,169 @@
+package io.tideline.broker.control;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.tideline.broker.StartupException;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.VoterMeetings;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.PeerListener;
+import io.tideline.broker.peer.ReplicationAcceptor;
+import io.tideline.metadata.controller.CreateRequest;
+import io.tideline.metadata.controller.DeleteRequest;
+import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicOutcome;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * A node's part in running the cluster: the peer port, its seat in the quorum if it is a voter, and its session with the
+ * controller. It has an event loop of its own, so that no heartbeat waits behind record data. Safe for any thread.
+ */
+public final class ControlPlane implements AutoCloseable {
+    private final ControlConfig config;
+    private final ControlLoop loop;
+    private final NodeRoles roles;
+    private final PeerListener peerPort;
+    private final PeerDialer dialer;
+    private final EventLoop replicationLoop;
+
+    private ControlPlane(
+            ControlConfig config,
+            ControlLoop loop,
+            NodeRoles roles,
+            PeerListener peerPort,
+            PeerDialer dialer,
+            EventLoop replicationLoop) {
+        this.config = config;
+        this.loop = loop;
+        this.roles = roles;
+        this.peerPort = peerPort;
+        this.dialer = dialer;
+        this.replicationLoop = replicationLoop;
+    }
+
+    /**
+     * Binds the peer port and goes on in the background: founding the cluster if need be, finding the controller and
+     * registering. The listener may be called before this returns.
+     *
+     * @param replicationLoop where connections for replication live, in both directions
+     * @param fatal told at most once that the node must stop: with a {@link StartupException} if an operator can mend
+     *     the cause, else with a broken invariant or a failed disk. It must leave {@link #close} to another thread.
+     * @throws StartupException if a port is in use, or the folder does not fit this node's place among the voters
+     */
+    public static ControlPlane start(
+            ControlConfig config,
+            DataFolder folder,
+            EventLoop replicationLoop,
+            ReplicationAcceptor acceptor,
+            ImageListener listener,
+            MeterRegistry meters,
+            Consumer<Throwable> fatal) {
+        Optional<Founding> founding = Founding.read(VoterMeetings.quorumFolder(folder));
+        boolean voter = founding.isPresent() || config.voters().containsKey(config.nodeId());
+        if (voter) {
+            checkVoter(config, folder, founding.isPresent());
+        }
+
+        ControlLoop loop = new ControlLoop(config.nodeId(), fatal);
+        try {
+            LocalPeer self = new LocalPeer(config.nodeId(), folder);
+            NodeRoles roles = new NodeRoles(config, loop, self, folder, listener, meters);
+            PeerListener peerPort =
+                    new PeerListener(config.peerListener(), loop, self, roles, replicationLoop, acceptor);
+            registerGauges(meters, roles);
+            loop.execute(voter ? () -> roles.startAsVoter(founding) : roles::startAsBroker);
+            peerPort.startAccepting();
+            return new ControlPlane(config, loop, roles, peerPort, new PeerDialer(loop, self), replicationLoop);
+        } catch (RuntimeException failure) {
+            loop.close();
+            throw failure;
+        }
+    }
+
+    /** The controller that this node has a session with, or -1. */
+    public int controllerId() {
+        return roles.link().controllerId();
+    }
+
+    /**
+     * Creates topics through whichever node is the controller, waiting through a change of controller.
+     *
+     * @return one outcome for each topic, in order, once every live node's listener has finished with the change. It
+     *     never fails: when time is up, each outcome is a {@code REQUEST_TIMED_OUT}.
+     */
+    public CompletableFuture<List<TopicOutcome>> createTopics(
+            List<NewTopic> topics, boolean validateOnly, Duration timeout) {
+        return roles.link()
+                .admin()
+                .create(new CreateRequest(UUID.randomUUID(), topics, config.topicDefaults(), validateOnly), timeout);
+    }
+
+    /** Like {@link #createTopics}. The outcomes are those of the names, then those of the ids. */
+    public CompletableFuture<List<TopicOutcome>> deleteTopics(List<String> names, List<UUID> ids, Duration timeout) {
+        return roles.link().admin().delete(new DeleteRequest(UUID.randomUUID(), names, ids), timeout);
+    }
+
+    /** Best effort: the caller proposes again until the partition's version moves. */
+    public void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
+        List<IsrProposal> copy = List.copyOf(proposals);
+        loop.execute(() -> roles.link().proposeIsr(myNodeEpoch, copy));
+    }
+
+    /**
+     * Connects to the very process that registered as {@code leader}. The future completes on the replication loop, with
+     * the channel's pipeline empty. For a caller on that loop, handlers added on completion see every byte.
+     */
+    public CompletableFuture<Channel> dialReplication(NodeInfo leader, long myNodeEpoch) {
+        return dialer.dialReplication(replicationLoop, leader, myNodeEpoch);
+    }
+
+    /** Needs no quorum. Connections that were handed over for replication stay open. */
+    @Override
+    public void close() {
+        // The port goes first, so that whoever dials on seeing a connection close is refused, and acts at once.
+        peerPort.close();
+        loop.close();
+        roles.close();
+    }
+
+    private static void checkVoter(ControlConfig config, DataFolder folder, boolean founded) {
+        if (!founded && folder.clusterId().isPresent()) {
+            throw new StartupException(
+                    "Node %s has joined a cluster but has no voter's files in %s: restore them, or take it out of 'controller.quorum.voters' if it never was a voter."
+                            .formatted(config.nodeId(), VoterMeetings.quorumFolder(folder)));
+        }
+        // Ratis binds only after the founding, which can be a long wait for the other voters.
+        try (ServerSocket trial = new ServerSocket()) {
+            trial.setReuseAddress(true);
+            trial.bind(new InetSocketAddress(
+                    config.raftListener().host(), config.raftListener().port()));
+        } catch (IOException cause) {
+            throw Transport.cannotListen(config.raftListener(), "raft.listener", cause);
+        }
+    }
+
+    private static void registerGauges(MeterRegistry meters, NodeRoles roles) {
+        Gauge.builder("tideline.controller.active", () -> roles.isController() ? 1 : 0)
+                .description("1 on the node that is the controller")
+                .register(meters);
+        Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)
+                .description("Registered nodes that are fenced, as this node's metadata has it")
+                .register(meters);
+    }
+}

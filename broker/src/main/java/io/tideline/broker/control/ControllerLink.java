@@ -1,0 +1,273 @@
+package io.tideline.broker.control;
+
+import io.tideline.broker.StartupException;
+import io.tideline.broker.control.session.ControllerMessage;
+import io.tideline.broker.control.session.Heartbeat;
+import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.broker.control.session.RegisterCall;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.Hello;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.PeerConnection;
+import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.SessionStart;
+import io.tideline.broker.peer.Welcome;
+import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.records.Addresses;
+import io.tideline.metadata.records.Ids;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node's side of its session with the controller: heartbeats, registration and calls go out, and the image comes in.
+ * The controller's own node and the other voters use it like any node. Belongs to the control loop.
+ *
+ * <p>Without a controller the node changes nothing by itself. It keeps its last image and its epoch, and its partitions
+ * go on for as long as their ISRs stay up.
+ */
+final class ControllerLink implements ControllerSearch.Finder {
+    static final int NO_CONTROLLER = -1;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ControllerLink.class);
+    private static final long HEARTBEAT_MILLIS = 200;
+
+    /** The controller answers each heartbeat, so after this long it is frozen or cut off. */
+    private static final Duration CONTROLLER_SILENCE = Duration.ofSeconds(3);
+
+    private static final long TICKS_BEFORE_COMPLAINT = 5000 / HEARTBEAT_MILLIS;
+    private static final int MAX_PROPOSALS_PER_CALL = 5000;
+
+    private final ControlConfig config;
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final DataFolder folder;
+    private final IntConsumer controllerGone;
+    private final ControllerSearch search;
+    private final ImagePublisher publisher;
+    private final ImageFollower follower;
+    private final AdminCalls admin;
+
+    private @Nullable Session session;
+    private boolean started;
+    private long lastTerm;
+    private long ticksWithoutController;
+
+    // These two hold the node to one try per tick, should something keep ending its sessions or its epochs.
+    private boolean redialledThisTick;
+    private boolean registeredThisTick;
+
+    private volatile int controllerId = NO_CONTROLLER;
+    private volatile long fencedNodes;
+
+    ControllerLink(
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            DataFolder folder,
+            ImageListener listener,
+            IntConsumer controllerGone) {
+        this.config = config;
+        this.loop = loop;
+        this.self = self;
+        this.folder = folder;
+        this.controllerGone = controllerGone;
+        this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, config.voters(), this);
+        this.publisher = new ImagePublisher(loop, self, folder, listener, this::heartbeat);
+        this.follower = new ImageFollower(this::imageChanged);
+        this.admin = new AdminCalls(loop, this::send);
+    }
+
+    void start() {
+        started = true;
+        search.askVoters();
+        loop.every(HEARTBEAT_MILLIS, this::tick);
+    }
+
+    AdminCalls admin() {
+        return admin;
+    }
+
+    /** For any thread. */
+    int controllerId() {
+        return controllerId;
+    }
+
+    /** For any thread. */
+    long fencedNodes() {
+        return fencedNodes;
+    }
+
+    Optional<ControllerInfo> controller() {
+        return Optional.ofNullable(session).map(open -> open.controller);
+    }
+
+    void announced(ControllerInfo controller) {
+        if (started && (session == null || controller.getTerm() > session.controller.getTerm())) {
+            search.announced(controller);
+        }
+    }
+
+    void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
+        for (int from = 0; from < proposals.size(); from += MAX_PROPOSALS_PER_CALL) {
+            int to = Math.min(proposals.size(), from + MAX_PROPOSALS_PER_CALL);
+            send(CallCodec.encode(myNodeEpoch, proposals.subList(from, to)));
+        }
+    }
+
+    @Override
+    public Hello helloTo(int nodeId) {
+        return self.helloTo(nodeId)
+                .setSession(SessionStart.newBuilder().setImageVersion(follower.version()))
+                .build();
+    }
+
+    @Override
+    public void found(Welcome welcome, PeerConnection connection) {
+        ControllerInfo controller = welcome.getController();
+        if (session != null && controller.getTerm() < session.controller.getTerm()) {
+            connection.close();
+            return;
+        }
+        endSession();
+        session = new Session(controller, welcome.getClusterId(), connection);
+        connection.open(ControllerMessage.parser(), session, CONTROLLER_SILENCE);
+        controllerId = controller.getNodeId();
+        if (controller.getTerm() != lastTerm || ticksWithoutController >= TICKS_BEFORE_COMPLAINT) {
+            LOG.info("Node {} is the controller, in term {}", controllerId, controller.getTerm());
+        }
+        lastTerm = controller.getTerm();
+        ticksWithoutController = 0;
+
+        heartbeat();
+        if (folder.clusterId().equals(Optional.of(welcome.getClusterId()))) {
+            registerIfNeeded();
+        } else {
+            loop.onDisk(() -> folder.joinCluster(welcome.getClusterId()), this::registerIfNeeded);
+        }
+        admin.sendWaiting();
+    }
+
+    @Override
+    public void controllerGone(int nodeId) {
+        controllerGone.accept(nodeId);
+    }
+
+    private void tick() {
+        redialledThisTick = false;
+        registeredThisTick = false;
+        if (session == null) {
+            search.askVoters();
+            if (++ticksWithoutController == TICKS_BEFORE_COMPLAINT) {
+                LOG.warn("No controller yet: it takes a majority of the voters {}", config.voters());
+            }
+            return;
+        }
+
+        heartbeat();
+        registerIfNeeded();
+        admin.sendWaiting();
+    }
+
+    private void heartbeat() {
+        send(NodeMessage.newBuilder()
+                .setHeartbeat(Heartbeat.newBuilder().setAppliedVersion(publisher.appliedVersion()))
+                .build());
+    }
+
+    /** Covers the first start, a fencing, and being ousted by a late registration from an earlier process. */
+    private void registerIfNeeded() {
+        Optional<String> clusterId = folder.clusterId();
+        boolean live = follower.image()
+                .filter(image -> ImagePublisher.epochOf(self, image).isPresent())
+                .isPresent();
+        if (session == null || session.registering || registeredThisTick || live || clusterId.isEmpty()) {
+            return;
+        }
+        session.registering = true;
+        registeredThisTick = true;
+        send(NodeMessage.newBuilder()
+                .setRegister(RegisterCall.newBuilder()
+                        .setClusterId(clusterId.get())
+                        .setDiskId(Ids.encode(folder.diskId()))
+                        .setLastNodeEpoch(folder.lastNodeEpoch())
+                        .setClientAddress(Addresses.encode(config.advertisedClientEndpoint()))
+                        .setPeerAddress(Addresses.encode(config.peerEndpoint())))
+                .build());
+    }
+
+    private void imageChanged(ImageChange change) {
+        publisher.offer(change);
+        if (change.nodesChanged()) {
+            fencedNodes =
+                    change.image().nodes().stream().filter(NodeInfo::fenced).count();
+            registerIfNeeded();
+        }
+    }
+
+    private boolean send(NodeMessage message) {
+        if (session == null) {
+            return false;
+        }
+        session.connection.send(message);
+        return true;
+    }
+
+    private void endSession() {
+        if (session != null) {
+            session.connection.close();
+            session = null;
+            controllerId = NO_CONTROLLER;
+            follower.feedEnded();
+            admin.sessionEnded();
+        }
+    }
+
+    private final class Session implements PeerConnection.Receiver<ControllerMessage> {
+        final ControllerInfo controller;
+        final String clusterId;
+        final PeerConnection connection;
+        boolean registering;
+
+        Session(ControllerInfo controller, String clusterId, PeerConnection connection) {
+            this.controller = controller;
+            this.clusterId = clusterId;
+            this.connection = connection;
+        }
+
+        @Override
+        public void received(ControllerMessage message) {
+            switch (message.getKindCase()) {
+                case ENTRY -> follower.accept(message.getEntry());
+                case IMAGE -> follower.accept(message.getImage(), clusterId);
+                case ADMIN -> admin.answered(message.getAdmin());
+                case REGISTER -> {
+                    registering = false;
+                    if (!message.getRegister().getRefusal().isEmpty()) {
+                        throw new StartupException(message.getRegister().getRefusal());
+                    }
+                }
+                // Its arrival has kept the connection from timing out, which is all it is for.
+                case HEARTBEAT -> {}
+                case KIND_NOT_SET -> connection.reject("the controller sent a message of an unknown kind");
+            }
+        }
+
+        @Override
+        public void closed() {
+            if (session == this) {
+                endSession();
+                search.lost(controller, !redialledThisTick);
+                redialledThisTick = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.tideline.broker.control;
+
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Hands the node's image to the data plane, as {@link ImageListener} promises, and tracks how far that has got. */
+final class ImagePublisher {
+    static final long NO_VERSION = -1;
+
+    /** Past this, changes are merged here rather than queued without bound in the data plane. */
+    private static final int MAX_UNFINISHED = 64;
+
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final DataFolder folder;
+    private final ImageListener listener;
+    private final Runnable progressed;
+    private final Deque<Delivery> unfinished = new ArrayDeque<>();
+    private @Nullable ImageChange held;
+    private boolean started;
+    private boolean recordingEpoch;
+    private long appliedVersion = NO_VERSION;
+
+    ImagePublisher(ControlLoop loop, LocalPeer self, DataFolder folder, ImageListener listener, Runnable progressed) {
+        this.loop = loop;
+        this.self = self;
+        this.folder = folder;
+        this.listener = listener;
+        this.progressed = progressed;
+    }
+
+    /** The epoch under which this very process is live in an image. */
+    static OptionalLong epochOf(LocalPeer self, ClusterImage image) {
+        return image.node(self.nodeId()).stream()
+                .filter(node -> !node.fenced() && node.incarnation().equals(self.incarnation()))
+                .mapToLong(NodeInfo::epoch)
+                .findAny();
+    }
+
+    /** The version up to which the listener has finished with every change. */
+    long appliedVersion() {
+        return appliedVersion;
+    }
+
+    void offer(ImageChange change) {
+        if (started) {
+            held = held == null ? change : held.followedBy(change);
+        } else if (epochOf(self, change.image()).isPresent()) {
+            started = true;
+            held = ImageChange.wholeOf(change.image());
+        }
+        deliver();
+    }
+
+    private void deliver() {
+        ImageChange change = held;
+        if (change == null || recordingEpoch || unfinished.size() >= MAX_UNFINISHED) {
+            return;
+        }
+        OptionalLong epoch = epochOf(self, change.image());
+        if (epoch.isPresent() && epoch.getAsLong() != folder.lastNodeEpoch()) {
+            recordingEpoch = true;
+            loop.onDisk(() -> folder.recordNodeEpoch(epoch.getAsLong()), () -> {
+                recordingEpoch = false;
+                deliver();
+            });
+            return;
+        }
+        held = null;
+        CompletableFuture<Void> done = listener.apply(change, epoch);
+        unfinished.add(new Delivery(change.image().version(), done));
+        loop.when(done, nothing -> finished(), loop::fail);
+    }
+
+    private void finished() {
+        long before = appliedVersion;
+        while (!unfinished.isEmpty() && unfinished.element().succeeded()) {
+            appliedVersion = unfinished.remove().version();
+        }
+        if (appliedVersion != before) {
+            progressed.run();
+            deliver();
+        }
+    }
+
+    private record Delivery(long version, CompletableFuture<Void> done) {
+        boolean succeeded() {
+            return done.isDone() && !done.isCompletedExceptionally();
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package io.tideline.broker.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.tideline.broker.StartupException;
+import io.tideline.broker.founding.Founding;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.MetadataLog;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.quorum.Quorum;
+import io.tideline.metadata.quorum.QuorumConfig;
+import io.tideline.metadata.quorum.QuorumException;
+import io.tideline.metadata.quorum.QuorumListener;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.records.Addresses;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.MetadataEntry;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a voter has and other nodes lack: a seat in the quorum, and a controller while it leads. Belongs to the control
+ * loop, onto which it brings the quorum's news.
+ */
+final class VoterSeat implements MetadataLog, AutoCloseable {
+    private final ControlConfig config;
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final Set<Integer> voters;
+    private final RecentEntries recent;
+    private final ChangeReporter reporter;
+    private final Timer commitTime;
+    private final Quorum quorum;
+    private volatile @Nullable ActiveController active;
+
+    VoterSeat(
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            Founding founding,
+            Path folder,
+            MeterRegistry meters) {
+        this.config = config;
+        this.loop = loop;
+        this.self = self;
+        this.voters = founding.founders().stream().map(Voter::nodeId).collect(Collectors.toUnmodifiableSet());
+        this.recent = new RecentEntries(ClusterImage.empty(Ids.text(founding.clusterId())));
+        this.reporter = new ChangeReporter(meters);
+        this.commitTime = Timer.builder("tideline.controller.commit")
+                .description("From offering a metadata entry to the quorum until it is applied")
+                .register(meters);
+        this.quorum = Quorum.start(
+                new QuorumConfig(
+                        founding.clusterId(), config.nodeId(), founding.founders(), config.raftListener(), folder),
+                new QuorumNews());
+    }
+
+    Quorum quorum() {
+        return quorum;
+    }
+
+    /** Other threads may only ask whether there is one. */
+    Optional<ActiveController> controller() {
+        return Optional.ofNullable(active);
+    }
+
+    @Override
+    public ClusterImage image() {
+        return recent.image();
+    }
+
+    @Override
+    public void append(MetadataEntry entry, Consumer<Boolean> whenKnown) {
+        Timer.Sample sample = Timer.start();
+        // Always through the loop's queue, and so behind the news of the entry itself.
+        quorum.append(entry)
+                .thenAccept(applied -> loop.execute(() -> {
+                    if (applied) {
+                        sample.stop(commitTime);
+                    }
+                    whenKnown.accept(applied);
+                }));
+    }
+
+    @Override
+    public void close() {
+        quorum.close();
+    }
+
+    private void takeOver(long term) {
+        ControllerInfo info = ControllerInfo.newBuilder()
+                .setNodeId(config.nodeId())
+                .setTerm(term)
+                .setPeerAddress(Addresses.encode(config.peerEndpoint()))
+                .build();
+        ActiveController controller =
+                new ActiveController(loop, self, info, recent, Controller.start(this, voters, new SecureRandom()));
+        active = controller;
+        controller.announceToOthers(config.voters());
+    }
+
+    private void standDown() {
+        controller().ifPresent(ActiveController::resign);
+        active = null;
+    }
+
+    private void advance(MetadataEntry entry, ImageChange change) {
+        ClusterImage before = recent.image();
+        recent.add(entry, change.image());
+        controller().ifPresent(controller -> {
+            controller.committed(change);
+            reporter.committed(before, entry, change);
+        });
+    }
+
+    /** Runs on Ratis's threads. */
+    private final class QuorumNews implements QuorumListener {
+        @Override
+        public void loaded(ClusterImage image) {
+            loop.execute(() -> recent.reset(image));
+        }
+
+        @Override
+        public void applied(MetadataEntry entry, ImageChange change) {
+            loop.execute(() -> advance(entry, change));
+        }
+
+        @Override
+        public void leading(long term) {
+            loop.execute(() -> takeOver(term));
+        }
+
+        @Override
+        public void notLeading() {
+            loop.execute(VoterSeat.this::standDown);
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            Throwable reported = cause instanceof QuorumException mendable ? forOperator(mendable) : cause;
+            loop.execute(() -> loop.fail(reported));
+        }
+
+        private StartupException forOperator(QuorumException cause) {
+            return cause.isAboutListener()
+                    ? Transport.cannotListen(config.raftListener(), "raft.listener", cause)
+                    : new StartupException(requireNonNull(cause.getMessage()), cause);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.tideline.broker.folder;
+
+import io.tideline.broker.StartupException;
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.Invariant;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** A node's data folder, locked for as long as it is open. Any thread may read from it; its writes wait for the disk. */
+public final class DataFolder implements AutoCloseable {
+    /** What a folder may hold and still count as empty: a mount point's own entry, and those of a first start cut short. */
+    private static final Set<String> HARMLESS =
+            Set.of("lost+found", FolderLock.FILE_NAME, FolderIdentity.FILE_NAME + DurableFiles.UNFINISHED_SUFFIX);
+
+    private final Path path;
+    private final FolderLock lock;
+    private volatile FolderIdentity identity;
+
+    private DataFolder(Path path, FolderLock lock, FolderIdentity identity) {
+        this.path = path;
+        this.lock = lock;
+        this.identity = identity;
+    }
+
+    /**
+     * Opens this node's folder, or makes one out of a folder that is missing or empty.
+     *
+     * @throws StartupException if the folder is anything else, in which case it is left as it was
+     */
+    public static DataFolder open(Path path, int nodeId) {
+        if (Files.exists(path) && !Files.isDirectory(path)) {
+            throw new StartupException("Data folder %s is a file: change 'log.dirs'.".formatted(path));
+        }
+        try {
+            DurableFiles.createFolder(path);
+            // Once before the lock, to leave no lock file in a folder that is not ours, and again under it.
+            inspect(path, nodeId);
+            FolderLock lock = FolderLock.acquire(path);
+            try {
+                FolderIdentity identity =
+                        inspect(path, nodeId).orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, 0));
+                // Written even if unchanged: a process that crashed may have renamed it into place and not synced.
+                identity.write(path);
+                return new DataFolder(path, lock, identity);
+            } catch (IOException | RuntimeException failure) {
+                lock.close();
+                throw failure;
+            }
+        } catch (IOException cause) {
+            String why =
+                    cause instanceof AccessDeniedException ? "permission denied" : String.valueOf(cause.getMessage());
+            throw new StartupException(
+                    "Cannot use data folder %s (%s): mend that or change 'log.dirs'.".formatted(path, why), cause);
+        }
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    /** Drawn when the folder was made, so that a node that comes back on an empty disk can be told from its old self. */
+    public UUID diskId() {
+        return identity.diskId();
+    }
+
+    public Optional<String> clusterId() {
+        return Optional.ofNullable(identity.clusterId());
+    }
+
+    /** The latest node epoch under which anything here can have been written, or 0. */
+    public long lastNodeEpoch() {
+        return identity.lastNodeEpoch();
+    }
+
+    /** Ties the folder to a cluster for good. */
+    public synchronized void joinCluster(String clusterId) throws IOException {
+        String joined = identity.clusterId();
+        if (joined == null) {
+            store(new FolderIdentity(identity.nodeId(), identity.diskId(), clusterId, identity.lastNodeEpoch()));
+        } else if (!joined.equals(clusterId)) {
+            throw ofAnotherCluster(clusterId);
+        }
+    }
+
+    /** Why this folder cannot serve the given cluster. */
+    public StartupException ofAnotherCluster(String clusterId) {
+        return new StartupException(
+                "Data folder %s belongs to cluster %s, not to the voters' cluster %s: check 'log.dirs' and 'controller.quorum.voters'."
+                        .formatted(path, UserText.quote(clusterId().orElse("")), UserText.quote(clusterId)));
+    }
+
+    public synchronized void recordNodeEpoch(long nodeEpoch) throws IOException {
+        Invariant.check(nodeEpoch > identity.lastNodeEpoch(), "a node epoch went back");
+        store(new FolderIdentity(identity.nodeId(), identity.diskId(), identity.clusterId(), nodeEpoch));
+    }
+
+    @Override
+    public synchronized void close() {
+        try {
+            lock.close();
+        } catch (IOException cause) {
+            throw new UncheckedIOException(cause);
+        }
+    }
+
+    private void store(FolderIdentity next) throws IOException {
+        next.write(path);
+        identity = next;
+    }
+
+    /** The folder's identity, or nothing if it is empty. */
+    private static Optional<FolderIdentity> inspect(Path path, int nodeId) throws IOException {
+        if (Files.exists(path.resolve(FolderIdentity.FILE_NAME))) {
+            FolderIdentity identity = FolderIdentity.read(path);
+            if (identity.nodeId() != nodeId) {
+                throw new StartupException(
+                        "Data folder %s belongs to node %s, not to node %s: change 'node.id' or 'log.dirs'."
+                                .formatted(path, identity.nodeId(), nodeId));
+            }
+            return Optional.of(identity);
+        }
+        try (Stream<Path> entries = Files.list(path)) {
+            Optional<String> foreign = entries.map(entry -> entry.getFileName().toString())
+                    .filter(name -> !HARMLESS.contains(name))
+                    .min(Comparator.naturalOrder());
+            if (foreign.isPresent()) {
+                throw new StartupException(
+                        "Folder %s holds %s and is not a Tideline data folder: point 'log.dirs' at an empty folder."
+                                .formatted(path, UserText.quote(foreign.get())));
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,64 @@
+package io.tideline.broker.folder;
+
+import io.tideline.broker.StartupException;
+import io.tideline.metadata.durable.DurableFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose a data folder is, as its {@code node.properties} says.
+ *
+ * @param clusterId null until the node has founded or joined a cluster
+ * @param lastNodeEpoch 0 until the node has registered
+ */
+record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long lastNodeEpoch) {
+    static final String FILE_NAME = "node.properties";
+
+    /** Covers every file in the folder. A release that changes what an older one would misread raises it. */
+    private static final int FORMAT_VERSION = 1;
+
+    static FolderIdentity read(Path folder) throws IOException {
+        Properties stored = new Properties();
+        try (InputStream in = Files.newInputStream(folder.resolve(FILE_NAME))) {
+            stored.load(in);
+            int format = Integer.parseInt(stored.getProperty("format.version", ""));
+            if (format > FORMAT_VERSION) {
+                throw new StartupException(
+                        "Data folder %s has format %s, and this release reads only up to %s: run a newer Tideline."
+                                .formatted(folder, format, FORMAT_VERSION));
+            }
+            return new FolderIdentity(
+                    Integer.parseInt(stored.getProperty("node.id", "")),
+                    UUID.fromString(stored.getProperty("disk.id", "")),
+                    stored.getProperty("cluster.id"),
+                    Long.parseLong(stored.getProperty("last.node.epoch", "")));
+        } catch (IllegalArgumentException unreadable) {
+            throw new StartupException(
+                    "The %s in data folder %s is damaged or is not Tideline's: check 'log.dirs'."
+                            .formatted(FILE_NAME, folder),
+                    unreadable);
+        }
+    }
+
+    void write(Path folder) throws IOException {
+        List<String> lines = new ArrayList<>(List.of(
+                "# Written by Tideline. Do not edit it, and do not copy this folder to make another node.",
+                "format.version=" + FORMAT_VERSION,
+                "node.id=" + nodeId,
+                "disk.id=" + diskId,
+                "last.node.epoch=" + lastNodeEpoch));
+        if (clusterId != null) {
+            lines.add("cluster.id=" + clusterId);
+        }
+        byte[] text = (String.join("\n", lines) + "\n").getBytes(StandardCharsets.ISO_8859_1);
+        DurableFiles.replace(folder.resolve(FILE_NAME), out -> out.write(text));
+    }
+}

@@ -1,0 +1,115 @@
+package io.tideline.broker.founding;
+
+import io.tideline.broker.StartupException;
+import io.tideline.broker.peer.FoundingRecord;
+import io.tideline.broker.peer.VoterInfo;
+import io.tideline.metadata.durable.CheckedFile;
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.records.Addresses;
+import io.tideline.metadata.records.Ids;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * What a cluster was founded as. Each voter keeps a copy, in which only the Ratis addresses ever change.
+ *
+ * @param founders in order of node id
+ */
+public record Founding(UUID clusterId, List<Voter> founders) {
+    private static final String FILE_NAME = "founding";
+
+    public Founding {
+        founders =
+                founders.stream().sorted(Comparator.comparingInt(Voter::nodeId)).toList();
+    }
+
+    /**
+     * The cluster id is a digest of the founders' random disk ids. So all who have met the same disks arrive at the same
+     * cluster, and nobody has to go first.
+     */
+    static Founding by(Collection<Voter> founders) {
+        String disks = founders.stream()
+                .map(voter -> voter.diskId().toString())
+                .sorted()
+                .collect(Collectors.joining());
+        UUID digest = UUID.nameUUIDFromBytes(disks.getBytes(StandardCharsets.US_ASCII));
+        // With its top bit clear, the id's text cannot start with a dash and be taken for a command-line option.
+        UUID clusterId = new UUID(digest.getMostSignificantBits() & Long.MAX_VALUE, digest.getLeastSignificantBits());
+        return new Founding(clusterId, List.copyOf(founders));
+    }
+
+    /** Reads the copy in a voter's quorum folder, if there is one. */
+    public static Optional<Founding> read(Path quorumFolder) {
+        Path file = quorumFolder.resolve(FILE_NAME);
+        if (!Files.exists(file)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(decode(CheckedFile.read(file, FoundingRecord::parseDelimitedFrom)));
+        } catch (IOException cause) {
+            throw new StartupException(
+                    "Cannot read this voter's founding record (%s): mend the disk or leave this node stopped, and keep the other voters running."
+                            .formatted(cause.getMessage()),
+                    cause);
+        }
+    }
+
+    void write(Path quorumFolder) throws IOException {
+        DurableFiles.createFolder(quorumFolder);
+        CheckedFile.write(quorumFolder.resolve(FILE_NAME), encode()::writeDelimitedTo);
+    }
+
+    Optional<Voter> founder(int nodeId) {
+        return founders.stream().filter(voter -> voter.nodeId() == nodeId).findAny();
+    }
+
+    /** Whether this node, on this disk, is one of the founders. */
+    boolean includes(Voter voter) {
+        return founder(voter.nodeId())
+                .filter(known -> known.diskId().equals(voter.diskId()))
+                .isPresent();
+    }
+
+    /** The same, with one founder at its present address. */
+    Founding with(Voter moved) {
+        return new Founding(
+                clusterId,
+                founders.stream()
+                        .map(voter -> voter.nodeId() == moved.nodeId() ? moved : voter)
+                        .toList());
+    }
+
+    FoundingRecord encode() {
+        return FoundingRecord.newBuilder()
+                .setClusterId(Ids.encode(clusterId))
+                .addAllFounders(founders.stream().map(Founding::encodeVoter).toList())
+                .build();
+    }
+
+    static Founding decode(FoundingRecord record) {
+        return new Founding(
+                Ids.decode(record.getClusterId()),
+                record.getFoundersList().stream().map(Founding::decodeVoter).toList());
+    }
+
+    static VoterInfo encodeVoter(Voter voter) {
+        return VoterInfo.newBuilder()
+                .setNodeId(voter.nodeId())
+                .setDiskId(Ids.encode(voter.diskId()))
+                .setRaftAddress(Addresses.encode(voter.raftEndpoint()))
+                .build();
+    }
+
+    static Voter decodeVoter(VoterInfo voter) {
+        return new Voter(voter.getNodeId(), Ids.decode(voter.getDiskId()), Addresses.decode(voter.getRaftAddress()));
+    }
+}

@@ -1,0 +1,57 @@
+package io.tideline.broker.founding;
+
+import io.tideline.broker.StartupException;
+import io.tideline.broker.peer.Meeting;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.records.Ids;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+
+/** What a voter that has no founding record makes of the other voters' answers. */
+final class FoundingRules {
+    private FoundingRules() {}
+
+    /**
+     * A new cluster takes every listed voter, not a majority: two wiped voters out of three must never found a second
+     * cluster beside the first.
+     *
+     * @param answers by node id, from one round of asking
+     * @return the record to adopt, or nothing if the voter must go on waiting
+     * @throws StartupException if it can never be a founder
+     */
+    static Optional<Founding> decide(Voter self, SortedSet<Integer> listed, Map<Integer, Meeting> answers) {
+        for (Meeting answer : answers.values()) {
+            if (answer.hasFounding()) {
+                return Optional.of(adopt(self, Founding.decode(answer.getFounding())));
+            }
+        }
+        List<Voter> founders = new ArrayList<>(List.of(self));
+        answers.forEach((nodeId, answer) -> {
+            if (!answer.getListedVotersList().equals(List.copyOf(listed))) {
+                throw new StartupException(
+                        "Node %s lists the voters %s and this node lists %s: give every node the same 'controller.quorum.voters'."
+                                .formatted(nodeId, answer.getListedVotersList(), listed));
+            }
+            founders.add(Founding.decodeVoter(answer.getVoter()));
+        });
+        return founders.size() == listed.size() ? Optional.of(Founding.by(founders)) : Optional.empty();
+    }
+
+    private static Founding adopt(Voter self, Founding theirs) {
+        if (theirs.includes(self)) {
+            return theirs;
+        }
+        String cluster = Ids.text(theirs.clusterId());
+        if (theirs.founder(self.nodeId()).isPresent()) {
+            throw new StartupException(
+                    "Node %s is a voter of cluster %s with another data folder, and an empty one cannot take its place: point 'log.dirs' at that folder."
+                            .formatted(self.nodeId(), cluster));
+        }
+        throw new StartupException(
+                "Cluster %s was founded without node %s, and voters cannot be added: take it out of 'controller.quorum.voters'."
+                        .formatted(cluster, self.nodeId()));
+    }
+}

@@ -1,0 +1,228 @@
+package io.tideline.broker.founding;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.Meeting;
+import io.tideline.broker.peer.PeerDialer;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.Endpoint;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A voter's dealings with the other voters over the peer link: first to found the cluster, and at every start to trade
+ * Ratis addresses. Belongs to the control loop.
+ */
+public final class VoterMeetings {
+    private static final Logger LOG = LoggerFactory.getLogger(VoterMeetings.class);
+    private static final long FOUNDING_ROUND_MILLIS = 100;
+    private static final long GREET_AGAIN_MILLIS = 2000;
+
+    /** Hears what comes of the meetings. */
+    public interface Listener {
+        /** The record is on disk, so Ratis may start. Called once. */
+        void founded(Founding founding);
+
+        /** Another founder has started Ratis, or has turned out to be at a new address. */
+        void voterStarted(Voter voter);
+    }
+
+    private final ControlLoop loop;
+    private final LocalPeer peer;
+    private final PeerDialer dialer;
+    private final DataFolder folder;
+    private final Voter self;
+    private final SortedMap<Integer, Endpoint> listed;
+    private final Listener listener;
+    private final Set<Integer> complainedOf = new HashSet<>();
+    private @Nullable Founding founding;
+    private boolean adopting;
+    private boolean saidWaiting;
+
+    public VoterMeetings(
+            ControlLoop loop,
+            LocalPeer peer,
+            DataFolder folder,
+            Endpoint raftEndpoint,
+            Map<Integer, Endpoint> listed,
+            Listener listener) {
+        this.loop = loop;
+        this.peer = peer;
+        this.dialer = new PeerDialer(loop, peer);
+        this.folder = folder;
+        this.self = new Voter(peer.nodeId(), folder.diskId(), raftEndpoint);
+        this.listed = new TreeMap<>(listed);
+        this.listener = listener;
+    }
+
+    /** Where a voter keeps its founding record and the metadata log. */
+    public static Path quorumFolder(DataFolder folder) {
+        return folder.path().resolve("quorum");
+    }
+
+    /** For a voter that has no record: asks the others until all have met, or one has a record to adopt. */
+    public void found() {
+        Map<Integer, Meeting> answers = new TreeMap<>();
+        Set<Integer> asking = new HashSet<>(others());
+        for (int nodeId : others()) {
+            meet(nodeId, answer -> {
+                asking.remove(nodeId);
+                answer.ifPresent(meeting -> answers.put(nodeId, meeting));
+                consider(answers, asking.isEmpty());
+            });
+        }
+        if (asking.isEmpty()) {
+            consider(answers, true);
+        }
+    }
+
+    /** For a voter that has read its record from disk. */
+    public void resume(Founding stored) {
+        List<Integer> founders = stored.founders().stream().map(Voter::nodeId).toList();
+        if (!founders.equals(List.copyOf(listed.keySet()))) {
+            LOG.warn(
+                    "The voters are nodes {}, as the cluster was founded, though 'controller.quorum.voters' lists {}",
+                    founders,
+                    listed.keySet());
+        }
+        // The others must not be told that this voter is empty, not even for the moment that the write takes.
+        founding = stored.with(self);
+        adopt(founding);
+    }
+
+    /** Tells the other voters that Ratis is up here, and where. */
+    public void greetOthers() {
+        others().forEach(this::greet);
+    }
+
+    /** Answers another voter's meeting. */
+    public Meeting answer(Meeting theirs) {
+        if (theirs.hasFounding()) {
+            learn(Founding.decodeVoter(theirs.getVoter()));
+        }
+        return meeting();
+    }
+
+    private void consider(Map<Integer, Meeting> answers, boolean roundOver) {
+        if (adopting) {
+            return;
+        }
+        Optional<Founding> agreed = FoundingRules.decide(self, new TreeSet<>(listed.keySet()), answers);
+        if (agreed.isPresent()) {
+            LOG.info(
+                    "Node {} is a founder of cluster {}",
+                    self.nodeId(),
+                    Ids.text(agreed.get().clusterId()));
+            adopt(agreed.get().with(self));
+        } else if (roundOver) {
+            sayWaiting(answers.keySet());
+            loop.after(FOUNDING_ROUND_MILLIS, this::found);
+        }
+    }
+
+    private void adopt(Founding agreed) {
+        adopting = true;
+        loop.onDisk(
+                () -> {
+                    agreed.write(quorumFolder(folder));
+                    folder.joinCluster(Ids.text(agreed.clusterId()));
+                },
+                () -> {
+                    if (founding == null) {
+                        founding = agreed;
+                    }
+                    listener.founded(founding);
+                });
+    }
+
+    private void greet(int nodeId) {
+        meet(
+                nodeId,
+                answer -> answer.map(meeting -> Founding.decodeVoter(meeting.getVoter()))
+                        .ifPresentOrElse(
+                                voter -> {
+                                    if (!requireNonNull(founding).founders().contains(voter)) {
+                                        learn(voter);
+                                    }
+                                },
+                                () -> loop.after(GREET_AGAIN_MILLIS, () -> greet(nodeId))));
+    }
+
+    private void learn(Voter voter) {
+        if (founding == null || !founding.includes(voter)) {
+            return;
+        }
+        Founding updated = founding.with(voter);
+        if (!updated.equals(founding)) {
+            founding = updated;
+            loop.onDisk(
+                    () -> updated.write(quorumFolder(folder)),
+                    () -> LOG.info(
+                            "Voter {} has moved its Ratis listener to {}",
+                            voter.nodeId(),
+                            UserText.quote(voter.raftEndpoint().toString())));
+        }
+        listener.voterStarted(voter);
+    }
+
+    private void meet(int nodeId, Consumer<Optional<Meeting>> then) {
+        Endpoint endpoint = requireNonNull(listed.get(nodeId));
+        loop.when(
+                dialer.ask(endpoint, peer.helloTo(nodeId).setMeeting(meeting()).build()),
+                welcome -> {
+                    if (!welcome.hasMeeting() && founding == null && complainedOf.add(nodeId)) {
+                        LOG.warn(
+                                "Cannot found the cluster with voter {} at {}: {}",
+                                nodeId,
+                                endpoint,
+                                PeerDialer.explain(welcome));
+                    }
+                    then.accept(welcome.hasMeeting() ? Optional.of(welcome.getMeeting()) : Optional.empty());
+                },
+                unreachable -> then.accept(Optional.empty()));
+    }
+
+    private Meeting meeting() {
+        Meeting.Builder meeting =
+                Meeting.newBuilder().setVoter(Founding.encodeVoter(self)).addAllListedVoters(listed.keySet());
+        if (founding != null) {
+            meeting.setFounding(founding.encode());
+        }
+        return meeting.build();
+    }
+
+    private void sayWaiting(Set<Integer> met) {
+        if (!saidWaiting) {
+            saidWaiting = true;
+            LOG.info(
+                    "Waiting for {} to found the cluster, which takes every listed voter",
+                    others().stream()
+                            .filter(nodeId -> !met.contains(nodeId))
+                            .map(nodeId -> "node " + nodeId + " at " + listed.get(nodeId))
+                            .collect(Collectors.joining(" and ")));
+        }
+    }
+
+    private List<Integer> others() {
+        return listed.keySet().stream()
+                .filter(nodeId -> nodeId != self.nodeId())
+                .toList();
+    }
+}

@@ -1,0 +1,147 @@
+package io.tideline.broker.peer;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ScheduledFuture;
+import io.tideline.broker.network.Transport;
+import io.tideline.protocol.Invariant;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/**
+ * The control plane's one event loop, and the threads that wait on its behalf for the disk and for name lookups. A task
+ * that throws has found a broken invariant or something for the operator to mend, and either stops the node.
+ */
+public final class ControlLoop implements AutoCloseable {
+    private static final int MAX_WAITING_TASKS = 1024;
+    private static final long CLOSE_WAIT_SECONDS = 5;
+
+    private final EventLoopGroup group;
+    private final EventLoop loop;
+    private final ExecutorService disk;
+    private final ExecutorService resolver;
+    private final Consumer<Throwable> fatal;
+    private final AtomicBoolean stopped = new AtomicBoolean();
+
+    /** Work that waits for the disk. */
+    public interface DiskTask {
+        void run() throws IOException;
+    }
+
+    /** {@code fatal} is called at most once, on any thread, and nothing runs here afterwards. */
+    public ControlLoop(int nodeId, Consumer<Throwable> fatal) {
+        this.group = Transport.newLoops("tideline-control-" + nodeId, 1);
+        this.loop = group.next();
+        this.disk = onDemand("tideline-control-disk-" + nodeId, 1);
+        this.resolver = onDemand("tideline-resolver-" + nodeId, 4);
+        this.fatal = fatal;
+    }
+
+    /** Queues a task, from any thread. It is dropped if the node has stopped. */
+    public void execute(Runnable task) {
+        try {
+            loop.execute(() -> run(task));
+        } catch (RejectedExecutionException closed) {
+            Invariant.check(stopped.get(), "the control loop ended before it was closed");
+        }
+    }
+
+    public ScheduledFuture<?> after(long delayMillis, Runnable task) {
+        return loop.schedule(() -> run(task), delayMillis, TimeUnit.MILLISECONDS);
+    }
+
+    public ScheduledFuture<?> every(long periodMillis, Runnable task) {
+        return loop.scheduleWithFixedDelay(() -> run(task), periodMillis, periodMillis, TimeUnit.MILLISECONDS);
+    }
+
+    /** Goes on here when a future completes: in the same breath if it completes here, so that no event comes between. */
+    public <T> void when(CompletableFuture<T> future, Consumer<T> completed, Consumer<Throwable> failed) {
+        future.whenComplete((value, failure) -> {
+            Runnable next = failure == null ? () -> completed.accept(value) : () -> failed.accept(unwrap(failure));
+            if (loop.inEventLoop()) {
+                run(next);
+            } else {
+                execute(next);
+            }
+        });
+    }
+
+    /** Runs a task off the loop, after those given before it, and then {@code done} on the loop. */
+    public void onDisk(DiskTask task, Runnable done) {
+        disk.execute(() -> run(() -> {
+            try {
+                task.run();
+            } catch (IOException cause) {
+                throw new UncheckedIOException(cause);
+            }
+            execute(done);
+        }));
+    }
+
+    public void fail(Throwable cause) {
+        if (stopped.compareAndSet(false, true)) {
+            fatal.accept(cause);
+        }
+    }
+
+    /** Closes every connection that is still on the loop. Blocks, so not for the loop itself. */
+    @Override
+    public void close() {
+        stopped.set(true);
+        group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS);
+        resolver.shutdownNow();
+        disk.shutdown();
+        try {
+            // The data folder must not be unlocked under a write.
+            disk.awaitTermination(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    EventLoop eventLoop() {
+        return loop;
+    }
+
+    Executor resolver() {
+        return resolver;
+    }
+
+    void run(Runnable task) {
+        if (!stopped.get()) {
+            try {
+                task.run();
+            } catch (RuntimeException | Error failure) {
+                fail(failure);
+            }
+        }
+    }
+
+    private static Throwable unwrap(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return failure instanceof CompletionException && cause != null ? cause : failure;
+    }
+
+    private static ExecutorService onDemand(String name, int threads) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                5,
+                TimeUnit.SECONDS,
+                new ArrayBlockingQueue<>(MAX_WAITING_TASKS),
+                new DefaultThreadFactory(name, true));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+}

@@ -1,0 +1,71 @@
+package io.tideline.broker.peer;
+
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.metadata.records.Ids;
+import java.util.UUID;
+
+/** Who this process says it is in a handshake, and whom it agrees to talk to. Safe for any thread. */
+public final class LocalPeer {
+    static final int MIN_VERSION = 1;
+    static final int MAX_VERSION = 1;
+
+    private final int nodeId;
+    private final DataFolder folder;
+    private final UUID incarnation = UUID.randomUUID();
+
+    public LocalPeer(int nodeId, DataFolder folder) {
+        this.nodeId = nodeId;
+        this.folder = folder;
+    }
+
+    public int nodeId() {
+        return nodeId;
+    }
+
+    /** Tells this process from every other that has been, or will be, this node. */
+    public UUID incarnation() {
+        return incarnation;
+    }
+
+    /** A greeting that lacks only its purpose. */
+    public Hello.Builder helloTo(int otherNodeId) {
+        return Hello.newBuilder()
+                .setMinVersion(MIN_VERSION)
+                .setMaxVersion(MAX_VERSION)
+                .setClusterId(clusterId())
+                .setNodeId(nodeId)
+                .setIncarnation(Ids.encode(incarnation))
+                .setToNodeId(otherNodeId);
+    }
+
+    /** The answer as far as it is the same for every purpose, which may already be a rejection. */
+    Welcome.Builder welcomeFor(Hello hello) {
+        return Welcome.newBuilder()
+                .setVersion(Math.min(hello.getMaxVersion(), MAX_VERSION))
+                .setClusterId(clusterId())
+                .setNodeId(nodeId)
+                .setIncarnation(Ids.encode(incarnation))
+                .setRejection(rejectionOf(hello));
+    }
+
+    private Rejection rejectionOf(Hello hello) {
+        if (hello.getMinVersion() > MAX_VERSION || hello.getMaxVersion() < MIN_VERSION) {
+            return Rejection.REJECTION_NO_COMMON_VERSION;
+        }
+        // Either side may have no cluster yet, but not once there are records to copy.
+        boolean mustMatch = hello.hasReplication()
+                || (!hello.getClusterId().isEmpty() && !clusterId().isEmpty());
+        if (mustMatch && !hello.getClusterId().equals(clusterId())) {
+            return Rejection.REJECTION_OTHER_CLUSTER;
+        }
+        boolean otherProcess = hello.hasReplication()
+                && !Ids.decode(hello.getReplication().getLeaderIncarnation()).equals(incarnation);
+        return hello.getToNodeId() != nodeId || otherProcess
+                ? Rejection.REJECTION_OTHER_NODE
+                : Rejection.REJECTION_NONE;
+    }
+
+    private String clusterId() {
+        return folder.clusterId().orElse("");
+    }
+}

@@ -1,0 +1,96 @@
+package io.tideline.broker.peer;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.tideline.broker.network.Transport;
+import io.tideline.protocol.Endpoint;
+
+/** The peer port. It checks each greeting, then passes the connection to the data plane or to the control plane. */
+public final class PeerListener implements AutoCloseable {
+    /** Serves every purpose but replication, on the control loop. */
+    public interface Greeter {
+        /** Must send the welcome, or a rejection made from it, and then open or close the connection. */
+        void greeted(Hello hello, Welcome.Builder welcome, PeerConnection connection);
+    }
+
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final Greeter greeter;
+    private final EventLoop replicationLoop;
+    private final ReplicationAcceptor acceptor;
+    private final Channel port;
+
+    /** Returns once the port is bound. Connections wait until {@link #startAccepting}. */
+    public PeerListener(
+            Endpoint endpoint,
+            ControlLoop loop,
+            LocalPeer self,
+            Greeter greeter,
+            EventLoop replicationLoop,
+            ReplicationAcceptor acceptor) {
+        this.loop = loop;
+        this.self = self;
+        this.greeter = greeter;
+        this.replicationLoop = replicationLoop;
+        this.acceptor = acceptor;
+        ChannelInitializer<Channel> initializer = new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                PeerConnection connection = new PeerConnection(channel, loop::fail);
+                connection.expect(Hello.parser(), new Greeting(connection));
+            }
+        };
+        this.port = Transport.bind(
+                Transport.listener(loop.eventLoop())
+                        .option(ChannelOption.AUTO_READ, false)
+                        .childHandler(initializer),
+                endpoint,
+                "peer.listener");
+    }
+
+    /** Takes effect after the tasks that the control loop has already been given. */
+    public void startAccepting() {
+        loop.execute(() -> port.config().setAutoRead(true));
+    }
+
+    /** Stops listening, and leaves open connections alone. Blocks, so not for the control loop. */
+    @Override
+    public void close() {
+        if (port.isOpen()) {
+            port.close().awaitUninterruptibly();
+        }
+    }
+
+    private final class Greeting implements PeerConnection.Receiver<Hello> {
+        private final PeerConnection connection;
+
+        Greeting(PeerConnection connection) {
+            this.connection = connection;
+        }
+
+        @Override
+        public void received(Hello hello) {
+            Welcome.Builder welcome = self.welcomeFor(hello);
+            if (hello.getMinVersion() < 1 || hello.getNodeId() < 0) {
+                connection.reject("its first frame is not a node's greeting");
+            } else if (welcome.getRejection() != Rejection.REJECTION_NONE) {
+                connection.closeWith(welcome.build());
+            } else if (hello.hasReplication()) {
+                connection.moveTo(replicationLoop, () -> {
+                    connection.send(welcome.build());
+                    connection.handOver(channel -> acceptor.accept(
+                            channel, hello.getNodeId(), hello.getReplication().getFollowerNodeEpoch()));
+                });
+            } else {
+                loop.run(() -> greeter.greeted(hello, welcome, connection));
+            }
+        }
+
+        @Override
+        public void closed() {
+            // Nothing was promised to a peer that left without a greeting.
+        }
+    }
+}

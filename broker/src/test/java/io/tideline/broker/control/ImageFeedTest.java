@@ -1,0 +1,73 @@
+package io.tideline.broker.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.broker.control.session.ControllerMessage;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.NodeRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class ImageFeedTest {
+    private final RecentEntries recent = new RecentEntries(ClusterImage.empty("ours"));
+    private final List<ImageChange> changes = new ArrayList<>();
+    private final ImageFollower follower = new ImageFollower(changes::add);
+
+    @Test
+    void nodeALittleBehindGetsEntriesAndOneFarBehindTheWholeImage() {
+        commit(1);
+        drain(newFeed());
+        commit(2);
+        drain(newFeed());
+        commit(RecentEntries.MAX_ENTRIES + 1);
+        drain(newFeed());
+
+        assertThat(changes).extracting(ImageChange::whole).containsExactly(true, false, false, true);
+        assertThat(List.copyOf(follower.image().orElseThrow().nodes()))
+                .isEqualTo(List.copyOf(recent.image().nodes()));
+    }
+
+    @Test
+    void feedThatStartsFromAnOlderVersionNeverTakesTheNodeBack() {
+        commit(3);
+        drain(newFeed());
+
+        drain(new ImageFeed(recent, 1));
+        drain(new ImageFeed(new RecentEntries(ClusterImage.empty("ours")), -1));
+
+        assertThat(changes).extracting(change -> change.image().version()).containsExactly(3L);
+    }
+
+    private ImageFeed newFeed() {
+        return new ImageFeed(recent, follower.version());
+    }
+
+    private void commit(int entries) {
+        for (int i = 0; i < entries; i++) {
+            long version = recent.image().version();
+            MetadataEntry entry = MetadataEntry.newBuilder()
+                    .setBaseVersion(version)
+                    .addRecords(MetadataRecord.newBuilder()
+                            .setNode(NodeRecord.newBuilder()
+                                    .setNodeId((int) version)
+                                    .setEpoch(version + 1)))
+                    .build();
+            recent.add(entry, recent.image().apply(entry).orElseThrow().image());
+        }
+    }
+
+    private void drain(ImageFeed feed) {
+        for (Optional<ControllerMessage> next = feed.next(); next.isPresent(); next = feed.next()) {
+            if (next.get().hasEntry()) {
+                follower.accept(next.get().getEntry());
+            } else {
+                follower.accept(next.get().getImage(), "ours");
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.tideline.broker.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.netty.channel.EventLoopGroup;
+import io.tideline.broker.network.Transport;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.topic.TopicDefaults;
+import io.tideline.protocol.Endpoint;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+
+/** Control planes in this JVM, with real Ratis and real sockets on loopback. */
+final class TestCluster implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private static final TopicDefaults DEFAULTS = new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty());
+
+    /** Below the range from which the kernel gives ports to outgoing connections, so a stopped node's stay free. */
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(23_000);
+
+    final EventLoopGroup replicationLoops = Transport.newLoops("test-replication", 1);
+
+    private final Path root;
+    private final int voters;
+    private final Map<Integer, Endpoint> peerEndpoints = new HashMap<>();
+    private final Map<Integer, Endpoint> raftEndpoints = new HashMap<>();
+    private final List<TestNode> running = new CopyOnWriteArrayList<>();
+
+    /** Nodes 1 to {@code voters} are the voters. None is started. */
+    TestCluster(Path root, int voters) {
+        this.root = root;
+        this.voters = voters;
+    }
+
+    static ConditionFactory eventually() {
+        return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5));
+    }
+
+    static Endpoint freeEndpoint() {
+        while (true) {
+            int port = NEXT_PORT.getAndIncrement();
+            try (ServerSocket trial = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return new Endpoint("127.0.0.1", trial.getLocalPort());
+            } catch (IOException taken) {
+                assertThat(taken).isInstanceOf(BindException.class);
+            }
+        }
+    }
+
+    Endpoint peerEndpoint(int id) {
+        return peerEndpoints.computeIfAbsent(id, key -> freeEndpoint());
+    }
+
+    Endpoint raftEndpoint(int id) {
+        return raftEndpoints.computeIfAbsent(id, key -> freeEndpoint());
+    }
+
+    void changeAllPorts() {
+        peerEndpoints.clear();
+        raftEndpoints.clear();
+    }
+
+    Path folderOf(int id) {
+        return root.resolve("node" + id);
+    }
+
+    TestNode launch(int id) {
+        return launch(id, folderOf(id), peerEndpoint(id));
+    }
+
+    TestNode launch(int id, Path folder, Endpoint peerEndpoint) {
+        Map<Integer, Endpoint> listed = new HashMap<>();
+        IntStream.rangeClosed(1, voters).forEach(voter -> listed.put(voter, peerEndpoint(voter)));
+        ControlConfig config = new ControlConfig(
+                id, new Endpoint("127.0.0.1", 9000 + id), peerEndpoint, raftEndpoint(id), listed, DEFAULTS);
+        TestNode node = new TestNode(config, folder, replicationLoops.next());
+        running.add(node);
+        return node;
+    }
+
+    /** Launches nodes, and waits until the whole cluster agrees that they are live. */
+    void start(int... ids) {
+        IntStream.of(ids).forEach(this::launch);
+        awaitSettled();
+    }
+
+    /** Waits until all running nodes have the same controller, and take exactly each other for live. */
+    void awaitSettled() {
+        eventually().untilAsserted(() -> {
+            running.forEach(node -> assertThat(node.fatal).isNotDone());
+            Map<Integer, Long> epochs = running.stream()
+                    .collect(Collectors.toMap(
+                            node -> node.id, node -> node.epoch().orElse(0)));
+            for (TestNode node : running) {
+                assertThat(node.image().nodes().stream()
+                                .filter(info -> !info.fenced())
+                                .collect(Collectors.toMap(NodeInfo::id, NodeInfo::epoch)))
+                        .isEqualTo(epochs);
+                assertThat(node.control.controllerId())
+                        .isIn(epochs.keySet())
+                        .isEqualTo(running.get(0).control.controllerId());
+            }
+        });
+    }
+
+    TestNode node(int id) {
+        return running.stream().filter(node -> node.id == id).findFirst().orElseThrow();
+    }
+
+    List<TestNode> nodes() {
+        return List.copyOf(running);
+    }
+
+    TestNode controller() {
+        return node(eventually().until(running.get(0).control::controllerId, id -> id >= 0));
+    }
+
+    /** The running nodes other than the controller. */
+    List<TestNode> followers() {
+        TestNode controller = controller();
+        return running.stream().filter(node -> node != controller).toList();
+    }
+
+    void stop(TestNode node) {
+        running.remove(node);
+        node.close();
+    }
+
+    /** Side by side, since each Ratis server takes up to a second. */
+    void stopAll() {
+        nodes().stream()
+                .map(node -> CompletableFuture.runAsync(() -> stop(node), task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    @Override
+    public void close() {
+        stopAll();
+        replicationLoops.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
+    }
+}

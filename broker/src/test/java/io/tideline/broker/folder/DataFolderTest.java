@@ -1,0 +1,110 @@
+package io.tideline.broker.folder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tideline.broker.StartupException;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DataFolderTest {
+    @TempDir
+    Path path;
+
+    @Test
+    void identityOutlivesARestart() throws IOException {
+        UUID diskId;
+        try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
+            diskId = folder.diskId();
+            folder.joinCluster("ours");
+            folder.recordNodeEpoch(17);
+        }
+
+        try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
+            assertThat(folder.diskId()).isEqualTo(diskId);
+            assertThat(folder.clusterId()).contains("ours");
+            assertThat(folder.lastNodeEpoch()).isEqualTo(17);
+        }
+    }
+
+    @Test
+    void freshMountPointCountsAsEmpty() throws IOException {
+        Files.createDirectory(path.resolve("lost+found"));
+
+        try (DataFolder folder = DataFolder.open(path, 1)) {
+            assertThat(folder.clusterId()).isEmpty();
+        }
+    }
+
+    @Test
+    void lockedFolderIsRefusedUntilItIsClosed() throws IOException {
+        try (DataFolder held = DataFolder.open(path, 1)) {
+            assertRefusedAndUntouched(() -> DataFolder.open(held.path(), 1), "is in use by another Tideline node");
+        }
+
+        DataFolder.open(path, 1).close();
+    }
+
+    @Test
+    void anotherNodesFolderIsRefused() throws IOException {
+        DataFolder.open(path, 1).close();
+
+        assertRefusedAndUntouched(() -> DataFolder.open(path, 2), "belongs to node 1, not to node 2");
+    }
+
+    @Test
+    void anotherClustersFolderIsRefused() throws IOException {
+        try (DataFolder folder = DataFolder.open(path, 1)) {
+            folder.joinCluster("ours");
+
+            assertRefusedAndUntouched(() -> folder.joinCluster("theirs"), "belongs to cluster 'ours'");
+        }
+    }
+
+    @Test
+    void folderWithSomeoneElsesFilesIsRefused() throws IOException {
+        Files.writeString(path.resolve("meta.properties"), "version=1");
+
+        assertRefusedAndUntouched(() -> DataFolder.open(path, 1), "holds 'meta.properties'");
+    }
+
+    @Test
+    void newerFormatIsRefused() throws IOException {
+        Files.writeString(path.resolve("node.properties"), "format.version=2");
+
+        assertRefusedAndUntouched(() -> DataFolder.open(path, 1), "run a newer Tideline");
+    }
+
+    @Test
+    void damagedIdentityIsRefused() throws IOException {
+        Files.writeString(path.resolve("node.properties"), "format.version=1\nnode.id=1\ndisk.id=?");
+
+        assertRefusedAndUntouched(() -> DataFolder.open(path, 1), "is damaged");
+    }
+
+    private void assertRefusedAndUntouched(ThrowingCallable attempt, String reason) throws IOException {
+        Map<Path, String> before = contents();
+
+        assertThatThrownBy(attempt).isInstanceOf(StartupException.class).hasMessageContaining(reason);
+
+        assertThat(contents()).isEqualTo(before);
+    }
+
+    private Map<Path, String> contents() throws IOException {
+        Map<Path, String> contents = new HashMap<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(path)) {
+            for (Path file : files) {
+                contents.put(file, Files.readString(file));
+            }
+        }
+        return contents;
+    }
+}
