@@ -7,19 +7,23 @@ import java.util.concurrent.Executor;
 
 /** A thread, or a wire, that moves only when the test says so. */
 public final class TaskQueue implements Executor {
+    private static final int MAX_ROUNDS = 100_000;
+
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private boolean held;
 
-    /** Runs the queues in turn until none that is not held has anything left. */
+    /** Runs the queues in turn until none that is not held has anything left, and says if any had. */
     public static boolean drain(List<TaskQueue> queues) {
-        boolean ranAny = false;
-        for (boolean ran = true; ran; ranAny |= ran) {
-            ran = false;
+        for (int round = 0; round < MAX_ROUNDS; round++) {
+            boolean ran = false;
             for (TaskQueue queue : queues) {
                 ran |= queue.runOne();
             }
+            if (!ran) {
+                return round > 0;
+            }
         }
-        return ranAny;
+        throw new AssertionError("The work never ends");
     }
 
     @Override

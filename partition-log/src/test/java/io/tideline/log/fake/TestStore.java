@@ -32,7 +32,10 @@ public final class TestStore {
     public final List<TaskQueue> lanes = List.of(new TaskQueue(), new TaskQueue());
     public final List<Throwable> failures = new ArrayList<>();
     public final MeterRegistry meters = new SimpleMeterRegistry();
-    public final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
+
+    /** Counts what is not released. Its leak detector is off, because a crash releases nothing. */
+    public final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true, true);
+
     public final LogStore store;
 
     public TestStore(Disk disk, Path folder, StoreConfig config, Random random) throws IOException {

@@ -96,20 +96,35 @@ class ElectionTest {
     }
 
     @Test
-    void aSubscriptionFromAnOlderEpochIsNotFedOrCounted() {
+    void aSubscriptionFromAnOlderEpochCountsForNothing() {
         c.metadata.hold();
+        cluster.controller.setIsr(1, 2);
         cluster.elect(b);
         cluster.elect(a);
         cluster.network.reset(c);
-        Write write = a.write("first");
+        cluster.pass(1_000);
+        assertThat(cluster.proposals).isEmpty();
 
-        assertThat(c.values()).isEmpty();
-        assertThat(write.outcome).isNull();
-
-        cluster.resume(a, c);
         c.metadata.resume();
         cluster.settle();
-        assertThat(write.outcome).isEqualTo(COMMITTED);
+        assertThat(cluster.controller.isr()).contains(3);
+    }
+
+    @Test
+    void aRecordThatArrivesFromAnOlderEpochOfTheSameLeaderIsDropped() {
+        cluster.hold(a, b);
+        cluster.hold(a, c);
+        a.write("on its way to C, and then cut off");
+        c.metadata.hold();
+        cluster.elect(b);
+        cluster.resume(a, b);
+        b.write("at the same offset");
+        c.metadata.clear();
+        c.metadata.resume();
+        cluster.elect(a);
+
+        cluster.resume(a, c);
+        assertThat(c.values()).containsExactly("at the same offset");
     }
 
     @Test

@@ -124,6 +124,7 @@ class IsrTest {
         cluster.hold(a, c);
         Write write = a.write("first");
         cluster.pass(30_000);
+        a.write("second");
         assertThat(write.outcome).isNull();
 
         // The controller accepts at last, and may elect C before A hears of it.
