@@ -23,7 +23,16 @@ public final class NodeConfig {
      * @throws StartupException if the file cannot be read, or a node could not run as it says
      */
     public static NodeConfig load(Path file) {
-        return new NodeConfig(new SettingValues(NodeFile.read(file), file.toString()));
+        return parse(NodeFile.read(file), file);
+    }
+
+    /**
+     * What {@link #load} would make of {@code file} if it held {@code text}, for checking a file before it is written.
+     *
+     * @throws StartupException if a node could not run as the text says
+     */
+    public static NodeConfig parse(String text, Path file) {
+        return new NodeConfig(new SettingValues(NodeFile.parse(text, file), file.toString()));
     }
 
     /**

@@ -27,24 +27,26 @@ final class NodeFile {
     private static final Pattern TRAILING_COMMENT = Pattern.compile("(^|\\h)(#|;|!|//\\h)|#\\h");
     private static final Pattern QUOTED = Pattern.compile("^[\"'`\\p{Pi}\\p{Pf}„]|[\"'`\\p{Pi}\\p{Pf}]$");
 
+    private static final String NOT_UTF_8 = "it is not UTF-8 text, so save it as UTF-8";
+
     private NodeFile() {}
 
-    static List<Assignment> read(Path file) {
-        List<String> lines = lines(file);
+    static List<Assignment> parse(String text, Path file) {
+        if (text.indexOf('\0') >= 0) {
+            throw cannotRead(file, NOT_UTF_8);
+        }
+        List<String> lines = text.lines().map(NodeFile::trim).toList();
         List<Assignment> assignments = new ArrayList<>();
         for (int index = 0; index < lines.size(); index++) {
-            String line = trim(lines.get(index));
-            if (line.indexOf('\0') >= 0) {
-                throw cannotRead(file, "it is not UTF-8 text, so save it as UTF-8");
-            }
+            String line = lines.get(index);
             if (!line.isEmpty() && !line.startsWith("#") && !line.startsWith("!")) {
-                assignments.add(parse(line, file + ", line " + (index + 1)));
+                assignments.add(parseLine(line, file + ", line " + (index + 1)));
             }
         }
         return assignments;
     }
 
-    private static Assignment parse(String line, String origin) {
+    private static Assignment parseLine(String line, String origin) {
         Matcher parts = ASSIGNMENT.matcher(line);
         if (!parts.matches()) {
             throw new StartupException(
@@ -70,15 +72,15 @@ final class NodeFile {
         }
     }
 
-    private static List<String> lines(Path file) {
+    static String read(Path file) {
         try {
-            return Files.readAllLines(file);
+            return Files.readString(file);
         } catch (NoSuchFileException e) {
             throw cannotRead(file, "there is no such file, so check the path");
         } catch (AccessDeniedException e) {
             throw cannotRead(file, "permission is denied, so let this user read it");
         } catch (CharacterCodingException e) {
-            throw cannotRead(file, "it is not UTF-8 text, so save it as UTF-8");
+            throw cannotRead(file, NOT_UTF_8);
         } catch (IOException e) {
             throw cannotRead(file, "the system says '" + e.getMessage() + "', so name a readable properties file");
         }

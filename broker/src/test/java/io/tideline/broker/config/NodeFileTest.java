@@ -39,7 +39,9 @@ class NodeFileTest {
     @ParameterizedTest
     @ValueSource(strings = {"/srv/données/数据", "/home/o'neil/C#/data", "a=b:c"})
     void keepsUnusualPathsAsWritten(String path) throws IOException {
-        assertThat(NodeFile.read(write("log.dirs=" + path)))
+        Path file = write("log.dirs=" + path);
+
+        assertThat(NodeFile.parse(NodeFile.read(file), file))
                 .extracting(Assignment::text)
                 .containsExactly(path);
     }
