@@ -3,7 +3,6 @@ package io.tideline.broker.listener;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
@@ -11,6 +10,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.ImmediateEventExecutor;
+import io.tideline.broker.network.FrameReader;
 import io.tideline.broker.network.Transport;
 import io.tideline.protocol.Endpoint;
 import java.net.InetSocketAddress;
@@ -22,12 +22,6 @@ import org.jspecify.annotations.Nullable;
  * wait in the kernel's backlog until the node is ready to {@link #open()} it.
  */
 public final class ClientListener implements AutoCloseable {
-    private static final int MIN_READ_BYTES = 512;
-    private static final int FIRST_READ_BYTES = 4 * 1024;
-
-    /** Netty's own limit of 64 KiB would take sixteen system calls for a producer's usual frame. */
-    private static final int MAX_READ_BYTES = 1024 * 1024;
-
     private final ApiTable apis;
     private final MeterRegistry registry;
     private final Channel server;
@@ -59,9 +53,7 @@ public final class ClientListener implements AutoCloseable {
                 .option(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.ALLOCATOR, allocator)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childOption(
-                        ChannelOption.RECVBUF_ALLOCATOR,
-                        new AdaptiveRecvByteBufAllocator(MIN_READ_BYTES, FIRST_READ_BYTES, MAX_READ_BYTES))
+                .childOption(ChannelOption.RECVBUF_ALLOCATOR, FrameReader.largeReads())
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {

@@ -7,6 +7,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
+import io.tideline.broker.network.FrameReader;
 import io.tideline.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.util.ArrayDeque;

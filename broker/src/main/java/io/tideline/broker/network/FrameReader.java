@@ -1,8 +1,10 @@
-package io.tideline.broker.listener;
+package io.tideline.broker.network;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.RecvByteBufAllocator;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -15,10 +17,14 @@ import org.jspecify.annotations.Nullable;
  * length is only a claim, so that buffer is sized by bytes that have arrived: those of this frame, or of an earlier one.
  * A producer that keeps sending large frames thus has each copied once.
  */
-final class FrameReader {
+public final class FrameReader {
     private static final int GROWTH_FACTOR = 4;
     private static final int MIN_GATHER_BYTES = 4 * 1024;
     private static final int MAX_TRUSTED_BYTES = 4 * 1024 * 1024;
+
+    private static final int MIN_READ_BYTES = 512;
+    private static final int FIRST_READ_BYTES = 4 * 1024;
+    private static final int MAX_READ_BYTES = 1024 * 1024;
 
     private final ByteBufAllocator allocator;
     private final int maxFrameBytes;
@@ -30,25 +36,29 @@ final class FrameReader {
     private int frameBytes;
     private @Nullable ByteBuf gathered;
 
-    FrameReader(ByteBufAllocator allocator, int maxFrameBytes) {
+    public FrameReader(ByteBufAllocator allocator, int maxFrameBytes) {
         this.allocator = allocator;
         this.maxFrameBytes = maxFrameBytes;
     }
 
+    /** For a channel that carries records. Netty's own limit of 64 KiB would take sixteen system calls for a usual frame. */
+    public static RecvByteBufAllocator largeReads() {
+        return new AdaptiveRecvByteBufAllocator(MIN_READ_BYTES, FIRST_READ_BYTES, MAX_READ_BYTES);
+    }
+
     /** Takes over the buffer. */
-    void add(ByteBuf read) {
+    public void add(ByteBuf read) {
         reads.add(read);
         queuedBytes += read.capacity();
     }
 
     /** The memory held by reads that have not been cut up yet. */
-    long queuedBytes() {
+    public long queuedBytes() {
         return queuedBytes;
     }
 
     /** The next frame without its length, for the caller to release, or null if it has not all arrived. */
-    @Nullable
-    ByteBuf poll() {
+    public @Nullable ByteBuf poll() {
         while (!reads.isEmpty()) {
             ByteBuf read = reads.element();
             ByteBuf frame = readLength(read) ? readFrame(read) : null;
@@ -67,14 +77,14 @@ final class FrameReader {
     }
 
     /** What has arrived of the frame that {@link #poll()} last found incomplete or refused. Not retained. */
-    ByteBuf frameStart() {
+    public ByteBuf frameStart() {
         if (gathered != null) {
             return gathered;
         }
         return reads.isEmpty() ? Unpooled.EMPTY_BUFFER : reads.element();
     }
 
-    void discard() {
+    public void discard() {
         reads.forEach(ByteBuf::release);
         reads.clear();
         queuedBytes = 0;

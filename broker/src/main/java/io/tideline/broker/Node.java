@@ -1,0 +1,145 @@
+package io.tideline.broker;
+
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.channel.EventLoopGroup;
+import io.tideline.broker.api.Handlers;
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.control.ControlConfig;
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.http.MetricsEndpoint;
+import io.tideline.broker.listener.ApiTable;
+import io.tideline.broker.listener.ClientListener;
+import io.tideline.broker.listener.ListenerLimits;
+import io.tideline.broker.network.GuardedLoop;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.Storage;
+import io.tideline.metadata.topic.TopicDefaults;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** One running node. It never exits the JVM: whoever started it watches {@link #stopped()}. */
+public final class Node implements AutoCloseable {
+
+    /** Up to here a hand-over between loops costs more than it gains, and clients share the partitions' loop. */
+    private static final int MOST_CORES_FOR_ONE_LOOP = 4;
+
+    /** In the order of closing. */
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    private final CompletableFuture<Void> ready = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+    private Node() {}
+
+    /**
+     * Returns once the ports are bound and the logs are recovered.
+     *
+     * @throws StartupException if the operator has something to mend
+     */
+    public static Node start(NodeConfig config) {
+        Node node = new Node();
+        try {
+            node.assemble(config);
+        } catch (RuntimeException cannotStart) {
+            node.failure.complete(cannotStart);
+            node.close();
+            throw cannotStart;
+        }
+        // On a thread of its own, as closing waits for the one that failed.
+        node.failure.thenRunAsync(node::close, task -> new Thread(task, "tideline-stop").start());
+        return node;
+    }
+
+    /** Completes when the node is registered with the controller and accepts clients. */
+    public CompletableFuture<Void> ready() {
+        return ready;
+    }
+
+    /** Completes when the node has closed, and fails with the cause if it had to stop itself. */
+    public CompletableFuture<Void> stopped() {
+        return stopped;
+    }
+
+    /** Writes out segments and a checkpoint, unless the node has failed, and lets go of everything. */
+    @Override
+    public synchronized void close() {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception cannotClose) {
+                if (!failure.complete(cannotClose)) {
+                    failure.join().addSuppressed(cannotClose);
+                }
+            }
+        }
+        if (failure.isDone()) {
+            stopped.completeExceptionally(failure.join());
+        } else {
+            stopped.complete(null);
+        }
+    }
+
+    private void assemble(NodeConfig config) {
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        parts.push(meters::close);
+        EventLoopGroup partitionLoops = own(Transport.newLoops("tideline-partitions", 1));
+        int cores = Runtime.getRuntime().availableProcessors();
+        EventLoopGroup clientLoops = cores <= MOST_CORES_FOR_ONE_LOOP
+                ? partitionLoops
+                : own(Transport.newLoops("tideline-clients", cores / 2));
+        GuardedLoop loop = new GuardedLoop(partitionLoops.next(), failure::complete);
+
+        // Ports come before the data folder, so that the commonest mistake leaves nothing behind.
+        ApiTable apis = new ApiTable();
+        ListenerLimits limits = new ListenerLimits(config.socketRequestMaxBytes(), config.connectionsMaxIdle());
+        ClientListener listener = ClientListener.bind(config.clientListener(), clientLoops, apis, limits, meters);
+        parts.push(listener);
+        parts.push(MetricsEndpoint.start(config.httpListener(), meters));
+        DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
+        parts.push(folder);
+        Storage storage = Storage.open(folder.path(), loop, meters);
+        parts.push(storage);
+        parts.push(loop::halt);
+
+        CompletableFuture<ControlPlane> started = new CompletableFuture<>();
+        Partitions partitions =
+                new Partitions(config.nodeId(), loop, storage.store(), started, config.replicaLagTimeMax(), meters);
+        parts.push(() -> CompletableFuture.anyOf(partitions.stop(), failure).join());
+        ControlPlane control = ControlPlane.start(
+                controlConfig(config), folder, loop.eventLoop(), partitions.acceptor(), partitions, meters, loop::fail);
+        parts.push(control);
+        // Clients go first, and then the peer link, so that others take over while the segments are written.
+        parts.push(listener);
+        started.complete(control);
+
+        partitions
+                .registered()
+                .thenAccept(self -> loop.execute(() -> {
+                    Handlers.register(apis, config, partitions, control, self.producerIds(), meters);
+                    listener.open();
+                    ready.complete(null);
+                }));
+    }
+
+    private EventLoopGroup own(EventLoopGroup loops) {
+        parts.push(() -> loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly());
+        return loops;
+    }
+
+    private static ControlConfig controlConfig(NodeConfig config) {
+        return new ControlConfig(
+                config.nodeId(),
+                config.advertisedListener(),
+                config.peerListener(),
+                config.raftListener(),
+                config.voters(),
+                new TopicDefaults(
+                        config.numPartitions(), config.defaultReplicationFactor(), config.minInSyncReplicas()));
+    }
+}

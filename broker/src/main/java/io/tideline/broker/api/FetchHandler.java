@@ -1,0 +1,209 @@
+package io.tideline.broker.api;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Lookup;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchRequest.FetchPartition;
+import io.tideline.protocol.message.FetchRequest.FetchTopic;
+import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
+import io.tideline.protocol.message.FetchResponse.NodeEndpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads committed batches, and waits for more if there are too few. */
+final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
+    /** Bounds the memory that one connection's answer takes, its first batch aside. */
+    private static final int MAX_RESPONSE_BYTES = 16 << 20;
+
+    private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
+
+    private final Partitions partitions;
+    private final ReadFailures readFailures;
+    private final Counter fetchedBytes;
+
+    FetchHandler(Partitions partitions, ReadFailures readFailures, MeterRegistry meters) {
+        this.partitions = partitions;
+        this.readFailures = readFailures;
+        this.fetchedBytes = meters.counter("tideline.fetch.bytes");
+    }
+
+    @Override
+    public void handle(FetchRequest request, Exchange<FetchResponse> exchange) {
+        // Every answer has session id 0, which declines a session, so no request can continue one.
+        if (request.sessionEpoch() > 0) {
+            exchange.respond(FetchResponse.builder()
+                    .errorCode(ErrorCode.FETCH_SESSION_ID_NOT_FOUND.code())
+                    .build());
+            return;
+        }
+        partitions.loop().execute(new Fetch(request, exchange)::start);
+    }
+
+    /**
+     * One request, on the partitions' loop. It makes passes over its partitions in the order that they were asked for, one
+     * read at a time, since each may take only what those before it have left of the response.
+     */
+    private final class Fetch {
+        private final FetchRequest request;
+        private final Exchange<FetchResponse> exchange;
+        private final int maxBytes;
+        private final List<PartitionRead> reads = new ArrayList<>();
+        private final Runnable watcher = this::requestPass;
+        private @Nullable Future<?> timeout;
+        private int bytes;
+        private boolean waitIsOver;
+        private boolean passUnderWay;
+
+        Fetch(FetchRequest request, Exchange<FetchResponse> exchange) {
+            this.request = request;
+            this.exchange = exchange;
+            this.maxBytes = Math.max(0, Math.min(request.maxBytes(), MAX_RESPONSE_BYTES));
+        }
+
+        void start() {
+            ClusterImage image = partitions.image();
+            boolean byId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
+            for (FetchTopic asked : request.topics()) {
+                Optional<Topic> topic = byId ? image.topic(asked.topicId()) : image.topic(asked.topic());
+                for (FetchPartition partition : asked.partitions()) {
+                    PartitionRead read = new PartitionRead(partition);
+                    if (topic.isPresent()) {
+                        read.locate(partitions, new PartitionId(topic.get().id(), partition.partition()));
+                    } else {
+                        read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                    }
+                    reads.add(read);
+                }
+            }
+            waitIsOver = request.maxWaitMs() <= 0 || reads.isEmpty();
+            passUnderWay = true;
+            passFrom(0);
+        }
+
+        /** Deferred, so that one pass serves all the partitions that a turn of the loop has moved on. */
+        private void requestPass() {
+            if (!passUnderWay) {
+                passUnderWay = true;
+                partitions.loop().execute(() -> passFrom(0));
+            }
+        }
+
+        private void passFrom(int first) {
+            for (int i = first; i < reads.size(); i++) {
+                PartitionRead read = reads.get(i);
+                read.recheck(partitions);
+                if (read.hasUnread() && (bytes < maxBytes || bytes == 0)) {
+                    ReplicaLog log = Objects.requireNonNull(read.leader()).log();
+                    ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
+                    if (!log.isInMemory(range.offset())) {
+                        readDisk(log, range, i);
+                        return;
+                    }
+                    add(read, log.readMemory(range));
+                }
+            }
+            endPass();
+        }
+
+        private void readDisk(ReplicaLog log, ReadRange range, int position) {
+            PartitionRead read = reads.get(position);
+            log.readDisk(
+                    range,
+                    records -> {
+                        add(read, records);
+                        passFrom(position + 1);
+                    },
+                    failure -> {
+                        read.fail(readFailures.report(log.name(), failure));
+                        passFrom(position + 1);
+                    });
+        }
+
+        private void add(PartitionRead read, Records records) {
+            bytes += records.bytes().readableBytes();
+            read.add(records);
+        }
+
+        private void endPass() {
+            // Once more, as a pass that waited for the disk was not watching those it had already been by.
+            reads.forEach(read -> read.recheck(partitions));
+            if (waitIsOver
+                    || bytes >= request.minBytes()
+                    || reads.stream().anyMatch(read -> read.isSettled() || read.hasUnread())) {
+                answer();
+                return;
+            }
+            passUnderWay = false;
+            if (timeout == null) {
+                timeout = partitions.loop().schedule(this::stopWaiting, request.maxWaitMs());
+                forEachLeader(leader -> leader.watch(watcher));
+                exchange.onDisconnect(() -> partitions.loop().execute(this::stopWaiting));
+            }
+        }
+
+        private void stopWaiting() {
+            waitIsOver = true;
+            requestPass();
+        }
+
+        /** Leaves the last pass under way for good, so that no other starts. */
+        private void answer() {
+            if (timeout != null) {
+                timeout.cancel(false);
+                forEachLeader(leader -> leader.unwatch(watcher));
+            }
+            fetchedBytes.increment(bytes);
+            List<FetchableTopicResponse> topics = new ArrayList<>();
+            int first = 0;
+            for (FetchTopic topic : request.topics()) {
+                List<PartitionRead> ofTopic =
+                        reads.subList(first, first + topic.partitions().size());
+                first += ofTopic.size();
+                topics.add(new FetchableTopicResponse(
+                        topic.topic(),
+                        topic.topicId(),
+                        ofTopic.stream().map(PartitionRead::toResponse).toList()));
+            }
+            exchange.respond(FetchResponse.builder()
+                    .responses(topics)
+                    .nodeEndpoints(newLeaders())
+                    .build());
+        }
+
+        private List<NodeEndpoint> newLeaders() {
+            return reads.stream()
+                    .map(PartitionRead::redirect)
+                    .filter(Objects::nonNull)
+                    .map(Lookup.Redirect::leader)
+                    .distinct()
+                    .map(node -> new NodeEndpoint(
+                            node.id(),
+                            node.clientEndpoint().host(),
+                            node.clientEndpoint().port(),
+                            null))
+                    .toList();
+        }
+
+        private void forEachLeader(Consumer<Leader> action) {
+            reads.stream().map(PartitionRead::leader).filter(Objects::nonNull).forEach(action);
+        }
+    }
+}

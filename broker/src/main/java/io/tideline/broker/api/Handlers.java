@@ -1,0 +1,37 @@
+package io.tideline.broker.api;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.ApiTable;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.image.ProducerIdBlock;
+import io.tideline.protocol.message.Apis;
+
+/** The APIs that a node serves. */
+public final class Handlers {
+    private Handlers() {}
+
+    public static void register(
+            ApiTable apis,
+            NodeConfig config,
+            Partitions partitions,
+            ControlPlane control,
+            ProducerIdBlock producerIds,
+            MeterRegistry meters) {
+        ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
+        ReadFailures readFailures = new ReadFailures(meters);
+        apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, meters))
+                .serve(Apis.FETCH, new FetchHandler(partitions, readFailures, meters))
+                .serve(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions, readFailures))
+                .serve(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions))
+                .serve(Apis.INIT_PRODUCER_ID, new InitProducerIdHandler(producerIds))
+                .serve(
+                        Apis.METADATA,
+                        new MetadataHandler(partitions::image, cluster, control, config.autoCreateTopics()))
+                .serve(Apis.CREATE_TOPICS, new CreateTopicsHandler(control))
+                .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
+                .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))
+                .serve(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(partitions::image, config));
+    }
+}

@@ -1,0 +1,162 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Lookup;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.state.EpochEnd;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ListOffsetsRequest;
+import io.tideline.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
+import io.tideline.protocol.message.ListOffsetsRequest.ListOffsetsTopic;
+import io.tideline.protocol.message.ListOffsetsResponse;
+import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
+import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.TimestampedOffset;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Finds a partition's first offset, its end, the first record at a time, or the one with the greatest timestamp. */
+final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOffsetsResponse> {
+    private static final long LATEST = -1;
+    private static final long EARLIEST = -2;
+    private static final long MAX_TIMESTAMP = -3;
+    private static final int FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
+    private static final int FIRST_VERSION_WITH_MAX_TIMESTAMP = 7;
+
+    private record Key(String topic, int partition) {}
+
+    private final Partitions partitions;
+    private final ReadFailures readFailures;
+
+    ListOffsetsHandler(Partitions partitions, ReadFailures readFailures) {
+        this.partitions = partitions;
+        this.readFailures = readFailures;
+    }
+
+    @Override
+    public void handle(ListOffsetsRequest request, Exchange<ListOffsetsResponse> exchange) {
+        partitions.loop().execute(() -> new Search(exchange).run(request));
+    }
+
+    /** One request, on the partitions' loop. Lookups by time go to the disk, and come back in any order. */
+    private final class Search {
+        private final Exchange<ListOffsetsResponse> exchange;
+        private final List<ListOffsetsTopicResponse> topics = new ArrayList<>();
+        private int unfinished = 1;
+
+        Search(Exchange<ListOffsetsResponse> exchange) {
+            this.exchange = exchange;
+        }
+
+        void run(ListOffsetsRequest request) {
+            Set<Key> repeated = repeatedIn(request);
+            for (ListOffsetsTopic topic : request.topics()) {
+                List<ListOffsetsPartitionResponse> answers = new ArrayList<>();
+                topics.add(new ListOffsetsTopicResponse(topic.name(), answers));
+                for (ListOffsetsPartition asked : topic.partitions()) {
+                    int place = answers.size();
+                    answers.add(noOffset(asked, ErrorCode.INVALID_REQUEST));
+                    if (!repeated.contains(new Key(topic.name(), asked.partitionIndex()))) {
+                        unfinished++;
+                        find(topic.name(), asked, answer -> {
+                            answers.set(place, answer);
+                            finishOne();
+                        });
+                    }
+                }
+            }
+            finishOne();
+        }
+
+        private void finishOne() {
+            if (--unfinished == 0) {
+                exchange.respond(ListOffsetsResponse.builder().topics(topics).build());
+            }
+        }
+
+        private void find(String topic, ListOffsetsPartition asked, Consumer<ListOffsetsPartitionResponse> answer) {
+            long timestamp = asked.timestamp();
+            if (timestamp < (exchange.version() >= FIRST_VERSION_WITH_MAX_TIMESTAMP ? MAX_TIMESTAMP : EARLIEST)) {
+                answer.accept(noOffset(asked, ErrorCode.UNSUPPORTED_VERSION));
+                return;
+            }
+            Lookup lookup = partitions.find(topic, asked.partitionIndex(), asked.currentLeaderEpoch());
+            if (lookup instanceof Lookup.NotLed notLed) {
+                answer.accept(noOffset(asked, notLed.error()));
+                return;
+            }
+            Leader leader = ((Lookup.Led) lookup).leader();
+            ReplicaLog log = leader.log();
+            if (timestamp == EARLIEST) {
+                long start = log.state().startOffset();
+                int epoch = log.state().epochAt(start);
+                answer.accept(untimed(asked, start, epoch == EpochEnd.NO_EPOCH ? leader.epoch() : epoch));
+            } else if (!leader.knowsEnd()) {
+                boolean understood = exchange.version() >= FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE;
+                answer.accept(
+                        noOffset(asked, understood ? ErrorCode.OFFSET_NOT_AVAILABLE : ErrorCode.LEADER_NOT_AVAILABLE));
+            } else if (timestamp == LATEST) {
+                answer.accept(untimed(asked, log.state().highWatermark(), leader.epoch()));
+            } else {
+                findOnDisk(log, asked, answer);
+            }
+        }
+
+        private void findOnDisk(
+                ReplicaLog log, ListOffsetsPartition asked, Consumer<ListOffsetsPartitionResponse> answer) {
+            Consumer<Optional<TimestampedOffset>> then = found -> answer.accept(
+                    found.map(record -> found(asked, record)).orElseGet(() -> noOffset(asked, ErrorCode.NONE)));
+            Consumer<IOException> otherwise =
+                    failure -> answer.accept(noOffset(asked, readFailures.report(log.name(), failure)));
+            if (asked.timestamp() == MAX_TIMESTAMP) {
+                log.findLatestByTime(then, otherwise);
+            } else {
+                log.findByTime(asked.timestamp(), then, otherwise);
+            }
+        }
+    }
+
+    private static Set<Key> repeatedIn(ListOffsetsRequest request) {
+        Set<Key> seen = new HashSet<>();
+        Set<Key> repeated = new HashSet<>();
+        for (ListOffsetsTopic topic : request.topics()) {
+            for (ListOffsetsPartition partition : topic.partitions()) {
+                Key key = new Key(topic.name(), partition.partitionIndex());
+                if (!seen.add(key)) {
+                    repeated.add(key);
+                }
+            }
+        }
+        return repeated;
+    }
+
+    private static ListOffsetsPartitionResponse untimed(ListOffsetsPartition asked, long offset, int leaderEpoch) {
+        return found(asked, new TimestampedOffset(RecordBatch.NO_TIMESTAMP, offset, leaderEpoch));
+    }
+
+    private static ListOffsetsPartitionResponse found(ListOffsetsPartition asked, TimestampedOffset record) {
+        return new ListOffsetsPartitionResponse(
+                asked.partitionIndex(),
+                ErrorCode.NONE.code(),
+                record.timestamp(),
+                record.offset(),
+                record.leaderEpoch());
+    }
+
+    /** An answer with no offset, which without an error means that no record matches. */
+    private static ListOffsetsPartitionResponse noOffset(ListOffsetsPartition asked, ErrorCode error) {
+        return ListOffsetsPartitionResponse.builder()
+                .partitionIndex(asked.partitionIndex())
+                .errorCode(error.code())
+                .build();
+    }
+}

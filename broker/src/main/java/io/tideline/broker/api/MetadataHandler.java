@@ -1,0 +1,168 @@
+package io.tideline.broker.api;
+
+import static io.tideline.broker.api.ClusterFacts.NO_TOPIC_ID;
+
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicNames;
+import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.MetadataRequest;
+import io.tideline.protocol.message.MetadataRequest.MetadataRequestTopic;
+import io.tideline.protocol.message.MetadataResponse;
+import io.tideline.protocol.message.MetadataResponse.MetadataResponseBroker;
+import io.tideline.protocol.message.MetadataResponse.MetadataResponsePartition;
+import io.tideline.protocol.message.MetadataResponse.MetadataResponseTopic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Tells clients which nodes are up and who leads what, and creates the topics that they ask about. */
+final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataResponse> {
+    /** Short, because the connection's other requests wait behind this one, and the client will ask again. */
+    private static final Duration CREATION_WAIT = Duration.ofSeconds(2);
+
+    private static final int FIRST_VERSION_WITH_NULL_NAMES = 12;
+
+    private final Supplier<ClusterImage> images;
+    private final ClusterFacts cluster;
+    private final ControlPlane control;
+    private final boolean autoCreate;
+
+    MetadataHandler(Supplier<ClusterImage> images, ClusterFacts cluster, ControlPlane control, boolean autoCreate) {
+        this.images = images;
+        this.cluster = cluster;
+        this.control = control;
+        this.autoCreate = autoCreate;
+    }
+
+    @Override
+    public void handle(MetadataRequest request, Exchange<MetadataResponse> exchange) {
+        List<NewTopic> missing = autoCreate && request.allowAutoTopicCreation() ? missingTopics(request) : List.of();
+        if (missing.isEmpty()) {
+            exchange.respond(describe(request, exchange.version(), Map.of()));
+        } else {
+            Replies.respondWhen(
+                    control.createTopics(missing, false, CREATION_WAIT),
+                    exchange,
+                    outcomes -> describe(request, exchange.version(), errorsIfStillMissing(outcomes)));
+        }
+    }
+
+    private List<NewTopic> missingTopics(MetadataRequest request) {
+        ClusterImage image = images.get();
+        return Objects.requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
+                .filter(topic -> topic.topicId().equals(NO_TOPIC_ID))
+                .map(MetadataRequestTopic::name)
+                .filter(Objects::nonNull)
+                .distinct()
+                .filter(name ->
+                        image.topic(name).isEmpty() && TopicNames.check(name).isEmpty())
+                .map(name -> NewTopic.of(name, NewTopic.DEFAULT, NewTopic.DEFAULT))
+                .toList();
+    }
+
+    private static Map<String, ErrorCode> errorsIfStillMissing(List<TopicOutcome> outcomes) {
+        Map<String, ErrorCode> errors = new HashMap<>();
+        for (TopicOutcome outcome : outcomes) {
+            if (outcome instanceof TopicOutcome.Refused refused && refused.name() != null) {
+                ErrorCode error = refused.refusal().error();
+                boolean onItsWay = error == ErrorCode.REQUEST_TIMED_OUT || error == ErrorCode.TOPIC_ALREADY_EXISTS;
+                errors.put(refused.name(), onItsWay ? ErrorCode.LEADER_NOT_AVAILABLE : error);
+            }
+        }
+        return errors;
+    }
+
+    private MetadataResponse describe(MetadataRequest request, short version, Map<String, ErrorCode> creationErrors) {
+        ClusterImage image = images.get();
+        int operations = ClusterFacts.topicOperations(request.includeTopicAuthorizedOperations());
+        List<MetadataRequestTopic> asked = request.topics();
+        List<MetadataResponseTopic> topics = asked == null || (version == 0 && asked.isEmpty())
+                ? image.topics().stream()
+                        .map(topic -> describe(image, topic, operations))
+                        .toList()
+                : asked.stream()
+                        .distinct()
+                        .map(topic -> lookUp(image, topic, version, operations, creationErrors))
+                        .toList();
+        return MetadataResponse.builder()
+                .brokers(image.nodes().stream()
+                        .filter(node -> !node.fenced())
+                        .map(node -> new MetadataResponseBroker(
+                                node.id(),
+                                node.clientEndpoint().host(),
+                                node.clientEndpoint().port(),
+                                null))
+                        .toList())
+                .clusterId(image.clusterId())
+                .controllerId(cluster.controllerId(image))
+                .topics(topics)
+                .clusterAuthorizedOperations(
+                        ClusterFacts.clusterOperations(request.includeClusterAuthorizedOperations()))
+                .build();
+    }
+
+    private static MetadataResponseTopic lookUp(
+            ClusterImage image,
+            MetadataRequestTopic asked,
+            short version,
+            int operations,
+            Map<String, ErrorCode> creationErrors) {
+        String name = asked.name();
+        if (name == null || !asked.topicId().equals(NO_TOPIC_ID)) {
+            if (version < FIRST_VERSION_WITH_NULL_NAMES) {
+                return missing(ErrorCode.INVALID_REQUEST, Objects.requireNonNullElse(name, ""), asked);
+            }
+            return image.topic(asked.topicId())
+                    .map(topic -> describe(image, topic, operations))
+                    .orElseGet(() -> missing(ErrorCode.UNKNOWN_TOPIC_ID, null, asked));
+        }
+        return image.topic(name)
+                .map(topic -> describe(image, topic, operations))
+                .orElseGet(() -> {
+                    ErrorCode error = TopicNames.check(name).isPresent()
+                            ? ErrorCode.INVALID_TOPIC_EXCEPTION
+                            : creationErrors.getOrDefault(name, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                    return missing(error, name, asked);
+                });
+    }
+
+    private static MetadataResponseTopic missing(ErrorCode error, @Nullable String name, MetadataRequestTopic asked) {
+        return MetadataResponseTopic.builder()
+                .errorCode(error.code())
+                .name(name)
+                .topicId(asked.topicId())
+                .build();
+    }
+
+    private static MetadataResponseTopic describe(ClusterImage image, Topic topic, int operations) {
+        List<MetadataResponsePartition> partitions = new ArrayList<>();
+        for (Partition partition : topic.partitions()) {
+            boolean led = image.isLive(partition.leader(), partition.leaderNodeEpoch());
+            partitions.add(new MetadataResponsePartition(
+                    (led ? ErrorCode.NONE : ErrorCode.LEADER_NOT_AVAILABLE).code(),
+                    partitions.size(),
+                    led ? partition.leader() : Partition.NO_LEADER,
+                    partition.leaderEpoch(),
+                    partition.replicas(),
+                    // A dead member that is kept for the minimum's sake is of no use to a client.
+                    partition.isr().stream().filter(image::isLive).toList(),
+                    partition.replicas().stream()
+                            .filter(node -> !image.isLive(node))
+                            .toList()));
+        }
+        return new MetadataResponseTopic(
+                ErrorCode.NONE.code(), topic.name(), topic.id(), false, partitions, operations);
+    }
+}

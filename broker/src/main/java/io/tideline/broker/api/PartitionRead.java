@@ -1,0 +1,136 @@
+package io.tideline.broker.api;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.tideline.broker.partition.Lookup;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogView;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.FetchRequest.FetchPartition;
+import io.tideline.protocol.message.FetchResponse.EpochEndOffset;
+import io.tideline.protocol.message.FetchResponse.LeaderIdAndEpoch;
+import io.tideline.protocol.message.FetchResponse.PartitionData;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's share of a Fetch request. A long poll goes on from what it has, and reads nothing twice. */
+final class PartitionRead {
+    private final FetchPartition asked;
+    private final List<ByteBuf> gathered = new ArrayList<>();
+    private @Nullable Leader leader;
+    private ErrorCode error = ErrorCode.NONE;
+    private Lookup.@Nullable Redirect redirect;
+    private @Nullable EpochEnd diverged;
+    private long nextOffset;
+    private int gatheredBytes;
+
+    PartitionRead(FetchPartition asked) {
+        this.asked = asked;
+        this.nextOffset = asked.fetchOffset();
+    }
+
+    /** Finds the partition's leadership, and checks the reader's position against its log. */
+    void locate(Partitions partitions, PartitionId id) {
+        Lookup lookup = partitions.find(id, asked.currentLeaderEpoch());
+        if (lookup instanceof Lookup.NotLed notLed) {
+            error = notLed.error();
+            redirect = notLed.redirect();
+            return;
+        }
+        Leader found = ((Lookup.Led) lookup).leader();
+        leader = found;
+        diverged = found.endOf(asked.lastFetchedEpoch())
+                .filter(end -> end.epoch() < asked.lastFetchedEpoch() || end.endOffset() < nextOffset)
+                .orElse(null);
+        LogView log = found.log().state();
+        // Between the high watermark and the log's end there is nothing to show yet, but the offset is a real one.
+        if (diverged == null && (nextOffset < log.startOffset() || nextOffset > log.endOffset())) {
+            error = ErrorCode.OFFSET_OUT_OF_RANGE;
+        }
+    }
+
+    /** Notices a leadership that has ended since {@link #locate}. */
+    void recheck(Partitions partitions) {
+        if (leader != null && leader.hasEnded() && error == ErrorCode.NONE) {
+            error = ErrorCode.NOT_LEADER_OR_FOLLOWER;
+            if (partitions.find(leader.log().name().partition(), Partitions.ANY_EPOCH)
+                    instanceof Lookup.NotLed notLed) {
+                redirect = notLed.redirect();
+            }
+        }
+    }
+
+    void fail(ErrorCode cause) {
+        error = cause;
+    }
+
+    @Nullable
+    Leader leader() {
+        return leader;
+    }
+
+    Lookup.@Nullable Redirect redirect() {
+        return redirect;
+    }
+
+    /** Whether the client has something to act on that waiting will not change. */
+    boolean isSettled() {
+        return error != ErrorCode.NONE || diverged != null;
+    }
+
+    boolean hasUnread() {
+        return leader != null
+                && !isSettled()
+                && nextOffset < leader.log().state().highWatermark();
+    }
+
+    ReadRange nextRange(int bytesLeftInResponse, boolean responseIsEmpty) {
+        long room = Math.min((long) asked.partitionMaxBytes() - gatheredBytes, bytesLeftInResponse);
+        return new ReadRange(
+                nextOffset,
+                Objects.requireNonNull(leader).log().state().highWatermark(),
+                (int) Math.max(0, room),
+                responseIsEmpty);
+    }
+
+    void add(Records records) {
+        gathered.add(records.bytes());
+        gatheredBytes += records.bytes().readableBytes();
+        nextOffset = records.endOffset();
+    }
+
+    /** Hands the gathered bytes over to the response. */
+    PartitionData toResponse() {
+        PartitionData.Builder data = PartitionData.builder()
+                .partitionIndex(asked.partition())
+                .highWatermark(-1)
+                .records(Unpooled.EMPTY_BUFFER);
+        if (leader != null && !isSettled() && gatheredBytes == 0 && !leader.knowsEnd()) {
+            // An empty answer would tell the client that it has reached the partition's end.
+            error = ErrorCode.OFFSET_NOT_AVAILABLE;
+        }
+        if (leader == null || error != ErrorCode.NONE) {
+            gathered.forEach(ByteBuf::release);
+            if (redirect != null) {
+                data.currentLeader(new LeaderIdAndEpoch(redirect.leader().id(), redirect.leaderEpoch()));
+            }
+            return data.errorCode(error.code()).build();
+        }
+        if (diverged != null) {
+            data.divergingEpoch(new EpochEndOffset(diverged.epoch(), diverged.endOffset()));
+        }
+        LogView log = leader.log().state();
+        return data.highWatermark(log.highWatermark())
+                .lastStableOffset(log.highWatermark())
+                .logStartOffset(log.startOffset())
+                .records(Unpooled.wrappedBuffer(Integer.MAX_VALUE, gathered.toArray(ByteBuf[]::new)))
+                .build();
+    }
+}

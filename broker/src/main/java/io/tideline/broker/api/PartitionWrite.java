@@ -1,0 +1,171 @@
+package io.tideline.broker.api;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.tideline.broker.partition.Lookup;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.log.replication.AppendResult;
+import io.tideline.log.replication.CommitOutcome;
+import io.tideline.log.replication.Leader;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.TopicNames;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.ProduceRequest.PartitionProduceData;
+import io.tideline.protocol.message.ProduceResponse.LeaderIdAndEpoch;
+import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
+import io.tideline.protocol.record.BatchRules;
+import io.tideline.protocol.record.BatchValidator;
+import io.tideline.protocol.record.RecordBatch;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's share of a Produce request. It is checked on the connection's loop, then moves to the partitions'. */
+final class PartitionWrite {
+    private static final Refusal NO_SUCH_PARTITION =
+            new Refusal(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic or partition.");
+    private static final Refusal NOT_LEADER =
+            new Refusal(ErrorCode.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition.");
+    private static final Refusal OVERTAKING = new Refusal(
+            ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
+            "An earlier batch of this producer was refused, and must come first.");
+    private static final Refusal LEADERSHIP_ENDED = new Refusal(
+            ErrorCode.NOT_LEADER_OR_FOLLOWER, "The leader changed before the batch was committed; it may still be.");
+    private static final Refusal TOO_FEW_IN_SYNC = new Refusal(
+            ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
+            "Too many replicas went down before the batch was committed; it may still be.");
+    private static final Refusal TIMED_OUT = new Refusal(
+            ErrorCode.REQUEST_TIMED_OUT, "The batch was not committed within the request's timeout; it may still be.");
+
+    private record Written(Leader leader, AppendResult.Appended batch, long appendTime) {}
+
+    private final String topicName;
+    private final @Nullable Topic topic;
+    private final int index;
+    private final ByteBuf records;
+
+    private @Nullable Refusal refusal;
+    private @Nullable Written written;
+    private @Nullable Runnable stopWaiting;
+
+    PartitionWrite(String topicName, @Nullable Topic topic, PartitionProduceData data) {
+        this.topicName = topicName;
+        this.topic = topic;
+        this.index = data.index();
+        this.records = Objects.requireNonNullElse(data.records(), Unpooled.EMPTY_BUFFER);
+    }
+
+    void validate(boolean zstdAllowed) {
+        if (topic == null || index < 0 || index >= topic.partitions().size()) {
+            refusal = NO_SUCH_PARTITION;
+        } else {
+            BatchRules rules = new BatchRules(
+                    topic.config().maxMessageBytes(), topic.config().compacted(), zstdAllowed);
+            refusal = BatchValidator.validate(records, rules).orElse(null);
+        }
+    }
+
+    void refuse(Refusal why) {
+        refusal = why;
+    }
+
+    /** Returns how many bytes the log has taken, now or from an earlier attempt. */
+    int append(Partitions partitions, FirstSequences firstSequences, boolean awaitsCommit) {
+        if (records.readableBytes() < RecordBatch.HEADER_BYTES) {
+            return 0;
+        }
+        RecordBatch batch = RecordBatch.at(records, records.readerIndex());
+        FirstSequences.Writer writer =
+                new FirstSequences.Writer(topicName, index, batch.producerId(), batch.producerEpoch());
+        if (refusal == null) {
+            if (!(find(partitions) instanceof Lookup.Led led)) {
+                refusal = NOT_LEADER;
+            } else if (!led.leader().log().state().knowsProducer(batch.producerId())
+                    && firstSequences.overtakesRefusedBatch(writer, batch.baseSequence())) {
+                refusal = OVERTAKING;
+            } else {
+                appendTo(led.leader(), batch, awaitsCommit);
+            }
+        }
+        if (refusal == null) {
+            firstSequences.onAppended(writer);
+            return records.readableBytes();
+        }
+        if (batch.producerId() >= 0 && TopicNames.check(topicName).isEmpty()) {
+            firstSequences.onRefused(writer, batch.baseSequence());
+        }
+        return 0;
+    }
+
+    /** Runs {@code then} once there is nothing more to wait for, which may be at once. */
+    void awaitCommit(Runnable then) {
+        if (written == null) {
+            then.run();
+            return;
+        }
+        refusal = TIMED_OUT;
+        stopWaiting = written.leader().awaitCommit(written.batch().endOffset(), outcome -> {
+            refusal = refusalFor(outcome);
+            then.run();
+        });
+    }
+
+    void stopWaiting() {
+        if (stopWaiting != null) {
+            stopWaiting.run();
+        }
+    }
+
+    @Nullable
+    Refusal refusal() {
+        return refusal;
+    }
+
+    Lookup.@Nullable Redirect redirect(Partitions partitions) {
+        boolean wrongNode = refusal != null && refusal.error() == ErrorCode.NOT_LEADER_OR_FOLLOWER;
+        return wrongNode && find(partitions) instanceof Lookup.NotLed notLed ? notLed.redirect() : null;
+    }
+
+    PartitionProduceResponse toResponse(Lookup.@Nullable Redirect redirect) {
+        PartitionProduceResponse.Builder response =
+                PartitionProduceResponse.builder().index(index).baseOffset(-1);
+        if (refusal != null) {
+            response.errorCode(refusal.error().code()).errorMessage(refusal.message());
+        } else if (written != null) {
+            response.baseOffset(written.batch().baseOffset())
+                    .logAppendTimeMs(written.appendTime())
+                    .logStartOffset(written.leader().log().state().startOffset());
+        }
+        if (redirect != null) {
+            response.currentLeader(new LeaderIdAndEpoch(redirect.leader().id(), redirect.leaderEpoch()));
+        }
+        return response.build();
+    }
+
+    /** By the id that the batch was checked against, in case the name has passed to another topic since. */
+    private Lookup find(Partitions partitions) {
+        return partitions.find(new PartitionId(Objects.requireNonNull(topic).id(), index), Partitions.ANY_EPOCH);
+    }
+
+    private void appendTo(Leader leader, RecordBatch batch, boolean awaitsCommit) {
+        boolean stamped = Objects.requireNonNull(topic).config().logAppendTime();
+        if (stamped) {
+            batch.stampAppendTime(System.currentTimeMillis());
+        }
+        AppendResult result = leader.append(batch, awaitsCommit);
+        if (result instanceof AppendResult.Appended appended) {
+            written = new Written(leader, appended, stamped ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP);
+        } else if (result instanceof AppendResult.Refused refused) {
+            refusal = refused.refusal();
+        }
+    }
+
+    private static @Nullable Refusal refusalFor(CommitOutcome outcome) {
+        return switch (outcome) {
+            case COMMITTED -> null;
+            case LEADERSHIP_ENDED -> LEADERSHIP_ENDED;
+            case TOO_FEW_IN_SYNC -> TOO_FEW_IN_SYNC;
+        };
+    }
+}

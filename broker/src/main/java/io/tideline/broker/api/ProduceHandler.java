@@ -1,0 +1,159 @@
+package io.tideline.broker.api;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Lookup;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.message.ProduceRequest.PartitionProduceData;
+import io.tideline.protocol.message.ProduceRequest.TopicProduceData;
+import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.message.ProduceResponse.NodeEndpoint;
+import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
+import io.tideline.protocol.message.ProduceResponse.TopicProduceResponse;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Appends batches, and answers when the request's {@code acks} say. */
+final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse> {
+    private static final short ACKS_ALL = -1;
+    private static final short ACKS_NONE = 0;
+    private static final short ACKS_LEADER = 1;
+    private static final int FIRST_VERSION_WITH_ZSTD = 7;
+
+    /** Bounds how long the request of a client that has gone away is kept. One that is still there will try again. */
+    private static final int LONGEST_WAIT_MILLIS = 300_000;
+
+    private static final Refusal BAD_ACKS = new Refusal(ErrorCode.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or -1.");
+
+    private final Partitions partitions;
+    private final FirstSequences firstSequences = new FirstSequences();
+    private final Counter producedBytes;
+    private final Counter failedBatches;
+
+    ProduceHandler(Partitions partitions, MeterRegistry meters) {
+        this.partitions = partitions;
+        this.producedBytes = meters.counter("tideline.produce.bytes");
+        this.failedBatches = meters.counter("tideline.produce.failures");
+    }
+
+    @Override
+    public void handle(ProduceRequest request, Exchange<ProduceResponse> exchange) {
+        ClusterImage image = partitions.image();
+        List<PartitionWrite> writes = new ArrayList<>();
+        for (TopicProduceData topicData : request.topicData()) {
+            Topic topic = image.topic(topicData.name()).orElse(null);
+            for (PartitionProduceData data : topicData.partitionData()) {
+                PartitionWrite write = new PartitionWrite(topicData.name(), topic, data);
+                if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
+                    write.refuse(BAD_ACKS);
+                } else {
+                    write.validate(exchange.version() >= FIRST_VERSION_WITH_ZSTD);
+                }
+                writes.add(write);
+            }
+        }
+        partitions.whenRoom(new Produce(request, writes, exchange)::append);
+    }
+
+    /** One request, on the partitions' loop. */
+    private final class Produce {
+        private final ProduceRequest request;
+        private final List<PartitionWrite> writes;
+        private final Exchange<ProduceResponse> exchange;
+        private int uncommitted;
+        private @Nullable Future<?> timeout;
+
+        Produce(ProduceRequest request, List<PartitionWrite> writes, Exchange<ProduceResponse> exchange) {
+            this.request = request;
+            this.writes = writes;
+            this.exchange = exchange;
+        }
+
+        void append() {
+            boolean awaitsCommit = request.acks() == ACKS_ALL;
+            for (PartitionWrite write : writes) {
+                producedBytes.increment(write.append(partitions, firstSequences, awaitsCommit));
+            }
+            if (!awaitsCommit) {
+                answer();
+                return;
+            }
+            exchange.doneWithRequest();
+            timeout = partitions.loop().schedule(this::onTimeout, Math.min(request.timeoutMs(), LONGEST_WAIT_MILLIS));
+            uncommitted = writes.size() + 1;
+            writes.forEach(write -> write.awaitCommit(this::onOneSettled));
+            onOneSettled();
+        }
+
+        private void onOneSettled() {
+            if (--uncommitted == 0) {
+                Objects.requireNonNull(timeout).cancel(false);
+                answer();
+            }
+        }
+
+        private void onTimeout() {
+            writes.forEach(PartitionWrite::stopWaiting);
+            answer();
+        }
+
+        private void answer() {
+            Refusal anyRefusal = null;
+            for (PartitionWrite write : writes) {
+                if (write.refusal() != null) {
+                    anyRefusal = write.refusal();
+                    failedBatches.increment();
+                }
+            }
+            if (request.acks() != ACKS_NONE) {
+                exchange.respond(response());
+            } else if (anyRefusal == null) {
+                exchange.respondNothing();
+            } else {
+                exchange.closeConnection("a batch sent with acks=0 was refused with " + anyRefusal.error());
+            }
+        }
+
+        private ProduceResponse response() {
+            Iterator<PartitionWrite> inRequestOrder = writes.iterator();
+            Set<NodeInfo> newLeaders = new LinkedHashSet<>();
+            List<TopicProduceResponse> topics = new ArrayList<>();
+            for (TopicProduceData topic : request.topicData()) {
+                List<PartitionProduceResponse> answers = new ArrayList<>();
+                while (answers.size() < topic.partitionData().size()) {
+                    PartitionWrite write = inRequestOrder.next();
+                    Lookup.Redirect redirect = write.redirect(partitions);
+                    if (redirect != null) {
+                        newLeaders.add(redirect.leader());
+                    }
+                    answers.add(write.toResponse(redirect));
+                }
+                topics.add(new TopicProduceResponse(topic.name(), answers));
+            }
+            return ProduceResponse.builder()
+                    .responses(topics)
+                    .nodeEndpoints(newLeaders.stream()
+                            .map(node -> new NodeEndpoint(
+                                    node.id(),
+                                    node.clientEndpoint().host(),
+                                    node.clientEndpoint().port(),
+                                    null))
+                            .toList())
+                    .build();
+        }
+    }
+}

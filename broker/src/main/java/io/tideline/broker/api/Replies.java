@@ -1,0 +1,31 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.listener.Exchange;
+import io.tideline.protocol.wire.Message;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Answers that wait for the controller. */
+final class Replies {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+
+    private Replies() {}
+
+    /** To Kafka a timeout of zero means "do not wait", but a change is never reported here before it has been made. */
+    static Duration timeout(int requestedMillis) {
+        return requestedMillis > 0 ? Duration.ofMillis(requestedMillis) : DEFAULT_TIMEOUT;
+    }
+
+    /** Builds the response on the connection's loop, so that the controller's thread does no work for clients. */
+    static <T, R extends Message> void respondWhen(
+            CompletableFuture<T> result, Exchange<R> exchange, Function<T, R> toResponse) {
+        result.thenApplyAsync(toResponse, exchange.eventLoop()).whenComplete((response, failure) -> {
+            if (failure == null) {
+                exchange.respond(response);
+            } else {
+                exchange.fail(failure);
+            }
+        });
+    }
+}

@@ -1,0 +1,76 @@
+package io.tideline.broker.partition;
+
+import io.tideline.log.replication.Assignment;
+import io.tideline.log.replication.ClusterView;
+import io.tideline.log.replication.Replicas;
+import io.tideline.log.store.ReplicaName;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Puts a change of the cluster's image in the terms of one node's replicas. */
+final class Assignments {
+    private Assignments() {}
+
+    static void apply(ImageChange change, int nodeId, OptionalLong ownEpoch, Replicas replicas) {
+        ClusterImage image = change.image();
+        List<Assignment> changed = new ArrayList<>();
+        List<PartitionId> removed = new ArrayList<>();
+        for (PartitionId id : change.whole() ? everyPartition(image, replicas) : change.partitions()) {
+            Optional<Partition> held =
+                    image.partition(id).filter(partition -> partition.replicas().contains(nodeId));
+            if (held.isPresent()) {
+                changed.add(assignment(image.topic(id.topicId()).orElseThrow(), id, held.get()));
+            } else {
+                removed.add(id);
+            }
+        }
+        replicas.apply(viewOf(image, nodeId, ownEpoch), changed, removed);
+    }
+
+    /** Those on disk too, since their topics may have been deleted while this node was away. */
+    private static Set<PartitionId> everyPartition(ClusterImage image, Replicas replicas) {
+        Set<PartitionId> all = new LinkedHashSet<>(replicas.hosted());
+        for (Topic topic : image.topics()) {
+            for (int index = 0; index < topic.partitions().size(); index++) {
+                all.add(new PartitionId(topic.id(), index));
+            }
+        }
+        return all;
+    }
+
+    private static Assignment assignment(Topic topic, PartitionId id, Partition partition) {
+        return new Assignment(
+                new ReplicaName(topic.name(), id),
+                partition.replicas(),
+                partition.isr(),
+                partition.leader(),
+                partition.leaderEpoch(),
+                partition.leaderNodeEpoch(),
+                partition.version(),
+                topic.config().minInSyncReplicas(partition.replicas().size()),
+                topic.config().segmentBytes());
+    }
+
+    private static ClusterView viewOf(ClusterImage image, int nodeId, OptionalLong ownEpoch) {
+        Map<Integer, Long> live = new HashMap<>();
+        for (NodeInfo node : image.nodes()) {
+            if (!node.fenced() && node.id() != nodeId) {
+                live.put(node.id(), node.epoch());
+            }
+        }
+        ownEpoch.ifPresent(epoch -> live.put(nodeId, epoch));
+        return new ClusterView(image.version(), Map.copyOf(live));
+    }
+}

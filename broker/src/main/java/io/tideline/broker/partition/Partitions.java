@@ -1,0 +1,175 @@
+package io.tideline.broker.partition;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.ImageListener;
+import io.tideline.broker.network.GuardedLoop;
+import io.tideline.broker.peer.ReplicationAcceptor;
+import io.tideline.broker.replication.FollowerAcceptor;
+import io.tideline.broker.replication.LeaderDialer;
+import io.tideline.log.replication.IsrChange;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replicas;
+import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.Upstream;
+import io.tideline.log.store.LogStore;
+import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's partitions, all of which belong to one event loop. It applies metadata there, and only then publishes the
+ * image, so that a client is never sent to a leader on this node that does not exist yet.
+ */
+public final class Partitions implements ImageListener {
+    /** What a client sends for a leader epoch that it does not want checked. */
+    public static final int ANY_EPOCH = -1;
+
+    private final int nodeId;
+    private final GuardedLoop loop;
+    private final LogStore store;
+    private final Replicas replicas;
+    private final CompletableFuture<ControlPlane> control;
+    private final CompletableFuture<NodeInfo> registered = new CompletableFuture<>();
+    private volatile @Nullable ClusterImage image;
+    private boolean stopped;
+
+    /** {@code control} is a future because the control plane cannot start before it has this to report to. */
+    public Partitions(
+            int nodeId,
+            GuardedLoop loop,
+            LogStore store,
+            CompletableFuture<ControlPlane> control,
+            Duration replicaLagLimit,
+            MeterRegistry meters) {
+        this.nodeId = nodeId;
+        this.loop = loop;
+        this.store = store;
+        this.control = control;
+        this.replicas = new Replicas(nodeId, store, new Cluster(), replicaLagLimit, meters);
+    }
+
+    public GuardedLoop loop() {
+        return loop;
+    }
+
+    public ReplicationAcceptor acceptor() {
+        return new FollowerAcceptor(loop, replicas);
+    }
+
+    /** Completes with this process's first live registration, once there is an {@link #image}. */
+    public CompletableFuture<NodeInfo> registered() {
+        return registered;
+    }
+
+    /** For any thread. */
+    public ClusterImage image() {
+        return Objects.requireNonNull(image);
+    }
+
+    /** For any thread. Runs a task that appends on the loop, in the order of these calls, once there is memory for it. */
+    public void whenRoom(Runnable task) {
+        loop.execute(() -> store.whenRoom(task));
+    }
+
+    /** For the loop alone. */
+    public Lookup find(PartitionId id, int clientsLeaderEpoch) {
+        Leader leader = replicas.leader(id);
+        if (leader != null && (clientsLeaderEpoch < 0 || clientsLeaderEpoch == leader.epoch())) {
+            return new Lookup.Led(leader);
+        }
+        Partition partition = image().partition(id).orElse(null);
+        if (partition == null) {
+            return new Lookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
+        }
+        if (clientsLeaderEpoch > partition.leaderEpoch()) {
+            return new Lookup.NotLed(ErrorCode.UNKNOWN_LEADER_EPOCH, null);
+        }
+        boolean clientIsBehind = clientsLeaderEpoch >= 0 && clientsLeaderEpoch < partition.leaderEpoch();
+        return new Lookup.NotLed(
+                clientIsBehind ? ErrorCode.FENCED_LEADER_EPOCH : ErrorCode.NOT_LEADER_OR_FOLLOWER,
+                image().node(partition.leader())
+                        .filter(node -> !node.fenced())
+                        .map(node -> new Lookup.Redirect(node, partition.leaderEpoch()))
+                        .orElse(null));
+    }
+
+    /** For the loop alone. */
+    public Lookup find(String topicName, int index, int clientsLeaderEpoch) {
+        return image().topic(topicName)
+                .map(topic -> find(new PartitionId(topic.id(), index), clientsLeaderEpoch))
+                .orElseGet(() -> new Lookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null));
+    }
+
+    @Override
+    public CompletableFuture<Void> apply(ImageChange change, OptionalLong myNodeEpoch) {
+        CompletableFuture<Void> applied = new CompletableFuture<>();
+        loop.execute(() -> {
+            if (!stopped) {
+                Assignments.apply(change, nodeId, myNodeEpoch, replicas);
+                image = change.image();
+                if (myNodeEpoch.isPresent()) {
+                    registered.complete(change.image().node(nodeId).orElseThrow());
+                }
+            }
+            applied.complete(null);
+        });
+        return applied;
+    }
+
+    /** Ends every role, and completes when the segments and a last checkpoint are on disk. */
+    public CompletableFuture<Void> stop() {
+        CompletableFuture<Void> checkpointed = new CompletableFuture<>();
+        loop.execute(() -> {
+            stopped = true;
+            replicas.stop();
+            store.checkpoint(() -> checkpointed.complete(null));
+        });
+        return checkpointed;
+    }
+
+    private final class Cluster implements Surroundings {
+        @Override
+        public void execute(Runnable task) {
+            loop.execute(task);
+        }
+
+        @Override
+        public void schedule(Runnable task, long delayMillis) {
+            loop.schedule(task, delayMillis);
+        }
+
+        @Override
+        public void propose(long ownNodeEpoch, List<IsrChange> changes) {
+            List<IsrProposal> proposals = changes.stream()
+                    .map(change -> new IsrProposal(
+                            change.partition(),
+                            change.leaderEpoch(),
+                            change.version(),
+                            change.isr(),
+                            change.joinedAtNodeEpoch()))
+                    .toList();
+            control.thenAccept(plane -> plane.proposeIsr(ownNodeEpoch, proposals));
+        }
+
+        @Override
+        public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
+            return LeaderDialer.start(
+                    loop,
+                    leaderNode,
+                    () -> control.thenCompose(plane ->
+                            plane.dialReplication(image().node(leaderNode).orElseThrow(), ownNodeEpoch)),
+                    upstream);
+        }
+    }
+}

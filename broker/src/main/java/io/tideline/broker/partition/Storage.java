@@ -1,0 +1,85 @@
+package io.tideline.broker.partition;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.tideline.broker.StartupException;
+import io.tideline.broker.network.GuardedLoop;
+import io.tideline.log.disk.DamageException;
+import io.tideline.log.disk.LocalDisk;
+import io.tideline.log.store.LogStore;
+import io.tideline.log.store.StoreConfig;
+import io.tideline.log.store.StoreThreads;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/** The node's {@link LogStore} on the real disk, with the threads that wait for that disk. */
+public final class Storage implements AutoCloseable {
+    private static final long CLOSE_WAIT_SECONDS = 5;
+
+    private final List<ExecutorService> threads;
+    private final LogStore store;
+
+    private Storage(List<ExecutorService> threads, LogStore store) {
+        this.threads = threads;
+        this.store = store;
+    }
+
+    /** Recovers the logs in a data folder. Blocks. */
+    public static Storage open(Path folder, GuardedLoop loop, MeterRegistry meters) {
+        int laneCount = Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+        List<ExecutorService> threads = new ArrayList<>();
+        threads.add(newThread("tideline-journal"));
+        for (int i = 0; i < laneCount; i++) {
+            threads.add(newThread("tideline-segments"));
+        }
+        StoreThreads storeThreads =
+                new StoreThreads(loop, threads.get(0), List.copyOf(threads.subList(1, threads.size())), loop::fail);
+        try {
+            return new Storage(
+                    threads,
+                    new LogStore(
+                            LocalDisk.holding(folder),
+                            folder,
+                            StoreConfig.DEFAULT,
+                            storeThreads,
+                            ByteBufAllocator.DEFAULT,
+                            new SecureRandom(),
+                            meters));
+        } catch (DamageException damage) {
+            throw new StartupException(
+                    "The data folder is damaged, and starting from it could lose records: " + damage.getMessage() + ".",
+                    damage);
+        } catch (IOException failure) {
+            throw new StartupException(
+                    "Cannot open the logs in " + folder + ": " + failure.getMessage() + ".", failure);
+        }
+    }
+
+    public LogStore store() {
+        return store;
+    }
+
+    /** To be called once the event loop has halted. Writes nothing more, and does not wait long for a hung disk. */
+    @Override
+    public void close() throws IOException, InterruptedException {
+        threads.forEach(ExecutorService::shutdown);
+        for (ExecutorService thread : threads) {
+            if (!thread.awaitTermination(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS)) {
+                throw new IOException("a disk thread is still at work");
+            }
+        }
+        store.close();
+    }
+
+    /** Its queue needs no bound of its own: the tail bounds the writes in it, and connections the reads. */
+    private static ExecutorService newThread(String name) {
+        return Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true));
+    }
+}

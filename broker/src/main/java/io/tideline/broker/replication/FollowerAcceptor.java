@@ -1,0 +1,34 @@
+package io.tideline.broker.replication;
+
+import io.netty.channel.Channel;
+import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.GuardedLoop;
+import io.tideline.broker.peer.ReplicationAcceptor;
+import io.tideline.log.replication.Feed;
+import io.tideline.log.replication.Replicas;
+
+/** Joins a follower node's new connection to this node's leaders. */
+public final class FollowerAcceptor implements ReplicationAcceptor {
+    private final GuardedLoop loop;
+    private final Replicas replicas;
+
+    public FollowerAcceptor(GuardedLoop loop, Replicas replicas) {
+        this.loop = loop;
+        this.replicas = replicas;
+    }
+
+    @Override
+    public void accept(Channel channel, int followerId, long followerNodeEpoch) {
+        loop.runHere(() -> {
+            Feed feed = replicas.accept(
+                    followerId, followerNodeEpoch, new ChannelLink<>(channel, ReplicationCodec::encode));
+            channel.pipeline()
+                    .addLast(new Receiver(
+                            loop,
+                            followerId,
+                            new FrameReader(channel.alloc(), ReplicationCodec.MAX_HEADER_BYTES),
+                            frame -> feed.receive(ReplicationCodec.decodeToLeader(frame)),
+                            feed::close));
+        });
+    }
+}

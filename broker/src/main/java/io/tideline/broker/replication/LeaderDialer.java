@@ -1,0 +1,104 @@
+package io.tideline.broker.replication;
+
+import io.netty.channel.Channel;
+import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.GuardedLoop;
+import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.Upstream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a follower node connected to one leader node. Owned by the partitions' event loop. */
+public final class LeaderDialer implements Surroundings.Dialing {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderDialer.class);
+
+    /** A batch fits in a client's request, and no node takes a larger request than 100 MiB. */
+    private static final int MAX_FRAME_BYTES = (100 << 20) + ReplicationCodec.MAX_HEADER_BYTES;
+
+    private static final long FIRST_PAUSE_MILLIS = 20;
+    private static final long LONGEST_PAUSE_MILLIS = 1_000;
+
+    private final GuardedLoop loop;
+    private final int leaderNode;
+    private final Supplier<CompletableFuture<Channel>> connect;
+    private final Upstream upstream;
+    private @Nullable Channel channel;
+    private long pauseMillis = FIRST_PAUSE_MILLIS;
+    private boolean stopped;
+
+    private LeaderDialer(
+            GuardedLoop loop, int leaderNode, Supplier<CompletableFuture<Channel>> connect, Upstream upstream) {
+        this.loop = loop;
+        this.leaderNode = leaderNode;
+        this.connect = connect;
+        this.upstream = upstream;
+    }
+
+    /** {@code connect} makes one attempt, and gives a channel on the loop that is past its handshake. */
+    public static LeaderDialer start(
+            GuardedLoop loop, int leaderNode, Supplier<CompletableFuture<Channel>> connect, Upstream upstream) {
+        LeaderDialer dialer = new LeaderDialer(loop, leaderNode, connect, upstream);
+        loop.execute(dialer::dial);
+        return dialer;
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
+        if (channel != null) {
+            channel.close();
+        }
+    }
+
+    private void dial() {
+        if (stopped) {
+            return;
+        }
+        connect.get()
+                .whenComplete((connected, failure) -> loop.execute(() -> {
+                    if (connected != null) {
+                        use(connected);
+                    } else {
+                        LOG.debug("Cannot reach node {} to follow it", leaderNode, failure);
+                        dialLater();
+                    }
+                }));
+    }
+
+    private void use(Channel connected) {
+        if (stopped) {
+            connected.close();
+            return;
+        }
+        channel = connected;
+        long connectedNanos = System.nanoTime();
+        connected.config().setRecvByteBufAllocator(FrameReader.largeReads());
+        connected
+                .pipeline()
+                .addLast(new Receiver(
+                        loop,
+                        leaderNode,
+                        new FrameReader(connected.alloc(), MAX_FRAME_BYTES),
+                        frame -> upstream.receive(ReplicationCodec.decodeToFollower(frame)),
+                        () -> onClosed(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - connectedNanos))));
+        upstream.onConnected(new ChannelLink<>(connected, ReplicationCodec::encode));
+    }
+
+    private void onClosed(long lastedMillis) {
+        channel = null;
+        upstream.onDisconnected();
+        if (lastedMillis > LONGEST_PAUSE_MILLIS) {
+            pauseMillis = FIRST_PAUSE_MILLIS;
+        }
+        dialLater();
+    }
+
+    private void dialLater() {
+        loop.schedule(this::dial, pauseMillis);
+        pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+    }
+}

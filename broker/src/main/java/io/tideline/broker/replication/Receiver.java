@@ -1,0 +1,78 @@
+package io.tideline.broker.replication;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.GuardedLoop;
+import io.tideline.protocol.wire.MalformedException;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The reading end of a replication connection. What makes no sense closes the connection; a bug stops the node. */
+final class Receiver extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+
+    private final GuardedLoop loop;
+    private final int peerNode;
+    private final FrameReader frames;
+    private final Consumer<ByteBuf> onFrame;
+    private final Runnable onClosed;
+
+    Receiver(GuardedLoop loop, int peerNode, FrameReader frames, Consumer<ByteBuf> onFrame, Runnable onClosed) {
+        this.loop = loop;
+        this.peerNode = peerNode;
+        this.frames = frames;
+        this.onFrame = onFrame;
+        this.onClosed = onClosed;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        context.channel()
+                .closeFuture()
+                .addListener(closed -> loop.execute(() -> {
+                    frames.discard();
+                    onClosed.run();
+                }));
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object read) {
+        frames.add((ByteBuf) read);
+        loop.runHere(() -> {
+            try {
+                deliverFrames(context);
+            } catch (MalformedException nonsense) {
+                LOG.warn("Closing the replication connection with node {}: {}", peerNode, nonsense.getMessage());
+                context.close();
+            }
+        });
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            LOG.debug("Lost the replication connection with node {}", peerNode, cause);
+            context.close();
+        } else {
+            loop.fail(cause);
+        }
+    }
+
+    private void deliverFrames(ChannelHandlerContext context) {
+        while (context.channel().isActive()) {
+            ByteBuf frame = frames.poll();
+            if (frame == null) {
+                return;
+            }
+            try {
+                onFrame.accept(frame);
+            } finally {
+                frame.release();
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.tideline.broker.replication;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.tideline.log.replication.ToFollower;
+import io.tideline.log.replication.ToLeader;
+import io.tideline.log.state.EpochEnd;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Replication messages as frames: a length, a type byte, and the message's fields in order at fixed width. Record bytes
+ * follow their header as they are, and are neither copied nor parsed here.
+ */
+final class ReplicationCodec {
+    static final int MAX_HEADER_BYTES = 64;
+
+    private static final byte SUBSCRIBE = 1;
+    private static final byte DURABLE = 2;
+    private static final byte GRANT = 3;
+    private static final byte BATCHES = 4;
+    private static final byte DIVERGED = 5;
+
+    private ReplicationCodec() {}
+
+    static List<ByteBuf> encode(ToLeader message, ByteBufAllocator allocator) {
+        ByteBuf out = startFrame(allocator);
+        if (message instanceof ToLeader.Subscribe subscribe) {
+            address(out, SUBSCRIBE, subscribe.partition(), subscribe.leaderEpoch())
+                    .writeLong(subscribe.metadataVersion())
+                    .writeLong(subscribe.endOffset())
+                    .writeInt(subscribe.lastEpoch());
+        } else if (message instanceof ToLeader.Durable durable) {
+            address(out, DURABLE, durable.partition(), durable.leaderEpoch()).writeLong(durable.offset());
+        } else if (message instanceof ToLeader.Grant grant) {
+            out.writeByte(GRANT).writeInt(grant.bytes());
+        }
+        return List.of(endFrame(out, 0));
+    }
+
+    static List<ByteBuf> encode(ToFollower message, ByteBufAllocator allocator) {
+        ByteBuf out = startFrame(allocator);
+        if (message instanceof ToFollower.Batches batches) {
+            address(out, BATCHES, batches.partition(), batches.leaderEpoch()).writeLong(batches.highWatermark());
+            return List.of(endFrame(out, batches.bytes().readableBytes()), batches.bytes());
+        }
+        EpochEnd nearest = ((ToFollower.Diverged) message).nearest();
+        address(out, DIVERGED, message.partition(), message.leaderEpoch())
+                .writeInt(nearest.epoch())
+                .writeLong(nearest.endOffset());
+        return List.of(endFrame(out, 0));
+    }
+
+    static ToLeader decodeToLeader(ByteBuf in) {
+        try {
+            byte type = in.readByte();
+            return switch (type) {
+                case SUBSCRIBE ->
+                    new ToLeader.Subscribe(partition(in), in.readInt(), in.readLong(), offset(in), in.readInt());
+                case DURABLE -> new ToLeader.Durable(partition(in), in.readInt(), offset(in));
+                case GRANT -> new ToLeader.Grant(in.readInt());
+                default -> throw new MalformedException("a follower sends no message of type " + type);
+            };
+        } catch (IndexOutOfBoundsException cutShort) {
+            throw new MalformedException("a message is cut short", cutShort);
+        }
+    }
+
+    /** Record bytes in the result are a slice of the frame, and last no longer than it. */
+    static ToFollower decodeToFollower(ByteBuf in) {
+        try {
+            byte type = in.readByte();
+            return switch (type) {
+                case BATCHES -> new ToFollower.Batches(partition(in), in.readInt(), offset(in), in.slice());
+                case DIVERGED ->
+                    new ToFollower.Diverged(partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)));
+                default -> throw new MalformedException("a leader sends no message of type " + type);
+            };
+        } catch (IndexOutOfBoundsException cutShort) {
+            throw new MalformedException("a message is cut short", cutShort);
+        }
+    }
+
+    private static ByteBuf startFrame(ByteBufAllocator allocator) {
+        return allocator.ioBuffer(MAX_HEADER_BYTES).writerIndex(Integer.BYTES);
+    }
+
+    private static ByteBuf endFrame(ByteBuf header, int recordBytes) {
+        return header.setInt(0, header.readableBytes() - Integer.BYTES + recordBytes);
+    }
+
+    private static ByteBuf address(ByteBuf out, byte type, PartitionId partition, int leaderEpoch) {
+        return out.writeByte(type)
+                .writeLong(partition.topicId().getMostSignificantBits())
+                .writeLong(partition.topicId().getLeastSignificantBits())
+                .writeInt(partition.index())
+                .writeInt(leaderEpoch);
+    }
+
+    private static PartitionId partition(ByteBuf in) {
+        return new PartitionId(new UUID(in.readLong(), in.readLong()), in.readInt());
+    }
+
+    private static long offset(ByteBuf in) {
+        long offset = in.readLong();
+        if (offset < 0) {
+            throw new MalformedException("an offset is negative");
+        }
+        return offset;
+    }
+}

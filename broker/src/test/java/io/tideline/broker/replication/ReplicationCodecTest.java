@@ -1,0 +1,63 @@
+package io.tideline.broker.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.log.replication.ToFollower;
+import io.tideline.log.replication.ToLeader;
+import io.tideline.log.state.EpochEnd;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class ReplicationCodecTest {
+    private static final ByteBufAllocator ALLOCATOR = new UnpooledByteBufAllocator(false, true);
+    private static final PartitionId PARTITION = new PartitionId(new UUID(-1, 2), 3);
+
+    @Test
+    void whatAFollowerSendsArrivesAsItWasAndNeverCutShort() {
+        for (ToLeader message : List.of(
+                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH),
+                new ToLeader.Durable(PARTITION, 4, 1L << 41),
+                new ToLeader.Grant(1 << 20))) {
+            ByteBuf frame = frameOf(ReplicationCodec.encode(message, ALLOCATOR));
+
+            assertThat(frame.readableBytes()).isLessThanOrEqualTo(ReplicationCodec.MAX_HEADER_BYTES);
+            assertThat(ReplicationCodec.decodeToLeader(frame.slice())).isEqualTo(message);
+            assertThatThrownBy(() -> ReplicationCodec.decodeToLeader(
+                            frame.slice(frame.readerIndex(), frame.readableBytes() - 1)))
+                    .isInstanceOf(MalformedException.class);
+            assertThatThrownBy(() -> ReplicationCodec.decodeToFollower(frame)).isInstanceOf(MalformedException.class);
+        }
+    }
+
+    @Test
+    void whatALeaderSendsArrivesAsItWas() {
+        for (ToFollower message : List.of(
+                new ToFollower.Batches(PARTITION, 4, 1L << 40, Unpooled.wrappedBuffer(new byte[] {1, 2, 3})),
+                new ToFollower.Batches(PARTITION, 4, 6, Unpooled.EMPTY_BUFFER),
+                new ToFollower.Diverged(PARTITION, 4, new EpochEnd(2, 1L << 41)))) {
+            assertThat(ReplicationCodec.decodeToFollower(frameOf(ReplicationCodec.encode(message, ALLOCATOR))))
+                    .isEqualTo(message);
+        }
+    }
+
+    @Test
+    void aNegativeOffsetIsRefused() {
+        ByteBuf frame = frameOf(ReplicationCodec.encode(new ToLeader.Durable(PARTITION, 4, -1), ALLOCATOR));
+
+        assertThatThrownBy(() -> ReplicationCodec.decodeToLeader(frame)).isInstanceOf(MalformedException.class);
+    }
+
+    private static ByteBuf frameOf(List<ByteBuf> parts) {
+        ByteBuf frame = Unpooled.copiedBuffer(parts.toArray(ByteBuf[]::new));
+        assertThat(frame.readInt()).isEqualTo(frame.readableBytes());
+        return frame;
+    }
+}
