@@ -17,6 +17,7 @@
     <module>raft-metadata</module>
     <module>partition-log</module>
     <module>broker</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,147 @@
+package io.tideline.cli.cluster;
+
+import io.tideline.broker.StartupException;
+import io.tideline.cli.server.SupervisorLink;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when the nodes of a local cluster start, start again and stop.
+ *
+ * <p>It owns no thread, clock or process. Its methods and the tasks it schedules all run on one thread.
+ */
+final class Supervisor {
+    /** Long enough to watch a failover. */
+    static final Duration RESTART_DELAY = Duration.ofSeconds(10);
+
+    static final Duration SLOW_START = Duration.ofSeconds(30);
+
+    /** Ctrl-C reaches the children when it reaches us. An exit is held this long, in case our own signal is behind it. */
+    static final Duration SIGNAL_GRACE = Duration.ofMillis(200);
+
+    /** Takes tasks from any thread, and runs them on the supervisor's. */
+    interface Scheduler {
+        void after(Duration delay, Runnable task);
+    }
+
+    private enum Phase {
+        STARTING,
+        RUNNING,
+        STOPPING
+    }
+
+    private final List<LocalNode> nodes;
+    private final Function<LocalNode, Child> launcher;
+    private final Scheduler scheduler;
+    private final Commentary commentary;
+
+    private final Map<LocalNode, Child> running = new TreeMap<>(Comparator.comparingInt(LocalNode::id));
+    private final Set<LocalNode> ready = new HashSet<>();
+    private final Set<LocalNode> everReady = new HashSet<>();
+    private Phase phase = Phase.STARTING;
+    private @Nullable StartupException failure;
+
+    Supervisor(List<LocalNode> nodes, Function<LocalNode, Child> launcher, Scheduler scheduler, Commentary commentary) {
+        this.nodes = nodes;
+        this.launcher = launcher;
+        this.scheduler = scheduler;
+        this.commentary = commentary;
+    }
+
+    void start() {
+        commentary.starting(nodes.size());
+        try {
+            nodes.forEach(this::launch);
+        } catch (StartupException e) {
+            fail(e);
+        }
+        scheduler.after(SLOW_START, () -> {
+            if (phase == Phase.STARTING) {
+                nodes.stream().filter(node -> !ready.contains(node)).forEach(commentary::stillWaiting);
+            }
+        });
+    }
+
+    void stop() {
+        if (phase != Phase.STOPPING) {
+            commentary.stopping();
+            stopChildren();
+        }
+    }
+
+    boolean isFinished() {
+        return phase == Phase.STOPPING && running.isEmpty();
+    }
+
+    /** Throws the reason why the cluster never came up, if there is one. */
+    void throwIfFailed() {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private Child launch(LocalNode node) {
+        Child child = launcher.apply(node);
+        running.put(node, child);
+        child.ready().thenRun(() -> scheduler.after(Duration.ZERO, () -> onReady(node)));
+        child.exit().thenAccept(exit -> scheduler.after(SIGNAL_GRACE, () -> onExit(node, child, exit)));
+        return child;
+    }
+
+    private void onReady(LocalNode node) {
+        ready.add(node);
+        everReady.add(node);
+        if (phase == Phase.RUNNING) {
+            commentary.readyAgain(node);
+        } else if (phase == Phase.STARTING && ready.containsAll(nodes)) {
+            phase = Phase.RUNNING;
+            commentary.ready(running);
+        }
+    }
+
+    private void onExit(LocalNode node, Child child, Child.Exit exit) {
+        running.remove(node);
+        boolean wasReady = ready.remove(node);
+        if (phase == Phase.STOPPING) {
+            // A node that was still starting may have met the signal before it could handle one.
+            if (wasReady && exit.status() != 0 && failure == null) {
+                commentary.stoppedBadly(node, exit);
+            }
+        } else if (everReady.contains(node)) {
+            commentary.died(node, child.pid(), exit, RESTART_DELAY);
+            scheduler.after(RESTART_DELAY, () -> restart(node));
+        } else {
+            fail(new StartupException(Commentary.couldNotStart(node, exit)));
+        }
+    }
+
+    private void restart(LocalNode node) {
+        if (phase == Phase.STOPPING) {
+            return;
+        }
+        try {
+            commentary.restarted(node, launch(node).pid());
+        } catch (StartupException e) {
+            commentary.couldNotRestart(e, RESTART_DELAY);
+            scheduler.after(RESTART_DELAY, () -> restart(node));
+        }
+    }
+
+    private void fail(StartupException reason) {
+        failure = reason;
+        stopChildren();
+    }
+
+    private void stopChildren() {
+        phase = Phase.STOPPING;
+        running.values().forEach(Child::stop);
+        scheduler.after(SupervisorLink.STOP_LIMIT, () -> running.values().forEach(Child::kill));
+    }
+}

@@ -1,0 +1,63 @@
+package io.tideline.cli.server;
+
+import io.tideline.broker.Node;
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.cli.signal.StopSignals;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.slf4j.bridge.SLF4JBridgeHandler;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code tideline server}. */
+@Command(
+        name = "server",
+        description = "Run one node until Ctrl-C or SIGTERM.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  tideline server", "  tideline server node.properties"})
+public final class ServerCommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    private CommandSpec spec;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "FILE",
+            description = "The node's properties file. Without one, a single node runs on 127.0.0.1:9092.")
+    private @Nullable Path file;
+
+    @Option(names = SupervisorLink.OPTION, hidden = true)
+    private boolean supervised;
+
+    @Override
+    public Integer call() {
+        CompletableFuture<Void> stopRequested = StopSignals.watch();
+        PrintWriter err = spec.commandLine().getErr();
+        NodeRun.Owner owner = supervised
+                ? SupervisorLink.connect(System.in, err, () -> stopRequested.complete(null))
+                : NodeRun.Owner.person(err);
+        sendEverythingToTheLog();
+        return new NodeRun(owner, stopRequested).run(this::start);
+    }
+
+    private NodeRun.Started start() {
+        NodeConfig config = file == null ? NodeConfig.of(Map.of()) : NodeConfig.load(file);
+        Node node = Node.start(config);
+        return new NodeRun.Started(config, node.ready(), node.stopped(), node::close);
+    }
+
+    private static void sendEverythingToTheLog() {
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->
+                LoggerFactory.getLogger(ServerCommand.class).error("Thread {} failed", thread.getName(), failure));
+    }
+}

@@ -1,0 +1,209 @@
+package io.tideline.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs {@code bin/tideline} in a toy checkout, where scripts play Java and Maven. */
+@Timeout(60)
+class LauncherTest {
+    private record Result(int status, List<String> out, String err) {}
+
+    @TempDir
+    Path folder;
+
+    private final Map<String, String> environment = new HashMap<>();
+    private Path checkout;
+    private Path source;
+    private Path launcher;
+
+    @BeforeEach
+    void makeCheckout() throws IOException {
+        folder = folder.toRealPath();
+        checkout = folder.resolve("a checkout");
+        write(checkout.resolve("pom.xml"), "");
+        write(checkout.resolve("cli/pom.xml"), "");
+        source = write(checkout.resolve("cli/src/main/Main.java"), "");
+        Files.copy(
+                Path.of("../bin/tideline"),
+                Files.createDirectory(checkout.resolve("bin")).resolve("tideline"),
+                COPY_ATTRIBUTES);
+        launcher = Files.createSymbolicLink(folder.resolve("link"), Path.of("a checkout/bin/tideline"));
+        tool("java", """
+                case $1 in
+                  -version) echo "openjdk version \\"${FAKE_JAVA:-17.0.1}\\"" >&2 ;;
+                  --list-modules) echo jdk.compiler ;;
+                  *) printf '%s\\n' "$@" ;;
+                esac""");
+        tool("mvn", """
+                [ "$2" != --version ] || { echo "Apache Maven ${FAKE_MAVEN:-3.10.1}"; exit; }
+                echo build >>../builds
+                echo 'Maven speaks'
+                [ -z "${FAKE_FAILURE:-}" ] && touch cli/target/tideline-cli.jar""");
+    }
+
+    @Test
+    void buildsQuietlyOnceAndPassesArgumentsOn() throws Exception {
+        Result first = run("cluster", "two words", "*");
+        run();
+
+        assertThat(first.out())
+                .endsWith("-jar", checkout + "/cli/target/tideline-cli.jar", "cluster", "two words", "*")
+                .doesNotContain("Maven speaks");
+        assertThat(first.err()).isEmpty();
+        assertThat(builds()).isEqualTo(1);
+    }
+
+    @Test
+    void buildsAgainAfterAnEditOrADeletion() throws Exception {
+        run();
+        ageCheckout();
+        Files.writeString(source, "edited");
+        run();
+        assertThat(builds()).isEqualTo(2);
+
+        ageCheckout();
+        Files.delete(source);
+        run();
+        run();
+        assertThat(builds()).isEqualTo(3);
+    }
+
+    @Test
+    void acceptsAnOrdinaryBuildAndIgnoresTests() throws Exception {
+        write(checkout.resolve("cli/target/tideline-cli.jar"), "");
+        ageCheckout();
+        write(checkout.resolve("cli/src/test/MainTest.java"), "");
+
+        assertThat(run().status()).isZero();
+        assertThat(builds()).isZero();
+    }
+
+    @Test
+    void fileDatedInTheFutureIsBuiltOnce() throws Exception {
+        run();
+        Files.setLastModifiedTime(source, FileTime.from(Instant.now().plus(Duration.ofDays(1))));
+
+        run();
+        run();
+
+        assertThat(builds()).isEqualTo(2);
+    }
+
+    @Test
+    void launchersStartedTogetherShareOneBuild() throws Exception {
+        List<Process> launchers = List.of(start(), start(), start());
+
+        for (Process process : launchers) {
+            assertThat(finish(process).status()).isZero();
+        }
+        assertThat(builds()).isEqualTo(1);
+    }
+
+    @Test
+    void failedBuildIsShownAndNothingRuns() throws Exception {
+        environment.put("FAKE_FAILURE", "1");
+
+        Result result = run();
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err()).contains("Maven speaks", "could not be built");
+        assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void usersOptionsComeAfterANodesOwn() throws Exception {
+        environment.put("TIDELINE_JAVA_OPTS", "-Xmx9g -Da=b");
+
+        assertThat(run("server").out()).containsSubsequence("-XX:+ExitOnOutOfMemoryError", "-Xmx9g", "-Da=b", "-jar");
+    }
+
+    @Test
+    void documentationStatesANodesOptions() throws Exception {
+        List<String> options = run("server").out().stream()
+                .filter(word -> word.startsWith("-X"))
+                .toList();
+
+        assertThat(Files.readAllLines(Path.of("../docs/configuration.md"))).contains(String.join(" ", options));
+    }
+
+    @Test
+    void onlyANewJvmIsToldToAllowUnsafe() throws Exception {
+        assertThat(run().out()).noneMatch(option -> option.contains("unsafe"));
+
+        environment.put("FAKE_JAVA", "25");
+        assertThat(run().out()).contains("--sun-misc-unsafe-memory-access=allow");
+    }
+
+    @Test
+    void oldOrMissingToolsGetOneSentence() throws Exception {
+        environment.put("FAKE_MAVEN", "3.6.3");
+        assertThat(run().err()).hasLineCount(1).contains("Maven 3.6.3", "3.8 or later");
+
+        environment.put("FAKE_JAVA", "1.8.0_392");
+        assertThat(run().err()).hasLineCount(1).contains("is Java 8", "17 or later");
+
+        environment.put("JAVA_HOME", checkout.toString());
+        assertThat(run().err()).hasLineCount(1).contains("has no bin/java");
+    }
+
+    /** Dates everything alike and in the past, so that the next change is newer on any file system's clock. */
+    private void ageCheckout() throws IOException {
+        FileTime past = FileTime.from(Instant.now().minus(Duration.ofHours(1)));
+        try (Stream<Path> paths = Files.walk(checkout)) {
+            for (Path path : paths.toList()) {
+                Files.setLastModifiedTime(path, past);
+            }
+        }
+    }
+
+    private int builds() throws IOException {
+        Path builds = folder.resolve("builds");
+        return Files.exists(builds) ? Files.readAllLines(builds).size() : 0;
+    }
+
+    private Result run(String... arguments) throws Exception {
+        return finish(start(arguments));
+    }
+
+    private Process start(String... arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(launcher.toString()).directory(folder.toFile());
+        builder.command().addAll(List.of(arguments));
+        builder.environment().clear();
+        builder.environment().put("PATH", folder.resolve("tools") + ":" + System.getenv("PATH"));
+        builder.environment().putAll(environment);
+        return builder.start();
+    }
+
+    private static Result finish(Process process) throws Exception {
+        List<String> out = process.inputReader(UTF_8).lines().toList();
+        String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
+        return new Result(process.waitFor(), out, err);
+    }
+
+    private void tool(String name, String script) throws IOException {
+        Path tool = write(folder.resolve("tools").resolve(name), "#!/bin/sh\n" + script + "\n");
+        Files.setPosixFilePermissions(tool, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    private static Path write(Path file, String text) throws IOException {
+        Files.createDirectories(file.getParent());
+        return Files.writeString(file, text);
+    }
+}

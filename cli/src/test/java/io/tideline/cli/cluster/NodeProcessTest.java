@@ -1,0 +1,56 @@
+package io.tideline.cli.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.cli.server.SupervisorLink;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A shell script plays the node. */
+@Timeout(30)
+class NodeProcessTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void nodeReportsReadyAndStopsWhenItsInputEnds() throws Exception {
+        Child child = start("echo \"$@\"; echo " + SupervisorLink.READY + " >&2; read -r _; exit 0");
+        child.ready().get();
+
+        child.stop();
+
+        assertThat(child.exit().get()).isEqualTo(new Child.Exit(0, null));
+        assertThat(folder.resolve("node.log")).hasContent("server --supervised " + folder.resolve("node.properties"));
+    }
+
+    @Test
+    void refusalIsToldApartFromTheJvmsOwnWords() throws Exception {
+        Child child = start("printf '%s\\n' 'Picked up options' '" + SupervisorLink.REFUSED + "No room.' >&2; exit 1");
+
+        assertThat(child.exit().get()).isEqualTo(new Child.Exit(1, "No room."));
+        assertThat(child.ready()).isNotDone();
+        assertThat(folder.resolve("node.log")).hasContent("Picked up options\nNo room.");
+    }
+
+    @Test
+    void killedNodeExitsWithItsSignal() throws Exception {
+        Child child = start("read -r _");
+
+        child.kill();
+
+        assertThat(child.exit().get().status()).isEqualTo(128 + 9);
+    }
+
+    private Child start(String script) throws IOException {
+        Path launcher = Files.writeString(folder.resolve("launcher"), "#!/bin/sh\n" + script + "\n");
+        Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwx------"));
+        return NodeProcess.start(launcher, new LocalNode(new NodeHome(folder), NodeConfig.of(Map.of())));
+    }
+}
