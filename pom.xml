@@ -18,6 +18,7 @@
     <module>partition-log</module>
     <module>broker</module>
     <module>cli</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,166 @@
+package io.tideline.harness.cluster;
+
+import static io.tideline.harness.process.Wait.waitFor;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.tideline.harness.disk.LoopDisk;
+import io.tideline.harness.process.PortBlock;
+import io.tideline.harness.process.Workspace;
+import io.tideline.harness.wire.Requests;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.awaitility.core.ConditionFactory;
+
+/** A cluster of real processes on loopback, which lasts as long as its workspace. For use by one thread. */
+public final class Cluster {
+    private final Distribution distribution;
+    private final List<Node> nodes;
+    private final List<LoopDisk> disks;
+
+    private Cluster(Distribution distribution, List<Node> nodes, List<LoopDisk> disks) {
+        this.distribution = distribution;
+        this.nodes = List.copyOf(nodes);
+        this.disks = List.copyOf(disks);
+    }
+
+    /** Starts a new cluster, and returns once every node lists all the others. */
+    public static Cluster start(Distribution distribution, ClusterSpec spec, Workspace workspace) {
+        PortBlock ports = workspace.reservePorts();
+        List<LoopDisk> disks = new ArrayList<>();
+        List<NodeLayout> layouts = new ArrayList<>();
+        for (int id = 1; id <= spec.nodes(); id++) {
+            String name = "disk-" + id;
+            if (spec.onLoopDisks()) {
+                disks.add(LoopDisk.create(workspace, name));
+            }
+            Path disk = spec.onLoopDisks() ? disks.get(id - 1).mountPoint() : workspace.folder(name);
+            layouts.add(new NodeLayout(id, id <= spec.voters(), ports.of(id), disk));
+        }
+
+        List<Path> files = new ArrayList<>();
+        for (NodeLayout layout : layouts) {
+            Map<String, String> settings = new TreeMap<>(distribution.settings(layout, layouts));
+            settings.putAll(spec.settings());
+            files.add(writeNodeFile(workspace, "node-" + layout.id(), settings));
+        }
+        distribution.prepare(files, workspace);
+
+        List<Node> nodes = new ArrayList<>();
+        for (NodeLayout layout : layouts) {
+            List<String> command = distribution.command(layout, files.get(layout.id() - 1), workspace);
+            nodes.add(new Node(layout, command, workspace));
+        }
+        Cluster cluster = new Cluster(distribution, nodes, disks);
+        cluster.awaitMembership();
+        return cluster;
+    }
+
+    public static Path writeNodeFile(Workspace workspace, String name, Map<String, String> settings) {
+        return workspace.write(
+                name + ".properties",
+                settings.entrySet().stream()
+                        .map(setting -> setting.getKey() + "=" + setting.getValue())
+                        .toList());
+    }
+
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    public Node node(int id) {
+        return nodes.get(id - 1);
+    }
+
+    public List<Node> nodesOtherThan(Node excluded) {
+        return nodes.stream().filter(node -> !node.equals(excluded)).toList();
+    }
+
+    /** The nodes that have not been stopped, killed or frozen. */
+    public List<Node> runningNodes() {
+        return nodes.stream().filter(Node::isRunning).toList();
+    }
+
+    public String bootstrapServers() {
+        return nodes.stream().map(Node::address).collect(joining(","));
+    }
+
+    public Topics topics() {
+        return new Topics(this);
+    }
+
+    /** Waits until a running node is the controller, and returns it. */
+    public Node controller() {
+        return node(await("a controller")
+                .until(() -> distribution.controllerId(anyNode()), id -> id > 0 && node(id).isRunning()));
+    }
+
+    /** Revives every node, and waits until each lists all the others. */
+    public void heal() {
+        nodes.forEach(Node::revive);
+        awaitMembership();
+    }
+
+    /** Waits until every running node lists the running nodes and no others. */
+    public void awaitMembership() {
+        Set<Integer> running = runningNodes().stream().map(Node::id).collect(toSet());
+        for (Node node : runningNodes()) {
+            await(node + " to list nodes " + running).until(() -> listedBy(node), running::equals);
+        }
+    }
+
+    /** Makes all that the nodes have written so far safe from {@link #cutPower()}. */
+    public void syncDisks() {
+        disks.forEach(LoopDisk::sync);
+    }
+
+    /** Cuts the power of all nodes, and leaves them down with only what they had synced. */
+    public void cutPower() {
+        if (disks.isEmpty()) {
+            throw new IllegalStateException("Only a cluster on loop disks can lose power");
+        }
+        // Frozen first, so that no node gets to react to its own disk's end or to another node's.
+        runningNodes().forEach(Node::freeze);
+        disks.forEach(LoopDisk::cutPower);
+        nodes.forEach(Node::kill);
+        disks.forEach(LoopDisk::restorePower);
+    }
+
+    /** The CPU time of all nodes since each last started. */
+    public Duration cpuTime() {
+        return nodes.stream().map(node -> node.process().cpuTime()).reduce(Duration.ZERO, Duration::plus);
+    }
+
+    /** The ISR shrinks counted by the running nodes since each last started. */
+    public long isrShrinks() {
+        return runningNodes().stream().mapToLong(distribution::isrShrinks).sum();
+    }
+
+    /** Throws if any node has exited without being told to. */
+    public void requireNoCrash() {
+        nodes.forEach(Node::requireNoCrash);
+    }
+
+    Node anyNode() {
+        return runningNodes().get(0);
+    }
+
+    /** A wait that puts up with nodes which do not listen yet, but ends at once if one crashes. */
+    ConditionFactory await(String what) {
+        return waitFor(what).ignoreException(UncheckedIOException.class).failFast(this::requireNoCrash);
+    }
+
+    private static Set<Integer> listedBy(Node node) {
+        return node.call(Requests.metadata(), 12, MetadataResponseData.class).brokers().stream()
+                .map(MetadataResponseBroker::nodeId)
+                .collect(toSet());
+    }
+}

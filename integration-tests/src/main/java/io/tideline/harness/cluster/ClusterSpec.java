@@ -1,0 +1,35 @@
+package io.tideline.harness.cluster;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The shape of a cluster. Node ids count from 1, and the lowest are the voters.
+ *
+ * @param settings added to every node's file
+ * @param onLoopDisks whether each node gets a file system of its own, as {@link Cluster#cutPower()} needs
+ */
+public record ClusterSpec(int nodes, int voters, Map<String, String> settings, boolean onLoopDisks) {
+    public ClusterSpec {
+        settings = Map.copyOf(settings);
+    }
+
+    /** A cluster in which every node votes. */
+    public static ClusterSpec ofNodes(int nodes) {
+        return new ClusterSpec(nodes, nodes, Map.of(), false);
+    }
+
+    public ClusterSpec withVoters(int count) {
+        return new ClusterSpec(nodes, count, settings, onLoopDisks);
+    }
+
+    public ClusterSpec with(String key, Object value) {
+        Map<String, String> extended = new HashMap<>(settings);
+        extended.put(key, value.toString());
+        return new ClusterSpec(nodes, voters, extended, onLoopDisks);
+    }
+
+    public ClusterSpec withLoopDisks() {
+        return new ClusterSpec(nodes, voters, settings, true);
+    }
+}

@@ -1,0 +1,95 @@
+package io.tideline.harness.cluster;
+
+import static io.tideline.harness.process.PortBlock.address;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tideline.harness.process.Checkout;
+import io.tideline.harness.process.Wait;
+import io.tideline.harness.process.Workspace;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URLConnection;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+
+/** Tideline as a user runs it: {@code bin/tideline server FILE} from the checkout. */
+public final class Tideline implements Distribution {
+    private static final Duration BUILD_LIMIT = Duration.ofMinutes(10);
+
+    /** Has the launcher build now if it is going to, and not in the middle of something that is being watched. */
+    public static void build(Workspace workspace) {
+        workspace.start("build", Checkout.tideline("--version")).awaitSuccess(BUILD_LIMIT);
+    }
+
+    @Override
+    public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
+        String voters = cluster.stream()
+                .filter(NodeLayout::voter)
+                .map(voter -> voter.id() + "@" + address(voter.ports().peer()))
+                .collect(joining(","));
+        return Map.of(
+                "node.id", Integer.toString(node.id()),
+                "log.dirs", node.disk().toString(),
+                "listeners", "PLAINTEXT://" + address(node.ports().client()),
+                "controller.quorum.voters", voters,
+                "peer.listener", address(node.ports().peer()),
+                "raft.listener", address(node.ports().consensus()),
+                "http.listener", address(node.ports().monitoring()));
+    }
+
+    @Override
+    public void prepare(List<Path> nodeFiles, Workspace workspace) {
+        build(workspace);
+    }
+
+    @Override
+    public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
+        // A killed JVM leaves snappy's native library wherever it was unpacked, so have that be the workspace.
+        String options = System.getenv().getOrDefault("TIDELINE_JAVA_OPTS", "") + " -Dorg.xerial.snappy.tempdir=.";
+        String launcher = Checkout.launcher().toString();
+        return List.of("env", "TIDELINE_JAVA_OPTS=" + options, launcher, "server", nodeFile.toString());
+    }
+
+    @Override
+    public int controllerId(Node node) {
+        return node.call(new DescribeClusterRequestData(), 0, DescribeClusterResponseData.class)
+                .controllerId();
+    }
+
+    @Override
+    public long isrShrinks(Node node) {
+        return Math.round(metric(node, "tideline_replica_isr_shrinks_total"));
+    }
+
+    /** The sum over all labels. A metric that is absent is an error, lest it be taken for zero. */
+    private static double metric(Node node, String name) {
+        return Pattern.compile("^" + name + "(?:\\{.*})? (\\S+)", Pattern.MULTILINE)
+                .matcher(scrape(node))
+                .results()
+                .mapToDouble(sample -> Double.parseDouble(sample.group(1)))
+                .reduce(Double::sum)
+                .orElseThrow(() -> new IllegalStateException(node + " does not export " + name));
+    }
+
+    private static String scrape(Node node) {
+        URI metrics = URI.create("http://" + address(node.layout().ports().monitoring()) + "/metrics");
+        try {
+            URLConnection connection = metrics.toURL().openConnection(Proxy.NO_PROXY);
+            connection.setReadTimeout((int) Wait.LIMIT.toMillis());
+            try (InputStream body = connection.getInputStream()) {
+                return new String(body.readAllBytes(), UTF_8);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** File systems that can lose power. */
+@NullMarked
+package io.tideline.harness.disk;
+
+import org.jspecify.annotations.NullMarked;
