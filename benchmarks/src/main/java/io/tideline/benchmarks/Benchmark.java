@@ -1,0 +1,153 @@
+package io.tideline.benchmarks;
+
+import io.tideline.benchmarks.measure.Failover;
+import io.tideline.benchmarks.measure.Measure;
+import io.tideline.benchmarks.measure.PowerCut;
+import io.tideline.benchmarks.measure.Throughput;
+import io.tideline.benchmarks.report.Contender;
+import io.tideline.benchmarks.report.Hardware;
+import io.tideline.benchmarks.report.Table;
+import io.tideline.harness.process.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The command behind {@code bin/benchmark}. Progress goes to standard error and the report to standard output. */
+@Command(
+        name = "benchmark",
+        description = "Measures three Tideline nodes beside three Apache Kafka nodes and prints a Markdown table.",
+        showDefaultValues = true,
+        sortOptions = false)
+public final class Benchmark implements Callable<Integer> {
+    enum MeasureName {
+        THROUGHPUT,
+        FAILOVER,
+        POWER_CUT
+    }
+
+    @Option(
+            names = "--measures",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Any of throughput, failover, power_cut.")
+    private List<MeasureName> measureNames = List.of(MeasureName.values());
+
+    @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
+    private List<Contender> contenders = List.of(Contender.values());
+
+    @Option(names = "--repeats", converter = Positive.class, description = "Runs of each measure on each system.")
+    private int repeats = 1;
+
+    @Option(names = "--megabytes", converter = Positive.class, description = "Data written for the throughput.")
+    private int megabytes = 2000;
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "<megabytes>",
+            converter = Positive.class,
+            description = "Data written before that.")
+    private int warmUpMegabytes = 1000;
+
+    @Option(names = "--kills", converter = Positive.class, description = "Nodes killed in turn in one failover run.")
+    private int kills = Measure.NODES;
+
+    @Option(
+            names = "--seconds-before-cut",
+            paramLabel = "<seconds>",
+            converter = Positive.class,
+            description = "Writing before the power cut.")
+    private int secondsBeforeCut = 12;
+
+    @Option(names = "--data-dir", paramLabel = "DIR", description = "A folder on the disk to measure.")
+    private Path dataFolder = Workspace.defaultParent();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this text.")
+    boolean help;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    /** Fails if a trial could not be finished. A missed target is a result, not a failure. */
+    @Override
+    public Integer call() throws IOException {
+        Files.createDirectories(dataFolder);
+        List<Measure> measures =
+                measureNames.stream().distinct().map(this::measure).toList();
+        Table table = new Table(
+                measures.stream().flatMap(measure -> measure.rows().stream()).toList(), contenders);
+        List<String> notes = new ArrayList<>(setting());
+        List<String> failures = new ArrayList<>();
+        for (Measure measure : measures) {
+            Optional<String> obstacle = measure.obstacle();
+            notes.add(obstacle.map(reason -> measure.getClass().getSimpleName() + " was skipped: " + reason + ".")
+                    .orElseGet(measure::method));
+            // Systems take turns within each repeat, so that a drift in the machine's speed falls on all alike.
+            for (int repeat = 0; repeat < repeats && obstacle.isEmpty(); repeat++) {
+                for (Contender contender : contenders) {
+                    run(new Trial(measure, contender), table).ifPresent(failures::add);
+                }
+            }
+        }
+
+        System.out.println(table.toMarkdown());
+        Stream.concat(notes.stream(), failures.stream()).forEach(note -> System.out.println("- " + note));
+        return failures.isEmpty() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private Measure measure(MeasureName name) {
+        return switch (name) {
+            case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes);
+            case FAILOVER -> new Failover(kills);
+            case POWER_CUT -> new PowerCut(secondsBeforeCut);
+        };
+    }
+
+    /** Returns the reason if the trial fails, which does not stop the others. */
+    private Optional<String> run(Trial trial, Table table) {
+        System.err.println(trial + "...");
+        try {
+            trial.run(dataFolder).forEach(sample -> table.add(trial.contender(), sample));
+            return Optional.empty();
+        } catch (RuntimeException | AssertionError e) {
+            e.printStackTrace(System.err);
+            trial.measure().rows().forEach(row -> table.fail(trial.contender(), row));
+            return Optional.of(
+                    trial + " failed: " + e.toString().lines().findFirst().orElseThrow());
+        }
+    }
+
+    private List<String> setting() throws IOException {
+        return List.of(
+                "Three nodes and the client share one machine and one disk: " + Hardware.describe(dataFolder) + ".",
+                "Kafka's Java client, 12 partitions, 3 replicas, `acks=all`, 1,000-byte records. Runs of each: "
+                        + repeats + ".",
+                "Tideline runs at its defaults, with fsync. Kafka runs on a 1 GB heap with `min.insync.replicas=2`: at its "
+                        + "defaults, which do not fsync, and with `log.flush.interval.messages=1`.");
+    }
+
+    static final class Positive implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("[1-9]\\d{0,8}")) {
+                throw new TypeConversionException("'" + text + "' is not a whole number above zero");
+            }
+            return Integer.valueOf(text);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.tideline.benchmarks;
+
+import io.tideline.benchmarks.measure.Measure;
+import io.tideline.benchmarks.report.Contender;
+import io.tideline.benchmarks.report.Sample;
+import io.tideline.harness.cluster.ApacheKafka;
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterSpec;
+import io.tideline.harness.cluster.Distribution;
+import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.process.Programs;
+import io.tideline.harness.process.Workspace;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** One run of one measure on a new cluster of one system. */
+record Trial(Measure measure, Contender contender) {
+    List<Sample> run(Path dataFolder) {
+        // So that this trial does not pay for writing out what came before it.
+        Programs.run("sync", "--file-system", dataFolder.toString());
+        try (Workspace workspace = Workspace.open(contender.name().toLowerCase(Locale.ROOT), dataFolder)) {
+            Distribution distribution = contender == Contender.TIDELINE ? new Tideline() : new ApacheKafka();
+            Cluster cluster = Cluster.start(distribution, measure.adjust(spec()), workspace);
+            List<Sample> samples = measure.run(cluster);
+            cluster.requireNoCrash();
+            workspace.discardLogs();
+            return samples;
+        }
+    }
+
+    private ClusterSpec spec() {
+        ClusterSpec defaults = ClusterSpec.ofNodes(Measure.NODES);
+        return switch (contender) {
+            case TIDELINE -> defaults;
+            case KAFKA -> defaults.with("min.insync.replicas", 2);
+            case KAFKA_FSYNC -> defaults.with("min.insync.replicas", 2).with("log.flush.interval.messages", 1);
+        };
+    }
+
+    @Override
+    public String toString() {
+        return measure.getClass().getSimpleName() + " on " + contender.title();
+    }
+}

@@ -1,0 +1,105 @@
+package io.tideline.benchmarks.measure;
+
+import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.Sample;
+import io.tideline.benchmarks.report.Statistic;
+import io.tideline.benchmarks.report.Target;
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.history.Acknowledgement;
+import io.tideline.harness.history.RecordingWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** How long a default producer goes without acknowledgements when a node is killed. */
+public final class Failover implements Measure {
+    private static final Row MEDIAN =
+            new Row("Pause after `kill -9`, median, s", Statistic.MEDIAN, 2, new Target.AtMost(0.1));
+    private static final Row WORST =
+            new Row("Pause after `kill -9`, worst, s", Statistic.MAXIMUM, 2, new Target.AtMost(0.25));
+    private static final Row KILLS = Row.count("Kills", null);
+    private static final Row CONTROLLER_KILLS = Row.count("Kills that hit the controller", null);
+
+    /** One record per partition every 20 ms, which is the measure's resolution. */
+    private static final int RECORDS_PER_SECOND = 50 * PARTITIONS;
+
+    private final int kills;
+
+    public Failover(int kills) {
+        this.kills = kills;
+    }
+
+    @Override
+    public List<Row> rows() {
+        return List.of(MEDIAN, WORST, KILLS, CONTROLLER_KILLS);
+    }
+
+    @Override
+    public String method() {
+        return ("Failover: each node in turn is killed while it leads partitions of a new topic, to which a default producer "
+                        + "writes %d records a second. A kill's pause is the longest gap between two acknowledgements on any one "
+                        + "partition. The cluster is whole again before the next kill.")
+                .formatted(RECORDS_PER_SECOND);
+    }
+
+    @Override
+    public List<Sample> run(Cluster cluster) {
+        List<Sample> samples = new ArrayList<>();
+        for (int kill = 0; kill < kills; kill++) {
+            samples.addAll(killOnce(cluster, cluster.node(kill % NODES + 1), "failover-" + kill));
+        }
+        return samples;
+    }
+
+    /** The topic is new because a node that has been restarted may lead none of the older ones. */
+    private static List<Sample> killOnce(Cluster cluster, Node victim, String topic) {
+        Measure.createTopic(cluster, topic);
+        try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), topic)) {
+            writer.writeSteadily(RECORDS_PER_SECOND);
+            writer.awaitProgress(2 * RECORDS_PER_SECOND);
+            if (cluster.topics().partitions(topic).stream()
+                    .noneMatch(partition -> partition.leaderId() == victim.id())) {
+                throw new IllegalStateException(victim + " leads no partition of " + topic);
+            }
+            boolean isController = cluster.controller().equals(victim);
+
+            long killedAtNanos = System.nanoTime();
+            victim.kill();
+            writer.awaitProgress(0);
+            // A little longer, in case the first recovery does not hold.
+            writer.awaitProgress(2 * RECORDS_PER_SECOND);
+            writer.finish();
+            double seconds =
+                    longestPause(writer.acknowledgements(), killedAtNanos).toNanos() / 1e9;
+
+            cluster.heal();
+            cluster.topics().awaitFullIsr(topic);
+            writer.readBack().assertIntact();
+            return List.of(
+                    MEDIAN.sample(seconds),
+                    WORST.sample(seconds),
+                    KILLS.sample(1),
+                    CONTROLLER_KILLS.sample(isController ? 1 : 0));
+        }
+    }
+
+    /** The longest gap on any one partition that ends after the kill. Acknowledgements come in order of arrival. */
+    static Duration longestPause(List<Acknowledgement> acknowledgements, long killedAtNanos) {
+        Map<Integer, Long> lastByPartition = new HashMap<>();
+        long longestNanos = 0;
+        for (Acknowledgement acknowledgement : acknowledgements) {
+            long at = acknowledgement.atNanos();
+            Long previous = lastByPartition.put(acknowledgement.entry().partition(), at);
+            if (at - killedAtNanos > 0) {
+                longestNanos = Math.max(longestNanos, at - (previous == null ? killedAtNanos : previous));
+            }
+        }
+        if (lastByPartition.values().stream().anyMatch(last -> last - killedAtNanos <= 0)) {
+            throw new IllegalStateException("A partition acknowledged nothing after the kill");
+        }
+        return Duration.ofNanos(longestNanos);
+    }
+}

@@ -1,0 +1,19 @@
+package io.tideline.benchmarks.report;
+
+import org.jspecify.annotations.Nullable;
+
+/** A line of the table. One with no target gives context to its neighbours. */
+public record Row(
+        String label,
+        Statistic statistic,
+        int decimals,
+        @Nullable Target target) {
+    /** A total of events. */
+    public static Row count(String label, @Nullable Target target) {
+        return new Row(label, Statistic.SUM, 0, target);
+    }
+
+    public Sample sample(double value) {
+        return new Sample(this, value);
+    }
+}

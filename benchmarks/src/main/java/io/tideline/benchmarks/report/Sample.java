@@ -1,0 +1,4 @@
+package io.tideline.benchmarks.report;
+
+/** One observation for one row. */
+public record Sample(Row row, double value) {}

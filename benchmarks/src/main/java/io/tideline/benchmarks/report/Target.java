@@ -1,0 +1,52 @@
+package io.tideline.benchmarks.report;
+
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** What Tideline's figure must reach. Ratios are to Kafka at its defaults. */
+public sealed interface Target {
+    String describe();
+
+    /** Empty if a figure that the judgement needs was not measured. */
+    Optional<Boolean> isMet(double tideline, OptionalDouble kafka);
+
+    record AtLeast(double timesKafka) implements Target {
+        @Override
+        public String describe() {
+            return "at least " + timesKafka + " x Kafka";
+        }
+
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return kafka.stream()
+                    .mapToObj(figure -> tideline >= timesKafka * figure)
+                    .findAny();
+        }
+    }
+
+    record AtMost(double timesKafka) implements Target {
+        @Override
+        public String describe() {
+            return "at most " + timesKafka + " x Kafka";
+        }
+
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return kafka.stream()
+                    .mapToObj(figure -> tideline <= timesKafka * figure)
+                    .findAny();
+        }
+    }
+
+    record Zero() implements Target {
+        @Override
+        public String describe() {
+            return "none";
+        }
+
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return Optional.of(tideline == 0);
+        }
+    }
+}
