@@ -21,9 +21,11 @@ import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
 import io.tideline.protocol.message.FetchResponse.NodeEndpoint;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -81,14 +83,19 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         void start() {
             ClusterImage image = partitions.image();
             boolean byId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
+            Set<PartitionId> seen = new HashSet<>();
             for (FetchTopic asked : request.topics()) {
                 Optional<Topic> topic = byId ? image.topic(asked.topicId()) : image.topic(asked.topic());
                 for (FetchPartition partition : asked.partitions()) {
                     PartitionRead read = new PartitionRead(partition);
-                    if (topic.isPresent()) {
-                        read.locate(partitions, new PartitionId(topic.get().id(), partition.partition()));
-                    } else {
+                    PartitionId id = topic.map(known -> new PartitionId(known.id(), partition.partition()))
+                            .orElse(null);
+                    if (id == null) {
                         read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                    } else if (seen.add(id)) {
+                        read.locate(partitions, id);
+                    } else {
+                        read.fail(ErrorCode.INVALID_REQUEST);
                     }
                     reads.add(read);
                 }

@@ -21,9 +21,11 @@ import io.tideline.protocol.message.MetadataResponse.MetadataResponseTopic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -88,12 +90,14 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
         ClusterImage image = images.get();
         int operations = ClusterFacts.topicOperations(request.includeTopicAuthorizedOperations());
         List<MetadataRequestTopic> asked = request.topics();
+        // An id outweighs the name beside it, and each mention would repeat all of the topic's partitions.
+        Set<Object> seen = new HashSet<>();
         List<MetadataResponseTopic> topics = asked == null || (version == 0 && asked.isEmpty())
                 ? image.topics().stream()
                         .map(topic -> describe(image, topic, operations))
                         .toList()
                 : asked.stream()
-                        .distinct()
+                        .filter(topic -> seen.add(topic.topicId().equals(NO_TOPIC_ID) ? topic : topic.topicId()))
                         .map(topic -> lookUp(image, topic, version, operations, creationErrors))
                         .toList();
         return MetadataResponse.builder()

@@ -56,13 +56,13 @@ final class PartitionWrite {
         this.records = Objects.requireNonNullElse(data.records(), Unpooled.EMPTY_BUFFER);
     }
 
-    void validate(boolean zstdAllowed) {
+    void validate(BatchValidator validator, boolean zstdAllowed) {
         if (topic == null || index < 0 || index >= topic.partitions().size()) {
             refusal = NO_SUCH_PARTITION;
         } else {
             BatchRules rules = new BatchRules(
                     topic.config().maxMessageBytes(), topic.config().compacted(), zstdAllowed);
-            refusal = BatchValidator.validate(records, rules).orElse(null);
+            refusal = validator.validate(records, rules).orElse(null);
         }
     }
 

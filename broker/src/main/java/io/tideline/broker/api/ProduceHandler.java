@@ -18,6 +18,7 @@ import io.tideline.protocol.message.ProduceResponse;
 import io.tideline.protocol.message.ProduceResponse.NodeEndpoint;
 import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
 import io.tideline.protocol.message.ProduceResponse.TopicProduceResponse;
+import io.tideline.protocol.record.BatchValidator;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -53,6 +54,7 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
     @Override
     public void handle(ProduceRequest request, Exchange<ProduceResponse> exchange) {
         ClusterImage image = partitions.image();
+        BatchValidator validator = new BatchValidator();
         List<PartitionWrite> writes = new ArrayList<>();
         for (TopicProduceData topicData : request.topicData()) {
             Topic topic = image.topic(topicData.name()).orElse(null);
@@ -61,7 +63,7 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
                 if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
                     write.refuse(BAD_ACKS);
                 } else {
-                    write.validate(exchange.version() >= FIRST_VERSION_WITH_ZSTD);
+                    write.validate(validator, exchange.version() >= FIRST_VERSION_WITH_ZSTD);
                 }
                 writes.add(write);
             }

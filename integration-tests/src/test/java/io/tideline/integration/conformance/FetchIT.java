@@ -15,6 +15,8 @@ import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -195,5 +197,24 @@ class FetchIT {
 
         assertThatError(only(byName).errorCode()).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         assertThatError(unknown.fetch(0).errorCode()).isEqualTo(Errors.UNKNOWN_TOPIC_ID);
+    }
+
+    @Test
+    @TidelineOnly("Kafka answers for the last mention alone")
+    void partitionThatIsNamedTwiceIsReadOnce(Cluster cluster) {
+        RawPartition partition = RawPartition.create(cluster);
+        partition.append(batch("once"));
+        FetchRequestData request = partition.fetchRequest(0);
+        request.topics().get(0).setPartitions(Collections.nCopies(2, RawPartition.only(request)));
+
+        List<PartitionData> answers = partition
+                .node()
+                .call(request, RawPartition.FETCH_VERSION, FetchResponseData.class)
+                .responses()
+                .get(0)
+                .partitions();
+
+        assertThat(values(answers.get(0))).containsExactly("once");
+        assertThatError(answers.get(1).errorCode()).isEqualTo(Errors.INVALID_REQUEST);
     }
 }

@@ -113,6 +113,19 @@ class MetadataIT {
                 .doesNotContain("no spaces");
     }
 
+    @Test
+    void topicAskedForByIdUnderManyNamesIsDescribedOnce(Cluster cluster) {
+        RawPartition partition = RawPartition.create(cluster);
+        MetadataRequestData request = Requests.metadata("one", "another");
+        request.topics().forEach(topic -> topic.setTopicId(partition.topicId()));
+
+        assertThat(partition
+                        .node()
+                        .call(request, 12, MetadataResponseData.class)
+                        .topics())
+                .hasSize(1);
+    }
+
     private static MetadataResponseTopic lookUp(Cluster cluster, Uuid id) {
         return describe(
                 cluster,

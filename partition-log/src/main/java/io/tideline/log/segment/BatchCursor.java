@@ -93,7 +93,11 @@ final class BatchCursor implements Closeable {
                 whole += batch.sizeInBytes();
                 next = batch.endOffset();
             }
-            return new Records(bytes.writerIndex(whole).retain(), next);
+            // A reader counts what it is given, so a few bytes must not keep a large buffer alive.
+            ByteBuf kept = whole < length / 2
+                    ? bytes.copy(0, whole)
+                    : bytes.writerIndex(whole).retain();
+            return new Records(kept, next);
         } finally {
             bytes.release();
         }

@@ -13,7 +13,7 @@ import io.tideline.protocol.wire.MalformedException;
 import java.util.Optional;
 
 /**
- * Decides whether what a producer sent for one partition may enter the log.
+ * Decides whether what a producer sent for one partition may enter the log. One validator serves one request.
  *
  * <p>Producers retry {@code CORRUPT_MESSAGE}, so it is kept for damage that may have happened on the way. A batch that
  * is wrong under a good checksum was built wrong, and gets {@code INVALID_RECORD}.
@@ -22,13 +22,16 @@ import java.util.Optional;
  * block at a time, up to {@link RecordBatch#MAX_INFLATED_BYTES}.
  */
 public final class BatchValidator {
-    private BatchValidator() {}
+    /** No batch is inflated once those before it have come to this, which bounds the time that a request takes. */
+    private static final long MAX_INFLATED_REQUEST_BYTES = 4L * RecordBatch.MAX_INFLATED_BYTES;
+
+    private long inflatedBytes;
 
     /**
      * Checks the readable bytes without moving the buffer's indexes. A refused batch is left untouched. An accepted one
      * has the true max timestamp and no append-time flag, for which its header may have been rewritten.
      */
-    public static Optional<Refusal> validate(ByteBuf records, BatchRules rules) {
+    public Optional<Refusal> validate(ByteBuf records, BatchRules rules) {
         RecordBatch batch = RecordBatch.at(records, records.readerIndex());
         return checkFraming(records)
                 .or(() -> checkBytes(batch, rules))
@@ -107,10 +110,17 @@ public final class BatchValidator {
         return Optional.empty();
     }
 
-    private static Optional<Refusal> checkRecords(RecordBatch batch, BatchRules rules) {
+    private Optional<Refusal> checkRecords(RecordBatch batch, BatchRules rules) {
+        boolean compressed = batch.compression() != Compression.NONE;
+        if (compressed && inflatedBytes >= MAX_INFLATED_REQUEST_BYTES) {
+            return refuse(
+                    MESSAGE_TOO_LARGE,
+                    "The request's batches inflate to more than %d bytes: send fewer at a time."
+                            .formatted(MAX_INFLATED_REQUEST_BYTES));
+        }
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
         int index = 0;
-        try (RecordCursor cursor = new RecordCursor(batch)) {
+        try (RecordCursor cursor = new RecordCursor(batch, bytes -> inflatedBytes += compressed ? bytes : 0)) {
             for (; cursor.next(); index++) {
                 cursor.skipContent();
                 if (cursor.offsetDelta() != index) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ final class RecordCursor implements AutoCloseable {
     private static final int NULL_LENGTH = -1;
 
     private final RecordInput in;
+    private final LongConsumer onClose;
     private final long baseTimestamp;
     private int recordsLeft;
     private long recordEnd;
@@ -23,6 +25,12 @@ final class RecordCursor implements AutoCloseable {
     private int keyLength;
 
     RecordCursor(RecordBatch batch) {
+        this(batch, bytes -> {});
+    }
+
+    /** {@code onClose} is told how many plain bytes were read. */
+    RecordCursor(RecordBatch batch, LongConsumer onClose) {
+        this.onClose = onClose;
         baseTimestamp = batch.baseTimestamp();
         recordsLeft = batch.recordCount();
         if (recordsLeft < 0) {
@@ -85,6 +93,7 @@ final class RecordCursor implements AutoCloseable {
 
     @Override
     public void close() {
+        onClose.accept(in.position());
         in.close();
     }
 

@@ -72,15 +72,16 @@ class BatchValidatorTest {
     void badBatchIsRefusedAndLeftUntouched(String cause, ErrorCode error, ByteBuf bytes) {
         ByteBuf before = Unpooled.copiedBuffer(bytes);
 
-        assertRefused(BatchValidator.validate(bytes, LENIENT), error, cause);
+        assertRefused(new BatchValidator().validate(bytes, LENIENT), error, cause);
         assertThat(bytes).isEqualTo(before);
     }
 
     @Test
     void sizeLimitIsInclusive() {
-        assertThat(BatchValidator.validate(good(), new BatchRules(79, false, true)))
+        assertThat(new BatchValidator().validate(good(), new BatchRules(79, false, true)))
                 .isEmpty();
-        assertRefused(BatchValidator.validate(good(), new BatchRules(78, false, true)), MESSAGE_TOO_LARGE, "79 bytes");
+        assertRefused(
+                new BatchValidator().validate(good(), new BatchRules(78, false, true)), MESSAGE_TOO_LARGE, "79 bytes");
     }
 
     @Test
@@ -88,7 +89,7 @@ class BatchValidatorTest {
         ByteBuf zstd = withTimestamps(Compression.ZSTD, 1).bytes();
 
         assertRefused(
-                BatchValidator.validate(zstd, new BatchRules(1000, false, false)),
+                new BatchValidator().validate(zstd, new BatchRules(1000, false, false)),
                 UNSUPPORTED_COMPRESSION_TYPE,
                 "zstd");
     }
@@ -99,11 +100,14 @@ class BatchValidatorTest {
         BatchRules compacted = new BatchRules(1000, true, true);
         RecordBatchBuilder builder =
                 new RecordBatchBuilder().compression(compression).add(1, new byte[0], null);
-        assertThat(BatchValidator.validate(builder.build().bytes(), compacted)).isEmpty();
+        assertThat(new BatchValidator().validate(builder.build().bytes(), compacted))
+                .isEmpty();
 
         builder.add(1, null, null);
         assertRefused(
-                BatchValidator.validate(builder.build().bytes(), compacted), INVALID_RECORD, "Record 1 has no key");
+                new BatchValidator().validate(builder.build().bytes(), compacted),
+                INVALID_RECORD,
+                "Record 1 has no key");
     }
 
     @ParameterizedTest
@@ -129,7 +133,7 @@ class BatchValidatorTest {
         direct.skipBytes(4);
 
         long allocated = Damage.heapBytesAllocatedBy(
-                () -> assertThat(BatchValidator.validate(direct, LENIENT)).isEmpty());
+                () -> assertThat(new BatchValidator().validate(direct, LENIENT)).isEmpty());
 
         assertThat(allocated).isLessThan(10_000);
         assertThat(direct.readerIndex()).isEqualTo(4);
@@ -166,9 +170,24 @@ class BatchValidatorTest {
 
             assertRefused(Batches.validate(truncated), INVALID_RECORD, "malformed");
             assertThatThrownBy(truncated::records).isInstanceOf(MalformedException.class);
-            assertThat(BatchValidator.validate(good.bytes().slice(0, kept), LENIENT))
+            assertThat(new BatchValidator().validate(good.bytes().slice(0, kept), LENIENT))
                     .isPresent();
         }
+    }
+
+    @Test
+    void oneRequestCannotInflateWithoutEnd() {
+        RecordBatch large = new RecordBatchBuilder()
+                .compression(Compression.ZSTD)
+                .add(1, null, new byte[32 << 20])
+                .build();
+        BatchValidator request = new BatchValidator();
+        for (int i = 0; i < 8; i++) {
+            assertThat(request.validate(large.bytes(), LENIENT)).isEmpty();
+        }
+
+        assertRefused(request.validate(large.bytes(), LENIENT), MESSAGE_TOO_LARGE, "send fewer at a time");
+        assertThat(request.validate(good(), LENIENT)).isEmpty();
     }
 
     private static void assertRefused(Optional<Refusal> refusal, ErrorCode error, String cause) {

@@ -68,7 +68,7 @@ final class Batches {
     }
 
     static Optional<Refusal> validate(RecordBatch batch) {
-        return BatchValidator.validate(batch.bytes(), LENIENT);
+        return new BatchValidator().validate(batch.bytes(), LENIENT);
     }
 
     private static byte[] bytes(Random random, int bound) {

@@ -90,7 +90,7 @@ class RecordBatchTest {
         }
         ByteBuf scattered = Unpooled.wrappedBuffer(pieces);
 
-        assertThat(BatchValidator.validate(scattered, Batches.LENIENT)).isEmpty();
+        assertThat(new BatchValidator().validate(scattered, Batches.LENIENT)).isEmpty();
         assertThat(RecordBatch.at(scattered, 0).records()).isEqualTo(whole.records());
         scattered.release();
     }

@@ -10,6 +10,7 @@ import io.tideline.metadata.records.TopicDeletionRecord;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.IdText;
 import io.tideline.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,7 +66,7 @@ final class TopicDeletion {
         if (done != null) {
             return done;
         }
-        String message = "No topic has the id %s.".formatted(Ids.text(id));
+        String message = "No topic has the id %s.".formatted(IdText.of(id));
         return before.topic(id)
                 .map(this::delete)
                 .orElseGet(() -> new TopicOutcome.Refused(null, id, new Refusal(ErrorCode.UNKNOWN_TOPIC_ID, message)));
@@ -80,6 +81,6 @@ final class TopicDeletion {
                 .setTopicDeletion(TopicDeletionRecord.newBuilder()
                         .setTopicId(Ids.encode(topic.id()))
                         .setRequestId(Ids.encode(request.id()))));
-        return topic.summary();
+        return topic.asDeleted();
     }
 }

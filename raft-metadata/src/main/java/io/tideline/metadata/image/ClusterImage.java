@@ -197,7 +197,7 @@ public final class ClusterImage {
 
     private ClusterImage withDeletion(TopicDeletionRecord record) {
         Topic topic = topics.existing(Ids.decode(record.getTopicId()));
-        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.summary());
+        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.asDeleted());
         return new ClusterImage(clusterId, version, nodes, topics.minus(topic), next);
     }
 

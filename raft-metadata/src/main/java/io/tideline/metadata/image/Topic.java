@@ -16,8 +16,12 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
     }
 
     public TopicOutcome.Done summary() {
-        return new TopicOutcome.Done(
-                name, id, partitions.size(), partitions.get(0).replicas().size(), config);
+        return summary(config);
+    }
+
+    /** Without its settings, which no short request to delete many topics should bring back in its reply. */
+    public TopicOutcome.Done asDeleted() {
+        return summary(TopicConfig.DEFAULTS);
     }
 
     public TopicRecord encode() {
@@ -39,5 +43,10 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
 
     Topic with(int index, Partition partition) {
         return new Topic(id, name, TreePVector.from(partitions).with(index, partition), config);
+    }
+
+    private TopicOutcome.Done summary(TopicConfig shown) {
+        return new TopicOutcome.Done(
+                name, id, partitions.size(), partitions.get(0).replicas().size(), shown);
     }
 }

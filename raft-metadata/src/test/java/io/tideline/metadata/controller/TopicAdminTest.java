@@ -165,6 +165,17 @@ class TopicAdminTest {
         assertThat(cluster.topic("orders").config().minInSyncReplicas(2)).isEqualTo(2);
     }
 
+    @Test
+    void deletionIsAnsweredWithoutTheTopicsSettings() {
+        cluster.create(new NewTopic("orders", 1, 1, Map.of(), Map.of("retention.ms", "1")));
+        DeleteRequest request = new DeleteRequest(cluster.newId(), List.of("orders"), List.of());
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThat(((TopicOutcome.Done) cluster.delete(request).get(0)).config())
+                    .isEqualTo(TopicConfig.DEFAULTS);
+        }
+    }
+
     private void assertRefused(NewTopic topic, ErrorCode error, String cause) {
         long version = cluster.image().version();
 
