@@ -3,6 +3,9 @@ package io.tideline.broker.replication;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.timeout.IdleState;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
 import io.tideline.broker.network.FrameReader;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.protocol.wire.MalformedException;
@@ -14,6 +17,10 @@ import org.slf4j.LoggerFactory;
 /** The reading end of a replication connection. What makes no sense closes the connection; a bug stops the node. */
 final class Receiver extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+
+    // A connection that a firewall has dropped, or that the other end gave up during a cut, shows only as silence.
+    private static final int PING_SECONDS = 1;
+    private static final int SILENCE_SECONDS = 3;
 
     private final GuardedLoop loop;
     private final int peerNode;
@@ -31,6 +38,7 @@ final class Receiver extends ChannelInboundHandlerAdapter {
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
+        context.pipeline().addFirst(new IdleStateHandler(SILENCE_SECONDS, PING_SECONDS, 0));
         context.channel()
                 .closeFuture()
                 .addListener(closed -> loop.execute(() -> {
@@ -53,6 +61,18 @@ final class Receiver extends ChannelInboundHandlerAdapter {
     }
 
     @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof IdleStateEvent idle) {
+            if (idle.state() == IdleState.READER_IDLE) {
+                LOG.debug("Closing the silent replication connection with node {}", peerNode);
+                context.close();
+            } else {
+                context.writeAndFlush(ReplicationCodec.ping(context.alloc()), context.voidPromise());
+            }
+        }
+    }
+
+    @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof IOException) {
             LOG.debug("Lost the replication connection with node {}", peerNode, cause);
@@ -69,7 +89,9 @@ final class Receiver extends ChannelInboundHandlerAdapter {
                 return;
             }
             try {
-                onFrame.accept(frame);
+                if (!ReplicationCodec.isPing(frame)) {
+                    onFrame.accept(frame);
+                }
             } finally {
                 frame.release();
             }

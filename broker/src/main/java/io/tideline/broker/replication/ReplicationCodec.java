@@ -22,6 +22,7 @@ final class ReplicationCodec {
     private static final byte GRANT = 3;
     private static final byte BATCHES = 4;
     private static final byte DIVERGED = 5;
+    private static final byte PING = 6;
 
     private ReplicationCodec() {}
 
@@ -51,6 +52,15 @@ final class ReplicationCodec {
                 .writeInt(nearest.epoch())
                 .writeLong(nearest.endOffset());
         return List.of(endFrame(out, 0));
+    }
+
+    /** A frame for either direction that says only that the connection works. */
+    static ByteBuf ping(ByteBufAllocator allocator) {
+        return endFrame(startFrame(allocator).writeByte(PING), 0);
+    }
+
+    static boolean isPing(ByteBuf frame) {
+        return frame.getByte(frame.readerIndex()) == PING;
     }
 
     static ToLeader decodeToLeader(ByteBuf in) {
