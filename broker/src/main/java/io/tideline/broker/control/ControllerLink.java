@@ -183,22 +183,31 @@ final class ControllerLink implements ControllerSearch.Finder {
                 .build());
     }
 
-    /** Covers the first start, a fencing, and being ousted by a late registration from an earlier process. */
+    /**
+     * Covers the first start, a fencing, and being ousted by a late registration from an earlier process. A live node asks
+     * too, once in each session, so that it is refused by voters that have been put back to older metadata.
+     */
     private void registerIfNeeded() {
         Optional<String> clusterId = folder.clusterId();
         boolean live = follower.image()
                 .filter(image -> ImagePublisher.epochOf(self, image).isPresent())
                 .isPresent();
-        if (session == null || session.registering || registeredThisTick || live || clusterId.isEmpty()) {
+        if (session == null
+                || session.registering
+                || registeredThisTick
+                || (live && session.hasRegistered)
+                || clusterId.isEmpty()) {
             return;
         }
         session.registering = true;
+        session.hasRegistered = true;
         registeredThisTick = true;
         send(NodeMessage.newBuilder()
                 .setRegister(RegisterCall.newBuilder()
                         .setClusterId(clusterId.get())
                         .setDiskId(Ids.encode(folder.diskId()))
                         .setLastNodeEpoch(folder.lastNodeEpoch())
+                        .setLastImageVersion(Math.max(folder.lastImageVersion(), follower.version()))
                         .setClientAddress(Addresses.encode(config.advertisedClientEndpoint()))
                         .setPeerAddress(Addresses.encode(config.peerEndpoint())))
                 .build());
@@ -236,6 +245,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         final String clusterId;
         final PeerConnection connection;
         boolean registering;
+        boolean hasRegistered;
 
         Session(ControllerInfo controller, String clusterId, PeerConnection connection) {
             this.controller = controller;

@@ -6,6 +6,7 @@ import io.tideline.broker.peer.LocalPeer;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.protocol.PartitionId;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.OptionalLong;
@@ -26,8 +27,9 @@ final class ImagePublisher {
     private final Runnable progressed;
     private final Deque<Delivery> unfinished = new ArrayDeque<>();
     private @Nullable ImageChange held;
+    private @Nullable ClusterImage handed;
     private boolean started;
-    private boolean recordingEpoch;
+    private boolean recording;
     private long appliedVersion = NO_VERSION;
 
     ImagePublisher(ControlLoop loop, LocalPeer self, DataFolder folder, ImageListener listener, Runnable progressed) {
@@ -63,19 +65,38 @@ final class ImagePublisher {
 
     private void deliver() {
         ImageChange change = held;
-        if (change == null || recordingEpoch || unfinished.size() >= MAX_UNFINISHED) {
+        if (change == null || recording || unfinished.size() >= MAX_UNFINISHED) {
             return;
         }
         OptionalLong epoch = epochOf(self, change.image());
-        if (epoch.isPresent() && epoch.getAsLong() != folder.lastNodeEpoch()) {
-            recordingEpoch = true;
-            loop.onDisk(() -> folder.recordNodeEpoch(epoch.getAsLong()), () -> {
-                recordingEpoch = false;
+        long nodeEpoch = epoch.orElse(folder.lastNodeEpoch());
+        long version = change.image().version();
+        held = null;
+        if (nodeEpoch != folder.lastNodeEpoch() || mayCreateReplicas(change)) {
+            recording = true;
+            loop.onDisk(() -> folder.advance(nodeEpoch, version), () -> {
+                recording = false;
+                hand(change, epoch);
                 deliver();
             });
-            return;
+        } else {
+            hand(change, epoch);
         }
-        held = null;
+    }
+
+    private boolean mayCreateReplicas(ImageChange change) {
+        ClusterImage before = handed;
+        return before == null
+                || change.whole()
+                || change.partitions().stream().anyMatch(id -> holds(change.image(), id) && !holds(before, id));
+    }
+
+    private boolean holds(ClusterImage image, PartitionId id) {
+        return image.load(self.nodeId()).replicas().contains(id);
+    }
+
+    private void hand(ImageChange change, OptionalLong epoch) {
+        handed = change.image();
         CompletableFuture<Void> done = listener.apply(change, epoch);
         unfinished.add(new Delivery(change.image().version(), done));
         loop.when(done, nothing -> finished(), loop::fail);

@@ -164,6 +164,7 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
                 incarnation,
                 Ids.decode(call.getDiskId()),
                 call.getLastNodeEpoch(),
+                call.getLastImageVersion(),
                 Addresses.decode(call.getClientAddress()),
                 Addresses.decode(call.getPeerAddress()));
         loop.when(

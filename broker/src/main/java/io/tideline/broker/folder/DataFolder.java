@@ -46,8 +46,8 @@ public final class DataFolder implements AutoCloseable {
             inspect(path, nodeId);
             FolderLock lock = FolderLock.acquire(path);
             try {
-                FolderIdentity identity =
-                        inspect(path, nodeId).orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, 0));
+                FolderIdentity identity = inspect(path, nodeId)
+                        .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, 0, 0));
                 // Written even if unchanged: a process that crashed may have renamed it into place and not synced.
                 identity.write(path);
                 return new DataFolder(path, lock, identity);
@@ -81,11 +81,21 @@ public final class DataFolder implements AutoCloseable {
         return identity.lastNodeEpoch();
     }
 
+    /** No replica here was created by a later version of the metadata. */
+    public long lastImageVersion() {
+        return identity.lastImageVersion();
+    }
+
     /** Ties the folder to a cluster for good. */
     public synchronized void joinCluster(String clusterId) throws IOException {
         String joined = identity.clusterId();
         if (joined == null) {
-            store(new FolderIdentity(identity.nodeId(), identity.diskId(), clusterId, identity.lastNodeEpoch()));
+            store(new FolderIdentity(
+                    identity.nodeId(),
+                    identity.diskId(),
+                    clusterId,
+                    identity.lastNodeEpoch(),
+                    identity.lastImageVersion()));
         } else if (!joined.equals(clusterId)) {
             throw ofAnotherCluster(clusterId);
         }
@@ -98,9 +108,10 @@ public final class DataFolder implements AutoCloseable {
                         .formatted(path, UserText.quote(clusterId().orElse("")), UserText.quote(clusterId)));
     }
 
-    public synchronized void recordNodeEpoch(long nodeEpoch) throws IOException {
-        Invariant.check(nodeEpoch > identity.lastNodeEpoch(), "a node epoch went back");
-        store(new FolderIdentity(identity.nodeId(), identity.diskId(), identity.clusterId(), nodeEpoch));
+    /** To be called before anything is written under a new node epoch, or for a new replica. */
+    public synchronized void advance(long nodeEpoch, long imageVersion) throws IOException {
+        Invariant.check(nodeEpoch >= identity.lastNodeEpoch(), "a node epoch went back");
+        store(new FolderIdentity(identity.nodeId(), identity.diskId(), identity.clusterId(), nodeEpoch, imageVersion));
     }
 
     @Override

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clusterId null until the node has founded or joined a cluster
  * @param lastNodeEpoch 0 until the node has registered
+ * @param lastImageVersion no replica here was created by a later version of the metadata
  */
-record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long lastNodeEpoch) {
+record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long lastNodeEpoch, long lastImageVersion) {
     static final String FILE_NAME = "node.properties";
 
     /** Covers every file in the folder. A release that changes what an older one would misread raises it. */
@@ -39,7 +40,8 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long 
                     Integer.parseInt(stored.getProperty("node.id", "")),
                     UUID.fromString(stored.getProperty("disk.id", "")),
                     stored.getProperty("cluster.id"),
-                    Long.parseLong(stored.getProperty("last.node.epoch", "")));
+                    Long.parseLong(stored.getProperty("last.node.epoch", "")),
+                    Long.parseLong(stored.getProperty("last.image.version", "")));
         } catch (IllegalArgumentException unreadable) {
             throw new StartupException(
                     "The %s in data folder %s is damaged or is not Tideline's: check 'log.dirs'."
@@ -54,7 +56,8 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long 
                 "format.version=" + FORMAT_VERSION,
                 "node.id=" + nodeId,
                 "disk.id=" + diskId,
-                "last.node.epoch=" + lastNodeEpoch));
+                "last.node.epoch=" + lastNodeEpoch,
+                "last.image.version=" + lastImageVersion));
         if (clusterId != null) {
             lines.add("cluster.id=" + clusterId);
         }

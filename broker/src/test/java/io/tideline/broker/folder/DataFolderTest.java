@@ -25,13 +25,14 @@ class DataFolderTest {
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             diskId = folder.diskId();
             folder.joinCluster("ours");
-            folder.recordNodeEpoch(17);
+            folder.advance(17, 40);
         }
 
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             assertThat(folder.diskId()).isEqualTo(diskId);
             assertThat(folder.clusterId()).contains("ours");
             assertThat(folder.lastNodeEpoch()).isEqualTo(17);
+            assertThat(folder.lastImageVersion()).isEqualTo(40);
         }
     }
 

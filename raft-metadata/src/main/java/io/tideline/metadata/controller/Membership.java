@@ -78,7 +78,8 @@ final class Membership {
                     "Node %s is already registered with another data folder: point 'log.dirs' at that folder, or give this node an unused 'node.id'."
                             .formatted(id));
         }
-        if (request.lastNodeEpoch() > known.map(NodeInfo::epoch).orElse(0L)) {
+        if (request.lastNodeEpoch() > known.map(NodeInfo::epoch).orElse(0L)
+                || request.lastImageVersion() > image.version()) {
             // Let in, the node would delete every partition that this older metadata does not know.
             return Optional.of(
                     "Node %s's data folder is newer than the cluster's metadata: start the voters on their latest data folders."

@@ -7,6 +7,7 @@ import java.util.UUID;
  * A process's request to act as a node.
  *
  * @param lastNodeEpoch the latest epoch that its data folder has been used under, or 0
+ * @param lastImageVersion a version of the metadata that the node has seen, and no older than any of its replicas
  */
 public record Registration(
         int nodeId,
@@ -14,5 +15,6 @@ public record Registration(
         UUID incarnation,
         UUID diskId,
         long lastNodeEpoch,
+        long lastImageVersion,
         Endpoint clientEndpoint,
         Endpoint peerEndpoint) {}

@@ -78,7 +78,7 @@ final class Cluster {
     Registration newProcess(int node, String clusterId, UUID disk, long lastEpoch) {
         Endpoint client = new Endpoint("127.0.0.1", 9091 + node);
         return new Registration(
-                node, clusterId, newId(), disk, lastEpoch, client, new Endpoint("127.0.0.1", 9191 + node));
+                node, clusterId, newId(), disk, lastEpoch, 0, client, new Endpoint("127.0.0.1", 9191 + node));
     }
 
     static UUID diskOf(int node) {

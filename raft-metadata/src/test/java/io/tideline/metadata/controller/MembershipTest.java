@@ -137,6 +137,22 @@ class MembershipTest {
         assertRefused(cluster.newProcess(2, Cluster.ID, Cluster.diskOf(2), 40), "newer than the cluster's metadata");
     }
 
+    @Test
+    void nodeThatHasSeenANewerImageUnderTheSameEpochIsRefused() {
+        Registration same = cluster.newProcess(2);
+        assertRefused(
+                new Registration(
+                        2,
+                        Cluster.ID,
+                        same.incarnation(),
+                        same.diskId(),
+                        cluster.epochOf(2),
+                        cluster.image().version() + 1,
+                        same.clientEndpoint(),
+                        same.peerEndpoint()),
+                "newer than the cluster's metadata");
+    }
+
     private void assertRefused(Registration registration, String reason) {
         long version = cluster.image().version();
 
