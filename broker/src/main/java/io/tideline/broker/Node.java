@@ -104,7 +104,12 @@ public final class Node implements AutoCloseable {
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
         parts.push(folder);
         Storage storage = Storage.open(folder.path(), loop, meters);
-        parts.push(storage);
+        // The folder stays locked under a write that hangs, lest it land on the files of a node started later.
+        parts.pop();
+        parts.push(() -> {
+            storage.close();
+            folder.close();
+        });
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();

@@ -69,6 +69,7 @@ public final class Storage implements AutoCloseable {
     /** To be called once the event loop has halted. Writes nothing more, and does not wait long for a hung disk. */
     @Override
     public void close() throws IOException, InterruptedException {
+        store.halt();
         threads.forEach(ExecutorService::shutdown);
         for (ExecutorService thread : threads) {
             if (!thread.awaitTermination(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS)) {

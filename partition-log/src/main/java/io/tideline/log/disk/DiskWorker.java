@@ -25,6 +25,11 @@ public final class DiskWorker {
         public Fuse(Consumer<Throwable> stopNode) {
             this.stopNode = stopNode;
         }
+
+        /** Has the workers drop whatever they have not yet begun. */
+        public void blow() {
+            blown.set(true);
+        }
     }
 
     private final Executor thread;
@@ -75,6 +80,8 @@ public final class DiskWorker {
                         return () -> then.accept(result);
                     } catch (IOException failure) {
                         return () -> otherwise.accept(failure);
+                    } catch (OutOfMemoryError noBuffer) {
+                        return () -> otherwise.accept(new IOException("there is no memory to read into", noBuffer));
                     }
                 },
                 Runnable::run);

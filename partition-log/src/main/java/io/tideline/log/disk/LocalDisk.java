@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -46,8 +48,10 @@ public final class LocalDisk implements Disk {
         if (access == Access.READ) {
             return new LocalFile(file, FileChannel.open(file, READ));
         }
-        if (access == Access.WRITE_BLOCKS && direct) {
-            return new LocalFile(file, FileChannel.open(file, CREATE, WRITE, ExtendedOpenOption.DIRECT));
+        if (access == Access.WRITE_BLOCKS) {
+            // Either way a write reports its own failure. One left to the page cache may be forgotten before the sync.
+            OpenOption through = direct ? ExtendedOpenOption.DIRECT : StandardOpenOption.DSYNC;
+            return new LocalFile(file, FileChannel.open(file, CREATE, WRITE, through));
         }
         return new LocalFile(file, FileChannel.open(file, CREATE, READ, WRITE));
     }

@@ -29,6 +29,7 @@ public final class LogStore implements Closeable {
     private final StoreConfig config;
     private final ByteBufAllocator allocator;
     private final TopicFolders folders;
+    private final DiskWorker.Fuse fuse;
     private final JournalFile journalFile;
     private final Journal journal;
     private final Tail tail;
@@ -60,7 +61,7 @@ public final class LogStore implements Closeable {
         JournalPosition start = JournalPosition.startOf(random.nextLong());
         Stored.Checkpoint recovered = new Recovery(disk, folder, folders, allocator).run(config.journalBytes(), start);
 
-        DiskWorker.Fuse fuse = new DiskWorker.Fuse(threads.stopNode());
+        this.fuse = new DiskWorker.Fuse(threads.stopNode());
         this.lanes = threads.lanes().stream()
                 .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse)))
                 .toList();
@@ -104,6 +105,11 @@ public final class LogStore implements Closeable {
     /** Writes out and syncs every change made so far, which leaves nothing in the journal to replay. */
     public void checkpoint(Runnable onDone) {
         checkpointer.checkpoint(nextReplica, onDone);
+    }
+
+    /** For any thread. No disk work starts from now on, so none can land on the files of a store opened later. */
+    public void halt() {
+        fuse.blow();
     }
 
     /** Lets go of memory and files and writes nothing. The store's threads must have stopped. */

@@ -261,6 +261,21 @@ class DurabilityTest {
         assertThatThrownBy(this::restart).hasCauseInstanceOf(DamageException.class);
     }
 
+    @Test
+    void aHaltedStoreDoesNotPutItsCheckpointOverThatOfItsSuccessor() {
+        write("first");
+        TestStore old = node;
+        old.lanes.forEach(TaskQueue::hold);
+        old.checkpoint();
+        old.store.halt();
+        restart();
+        write("second");
+
+        old.lanes.forEach(TaskQueue::resume);
+        old.settle();
+        assertThat(restart()).containsExactly("first", "second");
+    }
+
     private void write(String value) {
         append(log, 0, Batches.of(value));
         node.settle();
