@@ -16,7 +16,8 @@ final class RatisFolder {
     private final Path group;
 
     RatisFolder(Path root, UUID clusterId) {
-        this.root = root;
+        // Ratis sends a snapshot under a name that it can only work out from an absolute path.
+        this.root = root.toAbsolutePath().normalize();
         this.group = groups().resolve(clusterId.toString());
     }
 

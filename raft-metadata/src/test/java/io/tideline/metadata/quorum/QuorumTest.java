@@ -36,7 +36,8 @@ class QuorumTest {
 
     @Test
     void voterThatMissedThePurgedLogCatchesUpFromASnapshotAndRestartsOnIt() throws IOException {
-        try (Voters voters = new Voters(root, 3)) {
+        // A node's folder is relative by default.
+        try (Voters voters = new Voters(Path.of("").toAbsolutePath().relativize(root), 3)) {
             voters.startAll();
             voters.writeUpTo(3);
             voters.awaitEverywhere(3);
