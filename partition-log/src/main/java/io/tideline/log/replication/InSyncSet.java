@@ -99,8 +99,8 @@ final class InSyncSet {
             if (!assignment.isr().contains(id)
                     && member.durableEnd >= offset
                     && context.cluster().isLiveAt(id, member.nodeEpoch)
-                    // A slow replica is better than refusing writes.
-                    && (!member.pace.isOnProbation() || isBelowMinimum())) {
+                    // A replica that has been slow is better than no writes at all.
+                    && (!member.pace.isOnProbation() || isBelowMinimum() || couldReplaceLaggard(member))) {
                 member.pace.clearMark();
                 joiners.put(id, member.nodeEpoch);
             }
@@ -137,6 +137,13 @@ final class InSyncSet {
 
     boolean hasOpenProposal() {
         return proposal != null;
+    }
+
+    private boolean couldReplaceLaggard(Member outsider) {
+        return !outsider.pace.isLagging(outsider.durableEnd)
+                && assignment.isr().stream()
+                        .map(followers::get)
+                        .anyMatch(member -> member != null && member.pace.isLagging(member.durableEnd));
     }
 
     private void evictLaggards() {

@@ -180,6 +180,21 @@ class IsrTest {
         assertThat(cluster.controller.isr()).containsExactly(1, 2, 3);
     }
 
+    @Test
+    void probationDoesNotKeepOutTheReplicaThatCouldReplaceAStuckOne() {
+        for (int relapse = 0; relapse < 2; relapse++) {
+            lagOutC();
+            cluster.resume(a, c);
+            cluster.pass(relapse == 0 ? LAG_LIMIT_MILLIS + 300 : 0);
+        }
+        cluster.hold(a, b);
+        Write write = a.write("not reaching B");
+        cluster.pass(LAG_LIMIT_MILLIS + 600);
+
+        assertThat(cluster.controller.isr()).containsExactly(1, 3);
+        assertThat(write.outcome).isEqualTo(COMMITTED);
+    }
+
     private void lagOutC() {
         cluster.hold(a, c);
         a.write("not reaching C");
