@@ -6,6 +6,6 @@ import java.util.UUID;
 public record PartitionId(UUID topicId, int index) {
     @Override
     public String toString() {
-        return topicId + "-" + index;
+        return IdText.of(topicId) + "-" + index;
     }
 }

@@ -14,6 +14,7 @@ import io.tideline.metadata.records.NodeRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
 import io.tideline.metadata.records.TopicRecord;
 import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.IdText;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,7 +115,7 @@ final class ChangeReporter {
         return "Created topic '%s' (id %s, partitions %s, replicas %s)"
                 .formatted(
                         topic.getName(),
-                        Ids.text(Ids.decode(topic.getTopicId())),
+                        IdText.of(Ids.decode(topic.getTopicId())),
                         topic.getPartitionsCount(),
                         topic.getPartitions(0).getReplicasCount());
     }
@@ -122,7 +123,7 @@ final class ChangeReporter {
     private static String describe(ClusterImage before, TopicDeletionRecord deletion) {
         UUID id = Ids.decode(deletion.getTopicId());
         String name = before.topic(id).map(topic -> " '" + topic.name() + "'").orElse("");
-        return "Deleted topic%s (id %s)".formatted(name, Ids.text(id));
+        return "Deleted topic%s (id %s)".formatted(name, IdText.of(id));
     }
 
     private static String describe(Partition partition) {

@@ -20,8 +20,8 @@ import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.QuorumListener;
 import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.Addresses;
-import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.protocol.IdText;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class VoterSeat implements MetadataLog, AutoCloseable {
         this.loop = loop;
         this.self = self;
         this.voters = founding.founders().stream().map(Voter::nodeId).collect(Collectors.toUnmodifiableSet());
-        this.recent = new RecentEntries(ClusterImage.empty(Ids.text(founding.clusterId())));
+        this.recent = new RecentEntries(ClusterImage.empty(IdText.of(founding.clusterId())));
         this.reporter = new ChangeReporter(meters);
         this.commitTime = Timer.builder("tideline.controller.commit")
                 .description("From offering a metadata entry to the quorum until it is applied")

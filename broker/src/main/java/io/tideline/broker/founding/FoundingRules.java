@@ -3,7 +3,7 @@ package io.tideline.broker.founding;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.metadata.quorum.Voter;
-import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.IdText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ final class FoundingRules {
         if (theirs.includes(self)) {
             return theirs;
         }
-        String cluster = Ids.text(theirs.clusterId());
+        String cluster = IdText.of(theirs.clusterId());
         if (theirs.founder(self.nodeId()).isPresent()) {
             throw new StartupException(
                     "Node %s is a voter of cluster %s with another data folder, and an empty one cannot take its place: point 'log.dirs' at that folder."

@@ -8,9 +8,9 @@ import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.broker.peer.PeerDialer;
 import io.tideline.metadata.quorum.Voter;
-import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.IdText;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -129,7 +129,7 @@ public final class VoterMeetings {
             LOG.info(
                     "Node {} is a founder of cluster {}",
                     self.nodeId(),
-                    Ids.text(agreed.get().clusterId()));
+                    IdText.of(agreed.get().clusterId()));
             adopt(agreed.get().with(self));
         } else if (roundOver) {
             sayWaiting(answers.keySet());
@@ -142,7 +142,7 @@ public final class VoterMeetings {
         loop.onDisk(
                 () -> {
                     agreed.write(quorumFolder(folder));
-                    folder.joinCluster(Ids.text(agreed.clusterId()));
+                    folder.joinCluster(IdText.of(agreed.clusterId()));
                 },
                 () -> {
                     if (founding == null) {

@@ -42,6 +42,9 @@ public final class Partitions implements ImageListener {
     private final CompletableFuture<ControlPlane> control;
     private final CompletableFuture<NodeInfo> registered = new CompletableFuture<>();
     private volatile @Nullable ClusterImage image;
+    /** Ahead of {@link #image} while a change is being applied, when requests that it ends are told where to go. */
+    private @Nullable ClusterImage newest;
+
     private boolean stopped;
 
     /** {@code control} is a future because the control plane cannot start before it has this to report to. */
@@ -88,7 +91,8 @@ public final class Partitions implements ImageListener {
         if (leader != null && (clientsLeaderEpoch < 0 || clientsLeaderEpoch == leader.epoch())) {
             return new Lookup.Led(leader);
         }
-        Partition partition = image().partition(id).orElse(null);
+        ClusterImage known = Objects.requireNonNull(newest);
+        Partition partition = known.partition(id).orElse(null);
         if (partition == null) {
             return new Lookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
         }
@@ -98,7 +102,7 @@ public final class Partitions implements ImageListener {
         boolean clientIsBehind = clientsLeaderEpoch >= 0 && clientsLeaderEpoch < partition.leaderEpoch();
         return new Lookup.NotLed(
                 clientIsBehind ? ErrorCode.FENCED_LEADER_EPOCH : ErrorCode.NOT_LEADER_OR_FOLLOWER,
-                image().node(partition.leader())
+                known.node(partition.leader())
                         .filter(node -> !node.fenced())
                         .map(node -> new Lookup.Redirect(node, partition.leaderEpoch()))
                         .orElse(null));
@@ -116,6 +120,7 @@ public final class Partitions implements ImageListener {
         CompletableFuture<Void> applied = new CompletableFuture<>();
         loop.execute(() -> {
             if (!stopped) {
+                newest = change.image();
                 Assignments.apply(change, nodeId, myNodeEpoch, replicas);
                 image = change.image();
                 if (myNodeEpoch.isPresent()) {

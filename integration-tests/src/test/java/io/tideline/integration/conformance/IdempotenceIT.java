@@ -11,6 +11,7 @@ import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.RawPartition;
+import io.tideline.integration.fixture.TidelineOnly;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -122,6 +123,20 @@ class IdempotenceIT {
                 .isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
 
         assertThat(values(partition.fetch(0))).containsExactly("old", "new");
+    }
+
+    @Test
+    @TidelineOnly("Kafka takes the second batch, and then refuses the first for good")
+    void secondBatchOfANewProducerDoesNotOvertakeAFirstThatWasRefused(Cluster cluster) {
+        RawPartition partition = RawPartition.create(cluster);
+        long producer = newProducer(cluster);
+        MemoryRecords first = idempotentBatch(producer, 0, 0, "first");
+        MemoryRecords second = idempotentBatch(producer, 0, 1, "second");
+        assertThatError(partition.produce(partition.produceRequest(2, first)).errorCode())
+                .isEqualTo(Errors.INVALID_REQUIRED_ACKS);
+
+        assertThatError(partition.produce(second).errorCode()).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(List.of(first, second)).map(partition::append).containsExactly(0L, 1L);
     }
 
     private static long newProducer(Cluster cluster) {

@@ -49,7 +49,7 @@ final class Producers {
                     "Producer %d sent epoch %d, but has already written with epoch %d."
                             .formatted(batch.producerId(), batch.producerEpoch(), last.getProducerEpoch())));
         }
-        for (ProducerBatch earlier : written) {
+        for (ProducerBatch earlier : written.subList(Math.max(0, written.size() - RETRIABLE_BATCHES), written.size())) {
             if (earlier.getProducerEpoch() == batch.producerEpoch()
                     && earlier.getFirstSequence() == batch.baseSequence()
                     && earlier.getLastSequence() == batch.lastSequence()) {

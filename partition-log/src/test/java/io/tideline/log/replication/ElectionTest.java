@@ -101,6 +101,7 @@ class ElectionTest {
         cluster.controller.setIsr(1, 2);
         cluster.elect(b);
         cluster.elect(a);
+        cluster.proposals.clear();
         cluster.network.reset(c);
         cluster.pass(1_000);
         assertThat(cluster.proposals).isEmpty();

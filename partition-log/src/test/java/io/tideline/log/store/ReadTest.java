@@ -160,7 +160,7 @@ class ReadTest {
 
         TestStore reopened = new TestStore(LocalDisk.holding(folder), folder, TestStore.SMALL, random);
         assertThat(reopened.values(reopened.onlyLog())).containsExactly("first", padded("second", 5_000));
-        Path segment = folder.resolve("topics/orders/" + orders(0).partition() + "/00000000000000000000.log");
+        Path segment = folder.resolve("topics/orders/AAAAAAAAAAEAAAAAAAAAAQ-0/00000000000000000000.log");
         assertThat(segment).hasSize(first.sizeInBytes() + second.sizeInBytes());
 
         reopened.store.delete(reopened.onlyLog());
@@ -169,6 +169,15 @@ class ReadTest {
         try (Stream<Path> topics = Files.list(folder.resolve("topics"))) {
             assertThat(topics).isEmpty();
         }
+    }
+
+    @Test
+    void aSmallReadHoldsLittleMemoryWhateverItWasAllowed() {
+        fill(300);
+        long before = node.allocator.metric().usedDirectMemory();
+        Records records = node.read(log, new ReadRange(0, 2, 90_000, true));
+        assertThat(node.allocator.metric().usedDirectMemory() - before)
+                .isEqualTo(records.bytes().readableBytes());
     }
 
     /** Appends batches of two records and a little over 2,000 bytes. */

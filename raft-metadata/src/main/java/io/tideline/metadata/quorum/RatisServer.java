@@ -2,8 +2,8 @@ package io.tideline.metadata.quorum;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.protocol.IdText;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.concurrent.CompletableFuture;
@@ -62,7 +62,7 @@ final class RatisServer implements ImageStateMachine.Owner {
     /** Blocks until the log is loaded and the port is bound. Whether or not it throws, {@link #close} must follow. */
     void start(LogLimits limits) {
         RatisFolder folder = new RatisFolder(config.folder(), config.clusterId());
-        ImageStateMachine stateMachine = new ImageStateMachine(Ids.text(config.clusterId()), folder, listener, this);
+        ImageStateMachine stateMachine = new ImageStateMachine(IdText.of(config.clusterId()), folder, listener, this);
         try {
             folder.recover();
             RaftServer built = RaftServer.newBuilder()

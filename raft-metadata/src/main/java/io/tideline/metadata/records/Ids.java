@@ -1,7 +1,6 @@
 package io.tideline.metadata.records;
 
-import java.nio.ByteBuffer;
-import java.util.Base64;
+import io.tideline.protocol.IdText;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
 
@@ -14,17 +13,10 @@ public final class Ids {
         while (true) {
             UUID id = new UUID(random.nextLong(), random.nextLong());
             // Kafka reserves the ids whose high half is zero.
-            if (id.getMostSignificantBits() != 0 && !text(id).startsWith("-")) {
+            if (id.getMostSignificantBits() != 0 && !IdText.of(id).startsWith("-")) {
                 return id;
             }
         }
-    }
-
-    /** The 22 characters of base64url by which Kafka shows an id. */
-    public static String text(UUID id) {
-        ByteBuffer bytes =
-                ByteBuffer.allocate(16).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.array());
     }
 
     public static Id encode(UUID id) {
