@@ -36,7 +36,7 @@ public final class ClientListener implements AutoCloseable {
     /** Binds the port, or throws a {@link io.tideline.broker.StartupException}. Blocks, so not for an event loop. */
     public static ClientListener bind(
             Endpoint endpoint, EventLoopGroup loops, ApiTable apis, ListenerLimits limits, MeterRegistry registry) {
-        return new ClientListener(endpoint, loops, apis, limits, registry, ByteBufAllocator.DEFAULT);
+        return new ClientListener(endpoint, loops, apis, limits, registry, Transport.ALLOCATOR);
     }
 
     ClientListener(

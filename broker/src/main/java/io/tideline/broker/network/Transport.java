@@ -2,6 +2,8 @@ package io.tideline.broker.network;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
@@ -21,6 +23,9 @@ import java.net.InetSocketAddress;
 
 /** Netty's native transport where there is one, and NIO elsewhere. */
 public final class Transport {
+    /** Netty's default allocates and zeroes fresh memory for most buffers of a batch's size. */
+    public static final ByteBufAllocator ALLOCATOR = PooledByteBufAllocator.DEFAULT;
+
     private static final boolean NATIVE = Epoll.isAvailable();
 
     private Transport() {}
@@ -36,6 +41,7 @@ public final class Transport {
         return new Bootstrap()
                 .group(loops)
                 .channel(NATIVE ? EpollSocketChannel.class : NioSocketChannel.class)
+                .option(ChannelOption.ALLOCATOR, ALLOCATOR)
                 .option(ChannelOption.TCP_NODELAY, true);
     }
 
@@ -44,6 +50,7 @@ public final class Transport {
                 .group(loops)
                 .channel(NATIVE ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.ALLOCATOR, ALLOCATOR)
                 .childOption(ChannelOption.TCP_NODELAY, true);
     }
 

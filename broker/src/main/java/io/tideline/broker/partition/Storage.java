@@ -1,10 +1,10 @@
 package io.tideline.broker.partition;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.network.GuardedLoop;
+import io.tideline.broker.network.Transport;
 import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.store.LogStore;
@@ -49,7 +49,7 @@ public final class Storage implements AutoCloseable {
                             folder,
                             StoreConfig.DEFAULT,
                             storeThreads,
-                            ByteBufAllocator.DEFAULT,
+                            Transport.ALLOCATOR,
                             new SecureRandom(),
                             meters));
         } catch (DamageException damage) {
