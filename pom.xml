@@ -18,6 +18,7 @@
     <module>partition-log</module>
     <module>broker</module>
     <module>cli</module>
+    <module>history</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

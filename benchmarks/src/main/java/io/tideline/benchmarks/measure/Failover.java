@@ -6,13 +6,9 @@ import io.tideline.benchmarks.report.Statistic;
 import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
-import io.tideline.harness.history.Acknowledgement;
 import io.tideline.harness.history.RecordingWriter;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** How long a default producer goes without acknowledgements when a node is killed. */
 public final class Failover implements Measure {
@@ -72,8 +68,7 @@ public final class Failover implements Measure {
             // A little longer, in case the first recovery does not hold.
             writer.awaitProgress(2 * RECORDS_PER_SECOND);
             writer.finish();
-            double seconds =
-                    longestPause(writer.acknowledgements(), killedAtNanos).toNanos() / 1e9;
+            double seconds = writer.history().longestPause(killedAtNanos).toNanos() / 1e9;
 
             cluster.heal();
             cluster.topics().awaitFullIsr(topic);
@@ -84,22 +79,5 @@ public final class Failover implements Measure {
                     KILLS.sample(1),
                     CONTROLLER_KILLS.sample(isController ? 1 : 0));
         }
-    }
-
-    /** The longest gap on any one partition that ends after the kill. Acknowledgements come in order of arrival. */
-    static Duration longestPause(List<Acknowledgement> acknowledgements, long killedAtNanos) {
-        Map<Integer, Long> lastByPartition = new HashMap<>();
-        long longestNanos = 0;
-        for (Acknowledgement acknowledgement : acknowledgements) {
-            long at = acknowledgement.atNanos();
-            Long previous = lastByPartition.put(acknowledgement.entry().partition(), at);
-            if (at - killedAtNanos > 0) {
-                longestNanos = Math.max(longestNanos, at - (previous == null ? killedAtNanos : previous));
-            }
-        }
-        if (lastByPartition.values().stream().anyMatch(last -> last - killedAtNanos <= 0)) {
-            throw new IllegalStateException("A partition acknowledged nothing after the kill");
-        }
-        return Duration.ofNanos(longestNanos);
     }
 }

@@ -7,7 +7,8 @@ import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.disk.LoopDisk;
 import io.tideline.harness.history.RecordingWriter;
-import io.tideline.harness.history.Verdict;
+import io.tideline.history.Anomaly;
+import io.tideline.history.Verdict;
 import java.util.List;
 import java.util.Optional;
 
@@ -64,7 +65,9 @@ public final class PowerCut implements Measure {
             cluster.heal();
             cluster.topics().awaitFullIsr(TOPIC);
             Verdict verdict = writer.readBack();
-            return List.of(LOST.sample(verdict.lost().size()), ACKNOWLEDGED.sample(verdict.acknowledged()));
+            return List.of(
+                    LOST.sample((double) verdict.count(Anomaly.Kind.LOST)),
+                    ACKNOWLEDGED.sample(verdict.acknowledged()));
         }
     }
 }

@@ -3,8 +3,12 @@ package io.tideline.harness.history;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.harness.process.Wait;
+import io.tideline.history.History;
+import io.tideline.history.Partition;
+import io.tideline.history.Send;
+import io.tideline.history.Verdict;
 import java.time.Duration;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
@@ -38,16 +42,20 @@ public final class RecordingWriter implements AutoCloseable {
     private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLongArray lastAcknowledgedSequence;
-    private final Queue<Acknowledgement> acknowledgements = new ConcurrentLinkedQueue<>();
+    private final History<Numbered> history = new History<>();
     private final Queue<Exception> failures = new ConcurrentLinkedQueue<>();
 
     public RecordingWriter(String bootstrapServers, String topic) {
+        this(bootstrapServers, topic, Map.of());
+    }
+
+    /** With some of the producer's settings changed. */
+    public RecordingWriter(String bootstrapServers, String topic, Map<String, Object> settings) {
+        Map<String, Object> config = new HashMap<>(settings);
+        config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
         this.bootstrapServers = bootstrapServers;
         this.topic = topic;
-        this.producer = new KafkaProducer<>(
-                Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers),
-                new LongSerializer(),
-                new ByteArraySerializer());
+        this.producer = new KafkaProducer<>(config, new LongSerializer(), new ByteArraySerializer());
         try {
             this.partitions = producer.partitionsFor(topic).size();
         } catch (RuntimeException e) {
@@ -88,17 +96,13 @@ public final class RecordingWriter implements AutoCloseable {
         requireNoFailure();
     }
 
-    /** The acknowledgements so far, in order of arrival. */
-    public List<Acknowledgement> acknowledgements() {
-        return List.copyOf(acknowledgements);
+    public History<Numbered> history() {
+        return history;
     }
 
-    /** Reads the whole topic with a new consumer, and compares it with what had been acknowledged beforehand. */
+    /** Reads the whole topic with a new consumer, and checks the history against it. Not while writing. */
     public Verdict readBack() {
-        List<Entry> acknowledged =
-                acknowledgements.stream().map(Acknowledgement::entry).toList();
-        List<Entry> read = TopicReader.entries(bootstrapServers, topic);
-        return Verdict.of(sent.get(), acknowledged, read);
+        return history.check(TopicReader.entries(bootstrapServers, topic));
     }
 
     /** Stops at once, so that nothing in flight is sent again. The history stays available. */
@@ -117,15 +121,14 @@ public final class RecordingWriter implements AutoCloseable {
         int partition = (int) (sequence % partitions);
         byte[] value = new byte[RECORD_BYTES];
         new SplittableRandom(sequence).nextBytes(value);
-        long checksum = Entry.checksumOf(value);
+        Send send = history.send("writer", new Partition(topic, partition), Numbered.of(sequence, value));
         try {
             producer.send(new ProducerRecord<>(topic, partition, sequence, value), (metadata, failure) -> {
                 if (failure != null) {
                     failures.add(failure);
                     return;
                 }
-                Entry entry = new Entry(partition, metadata.offset(), sequence, checksum);
-                acknowledgements.add(new Acknowledgement(entry, System.nanoTime()));
+                send.acknowledged(metadata.offset());
                 lastAcknowledgedSequence.set(partition, sequence);
             });
         } catch (RuntimeException e) {

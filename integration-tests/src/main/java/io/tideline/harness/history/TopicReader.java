@@ -3,6 +3,8 @@ package io.tideline.harness.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.harness.process.Wait;
+import io.tideline.history.Entry;
+import io.tideline.history.Partition;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +24,7 @@ public final class TopicReader {
     private TopicReader() {}
 
     /** The records of a topic that a {@link RecordingWriter} wrote. */
-    public static List<Entry> entries(String bootstrapServers, String topic) {
+    public static List<Entry<Numbered>> entries(String bootstrapServers, String topic) {
         return read(bootstrapServers, topic, TopicReader::toEntry);
     }
 
@@ -31,11 +33,14 @@ public final class TopicReader {
         return read(bootstrapServers, topic, record -> new String(record.value(), UTF_8));
     }
 
-    private static Entry toEntry(ConsumerRecord<byte[], byte[]> record) {
+    static Entry<Numbered> toEntry(ConsumerRecord<byte[], byte[]> record) {
         byte[] key = record.key();
         long sequence =
                 key != null && key.length == Long.BYTES ? ByteBuffer.wrap(key).getLong() : -1;
-        return new Entry(record.partition(), record.offset(), sequence, Entry.checksumOf(record.value()));
+        return new Entry<>(
+                new Partition(record.topic(), record.partition()),
+                record.offset(),
+                Numbered.of(sequence, record.value()));
     }
 
     private static <T> List<T> read(
