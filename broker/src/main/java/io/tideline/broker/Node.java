@@ -7,6 +7,7 @@ import io.tideline.broker.api.Handlers;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlConfig;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.DataPlane;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.http.MetricsEndpoint;
 import io.tideline.broker.listener.ApiTable;
@@ -16,9 +17,11 @@ import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.partition.Storage;
+import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.metadata.topic.TopicDefaults;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -35,6 +38,8 @@ public final class Node implements AutoCloseable {
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
+    private Runnable halt = () -> {};
+
     private Node() {}
 
     /**
@@ -43,9 +48,13 @@ public final class Node implements AutoCloseable {
      * @throws StartupException if the operator has something to mend
      */
     public static Node start(NodeConfig config) {
+        return start(config, Machine.REAL);
+    }
+
+    public static Node start(NodeConfig config, Machine machine) {
         Node node = new Node();
         try {
-            node.assemble(config);
+            node.assemble(config, machine);
         } catch (RuntimeException cannotStart) {
             node.failure.complete(cannotStart);
             node.close();
@@ -56,7 +65,7 @@ public final class Node implements AutoCloseable {
         return node;
     }
 
-    /** Completes when the node is registered with the controller and accepts clients. */
+    /** Completes when the node is registered with the controller and accepts clients, or fails with it. */
     public CompletableFuture<Void> ready() {
         return ready;
     }
@@ -64,6 +73,12 @@ public final class Node implements AutoCloseable {
     /** Completes when the node has closed, and fails with the cause if it had to stop itself. */
     public CompletableFuture<Void> stopped() {
         return stopped;
+    }
+
+    /** Stops as a crash would, with no checkpoint, and then lets go of everything. */
+    public void kill() {
+        halt.run();
+        close();
     }
 
     /** Writes out segments and a checkpoint, unless the node has failed, and lets go of everything. */
@@ -79,13 +94,14 @@ public final class Node implements AutoCloseable {
             }
         }
         if (failure.isDone()) {
+            ready.completeExceptionally(failure.join());
             stopped.completeExceptionally(failure.join());
         } else {
             stopped.complete(null);
         }
     }
 
-    private void assemble(NodeConfig config) {
+    private void assemble(NodeConfig config, Machine machine) {
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         parts.push(meters::close);
         EventLoopGroup partitionLoops = own(Transport.newLoops("tideline-partitions", 1));
@@ -94,6 +110,7 @@ public final class Node implements AutoCloseable {
                 ? partitionLoops
                 : own(Transport.newLoops("tideline-clients", cores / 2));
         GuardedLoop loop = new GuardedLoop(partitionLoops.next(), failure::complete);
+        halt = () -> loop.fail(new CancellationException("The node was killed"));
 
         // Ports come before the data folder, so that the commonest mistake leaves nothing behind.
         ApiTable apis = new ApiTable();
@@ -101,9 +118,10 @@ public final class Node implements AutoCloseable {
         ClientListener listener = ClientListener.bind(config.clientListener(), clientLoops, apis, limits, meters);
         parts.push(listener);
         parts.push(MetricsEndpoint.start(config.httpListener(), meters));
+        Storage.makeRoom(config.dataFolder());
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
         parts.push(folder);
-        Storage storage = Storage.open(folder.path(), loop, meters);
+        Storage storage = Storage.open(folder, machine, loop, meters);
         // The folder stays locked under a write that hangs, lest it land on the files of a node started later.
         parts.pop();
         parts.push(() -> {
@@ -113,11 +131,24 @@ public final class Node implements AutoCloseable {
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();
-        Partitions partitions =
-                new Partitions(config.nodeId(), loop, storage.store(), started, config.replicaLagTimeMax(), meters);
-        parts.push(() -> CompletableFuture.anyOf(partitions.stop(), failure).join());
-        ControlPlane control = ControlPlane.start(
-                controlConfig(config), folder, loop.eventLoop(), partitions.acceptor(), partitions, meters, loop::fail);
+        Partitions partitions = new Partitions(
+                new ReplicaConfig(config.nodeId(), config.replicaLagTimeMax(), config.scrubInterval()),
+                loop,
+                storage.store(),
+                started,
+                meters);
+        parts.push(() -> {
+            CompletableFuture.anyOf(partitions.stop(), failure).join();
+            if (!failure.isDone()) {
+                folder.markStoppedCleanly();
+            }
+        });
+        DataPlane data = new DataPlane(
+                loop.eventLoop(),
+                partitions.acceptor(),
+                partitions,
+                storage.store().progress()::stamp);
+        ControlPlane control = ControlPlane.start(controlConfig(config, machine), folder, data, meters, loop::fail);
         parts.push(control);
         // Clients go first, and then the peer link, so that others take over while the segments are written.
         parts.push(listener);
@@ -137,7 +168,7 @@ public final class Node implements AutoCloseable {
         return loops;
     }
 
-    private static ControlConfig controlConfig(NodeConfig config) {
+    private static ControlConfig controlConfig(NodeConfig config, Machine machine) {
         return new ControlConfig(
                 config.nodeId(),
                 config.advertisedListener(),
@@ -145,6 +176,7 @@ public final class Node implements AutoCloseable {
                 config.raftListener(),
                 config.voters(),
                 new TopicDefaults(
-                        config.numPartitions(), config.defaultReplicationFactor(), config.minInSyncReplicas()));
+                        config.numPartitions(), config.defaultReplicationFactor(), config.minInSyncReplicas()),
+                machine);
     }
 }

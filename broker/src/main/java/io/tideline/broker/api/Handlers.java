@@ -26,9 +26,7 @@ public final class Handlers {
                 .serve(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions, readFailures))
                 .serve(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions))
                 .serve(Apis.INIT_PRODUCER_ID, new InitProducerIdHandler(producerIds))
-                .serve(
-                        Apis.METADATA,
-                        new MetadataHandler(partitions::image, cluster, control, config.autoCreateTopics()))
+                .serve(Apis.METADATA, new MetadataHandler(partitions, cluster, control, config.autoCreateTopics()))
                 .serve(Apis.CREATE_TOPICS, new CreateTopicsHandler(control))
                 .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
                 .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))

@@ -5,13 +5,17 @@ import static io.tideline.broker.api.ClusterFacts.NO_TOPIC_ID;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Leadership;
+import io.tideline.broker.partition.Partitions;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.MetadataRequest;
 import io.tideline.protocol.message.MetadataRequest.MetadataRequestTopic;
 import io.tideline.protocol.message.MetadataResponse;
@@ -26,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells clients which nodes are up and who leads what, and creates the topics that they ask about. */
@@ -36,13 +39,13 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
 
     private static final int FIRST_VERSION_WITH_NULL_NAMES = 12;
 
-    private final Supplier<ClusterImage> images;
+    private final Partitions partitions;
     private final ClusterFacts cluster;
     private final ControlPlane control;
     private final boolean autoCreate;
 
-    MetadataHandler(Supplier<ClusterImage> images, ClusterFacts cluster, ControlPlane control, boolean autoCreate) {
-        this.images = images;
+    MetadataHandler(Partitions partitions, ClusterFacts cluster, ControlPlane control, boolean autoCreate) {
+        this.partitions = partitions;
         this.cluster = cluster;
         this.control = control;
         this.autoCreate = autoCreate;
@@ -62,7 +65,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     }
 
     private List<NewTopic> missingTopics(MetadataRequest request) {
-        ClusterImage image = images.get();
+        ClusterImage image = partitions.image();
         return Objects.requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
                 .filter(topic -> topic.topicId().equals(NO_TOPIC_ID))
                 .map(MetadataRequestTopic::name)
@@ -87,7 +90,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     }
 
     private MetadataResponse describe(MetadataRequest request, short version, Map<String, ErrorCode> creationErrors) {
-        ClusterImage image = images.get();
+        ClusterImage image = partitions.image();
         int operations = ClusterFacts.topicOperations(request.includeTopicAuthorizedOperations());
         List<MetadataRequestTopic> asked = request.topics();
         // An id outweighs the name beside it, and each mention would repeat all of the topic's partitions.
@@ -117,7 +120,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                 .build();
     }
 
-    private static MetadataResponseTopic lookUp(
+    private MetadataResponseTopic lookUp(
             ClusterImage image,
             MetadataRequestTopic asked,
             short version,
@@ -150,23 +153,25 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                 .build();
     }
 
-    private static MetadataResponseTopic describe(ClusterImage image, Topic topic, int operations) {
-        List<MetadataResponsePartition> partitions = new ArrayList<>();
+    private MetadataResponseTopic describe(ClusterImage image, Topic topic, int operations) {
+        List<MetadataResponsePartition> described = new ArrayList<>();
         for (Partition partition : topic.partitions()) {
-            boolean led = image.isLive(partition.leader(), partition.leaderNodeEpoch());
-            partitions.add(new MetadataResponsePartition(
-                    (led ? ErrorCode.NONE : ErrorCode.LEADER_NOT_AVAILABLE).code(),
-                    partitions.size(),
-                    led ? partition.leader() : Partition.NO_LEADER,
-                    partition.leaderEpoch(),
+            Leadership led = partitions.leadership(image, new PartitionId(topic.id(), described.size()), partition);
+            described.add(new MetadataResponsePartition(
+                    (led.leader().isPresent() ? ErrorCode.NONE : ErrorCode.LEADER_NOT_AVAILABLE).code(),
+                    described.size(),
+                    led.leader().map(NodeInfo::id).orElse(Partition.NO_LEADER),
+                    led.epoch(),
                     partition.replicas(),
-                    // A dead member that is kept for the minimum's sake is of no use to a client.
-                    partition.isr().stream().filter(image::isLive).toList(),
+                    // A member that is dead or has yet to catch up is kept only for the minimum's sake.
+                    partition.isr().stream()
+                            .filter(node ->
+                                    image.isLive(node) && partition.standing().isTrusted(node))
+                            .toList(),
                     partition.replicas().stream()
                             .filter(node -> !image.isLive(node))
                             .toList()));
         }
-        return new MetadataResponseTopic(
-                ErrorCode.NONE.code(), topic.name(), topic.id(), false, partitions, operations);
+        return new MetadataResponseTopic(ErrorCode.NONE.code(), topic.name(), topic.id(), false, described, operations);
     }
 }

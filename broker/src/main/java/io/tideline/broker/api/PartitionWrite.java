@@ -30,8 +30,10 @@ final class PartitionWrite {
     private static final Refusal OVERTAKING = new Refusal(
             ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
             "An earlier batch of this producer was refused, and must come first.");
+
+    // Only these three leave the batch's fate unknown, and no other refusal has their codes.
     private static final Refusal LEADERSHIP_ENDED = new Refusal(
-            ErrorCode.NOT_LEADER_OR_FOLLOWER, "The leader changed before the batch was committed; it may still be.");
+            ErrorCode.REQUEST_TIMED_OUT, "The leader changed before the batch was committed; it may still be.");
     private static final Refusal TOO_FEW_IN_SYNC = new Refusal(
             ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
             "Too many replicas went down before the batch was committed; it may still be.");

@@ -108,6 +108,10 @@ public final class NodeConfig {
         return values.get(Settings.REPLICA_LAG_TIME_MAX);
     }
 
+    public Duration scrubInterval() {
+        return values.get(Settings.SCRUB_INTERVAL);
+    }
+
     public int socketRequestMaxBytes() {
         return values.get(Settings.SOCKET_REQUEST_MAX_BYTES);
     }

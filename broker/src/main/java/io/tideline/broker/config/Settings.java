@@ -107,6 +107,12 @@ final class Settings {
             fixed(10_000),
             "How long a follower may go without catching up before it leaves the in-sync replicas.");
 
+    static final Setting<Duration> SCRUB_INTERVAL = define(
+            "log.scrub.interval.ms",
+            Syntax.MILLISECONDS,
+            fixed(3_600_000),
+            "The rest between two passes of the scrub, which verifies segments at up to 4 MiB a second.");
+
     static final Setting<Integer> SOCKET_REQUEST_MAX_BYTES = define(
             "socket.request.max.bytes",
             Syntax.integer(1, MAX_REQUEST_BYTES),

@@ -2,6 +2,9 @@ package io.tideline.broker.control;
 
 import io.netty.util.concurrent.ScheduledFuture;
 import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.broker.control.session.SeatCall;
+import io.tideline.broker.control.session.SeatReply;
+import io.tideline.broker.founding.Founding;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;
@@ -13,6 +16,8 @@ import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.liveness.FailureDetector;
+import io.tideline.metadata.quorum.Quorum;
+import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
@@ -33,7 +38,18 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
     private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
 
+    /** What the controller needs of the voter that it runs on. */
+    interface Office {
+        /** The controller that this node last had a session with. */
+        int lastController();
+
+        Quorum quorum();
+
+        Founding founding();
+    }
+
     private final ControlLoop loop;
+    private final Office office;
     private final LocalPeer self;
     private final PeerDialer dialer;
     private final ControllerInfo info;
@@ -46,16 +62,22 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     private final Map<UUID, NodeSession> sessions = new HashMap<>();
 
     ActiveController(
-            ControlLoop loop, LocalPeer self, ControllerInfo info, RecentEntries recent, Controller controller) {
+            ControlLoop loop,
+            LocalPeer self,
+            ControllerInfo info,
+            RecentEntries recent,
+            Controller controller,
+            Office office) {
+        this.office = office;
         this.loop = loop;
         this.self = self;
         this.dialer = new PeerDialer(loop, self);
         this.info = info;
         this.recent = recent;
         this.controller = controller;
-        this.detector = new FailureDetector(recent.image(), nowMillis(), this);
+        this.detector = new FailureDetector(recent.image(), self.nodeId(), office.lastController(), nowMillis(), this);
         this.timers = List.of(
-                loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis())),
+                loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis(), controller.commitProgress())),
                 loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
     }
 
@@ -106,6 +128,30 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     }
 
     @Override
+    public void stalled(NodeSession session) {
+        detector.stalled(session.nodeId(), session.incarnation());
+    }
+
+    @Override
+    public CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call) {
+        Voter voter = Founding.decodeVoter(call.getVoter());
+        Founding founding = office.founding();
+        SeatReply.Builder reply = SeatReply.newBuilder().setFounding(founding.encode());
+        boolean registered = recent.image()
+                .node(voter.nodeId())
+                .filter(node -> !node.fenced() && node.incarnation().equals(session.incarnation()))
+                .isPresent();
+        if (!registered || founding.founder(voter.nodeId()).isEmpty()) {
+            return CompletableFuture.completedFuture(reply.build());
+        }
+        // A controller that has been deposed may not know that the node's seat is taken.
+        return (call.getRunning() ? CompletableFuture.completedFuture(true) : controller.confirm())
+                .thenCompose(current -> office.quorum().seat(voter, call.getRunning()))
+                .thenApply(next ->
+                        reply.setNext(SeatReply.Next.valueOf(next.name())).build());
+    }
+
+    @Override
     public void releaseReplies() {
         if (sessions.values().stream().noneMatch(NodeSession::holdsReplies)) {
             return;
@@ -145,6 +191,16 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     @Override
     public void fence(NodeInfo node, FenceCause cause) {
         controller.fence(node.id(), node.epoch(), cause);
+    }
+
+    @Override
+    public void markSteady(NodeInfo node, boolean forgiven) {
+        controller.markSteady(node.id(), node.epoch(), forgiven);
+    }
+
+    @Override
+    public void giveWay() {
+        office.quorum().giveWay();
     }
 
     private CompletableFuture<Welcome> probe(int nodeId, Endpoint endpoint) {

@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.FenceRecord;
 import io.tideline.metadata.records.Ids;
@@ -49,6 +50,8 @@ final class ChangeReporter {
             switch (record.getChangeCase()) {
                 case NODE -> registered(record.getNode());
                 case FENCE -> fenced(record.getFence());
+                case STEADY ->
+                    LOG.info("Node {} is steady again", record.getSteady().getNodeId());
                 case TOPIC -> created.add(() -> describe(record.getTopic()));
                 case TOPIC_DELETION -> deleted.add(() -> describe(before, record.getTopicDeletion()));
                 default -> {}
@@ -61,6 +64,7 @@ final class ChangeReporter {
 
     private void partitionsChanged(ClusterImage before, ImageChange change) {
         List<Supplier<String>> lines = new ArrayList<>();
+        List<Supplier<String>> ruined = new ArrayList<>();
         int elected = 0;
         int leaderless = 0;
         int shrunk = 0;
@@ -70,18 +74,30 @@ final class ChangeReporter {
             Partition now = change.image().partition(id).orElse(null);
             if (was == null
                     || now == null
-                    || (was.leaderEpoch() == now.leaderEpoch() && was.isr().equals(now.isr()))) {
+                    || (was.leaderEpoch() == now.leaderEpoch()
+                            && was.isr().equals(now.isr())
+                            && was.standing().equals(now.standing()))) {
                 continue;
             }
             if (now.leaderEpoch() != was.leaderEpoch()) {
                 elected += now.leader() == Partition.NO_LEADER ? 0 : 1;
                 leaderless += now.leader() == Partition.NO_LEADER ? 1 : 0;
             }
+            if (now.standing().lost().containsAll(now.isr())
+                    && !was.standing().lost().containsAll(was.isr())) {
+                ruined.add(() -> before.topic(id.topicId()).orElseThrow().name() + "-" + id.index());
+            }
             shrunk += now.isr().containsAll(was.isr()) ? 0 : 1;
             expanded += was.isr().containsAll(now.isr()) ? 0 : 1;
             lines.add(() -> "Partition %s-%s has %s; it had %s"
                     .formatted(
                             before.topic(id.topicId()).orElseThrow().name(), id.index(), describe(now), describe(was)));
+        }
+        if (!ruined.isEmpty()) {
+            LOG.error(
+                    "Every in-sync replica of {} partitions has lost records, among them {}. They stay offline, and their files are kept",
+                    ruined.size(),
+                    ruined.stream().limit(MAX_LINES).map(Supplier::get).toList());
         }
         elections.increment(elected);
         isrShrinks.increment(shrunk);
@@ -106,6 +122,7 @@ final class ChangeReporter {
             case FENCE_CAUSE_REFUSED -> "nothing listens at its peer address";
             case FENCE_CAUSE_SILENT -> "its heartbeats stopped";
             case FENCE_CAUSE_RESTARTED -> "its process has been replaced";
+            case FENCE_CAUSE_STALLED -> "its disk has stalled";
             default -> "the cause is not known";
         };
         LOG.info("Fenced node {}, with node epoch {}: {}", fence.getNodeId(), fence.getEpoch(), cause);
@@ -128,7 +145,16 @@ final class ChangeReporter {
 
     private static String describe(Partition partition) {
         String leader = partition.leader() == Partition.NO_LEADER ? "no leader" : "leader " + partition.leader();
-        return "%s in epoch %s with ISR %s".formatted(leader, partition.leaderEpoch(), partition.isr());
+        Standing standing = partition.standing();
+        return "%s in epoch %s with ISR %s".formatted(leader, partition.leaderEpoch(), partition.isr())
+                + describe("restarted uncleanly", standing.doubted())
+                + describe("lost records", standing.lost())
+                + describe("could not lead", standing.yielded())
+                + describe("damaged", standing.damaged());
+    }
+
+    private static String describe(String mark, List<Integer> nodes) {
+        return nodes.isEmpty() ? "" : ", " + mark + ": " + nodes;
     }
 
     private static void report(List<Supplier<String>> lines, Supplier<String> summary) {

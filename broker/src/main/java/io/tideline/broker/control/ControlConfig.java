@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import io.netty.util.NetUtil;
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.quorum.Environment;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.Endpoint;
 import java.net.InetAddress;
@@ -21,7 +22,8 @@ public record ControlConfig(
         Endpoint peerListener,
         Endpoint raftListener,
         Map<Integer, Endpoint> voters,
-        TopicDefaults topicDefaults) {
+        TopicDefaults topicDefaults,
+        Environment environment) {
 
     public ControlConfig {
         if (!Set.of(1, 3, 5).contains(voters.size())) {

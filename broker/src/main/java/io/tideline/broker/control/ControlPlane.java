@@ -13,10 +13,10 @@ import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.PeerListener;
-import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -61,20 +61,13 @@ public final class ControlPlane implements AutoCloseable {
      * Binds the peer port and goes on in the background: founding the cluster if need be, finding the controller and
      * registering. The listener may be called before this returns.
      *
-     * @param replicationLoop where connections for replication live, in both directions
      * @param fatal told at most once that the node must stop: with a {@link StartupException} if an operator can mend
      *     the cause, else with a broken invariant or a failed disk. It must leave {@link #close} to another thread.
      * @throws StartupException if a port is in use, or the folder does not fit this node's place among the voters
      */
     public static ControlPlane start(
-            ControlConfig config,
-            DataFolder folder,
-            EventLoop replicationLoop,
-            ReplicationAcceptor acceptor,
-            ImageListener listener,
-            MeterRegistry meters,
-            Consumer<Throwable> fatal) {
-        Optional<Founding> founding = Founding.read(VoterMeetings.quorumFolder(folder));
+            ControlConfig config, DataFolder folder, DataPlane data, MeterRegistry meters, Consumer<Throwable> fatal) {
+        Optional<Founding> founding = readFounding(config, folder);
         boolean voter = founding.isPresent() || config.voters().containsKey(config.nodeId());
         if (voter) {
             checkVoter(config, folder, founding.isPresent());
@@ -82,14 +75,14 @@ public final class ControlPlane implements AutoCloseable {
 
         ControlLoop loop = new ControlLoop(config.nodeId(), fatal);
         try {
-            LocalPeer self = new LocalPeer(config.nodeId(), folder);
-            NodeRoles roles = new NodeRoles(config, loop, self, folder, listener, meters);
+            LocalPeer self = new LocalPeer(config.nodeId(), folder, config.environment());
+            NodeRoles roles = new NodeRoles(config, loop, self, folder, data, meters);
             PeerListener peerPort =
-                    new PeerListener(config.peerListener(), loop, self, roles, replicationLoop, acceptor);
+                    new PeerListener(config.peerListener(), loop, self, roles, data.replicationLoop(), data.acceptor());
             registerGauges(meters, roles);
-            loop.execute(voter ? () -> roles.startAsVoter(founding) : roles::startAsBroker);
+            loop.execute(voter ? () -> roles.voting().start(founding) : roles.link()::start);
             peerPort.startAccepting();
-            return new ControlPlane(config, loop, roles, peerPort, new PeerDialer(loop, self), replicationLoop);
+            return new ControlPlane(config, loop, roles, peerPort, new PeerDialer(loop, self), data.replicationLoop());
         } catch (RuntimeException failure) {
             loop.close();
             throw failure;
@@ -99,6 +92,11 @@ public final class ControlPlane implements AutoCloseable {
     /** The controller that this node has a session with, or -1. */
     public int controllerId() {
         return roles.link().controllerId();
+    }
+
+    /** Whether the present controller has said that this node is one of the quorum's voters. */
+    public boolean isSeated() {
+        return roles.link().isSeated();
     }
 
     /**
@@ -125,6 +123,12 @@ public final class ControlPlane implements AutoCloseable {
         loop.execute(() -> roles.link().proposeIsr(myNodeEpoch, copy));
     }
 
+    /** Best effort: the caller reports again until it sees the effect. */
+    public void report(long myNodeEpoch, List<ReplicaReport> reports) {
+        List<ReplicaReport> copy = List.copyOf(reports);
+        loop.execute(() -> roles.link().report(myNodeEpoch, copy));
+    }
+
     /**
      * Connects to the very process that registered as {@code leader}. The future completes on the replication loop, with
      * the channel's pipeline empty. For a caller on that loop, handlers added on completion see every byte.
@@ -142,10 +146,24 @@ public final class ControlPlane implements AutoCloseable {
         roles.close();
     }
 
-    private static void checkVoter(ControlConfig config, DataFolder folder, boolean founded) {
-        if (!founded && folder.clusterId().isPresent()) {
+    private static Optional<Founding> readFounding(ControlConfig config, DataFolder folder) {
+        try {
+            return Founding.read(VoterMeetings.quorumFolder(folder));
+        } catch (IOException damaged) {
+            if (config.voters().size() > 1) {
+                return Optional.empty();
+            }
             throw new StartupException(
-                    "Node %s has joined a cluster but has no voter's files in %s: restore them, or take it out of 'controller.quorum.voters' if it never was a voter."
+                    "Cannot read the only voter's founding record (%s): mend the disk, or restore the data folder."
+                            .formatted(damaged.getMessage()),
+                    damaged);
+        }
+    }
+
+    private static void checkVoter(ControlConfig config, DataFolder folder, boolean founded) {
+        if (!founded && folder.clusterId().isPresent() && config.voters().size() == 1) {
+            throw new StartupException(
+                    "Node %s has joined a cluster but has no voter's files in %s: restore them, or name the cluster's voters in 'controller.quorum.voters'."
                             .formatted(config.nodeId(), VoterMeetings.quorumFolder(folder)));
         }
         // Ratis binds only after the founding, which can be a long wait for the other voters.
@@ -161,6 +179,9 @@ public final class ControlPlane implements AutoCloseable {
     private static void registerGauges(MeterRegistry meters, NodeRoles roles) {
         Gauge.builder("tideline.controller.active", () -> roles.isController() ? 1 : 0)
                 .description("1 on the node that is the controller")
+                .register(meters);
+        Gauge.builder("tideline.voter.seated", () -> roles.link().isSeated() ? 1 : 0)
+                .description("1 on a node that the controller has confirmed as a voter")
                 .register(meters);
         Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)
                 .description("Registered nodes that are fenced, as this node's metadata has it")

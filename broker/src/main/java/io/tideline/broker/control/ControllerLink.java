@@ -1,10 +1,8 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.control.session.RegisterCall;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
@@ -15,14 +13,16 @@ import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.SessionStart;
 import io.tideline.broker.peer.Welcome;
 import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.records.Addresses;
-import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.liveness.StallClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntConsumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,13 +44,17 @@ final class ControllerLink implements ControllerSearch.Finder {
     private static final Duration CONTROLLER_SILENCE = Duration.ofSeconds(3);
 
     private static final long TICKS_BEFORE_COMPLAINT = 5000 / HEARTBEAT_MILLIS;
-    private static final int MAX_PROPOSALS_PER_CALL = 5000;
+    private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
     private final ControlConfig config;
     private final ControlLoop loop;
     private final LocalPeer self;
     private final DataFolder folder;
-    private final IntConsumer controllerGone;
+    private final Supplier<Voting> voting;
+    private final LongSupplier diskProgress;
+    private final StallClock recordsStall = new StallClock();
+    private final StallClock folderStall = new StallClock();
+    private final Registrar registrar;
     private final ControllerSearch search;
     private final ImagePublisher publisher;
     private final ImageFollower follower;
@@ -61,9 +65,10 @@ final class ControllerLink implements ControllerSearch.Finder {
     private long lastTerm;
     private long ticksWithoutController;
 
-    // These two hold the node to one try per tick, should something keep ending its sessions or its epochs.
+    private int lastControllerId = NO_CONTROLLER;
+
+    /** Holds the node to one try per tick, should something keep ending its sessions. */
     private boolean redialledThisTick;
-    private boolean registeredThisTick;
 
     private volatile int controllerId = NO_CONTROLLER;
     private volatile long fencedNodes;
@@ -73,23 +78,27 @@ final class ControllerLink implements ControllerSearch.Finder {
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
-            ImageListener listener,
-            IntConsumer controllerGone) {
+            DataPlane data,
+            Supplier<Voting> voting) {
         this.config = config;
         this.loop = loop;
         this.self = self;
         this.folder = folder;
-        this.controllerGone = controllerGone;
+        this.voting = voting;
+        this.diskProgress = data.diskProgress();
         this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, config.voters(), this);
-        this.publisher = new ImagePublisher(loop, self, folder, listener, this::heartbeat);
+        this.publisher = new ImagePublisher(loop, self, folder, data.listener(), this::heartbeat);
         this.follower = new ImageFollower(this::imageChanged);
+        this.registrar = new Registrar(config, self, folder, follower, voting, this::send);
         this.admin = new AdminCalls(loop, this::send);
     }
 
     void start() {
-        started = true;
-        search.askVoters();
-        loop.every(HEARTBEAT_MILLIS, this::tick);
+        if (!started) {
+            started = true;
+            search.askVoters();
+            loop.every(HEARTBEAT_MILLIS, this::tick);
+        }
     }
 
     AdminCalls admin() {
@@ -106,6 +115,15 @@ final class ControllerLink implements ControllerSearch.Finder {
         return fencedNodes;
     }
 
+    /** For any thread. */
+    boolean isSeated() {
+        return registrar.isSeated();
+    }
+
+    int lastControllerId() {
+        return lastControllerId;
+    }
+
     Optional<ControllerInfo> controller() {
         return Optional.ofNullable(session).map(open -> open.controller);
     }
@@ -117,10 +135,11 @@ final class ControllerLink implements ControllerSearch.Finder {
     }
 
     void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
-        for (int from = 0; from < proposals.size(); from += MAX_PROPOSALS_PER_CALL) {
-            int to = Math.min(proposals.size(), from + MAX_PROPOSALS_PER_CALL);
-            send(CallCodec.encode(myNodeEpoch, proposals.subList(from, to)));
-        }
+        sendInPieces(proposals, piece -> CallCodec.encode(myNodeEpoch, piece));
+    }
+
+    void report(long myNodeEpoch, List<ReplicaReport> reports) {
+        sendInPieces(reports, piece -> ReportCodec.encode(myNodeEpoch, piece));
     }
 
     @Override
@@ -141,6 +160,8 @@ final class ControllerLink implements ControllerSearch.Finder {
         session = new Session(controller, welcome.getClusterId(), connection);
         connection.open(ControllerMessage.parser(), session, CONTROLLER_SILENCE);
         controllerId = controller.getNodeId();
+        lastControllerId = controllerId;
+        registrar.sessionStarted();
         if (controller.getTerm() != lastTerm || ticksWithoutController >= TICKS_BEFORE_COMPLAINT) {
             LOG.info("Node {} is the controller, in term {}", controllerId, controller.getTerm());
         }
@@ -158,12 +179,13 @@ final class ControllerLink implements ControllerSearch.Finder {
 
     @Override
     public void controllerGone(int nodeId) {
-        controllerGone.accept(nodeId);
+        voting.get().seat().ifPresent(taken -> taken.quorum().voterGone(nodeId));
     }
 
     private void tick() {
         redialledThisTick = false;
-        registeredThisTick = false;
+        recordsStall.tick(HEARTBEAT_MILLIS, diskProgress.getAsLong());
+        folderStall.tick(HEARTBEAT_MILLIS, loop.diskProgress());
         if (session == null) {
             search.askVoters();
             if (++ticksWithoutController == TICKS_BEFORE_COMPLAINT) {
@@ -173,44 +195,33 @@ final class ControllerLink implements ControllerSearch.Finder {
         }
 
         heartbeat();
+        registrar.tick();
         registerIfNeeded();
         admin.sendWaiting();
     }
 
     private void heartbeat() {
         send(NodeMessage.newBuilder()
-                .setHeartbeat(Heartbeat.newBuilder().setAppliedVersion(publisher.appliedVersion()))
+                .setHeartbeat(Heartbeat.newBuilder()
+                        .setAppliedVersion(publisher.appliedVersion())
+                        .setDiskStalled(isDiskStalled()))
                 .build());
     }
 
-    /**
-     * Covers the first start, a fencing, and being ousted by a late registration from an earlier process. A live node asks
-     * too, once in each session, so that it is refused by voters that have been put back to older metadata.
-     */
     private void registerIfNeeded() {
-        Optional<String> clusterId = folder.clusterId();
-        boolean live = follower.image()
-                .filter(image -> ImagePublisher.epochOf(self, image).isPresent())
-                .isPresent();
-        if (session == null
-                || session.registering
-                || registeredThisTick
-                || (live && session.hasRegistered)
-                || clusterId.isEmpty()) {
-            return;
+        if (session != null && !isDiskStalled()) {
+            registrar.registerIfNeeded();
         }
-        session.registering = true;
-        session.hasRegistered = true;
-        registeredThisTick = true;
-        send(NodeMessage.newBuilder()
-                .setRegister(RegisterCall.newBuilder()
-                        .setClusterId(clusterId.get())
-                        .setDiskId(Ids.encode(folder.diskId()))
-                        .setLastNodeEpoch(folder.lastNodeEpoch())
-                        .setLastImageVersion(Math.max(folder.lastImageVersion(), follower.version()))
-                        .setClientAddress(Addresses.encode(config.advertisedClientEndpoint()))
-                        .setPeerAddress(Addresses.encode(config.peerEndpoint())))
-                .build());
+    }
+
+    private boolean isDiskStalled() {
+        return recordsStall.isStalled() || folderStall.isStalled();
+    }
+
+    private <T> void sendInPieces(List<T> items, Function<List<T>, NodeMessage> encode) {
+        for (int from = 0; from < items.size(); from += MAX_PARTITIONS_PER_CALL) {
+            send(encode.apply(items.subList(from, Math.min(items.size(), from + MAX_PARTITIONS_PER_CALL))));
+        }
     }
 
     private void imageChanged(ImageChange change) {
@@ -244,8 +255,6 @@ final class ControllerLink implements ControllerSearch.Finder {
         final ControllerInfo controller;
         final String clusterId;
         final PeerConnection connection;
-        boolean registering;
-        boolean hasRegistered;
 
         Session(ControllerInfo controller, String clusterId, PeerConnection connection) {
             this.controller = controller;
@@ -259,12 +268,8 @@ final class ControllerLink implements ControllerSearch.Finder {
                 case ENTRY -> follower.accept(message.getEntry());
                 case IMAGE -> follower.accept(message.getImage(), clusterId);
                 case ADMIN -> admin.answered(message.getAdmin());
-                case REGISTER -> {
-                    registering = false;
-                    if (!message.getRegister().getRefusal().isEmpty()) {
-                        throw new StartupException(message.getRegister().getRefusal());
-                    }
-                }
+                case REGISTER -> registrar.answered(message.getRegister());
+                case SEAT -> registrar.answered(message.getSeat());
                 // Its arrival has kept the connection from timing out, which is all it is for.
                 case HEARTBEAT -> {}
                 case KIND_NOT_SET -> connection.reject("the controller sent a message of an unknown kind");

@@ -14,7 +14,7 @@ public interface ImageListener {
      * lacks has been deleted. Later changes come in order, without waiting for earlier futures; several are merged into
      * one when the listener is far behind.
      *
-     * @param myNodeEpoch already recorded in the data folder; empty while this node is fenced
+     * @param myNodeEpoch empty while this node is fenced
      * @return completes when clients can rely on the change here; a failure stops the node
      */
     CompletableFuture<Void> apply(ImageChange change, OptionalLong myNodeEpoch);

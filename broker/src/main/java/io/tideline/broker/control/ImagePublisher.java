@@ -69,12 +69,12 @@ final class ImagePublisher {
             return;
         }
         OptionalLong epoch = epochOf(self, change.image());
-        long nodeEpoch = epoch.orElse(folder.lastNodeEpoch());
+
         long version = change.image().version();
         held = null;
-        if (nodeEpoch != folder.lastNodeEpoch() || mayCreateReplicas(change)) {
+        if (mayCreateReplicas(change)) {
             recording = true;
-            loop.onDisk(() -> folder.advance(nodeEpoch, version), () -> {
+            loop.onDisk(() -> folder.markInUse(version), () -> {
                 recording = false;
                 hand(change, epoch);
                 deliver();

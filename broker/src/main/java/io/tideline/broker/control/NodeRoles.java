@@ -1,11 +1,7 @@
 package io.tideline.broker.control;
 
-import static java.util.Objects.requireNonNull;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.founding.Founding;
-import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.LocalPeer;
@@ -13,73 +9,40 @@ import io.tideline.broker.peer.PeerConnection;
 import io.tideline.broker.peer.PeerListener;
 import io.tideline.broker.peer.Rejection;
 import io.tideline.broker.peer.Welcome;
-import io.tideline.metadata.quorum.Voter;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Starts the parts that this node plays, and routes each greeting to the one it is for. Belongs to the control loop. */
-final class NodeRoles implements PeerListener.Greeter, VoterMeetings.Listener {
-    private final ControlConfig config;
-    private final ControlLoop loop;
-    private final LocalPeer self;
-    private final DataFolder folder;
-    private final MeterRegistry meters;
+final class NodeRoles implements PeerListener.Greeter {
     private final ControllerLink link;
-    private @Nullable VoterMeetings meetings;
-    private volatile @Nullable VoterSeat seat;
+    private final Voting voting;
 
     NodeRoles(
             ControlConfig config,
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
-            ImageListener listener,
+            DataPlane data,
             MeterRegistry meters) {
-        this.config = config;
-        this.loop = loop;
-        this.self = self;
-        this.folder = folder;
-        this.meters = meters;
-        this.link = new ControllerLink(config, loop, self, folder, listener, this::controllerGone);
+        this.link = new ControllerLink(config, loop, self, folder, data, this::voting);
+        this.voting = new Voting(config, loop, self, folder, link, meters);
     }
 
     ControllerLink link() {
         return link;
     }
 
+    Voting voting() {
+        return voting;
+    }
+
     /** For any thread. */
     boolean isController() {
-        return seat().flatMap(VoterSeat::controller).isPresent();
-    }
-
-    void startAsBroker() {
-        link.start();
-    }
-
-    /** A voter looks for a controller only once it knows which cluster it is of. */
-    void startAsVoter(Optional<Founding> stored) {
-        VoterMeetings voters = new VoterMeetings(loop, self, folder, config.raftEndpoint(), config.voters(), this);
-        meetings = voters;
-        stored.ifPresentOrElse(voters::resume, voters::found);
+        return voting.seat().flatMap(VoterSeat::controller).isPresent();
     }
 
     /** Called once the loop has stopped. */
     void close() {
         link.admin().close();
-        seat().ifPresent(VoterSeat::close);
-    }
-
-    @Override
-    public void founded(Founding founding) {
-        VoterSeat taken = new VoterSeat(config, loop, self, founding, VoterMeetings.quorumFolder(folder), meters);
-        seat = taken;
-        loop.when(taken.quorum().started(), nothing -> requireNonNull(meetings).greetOthers(), loop::fail);
-        link.start();
-    }
-
-    @Override
-    public void voterStarted(Voter voter) {
-        seat().ifPresent(taken -> taken.quorum().voterStarted(voter));
+        voting.seat().ifPresent(VoterSeat::close);
     }
 
     @Override
@@ -90,14 +53,13 @@ final class NodeRoles implements PeerListener.Greeter, VoterMeetings.Listener {
                 link.announced(hello.getProbe());
             }
             case MEETING ->
-                connection.closeWith(
-                        meetings == null
-                                ? welcome.setRejection(Rejection.REJECTION_NOT_A_VOTER)
-                                        .build()
-                                : welcome.setMeeting(meetings.answer(hello.getMeeting()))
-                                        .build());
+                connection.closeWith(voting.answer(hello.getMeeting())
+                        .map(welcome::setMeeting)
+                        .orElseGet(() -> welcome.setRejection(Rejection.REJECTION_NOT_A_VOTER))
+                        .build());
             case SESSION ->
-                seat().flatMap(VoterSeat::controller)
+                voting.seat()
+                        .flatMap(VoterSeat::controller)
                         .ifPresentOrElse(
                                 controller -> controller.accept(hello, welcome, connection),
                                 () -> redirect(welcome, connection));
@@ -109,13 +71,5 @@ final class NodeRoles implements PeerListener.Greeter, VoterMeetings.Listener {
         link.controller().ifPresent(welcome::setController);
         connection.closeWith(
                 welcome.setRejection(Rejection.REJECTION_NOT_CONTROLLER).build());
-    }
-
-    private void controllerGone(int nodeId) {
-        seat().ifPresent(taken -> taken.quorum().voterGone(nodeId));
-    }
-
-    private Optional<VoterSeat> seat() {
-        return Optional.ofNullable(seat);
     }
 }

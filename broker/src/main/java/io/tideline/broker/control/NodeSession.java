@@ -6,13 +6,13 @@ import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.HeartbeatReply;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.RegisterCall;
-import io.tideline.broker.control.session.RegisterReply;
+import io.tideline.broker.control.session.SeatCall;
+import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.PeerConnection;
+import io.tideline.metadata.controller.Admission;
 import io.tideline.metadata.controller.Controller;
-import io.tideline.metadata.controller.Registration;
-import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.Id;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -38,6 +38,10 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
         long version();
 
         void heard(NodeSession session);
+
+        void stalled(NodeSession session);
+
+        CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call);
 
         /** A reply is being held, or a node has applied more, so some may now be due. */
         void releaseReplies();
@@ -127,6 +131,13 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
             case ISR ->
                 controller.proposeIsr(
                         nodeId, message.getIsr().getLeaderNodeEpoch(), CallCodec.decode(message.getIsr()));
+            case REPORT ->
+                controller.report(nodeId, message.getReport().getNodeEpoch(), ReportCodec.decode(message.getReport()));
+            case SEAT ->
+                loop.when(
+                        host.seat(this, message.getSeat()),
+                        this::answerSeatCall,
+                        busy -> answerSeatCall(SeatReply.getDefaultInstance()));
             case CREATE ->
                 answer(
                         message.getCreate().getRequestId(),
@@ -151,6 +162,9 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
     private void heartbeat(Heartbeat heartbeat) {
         connection.send(HEARTBEAT_REPLY);
+        if (heartbeat.getDiskStalled()) {
+            host.stalled(this);
+        }
         if (heartbeat.getAppliedVersion() > appliedVersion) {
             appliedVersion = heartbeat.getAppliedVersion();
             host.releaseReplies();
@@ -158,25 +172,14 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     }
 
     private void register(RegisterCall call) {
-        Registration registration = new Registration(
-                nodeId,
-                call.getClusterId(),
-                incarnation,
-                Ids.decode(call.getDiskId()),
-                call.getLastNodeEpoch(),
-                call.getLastImageVersion(),
-                Addresses.decode(call.getClientAddress()),
-                Addresses.decode(call.getPeerAddress()));
         loop.when(
-                controller.register(registration),
-                refusal -> answerRegistration(refusal.orElse("")),
-                busy -> answerRegistration(""));
+                controller.register(ReportCodec.decode(nodeId, incarnation, call)),
+                admission -> connection.send(ReportCodec.encode(admission)),
+                busy -> connection.send(ReportCodec.encode(Admission.ADMITTED)));
     }
 
-    private void answerRegistration(String refusal) {
-        connection.send(ControllerMessage.newBuilder()
-                .setRegister(RegisterReply.newBuilder().setRefusal(refusal))
-                .build());
+    private void answerSeatCall(SeatReply reply) {
+        connection.send(ControllerMessage.newBuilder().setSeat(reply).build());
     }
 
     /** Refusals are held too: a client that is told "already exists" goes on to use the topic. */

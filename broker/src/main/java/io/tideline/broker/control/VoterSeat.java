@@ -34,7 +34,18 @@ import org.jspecify.annotations.Nullable;
  * What a voter has and other nodes lack: a seat in the quorum, and a controller while it leads. Belongs to the control
  * loop, onto which it brings the quorum's news.
  */
-final class VoterSeat implements MetadataLog, AutoCloseable {
+final class VoterSeat implements MetadataLog, ActiveController.Office, AutoCloseable {
+    /** What a seat needs of its node. */
+    interface Holder {
+        int lastController();
+
+        /** The record as it is now, with the voters that have replaced others. */
+        Founding founding();
+
+        /** Ratis could not be started on its files. */
+        void unusable(QuorumException cause);
+    }
+
     private final ControlConfig config;
     private final ControlLoop loop;
     private final LocalPeer self;
@@ -43,15 +54,14 @@ final class VoterSeat implements MetadataLog, AutoCloseable {
     private final ChangeReporter reporter;
     private final Timer commitTime;
     private final Quorum quorum;
+    private final Holder holder;
     private volatile @Nullable ActiveController active;
+    private boolean left;
 
     VoterSeat(
-            ControlConfig config,
-            ControlLoop loop,
-            LocalPeer self,
-            Founding founding,
-            Path folder,
-            MeterRegistry meters) {
+            ControlConfig config, ControlLoop loop, LocalPeer self, Holder holder, Path folder, MeterRegistry meters) {
+        Founding founding = holder.founding();
+        this.holder = holder;
         this.config = config;
         this.loop = loop;
         this.self = self;
@@ -63,12 +73,29 @@ final class VoterSeat implements MetadataLog, AutoCloseable {
                 .register(meters);
         this.quorum = Quorum.start(
                 new QuorumConfig(
-                        founding.clusterId(), config.nodeId(), founding.founders(), config.raftListener(), folder),
+                        founding.clusterId(),
+                        config.nodeId(),
+                        founding.founders(),
+                        !founding.replacement(),
+                        config.raftListener(),
+                        folder,
+                        config.environment()),
                 new QuorumNews());
     }
 
-    Quorum quorum() {
+    @Override
+    public Quorum quorum() {
         return quorum;
+    }
+
+    @Override
+    public int lastController() {
+        return holder.lastController();
+    }
+
+    @Override
+    public Founding founding() {
+        return holder.founding();
     }
 
     /** Other threads may only ask whether there is one. */
@@ -99,14 +126,23 @@ final class VoterSeat implements MetadataLog, AutoCloseable {
         quorum.close();
     }
 
+    /** Ends any spell as controller, and starts no other. {@link #close} must follow. */
+    void leave() {
+        left = true;
+        standDown();
+    }
+
     private void takeOver(long term) {
+        if (left) {
+            return;
+        }
         ControllerInfo info = ControllerInfo.newBuilder()
                 .setNodeId(config.nodeId())
                 .setTerm(term)
                 .setPeerAddress(Addresses.encode(config.peerEndpoint()))
                 .build();
-        ActiveController controller =
-                new ActiveController(loop, self, info, recent, Controller.start(this, voters, new SecureRandom()));
+        ActiveController controller = new ActiveController(
+                loop, self, info, recent, Controller.start(this, voters, new SecureRandom()), this);
         active = controller;
         controller.announceToOthers(config.voters());
     }
@@ -149,8 +185,17 @@ final class VoterSeat implements MetadataLog, AutoCloseable {
 
         @Override
         public void failed(Throwable cause) {
-            Throwable reported = cause instanceof QuorumException mendable ? forOperator(mendable) : cause;
-            loop.execute(() -> loop.fail(reported));
+            loop.execute(() -> {
+                if (!(cause instanceof QuorumException mendable)) {
+                    loop.fail(cause);
+                } else if (voters.size() > 1
+                        && !mendable.isAboutListener()
+                        && !quorum.started().isDone()) {
+                    holder.unusable(mendable);
+                } else {
+                    loop.fail(forOperator(mendable));
+                }
+            });
         }
 
         private StartupException forOperator(QuorumException cause) {

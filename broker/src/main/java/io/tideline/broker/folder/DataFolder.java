@@ -1,9 +1,9 @@
 package io.tideline.broker.folder;
 
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.topic.UserText;
-import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -23,9 +23,11 @@ public final class DataFolder implements AutoCloseable {
 
     private final Path path;
     private final FolderLock lock;
+    private final UUID incarnation;
     private volatile FolderIdentity identity;
 
-    private DataFolder(Path path, FolderLock lock, FolderIdentity identity) {
+    private DataFolder(Path path, FolderLock lock, UUID incarnation, FolderIdentity identity) {
+        this.incarnation = incarnation;
         this.path = path;
         this.lock = lock;
         this.identity = identity;
@@ -46,11 +48,12 @@ public final class DataFolder implements AutoCloseable {
             inspect(path, nodeId);
             FolderLock lock = FolderLock.acquire(path);
             try {
-                FolderIdentity identity = inspect(path, nodeId)
-                        .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, 0, 0));
-                // Written even if unchanged: a process that crashed may have renamed it into place and not synced.
+                FolderIdentity found = inspect(path, nodeId)
+                        .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, Provenance.NEW));
+                UUID incarnation = UUID.randomUUID();
+                FolderIdentity identity = found.with(found.provenance().started(incarnation));
                 identity.write(path);
-                return new DataFolder(path, lock, identity);
+                return new DataFolder(path, lock, incarnation, identity);
             } catch (IOException | RuntimeException failure) {
                 lock.close();
                 throw failure;
@@ -67,7 +70,7 @@ public final class DataFolder implements AutoCloseable {
         return path;
     }
 
-    /** Drawn when the folder was made, so that a node that comes back on an empty disk can be told from its old self. */
+    /** Part of a voter's Ratis id, so that one that has lost its votes cannot be taken for its old self. */
     public UUID diskId() {
         return identity.diskId();
     }
@@ -76,26 +79,20 @@ public final class DataFolder implements AutoCloseable {
         return Optional.ofNullable(identity.clusterId());
     }
 
-    /** The latest node epoch under which anything here can have been written, or 0. */
-    public long lastNodeEpoch() {
-        return identity.lastNodeEpoch();
+    /** Tells this opening of the folder from every other. */
+    public UUID incarnation() {
+        return incarnation;
     }
 
-    /** No replica here was created by a later version of the metadata. */
-    public long lastImageVersion() {
-        return identity.lastImageVersion();
+    public Provenance provenance() {
+        return identity.provenance();
     }
 
     /** Ties the folder to a cluster for good. */
     public synchronized void joinCluster(String clusterId) throws IOException {
         String joined = identity.clusterId();
         if (joined == null) {
-            store(new FolderIdentity(
-                    identity.nodeId(),
-                    identity.diskId(),
-                    clusterId,
-                    identity.lastNodeEpoch(),
-                    identity.lastImageVersion()));
+            store(new FolderIdentity(identity.nodeId(), identity.diskId(), clusterId, identity.provenance()));
         } else if (!joined.equals(clusterId)) {
             throw ofAnotherCluster(clusterId);
         }
@@ -108,10 +105,21 @@ public final class DataFolder implements AutoCloseable {
                         .formatted(path, UserText.quote(clusterId().orElse("")), UserText.quote(clusterId)));
     }
 
-    /** To be called before anything is written under a new node epoch, or for a new replica. */
-    public synchronized void advance(long nodeEpoch, long imageVersion) throws IOException {
-        Invariant.check(nodeEpoch >= identity.lastNodeEpoch(), "a node epoch went back");
-        store(new FolderIdentity(identity.nodeId(), identity.diskId(), identity.clusterId(), nodeEpoch, imageVersion));
+    /** See {@link Provenance#inUse}. */
+    public synchronized void markInUse(long imageVersion) throws IOException {
+        store(identity.with(provenance().inUse(incarnation, imageVersion)));
+    }
+
+    public synchronized void markLost() throws IOException {
+        store(identity.with(provenance().lost()));
+    }
+
+    public synchronized void markStoppedCleanly() throws IOException {
+        store(identity.with(provenance().stoppedCleanly()));
+    }
+
+    public synchronized void renewDiskId() throws IOException {
+        store(new FolderIdentity(identity.nodeId(), UUID.randomUUID(), identity.clusterId(), provenance()));
     }
 
     @Override

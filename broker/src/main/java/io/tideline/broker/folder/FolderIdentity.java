@@ -1,6 +1,7 @@
 package io.tideline.broker.folder;
 
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,19 +9,19 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Whose a data folder is, as its {@code node.properties} says.
  *
  * @param clusterId null until the node has founded or joined a cluster
- * @param lastNodeEpoch 0 until the node has registered
- * @param lastImageVersion no replica here was created by a later version of the metadata
  */
-record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long lastNodeEpoch, long lastImageVersion) {
+record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, Provenance provenance) {
     static final String FILE_NAME = "node.properties";
 
     /** Covers every file in the folder. A release that changes what an older one would misread raises it. */
@@ -40,8 +41,12 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long 
                     Integer.parseInt(stored.getProperty("node.id", "")),
                     UUID.fromString(stored.getProperty("disk.id", "")),
                     stored.getProperty("cluster.id"),
-                    Long.parseLong(stored.getProperty("last.node.epoch", "")),
-                    Long.parseLong(stored.getProperty("last.image.version", "")));
+                    new Provenance(
+                            Arrays.stream(stored.getProperty("incarnations", "").split(","))
+                                    .map(UUID::fromString)
+                                    .toList(),
+                            Provenance.Condition.valueOf(stored.getProperty("condition", "")),
+                            Long.parseLong(stored.getProperty("last.image.version", ""))));
         } catch (IllegalArgumentException unreadable) {
             throw new StartupException(
                     "The %s in data folder %s is damaged or is not Tideline's: check 'log.dirs'."
@@ -50,14 +55,20 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, long 
         }
     }
 
+    FolderIdentity with(Provenance next) {
+        return new FolderIdentity(nodeId, diskId, clusterId, next);
+    }
+
     void write(Path folder) throws IOException {
         List<String> lines = new ArrayList<>(List.of(
                 "# Written by Tideline. Do not edit it, and do not copy this folder to make another node.",
                 "format.version=" + FORMAT_VERSION,
                 "node.id=" + nodeId,
                 "disk.id=" + diskId,
-                "last.node.epoch=" + lastNodeEpoch,
-                "last.image.version=" + lastImageVersion));
+                "incarnations="
+                        + provenance.incarnations().stream().map(UUID::toString).collect(Collectors.joining(",")),
+                "condition=" + provenance.condition(),
+                "last.image.version=" + provenance.lastImageVersion()));
         if (clusterId != null) {
             lines.add("cluster.id=" + clusterId);
         }

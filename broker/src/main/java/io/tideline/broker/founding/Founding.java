@@ -8,6 +8,7 @@ import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.IdText;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,11 +21,12 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * What a cluster was founded as. Each voter keeps a copy, in which only the Ratis addresses ever change.
+ * What a cluster was founded as. Each voter keeps a copy, in which it notes the voters that have moved or been replaced.
  *
  * @param founders in order of node id
+ * @param replacement whether the keeper of this copy has replaced a founder
  */
-public record Founding(UUID clusterId, List<Voter> founders) {
+public record Founding(UUID clusterId, List<Voter> founders, boolean replacement) {
     private static final String FILE_NAME = "founding";
 
     public Founding {
@@ -44,23 +46,28 @@ public record Founding(UUID clusterId, List<Voter> founders) {
         UUID digest = UUID.nameUUIDFromBytes(disks.getBytes(StandardCharsets.US_ASCII));
         // With its top bit clear, the id's text cannot start with a dash and be taken for a command-line option.
         UUID clusterId = new UUID(digest.getMostSignificantBits() & Long.MAX_VALUE, digest.getLeastSignificantBits());
-        return new Founding(clusterId, List.copyOf(founders));
+        return new Founding(clusterId, List.copyOf(founders), false);
     }
 
     /** Reads the copy in a voter's quorum folder, if there is one. */
-    public static Optional<Founding> read(Path quorumFolder) {
+    public static Optional<Founding> read(Path quorumFolder) throws IOException {
         Path file = quorumFolder.resolve(FILE_NAME);
-        if (!Files.exists(file)) {
-            return Optional.empty();
-        }
-        try {
-            return Optional.of(decode(CheckedFile.read(file, FoundingRecord::parseDelimitedFrom)));
-        } catch (IOException cause) {
+        return Files.exists(file)
+                ? Optional.of(decode(CheckedFile.read(file, FoundingRecord::parseDelimitedFrom)))
+                : Optional.empty();
+    }
+
+    /** Stops a node that is listed as a voter and never was one. */
+    public void requireFounder(int nodeId) {
+        if (founder(nodeId).isEmpty()) {
             throw new StartupException(
-                    "Cannot read this voter's founding record (%s): mend the disk or leave this node stopped, and keep the other voters running."
-                            .formatted(cause.getMessage()),
-                    cause);
+                    "Cluster %s was founded without node %s, and voters cannot be added: take it out of 'controller.quorum.voters'."
+                            .formatted(IdText.of(clusterId), nodeId));
         }
+    }
+
+    Founding keptBy(Voter keeper, boolean isReplacement) {
+        return new Founding(clusterId, with(keeper).founders(), isReplacement);
     }
 
     void write(Path quorumFolder) throws IOException {
@@ -68,40 +75,43 @@ public record Founding(UUID clusterId, List<Voter> founders) {
         CheckedFile.write(quorumFolder.resolve(FILE_NAME), encode()::writeDelimitedTo);
     }
 
-    Optional<Voter> founder(int nodeId) {
+    public Optional<Voter> founder(int nodeId) {
         return founders.stream().filter(voter -> voter.nodeId() == nodeId).findAny();
     }
 
     /** Whether this node, on this disk, is one of the founders. */
-    boolean includes(Voter voter) {
+    public boolean includes(Voter voter) {
         return founder(voter.nodeId())
                 .filter(known -> known.diskId().equals(voter.diskId()))
                 .isPresent();
     }
 
-    /** The same, with one founder at its present address. */
+    /** The same, with one founder at its present address, or replaced. */
     Founding with(Voter moved) {
         return new Founding(
                 clusterId,
                 founders.stream()
                         .map(voter -> voter.nodeId() == moved.nodeId() ? moved : voter)
-                        .toList());
+                        .toList(),
+                replacement);
     }
 
-    FoundingRecord encode() {
+    public FoundingRecord encode() {
         return FoundingRecord.newBuilder()
                 .setClusterId(Ids.encode(clusterId))
+                .setReplacement(replacement)
                 .addAllFounders(founders.stream().map(Founding::encodeVoter).toList())
                 .build();
     }
 
-    static Founding decode(FoundingRecord record) {
+    public static Founding decode(FoundingRecord record) {
         return new Founding(
                 Ids.decode(record.getClusterId()),
-                record.getFoundersList().stream().map(Founding::decodeVoter).toList());
+                record.getFoundersList().stream().map(Founding::decodeVoter).toList(),
+                record.getReplacement());
     }
 
-    static VoterInfo encodeVoter(Voter voter) {
+    public static VoterInfo encodeVoter(Voter voter) {
         return VoterInfo.newBuilder()
                 .setNodeId(voter.nodeId())
                 .setDiskId(Ids.encode(voter.diskId()))
@@ -109,7 +119,7 @@ public record Founding(UUID clusterId, List<Voter> founders) {
                 .build();
     }
 
-    static Voter decodeVoter(VoterInfo voter) {
+    public static Voter decodeVoter(VoterInfo voter) {
         return new Voter(voter.getNodeId(), Ids.decode(voter.getDiskId()), Addresses.decode(voter.getRaftAddress()));
     }
 }

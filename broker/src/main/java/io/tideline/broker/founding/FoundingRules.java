@@ -3,7 +3,6 @@ package io.tideline.broker.founding;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.metadata.quorum.Voter;
-import io.tideline.protocol.IdText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +18,15 @@ final class FoundingRules {
      * cluster beside the first.
      *
      * @param answers by node id, from one round of asking
-     * @return the record to adopt, or nothing if the voter must go on waiting
+     * @return the cluster's record, which may list this node on another disk, or nothing if the voter must go on waiting
      * @throws StartupException if it can never be a founder
      */
     static Optional<Founding> decide(Voter self, SortedSet<Integer> listed, Map<Integer, Meeting> answers) {
         for (Meeting answer : answers.values()) {
             if (answer.hasFounding()) {
-                return Optional.of(adopt(self, Founding.decode(answer.getFounding())));
+                Founding theirs = Founding.decode(answer.getFounding());
+                theirs.requireFounder(self.nodeId());
+                return Optional.of(theirs);
             }
         }
         List<Voter> founders = new ArrayList<>(List.of(self));
@@ -38,20 +39,5 @@ final class FoundingRules {
             founders.add(Founding.decodeVoter(answer.getVoter()));
         });
         return founders.size() == listed.size() ? Optional.of(Founding.by(founders)) : Optional.empty();
-    }
-
-    private static Founding adopt(Voter self, Founding theirs) {
-        if (theirs.includes(self)) {
-            return theirs;
-        }
-        String cluster = IdText.of(theirs.clusterId());
-        if (theirs.founder(self.nodeId()).isPresent()) {
-            throw new StartupException(
-                    "Node %s is a voter of cluster %s with another data folder, and an empty one cannot take its place: point 'log.dirs' at that folder."
-                            .formatted(self.nodeId(), cluster));
-        }
-        throw new StartupException(
-                "Cluster %s was founded without node %s, and voters cannot be added: take it out of 'controller.quorum.voters'."
-                        .formatted(cluster, self.nodeId()));
     }
 }

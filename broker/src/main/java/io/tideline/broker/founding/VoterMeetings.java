@@ -7,6 +7,7 @@ import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.broker.peer.PeerDialer;
+import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;
@@ -40,7 +41,10 @@ public final class VoterMeetings {
         /** The record is on disk, so Ratis may start. Called once. */
         void founded(Founding founding);
 
-        /** Another founder has started Ratis, or has turned out to be at a new address. */
+        /** The cluster exists, and knows this node by a disk that it no longer has. */
+        void foundedWithAnotherDisk();
+
+        /** Another voter has started Ratis, or has turned out to be at a new address or on a new disk. */
         void voterStarted(Voter voter);
     }
 
@@ -54,20 +58,21 @@ public final class VoterMeetings {
     private final Set<Integer> complainedOf = new HashSet<>();
     private @Nullable Founding founding;
     private boolean adopting;
+    private boolean stopped;
     private boolean saidWaiting;
 
     public VoterMeetings(
             ControlLoop loop,
             LocalPeer peer,
             DataFolder folder,
-            Endpoint raftEndpoint,
+            Voter self,
             Map<Integer, Endpoint> listed,
             Listener listener) {
         this.loop = loop;
         this.peer = peer;
         this.dialer = new PeerDialer(loop, peer);
         this.folder = folder;
-        this.self = new Voter(peer.nodeId(), folder.diskId(), raftEndpoint);
+        this.self = self;
         this.listed = new TreeMap<>(listed);
         this.listener = listener;
     }
@@ -107,6 +112,20 @@ public final class VoterMeetings {
         adopt(founding);
     }
 
+    /** For a voter that the controller has told to start afresh. */
+    public void replace(Founding theirs) {
+        loop.onDisk(() -> DurableFiles.deleteTree(quorumFolder(folder)), () -> adopt(theirs.keptBy(self, true)));
+    }
+
+    /** Once {@link Listener#founded} has been called. */
+    public Founding founding() {
+        return requireNonNull(founding);
+    }
+
+    public void stop() {
+        stopped = true;
+    }
+
     /** Tells the other voters that Ratis is up here, and where. */
     public void greetOthers() {
         others().forEach(this::greet);
@@ -125,12 +144,15 @@ public final class VoterMeetings {
             return;
         }
         Optional<Founding> agreed = FoundingRules.decide(self, new TreeSet<>(listed.keySet()), answers);
-        if (agreed.isPresent()) {
+        if (agreed.isPresent() && !agreed.get().includes(self)) {
+            adopting = true;
+            listener.foundedWithAnotherDisk();
+        } else if (agreed.isPresent()) {
             LOG.info(
                     "Node {} is a founder of cluster {}",
                     self.nodeId(),
                     IdText.of(agreed.get().clusterId()));
-            adopt(agreed.get().with(self));
+            adopt(agreed.get().keptBy(self, false));
         } else if (roundOver) {
             sayWaiting(answers.keySet());
             loop.after(FOUNDING_ROUND_MILLIS, this::found);
@@ -155,7 +177,8 @@ public final class VoterMeetings {
     private void greet(int nodeId) {
         meet(
                 nodeId,
-                answer -> answer.map(meeting -> Founding.decodeVoter(meeting.getVoter()))
+                answer -> answer.filter(Meeting::hasFounding)
+                        .map(meeting -> Founding.decodeVoter(meeting.getVoter()))
                         .ifPresentOrElse(
                                 voter -> {
                                     if (!requireNonNull(founding).founders().contains(voter)) {
@@ -166,7 +189,10 @@ public final class VoterMeetings {
     }
 
     private void learn(Voter voter) {
-        if (founding == null || !founding.includes(voter)) {
+        if (founding == null
+                || stopped
+                || voter.nodeId() == self.nodeId()
+                || founding.founder(voter.nodeId()).isEmpty()) {
             return;
         }
         Founding updated = founding.with(voter);
@@ -175,7 +201,7 @@ public final class VoterMeetings {
             loop.onDisk(
                     () -> updated.write(quorumFolder(folder)),
                     () -> LOG.info(
-                            "Voter {} has moved its Ratis listener to {}",
+                            "Voter {} has a new disk or address, and its Ratis listener is at {}",
                             voter.nodeId(),
                             UserText.quote(voter.raftEndpoint().toString())));
         }
@@ -183,6 +209,9 @@ public final class VoterMeetings {
     }
 
     private void meet(int nodeId, Consumer<Optional<Meeting>> then) {
+        if (stopped) {
+            return;
+        }
         Endpoint endpoint = requireNonNull(listed.get(nodeId));
         loop.when(
                 dialer.ask(endpoint, peer.helloTo(nodeId).setMeeting(meeting()).build()),

@@ -9,22 +9,27 @@ import io.tideline.broker.replication.FollowerAcceptor;
 import io.tideline.broker.replication.LeaderDialer;
 import io.tideline.log.replication.IsrChange;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.log.replication.Replicas;
+import io.tideline.log.replication.Report;
 import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.ToLeader;
 import io.tideline.log.replication.Upstream;
 import io.tideline.log.store.LogStore;
 import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
-import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +46,10 @@ public final class Partitions implements ImageListener {
     private final Replicas replicas;
     private final CompletableFuture<ControlPlane> control;
     private final CompletableFuture<NodeInfo> registered = new CompletableFuture<>();
+
+    /** Leaderships of this node that followers have said are over, until the image says so too. */
+    private final Map<PartitionId, ToLeader.Superseded> successors = new ConcurrentHashMap<>();
+
     private volatile @Nullable ClusterImage image;
     /** Ahead of {@link #image} while a change is being applied, when requests that it ends are told where to go. */
     private @Nullable ClusterImage newest;
@@ -49,17 +58,18 @@ public final class Partitions implements ImageListener {
 
     /** {@code control} is a future because the control plane cannot start before it has this to report to. */
     public Partitions(
-            int nodeId,
+            ReplicaConfig config,
             GuardedLoop loop,
             LogStore store,
             CompletableFuture<ControlPlane> control,
-            Duration replicaLagLimit,
             MeterRegistry meters) {
-        this.nodeId = nodeId;
+        this.nodeId = config.nodeId();
         this.loop = loop;
         this.store = store;
         this.control = control;
-        this.replicas = new Replicas(nodeId, store, new Cluster(), replicaLagLimit, meters);
+        this.replicas = new Replicas(config, store, new Cluster(), meters);
+        loop.execute(replicas::start);
+        loop.execute(this::tick);
     }
 
     public GuardedLoop loop() {
@@ -96,16 +106,25 @@ public final class Partitions implements ImageListener {
         if (partition == null) {
             return new Lookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
         }
-        if (clientsLeaderEpoch > partition.leaderEpoch()) {
+        Leadership now = leadership(known, id, partition);
+        if (clientsLeaderEpoch > now.epoch()) {
             return new Lookup.NotLed(ErrorCode.UNKNOWN_LEADER_EPOCH, null);
         }
-        boolean clientIsBehind = clientsLeaderEpoch >= 0 && clientsLeaderEpoch < partition.leaderEpoch();
+        boolean clientIsBehind = clientsLeaderEpoch >= 0 && clientsLeaderEpoch < now.epoch();
         return new Lookup.NotLed(
                 clientIsBehind ? ErrorCode.FENCED_LEADER_EPOCH : ErrorCode.NOT_LEADER_OR_FOLLOWER,
-                known.node(partition.leader())
-                        .filter(node -> !node.fenced())
-                        .map(node -> new Lookup.Redirect(node, partition.leaderEpoch()))
-                        .orElse(null));
+                now.leader().map(node -> new Lookup.Redirect(node, now.epoch())).orElse(null));
+    }
+
+    /** For any thread. A node that is cut off from the controller may know better than its image. */
+    public Leadership leadership(ClusterImage known, PartitionId id, Partition partition) {
+        ToLeader.Superseded news = successors.get(id);
+        if (news != null && news.leaderEpoch() > partition.leaderEpoch()) {
+            return new Leadership(known.node(news.leader()).filter(node -> !node.fenced()), news.leaderEpoch());
+        }
+        return new Leadership(
+                known.node(partition.leader()).filter(node -> known.isLive(node.id(), partition.leaderNodeEpoch())),
+                partition.leaderEpoch());
     }
 
     /** For the loop alone. */
@@ -121,8 +140,14 @@ public final class Partitions implements ImageListener {
         loop.execute(() -> {
             if (!stopped) {
                 newest = change.image();
-                Assignments.apply(change, nodeId, myNodeEpoch, replicas);
+                Translation.apply(change, nodeId, myNodeEpoch, replicas);
                 image = change.image();
+                successors
+                        .values()
+                        .removeIf(news -> change.image()
+                                .partition(news.partition())
+                                .filter(now -> now.leaderEpoch() < news.leaderEpoch())
+                                .isEmpty());
                 if (myNodeEpoch.isPresent()) {
                     registered.complete(change.image().node(nodeId).orElseThrow());
                 }
@@ -143,6 +168,13 @@ public final class Partitions implements ImageListener {
         return checkpointed;
     }
 
+    private void tick() {
+        if (!stopped) {
+            replicas.tick();
+            loop.schedule(this::tick, Replicas.TICK_MILLIS);
+        }
+    }
+
     private final class Cluster implements Surroundings {
         @Override
         public void execute(Runnable task) {
@@ -156,15 +188,21 @@ public final class Partitions implements ImageListener {
 
         @Override
         public void propose(long ownNodeEpoch, List<IsrChange> changes) {
-            List<IsrProposal> proposals = changes.stream()
-                    .map(change -> new IsrProposal(
-                            change.partition(),
-                            change.leaderEpoch(),
-                            change.version(),
-                            change.isr(),
-                            change.joinedAtNodeEpoch()))
-                    .toList();
+            List<IsrProposal> proposals =
+                    changes.stream().map(Translation::proposalOf).toList();
             control.thenAccept(plane -> plane.proposeIsr(ownNodeEpoch, proposals));
+        }
+
+        @Override
+        public void report(long ownNodeEpoch, List<Report> reports) {
+            List<ReplicaReport> translated =
+                    reports.stream().map(Translation::reportOf).toList();
+            control.thenAccept(plane -> plane.report(ownNodeEpoch, translated));
+        }
+
+        @Override
+        public void onSuperseded(ToLeader.Superseded news) {
+            successors.put(news.partition(), news);
         }
 
         @Override

@@ -2,11 +2,14 @@ package io.tideline.broker.partition;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.tideline.broker.Machine;
 import io.tideline.broker.StartupException;
+import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
-import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.LocalDisk;
+import io.tideline.log.disk.ReservingDisk;
+import io.tideline.log.store.LastRun;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
@@ -31,8 +34,18 @@ public final class Storage implements AutoCloseable {
         this.store = store;
     }
 
+    /** On a full disk, frees enough of the reserve for a node to start. */
+    public static void makeRoom(Path folder) {
+        try {
+            new ReservingDisk(LocalDisk.plain(), folder, StoreConfig.DEFAULT.reserveBytes()).makeRoom();
+        } catch (IOException failure) {
+            throw new StartupException("Cannot make room in " + folder + ": " + failure.getMessage() + ".", failure);
+        }
+    }
+
     /** Recovers the logs in a data folder. Blocks. */
-    public static Storage open(Path folder, GuardedLoop loop, MeterRegistry meters) {
+    public static Storage open(DataFolder dataFolder, Machine machine, GuardedLoop loop, MeterRegistry meters) {
+        Path folder = dataFolder.path();
         int laneCount = Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
         List<ExecutorService> threads = new ArrayList<>();
         threads.add(newThread("tideline-journal"));
@@ -45,17 +58,14 @@ public final class Storage implements AutoCloseable {
             return new Storage(
                     threads,
                     new LogStore(
-                            LocalDisk.holding(folder),
+                            machine.disk(LocalDisk.holding(folder)),
                             folder,
+                            new FolderHistory(dataFolder),
                             StoreConfig.DEFAULT,
                             storeThreads,
                             Transport.ALLOCATOR,
                             new SecureRandom(),
                             meters));
-        } catch (DamageException damage) {
-            throw new StartupException(
-                    "The data folder is damaged, and starting from it could lose records: " + damage.getMessage() + ".",
-                    damage);
         } catch (IOException failure) {
             throw new StartupException(
                     "Cannot open the logs in " + folder + ": " + failure.getMessage() + ".", failure);
@@ -82,5 +92,17 @@ public final class Storage implements AutoCloseable {
     /** Its queue needs no bound of its own: the tail bounds the writes in it, and connections the reads. */
     private static ExecutorService newThread(String name) {
         return Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true));
+    }
+
+    private record FolderHistory(DataFolder folder) implements LastRun {
+        @Override
+        public Ending ending() {
+            return Translation.endingOf(folder.provenance().condition());
+        }
+
+        @Override
+        public void onLoss() throws IOException {
+            folder.markLost();
+        }
     }
 }

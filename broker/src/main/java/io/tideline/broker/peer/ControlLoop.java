@@ -5,6 +5,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.tideline.broker.network.Transport;
+import io.tideline.metadata.liveness.StallClock;
 import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,6 +18,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -32,6 +34,7 @@ public final class ControlLoop implements AutoCloseable {
     private final ExecutorService disk;
     private final ExecutorService resolver;
     private final Consumer<Throwable> fatal;
+    private final AtomicLong diskSteps = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
 
     /** Work that waits for the disk. */
@@ -81,12 +84,20 @@ public final class ControlLoop implements AutoCloseable {
     public void onDisk(DiskTask task, Runnable done) {
         disk.execute(() -> run(() -> {
             try {
+                diskSteps.incrementAndGet();
                 task.run();
+                diskSteps.incrementAndGet();
             } catch (IOException cause) {
                 throw new UncheckedIOException(cause);
             }
             execute(done);
         }));
+    }
+
+    /** How the work given to {@link #onDisk} is getting on, as a {@link StallClock} takes it. */
+    public long diskProgress() {
+        long steps = diskSteps.get();
+        return steps % 2 == 0 ? StallClock.IDLE : steps;
     }
 
     public void fail(Throwable cause) {

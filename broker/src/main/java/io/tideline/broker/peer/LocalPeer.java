@@ -1,7 +1,9 @@
 package io.tideline.broker.peer;
 
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.metadata.quorum.Environment;
 import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.Endpoint;
 import java.util.UUID;
 
 /** Who this process says it is in a handshake, and whom it agrees to talk to. Safe for any thread. */
@@ -11,9 +13,10 @@ public final class LocalPeer {
 
     private final int nodeId;
     private final DataFolder folder;
-    private final UUID incarnation = UUID.randomUUID();
+    private final Environment environment;
 
-    public LocalPeer(int nodeId, DataFolder folder) {
+    public LocalPeer(int nodeId, DataFolder folder, Environment environment) {
+        this.environment = environment;
         this.nodeId = nodeId;
         this.folder = folder;
     }
@@ -24,7 +27,7 @@ public final class LocalPeer {
 
     /** Tells this process from every other that has been, or will be, this node. */
     public UUID incarnation() {
-        return incarnation;
+        return folder.incarnation();
     }
 
     /** A greeting that lacks only its purpose. */
@@ -34,7 +37,7 @@ public final class LocalPeer {
                 .setMaxVersion(MAX_VERSION)
                 .setClusterId(clusterId())
                 .setNodeId(nodeId)
-                .setIncarnation(Ids.encode(incarnation))
+                .setIncarnation(Ids.encode(incarnation()))
                 .setToNodeId(otherNodeId);
     }
 
@@ -44,8 +47,12 @@ public final class LocalPeer {
                 .setVersion(Math.min(hello.getMaxVersion(), MAX_VERSION))
                 .setClusterId(clusterId())
                 .setNodeId(nodeId)
-                .setIncarnation(Ids.encode(incarnation))
+                .setIncarnation(Ids.encode(incarnation()))
                 .setRejection(rejectionOf(hello));
+    }
+
+    Endpoint route(Endpoint listener) {
+        return environment.route(listener);
     }
 
     private Rejection rejectionOf(Hello hello) {
@@ -59,7 +66,7 @@ public final class LocalPeer {
             return Rejection.REJECTION_OTHER_CLUSTER;
         }
         boolean otherProcess = hello.hasReplication()
-                && !Ids.decode(hello.getReplication().getLeaderIncarnation()).equals(incarnation);
+                && !Ids.decode(hello.getReplication().getLeaderIncarnation()).equals(incarnation());
         return hello.getToNodeId() != nodeId || otherProcess
                 ? Rejection.REJECTION_OTHER_NODE
                 : Rejection.REJECTION_NONE;

@@ -95,7 +95,7 @@ public final class PeerDialer {
     }
 
     private void start(EventLoop channelLoop, Endpoint endpoint, Hello hello, CompletableFuture<Answer> answered) {
-        resolve(endpoint)
+        resolve(self.route(endpoint))
                 .thenAcceptAsync(address -> connect(channelLoop, address, hello, answered), channelLoop)
                 .whenCompleteAsync(
                         (connecting, failure) -> {

@@ -34,6 +34,6 @@ final class ChannelLink<M> implements Link<M> {
 
     @Override
     public void close() {
-        channel.close();
+        channel.flush().close();
     }
 }

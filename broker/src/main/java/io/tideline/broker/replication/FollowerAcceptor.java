@@ -21,12 +21,12 @@ public final class FollowerAcceptor implements ReplicationAcceptor {
     public void accept(Channel channel, int followerId, long followerNodeEpoch) {
         loop.runHere(() -> {
             Feed feed = replicas.accept(
-                    followerId, followerNodeEpoch, new ChannelLink<>(channel, ReplicationCodec::encode));
+                    followerId, followerNodeEpoch, new ChannelLink<>(channel, ReplicationCodec::encodeToFollower));
             channel.pipeline()
                     .addLast(new Receiver(
                             loop,
                             followerId,
-                            new FrameReader(channel.alloc(), ReplicationCodec.MAX_HEADER_BYTES),
+                            new FrameReader(channel.alloc(), ReplicationCodec.MAX_FRAME_BYTES),
                             frame -> feed.receive(ReplicationCodec.decodeToLeader(frame)),
                             feed::close));
         });

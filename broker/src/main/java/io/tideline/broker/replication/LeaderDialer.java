@@ -16,9 +16,6 @@ import org.slf4j.LoggerFactory;
 public final class LeaderDialer implements Surroundings.Dialing {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderDialer.class);
 
-    /** A batch fits in a client's request, and no node takes a larger request than 100 MiB. */
-    private static final int MAX_FRAME_BYTES = (100 << 20) + ReplicationCodec.MAX_HEADER_BYTES;
-
     private static final long FIRST_PAUSE_MILLIS = 20;
     private static final long LONGEST_PAUSE_MILLIS = 1_000;
 
@@ -50,7 +47,7 @@ public final class LeaderDialer implements Surroundings.Dialing {
     public void stop() {
         stopped = true;
         if (channel != null) {
-            channel.close();
+            channel.flush().close();
         }
     }
 
@@ -82,10 +79,10 @@ public final class LeaderDialer implements Surroundings.Dialing {
                 .addLast(new Receiver(
                         loop,
                         leaderNode,
-                        new FrameReader(connected.alloc(), MAX_FRAME_BYTES),
+                        new FrameReader(connected.alloc(), ReplicationCodec.MAX_FRAME_BYTES),
                         frame -> upstream.receive(ReplicationCodec.decodeToFollower(frame)),
                         () -> onClosed(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - connectedNanos))));
-        upstream.onConnected(new ChannelLink<>(connected, ReplicationCodec::encode));
+        upstream.onConnected(new ChannelLink<>(connected, ReplicationCodec::encodeToLeader));
     }
 
     private void onClosed(long lastedMillis) {

@@ -2,6 +2,7 @@ package io.tideline.broker.replication;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.state.EpochEnd;
@@ -15,7 +16,10 @@ import java.util.UUID;
  * follow their header as they are, and are neither copied nor parsed here.
  */
 final class ReplicationCodec {
-    static final int MAX_HEADER_BYTES = 64;
+    private static final int MAX_HEADER_BYTES = 64;
+
+    /** A batch fits in a client's request, and no node takes a larger request than 100 MiB. */
+    static final int MAX_FRAME_BYTES = (100 << 20) + MAX_HEADER_BYTES;
 
     private static final byte SUBSCRIBE = 1;
     private static final byte DURABLE = 2;
@@ -23,10 +27,17 @@ final class ReplicationCodec {
     private static final byte BATCHES = 4;
     private static final byte DIVERGED = 5;
     private static final byte PING = 6;
+    private static final byte SPACE = 7;
+    private static final byte SUPERSEDED = 8;
+    private static final byte WANTED = 9;
+    private static final byte COPY = 10;
 
     private ReplicationCodec() {}
 
-    static List<ByteBuf> encode(ToLeader message, ByteBufAllocator allocator) {
+    static List<ByteBuf> encodeToLeader(ToLeader message, ByteBufAllocator allocator) {
+        if (message instanceof Repair repair) {
+            return encode(repair, allocator);
+        }
         ByteBuf out = startFrame(allocator);
         if (message instanceof ToLeader.Subscribe subscribe) {
             address(out, SUBSCRIBE, subscribe.partition(), subscribe.leaderEpoch())
@@ -37,18 +48,26 @@ final class ReplicationCodec {
             address(out, DURABLE, durable.partition(), durable.leaderEpoch()).writeLong(durable.offset());
         } else if (message instanceof ToLeader.Grant grant) {
             out.writeByte(GRANT).writeInt(grant.bytes());
+        } else if (message instanceof ToLeader.Space space) {
+            out.writeByte(SPACE).writeBoolean(space.full());
+        } else if (message instanceof ToLeader.Superseded news) {
+            address(out, SUPERSEDED, news.partition(), news.leaderEpoch()).writeInt(news.leader());
         }
         return List.of(endFrame(out, 0));
     }
 
-    static List<ByteBuf> encode(ToFollower message, ByteBufAllocator allocator) {
+    static List<ByteBuf> encodeToFollower(ToFollower message, ByteBufAllocator allocator) {
+        if (message instanceof Repair repair) {
+            return encode(repair, allocator);
+        }
         ByteBuf out = startFrame(allocator);
         if (message instanceof ToFollower.Batches batches) {
             address(out, BATCHES, batches.partition(), batches.leaderEpoch()).writeLong(batches.highWatermark());
             return List.of(endFrame(out, batches.bytes().readableBytes()), batches.bytes());
         }
-        EpochEnd nearest = ((ToFollower.Diverged) message).nearest();
-        address(out, DIVERGED, message.partition(), message.leaderEpoch())
+        ToFollower.Diverged diverged = (ToFollower.Diverged) message;
+        EpochEnd nearest = diverged.nearest();
+        address(out, DIVERGED, diverged.partition(), diverged.leaderEpoch())
                 .writeInt(nearest.epoch())
                 .writeLong(nearest.endOffset());
         return List.of(endFrame(out, 0));
@@ -71,7 +90,9 @@ final class ReplicationCodec {
                     new ToLeader.Subscribe(partition(in), in.readInt(), in.readLong(), offset(in), in.readInt());
                 case DURABLE -> new ToLeader.Durable(partition(in), in.readInt(), offset(in));
                 case GRANT -> new ToLeader.Grant(in.readInt());
-                default -> throw new MalformedException("a follower sends no message of type " + type);
+                case SPACE -> new ToLeader.Space(in.readBoolean());
+                case SUPERSEDED -> new ToLeader.Superseded(partition(in), in.readInt(), in.readInt());
+                default -> decodeRepair(type, in);
             };
         } catch (IndexOutOfBoundsException cutShort) {
             throw new MalformedException("a message is cut short", cutShort);
@@ -86,11 +107,28 @@ final class ReplicationCodec {
                 case BATCHES -> new ToFollower.Batches(partition(in), in.readInt(), offset(in), in.slice());
                 case DIVERGED ->
                     new ToFollower.Diverged(partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)));
-                default -> throw new MalformedException("a leader sends no message of type " + type);
+                default -> decodeRepair(type, in);
             };
         } catch (IndexOutOfBoundsException cutShort) {
             throw new MalformedException("a message is cut short", cutShort);
         }
+    }
+
+    private static List<ByteBuf> encode(Repair message, ByteBufAllocator allocator) {
+        ByteBuf out = address(
+                        startFrame(allocator), message instanceof Repair.Copy ? COPY : WANTED, message.partition())
+                .writeLong(message.offset());
+        return message instanceof Repair.Copy copy
+                ? List.of(endFrame(out, copy.bytes().readableBytes()), copy.bytes())
+                : List.of(endFrame(out, 0));
+    }
+
+    private static Repair decodeRepair(byte type, ByteBuf in) {
+        return switch (type) {
+            case WANTED -> new Repair.Wanted(partition(in), offset(in));
+            case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
+            default -> throw new MalformedException("no message of type " + type + " goes this way");
+        };
     }
 
     private static ByteBuf startFrame(ByteBufAllocator allocator) {
@@ -102,11 +140,14 @@ final class ReplicationCodec {
     }
 
     private static ByteBuf address(ByteBuf out, byte type, PartitionId partition, int leaderEpoch) {
+        return address(out, type, partition).writeInt(leaderEpoch);
+    }
+
+    private static ByteBuf address(ByteBuf out, byte type, PartitionId partition) {
         return out.writeByte(type)
                 .writeLong(partition.topicId().getMostSignificantBits())
                 .writeLong(partition.topicId().getLeastSignificantBits())
-                .writeInt(partition.index())
-                .writeInt(leaderEpoch);
+                .writeInt(partition.index());
     }
 
     private static PartitionId partition(ByteBuf in) {

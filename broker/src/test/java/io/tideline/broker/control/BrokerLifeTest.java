@@ -10,6 +10,7 @@ import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicLimits;
@@ -64,7 +65,8 @@ class BrokerLifeTest {
                 .deleteTopics(List.of(), List.of(orders.id()), TestCluster.PATIENCE)
                 .join();
 
-        assertThat(node.epochs.get(0).orElse(0)).isGreaterThan(earlierEpoch).isEqualTo(node.folder.lastNodeEpoch());
+        assertThat(node.epochs.get(0).orElse(0)).isGreaterThan(earlierEpoch);
+        assertThat(node.folder.provenance().incarnations()).containsExactly(node.folder.incarnation());
         assertThat(node.changes.get(0).image().topic("old")).isPresent();
         assertThat(node.changes).extracting(ImageChange::whole).containsExactly(true, false, false);
         assertThat(node.changes.get(2).partitions())
@@ -166,7 +168,7 @@ class BrokerLifeTest {
         OptionalLong epoch = cluster.node(2).epoch();
 
         cluster.launch(2, root.resolve("other"), TestCluster.freeEndpoint())
-                .assertStops("already registered with another data folder");
+                .assertStops("already running on another data folder");
 
         cluster.node(2).create("orders", 1);
         assertThat(cluster.node(2).epochs).containsOnly(epoch);
@@ -199,6 +201,20 @@ class BrokerLifeTest {
             assertCannotListen(three, three.peerEndpoint(1), "'peer.listener'");
             assertCannotListen(three, three.raftEndpoint(1), "'raft.listener'");
         }
+    }
+
+    @Test
+    void nodeWhoseDiskStallsIsFencedAndStaysOutUntilItMoves() {
+        cluster.start(1, 2);
+        TestNode sick = cluster.node(2);
+        sick.diskProgress = 7;
+        eventually().until(() -> sick.epoch().isEmpty());
+        cluster.node(1).create("orders", 1);
+        assertThat(cluster.node(1).image().isLive(2)).isFalse();
+
+        sick.diskProgress = StallClock.IDLE;
+        cluster.awaitSettled();
+        assertThat(sick.image().node(2).orElseThrow().steady()).isFalse();
     }
 
     private static void assertCannotListen(TestCluster cluster, Endpoint taken, String setting) throws IOException {

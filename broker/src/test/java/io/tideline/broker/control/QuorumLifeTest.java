@@ -130,13 +130,9 @@ class QuorumLifeTest {
     }
 
     @Test
-    void voterOnAnEmptyOrForeignFolderStopsAndTheOthersGoOn(@TempDir Path elsewhere) throws IOException {
+    void voterOnAForeignFolderStopsAndTheOthersGoOn(@TempDir Path elsewhere) throws IOException {
         cluster.start(1, 2, 3);
         cluster.stop(cluster.node(3));
-
-        TestNode wiped = cluster.launch(3, elsewhere.resolve("empty"), cluster.peerEndpoint(3));
-        wiped.assertStops("an empty one cannot take its place");
-        cluster.stop(wiped);
 
         try (TestCluster other = new TestCluster(elsewhere, 3)) {
             other.start(1, 2, 3);

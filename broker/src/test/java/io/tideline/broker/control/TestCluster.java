@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.netty.channel.EventLoopGroup;
+import io.tideline.broker.Machine;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.TopicDefaults;
@@ -89,7 +90,13 @@ final class TestCluster implements AutoCloseable {
         Map<Integer, Endpoint> listed = new HashMap<>();
         IntStream.rangeClosed(1, voters).forEach(voter -> listed.put(voter, peerEndpoint(voter)));
         ControlConfig config = new ControlConfig(
-                id, new Endpoint("127.0.0.1", 9000 + id), peerEndpoint, raftEndpoint(id), listed, DEFAULTS);
+                id,
+                new Endpoint("127.0.0.1", 9000 + id),
+                peerEndpoint,
+                raftEndpoint(id),
+                listed,
+                DEFAULTS,
+                Machine.REAL);
         TestNode node = new TestNode(config, folder, replicationLoops.next());
         running.add(node);
         return node;

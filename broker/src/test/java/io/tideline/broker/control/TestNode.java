@@ -12,6 +12,7 @@ import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import java.nio.file.Path;
@@ -36,13 +37,20 @@ final class TestNode implements ImageListener, ReplicationAcceptor, AutoCloseabl
     /** What the listener waits for on the control loop, which freezes the node. */
     volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
 
+    volatile long diskProgress = StallClock.IDLE;
+
     volatile ReplicationAcceptor acceptor = (channel, follower, epoch) -> channel.close();
 
     TestNode(ControlConfig config, Path path, EventLoop replicationLoop) {
         id = config.nodeId();
         folder = DataFolder.open(path, id);
         try {
-            control = ControlPlane.start(config, folder, replicationLoop, this, this, meters, fatal::complete);
+            control = ControlPlane.start(
+                    config,
+                    folder,
+                    new DataPlane(replicationLoop, this, this, () -> diskProgress),
+                    meters,
+                    fatal::complete);
         } catch (StartupException refused) {
             folder.close();
             throw refused;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.controller.Provenance;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -25,14 +26,15 @@ class DataFolderTest {
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             diskId = folder.diskId();
             folder.joinCluster("ours");
-            folder.advance(17, 40);
+            folder.markInUse(40);
         }
 
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             assertThat(folder.diskId()).isEqualTo(diskId);
             assertThat(folder.clusterId()).contains("ours");
-            assertThat(folder.lastNodeEpoch()).isEqualTo(17);
-            assertThat(folder.lastImageVersion()).isEqualTo(40);
+            assertThat(folder.provenance().incarnations()).hasSize(2).endsWith(folder.incarnation());
+            assertThat(folder.provenance().condition()).isEqualTo(Provenance.Condition.UNCLEAN);
+            assertThat(folder.provenance().lastImageVersion()).isEqualTo(40);
         }
     }
 

@@ -41,9 +41,9 @@ class FoundingRulesTest {
     void wipedVoterDoesNotTakeItsOldSeat() {
         Voter wiped = new Voter(3, new UUID(9, 9), voter(3).raftEndpoint());
 
-        assertThatThrownBy(() -> FoundingRules.decide(wiped, LISTED, Map.of(1, founded(1), 2, empty(2))))
-                .isInstanceOf(StartupException.class)
-                .hasMessageContaining("with another data folder");
+        assertThat(FoundingRules.decide(wiped, LISTED, Map.of(1, founded(1), 2, empty(2))))
+                .contains(FIRST);
+        assertThat(FIRST.includes(wiped)).isFalse();
     }
 
     @Test

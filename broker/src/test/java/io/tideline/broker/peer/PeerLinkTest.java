@@ -13,6 +13,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.tideline.broker.Machine;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
@@ -56,9 +57,9 @@ class PeerLinkTest {
     void listenAsNodeOne(@TempDir Path root) throws IOException {
         leaderFolder = DataFolder.open(root.resolve("1"), 1);
         leaderFolder.joinCluster("ours");
-        leader = new LocalPeer(1, leaderFolder);
+        leader = new LocalPeer(1, leaderFolder, Machine.REAL);
         followerFolder = DataFolder.open(root.resolve("2"), 2);
-        follower = new LocalPeer(2, followerFolder);
+        follower = new LocalPeer(2, followerFolder, Machine.REAL);
         try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
             endpoint = new Endpoint(LOOPBACK.getHostAddress(), free.getLocalPort());
         }
@@ -161,7 +162,7 @@ class PeerLinkTest {
     }
 
     private CompletableFuture<Channel> dialReplication(UUID incarnation) {
-        NodeInfo node = new NodeInfo(1, 1, false, incarnation, leaderFolder.diskId(), endpoint, endpoint);
+        NodeInfo node = new NodeInfo(1, 1, false, incarnation, endpoint, endpoint, 0, true);
         return new PeerDialer(loop, follower).dialReplication(replicationLoop, node, 7);
     }
 

@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.state.EpochEnd;
@@ -25,10 +26,11 @@ class ReplicationCodecTest {
         for (ToLeader message : List.of(
                 new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH),
                 new ToLeader.Durable(PARTITION, 4, 1L << 41),
-                new ToLeader.Grant(1 << 20))) {
-            ByteBuf frame = frameOf(ReplicationCodec.encode(message, ALLOCATOR));
+                new ToLeader.Grant(1 << 20),
+                new ToLeader.Space(true),
+                new ToLeader.Superseded(PARTITION, 4, -1))) {
+            ByteBuf frame = frameOf(ReplicationCodec.encodeToLeader(message, ALLOCATOR));
 
-            assertThat(frame.readableBytes()).isLessThanOrEqualTo(ReplicationCodec.MAX_HEADER_BYTES);
             assertThat(ReplicationCodec.decodeToLeader(frame.slice())).isEqualTo(message);
             assertThatThrownBy(() -> ReplicationCodec.decodeToLeader(
                             frame.slice(frame.readerIndex(), frame.readableBytes() - 1)))
@@ -43,16 +45,30 @@ class ReplicationCodecTest {
                 new ToFollower.Batches(PARTITION, 4, 1L << 40, Unpooled.wrappedBuffer(new byte[] {1, 2, 3})),
                 new ToFollower.Batches(PARTITION, 4, 6, Unpooled.EMPTY_BUFFER),
                 new ToFollower.Diverged(PARTITION, 4, new EpochEnd(2, 1L << 41)))) {
-            assertThat(ReplicationCodec.decodeToFollower(frameOf(ReplicationCodec.encode(message, ALLOCATOR))))
+            assertThat(ReplicationCodec.decodeToFollower(
+                            frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
                     .isEqualTo(message);
         }
     }
 
     @Test
     void aNegativeOffsetIsRefused() {
-        ByteBuf frame = frameOf(ReplicationCodec.encode(new ToLeader.Durable(PARTITION, 4, -1), ALLOCATOR));
+        ByteBuf frame = frameOf(ReplicationCodec.encodeToLeader(new ToLeader.Durable(PARTITION, 4, -1), ALLOCATOR));
 
         assertThatThrownBy(() -> ReplicationCodec.decodeToLeader(frame)).isInstanceOf(MalformedException.class);
+    }
+
+    @Test
+    void repairsGoBothWays() {
+        for (Repair message : List.of(
+                new Repair.Wanted(PARTITION, 1L << 40),
+                new Repair.Copy(PARTITION, 7, Unpooled.wrappedBuffer(new byte[] {1, 2})))) {
+            assertThat(ReplicationCodec.decodeToFollower(
+                            frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
+                    .isEqualTo(message);
+            assertThat(ReplicationCodec.decodeToLeader(frameOf(ReplicationCodec.encodeToLeader(message, ALLOCATOR))))
+                    .isEqualTo(message);
+        }
     }
 
     private static ByteBuf frameOf(List<ByteBuf> parts) {

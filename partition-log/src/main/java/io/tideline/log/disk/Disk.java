@@ -26,9 +26,22 @@ public interface Disk {
 
     void syncFolder(Path folder) throws IOException;
 
-    /** Renames atomically, over any file at {@code to}. */
+    /** Renames a file or a folder atomically, over any file at {@code to}. */
     void rename(Path from, Path to) throws IOException;
 
     /** Deletes a file or an empty folder, if it is there. */
     void delete(Path path) throws IOException;
+
+    /** How much more can be written to the file system that holds a folder. */
+    long usableBytes(Path folder) throws IOException;
+
+    /** A file's size; 0 if there is no such file. */
+    default long sizeOf(Path path) throws IOException {
+        if (!exists(path)) {
+            return 0;
+        }
+        try (DiskFile file = open(path, Access.READ)) {
+            return file.size();
+        }
+    }
 }

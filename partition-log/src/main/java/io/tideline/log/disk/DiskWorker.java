@@ -35,8 +35,10 @@ public final class DiskWorker {
     private final Executor thread;
     private final Executor loop;
     private final Fuse fuse;
+    private final DiskProgress progress;
 
-    public DiskWorker(Executor thread, Executor loop, Fuse fuse) {
+    public DiskWorker(Executor thread, Executor loop, Fuse fuse, DiskProgress progress) {
+        this.progress = progress;
         this.thread = thread;
         this.loop = loop;
         this.fuse = fuse;
@@ -47,6 +49,46 @@ public final class DiskWorker {
      * write, and a second sync would then succeed without them.
      */
     public <T> void require(Task<T> task, Consumer<T> then) {
+        submit(
+                () -> {
+                    T result = task.run();
+                    progress.step();
+                    return result;
+                },
+                then);
+    }
+
+    public void require(Action action, Runnable then) {
+        require(
+                () -> {
+                    action.run();
+                    return then;
+                },
+                Runnable::run);
+    }
+
+    /** Runs work such as a read, whose failure concerns only the one who asked. */
+    public <T> void attempt(Task<T> task, Consumer<T> then, Consumer<IOException> otherwise) {
+        this.<Runnable>submit(
+                () -> {
+                    try {
+                        T result = task.run();
+                        return () -> then.accept(result);
+                    } catch (IOException failure) {
+                        return () -> otherwise.accept(failure);
+                    } catch (OutOfMemoryError noBuffer) {
+                        return () -> otherwise.accept(new IOException("there is no memory to read into", noBuffer));
+                    }
+                },
+                Runnable::run);
+    }
+
+    /** For a long task to show that it is getting on. */
+    public void step() {
+        progress.step();
+    }
+
+    private <T> void submit(Task<T> task, Consumer<T> then) {
         thread.execute(() -> {
             if (fuse.blown.get()) {
                 return;
@@ -60,30 +102,5 @@ public final class DiskWorker {
                 }
             }
         });
-    }
-
-    public void require(Action action, Runnable then) {
-        require(
-                () -> {
-                    action.run();
-                    return then;
-                },
-                Runnable::run);
-    }
-
-    /** Runs a read, whose failure concerns only the one who asked. */
-    public <T> void attempt(Task<T> task, Consumer<T> then, Consumer<IOException> otherwise) {
-        this.<Runnable>require(
-                () -> {
-                    try {
-                        T result = task.run();
-                        return () -> then.accept(result);
-                    } catch (IOException failure) {
-                        return () -> otherwise.accept(failure);
-                    } catch (OutOfMemoryError noBuffer) {
-                        return () -> otherwise.accept(new IOException("there is no memory to read into", noBuffer));
-                    }
-                },
-                Runnable::run);
     }
 }

@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.sun.nio.file.ExtendedOpenOption;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -27,6 +26,11 @@ public final class LocalDisk implements Disk {
 
     private LocalDisk(boolean direct) {
         this.direct = direct;
+    }
+
+    /** Any file system, without direct I/O. */
+    public static LocalDisk plain() {
+        return new LocalDisk(false);
     }
 
     /** The file system that holds {@code folder}, with direct I/O if it has that. */
@@ -63,7 +67,7 @@ public final class LocalDisk implements Disk {
 
     @Override
     public List<Path> list(Path folder) throws IOException {
-        if (!exists(folder)) {
+        if (!Files.isDirectory(folder)) {
             return List.of();
         }
         try (Stream<Path> entries = Files.list(folder)) {
@@ -93,6 +97,11 @@ public final class LocalDisk implements Disk {
         Files.deleteIfExists(path);
     }
 
+    @Override
+    public long usableBytes(Path folder) {
+        return folder.toFile().getUsableSpace();
+    }
+
     private record LocalFile(Path path, FileChannel channel) implements DiskFile {
         @Override
         public long size() throws IOException {
@@ -102,9 +111,14 @@ public final class LocalDisk implements Disk {
         @Override
         public void read(ByteBuffer into, long position) throws IOException {
             for (long at = position; into.hasRemaining(); ) {
-                int read = channel.read(into, at);
+                int read;
+                try {
+                    read = channel.read(into, at);
+                } catch (IOException unreadable) {
+                    throw new DamageException(path, "cannot be read at byte " + at, unreadable);
+                }
                 if (read < 0) {
-                    throw new EOFException(path + " ends before byte " + at);
+                    throw new DamageException(path, "ends before byte " + at);
                 }
                 at += read;
             }

@@ -3,6 +3,7 @@ package io.tideline.log.journal;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.protocol.Invariant;
 import java.util.ArrayDeque;
@@ -41,6 +42,7 @@ public final class Journal {
     private final DiskWorker worker;
     private final Executor loop;
     private final Listener listener;
+    private final DiskProgress progress;
     private final MeterRegistry meters;
     private final Timer syncTime;
     private final Counter bytesWritten;
@@ -57,6 +59,7 @@ public final class Journal {
             DiskWorker worker,
             Executor loop,
             Listener listener,
+            DiskProgress progress,
             MeterRegistry meters) {
         this.file = file;
         this.end = start;
@@ -64,6 +67,7 @@ public final class Journal {
         this.worker = worker;
         this.loop = loop;
         this.listener = listener;
+        this.progress = progress;
         this.meters = meters;
         this.syncTime = meters.timer("tideline.journal.sync");
         this.bytesWritten = meters.counter("tideline.journal.written.bytes");
@@ -109,6 +113,7 @@ public final class Journal {
             busy = true;
             loop.execute(this::writeNextFrame);
         }
+        progress.setJournalWaits(busy);
     }
 
     private void countTowardsMark(long bytes) {

@@ -29,6 +29,9 @@ public final class JournalFile implements Closeable {
     private static final int FRAME_HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
     private static final int STAGING_BYTES = 1 << 20;
 
+    /** Twice the usual largest frame. */
+    private static final int LOOK_AHEAD_BYTES = 16 << 20;
+
     /** Receives the entries of a journal, in order. They stay valid after the call. */
     public interface Replay {
         void accept(JournalEntry entry) throws IOException;
@@ -63,26 +66,27 @@ public final class JournalFile implements Closeable {
         }
     }
 
-    /** Reads from {@code start} up to the first frame that is torn, or left over from an earlier lap or generation. */
+    /**
+     * Reads from {@code start} up to the first frame that is torn, or left over from an earlier lap or generation.
+     *
+     * @throws DamageException after the last good frame, if the next is known to have been synced
+     */
     public static void replay(Disk disk, Path path, long capacity, JournalPosition start, Replay replay)
             throws IOException {
-        if (!disk.exists(path)) {
-            throw new DamageException(path, "is missing");
+        if (disk.sizeOf(path) < capacity) {
+            throw new DamageException(path, "is missing or cut short");
         }
         try (DiskFile file = disk.open(path, Disk.Access.WRITE)) {
-            if (file.size() < capacity) {
-                throw new DamageException(path, "has " + file.size() + " of its " + capacity + " bytes");
-            }
             // A process that crashed may have left its last frame in a cache. Other files are about to follow it.
             file.sync();
             for (JournalPosition at = start; ; ) {
                 ByteBuffer header = ByteBuffer.allocate(FRAME_HEADER_BYTES);
                 acrossRing(capacity, header, at.offset(), file::read);
                 int length = header.getInt(2 * Long.BYTES);
-                if (header.getLong(0) != at.generation()
-                        || header.getLong(Long.BYTES) != at.offset()
+                if (!isHeaderOf(header, 0, at.generation(), at.offset())
                         || length < 0
                         || frameBytes(length) > capacity) {
+                    requireNoLaterFrame(file, path, capacity, at, 0);
                     return;
                 }
                 ByteBuffer body = ByteBuffer.allocate(length + Integer.BYTES);
@@ -91,6 +95,7 @@ public final class JournalFile implements Closeable {
                 checksum.update(header);
                 checksum.update(body.slice(0, length));
                 if ((int) checksum.getValue() != body.getInt(length)) {
+                    requireNoLaterFrame(file, path, capacity, at, length);
                     return;
                 }
                 for (JournalEntry entry : entriesOf(body.slice(0, length))) {
@@ -134,6 +139,29 @@ public final class JournalFile implements Closeable {
     @Override
     public void close() throws IOException {
         file.close();
+    }
+
+    /** No frame is begun before the last is synced, so a bad one that has a successor was not torn by a crash. */
+    private static void requireNoLaterFrame(
+            DiskFile file, Path path, long capacity, JournalPosition bad, int claimedBytes) throws IOException {
+        long end = bad.offset() + Math.min(capacity, Blocks.roundUp(claimedBytes) + LOOK_AHEAD_BYTES);
+        ByteBuffer blocks = ByteBuffer.allocate((int) Math.min(STAGING_BYTES, capacity));
+        for (long offset = bad.offset() + Blocks.BYTES; offset < end; offset += blocks.limit()) {
+            acrossRing(
+                    capacity,
+                    blocks.clear().limit((int) Math.min(blocks.capacity(), end - offset)),
+                    offset,
+                    file::read);
+            for (int at = 0; at < blocks.limit(); at += Blocks.BYTES) {
+                if (isHeaderOf(blocks, at, bad.generation(), offset + at)) {
+                    throw new DamageException(path, "is damaged at byte " + bad.offset() % capacity);
+                }
+            }
+        }
+    }
+
+    private static boolean isHeaderOf(ByteBuffer bytes, int at, long generation, long offset) {
+        return bytes.getLong(at) == generation && bytes.getLong(at + Long.BYTES) == offset;
     }
 
     private static void put(BlockWriter out, CRC32C checksum, ByteBuffer bytes) throws IOException {

@@ -15,6 +15,7 @@ public record Assignment(
         ReplicaName name,
         List<Integer> replicas,
         List<Integer> isr,
+        Marks marks,
         int leader,
         int leaderEpoch,
         long leaderNodeEpoch,

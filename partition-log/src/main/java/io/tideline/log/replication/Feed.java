@@ -20,8 +20,8 @@ public final class Feed {
     private static final int TURN_BYTES = 1 << 20;
     private static final int MAX_EARLY_SUBSCRIPTIONS = 200_000;
 
-    /** A read can fail for a passing cause, such as having no file descriptor left. */
-    private static final long REREAD_MILLIS = 10_000;
+    /** Damage gets mended, and other causes of a failed read pass, such as having no file descriptor left. */
+    private static final long REREAD_MILLIS = 500;
 
     private final Replicas replicas;
     private final Surroundings surroundings;
@@ -64,6 +64,12 @@ public final class Feed {
         } else if (message instanceof ToLeader.Grant grant) {
             windowBytes += grant.bytes();
             sendTurns();
+        } else if (message instanceof ToLeader.Space space) {
+            replicas.onFollowerSpace(followerNode, space.full());
+        } else if (message instanceof ToLeader.Superseded news) {
+            replicas.onSuperseded(news);
+        } else if (message instanceof Repair repair) {
+            replicas.onRepair(repair, link::send);
         }
     }
 
@@ -90,7 +96,11 @@ public final class Feed {
         waiting.forEach(this::subscribe);
     }
 
-    void send(ToFollower.Diverged message) {
+    boolean isOpen() {
+        return !closed;
+    }
+
+    void send(ToFollower message) {
         link.send(message);
     }
 
@@ -153,7 +163,7 @@ public final class Feed {
                     },
                     failure -> {
                         windowBytes += TURN_BYTES;
-                        LOG.error("Cannot replicate {} to node {}: {}", log.name(), followerNode, failure.toString());
+                        LOG.debug("Cannot replicate {} to node {}: {}", log.name(), followerNode, failure.toString());
                         surroundings.schedule(() -> enqueue(subscription), REREAD_MILLIS);
                         sendTurns();
                     });

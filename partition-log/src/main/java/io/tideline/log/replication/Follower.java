@@ -17,6 +17,8 @@ import org.slf4j.LoggerFactory;
 final class Follower extends Role {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
 
+    private static final long RETRY_MILLIS = 1_000;
+
     private final Upstream upstream;
     private final ReplicaLog log;
     private final LogView state;
@@ -24,6 +26,7 @@ final class Follower extends Role {
     private Assignment assignment;
     private long leaderHighWatermark;
     private boolean subscribed;
+    private boolean hasRefusedLeader;
 
     /** Moves on with the connection and with the role, which voids whatever step was waiting for the disk. */
     private int attempt;
@@ -59,17 +62,29 @@ final class Follower extends Role {
     }
 
     /** Throws {@link MalformedException}, having changed nothing, if the message's batches do not continue this log. */
-    void receive(ToFollower message) {
-        if (!subscribed || message.leaderEpoch() != assignment.leaderEpoch()) {
-            return;
-        }
-        if (message instanceof ToFollower.Batches batches) {
-            verified(batches).forEach(batch -> log.append(batch, assignment.segmentBytes()));
-            leaderHighWatermark = batches.highWatermark();
+    void receive(ToFollower.Batches message) {
+        if (subscribed && message.leaderEpoch() == assignment.leaderEpoch()) {
+            verified(message).forEach(batch -> log.append(batch, assignment.segmentBytes()));
+            leaderHighWatermark = message.highWatermark();
             followHighWatermark();
-        } else if (message instanceof ToFollower.Diverged diverged) {
-            truncate(diverged.nearest());
         }
+    }
+
+    void receive(ToFollower.Diverged message) {
+        if (subscribed && message.leaderEpoch() == assignment.leaderEpoch()) {
+            truncate(message.nearest());
+        }
+    }
+
+    /** Passes word of a later epoch on to the leader, in case the controller cannot reach it. */
+    void tellLeaderOf(Assignment next) {
+        if (next.leaderEpoch() > assignment.leaderEpoch()) {
+            upstream.send(new ToLeader.Superseded(partition(), next.leaderEpoch(), next.leader()));
+        }
+    }
+
+    Upstream upstream() {
+        return upstream;
     }
 
     @Override
@@ -96,7 +111,8 @@ final class Follower extends Role {
         long offset = state.endOffset();
         int epoch = state.lastEpoch();
         for (RecordBatch batch : batches) {
-            if (batch.baseOffset() != offset
+            if (!batch.hasCurrentFormat()
+                    || batch.baseOffset() != offset
                     || batch.leaderEpoch() < epoch
                     || batch.leaderEpoch() > assignment.leaderEpoch()
                     || !batch.checksumMatches()) {
@@ -126,24 +142,46 @@ final class Follower extends Role {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
         }
         if (offset < state.highWatermark()) {
+            refuseLeader(offset);
+            subscribeLater(mine);
+            return;
+        }
+        log.planCut(
+                offset,
+                cut -> {
+                    if (attempt == mine) {
+                        LOG.info(
+                                "Cutting {} back from offset {} to {}: the new leader, node {}, does not have those records",
+                                log.name(),
+                                state.endOffset(),
+                                cut.endOffset(),
+                                assignment.leader());
+                        log.truncate(cut);
+                        subscribe();
+                    }
+                },
+                unreadable -> subscribeLater(mine));
+    }
+
+    private void refuseLeader(long offset) {
+        if (!hasRefusedLeader) {
+            hasRefusedLeader = true;
             LOG.error(
                     "Not following node {} for {}: it lacks committed records from offset {} on, which are kept here",
                     assignment.leader(),
                     log.name(),
                     offset);
-            return;
         }
-        log.planCut(offset, cut -> {
-            if (attempt == mine) {
-                LOG.info(
-                        "Cutting {} back from offset {} to {}: the new leader, node {}, does not have those records",
-                        log.name(),
-                        state.endOffset(),
-                        cut.endOffset(),
-                        assignment.leader());
-                log.truncate(cut);
-                subscribe();
-            }
-        });
+        upstream.report(Report.of(Report.Kind.LEADER_LACKS_RECORDS, assignment, state));
+    }
+
+    private void subscribeLater(int failedAttempt) {
+        upstream.schedule(
+                () -> {
+                    if (attempt == failedAttempt) {
+                        subscribe();
+                    }
+                },
+                RETRY_MILLIS);
     }
 }

@@ -2,6 +2,7 @@ package io.tideline.log.replication;
 
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,19 @@ final class InSyncSet {
     private static final Logger LOG = LoggerFactory.getLogger(InSyncSet.class);
     private static final long UNKNOWN = -1;
     private static final long RESEND_MILLIS = 300;
+
+    /** A leader that gave up could not reach this one, which therefore need not wait long for it. */
+    private static final long YIELDED_SILENCE_MILLIS = 500;
+
+    /** How much use a replica is to a commit, the least first. */
+    private enum Fitness {
+        /** It is not even a copy of what has been committed. */
+        LOST,
+        DOWN,
+        FULL,
+        LAGGING,
+        FIT
+    }
 
     private static final class Member {
         final Pace pace;
@@ -63,7 +77,7 @@ final class InSyncSet {
     }
 
     void onDurable(int follower, long nodeEpoch, long offset) {
-        Member member = Objects.requireNonNull(followers.get(follower));
+        Member member = member(follower);
         member.durableEnd = offset;
         member.nodeEpoch = nodeEpoch;
     }
@@ -81,35 +95,85 @@ final class InSyncSet {
         return lowest;
     }
 
-    int liveMembers() {
-        return countLive(assignment.isr());
+    /** The members that are up and can take records. */
+    int ableMembers() {
+        int able = 0;
+        for (int node : assignment.isr()) {
+            able += isAble(node) ? 1 : 0;
+        }
+        return able;
     }
 
     boolean isBelowMinimum() {
-        return liveMembers() < assignment.minInSyncReplicas();
+        return ableMembers() < assignment.minInSyncReplicas();
     }
 
-    /** Proposes every follower that has reached {@code offset} and is fit to join. */
+    /** Proposes every follower that has reached {@code offset} and is fit to join, or to be trusted again. */
     void admitFrom(long offset) {
-        if (proposal != null || assignment.isr().size() == assignment.replicas().size()) {
+        boolean allIn = assignment.isr().size() == assignment.replicas().size();
+        if (proposal != null || (allIn && !assignment.marks().anyMustCatchUp())) {
             return;
         }
         Map<Integer, Long> joiners = new LinkedHashMap<>();
         followers.forEach((id, member) -> {
-            if (!assignment.isr().contains(id)
-                    && member.durableEnd >= offset
+            if (member.durableEnd >= offset
                     && context.cluster().isLiveAt(id, member.nodeEpoch)
-                    // A replica that has been slow is better than no writes at all.
-                    && (!member.pace.isOnProbation() || isBelowMinimum() || couldReplaceLaggard(member))) {
-                member.pace.clearMark();
+                    && mayJoin(id, member)) {
                 joiners.put(id, member.nodeEpoch);
             }
         });
         if (!joiners.isEmpty()) {
             List<Integer> isr = new ArrayList<>(assignment.isr());
-            isr.addAll(joiners.keySet());
+            for (int id : joiners.keySet()) {
+                if (!isr.contains(id)) {
+                    member(id).pace.clearMark();
+                    isr.add(id);
+                }
+            }
             propose(isr, joiners);
         }
+    }
+
+    /** Proposes to drop the members that hold commits up, the worst first, as far as the minimum allows. */
+    void evict() {
+        if (proposal != null || assignment.isr().size() <= assignment.minInSyncReplicas()) {
+            return;
+        }
+        List<Integer> leaving = assignment.isr().stream()
+                .filter(node -> fitnessOf(node) != Fitness.FIT || hasYieldedAndGone(node))
+                .sorted(Comparator.comparing(this::fitnessOf))
+                .limit(assignment.isr().size() - assignment.minInSyncReplicas())
+                .toList();
+        for (int node : leaving) {
+            if (fitnessOf(node) == Fitness.LAGGING) {
+                LOG.info(
+                        "Node {} is not keeping up with {}; asking the controller to take it out of the ISR",
+                        node,
+                        assignment.name());
+                member(node).pace.onEvicted();
+            }
+        }
+        if (!leaving.isEmpty()) {
+            propose(
+                    assignment.isr().stream()
+                            .filter(node -> !leaving.contains(node))
+                            .toList(),
+                    Map.of());
+        }
+    }
+
+    /**
+     * Whether this leader cannot commit where the others might. If it would have to shrink the ISR below the minimum, the
+     * fault is more likely its own than that of all the rest.
+     */
+    boolean shouldYield() {
+        if (proposal != null) {
+            return false;
+        }
+        boolean full = context.isDiskFull();
+        return assignment.isr().stream()
+                        .anyMatch(node -> isFollower(node) && fitnessOf(node) == (full ? Fitness.FIT : Fitness.LAGGING))
+                && followers.keySet().stream().filter(this::isAble).count() >= assignment.minInSyncReplicas();
     }
 
     /** Lets time pass, and returns whether anything is still being timed. */
@@ -118,14 +182,18 @@ final class InSyncSet {
         for (Map.Entry<Integer, Member> follower : followers.entrySet()) {
             Member member = follower.getValue();
             if (context.cluster().isLive(follower.getKey())) {
-                member.pace.tick(elapsedMillis, member.durableEnd, leaderDurableEnd);
+                member.pace.tick(
+                        elapsedMillis,
+                        member.durableEnd,
+                        leaderDurableEnd,
+                        context.followerNode(follower.getKey()).reports);
                 timing |= member.pace.needsTicks();
             } else {
                 member.pace.clearMark();
             }
         }
         if (proposal == null) {
-            evictLaggards();
+            evict();
         } else {
             proposalAgeMillis += elapsedMillis;
             if (proposalAgeMillis >= RESEND_MILLIS) {
@@ -139,31 +207,45 @@ final class InSyncSet {
         return proposal != null;
     }
 
-    private boolean couldReplaceLaggard(Member outsider) {
-        return !outsider.pace.isLagging(outsider.durableEnd)
-                && assignment.isr().stream()
-                        .map(followers::get)
-                        .anyMatch(member -> member != null && member.pace.isLagging(member.durableEnd));
+    private boolean mayJoin(int node, Member member) {
+        if (context.followerNode(node).full) {
+            return false;
+        }
+        if (assignment.isr().contains(node)) {
+            return assignment.marks().mustCatchUp(node);
+        }
+        // A replica that has been slow is better than no writes at all.
+        return !member.pace.isOnProbation()
+                || isBelowMinimum()
+                || (fitnessOf(node) == Fitness.FIT
+                        && assignment.isr().stream().anyMatch(other -> fitnessOf(other) == Fitness.LAGGING));
     }
 
-    private void evictLaggards() {
-        List<Integer> isr = new ArrayList<>(assignment.isr());
-        followers.forEach((id, member) -> {
-            if (isr.contains(id)
-                    && member.pace.isLagging(member.durableEnd)
-                    && countLive(isr) > assignment.minInSyncReplicas()) {
-                LOG.info(
-                        "Node {} has not caught up on {} for {} ms; asking the controller to take it out of the ISR",
-                        id,
-                        assignment.name(),
-                        context.lagLimitMillis());
-                member.pace.onEvicted();
-                isr.remove(id);
-            }
-        });
-        if (isr.size() < assignment.isr().size()) {
-            propose(isr, Map.of());
+    private boolean isAble(int node) {
+        return fitnessOf(node).compareTo(Fitness.LAGGING) >= 0;
+    }
+
+    private Fitness fitnessOf(int node) {
+        if (!isFollower(node)) {
+            return Fitness.FIT;
+        } else if (assignment.marks().lost().contains(node)) {
+            return Fitness.LOST;
+        } else if (!context.cluster().isLive(node)) {
+            return Fitness.DOWN;
+        } else if (context.followerNode(node).full) {
+            return Fitness.FULL;
         }
+        return member(node).pace.isLagging(member(node).durableEnd) ? Fitness.LAGGING : Fitness.FIT;
+    }
+
+    private boolean hasYieldedAndGone(int node) {
+        return isFollower(node)
+                && assignment.marks().yielded().contains(node)
+                && member(node).pace.isSilent(member(node).durableEnd, YIELDED_SILENCE_MILLIS);
+    }
+
+    private Member member(int follower) {
+        return Objects.requireNonNull(followers.get(follower));
     }
 
     private void propose(List<Integer> isr, Map<Integer, Long> joiners) {
@@ -175,15 +257,5 @@ final class InSyncSet {
     private void send(IsrChange change) {
         proposalAgeMillis = 0;
         context.propose(assignment.leaderNodeEpoch(), change);
-    }
-
-    private int countLive(List<Integer> nodes) {
-        int live = 0;
-        for (int node : nodes) {
-            if (context.cluster().isLive(node)) {
-                live++;
-            }
-        }
-        return live;
     }
 }

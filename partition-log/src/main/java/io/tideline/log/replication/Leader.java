@@ -39,6 +39,7 @@ public final class Leader extends Role {
         this.isr = new InSyncSet(context, assignment);
         this.assignment = assignment;
         onDurable();
+        isr.evict();
     }
 
     public int epoch() {
@@ -79,18 +80,24 @@ public final class Leader extends Role {
      */
     public AppendResult append(RecordBatch batch, boolean needsMinimumIsr) {
         Invariant.check(!ended, "a leader appended after its epoch had ended");
+        SequenceCheck sequence = state.checkSequence(batch);
+        // Before any refusal, which would tell the producer that a batch is not written when it is.
+        if (sequence instanceof SequenceCheck.Duplicate first) {
+            return new AppendResult.Appended(first.baseOffset(), first.endOffset(), first.maxTimestamp());
+        }
+        if (context.isDiskFull()) {
+            return new AppendResult.Refused(new Refusal(
+                    ErrorCode.KAFKA_STORAGE_ERROR,
+                    "The disk of node %d is full. Free some space, or delete a topic.".formatted(assignment.leader())));
+        }
         if (needsMinimumIsr && isr.isBelowMinimum()) {
             return new AppendResult.Refused(new Refusal(
                     ErrorCode.NOT_ENOUGH_REPLICAS,
-                    "Only %d of the in-sync replicas of %s are up, and min.insync.replicas is %d."
-                            .formatted(isr.liveMembers(), log.name(), assignment.minInSyncReplicas())));
+                    "Only %d of the in-sync replicas of %s can take records, and min.insync.replicas is %d."
+                            .formatted(isr.ableMembers(), log.name(), assignment.minInSyncReplicas())));
         }
-        SequenceCheck sequence = state.checkSequence(batch);
         if (sequence instanceof SequenceCheck.Refused refused) {
             return new AppendResult.Refused(refused.refusal());
-        }
-        if (sequence instanceof SequenceCheck.Duplicate first) {
-            return new AppendResult.Appended(first.baseOffset(), first.endOffset(), first.maxTimestamp());
         }
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.segmentBytes());
@@ -103,6 +110,7 @@ public final class Leader extends Role {
     public Runnable awaitCommit(long endOffset, Consumer<CommitOutcome> then) {
         Runnable cancel = waiters.add(endOffset, then);
         waiters.releaseUpTo(state.highWatermark());
+        abandonIfTooFew();
         return cancel;
     }
 
@@ -140,6 +148,7 @@ public final class Leader extends Role {
         Subscription subscription = subscriptions.get(feed.followerNode());
         // Only a log that was found to match this one, and was then fed from it, holds this leader's records.
         if (subscription != null && subscription.hasSent(feed, offset)) {
+            context.followerNode(feed.followerNode()).reports++;
             isr.onDurable(feed.followerNode(), feed.followerNodeEpoch(), offset);
             review();
         }
@@ -153,6 +162,10 @@ public final class Leader extends Role {
             context.requestTick(this);
         }
         admit();
+        if (isr.shouldYield()) {
+            context.report(assignment.leaderNodeEpoch(), Report.of(Report.Kind.CANNOT_LEAD, assignment, state));
+            context.requestTick(this);
+        }
         // A busy follower learns the high watermark with its next batches. This tells the others.
         subscriptions.values().forEach(Subscription::offerMore);
     }
@@ -168,9 +181,8 @@ public final class Leader extends Role {
         });
         subscriptions.values().removeIf(Subscription::isCancelled);
         onDurable();
-        if (isr.isBelowMinimum()) {
-            waiters.abandonAll(CommitOutcome.TOO_FEW_IN_SYNC);
-        }
+        isr.evict();
+        abandonIfTooFew();
     }
 
     @Override
@@ -186,6 +198,12 @@ public final class Leader extends Role {
         // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
         waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
         notifyWatchers();
+    }
+
+    private void abandonIfTooFew() {
+        if (isr.isBelowMinimum()) {
+            waiters.abandonAll(CommitOutcome.TOO_FEW_IN_SYNC);
+        }
     }
 
     private void review() {

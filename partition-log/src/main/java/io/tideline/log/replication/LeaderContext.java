@@ -2,8 +2,8 @@ package io.tideline.log.replication;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import io.tideline.log.store.LogStore;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +24,24 @@ final class LeaderContext {
     private final Counter shrinks;
     private final Counter expansions;
 
-    private final Map<Long, List<IsrChange>> unsentByNodeEpoch = new LinkedHashMap<>();
+    private final LogStore store;
+    private final Outbox<IsrChange> proposals;
+    private final Outbox<Report> reports;
+    private final Map<Integer, FollowerNode> followerNodes = new HashMap<>();
     private Set<Leader> awaitingTick = new LinkedHashSet<>();
 
-    LeaderContext(Surroundings surroundings, Supplier<ClusterView> cluster, long lagLimitMillis, MeterRegistry meters) {
+    LeaderContext(
+            Surroundings surroundings,
+            Supplier<ClusterView> cluster,
+            LogStore store,
+            Outbox<Report> reports,
+            long lagLimitMillis,
+            MeterRegistry meters) {
         this.surroundings = surroundings;
         this.cluster = cluster;
+        this.store = store;
+        this.proposals = new Outbox<>(surroundings, surroundings::propose);
+        this.reports = reports;
         this.lagLimitMillis = lagLimitMillis;
         this.shrinks = meters.counter("tideline.replica.isr.shrinks");
         this.expansions = meters.counter("tideline.replica.isr.expansions");
@@ -51,15 +63,19 @@ final class LeaderContext {
     }
 
     void propose(long ownNodeEpoch, IsrChange change) {
-        if (unsentByNodeEpoch.isEmpty()) {
-            surroundings.execute(() -> {
-                unsentByNodeEpoch.forEach(surroundings::propose);
-                unsentByNodeEpoch.clear();
-            });
-        }
-        unsentByNodeEpoch
-                .computeIfAbsent(ownNodeEpoch, epoch -> new ArrayList<>())
-                .add(change);
+        proposals.add(ownNodeEpoch, change);
+    }
+
+    void report(long ownNodeEpoch, Report report) {
+        reports.add(ownNodeEpoch, report);
+    }
+
+    boolean isDiskFull() {
+        return store.isFull();
+    }
+
+    FollowerNode followerNode(int node) {
+        return followerNodes.computeIfAbsent(node, id -> new FollowerNode());
     }
 
     void countIsrChange(List<Integer> before, List<Integer> after) {

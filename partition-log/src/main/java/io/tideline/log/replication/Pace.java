@@ -9,12 +9,17 @@ package io.tideline.log.replication;
  * on probation, which doubles with each relapse and starts over whenever the follower is seen to struggle.
  */
 final class Pace {
+    /** How long a follower that is behind may report nothing, on any partition, before it counts as cut off or hung. */
+    static final long SILENCE_MILLIS = 2_000;
+
     private static final long NO_MARK = -1;
     private static final int MAX_DOUBLINGS = 4;
 
     private final long lagLimitMillis;
     private long markOffset = NO_MARK;
     private long markAgeMillis;
+    private long nodeReports;
+    private long silentMillis;
     private int evictions;
     private long probationMillis;
     private long steadyMillis;
@@ -23,14 +28,20 @@ final class Pace {
         this.lagLimitMillis = lagLimitMillis;
     }
 
-    void tick(long elapsedMillis, long followerEnd, long leaderEnd) {
-        if (markOffset != NO_MARK && followerEnd < markOffset) {
+    /** {@code reports} counts what the follower's node has reported on all partitions. */
+    void tick(long elapsedMillis, long followerEnd, long leaderEnd, long reports) {
+        boolean behind = markOffset != NO_MARK && followerEnd < markOffset;
+        silentMillis = behind && reports == nodeReports ? silentMillis + elapsedMillis : 0;
+        nodeReports = reports;
+        if (behind) {
             markAgeMillis += elapsedMillis;
         } else {
             markOffset = followerEnd < leaderEnd ? leaderEnd : NO_MARK;
             markAgeMillis = 0;
         }
-        steadyMillis = markAgeMillis > lagLimitMillis / 2 ? 0 : steadyMillis + elapsedMillis;
+        steadyMillis = markAgeMillis > lagLimitMillis / 2 || silentMillis > SILENCE_MILLIS / 2
+                ? 0
+                : steadyMillis + elapsedMillis;
         if (steadyMillis >= probationMillis) {
             probationMillis = 0;
         }
@@ -43,14 +54,20 @@ final class Pace {
     void clearMark() {
         markOffset = NO_MARK;
         markAgeMillis = 0;
+        silentMillis = 0;
     }
 
     boolean isLagging(long followerEnd) {
-        return followerEnd < markOffset && markAgeMillis > lagLimitMillis;
+        return isSilent(followerEnd, SILENCE_MILLIS) || (followerEnd < markOffset && markAgeMillis > lagLimitMillis);
+    }
+
+    boolean isSilent(long followerEnd, long limitMillis) {
+        return followerEnd < markOffset && silentMillis > limitMillis;
     }
 
     void onEvicted() {
-        probationMillis = lagLimitMillis << Math.min(evictions++, MAX_DOUBLINGS);
+        long patienceMillis = markAgeMillis > lagLimitMillis ? lagLimitMillis : SILENCE_MILLIS;
+        probationMillis = patienceMillis << Math.min(evictions++, MAX_DOUBLINGS);
         steadyMillis = 0;
     }
 

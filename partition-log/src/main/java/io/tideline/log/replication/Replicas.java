@@ -2,78 +2,72 @@ package io.tideline.log.replication;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.replication.Replica.Route;
+import io.tideline.log.replication.Replica.Term;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The replicas on one node. Turns metadata into logs and roles; a log that no metadata has mentioned yet has no role and
  * is left alone. Owned by the event loop.
  */
 public final class Replicas {
-    /** A connection is between two node epochs, and of no use once either is over. */
-    private record Route(int leaderNode, long leaderNodeEpoch, long ownNodeEpoch) {}
+    /** How often {@link #tick} is due. */
+    public static final long TICK_MILLIS = 250;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
     private record Dialed(Upstream upstream, Surroundings.Dialing dialing) {}
-
-    /** A role lasts as long as this stays the same. */
-    private record Term(Route route, int leaderEpoch) {}
-
-    private static final class Replica {
-        final ReplicaLog log;
-
-        @Nullable
-        Assignment assignment;
-
-        @Nullable
-        Term term;
-
-        @Nullable
-        Role role;
-
-        Replica(ReplicaLog log) {
-            this.log = log;
-            log.onDurable(() -> {
-                if (role != null) {
-                    role.onDurable();
-                }
-            });
-        }
-
-        void endRole() {
-            Role ending = role;
-            role = null;
-            term = null;
-            if (ending != null) {
-                ending.end();
-            }
-        }
-    }
 
     private final int nodeId;
     private final LogStore store;
     private final Surroundings surroundings;
     private final LeaderContext leaderContext;
+    private final Outbox<Report> reports;
+    private final Mender mender;
+    private final Scrubber scrubber;
 
     private final Map<PartitionId, Replica> replicas = new LinkedHashMap<>();
     private final Map<Route, Dialed> upstreams = new LinkedHashMap<>();
     private final Map<Integer, Feed> feeds = new LinkedHashMap<>();
-    private ClusterView cluster = ClusterView.NONE;
 
-    public Replicas(int nodeId, LogStore store, Surroundings surroundings, Duration lagLimit, MeterRegistry meters) {
-        this.nodeId = nodeId;
+    /** The replicas that have something to tell the controller. */
+    private final Set<Replica> reporting = new LinkedHashSet<>();
+
+    private ClusterView cluster = ClusterView.NONE;
+    private boolean diskFull;
+
+    public Replicas(ReplicaConfig config, LogStore store, Surroundings surroundings, MeterRegistry meters) {
+        this.nodeId = config.nodeId();
         this.store = store;
         this.surroundings = surroundings;
-        this.leaderContext = new LeaderContext(surroundings, this::cluster, lagLimit.toMillis(), meters);
+        this.reports = new Outbox<>(surroundings, surroundings::report);
+        this.leaderContext = new LeaderContext(
+                surroundings, this::cluster, store, reports, config.lagLimit().toMillis(), meters);
+        this.mender = new Mender(new MenderHost(), meters);
+        this.scrubber = new Scrubber(store, config.scrubInterval().toMillis());
+
         store.logs().forEach(log -> replicas.put(log.name().partition(), new Replica(log)));
         Gauge.builder("tideline.replicas", replicas, Map::size).register(meters);
+    }
+
+    /** The first call on the event loop. */
+    public void start() {
+        store.onSuspect(mender::suspect);
     }
 
     /** The partitions that have a log here. */
@@ -99,7 +93,10 @@ public final class Replicas {
         removed.forEach(this::delete);
         List<Replica> assigned = changed.stream().map(this::assign).toList();
         boolean sameNodes = next.liveNodeEpochs().equals(previous.liveNodeEpochs());
-        (sameNodes ? assigned : replicas.values()).forEach(this::settleRole);
+        for (Replica replica : sameNodes ? assigned : replicas.values()) {
+            settleRole(replica);
+            review(replica);
+        }
 
         stopUnusedUpstreams();
         for (Feed feed : feeds.values()) {
@@ -109,6 +106,27 @@ public final class Replicas {
             }
             feed.onMetadata();
         }
+        if (store.hasQuarantine() && replicas.values().stream().allMatch(replica -> replica.isInSync(nodeId))) {
+            store.discardQuarantine();
+        }
+    }
+
+    /** The node's housekeeping. Its cost does not depend on the number of partitions. */
+    public void tick() {
+        store.checkSpace();
+        if (diskFull != store.isFull()) {
+            diskFull = !diskFull;
+            if (diskFull) {
+                LOG.error("The disk is full: this node takes no more records until there is space");
+            } else {
+                LOG.info("The disk has space again");
+            }
+            upstreams.values().forEach(dialed -> dialed.upstream().reviewSpace());
+            reviewLeaders();
+        }
+        mender.tick(TICK_MILLIS);
+        scrubber.tick(TICK_MILLIS);
+        reporting.removeIf(replica -> !report(replica, TICK_MILLIS));
     }
 
     /** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
@@ -118,6 +136,7 @@ public final class Replicas {
         if (replaced != null) {
             replaced.close();
         }
+        onFollowerSpace(followerNode, false);
         return feed;
     }
 
@@ -132,10 +151,56 @@ public final class Replicas {
         return cluster;
     }
 
+    void onFollowerSpace(int node, boolean full) {
+        FollowerNode follower = leaderContext.followerNode(node);
+        if (follower.full != full) {
+            follower.full = full;
+            reviewLeaders();
+        }
+    }
+
+    void onSuperseded(ToLeader.Superseded news) {
+        Leader leader = leader(news.partition());
+        if (leader != null && leader.epoch() < news.leaderEpoch()) {
+            Replica replica = Objects.requireNonNull(replicas.get(news.partition()));
+            replica.successor = news;
+            surroundings.onSuperseded(news);
+            replica.endRole();
+        }
+    }
+
+    void onRepair(Repair message, Consumer<Repair> reply) {
+        mender.receive(message, reply);
+    }
+
+    private void reviewLeaders() {
+        replicas.values().stream()
+                .filter(replica -> replica.role instanceof Leader)
+                .forEach(this::settleRole);
+    }
+
+    private void review(Replica replica) {
+        if (report(replica, 0)) {
+            reporting.add(replica);
+        }
+    }
+
+    /** Returns whether there was anything to report. */
+    private boolean report(Replica replica, long elapsedMillis) {
+        Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
+        if (ownEpoch == null) {
+            return false;
+        }
+        List<Report> due = replica.reports(nodeId, mender, elapsedMillis);
+        due.forEach(report -> reports.add(ownEpoch, report));
+        return !due.isEmpty();
+    }
+
     private void delete(PartitionId partition) {
         Replica replica = replicas.remove(partition);
         if (replica != null) {
             replica.endRole();
+            reporting.remove(replica);
             store.delete(replica.log);
         }
     }
@@ -143,7 +208,7 @@ public final class Replicas {
     private Replica assign(Assignment assignment) {
         Replica replica = replicas.computeIfAbsent(
                 assignment.name().partition(), partition -> new Replica(store.create(assignment.name())));
-        replica.assignment = assignment;
+        replica.assign(assignment, nodeId);
         return replica;
     }
 
@@ -154,6 +219,7 @@ public final class Replicas {
         // same offsets in the same epoch, so a leadership dies with the node epoch that it was granted to.
         if (assignment == null
                 || ownEpoch == null
+                || replica.successor != null
                 || !cluster.isLiveAt(assignment.leader(), assignment.leaderNodeEpoch())) {
             replica.endRole();
             return;
@@ -174,7 +240,8 @@ public final class Replicas {
     private Upstream upstreamOn(Route route) {
         return upstreams
                 .computeIfAbsent(route, unused -> {
-                    Upstream upstream = new Upstream(store);
+                    Upstream upstream = new Upstream(
+                            store, surroundings, mender, report -> reports.add(route.ownNodeEpoch(), report));
                     return new Dialed(upstream, surroundings.dial(route.leaderNode(), route.ownNodeEpoch(), upstream));
                 })
                 .upstream();
@@ -187,5 +254,33 @@ public final class Replicas {
             }
             return dialed.upstream().isUnused();
         });
+    }
+
+    private final class MenderHost implements Mender.Host {
+        @Override
+        public Optional<ReplicaLog> logOf(PartitionId partition) {
+            return Optional.ofNullable(replicas.get(partition)).map(replica -> replica.log);
+        }
+
+        /** A follower asks its leader, which in turn asks the other followers if it finds the same damage. */
+        @Override
+        public List<Consumer<Repair>> peersOf(PartitionId partition) {
+            Replica replica = replicas.get(partition);
+            Role role = replica == null ? null : replica.role;
+            List<Consumer<Repair>> peers = new ArrayList<>();
+            if (role instanceof Follower follower && follower.upstream().isConnected()) {
+                peers.add(follower.upstream()::send);
+            } else if (role instanceof Leader leader) {
+                feeds.values().stream()
+                        .filter(feed -> feed.isOpen() && leader.isFollowedBy(feed.followerNode()))
+                        .forEach(feed -> peers.add(feed::send));
+            }
+            return peers;
+        }
+
+        @Override
+        public void onFinding(PartitionId partition) {
+            Optional.ofNullable(replicas.get(partition)).ifPresent(Replicas.this::review);
+        }
     }
 }

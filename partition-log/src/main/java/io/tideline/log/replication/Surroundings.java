@@ -15,6 +15,12 @@ public interface Surroundings extends Executor {
     /** Sends proposals to the controller, or loses them. The answer, if any, comes as new metadata. */
     void propose(long ownNodeEpoch, List<IsrChange> changes);
 
+    /** Sends reports to the controller, or loses them. */
+    void report(long ownNodeEpoch, List<Report> reports);
+
+    /** A leadership of this node is about to end on a follower's word, ahead of the metadata. Clients should be told. */
+    void onSuperseded(ToLeader.Superseded news);
+
     /** Connects to a leader node, and again whenever the connection is lost, telling {@code upstream} of each. */
     Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream);
 }

@@ -3,7 +3,8 @@ package io.tideline.log.replication;
 import io.tideline.protocol.PartitionId;
 
 /** What a follower node sends to a leader node. */
-public sealed interface ToLeader {
+public sealed interface ToLeader
+        permits ToLeader.Subscribe, ToLeader.Durable, ToLeader.Grant, ToLeader.Space, ToLeader.Superseded, Repair {
     /**
      * Asks for the records after the follower's log, all of which is durable.
      *
@@ -16,4 +17,10 @@ public sealed interface ToLeader {
 
     /** Lets the leader send this many more bytes, over all partitions. */
     record Grant(int bytes) implements ToLeader {}
+
+    /** Says that the follower's disk has filled up, or has room again. */
+    record Space(boolean full) implements ToLeader {}
+
+    /** Tells a leader that may be cut off from the controller of a later epoch, and its leader if it has one. */
+    record Superseded(PartitionId partition, int leaderEpoch, int leader) implements ToLeader {}
 }

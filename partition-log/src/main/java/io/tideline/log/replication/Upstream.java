@@ -4,6 +4,8 @@ import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A follower node's end of its connection to one leader node, shared by all the partitions that node leads. */
@@ -12,18 +14,26 @@ public final class Upstream {
     private static final int WINDOW_BYTES = 4 << 20;
 
     private final LogStore store;
+    private final Surroundings surroundings;
+    private final Mender mender;
+    private final Consumer<Report> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
     private @Nullable Link<ToLeader> link;
     private int ungrantedBytes;
+    private boolean saidFull;
 
-    Upstream(LogStore store) {
+    Upstream(LogStore store, Surroundings surroundings, Mender mender, Consumer<Report> reports) {
+        this.surroundings = surroundings;
+        this.mender = mender;
+        this.reports = reports;
         this.store = store;
     }
 
     public void onConnected(Link<ToLeader> connected) {
         link = connected;
-        ungrantedBytes = 0;
-        connected.send(new ToLeader.Grant(WINDOW_BYTES));
+        ungrantedBytes = WINDOW_BYTES;
+        saidFull = false;
+        reviewSpace();
         followers.values().forEach(Follower::subscribe);
     }
 
@@ -38,16 +48,41 @@ public final class Upstream {
      * @throws io.tideline.protocol.wire.MalformedException if it makes no sense; the connection should then be closed
      */
     public void receive(ToFollower message) {
-        Follower follower = followers.get(message.partition());
-        if (follower != null) {
-            follower.receive(message);
-        }
         if (message instanceof ToFollower.Batches batches) {
+            followerOf(batches.partition()).ifPresent(follower -> follower.receive(batches));
             ungrantedBytes += batches.windowBytes();
-            if (ungrantedBytes >= WINDOW_BYTES / 4) {
-                grantWhenRoom();
-            }
+            reviewSpace();
+        } else if (message instanceof ToFollower.Diverged diverged) {
+            followerOf(diverged.partition()).ifPresent(follower -> follower.receive(diverged));
+        } else if (message instanceof Repair repair && link != null) {
+            mender.receive(repair, link::send);
         }
+    }
+
+    /** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
+    void reviewSpace() {
+        if (link == null) {
+            return;
+        }
+        if (saidFull != store.isFull()) {
+            saidFull = !saidFull;
+            send(new ToLeader.Space(saidFull));
+        }
+        if (!saidFull && ungrantedBytes >= WINDOW_BYTES / 4) {
+            grantWhenRoom();
+        }
+    }
+
+    boolean isConnected() {
+        return link != null;
+    }
+
+    void report(Report report) {
+        reports.accept(report);
+    }
+
+    void schedule(Runnable task, long delayMillis) {
+        surroundings.schedule(task, delayMillis);
     }
 
     boolean isUnused() {
@@ -69,6 +104,10 @@ public final class Upstream {
         if (link != null) {
             link.send(message);
         }
+    }
+
+    private Optional<Follower> followerOf(PartitionId partition) {
+        return Optional.ofNullable(followers.get(partition));
     }
 
     private void grantWhenRoom() {

@@ -10,121 +10,175 @@ import io.tideline.protocol.record.RecordBatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.function.LongToIntFunction;
 
-/** Walks a segment from header to header, and checks that each batch begins where the last one ended. */
+/**
+ * Walks a segment from batch to batch. A batch's checksum leaves out its offset, length, leader epoch and format, so
+ * those are held against what the log knows. Every fault in the file is a {@link SegmentDamage}.
+ */
 final class BatchCursor implements Closeable {
-    private static final int WINDOW_BYTES = 8 << 10;
+    private static final int READ_AHEAD_BYTES = 16 << 10;
+
+    /** No request is larger, and a damaged length must not drive an allocation. */
+    private static final int MAX_BATCH_BYTES = 100 << 20;
 
     private final Path path;
     private final DiskFile file;
     private final int sizeBytes;
-    private final ByteBuf window = Unpooled.wrappedBuffer(new byte[WINDOW_BYTES]);
+    private final LongToIntFunction epochAt;
+    private final ByteBufAllocator allocator;
+    private ByteBuf window = Unpooled.EMPTY_BUFFER;
     private int windowStart;
-    private int windowEnd;
-    private Segment before;
-    private long offset;
+    private Place place;
 
-    BatchCursor(ReplicaFolder folder, Segment segment, SegmentIndex.Entry start) throws IOException {
+    BatchCursor(
+            ReplicaFolder folder, Segment segment, Place start, LongToIntFunction epochAt, ByteBufAllocator allocator)
+            throws IOException {
         this.path = folder.logFile(segment);
-        this.file = folder.disk().open(path, Disk.Access.READ);
         this.sizeBytes = segment.sizeBytes();
-        this.before = start.before();
-        this.offset = start.offset();
+        this.epochAt = epochAt;
+        this.allocator = allocator;
+        this.place = start;
+        try {
+            this.file = folder.disk().open(path, Disk.Access.READ);
+        } catch (NoSuchFileException missing) {
+            throw new SegmentDamage(path, segment.baseOffset(), start.offset());
+        }
     }
 
     boolean hasBatch() {
-        return before.sizeBytes() < sizeBytes;
+        return position() < sizeBytes;
     }
 
-    /** The part of the segment that the cursor has passed. */
-    Segment before() {
-        return before;
+    Place place() {
+        return place;
     }
 
-    /** The offset that follows {@link #before}. */
-    long offset() {
-        return offset;
-    }
-
-    /** The current batch's header alone, valid until the cursor moves. */
-    RecordBatch header() throws IOException {
-        int position = before.sizeBytes();
-        if (sizeBytes - position < RecordBatch.HEADER_BYTES) {
-            throw damage(offset);
+    /** The current batch, whole and verified, and valid until the cursor moves. */
+    RecordBatch batch() throws IOException {
+        RecordBatch batch = load(header().sizeInBytes());
+        if (!batch.checksumMatches()) {
+            throw damage();
         }
-        if (position + RecordBatch.HEADER_BYTES > windowEnd) {
-            int length = Math.min(WINDOW_BYTES, sizeBytes - position);
-            file.read(window.nioBuffer(0, length), position);
-            windowStart = position;
-            windowEnd = position + length;
+        return batch;
+    }
+
+    /** Moves past a batch that {@link #batch} has returned. */
+    void pass(RecordBatch batch) {
+        place = new Place(batch.endOffset(), place.before().plus(batch));
+    }
+
+    /** Moves to the batch that holds an offset by headers alone, so that one bad batch does not hide those after it. */
+    void skipTo(long offset) throws IOException {
+        while (place.offset() < offset && header().endOffset() <= offset) {
+            pass(header());
         }
-        return checked(RecordBatch.at(window, position - windowStart), offset, position);
     }
 
-    void advance() throws IOException {
-        RecordBatch header = header();
-        before = before.plus(header);
-        offset = header.endOffset();
-    }
-
-    /** Reads whole batches from the current one on, as far as the range allows, and verifies their checksums. */
-    Records read(ReadRange range, ByteBufAllocator allocator) throws IOException {
+    /** Reads from the current batch on, as far as the range allows and the batches are good. The first must be. */
+    Records read(ReadRange range) throws IOException {
         int firstBytes = header().sizeInBytes();
         if (!range.admits(0, firstBytes)) {
             return new Records(Unpooled.EMPTY_BUFFER, range.offset());
         }
-        int position = before.sizeBytes();
-        int length = Math.max(firstBytes, Math.min(range.maxBytes(), sizeBytes - position));
-        ByteBuf bytes = allocator.directBuffer(length, length);
-        try {
-            file.read(bytes.nioBuffer(0, length), position);
-            bytes.writerIndex(length);
-            int whole = 0;
-            long next = offset;
-            while (next < range.endExclusive() && length - whole >= RecordBatch.HEADER_BYTES) {
-                RecordBatch batch = checked(RecordBatch.at(bytes, whole), next, position + whole);
-                if (batch.sizeInBytes() > length - whole) {
-                    break;
-                }
-                if (!batch.checksumMatches()) {
-                    throw damage(next);
-                }
-                whole += batch.sizeInBytes();
-                next = batch.endOffset();
-            }
-            // A reader counts what it is given, so a few bytes must not keep a large buffer alive.
-            ByteBuf kept = whole < length / 2
-                    ? bytes.copy(0, whole)
-                    : bytes.writerIndex(whole).retain();
-            return new Records(kept, next);
-        } finally {
-            bytes.release();
+        int start = position();
+        fill(firstBytes, range.maxBytes());
+        pass(batch());
+        while (place.offset() < range.endExclusive() && holdsGoodBatch()) {
+            pass(atPosition());
         }
+        int length = position() - start;
+        // A reader counts what it is given, so a few bytes must not keep a large buffer alive.
+        return new Records(
+                length < window.capacity() / 2 ? window.copy(0, length) : window.retainedSlice(0, length),
+                place.offset());
     }
 
     /** The bytes just before the cursor. */
     ByteBuffer readBehind(int length) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(length);
-        file.read(bytes, before.sizeBytes() - length);
+        readAt(bytes, position() - length);
         return bytes.flip();
     }
 
     @Override
     public void close() throws IOException {
+        window.release();
         file.close();
     }
 
-    private RecordBatch checked(RecordBatch header, long expectedOffset, int position) throws DamageException {
-        if (header.baseOffset() != expectedOffset
-                || header.sizeInBytes() < RecordBatch.HEADER_BYTES
-                || header.sizeInBytes() > sizeBytes - position) {
-            throw damage(expectedOffset);
+    /** Whether a header can be that of the batch at a place in a segment of this size. */
+    static boolean fits(RecordBatch header, Place place, int segmentBytes, LongToIntFunction epochAt) {
+        return header.hasCurrentFormat()
+                && header.baseOffset() == place.offset()
+                && header.leaderEpoch() == epochAt.applyAsInt(place.offset())
+                && header.sizeInBytes() >= RecordBatch.HEADER_BYTES
+                && header.sizeInBytes()
+                        <= Math.min(
+                                MAX_BATCH_BYTES, segmentBytes - place.before().sizeBytes());
+    }
+
+    private boolean holdsGoodBatch() {
+        return holds(RecordBatch.HEADER_BYTES)
+                && fits(atPosition(), place, sizeBytes, epochAt)
+                && holds(atPosition().sizeInBytes())
+                && atPosition().checksumMatches();
+    }
+
+    private RecordBatch header() throws IOException {
+        RecordBatch header = load(RecordBatch.HEADER_BYTES);
+        if (!fits(header, place, sizeBytes, epochAt)) {
+            throw damage();
         }
         return header;
     }
 
-    private DamageException damage(long atOffset) {
-        return new DamageException(path, "is damaged at offset " + atOffset);
+    private RecordBatch load(int bytes) throws IOException {
+        if (!holds(bytes)) {
+            fill(bytes, READ_AHEAD_BYTES);
+        }
+        return atPosition();
+    }
+
+    private void fill(int neededBytes, int wantedBytes) throws IOException {
+        long available = Math.min(sizeBytes, file.size()) - position();
+        if (neededBytes > available) {
+            throw damage();
+        }
+        int length = (int) Math.min(available, Math.max(neededBytes, wantedBytes));
+        ByteBuf next = allocator.directBuffer(length, length);
+        window.release();
+        window = next;
+        windowStart = position();
+        readAt(window.nioBuffer(0, length), windowStart);
+        window.writerIndex(length);
+    }
+
+    private void readAt(ByteBuffer into, int position) throws IOException {
+        try {
+            file.read(into, position);
+        } catch (DamageException unreadable) {
+            SegmentDamage damage = damage();
+            damage.initCause(unreadable);
+            throw damage;
+        }
+    }
+
+    private boolean holds(int bytes) {
+        return (long) position() + bytes <= windowStart + window.writerIndex();
+    }
+
+    private RecordBatch atPosition() {
+        return RecordBatch.at(window, position() - windowStart);
+    }
+
+    private int position() {
+        return place.before().sizeBytes();
+    }
+
+    private SegmentDamage damage() {
+        return new SegmentDamage(path, place.before().baseOffset(), place.offset());
     }
 }

@@ -3,12 +3,9 @@ package io.tideline.log.segment;
 import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskFile;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.zip.CRC32C;
@@ -28,29 +25,26 @@ final class SegmentIndex {
     private static final int CHECKED_BYTES = 2 * Long.BYTES + Integer.BYTES;
     private static final int ENTRY_BYTES = CHECKED_BYTES + Integer.BYTES;
 
-    /** The start of a batch: its base offset, and the part of the segment that comes before it. */
-    record Entry(long offset, Segment before) {}
-
     private SegmentIndex() {}
 
     /** Adds to {@code entries} the ones that a batch owns. Most small batches own none. */
-    static void collect(PlacedBatch placed, List<Entry> entries) {
+    static void collect(PlacedBatch placed, List<Place> entries) {
         int position = placed.before().sizeBytes();
         int owned = entriesFor(position + placed.batch().sizeInBytes()) - entriesFor(position);
         for (int i = 0; i < owned; i++) {
-            entries.add(new Entry(placed.batch().baseOffset(), placed.before()));
+            entries.add(new Place(placed.batch().baseOffset(), placed.before()));
         }
     }
 
     /** Writes the entries of the batches that follow {@code before}. */
-    static void append(ReplicaFolder folder, Segment before, List<Entry> entries) throws IOException {
+    static void append(ReplicaFolder folder, Segment before, List<Place> entries) throws IOException {
         if (entries.isEmpty()) {
             return;
         }
         int first = entriesFor(before.sizeBytes());
         ByteBuffer bytes = ByteBuffer.allocate(entries.size() * ENTRY_BYTES);
         for (int i = 0; i < entries.size(); i++) {
-            Entry entry = entries.get(i);
+            Place entry = entries.get(i);
             bytes.putLong(entry.offset())
                     .putLong(entry.before().maxTimestamp())
                     .putInt(entry.before().sizeBytes())
@@ -70,17 +64,8 @@ final class SegmentIndex {
     }
 
     /** The last entry that passes a test which holds up to some point and never after; else the segment's start. */
-    static Entry last(ReplicaFolder folder, Segment segment, Predicate<Entry> test) throws IOException {
-        try {
-            return search(folder, segment, test);
-        } catch (NoSuchFileException | EOFException | DamageException unusable) {
-            rebuild(folder, segment);
-            return search(folder, segment, test);
-        }
-    }
-
-    private static Entry search(ReplicaFolder folder, Segment segment, Predicate<Entry> test) throws IOException {
-        Entry found = startOf(segment);
+    static Place last(ReplicaFolder folder, Segment segment, Predicate<Place> test) throws IOException {
+        Place found = Place.startOf(segment.baseOffset());
         int low = 1;
         int high = entriesFor(segment.sizeBytes()) - 1;
         if (low > high) {
@@ -97,7 +82,7 @@ final class SegmentIndex {
                 }
                 long offset = bytes.flip().getLong();
                 long maxTimestamp = bytes.getLong();
-                Entry entry = new Entry(offset, new Segment(segment.baseOffset(), bytes.getInt(), maxTimestamp));
+                Place entry = new Place(offset, new Segment(segment.baseOffset(), bytes.getInt(), maxTimestamp));
                 if (test.test(entry)) {
                     found = entry;
                     low = middle + 1;
@@ -107,21 +92,6 @@ final class SegmentIndex {
             }
         }
         return found;
-    }
-
-    private static void rebuild(ReplicaFolder folder, Segment segment) throws IOException {
-        List<Entry> entries = new ArrayList<>();
-        Entry start = startOf(segment);
-        try (BatchCursor cursor = new BatchCursor(folder, segment, start)) {
-            for (; cursor.hasBatch(); cursor.advance()) {
-                collect(new PlacedBatch(cursor.before(), cursor.header()), entries);
-            }
-        }
-        append(folder, start.before(), entries);
-    }
-
-    private static Entry startOf(Segment segment) {
-        return new Entry(segment.baseOffset(), Segment.emptyAt(segment.baseOffset()));
     }
 
     private static int entriesFor(long segmentBytes) {

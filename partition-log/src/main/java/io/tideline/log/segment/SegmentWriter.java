@@ -64,6 +64,28 @@ public final class SegmentWriter {
         namesChanged = true;
     }
 
+    /**
+     * Writes good batches over bad ones, durably. This alone is not in the journal: if it is lost, the damage is found again.
+     *
+     * @param last the log's last segment
+     */
+    public void mend(Segment before, ByteBuffer batches, Segment last) throws IOException {
+        int start = before.sizeBytes();
+        int end = start + batches.remaining();
+        int blockStart = last.sizeBytes() - partialBlock.size();
+        if (before.baseOffset() == last.baseOffset() && end > blockStart && blockStart % Blocks.BYTES == 0) {
+            // A truncation took this copy from the file, perhaps with the damage in it.
+            int from = Math.max(start, blockStart);
+            partialBlock = ByteString.copyFrom(ByteBuffer.wrap(partialBlock.toByteArray())
+                    .put(from - blockStart, batches, from - start, end - from));
+        }
+        try (DiskFile file = open(before, Disk.Access.WRITE)) {
+            file.write(batches, start);
+            file.sync();
+        }
+        syncNames();
+    }
+
     public void delete() throws IOException {
         folders.delete(folder);
     }
@@ -71,30 +93,44 @@ public final class SegmentWriter {
     /** Makes every change so far durable, and returns the last segment's partial block for the checkpoint. */
     public ByteString sync() throws IOException {
         for (Segment segment : unsynced.values()) {
-            try (DiskFile file = disk.open(folder.logFile(segment), Disk.Access.WRITE)) {
+            try (DiskFile file = open(segment, Disk.Access.WRITE)) {
                 // Takes off the last block's padding, so that a stopped node's files hold batches and nothing else.
                 file.truncate(segment.sizeBytes());
                 file.sync();
             }
         }
         unsynced.clear();
+        syncNames();
+        return partialBlock;
+    }
+
+    private void syncNames() throws IOException {
         if (namesChanged) {
             disk.syncFolder(folder.path());
             folders.syncParents(folder);
             namesChanged = false;
         }
-        return partialBlock;
+    }
+
+    /** Makes the folder too, whether it is new or has been lost. */
+    private DiskFile open(Segment segment, Disk.Access access) throws IOException {
+        Path file = folder.logFile(segment);
+        if (!disk.exists(file)) {
+            folders.create(folder);
+            namesChanged = true;
+        }
+        return disk.open(file, access);
     }
 
     private void appendToOneSegment(List<PlacedBatch> run, ByteBuffer staging) throws IOException {
         Segment before = run.get(0).before();
         if (before.sizeBytes() == 0) {
-            folders.create(folder);
             partialBlock = ByteString.EMPTY;
+            // Even if the file is there: a process that crashed may have made it, and not synced its name.
             namesChanged = true;
         }
-        List<SegmentIndex.Entry> indexed = new ArrayList<>();
-        try (DiskFile file = disk.open(folder.logFile(before), Disk.Access.WRITE_BLOCKS)) {
+        List<Place> indexed = new ArrayList<>();
+        try (DiskFile file = open(before, Disk.Access.WRITE_BLOCKS)) {
             BlockWriter out = new BlockWriter(staging, file::write, Blocks.roundDown(before.sizeBytes()));
             out.put(partialBlock.asReadOnlyByteBuffer());
             for (PlacedBatch placed : run) {

@@ -20,8 +20,8 @@ public final class TopicFolders {
         this.topics = dataFolder.resolve("topics");
     }
 
-    public boolean exist() {
-        return disk.exists(topics);
+    public Path root() {
+        return topics;
     }
 
     public ReplicaFolder folderOf(String topicName, PartitionId partition) {

@@ -2,14 +2,18 @@ package io.tideline.log.state;
 
 import io.tideline.log.format.Stored;
 import io.tideline.protocol.Invariant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The offset at which each leader epoch's records begin. An epoch in which nothing was written is not listed. */
 final class EpochHistory {
     private final NavigableMap<Integer, Long> startOffsets = new TreeMap<>();
+    private @Nullable LongToIntFunction frozen;
 
     EpochHistory(List<Stored.Epoch> stored) {
         stored.forEach(epoch -> startOffsets.put(epoch.getEpoch(), epoch.getStartOffset()));
@@ -24,11 +28,13 @@ final class EpochHistory {
         Invariant.check(epoch >= last, "a batch's leader epoch is older than the log's");
         if (epoch > last) {
             startOffsets.put(epoch, baseOffset);
+            frozen = null;
         }
     }
 
     void truncate(long endOffset) {
         startOffsets.values().removeIf(start -> start >= endOffset);
+        frozen = null;
     }
 
     EpochEnd endOf(int epoch, long logEndOffset) {
@@ -37,13 +43,20 @@ final class EpochHistory {
         return new EpochEnd(found == null ? EpochEnd.NO_EPOCH : found, next == null ? logEndOffset : next.getValue());
     }
 
-    int epochAt(long offset) {
-        for (Map.Entry<Integer, Long> entry : startOffsets.descendingMap().entrySet()) {
-            if (entry.getValue() <= offset) {
-                return entry.getKey();
-            }
+    /** The epoch of the last record at or before each offset, as it is now. For any thread. */
+    LongToIntFunction frozen() {
+        if (frozen == null) {
+            long[] starts =
+                    startOffsets.values().stream().mapToLong(Long::longValue).toArray();
+            int[] epochs =
+                    startOffsets.keySet().stream().mapToInt(Integer::intValue).toArray();
+            frozen = offset -> {
+                int found = Arrays.binarySearch(starts, offset);
+                int index = found >= 0 ? found : -found - 2;
+                return index < 0 ? EpochEnd.NO_EPOCH : epochs[index];
+            };
         }
-        return EpochEnd.NO_EPOCH;
+        return frozen;
     }
 
     List<Stored.Epoch> toStored() {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.LongToIntFunction;
 
 /** One log's offsets, segments, epochs and producers. The same two methods change it live and in a journal's replay. */
 public final class LogState implements LogView {
@@ -84,6 +85,11 @@ public final class LogState implements LogView {
         return Objects.requireNonNull(segments.floorEntry(offset)).getValue();
     }
 
+    /** {@link #epochAt} as it is now, for any thread. */
+    public LongToIntFunction epochs() {
+        return epochs.frozen();
+    }
+
     /** The segments with records below {@code endExclusive}, oldest first. */
     public Collection<Segment> segmentsBelow(long endExclusive) {
         return segments.headMap(endExclusive, false).values();
@@ -111,7 +117,7 @@ public final class LogState implements LogView {
 
     @Override
     public int epochAt(long offset) {
-        return epochs.epochAt(offset);
+        return epochs().applyAsInt(offset);
     }
 
     @Override

@@ -76,7 +76,7 @@ final class Checkpointer {
                 List<Captured> onLane = captured.stream()
                         .filter(one -> one.log().lane() == lane)
                         .toList();
-                lane.worker.require(() -> sync(onLane), done -> {
+                lane.worker.require(() -> sync(onLane, lane), done -> {
                     synced.addAll(done);
                     if (--lanesLeft == 0) {
                         writeFile(position);
@@ -97,10 +97,11 @@ final class Checkpointer {
         }
     }
 
-    private static List<Stored.Replica> sync(List<Captured> logs) throws IOException {
+    private static List<Stored.Replica> sync(List<Captured> logs, Lane lane) throws IOException {
         List<Stored.Replica> replicas = new ArrayList<>();
         for (Captured one : logs) {
             replicas.add(one.log().files().sync(one.state()));
+            lane.worker.step();
         }
         return replicas;
     }

@@ -3,7 +3,9 @@ package io.tideline.log.store;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.buffer.ByteBufAllocator;
 import io.tideline.log.disk.Disk;
+import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.disk.DiskWorker;
+import io.tideline.log.disk.ReservingDisk;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.Journal;
 import io.tideline.log.journal.JournalEntry;
@@ -16,16 +18,29 @@ import io.tideline.protocol.PartitionId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** All the logs of one node, and the journal, tail and checkpoint that they share. Owned by the event loop once open. */
 public final class LogStore implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
+
+    private final ReservingDisk disk;
+    private final Quarantine quarantine;
+    private final DiskProgress progress = new DiskProgress();
+    private final RandomGenerator random;
     private final StoreConfig config;
     private final ByteBufAllocator allocator;
     private final TopicFolders folders;
@@ -38,41 +53,56 @@ public final class LogStore implements Closeable {
 
     private final Map<PartitionId, ReplicaLog> logs = new LinkedHashMap<>();
     private final Set<ReplicaLog> newlyDurable = new LinkedHashSet<>();
+    private final List<Inspection> suspectsOfRecovery = new ArrayList<>();
+    private Consumer<Inspection> onSuspect = suspectsOfRecovery::add;
     private long nextReplica;
+    private boolean hasQuarantine;
+    private boolean checkingSpace;
 
     /**
      * Recovers the logs in a folder, or makes a new store there. Blocks.
      *
      * @param random unpredictable to clients, whose records lie in the journal and must not pass for its frames
-     * @throws io.tideline.log.disk.DamageException if a file has less in it than was synced to it
+     *
      */
     public LogStore(
-            Disk disk,
+            Disk plainDisk,
             Path folder,
+            LastRun lastRun,
             StoreConfig config,
             StoreThreads threads,
             ByteBufAllocator allocator,
             RandomGenerator random,
             MeterRegistry meters)
             throws IOException {
+        this.disk = new ReservingDisk(plainDisk, folder, config.reserveBytes());
+        this.quarantine = new Quarantine(disk, folder);
+        this.random = random;
         this.config = config;
         this.allocator = allocator;
         this.folders = new TopicFolders(disk, folder);
         JournalPosition start = JournalPosition.startOf(random.nextLong());
-        Stored.Checkpoint recovered = new Recovery(disk, folder, folders, allocator).run(config.journalBytes(), start);
+        Recovery recovery = new Recovery(disk, folder, folders, lastRun);
+        Stored.Checkpoint recovered = recovery.run(config.journalBytes(), start);
+        this.hasQuarantine = !quarantine.isEmpty();
+        disk.makeRoom();
 
         this.fuse = new DiskWorker.Fuse(threads.stopNode());
         this.lanes = threads.lanes().stream()
-                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse)))
+                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, progress)))
                 .toList();
-        this.tail = new Tail(config.tailBytes());
+        this.tail = new Tail(config.tailBytes(), progress);
         this.journalFile = new JournalFile(disk, JournalFile.in(folder), recovered.getJournalBytes());
-        DiskWorker journalWorker = new DiskWorker(threads.journal(), threads.loop(), fuse);
-        this.journal = new Journal(journalFile, start, journalWorker, threads.loop(), new JournalEvents(), meters);
+        DiskWorker journalWorker = new DiskWorker(threads.journal(), threads.loop(), fuse, progress);
+        this.journal =
+                new Journal(journalFile, start, journalWorker, threads.loop(), new JournalEvents(), progress, meters);
         this.checkpointer = new Checkpointer(
                 new CheckpointFile(disk, folder), recovered, journal, lanes, meters.counter("tideline.checkpoints"));
         this.nextReplica = recovered.getNextReplica();
-        recovered.getReplicasList().forEach(this::add);
+        for (Stored.Replica stored : recovered.getReplicasList()) {
+            recovery.shortSegments(stored.getId()).forEach(add(stored)::suspect);
+        }
+        meters.gauge("tideline.disk.full", disk, reserving -> reserving.isFull() ? 1 : 0);
         meters.gauge("tideline.tail.bytes", tail, Tail::sizeBytes);
     }
 
@@ -90,6 +120,7 @@ public final class LogStore implements Closeable {
     /** The log must not be used afterwards. */
     public void delete(ReplicaLog log) {
         logs.remove(log.name().partition());
+        log.onDeleted();
         checkpointer.onDeleted(log);
         journal.append(Changes.delete(log.id()), log::deleteFiles);
     }
@@ -100,6 +131,70 @@ public final class LogStore implements Closeable {
      */
     public void whenRoom(Runnable task) {
         tail.whenRoom(task);
+    }
+
+    /** Whether the disk has no room for new records. Those taken already can still be written. */
+    public boolean isFull() {
+        return disk.isFull();
+    }
+
+    /** Brings {@link #isFull} up to date in the background. To be called several times a second. */
+    public void checkSpace() {
+        if (!checkingSpace) {
+            checkingSpace = true;
+            lanes.get(0)
+                    .worker
+                    .attempt(
+                            () -> {
+                                disk.replenish();
+                                return true;
+                            },
+                            done -> checkingSpace = false,
+                            failure -> {
+                                checkingSpace = false;
+                                LOG.debug("Cannot keep the reserve of disk space", failure);
+                            });
+        }
+    }
+
+    /** For any thread. */
+    public DiskProgress progress() {
+        return progress;
+    }
+
+    /** Sets who is given the segments that may be damaged, first of all those that recovery found too short. */
+    public void onSuspect(Consumer<Inspection> listener) {
+        onSuspect = listener;
+        suspectsOfRecovery.forEach(listener);
+        suspectsOfRecovery.clear();
+    }
+
+    /** One for every segment, in a random order, so that no segment is left out by a node that restarts often. */
+    public List<Inspection> routineInspections() {
+        List<Inspection> all = logs.values().stream()
+                .flatMap(ReplicaLog::routineInspections)
+                .collect(Collectors.toCollection(ArrayList::new));
+        Collections.shuffle(all, new Random(random.nextLong()));
+        return all;
+    }
+
+    /** Whether files that a recovery could not use are being kept. */
+    public boolean hasQuarantine() {
+        return hasQuarantine;
+    }
+
+    public void discardQuarantine() {
+        hasQuarantine = false;
+        lanes.get(0)
+                .worker
+                .attempt(
+                        () -> {
+                            quarantine.discard();
+                            return true;
+                        },
+                        done -> LOG.info(
+                                "Deleted the damaged files that were kept, as every replica here is in sync again"),
+                        failure -> LOG.warn("Cannot delete the damaged files that were kept: {}", failure.toString()));
     }
 
     /** Writes out and syncs every change made so far, which leaves nothing in the journal to replay. */
@@ -141,6 +236,10 @@ public final class LogStore implements Closeable {
         journal.append(entry, onDurable);
     }
 
+    void suspect(Inspection inspection) {
+        onSuspect.accept(inspection);
+    }
+
     void onChanged(ReplicaLog log) {
         checkpointer.onChanged(log);
     }
@@ -150,7 +249,7 @@ public final class LogStore implements Closeable {
     }
 
     private ReplicaLog add(Stored.Replica stored) {
-        ReplicaFiles files = ReplicaFiles.of(stored, folders, allocator);
+        ReplicaFiles files = ReplicaFiles.of(stored, folders);
         PartitionId partition = files.name().partition();
         // By partition and not by incarnation, so that an old one's folder is gone before a new one writes there.
         Lane lane = lanes.get(Math.floorMod(partition.topicId().hashCode() + partition.index(), lanes.size()));

@@ -1,9 +1,6 @@
 package io.tideline.log.store;
 
 import io.tideline.log.disk.Blocks;
-import io.tideline.log.disk.DamageException;
-import io.tideline.log.disk.Disk;
-import io.tideline.log.disk.DiskFile;
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
@@ -12,10 +9,8 @@ import io.tideline.log.state.LogState;
 import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One replica during a replay. Its files may hold less than the checkpoint says because a truncation or a deletion
@@ -28,36 +23,29 @@ final class RecoveringReplica {
     private final LogState state;
     private final List<PlacedBatch> gathered = new ArrayList<>();
 
-    /** The first segment that is too short. Nothing is written while there is one, as that would hide it in a hole. */
-    private @Nullable Shortfall shortfall;
+    private final List<Shortfall> shortfalls = new ArrayList<>();
 
     RecoveringReplica(ReplicaFiles files, Stored.Replica checkpointed) throws IOException {
         this.files = files;
         this.state = new LogState(checkpointed.getLog());
         for (Segment segment : state.segmentsBelow(state.endOffset())) {
-            long bytesOnDisk = sizeOf(files.folder().disk(), files.folder().logFile(segment));
+            long bytesOnDisk = files.folder().disk().sizeOf(files.folder().logFile(segment));
             if (bytesOnDisk < segment.sizeBytes()) {
-                shortfall = new Shortfall(segment, bytesOnDisk);
-                break;
+                shortfalls.add(new Shortfall(segment, bytesOnDisk));
             }
         }
     }
 
     void append(Stored.Append append, RecordBatch batch) {
         state.advanceHighWatermark(append.getHighWatermark());
-        PlacedBatch placed = state.append(batch, append.getStartsSegment());
-        if (shortfall == null) {
-            gathered.add(placed);
-        }
+        gathered.add(state.append(batch, append.getStartsSegment()));
     }
 
     void truncate(Cut cut, ByteBuffer staging) throws IOException {
         writeGathered(staging);
         state.truncate(cut);
-        if (shortfall == null || explains(cut.kept(), shortfall)) {
-            shortfall = null;
-            files.writer().truncate(cut);
-        }
+        shortfalls.removeIf(shortfall -> explains(cut.kept(), shortfall));
+        files.writer().truncate(cut);
     }
 
     void delete() throws IOException {
@@ -70,29 +58,20 @@ final class RecoveringReplica {
     }
 
     Stored.Replica finish(ByteBuffer staging) throws IOException {
-        if (shortfall != null) {
-            throw new DamageException(
-                    files.folder().logFile(shortfall.segment()),
-                    "has %d of its %d bytes"
-                            .formatted(
-                                    shortfall.bytesOnDisk(), shortfall.segment().sizeBytes()));
-        }
         writeGathered(staging);
         return files.sync(state.toStored());
+    }
+
+    /** The base offsets of the segments that lack bytes. */
+    List<Long> shortSegments() {
+        return shortfalls.stream()
+                .map(shortfall -> shortfall.segment().baseOffset())
+                .toList();
     }
 
     private static boolean explains(Segment kept, Shortfall shortfall) {
         long shortBase = shortfall.segment().baseOffset();
         return kept.baseOffset() < shortBase
                 || (kept.baseOffset() == shortBase && Blocks.roundDown(kept.sizeBytes()) <= shortfall.bytesOnDisk());
-    }
-
-    private static long sizeOf(Disk disk, Path path) throws IOException {
-        if (!disk.exists(path)) {
-            return 0;
-        }
-        try (DiskFile file = disk.open(path, Disk.Access.READ)) {
-            return file.size();
-        }
     }
 }

@@ -1,6 +1,5 @@
 package io.tideline.log.store;
 
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.tideline.log.disk.Blocks;
 import io.tideline.log.disk.DamageException;
@@ -18,12 +17,21 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Brings a data folder from wherever it stopped to a new checkpoint with an empty journal. Everything that was replayed
  * is then synced, whether or not it had been before. A crash on the way changes nothing that the next attempt relies on.
+ *
+ * <p>A damaged segment leaves a hole in a log whose extent is still known, and is mended later. A damaged journal or
+ * checkpoint may leave any log shorter than it was, which is reported as a loss.
  */
 final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
     /** Replayed batches are gathered up to this much, so that a journal of small frames makes large writes. */
     private static final int GATHER_BYTES = 16 << 20;
 
@@ -32,40 +40,36 @@ final class Recovery {
     private final Path journal;
     private final CheckpointFile checkpointFile;
     private final TopicFolders folders;
-    private final ByteBufAllocator allocator;
+    private final Quarantine quarantine;
+    private final LastRun lastRun;
     private final ByteBuffer staging;
 
     private final Map<Long, RecoveringReplica> replicas = new LinkedHashMap<>();
     private long nextReplica;
     private long gatheredBytes;
 
-    Recovery(Disk disk, Path folder, TopicFolders folders, ByteBufAllocator allocator) {
+    Recovery(Disk disk, Path folder, TopicFolders folders, LastRun lastRun) {
         this.disk = disk;
         this.folder = folder;
         this.journal = JournalFile.in(folder);
         this.checkpointFile = new CheckpointFile(disk, folder);
         this.folders = folders;
-        this.allocator = allocator;
+        this.quarantine = new Quarantine(disk, folder);
+        this.lastRun = lastRun;
         this.staging = Blocks.allocate(Lane.STAGING_BYTES);
     }
 
     Stored.Checkpoint run(long newJournalBytes, JournalPosition restart) throws IOException {
-        if (!checkpointFile.exists() && !disk.exists(journal) && !folders.exist()) {
-            // The checkpoint comes first, so that a journal without one is always damage and never a new folder.
-            checkpointFile.write(Stored.Checkpoint.getDefaultInstance());
+        Optional<Stored.Checkpoint> found = checkpointFile.read();
+        Stored.Checkpoint last = found.isPresent() ? found.get() : startEmpty();
+        nextReplica = last.getNextReplica();
+        for (Stored.Replica stored : last.getReplicasList()) {
+            add(stored);
         }
-        Stored.Checkpoint last = checkpointFile.read();
-        long journalBytes = last.getJournalBytes();
-        if (journalBytes == 0) {
-            journalBytes = newJournalBytes;
+        long journalBytes = last.getJournalBytes() == 0 ? newJournalBytes : last.getJournalBytes();
+        if (last.getJournalBytes() == 0 || !replay(last)) {
             JournalFile.create(disk, journal, journalBytes);
             disk.syncFolder(folder);
-        } else {
-            nextReplica = last.getNextReplica();
-            for (Stored.Replica stored : last.getReplicasList()) {
-                add(stored);
-            }
-            JournalFile.replay(disk, journal, journalBytes, CheckpointFile.replayStartOf(last), this::apply);
         }
         List<Stored.Replica> recovered = new ArrayList<>();
         for (RecoveringReplica replica : replicas.values()) {
@@ -76,8 +80,43 @@ final class Recovery {
         return next;
     }
 
+    /** After {@link #run}: the base offsets of a replica's segments that lack bytes. */
+    List<Long> shortSegments(long replica) {
+        return Objects.requireNonNull(replicas.get(replica)).shortSegments();
+    }
+
+    private Stored.Checkpoint startEmpty() throws IOException {
+        if (lastRun.ending() != LastRun.Ending.NEVER_USED || disk.exists(folders.root())) {
+            List<Path> all = new ArrayList<>(List.of(folders.root(), journal));
+            all.addAll(checkpointFile.copies());
+            reportLoss("both copies of the checkpoint are damaged or missing", all);
+        }
+        return Stored.Checkpoint.getDefaultInstance();
+    }
+
+    /** Returns whether the journal's file can be used again. */
+    private boolean replay(Stored.Checkpoint last) throws IOException {
+        try {
+            JournalFile.replay(disk, journal, last.getJournalBytes(), CheckpointFile.replayStartOf(last), this::apply);
+            return true;
+        } catch (DamageException damage) {
+            if (lastRun.ending() == LastRun.Ending.UNCLEAN) {
+                reportLoss(String.valueOf(damage.getMessage()), List.of(journal));
+            }
+            return false;
+        }
+    }
+
+    private void reportLoss(String cause, List<Path> unusable) throws IOException {
+        lastRun.onLoss();
+        LOG.error(
+                "This node has lost records, as {}. It leads no partition that it held until it has copied that from another node. The old files are kept in {} until then",
+                cause,
+                quarantine.take(unusable));
+    }
+
     private void add(Stored.Replica stored) throws IOException {
-        replicas.put(stored.getId(), new RecoveringReplica(ReplicaFiles.of(stored, folders, allocator), stored));
+        replicas.put(stored.getId(), new RecoveringReplica(ReplicaFiles.of(stored, folders), stored));
     }
 
     private void apply(JournalEntry entry) throws IOException {

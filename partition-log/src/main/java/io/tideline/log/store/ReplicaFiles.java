@@ -1,24 +1,18 @@
 package io.tideline.log.store;
 
-import io.netty.buffer.ByteBufAllocator;
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.ReplicaFolder;
-import io.tideline.log.segment.SegmentReader;
 import io.tideline.log.segment.SegmentWriter;
 import io.tideline.log.segment.TopicFolders;
 import java.io.IOException;
 
-/** One incarnation of a replica on disk. Its reader and writer are used by recovery first, and then by its lane alone. */
-record ReplicaFiles(long id, ReplicaName name, ReplicaFolder folder, SegmentReader reader, SegmentWriter writer) {
-    static ReplicaFiles of(Stored.Replica stored, TopicFolders folders, ByteBufAllocator allocator) {
+/** One incarnation of a replica on disk. Its writer is used by recovery first, and then by its lane alone. */
+record ReplicaFiles(long id, ReplicaName name, ReplicaFolder folder, SegmentWriter writer) {
+    static ReplicaFiles of(Stored.Replica stored, TopicFolders folders) {
         ReplicaName name = ReplicaName.fromStored(stored.getName());
         ReplicaFolder folder = folders.folderOf(name.topicName(), name.partition());
         return new ReplicaFiles(
-                stored.getId(),
-                name,
-                folder,
-                new SegmentReader(folder, allocator),
-                new SegmentWriter(folders, folder, stored.getPartialBlock()));
+                stored.getId(), name, folder, new SegmentWriter(folders, folder, stored.getPartialBlock()));
     }
 
     static Stored.Replica empty(long id, Stored.ReplicaName name) {

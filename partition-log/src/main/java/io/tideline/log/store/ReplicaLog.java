@@ -7,6 +7,8 @@ import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.segment.Segment;
+import io.tideline.log.segment.SegmentDamage;
+import io.tideline.log.segment.SegmentReader;
 import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.TailBatch.Stage;
@@ -14,16 +16,22 @@ import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.TimestampedOffset;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * One replica's log. A change is made in memory at once, goes to the journal, and reaches the replica's own files only
  * after the journal has synced it. Owned by the event loop, where all callbacks run, never inside the call that asked.
  */
 public final class ReplicaLog {
+    private interface Read<T> {
+        T from(SegmentReader reader) throws IOException;
+    }
+
     private final LogStore store;
     private final ReplicaFiles files;
     private final Lane lane;
@@ -39,6 +47,8 @@ public final class ReplicaLog {
     private Segment written;
 
     private long durableEnd;
+    private int truncations;
+    private boolean deleted;
     private Runnable onDurable = () -> {};
 
     ReplicaLog(LogStore store, ReplicaFiles files, Lane lane, LogState state) {
@@ -99,16 +109,17 @@ public final class ReplicaLog {
      * The first half of a truncation, which changes nothing and can be abandoned. Nothing may be appended between it and
      * {@link #truncate}. It waits out every append under way, so no sync from before the cut can report after it.
      */
-    public void planCut(long offset, Consumer<Cut> then) {
+    public void planCut(long offset, Consumer<Cut> then, Consumer<IOException> otherwise) {
         whenDurable(() -> {
             writeSegments();
             Segment segment = readable(state.segmentHolding(offset));
-            lane.worker.require(() -> files.reader().planCut(segment, offset), then);
+            read(reader -> reader.planCut(segment, offset), then, otherwise);
         });
     }
 
     public void truncate(Cut cut) {
         Invariant.check(durableEnd == state.endOffset() && journaled.isEmpty(), "an append overtook a truncation");
+        truncations++;
         state.truncate(cut);
         recent.truncate(cut.endOffset());
         durableEnd = cut.endOffset();
@@ -131,7 +142,7 @@ public final class ReplicaLog {
     /** Reads from one segment, so it may stop short of both of the range's limits. */
     public void readDisk(ReadRange range, Consumer<Records> then, Consumer<IOException> otherwise) {
         Segment segment = readable(state.segmentHolding(range.offset()));
-        lane.worker.attempt(() -> files.reader().read(segment, range), then, otherwise);
+        read(reader -> reader.read(segment, range), then, otherwise);
     }
 
     /** Finds the first committed record whose timestamp is {@code timestamp} or later. */
@@ -139,14 +150,58 @@ public final class ReplicaLog {
             long timestamp, Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
         long end = state.highWatermark();
         List<Segment> segments = committedSegments();
-        lane.worker.attempt(() -> files.reader().firstAtOrAfter(segments, timestamp, end), then, otherwise);
+        read(reader -> reader.firstAtOrAfter(segments, timestamp, end), then, otherwise);
     }
 
     /** Finds the committed record with the greatest timestamp. */
     public void findLatestByTime(Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
         long end = state.highWatermark();
         List<Segment> segments = committedSegments();
-        lane.worker.attempt(() -> files.reader().latestByTime(segments, end), then, otherwise);
+        read(reader -> reader.latestByTime(segments, end), then, otherwise);
+    }
+
+    /** Has the segment that holds an offset inspected. */
+    public void suspect(long offset) {
+        if (!deleted && offset < state.endOffset()) {
+            store.suspect(new Inspection(this, state.segmentHolding(offset).baseOffset(), true));
+        }
+    }
+
+    public void suspectAll() {
+        state.segmentsBelow(state.endOffset()).forEach(segment -> suspect(segment.baseOffset()));
+    }
+
+    Stream<Inspection> routineInspections() {
+        return state.segmentsBelow(state.endOffset()).stream()
+                .map(segment -> new Inspection(this, segment.baseOffset(), false));
+    }
+
+    /** A segment as far as the lane can read it, if there is any of it. */
+    Optional<Segment> onDisk(long baseOffset) {
+        if (deleted || baseOffset >= state.endOffset() || baseOffset > written.baseOffset()) {
+            return Optional.empty();
+        }
+        return Optional.of(readable(state.segmentHolding(baseOffset)))
+                .filter(segment -> segment.baseOffset() == baseOffset && segment.sizeBytes() > 0);
+    }
+
+    /** Changes whenever a position in the files may have come to mean something else. */
+    int truncations() {
+        return truncations;
+    }
+
+    SegmentReader reader() {
+        return new SegmentReader(files.folder(), state.epochs(), store.allocator());
+    }
+
+    void mend(Segment before, ByteBuffer batches, Runnable then) {
+        Segment last = written;
+        lane.worker.require(() -> files.writer().mend(before, batches, last), then);
+    }
+
+    void onDeleted() {
+        deleted = true;
+        truncations++;
     }
 
     long id() {
@@ -191,6 +246,16 @@ public final class ReplicaLog {
     void deleteFiles() {
         takeJournaled(Stage.IN_SEGMENT);
         lane.worker.require(() -> files.writer().delete(), () -> {});
+    }
+
+    private <T> void read(Read<T> read, Consumer<T> then, Consumer<IOException> otherwise) {
+        SegmentReader reader = reader();
+        lane.worker.attempt(() -> read.from(reader), then, failure -> {
+            if (failure instanceof SegmentDamage damage) {
+                suspect(damage.baseOffset());
+            }
+            otherwise.accept(failure);
+        });
     }
 
     private void onJournaled(TailBatch batch) {

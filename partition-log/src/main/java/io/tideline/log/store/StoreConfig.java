@@ -7,7 +7,8 @@ package io.tideline.log.store;
  *     and no batch may be larger than two fifths of it.
  * @param tailBytes the memory for recent batches, past which appends should wait
  * @param segmentWriteBytes how much one replica gathers before it is written to its segment without other cause
+ * @param reserveBytes the space kept back for a full disk, which must take all that the tail holds
  */
-public record StoreConfig(long journalBytes, long tailBytes, int segmentWriteBytes) {
-    public static final StoreConfig DEFAULT = new StoreConfig(256 << 20, 64 << 20, 1 << 20);
+public record StoreConfig(long journalBytes, long tailBytes, int segmentWriteBytes, long reserveBytes) {
+    public static final StoreConfig DEFAULT = new StoreConfig(256 << 20, 64 << 20, 1 << 20, 128 << 20);
 }

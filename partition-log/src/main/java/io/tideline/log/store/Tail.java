@@ -1,5 +1,6 @@
 package io.tideline.log.store;
 
+import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.store.TailBatch.Stage;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -14,13 +15,15 @@ final class Tail {
     private static final int OVERHEAD_BYTES = 512;
 
     private final long capacityBytes;
+    private final DiskProgress progress;
     private final Queue<TailBatch> newer = new ArrayDeque<>();
     private final Queue<TailBatch> older = new ArrayDeque<>();
     private final Queue<Runnable> waitingForRoom = new ArrayDeque<>();
     private long newerBytes;
     private long olderBytes;
 
-    Tail(long capacityBytes) {
+    Tail(long capacityBytes, DiskProgress progress) {
+        this.progress = progress;
         this.capacityBytes = capacityBytes;
     }
 
@@ -38,6 +41,7 @@ final class Tail {
             task.run();
         } else {
             waitingForRoom.add(task);
+            progress.setWritersWait(true);
         }
     }
 
@@ -61,6 +65,7 @@ final class Tail {
         while (sizeBytes() < capacityBytes && !waitingForRoom.isEmpty()) {
             waitingForRoom.remove().run();
         }
+        progress.setWritersWait(!waitingForRoom.isEmpty());
     }
 
     void releaseAll() {

@@ -1,9 +1,9 @@
 package io.tideline.log.fake;
 
 import io.tideline.log.disk.Blocks;
+import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskFile;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryNotEmptyException;
@@ -25,6 +25,7 @@ public final class MemoryDisk implements Disk {
     private final Map<Path, MemoryFile> syncedNames = new TreeMap<>(names);
     private Predicate<Path> nextSyncFails = path -> false;
     private long changesUntilCrash = Long.MAX_VALUE;
+    private long capacityBytes = Long.MAX_VALUE / 2;
 
     /** Loses everything that was not synced. */
     public void cutPower() {
@@ -57,6 +58,35 @@ public final class MemoryDisk implements Disk {
         changesUntilCrash = changes;
     }
 
+    /** Lets other programs take all but this much of the space that is left. */
+    public void leaveFree(long bytes) {
+        capacityBytes = usedBytes() + bytes;
+    }
+
+    /** A disk with the same files, all of them synced. */
+    public MemoryDisk backUp() {
+        MemoryDisk copy = new MemoryDisk();
+        names.forEach((path, file) -> copy.names.put(path, file == FOLDER ? FOLDER : file.copy()));
+        copy.syncedNames.putAll(copy.names);
+        return copy;
+    }
+
+    /** Deletes a file or a whole folder durably, behind the store's back. */
+    public void lose(Path path) {
+        names.keySet().removeIf(name -> name.startsWith(path));
+        syncedNames.keySet().removeIf(name -> name.startsWith(path));
+    }
+
+    /** Flips a bit on the medium, and syncs nothing. */
+    public void flipBit(Path path, int position, int bit) {
+        names.get(path).flip(position, bit);
+    }
+
+    @Override
+    public long usableBytes(Path folder) {
+        return Math.max(0, capacityBytes - usedBytes());
+    }
+
     public List<Path> files(String fileNameEnding) {
         return names.keySet().stream()
                 .filter(path -> path.toString().endsWith(fileNameEnding))
@@ -64,13 +94,16 @@ public final class MemoryDisk implements Disk {
     }
 
     public byte[] bytesOf(Path file) {
-        return names.get(file).bytes.clone();
+        ByteBuffer bytes = ByteBuffer.allocate(names.get(file).size());
+        names.get(file).read(bytes, 0);
+        return bytes.array();
     }
 
     /** Replaces a file's bytes durably, behind the store's back. */
     public void overwrite(Path path, byte[] bytes) {
         MemoryFile file = names.get(path);
-        file.bytes = bytes.clone();
+        file.truncate(0);
+        file.write(ByteBuffer.wrap(bytes), 0);
         file.sync();
     }
 
@@ -123,6 +156,12 @@ public final class MemoryDisk implements Disk {
     @Override
     public void rename(Path from, Path to) throws IOException {
         change();
+        if (names.get(from) == FOLDER) {
+            // For simplicity a folder's move is durable at once.
+            move(names, from, to);
+            move(syncedNames, from, to);
+            return;
+        }
         names.put(to, names.remove(from));
         // A rename is atomic, so no crash leaves the file under both names.
         syncedNames.remove(from);
@@ -135,6 +174,21 @@ public final class MemoryDisk implements Disk {
         }
         change();
         names.remove(path);
+    }
+
+    private static void move(Map<Path, MemoryFile> tree, Path from, Path to) {
+        tree.keySet().stream()
+                .filter(path -> path.startsWith(from))
+                .toList()
+                .forEach(path -> tree.put(to.resolve(from.relativize(path)), tree.remove(path)));
+    }
+
+    private long usedBytes() {
+        long used = 0;
+        for (MemoryFile file : names.values()) {
+            used += file.size();
+        }
+        return used;
     }
 
     private void reboot(Map<Path, MemoryFile> survivors) {
@@ -167,16 +221,16 @@ public final class MemoryDisk implements Disk {
 
         @Override
         public long size() {
-            return file.bytes.length;
+            return file.size();
         }
 
         @Override
         public void read(ByteBuffer into, long position) throws IOException {
             if (into.hasRemaining()) {
                 if (position + into.remaining() > size()) {
-                    throw new EOFException(path.toString());
+                    throw new DamageException(path, "is too short");
                 }
-                into.put(file.bytes, (int) position, into.remaining());
+                file.read(into, (int) position);
             }
         }
 
@@ -188,10 +242,12 @@ public final class MemoryDisk implements Disk {
                             || from.alignmentOffset(from.position(), Blocks.BYTES) != 0)) {
                 throw new AssertionError("A write to " + path + " is not aligned");
             }
+            long growth = position + from.remaining() - size();
+            if (growth > 0 && growth > usableBytes(ROOT)) {
+                throw new IOException("No space left on device");
+            }
             change();
-            byte[] data = new byte[from.remaining()];
-            from.get(data);
-            file.write(data, (int) position);
+            file.write(from, (int) position);
         }
 
         @Override

@@ -8,6 +8,7 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
+import io.tideline.log.store.LastRun;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.log.store.StoreConfig;
@@ -24,8 +25,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** One life of a small store whose threads the test runs by hand. Dropping it is a crash of the process. */
-public final class TestStore {
-    public static final StoreConfig SMALL = new StoreConfig(256 << 10, 64 << 10, 16 << 10);
+public final class TestStore implements LastRun {
+    public static final StoreConfig SMALL = new StoreConfig(256 << 10, 64 << 10, 16 << 10, 256 << 10);
 
     public final TaskQueue loop = new TaskQueue();
     public final TaskQueue journal = new TaskQueue();
@@ -38,17 +39,43 @@ public final class TestStore {
 
     public final LogStore store;
 
-    public TestStore(Disk disk, Path folder, StoreConfig config, Random random) throws IOException {
+    /** Whether recovery reported a loss. */
+    public boolean lostRecords;
+
+    private final Ending ending;
+
+    public TestStore(Disk disk, Path folder, Ending ending, Random random) throws IOException {
+        this.ending = ending;
         StoreThreads threads = new StoreThreads(loop, journal, List.copyOf(lanes), failures::add);
-        this.store = new LogStore(disk, folder, config, threads, allocator, random, meters);
+        this.store = new LogStore(disk, folder, this, SMALL, threads, allocator, random, meters);
     }
 
+    /** Opens a new store, or one that was not stopped cleanly. */
     public static TestStore open(MemoryDisk disk, Random random) {
+        return open(
+                disk,
+                disk.files("checkpoint").isEmpty() && disk.files("topics").isEmpty()
+                        ? Ending.NEVER_USED
+                        : Ending.UNCLEAN,
+                random);
+    }
+
+    public static TestStore open(MemoryDisk disk, Ending ending, Random random) {
         try {
-            return new TestStore(disk, MemoryDisk.ROOT, SMALL, random);
+            return new TestStore(disk, MemoryDisk.ROOT, ending, random);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    @Override
+    public Ending ending() {
+        return ending;
+    }
+
+    @Override
+    public void onLoss() {
+        lostRecords = true;
     }
 
     public List<TaskQueue> queues() {

@@ -24,6 +24,7 @@ final class ScriptedController {
     private int leaderEpoch = -1;
     private long leaderNodeEpoch;
     int minInSync = 2;
+    private Marks marks = Marks.NONE;
 
     ScriptedController(Consumer<Metadata> publish) {
         this.publish = publish;
@@ -71,6 +72,11 @@ final class ScriptedController {
         change(List.of(members));
     }
 
+    void mark(Marks next) {
+        marks = next;
+        change(isr);
+    }
+
     void decide(IsrChange proposal) {
         if (proposal.leaderEpoch() == leaderEpoch && proposal.version() == partitionVersion) {
             boolean allowed = proposal.isr().size() >= minInSync
@@ -103,6 +109,7 @@ final class ScriptedController {
                 name,
                 List.of(1, 2, 3),
                 isr,
+                marks,
                 leader,
                 leaderEpoch,
                 leaderNodeEpoch,

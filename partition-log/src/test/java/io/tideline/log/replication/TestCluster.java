@@ -8,6 +8,7 @@ import java.util.Random;
 /** Three nodes with one partition. A leads it, all three are in sync, and the minimum is two. */
 final class TestCluster {
     final Random random;
+    final long lagLimitMillis;
     final TestNode a = new TestNode(this, 1);
     final TestNode b = new TestNode(this, 2);
     final TestNode c = new TestNode(this, 3);
@@ -25,6 +26,11 @@ final class TestCluster {
     boolean manual;
 
     TestCluster(long seed) {
+        this(seed, TestNode.LAG_LIMIT_MILLIS);
+    }
+
+    TestCluster(long seed, long lagLimitMillis) {
+        this.lagLimitMillis = lagLimitMillis;
         random = new Random(seed);
         nodes.forEach(TestNode::start);
         elect(a);

@@ -79,7 +79,9 @@ final class TestNetwork {
         @Override
         public void stop() {
             connections.remove(this);
-            disconnect();
+            upstream.onDisconnected();
+            // What the follower has sent still arrives.
+            wire(follower, leader).execute(this::disconnect);
         }
 
         private <M> Link<M> link(TaskQueue wire, Consumer<M> receiver) {
@@ -93,6 +95,8 @@ final class TestNetwork {
                         }
                         if (message instanceof ToFollower.Batches batches) {
                             batches.bytes().release();
+                        } else if (message instanceof Repair.Copy copy) {
+                            copy.bytes().release();
                         }
                     });
                 }

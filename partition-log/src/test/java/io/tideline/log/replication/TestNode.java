@@ -35,6 +35,10 @@ final class TestNode implements Surroundings {
     final MemoryDisk disk = new MemoryDisk();
     final TaskQueue metadata = new TaskQueue();
     final List<Timer> timers = new ArrayList<>();
+    /** Every report that this node has sent. Nobody acts on them. */
+    final List<Report.Kind> reports = new ArrayList<>();
+
+    ToLeader.Superseded superseded;
     TestStore life;
     Replicas replicas;
 
@@ -53,7 +57,12 @@ final class TestNode implements Surroundings {
 
     void start() {
         life = TestStore.open(disk, cluster.random);
-        replicas = new Replicas(id, life.store, this, Duration.ofMillis(LAG_LIMIT_MILLIS), life.meters);
+        replicas = new Replicas(
+                new ReplicaConfig(id, Duration.ofMillis(cluster.lagLimitMillis), Duration.ofMinutes(1)),
+                life.store,
+                this,
+                life.meters);
+        replicas.start();
         register();
     }
 
@@ -123,6 +132,9 @@ final class TestNode implements Surroundings {
                 timers.stream().filter(timer -> timer.dueMillis() <= nowMillis).toList();
         timers.removeIf(timer -> timer.dueMillis() <= nowMillis);
         due.forEach(timer -> execute(timer.task()));
+        if (isUp() && nowMillis % Replicas.TICK_MILLIS < LeaderContext.TICK_MILLIS) {
+            execute(replicas::tick);
+        }
     }
 
     @Override
@@ -141,6 +153,16 @@ final class TestNode implements Surroundings {
             cluster.proposals.add(change);
             cluster.toController.execute(() -> cluster.controller.decide(change));
         }
+    }
+
+    @Override
+    public void report(long ownNodeEpoch, List<Report> sent) {
+        sent.forEach(report -> reports.add(report.kind()));
+    }
+
+    @Override
+    public void onSuperseded(ToLeader.Superseded news) {
+        superseded = news;
     }
 
     @Override

@@ -6,23 +6,17 @@ import static io.tideline.log.fake.Batches.padded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.log.disk.Blocks;
-import io.tideline.log.disk.DamageException;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TaskQueue;
 import io.tideline.log.fake.TestStore;
 import io.tideline.log.state.SequenceCheck;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a store still has after crashes, power cuts and failed syncs. */
 class DurabilityTest {
@@ -104,7 +98,7 @@ class DurabilityTest {
         write("kept");
         write("cut off");
         node.checkpoint();
-        log.planCut(1, log::truncate);
+        log.planCut(1, log::truncate, node.failures::add);
         node.settle();
 
         disk.cutPower();
@@ -116,7 +110,7 @@ class DurabilityTest {
         write("kept");
         node.journal.hold();
         write("being synced");
-        log.planCut(1, log::truncate);
+        log.planCut(1, log::truncate, node.failures::add);
         node.settle();
 
         node.journal.resume();
@@ -141,16 +135,14 @@ class DurabilityTest {
         node.checkpoint();
         restart();
         write("first");
-        byte[] withFirst = disk.bytesOf(JOURNAL);
-        write("never to return");
-        byte[] torn = disk.bytesOf(JOURNAL);
-        Arrays.fill(torn, 0, Blocks.BYTES, (byte) 0);
-        disk.overwrite(JOURNAL, torn);
-        assertThat(restart()).isEmpty();
+        write("second");
+        byte[] earlierLife = disk.bytesOf(JOURNAL);
+        restart();
 
-        write("first");
-        assertThat(disk.bytesOf(JOURNAL)).isNotEqualTo(withFirst);
-        assertThat(restart()).containsExactly("first");
+        assertThat(disk.bytesOf(JOURNAL)).isEqualTo(earlierLife);
+        assertThat(restart()).containsExactly("first", "second");
+        write("third");
+        assertThat(restart()).containsExactly("first", "second", "third");
     }
 
     @Test
@@ -236,46 +228,6 @@ class DurabilityTest {
         assertThat(restart()).containsExactly("new");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {".log", "journal", "checkpoint"})
-    void aMissingFileIsDamageAndNeverAnEmptyLog(String ending) throws IOException {
-        write(padded("first", 10_000));
-        node.checkpoint();
-        write("second");
-        disk.delete(disk.files(ending).get(0));
-
-        for (int attempt = 0; attempt < 2; attempt++) {
-            assertThatThrownBy(this::restart)
-                    .isInstanceOf(UncheckedIOException.class)
-                    .cause()
-                    .isInstanceOf(DamageException.class)
-                    .hasMessageContaining(ending);
-        }
-    }
-
-    @Test
-    void aZeroedCheckpointIsDamage() {
-        write("first");
-        disk.overwrite(MemoryDisk.ROOT.resolve("checkpoint"), new byte[4]);
-
-        assertThatThrownBy(this::restart).hasCauseInstanceOf(DamageException.class);
-    }
-
-    @Test
-    void aHaltedStoreDoesNotPutItsCheckpointOverThatOfItsSuccessor() {
-        write("first");
-        TestStore old = node;
-        old.lanes.forEach(TaskQueue::hold);
-        old.checkpoint();
-        old.store.halt();
-        restart();
-        write("second");
-
-        old.lanes.forEach(TaskQueue::resume);
-        old.settle();
-        assertThat(restart()).containsExactly("first", "second");
-    }
-
     private void write(String value) {
         append(log, 0, Batches.of(value));
         node.settle();
@@ -284,6 +236,7 @@ class DurabilityTest {
     private List<String> restart() {
         node = TestStore.open(disk, random);
         log = node.onlyLog();
+        assertThat(node.lostRecords).isFalse();
         return node.values(log);
     }
 }

@@ -125,11 +125,16 @@ class RandomCrashTest {
 
     private void truncate(int partition, ReplicaLog log, int offset) {
         beingCut.add(log);
-        log.planCut(offset, cut -> {
-            beingCut.remove(log);
-            log.truncate(cut);
-            changed(partition, List.copyOf(contents.get(partition).subList(0, offset)));
-        });
+        log.planCut(
+                offset,
+                cut -> {
+                    beingCut.remove(log);
+                    log.truncate(cut);
+                    changed(partition, List.copyOf(contents.get(partition).subList(0, offset)));
+                },
+                unreadable -> {
+                    throw new UncheckedIOException(unreadable);
+                });
     }
 
     private void changed(int partition, List<String> values) {

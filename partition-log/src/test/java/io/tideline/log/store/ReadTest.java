@@ -148,7 +148,7 @@ class ReadTest {
 
     @Test
     void onARealDiskACheckpointLeavesSegmentsThatHoldTheBatchesAndNothingElse(@TempDir Path folder) throws IOException {
-        TestStore real = new TestStore(LocalDisk.holding(folder), folder, TestStore.SMALL, random);
+        TestStore real = new TestStore(LocalDisk.holding(folder), folder, LastRun.Ending.NEVER_USED, random);
         ReplicaLog realLog = real.store.create(orders(0));
         RecordBatch first = Batches.of("first");
         RecordBatch second = Batches.of(padded("second", 5_000));
@@ -158,7 +158,7 @@ class ReadTest {
         real.settle();
         real.store.close();
 
-        TestStore reopened = new TestStore(LocalDisk.holding(folder), folder, TestStore.SMALL, random);
+        TestStore reopened = new TestStore(LocalDisk.holding(folder), folder, LastRun.Ending.UNCLEAN, random);
         assertThat(reopened.values(reopened.onlyLog())).containsExactly("first", padded("second", 5_000));
         Path segment = folder.resolve("topics/orders/AAAAAAAAAAEAAAAAAAAAAQ-0/00000000000000000000.log");
         assertThat(segment).hasSize(first.sizeInBytes() + second.sizeInBytes());

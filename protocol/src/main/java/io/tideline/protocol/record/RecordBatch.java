@@ -140,6 +140,10 @@ public final class RecordBatch {
         return Compression.of(codecId());
     }
 
+    public boolean hasCurrentFormat() {
+        return buffer.getByte(index + MAGIC_AT) == MAGIC;
+    }
+
     public boolean checksumMatches() {
         return sizeInBytes() >= HEADER_BYTES && buffer.getInt(index + CRC_AT) == computeChecksum();
     }

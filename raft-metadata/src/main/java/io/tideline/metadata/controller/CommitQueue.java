@@ -2,6 +2,7 @@ package io.tideline.metadata.controller;
 
 import com.google.protobuf.CodedOutputStream;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import java.util.ArrayDeque;
@@ -32,6 +33,7 @@ final class CommitQueue {
 
     private boolean busy;
     private boolean closed;
+    private long committedEntries;
 
     /** Whether the last entry may have been a piece of a decision whose other pieces will never come. */
     private boolean unsettled = true;
@@ -44,6 +46,10 @@ final class CommitQueue {
 
     int size() {
         return waiting.size() + decided.size();
+    }
+
+    long progress() {
+        return busy ? committedEntries : StallClock.IDLE;
     }
 
     /** Asks for a decision that someone waits on. Even one with no records commits before it is answered. */
@@ -125,6 +131,7 @@ final class CommitQueue {
         if (closed) {
             return;
         }
+        committedEntries += applied ? 1 : 0;
         if (applied && !unwritten.isEmpty()) {
             writeNextPiece(baseVersion + 1);
             return;

@@ -6,7 +6,6 @@ import io.tideline.metadata.topic.TopicOutcome;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -31,6 +30,7 @@ public final class Controller {
     private final RandomGenerator random;
     private final CommitQueue queue;
     private final Deque<HeldCreation> held = new ArrayDeque<>();
+    private final ReplicaReports reports = new ReplicaReports();
     private boolean waitingForVoters = true;
 
     Controller(MetadataLog log, Set<Integer> voters, RandomGenerator random, int entryBytes) {
@@ -50,9 +50,9 @@ public final class Controller {
         return new Controller(log, voters, random, ENTRY_BYTES);
     }
 
-    /** Completes with the reason, as a sentence for the node's operator, if the node is refused. */
-    public CompletableFuture<Optional<String>> register(Registration registration) {
-        CompletableFuture<Optional<String>> reply = ask(image -> Membership.register(image, registration));
+    public CompletableFuture<Admission> register(Registration registration) {
+        reports.tidy(log.image());
+        CompletableFuture<Admission> reply = ask(image -> Membership.register(image, voters, registration));
         reply.thenRun(this::releaseHeldCreations);
         return reply;
     }
@@ -60,6 +60,27 @@ public final class Controller {
     /** Never dropped for lack of room, as it is asked for once and at most once per node epoch. */
     public void fence(int nodeId, long nodeEpoch, FenceCause cause) {
         queue.tell(image -> Membership.fence(image, nodeId, nodeEpoch, cause));
+    }
+
+    public void markSteady(int nodeId, long nodeEpoch, boolean forgiven) {
+        queue.tell(image -> Membership.steady(image, nodeId, nodeEpoch, forgiven));
+    }
+
+    /** Best effort: a replica reports again until it sees the effect. */
+    public void report(int nodeId, long nodeEpoch, List<ReplicaReport> received) {
+        if (hasRoom()) {
+            queue.tell(image -> reports.decide(image, nodeId, nodeEpoch, received));
+        }
+    }
+
+    /** Completes once this controller is known to have been the present one at some time after the call. */
+    public CompletableFuture<Boolean> confirm() {
+        return ask(image -> new Decision<>(List.of(), true));
+    }
+
+    /** {@link StallClock#IDLE}, or a number that changes with every entry that commits. */
+    public long commitProgress() {
+        return queue.progress();
     }
 
     /** Best effort: a leader proposes again until the partition's version moves. */

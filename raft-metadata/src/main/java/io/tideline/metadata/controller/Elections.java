@@ -3,18 +3,20 @@ package io.tideline.metadata.controller;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.PartitionId;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Brings leaders and ISRs into line with which nodes are live. It looks at the image alone, never at the event that led
- * to it, so a new controller can finish whatever the last one began.
+ * Brings leaders into line with which nodes are live. It looks at the image alone, never at the event that led to it, so a
+ * new controller can finish whatever the last one began.
+ *
+ * <p>It never shrinks an ISR. That is left to a leader, which thereby proves that it is alive: when nodes fail together,
+ * the controller would drop them one by one, and be left with whichever it happened to miss last.
  */
 final class Elections {
     private Elections() {}
@@ -24,58 +26,49 @@ final class Elections {
         for (Topic topic : image.topics()) {
             int index = 0;
             for (Partition partition : topic.partitions()) {
-                settle(draft, new PartitionId(topic.id(), index++), partition, topic.config());
+                settle(draft, new PartitionId(topic.id(), index++), partition);
             }
         }
         return draft.records();
     }
 
     static void settlePartitionsOf(Draft draft, int nodeId) {
-        ClusterImage before = draft.image();
-        for (PartitionId id : before.load(nodeId).replicas()) {
-            Topic topic = before.topic(id.topicId()).orElseThrow();
-            settle(draft, id, topic.partitions().get(id.index()), topic.config());
-        }
+        draft.image().load(nodeId).replicas().forEach(id -> settle(draft, id));
     }
 
-    /**
-     * Drops members that are not live, but never goes below the minimum: a member that stays holds the high watermark
-     * back, so nothing is committed on too few disks.
-     */
-    static List<Integer> withoutFenced(ClusterImage image, List<Integer> isr, int minimum) {
-        List<Integer> kept = new ArrayList<>(isr);
-        for (int i = kept.size() - 1; i >= 0 && kept.size() > minimum; i--) {
-            if (!image.isLive(kept.get(i))) {
-                kept.remove(i);
-            }
-        }
-        return kept;
+    static void settle(Draft draft, PartitionId id) {
+        settle(draft, id, draft.image().partition(id).orElseThrow());
     }
 
-    private static void settle(Draft draft, PartitionId id, Partition now, TopicConfig config) {
+    /** The best ISR member to take over from the present leader: healthy if possible, and then the least busy. */
+    static Optional<NodeInfo> successor(ClusterImage image, Partition partition) {
+        Standing standing = partition.standing();
+        return partition.replicas().stream()
+                .filter(id -> partition.isr().contains(id) && image.isLive(id) && standing.isTrusted(id))
+                .map(id -> image.node(id).orElseThrow())
+                .filter(node -> node.id() != partition.leader() || node.epoch() != partition.leaderNodeEpoch())
+                .min(Comparator.<NodeInfo>comparingInt(
+                                node -> standing.yielded().indexOf(node.id()))
+                        .thenComparing(node -> standing.damaged().contains(node.id()))
+                        .thenComparing(node -> !node.steady())
+                        .thenComparingInt(node -> image.load(node.id()).leading())
+                        .thenComparingInt(node -> partition.replicas().indexOf(node.id())));
+    }
+
+    private static void settle(Draft draft, PartitionId id, Partition now) {
         ClusterImage image = draft.image();
-        List<Integer> isr = withoutFenced(
-                image, now.isr(), config.minInSyncReplicas(now.replicas().size()));
-        int leader = now.leader();
-        long nodeEpoch = now.leaderNodeEpoch();
-        if (!image.isLive(leader, nodeEpoch)) {
-            Optional<NodeInfo> elected = leastBusy(image, now.replicas(), isr);
-            leader = elected.map(NodeInfo::id).orElse(Partition.NO_LEADER);
-            nodeEpoch = elected.map(NodeInfo::epoch).orElse(Partition.NO_NODE_EPOCH);
+        Standing standing = now.standing();
+        if (!image.isLive(now.leader(), now.leaderNodeEpoch()) || !standing.isTrusted(now.leader())) {
+            Optional<NodeInfo> elected = successor(image, now);
+            if (elected.isPresent() || now.leader() != Partition.NO_LEADER) {
+                draft.change(id, now.ledBy(elected, standing));
+            }
+        } else if (standing.damaged().contains(now.leader())) {
+            // It leads on if nobody is better off, as only the damaged batches fail.
+            successor(image, now)
+                    .filter(node -> !standing.damaged().contains(node.id())
+                            && !standing.yielded().contains(node.id()))
+                    .ifPresent(node -> draft.change(id, now.ledBy(Optional.of(node), standing)));
         }
-        boolean newLeadership = leader != now.leader() || nodeEpoch != now.leaderNodeEpoch();
-        if (newLeadership || isr.size() != now.isr().size()) {
-            int leaderEpoch = newLeadership ? now.leaderEpoch() + 1 : now.leaderEpoch();
-            draft.change(id, new Partition(now.replicas(), isr, leader, leaderEpoch, nodeEpoch, now.version() + 1));
-        }
-    }
-
-    /** The live ISR member that leads the fewest partitions, and of equals the most preferred. */
-    private static Optional<NodeInfo> leastBusy(ClusterImage image, List<Integer> replicas, List<Integer> isr) {
-        return replicas.stream()
-                .filter(node -> isr.contains(node) && image.isLive(node))
-                .min(Comparator.<Integer>comparingInt(node -> image.load(node).leading())
-                        .thenComparingInt(replicas::indexOf))
-                .flatMap(image::node);
     }
 }

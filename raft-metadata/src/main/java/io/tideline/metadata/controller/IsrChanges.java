@@ -2,6 +2,7 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.TopicConfig;
 import java.util.List;
@@ -32,18 +33,18 @@ final class IsrChanges {
         TopicConfig config =
                 image.topic(proposal.partition().topicId()).orElseThrow().config();
         int minimum = config.minInSyncReplicas(now.replicas().size());
-        List<Integer> isr = isAllowed(image, now, proposal, minimum)
-                ? Elections.withoutFenced(image, proposal.isr(), minimum)
-                : now.isr();
-        draft.change(
-                proposal.partition(),
-                new Partition(
-                        now.replicas(),
-                        isr,
-                        now.leader(),
-                        now.leaderEpoch(),
-                        now.leaderNodeEpoch(),
-                        now.version() + 1));
+        if (!isAllowed(image, now, proposal, minimum)) {
+            draft.change(proposal.partition(), now.next(now.isr(), now.standing()));
+            return;
+        }
+        Standing standing = now.standing();
+        for (int member : now.isr()) {
+            if (!proposal.isr().contains(member) || mayJoin(image, member, proposal)) {
+                standing = standing.cleared(member);
+            }
+        }
+        draft.change(proposal.partition(), now.next(proposal.isr(), standing));
+        Elections.settle(draft, proposal.partition());
     }
 
     private static boolean isAllowed(ClusterImage image, Partition now, IsrProposal proposal, int minimum) {

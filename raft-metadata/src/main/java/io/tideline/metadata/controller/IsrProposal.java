@@ -9,7 +9,7 @@ import java.util.Map;
  * change, and the leader reads the outcome from the image.
  *
  * @param version the version of the partition that the proposal was made from
- * @param joinedAtNodeEpoch for each new member, the node epoch under which it caught up
+ * @param joinedAtNodeEpoch for each new or marked member, the node epoch under which it caught up
  */
 public record IsrProposal(
         PartitionId partition, int leaderEpoch, int version, List<Integer> isr, Map<Integer, Long> joinedAtNodeEpoch) {

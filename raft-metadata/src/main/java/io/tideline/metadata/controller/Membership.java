@@ -2,44 +2,66 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.FenceRecord;
 import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.SteadyRecord;
 import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.PartitionId;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 
 /** Decides registrations and fencings. */
 final class Membership {
     private Membership() {}
 
-    /** The reply is a sentence for the operator of a node that is refused. One that is let in sees so in the image. */
-    static Decision<Optional<String>> register(ClusterImage image, Registration request) {
+    static Decision<Admission> register(ClusterImage image, Set<Integer> voters, Registration request) {
         Draft draft = new Draft(image);
-        Optional<String> refusal = refusalOf(image, request);
-        if (refusal.isPresent()) {
-            return draft.reply(refusal);
-        }
         NodeInfo earlier = image.node(request.nodeId()).orElse(null);
+        boolean otherFolder =
+                earlier != null && !request.provenance().incarnations().contains(earlier.incarnation());
+        Admission admission = admissionOf(image, voters, request, otherFolder);
+        boolean sameProcess = earlier != null && earlier.incarnation().equals(request.incarnation());
+        if (admission.verdict() != Admission.Verdict.ADMITTED || (sameProcess && image.isLive(request.nodeId()))) {
+            return draft.reply(admission);
+        }
         if (earlier != null && !earlier.fenced()) {
-            if (earlier.incarnation().equals(request.incarnation())) {
-                return draft.reply(Optional.empty());
-            }
             // The earlier process may have sent records that never reached its own disk. It must not go on under the
             // same leader epoch and write others at their offsets.
             fence(draft, earlier.id(), earlier.epoch(), FenceCause.FENCE_CAUSE_RESTARTED);
+        }
+        if (earlier != null && !sameProcess) {
+            // Before the node is live, in case the decision is cut short between two entries.
+            mark(
+                    draft,
+                    request.nodeId(),
+                    otherFolder
+                            ? Provenance.Condition.LOST
+                            : request.provenance().condition());
         }
         NodeInfo node = new NodeInfo(
                 request.nodeId(),
                 lastEpoch(image) + 1,
                 false,
                 request.incarnation(),
-                request.diskId(),
                 request.clientEndpoint(),
-                request.peerEndpoint());
+                request.peerEndpoint(),
+                earlier == null ? 0 : earlier.relapses(),
+                earlier == null || earlier.steady());
         draft.add(MetadataRecord.newBuilder().setNode(node.encode()));
         Elections.settlePartitionsOf(draft, node.id());
-        return draft.reply(Optional.empty());
+        return draft.reply(admission);
+    }
+
+    static List<MetadataRecord> steady(ClusterImage image, int nodeId, long nodeEpoch, boolean forgiven) {
+        Draft draft = new Draft(image);
+        if (image.isLive(nodeId, nodeEpoch)) {
+            draft.add(MetadataRecord.newBuilder()
+                    .setSteady(SteadyRecord.newBuilder().setNodeId(nodeId).setForgiven(forgiven)));
+        }
+        return draft.records();
     }
 
     /** Does nothing unless this very epoch is live: evidence against one process says nothing about the next. */
@@ -65,26 +87,46 @@ final class Membership {
         return image.nodes().stream().mapToLong(NodeInfo::epoch).max().orElse(0);
     }
 
-    private static Optional<String> refusalOf(ClusterImage image, Registration request) {
+    private static void mark(Draft draft, int nodeId, Provenance.Condition condition) {
+        if (condition != Provenance.Condition.LOST && condition != Provenance.Condition.UNCLEAN) {
+            return;
+        }
+        for (PartitionId id : draft.image().load(nodeId).replicas()) {
+            Partition now = draft.image().partition(id).orElseThrow();
+            Standing marked = condition == Provenance.Condition.LOST
+                    ? now.standing().withLost(nodeId)
+                    : now.standing().withDoubted(nodeId);
+            if (now.isr().contains(nodeId) && !marked.equals(now.standing())) {
+                draft.change(id, now.next(now.isr(), marked));
+            }
+        }
+    }
+
+    private static Admission admissionOf(
+            ClusterImage image, Set<Integer> voters, Registration request, boolean otherFolder) {
         int id = request.nodeId();
         if (!request.clusterId().equals(image.clusterId())) {
-            return Optional.of(
+            return new Admission(
+                    Admission.Verdict.REFUSED,
                     "Node %s's data folder belongs to cluster %s, not to cluster %s: check 'log.dirs' and 'controller.quorum.voters'."
                             .formatted(id, UserText.quote(request.clusterId()), UserText.quote(image.clusterId())));
         }
-        Optional<NodeInfo> known = image.node(id);
-        if (known.isPresent() && !known.get().diskId().equals(request.diskId())) {
-            return Optional.of(
-                    "Node %s is already registered with another data folder: point 'log.dirs' at that folder, or give this node an unused 'node.id'."
-                            .formatted(id));
-        }
-        if (request.lastNodeEpoch() > known.map(NodeInfo::epoch).orElse(0L)
-                || request.lastImageVersion() > image.version()) {
+        if (request.provenance().lastImageVersion() > image.version()) {
             // Let in, the node would delete every partition that this older metadata does not know.
-            return Optional.of(
+            return new Admission(
+                    Admission.Verdict.REFUSED,
                     "Node %s's data folder is newer than the cluster's metadata: start the voters on their latest data folders."
                             .formatted(id));
         }
-        return Optional.empty();
+        if (otherFolder && image.isLive(id)) {
+            return new Admission(
+                    Admission.Verdict.CONTESTED,
+                    "Node %s is already running on another data folder: stop that process, or give this node an unused 'node.id'."
+                            .formatted(id));
+        }
+        if (otherFolder && request.seated() && voters.size() > 1) {
+            return new Admission(Admission.Verdict.UNSEAT, "its data folder is older than the one it last ran on");
+        }
+        return Admission.ADMITTED;
     }
 }

@@ -58,16 +58,35 @@ final class Placement {
         List<Partition> partitions = new ArrayList<>();
         for (List<Integer> replicas : assignment) {
             int leader = replicas.get(0);
-            if (!image.isLive(leader)) {
-                leader = replicas.stream().filter(image::isLive).min(leastBusy).orElseThrow();
+            if (!isSteady(image, leader)) {
+                leader = replicas.stream()
+                        .filter(image::isLive)
+                        .min(Comparator.<Integer, Boolean>comparing(node -> !isSteady(image, node))
+                                .thenComparing(leastBusy))
+                        .orElseThrow();
                 leading.merge(leader, 1, Integer::sum);
             }
             // An empty log is in sync even on a node that is down.
-            List<Integer> isr = Elections.withoutFenced(image, replicas, config.minInSyncReplicas(replicas.size()));
+            List<Integer> isr = withoutFenced(image, replicas, config.minInSyncReplicas(replicas.size()));
             partitions.add(new Partition(
                     replicas, isr, leader, 0, image.node(leader).orElseThrow().epoch(), 0));
         }
         return partitions;
+    }
+
+    private static boolean isSteady(ClusterImage image, int node) {
+        return image.node(node).filter(info -> !info.fenced() && info.steady()).isPresent();
+    }
+
+    /** Never below the minimum: a member that is down holds the high watermark back, so nothing commits on too few disks. */
+    private static List<Integer> withoutFenced(ClusterImage image, List<Integer> replicas, int minimum) {
+        List<Integer> kept = new ArrayList<>(replicas);
+        for (int i = kept.size() - 1; i >= 0 && kept.size() > minimum; i--) {
+            if (!image.isLive(kept.get(i))) {
+                kept.remove(i);
+            }
+        }
+        return kept;
     }
 
     private static List<Integer> fill(Tally first, List<Tally> usable, int replicas, int fairShare) {

@@ -6,15 +6,13 @@ import java.util.UUID;
 /**
  * A process's request to act as a node.
  *
- * @param lastNodeEpoch the latest epoch that its data folder has been used under, or 0
- * @param lastImageVersion a version of the metadata that the node has seen, and no older than any of its replicas
+ * @param seated whether it runs a voter from the files in its data folder
  */
 public record Registration(
         int nodeId,
         String clusterId,
         UUID incarnation,
-        UUID diskId,
-        long lastNodeEpoch,
-        long lastImageVersion,
+        Provenance provenance,
+        boolean seated,
         Endpoint clientEndpoint,
         Endpoint peerEndpoint) {}

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
+import org.apache.ratis.util.FileUtils;
 
 /** File operations that have reached the disk when they return. They block, so they are not for an event loop. */
 public final class DurableFiles {
@@ -66,6 +67,12 @@ public final class DurableFiles {
                 sync(path);
             }
         }
+    }
+
+    /** Deletes a folder and all that is in it, if it is there. */
+    public static void deleteTree(Path folder) throws IOException {
+        FileUtils.deleteFully(folder);
+        sync(parentOf(folder));
     }
 
     private static Path parentOf(Path path) {

@@ -138,7 +138,7 @@ public final class ClusterImage {
         boolean nodesChanged = false;
         for (MetadataRecord record : entry.getRecordsList()) {
             next.addPartitionsTouchedBy(record, partitions);
-            nodesChanged |= record.hasNode() || record.hasFence();
+            nodesChanged |= record.hasNode() || record.hasFence() || record.hasSteady();
             next = next.with(record);
         }
         return Optional.of(new ImageChange(next, false, Collections.unmodifiableSet(partitions), nodesChanged));
@@ -149,6 +149,10 @@ public final class ClusterImage {
         return switch (record.getChangeCase()) {
             case NODE -> withNode(NodeInfo.decode(record.getNode()));
             case FENCE -> withFence(record.getFence());
+            case STEADY ->
+                withNode(node(record.getSteady().getNodeId())
+                        .orElseThrow()
+                        .asSteady(record.getSteady().getForgiven()));
             case TOPIC -> withTopic(record.getTopic());
             case TOPIC_DELETION -> withDeletion(record.getTopicDeletion());
             case PARTITION -> withPartition(record.getPartition());
@@ -185,7 +189,7 @@ public final class ClusterImage {
 
     private ClusterImage withFence(FenceRecord fence) {
         Invariant.check(isLive(fence.getNodeId(), fence.getEpoch()), "a record fences an epoch that is not live");
-        return withNode(node(fence.getNodeId()).orElseThrow().asFenced());
+        return withNode(node(fence.getNodeId()).orElseThrow().asFenced(fence.getCause()));
     }
 
     private ClusterImage withTopic(TopicRecord record) {

@@ -10,7 +10,7 @@ import java.util.Set;
  *
  * @param whole whether anything may differ, as in a first image or after a snapshot; {@code partitions} is then empty
  * @param partitions those created, changed or deleted
- * @param nodesChanged whether a node registered or was fenced
+ * @param nodesChanged whether a node registered, was fenced or became steady
  */
 public record ImageChange(ClusterImage image, boolean whole, Set<PartitionId> partitions, boolean nodesChanged) {
     public static ImageChange wholeOf(ClusterImage image) {

@@ -1,6 +1,7 @@
 package io.tideline.metadata.image;
 
 import io.tideline.metadata.records.Addresses;
+import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.NodeRecord;
 import io.tideline.protocol.Endpoint;
@@ -12,16 +13,19 @@ import java.util.UUID;
  * @param epoch unique in the cluster, and greater than that of every earlier registration
  * @param fenced whether the controller has given this epoch up; a fenced epoch never revives
  * @param incarnation drawn at random by the process that registered
- * @param diskId drawn at random when the node's data folder was made
+ * @param relapses how often the node has lately been fenced for silence or a stalled disk
+ * @param steady whether it has been well for long enough since then to be trusted with leaderships
  */
 public record NodeInfo(
         int id,
         long epoch,
         boolean fenced,
         UUID incarnation,
-        UUID diskId,
+
         Endpoint clientEndpoint,
-        Endpoint peerEndpoint) {
+        Endpoint peerEndpoint,
+        int relapses,
+        boolean steady) {
 
     public ProducerIdBlock producerIds() {
         return ProducerIdBlock.of(epoch);
@@ -33,7 +37,8 @@ public record NodeInfo(
                 .setEpoch(epoch)
                 .setFenced(fenced)
                 .setIncarnation(Ids.encode(incarnation))
-                .setDiskId(Ids.encode(diskId))
+                .setRelapses(relapses)
+                .setSteady(steady)
                 .setClientAddress(Addresses.encode(clientEndpoint))
                 .setPeerAddress(Addresses.encode(peerEndpoint))
                 .build();
@@ -45,12 +50,27 @@ public record NodeInfo(
                 node.getEpoch(),
                 node.getFenced(),
                 Ids.decode(node.getIncarnation()),
-                Ids.decode(node.getDiskId()),
                 Addresses.decode(node.getClientAddress()),
-                Addresses.decode(node.getPeerAddress()));
+                Addresses.decode(node.getPeerAddress()),
+                node.getRelapses(),
+                node.getSteady());
     }
 
-    NodeInfo asFenced() {
-        return new NodeInfo(id, epoch, true, incarnation, diskId, clientEndpoint, peerEndpoint);
+    NodeInfo asFenced(FenceCause cause) {
+        boolean sick = cause == FenceCause.FENCE_CAUSE_SILENT || cause == FenceCause.FENCE_CAUSE_STALLED;
+        return new NodeInfo(
+                id,
+                epoch,
+                true,
+                incarnation,
+                clientEndpoint,
+                peerEndpoint,
+                sick ? relapses + 1 : relapses,
+                steady && !sick);
+    }
+
+    NodeInfo asSteady(boolean forgiven) {
+        return new NodeInfo(
+                id, epoch, fenced, incarnation, clientEndpoint, peerEndpoint, forgiven ? 0 : relapses, true);
     }
 }

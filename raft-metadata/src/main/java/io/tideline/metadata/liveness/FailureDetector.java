@@ -28,12 +28,28 @@ public final class FailureDetector {
 
     private static final long REDIAL_MILLIS = 500;
 
-    /** What the detector asks of its surroundings. Neither may call back into it before returning. */
+    /** The last controller was silent for an election timeout before this one could begin to listen. */
+    private static final long PREDECESSOR_SILENCE_MILLIS = 1000;
+
+    private static final long GIVE_WAY_PAUSE_MILLIS = 1000;
+
+    /** How long a node must be well after its first relapse. It doubles with each further one. */
+    private static final long STEADY_MILLIS = 5000;
+
+    private static final int MAX_DOUBLINGS = 6;
+    private static final long FORGIVEN_MILLIS = STEADY_MILLIS << (MAX_DOUBLINGS + 1);
+
+    /** What the detector asks of its surroundings. None may call back into it before returning. */
     public interface Actions {
         /** Connects to the node's peer address, and reports to {@link #dialled}. */
         void dial(NodeInfo node);
 
         void fence(NodeInfo node, FenceCause cause);
+
+        void markSteady(NodeInfo node, boolean forgiven);
+
+        /** Hands the controller's office to another voter, if there is one. */
+        void giveWay();
     }
 
     /** How a dial ended. */
@@ -46,13 +62,21 @@ public final class FailureDetector {
 
     private final Actions actions;
     private final Map<Integer, Watch> watches = new TreeMap<>();
+    private final StallClock commits = new StallClock();
+    private final int ownNodeId;
     private long lastTickMillis;
+    private long sinceGivingWayMillis;
 
     /** Dials every live node at once, which finds the dead ones and tells the rest who the controller is. */
-    public FailureDetector(ClusterImage image, long nowMillis, Actions actions) {
+    public FailureDetector(ClusterImage image, int ownNodeId, int lastController, long nowMillis, Actions actions) {
+        this.ownNodeId = ownNodeId;
         this.actions = actions;
         this.lastTickMillis = nowMillis;
         nodesChanged(image);
+        Watch predecessor = watches.get(lastController);
+        if (predecessor != null && lastController != ownNodeId) {
+            predecessor.silentMillis = PREDECESSOR_SILENCE_MILLIS;
+        }
         watches.values().forEach(this::dial);
     }
 
@@ -60,7 +84,7 @@ public final class FailureDetector {
         watches.values().removeIf(watch -> !image.isLive(watch.node.id(), watch.node.epoch()));
         for (NodeInfo node : image.nodes()) {
             if (!node.fenced()) {
-                watches.computeIfAbsent(node.id(), id -> new Watch(node));
+                watches.computeIfAbsent(node.id(), id -> new Watch(node)).node = node;
             }
         }
     }
@@ -72,6 +96,15 @@ public final class FailureDetector {
             watch.sinceContactMillis = 0;
             watch.promptDials = 0;
         });
+    }
+
+    /** The process says that records have waited too long for its disk. */
+    public void stalled(int nodeId, UUID incarnation) {
+        watchOf(nodeId, incarnation).ifPresent(watch -> fence(watch, FenceCause.FENCE_CAUSE_STALLED));
+        if (nodeId == ownNodeId) {
+            // The fencing would wait for the same disk.
+            giveWay();
+        }
     }
 
     /** A closed connection alone proves nothing: the node may be about to make another. */
@@ -98,7 +131,8 @@ public final class FailureDetector {
         }
     }
 
-    public void tick(long nowMillis) {
+    /** {@code commitProgress} is the controller's, as a {@link StallClock} takes it. */
+    public void tick(long nowMillis, long commitProgress) {
         long listenedMillis = Math.min(nowMillis - lastTickMillis, MAX_COUNTED_TICK_MILLIS);
         lastTickMillis = nowMillis;
         for (Watch watch : watches.values()) {
@@ -109,12 +143,41 @@ public final class FailureDetector {
             } else if (watch.sinceContactMillis >= REDIAL_MILLIS) {
                 dial(watch);
             }
+            countWellness(watch, listenedMillis);
+        }
+        sinceGivingWayMillis += listenedMillis;
+        commits.tick(listenedMillis, commitProgress);
+        if (commits.isStalled()) {
+            // Ratis commits nothing past its leader's own disk, yet that leader's heartbeats keep it in office.
+            giveWay();
         }
     }
 
     /** The controller has resigned: dials that are still under way lead to nothing. */
     public void stop() {
         watches.clear();
+    }
+
+    private void countWellness(Watch watch, long elapsedMillis) {
+        if (watch.node.relapses() == 0 || watch.givenUp) {
+            return;
+        }
+        watch.wellMillis = watch.silentMillis > SILENCE_MILLIS / 2 ? 0 : watch.wellMillis + elapsedMillis;
+        long neededMillis = STEADY_MILLIS << Math.min(watch.node.relapses() - 1, MAX_DOUBLINGS);
+        if (!watch.node.steady() && !watch.markingSteady && watch.wellMillis >= neededMillis) {
+            watch.markingSteady = true;
+            actions.markSteady(watch.node, false);
+        } else if (!watch.forgiving && watch.wellMillis >= FORGIVEN_MILLIS) {
+            watch.forgiving = true;
+            actions.markSteady(watch.node, true);
+        }
+    }
+
+    private void giveWay() {
+        if (sinceGivingWayMillis >= GIVE_WAY_PAUSE_MILLIS) {
+            sinceGivingWayMillis = 0;
+            actions.giveWay();
+        }
     }
 
     private Optional<Watch> watchOf(int nodeId, UUID incarnation) {
@@ -139,7 +202,10 @@ public final class FailureDetector {
 
     /** What is known of one live node epoch. */
     private static final class Watch {
-        final NodeInfo node;
+        NodeInfo node;
+        long wellMillis;
+        boolean markingSteady;
+        boolean forgiving;
         long silentMillis;
         long sinceContactMillis;
         int promptDials;

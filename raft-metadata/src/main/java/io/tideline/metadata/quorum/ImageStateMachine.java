@@ -37,13 +37,16 @@ final class ImageStateMachine extends BaseStateMachine {
     }
 
     private final RatisFolder folder;
+    private final Environment environment;
     private final SnapshotStore snapshots;
     private final QuorumListener listener;
     private final Owner owner;
     private volatile ClusterImage image;
 
-    ImageStateMachine(String clusterId, RatisFolder folder, QuorumListener listener, Owner owner) {
+    ImageStateMachine(
+            String clusterId, RatisFolder folder, Environment environment, QuorumListener listener, Owner owner) {
         this.folder = folder;
+        this.environment = environment;
         this.snapshots = new SnapshotStore(folder, clusterId);
         this.listener = listener;
         this.owner = owner;
@@ -131,6 +134,19 @@ final class ImageStateMachine extends BaseStateMachine {
         } catch (IOException cause) {
             owner.fail(cause);
         }
+    }
+
+    /** Ratis calls this before each sync of its log, whose newest file it may just have created. */
+    @Override
+    public CompletableFuture<Void> flush(long logIndex) {
+        environment.beforeSync();
+        try {
+            folder.syncNames();
+        } catch (IOException cause) {
+            owner.fail(cause);
+            return CompletableFuture.failedFuture(cause);
+        }
+        return CompletableFuture.completedFuture(null);
     }
 
     @Override

@@ -94,11 +94,30 @@ public final class Quorum implements AutoCloseable {
         return outcome;
     }
 
-    /** Another voter has come up, perhaps at a new address. */
+    /** For the leader: takes the next step in giving a voter its seat. {@code running} is whether it has started Ratis. */
+    public CompletableFuture<Seating> seat(Voter voter, boolean running) {
+        CompletableFuture<Seating> next = new CompletableFuture<>();
+        thread.execute(withServer(server -> {
+            server.introduce(voter);
+            next.complete(server.asLeader().seat(voter, running));
+        }));
+        return next;
+    }
+
+    /** For the leader: has another voter take over. */
+    public void giveWay() {
+        thread.execute(withServer(running -> running.asLeader().giveWay()));
+    }
+
+    /** Another voter has come up, perhaps at a new address or in place of an earlier one. */
     public void voterStarted(Voter voter) {
         thread.execute(withServer(running -> {
             if (config.voters().contains(voter)) {
                 redialler.execute(guarded(() -> running.redial(voter)));
+            } else if (config.voters().stream()
+                    .noneMatch(known -> known.peerId().equals(voter.peerId()))) {
+                config = config.with(voter);
+                running.introduce(voter);
             } else {
                 // A running server cannot be told a peer's new address without a majority at the old ones.
                 config = config.with(voter);

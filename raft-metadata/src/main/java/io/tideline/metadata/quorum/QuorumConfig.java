@@ -11,10 +11,18 @@ import java.util.UUID;
  * What one voter needs to take part.
  *
  * @param voters all of them, this one included
+ * @param founder false for a voter that replaces another, and so is no member until the quorum says that it is
  * @param listener where Ratis binds
  * @param folder where the log and snapshots are kept
  */
-public record QuorumConfig(UUID clusterId, int nodeId, List<Voter> voters, Endpoint listener, Path folder) {
+public record QuorumConfig(
+        UUID clusterId,
+        int nodeId,
+        List<Voter> voters,
+        boolean founder,
+        Endpoint listener,
+        Path folder,
+        Environment environment) {
     public QuorumConfig {
         voters = voters.stream().sorted(Comparator.comparingInt(Voter::nodeId)).toList();
     }
@@ -31,6 +39,6 @@ public record QuorumConfig(UUID clusterId, int nodeId, List<Voter> voters, Endpo
         List<Voter> next = voters.stream()
                 .map(voter -> voter.nodeId() == moved.nodeId() ? moved : voter)
                 .toList();
-        return new QuorumConfig(clusterId, nodeId, next, listener, folder);
+        return new QuorumConfig(clusterId, nodeId, next, founder, listener, folder, environment);
     }
 }

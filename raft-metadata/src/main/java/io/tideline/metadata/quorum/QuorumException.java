@@ -16,7 +16,7 @@ public final class QuorumException extends RuntimeException {
 
     static QuorumException unreadable(Path folder, Throwable cause) {
         return new QuorumException(
-                "Cannot use the metadata log in %s (%s): mend the disk or leave this node stopped, and keep the other voters running."
+                "Cannot use the metadata log in %s (%s): mend the disk, or restore the data folder."
                         .formatted(folder, cause.getMessage()),
                 cause,
                 false);

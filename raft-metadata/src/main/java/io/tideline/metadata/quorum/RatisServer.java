@@ -6,6 +6,7 @@ import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.protocol.IdText;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,6 +19,7 @@ import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
@@ -62,14 +64,17 @@ final class RatisServer implements ImageStateMachine.Owner {
     /** Blocks until the log is loaded and the port is bound. Whether or not it throws, {@link #close} must follow. */
     void start(LogLimits limits) {
         RatisFolder folder = new RatisFolder(config.folder(), config.clusterId());
-        ImageStateMachine stateMachine = new ImageStateMachine(IdText.of(config.clusterId()), folder, listener, this);
+        ImageStateMachine stateMachine =
+                new ImageStateMachine(IdText.of(config.clusterId()), folder, config.environment(), listener, this);
         try {
             folder.recover();
+            List<RaftPeer> peers = config.voters().stream()
+                    .map(voter -> voter.peer(config.environment()))
+                    .toList();
             RaftServer built = RaftServer.newBuilder()
                     .setServerId(config.self().peerId())
                     // Ratis dials the first address that it is given for a peer, so these win over those in its log.
-                    .setGroup(RaftGroup.valueOf(
-                            groupId, config.voters().stream().map(Voter::peer).toList()))
+                    .setGroup(RaftGroup.valueOf(groupId, config.founder() ? peers : List.of()))
                     .setOption(RaftStorage.StartupOption.RECOVER)
                     .setProperties(RatisSettings.of(config, folder, limits))
                     .setStateMachine(stateMachine)
@@ -77,6 +82,7 @@ final class RatisServer implements ImageStateMachine.Owner {
             server = built;
             RaftServer.Division ours = built.getDivision(groupId);
             division = ours;
+            built.getServerRpc().addRaftPeers(peers);
             built.start();
             if (ours.getRaftLog().getStartIndex() > stateMachine.snapshotIndex() + 1) {
                 throw new IOException("the snapshot that its first entry follows is missing");
@@ -108,6 +114,15 @@ final class RatisServer implements ImageStateMachine.Owner {
         } catch (IOException cause) {
             return CompletableFuture.failedFuture(cause);
         }
+    }
+
+    LeaderRequests asLeader() {
+        return new LeaderRequests(division());
+    }
+
+    /** Gives Ratis a new voter's address before the log does. */
+    void introduce(Voter voter) {
+        division().getRaftServer().getServerRpc().addRaftPeers(List.of(voter.peer(config.environment())));
     }
 
     boolean hasLeader() {

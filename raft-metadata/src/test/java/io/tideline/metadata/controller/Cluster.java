@@ -3,6 +3,7 @@ package io.tideline.metadata.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
@@ -14,7 +15,6 @@ import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
@@ -72,26 +72,43 @@ final class Cluster {
     }
 
     Registration newProcess(int node) {
-        return newProcess(node, ID, diskOf(node), 0);
+        return newProcess(node, Provenance.Condition.CLEAN);
     }
 
-    Registration newProcess(int node, String clusterId, UUID disk, long lastEpoch) {
-        Endpoint client = new Endpoint("127.0.0.1", 9091 + node);
+    /** A process on the node's own data folder. */
+    Registration newProcess(int node, Provenance.Condition condition) {
+        List<UUID> earlier =
+                image().node(node).map(NodeInfo::incarnation).stream().toList();
+        return newProcess(node, ID, new Provenance(earlier, condition, 0), false);
+    }
+
+    Registration newProcess(int node, String clusterId, Provenance folder, boolean seated) {
+        UUID incarnation = newId();
         return new Registration(
-                node, clusterId, newId(), disk, lastEpoch, 0, client, new Endpoint("127.0.0.1", 9191 + node));
+                node,
+                clusterId,
+                incarnation,
+                folder.started(incarnation),
+                seated,
+                new Endpoint("127.0.0.1", 9091 + node),
+                new Endpoint("127.0.0.1", 9191 + node));
     }
 
-    static UUID diskOf(int node) {
-        return new UUID(1, node);
+    void report(int node, PartitionId id, ReplicaReport.Kind kind, int lastEpoch, long endOffset) {
+        controller.report(
+                node,
+                epochOf(node),
+                List.of(new ReplicaReport(id, partition(id).leaderEpoch(), kind, lastEpoch, endOffset)));
+        log.commitAll();
     }
 
-    Optional<String> register(Registration registration) {
+    Admission register(Registration registration) {
         return committed(controller.register(registration));
     }
 
     /** Starts a new process as this node, whether or not the last one has been missed. */
     long start(int node) {
-        assertThat(register(newProcess(node))).isEmpty();
+        assertThat(register(newProcess(node))).isEqualTo(Admission.ADMITTED);
         return epochOf(node);
     }
 
@@ -150,7 +167,8 @@ final class Cluster {
         Partition now = partition(id);
         Map<Integer, Long> joiners = Stream.of(isr)
                 .distinct()
-                .filter(node -> !now.isr().contains(node))
+                .filter(node -> !now.isr().contains(node)
+                        || !now.standing().equals(now.standing().cleared(node)))
                 .collect(Collectors.toMap(node -> node, this::epochOf));
         return new IsrProposal(id, now.leaderEpoch(), now.version(), List.of(isr), joiners);
     }

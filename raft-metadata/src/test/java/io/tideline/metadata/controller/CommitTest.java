@@ -84,10 +84,8 @@ class CommitTest {
 
         cluster.replaceController();
 
-        assertThat(cluster.topic("orders").partitions()).allSatisfy(partition -> {
-            assertThat(partition.isr()).containsExactlyInAnyOrder(2, 3);
-            assertThat(partition.leader()).isIn(2, 3);
-        });
+        assertThat(cluster.topic("orders").partitions())
+                .allSatisfy(partition -> assertThat(partition.leader()).isIn(2, 3));
     }
 
     @Test

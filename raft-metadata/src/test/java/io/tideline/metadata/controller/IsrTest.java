@@ -40,11 +40,11 @@ class IsrTest {
     }
 
     @Test
-    void fencingNeverShrinksAnIsrBelowItsMinimum() {
+    void fencingAloneNeverShrinksAnIsr() {
         cluster.fence(3);
         cluster.fence(2);
 
-        assertThat(cluster.partition(orders).isr()).containsExactly(1, 2);
+        assertThat(cluster.partition(orders).isr()).containsExactly(1, 2, 3);
     }
 
     @Test
@@ -66,12 +66,12 @@ class IsrTest {
     }
 
     @Test
-    void fencedMemberLeavesAsSoonAsAnotherTakesItsPlace() {
+    void fencedMemberCanLeaveOnceAnotherTakesItsPlace() {
         cluster.fence(3);
+        cluster.propose(1, cluster.proposal(orders, 1, 2));
         cluster.fence(2);
         cluster.start(3);
-
-        cluster.propose(1, cluster.proposal(orders, 1, 2, 3));
+        cluster.propose(1, cluster.proposal(orders, 1, 3));
 
         assertThat(cluster.partition(orders).isr()).containsExactly(1, 3);
     }

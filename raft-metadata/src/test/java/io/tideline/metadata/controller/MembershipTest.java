@@ -8,7 +8,6 @@ import io.tideline.metadata.records.FenceCause;
 import io.tideline.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -29,13 +28,13 @@ class MembershipTest {
     }
 
     @Test
-    void leaderThatRestartsUnnoticedGivesWayAndMustCatchUpAgain() {
+    void leaderThatRestartsUnnoticedGivesWay() {
         PartitionId orders = cluster.createOn("orders", 1, 2, 3);
 
         cluster.start(1);
 
         assertThat(cluster.partition(orders))
-                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(2, 3), 2, 1, cluster.epochOf(2), 1));
+                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 2, 3), 2, 1, cluster.epochOf(2), 1));
     }
 
     @Test
@@ -45,12 +44,13 @@ class MembershipTest {
         cluster.fence(2);
 
         assertThat(cluster.partition(orders))
-                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 3), 1, 0, cluster.epochOf(1), 1));
+                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 2, 3), 1, 0, cluster.epochOf(1), 0));
     }
 
     @Test
     void partitionWaitsForAnIsrMemberRatherThanElectAnOutsider() {
         PartitionId orders = cluster.createOn("orders", 1, 2, 3);
+        cluster.propose(1, cluster.proposal(orders, 1, 2));
         List.of(3, 2, 1).forEach(cluster::fence);
 
         cluster.start(3);
@@ -87,13 +87,11 @@ class MembershipTest {
     }
 
     @Test
-    void processOustedByAStaleRegistrationGetsBackIn() {
+    void lateRegistrationOfAnEarlierProcessOustsNobody() {
         Registration earlier = cluster.newProcess(2);
         Registration newer = cluster.newProcess(2);
         cluster.register(newer);
         cluster.register(earlier);
-
-        cluster.register(newer);
 
         assertThat(cluster.image().node(2).orElseThrow().incarnation()).isEqualTo(newer.incarnation());
     }
@@ -123,41 +121,26 @@ class MembershipTest {
     }
 
     @Test
-    void knownNodeOnAnotherDiskIsRefused() {
-        assertRefused(cluster.newProcess(2, Cluster.ID, UUID.fromString("0-0-0-0-9"), 0), "another data folder");
+    void secondProcessOnAnotherFolderWaitsWhileTheFirstIsLive() {
+        assertRefused(cluster.newProcess(2, Cluster.ID, Provenance.NEW, false), "another data folder");
     }
 
     @Test
     void nodeOfAnotherClusterIsRefused() {
-        assertRefused(cluster.newProcess(4, "elsewhere", Cluster.diskOf(4), 0), "belongs to cluster 'elsewhere'");
+        assertRefused(cluster.newProcess(4, "elsewhere", Provenance.NEW, false), "belongs to cluster 'elsewhere'");
     }
 
     @Test
     void nodeThatHasSeenNewerMetadataIsRefused() {
-        assertRefused(cluster.newProcess(2, Cluster.ID, Cluster.diskOf(2), 40), "newer than the cluster's metadata");
-    }
-
-    @Test
-    void nodeThatHasSeenANewerImageUnderTheSameEpochIsRefused() {
-        Registration same = cluster.newProcess(2);
-        assertRefused(
-                new Registration(
-                        2,
-                        Cluster.ID,
-                        same.incarnation(),
-                        same.diskId(),
-                        cluster.epochOf(2),
-                        cluster.image().version() + 1,
-                        same.clientEndpoint(),
-                        same.peerEndpoint()),
-                "newer than the cluster's metadata");
+        Provenance ahead =
+                cluster.newProcess(2).provenance().having(cluster.image().version() + 1);
+        assertRefused(cluster.newProcess(2, Cluster.ID, ahead, false), "newer than the cluster's metadata");
     }
 
     private void assertRefused(Registration registration, String reason) {
         long version = cluster.image().version();
 
-        assertThat(cluster.register(registration))
-                .hasValueSatisfying(sentence -> assertThat(sentence).contains(reason));
+        assertThat(cluster.register(registration).reason()).contains(reason);
         assertThat(cluster.image().version()).isEqualTo(version);
     }
 }

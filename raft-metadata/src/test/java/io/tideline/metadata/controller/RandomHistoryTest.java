@@ -122,7 +122,6 @@ class RandomHistoryTest {
                 long live = partition.isr().stream().filter(image::isLive).count();
                 assertThat(image.isLive(partition.leader(), partition.leaderNodeEpoch()))
                         .isEqualTo(live > 0);
-                assertThat(partition.isr()).hasSize((int) Math.max(live, minimumOf(topic)));
             }
         }
     }

@@ -22,8 +22,11 @@ class FailureDetectorTest implements FailureDetector.Actions {
 
     private final List<NodeInfo> dials = new ArrayList<>();
     private final Map<NodeInfo, FenceCause> fenced = new HashMap<>();
-    private final FailureDetector detector = new FailureDetector(imageOf(ONE, TWO), 0, this);
+    private final FailureDetector detector = new FailureDetector(imageOf(ONE, TWO), 2, -1, 0, this);
+    private final List<Long> steadyAtMillis = new ArrayList<>();
     private long nowMillis;
+    private long commitProgress = StallClock.IDLE;
+    private boolean gaveWay;
 
     @Override
     public void dial(NodeInfo node) {
@@ -35,6 +38,16 @@ class FailureDetectorTest implements FailureDetector.Actions {
         assertThat(fenced.put(node, cause))
                 .as("an earlier fencing of the same epoch")
                 .isNull();
+    }
+
+    @Override
+    public void markSteady(NodeInfo node, boolean forgiven) {
+        steadyAtMillis.add(nowMillis);
+    }
+
+    @Override
+    public void giveWay() {
+        gaveWay = true;
     }
 
     @Test
@@ -78,7 +91,7 @@ class FailureDetectorTest implements FailureDetector.Actions {
         answerFirstDials();
 
         nowMillis += 60_000;
-        detector.tick(nowMillis);
+        detector.tick(nowMillis, commitProgress);
 
         assertThat(fenced).isEmpty();
     }
@@ -108,6 +121,63 @@ class FailureDetectorTest implements FailureDetector.Actions {
         assertThat(dials).hasSize(3);
     }
 
+    @Test
+    void nodeWhoseDiskStallsIsFencedThoughItsHeartbeatsGoOn() {
+        passHearing(1000, ONE);
+        detector.stalled(1, ONE.incarnation());
+
+        assertThat(fenced).isEqualTo(Map.of(ONE, FenceCause.FENCE_CAUSE_STALLED));
+        assertThat(gaveWay).isFalse();
+    }
+
+    @Test
+    void controllerGivesWayWhenItsOwnDiskStalls() {
+        passHearing(1000, TWO);
+        detector.stalled(2, TWO.incarnation());
+
+        assertThat(gaveWay).isTrue();
+    }
+
+    @Test
+    void controllerGivesWayWhenOneEntryHasWaitedTwoSeconds() {
+        for (commitProgress = 0; commitProgress < 3; commitProgress++) {
+            passHearing(1900, TWO);
+        }
+        assertThat(gaveWay).isFalse();
+
+        passHearing(2000, TWO);
+        assertThat(gaveWay).isTrue();
+    }
+
+    @Test
+    void eachRelapseDoublesTheWaitToBeSteady() {
+        for (int relapses = 1; relapses <= 3; relapses++) {
+            NodeInfo returned = new NodeInfo(
+                    1,
+                    10 + relapses,
+                    false,
+                    ONE.incarnation(),
+                    ONE.clientEndpoint(),
+                    ONE.peerEndpoint(),
+                    relapses,
+                    false);
+            detector.nodesChanged(imageOf(returned));
+            passHearing(30_000, returned);
+        }
+
+        assertThat(steadyAtMillis).containsExactly(5_000L, 30_000L + 10_000, 60_000L + 20_000);
+    }
+
+    @Test
+    void silenceOfTheLastControllerCountsFromBeforeTheElection() {
+        FailureDetector successor = new FailureDetector(imageOf(ONE, TWO), 2, 1, 0, this);
+        for (int tick = 1; tick <= 10; tick++) {
+            successor.tick(tick * FailureDetector.TICK_MILLIS, StallClock.IDLE);
+        }
+
+        assertThat(fenced).containsOnlyKeys(ONE);
+    }
+
     private void answerFirstDials() {
         dials.forEach(node -> detector.dialled(node, Answer.SAME_PROCESS));
         dials.clear();
@@ -117,13 +187,13 @@ class FailureDetectorTest implements FailureDetector.Actions {
         for (long end = nowMillis + millis; nowMillis < end; ) {
             nowMillis += FailureDetector.TICK_MILLIS;
             detector.heard(from.id(), from.incarnation());
-            detector.tick(nowMillis);
+            detector.tick(nowMillis, commitProgress);
         }
     }
 
     private static NodeInfo node(int id, long epoch) {
         Endpoint endpoint = new Endpoint("127.0.0.1", 9000 + id);
-        return new NodeInfo(id, epoch, false, new UUID(0, epoch), new UUID(1, id), endpoint, endpoint);
+        return new NodeInfo(id, epoch, false, new UUID(0, epoch), endpoint, endpoint, 0, true);
     }
 
     private static ClusterImage imageOf(NodeInfo... nodes) {

@@ -98,8 +98,10 @@ final class Voters implements AutoCloseable {
                 CLUSTER,
                 nodeId,
                 List.copyOf(voters.values()),
+                true,
                 voters.get(nodeId).raftEndpoint(),
-                root.resolve("node" + nodeId));
+                root.resolve("node" + nodeId),
+                new Environment() {});
         seat.quorum = new Quorum(config, seat, SHORT_LOG);
         running.put(nodeId, seat);
         return seat;

@@ -2,12 +2,20 @@ package io.tideline.broker.partition;
 
 import io.tideline.log.replication.Assignment;
 import io.tideline.log.replication.ClusterView;
+import io.tideline.log.replication.IsrChange;
+import io.tideline.log.replication.Marks;
 import io.tideline.log.replication.Replicas;
+import io.tideline.log.replication.Report;
+import io.tideline.log.store.LastRun;
 import io.tideline.log.store.ReplicaName;
+import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.controller.Provenance;
+import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
@@ -19,11 +27,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** Puts a change of the cluster's image in the terms of one node's replicas. */
-final class Assignments {
-    private Assignments() {}
+/** Translates between the terms of the cluster's metadata and those of one node's replicas. */
+public final class Translation {
+    private Translation() {}
 
-    static void apply(ImageChange change, int nodeId, OptionalLong ownEpoch, Replicas replicas) {
+    public static void apply(ImageChange change, int nodeId, OptionalLong ownEpoch, Replicas replicas) {
         ClusterImage image = change.image();
         List<Assignment> changed = new ArrayList<>();
         List<PartitionId> removed = new ArrayList<>();
@@ -39,6 +47,28 @@ final class Assignments {
         replicas.apply(viewOf(image, nodeId, ownEpoch), changed, removed);
     }
 
+    public static IsrProposal proposalOf(IsrChange change) {
+        return new IsrProposal(
+                change.partition(), change.leaderEpoch(), change.version(), change.isr(), change.joinedAtNodeEpoch());
+    }
+
+    public static ReplicaReport reportOf(Report report) {
+        return new ReplicaReport(
+                report.partition(),
+                report.leaderEpoch(),
+                ReplicaReport.Kind.valueOf(report.kind().name()),
+                report.end().epoch(),
+                report.end().endOffset());
+    }
+
+    public static LastRun.Ending endingOf(Provenance.Condition condition) {
+        return switch (condition) {
+            case NEVER_USED -> LastRun.Ending.NEVER_USED;
+            case CLEAN -> LastRun.Ending.CLEAN;
+            case UNCLEAN, LOST -> LastRun.Ending.UNCLEAN;
+        };
+    }
+
     /** Those on disk too, since their topics may have been deleted while this node was away. */
     private static Set<PartitionId> everyPartition(ClusterImage image, Replicas replicas) {
         Set<PartitionId> all = new LinkedHashSet<>(replicas.hosted());
@@ -51,10 +81,12 @@ final class Assignments {
     }
 
     private static Assignment assignment(Topic topic, PartitionId id, Partition partition) {
+        Standing standing = partition.standing();
         return new Assignment(
                 new ReplicaName(topic.name(), id),
                 partition.replicas(),
                 partition.isr(),
+                new Marks(standing.doubted(), standing.lost(), standing.yielded(), standing.damaged()),
                 partition.leader(),
                 partition.leaderEpoch(),
                 partition.leaderNodeEpoch(),

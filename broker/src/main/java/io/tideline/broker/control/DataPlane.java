@@ -1,0 +1,15 @@
+package io.tideline.broker.control;
+
+import io.netty.channel.EventLoop;
+import io.tideline.broker.peer.ReplicationAcceptor;
+import java.util.function.LongSupplier;
+
+/**
+ * What the control plane needs of the rest of a node.
+ *
+ * @param replicationLoop where connections for replication live, in both directions
+ * @param diskProgress for any thread: how the records that wait for the disk are getting on, as a {@link
+ *     io.tideline.metadata.liveness.StallClock} takes it
+ */
+public record DataPlane(
+        EventLoop replicationLoop, ReplicationAcceptor acceptor, ImageListener listener, LongSupplier diskProgress) {}

@@ -1,0 +1,92 @@
+package io.tideline.broker.control;
+
+import io.tideline.broker.control.session.ControllerMessage;
+import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.broker.control.session.RegisterCall;
+import io.tideline.broker.control.session.RegisterReply;
+import io.tideline.broker.control.session.ReportCall;
+import io.tideline.broker.control.session.Reported;
+import io.tideline.metadata.controller.Admission;
+import io.tideline.metadata.controller.Provenance;
+import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.controller.ReplicaReport;
+import io.tideline.metadata.records.Addresses;
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.PartitionId;
+import java.util.List;
+import java.util.UUID;
+
+/** What a node says of its folder and its replicas, in the peer link's terms. Enums go by name. */
+final class ReportCodec {
+    private ReportCodec() {}
+
+    static NodeMessage encode(Registration registration) {
+        Provenance provenance = registration.provenance();
+        return NodeMessage.newBuilder()
+                .setRegister(RegisterCall.newBuilder()
+                        .setClusterId(registration.clusterId())
+                        .addAllIncarnations(provenance.incarnations().stream()
+                                .map(Ids::encode)
+                                .toList())
+                        .setCondition(RegisterCall.Condition.valueOf(
+                                provenance.condition().name()))
+                        .setLastImageVersion(provenance.lastImageVersion())
+                        .setSeated(registration.seated())
+                        .setClientAddress(Addresses.encode(registration.clientEndpoint()))
+                        .setPeerAddress(Addresses.encode(registration.peerEndpoint())))
+                .build();
+    }
+
+    static Registration decode(int nodeId, UUID incarnation, RegisterCall call) {
+        // A condition that this release does not know is taken for the worst.
+        Provenance.Condition condition = call.getCondition() == RegisterCall.Condition.UNRECOGNIZED
+                ? Provenance.Condition.LOST
+                : Provenance.Condition.valueOf(call.getCondition().name());
+        return new Registration(
+                nodeId,
+                call.getClusterId(),
+                incarnation,
+                new Provenance(
+                        call.getIncarnationsList().stream().map(Ids::decode).toList(),
+                        condition,
+                        call.getLastImageVersion()),
+                call.getSeated(),
+                Addresses.decode(call.getClientAddress()),
+                Addresses.decode(call.getPeerAddress()));
+    }
+
+    static ControllerMessage encode(Admission admission) {
+        return ControllerMessage.newBuilder()
+                .setRegister(RegisterReply.newBuilder()
+                        .setVerdict(RegisterReply.Verdict.valueOf(
+                                admission.verdict().name()))
+                        .setReason(admission.reason()))
+                .build();
+    }
+
+    static NodeMessage encode(long nodeEpoch, List<ReplicaReport> reports) {
+        ReportCall.Builder call = ReportCall.newBuilder().setNodeEpoch(nodeEpoch);
+        for (ReplicaReport report : reports) {
+            call.addReports(Reported.newBuilder()
+                    .setTopicId(Ids.encode(report.partition().topicId()))
+                    .setIndex(report.partition().index())
+                    .setLeaderEpoch(report.leaderEpoch())
+                    .setKind(Reported.Kind.valueOf(report.kind().name()))
+                    .setLastEpoch(report.lastEpoch())
+                    .setEndOffset(report.endOffset()));
+        }
+        return NodeMessage.newBuilder().setReport(call).build();
+    }
+
+    static List<ReplicaReport> decode(ReportCall call) {
+        return call.getReportsList().stream()
+                .filter(report -> report.getKind() != Reported.Kind.UNRECOGNIZED)
+                .map(report -> new ReplicaReport(
+                        new PartitionId(Ids.decode(report.getTopicId()), report.getIndex()),
+                        report.getLeaderEpoch(),
+                        ReplicaReport.Kind.valueOf(report.getKind().name()),
+                        report.getLastEpoch(),
+                        report.getEndOffset()))
+                .toList();
+    }
+}

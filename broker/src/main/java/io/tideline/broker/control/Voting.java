@@ -1,0 +1,217 @@
+package io.tideline.broker.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.StartupException;
+import io.tideline.broker.control.session.SeatCall;
+import io.tideline.broker.control.session.SeatReply;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.VoterMeetings;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.Meeting;
+import io.tideline.metadata.quorum.QuorumException;
+import io.tideline.metadata.quorum.Voter;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A listed voter's way to its seat: by founding the cluster, from its files, or as the replacement of its earlier self.
+ * Belongs to the control loop.
+ *
+ * <p>A voter that has lost its votes or its log, or has old ones, must not use its Ratis id again. It serves as a plain node
+ * while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then, so
+ * nothing is destroyed unless a quorum has shown that it can do without them.
+ */
+final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
+    private static final Logger LOG = LoggerFactory.getLogger(Voting.class);
+
+    private enum State {
+        /** Waiting for other voters, the disk or Ratis. */
+        BUSY,
+        /** Needs a seat, and has yet to give up its disk id. */
+        SEATLESS,
+        /** Needs a seat, and has a disk id that no quorum has seen vote. */
+        ASKING,
+        RUNNING
+    }
+
+    private final ControlConfig config;
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final DataFolder folder;
+    private final ControllerLink link;
+    private final MeterRegistry meters;
+
+    private State state = State.BUSY;
+    private boolean hasStartedAfresh;
+    private @Nullable VoterMeetings meetings;
+    private volatile @Nullable VoterSeat seat;
+
+    Voting(
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            DataFolder folder,
+            ControllerLink link,
+            MeterRegistry meters) {
+        this.config = config;
+        this.loop = loop;
+        this.self = self;
+        this.folder = folder;
+        this.link = link;
+        this.meters = meters;
+    }
+
+    /** A voter looks for a controller only once it knows which cluster it is of. */
+    void start(Optional<Founding> stored) {
+        if (stored.isPresent() && stored.get().includes(voter())) {
+            meet().resume(stored.get());
+        } else if (folder.clusterId().isPresent()) {
+            seatless("its files as a voter are missing or out of date");
+        } else {
+            meet().found();
+        }
+    }
+
+    /** For any thread. */
+    Optional<VoterSeat> seat() {
+        return Optional.ofNullable(seat);
+    }
+
+    /** Empty while this node must count neither as a founder nor as an empty voter with which to found. */
+    Optional<Meeting> answer(Meeting theirs) {
+        return Optional.ofNullable(meetings).map(open -> open.answer(theirs));
+    }
+
+    /** What to ask of the controller, by a node that has registered with it. */
+    Optional<SeatCall> call() {
+        if (state == State.SEATLESS) {
+            state = State.BUSY;
+            loop.onDisk(folder::renewDiskId, () -> state = State.ASKING);
+        }
+        return state == State.BUSY
+                ? Optional.empty()
+                : Optional.of(SeatCall.newBuilder()
+                        .setVoter(Founding.encodeVoter(voter()))
+                        .setRunning(state == State.RUNNING)
+                        .build());
+    }
+
+    void answered(SeatReply reply) {
+        if (state != State.ASKING || !reply.hasFounding()) {
+            return;
+        }
+        Founding theirs = Founding.decode(reply.getFounding());
+        theirs.requireFounder(config.nodeId());
+        if (reply.getNext() == SeatReply.Next.START) {
+            state = State.BUSY;
+            hasStartedAfresh = true;
+            meet().replace(theirs);
+        }
+    }
+
+    /** Stops voting for good under the present disk id, and calls back when that is durable. */
+    void unseat(String cause, Runnable then) {
+        LOG.warn("Node {} gives up its seat as a voter, and will be given a new one: {}", config.nodeId(), cause);
+        vacate(folder::renewDiskId, () -> {
+            state = State.ASKING;
+            then.run();
+        });
+    }
+
+    @Override
+    public void founded(Founding founding) {
+        VoterSeat taken = new VoterSeat(config, loop, self, this, VoterMeetings.quorumFolder(folder), meters);
+        seat = taken;
+        loop.when(
+                taken.quorum().started(),
+                nothing -> {
+                    if (seat == taken) {
+                        state = State.RUNNING;
+                        requireNonNull(meetings).greetOthers();
+                    }
+                },
+                loop::fail);
+        link.start();
+    }
+
+    @Override
+    public void foundedWithAnotherDisk() {
+        seatless("its data folder is empty");
+    }
+
+    @Override
+    public void voterStarted(Voter voter) {
+        seat().ifPresent(taken -> taken.quorum().voterStarted(voter));
+    }
+
+    @Override
+    public int lastController() {
+        return link.lastControllerId();
+    }
+
+    @Override
+    public Founding founding() {
+        return requireNonNull(meetings).founding();
+    }
+
+    @Override
+    public void unusable(QuorumException cause) {
+        if (hasStartedAfresh) {
+            throw new StartupException(requireNonNull(cause.getMessage()), cause);
+        }
+        vacate(
+                () -> {},
+                () -> seatless("its metadata log cannot be used ("
+                        + requireNonNull(cause.getCause()).getMessage() + ")"));
+    }
+
+    private void seatless(String cause) {
+        LOG.warn(
+                "Node {} cannot vote, as {}. The other voters will give it a new seat once they have a controller",
+                config.nodeId(),
+                cause);
+        stopMeetings();
+        state = State.SEATLESS;
+        link.start();
+    }
+
+    private void vacate(ControlLoop.DiskTask alsoOnDisk, Runnable then) {
+        VoterSeat leaving = seat;
+        state = State.BUSY;
+        seat = null;
+        stopMeetings();
+        if (leaving != null) {
+            leaving.leave();
+        }
+        loop.onDisk(
+                () -> {
+                    alsoOnDisk.run();
+                    if (leaving != null) {
+                        leaving.close();
+                    }
+                },
+                then);
+    }
+
+    private VoterMeetings meet() {
+        meetings = new VoterMeetings(loop, self, folder, voter(), config.voters(), this);
+        return meetings;
+    }
+
+    private void stopMeetings() {
+        if (meetings != null) {
+            meetings.stop();
+            meetings = null;
+        }
+    }
+
+    private Voter voter() {
+        return new Voter(config.nodeId(), folder.diskId(), config.raftEndpoint());
+    }
+}

@@ -1,0 +1,122 @@
+package io.tideline.broker.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicOutcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A voter that has lost its votes or its log gets a new seat, with no operator. */
+@Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class VoterSwapTest {
+    private TestCluster cluster;
+    private Path root;
+    private UUID oldDisk;
+
+    @BeforeEach
+    void foundAndStopVoterThree(@TempDir Path root) {
+        this.root = root;
+        cluster = new TestCluster(root, 3);
+        cluster.start(1, 2, 3);
+        cluster.node(3).create("orders", 1);
+        oldDisk = cluster.node(3).folder.diskId();
+        cluster.stop(cluster.node(3));
+    }
+
+    @AfterEach
+    void stopNodes() {
+        cluster.close();
+    }
+
+    @Test
+    void wipedVoterVotesAgainUnderANewIdAndKeepsItThroughARestart() throws IOException {
+        DurableFiles.deleteTree(cluster.folderOf(3));
+        assertVotesAgain();
+
+        UUID newDisk = cluster.node(3).folder.diskId();
+        cluster.stopAll();
+        cluster.start(2, 3);
+        assertThat(cluster.node(3).folder.diskId()).isEqualTo(newDisk);
+    }
+
+    @Test
+    void wipedVoterCannotMakeUpAMajority() throws IOException {
+        DurableFiles.deleteTree(cluster.folderOf(3));
+        cluster.stop(cluster.node(2));
+        cluster.launch(3);
+
+        assertThat(cluster.node(1)
+                        .control
+                        .createTopics(List.of(NewTopic.of("audit", 1, 1)), false, Duration.ofSeconds(3))
+                        .join())
+                .hasOnlyElementsOfType(TopicOutcome.Refused.class);
+        assertThat(cluster.folderOf(3).resolve("quorum")).doesNotExist();
+    }
+
+    @Test
+    void voterWithADamagedLogIsReplacedAndKeepsItsReplicas() throws IOException {
+        try (Stream<Path> files = Files.walk(cluster.folderOf(3))) {
+            Path log = files.filter(file -> file.getFileName().toString().startsWith("log_"))
+                    .findFirst()
+                    .orElseThrow();
+            byte[] bytes = Files.readAllBytes(log);
+            bytes[20] ^= 1;
+            Files.write(log, bytes);
+        }
+        assertVotesAgain();
+
+        assertThat(cluster.node(3)
+                        .topic("orders")
+                        .partitions()
+                        .get(0)
+                        .standing()
+                        .lost())
+                .isEmpty();
+    }
+
+    @Test
+    void voterOnYesterdaysBackupIsReplaced() throws IOException {
+        Path backup = root.resolve("backup");
+        try (Stream<Path> files = Files.walk(cluster.folderOf(3))) {
+            for (Path file : files.toList()) {
+                Files.copy(
+                        file,
+                        backup.resolve(cluster.folderOf(3).relativize(file).toString()));
+            }
+        }
+        cluster.start(3);
+        cluster.stop(cluster.node(3));
+        DurableFiles.deleteTree(cluster.folderOf(3));
+        Files.move(backup, cluster.folderOf(3));
+        assertVotesAgain();
+
+        assertThat(cluster.node(3)
+                        .topic("orders")
+                        .partitions()
+                        .get(0)
+                        .standing()
+                        .lost())
+                .containsExactly(3);
+    }
+
+    private void assertVotesAgain() {
+        cluster.start(3);
+        TestCluster.eventually().until(() -> cluster.node(3).control.isSeated());
+        assertThat(cluster.node(3).folder.diskId()).isNotEqualTo(oldDisk);
+
+        cluster.stop(cluster.node(1));
+        cluster.node(3).create("needs-its-vote", 1);
+    }
+}

@@ -1,0 +1,214 @@
+package io.tideline.log.replication;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.store.Inspection;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Inspects the segments that may be damaged, one at a time, and writes other replicas' batches over the bad ones. Nothing
+ * is cut off or deleted, so replicas that are all damaged, in different places, still make each other whole.
+ */
+final class Mender {
+    private static final Logger LOG = LoggerFactory.getLogger(Mender.class);
+    private static final int COPY_BYTES = 1 << 20;
+    private static final long ANSWER_MILLIS = 3_000;
+    private static final long FIRST_REST_MILLIS = 250;
+    private static final long LONGEST_REST_MILLIS = 8_000;
+
+    /** The node's replicas, as far as mending needs them. */
+    interface Host {
+        Optional<ReplicaLog> logOf(PartitionId partition);
+
+        /** The connections to other replicas of a partition. */
+        List<Consumer<Repair>> peersOf(PartitionId partition);
+
+        /** Damage has been found in a log, or one of its inspections has ended. */
+        void onFinding(PartitionId partition);
+    }
+
+    private static final class Job {
+        final Inspection inspection;
+        boolean damaged;
+        long restMillis = FIRST_REST_MILLIS;
+        long dueMillis;
+
+        Job(Inspection inspection) {
+            this.inspection = inspection;
+        }
+
+        PartitionId partition() {
+            return inspection.log().name().partition();
+        }
+    }
+
+    private record Question(Job job, Iterator<Consumer<Repair>> peersLeft, long askedMillis) {}
+
+    private final Host host;
+    private final Counter repairs;
+    private final Map<ReplicaLog, Map<Long, Job>> jobs = new HashMap<>();
+    private final Queue<Job> ready = new ArrayDeque<>();
+    private final List<Job> resting = new ArrayList<>();
+    private final AtomicLong damagedSegments = new AtomicLong();
+    private @Nullable Question question;
+    private boolean busy;
+    private long nowMillis;
+
+    Mender(Host host, MeterRegistry meters) {
+        this.host = host;
+        this.repairs = meters.counter("tideline.segment.repairs");
+        Gauge.builder("tideline.segments.damaged", damagedSegments::get).register(meters);
+    }
+
+    void suspect(Inspection inspection) {
+        Job job = new Job(inspection);
+        if (jobs.computeIfAbsent(inspection.log(), log -> new HashMap<>()).putIfAbsent(inspection.baseOffset(), job)
+                == null) {
+            ready.add(job);
+            startNext();
+        }
+    }
+
+    boolean isDamaged(ReplicaLog log) {
+        return jobs.getOrDefault(log, Map.of()).values().stream().anyMatch(job -> job.damaged);
+    }
+
+    boolean isSuspect(ReplicaLog log) {
+        return jobs.containsKey(log);
+    }
+
+    void tick(long elapsedMillis) {
+        nowMillis += elapsedMillis;
+        resting.removeIf(job -> job.dueMillis <= nowMillis && ready.add(job));
+        if (question != null && nowMillis - question.askedMillis() > ANSWER_MILLIS) {
+            ask(question.job(), question.peersLeft());
+        }
+        startNext();
+    }
+
+    /** Any bytes in the message remain the caller's. */
+    void receive(Repair message, Consumer<Repair> reply) {
+        Question open = question;
+        if (!(message instanceof Repair.Copy copy)) {
+            serve(message.partition(), message.offset(), reply);
+        } else if (open != null
+                && copy.partition().equals(open.job().partition())
+                && copy.offset() == open.job().inspection.offset()) {
+            question = null;
+            if (!open.job().inspection.mend(copy.bytes(), () -> step(open.job()))) {
+                ask(open.job(), open.peersLeft());
+            }
+        }
+    }
+
+    private void serve(PartitionId partition, long offset, Consumer<Repair> reply) {
+        Consumer<ByteBuf> answer = bytes -> reply.accept(new Repair.Copy(partition, offset, bytes));
+        ReplicaLog log = host.logOf(partition).orElse(null);
+        if (log == null
+                || offset < log.state().startOffset()
+                || offset >= log.state().endOffset()) {
+            answer.accept(Unpooled.EMPTY_BUFFER);
+            return;
+        }
+        ReadRange range = new ReadRange(offset, log.state().endOffset(), COPY_BYTES, true);
+        if (log.isInMemory(offset)) {
+            answer.accept(log.readMemory(range).bytes());
+        } else {
+            log.readDisk(
+                    range, records -> answer.accept(records.bytes()), failure -> answer.accept(Unpooled.EMPTY_BUFFER));
+        }
+    }
+
+    private void startNext() {
+        if (!busy && !ready.isEmpty()) {
+            busy = true;
+            step(ready.remove());
+        }
+    }
+
+    private void step(Job job) {
+        job.inspection.step(finding -> {
+            switch (finding) {
+                case GOOD_SO_FAR -> step(job);
+                case DONE -> finish(job);
+                case NO_VERDICT -> rest(job);
+                case DAMAGED -> {
+                    confirm(job);
+                    ask(job, host.peersOf(job.partition()).iterator());
+                }
+            }
+        });
+    }
+
+    private void confirm(Job job) {
+        if (!job.damaged) {
+            job.damaged = true;
+            damagedSegments.incrementAndGet();
+            LOG.warn(
+                    "{} is damaged at offset {}; asking its other replicas for a good copy",
+                    job.inspection.log().name(),
+                    job.inspection.offset());
+            host.onFinding(job.partition());
+        }
+    }
+
+    private void ask(Job job, Iterator<Consumer<Repair>> peers) {
+        if (peers.hasNext()) {
+            question = new Question(job, peers, nowMillis);
+            peers.next().accept(new Repair.Wanted(job.partition(), job.inspection.offset()));
+            return;
+        }
+        question = null;
+        if (job.restMillis == LONGEST_REST_MILLIS / 2) {
+            LOG.error(
+                    "No replica within reach has a good copy of {} at offset {}. Reads there fail until one has, and the files are kept",
+                    job.inspection.log().name(),
+                    job.inspection.offset());
+        }
+        rest(job);
+    }
+
+    private void rest(Job job) {
+        job.dueMillis = nowMillis + job.restMillis;
+        job.restMillis = Math.min(2 * job.restMillis, LONGEST_REST_MILLIS);
+        resting.add(job);
+        busy = false;
+        startNext();
+    }
+
+    private void finish(Job job) {
+        ReplicaLog log = job.inspection.log();
+        Map<Long, Job> ofLog = Objects.requireNonNull(jobs.get(log));
+        ofLog.remove(job.inspection.baseOffset());
+        if (ofLog.isEmpty()) {
+            jobs.remove(log);
+        }
+        if (job.damaged) {
+            damagedSegments.decrementAndGet();
+            repairs.increment();
+            LOG.info("The segment of {} from offset {} is no longer damaged", log.name(), job.inspection.baseOffset());
+        }
+        host.onFinding(job.partition());
+        busy = false;
+        startNext();
+    }
+}

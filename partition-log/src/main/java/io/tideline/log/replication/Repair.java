@@ -1,0 +1,16 @@
+package io.tideline.log.replication;
+
+import io.netty.buffer.ByteBuf;
+import io.tideline.protocol.PartitionId;
+
+/** The exchange by which a replica gets good batches from another. It goes either way over a replication connection. */
+public sealed interface Repair extends ToLeader, ToFollower {
+    PartitionId partition();
+
+    long offset();
+
+    record Wanted(PartitionId partition, long offset) implements Repair {}
+
+    /** The batches from {@code offset} on; none if the sender has no good ones either. */
+    record Copy(PartitionId partition, long offset, ByteBuf bytes) implements Repair {}
+}

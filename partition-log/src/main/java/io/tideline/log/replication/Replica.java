@@ -1,0 +1,95 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.store.ReplicaLog;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One partition on this node: its log, what the controller last said of it, and the role that follows from that. */
+final class Replica {
+    /** How long a partition with no leader waits for members that are down, if those that are up are all in doubt. */
+    private static final long CANDIDATE_PATIENCE_MILLIS = 10_000;
+
+    /** A connection is between two node epochs, and of no use once either is over. */
+    record Route(int leaderNode, long leaderNodeEpoch, long ownNodeEpoch) {}
+
+    /** A role lasts as long as this stays the same. */
+    record Term(Route route, int leaderEpoch) {}
+
+    final ReplicaLog log;
+
+    @Nullable
+    Assignment assignment;
+
+    @Nullable
+    Term term;
+
+    @Nullable
+    Role role;
+
+    /** A later epoch than the assignment's, heard of from a follower. */
+    ToLeader.@Nullable Superseded successor;
+
+    private long candidateMillis;
+
+    Replica(ReplicaLog log) {
+        this.log = log;
+        log.onDurable(() -> {
+            if (role != null) {
+                role.onDurable();
+            }
+        });
+    }
+
+    void assign(Assignment next, int nodeId) {
+        if (assignment == null && next.marks().damaged().contains(nodeId)) {
+            // An earlier process found the damage, and only the controller remembers.
+            log.suspectAll();
+        }
+        if (assignment == null || assignment.leaderEpoch() != next.leaderEpoch()) {
+            candidateMillis = 0;
+        }
+        if (successor != null && successor.leaderEpoch() <= next.leaderEpoch()) {
+            successor = null;
+        }
+        if (role instanceof Follower follower) {
+            follower.tellLeaderOf(next);
+        }
+        assignment = next;
+    }
+
+    void endRole() {
+        Role ending = role;
+        role = null;
+        term = null;
+        if (ending != null) {
+            ending.end();
+        }
+    }
+
+    boolean isInSync(int nodeId) {
+        return assignment != null
+                && assignment.isr().contains(nodeId)
+                && !assignment.marks().mustCatchUp(nodeId);
+    }
+
+    /** Lets time pass, and returns all that the controller has yet to act on. */
+    List<Report> reports(int nodeId, Mender mender, long elapsedMillis) {
+        Assignment known = assignment;
+        if (known == null) {
+            return List.of();
+        }
+        List<Report.Kind> kinds = new ArrayList<>(0);
+        if (known.marks().damaged().contains(nodeId) ? !mender.isSuspect(log) : mender.isDamaged(log)) {
+            kinds.add(mender.isDamaged(log) ? Report.Kind.DAMAGED : Report.Kind.MENDED);
+        }
+        if (known.leader() < 0 && known.marks().doubted().contains(nodeId)) {
+            candidateMillis += elapsedMillis;
+            kinds.add(
+                    candidateMillis < CANDIDATE_PATIENCE_MILLIS
+                            ? Report.Kind.CANDIDATE
+                            : Report.Kind.IMPATIENT_CANDIDATE);
+        }
+        return kinds.stream().map(kind -> Report.of(kind, known, log.state())).toList();
+    }
+}

@@ -1,0 +1,34 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogView;
+import io.tideline.protocol.PartitionId;
+
+/**
+ * Something that a replica tells the controller, and repeats until the metadata shows that it has been heard.
+ *
+ * @param leaderEpoch the partition's, outside which the report means nothing
+ * @param end the epoch of the last record in the replica's log, and the log's end
+ */
+public record Report(PartitionId partition, int leaderEpoch, Kind kind, EpochEnd end) {
+    public enum Kind {
+        /** The partition has no leader and this replica is in doubt, so its log is to be compared with the others. */
+        CANDIDATE,
+        /** The same, and it has waited long enough for the ones that are down. */
+        IMPATIENT_CANDIDATE,
+        DAMAGED,
+        MENDED,
+        /** From a leader that cannot commit, though another replica might. */
+        CANNOT_LEAD,
+        /** From a follower that was asked to cut off committed records. */
+        LEADER_LACKS_RECORDS
+    }
+
+    static Report of(Kind kind, Assignment assignment, LogView log) {
+        return new Report(
+                assignment.name().partition(),
+                assignment.leaderEpoch(),
+                kind,
+                new EpochEnd(log.lastEpoch(), log.endOffset()));
+    }
+}

@@ -1,0 +1,47 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.store.Inspection;
+import io.tideline.log.store.LogStore;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** Reads every segment now and then, one step at each tick, so that rot is found while other replicas can mend it. */
+final class Scrubber {
+    /** A node that has just started has better things to do. */
+    private static final long FIRST_REST_MILLIS = 60_000;
+
+    private final LogStore store;
+    private final long intervalMillis;
+    private final Queue<Inspection> pass = new ArrayDeque<>();
+    private long restMillis;
+    private boolean reading;
+
+    Scrubber(LogStore store, long intervalMillis) {
+        this.store = store;
+        this.intervalMillis = intervalMillis;
+        this.restMillis = Math.min(FIRST_REST_MILLIS, intervalMillis);
+    }
+
+    void tick(long elapsedMillis) {
+        if (pass.isEmpty()) {
+            restMillis -= elapsedMillis;
+            if (restMillis <= 0) {
+                restMillis = intervalMillis;
+                pass.addAll(store.routineInspections());
+            }
+        }
+        if (!reading && !pass.isEmpty()) {
+            reading = true;
+            Inspection current = pass.element();
+            current.step(finding -> {
+                reading = false;
+                if (finding == Inspection.Finding.DAMAGED) {
+                    current.log().suspect(current.baseOffset());
+                }
+                if (finding != Inspection.Finding.GOOD_SO_FAR) {
+                    pass.remove();
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.tideline.log.segment;
+
+import io.tideline.log.disk.DamageException;
+import java.nio.file.Path;
+
+/** A batch in a segment file is missing or is not the one that was written. */
+public final class SegmentDamage extends DamageException {
+    private static final long serialVersionUID = 1L;
+
+    private final long baseOffset;
+
+    SegmentDamage(Path file, long baseOffset, long offset) {
+        super(file, "is damaged at offset " + offset);
+        this.baseOffset = baseOffset;
+    }
+
+    /** The segment's. */
+    public long baseOffset() {
+        return baseOffset;
+    }
+}

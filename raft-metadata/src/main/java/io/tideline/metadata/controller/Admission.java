@@ -1,0 +1,19 @@
+package io.tideline.metadata.controller;
+
+/**
+ * The answer to a {@link Registration}. A node that is let in sees so in the image.
+ *
+ * @param reason a sentence for the operator of a node that is not
+ */
+public record Admission(Verdict verdict, String reason) {
+    public static final Admission ADMITTED = new Admission(Verdict.ADMITTED, "");
+
+    public enum Verdict {
+        ADMITTED,
+        REFUSED,
+        /** The node is live on another data folder. That process may be dead and about to be fenced, so ask again. */
+        CONTESTED,
+        /** The folder is an old copy, with old votes in it. The node must give up its seat, and then ask again. */
+        UNSEAT
+    }
+}

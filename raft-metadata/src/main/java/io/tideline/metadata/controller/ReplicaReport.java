@@ -1,0 +1,20 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.protocol.PartitionId;
+
+/**
+ * What a replica says of itself or of its leader. Like an {@link IsrProposal} it has no reply, and is sent again until
+ * the image shows its effect.
+ *
+ * @param lastEpoch the leader epoch of the last record in the replica's log
+ */
+public record ReplicaReport(PartitionId partition, int leaderEpoch, Kind kind, int lastEpoch, long endOffset) {
+    public enum Kind {
+        CANDIDATE,
+        IMPATIENT_CANDIDATE,
+        DAMAGED,
+        MENDED,
+        CANNOT_LEAD,
+        LEADER_LACKS_RECORDS
+    }
+}

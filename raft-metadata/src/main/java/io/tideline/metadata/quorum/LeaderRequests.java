@@ -1,0 +1,130 @@
+package io.tideline.metadata.quorum;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.util.function.CheckedSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What only the quorum's leader can ask of Ratis: to change the members, and to be relieved. */
+final class LeaderRequests {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderRequests.class);
+    private static final long TRANSFER_MILLIS = 500;
+
+    private final RaftServer.Division division;
+    private final ClientId clientId = ClientId.randomId();
+    private final AtomicLong callIds = new AtomicLong();
+
+    LeaderRequests(RaftServer.Division division) {
+        this.division = division;
+    }
+
+    /**
+     * Takes the next step in replacing a node's voter. Ratis does not check whom an append was meant for, so the new one
+     * must not start until the removal of the old one has committed.
+     */
+    Seating seat(Voter voter, boolean running) {
+        RaftConfiguration members = division.getRaftConf();
+        boolean settled = members.getPreviousPeers().isEmpty()
+                && members.getLogEntryIndex() <= division.getRaftLog().getLastCommittedIndex();
+        if (!settled || !division.getInfo().isLeaderReady()) {
+            return Seating.WAIT;
+        }
+        List<RaftPeer> current = List.copyOf(members.getCurrentPeers());
+        if (current.stream().anyMatch(peer -> peer.getId().equals(voter.peerId()))) {
+            return Seating.SEATED;
+        }
+        List<RaftPeer> others = new ArrayList<>(current);
+        boolean occupied = others.removeIf(peer -> voter.sharesNodeWith(peer.getId()));
+        if (!occupied && !running) {
+            return Seating.START;
+        }
+        if (!occupied) {
+            others.add(voter.peer());
+            change(current, others);
+        } else if (!running && !voter.sharesNodeWith(division.getId())) {
+            change(current, others);
+        }
+        return Seating.WAIT;
+    }
+
+    /** Hands over to the follower that was heard from last, or failing that just steps down. */
+    void giveWay() {
+        division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
+                .min(Comparator.comparingLong(ServerRpcProto::getLastRpcElapsedTimeMs))
+                .map(follower -> RaftPeerId.valueOf(follower.getId().getId()))
+                .ifPresent(successor -> {
+                    LOG.warn("Giving way as controller, as this node's disk or its commits have stalled");
+                    transferTo(successor).thenAccept(done -> {
+                        if (!done) {
+                            transferTo(null);
+                        }
+                    });
+                });
+    }
+
+    private CompletableFuture<Boolean> transferTo(@Nullable RaftPeerId successor) {
+        return attempt(() -> division.getRaftServer()
+                .transferLeadershipAsync(new TransferLeadershipRequest(
+                        clientId,
+                        division.getId(),
+                        division.getMemberId().getGroupId(),
+                        callIds.incrementAndGet(),
+                        successor,
+                        TRANSFER_MILLIS)));
+    }
+
+    private void change(List<RaftPeer> from, List<RaftPeer> to) {
+        SetConfigurationRequest.Arguments arguments = SetConfigurationRequest.Arguments.newBuilder()
+                .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+                .setServersInCurrentConf(from)
+                .setServersInNewConf(to)
+                .build();
+        attempt(() -> division.getRaftServer()
+                        .setConfigurationAsync(new SetConfigurationRequest(
+                                clientId,
+                                division.getId(),
+                                division.getMemberId().getGroupId(),
+                                callIds.incrementAndGet(),
+                                arguments)))
+                .thenAccept(done -> {
+                    if (done) {
+                        LOG.info(
+                                "The voters are now {}",
+                                to.stream().map(RaftPeer::getId).toList());
+                    }
+                });
+    }
+
+    /** Whoever wants one of these goes on asking for it, so a failure needs no more than a note. */
+    private static CompletableFuture<Boolean> attempt(
+            CheckedSupplier<CompletableFuture<RaftClientReply>, IOException> request) {
+        CompletableFuture<RaftClientReply> reply;
+        try {
+            reply = request.get();
+        } catch (IOException refused) {
+            reply = CompletableFuture.failedFuture(refused);
+        }
+        return reply.handle((answer, failure) -> {
+            boolean done = failure == null && answer.isSuccess();
+            if (!done) {
+                LOG.debug("Ratis did not do as asked: {}", answer, failure);
+            }
+            return done;
+        });
+    }
+}

@@ -1,0 +1,160 @@
+package io.tideline.metadata.controller;
+
+import static io.tideline.metadata.controller.ReplicaReport.Kind.CANDIDATE;
+import static io.tideline.metadata.controller.ReplicaReport.Kind.CANNOT_LEAD;
+import static io.tideline.metadata.controller.ReplicaReport.Kind.DAMAGED;
+import static io.tideline.metadata.controller.ReplicaReport.Kind.IMPATIENT_CANDIDATE;
+import static io.tideline.metadata.controller.ReplicaReport.Kind.LEADER_LACKS_RECORDS;
+import static io.tideline.metadata.controller.ReplicaReport.Kind.MENDED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
+import io.tideline.metadata.records.FenceCause;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** Who may lead after restarts, losses, damage and sickness. */
+class StandingTest {
+    private final Cluster cluster = Cluster.of(3);
+    private final PartitionId orders = cluster.createOn("orders", 1, 2, 3);
+
+    @Test
+    void lastLiveMemberThatReturnsEmptyIsNotElected() {
+        List.of(3, 2, 1).forEach(cluster::fence);
+        cluster.register(cluster.newProcess(1, Cluster.ID, Provenance.NEW, false));
+        cluster.report(1, orders, IMPATIENT_CANDIDATE, -1, 0);
+        assertThat(leader()).isEqualTo(Partition.NO_LEADER);
+
+        cluster.start(2);
+        assertThat(leader()).isEqualTo(2);
+        cluster.propose(2, cluster.proposal(orders, 1, 2));
+        cluster.fence(2);
+        assertThat(leader()).isOne();
+    }
+
+    @Test
+    void yesterdaysBackupHasLostRecordsThoughItWasStoppedCleanly() {
+        Provenance backup = cluster.newProcess(1).provenance();
+        cluster.start(1);
+        cluster.fence(1);
+        cluster.register(cluster.newProcess(1, Cluster.ID, backup, false));
+
+        assertThat(standing().lost()).containsExactly(1);
+    }
+
+    @Test
+    void processThatDiedBeforeItCouldNoteItsRegistrationIsNoBackup() {
+        Registration shortLived = cluster.newProcess(1);
+        cluster.register(shortLived);
+        cluster.register(cluster.newProcess(1, Cluster.ID, shortLived.provenance(), false));
+
+        assertThat(standing()).isEqualTo(Standing.GOOD);
+    }
+
+    @Test
+    void voterOnAnOldCopyOfItsFolderMustGiveUpItsSeatFirst() {
+        Cluster voters = new Cluster(Set.of(1, 2, 3), 1 << 20);
+        voters.start(1);
+        voters.fence(1);
+
+        assertThat(voters.register(voters.newProcess(1, Cluster.ID, Provenance.NEW, true))
+                        .verdict())
+                .isEqualTo(Admission.Verdict.UNSEAT);
+        assertThat(voters.image().isLive(1)).isFalse();
+    }
+
+    @Test
+    void memberThatStoppedCleanlyIsPreferredToOneThatDidNot() {
+        List.of(3, 2, 1).forEach(cluster::fence);
+        crashAndStart(1);
+        cluster.report(1, orders, CANDIDATE, 0, 10);
+        assertThat(leader()).isEqualTo(Partition.NO_LEADER);
+
+        cluster.start(3);
+        assertThat(leader()).isEqualTo(3);
+    }
+
+    @Test
+    void afterAPowerCutEverywhereTheGreatestLogLeads() {
+        List.of(1, 2, 3).forEach(this::crashAndStart);
+        cluster.report(1, orders, CANDIDATE, 4, 90);
+        cluster.report(3, orders, IMPATIENT_CANDIDATE, 5, 70);
+        assertThat(leader()).isEqualTo(Partition.NO_LEADER);
+
+        cluster.report(2, orders, CANDIDATE, 5, 80);
+        assertThat(leader()).isEqualTo(2);
+        assertThat(standing().doubted()).containsExactly(1, 3);
+    }
+
+    @Test
+    void memberThatStaysDownIsWaitedForOnlySoLong() {
+        List.of(1, 2).forEach(this::crashAndStart);
+        cluster.fence(3);
+        cluster.report(1, orders, CANDIDATE, 0, 10);
+        cluster.report(2, orders, CANDIDATE, 0, 9);
+        assertThat(leader()).isEqualTo(Partition.NO_LEADER);
+
+        cluster.report(2, orders, IMPATIENT_CANDIDATE, 0, 9);
+        assertThat(leader()).isOne();
+    }
+
+    @Test
+    void damagedReplicaLeadsOnlyWhileNoOtherIsBetterOff() {
+        cluster.report(2, orders, DAMAGED, 0, 0);
+        cluster.report(1, orders, DAMAGED, 0, 0);
+        assertThat(leader()).isEqualTo(3);
+
+        cluster.report(3, orders, DAMAGED, 0, 0);
+        assertThat(leader()).isEqualTo(3);
+        cluster.report(2, orders, MENDED, 0, 0);
+        assertThat(leader()).isEqualTo(2);
+    }
+
+    @Test
+    void leaderThatLacksCommittedRecordsIsDeposedByAMemberThatHasThem() {
+        cluster.report(2, orders, LEADER_LACKS_RECORDS, 0, 10);
+
+        assertThat(leader()).isEqualTo(2);
+        assertThat(standing().lost()).containsExactly(1);
+    }
+
+    @Test
+    void leadershipThatIsGivenUpGoesRoundAllMembers() {
+        List<Integer> leaders = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            cluster.report(leader(), orders, CANNOT_LEAD, 0, 0);
+            leaders.add(leader());
+        }
+
+        assertThat(leaders).containsExactly(2, 3, 1, 2);
+    }
+
+    @Test
+    void sickNodeIsPassedOverUntilItIsSteady() {
+        cluster.controller.fence(2, cluster.epochOf(2), FenceCause.FENCE_CAUSE_STALLED);
+        cluster.log.commitAll();
+        cluster.start(2);
+        cluster.fence(1);
+        assertThat(leader()).isEqualTo(3);
+        assertThat(cluster.partition(cluster.createOn("audit", 2, 3)).leader()).isEqualTo(3);
+
+        cluster.controller.markSteady(2, cluster.epochOf(2), false);
+        assertThat(cluster.partition(cluster.createOn("later", 2, 3)).leader()).isEqualTo(2);
+    }
+
+    private void crashAndStart(int node) {
+        cluster.register(cluster.newProcess(node, Provenance.Condition.UNCLEAN));
+    }
+
+    private int leader() {
+        return cluster.partition(orders).leader();
+    }
+
+    private Standing standing() {
+        return cluster.partition(orders).standing();
+    }
+}
