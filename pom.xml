@@ -19,6 +19,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>history</module>
+    <module>simulator</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

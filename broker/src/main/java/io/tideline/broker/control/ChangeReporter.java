@@ -66,6 +66,7 @@ final class ChangeReporter {
         List<Supplier<String>> lines = new ArrayList<>();
         List<Supplier<String>> ruined = new ArrayList<>();
         int elected = 0;
+        int unconfirmed = 0;
         int leaderless = 0;
         int shrunk = 0;
         int expanded = 0;
@@ -87,6 +88,12 @@ final class ChangeReporter {
                     && !was.standing().lost().containsAll(was.isr())) {
                 ruined.add(() -> before.topic(id.topicId()).orElseThrow().name() + "-" + id.index());
             }
+            if (was.standing().doubted().contains(now.leader())
+                    && now.isr().stream()
+                            .anyMatch(node -> !change.image().isLive(node)
+                                    && !now.standing().lost().contains(node))) {
+                unconfirmed++;
+            }
             shrunk += now.isr().containsAll(was.isr()) ? 0 : 1;
             expanded += was.isr().containsAll(now.isr()) ? 0 : 1;
             lines.add(() -> "Partition %s-%s has %s; it had %s"
@@ -98,6 +105,11 @@ final class ChangeReporter {
                     "Every in-sync replica of {} partitions has lost records, among them {}. They stay offline, and their files are kept",
                     ruined.size(),
                     ruined.stream().limit(MAX_LINES).map(Supplier::get).toList());
+        }
+        if (unconfirmed > 0) {
+            LOG.warn(
+                    "{} partitions are led by replicas that restarted uncleanly, after a wait for in-sync replicas that are still down. If the end of a leader's journal was damaged, records have been lost",
+                    unconfirmed);
         }
         elections.increment(elected);
         isrShrinks.increment(shrunk);

@@ -43,6 +43,9 @@ final class ControllerLink implements ControllerSearch.Finder {
     /** The controller answers each heartbeat, so after this long it is frozen or cut off. */
     private static final Duration CONTROLLER_SILENCE = Duration.ofSeconds(3);
 
+    /** A node that cannot hear the controller learns of no change, and so must not look alive to it. */
+    private static final int MAX_UNANSWERED_TICKS = 2;
+
     private static final long TICKS_BEFORE_COMPLAINT = 5000 / HEARTBEAT_MILLIS;
     private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
@@ -194,6 +197,7 @@ final class ControllerLink implements ControllerSearch.Finder {
             return;
         }
 
+        session.unansweredTicks++;
         heartbeat();
         registrar.tick();
         registerIfNeeded();
@@ -201,6 +205,9 @@ final class ControllerLink implements ControllerSearch.Finder {
     }
 
     private void heartbeat() {
+        if (session == null || session.unansweredTicks > MAX_UNANSWERED_TICKS) {
+            return;
+        }
         send(NodeMessage.newBuilder()
                 .setHeartbeat(Heartbeat.newBuilder()
                         .setAppliedVersion(publisher.appliedVersion())
@@ -255,6 +262,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         final ControllerInfo controller;
         final String clusterId;
         final PeerConnection connection;
+        int unansweredTicks;
 
         Session(ControllerInfo controller, String clusterId, PeerConnection connection) {
             this.controller = controller;
@@ -264,6 +272,7 @@ final class ControllerLink implements ControllerSearch.Finder {
 
         @Override
         public void received(ControllerMessage message) {
+            unansweredTicks = 0;
             switch (message.getKindCase()) {
                 case ENTRY -> follower.accept(message.getEntry());
                 case IMAGE -> follower.accept(message.getImage(), clusterId);

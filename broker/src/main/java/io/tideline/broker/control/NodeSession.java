@@ -124,7 +124,6 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
     @Override
     public void received(NodeMessage message) {
-        host.heard(this);
         switch (message.getKindCase()) {
             case HEARTBEAT -> heartbeat(message.getHeartbeat());
             case REGISTER -> register(message.getRegister());
@@ -161,6 +160,7 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     }
 
     private void heartbeat(Heartbeat heartbeat) {
+        host.heard(this);
         connection.send(HEARTBEAT_REPLY);
         if (heartbeat.getDiskStalled()) {
             host.stalled(this);

@@ -43,12 +43,13 @@ public final class JournalFile implements Closeable {
 
     private final DiskFile file;
     private final long capacity;
-    private final ByteBuffer staging = Blocks.allocate(STAGING_BYTES);
+    private final ByteBuffer staging;
     private final ByteBuffer numbers = ByteBuffer.allocate(FRAME_HEADER_BYTES);
 
     public JournalFile(Disk disk, Path path, long capacity) throws IOException {
         this.file = disk.open(path, Disk.Access.WRITE_BLOCKS);
         this.capacity = capacity;
+        this.staging = Blocks.allocate(stagingBytes(capacity));
     }
 
     public static Path in(Path dataFolder) {
@@ -57,7 +58,7 @@ public final class JournalFile implements Closeable {
 
     /** Writes an empty journal and syncs it, though not its folder. */
     public static void create(Disk disk, Path path, long capacity) throws IOException {
-        ByteBuffer zeros = Blocks.allocate((int) Math.min(STAGING_BYTES, capacity));
+        ByteBuffer zeros = Blocks.allocate(stagingBytes(capacity));
         try (DiskFile file = disk.open(path, Disk.Access.WRITE_BLOCKS)) {
             for (long at = 0; at < capacity; at += zeros.capacity()) {
                 file.write(zeros.clear().limit((int) Math.min(zeros.capacity(), capacity - at)), at);
@@ -145,7 +146,7 @@ public final class JournalFile implements Closeable {
     private static void requireNoLaterFrame(
             DiskFile file, Path path, long capacity, JournalPosition bad, int claimedBytes) throws IOException {
         long end = bad.offset() + Math.min(capacity, Blocks.roundUp(claimedBytes) + LOOK_AHEAD_BYTES);
-        ByteBuffer blocks = ByteBuffer.allocate((int) Math.min(STAGING_BYTES, capacity));
+        ByteBuffer blocks = ByteBuffer.allocate(stagingBytes(capacity));
         for (long offset = bad.offset() + Blocks.BYTES; offset < end; offset += blocks.limit()) {
             acrossRing(
                     capacity,
@@ -201,5 +202,9 @@ public final class JournalFile implements Closeable {
         if (first < buffer.remaining()) {
             transfer.run(buffer.slice(buffer.position() + first, buffer.remaining() - first), 0);
         }
+    }
+
+    private static int stagingBytes(long capacity) {
+        return (int) Math.min(STAGING_BYTES, Blocks.roundUp(capacity / 16));
     }
 }

@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.store.Inspection;
+import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayDeque;
@@ -16,7 +17,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -37,7 +37,6 @@ final class Mender {
 
     /** The node's replicas, as far as mending needs them. */
     interface Host {
-        Optional<ReplicaLog> logOf(PartitionId partition);
 
         /** The connections to other replicas of a partition. */
         List<Consumer<Repair>> peersOf(PartitionId partition);
@@ -63,6 +62,7 @@ final class Mender {
 
     private record Question(Job job, Iterator<Consumer<Repair>> peersLeft, long askedMillis) {}
 
+    private final LogStore store;
     private final Host host;
     private final Counter repairs;
     private final Map<ReplicaLog, Map<Long, Job>> jobs = new HashMap<>();
@@ -73,7 +73,8 @@ final class Mender {
     private boolean busy;
     private long nowMillis;
 
-    Mender(Host host, MeterRegistry meters) {
+    Mender(LogStore store, Host host, MeterRegistry meters) {
+        this.store = store;
         this.host = host;
         this.repairs = meters.counter("tideline.segment.repairs");
         Gauge.builder("tideline.segments.damaged", damagedSegments::get).register(meters);
@@ -122,7 +123,7 @@ final class Mender {
 
     private void serve(PartitionId partition, long offset, Consumer<Repair> reply) {
         Consumer<ByteBuf> answer = bytes -> reply.accept(new Repair.Copy(partition, offset, bytes));
-        ReplicaLog log = host.logOf(partition).orElse(null);
+        ReplicaLog log = store.log(partition).orElse(null);
         if (log == null
                 || offset < log.state().startOffset()
                 || offset >= log.state().endOffset()) {

@@ -5,7 +5,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.replication.Replica.Route;
 import io.tideline.log.replication.Replica.Term;
 import io.tideline.log.store.LogStore;
-import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -58,7 +57,7 @@ public final class Replicas {
         this.reports = new Outbox<>(surroundings, surroundings::report);
         this.leaderContext = new LeaderContext(
                 surroundings, this::cluster, store, reports, config.lagLimit().toMillis(), meters);
-        this.mender = new Mender(new MenderHost(), meters);
+        this.mender = new Mender(store, new MenderHost(), meters);
         this.scrubber = new Scrubber(store, config.scrubInterval().toMillis());
 
         store.logs().forEach(log -> replicas.put(log.name().partition(), new Replica(log)));
@@ -72,7 +71,7 @@ public final class Replicas {
 
     /** The partitions that have a log here. */
     public Set<PartitionId> hosted() {
-        return Set.copyOf(replicas.keySet());
+        return new LinkedHashSet<>(replicas.keySet());
     }
 
     /** This node's leadership of a partition, if it has one. */
@@ -257,10 +256,6 @@ public final class Replicas {
     }
 
     private final class MenderHost implements Mender.Host {
-        @Override
-        public Optional<ReplicaLog> logOf(PartitionId partition) {
-            return Optional.ofNullable(replicas.get(partition)).map(replica -> replica.log);
-        }
 
         /** A follower asks its leader, which in turn asks the other followers if it finds the same damage. */
         @Override

@@ -85,7 +85,7 @@ public final class LogState implements LogView {
         return Objects.requireNonNull(segments.floorEntry(offset)).getValue();
     }
 
-    /** {@link #epochAt} as it is now, for any thread. */
+    @Override
     public LongToIntFunction epochs() {
         return epochs.frozen();
     }

@@ -1,6 +1,7 @@
 package io.tideline.log.state;
 
 import io.tideline.protocol.record.RecordBatch;
+import java.util.function.LongToIntFunction;
 
 /** The questions that a {@link LogState} answers, for those who must not change it. */
 public interface LogView {
@@ -23,6 +24,9 @@ public interface LogView {
      * {@link EpochEnd#NO_EPOCH}, which ends where the first epoch begins.
      */
     EpochEnd endOf(int epoch);
+
+    /** {@link #epochAt} as it is now, for any thread. */
+    LongToIntFunction epochs();
 
     boolean knowsProducer(long producerId);
 

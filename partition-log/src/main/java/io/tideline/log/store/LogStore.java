@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -82,14 +83,14 @@ public final class LogStore implements Closeable {
         this.allocator = allocator;
         this.folders = new TopicFolders(disk, folder);
         JournalPosition start = JournalPosition.startOf(random.nextLong());
-        Recovery recovery = new Recovery(disk, folder, folders, lastRun);
+        Recovery recovery = new Recovery(disk, folder, folders, lastRun, config.newStaging());
         Stored.Checkpoint recovered = recovery.run(config.journalBytes(), start);
         this.hasQuarantine = !quarantine.isEmpty();
         disk.makeRoom();
 
         this.fuse = new DiskWorker.Fuse(threads.stopNode());
         this.lanes = threads.lanes().stream()
-                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, progress)))
+                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, progress), config))
                 .toList();
         this.tail = new Tail(config.tailBytes(), progress);
         this.journalFile = new JournalFile(disk, JournalFile.in(folder), recovered.getJournalBytes());
@@ -108,6 +109,10 @@ public final class LogStore implements Closeable {
 
     public Collection<ReplicaLog> logs() {
         return List.copyOf(logs.values());
+    }
+
+    public Optional<ReplicaLog> log(PartitionId partition) {
+        return Optional.ofNullable(logs.get(partition));
     }
 
     public ReplicaLog create(ReplicaName name) {

@@ -1,7 +1,6 @@
 package io.tideline.log.store;
 
 import io.netty.buffer.Unpooled;
-import io.tideline.log.disk.Blocks;
 import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.format.Stored;
@@ -48,7 +47,7 @@ final class Recovery {
     private long nextReplica;
     private long gatheredBytes;
 
-    Recovery(Disk disk, Path folder, TopicFolders folders, LastRun lastRun) {
+    Recovery(Disk disk, Path folder, TopicFolders folders, LastRun lastRun, ByteBuffer staging) {
         this.disk = disk;
         this.folder = folder;
         this.journal = JournalFile.in(folder);
@@ -56,7 +55,7 @@ final class Recovery {
         this.folders = folders;
         this.quarantine = new Quarantine(disk, folder);
         this.lastRun = lastRun;
-        this.staging = Blocks.allocate(Lane.STAGING_BYTES);
+        this.staging = staging;
     }
 
     Stored.Checkpoint run(long newJournalBytes, JournalPosition restart) throws IOException {

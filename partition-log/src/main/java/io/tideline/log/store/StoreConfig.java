@@ -1,5 +1,8 @@
 package io.tideline.log.store;
 
+import io.tideline.log.disk.Blocks;
+import java.nio.ByteBuffer;
+
 /**
  * The sizes that bound a store.
  *
@@ -11,4 +14,9 @@ package io.tideline.log.store;
  */
 public record StoreConfig(long journalBytes, long tailBytes, int segmentWriteBytes, long reserveBytes) {
     public static final StoreConfig DEFAULT = new StoreConfig(256 << 20, 64 << 20, 1 << 20, 128 << 20);
+
+    /** Holds a full segment write together with the partial block before it and the batch that filled it. */
+    ByteBuffer newStaging() {
+        return Blocks.allocate(2 * segmentWriteBytes);
+    }
 }

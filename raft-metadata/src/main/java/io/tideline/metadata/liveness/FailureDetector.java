@@ -93,6 +93,7 @@ public final class FailureDetector {
     public void heard(int nodeId, UUID incarnation) {
         watchOf(nodeId, incarnation).ifPresent(watch -> {
             watch.silentMillis = 0;
+            watch.heardOnce = true;
             watch.sinceContactMillis = 0;
             watch.promptDials = 0;
         });
@@ -147,6 +148,10 @@ public final class FailureDetector {
         }
         sinceGivingWayMillis += listenedMillis;
         commits.tick(listenedMillis, commitProgress);
+        if (watches.values().stream().filter(FailureDetector::hasFallenSilent).count() > 1) {
+            // When several go at once, the cut may be around this node. A successor has heard none, and so will stay.
+            giveWay();
+        }
         if (commits.isStalled()) {
             // Ratis commits nothing past its leader's own disk, yet that leader's heartbeats keep it in office.
             giveWay();
@@ -171,6 +176,10 @@ public final class FailureDetector {
             watch.forgiving = true;
             actions.markSteady(watch.node, true);
         }
+    }
+
+    private static boolean hasFallenSilent(Watch watch) {
+        return watch.heardOnce && !watch.givenUp && watch.silentMillis > SILENCE_MILLIS / 2;
     }
 
     private void giveWay() {
@@ -209,6 +218,7 @@ public final class FailureDetector {
         long silentMillis;
         long sinceContactMillis;
         int promptDials;
+        boolean heardOnce;
         boolean dialling;
         boolean givenUp;
 

@@ -68,7 +68,8 @@ final class LeaderRequests {
                 .min(Comparator.comparingLong(ServerRpcProto::getLastRpcElapsedTimeMs))
                 .map(follower -> RaftPeerId.valueOf(follower.getId().getId()))
                 .ifPresent(successor -> {
-                    LOG.warn("Giving way as controller, as this node's disk or its commits have stalled");
+                    LOG.warn(
+                            "Giving way as controller: this node's disk or commits have stalled, or several nodes have fallen silent");
                     transferTo(successor).thenAccept(done -> {
                         if (!done) {
                             transferTo(null);

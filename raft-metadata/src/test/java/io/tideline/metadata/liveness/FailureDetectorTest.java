@@ -178,6 +178,16 @@ class FailureDetectorTest implements FailureDetector.Actions {
         assertThat(fenced).containsOnlyKeys(ONE);
     }
 
+    @Test
+    void controllerThatLosesSeveralNodesAtOnceDoubtsItselfFirst() {
+        detector.heard(1, ONE.incarnation());
+        detector.heard(2, TWO.incarnation());
+        passHearing(1100, node(3, 3));
+
+        assertThat(gaveWay).isTrue();
+        assertThat(fenced).isEmpty();
+    }
+
     private void answerFirstDials() {
         dials.forEach(node -> detector.dialled(node, Answer.SAME_PROCESS));
         dials.clear();

@@ -1,0 +1,174 @@
+package io.tideline.simulator;
+
+import io.tideline.metadata.controller.Admission;
+import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.liveness.StallClock;
+import io.tideline.protocol.Endpoint;
+import java.util.ArrayDeque;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/** A node's session with the controller: heartbeats, registration, and the images that come back. */
+final class ControllerClient {
+    private static final long HEARTBEAT_MILLIS = 200;
+    private static final int MAX_UNANSWERED_TICKS = 2;
+
+    private final World world;
+    private final NodeProcess process;
+    private final Host host;
+    private final StallClock stall = new StallClock();
+    private final Queue<ImageChange> waitingForFolder = new ArrayDeque<>();
+    private Network.End session;
+    private Office office;
+    private ClusterImage image;
+    private boolean registering;
+    private boolean started;
+    private boolean inUse;
+    private int lastController = -1;
+    private int unansweredTicks;
+
+    ControllerClient(World world, NodeProcess process) {
+        this.world = world;
+        this.process = process;
+        this.host = process.host;
+        process.every(HEARTBEAT_MILLIS, process.control, this::tick);
+    }
+
+    int lastController() {
+        return lastController;
+    }
+
+    boolean isLiveIn(ClusterImage of) {
+        return ownEpoch(of).isPresent();
+    }
+
+    boolean takesForRegistered(NodeProcess other) {
+        return image.node(other.host.id).orElseThrow().incarnation().equals(other.incarnation);
+    }
+
+    void tell(Consumer<Controller> message) {
+        process.control.execute(() -> send(to -> message.accept(to.controller)));
+    }
+
+    /** Turns to a controller that has made itself known, unless the present one is as recent. */
+    void announced(Office other) {
+        if (office != null && office.term >= other.term) {
+            return;
+        }
+        if (session != null) {
+            session.close();
+        }
+        Network.End opened = world.network.connect(process, other.process, one -> one.control);
+        session = opened;
+        office = other;
+        lastController = other.process.host.id;
+        registering = false;
+        unansweredTicks = 0;
+        opened.onClosed(() -> {
+            if (session == opened) {
+                session = null;
+                office = null;
+            }
+        });
+        opened.send(() -> other.accept(process, opened.other()));
+        tick(0);
+    }
+
+    void receive(ImageChange change) {
+        if (image != null && change.image().version() <= image.version()) {
+            return;
+        }
+        image = change.image();
+        if (inUse) {
+            process.apply(change, ownEpoch(image));
+        } else if (started) {
+            waitingForFolder.add(change);
+        } else if (ownEpoch(image).isPresent()) {
+            started = true;
+            waitingForFolder.add(ImageChange.wholeOf(image));
+            long version = image.version();
+            process.folder.execute(() -> {
+                host.provenance = host.provenance.inUse(process.incarnation, version);
+                process.control.execute(() -> {
+                    inUse = true;
+                    waitingForFolder.forEach(held -> process.apply(held, ownEpoch(held.image())));
+                });
+            });
+        }
+    }
+
+    private void tick() {
+        tick(HEARTBEAT_MILLIS);
+    }
+
+    private void tick(long elapsedMillis) {
+        stall.tick(
+                elapsedMillis,
+                started && !inUse ? Long.MAX_VALUE : process.store.progress().stamp());
+        if (session == null) {
+            world.voters.forEach(voter -> world.network.dial(
+                    process,
+                    world.host(voter),
+                    one -> one.control,
+                    there -> {
+                        if (there.office != null) {
+                            announced(there.office);
+                        }
+                    },
+                    failure -> {}));
+            return;
+        }
+        boolean stalled = stall.isStalled();
+        Network.End far = session.other();
+        if (++unansweredTicks <= MAX_UNANSWERED_TICKS) {
+            send(to -> {
+                to.heartbeat(process, stalled);
+                far.send(() -> unansweredTicks = 0);
+            });
+        }
+        if (!registering && !stalled && (image == null || ownEpoch(image).isEmpty())) {
+            register();
+        }
+    }
+
+    private void register() {
+        registering = true;
+        Endpoint nowhere = new Endpoint("simulated", host.id);
+        Registration registration = new Registration(
+                host.id,
+                RaftStandIn.CLUSTER_ID,
+                process.incarnation,
+                host.provenance.having(image == null ? 0 : image.version()),
+                false,
+                nowhere,
+                nowhere);
+        Network.End far = session.other();
+        send(to -> to.controller
+                .register(registration)
+                .whenComplete((admission, cancelled) -> far.send(() -> {
+                    if (admission != null && admission.verdict() == Admission.Verdict.REFUSED) {
+                        throw new AssertionError(admission.reason());
+                    }
+                    registering = false;
+                })));
+    }
+
+    private void send(Consumer<Office> message) {
+        Office to = office;
+        if (to != null) {
+            session.send(() -> message.accept(to));
+        }
+    }
+
+    private OptionalLong ownEpoch(ClusterImage of) {
+        return of.node(host.id).stream()
+                .filter(node -> !node.fenced() && node.incarnation().equals(process.incarnation))
+                .mapToLong(NodeInfo::epoch)
+                .findAny();
+    }
+}

@@ -1,0 +1,102 @@
+package io.tideline.simulator;
+
+import io.tideline.broker.partition.Translation;
+import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.store.LastRun;
+import io.tideline.metadata.controller.Provenance;
+import java.io.IOException;
+import java.util.UUID;
+
+/** A machine: its disk, what its data folder says of itself, and the process that runs on it, if one does. */
+final class Host implements LastRun {
+    final int id;
+    MemoryDisk disk = new MemoryDisk();
+    Provenance provenance = Provenance.NEW;
+    NodeProcess process;
+    boolean poweredOff;
+    boolean paused;
+    boolean diskHung;
+
+    private final World world;
+
+    Host(World world, int id) {
+        this.world = world;
+        this.id = id;
+    }
+
+    boolean isRunning() {
+        return process != null && !paused;
+    }
+
+    void start() {
+        if (process != null || diskHung) {
+            return;
+        }
+        poweredOff = false;
+        UUID incarnation = new UUID(id, world.random.nextLong());
+        provenance = provenance.started(incarnation);
+        try {
+            process = new NodeProcess(world, this, incarnation);
+            world.note("node {} starts, {}", id, provenance.condition());
+        } catch (IOException failure) {
+            onDiskFailure(failure);
+        }
+    }
+
+    /** Like {@code kill -9}, which leaves the page cache as it is. */
+    void kill() {
+        end(true);
+    }
+
+    void cutPower() {
+        end(false);
+        poweredOff = true;
+        disk.cutPower(world.random);
+    }
+
+    /** A node may stop itself for a fault that was injected, and for nothing else. */
+    void onDiskFailure(Throwable failure) {
+        boolean reserveIsSpent = disk.files("reserve").stream().allMatch(file -> disk.bytesOf(file).length == 0);
+        String message = String.valueOf(failure.getMessage());
+        if (!(message.equals("crashed")
+                || message.equals("Input/output error")
+                || (message.startsWith("No space") && reserveIsSpent))) {
+            throw new AssertionError("Node " + id + " stopped", failure);
+        }
+        world.note("node {} stops: {}", id, message);
+        disk.crashAfter(Long.MAX_VALUE);
+        if (world.chance(50)) {
+            cutPower();
+        } else {
+            kill();
+        }
+        world.clock.afterMillis(world.random.nextInt(2_000), this::start);
+    }
+
+    void wake() {
+        if (process != null) {
+            process.wake();
+        }
+    }
+
+    @Override
+    public Ending ending() {
+        return Translation.endingOf(provenance.condition());
+    }
+
+    @Override
+    public void onLoss() {
+        world.monitor.onLossReported(this);
+        provenance = provenance.lost();
+    }
+
+    private void end(boolean tellOthers) {
+        paused = false;
+        if (process != null) {
+            NodeProcess ending = process;
+            process = null;
+            ending.end();
+            world.network.reset(ending, tellOthers);
+        }
+    }
+}

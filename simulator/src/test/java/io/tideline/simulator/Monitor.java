@@ -1,0 +1,212 @@
+package io.tideline.simulator;
+
+import io.tideline.log.replication.Leader;
+import io.tideline.log.state.LogView;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.protocol.PartitionId;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.LongToIntFunction;
+
+/** Checks the rules of replication after every step of every node, and after every change of metadata. */
+final class Monitor {
+    private record Held(long durableEnd, LongToIntFunction epochs) {}
+
+    private static final class Watched {
+        final Map<Integer, Leader> leadersByEpoch = new HashMap<>();
+        final Map<Integer, Held> heldByNode = new HashMap<>();
+
+        /** Nodes whose copy a fault has shortened, until they hold every committed record again. */
+        final Set<Integer> injured = new TreeSet<>();
+
+        long committed;
+        LongToIntFunction committedEpochs;
+
+        /** Past the fault budget: a shortened log was elected, and the controller had cause to warn of that. */
+        boolean forfeit;
+    }
+
+    private final World world;
+    private final Map<PartitionId, Watched> partitions = new LinkedHashMap<>();
+    private final Set<Integer> mayReportLoss = new TreeSet<>();
+
+    Monitor(World world) {
+        this.world = world;
+    }
+
+    /** To be called when a fault may have shortened any log of a node. */
+    void onInjured(Host host) {
+        mayReportLoss.add(host.id);
+        partitions.forEach((id, watched) -> {
+            if (world.raft.image().partition(id).orElseThrow().replicas().contains(host.id)) {
+                watched.injured.add(host.id);
+            }
+        });
+    }
+
+    boolean anyInjured() {
+        return partitions.values().stream().anyMatch(watched -> !watched.injured.isEmpty());
+    }
+
+    boolean isForfeit(PartitionId id) {
+        return partitions.get(id).forfeit;
+    }
+
+    void onLossReported(Host host) {
+        require(mayReportLoss.contains(host.id), "node %s reports a loss that no fault caused", host.id);
+    }
+
+    void onCommitted(ClusterImage before, ImageChange change) {
+        ClusterImage image = change.image();
+        if (change.nodesChanged()) {
+            world.note(
+                    "live nodes: {}",
+                    image.nodes().stream()
+                            .filter(node -> !node.fenced())
+                            .map(NodeInfo::id)
+                            .toList());
+        }
+        for (PartitionId id : change.partitions()) {
+            Partition now = image.partition(id).orElse(null);
+            world.note("{} is {}", id, now);
+            if (now == null) {
+                partitions.remove(id);
+                continue;
+            }
+            Watched watched = partitions.computeIfAbsent(id, unused -> new Watched());
+            Partition was = before.partition(id).orElse(now);
+            int minimum = image.topic(id.topicId())
+                    .orElseThrow()
+                    .config()
+                    .minInSyncReplicas(now.replicas().size());
+            require(now.isr().size() >= minimum, "the ISR of %s is below its minimum: %s", id, now);
+            require(
+                    now.leaderEpoch() > was.leaderEpoch() || now.leaderNodeEpoch() == was.leaderNodeEpoch(),
+                    "%s has a new leadership in an old epoch",
+                    id);
+            require(
+                    watched.forfeit || mayReportLoss.containsAll(now.standing().lost()),
+                    "a replica of %s is taken for lost with no cause: %s",
+                    id,
+                    now);
+            boolean withoutWitness = now.isr().stream()
+                    .noneMatch(node -> node != now.leader()
+                            && image.isLive(node)
+                            && !watched.injured.contains(node)
+                            && !now.standing().lost().contains(node));
+            watched.forfeit |= was.standing().doubted().contains(now.leader())
+                    && watched.injured.contains(now.leader())
+                    && withoutWitness;
+            checkElectable(id, watched);
+        }
+    }
+
+    void check(NodeProcess process) {
+        if (process.host.process == process) {
+            partitions.forEach(
+                    (id, watched) -> process.store.log(id).ifPresent(log -> check(process, id, watched, log)));
+        }
+    }
+
+    private void check(NodeProcess process, PartitionId id, Watched watched, ReplicaLog log) {
+        if (watched.forfeit) {
+            return;
+        }
+        int node = process.host.id;
+        LogView state = log.state();
+        long highWatermark = state.highWatermark();
+        require(
+                state.startOffset() <= highWatermark
+                        && highWatermark <= log.durableEnd()
+                        && log.durableEnd() <= state.endOffset(),
+                "the offsets of %s on node %s are out of order",
+                id,
+                node);
+        Held held = new Held(log.durableEnd(), state.epochs());
+        boolean changed = !held.equals(watched.heldByNode.put(node, held));
+        long shared = Math.min(highWatermark, watched.committed);
+        require(
+                agrees(watched, held, shared),
+                "node %s has committed other records than the rest below offset %s of %s",
+                node,
+                shared,
+                id);
+
+        Leader leader = process.replicas.leader(id);
+        Partition now = world.raft.image().partition(id).orElseThrow();
+        if (leader != null) {
+            require(
+                    watched.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
+                    "%s has two leaders in epoch %s",
+                    id,
+                    leader.epoch());
+            require(
+                    leader.epoch() < now.leaderEpoch() || holdsAllCommitted(watched, held),
+                    "node %s leads %s without all of its %s committed records",
+                    node,
+                    id,
+                    watched.committed);
+            require(
+                    leader.epoch() < now.leaderEpoch() || !leader.knowsEnd() || highWatermark >= watched.committed,
+                    "node %s shows an end of %s below an earlier one",
+                    node,
+                    id);
+        }
+        if (highWatermark > watched.committed) {
+            require(leader != null, "follower %s of %s is ahead of every leader's high watermark", node, id);
+            watched.committed = highWatermark;
+            watched.committedEpochs = held.epochs();
+            changed = true;
+        }
+        // Only once the controller knows, for until then it may count this copy for more than it is.
+        if (watched.injured.contains(node)
+                && now.isr().contains(node)
+                && now.standing().isTrusted(node)
+                && process.link.isLiveIn(world.raft.image())
+                && holdsAllCommitted(watched, held)) {
+            watched.injured.remove(node);
+        }
+        if (changed) {
+            checkElectable(id, watched);
+        }
+    }
+
+    private void checkElectable(PartitionId id, Watched watched) {
+        Partition now = world.raft.image().partition(id).orElseThrow();
+        for (int node : now.isr()) {
+            boolean excused = watched.forfeit
+                    || watched.injured.contains(node)
+                    || now.standing().lost().contains(node);
+            require(
+                    excused || holdsAllCommitted(watched, watched.heldByNode.get(node)),
+                    "node %s could be elected for %s without all of its %s committed records",
+                    node,
+                    id,
+                    watched.committed);
+        }
+    }
+
+    private static boolean holdsAllCommitted(Watched watched, Held held) {
+        return watched.committed == 0
+                || (held != null && held.durableEnd() >= watched.committed && agrees(watched, held, watched.committed));
+    }
+
+    /** One leader wrote each epoch, so logs that have the same epoch at one offset are equal up to there. */
+    private static boolean agrees(Watched watched, Held held, long end) {
+        return end == 0 || held.epochs().applyAsInt(end - 1) == watched.committedEpochs.applyAsInt(end - 1);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private static void require(boolean condition, String format, Object... arguments) {
+        if (!condition) {
+            throw new AssertionError(String.format(format, arguments));
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package io.tideline.simulator;
+
+import io.tideline.metadata.records.FenceCause;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Injects faults. Each seed draws its own mix, since a rare fault is drowned out when all are always on. */
+final class Nemesis {
+    enum Fault {
+        KILL,
+        POWER_CUT,
+        POWER_CUT_EVERYWHERE,
+        CLEAN_RESTART,
+        CRASH_AMID_WRITES,
+        FAILED_SYNC,
+        PAUSE,
+        HUNG_DISK,
+        FULL_DISK,
+        ONE_WAY_CUT,
+        ISOLATION,
+        LOST_CONNECTIONS,
+        NEEDLESS_FENCING,
+        NEEDLESS_ELECTION,
+        SEGMENT_DAMAGE,
+        WIPE,
+        CHECKPOINT_DAMAGE,
+        JOURNAL_DAMAGE,
+        OLD_BACKUP
+    }
+
+    /** The faults that a minority can have for good while writes go on. */
+    static final List<Fault> LASTING = List.of(
+            Fault.KILL,
+            Fault.POWER_CUT,
+            Fault.PAUSE,
+            Fault.HUNG_DISK,
+            Fault.FULL_DISK,
+            Fault.ONE_WAY_CUT,
+            Fault.ISOLATION);
+
+    private final World world;
+    private final DiskDamage damage;
+    private final List<Fault> mix;
+    private final List<Runnable> cures = new ArrayList<>();
+
+    Nemesis(World world) {
+        this.world = world;
+        this.damage = new DiskDamage(world);
+        int share = 15 + world.random.nextInt(60);
+        this.mix = Stream.of(Fault.values())
+                .filter(fault -> fault == Fault.POWER_CUT || world.chance(share))
+                .toList();
+    }
+
+    /** Injects one fault, and has it end by itself. */
+    void strike() {
+        Runnable cure = inject(world.anyOf(mix), world.anyOf(world.hosts));
+        cures.add(cure);
+        int longest = world.anyOf(List.of(20, 500, 3_000, 3_000, 12_000));
+        world.clock.afterMillis(world.random.nextInt(longest), () -> {
+            if (cures.remove(cure)) {
+                cure.run();
+                world.wakeAll();
+            }
+        });
+    }
+
+    /** Injects a fault that lasts until {@link #heal}. */
+    void afflict(Fault fault, Host host) {
+        cures.add(inject(fault, host));
+    }
+
+    void heal() {
+        world.note("healing");
+        List.copyOf(cures).forEach(Runnable::run);
+        cures.clear();
+        for (Host host : world.hosts) {
+            host.disk.crashAfter(Long.MAX_VALUE);
+            host.disk.failNextSyncOf("no file");
+            host.disk.leaveFree(1L << 40);
+            host.start();
+        }
+        world.wakeAll();
+    }
+
+    /** Returns the cure. */
+    private Runnable inject(Fault fault, Host host) {
+        world.note("{} on node {}", fault, host.id);
+        Runnable nothing = () -> {};
+        return switch (fault) {
+            case KILL -> down(List.of(host), Host::kill);
+            case POWER_CUT -> down(List.of(host), Host::cutPower);
+            case POWER_CUT_EVERYWHERE -> down(world.hosts, Host::cutPower);
+            case CLEAN_RESTART -> {
+                if (host.process != null) {
+                    host.process.stopCleanly(() -> world.clock.afterMillis(world.random.nextInt(1_000), host::start));
+                }
+                yield nothing;
+            }
+            case CRASH_AMID_WRITES -> {
+                host.disk.crashAfter(world.random.nextInt(40));
+                yield world.chance(30) ? down(List.of(host), Host::cutPower) : nothing;
+            }
+            case FAILED_SYNC -> {
+                host.disk.failNextSyncOf(world.anyOf(List.of("journal", ".log", ".new")));
+                yield nothing;
+            }
+            case PAUSE -> {
+                host.paused = host.process != null;
+                yield () -> host.paused = false;
+            }
+            case HUNG_DISK -> {
+                host.diskHung = true;
+                yield () -> {
+                    host.diskHung = false;
+                    host.start();
+                };
+            }
+            case FULL_DISK -> {
+                List<Host> filled = world.turbulent && world.chance(40) ? world.hosts : List.of(host);
+                filled.forEach(one -> one.disk.leaveFree(0));
+                yield () -> filled.forEach(one -> one.disk.leaveFree(1L << 40));
+            }
+            case ONE_WAY_CUT -> cut(host, List.of(world.anyOf(world.hosts)), false);
+            case ISOLATION ->
+                cut(host, world.hosts.stream().filter(other -> world.chance(80)).toList(), true);
+            case LOST_CONNECTIONS -> {
+                world.network.reset(host.process, true);
+                yield nothing;
+            }
+            case NEEDLESS_FENCING -> {
+                world.raft
+                        .leader()
+                        .ifPresent(office -> office.process.control.execute(() -> office.image()
+                                .node(host.id)
+                                .ifPresent(node -> office.fence(node, FenceCause.FENCE_CAUSE_SILENT))));
+                yield nothing;
+            }
+            case NEEDLESS_ELECTION -> {
+                world.raft.leader().ifPresent(world.raft::giveWay);
+                yield nothing;
+            }
+            case SEGMENT_DAMAGE -> damage.ofSegments(host);
+            case WIPE -> damage.wipe(host);
+            case CHECKPOINT_DAMAGE -> damage.ofCheckpoint(host);
+            case JOURNAL_DAMAGE -> damage.ofJournal(host);
+            case OLD_BACKUP -> damage.backUpAndLaterRestore(host);
+        };
+    }
+
+    private Runnable down(List<Host> hosts, Consumer<Host> how) {
+        hosts.forEach(how);
+        return () -> hosts.forEach(host -> world.clock.afterMillis(world.random.nextInt(300), host::start));
+    }
+
+    private Runnable cut(Host host, List<Host> others, boolean bothWays) {
+        Consumer<Boolean> set = isCut -> others.forEach(other -> {
+            world.network.setCut(host, other, isCut);
+            if (bothWays) {
+                world.network.setCut(other, host, isCut);
+            }
+        });
+        world.note(
+                "node {} is cut from {}",
+                host.id,
+                others.stream().map(other -> other.id).toList());
+        set.accept(true);
+        return () -> set.accept(false);
+    }
+}

@@ -1,0 +1,162 @@
+package io.tideline.simulator;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.tideline.broker.partition.Translation;
+import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.replication.IsrChange;
+import io.tideline.log.replication.ReplicaConfig;
+import io.tideline.log.replication.Replicas;
+import io.tideline.log.replication.Report;
+import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.ToLeader;
+import io.tideline.log.replication.Upstream;
+import io.tideline.log.store.LogStore;
+import io.tideline.log.store.StoreConfig;
+import io.tideline.log.store.StoreThreads;
+import io.tideline.metadata.controller.IsrProposal;
+import io.tideline.metadata.controller.ReplicaReport;
+import io.tideline.metadata.image.ImageChange;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+
+/** One life of a node: the production store and replicas, on simulated threads. */
+final class NodeProcess implements Surroundings {
+    /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
+    private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20);
+
+    final Host host;
+    final UUID incarnation;
+    final Strand loop;
+    final Strand control;
+    final Strand folder;
+    final LogStore store;
+    final Replicas replicas;
+    final ControllerClient link;
+    Office office;
+
+    private final World world;
+    private final List<Strand> threads = new ArrayList<>();
+    private boolean stopping;
+
+    NodeProcess(World world, Host host, UUID incarnation) throws IOException {
+        this.world = world;
+        this.host = host;
+        this.incarnation = incarnation;
+        this.loop = thread(() -> world.random.nextInt(60), () -> host.paused, () -> world.monitor.check(this));
+        this.control = thread(() -> world.random.nextInt(60), () -> host.paused, () -> {});
+        this.folder = diskThread();
+        // With nothing registered in it, a composite registry records nothing.
+        MeterRegistry meters = new CompositeMeterRegistry();
+        StoreThreads storeThreads =
+                new StoreThreads(loop, diskThread(), List.of(diskThread(), diskThread()), host::onDiskFailure);
+        this.store = new LogStore(
+                host.disk, MemoryDisk.ROOT, host, STORE, storeThreads, HeapAllocator.INSTANCE, world.random, meters);
+        this.replicas = new Replicas(
+                new ReplicaConfig(host.id, Duration.ofSeconds(4), Duration.ofSeconds(3)), store, this, meters);
+        this.link = new ControllerClient(world, this);
+        loop.execute(replicas::start);
+        every(Replicas.TICK_MILLIS, loop, () -> {
+            if (!stopping) {
+                replicas.tick();
+            }
+        });
+    }
+
+    void every(long periodMillis, Strand thread, Runnable task) {
+        world.clock.afterMillis(
+                periodMillis,
+                () -> thread.execute(() -> {
+                    task.run();
+                    every(periodMillis, thread, task);
+                }));
+    }
+
+    void apply(ImageChange change, OptionalLong ownEpoch) {
+        loop.execute(() -> {
+            if (!stopping) {
+                Translation.apply(change, host.id, ownEpoch, replicas);
+            }
+        });
+    }
+
+    /** Like SIGTERM. */
+    void stopCleanly(Runnable then) {
+        loop.execute(() -> {
+            if (stopping) {
+                return;
+            }
+            stopping = true;
+            control.stop();
+            folder.stop();
+            replicas.stop();
+            store.checkpoint(() -> {
+                host.provenance = host.provenance.stoppedCleanly();
+                host.kill();
+                then.run();
+            });
+        });
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    void wake() {
+        threads.forEach(Strand::wake);
+    }
+
+    void end() {
+        threads.forEach(Strand::stop);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        loop.execute(task);
+    }
+
+    @Override
+    public void schedule(Runnable task, long delayMillis) {
+        world.clock.afterMillis(delayMillis, () -> loop.execute(task));
+    }
+
+    @Override
+    public void propose(long ownNodeEpoch, List<IsrChange> changes) {
+        List<IsrProposal> proposals =
+                changes.stream().map(Translation::proposalOf).toList();
+        link.tell(controller -> controller.proposeIsr(host.id, ownNodeEpoch, proposals));
+    }
+
+    @Override
+    public void report(long ownNodeEpoch, List<Report> reports) {
+        List<ReplicaReport> translated =
+                reports.stream().map(Translation::reportOf).toList();
+        link.tell(controller -> controller.report(host.id, ownNodeEpoch, translated));
+    }
+
+    @Override
+    public void onSuperseded(ToLeader.Superseded news) {
+        world.note("node {} hears from a follower of {}", host.id, news);
+    }
+
+    @Override
+    public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
+        return new ReplicationLink(world, this, world.host(leaderNode), ownNodeEpoch, upstream);
+    }
+
+    private Strand diskThread() {
+        return thread(() -> world.delayMicros(1_500), () -> host.paused || host.diskHung, () -> {});
+    }
+
+    private Strand thread(LongSupplier delayMicros, BooleanSupplier blocked, Runnable afterEach) {
+        Strand thread = new Strand(world.clock, delayMicros, blocked, afterEach);
+        threads.add(thread);
+        return thread;
+    }
+}

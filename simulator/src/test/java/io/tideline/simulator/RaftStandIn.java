@@ -1,0 +1,164 @@
+package io.tideline.simulator;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.records.MetadataEntry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/**
+ * What the controller may assume of Ratis, and no more. Committed entries are never lost. An entry needs its leader's disk
+ * and a majority. One that was not confirmed may still commit, in a later term too. A deposed leader finds out late.
+ */
+final class RaftStandIn {
+    static final String CLUSTER_ID = "simulated";
+
+    private static final long TICK_MILLIS = 50;
+
+    private record Offer(Office from, MetadataEntry entry, Consumer<Boolean> whenKnown) {}
+
+    private final World world;
+    private final Queue<Offer> offers = new ArrayDeque<>();
+    private final List<MetadataEntry> strays = new ArrayList<>();
+    private ClusterImage image = ClusterImage.empty(CLUSTER_ID);
+    private Office leader;
+    private long term;
+    private long electionInMillis;
+
+    RaftStandIn(World world) {
+        this.world = world;
+    }
+
+    ClusterImage image() {
+        return image;
+    }
+
+    Optional<Office> leader() {
+        return Optional.ofNullable(leader);
+    }
+
+    void start() {
+        world.clock.afterMillis(TICK_MILLIS, () -> {
+            tick();
+            start();
+        });
+    }
+
+    void offer(Office from, MetadataEntry entry, Consumer<Boolean> whenKnown) {
+        world.clock.afterMicros(world.delayMicros(3_000), () -> {
+            offers.add(new Offer(from, entry, whenKnown));
+            commitOffers();
+        });
+    }
+
+    void giveWay(Office office) {
+        if (office == leader) {
+            elect(office.process.host);
+        }
+    }
+
+    private void tick() {
+        boolean healthy = leader != null
+                && leader.process.host.process == leader.process
+                && hasMajority(leader.process.host, false);
+        if (healthy) {
+            electionInMillis = 500 + world.random.nextInt(500);
+            commitOffers();
+        } else {
+            electionInMillis -= TICK_MILLIS;
+            if (electionInMillis <= 0) {
+                elect(null);
+            }
+        }
+    }
+
+    private void elect(Host excluded) {
+        List<Host> able = world.voters.stream()
+                .map(world::host)
+                .filter(host -> host != excluded && !host.diskHung && hasMajority(host, true))
+                .toList();
+        if (able.isEmpty()) {
+            return;
+        }
+        Office deposed = leader;
+        leader = null;
+        if (deposed != null) {
+            world.clock.afterMillis(
+                    world.random.nextInt(1_000), () -> deposed.process.control.execute(deposed::resign));
+        }
+        offers.forEach(offer -> strays.add(offer.entry()));
+        offers.clear();
+        commitSomeStrays();
+        NodeProcess winner = world.anyOf(able).process;
+        electionInMillis = 500;
+        if (winner.office != null) {
+            winner.office.resign();
+        }
+        leader = new Office(world, winner, ++term, image);
+        winner.office = leader;
+        world.note("node {} is the controller", winner.host.id);
+    }
+
+    private void commitOffers() {
+        while (!offers.isEmpty()) {
+            Offer offer = offers.element();
+            Host host = offer.from().process.host;
+            if (offer.from() == leader
+                    && (host.process != leader.process || host.diskHung || !hasMajority(host, true))) {
+                return;
+            }
+            offers.remove();
+            boolean confirmed = offer.from() == leader && !world.chance(2);
+            if (offer.from() == leader) {
+                commitSomeStrays();
+            }
+            if (!confirmed) {
+                strays.add(offer.entry());
+            }
+            boolean applied = confirmed && commit(offer.entry());
+            world.clock.afterMillis(
+                    applied ? 0 : 50,
+                    () -> offer.from()
+                            .process
+                            .control
+                            .execute(() -> offer.whenKnown().accept(applied)));
+        }
+    }
+
+    private void commitSomeStrays() {
+        strays.stream().filter(stray -> world.chance(50)).toList().forEach(this::commit);
+        strays.clear();
+    }
+
+    private boolean commit(MetadataEntry entry) {
+        Optional<ImageChange> applied = image.apply(entry);
+        if (applied.isPresent() && entry.getRecordsCount() > 0) {
+            ImageChange change = applied.get();
+            ClusterImage before = image;
+            image = change.image();
+            world.monitor.onCommitted(before, change);
+            Office present = leader;
+            if (present != null) {
+                present.process.control.execute(() -> present.committed(change));
+            }
+        }
+        return applied.isPresent();
+    }
+
+    private boolean hasMajority(Host host, boolean needsDisks) {
+        long reached = world.voters.stream()
+                .map(world::host)
+                .filter(voter ->
+                        takesPart(voter) && !(needsDisks && voter.diskHung) && world.network.connects(host, voter))
+                .count();
+        return takesPart(host) && reached > world.voters.size() / 2;
+    }
+
+    private static boolean takesPart(Host host) {
+        return host.isRunning() && !host.process.isStopping();
+    }
+}

@@ -1,0 +1,62 @@
+package io.tideline.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.NavigableMap;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** {@code bin/simulate} runs other seeds, and replays one. */
+class SimulationTest {
+    private static final int MAX_FAILURES = 10;
+
+    @Test
+    void everySeedKeepsEveryPromise() {
+        int first = Integer.getInteger("firstSeed", 0);
+        int seeds = Integer.getInteger("seeds", 300);
+        AtomicInteger next = new AtomicInteger(first);
+        Queue<Simulation.Outcome> outcomes = new ConcurrentLinkedQueue<>();
+        NavigableMap<Integer, Throwable> failures = new ConcurrentSkipListMap<>();
+        IntStream.range(0, Runtime.getRuntime().availableProcessors())
+                .parallel()
+                .forEach(worker -> {
+                    for (int seed = next.getAndIncrement();
+                            seed < first + seeds && failures.size() < MAX_FAILURES;
+                            seed = next.getAndIncrement()) {
+                        try {
+                            outcomes.add(new Simulation(seed).run());
+                        } catch (RuntimeException | AssertionError failure) {
+                            System.out.printf(
+                                    "Seed %d failed; replay it with 'bin/simulate 1 %d': %s%n", seed, seed, failure);
+                            failures.put(seed, failure);
+                        }
+                    }
+                });
+
+        if (!failures.isEmpty()) {
+            throw new AssertionError(
+                    "Seeds " + failures.keySet() + " failed",
+                    failures.firstEntry().getValue());
+        }
+        long partitions =
+                outcomes.stream().mapToLong(Simulation.Outcome::partitions).sum();
+        long givenUp = outcomes.stream().mapToLong(Simulation.Outcome::givenUp).sum();
+        System.out.printf(
+                "%d seeds passed, with %d acknowledged records checked. Faults destroyed every copy of something in %d of %d partitions.%n",
+                seeds,
+                outcomes.stream().mapToLong(Simulation.Outcome::acknowledged).sum(),
+                givenUp,
+                partitions);
+        // Such partitions escape the last checks, so a run in which they abound proves little.
+        assertThat(givenUp).isLessThanOrEqualTo(10 + partitions / 10);
+    }
+
+    @Test
+    void aSeedReplaysExactly() {
+        assertThat(new Simulation(7).run()).isEqualTo(new Simulation(7).run()).isNotEqualTo(new Simulation(8).run());
+    }
+}

@@ -1,0 +1,161 @@
+package io.tideline.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.tideline.history.Entry;
+import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.RecordBatch;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** Looks at every node's metadata and files from outside. */
+final class Survey {
+    private final World world;
+
+    Survey(World world) {
+        this.world = world;
+    }
+
+    boolean allNodesAreLive() {
+        return world.hosts.stream()
+                .allMatch(host -> host.process != null
+                        && !host.process.isStopping()
+                        && host.process.link.isLiveIn(world.raft.image()));
+    }
+
+    /** Led, with every replica in sync, nothing held against any, and no damage in any file. */
+    boolean isWhole(PartitionId id) {
+        Partition now = world.raft.image().partition(id).orElseThrow();
+        return now.leader() != Partition.NO_LEADER
+                && now.isr().size() == now.replicas().size()
+                && now.standing().equals(Standing.GOOD)
+                && now.replicas().stream()
+                        .allMatch(node -> firstDamage(node, id).isEmpty());
+    }
+
+    /** Whether faults have destroyed every copy of some records, and the partition does not pretend otherwise. */
+    boolean isGivenUp(PartitionId id) {
+        Partition now = world.raft.image().partition(id).orElseThrow();
+        if (world.monitor.isForfeit(id) || now.standing().lost().containsAll(now.isr())) {
+            return true;
+        }
+        if (!now.standing().damaged().contains(now.leader())) {
+            return false;
+        }
+        Optional<Long> hole = firstDamage(now.leader(), id);
+        return hole.isPresent()
+                && now.replicas().stream().noneMatch(node -> hasGoodCopy(node, now.leader(), id, hole.get()));
+    }
+
+    boolean isIdentical(PartitionId id) {
+        return isWhole(id)
+                && world.raft.image().partition(id).orElseThrow().replicas().stream()
+                        .map(node -> logOf(node, id)
+                                .map(log -> log.state().highWatermark()
+                                                == log.state().endOffset()
+                                        ? log.state().endOffset()
+                                        : -1)
+                                .orElse(-1L))
+                        .collect(Collectors.collectingAndThen(
+                                Collectors.toSet(), ends -> ends.size() == 1 && !ends.contains(-1L)));
+    }
+
+    /** What every replica holds, read as a consumer would. */
+    List<Entry<String>> contents(PartitionId id, io.tideline.history.Partition name) {
+        Set<List<Entry<String>>> copies = new HashSet<>();
+        for (int node : world.raft.image().partition(id).orElseThrow().replicas()) {
+            ReplicaLog log = logOf(node, id).orElseThrow();
+            List<Entry<String>> entries = new ArrayList<>();
+            while (entries.size() < log.state().endOffset()) {
+                entries.addAll(Clients.entriesOf(name, read(log, entries.size())));
+            }
+            copies.add(entries);
+        }
+        assertThat(copies.size()).as("different contents of %s", id).isOne();
+        return copies.iterator().next();
+    }
+
+    void assertHoldsNothingBut(List<PartitionId> existing) {
+        for (Host host : world.hosts) {
+            assertThat(host.process.replicas.hosted())
+                    .as("the replicas of node %s", host.id)
+                    .isSubsetOf(existing);
+        }
+    }
+
+    private Records read(ReplicaLog log, long offset) {
+        ReadRange range = new ReadRange(offset, log.state().endOffset(), 1 << 20, true);
+        if (log.isInMemory(offset)) {
+            return log.readMemory(range);
+        }
+        CompletableFuture<Records> read = new CompletableFuture<>();
+        log.readDisk(range, read::complete, read::completeExceptionally);
+        while (!read.isDone()) {
+            world.clock.run(1);
+        }
+        return read.join();
+    }
+
+    private boolean hasGoodCopy(int node, int leader, PartitionId id, long offset) {
+        ReplicaLog log = logOf(node, id).orElse(null);
+        return log != null
+                && node != leader
+                && offset < log.state().endOffset()
+                && log.state().epochAt(offset)
+                        == logOf(leader, id).orElseThrow().state().epochAt(offset)
+                && firstDamage(node, id).filter(damage -> damage <= offset).isEmpty();
+    }
+
+    /** Walks the files with none of the product's readers, up to where the log is still in memory. */
+    private Optional<Long> firstDamage(int node, PartitionId id) {
+        ReplicaLog log = logOf(node, id).orElse(null);
+        if (log == null) {
+            return Optional.empty();
+        }
+        MemoryDisk disk = world.host(node).disk;
+        Path folder = MemoryDisk.ROOT.resolve("topics/" + log.name().topicName() + "/" + id);
+        ByteBuf bytes = Unpooled.EMPTY_BUFFER;
+        for (long offset = 0; offset < log.state().endOffset() && !log.isInMemory(offset); ) {
+            if (!isBatch(bytes, offset, log)) {
+                Path segment = folder.resolve("%020d.log".formatted(offset));
+                bytes = disk.exists(segment) ? Unpooled.wrappedBuffer(disk.bytesOf(segment)) : Unpooled.EMPTY_BUFFER;
+                if (!isBatch(bytes, offset, log)) {
+                    return Optional.of(offset);
+                }
+            }
+            RecordBatch batch = RecordBatch.at(bytes, bytes.readerIndex());
+            offset = batch.endOffset();
+            bytes.skipBytes(batch.sizeInBytes());
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isBatch(ByteBuf bytes, long offset, ReplicaLog log) {
+        RecordBatch batch = RecordBatch.at(bytes, bytes.readerIndex());
+        return bytes.isReadable(RecordBatch.HEADER_BYTES)
+                && batch.baseOffset() == offset
+                && batch.leaderEpoch() == log.state().epochAt(offset)
+                && batch.hasCurrentFormat()
+                && batch.sizeInBytes() >= RecordBatch.HEADER_BYTES
+                && bytes.isReadable(batch.sizeInBytes())
+                && batch.checksumMatches();
+    }
+
+    private Optional<ReplicaLog> logOf(int node, PartitionId id) {
+        return Optional.ofNullable(world.host(node).process).flatMap(process -> process.store.log(id));
+    }
+}

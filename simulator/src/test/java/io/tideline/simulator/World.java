@@ -1,0 +1,77 @@
+package io.tideline.simulator;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.MessageFormatter;
+
+/** All that one seed's run consists of. */
+final class World {
+    private static final Logger LOG = LoggerFactory.getLogger(World.class);
+
+    final Clock clock = new Clock();
+    final Random random;
+    final List<Host> hosts = new ArrayList<>();
+    final Set<Integer> voters = new TreeSet<>();
+    final Network network = new Network(this);
+    final RaftStandIn raft = new RaftStandIn(this);
+    final Monitor monitor = new Monitor(this);
+
+    /** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
+    int slowness = 1;
+
+    /** Whether clients lose replies and act on old metadata. */
+    boolean turbulent;
+
+    World(long seed) {
+        // Neighbouring seeds would otherwise begin with much the same draws.
+        random = new Random(new SplittableRandom(seed).nextLong());
+        int size = List.of(1, 3, 3, 3, 3, 4, 5, 5).get(random.nextInt(8));
+        int voterCount = size == 1 ? 1 : size == 5 && random.nextBoolean() ? 5 : 3;
+        for (int id = 1; id <= size; id++) {
+            hosts.add(new Host(this, id));
+            if (id <= voterCount) {
+                voters.add(id);
+            }
+        }
+    }
+
+    Host host(int id) {
+        return hosts.get(id - 1);
+    }
+
+    <T> T anyOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    boolean chance(int percent) {
+        return random.nextInt(100) < percent;
+    }
+
+    /** Mostly up to the usual delay, and now and then twenty times that. */
+    long delayMicros(int usualMicros) {
+        return (long) slowness * (1 + random.nextInt(chance(3) ? 20 * usualMicros : usualMicros));
+    }
+
+    /** Of a disk's operation or a commit. */
+    long longestDelayMillis() {
+        return slowness * 60L;
+    }
+
+    /** Lets go on whatever a fault has held up. */
+    void wakeAll() {
+        hosts.forEach(Host::wake);
+        network.wake();
+    }
+
+    void note(String format, Object... arguments) {
+        if (LOG.isInfoEnabled()) {
+            LOG.info("{} ms: {}", clock.nowMillis(), MessageFormatter.basicArrayFormat(format, arguments));
+        }
+    }
+}
