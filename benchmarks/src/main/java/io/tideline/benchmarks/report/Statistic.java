@@ -9,7 +9,7 @@ public enum Statistic {
     MAXIMUM,
     SUM;
 
-    double of(List<Double> samples) {
+    public double of(List<Double> samples) {
         double[] sorted =
                 samples.stream().mapToDouble(Double::doubleValue).sorted().toArray();
         return switch (this) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tideline.harness.disk.LoopDisk;
+import io.tideline.harness.network.Subnet;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Requests;
@@ -14,19 +15,23 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
 import org.awaitility.core.ConditionFactory;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster of real processes on loopback, which lasts as long as its workspace. For use by one thread. */
 public final class Cluster {
     private final Distribution distribution;
     private final List<Node> nodes;
     private final List<LoopDisk> disks;
+    private final @Nullable Subnet subnet;
 
-    private Cluster(Distribution distribution, List<Node> nodes, List<LoopDisk> disks) {
+    private Cluster(Distribution distribution, List<Node> nodes, List<LoopDisk> disks, @Nullable Subnet subnet) {
+        this.subnet = subnet;
         this.distribution = distribution;
         this.nodes = List.copyOf(nodes);
         this.disks = List.copyOf(disks);
@@ -35,6 +40,8 @@ public final class Cluster {
     /** Starts a new cluster, and returns once every node lists all the others. */
     public static Cluster start(Distribution distribution, ClusterSpec spec, Workspace workspace) {
         PortBlock ports = workspace.reservePorts();
+        Subnet subnet =
+                spec.inNamespaces() ? Subnet.create(workspace, ports.of(1).client(), spec.nodes()) : null;
         List<LoopDisk> disks = new ArrayList<>();
         List<NodeLayout> layouts = new ArrayList<>();
         for (int id = 1; id <= spec.nodes(); id++) {
@@ -43,7 +50,12 @@ public final class Cluster {
                 disks.add(LoopDisk.create(workspace, name));
             }
             Path disk = spec.onLoopDisks() ? disks.get(id - 1).mountPoint() : workspace.folder(name);
-            layouts.add(new NodeLayout(id, id <= spec.voters(), ports.of(id), disk));
+            layouts.add(new NodeLayout(
+                    id,
+                    id <= spec.voters(),
+                    subnet == null ? PortBlock.HOST : subnet.addressOf(id),
+                    ports.of(id),
+                    disk));
         }
 
         List<Path> files = new ArrayList<>();
@@ -57,9 +69,9 @@ public final class Cluster {
         List<Node> nodes = new ArrayList<>();
         for (NodeLayout layout : layouts) {
             List<String> command = distribution.command(layout, files.get(layout.id() - 1), workspace);
-            nodes.add(new Node(layout, command, workspace));
+            nodes.add(new Node(layout, subnet == null ? command : subnet.inside(layout.id(), command), workspace));
         }
-        Cluster cluster = new Cluster(distribution, nodes, disks);
+        Cluster cluster = new Cluster(distribution, nodes, disks, subnet);
         cluster.awaitMembership();
         return cluster;
     }
@@ -103,8 +115,20 @@ public final class Cluster {
                 .until(() -> distribution.controllerId(anyNode()), id -> id > 0 && node(id).isRunning()));
     }
 
-    /** Revives every node, and waits until each lists all the others. */
+    public LoopDisk diskOf(Node node) {
+        return disks.get(node.id() - 1);
+    }
+
+    public Subnet subnet() {
+        return Objects.requireNonNull(subnet, "Only a cluster in namespaces has links that can be cut");
+    }
+
+    /** Ends every fault, and waits until each node lists all the others. */
     public void heal() {
+        disks.forEach(LoopDisk::heal);
+        if (subnet != null) {
+            nodes.forEach(node -> subnet().heal(node.id()));
+        }
         nodes.forEach(Node::revive);
         awaitMembership();
     }
@@ -124,14 +148,18 @@ public final class Cluster {
 
     /** Cuts the power of all nodes, and leaves them down with only what they had synced. */
     public void cutPower() {
+        cutPower(nodes);
+    }
+
+    public void cutPower(List<Node> victims) {
         if (disks.isEmpty()) {
             throw new IllegalStateException("Only a cluster on loop disks can lose power");
         }
         // Frozen first, so that no node gets to react to its own disk's end or to another node's.
-        runningNodes().forEach(Node::freeze);
-        disks.forEach(LoopDisk::cutPower);
-        nodes.forEach(Node::kill);
-        disks.forEach(LoopDisk::restorePower);
+        victims.stream().filter(Node::isRunning).forEach(Node::freeze);
+        victims.forEach(node -> diskOf(node).cutPower());
+        victims.forEach(Node::kill);
+        victims.forEach(node -> diskOf(node).restorePower());
     }
 
     /** The CPU time of all nodes since each last started. */

@@ -8,28 +8,35 @@ import java.util.Map;
  *
  * @param settings added to every node's file
  * @param onLoopDisks whether each node gets a file system of its own, as {@link Cluster#cutPower()} needs
+ * @param inNamespaces whether each gets a network namespace of its own, so that links can be cut
  */
-public record ClusterSpec(int nodes, int voters, Map<String, String> settings, boolean onLoopDisks) {
+public record ClusterSpec(
+        int nodes, int voters, Map<String, String> settings, boolean onLoopDisks, boolean inNamespaces) {
     public ClusterSpec {
         settings = Map.copyOf(settings);
     }
 
     /** A cluster in which every node votes. */
     public static ClusterSpec ofNodes(int nodes) {
-        return new ClusterSpec(nodes, nodes, Map.of(), false);
+        return new ClusterSpec(nodes, nodes, Map.of(), false, false);
     }
 
     public ClusterSpec withVoters(int count) {
-        return new ClusterSpec(nodes, count, settings, onLoopDisks);
+        return new ClusterSpec(nodes, count, settings, onLoopDisks, inNamespaces);
     }
 
     public ClusterSpec with(String key, Object value) {
         Map<String, String> extended = new HashMap<>(settings);
         extended.put(key, value.toString());
-        return new ClusterSpec(nodes, voters, extended, onLoopDisks);
+        return new ClusterSpec(nodes, voters, extended, onLoopDisks, inNamespaces);
     }
 
     public ClusterSpec withLoopDisks() {
-        return new ClusterSpec(nodes, voters, settings, true);
+        return new ClusterSpec(nodes, voters, settings, true, inNamespaces);
+    }
+
+    /** For Tideline only. */
+    public ClusterSpec withNamespaces() {
+        return new ClusterSpec(nodes, voters, settings, onLoopDisks, true);
     }
 }

@@ -1,7 +1,6 @@
 package io.tideline.harness.cluster;
 
 import io.tideline.harness.process.ChildProcess;
-import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Connection;
 import java.util.List;
@@ -38,7 +37,7 @@ public final class Node {
     }
 
     public String address() {
-        return PortBlock.address(layout.ports().client());
+        return layout.address(layout.ports().client());
     }
 
     /** The current process, or the last one if the node is down. */
@@ -47,7 +46,7 @@ public final class Node {
     }
 
     public Connection connect() {
-        return new Connection(layout.ports().client());
+        return new Connection(layout.host(), layout.ports().client());
     }
 
     /** Makes one request on a connection of its own. */

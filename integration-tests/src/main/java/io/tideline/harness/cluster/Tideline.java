@@ -1,6 +1,5 @@
 package io.tideline.harness.cluster;
 
-import static io.tideline.harness.process.PortBlock.address;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -34,16 +33,16 @@ public final class Tideline implements Distribution {
     public Map<String, String> settings(NodeLayout node, List<NodeLayout> cluster) {
         String voters = cluster.stream()
                 .filter(NodeLayout::voter)
-                .map(voter -> voter.id() + "@" + address(voter.ports().peer()))
+                .map(voter -> voter.id() + "@" + voter.address(voter.ports().peer()))
                 .collect(joining(","));
         return Map.of(
                 "node.id", Integer.toString(node.id()),
                 "log.dirs", node.disk().toString(),
-                "listeners", "PLAINTEXT://" + address(node.ports().client()),
+                "listeners", "PLAINTEXT://" + node.address(node.ports().client()),
                 "controller.quorum.voters", voters,
-                "peer.listener", address(node.ports().peer()),
-                "raft.listener", address(node.ports().consensus()),
-                "http.listener", address(node.ports().monitoring()));
+                "peer.listener", node.address(node.ports().peer()),
+                "raft.listener", node.address(node.ports().consensus()),
+                "http.listener", node.address(node.ports().monitoring()));
     }
 
     @Override
@@ -71,7 +70,7 @@ public final class Tideline implements Distribution {
     }
 
     /** The sum over all labels. A metric that is absent is an error, lest it be taken for zero. */
-    private static double metric(Node node, String name) {
+    public static double metric(Node node, String name) {
         return Pattern.compile("^" + name + "(?:\\{.*})? (\\S+)", Pattern.MULTILINE)
                 .matcher(scrape(node))
                 .results()
@@ -81,7 +80,8 @@ public final class Tideline implements Distribution {
     }
 
     private static String scrape(Node node) {
-        URI metrics = URI.create("http://" + address(node.layout().ports().monitoring()) + "/metrics");
+        URI metrics = URI.create(
+                "http://" + node.layout().address(node.layout().ports().monitoring()) + "/metrics");
         try {
             URLConnection connection = metrics.toURL().openConnection(Proxy.NO_PROXY);
             connection.setReadTimeout((int) Wait.LIMIT.toMillis());

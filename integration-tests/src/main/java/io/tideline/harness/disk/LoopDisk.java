@@ -16,8 +16,11 @@ public final class LoopDisk {
     /** The image is sparse, so room that is not used costs nothing. */
     private static final String SIZE = "2G";
 
+    private static final String FILLER = "filler";
+
     private final String image;
     private final Path mountPoint;
+    private boolean hung;
 
     private LoopDisk(String image, Path mountPoint) {
         this.image = image;
@@ -58,19 +61,43 @@ public final class LoopDisk {
 
     /** Issues {@code EXT4_IOC_SHUTDOWN} with no log flush. All I/O fails from here until {@link #restorePower()}. */
     public void cutPower() {
-        // On a bare folder the call would shut down the file system around it, which is the machine's own.
-        String device =
-                Programs.run("findmnt", "--noheadings", "--output", "SOURCE", "--mountpoint", mountPoint.toString());
-        if (!Programs.run("losetup", "--associated", image).startsWith(device + ":")) {
-            throw new IllegalStateException(mountPoint + " is mounted from " + device + ", not from " + image);
+        Programs.run("xfs_io", "-x", "-c", "shutdown", ownMount());
+    }
+
+    /** Has every write wait until {@link #heal()}. */
+    public void hang() {
+        Programs.run("fsfreeze", "--freeze", ownMount());
+        hung = true;
+    }
+
+    /** Takes all the free space, as another program might. */
+    public void fill() {
+        // The call fails, as it asks for more than there is, but keeps what it got.
+        Programs.run("sh", "-c", "fallocate --length " + SIZE + " \"$0\" || true", ownMount() + "/" + FILLER);
+    }
+
+    public void heal() {
+        if (hung) {
+            Programs.run("fsfreeze", "--unfreeze", ownMount());
+            hung = false;
         }
-        Programs.run("xfs_io", "-x", "-c", "shutdown", mountPoint.toString());
+        Programs.run("rm", "-f", mountPoint.resolve(FILLER).toString());
     }
 
     /** Mounts the disk afresh, with what survived. No process may have a file open on it. */
     public void restorePower() {
         Programs.run("umount", mountPoint.toString());
         mount();
+    }
+
+    /** On a bare folder these faults would strike the file system around it, which is the machine's own. */
+    private String ownMount() {
+        String device =
+                Programs.run("findmnt", "--noheadings", "--output", "SOURCE", "--mountpoint", mountPoint.toString());
+        if (!Programs.run("losetup", "--associated", image).startsWith(device + ":")) {
+            throw new IllegalStateException(mountPoint + " is mounted from " + device + ", not from " + image);
+        }
+        return mountPoint.toString();
     }
 
     private void mount() {

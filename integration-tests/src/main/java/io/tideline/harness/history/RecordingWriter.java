@@ -88,6 +88,16 @@ public final class RecordingWriter implements AutoCloseable {
                 .until(() -> IntStream.range(0, partitions).allMatch(p -> lastAcknowledgedSequence.get(p) >= mark));
     }
 
+    /** Waits until so many more records have been sent, whatever becomes of them. */
+    public void awaitSent(int records) {
+        long mark = sent.get() + records;
+        waitFor("more records to be sent to " + topic).until(() -> sent.get() >= mark);
+    }
+
+    public long sent() {
+        return sent.get();
+    }
+
     /** Stops writing, and waits until all that was sent is acknowledged. */
     public void finish() {
         pacer.shutdown();

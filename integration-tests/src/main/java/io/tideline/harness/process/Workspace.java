@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Owns the processes, files, mounts and ports of one run.
+ * Owns the processes, files, mounts, namespaces and ports of one run.
  *
  * <p>The clearing up is done by a shell process that waits on a pipe from this JVM, so it also happens when the JVM is
  * killed and runs no shutdown hook. Only the logs stay, under {@code target/process-logs}, unless the run went well and
@@ -76,6 +76,12 @@ public final class Workspace implements AutoCloseable {
     /** Returns a folder from which anything mounted on it will be unmounted. */
     public Path mountPoint(String name) {
         return folder("mounts/" + name);
+    }
+
+    /** Makes a network namespace that ends with the workspace. */
+    public void addNamespace(String name) {
+        Programs.run("ip", "netns", "add", name);
+        folder("namespaces/" + name);
     }
 
     public Path write(String name, List<String> lines) {

@@ -5,7 +5,6 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -25,9 +24,9 @@ public final class Connection implements AutoCloseable {
     private final DataInputStream input;
     private int nextCorrelationId = 1;
 
-    public Connection(int port) {
+    public Connection(String host, int port) {
         try {
-            socket = new Socket(InetAddress.getLoopbackAddress(), port);
+            socket = new Socket(host, port);
             socket.setTcpNoDelay(true);
             input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
         } catch (IOException e) {

@@ -2,8 +2,17 @@
 trap '' HUP INT TERM PIPE
 read -r _
 
+# A process that waits for a frozen file system cannot be killed.
+for folder in "$1"/mounts/*; do
+  mountpoint -q "$folder" 2>/dev/null && fsfreeze --unfreeze "$folder" 2>/dev/null
+done
+
 for marker in "$1"/pids/*; do
   [ -e "$marker" ] && kill -9 "${marker##*/}" 2>/dev/null
+done
+
+for marker in "$1"/namespaces/*; do
+  [ -e "$marker" ] && ip netns delete "${marker##*/}"
 done
 
 # Lazily, because a process that was just killed may still have files open. The loop device goes with the mount.

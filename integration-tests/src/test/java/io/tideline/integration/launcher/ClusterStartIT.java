@@ -97,7 +97,7 @@ class ClusterStartIT {
     }
 
     private MetadataResponsePartition describe(String topic) {
-        try (Connection connection = new Connection(ports.of(1).client())) {
+        try (Connection connection = new Connection(PortBlock.HOST, ports.of(1).client())) {
             return connection
                     .call(Requests.metadata(topic), 12, MetadataResponseData.class)
                     .topics()

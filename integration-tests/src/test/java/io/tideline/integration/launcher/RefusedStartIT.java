@@ -147,7 +147,7 @@ class RefusedStartIT {
     }
 
     private Map<String, String> settings(int nodeId, Path folder) {
-        NodeLayout node = new NodeLayout(nodeId, true, ports.of(nodeId), folder);
+        NodeLayout node = new NodeLayout(nodeId, true, PortBlock.HOST, ports.of(nodeId), folder);
         return new HashMap<>(new Tideline().settings(node, List.of(node)));
     }
 

@@ -1,0 +1,99 @@
+package io.tideline.harness.fault;
+
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.process.Programs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+
+/** Something that can go wrong with one of three nodes, or with all. {@link Cluster#heal()} ends each. */
+public enum Fault {
+    KILL,
+    STOP,
+    FREEZE,
+    POWER_CUT,
+    HUNG_DISK,
+    FULL_DISK,
+    ONE_WAY_CUT,
+    ISOLATION,
+    CONGESTION,
+    WIPE,
+    DAMAGED_SEGMENT,
+    DAMAGED_CHECKPOINT,
+    DAMAGED_JOURNAL,
+    DAMAGED_RATIS_LOG,
+    ROLLING_RESTART,
+    FULL_RESTART,
+    POWER_CUT_EVERYWHERE,
+    FULL_DISK_EVERYWHERE;
+
+    /** Whether writes must go on while it lasts. */
+    public boolean sparesAMajority() {
+        return this != FULL_RESTART && this != POWER_CUT_EVERYWHERE && this != FULL_DISK_EVERYWHERE;
+    }
+
+    /** Whether it destroys or changes nothing on disk, and so can come on top of any other. */
+    boolean isHarmless() {
+        return this == KILL || this == FREEZE || this == ONE_WAY_CUT || this == ISOLATION || this == CONGESTION;
+    }
+
+    void inject(Cluster cluster, Node node, String topic, Random random) {
+        List<Node> others = cluster.nodesOtherThan(node);
+        Path folder = node.layout().disk();
+        switch (this) {
+            case KILL -> node.kill();
+            case STOP -> node.stop();
+            case FREEZE -> node.freeze();
+            case POWER_CUT -> cluster.cutPower(List.of(node));
+            case HUNG_DISK -> cluster.diskOf(node).hang();
+            case FULL_DISK -> cluster.diskOf(node).fill();
+            case ONE_WAY_CUT ->
+                cluster.subnet()
+                        .cut(
+                                node.id(),
+                                others.get(random.nextInt(others.size())).id());
+            case ISOLATION -> others.forEach(other -> cluster.subnet().cut(node.id(), other.id()));
+            case CONGESTION -> cluster.subnet().congest(node.id());
+            case WIPE -> {
+                node.kill();
+                Programs.run("find", folder.toString(), "-mindepth", "1", "-delete");
+            }
+            case DAMAGED_SEGMENT -> {
+                node.stop();
+                Damage.flipBitInAny(folder.resolve("topics").resolve(topic), ".log", random);
+                Damage.flipBitInAny(folder.resolve("topics").resolve(topic), ".index", random);
+            }
+            case DAMAGED_CHECKPOINT -> {
+                node.kill();
+                Damage.flipBit(folder.resolve("checkpoint"), Long.MAX_VALUE, random);
+                Damage.flipBit(folder.resolve("checkpoint.copy"), Long.MAX_VALUE, random);
+            }
+            case DAMAGED_JOURNAL -> {
+                node.kill();
+                // A process begins at the file's start, and each frame with a header of twenty bytes.
+                Damage.flipBit(folder.resolve("journal"), 20, random);
+            }
+            case DAMAGED_RATIS_LOG -> {
+                node.kill();
+                Damage.flipBitInRatisLog(folder.resolve("quorum"), random);
+            }
+            case ROLLING_RESTART -> {
+                for (Node next : cluster.nodes()) {
+                    next.stop();
+                    cluster.heal();
+                    cluster.topics().awaitFullIsr(topic);
+                }
+            }
+            case FULL_RESTART -> cluster.nodes().forEach(random.nextBoolean() ? Node::stop : Node::kill);
+            case POWER_CUT_EVERYWHERE -> cluster.cutPower();
+            case FULL_DISK_EVERYWHERE -> {
+                cluster.nodes().forEach(each -> cluster.diskOf(each).fill());
+                // It must come up again on the full disk.
+                node.kill();
+                node.revive();
+                cluster.awaitMembership();
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.tideline.harness.fault;
+
+import static io.tideline.harness.process.Wait.waitFor;
+
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterSpec;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.history.RecordingReader;
+import io.tideline.harness.history.RecordingWriter;
+import io.tideline.harness.wire.Requests;
+import io.tideline.history.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** A new topic, a producer and a consumer that go on through one fault after another, and then the verdict on them. */
+public final class Round implements AutoCloseable {
+    /** What the faults need. The scrub is frequent so that a round can wait for it. */
+    public static final ClusterSpec CLUSTER =
+            ClusterSpec.ofNodes(3).withLoopDisks().withNamespaces().with("log.scrub.interval.ms", 2000);
+
+    private static final int PARTITIONS = 6;
+    private static final int RECORDS_PER_SECOND = 300;
+
+    private final Cluster cluster;
+    private final String topic;
+    private final Random random;
+    private final RecordingWriter writer;
+    private final RecordingReader reader;
+
+    public Round(Cluster cluster, String topic, Random random) {
+        this.cluster = cluster;
+        this.topic = topic;
+        this.random = random;
+        cluster.topics().create(Requests.topic(topic, PARTITIONS, 3));
+        writer = new RecordingWriter(
+                cluster.bootstrapServers(), topic, Map.of(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 1000));
+        reader = new RecordingReader(cluster.bootstrapServers(), topic, PARTITIONS, writer.history());
+        writer.writeSteadily(RECORDS_PER_SECOND);
+        writer.awaitProgress(RECORDS_PER_SECOND);
+    }
+
+    /** A node that leads a partition, the busier the likelier, or the controller. Leadership does not spread by itself. */
+    public Node anyVictim() {
+        return switch (random.nextInt(3)) {
+            case 0 -> cluster.controller();
+            case 1 -> cluster.topics().leader(topic, random.nextInt(PARTITIONS));
+            default -> cluster.node(1 + random.nextInt(3));
+        };
+    }
+
+    /**
+     * Injects a fault, waits for writes to resume if they can, and heals the cluster.
+     *
+     * @return the longest time that a partition acknowledged nothing, if writes had to go on
+     */
+    public Optional<Duration> endure(Fault fault, Node victim) {
+        long sinceNanos = System.nanoTime();
+        fault.inject(cluster, victim, topic, random);
+        Optional<Duration> pause = Optional.empty();
+        if (fault.sparesAMajority()) {
+            // Past the two seconds after which anything is fenced, in case the first recovery does not hold.
+            writer.awaitProgress(3 * RECORDS_PER_SECOND);
+            pause = Optional.of(writer.history().longestPause(sinceNanos));
+        }
+        recover();
+        if (fault == Fault.DAMAGED_SEGMENT) {
+            waitFor(victim + " to mend its segment")
+                    .until(() -> Tideline.metric(victim, "tideline_segment_repairs_total") > 0);
+        }
+        return pause;
+    }
+
+    /** Injects a fault, and a second on another node before the cluster has come to terms with the first. */
+    public void endureTwo(Fault first, Node victim) {
+        first.inject(cluster, victim, topic, random);
+        writer.awaitSent(random.nextInt(3 * RECORDS_PER_SECOND));
+        List<Fault> harmless =
+                Stream.of(Fault.values()).filter(Fault::isHarmless).toList();
+        harmless.get(random.nextInt(harmless.size()))
+                .inject(cluster, cluster.nodesOtherThan(victim).get(random.nextInt(2)), topic, random);
+        writer.awaitSent(random.nextInt(5 * RECORDS_PER_SECOND));
+        recover();
+    }
+
+    /** Judges the history, and deletes the topic. */
+    public Verdict finish() {
+        writer.finish();
+        reader.await(writer.sent());
+        reader.close();
+        Verdict verdict = writer.readBack();
+
+        cluster.topics().delete(topic);
+        return verdict;
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+        // Nothing can end a node that waits for a hung disk.
+        cluster.nodes().forEach(node -> cluster.diskOf(node).heal());
+        reader.close();
+    }
+
+    private void recover() {
+        cluster.heal();
+        cluster.topics().awaitFullIsr(topic);
+        for (Node node : cluster.nodes()) {
+            waitFor(node + " to be a voter")
+                    .failFast(cluster::requireNoCrash)
+                    .until(() -> Tideline.metric(node, "tideline_voter_seated") == 1);
+        }
+        writer.awaitProgress(0);
+    }
+}
