@@ -236,5 +236,18 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- For bin/fuzz. The targets take plain bytes, so no other build needs Jazzer. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -138,26 +137,6 @@ class BatchValidatorTest {
         assertThat(allocated).isLessThan(10_000);
         assertThat(direct.readerIndex()).isEqualTo(4);
         direct.release();
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void damageUnderAGoodChecksumIsRefusedUnlessKafkaCanReadTheResult(Compression compression) {
-        Random random = new Random(1);
-        int refused = 0;
-        for (int round = 0; round < 2000; round++) {
-            RecordBatch good = Batches.build(compression, Batches.randomRecords(random, 500));
-            RecordBatch damaged = Batches.withBody(good, compression, Damage.scramble(Batches.body(good), 0, random));
-            if (Batches.validate(damaged).isPresent()) {
-                refused++;
-            } else {
-                assertThat(MemoryRecords.readableRecords(damaged.bytes().nioBuffer())
-                                .records())
-                        .as("round %d", round)
-                        .hasSameSizeAs(damaged.records());
-            }
-        }
-        assertThat(refused).isPositive();
     }
 
     @ParameterizedTest
