@@ -49,13 +49,20 @@ public final class DiskWorker {
      * write, and a second sync would then succeed without them.
      */
     public <T> void require(Task<T> task, Consumer<T> then) {
-        submit(
-                () -> {
-                    T result = task.run();
-                    progress.step();
-                    return result;
-                },
-                then);
+        thread.execute(() -> {
+            if (fuse.blown.get()) {
+                return;
+            }
+            try {
+                T result = task.run();
+                progress.step();
+                loop.execute(() -> then.accept(result));
+            } catch (Throwable failure) {
+                if (!fuse.blown.getAndSet(true)) {
+                    fuse.stopNode.accept(failure);
+                }
+            }
+        });
     }
 
     public void require(Action action, Runnable then) {
@@ -69,7 +76,7 @@ public final class DiskWorker {
 
     /** Runs work such as a read, whose failure concerns only the one who asked. */
     public <T> void attempt(Task<T> task, Consumer<T> then, Consumer<IOException> otherwise) {
-        this.<Runnable>submit(
+        this.<Runnable>require(
                 () -> {
                     try {
                         T result = task.run();
@@ -86,21 +93,5 @@ public final class DiskWorker {
     /** For a long task to show that it is getting on. */
     public void step() {
         progress.step();
-    }
-
-    private <T> void submit(Task<T> task, Consumer<T> then) {
-        thread.execute(() -> {
-            if (fuse.blown.get()) {
-                return;
-            }
-            try {
-                T result = task.run();
-                loop.execute(() -> then.accept(result));
-            } catch (Throwable failure) {
-                if (!fuse.blown.getAndSet(true)) {
-                    fuse.stopNode.accept(failure);
-                }
-            }
-        });
     }
 }

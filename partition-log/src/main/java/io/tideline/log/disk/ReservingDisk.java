@@ -40,16 +40,14 @@ public final class ReservingDisk implements Disk {
     }
 
     /** Looks at the disk, and leaves a little of it free for the files that others write: those of the quorum, say. */
-    public synchronized void makeRoom() throws IOException {
-        giveBack(0);
-        long usableWithWholeReserve = disk.usableBytes(folder) - (reserveBytes - heldBytes());
-        // It takes more to come back than to stay, so that a disk at the edge does not switch with every file.
-        full = usableWithWholeReserve < (full ? 6 : 4) * stepBytes;
+    public void makeRoom() throws IOException {
+        look(0);
     }
 
     /** Like {@link #makeRoom}, and where there is space takes some more of the reserve. */
     public synchronized void replenish() throws IOException {
-        makeRoom();
+        // Half is kept for this node's own writes and its next start, however long another program goes on filling.
+        look(reserveBytes / 2);
         long from = Blocks.roundDown(heldBytes());
         long to = Math.min(reserveBytes, from + 2 * stepBytes);
         if (full || from >= to) {
@@ -122,6 +120,15 @@ public final class ReservingDisk implements Disk {
                 }
             }
         }
+    }
+
+    private synchronized void look(long keptBytes) throws IOException {
+        if (heldBytes() > keptBytes) {
+            giveBack(0);
+        }
+        long usableWithWholeReserve = disk.usableBytes(folder) - (reserveBytes - heldBytes());
+        // It takes more to come back than to stay, so that a disk at the edge does not switch with every file.
+        full = usableWithWholeReserve < (full ? 6 : 4) * stepBytes;
     }
 
     private synchronized void giveBack(int neededBytes) throws IOException {

@@ -133,6 +133,7 @@ public final class Journal {
             complete(items, end);
         } else {
             JournalPosition at = end;
+            progress.stepJournal();
             worker.require(
                     () -> {
                         Timer.Sample started = Timer.start(meters);
@@ -140,7 +141,10 @@ public final class Journal {
                         started.stop(syncTime);
                         return after;
                     },
-                    after -> complete(items, after));
+                    after -> {
+                        progress.stepJournal();
+                        complete(items, after);
+                    });
             long frameBytes = JournalFile.frameBytes(entryBytes);
             bytesWritten.increment((double) frameBytes);
             countTowardsMark(frameBytes - entryBytes);

@@ -61,6 +61,8 @@ public final class Feed {
             if (leader != null) {
                 leader.onFollowerDurable(this, report.offset());
             }
+        } else if (message.equals(ToLeader.Grant.BUSY)) {
+            replicas.onFollowerBusy(followerNode);
         } else if (message instanceof ToLeader.Grant grant) {
             windowBytes += grant.bytes();
             sendTurns();

@@ -50,6 +50,7 @@ final class Mender {
         boolean damaged;
         long restMillis = FIRST_REST_MILLIS;
         long dueMillis;
+        long mendedOffset = -1;
 
         Job(Inspection inspection) {
             this.inspection = inspection;
@@ -115,6 +116,7 @@ final class Mender {
                 && copy.partition().equals(open.job().partition())
                 && copy.offset() == open.job().inspection.offset()) {
             question = null;
+            open.job().mendedOffset = copy.offset();
             if (!open.job().inspection.mend(copy.bytes(), () -> step(open.job()))) {
                 ask(open.job(), open.peersLeft());
             }
@@ -154,7 +156,12 @@ final class Mender {
                 case NO_VERDICT -> rest(job);
                 case DAMAGED -> {
                     confirm(job);
-                    ask(job, host.peersOf(job.partition()).iterator());
+                    // A copy needs space, and one that did not help last time is not worth fetching again at once.
+                    if (store.isFull() || job.mendedOffset == job.inspection.offset()) {
+                        rest(job);
+                    } else {
+                        ask(job, host.peersOf(job.partition()).iterator());
+                    }
                 }
             }
         });
@@ -189,6 +196,7 @@ final class Mender {
     }
 
     private void rest(Job job) {
+        job.mendedOffset = -1;
         job.dueMillis = nowMillis + job.restMillis;
         job.restMillis = Math.min(2 * job.restMillis, LONGEST_REST_MILLIS);
         resting.add(job);

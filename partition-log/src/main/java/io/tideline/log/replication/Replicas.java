@@ -2,6 +2,7 @@ package io.tideline.log.replication;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.replication.Replica.Route;
 import io.tideline.log.replication.Replica.Term;
 import io.tideline.log.store.LogStore;
@@ -49,6 +50,7 @@ public final class Replicas {
 
     private ClusterView cluster = ClusterView.NONE;
     private boolean diskFull;
+    private long lastBacklog = DiskProgress.IDLE;
 
     public Replicas(ReplicaConfig config, LogStore store, Surroundings surroundings, MeterRegistry meters) {
         this.nodeId = config.nodeId();
@@ -117,12 +119,19 @@ public final class Replicas {
             diskFull = !diskFull;
             if (diskFull) {
                 LOG.error("The disk is full: this node takes no more records until there is space");
+                // While there still is a reserve to write the tail into.
+                store.checkpoint(() -> {});
             } else {
                 LOG.info("The disk has space again");
             }
             upstreams.values().forEach(dialed -> dialed.upstream().reviewSpace());
             reviewLeaders();
         }
+        long backlog = store.progress().backlogStamp();
+        if (backlog != DiskProgress.IDLE && backlog != lastBacklog) {
+            upstreams.values().forEach(dialed -> dialed.upstream().send(ToLeader.Grant.BUSY));
+        }
+        lastBacklog = backlog;
         mender.tick(TICK_MILLIS);
         scrubber.tick(TICK_MILLIS);
         reporting.removeIf(replica -> !report(replica, TICK_MILLIS));
@@ -156,6 +165,10 @@ public final class Replicas {
             follower.full = full;
             reviewLeaders();
         }
+    }
+
+    void onFollowerBusy(int node) {
+        leaderContext.followerNode(node).reports++;
     }
 
     void onSuperseded(ToLeader.Superseded news) {

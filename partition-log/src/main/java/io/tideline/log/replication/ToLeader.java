@@ -16,7 +16,10 @@ public sealed interface ToLeader
     record Durable(PartitionId partition, int leaderEpoch, long offset) implements ToLeader {}
 
     /** Lets the leader send this many more bytes, over all partitions. */
-    record Grant(int bytes) implements ToLeader {}
+    record Grant(int bytes) implements ToLeader {
+        /** From a follower that has nothing to report only because it is busy writing segments. */
+        static final Grant BUSY = new Grant(0);
+    }
 
     /** Says that the follower's disk has filled up, or has room again. */
     record Space(boolean full) implements ToLeader {}

@@ -152,7 +152,13 @@ final class BatchCursor implements Closeable {
         window.release();
         window = next;
         windowStart = position();
-        readAt(window.nioBuffer(0, length), windowStart);
+        try {
+            readAt(window.nioBuffer(0, length), windowStart);
+        } catch (SegmentDamage unreadable) {
+            // The bad sector may lie in what was only being read ahead.
+            length = neededBytes;
+            readAt(window.nioBuffer(0, length), windowStart);
+        }
         window.writerIndex(length);
     }
 

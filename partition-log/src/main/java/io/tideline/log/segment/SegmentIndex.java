@@ -17,8 +17,8 @@ import java.util.zip.CRC32C;
  * its base offset int64, the greatest timestamp before it int64, its position int32, checksum int32
  * </pre>
  *
- * Both keys only grow, so one binary search serves either. Appends are not synced: a lookup that meets a missing or
- * damaged entry rebuilds the file from the segment.
+ * Both keys only grow, so one binary search serves either. A lookup that meets a missing or damaged entry
+ * rebuilds the file from the segment.
  */
 final class SegmentIndex {
     private static final int INTERVAL_BYTES = 32 << 10;
@@ -52,6 +52,15 @@ final class SegmentIndex {
         }
         try (DiskFile file = folder.disk().open(folder.indexFile(before), Disk.Access.WRITE)) {
             file.write(bytes.flip(), (long) first * ENTRY_BYTES);
+        }
+    }
+
+    /** Spares the first reader after a power cut a rebuild, which reads the whole segment. */
+    static void sync(ReplicaFolder folder, Segment segment) throws IOException {
+        if (entriesFor(segment.sizeBytes()) > 1) {
+            try (DiskFile file = folder.disk().open(folder.indexFile(segment), Disk.Access.WRITE)) {
+                file.sync();
+            }
         }
     }
 

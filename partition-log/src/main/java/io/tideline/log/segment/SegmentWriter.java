@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes in one replica's files the changes that the journal already holds. None of them reads the files, so making one
@@ -21,6 +23,8 @@ import java.util.TreeMap;
  * the synced bytes in that block with it, which is why the block is kept here and goes into every checkpoint.
  */
 public final class SegmentWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentWriter.class);
+
     private final TopicFolders folders;
     private final ReplicaFolder folder;
     private final Disk disk;
@@ -65,7 +69,8 @@ public final class SegmentWriter {
     }
 
     /**
-     * Writes good batches over bad ones, durably. This alone is not in the journal: if it is lost, the damage is found again.
+     * Writes good batches over bad ones, durably. This alone is not in the journal: if it fails or is lost, the
+     * damage is found again.
      *
      * @param last the log's last segment
      */
@@ -80,7 +85,11 @@ public final class SegmentWriter {
                     .put(from - blockStart, batches, from - start, end - from));
         }
         try (DiskFile file = open(before, Disk.Access.WRITE)) {
-            file.write(batches, start);
+            try {
+                file.write(batches, start);
+            } catch (IOException badSector) {
+                LOG.debug("Cannot mend {}", folder.logFile(before), badSector);
+            }
             file.sync();
         }
         syncNames();
@@ -98,6 +107,7 @@ public final class SegmentWriter {
                 file.truncate(segment.sizeBytes());
                 file.sync();
             }
+            SegmentIndex.sync(folder, segment);
         }
         unsynced.clear();
         syncNames();

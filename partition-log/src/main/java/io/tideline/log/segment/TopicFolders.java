@@ -1,6 +1,7 @@
 package io.tideline.log.segment;
 
 import io.tideline.log.disk.Disk;
+import io.tideline.log.disk.DiskProgress;
 import io.tideline.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,8 +14,10 @@ public final class TopicFolders {
     private final Disk disk;
     private final Path dataFolder;
     private final Path topics;
+    private final DiskProgress progress;
 
-    public TopicFolders(Disk disk, Path dataFolder) {
+    public TopicFolders(Disk disk, Path dataFolder, DiskProgress progress) {
+        this.progress = progress;
         this.disk = disk;
         this.dataFolder = dataFolder;
         this.topics = dataFolder.resolve("topics");
@@ -42,6 +45,7 @@ public final class TopicFolders {
     void delete(ReplicaFolder folder) throws IOException {
         for (Path file : disk.list(folder.path())) {
             disk.delete(file);
+            progress.step();
         }
         synchronized (this) {
             disk.delete(folder.path());

@@ -81,12 +81,12 @@ public final class LogStore implements Closeable {
         this.random = random;
         this.config = config;
         this.allocator = allocator;
-        this.folders = new TopicFolders(disk, folder);
+        this.folders = new TopicFolders(disk, folder, progress);
         JournalPosition start = JournalPosition.startOf(random.nextLong());
         Recovery recovery = new Recovery(disk, folder, folders, lastRun, config.newStaging());
         Stored.Checkpoint recovered = recovery.run(config.journalBytes(), start);
         this.hasQuarantine = !quarantine.isEmpty();
-        disk.makeRoom();
+        disk.replenish();
 
         this.fuse = new DiskWorker.Fuse(threads.stopNode());
         this.lanes = threads.lanes().stream()
@@ -194,7 +194,7 @@ public final class LogStore implements Closeable {
                 .worker
                 .attempt(
                         () -> {
-                            quarantine.discard();
+                            quarantine.discard(progress);
                             return true;
                         },
                         done -> LOG.info(

@@ -1,6 +1,7 @@
 package io.tideline.log.store;
 
 import io.tideline.log.disk.Disk;
+import io.tideline.log.disk.DiskProgress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,14 +42,15 @@ final class Quarantine {
         return folder;
     }
 
-    void discard() throws IOException {
-        deleteTree(root);
+    void discard(DiskProgress progress) throws IOException {
+        deleteTree(root, progress);
     }
 
-    private void deleteTree(Path path) throws IOException {
+    private void deleteTree(Path path, DiskProgress progress) throws IOException {
         for (Path child : disk.list(path)) {
-            deleteTree(child);
+            deleteTree(child, progress);
         }
         disk.delete(path);
+        progress.step();
     }
 }

@@ -115,4 +115,18 @@ class AvailabilityTest {
         assertThat(b.values()).containsExactly("committed");
         assertThat(b.reports).contains(Report.Kind.LEADER_LACKS_RECORDS);
     }
+
+    @Test
+    void aFollowerThatIsBusyWithItsSegmentsIsNotTakenForSilent() {
+        // The first lane goes on with the node's housekeeping, while a checkpoint waits for the second.
+        c.life.lanes.get(1).hold();
+        c.life.store.checkpoint(() -> {});
+        for (int i = 0; i < 40; i++) {
+            a.write(Batches.padded("record " + i, 10_000));
+        }
+        cluster.pass(5_000);
+
+        assertThat(c.log().durableEnd()).isLessThan(40);
+        assertThat(cluster.proposals).isEmpty();
+    }
 }

@@ -112,6 +112,20 @@ class RepairTest {
         assertThat(c.reports).containsOnly(Report.Kind.MENDED);
     }
 
+    @Test
+    void mendingWaitsForSpace() {
+        cluster.kill(c);
+        c.disk.lose(MemoryDisk.ROOT.resolve("topics"));
+        c.disk.leaveFree(20_000);
+        cluster.start(c);
+        cluster.pass(1_000);
+        assertThat(c.disk.files(".log")).isEmpty();
+
+        c.disk.leaveFree(1 << 20);
+        cluster.pass(3_000);
+        assertThat(c.values()).isEqualTo(written);
+    }
+
     private long endOfReadFrom(long offset) {
         Records records = a.life.read(a.log(), new ReadRange(offset, 120, 1 << 20, true));
         records.bytes().release();

@@ -151,6 +151,20 @@ class DamageTest {
         assertThat(node.failures).isEmpty();
     }
 
+    @Test
+    void anotherProgramThatGoesOnFillingTheDiskDoesNotGetTheWholeReserve() {
+        for (int i = 0; i < 50; i++) {
+            disk.leaveFree(i < 8 ? 1 << 20 : 0);
+            node.store.checkSpace();
+            node.settle();
+        }
+        disk.leaveFree(0);
+        write(Batches.padded("accepted just before", 40_000));
+        node.checkpoint();
+
+        assertThat(node.failures).isEmpty();
+    }
+
     private void write(String value) {
         Batches.append(node.onlyLog(), 0, Batches.of(value));
         node.settle();
