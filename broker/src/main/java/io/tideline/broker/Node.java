@@ -97,6 +97,7 @@ public final class Node implements AutoCloseable {
             ready.completeExceptionally(failure.join());
             stopped.completeExceptionally(failure.join());
         } else {
+            ready.cancel(false);
             stopped.complete(null);
         }
     }
@@ -118,7 +119,7 @@ public final class Node implements AutoCloseable {
         ClientListener listener = ClientListener.bind(config.clientListener(), clientLoops, apis, limits, meters);
         parts.push(listener);
         parts.push(MetricsEndpoint.start(config.httpListener(), meters));
-        Storage.makeRoom(config.dataFolder());
+
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
         parts.push(folder);
         Storage storage = Storage.open(folder, machine, loop, meters);

@@ -152,6 +152,17 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     }
 
     @Override
+    public boolean canDoWithout(NodeSession voter) {
+        long others = sessions.values().stream()
+                .filter(NodeSession::isSeated)
+                .mapToInt(NodeSession::nodeId)
+                .filter(id -> id != voter.nodeId())
+                .distinct()
+                .count();
+        return others > office.founding().founders().size() / 2;
+    }
+
+    @Override
     public void releaseReplies() {
         if (sessions.values().stream().noneMatch(NodeSession::holdsReplies)) {
             return;

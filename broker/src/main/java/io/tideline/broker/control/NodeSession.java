@@ -43,6 +43,9 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
         CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call);
 
+        /** Whether the other voters make a majority without this one. */
+        boolean canDoWithout(NodeSession voter);
+
         /** A reply is being held, or a node has applied more, so some may now be due. */
         void releaseReplies();
 
@@ -59,6 +62,7 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     private final Deque<HeldReply> held = new ArrayDeque<>();
     private long appliedVersion = ImagePublisher.NO_VERSION;
     private boolean feeding;
+    private boolean seated;
 
     NodeSession(
             Hello hello,
@@ -82,6 +86,11 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
     UUID incarnation() {
         return incarnation;
+    }
+
+    /** Whether the process votes, as far as it has said. */
+    boolean isSeated() {
+        return seated;
     }
 
     long appliedVersion() {
@@ -172,13 +181,26 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     }
 
     private void register(RegisterCall call) {
+        seated = call.getSeated();
         loop.when(
                 controller.register(ReportCodec.decode(nodeId, incarnation, call)),
-                admission -> connection.send(ReportCodec.encode(admission)),
+                this::answerRegistration,
                 busy -> connection.send(ReportCodec.encode(Admission.ADMITTED)));
     }
 
+    private void answerRegistration(Admission admission) {
+        boolean unseat = admission.verdict() == Admission.Verdict.UNSEAT;
+        if (unseat && !host.canDoWithout(this)) {
+            // Without a majority no seat could ever be given again. The node sees that it is not in, and asks again.
+            connection.send(ReportCodec.encode(Admission.ADMITTED));
+            return;
+        }
+        seated &= !unseat;
+        connection.send(ReportCodec.encode(admission));
+    }
+
     private void answerSeatCall(SeatReply reply) {
+        seated |= reply.getNext() == SeatReply.Next.SEATED;
         connection.send(ControllerMessage.newBuilder().setSeat(reply).build());
     }
 

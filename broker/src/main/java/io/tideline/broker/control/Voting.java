@@ -14,6 +14,7 @@ import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.Voter;
+import java.nio.file.AccessDeniedException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,6 +30,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     private static final Logger LOG = LoggerFactory.getLogger(Voting.class);
+
+    private static final long REOPEN_MILLIS = 10_000;
 
     private enum State {
         /** Waiting for other voters, the disk or Ratis. */
@@ -162,13 +165,21 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
 
     @Override
     public void unusable(QuorumException cause) {
-        if (hasStartedAfresh) {
+        if (hasStartedAfresh || cause.getCause() instanceof AccessDeniedException) {
             throw new StartupException(requireNonNull(cause.getMessage()), cause);
         }
-        vacate(
-                () -> {},
-                () -> seatless("its metadata log cannot be used ("
-                        + requireNonNull(cause.getCause()).getMessage() + ")"));
+        Founding stored = founding();
+        vacate(() -> {}, () -> {
+            seatless("its metadata log cannot be used ("
+                    + requireNonNull(cause.getCause()).getMessage() + ")");
+            // The cause may pass, and if most voters have it there is no controller to help.
+            loop.after(REOPEN_MILLIS, () -> {
+                if (state == State.SEATLESS) {
+                    state = State.BUSY;
+                    meet().resume(stored);
+                }
+            });
+        });
     }
 
     private void seatless(String cause) {

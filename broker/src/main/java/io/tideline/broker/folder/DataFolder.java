@@ -1,6 +1,9 @@
 package io.tideline.broker.folder;
 
 import io.tideline.broker.StartupException;
+import io.tideline.log.disk.LocalDisk;
+import io.tideline.log.disk.ReservingDisk;
+import io.tideline.log.store.StoreConfig;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.topic.UserText;
@@ -52,7 +55,7 @@ public final class DataFolder implements AutoCloseable {
                         .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, Provenance.NEW));
                 UUID incarnation = UUID.randomUUID();
                 FolderIdentity identity = found.with(found.provenance().started(incarnation));
-                identity.write(path);
+                write(identity, path);
                 return new DataFolder(path, lock, incarnation, identity);
             } catch (IOException | RuntimeException failure) {
                 lock.close();
@@ -132,8 +135,14 @@ public final class DataFolder implements AutoCloseable {
     }
 
     private void store(FolderIdentity next) throws IOException {
-        next.write(path);
+        write(next, path);
         identity = next;
+    }
+
+    /** Works on a full disk too. */
+    private static void write(FolderIdentity identity, Path path) throws IOException {
+        new ReservingDisk(LocalDisk.plain(), path, StoreConfig.DEFAULT.reserveBytes()).makeRoom();
+        identity.write(path);
     }
 
     /** The folder's identity, or nothing if it is empty. */

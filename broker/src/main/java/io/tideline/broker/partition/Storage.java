@@ -8,7 +8,6 @@ import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.log.disk.LocalDisk;
-import io.tideline.log.disk.ReservingDisk;
 import io.tideline.log.store.LastRun;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.StoreConfig;
@@ -32,15 +31,6 @@ public final class Storage implements AutoCloseable {
     private Storage(List<ExecutorService> threads, LogStore store) {
         this.threads = threads;
         this.store = store;
-    }
-
-    /** On a full disk, frees enough of the reserve for a node to start. */
-    public static void makeRoom(Path folder) {
-        try {
-            new ReservingDisk(LocalDisk.plain(), folder, StoreConfig.DEFAULT.reserveBytes()).makeRoom();
-        } catch (IOException failure) {
-            throw new StartupException("Cannot make room in " + folder + ": " + failure.getMessage() + ".", failure);
-        }
     }
 
     /** Recovers the logs in a data folder. Blocks. */

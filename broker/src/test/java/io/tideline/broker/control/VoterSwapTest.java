@@ -88,18 +88,10 @@ class VoterSwapTest {
 
     @Test
     void voterOnYesterdaysBackupIsReplaced() throws IOException {
-        Path backup = root.resolve("backup");
-        try (Stream<Path> files = Files.walk(cluster.folderOf(3))) {
-            for (Path file : files.toList()) {
-                Files.copy(
-                        file,
-                        backup.resolve(cluster.folderOf(3).relativize(file).toString()));
-            }
-        }
+        backUp(3);
         cluster.start(3);
         cluster.stop(cluster.node(3));
-        DurableFiles.deleteTree(cluster.folderOf(3));
-        Files.move(backup, cluster.folderOf(3));
+        restore(3);
         assertVotesAgain();
 
         assertThat(cluster.node(3)
@@ -109,6 +101,42 @@ class VoterSwapTest {
                         .standing()
                         .lost())
                 .containsExactly(3);
+    }
+
+    @Test
+    void twoVotersOnBackupsAreReplacedOneAfterTheOther() throws IOException {
+        backUp(3);
+        cluster.start(3);
+        cluster.stop(cluster.node(2));
+        backUp(2);
+        cluster.start(2);
+        cluster.stopAll();
+        restore(2);
+        restore(3);
+
+        // Node 1 has the longest log, and nobody else is there to be elected.
+        cluster.launch(1);
+        cluster.launch(3);
+        cluster.controller();
+        cluster.start(2);
+        TestCluster.eventually().until(() -> cluster.nodes().stream().allMatch(node -> node.control.isSeated()));
+        assertThat(cluster.node(3).folder.diskId()).isNotEqualTo(oldDisk);
+    }
+
+    private void backUp(int node) throws IOException {
+        try (Stream<Path> files = Files.walk(cluster.folderOf(node))) {
+            for (Path file : files.toList()) {
+                Files.copy(
+                        file,
+                        root.resolve("backup" + node)
+                                .resolve(cluster.folderOf(node).relativize(file).toString()));
+            }
+        }
+    }
+
+    private void restore(int node) throws IOException {
+        DurableFiles.deleteTree(cluster.folderOf(node));
+        Files.move(root.resolve("backup" + node), cluster.folderOf(node));
     }
 
     private void assertVotesAgain() {
