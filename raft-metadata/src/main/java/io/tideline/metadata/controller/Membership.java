@@ -34,12 +34,7 @@ final class Membership {
         }
         if (earlier != null && !sameProcess) {
             // Before the node is live, in case the decision is cut short between two entries.
-            mark(
-                    draft,
-                    request.nodeId(),
-                    otherFolder
-                            ? Provenance.Condition.LOST
-                            : request.provenance().condition());
+            mark(draft, request.nodeId(), request.provenance().since(earlier.incarnation()));
         }
         NodeInfo node = new NodeInfo(
                 request.nodeId(),
@@ -88,7 +83,7 @@ final class Membership {
     }
 
     private static void mark(Draft draft, int nodeId, Provenance.Condition condition) {
-        if (condition != Provenance.Condition.LOST && condition != Provenance.Condition.UNCLEAN) {
+        if (condition == Provenance.Condition.CLEAN) {
             return;
         }
         for (PartitionId id : draft.image().load(nodeId).replicas()) {

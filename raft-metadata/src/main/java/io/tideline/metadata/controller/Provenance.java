@@ -56,6 +56,17 @@ public record Provenance(List<UUID> incarnations, Condition condition, long last
         return used ? new Provenance(incarnations, Condition.CLEAN, lastImageVersion) : this;
     }
 
+    /** What has become of the logs of the last process that the controller registered. */
+    Condition since(UUID registered) {
+        if (condition == Condition.LOST || !incarnations.contains(registered)) {
+            return Condition.LOST;
+        }
+        // A process that never noted its registration has written nothing, unless this is a copy made before it did.
+        return condition == Condition.CLEAN && incarnations.get(0).equals(registered)
+                ? Condition.CLEAN
+                : Condition.UNCLEAN;
+    }
+
     /** For a node that has seen a later image than it has had cause to note. */
     public Provenance having(long imageVersion) {
         return new Provenance(incarnations, condition, Math.max(lastImageVersion, imageVersion));

@@ -47,12 +47,12 @@ class StandingTest {
     }
 
     @Test
-    void processThatDiedBeforeItCouldNoteItsRegistrationIsNoBackup() {
+    void folderThatNeverNotedItsLastRegistrationIsDoubtedAndNotLost() {
         Registration shortLived = cluster.newProcess(1);
         cluster.register(shortLived);
         cluster.register(cluster.newProcess(1, Cluster.ID, shortLived.provenance(), false));
 
-        assertThat(standing()).isEqualTo(Standing.GOOD);
+        assertThat(standing()).isEqualTo(Standing.GOOD.withDoubted(1));
     }
 
     @Test
