@@ -19,6 +19,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>history</module>
+    <module>testkit</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

@@ -1,5 +1,7 @@
 package io.tideline.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.channel.EventLoopGroup;
@@ -18,12 +20,16 @@ import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.partition.Storage;
 import io.tideline.log.replication.ReplicaConfig;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.TopicDefaults;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One running node. It never exits the JVM: whoever started it watches {@link #stopped()}. */
 public final class Node implements AutoCloseable {
@@ -39,6 +45,9 @@ public final class Node implements AutoCloseable {
     private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
     private Runnable halt = () -> {};
+    private @Nullable Running running;
+
+    private record Running(Partitions partitions, ControlPlane control, Storage storage) {}
 
     private Node() {}
 
@@ -73,6 +82,32 @@ public final class Node implements AutoCloseable {
     /** Completes when the node has closed, and fails with the cause if it had to stop itself. */
     public CompletableFuture<Void> stopped() {
         return stopped;
+    }
+
+    /** The metadata that this node serves, once it is {@link #ready}. */
+    public ClusterImage image() {
+        return requireNonNull(running).partitions().image();
+    }
+
+    /** The controller that this node has a session with, or -1. */
+    public int controllerId() {
+        return requireNonNull(running).control().controllerId();
+    }
+
+    /** Whether the present controller has said that this node is one of the quorum's voters. */
+    public boolean isSeated() {
+        return requireNonNull(running).control().isSeated();
+    }
+
+    /** Whether the node refuses records for want of space. */
+    public boolean isDiskFull() {
+        return requireNonNull(running).storage().store().isFull();
+    }
+
+    /** The event loops on which the node decides things. A test kit freezes it by keeping them busy. */
+    public List<Executor> loops() {
+        Running wired = requireNonNull(running);
+        return List.of(wired.partitions().loop(), wired.control().loop());
     }
 
     /** Stops as a crash would, with no checkpoint, and then lets go of everything. */
@@ -153,6 +188,7 @@ public final class Node implements AutoCloseable {
         // Clients go first, and then the peer link, so that others take over while the segments are written.
         parts.push(listener);
         started.complete(control);
+        running = new Running(partitions, control, storage);
 
         partitions
                 .registered()

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -87,6 +88,10 @@ public final class ControlPlane implements AutoCloseable {
             loop.close();
             throw failure;
         }
+    }
+
+    public Executor loop() {
+        return loop::execute;
     }
 
     /** The controller that this node has a session with, or -1. */

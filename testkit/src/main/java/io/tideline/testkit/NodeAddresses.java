@@ -1,0 +1,10 @@
+package io.tideline.testkit;
+
+import io.tideline.protocol.Endpoint;
+
+/** Where a node itself listens. Clients and other nodes reach it through the {@link Network}. */
+record NodeAddresses(Endpoint client, Endpoint peer, Endpoint raft, Endpoint http) {
+    static NodeAddresses from(Ports ports) {
+        return new NodeAddresses(ports.take(), ports.take(), ports.take(), ports.take());
+    }
+}

@@ -1,0 +1,141 @@
+package io.tideline.testkit;
+
+import io.tideline.broker.Machine;
+import io.tideline.broker.Node;
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.log.disk.Disk;
+import io.tideline.protocol.Endpoint;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a node, from its start to its end: what a process is elsewhere. Safe for any thread. */
+final class NodeRun {
+    private final Gate hang = new Gate();
+    private final Gate pause = new Gate();
+    private final int id;
+    private final Network network;
+    private final Mount mount;
+    private final Node node;
+    private final CompletableFuture<Void> over;
+    private final AtomicReference<@Nullable Throwable> unreportedCrash = new AtomicReference<>();
+    private volatile boolean doomed;
+
+    /** Returns once the node has bound its ports and recovered its logs. */
+    NodeRun(NodeConfig config, Drive drive, Network network) {
+        this.id = config.nodeId();
+        this.network = network;
+        this.mount = new Mount(drive, this::awaitDevice);
+        network.setUp(id, true);
+        try {
+            this.node = Node.start(config, new Surroundings());
+        } catch (RuntimeException cause) {
+            network.setUp(id, false);
+            throw new IllegalStateException("Node %s cannot start: %s".formatted(id, cause.getMessage()), cause);
+        }
+        this.over = node.stopped().handle((nothing, failure) -> {
+            if (!doomed) {
+                unreportedCrash.set(failure);
+            }
+            network.setUp(id, false);
+            return nothing;
+        });
+    }
+
+    Node node() {
+        return node;
+    }
+
+    boolean isRunning() {
+        return !doomed && !over.isDone();
+    }
+
+    boolean isReady() {
+        return isRunning() && node.ready().isDone() && !node.ready().isCompletedExceptionally();
+    }
+
+    boolean isPaused() {
+        return pause.isShut();
+    }
+
+    boolean isStuck() {
+        return pause.isShut() || hang.isShut();
+    }
+
+    /** Throws, once, if the node has stopped without being told to. */
+    void reportCrash() {
+        Throwable cause = unreportedCrash.getAndSet(null);
+        if (cause != null) {
+            throw new IllegalStateException("Node %s has stopped by itself: %s".formatted(id, cause), cause);
+        }
+    }
+
+    void hangDisk() {
+        hang.shut();
+    }
+
+    void pause() {
+        if (!pause.isShut()) {
+            network.change(faults -> faults.freeze(id));
+            pause.shut();
+            node.loops().forEach(loop -> loop.execute(pause::pass));
+        }
+    }
+
+    void resume() {
+        if (pause.isShut()) {
+            pause.open();
+            network.change(faults -> faults.thaw(id));
+        }
+    }
+
+    void unstick() {
+        hang.open();
+        resume();
+    }
+
+    void stop() {
+        network.setUp(id, false);
+        node.close();
+        over.join();
+    }
+
+    /** The first half of a kill, which takes no time, so that several nodes can die at one instant. */
+    void doom() {
+        doomed = true;
+        mount.detach();
+    }
+
+    void kill() {
+        doom();
+        network.setUp(id, false);
+        hang.open();
+        pause.open();
+        node.kill();
+        over.join();
+        // Only now, so that nothing gets out of a paused node in the moment for which it wakes to die.
+        network.change(faults -> faults.thaw(id));
+    }
+
+    private void awaitDevice() {
+        hang.pass();
+        pause.pass();
+    }
+
+    private final class Surroundings implements Machine {
+        @Override
+        public Endpoint route(Endpoint listener) {
+            return network.route(id, listener);
+        }
+
+        @Override
+        public void beforeSync() {
+            awaitDevice();
+        }
+
+        @Override
+        public Disk disk(Disk real) {
+            return mount;
+        }
+    }
+}

@@ -1,0 +1,197 @@
+package io.tideline.testkit;
+
+import io.tideline.broker.Node;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.PartitionId;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Answers questions about the cluster from its nodes' memory, so no network fault gets in the way. A node's image holds
+ * only committed changes, which makes the newest of them the best account there is. Safe for any thread.
+ */
+final class Observer {
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    private final Site site;
+    private final Duration timeout;
+    private final Runnable requireOpen;
+
+    Observer(Site site, Duration timeout, Runnable requireOpen) {
+        this.site = site;
+        this.timeout = timeout;
+        this.requireOpen = requireOpen;
+    }
+
+    Duration timeout() {
+        return timeout;
+    }
+
+    /** Until every running node is registered, in the eyes of all of them. */
+    void awaitRegistered() {
+        awaitTrue("every running node to register", this::areAllRegistered);
+    }
+
+    void awaitReady() {
+        awaitTrue(
+                "every running node to register, and every running voter to have its seat",
+                () -> areAllRegistered()
+                        && running().allMatch(host -> !host.isVoter()
+                                || host.ready().filter(Node::isSeated).isPresent()));
+    }
+
+    int awaitController() {
+        return await("a controller", () -> "", () -> site.hosts().stream()
+                .filter(this::isController)
+                .map(Host::id)
+                .findAny());
+    }
+
+    Topic topic(String name) {
+        ClusterImage image = await("any node to register", () -> "", this::newestImage);
+        return image.topic(name)
+                .orElseThrow(() -> new IllegalArgumentException("There is no topic '%s': create it first. The cluster has %s."
+                        .formatted(name, image.topics().stream().map(Topic::name).sorted().limit(20).toList())));
+    }
+
+    Partition partition(String topic, int index) {
+        List<Partition> partitions = topic(topic).partitions();
+        if (index < 0 || index >= partitions.size()) {
+            throw new IllegalArgumentException("Topic '%s' has no partition %s: its partitions are 0 to %s."
+                    .formatted(topic, index, partitions.size() - 1));
+        }
+        return partitions.get(index);
+    }
+
+    int awaitLeader(String topic, int index, IntPredicate wanted) {
+        return await(
+                "a leader of " + topic + "-" + index,
+                () -> describe(topic, index),
+                () -> leader(topic, index).filter(wanted::test));
+    }
+
+    /** The leader on record, if it is running and knows that it leads. */
+    Optional<Integer> leader(String topic, int index) {
+        Partition newest = partition(topic, index);
+        if (newest.leader() == Partition.NO_LEADER) {
+            return Optional.empty();
+        }
+        return site.host(newest.leader())
+                .ready()
+                .map(Node::image)
+                .filter(own -> own.isLive(newest.leader(), newest.leaderNodeEpoch()))
+                .flatMap(own -> own.partition(new PartitionId(topic(topic).id(), index)))
+                .filter(own -> own.leaderEpoch() == newest.leaderEpoch())
+                .map(Partition::leader);
+    }
+
+    void awaitFullIsr(String topic) {
+        for (int i = 0; i < topic(topic).partitions().size(); i++) {
+            int index = i;
+            await(
+                    "a full ISR of " + topic + "-" + index,
+                    () -> describe(topic, index),
+                    () -> leader(topic, index).filter(leader -> isWhole(topic, index)));
+        }
+    }
+
+    /** Whether a node is awake, and connected to another node if there is any. */
+    boolean isInTouch(int id) {
+        return isAwake(site.host(id))
+                && (site.hosts().size() == 1
+                        || site.hosts().stream()
+                                .anyMatch(other -> other.id() != id && site.network().connects(new Link(id, other.id()))));
+    }
+
+    void awaitTrue(String what, BooleanSupplier condition) {
+        await(what, () -> "", () -> Optional.of(condition.getAsBoolean()).filter(met -> met));
+    }
+
+    <T> T await(String what, Supplier<String> findings, Supplier<Optional<T>> attempt) {
+        long startNanos = System.nanoTime();
+        while (true) {
+            requireOpen.run();
+            site.reportCrash();
+            Optional<T> result = attempt.get();
+            if (result.isPresent()) {
+                return result.get();
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                throw new IllegalStateException("Interrupted while waiting for " + what + ".");
+            }
+            if (timeout.compareTo(Duration.ofNanos(System.nanoTime() - startNanos)) < 0) {
+                String nodes = site.hosts().stream().map(Host::toString).collect(Collectors.joining(", "));
+                throw new AssertionError(
+                        "Waited %s ms for %s: %s%s.".formatted(timeout.toMillis(), what, findings.get(), nodes));
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+    }
+
+    private boolean areAllRegistered() {
+        return running().allMatch(host -> host.ready().isPresent())
+                && running().allMatch(host -> host.ready()
+                        .map(Node::image)
+                        .filter(image -> running().allMatch(other -> image.isLive(other.id())))
+                        .isPresent());
+    }
+
+    private boolean isController(Host candidate) {
+        List<Host> backers = site.hosts().stream()
+                .filter(voter -> voter.isVoter() && isAwake(voter))
+                .filter(voter -> voter == candidate || site.network().connects(new Link(voter.id(), candidate.id())))
+                .filter(voter -> voter.ready().filter(node -> node.controllerId() == candidate.id()).isPresent())
+                .toList();
+        return backers.contains(candidate) && backers.size() > candidate.config().voters().size() / 2;
+    }
+
+    private boolean isWhole(String topic, int index) {
+        // Readiness first: only then does the newest image have what a restart did to the ISR.
+        if (!partition(topic, index).replicas().stream()
+                .allMatch(id -> isInTouch(id) && site.host(id).ready().isPresent())) {
+            return false;
+        }
+        Partition partition = partition(topic, index);
+        return partition.isr().containsAll(partition.replicas())
+                && partition.standing().damaged().isEmpty()
+                && newestImage()
+                        .filter(image -> partition.replicas().stream()
+                                .allMatch(id -> image.isLive(id) && partition.standing().isTrusted(id)))
+                        .isPresent();
+    }
+
+    private String describe(String topic, int index) {
+        Partition partition = partition(topic, index);
+        return "the leader on record is %s, the ISR is %s of %s, "
+                .formatted(
+                        partition.leader() == Partition.NO_LEADER ? "none" : partition.leader(),
+                        partition.isr(),
+                        partition.replicas());
+    }
+
+    private Optional<ClusterImage> newestImage() {
+        return site.hosts().stream()
+                .flatMap(host -> host.ready().stream())
+                .map(Node::image)
+                .max(Comparator.comparingLong(ClusterImage::version));
+    }
+
+    private Stream<Host> running() {
+        return site.hosts().stream().filter(host -> host.running().isPresent());
+    }
+
+    private static boolean isAwake(Host host) {
+        return host.running().filter(run -> !run.isPaused()).isPresent();
+    }
+}

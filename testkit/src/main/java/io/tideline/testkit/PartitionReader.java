@@ -1,0 +1,77 @@
+package io.tideline.testkit;
+
+import io.netty.buffer.ByteBuf;
+import io.tideline.history.Partition;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.RecordBatch;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads all of a partition's committed records, following its leadership. For one thread and one reading. */
+final class PartitionReader {
+    private static final int FETCH_BYTES = 4 << 20;
+
+    private final Site site;
+    private final Observer observer;
+    private final Partition partition;
+    private final List<BatchRecord> records = new ArrayList<>();
+    private long nextOffset;
+    private String obstacle = "";
+
+    PartitionReader(Site site, Observer observer, Partition partition) {
+        this.site = site;
+        this.observer = observer;
+        this.partition = partition;
+    }
+
+    List<BatchRecord> read() {
+        return observer.await("the records of " + partition, () -> obstacle, () -> observer
+                .leader(partition.topic(), partition.index())
+                .filter(observer::isInTouch)
+                .filter(this::readToEnd)
+                .map(leader -> records));
+    }
+
+    private boolean readToEnd(int leader) {
+        try (DirectConnection connection = new DirectConnection(site.host(leader), observer.timeout())) {
+            while (true) {
+                FetchResponse.PartitionData answer = connection
+                        .call(Apis.FETCH, request())
+                        .responses()
+                        .get(0)
+                        .partitions()
+                        .get(0);
+                if (answer.errorCode() != ErrorCode.NONE.code()) {
+                    obstacle = "node %s answers %s at offset %s, "
+                            .formatted(leader, ErrorCode.of(answer.errorCode()), nextOffset);
+                    return false;
+                }
+                // A new leader's high watermark may lag, but it gives no empty answer until it is sure of the end.
+                ByteBuf batches = answer.records();
+                if (batches == null || !batches.isReadable()) {
+                    return nextOffset >= answer.highWatermark();
+                }
+                for (RecordBatch batch : RecordBatch.split(batches)) {
+                    records.addAll(batch.records());
+                    nextOffset = batch.endOffset();
+                }
+            }
+        } catch (IOException cause) {
+            obstacle = "node %s does not answer (%s), ".formatted(leader, cause);
+            return false;
+        }
+    }
+
+    private FetchRequest request() {
+        FetchRequest.FetchPartition from =
+                new FetchRequest.FetchPartition(partition.index(), -1, nextOffset, -1, -1, FETCH_BYTES);
+        FetchRequest.FetchTopic topic = new FetchRequest.FetchTopic(
+                partition.topic(), observer.topic(partition.topic()).id(), List.of(from));
+        return FetchRequest.builder().maxBytes(FETCH_BYTES).topics(List.of(topic)).build();
+    }
+}
