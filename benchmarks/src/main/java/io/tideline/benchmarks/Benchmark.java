@@ -3,6 +3,7 @@ package io.tideline.benchmarks;
 import io.tideline.benchmarks.measure.Failover;
 import io.tideline.benchmarks.measure.Measure;
 import io.tideline.benchmarks.measure.PowerCut;
+import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.measure.Throughput;
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Hardware;
@@ -32,14 +33,15 @@ public final class Benchmark implements Callable<Integer> {
     enum MeasureName {
         THROUGHPUT,
         FAILOVER,
-        POWER_CUT
+        POWER_CUT,
+        TESTKIT_START
     }
 
     @Option(
             names = "--measures",
             split = ",",
             paramLabel = "NAME",
-            description = "Any of throughput, failover, power_cut.")
+            description = "Any of throughput, failover, power_cut, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
     @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
@@ -100,7 +102,9 @@ public final class Benchmark implements Callable<Integer> {
             // Systems take turns within each repeat, so that a drift in the machine's speed falls on all alike.
             for (int repeat = 0; repeat < repeats && obstacle.isEmpty(); repeat++) {
                 for (Contender contender : contenders) {
-                    run(new Trial(measure, contender), table).ifPresent(failures::add);
+                    if (measure.appliesTo(contender)) {
+run(new Trial(measure, contender), table).ifPresent(failures::add);
+}
                 }
             }
         }
@@ -115,6 +119,7 @@ public final class Benchmark implements Callable<Integer> {
             case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes);
             case FAILOVER -> new Failover(kills);
             case POWER_CUT -> new PowerCut(secondsBeforeCut);
+            case TESTKIT_START -> new TestkitStart();
         };
     }
 

@@ -1,6 +1,8 @@
 package io.tideline.benchmarks;
 
+import io.tideline.benchmarks.measure.ClusterMeasure;
 import io.tideline.benchmarks.measure.Measure;
+import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.harness.cluster.ApacheKafka;
@@ -14,19 +16,26 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 
-/** One run of one measure on a new cluster of one system. */
+/** One run of one measure on one system. */
 record Trial(Measure measure, Contender contender) {
     List<Sample> run(Path dataFolder) {
         // So that this trial does not pay for writing out what came before it.
         Programs.run("sync", "--file-system", dataFolder.toString());
         try (Workspace workspace = Workspace.open(contender.name().toLowerCase(Locale.ROOT), dataFolder)) {
-            Distribution distribution = contender == Contender.TIDELINE ? new Tideline() : new ApacheKafka();
-            Cluster cluster = Cluster.start(distribution, measure.adjust(spec()), workspace);
-            List<Sample> samples = measure.run(cluster);
-            cluster.requireNoCrash();
+            List<Sample> samples = measure instanceof ClusterMeasure workload
+                    ? onCluster(workload, workspace)
+                    : ((TestkitStart) measure).run(workspace);
             workspace.discardLogs();
             return samples;
         }
+    }
+
+    private List<Sample> onCluster(ClusterMeasure workload, Workspace workspace) {
+        Distribution distribution = contender == Contender.TIDELINE ? new Tideline() : new ApacheKafka();
+        Cluster cluster = Cluster.start(distribution, workload.adjust(spec()), workspace);
+        List<Sample> samples = workload.run(cluster);
+        cluster.requireNoCrash();
+        return samples;
     }
 
     private ClusterSpec spec() {

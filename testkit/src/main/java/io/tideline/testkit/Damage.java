@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /** A place in a node's files at which {@link TestCluster#corrupt} inverts a byte. */
 public final class Damage {
-    private static final int INDEX_ENTRY_BYTES = 24;
+    /** No lookup reads the first, which is for the segment's start. */
+    private static final int SECOND_INDEX_ENTRY_AT = 24;
 
     /** Past a frame's header, which stays intact. */
     private static final int FIRST_JOURNAL_ENTRY_AT = 20;
@@ -46,12 +47,12 @@ public final class Damage {
                 folder -> first(replicaFiles(folder, topic, partition, ".log"), RecordBatch.HEADER_BYTES));
     }
 
-    /** The first entry of a partition's index, which has one for each 32 KiB of records. */
+    /** An entry of a partition's index that a read from the start meets. It takes more than 32 KiB of records. */
     public static Damage index(String topic, int partition) {
         return new Damage(
                 "an index of " + topic + "-" + partition,
-                "write several batches and more than 32 KiB to a partition that it holds, and stop the node",
-                folder -> first(replicaFiles(folder, topic, partition, ".index"), INDEX_ENTRY_BYTES - 1));
+                "write more than 32 KiB to a partition that it holds, and stop the node",
+                folder -> first(replicaFiles(folder, topic, partition, ".index"), SECOND_INDEX_ENTRY_AT));
     }
 
     /** Both copies of the checkpoint, without which a node can use none of its records. */

@@ -15,23 +15,41 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @TidelineTest(settings = "log.scrub.interval.ms=100")
 class DamageTest {
-    @ParameterizedTest
-    @ValueSource(strings = {".log", ".index"})
-    void damagedFileOfPartitionIsMended(String suffix, TestCluster cluster) throws IOException {
+    @Test
+    void scrubFindsDamagedSegmentAndPeerMendsIt(TestCluster cluster) throws IOException {
+        try (Workload workload = new Workload(cluster, 1)) {
+            workload.write();
+            int victim = cluster.controller() % 3 + 1;
+            cluster.stop(victim);
+            Path segment = find(cluster.dataFolder(victim), ".log");
+            byte[] good = Files.readAllBytes(segment);
+
+            cluster.corrupt(victim, Damage.segment(TOPIC, 0));
+
+            assertThat(Files.readAllBytes(segment)).isNotEqualTo(good);
+            cluster.restart(victim);
+            eventually(() -> assertThat(Files.readAllBytes(segment)).startsWith(good));
+            workload.healAndCheck();
+        }
+    }
+
+    @Test
+    @TidelineTest(nodes = 1)
+    void readRebuildsDamagedIndex(TestCluster cluster) throws IOException {
         try (Workload workload = new Workload(cluster, 1)) {
             for (int i = 0; i < 8; i++) {
                 assertThat(workload.send(0, "x".repeat(20_000))).succeedsWithin(PATIENCE);
             }
-            int victim = cluster.controller() % 3 + 1;
-            cluster.stop(victim);
-            Path file = find(cluster.dataFolder(victim), suffix);
-            byte[] good = Files.readAllBytes(file);
+            cluster.stop(1);
+            Path index = find(cluster.dataFolder(1), ".index");
+            byte[] good = Files.readAllBytes(index);
 
-            cluster.corrupt(victim, suffix.equals(".log") ? Damage.segment(TOPIC, 0) : Damage.index(TOPIC, 0));
+            cluster.corrupt(1, Damage.index(TOPIC, 0));
 
-            assertThat(Files.readAllBytes(file)).isNotEqualTo(good);
-            cluster.restart(victim);
-            eventually(() -> assertThat(Files.readAllBytes(file)).startsWith(good));
+            assertThat(Files.readAllBytes(index)).isNotEqualTo(good);
+            cluster.restart(1);
+            assertThat(workload.consume(0)).hasSize(8);
+            assertThat(index).hasBinaryContent(good);
             workload.healAndCheck();
         }
     }

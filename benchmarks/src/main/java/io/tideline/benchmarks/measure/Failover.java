@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** How long a default producer goes without acknowledgements when a node is killed. */
-public final class Failover implements Measure {
+public final class Failover implements ClusterMeasure {
     private static final Row MEDIAN =
             new Row("Pause after `kill -9`, median, s", Statistic.MEDIAN, 2, new Target.AtMost(0.1));
     private static final Row WORST =

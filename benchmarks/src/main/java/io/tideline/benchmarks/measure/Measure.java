@@ -1,15 +1,14 @@
 package io.tideline.benchmarks.measure;
 
+import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
-import io.tideline.benchmarks.report.Sample;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.wire.Requests;
 import java.util.List;
 import java.util.Optional;
 
-/** A workload and the rows that it fills. Each run gets a new cluster. */
-public interface Measure {
+/** A workload and the rows that it fills. */
+public sealed interface Measure permits ClusterMeasure, TestkitStart {
     int NODES = 3;
     int PARTITIONS = 12;
 
@@ -18,15 +17,13 @@ public interface Measure {
     /** How the figures were taken, for the reader of the table. */
     String method();
 
-    List<Sample> run(Cluster cluster);
-
     /** Why this machine cannot run the measure, if it cannot. */
     default Optional<String> obstacle() {
         return Optional.empty();
     }
 
-    default ClusterSpec adjust(ClusterSpec spec) {
-        return spec;
+    default boolean appliesTo(Contender contender) {
+        return true;
     }
 
     /** Creates the topic that workloads have in common, with a replica of each partition on every node. */

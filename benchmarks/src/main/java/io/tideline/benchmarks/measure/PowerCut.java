@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How many acknowledged records are gone after all nodes lose power at once. */
-public final class PowerCut implements Measure {
+public final class PowerCut implements ClusterMeasure {
     private static final Row LOST = Row.count("Acknowledged records lost in a power cut", new Target.Zero());
     private static final Row ACKNOWLEDGED = Row.count("Records acknowledged before the cut", null);
 

@@ -21,7 +21,7 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePart
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** One producer writing as fast as the cluster takes it: the rate, its cost in CPU, and whether the cluster wavers. */
-public final class Throughput implements Measure {
+public final class Throughput implements ClusterMeasure {
     private static final Row RATE = new Row("Produce throughput, MB/s", Statistic.MEDIAN, 1, new Target.AtLeast(1));
     private static final Row CPU =
             new Row("Broker CPU, all three, s per GB", Statistic.MEDIAN, 1, new Target.AtMost(0.7));

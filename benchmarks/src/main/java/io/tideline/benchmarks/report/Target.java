@@ -38,6 +38,18 @@ public sealed interface Target {
         }
     }
 
+    record Within(int seconds) implements Target {
+        @Override
+        public String describe() {
+            return "at most " + seconds + " s";
+        }
+
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return Optional.of(tideline <= seconds);
+        }
+    }
+
     record Zero() implements Target {
         @Override
         public String describe() {

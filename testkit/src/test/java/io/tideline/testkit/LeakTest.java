@@ -1,0 +1,60 @@
+package io.tideline.testkit;
+
+import static io.tideline.testkit.Workload.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+
+@Isolated
+class LeakTest {
+    @Test
+    void clusterClosedAmidFaultsLeavesNoThreadPortOrFile() throws IOException {
+        Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
+        Set<String> socketsBefore = openFiles("socket:");
+        Path folder;
+        try (TestCluster cluster = TestCluster.builder().start()) {
+            folder = cluster.dataFolder(1).getParent();
+            try (Workload workload = new Workload(cluster, 3)) {
+                workload.write();
+                cluster.restart(1);
+                cluster.awaitFullIsr(Workload.TOPIC);
+                cluster.hangDisk(1);
+                cluster.pause(2);
+                cluster.isolate(3);
+                IntStream.range(0, 3).forEach(workload::send);
+                eventually(() -> assertThat(workload.retries()).isPositive());
+            }
+        }
+
+        assertThat(folder).doesNotExist();
+        assertThat(openFiles(folder.toString())).isEmpty();
+        eventually(() -> assertThat(openFiles("socket:")).isSubsetOf(socketsBefore));
+        eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> !threadsBefore.contains(thread))
+                .extracting(Thread::getName)
+                .filteredOn(name -> !name.startsWith("ForkJoinPool") && !name.startsWith("awaitility"))
+                .isEmpty());
+    }
+
+    /** None where there is no {@code /proc}. */
+    private static Set<String> openFiles(String prefix) throws IOException {
+        Set<String> open = new HashSet<>();
+        for (File descriptor : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
+            try {
+                open.add(Files.readSymbolicLink(descriptor.toPath()).toString());
+            } catch (java.nio.file.NoSuchFileException closedMeanwhile) {
+                continue;
+            }
+        }
+        open.removeIf(target -> !target.startsWith(prefix));
+        return open;
+    }
+}
