@@ -20,6 +20,7 @@
     <module>cli</module>
     <module>history</module>
     <module>testkit</module>
+    <module>simulator</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -235,6 +236,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- For bin/fuzz. The targets take plain bytes, so no other build needs Jazzer. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>
