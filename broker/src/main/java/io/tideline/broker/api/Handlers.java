@@ -21,7 +21,7 @@ public final class Handlers {
             MeterRegistry meters) {
         ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
         ReadFailures readFailures = new ReadFailures(meters);
-        apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, meters))
+        apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, () -> control.controllerId() >= 0, meters))
                 .serve(Apis.FETCH, new FetchHandler(partitions, readFailures, meters))
                 .serve(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions, readFailures))
                 .serve(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions))

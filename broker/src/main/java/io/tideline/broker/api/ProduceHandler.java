@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Appends batches, and answers when the request's {@code acks} say. */
@@ -41,12 +42,14 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
     private static final Refusal BAD_ACKS = new Refusal(ErrorCode.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or -1.");
 
     private final Partitions partitions;
+    private final BooleanSupplier hasController;
     private final FirstSequences firstSequences = new FirstSequences();
     private final Counter producedBytes;
     private final Counter failedBatches;
 
-    ProduceHandler(Partitions partitions, MeterRegistry meters) {
+    ProduceHandler(Partitions partitions, BooleanSupplier hasController, MeterRegistry meters) {
         this.partitions = partitions;
+        this.hasController = hasController;
         this.producedBytes = meters.counter("tideline.produce.bytes");
         this.failedBatches = meters.counter("tideline.produce.failures");
     }
@@ -110,7 +113,13 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
 
         private void onTimeout() {
             writes.forEach(PartitionWrite::stopWaiting);
-            answer();
+            if (hasController.getAsBoolean()) {
+                answer();
+            } else {
+                // Another node may lead by now. A client that is told of a timeout tries the same node again, whereas
+                // one that loses its connection refreshes its metadata, and either leaves the batch's fate unknown.
+                exchange.closeConnection("a write timed out while this node is out of touch with the controller");
+            }
         }
 
         private void answer() {

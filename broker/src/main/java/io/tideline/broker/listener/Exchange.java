@@ -26,7 +26,7 @@ public interface Exchange<ResponseT extends Message> {
     /** For a Produce with {@code acks=0} that succeeded. */
     void respondNothing();
 
-    /** For a Produce with {@code acks=0} that failed, since only this makes its client refresh its metadata. */
+    /** For a failed Produce whose client would not refresh its metadata otherwise, as with {@code acks=0}. */
     void closeConnection(String reason);
 
     /** Reports a bug or fault that leaves no answer to give: it is logged, and the connection closed. */
