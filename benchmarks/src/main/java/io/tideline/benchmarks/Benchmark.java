@@ -103,8 +103,8 @@ public final class Benchmark implements Callable<Integer> {
             for (int repeat = 0; repeat < repeats && obstacle.isEmpty(); repeat++) {
                 for (Contender contender : contenders) {
                     if (measure.appliesTo(contender)) {
-run(new Trial(measure, contender), table).ifPresent(failures::add);
-}
+                        run(new Trial(measure, contender), table).ifPresent(failures::add);
+                    }
                 }
             }
         }

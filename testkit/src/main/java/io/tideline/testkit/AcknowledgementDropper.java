@@ -81,13 +81,15 @@ final class AcknowledgementDropper extends ChannelDuplexHandler {
         if (key == Apis.PRODUCE.key() && Apis.PRODUCE.supports(version) && faults.isDropDue(node)) {
             versionsByCorrelationId.put(correlationId, version);
             if (versionsByCorrelationId.size() > MAX_WATCHED) {
-                versionsByCorrelationId.remove(versionsByCorrelationId.keySet().iterator().next());
+                versionsByCorrelationId.remove(
+                        versionsByCorrelationId.keySet().iterator().next());
             }
         }
     }
 
     private boolean acknowledges(ByteBuf response) {
-        Short version = versionsByCorrelationId.remove(ResponseHeader.read(response).correlationId());
+        Short version =
+                versionsByCorrelationId.remove(ResponseHeader.read(response).correlationId());
         return version != null
                 && Apis.PRODUCE.readResponse(response, version).responses().stream()
                         .flatMap(topic -> topic.partitionResponses().stream())

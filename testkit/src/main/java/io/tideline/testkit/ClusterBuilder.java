@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -78,7 +79,8 @@ public final class ClusterBuilder {
                         "There is a setting for node %s, but the cluster's nodes are 1 to %s.".formatted(node, nodes));
             }
         }
-        Site site = Site.layOut(IntStream.rangeClosed(1, nodes).mapToObj(this::settingsOf).toList(), voterCount);
+        Site site = Site.layOut(
+                IntStream.rangeClosed(1, nodes).mapToObj(this::settingsOf).toList(), voterCount);
         try {
             Site.together(site.hosts(), Host::start);
             new Observer(site, timeout, () -> {}).awaitRegistered();

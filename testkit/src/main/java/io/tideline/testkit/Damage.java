@@ -68,7 +68,9 @@ public final class Damage {
     /** The first change that the next start would replay. A node that was stopped cleanly has none. */
     public static Damage journal() {
         return new Damage(
-                "the journal", "write to the node and kill it, as a clean stop empties the journal", Damage::firstFrame);
+                "the journal",
+                "write to the node and kill it, as a clean stop empties the journal",
+                Damage::firstFrame);
     }
 
     /** The first entry in the newest file of a voter's Ratis log. */
@@ -77,7 +79,8 @@ public final class Damage {
                 "the metadata log",
                 "choose a voter",
                 folder -> first(
-                        filesUnder(folder.resolve("quorum"), file -> nameOf(file).startsWith("log_inprogress_")),
+                        filesUnder(
+                                folder.resolve("quorum"), file -> nameOf(file).startsWith("log_inprogress_")),
                         FIRST_METADATA_ENTRY_AT));
     }
 

@@ -26,8 +26,8 @@ final class DirectConnection implements AutoCloseable {
         this.timeoutMillis = (int) Math.min(Integer.MAX_VALUE, timeout.toMillis());
     }
 
-    <RequestT extends Message, ResponseT extends Message> ResponseT call(
-            Api<RequestT, ResponseT> api, RequestT request) throws IOException {
+    <RequestT extends Message, ResponseT extends Message> ResponseT call(Api<RequestT, ResponseT> api, RequestT request)
+            throws IOException {
         if (!socket.isConnected()) {
             socket.connect(new InetSocketAddress(address.host(), address.port()), timeoutMillis);
             socket.setSoTimeout(timeoutMillis);

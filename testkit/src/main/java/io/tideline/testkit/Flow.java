@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

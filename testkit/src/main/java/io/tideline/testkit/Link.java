@@ -1,6 +1,5 @@
 package io.tideline.testkit;
 
-
 /** One direction between two parties, each a node or {@link #CLIENTS}. */
 record Link(int from, int to) {
     static final int CLIENTS = 0;

@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;

@@ -93,7 +93,8 @@ final class Network implements AutoCloseable {
                         connection.proceed();
                     }
                 })
-                .bind(new InetSocketAddress(relay.address().host(), relay.address().port()))
+                .bind(new InetSocketAddress(
+                        relay.address().host(), relay.address().port()))
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IllegalStateException(

@@ -38,7 +38,7 @@ final class NodeRun {
                 unreportedCrash.set(failure);
             }
             network.setUp(id, false);
-            return nothing;
+            return null;
         });
     }
 

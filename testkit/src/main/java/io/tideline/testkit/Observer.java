@@ -47,22 +47,33 @@ final class Observer {
         awaitTrue(
                 "every running node to register, and every running voter to have its seat",
                 () -> areAllRegistered()
-                        && running().allMatch(host -> !host.isVoter()
-                                || host.ready().filter(Node::isSeated).isPresent()));
+                        && running()
+                                .allMatch(host -> !host.isVoter()
+                                        || host.ready().filter(Node::isSeated).isPresent()));
     }
 
     int awaitController() {
-        return await("a controller", () -> "", () -> site.hosts().stream()
-                .filter(this::isController)
-                .map(Host::id)
-                .findAny());
+        return await(
+                "a controller",
+                () -> "",
+                () -> site.hosts().stream()
+                        .filter(this::isController)
+                        .map(Host::id)
+                        .findAny());
     }
 
     Topic topic(String name) {
         ClusterImage image = await("any node to register", () -> "", this::newestImage);
         return image.topic(name)
-                .orElseThrow(() -> new IllegalArgumentException("There is no topic '%s': create it first. The cluster has %s."
-                        .formatted(name, image.topics().stream().map(Topic::name).sorted().limit(20).toList())));
+                .orElseThrow(() ->
+                        new IllegalArgumentException("There is no topic '%s': create it first. The cluster has %s."
+                                .formatted(
+                                        name,
+                                        image.topics().stream()
+                                                .map(Topic::name)
+                                                .sorted()
+                                                .limit(20)
+                                                .toList())));
     }
 
     Partition partition(String topic, int index) {
@@ -111,7 +122,8 @@ final class Observer {
         return isAwake(site.host(id))
                 && (site.hosts().size() == 1
                         || site.hosts().stream()
-                                .anyMatch(other -> other.id() != id && site.network().connects(new Link(id, other.id()))));
+                                .anyMatch(other ->
+                                        other.id() != id && site.network().connects(new Link(id, other.id()))));
     }
 
     void awaitTrue(String what, BooleanSupplier condition) {
@@ -141,19 +153,23 @@ final class Observer {
 
     private boolean areAllRegistered() {
         return running().allMatch(host -> host.ready().isPresent())
-                && running().allMatch(host -> host.ready()
-                        .map(Node::image)
-                        .filter(image -> running().allMatch(other -> image.isLive(other.id())))
-                        .isPresent());
+                && running()
+                        .allMatch(host -> host.ready()
+                                .map(Node::image)
+                                .filter(image -> running().allMatch(other -> image.isLive(other.id())))
+                                .isPresent());
     }
 
     private boolean isController(Host candidate) {
         List<Host> backers = site.hosts().stream()
                 .filter(voter -> voter.isVoter() && isAwake(voter))
                 .filter(voter -> voter == candidate || site.network().connects(new Link(voter.id(), candidate.id())))
-                .filter(voter -> voter.ready().filter(node -> node.controllerId() == candidate.id()).isPresent())
+                .filter(voter -> voter.ready()
+                        .filter(node -> node.controllerId() == candidate.id())
+                        .isPresent())
                 .toList();
-        return backers.contains(candidate) && backers.size() > candidate.config().voters().size() / 2;
+        return backers.contains(candidate)
+                && backers.size() > candidate.config().voters().size() / 2;
     }
 
     private boolean isWhole(String topic, int index) {
@@ -167,7 +183,8 @@ final class Observer {
                 && partition.standing().damaged().isEmpty()
                 && newestImage()
                         .filter(image -> partition.replicas().stream()
-                                .allMatch(id -> image.isLive(id) && partition.standing().isTrusted(id)))
+                                .allMatch(id ->
+                                        image.isLive(id) && partition.standing().isTrusted(id)))
                         .isPresent();
     }
 

@@ -30,11 +30,13 @@ final class PartitionReader {
     }
 
     List<BatchRecord> read() {
-        return observer.await("the records of " + partition, () -> obstacle, () -> observer
-                .leader(partition.topic(), partition.index())
-                .filter(observer::isInTouch)
-                .filter(this::readToEnd)
-                .map(leader -> records));
+        return observer.await(
+                "the records of " + partition,
+                () -> obstacle,
+                () -> observer.leader(partition.topic(), partition.index())
+                        .filter(observer::isInTouch)
+                        .filter(this::readToEnd)
+                        .map(leader -> records));
     }
 
     private boolean readToEnd(int leader) {
@@ -72,6 +74,9 @@ final class PartitionReader {
                 new FetchRequest.FetchPartition(partition.index(), -1, nextOffset, -1, -1, FETCH_BYTES);
         FetchRequest.FetchTopic topic = new FetchRequest.FetchTopic(
                 partition.topic(), observer.topic(partition.topic()).id(), List.of(from));
-        return FetchRequest.builder().maxBytes(FETCH_BYTES).topics(List.of(topic)).build();
+        return FetchRequest.builder()
+                .maxBytes(FETCH_BYTES)
+                .topics(List.of(topic))
+                .build();
     }
 }

@@ -1,9 +1,9 @@
 package io.tideline.testkit;
 
+import io.netty.util.NetUtil;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ final class Ports implements AutoCloseable {
 
     private static Optional<ServerSocket> bind(int port) {
         try {
-            return Optional.of(new ServerSocket(port, 1, InetAddress.getByName(HOST)));
+            return Optional.of(new ServerSocket(port, 1, NetUtil.LOCALHOST4));
         } catch (IOException inUse) {
             return Optional.empty();
         }

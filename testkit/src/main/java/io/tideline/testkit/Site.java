@@ -128,7 +128,8 @@ final class Site implements AutoCloseable {
     }
 
     private void addHosts(List<Map<String, String>> settings, int voters) {
-        List<NodeAddresses> addresses = settings.stream().map(node -> NodeAddresses.from(ports)).toList();
+        List<NodeAddresses> addresses =
+                settings.stream().map(node -> NodeAddresses.from(ports)).toList();
         String voterList = IntStream.rangeClosed(1, voters)
                 .mapToObj(id -> id + "@" + addresses.get(id - 1).peer())
                 .collect(Collectors.joining(","));

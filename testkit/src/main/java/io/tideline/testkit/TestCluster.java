@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tideline.history.Entry;
 import io.tideline.history.History;
 import io.tideline.history.Partition;
@@ -255,9 +256,11 @@ public final class TestCluster implements AutoCloseable {
     public synchronized void fillDisk(int... nodes) {
         List<Host> hosts = hosts(nodes);
         Site.together(hosts, host -> host.drive().fill());
-        observer.awaitTrue("the nodes to notice their full disks", () -> hosts.stream()
-                .flatMap(host -> host.running().stream())
-                .allMatch(run -> run.isStuck() || run.node().isDiskFull()));
+        observer.awaitTrue(
+                "the nodes to notice their full disks",
+                () -> hosts.stream()
+                        .flatMap(host -> host.running().stream())
+                        .allMatch(run -> run.isStuck() || run.node().isDiskFull()));
     }
 
     /** Makes a node's reads, writes and syncs block, those of its metadata log included. The node itself runs on. */
@@ -299,7 +302,8 @@ public final class TestCluster implements AutoCloseable {
 
     private void delayBothWays(Link link, Duration delay) {
         if (delay.isNegative() || delay.toDays() > 0) {
-            throw new IllegalArgumentException("A delay must be from zero to less than a day, not %s.".formatted(delay));
+            throw new IllegalArgumentException(
+                    "A delay must be from zero to less than a day, not %s.".formatted(delay));
         }
         site.network().change(faults -> {
             faults.delay(link, delay);

@@ -23,13 +23,15 @@ final class TopicCreator {
                 replicas,
                 List.of(),
                 settings.entrySet().stream()
-                        .map(setting -> new CreateTopicsRequest.CreatableTopicConfig(setting.getKey(), setting.getValue()))
+                        .map(setting ->
+                                new CreateTopicsRequest.CreatableTopicConfig(setting.getKey(), setting.getValue()))
                         .toList());
         int timeoutMillis = (int) Math.min(Integer.MAX_VALUE, observer.timeout().toMillis());
         Host controller = site.host(observer.awaitController());
         CreateTopicsResponse.CreatableTopicResult result;
         // The node's own timeout comes first, and says more.
-        try (DirectConnection connection = new DirectConnection(controller, observer.timeout().plusSeconds(1))) {
+        try (DirectConnection connection =
+                new DirectConnection(controller, observer.timeout().plusSeconds(1))) {
             result = connection
                     .call(Apis.CREATE_TOPICS, new CreateTopicsRequest(List.of(topic), timeoutMillis, false))
                     .topics()
@@ -39,7 +41,8 @@ final class TopicCreator {
                     "Node %s did not answer the request to create topic '%s'.".formatted(controller.id(), name), cause);
         }
         if (result.errorCode() == ErrorCode.REQUEST_TIMED_OUT.code()) {
-            throw new AssertionError("Waited %s ms for topic '%s': %s".formatted(timeoutMillis, name, result.errorMessage()));
+            throw new AssertionError(
+                    "Waited %s ms for topic '%s': %s".formatted(timeoutMillis, name, result.errorMessage()));
         }
         if (result.errorCode() != ErrorCode.NONE.code()) {
             throw new IllegalArgumentException(result.errorMessage());

@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,10 @@ class ClusterExtensionTest {
             assertThat(cluster).isSameAs(before);
             try (Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
                 NewTopic topic = new NewTopic("orders", Optional.empty(), Optional.empty());
-                assertThat(admin.createTopics(List.of(topic)).numPartitions("orders").get()).isEqualTo(4);
+                assertThat(admin.createTopics(List.of(topic))
+                                .numPartitions("orders")
+                                .get())
+                        .isEqualTo(4);
             }
         }
 

@@ -5,6 +5,7 @@ import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +68,8 @@ class DamageTest {
 
             cluster.isolateFromPeers(victim);
             cluster.restart(victim);
-            assertThat(cluster.dataFolder(victim).resolve("damaged/1").resolve(file)).exists();
+            assertThat(cluster.dataFolder(victim).resolve("damaged/1").resolve(file))
+                    .exists();
             workload.healAndCheck();
             cluster.stop(victim);
             assertThat(new String(Files.readAllBytes(find(cluster.dataFolder(victim), ".log")), UTF_8))
@@ -105,7 +107,9 @@ class DamageTest {
 
     private static Path find(Path dataFolder, String suffix) throws IOException {
         try (Stream<Path> files = Files.walk(dataFolder.resolve("topics"))) {
-            return files.filter(file -> file.toString().endsWith(suffix)).findAny().orElseThrow();
+            return files.filter(file -> file.toString().endsWith(suffix))
+                    .findAny()
+                    .orElseThrow();
         }
     }
 }

@@ -4,6 +4,7 @@ import static io.tideline.testkit.Workload.PATIENCE;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -3,6 +3,7 @@ package io.tideline.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskFile;
 import io.tideline.log.store.StoreConfig;

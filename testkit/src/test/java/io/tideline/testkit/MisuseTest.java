@@ -2,6 +2,7 @@ package io.tideline.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +15,11 @@ class MisuseTest {
         assertRefused(() -> TestCluster.builder().voters(2), "1, 3 or 5 voters");
         assertRefused(() -> TestCluster.builder().voters(5).start(), "5 voters among 3 nodes");
         assertRefused(() -> TestCluster.builder().setting("listeners", "x"), "sets 'listeners' itself");
-        assertRefused(() -> TestCluster.builder().setting(4, "num.partitions", "2").start(), "node 4");
+        assertRefused(
+                () -> TestCluster.builder().setting(4, "num.partitions", "2").start(), "node 4");
         assertRefused(() -> TestCluster.builder().setting("num.partition", "2").start(), "num.partitions");
-        assertRefused(() -> TestCluster.builder().setting(2, "num.partitions", "many").start(), "many");
+        assertRefused(
+                () -> TestCluster.builder().setting(2, "num.partitions", "many").start(), "many");
     }
 
     @Test
@@ -77,7 +80,9 @@ class MisuseTest {
     }
 
     private static void assertRefused(Runnable call, String words) {
-        assertThatThrownBy(call::run).isInstanceOf(IllegalArgumentException.class).hasMessageContaining(words);
+        assertThatThrownBy(call::run)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(words);
     }
 
     private static void assertUntimely(Runnable call, String words) {

@@ -4,6 +4,7 @@ import static io.tideline.testkit.Workload.PATIENCE;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.history.Anomaly;
 import java.time.Duration;
 import java.util.List;
@@ -36,9 +37,9 @@ class NetworkFaultTest {
     @Test
     @TidelineTest(nodes = 4, voters = 1)
     void leaderCutFromItsFollowersButNotTheControllerIsReplaced(TestCluster cluster) {
-        try (Workload workload = new Workload(cluster, 4)) {
+        try (Workload workload = new Workload(cluster, 12)) {
             workload.write();
-            int partition = IntStream.range(0, 4)
+            int partition = IntStream.range(0, 12)
                     .filter(index -> !cluster.replicasOf(TOPIC, index).contains(1))
                     .findFirst()
                     .orElseThrow();

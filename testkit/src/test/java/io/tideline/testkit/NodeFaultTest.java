@@ -6,6 +6,7 @@ import static io.tideline.testkit.Workload.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tideline.history.Anomaly;
 import java.io.IOException;
 import java.net.ConnectException;

@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,8 +39,8 @@ class PublishedJarIT {
     void pomBringsNothingThatWasShadedAndNeitherKafkaNorJunit() throws Exception {
         assertThat(publishedDependencies())
                 .contains("tideline-history", "ratis-server", "slf4j-api")
-                .allMatch(name -> name.matches(
-                        "tideline-history|ratis-.*|slf4j-api|jspecify|zstd-jni|lz4-java|snappy-java"));
+                .allMatch(name ->
+                        name.matches("tideline-history|ratis-.*|slf4j-api|jspecify|zstd-jni|lz4-java|snappy-java"));
     }
 
     @ParameterizedTest
@@ -74,7 +75,11 @@ class PublishedJarIT {
         }
 
         assertThat(Files.readString(output))
-                .contains("kafka-clients-" + kafkaVersion + ".", "Netty 4.1.", "protobuf-java-3.", "5 acknowledged, 0 anomalies");
+                .contains(
+                        "kafka-clients-" + kafkaVersion + ".",
+                        "Netty 4.1.",
+                        "protobuf-java-3.",
+                        "5 acknowledged, 0 anomalies");
         if (System.getProperty("os.name").equals("Linux")) {
             assertThat(Files.readString(output)).contains("native transport: true");
         }

@@ -2,6 +2,7 @@ package io.tideline.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import io.tideline.history.Entry;
 import io.tideline.history.History;
 import io.tideline.history.Partition;
@@ -20,6 +21,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.awaitility.core.ThrowingRunnable;
 
 /** Kafka's producer and consumer on one topic, with all that they see in a history. */
 final class Workload implements AutoCloseable {
@@ -51,7 +53,7 @@ final class Workload implements AutoCloseable {
         producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     }
 
-    static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
+    static void eventually(ThrowingRunnable assertion) {
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(20))
                 .dontCatchUncaughtExceptions()

@@ -1,0 +1,45 @@
+package io.tideline.testkit;
+
+import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TOPIC;
+import static io.tideline.testkit.Workload.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBuf;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class StaleLeaderTest {
+    /** Kafka's producer would retry a {@code REQUEST_TIMED_OUT} on the same node, without asking who leads. */
+    @Test
+    void leaderOutOfTouchClosesTheConnectionOfWriteThatTimesOut() throws IOException {
+        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3)) {
+            Site.together(site.hosts(), Host::start);
+            TestCluster cluster = new TestCluster(site, PATIENCE);
+            cluster.awaitReady();
+            cluster.createTopic(TOPIC, 1);
+            Host leader = site.host(cluster.leaderOf(TOPIC, 0));
+
+            cluster.isolateFromPeers(leader.id());
+
+            eventually(() ->
+                    assertThat(leader.ready().orElseThrow().controllerId()).isNegative());
+            ByteBuf batch =
+                    new RecordBatchBuilder().add(0, null, new byte[1]).build().bytes();
+            ProduceRequest.TopicProduceData topic = new ProduceRequest.TopicProduceData(
+                    TOPIC, List.of(new ProduceRequest.PartitionProduceData(0, batch)));
+            try (DirectConnection client = new DirectConnection(leader, PATIENCE)) {
+                assertThatThrownBy(() ->
+                                client.call(Apis.PRODUCE, new ProduceRequest(null, (short) -1, 10, List.of(topic))))
+                        .isInstanceOf(EOFException.class);
+            }
+        }
+    }
+}
