@@ -63,7 +63,7 @@ class PublishedJarIT {
                         "-Djava.io.tmpdir=" + folder,
                         "-cp",
                         String.join(File.pathSeparator, classPath),
-                        "src/test/resources/UserProgram.java")
+                        JAR.resolveSibling("test-classes/UserProgram.java").toString())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
