@@ -20,6 +20,7 @@ final class NodeRun {
     private final CompletableFuture<Void> over;
     private final AtomicReference<@Nullable Throwable> unreportedCrash = new AtomicReference<>();
     private volatile boolean doomed;
+    private volatile boolean ended;
 
     /** Returns once the node has bound its ports and recovered its logs. */
     NodeRun(NodeConfig config, Drive drive, Network network) {
@@ -34,10 +35,11 @@ final class NodeRun {
             throw new IllegalStateException("Node %s cannot start: %s".formatted(id, cause.getMessage()), cause);
         }
         this.over = node.stopped().handle((nothing, failure) -> {
+            network.setUp(id, false);
+            ended = true;
             if (!doomed) {
                 unreportedCrash.set(failure);
             }
-            network.setUp(id, false);
             return null;
         });
     }
@@ -47,7 +49,7 @@ final class NodeRun {
     }
 
     boolean isRunning() {
-        return !doomed && !over.isDone();
+        return !doomed && !ended;
     }
 
     boolean isReady() {
@@ -64,6 +66,9 @@ final class NodeRun {
 
     /** Throws, once, if the node has stopped without being told to. */
     void reportCrash() {
+        if (ended) {
+            over.join();
+        }
         Throwable cause = unreportedCrash.getAndSet(null);
         if (cause != null) {
             throw new IllegalStateException("Node %s has stopped by itself: %s".formatted(id, cause), cause);
