@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 
 /**
@@ -45,6 +46,7 @@ final class Placement {
         for (Tally first : firsts) {
             assignment.add(fill(first, usable, replicas, fairShare));
         }
+        evenOut(assignment, usable);
         return assignment;
     }
 
@@ -72,6 +74,25 @@ final class Placement {
                     replicas, isr, leader, 0, image.node(leader).orElseThrow().epoch(), 0));
         }
         return partitions;
+    }
+
+    /** The last partitions can find that the node with the fewest replicas is already their first. */
+    private static void evenOut(List<List<Integer>> assignment, List<Tally> usable) {
+        for (boolean moved = true; moved; ) {
+            Tally fewest = Collections.min(usable, FEWEST_REPLICAS);
+            Tally most = Collections.max(usable, FEWEST_REPLICAS);
+            Optional<List<Integer>> movable = most.replicas - fewest.replicas < 2
+                    ? Optional.empty()
+                    : assignment.stream()
+                            .filter(replicas -> replicas.indexOf(most.id) > 0 && !replicas.contains(fewest.id))
+                            .max(Comparator.comparingInt(replicas -> replicas.indexOf(most.id)));
+            moved = movable.isPresent();
+            if (moved) {
+                movable.get().set(movable.get().indexOf(most.id), fewest.id);
+                most.replicas--;
+                fewest.replicas++;
+            }
+        }
     }
 
     private static boolean isSteady(ClusterImage image, int node) {

@@ -105,6 +105,25 @@ class PlacementTest {
         assertThat(cluster.topic("orders").partitions().get(0).replicas()).containsExactlyInAnyOrder(1, 2, 3);
     }
 
+    @Test
+    void noShapeOfTopicLeavesOneNodeTwoReplicasAheadOfAnother() {
+        for (int nodes = 2; nodes <= 7; nodes++) {
+            for (int partitions = 1; partitions <= 15; partitions++) {
+                for (int replicas = 1; replicas <= nodes; replicas++) {
+                    Cluster cluster = Cluster.of(nodes);
+                    cluster.create("orders", partitions, replicas);
+
+                    IntSummaryStatistics held = IntStream.rangeClosed(1, nodes)
+                            .map(node -> cluster.image().load(node).replicas().size())
+                            .summaryStatistics();
+                    assertThat(held.getMax() - held.getMin())
+                            .as("%d x %d on %d nodes", partitions, replicas, nodes)
+                            .isLessThan(2);
+                }
+            }
+        }
+    }
+
     private static void assertEven(ClusterImage image, int replicas) {
         List<Integer> nodes = image.nodes().stream().map(NodeInfo::id).toList();
         assertThat(spread(nodes, node -> image.load(node).leading()))
