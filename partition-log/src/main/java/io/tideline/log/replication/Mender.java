@@ -83,10 +83,13 @@ final class Mender {
 
     void suspect(Inspection inspection) {
         Job job = new Job(inspection);
-        if (jobs.computeIfAbsent(inspection.log(), log -> new HashMap<>()).putIfAbsent(inspection.baseOffset(), job)
-                == null) {
+        Job earlier = jobs.computeIfAbsent(inspection.log(), log -> new HashMap<>())
+                .putIfAbsent(inspection.baseOffset(), job);
+        if (earlier == null) {
             ready.add(job);
             startNext();
+        } else {
+            earlier.inspection.absorb(inspection);
         }
     }
 

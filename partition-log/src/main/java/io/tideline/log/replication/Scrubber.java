@@ -36,7 +36,7 @@ final class Scrubber {
             current.step(finding -> {
                 reading = false;
                 if (finding == Inspection.Finding.DAMAGED) {
-                    current.log().suspect(current.baseOffset());
+                    current.log().suspect(current.baseOffset(), current.offset());
                 }
                 if (finding != Inspection.Finding.GOOD_SO_FAR) {
                     pass.remove();

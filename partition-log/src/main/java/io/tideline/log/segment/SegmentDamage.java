@@ -8,14 +8,21 @@ public final class SegmentDamage extends DamageException {
     private static final long serialVersionUID = 1L;
 
     private final long baseOffset;
+    private final long offset;
 
     SegmentDamage(Path file, long baseOffset, long offset) {
         super(file, "is damaged at offset " + offset);
         this.baseOffset = baseOffset;
+        this.offset = offset;
     }
 
     /** The segment's. */
     public long baseOffset() {
         return baseOffset;
+    }
+
+    /** Where reading failed, which a bad header before it may have put anywhere. */
+    public long offset() {
+        return offset;
     }
 }

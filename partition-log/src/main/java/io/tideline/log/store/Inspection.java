@@ -7,6 +7,7 @@ import io.tideline.log.segment.Scan;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentReader;
 import java.nio.ByteBuffer;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** A walk through one segment that verifies every batch, and can put good ones in place of bad. Owned by the event loop. */
@@ -25,15 +26,16 @@ public final class Inspection {
 
     private final ReplicaLog log;
     private final long baseOffset;
-    private final boolean suspect;
+    private final OptionalLong suspectOffset;
     private Place place;
     private int truncations;
+    private boolean startOver;
 
     /** A suspect segment also has its index written afresh. */
-    Inspection(ReplicaLog log, long baseOffset, boolean suspect) {
+    Inspection(ReplicaLog log, long baseOffset, OptionalLong suspectOffset) {
         this.log = log;
         this.baseOffset = baseOffset;
-        this.suspect = suspect;
+        this.suspectOffset = suspectOffset;
         this.place = Place.startOf(baseOffset);
         this.truncations = log.truncations();
     }
@@ -51,11 +53,17 @@ public final class Inspection {
         return place.offset();
     }
 
+    /** Takes over a later suspicion of the same segment, which may be of a part that this walk has passed. */
+    public void absorb(Inspection later) {
+        startOver |= later.suspectOffset.orElse(Long.MAX_VALUE) < place.offset();
+    }
+
     /** Verifies about a megabyte more. */
     public void step(Consumer<Finding> then) {
         if (isOutdated()) {
             place = Place.startOf(baseOffset);
             truncations = log.truncations();
+            startOver = false;
         }
         Segment segment = log.onDisk(baseOffset).orElse(null);
         if (segment == null) {
@@ -67,7 +75,7 @@ public final class Inspection {
         log.lane()
                 .worker
                 .attempt(
-                        () -> reader.scan(segment, from, STEP_BYTES, suspect),
+                        () -> reader.scan(segment, from, STEP_BYTES, suspectOffset.isPresent()),
                         scan -> then.accept(findingOf(scan, segment)),
                         failure -> then.accept(Finding.NO_VERDICT));
     }
@@ -98,6 +106,6 @@ public final class Inspection {
     }
 
     private boolean isOutdated() {
-        return truncations != log.truncations();
+        return startOver || truncations != log.truncations();
     }
 }

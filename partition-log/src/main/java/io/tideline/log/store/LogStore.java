@@ -101,7 +101,8 @@ public final class LogStore implements Closeable {
                 new CheckpointFile(disk, folder), recovered, journal, lanes, meters.counter("tideline.checkpoints"));
         this.nextReplica = recovered.getNextReplica();
         for (Stored.Replica stored : recovered.getReplicasList()) {
-            recovery.shortSegments(stored.getId()).forEach(add(stored)::suspect);
+            ReplicaLog log = add(stored);
+            recovery.shortSegments(stored.getId()).forEach(baseOffset -> log.suspect(baseOffset, baseOffset));
         }
         meters.gauge("tideline.disk.full", disk, reserving -> reserving.isFull() ? 1 : 0);
         meters.gauge("tideline.tail.bytes", tail, Tail::sizeBytes);

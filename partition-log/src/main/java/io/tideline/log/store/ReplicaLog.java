@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -160,20 +161,18 @@ public final class ReplicaLog {
         read(reader -> reader.latestByTime(segments, end), then, otherwise);
     }
 
-    /** Has the segment that holds an offset inspected. */
-    public void suspect(long offset) {
-        if (!deleted && offset < state.endOffset()) {
-            store.suspect(new Inspection(this, state.segmentHolding(offset).baseOffset(), true));
-        }
+    /** Has a segment inspected, in which a read has failed at an offset. */
+    public void suspect(long baseOffset, long offset) {
+        store.suspect(new Inspection(this, baseOffset, OptionalLong.of(offset)));
     }
 
     public void suspectAll() {
-        state.segmentsBelow(state.endOffset()).forEach(segment -> suspect(segment.baseOffset()));
+        state.segmentsBelow(state.endOffset()).forEach(segment -> suspect(segment.baseOffset(), segment.baseOffset()));
     }
 
     Stream<Inspection> routineInspections() {
         return state.segmentsBelow(state.endOffset()).stream()
-                .map(segment -> new Inspection(this, segment.baseOffset(), false));
+                .map(segment -> new Inspection(this, segment.baseOffset(), OptionalLong.empty()));
     }
 
     /** A segment as far as the lane can read it, if there is any of it. */
@@ -252,7 +251,7 @@ public final class ReplicaLog {
         SegmentReader reader = reader();
         lane.worker.attempt(() -> read.from(reader), then, failure -> {
             if (failure instanceof SegmentDamage damage) {
-                suspect(damage.baseOffset());
+                suspect(damage.baseOffset(), damage.offset());
             }
             otherwise.accept(failure);
         });

@@ -126,6 +126,18 @@ class RepairTest {
         assertThat(c.values()).isEqualTo(written);
     }
 
+    @Test
+    void damageThatCannotBeMendedDoesNotHideNewDamageBeforeIt() {
+        cluster.nodes.forEach(node -> node.disk.flipBit(firstSegment(node), 50_000, 0));
+        byte[] asGoodAsItGets = a.disk.bytesOf(firstSegment(a));
+        cluster.pass(70_000);
+        a.disk.flipBit(firstSegment(a), 500, 0);
+        assertThatThrownBy(() -> endOfReadFrom(0)).hasCauseInstanceOf(DamageException.class);
+        cluster.pass(10_000);
+
+        assertThat(a.disk.bytesOf(firstSegment(a))).isEqualTo(asGoodAsItGets);
+    }
+
     private long endOfReadFrom(long offset) {
         Records records = a.life.read(a.log(), new ReadRange(offset, 120, 1 << 20, true));
         records.bytes().release();
