@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>tideline-integration-tests</artifactId>
-  <description>Black-box tests on real processes, and the harness that they share with the benchmarks</description>
+  <description>Black-box tests on whole clusters, and the harness that they share with the benchmarks</description>
 
   <dependencies>
     <!-- Only so that it is packaged first: nodes are started through bin/tideline, from its own class path. -->
@@ -31,6 +31,12 @@
       <groupId>io.tideline</groupId>
       <artifactId>tideline-history</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tideline</groupId>
+      <artifactId>tideline-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

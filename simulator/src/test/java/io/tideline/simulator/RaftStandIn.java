@@ -66,7 +66,7 @@ final class RaftStandIn {
                 && leader.process.host.process == leader.process
                 && hasMajority(leader.process.host, false);
         if (healthy) {
-            electionInMillis = 500 + world.random.nextInt(500);
+            electionInMillis = 500L + world.random.nextInt(500);
             commitOffers();
         } else {
             electionInMillis -= TICK_MILLIS;

@@ -23,7 +23,7 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBrok
 import org.awaitility.core.ConditionFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster of real processes on loopback, which lasts as long as its workspace. For use by one thread. */
+/** A cluster on this machine. One of real processes lasts as long as its workspace. For use by one thread. */
 public final class Cluster {
     private final Distribution distribution;
     private final List<Node> nodes;
@@ -69,11 +69,17 @@ public final class Cluster {
         List<Node> nodes = new ArrayList<>();
         for (NodeLayout layout : layouts) {
             List<String> command = distribution.command(layout, files.get(layout.id() - 1), workspace);
-            nodes.add(new Node(layout, subnet == null ? command : subnet.inside(layout.id(), command), workspace));
+            List<String> placed = subnet == null ? command : subnet.inside(layout.id(), command);
+            nodes.add(new Node(layout, new ProcessRunner(() -> workspace.start("node-" + layout.id(), placed))));
         }
         Cluster cluster = new Cluster(distribution, nodes, disks, subnet);
         cluster.awaitMembership();
         return cluster;
+    }
+
+    /** Of nodes that something else has started. */
+    public static Cluster of(Distribution distribution, List<Node> nodes) {
+        return new Cluster(distribution, nodes, List.of(), null);
     }
 
     public static Path writeNodeFile(Workspace workspace, String name, Map<String, String> settings) {

@@ -1,12 +1,11 @@
 package io.tideline.harness.cluster;
 
 import io.tideline.harness.process.ChildProcess;
-import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Connection;
-import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.common.protocol.ApiMessage;
 
-/** One node of a {@link Cluster}, through all the processes that it becomes as it is restarted. */
+/** One node of a {@link Cluster}, through all its restarts. */
 public final class Node {
     private enum State {
         RUNNING,
@@ -15,17 +14,13 @@ public final class Node {
     }
 
     private final NodeLayout layout;
-    private final List<String> command;
-    private final Workspace workspace;
-    private ChildProcess process;
+    private final Runner runner;
     private State state = State.RUNNING;
 
-    /** Starts the node's first process. */
-    Node(NodeLayout layout, List<String> command, Workspace workspace) {
+    /** For a node that has been started. */
+    public Node(NodeLayout layout, Runner runner) {
         this.layout = layout;
-        this.command = command;
-        this.workspace = workspace;
-        this.process = workspace.start("node-" + layout.id(), command);
+        this.runner = runner;
     }
 
     public int id() {
@@ -42,7 +37,10 @@ public final class Node {
 
     /** The current process, or the last one if the node is down. */
     public ChildProcess process() {
-        return process;
+        if (runner instanceof ProcessRunner real) {
+            return real.process();
+        }
+        throw new IllegalStateException(this + " has no process of its own");
     }
 
     public Connection connect() {
@@ -59,29 +57,29 @@ public final class Node {
     /** SIGTERM. */
     public void stop() {
         requireNoCrash();
-        process.terminate();
+        runner.stop();
         state = State.DOWN;
     }
 
     /** SIGKILL. */
     public void kill() {
         requireNoCrash();
-        process.kill();
+        runner.kill();
         state = State.DOWN;
     }
 
     /** SIGSTOP: the node's connections stay open and fall silent. */
     public void freeze() {
-        process.freeze();
+        runner.freeze();
         state = State.FROZEN;
     }
 
     /** Thaws the node or starts it again, as need be, without waiting for it to serve. */
     public void revive() {
         if (state == State.FROZEN) {
-            process.thaw();
+            runner.thaw();
         } else if (state == State.DOWN) {
-            process = workspace.start("node-" + id(), command);
+            runner.start();
         }
         state = State.RUNNING;
     }
@@ -92,9 +90,10 @@ public final class Node {
 
     /** Throws if the process has ended without being told to, and counts the node as down from then on. */
     void requireNoCrash() {
-        if (state != State.DOWN && !process.isAlive()) {
+        Optional<String> lastWords = state == State.DOWN ? Optional.empty() : runner.lastWords();
+        if (lastWords.isPresent()) {
             state = State.DOWN;
-            throw new IllegalStateException(this + " exited by itself. " + process.lastWords());
+            throw new IllegalStateException(this + " exited by itself. " + lastWords.get());
         }
     }
 

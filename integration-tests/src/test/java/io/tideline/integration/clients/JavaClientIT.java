@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class JavaClientIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(3));
+    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3));
 
     static Stream<Arguments> everyAcksLevelAndCodec() {
         return Stream.of("0", "1", "all")

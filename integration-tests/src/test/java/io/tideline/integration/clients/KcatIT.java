@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(WorkspaceExtension.class)
 class KcatIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(3));
+    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3));
 
     /** kcat sends no record for an empty line. */
     private static final List<String> LINES =

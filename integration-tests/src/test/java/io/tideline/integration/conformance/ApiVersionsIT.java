@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Version negotiation, and the same small exchange at every version served. */
 class ApiVersionsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     private record Range(ApiKeys api, int min, int max) {
         boolean isWithin(ApiVersion advertised) {

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A bad batch gets Kafka's error code and leaves the log as it was. */
 class BadBatchIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     private static final short CONTROL_FLAG = 0x20;
 

@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CreateAndDeleteTopicsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     /** The cause is a pattern that the error's message must contain. */
     private record BadTopic(String flaw, CreatableTopic topic, Errors error, String cause) {

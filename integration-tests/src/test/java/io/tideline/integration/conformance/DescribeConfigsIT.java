@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DescribeConfigsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     /** What Streams, Connect and MirrorMaker set on the topics that they create. */
     private static final Map<String, String> STANDARD_CONFIGS = Map.ofEntries(

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FetchIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     private static final Duration A_WHILE = Duration.ofMillis(300);
 

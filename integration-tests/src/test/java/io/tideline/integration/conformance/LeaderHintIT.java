@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A client that asks the wrong node is told the right one, and saves a Metadata request. */
 class LeaderHintIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     private RawPartition partition;
     private int epoch;

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MetadataIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     @Test
     void emptyListMeansAllTopicsAtVersionZero(Cluster cluster) {

@@ -38,7 +38,7 @@ import org.xerial.snappy.Snappy;
 
 class ProduceIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Clusters.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
     @ParameterizedTest
     @EnumSource(CompressionType.class)

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class InSyncReplicasIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(3));
+    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3));
 
     @Test
     void frozenFollowerLeavesTheIsrAndRejoinsWithAllItMissed(Cluster cluster) {

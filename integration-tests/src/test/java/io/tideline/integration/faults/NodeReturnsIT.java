@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A node comes back to a cluster that has moved on without it. */
 class NodeReturnsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(3));
+    static final ClusterExtension CLUSTER = ClusterExtension.of(ClusterSpec.ofNodes(3));
 
     /** Over twice the 64 MiB that a node keeps in memory, and enough to set off a checkpoint. */
     private static final int MORE_THAN_THE_TAIL = 150_000_000 / RecordingWriter.RECORD_BYTES;

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class RestartIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(3));
+    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3));
 
     @Test
     void everythingIsThereAfterAllNodesAreStopped(Cluster cluster) {

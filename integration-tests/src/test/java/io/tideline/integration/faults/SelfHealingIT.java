@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @TidelineOnly("Kafka needs an operator for most of these")
 class SelfHealingIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(Round.CLUSTER);
+    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(Round.CLUSTER);
 
     @ParameterizedTest
     @EnumSource(names = {"HUNG_DISK", "ISOLATION", "WIPE", "FULL_DISK_EVERYWHERE"})

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class VotersDownIT {
     @RegisterExtension
     static final ClusterExtension CLUSTER =
-            new ClusterExtension(ClusterSpec.ofNodes(5).withVoters(3));
+            ClusterExtension.ofProcesses(ClusterSpec.ofNodes(5).withVoters(3));
 
     @Test
     void readsAndWritesGoOnWithTwoOfThreeVotersDown(Cluster cluster) {

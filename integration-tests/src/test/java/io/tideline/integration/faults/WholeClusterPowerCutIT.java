@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class WholeClusterPowerCutIT {
     @RegisterExtension
     static final ClusterExtension CLUSTER =
-            new ClusterExtension(ClusterSpec.ofNodes(3).withLoopDisks());
+            ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3).withLoopDisks());
 
     private static final int RECORDS_PER_SECOND = 2000;
 

@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A bad frame costs its sender the connection, and nobody else anything. The node is alone, so its log is quiet. */
 class BadFrameIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(1));
+    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(ClusterSpec.ofNodes(1));
 
     private static final int HUGE = 400_000_000;
 

@@ -23,7 +23,7 @@ class NodeSettingsIT {
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(3);
 
     @RegisterExtension
-    static final ClusterExtension CLUSTER = new ClusterExtension(ClusterSpec.ofNodes(1)
+    static final ClusterExtension CLUSTER = ClusterExtension.of(ClusterSpec.ofNodes(1)
             .with("auto.create.topics.enable", false)
             .with("connections.max.idle.ms", IDLE_LIMIT.toMillis()));
 
