@@ -1,12 +1,8 @@
 package io.tideline.broker.control;
 
-import static java.util.Objects.requireNonNull;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.tideline.broker.StartupException;
 import io.tideline.broker.founding.Founding;
-import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.LocalPeer;
@@ -16,7 +12,6 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.quorum.Quorum;
 import io.tideline.metadata.quorum.QuorumConfig;
-import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.QuorumListener;
 import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.Addresses;
@@ -42,8 +37,8 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         /** The record as it is now, with the voters that have replaced others. */
         Founding founding();
 
-        /** Ratis could not be started on its files. */
-        void unusable(QuorumException cause);
+        /** Ratis has stopped, or could not be started. */
+        void failed(VoterSeat seat, Throwable cause);
     }
 
     private final ControlConfig config;
@@ -185,23 +180,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
 
         @Override
         public void failed(Throwable cause) {
-            loop.execute(() -> {
-                if (!(cause instanceof QuorumException mendable)) {
-                    loop.fail(cause);
-                } else if (voters.size() > 1
-                        && !mendable.isAboutListener()
-                        && !quorum.started().isDone()) {
-                    holder.unusable(mendable);
-                } else {
-                    loop.fail(forOperator(mendable));
-                }
-            });
-        }
-
-        private StartupException forOperator(QuorumException cause) {
-            return cause.isAboutListener()
-                    ? Transport.cannotListen(config.raftListener(), "raft.listener", cause)
-                    : new StartupException(requireNonNull(cause.getMessage()), cause);
+            loop.execute(() -> holder.failed(VoterSeat.this, cause));
         }
     }
 }

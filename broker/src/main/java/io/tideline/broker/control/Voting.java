@@ -9,6 +9,7 @@ import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
 import io.tideline.broker.founding.VoterMeetings;
+import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
@@ -16,6 +17,7 @@ import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.Voter;
 import java.nio.file.AccessDeniedException;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +34,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     private static final Logger LOG = LoggerFactory.getLogger(Voting.class);
 
     private static final long REOPEN_MILLIS = 10_000;
+    private static final long FULL_DISK_PAUSE_MILLIS = 200;
 
     private enum State {
         /** Waiting for other voters, the disk or Ratis. */
@@ -52,6 +55,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
 
     private State state = State.BUSY;
     private boolean hasStartedAfresh;
+    private boolean madeRoomForStart;
     private @Nullable VoterMeetings meetings;
     private volatile @Nullable VoterSeat seat;
 
@@ -164,21 +168,46 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     }
 
     @Override
-    public void unusable(QuorumException cause) {
-        if (hasStartedAfresh || cause.getCause() instanceof AccessDeniedException) {
-            throw new StartupException(requireNonNull(cause.getMessage()), cause);
+    public void failed(VoterSeat broken, Throwable cause) {
+        if (broken != seat) {
+            return;
         }
+        if (cause instanceof QuorumException refusal && refusal.isAboutListener()) {
+            throw Transport.cannotListen(config.raftListener(), "raft.listener", cause);
+        }
+        boolean hadStarted = broken.quorum().started().isDone();
         Founding stored = founding();
-        vacate(() -> {}, () -> {
-            seatless("its metadata log cannot be used ("
-                    + requireNonNull(cause.getCause()).getMessage() + ")");
-            // The cause may pass, and if most voters have it there is no controller to help.
-            loop.after(REOPEN_MILLIS, () -> {
-                if (state == State.SEATLESS) {
-                    state = State.BUSY;
-                    meet().resume(stored);
-                }
-            });
+        AtomicBoolean diskFull = new AtomicBoolean();
+        vacate(() -> diskFull.set(folder.makeRoom()), () -> {
+            // A start that fails again, though room was made for it, has another cause.
+            boolean worthAnotherTry = diskFull.get() && (hadStarted || !madeRoomForStart);
+            madeRoomForStart = worthAnotherTry;
+            if (worthAnotherTry) {
+                // Ratis writes past the reserve, and gives up at the first write that finds no room.
+                LOG.warn("Starting this node's voter again, which has failed on the full disk: {}", cause.toString());
+                loop.after(FULL_DISK_PAUSE_MILLIS, () -> meet().resume(stored));
+            } else if (!(cause instanceof QuorumException unreadable)) {
+                loop.fail(cause);
+            } else if (hadStarted
+                    || hasStartedAfresh
+                    || stored.founders().size() == 1
+                    || cause.getCause() instanceof AccessDeniedException) {
+                throw new StartupException(requireNonNull(cause.getMessage()), cause);
+            } else {
+                doWithout(stored, unreadable);
+            }
+        });
+    }
+
+    private void doWithout(Founding stored, QuorumException cause) {
+        seatless("its metadata log cannot be used ("
+                + requireNonNull(cause.getCause()).getMessage() + ")");
+        // The cause may pass, and if most voters have it there is no controller to help.
+        loop.after(REOPEN_MILLIS, () -> {
+            if (state == State.SEATLESS) {
+                state = State.BUSY;
+                meet().resume(stored);
+            }
         });
     }
 

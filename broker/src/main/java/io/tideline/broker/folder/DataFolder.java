@@ -121,6 +121,11 @@ public final class DataFolder implements AutoCloseable {
         store(identity.with(provenance().stoppedCleanly()));
     }
 
+    /** Frees enough of the reserve for a few small files if the disk is full, and returns whether it is. */
+    public boolean makeRoom() throws IOException {
+        return makeRoom(path);
+    }
+
     public synchronized void renewDiskId() throws IOException {
         store(new FolderIdentity(identity.nodeId(), UUID.randomUUID(), identity.clusterId(), provenance()));
     }
@@ -139,10 +144,15 @@ public final class DataFolder implements AutoCloseable {
         identity = next;
     }
 
-    /** Works on a full disk too. */
     private static void write(FolderIdentity identity, Path path) throws IOException {
-        new ReservingDisk(LocalDisk.plain(), path, StoreConfig.DEFAULT.reserveBytes()).makeRoom();
+        makeRoom(path);
         identity.write(path);
+    }
+
+    private static boolean makeRoom(Path path) throws IOException {
+        ReservingDisk disk = new ReservingDisk(LocalDisk.plain(), path, StoreConfig.DEFAULT.reserveBytes());
+        disk.makeRoom();
+        return disk.isFull();
     }
 
     /** The folder's identity, or nothing if it is empty. */

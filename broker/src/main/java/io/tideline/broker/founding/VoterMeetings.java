@@ -12,6 +12,7 @@ import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.IdText;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -163,7 +164,7 @@ public final class VoterMeetings {
         adopting = true;
         loop.onDisk(
                 () -> {
-                    agreed.write(quorumFolder(folder));
+                    write(agreed);
                     folder.joinCluster(IdText.of(agreed.clusterId()));
                 },
                 () -> {
@@ -172,6 +173,11 @@ public final class VoterMeetings {
                     }
                     listener.founded(founding);
                 });
+    }
+
+    private void write(Founding record) throws IOException {
+        folder.makeRoom();
+        record.write(quorumFolder(folder));
     }
 
     private void greet(int nodeId) {
@@ -199,7 +205,7 @@ public final class VoterMeetings {
         if (!updated.equals(founding)) {
             founding = updated;
             loop.onDisk(
-                    () -> updated.write(quorumFolder(folder)),
+                    () -> write(updated),
                     () -> LOG.info(
                             "Voter {} has a new disk or address, and its Ratis listener is at {}",
                             voter.nodeId(),

@@ -1,12 +1,23 @@
 package io.tideline.integration.faults;
 
+import static io.tideline.harness.process.Wait.waitFor;
+import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.Tideline;
 import io.tideline.harness.fault.Fault;
 import io.tideline.harness.fault.Round;
+import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
+import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
+import java.util.List;
 import java.util.Random;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,5 +36,27 @@ class SelfHealingIT {
 
             round.finish().assertIntact();
         }
+    }
+
+    /** The election follows so closely that it mostly comes before the voters have looked at their free space. */
+    @Test
+    void votersThatFindNoRoomForTheirVotesStillElectAControllerThatDeletesATopic(Cluster cluster) {
+        RawPartition partition = RawPartition.create(cluster);
+        partition.append(Batches.batch("kept"));
+        Node controller = cluster.controller();
+        List<Node> survivors = cluster.nodesOtherThan(controller);
+
+        survivors.forEach(node -> cluster.diskOf(node).fill());
+        controller.kill();
+
+        cluster.awaitMembership();
+
+        for (Node node : survivors) {
+            waitFor(node + " to notice its full disk").until(() -> Tideline.metric(node, "tideline_disk_full") == 1);
+        }
+        RawPartition led = partition.on(cluster.topics().leader(partition.topic(), 0));
+        assertThatError(led.produce(Batches.batch("refused")).errorCode()).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
+        assertThat(Batches.values(led.fetch(0))).containsExactly("kept");
+        cluster.topics().delete(partition.topic());
     }
 }

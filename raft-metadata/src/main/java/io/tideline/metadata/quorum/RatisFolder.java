@@ -7,7 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 import java.util.UUID;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.util.FileUtils;
 
 /** Ratis's files, and what has to be done around Ratis for them to survive a power cut. */
@@ -45,7 +47,7 @@ final class RatisFolder {
     /** Undoes what a crash can leave behind. Called before Ratis starts. */
     void recover() throws IOException {
         // Ratis would format an empty folder without a word, and this voter could then vote twice in one term.
-        if (Files.exists(formattedMark()) && !Files.exists(log().resolve("raft-meta"))) {
+        if (Files.exists(formattedMark()) && !Files.exists(votes())) {
             throw new IOException("its record of terms and votes is missing");
         }
         DurableFiles.createFolder(groups());
@@ -73,10 +75,27 @@ final class RatisFolder {
         }
     }
 
+    /** When Ratis cannot write its term and vote, on a full disk say, it still renames the empty file over the good one. */
+    boolean hasLostVotes() {
+        return votes().toFile().exists() && votes().toFile().length() == 0;
+    }
+
+    /** Writes that file anew. Having voted for itself, the voter can give nobody a second vote in the term. */
+    void restoreVotes(long term, RaftPeerId self) throws IOException {
+        Properties votes = new Properties();
+        votes.setProperty("term", Long.toString(term));
+        votes.setProperty("votedFor", self.toString());
+        DurableFiles.replace(votes(), out -> votes.store(out, null));
+    }
+
     /** Ratis syncs its files, but never the folders in which it creates and renames them. */
     void syncNames() throws IOException {
         DurableFiles.sync(log());
         DurableFiles.sync(group);
+    }
+
+    private Path votes() {
+        return log().resolve("raft-meta");
     }
 
     private Path formattedMark() {

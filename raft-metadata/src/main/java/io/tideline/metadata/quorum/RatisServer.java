@@ -45,6 +45,7 @@ final class RatisServer implements ImageStateMachine.Owner {
 
     private final QuorumConfig config;
     private final QuorumListener listener;
+    private final RatisFolder folder;
     private final RaftGroupId groupId;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
@@ -52,18 +53,21 @@ final class RatisServer implements ImageStateMachine.Owner {
     private volatile @Nullable RaftServer server;
     private volatile RaftServer.@Nullable Division division;
 
+    private volatile boolean hasRun;
+
     /** Guarded by this. */
     private long leadingTerm = NOT_LEADING;
 
     RatisServer(QuorumConfig config, QuorumListener listener) {
         this.config = config;
         this.listener = listener;
+        this.folder = new RatisFolder(config.folder(), config.clusterId());
         this.groupId = RaftGroupId.valueOf(config.clusterId());
     }
 
     /** Blocks until the log is loaded and the port is bound. Whether or not it throws, {@link #close} must follow. */
     void start(LogLimits limits) {
-        RatisFolder folder = new RatisFolder(config.folder(), config.clusterId());
+
         ImageStateMachine stateMachine =
                 new ImageStateMachine(IdText.of(config.clusterId()), folder, config.environment(), listener, this);
         try {
@@ -84,6 +88,7 @@ final class RatisServer implements ImageStateMachine.Owner {
             division = ours;
             built.getServerRpc().addRaftPeers(peers);
             built.start();
+            hasRun = true;
             if (ours.getRaftLog().getStartIndex() > stateMachine.snapshotIndex() + 1) {
                 throw new IOException("the snapshot that its first entry follows is missing");
             }
@@ -133,6 +138,8 @@ final class RatisServer implements ImageStateMachine.Owner {
     void checkAlive() {
         if (!division().getInfo().isAlive()) {
             fail(new IllegalStateException("Ratis has shut this node's voter down"));
+        } else if (folder.hasLostVotes()) {
+            fail(new IOException("its term and vote could not be written"));
         }
         leadershipMayHaveChanged();
     }
@@ -198,6 +205,11 @@ final class RatisServer implements ImageStateMachine.Owner {
         RaftServer running = server;
         if (running != null) {
             running.close();
+        }
+        // Only a server that has run knows its term. Any other would write a lower one.
+        if (hasRun && folder.hasLostVotes()) {
+            folder.restoreVotes(
+                    division().getInfo().getCurrentTerm(), config.self().peerId());
         }
     }
 

@@ -174,6 +174,22 @@ class QuorumTest {
         }
     }
 
+    @Test
+    void votesThatRatisOverwroteWithNothingAreWrittenAgainBeforeTheVoterStops() throws IOException {
+        try (Voters voters = new Voters(root, 1)) {
+            Voters.Seat seat = voters.start(1);
+            voters.writeUpTo(1);
+            Path votes = voters.folder(1).log().resolve("raft-meta");
+            Files.write(votes, new byte[0]);
+            assertThat(seat.failure.join()).hasMessageContaining("could not be written");
+            voters.stop(1);
+
+            assertThat(votes).content().contains("term=1", "votedFor=node1");
+            voters.start(1);
+            voters.writeUpTo(2);
+        }
+    }
+
     private Voters stoppedAt(long version) {
         Voters voters = new Voters(root, 1);
         voters.startAll();
