@@ -22,7 +22,7 @@ final class RatisSettings {
     static RaftProperties of(QuorumConfig config, RatisFolder folder, LogLimits limits) {
         RaftProperties properties = new RaftProperties();
         network(properties, config.listener());
-        elections(properties, config.voters().size());
+        elections(properties, config.voters().size(), config.voters().indexOf(config.self()));
         storage(properties, folder, limits);
         return properties;
     }
@@ -39,12 +39,14 @@ final class RatisSettings {
         Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(1 << 20));
     }
 
-    private static void elections(RaftProperties properties, int voters) {
+    private static void elections(RaftProperties properties, int voters, int rank) {
         Rpc.setTimeoutMin(properties, millis(500));
         Rpc.setTimeoutMax(properties, millis(1000));
         // An early first try cannot disturb a sitting leader, because it starts with a pre-vote.
-        Rpc.setFirstElectionTimeoutMin(properties, millis(voters == 1 ? 5 : 100));
-        Rpc.setFirstElectionTimeoutMax(properties, millis(voters == 1 ? 10 : 300));
+        // Voters that start together take turns, since a cold JVM is so slow that they would split the vote.
+        long firstMillis = voters == 1 ? 5 : Math.min(100 + 400L * rank, 900);
+        Rpc.setFirstElectionTimeoutMin(properties, millis(firstMillis));
+        Rpc.setFirstElectionTimeoutMax(properties, millis(firstMillis + (voters == 1 ? 5 : 100)));
         // A leader that lost its majority sits out this long, and may be the only voter whose log can win.
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
         // By default a pause of a minute, such as a laptop's sleep, closes the server.
