@@ -200,7 +200,7 @@ class FetchIT {
     }
 
     @Test
-    @TidelineOnly("Kafka answers for the last mention alone")
+    @TidelineOnly("Kafka gives one answer for both")
     void partitionThatIsNamedTwiceIsReadOnce(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
         partition.append(batch("once"));

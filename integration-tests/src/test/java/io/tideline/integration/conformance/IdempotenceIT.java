@@ -126,7 +126,7 @@ class IdempotenceIT {
     }
 
     @Test
-    @TidelineOnly("Kafka takes the second batch, and then refuses the first for good")
+    @TidelineOnly("Kafka takes the second batch")
     void secondBatchOfANewProducerDoesNotOvertakeAFirstThatWasRefused(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
         long producer = newProducer(cluster);

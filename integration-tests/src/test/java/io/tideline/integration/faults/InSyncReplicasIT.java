@@ -119,4 +119,22 @@ class InSyncReplicasIT {
             }
         }
     }
+
+    @Test
+    @TidelineOnly("Kafka has no such rule for its error codes")
+    void writeWhoseLeadershipEndsWhileItWaitsIsNotReportedAsNotWritten(Cluster cluster) {
+        Pair pair = Pair.create(cluster, 2);
+        RawPartition partition = pair.partition();
+        try (Connection producer = pair.leader().connect()) {
+            pair.follower().freeze();
+            RequestHeaderData request = producer.send(partition.produceRequest(ACKS_ALL, batch("a")), PRODUCE_VERSION);
+            waitFor("the append").until(() -> partition.fetch(1).errorCode() == Errors.NONE.code());
+            cluster.topics().delete(pair.topic());
+
+            // The second if the follower is given up first. Both leave the outcome open.
+            assertThatError(only(producer.receive(request, ProduceResponseData.class))
+                            .errorCode())
+                    .isIn(Errors.REQUEST_TIMED_OUT, Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+        }
+    }
 }
