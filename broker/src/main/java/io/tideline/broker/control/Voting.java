@@ -132,7 +132,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     }
 
     @Override
-    public void founded(Founding founding) {
+    public void founded() {
         VoterSeat taken = new VoterSeat(config, loop, self, this, VoterMeetings.quorumFolder(folder), meters);
         seat = taken;
         loop.when(

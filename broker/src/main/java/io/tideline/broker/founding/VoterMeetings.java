@@ -40,7 +40,7 @@ public final class VoterMeetings {
     /** Hears what comes of the meetings. */
     public interface Listener {
         /** The record is on disk, so Ratis may start. Called once. */
-        void founded(Founding founding);
+        void founded();
 
         /** The cluster exists, and knows this node by a disk that it no longer has. */
         void foundedWithAnotherDisk();
@@ -171,7 +171,7 @@ public final class VoterMeetings {
                     if (founding == null) {
                         founding = agreed;
                     }
-                    listener.founded(founding);
+                    listener.founded();
                 });
     }
 
