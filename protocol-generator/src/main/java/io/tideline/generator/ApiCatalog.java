@@ -17,7 +17,22 @@ final class ApiCatalog {
             upTo("InitProducerId", 4),
             upTo("OffsetForLeaderEpoch", 4),
             upTo("DescribeConfigs", 4),
-            upTo("DescribeCluster", 2));
+            upTo("DescribeCluster", 2),
+            upTo("CreatePartitions", 3),
+            upTo("DeleteRecords", 2),
+            upTo("FindCoordinator", 4),
+            upTo("JoinGroup", 9),
+            upTo("SyncGroup", 5),
+            upTo("Heartbeat", 4),
+            upTo("LeaveGroup", 5),
+            upTo("OffsetCommit", 8),
+            upTo("OffsetFetch", 8),
+            upTo("OffsetDelete", 0),
+            upTo("ListGroups", 4),
+            upTo("DescribeGroups", 5),
+            upTo("DeleteGroups", 2),
+            // Tideline's own. Its schemas are among this module's resources.
+            upTo("DescribeRebalances", 0));
 
     record Entry(String name, int maxVersion, OptionalInt advertisedMinVersion) {
         Entry advertisedFrom(int version) {

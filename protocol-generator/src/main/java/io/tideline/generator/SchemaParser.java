@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 
-/** Reads a schema from the {@code kafka-clients} jar, and drops all that is in no served version. */
+/** Reads a schema from the {@code kafka-clients} jar or from this module, and drops all that is in no served version. */
 final class SchemaParser {
     private static final JsonMapper JSON =
             JsonMapper.builder().enable(JsonReadFeature.ALLOW_JAVA_COMMENTS).build();
@@ -39,7 +39,7 @@ final class SchemaParser {
     static Schema parse(String name, int maxVersion) throws IOException {
         try (InputStream json = SchemaParser.class.getResourceAsStream("/common/message/" + name + ".json")) {
             if (json == null) {
-                throw new IllegalArgumentException("kafka-clients has no schema for " + name);
+                throw new IllegalArgumentException("There is no schema for " + name);
             }
             return new SchemaParser(JSON.readTree(json), name, maxVersion).schema();
         }

@@ -49,7 +49,7 @@ class GeneratorTest {
     @Test
     void mistakeInTheCatalogIsNamed() {
         assertThatThrownBy(() -> Generator.generate(List.of(upTo("Prodcue", 11)), sources))
-                .hasMessage("kafka-clients has no schema for ProdcueRequest");
+                .hasMessage("There is no schema for ProdcueRequest");
         assertThatThrownBy(() -> Generator.generate(List.of(upTo("Produce", 99)), sources))
                 .hasMessageContainingAll("ProduceRequest", "not version 99");
     }

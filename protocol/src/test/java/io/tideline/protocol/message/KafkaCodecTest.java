@@ -53,7 +53,7 @@ class KafkaCodecTest {
 
     @Test
     void rangesStartWhereKafkasDo() {
-        for (Api<?, ?> api : Apis.ALL) {
+        for (Api<?, ?> api : MessageVersion.kafkasApis()) {
             ApiMessageType theirs = ApiMessageType.fromApiKey(api.key());
             assertThat(api.name()).isEqualTo(theirs.name);
             assertThat(api.minVersion()).isEqualTo(theirs.lowestSupportedVersion());

@@ -28,13 +28,19 @@ record MessageVersion(Api<Message, Message> api, boolean isRequest, short versio
     @SuppressWarnings("unchecked") // Each message is only ever handed back to the API that read it.
     static List<MessageVersion> all() {
         List<MessageVersion> all = new ArrayList<>();
-        for (Api<?, ?> api : Apis.ALL) {
+        for (Api<?, ?> api : kafkasApis()) {
             for (short version = api.minVersion(); version <= api.maxVersion(); version++) {
                 all.add(new MessageVersion((Api<Message, Message>) api, true, version));
                 all.add(new MessageVersion((Api<Message, Message>) api, false, version));
             }
         }
         return all;
+    }
+
+    static List<Api<?, ?>> kafkasApis() {
+        return Apis.ALL.stream()
+                .filter(api -> !api.equals(Apis.DESCRIBE_REBALANCES))
+                .toList();
     }
 
     ApiMessage kafkaDefault() {
