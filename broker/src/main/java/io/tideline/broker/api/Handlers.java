@@ -7,6 +7,7 @@ import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.metadata.image.ProducerIdBlock;
 import io.tideline.protocol.message.Apis;
+import java.util.OptionalInt;
 
 /** The APIs that a node serves. */
 public final class Handlers {
@@ -21,12 +22,15 @@ public final class Handlers {
             MeterRegistry meters) {
         ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
         ReadFailures readFailures = new ReadFailures(meters);
+        OffsetsTopicCreator offsetsTopic = new OffsetsTopicCreator(control, 50, OptionalInt.empty());
         apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, () -> control.controllerId() >= 0, meters))
                 .serve(Apis.FETCH, new FetchHandler(partitions, readFailures, meters))
                 .serve(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions, readFailures))
                 .serve(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions))
                 .serve(Apis.INIT_PRODUCER_ID, new InitProducerIdHandler(producerIds))
-                .serve(Apis.METADATA, new MetadataHandler(partitions, cluster, control, config.autoCreateTopics()))
+                .serve(
+                        Apis.METADATA,
+                        new MetadataHandler(partitions, cluster, control, offsetsTopic, config.autoCreateTopics()))
                 .serve(Apis.CREATE_TOPICS, new CreateTopicsHandler(control))
                 .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
                 .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))

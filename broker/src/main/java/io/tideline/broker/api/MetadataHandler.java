@@ -12,6 +12,7 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
@@ -30,6 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells clients which nodes are up and who leads what, and creates the topics that they ask about. */
@@ -42,29 +45,36 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     private final Partitions partitions;
     private final ClusterFacts cluster;
     private final ControlPlane control;
+    private final OffsetsTopicCreator offsetsTopic;
     private final boolean autoCreate;
 
-    MetadataHandler(Partitions partitions, ClusterFacts cluster, ControlPlane control, boolean autoCreate) {
+    MetadataHandler(
+            Partitions partitions,
+            ClusterFacts cluster,
+            ControlPlane control,
+            OffsetsTopicCreator offsetsTopic,
+            boolean autoCreate) {
         this.partitions = partitions;
         this.cluster = cluster;
         this.control = control;
+        this.offsetsTopic = offsetsTopic;
         this.autoCreate = autoCreate;
     }
 
     @Override
     public void handle(MetadataRequest request, Exchange<MetadataResponse> exchange) {
-        List<NewTopic> missing = autoCreate && request.allowAutoTopicCreation() ? missingTopics(request) : List.of();
+        List<String> missing = autoCreate && request.allowAutoTopicCreation() ? missingTopics(request) : List.of();
         if (missing.isEmpty()) {
             exchange.respond(describe(request, exchange.version(), Map.of()));
         } else {
             Replies.respondWhen(
-                    control.createTopics(missing, false, CREATION_WAIT),
+                    create(missing),
                     exchange,
                     outcomes -> describe(request, exchange.version(), errorsIfStillMissing(outcomes)));
         }
     }
 
-    private List<NewTopic> missingTopics(MetadataRequest request) {
+    private List<String> missingTopics(MetadataRequest request) {
         ClusterImage image = partitions.image();
         return Objects.requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
                 .filter(topic -> topic.topicId().equals(NO_TOPIC_ID))
@@ -73,8 +83,22 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                 .distinct()
                 .filter(name ->
                         image.topic(name).isEmpty() && TopicNames.check(name).isEmpty())
+                .toList();
+    }
+
+    private CompletableFuture<List<TopicOutcome>> create(List<String> names) {
+        List<NewTopic> ordinary = names.stream()
+                .filter(name -> !name.equals(OffsetsTopic.NAME))
                 .map(name -> NewTopic.of(name, NewTopic.DEFAULT, NewTopic.DEFAULT))
                 .toList();
+        CompletableFuture<List<TopicOutcome>> created = control.createTopics(ordinary, false, CREATION_WAIT);
+        if (!names.contains(OffsetsTopic.NAME)) {
+            return created;
+        }
+        return created.thenCombine(
+                offsetsTopic.create(),
+                (others, internal) ->
+                        Stream.concat(others.stream(), Stream.of(internal)).toList());
     }
 
     private static Map<String, ErrorCode> errorsIfStillMissing(List<TopicOutcome> outcomes) {
@@ -172,6 +196,8 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                             .filter(node -> !image.isLive(node))
                             .toList()));
         }
-        return new MetadataResponseTopic(ErrorCode.NONE.code(), topic.name(), topic.id(), false, described, operations);
+        boolean internal = topic.name().equals(OffsetsTopic.NAME);
+        return new MetadataResponseTopic(
+                ErrorCode.NONE.code(), topic.name(), topic.id(), internal, described, operations);
     }
 }

@@ -8,6 +8,7 @@ import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.CommitOutcome;
 import io.tideline.log.replication.Leader;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -19,6 +20,7 @@ import io.tideline.protocol.record.BatchRules;
 import io.tideline.protocol.record.BatchValidator;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of a Produce request. It is checked on the connection's loop, then moves to the partitions'. */
@@ -59,7 +61,10 @@ final class PartitionWrite {
     }
 
     void validate(BatchValidator validator, boolean zstdAllowed) {
-        if (topic == null || index < 0 || index >= topic.partitions().size()) {
+        Optional<Refusal> internal = OffsetsTopic.checkWrite(topicName);
+        if (internal.isPresent()) {
+            refusal = internal.get();
+        } else if (topic == null || index < 0 || index >= topic.partitions().size()) {
             refusal = NO_SUCH_PARTITION;
         } else {
             BatchRules rules = new BatchRules(

@@ -33,6 +33,7 @@ final class CallCodec {
         CreateCall.Builder call = CreateCall.newBuilder()
                 .setRequestId(Ids.encode(request.id()))
                 .setValidateOnly(request.validateOnly())
+                .setInternal(request.internal())
                 .setDefaultPartitions(request.defaults().partitions());
         request.defaults().replicas().ifPresent(call::setDefaultReplicas);
         request.defaults().minInSyncReplicas().ifPresent(call::setDefaultMinIsr);
@@ -84,7 +85,8 @@ final class CallCodec {
                 call.getDefaultMinIsr() > 0 ? OptionalInt.of(call.getDefaultMinIsr()) : OptionalInt.empty());
         List<NewTopic> topics =
                 call.getTopicsList().stream().map(CallCodec::decodeTopic).toList();
-        return new CreateRequest(Ids.decode(call.getRequestId()), topics, defaults, call.getValidateOnly());
+        return new CreateRequest(
+                Ids.decode(call.getRequestId()), topics, defaults, call.getValidateOnly(), call.getInternal());
     }
 
     static DeleteRequest decode(DeleteCall call) {

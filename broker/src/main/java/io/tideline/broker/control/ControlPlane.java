@@ -19,6 +19,8 @@ import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -26,6 +28,7 @@ import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -115,6 +118,24 @@ public final class ControlPlane implements AutoCloseable {
         return roles.link()
                 .admin()
                 .create(new CreateRequest(UUID.randomUUID(), topics, config.topicDefaults(), validateOnly), timeout);
+    }
+
+    /**
+     * Like {@link #createTopics}, for the {@link OffsetsTopic}. If that exists, the outcome is a {@code
+     * TOPIC_ALREADY_EXISTS}.
+     *
+     * @param replicas empty for three, or as many as a smaller cluster has nodes, whatever other topics get
+     */
+    public CompletableFuture<TopicOutcome> createOffsetsTopic(int partitions, OptionalInt replicas, Duration timeout) {
+        TopicDefaults defaults =
+                new TopicDefaults(partitions, replicas, config.topicDefaults().minInSyncReplicas());
+        CreateRequest request = new CreateRequest(
+                UUID.randomUUID(),
+                List.of(OffsetsTopic.definition()),
+                defaults,
+                /* validateOnly= */ false,
+                /* internal= */ true);
+        return roles.link().admin().create(request, timeout).thenApply(outcomes -> outcomes.get(0));
     }
 
     /** Like {@link #createTopics}. The outcomes are those of the names, then those of the ids. */

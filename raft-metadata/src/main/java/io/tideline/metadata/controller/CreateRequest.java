@@ -9,5 +9,12 @@ import java.util.UUID;
  * A call to create topics.
  *
  * @param id stays the same when the call is sent again
+ * @param internal whether a node asks for its own sake, and so may use a name that clients may not
  */
-public record CreateRequest(UUID id, List<NewTopic> topics, TopicDefaults defaults, boolean validateOnly) {}
+public record CreateRequest(
+        UUID id, List<NewTopic> topics, TopicDefaults defaults, boolean validateOnly, boolean internal) {
+    /** A client's call. */
+    public CreateRequest(UUID id, List<NewTopic> topics, TopicDefaults defaults, boolean validateOnly) {
+        this(id, topics, defaults, validateOnly, false);
+    }
+}

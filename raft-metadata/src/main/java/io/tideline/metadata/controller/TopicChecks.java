@@ -2,6 +2,7 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.ErrorCode;
@@ -15,8 +16,10 @@ import java.util.Set;
 final class TopicChecks {
     private TopicChecks() {}
 
-    static Optional<Refusal> name(ClusterImage image, String name) {
-        return TopicNames.check(name).or(() -> image.topicCollidingWith(name).map(other -> taken(name, other.name())));
+    static Optional<Refusal> name(ClusterImage image, String name, boolean internal) {
+        return TopicNames.check(name)
+                .or(() -> internal ? Optional.empty() : OffsetsTopic.checkCreation(name))
+                .or(() -> image.topicCollidingWith(name).map(other -> taken(name, other.name())));
     }
 
     /** Looks at the counts alone, so that an absurd one is refused before any work is done for it. */

@@ -69,7 +69,7 @@ final class TopicCreation {
         boolean assigned = !asked.assignments().isEmpty();
         int partitions = partitionCount(asked);
         int replicas = replicaCount(asked);
-        Optional<Refusal> refusal = TopicChecks.name(image, name)
+        Optional<Refusal> refusal = TopicChecks.name(image, name, request.internal())
                 .or(() -> TopicChecks.partitions(image, name, partitions, partitionsSoFar))
                 .or(() -> assigned
                         ? TopicChecks.assignment(image, nodes, asked)

@@ -7,6 +7,7 @@ import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
 /** Decides one call to delete topics. Each topic stands or falls alone. */
@@ -73,6 +75,10 @@ final class TopicDeletion {
     }
 
     private TopicOutcome delete(Topic topic) {
+        Optional<Refusal> internal = OffsetsTopic.checkDeletion(topic.name());
+        if (internal.isPresent()) {
+            return new TopicOutcome.Refused(topic.name(), topic.id(), internal.get());
+        }
         if (nameMentions.getOrDefault(topic.name(), 0) + idMentions.getOrDefault(topic.id(), 0) > 1) {
             String message = "The request names topic '%s' more than once. Name it once.".formatted(topic.name());
             return new TopicOutcome.Refused(topic.name(), topic.id(), new Refusal(ErrorCode.INVALID_REQUEST, message));

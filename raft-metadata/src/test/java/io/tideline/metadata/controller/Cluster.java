@@ -9,6 +9,7 @@ import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Endpoint;
@@ -131,6 +132,11 @@ final class Cluster {
 
     TopicOutcome create(NewTopic topic) {
         return create(creation(topic)).get(0);
+    }
+
+    TopicOutcome createOffsetsTopic() {
+        return create(new CreateRequest(newId(), List.of(OffsetsTopic.definition()), DEFAULTS, false, true))
+                .get(0);
     }
 
     Topic create(String name, int partitions, int replicas) {

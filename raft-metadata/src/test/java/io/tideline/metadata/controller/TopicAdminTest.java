@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -174,6 +175,32 @@ class TopicAdminTest {
             assertThat(((TopicOutcome.Done) cluster.delete(request).get(0)).config())
                     .isEqualTo(TopicConfig.DEFAULTS);
         }
+    }
+
+    @Test
+    void offsetsTopicIsCreatedForANodeAndNeverForAClient() {
+        assertRefused(OffsetsTopic.definition(), ErrorCode.INVALID_TOPIC_EXCEPTION, "it is internal");
+        assertRefused(NewTopic.of("._consumer.offsets", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "the internal topic");
+
+        cluster.createOffsetsTopic();
+
+        TopicConfig config = cluster.topic(OffsetsTopic.NAME).config();
+        assertThat(config.compacted()).isTrue();
+        assertThat(config.segmentBytes()).isEqualTo(16_777_216);
+        assertThat(refusalOf(cluster.createOffsetsTopic()).error()).isEqualTo(ErrorCode.TOPIC_ALREADY_EXISTS);
+    }
+
+    @Test
+    void offsetsTopicIsDeletedNeitherByNameNorById() {
+        UUID id = cluster.createOffsetsTopic().id();
+
+        TopicOutcome byName = cluster.delete(OffsetsTopic.NAME);
+        TopicOutcome byId = cluster.delete(new DeleteRequest(cluster.newId(), List.of(), List.of(id)))
+                .get(0);
+
+        assertThat(refusalOf(byName).error()).isEqualTo(ErrorCode.INVALID_TOPIC_EXCEPTION);
+        assertThat(byId).isEqualTo(byName);
+        assertThat(cluster.image().topic(id)).isPresent();
     }
 
     private void assertRefused(NewTopic topic, ErrorCode error, String cause) {
