@@ -19,7 +19,6 @@ import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.partition.Storage;
-import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.TopicDefaults;
 import java.util.ArrayDeque;
@@ -157,7 +156,7 @@ public final class Node implements AutoCloseable {
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
         parts.push(folder);
-        Storage storage = Storage.open(folder, machine, loop, meters);
+        Storage storage = Storage.open(folder, config.cleanerThreads(), machine, loop, meters);
         // The folder stays locked under a write that hangs, lest it land on the files of a node started later.
         parts.pop();
         parts.push(() -> {
@@ -167,12 +166,8 @@ public final class Node implements AutoCloseable {
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();
-        Partitions partitions = new Partitions(
-                new ReplicaConfig(config.nodeId(), config.replicaLagTimeMax(), config.scrubInterval()),
-                loop,
-                storage.store(),
-                started,
-                meters);
+        Partitions partitions =
+                new Partitions(config.replicas(), config.topicDefaults(), loop, storage.store(), started, meters);
         parts.push(() -> {
             CompletableFuture.anyOf(partitions.stop(), failure).join();
             if (!failure.isDone()) {

@@ -19,8 +19,10 @@ import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ImageChange;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
@@ -30,6 +32,9 @@ import java.util.function.LongSupplier;
 final class NodeProcess implements Surroundings {
     /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
     private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20);
+
+    /** Far below what a user may ask for, so that a short run fills several segments. */
+    private static final Map<String, String> TOPIC_DEFAULTS = Map.of("segment.bytes", "12000");
 
     final Host host;
     final UUID incarnation;
@@ -54,12 +59,29 @@ final class NodeProcess implements Surroundings {
         this.folder = diskThread();
         // With nothing registered in it, a composite registry records nothing.
         MeterRegistry meters = new CompositeMeterRegistry();
-        StoreThreads storeThreads =
-                new StoreThreads(loop, diskThread(), List.of(diskThread(), diskThread()), host::onDiskFailure);
+        StoreThreads storeThreads = new StoreThreads(
+                loop, diskThread(), List.of(diskThread(), diskThread()), List.of(diskThread()), host::onDiskFailure);
         this.store = new LogStore(
-                host.disk, MemoryDisk.ROOT, host, STORE, storeThreads, HeapAllocator.INSTANCE, world.random, meters);
+                host.disk,
+                MemoryDisk.ROOT,
+                host,
+                STORE,
+                storeThreads,
+                HeapAllocator.INSTANCE,
+                world.random,
+                () -> Instant.ofEpochMilli(world.wallMillis()),
+                meters);
         this.replicas = new Replicas(
-                new ReplicaConfig(host.id, Duration.ofSeconds(4), Duration.ofSeconds(3)), store, this, meters);
+                new ReplicaConfig(
+                        host.id,
+                        Duration.ofSeconds(4),
+                        Duration.ofSeconds(3),
+                        Duration.ofMillis(500),
+                        Duration.ofSeconds(1),
+                        1 << 20),
+                store,
+                this,
+                meters);
         this.link = new ControllerClient(world, this);
         loop.execute(replicas::start);
         every(Replicas.TICK_MILLIS, loop, () -> {
@@ -81,7 +103,7 @@ final class NodeProcess implements Surroundings {
     void apply(ImageChange change, OptionalLong ownEpoch) {
         loop.execute(() -> {
             if (!stopping) {
-                Translation.apply(change, host.id, ownEpoch, replicas);
+                Translation.apply(change, host.id, ownEpoch, TOPIC_DEFAULTS, replicas);
             }
         });
     }

@@ -8,7 +8,6 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.liveness.FailureDetector;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataEntry;
-import io.tideline.metadata.records.MetadataRecord;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,12 +91,7 @@ final class Office implements MetadataLog, FailureDetector.Actions {
 
     @Override
     public void append(MetadataEntry entry, Consumer<Boolean> whenKnown) {
-        // Far below what a user may ask for, so that a short run fills several segments.
-        MetadataEntry.Builder small = entry.toBuilder();
-        small.getRecordsBuilderList().stream()
-                .filter(MetadataRecord.Builder::hasTopic)
-                .forEach(record -> record.getTopicBuilder().getConfigBuilder().putOverrides("segment.bytes", "12000"));
-        world.raft.offer(this, small.build(), whenKnown);
+        world.raft.offer(this, entry, whenKnown);
     }
 
     @Override

@@ -41,6 +41,10 @@ final class World {
         }
     }
 
+    long wallMillis() {
+        return 1_000_000_000 + clock.nowMillis();
+    }
+
     Host host(int id) {
         return hosts.get(id - 1);
     }

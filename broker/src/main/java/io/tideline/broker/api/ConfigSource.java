@@ -18,7 +18,7 @@ enum ConfigSource {
         if (setting.setOnTopic()) {
             return TOPIC;
         }
-        return setting.value().equals(setting.defaultValue()) ? DEFAULT : NODE_FILE;
+        return setting.setOnNode() ? NODE_FILE : DEFAULT;
     }
 
     byte code() {

@@ -24,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Passes new topics to the controller, which checks them, and answers once every live node can serve them. */
 final class CreateTopicsHandler implements ApiHandler<CreateTopicsRequest, CreateTopicsResponse> {
     private final ControlPlane control;
+    private final Map<String, String> nodeDefaults;
 
-    CreateTopicsHandler(ControlPlane control) {
+    CreateTopicsHandler(ControlPlane control, Map<String, String> nodeDefaults) {
         this.control = control;
+        this.nodeDefaults = nodeDefaults;
     }
 
     @Override
@@ -63,7 +65,7 @@ final class CreateTopicsHandler implements ApiHandler<CreateTopicsRequest, Creat
         return new NewTopic(topic.name(), topic.numPartitions(), topic.replicationFactor(), assignments, configs);
     }
 
-    private static CreatableTopicResult toResult(TopicOutcome outcome) {
+    private CreatableTopicResult toResult(TopicOutcome outcome) {
         CreatableTopicResult.Builder result = CreatableTopicResult.builder()
                 .name(Objects.requireNonNull(outcome.name()))
                 .topicId(Objects.requireNonNullElse(outcome.id(), NO_TOPIC_ID))
@@ -74,7 +76,7 @@ final class CreateTopicsHandler implements ApiHandler<CreateTopicsRequest, Creat
         } else if (outcome instanceof TopicOutcome.Done done) {
             result.numPartitions(done.partitions())
                     .replicationFactor((short) done.replicas())
-                    .configs(done.config().describe(done.replicas()).stream()
+                    .configs(done.config().describe(done.replicas(), nodeDefaults).stream()
                             .map(setting -> new CreatableTopicConfigs(
                                     setting.name(),
                                     setting.value(),

@@ -67,7 +67,7 @@ final class DescribeConfigsHandler implements ApiHandler<DescribeConfigsRequest,
         return show(
                 request,
                 resource,
-                topic.config().describe(topic.summary().replicas()).stream()
+                topic.config().describe(topic.summary().replicas(), config.topicDefaults()).stream()
                         .map(setting -> new Shown(
                                 setting.name(),
                                 setting.value(),

@@ -114,39 +114,41 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         }
 
         private void passFrom(int first) {
-            for (int i = first; i < reads.size(); i++) {
+            for (int i = first; i < reads.size(); ) {
                 PartitionRead read = reads.get(i);
                 read.recheck(partitions);
-                if (read.hasUnread() && (bytes < maxBytes || bytes == 0)) {
-                    ReplicaLog log = Objects.requireNonNull(read.leader()).log();
-                    ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
-                    if (!log.isInMemory(range.offset())) {
-                        readDisk(log, range, i);
-                        return;
-                    }
-                    add(read, log.readMemory(range));
+                if (!read.hasUnread() || (bytes >= maxBytes && bytes > 0)) {
+                    i++;
+                    continue;
                 }
+                ReplicaLog log = Objects.requireNonNull(read.leader()).log();
+                ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
+                if (!log.isInMemory(range.offset())) {
+                    readDisk(log, range, i);
+                    return;
+                }
+                i = add(i, log.readMemory(range));
             }
             endPass();
         }
 
         private void readDisk(ReplicaLog log, ReadRange range, int position) {
             PartitionRead read = reads.get(position);
-            log.readDisk(
-                    range,
-                    records -> {
-                        add(read, records);
-                        passFrom(position + 1);
-                    },
-                    failure -> {
-                        read.fail(readFailures.report(log.name(), failure));
-                        passFrom(position + 1);
-                    });
+            log.readDisk(range, records -> passFrom(add(position, records)), failure -> {
+                read.fail(readFailures.report(log.name(), failure));
+                passFrom(position + 1);
+            });
         }
 
-        private void add(PartitionRead read, Records records) {
+        /** Returns the position at which the pass goes on. */
+        private int add(int position, Records records) {
+            PartitionRead read = reads.get(position);
+            if (read.skips(records)) {
+                return position;
+            }
             bytes += records.bytes().readableBytes();
             read.add(records);
+            return position + 1;
         }
 
         private void endPass() {

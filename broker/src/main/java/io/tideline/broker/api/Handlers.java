@@ -31,7 +31,8 @@ public final class Handlers {
                 .serve(
                         Apis.METADATA,
                         new MetadataHandler(partitions, cluster, control, offsetsTopic, config.autoCreateTopics()))
-                .serve(Apis.CREATE_TOPICS, new CreateTopicsHandler(control))
+                .serve(Apis.CREATE_TOPICS, new CreateTopicsHandler(control, config.topicDefaults()))
+                .serve(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions))
                 .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
                 .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))
                 .serve(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(partitions::image, config));

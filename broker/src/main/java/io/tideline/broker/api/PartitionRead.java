@@ -15,6 +15,7 @@ import io.tideline.protocol.message.FetchRequest.FetchPartition;
 import io.tideline.protocol.message.FetchResponse.EpochEndOffset;
 import io.tideline.protocol.message.FetchResponse.LeaderIdAndEpoch;
 import io.tideline.protocol.message.FetchResponse.PartitionData;
+import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -56,7 +57,7 @@ final class PartitionRead {
         }
     }
 
-    /** Notices a leadership that has ended since {@link #locate}. */
+    /** Notices a leadership that has ended since {@link #locate}, or a start that has passed the reader. */
     void recheck(Partitions partitions) {
         if (leader != null && leader.hasEnded() && error == ErrorCode.NONE) {
             error = ErrorCode.NOT_LEADER_OR_FOLLOWER;
@@ -64,6 +65,10 @@ final class PartitionRead {
                     instanceof Lookup.NotLed notLed) {
                 redirect = notLed.redirect();
             }
+        } else if (leader != null
+                && !isSettled()
+                && nextOffset < leader.log().state().startOffset()) {
+            error = ErrorCode.OFFSET_OUT_OF_RANGE;
         }
     }
 
@@ -98,6 +103,24 @@ final class PartitionRead {
                 Objects.requireNonNull(leader).log().state().highWatermark(),
                 (int) Math.max(0, room),
                 responseIsEmpty);
+    }
+
+    /**
+     * Drops batches in which compaction has left no record, and says so, unless they are the last. Some clients never get
+     * past an answer that has nothing else, yet all need the last batch to see that they have reached the end.
+     */
+    boolean skips(Records records) {
+        ByteBuf bytes = records.bytes();
+        boolean hollow = bytes.isReadable()
+                && RecordBatch.at(bytes, bytes.readerIndex()).recordCount() == 0
+                && records.endOffset()
+                        < Objects.requireNonNull(leader).log().state().highWatermark()
+                && RecordBatch.split(bytes).stream().allMatch(batch -> batch.recordCount() == 0);
+        if (hollow) {
+            bytes.release();
+            nextOffset = records.endOffset();
+        }
+        return hollow;
     }
 
     void add(Records records) {

@@ -1,6 +1,7 @@
 package io.tideline.broker.config;
 
 import io.tideline.broker.StartupException;
+import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,10 +12,17 @@ import java.util.OptionalInt;
 /** One node's settings, all checked by the time an instance exists. Immutable. {@link Settings} defines them. */
 public final class NodeConfig {
     private final SettingValues values;
+    private final Map<String, String> topicDefaults;
 
     private NodeConfig(SettingValues values) {
         AddressRules.check(values);
+        if (values.get(Settings.GROUP_MIN_SESSION).compareTo(values.get(Settings.GROUP_MAX_SESSION)) > 0) {
+            throw values.refuse(
+                    Settings.GROUP_MIN_SESSION,
+                    "it is above 'group.max.session.timeout.ms', so lower it or raise that");
+        }
         this.values = values;
+        this.topicDefaults = TopicDefaultsOfNode.of(values);
     }
 
     /**
@@ -104,12 +112,23 @@ public final class NodeConfig {
         return values.get(Settings.CONNECTIONS_MAX_IDLE);
     }
 
-    public Duration replicaLagTimeMax() {
-        return values.get(Settings.REPLICA_LAG_TIME_MAX);
+    public ReplicaConfig replicas() {
+        return new ReplicaConfig(
+                nodeId(),
+                values.get(Settings.REPLICA_LAG_TIME_MAX),
+                values.get(Settings.SCRUB_INTERVAL),
+                values.get(Settings.RETENTION_CHECK_INTERVAL),
+                values.get(Settings.CLEANER_BACKOFF),
+                values.get(Settings.CLEANER_BUFFER_BYTES));
     }
 
-    public Duration scrubInterval() {
-        return values.get(Settings.SCRUB_INTERVAL);
+    public int cleanerThreads() {
+        return values.get(Settings.CLEANER_THREADS);
+    }
+
+    /** What applies here to topics that do not say otherwise, by the names of a topic's settings. */
+    public Map<String, String> topicDefaults() {
+        return topicDefaults;
     }
 
     public int socketRequestMaxBytes() {

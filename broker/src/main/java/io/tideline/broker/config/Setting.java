@@ -21,7 +21,7 @@ record Setting<T>(String name, Syntax<T> syntax, Default fallback, String doc) {
             return new Default(doc, text);
         }
 
-        static Default leftToController(String doc) {
+        static Default unset(String doc) {
             return new Default(doc, values -> null);
         }
     }

@@ -2,8 +2,9 @@ package io.tideline.broker.config;
 
 import static io.tideline.broker.config.Setting.Default.derived;
 import static io.tideline.broker.config.Setting.Default.fixed;
-import static io.tideline.broker.config.Setting.Default.leftToController;
+import static io.tideline.broker.config.Setting.Default.unset;
 
+import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,13 +81,13 @@ final class Settings {
     static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = define(
             "default.replication.factor",
             Syntax.integer(1, Short.MAX_VALUE),
-            leftToController("3, or the number of nodes if that is smaller"),
+            unset("3, or the number of nodes if that is smaller"),
             "Replicas of a topic that is created without a count.");
 
     static final Setting<Integer> MIN_INSYNC_REPLICAS = define(
             "min.insync.replicas",
             Syntax.integer(1, Short.MAX_VALUE),
-            leftToController("1 for one or two replicas, else a majority"),
+            unset("1 for one or two replicas, else a majority"),
             "In-sync replicas that a partition needs to accept acks=all, unless its topic says otherwise.");
 
     static final Setting<Boolean> AUTO_CREATE_TOPICS = define(
@@ -112,6 +113,138 @@ final class Settings {
             Syntax.MILLISECONDS,
             fixed(3_600_000),
             "The rest between two passes of the scrub, which verifies segments at up to 4 MiB a second.");
+
+    static final Setting<Integer> RETENTION_HOURS = define(
+            "log.retention.hours",
+            Syntax.integer(-1, Integer.MAX_VALUE),
+            fixed(168),
+            "The retention.ms of topics that set none, in hours; -1 for ever.");
+
+    static final Setting<Integer> RETENTION_MINUTES = define(
+            "log.retention.minutes",
+            Syntax.integer(-1, Integer.MAX_VALUE),
+            unset("not set"),
+            "The same in minutes. It outweighs the hours.");
+
+    static final Setting<Long> RETENTION_MS = define(
+            "log.retention.ms", Syntax.longFrom(-1), unset("not set"), "The same in milliseconds. It outweighs both.");
+
+    static final Setting<Long> RETENTION_BYTES = define(
+            "log.retention.bytes",
+            Syntax.longFrom(-1),
+            fixed(-1),
+            "The retention.bytes of topics that set none, for each partition; -1 for no limit.");
+
+    static final Setting<Duration> RETENTION_CHECK_INTERVAL = define(
+            "log.retention.check.interval.ms",
+            Syntax.MILLISECONDS,
+            fixed(1_000),
+            "The time between two looks for segments to delete.");
+
+    static final Setting<Integer> SEGMENT_BYTES = define(
+            "log.segment.bytes",
+            Syntax.integer(1 << 20, Integer.MAX_VALUE),
+            fixed(1 << 30),
+            "The segment.bytes of topics that set none.");
+
+    static final Setting<Integer> ROLL_HOURS = define(
+            "log.roll.hours",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(168),
+            "The segment.ms of topics that set none, in hours.");
+
+    static final Setting<Long> ROLL_MS = define(
+            "log.roll.ms", Syntax.longFrom(1), unset("not set"), "The same in milliseconds. It outweighs the hours.");
+
+    static final Setting<Integer> CLEANER_THREADS = define(
+            "log.cleaner.threads", Syntax.integer(1, 64), fixed(1), "How many partitions the node compacts at a time.");
+
+    static final Setting<Integer> CLEANER_BUFFER_BYTES = define(
+            "log.cleaner.dedupe.buffer.size",
+            Syntax.integer(1 << 20, Integer.MAX_VALUE),
+            fixed(64 << 20),
+            "The most heap that all cleaners together use for keys. Less means more passes.");
+
+    static final Setting<Duration> CLEANER_BACKOFF = define(
+            "log.cleaner.backoff.ms",
+            Syntax.MILLISECONDS,
+            fixed(5_000),
+            "The time between two looks for partitions to compact.");
+
+    static final Setting<Long> CLEANER_DELETE_RETENTION = define(
+            "log.cleaner.delete.retention.ms",
+            Syntax.longFrom(0),
+            fixed(86_400_000),
+            "The delete.retention.ms of topics that set none.");
+
+    static final Setting<Long> CLEANER_MIN_LAG = define(
+            "log.cleaner.min.compaction.lag.ms",
+            Syntax.longFrom(0),
+            fixed(0),
+            "The min.compaction.lag.ms of topics that set none.");
+
+    static final Setting<Long> CLEANER_MAX_LAG = define(
+            "log.cleaner.max.compaction.lag.ms",
+            Syntax.longFrom(1),
+            fixed(Long.MAX_VALUE),
+            "The max.compaction.lag.ms of topics that set none.");
+
+    static final Setting<Double> CLEANER_MIN_RATIO = define(
+            "log.cleaner.min.cleanable.ratio",
+            Syntax.RATIO,
+            fixed(0.5),
+            "The min.cleanable.dirty.ratio of topics that set none.");
+
+    static final Setting<Duration> GROUP_MIN_SESSION = define(
+            "group.min.session.timeout.ms",
+            Syntax.MILLISECONDS,
+            fixed(6_000),
+            "The shortest session timeout that a group's member may ask for.");
+
+    static final Setting<Duration> GROUP_MAX_SESSION = define(
+            "group.max.session.timeout.ms",
+            Syntax.MILLISECONDS,
+            fixed(1_800_000),
+            "The longest session timeout that a group's member may ask for.");
+
+    static final Setting<Integer> GROUP_INITIAL_DELAY = define(
+            "group.initial.rebalance.delay.ms",
+            Syntax.integer(0, Integer.MAX_VALUE),
+            fixed(250),
+            "How long an empty group's first member waits for others.");
+
+    static final Setting<Integer> GROUP_MAX_SIZE = define(
+            "group.max.size", Syntax.integer(1, Integer.MAX_VALUE), fixed(10_000), "The most members of one group.");
+
+    static final Setting<Integer> OFFSETS_PARTITIONS = define(
+            "offsets.topic.num.partitions",
+            Syntax.integer(1, TopicLimits.MAX_NEW_PARTITIONS),
+            fixed(50),
+            "Partitions of __consumer_offsets, if this node is the one to create it.");
+
+    static final Setting<Integer> OFFSETS_REPLICAS = define(
+            "offsets.topic.replication.factor",
+            Syntax.integer(1, TopicLimits.MAX_REPLICAS),
+            unset("3, or the number of nodes if that is smaller"),
+            "Replicas of __consumer_offsets, if this node is the one to create it.");
+
+    static final Setting<Integer> OFFSETS_RETENTION = define(
+            "offsets.retention.minutes",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(10_080),
+            "How long an idle group keeps an offset even though the records there are deleted.");
+
+    static final Setting<Duration> OFFSETS_CHECK_INTERVAL = define(
+            "offsets.retention.check.interval.ms",
+            Syntax.MILLISECONDS,
+            fixed(600_000),
+            "The time between two looks for offsets and groups to expire.");
+
+    static final Setting<Integer> OFFSET_METADATA_MAX = define(
+            "offset.metadata.max.bytes",
+            Syntax.integer(0, Short.MAX_VALUE),
+            fixed(4_096),
+            "The most characters of metadata that a committed offset may carry.");
 
     static final Setting<Integer> SOCKET_REQUEST_MAX_BYTES = define(
             "socket.request.max.bytes",

@@ -1,6 +1,7 @@
 package io.tideline.broker.config;
 
 import io.tideline.protocol.Endpoint;
+import java.math.BigInteger;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,23 +14,35 @@ record Syntax<T>(SettingType type, Function<Assignment, T> parser) {
     static final Syntax<Boolean> BOOLEAN = new Syntax<>(SettingType.BOOLEAN, Syntax::bool);
     static final Syntax<Duration> MILLISECONDS =
             new Syntax<>(SettingType.LONG, given -> Duration.ofMillis(wholeNumber(given, 1, Integer.MAX_VALUE)));
+    static final Syntax<Double> RATIO = new Syntax<>(SettingType.DOUBLE, Syntax::ratio);
     static final Syntax<Path> FOLDER = new Syntax<>(SettingType.STRING, Syntax::folder);
     static final Syntax<Endpoint> ADDRESS = new Syntax<>(SettingType.STRING, Addresses::address);
     static final Syntax<Endpoint> LISTENER = new Syntax<>(SettingType.STRING, Addresses::listener);
     static final Syntax<Map<Integer, Endpoint>> VOTERS = new Syntax<>(SettingType.LIST, Addresses::voters);
 
     static Syntax<Integer> integer(int min, int max) {
-        return new Syntax<>(SettingType.INT, given -> wholeNumber(given, min, max));
+        return new Syntax<>(SettingType.INT, given -> (int) wholeNumber(given, min, max));
     }
 
-    private static int wholeNumber(Assignment given, int min, int max) {
-        if (given.text().matches("[0-9]{1,18}")) {
-            long number = Long.parseLong(given.text());
-            if (number >= min && number <= max) {
-                return (int) number;
+    static Syntax<Long> longFrom(long min) {
+        return new Syntax<>(SettingType.LONG, given -> wholeNumber(given, min, Long.MAX_VALUE));
+    }
+
+    private static long wholeNumber(Assignment given, long min, long max) {
+        if (given.text().matches("-?[0-9]{1,19}")) {
+            BigInteger number = new BigInteger(given.text());
+            if (number.bitLength() < Long.SIZE && number.longValue() >= min && number.longValue() <= max) {
+                return number.longValue();
             }
         }
         throw given.refuse("write a whole number from " + min + " to " + max + ", in digits alone");
+    }
+
+    private static double ratio(Assignment given) {
+        if (!given.text().matches("0|0?\\.[0-9]+|1(\\.0+)?")) {
+            throw given.refuse("write a number from 0 to 1 with a decimal point, such as 0.5");
+        }
+        return Double.parseDouble(given.text());
     }
 
     private static boolean bool(Assignment given) {

@@ -41,6 +41,7 @@ public final class Partitions implements ImageListener {
     public static final int ANY_EPOCH = -1;
 
     private final int nodeId;
+    private final Map<String, String> topicDefaults;
     private final GuardedLoop loop;
     private final LogStore store;
     private final Replicas replicas;
@@ -59,11 +60,13 @@ public final class Partitions implements ImageListener {
     /** {@code control} is a future because the control plane cannot start before it has this to report to. */
     public Partitions(
             ReplicaConfig config,
+            Map<String, String> topicDefaults,
             GuardedLoop loop,
             LogStore store,
             CompletableFuture<ControlPlane> control,
             MeterRegistry meters) {
         this.nodeId = config.nodeId();
+        this.topicDefaults = topicDefaults;
         this.loop = loop;
         this.store = store;
         this.control = control;
@@ -140,7 +143,7 @@ public final class Partitions implements ImageListener {
         loop.execute(() -> {
             if (!stopped) {
                 newest = change.image();
-                Translation.apply(change, nodeId, myNodeEpoch, replicas);
+                Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas);
                 image = change.image();
                 successors
                         .values()

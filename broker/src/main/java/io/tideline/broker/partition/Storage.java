@@ -15,11 +15,14 @@ import io.tideline.log.store.StoreThreads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The node's {@link LogStore} on the real disk, with the threads that wait for that disk. */
 public final class Storage implements AutoCloseable {
@@ -34,16 +37,17 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Recovers the logs in a data folder. Blocks. */
-    public static Storage open(DataFolder dataFolder, Machine machine, GuardedLoop loop, MeterRegistry meters) {
+    public static Storage open(
+            DataFolder dataFolder, int cleanerCount, Machine machine, GuardedLoop loop, MeterRegistry meters) {
         Path folder = dataFolder.path();
         int laneCount = Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
         List<ExecutorService> threads = new ArrayList<>();
-        threads.add(newThread("tideline-journal"));
-        for (int i = 0; i < laneCount; i++) {
-            threads.add(newThread("tideline-segments"));
-        }
-        StoreThreads storeThreads =
-                new StoreThreads(loop, threads.get(0), List.copyOf(threads.subList(1, threads.size())), loop::fail);
+        StoreThreads storeThreads = new StoreThreads(
+                loop,
+                start("tideline-journal", 1, threads).get(0),
+                start("tideline-segments", laneCount, threads),
+                start("tideline-cleaner", cleanerCount, threads),
+                loop::fail);
         try {
             return new Storage(
                     threads,
@@ -55,6 +59,7 @@ public final class Storage implements AutoCloseable {
                             storeThreads,
                             Transport.ALLOCATOR,
                             new SecureRandom(),
+                            InstantSource.system(),
                             meters));
         } catch (IOException failure) {
             throw new StartupException(
@@ -79,9 +84,14 @@ public final class Storage implements AutoCloseable {
         store.close();
     }
 
-    /** Its queue needs no bound of its own: the tail bounds the writes in it, and connections the reads. */
-    private static ExecutorService newThread(String name) {
-        return Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true));
+    /** Their queues need no bound of their own: the tail bounds the writes in them, and connections the reads. */
+    private static List<Executor> start(String name, int count, List<ExecutorService> all) {
+        List<ExecutorService> started = Stream.generate(
+                        () -> Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true)))
+                .limit(count)
+                .toList();
+        all.addAll(started);
+        return List.copyOf(started);
     }
 
     private record FolderHistory(DataFolder folder) implements LastRun {

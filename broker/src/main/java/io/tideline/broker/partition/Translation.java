@@ -1,5 +1,8 @@
 package io.tideline.broker.partition;
 
+import io.tideline.log.cleaning.CompactionRules;
+import io.tideline.log.cleaning.LogPolicy;
+import io.tideline.log.cleaning.Retention;
 import io.tideline.log.replication.Assignment;
 import io.tideline.log.replication.ClusterView;
 import io.tideline.log.replication.IsrChange;
@@ -8,6 +11,7 @@ import io.tideline.log.replication.Replicas;
 import io.tideline.log.replication.Report;
 import io.tideline.log.store.LastRun;
 import io.tideline.log.store.ReplicaName;
+import io.tideline.log.store.SegmentLimits;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.controller.ReplicaReport;
@@ -17,6 +21,7 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.TopicCleaning;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,20 +31,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 
 /** Translates between the terms of the cluster's metadata and those of one node's replicas. */
 public final class Translation {
     private Translation() {}
 
-    public static void apply(ImageChange change, int nodeId, OptionalLong ownEpoch, Replicas replicas) {
+    public static void apply(
+            ImageChange change,
+            int nodeId,
+            OptionalLong ownEpoch,
+            Map<String, String> topicDefaults,
+            Replicas replicas) {
         ClusterImage image = change.image();
+        Map<UUID, LogPolicy> policies = new HashMap<>();
         List<Assignment> changed = new ArrayList<>();
         List<PartitionId> removed = new ArrayList<>();
         for (PartitionId id : change.whole() ? everyPartition(image, replicas) : change.partitions()) {
             Optional<Partition> held =
                     image.partition(id).filter(partition -> partition.replicas().contains(nodeId));
             if (held.isPresent()) {
-                changed.add(assignment(image.topic(id.topicId()).orElseThrow(), id, held.get()));
+                Topic topic = image.topic(id.topicId()).orElseThrow();
+                LogPolicy policy = policies.computeIfAbsent(
+                        topic.id(), unused -> policyOf(topic.config().cleaning(topicDefaults)));
+                changed.add(assignment(topic, id, held.get(), policy));
             } else {
                 removed.add(id);
             }
@@ -80,7 +95,7 @@ public final class Translation {
         return all;
     }
 
-    private static Assignment assignment(Topic topic, PartitionId id, Partition partition) {
+    private static Assignment assignment(Topic topic, PartitionId id, Partition partition, LogPolicy policy) {
         Standing standing = partition.standing();
         return new Assignment(
                 new ReplicaName(topic.name(), id),
@@ -92,7 +107,19 @@ public final class Translation {
                 partition.leaderNodeEpoch(),
                 partition.version(),
                 topic.config().minInSyncReplicas(partition.replicas().size()),
-                topic.config().segmentBytes());
+                policy);
+    }
+
+    private static LogPolicy policyOf(TopicCleaning topic) {
+        Retention retention = new Retention(
+                topic.retentionMillis() < 0 ? Long.MAX_VALUE : topic.retentionMillis(),
+                topic.retentionBytes() < 0 ? Long.MAX_VALUE : topic.retentionBytes());
+        CompactionRules compaction = new CompactionRules(
+                topic.tombstoneMillis(), topic.minLagMillis(), topic.maxLagMillis(), topic.minDirtyRatio());
+        return LogPolicy.of(
+                new SegmentLimits(topic.segmentBytes(), topic.segmentMillis()),
+                topic.deletes() ? Optional.of(retention) : Optional.empty(),
+                topic.compacts() ? Optional.of(compaction) : Optional.empty());
     }
 
     private static ClusterView viewOf(ClusterImage image, int nodeId, OptionalLong ownEpoch) {

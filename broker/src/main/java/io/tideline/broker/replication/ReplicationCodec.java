@@ -1,10 +1,14 @@
 package io.tideline.broker.replication;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.tideline.log.format.Stored;
 import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
+import io.tideline.log.replication.Trimmed;
+import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.MalformedException;
@@ -16,7 +20,7 @@ import java.util.UUID;
  * follow their header as they are, and are neither copied nor parsed here.
  */
 final class ReplicationCodec {
-    private static final int MAX_HEADER_BYTES = 64;
+    private static final int MAX_HEADER_BYTES = 128;
 
     /** A batch fits in a client's request, and no node takes a larger request than 100 MiB. */
     static final int MAX_FRAME_BYTES = (100 << 20) + MAX_HEADER_BYTES;
@@ -31,6 +35,10 @@ final class ReplicationCodec {
     private static final byte SUPERSEDED = 8;
     private static final byte WANTED = 9;
     private static final byte COPY = 10;
+    private static final byte TRIMMED = 11;
+    private static final byte REBUILD = 12;
+    private static final byte START_WANTED = 13;
+    private static final byte START = 14;
 
     private ReplicationCodec() {}
 
@@ -44,6 +52,11 @@ final class ReplicationCodec {
                     .writeLong(subscribe.metadataVersion())
                     .writeLong(subscribe.endOffset())
                     .writeInt(subscribe.lastEpoch());
+            write(out, subscribe.bounds());
+        } else if (message instanceof Trimmed trimmed) {
+            write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
+        } else if (message instanceof ToLeader.StartWanted question) {
+            address(out, START_WANTED, question.partition());
         } else if (message instanceof ToLeader.Durable durable) {
             address(out, DURABLE, durable.partition(), durable.leaderEpoch()).writeLong(durable.offset());
         } else if (message instanceof ToLeader.Grant grant) {
@@ -64,12 +77,18 @@ final class ReplicationCodec {
         if (message instanceof ToFollower.Batches batches) {
             address(out, BATCHES, batches.partition(), batches.leaderEpoch()).writeLong(batches.highWatermark());
             return List.of(endFrame(out, batches.bytes().readableBytes()), batches.bytes());
+        } else if (message instanceof ToFollower.Diverged diverged) {
+            address(out, DIVERGED, diverged.partition(), diverged.leaderEpoch())
+                    .writeInt(diverged.nearest().epoch())
+                    .writeLong(diverged.nearest().endOffset());
+        } else if (message instanceof Trimmed trimmed) {
+            write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
+        } else if (message instanceof ToFollower.Rebuild rebuild) {
+            address(out, REBUILD, rebuild.partition(), rebuild.leaderEpoch())
+                    .writeBytes(rebuild.empty().toByteArray());
+        } else if (message instanceof ToFollower.Start start) {
+            address(out, START, start.partition()).writeLong(start.offset());
         }
-        ToFollower.Diverged diverged = (ToFollower.Diverged) message;
-        EpochEnd nearest = diverged.nearest();
-        address(out, DIVERGED, diverged.partition(), diverged.leaderEpoch())
-                .writeInt(nearest.epoch())
-                .writeLong(nearest.endOffset());
         return List.of(endFrame(out, 0));
     }
 
@@ -87,8 +106,11 @@ final class ReplicationCodec {
             byte type = in.readByte();
             return switch (type) {
                 case SUBSCRIBE ->
-                    new ToLeader.Subscribe(partition(in), in.readInt(), in.readLong(), offset(in), in.readInt());
+                    new ToLeader.Subscribe(
+                            partition(in), in.readInt(), in.readLong(), offset(in), in.readInt(), bounds(in));
                 case DURABLE -> new ToLeader.Durable(partition(in), in.readInt(), offset(in));
+                case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
+                case START_WANTED -> new ToLeader.StartWanted(partition(in));
                 case GRANT -> new ToLeader.Grant(in.readInt());
                 case SPACE -> new ToLeader.Space(in.readBoolean());
                 case SUPERSEDED -> new ToLeader.Superseded(partition(in), in.readInt(), in.readInt());
@@ -105,6 +127,9 @@ final class ReplicationCodec {
             byte type = in.readByte();
             return switch (type) {
                 case BATCHES -> new ToFollower.Batches(partition(in), in.readInt(), offset(in), in.slice());
+                case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
+                case REBUILD -> new ToFollower.Rebuild(partition(in), in.readInt(), storedLog(in));
+                case START -> new ToFollower.Start(partition(in), offset(in));
                 case DIVERGED ->
                     new ToFollower.Diverged(partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)));
                 default -> decodeRepair(type, in);
@@ -152,6 +177,22 @@ final class ReplicationCodec {
 
     private static PartitionId partition(ByteBuf in) {
         return new PartitionId(new UUID(in.readLong(), in.readLong()), in.readInt());
+    }
+
+    private static void write(ByteBuf out, Bounds bounds) {
+        out.writeLong(bounds.startOffset()).writeLong(bounds.cleanedOffset()).writeLong(bounds.purgeFloor());
+    }
+
+    private static Bounds bounds(ByteBuf in) {
+        return new Bounds(offset(in), offset(in), offset(in));
+    }
+
+    private static Stored.Log storedLog(ByteBuf in) {
+        try {
+            return Stored.Log.parseFrom(in.nioBuffer());
+        } catch (InvalidProtocolBufferException nonsense) {
+            throw new MalformedException("a log's state cannot be read", nonsense);
+        }
     }
 
     private static long offset(ByteBuf in) {

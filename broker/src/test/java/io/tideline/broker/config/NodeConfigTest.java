@@ -32,7 +32,7 @@ class NodeConfigTest {
         assertThat(config.minInSyncReplicas()).isEmpty();
         assertThat(config.autoCreateTopics()).isTrue();
         assertThat(config.connectionsMaxIdle()).isEqualTo(Duration.ofMinutes(10));
-        assertThat(config.replicaLagTimeMax()).isEqualTo(Duration.ofSeconds(10));
+        assertThat(config.replicas().lagLimit()).isEqualTo(Duration.ofSeconds(10));
         assertThat(config.socketRequestMaxBytes()).isEqualTo(104_857_600);
     }
 
@@ -52,7 +52,7 @@ class NodeConfigTest {
         assertThat(config.minInSyncReplicas()).hasValue(2);
         assertThat(config.autoCreateTopics()).isFalse();
         assertThat(config.connectionsMaxIdle()).isEqualTo(Duration.ofSeconds(5));
-        assertThat(config.replicaLagTimeMax()).isEqualTo(Duration.ofMillis(250));
+        assertThat(config.replicas().lagLimit()).isEqualTo(Duration.ofMillis(250));
         assertThat(config.socketRequestMaxBytes()).isEqualTo(4096);
     }
 

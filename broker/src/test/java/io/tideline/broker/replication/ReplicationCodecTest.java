@@ -10,6 +10,8 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
+import io.tideline.log.replication.Trimmed;
+import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.MalformedException;
@@ -24,7 +26,9 @@ class ReplicationCodecTest {
     @Test
     void whatAFollowerSendsArrivesAsItWasAndNeverCutShort() {
         for (ToLeader message : List.of(
-                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH),
+                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH, new Bounds(1, 2, 3)),
+                new Trimmed(PARTITION, 4, new Bounds(5, 6, 7)),
+                new ToLeader.StartWanted(PARTITION),
                 new ToLeader.Durable(PARTITION, 4, 1L << 41),
                 new ToLeader.Grant(1 << 20),
                 new ToLeader.Space(true),

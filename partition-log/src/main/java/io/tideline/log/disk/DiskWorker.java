@@ -90,6 +90,13 @@ public final class DiskWorker {
                 Runnable::run);
     }
 
+    /** For a long task that can be given up, so that it does not hold up a node that is stopping. */
+    public void checkNotHalted() throws IOException {
+        if (fuse.blown.get()) {
+            throw new IOException("the node is stopping");
+        }
+    }
+
     /** For a long task to show that it is getting on. */
     public void step() {
         progress.step();

@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.store.ReplicaName;
 import java.util.List;
 
@@ -21,4 +22,4 @@ public record Assignment(
         long leaderNodeEpoch,
         int version,
         int minInSyncReplicas,
-        int segmentBytes) {}
+        LogPolicy policy) {}

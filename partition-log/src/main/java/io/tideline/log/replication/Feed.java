@@ -61,6 +61,15 @@ public final class Feed {
             if (leader != null) {
                 leader.onFollowerDurable(this, report.offset());
             }
+        } else if (message instanceof Trimmed report) {
+            Leader leader = leaderAt(report.partition(), report.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerTrimmed(this, report.bounds());
+            }
+        } else if (message instanceof ToLeader.StartWanted question) {
+            send(new ToFollower.Start(
+                    question.partition(),
+                    replicas.durableStart(question.partition()).orElse(0L)));
         } else if (message.equals(ToLeader.Grant.BUSY)) {
             replicas.onFollowerBusy(followerNode);
         } else if (message instanceof ToLeader.Grant grant) {
@@ -149,7 +158,9 @@ public final class Feed {
     private void takeTurn(Subscription subscription) {
         ReplicaLog log = subscription.log();
         ReadRange range = new ReadRange(subscription.nextOffset(), log.state().endOffset(), TURN_BYTES, true);
-        if (range.offset() == range.endExclusive()) {
+        if (range.offset() < log.state().firstStoredOffset()) {
+            subscription.rebuild();
+        } else if (range.offset() == range.endExclusive()) {
             deliver(subscription, new Records(Unpooled.EMPTY_BUFFER, range.offset()));
         } else if (log.isInMemory(range.offset())) {
             deliver(subscription, log.readMemory(range));

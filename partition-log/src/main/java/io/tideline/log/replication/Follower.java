@@ -1,10 +1,13 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.Thinning;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -25,6 +28,7 @@ final class Follower extends Role {
     private final long metadataVersion;
     private Assignment assignment;
     private long leaderHighWatermark;
+    private Bounds leaderBounds = Bounds.NONE;
     private boolean subscribed;
     private boolean hasRefusedLeader;
 
@@ -51,7 +55,12 @@ final class Follower extends Role {
             if (attempt == mine) {
                 subscribed = true;
                 upstream.send(new ToLeader.Subscribe(
-                        partition(), assignment.leaderEpoch(), metadataVersion, state.endOffset(), state.lastEpoch()));
+                        partition(),
+                        assignment.leaderEpoch(),
+                        metadataVersion,
+                        state.endOffset(),
+                        state.lastEpoch(),
+                        log.durableBounds()));
             }
         });
     }
@@ -63,17 +72,57 @@ final class Follower extends Role {
 
     /** Throws {@link MalformedException}, having changed nothing, if the message's batches do not continue this log. */
     void receive(ToFollower.Batches message) {
-        if (subscribed && message.leaderEpoch() == assignment.leaderEpoch()) {
-            verified(message).forEach(batch -> log.append(batch, assignment.segmentBytes()));
+        if (listensTo(message.leaderEpoch())) {
+            verified(message)
+                    .forEach(batch -> log.append(batch, assignment.policy().segments()));
             leaderHighWatermark = message.highWatermark();
-            followHighWatermark();
+            followLeader();
         }
     }
 
     void receive(ToFollower.Diverged message) {
-        if (subscribed && message.leaderEpoch() == assignment.leaderEpoch()) {
+        if (listensTo(message.leaderEpoch())) {
             truncate(message.nearest());
         }
+    }
+
+    void receive(Trimmed message) {
+        if (listensTo(message.leaderEpoch())) {
+            leaderBounds = message.bounds();
+            followLeader();
+        }
+    }
+
+    void receive(ToFollower.Rebuild message) {
+        if (!listensTo(message.leaderEpoch())) {
+            return;
+        }
+        LogView empty = new LogState(message.empty());
+        if (message.empty().getSegmentsCount() > 0
+                || empty.startOffset() < 0
+                || empty.startOffset() != empty.endOffset()
+                || empty.highWatermark() != empty.endOffset()
+                || empty.lastEpoch() > assignment.leaderEpoch()) {
+            throw new MalformedException("the new start of " + log.name() + " makes no sense");
+        }
+        int mine = abandonAttempt();
+        log.whenDurable(() -> {
+            if (attempt == mine) {
+                LOG.info(
+                        "Copying {} anew from offset {}: node {} has cleaned its log past this one's end, offset {}",
+                        log.name(),
+                        empty.startOffset(),
+                        assignment.leader(),
+                        state.endOffset());
+                log.reset(message.empty());
+                subscribe();
+            }
+        });
+    }
+
+    /** How far the leader's tombstones need this replica to have been compacted. */
+    long wantedOffset() {
+        return leaderBounds.cleanedOffset();
     }
 
     /** Passes word of a later epoch on to the leader, in case the controller cannot reach it. */
@@ -96,7 +145,14 @@ final class Follower extends Role {
     void onDurable() {
         if (subscribed) {
             upstream.send(new ToLeader.Durable(partition(), assignment.leaderEpoch(), log.durableEnd()));
-            followHighWatermark();
+            followLeader();
+        }
+    }
+
+    @Override
+    void onBounds() {
+        if (subscribed) {
+            upstream.send(new Trimmed(partition(), assignment.leaderEpoch(), log.durableBounds()));
         }
     }
 
@@ -106,17 +162,27 @@ final class Follower extends Role {
         upstream.remove(this);
     }
 
+    private boolean listensTo(int leaderEpoch) {
+        return subscribed && leaderEpoch == assignment.leaderEpoch();
+    }
+
     private List<RecordBatch> verified(ToFollower.Batches message) {
         List<RecordBatch> batches = RecordBatch.split(message.bytes());
         long offset = state.endOffset();
         int epoch = state.lastEpoch();
-        for (RecordBatch batch : batches) {
+        for (int i = 0; i < batches.size(); i++) {
+            RecordBatch batch = batches.get(i);
+            // The leader has compacted away what this log ends with, and more.
+            boolean spansEnd = batch.isGap() && batch.baseOffset() < offset && offset < batch.endOffset();
             if (!batch.hasCurrentFormat()
-                    || batch.baseOffset() != offset
+                    || (batch.baseOffset() != offset && !spansEnd)
                     || batch.leaderEpoch() < epoch
                     || batch.leaderEpoch() > assignment.leaderEpoch()
                     || !batch.checksumMatches()) {
                 throw new MalformedException("the batch for offset " + offset + " of " + log.name() + " is damaged");
+            }
+            if (spansEnd) {
+                batches.set(i, Thinning.gap(offset, batch.endOffset(), batch.leaderEpoch()));
             }
             offset = batch.endOffset();
             epoch = batch.leaderEpoch();
@@ -124,11 +190,13 @@ final class Follower extends Role {
         return batches;
     }
 
-    private void followHighWatermark() {
-        long committedHere = Math.min(leaderHighWatermark, log.durableEnd());
+    private void followLeader() {
+        // A follower with a full disk is sent no batches, and so no high watermark, but must still get to delete.
+        long committedHere = Math.min(Math.max(leaderHighWatermark, leaderBounds.startOffset()), log.durableEnd());
         if (committedHere > state.highWatermark()) {
             log.advanceHighWatermark(committedHere);
         }
+        log.trim(Math.min(leaderBounds.startOffset(), state.highWatermark()), leaderBounds.purgeFloor());
     }
 
     /**

@@ -7,6 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,6 +78,16 @@ final class InSyncSet {
         return followers.containsKey(node);
     }
 
+    Set<Integer> followers() {
+        return followers.keySet();
+    }
+
+    /** Whether a commit waits for a follower. The controller may already have accepted the proposal, so that counts too. */
+    boolean isAwaited(int follower) {
+        return assignment.isr().contains(follower)
+                || (proposal != null && proposal.isr().contains(follower));
+    }
+
     void onDurable(int follower, long nodeEpoch, long offset) {
         Member member = member(follower);
         member.durableEnd = offset;
@@ -86,9 +98,7 @@ final class InSyncSet {
     long durableEverywhere(long leaderDurableEnd) {
         long lowest = leaderDurableEnd;
         for (Map.Entry<Integer, Member> follower : followers.entrySet()) {
-            // The controller may already have accepted the proposal, so its members count too.
-            if (assignment.isr().contains(follower.getKey())
-                    || (proposal != null && proposal.isr().contains(follower.getKey()))) {
+            if (isAwaited(follower.getKey())) {
                 lowest = Math.min(lowest, follower.getValue().durableEnd);
             }
         }
@@ -108,8 +118,8 @@ final class InSyncSet {
         return ableMembers() < assignment.minInSyncReplicas();
     }
 
-    /** Proposes every follower that has reached {@code offset} and is fit to join, or to be trusted again. */
-    void admitFrom(long offset) {
+    /** Proposes every follower that has reached {@code offset}, is ready otherwise, and is fit to join or to be trusted again. */
+    void admitFrom(long offset, IntPredicate isReady) {
         boolean allIn = assignment.isr().size() == assignment.replicas().size();
         if (proposal != null || (allIn && !assignment.marks().anyMustCatchUp())) {
             return;
@@ -117,6 +127,7 @@ final class InSyncSet {
         Map<Integer, Long> joiners = new LinkedHashMap<>();
         followers.forEach((id, member) -> {
             if (member.durableEnd >= offset
+                    && isReady.test(id)
                     && context.cluster().isLiveAt(id, member.nodeEpoch)
                     && mayJoin(id, member)) {
                 joiners.put(id, member.nodeEpoch);

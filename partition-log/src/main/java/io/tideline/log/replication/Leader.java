@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.state.LogView;
 import io.tideline.log.state.SequenceCheck;
@@ -23,6 +24,7 @@ public final class Leader extends Role {
     private final LogView state;
     private final long epochStartOffset;
     private final InSyncSet isr;
+    private final Trimming trimming;
 
     private final Map<Integer, Subscription> subscriptions = new LinkedHashMap<>();
     private final CommitWaiters waiters = new CommitWaiters();
@@ -37,7 +39,10 @@ public final class Leader extends Role {
         this.state = log.state();
         this.epochStartOffset = state.endOffset();
         this.isr = new InSyncSet(context, assignment);
+        this.trimming = new Trimming(
+                log, isr, bounds -> subscriptions.values().forEach(subscription -> subscription.announce(bounds)));
         this.assignment = assignment;
+        trimming.review();
         onDurable();
         isr.evict();
     }
@@ -100,7 +105,7 @@ public final class Leader extends Role {
             return new AppendResult.Refused(refused.refusal());
         }
         batch.assign(state.endOffset(), epoch());
-        log.append(batch, assignment.segmentBytes());
+        log.append(batch, assignment.policy().segments());
         // Followers write while this node does: nothing commits until every one of those syncs is done.
         subscriptions.values().forEach(Subscription::offerMore);
         return new AppendResult.Appended(batch.baseOffset(), batch.endOffset(), batch.maxTimestamp());
@@ -114,6 +119,29 @@ public final class Leader extends Role {
         return cancel;
     }
 
+    /** False where compaction alone cleans the log, and its readers count on finding every key. */
+    public boolean allowsDeletion() {
+        return assignment.policy().retention().isPresent()
+                || assignment.policy().compaction().isEmpty();
+    }
+
+    /**
+     * Deletes the records below a committed offset, and calls back once that is durable on every in-sync replica.
+     * Returns the way to stop waiting.
+     */
+    public Runnable deleteBelow(long offset, Consumer<CommitOutcome> then) {
+        trimming.moveStart(offset);
+        return trimming.awaitStart(offset, then);
+    }
+
+    /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
+    public boolean hasAllFollowers() {
+        return isr.followers().stream()
+                .filter(isr::isAwaited)
+                .map(subscriptions::get)
+                .allMatch(subscription -> subscription != null && subscription.isOpen());
+    }
+
     /** Runs the watcher whenever the high watermark moves, and when the leadership ends. */
     public void watch(Runnable watcher) {
         watchers.add(watcher);
@@ -121,6 +149,17 @@ public final class Leader extends Role {
 
     public void unwatch(Runnable watcher) {
         watchers.remove(watcher);
+    }
+
+    void expire(long nowMillis) {
+        long start = assignment
+                .policy()
+                .retention()
+                .map(retention -> retention.startOf(state, nowMillis))
+                .orElse(0L);
+        if (start > state.startOffset()) {
+            trimming.moveStart(start);
+        }
     }
 
     boolean isFollowedBy(int node) {
@@ -139,7 +178,15 @@ public final class Leader extends Role {
             return;
         }
         Subscription subscription = new Subscription(feed, log, epoch(), request.endOffset());
+        if (trimming.hasLeftBehind(request)) {
+            subscription.rebuild();
+            return;
+        }
         subscriptions.put(feed.followerNode(), subscription);
+        if (!trimming.announced().equals(Bounds.NONE)) {
+            subscription.announce(trimming.announced());
+        }
+        onFollowerTrimmed(feed, request.bounds());
         onFollowerDurable(feed, request.endOffset());
         subscription.offerMore();
     }
@@ -154,10 +201,20 @@ public final class Leader extends Role {
         }
     }
 
+    void onFollowerTrimmed(Feed feed, Bounds bounds) {
+        Subscription subscription = subscriptions.get(feed.followerNode());
+        if (subscription != null && subscription.isOver(feed)) {
+            trimming.onReport(feed.followerNode(), bounds);
+            trimming.review();
+            context.requestTick(this);
+        }
+    }
+
     void tick() {
         if (ended) {
             return;
         }
+        trimming.review();
         if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd())) {
             context.requestTick(this);
         }
@@ -186,6 +243,11 @@ public final class Leader extends Role {
     }
 
     @Override
+    void onBounds() {
+        trimming.review();
+    }
+
+    @Override
     void onDurable() {
         review();
         context.requestTick(this);
@@ -197,6 +259,7 @@ public final class Leader extends Role {
         subscriptions.values().forEach(Subscription::cancel);
         // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
         waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
+        trimming.end();
         notifyWatchers();
     }
 
@@ -219,7 +282,7 @@ public final class Leader extends Role {
 
     private void admit() {
         // An earlier leader may have committed anything below this epoch's start, and a member must hold all of it.
-        isr.admitFrom(Math.max(state.highWatermark(), epochStartOffset));
+        isr.admitFrom(Math.max(state.highWatermark(), epochStartOffset), trimming::hasFollowed);
         if (isr.hasOpenProposal()) {
             context.requestTick(this);
         }

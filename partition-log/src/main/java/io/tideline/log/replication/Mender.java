@@ -130,7 +130,7 @@ final class Mender {
         Consumer<ByteBuf> answer = bytes -> reply.accept(new Repair.Copy(partition, offset, bytes));
         ReplicaLog log = store.log(partition).orElse(null);
         if (log == null
-                || offset < log.state().startOffset()
+                || offset < log.state().firstStoredOffset()
                 || offset >= log.state().endOffset()) {
             answer.accept(Unpooled.EMPTY_BUFFER);
             return;

@@ -39,6 +39,11 @@ final class Replica {
                 role.onDurable();
             }
         });
+        log.onBounds(() -> {
+            if (role != null) {
+                role.onBounds();
+            }
+        });
     }
 
     void assign(Assignment next, int nodeId) {

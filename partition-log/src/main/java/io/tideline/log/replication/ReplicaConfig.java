@@ -7,5 +7,14 @@ import java.time.Duration;
  *
  * @param lagLimit how long a follower may go without catching up before it leaves the ISR
  * @param scrubInterval the rest between two passes over all segments
+ * @param retentionInterval the time between two looks for segments to delete
+ * @param compactionInterval the time between two looks for logs to compact
+ * @param compactionBytes the memory in which all cleaners together keep keys
  */
-public record ReplicaConfig(int nodeId, Duration lagLimit, Duration scrubInterval) {}
+public record ReplicaConfig(
+        int nodeId,
+        Duration lagLimit,
+        Duration scrubInterval,
+        Duration retentionInterval,
+        Duration compactionInterval,
+        long compactionBytes) {}

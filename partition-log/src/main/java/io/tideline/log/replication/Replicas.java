@@ -2,6 +2,7 @@ package io.tideline.log.replication;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.cleaning.Cleaners;
 import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.replication.Replica.Route;
 import io.tideline.log.replication.Replica.Term;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,7 @@ public final class Replicas {
     private final Outbox<Report> reports;
     private final Mender mender;
     private final Scrubber scrubber;
+    private final Housekeeper housekeeper;
 
     private final Map<PartitionId, Replica> replicas = new LinkedHashMap<>();
     private final Map<Route, Dialed> upstreams = new LinkedHashMap<>();
@@ -62,6 +65,11 @@ public final class Replicas {
         this.mender = new Mender(store, new MenderHost(), meters);
         this.scrubber = new Scrubber(store, config.scrubInterval().toMillis());
 
+        this.housekeeper = new Housekeeper(
+                config,
+                store,
+                replicas.values(),
+                new Cleaners(store, mender::isSuspect, config.compactionBytes(), meters));
         store.logs().forEach(log -> replicas.put(log.name().partition(), new Replica(log)));
         Gauge.builder("tideline.replicas", replicas, Map::size).register(meters);
     }
@@ -112,7 +120,7 @@ public final class Replicas {
         }
     }
 
-    /** The node's housekeeping. Its cost does not depend on the number of partitions. */
+    /** The node's housekeeping. */
     public void tick() {
         store.checkSpace();
         if (diskFull != store.isFull()) {
@@ -134,7 +142,23 @@ public final class Replicas {
         lastBacklog = backlog;
         mender.tick(TICK_MILLIS);
         scrubber.tick(TICK_MILLIS);
+        housekeeper.tick(TICK_MILLIS);
         reporting.removeIf(replica -> !report(replica, TICK_MILLIS));
+    }
+
+    /**
+     * Finds an offset below which a partition's records are deleted: from its log here if there is one, at once, and
+     * else from the given node. Best effort, so it may never call back.
+     */
+    public void findStart(PartitionId partition, int holder, LongConsumer then) {
+        Optional<Long> here = durableStart(partition);
+        Long holderEpoch = cluster.liveNodeEpochs().get(holder);
+        Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
+        if (here.isPresent()) {
+            then.accept(here.get());
+        } else if (holderEpoch != null && ownEpoch != null) {
+            upstreamOn(new Route(holder, holderEpoch, ownEpoch)).askStart(partition, then);
+        }
     }
 
     /** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
@@ -153,6 +177,11 @@ public final class Replicas {
         replicas.values().forEach(Replica::endRole);
         stopUnusedUpstreams();
         feeds.values().forEach(Feed::close);
+        store.stopRewrites();
+    }
+
+    Optional<Long> durableStart(PartitionId partition) {
+        return store.log(partition).map(log -> log.durableBounds().startOffset());
     }
 
     ClusterView cluster() {

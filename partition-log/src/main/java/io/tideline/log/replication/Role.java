@@ -8,5 +8,8 @@ abstract sealed class Role permits Leader, Follower {
     /** This replica's durable end has moved. */
     abstract void onDurable();
 
+    /** This replica's durable bounds have changed. */
+    abstract void onBounds();
+
     abstract void end();
 }

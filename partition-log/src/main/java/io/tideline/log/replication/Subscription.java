@@ -1,6 +1,7 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.segment.Records;
+import io.tideline.log.state.Bounds;
 import io.tideline.log.store.ReplicaLog;
 
 /** How much of one leader's log has been sent to one follower over one {@link Feed}. */
@@ -30,8 +31,32 @@ final class Subscription {
         return nextOffset;
     }
 
+    boolean isOver(Feed over) {
+        return over == feed && !cancelled;
+    }
+
+    boolean isOpen() {
+        return feed.isOpen() && !cancelled;
+    }
+
     boolean hasSent(Feed over, long offset) {
-        return over == feed && offset <= nextOffset;
+        return isOver(over) && offset <= nextOffset;
+    }
+
+    /** Ahead of all batches that are read from now on, and whatever the follower has granted. */
+    void announce(Bounds bounds) {
+        if (isOpen()) {
+            feed.send(new Trimmed(log.name().partition(), leaderEpoch, bounds));
+        }
+    }
+
+    /** Ends this subscription, and has the follower start again with the log's first segment. */
+    void rebuild() {
+        cancel();
+        feed.send(new ToFollower.Rebuild(
+                log.name().partition(),
+                leaderEpoch,
+                log.state().emptiedAt(log.state().firstStoredOffset())));
     }
 
     void cancel() {

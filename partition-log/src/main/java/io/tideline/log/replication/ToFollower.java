@@ -1,11 +1,13 @@
 package io.tideline.log.replication;
 
 import io.netty.buffer.ByteBuf;
+import io.tideline.log.format.Stored;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.protocol.PartitionId;
 
 /** What a leader node sends to a follower node. */
-public sealed interface ToFollower permits ToFollower.Batches, ToFollower.Diverged, Repair {
+public sealed interface ToFollower
+        permits ToFollower.Batches, ToFollower.Diverged, ToFollower.Rebuild, ToFollower.Start, Trimmed, Repair {
 
     /** The next batches of the log, exactly as stored; none if only the high watermark has moved. */
     record Batches(PartitionId partition, int leaderEpoch, long highWatermark, ByteBuf bytes) implements ToFollower {
@@ -19,4 +21,10 @@ public sealed interface ToFollower permits ToFollower.Batches, ToFollower.Diverg
 
     /** Turns down a subscription: {@code nearest} is the leader's greatest epoch not above the follower's last. */
     record Diverged(PartitionId partition, int leaderEpoch, EpochEnd nearest) implements ToFollower {}
+
+    /** Ends a subscription: the follower is to drop its records, go on as the log {@code empty}, and subscribe again. */
+    record Rebuild(PartitionId partition, int leaderEpoch, Stored.Log empty) implements ToFollower {}
+
+    /** Answers {@link ToLeader.StartWanted}. The offset is 0 if the node has no such log. */
+    record Start(PartitionId partition, long offset) implements ToFollower {}
 }

@@ -1,16 +1,25 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.state.Bounds;
 import io.tideline.protocol.PartitionId;
 
 /** What a follower node sends to a leader node. */
 public sealed interface ToLeader
-        permits ToLeader.Subscribe, ToLeader.Durable, ToLeader.Grant, ToLeader.Space, ToLeader.Superseded, Repair {
+        permits ToLeader.Subscribe,
+                ToLeader.Durable,
+                ToLeader.Grant,
+                ToLeader.Space,
+                ToLeader.Superseded,
+                ToLeader.StartWanted,
+                Trimmed,
+                Repair {
     /**
      * Asks for the records after the follower's log, all of which is durable.
      *
      * @param metadataVersion where the follower learnt of this leadership; a leader that is behind it keeps the request
      */
-    record Subscribe(PartitionId partition, int leaderEpoch, long metadataVersion, long endOffset, int lastEpoch)
+    record Subscribe(
+            PartitionId partition, int leaderEpoch, long metadataVersion, long endOffset, int lastEpoch, Bounds bounds)
             implements ToLeader {}
 
     record Durable(PartitionId partition, int leaderEpoch, long offset) implements ToLeader {}
@@ -26,4 +35,7 @@ public sealed interface ToLeader
 
     /** Tells a leader that may be cut off from the controller of a later epoch, and its leader if it has one. */
     record Superseded(PartitionId partition, int leaderEpoch, int leader) implements ToLeader {}
+
+    /** Asks where a partition starts, of which the sender need not hold a replica. */
+    record StartWanted(PartitionId partition) implements ToLeader {}
 }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A follower node's end of its connection to one leader node, shared by all the partitions that node leads. */
@@ -18,6 +19,7 @@ public final class Upstream {
     private final Mender mender;
     private final Consumer<Report> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
+    private final Map<PartitionId, LongConsumer> startsWanted = new LinkedHashMap<>();
     private @Nullable Link<ToLeader> link;
     private int ungrantedBytes;
     private boolean saidFull;
@@ -35,6 +37,7 @@ public final class Upstream {
         saidFull = false;
         reviewSpace();
         followers.values().forEach(Follower::subscribe);
+        startsWanted.keySet().forEach(partition -> send(new ToLeader.StartWanted(partition)));
     }
 
     public void onDisconnected() {
@@ -54,6 +57,12 @@ public final class Upstream {
             reviewSpace();
         } else if (message instanceof ToFollower.Diverged diverged) {
             followerOf(diverged.partition()).ifPresent(follower -> follower.receive(diverged));
+        } else if (message instanceof Trimmed trimmed) {
+            followerOf(trimmed.partition()).ifPresent(follower -> follower.receive(trimmed));
+        } else if (message instanceof ToFollower.Rebuild rebuild) {
+            followerOf(rebuild.partition()).ifPresent(follower -> follower.receive(rebuild));
+        } else if (message instanceof ToFollower.Start start) {
+            Optional.ofNullable(startsWanted.remove(start.partition())).ifPresent(then -> then.accept(start.offset()));
         } else if (message instanceof Repair repair && link != null) {
             mender.receive(repair, link::send);
         }
@@ -70,6 +79,13 @@ public final class Upstream {
         }
         if (!saidFull && ungrantedBytes >= WINDOW_BYTES / 4) {
             grantWhenRoom();
+        }
+    }
+
+    /** A later question about the same partition takes this one's place. */
+    void askStart(PartitionId partition, LongConsumer then) {
+        if (startsWanted.put(partition, then) == null) {
+            send(new ToLeader.StartWanted(partition));
         }
     }
 

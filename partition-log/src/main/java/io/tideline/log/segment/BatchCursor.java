@@ -19,7 +19,11 @@ import java.util.function.LongToIntFunction;
  * those are held against what the log knows. Every fault in the file is a {@link SegmentDamage}.
  */
 final class BatchCursor implements Closeable {
-    private static final int READ_AHEAD_BYTES = 16 << 10;
+    /** For a lookup, which stops after a few batches. */
+    static final int SHORT_READ_BYTES = 16 << 10;
+
+    /** For a walk through the whole file. */
+    static final int LONG_READ_BYTES = 256 << 10;
 
     /** No request is larger, and a damaged length must not drive an allocation. */
     private static final int MAX_BATCH_BYTES = 100 << 20;
@@ -27,17 +31,26 @@ final class BatchCursor implements Closeable {
     private final Path path;
     private final DiskFile file;
     private final int sizeBytes;
+    private final long endOffset;
     private final LongToIntFunction epochAt;
     private final ByteBufAllocator allocator;
+    private final int readAheadBytes;
     private ByteBuf window = Unpooled.EMPTY_BUFFER;
     private int windowStart;
     private Place place;
 
     BatchCursor(
-            ReplicaFolder folder, Segment segment, Place start, LongToIntFunction epochAt, ByteBufAllocator allocator)
+            ReplicaFolder folder,
+            Segment segment,
+            Place start,
+            LongToIntFunction epochAt,
+            ByteBufAllocator allocator,
+            int readAheadBytes)
             throws IOException {
+        this.readAheadBytes = readAheadBytes;
         this.path = folder.logFile(segment);
         this.sizeBytes = segment.sizeBytes();
+        this.endOffset = segment.endOffset();
         this.epochAt = epochAt;
         this.allocator = allocator;
         this.place = start;
@@ -49,7 +62,7 @@ final class BatchCursor implements Closeable {
     }
 
     boolean hasBatch() {
-        return position() < sizeBytes;
+        return place.offset() < endOffset;
     }
 
     Place place() {
@@ -67,7 +80,7 @@ final class BatchCursor implements Closeable {
 
     /** Moves past a batch that {@link #batch} has returned. */
     void pass(RecordBatch batch) {
-        place = new Place(batch.endOffset(), place.before().plus(batch));
+        place = place.after(batch);
     }
 
     /** Moves to the batch that holds an offset by headers alone, so that one bad batch does not hide those after it. */
@@ -86,7 +99,7 @@ final class BatchCursor implements Closeable {
         int start = position();
         fill(firstBytes, range.maxBytes());
         pass(batch());
-        while (place.offset() < range.endExclusive() && holdsGoodBatch()) {
+        while (place.offset() < range.endExclusive() && hasBatch() && holdsGoodBatch()) {
             pass(atPosition());
         }
         int length = position() - start;
@@ -137,7 +150,7 @@ final class BatchCursor implements Closeable {
 
     private RecordBatch load(int bytes) throws IOException {
         if (!holds(bytes)) {
-            fill(bytes, READ_AHEAD_BYTES);
+            fill(bytes, readAheadBytes);
         }
         return atPosition();
     }

@@ -8,4 +8,13 @@ import com.google.protobuf.ByteString;
  * @param kept what is left of the segment that becomes the last
  * @param partialBlock the bytes of {@code kept} in its last block, which the cut and later appends will write again
  */
-public record Cut(long endOffset, Segment kept, ByteString partialBlock) {}
+public record Cut(Segment kept, ByteString partialBlock) {
+    /** The cut of a segment that cannot be read. Its file stays as it is, and the log goes on in a new one. */
+    public static Cut startingSegmentAt(long offset) {
+        return new Cut(Segment.emptyAt(offset), ByteString.EMPTY);
+    }
+
+    public long endOffset() {
+        return kept.endOffset();
+    }
+}

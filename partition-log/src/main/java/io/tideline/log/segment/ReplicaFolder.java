@@ -3,13 +3,19 @@ package io.tideline.log.segment;
 import io.tideline.log.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Where one replica's files are, and what they are called. */
 public record ReplicaFolder(Disk disk, Path topicFolder, String name) {
     private static final int OFFSET_DIGITS = 20;
-    private static final Pattern SEGMENT_FILE = Pattern.compile("\\d{" + OFFSET_DIGITS + "}\\.(log|index)");
+    private static final Pattern SEGMENT_FILE =
+            Pattern.compile("(?<base>\\d{" + OFFSET_DIGITS + "})(?<generation>\\.\\d+)?\\.(log|index)");
 
     public Path logFile(Segment segment) {
         return path().resolve(stem(segment) + ".log");
@@ -23,17 +29,41 @@ public record ReplicaFolder(Disk disk, Path topicFolder, String name) {
         return topicFolder.resolve(name);
     }
 
+    List<Path> filesOf(Segment segment) {
+        return List.of(logFile(segment), indexFile(segment));
+    }
+
+    List<Path> allFiles() throws IOException {
+        return files(name -> true);
+    }
+
     List<Path> filesAfter(Segment segment) throws IOException {
+        return files(name -> name.group("base").compareTo(digits(segment)) > 0);
+    }
+
+    /** The files of rewritten segments that a crash kept from becoming part of the log. */
+    List<Path> strayFiles(Collection<Segment> segments) throws IOException {
+        Set<Path> known =
+                segments.stream().flatMap(segment -> filesOf(segment).stream()).collect(Collectors.toSet());
+        return files(name -> name.group("generation") != null).stream()
+                .filter(file -> !known.contains(file))
+                .toList();
+    }
+
+    private List<Path> files(Predicate<Matcher> test) throws IOException {
         return disk.list(path()).stream()
                 .filter(file -> {
-                    String fileName = file.getFileName().toString();
-                    return SEGMENT_FILE.matcher(fileName).matches()
-                            && fileName.substring(0, OFFSET_DIGITS).compareTo(stem(segment)) > 0;
+                    Matcher fileName = SEGMENT_FILE.matcher(file.getFileName().toString());
+                    return fileName.matches() && test.test(fileName);
                 })
                 .toList();
     }
 
     private static String stem(Segment segment) {
+        return segment.generation() == 0 ? digits(segment) : digits(segment) + "." + segment.generation();
+    }
+
+    private static String digits(Segment segment) {
         String digits = Long.toString(segment.baseOffset());
         return "0".repeat(OFFSET_DIGITS - digits.length()) + digits;
     }

@@ -32,7 +32,7 @@ final class SegmentIndex {
         int position = placed.before().sizeBytes();
         int owned = entriesFor(position + placed.batch().sizeInBytes()) - entriesFor(position);
         for (int i = 0; i < owned; i++) {
-            entries.add(new Place(placed.batch().baseOffset(), placed.before()));
+            entries.add(new Place(placed.before()));
         }
     }
 
@@ -74,7 +74,7 @@ final class SegmentIndex {
 
     /** The last entry that passes a test which holds up to some point and never after; else the segment's start. */
     static Place last(ReplicaFolder folder, Segment segment, Predicate<Place> test) throws IOException {
-        Place found = Place.startOf(segment.baseOffset());
+        Place found = Place.startOf(segment);
         int low = 1;
         int high = entriesFor(segment.sizeBytes()) - 1;
         if (low > high) {
@@ -91,7 +91,7 @@ final class SegmentIndex {
                 }
                 long offset = bytes.flip().getLong();
                 long maxTimestamp = bytes.getLong();
-                Place entry = new Place(offset, new Segment(segment.baseOffset(), bytes.getInt(), maxTimestamp));
+                Place entry = new Place(segment.prefix(offset, bytes.getInt(), maxTimestamp));
                 if (test.test(entry)) {
                     found = entry;
                     low = middle + 1;

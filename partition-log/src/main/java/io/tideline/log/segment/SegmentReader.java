@@ -12,11 +12,17 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.LongToIntFunction;
 import java.util.function.Predicate;
 
 /** Finds things in one replica's segments. It keeps no file open, so an idle partition holds none. */
 public final class SegmentReader {
+    /** Is shown batches, each valid only during the call, until it returns false. */
+    public interface Visitor {
+        boolean visit(RecordBatch batch) throws IOException;
+    }
+
     private final ReplicaFolder folder;
     private final LongToIntFunction epochAt;
     private final ByteBufAllocator allocator;
@@ -35,32 +41,49 @@ public final class SegmentReader {
         }
     }
 
-    /** The truncation that removes the batch holding {@code offset} and all after it. Damage there does not matter. */
-    public Cut planCut(Segment segment, long offset) throws IOException {
-        if (offset == segment.baseOffset()) {
-            return new Cut(offset, Segment.emptyAt(offset), ByteString.EMPTY);
-        }
-        try (BatchCursor cursor = openAt(segment, place -> place.offset() <= offset)) {
-            Place cut = verifyUpTo(cursor, offset);
-            return new Cut(
-                    cut.offset(),
-                    cut.before(),
-                    ByteString.copyFrom(cursor.readBehind(cut.before().sizeBytes() % Blocks.BYTES)));
+    /**
+     * Visits the batches from the one that holds {@code offset} on, and returns whether it came to the end. It uses no
+     * index, so any thread may walk a segment that is no longer written to.
+     */
+    public boolean walk(Segment segment, long offset, Visitor visitor) throws IOException {
+        try (BatchCursor cursor = openForWalk(segment, Place.startOf(segment))) {
+            cursor.skipTo(offset);
+            while (cursor.hasBatch()) {
+                RecordBatch batch = cursor.batch();
+                if (!visitor.visit(batch)) {
+                    return false;
+                }
+                cursor.pass(batch);
+            }
+            return true;
         }
     }
 
-    /** The first record below {@code endExclusive} whose timestamp is {@code timestamp} or later. */
-    public Optional<TimestampedOffset> firstAtOrAfter(List<Segment> segments, long timestamp, long endExclusive)
-            throws IOException {
+    /** The truncation that removes the batch holding {@code offset} and all after it. Damage there does not matter. */
+    public Cut planCut(Segment segment, long offset) throws IOException {
+        if (offset == segment.baseOffset()) {
+            return new Cut(Place.startOf(segment).before(), ByteString.EMPTY);
+        }
+        try (BatchCursor cursor = openAt(segment, place -> place.offset() <= offset)) {
+            Segment kept = verifyUpTo(cursor, offset).before();
+            return new Cut(kept, ByteString.copyFrom(cursor.readBehind(kept.sizeBytes() % Blocks.BYTES)));
+        }
+    }
+
+    /** The first record in a range of offsets whose timestamp is {@code timestamp} or later. */
+    public Optional<TimestampedOffset> firstAtOrAfter(
+            List<Segment> segments, long timestamp, long start, long endExclusive) throws IOException {
         for (Segment segment : segments) {
             if (segment.maxTimestamp() < timestamp) {
                 continue;
             }
-            try (BatchCursor cursor = openAt(segment, place -> place.before().maxTimestamp() < timestamp)) {
+            try (BatchCursor cursor = openAt(
+                    segment, place -> place.offset() <= start || place.before().maxTimestamp() < timestamp)) {
                 while (cursor.hasBatch() && cursor.place().offset() < endExclusive) {
                     RecordBatch batch = cursor.batch();
-                    if (batch.maxTimestamp() >= timestamp) {
-                        return batch.firstAtOrAfter(timestamp);
+                    Optional<TimestampedOffset> found = batch.firstAtOrAfter(timestamp, start);
+                    if (found.isPresent()) {
+                        return found;
                     }
                     cursor.pass(batch);
                 }
@@ -69,20 +92,17 @@ public final class SegmentReader {
         return Optional.empty();
     }
 
-    /** The first record with the greatest timestamp below {@code endExclusive}, which only the last segment may pass. */
-    public Optional<TimestampedOffset> latestByTime(List<Segment> segments, long endExclusive) throws IOException {
-        if (segments.isEmpty()) {
-            return Optional.empty();
+    /** The first record with the greatest timestamp in a range of offsets, which only the outer segments may exceed. */
+    public Optional<TimestampedOffset> latestByTime(List<Segment> segments, long start, long endExclusive)
+            throws IOException {
+        long greatest = Long.MIN_VALUE;
+        // Newest first, since a segment whose greatest timestamp is beaten already need not be read.
+        for (int i = segments.size() - 1; i >= 0; i--) {
+            if (segments.get(i).maxTimestamp() > greatest) {
+                greatest = Math.max(greatest, greatestTimestamp(segments.get(i), start, endExclusive));
+            }
         }
-        int last = segments.size() - 1;
-        long greatest;
-        try (BatchCursor cursor = openAt(segments.get(last), place -> place.offset() <= endExclusive)) {
-            greatest = verifyUpTo(cursor, endExclusive).before().maxTimestamp();
-        }
-        for (Segment segment : segments.subList(0, last)) {
-            greatest = Math.max(greatest, segment.maxTimestamp());
-        }
-        return firstAtOrAfter(segments, greatest, endExclusive);
+        return firstAtOrAfter(segments, greatest, start, endExclusive);
     }
 
     /** Verifies about {@code maxBytes} of batches, and if asked to writes their part of the index afresh. */
@@ -90,7 +110,7 @@ public final class SegmentReader {
         List<Place> indexed = new ArrayList<>();
         Place reached = from;
         boolean damaged = false;
-        try (BatchCursor cursor = new BatchCursor(folder, segment, from, epochAt, allocator)) {
+        try (BatchCursor cursor = openForWalk(segment, from)) {
             while (cursor.hasBatch()
                     && reached.before().sizeBytes() - from.before().sizeBytes() < maxBytes) {
                 RecordBatch batch = cursor.batch();
@@ -115,11 +135,12 @@ public final class SegmentReader {
             // One leader wrote one record at each offset, so a batch of the right offset and epoch is the right batch.
             if (!BatchCursor.fits(batch, place, segment.sizeBytes(), epochAt)
                     || batch.sizeInBytes() > copy.readableBytes() - matched
-                    || !batch.checksumMatches()) {
+                    || !batch.checksumMatches()
+                    || batch.isThinned()) {
                 break;
             }
             matched += batch.sizeInBytes();
-            place = new Place(batch.endOffset(), place.before().plus(batch));
+            place = place.after(batch);
         }
         return matched;
     }
@@ -130,12 +151,38 @@ public final class SegmentReader {
         try {
             start = SegmentIndex.last(folder, segment, test);
         } catch (NoSuchFileException | DamageException unusable) {
-            Segment good = scan(segment, Place.startOf(segment.baseOffset()), Integer.MAX_VALUE, true)
+            Segment good = scan(segment, Place.startOf(segment), Integer.MAX_VALUE, true)
                     .reached()
                     .before();
             start = SegmentIndex.last(folder, good, test);
         }
-        return new BatchCursor(folder, segment, start, epochAt, allocator);
+        return new BatchCursor(folder, segment, start, epochAt, allocator, BatchCursor.SHORT_READ_BYTES);
+    }
+
+    private BatchCursor openForWalk(Segment segment, Place start) throws IOException {
+        return new BatchCursor(folder, segment, start, epochAt, allocator, BatchCursor.LONG_READ_BYTES);
+    }
+
+    private long greatestTimestamp(Segment segment, long start, long endExclusive) throws IOException {
+        if (segment.baseOffset() < start) {
+            LongAccumulator greatest = new LongAccumulator(Math::max, Long.MIN_VALUE);
+            walk(segment, start, batch -> {
+                if (batch.baseOffset() < start) {
+                    batch.forEachKey(record ->
+                            greatest.accumulate(record.offset() < start ? Long.MIN_VALUE : record.timestamp()));
+                } else if (batch.baseOffset() < endExclusive) {
+                    greatest.accumulate(batch.maxTimestamp());
+                }
+                return batch.endOffset() < endExclusive;
+            });
+            return greatest.get();
+        }
+        if (segment.endOffset() <= endExclusive) {
+            return segment.maxTimestamp();
+        }
+        try (BatchCursor cursor = openAt(segment, place -> place.offset() <= endExclusive)) {
+            return verifyUpTo(cursor, endExclusive).before().maxTimestamp();
+        }
     }
 
     private static Place verifyUpTo(BatchCursor cursor, long offset) throws IOException {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -54,9 +55,7 @@ public final class SegmentWriter {
     public void truncate(Cut cut) throws IOException {
         Segment kept = cut.kept();
         folders.create(folder);
-        for (Path later : folder.filesAfter(kept)) {
-            disk.delete(later);
-        }
+        deleteAll(folder.filesAfter(kept));
         partialBlock = cut.partialBlock();
         try (DiskFile file = disk.open(folder.logFile(kept), Disk.Access.WRITE)) {
             file.truncate(kept.sizeBytes());
@@ -95,12 +94,45 @@ public final class SegmentWriter {
         syncNames();
     }
 
+    /** Deletes the files of segments that have left the log. */
+    public void drop(List<Segment> segments) throws IOException {
+        for (Segment segment : segments) {
+            unsynced.computeIfPresent(segment.baseOffset(), (base, open) -> open.isSameFile(segment) ? null : open);
+            deleteAll(folder.filesOf(segment));
+        }
+    }
+
+    /** For a log that has no segment left. */
+    public void clear() throws IOException {
+        unsynced.clear();
+        partialBlock = ByteString.EMPTY;
+        deleteAll(folder.allFiles());
+    }
+
+    public void deleteStrays(Collection<Segment> segments) throws IOException {
+        deleteAll(folder.strayFiles(segments));
+    }
+
+    /** Moves a finished draft's files in, durably. They are not part of the log until the journal says so. */
+    public void adopt(SegmentDraft draft) throws IOException {
+        folders.create(folder);
+        draft.moveTo(folder);
+        namesChanged = true;
+        syncNames();
+    }
+
     public void delete() throws IOException {
         folders.delete(folder);
     }
 
     /** Makes every change so far durable, and returns the last segment's partial block for the checkpoint. */
     public ByteString sync() throws IOException {
+        syncFiles();
+        syncNames();
+        return partialBlock;
+    }
+
+    void syncFiles() throws IOException {
         for (Segment segment : unsynced.values()) {
             try (DiskFile file = open(segment, Disk.Access.WRITE)) {
                 // Takes off the last block's padding, so that a stopped node's files hold batches and nothing else.
@@ -110,12 +142,16 @@ public final class SegmentWriter {
             SegmentIndex.sync(folder, segment);
         }
         unsynced.clear();
-        syncNames();
-        return partialBlock;
+    }
+
+    private void deleteAll(List<Path> files) throws IOException {
+        folders.deleteAll(files);
+        // Also if none was left: a process that crashed may have deleted them, and not synced that.
+        namesChanged |= disk.exists(folder.path());
     }
 
     private void syncNames() throws IOException {
-        if (namesChanged) {
+        if (namesChanged && disk.exists(folder.path())) {
             disk.syncFolder(folder.path());
             folders.syncParents(folder);
             namesChanged = false;

@@ -5,6 +5,7 @@ import io.tideline.log.disk.DiskProgress;
 import io.tideline.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * The folders {@code topics/<name>/<topic id>-<partition>}. Partitions on different lanes share their topic's folder,
@@ -42,11 +43,15 @@ public final class TopicFolders {
         disk.syncFolder(dataFolder);
     }
 
-    void delete(ReplicaFolder folder) throws IOException {
-        for (Path file : disk.list(folder.path())) {
+    void deleteAll(List<Path> files) throws IOException {
+        for (Path file : files) {
             disk.delete(file);
             progress.step();
         }
+    }
+
+    void delete(ReplicaFolder folder) throws IOException {
+        deleteAll(disk.list(folder.path()));
         synchronized (this) {
             disk.delete(folder.path());
             if (disk.list(folder.topicFolder()).isEmpty()) {

@@ -6,45 +6,63 @@ import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.Segment;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.RecordBatch;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongToIntFunction;
 
-/** One log's offsets, segments, epochs and producers. The same two methods change it live and in a journal's replay. */
+/** One log's offsets, segments, epochs and producers. The same methods change it live and in a journal's replay. */
 public final class LogState implements LogView {
     private final NavigableMap<Long, Segment> segments = new TreeMap<>();
-    private final EpochHistory epochs;
-    private final Producers producers;
+    private EpochHistory epochs = new EpochHistory(List.of());
+    private Producers producers = new Producers(List.of());
+    private Cleaned cleaned = new Cleaned(0, List.of());
+    private long startOffset;
     private long endOffset;
     private long highWatermark;
+    private long purgeFloor;
 
     /** The default instance of {@code stored} is an empty log. */
     public LogState(Stored.Log stored) {
-        stored.getSegmentsList().forEach(segment -> put(fromStored(segment)));
-        this.epochs = new EpochHistory(stored.getEpochsList());
-        this.producers = new Producers(stored.getProducersList());
-        this.endOffset = stored.getEndOffset();
-        this.highWatermark = stored.getHighWatermark();
+        reset(stored);
     }
 
-    public static Segment fromStored(Stored.Segment stored) {
-        return new Segment(stored.getBaseOffset(), stored.getSizeBytes(), stored.getMaxTimestamp());
+    public static Segment fromStored(Stored.Segment stored, long endOffset) {
+        return new Segment(
+                stored.getBaseOffset(),
+                endOffset,
+                stored.getGeneration(),
+                stored.getSizeBytes(),
+                stored.getMaxTimestamp(),
+                stored.getThinned(),
+                stored.getOpenedMillis(),
+                stored.getWrittenMillis());
     }
 
     public static Stored.Segment toStored(Segment segment) {
         return Stored.Segment.newBuilder()
                 .setBaseOffset(segment.baseOffset())
+                .setGeneration(segment.generation())
                 .setSizeBytes(segment.sizeBytes())
                 .setMaxTimestamp(segment.maxTimestamp())
+                .setThinned(segment.thinned())
+                .setOpenedMillis(segment.openedMillis())
+                .setWrittenMillis(segment.writtenMillis())
                 .build();
     }
 
     public Stored.Log toStored() {
         Stored.Log.Builder stored = Stored.Log.newBuilder()
+                .setStartOffset(startOffset)
                 .setEndOffset(endOffset)
+                .setPurgeFloor(purgeFloor)
+                .setCleaned(cleaned.toStored())
                 .setHighWatermark(highWatermark)
                 .addAllEpochs(epochs.toStored())
                 .addAllProducers(producers.toStored());
@@ -52,9 +70,28 @@ public final class LogState implements LogView {
         return stored.build();
     }
 
-    public PlacedBatch append(RecordBatch batch, boolean startsSegment) {
+    /** Forgets everything, and becomes another log. */
+    public void reset(Stored.Log stored) {
+        segments.clear();
+        long end = stored.getEndOffset();
+        for (int i = stored.getSegmentsCount() - 1; i >= 0; i--) {
+            put(fromStored(stored.getSegments(i), end));
+            end = stored.getSegments(i).getBaseOffset();
+        }
+        epochs = new EpochHistory(stored.getEpochsList());
+        producers = new Producers(stored.getProducersList());
+        cleaned = Cleaned.fromStored(stored.getCleaned());
+        startOffset = stored.getStartOffset();
+        endOffset = stored.getEndOffset();
+        highWatermark = stored.getHighWatermark();
+        purgeFloor = stored.getPurgeFloor();
+    }
+
+    public PlacedBatch append(RecordBatch batch, boolean startsSegment, long nowMillis) {
         Invariant.check(batch.baseOffset() == endOffset, "a batch does not begin at the log's end");
-        PlacedBatch placed = new PlacedBatch(startsSegment ? Segment.emptyAt(endOffset) : lastSegment(), batch);
+        Segment before = startsSegment ? Segment.emptyAt(endOffset) : lastSegment();
+        PlacedBatch placed = new PlacedBatch(
+                before.writtenBetween(before.sizeBytes() == 0 ? nowMillis : before.openedMillis(), nowMillis), batch);
         put(placed.after());
         epochs.append(batch.leaderEpoch(), endOffset);
         producers.append(batch, highWatermark);
@@ -65,17 +102,54 @@ public final class LogState implements LogView {
     public void truncate(Cut cut) {
         Invariant.check(cut.endOffset() >= highWatermark, "a truncation reaches below the high watermark");
         endOffset = cut.endOffset();
-        segments.tailMap(cut.kept().baseOffset(), false).clear();
+        segments.tailMap(cut.kept().baseOffset(), true).clear();
+        if (!segments.isEmpty()) {
+            put(lastSegment().endingAt(cut.kept().baseOffset()));
+        }
         put(cut.kept());
         epochs.truncate(endOffset);
         producers.truncate(endOffset);
+    }
+
+    /** Closes the last segment, which must have a batch. */
+    public void roll() {
+        put(Segment.emptyAt(endOffset));
+    }
+
+    /** Returns the segments that have left the log. Only what is committed is ever deleted. */
+    public List<Segment> trim(long start, long floor) {
+        advanceHighWatermark(start);
+        startOffset = start;
+        purgeFloor = floor;
+        List<Segment> dropped = new ArrayList<>();
+        while (!segments.isEmpty() && segments.firstEntry().getValue().endOffset() <= start) {
+            dropped.add(segments.pollFirstEntry().getValue());
+        }
+        return dropped;
+    }
+
+    /** Returns the segments that have left the log. A dirty one may bring back what had been compacted away. */
+    public List<Segment> swap(long fromOffset, Segment replacement, boolean dirty) {
+        Map<Long, Segment> covered = segments.subMap(fromOffset, replacement.endOffset());
+        List<Segment> dropped = List.copyOf(covered.values());
+        covered.clear();
+        put(replacement);
+        if (dirty) {
+            cleaned = new Cleaned(Math.min(cleaned.offset(), fromOffset), cleaned.tombstones());
+        }
+        return dropped;
+    }
+
+    public void setCleaned(Cleaned next) {
+        advanceHighWatermark(next.offset());
+        cleaned = next;
     }
 
     public void advanceHighWatermark(long offset) {
         highWatermark = Math.max(highWatermark, offset);
     }
 
-    /** The segment that the next batch goes to unless it starts one. It has no file while it is empty. */
+    @Override
     public Segment lastSegment() {
         Map.Entry<Long, Segment> last = segments.lastEntry();
         return last == null ? Segment.emptyAt(endOffset) : last.getValue();
@@ -90,14 +164,50 @@ public final class LogState implements LogView {
         return epochs.frozen();
     }
 
-    /** The segments with records below {@code endExclusive}, oldest first. */
+    @Override
     public Collection<Segment> segmentsBelow(long endExclusive) {
-        return segments.headMap(endExclusive, false).values();
+        return Collections.unmodifiableCollection(
+                segments.headMap(endExclusive, false).values());
     }
 
     @Override
     public long startOffset() {
+        return startOffset;
+    }
+
+    @Override
+    public long firstStoredOffset() {
         return segments.isEmpty() ? endOffset : segments.firstKey();
+    }
+
+    @Override
+    public Cleaned cleaned() {
+        return cleaned;
+    }
+
+    @Override
+    public Bounds bounds() {
+        return new Bounds(startOffset, cleaned.offset(), purgeFloor);
+    }
+
+    @Override
+    public Set<Long> rememberedBatches() {
+        return producers.baseOffsets();
+    }
+
+    @Override
+    public Stored.Log emptiedAt(long offset) {
+        LogState past = new LogState(toStored());
+        past.epochs.truncate(offset);
+        past.producers.truncate(offset);
+        return Stored.Log.newBuilder()
+                .setStartOffset(offset)
+                .setEndOffset(offset)
+                .setHighWatermark(offset)
+                .setPurgeFloor(purgeFloor)
+                .addAllEpochs(past.epochs.toStored())
+                .addAllProducers(past.producers.toStored())
+                .build();
     }
 
     @Override

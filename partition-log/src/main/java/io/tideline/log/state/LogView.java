@@ -1,11 +1,19 @@
 package io.tideline.log.state;
 
+import io.tideline.log.format.Stored;
+import io.tideline.log.segment.Segment;
 import io.tideline.protocol.record.RecordBatch;
+import java.util.Collection;
+import java.util.Set;
 import java.util.function.LongToIntFunction;
 
 /** The questions that a {@link LogState} answers, for those who must not change it. */
 public interface LogView {
+    /** The records below this are deleted. It may lie inside a batch. */
     long startOffset();
+
+    /** Where the first segment begins, at or below {@link #startOffset}. */
+    long firstStoredOffset();
 
     /** The offset that the next record will get. */
     long endOffset();
@@ -27,6 +35,22 @@ public interface LogView {
 
     /** {@link #epochAt} as it is now, for any thread. */
     LongToIntFunction epochs();
+
+    /** The segments with records below {@code endExclusive}, oldest first. */
+    Collection<Segment> segmentsBelow(long endExclusive);
+
+    /** The segment that the next batch goes to unless it starts one. It has no file while it is empty. */
+    Segment lastSegment();
+
+    Cleaned cleaned();
+
+    Bounds bounds();
+
+    /** A log that holds no records and goes on from a committed offset of this one, knowing its epochs and producers. */
+    Stored.Log emptiedAt(long offset);
+
+    /** The base offsets of the batches from which the producers' state derives. */
+    Set<Long> rememberedBatches();
 
     boolean knowsProducer(long producerId);
 

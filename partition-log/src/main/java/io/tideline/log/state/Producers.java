@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The latest batches of each idempotent producer. Only what lies above the high watermark can be truncated, so keeping
@@ -93,6 +95,13 @@ final class Producers {
         if (batches.size() > MAX_PRODUCERS) {
             batches.remove(batches.keySet().iterator().next());
         }
+    }
+
+    Set<Long> baseOffsets() {
+        return batches.values().stream()
+                .flatMap(List::stream)
+                .map(ProducerBatch::getBaseOffset)
+                .collect(Collectors.toSet());
     }
 
     void truncate(long endOffset) {

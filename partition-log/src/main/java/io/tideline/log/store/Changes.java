@@ -3,6 +3,9 @@ package io.tideline.log.store;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.JournalEntry;
 import io.tideline.log.segment.Cut;
+import io.tideline.log.segment.Segment;
+import io.tideline.log.state.Bounds;
+import io.tideline.log.state.Cleaned;
 import io.tideline.log.state.LogState;
 import io.tideline.protocol.record.RecordBatch;
 import java.nio.ByteBuffer;
@@ -17,9 +20,12 @@ final class Changes {
         return entry(to(replica).setCreate(name.toStored()), NO_PAYLOAD);
     }
 
-    static JournalEntry append(long replica, RecordBatch batch, boolean startsSegment, long highWatermark) {
-        Stored.Append.Builder append =
-                Stored.Append.newBuilder().setStartsSegment(startsSegment).setHighWatermark(highWatermark);
+    static JournalEntry append(
+            long replica, RecordBatch batch, boolean startsSegment, long highWatermark, long nowMillis) {
+        Stored.Append.Builder append = Stored.Append.newBuilder()
+                .setStartsSegment(startsSegment)
+                .setHighWatermark(highWatermark)
+                .setTimeMillis(nowMillis);
         return entry(to(replica).setAppend(append), batch.bytes().nioBuffer());
     }
 
@@ -32,7 +38,34 @@ final class Changes {
     }
 
     static Cut cutOf(Stored.Truncate truncate) {
-        return new Cut(truncate.getEndOffset(), LogState.fromStored(truncate.getKept()), truncate.getPartialBlock());
+        return new Cut(LogState.fromStored(truncate.getKept(), truncate.getEndOffset()), truncate.getPartialBlock());
+    }
+
+    static JournalEntry roll(long replica) {
+        return entry(to(replica).setRoll(Stored.Roll.getDefaultInstance()), NO_PAYLOAD);
+    }
+
+    static JournalEntry trim(long replica, Bounds bounds) {
+        Stored.Trim.Builder trim =
+                Stored.Trim.newBuilder().setStartOffset(bounds.startOffset()).setPurgeFloor(bounds.purgeFloor());
+        return entry(to(replica).setTrim(trim), NO_PAYLOAD);
+    }
+
+    static JournalEntry reset(long replica, Stored.Log log) {
+        return entry(to(replica).setReset(log), NO_PAYLOAD);
+    }
+
+    static JournalEntry swap(long replica, long fromOffset, Segment segment, boolean dirty) {
+        Stored.Swap.Builder swap = Stored.Swap.newBuilder()
+                .setFromOffset(fromOffset)
+                .setEndOffset(segment.endOffset())
+                .setSegment(LogState.toStored(segment))
+                .setDirty(dirty);
+        return entry(to(replica).setSwap(swap), NO_PAYLOAD);
+    }
+
+    static JournalEntry cleaned(long replica, Cleaned cleaned) {
+        return entry(to(replica).setCleaned(cleaned.toStored()), NO_PAYLOAD);
     }
 
     static JournalEntry delete(long replica) {

@@ -18,7 +18,7 @@ import java.util.Set;
  * meanwhile. Checkpoints may overlap; each passes through every lane, so they finish in order. Owned by the event loop.
  */
 final class Checkpointer {
-    private record Captured(ReplicaLog log, Stored.Log state) {}
+    private record Captured(ReplicaLog log, Stored.Log state, Runnable onDone) {}
 
     private final CheckpointFile file;
     private final Journal journal;
@@ -56,8 +56,9 @@ final class Checkpointer {
     }
 
     private final class Round {
-        private final List<Captured> captured =
-                changed.stream().map(log -> new Captured(log, log.capture())).toList();
+        private final List<Captured> captured = changed.stream()
+                .map(log -> new Captured(log, log.capture(), log.onCaptured()))
+                .toList();
         private final List<Long> gone = List.copyOf(deleted);
         private final List<Stored.Replica> synced = new ArrayList<>();
         private final long nextReplica;
@@ -92,6 +93,7 @@ final class Checkpointer {
             lanes.get(0).worker.require(() -> file.write(checkpoint), () -> {
                 checkpoints.increment();
                 journal.release(position);
+                captured.forEach(one -> one.onDone().run());
                 onDone.run();
             });
         }

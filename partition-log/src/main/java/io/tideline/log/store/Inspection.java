@@ -6,11 +6,16 @@ import io.tideline.log.segment.Place;
 import io.tideline.log.segment.Scan;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentReader;
+import io.tideline.protocol.record.RecordBatch;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A walk through one segment that verifies every batch, and can put good ones in place of bad. Owned by the event loop. */
+/**
+ * A walk through one segment that verifies every batch, and can put good ones in place of bad: over them where all
+ * replicas have the same bytes, and otherwise by a {@link Patchwork}. Owned by the event loop.
+ */
 public final class Inspection {
     private static final int STEP_BYTES = 1 << 20;
 
@@ -28,16 +33,18 @@ public final class Inspection {
     private final long baseOffset;
     private final OptionalLong suspectOffset;
     private Place place;
-    private int truncations;
+    private int revision;
     private boolean startOver;
+    private boolean needsPatchwork;
+    private @Nullable Patchwork patchwork;
 
     /** A suspect segment also has its index written afresh. */
     Inspection(ReplicaLog log, long baseOffset, OptionalLong suspectOffset) {
         this.log = log;
         this.baseOffset = baseOffset;
         this.suspectOffset = suspectOffset;
-        this.place = Place.startOf(baseOffset);
-        this.truncations = log.truncations();
+        this.place = Place.startOf(Segment.emptyAt(baseOffset));
+        this.revision = log.revision();
     }
 
     public ReplicaLog log() {
@@ -50,24 +57,36 @@ public final class Inspection {
 
     /** Every batch before this offset has been found good. */
     public long offset() {
-        return place.offset();
+        return patchwork == null ? place.offset() : patchwork.offset();
     }
 
     /** Takes over a later suspicion of the same segment, which may be of a part that this walk has passed. */
     public void absorb(Inspection later) {
-        startOver |= later.suspectOffset.orElse(Long.MAX_VALUE) < place.offset();
+        // A patchwork has verified all that it has copied.
+        startOver |= patchwork == null && later.suspectOffset.orElse(Long.MAX_VALUE) < place.offset();
     }
 
     /** Verifies about a megabyte more. */
     public void step(Consumer<Finding> then) {
-        if (isOutdated()) {
-            place = Place.startOf(baseOffset);
-            truncations = log.truncations();
-            startOver = false;
+        if (patchwork != null && !patchwork.isCurrent()) {
+            patchwork.abandon();
+            patchwork = null;
+            startOver = true;
         }
-        Segment segment = log.onDisk(baseOffset).orElse(null);
+        Segment segment =
+                log.store().isStopping() ? null : log.onDisk(baseOffset).orElse(null);
         if (segment == null) {
-            log.lane().worker.attempt(() -> Finding.DONE, then, failure -> {});
+            later(() -> then.accept(Finding.DONE));
+            return;
+        }
+        if (isOutdated()) {
+            place = Place.startOf(segment);
+            revision = log.revision();
+            startOver = false;
+            needsPatchwork = false;
+        }
+        if (needsPatchwork) {
+            patch(then);
             return;
         }
         SegmentReader reader = log.reader();
@@ -86,12 +105,40 @@ public final class Inspection {
      * @return false, and never calls back, if they are not the batches that belong there
      */
     public boolean mend(ByteBuf copy, Runnable then) {
+        if (patchwork != null) {
+            return patchwork.isCurrent() && patchwork.add(copy, then);
+        }
         Segment segment = isOutdated() ? null : log.onDisk(baseOffset).orElse(null);
-        int length = segment == null ? 0 : log.reader().matchingBytes(segment, place, copy);
+        if (segment == null || copy.readableBytes() < RecordBatch.HEADER_BYTES) {
+            return false;
+        }
+        int length = log.reader().matchingBytes(segment, place, copy);
         if (length > 0) {
             log.mend(place.before(), ByteBuffer.wrap(ByteBufUtil.getBytes(copy, copy.readerIndex(), length)), then);
+        } else if (RecordBatch.at(copy, copy.readerIndex()).isThinned()) {
+            needsPatchwork = true;
+            later(then);
         }
-        return length > 0;
+        return length > 0 || needsPatchwork;
+    }
+
+    private void patch(Consumer<Finding> then) {
+        Segment whole = log.segmentAt(baseOffset).orElseThrow();
+        if (whole.endOffset() > log.checkpointedEnd()) {
+            if (whole.equals(log.state().lastSegment())) {
+                log.roll();
+            }
+            log.store().checkpoint(() -> then.accept(Finding.GOOD_SO_FAR));
+            return;
+        }
+        if (patchwork == null) {
+            patchwork = new Patchwork(log, whole);
+        }
+        patchwork.step(then);
+    }
+
+    private void later(Runnable task) {
+        log.lane().worker.require(() -> {}, task);
     }
 
     private Finding findingOf(Scan scan, Segment segment) {
@@ -100,12 +147,16 @@ public final class Inspection {
         }
         place = scan.reached();
         if (scan.damaged()) {
-            return Finding.DAMAGED;
+            needsPatchwork = suspectOffset.isPresent()
+                    && (segment.thinned() || place.offset() < log.state().startOffset());
+            return needsPatchwork ? Finding.GOOD_SO_FAR : Finding.DAMAGED;
         }
-        return place.before().sizeBytes() == segment.sizeBytes() ? Finding.DONE : Finding.GOOD_SO_FAR;
+        return place.offset() >= segment.endOffset() ? Finding.DONE : Finding.GOOD_SO_FAR;
     }
 
     private boolean isOutdated() {
-        return startOver || truncations != log.truncations();
+        return startOver
+                || revision != log.revision()
+                || log.onDisk(baseOffset).filter(place.before()::isSameFile).isEmpty();
     }
 }

@@ -4,7 +4,7 @@ import io.tideline.log.disk.DiskWorker;
 import java.nio.ByteBuffer;
 
 /** A disk thread for segments, and the memory through which it writes them. */
-final class Lane {
+public final class Lane {
 
     final DiskWorker worker;
     final ByteBuffer staging;
@@ -12,5 +12,9 @@ final class Lane {
     Lane(DiskWorker worker, StoreConfig config) {
         this.staging = config.newStaging();
         this.worker = worker;
+    }
+
+    public DiskWorker worker() {
+        return worker;
     }
 }

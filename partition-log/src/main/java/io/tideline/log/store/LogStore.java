@@ -11,6 +11,7 @@ import io.tideline.log.journal.Journal;
 import io.tideline.log.journal.JournalEntry;
 import io.tideline.log.journal.JournalFile;
 import io.tideline.log.journal.JournalPosition;
+import io.tideline.log.segment.Drafts;
 import io.tideline.log.segment.TopicFolders;
 import io.tideline.log.state.LogState;
 import io.tideline.protocol.Invariant;
@@ -18,6 +19,7 @@ import io.tideline.protocol.PartitionId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -50,6 +52,9 @@ public final class LogStore implements Closeable {
     private final Journal journal;
     private final Tail tail;
     private final List<Lane> lanes;
+    private final List<Lane> cleaners;
+    private final Drafts drafts;
+    private final InstantSource clock;
     private final Checkpointer checkpointer;
 
     private final Map<PartitionId, ReplicaLog> logs = new LinkedHashMap<>();
@@ -59,12 +64,12 @@ public final class LogStore implements Closeable {
     private long nextReplica;
     private boolean hasQuarantine;
     private boolean checkingSpace;
+    private boolean stopping;
 
     /**
      * Recovers the logs in a folder, or makes a new store there. Blocks.
      *
      * @param random unpredictable to clients, whose records lie in the journal and must not pass for its frames
-     *
      */
     public LogStore(
             Disk plainDisk,
@@ -74,11 +79,13 @@ public final class LogStore implements Closeable {
             StoreThreads threads,
             ByteBufAllocator allocator,
             RandomGenerator random,
+            InstantSource clock,
             MeterRegistry meters)
             throws IOException {
         this.disk = new ReservingDisk(plainDisk, folder, config.reserveBytes());
         this.quarantine = new Quarantine(disk, folder);
         this.random = random;
+        this.clock = clock;
         this.config = config;
         this.allocator = allocator;
         this.folders = new TopicFolders(disk, folder, progress);
@@ -92,6 +99,11 @@ public final class LogStore implements Closeable {
         this.lanes = threads.lanes().stream()
                 .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, progress), config))
                 .toList();
+        // With a progress of their own, which nobody watches: a busy cleaner says nothing of the records that wait.
+        this.cleaners = threads.cleaners().stream()
+                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, new DiskProgress()), config))
+                .toList();
+        this.drafts = new Drafts(plainDisk, folder, lastGeneration(recovered));
         this.tail = new Tail(config.tailBytes(), progress);
         this.journalFile = new JournalFile(disk, JournalFile.in(folder), recovered.getJournalBytes());
         DiskWorker journalWorker = new DiskWorker(threads.journal(), threads.loop(), fuse, progress);
@@ -114,6 +126,18 @@ public final class LogStore implements Closeable {
 
     public Optional<ReplicaLog> log(PartitionId partition) {
         return Optional.ofNullable(logs.get(partition));
+    }
+
+    public List<Lane> cleaners() {
+        return cleaners;
+    }
+
+    public long nowMillis() {
+        return clock.millis();
+    }
+
+    public RandomGenerator random() {
+        return random;
     }
 
     public ReplicaLog create(ReplicaName name) {
@@ -208,6 +232,11 @@ public final class LogStore implements Closeable {
         checkpointer.checkpoint(nextReplica, onDone);
     }
 
+    /** No rewritten segment enters a log from now on, so that a last checkpoint holds everything. */
+    public void stopRewrites() {
+        stopping = true;
+    }
+
     /** For any thread. No disk work starts from now on, so none can land on the files of a store opened later. */
     public void halt() {
         fuse.blow();
@@ -226,6 +255,14 @@ public final class LogStore implements Closeable {
 
     ByteBufAllocator allocator() {
         return allocator;
+    }
+
+    Drafts drafts() {
+        return drafts;
+    }
+
+    boolean isStopping() {
+        return stopping;
     }
 
     Journal journal() {
@@ -252,6 +289,14 @@ public final class LogStore implements Closeable {
 
     void onDurableEndMoved(ReplicaLog log) {
         newlyDurable.add(log);
+    }
+
+    private static long lastGeneration(Stored.Checkpoint checkpoint) {
+        return checkpoint.getReplicasList().stream()
+                .flatMap(replica -> replica.getLog().getSegmentsList().stream())
+                .mapToLong(Stored.Segment::getGeneration)
+                .max()
+                .orElse(0);
     }
 
     private ReplicaLog add(Stored.Replica stored) {

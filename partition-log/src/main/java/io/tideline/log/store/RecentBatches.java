@@ -39,6 +39,10 @@ final class RecentBatches {
         byEndOffset.remove(batch.batch().endOffset(), batch);
     }
 
+    void dropBelow(long offset) {
+        byEndOffset.headMap(offset, true).clear();
+    }
+
     void truncate(long endOffset) {
         byEndOffset.tailMap(endOffset, false).clear();
     }

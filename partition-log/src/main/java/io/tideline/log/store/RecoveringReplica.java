@@ -5,6 +5,7 @@ import io.tideline.log.format.Stored;
 import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.Segment;
+import io.tideline.log.state.Cleaned;
 import io.tideline.log.state.LogState;
 import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One replica during a replay. Its files may hold less than the checkpoint says because a truncation or a deletion
+ * One replica during a replay. Its files may hold less than the checkpoint says because a change
  * further on in the journal has already reached them, so a shortfall counts as damage only if none explains it.
  */
 final class RecoveringReplica {
@@ -29,16 +30,13 @@ final class RecoveringReplica {
         this.files = files;
         this.state = new LogState(checkpointed.getLog());
         for (Segment segment : state.segmentsBelow(state.endOffset())) {
-            long bytesOnDisk = files.folder().disk().sizeOf(files.folder().logFile(segment));
-            if (bytesOnDisk < segment.sizeBytes()) {
-                shortfalls.add(new Shortfall(segment, bytesOnDisk));
-            }
+            measure(segment);
         }
     }
 
     void append(Stored.Append append, RecordBatch batch) {
         state.advanceHighWatermark(append.getHighWatermark());
-        gathered.add(state.append(batch, append.getStartsSegment()));
+        gathered.add(state.append(batch, append.getStartsSegment(), append.getTimeMillis()));
     }
 
     void truncate(Cut cut, ByteBuffer staging) throws IOException {
@@ -46,6 +44,31 @@ final class RecoveringReplica {
         state.truncate(cut);
         shortfalls.removeIf(shortfall -> explains(cut.kept(), shortfall));
         files.writer().truncate(cut);
+    }
+
+    void roll() {
+        state.roll();
+    }
+
+    void trim(Stored.Trim trim, ByteBuffer staging) throws IOException {
+        drop(state.trim(trim.getStartOffset(), trim.getPurgeFloor()), staging);
+    }
+
+    void reset(Stored.Log log) throws IOException {
+        gathered.clear();
+        shortfalls.clear();
+        state.reset(log);
+        files.writer().clear();
+    }
+
+    void swap(Stored.Swap swap, ByteBuffer staging) throws IOException {
+        Segment replacement = LogState.fromStored(swap.getSegment(), swap.getEndOffset());
+        drop(state.swap(swap.getFromOffset(), replacement, swap.getDirty()), staging);
+        measure(replacement);
+    }
+
+    void setCleaned(Stored.Cleaned cleaned) {
+        state.setCleaned(Cleaned.fromStored(cleaned));
     }
 
     void delete() throws IOException {
@@ -59,6 +82,10 @@ final class RecoveringReplica {
 
     Stored.Replica finish(ByteBuffer staging) throws IOException {
         writeGathered(staging);
+        // Where files are missing, a journal that lost its end may have forgotten what replaced them.
+        if (shortfalls.isEmpty()) {
+            files.writer().deleteStrays(state.segmentsBelow(Long.MAX_VALUE));
+        }
         return files.sync(state.toStored());
     }
 
@@ -67,6 +94,21 @@ final class RecoveringReplica {
         return shortfalls.stream()
                 .map(shortfall -> shortfall.segment().baseOffset())
                 .toList();
+    }
+
+    private void drop(List<Segment> segments, ByteBuffer staging) throws IOException {
+        if (!segments.isEmpty()) {
+            writeGathered(staging);
+            shortfalls.removeIf(shortfall -> segments.stream().anyMatch(shortfall.segment()::isSameFile));
+            files.writer().drop(segments);
+        }
+    }
+
+    private void measure(Segment segment) throws IOException {
+        long bytesOnDisk = files.folder().disk().sizeOf(files.folder().logFile(segment));
+        if (bytesOnDisk < segment.sizeBytes()) {
+            shortfalls.add(new Shortfall(segment, bytesOnDisk));
+        }
     }
 
     private static boolean explains(Segment kept, Shortfall shortfall) {

@@ -128,6 +128,11 @@ final class Recovery {
             }
             case APPEND -> append(replica(id), change.getAppend(), entry.payload());
             case TRUNCATE -> replica(id).truncate(Changes.cutOf(change.getTruncate()), staging);
+            case ROLL -> replica(id).roll();
+            case TRIM -> replica(id).trim(change.getTrim(), staging);
+            case RESET -> replica(id).reset(change.getReset());
+            case SWAP -> replica(id).swap(change.getSwap(), staging);
+            case CLEANED -> replica(id).setCleaned(change.getCleaned());
             case DELETE -> {
                 replica(id).delete();
                 replicas.remove(id);

@@ -2,6 +2,7 @@ package io.tideline.log.store;
 
 import io.netty.buffer.ByteBuf;
 import io.tideline.log.format.Stored;
+import io.tideline.log.journal.JournalEntry;
 import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.ReadRange;
@@ -9,6 +10,8 @@ import io.tideline.log.segment.Records;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentDamage;
 import io.tideline.log.segment.SegmentReader;
+import io.tideline.log.state.Bounds;
+import io.tideline.log.state.Cleaned;
 import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.TailBatch.Stage;
@@ -48,9 +51,15 @@ public final class ReplicaLog {
     private Segment written;
 
     private long durableEnd;
-    private int truncations;
+    private Bounds durableBounds;
+
+    /** The segments below this are closed, and so whole in a checkpoint that no replay will touch their files. */
+    private long checkpointedEnd;
+
+    private int revision;
     private boolean deleted;
     private Runnable onDurable = () -> {};
+    private Runnable onBounds = () -> {};
 
     ReplicaLog(LogStore store, ReplicaFiles files, Lane lane, LogState state) {
         this.store = store;
@@ -60,6 +69,8 @@ public final class ReplicaLog {
         this.recent = new RecentBatches(store.allocator());
         this.written = state.lastSegment();
         this.durableEnd = state.endOffset();
+        this.durableBounds = state.bounds();
+        this.checkpointedEnd = written.baseOffset();
     }
 
     public ReplicaName name() {
@@ -80,24 +91,56 @@ public final class ReplicaLog {
         onDurable = listener;
     }
 
+    /** The bounds that would survive a power cut. */
+    public Bounds durableBounds() {
+        return durableBounds;
+    }
+
+    /** Sets who is told that {@link #durableBounds} have changed. */
+    public void onBounds(Runnable listener) {
+        onBounds = listener;
+    }
+
+    /** Only segments that end by this offset may be rewritten. */
+    public long checkpointedEnd() {
+        return checkpointedEnd;
+    }
+
+    /** Changes whenever what was learnt from the log may no longer hold, other than by appends and cleaning. */
+    public int revision() {
+        return revision;
+    }
+
+    /** Whether what was begun at a revision may still change the log. */
+    public boolean isAt(int earlier) {
+        return revision == earlier && !store.isStopping();
+    }
+
+    /** For any one thread. */
+    public SegmentReader reader() {
+        return new SegmentReader(files.folder(), state.epochs(), store.allocator());
+    }
+
     /** Calls back once every change made so far is durable. */
     public void whenDurable(Runnable then) {
         store.journal().whenDurable(then);
     }
 
     /** Appends a copy of a batch that already carries its offset and leader epoch. */
-    public void append(RecordBatch source, int segmentBytes) {
+    public void append(RecordBatch source, SegmentLimits limits) {
         int size = source.sizeInBytes();
         // A copy, because a slice would keep its whole network frame alive, unseen by the tail's bound.
         ByteBuf bytes = store.allocator().directBuffer(size, size).writeBytes(source.bytes());
         RecordBatch batch = RecordBatch.at(bytes, 0);
-        int filled = state.lastSegment().sizeBytes();
-        boolean startsSegment = filled > 0 && (long) filled + size > segmentBytes;
-        TailBatch appended = new TailBatch(this, state.append(batch, startsSegment), bytes);
+        long nowMillis = store.nowMillis();
+        boolean startsSegment = !limits.hasRoomIn(state.lastSegment(), size, nowMillis);
+        TailBatch appended = new TailBatch(this, state.append(batch, startsSegment, nowMillis), bytes);
         recent.add(appended);
         store.tail().add(appended);
         store.change(
-                this, Changes.append(id(), batch, startsSegment, state.highWatermark()), () -> onJournaled(appended));
+                this,
+                Changes.append(id(), batch, startsSegment, state.highWatermark(), nowMillis),
+                () -> onJournaled(appended));
     }
 
     public void advanceHighWatermark(long offset) {
@@ -111,16 +154,36 @@ public final class ReplicaLog {
      * {@link #truncate}. It waits out every append under way, so no sync from before the cut can report after it.
      */
     public void planCut(long offset, Consumer<Cut> then, Consumer<IOException> otherwise) {
+        int asked = revision;
         whenDurable(() -> {
+            if (revision != asked || offset < state.highWatermark()) {
+                otherwise.accept(outdated());
+                return;
+            }
             writeSegments();
             Segment segment = readable(state.segmentHolding(offset));
-            read(reader -> reader.planCut(segment, offset), then, otherwise);
+            Consumer<Cut> ifCurrent = cut -> {
+                if (revision == asked) {
+                    then.accept(cut);
+                } else {
+                    otherwise.accept(outdated());
+                }
+            };
+            read(reader -> reader.planCut(segment, offset), ifCurrent, failure -> {
+                // Waiting for a repair could be waiting for good, as the other replicas may have deleted that part.
+                if (failure instanceof SegmentDamage) {
+                    ifCurrent.accept(Cut.startingSegmentAt(offset));
+                } else {
+                    otherwise.accept(failure);
+                }
+            });
         });
     }
 
     public void truncate(Cut cut) {
         Invariant.check(durableEnd == state.endOffset() && journaled.isEmpty(), "an append overtook a truncation");
-        truncations++;
+        revision++;
+        checkpointedEnd = Math.min(checkpointedEnd, cut.kept().baseOffset());
         state.truncate(cut);
         recent.truncate(cut.endOffset());
         durableEnd = cut.endOffset();
@@ -129,6 +192,48 @@ public final class ReplicaLog {
                 this,
                 Changes.truncate(id(), cut),
                 () -> lane.worker.require(() -> files.writer().truncate(cut), () -> {}));
+        if (cut.endOffset() == state.startOffset() && state.firstStoredOffset() < cut.endOffset()) {
+            // Only deleted records are left.
+            trimTo(state.startOffset(), state.bounds().purgeFloor());
+        }
+    }
+
+    /** Drops every record, and goes on as {@code empty}. Like a truncation, it needs all appends to be durable. */
+    public void reset(Stored.Log empty) {
+        Invariant.check(durableEnd == state.endOffset(), "an append overtook a reset");
+        revision++;
+        takeJournaled(Stage.IN_SEGMENT);
+        recent.dropBelow(Long.MAX_VALUE);
+        state.reset(empty);
+        durableEnd = state.endOffset();
+        written = state.lastSegment();
+        checkpointedEnd = 0;
+        changeBounds(
+                Changes.reset(id(), empty),
+                () -> lane.worker.require(() -> files.writer().clear(), () -> {}));
+    }
+
+    /** Closes the last segment, if it has a batch. */
+    public void roll() {
+        if (state.lastSegment().sizeBytes() > 0) {
+            state.roll();
+            store.change(this, Changes.roll(id()), () -> {});
+        }
+    }
+
+    /** Raises the log's start, which deletes the segments below it, and its purge floor. Neither ever falls. */
+    public void trim(long startOffset, long purgeFloor) {
+        Bounds now = state.bounds();
+        if (startOffset > now.startOffset() || purgeFloor > now.purgeFloor()) {
+            Invariant.check(startOffset <= state.highWatermark(), "the log's start would pass the high watermark");
+            trimTo(Math.max(startOffset, now.startOffset()), Math.max(purgeFloor, now.purgeFloor()));
+        }
+    }
+
+    /** Records a pass of compaction, all of whose segments have been swapped in. */
+    public void setCleaned(Cleaned cleaned) {
+        state.setCleaned(cleaned);
+        changeBounds(Changes.cleaned(id(), cleaned), () -> {});
     }
 
     /** Says which of the two ways to read an offset below the log's end applies. */
@@ -149,16 +254,18 @@ public final class ReplicaLog {
     /** Finds the first committed record whose timestamp is {@code timestamp} or later. */
     public void findByTime(
             long timestamp, Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
+        long start = state.startOffset();
         long end = state.highWatermark();
         List<Segment> segments = committedSegments();
-        read(reader -> reader.firstAtOrAfter(segments, timestamp, end), then, otherwise);
+        read(reader -> reader.firstAtOrAfter(segments, timestamp, start, end), then, otherwise);
     }
 
     /** Finds the committed record with the greatest timestamp. */
     public void findLatestByTime(Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
+        long start = state.startOffset();
         long end = state.highWatermark();
         List<Segment> segments = committedSegments();
-        read(reader -> reader.latestByTime(segments, end), then, otherwise);
+        read(reader -> reader.latestByTime(segments, start, end), then, otherwise);
     }
 
     /** Has a segment inspected, in which a read has failed at an offset. */
@@ -177,20 +284,39 @@ public final class ReplicaLog {
 
     /** A segment as far as the lane can read it, if there is any of it. */
     Optional<Segment> onDisk(long baseOffset) {
-        if (deleted || baseOffset >= state.endOffset() || baseOffset > written.baseOffset()) {
+        return segmentAt(baseOffset)
+                .filter(segment -> baseOffset <= written.baseOffset())
+                .map(this::readable)
+                .filter(segment -> segment.sizeBytes() > 0);
+    }
+
+    Optional<Segment> segmentAt(long baseOffset) {
+        if (deleted || baseOffset < state.firstStoredOffset() || baseOffset >= state.endOffset()) {
             return Optional.empty();
         }
-        return Optional.of(readable(state.segmentHolding(baseOffset)))
-                .filter(segment -> segment.baseOffset() == baseOffset && segment.sizeBytes() > 0);
+        return Optional.of(state.segmentHolding(baseOffset)).filter(segment -> segment.baseOffset() == baseOffset);
     }
 
-    /** Changes whenever a position in the files may have come to mean something else. */
-    int truncations() {
-        return truncations;
+    /** Puts a segment whose files are in place and synced where the ones from an offset to its end were. */
+    void swap(long fromOffset, Segment replacement, boolean dirty) {
+        revision += dirty ? 1 : 0;
+        List<Segment> dropped = state.swap(fromOffset, replacement, dirty);
+        recent.dropBelow(replacement.endOffset());
+        if (written.baseOffset() < replacement.endOffset()) {
+            written = replacement;
+        }
+        changeBounds(Changes.swap(id(), fromOffset, replacement, dirty), () -> deleteFilesOf(dropped));
     }
 
-    SegmentReader reader() {
-        return new SegmentReader(files.folder(), state.epochs(), store.allocator());
+    /** Returns what to run when a checkpoint of the log as it is now is complete. */
+    Runnable onCaptured() {
+        int captured = revision;
+        long closedEnd = state.lastSegment().baseOffset();
+        return () -> checkpointedEnd = revision == captured ? closedEnd : checkpointedEnd;
+    }
+
+    LogStore store() {
+        return store;
     }
 
     void mend(Segment before, ByteBuffer batches, Runnable then) {
@@ -200,7 +326,7 @@ public final class ReplicaLog {
 
     void onDeleted() {
         deleted = true;
-        truncations++;
+        revision++;
     }
 
     long id() {
@@ -255,6 +381,33 @@ public final class ReplicaLog {
             }
             otherwise.accept(failure);
         });
+    }
+
+    private void trimTo(long startOffset, long purgeFloor) {
+        List<Segment> dropped = state.trim(startOffset, purgeFloor);
+        recent.dropBelow(state.firstStoredOffset());
+        changeBounds(Changes.trim(id(), state.bounds()), () -> deleteFilesOf(dropped));
+    }
+
+    private IOException outdated() {
+        return new IOException(name() + " has changed meanwhile");
+    }
+
+    private void changeBounds(JournalEntry entry, Runnable whenDurable) {
+        Bounds bounds = state.bounds();
+        store.change(this, entry, () -> {
+            whenDurable.run();
+            durableBounds = bounds;
+            onBounds.run();
+        });
+    }
+
+    private void deleteFilesOf(List<Segment> dropped) {
+        if (!dropped.isEmpty()) {
+            // First, or a batch that still waits would bring its file back.
+            writeSegments();
+            lane.worker.require(() -> files.writer().drop(dropped), () -> {});
+        }
     }
 
     private void onJournaled(TailBatch batch) {

@@ -10,6 +10,8 @@ import java.util.function.Consumer;
  * @param loop owns the store and every log in it, and never waits for the disk
  * @param journal writes and syncs the journal, and does nothing else
  * @param lanes read and write segments. A replica stays on one lane, so its files need no lock.
+ * @param cleaners compact segments, each one log at a time
  * @param stopNode told of the first write that fails, on the thread where it did
  */
-public record StoreThreads(Executor loop, Executor journal, List<Executor> lanes, Consumer<Throwable> stopNode) {}
+public record StoreThreads(
+        Executor loop, Executor journal, List<Executor> lanes, List<Executor> cleaners, Consumer<Throwable> stopNode) {}

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.log.store.ReplicaName;
+import io.tideline.log.store.SegmentLimits;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
@@ -11,7 +12,7 @@ import java.util.UUID;
 
 /** Short ways to make test data. */
 public final class Batches {
-    public static final int SEGMENT_BYTES = 100_000;
+    public static final SegmentLimits SEGMENTS = new SegmentLimits(100_000, Long.MAX_VALUE);
 
     private Batches() {}
 
@@ -33,7 +34,7 @@ public final class Batches {
 
     public static void append(ReplicaLog log, int leaderEpoch, RecordBatch batch) {
         batch.assign(log.state().endOffset(), leaderEpoch);
-        log.append(batch, SEGMENT_BYTES);
+        log.append(batch, SEGMENTS);
     }
 
     private static RecordBatch fill(RecordBatchBuilder builder, String... values) {

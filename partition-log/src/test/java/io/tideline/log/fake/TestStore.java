@@ -18,6 +18,7 @@ import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -31,6 +32,7 @@ public final class TestStore implements LastRun {
     public final TaskQueue loop = new TaskQueue();
     public final TaskQueue journal = new TaskQueue();
     public final List<TaskQueue> lanes = List.of(new TaskQueue(), new TaskQueue());
+    public final TaskQueue cleaner = new TaskQueue();
     public final List<Throwable> failures = new ArrayList<>();
     public final MeterRegistry meters = new SimpleMeterRegistry();
 
@@ -39,6 +41,9 @@ public final class TestStore implements LastRun {
 
     public final LogStore store;
 
+    /** The wall clock. */
+    public long nowMillis = 1_000_000;
+
     /** Whether recovery reported a loss. */
     public boolean lostRecords;
 
@@ -46,8 +51,9 @@ public final class TestStore implements LastRun {
 
     public TestStore(Disk disk, Path folder, Ending ending, Random random) throws IOException {
         this.ending = ending;
-        StoreThreads threads = new StoreThreads(loop, journal, List.copyOf(lanes), failures::add);
-        this.store = new LogStore(disk, folder, this, SMALL, threads, allocator, random, meters);
+        StoreThreads threads = new StoreThreads(loop, journal, List.copyOf(lanes), List.of(cleaner), failures::add);
+        this.store = new LogStore(
+                disk, folder, this, SMALL, threads, allocator, random, () -> Instant.ofEpochMilli(nowMillis), meters);
     }
 
     /** Opens a new store, or one that was not stopped cleanly. */
@@ -79,7 +85,7 @@ public final class TestStore implements LastRun {
     }
 
     public List<TaskQueue> queues() {
-        return List.of(loop, journal, lanes.get(0), lanes.get(1));
+        return List.of(loop, journal, lanes.get(0), lanes.get(1), cleaner);
     }
 
     public void settle() {

@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.store.ReplicaName;
 import io.tideline.protocol.PartitionId;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -25,6 +27,7 @@ final class ScriptedController {
     private long leaderNodeEpoch;
     int minInSync = 2;
     private Marks marks = Marks.NONE;
+    private LogPolicy policy = LogPolicy.of(Batches.SEGMENTS, Optional.empty(), Optional.empty());
 
     ScriptedController(Consumer<Metadata> publish) {
         this.publish = publish;
@@ -72,6 +75,11 @@ final class ScriptedController {
         change(List.of(members));
     }
 
+    void setPolicy(LogPolicy next) {
+        policy = next;
+        publish();
+    }
+
     void mark(Marks next) {
         marks = next;
         change(isr);
@@ -115,7 +123,7 @@ final class ScriptedController {
                 leaderNodeEpoch,
                 partitionVersion,
                 minInSync,
-                Batches.SEGMENT_BYTES);
+                policy);
         publish.accept(new Metadata(new ClusterView(++version, Map.copyOf(live)), assignment));
     }
 }

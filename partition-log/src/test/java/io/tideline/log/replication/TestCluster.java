@@ -36,6 +36,10 @@ final class TestCluster {
         elect(a);
     }
 
+    long wallMillis() {
+        return 1_000_000_000 + nowMillis;
+    }
+
     TestNode node(int id) {
         return nodes.get(id - 1);
     }

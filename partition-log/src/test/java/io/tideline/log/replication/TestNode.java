@@ -57,8 +57,15 @@ final class TestNode implements Surroundings {
 
     void start() {
         life = TestStore.open(disk, cluster.random);
+        life.nowMillis = cluster.wallMillis();
         replicas = new Replicas(
-                new ReplicaConfig(id, Duration.ofMillis(cluster.lagLimitMillis), Duration.ofMinutes(1)),
+                new ReplicaConfig(
+                        id,
+                        Duration.ofMillis(cluster.lagLimitMillis),
+                        Duration.ofMinutes(1),
+                        Duration.ofMillis(250),
+                        Duration.ofMillis(500),
+                        1 << 20),
                 life.store,
                 this,
                 life.meters);
@@ -128,6 +135,9 @@ final class TestNode implements Surroundings {
     }
 
     void fireTimers(long nowMillis) {
+        if (isUp()) {
+            life.nowMillis = cluster.wallMillis();
+        }
         List<Timer> due =
                 timers.stream().filter(timer -> timer.dueMillis() <= nowMillis).toList();
         timers.removeIf(timer -> timer.dueMillis() <= nowMillis);

@@ -129,7 +129,7 @@ final class DamagedStore {
         for (int i = batches.size() - 1; i >= 0; i -= 5) {
             long timestamp = batches.get(i).maxTimestamp();
             Optional<TimestampedOffset> first = batches.stream()
-                    .flatMap(batch -> batch.firstAtOrAfter(timestamp).stream())
+                    .flatMap(batch -> batch.firstAtOrAfter(timestamp, 0).stream())
                     .findFirst();
             Optional<Optional<TimestampedOffset>> found =
                     unlessDamaged((then, otherwise) -> log.findByTime(timestamp, then, otherwise));

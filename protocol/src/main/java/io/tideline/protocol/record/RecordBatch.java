@@ -34,16 +34,16 @@ public final class RecordBatch {
     private static final int LEADER_EPOCH_AT = 12;
     static final int MAGIC_AT = 16;
     private static final int CRC_AT = 17;
-    private static final int ATTRIBUTES_AT = 21;
-    private static final int LAST_OFFSET_DELTA_AT = 23;
+    static final int ATTRIBUTES_AT = 21;
+    static final int LAST_OFFSET_DELTA_AT = 23;
     private static final int BASE_TIMESTAMP_AT = 27;
-    private static final int MAX_TIMESTAMP_AT = 35;
+    static final int MAX_TIMESTAMP_AT = 35;
     private static final int PRODUCER_ID_AT = 43;
     private static final int PRODUCER_EPOCH_AT = 51;
     private static final int BASE_SEQUENCE_AT = 53;
-    private static final int RECORD_COUNT_AT = 57;
+    static final int RECORD_COUNT_AT = 57;
 
-    private static final int CODEC_BITS = 0x07;
+    static final int CODEC_BITS = 0x07;
     private static final int APPEND_TIME_BIT = 0x08;
     private static final int TRANSACTIONAL_BIT = 0x10;
     private static final int CONTROL_BIT = 0x20;
@@ -104,6 +104,16 @@ public final class RecordBatch {
         return buffer.getInt(index + RECORD_COUNT_AT);
     }
 
+    /** Whether compaction has taken records out. A batch that is not thinned is as its producer sent it. */
+    public boolean isThinned() {
+        return recordCount() != lastOffsetDelta() + 1L;
+    }
+
+    /** Whether this only stands in for batches that compaction has removed, so that a log's offsets have no holes. */
+    public boolean isGap() {
+        return recordCount() == 0 && producerId() < 0;
+    }
+
     public int leaderEpoch() {
         return buffer.getInt(index + LEADER_EPOCH_AT);
     }
@@ -159,14 +169,14 @@ public final class RecordBatch {
         stamp(attributes() | APPEND_TIME_BIT, millis);
     }
 
-    /** The first record, in offset order, whose timestamp is {@code timestamp} or later. */
-    public Optional<TimestampedOffset> firstAtOrAfter(long timestamp) {
+    /** The first record from {@code startOffset} on whose timestamp is {@code timestamp} or later. */
+    public Optional<TimestampedOffset> firstAtOrAfter(long timestamp, long startOffset) {
         if (maxTimestamp() < timestamp) {
             return Optional.empty();
         }
         try (RecordCursor cursor = new RecordCursor(this)) {
             while (cursor.next()) {
-                if (timestampAt(cursor) >= timestamp) {
+                if (timestampAt(cursor) >= timestamp && offsetAt(cursor) >= startOffset) {
                     return Optional.of(new TimestampedOffset(timestampAt(cursor), offsetAt(cursor), leaderEpoch()));
                 }
                 cursor.skipContent();
@@ -180,6 +190,15 @@ public final class RecordBatch {
         try (RecordCursor cursor = new RecordCursor(this)) {
             while (cursor.next()) {
                 action.accept(cursor.readContent(offsetAt(cursor), timestampAt(cursor)));
+            }
+        }
+    }
+
+    /** Like {@link #forEachRecord}, but copies the keys alone. */
+    public void forEachKey(Consumer<RecordKey> action) {
+        try (RecordCursor cursor = new RecordCursor(this)) {
+            while (cursor.next()) {
+                action.accept(cursor.readKey(offsetAt(cursor), timestampAt(cursor)));
             }
         }
     }
@@ -237,7 +256,7 @@ public final class RecordBatch {
         renewChecksum();
     }
 
-    private int attributes() {
+    int attributes() {
         return buffer.getShort(index + ATTRIBUTES_AT);
     }
 

@@ -71,12 +71,12 @@ final class RecordCursor implements AutoCloseable {
 
     void skipContent() {
         in.skip(keyLength);
-        in.skip(readLength("value length", NULL_LENGTH));
-        for (int left = readLength("header count", 0); left > 0; left--) {
-            in.skip(readLength("header key length", 0));
-            in.skip(readLength("header value length", NULL_LENGTH));
-        }
-        checkRecordEnd();
+        skipAfterKey();
+    }
+
+    RecordKey readKey(long offset, long timestamp) {
+        byte[] key = readNullable(keyLength);
+        return new RecordKey(offset, timestamp, key, !skipAfterKey());
     }
 
     BatchRecord readContent(long offset, long timestamp) {
@@ -95,6 +95,18 @@ final class RecordCursor implements AutoCloseable {
     public void close() {
         onClose.accept(in.position());
         in.close();
+    }
+
+    /** Returns whether there is a value. */
+    private boolean skipAfterKey() {
+        int valueLength = readLength("value length", NULL_LENGTH);
+        in.skip(valueLength);
+        for (int left = readLength("header count", 0); left > 0; left--) {
+            in.skip(readLength("header key length", 0));
+            in.skip(readLength("header value length", NULL_LENGTH));
+        }
+        checkRecordEnd();
+        return valueLength != NULL_LENGTH;
     }
 
     private byte @Nullable [] readNullable(int length) {

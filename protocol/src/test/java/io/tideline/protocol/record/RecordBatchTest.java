@@ -69,14 +69,14 @@ class RecordBatchTest {
         RecordBatch batch = withTimestamps(compression, 10, 30, 20, 40);
         batch.assign(100, 4);
 
-        assertThat(batch.firstAtOrAfter(0)).contains(new TimestampedOffset(10, 100, 4));
-        assertThat(batch.firstAtOrAfter(20)).contains(new TimestampedOffset(30, 101, 4));
-        assertThat(batch.firstAtOrAfter(40)).contains(new TimestampedOffset(40, 103, 4));
-        assertThat(batch.firstAtOrAfter(41)).isEmpty();
+        assertThat(batch.firstAtOrAfter(0, 0)).contains(new TimestampedOffset(10, 100, 4));
+        assertThat(batch.firstAtOrAfter(20, 0)).contains(new TimestampedOffset(30, 101, 4));
+        assertThat(batch.firstAtOrAfter(40, 0)).contains(new TimestampedOffset(40, 103, 4));
+        assertThat(batch.firstAtOrAfter(41, 0)).isEmpty();
 
         batch.stampAppendTime(35);
-        assertThat(batch.firstAtOrAfter(20)).contains(new TimestampedOffset(35, 100, 4));
-        assertThat(batch.firstAtOrAfter(40)).isEmpty();
+        assertThat(batch.firstAtOrAfter(20, 0)).contains(new TimestampedOffset(35, 100, 4));
+        assertThat(batch.firstAtOrAfter(40, 0)).isEmpty();
     }
 
     @ParameterizedTest

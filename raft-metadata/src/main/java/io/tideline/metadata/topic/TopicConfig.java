@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A topic's settings. Immutable, and those that the data path reads are parsed once. */
@@ -25,7 +26,6 @@ public final class TopicConfig {
     private final int maxMessageBytes;
     private final boolean logAppendTime;
     private final boolean compacted;
-    private final int segmentBytes;
 
     private TopicConfig(Map<String, String> overrides, OptionalInt inheritedMinIsr) {
         this.overrides = overrides;
@@ -35,7 +35,6 @@ public final class TopicConfig {
         this.maxMessageBytes = Integer.parseInt(valueOf(TopicKey.MAX_MESSAGE_BYTES));
         this.logAppendTime = valueOf(TopicKey.TIMESTAMP_TYPE).equals("LogAppendTime");
         this.compacted = ValueRule.items(valueOf(TopicKey.CLEANUP_POLICY)).contains("compact");
-        this.segmentBytes = Integer.parseInt(valueOf(TopicKey.SEGMENT_BYTES));
     }
 
     /** Why a topic with this many replicas cannot have these settings, if it cannot. */
@@ -86,8 +85,20 @@ public final class TopicConfig {
         return compacted;
     }
 
-    public int segmentBytes() {
-        return segmentBytes;
+    /** {@code nodeDefaults} has what a node's own settings make of those that the topic leaves open, by the topic's names. */
+    public TopicCleaning cleaning(Map<String, String> nodeDefaults) {
+        ToLongFunction<TopicKey> number = key -> Long.parseLong(valueOf(key, nodeDefaults));
+        return new TopicCleaning(
+                ValueRule.items(valueOf(TopicKey.CLEANUP_POLICY)).contains("delete"),
+                compacted,
+                (int) number.applyAsLong(TopicKey.SEGMENT_BYTES),
+                number.applyAsLong(TopicKey.SEGMENT_MS),
+                number.applyAsLong(TopicKey.RETENTION_MS),
+                number.applyAsLong(TopicKey.RETENTION_BYTES),
+                number.applyAsLong(TopicKey.DELETE_RETENTION_MS),
+                number.applyAsLong(TopicKey.MIN_COMPACTION_LAG_MS),
+                number.applyAsLong(TopicKey.MAX_COMPACTION_LAG_MS),
+                Double.parseDouble(valueOf(TopicKey.MIN_DIRTY_RATIO, nodeDefaults)));
     }
 
     public int minInSyncReplicas(int replicaCount) {
@@ -95,7 +106,7 @@ public final class TopicConfig {
     }
 
     /** Every setting, in order of name. */
-    public List<TopicSetting> describe(int replicaCount) {
+    public List<TopicSetting> describe(int replicaCount, Map<String, String> nodeDefaults) {
         List<TopicSetting> settings = new ArrayList<>();
         for (TopicKey key : TopicKey.all()) {
             String defaultValue = key.equals(TopicKey.MIN_IN_SYNC_REPLICAS)
@@ -103,9 +114,10 @@ public final class TopicConfig {
                     : key.defaultValue();
             settings.add(new TopicSetting(
                     key.name(),
-                    overrides.getOrDefault(key.name(), defaultValue),
+                    overrides.getOrDefault(key.name(), nodeDefaults.getOrDefault(key.name(), defaultValue)),
                     defaultValue,
                     overrides.containsKey(key.name()),
+                    nodeDefaults.containsKey(key.name()),
                     key.rule().type(),
                     key.documentation()));
         }
@@ -118,7 +130,11 @@ public final class TopicConfig {
     }
 
     private String valueOf(TopicKey key) {
-        return overrides.getOrDefault(key.name(), key.defaultValue());
+        return valueOf(key, Map.of());
+    }
+
+    private String valueOf(TopicKey key, Map<String, String> nodeDefaults) {
+        return overrides.getOrDefault(key.name(), nodeDefaults.getOrDefault(key.name(), key.defaultValue()));
     }
 
     private static Optional<String> faultIn(String name, @Nullable String value, int replicaCount) {

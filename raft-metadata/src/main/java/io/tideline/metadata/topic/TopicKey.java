@@ -29,16 +29,17 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
 
     private static final String AS_SENT = "No effect: batches are stored as the producer compressed them.";
     private static final String ALWAYS_SYNCED = "No effect: every write is synced to disk.";
-    private static final String NO_RETENTION = "No effect: records are kept until the topic is deleted.";
-    private static final String NO_COMPACTION = "No effect: topics are not compacted.";
+
     private static final String NO_TIERS = "No effect: there is no remote storage.";
     private static final String NO_THROTTLE = "No effect: replication is not throttled by topic.";
     private static final String ANY_TIMESTAMP = "No effect: a record may carry any timestamp.";
     private static final String OWN_LAYOUT = "No effect: the node manages its own files and indexes.";
-    private static final String ROLLS_BY_SIZE = "No effect: segments end by size alone.";
 
     static final TopicKey CLEANUP_POLICY = new TopicKey(
-            "cleanup.policy", "delete", listOf("compact", "delete"), "With compact, every record needs a key.");
+            "cleanup.policy",
+            "delete",
+            listOf("compact", "delete"),
+            "Whether old segments are deleted, or the newest record of each key is kept, or both.");
     static final TopicKey MAX_MESSAGE_BYTES = new TopicKey(
             "max.message.bytes", "1048588", intFrom(0), "The largest batch that a producer may send, as compressed.");
     static final TopicKey TIMESTAMP_TYPE = new TopicKey(
@@ -54,7 +55,41 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
             intFrom(1 << 20),
             "The size at which a partition starts a new segment file.");
 
+    static final TopicKey SEGMENT_MS = new TopicKey(
+            "segment.ms", WEEK_MS, longFrom(1), "The age at which a segment is closed, which is never under a second.");
+    static final TopicKey RETENTION_MS = new TopicKey(
+            "retention.ms",
+            WEEK_MS,
+            longFrom(-1),
+            "The age of a segment's newest record at which it is deleted; -1 for never.");
+    static final TopicKey RETENTION_BYTES = new TopicKey(
+            "retention.bytes",
+            "-1",
+            longFrom(Long.MIN_VALUE),
+            "The bytes that a partition keeps as it deletes its oldest segments; -1 for all.");
+    static final TopicKey DELETE_RETENTION_MS = new TopicKey(
+            "delete.retention.ms", DAY_MS, longFrom(0), "How long a tombstone stays after its first compaction.");
+    static final TopicKey MIN_COMPACTION_LAG_MS =
+            new TopicKey("min.compaction.lag.ms", "0", longFrom(0), "The age below which a record is not compacted.");
+    static final TopicKey MAX_COMPACTION_LAG_MS = new TopicKey(
+            "max.compaction.lag.ms",
+            NO_LIMIT,
+            longFrom(1),
+            "The age at which a record has its partition compacted, however clean that is.");
+    static final TopicKey MIN_DIRTY_RATIO = new TopicKey(
+            "min.cleanable.dirty.ratio",
+            "0.5",
+            ratio(),
+            "The share of uncompacted bytes above which a partition is compacted.");
+
     private static final SortedMap<String, TopicKey> BY_NAME = index(
+            SEGMENT_MS,
+            RETENTION_MS,
+            RETENTION_BYTES,
+            DELETE_RETENTION_MS,
+            MIN_COMPACTION_LAG_MS,
+            MAX_COMPACTION_LAG_MS,
+            MIN_DIRTY_RATIO,
             CLEANUP_POLICY,
             MAX_MESSAGE_BYTES,
             TIMESTAMP_TYPE,
@@ -68,7 +103,6 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
                     oneOf("producer", "uncompressed", "gzip", "snappy", "lz4", "zstd"),
                     AS_SENT),
             new TopicKey("compression.zstd.level", "3", intBetween(-131_072, 22), AS_SENT),
-            new TopicKey("delete.retention.ms", DAY_MS, longFrom(0), NO_COMPACTION),
             new TopicKey(
                     "errors.deadletterqueue.group.enable", "false", flag(), "No effect: there are no share groups."),
             new TopicKey("file.delete.delay.ms", "60000", longFrom(0), OWN_LAYOUT),
@@ -79,7 +113,6 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
             new TopicKey("leader.replication.throttled.replicas", "", replicaList(), NO_THROTTLE),
             new TopicKey("local.retention.bytes", "-2", longFrom(-2), NO_TIERS),
             new TopicKey("local.retention.ms", "-2", longFrom(-2), NO_TIERS),
-            new TopicKey("max.compaction.lag.ms", NO_LIMIT, longFrom(1), NO_COMPACTION),
             new TopicKey(
                     "max.decompressed.message.bytes",
                     "2147483639",
@@ -87,19 +120,14 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
                     "No effect: the node has its own bound on what a batch may inflate to."),
             new TopicKey("message.timestamp.after.max.ms", "3600000", longFrom(0), ANY_TIMESTAMP),
             new TopicKey("message.timestamp.before.max.ms", NO_LIMIT, longFrom(0), ANY_TIMESTAMP),
-            new TopicKey("min.cleanable.dirty.ratio", "0.5", ratio(), NO_COMPACTION),
-            new TopicKey("min.compaction.lag.ms", "0", longFrom(0), NO_COMPACTION),
             new TopicKey("preallocate", "false", flag(), OWN_LAYOUT),
             new TopicKey("remote.copy.lag.bytes", "-1", longFrom(-1), NO_TIERS),
             new TopicKey("remote.copy.lag.ms", "0", longFrom(-1), NO_TIERS),
             new TopicKey("remote.log.copy.disable", "false", flag(), NO_TIERS),
             new TopicKey("remote.log.delete.on.disable", "false", flag(), NO_TIERS),
             new TopicKey("remote.storage.enable", "false", flag(), NO_TIERS),
-            new TopicKey("retention.bytes", "-1", longFrom(Long.MIN_VALUE), NO_RETENTION),
-            new TopicKey("retention.ms", WEEK_MS, longFrom(-1), NO_RETENTION),
             new TopicKey("segment.index.bytes", "10485760", intFrom(4), OWN_LAYOUT),
-            new TopicKey("segment.jitter.ms", "0", longFrom(0), ROLLS_BY_SIZE),
-            new TopicKey("segment.ms", WEEK_MS, longFrom(1), ROLLS_BY_SIZE),
+            new TopicKey("segment.jitter.ms", "0", longFrom(0), OWN_LAYOUT),
             new TopicKey(
                     "unclean.leader.election.enable", "false", flag(), "No effect: only an in-sync replica can lead."));
 

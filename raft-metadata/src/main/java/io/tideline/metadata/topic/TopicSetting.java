@@ -2,7 +2,13 @@ package io.tideline.metadata.topic;
 
 /** One setting of one topic, as DescribeConfigs shows it. */
 public record TopicSetting(
-        String name, String value, String defaultValue, boolean setOnTopic, Type type, String documentation) {
+        String name,
+        String value,
+        String defaultValue,
+        boolean setOnTopic,
+        boolean setOnNode,
+        Type type,
+        String documentation) {
 
     /** The kinds of value, each with the number that Kafka's protocol gives it. */
     public enum Type {

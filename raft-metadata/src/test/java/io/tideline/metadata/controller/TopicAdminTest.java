@@ -186,7 +186,7 @@ class TopicAdminTest {
 
         TopicConfig config = cluster.topic(OffsetsTopic.NAME).config();
         assertThat(config.compacted()).isTrue();
-        assertThat(config.segmentBytes()).isEqualTo(16_777_216);
+        assertThat(config.cleaning(Map.of()).segmentBytes()).isEqualTo(16_777_216);
         assertThat(refusalOf(cluster.createOffsetsTopic()).error()).isEqualTo(ErrorCode.TOPIC_ALREADY_EXISTS);
     }
 

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TopicConfigTest {
     @Test
     void everyDefaultIsAValueThatCanBeSet() {
-        Map<String, String> all = TopicConfig.DEFAULTS.describe(3).stream()
+        Map<String, String> all = TopicConfig.DEFAULTS.describe(3, Map.of()).stream()
                 .collect(Collectors.toMap(TopicSetting::name, TopicSetting::value));
 
         assertThat(all).containsEntry("max.message.bytes", "1048588").containsEntry("min.insync.replicas", "2");
@@ -36,8 +36,8 @@ class TopicConfigTest {
 
         assertThat(config.compacted()).isTrue();
         assertThat(config.logAppendTime()).isTrue();
-        assertThat(config.segmentBytes()).isEqualTo(2 << 20);
-        assertThat(config.describe(3))
+        assertThat(config.cleaning(Map.of()).segmentBytes()).isEqualTo(2 << 20);
+        assertThat(config.describe(3, Map.of()))
                 .filteredOn(TopicSetting::setOnTopic)
                 .extracting(TopicSetting::name)
                 .containsExactly("cleanup.policy", "message.timestamp.type", "segment.bytes");

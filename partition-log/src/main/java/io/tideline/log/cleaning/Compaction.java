@@ -1,0 +1,167 @@
+package io.tideline.log.cleaning;
+
+import io.tideline.log.segment.Segment;
+import io.tideline.log.segment.SegmentDamage;
+import io.tideline.log.state.Cleaned;
+import io.tideline.log.store.Lane;
+import io.tideline.log.store.LogStore;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.log.store.Rewrite;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Carries out one log's {@link Plan} on one cleaner, in as many passes as its memory needs. A pass rewrites the segments
+ * from the oldest on, merging small ones, and counts only once all are swapped in. Owned by the event loop.
+ */
+final class Compaction {
+    /** Told once. An empty failure means that the work is done, or that the log has moved on and it was given up. */
+    interface Listener {
+        void onEnded(Optional<IOException> failure);
+    }
+
+    private final LogStore store;
+    private final ReplicaLog log;
+    private final LogPolicy policy;
+    private final Plan plan;
+    private final Lane cleaner;
+    private final long budgetBytes;
+    private final Listener listener;
+    private final int revision;
+
+    Compaction(
+            LogStore store,
+            ReplicaLog log,
+            LogPolicy policy,
+            Plan plan,
+            Lane cleaner,
+            long budgetBytes,
+            Listener listener) {
+        this.store = store;
+        this.log = log;
+        this.policy = policy;
+        this.plan = plan;
+        this.cleaner = cleaner;
+        this.budgetBytes = budgetBytes;
+        this.listener = listener;
+        this.revision = log.revision();
+    }
+
+    void start() {
+        pass(plan.purgeBelow());
+    }
+
+    private void pass(long purgeBelow) {
+        List<Segment> segments = List.copyOf(log.state().segmentsBelow(plan.endOffset()));
+        Sieve sieve = new Sieve(
+                log,
+                cleaner.worker(),
+                purgeBelow,
+                budgetBytes,
+                LatestOffsets.Hash.seeded(store.random().nextLong()));
+        cleaner.worker()
+                .attempt(
+                        () -> sieve.learn(segments),
+                        reached -> new Pass(sieve, runsOf(segments, reached).iterator(), reached, purgeBelow).next(),
+                        this::fail);
+    }
+
+    /** Neighbours that fit in one segment. Old records must not share one with much newer ones that keep them from expiring. */
+    private List<List<Segment>> runsOf(List<Segment> segments, long endOffset) {
+        long spanMillis = policy.retention().orElse(Retention.FOR_EVER).millis() / 2;
+        List<List<Segment>> runs = new ArrayList<>();
+        List<Segment> run = new ArrayList<>();
+        long runBytes = 0;
+        for (Segment segment : segments) {
+            if (segment.baseOffset() >= endOffset) {
+                break;
+            }
+            runBytes += segment.sizeBytes();
+            if (run.isEmpty()
+                    || runBytes > policy.segments().bytes()
+                    || segment.writtenMillis() - run.get(0).openedMillis() > spanMillis) {
+                run = new ArrayList<>();
+                runs.add(run);
+                runBytes = segment.sizeBytes();
+            }
+            run.add(segment);
+        }
+        return runs;
+    }
+
+    private void fail(IOException failure) {
+        if (failure instanceof SegmentDamage damage) {
+            // Also what a segment looks like that has been deleted meanwhile. The inspection tells which.
+            log.suspect(damage.baseOffset(), damage.offset());
+            listener.onEnded(Optional.empty());
+        } else {
+            listener.onEnded(Optional.of(failure).filter(unused -> log.isAt(revision)));
+        }
+    }
+
+    private final class Pass {
+        private final Sieve sieve;
+        private final Iterator<List<Segment>> runs;
+        private final long reached;
+        private final long purgeBelow;
+
+        Pass(Sieve sieve, Iterator<List<Segment>> runs, long reached, long purgeBelow) {
+            this.sieve = sieve;
+            this.runs = runs;
+            this.reached = reached;
+            this.purgeBelow = purgeBelow;
+        }
+
+        void next() {
+            if (!log.isAt(revision)) {
+                listener.onEnded(Optional.empty());
+            } else if (runs.hasNext()) {
+                rewrite(runs.next());
+            } else {
+                finish();
+            }
+        }
+
+        private void rewrite(List<Segment> run) {
+            Rewrite rewrite = new Rewrite(log, cleaner, run);
+            rewrite.work(
+                    draft -> {
+                        boolean changes = run.size() > 1 || !sieve.leavesAlone(run.get(0));
+                        if (changes) {
+                            sieve.copy(run, draft);
+                        }
+                        return changes;
+                    },
+                    changes -> {
+                        if (changes) {
+                            rewrite.install(false, this::onInstalled, Compaction.this::fail);
+                        } else {
+                            next();
+                        }
+                    },
+                    Compaction.this::fail);
+        }
+
+        private void onInstalled(boolean swapped) {
+            if (swapped) {
+                next();
+            } else {
+                listener.onEnded(Optional.empty());
+            }
+        }
+
+        private void finish() {
+            log.setCleaned(log.state()
+                    .cleaned()
+                    .after(reached, purgeBelow, new Cleaned.Tombstones(sieve.tombstonesEnd(), store.nowMillis())));
+            if (reached < plan.endOffset()) {
+                pass(0);
+            } else {
+                listener.onEnded(Optional.empty());
+            }
+        }
+    }
+}

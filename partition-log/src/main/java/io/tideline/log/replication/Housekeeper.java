@@ -1,0 +1,70 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.cleaning.Cleaners;
+import io.tideline.log.store.LogStore;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Looks over a node's replicas now and then for segments to close, to delete and to compact. No partition has a timer of
+ * its own for that, and one with nothing due costs a few comparisons.
+ */
+final class Housekeeper {
+    private final ReplicaConfig config;
+    private final LogStore store;
+    private final Collection<Replica> replicas;
+    private final Cleaners cleaners;
+    private long sinceRetentionMillis;
+    private long sinceCompactionMillis;
+
+    /** {@code replicas} is a live view. */
+    Housekeeper(ReplicaConfig config, LogStore store, Collection<Replica> replicas, Cleaners cleaners) {
+        this.config = config;
+        this.store = store;
+        this.replicas = replicas;
+        this.cleaners = cleaners;
+    }
+
+    void tick(long elapsedMillis) {
+        sinceRetentionMillis += elapsedMillis;
+        if (sinceRetentionMillis >= config.retentionInterval().toMillis()) {
+            sinceRetentionMillis = 0;
+            expire(store.nowMillis());
+        }
+        sinceCompactionMillis += elapsedMillis;
+        if (sinceCompactionMillis >= config.compactionInterval().toMillis()) {
+            sinceCompactionMillis = 0;
+            compact(store.nowMillis());
+        }
+    }
+
+    private void expire(long nowMillis) {
+        for (Replica replica : replicas) {
+            if (replica.role instanceof Leader leader) {
+                leader.expire(nowMillis);
+            }
+        }
+    }
+
+    private void compact(long nowMillis) {
+        List<Cleaners.Candidate> candidates = new ArrayList<>();
+        for (Replica replica : replicas) {
+            Assignment assignment = replica.assignment;
+            if (assignment != null && assignment.policy().compaction().isPresent()) {
+                // An append would do this too, but a quiet partition has none.
+                if (assignment
+                        .policy()
+                        .segments()
+                        .isOutlivedBy(replica.log.state().lastSegment(), nowMillis)) {
+                    replica.log.roll();
+                }
+                candidates.add(new Cleaners.Candidate(
+                        replica.log,
+                        assignment.policy(),
+                        replica.role instanceof Follower follower ? follower.wantedOffset() : 0));
+            }
+        }
+        cleaners.offer(candidates);
+    }
+}

@@ -1,0 +1,99 @@
+package io.tideline.log.replication;
+
+import io.tideline.log.state.Bounds;
+import io.tideline.log.state.LogView;
+import io.tideline.log.store.ReplicaLog;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A leader's part in cleaning. It alone decides where the log starts, and its followers do the same. Each replica
+ * compacts by itself, but a tombstone goes only once all of them have been compacted past it, those that are down
+ * included: until then one might still hold a value that the tombstone hides, and pass it on.
+ */
+final class Trimming {
+    private final ReplicaLog log;
+    private final InSyncSet isr;
+    private final Consumer<Bounds> announce;
+    private final Map<Integer, Bounds> reported = new HashMap<>();
+    private final CommitWaiters waiters = new CommitWaiters();
+    private Bounds announced = Bounds.NONE;
+
+    Trimming(ReplicaLog log, InSyncSet isr, Consumer<Bounds> announce) {
+        this.log = log;
+        this.isr = isr;
+        this.announce = announce;
+    }
+
+    Bounds announced() {
+        return announced;
+    }
+
+    /** Whether a follower's log, which is a prefix of this one, cannot be continued from it. */
+    boolean hasLeftBehind(ToLeader.Subscribe follower) {
+        long floor = log.state().bounds().purgeFloor();
+        // It never heard of a floor that it is said to have passed, so it is an old copy, and may miss tombstones.
+        return follower.endOffset() < log.state().firstStoredOffset()
+                || (follower.endOffset() < floor && follower.bounds().purgeFloor() < floor);
+    }
+
+    void onReport(int follower, Bounds bounds) {
+        reported.put(follower, bounds);
+    }
+
+    /** Whether a follower has deleted all that this log has, as it must before it may be elected. */
+    boolean hasFollowed(int follower) {
+        return boundsOf(follower).startOffset() >= log.state().startOffset();
+    }
+
+    void moveStart(long offset) {
+        log.trim(offset, 0);
+        review();
+    }
+
+    /** Calls back once the log starts at an offset or later, durably, on every in-sync replica. */
+    Runnable awaitStart(long offset, Consumer<CommitOutcome> then) {
+        Runnable cancel = waiters.add(offset, then);
+        review();
+        return cancel;
+    }
+
+    void review() {
+        Bounds own = log.durableBounds();
+        long startEverywhere = own.startOffset();
+        long cleanedEverywhere = own.cleanedOffset();
+        // An earlier leader may have told a follower what it did not get to tell this node.
+        long start = 0;
+        long floor = 0;
+        for (int follower : isr.followers()) {
+            Bounds theirs = boundsOf(follower);
+            startEverywhere =
+                    Math.min(startEverywhere, isr.isAwaited(follower) ? theirs.startOffset() : Long.MAX_VALUE);
+            cleanedEverywhere = Math.min(cleanedEverywhere, theirs.cleanedOffset());
+            start = Math.max(start, theirs.startOffset());
+            floor = Math.max(floor, theirs.purgeFloor());
+        }
+        LogView state = log.state();
+        log.trim(
+                Math.min(start, state.highWatermark()),
+                Math.min(Math.max(floor, cleanedEverywhere), state.highWatermark()));
+        Bounds now = new Bounds(
+                state.startOffset(),
+                state.cleaned().tombstonesEnd(),
+                state.bounds().purgeFloor());
+        if (!now.equals(announced)) {
+            announced = now;
+            announce.accept(now);
+        }
+        waiters.releaseUpTo(startEverywhere);
+    }
+
+    void end() {
+        waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
+    }
+
+    private Bounds boundsOf(int follower) {
+        return reported.getOrDefault(follower, Bounds.NONE);
+    }
+}

@@ -1,0 +1,12 @@
+package io.tideline.log.state;
+
+/**
+ * How far the cleaning of a log has come.
+ *
+ * @param startOffset the records below this are deleted
+ * @param cleanedOffset no key has two records below this
+ * @param purgeFloor every replica has been compacted up to here, so no value is left for a tombstone below it to hide
+ */
+public record Bounds(long startOffset, long cleanedOffset, long purgeFloor) {
+    public static final Bounds NONE = new Bounds(0, 0, 0);
+}
