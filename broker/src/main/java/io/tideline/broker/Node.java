@@ -166,8 +166,7 @@ public final class Node implements AutoCloseable {
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();
-        Partitions partitions =
-                new Partitions(config.replicas(), config.topicDefaults(), loop, storage.store(), started, meters);
+        Partitions partitions = new Partitions(config, loop, storage.store(), started, meters);
         parts.push(() -> {
             CompletableFuture.anyOf(partitions.stop(), failure).join();
             if (!failure.isDone()) {

@@ -11,6 +11,7 @@ final class ClusterFacts {
     // Nothing is restricted, so these are all of Kafka's operations on each kind of resource, by their numbers.
     private static final int TOPIC_OPERATIONS = bits(3, 4, 5, 6, 7, 8, 10, 11);
     private static final int CLUSTER_OPERATIONS = bits(5, 7, 8, 9, 10, 11, 12);
+    private static final int GROUP_OPERATIONS = bits(3, 6, 8, 10, 11);
     private static final int NOT_ASKED = Integer.MIN_VALUE;
 
     private final int nodeId;
@@ -23,6 +24,10 @@ final class ClusterFacts {
 
     static int topicOperations(boolean asked) {
         return asked ? TOPIC_OPERATIONS : NOT_ASKED;
+    }
+
+    static int groupOperations(boolean asked) {
+        return asked ? GROUP_OPERATIONS : NOT_ASKED;
     }
 
     static int clusterOperations(boolean asked) {

@@ -7,7 +7,6 @@ import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.metadata.image.ProducerIdBlock;
 import io.tideline.protocol.message.Apis;
-import java.util.OptionalInt;
 
 /** The APIs that a node serves. */
 public final class Handlers {
@@ -22,7 +21,8 @@ public final class Handlers {
             MeterRegistry meters) {
         ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
         ReadFailures readFailures = new ReadFailures(meters);
-        OffsetsTopicCreator offsetsTopic = new OffsetsTopicCreator(control, 50, OptionalInt.empty());
+        OffsetsTopicCreator offsetsTopic =
+                new OffsetsTopicCreator(control, config.offsetsTopicPartitions(), config.offsetsTopicReplicas());
         apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, () -> control.controllerId() >= 0, meters))
                 .serve(Apis.FETCH, new FetchHandler(partitions, readFailures, meters))
                 .serve(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions, readFailures))
@@ -36,5 +36,17 @@ public final class Handlers {
                 .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
                 .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))
                 .serve(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(partitions::image, config));
+        apis.serve(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(partitions, offsetsTopic))
+                .serve(Apis.JOIN_GROUP, new JoinGroupHandler(partitions))
+                .serve(Apis.SYNC_GROUP, new SyncGroupHandler(partitions))
+                .serve(Apis.HEARTBEAT, new HeartbeatHandler(partitions))
+                .serve(Apis.LEAVE_GROUP, new LeaveGroupHandler(partitions))
+                .serve(Apis.OFFSET_COMMIT, new OffsetCommitHandler(partitions))
+                .serve(Apis.OFFSET_FETCH, new OffsetFetchHandler(partitions))
+                .serve(Apis.OFFSET_DELETE, new OffsetDeleteHandler(partitions))
+                .serve(Apis.LIST_GROUPS, new ListGroupsHandler(partitions))
+                .serve(Apis.DESCRIBE_GROUPS, new DescribeGroupsHandler(partitions))
+                .serve(Apis.DELETE_GROUPS, new DeleteGroupsHandler(partitions))
+                .serve(Apis.DESCRIBE_REBALANCES, new DescribeRebalancesHandler(partitions));
     }
 }

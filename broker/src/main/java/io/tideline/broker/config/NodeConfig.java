@@ -1,6 +1,7 @@
 package io.tideline.broker.config;
 
 import io.tideline.broker.StartupException;
+import io.tideline.broker.group.GroupConfig;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
@@ -120,6 +121,26 @@ public final class NodeConfig {
                 values.get(Settings.RETENTION_CHECK_INTERVAL),
                 values.get(Settings.CLEANER_BACKOFF),
                 values.get(Settings.CLEANER_BUFFER_BYTES));
+    }
+
+    public GroupConfig groups() {
+        return new GroupConfig(
+                values.get(Settings.GROUP_MIN_SESSION),
+                values.get(Settings.GROUP_MAX_SESSION),
+                Duration.ofMillis(values.get(Settings.GROUP_INITIAL_DELAY)),
+                values.get(Settings.GROUP_MAX_SIZE),
+                values.get(Settings.OFFSET_METADATA_MAX),
+                Duration.ofMinutes(values.get(Settings.OFFSETS_RETENTION)),
+                values.get(Settings.OFFSETS_CHECK_INTERVAL));
+    }
+
+    public int offsetsTopicPartitions() {
+        return values.get(Settings.OFFSETS_PARTITIONS);
+    }
+
+    /** Empty where the size of the cluster decides. */
+    public OptionalInt offsetsTopicReplicas() {
+        return optional(Settings.OFFSETS_REPLICAS);
     }
 
     public int cleanerThreads() {

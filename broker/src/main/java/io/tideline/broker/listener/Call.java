@@ -6,6 +6,7 @@ import io.netty.util.concurrent.EventExecutor;
 import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -60,6 +61,13 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     @Override
     public @Nullable String clientId() {
         return header.clientId();
+    }
+
+    @Override
+    public String clientHost() {
+        return owner.channel().remoteAddress() instanceof InetSocketAddress address
+                ? "/" + address.getAddress().getHostAddress()
+                : "";
     }
 
     @Override

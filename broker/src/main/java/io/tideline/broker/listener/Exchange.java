@@ -17,6 +17,9 @@ public interface Exchange<ResponseT extends Message> {
     @Nullable
     String clientId();
 
+    /** The client's address, in the form in which Kafka's tools show it. */
+    String clientHost();
+
     /** The connection's event loop, for a handler's timers and for gathering the parts of an answer. */
     EventExecutor eventLoop();
 

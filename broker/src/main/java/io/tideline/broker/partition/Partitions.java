@@ -1,15 +1,17 @@
 package io.tideline.broker.partition;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.ImageListener;
+import io.tideline.broker.group.Coordinators;
+import io.tideline.broker.group.GroupHost;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.replication.FollowerAcceptor;
 import io.tideline.broker.replication.LeaderDialer;
 import io.tideline.log.replication.IsrChange;
 import io.tideline.log.replication.Leader;
-import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.replication.Report;
 import io.tideline.log.replication.Surroundings;
@@ -30,6 +32,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,7 @@ public final class Partitions implements ImageListener {
     private final GuardedLoop loop;
     private final LogStore store;
     private final Replicas replicas;
+    private final Coordinators groups;
     private final CompletableFuture<ControlPlane> control;
     private final CompletableFuture<NodeInfo> registered = new CompletableFuture<>();
 
@@ -59,24 +63,30 @@ public final class Partitions implements ImageListener {
 
     /** {@code control} is a future because the control plane cannot start before it has this to report to. */
     public Partitions(
-            ReplicaConfig config,
-            Map<String, String> topicDefaults,
+            NodeConfig config,
             GuardedLoop loop,
             LogStore store,
             CompletableFuture<ControlPlane> control,
             MeterRegistry meters) {
         this.nodeId = config.nodeId();
-        this.topicDefaults = topicDefaults;
+        this.topicDefaults = config.topicDefaults();
         this.loop = loop;
         this.store = store;
         this.control = control;
-        this.replicas = new Replicas(config, store, new Cluster(), meters);
+        Cluster cluster = new Cluster();
+        this.replicas = new Replicas(config.replicas(), store, cluster, meters);
+        this.groups = new Coordinators(config.groups(), replicas, cluster, meters);
         loop.execute(replicas::start);
         loop.execute(this::tick);
     }
 
     public GuardedLoop loop() {
         return loop;
+    }
+
+    /** For the loop alone. */
+    public Coordinators groups() {
+        return groups;
     }
 
     public ReplicationAcceptor acceptor() {
@@ -145,6 +155,7 @@ public final class Partitions implements ImageListener {
                 newest = change.image();
                 Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas);
                 image = change.image();
+                groups.onMetadata();
                 successors
                         .values()
                         .removeIf(news -> change.image()
@@ -178,7 +189,27 @@ public final class Partitions implements ImageListener {
         }
     }
 
-    private final class Cluster implements Surroundings {
+    private final class Cluster implements Surroundings, GroupHost {
+        @Override
+        public long nowMillis() {
+            return store.nowMillis();
+        }
+
+        @Override
+        public RandomGenerator random() {
+            return store.random();
+        }
+
+        @Override
+        public boolean hasController() {
+            return control.isDone() && control.join().controllerId() >= 0;
+        }
+
+        @Override
+        public ClusterImage image() {
+            return Partitions.this.image();
+        }
+
         @Override
         public void execute(Runnable task) {
             loop.execute(task);

@@ -104,11 +104,16 @@ public final class Leader extends Role {
         if (sequence instanceof SequenceCheck.Refused refused) {
             return new AppendResult.Refused(refused.refusal());
         }
+        appendOwn(batch);
+        return new AppendResult.Appended(batch.baseOffset(), batch.endOffset(), batch.maxTimestamp());
+    }
+
+    /** Appends with no checks, for the rest of a write of this node's own whose first batch {@link #append} has taken. */
+    public void appendOwn(RecordBatch batch) {
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.policy().segments());
         // Followers write while this node does: nothing commits until every one of those syncs is done.
         subscriptions.values().forEach(Subscription::offerMore);
-        return new AppendResult.Appended(batch.baseOffset(), batch.endOffset(), batch.maxTimestamp());
     }
 
     /** Calls back once, at once if the records are committed already. Returns the way to stop waiting. */

@@ -1,0 +1,46 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.DeleteGroupsRequest;
+import io.tideline.protocol.message.DeleteGroupsResponse;
+import io.tideline.protocol.message.DeleteGroupsResponse.DeletableGroupResult;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Deletes groups that have no members, with their offsets. */
+final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequest, DeleteGroupsResponse> {
+
+    private final Partitions partitions;
+
+    DeleteGroupsHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(DeleteGroupsRequest request, Exchange<DeleteGroupsResponse> exchange) {
+        List<CompletableFuture<DeletableGroupResult>> results =
+                request.groupsNames().stream().distinct().map(this::delete).toList();
+        Replies.respondWhen(
+                CompletableFuture.allOf(results.toArray(CompletableFuture[]::new)),
+                exchange,
+                done -> DeleteGroupsResponse.builder()
+                        .results(results.stream().map(CompletableFuture::join).toList())
+                        .build());
+    }
+
+    private CompletableFuture<DeletableGroupResult> delete(String groupId) {
+        CompletableFuture<ErrorCode> outcome = new CompletableFuture<>();
+        partitions
+                .loop()
+                .execute(() -> partitions
+                        .groups()
+                        .with(
+                                groupId,
+                                coordinator -> coordinator.delete(groupId, outcome::complete),
+                                outcome::complete));
+        return outcome.thenApply(error -> new DeletableGroupResult(groupId, error.code()));
+    }
+}

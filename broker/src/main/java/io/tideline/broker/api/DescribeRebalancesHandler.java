@@ -1,0 +1,39 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.message.DescribeRebalancesRequest;
+import io.tideline.protocol.message.DescribeRebalancesResponse;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tideline's own API, which says why each of some groups last rebalanced. */
+final class DescribeRebalancesHandler implements ApiHandler<DescribeRebalancesRequest, DescribeRebalancesResponse> {
+
+    private final Partitions partitions;
+
+    DescribeRebalancesHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(DescribeRebalancesRequest request, Exchange<DescribeRebalancesResponse> exchange) {
+        partitions.loop().execute(() -> {
+            List<LastRebalance> groups = new ArrayList<>();
+            request.groupIds().stream()
+                    .distinct()
+                    .forEach(id -> partitions
+                            .groups()
+                            .with(
+                                    id,
+                                    coordinator -> groups.add(coordinator.lastRebalance(id)),
+                                    error -> groups.add(LastRebalance.builder()
+                                            .groupId(id)
+                                            .errorCode(error.code())
+                                            .build())));
+            exchange.respond(new DescribeRebalancesResponse(groups));
+        });
+    }
+}

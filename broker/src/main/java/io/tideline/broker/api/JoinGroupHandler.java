@@ -1,0 +1,37 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.group.Answers;
+import io.tideline.broker.group.Join;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.message.JoinGroupRequest;
+import io.tideline.protocol.message.JoinGroupResponse;
+import java.util.Objects;
+
+/** Answers once all of a group's members have joined. */
+final class JoinGroupHandler implements ApiHandler<JoinGroupRequest, JoinGroupResponse> {
+
+    private final Partitions partitions;
+
+    JoinGroupHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(JoinGroupRequest request, Exchange<JoinGroupResponse> exchange) {
+        Join join = new Join(
+                request,
+                exchange.version(),
+                Objects.requireNonNullElse(exchange.clientId(), ""),
+                exchange.clientHost());
+        partitions
+                .loop()
+                .execute(() -> partitions
+                        .groups()
+                        .withMembers(
+                                request.groupId(),
+                                coordinator -> coordinator.join(join, exchange::respond),
+                                error -> exchange.respond(Answers.toJoin(error, request.memberId()))));
+    }
+}

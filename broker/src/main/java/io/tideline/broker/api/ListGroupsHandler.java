@@ -1,0 +1,43 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ListGroupsRequest;
+import io.tideline.protocol.message.ListGroupsResponse;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Lists the groups that this node coordinates. */
+final class ListGroupsHandler implements ApiHandler<ListGroupsRequest, ListGroupsResponse> {
+
+    private final Partitions partitions;
+
+    ListGroupsHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(ListGroupsRequest request, Exchange<ListGroupsResponse> exchange) {
+        Set<String> states =
+                request.statesFilter().stream().map(ListGroupsHandler::fold).collect(Collectors.toSet());
+        partitions.loop().execute(() -> {
+            ListGroupsResponse.Builder response = ListGroupsResponse.builder();
+            partitions
+                    .groups()
+                    .list()
+                    .ifPresentOrElse(
+                            groups -> response.groups(groups.stream()
+                                    .filter(group -> states.isEmpty() || states.contains(fold(group.groupState())))
+                                    .toList()),
+                            () -> response.errorCode(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS.code()));
+            exchange.respond(response.build());
+        });
+    }
+
+    private static String fold(String state) {
+        return state.strip().toLowerCase(Locale.ROOT);
+    }
+}

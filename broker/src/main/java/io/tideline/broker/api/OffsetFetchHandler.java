@@ -1,0 +1,104 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.OffsetFetchRequest;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.message.OffsetFetchResponse;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseGroup;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartition;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopic;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the committed offsets of one group or of several. */
+final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetFetchResponse> {
+    private static final int FIRST_VERSION_WITH_GROUP_ERROR = 2;
+    private static final int FIRST_VERSION_WITH_SEVERAL = 8;
+
+    private final Partitions partitions;
+
+    OffsetFetchHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(OffsetFetchRequest request, Exchange<OffsetFetchResponse> exchange) {
+        partitions
+                .loop()
+                .execute(() -> exchange.respond(
+                        exchange.version() >= FIRST_VERSION_WITH_SEVERAL
+                                ? fetchSeveral(request)
+                                : fetchOne(request, exchange.version())));
+    }
+
+    private OffsetFetchResponse fetchSeveral(OffsetFetchRequest request) {
+        // Each mention of a group could bring back all that it has.
+        Set<String> seen = new HashSet<>();
+        return OffsetFetchResponse.builder()
+                .groups(request.groups().stream()
+                        .filter(group -> seen.add(group.groupId()))
+                        .map(group -> fetch(group.groupId(), group.topics()))
+                        .toList())
+                .build();
+    }
+
+    private OffsetFetchResponse fetchOne(OffsetFetchRequest request, int version) {
+        List<OffsetFetchRequestTopic> asked = request.topics();
+        OffsetFetchResponseGroup group = fetch(
+                request.groupId(),
+                asked == null
+                        ? null
+                        : asked.stream()
+                                .map(topic -> new OffsetFetchRequestTopics(topic.name(), topic.partitionIndexes()))
+                                .toList());
+        Stream<OffsetFetchResponseTopic> topics =
+                group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
+                        ? asked.stream().map(topic -> refused(topic, group.errorCode()))
+                        : group.topics().stream().map(OffsetFetchHandler::inOlderForm);
+        return OffsetFetchResponse.builder()
+                .errorCode(group.errorCode())
+                .topics(topics.toList())
+                .build();
+    }
+
+    private OffsetFetchResponseGroup fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics) {
+        OffsetFetchResponseGroup.Builder answer =
+                OffsetFetchResponseGroup.builder().groupId(groupId);
+        partitions
+                .groups()
+                .with(
+                        groupId,
+                        coordinator -> answer.topics(coordinator.fetch(groupId, topics)),
+                        error -> answer.errorCode(error.code()));
+        return answer.build();
+    }
+
+    private static OffsetFetchResponseTopic inOlderForm(OffsetFetchResponseTopics topic) {
+        return new OffsetFetchResponseTopic(
+                topic.name(),
+                topic.partitions().stream()
+                        .map(one -> new OffsetFetchResponsePartition(
+                                one.partitionIndex(),
+                                one.committedOffset(),
+                                one.committedLeaderEpoch(),
+                                one.metadata(),
+                                one.errorCode()))
+                        .toList());
+    }
+
+    private static OffsetFetchResponseTopic refused(OffsetFetchRequestTopic topic, short errorCode) {
+        return new OffsetFetchResponseTopic(
+                topic.name(),
+                topic.partitionIndexes().stream()
+                        .map(index -> new OffsetFetchResponsePartition(index, -1, -1, "", errorCode))
+                        .toList());
+    }
+}

@@ -1,0 +1,35 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.group.Answers;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.SyncGroupRequest;
+import io.tideline.protocol.message.SyncGroupResponse;
+
+/** Answers with a member's share once the leader's assignment is durable. */
+final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupResponse> {
+
+    private final Partitions partitions;
+
+    SyncGroupHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(SyncGroupRequest request, Exchange<SyncGroupResponse> exchange) {
+        // Clients do not expect to hear of loading here.
+        partitions
+                .loop()
+                .execute(() -> partitions
+                        .groups()
+                        .withMembers(
+                                request.groupId(),
+                                coordinator -> coordinator.sync(request, exchange::respond),
+                                error -> exchange.respond(Answers.toSync(
+                                        error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS
+                                                ? ErrorCode.COORDINATOR_NOT_AVAILABLE
+                                                : error))));
+    }
+}

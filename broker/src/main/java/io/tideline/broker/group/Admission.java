@@ -1,0 +1,141 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.Rebalance.Cause;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.JoinGroupRequest;
+import io.tideline.protocol.message.JoinGroupResponse;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what one JoinGroup request means: a newcomer, a member that joins again, or a static member's new process. */
+final class Admission {
+    private static final int FIRST_VERSION_WITH_INVITATIONS = 4;
+    private static final int FIRST_VERSION_WITH_SKIP_ASSIGNMENT = 9;
+
+    private final Membership group;
+    private final Roster roster;
+    private final Join join;
+    private final JoinGroupRequest request;
+    private final Profile profile;
+    private final Consumer<JoinGroupResponse> reply;
+
+    Admission(Membership group, Join join, Consumer<JoinGroupResponse> reply) {
+        this.group = group;
+        this.roster = group.roster;
+        this.join = join;
+        this.request = join.request();
+        this.profile = Profile.of(request, join.clientId(), join.clientHost());
+        this.reply = reply;
+    }
+
+    void decide(GroupConfig config) {
+        String memberId = request.memberId();
+        Member known = memberId.isEmpty() ? roster.ofInstance(profile.instanceId()) : roster.get(memberId);
+        ErrorCode error = check(config, known);
+        if (error != ErrorCode.NONE) {
+            reply.accept(Answers.toJoin(error, error == ErrorCode.GROUP_MAX_SIZE_REACHED ? "" : memberId));
+        } else if (known == null) {
+            admit();
+        } else if (memberId.isEmpty()) {
+            replace(known);
+        } else {
+            rejoin(known);
+        }
+    }
+
+    private ErrorCode check(GroupConfig config, @Nullable Member known) {
+        if (profile.sessionMillis() < config.minSessionTimeout().toMillis()
+                || profile.sessionMillis() > config.maxSessionTimeout().toMillis()) {
+            return ErrorCode.INVALID_SESSION_TIMEOUT;
+        }
+        if (request.protocolType().isEmpty()
+                || !roster.speaksWith(profile)
+                || (!roster.isEmpty()
+                        && !request.protocolType().equals(group.generation().protocolType()))) {
+            return ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+        }
+        boolean invited = profile.instanceId() == null && roster.isInvited(request.memberId());
+        ErrorCode identity = request.memberId().isEmpty() || invited
+                ? ErrorCode.NONE
+                : roster.identify(request.memberId(), profile.instanceId());
+        return identity != ErrorCode.NONE || roster.hasRoomFor(profile, known)
+                ? identity
+                : ErrorCode.GROUP_MAX_SIZE_REACHED;
+    }
+
+    private void admit() {
+        if (!request.memberId().isEmpty()) {
+            group.admit(request.memberId(), request.protocolType(), profile, reply);
+        } else if (profile.instanceId() != null || join.version() < FIRST_VERSION_WITH_INVITATIONS) {
+            group.admit(roster.newId(profile), request.protocolType(), profile, reply);
+        } else {
+            // With its id in hand, a client whose join times out tries again as the same member and leaves no ghost.
+            reply.accept(roster.invite(profile)
+                    .map(id -> Answers.toJoin(ErrorCode.MEMBER_ID_REQUIRED, id))
+                    .orElseGet(() -> Answers.toJoin(ErrorCode.GROUP_MAX_SIZE_REACHED, "")));
+        }
+    }
+
+    private void rejoin(Member member) {
+        // The leader may have seen the new partitions first, and they are then the cause.
+        group.reviewTopics();
+        Generation generation = group.generation();
+        Profile before = member.profile;
+        boolean stable = group.state() == GroupState.STABLE;
+        boolean revoked =
+                stable && isConsumer() && ConsumerProtocol.revokes(generation.metadataOf(member), member.assignment);
+        member.profile = profile.withInstanceId(before.instanceId());
+        if (group.state() != GroupState.JOINING
+                && before.protocols().equals(profile.protocols())
+                && !(stable && generation.isLedBy(member))) {
+            // It has missed the answer to its last join.
+            member.heard();
+            reply.accept(generation.joined(member, roster).build());
+        } else if (changesTopics(before)) {
+            resubscribe(member);
+        } else if (revoked) {
+            group.rejoinAfterRevoking(member, reply);
+        } else {
+            request(member);
+        }
+    }
+
+    private void replace(Member old) {
+        Member member = group.replace(old, profile);
+        Generation generation = group.generation();
+        if (changesTopics(old.profile)) {
+            resubscribe(member);
+        } else if (group.state() != GroupState.STABLE || !roster.electProtocol().equals(generation.protocol())) {
+            // An assignment that is being made names the old process.
+            request(member);
+        } else if (join.version() >= FIRST_VERSION_WITH_SKIP_ASSIGNMENT || !generation.isLedBy(member)) {
+            group.resume(
+                    member,
+                    generation
+                            .joined(member, roster)
+                            .skipAssignment(generation.isLedBy(member))
+                            .build(),
+                    reply);
+        } else {
+            // An older client that is told that it leads would make an assignment which nobody is waiting for.
+            group.resume(member, generation.ledBy(old.id).joined(member, roster).build(), reply);
+        }
+    }
+
+    private void resubscribe(Member member) {
+        group.rejoin(member, Cause.SUBSCRIPTION_CHANGED, member + " changed its subscription.", reply);
+    }
+
+    private void request(Member member) {
+        group.rejoin(
+                member, Cause.MEMBER_REQUESTED, member + " joined again" + Membership.saying(request.reason()), reply);
+    }
+
+    private boolean changesTopics(Profile before) {
+        return isConsumer() && !before.topics().equals(profile.topics());
+    }
+
+    private boolean isConsumer() {
+        return request.protocolType().equals(ConsumerProtocol.TYPE);
+    }
+}

@@ -1,0 +1,47 @@
+package io.tideline.broker.group;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitResponse;
+import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponsePartition;
+import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponseTopic;
+import io.tideline.protocol.message.OffsetDeleteResponse;
+import io.tideline.protocol.message.SyncGroupResponse;
+import java.util.function.Function;
+
+/** Responses that say no more than an error code. */
+public final class Answers {
+    private Answers() {}
+
+    public static JoinGroupResponse toJoin(ErrorCode error, String memberId) {
+        return JoinGroupResponse.builder()
+                .errorCode(error.code())
+                .memberId(memberId)
+                .build();
+    }
+
+    public static SyncGroupResponse toSync(ErrorCode error) {
+        return SyncGroupResponse.builder().errorCode(error.code()).build();
+    }
+
+    public static OffsetDeleteResponse toOffsetDelete(ErrorCode error) {
+        return OffsetDeleteResponse.builder().errorCode(error.code()).build();
+    }
+
+    public static OffsetCommitResponse toCommit(
+            OffsetCommitRequest request, Function<OffsetCommitRequestPartition, ErrorCode> errorOf) {
+        return OffsetCommitResponse.builder()
+                .topics(request.topics().stream()
+                        .map(topic -> new OffsetCommitResponseTopic(
+                                topic.name(),
+                                topic.partitions().stream()
+                                        .map(asked -> new OffsetCommitResponsePartition(
+                                                asked.partitionIndex(),
+                                                errorOf.apply(asked).code()))
+                                        .toList()))
+                        .toList())
+                .build();
+    }
+}

@@ -1,0 +1,55 @@
+package io.tideline.broker.group;
+
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.MessageReader;
+import io.tideline.protocol.wire.Versioned;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Looks into the subscriptions and assignments of consumers. Members may put anything there, so nothing that is read here
+ * decides who owns what.
+ */
+final class ConsumerProtocol {
+    static final String TYPE = "consumer";
+
+    private ConsumerProtocol() {}
+
+    static Optional<Set<String>> topicsOf(ByteBuffer subscription) {
+        return read(subscription, in -> new TreeSet<>(in.readArray(MessageReader::readString)));
+    }
+
+    /** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */
+    static boolean revokes(ByteBuffer subscription, ByteBuffer assignment) {
+        Set<TopicPartition> owned = read(subscription, in -> {
+                    in.readArray(MessageReader::readString);
+                    in.readNullableBytes();
+                    return in.version() == 0 ? Set.<TopicPartition>of() : partitions(in);
+                })
+                .orElse(Set.of());
+        return read(assignment, ConsumerProtocol::partitions)
+                .filter(kept -> !kept.containsAll(owned))
+                .isPresent();
+    }
+
+    private static Set<TopicPartition> partitions(MessageReader in) {
+        List<List<TopicPartition>> byTopic = in.readArray(entry -> {
+            String topic = entry.readString();
+            return entry.readArray(index -> new TopicPartition(topic, index.readInt32()));
+        });
+        return byTopic.stream().flatMap(List::stream).collect(Collectors.toSet());
+    }
+
+    private static <T> Optional<T> read(ByteBuffer bytes, Function<MessageReader, T> fields) {
+        try {
+            return Optional.of(fields.apply(Versioned.open(bytes)));
+        } catch (MalformedException somethingElse) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,213 @@
+package io.tideline.broker.group;
+
+import io.micrometer.core.instrument.Counter;
+import io.tideline.log.replication.Leader;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
+import io.tideline.protocol.message.HeartbeatRequest;
+import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.LeaveGroupRequest.MemberIdentity;
+import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitResponse;
+import io.tideline.protocol.message.OffsetDeleteRequest;
+import io.tideline.protocol.message.OffsetDeleteResponse;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import io.tideline.protocol.message.SyncGroupRequest;
+import io.tideline.protocol.message.SyncGroupResponse;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The groups of one partition of the offsets topic, for as long as one leadership of it lasts. */
+public final class Coordinator {
+    /** Less than it takes to elect another leader and for that one to time a member out. */
+    private static final long OUT_OF_TOUCH_MILLIS = 3_000;
+
+    private final Leader leader;
+    private final GroupContext context;
+    private final Runnable onTimersSet;
+    private final Map<String, Group> groups = new LinkedHashMap<>();
+    private boolean loadingHasBegun;
+    private boolean loaded;
+    private long aloneMillis;
+
+    Coordinator(Leader leader, GroupConfig config, GroupHost host, Counter rebalances, Runnable onTimersSet) {
+        this.leader = leader;
+        this.context = new GroupContext(config, host, new GroupLog(leader, host), new Timers(), rebalances);
+        this.onTimersSet = onTimersSet;
+        leader.watch(this::onLeaderMoved);
+        onLeaderMoved();
+    }
+
+    public void join(Join join, Consumer<JoinGroupResponse> reply) {
+        change(
+                join.request().groupId(),
+                group -> new Admission(group.membership(), join, reply).decide(context.config()));
+    }
+
+    public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
+        groupOrBlank(request.groupId()).membership().sync(request, reply);
+    }
+
+    public ErrorCode heartbeat(HeartbeatRequest request) {
+        return groupOrBlank(request.groupId())
+                .membership()
+                .heartbeat(request.memberId(), request.groupInstanceId(), request.generationId());
+    }
+
+    public ErrorCode leave(String groupId, MemberIdentity member) {
+        return groupOrBlank(groupId).membership().leave(member.memberId(), member.groupInstanceId(), member.reason());
+    }
+
+    public void commit(OffsetCommitRequest request, Consumer<OffsetCommitResponse> reply) {
+        int generation = request.generationIdOrMemberEpoch();
+        change(
+                request.groupId(),
+                group -> new OffsetRequests(group, context)
+                        .commit(
+                                request,
+                                generation >= 0 && !groups.containsKey(group.id())
+                                        ? ErrorCode.ILLEGAL_GENERATION
+                                        : group.membership()
+                                                .checkCommit(request.memberId(), request.groupInstanceId(), generation),
+                                reply));
+    }
+
+    public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics) {
+        return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics);
+    }
+
+    public void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
+        Group group = groups.get(request.groupId());
+        if (group == null) {
+            reply.accept(Answers.toOffsetDelete(ErrorCode.GROUP_ID_NOT_FOUND));
+            return;
+        }
+        group.membership()
+                .topics()
+                .ifPresentOrElse(
+                        subscribed -> new OffsetRequests(group, context).delete(request, subscribed, reply),
+                        () -> reply.accept(Answers.toOffsetDelete(ErrorCode.NON_EMPTY_GROUP)));
+    }
+
+    public void delete(String groupId, Consumer<ErrorCode> reply) {
+        Group group = groups.get(groupId);
+        if (group == null || group.membership().state() != GroupState.EMPTY) {
+            reply.accept(group == null ? ErrorCode.GROUP_ID_NOT_FOUND : ErrorCode.NON_EMPTY_GROUP);
+            return;
+        }
+        Generation deleted = group.membership().generation();
+        group.offsets()
+                .deleteWithGroup(
+                        () -> {
+                            // Whoever has joined or committed meanwhile comes after the deletion in the log too.
+                            if (group.membership().state() == GroupState.EMPTY
+                                    && group.offsets().isEmpty()
+                                    && group.membership().generation().equals(deleted)) {
+                                groups.remove(groupId, group);
+                            }
+                        },
+                        outcome -> reply.accept(outcome.error));
+    }
+
+    public DescribedGroup.Builder describe(String groupId) {
+        Group group = groups.get(groupId);
+        return group == null ? DescribedGroup.builder().groupId(groupId).groupState("Dead") : group.describe();
+    }
+
+    public LastRebalance lastRebalance(String groupId) {
+        LastRebalance.Builder answer = LastRebalance.builder().groupId(groupId);
+        Group group = groups.get(groupId);
+        if (group == null) {
+            return answer.errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code()).build();
+        }
+        group.membership()
+                .lastRebalance()
+                .ifPresent(last ->
+                        answer.cause(last.cause().name()).detail(last.detail()).startedMs(last.startedMillis()));
+        return answer.generation(group.membership().generation().number()).build();
+    }
+
+    Stream<ListedGroup> list() {
+        return groups.values().stream()
+                .map(group -> new ListedGroup(
+                        group.id(),
+                        group.membership().generation().protocolType(),
+                        group.membership().state().label));
+    }
+
+    /** A copy. */
+    List<Group> groups() {
+        return List.copyOf(groups.values());
+    }
+
+    /** Why this coordinator answers no requests now, if it does not. */
+    ErrorCode unavailability() {
+        if (leader.hasEnded() || (aloneMillis >= OUT_OF_TOUCH_MILLIS && !isInTouch())) {
+            return ErrorCode.NOT_COORDINATOR;
+        }
+        return loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
+    }
+
+    boolean hasEnded() {
+        return leader.hasEnded();
+    }
+
+    /** Lets time pass, and returns whether anything is still being timed. */
+    boolean tick(long elapsedMillis) {
+        if (leader.hasEnded() || !(context.timers().anyIsSet() || context.log().isWaiting())) {
+            return false;
+        }
+        context.log().tick(elapsedMillis);
+        aloneMillis = isInTouch() ? 0 : aloneMillis + elapsedMillis;
+        // Members that are turned away are not silent.
+        if (aloneMillis < OUT_OF_TOUCH_MILLIS) {
+            context.timers().advance(elapsedMillis);
+        }
+        return true;
+    }
+
+    /** Otherwise another node may be coordinating, and giving away the partitions of members that this one reassures. */
+    private boolean isInTouch() {
+        return context.host().hasController() || leader.hasAllFollowers();
+    }
+
+    private Group groupOrBlank(String groupId) {
+        Group group = groups.get(groupId);
+        return group == null ? new Group(groupId, context) : group;
+    }
+
+    /** A request that is refused leaves no group behind. */
+    private void change(String groupId, Consumer<Group> change) {
+        Group group = groupOrBlank(groupId);
+        change.accept(group);
+        if (!group.isAbandoned()) {
+            groups.putIfAbsent(groupId, group);
+        }
+    }
+
+    private void onLeaderMoved() {
+        if (leader.hasEnded()) {
+            groups.values().forEach(group -> group.membership().close());
+        } else if (!loadingHasBegun && leader.knowsEnd()) {
+            loadingHasBegun = true;
+            new Loader(leader, context.host(), this::onLoaded).step();
+        }
+        context.log().review();
+    }
+
+    private void onLoaded(Loader loader) {
+        loader.groups.forEach((id, stored) ->
+                groups.computeIfAbsent(id, this::groupOrBlank).membership().load(stored));
+        loader.offsets.forEach((id, stored) ->
+                groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored));
+        loaded = true;
+        onTimersSet.run();
+    }
+}

@@ -1,0 +1,141 @@
+package io.tideline.broker.group;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replicas;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** A node's coordinators: one for each partition of the offsets topic that it leads. */
+public final class Coordinators {
+    private static final long TICK_MILLIS = 50;
+
+    /** Every record of a group repeats its id. */
+    private static final int MAX_GROUP_ID_CHARS = 1_024;
+
+    private final GroupConfig config;
+    private final Replicas replicas;
+    private final GroupHost host;
+    private final Counter rebalances;
+    private final Map<Integer, Coordinator> byPartition = new TreeMap<>();
+    private int partitionsInCluster;
+    private boolean ticking;
+
+    public Coordinators(GroupConfig config, Replicas replicas, GroupHost host, MeterRegistry meters) {
+        this.config = config;
+        this.replicas = replicas;
+        this.host = host;
+        this.rebalances = meters.counter("tideline.group.rebalances");
+        host.schedule(this::expire, config.expiryInterval().toMillis());
+    }
+
+    /** Kafka's choice, on which tools rely to find a group's records. For any thread. */
+    public static PartitionId partitionOf(String groupId, Topic offsetsTopic) {
+        int hash = groupId.hashCode();
+        return new PartitionId(
+                offsetsTopic.id(),
+                (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash))
+                        % offsetsTopic.partitions().size());
+    }
+
+    /** To be called whenever the replicas have taken a change of metadata. */
+    public void onMetadata() {
+        ClusterImage image = host.image();
+        byPartition.values().removeIf(Coordinator::hasEnded);
+        image.topic(OffsetsTopic.NAME).ifPresent(topic -> {
+            for (int index = 0; index < topic.partitions().size(); index++) {
+                Leader leader = replicas.leader(new PartitionId(topic.id(), index));
+                if (leader != null && !byPartition.containsKey(index)) {
+                    byPartition.put(index, new Coordinator(leader, config, host, rebalances, this::keepTicking));
+                }
+            }
+        });
+        // Most changes are elections, which no group need look at.
+        if (image.partitionCount() != partitionsInCluster) {
+            boolean shrunk = image.partitionCount() < partitionsInCluster;
+            partitionsInCluster = image.partitionCount();
+            for (Coordinator coordinator : available()) {
+                coordinator
+                        .groups()
+                        .forEach(
+                                shrunk
+                                        ? Expiry::dropDeletedTopics
+                                        : group -> group.membership().reviewTopics());
+            }
+            keepTicking();
+        }
+    }
+
+    /** Hands over a group's coordinator if it is here and ready, and otherwise says why not. */
+    public void with(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
+        Coordinator coordinator = host.image()
+                .topic(OffsetsTopic.NAME)
+                .map(topic -> byPartition.get(partitionOf(groupId, topic).index()))
+                .orElse(null);
+        if (groupId.length() > MAX_GROUP_ID_CHARS) {
+            otherwise.accept(ErrorCode.INVALID_GROUP_ID);
+        } else if (coordinator == null) {
+            otherwise.accept(ErrorCode.NOT_COORDINATOR);
+        } else if (coordinator.unavailability() != ErrorCode.NONE) {
+            otherwise.accept(coordinator.unavailability());
+        } else {
+            action.accept(coordinator);
+            keepTicking();
+        }
+    }
+
+    /** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
+    public void withMembers(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
+        if (groupId.isEmpty()) {
+            otherwise.accept(ErrorCode.INVALID_GROUP_ID);
+        } else {
+            with(groupId, action, otherwise);
+        }
+    }
+
+    /** Empty while any are still being loaded, since the list would be incomplete. */
+    public Optional<List<ListedGroup>> list() {
+        if (byPartition.values().stream()
+                .anyMatch(coordinator -> coordinator.unavailability() == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS)) {
+            return Optional.empty();
+        }
+        return Optional.of(available().stream().flatMap(Coordinator::list).toList());
+    }
+
+    private List<Coordinator> available() {
+        return byPartition.values().stream()
+                .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE)
+                .toList();
+    }
+
+    private void keepTicking() {
+        if (!ticking) {
+            ticking = true;
+            host.schedule(this::tick, TICK_MILLIS);
+        }
+    }
+
+    private void tick() {
+        ticking = false;
+        for (Coordinator coordinator : byPartition.values()) {
+            if (coordinator.tick(TICK_MILLIS)) {
+                keepTicking();
+            }
+        }
+    }
+
+    private void expire() {
+        new Expiry(replicas, host, config).run(available());
+        host.schedule(this::expire, config.expiryInterval().toMillis());
+    }
+}

@@ -1,0 +1,78 @@
+package io.tideline.broker.group;
+
+import io.tideline.log.replication.Replicas;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One look for what groups no longer need. An idle group's offset goes only once the records there are deleted too:
+ * without it a consumer that returns would read them all again, or skip them.
+ */
+final class Expiry {
+    private record Idle(Coordinator coordinator, Group group, TopicPartition partition) {}
+
+    private final Replicas replicas;
+    private final GroupHost host;
+    private final long idleSinceMillis;
+    private final Map<PartitionId, List<Idle>> idle = new LinkedHashMap<>();
+
+    Expiry(Replicas replicas, GroupHost host, GroupConfig config) {
+        this.replicas = replicas;
+        this.host = host;
+        this.idleSinceMillis = host.nowMillis() - config.offsetsRetention().toMillis();
+    }
+
+    static void dropDeletedTopics(Group group) {
+        Offsets offsets = group.offsets();
+        offsets.delete(offsets.settled(offset -> !offsets.hasTopic(offset)), outcome -> {});
+    }
+
+    void run(List<Coordinator> coordinators) {
+        for (Coordinator coordinator : coordinators) {
+            for (Group group : coordinator.groups()) {
+                dropDeletedTopics(group);
+                if (group.isAbandoned()) {
+                    coordinator.delete(group.id(), error -> {});
+                } else {
+                    collect(coordinator, group);
+                }
+            }
+        }
+        idle.forEach((id, offsets) -> host.image()
+                .partition(id)
+                .ifPresent(partition -> replicas.findStart(
+                        id, partition.leader(), start -> offsets.forEach(one -> expire(one, id, start)))));
+    }
+
+    private void collect(Coordinator coordinator, Group group) {
+        for (TopicPartition partition : group.offsets().settled(offset -> isIdle(group, offset))) {
+            group.offsets()
+                    .get(partition)
+                    .ifPresent(offset -> idle.computeIfAbsent(
+                                    new PartitionId(offset.topicId(), partition.index()), id -> new ArrayList<>())
+                            .add(new Idle(coordinator, group, partition)));
+        }
+    }
+
+    /** The answer may have come from another node, so everything is checked again. */
+    private void expire(Idle one, PartitionId id, long startOffset) {
+        Offsets offsets = one.group().offsets();
+        if (!one.coordinator().hasEnded()
+                && offsets.isSettled(
+                        one.partition(),
+                        offset -> isIdle(one.group(), offset)
+                                && offset.topicId().equals(id.topicId())
+                                && offset.offset() < startOffset)) {
+            offsets.delete(List.of(one.partition()), outcome -> {});
+        }
+    }
+
+    private boolean isIdle(Group group, CommittedOffset offset) {
+        Membership membership = group.membership();
+        return membership.state() == GroupState.EMPTY
+                && Math.max(membership.settledMillis(), offset.timeMillis()) <= idleSinceMillis;
+    }
+}

@@ -1,0 +1,18 @@
+package io.tideline.broker.group;
+
+import java.time.Duration;
+
+/**
+ * A node's settings for the groups that it coordinates.
+ *
+ * @param initialDelay how long a member that joins waits for others
+ * @param offsetsRetention how long an idle group keeps an offset whose records are deleted
+ */
+public record GroupConfig(
+        Duration minSessionTimeout,
+        Duration maxSessionTimeout,
+        Duration initialDelay,
+        int maxMembers,
+        int maxMetadataChars,
+        Duration offsetsRetention,
+        Duration expiryInterval) {}

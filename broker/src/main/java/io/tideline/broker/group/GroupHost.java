@@ -1,0 +1,19 @@
+package io.tideline.broker.group;
+
+import io.tideline.metadata.image.ClusterImage;
+import java.util.random.RandomGenerator;
+
+/** What coordinators need of their node. */
+public interface GroupHost {
+    /** The wall clock, for what is stored and shown. No timeout depends on it. */
+    long nowMillis();
+
+    RandomGenerator random();
+
+    void schedule(Runnable task, long delayMillis);
+
+    boolean hasController();
+
+    /** The metadata that the node's replicas have taken. */
+    ClusterImage image();
+}

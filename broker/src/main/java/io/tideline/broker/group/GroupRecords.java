@@ -1,0 +1,187 @@
+package io.tideline.broker.group;
+
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.Header;
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.MessageReader;
+import io.tideline.protocol.wire.MessageWriter;
+import io.tideline.protocol.wire.Versioned;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of the offsets topic. Keys and values are Kafka's, at versions that lag monitors read. What those have no
+ * field for goes in headers, which such readers ignore.
+ */
+final class GroupRecords {
+    private static final int OFFSET_KEY = 1;
+    private static final int GROUP_KEY = 2;
+    private static final int VALUE_VERSION = 3;
+
+    private static final String TOPIC_ID = "tideline.topic.id";
+    private static final String REBALANCE = "tideline.rebalance";
+
+    /** The protocols that all members speak, of which the value has only the one that was chosen. */
+    private static final String PROTOCOLS = "tideline.protocols";
+
+    /** A record to be written. With no value it deletes its key. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Change(byte[] key, byte @Nullable [] value, List<Header> headers) {
+        int sizeBytes() {
+            return key.length + (value == null ? 0 : value.length);
+        }
+    }
+
+    /** Is told what a record says. Null stands for a deletion. */
+    interface Reader {
+        void onOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset offset);
+
+        void onGroup(String groupId, @Nullable StoredGroup group);
+    }
+
+    private GroupRecords() {}
+
+    static Change ofOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset offset) {
+        byte[] key = Versioned.write(OFFSET_KEY, out -> {
+            out.writeString(groupId);
+            out.writeString(partition.topic());
+            out.writeInt32(partition.index());
+        });
+        if (offset == null) {
+            return new Change(key, null, List.of());
+        }
+        byte[] value = Versioned.write(VALUE_VERSION, out -> {
+            out.writeInt64(offset.offset());
+            out.writeInt32(offset.leaderEpoch());
+            out.writeString(offset.metadata());
+            out.writeInt64(offset.timeMillis());
+        });
+        return new Change(key, value, List.of(header(TOPIC_ID, out -> out.writeUuid(offset.topicId()))));
+    }
+
+    static Change ofGroup(String groupId, @Nullable StoredGroup group) {
+        byte[] key = Versioned.write(GROUP_KEY, out -> out.writeString(groupId));
+        if (group == null) {
+            return new Change(key, null, List.of());
+        }
+        byte[] value = Versioned.write(VALUE_VERSION, out -> {
+            out.writeString(group.protocolType());
+            out.writeInt32(group.generation());
+            out.writeNullableString(group.protocol());
+            out.writeNullableString(group.leader());
+            out.writeInt64(group.sinceMillis());
+            out.writeArray(
+                    group.members(), (into, member) -> write(into, member, Objects.requireNonNull(group.protocol())));
+        });
+        List<Header> headers = new ArrayList<>();
+        List<String> shared = Roster.sharedProtocols(group.members().stream().map(StoredGroup.Assigned::profile));
+        headers.add(header(PROTOCOLS, out -> out.writeArray(shared, MessageWriter::writeString)));
+        Rebalance rebalance = group.rebalance();
+        if (rebalance != null) {
+            headers.add(header(REBALANCE, out -> {
+                out.writeString(rebalance.cause().name());
+                out.writeString(rebalance.detail());
+                out.writeInt64(rebalance.startedMillis());
+            }));
+        }
+        return new Change(key, value, headers);
+    }
+
+    /** Throws {@link MalformedException} for a record that no coordinator wrote. */
+    static void read(BatchRecord record, Reader reader) {
+        MessageReader key = open(record.key());
+        if (key.version() == OFFSET_KEY) {
+            reader.onOffset(
+                    key.readString(),
+                    new TopicPartition(key.readString(), key.readInt32()),
+                    record.value() == null ? null : readOffset(record));
+        } else if (key.version() == GROUP_KEY) {
+            reader.onGroup(key.readString(), record.value() == null ? null : readGroup(record));
+        } else {
+            throw new MalformedException("a key is of the unknown kind " + key.version());
+        }
+    }
+
+    private static void write(MessageWriter out, StoredGroup.Assigned member, String protocol) {
+        Profile profile = member.profile();
+        out.writeString(member.memberId());
+        out.writeNullableString(profile.instanceId());
+        out.writeString(profile.clientId());
+        out.writeString(profile.clientHost());
+        out.writeInt32(profile.rebalanceMillis());
+        out.writeInt32(profile.sessionMillis());
+        out.writeBytes(profile.metadata(protocol));
+        out.writeBytes(member.assignment());
+    }
+
+    private static CommittedOffset readOffset(BatchRecord record) {
+        MessageReader in = open(record.value());
+        return new CommittedOffset(
+                open(headerOf(record, TOPIC_ID)).readUuid(),
+                in.readInt64(),
+                in.readInt32(),
+                in.readString(),
+                in.readInt64());
+    }
+
+    private static StoredGroup readGroup(BatchRecord record) {
+        List<String> protocols = open(headerOf(record, PROTOCOLS)).readArray(MessageReader::readString);
+        byte[] rebalance = headerOf(record, REBALANCE);
+        MessageReader in = open(record.value());
+        return new StoredGroup(
+                in.readString(),
+                in.readInt32(),
+                in.readNullableString(),
+                in.readNullableString(),
+                in.readInt64(),
+                in.readArray(member -> readMember(member, protocols)),
+                rebalance == null ? null : readRebalance(open(rebalance)));
+    }
+
+    private static StoredGroup.Assigned readMember(MessageReader in, List<String> protocols) {
+        String memberId = in.readString();
+        String instanceId = in.readNullableString();
+        String clientId = in.readString();
+        String clientHost = in.readString();
+        int rebalanceMillis = in.readInt32();
+        int sessionMillis = in.readInt32();
+        ByteBuffer subscription = in.readBytes();
+        // The chosen protocol's metadata stands in for the others' until the member joins again.
+        Map<String, ByteBuffer> metadata = new LinkedHashMap<>();
+        protocols.forEach(protocol -> metadata.put(protocol, subscription));
+        return new StoredGroup.Assigned(
+                memberId,
+                new Profile(instanceId, clientId, clientHost, sessionMillis, rebalanceMillis, metadata),
+                in.readBytes());
+    }
+
+    private static Rebalance readRebalance(MessageReader in) {
+        return new Rebalance(Rebalance.Cause.valueOf(in.readString()), in.readString(), in.readInt64());
+    }
+
+    private static Header header(String name, Consumer<MessageWriter> fields) {
+        return new Header(name, Versioned.write(0, fields));
+    }
+
+    private static byte @Nullable [] headerOf(BatchRecord record, String name) {
+        for (Header header : record.headers()) {
+            if (header.key().equals(name)) {
+                return header.value();
+            }
+        }
+        return null;
+    }
+
+    private static MessageReader open(byte @Nullable [] bytes) {
+        if (bytes == null) {
+            throw new MalformedException("a part of the record is missing");
+        }
+        return Versioned.open(ByteBuffer.wrap(bytes));
+    }
+}

@@ -1,0 +1,88 @@
+package io.tideline.broker.group;
+
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.SyncGroupResponse;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One member of a group, and the requests of its own that wait for the others. */
+final class Member {
+    static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+
+    final String id;
+    Profile profile;
+    ByteBuffer assignment = NO_BYTES;
+    private final Timers.Timer session;
+    private @Nullable Consumer<JoinGroupResponse> joining;
+    private @Nullable Consumer<SyncGroupResponse> syncing;
+
+    Member(String id, Profile profile, Timers timers, Consumer<Member> onSilent) {
+        this.id = id;
+        this.profile = profile;
+        this.session = timers.of(() -> onSilent.accept(this));
+        heard();
+    }
+
+    /** Starts its session afresh. One that waits for an answer cannot send heartbeats, and is not expected to. */
+    void heard() {
+        if (joining == null && syncing == null) {
+            session.setAfter(profile.sessionMillis());
+        } else {
+            session.cancel();
+        }
+    }
+
+    boolean isJoining() {
+        return joining != null;
+    }
+
+    boolean isSyncing() {
+        return syncing != null;
+    }
+
+    void awaitJoin(Consumer<JoinGroupResponse> reply) {
+        answerJoin(Answers.toJoin(ErrorCode.REBALANCE_IN_PROGRESS, id));
+        joining = reply;
+        heard();
+    }
+
+    void awaitSync(Consumer<SyncGroupResponse> reply) {
+        answerSync(Answers.toSync(ErrorCode.REBALANCE_IN_PROGRESS));
+        syncing = reply;
+        heard();
+    }
+
+    /** Does nothing unless it waits. */
+    void answerJoin(JoinGroupResponse response) {
+        Consumer<JoinGroupResponse> reply = joining;
+        if (reply != null) {
+            joining = null;
+            heard();
+            reply.accept(response);
+        }
+    }
+
+    /** Does nothing unless it waits. */
+    void answerSync(SyncGroupResponse response) {
+        Consumer<SyncGroupResponse> reply = syncing;
+        if (reply != null) {
+            syncing = null;
+            heard();
+            reply.accept(response);
+        }
+    }
+
+    void dismiss(ErrorCode why) {
+        answerJoin(Answers.toJoin(why, id));
+        answerSync(Answers.toSync(why));
+        session.cancel();
+    }
+
+    @Override
+    public String toString() {
+        return "Member " + UserText.quote(id);
+    }
+}

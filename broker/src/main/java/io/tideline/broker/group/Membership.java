@@ -1,0 +1,376 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.group.Rebalance.Cause;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.SyncGroupRequest;
+import io.tideline.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
+import io.tideline.protocol.message.SyncGroupResponse;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A group's rounds in Kafka's classic protocol. All members join, one of them is made leader, and its assignment is
+ * handed to the rest once it is durable. So whatever members act on is in the log, and a new coordinator carries on from
+ * there. {@link Admission} decides what a join means.
+ */
+final class Membership {
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+
+    /** Members that start together arrive unevenly, so once there is a second the wait for the next is longer. */
+    private static final long CROWD_PATIENCE_MILLIS = 500;
+
+    /** A trickle of newcomers holds a round open for at most this many initial delays. */
+    private static final int MOST_DELAYS = 12;
+
+    final Roster roster;
+    private final String groupId;
+    private final GroupContext context;
+
+    /** Ends the wait for the members to join, or for the leader's assignment. */
+    private final Timers.Timer deadline;
+
+    /** Set while more newcomers are waited for. */
+    private final Timers.Timer gathering;
+
+    private GroupState state = GroupState.EMPTY;
+    private Generation generation = Generation.NONE;
+    private @Nullable Rebalance rebalance;
+    private long settledMillis;
+    private long firstArrivalMillis = -1;
+
+    /** Of the subscribed topics, when the members last joined. */
+    private Map<String, Integer> partitionCounts = Map.of();
+
+    Membership(String groupId, GroupContext context) {
+        this.groupId = groupId;
+        this.context = context;
+        this.roster = new Roster(context);
+        this.deadline = context.timers().of(this::onDeadline);
+        this.gathering = context.timers().of(this::reviewJoins);
+    }
+
+    /** Every member gets a whole session in which to find this coordinator. */
+    void load(StoredGroup stored) {
+        generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
+        rebalance = stored.rebalance();
+        settledMillis = stored.sinceMillis();
+        stored.members().forEach(member -> add(member.memberId(), member.profile()).assignment = member.assignment());
+        state = roster.isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
+        partitionCounts = countPartitions();
+    }
+
+    GroupState state() {
+        return state;
+    }
+
+    Generation generation() {
+        return generation;
+    }
+
+    Optional<Rebalance> lastRebalance() {
+        return Optional.ofNullable(rebalance);
+    }
+
+    /** When the last round ended, by the wall clock. */
+    long settledMillis() {
+        return settledMillis;
+    }
+
+    /** What the members subscribe to; empty if they are not consumers. */
+    Optional<Set<String>> topics() {
+        return roster.isEmpty() || generation.protocolType().equals(ConsumerProtocol.TYPE)
+                ? roster.topics()
+                : Optional.empty();
+    }
+
+    void admit(String memberId, String protocolType, Profile profile, Consumer<JoinGroupResponse> reply) {
+        generation = generation.ofType(protocolType);
+        Member member = add(memberId, profile);
+        member.awaitJoin(reply);
+        beginRound(Cause.MEMBER_JOINED, member + " joined from " + profile.clientHost() + ".");
+        gather();
+        reviewJoins();
+    }
+
+    /** Has a member wait for the next generation. If that takes a new round, this is why. */
+    void rejoin(Member member, Cause cause, String detail, Consumer<JoinGroupResponse> reply) {
+        member.awaitJoin(reply);
+        beginRound(cause, detail);
+        reviewJoins();
+    }
+
+    /** A cooperative member's second round, which is put down to whatever caused the first. */
+    void rejoinAfterRevoking(Member member, Consumer<JoinGroupResponse> reply) {
+        Rebalance first = Objects.requireNonNull(rebalance);
+        rejoin(member, first.cause(), first.detail(), reply);
+    }
+
+    /** Gives a static member's place and assignment to its new process. */
+    Member replace(Member old, Profile profile) {
+        roster.remove(old, ErrorCode.FENCED_INSTANCE_ID);
+        Member member = add(roster.newId(profile), profile);
+        member.assignment = old.assignment;
+        if (generation.isLedBy(old)) {
+            generation = generation.ledBy(member.id);
+        }
+        return member;
+    }
+
+    /** Answers a replacement's join with no round, once the next coordinator would know its id too. */
+    void resume(Member member, JoinGroupResponse answer, Consumer<JoinGroupResponse> reply) {
+        member.awaitJoin(reply);
+        store(outcome -> {
+            // A round that has begun meanwhile counts the member as joined, and answers it.
+            if (state == GroupState.STABLE && generation.number() == answer.generationId()) {
+                member.answerJoin(
+                        outcome == Outcome.DONE ? answer : Answers.toJoin(ErrorCode.COORDINATOR_NOT_AVAILABLE, ""));
+            }
+        });
+    }
+
+    void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
+        ErrorCode error = heartbeat(request.memberId(), request.groupInstanceId(), request.generationId());
+        if (error == ErrorCode.NONE
+                && (differs(request.protocolType(), generation.protocolType())
+                        || differs(request.protocolName(), generation.protocol()))) {
+            error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+        }
+        if (error != ErrorCode.NONE) {
+            reply.accept(Answers.toSync(error));
+            return;
+        }
+        Member member = Objects.requireNonNull(roster.get(request.memberId()));
+        if (state == GroupState.STABLE) {
+            reply.accept(generation.synced(member));
+            return;
+        }
+        boolean isFirstAssignment = generation.isLedBy(member) && !member.isSyncing();
+        member.awaitSync(reply);
+        if (isFirstAssignment) {
+            assign(member, request.assignments());
+        }
+    }
+
+    ErrorCode heartbeat(String memberId, @Nullable String instanceId, int generationNumber) {
+        ErrorCode error = hear(memberId, instanceId, generationNumber);
+        return error == ErrorCode.NONE && state == GroupState.JOINING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+    }
+
+    /** A member may commit until it has joined the next round, and nobody else while there are members. */
+    ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
+        if (generationNumber < 0 && state == GroupState.EMPTY) {
+            return ErrorCode.NONE;
+        }
+        ErrorCode error = hear(memberId, instanceId, generationNumber);
+        return error == ErrorCode.NONE && state == GroupState.ASSIGNING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+    }
+
+    /** An operator may name a static member by its instance id alone. */
+    ErrorCode leave(String memberId, @Nullable String instanceId, @Nullable String reason) {
+        if (roster.withdraw(memberId)) {
+            return ErrorCode.NONE;
+        }
+        Member member = instanceId == null ? roster.get(memberId) : roster.ofInstance(instanceId);
+        ErrorCode error = roster.identify(member != null && memberId.isEmpty() ? member.id : memberId, instanceId);
+        if (member != null && error == ErrorCode.NONE) {
+            expel(member, Cause.MEMBER_LEFT, member + " left" + saying(reason));
+        }
+        return error;
+    }
+
+    /** Starts a round if a subscribed topic has gained partitions since the last. */
+    void reviewTopics() {
+        if (state == GroupState.STABLE) {
+            countPartitions().forEach((topic, count) -> {
+                int before = partitionCounts.getOrDefault(topic, count);
+                if (count > before) {
+                    beginRound(
+                            Cause.PARTITIONS_ADDED,
+                            "Topic '%s' grew from %d to %d partitions.".formatted(topic, before, count));
+                }
+            });
+        }
+    }
+
+    void close() {
+        roster.all().forEach(member -> member.dismiss(ErrorCode.NOT_COORDINATOR));
+    }
+
+    /** Ends a sentence with the reason that a client gave, if it gave one. */
+    static String saying(@Nullable String reason) {
+        return reason == null || reason.isEmpty() ? "." : ", saying " + UserText.quote(reason) + ".";
+    }
+
+    private Member add(String memberId, Profile profile) {
+        Member member = new Member(
+                memberId,
+                profile,
+                context.timers(),
+                silent -> expel(
+                        silent,
+                        Cause.MEMBER_TIMED_OUT,
+                        "%s sent no heartbeat for %d ms.".formatted(silent, silent.profile.sessionMillis())));
+        roster.add(member);
+        return member;
+    }
+
+    private ErrorCode hear(String memberId, @Nullable String instanceId, int generationNumber) {
+        ErrorCode error = roster.identify(memberId, instanceId);
+        if (error != ErrorCode.NONE) {
+            return error;
+        }
+        if (generationNumber != generation.number()) {
+            return ErrorCode.ILLEGAL_GENERATION;
+        }
+        Objects.requireNonNull(roster.get(memberId)).heard();
+        return ErrorCode.NONE;
+    }
+
+    private void expel(Member member, Cause cause, String detail) {
+        roster.remove(member, ErrorCode.UNKNOWN_MEMBER_ID);
+        beginRound(cause, detail);
+        reviewJoins();
+    }
+
+    private void beginRound(Cause cause, String detail) {
+        if (state == GroupState.JOINING) {
+            return;
+        }
+        LOG.info("Rebalancing group {} after generation {}: {}", UserText.quote(groupId), generation.number(), detail);
+        context.rebalances().increment();
+        state = GroupState.JOINING;
+        rebalance = new Rebalance(cause, detail, context.host().nowMillis());
+        firstArrivalMillis = -1;
+        deadline.setAfter(roster.longestRebalanceMillis());
+        roster.all().forEach(member -> member.answerSync(Answers.toSync(ErrorCode.REBALANCE_IN_PROGRESS)));
+    }
+
+    /** Holds the round open for more newcomers. One that came too late would cost everyone a heartbeat interval. */
+    private void gather() {
+        long delayMillis = context.config().initialDelay().toMillis();
+        long nowMillis = context.timers().nowMillis();
+        boolean isFirst = firstArrivalMillis < 0;
+        firstArrivalMillis = isFirst ? nowMillis : firstArrivalMillis;
+        long waitMillis = Math.min(
+                delayMillis + (isFirst ? 0 : CROWD_PATIENCE_MILLIS),
+                firstArrivalMillis + MOST_DELAYS * delayMillis - nowMillis);
+        if (waitMillis > 0) {
+            gathering.setAfter(waitMillis);
+        }
+    }
+
+    private void reviewJoins() {
+        if (state == GroupState.JOINING && (roster.isEmpty() || (!gathering.isSet() && roster.allAreJoining()))) {
+            endJoins();
+        }
+    }
+
+    private void onDeadline() {
+        if (state == GroupState.ASSIGNING) {
+            Member leader = Objects.requireNonNull(roster.get(Objects.requireNonNull(generation.leader())));
+            expel(leader, Cause.MEMBER_TIMED_OUT, leader + " was the leader, and sent no assignment in time.");
+            return;
+        }
+        // A static member keeps its place for as long as its session lasts.
+        roster.all().stream()
+                .filter(member -> !member.isJoining() && member.profile.instanceId() == null)
+                .forEach(member -> roster.remove(member, ErrorCode.UNKNOWN_MEMBER_ID));
+        if (roster.isEmpty() || roster.all().stream().anyMatch(Member::isJoining)) {
+            endJoins();
+        } else {
+            deadline.setAfter(Math.max(1, roster.longestRebalanceMillis()));
+        }
+    }
+
+    private void endJoins() {
+        gathering.cancel();
+        deadline.cancel();
+        if (roster.isEmpty()) {
+            generation = new Generation(generation.number() + 1, generation.protocolType(), null, null);
+            state = GroupState.EMPTY;
+            // If this is lost, the next coordinator finds the members silent.
+            store(outcome -> {});
+            return;
+        }
+        List<Member> joined = roster.all().stream().filter(Member::isJoining).toList();
+        Member leader = joined.stream().filter(generation::isLedBy).findFirst().orElse(joined.get(0));
+        generation =
+                new Generation(generation.number() + 1, generation.protocolType(), roster.electProtocol(), leader.id);
+        state = GroupState.ASSIGNING;
+        partitionCounts = countPartitions();
+        deadline.setAfter(Math.max(roster.longestRebalanceMillis(), leader.profile.sessionMillis()));
+        joined.forEach(
+                member -> member.answerJoin(generation.joined(member, roster).build()));
+    }
+
+    private void assign(Member leader, List<SyncGroupRequestAssignment> assignments) {
+        if (assignments.stream().mapToLong(one -> one.assignment().remaining()).sum() > Roster.MAX_BYTES) {
+            leader.answerSync(Answers.toSync(ErrorCode.MESSAGE_TOO_LARGE));
+            beginRound(Cause.ASSIGNMENT_NOT_STORED, "The assignment has more than " + Roster.MAX_BYTES + " bytes.");
+            return;
+        }
+        deadline.cancel();
+        Map<String, ByteBuffer> byMember = new HashMap<>();
+        assignments.forEach(one -> byMember.put(one.memberId(), one.assignment()));
+        roster.all().forEach(member -> member.assignment = byMember.getOrDefault(member.id, Member.NO_BYTES));
+        int assigned = generation.number();
+        store(outcome -> {
+            if (state == GroupState.ASSIGNING && generation.number() == assigned) {
+                onStored(outcome);
+            }
+        });
+    }
+
+    private void onStored(Outcome outcome) {
+        if (outcome == Outcome.DONE) {
+            state = GroupState.STABLE;
+            roster.all().forEach(member -> member.answerSync(generation.synced(member)));
+            reviewTopics();
+        } else {
+            roster.all().forEach(member -> member.answerSync(Answers.toSync(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
+            beginRound(Cause.ASSIGNMENT_NOT_STORED, "Too few replicas of the offsets topic took the assignment.");
+        }
+    }
+
+    private void store(Consumer<Outcome> then) {
+        settledMillis = context.host().nowMillis();
+        StoredGroup stored = new StoredGroup(
+                generation.protocolType(),
+                generation.number(),
+                generation.protocol(),
+                generation.leader(),
+                settledMillis,
+                roster.all().stream()
+                        .map(member -> new StoredGroup.Assigned(member.id, member.profile, member.assignment))
+                        .toList(),
+                rebalance);
+        context.log().write(List.of(GroupRecords.ofGroup(groupId, stored)), () -> {}, then);
+    }
+
+    private Map<String, Integer> countPartitions() {
+        Map<String, Integer> counts = new TreeMap<>();
+        topics().orElse(Set.of())
+                .forEach(name -> context.host()
+                        .image()
+                        .topic(name)
+                        .ifPresent(topic -> counts.put(name, topic.partitions().size())));
+        return counts;
+    }
+
+    private static boolean differs(@Nullable String claimed, @Nullable String actual) {
+        return claimed != null && !claimed.equals(actual);
+    }
+}

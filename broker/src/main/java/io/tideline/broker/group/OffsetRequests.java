@@ -1,0 +1,159 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.message.OffsetCommitResponse;
+import io.tideline.protocol.message.OffsetDeleteRequest;
+import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestPartition;
+import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic;
+import io.tideline.protocol.message.OffsetDeleteResponse;
+import io.tideline.protocol.message.OffsetDeleteResponse.OffsetDeleteResponsePartition;
+import io.tideline.protocol.message.OffsetDeleteResponse.OffsetDeleteResponseTopic;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the requests that commit, fetch and delete one group's offsets. */
+final class OffsetRequests {
+    /** Each record repeats the group's id and the topic's name, so a commit can be far larger than its request. */
+    private static final int MAX_COMMIT_BYTES = 16 << 20;
+
+    private static final int BYTES_PER_OFFSET = 80;
+    private static final long NO_OFFSET = -1;
+
+    private final Group group;
+    private final GroupContext context;
+
+    OffsetRequests(Group group, GroupContext context) {
+        this.group = group;
+        this.context = context;
+    }
+
+    void commit(OffsetCommitRequest request, ErrorCode refusal, Consumer<OffsetCommitResponse> reply) {
+        Map<TopicPartition, CommittedOffset> accepted = new LinkedHashMap<>();
+        Map<OffsetCommitRequestPartition, ErrorCode> refused = new IdentityHashMap<>();
+        long bytes = 0;
+        for (OffsetCommitRequestTopic topic : request.topics()) {
+            for (OffsetCommitRequestPartition asked : topic.partitions()) {
+                TopicPartition partition = new TopicPartition(topic.name(), asked.partitionIndex());
+                String metadata = Objects.requireNonNullElse(asked.committedMetadata(), "");
+                UUID topicId = topicIdOf(partition).orElse(null);
+                if (topicId == null) {
+                    refused.put(asked, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                } else if (refusal == ErrorCode.NONE
+                        && metadata.length() > context.config().maxMetadataChars()) {
+                    refused.put(asked, ErrorCode.OFFSET_METADATA_TOO_LARGE);
+                } else {
+                    accepted.put(
+                            partition,
+                            new CommittedOffset(
+                                    topicId,
+                                    asked.committedOffset(),
+                                    asked.committedLeaderEpoch(),
+                                    metadata,
+                                    context.host().nowMillis()));
+                    bytes += BYTES_PER_OFFSET
+                            + group.id().length()
+                            + topic.name().length()
+                            + metadata.length();
+                }
+            }
+        }
+        Consumer<ErrorCode> answer =
+                error -> reply.accept(Answers.toCommit(request, asked -> refused.getOrDefault(asked, error)));
+        if (refusal != ErrorCode.NONE || bytes > MAX_COMMIT_BYTES) {
+            answer.accept(refusal != ErrorCode.NONE ? refusal : ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
+        } else {
+            group.offsets().commit(accepted, outcome -> answer.accept(outcome.error));
+        }
+    }
+
+    /** All that the group has if no topics are given. A partition is answered once, however often it is named. */
+    List<OffsetFetchResponseTopics> fetch(@Nullable List<OffsetFetchRequestTopics> topics) {
+        Stream<TopicPartition> asked = topics == null
+                ? group.offsets().partitions().stream()
+                : topics.stream()
+                        .flatMap(topic ->
+                                topic.partitionIndexes().stream().map(index -> new TopicPartition(topic.name(), index)))
+                        .distinct();
+        return asked
+                .collect(Collectors.groupingBy(
+                        TopicPartition::topic,
+                        LinkedHashMap::new,
+                        Collectors.mapping(this::fetch, Collectors.toList())))
+                .entrySet()
+                .stream()
+                .map(topic -> new OffsetFetchResponseTopics(topic.getKey(), topic.getValue()))
+                .toList();
+    }
+
+    /** Members would lose their place in a topic that they subscribe to, so those are refused. */
+    void delete(OffsetDeleteRequest request, Set<String> subscribed, Consumer<OffsetDeleteResponse> reply) {
+        Set<TopicPartition> accepted = new TreeSet<>();
+        List<OffsetDeleteResponseTopic> topics = new ArrayList<>();
+        for (OffsetDeleteRequestTopic topic : request.topics()) {
+            List<OffsetDeleteResponsePartition> answers = new ArrayList<>();
+            for (OffsetDeleteRequestPartition asked : topic.partitions()) {
+                TopicPartition partition = new TopicPartition(topic.name(), asked.partitionIndex());
+                ErrorCode error = ErrorCode.NONE;
+                if (topicIdOf(partition).isEmpty()) {
+                    error = ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+                } else if (subscribed.contains(topic.name())) {
+                    error = ErrorCode.GROUP_SUBSCRIBED_TO_TOPIC;
+                } else {
+                    accepted.add(partition);
+                }
+                answers.add(new OffsetDeleteResponsePartition(partition.index(), error.code()));
+            }
+            topics.add(new OffsetDeleteResponseTopic(topic.name(), answers));
+        }
+        group.offsets()
+                .delete(
+                        accepted,
+                        outcome -> reply.accept(
+                                outcome == Outcome.DONE
+                                        ? OffsetDeleteResponse.builder()
+                                                .topics(topics)
+                                                .build()
+                                        : Answers.toOffsetDelete(outcome.error)));
+    }
+
+    private OffsetFetchResponsePartitions fetch(TopicPartition partition) {
+        OffsetFetchResponsePartitions.Builder answer = OffsetFetchResponsePartitions.builder()
+                .partitionIndex(partition.index())
+                .committedOffset(NO_OFFSET);
+        group.offsets()
+                .get(partition)
+                .ifPresent(found -> answer.committedOffset(found.offset())
+                        .committedLeaderEpoch(found.leaderEpoch())
+                        .metadata(found.metadata()));
+        return answer.build();
+    }
+
+    private Optional<UUID> topicIdOf(TopicPartition partition) {
+        return context.host()
+                .image()
+                .topic(partition.topic())
+                .filter(topic -> partition.index() >= 0
+                        && partition.index() < topic.partitions().size())
+                .map(Topic::id);
+    }
+}

@@ -1,0 +1,120 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.GroupLog.Outcome;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One group's committed offsets. A change shows here only once it is durable, and in the order of the log. */
+final class Offsets {
+    private final String groupId;
+    private final GroupContext context;
+    private final NavigableMap<TopicPartition, CommittedOffset> committed = new TreeMap<>();
+
+    /** How many changes of each are appended and not yet committed. */
+    private final Map<TopicPartition, Integer> unsettled = new TreeMap<>();
+
+    Offsets(String groupId, GroupContext context) {
+        this.groupId = groupId;
+        this.context = context;
+    }
+
+    void load(Map<TopicPartition, CommittedOffset> stored) {
+        committed.putAll(stored);
+    }
+
+    boolean isEmpty() {
+        return committed.isEmpty() && unsettled.isEmpty();
+    }
+
+    Optional<CommittedOffset> get(TopicPartition partition) {
+        return Optional.ofNullable(committed.get(partition)).filter(this::hasTopic);
+    }
+
+    /** In order, and without those of deleted topics. */
+    List<TopicPartition> partitions() {
+        return committed.keySet().stream()
+                .filter(partition -> get(partition).isPresent())
+                .toList();
+    }
+
+    /** Those that no change is under way for, which a deletion would otherwise undo. */
+    List<TopicPartition> settled(Predicate<CommittedOffset> test) {
+        return committed.keySet().stream()
+                .filter(partition -> isSettled(partition, test))
+                .toList();
+    }
+
+    boolean isSettled(TopicPartition partition, Predicate<CommittedOffset> test) {
+        CommittedOffset offset = committed.get(partition);
+        return offset != null && !unsettled.containsKey(partition) && test.test(offset);
+    }
+
+    boolean hasTopic(CommittedOffset offset) {
+        return context.host().image().topic(offset.topicId()).isPresent();
+    }
+
+    void commit(Map<TopicPartition, CommittedOffset> offsets, Consumer<Outcome> reply) {
+        List<GroupRecords.Change> changes = new ArrayList<>();
+        offsets.forEach((partition, offset) -> changes.add(GroupRecords.ofOffset(groupId, partition, offset)));
+        write(offsets.keySet(), changes, () -> committed.putAll(offsets), reply);
+    }
+
+    void delete(Collection<TopicPartition> partitions, Consumer<Outcome> reply) {
+        delete(partitions, List.of(), () -> {}, reply);
+    }
+
+    /** Deletes them all, those still on their way included, in one write with the group's own record. */
+    void deleteWithGroup(Runnable onCommitted, Consumer<Outcome> reply) {
+        Set<TopicPartition> all = new TreeSet<>(committed.keySet());
+        all.addAll(unsettled.keySet());
+        delete(all, List.of(GroupRecords.ofGroup(groupId, null)), onCommitted, reply);
+    }
+
+    private void delete(
+            Collection<TopicPartition> partitions,
+            List<GroupRecords.Change> after,
+            Runnable onCommitted,
+            Consumer<Outcome> reply) {
+        List<TopicPartition> known = partitions.stream()
+                .filter(partition -> committed.containsKey(partition) || unsettled.containsKey(partition))
+                .toList();
+        write(
+                known,
+                Stream.concat(
+                                known.stream().map(partition -> GroupRecords.ofOffset(groupId, partition, null)),
+                                after.stream())
+                        .toList(),
+                () -> {
+                    known.forEach(committed::remove);
+                    onCommitted.run();
+                },
+                reply);
+    }
+
+    private void write(
+            Collection<TopicPartition> partitions,
+            List<GroupRecords.Change> changes,
+            Runnable apply,
+            Consumer<Outcome> reply) {
+        Runnable onCommitted = () -> {
+            partitions.forEach(
+                    partition -> unsettled.computeIfPresent(partition, (key, count) -> count == 1 ? null : count - 1));
+            apply.run();
+        };
+        if (changes.isEmpty()) {
+            reply.accept(Outcome.DONE);
+        } else if (context.log().write(changes, onCommitted, reply)) {
+            partitions.forEach(partition -> unsettled.merge(partition, 1, Integer::sum));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.tideline.broker.group;
+
+import io.tideline.protocol.message.JoinGroupRequest;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a member said of itself when it last joined.
+ *
+ * @param instanceId null unless the member is static
+ * @param protocols its metadata for each protocol that it speaks, the one it prefers first
+ */
+record Profile(
+        @Nullable String instanceId,
+        String clientId,
+        String clientHost,
+        int sessionMillis,
+        int rebalanceMillis,
+        Map<String, ByteBuffer> protocols) {
+    static Profile of(JoinGroupRequest request, String clientId, String clientHost) {
+        Map<String, ByteBuffer> protocols = new LinkedHashMap<>();
+        request.protocols().forEach(protocol -> protocols.putIfAbsent(protocol.name(), protocol.metadata()));
+        int rebalanceMillis =
+                request.rebalanceTimeoutMs() < 0 ? request.sessionTimeoutMs() : request.rebalanceTimeoutMs();
+        return new Profile(
+                request.groupInstanceId(),
+                clientId,
+                clientHost,
+                request.sessionTimeoutMs(),
+                rebalanceMillis,
+                protocols);
+    }
+
+    /** A member that joins again stays as static as it was. */
+    Profile withInstanceId(@Nullable String id) {
+        return new Profile(id, clientId, clientHost, sessionMillis, rebalanceMillis, protocols);
+    }
+
+    ByteBuffer metadata(String protocol) {
+        return Objects.requireNonNull(protocols.get(protocol));
+    }
+
+    /** Under the protocol that it prefers; empty if that is not a consumer's subscription. */
+    Optional<Set<String>> topics() {
+        return ConsumerProtocol.topicsOf(protocols.values().iterator().next());
+    }
+
+    /** About what it takes in memory. */
+    long sizeBytes() {
+        long bytes = clientId.length() + (instanceId == null ? 0L : instanceId.length());
+        for (Map.Entry<String, ByteBuffer> protocol : protocols.entrySet()) {
+            bytes += 128L + protocol.getKey().length() + protocol.getValue().remaining();
+        }
+        return bytes;
+    }
+}

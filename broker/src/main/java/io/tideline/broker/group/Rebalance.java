@@ -1,0 +1,22 @@
+package io.tideline.broker.group;
+
+/**
+ * Why a group's members were last asked to join again.
+ *
+ * @param detail a sentence that names the member or the topic. Clients' text in it is escaped.
+ */
+public record Rebalance(Cause cause, String detail, long startedMillis) {
+    /** Clients are shown these names, and they are stored. */
+    public enum Cause {
+        MEMBER_JOINED,
+        MEMBER_LEFT,
+        /** It sent no heartbeat within its session timeout, or as the leader no assignment within the rebalance timeout. */
+        MEMBER_TIMED_OUT,
+        SUBSCRIPTION_CHANGED,
+        PARTITIONS_ADDED,
+        /** A member joined again for a reason of its own. */
+        MEMBER_REQUESTED,
+        /** The leader's assignment could not be made durable. */
+        ASSIGNMENT_NOT_STORED
+    }
+}

@@ -1,0 +1,179 @@
+package io.tideline.broker.group;
+
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.ErrorCode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Who is in a group, and who has been given an id to join it with. */
+final class Roster {
+    /** Keeps a group's record, and the answer to its leader, far below the size of a request. */
+    static final int MAX_BYTES = 8 << 20;
+
+    private static final int MAX_ID_PREFIX_CHARS = 128;
+
+    private final GroupContext context;
+    private final Map<String, Member> byId = new LinkedHashMap<>();
+    private final Map<String, Member> byInstanceId = new HashMap<>();
+    private final Map<String, Timers.Timer> invited = new HashMap<>();
+
+    Roster(GroupContext context) {
+        this.context = context;
+    }
+
+    /** Those that every profile has, in the order of the first one's preference. */
+    static List<String> sharedProtocols(Stream<Profile> profiles) {
+        Iterator<Profile> each = profiles.iterator();
+        List<String> shared =
+                new ArrayList<>(each.hasNext() ? each.next().protocols().keySet() : Set.of());
+        each.forEachRemaining(profile -> shared.retainAll(profile.protocols().keySet()));
+        return shared;
+    }
+
+    /** A copy, the longest-standing first. */
+    List<Member> all() {
+        return List.copyOf(byId.values());
+    }
+
+    boolean isEmpty() {
+        return byId.isEmpty();
+    }
+
+    boolean hasInvitations() {
+        return !invited.isEmpty();
+    }
+
+    boolean allAreJoining() {
+        return byId.values().stream().allMatch(Member::isJoining);
+    }
+
+    @Nullable
+    Member get(String memberId) {
+        return byId.get(memberId);
+    }
+
+    @Nullable
+    Member ofInstance(@Nullable String instanceId) {
+        return instanceId == null ? null : byInstanceId.get(instanceId);
+    }
+
+    /** Whether a request comes from a member, and for a static one from its latest process. */
+    ErrorCode identify(String memberId, @Nullable String instanceId) {
+        Member member = instanceId == null ? get(memberId) : ofInstance(instanceId);
+        if (member == null) {
+            return ErrorCode.UNKNOWN_MEMBER_ID;
+        }
+        return member.id.equals(memberId) ? ErrorCode.NONE : ErrorCode.FENCED_INSTANCE_ID;
+    }
+
+    boolean speaksWith(Profile newcomer) {
+        return !sharedProtocols(Stream.concat(Stream.of(newcomer), profiles())).isEmpty();
+    }
+
+    /** The shared protocol that most members prefer. */
+    String electProtocol() {
+        List<String> shared = sharedProtocols(profiles());
+        Set<String> candidates = Set.copyOf(shared);
+        Map<String, Long> votes = profiles()
+                .map(profile -> profile.protocols().keySet().stream()
+                        .filter(candidates::contains)
+                        .findFirst()
+                        .orElseThrow())
+                .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
+        return Collections.max(shared, Comparator.comparingLong(protocol -> votes.getOrDefault(protocol, 0L)));
+    }
+
+    /** {@code replaced} is the member whose place the profile would take, if any. */
+    boolean hasRoomFor(Profile profile, @Nullable Member replaced) {
+        int members = byId.size() + (replaced == null ? 1 : 0);
+        long bytes = profile.sizeBytes()
+                + byId.values().stream()
+                        .filter(member -> member != replaced)
+                        .mapToLong(member -> member.profile.sizeBytes())
+                        .sum();
+        return bytes <= MAX_BYTES
+                && (replaced != null || members <= context.config().maxMembers());
+    }
+
+    int longestRebalanceMillis() {
+        return profiles().mapToInt(Profile::rebalanceMillis).max().orElse(0);
+    }
+
+    /** What any member subscribes to; empty if that cannot be told. */
+    Optional<Set<String>> topics() {
+        Set<String> topics = new TreeSet<>();
+        for (Member member : byId.values()) {
+            Optional<Set<String>> own = member.profile.topics();
+            if (own.isEmpty()) {
+                return Optional.empty();
+            }
+            topics.addAll(own.get());
+        }
+        return Optional.of(topics);
+    }
+
+    /** It starts with the client's own name, by which assignors sort. */
+    String newId(Profile profile) {
+        StringBuilder id = new StringBuilder();
+        Objects.requireNonNullElse(profile.instanceId(), profile.clientId())
+                .codePoints()
+                .limit(MAX_ID_PREFIX_CHARS)
+                .forEach(id::appendCodePoint);
+        return id.append('-').append(Ids.random(context.host().random())).toString();
+    }
+
+    /** Returns an id that is good for one session timeout; empty if too many are out. */
+    Optional<String> invite(Profile profile) {
+        if (invited.size() >= context.config().maxMembers() + 1_000L) {
+            return Optional.empty();
+        }
+        String id = newId(profile);
+        Timers.Timer expiry = context.timers().of(() -> invited.remove(id));
+        expiry.setAfter(profile.sessionMillis());
+        invited.put(id, expiry);
+        return Optional.of(id);
+    }
+
+    boolean isInvited(String memberId) {
+        return invited.containsKey(memberId);
+    }
+
+    /** Returns whether there was such an invitation. */
+    boolean withdraw(String memberId) {
+        Timers.Timer expiry = invited.remove(memberId);
+        if (expiry != null) {
+            expiry.cancel();
+        }
+        return expiry != null;
+    }
+
+    void add(Member member) {
+        withdraw(member.id);
+        byId.put(member.id, member);
+        Optional.ofNullable(member.profile.instanceId()).ifPresent(instance -> byInstanceId.put(instance, member));
+    }
+
+    void remove(Member member, ErrorCode why) {
+        byId.remove(member.id);
+        Optional.ofNullable(member.profile.instanceId()).ifPresent(byInstanceId::remove);
+        member.dismiss(why);
+    }
+
+    private Stream<Profile> profiles() {
+        return byId.values().stream().map(member -> member.profile);
+    }
+}

@@ -1,0 +1,64 @@
+package io.tideline.broker.group;
+
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * Timeouts on a clock that moves only when it is told to. A coordinator that was paused therefore holds one tick against
+ * its members, however long the pause was.
+ */
+final class Timers {
+    final class Timer {
+        private final Runnable task;
+        private long dueMillis;
+        private long order;
+
+        private Timer(Runnable task) {
+            this.task = task;
+        }
+
+        /** Forgets any earlier setting. */
+        void setAfter(long delayMillis) {
+            cancel();
+            dueMillis = nowMillis + delayMillis;
+            order = ++settings;
+            running.add(this);
+        }
+
+        boolean isSet() {
+            return running.contains(this);
+        }
+
+        void cancel() {
+            running.remove(this);
+        }
+    }
+
+    private final NavigableSet<Timer> running = new TreeSet<>(
+            Comparator.<Timer>comparingLong(timer -> timer.dueMillis).thenComparingLong(timer -> timer.order));
+    private long nowMillis;
+    private long settings;
+
+    /** One that is not set yet. */
+    Timer of(Runnable task) {
+        return new Timer(task);
+    }
+
+    long nowMillis() {
+        return nowMillis;
+    }
+
+    boolean anyIsSet() {
+        return !running.isEmpty();
+    }
+
+    void advance(long millis) {
+        nowMillis += millis;
+        while (!running.isEmpty() && running.first().dueMillis <= nowMillis) {
+            Timer due = running.first();
+            due.cancel();
+            due.task.run();
+        }
+    }
+}
