@@ -33,6 +33,7 @@ public final class Handlers {
                         new MetadataHandler(partitions, cluster, control, offsetsTopic, config.autoCreateTopics()))
                 .serve(Apis.CREATE_TOPICS, new CreateTopicsHandler(control, config.topicDefaults()))
                 .serve(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions))
+                .serve(Apis.CREATE_PARTITIONS, new CreatePartitionsHandler(control))
                 .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
                 .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))
                 .serve(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(partitions::image, config));

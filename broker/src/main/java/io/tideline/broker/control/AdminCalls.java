@@ -7,6 +7,7 @@ import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.PeerConnection;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
+import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -63,6 +64,13 @@ final class AdminCalls {
     CompletableFuture<List<TopicOutcome>> create(CreateRequest request, Duration timeout) {
         List<Subject> subjects = request.topics().stream()
                 .map(topic -> new Subject(topic.name(), null))
+                .toList();
+        return start(new Call(request.id(), CallCodec.encode(request), subjects), timeout);
+    }
+
+    CompletableFuture<List<TopicOutcome>> grow(GrowRequest request, Duration timeout) {
+        List<Subject> subjects = request.topics().stream()
+                .map(asked -> new Subject(asked.topic(), null))
                 .toList();
         return start(new Call(request.id(), CallCodec.encode(request), subjects), timeout);
     }

@@ -2,15 +2,19 @@ package io.tideline.broker.control;
 
 import io.tideline.broker.control.session.CreateCall;
 import io.tideline.broker.control.session.DeleteCall;
+import io.tideline.broker.control.session.GrowCall;
 import io.tideline.broker.control.session.IsrCall;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.ProposedIsr;
+import io.tideline.broker.control.session.RequestedPartitions;
 import io.tideline.broker.control.session.RequestedTopic;
 import io.tideline.broker.control.session.TopicResult;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
+import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -39,6 +43,13 @@ final class CallCodec {
         request.defaults().minInSyncReplicas().ifPresent(call::setDefaultMinIsr);
         request.topics().forEach(topic -> call.addTopics(encodeTopic(topic)));
         return NodeMessage.newBuilder().setCreate(call).build();
+    }
+
+    static NodeMessage encode(GrowRequest request) {
+        GrowCall.Builder call =
+                GrowCall.newBuilder().setRequestId(Ids.encode(request.id())).setValidateOnly(request.validateOnly());
+        request.topics().forEach(topic -> call.addTopics(encodePartitions(topic)));
+        return NodeMessage.newBuilder().setGrow(call).build();
     }
 
     static NodeMessage encode(DeleteRequest request) {
@@ -87,6 +98,12 @@ final class CallCodec {
                 call.getTopicsList().stream().map(CallCodec::decodeTopic).toList();
         return new CreateRequest(
                 Ids.decode(call.getRequestId()), topics, defaults, call.getValidateOnly(), call.getInternal());
+    }
+
+    static GrowRequest decode(GrowCall call) {
+        List<NewPartitions> topics =
+                call.getTopicsList().stream().map(CallCodec::decodePartitions).toList();
+        return new GrowRequest(Ids.decode(call.getRequestId()), topics, call.getValidateOnly());
     }
 
     static DeleteRequest decode(DeleteCall call) {
@@ -142,5 +159,23 @@ final class CallCodec {
         topic.getSettingsList()
                 .forEach(setting -> configs.put(setting.getName(), setting.hasValue() ? setting.getValue() : null));
         return new NewTopic(topic.getName(), topic.getPartitions(), topic.getReplicas(), assignments, configs);
+    }
+
+    private static RequestedPartitions encodePartitions(NewPartitions asked) {
+        RequestedPartitions.Builder requested =
+                RequestedPartitions.newBuilder().setTopic(asked.topic()).setTotal(asked.total());
+        List<List<Integer>> assignments = asked.assignments();
+        if (assignments != null) {
+            requested.setAssigned(true);
+            assignments.forEach(nodes -> requested.addAssignmentsBuilder().addAllNodes(nodes));
+        }
+        return requested.build();
+    }
+
+    private static NewPartitions decodePartitions(RequestedPartitions asked) {
+        List<List<Integer>> assignments = asked.getAssignmentsList().stream()
+                .map(RequestedTopic.Replicas::getNodesList)
+                .toList();
+        return new NewPartitions(asked.getTopic(), asked.getTotal(), asked.getAssigned() ? assignments : null);
     }
 }

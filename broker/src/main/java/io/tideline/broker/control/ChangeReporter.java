@@ -13,6 +13,7 @@ import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.NodeRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
+import io.tideline.metadata.records.TopicGrowthRecord;
 import io.tideline.metadata.records.TopicRecord;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.IdText;
@@ -45,6 +46,7 @@ final class ChangeReporter {
 
     void committed(ClusterImage before, MetadataEntry entry, ImageChange change) {
         List<Supplier<String>> created = new ArrayList<>();
+        List<Supplier<String>> grown = new ArrayList<>();
         List<Supplier<String>> deleted = new ArrayList<>();
         for (MetadataRecord record : entry.getRecordsList()) {
             switch (record.getChangeCase()) {
@@ -53,11 +55,13 @@ final class ChangeReporter {
                 case STEADY ->
                     LOG.info("Node {} is steady again", record.getSteady().getNodeId());
                 case TOPIC -> created.add(() -> describe(record.getTopic()));
+                case TOPIC_GROWTH -> grown.add(() -> describe(change.image(), record.getTopicGrowth()));
                 case TOPIC_DELETION -> deleted.add(() -> describe(before, record.getTopicDeletion()));
                 default -> {}
             }
         }
         report(created, () -> "Created " + created.size() + " topics");
+        report(grown, () -> "Added partitions to " + grown.size() + " topics");
         report(deleted, () -> "Deleted " + deleted.size() + " topics");
         partitionsChanged(before, change);
     }
@@ -149,10 +153,22 @@ final class ChangeReporter {
                         topic.getPartitions(0).getReplicasCount());
     }
 
+    private static String describe(ClusterImage after, TopicGrowthRecord growth) {
+        return "Grew %s from %s to %s partitions"
+                .formatted(
+                        identify(after, Ids.decode(growth.getTopicId())),
+                        growth.getFirstIndex(),
+                        growth.getFirstIndex() + growth.getPartitionsCount());
+    }
+
     private static String describe(ClusterImage before, TopicDeletionRecord deletion) {
-        UUID id = Ids.decode(deletion.getTopicId());
-        String name = before.topic(id).map(topic -> " '" + topic.name() + "'").orElse("");
-        return "Deleted topic%s (id %s)".formatted(name, IdText.of(id));
+        return "Deleted " + identify(before, Ids.decode(deletion.getTopicId()));
+    }
+
+    private static String identify(ClusterImage image, UUID topicId) {
+        String name =
+                image.topic(topicId).map(topic -> " '" + topic.name() + "'").orElse("");
+        return "topic%s (id %s)".formatted(name, IdText.of(topicId));
     }
 
     private static String describe(Partition partition) {

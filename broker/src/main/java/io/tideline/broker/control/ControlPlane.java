@@ -15,9 +15,11 @@ import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.PeerListener;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
+import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
@@ -136,6 +138,12 @@ public final class ControlPlane implements AutoCloseable {
                 /* validateOnly= */ false,
                 /* internal= */ true);
         return roles.link().admin().create(request, timeout).thenApply(outcomes -> outcomes.get(0));
+    }
+
+    /** Like {@link #createTopics}, to add partitions. */
+    public CompletableFuture<List<TopicOutcome>> growTopics(
+            List<NewPartitions> topics, boolean validateOnly, Duration timeout) {
+        return roles.link().admin().grow(new GrowRequest(UUID.randomUUID(), topics, validateOnly), timeout);
     }
 
     /** Like {@link #createTopics}. The outcomes are those of the names, then those of the ids. */

@@ -150,6 +150,8 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
                 answer(
                         message.getCreate().getRequestId(),
                         controller.createTopics(CallCodec.decode(message.getCreate())));
+            case GROW ->
+                answer(message.getGrow().getRequestId(), controller.growTopics(CallCodec.decode(message.getGrow())));
             case DELETE ->
                 answer(
                         message.getDelete().getRequestId(),

@@ -61,6 +61,7 @@ class ApiVersionsIT {
             new Range(ApiKeys.OFFSET_FOR_LEADER_EPOCH, 2, 4),
             new Range(ApiKeys.INIT_PRODUCER_ID, 0, 4),
             new Range(ApiKeys.CREATE_TOPICS, 2, 7),
+            new Range(ApiKeys.CREATE_PARTITIONS, 0, 3),
             new Range(ApiKeys.DELETE_TOPICS, 1, 6),
             new Range(ApiKeys.DESCRIBE_CLUSTER, 0, 2),
             new Range(ApiKeys.DESCRIBE_CONFIGS, 1, 4));

@@ -1,6 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.topic.TopicOutcome;
 import java.util.ArrayDeque;
@@ -103,6 +104,10 @@ public final class Controller {
             reply.cancel(false);
         }
         return reply;
+    }
+
+    public CompletableFuture<List<TopicOutcome>> growTopics(GrowRequest request) {
+        return ask(image -> TopicGrowth.decide(image, voters, request));
     }
 
     public CompletableFuture<List<TopicOutcome>> deleteTopics(DeleteRequest request) {

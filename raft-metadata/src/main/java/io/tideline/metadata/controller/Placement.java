@@ -14,8 +14,8 @@ import java.util.Optional;
 import java.util.SortedSet;
 
 /**
- * Chooses the nodes for one new topic. The topic is spread evenly by itself first, since its partitions tend to be busy
- * together; what does not divide goes to the nodes that carry the least.
+ * Chooses the nodes for one topic's new partitions. The topic is spread evenly by itself first, since its partitions
+ * tend to be busy together; what does not divide goes to the nodes that carry the least.
  */
 final class Placement {
     private static final Comparator<Tally> FEWEST_REPLICAS = Comparator.<Tally>comparingInt(node -> node.replicas)
@@ -26,13 +26,19 @@ final class Placement {
 
     private Placement() {}
 
-    /** Each partition's replicas, the preferred leader first. Nodes that are down are used only to make up the count. */
-    static List<List<Integer>> assign(ClusterImage image, SortedSet<Integer> nodes, int partitions, int replicas) {
+    /**
+     * Each new partition's replicas, the preferred leader first. Nodes that are down are used only to make up the count.
+     *
+     * @param present the partitions that the topic already has, which count towards its spread
+     */
+    static List<List<Integer>> assign(
+            ClusterImage image, SortedSet<Integer> nodes, List<Partition> present, int partitions, int replicas) {
         List<Tally> usable = nodes.stream()
                 .sorted(Comparator.comparing(node -> !image.isLive(node)))
                 .limit(Math.max(replicas, nodes.stream().filter(image::isLive).count()))
                 .map(node -> new Tally(node, image.load(node)))
                 .toList();
+        int held = count(present, usable);
         // All first replicas are dealt out before any other, so that the others can even the totals up.
         List<Tally> firsts = new ArrayList<>();
         for (int i = 0; i < partitions; i++) {
@@ -41,7 +47,7 @@ final class Placement {
             first.replicas++;
             firsts.add(first);
         }
-        int fairShare = (partitions * replicas + usable.size() - 1) / usable.size();
+        int fairShare = (held + partitions * replicas + usable.size() - 1) / usable.size();
         List<List<Integer>> assignment = new ArrayList<>();
         for (Tally first : firsts) {
             assignment.add(fill(first, usable, replicas, fairShare));
@@ -74,6 +80,22 @@ final class Placement {
                     replicas, isr, leader, 0, image.node(leader).orElseThrow().epoch(), 0));
         }
         return partitions;
+    }
+
+    /** Adds the partitions to the tallies, and returns how many of their replicas are on those nodes. */
+    private static int count(List<Partition> present, List<Tally> usable) {
+        Map<Integer, Tally> byId = new HashMap<>();
+        usable.forEach(node -> byId.put(node.id, node));
+        for (Partition partition : present) {
+            for (int id : partition.replicas()) {
+                Tally node = byId.get(id);
+                if (node != null) {
+                    node.replicas++;
+                    node.preferred += id == partition.replicas().get(0) ? 1 : 0;
+                }
+            }
+        }
+        return usable.stream().mapToInt(node -> node.replicas).sum();
     }
 
     /** The last partitions can find that the node with the fewest replicas is already their first. */
@@ -130,7 +152,7 @@ final class Placement {
         return chosen;
     }
 
-    /** What a node carried before, and what it has been given of the new topic. */
+    /** What a node carried before, and what it has of this topic. */
     private static final class Tally {
         final int id;
         final NodeLoad load;

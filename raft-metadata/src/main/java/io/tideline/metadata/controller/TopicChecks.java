@@ -1,18 +1,22 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicNames;
+import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The reasons to refuse a new topic's name, size or assignment. */
+/** The reasons to refuse a topic's name, or the count or assignment of new partitions. */
 final class TopicChecks {
     private TopicChecks() {}
 
@@ -25,9 +29,81 @@ final class TopicChecks {
     /** Looks at the counts alone, so that an absurd one is refused before any work is done for it. */
     static Optional<Refusal> partitions(ClusterImage image, String name, int count, int earlierInRequest) {
         String what = "Cannot create topic '%s' with %s partitions: ".formatted(name, count);
-        if (count < 1 || count > TopicLimits.MAX_NEW_PARTITIONS) {
-            return refuse(ErrorCode.INVALID_PARTITIONS, what + "use from 1 to " + TopicLimits.MAX_NEW_PARTITIONS + ".");
+        if (count < 1 || count > TopicLimits.MAX_TOPIC_PARTITIONS) {
+            return refuse(
+                    ErrorCode.INVALID_PARTITIONS, what + "use from 1 to " + TopicLimits.MAX_TOPIC_PARTITIONS + ".");
         }
+        return room(image, what, count, earlierInRequest);
+    }
+
+    /** Like {@link #partitions}, for the count that a topic is to grow to. */
+    static Optional<Refusal> total(ClusterImage image, Topic topic, int total, int earlierInRequest) {
+        String what = "Cannot grow topic '%s' to %s partitions: ".formatted(topic.name(), total);
+        int present = topic.partitions().size();
+        if (total <= present) {
+            return refuse(
+                    ErrorCode.INVALID_PARTITIONS,
+                    what + "it already has %s. Ask for a greater total.".formatted(present));
+        }
+        if (total > TopicLimits.MAX_TOPIC_PARTITIONS) {
+            return refuse(ErrorCode.INVALID_PARTITIONS, what + "use at most " + TopicLimits.MAX_TOPIC_PARTITIONS + ".");
+        }
+        return room(image, what, total - present, earlierInRequest);
+    }
+
+    static Optional<Refusal> replicas(ClusterImage image, Set<Integer> nodes, String name, int count) {
+        return placeable(image, nodes, "Cannot create topic '%s' with %s replicas: ".formatted(name, count), count);
+    }
+
+    static Optional<Refusal> assignment(ClusterImage image, Set<Integer> nodes, NewTopic topic) {
+        String what = "Cannot create topic '%s': ".formatted(topic.name());
+        if (topic.partitions() != NewTopic.DEFAULT || topic.replicas() != NewTopic.DEFAULT) {
+            return refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    what + "it has both an assignment and a partition or replica count. Give one or the other.");
+        }
+        int expected = topic.assignments().getOrDefault(0, List.of()).size();
+        return IntStream.range(0, topic.assignments().size())
+                .mapToObj(index ->
+                        assigned(image, nodes, what, index, topic.assignments().get(index), expected))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    /** Takes a total that has passed {@link #total}. */
+    static Optional<Refusal> addedReplicas(ClusterImage image, Set<Integer> nodes, Topic topic, NewPartitions asked) {
+        String what = "Cannot add partitions to topic '%s': ".formatted(topic.name());
+        List<List<Integer>> assignments = asked.assignments();
+        if (assignments == null) {
+            return placeable(image, nodes, what, topic.replicaCount());
+        }
+        int present = topic.partitions().size();
+        if (assignments.size() != asked.total() - present) {
+            return refuse(
+                    ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+                    what
+                            + "the request adds %s and assigns %s. Assign each new partition, and no others."
+                                    .formatted(asked.total() - present, assignments.size()));
+        }
+        return IntStream.range(present, asked.total())
+                .mapToObj(index ->
+                        assigned(image, nodes, what, index, assignments.get(index - present), topic.replicaCount()))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    static Refusal unknown(String name) {
+        return new Refusal(
+                ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "Topic %s does not exist.".formatted(UserText.quote(name)));
+    }
+
+    static Refusal repeated(String name) {
+        return new Refusal(
+                ErrorCode.INVALID_REQUEST,
+                "The request names topic %s more than once. Name it once.".formatted(UserText.quote(name)));
+    }
+
+    private static Optional<Refusal> room(ClusterImage image, String what, int count, int earlierInRequest) {
         if (earlierInRequest + count > TopicLimits.MAX_NEW_PARTITIONS) {
             return refuse(
                     ErrorCode.INVALID_PARTITIONS,
@@ -45,8 +121,7 @@ final class TopicChecks {
         return Optional.empty();
     }
 
-    static Optional<Refusal> replicas(ClusterImage image, Set<Integer> nodes, String name, int count) {
-        String what = "Cannot create topic '%s' with %s replicas: ".formatted(name, count);
+    private static Optional<Refusal> placeable(ClusterImage image, Set<Integer> nodes, String what, int count) {
         int most = Math.min(nodes.size(), TopicLimits.MAX_REPLICAS);
         if (count > nodes.size()) {
             return refuse(
@@ -64,25 +139,20 @@ final class TopicChecks {
         return Optional.empty();
     }
 
-    static Optional<Refusal> assignment(ClusterImage image, Set<Integer> nodes, NewTopic topic) {
-        String what = "Cannot create topic '%s': ".formatted(topic.name());
-        if (topic.partitions() != NewTopic.DEFAULT || topic.replicas() != NewTopic.DEFAULT) {
-            return refuse(
-                    ErrorCode.INVALID_REQUEST,
-                    what + "it has both an assignment and a partition or replica count. Give one or the other.");
-        }
-        for (int index = 0; index < topic.assignments().size(); index++) {
-            Optional<String> fault = faultIn(image, nodes, topic.assignments(), index);
-            if (fault.isPresent()) {
-                return refuse(ErrorCode.INVALID_REPLICA_ASSIGNMENT, what + "partition " + index + " " + fault.get());
-            }
-        }
-        return Optional.empty();
+    private static Optional<Refusal> assigned(
+            ClusterImage image,
+            Set<Integer> nodes,
+            String what,
+            int index,
+            @Nullable List<Integer> replicas,
+            int expected) {
+        return faultIn(image, nodes, replicas, expected)
+                .flatMap(fault ->
+                        refuse(ErrorCode.INVALID_REPLICA_ASSIGNMENT, what + "partition " + index + " " + fault));
     }
 
     private static Optional<String> faultIn(
-            ClusterImage image, Set<Integer> nodes, Map<Integer, List<Integer>> assignments, int index) {
-        List<Integer> replicas = assignments.get(index);
+            ClusterImage image, Set<Integer> nodes, @Nullable List<Integer> replicas, int expected) {
         if (replicas == null) {
             return Optional.of("is missing from the assignment. Number the partitions from 0 without gaps.");
         }
@@ -90,7 +160,6 @@ final class TopicChecks {
             return Optional.of(
                     "has %s replicas. Give it from 1 to %s.".formatted(replicas.size(), TopicLimits.MAX_REPLICAS));
         }
-        int expected = assignments.getOrDefault(0, replicas).size();
         if (replicas.size() != expected) {
             return Optional.of("has %s replicas and partition 0 has %s. Give all the same number."
                     .formatted(replicas.size(), expected));

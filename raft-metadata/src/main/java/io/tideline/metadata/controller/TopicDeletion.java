@@ -9,7 +9,6 @@ import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
 import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicOutcome;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.IdText;
 import io.tideline.protocol.Refusal;
@@ -56,11 +55,9 @@ final class TopicDeletion {
         if (done != null) {
             return done;
         }
-        String message = "Topic %s does not exist.".formatted(UserText.quote(name));
         return before.topic(name)
                 .map(this::delete)
-                .orElseGet(() -> new TopicOutcome.Refused(
-                        name, null, new Refusal(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, message)));
+                .orElseGet(() -> new TopicOutcome.Refused(name, null, TopicChecks.unknown(name)));
     }
 
     private TopicOutcome byId(UUID id) {
@@ -80,13 +77,12 @@ final class TopicDeletion {
             return new TopicOutcome.Refused(topic.name(), topic.id(), internal.get());
         }
         if (nameMentions.getOrDefault(topic.name(), 0) + idMentions.getOrDefault(topic.id(), 0) > 1) {
-            String message = "The request names topic '%s' more than once. Name it once.".formatted(topic.name());
-            return new TopicOutcome.Refused(topic.name(), topic.id(), new Refusal(ErrorCode.INVALID_REQUEST, message));
+            return new TopicOutcome.Refused(topic.name(), topic.id(), TopicChecks.repeated(topic.name()));
         }
         draft.add(MetadataRecord.newBuilder()
                 .setTopicDeletion(TopicDeletionRecord.newBuilder()
                         .setTopicId(Ids.encode(topic.id()))
                         .setRequestId(Ids.encode(request.id()))));
-        return topic.asDeleted();
+        return topic.briefSummary();
     }
 }

@@ -7,6 +7,7 @@ import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.PartitionRecord;
 import io.tideline.metadata.records.ReceiptRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
+import io.tideline.metadata.records.TopicGrowthRecord;
 import io.tideline.metadata.records.TopicRecord;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -118,7 +119,7 @@ public final class ClusterImage {
         return topics.partitionCount();
     }
 
-    /** The topics that a recent call has already created or deleted. */
+    /** The topics that a recent call has already created, grown or deleted. */
     public List<TopicOutcome.Done> receipts(UUID requestId) {
         return receipts.of(requestId);
     }
@@ -154,6 +155,7 @@ public final class ClusterImage {
                         .orElseThrow()
                         .asSteady(record.getSteady().getForgiven()));
             case TOPIC -> withTopic(record.getTopic());
+            case TOPIC_GROWTH -> withGrowth(record.getTopicGrowth());
             case TOPIC_DELETION -> withDeletion(record.getTopicDeletion());
             case PARTITION -> withPartition(record.getPartition());
             case RECEIPT -> withReceipt(record.getReceipt());
@@ -199,9 +201,19 @@ public final class ClusterImage {
         return new ClusterImage(clusterId, version, nodes, topics.plus(topic), next);
     }
 
+    private ClusterImage withGrowth(TopicGrowthRecord record) {
+        UUID id = Ids.decode(record.getTopicId());
+        List<Partition> added =
+                record.getPartitionsList().stream().map(Partition::decode).toList();
+        Topics grown = topics.grown(id, record.getFirstIndex(), added);
+        Receipts next = receipts.plus(
+                Ids.decode(record.getRequestId()), grown.existing(id).briefSummary());
+        return new ClusterImage(clusterId, version, nodes, grown, next);
+    }
+
     private ClusterImage withDeletion(TopicDeletionRecord record) {
         Topic topic = topics.existing(Ids.decode(record.getTopicId()));
-        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.asDeleted());
+        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.briefSummary());
         return new ClusterImage(clusterId, version, nodes, topics.minus(topic), next);
     }
 
@@ -222,15 +234,22 @@ public final class ClusterImage {
                     Ids.decode(record.getPartition().getTopicId()),
                     record.getPartition().getIndex()));
         } else if (record.hasTopic()) {
-            addAll(Ids.decode(record.getTopic().getTopicId()), record.getTopic().getPartitionsCount(), touched);
+            addAll(
+                    Ids.decode(record.getTopic().getTopicId()),
+                    0,
+                    record.getTopic().getPartitionsCount(),
+                    touched);
+        } else if (record.hasTopicGrowth()) {
+            TopicGrowthRecord growth = record.getTopicGrowth();
+            addAll(Ids.decode(growth.getTopicId()), growth.getFirstIndex(), growth.getPartitionsCount(), touched);
         } else if (record.hasTopicDeletion()) {
             Topic topic = topics.existing(Ids.decode(record.getTopicDeletion().getTopicId()));
-            addAll(topic.id(), topic.partitions().size(), touched);
+            addAll(topic.id(), 0, topic.partitions().size(), touched);
         }
     }
 
-    private static void addAll(UUID topicId, int partitionCount, Set<PartitionId> touched) {
-        for (int index = 0; index < partitionCount; index++) {
+    private static void addAll(UUID topicId, int firstIndex, int count, Set<PartitionId> touched) {
+        for (int index = firstIndex; index < firstIndex + count; index++) {
             touched.add(new PartitionId(topicId, index));
         }
     }

@@ -15,12 +15,17 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
         partitions = TreePVector.from(partitions);
     }
 
+    /** The same for each of its partitions. */
+    public int replicaCount() {
+        return partitions.get(0).replicas().size();
+    }
+
     public TopicOutcome.Done summary() {
         return summary(config);
     }
 
-    /** Without its settings, which no short request to delete many topics should bring back in its reply. */
-    public TopicOutcome.Done asDeleted() {
+    /** Without its settings, which no short request to delete or grow many topics should bring back in its reply. */
+    public TopicOutcome.Done briefSummary() {
         return summary(TopicConfig.DEFAULTS);
     }
 
@@ -45,8 +50,11 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
         return new Topic(id, name, TreePVector.from(partitions).with(index, partition), config);
     }
 
+    Topic plus(List<Partition> added) {
+        return new Topic(id, name, TreePVector.from(partitions).plusAll(added), config);
+    }
+
     private TopicOutcome.Done summary(TopicConfig shown) {
-        return new TopicOutcome.Done(
-                name, id, partitions.size(), partitions.get(0).replicas().size(), shown);
+        return new TopicOutcome.Done(name, id, partitions.size(), replicaCount(), shown);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
+import java.util.List;
 import java.util.UUID;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
@@ -29,12 +30,13 @@ record Topics(
         String key = TopicNames.collisionKey(topic.name());
         Invariant.check(
                 !byId.containsKey(topic.id()) && !byCollisionKey.containsKey(key), "a topic's id or name is taken");
-        PMap<Integer, NodeLoad> next = loads;
-        int index = 0;
-        for (Partition partition : topic.partitions()) {
-            next = loaded(next, new PartitionId(topic.id(), index++), partition);
-        }
-        return new Topics(byId.plus(topic.id(), topic), byCollisionKey.plus(key, topic), next, partitionCount + index);
+        return withPartitionsFrom(topic, 0);
+    }
+
+    Topics grown(UUID id, int firstIndex, List<Partition> added) {
+        Topic topic = existing(id);
+        Invariant.check(firstIndex == topic.partitions().size(), "new partitions do not follow the topic's last");
+        return withPartitionsFrom(topic.plus(added), firstIndex);
     }
 
     Topics minus(Topic topic) {
@@ -59,6 +61,19 @@ record Topics(
                 byCollisionKey.plus(TopicNames.collisionKey(topic.name()), changed),
                 led(led(loads, before.leader(), -1), after.leader(), 1),
                 partitionCount);
+    }
+
+    private Topics withPartitionsFrom(Topic topic, int firstIndex) {
+        PMap<Integer, NodeLoad> next = loads;
+        for (int index = firstIndex; index < topic.partitions().size(); index++) {
+            next = loaded(
+                    next, new PartitionId(topic.id(), index), topic.partitions().get(index));
+        }
+        return new Topics(
+                byId.plus(topic.id(), topic),
+                byCollisionKey.plus(TopicNames.collisionKey(topic.name()), topic),
+                next,
+                partitionCount + topic.partitions().size() - firstIndex);
     }
 
     private static PMap<Integer, NodeLoad> loaded(PMap<Integer, NodeLoad> loads, PartitionId id, Partition partition) {

@@ -47,6 +47,13 @@ public final class OffsetsTopic {
         return refuseIfNamed(name, "delete", "holds the offsets of every consumer group. Delete groups instead.");
     }
 
+    public static Optional<Refusal> checkGrowth(String name) {
+        return refuseIfNamed(
+                name,
+                "add partitions to",
+                "groups are placed in it by hash, so they would lose their offsets. Leave it as it is.");
+    }
+
     public static Optional<Refusal> checkWrite(String name) {
         return refuseIfNamed(
                 name,

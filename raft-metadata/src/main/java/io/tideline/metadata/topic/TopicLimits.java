@@ -2,7 +2,9 @@ package io.tideline.metadata.topic;
 
 /** The sizes past which a request is refused. They keep a topic within one Raft entry, and a decision brief. */
 public final class TopicLimits {
-    /** In one topic, and in all the topics of one request. */
+    public static final int MAX_TOPIC_PARTITIONS = 10_000;
+
+    /** In all the topics of one request. */
     public static final int MAX_NEW_PARTITIONS = 10_000;
 
     public static final int MAX_CLUSTER_PARTITIONS = 200_000;

@@ -6,20 +6,20 @@ import io.tideline.protocol.Refusal;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What came of creating or deleting one topic. */
+/** What came of creating, growing or deleting one topic. */
 public sealed interface TopicOutcome {
     /** Null only where the topic was asked for by an id that could not be looked up. */
     @Nullable
     String name();
 
-    /** Null where the topic was only validated, or was refused by name. */
+    /** Null where a new topic was only validated, or was refused by name. */
     @Nullable
     UUID id();
 
     /** Nothing was changed, unless the error is {@code REQUEST_TIMED_OUT}, which leaves that unknown. */
     record Refused(@Nullable String name, @Nullable UUID id, Refusal refusal) implements TopicOutcome {}
 
-    /** The topic that was created or deleted, or that would have been created. */
+    /** The topic that was created, grown or deleted, or that would have been if the call did not only validate. */
     record Done(String name, @Nullable UUID id, int partitions, int replicas, TopicConfig config)
             implements TopicOutcome {
         public static Done decode(TopicSummary summary) {

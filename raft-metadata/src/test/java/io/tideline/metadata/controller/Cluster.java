@@ -8,12 +8,14 @@ import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -152,6 +154,19 @@ final class Cluster {
                 0);
     }
 
+    GrowRequest growth(NewPartitions... topics) {
+        return new GrowRequest(newId(), List.of(topics), false);
+    }
+
+    List<TopicOutcome> grow(GrowRequest request) {
+        return committed(controller.growTopics(request));
+    }
+
+    Topic grow(String name, int total) {
+        assertThat(grow(growth(NewPartitions.upTo(name, total)))).hasOnlyElementsOfType(TopicOutcome.Done.class);
+        return topic(name);
+    }
+
     List<TopicOutcome> delete(DeleteRequest request) {
         return committed(controller.deleteTopics(request));
     }
@@ -188,5 +203,10 @@ final class Cluster {
         log.commitAll();
         assertThat(reply).isCompleted();
         return reply.join();
+    }
+
+    static Refusal refusalOf(TopicOutcome outcome) {
+        assertThat(outcome).isInstanceOf(TopicOutcome.Refused.class);
+        return ((TopicOutcome.Refused) outcome).refusal();
     }
 }

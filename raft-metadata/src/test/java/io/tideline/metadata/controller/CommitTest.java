@@ -108,7 +108,7 @@ class CommitTest {
         Cluster cluster = Cluster.of(1);
         IntStream.range(0, TopicLimits.MAX_REPLICAS).forEach(i -> cluster.start(Integer.MAX_VALUE - i));
 
-        cluster.create("wide", TopicLimits.MAX_NEW_PARTITIONS, TopicLimits.MAX_REPLICAS);
+        cluster.create("wide", TopicLimits.MAX_TOPIC_PARTITIONS, TopicLimits.MAX_REPLICAS);
 
         assertThat(cluster.log.committed())
                 .allSatisfy(entry -> assertThat(entry.getSerializedSize()).isLessThan(3 << 20));

@@ -124,7 +124,31 @@ class PlacementTest {
         }
     }
 
-    private static void assertEven(ClusterImage image, int replicas) {
+    @ParameterizedTest
+    @CsvSource({"3,1,3", "3,2,2", "4,3,2", "5,1,3", "6,7,3", "7,4,5", "5,2,1"})
+    void topicThatGrowsInStepsKeepsItsLeadersAndReplicasEven(int nodes, int step, int replicas) {
+        Cluster cluster = Cluster.of(nodes);
+        cluster.create("orders", 1, replicas);
+
+        for (int total = 1 + step; total < 40; total += step) {
+            cluster.grow("orders", total);
+
+            assertEvenTotals(cluster.image());
+        }
+    }
+
+    @Test
+    void newPartitionsEvenOutTheirOwnTopicBeforeTheCluster() {
+        Cluster cluster = Cluster.of(3);
+        cluster.createOn("orders", 1);
+        IntStream.range(0, 10).forEach(i -> cluster.createOn("other" + i, 2 + i % 2));
+
+        assertThat(cluster.grow("orders", 3).partitions())
+                .extracting(Partition::leader)
+                .containsExactlyInAnyOrder(1, 2, 3);
+    }
+
+    private static void assertEvenTotals(ClusterImage image) {
         List<Integer> nodes = image.nodes().stream().map(NodeInfo::id).toList();
         assertThat(spread(nodes, node -> image.load(node).leading()))
                 .as("leaders")
@@ -132,6 +156,11 @@ class PlacementTest {
         assertThat(spread(nodes, node -> image.load(node).replicas().size()))
                 .as("replicas")
                 .isLessThanOrEqualTo(2);
+    }
+
+    private static void assertEven(ClusterImage image, int replicas) {
+        assertEvenTotals(image);
+        List<Integer> nodes = image.nodes().stream().map(NodeInfo::id).toList();
         for (int first : replicas > 1 ? nodes : List.<Integer>of()) {
             List<Integer> others = nodes.stream().filter(node -> node != first).toList();
             assertThat(spread(others, image.load(first)::secondedBy))

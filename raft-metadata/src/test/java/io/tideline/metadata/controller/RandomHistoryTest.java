@@ -11,6 +11,7 @@ import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
@@ -55,12 +56,13 @@ class RandomHistoryTest {
     private static void request(Cluster cluster, Random random) {
         int node = 1 + random.nextInt(NODES);
         String name = "topic" + random.nextInt(4);
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(9)) {
             case 0 -> cluster.controller.fence(node, cluster.epochOf(node), FenceCause.FENCE_CAUSE_SILENT);
             case 1, 2 -> cluster.controller.register(cluster.newProcess(node));
             case 3 ->
                 cluster.controller.createTopics(cluster.creation(NewTopic.of(name, 6, 1 + random.nextInt(NODES))));
             case 4 -> cluster.controller.deleteTopics(new DeleteRequest(cluster.newId(), List.of(name), List.of()));
+            case 5 -> cluster.controller.growTopics(cluster.growth(NewPartitions.upTo(name, 6 + random.nextInt(12))));
             default -> cluster.image().topic(name).ifPresent(topic -> propose(cluster, random, topic));
         }
     }
@@ -133,6 +135,7 @@ class RandomHistoryTest {
             restored = restored.with(record);
         }
         assertThat(records).hasSize((int) image.recordCount()).isEqualTo(recordsOf(restored));
+        assertThat(image.partitionCount()).isEqualTo(restored.partitionCount());
         for (NodeInfo node : image.nodes()) {
             NodeLoad kept = image.load(node.id());
             NodeLoad counted = restored.load(node.id());

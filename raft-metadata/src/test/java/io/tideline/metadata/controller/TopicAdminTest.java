@@ -1,5 +1,6 @@
 package io.tideline.metadata.controller;
 
+import static io.tideline.metadata.controller.Cluster.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.Topic;
@@ -211,10 +212,5 @@ class TopicAdminTest {
         assertThat(refusal.error()).isEqualTo(error);
         assertThat(refusal.message()).contains(cause);
         assertThat(cluster.image().version()).isEqualTo(version);
-    }
-
-    private static Refusal refusalOf(TopicOutcome outcome) {
-        assertThat(outcome).isInstanceOf(TopicOutcome.Refused.class);
-        return ((TopicOutcome.Refused) outcome).refusal();
     }
 }

@@ -1,0 +1,62 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.metadata.topic.NewPartitions;
+import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.CreatePartitionsRequest;
+import io.tideline.protocol.message.CreatePartitionsRequest.CreatePartitionsAssignment;
+import io.tideline.protocol.message.CreatePartitionsRequest.CreatePartitionsTopic;
+import io.tideline.protocol.message.CreatePartitionsResponse;
+import io.tideline.protocol.message.CreatePartitionsResponse.CreatePartitionsTopicResult;
+import java.util.List;
+import java.util.Objects;
+
+/** Passes new partitions to the controller, which checks them, and answers once every live node can serve them. */
+final class CreatePartitionsHandler implements ApiHandler<CreatePartitionsRequest, CreatePartitionsResponse> {
+    private final ControlPlane control;
+
+    CreatePartitionsHandler(ControlPlane control) {
+        this.control = control;
+    }
+
+    @Override
+    public void handle(CreatePartitionsRequest request, Exchange<CreatePartitionsResponse> exchange) {
+        List<NewPartitions> topics = request.topics().stream()
+                .map(CreatePartitionsHandler::toNewPartitions)
+                .toList();
+        Replies.respondWhen(
+                control.growTopics(topics, request.validateOnly(), Replies.timeout(request.timeoutMs())),
+                exchange,
+                outcomes -> CreatePartitionsResponse.builder()
+                        .results(outcomes.stream()
+                                .map(CreatePartitionsHandler::toResult)
+                                .distinct()
+                                .toList())
+                        .build());
+    }
+
+    private static NewPartitions toNewPartitions(CreatePartitionsTopic topic) {
+        List<CreatePartitionsAssignment> assignments = topic.assignments();
+        return assignments == null
+                ? NewPartitions.upTo(topic.name(), topic.count())
+                : new NewPartitions(
+                        topic.name(),
+                        topic.count(),
+                        assignments.stream()
+                                .map(CreatePartitionsAssignment::brokerIds)
+                                .toList());
+    }
+
+    private static CreatePartitionsTopicResult toResult(TopicOutcome outcome) {
+        String name = Objects.requireNonNull(outcome.name());
+        if (outcome instanceof TopicOutcome.Refused refused) {
+            Refusal why = refused.refusal();
+            return new CreatePartitionsTopicResult(name, why.error().code(), why.message());
+        }
+        return new CreatePartitionsTopicResult(name, ErrorCode.NONE.code(), null);
+    }
+}
