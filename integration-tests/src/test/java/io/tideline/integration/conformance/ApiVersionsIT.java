@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
+import io.tideline.harness.process.Checkout;
 import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Frames;
 import io.tideline.harness.wire.Requests;
@@ -17,7 +18,11 @@ import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
@@ -45,6 +50,8 @@ class ApiVersionsIT {
     @RegisterExtension
     static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
+    private static final short DESCRIBE_REBALANCES = 1100;
+
     private record Range(ApiKeys api, int min, int max) {
         boolean isWithin(ApiVersion advertised) {
             return advertised != null && advertised.minVersion() <= min && max <= advertised.maxVersion();
@@ -64,7 +71,19 @@ class ApiVersionsIT {
             new Range(ApiKeys.CREATE_PARTITIONS, 0, 3),
             new Range(ApiKeys.DELETE_TOPICS, 1, 6),
             new Range(ApiKeys.DESCRIBE_CLUSTER, 0, 2),
-            new Range(ApiKeys.DESCRIBE_CONFIGS, 1, 4));
+            new Range(ApiKeys.DESCRIBE_CONFIGS, 1, 4),
+            new Range(ApiKeys.DELETE_RECORDS, 0, 2),
+            new Range(ApiKeys.FIND_COORDINATOR, 0, 4),
+            new Range(ApiKeys.JOIN_GROUP, 0, 9),
+            new Range(ApiKeys.SYNC_GROUP, 0, 5),
+            new Range(ApiKeys.HEARTBEAT, 0, 4),
+            new Range(ApiKeys.LEAVE_GROUP, 0, 5),
+            new Range(ApiKeys.OFFSET_COMMIT, 2, 8),
+            new Range(ApiKeys.OFFSET_FETCH, 1, 8),
+            new Range(ApiKeys.OFFSET_DELETE, 0, 0),
+            new Range(ApiKeys.LIST_GROUPS, 0, 4),
+            new Range(ApiKeys.DESCRIBE_GROUPS, 0, 5),
+            new Range(ApiKeys.DELETE_GROUPS, 0, 2));
 
     /** The connection reads the reply's header as v0 at every version, and refuses bytes left over. */
     @ParameterizedTest
@@ -83,8 +102,32 @@ class ApiVersionsIT {
         assertThat(cluster.node(1)
                         .call(request(), 4, ApiVersionsResponseData.class)
                         .apiKeys())
+                .filteredOn(api -> api.apiKey() != DESCRIBE_REBALANCES)
                 .map(api -> new Range(ApiKeys.forId(api.apiKey()), api.minVersion(), api.maxVersion()))
                 .containsExactlyInAnyOrderElementsOf(ADVERTISED);
+    }
+
+    @Test
+    @TidelineOnly("Kafka serves more")
+    void theManualListsWhatIsServed(Cluster cluster) throws IOException {
+        // Produce is advertised from lower than it is served.
+        List<String> served = cluster.node(1).call(request(), 4, ApiVersionsResponseData.class).apiKeys().stream()
+                .map(api -> api.apiKey() == ApiKeys.PRODUCE.id ? api.setMinVersion((short) 3) : api)
+                .map(api -> "| %s | %s |"
+                        .formatted(
+                                api.apiKey() == DESCRIBE_REBALANCES
+                                        ? "DescribeRebalances"
+                                        : ApiKeys.forId(api.apiKey()).name,
+                                api.minVersion() == api.maxVersion()
+                                        ? api.minVersion()
+                                        : api.minVersion() + " to " + api.maxVersion()))
+                .toList();
+
+        assertThat(Pattern.compile("(?m)^\\| \\w+ \\| \\d+( to \\d+)? \\|")
+                        .matcher(Files.readString(Checkout.root().resolve("docs/compatibility.md")))
+                        .results()
+                        .map(MatchResult::group))
+                .containsExactlyInAnyOrderElementsOf(served);
     }
 
     @Test
