@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,9 @@ public final class History<V> {
     private final List<Read<V>> reads = new ArrayList<>();
     private final Map<Reader, Long> positions = new HashMap<>();
     private final Map<Partition, List<Long>> acknowledgedNanos = new LinkedHashMap<>();
+    private final Map<Partition, Long> mayBeGoneBelow = new HashMap<>();
+    private final Map<Partition, Long> goneBelow = new HashMap<>();
+    private final Map<String, GroupHistory> groups = new LinkedHashMap<>();
 
     private record Reader(String consumer, Partition partition) {}
 
@@ -55,6 +59,25 @@ public final class History<V> {
         positions.remove(new Reader(consumer, partition));
     }
 
+    /**
+     * The records below an offset may be gone: retention has moved the log's start there, or a DeleteRecords is about to
+     * be sent.
+     */
+    public synchronized void mayBeTrimmed(Partition partition, long endExclusive) {
+        mayBeGoneBelow.merge(partition, endExclusive, Math::max);
+    }
+
+    /** The records below an offset must be gone: a DeleteRecords has been acknowledged. */
+    public synchronized void trimmed(Partition partition, long endExclusive) {
+        mayBeTrimmed(partition, endExclusive);
+        goneBelow.merge(partition, endExclusive, Math::max);
+    }
+
+    /** The part of this history that is about one consumer group. */
+    public synchronized GroupHistory group(String name) {
+        return groups.computeIfAbsent(name, GroupHistory::new);
+    }
+
     /** A topic's deletion has been confirmed. Nothing sent to it so far may appear again, under a namesake either. */
     public synchronized void deleted(String topic) {
         sent.values().stream()
@@ -62,7 +85,10 @@ public final class History<V> {
                 .forEach(one -> one.fate = Sent.Fate.DELETED);
         reads.removeIf(read -> read.entry().partition().topic().equals(topic));
         positions.keySet().removeIf(reader -> reader.partition().topic().equals(topic));
-        acknowledgedNanos.keySet().removeIf(partition -> partition.topic().equals(topic));
+        Stream.of(acknowledgedNanos, mayBeGoneBelow, goneBelow)
+                .forEach(map ->
+                        map.keySet().removeIf(partition -> partition.topic().equals(topic)));
+        groups.values().forEach(group -> group.deleted(topic));
     }
 
     /**
@@ -92,7 +118,13 @@ public final class History<V> {
      * @param contents every record of the partitions in this history, as a new consumer reads them from the start
      */
     public synchronized Verdict check(List<Entry<V>> contents) {
-        return new Check<>(sent, contents).run(reads);
+        Cleaning<V> cleaning = new Cleaning<>(sent, mayBeGoneBelow, goneBelow, contents, reads);
+        List<Anomaly> anomalies = new ArrayList<>(new Check<>(sent, contents, cleaning).run(reads));
+        groups.values().forEach(group -> anomalies.addAll(group.check()));
+        long acknowledged = sent.values().stream()
+                .filter(one -> one.fate == Sent.Fate.ACKNOWLEDGED)
+                .count();
+        return new Verdict(Math.toIntExact(acknowledged), anomalies);
     }
 
     private synchronized Send add(@Nullable String producer, Partition partition, V value) {
@@ -114,6 +146,22 @@ public final class History<V> {
             public void refused() {
                 synchronized (History.this) {
                     one.settle(Sent.Fate.REFUSED, -1);
+                }
+            }
+
+            @Override
+            public Send keyed(Object key) {
+                synchronized (History.this) {
+                    one.key = key;
+                }
+                return this;
+            }
+
+            @Override
+            public Send tombstone(Object key) {
+                synchronized (History.this) {
+                    one.isTombstone = true;
+                    return keyed(key);
                 }
             }
         };

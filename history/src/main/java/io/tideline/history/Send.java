@@ -7,4 +7,10 @@ public interface Send {
 
     /** Every attempt was answered with an error that means "not written". A timeout is not one. */
     void refused();
+
+    /** The value has a key, compared by {@code equals}, in a compacted topic: a later record of that key may replace it. */
+    Send keyed(Object key);
+
+    /** The record deletes a key of a compacted topic. Its value only names it, and can travel in a header. */
+    Send tombstone(Object key);
 }

@@ -20,6 +20,12 @@ final class Sent<V> {
     Fate fate = Fate.UNKNOWN;
     long offset;
 
+    /** Null unless its topic is compacted. */
+    @Nullable
+    Object key;
+
+    boolean isTombstone;
+
     Sent(@Nullable String producer, Partition partition, V value, int rank) {
         this.producer = producer;
         this.partition = partition;
