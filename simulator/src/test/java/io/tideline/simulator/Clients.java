@@ -12,16 +12,18 @@ import io.tideline.log.replication.Leader;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.TopicCleaning;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.Header;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
@@ -32,13 +34,22 @@ final class Clients {
     private static final int MAX_IN_FLIGHT = 5;
 
     /** A batch of the idempotent producer, which is sent until it is acknowledged. */
-    private record Pending(int number, int sequence, List<String> values, List<Send> sends) {}
+    private record Pending(int number, int sequence, long sentMillis, List<Value> values, List<Send> sends) {}
+
+    /** A record, which carries its name in a header. The key is null unless the topic is compacted. */
+    private record Value(String name, String key, boolean tombstone, int bytes, long timestamp) {}
 
     final PartitionId id;
     final History<String> history;
     final Partition name;
 
+    final TopicCleaning cleaning;
     private final World world;
+    private final boolean deletesRecords;
+
+    /** When each acknowledged record was first sent, by offset. */
+    private final NavigableMap<Long, Long> sentMillis = new TreeMap<>();
+
     private final Deque<Pending> unacknowledged = new ArrayDeque<>();
     private int nextSequence;
     private int batchesMade;
@@ -48,12 +59,16 @@ final class Clients {
     private long position;
     private long readUntilMillis;
     private boolean stopped;
+    private long deletionAskedBelow;
 
     Clients(World world, Topic topic, int index) {
         this.world = world;
         this.id = new PartitionId(topic.id(), index);
         this.name = new Partition(topic.name(), index);
         this.history = new History<>(world.clock::nowNanos);
+        this.cleaning = topic.config().cleaning(world.topicDefaults);
+        this.deletesRecords = cleaning.deletes() && world.chance(30);
+        world.monitor.watchStart(id, this::onStartMoved);
         act();
     }
 
@@ -68,7 +83,10 @@ final class Clients {
     static List<Entry<String>> entriesOf(Partition name, Records records) {
         return RecordBatch.split(records.bytes()).stream()
                 .flatMap(batch -> batch.records().stream())
-                .map(record -> new Entry<>(name, record.offset(), new String(record.key(), UTF_8)))
+                .map(record -> new Entry<>(
+                        name,
+                        record.offset(),
+                        new String(record.headers().get(0).value(), UTF_8)))
                 .toList();
     }
 
@@ -88,6 +106,9 @@ final class Clients {
             produceOnce();
         }
         consume();
+        if (deletesRecords && world.chance(3)) {
+            deleteRecords();
+        }
         world.clock.afterMillis(1 + world.random.nextInt(300), this::act);
     }
 
@@ -97,16 +118,15 @@ final class Clients {
                 && batchesMade - unacknowledged.element().number() >= (acknowledgements == 0 ? 1 : MAX_IN_FLIGHT)) {
             return;
         }
-        List<String> values = Stream.generate(this::newValue)
+        List<Value> values = Stream.generate(this::newValue)
                 .limit(1 + world.random.nextInt(3))
                 .toList();
         Pending batch = new Pending(
                 batchesMade++,
                 nextSequence,
+                world.clock.nowMillis(),
                 values,
-                values.stream()
-                        .map(value -> history.send("producer", name, value))
-                        .toList());
+                values.stream().map(value -> send("producer", value)).toList());
         nextSequence += values.size();
         if (unacknowledged.isEmpty()) {
             resendAtMillis = world.clock.nowMillis() + REQUEST_TIMEOUT_MILLIS;
@@ -123,6 +143,7 @@ final class Clients {
                 acknowledgements++;
                 for (int i = 0; i < batch.values().size(); i++) {
                     batch.sends().get(i).acknowledged(offset + i);
+                    sentMillis.put(offset + i, batch.sentMillis());
                 }
             }
         });
@@ -131,8 +152,8 @@ final class Clients {
     /** With one attempt, a refusal is definite. */
     private void produceOnce() {
         anyLeader().ifPresent(process -> {
-            String value = newValue();
-            Send send = history.send(value, name, value);
+            Value value = newValue();
+            Send send = send(value.name(), value);
             append(
                     process,
                     build(new RecordBatchBuilder(), List.of(value)),
@@ -149,20 +170,51 @@ final class Clients {
             if (leader != null && leader.append(batch, true) instanceof AppendResult.Appended appended) {
                 leader.awaitCommit(
                         appended.endOffset(),
-                        outcome -> reply(
+                        outcome -> world.reply(
                                 outcome == CommitOutcome.COMMITTED
                                         ? () -> committed.accept(appended.baseOffset())
                                         : unknown));
             } else {
-                reply(refused);
+                world.reply(refused);
             }
         }));
     }
 
-    private void reply(Runnable arrival) {
-        if (!world.turbulent || !world.chance(5)) {
-            world.clock.afterMicros(world.delayMicros(400), arrival);
+    private Send send(String producer, Value value) {
+        Send send = history.send(producer, name, value.name());
+        return value.key() == null ? send : value.tombstone() ? send.tombstone(value.key()) : send.keyed(value.key());
+    }
+
+    private void deleteRecords() {
+        anyLeader()
+                .ifPresent(process -> process.loop.execute(() -> {
+                    Leader leader = process.replicas.leader(id);
+                    if (leader != null && leader.knowsEnd()) {
+                        long offset = Math.max(0, leader.log().state().highWatermark() - world.random.nextInt(30));
+                        deletionAskedBelow = Math.max(deletionAskedBelow, offset);
+                        leader.deleteBelow(offset, outcome -> {
+                            if (outcome == CommitOutcome.COMMITTED) {
+                                world.reply(() -> {
+                                    history.trimmed(name, offset);
+                                    world.monitor.onRecordsDeleted(id, offset);
+                                });
+                            }
+                        });
+                    }
+                }));
+    }
+
+    /** Nothing may go that was not asked to and has not had its time. */
+    private void onStartMoved(long start) {
+        Map.Entry<Long, Long> newest = sentMillis.lowerEntry(start);
+        if (newest != null
+                && newest.getKey() >= deletionAskedBelow
+                && (!cleaning.deletes()
+                        || cleaning.retentionMillis() < 0
+                        || world.clock.nowMillis() - newest.getValue() < cleaning.retentionMillis())) {
+            throw new AssertionError("Offset " + newest.getKey() + " of " + id + " is deleted before its time");
         }
+        history.mayBeTrimmed(name, start);
     }
 
     private void consume() {
@@ -182,6 +234,9 @@ final class Clients {
                     ReadRange range = new ReadRange(from, end, 20_000, true);
                     if (from >= end) {
                         readUntilMillis = 0;
+                    } else if (from < leader.log().state().startOffset()) {
+                        position = Math.max(position, leader.log().state().startOffset());
+                        readUntilMillis = 0;
                     } else if (leader.log().isInMemory(from)) {
                         onRead(from, leader.log().readMemory(range));
                     } else {
@@ -192,40 +247,40 @@ final class Clients {
 
     private void onRead(long from, Records records) {
         if (from == position) {
-            entriesOf(name, records).forEach(entry -> history.read("consumer", entry));
+            entriesOf(name, records).stream()
+                    .filter(entry -> entry.offset() >= from)
+                    .forEach(entry -> history.read("consumer", entry));
             position = records.endOffset();
             readUntilMillis = 0;
         }
     }
 
     private Optional<NodeProcess> anyLeader() {
-        List<NodeProcess> claimants = world.hosts.stream()
-                .map(host -> host.process)
-                .filter(process -> process != null && process.replicas.leader(id) != null)
-                .toList();
-        if (claimants.isEmpty()) {
+        Optional<NodeProcess> leader = world.anyLeader(id);
+        if (leader.isEmpty()) {
             resendAtMillis = world.clock.nowMillis() + BACKOFF_MILLIS;
-            return Optional.empty();
         }
-        // Once things are calm, a client has fresh metadata after one timeout.
-        return Optional.of(
-                world.turbulent
-                        ? world.anyOf(claimants)
-                        : Collections.max(
-                                claimants,
-                                Comparator.comparingInt(
-                                        process -> process.replicas.leader(id).epoch())));
+        return leader;
     }
 
-    private String newValue() {
-        return id + "#" + valuesMade++;
+    private Value newValue() {
+        // Keys go out of use one by one, so that what is left of each stays to be checked.
+        String key = cleaning.compacts() ? "key " + (valuesMade / 8 + world.random.nextInt(6)) : null;
+        return new Value(
+                id + "#" + valuesMade++,
+                key,
+                key != null && world.chance(25),
+                world.random.nextInt(world.chance(4) ? 6_000 : 200),
+                world.wallMillis() + (world.chance(3) ? 1L << 40 : 0));
     }
 
-    /** The same bytes on every attempt. */
-    private static RecordBatch build(RecordBatchBuilder builder, List<String> values) {
-        for (String value : values) {
-            int hash = new SplittableRandom(value.hashCode()).nextInt(1 << 20);
-            builder.add(1_000, value.getBytes(UTF_8), new byte[hash % (hash % 23 == 0 ? 6_000 : 200)]);
+    private static RecordBatch build(RecordBatchBuilder builder, List<Value> values) {
+        for (Value value : values) {
+            builder.add(
+                    value.timestamp(),
+                    value.key() == null ? null : value.key().getBytes(UTF_8),
+                    value.tombstone() ? null : new byte[value.bytes()],
+                    List.of(new Header("name", value.name().getBytes(UTF_8))));
         }
         return builder.build();
     }

@@ -39,6 +39,10 @@ final class ControllerClient {
         process.every(HEARTBEAT_MILLIS, process.control, this::tick);
     }
 
+    boolean hasSession() {
+        return session != null;
+    }
+
     int lastController() {
         return lastController;
     }

@@ -13,11 +13,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongConsumer;
 import java.util.function.LongToIntFunction;
 
 /** Checks the rules of replication after every step of every node, and after every change of metadata. */
 final class Monitor {
-    private record Held(long durableEnd, LongToIntFunction epochs) {}
+    private record Held(long durableStart, long durableEnd, LongToIntFunction epochs) {}
 
     private static final class Watched {
         final Map<Integer, Leader> leadersByEpoch = new HashMap<>();
@@ -28,6 +29,14 @@ final class Monitor {
 
         long committed;
         LongToIntFunction committedEpochs;
+
+        /** The furthest that any replica's start has moved, and how far a client was told that it had. */
+        long start;
+
+        long deletedBelow;
+        LongConsumer onStartMoved = offset -> {
+            throw new AssertionError("A log that nothing should delete from starts at " + offset);
+        };
 
         /** Past the fault budget: a shortened log was elected, and the controller had cause to warn of that. */
         boolean forfeit;
@@ -49,6 +58,18 @@ final class Monitor {
                 watched.injured.add(host.id);
             }
         });
+    }
+
+    void watchStart(PartitionId id, LongConsumer onMoved) {
+        partitions.get(id).onStartMoved = onMoved;
+    }
+
+    void onRecordsDeleted(PartitionId id, long offset) {
+        Watched watched = partitions.get(id);
+        if (watched != null) {
+            watched.deletedBelow = Math.max(watched.deletedBelow, offset);
+            checkElectable(id, watched);
+        }
     }
 
     boolean anyInjured() {
@@ -123,13 +144,19 @@ final class Monitor {
         LogView state = log.state();
         long highWatermark = state.highWatermark();
         require(
-                state.startOffset() <= highWatermark
+                state.firstStoredOffset() <= state.startOffset()
+                        && state.cleaned().offset() <= highWatermark
+                        && state.startOffset() <= highWatermark
                         && highWatermark <= log.durableEnd()
                         && log.durableEnd() <= state.endOffset(),
                 "the offsets of %s on node %s are out of order",
                 id,
                 node);
-        Held held = new Held(log.durableEnd(), state.epochs());
+        if (state.startOffset() > watched.start) {
+            watched.start = state.startOffset();
+            watched.onStartMoved.accept(watched.start);
+        }
+        Held held = new Held(log.durableBounds().startOffset(), log.durableEnd(), state.epochs());
         boolean changed = !held.equals(watched.heldByNode.put(node, held));
         long shared = Math.min(highWatermark, watched.committed);
         require(
@@ -195,7 +222,10 @@ final class Monitor {
 
     private static boolean holdsAllCommitted(Watched watched, Held held) {
         return watched.committed == 0
-                || (held != null && held.durableEnd() >= watched.committed && agrees(watched, held, watched.committed));
+                || (held != null
+                        && held.durableStart() >= watched.deletedBelow
+                        && held.durableEnd() >= watched.committed
+                        && agrees(watched, held, watched.committed));
     }
 
     /** One leader wrote each epoch, so logs that have the same epoch at one offset are equal up to there. */

@@ -2,6 +2,9 @@ package io.tideline.simulator;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.tideline.broker.group.Coordinators;
+import io.tideline.broker.group.GroupConfig;
+import io.tideline.broker.group.GroupHost;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.replication.IsrChange;
@@ -16,25 +19,33 @@ import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
 
 /** One life of a node: the production store and replicas, on simulated threads. */
-final class NodeProcess implements Surroundings {
+final class NodeProcess implements Surroundings, GroupHost {
     /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
     private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20);
 
-    /** Far below what a user may ask for, so that a short run fills several segments. */
-    private static final Map<String, String> TOPIC_DEFAULTS = Map.of("segment.bytes", "12000");
+    /** Sessions and rounds are short, and offsets would expire at once if their records did not hold them. */
+    private static final GroupConfig GROUPS = new GroupConfig(
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(10),
+            Duration.ofMillis(100),
+            10,
+            100,
+            Duration.ofMillis(1),
+            Duration.ofSeconds(2));
 
     final Host host;
     final UUID incarnation;
@@ -44,11 +55,13 @@ final class NodeProcess implements Surroundings {
     final LogStore store;
     final Replicas replicas;
     final ControllerClient link;
+    final Coordinators groups;
     Office office;
 
     private final World world;
     private final List<Strand> threads = new ArrayList<>();
     private boolean stopping;
+    private ClusterImage image = ClusterImage.empty("none yet");
 
     NodeProcess(World world, Host host, UUID incarnation) throws IOException {
         this.world = world;
@@ -78,10 +91,11 @@ final class NodeProcess implements Surroundings {
                         Duration.ofSeconds(3),
                         Duration.ofMillis(500),
                         Duration.ofSeconds(1),
-                        1 << 20),
+                        world.compactionBytes),
                 store,
                 this,
                 meters);
+        this.groups = new Coordinators(GROUPS, replicas, this, meters);
         this.link = new ControllerClient(world, this);
         loop.execute(replicas::start);
         every(Replicas.TICK_MILLIS, loop, () -> {
@@ -103,7 +117,9 @@ final class NodeProcess implements Surroundings {
     void apply(ImageChange change, OptionalLong ownEpoch) {
         loop.execute(() -> {
             if (!stopping) {
-                Translation.apply(change, host.id, ownEpoch, TOPIC_DEFAULTS, replicas);
+                Translation.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
+                image = change.image();
+                groups.onMetadata();
             }
         });
     }
@@ -136,6 +152,26 @@ final class NodeProcess implements Surroundings {
 
     void end() {
         threads.forEach(Strand::stop);
+    }
+
+    @Override
+    public long nowMillis() {
+        return world.wallMillis();
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return world.random;
+    }
+
+    @Override
+    public boolean hasController() {
+        return link.hasSession();
+    }
+
+    @Override
+    public ClusterImage image() {
+        return image;
     }
 
     @Override

@@ -3,13 +3,17 @@ package io.tideline.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.history.Verdict;
+import io.tideline.log.state.Bounds;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
+import io.tideline.protocol.PartitionId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One seed's story: faults at random, healing, one lasting fault, healing again, and then the verdict. */
 final class Simulation {
@@ -27,14 +32,17 @@ final class Simulation {
 
     /**
      * @param givenUp partitions whose every copy of something was destroyed, and which were seen to say so
+     * @param trimmed partitions whose start has moved, and {@code purged} those whose tombstones could go
      * @param digest equal for equal runs
      */
-    record Outcome(int partitions, int givenUp, long acknowledged, long digest) {}
+    record Outcome(
+            int partitions, int givenUp, int trimmed, int purged, long acknowledged, long commits, long digest) {}
 
     private final World world;
     private final Nemesis nemesis;
     private final List<Clients> clients = new ArrayList<>();
     private final Survey survey;
+    private GroupClients group;
     private long calmAtMillis;
 
     Simulation(long seed) {
@@ -47,8 +55,18 @@ final class Simulation {
         world.network.start();
         world.raft.start();
         world.hosts.forEach(Host::start);
-        create("orders", 2, Math.min(3, world.hosts.size()));
-        create("audit", 1, 1 + world.random.nextInt(world.hosts.size()));
+        int replicas = Math.min(3, world.hosts.size());
+        Map<String, String> retention = Map.of("retention.ms", world.anyOf(List.of("-1", "-1", "2000", "10000")));
+        Topic orders = create("orders", 2, replicas, retention);
+        create("audit", 1, 1 + world.random.nextInt(world.hosts.size()), auditSettings());
+        create(
+                "profiles",
+                1,
+                replicas,
+                world.chance(70)
+                        ? Map.of("cleanup.policy", "compact")
+                        : Map.of("cleanup.policy", "compact,delete", "retention.ms", "15000"));
+        group = new GroupClients(world, create(OffsetsTopic.definition(), true), orders);
 
         turbulence();
         heal();
@@ -82,8 +100,10 @@ final class Simulation {
         nemesis.heal();
         world.clock.run(500);
         List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
+        long commitsBefore = group.commits();
         boolean healed = world.clock.runUntil(
                 () -> survey.allNodesAreLive()
+                        && (survey.isGivenUp(group.id) || (survey.isWhole(group.id) && group.commits() > commitsBefore))
                         && IntStream.range(0, clients.size())
                                 .allMatch(i -> survey.isGivenUp(clients.get(i).id)
                                         || (survey.isWhole(clients.get(i).id)
@@ -91,9 +111,9 @@ final class Simulation {
                 HEALING_MILLIS);
         if (!healed) {
             throw new AssertionError("The cluster did not heal: "
-                    + clients.stream()
-                            .map(one -> one.id + " "
-                                    + world.raft.image().partition(one.id).orElseThrow())
+                    + partitions().stream()
+                            .map(id ->
+                                    id + " " + world.raft.image().partition(id).orElseThrow())
                             .toList());
         }
     }
@@ -110,7 +130,7 @@ final class Simulation {
         ask(
                 controller -> controller.deleteTopics(request),
                 image -> image.topic(name).isEmpty());
-        create(name, 1, world.hosts.size());
+        create(name, 1, world.hosts.size(), auditSettings());
     }
 
     private void lastingFault() {
@@ -130,40 +150,74 @@ final class Simulation {
 
     private Outcome verdict() {
         clients.forEach(Clients::stop);
+        group.stop();
         if (!world.clock.runUntil(
-                () -> clients.stream().allMatch(one -> survey.isGivenUp(one.id) || survey.isIdentical(one.id)),
+                () -> partitions().stream().allMatch(id -> survey.isGivenUp(id) || survey.isIdentical(id)),
                 HEALING_MILLIS)) {
             throw new AssertionError("The replicas never became identical");
         }
-        int givenUp = 0;
+        // Settled now, since retention may yet delete the damage while the rest is being read.
+        List<PartitionId> givenUp =
+                partitions().stream().filter(survey::isGivenUp).toList();
         long acknowledged = 0;
         for (Clients one : clients) {
-            if (survey.isGivenUp(one.id)) {
-                givenUp++;
-            } else {
-                Verdict verdict = one.history.check(survey.contents(one.id, one.name));
-                verdict.assertIntact();
-                acknowledged += verdict.acknowledged();
+            if (!givenUp.contains(one.id)) {
+                List<Verdict> verdicts =
+                        survey.copies(one).stream().map(one.history::check).toList();
+                verdicts.forEach(Verdict::assertIntact);
+                acknowledged += verdicts.get(0).acknowledged();
             }
         }
-        survey.assertHoldsNothingBut(clients.stream().map(one -> one.id).toList());
-        return new Outcome(clients.size(), givenUp, acknowledged, world.clock.digest());
+        if (!givenUp.contains(group.id)) {
+            assertThat(group.fetchAll())
+                    .as("the group's offsets can be fetched")
+                    .isTrue();
+            assertThat(group.history.check(List.of()).anomalies()).isEmpty();
+        }
+        survey.assertHoldsNothingBut(partitions());
+        List<Bounds> cleaning = partitions().stream().map(survey::cleaning).toList();
+        return new Outcome(
+                cleaning.size(),
+                givenUp.size(),
+                (int) cleaning.stream()
+                        .filter(bounds -> bounds.startOffset() > 0)
+                        .count(),
+                (int) cleaning.stream()
+                        .filter(bounds -> bounds.purgeFloor() > 0)
+                        .count(),
+                acknowledged,
+                group.commits(),
+                world.clock.digest());
     }
 
-    private void create(String name, int partitions, int replicas) {
-        Map<String, String> settings =
-                name.equals("audit") && world.chance(40) ? Map.of("min.insync.replicas", "1") : Map.of();
+    private List<PartitionId> partitions() {
+        return Stream.concat(clients.stream().map(one -> one.id), Stream.of(group.id))
+                .toList();
+    }
+
+    private Map<String, String> auditSettings() {
+        return world.chance(40) ? Map.of("min.insync.replicas", "1") : Map.of();
+    }
+
+    private Topic create(String name, int partitions, int replicas, Map<String, String> settings) {
+        Topic topic = create(new NewTopic(name, partitions, replicas, Map.of(), settings), false);
+        for (int index = 0; index < partitions; index++) {
+            clients.add(new Clients(world, topic, index));
+        }
+        return topic;
+    }
+
+    private Topic create(NewTopic topic, boolean internal) {
         CreateRequest request = new CreateRequest(
                 Ids.random(world.random),
-                List.of(new NewTopic(name, partitions, replicas, Map.of(), settings)),
+                List.of(topic),
                 new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty()),
-                false);
+                false,
+                internal);
         ask(
                 controller -> controller.createTopics(request),
-                image -> image.topic(name).isPresent());
-        for (int index = 0; index < partitions; index++) {
-            clients.add(new Clients(world, world.raft.image().topic(name).orElseThrow(), index));
-        }
+                image -> image.topic(topic.name()).isPresent());
+        return world.raft.image().topic(topic.name()).orElseThrow();
     }
 
     private void ask(Consumer<Controller> call, Predicate<ClusterImage> done) {

@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -42,17 +43,25 @@ class SimulationTest {
                     "Seeds " + failures.keySet() + " failed",
                     failures.firstEntry().getValue());
         }
-        long partitions =
-                outcomes.stream().mapToLong(Simulation.Outcome::partitions).sum();
-        long givenUp = outcomes.stream().mapToLong(Simulation.Outcome::givenUp).sum();
+        ToLongFunction<ToLongFunction<Simulation.Outcome>> total =
+                count -> outcomes.stream().mapToLong(count).sum();
+        long partitions = total.applyAsLong(Simulation.Outcome::partitions);
+        long givenUp = total.applyAsLong(Simulation.Outcome::givenUp);
+        long trimmed = total.applyAsLong(Simulation.Outcome::trimmed);
+        long purged = total.applyAsLong(Simulation.Outcome::purged);
         System.out.printf(
-                "%d seeds passed, with %d acknowledged records checked. Faults destroyed every copy of something in %d of %d partitions.%n",
+                "%d seeds passed, with %d acknowledged records and %d commits. Of %d partitions, %d were trimmed and %d compacted on every replica. Faults destroyed every copy of something in %d.%n",
                 seeds,
-                outcomes.stream().mapToLong(Simulation.Outcome::acknowledged).sum(),
-                givenUp,
-                partitions);
+                total.applyAsLong(Simulation.Outcome::acknowledged),
+                total.applyAsLong(Simulation.Outcome::commits),
+                partitions,
+                trimmed,
+                purged,
+                givenUp);
         // Such partitions escape the last checks, so a run in which they abound proves little.
         assertThat(givenUp).isLessThanOrEqualTo(10 + partitions / 10);
+        // Nor does one in which little was cleaned.
+        assertThat(Math.min(trimmed, purged)).isGreaterThanOrEqualTo(seeds / 2 - 10);
     }
 
     @Test

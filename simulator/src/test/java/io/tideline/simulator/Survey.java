@@ -8,6 +8,8 @@ import io.tideline.history.Entry;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
+import io.tideline.log.segment.Segment;
+import io.tideline.log.state.Bounds;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
@@ -15,10 +17,9 @@ import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
@@ -56,7 +57,9 @@ final class Survey {
         if (!now.standing().damaged().contains(now.leader())) {
             return false;
         }
-        Optional<Long> hole = firstDamage(now.leader(), id);
+        Optional<Long> hole = firstDamage(now.leader(), id)
+                .map(offset -> Math.max(
+                        offset, logOf(now.leader(), id).orElseThrow().state().startOffset()));
         return hole.isPresent()
                 && now.replicas().stream().noneMatch(node -> hasGoodCopy(node, now.leader(), id, hole.get()));
     }
@@ -74,19 +77,45 @@ final class Survey {
                                 Collectors.toSet(), ends -> ends.size() == 1 && !ends.contains(-1L)));
     }
 
-    /** What every replica holds, read as a consumer would. */
-    List<Entry<String>> contents(PartitionId id, io.tideline.history.Partition name) {
-        Set<List<Entry<String>>> copies = new HashSet<>();
-        for (int node : world.raft.image().partition(id).orElseThrow().replicas()) {
-            ReplicaLog log = logOf(node, id).orElseThrow();
+    /** What each replica holds, read as a consumer would. They may differ in what has been cleaned, and in nothing else. */
+    List<List<Entry<String>>> copies(Clients of) {
+        List<List<Entry<String>>> copies = new ArrayList<>();
+        long start = 0;
+        for (int node : world.raft.image().partition(of.id).orElseThrow().replicas()) {
+            ReplicaLog log = logOf(node, of.id).orElseThrow();
             List<Entry<String>> entries = new ArrayList<>();
-            while (entries.size() < log.state().endOffset()) {
-                entries.addAll(Clients.entriesOf(name, read(log, entries.size())));
+            for (long offset = log.state().startOffset(); offset < log.state().endOffset(); ) {
+                long from = offset;
+                Records records = read(log, from);
+                Clients.entriesOf(of.name, records).stream()
+                        .filter(entry -> entry.offset() >= from)
+                        .forEach(entries::add);
+                offset = Math.max(records.endOffset(), log.state().startOffset());
             }
             copies.add(entries);
+            start = Math.max(start, log.state().startOffset());
         }
-        assertThat(copies.size()).as("different contents of %s", id).isOne();
-        return copies.iterator().next();
+        long sharedStart = start;
+        if (!of.cleaning.compacts()) {
+            assertThat(copies.stream()
+                            .map(copy -> copy.stream()
+                                    .filter(entry -> entry.offset() >= sharedStart)
+                                    .toList())
+                            .distinct()
+                            .count())
+                    .as("different contents of %s", of.id)
+                    .isOne();
+        }
+        return copies;
+    }
+
+    /** The furthest that any replica's cleaning has come. */
+    Bounds cleaning(PartitionId id) {
+        return world.hosts.stream()
+                .flatMap(host -> logOf(host.id, id).stream())
+                .map(log -> log.state().bounds())
+                .max(Comparator.comparingLong(bounds -> bounds.startOffset() + bounds.purgeFloor()))
+                .orElse(Bounds.NONE);
     }
 
     void assertHoldsNothingBut(List<PartitionId> existing) {
@@ -114,6 +143,7 @@ final class Survey {
         ReplicaLog log = logOf(node, id).orElse(null);
         return log != null
                 && node != leader
+                && offset >= log.state().firstStoredOffset()
                 && offset < log.state().endOffset()
                 && log.state().epochAt(offset)
                         == logOf(leader, id).orElseThrow().state().epochAt(offset)
@@ -128,18 +158,18 @@ final class Survey {
         }
         MemoryDisk disk = world.host(node).disk;
         Path folder = MemoryDisk.ROOT.resolve("topics/" + log.name().topicName() + "/" + id);
-        ByteBuf bytes = Unpooled.EMPTY_BUFFER;
-        for (long offset = 0; offset < log.state().endOffset() && !log.isInMemory(offset); ) {
-            if (!isBatch(bytes, offset, log)) {
-                Path segment = folder.resolve("%020d.log".formatted(offset));
-                bytes = disk.exists(segment) ? Unpooled.wrappedBuffer(disk.bytesOf(segment)) : Unpooled.EMPTY_BUFFER;
+        for (Segment segment : log.state().segmentsBelow(log.state().endOffset())) {
+            Path file = folder.resolve("%020d%s.log"
+                    .formatted(segment.baseOffset(), segment.generation() == 0 ? "" : "." + segment.generation()));
+            ByteBuf bytes = disk.exists(file) ? Unpooled.wrappedBuffer(disk.bytesOf(file)) : Unpooled.EMPTY_BUFFER;
+            for (long offset = segment.baseOffset(); offset < segment.endOffset() && !log.isInMemory(offset); ) {
                 if (!isBatch(bytes, offset, log)) {
                     return Optional.of(offset);
                 }
+                RecordBatch batch = RecordBatch.at(bytes, bytes.readerIndex());
+                offset = batch.endOffset();
+                bytes.skipBytes(batch.sizeInBytes());
             }
-            RecordBatch batch = RecordBatch.at(bytes, bytes.readerIndex());
-            offset = batch.endOffset();
-            bytes.skipBytes(batch.sizeInBytes());
         }
         return Optional.empty();
     }

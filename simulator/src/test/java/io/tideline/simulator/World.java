@@ -1,7 +1,11 @@
 package io.tideline.simulator;
 
+import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -22,6 +26,12 @@ final class World {
     final RaftStandIn raft = new RaftStandIn(this);
     final Monitor monitor = new Monitor(this);
 
+    /** Segments are far smaller than a user may ask for, so that a short run fills several. */
+    final Map<String, String> topicDefaults;
+
+    /** On some seeds a compaction has room for a few keys only, and takes many passes. */
+    final long compactionBytes;
+
     /** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
     int slowness = 1;
 
@@ -31,6 +41,18 @@ final class World {
     World(long seed) {
         // Neighbouring seeds would otherwise begin with much the same draws.
         random = new Random(new SplittableRandom(seed).nextLong());
+        topicDefaults = Map.of(
+                "segment.bytes",
+                "12000",
+                "retention.ms",
+                "-1",
+                "segment.ms",
+                anyOf(List.of("1000", "3000", "10000")),
+                "delete.retention.ms",
+                anyOf(List.of("500", "2000", "8000")),
+                "min.cleanable.dirty.ratio",
+                anyOf(List.of("0.01", "0.5")));
+        compactionBytes = anyOf(List.of(1_200L, 1L << 20));
         int size = List.of(1, 3, 3, 3, 3, 4, 5, 5).get(random.nextInt(8));
         int voterCount = size == 1 ? 1 : size == 5 && random.nextBoolean() ? 5 : 3;
         for (int id = 1; id <= size; id++) {
@@ -71,6 +93,26 @@ final class World {
     void wakeAll() {
         hosts.forEach(Host::wake);
         network.wake();
+    }
+
+    /** Lets an answer reach a client, late or, in turbulent times, not at all. */
+    void reply(Runnable arrival) {
+        if (!turbulent || !chance(5)) {
+            clock.afterMicros(delayMicros(400), arrival);
+        }
+    }
+
+    /** Any node that takes itself for a partition's leader. Once things are calm, a client has fresh metadata. */
+    Optional<NodeProcess> anyLeader(PartitionId id) {
+        List<NodeProcess> claimants = hosts.stream()
+                .map(host -> host.process)
+                .filter(process -> process != null && process.replicas.leader(id) != null)
+                .toList();
+        return turbulent && !claimants.isEmpty()
+                ? Optional.of(anyOf(claimants))
+                : claimants.stream()
+                        .max(Comparator.comparingInt(
+                                process -> process.replicas.leader(id).epoch()));
     }
 
     void note(String format, Object... arguments) {

@@ -66,7 +66,7 @@ final class LatestOffsets {
             int entryBytes = KEY_AT + key.length;
             int newChunkBytes = keys > 0 && chunks.get(chunks.size() - 1).remaining() >= entryBytes
                     ? 0
-                    : Math.max(CHUNK_BYTES, entryBytes);
+                    : Math.max((int) Math.min(CHUNK_BYTES, budgetBytes / 16), entryBytes);
             if (keys > 0 && sizeBytes() + newChunkBytes + (crowded ? slotBytes() : 0) > budgetBytes) {
                 return false;
             }
