@@ -53,6 +53,13 @@
       <version>1.15.0</version>
     </dependency>
     <dependency>
+      <groupId>io.tideline</groupId>
+      <artifactId>tideline-partition-log</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <scope>test</scope>

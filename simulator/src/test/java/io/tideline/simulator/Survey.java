@@ -13,6 +13,7 @@ import io.tideline.log.state.Bounds;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
+import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
 import java.nio.file.Path;
@@ -58,8 +59,7 @@ final class Survey {
             return false;
         }
         Optional<Long> hole = firstDamage(now.leader(), id)
-                .map(offset -> Math.max(
-                        offset, logOf(now.leader(), id).orElseThrow().state().startOffset()));
+                .map(offset -> neededFor(logOf(now.leader(), id).orElseThrow(), offset));
         return hole.isPresent()
                 && now.replicas().stream().noneMatch(node -> hasGoodCopy(node, now.leader(), id, hole.get()));
     }
@@ -137,6 +137,18 @@ final class Survey {
             world.clock.run(1);
         }
         return read.join();
+    }
+
+    /** The offset up to which a repair needs a copy. A segment that has to be written anew is mended whole or not at all. */
+    private long neededFor(ReplicaLog log, long damage) {
+        Topic topic = world.raft.image().topic(log.name().partition().topicId()).orElseThrow();
+        return damage >= log.state().startOffset() && !topic.config().compacted()
+                ? damage
+                : log.state().segmentsBelow(damage + 1).stream()
+                                .mapToLong(Segment::endOffset)
+                                .max()
+                                .orElseThrow()
+                        - 1;
     }
 
     private boolean hasGoodCopy(int node, int leader, PartitionId id, long offset) {

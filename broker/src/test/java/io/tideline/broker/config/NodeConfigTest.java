@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.topic.TopicCleaning;
+import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -180,6 +184,51 @@ class NodeConfigTest {
                                 false,
                                 SettingType.INT,
                                 Settings.MIN_INSYNC_REPLICAS.doc()));
+    }
+
+    @Test
+    void theFinestUnitOfRetentionWins() {
+        Map<String, String> settings = new HashMap<>();
+        assertThat(NodeConfig.of(settings).topicDefaults()).isEmpty();
+        settings.put("log.retention.hours", "2");
+        assertThat(NodeConfig.of(settings).topicDefaults()).containsExactly(Map.entry("retention.ms", "7200000"));
+        settings.put("log.retention.minutes", "-1");
+        assertThat(NodeConfig.of(settings).topicDefaults()).containsExactly(Map.entry("retention.ms", "-1"));
+        settings.put("log.retention.ms", "31536000000");
+        assertThat(NodeConfig.of(settings).topicDefaults()).containsExactly(Map.entry("retention.ms", "31536000000"));
+    }
+
+    @Test
+    void aTopicsOwnSettingOutweighsTheNodesAndEachDefaultIsTheTopics() {
+        Map<String, String> defaults = new HashMap<>();
+        NodeConfig.of(Map.of()).describe().stream()
+                .filter(setting -> setting.name().startsWith("log.") && setting.value() != null)
+                .forEach(setting -> defaults.put(setting.name(), setting.value()));
+        assertThat(TopicConfig.DEFAULTS.cleaning(NodeConfig.of(defaults).topicDefaults()))
+                .isEqualTo(TopicConfig.DEFAULTS.cleaning(Map.of()));
+
+        TopicCleaning cleaning = TopicConfig.of(Map.of("retention.ms", "5"), OptionalInt.empty())
+                .cleaning(NodeConfig.of(Map.of("log.retention.ms", "6", "log.retention.bytes", "7"))
+                        .topicDefaults());
+        assertThat(cleaning.retentionMillis()).isEqualTo(5);
+        assertThat(cleaning.retentionBytes()).isEqualTo(7);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "log.retention.hours|-2|from -1",
+                "log.retention.bytes|10GB|digits alone",
+                "log.retention.ms|9223372036854775808|digits alone",
+                "log.cleaner.min.cleanable.ratio|0,5|decimal point",
+                "log.cleaner.min.cleanable.ratio|1.5|from 0 to 1",
+                "group.min.session.timeout.ms|2000000|group.max.session.timeout.ms"
+            })
+    void refusesCleaningAndGroupSettingsThatMakeNoSense(String key, String value, String advice) {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of(key, value)))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll(key, advice);
     }
 
     @Test

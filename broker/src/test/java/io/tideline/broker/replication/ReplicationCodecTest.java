@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.log.format.Stored;
 import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
@@ -27,7 +28,6 @@ class ReplicationCodecTest {
     void whatAFollowerSendsArrivesAsItWasAndNeverCutShort() {
         for (ToLeader message : List.of(
                 new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH, new Bounds(1, 2, 3)),
-                new Trimmed(PARTITION, 4, new Bounds(5, 6, 7)),
                 new ToLeader.StartWanted(PARTITION),
                 new ToLeader.Durable(PARTITION, 4, 1L << 41),
                 new ToLeader.Grant(1 << 20),
@@ -48,11 +48,24 @@ class ReplicationCodecTest {
         for (ToFollower message : List.of(
                 new ToFollower.Batches(PARTITION, 4, 1L << 40, Unpooled.wrappedBuffer(new byte[] {1, 2, 3})),
                 new ToFollower.Batches(PARTITION, 4, 6, Unpooled.EMPTY_BUFFER),
+                new ToFollower.Rebuild(
+                        PARTITION, 4, Stored.Log.newBuilder().setEndOffset(9).build()),
+                new ToFollower.Start(PARTITION, 1L << 42),
                 new ToFollower.Diverged(PARTITION, 4, new EpochEnd(2, 1L << 41)))) {
             assertThat(ReplicationCodec.decodeToFollower(
                             frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
                     .isEqualTo(message);
         }
+    }
+
+    @Test
+    void boundsGoEitherWay() {
+        Trimmed message = new Trimmed(PARTITION, 4, new Bounds(5, 6, 7));
+
+        assertThat(ReplicationCodec.decodeToLeader(frameOf(ReplicationCodec.encodeToLeader(message, ALLOCATOR))))
+                .isEqualTo(message);
+        assertThat(ReplicationCodec.decodeToFollower(frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
+                .isEqualTo(message);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.tideline.log.cleaning;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.state.Cleaned;
 import io.tideline.log.store.Lane;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
@@ -77,11 +78,20 @@ public final class Cleaners {
             startNext();
         };
         if (due.stream()
-                .anyMatch(job -> job.plan().endOffset() > job.candidate().log().checkpointedEnd())) {
+                        .anyMatch(job ->
+                                job.plan().endOffset() > job.candidate().log().checkpointedEnd())
+                || candidates.stream().anyMatch(Cleaners::holdsTombstonesBack)) {
             store.checkpoint(enqueue);
         } else {
             enqueue.run();
         }
+    }
+
+    /** Whether tombstones wait for a compaction that is done, but counts only once it is in a checkpoint. */
+    private static boolean holdsTombstonesBack(Candidate candidate) {
+        Cleaned cleaned = candidate.log().state().cleaned();
+        return candidate.log().durableBounds().cleanedOffset()
+                < Math.min(cleaned.offset(), Math.max(cleaned.tombstonesEnd(), candidate.wantedOffset()));
     }
 
     private void startNext() {

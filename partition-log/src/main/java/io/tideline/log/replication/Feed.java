@@ -125,9 +125,11 @@ public final class Feed {
     private void subscribe(ToLeader.Subscribe request) {
         early.remove(request.partition());
         Leader leader = leaderAt(request.partition(), request.leaderEpoch());
-        if (leader != null && leader.isFollowedBy(followerNode)) {
+        boolean isEarly = request.metadataVersion() > replicas.cluster().version();
+        // What becomes of an old copy depends on what the controller made of its return.
+        if (leader != null && leader.isFollowedBy(followerNode) && !(isEarly && leader.isOldCopy(request))) {
             leader.subscribe(this, request);
-        } else if (request.metadataVersion() > replicas.cluster().version()) {
+        } else if (isEarly) {
             early.put(request.partition(), request);
             if (early.size() > MAX_EARLY_SUBSCRIPTIONS) {
                 close();

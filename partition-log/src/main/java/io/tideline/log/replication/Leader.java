@@ -171,6 +171,10 @@ public final class Leader extends Role {
         return isr.isFollower(node);
     }
 
+    boolean isOldCopy(ToLeader.Subscribe request) {
+        return trimming.isOldCopy(request);
+    }
+
     /** Starts to feed a follower if its log is a prefix of this one, and otherwise tells it where to look again. */
     void subscribe(Feed feed, ToLeader.Subscribe request) {
         Subscription replaced = subscriptions.remove(feed.followerNode());
@@ -183,7 +187,10 @@ public final class Leader extends Role {
             return;
         }
         Subscription subscription = new Subscription(feed, log, epoch(), request.endOffset());
-        if (trimming.hasLeftBehind(request)) {
+        int follower = feed.followerNode();
+        if (trimming.hasLeftBehind(
+                request, isr.isAwaited(follower) && !assignment.marks().lost().contains(follower))) {
+            isr.onDurable(follower, feed.followerNodeEpoch(), 0);
             subscription.rebuild();
             return;
         }

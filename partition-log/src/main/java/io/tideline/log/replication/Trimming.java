@@ -31,11 +31,20 @@ final class Trimming {
     }
 
     /** Whether a follower's log, which is a prefix of this one, cannot be continued from it. */
-    boolean hasLeftBehind(ToLeader.Subscribe follower) {
-        long floor = log.state().bounds().purgeFloor();
-        // It never heard of a floor that it is said to have passed, so it is an old copy, and may miss tombstones.
+    boolean hasLeftBehind(ToLeader.Subscribe follower, boolean mayBeElected) {
         return follower.endOffset() < log.state().firstStoredOffset()
-                || (follower.endOffset() < floor && follower.bounds().purgeFloor() < floor);
+                || (isOldCopy(follower)
+                        && (!mayBeElected
+                                || follower.endOffset() < log.state().bounds().purgeFloor()));
+    }
+
+    /**
+     * Whether a follower has not come as far as every replica once had, as after a restore from a backup. It may then hold
+     * values whose tombstones are gone from here.
+     */
+    boolean isOldCopy(ToLeader.Subscribe follower) {
+        return Math.max(follower.bounds().purgeFloor(), follower.bounds().cleanedOffset())
+                < log.state().bounds().purgeFloor();
     }
 
     void onReport(int follower, Bounds bounds) {

@@ -46,9 +46,9 @@ public record Cleaned(long offset, List<Tombstones> tombstones) {
         if (marks.size() > MAX_MARKS) {
             // Its tombstones then count from the next mark's time, so the one goes that this delays the least.
             marks.remove(Collections.min(
-                            IntStream.range(0, MAX_MARKS).boxed().toList(),
+                            IntStream.range(1, MAX_MARKS).boxed().toList(),
                             Comparator.comparingLong(i -> marks.get(i + 1).sinceMillis()
-                                    - marks.get(Math.max(0, i - 1)).sinceMillis()))
+                                    - marks.get(i - 1).sinceMillis()))
                     .intValue());
         }
         return new Cleaned(Math.max(offset, reached), List.copyOf(marks));

@@ -91,7 +91,10 @@ public final class ReplicaLog {
         onDurable = listener;
     }
 
-    /** The bounds that would survive a power cut. */
+    /**
+     * The bounds that would survive a power cut. The cleaned offset would survive the loss of the journal too, since other
+     * replicas drop tombstones on the strength of it.
+     */
     public Bounds durableBounds() {
         return durableBounds;
     }
@@ -233,7 +236,7 @@ public final class ReplicaLog {
     /** Records a pass of compaction, all of whose segments have been swapped in. */
     public void setCleaned(Cleaned cleaned) {
         state.setCleaned(cleaned);
-        changeBounds(Changes.cleaned(id(), cleaned), () -> {});
+        store.change(this, Changes.cleaned(id(), cleaned), () -> {});
     }
 
     /** Says which of the two ways to read an offset below the log's end applies. */
@@ -312,7 +315,13 @@ public final class ReplicaLog {
     Runnable onCaptured() {
         int captured = revision;
         long closedEnd = state.lastSegment().baseOffset();
-        return () -> checkpointedEnd = revision == captured ? closedEnd : checkpointedEnd;
+        long cleanedOffset = state.cleaned().offset();
+        return () -> {
+            if (revision == captured) {
+                checkpointedEnd = closedEnd;
+                setDurableBounds(new Bounds(durableBounds.startOffset(), cleanedOffset, durableBounds.purgeFloor()));
+            }
+        };
     }
 
     LogStore store() {
@@ -397,9 +406,18 @@ public final class ReplicaLog {
         Bounds bounds = state.bounds();
         store.change(this, entry, () -> {
             whenDurable.run();
+            setDurableBounds(new Bounds(
+                    bounds.startOffset(),
+                    Math.min(bounds.cleanedOffset(), durableBounds.cleanedOffset()),
+                    bounds.purgeFloor()));
+        });
+    }
+
+    private void setDurableBounds(Bounds bounds) {
+        if (!bounds.equals(durableBounds)) {
             durableBounds = bounds;
             onBounds.run();
-        });
+        }
     }
 
     private void deleteFilesOf(List<Segment> dropped) {

@@ -28,6 +28,28 @@ public final class Batches {
         return fill(new RecordBatchBuilder().producer(producerId, producerEpoch, sequence), values);
     }
 
+    /** Each record is {@code key=value}, or a bare key for a tombstone. */
+    public static RecordBatch keyed(String... records) {
+        return keyed(new RecordBatchBuilder(), records);
+    }
+
+    public static RecordBatch keyed(RecordBatchBuilder builder, String... records) {
+        for (String record : records) {
+            String[] parts = record.split("=", 2);
+            builder.add(
+                    RecordBatch.NO_TIMESTAMP,
+                    parts[0].getBytes(UTF_8),
+                    parts.length == 1 ? null : parts[1].getBytes(UTF_8));
+        }
+        return builder.build();
+    }
+
+    public static RecordBatch stamped(long timestamp, String value) {
+        return new RecordBatchBuilder()
+                .add(timestamp, null, value.getBytes(UTF_8))
+                .build();
+    }
+
     public static String padded(String value, int length) {
         return value + ".".repeat(Math.max(0, length - value.length()));
     }

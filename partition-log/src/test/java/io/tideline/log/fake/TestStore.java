@@ -21,7 +21,9 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -121,23 +123,42 @@ public final class TestStore implements LastRun {
                 : await((then, otherwise) -> log.readDisk(range, then, otherwise));
     }
 
-    /** Every value in the log, committed or not. */
+    /** Every value from the log's start on, committed or not. */
     public List<String> values(ReplicaLog log) {
         List<String> values = new ArrayList<>();
+        records(log).forEach((offset, record) -> {
+            if (offset != log.state().startOffset() + values.size()) {
+                throw new AssertionError("Offset " + offset + " follows a hole");
+            }
+            values.add(new String(record.value(), UTF_8));
+        });
+        return values;
+    }
+
+    /** What is left of a compacted log, as {@code offset:key=value}, or {@code offset:key} for a tombstone. */
+    public List<String> entries(ReplicaLog log) {
+        return records(log).values().stream()
+                .map(record -> record.offset() + ":" + new String(record.key(), UTF_8)
+                        + (record.value() == null ? "" : "=" + new String(record.value(), UTF_8).replace(".", "")))
+                .toList();
+    }
+
+    private NavigableMap<Long, BatchRecord> records(ReplicaLog log) {
+        NavigableMap<Long, BatchRecord> found = new TreeMap<>();
         long end = log.state().endOffset();
-        for (long offset = 0; offset < end; ) {
+        for (long offset = log.state().startOffset(); offset < end; ) {
             Records records = read(log, new ReadRange(offset, end, 20_000, true));
             for (RecordBatch batch : RecordBatch.split(records.bytes())) {
                 for (BatchRecord record : batch.records()) {
-                    if (record.offset() != values.size()) {
-                        throw new AssertionError("Offset " + record.offset() + " follows " + (values.size() - 1));
+                    if (found.ceilingKey(record.offset()) != null) {
+                        throw new AssertionError("Offset " + record.offset() + " follows " + found.lastKey());
                     }
-                    values.add(new String(record.value(), UTF_8));
+                    found.put(record.offset(), record);
                 }
             }
             records.bytes().release();
             offset = records.endOffset();
         }
-        return values;
+        return found.tailMap(log.state().startOffset(), true);
     }
 }

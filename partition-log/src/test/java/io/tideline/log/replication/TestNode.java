@@ -32,7 +32,7 @@ final class TestNode implements Surroundings {
     private record Timer(long dueMillis, Runnable task) {}
 
     final int id;
-    final MemoryDisk disk = new MemoryDisk();
+    MemoryDisk disk = new MemoryDisk();
     final TaskQueue metadata = new TaskQueue();
     final List<Timer> timers = new ArrayList<>();
     /** Every report that this node has sent. Nobody acts on them. */
@@ -118,6 +118,14 @@ final class TestNode implements Surroundings {
 
     List<String> values() {
         return life.values(log());
+    }
+
+    List<String> entries() {
+        return life.entries(log());
+    }
+
+    long startOffset() {
+        return log().state().startOffset();
     }
 
     Write write(String value) {

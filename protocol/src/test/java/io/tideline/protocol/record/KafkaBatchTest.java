@@ -79,6 +79,41 @@ class KafkaBatchTest {
         assertThat(batch.records()).extracting(BatchRecord::offset).containsExactly(100L, 101L);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void kafkaReadsWhatIsLeftOfAThinnedBatch(Compression compression) {
+        for (int seed = 0; seed < 10; seed++) {
+            RecordBatch whole = RecordBatch.at(
+                    Unpooled.copiedBuffer(kafkaBuild(compression, Batches.randomRecords(new Random(seed), 100_000))
+                            .buffer()),
+                    0);
+            whole.assign(100, 7);
+            List<BatchRecord> left = whole.records().stream()
+                    .filter(record -> record.offset() % 3 == 0)
+                    .toList();
+
+            MutableRecordBatch theirs = kafkaView(Thinning.retain(whole, record -> record.offset() % 3 == 0));
+
+            theirs.ensureValid();
+            assertThat(kafkaRead(theirs)).as("seed %d", seed).isEqualTo(left);
+            assertThat(theirs.maxTimestamp())
+                    .isEqualTo(left.stream().mapToLong(BatchRecord::timestamp).reduce(-1, Math::max));
+            assertThat(theirs.nextOffset()).isEqualTo(whole.endOffset());
+            assertThat(theirs.lastSequence()).isEqualTo(whole.lastSequence());
+            assertThat(theirs.partitionLeaderEpoch()).isEqualTo(7);
+        }
+    }
+
+    @Test
+    void kafkaStepsOverAGap() {
+        MutableRecordBatch theirs = kafkaView(Thinning.gap(100, 5_000, 7));
+
+        theirs.ensureValid();
+        assertThat(kafkaRead(theirs)).isEmpty();
+        assertThat(theirs.baseOffset()).isEqualTo(100);
+        assertThat(theirs.nextOffset()).isEqualTo(5_000);
+    }
+
     private static MemoryRecords kafkaBuild(Compression compression, List<BatchRecord> records) {
         SimpleRecord[] simple = records.stream()
                 .map(record -> new SimpleRecord(

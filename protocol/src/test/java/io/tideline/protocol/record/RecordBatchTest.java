@@ -73,6 +73,7 @@ class RecordBatchTest {
         assertThat(batch.firstAtOrAfter(20, 0)).contains(new TimestampedOffset(30, 101, 4));
         assertThat(batch.firstAtOrAfter(40, 0)).contains(new TimestampedOffset(40, 103, 4));
         assertThat(batch.firstAtOrAfter(41, 0)).isEmpty();
+        assertThat(batch.firstAtOrAfter(0, 101)).contains(new TimestampedOffset(30, 101, 4));
 
         batch.stampAppendTime(35);
         assertThat(batch.firstAtOrAfter(20, 0)).contains(new TimestampedOffset(35, 100, 4));

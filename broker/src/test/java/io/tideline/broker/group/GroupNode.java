@@ -1,0 +1,306 @@
+package io.tideline.broker.group;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.partition.Translation;
+import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.fake.TestStore;
+import io.tideline.log.replication.Feed;
+import io.tideline.log.replication.IsrChange;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Link;
+import io.tideline.log.replication.Replicas;
+import io.tideline.log.replication.Report;
+import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.ToFollower;
+import io.tideline.log.replication.ToLeader;
+import io.tideline.log.replication.Upstream;
+import io.tideline.log.state.Bounds;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.TopicConfig;
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.message.OffsetCommitResponse;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+/**
+ * The production coordinators, replicas and store of a node that leads everything, on a disk and a clock that the test
+ * controls. The offsets topic has a second in-sync replica, which the test can hold up.
+ */
+final class GroupNode implements GroupHost, Surroundings {
+    static final String GROUP = "readers";
+    static final Duration OFFSETS_RETENTION = Duration.ofMinutes(1);
+
+    private static final GroupConfig CONFIG = new GroupConfig(
+            Duration.ofSeconds(1),
+            Duration.ofMinutes(1),
+            Duration.ofMillis(250),
+            50,
+            10,
+            OFFSETS_RETENTION,
+            Duration.ofSeconds(10));
+    private static final int FOLLOWER = 2;
+
+    private record Task(long dueMillis, Runnable task) {}
+
+    TestStore life;
+    Coordinators groups;
+    boolean followerHangs;
+    boolean hasController = true;
+
+    private final Random random = new Random(1);
+    private final MemoryDisk disk = new MemoryDisk();
+    private final Map<String, UUID> topicIds = new HashMap<>();
+    private final Map<String, Integer> partitionCounts = new TreeMap<>();
+    private final List<Task> tasks = new ArrayList<>();
+    private Replicas replicas;
+    private Feed feed;
+    private ClusterImage image;
+    private long nowMillis = 1_000_000;
+    private int epoch;
+    private long version;
+
+    GroupNode() {
+        partitionCounts.put(OffsetsTopic.NAME, 1);
+        partitionCounts.put("orders", 2);
+        restart();
+    }
+
+    /** Cuts the power, and leads again in a new epoch. */
+    void restart() {
+        disk.cutPower();
+        tasks.clear();
+        epoch++;
+        life = TestStore.open(disk, random);
+        replicas = new Replicas(NodeConfig.of(Map.of()).replicas(), life.store, this, life.meters);
+        groups = new Coordinators(CONFIG, replicas, this, life.meters);
+        feed = null;
+        publish();
+    }
+
+    /** Leads on in a new epoch, as after an election that it has won again. */
+    void reelect() {
+        epoch++;
+        feed = null;
+        publish();
+    }
+
+    /** With no partitions the topic is deleted. */
+    void setPartitions(String topic, int count) {
+        partitionCounts.put(topic, count);
+        if (count == 0) {
+            partitionCounts.remove(topic);
+            topicIds.remove(topic);
+        }
+        publish();
+    }
+
+    Leader leaderOf(String topic) {
+        return replicas.leader(new PartitionId(topicIds.get(topic), 0));
+    }
+
+    void loseFollower() {
+        feed.close();
+        followerHangs = true;
+    }
+
+    void pass(long millis) {
+        for (long end = nowMillis + millis; nowMillis < end; ) {
+            nowMillis += 10;
+            settle();
+        }
+    }
+
+    /** The wall clock jumps, and no timer runs meanwhile. */
+    void freeze(long millis) {
+        nowMillis += millis;
+    }
+
+    void settle() {
+        List<Task> due;
+        do {
+            life.settle();
+            follow();
+            life.settle();
+            due = tasks.stream().filter(task -> task.dueMillis() <= nowMillis).toList();
+            tasks.removeIf(task -> task.dueMillis() <= nowMillis);
+            due.forEach(task -> task.task().run());
+        } while (!due.isEmpty());
+        assertThat(life.failures).isEmpty();
+    }
+
+    /** The future fails with an {@link IllegalStateException} that names the error if there is no coordinator to ask. */
+    <T> CompletableFuture<T> ask(BiConsumer<Coordinator, Consumer<T>> request) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        groups.with(
+                GROUP,
+                coordinator -> request.accept(
+                        coordinator,
+                        value -> assertThat(answer.complete(value))
+                                .as("the only answer")
+                                .isTrue()),
+                error -> answer.completeExceptionally(new IllegalStateException(error.name())));
+        settle();
+        return answer;
+    }
+
+    <T> T now(Function<Coordinator, T> question) {
+        return this.<T>ask((coordinator, reply) -> reply.accept(question.apply(coordinator)))
+                .join();
+    }
+
+    DescribedGroup describe() {
+        return now(coordinator -> coordinator.describe(GROUP).build());
+    }
+
+    LastRebalance lastRebalance() {
+        return now(coordinator -> coordinator.lastRebalance(GROUP));
+    }
+
+    CompletableFuture<ErrorCode> commit(String memberId, int generation, long offset, String metadata) {
+        OffsetCommitRequest request = OffsetCommitRequest.builder()
+                .groupId(GROUP)
+                .memberId(memberId)
+                .generationIdOrMemberEpoch(generation)
+                .topics(List.of(new OffsetCommitRequestTopic(
+                        "orders", List.of(new OffsetCommitRequestPartition(0, offset, -1, metadata)))))
+                .build();
+        return this.<OffsetCommitResponse>ask((coordinator, reply) -> coordinator.commit(request, reply))
+                .thenApply(response -> ErrorCode.of(
+                        response.topics().get(0).partitions().get(0).errorCode()));
+    }
+
+    /** From outside the group. */
+    CompletableFuture<ErrorCode> commit(long offset) {
+        return commit("", -1, offset, "");
+    }
+
+    long committed() {
+        return now(coordinator -> coordinator.fetch(GROUP, List.of(new OffsetFetchRequestTopics("orders", List.of(0)))))
+                .get(0)
+                .partitions()
+                .get(0)
+                .committedOffset();
+    }
+
+    @Override
+    public long nowMillis() {
+        return nowMillis;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return random;
+    }
+
+    @Override
+    public boolean hasController() {
+        return hasController;
+    }
+
+    @Override
+    public ClusterImage image() {
+        return image;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        life.loop.execute(task);
+    }
+
+    @Override
+    public void schedule(Runnable task, long delayMillis) {
+        tasks.add(new Task(nowMillis + delayMillis, task));
+    }
+
+    @Override
+    public void propose(long ownNodeEpoch, List<IsrChange> changes) {}
+
+    @Override
+    public void report(long ownNodeEpoch, List<Report> reports) {}
+
+    @Override
+    public void onSuperseded(ToLeader.Superseded news) {}
+
+    @Override
+    public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
+        throw new AssertionError("This node follows nobody");
+    }
+
+    private void publish() {
+        image = ClusterImage.blank("cluster", ++version);
+        for (int id = 1; id <= FOLLOWER; id++) {
+            Endpoint address = new Endpoint("127.0.0.1", id);
+            image = image.with(MetadataRecord.newBuilder()
+                    .setNode(new NodeInfo(id, id, false, new UUID(1, id), address, address, 0, true).encode())
+                    .build());
+        }
+        partitionCounts.forEach((name, count) -> {
+            List<Integer> nodes = name.equals(OffsetsTopic.NAME) ? List.of(1, FOLLOWER) : List.of(1);
+            Topic topic = new Topic(
+                    topicIds.computeIfAbsent(name, unused -> Ids.random(random)),
+                    name,
+                    Collections.nCopies(count, new Partition(nodes, nodes, 1, epoch, 1, 0)),
+                    TopicConfig.DEFAULTS);
+            image = image.with(
+                    MetadataRecord.newBuilder().setTopic(topic.encode()).build());
+        });
+        Translation.apply(ImageChange.wholeOf(image), 1, OptionalLong.of(1), Map.of(), replicas);
+        groups.onMetadata();
+        settle();
+    }
+
+    /** The follower says that it has all that the leader has. */
+    private void follow() {
+        if (followerHangs) {
+            return;
+        }
+        if (feed == null) {
+            feed = replicas.accept(FOLLOWER, FOLLOWER, new Link<>() {
+                @Override
+                public void send(ToFollower message) {}
+
+                @Override
+                public void close() {}
+            });
+        }
+        ReplicaLog log = leaderOf(OffsetsTopic.NAME).log();
+        feed.receive(new ToLeader.Subscribe(
+                log.name().partition(),
+                epoch,
+                version,
+                log.state().endOffset(),
+                log.state().lastEpoch(),
+                Bounds.NONE));
+    }
+}
