@@ -60,7 +60,10 @@ public final class ApacheKafka implements Distribution {
                 "controller.listener.names",
                 "CONTROLLER",
                 "controller.quorum.voters",
-                voters);
+                voters,
+                // Else retention would not run in a node's first 30 s.
+                "log.initial.task.delay.ms",
+                "0");
     }
 
     @Override

@@ -120,7 +120,7 @@ public final class Connection implements AutoCloseable {
         return next;
     }
 
-    private ByteBuffer readFrame() {
+    ByteBuffer readFrame() {
         try {
             socket.setSoTimeout((int) Wait.LIMIT.toMillis());
             byte[] frame = new byte[input.readInt()];

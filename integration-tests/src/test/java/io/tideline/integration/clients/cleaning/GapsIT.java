@@ -1,0 +1,103 @@
+package io.tideline.integration.clients.cleaning;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.process.Workspace;
+import io.tideline.integration.fixture.Brisk;
+import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.OtherClient;
+import io.tideline.integration.fixture.RawGroup;
+import io.tideline.integration.fixture.TidelineOnly;
+import io.tideline.integration.fixture.WorkspaceExtension;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Every client must get past what compaction has removed. */
+@ExtendWith(WorkspaceExtension.class)
+class GapsIT {
+    @RegisterExtension
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+
+    private static final String NEVER_GONE = "Kafka never cleans the segment that holds the last batch";
+
+    /** Has lost its first batch, whole batches in the middle, and both ends of a batch. */
+    private static CompactedLog gappy;
+
+    /** On Tideline, has lost the tombstone that was its last batch. */
+    private static CompactedLog tailless;
+
+    @BeforeAll
+    static void compact(Cluster cluster) {
+        tailless = CompactedLog.create(cluster, "delete.retention.ms", "100");
+        tailless.append("a=kept", "b=deleted");
+        tailless.append("b");
+        gappy = CompactedLog.create(cluster);
+        gappy.append("a=old");
+        gappy.append("a=old", "b=first", "c=old");
+        gappy.append("c=old");
+        gappy.append("a=old");
+        gappy.append("c=second", "a=third");
+
+        gappy.awaitOffsets(2L, 6L, 7L);
+        tailless.awaitOffsets(0L);
+    }
+
+    @Test
+    void javaReaderCrossesTheGaps(Cluster cluster) {
+        assertThat(gappy.read(cluster)).map(ConsumerRecord::value).containsExactly("first", "second", "third");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void otherClientCrossesTheGaps(OtherClient client, Cluster cluster, Workspace workspace) {
+        assertThat(client.readInGroup(cluster, workspace, RawGroup.fresh(cluster), gappy.topic()))
+                .filteredOn(value -> !value.equals(CompactedLog.FILLER))
+                .containsExactly("first", "second", "third");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void otherClientResumesInsideAGap(OtherClient client, Cluster cluster, Workspace workspace) {
+        RawGroup group = RawGroup.fresh(cluster);
+        assertThat(group.commit(gappy.topic(), 3)).isEqualTo(Errors.NONE);
+
+        assertThat(client.readInGroup(cluster, workspace, group, gappy.topic()))
+                .filteredOn(value -> !value.equals(CompactedLog.FILLER))
+                .containsExactly("second", "third");
+    }
+
+    @Test
+    @TidelineOnly(NEVER_GONE)
+    void javaReaderReachesTheEndOffsetWhenTheLastBatchIsGone(Cluster cluster) {
+        assertThat(tailless.partition().endOffset()).isEqualTo(3);
+        assertThat(tailless.read(cluster)).map(ConsumerRecord::value).containsExactly("kept");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @TidelineOnly(NEVER_GONE)
+    void otherClientReachesTheEndWhenTheLastBatchIsGone(OtherClient client, Cluster cluster, Workspace workspace) {
+        RawGroup group = RawGroup.fresh(cluster);
+
+        assertThat(client.readInGroup(cluster, workspace, group, tailless.topic()))
+                .containsExactly("kept");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @TidelineOnly(NEVER_GONE)
+    void otherClientResumesWhereTheLastBatchWas(OtherClient client, Cluster cluster, Workspace workspace) {
+        RawGroup group = RawGroup.fresh(cluster);
+        assertThat(group.commit(tailless.topic(), 2)).isEqualTo(Errors.NONE);
+
+        assertThat(client.readInGroup(cluster, workspace, group, tailless.topic()))
+                .isEmpty();
+    }
+}

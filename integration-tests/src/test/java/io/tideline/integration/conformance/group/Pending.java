@@ -1,0 +1,35 @@
+package io.tideline.integration.conformance.group;
+
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.wire.Connection;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.protocol.ApiMessage;
+
+/** A request that has been sent on a connection of its own, and that the node may be holding. */
+final class Pending<R extends ApiMessage> {
+    private final Connection connection;
+    private final Supplier<R> receive;
+
+    private Pending(Connection connection, Supplier<R> receive) {
+        this.connection = connection;
+        this.receive = receive;
+    }
+
+    static <R extends ApiMessage> Pending<R> send(Node node, ApiMessage request, int version, Class<R> responseType) {
+        Connection connection = node.connect();
+        RequestHeaderData header = connection.send(request, version);
+        return new Pending<>(connection, () -> connection.receive(header, responseType));
+    }
+
+    boolean isHeld() {
+        return connection.staysSilentFor(Duration.ofMillis(100));
+    }
+
+    R reply() {
+        try (connection) {
+            return receive.get();
+        }
+    }
+}
