@@ -1,9 +1,11 @@
 package io.tideline.metadata.controller;
 
+import static io.tideline.metadata.controller.Cluster.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -176,6 +178,32 @@ class TopicAdminTest {
         }
     }
 
+    @Test
+    void offsetsTopicIsCreatedForANodeAndNeverForAClient() {
+        assertRefused(OffsetsTopic.definition(), ErrorCode.INVALID_TOPIC_EXCEPTION, "it is internal");
+        assertRefused(NewTopic.of("._consumer.offsets", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "the internal topic");
+
+        cluster.createOffsetsTopic();
+
+        TopicConfig config = cluster.topic(OffsetsTopic.NAME).config();
+        assertThat(config.compacted()).isTrue();
+        assertThat(config.cleaning(Map.of()).segmentBytes()).isEqualTo(16_777_216);
+        assertThat(refusalOf(cluster.createOffsetsTopic()).error()).isEqualTo(ErrorCode.TOPIC_ALREADY_EXISTS);
+    }
+
+    @Test
+    void offsetsTopicIsDeletedNeitherByNameNorById() {
+        UUID id = cluster.createOffsetsTopic().id();
+
+        TopicOutcome byName = cluster.delete(OffsetsTopic.NAME);
+        TopicOutcome byId = cluster.delete(new DeleteRequest(cluster.newId(), List.of(), List.of(id)))
+                .get(0);
+
+        assertThat(refusalOf(byName).error()).isEqualTo(ErrorCode.INVALID_TOPIC_EXCEPTION);
+        assertThat(byId).isEqualTo(byName);
+        assertThat(cluster.image().topic(id)).isPresent();
+    }
+
     private void assertRefused(NewTopic topic, ErrorCode error, String cause) {
         long version = cluster.image().version();
 
@@ -184,10 +212,5 @@ class TopicAdminTest {
         assertThat(refusal.error()).isEqualTo(error);
         assertThat(refusal.message()).contains(cause);
         assertThat(cluster.image().version()).isEqualTo(version);
-    }
-
-    private static Refusal refusalOf(TopicOutcome outcome) {
-        assertThat(outcome).isInstanceOf(TopicOutcome.Refused.class);
-        return ((TopicOutcome.Refused) outcome).refusal();
     }
 }
