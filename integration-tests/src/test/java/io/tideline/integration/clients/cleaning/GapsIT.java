@@ -33,6 +33,9 @@ class GapsIT {
     /** On Tideline, has lost the tombstone that was its last batch. */
     private static CompactedLog tailless;
 
+    /** Has lost every record of its first segment. */
+    private static CompactedLog headless;
+
     @BeforeAll
     static void compact(Cluster cluster) {
         tailless = CompactedLog.create(cluster, "delete.retention.ms", "100");
@@ -45,6 +48,13 @@ class GapsIT {
         gappy.append("a=old");
         gappy.append("c=second", "a=third");
 
+        headless = CompactedLog.create(cluster);
+        headless.append("a=old", "a=old");
+
+        headless.awaitOffsets(1L);
+        long next = headless.partition().endOffset();
+        headless.append("a=new");
+        headless.awaitOffsets(next);
         gappy.awaitOffsets(2L, 6L, 7L);
         tailless.awaitOffsets(0L);
     }
@@ -71,6 +81,14 @@ class GapsIT {
         assertThat(client.readInGroup(cluster, workspace, group, gappy.topic()))
                 .filteredOn(value -> !value.equals(CompactedLog.FILLER))
                 .containsExactly("second", "third");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void otherClientCrossesAnEmptiedSegment(OtherClient client, Cluster cluster, Workspace workspace) {
+        assertThat(client.readInGroup(cluster, workspace, RawGroup.fresh(cluster), headless.topic()))
+                .filteredOn(value -> !value.equals(CompactedLog.FILLER))
+                .containsExactly("new");
     }
 
     @Test

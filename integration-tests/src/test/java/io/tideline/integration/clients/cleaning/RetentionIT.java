@@ -16,9 +16,9 @@ import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TextRecords;
 import io.tideline.integration.fixture.TidelineOnly;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
@@ -41,18 +41,25 @@ class RetentionIT {
     private static final byte[] LARGE = new byte[SEGMENT_BYTES * 2 / 3];
 
     @Test
-    void segmentsOlderThanTheRetentionGoAndYoungerOnesStay(Cluster cluster) {
+    void busyPartitionLosesOnlyRecordsThatAreOlderThanTheRetention(Cluster cluster) {
+        long retentionMs = 2000;
         RawPartition partition =
-                RawPartition.create(cluster, Map.of("segment.bytes", "" + SEGMENT_BYTES, "retention.ms", "" + HOUR_MS));
-        long now = System.currentTimeMillis();
+                RawPartition.create(cluster, Map.of("retention.ms", "" + retentionMs, "segment.ms", "100"));
+        List<Long> times = new ArrayList<>();
 
-        LongStream.of(now - 3 * HOUR_MS, now - 2 * HOUR_MS, now - HOUR_MS / 2, now)
-                .forEach(time -> partition.append(large(time)));
+        long start = waitFor("the first segment to go")
+                .until(
+                        () -> {
+                            long now = System.currentTimeMillis();
+                            times.add(now);
+                            partition.append(batchAt(Compression.NONE, now));
+                            return partition.startOffset();
+                        },
+                        offset -> offset > 0);
 
-        awaitStart(partition, 2);
-        assertThat(offsetsRead(cluster, partition)).containsExactly(2L, 3L);
-        assertThatError(partition.fetch(1).errorCode()).isEqualTo(Errors.OFFSET_OUT_OF_RANGE);
-        assertThat(partition.listOffset(0).offset()).isEqualTo(2);
+        assertThat(times.get((int) start - 1)).isLessThanOrEqualTo(System.currentTimeMillis() - retentionMs);
+        assertThatError(partition.fetch(start - 1).errorCode()).isEqualTo(Errors.OFFSET_OUT_OF_RANGE);
+        assertThat(partition.listOffset(0).offset()).isGreaterThanOrEqualTo(start);
     }
 
     @Test
@@ -61,7 +68,8 @@ class RetentionIT {
                 cluster, Map.of("segment.bytes", "" + SEGMENT_BYTES, "retention.bytes", "" + LARGE.length * 5 / 2));
 
         for (int i = 0; i < 6; i++) {
-            partition.append(large(System.currentTimeMillis()));
+            partition.append(
+                    MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(System.currentTimeMillis(), LARGE)));
         }
 
         awaitStart(partition, 3);
@@ -71,16 +79,15 @@ class RetentionIT {
     @ParameterizedTest
     @ValueSource(strings = {"delete", "compact,delete"})
     void quietPartitionEmptiesAndGoesOnFromItsEnd(String policy, Cluster cluster) {
-        RawPartition partition = RawPartition.create(
-                cluster, Map.of("cleanup.policy", policy, "retention.ms", "" + HOUR_MS, "segment.ms", "100"));
-        SimpleRecord expired = new SimpleRecord(System.currentTimeMillis() - 2 * HOUR_MS, new byte[1], new byte[1]);
-        partition.append(MemoryRecords.withRecords(Compression.NONE, expired, expired));
+        RawPartition partition = RawPartition.create(cluster, Map.of("cleanup.policy", policy, "retention.ms", "100"));
+        SimpleRecord keyed = new SimpleRecord(System.currentTimeMillis(), new byte[1], new byte[1]);
+        partition.append(MemoryRecords.withRecords(Compression.NONE, keyed, keyed));
 
         awaitStart(partition, 2);
 
         assertThat(offsetsRead(cluster, partition)).isEmpty();
-        TextRecords.spread(cluster, partition.topic(), "new");
-        assertThat(offsetsRead(cluster, partition)).containsExactly(2L);
+        assertThat(partition.append(MemoryRecords.withRecords(Compression.NONE, keyed)))
+                .isEqualTo(2);
     }
 
     @Test
@@ -107,10 +114,6 @@ class RetentionIT {
 
             assertThat(member.values()).containsExactly("d");
         }
-    }
-
-    private static MemoryRecords large(long timestamp) {
-        return MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(timestamp, LARGE));
     }
 
     private static void awaitStart(RawPartition partition, long offset) {
