@@ -37,6 +37,9 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
 
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
+    /** kafka-python 2.0.2 asks at this version, and fails on an answer of empty batches alone. */
+    private static final int LAST_VERSION_THAT_NEEDS_A_RECORD = 4;
+
     private final Partitions partitions;
     private final ReadFailures readFailures;
     private final Counter fetchedBytes;
@@ -70,7 +73,12 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         private final List<PartitionRead> reads = new ArrayList<>();
         private final Runnable watcher = this::requestPass;
         private @Nullable Future<?> timeout;
+
         private int bytes;
+
+        /** These must not end the wait: a client that cannot pass them would ask again at once. */
+        private int hollowBytes;
+
         private boolean waitIsOver;
         private boolean passUnderWay;
 
@@ -143,8 +151,11 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         /** Returns the position at which the pass goes on. */
         private int add(int position, Records records) {
             PartitionRead read = reads.get(position);
-            if (read.skips(records)) {
-                return position;
+            if (PartitionRead.isHollow(records.bytes())) {
+                if (read.skips(records, exchange.version() <= LAST_VERSION_THAT_NEEDS_A_RECORD)) {
+                    return position;
+                }
+                hollowBytes += records.bytes().readableBytes();
             }
             bytes += records.bytes().readableBytes();
             read.add(records);
@@ -155,7 +166,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
             // Once more, as a pass that waited for the disk was not watching those it had already been by.
             reads.forEach(read -> read.recheck(partitions));
             if (waitIsOver
-                    || bytes >= request.minBytes()
+                    || bytes - hollowBytes >= request.minBytes()
                     || reads.stream().anyMatch(read -> read.isSettled() || read.hasUnread())) {
                 answer();
                 return;

@@ -105,22 +105,28 @@ final class PartitionRead {
                 responseIsEmpty);
     }
 
+    /** Whether compaction has left no record in some batches. */
+    static boolean isHollow(ByteBuf batches) {
+        return batches.isReadable()
+                && RecordBatch.at(batches, batches.readerIndex()).recordCount() == 0
+                && RecordBatch.split(batches).stream().allMatch(batch -> batch.recordCount() == 0);
+    }
+
     /**
-     * Drops batches in which compaction has left no record, and says so, unless they are the last. Some clients never get
-     * past an answer that has nothing else, yet all need the last batch to see that they have reached the end.
+     * Drops hollow batches, and says so, unless they are the last. Some clients never get past an answer that has nothing
+     * else, yet all need the last batch to see that they have reached the end.
+     *
+     * @param needsRecord whether the client would rather wait for a record than have even the last batch by itself
      */
-    boolean skips(Records records) {
-        ByteBuf bytes = records.bytes();
-        boolean hollow = bytes.isReadable()
-                && RecordBatch.at(bytes, bytes.readerIndex()).recordCount() == 0
-                && records.endOffset()
+    boolean skips(Records hollow, boolean needsRecord) {
+        boolean skips = hollow.endOffset()
                         < Objects.requireNonNull(leader).log().state().highWatermark()
-                && RecordBatch.split(bytes).stream().allMatch(batch -> batch.recordCount() == 0);
-        if (hollow) {
-            bytes.release();
-            nextOffset = records.endOffset();
+                || (needsRecord && gatheredBytes == 0);
+        if (skips) {
+            hollow.bytes().release();
+            nextOffset = hollow.endOffset();
         }
-        return hollow;
+        return skips;
     }
 
     void add(Records records) {

@@ -11,6 +11,8 @@ import io.tideline.protocol.message.SyncGroupResponse;
 /** Answers with a member's share once the leader's assignment is durable. */
 final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupResponse> {
 
+    private static final int FIRST_VERSION_WITH_PROTOCOL = 5;
+
     private final Partitions partitions;
 
     SyncGroupHandler(Partitions partitions) {
@@ -19,6 +21,11 @@ final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupRe
 
     @Override
     public void handle(SyncGroupRequest request, Exchange<SyncGroupResponse> exchange) {
+        if (exchange.version() >= FIRST_VERSION_WITH_PROTOCOL
+                && (request.protocolType() == null || request.protocolName() == null)) {
+            exchange.respond(Answers.toSync(ErrorCode.INCONSISTENT_GROUP_PROTOCOL));
+            return;
+        }
         // Clients do not expect to hear of loading here.
         partitions
                 .loop()

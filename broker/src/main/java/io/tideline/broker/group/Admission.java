@@ -4,6 +4,7 @@ import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.JoinGroupRequest;
 import io.tideline.protocol.message.JoinGroupResponse;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -77,8 +78,7 @@ final class Admission {
     }
 
     private void rejoin(Member member) {
-        // The leader may have seen the new partitions first, and they are then the cause.
-        group.reviewTopics();
+
         Generation generation = group.generation();
         Profile before = member.profile;
         boolean stable = group.state() == GroupState.STABLE;
@@ -96,7 +96,9 @@ final class Admission {
         } else if (revoked) {
             group.rejoinAfterRevoking(member, reply);
         } else {
-            request(member);
+            Optional<String> growth = stable ? group.growth() : Optional.empty();
+            growth.ifPresentOrElse(
+                    detail -> group.rejoin(member, Cause.PARTITIONS_ADDED, detail, reply), () -> request(member));
         }
     }
 

@@ -61,19 +61,10 @@ public final class Coordinators {
             }
         });
         // Most changes are elections, which no group need look at.
-        if (image.partitionCount() != partitionsInCluster) {
-            boolean shrunk = image.partitionCount() < partitionsInCluster;
-            partitionsInCluster = image.partitionCount();
-            for (Coordinator coordinator : available()) {
-                coordinator
-                        .groups()
-                        .forEach(
-                                shrunk
-                                        ? Expiry::dropDeletedTopics
-                                        : group -> group.membership().reviewTopics());
-            }
-            keepTicking();
+        if (image.partitionCount() < partitionsInCluster) {
+            available().forEach(coordinator -> coordinator.groups().forEach(Expiry::dropDeletedTopics));
         }
+        partitionsInCluster = image.partitionCount();
     }
 
     /** Hands over a group's coordinator if it is here and ready, and otherwise says why not. */

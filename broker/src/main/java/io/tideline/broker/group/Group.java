@@ -30,7 +30,7 @@ record Group(String id, Membership membership, Offsets offsets) {
                                 member.profile.clientId(),
                                 member.profile.clientHost(),
                                 stable ? generation.metadataOf(member) : Member.NO_BYTES,
-                                stable ? member.assignment : Member.NO_BYTES))
+                                member.assignment))
                         .toList());
     }
 }

@@ -191,18 +191,16 @@ final class Membership {
         return error;
     }
 
-    /** Starts a round if a subscribed topic has gained partitions since the last. */
-    void reviewTopics() {
-        if (state == GroupState.STABLE) {
-            countPartitions().forEach((topic, count) -> {
-                int before = partitionCounts.getOrDefault(topic, count);
-                if (count > before) {
-                    beginRound(
-                            Cause.PARTITIONS_ADDED,
-                            "Topic '%s' grew from %d to %d partitions.".formatted(topic, before, count));
-                }
-            });
-        }
+    /**
+     * Says which subscribed topic has gained partitions since the members last joined, if any has. It is for the leader to
+     * ask for a round then: made to join before its metadata shows them, it would assign the old ones again.
+     */
+    Optional<String> growth() {
+        return countPartitions().entrySet().stream()
+                .filter(topic -> topic.getValue() > partitionCounts.getOrDefault(topic.getKey(), Integer.MAX_VALUE))
+                .map(topic -> "Topic '%s' grew from %d to %d partitions."
+                        .formatted(topic.getKey(), partitionCounts.get(topic.getKey()), topic.getValue()))
+                .findFirst();
     }
 
     void close() {
@@ -338,7 +336,6 @@ final class Membership {
         if (outcome == Outcome.DONE) {
             state = GroupState.STABLE;
             roster.all().forEach(member -> member.answerSync(generation.synced(member)));
-            reviewTopics();
         } else {
             roster.all().forEach(member -> member.answerSync(Answers.toSync(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
             beginRound(Cause.ASSIGNMENT_NOT_STORED, "Too few replicas of the offsets topic took the assignment.");

@@ -49,7 +49,7 @@ final class OffsetRequests {
 
     void commit(OffsetCommitRequest request, ErrorCode refusal, Consumer<OffsetCommitResponse> reply) {
         Map<TopicPartition, CommittedOffset> accepted = new LinkedHashMap<>();
-        Map<OffsetCommitRequestPartition, ErrorCode> refused = new IdentityHashMap<>();
+        IdentityHashMap<OffsetCommitRequestPartition, ErrorCode> refused = new IdentityHashMap<>();
         long bytes = 0;
         for (OffsetCommitRequestTopic topic : request.topics()) {
             for (OffsetCommitRequestPartition asked : topic.partitions()) {

@@ -156,13 +156,11 @@ class MembershipTest {
         settle(node, second, first);
         assertThat(node.lastRebalance().cause()).isEqualTo("SUBSCRIPTION_CHANGED");
 
-        node.setPartitions("unrelated", 3);
-        assertThat(first.heartbeat()).isEqualTo(ErrorCode.NONE);
         node.setPartitions("audit", 2);
-        assertThat(first.heartbeat()).isEqualTo(ErrorCode.REBALANCE_IN_PROGRESS);
         settle(node, first, second);
         assertThat(node.lastRebalance().detail()).isEqualTo("Topic 'audit' grew from 1 to 2 partitions.");
 
+        node.setPartitions("unrelated", 3);
         settle(node, first, second);
         assertThat(node.lastRebalance().cause()).isEqualTo("MEMBER_REQUESTED");
 

@@ -9,6 +9,7 @@ import java.util.List;
  * The offset of the latest record of each key in a stretch of a log, within a budget of memory. Keys are kept whole and
  * compared byte by byte, so a collision of hashes costs a probe and nothing else. Memory is taken as it is needed.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every chunk is allocated here, so its array starts with it.
 final class LatestOffsets {
     static final long ABSENT = -1;
 

@@ -1,6 +1,5 @@
 package io.tideline.log.replication;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.log.cleaning.LogPolicy;
@@ -169,10 +168,12 @@ class RetentionTest {
 
     @Test
     void aFollowerThatTheStartOvertakesWhileItIsSubscribedStartsAgainFromThere() {
-        cluster.hold(c, a); a.write("never reported"); cluster.controller.setIsr(1, 2);
+        cluster.hold(c, a);
+        a.write("never reported");
+        cluster.controller.setIsr(1, 2);
         fill(500);
         assertThat(c.log().state().endOffset()).as("as far as it had granted").isLessThan(480);
-        deleteBelow(495);
+        deleteBelow(496);
 
         cluster.resume(c, a);
 

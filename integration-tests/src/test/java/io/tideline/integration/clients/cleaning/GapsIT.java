@@ -8,15 +8,19 @@ import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.OtherClient;
 import io.tideline.integration.fixture.RawGroup;
+import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.integration.fixture.WorkspaceExtension;
+import java.time.Duration;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every client must get past what compaction has removed. */
@@ -108,14 +112,28 @@ class GapsIT {
                 .containsExactly("kept");
     }
 
-    @ParameterizedTest
-    @EnumSource
+    @Test
     @TidelineOnly(NEVER_GONE)
-    void otherClientResumesWhereTheLastBatchWas(OtherClient client, Cluster cluster, Workspace workspace) {
+    void kcatResumesWhereTheLastBatchWas(Cluster cluster, Workspace workspace) {
         RawGroup group = RawGroup.fresh(cluster);
         assertThat(group.commit(tailless.topic(), 2)).isEqualTo(Errors.NONE);
 
-        assertThat(client.readInGroup(cluster, workspace, group, tailless.topic()))
+        assertThat(OtherClient.KCAT.readInGroup(cluster, workspace, group, tailless.topic()))
                 .isEmpty();
+    }
+
+    /** kafka-python, which asks at version 4, fails on an answer that has only empty batches. */
+    @ParameterizedTest
+    @CsvSource({"4, 0", "5, 61"})
+    @TidelineOnly(NEVER_GONE)
+    void aLastGapComesByItselfOnlyAfterTheWaitAndNotToTheOldestClients(int version, int bytes) {
+        RawPartition partition = tailless.partition();
+        long startNanos = System.nanoTime();
+
+        FetchResponseData response =
+                partition.node().call(partition.fetchRequest(2).setMaxWaitMs(200), version, FetchResponseData.class);
+
+        assertThat(RawPartition.only(response).records().sizeInBytes()).isEqualTo(bytes);
+        assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThanOrEqualTo(Duration.ofMillis(200));
     }
 }
