@@ -44,6 +44,7 @@ final class NodeProcess implements Surroundings, GroupHost {
             Duration.ofMillis(100),
             10,
             100,
+            1 << 20,
             Duration.ofMillis(1),
             Duration.ofSeconds(2));
 

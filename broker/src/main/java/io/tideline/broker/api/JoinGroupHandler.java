@@ -25,13 +25,11 @@ final class JoinGroupHandler implements ApiHandler<JoinGroupRequest, JoinGroupRe
                 exchange.version(),
                 Objects.requireNonNullElse(exchange.clientId(), ""),
                 exchange.clientHost());
-        partitions
-                .loop()
-                .execute(() -> partitions
-                        .groups()
-                        .withMembers(
-                                request.groupId(),
-                                coordinator -> coordinator.join(join, exchange::respond),
-                                error -> exchange.respond(Answers.toJoin(error, request.memberId()))));
+        partitions.whenRoom(() -> partitions
+                .groups()
+                .withMembers(
+                        request.groupId(),
+                        coordinator -> coordinator.join(join, exchange::respond),
+                        error -> exchange.respond(Answers.toJoin(error, request.memberId()))));
     }
 }

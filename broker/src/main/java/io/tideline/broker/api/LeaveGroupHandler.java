@@ -22,14 +22,12 @@ final class LeaveGroupHandler implements ApiHandler<LeaveGroupRequest, LeaveGrou
 
     @Override
     public void handle(LeaveGroupRequest request, Exchange<LeaveGroupResponse> exchange) {
-        partitions
-                .loop()
-                .execute(() -> partitions
-                        .groups()
-                        .withMembers(
-                                request.groupId(),
-                                coordinator -> exchange.respond(leave(coordinator, request, exchange.version())),
-                                error -> exchange.respond(responseOf(error))));
+        partitions.whenRoom(() -> partitions
+                .groups()
+                .withMembers(
+                        request.groupId(),
+                        coordinator -> exchange.respond(leave(coordinator, request, exchange.version())),
+                        error -> exchange.respond(responseOf(error))));
     }
 
     private static LeaveGroupResponse leave(Coordinator coordinator, LeaveGroupRequest request, int version) {

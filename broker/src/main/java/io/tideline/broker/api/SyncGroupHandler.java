@@ -27,16 +27,14 @@ final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupRe
             return;
         }
         // Clients do not expect to hear of loading here.
-        partitions
-                .loop()
-                .execute(() -> partitions
-                        .groups()
-                        .withMembers(
-                                request.groupId(),
-                                coordinator -> coordinator.sync(request, exchange::respond),
-                                error -> exchange.respond(Answers.toSync(
-                                        error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS
-                                                ? ErrorCode.COORDINATOR_NOT_AVAILABLE
-                                                : error))));
+        partitions.whenRoom(() -> partitions
+                .groups()
+                .withMembers(
+                        request.groupId(),
+                        coordinator -> coordinator.sync(request, exchange::respond),
+                        error -> exchange.respond(Answers.toSync(
+                                error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS
+                                        ? ErrorCode.REBALANCE_IN_PROGRESS
+                                        : error))));
     }
 }

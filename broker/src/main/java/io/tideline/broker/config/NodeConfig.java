@@ -130,6 +130,7 @@ public final class NodeConfig {
                 Duration.ofMillis(values.get(Settings.GROUP_INITIAL_DELAY)),
                 values.get(Settings.GROUP_MAX_SIZE),
                 values.get(Settings.OFFSET_METADATA_MAX),
+                Runtime.getRuntime().maxMemory() / 4,
                 Duration.ofMinutes(values.get(Settings.OFFSETS_RETENTION)),
                 values.get(Settings.OFFSETS_CHECK_INTERVAL));
     }

@@ -29,10 +29,10 @@ final class Admission {
         this.reply = reply;
     }
 
-    void decide(GroupConfig config) {
+    void decide(GroupContext context) {
         String memberId = request.memberId();
         Member known = memberId.isEmpty() ? roster.ofInstance(profile.instanceId()) : roster.get(memberId);
-        ErrorCode error = check(config, known);
+        ErrorCode error = check(context, known);
         if (error != ErrorCode.NONE) {
             reply.accept(Answers.toJoin(error, error == ErrorCode.GROUP_MAX_SIZE_REACHED ? "" : memberId));
         } else if (known == null) {
@@ -44,7 +44,8 @@ final class Admission {
         }
     }
 
-    private ErrorCode check(GroupConfig config, @Nullable Member known) {
+    private ErrorCode check(GroupContext context, @Nullable Member known) {
+        GroupConfig config = context.config();
         if (profile.sessionMillis() < config.minSessionTimeout().toMillis()
                 || profile.sessionMillis() > config.maxSessionTimeout().toMillis()) {
             return ErrorCode.INVALID_SESSION_TIMEOUT;
@@ -59,9 +60,15 @@ final class Admission {
         ErrorCode identity = request.memberId().isEmpty() || invited
                 ? ErrorCode.NONE
                 : roster.identify(request.memberId(), profile.instanceId());
-        return identity != ErrorCode.NONE || roster.hasRoomFor(profile, known)
-                ? identity
-                : ErrorCode.GROUP_MAX_SIZE_REACHED;
+        if (identity != ErrorCode.NONE) {
+            return identity;
+        }
+        if (!roster.hasRoomFor(profile, known)) {
+            return ErrorCode.GROUP_MAX_SIZE_REACHED;
+        }
+        return context.memory().hasRoomFor(profile.sizeBytes() - (known == null ? 0 : known.profile.sizeBytes()))
+                ? ErrorCode.NONE
+                : ErrorCode.COORDINATOR_NOT_AVAILABLE;
     }
 
     private void admit() {
@@ -85,6 +92,7 @@ final class Admission {
         boolean revoked =
                 stable && isConsumer() && ConsumerProtocol.revokes(generation.metadataOf(member), member.assignment);
         member.profile = profile.withInstanceId(before.instanceId());
+        roster.recount();
         if (group.state() != GroupState.JOINING
                 && before.protocols().equals(profile.protocols())
                 && !(stable && generation.isLedBy(member))) {

@@ -4,10 +4,10 @@ import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.Versioned;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -18,10 +18,15 @@ import java.util.stream.Collectors;
 final class ConsumerProtocol {
     static final String TYPE = "consumer";
 
+    /** A subscription to more is taken for one that cannot be read, which bounds the work. */
+    static final int MAX_TOPICS = 20_000;
+
     private ConsumerProtocol() {}
 
     static Optional<Set<String>> topicsOf(ByteBuffer subscription) {
-        return read(subscription, in -> new TreeSet<>(in.readArray(MessageReader::readString)));
+        return read(subscription, in -> in.readArray(MessageReader::readString))
+                .filter(topics -> topics.size() <= MAX_TOPICS)
+                .map(HashSet::new);
     }
 
     /** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */

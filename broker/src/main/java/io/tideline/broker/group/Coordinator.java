@@ -29,6 +29,8 @@ public final class Coordinator {
     /** Less than it takes to elect another leader and for that one to time a member out. */
     private static final long OUT_OF_TOUCH_MILLIS = 3_000;
 
+    private static final int BYTES_PER_GROUP = 2_048;
+
     private final Leader leader;
     private final GroupContext context;
     private final Runnable onTimersSet;
@@ -37,18 +39,22 @@ public final class Coordinator {
     private boolean loaded;
     private long aloneMillis;
 
-    Coordinator(Leader leader, GroupConfig config, GroupHost host, Counter rebalances, Runnable onTimersSet) {
+    Coordinator(
+            Leader leader,
+            GroupConfig config,
+            GroupHost host,
+            Memory memory,
+            Counter rebalances,
+            Runnable onTimersSet) {
         this.leader = leader;
-        this.context = new GroupContext(config, host, new GroupLog(leader, host), new Timers(), rebalances);
+        this.context = new GroupContext(config, host, new GroupLog(leader, host), new Timers(), memory, rebalances);
         this.onTimersSet = onTimersSet;
         leader.watch(this::onLeaderMoved);
         onLeaderMoved();
     }
 
     public void join(Join join, Consumer<JoinGroupResponse> reply) {
-        change(
-                join.request().groupId(),
-                group -> new Admission(group.membership(), join, reply).decide(context.config()));
+        change(join.request().groupId(), group -> new Admission(group.membership(), join, reply).decide(context));
     }
 
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
@@ -159,13 +165,26 @@ public final class Coordinator {
         return leader.hasEnded();
     }
 
+    long sizeBytes() {
+        return context.memory().bytes() + (long) BYTES_PER_GROUP * groups.size();
+    }
+
+    /** To be called now and then, whether or not anything is being timed. */
+    void checkTouch(long elapsedMillis) {
+        boolean wasInTouch = aloneMillis < OUT_OF_TOUCH_MILLIS;
+        aloneMillis = isInTouch() ? 0 : aloneMillis + elapsedMillis;
+        if (wasInTouch && aloneMillis >= OUT_OF_TOUCH_MILLIS) {
+            groups.values().forEach(group -> group.membership().sendOn());
+        }
+    }
+
     /** Lets time pass, and returns whether anything is still being timed. */
     boolean tick(long elapsedMillis) {
         if (leader.hasEnded() || !(context.timers().anyIsSet() || context.log().isWaiting())) {
             return false;
         }
         context.log().tick(elapsedMillis);
-        aloneMillis = isInTouch() ? 0 : aloneMillis + elapsedMillis;
+
         // Members that are turned away are not silent.
         if (aloneMillis < OUT_OF_TOUCH_MILLIS) {
             context.timers().advance(elapsedMillis);
@@ -194,7 +213,7 @@ public final class Coordinator {
 
     private void onLeaderMoved() {
         if (leader.hasEnded()) {
-            groups.values().forEach(group -> group.membership().close());
+            groups.values().forEach(group -> group.membership().sendOn());
         } else if (!loadingHasBegun && leader.knowsEnd()) {
             loadingHasBegun = true;
             new Loader(leader, context.host(), this::onLoaded).step();

@@ -15,10 +15,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node's coordinators: one for each partition of the offsets topic that it leads. */
 public final class Coordinators {
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinators.class);
     private static final long TICK_MILLIS = 50;
+    private static final long TOUCH_CHECK_MILLIS = 500;
 
     /** Every record of a group repeats its id. */
     private static final int MAX_GROUP_ID_CHARS = 1_024;
@@ -30,12 +34,14 @@ public final class Coordinators {
     private final Map<Integer, Coordinator> byPartition = new TreeMap<>();
     private int partitionsInCluster;
     private boolean ticking;
+    private boolean saidFull;
 
     public Coordinators(GroupConfig config, Replicas replicas, GroupHost host, MeterRegistry meters) {
         this.config = config;
         this.replicas = replicas;
         this.host = host;
         this.rebalances = meters.counter("tideline.group.rebalances");
+        host.schedule(this::checkTouch, TOUCH_CHECK_MILLIS);
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 
@@ -56,7 +62,10 @@ public final class Coordinators {
             for (int index = 0; index < topic.partitions().size(); index++) {
                 Leader leader = replicas.leader(new PartitionId(topic.id(), index));
                 if (leader != null && !byPartition.containsKey(index)) {
-                    byPartition.put(index, new Coordinator(leader, config, host, rebalances, this::keepTicking));
+                    byPartition.put(
+                            index,
+                            new Coordinator(
+                                    leader, config, host, new Memory(this::hasRoomFor), rebalances, this::keepTicking));
                 }
             }
         });
@@ -109,6 +118,24 @@ public final class Coordinators {
                 .toList();
     }
 
+    private boolean hasRoomFor(long moreBytes) {
+        boolean hasRoom =
+                byPartition.values().stream().mapToLong(Coordinator::sizeBytes).sum() + moreBytes
+                        <= config.memoryBytes();
+        if (!hasRoom && !saidFull) {
+            saidFull = true;
+            LOG.error(
+                    "Consumer groups have used up their {} MiB on this node, and new members and offsets are refused. Delete groups, or give the node more heap",
+                    config.memoryBytes() >> 20);
+        }
+        return hasRoom;
+    }
+
+    private void checkTouch() {
+        byPartition.values().forEach(coordinator -> coordinator.checkTouch(TOUCH_CHECK_MILLIS));
+        host.schedule(this::checkTouch, TOUCH_CHECK_MILLIS);
+    }
+
     private void keepTicking() {
         if (!ticking) {
             ticking = true;
@@ -126,6 +153,7 @@ public final class Coordinators {
     }
 
     private void expire() {
+        saidFull = false;
         new Expiry(replicas, host, config).run(available());
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }

@@ -6,6 +6,7 @@ import java.time.Duration;
  * A node's settings for the groups that it coordinates.
  *
  * @param initialDelay how long a member that joins waits for others
+ * @param memoryBytes the heap that all groups together may take
  * @param offsetsRetention how long an idle group keeps an offset whose records are deleted
  */
 public record GroupConfig(
@@ -14,5 +15,6 @@ public record GroupConfig(
         Duration initialDelay,
         int maxMembers,
         int maxMetadataChars,
+        long memoryBytes,
         Duration offsetsRetention,
         Duration expiryInterval) {}

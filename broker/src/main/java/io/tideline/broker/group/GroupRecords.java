@@ -8,6 +8,7 @@ import io.tideline.protocol.wire.MessageWriter;
 import io.tideline.protocol.wire.Versioned;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,8 @@ final class GroupRecords {
         });
         List<Header> headers = new ArrayList<>();
         List<String> shared = Roster.sharedProtocols(group.members().stream().map(StoredGroup.Assigned::profile));
+        // All are loaded with this order of preference, which must give the same choice.
+        shared.sort(Comparator.comparing(protocol -> !protocol.equals(group.protocol())));
         headers.add(header(PROTOCOLS, out -> out.writeArray(shared, MessageWriter::writeString)));
         Rebalance rebalance = group.rebalance();
         if (rebalance != null) {

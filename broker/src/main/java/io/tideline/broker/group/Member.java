@@ -15,6 +15,10 @@ final class Member {
     final String id;
     Profile profile;
     ByteBuffer assignment = NO_BYTES;
+
+    /** Loaded from the log and not heard from since, so a later process may have had its place. */
+    boolean isHearsay;
+
     private final Timers.Timer session;
     private @Nullable Consumer<JoinGroupResponse> joining;
     private @Nullable Consumer<SyncGroupResponse> syncing;
@@ -35,12 +39,12 @@ final class Member {
         }
     }
 
-    boolean isJoining() {
-        return joining != null;
+    long sizeBytes() {
+        return profile.sizeBytes() + assignment.remaining();
     }
 
-    boolean isSyncing() {
-        return syncing != null;
+    boolean isJoining() {
+        return joining != null;
     }
 
     void awaitJoin(Consumer<JoinGroupResponse> reply) {
@@ -75,9 +79,14 @@ final class Member {
         }
     }
 
-    void dismiss(ErrorCode why) {
+    /** Answers whatever it waits for. */
+    void release(ErrorCode why) {
         answerJoin(Answers.toJoin(why, id));
         answerSync(Answers.toSync(why));
+    }
+
+    void dismiss(ErrorCode why) {
+        release(why);
         session.cancel();
     }
 

@@ -49,6 +49,10 @@ final class Membership {
     private Generation generation = Generation.NONE;
     private @Nullable Rebalance rebalance;
     private long settledMillis;
+
+    /** Whether the log still shows members that are gone, because it would not take the news. */
+    private boolean emptinessIsUnstored;
+
     private long firstArrivalMillis = -1;
 
     /** Of the subscribed topics, when the members last joined. */
@@ -67,7 +71,12 @@ final class Membership {
         generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
         rebalance = stored.rebalance();
         settledMillis = stored.sinceMillis();
-        stored.members().forEach(member -> add(member.memberId(), member.profile()).assignment = member.assignment());
+        for (StoredGroup.Assigned assigned : stored.members()) {
+            Member member = add(assigned.memberId(), assigned.profile());
+            member.assignment = assigned.assignment();
+            member.isHearsay = true;
+        }
+        roster.recount();
         state = roster.isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
         partitionCounts = countPartitions();
     }
@@ -123,6 +132,7 @@ final class Membership {
         roster.remove(old, ErrorCode.FENCED_INSTANCE_ID);
         Member member = add(roster.newId(profile), profile);
         member.assignment = old.assignment;
+        roster.recount();
         if (generation.isLedBy(old)) {
             generation = generation.ledBy(member.id);
         }
@@ -157,7 +167,7 @@ final class Membership {
             reply.accept(generation.synced(member));
             return;
         }
-        boolean isFirstAssignment = generation.isLedBy(member) && !member.isSyncing();
+        boolean isFirstAssignment = generation.isLedBy(member) && deadline.isSet();
         member.awaitSync(reply);
         if (isFirstAssignment) {
             assign(member, request.assignments());
@@ -172,6 +182,10 @@ final class Membership {
     /** A member may commit until it has joined the next round, and nobody else while there are members. */
     ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
         if (generationNumber < 0 && state == GroupState.EMPTY) {
+            if (emptinessIsUnstored) {
+                // Or the next coordinator would let one of those members overwrite this commit.
+                storeEmptiness();
+            }
             return ErrorCode.NONE;
         }
         ErrorCode error = hear(memberId, instanceId, generationNumber);
@@ -203,8 +217,9 @@ final class Membership {
                 .findFirst();
     }
 
-    void close() {
-        roster.all().forEach(member -> member.dismiss(ErrorCode.NOT_COORDINATOR));
+    /** Has those that wait look for the coordinator again. */
+    void sendOn() {
+        roster.all().forEach(member -> member.release(ErrorCode.NOT_COORDINATOR));
     }
 
     /** Ends a sentence with the reason that a client gave, if it gave one. */
@@ -299,8 +314,7 @@ final class Membership {
         if (roster.isEmpty()) {
             generation = new Generation(generation.number() + 1, generation.protocolType(), null, null);
             state = GroupState.EMPTY;
-            // If this is lost, the next coordinator finds the members silent.
-            store(outcome -> {});
+            storeEmptiness();
             return;
         }
         List<Member> joined = roster.all().stream().filter(Member::isJoining).toList();
@@ -315,15 +329,25 @@ final class Membership {
     }
 
     private void assign(Member leader, List<SyncGroupRequestAssignment> assignments) {
-        if (assignments.stream().mapToLong(one -> one.assignment().remaining()).sum() > Roster.MAX_BYTES) {
-            leader.answerSync(Answers.toSync(ErrorCode.MESSAGE_TOO_LARGE));
-            beginRound(Cause.ASSIGNMENT_NOT_STORED, "The assignment has more than " + Roster.MAX_BYTES + " bytes.");
+        long bytes = assignments.stream()
+                .mapToLong(one -> one.assignment().remaining())
+                .sum();
+        if (bytes > Roster.MAX_BYTES
+                || !context.memory()
+                        .hasRoomFor(bytes
+                                - roster.all().stream()
+                                        .mapToLong(member -> member.assignment.remaining())
+                                        .sum())) {
+            leader.answerSync(Answers.toSync(
+                    bytes > Roster.MAX_BYTES ? ErrorCode.MESSAGE_TOO_LARGE : ErrorCode.COORDINATOR_NOT_AVAILABLE));
+            beginRound(Cause.ASSIGNMENT_NOT_STORED, "There is no room for an assignment of " + bytes + " bytes.");
             return;
         }
         deadline.cancel();
         Map<String, ByteBuffer> byMember = new HashMap<>();
         assignments.forEach(one -> byMember.put(one.memberId(), one.assignment()));
         roster.all().forEach(member -> member.assignment = byMember.getOrDefault(member.id, Member.NO_BYTES));
+        roster.recount();
         int assigned = generation.number();
         store(outcome -> {
             if (state == GroupState.ASSIGNING && generation.number() == assigned) {
@@ -340,6 +364,11 @@ final class Membership {
             roster.all().forEach(member -> member.answerSync(Answers.toSync(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
             beginRound(Cause.ASSIGNMENT_NOT_STORED, "Too few replicas of the offsets topic took the assignment.");
         }
+    }
+
+    private void storeEmptiness() {
+        emptinessIsUnstored = false;
+        store(outcome -> emptinessIsUnstored |= outcome == Outcome.NOT_DONE);
     }
 
     private void store(Consumer<Outcome> then) {

@@ -13,9 +13,12 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One group's committed offsets. A change shows here only once it is durable, and in the order of the log. */
 final class Offsets {
+    private static final int BYTES_PER_OFFSET = 240;
+
     private final String groupId;
     private final GroupContext context;
     private final NavigableMap<TopicPartition, CommittedOffset> committed = new TreeMap<>();
@@ -29,7 +32,7 @@ final class Offsets {
     }
 
     void load(Map<TopicPartition, CommittedOffset> stored) {
-        committed.putAll(stored);
+        stored.forEach(this::set);
     }
 
     boolean isEmpty() {
@@ -64,9 +67,17 @@ final class Offsets {
     }
 
     void commit(Map<TopicPartition, CommittedOffset> offsets, Consumer<Outcome> reply) {
+        long moreBytes = offsets.entrySet().stream()
+                .mapToLong(one ->
+                        bytesOf(one.getKey(), one.getValue()) - bytesOf(one.getKey(), committed.get(one.getKey())))
+                .sum();
+        if (!context.memory().hasRoomFor(moreBytes)) {
+            reply.accept(Outcome.NOT_DONE);
+            return;
+        }
         List<GroupRecords.Change> changes = new ArrayList<>();
         offsets.forEach((partition, offset) -> changes.add(GroupRecords.ofOffset(groupId, partition, offset)));
-        write(offsets.keySet(), changes, () -> committed.putAll(offsets), reply);
+        write(offsets.keySet(), changes, () -> offsets.forEach(this::set), reply);
     }
 
     void delete(Collection<TopicPartition> partitions, Consumer<Outcome> reply) {
@@ -95,10 +106,23 @@ final class Offsets {
                                 after.stream())
                         .toList(),
                 () -> {
-                    known.forEach(committed::remove);
+                    known.forEach(partition -> set(partition, null));
                     onCommitted.run();
                 },
                 reply);
+    }
+
+    private void set(TopicPartition partition, @Nullable CommittedOffset offset) {
+        CommittedOffset earlier = offset == null ? committed.remove(partition) : committed.put(partition, offset);
+        context.memory().take(bytesOf(partition, offset) - bytesOf(partition, earlier));
+    }
+
+    private static long bytesOf(TopicPartition partition, @Nullable CommittedOffset offset) {
+        return offset == null
+                ? 0
+                : (long) BYTES_PER_OFFSET
+                        + partition.topic().length()
+                        + offset.metadata().length();
     }
 
     private void write(

@@ -52,7 +52,7 @@ record Profile(
 
     /** About what it takes in memory. */
     long sizeBytes() {
-        long bytes = clientId.length() + (instanceId == null ? 0L : instanceId.length());
+        long bytes = 512L + clientId.length() + (instanceId == null ? 0L : instanceId.length());
         for (Map.Entry<String, ByteBuffer> protocol : protocols.entrySet()) {
             bytes += 128L + protocol.getKey().length() + protocol.getValue().remaining();
         }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,11 +25,17 @@ final class Roster {
     static final int MAX_BYTES = 8 << 20;
 
     private static final int MAX_ID_PREFIX_CHARS = 128;
+    private static final int INVITATION_BYTES = 512;
 
     private final GroupContext context;
     private final Map<String, Member> byId = new LinkedHashMap<>();
     private final Map<String, Member> byInstanceId = new HashMap<>();
     private final Map<String, Timers.Timer> invited = new HashMap<>();
+
+    private long memberBytes;
+    private @Nullable Subscribed subscribed;
+
+    private record Subscribed(Optional<Set<String>> topics) {}
 
     Roster(GroupContext context) {
         this.context = context;
@@ -77,7 +83,12 @@ final class Roster {
         if (member == null) {
             return ErrorCode.UNKNOWN_MEMBER_ID;
         }
-        return member.id.equals(memberId) ? ErrorCode.NONE : ErrorCode.FENCED_INSTANCE_ID;
+        if (member.id.equals(memberId)) {
+            member.isHearsay = false;
+            return ErrorCode.NONE;
+        }
+        // A client gives up for good when it is fenced, and this may be the very process that took over.
+        return member.isHearsay ? ErrorCode.UNKNOWN_MEMBER_ID : ErrorCode.FENCED_INSTANCE_ID;
     }
 
     boolean speaksWith(Profile newcomer) {
@@ -115,15 +126,16 @@ final class Roster {
 
     /** What any member subscribes to; empty if that cannot be told. */
     Optional<Set<String>> topics() {
-        Set<String> topics = new TreeSet<>();
-        for (Member member : byId.values()) {
-            Optional<Set<String>> own = member.profile.topics();
-            if (own.isEmpty()) {
-                return Optional.empty();
-            }
-            topics.addAll(own.get());
+        if (subscribed == null) {
+            subscribed = new Subscribed(readTopics());
         }
-        return Optional.of(topics);
+        return subscribed.topics();
+    }
+
+    /** To be called when a member's profile or assignment has changed. */
+    void recount() {
+        long bytes = byId.values().stream().mapToLong(Member::sizeBytes).sum();
+        charge(bytes - memberBytes);
     }
 
     /** It starts with the client's own name, by which assignors sort. */
@@ -142,9 +154,10 @@ final class Roster {
             return Optional.empty();
         }
         String id = newId(profile);
-        Timers.Timer expiry = context.timers().of(() -> invited.remove(id));
+        Timers.Timer expiry = context.timers().of(() -> withdraw(id));
         expiry.setAfter(profile.sessionMillis());
         invited.put(id, expiry);
+        context.memory().take(INVITATION_BYTES);
         return Optional.of(id);
     }
 
@@ -157,6 +170,7 @@ final class Roster {
         Timers.Timer expiry = invited.remove(memberId);
         if (expiry != null) {
             expiry.cancel();
+            context.memory().take(-INVITATION_BYTES);
         }
         return expiry != null;
     }
@@ -164,13 +178,33 @@ final class Roster {
     void add(Member member) {
         withdraw(member.id);
         byId.put(member.id, member);
+        charge(member.sizeBytes());
         Optional.ofNullable(member.profile.instanceId()).ifPresent(instance -> byInstanceId.put(instance, member));
     }
 
     void remove(Member member, ErrorCode why) {
         byId.remove(member.id);
+        charge(-member.sizeBytes());
         Optional.ofNullable(member.profile.instanceId()).ifPresent(byInstanceId::remove);
         member.dismiss(why);
+    }
+
+    private void charge(long bytes) {
+        context.memory().take(bytes);
+        memberBytes += bytes;
+        subscribed = null;
+    }
+
+    private Optional<Set<String>> readTopics() {
+        Set<String> topics = new HashSet<>();
+        for (Member member : byId.values()) {
+            Optional<Set<String>> own = member.profile.topics();
+            own.ifPresent(topics::addAll);
+            if (own.isEmpty() || topics.size() > ConsumerProtocol.MAX_TOPICS) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(topics);
     }
 
     private Stream<Profile> profiles() {

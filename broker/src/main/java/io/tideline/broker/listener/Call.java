@@ -9,6 +9,7 @@ import io.tideline.protocol.wire.RequestHeader;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,10 +32,14 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
 
     private final Route<RequestT, ResponseT> route;
     private final RequestHeader header;
-    private final RequestT request;
+    private final boolean isProduce;
+    private final boolean expectsNoResponse;
     private final Owner owner;
     private final long arrivedNanos = System.nanoTime();
     private final List<Runnable> cancellations = new ArrayList<>();
+
+    /** Let go of once the handler has it, since a call may wait for minutes. */
+    private @Nullable RequestT request;
 
     private @Nullable ByteBuf frame;
     private volatile int heldBytes;
@@ -45,6 +50,8 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         this.route = route;
         this.header = header;
         this.request = request;
+        this.isProduce = request instanceof ProduceRequest;
+        this.expectsNoResponse = request instanceof ProduceRequest produce && produce.acks() == 0;
         this.owner = owner;
         // Other requests have been copied out of their frames, so a long poll pins no read buffer.
         if (isProduce()) {
@@ -123,12 +130,12 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     }
 
     boolean isProduce() {
-        return request instanceof ProduceRequest;
+        return isProduce;
     }
 
     /** Whether the client may have hung up on purpose, counting on this request to take effect. */
     boolean expectsNoResponse() {
-        return request instanceof ProduceRequest produce && produce.acks() == 0;
+        return expectsNoResponse;
     }
 
     int heldBytes() {
@@ -137,8 +144,10 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
 
     /** Hands the request to its handler, and tells whether that went without an exception. */
     boolean start() {
+        RequestT started = Objects.requireNonNull(request);
+        request = null;
         try {
-            route.handler().handle(request, this);
+            route.handler().handle(started, this);
             return true;
         } catch (RuntimeException | Error e) {
             fail(e);

@@ -43,6 +43,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.TreeMap;
@@ -58,7 +59,7 @@ import java.util.random.RandomGenerator;
  * controls. The offsets topic has a second in-sync replica, which the test can hold up.
  */
 final class GroupNode implements GroupHost, Surroundings {
-    static final String GROUP = "readers";
+
     static final Duration OFFSETS_RETENTION = Duration.ofMinutes(1);
 
     private static final GroupConfig CONFIG = new GroupConfig(
@@ -67,12 +68,14 @@ final class GroupNode implements GroupHost, Surroundings {
             Duration.ofMillis(250),
             50,
             10,
+            100_000,
             OFFSETS_RETENTION,
             Duration.ofSeconds(10));
     private static final int FOLLOWER = 2;
 
     private record Task(long dueMillis, Runnable task) {}
 
+    String groupId = "readers";
     TestStore life;
     Coordinators groups;
     boolean followerHangs;
@@ -129,6 +132,11 @@ final class GroupNode implements GroupHost, Surroundings {
         return replicas.leader(new PartitionId(topicIds.get(topic), 0));
     }
 
+    /** Makes the follower report a full disk, or room again. Writes are refused meanwhile. */
+    void setFollowerFull(boolean full) {
+        feed.receive(new ToLeader.Space(full));
+    }
+
     void loseFollower() {
         feed.close();
         followerHangs = true;
@@ -163,7 +171,7 @@ final class GroupNode implements GroupHost, Surroundings {
     <T> CompletableFuture<T> ask(BiConsumer<Coordinator, Consumer<T>> request) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         groups.with(
-                GROUP,
+                groupId,
                 coordinator -> request.accept(
                         coordinator,
                         value -> assertThat(answer.complete(value))
@@ -180,16 +188,16 @@ final class GroupNode implements GroupHost, Surroundings {
     }
 
     DescribedGroup describe() {
-        return now(coordinator -> coordinator.describe(GROUP).build());
+        return now(coordinator -> coordinator.describe(groupId).build());
     }
 
     LastRebalance lastRebalance() {
-        return now(coordinator -> coordinator.lastRebalance(GROUP));
+        return now(coordinator -> coordinator.lastRebalance(groupId));
     }
 
     CompletableFuture<ErrorCode> commit(String memberId, int generation, long offset, String metadata) {
         OffsetCommitRequest request = OffsetCommitRequest.builder()
-                .groupId(GROUP)
+                .groupId(groupId)
                 .memberId(memberId)
                 .generationIdOrMemberEpoch(generation)
                 .topics(List.of(new OffsetCommitRequestTopic(
@@ -206,7 +214,8 @@ final class GroupNode implements GroupHost, Surroundings {
     }
 
     long committed() {
-        return now(coordinator -> coordinator.fetch(GROUP, List.of(new OffsetFetchRequestTopics("orders", List.of(0)))))
+        return now(coordinator ->
+                        coordinator.fetch(groupId, List.of(new OffsetFetchRequestTopics("orders", List.of(0)))))
                 .get(0)
                 .partitions()
                 .get(0)
@@ -271,7 +280,7 @@ final class GroupNode implements GroupHost, Surroundings {
                     topicIds.computeIfAbsent(name, unused -> Ids.random(random)),
                     name,
                     Collections.nCopies(count, new Partition(nodes, nodes, 1, epoch, 1, 0)),
-                    TopicConfig.DEFAULTS);
+                    TopicConfig.of(Map.of("min.insync.replicas", "2"), OptionalInt.empty()));
             image = image.with(
                     MetadataRecord.newBuilder().setTopic(topic.encode()).build());
         });

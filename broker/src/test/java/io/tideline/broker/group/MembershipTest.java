@@ -225,14 +225,16 @@ class MembershipTest {
         settle(node, first);
         node.hasController = false;
         first.stayFor(5_000);
+        CompletableFuture<JoinGroupResponse> parked = second.join();
         node.loseFollower();
-        node.pass(3_100);
+        node.pass(3_500);
+        assertThat(parked.getNow(null).errorCode()).isEqualTo(ErrorCode.NOT_COORDINATOR.code());
         assertThatThrownBy(first::heartbeat).hasRootCauseMessage("NOT_COORDINATOR");
 
         node.pass(3L * SESSION_MILLIS);
         node.hasController = true;
 
-        assertThat(first.heartbeat()).isEqualTo(ErrorCode.NONE);
+        assertThat(first.heartbeat()).isEqualTo(ErrorCode.REBALANCE_IN_PROGRESS);
     }
 
     @ParameterizedTest
@@ -277,6 +279,60 @@ class MembershipTest {
 
         assertThat(second.joined.getNow(null).leader()).isEqualTo(second.id);
         assertThat(second.joined.getNow(null).members()).hasSize(2);
+    }
+
+    @Test
+    void aStaticMemberWhoseNewIdDiedWithTheCoordinatorIsNotFenced() {
+        first.instanceId = "one";
+        settle(node, first);
+        first.id = "";
+        first.topics = List.of("audit");
+        first.join();
+
+        node.restart();
+
+        assertThat(first.joinError()).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+    }
+
+    @Test
+    void aStaticRestartUnderANewCoordinatorKeepsTheProtocol() {
+        TestMember third = new TestMember(node);
+        first.protocols = List.of("range", "sticky");
+        second.protocols = List.of("sticky", "range");
+        third.protocols = second.protocols;
+        third.instanceId = "three";
+        settle(node, first, second, third);
+        node.restart();
+        third.id = "";
+
+        assertThat(third.joinError()).isEqualTo(ErrorCode.NONE);
+        assertThat(first.heartbeat()).isEqualTo(ErrorCode.NONE);
+    }
+
+    @Test
+    void aMemberWhoseExpulsionCouldNotBeStoredCannotUndoALaterCommit() {
+        settle(node, first);
+        node.setFollowerFull(true);
+        node.pass(SESSION_MILLIS + 100);
+        node.setFollowerFull(false);
+        assertThat(node.commit(7)).isCompletedWithValue(ErrorCode.NONE);
+
+        node.restart();
+
+        assertThat(first.commit(3)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+    }
+
+    @Test
+    void allGroupsTogetherAreBoundedAndGiveTheirMemoryBack() {
+        first.topics = List.of("x".repeat(30_000), "y".repeat(30_000));
+        second.topics = first.topics;
+        settle(node, first);
+        node.groupId = "another";
+        assertThat(second.joinError()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+
+        node.pass(SESSION_MILLIS + 100);
+
+        assertThat(second.join()).as("it waits, and is not refused").isNotDone();
     }
 
     @Test

@@ -74,6 +74,30 @@ class OffsetsTest {
     }
 
     @Test
+    void aCoordinatorThatReachesNobodyStopsShowingOffsets() {
+        node.commit(1);
+        node.hasController = false;
+        node.loseFollower();
+
+        node.pass(3_500);
+
+        assertThatThrownBy(node::committed).hasRootCauseMessage("NOT_COORDINATOR");
+    }
+
+    @Test
+    void offsetsPastTheNodesMemoryAreRefusedWhileThoseThatExistGoOn() {
+        node.commit(1);
+        int groups = 0;
+        do {
+            node.groupId = "group " + groups++;
+        } while (node.commit(1).getNow(null) == ErrorCode.NONE && groups < 1_000);
+
+        assertThat(node.commit(1)).isCompletedWithValue(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+        node.groupId = "readers";
+        assertThat(node.commit(2)).isCompletedWithValue(ErrorCode.NONE);
+    }
+
+    @Test
     void oversizedMetadataChangesNothing() {
         assertThat(node.commit("", -1, 1, "x".repeat(10))).isCompletedWithValue(ErrorCode.NONE);
 
@@ -109,7 +133,7 @@ class OffsetsTest {
         node.followerHangs = true;
         node.commit(5);
         CompletableFuture<ErrorCode> deletion =
-                node.ask((coordinator, reply) -> coordinator.delete(GroupNode.GROUP, reply));
+                node.ask((coordinator, reply) -> coordinator.delete(node.groupId, reply));
         node.followerHangs = false;
         node.settle();
 

@@ -63,7 +63,7 @@ final class TestMember {
         ByteBuffer subscription =
                 ConsumerProtocol.serializeSubscription(new ConsumerPartitionAssignor.Subscription(topics, null, owned));
         JoinGroupRequest request = JoinGroupRequest.builder()
-                .groupId(GroupNode.GROUP)
+                .groupId(node.groupId)
                 .memberId(id)
                 .groupInstanceId(instanceId)
                 .sessionTimeoutMs(sessionMillis)
@@ -89,7 +89,7 @@ final class TestMember {
 
     CompletableFuture<SyncGroupResponse> sync(TestMember... assignees) {
         SyncGroupRequest request = SyncGroupRequest.builder()
-                .groupId(GroupNode.GROUP)
+                .groupId(node.groupId)
                 .memberId(id)
                 .groupInstanceId(instanceId)
                 .generationId(generation)
@@ -101,8 +101,8 @@ final class TestMember {
     }
 
     ErrorCode heartbeat() {
-        return node.now(coordinator ->
-                coordinator.heartbeat(new HeartbeatRequest(GroupNode.GROUP, generation, id, instanceId)));
+        return node.now(
+                coordinator -> coordinator.heartbeat(new HeartbeatRequest(node.groupId, generation, id, instanceId)));
     }
 
     /** Lets time pass, with a heartbeat every second. */
@@ -114,7 +114,7 @@ final class TestMember {
     }
 
     ErrorCode leave() {
-        return node.now(coordinator -> coordinator.leave(GroupNode.GROUP, new MemberIdentity(id, instanceId, null)));
+        return node.now(coordinator -> coordinator.leave(node.groupId, new MemberIdentity(id, instanceId, null)));
     }
 
     ErrorCode commit(long offset) {

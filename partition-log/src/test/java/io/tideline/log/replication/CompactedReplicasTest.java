@@ -6,6 +6,7 @@ import io.tideline.log.cleaning.CompactionRules;
 import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
+import io.tideline.log.segment.Segment;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.store.SegmentLimits;
 import io.tideline.protocol.record.RecordBatchBuilder;
@@ -150,7 +151,11 @@ class CompactedReplicasTest {
         b.disk.flipBit(b.disk.files(".log").get(0), 3_000, 0);
         cluster.controller.mark(new Marks(List.of(), List.of(), List.of(), List.of(2)));
 
-        cluster.start(b);
+        b.start();
+        b.life.cleaner.hold();
+        cluster.pass(1_000);
+        assertThat(b.log().state().segmentsBelow(1)).as("written anew").allMatch(Segment::thinned);
+        b.life.cleaner.resume();
         cluster.pass(CLEANING_MILLIS);
 
         assertThat(b.life.meters.counter("tideline.segment.repairs").count()).isOne();

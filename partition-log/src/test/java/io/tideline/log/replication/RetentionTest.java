@@ -119,6 +119,20 @@ class RetentionTest {
     }
 
     @Test
+    void aDeletionThatOnlyAFollowerHeardOfIsFinishedByTheNextLeader() {
+        a.write(Batches.of("first", "second"));
+        cluster.hold(a, b);
+        deleteBelow(1);
+        cluster.kill(a);
+        cluster.resume(a, b);
+
+        cluster.elect(b);
+        cluster.pass(500);
+
+        assertThat(b.values()).containsExactly("second");
+    }
+
+    @Test
     void aReplicaThatMissedADeletionIsNotAdmittedBeforeItHasMadeIt() {
         a.write(Batches.of("first", "second"));
         cluster.kill(c);
