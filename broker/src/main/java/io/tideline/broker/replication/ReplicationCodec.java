@@ -143,14 +143,15 @@ final class ReplicationCodec {
         ByteBuf out = address(
                         startFrame(allocator), message instanceof Repair.Copy ? COPY : WANTED, message.partition())
                 .writeLong(message.offset());
-        return message instanceof Repair.Copy copy
-                ? List.of(endFrame(out, copy.bytes().readableBytes()), copy.bytes())
-                : List.of(endFrame(out, 0));
+        if (message instanceof Repair.Copy copy) {
+            return List.of(endFrame(out, copy.bytes().readableBytes()), copy.bytes());
+        }
+        return List.of(endFrame(out.writeLong(((Repair.Wanted) message).purgeFloor()), 0));
     }
 
     private static Repair decodeRepair(byte type, ByteBuf in) {
         return switch (type) {
-            case WANTED -> new Repair.Wanted(partition(in), offset(in));
+            case WANTED -> new Repair.Wanted(partition(in), offset(in), offset(in));
             case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
             default -> throw new MalformedException("no message of type " + type + " goes this way");
         };

@@ -10,18 +10,22 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Shares a node's cleaner threads among the logs that are due for compaction, the dirtiest first. Owned by the event loop. */
 public final class Cleaners {
     private static final Logger LOG = LoggerFactory.getLogger(Cleaners.class);
+    private static final int LONGEST_REST_ROUNDS = 64;
 
     /**
      * A log of a compacted topic.
@@ -29,6 +33,9 @@ public final class Cleaners {
      * @param wantedOffset how far the leader's tombstones need this replica to have been compacted
      */
     public record Candidate(ReplicaLog log, LogPolicy policy, long wantedOffset) {}
+
+    /** After a failure, which may have come at the end of much writing, a log sits out twice as many rounds as last time. */
+    private record Rest(int rounds, int roundsLeft) {}
 
     private record Job(Candidate candidate, Plan plan, int revision) {}
 
@@ -40,7 +47,7 @@ public final class Cleaners {
     private final Queue<Lane> idle;
     private final Queue<Job> waiting = new ArrayDeque<>();
     private final Set<ReplicaLog> taken = new HashSet<>();
-    private boolean failing;
+    private final Map<ReplicaLog, Rest> resting = new HashMap<>();
 
     /**
      * @param isSuspect whether a log may be damaged. Such a one is left alone until it is mended.
@@ -57,10 +64,15 @@ public final class Cleaners {
 
     /** Takes on those of the logs that are due. One checkpoint serves all that need one first. */
     public void offer(List<Candidate> candidates) {
+        if (!resting.isEmpty()) {
+            resting.keySet().retainAll(candidates.stream().map(Candidate::log).collect(Collectors.toSet()));
+            resting.replaceAll((log, rest) -> new Rest(rest.rounds(), Math.max(0, rest.roundsLeft() - 1)));
+        }
         List<Job> due = new ArrayList<>();
         for (Candidate candidate : candidates) {
             ReplicaLog log = candidate.log();
-            if (!taken.contains(log) && !isSuspect.test(log)) {
+            Rest rest = resting.get(log);
+            if (!taken.contains(log) && !isSuspect.test(log) && (rest == null || rest.roundsLeft() == 0)) {
                 Plan.of(
                                 log.state(),
                                 candidate.policy().compaction().orElseThrow(),
@@ -119,16 +131,20 @@ public final class Cleaners {
         ReplicaLog log = job.candidate().log();
         if (failure.isPresent()) {
             failures.increment();
-            if (!failing) {
+            Rest last = resting.get(log);
+            if (resting.isEmpty()) {
                 LOG.warn(
                         "Cannot compact {}, and will try again: {}",
                         log.name(),
                         failure.get().toString());
             }
+            int rounds = last == null ? 1 : Math.min(2 * last.rounds(), LONGEST_REST_ROUNDS);
+            resting.put(log, new Rest(rounds, rounds));
         } else if (log.state().cleaned().offset() >= job.plan().endOffset()) {
             compactions.increment();
+            resting.remove(log);
         }
-        failing = failure.isPresent();
+
         taken.remove(log);
         idle.add(cleaner);
         startNext();

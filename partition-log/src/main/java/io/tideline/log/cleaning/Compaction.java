@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Carries out one log's {@link Plan} on one cleaner, in as many passes as its memory needs. A pass rewrites the segments
@@ -125,7 +126,29 @@ final class Compaction {
             }
         }
 
-        private void rewrite(List<Segment> run) {
+        private void rewrite(List<Segment> planned) {
+            List<Segment> run = planned.stream().filter(this::isRetained).toList();
+            if (run.isEmpty()) {
+                next();
+                return;
+            }
+            // Retention takes the very segments that a pass begins with, and must not keep it from ever getting
+            // further.
+            Consumer<Runnable> ifNotTrimmed = otherwise -> {
+                if (log.isAt(revision) && !isRetained(run.get(0))) {
+                    rewrite(run);
+                } else {
+                    otherwise.run();
+                }
+            };
+            Consumer<IOException> onFailure = failure -> ifNotTrimmed.accept(() -> fail(failure));
+            Consumer<Boolean> onInstalled = swapped -> {
+                if (swapped) {
+                    next();
+                } else {
+                    ifNotTrimmed.accept(() -> listener.onEnded(Optional.empty()));
+                }
+            };
             Rewrite rewrite = new Rewrite(log, cleaner, run);
             rewrite.work(
                     draft -> {
@@ -137,20 +160,16 @@ final class Compaction {
                     },
                     changes -> {
                         if (changes) {
-                            rewrite.install(false, this::onInstalled, Compaction.this::fail);
+                            rewrite.install(false, onInstalled, onFailure);
                         } else {
                             next();
                         }
                     },
-                    Compaction.this::fail);
+                    onFailure);
         }
 
-        private void onInstalled(boolean swapped) {
-            if (swapped) {
-                next();
-            } else {
-                listener.onEnded(Optional.empty());
-            }
+        private boolean isRetained(Segment segment) {
+            return segment.baseOffset() >= log.state().firstStoredOffset();
         }
 
         private void finish() {

@@ -29,7 +29,8 @@ public record Retention(long millis, long bytes) {
     }
 
     private boolean hasExpired(Segment segment, long nowMillis) {
+        // A write that seems yet to come was made by a clock that has since been set back.
         return nowMillis - segment.newestMillis() > millis
-                && nowMillis - segment.writtenMillis() > Math.min(millis, GRACE_MILLIS);
+                && Math.abs(nowMillis - segment.writtenMillis()) > Math.min(millis, GRACE_MILLIS);
     }
 }

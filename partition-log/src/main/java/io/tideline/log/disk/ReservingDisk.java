@@ -39,6 +39,11 @@ public final class ReservingDisk implements Disk {
         return full;
     }
 
+    /** How much work that can be given up may take: without making the disk count as full, or else drawing on the reserve. */
+    public long spareBytes() throws IOException {
+        return disk.usableBytes(folder) - (full ? 2 * stepBytes : 6 * stepBytes + reserveBytes - heldBytes());
+    }
+
     /** Looks at the disk, and leaves a little of it free for the files that others write: those of the quorum, say. */
     public void makeRoom() throws IOException {
         look(0);

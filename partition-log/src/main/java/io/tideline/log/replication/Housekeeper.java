@@ -1,6 +1,7 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.cleaning.Cleaners;
+import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,17 +53,16 @@ final class Housekeeper {
         for (Replica replica : replicas) {
             Assignment assignment = replica.assignment;
             if (assignment != null && assignment.policy().compaction().isPresent()) {
-                // An append would do this too, but a quiet partition has none.
-                if (assignment
-                        .policy()
-                        .segments()
-                        .isOutlivedBy(replica.log.state().lastSegment(), nowMillis)) {
+                long wantedOffset = replica.role instanceof Follower follower ? follower.wantedOffset() : 0;
+                LogView log = replica.log.state();
+                // An append would close an old segment too, but a quiet partition has none. And a follower that has
+                // caught up
+                // has in its open segment what the leader closed long ago.
+                if (assignment.policy().segments().isOutlivedBy(log.lastSegment(), nowMillis)
+                        || (log.lastSegment().baseOffset() < wantedOffset && wantedOffset <= log.highWatermark())) {
                     replica.log.roll();
                 }
-                candidates.add(new Cleaners.Candidate(
-                        replica.log,
-                        assignment.policy(),
-                        replica.role instanceof Follower follower ? follower.wantedOffset() : 0));
+                candidates.add(new Cleaners.Candidate(replica.log, assignment.policy(), wantedOffset));
             }
         }
         cleaners.offer(candidates);

@@ -113,9 +113,10 @@ final class Mender {
     /** Any bytes in the message remain the caller's. */
     void receive(Repair message, Consumer<Repair> reply) {
         Question open = question;
-        if (!(message instanceof Repair.Copy copy)) {
-            serve(message.partition(), message.offset(), reply);
-        } else if (open != null
+        if (message instanceof Repair.Wanted wanted) {
+            serve(wanted, reply);
+        } else if (message instanceof Repair.Copy copy
+                && open != null
                 && copy.partition().equals(open.job().partition())
                 && copy.offset() == open.job().inspection.offset()) {
             question = null;
@@ -126,12 +127,15 @@ final class Mender {
         }
     }
 
-    private void serve(PartitionId partition, long offset, Consumer<Repair> reply) {
+    private void serve(Repair.Wanted wanted, Consumer<Repair> reply) {
+        PartitionId partition = wanted.partition();
+        long offset = wanted.offset();
         Consumer<ByteBuf> answer = bytes -> reply.accept(new Repair.Copy(partition, offset, bytes));
         ReplicaLog log = store.log(partition).orElse(null);
         if (log == null
                 || offset < log.state().firstStoredOffset()
-                || offset >= log.state().endOffset()) {
+                || offset >= log.state().endOffset()
+                || (offset < wanted.purgeFloor() && log.state().bounds().fallsShortOf(wanted.purgeFloor()))) {
             answer.accept(Unpooled.EMPTY_BUFFER);
             return;
         }
@@ -185,7 +189,11 @@ final class Mender {
     private void ask(Job job, Iterator<Consumer<Repair>> peers) {
         if (peers.hasNext()) {
             question = new Question(job, peers, nowMillis);
-            peers.next().accept(new Repair.Wanted(job.partition(), job.inspection.offset()));
+            peers.next()
+                    .accept(new Repair.Wanted(
+                            job.partition(),
+                            job.inspection.offset(),
+                            job.inspection.log().state().bounds().purgeFloor()));
             return;
         }
         question = null;

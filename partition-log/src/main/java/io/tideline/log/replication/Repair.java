@@ -9,7 +9,8 @@ public sealed interface Repair extends ToLeader, ToFollower {
 
     long offset();
 
-    record Wanted(PartitionId partition, long offset) implements Repair {}
+    /** {@code purgeFloor} is the asker's, which must not be given a value whose tombstone it may have dropped. */
+    record Wanted(PartitionId partition, long offset, long purgeFloor) implements Repair {}
 
     /** The batches from {@code offset} on; none if the sender has no good ones either. */
     record Copy(PartitionId partition, long offset, ByteBuf bytes) implements Repair {}

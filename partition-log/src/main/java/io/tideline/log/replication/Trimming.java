@@ -38,13 +38,9 @@ final class Trimming {
                                 || follower.endOffset() < log.state().bounds().purgeFloor()));
     }
 
-    /**
-     * Whether a follower has not come as far as every replica once had, as after a restore from a backup. It may then hold
-     * values whose tombstones are gone from here.
-     */
+    /** Whether a follower has not come as far as every replica once had. */
     boolean isOldCopy(ToLeader.Subscribe follower) {
-        return Math.max(follower.bounds().purgeFloor(), follower.bounds().cleanedOffset())
-                < log.state().bounds().purgeFloor();
+        return follower.bounds().fallsShortOf(log.state().bounds().purgeFloor());
     }
 
     void onReport(int follower, Bounds bounds) {

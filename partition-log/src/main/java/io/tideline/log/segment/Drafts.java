@@ -3,6 +3,7 @@ package io.tideline.log.segment;
 import com.google.protobuf.ByteString;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskProgress;
+import io.tideline.log.disk.DiskWorker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -11,15 +12,19 @@ import java.nio.file.Path;
 public final class Drafts {
     private final TopicFolders folders;
     private final ReplicaFolder folder;
+    private final DiskWorker.Task<Long> spareBytes;
     private long nextGeneration;
 
     /**
      * Empties the folder.
      *
      * @param disk one with no reserve to draw on, since a draft that finds no room can be given up
+     * @param spareBytes how much a draft may write at the moment
      * @param lastGeneration the greatest of any segment on this node
      */
-    public Drafts(Disk disk, Path dataFolder, long lastGeneration) throws IOException {
+    public Drafts(Disk disk, Path dataFolder, DiskWorker.Task<Long> spareBytes, long lastGeneration)
+            throws IOException {
+        this.spareBytes = spareBytes;
         this.folders = new TopicFolders(disk, dataFolder, new DiskProgress());
         this.folder = new ReplicaFolder(disk, dataFolder, "drafts");
         this.nextGeneration = lastGeneration + 1;
@@ -29,6 +34,6 @@ public final class Drafts {
     /** Touches no file yet. {@code staging} belongs to the thread that will write the draft. */
     public SegmentDraft begin(ByteBuffer staging) {
         return new SegmentDraft(
-                folder, new SegmentWriter(folders, folder, ByteString.EMPTY), nextGeneration++, staging);
+                folder, new SegmentWriter(folders, folder, ByteString.EMPTY), nextGeneration++, staging, spareBytes);
     }
 }

@@ -55,9 +55,7 @@ public record Segment(
 
     /** The time from which the age of its newest record counts. No record is taken to be newer than its own write. */
     public long newestMillis() {
-        if (writtenMillis == 0) {
-            return maxTimestamp < 0 ? Long.MAX_VALUE : maxTimestamp;
-        }
+
         return maxTimestamp < 0 ? writtenMillis : Math.min(maxTimestamp, writtenMillis);
     }
 

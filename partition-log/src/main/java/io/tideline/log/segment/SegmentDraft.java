@@ -2,6 +2,7 @@ package io.tideline.log.segment;
 
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import io.tideline.log.disk.DiskWorker;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.Thinning;
@@ -18,6 +19,7 @@ public final class SegmentDraft {
     private final SegmentWriter writer;
     private final long generation;
     private final ByteBuffer staging;
+    private final DiskWorker.Task<Long> spareBytes;
     private final List<PlacedBatch> unwritten = new ArrayList<>();
     private int unwrittenBytes;
     private @Nullable Segment segment;
@@ -25,7 +27,13 @@ public final class SegmentDraft {
     private long gapEnd;
     private int gapEpoch;
 
-    SegmentDraft(ReplicaFolder folder, SegmentWriter writer, long generation, ByteBuffer staging) {
+    SegmentDraft(
+            ReplicaFolder folder,
+            SegmentWriter writer,
+            long generation,
+            ByteBuffer staging,
+            DiskWorker.Task<Long> spareBytes) {
+        this.spareBytes = spareBytes;
         this.folder = folder;
         this.writer = writer;
         this.generation = generation;
@@ -94,6 +102,9 @@ public final class SegmentDraft {
     }
 
     private void write() throws IOException {
+        if (unwrittenBytes > spareBytes.run()) {
+            throw new IOException("the disk has no room for the rewritten segment");
+        }
         writer.append(unwritten, staging);
         unwritten.clear();
         unwrittenBytes = 0;

@@ -95,11 +95,22 @@ public final class SegmentReader {
     /** The first record with the greatest timestamp in a range of offsets, which only the outer segments may exceed. */
     public Optional<TimestampedOffset> latestByTime(List<Segment> segments, long start, long endExclusive)
             throws IOException {
+        if (start >= endExclusive) {
+            return Optional.empty();
+        }
+        long claimed = Long.MIN_VALUE;
+        for (Segment segment : segments) {
+            claimed = Math.max(claimed, indexedMaxTimestamp(segment, endExclusive));
+        }
+        Optional<TimestampedOffset> found = firstAtOrAfter(segments, claimed, start, endExclusive);
+        if (found.isPresent()) {
+            return found;
+        }
+        // That record has been deleted. A segment whose greatest timestamp is beaten already need not be read.
         long greatest = Long.MIN_VALUE;
-        // Newest first, since a segment whose greatest timestamp is beaten already need not be read.
         for (int i = segments.size() - 1; i >= 0; i--) {
             if (segments.get(i).maxTimestamp() > greatest) {
-                greatest = Math.max(greatest, greatestTimestamp(segments.get(i), start, endExclusive));
+                greatest = Math.max(greatest, walkedMaxTimestamp(segments.get(i), start, endExclusive));
             }
         }
         return firstAtOrAfter(segments, greatest, start, endExclusive);
@@ -163,20 +174,21 @@ public final class SegmentReader {
         return new BatchCursor(folder, segment, start, epochAt, allocator, BatchCursor.LONG_READ_BYTES);
     }
 
-    private long greatestTimestamp(Segment segment, long start, long endExclusive) throws IOException {
-        if (segment.baseOffset() < start) {
-            LongAccumulator greatest = new LongAccumulator(Math::max, Long.MIN_VALUE);
-            walk(segment, start, batch -> {
-                if (batch.baseOffset() < start) {
-                    batch.forEachKey(record ->
-                            greatest.accumulate(record.offset() < start ? Long.MIN_VALUE : record.timestamp()));
-                } else if (batch.baseOffset() < endExclusive) {
-                    greatest.accumulate(batch.maxTimestamp());
-                }
-                return batch.endOffset() < endExclusive;
-            });
-            return greatest.get();
-        }
+    private long walkedMaxTimestamp(Segment segment, long start, long endExclusive) throws IOException {
+        LongAccumulator greatest = new LongAccumulator(Math::max, Long.MIN_VALUE);
+        walk(segment, start, batch -> {
+            if (batch.baseOffset() < start) {
+                batch.forEachKey(
+                        record -> greatest.accumulate(record.offset() < start ? Long.MIN_VALUE : record.timestamp()));
+            } else if (batch.baseOffset() < endExclusive) {
+                greatest.accumulate(batch.maxTimestamp());
+            }
+            return batch.endOffset() < endExclusive;
+        });
+        return greatest.get();
+    }
+
+    private long indexedMaxTimestamp(Segment segment, long endExclusive) throws IOException {
         if (segment.endOffset() <= endExclusive) {
             return segment.maxTimestamp();
         }

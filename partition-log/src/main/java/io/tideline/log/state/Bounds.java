@@ -9,4 +9,9 @@ package io.tideline.log.state;
  */
 public record Bounds(long startOffset, long cleanedOffset, long purgeFloor) {
     public static final Bounds NONE = new Bounds(0, 0, 0);
+
+    /** Whether the log may hold values whose tombstones lie below a floor, as one that was restored from a backup may. */
+    public boolean fallsShortOf(long floor) {
+        return Math.max(cleanedOffset, purgeFloor) < floor;
+    }
 }

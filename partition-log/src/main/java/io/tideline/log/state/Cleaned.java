@@ -28,10 +28,9 @@ public record Cleaned(long offset, List<Tombstones> tombstones) {
     public long purgeableBelow(long purgeFloor, long byMillis) {
         long below = 0;
         for (Tombstones mark : tombstones) {
-            if (mark.sinceMillis() > byMillis || mark.endOffset() > Math.min(offset, purgeFloor)) {
-                break;
+            if (mark.sinceMillis() <= byMillis && mark.endOffset() <= Math.min(offset, purgeFloor)) {
+                below = mark.endOffset();
             }
-            below = mark.endOffset();
         }
         return below;
     }

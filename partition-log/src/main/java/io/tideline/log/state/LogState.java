@@ -140,6 +140,13 @@ public final class LogState implements LogView {
         return dropped;
     }
 
+    /** Has segments that were stored with no time of their own age from now. */
+    public void date(long nowMillis) {
+        segments.replaceAll((base, segment) -> segment.sizeBytes() > 0 && segment.writtenMillis() == 0
+                ? segment.writtenBetween(nowMillis, nowMillis)
+                : segment);
+    }
+
     public void setCleaned(Cleaned next) {
         advanceHighWatermark(next.offset());
         cleaned = next;

@@ -91,7 +91,7 @@ public final class LogStore implements Closeable {
         this.folders = new TopicFolders(disk, folder, progress);
         JournalPosition start = JournalPosition.startOf(random.nextLong());
         Recovery recovery = new Recovery(disk, folder, folders, lastRun, config.newStaging());
-        Stored.Checkpoint recovered = recovery.run(config.journalBytes(), start);
+        Stored.Checkpoint recovered = recovery.run(config.journalBytes(), start, clock.millis());
         this.hasQuarantine = !quarantine.isEmpty();
         disk.replenish();
 
@@ -103,7 +103,7 @@ public final class LogStore implements Closeable {
         this.cleaners = threads.cleaners().stream()
                 .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, new DiskProgress()), config))
                 .toList();
-        this.drafts = new Drafts(plainDisk, folder, lastGeneration(recovered));
+        this.drafts = new Drafts(plainDisk, folder, disk::spareBytes, lastGeneration(recovered));
         this.tail = new Tail(config.tailBytes(), progress);
         this.journalFile = new JournalFile(disk, JournalFile.in(folder), recovered.getJournalBytes());
         DiskWorker journalWorker = new DiskWorker(threads.journal(), threads.loop(), fuse, progress);

@@ -80,7 +80,8 @@ final class RecoveringReplica {
         gathered.clear();
     }
 
-    Stored.Replica finish(ByteBuffer staging) throws IOException {
+    Stored.Replica finish(ByteBuffer staging, long nowMillis) throws IOException {
+        state.date(nowMillis);
         writeGathered(staging);
         // Where files are missing, a journal that lost its end may have forgotten what replaced them.
         if (shortfalls.isEmpty()) {

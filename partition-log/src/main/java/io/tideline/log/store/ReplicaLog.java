@@ -205,7 +205,8 @@ public final class ReplicaLog {
     public void reset(Stored.Log empty) {
         Invariant.check(durableEnd == state.endOffset(), "an append overtook a reset");
         revision++;
-        takeJournaled(Stage.IN_SEGMENT);
+        // A checkpoint that has been captured counts on them.
+        writeSegments();
         recent.dropBelow(Long.MAX_VALUE);
         state.reset(empty);
         durableEnd = state.endOffset();

@@ -5,7 +5,8 @@ import io.tideline.log.segment.Segment;
 /** The size and the age at which a segment is closed. */
 public record SegmentLimits(int bytes, long millis) {
     public boolean isOutlivedBy(Segment segment, long nowMillis) {
-        return segment.sizeBytes() > 0 && nowMillis - segment.openedMillis() >= millis;
+        // Also by a clock that has been set back that far.
+        return segment.sizeBytes() > 0 && Math.abs(nowMillis - segment.openedMillis()) >= millis;
     }
 
     boolean hasRoomIn(Segment segment, int batchBytes, long nowMillis) {

@@ -169,11 +169,12 @@ class CompactionTest {
     }
 
     @Test
-    void aDiskWithNoRoomForTheDraftLosesNothingAndIsTriedAgain() {
+    void aDraftThatWouldFillTheDiskIsGivenUpAndTriedAgain() {
         commitSegment(Batches.padded("a=1", 30_000), Batches.padded("b=1", 30_000), "a=2");
         node.checkpoint();
-        disk.leaveFree(10_000);
+        disk.leaveFree(110_000);
         compact();
+        assertThat(node.store.isFull()).isFalse();
         assertThat(node.entries(log)).hasSize(3);
         assertThat(disk.files(".log")).hasSize(1);
         assertThat(node.meters.counter("tideline.compaction.failures").count()).isOne();
@@ -182,6 +183,38 @@ class CompactionTest {
         compact();
 
         assertThat(node.entries(log)).containsExactly("1:b=1", "2:a=2");
+    }
+
+    @Test
+    void retentionThatTakesTheFirstSegmentOfAPassDoesNotEndIt() {
+        commitSegment("gone=1");
+        commitSegment("a=1", "a=2");
+        node.checkpoint();
+        cleaners.offer(
+                List.of(new Cleaners.Candidate(log, LogPolicy.of(Batches.SEGMENTS, retention, Optional.of(rules)), 0)));
+        node.cleaner.runOne();
+        node.loop.runOne();
+        node.cleaner.hold();
+        log.trim(1, 0);
+        node.settle();
+
+        node.cleaner.resume();
+        node.settle();
+
+        assertThat(node.entries(log)).containsExactly("2:a=2");
+    }
+
+    @Test
+    void segmentsThatWereStoredWithNoTimeAgeFromTheNextStart() {
+        node.nowMillis = 0;
+        commitSegment("a=1");
+        node.checkpoint();
+
+        open();
+
+        Retention anHour = new Retention(HOUR, Long.MAX_VALUE);
+        assertThat(anHour.startOf(log.state(), node.nowMillis + HOUR)).isZero();
+        assertThat(anHour.startOf(log.state(), node.nowMillis + HOUR + 1)).isOne();
     }
 
     @ParameterizedTest

@@ -94,6 +94,42 @@ class CompactedReplicasTest {
     }
 
     @Test
+    void aFollowerThatHasCaughtUpClosesItsSegmentForTheSakeOfTheLeadersTombstones() {
+        cluster.controller.setPolicy(LogPolicy.of(
+                Batches.SEGMENTS, Optional.empty(), Optional.of(new CompactionRules(1_000, 0, Long.MAX_VALUE, 0))));
+        cluster.kill(c);
+        write(Batches.padded("a=1", 60_000), "a", Batches.padded("b=1", 60_000));
+        cluster.pass(CLEANING_MILLIS);
+
+        cluster.start(c);
+        cluster.pass(CLEANING_MILLIS);
+
+        assertThat(a.entries()).containsExactly("2:b=1");
+    }
+
+    @Test
+    void aBackupIsNoSourceForARepairOfWhatHasBeenPurged() {
+        write("a=1", "b=1");
+        MemoryDisk backup = c.disk.backUp();
+        write("a");
+        cluster.pass(CLEANING_MILLIS);
+        cluster.kill(b);
+        cluster.kill(c);
+        a.disk.flipBit(a.disk.files(".log").get(0), 30, 0);
+        c.disk = backup;
+        a.metadata.hold();
+        cluster.start(c);
+        a.log().suspectAll();
+        cluster.pass(1_000);
+
+        a.metadata.resume();
+        cluster.start(b);
+        cluster.pass(CLEANING_MILLIS);
+
+        assertThat(cluster.nodes).allSatisfy(node -> assertThat(node.entries()).containsExactly("1:b=1"));
+    }
+
+    @Test
     void aCompactionThatOnlyTheJournalKnowsOfLetsNoTombstoneGo() {
         write("a=1", "a");
         while (c.log().state().cleaned().offset() == 0) {

@@ -68,6 +68,17 @@ class RetentionTest {
     }
 
     @Test
+    void aWriteByAClockThatWasAheadPinsNothing() {
+        retain(5_000, Long.MAX_VALUE);
+        a.life.nowMillis += 1_000_000 * MINUTE;
+        a.write(Batches.stamped(cluster.wallMillis(), "written in the future"));
+
+        cluster.pass(5_500);
+
+        assertThat(a.values()).isEmpty();
+    }
+
+    @Test
     void aRecordThatArrivesTooOldCanBeReadBriefly() {
         retain(60 * MINUTE, Long.MAX_VALUE);
         a.write(Batches.stamped(cluster.wallMillis() - 61 * MINUTE, "backfilled"));
