@@ -109,6 +109,14 @@ public final class Node implements AutoCloseable {
         return List.of(wired.partitions().loop(), wired.control().loop());
     }
 
+    /** Has other nodes take over this one's leaderships, as far as that can be done in a few seconds. It leads no more. */
+    public void handOver() {
+        if (ready.isDone() && !stopped.isDone()) {
+            CompletableFuture.anyOf(requireNonNull(running).control().handOver(), failure)
+                    .join();
+        }
+    }
+
     /** Stops as a crash would, with no checkpoint, and then lets go of everything. */
     public void kill() {
         halt.run();
@@ -206,6 +214,8 @@ public final class Node implements AutoCloseable {
                 config.peerListener(),
                 config.raftListener(),
                 config.voters(),
+                config.rack(),
+                config.switches(),
                 new TopicDefaults(
                         config.numPartitions(), config.defaultReplicationFactor(), config.minInSyncReplicas()),
                 machine);

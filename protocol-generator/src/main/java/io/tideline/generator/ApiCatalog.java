@@ -31,8 +31,20 @@ final class ApiCatalog {
             upTo("ListGroups", 4),
             upTo("DescribeGroups", 5),
             upTo("DeleteGroups", 2),
-            // Tideline's own. Its schemas are among this module's resources.
-            upTo("DescribeRebalances", 0));
+            upTo("AlterConfigs", 2),
+            upTo("IncrementalAlterConfigs", 1),
+            upTo("ElectLeaders", 2),
+            upTo("AlterPartitionReassignments", 1),
+            upTo("ListPartitionReassignments", 0),
+            upTo("DescribeLogDirs", 4),
+            upTo("UnregisterBroker", 0),
+            upTo("DescribeQuorum", 2),
+            upTo("AddRaftVoter", 0),
+            upTo("RemoveRaftVoter", 0),
+            // Tideline's own. Their schemas are among this module's resources.
+            upTo("DescribeRebalances", 0),
+            upTo("AlterNode", 0),
+            upTo("DescribeNodes", 0));
 
     record Entry(String name, int maxVersion, OptionalInt advertisedMinVersion) {
         Entry advertisedFrom(int version) {

@@ -150,7 +150,8 @@ final class ControllerClient {
                 host.provenance.having(image == null ? 0 : image.version()),
                 false,
                 nowhere,
-                nowhere);
+                nowhere,
+                "");
         Network.End far = session.other();
         send(to -> to.controller
                 .register(registration)

@@ -2,6 +2,7 @@ package io.tideline.simulator;
 
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.MetadataLog;
+import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
@@ -34,7 +35,7 @@ final class Office implements MetadataLog, FailureDetector.Actions {
                 .filter(host -> !image.isLive(host.id))
                 .forEach(
                         host -> world.network.dial(process, host, one -> one.control, this::announceTo, failure -> {}));
-        this.controller = Controller.start(this, world.voters, world.random);
+        this.controller = Controller.start(this, world.voters, Switches.ON, world.random);
         this.detector = new FailureDetector(
                 image, process.host.id, process.link.lastController(), world.clock.nowMillis(), this);
         process.every(FailureDetector.TICK_MILLIS, process.control, () -> {

@@ -100,6 +100,7 @@ final class NodeRun {
     }
 
     void stop() {
+        node.handOver();
         network.setUp(id, false);
         node.close();
         over.join();

@@ -6,6 +6,7 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.message.ListOffsetsRequest;
 import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.util.List;
 /** Reads all of a partition's committed records, following its leadership. For one thread and one reading. */
 final class PartitionReader {
     private static final int FETCH_BYTES = 4 << 20;
+    private static final long EARLIEST = -2;
 
     private final Site site;
     private final Observer observer;
@@ -48,6 +50,9 @@ final class PartitionReader {
                         .get(0)
                         .partitions()
                         .get(0);
+                if (answer.errorCode() == ErrorCode.OFFSET_OUT_OF_RANGE.code() && skipToStart(connection)) {
+                    continue;
+                }
                 if (answer.errorCode() != ErrorCode.NONE.code()) {
                     obstacle = "node %s answers %s at offset %s, "
                             .formatted(leader, ErrorCode.of(answer.errorCode()), nextOffset);
@@ -59,7 +64,9 @@ final class PartitionReader {
                     return nextOffset >= answer.highWatermark();
                 }
                 for (RecordBatch batch : RecordBatch.split(batches)) {
-                    records.addAll(batch.records());
+                    batch.records().stream()
+                            .filter(record -> record.offset() >= nextOffset)
+                            .forEach(records::add);
                     nextOffset = batch.endOffset();
                 }
             }
@@ -67,6 +74,31 @@ final class PartitionReader {
             obstacle = "node %s does not answer (%s), ".formatted(leader, cause);
             return false;
         }
+    }
+
+    /** Returns whether the log now starts further on than this reader had come. */
+    private boolean skipToStart(DirectConnection connection) throws IOException {
+        ListOffsetsRequest.ListOffsetsTopic topic = new ListOffsetsRequest.ListOffsetsTopic(
+                partition.topic(),
+                List.of(new ListOffsetsRequest.ListOffsetsPartition(partition.index(), -1, EARLIEST)));
+        long start = connection
+                .call(
+                        Apis.LIST_OFFSETS,
+                        ListOffsetsRequest.builder()
+                                .replicaId(-1)
+                                .topics(List.of(topic))
+                                .build())
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0)
+                .offset();
+        if (start <= nextOffset) {
+            return false;
+        }
+        records.clear();
+        nextOffset = start;
+        return true;
     }
 
     private FetchRequest request() {

@@ -2,7 +2,9 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What Metadata and DescribeCluster both say of the cluster. */
 final class ClusterFacts {
@@ -32,6 +34,10 @@ final class ClusterFacts {
 
     static int clusterOperations(boolean asked) {
         return asked ? CLUSTER_OPERATIONS : NOT_ASKED;
+    }
+
+    static @Nullable String rackOf(NodeInfo node) {
+        return node.rack().isEmpty() ? null : node.rack();
     }
 
     /** Clients send admin calls to the node named here. Any node takes them, so this one stands in when it must. */

@@ -45,7 +45,7 @@ final class DescribeClusterHandler implements ApiHandler<DescribeClusterRequest,
                                 node.id(),
                                 node.clientEndpoint().host(),
                                 node.clientEndpoint().port(),
-                                null,
+                                ClusterFacts.rackOf(node),
                                 node.fenced()))
                         .toList())
                 .clusterAuthorizedOperations(

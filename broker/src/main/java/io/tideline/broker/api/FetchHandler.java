@@ -6,7 +6,7 @@ import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Role;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.store.ReplicaLog;
@@ -101,7 +101,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                     if (id == null) {
                         read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
                     } else if (seen.add(id)) {
-                        read.locate(partitions, id);
+                        read.locate(partitions, id, request.rackId());
                     } else {
                         read.fail(ErrorCode.INVALID_REQUEST);
                     }
@@ -129,7 +129,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                     i++;
                     continue;
                 }
-                ReplicaLog log = Objects.requireNonNull(read.leader()).log();
+                ReplicaLog log = Objects.requireNonNull(read.source()).log();
                 ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
                 if (!log.isInMemory(range.offset())) {
                     readDisk(log, range, i);
@@ -174,7 +174,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
             passUnderWay = false;
             if (timeout == null) {
                 timeout = partitions.loop().schedule(this::stopWaiting, request.maxWaitMs());
-                forEachLeader(leader -> leader.watch(watcher));
+                forEachSource(source -> source.watch(watcher));
                 exchange.onDisconnect(() -> partitions.loop().execute(this::stopWaiting));
             }
         }
@@ -188,7 +188,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         private void answer() {
             if (timeout != null) {
                 timeout.cancel(false);
-                forEachLeader(leader -> leader.unwatch(watcher));
+                forEachSource(source -> source.unwatch(watcher));
             }
             fetchedBytes.increment(bytes);
             List<FetchableTopicResponse> topics = new ArrayList<>();
@@ -218,12 +218,12 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                             node.id(),
                             node.clientEndpoint().host(),
                             node.clientEndpoint().port(),
-                            null))
+                            ClusterFacts.rackOf(node)))
                     .toList();
         }
 
-        private void forEachLeader(Consumer<Leader> action) {
-            reads.stream().map(PartitionRead::leader).filter(Objects::nonNull).forEach(action);
+        private void forEachSource(Consumer<Role> action) {
+            reads.stream().map(PartitionRead::source).filter(Objects::nonNull).forEach(action);
         }
     }
 }

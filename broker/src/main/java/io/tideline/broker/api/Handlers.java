@@ -37,6 +37,18 @@ public final class Handlers {
                 .serve(Apis.DELETE_TOPICS, new DeleteTopicsHandler(control))
                 .serve(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(partitions::image, cluster))
                 .serve(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(partitions::image, config));
+        AlterConfigsHandlers configs = new AlterConfigsHandlers(control);
+        ReassignmentHandlers moves = new ReassignmentHandlers(partitions::image, control);
+        NodeHandlers nodes = new NodeHandlers(partitions::image, control, config.switches());
+        apis.serve(Apis.ALTER_CONFIGS, configs::replace)
+                .serve(Apis.INCREMENTAL_ALTER_CONFIGS, configs::edit)
+                .serve(Apis.ELECT_LEADERS, new ElectLeadersHandler(partitions::image, control))
+                .serve(Apis.ALTER_PARTITION_REASSIGNMENTS, moves::alter)
+                .serve(Apis.LIST_PARTITION_REASSIGNMENTS, moves::list)
+                .serve(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(partitions, config.dataFolder()))
+                .serve(Apis.UNREGISTER_BROKER, nodes::unregister)
+                .serve(Apis.ALTER_NODE, nodes::alter)
+                .serve(Apis.DESCRIBE_NODES, nodes::describe);
         apis.serve(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(partitions, offsetsTopic))
                 .serve(Apis.JOIN_GROUP, new JoinGroupHandler(partitions))
                 .serve(Apis.SYNC_GROUP, new SyncGroupHandler(partitions))

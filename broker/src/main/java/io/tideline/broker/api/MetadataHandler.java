@@ -134,7 +134,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                                 node.id(),
                                 node.clientEndpoint().host(),
                                 node.clientEndpoint().port(),
-                                null))
+                                ClusterFacts.rackOf(node)))
                         .toList())
                 .clusterId(image.clusterId())
                 .controllerId(cluster.controllerId(image))

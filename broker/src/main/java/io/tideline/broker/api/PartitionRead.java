@@ -5,10 +5,13 @@ import io.netty.buffer.Unpooled;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Role;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.state.LogView;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.FetchRequest.FetchPartition;
@@ -19,13 +22,17 @@ import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of a Fetch request. A long poll goes on from what it has, and reads nothing twice. */
 final class PartitionRead {
+    private static final int NONE = -1;
+
     private final FetchPartition asked;
     private final List<ByteBuf> gathered = new ArrayList<>();
-    private @Nullable Leader leader;
+    private @Nullable Role source;
+    private int nearerReplica = NONE;
     private ErrorCode error = ErrorCode.NONE;
     private Lookup.@Nullable Redirect redirect;
     private @Nullable EpochEnd diverged;
@@ -37,38 +44,52 @@ final class PartitionRead {
         this.nextOffset = asked.fetchOffset();
     }
 
-    /** Finds the partition's leadership, and checks the reader's position against its log. */
-    void locate(Partitions partitions, PartitionId id) {
+    /**
+     * Finds the replica to read from, and checks the reader's position against its log.
+     *
+     * @param rack the reader's, or empty
+     */
+    void locate(Partitions partitions, PartitionId id, String rack) {
         Lookup lookup = partitions.find(id, asked.currentLeaderEpoch());
         if (lookup instanceof Lookup.NotLed notLed) {
-            error = notLed.error();
-            redirect = notLed.redirect();
+            // Only the leader may say that a position is wrong, so a follower sends such a reader back to it.
+            source = rack.isEmpty()
+                    ? null
+                    : partitions
+                            .findFollower(id, asked.currentLeaderEpoch())
+                            .filter(follower -> divergence(follower).isEmpty() && isWithin(follower))
+                            .orElse(null);
+            if (source == null) {
+                error = notLed.error();
+                redirect = notLed.redirect();
+            }
             return;
         }
-        Leader found = ((Lookup.Led) lookup).leader();
-        leader = found;
-        diverged = found.endOf(asked.lastFetchedEpoch())
-                .filter(end -> end.epoch() < asked.lastFetchedEpoch() || end.endOffset() < nextOffset)
-                .orElse(null);
-        LogView log = found.log().state();
-        // Between the high watermark and the log's end there is nothing to show yet, but the offset is a real one.
-        if (diverged == null && (nextOffset < log.startOffset() || nextOffset > log.endOffset())) {
+        Leader leader = ((Lookup.Led) lookup).leader();
+        source = leader;
+        diverged = divergence(leader).orElse(null);
+        if (diverged == null && !isWithin(leader)) {
             error = ErrorCode.OFFSET_OUT_OF_RANGE;
+        } else if (diverged == null
+                && !rack.isEmpty()
+                && nextOffset <= leader.log().state().highWatermark()) {
+            nearerReplica = followerIn(rack, partitions.image(), leader);
         }
     }
 
-    /** Notices a leadership that has ended since {@link #locate}, or a start that has passed the reader. */
+    /** Notices a role that has ended since {@link #locate}, or a start that has passed the reader. */
     void recheck(Partitions partitions) {
-        if (leader != null && leader.hasEnded() && error == ErrorCode.NONE) {
+        if (source == null || error != ErrorCode.NONE) {
+            return;
+        }
+        if (!source.servesReads()) {
             error = ErrorCode.NOT_LEADER_OR_FOLLOWER;
-            if (partitions.find(leader.log().name().partition(), Partitions.ANY_EPOCH)
+            if (partitions.find(source.log().name().partition(), Partitions.ANY_EPOCH)
                     instanceof Lookup.NotLed notLed) {
                 redirect = notLed.redirect();
             }
-        } else if (leader != null
-                && !isSettled()
-                && nextOffset < leader.log().state().startOffset()) {
-            error = ErrorCode.OFFSET_OUT_OF_RANGE;
+        } else if (!isSettled() && nextOffset < source.log().state().startOffset()) {
+            error = source instanceof Leader ? ErrorCode.OFFSET_OUT_OF_RANGE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
         }
     }
 
@@ -77,8 +98,8 @@ final class PartitionRead {
     }
 
     @Nullable
-    Leader leader() {
-        return leader;
+    Role source() {
+        return source;
     }
 
     Lookup.@Nullable Redirect redirect() {
@@ -87,20 +108,20 @@ final class PartitionRead {
 
     /** Whether the client has something to act on that waiting will not change. */
     boolean isSettled() {
-        return error != ErrorCode.NONE || diverged != null;
+        return error != ErrorCode.NONE || diverged != null || nearerReplica != NONE;
     }
 
     boolean hasUnread() {
-        return leader != null
+        return source != null
                 && !isSettled()
-                && nextOffset < leader.log().state().highWatermark();
+                && nextOffset < source.log().state().highWatermark();
     }
 
     ReadRange nextRange(int bytesLeftInResponse, boolean responseIsEmpty) {
         long room = Math.min((long) asked.partitionMaxBytes() - gatheredBytes, bytesLeftInResponse);
         return new ReadRange(
                 nextOffset,
-                Objects.requireNonNull(leader).log().state().highWatermark(),
+                Objects.requireNonNull(source).log().state().highWatermark(),
                 (int) Math.max(0, room),
                 responseIsEmpty);
     }
@@ -120,7 +141,7 @@ final class PartitionRead {
      */
     boolean skips(Records hollow, boolean needsRecord) {
         boolean skips = hollow.endOffset()
-                        < Objects.requireNonNull(leader).log().state().highWatermark()
+                        < Objects.requireNonNull(source).log().state().highWatermark()
                 || (needsRecord && gatheredBytes == 0);
         if (skips) {
             hollow.bytes().release();
@@ -141,11 +162,11 @@ final class PartitionRead {
                 .partitionIndex(asked.partition())
                 .highWatermark(-1)
                 .records(Unpooled.EMPTY_BUFFER);
-        if (leader != null && !isSettled() && gatheredBytes == 0 && !leader.knowsEnd()) {
+        if (source instanceof Leader leader && !isSettled() && gatheredBytes == 0 && !leader.knowsEnd()) {
             // An empty answer would tell the client that it has reached the partition's end.
             error = ErrorCode.OFFSET_NOT_AVAILABLE;
         }
-        if (leader == null || error != ErrorCode.NONE) {
+        if (source == null || error != ErrorCode.NONE) {
             gathered.forEach(ByteBuf::release);
             if (redirect != null) {
                 data.currentLeader(new LeaderIdAndEpoch(redirect.leader().id(), redirect.leaderEpoch()));
@@ -155,11 +176,43 @@ final class PartitionRead {
         if (diverged != null) {
             data.divergingEpoch(new EpochEndOffset(diverged.epoch(), diverged.endOffset()));
         }
-        LogView log = leader.log().state();
-        return data.highWatermark(log.highWatermark())
+        LogView log = source.log().state();
+        return data.preferredReadReplica(nearerReplica)
+                .highWatermark(log.highWatermark())
                 .lastStableOffset(log.highWatermark())
                 .logStartOffset(log.startOffset())
                 .records(Unpooled.wrappedBuffer(Integer.MAX_VALUE, gathered.toArray(ByteBuf[]::new)))
                 .build();
+    }
+
+    private Optional<EpochEnd> divergence(Role role) {
+        return role.endOf(asked.lastFetchedEpoch())
+                .filter(end -> end.epoch() < asked.lastFetchedEpoch() || end.endOffset() < nextOffset);
+    }
+
+    /** Between the high watermark and the log's end there is nothing to show yet, but the offset is a real one. */
+    private boolean isWithin(Role role) {
+        return nextOffset >= role.log().state().startOffset()
+                && nextOffset <= role.log().state().endOffset();
+    }
+
+    /** None if the leader is in that rack itself. */
+    private static int followerIn(String rack, ClusterImage image, Leader leader) {
+        Partition now = image.partition(leader.log().name().partition()).orElseThrow();
+        List<Integer> near = now.isr().stream()
+                .filter(id -> image.node(id)
+                        .filter(node -> node.rack().equals(rack)
+                                && !node.fenced()
+                                && !node.state().stopping())
+                        .isPresent())
+                .toList();
+        return near.contains(now.leader())
+                ? NONE
+                : near.stream()
+                        .filter(id -> leader.isFeeding(id)
+                                && now.standing().isTrusted(id)
+                                && !now.standing().damaged().contains(id))
+                        .findFirst()
+                        .orElse(NONE);
     }
 }

@@ -51,6 +51,7 @@ final class PartitionWrite {
 
     private @Nullable Refusal refusal;
     private @Nullable Written written;
+    private @Nullable Leader handingOver;
     private @Nullable Runnable stopWaiting;
 
     PartitionWrite(String topicName, @Nullable Topic topic, PartitionProduceData data) {
@@ -105,9 +106,19 @@ final class PartitionWrite {
         return 0;
     }
 
+    /** Whether the batch met a handover, which even a producer that does not wait for commits must wait for. */
+    boolean metHandover() {
+        return handingOver != null;
+    }
+
     /** Runs {@code then} once there is nothing more to wait for, which may be at once. */
-    void awaitCommit(Runnable then) {
-        if (written == null) {
+    void await(boolean awaitsCommit, Runnable then) {
+        if (written == null && handingOver != null) {
+            // The refusal can then name the new leader, which spares the client its back-off.
+            stopWaiting = handingOver.awaitHandover(then);
+            return;
+        }
+        if (written == null || !(awaitsCommit || metHandover())) {
             then.run();
             return;
         }
@@ -160,6 +171,7 @@ final class PartitionWrite {
         if (stamped) {
             batch.stampAppendTime(System.currentTimeMillis());
         }
+        handingOver = leader.isHandingOver() ? leader : null;
         AppendResult result = leader.append(batch, awaitsCommit);
         if (result instanceof AppendResult.Appended appended) {
             written = new Written(leader, appended, stamped ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP);

@@ -93,14 +93,15 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
             for (PartitionWrite write : writes) {
                 producedBytes.increment(write.append(partitions, firstSequences, awaitsCommit));
             }
-            if (!awaitsCommit) {
+            if (request.acks() == ACKS_NONE
+                    || (!awaitsCommit && writes.stream().noneMatch(PartitionWrite::metHandover))) {
                 answer();
                 return;
             }
             exchange.doneWithRequest();
             timeout = partitions.loop().schedule(this::onTimeout, Math.min(request.timeoutMs(), LONGEST_WAIT_MILLIS));
             uncommitted = writes.size() + 1;
-            writes.forEach(write -> write.awaitCommit(this::onOneSettled));
+            writes.forEach(write -> write.await(awaitsCommit, this::onOneSettled));
             onOneSettled();
         }
 
@@ -162,7 +163,7 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
                                     node.id(),
                                     node.clientEndpoint().host(),
                                     node.clientEndpoint().port(),
-                                    null))
+                                    ClusterFacts.rackOf(node)))
                             .toList())
                     .build();
         }

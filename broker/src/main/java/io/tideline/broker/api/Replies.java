@@ -8,13 +8,17 @@ import java.util.function.Function;
 
 /** Answers that wait for the controller. */
 final class Replies {
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
 
     private Replies() {}
 
     /** To Kafka a timeout of zero means "do not wait", but a change is never reported here before it has been made. */
     static Duration timeout(int requestedMillis) {
         return requestedMillis > 0 ? Duration.ofMillis(requestedMillis) : DEFAULT_TIMEOUT;
+    }
+
+    static <R extends Message> void respond(CompletableFuture<R> response, Exchange<R> exchange) {
+        respondWhen(response, exchange, Function.identity());
     }
 
     /** Builds the response on the connection's loop, so that the controller's thread does no work for clients. */

@@ -3,6 +3,7 @@ package io.tideline.broker.config;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
 import io.tideline.log.replication.ReplicaConfig;
+import io.tideline.metadata.controller.Switches;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,6 +104,20 @@ public final class NodeConfig {
     /** Empty where each topic's replica count decides. */
     public OptionalInt minInSyncReplicas() {
         return optional(Settings.MIN_INSYNC_REPLICAS);
+    }
+
+    /** Empty if the node has none. */
+    public String rack() {
+        return values.find(Settings.RACK).orElse("");
+    }
+
+    public Switches switches() {
+        return new Switches(values.get(Settings.LEADER_REBALANCE), values.get(Settings.REPLICA_REBALANCE));
+    }
+
+    /** In bytes per second. */
+    public long catchUpRate() {
+        return values.get(Settings.CATCH_UP_RATE);
     }
 
     public boolean autoCreateTopics() {

@@ -4,6 +4,7 @@ import static io.tideline.broker.config.Setting.Default.derived;
 import static io.tideline.broker.config.Setting.Default.fixed;
 import static io.tideline.broker.config.Setting.Default.unset;
 
+import io.tideline.metadata.topic.LiveKey;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
@@ -71,6 +72,30 @@ final class Settings {
             Syntax.ADDRESS,
             derived("`127.0.0.1` and the client port plus 300", values -> aboveClientPort(values, 300)),
             "Where Prometheus metrics are served, at /metrics.");
+
+    static final Setting<String> RACK = define(
+            "broker.rack",
+            Syntax.LABEL,
+            unset("none"),
+            "The rack or zone that the node stands in. A partition's replicas are spread over racks.");
+
+    static final Setting<Boolean> LEADER_REBALANCE = define(
+            LiveKey.LEADER_REBALANCE,
+            Syntax.BOOLEAN,
+            fixed(true),
+            "Whether leadership returns to a partition's first replica by itself. The controller's value counts.");
+
+    static final Setting<Boolean> REPLICA_REBALANCE = define(
+            LiveKey.REPLICA_REBALANCE,
+            Syntax.BOOLEAN,
+            fixed(true),
+            "Whether a new node is given its share of replicas by itself. The controller's value counts.");
+
+    static final Setting<Long> CATCH_UP_RATE = define(
+            LiveKey.CATCH_UP_RATE,
+            Syntax.longFrom(1),
+            fixed(50L << 20),
+            "The bytes of older records per second that the node sends to all replicas together that are catching up.");
 
     static final Setting<Integer> NUM_PARTITIONS = define(
             "num.partitions",

@@ -11,10 +11,13 @@ import java.util.function.Function;
 
 /** How a setting's text becomes its value. The parser refuses an assignment that it cannot take at its word. */
 record Syntax<T>(SettingType type, Function<Assignment, T> parser) {
+    private static final int MAX_LABEL_CHARS = 255;
+
     static final Syntax<Boolean> BOOLEAN = new Syntax<>(SettingType.BOOLEAN, Syntax::bool);
     static final Syntax<Duration> MILLISECONDS =
             new Syntax<>(SettingType.LONG, given -> Duration.ofMillis(wholeNumber(given, 1, Integer.MAX_VALUE)));
     static final Syntax<Double> RATIO = new Syntax<>(SettingType.DOUBLE, Syntax::ratio);
+    static final Syntax<String> LABEL = new Syntax<>(SettingType.STRING, Syntax::label);
     static final Syntax<Path> FOLDER = new Syntax<>(SettingType.STRING, Syntax::folder);
     static final Syntax<Endpoint> ADDRESS = new Syntax<>(SettingType.STRING, Addresses::address);
     static final Syntax<Endpoint> LISTENER = new Syntax<>(SettingType.STRING, Addresses::listener);
@@ -51,6 +54,13 @@ record Syntax<T>(SettingType type, Function<Assignment, T> parser) {
             case "false" -> false;
             default -> throw given.refuse("write true or false");
         };
+    }
+
+    private static String label(Assignment given) {
+        if (given.text().length() > MAX_LABEL_CHARS || given.text().chars().anyMatch(Character::isISOControl)) {
+            throw given.refuse("use a name of at most " + MAX_LABEL_CHARS + " printable characters");
+        }
+        return given.text();
     }
 
     private static Path folder(Assignment given) {

@@ -29,9 +29,14 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Connects a {@link Controller} and its {@link FailureDetector} to the nodes, for one term. Belongs to the control loop. */
 final class ActiveController implements NodeSession.Host, FailureDetector.Actions {
+    private static final Logger LOG = LoggerFactory.getLogger(ActiveController.class);
+
     /** Every voter was up at the founding, so one that has not registered by now has gone down since. */
     private static final long FOUNDERS_WAIT_MILLIS = 5000;
 
@@ -78,6 +83,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
         this.detector = new FailureDetector(recent.image(), self.nodeId(), office.lastController(), nowMillis(), this);
         this.timers = List.of(
                 loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis(), controller.commitProgress())),
+                loop.every(Controller.TICK_MILLIS, controller::tick),
                 loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
     }
 
@@ -107,6 +113,19 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
             detector.nodesChanged(change.image());
             releaseReplies();
         }
+    }
+
+    /** For a node that is stopping: has another voter take over, and returns whether those that stay could do with that. */
+    boolean handOver() {
+        boolean possible = isMajority(session -> session.nodeId() != self.nodeId()
+                && recent.image()
+                        .node(session.nodeId())
+                        .filter(node -> !node.state().stopping())
+                        .isPresent());
+        if (possible) {
+            office.quorum().giveWay();
+        }
+        return possible;
     }
 
     void resign() {
@@ -153,13 +172,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
 
     @Override
     public boolean canDoWithout(NodeSession voter) {
-        long others = sessions.values().stream()
-                .filter(NodeSession::isSeated)
-                .mapToInt(NodeSession::nodeId)
-                .filter(id -> id != voter.nodeId())
-                .distinct()
-                .count();
-        return others > office.founding().founders().size() / 2;
+        return isMajority(session -> session.nodeId() != voter.nodeId());
     }
 
     @Override
@@ -211,7 +224,19 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
 
     @Override
     public void giveWay() {
+        LOG.warn(
+                "Giving way as controller: this node's disk or commits have stalled, or several nodes have fallen silent");
         office.quorum().giveWay();
+    }
+
+    private boolean isMajority(Predicate<NodeSession> counts) {
+        return sessions.values().stream()
+                        .filter(NodeSession::isSeated)
+                        .filter(counts)
+                        .mapToInt(NodeSession::nodeId)
+                        .distinct()
+                        .count()
+                > office.founding().founders().size() / 2;
     }
 
     private CompletableFuture<Welcome> probe(int nodeId, Endpoint endpoint) {

@@ -13,6 +13,8 @@ import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +45,7 @@ final class AdminCalls {
             ErrorCode.REQUEST_TIMED_OUT, "Too many admin calls are waiting for the controller. Try again shortly.");
     private static final Refusal TOO_LARGE = new Refusal(
             ErrorCode.INVALID_REQUEST,
-            "A request may name at most %s topics in at most %s bytes. Split it up."
+            "A request may name at most %s topics, partitions or resources in at most %s bytes. Split it up."
                     .formatted(TopicLimits.MAX_TOPICS_PER_REQUEST, MAX_CALL_BYTES));
 
     private final ControlLoop loop;
@@ -51,7 +54,7 @@ final class AdminCalls {
     private final Predicate<NodeMessage> sender;
 
     /** Guarded by this, as is all below. */
-    private final Map<UUID, Call> open = new LinkedHashMap<>();
+    private final Map<UUID, Call<?>> open = new LinkedHashMap<>();
 
     private int openBytes;
     private boolean closed;
@@ -65,14 +68,14 @@ final class AdminCalls {
         List<Subject> subjects = request.topics().stream()
                 .map(topic -> new Subject(topic.name(), null))
                 .toList();
-        return start(new Call(request.id(), CallCodec.encode(request), subjects), timeout);
+        return start(request.id(), CallCodec.encode(request), subjects, timeout);
     }
 
     CompletableFuture<List<TopicOutcome>> grow(GrowRequest request, Duration timeout) {
         List<Subject> subjects = request.topics().stream()
                 .map(asked -> new Subject(asked.topic(), null))
                 .toList();
-        return start(new Call(request.id(), CallCodec.encode(request), subjects), timeout);
+        return start(request.id(), CallCodec.encode(request), subjects, timeout);
     }
 
     CompletableFuture<List<TopicOutcome>> delete(DeleteRequest request, Duration timeout) {
@@ -80,7 +83,21 @@ final class AdminCalls {
                         request.names().stream().map(name -> new Subject(name, null)),
                         request.topicIds().stream().map(id -> new Subject(null, id)))
                 .toList();
-        return start(new Call(request.id(), CallCodec.encode(request), subjects), timeout);
+        return start(request.id(), CallCodec.encode(request), subjects, timeout);
+    }
+
+    /** {@code subjects} is how many things the request names, each of which may get a sentence in the answer. */
+    <T extends Message, R extends Message> CompletableFuture<R> forward(
+            Api<T, R> api, T request, int subjects, Function<Refusal, R> refused, Duration timeout) {
+        UUID id = UUID.randomUUID();
+        return start(
+                new Call<>(
+                        id,
+                        ForwardCodec.encode(id, api, request),
+                        subjects,
+                        reply -> ForwardCodec.decode(api, reply),
+                        refused),
+                timeout);
     }
 
     /** Sends what the present controller has not been sent, or has had no room for. */
@@ -93,11 +110,12 @@ final class AdminCalls {
     }
 
     void answered(AdminReply reply) {
-        Call call = find(Ids.decode(reply.getRequestId()));
+        Call<?> call = find(Ids.decode(reply.getRequestId()));
         if (call != null && reply.getBusy()) {
             call.sent = false;
         } else if (call != null) {
-            finish(call, reply.getResultsList().stream().map(CallCodec::decode).toList());
+            forget(call);
+            call.answer(reply);
         }
     }
 
@@ -106,29 +124,45 @@ final class AdminCalls {
         synchronized (this) {
             closed = true;
         }
-        openCalls().forEach(call -> finish(call, call.refusedFor(TIMED_OUT)));
+        openCalls().forEach(this::timeOut);
     }
 
-    private CompletableFuture<List<TopicOutcome>> start(Call call, Duration timeout) {
-        if (call.subjects.isEmpty()) {
+    private CompletableFuture<List<TopicOutcome>> start(
+            UUID id, NodeMessage message, List<Subject> subjects, Duration timeout) {
+        if (subjects.isEmpty()) {
             return CompletableFuture.completedFuture(List.of());
         }
+        return start(
+                new Call<>(
+                        id,
+                        message,
+                        subjects.size(),
+                        reply -> reply.getResultsList().stream()
+                                .map(CallCodec::decode)
+                                .toList(),
+                        refusal -> subjects.stream()
+                                .<TopicOutcome>map(
+                                        subject -> new TopicOutcome.Refused(subject.name(), subject.id(), refusal))
+                                .toList()),
+                timeout);
+    }
+
+    private <R> CompletableFuture<R> start(Call<R> call, Duration timeout) {
         Optional<Refusal> refusal = admit(call);
         if (refusal.isPresent()) {
-            return CompletableFuture.completedFuture(call.refusedFor(refusal.get()));
+            return CompletableFuture.completedFuture(call.refused.apply(refusal.get()));
         }
         loop.execute(() -> {
             send(call);
-            ScheduledFuture<?> deadline =
-                    loop.after(timeout.toMillis(), () -> finish(call, call.refusedFor(TIMED_OUT)));
-            call.outcomes.thenRun(() -> deadline.cancel(false));
+            ScheduledFuture<?> deadline = loop.after(timeout.toMillis(), () -> timeOut(call));
+            call.outcome.thenRun(() -> deadline.cancel(false));
         });
-        return call.outcomes.copy();
+        return call.outcome.copy();
     }
 
-    private synchronized Optional<Refusal> admit(Call call) {
+    private synchronized Optional<Refusal> admit(Call<?> call) {
         int bytes = call.message.getSerializedSize();
-        if (call.subjects.size() > TopicLimits.MAX_TOPICS_PER_REQUEST || bytes > MAX_CALL_BYTES) {
+        if (call.subjects > TopicLimits.MAX_TOPICS_PER_REQUEST || bytes > MAX_CALL_BYTES) {
             return Optional.of(TOO_LARGE);
         }
         if (closed) {
@@ -142,47 +176,51 @@ final class AdminCalls {
         return Optional.empty();
     }
 
-    private void send(Call call) {
+    private void send(Call<?> call) {
         call.sent = call.sent || sender.test(call.message);
     }
 
-    private void finish(Call call, List<TopicOutcome> outcomes) {
-        synchronized (this) {
-            if (open.remove(call.id) != null) {
-                openBytes -= call.message.getSerializedSize();
-            }
-        }
-        call.outcomes.complete(outcomes);
+    private <R> void timeOut(Call<R> call) {
+        forget(call);
+        call.outcome.complete(call.refused.apply(TIMED_OUT));
     }
 
-    private synchronized @Nullable Call find(UUID id) {
+    private synchronized void forget(Call<?> call) {
+        if (open.remove(call.id) != null) {
+            openBytes -= call.message.getSerializedSize();
+        }
+    }
+
+    private synchronized @Nullable Call<?> find(UUID id) {
         return open.get(id);
     }
 
-    private synchronized List<Call> openCalls() {
+    private synchronized List<Call<?>> openCalls() {
         return List.copyOf(open.values());
     }
 
     /** A topic as a call names it. */
     private record Subject(@Nullable String name, @Nullable UUID id) {}
 
-    private static final class Call {
+    private static final class Call<R> {
         final UUID id;
         final NodeMessage message;
-        final List<Subject> subjects;
-        final CompletableFuture<List<TopicOutcome>> outcomes = new CompletableFuture<>();
+        final int subjects;
+        final Function<AdminReply, R> decode;
+        final Function<Refusal, R> refused;
+        final CompletableFuture<R> outcome = new CompletableFuture<>();
         boolean sent;
 
-        Call(UUID id, NodeMessage message, List<Subject> subjects) {
+        Call(UUID id, NodeMessage message, int subjects, Function<AdminReply, R> decode, Function<Refusal, R> refused) {
             this.id = id;
             this.message = message;
             this.subjects = subjects;
+            this.decode = decode;
+            this.refused = refused;
         }
 
-        List<TopicOutcome> refusedFor(Refusal refusal) {
-            return subjects.stream()
-                    .<TopicOutcome>map(subject -> new TopicOutcome.Refused(subject.name(), subject.id(), refusal))
-                    .toList();
+        void answer(AdminReply reply) {
+            outcome.complete(decode.apply(reply));
         }
     }
 }

@@ -4,6 +4,9 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.image.LiveSettings;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.Addresses;
@@ -15,11 +18,13 @@ import io.tideline.metadata.records.NodeRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
 import io.tideline.metadata.records.TopicGrowthRecord;
 import io.tideline.metadata.records.TopicRecord;
+import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.IdText;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -48,12 +53,31 @@ final class ChangeReporter {
         List<Supplier<String>> created = new ArrayList<>();
         List<Supplier<String>> grown = new ArrayList<>();
         List<Supplier<String>> deleted = new ArrayList<>();
+        List<Supplier<String>> altered = new ArrayList<>();
         for (MetadataRecord record : entry.getRecordsList()) {
             switch (record.getChangeCase()) {
                 case NODE -> registered(record.getNode());
                 case FENCE -> fenced(record.getFence());
                 case STEADY ->
                     LOG.info("Node {} is steady again", record.getSteady().getNodeId());
+                case NODE_STATE ->
+                    restated(before, change.image(), record.getNodeState().getNodeId());
+                case SETTINGS ->
+                    LOG.info(
+                            "The live settings of {} are now {}",
+                            record.getSettings().getNodeId() == LiveSettings.EVERY_NODE
+                                    ? "every node"
+                                    : "node " + record.getSettings().getNodeId(),
+                            new TreeMap<>(record.getSettings().getSettingsMap()));
+                case TOPIC_CONFIG ->
+                    altered.add(() -> "The settings of %s are now %s"
+                            .formatted(
+                                    identify(
+                                            before,
+                                            Ids.decode(record.getTopicConfig().getTopicId())),
+                                    UserText.quote(TopicConfig.decode(
+                                                    record.getTopicConfig().getConfig())
+                                            .toString())));
                 case TOPIC -> created.add(() -> describe(record.getTopic()));
                 case TOPIC_GROWTH -> grown.add(() -> describe(change.image(), record.getTopicGrowth()));
                 case TOPIC_DELETION -> deleted.add(() -> describe(before, record.getTopicDeletion()));
@@ -63,7 +87,49 @@ final class ChangeReporter {
         report(created, () -> "Created " + created.size() + " topics");
         report(grown, () -> "Added partitions to " + grown.size() + " topics");
         report(deleted, () -> "Deleted " + deleted.size() + " topics");
+        report(altered, () -> "Changed the settings of " + altered.size() + " topics");
         partitionsChanged(before, change);
+        layoutsChanged(before, change);
+    }
+
+    private static void layoutsChanged(ClusterImage before, ImageChange change) {
+        List<Supplier<String>> lines = new ArrayList<>();
+        for (PartitionId id : change.partitions()) {
+            Partition was = before.partition(id).orElse(null);
+            Partition now = change.image().partition(id).orElse(null);
+            if (was == null || now == null) {
+                continue;
+            }
+            Supplier<String> name =
+                    () -> before.topic(id.topicId()).orElseThrow().name() + "-" + id.index();
+            if (was.isMoving() != now.isMoving() || !was.target().equals(now.target())) {
+                lines.add(() -> now.isMoving()
+                        ? "Moving partition %s from %s to %s".formatted(name.get(), now.origin(), now.target())
+                        : "Partition %s now has the replicas %s".formatted(name.get(), now.replicas()));
+            }
+            if (was.uncleanEpoch() != now.uncleanEpoch()) {
+                LOG.warn(
+                        "Unclean election: node {} leads partition {}. Committed records that only the in-sync replicas {} had are lost, and that node logs from which offset",
+                        now.leader(),
+                        name.get(),
+                        was.isr());
+            }
+        }
+        report(lines, () -> "Began or ended moves of " + lines.size() + " partitions");
+    }
+
+    private static void restated(ClusterImage before, ClusterImage after, int nodeId) {
+        NodeState was = before.node(nodeId).map(NodeInfo::state).orElse(NodeState.NORMAL);
+        NodeState now = after.node(nodeId).orElseThrow().state();
+        if (was.duty() != now.duty()) {
+            LOG.info("Node {}'s duty is now {}", nodeId, now.duty());
+        }
+        if (now.stopping() && !was.stopping()) {
+            LOG.info("Node {} is about to stop, and hands its leaderships over", nodeId);
+        }
+        if (was.awaitsShare() && !now.awaitsShare()) {
+            LOG.info("Node {} has its share of the partitions", nodeId);
+        }
     }
 
     private void partitionsChanged(ClusterImage before, ImageChange change) {
@@ -139,6 +205,7 @@ final class ChangeReporter {
             case FENCE_CAUSE_SILENT -> "its heartbeats stopped";
             case FENCE_CAUSE_RESTARTED -> "its process has been replaced";
             case FENCE_CAUSE_STALLED -> "its disk has stalled";
+            case FENCE_CAUSE_RETIRED -> "it has been decommissioned";
             default -> "the cause is not known";
         };
         LOG.info("Fenced node {}, with node epoch {}: {}", fence.getNodeId(), fence.getEpoch(), cause);

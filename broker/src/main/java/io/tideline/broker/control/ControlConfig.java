@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import io.netty.util.NetUtil;
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.quorum.Environment;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.Endpoint;
@@ -15,6 +16,7 @@ import java.util.TreeMap;
  * The settings of a node that the control plane needs.
  *
  * @param voters each voter's peer address, by node id
+ * @param rack empty if the node has none
  */
 public record ControlConfig(
         int nodeId,
@@ -22,6 +24,8 @@ public record ControlConfig(
         Endpoint peerListener,
         Endpoint raftListener,
         Map<Integer, Endpoint> voters,
+        String rack,
+        Switches switches,
         TopicDefaults topicDefaults,
         Environment environment) {
 

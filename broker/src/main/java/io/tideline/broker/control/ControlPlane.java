@@ -24,6 +24,9 @@ import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -34,7 +37,9 @@ import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * A node's part in running the cluster: the peer port, its seat in the quorum if it is a voter, and its session with the
@@ -43,6 +48,7 @@ import java.util.function.Consumer;
 public final class ControlPlane implements AutoCloseable {
     private final ControlConfig config;
     private final ControlLoop loop;
+    private final LocalPeer self;
     private final NodeRoles roles;
     private final PeerListener peerPort;
     private final PeerDialer dialer;
@@ -51,15 +57,16 @@ public final class ControlPlane implements AutoCloseable {
     private ControlPlane(
             ControlConfig config,
             ControlLoop loop,
+            LocalPeer self,
             NodeRoles roles,
             PeerListener peerPort,
-            PeerDialer dialer,
             EventLoop replicationLoop) {
         this.config = config;
         this.loop = loop;
         this.roles = roles;
         this.peerPort = peerPort;
-        this.dialer = dialer;
+        this.self = self;
+        this.dialer = new PeerDialer(loop, self);
         this.replicationLoop = replicationLoop;
     }
 
@@ -88,7 +95,7 @@ public final class ControlPlane implements AutoCloseable {
             registerGauges(meters, roles);
             loop.execute(voter ? () -> roles.voting().start(founding) : roles.link()::start);
             peerPort.startAccepting();
-            return new ControlPlane(config, loop, roles, peerPort, new PeerDialer(loop, self), data.replicationLoop());
+            return new ControlPlane(config, loop, self, roles, peerPort, data.replicationLoop());
         } catch (RuntimeException failure) {
             loop.close();
             throw failure;
@@ -149,6 +156,24 @@ public final class ControlPlane implements AutoCloseable {
     /** Like {@link #createTopics}. The outcomes are those of the names, then those of the ids. */
     public CompletableFuture<List<TopicOutcome>> deleteTopics(List<String> names, List<UUID> ids, Duration timeout) {
         return roles.link().admin().delete(new DeleteRequest(UUID.randomUUID(), names, ids), timeout);
+    }
+
+    /**
+     * Like {@link #createTopics}, for a request that the controller answers itself.
+     *
+     * @param subjects how many things it names
+     * @param refused makes the answer where there is none from the controller
+     */
+    public <T extends Message, R extends Message> CompletableFuture<R> forward(
+            Api<T, R> api, T request, int subjects, Function<Refusal, R> refused, Duration timeout) {
+        return roles.link().admin().forward(api, request, subjects, refused, timeout);
+    }
+
+    /** Has other nodes take over all that they can. Completes within a bounded time, even if the loop is stuck. */
+    public CompletableFuture<Void> handOver() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        loop.execute(new Departure(loop, self, roles, done)::start);
+        return done.completeOnTimeout(null, Departure.PATIENCE_MILLIS + 1000, TimeUnit.MILLISECONDS);
     }
 
     /** Best effort: the caller proposes again until the partition's version moves. */

@@ -14,6 +14,7 @@ import io.tideline.broker.peer.SessionStart;
 import io.tideline.broker.peer.Welcome;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.liveness.StallClock;
@@ -65,6 +66,7 @@ final class ControllerLink implements ControllerSearch.Finder {
 
     private @Nullable Session session;
     private boolean started;
+    private boolean stopping;
     private long lastTerm;
     private long ticksWithoutController;
 
@@ -129,6 +131,17 @@ final class ControllerLink implements ControllerSearch.Finder {
 
     Optional<ControllerInfo> controller() {
         return Optional.ofNullable(session).map(open -> open.controller);
+    }
+
+    /** The latest image, provided that the node's partitions have acted on it. */
+    Optional<ClusterImage> appliedImage() {
+        return follower.image().filter(image -> image.version() == publisher.appliedVersion());
+    }
+
+    /** Tells each controller from now on that this node is about to stop. */
+    void announceStop() {
+        stopping = true;
+        heartbeat();
     }
 
     void announced(ControllerInfo controller) {
@@ -211,7 +224,8 @@ final class ControllerLink implements ControllerSearch.Finder {
         send(NodeMessage.newBuilder()
                 .setHeartbeat(Heartbeat.newBuilder()
                         .setAppliedVersion(publisher.appliedVersion())
-                        .setDiskStalled(isDiskStalled()))
+                        .setDiskStalled(isDiskStalled())
+                        .setStopping(stopping))
                 .build());
     }
 

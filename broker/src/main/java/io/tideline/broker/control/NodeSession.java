@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import io.tideline.broker.control.session.AdminReply;
 import io.tideline.broker.control.session.ControllerMessage;
+import io.tideline.broker.control.session.ForwardedCall;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.HeartbeatReply;
 import io.tideline.broker.control.session.NodeMessage;
@@ -16,12 +17,14 @@ import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.records.Id;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.wire.MalformedException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 
 /** The controller's side of its session with one process. Belongs to the control loop. */
 final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
@@ -156,6 +159,7 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
                 answer(
                         message.getDelete().getRequestId(),
                         controller.deleteTopics(CallCodec.decode(message.getDelete())));
+            case FORWARDED -> administer(message.getForwarded());
             case KIND_NOT_SET -> connection.reject("node " + nodeId + " sent a message of an unknown kind");
         }
     }
@@ -173,6 +177,9 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     private void heartbeat(Heartbeat heartbeat) {
         host.heard(this);
         connection.send(HEARTBEAT_REPLY);
+        if (heartbeat.getStopping()) {
+            controller.stopping(nodeId, incarnation);
+        }
         if (heartbeat.getDiskStalled()) {
             host.stalled(this);
         }
@@ -206,13 +213,34 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
         connection.send(ControllerMessage.newBuilder().setSeat(reply).build());
     }
 
-    /** Refusals are held too: a client that is told "already exists" goes on to use the topic. */
+    private void administer(ForwardedCall call) {
+        ForwardCodec.Forwarded forwarded;
+        try {
+            forwarded = ForwardCodec.decode(call);
+        } catch (MalformedException malformed) {
+            connection.reject("node " + nodeId + " passed on a request that makes no sense: " + malformed.getMessage());
+            return;
+        }
+        answer(
+                call.getRequestId(),
+                controller.administer(forwarded.request()),
+                (reply, response) -> reply.setResponse(forwarded.encode(response)));
+    }
+
     private void answer(Id requestId, CompletableFuture<List<TopicOutcome>> decided) {
+        answer(
+                requestId,
+                decided,
+                (reply, outcomes) -> outcomes.forEach(outcome -> reply.addResults(CallCodec.encode(outcome))));
+    }
+
+    /** Refusals are held too: a client that is told "already exists" goes on to use the topic. */
+    private <T> void answer(Id requestId, CompletableFuture<T> decided, BiConsumer<AdminReply.Builder, T> fill) {
         AdminReply.Builder reply = AdminReply.newBuilder().setRequestId(requestId);
         loop.when(
                 decided,
-                outcomes -> {
-                    outcomes.forEach(outcome -> reply.addResults(CallCodec.encode(outcome)));
+                outcome -> {
+                    fill.accept(reply, outcome);
                     if (held.size() == MAX_HELD_REPLIES) {
                         held.remove();
                     }

@@ -91,7 +91,8 @@ final class Registrar {
                 folder.provenance().having(follower.version()),
                 voting.get().seat().isPresent(),
                 config.advertisedClientEndpoint(),
-                config.peerEndpoint())));
+                config.peerEndpoint(),
+                config.rack())));
     }
 
     void answered(RegisterReply reply) {

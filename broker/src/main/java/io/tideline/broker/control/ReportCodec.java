@@ -32,6 +32,7 @@ final class ReportCodec {
                                 provenance.condition().name()))
                         .setLastImageVersion(provenance.lastImageVersion())
                         .setSeated(registration.seated())
+                        .setRack(registration.rack())
                         .setClientAddress(Addresses.encode(registration.clientEndpoint()))
                         .setPeerAddress(Addresses.encode(registration.peerEndpoint())))
                 .build();
@@ -52,7 +53,8 @@ final class ReportCodec {
                         call.getLastImageVersion()),
                 call.getSeated(),
                 Addresses.decode(call.getClientAddress()),
-                Addresses.decode(call.getPeerAddress()));
+                Addresses.decode(call.getPeerAddress()),
+                call.getRack());
     }
 
     static ControllerMessage encode(Admission admission) {
@@ -71,6 +73,7 @@ final class ReportCodec {
                     .setTopicId(Ids.encode(report.partition().topicId()))
                     .setIndex(report.partition().index())
                     .setLeaderEpoch(report.leaderEpoch())
+                    .setVersion(report.version())
                     .setKind(Reported.Kind.valueOf(report.kind().name()))
                     .setLastEpoch(report.lastEpoch())
                     .setEndOffset(report.endOffset()));
@@ -84,6 +87,7 @@ final class ReportCodec {
                 .map(report -> new ReplicaReport(
                         new PartitionId(Ids.decode(report.getTopicId()), report.getIndex()),
                         report.getLeaderEpoch(),
+                        report.getVersion(),
                         ReplicaReport.Kind.valueOf(report.getKind().name()),
                         report.getLastEpoch(),
                         report.getEndOffset()))

@@ -137,7 +137,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
                 .setPeerAddress(Addresses.encode(config.peerEndpoint()))
                 .build();
         ActiveController controller = new ActiveController(
-                loop, self, info, recent, Controller.start(this, voters, new SecureRandom()), this);
+                loop, self, info, recent, Controller.start(this, voters, config.switches(), new SecureRandom()), this);
         active = controller;
         controller.announceToOthers(config.voters());
     }

@@ -14,9 +14,11 @@ import io.tideline.log.replication.IsrChange;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.replication.Report;
+import io.tideline.log.replication.Role;
 import io.tideline.log.replication.Surroundings;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.replication.Upstream;
+import io.tideline.log.segment.Segment;
 import io.tideline.log.store.LogStore;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
@@ -24,15 +26,18 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.topic.LiveKey;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +50,7 @@ public final class Partitions implements ImageListener {
 
     private final int nodeId;
     private final Map<String, String> topicDefaults;
+    private final long catchUpRate;
     private final GuardedLoop loop;
     private final LogStore store;
     private final Replicas replicas;
@@ -70,6 +76,7 @@ public final class Partitions implements ImageListener {
             MeterRegistry meters) {
         this.nodeId = config.nodeId();
         this.topicDefaults = config.topicDefaults();
+        this.catchUpRate = config.catchUpRate();
         this.loop = loop;
         this.store = store;
         this.control = control;
@@ -129,6 +136,23 @@ public final class Partitions implements ImageListener {
                 now.leader().map(node -> new Lookup.Redirect(node, now.epoch())).orElse(null));
     }
 
+    /** For the loop alone. A node without a controller might not learn that it has fallen out of sync, and has none. */
+    public Optional<Role> findFollower(PartitionId id, int clientsLeaderEpoch) {
+        return Optional.ofNullable(replicas.readableFollower(id))
+                .filter(follower ->
+                        hasController() && (clientsLeaderEpoch < 0 || clientsLeaderEpoch == follower.epoch()));
+    }
+
+    /** For the loop alone. The size of each log here. */
+    public Map<PartitionId, Long> sizes() {
+        return store.logs().stream()
+                .collect(Collectors.toMap(
+                        log -> log.name().partition(),
+                        log -> log.state().segmentsBelow(Long.MAX_VALUE).stream()
+                                .mapToLong(Segment::sizeBytes)
+                                .sum()));
+    }
+
     /** For any thread. A node that is cut off from the controller may know better than its image. */
     public Leadership leadership(ClusterImage known, PartitionId id, Partition partition) {
         ToLeader.Superseded news = successors.get(id);
@@ -153,6 +177,8 @@ public final class Partitions implements ImageListener {
         loop.execute(() -> {
             if (!stopped) {
                 newest = change.image();
+                String liveRate = change.image().settings().inEffectOn(nodeId).get(LiveKey.CATCH_UP_RATE);
+                replicas.limitCatchUp(liveRate == null ? catchUpRate : Long.parseLong(liveRate));
                 Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas);
                 image = change.image();
                 groups.onMetadata();
@@ -182,6 +208,10 @@ public final class Partitions implements ImageListener {
         return checkpointed;
     }
 
+    private boolean hasController() {
+        return control.isDone() && control.join().controllerId() >= 0;
+    }
+
     private void tick() {
         if (!stopped) {
             replicas.tick();
@@ -202,7 +232,7 @@ public final class Partitions implements ImageListener {
 
         @Override
         public boolean hasController() {
-            return control.isDone() && control.join().controllerId() >= 0;
+            return Partitions.this.hasController();
         }
 
         @Override

@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Translates between the terms of the cluster's metadata and those of one node's replicas. */
 public final class Translation {
@@ -44,6 +45,7 @@ public final class Translation {
             Map<String, String> topicDefaults,
             Replicas replicas) {
         ClusterImage image = change.image();
+        Map<String, String> defaults = image.settings().topicDefaults(nodeId, topicDefaults);
         Map<UUID, LogPolicy> policies = new HashMap<>();
         List<Assignment> changed = new ArrayList<>();
         List<PartitionId> removed = new ArrayList<>();
@@ -53,7 +55,7 @@ public final class Translation {
             if (held.isPresent()) {
                 Topic topic = image.topic(id.topicId()).orElseThrow();
                 LogPolicy policy = policies.computeIfAbsent(
-                        topic.id(), unused -> policyOf(topic.config().cleaning(topicDefaults)));
+                        topic.id(), unused -> policyOf(topic.config().cleaning(defaults)));
                 changed.add(assignment(topic, id, held.get(), policy));
             } else {
                 removed.add(id);
@@ -71,6 +73,7 @@ public final class Translation {
         return new ReplicaReport(
                 report.partition(),
                 report.leaderEpoch(),
+                report.version(),
                 ReplicaReport.Kind.valueOf(report.kind().name()),
                 report.end().epoch(),
                 report.end().endOffset());
@@ -106,7 +109,9 @@ public final class Translation {
                 partition.leaderEpoch(),
                 partition.leaderNodeEpoch(),
                 partition.version(),
-                topic.config().minInSyncReplicas(partition.replicas().size()),
+                partition.isHandingOver(),
+                partition.uncleanEpoch(),
+                topic.minInSyncReplicas(partition),
                 policy);
     }
 
@@ -130,6 +135,10 @@ public final class Translation {
             }
         }
         ownEpoch.ifPresent(epoch -> live.put(nodeId, epoch));
-        return new ClusterView(image.version(), Map.copyOf(live));
+        Set<Integer> stopping = image.nodes().stream()
+                .filter(node -> !node.fenced() && node.state().stopping())
+                .map(NodeInfo::id)
+                .collect(Collectors.toUnmodifiableSet());
+        return new ClusterView(image.version(), Map.copyOf(live), stopping);
     }
 }

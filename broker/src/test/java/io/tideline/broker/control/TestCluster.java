@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.Machine;
 import io.tideline.broker.network.Transport;
+import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.Endpoint;
@@ -95,6 +96,8 @@ final class TestCluster implements AutoCloseable {
                 peerEndpoint,
                 raftEndpoint(id),
                 listed,
+                "",
+                Switches.ON,
                 DEFAULTS,
                 Machine.REAL);
         TestNode node = new TestNode(config, folder, replicationLoops.next());

@@ -21,6 +21,7 @@ import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
@@ -271,7 +272,9 @@ final class GroupNode implements GroupHost, Surroundings {
         for (int id = 1; id <= FOLLOWER; id++) {
             Endpoint address = new Endpoint("127.0.0.1", id);
             image = image.with(MetadataRecord.newBuilder()
-                    .setNode(new NodeInfo(id, id, false, new UUID(1, id), address, address, 0, true).encode())
+                    .setNode(new NodeInfo(
+                                    id, id, false, new UUID(1, id), address, address, "", 0, true, NodeState.NORMAL)
+                            .encode())
                     .build());
         }
         partitionCounts.forEach((name, count) -> {

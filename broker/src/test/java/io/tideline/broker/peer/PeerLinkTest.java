@@ -17,6 +17,7 @@ import io.tideline.broker.Machine;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -162,7 +163,7 @@ class PeerLinkTest {
     }
 
     private CompletableFuture<Channel> dialReplication(UUID incarnation) {
-        NodeInfo node = new NodeInfo(1, 1, false, incarnation, endpoint, endpoint, 0, true);
+        NodeInfo node = new NodeInfo(1, 1, false, incarnation, endpoint, endpoint, "", 0, true, NodeState.NORMAL);
         return new PeerDialer(loop, follower).dialReplication(replicationLoop, node, 7);
     }
 

@@ -51,7 +51,10 @@ public final class ServerCommand implements Callable<Integer> {
     private NodeRun.Started start() {
         NodeConfig config = file == null ? NodeConfig.of(Map.of()) : NodeConfig.load(file);
         Node node = Node.start(config);
-        return new NodeRun.Started(config, node.ready(), node.stopped(), node::close);
+        return new NodeRun.Started(config, node.ready(), node.stopped(), () -> {
+            node.handOver();
+            node.close();
+        });
     }
 
     private static void sendEverythingToTheLog() {

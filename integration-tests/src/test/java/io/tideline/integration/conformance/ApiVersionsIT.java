@@ -21,6 +21,7 @@ import io.tideline.integration.fixture.TidelineOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
@@ -50,7 +51,8 @@ class ApiVersionsIT {
     @RegisterExtension
     static final ClusterExtension CLUSTER = ClusterExtension.of(Clusters.THREE_NODES);
 
-    private static final short DESCRIBE_REBALANCES = 1100;
+    private static final Map<Integer, String> OWN_APIS =
+            Map.of(1100, "DescribeRebalances", 1101, "AlterNode", 1102, "DescribeNodes");
 
     private record Range(ApiKeys api, int min, int max) {
         boolean isWithin(ApiVersion advertised) {
@@ -83,7 +85,14 @@ class ApiVersionsIT {
             new Range(ApiKeys.OFFSET_DELETE, 0, 0),
             new Range(ApiKeys.LIST_GROUPS, 0, 4),
             new Range(ApiKeys.DESCRIBE_GROUPS, 0, 5),
-            new Range(ApiKeys.DELETE_GROUPS, 0, 2));
+            new Range(ApiKeys.DELETE_GROUPS, 0, 2),
+            new Range(ApiKeys.ALTER_CONFIGS, 0, 2),
+            new Range(ApiKeys.INCREMENTAL_ALTER_CONFIGS, 0, 1),
+            new Range(ApiKeys.ELECT_LEADERS, 0, 2),
+            new Range(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, 0, 1),
+            new Range(ApiKeys.LIST_PARTITION_REASSIGNMENTS, 0, 0),
+            new Range(ApiKeys.DESCRIBE_LOG_DIRS, 1, 4),
+            new Range(ApiKeys.UNREGISTER_BROKER, 0, 0));
 
     /** The connection reads the reply's header as v0 at every version, and refuses bytes left over. */
     @ParameterizedTest
@@ -102,7 +111,7 @@ class ApiVersionsIT {
         assertThat(cluster.node(1)
                         .call(request(), 4, ApiVersionsResponseData.class)
                         .apiKeys())
-                .filteredOn(api -> api.apiKey() != DESCRIBE_REBALANCES)
+                .filteredOn(api -> !OWN_APIS.containsKey((int) api.apiKey()))
                 .map(api -> new Range(ApiKeys.forId(api.apiKey()), api.minVersion(), api.maxVersion()))
                 .containsExactlyInAnyOrderElementsOf(ADVERTISED);
     }
@@ -115,8 +124,8 @@ class ApiVersionsIT {
                 .map(api -> api.apiKey() == ApiKeys.PRODUCE.id ? api.setMinVersion((short) 3) : api)
                 .map(api -> "| %s | %s |"
                         .formatted(
-                                api.apiKey() == DESCRIBE_REBALANCES
-                                        ? "DescribeRebalances"
+                                OWN_APIS.containsKey((int) api.apiKey())
+                                        ? OWN_APIS.get((int) api.apiKey())
                                         : ApiKeys.forId(api.apiKey()).name,
                                 api.minVersion() == api.maxVersion()
                                         ? api.minVersion()

@@ -11,6 +11,8 @@ import java.util.List;
  * @param leader a node id, or negative if there is none
  * @param leaderNodeEpoch the leader's node epoch when it was elected. The leadership is void under any other.
  * @param version changes with every decision about the partition
+ * @param handingOver whether the leader is asked to drain its epoch, so that the next can begin with nothing lost
+ * @param uncleanEpoch the last leader epoch whose leader may have lacked committed records, or -1
  */
 public record Assignment(
         ReplicaName name,
@@ -21,5 +23,7 @@ public record Assignment(
         int leaderEpoch,
         long leaderNodeEpoch,
         int version,
+        boolean handingOver,
+        int uncleanEpoch,
         int minInSyncReplicas,
         LogPolicy policy) {}

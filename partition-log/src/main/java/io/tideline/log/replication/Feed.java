@@ -33,6 +33,10 @@ public final class Feed {
     private final Map<PartitionId, ToLeader.Subscribe> early = new LinkedHashMap<>();
 
     private final Queue<Subscription> turns = new ArrayDeque<>();
+
+    /** Of partitions that the follower is catching up with. They get what the others leave. */
+    private final Queue<Subscription> lateTurns = new ArrayDeque<>();
+
     private long windowBytes;
     private boolean sending;
     private boolean closed;
@@ -88,6 +92,7 @@ public final class Feed {
         if (!closed) {
             closed = true;
             turns.clear();
+            lateTurns.clear();
             early.clear();
             link.close();
         }
@@ -117,7 +122,7 @@ public final class Feed {
 
     void enqueue(Subscription subscription) {
         if (!closed) {
-            turns.add(subscription);
+            (subscription.isCatchingUp() ? lateTurns : turns).add(subscription);
             sendTurns();
         }
     }
@@ -148,8 +153,8 @@ public final class Feed {
             return;
         }
         sending = true;
-        while (windowBytes > 0 && !turns.isEmpty()) {
-            Subscription next = turns.remove();
+        while (windowBytes > 0 && !(turns.isEmpty() && lateTurns.isEmpty())) {
+            Subscription next = (turns.isEmpty() ? lateTurns : turns).remove();
             if (!next.isCancelled()) {
                 takeTurn(next);
             }
@@ -158,8 +163,12 @@ public final class Feed {
     }
 
     private void takeTurn(Subscription subscription) {
+        int turnBytes = subscription.startTurn(TURN_BYTES);
+        if (turnBytes == 0) {
+            return;
+        }
         ReplicaLog log = subscription.log();
-        ReadRange range = new ReadRange(subscription.nextOffset(), log.state().endOffset(), TURN_BYTES, true);
+        ReadRange range = new ReadRange(subscription.nextOffset(), log.state().endOffset(), turnBytes, true);
         if (range.offset() < log.state().firstStoredOffset()) {
             subscription.rebuild();
         } else if (range.offset() == range.endExclusive()) {

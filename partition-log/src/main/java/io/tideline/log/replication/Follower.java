@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.format.Stored;
 import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.state.LogState;
@@ -26,6 +27,7 @@ final class Follower extends Role {
     private final ReplicaLog log;
     private final LogView state;
     private final long metadataVersion;
+    private final int nodeId;
     private Assignment assignment;
     private long leaderHighWatermark;
     private Bounds leaderBounds = Bounds.NONE;
@@ -35,13 +37,33 @@ final class Follower extends Role {
     /** Moves on with the connection and with the role, which voids whatever step was waiting for the disk. */
     private int attempt;
 
-    Follower(Upstream upstream, ReplicaLog log, Assignment assignment, long metadataVersion) {
+    Follower(int nodeId, Upstream upstream, ReplicaLog log, Assignment assignment, long metadataVersion) {
+        this.nodeId = nodeId;
         this.upstream = upstream;
         this.log = log;
         this.state = log.state();
         this.assignment = assignment;
         this.metadataVersion = metadataVersion;
         upstream.add(this);
+    }
+
+    @Override
+    public ReplicaLog log() {
+        return log;
+    }
+
+    @Override
+    public int epoch() {
+        return assignment.leaderEpoch();
+    }
+
+    /** Any log will do up to its high watermark, but one that is not being fed would keep its readers waiting. */
+    @Override
+    public boolean servesReads() {
+        return subscribed
+                && assignment.isr().contains(nodeId)
+                && !assignment.marks().mustCatchUp(nodeId)
+                && !assignment.marks().damaged().contains(nodeId);
     }
 
     PartitionId partition() {
@@ -67,6 +89,7 @@ final class Follower extends Role {
 
     int abandonAttempt() {
         subscribed = false;
+        notifyWatchers();
         return ++attempt;
     }
 
@@ -139,6 +162,7 @@ final class Follower extends Role {
     @Override
     void update(Assignment next) {
         assignment = next;
+        notifyWatchers();
     }
 
     @Override
@@ -195,6 +219,7 @@ final class Follower extends Role {
         long committedHere = Math.min(Math.max(leaderHighWatermark, leaderBounds.startOffset()), log.durableEnd());
         if (committedHere > state.highWatermark()) {
             log.advanceHighWatermark(committedHere);
+            notifyWatchers();
         }
         log.trim(Math.min(leaderBounds.startOffset(), state.highWatermark()), leaderBounds.purgeFloor());
     }
@@ -208,6 +233,17 @@ final class Follower extends Role {
         long offset = Math.min(leaders.endOffset(), state.endOf(leaders.epoch()).endOffset());
         if (offset >= state.endOffset()) {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
+        }
+        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch()) {
+            LOG.warn(
+                    "Giving up the committed records of {} from offset {} to {}, which an unclean election has lost, and copying it anew",
+                    log.name(),
+                    offset,
+                    state.highWatermark());
+            // A cut would not do, as compaction may have let the lost records supersede earlier ones.
+            log.reset(Stored.Log.getDefaultInstance());
+            subscribe();
+            return;
         }
         if (offset < state.highWatermark()) {
             refuseLeader(offset);

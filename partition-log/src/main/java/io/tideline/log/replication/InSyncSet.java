@@ -33,6 +33,8 @@ final class InSyncSet {
         DOWN,
         FULL,
         LAGGING,
+        /** It is about to go down, and leaving first spares commits the wait for that to be noticed. */
+        STOPPING,
         FIT
     }
 
@@ -225,6 +227,9 @@ final class InSyncSet {
         if (assignment.isr().contains(node)) {
             return assignment.marks().mustCatchUp(node);
         }
+        if (isStoppingAlone(node)) {
+            return false;
+        }
         // A replica that has been slow is better than no writes at all.
         return !member.pace.isOnProbation()
                 || isBelowMinimum()
@@ -246,7 +251,16 @@ final class InSyncSet {
         } else if (context.followerNode(node).full) {
             return Fitness.FULL;
         }
-        return member(node).pace.isLagging(member(node).durableEnd) ? Fitness.LAGGING : Fitness.FIT;
+        if (member(node).pace.isLagging(member(node).durableEnd)) {
+            return Fitness.LAGGING;
+        }
+        return isStoppingAlone(node) ? Fitness.STOPPING : Fitness.FIT;
+    }
+
+    /** A cluster that stops as a whole keeps its ISRs, so that any node can lead when it starts again. */
+    private boolean isStoppingAlone(int node) {
+        Set<Integer> stopping = context.cluster().stopping();
+        return stopping.contains(node) && !stopping.contains(assignment.leader());
     }
 
     private boolean hasYieldedAndGone(int node) {

@@ -10,15 +10,15 @@ import io.tideline.protocol.Invariant;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** This node's leadership of one partition for one epoch: it orders appends and moves the high watermark. */
 public final class Leader extends Role {
+    private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
+
     private final LeaderContext context;
     private final ReplicaLog log;
     private final LogView state;
@@ -28,7 +28,7 @@ public final class Leader extends Role {
 
     private final Map<Integer, Subscription> subscriptions = new LinkedHashMap<>();
     private final CommitWaiters waiters = new CommitWaiters();
-    private final Set<Runnable> watchers = new LinkedHashSet<>();
+    private final Handover handover = new Handover(this::report);
     private Assignment assignment;
     private boolean ended;
 
@@ -42,11 +42,19 @@ public final class Leader extends Role {
         this.trimming = new Trimming(
                 log, isr, bounds -> subscriptions.values().forEach(subscription -> subscription.announce(bounds)));
         this.assignment = assignment;
+        if (assignment.uncleanEpoch() == assignment.leaderEpoch()) {
+            LOG.warn(
+                    "Leading {} after an unclean election: records that other replicas had committed from offset {} on are lost",
+                    log.name(),
+                    epochStartOffset);
+        }
+        handover.update(assignment.handingOver());
         trimming.review();
         onDurable();
         isr.evict();
     }
 
+    @Override
     public int epoch() {
         return assignment.leaderEpoch();
     }
@@ -55,7 +63,12 @@ public final class Leader extends Role {
         return ended;
     }
 
-    /** For reading, up to its high watermark. */
+    @Override
+    public boolean servesReads() {
+        return !ended;
+    }
+
+    @Override
     public ReplicaLog log() {
         return log;
     }
@@ -68,14 +81,14 @@ public final class Leader extends Role {
         return state.highWatermark() >= epochStartOffset;
     }
 
-    /** Where an epoch's records end in this log, as a reader that has seen them needs to know; none for a later one. */
-    public Optional<EpochEnd> endOf(int epoch) {
-        if (epoch < 0 || epoch > epoch()) {
-            return Optional.empty();
-        }
-        EpochEnd found = state.endOf(epoch);
-        boolean known = epoch < epoch() && found.epoch() != EpochEnd.NO_EPOCH;
-        return Optional.of(known ? found : new EpochEnd(epoch, found.endOffset()));
+    /** While this is so the epoch may end at any moment, and a record must be committed before it is acknowledged. */
+    public boolean isHandingOver() {
+        return handover.isAsked();
+    }
+
+    /** Calls back when the epoch has ended or takes records, at once if it does. Returns the way to stop waiting. */
+    public Runnable awaitHandover(Runnable then) {
+        return handover.await(then);
     }
 
     /**
@@ -89,6 +102,10 @@ public final class Leader extends Role {
         // Before any refusal, which would tell the producer that a batch is not written when it is.
         if (sequence instanceof SequenceCheck.Duplicate first) {
             return new AppendResult.Appended(first.baseOffset(), first.endOffset(), first.maxTimestamp());
+        }
+        if (handover.isDraining()) {
+            return new AppendResult.Refused(
+                    new Refusal(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The partition's leadership is being handed over."));
         }
         if (context.isDiskFull()) {
             return new AppendResult.Refused(new Refusal(
@@ -113,7 +130,7 @@ public final class Leader extends Role {
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.policy().segments());
         // Followers write while this node does: nothing commits until every one of those syncs is done.
-        subscriptions.values().forEach(Subscription::offerMore);
+        subscriptions.values().forEach(subscription -> subscription.onAppended(batch.sizeInBytes()));
     }
 
     /** Calls back once, at once if the records are committed already. Returns the way to stop waiting. */
@@ -141,19 +158,13 @@ public final class Leader extends Role {
 
     /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
     public boolean hasAllFollowers() {
-        return isr.followers().stream()
-                .filter(isr::isAwaited)
-                .map(subscriptions::get)
-                .allMatch(subscription -> subscription != null && subscription.isOpen());
+        return isr.followers().stream().filter(isr::isAwaited).allMatch(this::isFeeding);
     }
 
-    /** Runs the watcher whenever the high watermark moves, and when the leadership ends. */
-    public void watch(Runnable watcher) {
-        watchers.add(watcher);
-    }
-
-    public void unwatch(Runnable watcher) {
-        watchers.remove(watcher);
+    /** Whether a follower is connected, and its log has been found to match this one. */
+    public boolean isFeeding(int node) {
+        Subscription subscription = subscriptions.get(node);
+        return subscription != null && subscription.isOpen();
     }
 
     void expire(long nowMillis) {
@@ -186,8 +197,15 @@ public final class Leader extends Role {
             feed.send(new ToFollower.Diverged(request.partition(), epoch(), nearest));
             return;
         }
-        Subscription subscription = new Subscription(feed, log, epoch(), request.endOffset());
         int follower = feed.followerNode();
+        // A follower that writes are waiting for is never held back.
+        Subscription subscription = new Subscription(
+                feed,
+                log,
+                epoch(),
+                request.endOffset(),
+                () -> !isr.isAwaited(follower) && !isr.isBelowMinimum(),
+                context.throttle());
         if (trimming.hasLeftBehind(
                 request, isr.isAwaited(follower) && !assignment.marks().lost().contains(follower))) {
             isr.onDurable(follower, feed.followerNodeEpoch(), 0);
@@ -231,8 +249,10 @@ public final class Leader extends Role {
             context.requestTick(this);
         }
         admit();
+        handover.pass(LeaderContext.TICK_MILLIS);
+        reviewHandover();
         if (isr.shouldYield()) {
-            context.report(assignment.leaderNodeEpoch(), Report.of(Report.Kind.CANNOT_LEAD, assignment, state));
+            report(Report.Kind.CANNOT_LEAD);
             context.requestTick(this);
         }
         // A busy follower learns the high watermark with its next batches. This tells the others.
@@ -243,6 +263,7 @@ public final class Leader extends Role {
     void update(Assignment next) {
         assignment = next;
         isr.update(next);
+        handover.update(next.handingOver());
         subscriptions.forEach((follower, subscription) -> {
             if (!isr.isFollower(follower)) {
                 subscription.cancel();
@@ -272,6 +293,7 @@ public final class Leader extends Role {
         // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
         waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
         trimming.end();
+        handover.update(false);
         notifyWatchers();
     }
 
@@ -290,6 +312,14 @@ public final class Leader extends Role {
             context.requestTick(this);
         }
         admit();
+        reviewHandover();
+    }
+
+    private void reviewHandover() {
+        if (handover.isAsked()) {
+            handover.review(state.highWatermark() == state.endOffset());
+            context.requestTick(this);
+        }
     }
 
     private void admit() {
@@ -300,9 +330,7 @@ public final class Leader extends Role {
         }
     }
 
-    private void notifyWatchers() {
-        if (!watchers.isEmpty()) {
-            List.copyOf(watchers).forEach(Runnable::run);
-        }
+    private void report(Report.Kind kind) {
+        context.report(assignment.leaderNodeEpoch(), Report.of(kind, assignment, state));
     }
 }

@@ -27,6 +27,7 @@ final class LeaderContext {
     private final LogStore store;
     private final Outbox<IsrChange> proposals;
     private final Outbox<Report> reports;
+    private final Throttle throttle;
     private final Map<Integer, FollowerNode> followerNodes = new HashMap<>();
     private Set<Leader> awaitingTick = new LinkedHashSet<>();
 
@@ -42,6 +43,7 @@ final class LeaderContext {
         this.store = store;
         this.proposals = new Outbox<>(surroundings, surroundings::propose);
         this.reports = reports;
+        this.throttle = new Throttle(surroundings);
         this.lagLimitMillis = lagLimitMillis;
         this.shrinks = meters.counter("tideline.replica.isr.shrinks");
         this.expansions = meters.counter("tideline.replica.isr.expansions");
@@ -49,6 +51,10 @@ final class LeaderContext {
 
     ClusterView cluster() {
         return cluster.get();
+    }
+
+    Throttle throttle() {
+        return throttle;
     }
 
     long lagLimitMillis() {

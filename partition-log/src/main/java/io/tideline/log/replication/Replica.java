@@ -88,7 +88,7 @@ final class Replica {
         if (known.marks().damaged().contains(nodeId) ? !mender.isSuspect(log) : mender.isDamaged(log)) {
             kinds.add(mender.isDamaged(log) ? Report.Kind.DAMAGED : Report.Kind.MENDED);
         }
-        if (known.leader() < 0 && known.marks().doubted().contains(nodeId)) {
+        if (known.leader() < 0) {
             candidateMillis += elapsedMillis;
             kinds.add(
                     candidateMillis < CANDIDATE_PATIENCE_MILLIS

@@ -90,6 +90,17 @@ public final class Replicas {
         return replica != null && replica.role instanceof Leader leader ? leader : null;
     }
 
+    /** This node's replica of a partition, if it is a follower that consumers may read from. */
+    public @Nullable Role readableFollower(PartitionId partition) {
+        Replica replica = replicas.get(partition);
+        return replica != null && replica.role instanceof Follower follower && follower.servesReads() ? follower : null;
+    }
+
+    /** Limits what this node sends to all the followers together that no commit waits for. */
+    public void limitCatchUp(long bytesPerSecond) {
+        leaderContext.throttle().limit(bytesPerSecond);
+    }
+
     /**
      * Takes a change of metadata, which must be of this cluster and no older than this process's registration.
      *
@@ -101,7 +112,8 @@ public final class Replicas {
         cluster = next;
         removed.forEach(this::delete);
         List<Replica> assigned = changed.stream().map(this::assign).toList();
-        boolean sameNodes = next.liveNodeEpochs().equals(previous.liveNodeEpochs());
+        boolean sameNodes = next.liveNodeEpochs().equals(previous.liveNodeEpochs())
+                && next.stopping().equals(previous.stopping());
         for (Replica replica : sameNodes ? assigned : replicas.values()) {
             settleRole(replica);
             review(replica);
@@ -275,7 +287,7 @@ public final class Replicas {
         replica.term = term;
         replica.role = assignment.leader() == nodeId
                 ? new Leader(leaderContext, replica.log, assignment)
-                : new Follower(upstreamOn(route), replica.log, assignment, cluster.version());
+                : new Follower(nodeId, upstreamOn(route), replica.log, assignment, cluster.version());
     }
 
     private Upstream upstreamOn(Route route) {

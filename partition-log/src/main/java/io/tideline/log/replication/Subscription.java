@@ -3,20 +3,37 @@ package io.tideline.log.replication;
 import io.tideline.log.segment.Records;
 import io.tideline.log.state.Bounds;
 import io.tideline.log.store.ReplicaLog;
+import java.util.function.BooleanSupplier;
 
 /** How much of one leader's log has been sent to one follower over one {@link Feed}. */
 final class Subscription {
+    private static final long MAX_CREDIT_BYTES = 16 << 20;
+
     private final Feed feed;
     private final ReplicaLog log;
     private final int leaderEpoch;
+    private final BooleanSupplier catchingUp;
+    private final Throttle throttle;
     private long nextOffset;
+
+    /** What may be sent while the follower is catching up. A batch is sent whole, so there can be a debt. */
+    private long creditBytes;
+
     private long sentHighWatermark;
     private boolean cancelled;
 
     /** From when it joins the feed's queue until its turn has been sent, a read from disk included. */
     private boolean hasTurn;
 
-    Subscription(Feed feed, ReplicaLog log, int leaderEpoch, long nextOffset) {
+    Subscription(
+            Feed feed,
+            ReplicaLog log,
+            int leaderEpoch,
+            long nextOffset,
+            BooleanSupplier catchingUp,
+            Throttle throttle) {
+        this.catchingUp = catchingUp;
+        this.throttle = throttle;
         this.feed = feed;
         this.log = log;
         this.leaderEpoch = leaderEpoch;
@@ -67,6 +84,36 @@ final class Subscription {
         return cancelled;
     }
 
+    boolean isCatchingUp() {
+        return catchingUp.getAsBoolean();
+    }
+
+    boolean needsCredit() {
+        return creditBytes <= 0 && nextOffset < log.state().endOffset() && isOpen() && isCatchingUp();
+    }
+
+    /** How much this turn may take. With none, the turn comes again when there is credit. */
+    int startTurn(int wantedBytes) {
+        if (needsCredit()) {
+            throttle.await(this);
+            return 0;
+        }
+        return creditBytes > 0 && isCatchingUp() ? (int) Math.min(wantedBytes, creditBytes) : wantedBytes;
+    }
+
+    void resume(long credit) {
+        creditBytes += credit;
+        feed.enqueue(this);
+    }
+
+    /** New records are not counted, or a follower could never catch up with a partition that grows faster than the limit. */
+    void onAppended(int bytes) {
+        if (isCatchingUp()) {
+            creditBytes = Math.min(MAX_CREDIT_BYTES, creditBytes + bytes);
+        }
+        offerMore();
+    }
+
     /** Asks the feed for a turn if there is anything that the follower has not been told. */
     void offerMore() {
         boolean hasNews = nextOffset < log.state().endOffset()
@@ -82,6 +129,14 @@ final class Subscription {
         hasTurn = false;
         nextOffset = records.endOffset();
         sentHighWatermark = log.state().highWatermark();
+        if (isCatchingUp()) {
+            creditBytes -= records.bytes().readableBytes();
+        }
+        if (nextOffset == log.state().endOffset() && creditBytes != 0) {
+            long unused = Math.max(0, creditBytes);
+            creditBytes = 0;
+            throttle.giveBack(unused);
+        }
         return new ToFollower.Batches(log.name().partition(), leaderEpoch, sentHighWatermark, records.bytes());
     }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -26,6 +27,9 @@ final class ScriptedController {
     private int leaderEpoch = -1;
     private long leaderNodeEpoch;
     int minInSync = 2;
+    private boolean handingOver;
+    private int uncleanEpoch = -1;
+    private Set<Integer> stopping = Set.of();
     private Marks marks = Marks.NONE;
     private LogPolicy policy = LogPolicy.of(Batches.SEGMENTS, Optional.empty(), Optional.empty());
 
@@ -65,10 +69,31 @@ final class ScriptedController {
         if (!isr.contains(node)) {
             throw new AssertionError("Node " + node + " is not in the ISR " + isr);
         }
+        handingOver = false;
         leader = node;
         leaderEpoch++;
         leaderNodeEpoch = live.get(node);
         change(isr);
+    }
+
+    void electUncleanly(int node) {
+        isr = List.of(node);
+        uncleanEpoch = leaderEpoch + 1;
+        elect(node);
+    }
+
+    void askForHandover(boolean asked) {
+        handingOver = asked;
+        change(isr);
+    }
+
+    int partitionVersion() {
+        return partitionVersion;
+    }
+
+    void setStopping(Integer... nodes) {
+        stopping = Set.of(nodes);
+        publish();
     }
 
     void setIsr(Integer... members) {
@@ -122,8 +147,10 @@ final class ScriptedController {
                 leaderEpoch,
                 leaderNodeEpoch,
                 partitionVersion,
+                handingOver,
+                uncleanEpoch,
                 minInSync,
                 policy);
-        publish.accept(new Metadata(new ClusterView(++version, Map.copyOf(live)), assignment));
+        publish.accept(new Metadata(new ClusterView(++version, Map.copyOf(live), stopping), assignment));
     }
 }

@@ -100,7 +100,10 @@ final class TestNode implements Surroundings {
             partition = update.assignment().name().partition();
             Set<PartitionId> removed = new HashSet<>(replicas.hosted());
             removed.remove(partition);
-            replicas.apply(new ClusterView(update.view().version(), live), List.of(update.assignment()), removed);
+            replicas.apply(
+                    new ClusterView(update.view().version(), live, update.view().stopping()),
+                    List.of(update.assignment()),
+                    removed);
         });
     }
 
@@ -175,7 +178,8 @@ final class TestNode implements Surroundings {
 
     @Override
     public void report(long ownNodeEpoch, List<Report> sent) {
-        sent.forEach(report -> reports.add(report.kind()));
+        // The script gives the partition its first leader only after the nodes have started.
+        sent.stream().filter(report -> report.leaderEpoch() >= 0).forEach(report -> reports.add(report.kind()));
     }
 
     @Override

@@ -39,7 +39,7 @@ record MessageVersion(Api<Message, Message> api, boolean isRequest, short versio
 
     static List<Api<?, ?>> kafkasApis() {
         return Apis.ALL.stream()
-                .filter(api -> !api.equals(Apis.DESCRIBE_REBALANCES))
+                .filter(api -> api.key() < Apis.DESCRIBE_REBALANCES.key())
                 .toList();
     }
 

@@ -4,10 +4,17 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.message.AlterConfigsRequest;
+import io.tideline.protocol.message.AlterNodeRequest;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
+import io.tideline.protocol.message.ElectLeadersRequest;
+import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
+import io.tideline.protocol.wire.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -21,6 +28,9 @@ import java.util.random.RandomGenerator;
  * same request again, here or to the next controller.
  */
 public final class Controller {
+    /** How often {@link #tick} is due. */
+    public static final long TICK_MILLIS = 250;
+
     /** Well below the quorum's limit on an entry, which leaves room for the largest single topic. */
     private static final int ENTRY_BYTES = 512 * 1024;
 
@@ -32,9 +42,12 @@ public final class Controller {
     private final CommitQueue queue;
     private final Deque<HeldCreation> held = new ArrayDeque<>();
     private final ReplicaReports reports = new ReplicaReports();
+    private final Steward steward;
     private boolean waitingForVoters = true;
+    private boolean stewardIsQueued;
 
-    Controller(MetadataLog log, Set<Integer> voters, RandomGenerator random, int entryBytes) {
+    Controller(MetadataLog log, Set<Integer> voters, Switches switches, RandomGenerator random, int entryBytes) {
+        this.steward = new Steward(switches);
         this.log = log;
         this.voters = Set.copyOf(voters);
         this.random = random;
@@ -45,10 +58,11 @@ public final class Controller {
     /**
      * Takes over, and first finishes whatever the last controller left half done.
      *
+     * @param switches as this node's own file has them
      * @param random the source of topic ids
      */
-    public static Controller start(MetadataLog log, Set<Integer> voters, RandomGenerator random) {
-        return new Controller(log, voters, random, ENTRY_BYTES);
+    public static Controller start(MetadataLog log, Set<Integer> voters, Switches switches, RandomGenerator random) {
+        return new Controller(log, voters, switches, random, ENTRY_BYTES);
     }
 
     public CompletableFuture<Admission> register(Registration registration) {
@@ -61,6 +75,33 @@ public final class Controller {
     /** Never dropped for lack of room, as it is asked for once and at most once per node epoch. */
     public void fence(int nodeId, long nodeEpoch, FenceCause cause) {
         queue.tell(image -> Membership.fence(image, nodeId, nodeEpoch, cause));
+    }
+
+    /** Does what is due unasked. */
+    public void tick() {
+        steward.pass(TICK_MILLIS);
+        if (!stewardIsQueued) {
+            stewardIsQueued = true;
+            queue.tell(image -> {
+                stewardIsQueued = false;
+                Draft draft = new Draft(image);
+                steward.decide(draft);
+                return draft.records();
+            });
+        }
+    }
+
+    /** Best effort: a process that is about to stop says so until it has been relieved. */
+    public void stopping(int nodeId, UUID incarnation) {
+        if (hasRoom()) {
+            queue.tell(image -> {
+                Draft draft = new Draft(image);
+                if (Membership.stopping(draft, nodeId, incarnation)) {
+                    steward.decide(draft);
+                }
+                return draft.records();
+            });
+        }
     }
 
     public void markSteady(int nodeId, long nodeEpoch, boolean forgiven) {
@@ -112,6 +153,22 @@ public final class Controller {
 
     public CompletableFuture<List<TopicOutcome>> deleteTopics(DeleteRequest request) {
         return ask(image -> TopicDeletion.decide(image, request));
+    }
+
+    /** Answers a client's request that a node has passed on as it is. All of them are safe to repeat. */
+    public CompletableFuture<Message> administer(Message request) {
+        return ask(image -> {
+            if (request instanceof ElectLeadersRequest election) {
+                return ElectionCall.decide(image, reports, election);
+            } else if (request instanceof AlterPartitionReassignmentsRequest plan) {
+                return ReassignmentCall.decide(image, voters, plan);
+            } else if (request instanceof AlterConfigsRequest settings) {
+                return ConfigCall.decide(image, settings);
+            } else if (request instanceof IncrementalAlterConfigsRequest edits) {
+                return ConfigCall.decide(image, edits);
+            }
+            return DutyCall.decide(image, voters, (AlterNodeRequest) request);
+        });
     }
 
     /** From now on, a voter that has never registered counts as a node that is down. */

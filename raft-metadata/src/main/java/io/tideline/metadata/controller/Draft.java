@@ -1,9 +1,12 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.NodeStateRecord;
 import io.tideline.metadata.records.PartitionRecord;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
@@ -38,6 +41,19 @@ final class Draft {
                         .setTopicId(Ids.encode(id.topicId()))
                         .setIndex(id.index())
                         .setState(next.encode())));
+    }
+
+    void change(int nodeId, NodeState next) {
+        add(MetadataRecord.newBuilder()
+                .setNodeState(NodeStateRecord.newBuilder().setNodeId(nodeId).setState(next.encode())));
+    }
+
+    Partition partition(PartitionId id) {
+        return image.partition(id).orElseThrow();
+    }
+
+    Topic topicOf(PartitionId id) {
+        return image.topic(id.topicId()).orElseThrow();
     }
 
     <R> Decision<R> reply(R reply) {

@@ -10,6 +10,8 @@ import io.tideline.protocol.PartitionId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Brings leaders into line with which nodes are live. It looks at the image alone, never at the event that led to it, so a
@@ -42,17 +44,29 @@ final class Elections {
 
     /** The best ISR member to take over from the present leader: healthy if possible, and then the least busy. */
     static Optional<NodeInfo> successor(ClusterImage image, Partition partition) {
-        Standing standing = partition.standing();
-        return partition.replicas().stream()
-                .filter(id -> partition.isr().contains(id) && image.isLive(id) && standing.isTrusted(id))
-                .map(id -> image.node(id).orElseThrow())
+        return electable(image, partition)
                 .filter(node -> node.id() != partition.leader() || node.epoch() != partition.leaderNodeEpoch())
-                .min(Comparator.<NodeInfo>comparingInt(
-                                node -> standing.yielded().indexOf(node.id()))
-                        .thenComparing(node -> standing.damaged().contains(node.id()))
-                        .thenComparing(node -> !node.steady())
-                        .thenComparingInt(node -> image.load(node.id()).leading())
-                        .thenComparingInt(node -> partition.replicas().indexOf(node.id())));
+                .min(bestFirst(partition, node -> image.load(node).leading()));
+    }
+
+    /** The live ISR members that are sure to hold every committed record. */
+    static Stream<NodeInfo> electable(ClusterImage image, Partition partition) {
+        return partition.replicas().stream()
+                .filter(id -> partition.isr().contains(id)
+                        && image.isLive(id)
+                        && partition.standing().isTrusted(id))
+                .map(id -> image.node(id).orElseThrow());
+    }
+
+    static Comparator<NodeInfo> bestFirst(Partition partition, IntUnaryOperator leading) {
+        Standing standing = partition.standing();
+        return Comparator.<NodeInfo>comparingInt(node -> standing.yielded().indexOf(node.id()))
+                .thenComparing(node -> standing.damaged().contains(node.id()))
+                .thenComparing(node -> node.state().stopping())
+                .thenComparing(node -> !node.steady())
+                .thenComparing(node -> !node.state().wantsToLead())
+                .thenComparingInt(node -> leading.applyAsInt(node.id()))
+                .thenComparingInt(node -> partition.replicas().indexOf(node.id()));
     }
 
     private static void settle(Draft draft, PartitionId id, Partition now) {

@@ -4,7 +4,6 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.TopicConfig;
 import java.util.List;
 import java.util.Set;
 
@@ -30,9 +29,10 @@ final class IsrChanges {
     /** The version moves on a refusal too. That tells the leader, and no late copy of the proposal can then succeed. */
     private static void answer(Draft draft, Partition now, IsrProposal proposal) {
         ClusterImage image = draft.image();
-        TopicConfig config =
-                image.topic(proposal.partition().topicId()).orElseThrow().config();
-        int minimum = config.minInSyncReplicas(now.replicas().size());
+        // Setting a higher minimum can leave an ISR below it, which may then grow a member at a time.
+        int minimum = Math.min(
+                draft.topicOf(proposal.partition()).minInSyncReplicas(now),
+                now.isr().size());
         if (!isAllowed(image, now, proposal, minimum)) {
             draft.change(proposal.partition(), now.next(now.isr(), now.standing()));
             return;

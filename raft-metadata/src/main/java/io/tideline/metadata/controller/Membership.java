@@ -1,7 +1,9 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.FenceCause;
@@ -11,7 +13,10 @@ import io.tideline.metadata.records.SteadyRecord;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.PartitionId;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** Decides registrations and fencings. */
 final class Membership {
@@ -20,6 +25,15 @@ final class Membership {
     static Decision<Admission> register(ClusterImage image, Set<Integer> voters, Registration request) {
         Draft draft = new Draft(image);
         NodeInfo earlier = image.node(request.nodeId()).orElse(null);
+        if (earlier != null && earlier.state().duty() == NodeState.Duty.RETIRED) {
+            if (request.provenance().incarnations().contains(earlier.incarnation())) {
+                return draft.reply(new Admission(
+                        Admission.Verdict.REFUSED,
+                        "Node %s has been decommissioned: leave it stopped, or start it on an empty data folder to add it as a new node."
+                                .formatted(earlier.id())));
+            }
+            earlier = null;
+        }
         boolean otherFolder =
                 earlier != null && !request.provenance().incarnations().contains(earlier.incarnation());
         Admission admission = admissionOf(image, voters, request, otherFolder);
@@ -43,8 +57,12 @@ final class Membership {
                 request.incarnation(),
                 request.clientEndpoint(),
                 request.peerEndpoint(),
+                request.rack(),
                 earlier == null ? 0 : earlier.relapses(),
-                earlier == null || earlier.steady());
+                earlier == null || earlier.steady(),
+                earlier == null
+                        ? new NodeState(NodeState.Duty.NORMAL, false, image.partitionCount() > 0)
+                        : earlier.state().withStopping(false));
         draft.add(MetadataRecord.newBuilder().setNode(node.encode()));
         Elections.settlePartitionsOf(draft, node.id());
         return draft.reply(admission);
@@ -57,6 +75,28 @@ final class Membership {
                     .setSteady(SteadyRecord.newBuilder().setNodeId(nodeId).setForgiven(forgiven)));
         }
         return draft.records();
+    }
+
+    /** Returns whether the node had not yet been known to be stopping. */
+    static boolean stopping(Draft draft, int nodeId, UUID incarnation) {
+        Optional<NodeInfo> node = draft.image()
+                .node(nodeId)
+                .filter(known -> !known.fenced()
+                        && known.incarnation().equals(incarnation)
+                        && !known.state().stopping());
+        node.ifPresent(known -> draft.change(nodeId, known.state().withStopping(true)));
+        return node.isPresent();
+    }
+
+    /** For a node that holds no replica. If it still runs, it asks to register again and is told. */
+    static void retire(Draft draft, NodeInfo node) {
+        if (!node.fenced()) {
+            fence(draft, node.id(), node.epoch(), FenceCause.FENCE_CAUSE_RETIRED);
+        }
+        draft.change(node.id(), node.state().withDuty(NodeState.Duty.RETIRED));
+        if (!draft.image().settings().madeFor(node.id()).isEmpty()) {
+            draft.add(MetadataRecord.newBuilder().setSettings(LiveSettings.encode(node.id(), Map.of())));
+        }
     }
 
     /** Does nothing unless this very epoch is live: evidence against one process says nothing about the next. */
@@ -79,7 +119,7 @@ final class Membership {
 
     /** No node ever leaves the image, so the greatest epoch in it is the last one given. */
     private static long lastEpoch(ClusterImage image) {
-        return image.nodes().stream().mapToLong(NodeInfo::epoch).max().orElse(0);
+        return image.nodesAndRetired().stream().mapToLong(NodeInfo::epoch).max().orElse(0);
     }
 
     private static void mark(Draft draft, int nodeId, Provenance.Condition condition) {

@@ -15,7 +15,8 @@ import java.util.SortedSet;
 
 /**
  * Chooses the nodes for one topic's new partitions. The topic is spread evenly by itself first, since its partitions
- * tend to be busy together; what does not divide goes to the nodes that carry the least.
+ * tend to be busy together; what does not divide goes to the nodes that carry the least. Spreading each partition over racks
+ * comes before both.
  */
 final class Placement {
     private static final Comparator<Tally> FEWEST_REPLICAS = Comparator.<Tally>comparingInt(node -> node.replicas)
@@ -36,7 +37,7 @@ final class Placement {
         List<Tally> usable = nodes.stream()
                 .sorted(Comparator.comparing(node -> !image.isLive(node)))
                 .limit(Math.max(replicas, nodes.stream().filter(image::isLive).count()))
-                .map(node -> new Tally(node, image.load(node)))
+                .map(node -> new Tally(node, Racks.of(image, node), image.load(node)))
                 .toList();
         int held = count(present, usable);
         // All first replicas are dealt out before any other, so that the others can even the totals up.
@@ -52,12 +53,13 @@ final class Placement {
         for (Tally first : firsts) {
             assignment.add(fill(first, usable, replicas, fairShare));
         }
-        evenOut(assignment, usable);
+        evenOut(image, assignment, usable);
         return assignment;
     }
 
     /** The partitions as they start out. Each needs a live replica. */
-    static List<Partition> start(ClusterImage image, List<List<Integer>> assignment, TopicConfig config) {
+    static List<Partition> start(
+            ClusterImage image, List<List<Integer>> assignment, TopicConfig config, boolean pinned) {
         Map<Integer, Integer> leading = new HashMap<>();
         assignment.forEach(replicas -> leading.merge(replicas.get(0), 1, Integer::sum));
         Comparator<Integer> leastBusy = Comparator.<Integer>comparingInt(node -> leading.getOrDefault(node, 0))
@@ -76,8 +78,9 @@ final class Placement {
             }
             // An empty log is in sync even on a node that is down.
             List<Integer> isr = withoutFenced(image, replicas, config.minInSyncReplicas(replicas.size()));
-            partitions.add(new Partition(
-                    replicas, isr, leader, 0, image.node(leader).orElseThrow().epoch(), 0));
+            Partition partition = new Partition(
+                    replicas, isr, leader, 0, image.node(leader).orElseThrow().epoch(), 0);
+            partitions.add(pinned ? partition.pinned() : partition);
         }
         return partitions;
     }
@@ -99,14 +102,16 @@ final class Placement {
     }
 
     /** The last partitions can find that the node with the fewest replicas is already their first. */
-    private static void evenOut(List<List<Integer>> assignment, List<Tally> usable) {
+    private static void evenOut(ClusterImage image, List<List<Integer>> assignment, List<Tally> usable) {
         for (boolean moved = true; moved; ) {
             Tally fewest = Collections.min(usable, FEWEST_REPLICAS);
             Tally most = Collections.max(usable, FEWEST_REPLICAS);
             Optional<List<Integer>> movable = most.replicas - fewest.replicas < 2
                     ? Optional.empty()
                     : assignment.stream()
-                            .filter(replicas -> replicas.indexOf(most.id) > 0 && !replicas.contains(fewest.id))
+                            .filter(replicas -> replicas.indexOf(most.id) > 0
+                                    && !replicas.contains(fewest.id)
+                                    && Racks.staySpread(image, replicas, most.id, fewest.id))
                             .max(Comparator.comparingInt(replicas -> replicas.indexOf(most.id)));
             moved = movable.isPresent();
             if (moved) {
@@ -118,7 +123,9 @@ final class Placement {
     }
 
     private static boolean isSteady(ClusterImage image, int node) {
-        return image.node(node).filter(info -> !info.fenced() && info.steady()).isPresent();
+        return image.node(node)
+                .filter(info -> !info.fenced() && info.steady() && info.state().wantsToLead())
+                .isPresent();
     }
 
     /** Never below the minimum: a member that is down holds the high watermark back, so nothing commits on too few disks. */
@@ -140,8 +147,12 @@ final class Placement {
         List<Tally> candidates = new ArrayList<>(usable);
         candidates.remove(first);
         List<Integer> chosen = new ArrayList<>(List.of(first.id));
+        List<String> racks = new ArrayList<>(List.of(first.rack));
+        Comparator<Tally> emptiestRack = Comparator.comparingInt(node -> Collections.frequency(racks, node.rack));
         while (chosen.size() < replicas) {
-            Tally next = Collections.min(candidates, chosen.size() == 1 ? bestSecond : FEWEST_REPLICAS);
+            Tally next = Collections.min(
+                    candidates, emptiestRack.thenComparing(chosen.size() == 1 ? bestSecond : FEWEST_REPLICAS));
+            racks.add(next.rack);
             candidates.remove(next);
             chosen.add(next.id);
             next.replicas++;
@@ -155,13 +166,15 @@ final class Placement {
     /** What a node carried before, and what it has of this topic. */
     private static final class Tally {
         final int id;
+        final String rack;
         final NodeLoad load;
         final Map<Integer, Integer> seconds = new HashMap<>();
         int replicas;
         int preferred;
 
-        Tally(int id, NodeLoad load) {
+        Tally(int id, String rack, NodeLoad load) {
             this.id = id;
+            this.rack = rack;
             this.load = load;
         }
 

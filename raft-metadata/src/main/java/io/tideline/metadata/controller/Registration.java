@@ -15,4 +15,5 @@ public record Registration(
         Provenance provenance,
         boolean seated,
         Endpoint clientEndpoint,
-        Endpoint peerEndpoint) {}
+        Endpoint peerEndpoint,
+        String rack) {}

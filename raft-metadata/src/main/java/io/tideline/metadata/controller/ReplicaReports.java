@@ -6,13 +6,13 @@ import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.PartitionId;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Decides what follows from replicas' reports. What it remembers is lost with the controller, and is then sent again. */
 final class ReplicaReports {
@@ -57,6 +57,18 @@ final class ReplicaReports {
                     draft.change(id, now.ledBy(successor, standing.withYielded(from.node())));
                 }
             }
+            case DRAINED, NOT_DRAINED -> {
+                // A leader takes records again only under a later version, or after saying so.
+                if (now.leader() == from.node()
+                        && now.isHandingOver()
+                        && now.version() == from.report().version()) {
+                    if (from.report().kind() == ReplicaReport.Kind.DRAINED) {
+                        Handovers.complete(draft, id);
+                    } else {
+                        draft.change(id, now.handingTo(Partition.NO_LEADER));
+                    }
+                }
+            }
             case LEADER_LACKS_RECORDS -> {
                 // While the reporter is in the ISR, this leader can have committed nothing of its own.
                 if (now.leader() != Partition.NO_LEADER
@@ -77,30 +89,68 @@ final class ReplicaReports {
 
     /** If any member's log is whole, the greatest has every committed record. */
     private void compareLogs(Draft draft, Partition now, Candidate from) {
-        if (now.leader() != Partition.NO_LEADER || !now.standing().doubted().contains(from.node())) {
+        if (now.leader() != Partition.NO_LEADER) {
             return;
         }
         ClusterImage image = draft.image();
         PartitionId id = from.report().partition();
-        Map<Integer, Candidate> heard = candidates.computeIfAbsent(id, unused -> new TreeMap<>());
-        heard.put(from.node(), from);
-        heard.values()
-                .removeIf(candidate -> candidate.report().leaderEpoch() != now.leaderEpoch()
-                        || !image.isLive(candidate.node(), candidate.nodeEpoch()));
-        List<Integer> unheard = now.isr().stream()
-                .filter(node -> !now.standing().lost().contains(node) && !heard.containsKey(node))
-                .toList();
-        boolean impatient = from.report().kind() == ReplicaReport.Kind.IMPATIENT_CANDIDATE;
-        if (unheard.stream().anyMatch(node -> !impatient || image.isLive(node))) {
-            return;
+        candidates.computeIfAbsent(id, unused -> new TreeMap<>()).put(from.node(), from);
+        Map<Integer, Candidate> heard = heardOf(image, id);
+        List<Integer> doubted = now.standing().doubted();
+        if (doubted.contains(from.node())) {
+            boolean impatient = from.report().kind() == ReplicaReport.Kind.IMPATIENT_CANDIDATE;
+            if (now.isr().stream()
+                    .noneMatch(node -> !now.standing().lost().contains(node)
+                            && !heard.containsKey(node)
+                            && (!impatient || image.isLive(node)))) {
+                candidates.remove(id);
+                draft.change(
+                        id,
+                        now.ledBy(
+                                greatest(image, heard.values().stream().filter(one -> doubted.contains(one.node()))),
+                                now.standing()));
+            }
+        } else if (draft.topicOf(id).config().uncleanElection()
+                && now.replicas().stream()
+                        .filter(image::isLive)
+                        .allMatch(node -> heard.containsKey(node) && !doubted.contains(node))) {
+            electUncleanly(draft, id);
         }
-        Candidate best = Collections.max(
-                heard.values(),
-                Comparator.<Candidate>comparingInt(one -> one.report().lastEpoch())
-                        .thenComparingLong(one -> one.report().endOffset())
-                        .thenComparingInt(one -> -image.load(one.node()).leading()));
+    }
 
-        candidates.remove(id);
-        draft.change(id, now.ledBy(image.node(best.node()), now.standing()));
+    /**
+     * Elects the live replica with the greatest log, whatever it may lack, and returns whether there is one. Others fill the
+     * ISR up to its minimum as members that have lost records, so that nothing commits until they have caught up.
+     */
+    boolean electUncleanly(Draft draft, PartitionId id) {
+        ClusterImage image = draft.image();
+        Partition now = draft.partition(id);
+        Optional<NodeInfo> elected = greatest(image, heardOf(image, id).values().stream());
+        elected.ifPresent(leader -> draft.change(
+                id,
+                now.uncleanlyLedBy(
+                        leader,
+                        now.replicas().stream()
+                                .filter(node -> node != leader.id())
+                                .sorted(Comparator.comparing(node -> !image.isLive(node)))
+                                .limit(draft.topicOf(id).minInSyncReplicas(now) - 1L)
+                                .toList())));
+        return elected.isPresent();
+    }
+
+    private Map<Integer, Candidate> heardOf(ClusterImage image, PartitionId id) {
+        Map<Integer, Candidate> heard = candidates.getOrDefault(id, new TreeMap<>());
+        int leaderEpoch = image.partition(id).orElseThrow().leaderEpoch();
+        heard.values()
+                .removeIf(candidate -> candidate.report().leaderEpoch() != leaderEpoch
+                        || !image.isLive(candidate.node(), candidate.nodeEpoch()));
+        return heard;
+    }
+
+    private static Optional<NodeInfo> greatest(ClusterImage image, Stream<Candidate> among) {
+        return among.max(Comparator.<Candidate>comparingInt(one -> one.report().lastEpoch())
+                        .thenComparingLong(one -> one.report().endOffset())
+                        .thenComparingInt(one -> -image.load(one.node()).leading()))
+                .flatMap(best -> image.node(best.node()));
     }
 }

@@ -16,10 +16,10 @@ import java.util.function.Function;
 final class TopicCalls {
     private TopicCalls() {}
 
-    /** Nodes that are down count, or a topic made during an outage would have fewer replicas for good. */
+    /** Nodes that are down count, unlike those that are leaving, or a topic made during an outage would have fewer replicas for good. */
     static SortedSet<Integer> nodes(ClusterImage image, Set<Integer> voters) {
         SortedSet<Integer> nodes = new TreeSet<>(voters);
-        image.nodes().forEach(node -> nodes.add(node.id()));
+        image.nodes().stream().filter(node -> node.state().takesReplicas()).forEach(node -> nodes.add(node.id()));
         return nodes;
     }
 

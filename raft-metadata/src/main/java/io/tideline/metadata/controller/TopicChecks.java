@@ -156,22 +156,13 @@ final class TopicChecks {
         if (replicas == null) {
             return Optional.of("is missing from the assignment. Number the partitions from 0 without gaps.");
         }
-        if (replicas.isEmpty() || replicas.size() > TopicLimits.MAX_REPLICAS) {
-            return Optional.of(
-                    "has %s replicas. Give it from 1 to %s.".formatted(replicas.size(), TopicLimits.MAX_REPLICAS));
+        Optional<String> fault = faultInReplicas(nodes, replicas);
+        if (fault.isPresent()) {
+            return fault;
         }
         if (replicas.size() != expected) {
             return Optional.of("has %s replicas and partition 0 has %s. Give all the same number."
                     .formatted(replicas.size(), expected));
-        }
-        for (int node : replicas) {
-            if (!nodes.contains(node)) {
-                return Optional.of(
-                        "names node %s, which is not in the cluster. Choose from %s.".formatted(node, nodes));
-            }
-            if (replicas.indexOf(node) != replicas.lastIndexOf(node)) {
-                return Optional.of("names node %s twice. Put each replica on a different node.".formatted(node));
-            }
         }
         return replicas.stream().anyMatch(image::isLive)
                 ? Optional.empty()
@@ -189,5 +180,33 @@ final class TopicChecks {
 
     private static Optional<Refusal> refuse(ErrorCode error, String message) {
         return Optional.of(new Refusal(error, message));
+    }
+
+    static Optional<Refusal> partition(ClusterImage image, String name, int index) {
+        Topic topic = image.topic(name).orElse(null);
+        if (topic == null) {
+            return Optional.of(unknown(name));
+        }
+        return index >= 0 && index < topic.partitions().size()
+                ? Optional.empty()
+                : refuse(
+                        ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "Topic '%s' has no partition %s.".formatted(name, index));
+    }
+
+    static Optional<String> faultInReplicas(Set<Integer> nodes, List<Integer> replicas) {
+        if (replicas.isEmpty() || replicas.size() > TopicLimits.MAX_REPLICAS) {
+            return Optional.of(
+                    "has %s replicas. Give it from 1 to %s.".formatted(replicas.size(), TopicLimits.MAX_REPLICAS));
+        }
+        for (int node : replicas) {
+            if (!nodes.contains(node)) {
+                return Optional.of(
+                        "names node %s, which is not in the cluster. Choose from %s.".formatted(node, nodes));
+            }
+            if (replicas.indexOf(node) != replicas.lastIndexOf(node)) {
+                return Optional.of("names node %s twice. Put each replica on a different node.".formatted(node));
+            }
+        }
+        return Optional.empty();
     }
 }

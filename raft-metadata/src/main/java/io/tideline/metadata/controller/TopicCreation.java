@@ -18,7 +18,7 @@ import java.util.random.RandomGenerator;
 
 /** Decides one call to create topics. Each topic stands or falls alone. */
 final class TopicCreation {
-    private static final int DEFAULT_REPLICAS = 3;
+    static final int DEFAULT_REPLICAS = 3;
 
     private final Draft draft;
     private final CreateRequest request;
@@ -62,10 +62,15 @@ final class TopicCreation {
                 .map(minimum -> Math.min(minimum, replicas))
                 .findAny();
         TopicConfig config = TopicConfig.of(asked.configs(), inheritedMinIsr);
+        if (!assigned
+                && asked.replicas() == NewTopic.DEFAULT
+                && request.defaults().replicas().isEmpty()) {
+            config = config.withDefaultReplicas();
+        }
         List<List<Integer>> assignment = assigned
                 ? List.copyOf(new TreeMap<>(asked.assignments()).values())
                 : Placement.assign(image, nodes, List.of(), partitions, replicas);
-        Topic topic = new Topic(Ids.random(random), name, Placement.start(image, assignment, config), config);
+        Topic topic = new Topic(Ids.random(random), name, Placement.start(image, assignment, config, assigned), config);
         draft.add(MetadataRecord.newBuilder()
                 .setTopic(topic.encode().toBuilder().setRequestId(Ids.encode(request.id()))));
         partitionsSoFar += partitions;

@@ -58,7 +58,7 @@ final class TopicGrowth {
                 .setTopicId(Ids.encode(topic.id()))
                 .setFirstIndex(topic.partitions().size())
                 .setRequestId(Ids.encode(request.id()));
-        Placement.start(image, assignment, topic.config())
+        Placement.start(image, assignment, topic.config(), asked.assignments() != null)
                 .forEach(partition -> record.addPartitions(partition.encode()));
         draft.add(MetadataRecord.newBuilder().setTopicGrowth(record));
         partitionsSoFar += added;

@@ -6,9 +6,11 @@ import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.PartitionRecord;
 import io.tideline.metadata.records.ReceiptRecord;
+import io.tideline.metadata.records.TopicConfigRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
 import io.tideline.metadata.records.TopicGrowthRecord;
 import io.tideline.metadata.records.TopicRecord;
+import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Invariant;
@@ -32,14 +34,21 @@ import org.pcollections.TreePMap;
 public final class ClusterImage {
     private final String clusterId;
     private final long version;
+    private final LiveSettings settings;
     private final PSortedMap<Integer, NodeInfo> nodes;
     private final Topics topics;
     private final Receipts receipts;
 
     private ClusterImage(
-            String clusterId, long version, PSortedMap<Integer, NodeInfo> nodes, Topics topics, Receipts receipts) {
+            String clusterId,
+            long version,
+            LiveSettings settings,
+            PSortedMap<Integer, NodeInfo> nodes,
+            Topics topics,
+            Receipts receipts) {
         this.clusterId = clusterId;
         this.version = version;
+        this.settings = settings;
         this.nodes = nodes;
         this.topics = topics;
         this.receipts = receipts;
@@ -52,7 +61,7 @@ public final class ClusterImage {
 
     /** The image to which the {@link #records} of the given version are added to restore it. */
     public static ClusterImage blank(String clusterId, long version) {
-        return new ClusterImage(clusterId, version, TreePMap.empty(), Topics.NONE, Receipts.NONE);
+        return new ClusterImage(clusterId, version, LiveSettings.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
     }
 
     /** Grows by one with every entry that changes anything. Within a cluster, one version is one image. */
@@ -68,9 +77,25 @@ public final class ClusterImage {
         return Optional.ofNullable(nodes.get(id));
     }
 
-    /** Every node that has ever registered, fenced or not, in order of id. */
-    public Collection<NodeInfo> nodes() {
+    /** The nodes of the cluster, fenced or not, in order of id. */
+    public List<NodeInfo> nodes() {
+        return nodes.values().stream()
+                .filter(node -> node.state().duty() != NodeState.Duty.RETIRED)
+                .toList();
+    }
+
+    /** Every node that has ever registered. {@link #node} finds the retired ones too. */
+    public Collection<NodeInfo> nodesAndRetired() {
         return nodes.values();
+    }
+
+    public LiveSettings settings() {
+        return settings;
+    }
+
+    /** The partitions that are moving, or are not led by their first replica. */
+    public Set<PartitionId> restless() {
+        return topics.restless();
     }
 
     /** Whether the node is registered and not fenced. */
@@ -133,16 +158,20 @@ public final class ClusterImage {
         if (entry.getBaseVersion() != version) {
             return Optional.empty();
         }
-        ClusterImage next =
-                entry.getRecordsCount() == 0 ? this : new ClusterImage(clusterId, version + 1, nodes, topics, receipts);
+        ClusterImage next = entry.getRecordsCount() == 0
+                ? this
+                : new ClusterImage(clusterId, version + 1, settings, nodes, topics, receipts);
         Set<PartitionId> partitions = new LinkedHashSet<>();
         boolean nodesChanged = false;
+        boolean settingsChanged = false;
         for (MetadataRecord record : entry.getRecordsList()) {
             next.addPartitionsTouchedBy(record, partitions);
-            nodesChanged |= record.hasNode() || record.hasFence() || record.hasSteady();
+            nodesChanged |= record.hasNode() || record.hasFence() || record.hasSteady() || record.hasNodeState();
+            settingsChanged |= record.hasSettings();
             next = next.with(record);
         }
-        return Optional.of(new ImageChange(next, false, Collections.unmodifiableSet(partitions), nodesChanged));
+        return Optional.of(
+                new ImageChange(next, settingsChanged, Collections.unmodifiableSet(partitions), nodesChanged));
     }
 
     /** This image and one record, at the same version. Decisions, the log and snapshots all go through here. */
@@ -154,6 +183,13 @@ public final class ClusterImage {
                 withNode(node(record.getSteady().getNodeId())
                         .orElseThrow()
                         .asSteady(record.getSteady().getForgiven()));
+            case NODE_STATE ->
+                withNode(node(record.getNodeState().getNodeId())
+                        .orElseThrow()
+                        .with(NodeState.decode(record.getNodeState().getState())));
+            case SETTINGS ->
+                new ClusterImage(clusterId, version, settings.with(record.getSettings()), nodes, topics, receipts);
+            case TOPIC_CONFIG -> withConfig(record.getTopicConfig());
             case TOPIC -> withTopic(record.getTopic());
             case TOPIC_GROWTH -> withGrowth(record.getTopicGrowth());
             case TOPIC_DELETION -> withDeletion(record.getTopicDeletion());
@@ -166,8 +202,10 @@ public final class ClusterImage {
 
     /** The {@link #recordCount} records that rebuild this image from a {@link #blank} one, made as they are read. */
     public Iterator<MetadataRecord> records() {
-        Stream<MetadataRecord.Builder> ofNodes =
-                nodes().stream().map(node -> newRecord().setNode(node.encode()));
+        Stream<MetadataRecord.Builder> ofNodes = Stream.concat(
+                nodes.values().stream().map(node -> newRecord().setNode(node.encode())),
+                settings.byNode().entrySet().stream()
+                        .map(made -> newRecord().setSettings(LiveSettings.encode(made.getKey(), made.getValue()))));
         Stream<MetadataRecord.Builder> ofTopics =
                 topics().stream().map(topic -> newRecord().setTopic(topic.encode()));
         Stream<MetadataRecord.Builder> ofReceipts =
@@ -178,7 +216,7 @@ public final class ClusterImage {
     }
 
     public long recordCount() {
-        return (long) nodes.size() + topics.byId().size() + receipts.count();
+        return (long) nodes.size() + settings.byNode().size() + topics.byId().size() + receipts.count();
     }
 
     private static MetadataRecord.Builder newRecord() {
@@ -186,7 +224,7 @@ public final class ClusterImage {
     }
 
     private ClusterImage withNode(NodeInfo node) {
-        return new ClusterImage(clusterId, version, nodes.plus(node.id(), node), topics, receipts);
+        return new ClusterImage(clusterId, version, settings, nodes.plus(node.id(), node), topics, receipts);
     }
 
     private ClusterImage withFence(FenceRecord fence) {
@@ -198,7 +236,7 @@ public final class ClusterImage {
         Topic topic = Topic.decode(record);
         Receipts next =
                 record.hasRequestId() ? receipts.plus(Ids.decode(record.getRequestId()), topic.summary()) : receipts;
-        return new ClusterImage(clusterId, version, nodes, topics.plus(topic), next);
+        return new ClusterImage(clusterId, version, settings, nodes, topics.plus(topic), next);
     }
 
     private ClusterImage withGrowth(TopicGrowthRecord record) {
@@ -208,24 +246,34 @@ public final class ClusterImage {
         Topics grown = topics.grown(id, record.getFirstIndex(), added);
         Receipts next = receipts.plus(
                 Ids.decode(record.getRequestId()), grown.existing(id).briefSummary());
-        return new ClusterImage(clusterId, version, nodes, grown, next);
+        return new ClusterImage(clusterId, version, settings, nodes, grown, next);
+    }
+
+    private ClusterImage withConfig(TopicConfigRecord record) {
+        return new ClusterImage(
+                clusterId,
+                version,
+                settings,
+                nodes,
+                topics.configured(Ids.decode(record.getTopicId()), TopicConfig.decode(record.getConfig())),
+                receipts);
     }
 
     private ClusterImage withDeletion(TopicDeletionRecord record) {
         Topic topic = topics.existing(Ids.decode(record.getTopicId()));
         Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.briefSummary());
-        return new ClusterImage(clusterId, version, nodes, topics.minus(topic), next);
+        return new ClusterImage(clusterId, version, settings, nodes, topics.minus(topic), next);
     }
 
     private ClusterImage withPartition(PartitionRecord record) {
         PartitionId id = new PartitionId(Ids.decode(record.getTopicId()), record.getIndex());
         return new ClusterImage(
-                clusterId, version, nodes, topics.with(id, Partition.decode(record.getState())), receipts);
+                clusterId, version, settings, nodes, topics.with(id, Partition.decode(record.getState())), receipts);
     }
 
     private ClusterImage withReceipt(ReceiptRecord record) {
         Receipts next = receipts.plus(Ids.decode(record.getRequestId()), TopicOutcome.Done.decode(record.getTopic()));
-        return new ClusterImage(clusterId, version, nodes, topics, next);
+        return new ClusterImage(clusterId, version, settings, nodes, topics, next);
     }
 
     private void addPartitionsTouchedBy(MetadataRecord record, Set<PartitionId> touched) {
@@ -242,8 +290,11 @@ public final class ClusterImage {
         } else if (record.hasTopicGrowth()) {
             TopicGrowthRecord growth = record.getTopicGrowth();
             addAll(Ids.decode(growth.getTopicId()), growth.getFirstIndex(), growth.getPartitionsCount(), touched);
-        } else if (record.hasTopicDeletion()) {
-            Topic topic = topics.existing(Ids.decode(record.getTopicDeletion().getTopicId()));
+        } else if (record.hasTopicDeletion() || record.hasTopicConfig()) {
+            Topic topic = topics.existing(Ids.decode(
+                    record.hasTopicConfig()
+                            ? record.getTopicConfig().getTopicId()
+                            : record.getTopicDeletion().getTopicId()));
             addAll(topic.id(), 0, topic.partitions().size(), touched);
         }
     }

@@ -8,9 +8,10 @@ import java.util.Set;
 /**
  * A new image, and where it differs from the one before.
  *
- * @param whole whether anything may differ, as in a first image or after a snapshot; {@code partitions} is then empty
+ * @param whole whether anything may differ, as in a first image, after a snapshot, or when nodes' settings have changed;
+ *     {@code partitions} is then incomplete
  * @param partitions those created, changed or deleted
- * @param nodesChanged whether a node registered, was fenced or became steady
+ * @param nodesChanged whether a node registered, was fenced, became steady or changed its state
  */
 public record ImageChange(ClusterImage image, boolean whole, Set<PartitionId> partitions, boolean nodesChanged) {
     public static ImageChange wholeOf(ClusterImage image) {

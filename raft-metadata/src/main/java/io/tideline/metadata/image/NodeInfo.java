@@ -13,6 +13,7 @@ import java.util.UUID;
  * @param epoch unique in the cluster, and greater than that of every earlier registration
  * @param fenced whether the controller has given this epoch up; a fenced epoch never revives
  * @param incarnation drawn at random by the process that registered
+ * @param rack empty if it has none
  * @param relapses how often the node has lately been fenced for silence or a stalled disk
  * @param steady whether it has been well for long enough since then to be trusted with leaderships
  */
@@ -24,8 +25,10 @@ public record NodeInfo(
 
         Endpoint clientEndpoint,
         Endpoint peerEndpoint,
+        String rack,
         int relapses,
-        boolean steady) {
+        boolean steady,
+        NodeState state) {
 
     public ProducerIdBlock producerIds() {
         return ProducerIdBlock.of(epoch);
@@ -39,6 +42,8 @@ public record NodeInfo(
                 .setIncarnation(Ids.encode(incarnation))
                 .setRelapses(relapses)
                 .setSteady(steady)
+                .setRack(rack)
+                .setState(state.encode())
                 .setClientAddress(Addresses.encode(clientEndpoint))
                 .setPeerAddress(Addresses.encode(peerEndpoint))
                 .build();
@@ -52,8 +57,10 @@ public record NodeInfo(
                 Ids.decode(node.getIncarnation()),
                 Addresses.decode(node.getClientAddress()),
                 Addresses.decode(node.getPeerAddress()),
+                node.getRack(),
                 node.getRelapses(),
-                node.getSteady());
+                node.getSteady(),
+                NodeState.decode(node.getState()));
     }
 
     NodeInfo asFenced(FenceCause cause) {
@@ -65,12 +72,27 @@ public record NodeInfo(
                 incarnation,
                 clientEndpoint,
                 peerEndpoint,
+                rack,
                 sick ? relapses + 1 : relapses,
-                steady && !sick);
+                steady && !sick,
+                state);
     }
 
     NodeInfo asSteady(boolean forgiven) {
         return new NodeInfo(
-                id, epoch, fenced, incarnation, clientEndpoint, peerEndpoint, forgiven ? 0 : relapses, true);
+                id,
+                epoch,
+                fenced,
+                incarnation,
+                clientEndpoint,
+                peerEndpoint,
+                rack,
+                forgiven ? 0 : relapses,
+                true,
+                state);
+    }
+
+    NodeInfo with(NodeState next) {
+        return new NodeInfo(id, epoch, fenced, incarnation, clientEndpoint, peerEndpoint, rack, relapses, steady, next);
     }
 }

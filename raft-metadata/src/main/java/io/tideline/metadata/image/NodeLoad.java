@@ -1,21 +1,15 @@
 package io.tideline.metadata.image;
 
 import io.tideline.protocol.PartitionId;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.PSortedSet;
-import org.pcollections.TreePSet;
 
 /** What one node carries. It is kept up to date with each change, so that no decision has to scan the cluster. */
 public final class NodeLoad {
-    static final NodeLoad NONE = new NodeLoad(
-            TreePSet.empty(Comparator.comparing(PartitionId::topicId).thenComparingInt(PartitionId::index)),
-            0,
-            0,
-            HashTreePMap.empty());
+    static final NodeLoad NONE = new NodeLoad(Topics.NO_PARTITIONS, 0, 0, HashTreePMap.empty());
 
     private final PSortedSet<PartitionId> replicas;
     private final int leading;

@@ -3,16 +3,19 @@ package io.tideline.metadata.image;
 import io.tideline.metadata.records.PartitionState;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Where a partition lives and who leads it.
  *
- * @param replicas node ids, the preferred leader first
+ * @param replicas node ids, the preferred leader first. During a move, its target and then those that are to go.
  * @param isr the replicas that hold every committed record; a fenced one stays until a leader drops it
  * @param leader a node id, or {@link #NO_LEADER}
- * @param leaderEpoch grows with every change of leadership, and only then
+ * @param leaderEpoch grows with every change of leadership, and whenever replicas are removed
  * @param leaderNodeEpoch the leader's node epoch when it was elected; the leadership is void under any other
  * @param version grows with every change
+ * @param successor who is to lead the next epoch once the leader has drained this one, or {@link #NO_LEADER}
+ * @param uncleanEpoch the last leader epoch whose leader may have lacked committed records, or -1
  */
 public record Partition(
         List<Integer> replicas,
@@ -21,7 +24,10 @@ public record Partition(
         int leaderEpoch,
         long leaderNodeEpoch,
         int version,
-        Standing standing) {
+        Standing standing,
+        Layout layout,
+        int successor,
+        int uncleanEpoch) {
     public static final int NO_LEADER = -1;
     public static final long NO_NODE_EPOCH = -1;
 
@@ -30,15 +36,123 @@ public record Partition(
         isr = List.copyOf(isr);
     }
 
-    /** With nothing held against any replica. */
+    /** With nothing held against any replica, and nothing under way. */
     public Partition(
             List<Integer> replicas, List<Integer> isr, int leader, int leaderEpoch, long leaderNodeEpoch, int version) {
-        this(replicas, isr, leader, leaderEpoch, leaderNodeEpoch, version, Standing.GOOD);
+        this(
+                replicas,
+                isr,
+                leader,
+                leaderEpoch,
+                leaderNodeEpoch,
+                version,
+                Standing.GOOD,
+                Layout.settled(false),
+                NO_LEADER,
+                -1);
+    }
+
+    public int preferred() {
+        return replicas.get(0);
+    }
+
+    public boolean isMoving() {
+        return !layout.target().isEmpty();
+    }
+
+    public boolean isHandingOver() {
+        return successor != NO_LEADER;
+    }
+
+    /** The replicas as they were before any move that is under way. The minimum ISR goes by these until it ends. */
+    public List<Integer> origin() {
+        return isMoving() ? layout.origin() : replicas;
+    }
+
+    /** The replicas as they will be after any move that is under way. */
+    public List<Integer> target() {
+        return isMoving() ? layout.target() : replicas;
+    }
+
+    public List<Integer> adding() {
+        return target().stream().filter(node -> !origin().contains(node)).toList();
+    }
+
+    public List<Integer> removing() {
+        return replicas.subList(target().size(), replicas.size());
+    }
+
+    /** The same version, for a partition that is being created. */
+    public Partition pinned() {
+        return new Partition(
+                replicas,
+                isr,
+                leader,
+                leaderEpoch,
+                leaderNodeEpoch,
+                version,
+                standing,
+                Layout.settled(true),
+                successor,
+                uncleanEpoch);
     }
 
     /** The next version, under the same leadership. */
     public Partition next(List<Integer> nextIsr, Standing nextStanding) {
-        return new Partition(replicas, nextIsr, leader, leaderEpoch, leaderNodeEpoch, version + 1, nextStanding);
+        return new Partition(
+                replicas,
+                nextIsr,
+                leader,
+                leaderEpoch,
+                leaderNodeEpoch,
+                version + 1,
+                nextStanding,
+                layout,
+                successor,
+                uncleanEpoch);
+    }
+
+    /** The next version, in which the leader is asked to drain its epoch, or with {@link #NO_LEADER} no longer is. */
+    public Partition handingTo(int node) {
+        return new Partition(
+                replicas, isr, leader, leaderEpoch, leaderNodeEpoch, version + 1, standing, layout, node, uncleanEpoch);
+    }
+
+    /** The next version, on its way to other replicas. None is removed yet, and a mere change of order is made at once. */
+    public Partition movingTo(List<Integer> nextTarget, boolean pinned) {
+        List<Integer> all =
+                Stream.concat(nextTarget.stream(), replicas.stream()).distinct().toList();
+        boolean arrived = all.size() == nextTarget.size() && all.size() == origin().size();
+        return new Partition(
+                all,
+                isr,
+                leader,
+                leaderEpoch,
+                leaderNodeEpoch,
+                version + 1,
+                standing,
+                arrived ? Layout.settled(pinned) : new Layout(origin(), nextTarget, pinned),
+                successor,
+                uncleanEpoch);
+    }
+
+    /** The same version with its target for its only replicas. A step from {@link #next} or {@link #ledBy} comes first. */
+    public Partition moved() {
+        Standing kept = standing;
+        for (int node : removing()) {
+            kept = kept.cleared(node).withDamaged(node, false);
+        }
+        return new Partition(
+                target(),
+                isr.stream().filter(target()::contains).toList(),
+                leader,
+                leaderEpoch,
+                leaderNodeEpoch,
+                version,
+                kept,
+                Layout.settled(layout.pinned()),
+                successor,
+                uncleanEpoch);
     }
 
     /** The next version, under a new leadership or none. */
@@ -51,11 +165,29 @@ public record Partition(
                 leaderEpoch + 1,
                 elected.map(NodeInfo::epoch).orElse(NO_NODE_EPOCH),
                 version + 1,
-                nextStanding.cleared(node));
+                nextStanding.cleared(node),
+                layout,
+                NO_LEADER,
+                uncleanEpoch);
+    }
+
+    /** The next version, led by a replica whose log is taken for the truth, however short. {@code others} fill the ISR up. */
+    public Partition uncleanlyLedBy(NodeInfo elected, List<Integer> others) {
+        return new Partition(
+                replicas,
+                Stream.concat(Stream.of(elected.id()), others.stream()).toList(),
+                elected.id(),
+                leaderEpoch + 1,
+                elected.epoch(),
+                version + 1,
+                new Standing(List.of(), others, List.of(), standing.damaged()),
+                layout,
+                NO_LEADER,
+                leaderEpoch + 1);
     }
 
     public PartitionState encode() {
-        return PartitionState.newBuilder()
+        PartitionState.Builder state = PartitionState.newBuilder()
                 .addAllReplicas(replicas)
                 .addAllIsr(isr)
                 .setLeader(leader)
@@ -66,7 +198,16 @@ public record Partition(
                 .addAllLost(standing.lost())
                 .addAllYielded(standing.yielded())
                 .addAllDamaged(standing.damaged())
-                .build();
+                .addAllOrigin(layout.origin())
+                .addAllTarget(layout.target())
+                .setPinned(layout.pinned());
+        if (isHandingOver()) {
+            state.setSuccessor(successor);
+        }
+        if (uncleanEpoch >= 0) {
+            state.setUncleanEpoch(uncleanEpoch);
+        }
+        return state.build();
     }
 
     static Partition decode(PartitionState state) {
@@ -77,6 +218,9 @@ public record Partition(
                 state.getLeaderEpoch(),
                 state.getLeaderNodeEpoch(),
                 state.getVersion(),
-                Standing.decode(state));
+                Standing.decode(state),
+                Layout.decode(state),
+                state.hasSuccessor() ? state.getSuccessor() : NO_LEADER,
+                state.hasUncleanEpoch() ? state.getUncleanEpoch() : -1);
     }
 }

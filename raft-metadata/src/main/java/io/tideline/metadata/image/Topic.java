@@ -15,9 +15,13 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
         partitions = TreePVector.from(partitions);
     }
 
-    /** The same for each of its partitions. */
+    /** That of its first partition, which a move can make differ from the others'. */
     public int replicaCount() {
-        return partitions.get(0).replicas().size();
+        return partitions.get(0).origin().size();
+    }
+
+    public int minInSyncReplicas(Partition partition) {
+        return config.minInSyncReplicas(partition.origin().size());
     }
 
     public TopicOutcome.Done summary() {

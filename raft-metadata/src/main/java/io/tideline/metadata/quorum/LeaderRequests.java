@@ -68,8 +68,6 @@ final class LeaderRequests {
                 .min(Comparator.comparingLong(ServerRpcProto::getLastRpcElapsedTimeMs))
                 .map(follower -> RaftPeerId.valueOf(follower.getId().getId()))
                 .ifPresent(successor -> {
-                    LOG.warn(
-                            "Giving way as controller: this node's disk or commits have stalled, or several nodes have fallen silent");
                     transferTo(successor).thenAccept(done -> {
                         if (!done) {
                             transferTo(null);

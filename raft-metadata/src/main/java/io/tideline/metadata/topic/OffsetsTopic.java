@@ -4,6 +4,7 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The internal topic that holds consumer groups and their offsets. Clients may read it, and only nodes change it. */
 public final class OffsetsTopic {
@@ -52,6 +53,16 @@ public final class OffsetsTopic {
                 name,
                 "add partitions to",
                 "groups are placed in it by hash, so they would lose their offsets. Leave it as it is.");
+    }
+
+    /** Groups would lose their offsets to retention. */
+    public static Optional<Refusal> checkConfig(String name, Map<String, @Nullable String> settings) {
+        return !name.equals(NAME) || "compact".equals(settings.get(TopicKey.CLEANUP_POLICY.name()))
+                ? Optional.empty()
+                : Optional.of(new Refusal(
+                        ErrorCode.INVALID_CONFIG,
+                        "Topic '%s' must keep 'cleanup.policy=compact', or groups would lose their offsets."
+                                .formatted(NAME)));
     }
 
     public static Optional<Refusal> checkWrite(String name) {

@@ -7,11 +7,13 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +24,15 @@ public final class TopicConfig {
 
     private final Map<String, String> overrides;
     private final OptionalInt inheritedMinIsr;
+    private final boolean defaultReplicas;
     private final OptionalInt ownMinIsr;
     private final int maxMessageBytes;
     private final boolean logAppendTime;
     private final boolean compacted;
+    private final boolean uncleanElection;
 
-    private TopicConfig(Map<String, String> overrides, OptionalInt inheritedMinIsr) {
+    private TopicConfig(Map<String, String> overrides, OptionalInt inheritedMinIsr, boolean defaultReplicas) {
+        this.defaultReplicas = defaultReplicas;
         this.overrides = overrides;
         this.inheritedMinIsr = inheritedMinIsr;
         String minIsr = overrides.get(TopicKey.MIN_IN_SYNC_REPLICAS.name());
@@ -35,6 +40,7 @@ public final class TopicConfig {
         this.maxMessageBytes = Integer.parseInt(valueOf(TopicKey.MAX_MESSAGE_BYTES));
         this.logAppendTime = valueOf(TopicKey.TIMESTAMP_TYPE).equals("LogAppendTime");
         this.compacted = ValueRule.items(valueOf(TopicKey.CLEANUP_POLICY)).contains("compact");
+        this.uncleanElection = Boolean.parseBoolean(valueOf(TopicKey.UNCLEAN_ELECTION));
     }
 
     /** Why a topic with this many replicas cannot have these settings, if it cannot. */
@@ -57,18 +63,67 @@ public final class TopicConfig {
         Map<String, String> overrides = new HashMap<>();
         checked.forEach(
                 (name, value) -> overrides.put(name, requireNonNull(value).strip()));
-        return new TopicConfig(Map.copyOf(overrides), inheritedMinIsr);
+        return new TopicConfig(Map.copyOf(overrides), inheritedMinIsr, false);
     }
 
     public static TopicConfig decode(StoredConfig stored) {
-        if (stored.hasInheritedMinIsr()) {
-            return of(stored.getOverridesMap(), OptionalInt.of(stored.getInheritedMinIsr()));
+        if (stored.equals(StoredConfig.getDefaultInstance())) {
+            return DEFAULTS;
         }
-        return stored.getOverridesCount() == 0 ? DEFAULTS : of(stored.getOverridesMap(), OptionalInt.empty());
+        return new TopicConfig(
+                Map.copyOf(stored.getOverridesMap()),
+                stored.hasInheritedMinIsr() ? OptionalInt.of(stored.getInheritedMinIsr()) : OptionalInt.empty(),
+                stored.getDefaultReplicas());
+    }
+
+    /** The same with other settings of the topic's own, which have passed {@link #check}. */
+    public TopicConfig withOverrides(Map<String, ? extends @Nullable String> checked) {
+        return new TopicConfig(of(checked, inheritedMinIsr).overrides, inheritedMinIsr, defaultReplicas);
+    }
+
+    public TopicConfig withDefaultReplicas() {
+        return new TopicConfig(overrides, inheritedMinIsr, true);
+    }
+
+    /** The settings that the topic makes itself. */
+    public Map<String, String> overrides() {
+        return overrides;
+    }
+
+    /** Whether nobody named the topic's replica count, so that it grows with the cluster. */
+    public boolean hasDefaultReplicas() {
+        return defaultReplicas;
+    }
+
+    public boolean uncleanElection() {
+        return uncleanElection;
+    }
+
+    /** The minimum ISR that the topic sets itself, if it does. */
+    public OptionalInt ownMinIsr() {
+        return ownMinIsr;
+    }
+
+    /** The value that a list setting has with an item added or taken out; empty if the setting is not a list. */
+    public static Optional<String> editList(String name, @Nullable String current, String items, boolean append) {
+        return TopicKey.named(name)
+                .filter(key -> key.rule().type() == TopicSetting.Type.LIST)
+                .map(key -> {
+                    Set<String> edited =
+                            new LinkedHashSet<>(ValueRule.items(current == null ? key.defaultValue() : current));
+                    if (append) {
+                        edited.addAll(ValueRule.items(items));
+                    } else {
+                        ValueRule.items(items).forEach(edited::remove);
+                    }
+                    return String.join(",", edited);
+                });
     }
 
     public StoredConfig encode() {
-        StoredConfig.Builder stored = StoredConfig.newBuilder().putAllOverrides(new TreeMap<>(overrides));
+        StoredConfig.Builder stored = StoredConfig.newBuilder()
+                .putAllOverrides(new TreeMap<>(overrides))
+                .setDefaultReplicas(defaultReplicas);
         inheritedMinIsr.ifPresent(stored::setInheritedMinIsr);
         return stored.build();
     }
@@ -143,16 +198,9 @@ public final class TopicConfig {
             return Optional.of("There is no topic setting %s. The nearest is '%s'."
                     .formatted(UserText.quote(name), TopicKey.nearest(name).name()));
         }
-        if (value == null) {
-            return Optional.of("Setting '%s' has no value. Give it one, or leave it out.".formatted(name));
-        }
-        if (value.length() > TopicLimits.MAX_CONFIG_VALUE_CHARS) {
-            return Optional.of("The value of '%s' has %s characters. Use at most %s."
-                    .formatted(name, value.length(), TopicLimits.MAX_CONFIG_VALUE_CHARS));
-        }
-        if (!key.rule().allows(value.strip())) {
-            return Optional.of("Setting '%s' cannot be %s. It must be %s."
-                    .formatted(name, UserText.quote(value), key.rule().expectation()));
+        Optional<String> fault = key.rule().faultIn(name, value);
+        if (value == null || fault.isPresent()) {
+            return fault;
         }
         if (key.equals(TopicKey.MIN_IN_SYNC_REPLICAS) && Integer.parseInt(value.strip()) > replicaCount) {
             return Optional.of("Setting '%s' cannot be %s with a replica count of %s. Lower it or add replicas."
@@ -165,12 +213,13 @@ public final class TopicConfig {
     public boolean equals(@Nullable Object other) {
         return other instanceof TopicConfig that
                 && overrides.equals(that.overrides)
-                && inheritedMinIsr.equals(that.inheritedMinIsr);
+                && inheritedMinIsr.equals(that.inheritedMinIsr)
+                && defaultReplicas == that.defaultReplicas;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(overrides, inheritedMinIsr);
+        return Objects.hash(overrides, inheritedMinIsr, defaultReplicas);
     }
 
     @Override

@@ -31,7 +31,7 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
     private static final String ALWAYS_SYNCED = "No effect: every write is synced to disk.";
 
     private static final String NO_TIERS = "No effect: there is no remote storage.";
-    private static final String NO_THROTTLE = "No effect: replication is not throttled by topic.";
+    private static final String NO_THROTTLE = "No effect: every replica that is catching up is throttled.";
     private static final String ANY_TIMESTAMP = "No effect: a record may carry any timestamp.";
     private static final String OWN_LAYOUT = "No effect: the node manages its own files and indexes.";
 
@@ -82,6 +82,12 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
             ratio(),
             "The share of uncompacted bytes above which a partition is compacted.");
 
+    static final TopicKey UNCLEAN_ELECTION = new TopicKey(
+            "unclean.leader.election.enable",
+            "false",
+            flag(),
+            "Whether a replica that may lack committed records leads when no in-sync one can.");
+
     private static final SortedMap<String, TopicKey> BY_NAME = index(
             SEGMENT_MS,
             RETENTION_MS,
@@ -128,8 +134,7 @@ record TopicKey(String name, String defaultValue, ValueRule rule, String documen
             new TopicKey("remote.storage.enable", "false", flag(), NO_TIERS),
             new TopicKey("segment.index.bytes", "10485760", intFrom(4), OWN_LAYOUT),
             new TopicKey("segment.jitter.ms", "0", longFrom(0), OWN_LAYOUT),
-            new TopicKey(
-                    "unclean.leader.election.enable", "false", flag(), "No effect: only an in-sync replica can lead."));
+            UNCLEAN_ELECTION);
 
     /** In order of name. */
     static Collection<TopicKey> all() {

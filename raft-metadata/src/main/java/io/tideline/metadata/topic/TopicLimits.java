@@ -10,6 +10,9 @@ public final class TopicLimits {
     public static final int MAX_CLUSTER_PARTITIONS = 200_000;
     public static final int MAX_REPLICAS = 20;
     public static final int MAX_TOPICS_PER_REQUEST = 10_000;
+    /** By one request for all that need it. */
+    public static final int MAX_PARTITIONS_ELECTED = 50_000;
+
     public static final int MAX_CONFIG_VALUE_CHARS = 16_384;
 
     private TopicLimits() {}

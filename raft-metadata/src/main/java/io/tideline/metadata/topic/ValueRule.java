@@ -2,9 +2,11 @@ package io.tideline.metadata.topic;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The values that a setting can take.
@@ -72,6 +74,21 @@ record ValueRule(TopicSetting.Type type, String expectation, Predicate<String> t
         return list.isEmpty()
                 ? List.of()
                 : Arrays.stream(list.split(",", -1)).map(String::strip).toList();
+    }
+
+    /** A sentence that says what is wrong with a setting's value, if anything is. */
+    Optional<String> faultIn(String name, @Nullable String value) {
+        if (value == null) {
+            return Optional.of("Setting '%s' has no value. Give it one, or leave it out.".formatted(name));
+        }
+        if (value.length() > TopicLimits.MAX_CONFIG_VALUE_CHARS) {
+            return Optional.of("The value of '%s' has %s characters. Use at most %s."
+                    .formatted(name, value.length(), TopicLimits.MAX_CONFIG_VALUE_CHARS));
+        }
+        return allows(value.strip())
+                ? Optional.empty()
+                : Optional.of("Setting '%s' cannot be %s. It must be %s."
+                        .formatted(name, UserText.quote(value), expectation));
     }
 
     boolean allows(String value) {

@@ -16,6 +16,7 @@ import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -33,6 +34,7 @@ final class Cluster {
     static final TopicDefaults DEFAULTS = new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty());
 
     final FakeLog log = new FakeLog();
+    final Map<Integer, String> racks = new HashMap<>();
     Controller controller;
 
     private final Random random = new Random(1);
@@ -57,7 +59,7 @@ final class Cluster {
     }
 
     Controller newController() {
-        return new Controller(log, voters, random, entryBytes);
+        return new Controller(log, voters, Switches.ON, random, entryBytes);
     }
 
     void replaceController() {
@@ -94,14 +96,16 @@ final class Cluster {
                 folder.started(incarnation),
                 seated,
                 new Endpoint("127.0.0.1", 9091 + node),
-                new Endpoint("127.0.0.1", 9191 + node));
+                new Endpoint("127.0.0.1", 9191 + node),
+                racks.getOrDefault(node, ""));
     }
 
     void report(int node, PartitionId id, ReplicaReport.Kind kind, int lastEpoch, long endOffset) {
         controller.report(
                 node,
                 epochOf(node),
-                List.of(new ReplicaReport(id, partition(id).leaderEpoch(), kind, lastEpoch, endOffset)));
+                List.of(new ReplicaReport(
+                        id, partition(id).leaderEpoch(), partition(id).version(), kind, lastEpoch, endOffset)));
         log.commitAll();
     }
 

@@ -85,7 +85,8 @@ class IsrTest {
 
             assertThat(cluster.partition(orders))
                     .isEqualTo(new Partition(
-                            before.replicas(), before.isr(), 1, 0, cluster.epochOf(1), before.version() + 1));
+                                    before.replicas(), before.isr(), 1, 0, cluster.epochOf(1), before.version() + 1)
+                            .pinned());
         }
     }
 

@@ -34,7 +34,7 @@ class MembershipTest {
         cluster.start(1);
 
         assertThat(cluster.partition(orders))
-                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 2, 3), 2, 1, cluster.epochOf(2), 1));
+                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 2, 3), 2, 1, cluster.epochOf(2), 1).pinned());
     }
 
     @Test
@@ -44,7 +44,7 @@ class MembershipTest {
         cluster.fence(2);
 
         assertThat(cluster.partition(orders))
-                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 2, 3), 1, 0, cluster.epochOf(1), 0));
+                .isEqualTo(new Partition(List.of(1, 2, 3), List.of(1, 2, 3), 1, 0, cluster.epochOf(1), 0).pinned());
     }
 
     @Test

@@ -153,7 +153,9 @@ class TopicAdminTest {
         List<TopicOutcome> outcomes = cluster.create(
                 new CreateRequest(cluster.newId(), List.of(NewTopic.of("orders", -1, -1)), defaults, true));
 
-        assertThat(outcomes).containsExactly(new TopicOutcome.Done("orders", null, 4, 3, TopicConfig.DEFAULTS));
+        assertThat(outcomes)
+                .containsExactly(
+                        new TopicOutcome.Done("orders", null, 4, 3, TopicConfig.DEFAULTS.withDefaultReplicas()));
         assertThat(cluster.image().topics()).isEmpty();
     }
 

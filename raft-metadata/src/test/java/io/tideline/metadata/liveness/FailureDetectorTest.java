@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.liveness.FailureDetector.Answer;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataRecord;
@@ -159,8 +160,10 @@ class FailureDetectorTest implements FailureDetector.Actions {
                     ONE.incarnation(),
                     ONE.clientEndpoint(),
                     ONE.peerEndpoint(),
+                    "",
                     relapses,
-                    false);
+                    false,
+                    NodeState.NORMAL);
             detector.nodesChanged(imageOf(returned));
             passHearing(30_000, returned);
         }
@@ -203,7 +206,7 @@ class FailureDetectorTest implements FailureDetector.Actions {
 
     private static NodeInfo node(int id, long epoch) {
         Endpoint endpoint = new Endpoint("127.0.0.1", 9000 + id);
-        return new NodeInfo(id, epoch, false, new UUID(0, epoch), endpoint, endpoint, 0, true);
+        return new NodeInfo(id, epoch, false, new UUID(0, epoch), endpoint, endpoint, "", 0, true, NodeState.NORMAL);
     }
 
     private static ClusterImage imageOf(NodeInfo... nodes) {

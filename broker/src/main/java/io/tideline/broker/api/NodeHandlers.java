@@ -1,0 +1,79 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.metadata.controller.Switches;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeLoad;
+import io.tideline.metadata.image.NodeState;
+import io.tideline.protocol.message.AlterNodeRequest;
+import io.tideline.protocol.message.AlterNodeResponse;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DescribeNodesRequest;
+import io.tideline.protocol.message.DescribeNodesResponse;
+import io.tideline.protocol.message.DescribeNodesResponse.DescribedNode;
+import io.tideline.protocol.message.UnregisterBrokerRequest;
+import io.tideline.protocol.message.UnregisterBrokerResponse;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Shows what each node holds and is meant for, and passes changes of a node's duty to the controller. */
+final class NodeHandlers {
+    private final Supplier<ClusterImage> images;
+    private final ControlPlane control;
+    private final Switches switches;
+
+    NodeHandlers(Supplier<ClusterImage> images, ControlPlane control, Switches switches) {
+        this.images = images;
+        this.control = control;
+        this.switches = switches;
+    }
+
+    void alter(AlterNodeRequest request, Exchange<AlterNodeResponse> exchange) {
+        Replies.respond(forward(request), exchange);
+    }
+
+    /** Begins a decommissioning. To remove the node at once, as Kafka does, would leave its partitions a replica short. */
+    void unregister(UnregisterBrokerRequest request, Exchange<UnregisterBrokerResponse> exchange) {
+        Replies.respondWhen(
+                forward(new AlterNodeRequest(request.brokerId(), NodeState.Duty.DECOMMISSIONING.name())),
+                exchange,
+                response -> new UnregisterBrokerResponse(0, response.errorCode(), response.errorMessage()));
+    }
+
+    void describe(DescribeNodesRequest request, Exchange<DescribeNodesResponse> exchange) {
+        ClusterImage image = images.get();
+        long moving = image.restless().stream()
+                .filter(id -> image.partition(id).orElseThrow().isMoving())
+                .count();
+        exchange.respond(new DescribeNodesResponse(
+                switches.under(image).balanceReplicas(),
+                (int) moving,
+                (request.includeRetired() ? image.nodesAndRetired() : image.nodes())
+                        .stream()
+                                .map(node -> describe(node, image.load(node.id())))
+                                .toList()));
+    }
+
+    private static DescribedNode describe(NodeInfo node, NodeLoad load) {
+        return new DescribedNode(
+                node.id(),
+                node.rack(),
+                !node.fenced(),
+                node.state().duty().name(),
+                node.state().awaitsShare(),
+                load.replicas().size(),
+                load.leading(),
+                load.preferred());
+    }
+
+    private CompletableFuture<AlterNodeResponse> forward(AlterNodeRequest request) {
+        return control.forward(
+                Apis.ALTER_NODE,
+                request,
+                1,
+                why -> new AlterNodeResponse(why.error().code(), why.message()),
+                Replies.DEFAULT_TIMEOUT);
+    }
+}

@@ -1,0 +1,70 @@
+package io.tideline.broker.control;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.broker.control.session.AdminReply;
+import io.tideline.broker.control.session.ForwardedCall;
+import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.RequestHeader;
+import io.tideline.protocol.wire.ResponseHeader;
+import java.util.List;
+import java.util.UUID;
+
+/** Converts a client's request that the controller answers itself, and the answer, to and from the peer link's form. */
+final class ForwardCodec {
+    private static final List<Api<?, ?>> FORWARDED = List.of(
+            Apis.ALTER_CONFIGS,
+            Apis.INCREMENTAL_ALTER_CONFIGS,
+            Apis.ELECT_LEADERS,
+            Apis.ALTER_PARTITION_REASSIGNMENTS,
+            Apis.ALTER_NODE);
+
+    record Forwarded(Api<?, Message> api, int version, Message request) {
+        ByteString encode(Message response) {
+            return bytesOf(api.writeResponse(UnpooledByteBufAllocator.DEFAULT, version, 0, response));
+        }
+    }
+
+    private ForwardCodec() {}
+
+    static <T extends Message> NodeMessage encode(UUID id, Api<T, ?> api, T request) {
+        return NodeMessage.newBuilder()
+                .setForwarded(ForwardedCall.newBuilder()
+                        .setRequestId(Ids.encode(id))
+                        .setRequest(bytesOf(api.writeRequest(
+                                UnpooledByteBufAllocator.DEFAULT, api.maxVersion(), 0, null, request))))
+                .build();
+    }
+
+    @SuppressWarnings("unchecked") // The controller answers each request with its API's response.
+    static Forwarded decode(ForwardedCall call) {
+        ByteBuf frame = Unpooled.wrappedBuffer(call.getRequest().asReadOnlyByteBuffer());
+        RequestHeader header = RequestHeader.read(frame);
+        Api<?, ?> api = FORWARDED.stream()
+                .filter(one -> one.key() == header.apiKey() && one.supports(header.apiVersion()))
+                .findAny()
+                .orElseThrow(() -> new MalformedException("a call of API " + header.apiKey() + " cannot be passed on"));
+        return new Forwarded((Api<?, Message>) api, header.apiVersion(), api.readRequest(frame, header.apiVersion()));
+    }
+
+    static <R extends Message> R decode(Api<?, R> api, AdminReply reply) {
+        ByteBuf frame = Unpooled.wrappedBuffer(reply.getResponse().asReadOnlyByteBuffer());
+        ResponseHeader.read(frame);
+        return api.readResponse(frame, api.maxVersion());
+    }
+
+    private static ByteString bytesOf(ByteBuf frame) {
+        try {
+            return ByteString.copyFrom(frame.skipBytes(Integer.BYTES).nioBuffer());
+        } finally {
+            frame.release();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.tideline.log.replication;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A leader's part in a planned change of leader. It takes no more records, and tells the controller once all that it took
+ * are committed. If the next epoch does not begin in time it takes records again, since writers are waiting.
+ */
+final class Handover {
+    private static final long PATIENCE_MILLIS = 2_000;
+    private static final long RESEND_MILLIS = 300;
+
+    private final Consumer<Report.Kind> report;
+    private final List<Runnable> waiting = new ArrayList<>();
+    private boolean asked;
+    private long ageMillis;
+    private boolean reported;
+
+    Handover(Consumer<Report.Kind> report) {
+        this.report = report;
+    }
+
+    boolean isAsked() {
+        return asked;
+    }
+
+    boolean isDraining() {
+        return asked && ageMillis < PATIENCE_MILLIS;
+    }
+
+    /** A report counts only for the version that it was made under, so each new one needs another. */
+    void update(boolean stillAsked) {
+        asked = stillAsked;
+        reported = false;
+        if (!asked) {
+            ageMillis = 0;
+            release();
+        }
+    }
+
+    void review(boolean allCommitted) {
+        if (asked && !reported && (allCommitted || !isDraining())) {
+            reported = true;
+            report.accept(isDraining() ? Report.Kind.DRAINED : Report.Kind.NOT_DRAINED);
+        }
+    }
+
+    void pass(long elapsedMillis) {
+        if (asked) {
+            boolean wasDraining = isDraining();
+            ageMillis += elapsedMillis;
+            reported &= ageMillis % RESEND_MILLIS >= elapsedMillis && wasDraining == isDraining();
+            if (!isDraining()) {
+                release();
+            }
+        }
+    }
+
+    /** Calls back once the draining is over, one way or the other. Returns the way to stop waiting. */
+    Runnable await(Runnable then) {
+        waiting.add(then);
+        if (!isDraining()) {
+            release();
+        }
+        return () -> waiting.remove(then);
+    }
+
+    private void release() {
+        List<Runnable> due = List.copyOf(waiting);
+        waiting.clear();
+        due.forEach(Runnable::run);
+    }
+}

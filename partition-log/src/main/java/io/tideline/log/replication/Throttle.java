@@ -1,0 +1,66 @@
+package io.tideline.log.replication;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+
+/**
+ * Limits what a node's leaders together send to followers that are catching up. It hands out credit, in turns, to the
+ * subscriptions that have run out. Its timer runs only while some is being used.
+ */
+final class Throttle {
+    private static final long TICK_MILLIS = 100;
+    private static final long MAX_SHARE_BYTES = 1 << 20;
+
+    private final Surroundings surroundings;
+    private final Queue<Subscription> waiting = new ArrayDeque<>();
+    private long bytesPerTick = Integer.MAX_VALUE;
+    private long allowance = bytesPerTick;
+    private boolean ticking;
+
+    Throttle(Surroundings surroundings) {
+        this.surroundings = surroundings;
+    }
+
+    void limit(long bytesPerSecond) {
+        bytesPerTick = Math.max(1, bytesPerSecond / (1000 / TICK_MILLIS));
+        allowance = ticking ? Math.min(allowance, bytesPerTick) : bytesPerTick;
+    }
+
+    void await(Subscription subscription) {
+        waiting.add(subscription);
+        if (!ticking) {
+            ticking = true;
+            surroundings.schedule(this::tick, TICK_MILLIS);
+        }
+        dispense();
+    }
+
+    void giveBack(long bytes) {
+        allowance = Math.min(bytesPerTick, allowance + Math.min(bytes, MAX_SHARE_BYTES));
+        dispense();
+    }
+
+    private void tick() {
+        allowance = bytesPerTick;
+        ticking = !waiting.isEmpty();
+        if (ticking) {
+            surroundings.schedule(this::tick, TICK_MILLIS);
+        }
+        List<Subscription> freed = waiting.stream()
+                .filter(subscription -> !subscription.needsCredit())
+                .toList();
+        waiting.removeIf(subscription -> !subscription.needsCredit());
+        freed.forEach(subscription -> subscription.resume(0));
+        dispense();
+    }
+
+    private void dispense() {
+        while (allowance > 0 && !waiting.isEmpty()) {
+            Subscription next = waiting.remove();
+            long share = next.needsCredit() ? Math.min(allowance, MAX_SHARE_BYTES) : 0;
+            allowance -= share;
+            next.resume(share);
+        }
+    }
+}

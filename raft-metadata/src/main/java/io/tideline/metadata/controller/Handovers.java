@@ -1,0 +1,65 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
+import io.tideline.protocol.PartitionId;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Planned changes of leader. The controller names a successor, the leader stops taking records and reports when all that
+ * it took is committed, and only then does the next epoch begin. So no write is lost or left in doubt.
+ */
+public final class Handovers {
+    private Handovers() {}
+
+    /** Whether a node that is stopping has nothing left that it could be relieved of. */
+    public static boolean isRelieved(ClusterImage image, int nodeId) {
+        return image.load(nodeId).replicas().stream().allMatch(id -> {
+            Partition now = image.partition(id).orElseThrow();
+            if (now.leader() == nodeId) {
+                return relievers(image, now).findAny().isEmpty();
+            }
+            return !now.isr().contains(nodeId)
+                    || now.isr().size()
+                            <= image.topic(id.topicId()).orElseThrow().minInSyncReplicas(now)
+                    || image.node(now.leader())
+                            .filter(leader -> !leader.state().stopping())
+                            .isEmpty();
+        });
+    }
+
+    /** The replicas that could be handed the leadership with nothing held against them. */
+    static Stream<NodeInfo> fit(ClusterImage image, Partition now) {
+        Standing standing = now.standing();
+        return Elections.electable(image, now)
+                .filter(node -> node.steady()
+                        && node.state().wantsToLead()
+                        && !standing.damaged().contains(node.id())
+                        && !standing.yielded().contains(node.id()));
+    }
+
+    /** Those that should take over from a leader that does not want to lead. For one that is stopping, any will do. */
+    static Stream<NodeInfo> relievers(ClusterImage image, Partition now) {
+        return image.node(now.leader()).orElseThrow().state().stopping()
+                ? Elections.electable(image, now).filter(node -> !node.state().stopping())
+                : fit(image, now);
+    }
+
+    /** The leader has drained its epoch. A move that is ready ends with it, since removing a replica takes a new epoch. */
+    static void complete(Draft draft, PartitionId id) {
+        Partition now = draft.partition(id);
+        Optional<NodeInfo> successor = Elections.electable(draft.image(), now)
+                .filter(node -> node.id() == now.successor() && !node.state().stopping())
+                .findAny();
+        if (successor.isPresent() && now.target().contains(now.successor()) && Moves.mayEnd(draft, id)) {
+            draft.change(id, now.ledBy(successor, now.standing()).moved());
+        } else if (successor.isPresent() && now.successor() != now.leader()) {
+            draft.change(id, now.ledBy(successor, now.standing()));
+        } else {
+            draft.change(id, now.handingTo(Partition.NO_LEADER));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.protocol.PartitionId;
+import java.util.List;
+
+/**
+ * Moves a partition to other replicas: grow, catch up, shrink. All of a move is in the partition's state, so any
+ * controller can finish it.
+ */
+final class Moves {
+    private Moves() {}
+
+    /** Begins a move, or gives the one that is under way another target. */
+    static void start(Draft draft, PartitionId id, List<Integer> target, boolean pinned) {
+        Partition now = draft.partition(id);
+        if (!now.target().equals(target) || now.layout().pinned() != pinned) {
+            draft.change(id, now.movingTo(target, pinned));
+        }
+    }
+
+    /** Goes back to the origin: at once if enough current copies are there, and otherwise as any move would. */
+    static void cancel(Draft draft, PartitionId id) {
+        Partition now = draft.partition(id);
+        Partition back = now.movingTo(now.origin(), true);
+        long copies = back.target().stream()
+                .filter(node -> now.isr().contains(node) && now.standing().isTrusted(node))
+                .count();
+        boolean keepsLeader =
+                now.leader() == Partition.NO_LEADER || back.target().contains(now.leader());
+        draft.change(id, back);
+        if (back.isMoving() && keepsLeader && copies >= draft.topicOf(id).minInSyncReplicas(now)) {
+            draft.change(
+                    id,
+                    back.ledBy(draft.image().node(now.leader()), back.standing())
+                            .moved());
+        }
+    }
+
+    /** Whether the target has caught up, and ending the move would leave no fewer good copies than it needs or had. */
+    static boolean mayEnd(Draft draft, PartitionId id) {
+        Partition now = draft.partition(id);
+        if (!now.isMoving()) {
+            return false;
+        }
+        List<Integer> current =
+                Elections.electable(draft.image(), now).map(NodeInfo::id).toList();
+        List<Integer> kept = current.stream().filter(now.target()::contains).toList();
+        long before = current.stream().filter(now.origin()::contains).count();
+        return kept.containsAll(now.adding())
+                && kept.size()
+                        >= Math.max(
+                                draft.topicOf(id)
+                                        .config()
+                                        .minInSyncReplicas(now.target().size()),
+                                Math.min(before, now.target().size()))
+                // Those that go may have the only good copy of what is damaged.
+                && (now.removing().isEmpty()
+                        || kept.stream().noneMatch(now.standing().damaged()::contains));
+    }
+}

@@ -1,0 +1,166 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.Partition;
+import io.tideline.protocol.PartitionId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What the controller does unasked: it relieves nodes of leaderships that they should not have, ends moves, returns
+ * leaderships to first replicas, and has the {@link Balancer} plan. It looks only at the partitions that are not at rest.
+ * What it remembers only delays things, so a new controller can start without it.
+ */
+final class Steward {
+    /** How long a node must have been up before it is given anything, so that it is warm and others may have come too. */
+    static final long SETTLING_MILLIS = 5_000;
+
+    /** Writes wait during a handover, so one that did not come about is not tried again at once. */
+    private static final long RETRY_MILLIS = 10_000;
+
+    /** Each one has clients look for a leader again. A node that is stopping is relieved of all at once. */
+    static final int HANDOVERS_PER_TICK = 100;
+
+    private record Attempt(int leaderEpoch, long retryMillis) {}
+
+    private final Switches defaults;
+    private final Map<Long, Long> firstSeenMillisByNodeEpoch = new HashMap<>();
+    private final Map<PartitionId, Attempt> attempts = new HashMap<>();
+    private long nowMillis;
+
+    Steward(Switches defaults) {
+        this.defaults = defaults;
+    }
+
+    void pass(long elapsedMillis) {
+        nowMillis += elapsedMillis;
+    }
+
+    void decide(Draft draft) {
+        ClusterImage image = draft.image();
+        Switches switches = defaults.under(image);
+        attempts.values().removeIf(attempt -> attempt.retryMillis() <= nowMillis);
+        Set<Integer> settled = settledNodes(image);
+        Round round = new Round(draft);
+        for (NodeInfo node : image.nodes()) {
+            if (!node.fenced()
+                    && !node.state().wantsToLead()
+                    && image.load(node.id()).leading() > 0) {
+                round.relieve(node);
+            }
+        }
+        for (PartitionId id : image.restless()) {
+            if (round.left <= 0) {
+                break;
+            }
+            if (Moves.mayEnd(draft, id)) {
+                round.endMove(id);
+            } else if (switches.returnLeaders()) {
+                round.giveBack(id, settled);
+            }
+        }
+        Balancer.plan(draft, settled, switches.balanceReplicas());
+    }
+
+    private Set<Integer> settledNodes(ClusterImage image) {
+        List<NodeInfo> live =
+                image.nodes().stream().filter(node -> !node.fenced()).toList();
+        firstSeenMillisByNodeEpoch
+                .keySet()
+                .retainAll(live.stream().map(NodeInfo::epoch).collect(Collectors.toSet()));
+        live.forEach(node -> firstSeenMillisByNodeEpoch.putIfAbsent(node.epoch(), nowMillis));
+        return live.stream()
+                .filter(node -> node.steady()
+                        && !node.state().stopping()
+                        && nowMillis - firstSeenMillisByNodeEpoch.getOrDefault(node.epoch(), nowMillis)
+                                >= SETTLING_MILLIS)
+                .map(NodeInfo::id)
+                .collect(Collectors.toSet());
+    }
+
+    /** One tick's handovers. */
+    private final class Round {
+        private final Draft draft;
+        private final Map<Integer, Integer> promised = new HashMap<>();
+        int left = HANDOVERS_PER_TICK;
+
+        Round(Draft draft) {
+            this.draft = draft;
+        }
+
+        void relieve(NodeInfo node) {
+            for (PartitionId id : draft.image().load(node.id()).replicas()) {
+                Partition now = draft.partition(id);
+                if (now.leader() == node.id()
+                        && !now.isHandingOver()
+                        && (node.state().stopping() || (left > 0 && mayTry(id, now)))) {
+                    best(now, Handovers.relievers(draft.image(), now))
+                            .ifPresent(successor -> handOver(id, now, successor));
+                }
+            }
+        }
+
+        void endMove(PartitionId id) {
+            Partition now = draft.partition(id);
+            if (now.removing().isEmpty()) {
+                draft.change(id, now.next(now.isr(), now.standing()).moved());
+            } else if (mayTry(id, now)) {
+                List<NodeInfo> heirs = Elections.electable(draft.image(), now)
+                        .filter(node -> now.target().contains(node.id())
+                                && !node.state().stopping())
+                        .toList();
+                heirs.stream()
+                        .filter(node -> node.id() == now.leader())
+                        .findAny()
+                        .or(() -> best(now, heirs.stream()))
+                        .ifPresent(successor -> handOver(id, now, successor));
+            }
+        }
+
+        void giveBack(PartitionId id, Set<Integer> settled) {
+            Partition now = draft.partition(id);
+            if (!now.isMoving()
+                    && now.leader() != now.preferred()
+                    && settled.contains(now.preferred())
+                    && mayTry(id, now)) {
+                Handovers.fit(draft.image(), now)
+                        .filter(node -> node.id() == now.preferred())
+                        .findAny()
+                        .ifPresent(successor -> handOver(id, now, successor));
+            }
+        }
+
+        /** The preferred leader if it is fit, which spares a second handover, and otherwise the least busy. */
+        private Optional<NodeInfo> best(Partition now, Stream<NodeInfo> candidates) {
+            return candidates.min(Elections.bestFirst(
+                    now,
+                    node -> node == now.preferred()
+                            ? -1
+                            : draft.image().load(node).leading() + promised.getOrDefault(node, 0)));
+        }
+
+        /** An epoch cannot be drained while a member of the ISR is down. */
+        private boolean mayTry(PartitionId id, Partition now) {
+            Attempt last = attempts.get(id);
+            return now.leader() != Partition.NO_LEADER
+                    && !now.isHandingOver()
+                    && (last == null || last.leaderEpoch() != now.leaderEpoch())
+                    && now.isr().stream()
+                            .allMatch(node ->
+                                    draft.image().isLive(node) && now.standing().isTrusted(node));
+        }
+
+        private void handOver(PartitionId id, Partition now, NodeInfo successor) {
+            draft.change(id, now.handingTo(successor.id()));
+            attempts.put(id, new Attempt(now.leaderEpoch(), nowMillis + RETRY_MILLIS));
+            promised.merge(successor.id(), 1, Integer::sum);
+            left--;
+        }
+    }
+}

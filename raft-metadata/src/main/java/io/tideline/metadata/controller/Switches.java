@@ -1,0 +1,19 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.LiveSettings;
+import io.tideline.metadata.topic.LiveKey;
+import java.util.Map;
+
+/** Whether leaderships return to their first replicas by themselves, and whether new nodes are given their share. */
+public record Switches(boolean returnLeaders, boolean balanceReplicas) {
+    public static final Switches ON = new Switches(true, true);
+
+    /** These, as far as the cluster's settings do not say otherwise. */
+    public Switches under(ClusterImage image) {
+        Map<String, String> live = image.settings().madeFor(LiveSettings.EVERY_NODE);
+        return new Switches(
+                Boolean.parseBoolean(live.getOrDefault(LiveKey.LEADER_REBALANCE, Boolean.toString(returnLeaders))),
+                Boolean.parseBoolean(live.getOrDefault(LiveKey.REPLICA_REBALANCE, Boolean.toString(balanceReplicas))));
+    }
+}

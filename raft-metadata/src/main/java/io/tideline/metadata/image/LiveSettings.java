@@ -1,0 +1,50 @@
+package io.tideline.metadata.image;
+
+import io.tideline.metadata.records.SettingsRecord;
+import io.tideline.metadata.topic.LiveKey;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.pcollections.PSortedMap;
+import org.pcollections.TreePMap;
+
+/** The node settings that have been made while the cluster runs, by node id. They outweigh the nodes' files. Immutable. */
+public record LiveSettings(PSortedMap<Integer, Map<String, String>> byNode) {
+    /** Stands for a node id in settings that apply to every node. */
+    public static final int EVERY_NODE = -1;
+
+    static final LiveSettings NONE = new LiveSettings(TreePMap.empty());
+
+    /** Those made for this very id. */
+    public Map<String, String> madeFor(int nodeId) {
+        return byNode.getOrDefault(nodeId, Map.of());
+    }
+
+    /** A node's own, over those for every node. */
+    public Map<String, String> inEffectOn(int nodeId) {
+        Map<String, String> settings = new HashMap<>(madeFor(EVERY_NODE));
+        settings.putAll(madeFor(nodeId));
+        return settings;
+    }
+
+    /** What applies on a node to topics that do not say otherwise, by the names of a topic's settings. */
+    public Map<String, String> topicDefaults(int nodeId, Map<String, String> fromFile) {
+        Map<String, String> defaults = new HashMap<>(fromFile);
+        defaults.putAll(LiveKey.topicDefaults(inEffectOn(nodeId)));
+        return defaults;
+    }
+
+    LiveSettings with(SettingsRecord record) {
+        return new LiveSettings(
+                record.getSettingsCount() == 0
+                        ? byNode.minus(record.getNodeId())
+                        : byNode.plus(record.getNodeId(), Map.copyOf(record.getSettingsMap())));
+    }
+
+    public static SettingsRecord encode(int nodeId, Map<String, String> settings) {
+        return SettingsRecord.newBuilder()
+                .setNodeId(nodeId)
+                .putAllSettings(new TreeMap<>(settings))
+                .build();
+    }
+}

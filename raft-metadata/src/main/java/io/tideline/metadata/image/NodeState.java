@@ -1,0 +1,56 @@
+package io.tideline.metadata.image;
+
+import io.tideline.metadata.records.StoredNodeState;
+
+/**
+ * What a node is to be given.
+ *
+ * @param stopping whether this registration's process is about to stop
+ * @param awaitsShare whether it joined a cluster that had partitions, and has yet to get its share of them
+ */
+public record NodeState(Duty duty, boolean stopping, boolean awaitsShare) {
+    public static final NodeState NORMAL = new NodeState(Duty.NORMAL, false, false);
+
+    /** What an operator has asked of a node. It outlasts a restart. */
+    public enum Duty {
+        NORMAL,
+        /** It keeps its replicas, and leads only where no other can. */
+        MAINTENANCE,
+        /** Its replicas are being moved away. */
+        DECOMMISSIONING,
+        /** It is no longer part of the cluster, and is remembered so that it cannot come back by accident. */
+        RETIRED
+    }
+
+    public boolean wantsToLead() {
+        return duty == Duty.NORMAL && !stopping;
+    }
+
+    public boolean takesReplicas() {
+        return duty == Duty.NORMAL || duty == Duty.MAINTENANCE;
+    }
+
+    public NodeState withDuty(Duty next) {
+        return new NodeState(next, stopping, awaitsShare);
+    }
+
+    public NodeState withStopping(boolean next) {
+        return new NodeState(duty, next, awaitsShare);
+    }
+
+    public NodeState withShare() {
+        return new NodeState(duty, stopping, false);
+    }
+
+    public StoredNodeState encode() {
+        return StoredNodeState.newBuilder()
+                .setDuty(StoredNodeState.Duty.valueOf(duty.name()))
+                .setStopping(stopping)
+                .setAwaitsShare(awaitsShare)
+                .build();
+    }
+
+    static NodeState decode(StoredNodeState state) {
+        return new NodeState(Duty.valueOf(state.getDuty().name()), state.getStopping(), state.getAwaitsShare());
+    }
+}
