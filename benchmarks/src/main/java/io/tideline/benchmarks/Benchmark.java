@@ -1,6 +1,10 @@
 package io.tideline.benchmarks;
 
+import io.tideline.benchmarks.measure.CleaningDelay;
+import io.tideline.benchmarks.measure.Compaction;
 import io.tideline.benchmarks.measure.Failover;
+import io.tideline.benchmarks.measure.FirstRecord;
+import io.tideline.benchmarks.measure.GroupStart;
 import io.tideline.benchmarks.measure.Measure;
 import io.tideline.benchmarks.measure.PowerCut;
 import io.tideline.benchmarks.measure.TestkitStart;
@@ -34,6 +38,10 @@ public final class Benchmark implements Callable<Integer> {
         THROUGHPUT,
         FAILOVER,
         POWER_CUT,
+        FIRST_RECORD,
+        GROUP_START,
+        COMPACTION,
+        CLEANING_DELAY,
         TESTKIT_START
     }
 
@@ -41,7 +49,8 @@ public final class Benchmark implements Callable<Integer> {
             names = "--measures",
             split = ",",
             paramLabel = "NAME",
-            description = "Any of throughput, failover, power_cut, testkit_start.")
+            description =
+                    "Any of throughput, failover, power_cut, first_record, group_start, compaction, cleaning_delay, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
     @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
@@ -69,6 +78,9 @@ public final class Benchmark implements Callable<Integer> {
             converter = Positive.class,
             description = "Writing before the power cut.")
     private int secondsBeforeCut = 12;
+
+    @Option(names = "--keys", converter = Positive.class, description = "Distinct keys to compact.")
+    private int keys = 10_000_000;
 
     @Option(names = "--data-dir", paramLabel = "DIR", description = "A folder on the disk to measure.")
     private Path dataFolder = Workspace.defaultParent();
@@ -119,6 +131,10 @@ public final class Benchmark implements Callable<Integer> {
             case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes);
             case FAILOVER -> new Failover(kills);
             case POWER_CUT -> new PowerCut(secondsBeforeCut);
+            case FIRST_RECORD -> new FirstRecord();
+            case GROUP_START -> new GroupStart();
+            case COMPACTION -> new Compaction(keys);
+            case CLEANING_DELAY -> new CleaningDelay();
             case TESTKIT_START -> new TestkitStart();
         };
     }
@@ -140,7 +156,8 @@ public final class Benchmark implements Callable<Integer> {
     private List<String> setting() throws IOException {
         return List.of(
                 "Three nodes and the client share one machine and one disk: " + Hardware.describe(dataFolder) + ".",
-                "Kafka's Java client, 12 partitions, 3 replicas, `acks=all`, 1,000-byte records. Runs of each: "
+                "Kafka's Java client and, unless a measure says otherwise, 12 partitions, 3 replicas, `acks=all` and "
+                        + "1,000-byte records. Runs of each: "
                         + repeats + ".",
                 "Tideline runs at its defaults, with fsync. Kafka runs on a 1 GB heap with `min.insync.replicas=2`: at its "
                         + "defaults, which do not fsync, and with `log.flush.interval.messages=1`.");

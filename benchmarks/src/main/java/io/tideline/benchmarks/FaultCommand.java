@@ -81,10 +81,11 @@ public final class FaultCommand implements Callable<Integer> {
             Instant end = Instant.now().plus(Duration.ofMinutes(minutes));
             for (int number = 0; Instant.now().isBefore(end); number++) {
                 try (Round round = new Round(cluster, "round-" + number, random)) {
+                    round.addGroupAndCleaning();
                     for (int i = 0; i < FAULTS_PER_ROUND && Instant.now().isBefore(end); i++) {
                         strike(round, cluster, random);
                     }
-                    Verdict verdict = round.finish();
+                    Verdict verdict = round.finish(seen -> System.err.println("  " + seen));
                     verdict.assertIntact();
                     acknowledged += verdict.acknowledged();
                 }

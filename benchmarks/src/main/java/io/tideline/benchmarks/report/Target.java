@@ -50,6 +50,18 @@ public sealed interface Target {
         }
     }
 
+    record UpTo(int count) implements Target {
+        @Override
+        public String describe() {
+            return "at most " + count;
+        }
+
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return Optional.of(tideline <= count);
+        }
+    }
+
     record Zero() implements Target {
         @Override
         public String describe() {

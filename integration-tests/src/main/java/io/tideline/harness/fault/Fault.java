@@ -4,6 +4,7 @@ import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
 import io.tideline.harness.process.Programs;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
@@ -38,7 +39,9 @@ public enum Fault {
         return this == KILL || this == FREEZE || this == ONE_WAY_CUT || this == ISOLATION || this == CONGESTION;
     }
 
-    void inject(Cluster cluster, Node node, String topic, Random random) {
+    /** Returns the damage to segments, which the node has to find and mend. */
+    List<Damage> inject(Cluster cluster, Node node, List<String> topics, Random random) {
+        List<Damage> damage = new ArrayList<>();
         List<Node> others = cluster.nodesOtherThan(node);
         Path folder = node.layout().disk();
         switch (this) {
@@ -61,8 +64,11 @@ public enum Fault {
             }
             case DAMAGED_SEGMENT -> {
                 node.stop();
-                Damage.flipBitInAny(folder.resolve("topics").resolve(topic), ".log", random);
-                Damage.flipBitInAny(folder.resolve("topics").resolve(topic), ".index", random);
+                for (String topic : topics) {
+                    Path files = folder.resolve("topics").resolve(topic);
+                    Damage.flipBitInAny(files, ".log", random).ifPresent(damage::add);
+                    Damage.flipBitInAny(files, ".index", random);
+                }
             }
             case DAMAGED_CHECKPOINT -> {
                 node.kill();
@@ -82,7 +88,7 @@ public enum Fault {
                 for (Node next : cluster.nodes()) {
                     next.stop();
                     cluster.heal();
-                    cluster.topics().awaitFullIsr(topic);
+                    topics.forEach(cluster.topics()::awaitFullIsr);
                 }
             }
             case FULL_RESTART -> cluster.nodes().forEach(random.nextBoolean() ? Node::stop : Node::kill);
@@ -95,5 +101,6 @@ public enum Fault {
                 cluster.awaitMembership();
             }
         }
+        return damage;
     }
 }

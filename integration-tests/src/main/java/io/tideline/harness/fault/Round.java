@@ -11,18 +11,24 @@ import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.wire.Requests;
 import io.tideline.history.Verdict;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** A new topic, a producer and a consumer that go on through one fault after another, and then the verdict on them. */
 public final class Round implements AutoCloseable {
-    /** What the faults need. The scrub is frequent so that a round can wait for it. */
-    public static final ClusterSpec CLUSTER =
-            ClusterSpec.ofNodes(3).withLoopDisks().withNamespaces().with("log.scrub.interval.ms", 2000);
+    /** What the faults need. The scrub and cleaning are frequent so that a round can wait for them. */
+    public static final ClusterSpec CLUSTER = ClusterSpec.ofNodes(3)
+            .withLoopDisks()
+            .withNamespaces()
+            .with("log.scrub.interval.ms", 2000)
+            .with("log.cleaner.backoff.ms", 500)
+            .with("offsets.topic.num.partitions", 3);
 
     private static final int PARTITIONS = 6;
     private static final int RECORDS_PER_SECOND = 300;
@@ -32,6 +38,7 @@ public final class Round implements AutoCloseable {
     private final Random random;
     private final RecordingWriter writer;
     private final RecordingReader reader;
+    private final List<Workload> workloads = new ArrayList<>();
 
     public Round(Cluster cluster, String topic, Random random) {
         this.cluster = cluster;
@@ -43,6 +50,17 @@ public final class Round implements AutoCloseable {
         reader = new RecordingReader(cluster.bootstrapServers(), topic, PARTITIONS, writer.history());
         writer.writeSteadily(RECORDS_PER_SECOND);
         writer.awaitProgress(RECORDS_PER_SECOND);
+    }
+
+    /** Adds a consumer group, and a topic each for retention, DeleteRecords and compaction. */
+    public void addGroupAndCleaning() {
+        workloads.add(new CompactionWorkload(cluster, topic + "-compacted"));
+        workloads.add(new RetentionWorkload(cluster, topic + "-expiring"));
+        workloads.add(new DeletionWorkload(cluster, topic + "-trimmed"));
+        Workload group = new GroupWorkload(cluster, topic, PARTITIONS, writer);
+        workloads.add(group);
+        // The first group creates the offsets topic, which is to have all three replicas.
+        group.audit();
     }
 
     /** A node that leads a partition, the busier the likelier, or the controller. Leadership does not spread by itself. */
@@ -61,7 +79,7 @@ public final class Round implements AutoCloseable {
      */
     public Optional<Duration> endure(Fault fault, Node victim) {
         long sinceNanos = System.nanoTime();
-        fault.inject(cluster, victim, topic, random);
+        List<Damage> damage = fault.inject(cluster, victim, topics(), random);
         Optional<Duration> pause = Optional.empty();
         if (fault.sparesAMajority()) {
             // Past the two seconds after which anything is fenced, in case the first recovery does not hold.
@@ -73,24 +91,32 @@ public final class Round implements AutoCloseable {
             waitFor(victim + " to mend its segment")
                     .until(() -> Tideline.metric(victim, "tideline_segment_repairs_total") > 0);
         }
+        for (Damage one : damage) {
+            waitFor(victim + " to be rid of " + one).until(one::isGone);
+        }
         return pause;
     }
 
     /** Injects a fault, and a second on another node before the cluster has come to terms with the first. */
     public void endureTwo(Fault first, Node victim) {
-        first.inject(cluster, victim, topic, random);
+        first.inject(cluster, victim, topics(), random);
         writer.awaitSent(random.nextInt(3 * RECORDS_PER_SECOND));
         List<Fault> harmless =
                 Stream.of(Fault.values()).filter(Fault::isHarmless).toList();
         harmless.get(random.nextInt(harmless.size()))
-                .inject(cluster, cluster.nodesOtherThan(victim).get(random.nextInt(2)), topic, random);
+                .inject(cluster, cluster.nodesOtherThan(victim).get(random.nextInt(2)), topics(), random);
         writer.awaitSent(random.nextInt(5 * RECORDS_PER_SECOND));
         recover();
     }
 
-    /** Judges the history, and deletes the topic. */
-    public Verdict finish() {
+    /**
+     * Judges the history, and deletes the topics. It throws if a workload finds an anomaly, or waits in vain for cleaning.
+     *
+     * @param progress is told what each workload saw
+     */
+    public Verdict finish(Consumer<String> progress) {
         writer.finish();
+        workloads.forEach(workload -> progress.accept(workload.finish()));
         reader.await(writer.sent());
         reader.close();
         Verdict verdict = writer.readBack();
@@ -104,17 +130,36 @@ public final class Round implements AutoCloseable {
         writer.close();
         // Nothing can end a node that waits for a hung disk.
         cluster.nodes().forEach(node -> cluster.diskOf(node).heal());
-        reader.close();
+        close(workloads);
+    }
+
+    /** Each is closed though another throws, or its threads would outlive the round. */
+    private void close(List<Workload> open) {
+        if (open.isEmpty()) {
+            reader.close();
+            return;
+        }
+        try {
+            open.get(0).close();
+        } finally {
+            close(open.subList(1, open.size()));
+        }
+    }
+
+    private List<String> topics() {
+        return Stream.concat(Stream.of(topic), workloads.stream().map(Workload::topic))
+                .toList();
     }
 
     private void recover() {
         cluster.heal();
-        cluster.topics().awaitFullIsr(topic);
+        topics().forEach(cluster.topics()::awaitFullIsr);
         for (Node node : cluster.nodes()) {
             waitFor(node + " to be a voter")
                     .failFast(cluster::requireNoCrash)
                     .until(() -> Tideline.metric(node, "tideline_voter_seated") == 1);
         }
         writer.awaitProgress(0);
+        workloads.forEach(Workload::audit);
     }
 }

@@ -21,13 +21,19 @@ public final class RecordingReader implements AutoCloseable {
     private final AtomicLong records = new AtomicLong();
     private volatile boolean closed;
 
+    /** A truncation or an offset out of range is a finding, not something to skip past. */
     public RecordingReader(String bootstrapServers, String topic, int partitions, History<Numbered> history) {
+        this(bootstrapServers, topic, partitions, history, "none");
+    }
+
+    /** With an {@code auto.offset.reset}, for a topic whose start may overtake the reader. */
+    public RecordingReader(
+            String bootstrapServers, String topic, int partitions, History<Numbered> history, String offsetReset) {
         Map<String, Object> config = Map.of(
                 ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
                 bootstrapServers,
-                // A truncation or an offset out of range is a finding, not something to skip past.
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                "none",
+                offsetReset,
                 ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
                 false,
                 ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG,

@@ -7,8 +7,10 @@ import io.tideline.history.History;
 import io.tideline.history.Partition;
 import io.tideline.history.Send;
 import io.tideline.history.Verdict;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
@@ -18,11 +20,13 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.LongSerializer;
 
@@ -39,11 +43,13 @@ public final class RecordingWriter implements AutoCloseable {
     private final String topic;
     private final Producer<Long, byte[]> producer;
     private final int partitions;
+    private final boolean isKeyed;
     private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLongArray lastAcknowledgedSequence;
     private final History<Numbered> history = new History<>();
     private final Queue<Exception> failures = new ConcurrentLinkedQueue<>();
+    private final Queue<RecordMetadata> acknowledgements = new ConcurrentLinkedQueue<>();
 
     public RecordingWriter(String bootstrapServers, String topic) {
         this(bootstrapServers, topic, Map.of());
@@ -51,10 +57,15 @@ public final class RecordingWriter implements AutoCloseable {
 
     /** With some of the producer's settings changed. */
     public RecordingWriter(String bootstrapServers, String topic, Map<String, Object> settings) {
+        this(bootstrapServers, topic, settings, false);
+    }
+
+    private RecordingWriter(String bootstrapServers, String topic, Map<String, Object> settings, boolean isKeyed) {
         Map<String, Object> config = new HashMap<>(settings);
         config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
         this.bootstrapServers = bootstrapServers;
         this.topic = topic;
+        this.isKeyed = isKeyed;
         this.producer = new KafkaProducer<>(config, new LongSerializer(), new ByteArraySerializer());
         try {
             this.partitions = producer.partitionsFor(topic).size();
@@ -64,6 +75,11 @@ public final class RecordingWriter implements AutoCloseable {
         }
         this.lastAcknowledgedSequence = new AtomicLongArray(partitions);
         IntStream.range(0, partitions).forEach(partition -> lastAcknowledgedSequence.set(partition, -1));
+    }
+
+    /** For a compacted topic: each record is an {@link Update}. */
+    public static RecordingWriter ofUpdates(String bootstrapServers, String topic, Map<String, Object> settings) {
+        return new RecordingWriter(bootstrapServers, topic, settings, true);
     }
 
     /** Writes so many records as fast as they are taken, and returns once all are acknowledged. */
@@ -98,6 +114,18 @@ public final class RecordingWriter implements AutoCloseable {
         return sent.get();
     }
 
+    /** The offsets and timestamps so far. */
+    public List<RecordMetadata> acknowledgements() {
+        return List.copyOf(acknowledgements);
+    }
+
+    /** Holds back steady writing, and takes a look once all that was sent is acknowledged. */
+    public synchronized <T> T whilePaused(Supplier<T> look) {
+        producer.flush();
+        requireNoFailure();
+        return look.get();
+    }
+
     /** Stops writing, and waits until all that was sent is acknowledged. */
     public void finish() {
         pacer.shutdown();
@@ -126,19 +154,32 @@ public final class RecordingWriter implements AutoCloseable {
         abandon();
     }
 
-    private void sendNext() {
+    private synchronized void sendNext() {
         long sequence = sent.getAndIncrement();
         int partition = (int) (sequence % partitions);
-        byte[] value = new byte[RECORD_BYTES];
-        new SplittableRandom(sequence).nextBytes(value);
-        Send send = history.send("writer", new Partition(topic, partition), Numbered.of(sequence, value));
+        Update update = isKeyed ? Update.of(sequence) : new Update(sequence, false);
+        byte[] value = update.isTombstone() ? null : valueOf(sequence);
+        ProducerRecord<Long, byte[]> record = new ProducerRecord<>(topic, partition, update.key(), value);
+        Send send = history.send("writer", new Partition(topic, partition), Numbered.of(sequence, update.key(), value));
+        if (isKeyed) {
+            record.headers()
+                    .add(
+                            Numbered.SEQUENCE_HEADER,
+                            ByteBuffer.allocate(Long.BYTES).putLong(sequence).array());
+            if (update.isTombstone()) {
+                send.tombstone(update.key());
+            } else {
+                send.keyed(update.key());
+            }
+        }
         try {
-            producer.send(new ProducerRecord<>(topic, partition, sequence, value), (metadata, failure) -> {
+            producer.send(record, (metadata, failure) -> {
                 if (failure != null) {
                     failures.add(failure);
                     return;
                 }
                 send.acknowledged(metadata.offset());
+                acknowledgements.add(metadata);
                 lastAcknowledgedSequence.set(partition, sequence);
             });
         } catch (RuntimeException e) {
@@ -146,6 +187,12 @@ public final class RecordingWriter implements AutoCloseable {
             failures.add(e);
             throw e;
         }
+    }
+
+    private static byte[] valueOf(long sequence) {
+        byte[] value = new byte[RECORD_BYTES];
+        new SplittableRandom(sequence).nextBytes(value);
+        return value;
     }
 
     private void requireNoFailure() {

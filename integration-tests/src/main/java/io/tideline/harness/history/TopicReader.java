@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tideline.harness.process.Wait;
 import io.tideline.history.Entry;
 import io.tideline.history.Partition;
+import org.apache.kafka.common.header.Header;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a topic from its start to its present end with Kafka's consumer. */
 public final class TopicReader {
@@ -25,32 +27,46 @@ public final class TopicReader {
 
     /** The records of a topic that a {@link RecordingWriter} wrote. */
     public static List<Entry<Numbered>> entries(String bootstrapServers, String topic) {
-        return read(bootstrapServers, topic, TopicReader::toEntry);
+        // An offset out of range is a finding, not something to skip past.
+        return read(bootstrapServers, topic, "none", TopicReader::toEntry);
+    }
+
+    /** The same for a topic whose start may overtake the reader. */
+    public static List<Entry<Numbered>> remainingEntries(String bootstrapServers, String topic) {
+        return read(bootstrapServers, topic, "earliest", TopicReader::toEntry);
     }
 
     /** The values as text, in order within each partition. */
     public static List<String> lines(String bootstrapServers, String topic) {
-        return read(bootstrapServers, topic, record -> new String(record.value(), UTF_8));
+        return read(bootstrapServers, topic, "none", record -> new String(record.value(), UTF_8));
     }
 
     static Entry<Numbered> toEntry(ConsumerRecord<byte[], byte[]> record) {
-        byte[] key = record.key();
-        long sequence =
-                key != null && key.length == Long.BYTES ? ByteBuffer.wrap(key).getLong() : -1;
+        long key = toLong(record.key());
+        Header header = record.headers().lastHeader(Numbered.SEQUENCE_HEADER);
+        long sequence = header == null ? key : toLong(header.value());
         return new Entry<>(
                 new Partition(record.topic(), record.partition()),
                 record.offset(),
-                Numbered.of(sequence, record.value()));
+                Numbered.of(sequence, key, record.value()));
+    }
+
+    private static long toLong(byte @Nullable [] bytes) {
+        return bytes != null && bytes.length == Long.BYTES
+                ? ByteBuffer.wrap(bytes).getLong()
+                : -1;
     }
 
     private static <T> List<T> read(
-            String bootstrapServers, String topic, Function<ConsumerRecord<byte[], byte[]>, T> convert) {
+            String bootstrapServers,
+            String topic,
+            String offsetReset,
+            Function<ConsumerRecord<byte[], byte[]>, T> convert) {
         Map<String, Object> config = Map.of(
                 ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
                 bootstrapServers,
-                // An offset out of range is a finding, not something to skip past.
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                "none",
+                offsetReset,
                 ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
                 false);
         Consumer<byte[], byte[]> consumer =

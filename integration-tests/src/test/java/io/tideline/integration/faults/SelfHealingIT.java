@@ -34,7 +34,18 @@ class SelfHealingIT {
         try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
             round.endure(fault, cluster.controller());
 
-            round.finish().assertIntact();
+            round.finish(seen -> {}).assertIntact();
+        }
+    }
+
+    @Test
+    void groupAndCleaningGoOnThroughAPowerCutEverywhere(Cluster cluster) {
+        try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
+            round.addGroupAndCleaning();
+
+            round.endure(Fault.POWER_CUT_EVERYWHERE, cluster.controller());
+
+            round.finish(seen -> {}).assertIntact();
         }
     }
 

@@ -1,0 +1,55 @@
+package io.tideline.harness.history;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+
+/** Repeats a step on a thread of its own, until it is closed or the step throws. */
+public final class Loop implements AutoCloseable {
+    private final CompletableFuture<Void> running;
+    private volatile boolean closed;
+
+    public Loop(String name, Duration rest, Runnable step) {
+        this(name, rest, step, () -> {});
+    }
+
+    /** With something for the same thread to do at the end. */
+    public Loop(String name, Duration rest, Runnable step, Runnable end) {
+        running = CompletableFuture.runAsync(
+                () -> {
+                    try {
+                        while (!closed) {
+                            step.run();
+                            LockSupport.parkNanos(rest.toNanos());
+                        }
+                    } finally {
+                        end.run();
+                    }
+                },
+                task -> daemon(task, name).start());
+    }
+
+    public void requireNoFailure() {
+        if (running.isDone()) {
+            running.join();
+        }
+    }
+
+    /** Lets the step under way be the last, without waiting for it. */
+    public void stop() {
+        closed = true;
+    }
+
+    /** Throws if a step has. */
+    @Override
+    public void close() {
+        stop();
+        running.join();
+    }
+
+    private static Thread daemon(Runnable task, String name) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
+}
