@@ -2,6 +2,9 @@ package io.tideline.simulator;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.tideline.broker.group.Coordinators;
+import io.tideline.broker.group.GroupConfig;
+import io.tideline.broker.group.GroupHost;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.replication.IsrChange;
@@ -16,20 +19,34 @@ import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
 
 /** One life of a node: the production store and replicas, on simulated threads. */
-final class NodeProcess implements Surroundings {
+final class NodeProcess implements Surroundings, GroupHost {
     /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
     private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20);
+
+    /** Sessions and rounds are short, and offsets would expire at once if their records did not hold them. */
+    private static final GroupConfig GROUPS = new GroupConfig(
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(10),
+            Duration.ofMillis(100),
+            10,
+            100,
+            1 << 20,
+            Duration.ofMillis(1),
+            Duration.ofSeconds(2));
 
     final Host host;
     final UUID incarnation;
@@ -39,11 +56,13 @@ final class NodeProcess implements Surroundings {
     final LogStore store;
     final Replicas replicas;
     final ControllerClient link;
+    final Coordinators groups;
     Office office;
 
     private final World world;
     private final List<Strand> threads = new ArrayList<>();
     private boolean stopping;
+    private ClusterImage image = ClusterImage.empty("none yet");
 
     NodeProcess(World world, Host host, UUID incarnation) throws IOException {
         this.world = world;
@@ -54,12 +73,30 @@ final class NodeProcess implements Surroundings {
         this.folder = diskThread();
         // With nothing registered in it, a composite registry records nothing.
         MeterRegistry meters = new CompositeMeterRegistry();
-        StoreThreads storeThreads =
-                new StoreThreads(loop, diskThread(), List.of(diskThread(), diskThread()), host::onDiskFailure);
+        StoreThreads storeThreads = new StoreThreads(
+                loop, diskThread(), List.of(diskThread(), diskThread()), List.of(diskThread()), host::onDiskFailure);
         this.store = new LogStore(
-                host.disk, MemoryDisk.ROOT, host, STORE, storeThreads, HeapAllocator.INSTANCE, world.random, meters);
+                host.disk,
+                MemoryDisk.ROOT,
+                host,
+                STORE,
+                storeThreads,
+                HeapAllocator.INSTANCE,
+                world.random,
+                () -> Instant.ofEpochMilli(world.wallMillis()),
+                meters);
         this.replicas = new Replicas(
-                new ReplicaConfig(host.id, Duration.ofSeconds(4), Duration.ofSeconds(3)), store, this, meters);
+                new ReplicaConfig(
+                        host.id,
+                        Duration.ofSeconds(4),
+                        Duration.ofSeconds(3),
+                        Duration.ofMillis(500),
+                        Duration.ofSeconds(1),
+                        world.compactionBytes),
+                store,
+                this,
+                meters);
+        this.groups = new Coordinators(GROUPS, replicas, this, meters);
         this.link = new ControllerClient(world, this);
         loop.execute(replicas::start);
         every(Replicas.TICK_MILLIS, loop, () -> {
@@ -81,7 +118,9 @@ final class NodeProcess implements Surroundings {
     void apply(ImageChange change, OptionalLong ownEpoch) {
         loop.execute(() -> {
             if (!stopping) {
-                Translation.apply(change, host.id, ownEpoch, replicas);
+                Translation.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
+                image = change.image();
+                groups.onMetadata();
             }
         });
     }
@@ -114,6 +153,26 @@ final class NodeProcess implements Surroundings {
 
     void end() {
         threads.forEach(Strand::stop);
+    }
+
+    @Override
+    public long nowMillis() {
+        return world.wallMillis();
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return world.random;
+    }
+
+    @Override
+    public boolean hasController() {
+        return link.hasSession();
+    }
+
+    @Override
+    public ClusterImage image() {
+        return image;
     }
 
     @Override

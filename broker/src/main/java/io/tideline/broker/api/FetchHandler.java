@@ -37,6 +37,9 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
 
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
+    /** kafka-python 2.0.2 asks at this version, and fails on an answer of empty batches alone. */
+    private static final int LAST_VERSION_THAT_NEEDS_A_RECORD = 4;
+
     private final Partitions partitions;
     private final ReadFailures readFailures;
     private final Counter fetchedBytes;
@@ -70,7 +73,12 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         private final List<PartitionRead> reads = new ArrayList<>();
         private final Runnable watcher = this::requestPass;
         private @Nullable Future<?> timeout;
+
         private int bytes;
+
+        /** These must not end the wait: a client that cannot pass them would ask again at once. */
+        private int hollowBytes;
+
         private boolean waitIsOver;
         private boolean passUnderWay;
 
@@ -114,46 +122,51 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         }
 
         private void passFrom(int first) {
-            for (int i = first; i < reads.size(); i++) {
+            for (int i = first; i < reads.size(); ) {
                 PartitionRead read = reads.get(i);
                 read.recheck(partitions);
-                if (read.hasUnread() && (bytes < maxBytes || bytes == 0)) {
-                    ReplicaLog log = Objects.requireNonNull(read.leader()).log();
-                    ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
-                    if (!log.isInMemory(range.offset())) {
-                        readDisk(log, range, i);
-                        return;
-                    }
-                    add(read, log.readMemory(range));
+                if (!read.hasUnread() || (bytes >= maxBytes && bytes > 0)) {
+                    i++;
+                    continue;
                 }
+                ReplicaLog log = Objects.requireNonNull(read.leader()).log();
+                ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
+                if (!log.isInMemory(range.offset())) {
+                    readDisk(log, range, i);
+                    return;
+                }
+                i = add(i, log.readMemory(range));
             }
             endPass();
         }
 
         private void readDisk(ReplicaLog log, ReadRange range, int position) {
             PartitionRead read = reads.get(position);
-            log.readDisk(
-                    range,
-                    records -> {
-                        add(read, records);
-                        passFrom(position + 1);
-                    },
-                    failure -> {
-                        read.fail(readFailures.report(log.name(), failure));
-                        passFrom(position + 1);
-                    });
+            log.readDisk(range, records -> passFrom(add(position, records)), failure -> {
+                read.fail(readFailures.report(log.name(), failure));
+                passFrom(position + 1);
+            });
         }
 
-        private void add(PartitionRead read, Records records) {
+        /** Returns the position at which the pass goes on. */
+        private int add(int position, Records records) {
+            PartitionRead read = reads.get(position);
+            if (PartitionRead.isHollow(records.bytes())) {
+                if (read.skips(records, exchange.version() <= LAST_VERSION_THAT_NEEDS_A_RECORD)) {
+                    return position;
+                }
+                hollowBytes += records.bytes().readableBytes();
+            }
             bytes += records.bytes().readableBytes();
             read.add(records);
+            return position + 1;
         }
 
         private void endPass() {
             // Once more, as a pass that waited for the disk was not watching those it had already been by.
             reads.forEach(read -> read.recheck(partitions));
             if (waitIsOver
-                    || bytes >= request.minBytes()
+                    || bytes - hollowBytes >= request.minBytes()
                     || reads.stream().anyMatch(read -> read.isSettled() || read.hasUnread())) {
                 answer();
                 return;

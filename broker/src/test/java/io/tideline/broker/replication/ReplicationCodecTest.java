@@ -7,9 +7,12 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.log.format.Stored;
 import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
+import io.tideline.log.replication.Trimmed;
+import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.MalformedException;
@@ -24,7 +27,8 @@ class ReplicationCodecTest {
     @Test
     void whatAFollowerSendsArrivesAsItWasAndNeverCutShort() {
         for (ToLeader message : List.of(
-                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH),
+                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH, new Bounds(1, 2, 3)),
+                new ToLeader.StartWanted(PARTITION),
                 new ToLeader.Durable(PARTITION, 4, 1L << 41),
                 new ToLeader.Grant(1 << 20),
                 new ToLeader.Space(true),
@@ -44,11 +48,24 @@ class ReplicationCodecTest {
         for (ToFollower message : List.of(
                 new ToFollower.Batches(PARTITION, 4, 1L << 40, Unpooled.wrappedBuffer(new byte[] {1, 2, 3})),
                 new ToFollower.Batches(PARTITION, 4, 6, Unpooled.EMPTY_BUFFER),
+                new ToFollower.Rebuild(
+                        PARTITION, 4, Stored.Log.newBuilder().setEndOffset(9).build()),
+                new ToFollower.Start(PARTITION, 1L << 42),
                 new ToFollower.Diverged(PARTITION, 4, new EpochEnd(2, 1L << 41)))) {
             assertThat(ReplicationCodec.decodeToFollower(
                             frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
                     .isEqualTo(message);
         }
+    }
+
+    @Test
+    void boundsGoEitherWay() {
+        Trimmed message = new Trimmed(PARTITION, 4, new Bounds(5, 6, 7));
+
+        assertThat(ReplicationCodec.decodeToLeader(frameOf(ReplicationCodec.encodeToLeader(message, ALLOCATOR))))
+                .isEqualTo(message);
+        assertThat(ReplicationCodec.decodeToFollower(frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
+                .isEqualTo(message);
     }
 
     @Test
@@ -61,7 +78,7 @@ class ReplicationCodecTest {
     @Test
     void repairsGoBothWays() {
         for (Repair message : List.of(
-                new Repair.Wanted(PARTITION, 1L << 40),
+                new Repair.Wanted(PARTITION, 1L << 40, 7),
                 new Repair.Copy(PARTITION, 7, Unpooled.wrappedBuffer(new byte[] {1, 2})))) {
             assertThat(ReplicationCodec.decodeToFollower(
                             frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))

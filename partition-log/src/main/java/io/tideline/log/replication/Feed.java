@@ -61,6 +61,15 @@ public final class Feed {
             if (leader != null) {
                 leader.onFollowerDurable(this, report.offset());
             }
+        } else if (message instanceof Trimmed report) {
+            Leader leader = leaderAt(report.partition(), report.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerTrimmed(this, report.bounds());
+            }
+        } else if (message instanceof ToLeader.StartWanted question) {
+            send(new ToFollower.Start(
+                    question.partition(),
+                    replicas.durableStart(question.partition()).orElse(0L)));
         } else if (message.equals(ToLeader.Grant.BUSY)) {
             replicas.onFollowerBusy(followerNode);
         } else if (message instanceof ToLeader.Grant grant) {
@@ -116,9 +125,11 @@ public final class Feed {
     private void subscribe(ToLeader.Subscribe request) {
         early.remove(request.partition());
         Leader leader = leaderAt(request.partition(), request.leaderEpoch());
-        if (leader != null && leader.isFollowedBy(followerNode)) {
+        boolean isEarly = request.metadataVersion() > replicas.cluster().version();
+        // What becomes of an old copy depends on what the controller made of its return.
+        if (leader != null && leader.isFollowedBy(followerNode) && !(isEarly && leader.isOldCopy(request))) {
             leader.subscribe(this, request);
-        } else if (request.metadataVersion() > replicas.cluster().version()) {
+        } else if (isEarly) {
             early.put(request.partition(), request);
             if (early.size() > MAX_EARLY_SUBSCRIPTIONS) {
                 close();
@@ -149,7 +160,9 @@ public final class Feed {
     private void takeTurn(Subscription subscription) {
         ReplicaLog log = subscription.log();
         ReadRange range = new ReadRange(subscription.nextOffset(), log.state().endOffset(), TURN_BYTES, true);
-        if (range.offset() == range.endExclusive()) {
+        if (range.offset() < log.state().firstStoredOffset()) {
+            subscription.rebuild();
+        } else if (range.offset() == range.endExclusive()) {
             deliver(subscription, new Records(Unpooled.EMPTY_BUFFER, range.offset()));
         } else if (log.isInMemory(range.offset())) {
             deliver(subscription, log.readMemory(range));

@@ -58,7 +58,7 @@ final class Recovery {
         this.staging = staging;
     }
 
-    Stored.Checkpoint run(long newJournalBytes, JournalPosition restart) throws IOException {
+    Stored.Checkpoint run(long newJournalBytes, JournalPosition restart, long nowMillis) throws IOException {
         Optional<Stored.Checkpoint> found = checkpointFile.read();
         Stored.Checkpoint last = found.isPresent() ? found.get() : startEmpty();
         nextReplica = last.getNextReplica();
@@ -72,7 +72,7 @@ final class Recovery {
         }
         List<Stored.Replica> recovered = new ArrayList<>();
         for (RecoveringReplica replica : replicas.values()) {
-            recovered.add(replica.finish(staging));
+            recovered.add(replica.finish(staging, nowMillis));
         }
         Stored.Checkpoint next = CheckpointFile.of(journalBytes, restart, nextReplica, recovered);
         checkpointFile.write(next);
@@ -128,6 +128,11 @@ final class Recovery {
             }
             case APPEND -> append(replica(id), change.getAppend(), entry.payload());
             case TRUNCATE -> replica(id).truncate(Changes.cutOf(change.getTruncate()), staging);
+            case ROLL -> replica(id).roll();
+            case TRIM -> replica(id).trim(change.getTrim(), staging);
+            case RESET -> replica(id).reset(change.getReset());
+            case SWAP -> replica(id).swap(change.getSwap(), staging);
+            case CLEANED -> replica(id).setCleaned(change.getCleaned());
             case DELETE -> {
                 replica(id).delete();
                 replicas.remove(id);

@@ -32,7 +32,7 @@ final class TestNode implements Surroundings {
     private record Timer(long dueMillis, Runnable task) {}
 
     final int id;
-    final MemoryDisk disk = new MemoryDisk();
+    MemoryDisk disk = new MemoryDisk();
     final TaskQueue metadata = new TaskQueue();
     final List<Timer> timers = new ArrayList<>();
     /** Every report that this node has sent. Nobody acts on them. */
@@ -57,8 +57,15 @@ final class TestNode implements Surroundings {
 
     void start() {
         life = TestStore.open(disk, cluster.random);
+        life.nowMillis = cluster.wallMillis();
         replicas = new Replicas(
-                new ReplicaConfig(id, Duration.ofMillis(cluster.lagLimitMillis), Duration.ofMinutes(1)),
+                new ReplicaConfig(
+                        id,
+                        Duration.ofMillis(cluster.lagLimitMillis),
+                        Duration.ofMinutes(1),
+                        Duration.ofMillis(250),
+                        Duration.ofMillis(500),
+                        1 << 20),
                 life.store,
                 this,
                 life.meters);
@@ -113,6 +120,14 @@ final class TestNode implements Surroundings {
         return life.values(log());
     }
 
+    List<String> entries() {
+        return life.entries(log());
+    }
+
+    long startOffset() {
+        return log().state().startOffset();
+    }
+
     Write write(String value) {
         return write(Batches.of(value));
     }
@@ -128,6 +143,9 @@ final class TestNode implements Surroundings {
     }
 
     void fireTimers(long nowMillis) {
+        if (isUp()) {
+            life.nowMillis = cluster.wallMillis();
+        }
         List<Timer> due =
                 timers.stream().filter(timer -> timer.dueMillis() <= nowMillis).toList();
         timers.removeIf(timer -> timer.dueMillis() <= nowMillis);

@@ -1,0 +1,40 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.group.Answers;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.SyncGroupRequest;
+import io.tideline.protocol.message.SyncGroupResponse;
+
+/** Answers with a member's share once the leader's assignment is durable. */
+final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupResponse> {
+
+    private static final int FIRST_VERSION_WITH_PROTOCOL = 5;
+
+    private final Partitions partitions;
+
+    SyncGroupHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(SyncGroupRequest request, Exchange<SyncGroupResponse> exchange) {
+        if (exchange.version() >= FIRST_VERSION_WITH_PROTOCOL
+                && (request.protocolType() == null || request.protocolName() == null)) {
+            exchange.respond(Answers.toSync(ErrorCode.INCONSISTENT_GROUP_PROTOCOL));
+            return;
+        }
+        // Clients do not expect to hear of loading here.
+        partitions.whenRoom(() -> partitions
+                .groups()
+                .withMembers(
+                        request.groupId(),
+                        coordinator -> coordinator.sync(request, exchange::respond),
+                        error -> exchange.respond(Answers.toSync(
+                                error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS
+                                        ? ErrorCode.REBALANCE_IN_PROGRESS
+                                        : error))));
+    }
+}

@@ -1,0 +1,152 @@
+package io.tideline.log.cleaning;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.state.Cleaned;
+import io.tideline.log.store.Lane;
+import io.tideline.log.store.LogStore;
+import io.tideline.log.store.ReplicaLog;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Shares a node's cleaner threads among the logs that are due for compaction, the dirtiest first. Owned by the event loop. */
+public final class Cleaners {
+    private static final Logger LOG = LoggerFactory.getLogger(Cleaners.class);
+    private static final int LONGEST_REST_ROUNDS = 64;
+
+    /**
+     * A log of a compacted topic.
+     *
+     * @param wantedOffset how far the leader's tombstones need this replica to have been compacted
+     */
+    public record Candidate(ReplicaLog log, LogPolicy policy, long wantedOffset) {}
+
+    /** After a failure, which may have come at the end of much writing, a log sits out twice as many rounds as last time. */
+    private record Rest(int rounds, int roundsLeft) {}
+
+    private record Job(Candidate candidate, Plan plan, int revision) {}
+
+    private final LogStore store;
+    private final Predicate<ReplicaLog> isSuspect;
+    private final long budgetBytesEach;
+    private final Counter compactions;
+    private final Counter failures;
+    private final Queue<Lane> idle;
+    private final Queue<Job> waiting = new ArrayDeque<>();
+    private final Set<ReplicaLog> taken = new HashSet<>();
+    private final Map<ReplicaLog, Rest> resting = new HashMap<>();
+
+    /**
+     * @param isSuspect whether a log may be damaged. Such a one is left alone until it is mended.
+     * @param budgetBytes the memory for keys, of all cleaners together
+     */
+    public Cleaners(LogStore store, Predicate<ReplicaLog> isSuspect, long budgetBytes, MeterRegistry meters) {
+        this.store = store;
+        this.isSuspect = isSuspect;
+        this.idle = new ArrayDeque<>(store.cleaners());
+        this.budgetBytesEach = budgetBytes / idle.size();
+        this.compactions = meters.counter("tideline.compactions");
+        this.failures = meters.counter("tideline.compaction.failures");
+    }
+
+    /** Takes on those of the logs that are due. One checkpoint serves all that need one first. */
+    public void offer(List<Candidate> candidates) {
+        if (!resting.isEmpty()) {
+            resting.keySet().retainAll(candidates.stream().map(Candidate::log).collect(Collectors.toSet()));
+            resting.replaceAll((log, rest) -> new Rest(rest.rounds(), Math.max(0, rest.roundsLeft() - 1)));
+        }
+        List<Job> due = new ArrayList<>();
+        for (Candidate candidate : candidates) {
+            ReplicaLog log = candidate.log();
+            Rest rest = resting.get(log);
+            if (!taken.contains(log) && !isSuspect.test(log) && (rest == null || rest.roundsLeft() == 0)) {
+                Plan.of(
+                                log.state(),
+                                candidate.policy().compaction().orElseThrow(),
+                                candidate.wantedOffset(),
+                                store.nowMillis())
+                        .ifPresent(plan -> {
+                            due.add(new Job(candidate, plan, log.revision()));
+                            taken.add(log);
+                        });
+            }
+        }
+        due.sort(Comparator.comparingDouble(job -> -job.plan().dirtyRatio()));
+        Runnable enqueue = () -> {
+            waiting.addAll(due);
+            startNext();
+        };
+        if (due.stream()
+                        .anyMatch(job ->
+                                job.plan().endOffset() > job.candidate().log().checkpointedEnd())
+                || candidates.stream().anyMatch(Cleaners::holdsTombstonesBack)) {
+            store.checkpoint(enqueue);
+        } else {
+            enqueue.run();
+        }
+    }
+
+    /** Whether tombstones wait for a compaction that is done, but counts only once it is in a checkpoint. */
+    private static boolean holdsTombstonesBack(Candidate candidate) {
+        Cleaned cleaned = candidate.log().state().cleaned();
+        return candidate.log().durableBounds().cleanedOffset()
+                < Math.min(cleaned.offset(), Math.max(cleaned.tombstonesEnd(), candidate.wantedOffset()));
+    }
+
+    private void startNext() {
+        while (!idle.isEmpty() && !waiting.isEmpty()) {
+            Job job = waiting.remove();
+            ReplicaLog log = job.candidate().log();
+            if (log.isAt(job.revision()) && !isSuspect.test(log)) {
+                Lane cleaner = idle.remove();
+                new Compaction(
+                                store,
+                                log,
+                                job.candidate().policy(),
+                                job.plan(),
+                                cleaner,
+                                budgetBytesEach,
+                                failure -> onEnded(job, cleaner, failure))
+                        .start();
+            } else {
+                taken.remove(log);
+            }
+        }
+    }
+
+    private void onEnded(Job job, Lane cleaner, Optional<IOException> failure) {
+        ReplicaLog log = job.candidate().log();
+        if (failure.isPresent()) {
+            failures.increment();
+            Rest last = resting.get(log);
+            if (resting.isEmpty()) {
+                LOG.warn(
+                        "Cannot compact {}, and will try again: {}",
+                        log.name(),
+                        failure.get().toString());
+            }
+            int rounds = last == null ? 1 : Math.min(2 * last.rounds(), LONGEST_REST_ROUNDS);
+            resting.put(log, new Rest(rounds, rounds));
+        } else if (log.state().cleaned().offset() >= job.plan().endOffset()) {
+            compactions.increment();
+            resting.remove(log);
+        }
+
+        taken.remove(log);
+        idle.add(cleaner);
+        startNext();
+    }
+}
