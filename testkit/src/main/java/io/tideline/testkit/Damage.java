@@ -1,14 +1,21 @@
 package io.tideline.testkit;
 
+import io.netty.buffer.Unpooled;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.JournalFile;
 import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -22,6 +29,8 @@ public final class Damage {
 
     /** Past the file's header and the first entry's length. */
     private static final int FIRST_METADATA_ENTRY_AT = 12;
+
+    private static final int MAX_ATTEMPTS = 5;
 
     private interface Finder {
         List<Spot> in(Path dataFolder) throws IOException;
@@ -39,12 +48,12 @@ public final class Damage {
         this.finder = finder;
     }
 
-    /** The first batch of a partition. Recent records reach a segment when their node stops, if not before. */
+    /** The first batch of a partition that has records. Recent records reach a segment when their node stops, if not before. */
     public static Damage segment(String topic, int partition) {
         return new Damage(
                 "a segment of " + topic + "-" + partition,
                 "write to a partition that it holds, and stop the node so that the records reach a segment",
-                folder -> first(replicaFiles(folder, topic, partition, ".log"), RecordBatch.HEADER_BYTES));
+                folder -> firstRecords(replicaFiles(folder, topic, partition, ".log")));
     }
 
     /** An entry of a partition's index that a read from the start meets. It takes more than 32 KiB of records. */
@@ -89,20 +98,67 @@ public final class Damage {
         return name;
     }
 
+    /** A running node's cleaner may take a file away before it is reached, and then the search begins again. */
     void inflict(int node, Path dataFolder) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                invert(node, dataFolder);
+                return;
+            } catch (NoSuchFileException gone) {
+                if (attempt == MAX_ATTEMPTS) {
+                    throw gone;
+                }
+            }
+        }
+    }
+
+    private void invert(int node, Path dataFolder) throws IOException {
         List<Spot> spots = finder.in(dataFolder);
         if (spots.isEmpty()) {
             throw new IllegalStateException(
                     "Cannot corrupt %s on node %s, which has nothing there: %s.".formatted(name, node, advice));
         }
         for (Spot spot : spots) {
-            try (RandomAccessFile file = new RandomAccessFile(spot.file().toFile(), "rw")) {
-                file.seek(spot.position());
-                int good = file.read();
-                file.seek(spot.position());
-                file.write(~good);
+            try (FileChannel file = FileChannel.open(spot.file(), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+                ByteBuffer good = ByteBuffer.allocate(1);
+                file.read(good, spot.position());
+                file.write(ByteBuffer.wrap(new byte[] {(byte) ~good.get(0)}), spot.position());
             }
         }
+    }
+
+    /** Compaction leaves empty batches, and for a moment two files of one segment, either of which may be the one in use. */
+    private static List<Spot> firstRecords(List<Path> segments) throws IOException {
+        List<Spot> spots = new ArrayList<>();
+        for (Path segment : segments) {
+            if (!spots.isEmpty()
+                    && !baseOffsetOf(segment).equals(baseOffsetOf(spots.get(0).file()))) {
+                break;
+            }
+            firstRecordIn(segment).ifPresent(position -> spots.add(new Spot(segment, position)));
+        }
+        return spots;
+    }
+
+    private static OptionalLong firstRecordIn(Path segment) throws IOException {
+        byte[] header = new byte[RecordBatch.HEADER_BYTES];
+        RecordBatch batch = RecordBatch.at(Unpooled.wrappedBuffer(header), 0);
+        try (FileChannel file = FileChannel.open(segment)) {
+            for (long position = 0; position + header.length < file.size(); position += batch.sizeInBytes()) {
+                file.read(ByteBuffer.wrap(header), position);
+                if (batch.recordCount() != 0) {
+                    return OptionalLong.of(position + header.length);
+                }
+                if (batch.sizeInBytes() < header.length) {
+                    break;
+                }
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    private static String baseOffsetOf(Path segment) {
+        return nameOf(segment).substring(0, nameOf(segment).indexOf('.'));
     }
 
     private static List<Spot> firstFrame(Path folder) throws IOException {
@@ -136,6 +192,8 @@ public final class Damage {
         }
         try (Stream<Path> files = Files.walk(folder)) {
             return files.filter(wanted).sorted().toList();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         }
     }
 
