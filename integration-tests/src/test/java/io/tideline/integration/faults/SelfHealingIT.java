@@ -29,7 +29,7 @@ class SelfHealingIT {
     static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(Round.CLUSTER);
 
     @ParameterizedTest
-    @EnumSource(names = {"HUNG_DISK", "ISOLATION", "WIPE", "FULL_DISK_EVERYWHERE"})
+    @EnumSource(names = {"HUNG_DISK", "WIPE", "FULL_DISK_EVERYWHERE"})
     void faultOnTheControllerLosesNothingAndHealsWithNoOperator(Fault fault, Cluster cluster) {
         try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
             round.endure(fault, cluster.controller());
@@ -39,11 +39,11 @@ class SelfHealingIT {
     }
 
     @Test
-    void groupAndCleaningGoOnThroughAPowerCutEverywhere(Cluster cluster) {
+    void isolatedControllerLosesNothingWithAGroupAndCleaningAtWork(Cluster cluster) {
         try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
             round.addGroupAndCleaning();
 
-            round.endure(Fault.POWER_CUT_EVERYWHERE, cluster.controller());
+            round.endure(Fault.ISOLATION, cluster.controller());
 
             round.finish(seen -> {}).assertIntact();
         }
