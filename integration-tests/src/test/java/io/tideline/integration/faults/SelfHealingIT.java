@@ -29,12 +29,23 @@ class SelfHealingIT {
     static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(Round.CLUSTER);
 
     @ParameterizedTest
-    @EnumSource(names = {"HUNG_DISK", "ISOLATION", "WIPE", "FULL_DISK_EVERYWHERE"})
+    @EnumSource(names = {"HUNG_DISK", "WIPE", "FULL_DISK_EVERYWHERE"})
     void faultOnTheControllerLosesNothingAndHealsWithNoOperator(Fault fault, Cluster cluster) {
         try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
             round.endure(fault, cluster.controller());
 
-            round.finish().assertIntact();
+            round.finish(seen -> {}).assertIntact();
+        }
+    }
+
+    @Test
+    void isolatedControllerLosesNothingWithAGroupAndCleaningAtWork(Cluster cluster) {
+        try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
+            round.addGroupAndCleaning();
+
+            round.endure(Fault.ISOLATION, cluster.controller());
+
+            round.finish(seen -> {}).assertIntact();
         }
     }
 
