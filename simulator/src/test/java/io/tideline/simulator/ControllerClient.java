@@ -1,5 +1,6 @@
 package io.tideline.simulator;
 
+import io.tideline.metadata.controller.Handovers;
 import io.tideline.metadata.controller.Admission;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.Registration;
@@ -28,7 +29,7 @@ final class ControllerClient {
     private ClusterImage image;
     private boolean registering;
     private boolean started;
-    private boolean inUse;
+    private boolean inUse; private boolean leaving;
     private int lastController = -1;
     private int unansweredTicks;
 
@@ -55,7 +56,16 @@ final class ControllerClient {
         return image.node(other.host.id).orElseThrow().incarnation().equals(other.incarnation);
     }
 
-    void tell(Consumer<Controller> message) {
+    /** Asks to be relieved, and goes on when that is done or has taken too long. */
+void handOver(Runnable then) {
+leaving = true;
+long deadline = world.clock.nowMillis() + 5_000;
+process.every(50, process.control, () -> {
+if (image == null || world.clock.nowMillis() > deadline || ownEpoch(image).isEmpty() || (image.node(host.id).orElseThrow().state().stopping() && Handovers.isRelieved(image, host.id))) { then.run(); }
+});
+}
+
+void tell(Consumer<Controller> message) {
         process.control.execute(() -> send(to -> message.accept(to.controller)));
     }
 
@@ -131,7 +141,7 @@ final class ControllerClient {
         Network.End far = session.other();
         if (++unansweredTicks <= MAX_UNANSWERED_TICKS) {
             send(to -> {
-                to.heartbeat(process, stalled);
+                to.heartbeat(process, stalled, leaving);
                 far.send(() -> unansweredTicks = 0);
             });
         }
@@ -157,7 +167,8 @@ final class ControllerClient {
                 .register(registration)
                 .whenComplete((admission, cancelled) -> far.send(() -> {
                     if (admission != null && admission.verdict() == Admission.Verdict.REFUSED) {
-                        throw new AssertionError(admission.reason());
+                        if (!admission.reason().contains("decommissioned")) { throw new AssertionError(admission.reason()); }
+world.clock.afterMillis(0, () -> host.replace(process));
                     }
                     registering = false;
                 })));

@@ -54,7 +54,19 @@ final class Host implements LastRun {
         disk.cutPower(world.random);
     }
 
-    /** A node may stop itself for a fault that was injected, and for nothing else. */
+    /** Puts a new machine in the place of one that has been decommissioned. */
+void replace(NodeProcess retired) {
+if (process == retired) {
+world.note("node {} is replaced by a new one", id);
+kill();
+world.monitor.onInjured(this);
+disk = new MemoryDisk();
+provenance = Provenance.NEW;
+start();
+}
+}
+
+/** A node may stop itself for a fault that was injected, and for nothing else. */
     void onDiskFailure(Throwable failure) {
         boolean reserveIsSpent = disk.files("reserve").stream().allMatch(file -> disk.bytesOf(file).length == 0);
         String message = String.valueOf(failure.getMessage());

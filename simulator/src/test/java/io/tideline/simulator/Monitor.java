@@ -1,5 +1,6 @@
 package io.tideline.simulator;
 
+import io.tideline.metadata.image.Standing;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
@@ -38,13 +39,15 @@ final class Monitor {
             throw new AssertionError("A log that nothing should delete from starts at " + offset);
         };
 
-        /** Past the fault budget: a shortened log was elected, and the controller had cause to warn of that. */
+        /** A shortened log was elected, past the fault budget or uncleanly, and the controller had cause to warn. */
         boolean forfeit;
-    }
+
+/** By epoch, the end of what its leader took before it was asked to hand over: all that acks=1 has acknowledged. */
+final Map<Integer, Long> takenByEpoch = new HashMap<>(); }
 
     private final World world;
     private final Map<PartitionId, Watched> partitions = new LinkedHashMap<>();
-    private final Set<Integer> mayReportLoss = new TreeSet<>();
+    private final Set<Integer> mayReportLoss = new TreeSet<>(); private int handovers; private int moves;
 
     Monitor(World world) {
         this.world = world;
@@ -72,7 +75,11 @@ final class Monitor {
         }
     }
 
-    boolean anyInjured() {
+    int handovers() { return handovers; }
+
+int moves() { return moves; }
+
+boolean anyInjured() {
         return partitions.values().stream().anyMatch(watched -> !watched.injured.isEmpty());
     }
 
@@ -105,8 +112,10 @@ final class Monitor {
             Partition was = before.partition(id).orElse(now);
             int minimum = image.topic(id.topicId())
                     .orElseThrow()
-                    .config()
-                    .minInSyncReplicas(now.replicas().size());
+                    .minInSyncReplicas(now);
+watched.injured.retainAll(now.replicas());
+if (now.uncleanEpoch() != was.uncleanEpoch()) { watched.forfeit = true; }
+checkHandover(id, watched, was, now);
             require(now.isr().size() >= minimum, "the ISR of %s is below its minimum: %s", id, now);
             require(
                     now.leaderEpoch() > was.leaderEpoch() || now.leaderNodeEpoch() == was.leaderNodeEpoch(),
@@ -132,9 +141,18 @@ final class Monitor {
     void check(NodeProcess process) {
         if (process.host.process == process) {
             partitions.forEach(
-                    (id, watched) -> process.store.log(id).ifPresent(log -> check(process, id, watched, log)));
-        }
-    }
+                    (id, watched) -> process.store.log(id).ifPresentOrElse(log -> check(process, id, watched, log), () -> {
+if (watched.heldByNode.remove(process.host.id) != null) { checkElectable(id, watched); } })); } }
+
+private void checkHandover(PartitionId id, Watched watched, Partition was, Partition now) {
+moves += was.isMoving() && !now.isMoving() ? 1 : 0;
+boolean handedOver = was.isHandingOver() && now.leader() == was.successor() && now.leaderEpoch() > was.leaderEpoch()
+&& world.raft.image().isLive(was.leader(), was.leaderNodeEpoch()) && now.standing().equals(Standing.GOOD) && now.leader() != was.leader();
+if (handedOver) {
+handovers++;
+require(watched.forfeit || watched.committed >= watched.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L), "%s was handed over with records that are not committed", id);
+}
+}
 
     private void check(NodeProcess process, PartitionId id, Watched watched, ReplicaLog log) {
         if (watched.forfeit) {
@@ -168,9 +186,8 @@ final class Monitor {
 
         Leader leader = process.replicas.leader(id);
         Partition now = world.raft.image().partition(id).orElseThrow();
-        if (leader != null) {
-            require(
-                    watched.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
+        if (leader != null) { if (!leader.isHandingOver()) { watched.takenByEpoch.put(leader.epoch(), state.endOffset()); }
+require( watched.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
                     "%s has two leaders in epoch %s",
                     id,
                     leader.epoch());

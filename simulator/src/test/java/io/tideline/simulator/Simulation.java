@@ -1,5 +1,7 @@
 package io.tideline.simulator;
 
+import io.tideline.protocol.message.AlterNodeRequest;
+import io.tideline.metadata.image.NodeState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.history.Verdict;
@@ -36,7 +38,7 @@ final class Simulation {
      * @param digest equal for equal runs
      */
     record Outcome(
-            int partitions, int givenUp, int trimmed, int purged, long acknowledged, long commits, long digest) {}
+            int partitions, int givenUp, int trimmed, int purged, long acknowledged, long commits, int handovers, int moves, int unclean, long digest) {}
 
     private final World world;
     private final Nemesis nemesis;
@@ -99,7 +101,8 @@ final class Simulation {
     private void heal() {
         nemesis.heal();
         world.clock.run(500);
-        List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
+ask(controller -> world.hosts.forEach(host -> controller.administer(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))), image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
+List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
         long commitsBefore = group.commits();
         boolean healed = world.clock.runUntil(
                 () -> survey.allNodesAreLive()
@@ -152,7 +155,7 @@ final class Simulation {
         clients.forEach(Clients::stop);
         group.stop();
         if (!world.clock.runUntil(
-                () -> partitions().stream().allMatch(id -> survey.isGivenUp(id) || survey.isIdentical(id)),
+                () -> partitions().stream().allMatch(id -> (survey.isGivenUp(id) && !survey.isUnclean(id)) || survey.isIdentical(id)),
                 HEALING_MILLIS)) {
             throw new AssertionError("The replicas never became identical");
         }
@@ -166,7 +169,7 @@ final class Simulation {
                         survey.copies(one).stream().map(one.history::check).toList();
                 verdicts.forEach(Verdict::assertIntact);
                 acknowledged += verdicts.get(0).acknowledged();
-            }
+            } else if (survey.isUnclean(one.id) && survey.isIdentical(one.id)) { survey.copies(one); }
         }
         if (!givenUp.contains(group.id)) {
             assertThat(group.fetchAll())
@@ -174,11 +177,11 @@ final class Simulation {
                     .isTrue();
             assertThat(group.history.check(List.of()).anomalies()).isEmpty();
         }
-        survey.assertHoldsNothingBut(partitions());
+        world.clock.run(1_000); survey.assertHoldsNothingBut(partitions());
         List<Bounds> cleaning = partitions().stream().map(survey::cleaning).toList();
         return new Outcome(
                 cleaning.size(),
-                givenUp.size(),
+                (int) givenUp.stream().filter(id -> !survey.isUnclean(id)).count(),
                 (int) cleaning.stream()
                         .filter(bounds -> bounds.startOffset() > 0)
                         .count(),
@@ -186,8 +189,7 @@ final class Simulation {
                         .filter(bounds -> bounds.purgeFloor() > 0)
                         .count(),
                 acknowledged,
-                group.commits(),
-                world.clock.digest());
+                group.commits(), world.monitor.handovers(), world.monitor.moves(), (int) partitions().stream().filter(survey::isUnclean).count(), world.clock.digest());
     }
 
     private List<PartitionId> partitions() {
@@ -196,7 +198,7 @@ final class Simulation {
     }
 
     private Map<String, String> auditSettings() {
-        return world.chance(40) ? Map.of("min.insync.replicas", "1") : Map.of();
+        return world.anyOf(List.of(Map.of(), Map.of(), Map.of("min.insync.replicas", "1"), Map.of("min.insync.replicas", "1", "unclean.leader.election.enable", "true"), Map.of("unclean.leader.election.enable", "true")));
     }
 
     private Topic create(String name, int partitions, int replicas, Map<String, String> settings) {

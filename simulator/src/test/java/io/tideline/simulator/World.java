@@ -32,7 +32,10 @@ final class World {
     /** On some seeds a compaction has room for a few keys only, and takes many passes. */
     final long compactionBytes;
 
-    /** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
+    /** On some seeds a new replica takes seconds to catch up. */
+final long catchUpRate;
+
+/** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
     int slowness = 1;
 
     /** Whether clients lose replies and act on old metadata. */
@@ -52,7 +55,7 @@ final class World {
                 anyOf(List.of("500", "2000", "8000")),
                 "min.cleanable.dirty.ratio",
                 anyOf(List.of("0.01", "0.5")));
-        compactionBytes = anyOf(List.of(1_200L, 1L << 20));
+        compactionBytes = anyOf(List.of(1_200L, 1L << 20)); catchUpRate = anyOf(List.of(30_000L, 1L << 30));
         int size = List.of(1, 3, 3, 3, 3, 4, 5, 5).get(random.nextInt(8));
         int voterCount = size == 1 ? 1 : size == 5 && random.nextBoolean() ? 5 : 3;
         for (int id = 1; id <= size; id++) {
