@@ -58,6 +58,33 @@ assertThat(now().replicas()).containsExactly(1, 2, 3);
 assertThat(now().isr()).containsOnly(2, 3);
 }
 
+@Test void aMoveWaitsForEveryNewReplica() {
+cluster.reassign(id, 1, 2, 3, 4, 5);
+cluster.propose(1, cluster.proposal(id, 1, 2, 3, 4));
+
+cluster.pass(1_000);
+
+assertThat(now().adding()).containsExactly(4, 5);
+}
+
+@Test void aShrinkKeepsAsManyCurrentCopiesAsItCanThoughTheMinimumIsLower() {
+cluster.fence(3);
+cluster.reassign(id, 2, 3);
+
+cluster.work(1_000);
+
+assertThat(now().isr()).containsOnly(1, 2);
+}
+
+@Test void aCancellationWaitsWhileTooFewOfTheOldReplicasAreCurrent() {
+cluster.reassign(id, 4, 5, 6);
+cluster.propose(1, cluster.proposal(id, 1, 4));
+
+cluster.reassign(id);
+
+assertThat(now()).returns(List.of(1, 2, 3), Partition::target).returns(List.of(1, 4), Partition::isr);
+}
+
 @Test void aCancellationIsOtherwiseMadeAtOnce() {
 cluster.reassign(id, 4, 5, 6);
 
