@@ -1,8 +1,8 @@
 package io.tideline.simulator;
 
-import io.tideline.metadata.controller.Handovers;
 import io.tideline.metadata.controller.Admission;
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.Handovers;
 import io.tideline.metadata.controller.Registration;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -29,7 +29,8 @@ final class ControllerClient {
     private ClusterImage image;
     private boolean registering;
     private boolean started;
-    private boolean inUse; private boolean leaving;
+    private boolean inUse;
+    private boolean leaving;
     private int lastController = -1;
     private int unansweredTicks;
 
@@ -57,15 +58,20 @@ final class ControllerClient {
     }
 
     /** Asks to be relieved, and goes on when that is done or has taken too long. */
-void handOver(Runnable then) {
-leaving = true;
-long deadline = world.clock.nowMillis() + 5_000;
-process.every(50, process.control, () -> {
-if (image == null || world.clock.nowMillis() > deadline || ownEpoch(image).isEmpty() || (image.node(host.id).orElseThrow().state().stopping() && Handovers.isRelieved(image, host.id))) { then.run(); }
-});
-}
+    void handOver(Runnable then) {
+        leaving = true;
+        long deadline = world.clock.nowMillis() + 5_000;
+        process.every(50, process.control, () -> {
+            if (image == null
+                    || world.clock.nowMillis() > deadline
+                    || ownEpoch(image).isEmpty()
+                    || (image.node(host.id).orElseThrow().state().stopping() && Handovers.isRelieved(image, host.id))) {
+                then.run();
+            }
+        });
+    }
 
-void tell(Consumer<Controller> message) {
+    void tell(Consumer<Controller> message) {
         process.control.execute(() -> send(to -> message.accept(to.controller)));
     }
 
@@ -167,8 +173,10 @@ void tell(Consumer<Controller> message) {
                 .register(registration)
                 .whenComplete((admission, cancelled) -> far.send(() -> {
                     if (admission != null && admission.verdict() == Admission.Verdict.REFUSED) {
-                        if (!admission.reason().contains("decommissioned")) { throw new AssertionError(admission.reason()); }
-world.clock.afterMillis(0, () -> host.replace(process));
+                        if (!admission.reason().contains("decommissioned")) {
+                            throw new AssertionError(admission.reason());
+                        }
+                        world.clock.afterMillis(0, () -> host.replace(process));
                     }
                     registering = false;
                 })));

@@ -55,18 +55,18 @@ final class Host implements LastRun {
     }
 
     /** Puts a new machine in the place of one that has been decommissioned. */
-void replace(NodeProcess retired) {
-if (process == retired) {
-world.note("node {} is replaced by a new one", id);
-kill();
-world.monitor.onInjured(this);
-disk = new MemoryDisk();
-provenance = Provenance.NEW;
-start();
-}
-}
+    void replace(NodeProcess retired) {
+        if (process == retired) {
+            world.note("node {} is replaced by a new one", id);
+            kill();
+            world.monitor.onInjured(this);
+            disk = new MemoryDisk();
+            provenance = Provenance.NEW;
+            start();
+        }
+    }
 
-/** A node may stop itself for a fault that was injected, and for nothing else. */
+    /** A node may stop itself for a fault that was injected, and for nothing else. */
     void onDiskFailure(Throwable failure) {
         boolean reserveIsSpent = disk.files("reserve").stream().allMatch(file -> disk.bytesOf(file).length == 0);
         String message = String.valueOf(failure.getMessage());

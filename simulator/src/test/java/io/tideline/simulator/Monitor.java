@@ -1,6 +1,5 @@
 package io.tideline.simulator;
 
-import io.tideline.metadata.image.Standing;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
@@ -8,6 +7,7 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.protocol.PartitionId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,12 +42,15 @@ final class Monitor {
         /** A shortened log was elected, past the fault budget or uncleanly, and the controller had cause to warn. */
         boolean forfeit;
 
-/** By epoch, the end of what its leader took before it was asked to hand over: all that acks=1 has acknowledged. */
-final Map<Integer, Long> takenByEpoch = new HashMap<>(); }
+        /** By epoch, the end of what its leader took before it was asked to hand over: all that acks=1 has acknowledged. */
+        final Map<Integer, Long> takenByEpoch = new HashMap<>();
+    }
 
     private final World world;
     private final Map<PartitionId, Watched> partitions = new LinkedHashMap<>();
-    private final Set<Integer> mayReportLoss = new TreeSet<>(); private int handovers; private int moves;
+    private final Set<Integer> mayReportLoss = new TreeSet<>();
+    private int handovers;
+    private int moves;
 
     Monitor(World world) {
         this.world = world;
@@ -75,11 +78,15 @@ final Map<Integer, Long> takenByEpoch = new HashMap<>(); }
         }
     }
 
-    int handovers() { return handovers; }
+    int handovers() {
+        return handovers;
+    }
 
-int moves() { return moves; }
+    int moves() {
+        return moves;
+    }
 
-boolean anyInjured() {
+    boolean anyInjured() {
         return partitions.values().stream().anyMatch(watched -> !watched.injured.isEmpty());
     }
 
@@ -110,12 +117,12 @@ boolean anyInjured() {
             }
             Watched watched = partitions.computeIfAbsent(id, unused -> new Watched());
             Partition was = before.partition(id).orElse(now);
-            int minimum = image.topic(id.topicId())
-                    .orElseThrow()
-                    .minInSyncReplicas(now);
-watched.injured.retainAll(now.replicas());
-if (now.uncleanEpoch() != was.uncleanEpoch()) { watched.forfeit = true; }
-checkHandover(id, watched, was, now);
+            int minimum = image.topic(id.topicId()).orElseThrow().minInSyncReplicas(now);
+            watched.injured.retainAll(now.replicas());
+            if (now.uncleanEpoch() != was.uncleanEpoch()) {
+                watched.forfeit = true;
+            }
+            checkHandover(id, watched, was, now);
             require(now.isr().size() >= minimum, "the ISR of %s is below its minimum: %s", id, now);
             require(
                     now.leaderEpoch() > was.leaderEpoch() || now.leaderNodeEpoch() == was.leaderNodeEpoch(),
@@ -140,19 +147,32 @@ checkHandover(id, watched, was, now);
 
     void check(NodeProcess process) {
         if (process.host.process == process) {
-            partitions.forEach(
-                    (id, watched) -> process.store.log(id).ifPresentOrElse(log -> check(process, id, watched, log), () -> {
-if (watched.heldByNode.remove(process.host.id) != null) { checkElectable(id, watched); } })); } }
+            partitions.forEach((id, watched) -> process.store
+                    .log(id)
+                    .ifPresentOrElse(log -> check(process, id, watched, log), () -> {
+                        if (watched.heldByNode.remove(process.host.id) != null) {
+                            checkElectable(id, watched);
+                        }
+                    }));
+        }
+    }
 
-private void checkHandover(PartitionId id, Watched watched, Partition was, Partition now) {
-moves += was.isMoving() && !now.isMoving() ? 1 : 0;
-boolean handedOver = was.isHandingOver() && now.leader() == was.successor() && now.leaderEpoch() > was.leaderEpoch()
-&& world.raft.image().isLive(was.leader(), was.leaderNodeEpoch()) && now.standing().equals(Standing.GOOD) && now.leader() != was.leader();
-if (handedOver) {
-handovers++;
-require(watched.forfeit || watched.committed >= watched.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L), "%s was handed over with records that are not committed", id);
-}
-}
+    private void checkHandover(PartitionId id, Watched watched, Partition was, Partition now) {
+        moves += was.isMoving() && !now.isMoving() ? 1 : 0;
+        boolean handedOver = was.isHandingOver()
+                && now.leader() == was.successor()
+                && now.leaderEpoch() > was.leaderEpoch()
+                && world.raft.image().isLive(was.leader(), was.leaderNodeEpoch())
+                && now.standing().equals(Standing.GOOD)
+                && now.leader() != was.leader();
+        if (handedOver) {
+            handovers++;
+            require(
+                    watched.forfeit || watched.committed >= watched.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L),
+                    "%s was handed over with records that are not committed",
+                    id);
+        }
+    }
 
     private void check(NodeProcess process, PartitionId id, Watched watched, ReplicaLog log) {
         if (watched.forfeit) {
@@ -186,8 +206,12 @@ require(watched.forfeit || watched.committed >= watched.takenByEpoch.getOrDefaul
 
         Leader leader = process.replicas.leader(id);
         Partition now = world.raft.image().partition(id).orElseThrow();
-        if (leader != null) { if (!leader.isHandingOver()) { watched.takenByEpoch.put(leader.epoch(), state.endOffset()); }
-require( watched.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
+        if (leader != null) {
+            if (!leader.isHandingOver()) {
+                watched.takenByEpoch.put(leader.epoch(), state.endOffset());
+            }
+            require(
+                    watched.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
                     "%s has two leaders in epoch %s",
                     id,
                     leader.epoch());

@@ -1,9 +1,9 @@
 package io.tideline.simulator;
 
-import java.util.Collections;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.records.FenceCause;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -24,7 +24,13 @@ final class Nemesis {
         ISOLATION,
         LOST_CONNECTIONS,
         NEEDLESS_FENCING,
-        NEEDLESS_ELECTION, HANDOVER_AND_RESTART, MOVE, PREFERRED_ELECTION, MAINTENANCE, DECOMMISSION, SEGMENT_DAMAGE,
+        NEEDLESS_ELECTION,
+        HANDOVER_AND_RESTART,
+        MOVE,
+        PREFERRED_ELECTION,
+        MAINTENANCE,
+        DECOMMISSION,
+        SEGMENT_DAMAGE,
         WIPE,
         CHECKPOINT_DAMAGE,
         JOURNAL_DAMAGE,
@@ -42,18 +48,20 @@ final class Nemesis {
             Fault.ISOLATION);
 
     private final World world;
-    private final DiskDamage damage; private final Operator operator;
+    private final DiskDamage damage;
+    private final Operator operator;
     private final List<Fault> mix;
     private final List<Runnable> cures = new ArrayList<>();
 
     Nemesis(World world) {
         this.world = world;
-        this.damage = new DiskDamage(world); this.operator = new Operator(world);
+        this.damage = new DiskDamage(world);
+        this.operator = new Operator(world);
         int share = 15 + world.random.nextInt(60);
         this.mix = Stream.of(Fault.values())
                 .filter(fault -> fault == Fault.POWER_CUT || world.chance(share))
-// A move can go wrong in more ways than any other.
-.flatMap(fault -> Collections.nCopies(fault == Fault.MOVE ? 4 : 1, fault).stream())
+                // A move can go wrong in more ways than any other.
+                .flatMap(fault -> Collections.nCopies(fault == Fault.MOVE ? 4 : 1, fault).stream())
                 .toList();
     }
 
@@ -97,16 +105,25 @@ final class Nemesis {
             case POWER_CUT -> down(List.of(host), Host::cutPower);
             case POWER_CUT_EVERYWHERE -> down(world.hosts, Host::cutPower);
             case CLEAN_RESTART, HANDOVER_AND_RESTART -> {
-NodeProcess process = host.process;
-Runnable stop = () -> process.stopCleanly(() -> world.clock.afterMillis(world.random.nextInt(1_000), host::start));
-if (process != null && fault == Fault.CLEAN_RESTART) { stop.run(); } else if (process != null) { process.link.handOver(stop); }
-yield nothing;
-}
-case MOVE -> operator.moveAnyPartition();
-case PREFERRED_ELECTION -> { operator.electPreferredLeaders(); yield nothing; }
-case MAINTENANCE -> operator.setDuty(host, NodeState.Duty.MAINTENANCE);
-case DECOMMISSION -> operator.setDuty(world.hosts.get(world.hosts.size() - 1), NodeState.Duty.DECOMMISSIONING);
-case CRASH_AMID_WRITES -> {
+                NodeProcess process = host.process;
+                Runnable stop = () ->
+                        process.stopCleanly(() -> world.clock.afterMillis(world.random.nextInt(1_000), host::start));
+                if (process != null && fault == Fault.CLEAN_RESTART) {
+                    stop.run();
+                } else if (process != null) {
+                    process.link.handOver(stop);
+                }
+                yield nothing;
+            }
+            case MOVE -> operator.moveAnyPartition();
+            case PREFERRED_ELECTION -> {
+                operator.electPreferredLeaders();
+                yield nothing;
+            }
+            case MAINTENANCE -> operator.setDuty(host, NodeState.Duty.MAINTENANCE);
+            case DECOMMISSION ->
+                operator.setDuty(world.hosts.get(world.hosts.size() - 1), NodeState.Duty.DECOMMISSIONING);
+            case CRASH_AMID_WRITES -> {
                 host.disk.crashAfter(world.random.nextInt(40));
                 yield world.chance(30) ? down(List.of(host), Host::cutPower) : nothing;
             }

@@ -98,7 +98,8 @@ final class NodeProcess implements Surroundings, GroupHost {
                 meters);
         this.groups = new Coordinators(GROUPS, replicas, this, meters);
         this.link = new ControllerClient(world, this);
-        replicas.limitCatchUp(world.catchUpRate); loop.execute(replicas::start);
+        replicas.limitCatchUp(world.catchUpRate);
+        loop.execute(replicas::start);
         every(Replicas.TICK_MILLIS, loop, () -> {
             if (!stopping) {
                 replicas.tick();

@@ -42,9 +42,15 @@ final class Office implements MetadataLog, FailureDetector.Actions {
             if (!resigned) {
                 detector.tick(world.clock.nowMillis(), controller.commitProgress());
             }
-        }); process.every(Controller.TICK_MILLIS, process.control, () -> { if (!resigned) { controller.tick(); } }); }
+        });
+        process.every(Controller.TICK_MILLIS, process.control, () -> {
+            if (!resigned) {
+                controller.tick();
+            }
+        });
+    }
 
-void accept(NodeProcess node, Network.End session) {
+    void accept(NodeProcess node, Network.End session) {
         if (resigned) {
             session.close();
             return;
@@ -61,8 +67,10 @@ void accept(NodeProcess node, Network.End session) {
 
     void heartbeat(NodeProcess node, boolean stalled, boolean stopping) {
         detector.heard(node.host.id, node.incarnation);
-        if (stopping) { controller.stopping(node.host.id, node.incarnation); }
-if (stalled) {
+        if (stopping) {
+            controller.stopping(node.host.id, node.incarnation);
+        }
+        if (stalled) {
             detector.stalled(node.host.id, node.incarnation);
         }
     }

@@ -1,7 +1,5 @@
 package io.tideline.simulator;
 
-import io.tideline.protocol.message.AlterNodeRequest;
-import io.tideline.metadata.image.NodeState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.history.Verdict;
@@ -10,12 +8,14 @@ import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.AlterNodeRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,16 @@ final class Simulation {
      * @param digest equal for equal runs
      */
     record Outcome(
-            int partitions, int givenUp, int trimmed, int purged, long acknowledged, long commits, int handovers, int moves, int unclean, long digest) {}
+            int partitions,
+            int givenUp,
+            int trimmed,
+            int purged,
+            long acknowledged,
+            long commits,
+            int handovers,
+            int moves,
+            int unclean,
+            long digest) {}
 
     private final World world;
     private final Nemesis nemesis;
@@ -101,8 +110,11 @@ final class Simulation {
     private void heal() {
         nemesis.heal();
         world.clock.run(500);
-ask(controller -> world.hosts.forEach(host -> controller.administer(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))), image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
-List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
+        ask(
+                controller -> world.hosts.forEach(
+                        host -> controller.administer(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))),
+                image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
+        List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
         long commitsBefore = group.commits();
         boolean healed = world.clock.runUntil(
                 () -> survey.allNodesAreLive()
@@ -155,7 +167,8 @@ List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
         clients.forEach(Clients::stop);
         group.stop();
         if (!world.clock.runUntil(
-                () -> partitions().stream().allMatch(id -> (survey.isGivenUp(id) && !survey.isUnclean(id)) || survey.isIdentical(id)),
+                () -> partitions().stream()
+                        .allMatch(id -> (survey.isGivenUp(id) && !survey.isUnclean(id)) || survey.isIdentical(id)),
                 HEALING_MILLIS)) {
             throw new AssertionError("The replicas never became identical");
         }
@@ -169,7 +182,9 @@ List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
                         survey.copies(one).stream().map(one.history::check).toList();
                 verdicts.forEach(Verdict::assertIntact);
                 acknowledged += verdicts.get(0).acknowledged();
-            } else if (survey.isUnclean(one.id) && survey.isIdentical(one.id)) { survey.copies(one); }
+            } else if (survey.isUnclean(one.id) && survey.isIdentical(one.id)) {
+                survey.copies(one);
+            }
         }
         if (!givenUp.contains(group.id)) {
             assertThat(group.fetchAll())
@@ -177,7 +192,8 @@ List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
                     .isTrue();
             assertThat(group.history.check(List.of()).anomalies()).isEmpty();
         }
-        world.clock.run(1_000); survey.assertHoldsNothingBut(partitions());
+        world.clock.run(1_000);
+        survey.assertHoldsNothingBut(partitions());
         List<Bounds> cleaning = partitions().stream().map(survey::cleaning).toList();
         return new Outcome(
                 cleaning.size(),
@@ -189,7 +205,11 @@ List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
                         .filter(bounds -> bounds.purgeFloor() > 0)
                         .count(),
                 acknowledged,
-                group.commits(), world.monitor.handovers(), world.monitor.moves(), (int) partitions().stream().filter(survey::isUnclean).count(), world.clock.digest());
+                group.commits(),
+                world.monitor.handovers(),
+                world.monitor.moves(),
+                (int) partitions().stream().filter(survey::isUnclean).count(),
+                world.clock.digest());
     }
 
     private List<PartitionId> partitions() {
@@ -198,7 +218,12 @@ List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
     }
 
     private Map<String, String> auditSettings() {
-        return world.anyOf(List.of(Map.of(), Map.of(), Map.of("min.insync.replicas", "1"), Map.of("min.insync.replicas", "1", "unclean.leader.election.enable", "true"), Map.of("unclean.leader.election.enable", "true")));
+        return world.anyOf(List.of(
+                Map.of(),
+                Map.of(),
+                Map.of("min.insync.replicas", "1"),
+                Map.of("min.insync.replicas", "1", "unclean.leader.election.enable", "true"),
+                Map.of("unclean.leader.election.enable", "true")));
     }
 
     private Topic create(String name, int partitions, int replicas, Map<String, String> settings) {

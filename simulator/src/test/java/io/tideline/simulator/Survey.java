@@ -35,7 +35,12 @@ final class Survey {
     boolean allNodesAreLive() {
         return world.hosts.stream()
                 .allMatch(host -> host.process != null
-                        && !host.process.isStopping() && world.raft.image().node(host.id).filter(node -> node.state().wantsToLead()).isPresent()
+                        && !host.process.isStopping()
+                        && world.raft
+                                .image()
+                                .node(host.id)
+                                .filter(node -> node.state().wantsToLead())
+                                .isPresent()
                         && host.process.link.isLiveIn(world.raft.image()));
     }
 
@@ -43,7 +48,9 @@ final class Survey {
     boolean isWhole(PartitionId id) {
         Partition now = world.raft.image().partition(id).orElseThrow();
         return now.leader() != Partition.NO_LEADER
-                && !now.isMoving() && !now.isHandingOver() && now.isr().size() == now.replicas().size()
+                && !now.isMoving()
+                && !now.isHandingOver()
+                && now.isr().size() == now.replicas().size()
                 && now.standing().equals(Standing.GOOD)
                 && now.replicas().stream()
                         .allMatch(node -> firstDamage(node, id).isEmpty());
@@ -51,12 +58,17 @@ final class Survey {
 
     /** Whether faults have destroyed every copy of some records, and the partition does not pretend otherwise. */
     boolean isGivenUp(PartitionId id) {
-        return world.monitor.isForfeit(id) || isRuined(id); }
+        return world.monitor.isForfeit(id) || isRuined(id);
+    }
 
-/** Whether records may have been lost by choice, after which the replicas must still come to agree. */
-boolean isUnclean(PartitionId id) { return world.raft.image().partition(id).orElseThrow().uncleanEpoch() >= 0 && !isRuined(id); }
+    /** Whether records may have been lost by choice, after which the replicas must still come to agree. */
+    boolean isUnclean(PartitionId id) {
+        return world.raft.image().partition(id).orElseThrow().uncleanEpoch() >= 0 && !isRuined(id);
+    }
 
-private boolean isRuined(PartitionId id) { Partition now = world.raft.image().partition(id).orElseThrow(); if (now.standing().lost().containsAll(now.isr())) {
+    private boolean isRuined(PartitionId id) {
+        Partition now = world.raft.image().partition(id).orElseThrow();
+        if (now.standing().lost().containsAll(now.isr())) {
             return true;
         }
         if (!now.standing().damaged().contains(now.leader())) {
@@ -126,7 +138,14 @@ private boolean isRuined(PartitionId id) { Partition now = world.raft.image().pa
         for (Host host : world.hosts) {
             assertThat(host.process.replicas.hosted())
                     .as("the replicas of node %s", host.id)
-                    .isSubsetOf(existing.stream().filter(id -> world.raft.image().partition(id).orElseThrow().replicas().contains(host.id)).toList());
+                    .isSubsetOf(existing.stream()
+                            .filter(id -> world.raft
+                                    .image()
+                                    .partition(id)
+                                    .orElseThrow()
+                                    .replicas()
+                                    .contains(host.id))
+                            .toList());
         }
     }
 

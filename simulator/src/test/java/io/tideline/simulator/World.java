@@ -33,9 +33,9 @@ final class World {
     final long compactionBytes;
 
     /** On some seeds a new replica takes seconds to catch up. */
-final long catchUpRate;
+    final long catchUpRate;
 
-/** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
+    /** Stretches every delay of network and disk, which is the same as shrinking every timeout. */
     int slowness = 1;
 
     /** Whether clients lose replies and act on old metadata. */
@@ -55,7 +55,8 @@ final long catchUpRate;
                 anyOf(List.of("500", "2000", "8000")),
                 "min.cleanable.dirty.ratio",
                 anyOf(List.of("0.01", "0.5")));
-        compactionBytes = anyOf(List.of(1_200L, 1L << 20)); catchUpRate = anyOf(List.of(30_000L, 1L << 30));
+        compactionBytes = anyOf(List.of(1_200L, 1L << 20));
+        catchUpRate = anyOf(List.of(30_000L, 1L << 30));
         int size = List.of(1, 3, 3, 3, 3, 4, 5, 5).get(random.nextInt(8));
         int voterCount = size == 1 ? 1 : size == 5 && random.nextBoolean() ? 5 : 3;
         for (int id = 1; id <= size; id++) {

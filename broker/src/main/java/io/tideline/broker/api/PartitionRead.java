@@ -72,6 +72,7 @@ final class PartitionRead {
             error = ErrorCode.OFFSET_OUT_OF_RANGE;
         } else if (diverged == null
                 && !rack.isEmpty()
+                && partitions.hasController()
                 && nextOffset <= leader.log().state().highWatermark()) {
             nearerReplica = followerIn(rack, partitions.image(), leader);
         }

@@ -143,6 +143,10 @@ public final class Partitions implements ImageListener {
                         hasController() && (clientsLeaderEpoch < 0 || clientsLeaderEpoch == follower.epoch()));
     }
 
+    public boolean hasController() {
+        return control.isDone() && control.join().controllerId() >= 0;
+    }
+
     /** For the loop alone. The size of each log here. */
     public Map<PartitionId, Long> sizes() {
         return store.logs().stream()
@@ -206,10 +210,6 @@ public final class Partitions implements ImageListener {
             store.checkpoint(() -> checkpointed.complete(null));
         });
         return checkpointed;
-    }
-
-    private boolean hasController() {
-        return control.isDone() && control.join().controllerId() >= 0;
     }
 
     private void tick() {

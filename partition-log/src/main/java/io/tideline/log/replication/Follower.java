@@ -234,7 +234,11 @@ final class Follower extends Role {
         if (offset >= state.endOffset()) {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
         }
-        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch()) {
+        // A member that is not marked has matched a leader since any unclean election, even if nothing was written
+        // then.
+        boolean vouchedFor =
+                assignment.isr().contains(nodeId) && !assignment.marks().lost().contains(nodeId);
+        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
             LOG.warn(
                     "Giving up the committed records of {} from offset {} to {}, which an unclean election has lost, and copying it anew",
                     log.name(),

@@ -98,7 +98,8 @@ final class InSyncSet {
 
     /** The lowest durable end among those a commit waits for; negative while one of them has not reported. */
     long durableEverywhere(long leaderDurableEnd) {
-        long lowest = leaderDurableEnd;
+        // The minimum may have been raised above the ISR.
+        long lowest = assignment.isr().size() < assignment.minInSyncReplicas() ? UNKNOWN : leaderDurableEnd;
         for (Map.Entry<Integer, Member> follower : followers.entrySet()) {
             if (isAwaited(follower.getKey())) {
                 lowest = Math.min(lowest, follower.getValue().durableEnd);

@@ -84,12 +84,13 @@ final class Subscription {
         return cancelled;
     }
 
+    /** Never from the high watermark on, where the follower may join the ISR while it waits for its turn. */
     boolean isCatchingUp() {
-        return catchingUp.getAsBoolean();
+        return nextOffset < log.state().highWatermark() && catchingUp.getAsBoolean();
     }
 
     boolean needsCredit() {
-        return creditBytes <= 0 && nextOffset < log.state().endOffset() && isOpen() && isCatchingUp();
+        return creditBytes <= 0 && isOpen() && isCatchingUp();
     }
 
     /** How much this turn may take. With none, the turn comes again when there is credit. */
@@ -126,12 +127,13 @@ final class Subscription {
 
     /** Ends a turn with the records that follow {@link #nextOffset}. */
     ToFollower.Batches take(Records records) {
-        hasTurn = false;
-        nextOffset = records.endOffset();
-        sentHighWatermark = log.state().highWatermark();
         if (isCatchingUp()) {
             creditBytes -= records.bytes().readableBytes();
         }
+        hasTurn = false;
+        nextOffset = records.endOffset();
+        sentHighWatermark = log.state().highWatermark();
+
         if (nextOffset == log.state().endOffset() && creditBytes != 0) {
             long unused = Math.max(0, creditBytes);
             creditBytes = 0;

@@ -36,12 +36,16 @@ public final class Controller {
 
     private static final int MAX_QUEUED_REQUESTS = 4096;
 
+    /** How long an unclean election waits to hear from every live replica. They report once a tick. */
+    private static final int ELECTION_TICKS = 8;
+
     private final MetadataLog log;
     private final Set<Integer> voters;
     private final RandomGenerator random;
     private final CommitQueue queue;
     private final Deque<HeldCreation> held = new ArrayDeque<>();
     private final ReplicaReports reports = new ReplicaReports();
+    private final Deque<Election> postponed = new ArrayDeque<>();
     private final Steward steward;
     private boolean waitingForVoters = true;
     private boolean stewardIsQueued;
@@ -80,6 +84,9 @@ public final class Controller {
     /** Does what is due unasked. */
     public void tick() {
         steward.pass(TICK_MILLIS);
+        for (int due = postponed.size(); due > 0; due--) {
+            elect(postponed.remove());
+        }
         if (!stewardIsQueued) {
             stewardIsQueued = true;
             queue.tell(image -> {
@@ -110,6 +117,9 @@ public final class Controller {
 
     /** Best effort: a replica reports again until it sees the effect. */
     public void report(int nodeId, long nodeEpoch, List<ReplicaReport> received) {
+        if (received.stream().anyMatch(report -> report.kind() == ReplicaReport.Kind.CANNOT_LEAD)) {
+            steward.couldNotLead(nodeId);
+        }
         if (hasRoom()) {
             queue.tell(image -> reports.decide(image, nodeId, nodeEpoch, received));
         }
@@ -157,10 +167,17 @@ public final class Controller {
 
     /** Answers a client's request that a node has passed on as it is. All of them are safe to repeat. */
     public CompletableFuture<Message> administer(Message request) {
+        if (request instanceof ElectLeadersRequest election) {
+            CompletableFuture<Message> reply = new CompletableFuture<>();
+            if (hasRoom()) {
+                elect(new Election(election, reply, ELECTION_TICKS));
+            } else {
+                reply.cancel(false);
+            }
+            return reply;
+        }
         return ask(image -> {
-            if (request instanceof ElectLeadersRequest election) {
-                return ElectionCall.decide(image, reports, election);
-            } else if (request instanceof AlterPartitionReassignmentsRequest plan) {
+            if (request instanceof AlterPartitionReassignmentsRequest plan) {
                 return ReassignmentCall.decide(image, voters, plan);
             } else if (request instanceof AlterConfigsRequest settings) {
                 return ConfigCall.decide(image, settings);
@@ -179,7 +196,17 @@ public final class Controller {
 
     public void resign() {
         queue.close();
+        postponed.forEach(election -> election.reply().cancel(false));
+        postponed.clear();
         stopWaitingForVoters();
+    }
+
+    private void elect(Election election) {
+        if (election.ticksLeft() > 0 && ElectionCall.awaitsReports(log.image(), reports, election.request())) {
+            postponed.add(new Election(election.request(), election.reply(), election.ticksLeft() - 1));
+        } else {
+            queue.ask(image -> ElectionCall.decide(image, reports, election.request()), election.reply());
+        }
     }
 
     private void releaseHeldCreations() {
@@ -204,8 +231,10 @@ public final class Controller {
     }
 
     private boolean hasRoom() {
-        return queue.size() + held.size() < MAX_QUEUED_REQUESTS;
+        return queue.size() + held.size() + postponed.size() < MAX_QUEUED_REQUESTS;
     }
+
+    private record Election(ElectLeadersRequest request, CompletableFuture<Message> reply, int ticksLeft) {}
 
     private record HeldCreation(CreateRequest request, CompletableFuture<List<TopicOutcome>> reply) {}
 }

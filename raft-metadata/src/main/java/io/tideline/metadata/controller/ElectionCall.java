@@ -57,6 +57,13 @@ final class ElectionCall {
                 ElectLeadersResponse.builder().replicaElectionResults(results).build());
     }
 
+    static boolean awaitsReports(ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
+        return request.electionType() == UNCLEAN
+                && image.restless().stream()
+                        .anyMatch(id -> image.partition(id).orElseThrow().leader() == Partition.NO_LEADER
+                                && !reports.hasHeardAll(image, id));
+    }
+
     private List<TopicPartitions> allThatNeedOne() {
         Map<String, List<Integer>> byTopic = new TreeMap<>();
         draft.image().restless().stream()
@@ -87,6 +94,11 @@ final class ElectionCall {
         Partition now = draft.partition(id);
         if (!isNeeded(now)) {
             return Optional.of(NOT_NEEDED);
+        }
+        if (unclean && !reports.hasHeardAll(draft.image(), id)) {
+            return Optional.of(new Refusal(
+                    ErrorCode.ELIGIBLE_LEADERS_NOT_AVAILABLE,
+                    "Not every replica that is up has said yet what it holds. Try again."));
         }
         if (unclean) {
             return reports.electUncleanly(draft, id)

@@ -1,5 +1,6 @@
 package io.tideline.metadata.controller;
 
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.PartitionId;
@@ -24,13 +25,8 @@ final class Moves {
     static void cancel(Draft draft, PartitionId id) {
         Partition now = draft.partition(id);
         Partition back = now.movingTo(now.origin(), true);
-        long copies = back.target().stream()
-                .filter(node -> now.isr().contains(node) && now.standing().isTrusted(node))
-                .count();
-        boolean keepsLeader =
-                now.leader() == Partition.NO_LEADER || back.target().contains(now.leader());
         draft.change(id, back);
-        if (back.isMoving() && keepsLeader && copies >= draft.topicOf(id).minInSyncReplicas(now)) {
+        if (back.isMoving() && (dropsNoCopy(draft.image(), back) || keepsEnough(draft, id, back))) {
             draft.change(
                     id,
                     back.ledBy(draft.image().node(now.leader()), back.standing())
@@ -58,5 +54,23 @@ final class Moves {
                 // Those that go may have the only good copy of what is damaged.
                 && (now.removing().isEmpty()
                         || kept.stream().noneMatch(now.standing().damaged()::contains));
+    }
+
+    /** One that is not in sync still matters if others have lost records, or may yet mend them when it is back. */
+    private static boolean dropsNoCopy(ClusterImage image, Partition back) {
+        return back.removing().stream().noneMatch(back.isr()::contains)
+                && back.standing().lost().isEmpty()
+                && (back.standing().damaged().isEmpty()
+                        || back.removing().stream().allMatch(image::isLive));
+    }
+
+    private static boolean keepsEnough(Draft draft, PartitionId id, Partition back) {
+        List<Integer> kept = Elections.electable(draft.image(), back)
+                .map(NodeInfo::id)
+                .filter(back.target()::contains)
+                .toList();
+        return kept.contains(back.leader())
+                && kept.size() >= draft.topicOf(id).minInSyncReplicas(back)
+                && kept.stream().noneMatch(back.standing().damaged()::contains);
     }
 }

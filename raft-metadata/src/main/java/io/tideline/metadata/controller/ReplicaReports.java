@@ -111,9 +111,8 @@ final class ReplicaReports {
                                 now.standing()));
             }
         } else if (draft.topicOf(id).config().uncleanElection()
-                && now.replicas().stream()
-                        .filter(image::isLive)
-                        .allMatch(node -> heard.containsKey(node) && !doubted.contains(node))) {
+                && hasHeardAll(image, id)
+                && doubted.stream().noneMatch(image::isLive)) {
             electUncleanly(draft, id);
         }
     }
@@ -136,6 +135,12 @@ final class ReplicaReports {
                                 .limit(draft.topicOf(id).minInSyncReplicas(now) - 1L)
                                 .toList())));
         return elected.isPresent();
+    }
+
+    boolean hasHeardAll(ClusterImage image, PartitionId id) {
+        return image.partition(id).orElseThrow().replicas().stream()
+                .filter(image::isLive)
+                .allMatch(heardOf(image, id)::containsKey);
     }
 
     private Map<Integer, Candidate> heardOf(ClusterImage image, PartitionId id) {

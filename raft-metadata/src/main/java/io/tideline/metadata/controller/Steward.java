@@ -27,11 +27,19 @@ final class Steward {
     /** Each one has clients look for a leader again. A node that is stopping is relieved of all at once. */
     static final int HANDOVERS_PER_TICK = 100;
 
+    /** How long a node that could not lead is given nothing. It doubles at each relapse, up to the second figure. */
+    private static final long FIRST_REST_MILLIS = 10_000;
+
+    private static final long LONGEST_REST_MILLIS = 320_000;
+
+    private record Rest(long millis, long untilMillis) {}
+
     private record Attempt(int leaderEpoch, long retryMillis) {}
 
     private final Switches defaults;
     private final Map<Long, Long> firstSeenMillisByNodeEpoch = new HashMap<>();
     private final Map<PartitionId, Attempt> attempts = new HashMap<>();
+    private final Map<Integer, Rest> rests = new HashMap<>();
     private long nowMillis;
 
     Steward(Switches defaults) {
@@ -42,10 +50,19 @@ final class Steward {
         nowMillis += elapsedMillis;
     }
 
+    void couldNotLead(int node) {
+        Rest last = rests.get(node);
+        long millis = last == null
+                ? FIRST_REST_MILLIS
+                : last.untilMillis() > nowMillis ? last.millis() : Math.min(LONGEST_REST_MILLIS, 2 * last.millis());
+        rests.put(node, new Rest(millis, nowMillis + millis));
+    }
+
     void decide(Draft draft) {
         ClusterImage image = draft.image();
         Switches switches = defaults.under(image);
         attempts.values().removeIf(attempt -> attempt.retryMillis() <= nowMillis);
+        rests.values().removeIf(rest -> rest.untilMillis() + LONGEST_REST_MILLIS <= nowMillis);
         Set<Integer> settled = settledNodes(image);
         Round round = new Round(draft);
         for (NodeInfo node : image.nodes()) {
@@ -81,6 +98,7 @@ final class Steward {
                         && nowMillis - firstSeenMillisByNodeEpoch.getOrDefault(node.epoch(), nowMillis)
                                 >= SETTLING_MILLIS)
                 .map(NodeInfo::id)
+                .filter(node -> rests.getOrDefault(node, new Rest(0, 0)).untilMillis() <= nowMillis)
                 .collect(Collectors.toSet());
     }
 
@@ -110,6 +128,12 @@ final class Steward {
             Partition now = draft.partition(id);
             if (now.removing().isEmpty()) {
                 draft.change(id, now.next(now.isr(), now.standing()).moved());
+            } else if (!canDrain(now) && now.target().contains(now.leader())) {
+                // The leader keeps its log, so nothing is lost.
+                draft.change(
+                        id,
+                        now.ledBy(draft.image().node(now.leader()), now.standing())
+                                .moved());
             } else if (mayTry(id, now)) {
                 List<NodeInfo> heirs = Elections.electable(draft.image(), now)
                         .filter(node -> now.target().contains(node.id())
@@ -145,15 +169,19 @@ final class Steward {
                             : draft.image().load(node).leading() + promised.getOrDefault(node, 0)));
         }
 
-        /** An epoch cannot be drained while a member of the ISR is down. */
         private boolean mayTry(PartitionId id, Partition now) {
             Attempt last = attempts.get(id);
             return now.leader() != Partition.NO_LEADER
                     && !now.isHandingOver()
                     && (last == null || last.leaderEpoch() != now.leaderEpoch())
-                    && now.isr().stream()
-                            .allMatch(node ->
-                                    draft.image().isLive(node) && now.standing().isTrusted(node));
+                    && canDrain(now);
+        }
+
+        /** Nothing commits while a member of the ISR is down or behind. */
+        private boolean canDrain(Partition now) {
+            return now.isr().stream()
+                    .allMatch(
+                            node -> draft.image().isLive(node) && now.standing().isTrusted(node));
         }
 
         private void handOver(PartitionId id, Partition now, NodeInfo successor) {

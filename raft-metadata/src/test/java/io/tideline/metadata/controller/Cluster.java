@@ -1,22 +1,11 @@
 package io.tideline.metadata.controller;
 
-import io.tideline.protocol.message.AlterConfigsRequest;
-import io.tideline.protocol.message.AlterConfigsResponse;
-import io.tideline.protocol.message.AlterNodeRequest;
-import io.tideline.protocol.message.AlterNodeResponse;
-import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
-import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import io.tideline.protocol.wire.Message;
-import io.tideline.metadata.image.NodeLoad;
-import io.tideline.metadata.image.NodeState;
-import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
-import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeLoad;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
@@ -27,8 +16,18 @@ import io.tideline.metadata.topic.OffsetsTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AlterConfigsRequest;
+import io.tideline.protocol.message.AlterConfigsResponse;
+import io.tideline.protocol.message.AlterNodeRequest;
+import io.tideline.protocol.message.AlterNodeResponse;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
+import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
+import io.tideline.protocol.wire.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +36,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -216,46 +216,81 @@ final class Cluster {
         log.commitAll();
     }
 
-    <R> R administer(Message request, Class<R> type) { return type.cast(committed(controller.administer(request))); }
+    <R> R administer(Message request, Class<R> type) {
+        return type.cast(committed(controller.administer(request)));
+    }
 
-/** Starts a move, or with no nodes cancels one. */
-ErrorCode reassign(PartitionId id, Integer... target) {
-ReassignableTopic plan = new ReassignableTopic(image().topic(id.topicId()).orElseThrow().name(), List.of(new ReassignablePartition(id.index(), target.length == 0 ? null : List.of(target))));
-return ErrorCode.of(administer(new AlterPartitionReassignmentsRequest(0, true, List.of(plan)), AlterPartitionReassignmentsResponse.class).responses().get(0).partitions().get(0).errorCode());
-}
+    /** Starts a move, or with no nodes cancels one. */
+    ErrorCode reassign(PartitionId id, Integer... target) {
+        ReassignableTopic plan = new ReassignableTopic(
+                image().topic(id.topicId()).orElseThrow().name(),
+                List.of(new ReassignablePartition(id.index(), target.length == 0 ? null : List.of(target))));
+        return ErrorCode.of(administer(
+                        new AlterPartitionReassignmentsRequest(0, true, List.of(plan)),
+                        AlterPartitionReassignmentsResponse.class)
+                .responses()
+                .get(0)
+                .partitions()
+                .get(0)
+                .errorCode());
+    }
 
-ErrorCode setDuty(int node, NodeState.Duty duty) { return ErrorCode.of(administer(new AlterNodeRequest(node, duty.name()), AlterNodeResponse.class).errorCode()); }
+    ErrorCode setDuty(int node, NodeState.Duty duty) {
+        return ErrorCode.of(administer(new AlterNodeRequest(node, duty.name()), AlterNodeResponse.class)
+                .errorCode());
+    }
 
-void setOnEveryNode(String name, String value) {
-administer(new AlterConfigsRequest(List.of(new AlterConfigsRequest.AlterConfigsResource((byte) 4, "", List.of(new AlterConfigsRequest.AlterableConfig(name, value)))), false), AlterConfigsResponse.class);
-}
+    void setOnEveryNode(String name, String value) {
+        administer(
+                new AlterConfigsRequest(
+                        List.of(new AlterConfigsRequest.AlterConfigsResource(
+                                (byte) 4, "", List.of(new AlterConfigsRequest.AlterableConfig(name, value)))),
+                        false),
+                AlterConfigsResponse.class);
+    }
 
-/** Lets time pass, in which leaders do nothing. */
-void pass(long millis) {
-for (long passed = 0; passed < millis; passed += Controller.TICK_MILLIS) { controller.tick(); log.commitAll(); }
-}
+    /** Lets time pass, in which leaders do nothing. */
+    void pass(long millis) {
+        for (long passed = 0; passed < millis; passed += Controller.TICK_MILLIS) {
+            controller.tick();
+            log.commitAll();
+        }
+    }
 
-/** Lets time pass, in which leaders drain when asked and live replicas catch up within a tick. */
-void work(long millis) {
-for (long passed = 0; passed < millis; passed += Controller.TICK_MILLIS) {
-pass(Controller.TICK_MILLIS);
-for (PartitionId id : partitions()) {
-Partition now = partition(id);
-Integer[] live = now.replicas().stream().filter(image()::isLive).toArray(Integer[]::new);
-if (now.isHandingOver()) { report(now.leader(), id, ReplicaReport.Kind.DRAINED, 0, 0); }
-else if (now.leader() != Partition.NO_LEADER && !Set.of(live).equals(Set.copyOf(now.isr())) && live.length >= image().topic(id.topicId()).orElseThrow().minInSyncReplicas(now)) { propose(now.leader(), proposal(id, live)); }
-}
-}
-}
+    /** Lets time pass, in which leaders drain when asked and live replicas catch up within a tick. */
+    void work(long millis) {
+        for (long passed = 0; passed < millis; passed += Controller.TICK_MILLIS) {
+            pass(Controller.TICK_MILLIS);
+            for (PartitionId id : partitions()) {
+                Partition now = partition(id);
+                Integer[] live = now.replicas().stream().filter(image()::isLive).toArray(Integer[]::new);
+                if (now.isHandingOver()) {
+                    report(now.leader(), id, ReplicaReport.Kind.DRAINED, 0, 0);
+                } else if (now.leader() != Partition.NO_LEADER
+                        && !Set.of(live).equals(Set.copyOf(now.isr()))
+                        && live.length
+                                >= image().topic(id.topicId()).orElseThrow().minInSyncReplicas(now)) {
+                    propose(now.leader(), proposal(id, live));
+                }
+            }
+        }
+    }
 
-List<PartitionId> partitions() {
-return image().topics().stream().flatMap(topic -> IntStream.range(0, topic.partitions().size()).mapToObj(index -> new PartitionId(topic.id(), index))).toList();
-}
+    List<PartitionId> partitions() {
+        return image().topics().stream()
+                .flatMap(topic -> IntStream.range(0, topic.partitions().size())
+                        .mapToObj(index -> new PartitionId(topic.id(), index)))
+                .toList();
+    }
 
-/** One figure for each node, in order of id. */
-List<Integer> each(Function<NodeLoad, Integer> figure) { return image().nodes().stream().map(node -> figure.apply(image().load(node.id()))).toList(); }
+    /** One figure for each node, in order of id. */
+    List<Integer> each(Function<NodeLoad, Integer> figure) {
+        return image().nodes().stream()
+                .map(node -> figure.apply(image().load(node.id())))
+                .toList();
+    }
 
-<R> R committed(CompletableFuture<R> reply) {
+    <R> R committed(CompletableFuture<R> reply) {
         log.commitAll();
         assertThat(reply).isCompleted();
         return reply.join();
