@@ -49,6 +49,10 @@ public final class Handlers {
                 .serve(Apis.UNREGISTER_BROKER, nodes::unregister)
                 .serve(Apis.ALTER_NODE, nodes::alter)
                 .serve(Apis.DESCRIBE_NODES, nodes::describe);
+        VoterHandlers voters = new VoterHandlers(control);
+        apis.serve(Apis.DESCRIBE_QUORUM, voters::describe)
+                .serve(Apis.ADD_RAFT_VOTER, voters::add)
+                .serve(Apis.REMOVE_RAFT_VOTER, voters::remove);
         apis.serve(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(partitions, offsetsTopic))
                 .serve(Apis.JOIN_GROUP, new JoinGroupHandler(partitions))
                 .serve(Apis.SYNC_GROUP, new SyncGroupHandler(partitions))

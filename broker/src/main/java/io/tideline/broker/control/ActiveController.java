@@ -1,5 +1,8 @@
 package io.tideline.broker.control;
 
+import io.tideline.protocol.message.DescribeQuorumResponse;
+import io.tideline.protocol.Refusal;
+import io.tideline.metadata.controller.VoterChange;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.SeatCall;
@@ -40,6 +43,8 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     /** Every voter was up at the founding, so one that has not registered by now has gone down since. */
     private static final long FOUNDERS_WAIT_MILLIS = 5000;
 
+    private static final long ANNOUNCE_MILLIS = 2000;
+
     /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
     private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
 
@@ -60,6 +65,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     private final ControllerInfo info;
     private final RecentEntries recent;
     private final Controller controller;
+    private final VoterRoll roll;
     private final FailureDetector detector;
     private final List<ScheduledFuture<?>> timers;
 
@@ -80,10 +86,13 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
         this.info = info;
         this.recent = recent;
         this.controller = controller;
+        this.roll = new VoterRoll(loop, self.nodeId(), controller, office, recent, sessions.values());
         this.detector = new FailureDetector(recent.image(), self.nodeId(), office.lastController(), nowMillis(), this);
         this.timers = List.of(
                 loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis(), controller.commitProgress())),
                 loop.every(Controller.TICK_MILLIS, controller::tick),
+                loop.every(VoterRoll.TICK_MILLIS, roll::tick),
+                loop.every(ANNOUNCE_MILLIS, this::announceToAbsent),
                 loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
     }
 
@@ -117,7 +126,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
 
     /** For a node that is stopping: has another voter take over, and returns whether those that stay could do with that. */
     boolean handOver() {
-        boolean possible = isMajority(session -> session.nodeId() != self.nodeId()
+        boolean possible = roll.isMajority(session -> session.nodeId() != self.nodeId()
                 && recent.image()
                         .node(session.nodeId())
                         .filter(node -> !node.state().stopping())
@@ -153,26 +162,25 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
 
     @Override
     public CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call) {
-        Voter voter = Founding.decodeVoter(call.getVoter());
-        Founding founding = office.founding();
-        SeatReply.Builder reply = SeatReply.newBuilder().setFounding(founding.encode());
-        boolean registered = recent.image()
-                .node(voter.nodeId())
-                .filter(node -> !node.fenced() && node.incarnation().equals(session.incarnation()))
-                .isPresent();
-        if (!registered || founding.founder(voter.nodeId()).isEmpty()) {
-            return CompletableFuture.completedFuture(reply.build());
-        }
-        // A controller that has been deposed may not know that the node's seat is taken.
-        return (call.getRunning() ? CompletableFuture.completedFuture(true) : controller.confirm())
-                .thenCompose(current -> office.quorum().seat(voter, call.getRunning()))
-                .thenApply(next ->
-                        reply.setNext(SeatReply.Next.valueOf(next.name())).build());
+        return roll.seat(session, call);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Refusal>> changeVoters(VoterChange request) {
+        return roll.change(request);
+    }
+
+    @Override
+    public CompletableFuture<DescribeQuorumResponse> describeQuorum() {
+        return controller
+                .confirm()
+                .thenApply(current -> QuorumDescription.of(
+                        info, recent.image(), controller.voters(), office.founding(), this::sessionOf));
     }
 
     @Override
     public boolean canDoWithout(NodeSession voter) {
-        return isMajority(session -> session.nodeId() != voter.nodeId());
+        return roll.isMajority(session -> session.nodeId() != voter.nodeId());
     }
 
     @Override
@@ -229,14 +237,11 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
         office.quorum().giveWay();
     }
 
-    private boolean isMajority(Predicate<NodeSession> counts) {
-        return sessions.values().stream()
-                        .filter(NodeSession::isSeated)
-                        .filter(counts)
-                        .mapToInt(NodeSession::nodeId)
-                        .distinct()
-                        .count()
-                > office.founding().founders().size() / 2;
+    /** A node may have been down while every voter that it knows of was removed. */
+    private void announceToAbsent() {
+        recent.image().nodes().stream()
+                .filter(node -> node.fenced() && sessionOf(node).isEmpty())
+                .forEach(node -> probe(node.id(), node.peerEndpoint()));
     }
 
     private CompletableFuture<Welcome> probe(int nodeId, Endpoint endpoint) {

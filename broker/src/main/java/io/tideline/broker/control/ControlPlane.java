@@ -1,5 +1,7 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.founding.KnownVoters;
+import java.util.Set;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -80,20 +82,21 @@ public final class ControlPlane implements AutoCloseable {
      */
     public static ControlPlane start(
             ControlConfig config, DataFolder folder, DataPlane data, MeterRegistry meters, Consumer<Throwable> fatal) {
-        Optional<Founding> founding = readFounding(config, folder);
-        boolean voter = founding.isPresent() || config.voters().containsKey(config.nodeId());
-        if (voter) {
-            checkVoter(config, folder, founding.isPresent());
+        KnownVoters known = KnownVoters.read(folder, config.voters());
+        boolean onlyVoter = known.ids().equals(Set.of(config.nodeId()));
+        Optional<Founding> founding = readFounding(folder, onlyVoter);
+        if (founding.isPresent() || known.ids().contains(config.nodeId())) {
+            checkVoter(config, folder, onlyVoter && founding.isEmpty());
         }
 
         ControlLoop loop = new ControlLoop(config.nodeId(), fatal);
         try {
             LocalPeer self = new LocalPeer(config.nodeId(), folder, config.environment());
-            NodeRoles roles = new NodeRoles(config, loop, self, folder, data, meters);
+            NodeRoles roles = new NodeRoles(config, loop, self, folder, known, data, meters);
             PeerListener peerPort =
                     new PeerListener(config.peerListener(), loop, self, roles, data.replicationLoop(), data.acceptor());
             registerGauges(meters, roles);
-            loop.execute(voter ? () -> roles.voting().start(founding) : roles.link()::start);
+            loop.execute(() -> roles.voting().start(founding));
             peerPort.startAccepting();
             return new ControlPlane(config, loop, self, roles, peerPort, data.replicationLoop());
         } catch (RuntimeException failure) {
@@ -205,11 +208,11 @@ public final class ControlPlane implements AutoCloseable {
         roles.close();
     }
 
-    private static Optional<Founding> readFounding(ControlConfig config, DataFolder folder) {
+    private static Optional<Founding> readFounding(DataFolder folder, boolean onlyVoter) {
         try {
             return Founding.read(VoterMeetings.quorumFolder(folder));
         } catch (IOException damaged) {
-            if (config.voters().size() > 1) {
+            if (!onlyVoter) {
                 return Optional.empty();
             }
             throw new StartupException(
@@ -219,8 +222,8 @@ public final class ControlPlane implements AutoCloseable {
         }
     }
 
-    private static void checkVoter(ControlConfig config, DataFolder folder, boolean founded) {
-        if (!founded && folder.clusterId().isPresent() && config.voters().size() == 1) {
+    private static void checkVoter(ControlConfig config, DataFolder folder, boolean mustFound) {
+        if (mustFound && folder.clusterId().isPresent()) {
             throw new StartupException(
                     "Node %s has joined a cluster but has no voter's files in %s: restore them, or name the cluster's voters in 'controller.quorum.voters'."
                             .formatted(config.nodeId(), VoterMeetings.quorumFolder(folder)));

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.NodeMessage;
@@ -50,10 +51,10 @@ final class ControllerLink implements ControllerSearch.Finder {
     private static final long TICKS_BEFORE_COMPLAINT = 5000 / HEARTBEAT_MILLIS;
     private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
-    private final ControlConfig config;
     private final ControlLoop loop;
     private final LocalPeer self;
     private final DataFolder folder;
+    private final KnownVoters known;
     private final Supplier<Voting> voting;
     private final LongSupplier diskProgress;
     private final StallClock recordsStall = new StallClock();
@@ -83,15 +84,16 @@ final class ControllerLink implements ControllerSearch.Finder {
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
+            KnownVoters known,
             DataPlane data,
             Supplier<Voting> voting) {
-        this.config = config;
+        this.known = known;
         this.loop = loop;
         this.self = self;
         this.folder = folder;
         this.voting = voting;
         this.diskProgress = data.diskProgress();
-        this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, config.voters(), this);
+        this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, known, this);
         this.publisher = new ImagePublisher(loop, self, folder, data.listener(), this::heartbeat);
         this.follower = new ImageFollower(this::imageChanged);
         this.registrar = new Registrar(config, self, folder, follower, voting, this::send);
@@ -205,7 +207,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         if (session == null) {
             search.askVoters();
             if (++ticksWithoutController == TICKS_BEFORE_COMPLAINT) {
-                LOG.warn("No controller yet: it takes a majority of the voters {}", config.voters());
+                LOG.warn("No controller yet: it takes a majority of the voters {}", known.ids());
             }
             return;
         }
@@ -250,6 +252,10 @@ final class ControllerLink implements ControllerSearch.Finder {
         if (change.nodesChanged()) {
             fencedNodes =
                     change.image().nodes().stream().filter(NodeInfo::fenced).count();
+            if (ImagePublisher.epochOf(self, change.image()).isPresent()) {
+                known.follow(change.image(), loop);
+                registrar.followVoters();
+            }
             registerIfNeeded();
         }
     }

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds the controller. A new controller announces itself to every node it knows, which is the quick way; a node that
- * has none also keeps asking the listed voters.
+ * has none also keeps asking the voters that it knows of.
  */
 final class ControllerSearch {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerSearch.class);
@@ -44,7 +45,7 @@ final class ControllerSearch {
     private final ControlLoop loop;
     private final PeerDialer dialer;
     private final DataFolder folder;
-    private final Map<Integer, Endpoint> voters;
+    private final KnownVoters voters;
     private final Finder finder;
     private final Set<Integer> dialling = new HashSet<>();
 
@@ -56,9 +57,10 @@ final class ControllerSearch {
 
     private @Nullable ControllerInfo lost;
     private int promptDials;
+    private int round;
 
     ControllerSearch(
-            ControlLoop loop, PeerDialer dialer, DataFolder folder, Map<Integer, Endpoint> voters, Finder finder) {
+            ControlLoop loop, PeerDialer dialer, DataFolder folder, KnownVoters voters, Finder finder) {
         this.loop = loop;
         this.dialer = dialer;
         this.folder = folder;
@@ -67,7 +69,7 @@ final class ControllerSearch {
     }
 
     void askVoters() {
-        voters.forEach(this::dial);
+        voters.addresses(round++).forEach(this::dial);
     }
 
     void announced(ControllerInfo controller) {
@@ -119,8 +121,8 @@ final class ControllerSearch {
         if (announced != null) {
             dial(announced);
         } else if (welcome.hasController()
-                && voters.containsKey(nodeId)
-                && !voters.containsKey(welcome.getController().getNodeId())) {
+                && isAsked(nodeId)
+                && !isAsked(welcome.getController().getNodeId())) {
             dial(welcome.getController());
         }
     }
@@ -140,13 +142,19 @@ final class ControllerSearch {
         }
     }
 
+    private boolean isAsked(int nodeId) {
+        return voters.addresses(round).containsKey(nodeId);
+    }
+
     private void mismatched(int nodeId, Endpoint endpoint, Welcome welcome) {
-        if (!voters.containsKey(nodeId) || mismatches.put(nodeId, welcome.getRejection()) == welcome.getRejection()) {
+        Set<Integer> present = voters.ids();
+        mismatches.keySet().retainAll(present);
+        if (!present.contains(nodeId) || mismatches.put(nodeId, welcome.getRejection()) == welcome.getRejection()) {
             return;
         }
         // One voter on a foreign folder must not stop the nodes around it. Against most of them, this is the odd one
         // out.
-        if (Collections.frequency(mismatches.values(), Rejection.REJECTION_OTHER_CLUSTER) > voters.size() / 2) {
+        if (Collections.frequency(mismatches.values(), Rejection.REJECTION_OTHER_CLUSTER) > present.size() / 2) {
             throw folder.ofAnotherCluster(welcome.getClusterId());
         }
         LOG.warn("Cannot ask voter {} at {} for the controller: {}", nodeId, endpoint, PeerDialer.explain(welcome));

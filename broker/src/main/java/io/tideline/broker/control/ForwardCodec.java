@@ -24,7 +24,10 @@ final class ForwardCodec {
             Apis.INCREMENTAL_ALTER_CONFIGS,
             Apis.ELECT_LEADERS,
             Apis.ALTER_PARTITION_REASSIGNMENTS,
-            Apis.ALTER_NODE);
+            Apis.ALTER_NODE,
+ Apis.ADD_RAFT_VOTER,
+ Apis.REMOVE_RAFT_VOTER,
+ Apis.DESCRIBE_QUORUM);
 
     record Forwarded(Api<?, Message> api, int version, Message request) {
         ByteString encode(Message response) {

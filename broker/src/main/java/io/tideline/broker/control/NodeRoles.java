@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.founding.KnownVoters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
@@ -20,10 +21,11 @@ final class NodeRoles implements PeerListener.Greeter {
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
+            KnownVoters known,
             DataPlane data,
             MeterRegistry meters) {
-        this.link = new ControllerLink(config, loop, self, folder, data, this::voting);
-        this.voting = new Voting(config, loop, self, folder, link, meters);
+        this.link = new ControllerLink(config, loop, self, folder, known, data, this::voting);
+        this.voting = new Voting(config, loop, self, folder, known, link, meters);
     }
 
     ControllerLink link() {
@@ -53,23 +55,23 @@ final class NodeRoles implements PeerListener.Greeter {
                 link.announced(hello.getProbe());
             }
             case MEETING ->
-                connection.closeWith(voting.answer(hello.getMeeting())
-                        .map(welcome::setMeeting)
-                        .orElseGet(() -> welcome.setRejection(Rejection.REJECTION_NOT_A_VOTER))
-                        .build());
+                voting.answer(hello.getMeeting())
+                        .ifPresentOrElse(
+                                meeting -> connection.closeWith(welcome.setMeeting(meeting).build()),
+                                () -> redirect(welcome, Rejection.REJECTION_NOT_A_VOTER, connection));
             case SESSION ->
                 voting.seat()
                         .flatMap(VoterSeat::controller)
                         .ifPresentOrElse(
                                 controller -> controller.accept(hello, welcome, connection),
-                                () -> redirect(welcome, connection));
+                                () -> redirect(welcome, Rejection.REJECTION_NOT_CONTROLLER, connection));
             default -> connection.reject("its greeting has no purpose that this node knows");
         }
     }
 
-    private void redirect(Welcome.Builder welcome, PeerConnection connection) {
+    private void redirect(Welcome.Builder welcome, Rejection why, PeerConnection connection) {
         link.controller().ifPresent(welcome::setController);
         connection.closeWith(
-                welcome.setRejection(Rejection.REJECTION_NOT_CONTROLLER).build());
+                welcome.setRejection(why).build());
     }
 }

@@ -1,5 +1,16 @@
 package io.tideline.broker.control;
 
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.message.AddRaftVoterRequest;
+import io.tideline.protocol.message.AddRaftVoterResponse;
+import io.tideline.protocol.message.DescribeQuorumRequest;
+import io.tideline.protocol.message.DescribeQuorumResponse;
+import io.tideline.protocol.ErrorCode;
+import org.jspecify.annotations.Nullable;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.RemoveRaftVoterRequest;
+import io.tideline.protocol.message.RemoveRaftVoterResponse;
+import io.tideline.metadata.controller.VoterChange;
 import io.tideline.broker.control.session.AdminReply;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.ForwardedCall;
@@ -46,6 +57,10 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
         CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call);
 
+        CompletableFuture<Optional<Refusal>> changeVoters(VoterChange request);
+
+        CompletableFuture<DescribeQuorumResponse> describeQuorum();
+
         /** Whether the other voters make a majority without this one. */
         boolean canDoWithout(NodeSession voter);
 
@@ -66,6 +81,9 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     private long appliedVersion = ImagePublisher.NO_VERSION;
     private boolean feeding;
     private boolean seated;
+    private boolean hasRegistered;
+    private long heardMillis = -1;
+    private long caughtUpMillis = -1;
 
     NodeSession(
             Hello hello,
@@ -94,6 +112,25 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     /** Whether the process votes, as far as it has said. */
     boolean isSeated() {
         return seated;
+    }
+
+    void markSeated() {
+        seated = true;
+    }
+
+    /** Whether the process is known to have no vote. */
+    boolean isSeatless() {
+        return hasRegistered && !seated;
+    }
+
+    /** When its last heartbeat came, by the wall clock, or -1. */
+    long heardMillis() {
+        return heardMillis;
+    }
+
+    /** When a heartbeat last showed it to have applied all that had committed, or -1. */
+    long caughtUpMillis() {
+        return caughtUpMillis;
     }
 
     long appliedVersion() {
@@ -144,11 +181,7 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
                         nodeId, message.getIsr().getLeaderNodeEpoch(), CallCodec.decode(message.getIsr()));
             case REPORT ->
                 controller.report(nodeId, message.getReport().getNodeEpoch(), ReportCodec.decode(message.getReport()));
-            case SEAT ->
-                loop.when(
-                        host.seat(this, message.getSeat()),
-                        this::answerSeatCall,
-                        busy -> answerSeatCall(SeatReply.getDefaultInstance()));
+            case SEAT -> seat(message.getSeat());
             case CREATE ->
                 answer(
                         message.getCreate().getRequestId(),
@@ -176,6 +209,10 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
     private void heartbeat(Heartbeat heartbeat) {
         host.heard(this);
+        heardMillis = System.currentTimeMillis();
+        if (heartbeat.getAppliedVersion() >= host.version()) {
+            caughtUpMillis = heardMillis;
+        }
         connection.send(HEARTBEAT_REPLY);
         if (heartbeat.getStopping()) {
             controller.stopping(nodeId, incarnation);
@@ -190,6 +227,7 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     }
 
     private void register(RegisterCall call) {
+        hasRegistered = true;
         seated = call.getSeated();
         loop.when(
                 controller.register(ReportCodec.decode(nodeId, incarnation, call)),
@@ -208,6 +246,11 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
         connection.send(ReportCodec.encode(admission));
     }
 
+    private void seat(SeatCall call) {
+        seated &= call.getRunning();
+        loop.when(host.seat(this, call), this::answerSeatCall, busy -> answerSeatCall(SeatReply.getDefaultInstance()));
+    }
+
     private void answerSeatCall(SeatReply reply) {
         seated |= reply.getNext() == SeatReply.Next.SEATED;
         connection.send(ControllerMessage.newBuilder().setSeat(reply).build());
@@ -221,10 +264,39 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
             connection.reject("node " + nodeId + " passed on a request that makes no sense: " + malformed.getMessage());
             return;
         }
-        answer(
-                call.getRequestId(),
-                controller.administer(forwarded.request()),
-                (reply, response) -> reply.setResponse(forwarded.encode(response)));
+        if (forwarded.request() instanceof DescribeQuorumRequest) {
+            // Not held for nodes that lag, which are what the caller has come to see.
+            AdminReply.Builder reply = AdminReply.newBuilder().setRequestId(call.getRequestId());
+            loop.when(
+                    host.describeQuorum(),
+                    response -> send(reply.setResponse(forwarded.encode(response))),
+                    busy -> send(reply.setBusy(true)));
+        } else {
+            answer(
+                    call.getRequestId(),
+                    decide(Ids.decode(call.getRequestId()), forwarded.request()),
+                    (reply, response) -> reply.setResponse(forwarded.encode(response)));
+        }
+    }
+
+    private CompletableFuture<Message> decide(UUID id, Message request) {
+        if (request instanceof AddRaftVoterRequest add) {
+            return host.changeVoters(new VoterChange(id, add.clusterId(), add.voterId(), /* adds= */ true))
+                    .thenApply(refusal -> new AddRaftVoterResponse(0, codeOf(refusal), messageOf(refusal)));
+        }
+        if (request instanceof RemoveRaftVoterRequest remove) {
+            return host.changeVoters(new VoterChange(id, remove.clusterId(), remove.voterId(), /* adds= */ false))
+                    .thenApply(refusal -> new RemoveRaftVoterResponse(0, codeOf(refusal), messageOf(refusal)));
+        }
+        return controller.administer(request);
+    }
+
+    private static short codeOf(Optional<Refusal> refusal) {
+        return refusal.map(Refusal::error).orElse(ErrorCode.NONE).code();
+    }
+
+    private static @Nullable String messageOf(Optional<Refusal> refusal) {
+        return refusal.map(Refusal::message).orElse(null);
     }
 
     private void answer(Id requestId, CompletableFuture<List<TopicOutcome>> decided) {
@@ -247,9 +319,11 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
                     held.add(new HeldReply(host.version(), reply.build()));
                     host.releaseReplies();
                 },
-                busy -> connection.send(ControllerMessage.newBuilder()
-                        .setAdmin(reply.setBusy(true))
-                        .build()));
+                busy -> send(reply.setBusy(true)));
+    }
+
+    private void send(AdminReply.Builder reply) {
+        connection.send(ControllerMessage.newBuilder().setAdmin(reply).build());
     }
 
     private record HeldReply(long version, AdminReply reply) {}

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.RegisterReply;
@@ -64,7 +65,21 @@ final class Registrar {
 
     void tick() {
         askedThisTick = false;
-        if (isLive() && !seated && !askingForSeat) {
+        followVoters();
+    }
+
+    /** Has the node take up or give up a seat, as the latest image says. */
+    void followVoters() {
+        ClusterImage image = follower.image().orElse(null);
+        if (image == null || !isLive()) {
+            return;
+        }
+        voting.get().follow(image);
+        boolean leaving = image.voters()
+                .filter(voters -> voters.leaving() == config.nodeId())
+                .isPresent();
+        seated &= !leaving && voting.get().isRunning();
+        if (!leaving && !seated && !askingForSeat) {
             voting.get().call().ifPresent(call -> {
                 askingForSeat = true;
                 send.accept(NodeMessage.newBuilder().setSeat(call).build());

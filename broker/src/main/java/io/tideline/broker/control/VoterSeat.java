@@ -44,7 +44,6 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
     private final ControlConfig config;
     private final ControlLoop loop;
     private final LocalPeer self;
-    private final Set<Integer> voters;
     private final RecentEntries recent;
     private final ChangeReporter reporter;
     private final Timer commitTime;
@@ -60,7 +59,6 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         this.config = config;
         this.loop = loop;
         this.self = self;
-        this.voters = founding.founders().stream().map(Voter::nodeId).collect(Collectors.toUnmodifiableSet());
         this.recent = new RecentEntries(ClusterImage.empty(IdText.of(founding.clusterId())));
         this.reporter = new ChangeReporter(meters);
         this.commitTime = Timer.builder("tideline.controller.commit")
@@ -136,8 +134,9 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
                 .setTerm(term)
                 .setPeerAddress(Addresses.encode(config.peerEndpoint()))
                 .build();
+        Set<Integer> founders = founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
         ActiveController controller = new ActiveController(
-                loop, self, info, recent, Controller.start(this, voters, config.switches(), new SecureRandom()), this);
+                loop, self, info, recent, Controller.start(this, founders, config.switches(), new SecureRandom()), this);
         active = controller;
         controller.announceToOthers(config.voters());
     }

@@ -1,5 +1,9 @@
 package io.tideline.broker.control;
 
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.broker.founding.KnownVoters;
+import io.tideline.metadata.image.VoterSet;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A listed voter's way to its seat: by founding the cluster, from its files, or as the replacement of its earlier self.
- * Belongs to the control loop.
+ * A node's way to a seat among the voters, and out of it: by founding the cluster, from its files, as the replacement of
+ * its earlier self, or because the metadata says so. Belongs to the control loop.
  *
  * <p>A voter that has lost its votes or its log, or has old ones, must not use its Ratis id again. It serves as a plain node
  * while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then, so
@@ -34,9 +38,12 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     private static final Logger LOG = LoggerFactory.getLogger(Voting.class);
 
     private static final long REOPEN_MILLIS = 10_000;
+    private static final long REOPEN_DISMISSED_MILLIS = 1000;
     private static final long FULL_DISK_PAUSE_MILLIS = 200;
 
     private enum State {
+        /** Has no seat, and needs none. */
+        PLAIN,
         /** Waiting for other voters, the disk or Ratis. */
         BUSY,
         /** Needs a seat, and has yet to give up its disk id. */
@@ -50,6 +57,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     private final ControlLoop loop;
     private final LocalPeer self;
     private final DataFolder folder;
+    private final KnownVoters known;
     private final ControllerLink link;
     private final MeterRegistry meters;
 
@@ -64,12 +72,14 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
+            KnownVoters known,
             ControllerLink link,
             MeterRegistry meters) {
         this.config = config;
         this.loop = loop;
         this.self = self;
         this.folder = folder;
+        this.known = known;
         this.link = link;
         this.meters = meters;
     }
@@ -78,6 +88,9 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     void start(Optional<Founding> stored) {
         if (stored.isPresent() && stored.get().includes(voter())) {
             meet().resume(stored.get());
+        } else if (stored.isEmpty() && !known.ids().contains(config.nodeId())) {
+            state = State.PLAIN;
+            link.start();
         } else if (folder.clusterId().isPresent()) {
             seatless("its files as a voter are missing or out of date");
         } else {
@@ -95,13 +108,43 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
         return Optional.ofNullable(meetings).map(open -> open.answer(theirs));
     }
 
+    /**
+     * Takes up or gives up a seat as the metadata says. The image must hold this process's registration, or it could be
+     * older than the seat. What cannot be done yet is done at a later call.
+     */
+    void follow(ClusterImage image) {
+        VoterSet voters = image.voters().orElse(null);
+        if (voters == null || state == State.BUSY) {
+            return;
+        }
+        boolean involved = voters.involved().contains(config.nodeId());
+        if (state == State.PLAIN && voters.target().contains(config.nodeId())) {
+            LOG.info("Node {} is to be a voter", config.nodeId());
+            state = State.SEATLESS;
+        } else if (state != State.PLAIN && !involved) {
+            LOG.info("Node {} is not a voter any more", config.nodeId());
+            // The id goes before the votes that were cast under it.
+            vacate(
+                    folder::renewDiskId,
+                    () -> loop.onDisk(
+                            () -> DurableFiles.deleteTree(VoterMeetings.quorumFolder(folder)),
+                            () -> state = State.PLAIN));
+        } else if (state == State.RUNNING) {
+            requireNonNull(meetings).votersChanged(voters.involved());
+        }
+    }
+
+    boolean isRunning() {
+        return state == State.RUNNING;
+    }
+
     /** What to ask of the controller, by a node that has registered with it. */
     Optional<SeatCall> call() {
         if (state == State.SEATLESS) {
             state = State.BUSY;
             loop.onDisk(folder::renewDiskId, () -> state = State.ASKING);
         }
-        return state == State.BUSY
+        return state == State.BUSY || state == State.PLAIN
                 ? Optional.empty()
                 : Optional.of(SeatCall.newBuilder()
                         .setVoter(Founding.encodeVoter(voter()))
@@ -113,12 +156,13 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
         if (state != State.ASKING || !reply.hasFounding()) {
             return;
         }
-        Founding theirs = Founding.decode(reply.getFounding());
-        theirs.requireFounder(config.nodeId());
-        if (reply.getNext() == SeatReply.Next.START) {
+        if (reply.getNext() == SeatReply.Next.NO_SEAT) {
+            LOG.info("Node {} is not one of the cluster's voters, and serves as a plain node", config.nodeId());
+            state = State.PLAIN;
+        } else if (reply.getNext() == SeatReply.Next.START) {
             state = State.BUSY;
             hasStartedAfresh = true;
-            meet().replace(theirs);
+            meet().replace(Founding.decode(reply.getFounding()));
         }
     }
 
@@ -148,13 +192,18 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     }
 
     @Override
-    public void foundedWithAnotherDisk() {
+    public void foundedWithoutThisDisk() {
         seatless("its data folder is empty");
     }
 
     @Override
     public void voterStarted(Voter voter) {
         seat().ifPresent(taken -> taken.quorum().voterStarted(voter));
+    }
+
+    @Override
+    public void voterLeft(int nodeId) {
+        seat().ifPresent(taken -> taken.quorum().voterLeft(nodeId));
     }
 
     @Override
@@ -188,23 +237,26 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
                 loop.after(FULL_DISK_PAUSE_MILLIS, () -> meet().resume(stored));
             } else if (!(cause instanceof QuorumException unreadable)) {
                 loop.fail(cause);
+            } else if (unreadable.isDismissal() && stored.founders().size() > 1) {
+                // If it has been removed, the metadata will say so. Until then its vote may be needed.
+                doWithout(stored, "Ratis has shut its voter down", REOPEN_DISMISSED_MILLIS);
             } else if (hadStarted
                     || hasStartedAfresh
                     || stored.founders().size() == 1
                     || cause.getCause() instanceof AccessDeniedException) {
                 throw new StartupException(requireNonNull(cause.getMessage()), cause);
             } else {
-                doWithout(stored, unreadable);
+                String why = requireNonNull(unreadable.getCause()).getMessage();
+                doWithout(stored, "its metadata log cannot be used (" + why + ")", REOPEN_MILLIS);
             }
         });
     }
 
-    private void doWithout(Founding stored, QuorumException cause) {
-        seatless("its metadata log cannot be used ("
-                + requireNonNull(cause.getCause()).getMessage() + ")");
+    private void doWithout(Founding stored, String cause, long reopenMillis) {
+        seatless(cause);
         // The cause may pass, and if most voters have it there is no controller to help.
-        loop.after(REOPEN_MILLIS, () -> {
-            if (state == State.SEATLESS) {
+        loop.after(reopenMillis, () -> {
+            if (state == State.SEATLESS && stored.includes(voter())) {
                 state = State.BUSY;
                 meet().resume(stored);
             }
@@ -213,7 +265,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
 
     private void seatless(String cause) {
         LOG.warn(
-                "Node {} cannot vote, as {}. The other voters will give it a new seat once they have a controller",
+                "Node {} cannot vote, as {}. If it is meant to, the other voters will give it a new seat once they have a controller",
                 config.nodeId(),
                 cause);
         stopMeetings();
@@ -240,7 +292,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     }
 
     private VoterMeetings meet() {
-        meetings = new VoterMeetings(loop, self, folder, voter(), config.voters(), this);
+        meetings = new VoterMeetings(loop, self, folder, voter(), known, this);
         return meetings;
     }
 

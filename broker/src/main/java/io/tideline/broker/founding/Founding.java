@@ -1,5 +1,6 @@
 package io.tideline.broker.founding;
 
+import java.util.ArrayList;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.peer.FoundingRecord;
 import io.tideline.broker.peer.VoterInfo;
@@ -21,10 +22,10 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * What a cluster was founded as. Each voter keeps a copy, in which it notes the voters that have moved or been replaced.
+ * What a cluster was founded as. Each voter keeps a copy, in which it notes the voters that have come, gone, moved or been replaced.
  *
  * @param founders in order of node id
- * @param replacement whether the keeper of this copy has replaced a founder
+ * @param replacement whether these may not be the members that the log begins with, which only the log can then name
  */
 public record Founding(UUID clusterId, List<Voter> founders, boolean replacement) {
     private static final String FILE_NAME = "founding";
@@ -57,15 +58,6 @@ public record Founding(UUID clusterId, List<Voter> founders, boolean replacement
                 : Optional.empty();
     }
 
-    /** Stops a node that is listed as a voter and never was one. */
-    public void requireFounder(int nodeId) {
-        if (founder(nodeId).isEmpty()) {
-            throw new StartupException(
-                    "Cluster %s was founded without node %s, and voters cannot be added: take it out of 'controller.quorum.voters'."
-                            .formatted(IdText.of(clusterId), nodeId));
-        }
-    }
-
     Founding keptBy(Voter keeper, boolean isReplacement) {
         return new Founding(clusterId, with(keeper).founders(), isReplacement);
     }
@@ -86,14 +78,19 @@ public record Founding(UUID clusterId, List<Voter> founders, boolean replacement
                 .isPresent();
     }
 
-    /** The same, with one founder at its present address, or replaced. */
+    /** The same, with one voter added, replaced or at its present address. */
     Founding with(Voter moved) {
+        List<Voter> next = new ArrayList<>(founders);
+        boolean known = next.removeIf(voter -> voter.nodeId() == moved.nodeId());
+        next.add(moved);
+        return new Founding(clusterId, next, replacement || !known);
+    }
+
+    Founding without(int nodeId) {
         return new Founding(
                 clusterId,
-                founders.stream()
-                        .map(voter -> voter.nodeId() == moved.nodeId() ? moved : voter)
-                        .toList(),
-                replacement);
+                founders.stream().filter(voter -> voter.nodeId() != nodeId).toList(),
+                true);
     }
 
     public FoundingRecord encode() {

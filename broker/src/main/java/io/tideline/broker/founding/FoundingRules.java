@@ -18,15 +18,13 @@ final class FoundingRules {
      * cluster beside the first.
      *
      * @param answers by node id, from one round of asking
-     * @return the cluster's record, which may list this node on another disk, or nothing if the voter must go on waiting
+     * @return the cluster's record, which may list this node on another disk or not at all, or nothing if the voter must go on waiting
      * @throws StartupException if it can never be a founder
      */
     static Optional<Founding> decide(Voter self, SortedSet<Integer> listed, Map<Integer, Meeting> answers) {
         for (Meeting answer : answers.values()) {
             if (answer.hasFounding()) {
-                Founding theirs = Founding.decode(answer.getFounding());
-                theirs.requireFounder(self.nodeId());
-                return Optional.of(theirs);
+                return Optional.of(Founding.decode(answer.getFounding()));
             }
         }
         List<Voter> founders = new ArrayList<>(List.of(self));

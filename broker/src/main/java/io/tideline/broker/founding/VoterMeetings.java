@@ -42,11 +42,13 @@ public final class VoterMeetings {
         /** The record is on disk, so Ratis may start. Called once. */
         void founded();
 
-        /** The cluster exists, and knows this node by a disk that it no longer has. */
-        void foundedWithAnotherDisk();
+        /** The cluster exists, and knows this node by a disk that it no longer has, or not as a voter. */
+        void foundedWithoutThisDisk();
 
         /** Another voter has started Ratis, or has turned out to be at a new address or on a new disk. */
         void voterStarted(Voter voter);
+
+        void voterLeft(int nodeId);
     }
 
     private final ControlLoop loop;
@@ -54,9 +56,10 @@ public final class VoterMeetings {
     private final PeerDialer dialer;
     private final DataFolder folder;
     private final Voter self;
-    private final SortedMap<Integer, Endpoint> listed;
+    private final KnownVoters known;
     private final Listener listener;
     private final Set<Integer> complainedOf = new HashSet<>();
+    private final Set<Integer> greeting = new HashSet<>();
     private @Nullable Founding founding;
     private boolean adopting;
     private boolean stopped;
@@ -67,14 +70,14 @@ public final class VoterMeetings {
             LocalPeer peer,
             DataFolder folder,
             Voter self,
-            Map<Integer, Endpoint> listed,
+            KnownVoters known,
             Listener listener) {
         this.loop = loop;
         this.peer = peer;
         this.dialer = new PeerDialer(loop, peer);
         this.folder = folder;
         this.self = self;
-        this.listed = new TreeMap<>(listed);
+        this.known = known;
         this.listener = listener;
     }
 
@@ -88,7 +91,7 @@ public final class VoterMeetings {
         Map<Integer, Meeting> answers = new TreeMap<>();
         Set<Integer> asking = new HashSet<>(others());
         for (int nodeId : others()) {
-            meet(nodeId, answer -> {
+            meet(nodeId, 0, answer -> {
                 asking.remove(nodeId);
                 answer.ifPresent(meeting -> answers.put(nodeId, meeting));
                 consider(answers, asking.isEmpty());
@@ -101,13 +104,6 @@ public final class VoterMeetings {
 
     /** For a voter that has read its record from disk. */
     public void resume(Founding stored) {
-        List<Integer> founders = stored.founders().stream().map(Voter::nodeId).toList();
-        if (!founders.equals(List.copyOf(listed.keySet()))) {
-            LOG.warn(
-                    "The voters are nodes {}, as the cluster was founded, though 'controller.quorum.voters' lists {}",
-                    founders,
-                    listed.keySet());
-        }
         // The others must not be told that this voter is empty, not even for the moment that the write takes.
         founding = stored.with(self);
         adopt(founding);
@@ -129,7 +125,22 @@ public final class VoterMeetings {
 
     /** Tells the other voters that Ratis is up here, and where. */
     public void greetOthers() {
-        others().forEach(this::greet);
+        others().stream().filter(greeting::add).forEach(nodeId -> greet(nodeId, 0));
+    }
+
+    /** Once Ratis is up: forgets the voters that the metadata no longer names, and greets the new ones. */
+    public void votersChanged(Set<Integer> voters) {
+        for (Voter voter : founding().founders()) {
+            if (!voters.contains(voter.nodeId())) {
+                Founding updated = founding().without(voter.nodeId());
+                founding = updated;
+                loop.onDisk(() -> write(updated), () -> {});
+                listener.voterLeft(voter.nodeId());
+            }
+        }
+        others().stream()
+                .filter(nodeId -> founding().founder(nodeId).isEmpty() && greeting.add(nodeId))
+                .forEach(nodeId -> greet(nodeId, 0));
     }
 
     /** Answers another voter's meeting. */
@@ -141,13 +152,13 @@ public final class VoterMeetings {
     }
 
     private void consider(Map<Integer, Meeting> answers, boolean roundOver) {
-        if (adopting) {
+        if (adopting || stopped) {
             return;
         }
-        Optional<Founding> agreed = FoundingRules.decide(self, new TreeSet<>(listed.keySet()), answers);
+        Optional<Founding> agreed = FoundingRules.decide(self, known.listed(), answers);
         if (agreed.isPresent() && !agreed.get().includes(self)) {
             adopting = true;
-            listener.foundedWithAnotherDisk();
+            listener.foundedWithoutThisDisk();
         } else if (agreed.isPresent()) {
             LOG.info(
                     "Node {} is a founder of cluster {}",
@@ -180,25 +191,37 @@ public final class VoterMeetings {
         record.write(quorumFolder(folder));
     }
 
-    private void greet(int nodeId) {
+    private void greet(int nodeId, int round) {
         meet(
                 nodeId,
+                round,
                 answer -> answer.filter(Meeting::hasFounding)
                         .map(meeting -> Founding.decodeVoter(meeting.getVoter()))
                         .ifPresentOrElse(
                                 voter -> {
+                                    greeting.remove(nodeId);
                                     if (!requireNonNull(founding).founders().contains(voter)) {
                                         learn(voter);
                                     }
                                 },
-                                () -> loop.after(GREET_AGAIN_MILLIS, () -> greet(nodeId))));
+                                () -> loop.after(GREET_AGAIN_MILLIS, () -> {
+                                    if (isVoter(nodeId)) {
+                                        greet(nodeId, round + 1);
+                                    } else {
+                                        greeting.remove(nodeId);
+                                    }
+                                })));
+    }
+
+    private boolean isVoter(int nodeId) {
+        return known.ids().contains(nodeId) || founding().founder(nodeId).isPresent();
     }
 
     private void learn(Voter voter) {
         if (founding == null
                 || stopped
                 || voter.nodeId() == self.nodeId()
-                || founding.founder(voter.nodeId()).isEmpty()) {
+                || !isVoter(voter.nodeId())) {
             return;
         }
         Founding updated = founding.with(voter);
@@ -207,22 +230,30 @@ public final class VoterMeetings {
             loop.onDisk(
                     () -> write(updated),
                     () -> LOG.info(
-                            "Voter {} has a new disk or address, and its Ratis listener is at {}",
+                            "Voter {} is new, or has a new disk or address, and its Ratis listener is at {}",
                             voter.nodeId(),
                             UserText.quote(voter.raftEndpoint().toString())));
         }
         listener.voterStarted(voter);
     }
 
-    private void meet(int nodeId, Consumer<Optional<Meeting>> then) {
+    private void meet(int nodeId, int round, Consumer<Optional<Meeting>> then) {
         if (stopped) {
             return;
         }
-        Endpoint endpoint = requireNonNull(listed.get(nodeId));
+        Endpoint endpoint = known.addresses(round).get(nodeId);
+        if (endpoint == null) {
+            then.accept(Optional.empty());
+            return;
+        }
         loop.when(
                 dialer.ask(endpoint, peer.helloTo(nodeId).setMeeting(meeting()).build()),
                 welcome -> {
-                    if (!welcome.hasMeeting() && founding == null && complainedOf.add(nodeId)) {
+                    if (welcome.hasController() && !adopting && !stopped) {
+                        // The listed node is no longer a voter, but is part of a running cluster.
+                        adopting = true;
+                        listener.foundedWithoutThisDisk();
+                    } else if (!welcome.hasMeeting() && founding == null && complainedOf.add(nodeId)) {
                         LOG.warn(
                                 "Cannot found the cluster with voter {} at {}: {}",
                                 nodeId,
@@ -236,7 +267,7 @@ public final class VoterMeetings {
 
     private Meeting meeting() {
         Meeting.Builder meeting =
-                Meeting.newBuilder().setVoter(Founding.encodeVoter(self)).addAllListedVoters(listed.keySet());
+                Meeting.newBuilder().setVoter(Founding.encodeVoter(self)).addAllListedVoters(known.listed());
         if (founding != null) {
             meeting.setFounding(founding.encode());
         }
@@ -250,13 +281,13 @@ public final class VoterMeetings {
                     "Waiting for {} to found the cluster, which takes every listed voter",
                     others().stream()
                             .filter(nodeId -> !met.contains(nodeId))
-                            .map(nodeId -> "node " + nodeId + " at " + listed.get(nodeId))
+                            .map(nodeId -> "node " + nodeId + " at " + known.addresses(0).get(nodeId))
                             .collect(Collectors.joining(" and ")));
         }
     }
 
     private List<Integer> others() {
-        return listed.keySet().stream()
+        return known.ids().stream()
                 .filter(nodeId -> nodeId != self.nodeId())
                 .toList();
     }

@@ -1,5 +1,13 @@
 package io.tideline.broker.control;
 
+import io.tideline.protocol.message.AddRaftVoterRequest;
+import io.tideline.protocol.message.AddRaftVoterResponse;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.RemoveRaftVoterRequest;
+import io.tideline.protocol.message.RemoveRaftVoterResponse;
+import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -88,6 +96,38 @@ final class TestNode implements ImageListener, ReplicationAcceptor, AutoCloseabl
     Topic create(String name, int partitions) {
         assertThat(startCreating(name, partitions).join()).hasOnlyElementsOfType(TopicOutcome.Done.class);
         return topic(name);
+    }
+
+    CompletableFuture<Refusal> startAdding(int voter) {
+        return control.forward(
+                        Apis.ADD_RAFT_VOTER,
+                        new AddRaftVoterRequest(null, 0, voter, new UUID(0, 0), List.of()),
+                        1,
+                        why -> new AddRaftVoterResponse(0, why.error().code(), why.message()),
+                        TestCluster.PATIENCE)
+                .thenApply(response -> outcome(response.errorCode(), response.errorMessage()));
+    }
+
+    CompletableFuture<Refusal> startRemoving(int voter) {
+        return control.forward(
+                        Apis.REMOVE_RAFT_VOTER,
+                        new RemoveRaftVoterRequest(null, voter, new UUID(0, 0)),
+                        1,
+                        why -> new RemoveRaftVoterResponse(0, why.error().code(), why.message()),
+                        TestCluster.PATIENCE)
+                .thenApply(response -> outcome(response.errorCode(), response.errorMessage()));
+    }
+
+    void addVoter(int voter) {
+        assertThat(startAdding(voter).join()).isNull();
+    }
+
+    void removeVoter(int voter) {
+        assertThat(startRemoving(voter).join()).isNull();
+    }
+
+    private static Refusal outcome(short error, String message) {
+        return error == 0 ? null : new Refusal(ErrorCode.of(error), message);
     }
 
     Topic topic(String name) {

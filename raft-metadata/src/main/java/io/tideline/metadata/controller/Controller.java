@@ -1,5 +1,9 @@
 package io.tideline.metadata.controller;
 
+import io.tideline.metadata.records.MetadataRecord;
+import java.util.Optional;
+import io.tideline.protocol.Refusal;
+import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.FenceCause;
@@ -37,19 +41,20 @@ public final class Controller {
     private static final int MAX_QUEUED_REQUESTS = 4096;
 
     private final MetadataLog log;
-    private final Set<Integer> voters;
+    private final VoterSet founders;
     private final RandomGenerator random;
     private final CommitQueue queue;
     private final Deque<HeldCreation> held = new ArrayDeque<>();
+    private final Deque<AwaitedChange> awaited = new ArrayDeque<>();
     private final ReplicaReports reports = new ReplicaReports();
     private final Steward steward;
     private boolean waitingForVoters = true;
     private boolean stewardIsQueued;
 
-    Controller(MetadataLog log, Set<Integer> voters, Switches switches, RandomGenerator random, int entryBytes) {
+    Controller(MetadataLog log, Set<Integer> founders, Switches switches, RandomGenerator random, int entryBytes) {
         this.steward = new Steward(switches);
         this.log = log;
-        this.voters = Set.copyOf(voters);
+        this.founders = VoterSet.of(founders, 0);
         this.random = random;
         this.queue = new CommitQueue(log, entryBytes);
         queue.advance();
@@ -58,16 +63,17 @@ public final class Controller {
     /**
      * Takes over, and first finishes whatever the last controller left half done.
      *
+     * @param founders the voters, for as long as the image names none
      * @param switches as this node's own file has them
      * @param random the source of topic ids
      */
-    public static Controller start(MetadataLog log, Set<Integer> voters, Switches switches, RandomGenerator random) {
-        return new Controller(log, voters, switches, random, ENTRY_BYTES);
+    public static Controller start(MetadataLog log, Set<Integer> founders, Switches switches, RandomGenerator random) {
+        return new Controller(log, founders, switches, random, ENTRY_BYTES);
     }
 
     public CompletableFuture<Admission> register(Registration registration) {
         reports.tidy(log.image());
-        CompletableFuture<Admission> reply = ask(image -> Membership.register(image, voters, registration));
+        CompletableFuture<Admission> reply = ask(image -> Membership.register(image, Set.copyOf(votersIn(image).settled()), registration));
         reply.thenRun(this::releaseHeldCreations);
         return reply;
     }
@@ -148,7 +154,7 @@ public final class Controller {
     }
 
     public CompletableFuture<List<TopicOutcome>> growTopics(GrowRequest request) {
-        return ask(image -> TopicGrowth.decide(image, voters, request));
+        return ask(image -> TopicGrowth.decide(image, votersIn(image).involved(), request));
     }
 
     public CompletableFuture<List<TopicOutcome>> deleteTopics(DeleteRequest request) {
@@ -161,14 +167,43 @@ public final class Controller {
             if (request instanceof ElectLeadersRequest election) {
                 return ElectionCall.decide(image, reports, election);
             } else if (request instanceof AlterPartitionReassignmentsRequest plan) {
-                return ReassignmentCall.decide(image, voters, plan);
+                return ReassignmentCall.decide(image, votersIn(image).involved(), plan);
             } else if (request instanceof AlterConfigsRequest settings) {
                 return ConfigCall.decide(image, settings);
             } else if (request instanceof IncrementalAlterConfigsRequest edits) {
                 return ConfigCall.decide(image, edits);
             }
-            return DutyCall.decide(image, voters, (AlterNodeRequest) request);
+            return DutyCall.decide(image, votersIn(image).involved(), (AlterNodeRequest) request);
         });
+    }
+
+    /** As far as that has committed. */
+    public VoterSet voters() {
+        return votersIn(log.image());
+    }
+
+    /**
+     * Begins a change of the voters, which is then for the caller to make in the quorum and to report to {@link
+     * #votersChanged}. Completes when it has been refused, called off or, with no refusal, made.
+     *
+     * @param seatless the voters that are up and yet have no vote
+     */
+    public CompletableFuture<Optional<Refusal>> changeVoters(VoterChange request, Set<Integer> seatless) {
+        return ask(image -> VoterCall.decide(image, votersIn(image), seatless, request))
+                .thenCompose(refusal ->
+                        refusal.isPresent() ? CompletableFuture.completedFuture(refusal) : awaitChange(request));
+    }
+
+    /** The quorum's members are now as this change wants them. Does nothing if it has been called off meanwhile. */
+    public void votersChanged(VoterSet change) {
+        ask(image -> {
+                    Draft draft = new Draft(image);
+                    if (votersIn(image).equals(change)) {
+                        draft.add(MetadataRecord.newBuilder().setVoters(change.done().encode()));
+                    }
+                    return draft.reply(true);
+                })
+                .thenRun(this::releaseAwaitedChanges);
     }
 
     /** From now on, a voter that has never registered counts as a node that is down. */
@@ -179,17 +214,42 @@ public final class Controller {
 
     public void resign() {
         queue.close();
+        while (!awaited.isEmpty()) {
+            awaited.remove().reply().cancel(false);
+        }
         stopWaitingForVoters();
+    }
+
+    private VoterSet votersIn(ClusterImage image) {
+        return image.voters().orElse(founders);
+    }
+
+    private CompletableFuture<Optional<Refusal>> awaitChange(VoterChange request) {
+        if (awaited.size() == MAX_QUEUED_REQUESTS) {
+            awaited.remove().reply().cancel(false);
+        }
+        CompletableFuture<Optional<Refusal>> reply = new CompletableFuture<>();
+        awaited.add(new AwaitedChange(request, reply));
+        releaseAwaitedChanges();
+        return reply;
+    }
+
+    private void releaseAwaitedChanges() {
+        List<AwaitedChange> over = awaited.stream()
+                .filter(one -> !VoterCall.isUnderWay(voters(), one.request()))
+                .toList();
+        awaited.removeAll(Set.copyOf(over));
+        over.forEach(one -> one.reply().complete(VoterCall.outcome(log.image(), voters(), one.request())));
     }
 
     private void releaseHeldCreations() {
         if (waitingForVoters
-                && voters.stream().anyMatch(voter -> log.image().node(voter).isEmpty())) {
+                && voters().settled().stream().anyMatch(voter -> log.image().node(voter).isEmpty())) {
             return;
         }
         while (!held.isEmpty()) {
             HeldCreation next = held.remove();
-            queue.ask(image -> TopicCreation.decide(image, voters, next.request(), random), next.reply());
+            queue.ask(image -> TopicCreation.decide(image, votersIn(image).involved(), next.request(), random), next.reply());
         }
     }
 
@@ -206,6 +266,8 @@ public final class Controller {
     private boolean hasRoom() {
         return queue.size() + held.size() < MAX_QUEUED_REQUESTS;
     }
+
+    private record AwaitedChange(VoterChange request, CompletableFuture<Optional<Refusal>> reply) {}
 
     private record HeldCreation(CreateRequest request, CompletableFuture<List<TopicOutcome>> reply) {}
 }

@@ -159,7 +159,7 @@ final class Membership {
                     "Node %s is already running on another data folder: stop that process, or give this node an unused 'node.id'."
                             .formatted(id));
         }
-        if (otherFolder && request.seated() && voters.size() > 1) {
+        if (otherFolder && request.seated() && !voters.equals(Set.of(id))) {
             return new Admission(Admission.Verdict.UNSEAT, "its data folder is older than the one it last ran on");
         }
         return Admission.ADMITTED;

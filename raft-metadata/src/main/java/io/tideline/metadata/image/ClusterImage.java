@@ -1,5 +1,6 @@
 package io.tideline.metadata.image;
 
+import org.jspecify.annotations.Nullable;
 import io.tideline.metadata.records.FenceRecord;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
@@ -34,6 +35,7 @@ import org.pcollections.TreePMap;
 public final class ClusterImage {
     private final String clusterId;
     private final long version;
+    private final @Nullable VoterSet voters;
     private final LiveSettings settings;
     private final PSortedMap<Integer, NodeInfo> nodes;
     private final Topics topics;
@@ -42,12 +44,14 @@ public final class ClusterImage {
     private ClusterImage(
             String clusterId,
             long version,
+            @Nullable VoterSet voters,
             LiveSettings settings,
             PSortedMap<Integer, NodeInfo> nodes,
             Topics topics,
             Receipts receipts) {
         this.clusterId = clusterId;
         this.version = version;
+        this.voters = voters;
         this.settings = settings;
         this.nodes = nodes;
         this.topics = topics;
@@ -61,7 +65,7 @@ public final class ClusterImage {
 
     /** The image to which the {@link #records} of the given version are added to restore it. */
     public static ClusterImage blank(String clusterId, long version) {
-        return new ClusterImage(clusterId, version, LiveSettings.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
+        return new ClusterImage(clusterId, version, null, LiveSettings.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
     }
 
     /** Grows by one with every entry that changes anything. Within a cluster, one version is one image. */
@@ -87,6 +91,11 @@ public final class ClusterImage {
     /** Every node that has ever registered. {@link #node} finds the retired ones too. */
     public Collection<NodeInfo> nodesAndRetired() {
         return nodes.values();
+    }
+
+    /** Empty for as long as the voters are the founders, and nobody has asked to change that. */
+    public Optional<VoterSet> voters() {
+        return Optional.ofNullable(voters);
     }
 
     public LiveSettings settings() {
@@ -160,13 +169,13 @@ public final class ClusterImage {
         }
         ClusterImage next = entry.getRecordsCount() == 0
                 ? this
-                : new ClusterImage(clusterId, version + 1, settings, nodes, topics, receipts);
+                : new ClusterImage(clusterId, version + 1, voters, settings, nodes, topics, receipts);
         Set<PartitionId> partitions = new LinkedHashSet<>();
         boolean nodesChanged = false;
         boolean settingsChanged = false;
         for (MetadataRecord record : entry.getRecordsList()) {
             next.addPartitionsTouchedBy(record, partitions);
-            nodesChanged |= record.hasNode() || record.hasFence() || record.hasSteady() || record.hasNodeState();
+            nodesChanged |= record.hasNode() || record.hasFence() || record.hasSteady() || record.hasNodeState() || record.hasVoters();
             settingsChanged |= record.hasSettings();
             next = next.with(record);
         }
@@ -188,7 +197,10 @@ public final class ClusterImage {
                         .orElseThrow()
                         .with(NodeState.decode(record.getNodeState().getState())));
             case SETTINGS ->
-                new ClusterImage(clusterId, version, settings.with(record.getSettings()), nodes, topics, receipts);
+                new ClusterImage(clusterId, version, voters, settings.with(record.getSettings()), nodes, topics, receipts);
+            case VOTERS ->
+                new ClusterImage(
+                        clusterId, version, VoterSet.decode(record.getVoters()), settings, nodes, topics, receipts);
             case TOPIC_CONFIG -> withConfig(record.getTopicConfig());
             case TOPIC -> withTopic(record.getTopic());
             case TOPIC_GROWTH -> withGrowth(record.getTopicGrowth());
@@ -210,13 +222,14 @@ public final class ClusterImage {
                 topics().stream().map(topic -> newRecord().setTopic(topic.encode()));
         Stream<MetadataRecord.Builder> ofReceipts =
                 receipts.encode().map(receipt -> newRecord().setReceipt(receipt));
-        return Stream.concat(Stream.concat(ofNodes, ofTopics), ofReceipts)
+        Stream<MetadataRecord.Builder> ofVoters = voters().stream().map(set -> newRecord().setVoters(set.encode()));
+        return Stream.concat(Stream.concat(ofVoters, ofNodes), Stream.concat(ofTopics, ofReceipts))
                 .map(MetadataRecord.Builder::build)
                 .iterator();
     }
 
     public long recordCount() {
-        return (long) nodes.size() + settings.byNode().size() + topics.byId().size() + receipts.count();
+        return (long) nodes.size() + settings.byNode().size() + topics.byId().size() + receipts.count() + (voters == null ? 0 : 1);
     }
 
     private static MetadataRecord.Builder newRecord() {
@@ -224,7 +237,7 @@ public final class ClusterImage {
     }
 
     private ClusterImage withNode(NodeInfo node) {
-        return new ClusterImage(clusterId, version, settings, nodes.plus(node.id(), node), topics, receipts);
+        return new ClusterImage(clusterId, version, voters, settings, nodes.plus(node.id(), node), topics, receipts);
     }
 
     private ClusterImage withFence(FenceRecord fence) {
@@ -236,7 +249,7 @@ public final class ClusterImage {
         Topic topic = Topic.decode(record);
         Receipts next =
                 record.hasRequestId() ? receipts.plus(Ids.decode(record.getRequestId()), topic.summary()) : receipts;
-        return new ClusterImage(clusterId, version, settings, nodes, topics.plus(topic), next);
+        return new ClusterImage(clusterId, version, voters, settings, nodes, topics.plus(topic), next);
     }
 
     private ClusterImage withGrowth(TopicGrowthRecord record) {
@@ -246,13 +259,13 @@ public final class ClusterImage {
         Topics grown = topics.grown(id, record.getFirstIndex(), added);
         Receipts next = receipts.plus(
                 Ids.decode(record.getRequestId()), grown.existing(id).briefSummary());
-        return new ClusterImage(clusterId, version, settings, nodes, grown, next);
+        return new ClusterImage(clusterId, version, voters, settings, nodes, grown, next);
     }
 
     private ClusterImage withConfig(TopicConfigRecord record) {
         return new ClusterImage(
                 clusterId,
-                version,
+                version, voters,
                 settings,
                 nodes,
                 topics.configured(Ids.decode(record.getTopicId()), TopicConfig.decode(record.getConfig())),
@@ -262,18 +275,18 @@ public final class ClusterImage {
     private ClusterImage withDeletion(TopicDeletionRecord record) {
         Topic topic = topics.existing(Ids.decode(record.getTopicId()));
         Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.briefSummary());
-        return new ClusterImage(clusterId, version, settings, nodes, topics.minus(topic), next);
+        return new ClusterImage(clusterId, version, voters, settings, nodes, topics.minus(topic), next);
     }
 
     private ClusterImage withPartition(PartitionRecord record) {
         PartitionId id = new PartitionId(Ids.decode(record.getTopicId()), record.getIndex());
         return new ClusterImage(
-                clusterId, version, settings, nodes, topics.with(id, Partition.decode(record.getState())), receipts);
+                clusterId, version, voters, settings, nodes, topics.with(id, Partition.decode(record.getState())), receipts);
     }
 
     private ClusterImage withReceipt(ReceiptRecord record) {
         Receipts next = receipts.plus(Ids.decode(record.getRequestId()), TopicOutcome.Done.decode(record.getTopic()));
-        return new ClusterImage(clusterId, version, settings, nodes, topics, next);
+        return new ClusterImage(clusterId, version, voters, settings, nodes, topics, next);
     }
 
     private void addPartitionsTouchedBy(MetadataRecord record, Set<PartitionId> touched) {

@@ -11,7 +11,7 @@ import java.util.Set;
  * @param whole whether anything may differ, as in a first image, after a snapshot, or when nodes' settings have changed;
  *     {@code partitions} is then incomplete
  * @param partitions those created, changed or deleted
- * @param nodesChanged whether a node registered, was fenced, became steady or changed its state
+ * @param nodesChanged whether a node registered, was fenced, became steady or changed its state, or the voters changed
  */
 public record ImageChange(ClusterImage image, boolean whole, Set<PartitionId> partitions, boolean nodesChanged) {
     public static ImageChange wholeOf(ClusterImage image) {

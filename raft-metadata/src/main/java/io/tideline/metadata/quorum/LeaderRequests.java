@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import java.util.Optional;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What only the quorum's leader can ask of Ratis: to change the members, and to be relieved. */
+/** What only the quorum's leader can ask of Ratis: to change the members, and to be relieved. For one thread. */
 final class LeaderRequests {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderRequests.class);
     private static final long TRANSFER_MILLIS = 500;
@@ -29,37 +30,58 @@ final class LeaderRequests {
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
 
+    /** While a new member catches up, Ratis's configuration does not show that a change has begun. */
+    private CompletableFuture<?> lastChange = CompletableFuture.completedFuture(null);
+
     LeaderRequests(RaftServer.Division division) {
         this.division = division;
     }
 
     /**
-     * Takes the next step in replacing a node's voter. Ratis does not check whom an append was meant for, so the new one
+     * Takes the next step in adding or replacing a node's voter. Ratis does not check whom an append was meant for, so the new one
      * must not start until the removal of the old one has committed.
      */
     Seating seat(Voter voter, boolean running) {
-        RaftConfiguration members = division.getRaftConf();
-        boolean settled = members.getPreviousPeers().isEmpty()
-                && members.getLogEntryIndex() <= division.getRaftLog().getLastCommittedIndex();
-        if (!settled || !division.getInfo().isLeaderReady()) {
+        List<RaftPeer> current = settledMembers().orElse(null);
+        if (current == null) {
             return Seating.WAIT;
         }
-        List<RaftPeer> current = List.copyOf(members.getCurrentPeers());
         if (current.stream().anyMatch(peer -> peer.getId().equals(voter.peerId()))) {
             return Seating.SEATED;
         }
         List<RaftPeer> others = new ArrayList<>(current);
-        boolean occupied = others.removeIf(peer -> voter.sharesNodeWith(peer.getId()));
+        boolean occupied = others.removeIf(peer -> Voter.isOnNode(peer.getId(), voter.nodeId()));
         if (!occupied && !running) {
             return Seating.START;
         }
         if (!occupied) {
             others.add(voter.peer());
             change(current, others);
-        } else if (!running && !voter.sharesNodeWith(division.getId())) {
+        } else if (!running && !Voter.isOnNode(division.getId(), voter.nodeId())) {
             change(current, others);
         }
         return Seating.WAIT;
+    }
+
+    /** Whether it has committed that a node has a seat. */
+    boolean hasSeated(int nodeId) {
+        return settledMembers().stream()
+                .flatMap(List::stream)
+                .anyMatch(peer -> Voter.isOnNode(peer.getId(), nodeId));
+    }
+
+    /** Begins to remove a node's voter, unless it is this one, and returns whether it has committed that it has none. */
+    boolean unseat(int nodeId) {
+        List<RaftPeer> current = settledMembers().orElse(null);
+        if (current == null || Voter.isOnNode(division.getId(), nodeId)) {
+            return false;
+        }
+        List<RaftPeer> others = new ArrayList<>(current);
+        boolean occupied = others.removeIf(peer -> Voter.isOnNode(peer.getId(), nodeId));
+        if (occupied) {
+            change(current, others);
+        }
+        return !occupied;
     }
 
     /** Hands over to the follower that was heard from last, or failing that just steps down. */
@@ -74,6 +96,19 @@ final class LeaderRequests {
                         }
                     });
                 });
+    }
+
+    /** Empty while they are changing, or if this voter does not lead. */
+    private Optional<List<RaftPeer>> settledMembers() {
+        if (!lastChange.isDone()) {
+            return Optional.empty();
+        }
+        RaftConfiguration members = division.getRaftConf();
+        boolean settled = members.getPreviousPeers().isEmpty()
+                && members.getLogEntryIndex() <= division.getRaftLog().getLastCommittedIndex();
+        return settled && division.getInfo().isLeaderReady()
+                ? Optional.of(List.copyOf(members.getCurrentPeers()))
+                : Optional.empty();
     }
 
     private CompletableFuture<Boolean> transferTo(@Nullable RaftPeerId successor) {
@@ -93,7 +128,7 @@ final class LeaderRequests {
                 .setServersInCurrentConf(from)
                 .setServersInNewConf(to)
                 .build();
-        attempt(() -> division.getRaftServer()
+        lastChange = attempt(() -> division.getRaftServer()
                         .setConfigurationAsync(new SetConfigurationRequest(
                                 clientId,
                                 division.getId(),

@@ -104,6 +104,27 @@ public final class Quorum implements AutoCloseable {
         return next;
     }
 
+    /** For the leader: completes with whether it has committed that a node has a seat. */
+    public CompletableFuture<Boolean> hasSeated(int nodeId) {
+        CompletableFuture<Boolean> answer = new CompletableFuture<>();
+        thread.execute(withServer(running -> answer.complete(running.asLeader().hasSeated(nodeId))));
+        return answer;
+    }
+
+    /** For the leader: takes the next step in removing another node's voter, and completes with whether it is gone. */
+    public CompletableFuture<Boolean> unseat(int nodeId) {
+        CompletableFuture<Boolean> answer = new CompletableFuture<>();
+        thread.execute(withServer(running -> answer.complete(running.asLeader().unseat(nodeId))));
+        return answer;
+    }
+
+    /** A voter has been removed, and need not be dialled again. */
+    public void voterLeft(int nodeId) {
+        thread.execute(guarded(() -> config = config.among(config.voters().stream()
+                .filter(voter -> voter.nodeId() != nodeId)
+                .toList())));
+    }
+
     /** For the leader: has another voter take over. */
     public void giveWay() {
         thread.execute(withServer(running -> running.asLeader().giveWay()));
@@ -114,7 +135,7 @@ public final class Quorum implements AutoCloseable {
         thread.execute(withServer(running -> {
             if (config.voters().contains(voter)) {
                 redialler.execute(guarded(() -> running.redial(voter)));
-            } else if (config.voters().stream()
+            } else if (!running.knowsElsewhere(voter) && config.voters().stream()
                     .noneMatch(known -> known.peerId().equals(voter.peerId()))) {
                 config = config.with(voter);
                 running.introduce(voter);
@@ -181,6 +202,7 @@ public final class Quorum implements AutoCloseable {
 
     private void watch(RatisServer running) {
         running.checkAlive();
+        running.wake();
         leaderlessWatches = running.hasLeader() ? 0 : leaderlessWatches + 1;
         if (leaderlessWatches == LEADERLESS_WATCHES_PER_REDIAL) {
             leaderlessWatches = 0;

@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import java.util.ArrayList;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -11,7 +12,7 @@ import java.util.UUID;
  * What one voter needs to take part.
  *
  * @param voters all of them, this one included
- * @param founder false for a voter that replaces another, and so is no member until the quorum says that it is
+ * @param founder whether these are the members that the log begins with. If not, only the log says who is one.
  * @param listener where Ratis binds
  * @param folder where the log and snapshots are kept
  */
@@ -36,9 +37,15 @@ public record QuorumConfig(
     }
 
     QuorumConfig with(Voter moved) {
-        List<Voter> next = voters.stream()
-                .map(voter -> voter.nodeId() == moved.nodeId() ? moved : voter)
-                .toList();
-        return new QuorumConfig(clusterId, nodeId, next, founder, listener, folder, environment);
+        List<Voter> next = new ArrayList<>(voters);
+        next.removeIf(voter -> voter.nodeId() == moved.nodeId());
+        next.add(moved);
+        return among(next);
+    }
+
+    QuorumConfig among(List<Voter> next) {
+        boolean sameMembers = next.size() == voters.size()
+                && next.stream().allMatch(voter -> voter(voter.nodeId()).isPresent());
+        return new QuorumConfig(clusterId, nodeId, next, founder && sameMembers, listener, folder, environment);
     }
 }

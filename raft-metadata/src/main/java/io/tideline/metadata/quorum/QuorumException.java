@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 
@@ -7,11 +8,17 @@ import java.nio.file.Path;
 public final class QuorumException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final boolean cannotListen;
+    private enum Kind {
+        DISK,
+        LISTENER,
+        DISMISSAL
+    }
 
-    private QuorumException(String sentence, Throwable cause, boolean cannotListen) {
+    private final Kind kind;
+
+    private QuorumException(String sentence, @Nullable Throwable cause, Kind kind) {
         super(sentence, cause);
-        this.cannotListen = cannotListen;
+        this.kind = kind;
     }
 
     static QuorumException unreadable(Path folder, Throwable cause) {
@@ -19,15 +26,24 @@ public final class QuorumException extends RuntimeException {
                 "Cannot use the metadata log in %s (%s): mend the disk, or restore the data folder."
                         .formatted(folder, cause.getMessage()),
                 cause,
-                false);
+                Kind.DISK);
     }
 
     static QuorumException cannotListen(Endpoint endpoint, Throwable cause) {
-        return new QuorumException("Cannot listen on " + endpoint + ".", cause, true);
+        return new QuorumException("Cannot listen on " + endpoint + ".", cause, Kind.LISTENER);
+    }
+
+    static QuorumException dismissed() {
+        return new QuorumException("Ratis has shut this node's voter down: start the node again.", null, Kind.DISMISSAL);
+    }
+
+    /** Whether Ratis has stopped with no fault reported, as it does on finding that it has been removed. */
+    public boolean isDismissal() {
+        return kind == Kind.DISMISSAL;
     }
 
     /** Whether the trouble is the port, not the disk. */
     public boolean isAboutListener() {
-        return cannotListen;
+        return kind == Kind.LISTENER;
     }
 }

@@ -53,6 +53,7 @@ final class RatisServer implements ImageStateMachine.Owner {
     private volatile @Nullable RaftServer server;
     private volatile RaftServer.@Nullable Division division;
 
+    private volatile @Nullable LeaderRequests leaderRequests;
     private volatile boolean hasRun;
 
     /** Guarded by this. */
@@ -86,6 +87,7 @@ final class RatisServer implements ImageStateMachine.Owner {
             server = built;
             RaftServer.Division ours = built.getDivision(groupId);
             division = ours;
+            leaderRequests = new LeaderRequests(ours);
             built.getServerRpc().addRaftPeers(peers);
             built.start();
             hasRun = true;
@@ -122,7 +124,7 @@ final class RatisServer implements ImageStateMachine.Owner {
     }
 
     LeaderRequests asLeader() {
-        return new LeaderRequests(division());
+        return requireNonNull(leaderRequests);
     }
 
     /** Gives Ratis a new voter's address before the log does. */
@@ -130,14 +132,25 @@ final class RatisServer implements ImageStateMachine.Owner {
         division().getRaftServer().getServerRpc().addRaftPeers(List.of(voter.peer(config.environment())));
     }
 
+    /** Whether the log has given Ratis another address for this voter. */
+    boolean knowsElsewhere(Voter voter) {
+        RaftPeer logged = division().getRaftConf().getPeer(voter.peerId());
+        return logged != null && !logged.getAddress().equals(voter.peer().getAddress());
+    }
+
+    /** See {@link JointStart}. */
+    void wake() {
+        JointStart.wake(division());
+    }
+
     boolean hasLeader() {
         return division().getInfo().getLeaderId() != null;
     }
 
-    /** Fails the voter if Ratis has closed the division, which it does without a callback. */
+    /** Fails the voter if Ratis has closed the division, which it does to one that is no longer a member. */
     void checkAlive() {
         if (!division().getInfo().isAlive()) {
-            fail(new IllegalStateException("Ratis has shut this node's voter down"));
+            fail(QuorumException.dismissed());
         } else if (folder.hasLostVotes()) {
             fail(new IOException("its term and vote could not be written"));
         }

@@ -49,6 +49,8 @@ final class RatisSettings {
         Rpc.setFirstElectionTimeoutMax(properties, millis(firstMillis + (voters == 1 ? 5 : 100)));
         // A leader that lost its majority sits out this long, and may be the only voter whose log can win.
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
+        // A new member is given up on after this much silence, and its first answer may wait for a cold JVM.
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(3000));
         // By default a pause of a minute, such as a laptop's sleep, closes the server.
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
     }

@@ -9,12 +9,12 @@ import org.apache.ratis.protocol.RaftPeerId;
 /** A member of the quorum. A node that has lost its disk has lost its votes, so it is another voter. */
 public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {
     RaftPeerId peerId() {
-        return RaftPeerId.valueOf(idPrefix() + IdText.of(diskId));
+        return RaftPeerId.valueOf(idPrefix(nodeId) + IdText.of(diskId));
     }
 
-    /** Whether a member is this voter, or an earlier one of the same node. */
-    boolean sharesNodeWith(RaftPeerId member) {
-        return member.toString().startsWith(idPrefix());
+    /** Whether a member is a voter of this node, on whichever disk. */
+    static boolean isOnNode(RaftPeerId member, int nodeId) {
+        return member.toString().startsWith(idPrefix(nodeId));
     }
 
     /** As this process is to dial it. */
@@ -29,7 +29,7 @@ public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {
                 .build();
     }
 
-    private String idPrefix() {
+    private static String idPrefix(int nodeId) {
         return "node" + nodeId + "_";
     }
 }

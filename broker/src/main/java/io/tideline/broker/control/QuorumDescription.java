@@ -1,0 +1,75 @@
+package io.tideline.broker.control;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.protocol.message.DescribeQuorumResponse;
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.broker.founding.Founding;
+import java.util.function.Function;
+import java.util.List;
+import io.tideline.metadata.image.NodeInfo;
+import java.util.Optional;
+import java.util.UUID;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.image.VoterSet;
+/**
+ * The controller's answer to DescribeQuorum. Its offsets are metadata versions, which unlike Ratis's indexes mean the
+ * same for a voter and for a node that only follows the image.
+ */
+public final class QuorumDescription {
+    /** What Kafka calls its metadata log. */
+    public static final String TOPIC = "__cluster_metadata";
+
+    private static final UUID NO_DISK = new UUID(0, 0);
+    private static final long UNKNOWN = -1;
+
+    private QuorumDescription() {}
+
+    static DescribeQuorumResponse of(
+            ControllerInfo controller,
+            ClusterImage image,
+            VoterSet voters,
+            Founding founding,
+            Function<NodeInfo, Optional<NodeSession>> sessions) {
+        Function<Integer, DescribeQuorumResponse.ReplicaState> progress = nodeId -> {
+            boolean votes = voters.settled().contains(nodeId);
+            // A voter that waits for a seat follows the image, but adds nothing to a majority.
+            Optional<NodeSession> session =
+                    image.node(nodeId).flatMap(sessions).filter(open -> !votes || !open.isSeatless());
+            return new DescribeQuorumResponse.ReplicaState(
+                    nodeId,
+                    founding.founder(nodeId).filter(voter -> votes).map(Voter::diskId).orElse(NO_DISK),
+                    session.map(NodeSession::appliedVersion).orElse(UNKNOWN),
+                    session.map(NodeSession::heardMillis).orElse(UNKNOWN),
+                    session.map(NodeSession::caughtUpMillis).orElse(UNKNOWN));
+        };
+        DescribeQuorumResponse.PartitionData quorum = new DescribeQuorumResponse.PartitionData(
+                0,
+                ErrorCode.NONE.code(),
+                null,
+                controller.getNodeId(),
+                (int) controller.getTerm(),
+                image.version(),
+                voters.settled().stream().map(progress).toList(),
+                image.nodes().stream()
+                        .map(NodeInfo::id)
+                        .filter(nodeId -> !voters.settled().contains(nodeId))
+                        .map(progress)
+                        .toList());
+        return new DescribeQuorumResponse(
+                ErrorCode.NONE.code(),
+                null,
+                List.of(new DescribeQuorumResponse.TopicData(TOPIC, List.of(quorum))),
+                voters.settled().stream()
+                        .flatMap(nodeId -> image.node(nodeId).stream())
+                        .map(QuorumDescription::describe)
+                        .toList());
+    }
+
+    private static DescribeQuorumResponse.Node describe(NodeInfo voter) {
+        Endpoint peer = voter.peerEndpoint();
+        return new DescribeQuorumResponse.Node(
+                voter.id(), List.of(new DescribeQuorumResponse.Listener("PEER", peer.host(), peer.port())));
+    }
+}

@@ -1,0 +1,134 @@
+package io.tideline.broker.control;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.concurrent.CompletableFuture;
+import io.tideline.metadata.durable.DurableFiles;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import java.util.UUID;
+import io.tideline.metadata.image.VoterSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.tideline.broker.control.TestCluster.eventually;
+
+/** Voters come and go while the cluster runs, and no node's settings ever change. */
+@Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class VoterChangeTest {
+    @TempDir
+    Path root;
+
+    private TestCluster cluster;
+
+    @AfterEach
+    void stopNodes() {
+        cluster.close();
+    }
+
+    @Test
+    void oneVoterGrowsToThreeWhichGoOnWithoutIt() throws IOException {
+        cluster = new TestCluster(root, 1);
+        cluster.start(1, 2, 3, 4);
+        UUID orders = cluster.node(1).create("orders", 1).id();
+
+        cluster.node(4).addVoter(2);
+        cluster.node(4).addVoter(3);
+        cluster.stopAll();
+        cluster.start(2, 3, 4);
+
+        assertThat(cluster.node(4).topic("orders").id()).isEqualTo(orders);
+        assertThat(votersAt(4)).containsExactly(1, 2, 3);
+
+        // Removed while it is down, it comes back with its votes and with settings that name it the only voter.
+        cluster.node(4).removeVoter(1);
+        cluster.start(1);
+        eventually().until(() -> !Files.exists(cluster.folderOf(1).resolve("quorum")));
+        cluster.stop(cluster.node(1));
+        cluster.start(1);
+        assertThat(cluster.node(1).control.isSeated()).isFalse();
+
+        // A voter that was never listed gets its seat back like any other.
+        cluster.node(1).addVoter(4);
+        cluster.stop(cluster.node(3));
+        DurableFiles.deleteTree(cluster.folderOf(3));
+        cluster.start(3);
+        eventually().until(cluster.node(3).control::isSeated);
+        cluster.stop(cluster.node(2));
+        cluster.node(3).create("needs-its-vote", 1);
+    }
+
+    @Test
+    void threeVotersShrinkToOneThoughEachThatGoesIsTheController() {
+        cluster = new TestCluster(root, 3);
+        cluster.start(1, 2, 3);
+        TestNode first = cluster.controller();
+        first.removeVoter(first.id);
+        cluster.awaitSettled();
+        TestNode second = cluster.controller();
+        first.removeVoter(second.id);
+        int last = 6 - first.id - second.id;
+
+        assertThat(votersAt(first.id)).containsExactly(last);
+        cluster.stopAll();
+        cluster.start(last);
+        cluster.node(last).create("alone", 1);
+    }
+
+    @Test
+    void nodeThatWasDownWhileEveryVoterChangedIsFoundByTheController() {
+        cluster = new TestCluster(root, 1);
+        cluster.start(1, 2, 3);
+        cluster.stop(cluster.node(3));
+        cluster.node(2).addVoter(2);
+        cluster.node(2).removeVoter(1);
+        cluster.stop(cluster.node(1));
+
+        cluster.start(3);
+
+        assertThat(votersAt(3)).containsExactly(2);
+    }
+
+    @Test
+    void additionOutlivesBothTheControllerAndTheNode() {
+        cluster = new TestCluster(root, 3);
+        cluster.start(1, 2, 3, 4);
+        TestNode controller = cluster.controller();
+        TestNode asker = cluster.followers().get(0);
+        cluster.node(4).thawed = new CompletableFuture<>();
+        var addition = asker.startAdding(4);
+        eventually().until(() -> asker.image().voters().isPresent());
+
+        cluster.stop(cluster.node(4));
+        cluster.stop(controller);
+        assertThat(asker.startRemoving(controller.id).join().message()).contains("node 4 is still being added");
+        cluster.start(4);
+
+        assertThat(addition.join()).isNull();
+        assertThat(votersAt(asker.id)).containsExactly(1, 2, 3, 4);
+        asker.create("needs-its-vote", 1);
+    }
+
+    @Test
+    void additionOfANodeThatHasDiedCanBeCalledOff() {
+        cluster = new TestCluster(root, 1);
+        cluster.start(1, 2);
+        cluster.node(2).thawed = new CompletableFuture<>();
+        var addition = cluster.node(1).startAdding(2);
+        eventually().until(() -> cluster.node(1).image().voters().isPresent());
+        cluster.stop(cluster.node(2));
+
+        cluster.node(1).removeVoter(2);
+
+        assertThat(addition.join().message()).contains("called the change off");
+        assertThat(votersAt(1)).containsExactly(1);
+    }
+
+    private List<Integer> votersAt(int node) {
+        VoterSet voters = cluster.node(node).image().voters().orElseThrow();
+        assertThat(voters.isChanging()).isFalse();
+        return voters.settled();
+    }
+}
