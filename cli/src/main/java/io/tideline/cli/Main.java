@@ -1,7 +1,9 @@
 package io.tideline.cli;
 
 import io.tideline.broker.StartupException;
+import io.tideline.cli.admin.CommandFailure;
 import io.tideline.cli.cluster.ClusterCommand;
+import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.signal.StopSignals;
 import java.util.List;
@@ -19,7 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "tideline",
         description = "A replicated log service that speaks Kafka's wire protocol.",
-        subcommands = {ServerCommand.class, ClusterCommand.class},
+        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)
@@ -65,7 +67,7 @@ public final class Main {
     }
 
     private static int explainRefusal(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
-        if (!(failure instanceof StartupException)) {
+        if (!(failure instanceof StartupException || failure instanceof CommandFailure)) {
             throw failure;
         }
         command.getErr().println(failure.getMessage());

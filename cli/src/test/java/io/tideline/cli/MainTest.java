@@ -24,6 +24,14 @@ class MainTest {
             cluster start --nodes 101    | --nodes must be from 1 to 100, not 101
             cluster start --port 65234   | --port must be from 1 to 65233, not 65234
             cluster start --data-dir=    | --data-dir
+            node                         | see 'tideline node --help'
+            node balance                 | see 'tideline node balance --help'
+            node balance stop            | does not take 'stop'
+            node maintenance             | 'N'
+            node decommission two        | 'two'
+            node list --bootstrap host   | 'host' is not a host and a port
+            node --bootstrap a:0 list    | 'a:0' is not a host and a port
+            node list --bootstrap a:65536 | 'a:65536' is not a host and a port
             """)
     void badArgumentsGetOneLine(String arguments, String explanation) {
         assertThat(run(arguments.split(" ", -1))).isEqualTo(2);
@@ -40,7 +48,7 @@ class MainTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"server", "cluster start"})
+    @ValueSource(strings = {"server", "cluster start", "node"})
     void helpHasExamples(String command) {
         assertThat(run((command + " --help").split(" ", -1))).isZero();
 
