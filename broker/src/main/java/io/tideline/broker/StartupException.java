@@ -1,7 +1,7 @@
 package io.tideline.broker;
 
 /** A reason the node cannot run that its operator can mend. The message is one sentence, shown without a stack trace. */
-public final class StartupException extends RuntimeException {
+public sealed class StartupException extends RuntimeException permits DecommissionedException {
     private static final long serialVersionUID = 1L;
 
     public StartupException(String sentence) {

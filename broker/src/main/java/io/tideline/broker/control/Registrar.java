@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.RegisterReply;
@@ -98,6 +99,9 @@ final class Registrar {
     void answered(RegisterReply reply) {
         registering = false;
         contestedTicks = reply.getVerdict() == RegisterReply.Verdict.CONTESTED ? contestedTicks + 1 : 0;
+        if (reply.getVerdict() == RegisterReply.Verdict.RETIRED) {
+            throw new DecommissionedException(reply.getReason());
+        }
         if (reply.getVerdict() == RegisterReply.Verdict.REFUSED || contestedTicks > MAX_CONTESTED_TICKS) {
             throw new StartupException(reply.getReason());
         }

@@ -73,6 +73,12 @@ final class Commentary {
                 exit.refusal() == null ? "" : "\n  " + exit.refusal());
     }
 
+    void decommissioned(LocalNode node) {
+        say(
+                "Node %d has been decommissioned, and stays stopped. To add it again as a new node, delete %s and start the cluster again.",
+                node.id(), node.home().data());
+    }
+
     void restarted(LocalNode node, long pid) {
         say("Node %d started again with pid %d.", node.id(), pid);
     }

@@ -1,8 +1,10 @@
 package io.tideline.cli.cluster;
 
 import io.tideline.broker.StartupException;
+import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.server.SupervisorLink;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +39,9 @@ final class Supervisor {
         STOPPING
     }
 
+    /** Those that should run, which a decommissioned one should not. */
     private final List<LocalNode> nodes;
+
     private final Function<LocalNode, Child> launcher;
     private final Scheduler scheduler;
     private final Commentary commentary;
@@ -49,7 +53,7 @@ final class Supervisor {
     private @Nullable StartupException failure;
 
     Supervisor(List<LocalNode> nodes, Function<LocalNode, Child> launcher, Scheduler scheduler, Commentary commentary) {
-        this.nodes = nodes;
+        this.nodes = new ArrayList<>(nodes);
         this.launcher = launcher;
         this.scheduler = scheduler;
         this.commentary = commentary;
@@ -100,7 +104,12 @@ final class Supervisor {
         everReady.add(node);
         if (phase == Phase.RUNNING) {
             commentary.readyAgain(node);
-        } else if (phase == Phase.STARTING && ready.containsAll(nodes)) {
+        }
+        announceIfReady();
+    }
+
+    private void announceIfReady() {
+        if (phase == Phase.STARTING && ready.containsAll(nodes)) {
             phase = Phase.RUNNING;
             commentary.ready(running);
         }
@@ -114,6 +123,10 @@ final class Supervisor {
             if (wasReady && exit.status() != 0 && failure == null) {
                 commentary.stoppedBadly(node, exit);
             }
+        } else if (exit.status() == ServerCommand.DECOMMISSIONED && nodes.size() > 1) {
+            nodes.remove(node);
+            commentary.decommissioned(node);
+            announceIfReady();
         } else if (everReady.contains(node)) {
             commentary.died(node, child.pid(), exit, RESTART_DELAY);
             scheduler.after(RESTART_DELAY, () -> restart(node));

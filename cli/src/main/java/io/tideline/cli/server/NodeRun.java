@@ -1,5 +1,6 @@
 package io.tideline.cli.server;
 
+import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
 import java.io.PrintWriter;
@@ -60,7 +61,7 @@ final class NodeRun {
             } else {
                 LOG.error("The node has failed", failure);
             }
-            return ExitCode.SOFTWARE;
+            return failure instanceof DecommissionedException ? ServerCommand.DECOMMISSIONED : ExitCode.SOFTWARE;
         }
     }
 

@@ -24,6 +24,9 @@ import picocli.CommandLine.Spec;
         footerHeading = "%nExamples:%n",
         footer = {"  tideline server", "  tideline server node.properties"})
 public final class ServerCommand implements Callable<Integer> {
+    /** The exit status of a node that whatever supervises it should not start again. The JVM takes 3 for a full heap. */
+    public static final int DECOMMISSIONED = 4;
+
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     private CommandSpec spec;

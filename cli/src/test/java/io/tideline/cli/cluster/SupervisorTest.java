@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.server.SupervisorLink;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -40,6 +41,28 @@ class SupervisorTest {
     @BeforeEach
     void start() {
         supervisor.start();
+    }
+
+    @Test
+    void decommissionedNodeIsNotStartedAgain() {
+        becomeReady();
+
+        children.get(2).end(ServerCommand.DECOMMISSIONED);
+        pass(Supervisor.RESTART_DELAY.multipliedBy(2));
+
+        assertThat(children).hasSize(3);
+        assertThat(out.toString()).contains("Node 3 has been decommissioned").doesNotContain("died");
+    }
+
+    @Test
+    void clusterStartsWithoutANodeThatWasDecommissionedEarlier() {
+        children.get(0).ready.complete(null);
+        children.get(1).ready.complete(null);
+        children.get(2).end(ServerCommand.DECOMMISSIONED);
+        pass(MOMENT);
+
+        assertThat(out.toString()).contains("Bootstrap servers: 127.0.0.1:9092,127.0.0.1:9093\n");
+        assertThat(children).noneMatch(child -> child.askedToStop);
     }
 
     @Test

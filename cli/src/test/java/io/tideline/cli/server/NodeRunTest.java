@@ -3,6 +3,7 @@ package io.tideline.cli.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
 import java.io.ByteArrayOutputStream;
@@ -95,6 +96,14 @@ class NodeRunTest implements NodeRun.Owner {
         assertThat(run.run(this::node)).isEqualTo(1);
         assertThat(events).containsExactly("closed", "The folder is another cluster's.");
         assertThat(log.size()).isZero();
+    }
+
+    @Test
+    void decommissionedNodeSaysSoAndHasAStatusOfItsOwn() {
+        stopped.completeExceptionally(new DecommissionedException("Node 1 has been decommissioned."));
+
+        assertThat(run.run(this::node)).isEqualTo(4);
+        assertThat(events).containsExactly("closed", "Node 1 has been decommissioned.");
     }
 
     @Test

@@ -14,6 +14,8 @@ public record Admission(Verdict verdict, String reason) {
         /** The node is live on another data folder. That process may be dead and about to be fenced, so ask again. */
         CONTESTED,
         /** The folder is an old copy, with old votes in it. The node must give up its seat, and then ask again. */
-        UNSEAT
+        UNSEAT,
+        /** The node has been decommissioned, and this is the folder that it ran on. */
+        RETIRED
     }
 }

@@ -28,7 +28,7 @@ final class Membership {
         if (earlier != null && earlier.state().duty() == NodeState.Duty.RETIRED) {
             if (request.provenance().incarnations().contains(earlier.incarnation())) {
                 return draft.reply(new Admission(
-                        Admission.Verdict.REFUSED,
+                        Admission.Verdict.RETIRED,
                         "Node %s has been decommissioned: leave it stopped, or start it on an empty data folder to add it as a new node."
                                 .formatted(earlier.id())));
             }
