@@ -61,7 +61,7 @@ public final class Cluster {
         List<Path> files = new ArrayList<>();
         for (NodeLayout layout : layouts) {
             Map<String, String> settings = new TreeMap<>(distribution.settings(layout, layouts));
-            settings.putAll(spec.settings());
+            settings.putAll(spec.settingsOf(layout.id()));
             files.add(writeNodeFile(workspace, "node-" + layout.id(), settings));
         }
         distribution.prepare(files, workspace);
