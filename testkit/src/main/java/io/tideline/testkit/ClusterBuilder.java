@@ -1,5 +1,6 @@
 package io.tideline.testkit;
 
+import static io.tideline.testkit.Site.MAX_NODES;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -11,8 +12,6 @@ import java.util.stream.IntStream;
 
 /** The shape and the settings of a {@link TestCluster}. It can start any number of them. */
 public final class ClusterBuilder {
-    private static final int MAX_NODES = 9;
-
     private final Map<String, String> settings = new HashMap<>();
     private final Map<Integer, Map<String, String>> nodeSettings = new TreeMap<>();
     private int nodes = 3;
@@ -39,7 +38,7 @@ public final class ClusterBuilder {
         return this;
     }
 
-    /** A setting for every node, as in a node's properties file. Ids, addresses and folders are the kit's to set. */
+    /** A setting for every node, those added later too. Ids, addresses and folders are the kit's to set. */
     public ClusterBuilder setting(String name, String value) {
         settings.put(requireSettable(name), requireNonNull(value, "value"));
         return this;
@@ -84,7 +83,7 @@ public final class ClusterBuilder {
         try {
             Site.together(site.hosts(), Host::start);
             new Observer(site, timeout, () -> {}).awaitRegistered();
-            return new TestCluster(site, timeout);
+            return new TestCluster(site, settings, timeout);
         } catch (RuntimeException | Error failure) {
             try (site) {
                 throw failure;
@@ -98,7 +97,7 @@ public final class ClusterBuilder {
         return all;
     }
 
-    private static String requireSettable(String name) {
+    static String requireSettable(String name) {
         if (Site.OWN_SETTINGS.contains(name)) {
             throw new IllegalArgumentException("The test kit sets '%s' itself: leave it out.".formatted(name));
         }

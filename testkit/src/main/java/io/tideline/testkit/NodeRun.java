@@ -2,6 +2,7 @@ package io.tideline.testkit;
 
 import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
+import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.log.disk.Disk;
 import io.tideline.protocol.Endpoint;
@@ -37,7 +38,7 @@ final class NodeRun {
         this.over = node.stopped().handle((nothing, failure) -> {
             network.setUp(id, false);
             ended = true;
-            if (!doomed) {
+            if (!doomed && !isDismissal(failure)) {
                 unreportedCrash.set(failure);
             }
             return null;
@@ -121,6 +122,12 @@ final class NodeRun {
         over.join();
         // Only now, so that nothing gets out of a paused node in the moment for which it wakes to die.
         network.change(faults -> faults.thaw(id));
+    }
+
+    /** A node that has been decommissioned is refused when it next registers, which is how it is meant to end. */
+    private static boolean isDismissal(@Nullable Throwable failure) {
+        return failure instanceof StartupException
+                && String.valueOf(failure.getMessage()).contains("has been decommissioned");
     }
 
     private void awaitDevice() {

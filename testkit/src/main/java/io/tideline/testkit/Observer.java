@@ -2,6 +2,7 @@ package io.tideline.testkit;
 
 import io.tideline.broker.Node;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
@@ -50,6 +51,31 @@ final class Observer {
                         && running()
                                 .allMatch(host -> !host.isVoter()
                                         || host.ready().filter(Node::isSeated).isPresent()));
+    }
+
+    /** Until a node serves clients, and is known to the nodes that follow the controller. */
+    void awaitJoined(Host newcomer) {
+        awaitTrue(
+                "node " + newcomer.id() + " to register",
+                () -> newcomer.ready().isPresent()
+                        && site.hosts().stream()
+                                .filter(host -> isInTouch(host.id()))
+                                .flatMap(host -> host.ready().stream())
+                                .filter(node -> node.controllerId() > 0)
+                                .allMatch(node -> node.image().isLive(newcomer.id())));
+    }
+
+    void awaitDecommissioned(Host leaver) {
+        await(
+                "node " + leaver.id() + " to be decommissioned",
+                () -> newestImage()
+                        .map(image -> "it holds %s replicas, "
+                                .formatted(image.load(leaver.id()).replicas().size()))
+                        .orElse(""),
+                () -> newestImage()
+                        .flatMap(image -> image.node(leaver.id()))
+                        .filter(node -> node.state().duty() == NodeState.Duty.RETIRED
+                                && leaver.running().isEmpty()));
     }
 
     int awaitController() {

@@ -3,22 +3,25 @@ package io.tideline.testkit;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** All that one cluster holds on the machine: its hosts, their network, ports and folder. */
 final class Site implements AutoCloseable {
+    static final int MAX_NODES = 9;
+
     /** What the kit sets on each node, and a user therefore cannot. */
     static final Set<String> OWN_SETTINGS = Set.of(
             "node.id",
@@ -38,7 +41,8 @@ final class Site implements AutoCloseable {
     private final Path folder;
     private final Ports ports = new Ports();
     private final Network network = new Network();
-    private final List<Host> hosts = new ArrayList<>();
+    private final List<Host> hosts = new CopyOnWriteArrayList<>();
+    private String voterList = "";
 
     private Site(Path folder) {
         this.folder = folder;
@@ -80,6 +84,15 @@ final class Site implements AutoCloseable {
         } catch (IOException cause) {
             throw new UncheckedIOException("Cannot change the files of node " + host.id() + ".", cause);
         }
+    }
+
+    /** Does not start it. For one thread at a time. */
+    Host addHost(Map<String, String> settings) {
+        if (hosts.size() == MAX_NODES) {
+            throw new IllegalStateException(
+                    "Cannot add a node: a test cluster has at most %s, running or not.".formatted(MAX_NODES));
+        }
+        return addHost(settings, NodeAddresses.from(ports));
     }
 
     Network network() {
@@ -128,40 +141,47 @@ final class Site implements AutoCloseable {
     }
 
     private void addHosts(List<Map<String, String>> settings, int voters) {
-        List<NodeAddresses> addresses =
+        List<NodeAddresses> own =
                 settings.stream().map(node -> NodeAddresses.from(ports)).toList();
-        String voterList = IntStream.rangeClosed(1, voters)
-                .mapToObj(id -> id + "@" + addresses.get(id - 1).peer())
+        voterList = IntStream.rangeClosed(1, voters)
+                .mapToObj(id -> id + "@" + own.get(id - 1).peer())
                 .collect(Collectors.joining(","));
-        for (int id = 1; id <= settings.size(); id++) {
-            NodeAddresses own = addresses.get(id - 1);
-            addRelays(id, own, settings.size(), voters);
-            Map<String, String> all = new HashMap<>(settings.get(id - 1));
-            all.put("node.id", Integer.toString(id));
-            all.put("log.dirs", folder.resolve("node-" + id).toString());
-            all.put("listeners", "PLAINTEXT://" + own.client());
-            all.put("advertised.listeners", "PLAINTEXT://" + network.route(Link.CLIENTS, own.client()));
-            all.put("peer.listener", own.peer().toString());
-            all.put("raft.listener", own.raft().toString());
-            all.put("http.listener", own.http().toString());
-            all.put("controller.quorum.voters", voterList);
-            try {
-                hosts.add(new Host(NodeConfig.of(all), network));
-            } catch (StartupException badSetting) {
-                throw new IllegalArgumentException(badSetting.getMessage(), badSetting);
-            }
+        for (int i = 0; i < settings.size(); i++) {
+            addHost(settings.get(i), own.get(i));
         }
     }
 
-    private void addRelays(int id, NodeAddresses own, int nodes, int voters) {
-        network.addRelay(new Link(Link.CLIENTS, id), ports.take(), own.client());
-        for (int caller = 1; caller <= nodes; caller++) {
-            if (caller != id) {
-                network.addRelay(new Link(caller, id), ports.take(), own.peer());
-                if (caller <= voters && id <= voters) {
-                    network.addRelay(new Link(caller, id), ports.take(), own.raft());
-                }
-            }
+    private Host addHost(Map<String, String> settings, NodeAddresses own) {
+        int id = hosts.size() + 1;
+        Endpoint advertised = ports.take();
+        Map<String, String> all = new HashMap<>(settings);
+        all.put("node.id", Integer.toString(id));
+        all.put("log.dirs", folder.resolve("node-" + id).toString());
+        all.put("listeners", "PLAINTEXT://" + own.client());
+        all.put("advertised.listeners", "PLAINTEXT://" + advertised);
+        all.put("peer.listener", own.peer().toString());
+        all.put("raft.listener", own.raft().toString());
+        all.put("http.listener", own.http().toString());
+        all.put("controller.quorum.voters", voterList);
+        Host host;
+        try {
+            host = new Host(NodeConfig.of(all), network);
+        } catch (StartupException badSetting) {
+            throw new IllegalArgumentException(badSetting.getMessage(), badSetting);
         }
+        network.addRelay(new Link(Link.CLIENTS, id), advertised, own.client());
+        for (Host other : hosts) {
+            addRelays(other, host);
+            addRelays(host, other);
+        }
+        hosts.add(host);
+        return host;
+    }
+
+    /** For Raft too, since any node may be made a voter. */
+    private void addRelays(Host caller, Host callee) {
+        Link link = new Link(caller.id(), callee.id());
+        network.addRelay(link, ports.take(), callee.config().peerListener());
+        network.addRelay(link, ports.take(), callee.config().raftListener());
     }
 }

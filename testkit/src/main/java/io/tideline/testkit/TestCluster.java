@@ -1,6 +1,7 @@
 package io.tideline.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tideline.history.Entry;
 import io.tideline.history.History;
@@ -10,11 +11,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -24,16 +27,18 @@ import java.util.stream.Stream;
  * <p>Nodes are named by their ids, which count from 1. A fault is in place when its method returns, and the cluster then
  * takes its own time to notice. A method that waits throws an {@link AssertionError} after the {@linkplain
  * ClusterBuilder#timeout timeout}. An unknown node, topic or partition is an {@link IllegalArgumentException}, and a
- * closed cluster an {@link IllegalStateException}. So is a node that has stopped by itself: the next wait reports it, or
- * else {@link #close}.
+ * closed cluster an {@link IllegalStateException}. So is a node that has stopped by itself, unless it was decommissioned:
+ * the next wait reports it, or else {@link #close}.
  */
 public final class TestCluster implements AutoCloseable {
     private final Site site;
+    private final Map<String, String> commonSettings;
     private final Observer observer;
     private volatile boolean closed;
 
-    TestCluster(Site site, Duration timeout) {
+    TestCluster(Site site, Map<String, String> commonSettings, Duration timeout) {
         this.site = site;
+        this.commonSettings = Map.copyOf(commonSettings);
         this.observer = new Observer(site, timeout, this::site);
     }
 
@@ -42,7 +47,7 @@ public final class TestCluster implements AutoCloseable {
         return new ClusterBuilder();
     }
 
-    /** The value for a client's {@code bootstrap.servers}. It names every node, and never changes. */
+    /** The value for a client's {@code bootstrap.servers}. It names every node so far, and stays valid. */
     public String bootstrapServers() {
         return nodes().stream().map(this::address).collect(Collectors.joining(","));
     }
@@ -65,6 +70,29 @@ public final class TestCluster implements AutoCloseable {
     /** A node's data folder, which is deleted with the cluster. */
     public Path dataFolder(int node) {
         return host(node).drive().folder();
+    }
+
+    /** Like {@link #addNode(Map)}, with only the settings that are for every node. */
+    public int addNode() {
+        return addNode(Map.of());
+    }
+
+    /**
+     * Starts a node that is not a voter, and returns its id once it serves clients.
+     *
+     * @param settings its own, such as {@code broker.rack}, which win over those for every node
+     */
+    public int addNode(Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(commonSettings);
+        settings.forEach(
+                (name, value) -> all.put(ClusterBuilder.requireSettable(name), requireNonNull(value, "value")));
+        Host host;
+        synchronized (this) {
+            host = site().addHost(all);
+            host.start();
+        }
+        observer.awaitJoined(host);
+        return host.id();
     }
 
     /** Creates a topic with the default number of replicas: three, or one on each node if there are fewer. */
@@ -127,6 +155,11 @@ public final class TestCluster implements AutoCloseable {
         observer.awaitReady();
     }
 
+    /** Waits until a node whose decommissioning has been asked for is out of the cluster, and has ended. */
+    public void awaitDecommissioned(int node) {
+        observer.awaitDecommissioned(host(node));
+    }
+
     /** Every committed record of a topic, with its value as UTF-8 text: what {@link History#check} takes. */
     public List<Entry<String>> contents(String topic) {
         return contents(topic, value -> new String(value, UTF_8));
@@ -150,7 +183,7 @@ public final class TestCluster implements AutoCloseable {
         return entries;
     }
 
-    /** Stops nodes cleanly, as SIGTERM would. One that is down stays so. A paused node or a hung disk is an error. */
+    /** As SIGTERM: nodes hand over and stop. One that is down stays so. A paused node or a hung disk is an error. */
     public synchronized void stop(int... nodes) {
         List<Host> hosts = hosts(nodes);
         hosts.forEach(Host::requireAbleToStop);
@@ -311,9 +344,12 @@ public final class TestCluster implements AutoCloseable {
         });
     }
 
+    /** To nodes that have yet to be added too, so that none of them ends an isolation. */
     private Stream<Link> peerLinks(int node) {
         host(node);
-        return nodes().stream().filter(other -> other != node).map(other -> link(node, other));
+        return IntStream.rangeClosed(1, Site.MAX_NODES)
+                .filter(other -> other != node)
+                .mapToObj(other -> new Link(node, other));
     }
 
     private Link clientLink(int node) {

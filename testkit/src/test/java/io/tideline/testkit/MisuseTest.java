@@ -37,6 +37,9 @@ class MisuseTest {
         assertRefused(() -> cluster.createTopic("orders", 1), "already exists");
         assertRefused(() -> cluster.createTopic("wide", 1, 2, Map.of()), "2 replicas");
         assertRefused(() -> cluster.createTopic("odd", 1, 1, Map.of("segment.bytes", "few")), "segment.bytes");
+        assertRefused(() -> cluster.addNode(Map.of("node.id", "7")), "sets 'node.id' itself");
+        assertRefused(() -> cluster.addNode(Map.of("num.partitions", "many")), "many");
+        assertThat(cluster.nodes()).containsExactly(1);
         assertThat(cluster.isRunning(1)).isTrue();
     }
 
