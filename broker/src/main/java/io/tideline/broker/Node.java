@@ -1,5 +1,6 @@
 package io.tideline.broker;
 
+import io.tideline.broker.partition.Strays;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -171,10 +172,12 @@ public final class Node implements AutoCloseable {
             storage.close();
             folder.close();
         });
+        Strays strays = new Strays(config.nodeId(), folder);
+        parts.push(strays);
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();
-        Partitions partitions = new Partitions(config, loop, storage.store(), started, meters);
+        Partitions partitions = new Partitions(config, loop, storage.store(), strays, started, meters);
         parts.push(() -> {
             CompletableFuture.anyOf(partitions.stop(), failure).join();
             if (!failure.isDone()) {

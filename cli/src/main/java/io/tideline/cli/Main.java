@@ -1,5 +1,6 @@
 package io.tideline.cli;
 
+import io.tideline.cli.voter.VoterCommand;
 import io.tideline.broker.StartupException;
 import io.tideline.cli.admin.CommandFailure;
 import io.tideline.cli.cluster.ClusterCommand;
@@ -21,7 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "tideline",
         description = "A replicated log service that speaks Kafka's wire protocol.",
-        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class},
+        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class, VoterCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)

@@ -22,10 +22,6 @@ final class Host {
         return config.nodeId();
     }
 
-    boolean isVoter() {
-        return config.voters().containsKey(id());
-    }
-
     NodeConfig config() {
         return config;
     }

@@ -1,5 +1,7 @@
 package io.tideline.testkit;
 
+import java.util.Collection;
+import io.tideline.metadata.image.VoterSet;
 import io.tideline.broker.Node;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeState;
@@ -49,7 +51,7 @@ final class Observer {
                 "every running node to register, and every running voter to have its seat",
                 () -> areAllRegistered()
                         && running()
-                                .allMatch(host -> !host.isVoter()
+                                .allMatch(host -> !voters().contains(host.id())
                                         || host.ready().filter(Node::isSeated).isPresent()));
     }
 
@@ -188,14 +190,21 @@ final class Observer {
 
     private boolean isController(Host candidate) {
         List<Host> backers = site.hosts().stream()
-                .filter(voter -> voter.isVoter() && isAwake(voter))
+                .filter(voter -> voters().contains(voter.id()) && isAwake(voter))
                 .filter(voter -> voter == candidate || site.network().connects(new Link(voter.id(), candidate.id())))
                 .filter(voter -> voter.ready()
                         .filter(node -> node.controllerId() == candidate.id())
                         .isPresent())
                 .toList();
         return backers.contains(candidate)
-                && backers.size() > candidate.config().voters().size() / 2;
+                && backers.size() > voters().size() / 2;
+    }
+
+    private Collection<Integer> voters() {
+        return newestImage()
+                .flatMap(ClusterImage::voters)
+                .<Collection<Integer>>map(VoterSet::settled)
+                .orElseGet(() -> site.host(1).config().voters().keySet());
     }
 
     private boolean isWhole(String topic, int index) {

@@ -18,9 +18,6 @@ final class VoterHandlers {
     /** Shorter than a client's own patience, so that it hears why there is no answer. */
     private static final Duration DESCRIBE_TIMEOUT = Duration.ofSeconds(10);
 
-    private static final List<DescribeQuorumRequest.TopicData> METADATA_LOG = List.of(new DescribeQuorumRequest.TopicData(
-            QuorumDescription.TOPIC, List.of(new DescribeQuorumRequest.PartitionData(0))));
-
     private final ControlPlane control;
 
     VoterHandlers(ControlPlane control) {
@@ -50,7 +47,7 @@ final class VoterHandlers {
     }
 
     void describe(DescribeQuorumRequest request, Exchange<DescribeQuorumResponse> exchange) {
-        if (!request.topics().equals(METADATA_LOG)) {
+        if (!request.equals(QuorumDescription.REQUEST)) {
             exchange.respond(undescribed(
                     ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
                     "The only quorum is that of partition 0 of '%s'.".formatted(QuorumDescription.TOPIC)));

@@ -51,7 +51,7 @@ final class Settings {
             "controller.quorum.voters",
             Syntax.VOTERS,
             derived("this node alone", values -> values.get(NODE_ID) + "@" + values.get(Settings.PEER_LISTENER)),
-            "The ids and peer addresses of the 1, 3 or 5 nodes that elect the controller.");
+            "The ids and peer addresses of the 1, 3 or 5 nodes that found the cluster, and later of those to ask for the controller.");
 
     static final Setting<Endpoint> PEER_LISTENER = define(
             "peer.listener",

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.founding.Recovery;
 import io.tideline.broker.founding.KnownVoters;
 import java.util.Set;
 import io.micrometer.core.instrument.Gauge;
@@ -82,6 +83,7 @@ public final class ControlPlane implements AutoCloseable {
      */
     public static ControlPlane start(
             ControlConfig config, DataFolder folder, DataPlane data, MeterRegistry meters, Consumer<Throwable> fatal) {
+        Recovery.finish(folder);
         KnownVoters known = KnownVoters.read(folder, config.voters());
         boolean onlyVoter = known.ids().equals(Set.of(config.nodeId()));
         Optional<Founding> founding = readFounding(folder, onlyVoter);

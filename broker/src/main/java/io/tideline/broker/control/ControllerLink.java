@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.StartupException;
 import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
@@ -146,6 +147,18 @@ final class ControllerLink implements ControllerSearch.Finder {
         heartbeat();
     }
 
+    /** The node has gone over to a rebuilt quorum, and starts looking for its controller. */
+    void lineageChanged() {
+        endSession();
+        if (follower.image().isPresent()) {
+            // Images only go forward, and this one may hold decisions that the new quorum has never heard of.
+            throw new StartupException(
+                    "The quorum has been rebuilt from one voter while node %s ran on the old one's metadata: start the node again."
+                            .formatted(self.nodeId()));
+        }
+        start();
+    }
+
     void announced(ControllerInfo controller) {
         if (started && (session == null || controller.getTerm() > session.controller.getTerm())) {
             search.announced(controller);
@@ -170,7 +183,8 @@ final class ControllerLink implements ControllerSearch.Finder {
     @Override
     public void found(Welcome welcome, PeerConnection connection) {
         ControllerInfo controller = welcome.getController();
-        if (session != null && controller.getTerm() < session.controller.getTerm()) {
+        if (welcome.getLineage() != folder.lineage().bits()
+                || (session != null && controller.getTerm() < session.controller.getTerm())) {
             connection.close();
             return;
         }

@@ -26,6 +26,7 @@ final class NodeRoles implements PeerListener.Greeter {
             MeterRegistry meters) {
         this.link = new ControllerLink(config, loop, self, folder, known, data, this::voting);
         this.voting = new Voting(config, loop, self, folder, known, link, meters);
+        self.whenSuperseded((clusterId, lineage) -> loop.execute(() -> voting.supersede(clusterId, lineage)));
     }
 
     ControllerLink link() {

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.protocol.message.DescribeQuorumRequest;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.protocol.message.DescribeQuorumResponse;
@@ -20,6 +21,10 @@ import io.tideline.metadata.image.VoterSet;
 public final class QuorumDescription {
     /** What Kafka calls its metadata log. */
     public static final String TOPIC = "__cluster_metadata";
+
+    /** The only one that has an answer. */
+    public static final DescribeQuorumRequest REQUEST = new DescribeQuorumRequest(
+            List.of(new DescribeQuorumRequest.TopicData(TOPIC, List.of(new DescribeQuorumRequest.PartitionData(0)))));
 
     private static final UUID NO_DISK = new UUID(0, 0);
     private static final long UNKNOWN = -1;

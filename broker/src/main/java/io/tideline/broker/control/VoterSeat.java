@@ -1,5 +1,7 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.VoterMeetings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.broker.founding.Founding;
@@ -53,7 +55,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
     private boolean left;
 
     VoterSeat(
-            ControlConfig config, ControlLoop loop, LocalPeer self, Holder holder, Path folder, MeterRegistry meters) {
+            ControlConfig config, ControlLoop loop, LocalPeer self, Holder holder, DataFolder folder, MeterRegistry meters) {
         Founding founding = holder.founding();
         this.holder = holder;
         this.config = config;
@@ -67,11 +69,12 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         this.quorum = Quorum.start(
                 new QuorumConfig(
                         founding.clusterId(),
+ folder.lineage(),
                         config.nodeId(),
                         founding.founders(),
                         !founding.replacement(),
                         config.raftListener(),
-                        folder,
+VoterMeetings.quorumFolder(folder),
                         config.environment()),
                 new QuorumNews());
     }

@@ -1,5 +1,8 @@
 package io.tideline.broker.control;
 
+import io.tideline.metadata.quorum.Lineage;
+import io.tideline.broker.founding.Recovery;
+import java.util.UUID;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.broker.founding.KnownVoters;
@@ -62,6 +65,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     private final MeterRegistry meters;
 
     private State state = State.BUSY;
+    private boolean changingLineage;
     private boolean hasStartedAfresh;
     private boolean madeRoomForStart;
     private @Nullable VoterMeetings meetings;
@@ -114,7 +118,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
      */
     void follow(ClusterImage image) {
         VoterSet voters = image.voters().orElse(null);
-        if (voters == null || state == State.BUSY) {
+        if (voters == null || state == State.BUSY || changingLineage) {
             return;
         }
         boolean involved = voters.involved().contains(config.nodeId());
@@ -153,7 +157,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     }
 
     void answered(SeatReply reply) {
-        if (state != State.ASKING || !reply.hasFounding()) {
+        if (state != State.ASKING || changingLineage || !reply.hasFounding()) {
             return;
         }
         if (reply.getNext() == SeatReply.Next.NO_SEAT) {
@@ -175,9 +179,30 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
         });
     }
 
+    /** Goes over, as a plain node, to a quorum that has been rebuilt without this node's vote. */
+    void supersede(String clusterId, Lineage later) {
+        if (changingLineage || !later.supersedes(folder.lineage())) {
+            return;
+        }
+        LOG.info("Node {} joins a quorum that has been rebuilt from one voter", config.nodeId());
+        changingLineage = true;
+        vacate(
+                () -> folder.joinCluster(clusterId),
+                () -> loop.onDisk(
+                        () -> {
+                            Recovery.setQuorumAside(folder);
+                            folder.joinLineage(later, UUID.randomUUID());
+                        },
+                        () -> {
+                            changingLineage = false;
+                            state = State.PLAIN;
+                            link.lineageChanged();
+                        }));
+    }
+
     @Override
     public void founded() {
-        VoterSeat taken = new VoterSeat(config, loop, self, this, VoterMeetings.quorumFolder(folder), meters);
+        VoterSeat taken = new VoterSeat(config, loop, self, this, folder, meters);
         seat = taken;
         loop.when(
                 taken.quorum().started(),
@@ -234,7 +259,11 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
             if (worthAnotherTry) {
                 // Ratis writes past the reserve, and gives up at the first write that finds no room.
                 LOG.warn("Starting this node's voter again, which has failed on the full disk: {}", cause.toString());
-                loop.after(FULL_DISK_PAUSE_MILLIS, () -> meet().resume(stored));
+                loop.after(FULL_DISK_PAUSE_MILLIS, () -> {
+                    if (mayResume(stored)) {
+                        meet().resume(stored);
+                    }
+                });
             } else if (!(cause instanceof QuorumException unreadable)) {
                 loop.fail(cause);
             } else if (unreadable.isDismissal() && stored.founders().size() > 1) {
@@ -256,11 +285,15 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
         seatless(cause);
         // The cause may pass, and if most voters have it there is no controller to help.
         loop.after(reopenMillis, () -> {
-            if (state == State.SEATLESS && stored.includes(voter())) {
+            if (state == State.SEATLESS && mayResume(stored)) {
                 state = State.BUSY;
                 meet().resume(stored);
             }
         });
+    }
+
+    private boolean mayResume(Founding stored) {
+        return !changingLineage && stored.includes(voter());
     }
 
     private void seatless(String cause) {

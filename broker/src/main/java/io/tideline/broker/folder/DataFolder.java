@@ -1,5 +1,6 @@
 package io.tideline.broker.folder;
 
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.broker.StartupException;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.disk.ReservingDisk;
@@ -28,12 +29,14 @@ public final class DataFolder implements AutoCloseable {
     private final FolderLock lock;
     private final UUID incarnation;
     private volatile FolderIdentity identity;
+    private volatile boolean keepsStrays;
 
     private DataFolder(Path path, FolderLock lock, UUID incarnation, FolderIdentity identity) {
         this.incarnation = incarnation;
         this.path = path;
         this.lock = lock;
         this.identity = identity;
+        this.keepsStrays = Files.exists(straysMark());
     }
 
     /**
@@ -52,7 +55,7 @@ public final class DataFolder implements AutoCloseable {
             FolderLock lock = FolderLock.acquire(path);
             try {
                 FolderIdentity found = inspect(path, nodeId)
-                        .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, Provenance.NEW));
+                        .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, Lineage.FOUNDED, Provenance.NEW));
                 UUID incarnation = UUID.randomUUID();
                 FolderIdentity identity = found.with(found.provenance().started(incarnation));
                 write(identity, path);
@@ -62,10 +65,29 @@ public final class DataFolder implements AutoCloseable {
                 throw failure;
             }
         } catch (IOException cause) {
-            String why =
-                    cause instanceof AccessDeniedException ? "permission denied" : String.valueOf(cause.getMessage());
-            throw new StartupException(
-                    "Cannot use data folder %s (%s): mend that or change 'log.dirs'.".formatted(path, why), cause);
+            throw cannotUse(path, cause);
+        }
+    }
+
+    /**
+     * Locks a stopped node's folder for a tool, and writes nothing to it.
+     *
+     * @throws StartupException if the node runs, or this is not its folder
+     */
+    public static DataFolder openStopped(Path path, int nodeId) {
+        try {
+            if (!Files.isDirectory(path) || inspect(path, nodeId).isEmpty()) {
+                throw new StartupException("Node %s has no data in %s: check 'log.dirs'.".formatted(nodeId, path));
+            }
+            FolderLock lock = FolderLock.acquire(path);
+            try {
+                return new DataFolder(path, lock, UUID.randomUUID(), FolderIdentity.read(path));
+            } catch (IOException | RuntimeException failure) {
+                lock.close();
+                throw failure;
+            }
+        } catch (IOException cause) {
+            throw cannotUse(path, cause);
         }
     }
 
@@ -82,6 +104,28 @@ public final class DataFolder implements AutoCloseable {
         return Optional.ofNullable(identity.clusterId());
     }
 
+    public Lineage lineage() {
+        return identity.lineage();
+    }
+
+    /** Whether the metadata may not know of all the logs here, which must then not be deleted for that. */
+    public boolean keepsStrays() {
+        return keepsStrays;
+    }
+
+    /** The file whose presence says so. */
+    public Path straysMark() {
+        return path.resolve("keep-stray-partitions");
+    }
+
+    /** Goes over to a quorum that has been rebuilt, under a disk id with which no earlier one has seen this node vote. */
+    public synchronized void joinLineage(Lineage lineage, UUID newDiskId) throws IOException {
+        makeRoom();
+        DurableFiles.replace(straysMark(), out -> {});
+        keepsStrays = true;
+        store(new FolderIdentity(identity.nodeId(), newDiskId, identity.clusterId(), lineage, provenance()));
+    }
+
     /** Tells this opening of the folder from every other. */
     public UUID incarnation() {
         return incarnation;
@@ -95,7 +139,7 @@ public final class DataFolder implements AutoCloseable {
     public synchronized void joinCluster(String clusterId) throws IOException {
         String joined = identity.clusterId();
         if (joined == null) {
-            store(new FolderIdentity(identity.nodeId(), identity.diskId(), clusterId, identity.provenance()));
+            store(new FolderIdentity(identity.nodeId(), identity.diskId(), clusterId, lineage(), identity.provenance()));
         } else if (!joined.equals(clusterId)) {
             throw ofAnotherCluster(clusterId);
         }
@@ -127,7 +171,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     public synchronized void renewDiskId() throws IOException {
-        store(new FolderIdentity(identity.nodeId(), UUID.randomUUID(), identity.clusterId(), provenance()));
+        store(new FolderIdentity(identity.nodeId(), UUID.randomUUID(), identity.clusterId(), lineage(), provenance()));
     }
 
     @Override
@@ -137,6 +181,12 @@ public final class DataFolder implements AutoCloseable {
         } catch (IOException cause) {
             throw new UncheckedIOException(cause);
         }
+    }
+
+    private static StartupException cannotUse(Path path, IOException cause) {
+        String why = cause instanceof AccessDeniedException ? "permission denied" : String.valueOf(cause.getMessage());
+        return new StartupException(
+                "Cannot use data folder %s (%s): mend that or change 'log.dirs'.".formatted(path, why), cause);
     }
 
     private void store(FolderIdentity next) throws IOException {

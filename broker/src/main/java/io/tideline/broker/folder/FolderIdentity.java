@@ -1,5 +1,6 @@
 package io.tideline.broker.folder;
 
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.broker.StartupException;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clusterId null until the node has founded or joined a cluster
  */
-record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, Provenance provenance) {
+record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, Lineage lineage, Provenance provenance) {
     static final String FILE_NAME = "node.properties";
 
     /** Covers every file in the folder. A release that changes what an older one would misread raises it. */
@@ -41,6 +42,7 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, Prove
                     Integer.parseInt(stored.getProperty("node.id", "")),
                     UUID.fromString(stored.getProperty("disk.id", "")),
                     stored.getProperty("cluster.id"),
+                    new Lineage(Long.parseUnsignedLong(stored.getProperty("lineage", "0"), 16)),
                     new Provenance(
                             Arrays.stream(stored.getProperty("incarnations", "").split(","))
                                     .map(UUID::fromString)
@@ -56,7 +58,7 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, Prove
     }
 
     FolderIdentity with(Provenance next) {
-        return new FolderIdentity(nodeId, diskId, clusterId, next);
+        return new FolderIdentity(nodeId, diskId, clusterId, lineage, next);
     }
 
     void write(Path folder) throws IOException {
@@ -71,6 +73,9 @@ record FolderIdentity(int nodeId, UUID diskId, @Nullable String clusterId, Prove
                 "last.image.version=" + provenance.lastImageVersion()));
         if (clusterId != null) {
             lines.add("cluster.id=" + clusterId);
+        }
+        if (!lineage.equals(Lineage.FOUNDED)) {
+            lines.add("lineage=" + Long.toHexString(lineage.bits()));
         }
         byte[] text = (String.join("\n", lines) + "\n").getBytes(StandardCharsets.ISO_8859_1);
         DurableFiles.replace(folder.resolve(FILE_NAME), out -> out.write(text));

@@ -182,7 +182,9 @@ public final class VoterMeetings {
                     if (founding == null) {
                         founding = agreed;
                     }
-                    listener.founded();
+                    if (!stopped) {
+                        listener.founded();
+                    }
                 });
     }
 

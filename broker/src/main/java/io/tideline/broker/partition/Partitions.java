@@ -53,6 +53,7 @@ public final class Partitions implements ImageListener {
     private final long catchUpRate;
     private final GuardedLoop loop;
     private final LogStore store;
+    private final Strays strays;
     private final Replicas replicas;
     private final Coordinators groups;
     private final CompletableFuture<ControlPlane> control;
@@ -72,6 +73,7 @@ public final class Partitions implements ImageListener {
             NodeConfig config,
             GuardedLoop loop,
             LogStore store,
+            Strays strays,
             CompletableFuture<ControlPlane> control,
             MeterRegistry meters) {
         this.nodeId = config.nodeId();
@@ -79,6 +81,7 @@ public final class Partitions implements ImageListener {
         this.catchUpRate = config.catchUpRate();
         this.loop = loop;
         this.store = store;
+        this.strays = strays;
         this.control = control;
         Cluster cluster = new Cluster();
         this.replicas = new Replicas(config.replicas(), store, cluster, meters);
@@ -179,7 +182,8 @@ public final class Partitions implements ImageListener {
                 newest = change.image();
                 String liveRate = change.image().settings().inEffectOn(nodeId).get(LiveKey.CATCH_UP_RATE);
                 replicas.limitCatchUp(liveRate == null ? catchUpRate : Long.parseLong(liveRate));
-                Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas);
+                strays.review(change, store);
+ Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas, strays::contains);
                 image = change.image();
                 groups.onMetadata();
                 successors

@@ -1,5 +1,6 @@
 package io.tideline.broker.partition;
 
+import java.util.function.Predicate;
 import io.tideline.log.cleaning.CompactionRules;
 import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.cleaning.Retention;
@@ -44,6 +45,17 @@ public final class Translation {
             OptionalLong ownEpoch,
             Map<String, String> topicDefaults,
             Replicas replicas) {
+        apply(change, nodeId, ownEpoch, topicDefaults, replicas, id -> false);
+    }
+
+    /** {@code spared} are logs to keep though the metadata does not place them here. */
+    static void apply(
+            ImageChange change,
+            int nodeId,
+            OptionalLong ownEpoch,
+            Map<String, String> topicDefaults,
+            Replicas replicas,
+            Predicate<PartitionId> spared) {
         ClusterImage image = change.image();
         Map<String, String> defaults = image.settings().topicDefaults(nodeId, topicDefaults);
         Map<UUID, LogPolicy> policies = new HashMap<>();
@@ -57,7 +69,7 @@ public final class Translation {
                 LogPolicy policy = policies.computeIfAbsent(
                         topic.id(), unused -> policyOf(topic.config().cleaning(defaults)));
                 changed.add(assignment(topic, id, held.get(), policy));
-            } else {
+            } else if (!spared.test(id)) {
                 removed.add(id);
             }
         }

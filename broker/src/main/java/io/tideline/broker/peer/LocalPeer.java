@@ -1,5 +1,7 @@
 package io.tideline.broker.peer;
 
+import java.util.function.BiConsumer;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.metadata.quorum.Environment;
 import io.tideline.metadata.records.Ids;
@@ -14,6 +16,7 @@ public final class LocalPeer {
     private final int nodeId;
     private final DataFolder folder;
     private final Environment environment;
+    private volatile BiConsumer<String, Lineage> superseded = (clusterId, lineage) -> {};
 
     public LocalPeer(int nodeId, DataFolder folder, Environment environment) {
         this.environment = environment;
@@ -30,6 +33,11 @@ public final class LocalPeer {
         return folder.incarnation();
     }
 
+    /** The listener is told, on any thread and perhaps often, of a later lineage of this node's cluster. */
+    public void whenSuperseded(BiConsumer<String, Lineage> listener) {
+        superseded = listener;
+    }
+
     /** A greeting that lacks only its purpose. */
     public Hello.Builder helloTo(int otherNodeId) {
         return Hello.newBuilder()
@@ -38,17 +46,31 @@ public final class LocalPeer {
                 .setClusterId(clusterId())
                 .setNodeId(nodeId)
                 .setIncarnation(Ids.encode(incarnation()))
+                .setLineage(folder.lineage().bits())
                 .setToNodeId(otherNodeId);
     }
 
     /** The answer as far as it is the same for every purpose, which may already be a rejection. */
     Welcome.Builder welcomeFor(Hello hello) {
+        // A node that has no cluster yet takes one only from a node that it has chosen to dial.
+        if (!clusterId().isEmpty()) {
+            heard(hello.getClusterId(), new Lineage(hello.getLineage()));
+        }
         return Welcome.newBuilder()
+                .setLineage(folder.lineage().bits())
                 .setVersion(Math.min(hello.getMaxVersion(), MAX_VERSION))
                 .setClusterId(clusterId())
                 .setNodeId(nodeId)
                 .setIncarnation(Ids.encode(incarnation()))
                 .setRejection(rejectionOf(hello));
+    }
+
+    void heard(String theirCluster, Lineage theirs) {
+        if (theirs.supersedes(folder.lineage())
+                && !theirCluster.isEmpty()
+                && (clusterId().isEmpty() || clusterId().equals(theirCluster))) {
+            superseded.accept(theirCluster, theirs);
+        }
     }
 
     Endpoint route(Endpoint listener) {
@@ -67,9 +89,12 @@ public final class LocalPeer {
         }
         boolean otherProcess = hello.hasReplication()
                 && !Ids.decode(hello.getReplication().getLeaderIncarnation()).equals(incarnation());
-        return hello.getToNodeId() != nodeId || otherProcess
-                ? Rejection.REJECTION_OTHER_NODE
-                : Rejection.REJECTION_NONE;
+        if (hello.getToNodeId() != nodeId || otherProcess) {
+            return Rejection.REJECTION_OTHER_NODE;
+        }
+        return hello.getLineage() == folder.lineage().bits()
+                ? Rejection.REJECTION_NONE
+                : Rejection.REJECTION_OTHER_LINEAGE;
     }
 
     private String clusterId() {

@@ -1,5 +1,6 @@
 package io.tideline.broker.peer;
 
+import io.tideline.metadata.quorum.Lineage;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -47,6 +48,7 @@ public final class PeerDialer {
             case REJECTION_OTHER_CLUSTER -> "it belongs to cluster " + UserText.quote(rejected.getClusterId());
             case REJECTION_OTHER_NODE -> "another process answers there, as node " + rejected.getNodeId();
             case REJECTION_NOT_A_VOTER -> "it does not take itself for a voter";
+            case REJECTION_OTHER_LINEAGE -> "it and this node are on different sides of a recovery of the quorum";
             default -> "it turns the connection down";
         };
     }
@@ -144,6 +146,9 @@ public final class PeerDialer {
             connection.expect(Welcome.parser(), new PeerConnection.Receiver<>() {
                 @Override
                 public void received(Welcome welcome) {
+                    if (welcome.getRejection() == Rejection.REJECTION_OTHER_LINEAGE) {
+                        self.heard(welcome.getClusterId(), new Lineage(welcome.getLineage()));
+                    }
                     answered.complete(new Answer(welcome, connection));
                 }
 

@@ -35,7 +35,7 @@ final class Membership {
             earlier = null;
         }
         boolean otherFolder =
-                earlier != null && !request.provenance().incarnations().contains(earlier.incarnation());
+                earlier != null && !request.provenance().mayBeThatOf(earlier.incarnation());
         Admission admission = admissionOf(image, voters, request, otherFolder);
         boolean sameProcess = earlier != null && earlier.incarnation().equals(request.incarnation());
         if (admission.verdict() != Admission.Verdict.ADMITTED || (sameProcess && image.isLive(request.nodeId()))) {

@@ -56,9 +56,16 @@ public record Provenance(List<UUID> incarnations, Condition condition, long last
         return used ? new Provenance(incarnations, Condition.CLEAN, lastImageVersion) : this;
     }
 
+    /** Whether this can be the folder, as it now is, of the last process that the controller registered. */
+    boolean mayBeThatOf(UUID registered) {
+        return registered.equals(RecoveredImage.UNKNOWN_PROCESS)
+                ? condition != Condition.NEVER_USED
+                : incarnations.contains(registered);
+    }
+
     /** What has become of the logs of the last process that the controller registered. */
     Condition since(UUID registered) {
-        if (condition == Condition.LOST || !incarnations.contains(registered)) {
+        if (condition == Condition.LOST || !mayBeThatOf(registered)) {
             return Condition.LOST;
         }
         // A process that never noted its registration has written nothing, unless this is a copy made before it did.

@@ -59,7 +59,7 @@ final class TopicGrowth {
                 .setFirstIndex(topic.partitions().size())
                 .setRequestId(Ids.encode(request.id()));
         Placement.start(image, assignment, topic.config(), asked.assignments() != null)
-                .forEach(partition -> record.addPartitions(partition.encode()));
+                .forEach(partition -> record.addPartitions(partition.encode().toBuilder().setLeaderEpoch(RecoveredImage.firstLeaderEpoch(image))));
         draft.add(MetadataRecord.newBuilder().setTopicGrowth(record));
         partitionsSoFar += added;
         return draft.image().topic(topic.id()).orElseThrow().briefSummary();

@@ -64,7 +64,7 @@ final class VoterCall {
     }
 
     static boolean isUnderWay(VoterSet voters, VoterChange request) {
-        return voters.isChanging() && request.nodeId() == (request.adds() ? voters.joining() : voters.leaving());
+        return voters.isChanging() && voters.subject() == request.nodeId() && request.adds() == (voters.joining() != VoterSet.NOBODY);
     }
 
     private boolean isBegun() {

@@ -18,6 +18,7 @@ import java.util.UUID;
  */
 public record QuorumConfig(
         UUID clusterId,
+        Lineage lineage,
         int nodeId,
         List<Voter> voters,
         boolean founder,
@@ -26,6 +27,10 @@ public record QuorumConfig(
         Environment environment) {
     public QuorumConfig {
         voters = voters.stream().sorted(Comparator.comparingInt(Voter::nodeId)).toList();
+    }
+
+    UUID groupId() {
+        return lineage.groupOf(clusterId);
     }
 
     Voter self() {
@@ -46,6 +51,6 @@ public record QuorumConfig(
     QuorumConfig among(List<Voter> next) {
         boolean sameMembers = next.size() == voters.size()
                 && next.stream().allMatch(voter -> voter(voter.nodeId()).isPresent());
-        return new QuorumConfig(clusterId, nodeId, next, founder && sameMembers, listener, folder, environment);
+        return new QuorumConfig(clusterId, lineage, nodeId, next, founder && sameMembers, listener, folder, environment);
     }
 }

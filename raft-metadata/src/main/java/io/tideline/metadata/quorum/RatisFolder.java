@@ -17,10 +17,10 @@ final class RatisFolder {
     private final Path root;
     private final Path group;
 
-    RatisFolder(Path root, UUID clusterId) {
+    RatisFolder(Path root, UUID groupId) {
         // Ratis sends a snapshot under a name that it can only work out from an absolute path.
         this.root = root.toAbsolutePath().normalize();
-        this.group = groups().resolve(clusterId.toString());
+        this.group = groups().resolve(groupId.toString());
     }
 
     Path groups() {

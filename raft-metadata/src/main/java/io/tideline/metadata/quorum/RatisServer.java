@@ -62,8 +62,8 @@ final class RatisServer implements ImageStateMachine.Owner {
     RatisServer(QuorumConfig config, QuorumListener listener) {
         this.config = config;
         this.listener = listener;
-        this.folder = new RatisFolder(config.folder(), config.clusterId());
-        this.groupId = RaftGroupId.valueOf(config.clusterId());
+        this.folder = new RatisFolder(config.folder(), config.groupId());
+        this.groupId = RaftGroupId.valueOf(config.groupId());
     }
 
     /** Blocks until the log is loaded and the port is bound. Whether or not it throws, {@link #close} must follow. */

@@ -1,5 +1,7 @@
 package io.tideline.metadata.quorum;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -41,17 +43,35 @@ final class TornTail {
     /** Leaves an intact segment as it is, and a damaged one too, for which it throws. */
     static void cut(Path segment) throws IOException {
         TornTail scan = new TornTail(Files.readAllBytes(segment));
-        int intactEnd = scan.intactEnd();
+        int intactEnd = scan.undamagedEnd(segment);
         if (scan.isZero(intactEnd, scan.bytes.length)) {
             return;
-        }
-        if (!scan.isPartlyUnwritten(intactEnd) || scan.hasIntactEntryAfter(intactEnd)) {
-            throw new IOException(segment.getFileName() + " is damaged at byte " + intactEnd);
         }
         try (FileChannel file = FileChannel.open(segment, StandardOpenOption.WRITE)) {
             file.truncate(intactEnd).force(true);
         }
         LOG.info("Dropped a half-written entry from the end of the metadata log, at byte {} of {}", intactEnd, segment);
+    }
+
+    /** The entries that {@link #cut} would leave, read without changing the file. */
+    static List<ByteBuffer> entriesOf(Path segment) throws IOException {
+        TornTail scan = new TornTail(Files.readAllBytes(segment));
+        int end = scan.undamagedEnd(segment);
+        List<ByteBuffer> entries = new ArrayList<>();
+        for (int position = HEADER.length; position < end; ) {
+            Extent entry = scan.extentAt(position);
+            entries.add(ByteBuffer.wrap(scan.bytes, entry.body(), entry.end() - Integer.BYTES - entry.body()));
+            position = entry.end();
+        }
+        return entries;
+    }
+
+    private int undamagedEnd(Path segment) throws IOException {
+        int end = intactEnd();
+        if (!isZero(end, bytes.length) && (!isPartlyUnwritten(end) || hasIntactEntryAfter(end))) {
+            throw new IOException(segment.getFileName() + " is damaged at byte " + end);
+        }
+        return end;
     }
 
     private int intactEnd() {

@@ -92,13 +92,33 @@ final class Voters implements AutoCloseable {
     }
 
     Seat start(int nodeId) {
+        return start(nodeId, true);
+    }
+
+    /** Starts a node that is no founder, and has the leader add it. */
+    void add(int nodeId) {
+        Voter voter = move(nodeId);
+        start(nodeId, false).quorum.started().join();
+        eventually().until(() -> leader().quorum.seat(voter, true).join() == Seating.SEATED);
+    }
+
+    void remove(int nodeId) {
+        eventually().until(() -> leader().quorum.unseat(nodeId).join());
+    }
+
+    StoredLog stored(int nodeId) throws IOException {
+        return StoredLog.read(root.resolve("node" + nodeId), CLUSTER, Lineage.FOUNDED);
+    }
+
+    Seat start(int nodeId, boolean founder) {
         Seat seat = new Seat();
         seat.nodeId = nodeId;
         QuorumConfig config = new QuorumConfig(
                 CLUSTER,
+                Lineage.FOUNDED,
                 nodeId,
                 List.copyOf(voters.values()),
-                true,
+                founder,
                 voters.get(nodeId).raftEndpoint(),
                 root.resolve("node" + nodeId),
                 new Environment() {});

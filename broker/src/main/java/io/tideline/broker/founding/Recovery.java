@@ -1,0 +1,163 @@
+package io.tideline.broker.founding;
+
+import io.tideline.broker.folder.DataFolder;
+import java.nio.file.DirectoryStream;
+import io.tideline.metadata.durable.DurableFiles;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import io.tideline.metadata.quorum.Lineage;
+import java.util.List;
+import java.nio.file.Path;
+import io.tideline.metadata.controller.RecoveredImage;
+import java.security.SecureRandom;
+import java.util.SortedSet;
+import java.nio.file.StandardCopyOption;
+import io.tideline.broker.StartupException;
+import io.tideline.metadata.quorum.StoredLog;
+import java.util.TreeSet;
+import java.util.UUID;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.image.VoterSet;
+/**
+ * Makes a stopped voter the only one, where most are lost for good. It holds the node's data folder locked until closed.
+ *
+ * <p>The new files are laid out beside the old ones, under the name of a new disk id. The one write that gives the folder
+ * that id decides the matter: before it they are ignored, and after it {@link #finish} moves them into place.
+ */
+public final class Recovery implements AutoCloseable {
+    private static final String STAGED = "quorum.recovered-";
+
+    private final DataFolder folder;
+    private final Founding founding;
+    private final Voter self;
+    private final StoredLog log;
+
+    private Recovery(DataFolder folder, Founding founding, Voter self, StoredLog log) {
+        this.folder = folder;
+        this.founding = founding;
+        this.self = self;
+        this.log = log;
+    }
+
+    /**
+     * Reads what the node has. Changes nothing, except to complete a recovery that has been decided already.
+     *
+     * @throws StartupException if the node runs, or has no metadata log that can be read
+     */
+    public static Recovery open(Path dataFolder, int nodeId) {
+        DataFolder folder = DataFolder.openStopped(dataFolder, nodeId);
+        Path quorum = VoterMeetings.quorumFolder(folder);
+        try {
+            finish(folder);
+            Founding founding = Founding.read(quorum).orElse(null);
+            Voter self = founding == null ? null : founding.founder(nodeId).orElse(null);
+            if (founding == null || self == null) {
+                throw new StartupException(
+                        "Node %s has no metadata log in %s: run this on a node that was a voter."
+                                .formatted(nodeId, quorum));
+            }
+            return new Recovery(folder, founding, self, StoredLog.read(quorum, founding.clusterId(), folder.lineage()));
+        } catch (IOException cause) {
+            folder.close();
+            throw new StartupException(
+                    "Cannot use the metadata log in %s (%s): run this on another voter, or restore the data folder."
+                            .formatted(quorum, cause.getMessage()),
+                    cause);
+        } catch (RuntimeException failure) {
+            folder.close();
+            throw failure;
+        }
+    }
+
+    /** Moves a recovery's files into place if it has been decided and they are not there yet. Blocks. */
+    public static void finish(DataFolder folder) {
+        Path staged = staged(folder, folder.diskId());
+        try {
+            if (Files.exists(staged)) {
+                setQuorumAside(folder);
+                Files.move(staged, VoterMeetings.quorumFolder(folder), StandardCopyOption.ATOMIC_MOVE);
+                DurableFiles.sync(folder.path());
+            }
+        } catch (IOException cause) {
+            throw new StartupException(
+                    "Cannot move %s into place (%s): mend the disk, and try again.".formatted(staged, cause.getMessage()),
+                    cause);
+        }
+    }
+
+    /** Keeps a voter's files, if there are any, where nothing uses them. They may hold decisions that a recovery lost. */
+    public static void setQuorumAside(DataFolder folder) throws IOException {
+        Path quorum = VoterMeetings.quorumFolder(folder);
+        if (Files.exists(quorum)) {
+            Files.move(quorum, nextAside(folder), StandardCopyOption.ATOMIC_MOVE);
+            DurableFiles.sync(folder.path());
+        }
+    }
+
+    public StoredLog log() {
+        return log;
+    }
+
+    /** As this node last knew them. */
+    public SortedSet<Integer> voters() {
+        return log.image()
+                .voters()
+                .map(VoterSet::involved)
+                .orElseGet(() -> new TreeSet<>(
+                        founding.founders().stream().map(Voter::nodeId).toList()));
+    }
+
+    /** Whether the node's partitions have acted on a decision that its own log lacks. */
+    public boolean isKnownToLackDecisions() {
+        return folder.provenance().lastImageVersion() > log.image().version();
+    }
+
+    /** Returns where the old files are kept. */
+    public Path perform() {
+        Path kept = nextAside(folder);
+        try {
+            decide();
+        } catch (IOException cause) {
+            throw new StartupException(
+                    "Cannot write to %s (%s): mend the disk, and run this again."
+                            .formatted(folder.path(), cause.getMessage()),
+                    cause);
+        }
+        finish(folder);
+        return kept;
+    }
+
+    @Override
+    public void close() {
+        folder.close();
+    }
+
+    private void decide() throws IOException {
+        try (DirectoryStream<Path> abandoned = Files.newDirectoryStream(folder.path(), STAGED + "*")) {
+            for (Path path : abandoned) {
+                DurableFiles.deleteTree(path);
+            }
+        }
+        folder.makeRoom();
+        Lineage lineage = folder.lineage().next(new SecureRandom());
+        Voter voter = new Voter(self.nodeId(), UUID.randomUUID(), self.raftEndpoint());
+        Path staged = staged(folder, voter.diskId());
+        new Founding(founding.clusterId(), List.of(voter), false).write(staged);
+        new StoredLog(RecoveredImage.of(log.image(), voter.nodeId(), lineage.recoveries()), log.term(), log.index())
+                .write(staged, founding.clusterId(), lineage, voter);
+        folder.joinLineage(lineage, voter.diskId());
+    }
+
+    private static Path staged(DataFolder folder, UUID diskId) {
+        return folder.path().resolve(STAGED + diskId);
+    }
+
+    private static Path nextAside(DataFolder folder) {
+        return IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> folder.path().resolve("quorum.replaced-" + number))
+                .filter(path -> !Files.exists(path))
+                .findFirst()
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,53 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.image.ClusterImage;
+import java.util.List;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.topic.NewPartitions;
+import io.tideline.protocol.PartitionId;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.tideline.metadata.image.Partition;
+
+class RecoveredImageTest {
+    @Test
+    void nothingThatTheLostDecisionsGaveOutIsGivenAgain() {
+        Cluster cluster = Cluster.of(3);
+        PartitionId orders = cluster.createOn("orders", 2, 3);
+        ClusterImage survivors = cluster.image();
+        cluster.fence(2);
+        cluster.start(2);
+        cluster.grow("orders", 2);
+        ClusterImage lost = cluster.image();
+
+        ClusterImage recovered = RecoveredImage.of(survivors, 1, 1);
+
+        assertThat(recovered.version()).isGreaterThan(lost.version());
+        Partition partition = recovered.partition(orders).orElseThrow();
+        assertThat(partition.leaderEpoch())
+                .isGreaterThan(lost.partition(orders).orElseThrow().leaderEpoch());
+        assertThat(partition.leader()).isEqualTo(Partition.NO_LEADER);
+        assertThat(partition.standing().doubted()).containsExactly(2, 3);
+
+        // Node 2's folder knows only the process that the lost decisions registered.
+        Provenance folder = new Provenance(
+                List.of(lost.node(2).orElseThrow().incarnation()), Provenance.Condition.CLEAN, lost.version());
+        ClusterImage next = after(
+                recovered, Membership.register(recovered, Set.of(1), cluster.newProcess(2, Cluster.ID, folder, false)));
+        assertThat(next.node(2).orElseThrow().producerIds().first())
+                .isGreaterThanOrEqualTo(lost.node(2).orElseThrow().producerIds().endExclusive());
+        assertThat(next.partition(orders)).contains(partition);
+
+        next = after(next, TopicGrowth.decide(next, Set.of(1), cluster.growth(new NewPartitions("orders", 2, null))));
+        assertThat(next.topic("orders").orElseThrow().partitions().get(1).leaderEpoch())
+                .isGreaterThan(lost.topic("orders").orElseThrow().partitions().get(1).leaderEpoch());
+    }
+
+    private static ClusterImage after(ClusterImage image, Decision<?> decision) {
+        for (MetadataRecord record : decision.records()) {
+            image = image.with(record);
+        }
+        return image;
+    }
+}
