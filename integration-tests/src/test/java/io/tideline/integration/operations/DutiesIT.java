@@ -1,0 +1,121 @@
+package io.tideline.integration.operations;
+
+import static io.tideline.harness.process.Wait.waitFor;
+import static io.tideline.integration.operations.Operator.EVERY_NODE;
+import static io.tideline.integration.operations.Operator.ofNode;
+import static io.tideline.integration.operations.Operator.result;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.history.RecordingWriter;
+import io.tideline.harness.process.Workspace;
+import io.tideline.integration.fixture.Names;
+import io.tideline.integration.fixture.TidelineOnly;
+import io.tideline.integration.fixture.WorkspaceExtension;
+import io.tideline.testkit.TestCluster;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@TidelineOnly("Kafka has no maintenance, and unregisters a broker whatever it holds")
+@ExtendWith(WorkspaceExtension.class)
+class DutiesIT extends OnFourNodes {
+    private NodeTool tool;
+
+    @BeforeEach
+    void build(Workspace workspace) {
+        Tideline.build(workspace);
+        tool = new NodeTool(workspace, cluster.node(1).address());
+    }
+
+    @Test
+    void maintenanceMovesOnlyLeadershipAndResumingBringsItBack() {
+        String shared = topicOn(2, 1);
+        String alone = topicOn(2);
+        operator.set(EVERY_NODE, "auto.leader.rebalance.enable", true);
+        try (RecordingWriter writer = writer(shared)) {
+            writer.writeSteadily(100);
+
+            tool.run("maintenance 2");
+
+            awaitLeader(shared, 1);
+            assertThat(tool.run("list")).containsPattern("2 +east +up +.* maintenance");
+            assertThat(partition(shared).isrNodes()).containsExactlyInAnyOrder(1, 2);
+            assertThat(partition(alone).leaderId()).isEqualTo(2);
+            assertThatThrownBy(() -> operator.elect(ElectionType.PREFERRED, shared))
+                    .isInstanceOf(PreferredLeaderNotAvailableException.class);
+
+            tool.run("resume 2");
+
+            awaitLeader(shared, 2);
+            writer.awaitProgress(5);
+            writer.finish();
+            writer.readBack().assertIntact();
+        } finally {
+            operator.unset(EVERY_NODE, "auto.leader.rebalance.enable");
+        }
+    }
+
+    @Test
+    void decommissionIsRefusedWhereItWouldDoHarmAndNothingChanges() {
+        String topic = topicOn(1, 2, 3, 4);
+
+        assertThat(tool.refusalOf("decommission 4")).hasLineCount(1).contains(topic, "3 nodes would be left");
+        assertThatThrownBy(() -> unregister(4)).isInstanceOf(InvalidReplicationFactorException.class);
+        assertThatThrownBy(() -> unregister(1)).hasMessageContaining("voter");
+        assertThatThrownBy(() -> unregister(77)).isInstanceOf(BrokerIdNotRegisteredException.class);
+
+        assertThat(tool.run("list")).doesNotContain("decommissioning").contains("Partitions being moved: 0");
+        assertThat(partition(topic).replicaNodes()).containsExactly(1, 2, 3, 4);
+        cluster.topics().delete(topic);
+    }
+
+    @Test
+    void decommissionCanBeCancelledAndOtherwiseDrainsTheNodeAndEndsIt(TestCluster kit, Workspace workspace) {
+        tool.run("balance pause");
+        int leaver = kit.addNode();
+        String topic = Names.fresh("drained");
+        result(operator.admin()
+                .createTopics(List.of(new NewTopic(topic, Map.of(0, List.of(leaver, 1)))))
+                .all());
+        try (RecordingWriter writer = writer(topic)) {
+            writer.write(200);
+            operator.set(ofNode(leaver), CATCH_UP_RATE, 1);
+            unregister(leaver);
+            waitFor("the drain to begin").until(() -> operator.moveOf(topic).isPresent());
+            assertThat(tool.run("list"))
+                    .containsPattern(leaver + " +- +up +1 +.* decommissioning")
+                    .contains("Partitions being moved: 1", "Balancing: paused");
+
+            tool.run("resume " + leaver);
+            operator.cancelMove(topic);
+            waitFor("the move to be undone").until(() -> operator.moveOf(topic).isEmpty());
+            assertThat(kit.replicasOf(topic, 0)).containsExactly(leaver, 1);
+
+            operator.unset(ofNode(leaver), CATCH_UP_RATE);
+            writer.writeSteadily(100);
+            assertThat(new NodeTool(workspace, kit.address(leaver)).run("decommission " + leaver))
+                    .contains("Node " + leaver + " is decommissioned");
+
+            kit.awaitDecommissioned(leaver);
+            assertThat(kit.replicasOf(topic, 0)).hasSize(2).doesNotContain(leaver);
+            writer.awaitProgress(5);
+            writer.finish();
+            writer.readBack().assertIntact();
+        } finally {
+            operator.unset(EVERY_NODE, "auto.replica.rebalance.enable");
+        }
+    }
+
+    private void unregister(int node) {
+        result(operator.admin().unregisterBroker(node).all());
+    }
+}
