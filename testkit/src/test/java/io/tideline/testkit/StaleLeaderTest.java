@@ -22,7 +22,7 @@ class StaleLeaderTest {
     void leaderOutOfTouchClosesTheConnectionOfWriteThatTimesOut() throws IOException {
         try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3)) {
             Site.together(site.hosts(), Host::start);
-            TestCluster cluster = new TestCluster(site, PATIENCE);
+            TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
             cluster.awaitReady();
             cluster.createTopic(TOPIC, 1);
             Host leader = site.host(cluster.leaderOf(TOPIC, 0));
