@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "faults",
         description =
-                "Injects a seeded mix of faults into three real nodes under load, and checks the clients' history.",
+                "Injects a seeded mix of faults into four real nodes under load, and checks the clients' history.",
         showDefaultValues = true,
         sortOptions = false)
 public final class FaultCommand implements Callable<Integer> {
@@ -76,7 +76,7 @@ public final class FaultCommand implements Callable<Integer> {
         }
         long acknowledged = 0;
         try (Workspace workspace = Workspace.open("faults")) {
-            Cluster cluster = Cluster.start(new Tideline(), Round.CLUSTER, workspace);
+            Cluster cluster = Cluster.start(new Tideline(), Round.CLUSTER_WITH_SPARE, workspace);
             Random random = new Random(seed);
             Instant end = Instant.now().plus(Duration.ofMinutes(minutes));
             for (int number = 0; Instant.now().isBefore(end); number++) {
@@ -106,7 +106,7 @@ public final class FaultCommand implements Callable<Integer> {
         Fault fault = deck.remove();
         Node victim = round.anyVictim();
         // A damaged segment is waited for, so that no later fault takes its last good copy.
-        boolean twice = fault.sparesAMajority() && fault != Fault.DAMAGED_SEGMENT && random.nextInt(4) == 0;
+        boolean twice = fault.sparesAMajority() && fault != Fault.DAMAGED_SEGMENT && random.nextInt(fault.isPlanned() ? 2 : 4) == 0;
         System.err.printf(
                 "%s %s on %s%s%s%n",
                 Instant.now(),
@@ -116,7 +116,7 @@ public final class FaultCommand implements Callable<Integer> {
                 twice ? ", and a second fault" : "");
         injected += twice ? 2 : 1;
         if (twice) {
-            round.endureTwo(fault, victim);
+            round.endureTwo(fault, victim, second -> System.err.println("  " + second));
             return;
         }
         round.endure(fault, victim).ifPresent(pause -> {

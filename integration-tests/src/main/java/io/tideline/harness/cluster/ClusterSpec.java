@@ -21,6 +21,11 @@ public record ClusterSpec(
         return new ClusterSpec(nodes, nodes, Map.of(), false, false);
     }
 
+    /** The number of voters stays. */
+    public ClusterSpec withNodes(int count) {
+        return new ClusterSpec(count, voters, settings, onLoopDisks, inNamespaces);
+    }
+
     public ClusterSpec withVoters(int count) {
         return new ClusterSpec(nodes, count, settings, onLoopDisks, inNamespaces);
     }

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
-/** Something that can go wrong with one of three nodes, or with all. {@link Cluster#heal()} ends each. */
+/**
+ * Something that can go wrong with one node or with all, which {@link Cluster#heal()} ends, or planned work that an
+ * {@link Operator} concludes.
+ */
 public enum Fault {
     KILL,
     STOP,
@@ -27,7 +30,20 @@ public enum Fault {
     ROLLING_RESTART,
     FULL_RESTART,
     POWER_CUT_EVERYWHERE,
-    FULL_DISK_EVERYWHERE;
+    FULL_DISK_EVERYWHERE,
+    MOVE,
+    CANCELLED_MOVE,
+    PREFERRED_ELECTION,
+    MAINTENANCE;
+
+    public boolean isPlanned() {
+        return this == MOVE || this == CANCELLED_MOVE || this == PREFERRED_ELECTION || this == MAINTENANCE;
+    }
+
+    /** Whether it can strike during planned work. The two left out wait for copying, which a move has slowed. */
+    boolean canInterruptWork() {
+        return !isPlanned() && this != DAMAGED_SEGMENT && this != ROLLING_RESTART;
+    }
 
     /** Whether writes must go on while it lasts. */
     public boolean sparesAMajority() {
@@ -40,7 +56,7 @@ public enum Fault {
     }
 
     /** Returns the damage to segments, which the node has to find and mend. */
-    List<Damage> inject(Cluster cluster, Node node, List<String> topics, Random random) {
+    List<Damage> inject(Cluster cluster, Operator operator, Node node, List<String> topics, Random random) {
         List<Damage> damage = new ArrayList<>();
         List<Node> others = cluster.nodesOtherThan(node);
         Path folder = node.layout().disk();
@@ -82,7 +98,9 @@ public enum Fault {
             }
             case DAMAGED_RATIS_LOG -> {
                 node.kill();
-                Damage.flipBitInRatisLog(folder.resolve("quorum"), random);
+                if (node.layout().voter()) {
+                    Damage.flipBitInRatisLog(folder.resolve("quorum"), random);
+                }
             }
             case ROLLING_RESTART -> {
                 for (Node next : cluster.nodes()) {
@@ -100,6 +118,9 @@ public enum Fault {
                 node.revive();
                 cluster.awaitMembership();
             }
+            case MOVE, CANCELLED_MOVE -> operator.move(topics, this == CANCELLED_MOVE, random);
+            case PREFERRED_ELECTION -> operator.electOthers(topics);
+            case MAINTENANCE -> operator.maintain(node, topics);
         }
         return damage;
     }

@@ -10,6 +10,7 @@ import io.tideline.harness.history.RecordingReader;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.wire.Requests;
 import io.tideline.history.Verdict;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,12 +31,16 @@ public final class Round implements AutoCloseable {
             .with("log.cleaner.backoff.ms", 500)
             .with("offsets.topic.num.partitions", 3);
 
+    /** With a fourth node, which does not vote, so that replicas have somewhere to move. */
+    public static final ClusterSpec CLUSTER_WITH_SPARE = CLUSTER.withNodes(4);
+
     private static final int PARTITIONS = 6;
     private static final int RECORDS_PER_SECOND = 300;
 
     private final Cluster cluster;
     private final String topic;
     private final Random random;
+    private final Operator operator;
     private final RecordingWriter writer;
     private final RecordingReader reader;
     private final List<Workload> workloads = new ArrayList<>();
@@ -45,6 +50,7 @@ public final class Round implements AutoCloseable {
         this.topic = topic;
         this.random = random;
         cluster.topics().create(Requests.topic(topic, PARTITIONS, 3));
+        operator = new Operator(cluster);
         writer = new RecordingWriter(
                 cluster.bootstrapServers(), topic, Map.of(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 1000));
         reader = new RecordingReader(cluster.bootstrapServers(), topic, PARTITIONS, writer.history());
@@ -63,12 +69,12 @@ public final class Round implements AutoCloseable {
         group.audit();
     }
 
-    /** A node that leads a partition, the busier the likelier, or the controller. Leadership does not spread by itself. */
+    /** The controller, a node that leads a partition, or any node. */
     public Node anyVictim() {
         return switch (random.nextInt(3)) {
             case 0 -> cluster.controller();
             case 1 -> cluster.topics().leader(topic, random.nextInt(PARTITIONS));
-            default -> cluster.node(1 + random.nextInt(3));
+            default -> cluster.node(1 + random.nextInt(cluster.nodes().size()));
         };
     }
 
@@ -79,7 +85,12 @@ public final class Round implements AutoCloseable {
      */
     public Optional<Duration> endure(Fault fault, Node victim) {
         long sinceNanos = System.nanoTime();
-        List<Damage> damage = fault.inject(cluster, victim, topics(), random);
+        List<Damage> damage = inject(fault, victim);
+        if (fault.isPlanned()) {
+            // The pause is to cover the end of the work too.
+            writer.awaitProgress(RECORDS_PER_SECOND);
+            operator.conclude();
+        }
         Optional<Duration> pause = Optional.empty();
         if (fault.sparesAMajority()) {
             // Past the two seconds after which anything is fenced, in case the first recovery does not hold.
@@ -87,7 +98,8 @@ public final class Round implements AutoCloseable {
             pause = Optional.of(writer.history().longestPause(sinceNanos));
         }
         recover();
-        if (fault == Fault.DAMAGED_SEGMENT) {
+        // Moves may have left the node with no partition of the one topic whose segments stay.
+        if (damage.stream().anyMatch(one -> one.file().startsWith(filesOf(victim)))) {
             waitFor(victim + " to mend its segment")
                     .until(() -> Tideline.metric(victim, "tideline_segment_repairs_total") > 0);
         }
@@ -97,14 +109,21 @@ public final class Round implements AutoCloseable {
         return pause;
     }
 
-    /** Injects a fault, and a second on another node before the cluster has come to terms with the first. */
-    public void endureTwo(Fault first, Node victim) {
-        first.inject(cluster, victim, topics(), random);
+    /**
+     * Injects a fault, and a second on another node before the cluster has come to terms with the first. Planned work
+     * harms nothing, so the second may then be a grave one, and on any node.
+     *
+     * @param progress is told of the second
+     */
+    public void endureTwo(Fault first, Node victim, Consumer<String> progress) {
+        inject(first, victim);
         writer.awaitSent(random.nextInt(3 * RECORDS_PER_SECOND));
-        List<Fault> harmless =
-                Stream.of(Fault.values()).filter(Fault::isHarmless).toList();
-        harmless.get(random.nextInt(harmless.size()))
-                .inject(cluster, cluster.nodesOtherThan(victim).get(random.nextInt(2)), topics(), random);
+        Fault second = anyOf(Stream.of(Fault.values())
+                .filter(first.isPlanned() ? Fault::canInterruptWork : Fault::isHarmless)
+                .toList());
+        Node next = anyOf(first.isPlanned() ? cluster.nodes() : cluster.nodesOtherThan(victim));
+        progress.accept(second + " on " + next);
+        inject(second, next);
         writer.awaitSent(random.nextInt(5 * RECORDS_PER_SECOND));
         recover();
     }
@@ -128,6 +147,7 @@ public final class Round implements AutoCloseable {
     @Override
     public void close() {
         writer.close();
+        operator.close();
         // Nothing can end a node that waits for a hung disk.
         cluster.nodes().forEach(node -> cluster.diskOf(node).heal());
         close(workloads);
@@ -146,6 +166,18 @@ public final class Round implements AutoCloseable {
         }
     }
 
+    private List<Damage> inject(Fault fault, Node victim) {
+        return fault.inject(cluster, operator, victim, topics(), random);
+    }
+
+    private <T> T anyOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    private Path filesOf(Node node) {
+        return node.layout().disk().resolve("topics").resolve(topic);
+    }
+
     private List<String> topics() {
         return Stream.concat(Stream.of(topic), workloads.stream().map(Workload::topic))
                 .toList();
@@ -153,11 +185,14 @@ public final class Round implements AutoCloseable {
 
     private void recover() {
         cluster.heal();
+        operator.conclude();
         topics().forEach(cluster.topics()::awaitFullIsr);
         for (Node node : cluster.nodes()) {
-            waitFor(node + " to be a voter")
-                    .failFast(cluster::requireNoCrash)
-                    .until(() -> Tideline.metric(node, "tideline_voter_seated") == 1);
+            if (node.layout().voter()) {
+                waitFor(node + " to be a voter")
+                        .failFast(cluster::requireNoCrash)
+                        .until(() -> Tideline.metric(node, "tideline_voter_seated") == 1);
+            }
         }
         writer.awaitProgress(0);
         workloads.forEach(Workload::audit);
