@@ -5,7 +5,10 @@ import io.tideline.benchmarks.measure.Compaction;
 import io.tideline.benchmarks.measure.Failover;
 import io.tideline.benchmarks.measure.FirstRecord;
 import io.tideline.benchmarks.measure.GroupStart;
+import io.tideline.benchmarks.measure.LeaderReturn;
+import io.tideline.benchmarks.measure.MassFailover;
 import io.tideline.benchmarks.measure.Measure;
+import io.tideline.benchmarks.measure.PlannedStop;
 import io.tideline.benchmarks.measure.PowerCut;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.measure.Throughput;
@@ -37,6 +40,9 @@ public final class Benchmark implements Callable<Integer> {
     enum MeasureName {
         THROUGHPUT,
         FAILOVER,
+        PLANNED_STOP,
+        LEADER_RETURN,
+        MASS_FAILOVER,
         POWER_CUT,
         FIRST_RECORD,
         GROUP_START,
@@ -50,7 +56,8 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of throughput, failover, power_cut, first_record, group_start, compaction, cleaning_delay, testkit_start.")
+                    "Any of throughput, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
+ + "group_start, compaction, cleaning_delay, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
     @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
@@ -71,6 +78,12 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--kills", converter = Positive.class, description = "Nodes killed in turn in one failover run.")
     private int kills = Measure.NODES;
+
+    @Option(names = "--stops", converter = Positive.class, description = "Nodes sent SIGTERM in one planned-stop run.")
+    private int stops = 2 * Measure.NODES;
+
+    @Option(names = "--partitions", converter = Positive.class, description = "Partitions for the mass failover.")
+    private int partitions = 5000;
 
     @Option(
             names = "--seconds-before-cut",
@@ -130,6 +143,9 @@ public final class Benchmark implements Callable<Integer> {
         return switch (name) {
             case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes);
             case FAILOVER -> new Failover(kills);
+            case PLANNED_STOP -> new PlannedStop(stops);
+            case LEADER_RETURN -> new LeaderReturn();
+            case MASS_FAILOVER -> new MassFailover(partitions);
             case POWER_CUT -> new PowerCut(secondsBeforeCut);
             case FIRST_RECORD -> new FirstRecord();
             case GROUP_START -> new GroupStart();

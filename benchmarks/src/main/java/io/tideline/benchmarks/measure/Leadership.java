@@ -1,0 +1,83 @@
+package io.tideline.benchmarks.measure;
+
+import static io.tideline.harness.process.Wait.waitFor;
+
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.wire.Requests;
+import java.util.List;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsTopic;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ListOffsetsRequest;
+
+/** Who leads a topic's partitions, as one node had it at one moment. Each question takes one request, however many they are. */
+record Leadership(String topic, List<MetadataResponsePartition> partitions) {
+    static Leadership seenBy(Node node, String topic) {
+        return new Leadership(
+                topic,
+                node.call(Requests.metadata(topic), 12, MetadataResponseData.class)
+                        .topics()
+                        .find(topic)
+                        .partitions());
+    }
+
+    /** Starts a node that is down, and returns the seconds from its being in every ISR until it leads its own again. */
+    static double timeReturn(Cluster cluster, Node node, String topic) {
+        Node witness = cluster.nodesOtherThan(node).get(0);
+        node.revive();
+        waitFor(node + " to be in sync")
+                .failFast(cluster::requireNoCrash)
+                .until(() -> seenBy(witness, topic).isAllInSync());
+        long inSyncNanos = System.nanoTime();
+        waitFor(node + " to lead again")
+                .failFast(cluster::requireNoCrash)
+                .until(() -> seenBy(witness, topic).isAllPreferred());
+        return (System.nanoTime() - inSyncNanos) / 1e9;
+    }
+
+    List<Integer> ledBy(Node node) {
+        return partitions.stream()
+                .filter(partition -> partition.leaderId() == node.id())
+                .map(MetadataResponsePartition::partitionIndex)
+                .toList();
+    }
+
+    boolean isAllLedBy(List<Node> nodes) {
+        return !partitions.isEmpty()
+                && nodes.stream().mapToInt(node -> ledBy(node).size()).sum() == partitions.size();
+    }
+
+    boolean isAllInSync() {
+        return partitions.stream()
+                .allMatch(partition ->
+                        partition.isrNodes().size() == partition.replicaNodes().size());
+    }
+
+    boolean isAllPreferred() {
+        return partitions.stream()
+                .allMatch(partition ->
+                        partition.leaderId() == partition.replicaNodes().get(0));
+    }
+
+    /** Asks a node for the end of each partition that it is said to lead. */
+    boolean isServedBy(Node node) {
+        List<ListOffsetsPartition> ends = ledBy(node).stream()
+                .map(index -> new ListOffsetsPartition()
+                        .setPartitionIndex(index)
+                        .setTimestamp(ListOffsetsRequest.LATEST_TIMESTAMP))
+                .toList();
+        ListOffsetsRequestData request = new ListOffsetsRequestData()
+                .setReplicaId(-1)
+                .setTopics(List.of(new ListOffsetsTopic().setName(topic).setPartitions(ends)));
+        return node.call(request, 7, ListOffsetsResponseData.class).topics().stream()
+                        .flatMap(answer -> answer.partitions().stream())
+                        .filter(answer -> answer.errorCode() == Errors.NONE.code())
+                        .count()
+                == ends.size();
+    }
+}

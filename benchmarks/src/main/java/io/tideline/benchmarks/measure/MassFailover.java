@@ -1,0 +1,124 @@
+package io.tideline.benchmarks.measure;
+
+import static io.tideline.harness.process.Wait.waitFor;
+
+import io.tideline.benchmarks.report.Contender;
+import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.Sample;
+import io.tideline.benchmarks.report.Statistic;
+import io.tideline.benchmarks.report.Target;
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.history.RecordingWriter;
+import io.tideline.harness.wire.Requests;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** How long it takes to find leaders for thousands of partitions when a node is killed. */
+public final class MassFailover implements ClusterMeasure {
+    private static final Row NODE =
+            new Row("All led again after `kill -9` of a node, s", Statistic.MEDIAN, 2, new Target.Within(3));
+    private static final Row CONTROLLER =
+            new Row("All led again after `kill -9` of the controller, s", Statistic.MEDIAN, 2, new Target.Within(5));
+    private static final Row SPREAD =
+            new Row("Leaderships of one survivor less the other's, worst", Statistic.MAXIMUM, 0, null);
+    private static final Row RETURN = new Row(
+            "From in sync to leading a third of them again, worst, s", Statistic.MAXIMUM, 1, new Target.Within(30));
+
+    private static final String TOPIC = "mass-failover";
+
+    /** So that the producer's memory has room for a batch of each partition. */
+    private static final Map<String, Object> SMALL_BATCHES = Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 2048);
+
+    private final int partitions;
+
+    public MassFailover(int partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public List<Row> rows() {
+        return List.of(NODE, CONTROLLER, SPREAD, RETURN);
+    }
+
+    @Override
+    public String method() {
+        return String.format(
+                Locale.ROOT,
+                "Mass failover: one topic has %,d partitions, each with a record and none being written to. A node that is not "
+                        + "the controller is killed, and once it leads its partitions again, the controller. The time runs from "
+                        + "the signal until both survivors name a running leader for every partition, and each leader has answered "
+                        + "ListOffsets for all of its own. They are asked every 50 ms. Every partition then takes another record, "
+                        + "and all are read back at the end. Kafka is left out, as the targets are not ratios.",
+                partitions);
+    }
+
+    @Override
+    public boolean appliesTo(Contender contender) {
+        return contender == Contender.TIDELINE;
+    }
+
+    @Override
+    public List<Sample> run(Cluster cluster) {
+        createTopic(cluster);
+        List<Sample> samples = new ArrayList<>();
+        try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), TOPIC, SMALL_BATCHES)) {
+            writer.write(partitions);
+            samples.addAll(killOnce(
+                    cluster, cluster.nodesOtherThan(cluster.controller()).get(0), NODE, writer));
+            samples.addAll(killOnce(cluster, cluster.controller(), CONTROLLER, writer));
+            writer.finish();
+            writer.readBack().assertIntact();
+        }
+        return samples;
+    }
+
+    /** The harness's own way would open a connection for each partition. */
+    private void createTopic(Cluster cluster) {
+        short error = cluster.controller()
+                .call(Requests.create(Requests.topic(TOPIC, partitions, NODES)), 7, CreateTopicsResponseData.class)
+                .topics()
+                .find(TOPIC)
+                .errorCode();
+        Errors.forCode(error).maybeThrow();
+        awaitLeadersAmong(cluster, cluster.nodes());
+    }
+
+    private List<Sample> killOnce(Cluster cluster, Node victim, Row row, RecordingWriter writer) {
+        List<Node> survivors = cluster.nodesOtherThan(victim);
+        waitFor("the cluster to be at rest").until(() -> {
+            Leadership before = Leadership.seenBy(victim, TOPIC);
+            return before.isAllInSync() && before.isAllPreferred() && before.isServedBy(victim);
+        });
+
+        long signalNanos = System.nanoTime();
+        victim.kill();
+        awaitLeadersAmong(cluster, survivors);
+        double seconds = (System.nanoTime() - signalNanos) / 1e9;
+
+        Leadership after = Leadership.seenBy(survivors.get(0), TOPIC);
+        int spread = Math.abs(after.ledBy(survivors.get(0)).size()
+                - after.ledBy(survivors.get(1)).size());
+        writer.write(partitions);
+        return List.of(
+                row.sample(seconds),
+                SPREAD.sample(spread),
+                RETURN.sample(Leadership.timeReturn(cluster, victim, TOPIC)));
+    }
+
+    private static void awaitLeadersAmong(Cluster cluster, List<Node> nodes) {
+        for (Node node : nodes) {
+            waitFor(node + " to know every leader, and to serve its own partitions")
+                    .failFast(cluster::requireNoCrash)
+                    .until(() -> {
+                        Leadership now = Leadership.seenBy(node, TOPIC);
+                        return now.isAllLedBy(nodes) && now.isServedBy(node);
+                    });
+        }
+    }
+}
