@@ -26,7 +26,7 @@ public record ClusterSpec(
 
     /** The number of voters stays. */
     public ClusterSpec withNodes(int count) {
-        return new ClusterSpec(count, voters, settings, onLoopDisks, inNamespaces);
+        return new ClusterSpec(count, voters, settings, racks, onLoopDisks, inNamespaces);
     }
 
     public ClusterSpec withVoters(int count) {
