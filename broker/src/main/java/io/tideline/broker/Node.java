@@ -1,6 +1,5 @@
 package io.tideline.broker;
 
-import io.tideline.broker.partition.Strays;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -20,6 +19,7 @@ import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.partition.Storage;
+import io.tideline.broker.partition.Strays;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.TopicDefaults;
 import java.util.ArrayDeque;

@@ -1,12 +1,12 @@
 package io.tideline.cli;
 
-import io.tideline.cli.voter.VoterCommand;
 import io.tideline.broker.StartupException;
 import io.tideline.cli.admin.CommandFailure;
 import io.tideline.cli.cluster.ClusterCommand;
 import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.signal.StopSignals;
+import io.tideline.cli.voter.VoterCommand;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;

@@ -22,7 +22,8 @@ class UnreachableClusterTest {
     private final StringWriter err = new StringWriter();
 
     @ParameterizedTest
-    @ValueSource(strings = {"node --bootstrap %s list", "node resume 1 --bootstrap %s", "node balance pause --bootstrap %s"})
+    @ValueSource(
+            strings = {"node --bootstrap %s list", "node resume 1 --bootstrap %s", "node balance pause --bootstrap %s"})
     void closedPortGetsOneSentence(String command) throws IOException {
         try (Socket notListening = new Socket()) {
             notListening.bind(new InetSocketAddress("127.0.0.1", 0));

@@ -1,27 +1,28 @@
 package io.tideline.cli;
 
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
-import java.nio.file.Files;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.broker.Node;
+import io.tideline.broker.config.NodeConfig;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.io.InputStream;
-import java.util.stream.IntStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.tideline.broker.config.NodeConfig;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.net.ServerSocket;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tideline.broker.Node;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One story, as starting nodes is what takes the time. */
 @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -40,7 +41,9 @@ class VoterCommandTest {
                 Node second = Node.start(NodeConfig.load(fileOf(2)))) {
             first.ready().join();
             second.ready().join();
-            assertThat(run(0, "list", bootstrap)).containsPattern("1 +controller").containsPattern("2 +observer");
+            assertThat(run(0, "list", bootstrap))
+                    .containsPattern("1 +controller")
+                    .containsPattern("2 +observer");
             assertThat(run(1, "remove", "1", bootstrap)).contains("it is the last one");
             assertThat(run(0, "add", "2", bootstrap)).contains("The voters are now [1, 2].", "add or remove another");
             assertThat(run(1, "recover", file, "--accept-loss")).contains("in use");

@@ -1,18 +1,19 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.QuorumDescription;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AddRaftVoterRequest;
 import io.tideline.protocol.message.AddRaftVoterResponse;
 import io.tideline.protocol.message.Apis;
-import io.tideline.broker.control.ControlPlane;
 import io.tideline.protocol.message.DescribeQuorumRequest;
 import io.tideline.protocol.message.DescribeQuorumResponse;
-import java.time.Duration;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.broker.listener.Exchange;
-import java.util.List;
-import io.tideline.broker.control.QuorumDescription;
 import io.tideline.protocol.message.RemoveRaftVoterRequest;
 import io.tideline.protocol.message.RemoveRaftVoterResponse;
+import java.time.Duration;
+import java.util.List;
+
 /** Passes questions about the voters, and changes of them, to the controller. A voter is named by its node id alone. */
 final class VoterHandlers {
     /** Shorter than a client's own patience, so that it hears why there is no answer. */
@@ -59,7 +60,8 @@ final class VoterHandlers {
                         request,
                         1,
                         why -> undescribed(
-                                why.error(), "No controller has answered. Check that most voters are up, and try again."),
+                                why.error(),
+                                "No controller has answered. Check that most voters are up, and try again."),
                         DESCRIBE_TIMEOUT),
                 exchange);
     }

@@ -1,8 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.protocol.message.DescribeQuorumResponse;
-import io.tideline.protocol.Refusal;
-import io.tideline.metadata.controller.VoterChange;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.SeatCall;
@@ -16,14 +13,16 @@ import io.tideline.broker.peer.PeerConnection;
 import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.Welcome;
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.liveness.FailureDetector;
 import io.tideline.metadata.quorum.Quorum;
-import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.DescribeQuorumResponse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +31,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

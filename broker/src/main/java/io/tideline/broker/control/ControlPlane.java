@@ -1,8 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.founding.Recovery;
-import io.tideline.broker.founding.KnownVoters;
-import java.util.Set;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -10,6 +7,8 @@ import io.netty.channel.EventLoop;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.KnownVoters;
+import io.tideline.broker.founding.Recovery;
 import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
@@ -37,6 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

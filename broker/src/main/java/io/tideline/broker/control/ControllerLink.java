@@ -1,11 +1,11 @@
 package io.tideline.broker.control;
 
 import io.tideline.broker.StartupException;
-import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;

@@ -1,7 +1,7 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;
@@ -59,8 +59,7 @@ final class ControllerSearch {
     private int promptDials;
     private int round;
 
-    ControllerSearch(
-            ControlLoop loop, PeerDialer dialer, DataFolder folder, KnownVoters voters, Finder finder) {
+    ControllerSearch(ControlLoop loop, PeerDialer dialer, DataFolder folder, KnownVoters voters, Finder finder) {
         this.loop = loop;
         this.dialer = dialer;
         this.folder = folder;

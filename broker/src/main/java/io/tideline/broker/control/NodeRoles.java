@@ -1,8 +1,8 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.founding.KnownVoters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.LocalPeer;
@@ -58,7 +58,8 @@ final class NodeRoles implements PeerListener.Greeter {
             case MEETING ->
                 voting.answer(hello.getMeeting())
                         .ifPresentOrElse(
-                                meeting -> connection.closeWith(welcome.setMeeting(meeting).build()),
+                                meeting -> connection.closeWith(
+                                        welcome.setMeeting(meeting).build()),
                                 () -> redirect(welcome, Rejection.REJECTION_NOT_A_VOTER, connection));
             case SESSION ->
                 voting.seat()
@@ -72,7 +73,6 @@ final class NodeRoles implements PeerListener.Greeter {
 
     private void redirect(Welcome.Builder welcome, Rejection why, PeerConnection connection) {
         link.controller().ifPresent(welcome::setController);
-        connection.closeWith(
-                welcome.setRejection(why).build());
+        connection.closeWith(welcome.setRejection(why).build());
     }
 }

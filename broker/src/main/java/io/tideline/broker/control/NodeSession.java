@@ -1,16 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.protocol.wire.Message;
-import io.tideline.protocol.message.AddRaftVoterRequest;
-import io.tideline.protocol.message.AddRaftVoterResponse;
-import io.tideline.protocol.message.DescribeQuorumRequest;
-import io.tideline.protocol.message.DescribeQuorumResponse;
-import io.tideline.protocol.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.RemoveRaftVoterRequest;
-import io.tideline.protocol.message.RemoveRaftVoterResponse;
-import io.tideline.metadata.controller.VoterChange;
 import io.tideline.broker.control.session.AdminReply;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.ForwardedCall;
@@ -25,10 +14,20 @@ import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.PeerConnection;
 import io.tideline.metadata.controller.Admission;
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.records.Id;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AddRaftVoterRequest;
+import io.tideline.protocol.message.AddRaftVoterResponse;
+import io.tideline.protocol.message.DescribeQuorumRequest;
+import io.tideline.protocol.message.DescribeQuorumResponse;
+import io.tideline.protocol.message.RemoveRaftVoterRequest;
+import io.tideline.protocol.message.RemoveRaftVoterResponse;
 import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -36,6 +35,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The controller's side of its session with one process. Belongs to the control loop. */
 final class NodeSession implements PeerConnection.Receiver<NodeMessage> {

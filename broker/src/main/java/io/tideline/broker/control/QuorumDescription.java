@@ -1,19 +1,20 @@
 package io.tideline.broker.control;
 
-import io.tideline.protocol.message.DescribeQuorumRequest;
-import io.tideline.metadata.image.ClusterImage;
+import io.tideline.broker.founding.Founding;
 import io.tideline.broker.peer.ControllerInfo;
-import io.tideline.protocol.message.DescribeQuorumResponse;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.quorum.Voter;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.broker.founding.Founding;
-import java.util.function.Function;
+import io.tideline.protocol.message.DescribeQuorumRequest;
+import io.tideline.protocol.message.DescribeQuorumResponse;
 import java.util.List;
-import io.tideline.metadata.image.NodeInfo;
 import java.util.Optional;
 import java.util.UUID;
-import io.tideline.metadata.quorum.Voter;
-import io.tideline.metadata.image.VoterSet;
+import java.util.function.Function;
+
 /**
  * The controller's answer to DescribeQuorum. Its offsets are metadata versions, which unlike Ratis's indexes mean the
  * same for a voter and for a node that only follows the image.
@@ -44,7 +45,10 @@ public final class QuorumDescription {
                     image.node(nodeId).flatMap(sessions).filter(open -> !votes || !open.isSeatless());
             return new DescribeQuorumResponse.ReplicaState(
                     nodeId,
-                    founding.founder(nodeId).filter(voter -> votes).map(Voter::diskId).orElse(NO_DISK),
+                    founding.founder(nodeId)
+                            .filter(voter -> votes)
+                            .map(Voter::diskId)
+                            .orElse(NO_DISK),
                     session.map(NodeSession::appliedVersion).orElse(UNKNOWN),
                     session.map(NodeSession::heardMillis).orElse(UNKNOWN),
                     session.map(NodeSession::caughtUpMillis).orElse(UNKNOWN));

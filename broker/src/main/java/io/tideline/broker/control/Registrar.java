@@ -1,6 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.metadata.image.ClusterImage;
 import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.NodeMessage;
@@ -9,6 +8,7 @@ import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.image.ClusterImage;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -1,20 +1,21 @@
 package io.tideline.broker.control;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import io.tideline.broker.peer.ControlLoop;
-import io.tideline.metadata.controller.Controller;
-import io.tideline.broker.founding.Founding;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.tideline.protocol.Refusal;
 import io.tideline.broker.control.session.SeatCall;
 import io.tideline.broker.control.session.SeatReply;
-import java.util.Set;
-import io.tideline.metadata.quorum.Voter;
+import io.tideline.broker.founding.Founding;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.protocol.Refusal;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
 /** The controller's dealings with the voters: it makes the quorum's members what the metadata says. Belongs to the control loop. */
 final class VoterRoll {
     /** Longer than Ratis is given to hand over, so that one try does not spoil the last. */

@@ -1,10 +1,10 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.founding.VoterMeetings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.LocalPeer;
@@ -19,7 +19,6 @@ import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.protocol.IdText;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Optional;
 import java.util.Set;
@@ -55,7 +54,12 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
     private boolean left;
 
     VoterSeat(
-            ControlConfig config, ControlLoop loop, LocalPeer self, Holder holder, DataFolder folder, MeterRegistry meters) {
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            Holder holder,
+            DataFolder folder,
+            MeterRegistry meters) {
         Founding founding = holder.founding();
         this.holder = holder;
         this.config = config;
@@ -69,12 +73,12 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         this.quorum = Quorum.start(
                 new QuorumConfig(
                         founding.clusterId(),
- folder.lineage(),
+                        folder.lineage(),
                         config.nodeId(),
                         founding.founders(),
                         !founding.replacement(),
                         config.raftListener(),
-VoterMeetings.quorumFolder(folder),
+                        VoterMeetings.quorumFolder(folder),
                         config.environment()),
                 new QuorumNews());
     }
@@ -137,9 +141,15 @@ VoterMeetings.quorumFolder(folder),
                 .setTerm(term)
                 .setPeerAddress(Addresses.encode(config.peerEndpoint()))
                 .build();
-        Set<Integer> founders = founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
+        Set<Integer> founders =
+                founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
         ActiveController controller = new ActiveController(
-                loop, self, info, recent, Controller.start(this, founders, config.switches(), new SecureRandom()), this);
+                loop,
+                self,
+                info,
+                recent,
+                Controller.start(this, founders, config.switches(), new SecureRandom()),
+                this);
         active = controller;
         controller.announceToOthers(config.voters());
     }

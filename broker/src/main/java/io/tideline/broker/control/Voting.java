@@ -1,12 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.metadata.quorum.Lineage;
-import io.tideline.broker.founding.Recovery;
-import java.util.UUID;
-import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.durable.DurableFiles;
-import io.tideline.broker.founding.KnownVoters;
-import io.tideline.metadata.image.VoterSet;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,15 +8,22 @@ import io.tideline.broker.control.session.SeatCall;
 import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.KnownVoters;
+import io.tideline.broker.founding.Recovery;
 import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.Voter;
 import java.nio.file.AccessDeniedException;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

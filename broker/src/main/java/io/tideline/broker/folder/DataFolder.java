@@ -1,12 +1,12 @@
 package io.tideline.broker.folder;
 
-import io.tideline.metadata.quorum.Lineage;
 import io.tideline.broker.StartupException;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.disk.ReservingDisk;
 import io.tideline.log.store.StoreConfig;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.topic.UserText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,7 +55,8 @@ public final class DataFolder implements AutoCloseable {
             FolderLock lock = FolderLock.acquire(path);
             try {
                 FolderIdentity found = inspect(path, nodeId)
-                        .orElseGet(() -> new FolderIdentity(nodeId, UUID.randomUUID(), null, Lineage.FOUNDED, Provenance.NEW));
+                        .orElseGet(() ->
+                                new FolderIdentity(nodeId, UUID.randomUUID(), null, Lineage.FOUNDED, Provenance.NEW));
                 UUID incarnation = UUID.randomUUID();
                 FolderIdentity identity = found.with(found.provenance().started(incarnation));
                 write(identity, path);
@@ -139,7 +140,8 @@ public final class DataFolder implements AutoCloseable {
     public synchronized void joinCluster(String clusterId) throws IOException {
         String joined = identity.clusterId();
         if (joined == null) {
-            store(new FolderIdentity(identity.nodeId(), identity.diskId(), clusterId, lineage(), identity.provenance()));
+            store(new FolderIdentity(
+                    identity.nodeId(), identity.diskId(), clusterId, lineage(), identity.provenance()));
         } else if (!joined.equals(clusterId)) {
             throw ofAnotherCluster(clusterId);
         }

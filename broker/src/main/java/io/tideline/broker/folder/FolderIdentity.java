@@ -1,9 +1,9 @@
 package io.tideline.broker.folder;
 
-import io.tideline.metadata.quorum.Lineage;
 import io.tideline.broker.StartupException;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.quorum.Lineage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

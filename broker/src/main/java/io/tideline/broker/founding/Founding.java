@@ -1,7 +1,5 @@
 package io.tideline.broker.founding;
 
-import java.util.ArrayList;
-import io.tideline.broker.StartupException;
 import io.tideline.broker.peer.FoundingRecord;
 import io.tideline.broker.peer.VoterInfo;
 import io.tideline.metadata.durable.CheckedFile;
@@ -9,11 +7,11 @@ import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.Ids;
-import io.tideline.protocol.IdText;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

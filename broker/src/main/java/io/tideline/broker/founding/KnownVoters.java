@@ -1,25 +1,25 @@
 package io.tideline.broker.founding;
 
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.KnownVotersRecord;
 import io.tideline.metadata.durable.CheckedFile;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.broker.peer.ControlLoop;
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.protocol.Endpoint;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.tideline.broker.peer.KnownVotersRecord;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import io.tideline.metadata.image.NodeInfo;
-import java.util.Optional;
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.records.Addresses;
+import io.tideline.protocol.Endpoint;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import io.tideline.metadata.image.VoterSet;
-import io.tideline.metadata.records.Addresses;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Whom a node takes for the voters: those in its settings until the metadata names any, and from then on those, which it

@@ -1,24 +1,25 @@
 package io.tideline.broker.founding;
 
-import io.tideline.broker.folder.DataFolder;
-import java.nio.file.DirectoryStream;
-import io.tideline.metadata.durable.DurableFiles;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.tideline.metadata.quorum.Lineage;
-import java.util.List;
-import java.nio.file.Path;
-import io.tideline.metadata.controller.RecoveredImage;
-import java.security.SecureRandom;
-import java.util.SortedSet;
-import java.nio.file.StandardCopyOption;
 import io.tideline.broker.StartupException;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.metadata.controller.RecoveredImage;
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.quorum.StoredLog;
+import io.tideline.metadata.quorum.Voter;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
-import io.tideline.metadata.quorum.Voter;
-import io.tideline.metadata.image.VoterSet;
+import java.util.stream.IntStream;
+
 /**
  * Makes a stopped voter the only one, where most are lost for good. It holds the node's data folder locked until closed.
  *
@@ -53,9 +54,8 @@ public final class Recovery implements AutoCloseable {
             Founding founding = Founding.read(quorum).orElse(null);
             Voter self = founding == null ? null : founding.founder(nodeId).orElse(null);
             if (founding == null || self == null) {
-                throw new StartupException(
-                        "Node %s has no metadata log in %s: run this on a node that was a voter."
-                                .formatted(nodeId, quorum));
+                throw new StartupException("Node %s has no metadata log in %s: run this on a node that was a voter."
+                        .formatted(nodeId, quorum));
             }
             return new Recovery(folder, founding, self, StoredLog.read(quorum, founding.clusterId(), folder.lineage()));
         } catch (IOException cause) {
@@ -81,7 +81,8 @@ public final class Recovery implements AutoCloseable {
             }
         } catch (IOException cause) {
             throw new StartupException(
-                    "Cannot move %s into place (%s): mend the disk, and try again.".formatted(staged, cause.getMessage()),
+                    "Cannot move %s into place (%s): mend the disk, and try again."
+                            .formatted(staged, cause.getMessage()),
                     cause);
         }
     }

@@ -19,9 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -66,12 +64,7 @@ public final class VoterMeetings {
     private boolean saidWaiting;
 
     public VoterMeetings(
-            ControlLoop loop,
-            LocalPeer peer,
-            DataFolder folder,
-            Voter self,
-            KnownVoters known,
-            Listener listener) {
+            ControlLoop loop, LocalPeer peer, DataFolder folder, Voter self, KnownVoters known, Listener listener) {
         this.loop = loop;
         this.peer = peer;
         this.dialer = new PeerDialer(loop, peer);
@@ -220,10 +213,7 @@ public final class VoterMeetings {
     }
 
     private void learn(Voter voter) {
-        if (founding == null
-                || stopped
-                || voter.nodeId() == self.nodeId()
-                || !isVoter(voter.nodeId())) {
+        if (founding == null || stopped || voter.nodeId() == self.nodeId() || !isVoter(voter.nodeId())) {
             return;
         }
         Founding updated = founding.with(voter);
@@ -283,14 +273,13 @@ public final class VoterMeetings {
                     "Waiting for {} to found the cluster, which takes every listed voter",
                     others().stream()
                             .filter(nodeId -> !met.contains(nodeId))
-                            .map(nodeId -> "node " + nodeId + " at " + known.addresses(0).get(nodeId))
+                            .map(nodeId -> "node " + nodeId + " at "
+                                    + known.addresses(0).get(nodeId))
                             .collect(Collectors.joining(" and ")));
         }
     }
 
     private List<Integer> others() {
-        return known.ids().stream()
-                .filter(nodeId -> nodeId != self.nodeId())
-                .toList();
+        return known.ids().stream().filter(nodeId -> nodeId != self.nodeId()).toList();
     }
 }

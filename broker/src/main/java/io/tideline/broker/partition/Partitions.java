@@ -183,7 +183,7 @@ public final class Partitions implements ImageListener {
                 String liveRate = change.image().settings().inEffectOn(nodeId).get(LiveKey.CATCH_UP_RATE);
                 replicas.limitCatchUp(liveRate == null ? catchUpRate : Long.parseLong(liveRate));
                 strays.review(change, store);
- Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas, strays::contains);
+                Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas, strays::contains);
                 image = change.image();
                 groups.onMetadata();
                 successors

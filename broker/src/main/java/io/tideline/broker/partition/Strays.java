@@ -1,17 +1,17 @@
 package io.tideline.broker.partition;
 
-import io.tideline.metadata.image.ClusterImage;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.log.store.LogStore;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.protocol.PartitionId;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashSet;
-import java.io.IOException;
-import io.tideline.metadata.image.ImageChange;
-import io.tideline.log.store.LogStore;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tideline.protocol.PartitionId;
-import java.util.Set;
-import io.tideline.log.store.ReplicaLog;
 
 /**
  * The logs here that the metadata of a rebuilt quorum does not place here. A node usually deletes such logs, as their

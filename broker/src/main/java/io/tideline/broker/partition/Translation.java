@@ -1,6 +1,5 @@
 package io.tideline.broker.partition;
 
-import java.util.function.Predicate;
 import io.tideline.log.cleaning.CompactionRules;
 import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.cleaning.Retention;
@@ -33,6 +32,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Translates between the terms of the cluster's metadata and those of one node's replicas. */

@@ -1,12 +1,12 @@
 package io.tideline.broker.peer;
 
-import java.util.function.BiConsumer;
-import io.tideline.metadata.quorum.Lineage;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.metadata.quorum.Environment;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 
 /** Who this process says it is in a handshake, and whom it agrees to talk to. Safe for any thread. */
 public final class LocalPeer {

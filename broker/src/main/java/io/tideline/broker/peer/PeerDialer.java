@@ -1,6 +1,5 @@
 package io.tideline.broker.peer;
 
-import io.tideline.metadata.quorum.Lineage;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -10,6 +9,7 @@ import io.netty.channel.EventLoop;
 import io.netty.util.NetUtil;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;

@@ -1,20 +1,22 @@
 package io.tideline.broker.control;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.metadata.durable.DurableFiles;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.tideline.broker.founding.Recovery;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import io.tideline.metadata.image.Topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.Recovery;
+import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.metadata.image.Topic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Node 1 goes on alone from a quorum of three. */
 @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RecoveryTest {
@@ -53,7 +55,13 @@ class RecoveryTest {
         cluster.start(2, 3);
 
         assertThat(kept).isDirectory();
-        assertThat(cluster.node(2).topic("orders").partitions().get(0).standing().lost()).contains(2, 3);
+        assertThat(cluster.node(2)
+                        .topic("orders")
+                        .partitions()
+                        .get(0)
+                        .standing()
+                        .lost())
+                .contains(2, 3);
     }
 
     @Test

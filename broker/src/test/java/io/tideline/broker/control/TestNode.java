@@ -1,13 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.protocol.message.AddRaftVoterRequest;
-import io.tideline.protocol.message.AddRaftVoterResponse;
-import io.tideline.protocol.message.Apis;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.RemoveRaftVoterRequest;
-import io.tideline.protocol.message.RemoveRaftVoterResponse;
-import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,9 +15,17 @@ import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AddRaftVoterRequest;
+import io.tideline.protocol.message.AddRaftVoterResponse;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.RemoveRaftVoterRequest;
+import io.tideline.protocol.message.RemoveRaftVoterResponse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 

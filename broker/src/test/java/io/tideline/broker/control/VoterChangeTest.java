@@ -1,19 +1,20 @@
 package io.tideline.broker.control;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.CompletableFuture;
+import static io.tideline.broker.control.TestCluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.metadata.durable.DurableFiles;
-import java.nio.file.Files;
+import io.tideline.metadata.image.VoterSet;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import java.util.UUID;
-import io.tideline.metadata.image.VoterSet;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.tideline.broker.control.TestCluster.eventually;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Voters come and go while the cluster runs, and no node's settings ever change. */
 @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)

@@ -106,11 +106,12 @@ public final class ClusterConnection implements AutoCloseable {
 
     /** Finds out that a node is frozen, or is no node at all, before anything is sent that could have an effect. */
     private static void greet(BlockingConnection candidate) throws IOException {
-        boolean isTideline = candidate
-                .call(Apis.API_VERSIONS, new ApiVersionsRequest(CLIENT_ID, "1"), LOCAL_TIMEOUT)
-                .apiKeys()
-                .stream()
-                .anyMatch(served -> served.apiKey() == Apis.DESCRIBE_NODES.key());
+        boolean isTideline =
+                candidate
+                        .call(Apis.API_VERSIONS, new ApiVersionsRequest(CLIENT_ID, "1"), LOCAL_TIMEOUT)
+                        .apiKeys()
+                        .stream()
+                        .anyMatch(served -> served.apiKey() == Apis.DESCRIBE_NODES.key());
         if (!isTideline) {
             throw new ProtocolException("Tideline's own APIs are missing");
         }

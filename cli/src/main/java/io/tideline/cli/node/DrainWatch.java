@@ -41,7 +41,9 @@ final class DrainWatch {
                 .toList();
         String progress = "Replicas left: %s. Partitions being moved: %s.%s"
                 .formatted(
-                        node.replicas(), cluster.movingPartitions(), down.isEmpty() ? "" : " Nodes down: " + down + ".");
+                        node.replicas(),
+                        cluster.movingPartitions(),
+                        down.isEmpty() ? "" : " Nodes down: " + down + ".");
         if (!progress.equals(lastSaid)) {
             lastSaid = progress;
             out.accept(progress);

@@ -1,19 +1,20 @@
 package io.tideline.cli.voter;
 
-import io.tideline.metadata.image.ClusterImage;
-import picocli.CommandLine.Command;
-import io.tideline.cli.admin.CommandFailure;
-import picocli.CommandLine.Model.CommandSpec;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.founding.Recovery;
+import io.tideline.cli.admin.CommandFailure;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.quorum.StoredLog;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import io.tideline.broker.founding.Recovery;
-import java.util.Set;
 import picocli.CommandLine.Spec;
-import io.tideline.metadata.quorum.StoredLog;
+
 /** {@code tideline voter recover}. */
 @Command(
         name = "recover",
@@ -75,7 +76,8 @@ final class RecoverCommand implements Runnable {
         out.printf("Cluster %s, as node %s knows it:%n", image.clusterId(), nodeId);
         out.printf("  Log ends at:  term %s, index %s%n", log.term(), log.index());
         out.printf("  Voters:       %s%n", recovery.voters());
-        out.printf("  Nodes:        %s%n", image.nodes().stream().map(NodeInfo::id).toList());
+        out.printf(
+                "  Nodes:        %s%n", image.nodes().stream().map(NodeInfo::id).toList());
         out.printf("  Topics:       %s%n", image.topics().size());
         long inSync = image.load(nodeId).replicas().stream()
                 .map(id -> image.partition(id).orElseThrow())

@@ -1,23 +1,24 @@
 package io.tideline.cli.voter;
 
+import io.tideline.broker.control.QuorumDescription;
+import io.tideline.cli.admin.Bootstrap;
+import io.tideline.cli.admin.ClusterConnection;
+import io.tideline.cli.admin.CommandFailure;
 import io.tideline.protocol.message.AddRaftVoterRequest;
 import io.tideline.protocol.message.AddRaftVoterResponse;
 import io.tideline.protocol.message.Apis;
-import io.tideline.cli.admin.Bootstrap;
-import io.tideline.cli.admin.ClusterConnection;
-import picocli.CommandLine.Command;
-import io.tideline.cli.admin.CommandFailure;
-import picocli.CommandLine.Model.CommandSpec;
 import io.tideline.protocol.message.DescribeQuorumResponse;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
-import java.io.PrintWriter;
-import io.tideline.broker.control.QuorumDescription;
 import io.tideline.protocol.message.RemoveRaftVoterRequest;
 import io.tideline.protocol.message.RemoveRaftVoterResponse;
-import picocli.CommandLine.Spec;
+import java.io.PrintWriter;
+import java.util.List;
 import java.util.UUID;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
 /** {@code tideline voter}. */
 @Command(
         name = "voter",
@@ -45,7 +46,8 @@ public final class VoterCommand {
             DescribeQuorumResponse.PartitionData quorum = describe(cluster);
             say("NODE  ROLE        VERSIONS BEHIND");
             quorum.currentVoters()
-                    .forEach(node -> sayRow(quorum, node, node.replicaId() == quorum.leaderId() ? "controller" : "voter"));
+                    .forEach(node ->
+                            sayRow(quorum, node, node.replicaId() == quorum.leaderId() ? "controller" : "voter"));
             quorum.observers().forEach(node -> sayRow(quorum, node, "observer"));
         }
     }

@@ -24,6 +24,11 @@ public record ClusterSpec(
         return new ClusterSpec(nodes, nodes, Map.of(), List.of(), false, false);
     }
 
+    /** The number of voters stays. */
+    public ClusterSpec withNodes(int count) {
+        return new ClusterSpec(count, voters, settings, racks, onLoopDisks, inNamespaces);
+    }
+
     public ClusterSpec withVoters(int count) {
         return new ClusterSpec(nodes, count, settings, racks, onLoopDisks, inNamespaces);
     }

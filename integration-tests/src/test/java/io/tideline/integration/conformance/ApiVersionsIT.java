@@ -29,6 +29,8 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
+import org.apache.kafka.common.message.DescribeQuorumRequestData;
+import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -239,6 +241,26 @@ class ApiVersionsIT {
 
         assertThatError(created.topics().find(topic).errorCode()).isEqualTo(Errors.NONE);
         assertThatError(deleted.responses().find(topic).errorCode()).isEqualTo(Errors.NONE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void anyNodeDescribesTheQuorum(int version, Cluster cluster) {
+        DescribeQuorumRequestData request = new DescribeQuorumRequestData()
+                .setTopics(List.of(new DescribeQuorumRequestData.TopicData()
+                        .setTopicName("__cluster_metadata")
+                        .setPartitions(List.of(new DescribeQuorumRequestData.PartitionData()))));
+
+        DescribeQuorumResponseData response =
+                cluster.node(version + 1).call(request, version, DescribeQuorumResponseData.class);
+
+        assertThatError(response.errorCode()).isEqualTo(Errors.NONE);
+        DescribeQuorumResponseData.PartitionData quorum =
+                response.topics().get(0).partitions().get(0);
+        assertThat(quorum.highWatermark()).isPositive();
+        assertThat(quorum.currentVoters())
+                .extracting(DescribeQuorumResponseData.ReplicaState::replicaId)
+                .contains(quorum.leaderId());
     }
 
     private static ApiVersionsRequestData request() {

@@ -13,8 +13,8 @@ import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.net.ProtocolException;
+import java.net.Proxy;
 import java.net.Socket;
 import java.time.Duration;
 
@@ -45,8 +45,8 @@ public final class BlockingConnection implements Closeable {
             socket.connect(new InetSocketAddress(address.host(), address.port()), timeoutMillis);
         }
         socket.setSoTimeout(timeoutMillis);
-        ByteBuf frame =
-                api.writeRequest(UnpooledByteBufAllocator.DEFAULT, api.maxVersion(), ++correlationId, clientId, request);
+        ByteBuf frame = api.writeRequest(
+                UnpooledByteBufAllocator.DEFAULT, api.maxVersion(), ++correlationId, clientId, request);
         try {
             socket.getOutputStream().write(ByteBufUtil.getBytes(frame));
         } finally {

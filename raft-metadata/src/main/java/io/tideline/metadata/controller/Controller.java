@@ -1,13 +1,12 @@
 package io.tideline.metadata.controller;
 
-import io.tideline.metadata.records.MetadataRecord;
-import java.util.Optional;
-import io.tideline.protocol.Refusal;
-import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.FenceCause;
+import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterConfigsRequest;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
@@ -17,6 +16,7 @@ import io.tideline.protocol.wire.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -73,7 +73,8 @@ public final class Controller {
 
     public CompletableFuture<Admission> register(Registration registration) {
         reports.tidy(log.image());
-        CompletableFuture<Admission> reply = ask(image -> Membership.register(image, Set.copyOf(votersIn(image).settled()), registration));
+        CompletableFuture<Admission> reply = ask(
+                image -> Membership.register(image, Set.copyOf(votersIn(image).settled()), registration));
         reply.thenRun(this::releaseHeldCreations);
         return reply;
     }
@@ -199,7 +200,8 @@ public final class Controller {
         ask(image -> {
                     Draft draft = new Draft(image);
                     if (votersIn(image).equals(change)) {
-                        draft.add(MetadataRecord.newBuilder().setVoters(change.done().encode()));
+                        draft.add(MetadataRecord.newBuilder()
+                                .setVoters(change.done().encode()));
                     }
                     return draft.reply(true);
                 })
@@ -244,12 +246,15 @@ public final class Controller {
 
     private void releaseHeldCreations() {
         if (waitingForVoters
-                && voters().settled().stream().anyMatch(voter -> log.image().node(voter).isEmpty())) {
+                && voters().settled().stream()
+                        .anyMatch(voter -> log.image().node(voter).isEmpty())) {
             return;
         }
         while (!held.isEmpty()) {
             HeldCreation next = held.remove();
-            queue.ask(image -> TopicCreation.decide(image, votersIn(image).involved(), next.request(), random), next.reply());
+            queue.ask(
+                    image -> TopicCreation.decide(image, votersIn(image).involved(), next.request(), random),
+                    next.reply());
         }
     }
 

@@ -1,16 +1,16 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.records.Ids;
-import java.util.Iterator;
-import java.util.List;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.NodeRecord;
 import io.tideline.metadata.records.PartitionState;
 import io.tideline.metadata.records.StoredNodeState;
+import java.util.Iterator;
+import java.util.List;
 import java.util.UUID;
-import io.tideline.metadata.image.VoterSet;
-import io.tideline.metadata.image.Partition;
 
 /**
  * The metadata with which one voter goes on after most were lost. Nodes may have acted on later decisions that it never

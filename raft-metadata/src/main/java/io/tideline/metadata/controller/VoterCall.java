@@ -1,17 +1,18 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.protocol.ErrorCode;
-import java.util.List;
-import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeState;
-import java.util.Optional;
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
-import io.tideline.metadata.topic.UserText;
-import io.tideline.metadata.image.VoterSet;
+
 /** Decides one request to add or remove a voter. Asking for the opposite of a change that is under way calls it off. */
 final class VoterCall {
     private static final int MAX_VOTERS = 5;
@@ -64,7 +65,9 @@ final class VoterCall {
     }
 
     static boolean isUnderWay(VoterSet voters, VoterChange request) {
-        return voters.isChanging() && voters.subject() == request.nodeId() && request.adds() == (voters.joining() != VoterSet.NOBODY);
+        return voters.isChanging()
+                && voters.subject() == request.nodeId()
+                && request.adds() == (voters.joining() != VoterSet.NOBODY);
     }
 
     private boolean isBegun() {

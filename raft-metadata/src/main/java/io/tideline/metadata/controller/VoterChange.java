@@ -1,7 +1,8 @@
 package io.tideline.metadata.controller;
 
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A request to add one voter or to remove one.
  *

@@ -1,6 +1,5 @@
 package io.tideline.metadata.image;
 
-import org.jspecify.annotations.Nullable;
 import io.tideline.metadata.records.FenceRecord;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
@@ -25,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
@@ -65,7 +65,8 @@ public final class ClusterImage {
 
     /** The image to which the {@link #records} of the given version are added to restore it. */
     public static ClusterImage blank(String clusterId, long version) {
-        return new ClusterImage(clusterId, version, null, LiveSettings.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
+        return new ClusterImage(
+                clusterId, version, null, LiveSettings.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
     }
 
     /** Grows by one with every entry that changes anything. Within a cluster, one version is one image. */
@@ -175,7 +176,11 @@ public final class ClusterImage {
         boolean settingsChanged = false;
         for (MetadataRecord record : entry.getRecordsList()) {
             next.addPartitionsTouchedBy(record, partitions);
-            nodesChanged |= record.hasNode() || record.hasFence() || record.hasSteady() || record.hasNodeState() || record.hasVoters();
+            nodesChanged |= record.hasNode()
+                    || record.hasFence()
+                    || record.hasSteady()
+                    || record.hasNodeState()
+                    || record.hasVoters();
             settingsChanged |= record.hasSettings();
             next = next.with(record);
         }
@@ -197,7 +202,8 @@ public final class ClusterImage {
                         .orElseThrow()
                         .with(NodeState.decode(record.getNodeState().getState())));
             case SETTINGS ->
-                new ClusterImage(clusterId, version, voters, settings.with(record.getSettings()), nodes, topics, receipts);
+                new ClusterImage(
+                        clusterId, version, voters, settings.with(record.getSettings()), nodes, topics, receipts);
             case VOTERS ->
                 new ClusterImage(
                         clusterId, version, VoterSet.decode(record.getVoters()), settings, nodes, topics, receipts);
@@ -222,14 +228,19 @@ public final class ClusterImage {
                 topics().stream().map(topic -> newRecord().setTopic(topic.encode()));
         Stream<MetadataRecord.Builder> ofReceipts =
                 receipts.encode().map(receipt -> newRecord().setReceipt(receipt));
-        Stream<MetadataRecord.Builder> ofVoters = voters().stream().map(set -> newRecord().setVoters(set.encode()));
+        Stream<MetadataRecord.Builder> ofVoters =
+                voters().stream().map(set -> newRecord().setVoters(set.encode()));
         return Stream.concat(Stream.concat(ofVoters, ofNodes), Stream.concat(ofTopics, ofReceipts))
                 .map(MetadataRecord.Builder::build)
                 .iterator();
     }
 
     public long recordCount() {
-        return (long) nodes.size() + settings.byNode().size() + topics.byId().size() + receipts.count() + (voters == null ? 0 : 1);
+        return (long) nodes.size()
+                + settings.byNode().size()
+                + topics.byId().size()
+                + receipts.count()
+                + (voters == null ? 0 : 1);
     }
 
     private static MetadataRecord.Builder newRecord() {
@@ -265,7 +276,8 @@ public final class ClusterImage {
     private ClusterImage withConfig(TopicConfigRecord record) {
         return new ClusterImage(
                 clusterId,
-                version, voters,
+                version,
+                voters,
                 settings,
                 nodes,
                 topics.configured(Ids.decode(record.getTopicId()), TopicConfig.decode(record.getConfig())),
@@ -281,7 +293,13 @@ public final class ClusterImage {
     private ClusterImage withPartition(PartitionRecord record) {
         PartitionId id = new PartitionId(Ids.decode(record.getTopicId()), record.getIndex());
         return new ClusterImage(
-                clusterId, version, voters, settings, nodes, topics.with(id, Partition.decode(record.getState())), receipts);
+                clusterId,
+                version,
+                voters,
+                settings,
+                nodes,
+                topics.with(id, Partition.decode(record.getState())),
+                receipts);
     }
 
     private ClusterImage withReceipt(ReceiptRecord record) {

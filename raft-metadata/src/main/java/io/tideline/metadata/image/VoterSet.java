@@ -1,12 +1,13 @@
 package io.tideline.metadata.image;
 
-import java.util.Collection;
 import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.VotersRecord;
+import java.util.Collection;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
-import io.tideline.metadata.records.VotersRecord;
+
 /**
  * Which nodes are meant to vote. A change is first written down here, then made in Ratis, and then marked as done, so any
  * controller can finish it.

@@ -1,13 +1,13 @@
 package io.tideline.metadata.quorum;
 
-import java.util.Collection;
 import java.lang.reflect.Field;
-import org.apache.ratis.util.LifeCycle;
 import java.lang.reflect.Method;
-import org.apache.ratis.server.RaftConfiguration;
-import org.apache.ratis.protocol.RaftPeer;
-import org.apache.ratis.server.RaftServer;
+import java.util.Collection;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.util.LifeCycle;
 
 /**
  * Lets a voter vote that has started in the middle of its own addition or removal.

@@ -1,10 +1,10 @@
 package io.tideline.metadata.quorum;
 
-import java.util.Optional;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
@@ -65,9 +65,7 @@ final class LeaderRequests {
 
     /** Whether it has committed that a node has a seat. */
     boolean hasSeated(int nodeId) {
-        return settledMembers().stream()
-                .flatMap(List::stream)
-                .anyMatch(peer -> Voter.isOnNode(peer.getId(), nodeId));
+        return settledMembers().stream().flatMap(List::stream).anyMatch(peer -> Voter.isOnNode(peer.getId(), nodeId));
     }
 
     /** Begins to remove a node's voter, unless it is this one, and returns whether it has committed that it has none. */

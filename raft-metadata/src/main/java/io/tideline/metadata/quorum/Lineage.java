@@ -1,7 +1,8 @@
 package io.tideline.metadata.quorum;
 
-import java.util.random.RandomGenerator;
 import java.util.UUID;
+import java.util.random.RandomGenerator;
+
 /**
  * Tells a quorum that was rebuilt from one survivor from the one that it replaced, whose voters may come back. Nodes of
  * different lineages have nothing to do with each other, except that those of an earlier one go over to the later.

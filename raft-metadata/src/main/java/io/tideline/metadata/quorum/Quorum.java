@@ -135,8 +135,9 @@ public final class Quorum implements AutoCloseable {
         thread.execute(withServer(running -> {
             if (config.voters().contains(voter)) {
                 redialler.execute(guarded(() -> running.redial(voter)));
-            } else if (!running.knowsElsewhere(voter) && config.voters().stream()
-                    .noneMatch(known -> known.peerId().equals(voter.peerId()))) {
+            } else if (!running.knowsElsewhere(voter)
+                    && config.voters().stream()
+                            .noneMatch(known -> known.peerId().equals(voter.peerId()))) {
                 config = config.with(voter);
                 running.introduce(voter);
             } else {

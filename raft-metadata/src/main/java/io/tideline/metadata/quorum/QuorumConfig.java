@@ -1,8 +1,8 @@
 package io.tideline.metadata.quorum;
 
-import java.util.ArrayList;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +51,7 @@ public record QuorumConfig(
     QuorumConfig among(List<Voter> next) {
         boolean sameMembers = next.size() == voters.size()
                 && next.stream().allMatch(voter -> voter(voter.nodeId()).isPresent());
-        return new QuorumConfig(clusterId, lineage, nodeId, next, founder && sameMembers, listener, folder, environment);
+        return new QuorumConfig(
+                clusterId, lineage, nodeId, next, founder && sameMembers, listener, folder, environment);
     }
 }

@@ -1,8 +1,8 @@
 package io.tideline.metadata.quorum;
 
-import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A reason that a voter cannot run, in one sentence for its operator. */
 public final class QuorumException extends RuntimeException {
@@ -34,7 +34,8 @@ public final class QuorumException extends RuntimeException {
     }
 
     static QuorumException dismissed() {
-        return new QuorumException("Ratis has shut this node's voter down: start the node again.", null, Kind.DISMISSAL);
+        return new QuorumException(
+                "Ratis has shut this node's voter down: start the node again.", null, Kind.DISMISSAL);
     }
 
     /** Whether Ratis has stopped with no fault reported, as it does on finding that it has been removed. */

@@ -1,21 +1,22 @@
 package io.tideline.metadata.quorum;
 
-import java.nio.ByteBuffer;
-import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.durable.DurableFiles;
-import java.io.IOException;
-import io.tideline.protocol.IdText;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import java.util.regex.Matcher;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.protocol.IdText;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.apache.ratis.statemachine.SnapshotInfo;
 import java.util.SortedMap;
-import org.apache.ratis.server.protocol.TermIndex;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.statemachine.SnapshotInfo;
+
 /**
  * The metadata in a stopped voter's files.
  *

@@ -1,14 +1,15 @@
 package io.tideline.metadata.controller;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.metadata.image.ClusterImage;
-import java.util.List;
+import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.protocol.PartitionId;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tideline.metadata.image.Partition;
 
 class RecoveredImageTest {
     @Test
@@ -41,7 +42,8 @@ class RecoveredImageTest {
 
         next = after(next, TopicGrowth.decide(next, Set.of(1), cluster.growth(new NewPartitions("orders", 2, null))));
         assertThat(next.topic("orders").orElseThrow().partitions().get(1).leaderEpoch())
-                .isGreaterThan(lost.topic("orders").orElseThrow().partitions().get(1).leaderEpoch());
+                .isGreaterThan(
+                        lost.topic("orders").orElseThrow().partitions().get(1).leaderEpoch());
     }
 
     private static ClusterImage after(ClusterImage image, Decision<?> decision) {

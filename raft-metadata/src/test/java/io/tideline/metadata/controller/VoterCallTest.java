@@ -1,17 +1,19 @@
 package io.tideline.metadata.controller;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterNodeResponse;
-import java.util.concurrent.CompletableFuture;
-import io.tideline.protocol.ErrorCode;
-import java.util.stream.IntStream;
 import java.util.Optional;
-import io.tideline.protocol.Refusal;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
 import java.util.UUID;
-import io.tideline.metadata.image.VoterSet;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 class VoterCallTest {
     @Test
     void refusalsSayWhyAndChangeNothing() {

@@ -1,18 +1,20 @@
 package io.tideline.metadata.quorum;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import org.junit.jupiter.api.io.TempDir;
+import java.time.Duration;
+import java.util.List;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Between one voter and two, where no vote can be spared. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class MemberChangeTest {
@@ -73,9 +75,12 @@ class MemberChangeTest {
 
     /** A change is two entries: one with the old members and the new, and one with the new alone. */
     private static void forgetLastEntry(Voters voters, int node) throws IOException {
-        Path segment = RatisFolder.list(voters.folder(node).log(), "log_inprogress_*").get(0);
+        Path segment =
+                RatisFolder.list(voters.folder(node).log(), "log_inprogress_*").get(0);
         List<ByteBuffer> entries = TornTail.entriesOf(segment);
-        assertThat(LogEntryProto.parseFrom(entries.get(entries.size() - 1).duplicate()).hasConfigurationEntry()).isTrue();
+        assertThat(LogEntryProto.parseFrom(entries.get(entries.size() - 1).duplicate())
+                        .hasConfigurationEntry())
+                .isTrue();
         try (FileChannel file = FileChannel.open(segment, StandardOpenOption.WRITE)) {
             file.truncate(entries.get(entries.size() - 1).limit());
         }
