@@ -36,6 +36,7 @@ final class ApiCatalog {
             upTo("ElectLeaders", 2),
             upTo("AlterPartitionReassignments", 1),
             upTo("ListPartitionReassignments", 0),
+            upTo("AlterReplicaLogDirs", 2),
             upTo("DescribeLogDirs", 4),
             upTo("UnregisterBroker", 0),
             upTo("DescribeQuorum", 2),

@@ -2,7 +2,7 @@ package io.tideline.testkit;
 
 import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
-import io.tideline.broker.StartupException;
+import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.log.disk.Disk;
 import io.tideline.protocol.Endpoint;
@@ -126,8 +126,7 @@ final class NodeRun {
 
     /** A node that has been decommissioned is refused when it next registers, which is how it is meant to end. */
     private static boolean isDismissal(@Nullable Throwable failure) {
-        return failure instanceof StartupException
-                && String.valueOf(failure.getMessage()).contains("has been decommissioned");
+        return failure instanceof DecommissionedException;
     }
 
     private void awaitDevice() {

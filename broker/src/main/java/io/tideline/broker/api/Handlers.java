@@ -45,6 +45,7 @@ public final class Handlers {
                 .serve(Apis.ELECT_LEADERS, new ElectLeadersHandler(partitions::image, control))
                 .serve(Apis.ALTER_PARTITION_REASSIGNMENTS, moves::alter)
                 .serve(Apis.LIST_PARTITION_REASSIGNMENTS, moves::list)
+                .serve(Apis.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(config.dataFolder()))
                 .serve(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(partitions, config.dataFolder()))
                 .serve(Apis.UNREGISTER_BROKER, nodes::unregister)
                 .serve(Apis.ALTER_NODE, nodes::alter)

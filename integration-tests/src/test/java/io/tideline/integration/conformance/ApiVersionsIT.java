@@ -91,6 +91,7 @@ class ApiVersionsIT {
             new Range(ApiKeys.ELECT_LEADERS, 0, 2),
             new Range(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, 0, 1),
             new Range(ApiKeys.LIST_PARTITION_REASSIGNMENTS, 0, 0),
+            new Range(ApiKeys.ALTER_REPLICA_LOG_DIRS, 1, 2),
             new Range(ApiKeys.DESCRIBE_LOG_DIRS, 1, 4),
             new Range(ApiKeys.UNREGISTER_BROKER, 0, 0));
 

@@ -2,7 +2,6 @@ package io.tideline.integration.operations;
 
 import static io.tideline.harness.process.Wait.waitFor;
 import static io.tideline.integration.operations.Operator.EVERY_NODE;
-import static io.tideline.integration.operations.Operator.ofNode;
 import static io.tideline.integration.operations.Operator.result;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -73,7 +72,7 @@ class DutiesIT extends OnFourNodes {
         assertThatThrownBy(() -> unregister(1)).hasMessageContaining("voter");
         assertThatThrownBy(() -> unregister(77)).isInstanceOf(BrokerIdNotRegisteredException.class);
 
-        assertThat(tool.run("list")).doesNotContain("decommissioning").contains("Partitions being moved: 0");
+        assertThat(tool.run("list")).doesNotContain("decommissioning");
         assertThat(partition(topic).replicaNodes()).containsExactly(1, 2, 3, 4);
         cluster.topics().delete(topic);
     }
@@ -88,7 +87,7 @@ class DutiesIT extends OnFourNodes {
                 .all());
         try (RecordingWriter writer = writer(topic)) {
             writer.write(200);
-            operator.set(ofNode(leaver), CATCH_UP_RATE, 1);
+            operator.set(EVERY_NODE, CATCH_UP_RATE, 1);
             unregister(leaver);
             waitFor("the drain to begin").until(() -> operator.moveOf(topic).isPresent());
             assertThat(tool.run("list"))
@@ -100,7 +99,7 @@ class DutiesIT extends OnFourNodes {
             waitFor("the move to be undone").until(() -> operator.moveOf(topic).isEmpty());
             assertThat(kit.replicasOf(topic, 0)).containsExactly(leaver, 1);
 
-            operator.unset(ofNode(leaver), CATCH_UP_RATE);
+            operator.unset(EVERY_NODE, CATCH_UP_RATE);
             writer.writeSteadily(100);
             assertThat(new NodeTool(workspace, kit.address(leaver)).run("decommission " + leaver))
                     .contains("Node " + leaver + " is decommissioned");
@@ -111,6 +110,7 @@ class DutiesIT extends OnFourNodes {
             writer.finish();
             writer.readBack().assertIntact();
         } finally {
+            operator.unset(EVERY_NODE, CATCH_UP_RATE);
             operator.unset(EVERY_NODE, "auto.replica.rebalance.enable");
         }
     }

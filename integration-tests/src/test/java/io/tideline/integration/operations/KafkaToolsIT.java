@@ -82,6 +82,7 @@ class KafkaToolsIT extends OnFourNodes {
 
             assertThat(groups.run("--describe --state --group " + group)).contains("Stable");
             assertThat(groups.run("--describe --members --group " + group)).containsPattern(group + " +reader");
+            member.close();
         }
 
         groups.run("--reset-offsets --to-offset 1 --execute --topic " + topic + " --group " + group);

@@ -20,6 +20,8 @@ import org.apache.kafka.clients.admin.AlterPartitionReassignmentsOptions;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionReplica;
+import org.apache.kafka.common.errors.LogDirNotFoundException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
@@ -108,6 +110,14 @@ class ReassignmentIT extends OnFourNodes {
                     assertThat(folder.usableBytes().orElseThrow())
                             .isBetween(1L, folder.totalBytes().orElseThrow());
                 });
+    }
+
+    @Test
+    void replicaCannotGoToAFolderThatItsNodeLacks() {
+        TopicPartitionReplica replica = new TopicPartitionReplica(topicOn(2), 0, 2);
+
+        assertThatThrownBy(() -> result(operator.admin().alterReplicaLogDirs(Map.of(replica, "/no/such/folder")).all()))
+                .isInstanceOf(LogDirNotFoundException.class);
     }
 
     @Test

@@ -55,11 +55,12 @@ public final class LiveKey {
         return TOPIC_DEFAULTS.containsKey(name) || OTHERS.containsKey(name);
     }
 
+    /** The error is the one that Kafka gives for a broker's setting, which is not the one for a topic's. */
     public static Optional<Refusal> check(Map<String, @Nullable String> settings, boolean forEveryNode) {
         return settings.entrySet().stream()
                 .flatMap(setting -> faultIn(setting.getKey(), setting.getValue(), forEveryNode).stream())
                 .findFirst()
-                .map(fault -> new Refusal(ErrorCode.INVALID_CONFIG, fault));
+                .map(fault -> new Refusal(ErrorCode.INVALID_REQUEST, fault));
     }
 
     /** What some of these settings make of topics' settings, by the topics' names for them. */
