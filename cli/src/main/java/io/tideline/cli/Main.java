@@ -1,9 +1,12 @@
 package io.tideline.cli;
 
 import io.tideline.broker.StartupException;
+import io.tideline.cli.admin.CommandFailure;
 import io.tideline.cli.cluster.ClusterCommand;
+import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.signal.StopSignals;
+import io.tideline.cli.voter.VoterCommand;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -19,7 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "tideline",
         description = "A replicated log service that speaks Kafka's wire protocol.",
-        subcommands = {ServerCommand.class, ClusterCommand.class},
+        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class, VoterCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)
@@ -65,7 +68,7 @@ public final class Main {
     }
 
     private static int explainRefusal(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
-        if (!(failure instanceof StartupException)) {
+        if (!(failure instanceof StartupException || failure instanceof CommandFailure)) {
             throw failure;
         }
         command.getErr().println(failure.getMessage());

@@ -1,7 +1,10 @@
 package io.tideline.testkit;
 
+import java.util.Collection;
+import io.tideline.metadata.image.VoterSet;
 import io.tideline.broker.Node;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
@@ -48,8 +51,33 @@ final class Observer {
                 "every running node to register, and every running voter to have its seat",
                 () -> areAllRegistered()
                         && running()
-                                .allMatch(host -> !host.isVoter()
+                                .allMatch(host -> !voters().contains(host.id())
                                         || host.ready().filter(Node::isSeated).isPresent()));
+    }
+
+    /** Until a node serves clients, and is known to the nodes that follow the controller. */
+    void awaitJoined(Host newcomer) {
+        awaitTrue(
+                "node " + newcomer.id() + " to register",
+                () -> newcomer.ready().isPresent()
+                        && site.hosts().stream()
+                                .filter(host -> isInTouch(host.id()))
+                                .flatMap(host -> host.ready().stream())
+                                .filter(node -> node.controllerId() > 0)
+                                .allMatch(node -> node.image().isLive(newcomer.id())));
+    }
+
+    void awaitDecommissioned(Host leaver) {
+        await(
+                "node " + leaver.id() + " to be decommissioned",
+                () -> newestImage()
+                        .map(image -> "it holds %s replicas, "
+                                .formatted(image.load(leaver.id()).replicas().size()))
+                        .orElse(""),
+                () -> newestImage()
+                        .flatMap(image -> image.node(leaver.id()))
+                        .filter(node -> node.state().duty() == NodeState.Duty.RETIRED
+                                && leaver.running().isEmpty()));
     }
 
     int awaitController() {
@@ -162,14 +190,21 @@ final class Observer {
 
     private boolean isController(Host candidate) {
         List<Host> backers = site.hosts().stream()
-                .filter(voter -> voter.isVoter() && isAwake(voter))
+                .filter(voter -> voters().contains(voter.id()) && isAwake(voter))
                 .filter(voter -> voter == candidate || site.network().connects(new Link(voter.id(), candidate.id())))
                 .filter(voter -> voter.ready()
                         .filter(node -> node.controllerId() == candidate.id())
                         .isPresent())
                 .toList();
         return backers.contains(candidate)
-                && backers.size() > candidate.config().voters().size() / 2;
+                && backers.size() > voters().size() / 2;
+    }
+
+    private Collection<Integer> voters() {
+        return newestImage()
+                .flatMap(ClusterImage::voters)
+                .<Collection<Integer>>map(VoterSet::settled)
+                .orElseGet(() -> site.host(1).config().voters().keySet());
     }
 
     private boolean isWhole(String topic, int index) {

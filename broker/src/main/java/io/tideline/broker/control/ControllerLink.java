@@ -1,9 +1,11 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;
@@ -50,10 +52,10 @@ final class ControllerLink implements ControllerSearch.Finder {
     private static final long TICKS_BEFORE_COMPLAINT = 5000 / HEARTBEAT_MILLIS;
     private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
-    private final ControlConfig config;
     private final ControlLoop loop;
     private final LocalPeer self;
     private final DataFolder folder;
+    private final KnownVoters known;
     private final Supplier<Voting> voting;
     private final LongSupplier diskProgress;
     private final StallClock recordsStall = new StallClock();
@@ -83,15 +85,16 @@ final class ControllerLink implements ControllerSearch.Finder {
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
+            KnownVoters known,
             DataPlane data,
             Supplier<Voting> voting) {
-        this.config = config;
+        this.known = known;
         this.loop = loop;
         this.self = self;
         this.folder = folder;
         this.voting = voting;
         this.diskProgress = data.diskProgress();
-        this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, config.voters(), this);
+        this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, known, this);
         this.publisher = new ImagePublisher(loop, self, folder, data.listener(), this::heartbeat);
         this.follower = new ImageFollower(this::imageChanged);
         this.registrar = new Registrar(config, self, folder, follower, voting, this::send);
@@ -144,6 +147,18 @@ final class ControllerLink implements ControllerSearch.Finder {
         heartbeat();
     }
 
+    /** The node has gone over to a rebuilt quorum, and starts looking for its controller. */
+    void lineageChanged() {
+        endSession();
+        if (follower.image().isPresent()) {
+            // Images only go forward, and this one may hold decisions that the new quorum has never heard of.
+            throw new StartupException(
+                    "The quorum has been rebuilt from one voter while node %s ran on the old one's metadata: start the node again."
+                            .formatted(self.nodeId()));
+        }
+        start();
+    }
+
     void announced(ControllerInfo controller) {
         if (started && (session == null || controller.getTerm() > session.controller.getTerm())) {
             search.announced(controller);
@@ -168,7 +183,8 @@ final class ControllerLink implements ControllerSearch.Finder {
     @Override
     public void found(Welcome welcome, PeerConnection connection) {
         ControllerInfo controller = welcome.getController();
-        if (session != null && controller.getTerm() < session.controller.getTerm()) {
+        if (welcome.getLineage() != folder.lineage().bits()
+                || (session != null && controller.getTerm() < session.controller.getTerm())) {
             connection.close();
             return;
         }
@@ -205,7 +221,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         if (session == null) {
             search.askVoters();
             if (++ticksWithoutController == TICKS_BEFORE_COMPLAINT) {
-                LOG.warn("No controller yet: it takes a majority of the voters {}", config.voters());
+                LOG.warn("No controller yet: it takes a majority of the voters {}", known.ids());
             }
             return;
         }
@@ -250,6 +266,10 @@ final class ControllerLink implements ControllerSearch.Finder {
         if (change.nodesChanged()) {
             fencedNodes =
                     change.image().nodes().stream().filter(NodeInfo::fenced).count();
+            if (ImagePublisher.epochOf(self, change.image()).isPresent()) {
+                known.follow(change.image(), loop);
+                registrar.followVoters();
+            }
             registerIfNeeded();
         }
     }

@@ -9,6 +9,7 @@ import io.netty.channel.EventLoop;
 import io.netty.util.NetUtil;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;
@@ -47,6 +48,7 @@ public final class PeerDialer {
             case REJECTION_OTHER_CLUSTER -> "it belongs to cluster " + UserText.quote(rejected.getClusterId());
             case REJECTION_OTHER_NODE -> "another process answers there, as node " + rejected.getNodeId();
             case REJECTION_NOT_A_VOTER -> "it does not take itself for a voter";
+            case REJECTION_OTHER_LINEAGE -> "it and this node are on different sides of a recovery of the quorum";
             default -> "it turns the connection down";
         };
     }
@@ -144,6 +146,9 @@ public final class PeerDialer {
             connection.expect(Welcome.parser(), new PeerConnection.Receiver<>() {
                 @Override
                 public void received(Welcome welcome) {
+                    if (welcome.getRejection() == Rejection.REJECTION_OTHER_LINEAGE) {
+                        self.heard(welcome.getClusterId(), new Lineage(welcome.getLineage()));
+                    }
                     answered.complete(new Answer(welcome, connection));
                 }
 

@@ -29,6 +29,8 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
+import org.apache.kafka.common.message.DescribeQuorumRequestData;
+import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -73,6 +75,9 @@ class ApiVersionsIT {
             new Range(ApiKeys.CREATE_PARTITIONS, 0, 3),
             new Range(ApiKeys.DELETE_TOPICS, 1, 6),
             new Range(ApiKeys.DESCRIBE_CLUSTER, 0, 2),
+            new Range(ApiKeys.DESCRIBE_QUORUM, 0, 2),
+            new Range(ApiKeys.ADD_RAFT_VOTER, 0, 0),
+            new Range(ApiKeys.REMOVE_RAFT_VOTER, 0, 0),
             new Range(ApiKeys.DESCRIBE_CONFIGS, 1, 4),
             new Range(ApiKeys.DELETE_RECORDS, 0, 2),
             new Range(ApiKeys.FIND_COORDINATOR, 0, 4),
@@ -91,6 +96,7 @@ class ApiVersionsIT {
             new Range(ApiKeys.ELECT_LEADERS, 0, 2),
             new Range(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, 0, 1),
             new Range(ApiKeys.LIST_PARTITION_REASSIGNMENTS, 0, 0),
+            new Range(ApiKeys.ALTER_REPLICA_LOG_DIRS, 1, 2),
             new Range(ApiKeys.DESCRIBE_LOG_DIRS, 1, 4),
             new Range(ApiKeys.UNREGISTER_BROKER, 0, 0));
 
@@ -236,6 +242,26 @@ class ApiVersionsIT {
 
         assertThatError(created.topics().find(topic).errorCode()).isEqualTo(Errors.NONE);
         assertThatError(deleted.responses().find(topic).errorCode()).isEqualTo(Errors.NONE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void anyNodeDescribesTheQuorum(int version, Cluster cluster) {
+        DescribeQuorumRequestData request = new DescribeQuorumRequestData()
+                .setTopics(List.of(new DescribeQuorumRequestData.TopicData()
+                        .setTopicName("__cluster_metadata")
+                        .setPartitions(List.of(new DescribeQuorumRequestData.PartitionData()))));
+
+        DescribeQuorumResponseData response =
+                cluster.node(version + 1).call(request, version, DescribeQuorumResponseData.class);
+
+        assertThatError(response.errorCode()).isEqualTo(Errors.NONE);
+        DescribeQuorumResponseData.PartitionData quorum =
+                response.topics().get(0).partitions().get(0);
+        assertThat(quorum.highWatermark()).isPositive();
+        assertThat(quorum.currentVoters())
+                .extracting(DescribeQuorumResponseData.ReplicaState::replicaId)
+                .contains(quorum.leaderId());
     }
 
     private static ApiVersionsRequestData request() {
