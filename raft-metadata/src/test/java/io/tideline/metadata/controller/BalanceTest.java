@@ -136,7 +136,7 @@ five.work(LONG_ENOUGH);
 assertThat(five.image().nodes()).map(NodeInfo::id).containsExactly(1, 2, 3, 4);
 assertThat(copiesMade(five)).isEqualTo(held);
 assertEven(five.each(load -> load.replicas().size()));
-assertThat(five.register(five.newProcess(5)).verdict()).isEqualTo(Admission.Verdict.REFUSED);
+assertThat(five.register(five.newProcess(5)).verdict()).isEqualTo(Admission.Verdict.RETIRED);
 assertThat(five.register(five.newProcess(5, Cluster.ID, Provenance.NEW, false))).isEqualTo(Admission.ADMITTED);
 }
 
