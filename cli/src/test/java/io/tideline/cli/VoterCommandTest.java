@@ -55,6 +55,7 @@ class VoterCommandTest {
 
         assertThat(run(0, "recover", file, "--accept-loss")).contains("now the only voter", "quorum.replaced-1");
         assertThat(run(1, "recover", file, "--accept-loss")).contains("the only voter already");
+        assertThat(run(0, "recover", file, "--accept-loss", "--again")).contains("quorum.replaced-2");
         try (Node first = Node.start(NodeConfig.load(fileOf(1)))) {
             first.ready().join();
             assertThat(run(0, "list", bootstrap)).containsPattern("2 +observer +absent");

@@ -26,8 +26,8 @@ final class AlterReplicaLogDirsHandler implements ApiHandler<AlterReplicaLogDirs
     public void handle(AlterReplicaLogDirsRequest request, Exchange<AlterReplicaLogDirsResponse> exchange) {
         List<AlterReplicaLogDirTopicResult> results = request.dirs().stream()
                 .flatMap(asked -> asked.topics().stream()
-                        .map(topic ->
-                                answer(topic, asked.path().equals(folder) ? ErrorCode.NONE : ErrorCode.LOG_DIR_NOT_FOUND)))
+                        .map(topic -> answer(
+                                topic, asked.path().equals(folder) ? ErrorCode.NONE : ErrorCode.LOG_DIR_NOT_FOUND)))
                 .toList();
         exchange.respond(new AlterReplicaLogDirsResponse(0, results));
     }

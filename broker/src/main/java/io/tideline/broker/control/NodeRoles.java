@@ -55,24 +55,26 @@ final class NodeRoles implements PeerListener.Greeter {
                 connection.closeWith(welcome.build());
                 link.announced(hello.getProbe());
             }
-            case MEETING ->
-                voting.answer(hello.getMeeting())
-                        .ifPresentOrElse(
-                                meeting -> connection.closeWith(
-                                        welcome.setMeeting(meeting).build()),
-                                () -> redirect(welcome, Rejection.REJECTION_NOT_A_VOTER, connection));
+            case MEETING -> {
+                link.controller().ifPresent(welcome::setController);
+                connection.closeWith(voting.answer(hello.getMeeting())
+                        .map(welcome::setMeeting)
+                        .orElseGet(() -> welcome.setRejection(Rejection.REJECTION_NOT_A_VOTER))
+                        .build());
+            }
             case SESSION ->
                 voting.seat()
                         .flatMap(VoterSeat::controller)
                         .ifPresentOrElse(
                                 controller -> controller.accept(hello, welcome, connection),
-                                () -> redirect(welcome, Rejection.REJECTION_NOT_CONTROLLER, connection));
+                                () -> redirect(welcome, connection));
             default -> connection.reject("its greeting has no purpose that this node knows");
         }
     }
 
-    private void redirect(Welcome.Builder welcome, Rejection why, PeerConnection connection) {
+    private void redirect(Welcome.Builder welcome, PeerConnection connection) {
         link.controller().ifPresent(welcome::setController);
-        connection.closeWith(welcome.setRejection(why).build());
+        connection.closeWith(
+                welcome.setRejection(Rejection.REJECTION_NOT_CONTROLLER).build());
     }
 }

@@ -15,6 +15,7 @@ import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
+import io.tideline.broker.peer.PeerDialer;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.VoterSet;
@@ -22,8 +23,10 @@ import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.Voter;
 import java.nio.file.AccessDeniedException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -90,7 +93,11 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
 
     /** A voter looks for a controller only once it knows which cluster it is of. */
     void start(Optional<Founding> stored) {
-        if (stored.isPresent() && stored.get().includes(voter())) {
+        if (stored.isPresent()
+                && stored.get().includes(voter())
+                && stored.get().founders().size() == 1) {
+            resumeUnlessOutgrown(stored.get());
+        } else if (stored.isPresent() && stored.get().includes(voter())) {
             meet().resume(stored.get());
         } else if (stored.isEmpty() && !known.ids().contains(config.nodeId())) {
             state = State.PLAIN;
@@ -279,6 +286,35 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
                 doWithout(stored, "its metadata log cannot be used (" + why + ")", REOPEN_MILLIS);
             }
         });
+    }
+
+    /** A sole voter elects itself, even on a backup from before others were added. So it first asks any node that it knows. */
+    private void resumeUnlessOutgrown(Founding stored) {
+        PeerDialer dialer = new PeerDialer(loop, self);
+        List<CompletableFuture<Boolean>> answers = known.addresses(0).entrySet().stream()
+                .filter(node -> node.getKey() != config.nodeId())
+                .map(node -> dialer.ask(
+                                node.getValue(),
+                                self.helloTo(node.getKey())
+                                        .setMeeting(Meeting.getDefaultInstance())
+                                        .build())
+                        .handle((welcome, unreachable) -> welcome != null
+                                && welcome.hasController()
+                                && welcome.getController().getNodeId() != config.nodeId()))
+                .toList();
+        loop.when(
+                CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)),
+                all -> {
+                    if (!mayResume(stored)) {
+                        return;
+                    }
+                    if (answers.stream().anyMatch(CompletableFuture::join)) {
+                        seatless("its files are from when it was the only voter");
+                    } else {
+                        meet().resume(stored);
+                    }
+                },
+                loop::fail);
     }
 
     private void doWithout(Founding stored, String cause, long reopenMillis) {

@@ -241,7 +241,7 @@ public final class VoterMeetings {
         loop.when(
                 dialer.ask(endpoint, peer.helloTo(nodeId).setMeeting(meeting()).build()),
                 welcome -> {
-                    if (welcome.hasController() && !adopting && !stopped) {
+                    if (welcome.hasController() && !welcome.hasMeeting() && !adopting && !stopped) {
                         // The listed node is no longer a voter, but is part of a running cluster.
                         adopting = true;
                         listener.foundedWithoutThisDisk();

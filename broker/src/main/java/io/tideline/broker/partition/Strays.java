@@ -5,11 +5,13 @@ import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.quorum.Lineage;
 import io.tideline.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +27,9 @@ public final class Strays implements AutoCloseable {
     private final DataFolder folder;
     private final Set<PartitionId> kept = new HashSet<>();
     private boolean searched;
-    private volatile boolean foundNone;
+
+    /** The lineage in which the search found none. A later recovery leaves a mark of its own. */
+    private volatile @Nullable Lineage foundNoneIn;
 
     public Strays(int nodeId, DataFolder folder) {
         this.nodeId = nodeId;
@@ -35,7 +39,7 @@ public final class Strays implements AutoCloseable {
     /** Once the event loop has halted. With none to keep, later starts delete as usual. */
     @Override
     public void close() throws IOException {
-        if (foundNone) {
+        if (folder.lineage().equals(foundNoneIn)) {
             Files.deleteIfExists(folder.straysMark());
         }
     }
@@ -44,6 +48,7 @@ public final class Strays implements AutoCloseable {
     void review(ImageChange change, LogStore store) {
         ClusterImage image = change.image();
         if (!searched && folder.keepsStrays()) {
+            Lineage lineage = folder.lineage();
             for (ReplicaLog log : store.logs()) {
                 if (!isPlacedHere(image, log.name().partition())) {
                     kept.add(log.name().partition());
@@ -55,7 +60,7 @@ public final class Strays implements AutoCloseable {
                             folder.straysMark());
                 }
             }
-            foundNone = kept.isEmpty();
+            foundNoneIn = kept.isEmpty() ? lineage : null;
         } else if (change.whole()) {
             kept.removeIf(id -> isPlacedHere(image, id));
         } else if (!kept.isEmpty()) {
@@ -68,7 +73,10 @@ public final class Strays implements AutoCloseable {
         return kept.contains(id);
     }
 
+    /** A move here does not count until it has ended, as it may be cancelled. */
     private boolean isPlacedHere(ClusterImage image, PartitionId id) {
-        return image.load(nodeId).replicas().contains(id);
+        return image.partition(id)
+                .filter(partition -> partition.origin().contains(nodeId))
+                .isPresent();
     }
 }

@@ -7,6 +7,7 @@ import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.Machine;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.controller.Switches;
+import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.Endpoint;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** Control planes in this JVM, with real Ratis and real sockets on loopback. */
@@ -40,7 +43,7 @@ final class TestCluster implements AutoCloseable {
     final EventLoopGroup replicationLoops = Transport.newLoops("test-replication", 1);
 
     private final Path root;
-    private final int voters;
+    private int voters;
     private final Map<Integer, Endpoint> peerEndpoints = new HashMap<>();
     private final Map<Integer, Endpoint> raftEndpoints = new HashMap<>();
     private final List<TestNode> running = new CopyOnWriteArrayList<>();
@@ -72,6 +75,27 @@ final class TestCluster implements AutoCloseable {
 
     Endpoint raftEndpoint(int id) {
         return raftEndpoints.computeIfAbsent(id, key -> freeEndpoint());
+    }
+
+    /** From the next start on, a node's settings list nodes 1 to {@code count}. */
+    void list(int count) {
+        voters = count;
+    }
+
+    void backUp(int node) throws IOException {
+        try (Stream<Path> files = Files.walk(folderOf(node))) {
+            for (Path file : files.toList()) {
+                Files.copy(
+                        file,
+                        root.resolve("backup" + node)
+                                .resolve(folderOf(node).relativize(file).toString()));
+            }
+        }
+    }
+
+    void restore(int node) throws IOException {
+        DurableFiles.deleteTree(folderOf(node));
+        Files.move(root.resolve("backup" + node), folderOf(node));
     }
 
     void changeAllPorts() {

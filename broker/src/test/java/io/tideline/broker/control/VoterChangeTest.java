@@ -127,6 +127,27 @@ class VoterChangeTest {
         assertThat(votersAt(1)).containsExactly(1);
     }
 
+    @Test
+    void voterOnABackupFromWhenItWasAloneDoesNotElectItself() throws IOException {
+        cluster = new TestCluster(root, 1);
+        cluster.start(1, 2, 3);
+        cluster.stop(cluster.node(1));
+        cluster.backUp(1);
+        cluster.start(1);
+        cluster.node(1).addVoter(2);
+        cluster.node(1).addVoter(3);
+        cluster.stop(cluster.node(1));
+        cluster.awaitSettled();
+        cluster.node(2).create("later", 1);
+        cluster.restore(1);
+        cluster.list(3);
+
+        cluster.start(1);
+
+        assertThat(cluster.node(1).image().topic("later")).isPresent();
+        eventually().until(cluster.node(1).control::isSeated);
+    }
+
     private List<Integer> votersAt(int node) {
         VoterSet voters = cluster.node(node).image().voters().orElseThrow();
         assertThat(voters.isChanging()).isFalse();

@@ -22,12 +22,12 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class VoterSwapTest {
     private TestCluster cluster;
-    private Path root;
+
     private UUID oldDisk;
 
     @BeforeEach
     void foundAndStopVoterThree(@TempDir Path root) {
-        this.root = root;
+
         cluster = new TestCluster(root, 3);
         cluster.start(1, 2, 3);
         cluster.node(3).create("orders", 1);
@@ -88,10 +88,10 @@ class VoterSwapTest {
 
     @Test
     void voterOnYesterdaysBackupIsReplaced() throws IOException {
-        backUp(3);
+        cluster.backUp(3);
         cluster.start(3);
         cluster.stop(cluster.node(3));
-        restore(3);
+        cluster.restore(3);
         assertVotesAgain();
 
         assertThat(cluster.node(3)
@@ -105,14 +105,14 @@ class VoterSwapTest {
 
     @Test
     void twoVotersOnBackupsAreReplacedOneAfterTheOther() throws IOException {
-        backUp(3);
+        cluster.backUp(3);
         cluster.start(3);
         cluster.stop(cluster.node(2));
-        backUp(2);
+        cluster.backUp(2);
         cluster.start(2);
         cluster.stopAll();
-        restore(2);
-        restore(3);
+        cluster.restore(2);
+        cluster.restore(3);
 
         // Node 1 has the longest log, and nobody else is there to be elected.
         cluster.launch(1);
@@ -121,22 +121,6 @@ class VoterSwapTest {
         cluster.start(2);
         TestCluster.eventually().until(() -> cluster.nodes().stream().allMatch(node -> node.control.isSeated()));
         assertThat(cluster.node(3).folder.diskId()).isNotEqualTo(oldDisk);
-    }
-
-    private void backUp(int node) throws IOException {
-        try (Stream<Path> files = Files.walk(cluster.folderOf(node))) {
-            for (Path file : files.toList()) {
-                Files.copy(
-                        file,
-                        root.resolve("backup" + node)
-                                .resolve(cluster.folderOf(node).relativize(file).toString()));
-            }
-        }
-    }
-
-    private void restore(int node) throws IOException {
-        DurableFiles.deleteTree(cluster.folderOf(node));
-        Files.move(root.resolve("backup" + node), cluster.folderOf(node));
     }
 
     private void assertVotesAgain() {

@@ -47,14 +47,22 @@ final class RecoverCommand implements Runnable {
     @Option(names = CONFIRM, description = "Go ahead. Without this, the command only says what it would do.")
     private boolean confirmed;
 
+    @Option(
+            names = "--again",
+            description =
+                    "Also if the node is the only voter already: it is on a backup, or another voter was recovered too.")
+    private boolean again;
+
     @Override
     public void run() {
         NodeConfig config = NodeConfig.load(file);
         int nodeId = config.nodeId();
         PrintWriter out = spec.commandLine().getOut();
         try (Recovery recovery = Recovery.open(config.dataFolder(), nodeId)) {
-            if (recovery.voters().equals(Set.of(nodeId))) {
-                throw new CommandFailure("Node %s is the only voter already: start it.".formatted(nodeId));
+            if (!again && recovery.voters().equals(Set.of(nodeId))) {
+                throw new CommandFailure(
+                        "Node %s is the only voter already: start it. If other nodes refuse to join it, use --again."
+                                .formatted(nodeId));
             }
             describe(recovery, nodeId, out);
             out.flush();

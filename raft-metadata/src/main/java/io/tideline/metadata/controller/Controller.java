@@ -235,7 +235,7 @@ public final class Controller {
         queue.close();
         postponed.forEach(election -> election.reply().cancel(false));
         postponed.clear();
-                while (!awaited.isEmpty()) {
+        while (!awaited.isEmpty()) {
             awaited.remove().reply().cancel(false);
         }
         stopWaitingForVoters();

@@ -29,7 +29,7 @@ final class Membership {
             if (request.provenance().incarnations().contains(earlier.incarnation())) {
                 return draft.reply(new Admission(
                         Admission.Verdict.RETIRED,
-                        "Node %s has been decommissioned: leave it stopped, or start it on an empty data folder to add it as a new node."
+                        "Node %s has been decommissioned: leave it stopped, or add it as a new node, on an empty data folder and with the present voters in 'controller.quorum.voters'."
                                 .formatted(earlier.id())));
             }
             earlier = null;

@@ -58,10 +58,10 @@ public final class RecoveredImage {
         }
     }
 
-    /** Any replica may have joined the ISR, and any may have left it, so the leader is found by comparing all their logs. */
+    /** Any replica may have caught up, and any may have left the ISR, so the leader is found by comparing all their logs. */
     private static void doubt(PartitionState.Builder partition) {
         List<Integer> replicas = List.copyOf(partition.getReplicasList());
-        List<Integer> lost = List.copyOf(partition.getLostList());
+
         partition
                 .setLeader(Partition.NO_LEADER)
                 .setLeaderNodeEpoch(Partition.NO_NODE_EPOCH)
@@ -71,8 +71,8 @@ public final class RecoveredImage {
                 .clearYielded()
                 .clearIsr()
                 .addAllIsr(replicas)
+                .clearLost()
                 .clearDoubted()
-                .addAllDoubted(
-                        replicas.stream().filter(node -> !lost.contains(node)).toList());
+                .addAllDoubted(replicas);
     }
 }

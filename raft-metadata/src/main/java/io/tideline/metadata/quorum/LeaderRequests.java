@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import io.tideline.metadata.topic.UserText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,6 +34,8 @@ final class LeaderRequests {
     /** While a new member catches up, Ratis's configuration does not show that a change has begun. */
     private CompletableFuture<?> lastChange = CompletableFuture.completedFuture(null);
 
+    private @Nullable Voter lastRefused;
+
     LeaderRequests(RaftServer.Division division) {
         this.division = division;
     }
@@ -51,6 +54,18 @@ final class LeaderRequests {
         }
         List<RaftPeer> others = new ArrayList<>(current);
         boolean occupied = others.removeIf(peer -> Voter.isOnNode(peer.getId(), voter.nodeId()));
+        // Nor does Ratis check who answers, so one process at a shared address would count as two voters.
+        if (others.stream()
+                .anyMatch(peer -> peer.getAddress().equals(voter.peer().getAddress()))) {
+            if (!voter.equals(lastRefused)) {
+                LOG.error(
+                        "Node {} gets no vote: another voter has its Ratis address, {}. Give each a 'raft.listener' of its own that the others can reach, and restart it",
+                        voter.nodeId(),
+                        UserText.quote(voter.raftEndpoint().toString()));
+            }
+            lastRefused = voter;
+            return Seating.WAIT;
+        }
         if (!occupied && !running) {
             return Seating.START;
         }

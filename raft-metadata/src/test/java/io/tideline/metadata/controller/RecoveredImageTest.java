@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.protocol.PartitionId;
@@ -44,6 +45,21 @@ class RecoveredImageTest {
         assertThat(next.topic("orders").orElseThrow().partitions().get(1).leaderEpoch())
                 .isGreaterThan(
                         lost.topic("orders").orElseThrow().partitions().get(1).leaderEpoch());
+    }
+
+    @Test
+    void aReplicaThatHadLostRecordsMayHaveCaughtUpSince() {
+        Cluster cluster = Cluster.of(3);
+        PartitionId orders = cluster.createOn("orders", 1, 2);
+        cluster.register(cluster.newProcess(2, Provenance.Condition.LOST));
+        assertThat(cluster.partition(orders).standing().lost()).containsExactly(2);
+
+        Standing recovered = RecoveredImage.of(cluster.image(), 1, 1)
+                .partition(orders)
+                .orElseThrow()
+                .standing();
+
+        assertThat(recovered).returns(List.of(), Standing::lost).returns(List.of(1, 2), Standing::doubted);
     }
 
     private static ClusterImage after(ClusterImage image, Decision<?> decision) {

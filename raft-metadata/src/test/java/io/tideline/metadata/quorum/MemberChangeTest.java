@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -70,6 +71,21 @@ class MemberChangeTest {
             voters.start(staying, false);
 
             voters.writeUpTo(2);
+        }
+    }
+
+    @Test
+    void voterAtAnotherVotersAddressIsNotLetIn() {
+        try (Voters voters = new Voters(root, 1)) {
+            Voter first = voters.move(1);
+            voters.startAll();
+            voters.writeUpTo(1);
+            Quorum quorum = voters.leader().quorum;
+
+            assertThat(quorum.seat(new Voter(2, new UUID(1, 2), first.raftEndpoint()), false)
+                            .join())
+                    .isEqualTo(Seating.WAIT);
+            assertThat(quorum.seat(voters.move(2), false).join()).isEqualTo(Seating.START);
         }
     }
 
