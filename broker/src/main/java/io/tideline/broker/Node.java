@@ -19,6 +19,7 @@ import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.partition.Storage;
+import io.tideline.broker.partition.Strays;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.TopicDefaults;
 import java.util.ArrayDeque;
@@ -171,10 +172,12 @@ public final class Node implements AutoCloseable {
             storage.close();
             folder.close();
         });
+        Strays strays = new Strays(config.nodeId(), folder);
+        parts.push(strays);
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();
-        Partitions partitions = new Partitions(config, loop, storage.store(), started, meters);
+        Partitions partitions = new Partitions(config, loop, storage.store(), strays, started, meters);
         parts.push(() -> {
             CompletableFuture.anyOf(partitions.stop(), failure).join();
             if (!failure.isDone()) {

@@ -6,6 +6,7 @@ import io.tideline.cli.cluster.ClusterCommand;
 import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.signal.StopSignals;
+import io.tideline.cli.voter.VoterCommand;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -21,7 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "tideline",
         description = "A replicated log service that speaks Kafka's wire protocol.",
-        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class},
+        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class, VoterCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)

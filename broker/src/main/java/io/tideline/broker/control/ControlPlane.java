@@ -7,6 +7,8 @@ import io.netty.channel.EventLoop;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.KnownVoters;
+import io.tideline.broker.founding.Recovery;
 import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
@@ -34,6 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -80,20 +83,22 @@ public final class ControlPlane implements AutoCloseable {
      */
     public static ControlPlane start(
             ControlConfig config, DataFolder folder, DataPlane data, MeterRegistry meters, Consumer<Throwable> fatal) {
-        Optional<Founding> founding = readFounding(config, folder);
-        boolean voter = founding.isPresent() || config.voters().containsKey(config.nodeId());
-        if (voter) {
-            checkVoter(config, folder, founding.isPresent());
+        Recovery.finish(folder);
+        KnownVoters known = KnownVoters.read(folder, config.voters());
+        boolean onlyVoter = known.ids().equals(Set.of(config.nodeId()));
+        Optional<Founding> founding = readFounding(folder, onlyVoter);
+        if (founding.isPresent() || known.ids().contains(config.nodeId())) {
+            checkVoter(config, folder, onlyVoter && founding.isEmpty());
         }
 
         ControlLoop loop = new ControlLoop(config.nodeId(), fatal);
         try {
             LocalPeer self = new LocalPeer(config.nodeId(), folder, config.environment());
-            NodeRoles roles = new NodeRoles(config, loop, self, folder, data, meters);
+            NodeRoles roles = new NodeRoles(config, loop, self, folder, known, data, meters);
             PeerListener peerPort =
                     new PeerListener(config.peerListener(), loop, self, roles, data.replicationLoop(), data.acceptor());
             registerGauges(meters, roles);
-            loop.execute(voter ? () -> roles.voting().start(founding) : roles.link()::start);
+            loop.execute(() -> roles.voting().start(founding));
             peerPort.startAccepting();
             return new ControlPlane(config, loop, self, roles, peerPort, data.replicationLoop());
         } catch (RuntimeException failure) {
@@ -205,11 +210,11 @@ public final class ControlPlane implements AutoCloseable {
         roles.close();
     }
 
-    private static Optional<Founding> readFounding(ControlConfig config, DataFolder folder) {
+    private static Optional<Founding> readFounding(DataFolder folder, boolean onlyVoter) {
         try {
             return Founding.read(VoterMeetings.quorumFolder(folder));
         } catch (IOException damaged) {
-            if (config.voters().size() > 1) {
+            if (!onlyVoter) {
                 return Optional.empty();
             }
             throw new StartupException(
@@ -219,8 +224,8 @@ public final class ControlPlane implements AutoCloseable {
         }
     }
 
-    private static void checkVoter(ControlConfig config, DataFolder folder, boolean founded) {
-        if (!founded && folder.clusterId().isPresent() && config.voters().size() == 1) {
+    private static void checkVoter(ControlConfig config, DataFolder folder, boolean mustFound) {
+        if (mustFound && folder.clusterId().isPresent()) {
             throw new StartupException(
                     "Node %s has joined a cluster but has no voter's files in %s: restore them, or name the cluster's voters in 'controller.quorum.voters'."
                             .formatted(config.nodeId(), VoterMeetings.quorumFolder(folder)));

@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.LocalPeer;
@@ -20,10 +21,12 @@ final class NodeRoles implements PeerListener.Greeter {
             ControlLoop loop,
             LocalPeer self,
             DataFolder folder,
+            KnownVoters known,
             DataPlane data,
             MeterRegistry meters) {
-        this.link = new ControllerLink(config, loop, self, folder, data, this::voting);
-        this.voting = new Voting(config, loop, self, folder, link, meters);
+        this.link = new ControllerLink(config, loop, self, folder, known, data, this::voting);
+        this.voting = new Voting(config, loop, self, folder, known, link, meters);
+        self.whenSuperseded((clusterId, lineage) -> loop.execute(() -> voting.supersede(clusterId, lineage)));
     }
 
     ControllerLink link() {
@@ -52,11 +55,13 @@ final class NodeRoles implements PeerListener.Greeter {
                 connection.closeWith(welcome.build());
                 link.announced(hello.getProbe());
             }
-            case MEETING ->
+            case MEETING -> {
+                link.controller().ifPresent(welcome::setController);
                 connection.closeWith(voting.answer(hello.getMeeting())
                         .map(welcome::setMeeting)
                         .orElseGet(() -> welcome.setRejection(Rejection.REJECTION_NOT_A_VOTER))
                         .build());
+            }
             case SESSION ->
                 voting.seat()
                         .flatMap(VoterSeat::controller)

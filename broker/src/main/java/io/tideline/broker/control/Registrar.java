@@ -8,6 +8,7 @@ import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.image.ClusterImage;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -65,7 +66,21 @@ final class Registrar {
 
     void tick() {
         askedThisTick = false;
-        if (isLive() && !seated && !askingForSeat) {
+        followVoters();
+    }
+
+    /** Has the node take up or give up a seat, as the latest image says. */
+    void followVoters() {
+        ClusterImage image = follower.image().orElse(null);
+        if (image == null || !isLive()) {
+            return;
+        }
+        voting.get().follow(image);
+        boolean leaving = image.voters()
+                .filter(voters -> voters.leaving() == config.nodeId())
+                .isPresent();
+        seated &= !leaving && voting.get().isRunning();
+        if (!leaving && !seated && !askingForSeat) {
             voting.get().call().ifPresent(call -> {
                 askingForSeat = true;
                 send.accept(NodeMessage.newBuilder().setSeat(call).build());

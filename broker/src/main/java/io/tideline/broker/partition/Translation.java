@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Translates between the terms of the cluster's metadata and those of one node's replicas. */
@@ -44,6 +45,17 @@ public final class Translation {
             OptionalLong ownEpoch,
             Map<String, String> topicDefaults,
             Replicas replicas) {
+        apply(change, nodeId, ownEpoch, topicDefaults, replicas, id -> false);
+    }
+
+    /** {@code spared} are logs to keep though the metadata does not place them here. */
+    static void apply(
+            ImageChange change,
+            int nodeId,
+            OptionalLong ownEpoch,
+            Map<String, String> topicDefaults,
+            Replicas replicas,
+            Predicate<PartitionId> spared) {
         ClusterImage image = change.image();
         Map<String, String> defaults = image.settings().topicDefaults(nodeId, topicDefaults);
         Map<UUID, LogPolicy> policies = new HashMap<>();
@@ -57,7 +69,7 @@ public final class Translation {
                 LogPolicy policy = policies.computeIfAbsent(
                         topic.id(), unused -> policyOf(topic.config().cleaning(defaults)));
                 changed.add(assignment(topic, id, held.get(), policy));
-            } else {
+            } else if (!spared.test(id)) {
                 removed.add(id);
             }
         }

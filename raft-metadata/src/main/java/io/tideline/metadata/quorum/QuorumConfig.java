@@ -2,6 +2,7 @@ package io.tideline.metadata.quorum;
 
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -11,12 +12,13 @@ import java.util.UUID;
  * What one voter needs to take part.
  *
  * @param voters all of them, this one included
- * @param founder false for a voter that replaces another, and so is no member until the quorum says that it is
+ * @param founder whether these are the members that the log begins with. If not, only the log says who is one.
  * @param listener where Ratis binds
  * @param folder where the log and snapshots are kept
  */
 public record QuorumConfig(
         UUID clusterId,
+        Lineage lineage,
         int nodeId,
         List<Voter> voters,
         boolean founder,
@@ -25,6 +27,10 @@ public record QuorumConfig(
         Environment environment) {
     public QuorumConfig {
         voters = voters.stream().sorted(Comparator.comparingInt(Voter::nodeId)).toList();
+    }
+
+    UUID groupId() {
+        return lineage.groupOf(clusterId);
     }
 
     Voter self() {
@@ -36,9 +42,16 @@ public record QuorumConfig(
     }
 
     QuorumConfig with(Voter moved) {
-        List<Voter> next = voters.stream()
-                .map(voter -> voter.nodeId() == moved.nodeId() ? moved : voter)
-                .toList();
-        return new QuorumConfig(clusterId, nodeId, next, founder, listener, folder, environment);
+        List<Voter> next = new ArrayList<>(voters);
+        next.removeIf(voter -> voter.nodeId() == moved.nodeId());
+        next.add(moved);
+        return among(next);
+    }
+
+    QuorumConfig among(List<Voter> next) {
+        boolean sameMembers = next.size() == voters.size()
+                && next.stream().allMatch(voter -> voter(voter.nodeId()).isPresent());
+        return new QuorumConfig(
+                clusterId, lineage, nodeId, next, founder && sameMembers, listener, folder, environment);
     }
 }

@@ -7,7 +7,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.slf4j.Logger;
@@ -41,17 +43,35 @@ final class TornTail {
     /** Leaves an intact segment as it is, and a damaged one too, for which it throws. */
     static void cut(Path segment) throws IOException {
         TornTail scan = new TornTail(Files.readAllBytes(segment));
-        int intactEnd = scan.intactEnd();
+        int intactEnd = scan.undamagedEnd(segment);
         if (scan.isZero(intactEnd, scan.bytes.length)) {
             return;
-        }
-        if (!scan.isPartlyUnwritten(intactEnd) || scan.hasIntactEntryAfter(intactEnd)) {
-            throw new IOException(segment.getFileName() + " is damaged at byte " + intactEnd);
         }
         try (FileChannel file = FileChannel.open(segment, StandardOpenOption.WRITE)) {
             file.truncate(intactEnd).force(true);
         }
         LOG.info("Dropped a half-written entry from the end of the metadata log, at byte {} of {}", intactEnd, segment);
+    }
+
+    /** The entries that {@link #cut} would leave, read without changing the file. */
+    static List<ByteBuffer> entriesOf(Path segment) throws IOException {
+        TornTail scan = new TornTail(Files.readAllBytes(segment));
+        int end = scan.undamagedEnd(segment);
+        List<ByteBuffer> entries = new ArrayList<>();
+        for (int position = HEADER.length; position < end; ) {
+            Extent entry = scan.extentAt(position);
+            entries.add(ByteBuffer.wrap(scan.bytes, entry.body(), entry.end() - Integer.BYTES - entry.body()));
+            position = entry.end();
+        }
+        return entries;
+    }
+
+    private int undamagedEnd(Path segment) throws IOException {
+        int end = intactEnd();
+        if (!isZero(end, bytes.length) && (!isPartlyUnwritten(end) || hasIntactEntryAfter(end))) {
+            throw new IOException(segment.getFileName() + " is damaged at byte " + end);
+        }
+        return end;
     }
 
     private int intactEnd() {
