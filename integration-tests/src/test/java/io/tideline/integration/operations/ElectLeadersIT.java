@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.harness.history.RecordingWriter;
+import io.tideline.integration.fixture.ClusterExtension;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,6 +98,10 @@ class ElectLeadersIT extends OnFourNodes {
         assertThat(partition(allowedLater).leaderId()).isEqualTo(-1);
 
         operator.set(ofTopic(allowedLater), "unclean.leader.election.enable", true);
+        if (!ClusterExtension.runsTideline()) {
+            // Kafka acts on a changed setting only at its next look, minutes later.
+            operator.elect(ElectionType.UNCLEAN, allowedLater);
+        }
         awaitLeader(allowedLater, 3);
 
         topics.forEach(topic -> atLeader(topic).append(batch("on node 3")));
