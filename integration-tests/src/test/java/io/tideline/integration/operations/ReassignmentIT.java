@@ -47,7 +47,7 @@ class ReassignmentIT extends OnFourNodes {
 
                 awaitReplicas(topic, target);
                 assertThat(partition(topic).leaderId()).isEqualTo(target[0]);
-                assertThat(operator.moveOf(topic)).isEmpty();
+                waitFor("the move to end").until(() -> operator.moveOf(topic).isEmpty());
             }
             writer.awaitProgress(5);
             writer.finish();
