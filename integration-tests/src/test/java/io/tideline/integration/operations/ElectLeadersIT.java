@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.harness.history.RecordingWriter;
+import io.tideline.integration.fixture.ClusterExtension;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,8 +46,8 @@ class ElectLeadersIT extends OnFourNodes {
         String displaced = ledBySecondReplica();
         String settled = topicOn(2, 3);
 
-        Map<TopicPartition, Optional<Throwable>> results =
-                result(operator.admin().electLeaders(ElectionType.PREFERRED, null).partitions());
+        Map<TopicPartition, Optional<Throwable>> results = result(
+                operator.admin().electLeaders(ElectionType.PREFERRED, null).partitions());
 
         assertThat(results)
                 .containsEntry(new TopicPartition(displaced, 0), Optional.empty())
@@ -97,6 +98,10 @@ class ElectLeadersIT extends OnFourNodes {
         assertThat(partition(allowedLater).leaderId()).isEqualTo(-1);
 
         operator.set(ofTopic(allowedLater), "unclean.leader.election.enable", true);
+        if (!ClusterExtension.runsTideline()) {
+            // Kafka acts on a changed setting only at its next look, minutes later.
+            operator.elect(ElectionType.UNCLEAN, allowedLater);
+        }
         awaitLeader(allowedLater, 3);
 
         topics.forEach(topic -> atLeader(topic).append(batch("on node 3")));
