@@ -34,8 +34,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class RestartIT {
+    /** Leaders stay where a restart has put them, since raw requests do not follow one that moves. */
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3));
+    static final ClusterExtension CLUSTER =
+            ClusterExtension.ofProcesses(ClusterSpec.ofNodes(3).with("auto.leader.rebalance.enable", false));
 
     @Test
     void everythingIsThereAfterAllNodesAreStopped(Cluster cluster) {
