@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.RegisterReply;
@@ -7,6 +8,7 @@ import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.image.ClusterImage;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -64,7 +66,21 @@ final class Registrar {
 
     void tick() {
         askedThisTick = false;
-        if (isLive() && !seated && !askingForSeat) {
+        followVoters();
+    }
+
+    /** Has the node take up or give up a seat, as the latest image says. */
+    void followVoters() {
+        ClusterImage image = follower.image().orElse(null);
+        if (image == null || !isLive()) {
+            return;
+        }
+        voting.get().follow(image);
+        boolean leaving = image.voters()
+                .filter(voters -> voters.leaving() == config.nodeId())
+                .isPresent();
+        seated &= !leaving && voting.get().isRunning();
+        if (!leaving && !seated && !askingForSeat) {
             voting.get().call().ifPresent(call -> {
                 askingForSeat = true;
                 send.accept(NodeMessage.newBuilder().setSeat(call).build());
@@ -98,6 +114,9 @@ final class Registrar {
     void answered(RegisterReply reply) {
         registering = false;
         contestedTicks = reply.getVerdict() == RegisterReply.Verdict.CONTESTED ? contestedTicks + 1 : 0;
+        if (reply.getVerdict() == RegisterReply.Verdict.RETIRED) {
+            throw new DecommissionedException(reply.getReason());
+        }
         if (reply.getVerdict() == RegisterReply.Verdict.REFUSED || contestedTicks > MAX_CONTESTED_TICKS) {
             throw new StartupException(reply.getReason());
         }

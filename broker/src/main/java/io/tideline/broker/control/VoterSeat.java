@@ -2,7 +2,9 @@ package io.tideline.broker.control;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
+import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.LocalPeer;
@@ -17,7 +19,6 @@ import io.tideline.metadata.quorum.Voter;
 import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.protocol.IdText;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Optional;
 import java.util.Set;
@@ -44,7 +45,6 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
     private final ControlConfig config;
     private final ControlLoop loop;
     private final LocalPeer self;
-    private final Set<Integer> voters;
     private final RecentEntries recent;
     private final ChangeReporter reporter;
     private final Timer commitTime;
@@ -54,13 +54,17 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
     private boolean left;
 
     VoterSeat(
-            ControlConfig config, ControlLoop loop, LocalPeer self, Holder holder, Path folder, MeterRegistry meters) {
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            Holder holder,
+            DataFolder folder,
+            MeterRegistry meters) {
         Founding founding = holder.founding();
         this.holder = holder;
         this.config = config;
         this.loop = loop;
         this.self = self;
-        this.voters = founding.founders().stream().map(Voter::nodeId).collect(Collectors.toUnmodifiableSet());
         this.recent = new RecentEntries(ClusterImage.empty(IdText.of(founding.clusterId())));
         this.reporter = new ChangeReporter(meters);
         this.commitTime = Timer.builder("tideline.controller.commit")
@@ -69,11 +73,12 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         this.quorum = Quorum.start(
                 new QuorumConfig(
                         founding.clusterId(),
+                        folder.lineage(),
                         config.nodeId(),
                         founding.founders(),
                         !founding.replacement(),
                         config.raftListener(),
-                        folder,
+                        VoterMeetings.quorumFolder(folder),
                         config.environment()),
                 new QuorumNews());
     }
@@ -136,8 +141,15 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
                 .setTerm(term)
                 .setPeerAddress(Addresses.encode(config.peerEndpoint()))
                 .build();
+        Set<Integer> founders =
+                founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
         ActiveController controller = new ActiveController(
-                loop, self, info, recent, Controller.start(this, voters, config.switches(), new SecureRandom()), this);
+                loop,
+                self,
+                info,
+                recent,
+                Controller.start(this, founders, config.switches(), new SecureRandom()),
+                this);
         active = controller;
         controller.announceToOthers(config.voters());
     }

@@ -28,14 +28,13 @@ final class Membership {
         if (earlier != null && earlier.state().duty() == NodeState.Duty.RETIRED) {
             if (request.provenance().incarnations().contains(earlier.incarnation())) {
                 return draft.reply(new Admission(
-                        Admission.Verdict.REFUSED,
+                        Admission.Verdict.RETIRED,
                         "Node %s has been decommissioned: leave it stopped, or start it on an empty data folder to add it as a new node."
                                 .formatted(earlier.id())));
             }
             earlier = null;
         }
-        boolean otherFolder =
-                earlier != null && !request.provenance().incarnations().contains(earlier.incarnation());
+        boolean otherFolder = earlier != null && !request.provenance().mayBeThatOf(earlier.incarnation());
         Admission admission = admissionOf(image, voters, request, otherFolder);
         boolean sameProcess = earlier != null && earlier.incarnation().equals(request.incarnation());
         if (admission.verdict() != Admission.Verdict.ADMITTED || (sameProcess && image.isLive(request.nodeId()))) {
@@ -159,7 +158,7 @@ final class Membership {
                     "Node %s is already running on another data folder: stop that process, or give this node an unused 'node.id'."
                             .formatted(id));
         }
-        if (otherFolder && request.seated() && voters.size() > 1) {
+        if (otherFolder && request.seated() && !voters.equals(Set.of(id))) {
             return new Admission(Admission.Verdict.UNSEAT, "its data folder is older than the one it last ran on");
         }
         return Admission.ADMITTED;
