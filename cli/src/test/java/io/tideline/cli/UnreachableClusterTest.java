@@ -26,7 +26,7 @@ class UnreachableClusterTest {
             strings = {"node --bootstrap %s list", "node resume 1 --bootstrap %s", "node balance pause --bootstrap %s"})
     void closedPortGetsOneSentence(String command) throws IOException {
         try (Socket notListening = new Socket()) {
-            notListening.bind(new InetSocketAddress("127.0.0.1", 0));
+            notListening.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             String address = "127.0.0.1:" + notListening.getLocalPort();
 
             assertThat(run(command.formatted(address))).isEqualTo(1);
@@ -37,7 +37,7 @@ class UnreachableClusterTest {
 
     @Test
     void otherProtocolIsNamedAsSuch() throws IOException {
-        try (ServerSocket web = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket web = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<Integer> status =
                     CompletableFuture.supplyAsync(() -> run("node list --bootstrap 127.0.0.1:" + web.getLocalPort()));
             try (Socket client = web.accept();
