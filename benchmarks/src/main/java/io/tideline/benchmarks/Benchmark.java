@@ -57,7 +57,7 @@ public final class Benchmark implements Callable<Integer> {
             paramLabel = "NAME",
             description =
                     "Any of throughput, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
- + "group_start, compaction, cleaning_delay, testkit_start.")
+                            + "group_start, compaction, cleaning_delay, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
     @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")

@@ -106,7 +106,9 @@ public final class FaultCommand implements Callable<Integer> {
         Fault fault = deck.remove();
         Node victim = round.anyVictim();
         // A damaged segment is waited for, so that no later fault takes its last good copy.
-        boolean twice = fault.sparesAMajority() && fault != Fault.DAMAGED_SEGMENT && random.nextInt(fault.isPlanned() ? 2 : 4) == 0;
+        boolean twice = fault.sparesAMajority()
+                && fault != Fault.DAMAGED_SEGMENT
+                && random.nextInt(fault.isPlanned() ? 2 : 4) == 0;
         System.err.printf(
                 "%s %s on %s%s%s%n",
                 Instant.now(),

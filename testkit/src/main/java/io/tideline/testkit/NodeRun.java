@@ -1,8 +1,8 @@
 package io.tideline.testkit;
 
+import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
-import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.log.disk.Disk;
 import io.tideline.protocol.Endpoint;

@@ -1,14 +1,14 @@
 package io.tideline.testkit;
 
-import java.util.Collection;
-import io.tideline.metadata.image.VoterSet;
 import io.tideline.broker.Node;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.image.VoterSet;
 import io.tideline.protocol.PartitionId;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -196,8 +196,7 @@ final class Observer {
                         .filter(node -> node.controllerId() == candidate.id())
                         .isPresent())
                 .toList();
-        return backers.contains(candidate)
-                && backers.size() > voters().size() / 2;
+        return backers.contains(candidate) && backers.size() > voters().size() / 2;
     }
 
     private Collection<Integer> voters() {

@@ -1,22 +1,18 @@
 package io.tideline.testkit;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import static io.tideline.testkit.Workload.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.tideline.testkit.Workload.PATIENCE;
-import static io.tideline.testkit.Workload.TOPIC;
-import static io.tideline.testkit.Workload.eventually;
 
 import io.tideline.broker.founding.Recovery;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.clients.admin.RaftVoterEndpoint;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -25,6 +21,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.DuplicateVoterException;
 import org.apache.kafka.common.errors.VoterNotFoundException;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
 
 /** Changes of the voters through Kafka's admin client, and recovery from their loss, with records in the partitions. */
 class VoterTest {
@@ -43,14 +40,17 @@ class VoterTest {
             QuorumInfo quorum = admin.describeMetadataQuorum().quorumInfo().get();
             assertThat(quorum.leaderId()).isEqualTo(cluster.controller()).isNotEqualTo(1);
             assertThat(quorum.leaderEpoch()).isGreaterThan(1);
-            assertThat(quorum.voters()).extracting(QuorumInfo.ReplicaState::replicaId).containsExactly(2, 3);
+            assertThat(quorum.voters())
+                    .extracting(QuorumInfo.ReplicaState::replicaId)
+                    .containsExactly(2, 3);
             assertThat(quorum.nodes()).containsOnlyKeys(2, 3);
             assertThat(quorum.observers()).singleElement().satisfies(founder -> {
                 assertThat(founder.replicaId()).isEqualTo(1);
                 assertThat(founder.logEndOffset()).isBetween(1L, quorum.highWatermark());
                 assertThat(founder.lastCaughtUpTimestamp()).isPresent();
             });
-            assertThatThrownBy(admin.addRaftVoter(2, Uuid.randomUuid(), ANYWHERE).all()::get)
+            assertThatThrownBy(
+                            admin.addRaftVoter(2, Uuid.randomUuid(), ANYWHERE).all()::get)
                     .hasCauseInstanceOf(DuplicateVoterException.class);
             assertThatThrownBy(admin.removeRaftVoter(1, Uuid.randomUuid()).all()::get)
                     .hasCauseInstanceOf(VoterNotFoundException.class);
@@ -69,7 +69,8 @@ class VoterTest {
                     Map.of("bootstrap.servers", cluster.bootstrapServers()),
                     new StringSerializer(),
                     new StringSerializer())) {
-                assertThat(producer.send(new ProducerRecord<>("forgotten", "only copy"))).succeedsWithin(PATIENCE);
+                assertThat(producer.send(new ProducerRecord<>("forgotten", "only copy")))
+                        .succeedsWithin(PATIENCE);
             }
             workload.write();
             cluster.kill(2, 3);
@@ -85,12 +86,14 @@ class VoterTest {
             workload.healAndCheck();
             assertThat(cluster.controller()).isEqualTo(1);
             cluster.stop(2);
-            assertThat(cluster.dataFolder(2).resolve("quorum.replaced-1/founding")).exists();
+            assertThat(cluster.dataFolder(2).resolve("quorum.replaced-1/founding"))
+                    .exists();
             try (Stream<Path> files = Files.walk(cluster.dataFolder(2).resolve("topics/forgotten"))) {
                 assertThat(files.filter(file -> file.toString().endsWith(".log")))
                         .singleElement()
-                        .satisfies(log ->
-                                assertThat(log).content(StandardCharsets.ISO_8859_1).contains("only copy"));
+                        .satisfies(log -> assertThat(log)
+                                .content(StandardCharsets.ISO_8859_1)
+                                .contains("only copy"));
             }
         }
     }

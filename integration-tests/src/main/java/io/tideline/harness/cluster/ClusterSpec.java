@@ -13,7 +13,12 @@ import java.util.Map;
  * @param inNamespaces whether each gets a network namespace of its own, so that links can be cut
  */
 public record ClusterSpec(
-        int nodes, int voters, Map<String, String> settings, List<String> racks, boolean onLoopDisks, boolean inNamespaces) {
+        int nodes,
+        int voters,
+        Map<String, String> settings,
+        List<String> racks,
+        boolean onLoopDisks,
+        boolean inNamespaces) {
     public ClusterSpec {
         settings = Map.copyOf(settings);
         racks = List.copyOf(racks);

@@ -49,9 +49,11 @@ class InterruptedMoveIT {
                     cluster.restart(victim);
                     cluster.awaitReady();
                     waitFor("the old replicas, and no other, to be in sync")
-                            .untilAsserted(() ->
-                                    assertThat(cluster.isrOf(TOPIC, 0)).containsExactlyInAnyOrder(GIVER, 1, 2));
-                    assertThat(admin.listPartitionReassignments().reassignments().get())
+                            .untilAsserted(
+                                    () -> assertThat(cluster.isrOf(TOPIC, 0)).containsExactlyInAnyOrder(GIVER, 1, 2));
+                    assertThat(admin.listPartitionReassignments()
+                                    .reassignments()
+                                    .get())
                             .hasEntrySatisfying(PARTITION, move -> {
                                 assertThat(move.addingReplicas()).containsExactly(TAKER);
                                 assertThat(move.removingReplicas()).containsExactly(GIVER);

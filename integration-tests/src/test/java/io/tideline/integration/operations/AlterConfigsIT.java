@@ -18,18 +18,18 @@ import io.tideline.integration.fixture.TidelineOnly;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.AlterConfigsOptions;
-import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsRequestData.AlterConfigsResource;
 import org.apache.kafka.common.message.AlterConfigsRequestData.AlterableConfig;
-import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
@@ -48,13 +48,15 @@ class AlterConfigsIT extends OnFourNodes {
 
         operator.set(ofTopic(topic), "max.message.bytes", 1000);
 
-        assertThat(operator.awaitSetting(ofTopic(topic), "max.message.bytes", 1000).source())
+        assertThat(operator.awaitSetting(ofTopic(topic), "max.message.bytes", 1000)
+                        .source())
                 .isEqualTo(ConfigSource.DYNAMIC_TOPIC_CONFIG);
         expectAnswer(partition, Errors.MESSAGE_TOO_LARGE);
 
         operator.unset(ofTopic(topic), "max.message.bytes");
 
-        assertThat(operator.awaitSetting(ofTopic(topic), "max.message.bytes", 1_048_588).source())
+        assertThat(operator.awaitSetting(ofTopic(topic), "max.message.bytes", 1_048_588)
+                        .source())
                 .isEqualTo(ConfigSource.DEFAULT_CONFIG);
         expectAnswer(partition, Errors.NONE);
     }
@@ -86,7 +88,8 @@ class AlterConfigsIT extends OnFourNodes {
         operator.set(EVERY_NODE, "log.retention.bytes", 1);
         try {
             waitFor("the cluster's retention").until(inherited::startOffset, start -> start >= 2);
-            assertThat(operator.awaitSetting(ofTopic(inherited.topic()), "retention.bytes", 1).source())
+            assertThat(operator.awaitSetting(ofTopic(inherited.topic()), "retention.bytes", 1)
+                            .source())
                     .isEqualTo(ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG);
         } finally {
             operator.unset(EVERY_NODE, "log.retention.bytes");
@@ -127,7 +130,8 @@ class AlterConfigsIT extends OnFourNodes {
         operator.awaitSetting(topic, "cleanup.policy", "delete,compact");
 
         operator.alter(topic, op(OpType.SUBTRACT, "cleanup.policy", "delete"));
-        assertThat(operator.awaitSetting(topic, "cleanup.policy", "compact").isDefault()).isFalse();
+        assertThat(operator.awaitSetting(topic, "cleanup.policy", "compact").isDefault())
+                .isFalse();
     }
 
     /** Kafka's Java client no longer has this call, but librdkafka and kafka-python use it. */
@@ -220,7 +224,9 @@ class AlterConfigsIT extends OnFourNodes {
         assertThatThrownBy(() -> operator.set(ofNode(2), "auto.replica.rebalance.enable", false))
                 .hasMessageContaining("whole cluster");
 
-        assertThat(operator.settings(ofNode(2)).get("auto.replica.rebalance.enable").value())
+        assertThat(operator.settings(ofNode(2))
+                        .get("auto.replica.rebalance.enable")
+                        .value())
                 .isEqualTo("true");
     }
 
@@ -244,7 +250,8 @@ class AlterConfigsIT extends OnFourNodes {
 
     /** Tideline answers a change once it is in effect, and Kafka before. */
     private static void expectAnswer(RawPartition partition, Errors expected) {
-        Supplier<Errors> answer = () -> Errors.forCode(partition.produce(batch(LARGE)).errorCode());
+        Supplier<Errors> answer =
+                () -> Errors.forCode(partition.produce(batch(LARGE)).errorCode());
         if (ClusterExtension.runsTideline()) {
             assertThat(answer.get()).isEqualTo(expected);
         } else {

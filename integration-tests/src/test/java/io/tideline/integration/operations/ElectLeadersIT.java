@@ -45,8 +45,8 @@ class ElectLeadersIT extends OnFourNodes {
         String displaced = ledBySecondReplica();
         String settled = topicOn(2, 3);
 
-        Map<TopicPartition, Optional<Throwable>> results =
-                result(operator.admin().electLeaders(ElectionType.PREFERRED, null).partitions());
+        Map<TopicPartition, Optional<Throwable>> results = result(
+                operator.admin().electLeaders(ElectionType.PREFERRED, null).partitions());
 
         assertThat(results)
                 .containsEntry(new TopicPartition(displaced, 0), Optional.empty())

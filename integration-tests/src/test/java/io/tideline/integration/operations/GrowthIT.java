@@ -28,19 +28,21 @@ class GrowthIT {
         try (Operator operator = new Operator(cluster.bootstrapServers());
                 RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), "orders")) {
             writer.writeSteadily(100);
-            result(operator.admin().alterConsumerGroupOffsets("readers", committed).all());
+            result(operator.admin()
+                    .alterConsumerGroupOffsets("readers", committed)
+                    .all());
 
             cluster.addNode();
             cluster.addNode();
 
             for (String topic : List.of("orders", OFFSETS)) {
-                waitFor(topic + " to be on every node and led by each")
-                        .untilAsserted(() -> {
-                            assertThat(List.of(0, 1, 2))
-                                    .allSatisfy(index -> assertThat(cluster.isrOf(topic, index)).hasSize(3))
-                                    .map(index -> cluster.leaderOf(topic, index))
-                                    .containsExactlyInAnyOrder(1, 2, 3);
-                        });
+                waitFor(topic + " to be on every node and led by each").untilAsserted(() -> {
+                    assertThat(List.of(0, 1, 2))
+                            .allSatisfy(index ->
+                                    assertThat(cluster.isrOf(topic, index)).hasSize(3))
+                            .map(index -> cluster.leaderOf(topic, index))
+                            .containsExactlyInAnyOrder(1, 2, 3);
+                });
             }
             waitFor("the topic of one replica to be spread")
                     .untilAsserted(() -> assertThat(List.of(0, 1, 2))
@@ -49,7 +51,8 @@ class GrowthIT {
             writer.awaitProgress(10);
             writer.finish();
             writer.readBack().assertIntact();
-            assertThat(result(operator.admin().listConsumerGroupOffsets("readers").partitionsToOffsetAndMetadata()))
+            assertThat(result(
+                            operator.admin().listConsumerGroupOffsets("readers").partitionsToOffsetAndMetadata()))
                     .isEqualTo(committed);
         }
     }

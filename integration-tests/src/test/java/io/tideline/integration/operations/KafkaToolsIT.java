@@ -32,17 +32,20 @@ class KafkaToolsIT extends OnFourNodes {
         KafkaTool topics = tool(TopicCommand::main);
         String name = Names.fresh("tooled");
 
-        assertThat(topics.run("--create --partitions 2 --replication-factor 3 --config retention.ms=5000 --topic " + name))
+        assertThat(topics.run(
+                        "--create --partitions 2 --replication-factor 3 --config retention.ms=5000 --topic " + name))
                 .contains("Created topic " + name);
         cluster.topics().awaitFullIsr(name);
         topics.run("--alter --partitions 3 --topic " + name);
-        waitFor("the third partition").until(() -> cluster.topics().partitions(name).size() == 3);
+        waitFor("the third partition")
+                .until(() -> cluster.topics().partitions(name).size() == 3);
         cluster.topics().awaitFullIsr(name);
 
         assertThat(topics.run("--describe --topic " + name))
                 .contains("PartitionCount: 3", "ReplicationFactor: 3", "retention.ms=5000")
                 .containsPattern("Partition: 2\\s+Leader: \\d\\s+Replicas: \\d,\\d,\\d\\s+Isr: \\d,\\d,\\d");
-        assertThat(topics.run("--describe --under-replicated-partitions --topic " + name)).isBlank();
+        assertThat(topics.run("--describe --under-replicated-partitions --topic " + name))
+                .isBlank();
         assertThat(topics.run("--list").lines()).contains(name);
 
         topics.run("--delete --topic " + name);
@@ -61,12 +64,13 @@ class KafkaToolsIT extends OnFourNodes {
 
         configs.run(entity + " --alter --add-config " + name + "=987654");
         waitFor("the setting to show")
-                .untilAsserted(() -> assertThat(configs.run(entity + " --describe"))
-                        .contains(name + "=987654", source));
+                .untilAsserted(
+                        () -> assertThat(configs.run(entity + " --describe")).contains(name + "=987654", source));
 
         configs.run(entity + " --alter --delete-config " + name);
         waitFor("the setting to go")
-                .untilAsserted(() -> assertThat(configs.run(entity + " --describe --all")).doesNotContain("987654"));
+                .untilAsserted(() ->
+                        assertThat(configs.run(entity + " --describe --all")).doesNotContain("987654"));
     }
 
     @Test

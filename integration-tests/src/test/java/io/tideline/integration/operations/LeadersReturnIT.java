@@ -39,6 +39,8 @@ class LeadersReturnIT {
     }
 
     private static List<Integer> leaders(TestCluster cluster) {
-        return IntStream.range(0, 3).mapToObj(index -> cluster.leaderOf("orders", index)).toList();
+        return IntStream.range(0, 3)
+                .mapToObj(index -> cluster.leaderOf("orders", index))
+                .toList();
     }
 }

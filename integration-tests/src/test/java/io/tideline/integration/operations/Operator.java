@@ -97,8 +97,8 @@ final class Operator implements AutoCloseable {
     }
 
     Optional<PartitionReassignment> moveOf(String topic) {
-        return Optional.ofNullable(result(admin.listPartitionReassignments().reassignments())
-                .get(new TopicPartition(topic, 0)));
+        return Optional.ofNullable(
+                result(admin.listPartitionReassignments().reassignments()).get(new TopicPartition(topic, 0)));
     }
 
     void elect(ElectionType type, String topic) {

@@ -40,10 +40,14 @@ class RacksIT extends OnFourNodes {
         RawPartition partition = atLeader(topic);
         partition.append(batch("near"));
         Map<String, Object> settings = Map.of(
-                "bootstrap.servers", cluster.node(1).address(),
-                "client.rack", "west",
-                "auto.offset.reset", "earliest",
-                "fetch.max.wait.ms", 50);
+                "bootstrap.servers",
+                cluster.node(1).address(),
+                "client.rack",
+                "west",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                50);
         try (Consumer<String, String> consumer =
                 new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             consumer.assign(List.of(new TopicPartition(topic, 0)));

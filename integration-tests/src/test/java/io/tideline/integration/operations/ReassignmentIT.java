@@ -21,10 +21,10 @@ import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionReplica;
-import org.apache.kafka.common.errors.LogDirNotFoundException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.LogDirNotFoundException;
 import org.apache.kafka.common.errors.NoReassignmentInProgressException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
@@ -54,7 +54,8 @@ class ReassignmentIT extends OnFourNodes {
             writer.readBack().assertIntact();
         }
         for (int former : List.of(1, 3, 4)) {
-            waitFor("node " + former + " to delete its copy").until(() -> operator.bytesOn(former, topic).isEmpty());
+            waitFor("node " + former + " to delete its copy")
+                    .until(() -> operator.bytesOn(former, topic).isEmpty());
         }
     }
 
@@ -103,10 +104,12 @@ class ReassignmentIT extends OnFourNodes {
         assertThat(operator.bytesOn(2, topic)).contains((long) records.sizeInBytes());
         assertThat(operator.bytesOn(3, topic)).contains((long) records.sizeInBytes());
         assertThat(operator.bytesOn(4, topic)).isEmpty();
-        assertThat(result(operator.admin().describeLogDirs(List.of(2)).allDescriptions()).get(2))
+        assertThat(result(operator.admin().describeLogDirs(List.of(2)).allDescriptions())
+                        .get(2))
                 .hasSize(1)
                 .allSatisfy((path, folder) -> {
-                    assertThat(Path.of(path)).startsWith(cluster.node(2).layout().disk());
+                    assertThat(Path.of(path))
+                            .startsWith(cluster.node(2).layout().disk());
                     assertThat(folder.usableBytes().orElseThrow())
                             .isBetween(1L, folder.totalBytes().orElseThrow());
                 });
@@ -116,7 +119,9 @@ class ReassignmentIT extends OnFourNodes {
     void replicaCannotGoToAFolderThatItsNodeLacks() {
         TopicPartitionReplica replica = new TopicPartitionReplica(topicOn(2), 0, 2);
 
-        assertThatThrownBy(() -> result(operator.admin().alterReplicaLogDirs(Map.of(replica, "/no/such/folder")).all()))
+        assertThatThrownBy(() -> result(operator.admin()
+                        .alterReplicaLogDirs(Map.of(replica, "/no/such/folder"))
+                        .all()))
                 .isInstanceOf(LogDirNotFoundException.class);
     }
 
