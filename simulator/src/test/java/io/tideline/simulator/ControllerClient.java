@@ -173,9 +173,9 @@ final class ControllerClient {
                 .register(registration)
                 .whenComplete((admission, cancelled) -> far.send(() -> {
                     if (admission != null && admission.verdict() == Admission.Verdict.REFUSED) {
-                        if (!admission.reason().contains("decommissioned")) {
-                            throw new AssertionError(admission.reason());
-                        }
+                        throw new AssertionError(admission.reason());
+                    }
+                    if (admission != null && admission.verdict() == Admission.Verdict.RETIRED) {
                         world.clock.afterMillis(0, () -> host.replace(process));
                     }
                     registering = false;
