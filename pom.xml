@@ -17,6 +17,7 @@
     <module>raft-metadata</module>
     <module>partition-log</module>
     <module>broker</module>
+    <module>client</module>
     <module>cli</module>
     <module>history</module>
     <module>testkit</module>

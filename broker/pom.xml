@@ -48,11 +48,6 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>1.15.0</version>
-    </dependency>
-    <dependency>
       <groupId>io.tideline</groupId>
       <artifactId>tideline-partition-log</artifactId>
       <version>${project.version}</version>

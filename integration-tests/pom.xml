@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
+      <artifactId>tideline-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tideline</groupId>
       <artifactId>tideline-history</artifactId>
       <version>${project.version}</version>
     </dependency>

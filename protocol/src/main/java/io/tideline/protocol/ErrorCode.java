@@ -1,6 +1,6 @@
 package io.tideline.protocol;
 
-/** The error codes that Tideline sends, under the names and numbers that Kafka's protocol gives them. */
+/** The error codes that Tideline sends and that its client acts on, under the names and numbers that Kafka's protocol gives them. */
 public enum ErrorCode {
     UNKNOWN_SERVER_ERROR(-1),
     NONE(0),
@@ -11,12 +11,15 @@ public enum ErrorCode {
     NOT_LEADER_OR_FOLLOWER(6),
     REQUEST_TIMED_OUT(7),
     BROKER_NOT_AVAILABLE(8),
+    REPLICA_NOT_AVAILABLE(9),
     MESSAGE_TOO_LARGE(10),
     OFFSET_METADATA_TOO_LARGE(12),
+    NETWORK_EXCEPTION(13),
     COORDINATOR_LOAD_IN_PROGRESS(14),
     COORDINATOR_NOT_AVAILABLE(15),
     NOT_COORDINATOR(16),
     INVALID_TOPIC_EXCEPTION(17),
+    RECORD_LIST_TOO_LARGE(18),
     NOT_ENOUGH_REPLICAS(19),
     NOT_ENOUGH_REPLICAS_AFTER_APPEND(20),
     INVALID_REQUIRED_ACKS(21),
@@ -27,6 +30,9 @@ public enum ErrorCode {
     INVALID_SESSION_TIMEOUT(26),
     REBALANCE_IN_PROGRESS(27),
     INVALID_COMMIT_OFFSET_SIZE(28),
+    TOPIC_AUTHORIZATION_FAILED(29),
+    GROUP_AUTHORIZATION_FAILED(30),
+    CLUSTER_AUTHORIZATION_FAILED(31),
     INVALID_TIMESTAMP(32),
     UNSUPPORTED_VERSION(35),
     TOPIC_ALREADY_EXISTS(36),
@@ -42,6 +48,7 @@ public enum ErrorCode {
     INVALID_TXN_STATE(48),
     KAFKA_STORAGE_ERROR(56),
     LOG_DIR_NOT_FOUND(57),
+    UNKNOWN_PRODUCER_ID(59),
     NON_EMPTY_GROUP(68),
     GROUP_ID_NOT_FOUND(69),
     FETCH_SESSION_ID_NOT_FOUND(70),
@@ -58,13 +65,17 @@ public enum ErrorCode {
     NO_REASSIGNMENT_IN_PROGRESS(85),
     GROUP_SUBSCRIBED_TO_TOPIC(86),
     INVALID_RECORD(87),
+    UNSTABLE_OFFSET_COMMIT(88),
     UNKNOWN_TOPIC_ID(100),
     BROKER_ID_NOT_REGISTERED(102),
+    INCONSISTENT_TOPIC_ID(103),
     INCONSISTENT_CLUSTER_ID(104),
     MISMATCHED_ENDPOINT_TYPE(114),
     UNSUPPORTED_ENDPOINT_TYPE(115),
     DUPLICATE_VOTER(126),
     VOTER_NOT_FOUND(127);
+
+    private static final ErrorCode[] ALL = values();
 
     private final short code;
 
@@ -78,7 +89,7 @@ public enum ErrorCode {
 
     /** The error with this number; a number that is not listed here is an {@link #UNKNOWN_SERVER_ERROR}. */
     public static ErrorCode of(int code) {
-        for (ErrorCode error : values()) {
+        for (ErrorCode error : ALL) {
             if (error.code == code) {
                 return error;
             }

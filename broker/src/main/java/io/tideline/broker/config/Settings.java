@@ -7,16 +7,14 @@ import static io.tideline.broker.config.Setting.Default.unset;
 import io.tideline.metadata.topic.LiveKey;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.Spelling;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** The table of every setting. Parsing, DescribeConfigs and the documentation all follow from it. */
 final class Settings {
@@ -290,11 +288,7 @@ final class Settings {
 
     /** The name that {@code key} is probably a slip for. */
     static Optional<String> nearestTo(String key) {
-        String typed = key.toLowerCase(Locale.ROOT);
-        LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
-        return BY_NAME.keySet().stream()
-                .filter(name -> edits.apply(typed, name) <= Math.max(2, name.length() / 3))
-                .min(Comparator.comparing(name -> edits.apply(typed, name)));
+        return Spelling.nearest(key, BY_NAME.keySet());
     }
 
     private static <T> Setting<T> define(String name, Syntax<T> syntax, Setting.Default fallback, String doc) {

@@ -164,6 +164,14 @@ public final class RecordBatch {
         buffer.setInt(index + LEADER_EPOCH_AT, leaderEpoch);
     }
 
+    /** Makes this the next batch of an idempotent producer, and renews the checksum. */
+    public void stampProducer(long id, short epoch, int baseSequence) {
+        buffer.setLong(index + PRODUCER_ID_AT, id);
+        buffer.setShort(index + PRODUCER_EPOCH_AT, epoch);
+        buffer.setInt(index + BASE_SEQUENCE_AT, baseSequence);
+        renewChecksum();
+    }
+
     /** Makes {@code millis} the timestamp of every record, and renews the checksum. */
     public void stampAppendTime(long millis) {
         stamp(attributes() | APPEND_TIME_BIT, millis);
@@ -224,7 +232,8 @@ public final class RecordBatch {
         return (attributes() & TRANSACTIONAL_BIT) != 0;
     }
 
-    boolean isControl() {
+    /** Whether this holds the end of a transaction, and no record of a user. */
+    public boolean isControl() {
         return (attributes() & CONTROL_BIT) != 0;
     }
 

@@ -9,12 +9,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a batch as a producer sends it: at offset 0, with no leader epoch. */
 public final class RecordBatchBuilder {
-    private final ByteBuf records = Unpooled.buffer();
+    /** A length, attributes, a timestamp delta and an offset delta, each at its longest. */
+    private static final int MAX_RECORD_PREFIX_BYTES = 5 + 1 + 10 + 5;
+
+    /** Room for the header, and then the records, so that a batch without compression is never copied. */
+    private byte[] bytes;
+
+    private int end = RecordBatch.HEADER_BYTES;
     private Compression compression = Compression.NONE;
     private long producerId = RecordBatch.NO_PRODUCER_ID;
     private int producerEpoch = -1;
@@ -22,6 +29,19 @@ public final class RecordBatchBuilder {
     private int recordCount;
     private long baseTimestamp;
     private long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+
+    public RecordBatchBuilder() {
+        this(0);
+    }
+
+    public RecordBatchBuilder(int expectedBytes) {
+        bytes = new byte[Math.max(RecordBatch.HEADER_BYTES, expectedBytes)];
+    }
+
+    /** The most that a record adds to a batch before compression. */
+    public static long maxSizeOf(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        return MAX_RECORD_PREFIX_BYTES + sizeOfContent(key, value, headers);
+    }
 
     public RecordBatchBuilder compression(Compression compression) {
         this.compression = compression;
@@ -51,37 +71,43 @@ public final class RecordBatchBuilder {
         long timestampDelta = timestamp - baseTimestamp;
         int offsetDelta = recordCount++;
 
-        int size = 1 + Varints.sizeOfSigned(timestampDelta) + Varints.sizeOfSigned(offsetDelta);
-        size += sizeOf(key) + sizeOf(value) + Varints.sizeOfSigned(headers.size());
-        for (Header header : headers) {
-            size += sizeOf(header.key().getBytes(UTF_8)) + sizeOf(header.value());
+        long size = 1
+                + Varints.sizeOfSigned(timestampDelta)
+                + Varints.sizeOfSigned(offsetDelta)
+                + sizeOfContent(key, value, headers);
+        int needed = Math.toIntExact(end + Varints.sizeOfSigned(size) + size);
+        if (needed > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(needed, 2 * bytes.length));
         }
-
-        Varints.writeSigned(records, size);
-        records.writeByte(0);
-        Varints.writeSigned(records, timestampDelta);
-        Varints.writeSigned(records, offsetDelta);
+        write(size);
+        bytes[end++] = 0;
+        write(timestampDelta);
+        write(offsetDelta);
         write(key);
         write(value);
-        Varints.writeSigned(records, headers.size());
-        for (Header header : headers) {
-            write(header.key().getBytes(UTF_8));
-            write(header.value());
+        write(headers.size());
+        for (int i = 0; i < headers.size(); i++) {
+            write(headers.get(i).key().getBytes(UTF_8));
+            write(headers.get(i).value());
         }
         return this;
     }
 
-    /** The batch, on a heap buffer of its own that need not be released. */
+    /** Before compression, with the header. */
+    public int sizeInBytes() {
+        return end;
+    }
+
+    /** The batch, on the heap, where it need not be released. It may share this builder's memory, so this is the last call. */
     public RecordBatch build() {
         if (recordCount == 0) {
             throw new IllegalStateException("A batch needs at least one record");
         }
-        ByteBuf body = compression == Compression.NONE ? records.slice() : deflate();
-        int size = RecordBatch.HEADER_BYTES + body.readableBytes();
-        ByteBuf bytes = Unpooled.wrappedBuffer(new byte[size])
+        ByteBuf whole = compression == Compression.NONE ? Unpooled.wrappedBuffer(bytes, 0, end) : deflate();
+        whole.duplicate()
                 .clear()
                 .writeLong(0) // base offset
-                .writeInt(size - RecordBatch.PREFIX_BYTES)
+                .writeInt(whole.readableBytes() - RecordBatch.PREFIX_BYTES)
                 .writeInt(-1) // leader epoch
                 .writeByte(RecordBatch.MAGIC)
                 .writeInt(0) // checksum
@@ -92,31 +118,45 @@ public final class RecordBatchBuilder {
                 .writeLong(producerId)
                 .writeShort(producerEpoch)
                 .writeInt(baseSequence)
-                .writeInt(recordCount)
-                .writeBytes(body);
-        RecordBatch batch = RecordBatch.at(bytes, 0);
+                .writeInt(recordCount);
+        RecordBatch batch = RecordBatch.at(whole, 0);
         batch.renewChecksum();
         return batch;
     }
 
     private ByteBuf deflate() {
         ByteArrayOutputStream deflated = new ByteArrayOutputStream();
+        deflated.write(bytes, 0, RecordBatch.HEADER_BYTES);
         try (OutputStream out = compression.deflateInto(deflated)) {
-            records.getBytes(0, out, records.writerIndex());
+            out.write(bytes, RecordBatch.HEADER_BYTES, end - RecordBatch.HEADER_BYTES);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot compress a batch with " + compression, e);
         }
         return Unpooled.wrappedBuffer(deflated.toByteArray());
     }
 
-    private void write(byte @Nullable [] bytes) {
-        Varints.writeSigned(records, bytes == null ? -1 : bytes.length);
-        if (bytes != null) {
-            records.writeBytes(bytes);
+    private void write(long number) {
+        end = Varints.writeSigned(bytes, end, number);
+    }
+
+    private void write(byte @Nullable [] field) {
+        write(field == null ? -1 : field.length);
+        if (field != null) {
+            System.arraycopy(field, 0, bytes, end, field.length);
+            end += field.length;
         }
     }
 
-    private static int sizeOf(byte @Nullable [] bytes) {
-        return bytes == null ? 1 : Varints.sizeOfSigned(bytes.length) + bytes.length;
+    private static long sizeOfContent(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        long size = sizeOf(key) + sizeOf(value) + Varints.sizeOfSigned(headers.size());
+        for (int i = 0; i < headers.size(); i++) {
+            size += sizeOf(headers.get(i).key().getBytes(UTF_8))
+                    + sizeOf(headers.get(i).value());
+        }
+        return size;
+    }
+
+    private static long sizeOf(byte @Nullable [] field) {
+        return field == null ? 1 : Varints.sizeOfSigned(field.length) + (long) field.length;
     }
 }

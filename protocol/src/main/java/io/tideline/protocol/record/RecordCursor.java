@@ -82,19 +82,25 @@ final class RecordCursor implements AutoCloseable {
     BatchRecord readContent(long offset, long timestamp) {
         byte[] key = readNullable(keyLength);
         byte[] value = readNullable(readLength("value length", NULL_LENGTH));
-        List<Header> headers = new ArrayList<>();
-        for (int left = readLength("header count", 0); left > 0; left--) {
-            String name = new String(in.readBytes(readLength("header key length", 0)), UTF_8);
-            headers.add(new Header(name, readNullable(readLength("header value length", NULL_LENGTH))));
-        }
+        int headerCount = readLength("header count", 0);
+        List<Header> headers = headerCount == 0 ? List.of() : readHeaders(headerCount);
         checkRecordEnd();
-        return new BatchRecord(offset, timestamp, key, value, List.copyOf(headers));
+        return new BatchRecord(offset, timestamp, key, value, headers);
     }
 
     @Override
     public void close() {
         onClose.accept(in.position());
         in.close();
+    }
+
+    private List<Header> readHeaders(int count) {
+        List<Header> headers = new ArrayList<>();
+        for (int left = count; left > 0; left--) {
+            String name = new String(in.readBytes(readLength("header key length", 0)), UTF_8);
+            headers.add(new Header(name, readNullable(readLength("header value length", NULL_LENGTH))));
+        }
+        return List.copyOf(headers);
     }
 
     /** Returns whether there is a value. */

@@ -19,6 +19,18 @@ public final class Varints {
         writeUnsigned(out, zigzag(value));
     }
 
+    /** Returns the index after the last byte written. */
+    public static int writeSigned(byte[] out, int index, long value) {
+        int next = index;
+        long rest = zigzag(value);
+        while ((rest & ~0x7FL) != 0) {
+            out[next++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        out[next] = (byte) rest;
+        return next + 1;
+    }
+
     public static int sizeOfSigned(long value) {
         int bits = Long.SIZE - Long.numberOfLeadingZeros(zigzag(value) | 1);
         return (bits + 6) / 7;

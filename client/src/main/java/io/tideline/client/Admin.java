@@ -1,0 +1,56 @@
+package io.tideline.client;
+
+/**
+ * Looks at and changes a cluster. It is safe for any thread.
+ *
+ * <p>Each call returns a future, which fails with a {@link TidelineException}. A read is tried again until the request
+ * timeout, and so is a change that is known to have had no effect. One whose fate is unknown fails with a
+ * {@link TimedOutException}.
+ */
+public final class Admin {
+    private final TopicAdmin topics;
+    private final ConfigAdmin configs;
+    private final PartitionAdmin partitions;
+    private final GroupAdmin groups;
+    private final NodeAdmin nodes;
+    private final VoterAdmin voters;
+
+    Admin(AdminCalls calls) {
+        topics = new TopicAdmin(calls);
+        configs = new ConfigAdmin(calls);
+        partitions = new PartitionAdmin(calls);
+        groups = new GroupAdmin(calls);
+        nodes = new NodeAdmin(calls, configs);
+        voters = new VoterAdmin(calls);
+    }
+
+    /** Creates, describes, grows and deletes topics. */
+    public TopicAdmin topics() {
+        return topics;
+    }
+
+    /** The settings of topics and nodes. */
+    public ConfigAdmin configs() {
+        return configs;
+    }
+
+    /** Offsets, elections and moves. */
+    public PartitionAdmin partitions() {
+        return partitions;
+    }
+
+    /** Groups and their offsets. */
+    public GroupAdmin groups() {
+        return groups;
+    }
+
+    /** The nodes, their duties, and balancing. */
+    public NodeAdmin nodes() {
+        return nodes;
+    }
+
+    /** The nodes that elect the controller. */
+    public VoterAdmin voters() {
+        return voters;
+    }
+}

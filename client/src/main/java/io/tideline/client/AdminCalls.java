@@ -1,0 +1,180 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.MetadataRequest;
+import io.tideline.protocol.message.MetadataRequest.MetadataRequestTopic;
+import io.tideline.protocol.message.MetadataResponse;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The ways in which the admin's requests find their node and are retried. All but {@link #run} is for the loop. */
+final class AdminCalls implements Part {
+    private static final MetadataRequest ALL_TOPICS = new MetadataRequest(null, false, false, false);
+
+    private final Loop loop = new Loop("admin");
+    private final ClientSettings settings;
+    private final Nodes nodes;
+
+    AdminCalls(ClientSettings settings, Counts counts) {
+        this.settings = settings;
+        this.nodes = new Nodes(loop, settings, counts);
+    }
+
+    /** For any thread. {@code attempt} runs on the loop, and again after each transient failure. */
+    <T> CompletableFuture<T> run(String task, Supplier<CompletableFuture<T>> attempt) {
+        return loop.submit(() -> loop.retry(task, settings.requestTimeout(), attempt));
+    }
+
+    int nodesTimeoutMillis() {
+        return settings.nodesTimeoutMillis();
+    }
+
+    Coordinator coordinatorOf(String group) {
+        return new Coordinator(group, nodes);
+    }
+
+    /** Asks any node. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> ask(
+            Api<RequestT, ResponseT> api, RequestT request) {
+        return nodes.ask(api, request, null).thenApply(Nodes.Answer::response);
+    }
+
+    /** For a question that a node passes on, and may hold while there is no controller. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> askController(
+            Api<RequestT, ResponseT> api, RequestT request) {
+        return nodes.ask(Nodes.Lane.CONTROLLER, api, request, null).thenApply(Nodes.Answer::response);
+    }
+
+    /** Asks one node, among those that metadata has listed. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> ask(
+            int nodeId, Api<RequestT, ResponseT> api, RequestT request) {
+        return connectionTo(nodeId).call(api, request, patienceWith(nodeId));
+    }
+
+    Connection connectionTo(int nodeId) {
+        return nodes.connection(Objects.requireNonNull(nodes.addressOf(nodeId)), Nodes.Lane.QUESTIONS);
+    }
+
+    /** Gives up on a node that is late once the others no longer list it. */
+    Patience patienceWith(int nodeId) {
+        return nodes.patience()
+                .whileLate(late -> cluster().thenAccept(cluster -> {
+                    if (cluster.response().brokers().stream().noneMatch(node -> node.nodeId() == nodeId)) {
+                        late.close("it has dropped out of the cluster");
+                    }
+                }));
+    }
+
+    /** The live nodes, from one that has just shown that it answers. */
+    CompletableFuture<Nodes.Answer<MetadataResponse>> cluster() {
+        return metadata(Connection.NODES_ONLY);
+    }
+
+    CompletableFuture<MetadataResponse> allTopics() {
+        return metadata(ALL_TOPICS).thenApply(Nodes.Answer::response);
+    }
+
+    /** Fails if one of them does not exist. */
+    CompletableFuture<List<TopicAdmin.Topic>> topics(Collection<String> names) {
+        MetadataRequest request = new MetadataRequest(
+                names.stream()
+                        .distinct()
+                        .map(name -> new MetadataRequestTopic(Message.NO_UUID, name))
+                        .toList(),
+                false,
+                false,
+                false);
+        return metadata(request)
+                .thenCompose(answer -> Loop.all(answer.response().topics().stream()
+                        .map(topic -> checkTopic(String.valueOf(topic.name()), topic.errorCode(), null, "describe")
+                                .thenApply(exists -> TopicAdmin.Topic.of(topic, answer.response())))
+                        .toList()));
+    }
+
+    /** Fails if one of them does not exist. */
+    CompletableFuture<Map<TopicPartition, TopicAdmin.Partition>> partitions(Collection<TopicPartition> wanted) {
+        return topics(wanted.stream().map(TopicPartition::topic).toList()).thenApply(topics -> {
+            Map<String, TopicAdmin.Topic> byName =
+                    topics.stream().collect(Collectors.toMap(TopicAdmin.Topic::name, topic -> topic));
+            Map<TopicPartition, TopicAdmin.Partition> found = new TreeMap<>();
+            for (TopicPartition partition : wanted) {
+                List<TopicAdmin.Partition> all =
+                        Objects.requireNonNull(byName.get(partition.topic())).partitions();
+                if (partition.partition() >= all.size()) {
+                    throw new UnknownTopicException(partition, all.size());
+                }
+                found.put(partition, all.get(partition.partition()));
+            }
+            return found;
+        });
+    }
+
+    /** Fails as the code says, and for an unknown topic with a suggestion. */
+    CompletableFuture<Void> checkTopic(String topic, short errorCode, @Nullable String message, String verb) {
+        if (errorCode == ErrorCode.UNKNOWN_TOPIC_OR_PARTITION.code()) {
+            return allTopics().thenAccept(all -> {
+                throw new UnknownTopicException(
+                        topic,
+                        all.topics().stream()
+                                .map(other -> String.valueOf(other.name()))
+                                .filter(other -> !other.equals(topic))
+                                .toList());
+            });
+        }
+        try {
+            checkChange(errorCode, message, "%s topic '%s'".formatted(verb, topic));
+            return CompletableFuture.completedFuture(null);
+        } catch (TidelineException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Sends to a node that has just answered, and does not let a request that may have had its effect be repeated. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> change(
+            Api<RequestT, ResponseT> api, RequestT request) {
+        return cluster()
+                .thenCompose(alive -> nodes.connection(alive.from().address(), Nodes.Lane.WORK)
+                        .call(api, request, nodes.patience())
+                        .exceptionally(failure -> {
+                            if (failure instanceof ConnectionException broken && broken.wasSent()) {
+                                throw new TimedOutException(broken.getMessage()
+                                        + " It may have acted on the request: check before you try again.");
+                            }
+                            throw new CompletionException(failure);
+                        }));
+    }
+
+    /** Like {@link RefusedException#check}, for an answer to a request that is not safe to repeat. */
+    static void checkChange(short errorCode, @Nullable String message, String task) {
+        if (errorCode == ErrorCode.REQUEST_TIMED_OUT.code()) {
+            throw new TimedOutException(
+                    message != null && !message.isBlank()
+                            ? message
+                            : "The cluster took too long to %s. It may yet do so.".formatted(task));
+        }
+        RefusedException.check(errorCode, message, task);
+    }
+
+    @Override
+    public void close() {
+        loop.close(nodes::close);
+    }
+
+    private CompletableFuture<Nodes.Answer<MetadataResponse>> metadata(MetadataRequest request) {
+        return nodes.ask(Apis.METADATA, request, null).thenApply(answer -> {
+            nodes.learn(answer.response());
+            return answer;
+        });
+    }
+}

@@ -1,0 +1,39 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
+import java.util.List;
+
+/** How one attempt to write a batch ended. */
+sealed interface Attempt {
+    /** A negative offset is unknown, and a negative time leaves the records their own. */
+    record Written(long baseOffset, long appendTimeMillis) implements Attempt {}
+
+    /** {@code certain} says that this attempt has put nothing in the log, and never will. */
+    record Failed(Throwable cause, boolean certain) implements Attempt {
+        boolean is(ErrorCode... errors) {
+            return cause instanceof RefusedException refusal && List.of(errors).contains(refusal.error());
+        }
+    }
+
+    static Attempt of(TopicPartition partition, PartitionProduceResponse response, boolean fromTideline) {
+        if (response.errorCode() == ErrorCode.NONE.code()) {
+            return new Written(response.baseOffset(), response.logAppendTimeMs());
+        }
+        RefusedException refusal =
+                RefusedException.of(response.errorCode(), response.errorMessage(), "write to " + partition);
+        return new Failed(
+                refusal,
+                switch (refusal.error()) {
+                    case REQUEST_TIMED_OUT, NOT_ENOUGH_REPLICAS_AFTER_APPEND, NETWORK_EXCEPTION, UNKNOWN_SERVER_ERROR ->
+                        false;
+                    // Kafka also answers so for a batch that it has appended, and then lost the lead or the disk.
+                    case NOT_LEADER_OR_FOLLOWER, KAFKA_STORAGE_ERROR, UNKNOWN_TOPIC_OR_PARTITION -> fromTideline;
+                    default -> true;
+                });
+    }
+
+    static Attempt of(Throwable failure) {
+        return new Failed(failure, !(failure instanceof ConnectionException broken && broken.wasSent()));
+    }
+}

@@ -1,0 +1,197 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.record.Header;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The side of the producer that runs on its users' threads. {@link Sender} is the other. */
+final class BatchingProducer<K, V> implements Producer<K, V>, Part {
+    private final Tideline tideline;
+    private final ProducerSettings settings;
+    private final Serializer<K> keys;
+    private final Serializer<V> values;
+    private final @Nullable Partitioner<K, V> partitioner;
+    private final Loop loop = new Loop("producer");
+    private final Ledger ledger;
+    private final Sender sender;
+
+    private volatile boolean closed;
+
+    BatchingProducer(
+            Tideline tideline,
+            ProducerSettings settings,
+            Serializer<K> keys,
+            Serializer<V> values,
+            @Nullable Partitioner<K, V> partitioner) {
+        this.tideline = tideline;
+        this.settings = settings;
+        this.keys = keys;
+        this.values = values;
+        this.partitioner = partitioner;
+        this.ledger = new Ledger(settings.bufferBytes(), tideline.counts());
+        this.sender = new Sender(loop, tideline.settings(), settings, ledger, tideline.counts());
+        loop.execute(sender::start);
+    }
+
+    @Override
+    public CompletableFuture<Receipt> send(OutgoingRecord<K, V> record) {
+        requireOpen();
+        TopicBuffer topic = sender.bufferOf(record.topic());
+        long nowMillis = System.currentTimeMillis();
+        Delivery delivery = null;
+        try {
+            byte[] key = serialize(keys, record.key(), "key");
+            byte[] value = serialize(values, record.value(), "value");
+            List<Header> headers = record.headers().isEmpty()
+                    ? List.of()
+                    : record.headers().stream().map(header -> header.toWire()).toList();
+            int reserved = reserve(RecordBatchBuilder.maxSizeOf(key, value, headers) + Delivery.OVERHEAD_BYTES);
+            delivery = new Delivery(
+                    loop,
+                    record.timestamp().isPresent() ? record.timestamp().get().toEpochMilli() : nowMillis,
+                    reserved);
+            topic.add(new SerializedRecord(key, value, headers, partitionerOf(record), delivery), nowMillis);
+        } catch (TidelineException refused) {
+            delivery = delivery != null ? delivery : new Delivery(loop, nowMillis, 0);
+            ledger.fail(List.of(delivery), SendException.Outcome.NOT_WRITTEN, refused);
+        }
+        return delivery;
+    }
+
+    @Override
+    public void flush() {
+        requireOpen();
+        requireOtherThread("flush");
+        awaitFlush(Duration.ofNanos(Long.MAX_VALUE));
+        throwFailure();
+    }
+
+    @Override
+    public void close() {
+        end(Duration.ofNanos(Long.MAX_VALUE));
+    }
+
+    @Override
+    public void close(Duration timeout) {
+        end(Options.notNegative("timeout", timeout));
+    }
+
+    int bufferedBytes() {
+        return ledger.bufferedBytes();
+    }
+
+    private void end(Duration timeout) {
+        requireOtherThread("close");
+        if (!closed) {
+            closed = true;
+            ledger.takeFailure();
+        }
+        sender.refuseMore();
+        try {
+            awaitFlush(timeout);
+        } finally {
+            loop.close(sender::abort);
+            tideline.forget(this);
+        }
+        throwFailure();
+    }
+
+    private void awaitFlush(Duration timeout) {
+        Runnable calmDown = sender.hurry();
+        try {
+            // It fails only if another thread has closed the producer, which has ended every record too.
+            loop.submit(sender::flushed)
+                    .exceptionally(closedMeanwhile -> null)
+                    .completeOnTimeout(null, timeout.toNanos(), TimeUnit.NANOSECONDS)
+                    .get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TidelineException("Interrupted while waiting for records to be acknowledged.", e);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
+        } finally {
+            calmDown.run();
+        }
+    }
+
+    private void throwFailure() {
+        SendException failure = ledger.takeFailure();
+        if (failure != null) {
+            // A new one, for the caller's stack, and because a try-with-resources cannot suppress what it is throwing.
+            throw new SendException(failure.outcome(), Objects.requireNonNull(failure.getCause()));
+        }
+    }
+
+    private int reserve(long bytes) {
+        if (bytes > settings.bufferBytes()) {
+            throw new RefusedException(
+                    ErrorCode.MESSAGE_TOO_LARGE,
+                    "A record of about %s bytes is larger than the producer's whole buffer of %s."
+                            .formatted(bytes, settings.bufferBytes()));
+        }
+        if (ledger.tryReserve((int) bytes)) {
+            return (int) bytes;
+        }
+        if (loop.isCurrent()) {
+            throw new TidelineException("The producer's buffer is full, and a callback cannot wait for room.");
+        }
+        Runnable calmDown = sender.hurry();
+        try {
+            if (!ledger.reserve((int) bytes, settings.deliveryTimeout())) {
+                throw new TimedOutException("find room in the producer's buffer", settings.deliveryTimeout(), null);
+            }
+            return (int) bytes;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TidelineException("Interrupted while waiting for room in the producer's buffer.", e);
+        } finally {
+            calmDown.run();
+        }
+    }
+
+    private @Nullable IntUnaryOperator partitionerOf(OutgoingRecord<K, V> record) {
+        if (record.partition().isPresent()) {
+            return count -> record.partition().getAsInt();
+        }
+        Partitioner<K, V> choice = partitioner;
+        return choice == null
+                ? null
+                : count -> {
+                    try {
+                        return Objects.checkIndex(
+                                choice.partition(record.topic(), record.key(), record.value(), count), count);
+                    } catch (RuntimeException e) {
+                        throw new TidelineException("The partitioner failed: " + e + ".", e);
+                    }
+                };
+    }
+
+    private static <T> byte @Nullable [] serialize(Serializer<T> serializer, @Nullable T content, String what) {
+        try {
+            return content == null ? null : serializer.serialize(content);
+        } catch (Exception e) {
+            throw new TidelineException("Cannot serialize the record's %s: %s.".formatted(what, e), e);
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("This producer has been closed.");
+        }
+    }
+
+    private void requireOtherThread(String method) {
+        if (loop.isCurrent()) {
+            throw new IllegalStateException(
+                    "A callback runs on the producer's own thread, and cannot %s it.".formatted(method));
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import java.time.Duration;
+import java.util.List;
+
+/** What the producers, consumers and admin of one {@link Tideline} share. */
+record ClientSettings(
+        List<Endpoint> bootstrap,
+        String clientId,
+        Duration connectTimeout,
+        Duration requestTimeout,
+        Duration metadataMaxAge,
+        Duration idleTimeout) {
+    /** A little less than ours, so that the node's reason arrives before we give up. */
+    int nodesTimeoutMillis() {
+        return (int) (requestTimeout.toMillis() * 9 / 10);
+    }
+}

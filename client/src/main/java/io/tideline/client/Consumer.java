@@ -1,0 +1,124 @@
+package io.tideline.client;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+
+/**
+ * Reads records, as a member of a group or from partitions assigned by hand.
+ *
+ * <pre>{@code
+ * consumer.subscribe("orders");
+ * while (consumer.isOpen()) {
+ *     for (ReceivedRecord<String, String> record : consumer.poll(Duration.ofSeconds(1))) {
+ *         handle(record);
+ *     }
+ * }
+ * }</pre>
+ *
+ * <p>One thread polls. Any thread may call the other methods. An automatic commit covers only records that a poll has
+ * returned and a later poll has gone past, so a crash repeats records and never skips them.
+ *
+ * <p>Methods that take a partition throw {@link IllegalStateException} if it is not assigned to this consumer.
+ *
+ * @param <K> the type of keys
+ * @param <V> the type of values
+ */
+public interface Consumer<K, V> extends AutoCloseable {
+    /** Shares these topics with the rest of the group, in place of any others. It never creates one. */
+    void subscribe(Collection<String> topics);
+
+    /** As {@link #subscribe(Collection)}. */
+    default void subscribe(String... topics) {
+        subscribe(List.of(topics));
+    }
+
+    /** Shares every topic whose whole name matches, now or later, internal ones aside. */
+    void subscribe(Pattern names);
+
+    /**
+     * Reads exactly these partitions, without joining a group. With a group, it starts at that group's offsets and
+     * commits to it. Partitions that were assigned before keep their positions.
+     */
+    void assign(Collection<TopicPartition> partitions);
+
+    /** Gives up all partitions and leaves the group, after which it can subscribe or assign again. */
+    void unsubscribe();
+
+    /**
+     * Returns the next records, in order within each partition, or none once {@code timeout} has passed. It runs
+     * rebalance callbacks, and can take longer while it gives partitions up. An interrupt ends the wait and stays set.
+     * After any of these exceptions, the consumer can poll on.
+     *
+     * @throws UnreachableException if the cluster has never answered
+     * @throws UnknownTopicException once for a topic that does not exist; later polls wait for it to appear
+     * @throws UnreadableRecordException when the next record cannot be read, all before it having been returned
+     * @throws NoPositionException under {@link OffsetReset#FAIL}
+     * @throws RefusedException if the cluster turns the consumer down
+     */
+    List<ReceivedRecord<K, V>> poll(Duration timeout);
+
+    /** Makes the poll that is waiting, or else the next one, return no records at once. */
+    void wakeUp();
+
+    /** Goes on after the record that could not be read, unless the consumer has moved since. */
+    void skip(UnreadableRecordException unreadable);
+
+    /**
+     * Commits all that polls have returned. Commits take effect in the order of these calls.
+     *
+     * @return a future that fails with a {@link RefusedException} if a partition has gone to another member
+     */
+    CompletableFuture<Void> commit();
+
+    /** Commits for each partition the offset of the next record to read, which is one past the last that is done. */
+    CompletableFuture<Void> commit(Map<TopicPartition, Long> offsets);
+
+    /** Goes on at this offset. One that does not exist is a matter for the {@link OffsetReset}. */
+    void seek(TopicPartition partition, long offset);
+
+    /** Goes on at the first record with this timestamp or a later one, or at the end if there is none. */
+    void seek(TopicPartition partition, Instant time);
+
+    /** Goes on at the oldest record. */
+    void seekToBeginning(TopicPartition partition);
+
+    /** Goes on after what is the newest record when the leader is asked, which is not before the first poll. */
+    void seekToEnd(TopicPartition partition);
+
+    /** Returns no records of these partitions until they are resumed, or revoked. Polls still keep the membership alive. */
+    void pause(Collection<TopicPartition> partitions);
+
+    /** Ends a pause. */
+    void resume(Collection<TopicPartition> partitions);
+
+    /** The partitions that this consumer has now. */
+    Set<TopicPartition> assignment();
+
+    /** Those of them that are paused. */
+    Set<TopicPartition> paused();
+
+    /** The offset at which each partition goes on. One that is still being looked up is left out. */
+    Map<TopicPartition, Long> positions();
+
+    /** How far each position was behind the end at its last fetch. A partition that has had none is left out. */
+    Map<TopicPartition, Long> lag();
+
+    /** False once {@link #close()} has begun. */
+    boolean isOpen();
+
+    /**
+     * Commits automatically, leaves the group and ends. From another thread, it makes the poll that is waiting, or else
+     * the next one, return no records.
+     *
+     * <p>The records of the last poll have not been polled past, and may be half done. Call {@link #commit()} first if
+     * they are done.
+     */
+    @Override
+    void close();
+}

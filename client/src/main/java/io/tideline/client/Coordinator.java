@@ -1,0 +1,200 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.FindCoordinatorRequest;
+import io.tideline.protocol.message.FindCoordinatorResponse;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponsePartition;
+import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponseTopic;
+import io.tideline.protocol.message.OffsetFetchRequest;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseGroup;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The node that coordinates one group, found through whichever node is least loaded. Owned by the loop. */
+final class Coordinator {
+    private static final byte GROUP = 0;
+
+    private final String group;
+    private final Nodes nodes;
+    private @Nullable Endpoint address;
+    private @Nullable CompletableFuture<Endpoint> lookup;
+    private @Nullable Endpoint lastAsked;
+    private @Nullable Connection connection;
+    private int nodeId = -1;
+
+    Coordinator(String group, Nodes nodes) {
+        this.group = group;
+        this.nodes = nodes;
+    }
+
+    String group() {
+        return group;
+    }
+
+    /** As of the last call. */
+    int nodeId() {
+        return nodeId;
+    }
+
+    /** As of the last call. */
+    boolean isTideline() {
+        return connection != null && connection.isTideline();
+    }
+
+    <RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
+            Api<RequestT, ResponseT> api, RequestT request, Function<ResponseT, T> read) {
+        return call(api, request, Duration.ZERO, read);
+    }
+
+    /**
+     * One attempt. A transient failure, which {@code read} may throw too, has the coordinator looked up again.
+     *
+     * @param hold how long the coordinator may rightly keep the request
+     */
+    <RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
+            Api<RequestT, ResponseT> api, RequestT request, Duration hold, Function<ResponseT, T> read) {
+        Patience patience = new Patience(
+                Patience.LATE,
+                nodes.patience().limit().plus(hold),
+                late -> find().thenAccept(current -> {
+                    if (!current.equals(late.address())) {
+                        late.close("another node coordinates the group by now");
+                    }
+                }));
+        return (address != null ? CompletableFuture.completedFuture(address) : find())
+                .thenCompose(found -> {
+                    connection = nodes.connection(found, Nodes.Lane.GROUP);
+                    return connection.call(api, request, patience);
+                })
+                .thenApply(read)
+                .whenComplete((value, failure) -> {
+                    if (failure != null && Loop.isTransient(failure)) {
+                        address = null;
+                    }
+                });
+    }
+
+    /** Frees the line of a request that the coordinator is holding. */
+    void hangUp() {
+        if (connection != null) {
+            connection.abandon();
+        }
+    }
+
+    /** With null for the partitions, all that have an offset. Those without one are left out. */
+    CompletableFuture<Map<TopicPartition, Position>> committed(@Nullable Collection<TopicPartition> partitions) {
+        OffsetFetchRequest request = OffsetFetchRequest.builder()
+                .groups(List.of(new OffsetFetchRequestGroup(
+                        group, partitions == null ? null : ByTopic.indexes(partitions, OffsetFetchRequestTopics::new))))
+                .requireStable(true)
+                .build();
+        String task = "read the offsets of group '" + group + "'";
+        return call(Apis.OFFSET_FETCH, request, response -> {
+            OffsetFetchResponseGroup answer = response.groups().get(0);
+            RefusedException.check(answer.errorCode(), null, task);
+            Map<TopicPartition, Position> offsets = new TreeMap<>();
+            ByTopic.flatten(
+                            answer.topics(),
+                            OffsetFetchResponseTopics::name,
+                            OffsetFetchResponseTopics::partitions,
+                            OffsetFetchResponsePartitions::partitionIndex)
+                    .forEach((partition, entry) -> {
+                        RefusedException.check(entry.errorCode(), null, task);
+                        if (entry.committedOffset() >= 0) {
+                            offsets.put(partition, new Position(entry.committedOffset(), entry.committedLeaderEpoch()));
+                        }
+                    });
+            return offsets;
+        });
+    }
+
+    /** Completes with the offsets once all are stored. */
+    CompletableFuture<Map<TopicPartition, Position>> commit(
+            Generation generation, Map<TopicPartition, Position> offsets) {
+        OffsetCommitRequest request = OffsetCommitRequest.builder()
+                .groupId(group)
+                .generationIdOrMemberEpoch(generation.id())
+                .memberId(generation.memberId())
+                .topics(ByTopic.group(
+                        offsets.entrySet(),
+                        Map.Entry::getKey,
+                        entry -> new OffsetCommitRequestPartition(
+                                entry.getKey().partition(),
+                                entry.getValue().offset(),
+                                entry.getValue().epoch(),
+                                ""),
+                        OffsetCommitRequestTopic::new))
+                .build();
+        return call(Apis.OFFSET_COMMIT, request, response -> {
+            ByTopic.flatten(
+                            response.topics(),
+                            OffsetCommitResponseTopic::name,
+                            OffsetCommitResponseTopic::partitions,
+                            OffsetCommitResponsePartition::partitionIndex)
+                    .forEach((partition, entry) -> {
+                        if (entry.errorCode() != ErrorCode.NONE.code()) {
+                            throw commitRefusal(generation, partition, entry.errorCode());
+                        }
+                    });
+            return offsets;
+        });
+    }
+
+    private TidelineException commitRefusal(Generation generation, TopicPartition partition, short code) {
+        String task = "commit an offset of %s for group '%s'".formatted(partition, group);
+        ErrorCode error = ErrorCode.of(code);
+        if (error == ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) {
+            // Not worth retrying: every later commit would wait behind that for a deleted topic.
+            return new UnknownTopicException(
+                    partition.topic(), "Cannot %s: there is no such partition.".formatted(task));
+        }
+        if (!Generation.isFencing(error)) {
+            return RefusedException.of(code, null, task);
+        }
+        return new RefusedException(
+                error,
+                "Cannot %s: %s."
+                        .formatted(
+                                task,
+                                generation.equals(Generation.NONE)
+                                        ? "the group has members, which have to stop first"
+                                        : "the group has gone on without this member"));
+    }
+
+    private CompletableFuture<Endpoint> find() {
+        if (lookup == null || lookup.isDone()) {
+            FindCoordinatorRequest request = FindCoordinatorRequest.builder()
+                    .keyType(GROUP)
+                    .coordinatorKeys(List.of(group))
+                    .build();
+            lookup = nodes.ask(Apis.FIND_COORDINATOR, request, lastAsked).thenApply(answer -> {
+                lastAsked = answer.from().address();
+                FindCoordinatorResponse.Coordinator found =
+                        answer.response().coordinators().get(0);
+                RefusedException.check(
+                        found.errorCode(), found.errorMessage(), "find the coordinator of group '" + group + "'");
+                nodeId = found.nodeId();
+                address = new Endpoint(found.host(), found.port());
+                return address;
+            });
+        }
+        return lookup;
+    }
+}

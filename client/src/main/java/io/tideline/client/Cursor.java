@@ -1,0 +1,126 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.record.RecordBatch;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer's place in one partition, for as long as it is assigned. Guarded by the {@link Cursors} that holds it. */
+final class Cursor {
+    /** Besides the timestamps that ListOffsets knows. */
+    static final long COMMITTED = Long.MIN_VALUE;
+
+    final TopicPartition partition;
+    final long assignedNanos = System.nanoTime();
+    final ArrayDeque<Fetched> buffer = new ArrayDeque<>();
+    long bufferedBytes;
+
+    /** What to look up while there is no position. */
+    long start;
+
+    /** Of the next record to return. */
+    @Nullable
+    Position position;
+
+    /** The end of the buffer. */
+    @Nullable
+    Position fetchFrom;
+
+    /** What an automatic commit may cover. */
+    @Nullable
+    Position polledPast;
+
+    /** What the group is known to have. */
+    @Nullable
+    Position committed;
+
+    /** Grows with each seek, so that what was asked or decoded before it is dropped. */
+    int version;
+
+    /** The leader epoch under which the log is known to hold all that was fetched. */
+    int checkedEpoch = Position.NO_EPOCH;
+
+    /** For the poll that reaches the end of the buffer. Nothing is fetched until then. */
+    @Nullable
+    TidelineException failure;
+
+    @Nullable
+    UUID topicId;
+
+    long highWatermark = -1;
+    boolean paused;
+
+    /** False once the partition may be another member's. */
+    boolean owned = true;
+
+    /** Whether a request about it is under way. */
+    boolean busy;
+
+    int failures;
+    long retryNanos;
+
+    /** A follower that the leader has sent it to, and until when. */
+    @Nullable
+    Endpoint replica;
+
+    long replicaUntilNanos;
+
+    Cursor(TopicPartition partition, long start) {
+        this.partition = partition;
+        this.start = start;
+    }
+
+    void moveTo(Position target) {
+        dropAll();
+        position = target;
+        fetchFrom = target;
+    }
+
+    void lookUp(long what) {
+        dropAll();
+        start = what;
+    }
+
+    /** Keeps the position, and fetches from there again. */
+    void refetch() {
+        Position committable = polledPast;
+        moveTo(Objects.requireNonNull(position));
+        polledPast = committable;
+    }
+
+    void add(RecordBatch batch) {
+        buffer.add(new Fetched(batch));
+        bufferedBytes += batch.sizeInBytes();
+        fetchFrom = new Position(batch.endOffset(), batch.leaderEpoch());
+    }
+
+    void dropFirst() {
+        bufferedBytes -= buffer.removeFirst().batch().sizeInBytes();
+    }
+
+    boolean hasNews() {
+        return owned && !paused && (!buffer.isEmpty() || failure != null);
+    }
+
+    boolean canBeAsked(long nowNanos) {
+        return owned && !busy && failure == null && (failures == 0 || nowNanos - retryNanos >= 0);
+    }
+
+    void backOff(long nowNanos) {
+        retryNanos = nowNanos + Loop.pauseAfter(++failures).toNanos();
+        replica = null;
+    }
+
+    private void dropAll() {
+        version++;
+        buffer.clear();
+        bufferedBytes = 0;
+        position = null;
+        fetchFrom = null;
+        polledPast = null;
+        failure = null;
+        checkedEpoch = Position.NO_EPOCH;
+    }
+}

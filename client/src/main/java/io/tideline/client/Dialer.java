@@ -1,0 +1,96 @@
+package io.tideline.client;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.tideline.protocol.Endpoint;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Opens sockets. A name is looked up anew each time and off the loop, and each of its addresses is tried. */
+final class Dialer {
+    private static final Executor LOOKUPS = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            new DefaultThreadFactory("tideline-lookup", true));
+    private static final int MAX_READ_BYTES = 256 * 1024;
+
+    private final Loop loop;
+    private final Duration timeout;
+
+    Dialer(Loop loop, Duration timeout) {
+        this.loop = loop;
+        this.timeout = timeout;
+    }
+
+    /** A clause for a message. */
+    static String describe(Throwable failure) {
+        Throwable cause = Loop.causeOf(failure);
+        if (cause instanceof UnknownHostException) {
+            return "unknown host";
+        }
+        // Netty appends the address, which the caller names already.
+        return Objects.requireNonNullElse(cause.getMessage(), "the connection broke")
+                .replaceFirst(": \\S*/\\S*$", "")
+                .toLowerCase(Locale.ROOT);
+    }
+
+    /** Completes on the loop. */
+    CompletableFuture<Channel> dial(Endpoint address, Connection reader) {
+        CompletableFuture<Channel> opened = new CompletableFuture<>();
+        LOOKUPS.execute(() -> {
+            try {
+                List<InetAddress> hosts = List.of(InetAddress.getAllByName(address.host()));
+                loop.execute(() -> dial(hosts, address.port(), reader, opened));
+            } catch (UnknownHostException e) {
+                loop.execute(() -> opened.completeExceptionally(e));
+            }
+        });
+        return opened;
+    }
+
+    private void dial(List<InetAddress> hosts, int port, Connection reader, CompletableFuture<Channel> opened) {
+        if (!reader.isUsable()) {
+            return;
+        }
+        ChannelFuture attempt = new Bootstrap()
+                .group(loop.events())
+                .channel(NioSocketChannel.class)
+                .disableResolver()
+                .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+                .option(ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(1024, 2048, MAX_READ_BYTES))
+                .option(ChannelOption.TCP_NODELAY, true)
+                .option(ChannelOption.SO_KEEPALIVE, true)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int)
+                        Math.max(1, timeout.toMillis() / Math.min(2, hosts.size())))
+                .handler(new FrameReader(reader))
+                .connect(hosts.get(0), port);
+        attempt.addListener(done -> {
+            if (attempt.isSuccess()) {
+
+                opened.complete(attempt.channel());
+            } else if (hosts.size() > 1) {
+                dial(hosts.subList(1, hosts.size()), port, reader, opened);
+            } else {
+                opened.completeExceptionally(attempt.cause());
+            }
+        });
+    }
+}

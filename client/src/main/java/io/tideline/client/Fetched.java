@@ -1,0 +1,33 @@
+package io.tideline.client;
+
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A batch that waits to be polled. Its records are decoded by the thread that polls, which alone touches them. */
+final class Fetched {
+    private final RecordBatch batch;
+    private @Nullable List<BatchRecord> records;
+    private int next;
+
+    Fetched(RecordBatch batch) {
+        this.batch = batch;
+    }
+
+    RecordBatch batch() {
+        return batch;
+    }
+
+    /** Those from {@code offset} on, which only grows between calls. Throws {@link MalformedException}. */
+    List<BatchRecord> recordsFrom(long offset) {
+        if (records == null) {
+            records = batch.isControl() ? List.of() : batch.records();
+        }
+        while (next < records.size() && records.get(next).offset() < offset) {
+            next++;
+        }
+        return records.subList(next, records.size());
+    }
+}

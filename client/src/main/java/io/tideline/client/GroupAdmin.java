@@ -1,0 +1,246 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DeleteGroupsRequest;
+import io.tideline.protocol.message.DescribeGroupsRequest;
+import io.tideline.protocol.message.DescribeGroupsResponse;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
+import io.tideline.protocol.message.DescribeRebalancesRequest;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
+import io.tideline.protocol.message.ListGroupsRequest;
+import io.tideline.protocol.message.ListGroupsResponse;
+import io.tideline.protocol.message.OffsetDeleteRequest;
+import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestPartition;
+import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic;
+import io.tideline.protocol.wire.MalformedException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/** Groups and their offsets. An unknown group is a {@link RefusedException} named {@code GROUP_ID_NOT_FOUND}. */
+public final class GroupAdmin {
+    /**
+     * A group in a list.
+     *
+     * @param id its id
+     * @param state as Kafka names it: {@code Empty}, {@code Stable}, {@code PreparingRebalance} and so on
+     * @param protocolType {@code consumer} for consumers, and empty for a group that has only ever had commits
+     */
+    public record Listing(String id, String state, String protocolType) {}
+
+    /**
+     * A group as its coordinator sees it.
+     *
+     * @param id its id
+     * @param state as in a {@link Listing}
+     * @param assignor the name of the one in use, or empty text while there is none
+     * @param coordinator that node's id
+     * @param members in order of id
+     * @param lastRebalance empty if there has been none, or the cluster is not Tideline
+     */
+    public record Group(
+            String id,
+            String state,
+            String assignor,
+            int coordinator,
+            List<Member> members,
+            Optional<Rebalance> lastRebalance) {}
+
+    /**
+     * One member.
+     *
+     * @param id what the coordinator calls it
+     * @param clientId what it calls itself
+     * @param host where it connects from
+     * @param assignment in order; empty during a rebalance, and for what is not a consumer
+     */
+    public record Member(String id, String clientId, String host, List<TopicPartition> assignment) {}
+
+    /**
+     * Why a group rebalanced.
+     *
+     * @param generation the group's, which grows with each
+     * @param cause one of a few fixed words, such as {@code MEMBER_JOINED}
+     * @param detail a sentence that names the member or the topic
+     * @param started by the coordinator's clock
+     */
+    public record Rebalance(int generation, String cause, String detail, Instant started) {}
+
+    private static final String NO_SUCH_GROUP = "Dead";
+
+    private final AdminCalls calls;
+
+    GroupAdmin(AdminCalls calls) {
+        this.calls = calls;
+    }
+
+    /** All of them, by id. */
+    public CompletableFuture<List<Listing>> list() {
+        return calls.run("list the groups", this::listOnce);
+    }
+
+    /** One of them. */
+    public CompletableFuture<Group> describe(String group) {
+        String task = "describe group '" + group + "'";
+        return calls.run(task, () -> {
+            Coordinator coordinator = calls.coordinatorOf(group);
+            return coordinator
+                    .call(
+                            Apis.DESCRIBE_GROUPS,
+                            new DescribeGroupsRequest(List.of(group), false),
+                            (DescribeGroupsResponse response) ->
+                                    response.groups().get(0))
+                    .thenCompose(found -> {
+                        RefusedException.check(found.errorCode(), null, task);
+                        if (found.groupState().equals(NO_SUCH_GROUP)) {
+                            return noSuchGroup(group);
+                        }
+                        List<Member> members = found.members().stream()
+                                .map(member -> new Member(
+                                        member.memberId(),
+                                        member.clientId(),
+                                        member.clientHost(),
+                                        assignmentOf(found, member)))
+                                .sorted(Comparator.comparing(Member::id))
+                                .toList();
+                        return lastRebalance(coordinator, task)
+                                .thenApply(rebalance -> new Group(
+                                        group,
+                                        found.groupState(),
+                                        found.protocolData(),
+                                        coordinator.nodeId(),
+                                        members,
+                                        rebalance));
+                    });
+        });
+    }
+
+    /** What the group has committed, in order of partition. Nothing for an unknown group. */
+    public CompletableFuture<Map<TopicPartition, Long>> offsets(String group) {
+        return calls.run(
+                "read the offsets of group '" + group + "'",
+                () -> calls.coordinatorOf(group).committed(null).thenApply(positions -> {
+                    Map<TopicPartition, Long> offsets = new TreeMap<>();
+                    positions.forEach((partition, position) -> offsets.put(partition, position.offset()));
+                    return Collections.unmodifiableMap(offsets);
+                }));
+    }
+
+    /** Commits on behalf of a group that has no members, or does not exist yet. */
+    public CompletableFuture<Void> setOffsets(String group, Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, Position> positions = new HashMap<>();
+        offsets.forEach((partition, offset) -> positions.put(partition, Position.at(Options.offset(offset))));
+        return calls.run(
+                "set the offsets of group '" + group + "'",
+                () -> calls.partitions(positions.keySet())
+                        .thenCompose(exist -> calls.coordinatorOf(group).commit(Generation.NONE, positions))
+                        .thenAccept(stored -> {}));
+    }
+
+    /** Forgets the group's offsets in partitions that its members do not read. */
+    public CompletableFuture<Void> deleteOffsets(String group, Collection<TopicPartition> partitions) {
+        List<TopicPartition> wanted = List.copyOf(partitions);
+        String task = "delete offsets of group '" + group + "'";
+        OffsetDeleteRequest request = new OffsetDeleteRequest(
+                group,
+                ByTopic.group(
+                        wanted,
+                        partition -> partition,
+                        partition -> new OffsetDeleteRequestPartition(partition.partition()),
+                        OffsetDeleteRequestTopic::new));
+        return calls.run(
+                task,
+                () -> calls.partitions(wanted)
+                        .thenCompose(exist ->
+                                calls.coordinatorOf(group).call(Apis.OFFSET_DELETE, request, response -> response))
+                        .thenAccept(response -> {
+                            RefusedException.check(response.errorCode(), null, task);
+                            response.topics()
+                                    .forEach(topic -> topic.partitions()
+                                            .forEach(result -> RefusedException.check(result.errorCode(), null, task)));
+                        }));
+    }
+
+    /** Deletes a group that has no members, with its offsets. */
+    public CompletableFuture<Void> delete(String group) {
+        String task = "delete group '" + group + "'";
+        return calls.run(
+                task,
+                () -> calls.coordinatorOf(group)
+                        .call(
+                                Apis.DELETE_GROUPS,
+                                new DeleteGroupsRequest(List.of(group)),
+                                response -> response.results().get(0).errorCode())
+                        .thenCompose(code -> {
+                            if (code == ErrorCode.GROUP_ID_NOT_FOUND.code()) {
+                                return noSuchGroup(group);
+                            }
+                            AdminCalls.checkChange(code, null, task);
+                            return CompletableFuture.completedFuture(null);
+                        }));
+    }
+
+    private CompletableFuture<List<Listing>> listOnce() {
+        return calls.cluster()
+                .thenCompose(cluster -> Loop.all(cluster.response().brokers().stream()
+                        .map(node -> calls.ask(node.nodeId(), Apis.LIST_GROUPS, new ListGroupsRequest(List.of())))
+                        .toList()))
+                .thenApply(responses -> {
+                    // A group whose coordinator is changing can be listed by both.
+                    Map<String, Listing> byId = new TreeMap<>();
+                    for (ListGroupsResponse response : responses) {
+                        RefusedException.check(response.errorCode(), null, "list the groups");
+                        response.groups()
+                                .forEach(group -> byId.put(
+                                        group.groupId(),
+                                        new Listing(group.groupId(), group.groupState(), group.protocolType())));
+                    }
+                    return List.copyOf(byId.values());
+                });
+    }
+
+    private <T> CompletableFuture<T> noSuchGroup(String group) {
+        return listOnce().thenApply(all -> {
+            throw new RefusedException(
+                    ErrorCode.GROUP_ID_NOT_FOUND,
+                    Options.noSuch("group", group, all.stream().map(Listing::id).toList()));
+        });
+    }
+
+    private static CompletableFuture<Optional<Rebalance>> lastRebalance(Coordinator coordinator, String task) {
+        if (!coordinator.isTideline()) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        return coordinator.call(
+                Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(List.of(coordinator.group())), response -> {
+                    LastRebalance last = response.groups().get(0);
+                    RefusedException.check(last.errorCode(), null, task);
+                    return last.cause().isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(new Rebalance(
+                                    last.generation(),
+                                    last.cause(),
+                                    last.detail(),
+                                    Instant.ofEpochMilli(last.startedMs())));
+                });
+    }
+
+    private static List<TopicPartition> assignmentOf(DescribedGroup group, DescribedGroupMember member) {
+        try {
+            return group.protocolType().equals(ConsumerProtocol.TYPE)
+                    ? List.copyOf(ConsumerProtocol.readAssignment(member.memberAssignment()))
+                    : List.of();
+        } catch (MalformedException somethingElse) {
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.tideline.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named value that travels with a record. Names may repeat.
+ *
+ * @param name any text
+ * @param value not copied, and compared by content
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Header(String name, byte @Nullable [] value) {
+    /** Refuses a null name. */
+    public Header {
+        Objects.requireNonNull(name, "name");
+    }
+
+    /** A header whose value is text in UTF-8. */
+    public static Header of(String name, String text) {
+        return new Header(name, text.getBytes(UTF_8));
+    }
+
+    /** The value read as UTF-8, or null if there is none. */
+    public @Nullable String text() {
+        return value == null ? null : new String(value, UTF_8);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Header that && name.equals(that.name) && Arrays.equals(value, that.value);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * name.hashCode() + Arrays.hashCode(value);
+    }
+
+    @Override
+    public String toString() {
+        return toWire().toString();
+    }
+
+    static Header fromWire(io.tideline.protocol.record.Header header) {
+        return new Header(header.key(), header.value());
+    }
+
+    io.tideline.protocol.record.Header toWire() {
+        return new io.tideline.protocol.record.Header(name, value);
+    }
+}

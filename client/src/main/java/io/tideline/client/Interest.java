@@ -1,0 +1,86 @@
+package io.tideline.client;
+
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a consumer's subscription: which topics it means now, whether they exist, and its membership. Owned by the loop. */
+final class Interest {
+    private final ConsumerParts parts;
+    private final @Nullable Coordinator coordinator;
+    private final Supplier<Subscription> latest;
+    private final Set<String> reportedMissing = new HashSet<>();
+    private Subscription subscription = Subscription.NOTHING;
+    private @Nullable Membership membership;
+    private @Nullable Throwable reportedObstacle;
+
+    Interest(ConsumerParts parts, @Nullable Coordinator coordinator, Supplier<Subscription> latest) {
+        this.parts = parts;
+        this.coordinator = coordinator;
+        this.latest = latest;
+        parts.metadata().listen(this::review);
+    }
+
+    @Nullable
+    Membership membership() {
+        return membership;
+    }
+
+    /** Completes when a group that it is no longer meant to be in has been left. */
+    CompletableFuture<Void> change(Subscription next) {
+        CompletableFuture<Void> left = CompletableFuture.completedFuture(null);
+        if (membership != null && !Objects.equals(next.stay(), subscription.stay())) {
+            left = membership.end();
+            membership = null;
+        }
+        subscription = next;
+        if (membership == null && next.isInGroup()) {
+            membership = new Membership(
+                    parts,
+                    Objects.requireNonNull(coordinator),
+                    () -> Objects.equals(latest.get().stay(), next.stay()));
+        }
+        reportedMissing.retainAll(next.names());
+        parts.metadata().wantMatching(next.pattern());
+        next.names().forEach(parts.metadata()::want);
+        if (next.pattern() != null) {
+            parts.metadata().refresh();
+        } else {
+            review();
+        }
+        return left;
+    }
+
+    /** For each poll that follows an {@link UnreachableException}. */
+    void tryAgain() {
+        parts.metadata().refresh();
+    }
+
+    private void review() {
+        Metadata metadata = parts.metadata();
+        if (metadata.obstacle() instanceof UnreachableException unreachable) {
+            if (!unreachable.equals(reportedObstacle)) {
+                reportedObstacle = unreachable;
+                parts.mailbox().report(unreachable);
+            }
+            return;
+        }
+        for (String name : subscription.names()) {
+            TidelineException fault = metadata.faultOf(name);
+            if (fault == null) {
+                reportedMissing.remove(name);
+            } else if (reportedMissing.add(name)) {
+                parts.mailbox().report(fault);
+            }
+        }
+        Set<String> topics = subscription.pattern() == null ? subscription.names() : metadata.matchingTopics();
+        Membership member = membership;
+        if (member != null) {
+            member.update(topics);
+        }
+        metadata.forgetIf(topic -> !topics.contains(topic) && (member == null || !member.needs(topic)));
+    }
+}

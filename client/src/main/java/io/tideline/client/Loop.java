@@ -1,0 +1,178 @@
+package io.tideline.client;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The one thread of a producer, a consumer or an admin. It owns their connections and makes their decisions. */
+final class Loop implements Executor {
+    private static final long FIRST_PAUSE_MILLIS = 10;
+    private static final long LONGEST_PAUSE_MILLIS = 250;
+
+    private final EventLoopGroup group;
+    private final EventLoop events;
+    private final Set<Result<?>> promised = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    Loop(String role) {
+        group = new MultiThreadIoEventLoopGroup(
+                1, new DefaultThreadFactory("tideline-" + role, true), NioIoHandler.newFactory());
+        events = group.next();
+    }
+
+    /** Grows with the failures in a row, and stays short, since it is added to every failover. */
+    static Duration pauseAfter(int failures) {
+        long millis = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failures, 8));
+        return Duration.ofMillis(ThreadLocalRandom.current().nextLong(millis * 3 / 4, millis + 1));
+    }
+
+    /** What a stage failed with, without the wrapper that dependent stages add. */
+    static Throwable causeOf(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    static boolean isTransient(Throwable failure) {
+        return causeOf(failure) instanceof TidelineException known && known.isTransient();
+    }
+
+    static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> parts) {
+        return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> parts.stream().map(CompletableFuture::join).toList());
+    }
+
+    EventLoop events() {
+        return events;
+    }
+
+    boolean isCurrent() {
+        return events.inEventLoop();
+    }
+
+    /** A task that comes after the close is dropped. */
+    @Override
+    public void execute(Runnable task) {
+        try {
+            events.execute(task);
+        } catch (RejectedExecutionException e) {
+            if (!closed) {
+                throw e;
+            }
+        }
+    }
+
+    /** For this thread. Nothing that is scheduled runs after the close. */
+    ScheduledFuture<?> schedule(Runnable task, Duration delay) {
+        return events.schedule(
+                () -> {
+                    if (!closed) {
+                        task.run();
+                    }
+                },
+                delay.toNanos(),
+                TimeUnit.NANOSECONDS);
+    }
+
+    /** Starts work on this thread, for any other. The result is one to give to users, and fails at the close. */
+    <T> CompletableFuture<T> submit(Supplier<CompletableFuture<T>> work) {
+        Result<T> result = new Result<>(this);
+        promised.add(result);
+        if (closed) {
+            failPromises();
+        }
+        execute(() -> start(work).whenComplete((value, failure) -> {
+            promised.remove(result);
+            settle(result, value, failure);
+        }));
+        return result;
+    }
+
+    /** For this thread. Tries until something other than a transient failure comes of it, or the time is up. */
+    <T> CompletableFuture<T> retry(String task, Duration limit, Supplier<CompletableFuture<T>> attempt) {
+        return retry(task, limit, isOver -> attempt.get());
+    }
+
+    /** For an attempt that first waits for something, and must not go on if the time has run out by then. */
+    <T> CompletableFuture<T> retry(
+            String task, Duration limit, Function<BooleanSupplier, CompletableFuture<T>> attempt) {
+        return new Retry<>(task, limit, attempt).result;
+    }
+
+    /** Waits for the thread to end, unless called on it. */
+    void close(Runnable lastTask) {
+        closed = true;
+        execute(lastTask);
+        Future<?> ended = group.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+        if (!isCurrent()) {
+            ended.awaitUninterruptibly();
+        }
+        failPromises();
+    }
+
+    private void failPromises() {
+        promised.forEach(result -> result.completeExceptionally(new TidelineException("The client has been closed.")));
+        promised.removeIf(CompletableFuture::isDone);
+    }
+
+    private static <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static <T> void settle(CompletableFuture<T> result, @Nullable T value, @Nullable Throwable failure) {
+        if (failure == null) {
+            result.complete(value);
+        } else {
+            result.completeExceptionally(causeOf(failure));
+        }
+    }
+
+    private final class Retry<T> {
+        private final CompletableFuture<T> result = new CompletableFuture<>();
+        private final Function<BooleanSupplier, CompletableFuture<T>> attempt;
+        private @Nullable Throwable obstacle;
+        private int failures;
+
+        Retry(String task, Duration limit, Function<BooleanSupplier, CompletableFuture<T>> attempt) {
+            this.attempt = attempt;
+            ScheduledFuture<?> deadline =
+                    schedule(() -> result.completeExceptionally(new TimedOutException(task, limit, obstacle)), limit);
+            result.whenComplete((value, failure) -> deadline.cancel(false));
+            tryOnce();
+        }
+
+        private void tryOnce() {
+            if (result.isDone()) {
+                return;
+            }
+            start(() -> attempt.apply(result::isDone)).whenComplete((value, failure) -> {
+                if (failure != null && isTransient(failure)) {
+                    obstacle = causeOf(failure);
+                    schedule(this::tryOnce, pauseAfter(++failures));
+                } else {
+                    settle(result, value, failure);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,266 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.message.MetadataResponse;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One client's connections, and the choice of a node for a question that any can answer. Owned by the loop. */
+final class Nodes {
+    /** A node answers each connection in order, so what may wait there gets a connection apart. */
+    enum Lane {
+        /** Answered at once. */
+        QUESTIONS,
+        /** Questions that are passed on to the controller. */
+        CONTROLLER,
+        /** Produces, fetches and changes. */
+        WORK,
+        /** Joins, heartbeats and commits. */
+        GROUP
+    }
+
+    /** An answer, and the connection that it came over. */
+    record Answer<T>(Connection from, T response) {}
+
+    private record Route(Endpoint address, Lane lane) {}
+
+    private record Candidate(
+            Endpoint address,
+            boolean late,
+            long failedAgoNanos,
+            boolean unlisted,
+            boolean justAsked,
+            int load,
+            boolean unconnected) {}
+
+    private static final Comparator<Candidate> BEST_FIRST = Comparator.comparing(Candidate::late)
+            .thenComparing(Comparator.comparingLong(Candidate::failedAgoNanos).reversed())
+            .thenComparing(Candidate::unlisted)
+            .thenComparing(Candidate::justAsked)
+            .thenComparingInt(Candidate::load)
+            .thenComparing(Candidate::unconnected);
+
+    private static final Duration REDIAL_PAUSE = Duration.ofMillis(100);
+    private static final Duration FAILURE_MEMORY = Duration.ofSeconds(10);
+
+    private final Loop loop;
+    private final ClientSettings settings;
+    private final Counts counts;
+    private final Map<Route, Connection> connections = new HashMap<>();
+    private final Map<Integer, Endpoint> addresses = new HashMap<>();
+    private List<Endpoint> listed = List.of();
+    private @Nullable String clusterId;
+    private @Nullable CompletableFuture<Connection> contact;
+    private boolean closed;
+
+    Nodes(Loop loop, ClientSettings settings, Counts counts) {
+        this.loop = loop;
+        this.settings = settings;
+        this.counts = counts;
+    }
+
+    Patience patience() {
+        return Patience.upTo(settings.requestTimeout());
+    }
+
+    /** Of every node that has ever been listed, since the next answer may come from one that knows less. */
+    @Nullable
+    Endpoint addressOf(int nodeId) {
+        return addresses.get(nodeId);
+    }
+
+    /** Opens one if need be. For a moment after a failure it is the failed one, whose calls fail at once. */
+    Connection connection(Endpoint address, Lane lane) {
+        Route route = new Route(address, lane);
+        Connection known = connections.get(route);
+        if (known != null
+                && (closed
+                        || known.isUsable()
+                        || (known.fault().isPresent()
+                                && System.nanoTime() - known.lastUsedNanos() < REDIAL_PAUSE.toNanos()))) {
+            return known;
+        }
+        Connection fresh = new Connection(address, loop, settings, counts);
+        connections.put(route, fresh);
+        fresh.open(this::admit);
+        if (closed) {
+            fresh.close("the client has been closed");
+        }
+        return fresh;
+    }
+
+    /** The requests under way in one lane. It opens nothing. */
+    int load(Endpoint address, Lane lane) {
+        Connection known = connections.get(new Route(address, lane));
+        return known == null ? 0 : known.load();
+    }
+
+    /**
+     * Asks the least loaded node, and while its answer is late, another as well. So the request must be safe to repeat.
+     *
+     * @param notAgain one whose last answer did not help
+     */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<Answer<ResponseT>> ask(
+            Api<RequestT, ResponseT> api, RequestT request, @Nullable Endpoint notAgain) {
+        return ask(Lane.QUESTIONS, api, request, notAgain);
+    }
+
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<Answer<ResponseT>> ask(
+            Lane lane, Api<RequestT, ResponseT> api, RequestT request, @Nullable Endpoint notAgain) {
+        return contact().thenCompose(reached -> new Question<>(lane, api, request, notAgain).first);
+    }
+
+    void learn(MetadataResponse cluster) {
+        cluster.brokers().forEach(node -> addresses.put(node.nodeId(), new Endpoint(node.host(), node.port())));
+        listed = cluster.brokers().stream()
+                .map(node -> new Endpoint(node.host(), node.port()))
+                .toList();
+    }
+
+    void close() {
+        closed = true;
+        List.copyOf(connections.values()).forEach(connection -> connection.close("the client has been closed"));
+    }
+
+    private Optional<Endpoint> leastLoaded(Set<Endpoint> except, @Nullable Endpoint notAgain) {
+        List<Endpoint> all = Stream.concat(listed.stream(), settings.bootstrap().stream())
+                .distinct()
+                .filter(address -> !except.contains(address))
+                .collect(Collectors.toCollection(ArrayList::new));
+        // Or every client that starts would choose the same node.
+        Collections.shuffle(all, ThreadLocalRandom.current());
+        long now = System.nanoTime();
+        return all.stream()
+                .map(address -> rate(address, address.equals(notAgain), now))
+                .min(BEST_FIRST)
+                .map(Candidate::address);
+    }
+
+    private Candidate rate(Endpoint address, boolean justAsked, long now) {
+        List<Connection> lanes = Stream.of(Lane.values())
+                .map(lane -> connections.get(new Route(address, lane)))
+                .filter(Objects::nonNull)
+                .toList();
+        Connection questions = connections.get(new Route(address, Lane.QUESTIONS));
+        return new Candidate(
+                address,
+                lanes.stream().anyMatch(lane -> lane.isLate(now)),
+                lanes.stream()
+                        .filter(lane -> lane.fault().isPresent())
+                        .mapToLong(lane -> now - lane.lastUsedNanos())
+                        .reduce(FAILURE_MEMORY.toNanos(), Math::min),
+                !listed.contains(address),
+                justAsked,
+                lanes.stream().mapToInt(Connection::load).sum(),
+                questions == null || !questions.isOpen());
+    }
+
+    /** Producer ids and offsets mean nothing in another cluster, and using them there would lose records. */
+    private Optional<String> admit(MetadataResponse cluster) {
+        if (clusterId != null && cluster.clusterId() != null && !clusterId.equals(cluster.clusterId())) {
+            return Optional.of(
+                    "it belongs to cluster %s, and this client to %s".formatted(cluster.clusterId(), clusterId));
+        }
+        if (clusterId == null) {
+            clusterId = cluster.clusterId();
+        }
+        if (listed.isEmpty()) {
+            learn(cluster);
+        }
+        return Optional.empty();
+    }
+
+    /** Until some node has answered, a failure is probably a wrong address, and is reported early. */
+    private CompletableFuture<Connection> contact() {
+        if (contact == null || contact.isCompletedExceptionally()) {
+            CompletableFuture<Connection> reached = new CompletableFuture<>();
+            Map<Endpoint, String> faults = new LinkedHashMap<>();
+            for (Endpoint address : settings.bootstrap()) {
+                faults.put(address, "no answer");
+                knock(address, faults, reached);
+            }
+            loop.schedule(() -> reached.completeExceptionally(unreachable(faults)), settings.connectTimeout());
+            contact = reached;
+        }
+        return contact;
+    }
+
+    private void knock(Endpoint address, Map<Endpoint, String> faults, CompletableFuture<Connection> reached) {
+        if (reached.isDone()) {
+            return;
+        }
+        Connection connection = connection(address, Lane.QUESTIONS);
+        connection.greeted().whenComplete((open, failure) -> {
+            if (failure == null) {
+                reached.complete(open);
+            } else {
+                connection.fault().ifPresent(fault -> faults.put(address, fault));
+                loop.schedule(() -> knock(address, faults, reached), REDIAL_PAUSE);
+            }
+        });
+    }
+
+    private static UnreachableException unreachable(Map<Endpoint, String> faults) {
+        return new UnreachableException(
+                "Cannot reach a cluster at %s. Check the address, and that the cluster is running."
+                        .formatted(faults.entrySet().stream()
+                                .map(fault -> "%s (%s)".formatted(fault.getKey(), fault.getValue()))
+                                .collect(Collectors.joining(" or "))));
+    }
+
+    /** The first answer counts. It fails only when no node that was asked can still answer. */
+    private final class Question<RequestT extends Message, ResponseT extends Message> {
+        private final CompletableFuture<Answer<ResponseT>> first = new CompletableFuture<>();
+
+        private final Lane lane;
+        private final Api<RequestT, ResponseT> api;
+        private final RequestT request;
+        private final @Nullable Endpoint notAgain;
+        private final Map<Endpoint, Connection> awaited = new HashMap<>();
+
+        Question(Lane lane, Api<RequestT, ResponseT> api, RequestT request, @Nullable Endpoint notAgain) {
+            this.lane = lane;
+            this.api = api;
+            this.request = request;
+            this.notAgain = notAgain;
+            askAnother();
+        }
+
+        private void askAnother() {
+            long now = System.nanoTime();
+            if (first.isDone() || !awaited.values().stream().allMatch(connection -> connection.isLate(now))) {
+                return;
+            }
+            leastLoaded(awaited.keySet(), notAgain).ifPresent(address -> {
+                Connection connection = connection(address, lane);
+                awaited.put(address, connection);
+                connection
+                        .call(api, request, patience().whileLate(late -> askAnother()))
+                        .whenComplete((response, failure) -> {
+                            awaited.remove(address);
+                            if (failure == null) {
+                                first.complete(new Answer<>(connection, response));
+                            } else if (awaited.isEmpty()) {
+                                first.completeExceptionally(failure);
+                            }
+                        });
+            });
+        }
+    }
+}

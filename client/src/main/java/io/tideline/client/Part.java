@@ -1,0 +1,6 @@
+package io.tideline.client;
+
+/** A producer, a consumer or the admin, as its {@link Tideline} sees it. */
+interface Part {
+    void close();
+}

@@ -1,0 +1,292 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
+import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DeleteRecordsRequest;
+import io.tideline.protocol.message.DeleteRecordsRequest.DeleteRecordsPartition;
+import io.tideline.protocol.message.DeleteRecordsRequest.DeleteRecordsTopic;
+import io.tideline.protocol.message.DeleteRecordsResponse;
+import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartitionResult;
+import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResult;
+import io.tideline.protocol.message.DescribeLogDirsRequest;
+import io.tideline.protocol.message.DescribeLogDirsRequest.DescribableLogDirTopic;
+import io.tideline.protocol.message.DescribeLogDirsResponse;
+import io.tideline.protocol.message.DescribeLogDirsResponse.DescribeLogDirsPartition;
+import io.tideline.protocol.message.DescribeLogDirsResponse.DescribeLogDirsTopic;
+import io.tideline.protocol.message.ElectLeadersRequest;
+import io.tideline.protocol.message.ElectLeadersRequest.TopicPartitions;
+import io.tideline.protocol.message.ElectLeadersResponse;
+import io.tideline.protocol.message.ElectLeadersResponse.PartitionResult;
+import io.tideline.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
+import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
+import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
+import io.tideline.protocol.message.ListPartitionReassignmentsResponse.OngoingPartitionReassignment;
+import io.tideline.protocol.message.ListPartitionReassignmentsResponse.OngoingTopicReassignment;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Offsets, sizes, elections and moves. Calls that ask leaders wait for a partition that has none, until the timeout. */
+public final class PartitionAdmin {
+    /**
+     * A move under way.
+     *
+     * @param topicPartition what is moving
+     * @param replicas all that it has meanwhile
+     * @param adding those that are catching up
+     * @param removing those that go once they have
+     */
+    public record Move(
+            TopicPartition topicPartition, List<Integer> replicas, List<Integer> adding, List<Integer> removing) {}
+
+    /**
+     * What came of an election. A partition that needed none is in neither.
+     *
+     * @param elected those that have a new leader
+     * @param failed the others, each with its reason
+     */
+    public record Election(Set<TopicPartition> elected, Map<TopicPartition, String> failed) {}
+
+    private static final byte PREFERRED = 0;
+    private static final byte UNCLEAN = 1;
+
+    private final AdminCalls calls;
+
+    PartitionAdmin(AdminCalls calls) {
+        this.calls = calls;
+    }
+
+    /** The offset of each one's oldest record. */
+    public CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetLookup.EARLIEST);
+    }
+
+    /** One past each one's newest committed record. */
+    public CompletableFuture<Map<TopicPartition, Long>> endOffsets(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetLookup.LATEST);
+    }
+
+    /** Of each one's first record with this timestamp or a later one, or its end if there is none. */
+    public CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Collection<TopicPartition> partitions, Instant time) {
+        return offsets(partitions, Options.epochMillis(time));
+    }
+
+    /** The bytes that each one's leader stores. */
+    public CompletableFuture<Map<TopicPartition, Long>> sizes(Collection<TopicPartition> partitions) {
+        String task = "find the sizes of partitions";
+        return fromLeaders(task, partitions, (leader, led) -> {
+            List<TopicPartition> names =
+                    led.stream().map(TopicAdmin.Partition::topicPartition).toList();
+            return calls.ask(
+                            leader,
+                            Apis.DESCRIBE_LOG_DIRS,
+                            new DescribeLogDirsRequest(ByTopic.indexes(names, DescribableLogDirTopic::new)))
+                    .thenApply((DescribeLogDirsResponse response) -> {
+                        RefusedException.check(response.errorCode(), null, task);
+                        Map<TopicPartition, DescribeLogDirsPartition> stored = ByTopic.flatten(
+                                response.results().stream()
+                                        .flatMap(folder -> folder.topics().stream())
+                                        .toList(),
+                                DescribeLogDirsTopic::name,
+                                topic -> topic.partitions().stream()
+                                        .filter(copy -> !copy.isFutureKey())
+                                        .toList(),
+                                DescribeLogDirsPartition::partitionIndex);
+                        return partition -> ByTopic.require(stored, partition).partitionSize();
+                    });
+        });
+    }
+
+    /** Deletes, for good, each one's records below an offset. Completes with the new start offsets. */
+    public CompletableFuture<Map<TopicPartition, Long>> deleteRecords(Map<TopicPartition, Long> before) {
+        Map<TopicPartition, Long> offsets = Map.copyOf(before);
+        offsets.values().forEach(Options::offset);
+        return fromLeaders("delete records", offsets.keySet(), (leader, led) -> {
+            DeleteRecordsRequest request = new DeleteRecordsRequest(
+                    ByTopic.group(
+                            led,
+                            TopicAdmin.Partition::topicPartition,
+                            one -> new DeleteRecordsPartition(
+                                    one.topicPartition().partition(), ByTopic.require(offsets, one.topicPartition())),
+                            DeleteRecordsTopic::new),
+                    calls.nodesTimeoutMillis());
+            return calls.ask(leader, Apis.DELETE_RECORDS, request).thenApply((DeleteRecordsResponse response) -> {
+                Map<TopicPartition, DeleteRecordsPartitionResult> results = ByTopic.flatten(
+                        response.topics(),
+                        DeleteRecordsTopicResult::name,
+                        DeleteRecordsTopicResult::partitions,
+                        DeleteRecordsPartitionResult::partitionIndex);
+                return partition -> {
+                    DeleteRecordsPartitionResult result = ByTopic.require(results, partition);
+                    RefusedException.check(result.errorCode(), null, "delete records of " + partition);
+                    return result.lowWatermark();
+                };
+            });
+        });
+    }
+
+    /** Gives every partition back to its preferred leader, where that is in sync. */
+    public CompletableFuture<Election> electPreferredLeaders() {
+        return calls.run("elect leaders", () -> elect(PREFERRED, null));
+    }
+
+    /** The same for some partitions. */
+    public CompletableFuture<Election> electPreferredLeaders(Collection<TopicPartition> partitions) {
+        return electAmong(PREFERRED, List.copyOf(partitions));
+    }
+
+    /** Lets a replica that is not in sync lead those that have no leader. <b>Acknowledged records can be lost.</b> */
+    public CompletableFuture<Election> electUncleanLeaders(Collection<TopicPartition> partitions) {
+        return electAmong(UNCLEAN, List.copyOf(partitions));
+    }
+
+    /** Begins to move a partition to these nodes, of which the first is to lead. {@link #moves()} shows it until it ends. */
+    public CompletableFuture<Void> move(TopicPartition partition, List<Integer> replicas) {
+        return reassign(partition, List.copyOf(replicas), "move " + partition);
+    }
+
+    /** Returns a partition that is moving to the replicas that it had. */
+    public CompletableFuture<Void> cancelMove(TopicPartition partition) {
+        return reassign(partition, null, "cancel the move of " + partition);
+    }
+
+    /** The moves under way, in order of partition. */
+    public CompletableFuture<List<Move>> moves() {
+        String task = "list the moves";
+        return calls.run(
+                task,
+                () -> calls.askController(
+                                Apis.LIST_PARTITION_REASSIGNMENTS,
+                                new ListPartitionReassignmentsRequest(calls.nodesTimeoutMillis(), null))
+                        .thenApply((ListPartitionReassignmentsResponse response) -> {
+                            RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                            return ByTopic.flatten(
+                                            response.topics(),
+                                            OngoingTopicReassignment::name,
+                                            OngoingTopicReassignment::partitions,
+                                            OngoingPartitionReassignment::partitionIndex)
+                                    .entrySet()
+                                    .stream()
+                                    .map(move -> new Move(
+                                            move.getKey(),
+                                            move.getValue().replicas(),
+                                            move.getValue().addingReplicas(),
+                                            move.getValue().removingReplicas()))
+                                    .sorted(Comparator.comparing(Move::topicPartition))
+                                    .toList();
+                        }));
+    }
+
+    private CompletableFuture<Map<TopicPartition, Long>> offsets(
+            Collection<TopicPartition> partitions, long timestamp) {
+        return fromLeaders(
+                "look up offsets",
+                partitions,
+                (leader, led) -> OffsetLookup.find(
+                                calls.connectionTo(leader),
+                                led.stream()
+                                        .map(one -> new OffsetLookup.Query(
+                                                one.topicPartition(), one.leaderEpoch(), timestamp))
+                                        .toList(),
+                                calls.patienceWith(leader))
+                        .thenApply(found ->
+                                partition -> ByTopic.require(found, partition).orThrow()));
+    }
+
+    /** {@code ask} is given a leader and what it leads, and finds a number for each. */
+    private CompletableFuture<Map<TopicPartition, Long>> fromLeaders(
+            String task,
+            Collection<TopicPartition> partitions,
+            BiFunction<Integer, List<TopicAdmin.Partition>, CompletableFuture<ToLongFunction<TopicPartition>>> ask) {
+        List<TopicPartition> wanted = List.copyOf(partitions);
+        return calls.run(
+                task,
+                () -> calls.partitions(wanted).thenCompose(found -> {
+                    Map<TopicPartition, Long> numbers = new TreeMap<>();
+                    List<CompletableFuture<Void>> answers = new ArrayList<>();
+                    found.values().stream()
+                            .collect(Collectors.groupingBy(PartitionAdmin::leaderOf))
+                            .forEach((leader, led) -> answers.add(ask.apply(leader, led)
+                                    .thenAccept(answer -> led.forEach(one -> numbers.put(
+                                            one.topicPartition(), answer.applyAsLong(one.topicPartition()))))));
+                    return Loop.all(answers).thenApply(done -> Collections.unmodifiableMap(numbers));
+                }));
+    }
+
+    private static int leaderOf(TopicAdmin.Partition partition) {
+        return partition
+                .leader()
+                .orElseThrow(() -> RefusedException.of(
+                        ErrorCode.LEADER_NOT_AVAILABLE.code(), null, "ask about " + partition.topicPartition()));
+    }
+
+    private CompletableFuture<Election> electAmong(byte type, List<TopicPartition> partitions) {
+        return calls.run(
+                "elect leaders", () -> calls.partitions(partitions).thenCompose(exist -> elect(type, partitions)));
+    }
+
+    private CompletableFuture<Election> elect(byte type, @Nullable List<TopicPartition> partitions) {
+        ElectLeadersRequest request = new ElectLeadersRequest(
+                type,
+                partitions == null ? null : ByTopic.indexes(partitions, TopicPartitions::new),
+                calls.nodesTimeoutMillis());
+        return calls.change(Apis.ELECT_LEADERS, request).thenApply((ElectLeadersResponse response) -> {
+            AdminCalls.checkChange(response.errorCode(), null, "elect leaders");
+            Set<TopicPartition> elected = new TreeSet<>();
+            Map<TopicPartition, String> failed = new TreeMap<>();
+            ByTopic.flatten(
+                            response.replicaElectionResults(),
+                            ReplicaElectionResult::topic,
+                            ReplicaElectionResult::partitionResult,
+                            PartitionResult::partitionId)
+                    .forEach((partition, result) -> {
+                        if (result.errorCode() == ErrorCode.NONE.code()) {
+                            elected.add(partition);
+                        } else if (result.errorCode() != ErrorCode.ELECTION_NOT_NEEDED.code()) {
+                            failed.put(
+                                    partition,
+                                    String.valueOf(RefusedException.of(
+                                                    result.errorCode(),
+                                                    result.errorMessage(),
+                                                    "elect a leader of " + partition)
+                                            .getMessage()));
+                        }
+                    });
+            return new Election(Collections.unmodifiableSet(elected), Collections.unmodifiableMap(failed));
+        });
+    }
+
+    private CompletableFuture<Void> reassign(TopicPartition partition, @Nullable List<Integer> replicas, String task) {
+        AlterPartitionReassignmentsRequest request = new AlterPartitionReassignmentsRequest(
+                calls.nodesTimeoutMillis(),
+                true,
+                List.of(new ReassignableTopic(
+                        partition.topic(), List.of(new ReassignablePartition(partition.partition(), replicas)))));
+        return calls.run(
+                task,
+                () -> calls.partitions(List.of(partition))
+                        .thenCompose(exists -> calls.change(Apis.ALTER_PARTITION_REASSIGNMENTS, request))
+                        .thenAccept(response -> {
+                            AdminCalls.checkChange(response.errorCode(), response.errorMessage(), task);
+                            response.responses()
+                                    .forEach(topic -> topic.partitions()
+                                            .forEach(result -> AdminCalls.checkChange(
+                                                    result.errorCode(), result.errorMessage(), task)));
+                        }));
+    }
+}

@@ -1,0 +1,188 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets the batches of one partition into its log, in order. After a failure it lets those under way come back, and
+ * starts again with the oldest. Only the oldest can end, well or badly. It owns no socket or clock. Owned by the loop.
+ */
+final class PartitionWriter {
+    /** A leader recognises the retry of only this many of a producer's batches. */
+    static final int MAX_IN_FLIGHT = 5;
+
+    private final PartitionBuffer buffer;
+    private final @Nullable Sequencer sequencer;
+    private final Duration deliveryTimeout;
+    private final Ledger ledger;
+    private final Counts counts;
+    private final List<Batch> unfinished = new ArrayList<>();
+    private int inFlight;
+    private int failures;
+    private long retryNanos;
+    private @Nullable Endpoint sentTo;
+    private @Nullable Throwable obstacle;
+
+    /** Without a sequencer, nothing but sending one batch at a time keeps the order. */
+    PartitionWriter(
+            PartitionBuffer buffer,
+            @Nullable Sequencer sequencer,
+            Duration deliveryTimeout,
+            Ledger ledger,
+            Counts counts) {
+        this.buffer = buffer;
+        this.sequencer = sequencer;
+        this.deliveryTimeout = deliveryTimeout;
+        this.ledger = ledger;
+        this.counts = counts;
+    }
+
+    TopicPartition partition() {
+        return buffer.partition();
+    }
+
+    boolean isIdle() {
+        return unfinished.isEmpty() && buffer.isEmpty();
+    }
+
+    /** Completes when all that has been added so far has ended. */
+    CompletableFuture<Void> flushed() {
+        Batch last = buffer.last();
+        if (last == null && !unfinished.isEmpty()) {
+            last = unfinished.get(unfinished.size() - 1);
+        }
+        return last == null ? CompletableFuture.completedFuture(null) : last.finished();
+    }
+
+    /** What to blame if time runs out. */
+    void blame(Throwable cause) {
+        obstacle = cause;
+    }
+
+    /** How long until a batch may be sent to the leader; the greatest long if that takes more than time. */
+    long nanosUntilSendable(Endpoint leader, long nowNanos) {
+        boolean sameLeader = leader.equals(sentTo);
+        if (inFlight > 0) {
+            boolean overlaps = sameLeader
+                    && failures == 0
+                    && inFlight < MAX_IN_FLIGHT
+                    && sequencer != null
+                    && sequencer.allowsOverlap(nowNanos);
+            return overlaps && (unfinished.size() > inFlight || !buffer.isEmpty()) ? 0 : Long.MAX_VALUE;
+        }
+        if (isIdle() || (sequencer != null && !sequencer.prepare(unfinished))) {
+            return Long.MAX_VALUE;
+        }
+        return failures > 0 && sameLeader ? Math.max(0, retryNanos - nowNanos) : 0;
+    }
+
+    /** How long the next batch would rather wait for more records. */
+    long nanosUntilDue(long nowNanos) {
+        return unfinished.size() > inFlight ? 0 : buffer.nanosUntilDue(nowNanos);
+    }
+
+    /** Only when sendable. Each batch from here has to come back through {@link #onAttempt}, in order. */
+    Batch send(Endpoint leader) {
+        if (unfinished.size() > inFlight) {
+            counts.retriedBatches.increment();
+        } else {
+            unfinished.add(Objects.requireNonNull(buffer.takeFirstIf(any -> true)));
+        }
+        Batch batch = unfinished.get(inFlight++);
+        if (sequencer != null) {
+            sequencer.number(batch);
+        }
+        batch.onSent();
+        sentTo = leader;
+        return batch;
+    }
+
+    void onAttempt(Batch batch, Attempt attempt, long nowNanos) {
+        inFlight--;
+        batch.onAttemptEnded(attempt instanceof Attempt.Failed failed && failed.certain());
+        if (unfinished.isEmpty() || !unfinished.get(0).equals(batch)) {
+            // It has expired, or one before it has failed. Even if it was written, a retry finds that out again.
+            return;
+        }
+        if (attempt instanceof Attempt.Written written) {
+            unfinished.remove(0);
+            failures = 0;
+            obstacle = null;
+            if (sequencer != null) {
+                sequencer.onAcknowledged(nowNanos);
+            }
+            counts.sentBytes.add(batch.sealed().sizeInBytes());
+            ledger.succeed(partition(), batch.deliveries(), written.baseOffset(), written.appendTimeMillis());
+            batch.finished().complete(null);
+        } else {
+            onFailed(batch, (Attempt.Failed) attempt, nowNanos);
+        }
+    }
+
+    void expire(long nowNanos) {
+        failWhile(
+                batch -> nowNanos - batch.createdNanos() >= deliveryTimeout.toNanos(),
+                () -> new TimedOutException("write to " + partition(), deliveryTimeout, obstacle));
+    }
+
+    void failAll(Throwable cause) {
+        failWhile(any -> true, () -> cause);
+    }
+
+    /** When the oldest batch was begun, or now if there is none. */
+    long waitingSinceNanos(long nowNanos) {
+        return unfinished.isEmpty()
+                ? buffer.firstCreatedNanos(nowNanos)
+                : unfinished.get(0).createdNanos();
+    }
+
+    private void onFailed(Batch batch, Attempt.Failed failed, long nowNanos) {
+        obstacle = failed.cause();
+        failures++;
+        retryNanos = nowNanos;
+        boolean renumbered = sequencer != null
+                && failed.is(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, ErrorCode.UNKNOWN_PRODUCER_ID)
+                && sequencer.onOutOfOrder(batch);
+        if (renumbered || Loop.isTransient(failed.cause())) {
+            retryNanos += Loop.pauseAfter(failures).toNanos();
+        } else if (failed.is(ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE)
+                && batch.deliveries().size() > 1
+                && !batch.mayBeWritten()) {
+
+            buffer.limitBatchesTo(batch.plainBytes() / 2);
+            unfinished.remove(0);
+            unfinished.addAll(0, batch.split());
+        } else {
+            fail(unfinished.remove(0), failed.cause());
+        }
+    }
+
+    private void failWhile(Predicate<Batch> test, Supplier<Throwable> cause) {
+        while (!unfinished.isEmpty() && test.test(unfinished.get(0))) {
+            failures++;
+            fail(unfinished.remove(0), cause.get());
+        }
+        for (Batch batch = buffer.takeFirstIf(test); batch != null; batch = buffer.takeFirstIf(test)) {
+            fail(batch, cause.get());
+        }
+    }
+
+    private void fail(Batch batch, Throwable cause) {
+        if (sequencer != null) {
+            sequencer.onAbandoned(batch);
+        }
+        ledger.fail(
+                batch.deliveries(),
+                batch.mayBeWritten() ? SendException.Outcome.UNKNOWN : SendException.Outcome.NOT_WRITTEN,
+                cause);
+        batch.finished().complete(null);
+    }
+}

@@ -1,0 +1,340 @@
+package io.tideline.client;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The side of the consumer that runs on its users' threads, and the wiring of the side that runs on its loop. */
+final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
+    private static final RebalanceListener NOBODY = new RebalanceListener() {};
+    private static final Duration LONGEST_POLL = Duration.ofDays(365);
+
+    private final Tideline tideline;
+    private final ConsumerSettings settings;
+    private final RebalanceListener listener;
+    private final Loop loop = new Loop("consumer");
+    private final Nodes nodes;
+    private final Cursors cursors;
+    private final Mailbox mailbox;
+    private final Fetcher fetcher;
+    private final @Nullable Commits commits;
+    private final Ownership ownership;
+    private final Interest interest;
+    private final RecordReader<K, V> reader;
+    private final AtomicBoolean polling = new AtomicBoolean();
+    private final AtomicBoolean woken = new AtomicBoolean();
+    private final AtomicBoolean toldOfClose = new AtomicBoolean();
+
+    /** Changed under the ownership's monitor, like {@link #started}. */
+    private volatile Subscription subscription = Subscription.NOTHING;
+
+    private volatile boolean started;
+    private volatile boolean unreachable;
+    private volatile boolean closing;
+    private volatile boolean closed;
+
+    PollingConsumer(
+            Tideline tideline,
+            ConsumerSettings settings,
+            Deserializer<K> keys,
+            Deserializer<V> values,
+            RebalanceListener listener) {
+        ClientSettings client = tideline.settings();
+        Counts counts = tideline.counts();
+        this.tideline = tideline;
+        this.settings = settings;
+        this.listener = listener;
+        nodes = new Nodes(loop, client, counts);
+        Metadata metadata = new Metadata(loop, nodes, client.metadataMaxAge(), false);
+        Coordinator coordinator = settings.group() == null ? null : new Coordinator(settings.group(), nodes);
+        cursors = new Cursors(settings, counts);
+        mailbox = new Mailbox(loop, cursors);
+        fetcher = new Fetcher(loop, settings, client.metadataMaxAge(), cursors, metadata, nodes, coordinator, counts);
+        commits = coordinator == null
+                ? null
+                : new Commits(
+                        loop,
+                        cursors,
+                        coordinator,
+                        client.requestTimeout(),
+                        settings.autoCommitInterval(),
+                        this::membership);
+        ownership = new Ownership(cursors, fetcher, commits);
+        interest = new Interest(
+                new ConsumerParts(loop, settings, listener, cursors, ownership, mailbox, metadata, counts),
+                coordinator,
+                () -> subscription);
+        reader = new RecordReader<>(cursors, keys, values, settings.maxPollRecords());
+    }
+
+    @Override
+    public void subscribe(Collection<String> topics) {
+        Options.require(!topics.isEmpty(), "Name at least one topic, or unsubscribe.");
+        subscribe(namesOf(topics.stream()), null);
+    }
+
+    @Override
+    public void subscribe(Pattern names) {
+        subscribe(Set.of(), Objects.requireNonNull(names, "names"));
+    }
+
+    @Override
+    public void assign(Collection<TopicPartition> partitions) {
+        Set<String> names = namesOf(partitions.stream().map(TopicPartition::topic));
+        requireOtherThread();
+        synchronized (ownership) {
+            requireState(!closing, "This consumer has been closed.");
+            requireState(
+                    !subscription.isInGroup(), "This consumer has subscribed: unsubscribe before assigning by hand.");
+            change(new Subscription(names, null, null));
+            ownership.adopt(Set.copyOf(partitions), cursors.term(), NOBODY);
+        }
+    }
+
+    @Override
+    public void unsubscribe() {
+        requireOtherThread();
+        synchronized (ownership) {
+            requireState(!closed, "This consumer has been closed.");
+            ownership.requireNoCallback();
+            try {
+                ownership.release(any -> true, subscription.isInGroup() ? listener : NOBODY);
+            } finally {
+                change(Subscription.NOTHING).join();
+                cursors.remove(cursors.where(any -> true));
+            }
+        }
+    }
+
+    @Override
+    public List<ReceivedRecord<K, V>> poll(Duration timeout) {
+        Options.require(!timeout.isNegative(), "A poll's timeout cannot be negative.");
+        requireOtherThread();
+        requireState(!polling.getAndSet(true), "Another poll is under way. Give each thread a consumer of its own.");
+        try {
+            return awaitRecords(timeout.compareTo(LONGEST_POLL) < 0 ? timeout : LONGEST_POLL);
+        } catch (UnreachableException e) {
+            unreachable = true;
+            throw e;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return List.of();
+        } catch (TidelineException e) {
+            fetcher.passSoon();
+            throw e;
+        } finally {
+            mailbox.onPoll();
+            polling.set(false);
+        }
+    }
+
+    @Override
+    public void wakeUp() {
+        woken.set(true);
+        cursors.signal();
+    }
+
+    @Override
+    public void skip(UnreadableRecordException unreadable) {
+        cursors.skip(unreadable.topicPartition(), unreadable.offset());
+        fetcher.passSoon();
+    }
+
+    @Override
+    public CompletableFuture<Void> commit() {
+        return commits().commitPositions();
+    }
+
+    @Override
+    public CompletableFuture<Void> commit(Map<TopicPartition, Long> offsets) {
+        return commits().commit(offsets);
+    }
+
+    @Override
+    public void seek(TopicPartition partition, long offset) {
+        Position target = Position.at(Options.offset(offset));
+        change(List.of(partition), cursor -> cursor.moveTo(target));
+    }
+
+    @Override
+    public void seek(TopicPartition partition, Instant time) {
+        long millis = Options.epochMillis(time);
+        change(List.of(partition), cursor -> cursor.lookUp(millis));
+    }
+
+    @Override
+    public void seekToBeginning(TopicPartition partition) {
+        change(List.of(partition), cursor -> cursor.lookUp(OffsetLookup.EARLIEST));
+    }
+
+    @Override
+    public void seekToEnd(TopicPartition partition) {
+        change(List.of(partition), cursor -> cursor.lookUp(OffsetLookup.LATEST));
+    }
+
+    @Override
+    public void pause(Collection<TopicPartition> partitions) {
+        change(partitions, cursor -> cursor.paused = true);
+    }
+
+    @Override
+    public void resume(Collection<TopicPartition> partitions) {
+        change(partitions, cursor -> cursor.paused = false);
+    }
+
+    @Override
+    public Set<TopicPartition> assignment() {
+        return cursors.where(cursor -> cursor.owned);
+    }
+
+    @Override
+    public Set<TopicPartition> paused() {
+        return cursors.where(cursor -> cursor.owned && cursor.paused);
+    }
+
+    @Override
+    public Map<TopicPartition, Long> positions() {
+        return cursors.collect(cursor -> cursor.position == null ? null : cursor.position.offset());
+    }
+
+    @Override
+    public Map<TopicPartition, Long> lag() {
+        return cursors.collect(cursor -> cursor.position == null || cursor.highWatermark < 0
+                ? null
+                : Math.max(0, cursor.highWatermark - cursor.position.offset()));
+    }
+
+    @Override
+    public boolean isOpen() {
+        return !closing;
+    }
+
+    @Override
+    public void close() {
+        requireOtherThread();
+        if (Thread.holdsLock(ownership)) {
+            ownership.requireNoCallback();
+        }
+        closing = true;
+        cursors.signal();
+        synchronized (ownership) {
+            if (closed) {
+                return;
+            }
+            try {
+                unsubscribe();
+            } finally {
+                closed = true;
+                loop.close(nodes::close);
+                tideline.forget(this);
+            }
+        }
+    }
+
+    private List<ReceivedRecord<K, V>> awaitRecords(Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        mailbox.onPoll();
+        start();
+        while (true) {
+            cursors.markPolledPast();
+            if (closing) {
+                // The first gets no exception, since it may have checked isOpen a moment before another thread closed.
+                requireState(!toldOfClose.getAndSet(true), "This consumer has been closed.");
+                return List.of();
+            }
+            if (woken.getAndSet(false)) {
+                return List.of();
+            }
+            mailbox.deliver();
+            List<ReceivedRecord<K, V>> records = reader.take();
+            fetcher.onConsumed();
+            long leftNanos = deadline - System.nanoTime();
+            if (!records.isEmpty() || leftNanos <= 0) {
+                tideline.counts().receivedRecords.add(records.size());
+                return records;
+            }
+            mailbox.await(leftNanos);
+        }
+    }
+
+    private void start() {
+        if (unreachable) {
+            unreachable = false;
+            loop.execute(interest::tryAgain);
+        }
+        if (started) {
+            return;
+        }
+        synchronized (ownership) {
+            requireState(
+                    closing || !subscription.equals(Subscription.NOTHING),
+                    "Subscribe, or assign partitions, before the first poll.");
+            started = true;
+            change(subscription);
+            fetcher.start();
+            if (commits != null) {
+                loop.execute(commits::start);
+            }
+        }
+    }
+
+    private void subscribe(Set<String> names, @Nullable Pattern pattern) {
+        requireState(
+                settings.group() != null,
+                "Subscribing needs a group: give the builder one, or assign partitions by hand.");
+        requireOtherThread();
+        synchronized (ownership) {
+            requireState(!closing, "This consumer has been closed.");
+            requireState(
+                    subscription.isInGroup() || subscription.names().isEmpty(),
+                    "This consumer has partitions assigned by hand: unsubscribe first.");
+            change(new Subscription(names, pattern, Objects.requireNonNullElseGet(subscription.stay(), Object::new)));
+        }
+    }
+
+    private CompletableFuture<Void> change(Subscription next) {
+        subscription = next;
+        return started ? loop.submit(() -> interest.change(next)) : CompletableFuture.completedFuture(null);
+    }
+
+    private void change(Collection<TopicPartition> partitions, java.util.function.Consumer<Cursor> change) {
+        cursors.change(partitions, change);
+        fetcher.passSoon();
+    }
+
+    private @Nullable Membership membership() {
+        return interest.membership();
+    }
+
+    private Commits commits() {
+        requireState(!closed, "This consumer has been closed.");
+        if (commits == null) {
+            throw new IllegalStateException("Committing needs a group: give the builder one.");
+        }
+        return commits;
+    }
+
+    private void requireOtherThread() {
+        requireState(!loop.isCurrent(), "A commit's callback runs on the consumer's own thread, and cannot do this.");
+    }
+
+    private static Set<String> namesOf(Stream<String> topics) {
+        return topics.map(topic -> Options.name("A topic's name", topic)).collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static void requireState(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalStateException(otherwise);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.tideline.client;
+
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of a producer. A value that cannot work, alone or with the others, gets an
+ * {@link IllegalArgumentException} from its setter or from {@link #build()}.
+ *
+ * @param <K> the type of keys
+ * @param <V> the type of values
+ */
+public final class ProducerBuilder<K, V> {
+    private static final int MAX_BATCH_BYTES = 16 << 20;
+    private static final int MAX_BUFFER_BYTES = 1 << 30;
+
+    private final Tideline tideline;
+    private final Serializer<K> keys;
+    private final Serializer<V> values;
+    private @Nullable Partitioner<K, V> partitioner;
+    private @Nullable Boolean idempotent;
+    private Acks acks = Acks.ALL;
+    private Compression compression = Compression.NONE;
+    private int batchBytes = 128 << 10;
+    private Duration linger = Duration.ofMillis(1);
+    private int bufferBytes = 32 << 20;
+    private Duration deliveryTimeout = Duration.ofMinutes(2);
+    private boolean createsTopics;
+
+    ProducerBuilder(Tideline tideline, Serializer<K> keys, Serializer<V> values) {
+        this.tideline = tideline;
+        this.keys = Objects.requireNonNull(keys, "keys");
+        this.values = Objects.requireNonNull(values, "values");
+    }
+
+    /** By default {@link Acks#ALL}. */
+    public ProducerBuilder<K, V> acks(Acks wanted) {
+        acks = Objects.requireNonNull(wanted, "acks");
+        return this;
+    }
+
+    /**
+     * Whether a retry is kept from repeating a record. It needs {@link Acks#ALL}, and is then on by default. Without it,
+     * order is kept by sending one batch of a partition at a time.
+     */
+    public ProducerBuilder<K, V> idempotent(boolean on) {
+        idempotent = on;
+        return this;
+    }
+
+    /** By default none. */
+    public ProducerBuilder<K, V> compression(Compression codec) {
+        compression = Objects.requireNonNull(codec, "compression");
+        return this;
+    }
+
+    /**
+     * The size, before compression, at which a batch is sent at once. A larger record travels alone, and a batch that is
+     * too large for its topic is split. By default 128 KiB.
+     */
+    public ProducerBuilder<K, V> batchBytes(int bytes) {
+        batchBytes = Options.between("batchBytes", bytes, 1, MAX_BATCH_BYTES);
+        return this;
+    }
+
+    /** How long a batch that is not full waits for more records. By default 1 ms. */
+    public ProducerBuilder<K, V> linger(Duration time) {
+        linger = Options.notNegative("linger", time);
+        return this;
+    }
+
+    /** How much may be unacknowledged before {@code send} waits. A record counts as its size and about 100 bytes. By default 32 MiB. */
+    public ProducerBuilder<K, V> bufferBytes(int bytes) {
+        bufferBytes = Options.between("bufferBytes", bytes, 1024, MAX_BUFFER_BYTES);
+        return this;
+    }
+
+    /** How long a record may take from entering the buffer, with all its retries. By default two minutes. */
+    public ProducerBuilder<K, V> deliveryTimeout(Duration timeout) {
+        deliveryTimeout = Options.positive("deliveryTimeout", timeout);
+        return this;
+    }
+
+    /** Replaces the choice of partition by key. */
+    public ProducerBuilder<K, V> partitioner(Partitioner<K, V> choice) {
+        partitioner = Objects.requireNonNull(choice, "partitioner");
+        return this;
+    }
+
+    /** Whether to ask the cluster to create an unknown topic with its defaults. Off by default, so that a slip is an error. */
+    public ProducerBuilder<K, V> createTopics(boolean on) {
+        createsTopics = on;
+        return this;
+    }
+
+    /** Returns at once, and connects in the background. */
+    public Producer<K, V> build() {
+        boolean dedupes = idempotent == null ? acks == Acks.ALL : idempotent;
+        Options.require(!dedupes || acks == Acks.ALL, "An idempotent producer needs Acks.ALL, not Acks." + acks + ".");
+        Options.require(
+                linger.compareTo(deliveryTimeout) < 0,
+                "linger must be shorter than deliveryTimeout, or records would time out unsent.");
+        ProducerSettings settings = new ProducerSettings(
+                acks, dedupes, compression, batchBytes, linger, bufferBytes, deliveryTimeout, createsTopics);
+        return tideline.open(() -> new BatchingProducer<>(tideline, settings, keys, values, partitioner));
+    }
+}

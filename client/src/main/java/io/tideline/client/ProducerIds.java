@@ -1,0 +1,74 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.InitProducerIdRequest;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The id under which an idempotent producer numbers its batches. Owned by the loop. */
+final class ProducerIds {
+    record Id(long id, short epoch) {}
+
+    private static final InitProducerIdRequest REQUEST = InitProducerIdRequest.builder()
+            .transactionalId(null)
+            .transactionTimeoutMs(Integer.MAX_VALUE)
+            .build();
+
+    private final Loop loop;
+    private final Nodes nodes;
+    private final Runnable onChange;
+    private @Nullable Id current;
+    private @Nullable Throwable obstacle;
+    private @Nullable Endpoint lastAsked;
+    private boolean asking;
+    private int failures;
+
+    ProducerIds(Loop loop, Nodes nodes, Runnable onChange) {
+        this.loop = loop;
+        this.nodes = nodes;
+        this.onChange = onChange;
+    }
+
+    /** Null until there is one, and then one is asked for. */
+    @Nullable
+    Id current() {
+        if (current == null && !asking) {
+            ask();
+        }
+        return current;
+    }
+
+    /** For an id whose epochs one partition has used up. */
+    void retire(long id) {
+        if (current != null && current.id() == id) {
+            current = null;
+        }
+    }
+
+    /** Why the last attempt to get one failed. */
+    @Nullable
+    Throwable obstacle() {
+        return obstacle;
+    }
+
+    private void ask() {
+        asking = true;
+        nodes.ask(Apis.INIT_PRODUCER_ID, REQUEST, lastAsked)
+                .thenAccept(answer -> {
+                    lastAsked = answer.from().address();
+                    RefusedException.check(answer.response().errorCode(), null, "get a producer id");
+                    current = new Id(
+                            answer.response().producerId(), answer.response().producerEpoch());
+                })
+                .whenComplete((done, failure) -> {
+                    obstacle = failure == null ? null : Loop.causeOf(failure);
+                    loop.schedule(
+                            () -> {
+                                asking = false;
+                                onChange.run();
+                            },
+                            failure == null ? Duration.ZERO : Loop.pauseAfter(++failures));
+                });
+    }
+}

@@ -1,0 +1,14 @@
+package io.tideline.client;
+
+import java.time.Duration;
+
+/** What a {@link ProducerBuilder} has checked. */
+record ProducerSettings(
+        Acks acks,
+        boolean idempotent,
+        Compression compression,
+        int batchBytes,
+        Duration linger,
+        int bufferBytes,
+        Duration deliveryTimeout,
+        boolean createsTopics) {}

@@ -1,0 +1,105 @@
+package io.tideline.client;
+
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns fetched batches into the records that a poll returns. For the thread that polls. */
+final class RecordReader<K, V> {
+    private final Cursors cursors;
+    private final Deserializer<K> keys;
+    private final Deserializer<V> values;
+    private final int maxRecords;
+
+    RecordReader(Cursors cursors, Deserializer<K> keys, Deserializer<V> values, int maxRecords) {
+        this.cursors = cursors;
+        this.keys = keys;
+        this.values = values;
+        this.maxRecords = maxRecords;
+    }
+
+    /** Throws only if it has taken no record. Otherwise the next call meets the same trouble. */
+    List<ReceivedRecord<K, V>> take() {
+        ArrayList<ReceivedRecord<K, V>> taken = new ArrayList<>();
+        while (taken.size() < maxRecords) {
+            Cursors.Portion portion = cursors.next(taken.isEmpty());
+            if (portion == null) {
+                break;
+            }
+            int before = taken.size();
+            UnreadableRecordException unreadable = null;
+            long reached;
+            try {
+                reached = read(portion, taken);
+            } catch (UnreadableRecordException e) {
+                unreadable = e;
+                reached = e.offset();
+            }
+            if (!cursors.advance(portion, reached)) {
+                taken.subList(before, taken.size()).clear();
+            } else if (unreadable != null && taken.isEmpty()) {
+                cursors.yieldTurn(portion.cursor());
+                throw unreadable;
+            } else if (unreadable != null) {
+                break;
+            }
+        }
+        return taken;
+    }
+
+    /** Returns the offset to go on from. A batch's last offsets can be those of records that compaction has removed. */
+    private long read(Cursors.Portion portion, ArrayList<ReceivedRecord<K, V>> into) {
+        TopicPartition partition = portion.cursor().partition;
+        List<BatchRecord> records;
+        try {
+            records = portion.fetched().recordsFrom(portion.fromOffset());
+        } catch (MalformedException e) {
+            if (portion.fromOffset() >= portion.fetched().batch().endOffset()) {
+                return portion.fromOffset();
+            }
+            throw new UnreadableRecordException(
+                    partition, portion.fromOffset(), null, String.valueOf(e.getMessage()), e);
+        }
+        int count = Math.min(records.size(), maxRecords - into.size());
+        into.ensureCapacity(into.size() + count);
+        for (int i = 0; i < count; i++) {
+            BatchRecord record = records.get(i);
+            into.add(received(
+                    partition,
+                    record,
+                    deserialize(keys, record.key(), "key", partition, record),
+                    deserialize(values, record.value(), "value", partition, record)));
+        }
+        return count < records.size()
+                ? records.get(count).offset()
+                : portion.fetched().batch().endOffset();
+    }
+
+    private static <T> @Nullable T deserialize(
+            Deserializer<T> deserializer,
+            byte @Nullable [] bytes,
+            String what,
+            TopicPartition partition,
+            BatchRecord record) {
+        try {
+            return bytes == null ? null : deserializer.deserialize(bytes);
+        } catch (Exception e) {
+            throw new UnreadableRecordException(
+                    partition,
+                    record.offset(),
+                    received(partition, record, record.key(), record.value()),
+                    "its %s cannot be deserialized (%s)".formatted(what, e),
+                    e);
+        }
+    }
+
+    private static <K, V> ReceivedRecord<K, V> received(
+            TopicPartition partition, BatchRecord record, @Nullable K key, @Nullable V value) {
+        List<Header> headers = record.headers().isEmpty()
+                ? List.of()
+                : record.headers().stream().map(Header::fromWire).toList();
+        return new ReceivedRecord<>(partition, record.offset(), record.timestamp(), key, value, headers);
+    }
+}

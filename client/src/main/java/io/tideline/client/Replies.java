@@ -1,0 +1,61 @@
+package io.tideline.client;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the answers about cursors, all of which fail, and are retried, in the same way. Owned by the loop. */
+final class Replies {
+    private final Cursors cursors;
+    private final Metadata metadata;
+    private final Runnable afterEach;
+
+    Replies(Cursors cursors, Metadata metadata, Runnable afterEach) {
+        this.cursors = cursors;
+        this.metadata = metadata;
+        this.afterEach = afterEach;
+    }
+
+    /** {@code apply} runs under the monitor, for each cursor that has not moved since. It throws what is wrong with one. */
+    <T> void await(List<Cursors.Asked> asked, CompletableFuture<T> answer, BiConsumer<Cursor, T> apply) {
+        answer.whenComplete((value, failure) -> {
+            synchronized (cursors) {
+                for (Cursors.Asked one : asked) {
+                    if (one.end()) {
+                        settle(
+                                one.cursor(),
+                                failure != null
+                                        ? Loop.causeOf(failure)
+                                        : tryTo(() -> apply.accept(one.cursor(), value)));
+                    }
+                }
+            }
+            afterEach.run();
+        });
+    }
+
+    private void settle(Cursor cursor, @Nullable Throwable failure) {
+        if (failure == null) {
+            cursor.failures = 0;
+        } else if (Loop.isTransient(failure) || failure instanceof UnreachableException) {
+            // An unreachable cluster is reported once, by the refresh, and not for each partition.
+            cursor.backOff(System.nanoTime());
+            metadata.refresh();
+        } else {
+            cursor.failure = failure instanceof TidelineException known
+                    ? known
+                    : new TidelineException("Cannot read %s: %s.".formatted(cursor.partition, failure), failure);
+        }
+        cursors.onChanged(cursor);
+    }
+
+    private static @Nullable Throwable tryTo(Runnable action) {
+        try {
+            action.run();
+            return null;
+        } catch (RuntimeException e) {
+            return e;
+        }
+    }
+}

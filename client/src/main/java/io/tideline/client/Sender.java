@@ -1,0 +1,311 @@
+package io.tideline.client;
+
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.message.ProduceRequest.PartitionProduceData;
+import io.tideline.protocol.message.ProduceRequest.TopicProduceData;
+import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
+import io.tideline.protocol.message.ProduceResponse.TopicProduceResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The producer's work on its loop: it gathers the batches that are due into one request for each leader. A pass costs
+ * as much as there are partitions with something to do. The methods that say so are safe for any thread.
+ */
+final class Sender {
+    private record Load(PartitionWriter writer, Batch batch) {}
+
+    /** While anything is unfinished, a pass at least this often notices expiry and asks again for missing leaders. */
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A request ends with the batch that takes it past this. */
+    private static final int REQUEST_BYTES = 2 << 20;
+
+    private final Loop loop;
+    private final ClientSettings client;
+    private final ProducerSettings settings;
+    private final Ledger ledger;
+    private final Counts counts;
+    private final Nodes nodes;
+    private final Metadata metadata;
+    private final ProducerIds ids;
+    private final Map<String, TopicBuffer> topics = new ConcurrentHashMap<>();
+    private final Queue<Runnable> news = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean passIsComing = new AtomicBoolean();
+    private final AtomicInteger inAHurry = new AtomicInteger();
+    private final Map<PartitionBuffer, PartitionWriter> writers = new HashMap<>();
+    private final Set<PartitionWriter> active = new LinkedHashSet<>();
+    private final Set<TopicBuffer> unrouted = new HashSet<>();
+    private @Nullable ScheduledFuture<?> timer;
+    private @Nullable TidelineException abort;
+    private volatile boolean refusing;
+
+    Sender(Loop loop, ClientSettings client, ProducerSettings settings, Ledger ledger, Counts counts) {
+        this.loop = loop;
+        this.client = client;
+        this.settings = settings;
+        this.ledger = ledger;
+        this.counts = counts;
+        this.nodes = new Nodes(loop, client, counts);
+        this.metadata = new Metadata(loop, nodes, client.metadataMaxAge(), settings.createsTopics());
+        this.ids = new ProducerIds(loop, nodes, this::passSoon);
+    }
+
+    void start() {
+        metadata.listen(() -> {
+            topics.values().forEach(topic -> topic.learn(metadata.topic(topic.name())));
+            pass();
+            // The next record for a missing topic then gets a fresh look.
+            metadata.forgetIf(topic -> metadata.faultOf(topic) != null);
+        });
+        metadata.refresh();
+        if (settings.idempotent()) {
+            ids.current();
+        }
+    }
+
+    /** For any thread. */
+    TopicBuffer bufferOf(String topic) {
+        TopicBuffer known = topics.get(topic);
+        return known != null
+                ? known
+                : topics.computeIfAbsent(
+                        Options.name("A topic's name", topic), name -> new TopicBuffer(name, settings, ledger, this));
+    }
+
+    /** For any thread. */
+    void wake(TopicBuffer topic) {
+        news.add(() -> unrouted.add(topic));
+        passSoon();
+    }
+
+    /** For any thread. */
+    void wake(PartitionBuffer buffer) {
+        news.add(() -> active.add(writers.computeIfAbsent(buffer, this::newWriter)));
+        passSoon();
+    }
+
+    /** For any thread. A record that is not refused is seen by the next flush, which takes each topic's lock. */
+    void refuseMore() {
+        refusing = true;
+    }
+
+    /** For any thread. To be asked under the lock of the topic that is added to. */
+    boolean isRefusing() {
+        return refusing;
+    }
+
+    /** For any thread. Nothing lingers until the result has been run. */
+    Runnable hurry() {
+        inAHurry.incrementAndGet();
+        passSoon();
+        return inAHurry::decrementAndGet;
+    }
+
+    /** Completes when every record that has been added so far has ended. */
+    CompletableFuture<?> flushed() {
+        return Loop.all(topics.values().stream().map(TopicBuffer::routed).toList())
+                .thenComposeAsync(
+                        routed -> {
+                            takeNews();
+                            return Loop.all(active.stream()
+                                    .map(PartitionWriter::flushed)
+                                    .toList());
+                        },
+                        loop);
+    }
+
+    /** Fails all that is left. */
+    void abort() {
+        abort = new TidelineException("The producer was closed before the record was acknowledged.");
+        pass();
+        nodes.close();
+    }
+
+    private PartitionWriter newWriter(PartitionBuffer buffer) {
+        return new PartitionWriter(
+                buffer,
+                settings.idempotent() ? new Sequencer(ids::current, ids::retire) : null,
+                settings.deliveryTimeout(),
+                ledger,
+                counts);
+    }
+
+    private void passSoon() {
+        if (!passIsComing.getAndSet(true)) {
+            loop.execute(this::pass);
+        }
+    }
+
+    private void takeNews() {
+        for (Runnable item = news.poll(); item != null; item = news.poll()) {
+            item.run();
+        }
+    }
+
+    private void pass() {
+        passIsComing.set(false);
+        takeNews();
+        long now = System.nanoTime();
+        unrouted.removeIf(topic -> topic.route(metadata, now, abort));
+        unrouted.forEach(topic -> lookUp(topic.name()));
+        takeNews();
+
+        boolean hurries = inAHurry.get() > 0;
+        long waitNanos = TICK_NANOS;
+        Map<Endpoint, List<PartitionWriter>> sendable = new HashMap<>();
+        Set<Endpoint> due = new HashSet<>();
+        for (PartitionWriter writer : active) {
+            Endpoint leader = tend(writer, now);
+            if (leader == null || nodes.load(leader, Nodes.Lane.WORK) >= PartitionWriter.MAX_IN_FLIGHT) {
+                continue;
+            }
+            long untilNanos = writer.nanosUntilSendable(leader, now);
+            if (untilNanos == 0) {
+                sendable.computeIfAbsent(leader, any -> new ArrayList<>()).add(writer);
+                untilNanos = hurries ? 0 : writer.nanosUntilDue(now);
+            }
+            if (untilNanos == 0) {
+                due.add(leader);
+            } else {
+                waitNanos = Math.min(waitNanos, untilNanos);
+            }
+        }
+        // One batch that is due takes the others for its node along.
+        sendable.forEach((leader, ready) -> {
+            if (due.contains(leader)) {
+                send(leader, ready);
+            }
+        });
+        active.removeIf(PartitionWriter::isIdle);
+
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        if (!due.isEmpty()) {
+            passSoon();
+        } else if (!active.isEmpty() || !unrouted.isEmpty()) {
+            timer = loop.schedule(this::pass, Duration.ofNanos(waitNanos));
+        }
+    }
+
+    /** Fails what can no longer succeed, and returns the leader if there is one. */
+    private @Nullable Endpoint tend(PartitionWriter writer, long now) {
+        TopicPartition partition = writer.partition();
+        Metadata.Leader leader = metadata.leaderOf(partition);
+        Throwable fault = abort;
+        if (fault == null && leader == null) {
+            fault = metadata.faultOf(partition, writer.waitingSinceNanos(now));
+            writer.blame(Objects.requireNonNullElseGet(
+                    metadata.obstacle(),
+                    () -> RefusedException.of(ErrorCode.LEADER_NOT_AVAILABLE.code(), null, "write to " + partition)));
+            lookUp(partition.topic());
+        } else if (fault == null && ids.obstacle() instanceof RefusedException refusal) {
+            writer.blame(refusal);
+            fault = refusal.isTransient() ? null : refusal;
+            ids.current();
+        }
+        if (fault != null) {
+            writer.failAll(fault);
+            return null;
+        }
+        writer.expire(now);
+        return leader == null ? null : leader.address();
+    }
+
+    private void lookUp(String topic) {
+        metadata.want(topic);
+        metadata.refresh();
+    }
+
+    private void send(Endpoint leader, List<PartitionWriter> ready) {
+        List<Load> loads = new ArrayList<>();
+        int bytes = 0;
+        for (PartitionWriter writer : ready) {
+            Batch batch = writer.send(leader);
+            loads.add(new Load(writer, batch));
+            // To the back of the line, so that a full request leaves out others the next time.
+            active.remove(writer);
+            active.add(writer);
+            bytes += batch.sealed().sizeInBytes();
+            if (bytes >= REQUEST_BYTES) {
+                break;
+            }
+        }
+        ProduceRequest request = new ProduceRequest(
+                null,
+                settings.acks().code(),
+                client.nodesTimeoutMillis(),
+                ByTopic.group(
+                        loads,
+                        load -> load.writer().partition(),
+                        load -> new PartitionProduceData(
+                                load.writer().partition().partition(),
+                                load.batch().sealed().bytes()),
+                        TopicProduceData::new));
+        Connection connection = nodes.connection(leader, Nodes.Lane.WORK);
+        Patience patience = nodes.patience()
+                .whileLate(late -> metadata.follow(
+                        late,
+                        loads.stream().map(load -> load.writer().partition()).toList()));
+        long sentNanos = System.nanoTime();
+        connection.call(Apis.PRODUCE, request, patience).whenComplete((response, failure) -> {
+            long now = System.nanoTime();
+            counts.produceRequests.increment();
+            counts.produceNanos.add(now - sentNanos);
+            Function<TopicPartition, Attempt> attempts =
+                    failure != null ? partition -> Attempt.of(failure) : attemptsIn(response, connection);
+            for (Load load : loads) {
+                Attempt attempt = attempts.apply(load.writer().partition());
+                if (attempt instanceof Attempt.Failed failed && Loop.isTransient(failed.cause())) {
+                    metadata.refresh();
+                }
+                load.writer().onAttempt(load.batch(), attempt, now);
+            }
+            passSoon();
+        });
+    }
+
+    private Function<TopicPartition, Attempt> attemptsIn(@Nullable ProduceResponse response, Connection from) {
+        if (response == null) {
+            return partition -> new Attempt.Written(-1, -1);
+        }
+        Map<TopicPartition, PartitionProduceResponse> answers = ByTopic.flatten(
+                response.responses(),
+                TopicProduceResponse::name,
+                TopicProduceResponse::partitionResponses,
+                PartitionProduceResponse::index);
+        return partition -> {
+            PartitionProduceResponse answer = answers.get(partition);
+            if (answer == null) {
+                return new Attempt.Failed(ByTopic.leftOut(partition), false);
+            }
+            metadata.hint(
+                    partition,
+                    answer.currentLeader().leaderId(),
+                    answer.currentLeader().leaderEpoch());
+            return Attempt.of(partition, answer, from.isTideline());
+        };
+    }
+}

@@ -1,0 +1,122 @@
+package io.tideline.client;
+
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way to a cluster, Tideline's or Apache Kafka's.
+ *
+ * <pre>{@code
+ * try (Tideline tideline = Tideline.connect("localhost:9092")) {
+ *     Producer<String, String> producer = tideline.producer(Serializer.string(), Serializer.string()).build();
+ *     Receipt receipt = producer.send("orders", "key", "value").join();
+ * }
+ * }</pre>
+ *
+ * <p>It is safe for any thread. Each producer and consumer, and the admin, has one daemon thread and its own
+ * connections. Futures complete on that thread, so a callback must not block.
+ */
+public final class Tideline implements AutoCloseable {
+    private final ClientSettings settings;
+    private final Counts counts = new Counts();
+    private final Set<Part> parts = new LinkedHashSet<>();
+    private @Nullable Admin admin;
+    private boolean closed;
+
+    Tideline(ClientSettings settings) {
+        this.settings = settings;
+    }
+
+    /**
+     * With every option at its default. Nothing is dialled until a producer, a consumer or the admin needs it.
+     *
+     * @param addresses {@code host:port} of one or more nodes, with commas between them
+     * @throws IllegalArgumentException if one is not a host and a port
+     */
+    public static Tideline connect(String addresses) {
+        return builder(addresses).connect();
+    }
+
+    /** Like {@link #connect}, with options. */
+    public static TidelineBuilder builder(String addresses) {
+        return new TidelineBuilder(addresses);
+    }
+
+    /** Begins a producer. */
+    public <K, V> ProducerBuilder<K, V> producer(Serializer<K> keys, Serializer<V> values) {
+        return new ProducerBuilder<>(this, keys, values);
+    }
+
+    /** Begins a consumer. */
+    public <K, V> ConsumerBuilder<K, V> consumer(Deserializer<K> keys, Deserializer<V> values) {
+        return new ConsumerBuilder<>(this, keys, values);
+    }
+
+    /** The one admin, which ends when this is closed. */
+    public synchronized Admin admin() {
+        if (admin == null || closed) {
+            admin = new Admin(open(() -> new AdminCalls(settings, counts)));
+        }
+        return admin;
+    }
+
+    /**
+     * Closes what is still open: producers first, so that a consumer commits nothing whose results are unsent.
+     *
+     * @throws SendException if a producer could not deliver what it held
+     */
+    @Override
+    public void close() {
+        List<Part> open;
+        synchronized (this) {
+            closed = true;
+            open = parts.stream()
+                    .sorted(Comparator.comparing(part -> !(part instanceof Producer)))
+                    .toList();
+        }
+        RuntimeException first = null;
+        for (Part part : open) {
+            try {
+                part.close();
+            } catch (RuntimeException e) {
+                if (first == null) {
+                    first = e;
+                } else {
+                    first.addSuppressed(e);
+                }
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    ClientSettings settings() {
+        return settings;
+    }
+
+    Counts counts() {
+        return counts;
+    }
+
+    synchronized <T extends Part> T open(Supplier<T> maker) {
+        if (closed) {
+            throw new IllegalStateException("This Tideline has been closed.");
+        }
+        T part = maker.get();
+        parts.add(part);
+        return part;
+    }
+
+    synchronized void forget(Part part) {
+        parts.remove(part);
+    }
+
+    synchronized List<Part> parts() {
+        return List.copyOf(parts);
+    }
+}

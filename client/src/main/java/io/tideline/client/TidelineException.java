@@ -1,0 +1,21 @@
+package io.tideline.client;
+
+import org.jspecify.annotations.Nullable;
+
+/** The root of all that can go wrong between a client and a cluster. Each message is written to be shown to a person. */
+public class TidelineException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    TidelineException(String message) {
+        super(message);
+    }
+
+    TidelineException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+
+    /** Whether the same request may succeed in a moment, perhaps at another node. */
+    boolean isTransient() {
+        return false;
+    }
+}

@@ -1,0 +1,19 @@
+package io.tideline.client;
+
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
+
+class KeyHashTest {
+    @Test
+    void everyKeyLandsWhereKafkasClientPutsIt() {
+        Random random = new Random(1);
+        for (int i = 0; i < 20_000; i++) {
+            byte[] key = new byte[random.nextInt(40)];
+            random.nextBytes(key);
+            int partitions = 1 + random.nextInt(1000);
+            assertThat(KeyHash.partitionOf(key, partitions)).isEqualTo(BuiltInPartitioner.partitionForKey(key, partitions));
+        }
+    }
+}

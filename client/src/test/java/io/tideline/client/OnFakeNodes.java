@@ -1,0 +1,108 @@
+package io.tideline.client;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import io.netty.buffer.ByteBuf;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
+import java.io.IOException;
+import java.util.List;
+import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.UnaryOperator;
+import io.netty.buffer.Unpooled;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
+import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
+import io.tideline.protocol.message.ProduceResponse.TopicProduceResponse;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** Two scripted nodes, of which the second is no member until a test says so. */
+abstract class OnFakeNodes {
+    static final Duration LIMIT = Duration.ofSeconds(20);
+
+    final FakeNode first = new FakeNode(1);
+    final FakeNode second = new FakeNode(2);
+    private final List<Tideline> clients = new ArrayList<>();
+
+    @AfterEach
+    void closeAll() throws IOException {
+        try (first; second) {
+            clients.forEach(Tideline::close);
+        }
+    }
+
+    Tideline connect() {
+        return connect(options -> options);
+    }
+
+    /** No request times out within a test, so what happens sooner has another cause. */
+    Tideline connect(UnaryOperator<TidelineBuilder> options) {
+        Tideline client = options.apply(Tideline.builder(first.address()).connectTimeout(Duration.ofHours(1)).requestTimeout(Duration.ofHours(1))).connect();
+        clients.add(client);
+        return client;
+    }
+
+    void formClusterLedBy(FakeNode leader, int epoch) {
+        for (FakeNode node : List.of(first, second)) {
+            node.members = List.of(first, second);
+            node.leader = leader.id;
+            node.leaderEpoch = epoch;
+        }
+    }
+
+    static ProducerBuilder<String, String> producer(Tideline client) {
+        return client.producer(Serializer.string(), Serializer.string());
+    }
+
+    static ConsumerBuilder<String, String> consumer(Tideline client) {
+        return client.consumer(Deserializer.string(), Deserializer.string());
+    }
+
+    static Consumer<String, String> atOffsetZero(ConsumerBuilder<String, String> builder) {
+        Consumer<String, String> consumer = builder.build();
+        consumer.assign(List.of(FakeNode.PARTITION));
+        consumer.seek(FakeNode.PARTITION, 0);
+        return consumer;
+    }
+
+    static ConditionFactory eventually() {
+        return Awaitility.await().atMost(LIMIT).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(5)).pollInSameThread();
+    }
+
+    static ProduceResponse produced(ErrorCode error, long offset) {
+        return ProduceResponse.builder().responses(List.of(new TopicProduceResponse("t", List.of(PartitionProduceResponse.builder().errorCode(error.code()).baseOffset(offset).build())))).build();
+    }
+
+    static RecordBatch batch(long offset, int epoch, String... values) {
+        RecordBatchBuilder builder = new RecordBatchBuilder();
+        Stream.of(values).forEach(value -> builder.add(0, null, value.getBytes(UTF_8)));
+        RecordBatch batch = builder.build();
+        batch.assign(offset, epoch);
+        return batch;
+    }
+
+    /** Those that end after the offset asked for. With none it holds the request, as a node does for a while. */
+    static FetchResponse fetched(FetchRequest request, RecordBatch... log) {
+        long offset = request.topics().get(0).partitions().get(0).fetchOffset();
+        ByteBuf records = Unpooled.buffer();
+        Stream.of(log).filter(batch -> batch.endOffset() > offset).forEach(batch -> records.writeBytes(batch.bytes()));
+        return records.isReadable() ? fetched(FetchResponse.PartitionData.builder().highWatermark(log[log.length - 1].endOffset()).records(records).build()) : null;
+    }
+
+    static FetchResponse fetched(FetchResponse.PartitionData answer) {
+        return FetchResponse.builder().responses(List.of(new FetchableTopicResponse("t", FakeNode.TOPIC_ID, List.of(answer)))).build();
+    }
+
+    static SendException failureOf(CompletableFuture<Receipt> send) {
+        assertThat(send).failsWithin(LIMIT);
+        return (SendException) send.handle((receipt, failure) -> failure).join();
+    }
+}

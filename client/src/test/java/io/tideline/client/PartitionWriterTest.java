@@ -1,0 +1,216 @@
+package io.tideline.client;
+
+import org.junit.jupiter.api.AfterAll;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import io.netty.buffer.ByteBufUtil;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import io.tideline.protocol.Endpoint;
+import java.util.EnumSet;
+import io.tideline.protocol.ErrorCode;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Random;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import io.netty.buffer.Unpooled;
+import static org.assertj.core.api.Assertions.assertThat;
+class PartitionWriterTest {
+    private record OnWire(Batch batch, RecordBatch bytes) {}
+
+    private static final Endpoint NODE = new Endpoint("127.0.0.1", 1);
+    private static final int BUFFER_BYTES = 1 << 24;
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final Attempt NO_ANSWER = Attempt.of(new ConnectionException(NODE, "it closed the connection", true));
+    private static final Loop LOOP = new Loop("test");
+
+    private final FakeLeader leader = new FakeLeader();
+    private final Ledger ledger = new Ledger(BUFFER_BYTES, new Counts());
+    private final PartitionBuffer buffer = new PartitionBuffer(new TopicPartition("t", 0), new ProducerSettings(Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false), any -> {});
+    private final List<Delivery> deliveries = new ArrayList<>();
+    private final List<Integer> completionOrder = new ArrayList<>();
+    private final ArrayDeque<OnWire> wire = new ArrayDeque<>();
+    private ProducerIds.Id id = new ProducerIds.Id(7, (short) 0);
+    private PartitionWriter writer = new PartitionWriter(buffer, new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0)), TIMEOUT, ledger, new Counts());
+    private long now;
+
+    @AfterAll
+    static void endLoop() {
+        LOOP.close(() -> {});
+    }
+
+    @Test
+    void secondBatchWaitsUntilTheLeaderKnowsTheProducer() {
+        add(100, 4);
+
+        assertThat(sendAll()).isEqualTo(1);
+        answer(this::written);
+        assertThat(sendAll()).isEqualTo(PartitionWriter.MAX_IN_FLIGHT);
+    }
+
+    @Test
+    void withoutIdempotenceOneBatchGoesAtATime() {
+        writer = new PartitionWriter(buffer, null, TIMEOUT, ledger, new Counts());
+        add(100, 4);
+        sendAll();
+        answer(this::written);
+
+        assertThat(sendAll()).isEqualTo(1);
+    }
+
+    @Test
+    void batchThatIsTooLargeIsSplitAndOnlyTheRecordAtFaultFails() {
+        leader.maxBatchBytes = 100;
+        add(2, 4);
+        add(1, 50);
+        add(2, 4);
+        drain();
+
+        assertThat(leader.log).containsExactly(0, 1, 3, 4);
+        assertThat(failureOf(2).outcome()).isEqualTo(SendException.Outcome.NOT_WRITTEN);
+        verify("the story");
+    }
+
+    @Test
+    void timeoutSaysUnknownOnlyForWhatHasLeft() {
+        add(1, 4);
+        sendAll();
+        answer(bytes -> NO_ANSWER);
+        add(1, 4);
+        now += TIMEOUT.toNanos();
+        writer.expire(now);
+
+        assertThat(failureOf(0).outcome()).isEqualTo(SendException.Outcome.UNKNOWN);
+        assertThat(failureOf(0)).hasMessageContaining("within 10 s").hasMessageContaining("closed the connection");
+        assertThat(failureOf(1).outcome()).isEqualTo(SendException.Outcome.NOT_WRITTEN);
+    }
+
+    @Test
+    void partitionThatHasUsedUpItsEpochsTakesANewId() {
+        id = new ProducerIds.Id(7, (short) (Short.MAX_VALUE - 1));
+        add(1, 4);
+        drain();
+        add(1, 4);
+        sendAll();
+        answer(bytes -> FakeLeader.refusal(ErrorCode.INVALID_RECORD));
+        add(1, 4);
+        sendAll();
+
+        assertThat(wire.getFirst().bytes().producerId()).isEqualTo(8);
+        drain();
+        assertThat(leader.log).containsExactly(0, 2);
+    }
+
+    @Test
+    void everyMixOfFaultsKeepsOrderAndTellsTheTruth() {
+        Set<SendException.Outcome> seen = EnumSet.noneOf(SendException.Outcome.class);
+        for (int seed = 0; seed < Integer.getInteger("seeds", 500); seed++) {
+            PartitionWriterTest run = new PartitionWriterTest();
+            run.endure(new Random(seed));
+            run.verify("seed " + seed);
+            IntStream.range(0, run.deliveries.size()).filter(i -> run.deliveries.get(i).isCompletedExceptionally()).forEach(i -> seen.add(run.failureOf(i).outcome()));
+        }
+        assertThat(seen).hasSize(2);
+    }
+
+    private void endure(Random random) {
+        leader.maxBatchBytes = random.nextBoolean() ? 130 : 1000;
+        List<RecordBatch> delayed = new ArrayList<>();
+        for (int step = 0; step < 300; step++) {
+            now += TimeUnit.MILLISECONDS.toNanos(random.nextInt(40) == 0 ? random.nextInt(8000) : random.nextInt(100));
+            add(random.nextInt(4), random.nextInt(25) == 0 ? 80 : 4);
+            writer.expire(now);
+            sendAll();
+            switch (random.nextInt(12)) {
+                case 0 -> answer(bytes -> FakeLeader.refusal(ErrorCode.NOT_LEADER_OR_FOLLOWER));
+                case 1 -> answer(bytes -> {
+                    leader.append(bytes);
+                    return NO_ANSWER;
+                });
+                case 2 -> {
+                    // The connection breaks, and what was in it may still arrive, at any time.
+                    wire.forEach(sent -> delayed.add(sent.bytes()));
+                    while (!wire.isEmpty()) {
+                        answer(bytes -> NO_ANSWER);
+                    }
+                }
+                case 3 -> {
+                    for (int left = random.nextInt(4); left > 0 && !delayed.isEmpty(); left--) {
+                        leader.append(delayed.remove(0));
+                    }
+                }
+                case 4, 5 -> {}
+                default -> answer(this::written);
+            }
+        }
+        drain();
+        delayed.forEach(leader::append);
+        add(1, 4);
+        drain();
+        assertThat(deliveries.get(deliveries.size() - 1)).as("a record sent after the faults").isCompleted();
+    }
+
+    private void verify(String what) {
+        assertThat(leader.log).as(what).isSorted().doesNotHaveDuplicates();
+        assertThat(completionOrder).as(what).isSorted().hasSameSizeAs(deliveries);
+        assertThat(ledger.bufferedBytes()).as(what).isZero();
+        Set<Integer> logged = Set.copyOf(leader.log);
+        for (int i = 0; i < deliveries.size(); i++) {
+            if (!deliveries.get(i).isCompletedExceptionally()) {
+                assertThat(leader.log.get((int) deliveries.get(i).join().offset())).as(what).isEqualTo(i);
+            } else if (failureOf(i).outcome() == SendException.Outcome.NOT_WRITTEN) {
+                assertThat(logged.contains(i)).as("%s: record %s is in the log", what, i).isFalse();
+            }
+        }
+    }
+
+    private void add(int records, int valueBytes) {
+        for (int i = 0; i < records; i++) {
+            int number = deliveries.size();
+            byte[] value = ByteBuffer.allocate(valueBytes).putInt(number).array();
+            int reserved = (int) RecordBatchBuilder.maxSizeOf(null, value, List.of()) + Delivery.OVERHEAD_BYTES;
+            assertThat(ledger.tryReserve(reserved)).isTrue();
+            Delivery delivery = new Delivery(LOOP, 0, reserved);
+            delivery.whenComplete((receipt, failure) -> completionOrder.add(number));
+            deliveries.add(delivery);
+            buffer.add(new SerializedRecord(null, value, List.of(), null, delivery), () -> now);
+        }
+    }
+
+    private int sendAll() {
+        while (writer.nanosUntilSendable(NODE, now) == 0) {
+            Batch batch = writer.send(NODE);
+            wire.add(new OnWire(batch, RecordBatch.at(Unpooled.wrappedBuffer(ByteBufUtil.getBytes(batch.sealed().bytes())), 0)));
+        }
+        return wire.size();
+    }
+
+    private void answer(Function<RecordBatch, Attempt> how) {
+        OnWire first = wire.poll();
+        if (first != null) {
+            writer.onAttempt(first.batch(), how.apply(first.bytes()), now);
+        }
+    }
+
+    private Attempt written(RecordBatch bytes) {
+        return leader.append(bytes);
+    }
+
+    private void drain() {
+        for (int steps = 0; !writer.isIdle() || !wire.isEmpty(); steps++) {
+            assertThat(steps).as("steps to drain").isLessThan(10_000);
+            now += TimeUnit.MILLISECONDS.toNanos(50);
+            sendAll();
+            answer(this::written);
+        }
+    }
+
+    private SendException failureOf(int record) {
+        return (SendException) deliveries.get(record).handle((receipt, failure) -> failure).join();
+    }
+}

@@ -1,0 +1,23 @@
+package io.tideline.protocol;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Finds what a mistyped name was meant to be. */
+public final class Spelling {
+    private Spelling() {}
+
+    /** The name that {@code typed} is probably a slip for, if any is close. Case does not count. */
+    public static Optional<String> nearest(String typed, Collection<String> names) {
+        String wanted = typed.toLowerCase(Locale.ROOT);
+        ToIntFunction<String> edits =
+                name -> LevenshteinDistance.getDefaultInstance().apply(wanted, name.toLowerCase(Locale.ROOT));
+        return names.stream()
+                .filter(name -> edits.applyAsInt(name) <= Math.max(2, name.length() / 3))
+                .min(Comparator.comparingInt(edits));
+    }
+}
