@@ -1,20 +1,46 @@
 package io.tideline.cli;
 
+import picocli.CommandLine.Mixin;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tideline.broker.StartupException;
-import io.tideline.cli.admin.CommandFailure;
-import io.tideline.cli.cluster.ClusterCommand;
+import io.tideline.cli.bench.BenchCommand;
+import io.tideline.cli.consume.ConsumeCommand;
+import io.tideline.cli.group.GroupCommand;
+import io.tideline.cli.log.LogCommand;
 import io.tideline.cli.node.NodeCommand;
+import io.tideline.cli.partition.PartitionCommand;
+import io.tideline.cli.produce.ProduceCommand;
 import io.tideline.cli.server.ServerCommand;
+import io.tideline.cli.shell.AcksSyntax;
+import io.tideline.cli.shell.ClosedPipe;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Exit;
+import io.tideline.cli.shell.Separator;
+import io.tideline.cli.shell.Shell;
+import io.tideline.cli.shell.Times;
 import io.tideline.cli.signal.StopSignals;
+import io.tideline.cli.status.ClusterCommand;
+import io.tideline.cli.topic.TopicCommand;
 import io.tideline.cli.voter.VoterCommand;
+import io.tideline.client.Acks;
+import io.tideline.client.TidelineException;
+import io.tideline.cli.shell.Surroundings;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -22,26 +48,81 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "tideline",
         description = "A replicated log service that speaks Kafka's wire protocol.",
-        subcommands = {ServerCommand.class, ClusterCommand.class, NodeCommand.class, VoterCommand.class},
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  tideline cluster start",
+            "  echo hello | tideline produce greetings --create",
+            "  tideline consume greetings --until-end"
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)
 public final class Main {
-    private Main() {}
+    @Mixin
+    private final Shell shell;
+
+    private Main(Shell shell) {
+        this.shell = shell;
+    }
 
     public static void main(String[] args) {
         if (runsUntilStopped(List.of(args))) {
             // Building the command tree takes long enough for a signal to arrive, and the JVM would exit non-zero.
             StopSignals.watch();
         }
-        System.exit(commandLine().execute(args));
+        chooseLogger(List.of(args).indexOf("server") == 0);
+        System.exit(run(Surroundings.ofThisProcess(), args));
     }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .setExpandAtFiles(false)
+    /** Returns the exit status. */
+    public static int run(Surroundings surroundings, String... args) {
+        try (Shell shell = new Shell(surroundings)) {
+            return commandLine(shell, args.length == 0 ? "" : args[0]).execute(args);
+        }
+    }
+
+    /** With only the one noun's commands, if it is one, since each costs start-up time. */
+    static CommandLine commandLine(Shell shell, String noun) {
+        Map<String, Supplier<Object>> nouns = new LinkedHashMap<>();
+        nouns.put("cluster", () -> new ClusterCommand(shell));
+        nouns.put("server", ServerCommand::new);
+        nouns.put("topic", () -> new TopicCommand(shell));
+        nouns.put("produce", () -> new ProduceCommand(shell));
+        nouns.put("consume", () -> new ConsumeCommand(shell));
+        nouns.put("group", () -> new GroupCommand(shell));
+        nouns.put("partition", () -> new PartitionCommand(shell));
+        nouns.put("node", () -> new NodeCommand(shell));
+        nouns.put("voter", () -> new VoterCommand(shell));
+        nouns.put("log", () -> new LogCommand(shell));
+        nouns.put("bench", () -> new BenchCommand(shell));
+        nouns.put("completion", () -> new Completion(shell));
+        if (nouns.containsKey(noun)) {
+            nouns.keySet().retainAll(Set.of(noun));
+        }
+        CommandLine root = new CommandLine(new Main(shell));
+        nouns.values().forEach(command -> root.addSubcommand(command.get()));
+        return root.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(new PrintWriter(shell.surroundings().out(), true, Surroundings.CHARSET))
+                .setErr(shell.surroundings().err())
+                .registerConverter(Duration.class, Times::length)
+                .registerConverter(Instant.class, Times::point)
+                .registerConverter(Acks.class, AcksSyntax::parse)
+                .registerConverter(Separator.class, Separator::new)
                 .setParameterExceptionHandler((mistake, args) -> explainUsage(mistake))
-                .setExecutionExceptionHandler(Main::explainRefusal);
+                .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, shell));
+    }
+
+    /** Only a node writes a log. Other commands say for themselves what fails, but for a consumer's change of place. */
+    private static void chooseLogger(boolean isNode) {
+        System.setProperty("slf4j.internal.verbosity", "WARN");
+        System.setProperty(
+                "slf4j.provider",
+                isNode
+                        ? "ch.qos.logback.classic.spi.LogbackServiceProvider"
+                        : "org.slf4j.simple.SimpleServiceProvider");
     }
 
     private static boolean runsUntilStopped(List<String> args) {
@@ -64,15 +145,41 @@ public final class Main {
         } else {
             command.getErr().printf("%s; see '%s --help'.%n", mistake.getMessage(), name);
         }
-        return ExitCode.USAGE;
+        return Exit.USAGE;
     }
 
-    private static int explainRefusal(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
-        if (!(failure instanceof StartupException || failure instanceof CommandFailure)) {
-            throw failure;
+    private static int explainFailure(Exception thrown, Shell shell) throws Exception {
+        Throwable failure = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+        int status;
+        if (failure instanceof ClosedPipe) {
+            return Exit.OK;
+        } else if (failure instanceof CommandFailure known) {
+            status = known.status();
+        } else if (failure instanceof TidelineException known) {
+            status = Exit.of(known);
+        } else if (failure instanceof StartupException) {
+            status = Exit.REFUSED;
+        } else if (failure instanceof IllegalArgumentException) {
+            // How the client refuses a name or a number that was typed.
+            status = Exit.USAGE;
+        } else {
+            throw thrown;
         }
-        command.getErr().println(failure.getMessage());
-        return ExitCode.SOFTWARE;
+        shell.say(String.valueOf(failure.getMessage()));
+        return status;
+    }
+
+    /** {@code tideline completion}. */
+    @Command(
+            name = "completion",
+            description = "Print a script that completes commands and options in bash and zsh.",
+            footer = "  source <(tideline completion)")
+    private record Completion(Shell shell) implements Runnable {
+        @Override
+        public void run() {
+            shell.write(AutoComplete.bash("tideline", commandLine(new Shell(shell.surroundings()), ""))
+                    .getBytes(UTF_8));
+        }
     }
 
     static final class Version implements IVersionProvider {

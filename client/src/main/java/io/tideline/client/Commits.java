@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /** A consumer's commits. They go one at a time, so that the retry of one never undoes the next. */
 final class Commits {
-    private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
 
     private final Loop loop;
     private final Cursors cursors;

@@ -43,7 +43,7 @@ final class Cursors {
         }
     }
 
-    private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Cursors.class);
 
     private final ConsumerSettings settings;
     private final Counts counts;

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 
 /** A producer's accounts: the memory that its records hold, and how each has ended. Safe for any thread. */
 final class Ledger {
-    private static final Logger LOG = LoggerFactory.getLogger(Producer.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
     private static final long LOG_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final int bufferBytes;

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * and takes partitions on inside a poll. Heartbeats go on throughout, but for the joining. Owned by the loop.
  */
 final class Membership {
-    private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
     /** Without a goodbye, the group only has to wait for the session's end. */
     private static final Duration LEAVE_TIMEOUT = Duration.ofSeconds(3);

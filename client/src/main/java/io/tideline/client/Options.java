@@ -55,13 +55,7 @@ final class Options {
     }
 
     static String noSuch(String kind, String name, Collection<String> existing) {
-        return "There is no %s '%s'.%s"
-                .formatted(
-                        kind,
-                        name,
-                        Spelling.nearest(name, existing)
-                                .map(near -> " Did you mean '" + near + "'?")
-                                .orElse(""));
+        return "There is no %s '%s'.%s".formatted(kind, name, Spelling.suggestion(name, existing));
     }
 
     static String describe(Duration time) {

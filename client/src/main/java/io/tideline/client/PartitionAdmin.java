@@ -13,7 +13,6 @@ import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartition
 import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResult;
 import io.tideline.protocol.message.DescribeLogDirsRequest;
 import io.tideline.protocol.message.DescribeLogDirsRequest.DescribableLogDirTopic;
-import io.tideline.protocol.message.DescribeLogDirsResponse;
 import io.tideline.protocol.message.DescribeLogDirsResponse.DescribeLogDirsPartition;
 import io.tideline.protocol.message.DescribeLogDirsResponse.DescribeLogDirsTopic;
 import io.tideline.protocol.message.ElectLeadersRequest;
@@ -88,28 +87,39 @@ public final class PartitionAdmin {
 
     /** The bytes that each one's leader stores. */
     public CompletableFuture<Map<TopicPartition, Long>> sizes(Collection<TopicPartition> partitions) {
-        String task = "find the sizes of partitions";
-        return fromLeaders(task, partitions, (leader, led) -> {
-            List<TopicPartition> names =
-                    led.stream().map(TopicAdmin.Partition::topicPartition).toList();
-            return calls.ask(
-                            leader,
-                            Apis.DESCRIBE_LOG_DIRS,
-                            new DescribeLogDirsRequest(ByTopic.indexes(names, DescribableLogDirTopic::new)))
-                    .thenApply((DescribeLogDirsResponse response) -> {
-                        RefusedException.check(response.errorCode(), null, task);
-                        Map<TopicPartition, DescribeLogDirsPartition> stored = ByTopic.flatten(
-                                response.results().stream()
-                                        .flatMap(folder -> folder.topics().stream())
-                                        .toList(),
-                                DescribeLogDirsTopic::name,
-                                topic -> topic.partitions().stream()
-                                        .filter(copy -> !copy.isFutureKey())
-                                        .toList(),
-                                DescribeLogDirsPartition::partitionIndex);
-                        return partition -> ByTopic.require(stored, partition).partitionSize();
-                    });
-        });
+        return fromLeaders(
+                "find the sizes of partitions",
+                partitions,
+                (leader, led) -> sizesAt(
+                                leader,
+                                led.stream()
+                                        .map(TopicAdmin.Partition::topicPartition)
+                                        .toList())
+                        .thenApply(stored ->
+                                partition -> ByTopic.require(stored, partition).partitionSize()));
+    }
+
+    /** The bytes that each live node stores of one partition, by node id. During a move, that shows how far it is. */
+    public CompletableFuture<Map<Integer, Long>> replicaSizes(TopicPartition partition) {
+        return calls.run(
+                "find the sizes of " + partition,
+                () -> calls.partitions(List.of(partition))
+                        .thenCombine(
+                                calls.cluster(),
+                                (found, cluster) -> cluster.response().brokers().stream()
+                                        .map(node -> node.nodeId())
+                                        .filter(ByTopic.require(found, partition)
+                                                .replicas()::contains)
+                                        .toList())
+                        .thenCompose(holders -> {
+                            Map<Integer, Long> sizes = new TreeMap<>();
+                            return Loop.all(holders.stream()
+                                            .map(node -> sizesAt(node, List.of(partition))
+                                                    .thenAccept(stored -> stored.values()
+                                                            .forEach(copy -> sizes.put(node, copy.partitionSize()))))
+                                            .toList())
+                                    .thenApply(done -> Collections.unmodifiableMap(sizes));
+                        }));
     }
 
     /** Deletes, for good, each one's records below an offset. Completes with the new start offsets. */
@@ -226,6 +236,26 @@ public final class PartitionAdmin {
                                             one.topicPartition(), answer.applyAsLong(one.topicPartition()))))));
                     return Loop.all(answers).thenApply(done -> Collections.unmodifiableMap(numbers));
                 }));
+    }
+
+    private CompletableFuture<Map<TopicPartition, DescribeLogDirsPartition>> sizesAt(
+            int node, List<TopicPartition> partitions) {
+        return calls.ask(
+                        node,
+                        Apis.DESCRIBE_LOG_DIRS,
+                        new DescribeLogDirsRequest(ByTopic.indexes(partitions, DescribableLogDirTopic::new)))
+                .thenApply(response -> {
+                    RefusedException.check(response.errorCode(), null, "find the sizes of partitions");
+                    return ByTopic.flatten(
+                            response.results().stream()
+                                    .flatMap(folder -> folder.topics().stream())
+                                    .toList(),
+                            DescribeLogDirsTopic::name,
+                            topic -> topic.partitions().stream()
+                                    .filter(copy -> !copy.isFutureKey())
+                                    .toList(),
+                            DescribeLogDirsPartition::partitionIndex);
+                });
     }
 
     private static int leaderOf(TopicAdmin.Partition partition) {

@@ -1,29 +1,32 @@
 package io.tideline.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
 import org.apache.kafka.clients.consumer.RangeAssignor;
 import org.apache.kafka.clients.consumer.RoundRobinAssignor;
 import org.apache.kafka.clients.consumer.internals.AbstractPartitionAssignor;
+import org.junit.jupiter.api.Test;
 
 class AssignorTest {
     @Test
     void overManyTopicsRangeOverloadsTheFirstMemberAndRoundRobinDoesNot() {
-        Map<String, Integer> topics = IntStream.range(0, 30).boxed().collect(Collectors.toMap(i -> "topic-" + i, i -> 4));
-        List<Subscriber> members = Stream.of("a", "b", "c").map(id -> fresh(id, topics.keySet())).toList();
+        Map<String, Integer> topics =
+                IntStream.range(0, 30).boxed().collect(Collectors.toMap(i -> "topic-" + i, i -> 4));
+        List<Subscriber> members =
+                Stream.of("a", "b", "c").map(id -> fresh(id, topics.keySet())).toList();
 
         assertThat(sizes(Assignor.RANGE.assign(members, topics))).containsExactly(60, 30, 30);
         assertThat(sizes(Assignor.ROUND_ROBIN.assign(members, topics))).containsExactly(40, 40, 40);
@@ -36,8 +39,12 @@ class AssignorTest {
             Map<String, Integer> topics = topics(random);
             List<Subscriber> members = members(random, topics.keySet(), false);
 
-            assertThat(Assignor.RANGE.assign(members, topics)).as("seed %s", seed).isEqualTo(byKafka(new RangeAssignor(), members, topics));
-            assertThat(Assignor.ROUND_ROBIN.assign(members, topics)).as("seed %s", seed).isEqualTo(byKafka(new RoundRobinAssignor(), members, topics));
+            assertThat(Assignor.RANGE.assign(members, topics))
+                    .as("seed %s", seed)
+                    .isEqualTo(byKafka(new RangeAssignor(), members, topics));
+            assertThat(Assignor.ROUND_ROBIN.assign(members, topics))
+                    .as("seed %s", seed)
+                    .isEqualTo(byKafka(new RoundRobinAssignor(), members, topics));
         }
     }
 
@@ -45,7 +52,8 @@ class AssignorTest {
     void newcomerGetsItsShareInASecondRoundAndNothingElseMoves() {
         Map<String, Integer> topics = Map.of("t", 9);
         List<Subscriber> two = round(List.of(fresh("a", Set.of("t")), fresh("b", Set.of("t"))), topics);
-        List<Subscriber> first = round(Stream.concat(two.stream(), Stream.of(fresh("c", Set.of("t")))).toList(), topics);
+        List<Subscriber> first = round(
+                Stream.concat(two.stream(), Stream.of(fresh("c", Set.of("t")))).toList(), topics);
         List<Subscriber> second = round(first, topics);
 
         assertThat(first).extracting(member -> member.owned().size()).containsExactly(3, 3, 0);
@@ -59,8 +67,13 @@ class AssignorTest {
         Set<TopicPartition> both = Set.of(new TopicPartition("t", 0));
         Subscriber current = new Subscriber("b", null, Set.of("t"), both, 5);
 
-        assertThat(StickyAssignment.of(List.of(new Subscriber("a", null, Set.of("t"), both, 4), current), Map.of("t", 1))).isEqualTo(Map.of("a", List.of(), "b", List.copyOf(both)));
-        assertThat(StickyAssignment.of(List.of(new Subscriber("a", null, Set.of("t"), both, 5), current), Map.of("t", 1)).values()).allMatch(List::isEmpty);
+        assertThat(StickyAssignment.of(
+                        List.of(new Subscriber("a", null, Set.of("t"), both, 4), current), Map.of("t", 1)))
+                .isEqualTo(Map.of("a", List.of(), "b", List.copyOf(both)));
+        assertThat(StickyAssignment.of(
+                                List.of(new Subscriber("a", null, Set.of("t"), both, 5), current), Map.of("t", 1))
+                        .values())
+                .allMatch(List::isEmpty);
     }
 
     @Test
@@ -78,11 +91,24 @@ class AssignorTest {
             settled = alike ? settled : round(round(settled, topics), topics);
 
             List<Subscriber> last = settled;
-            assertThat(round(last, topics)).as("seed %s", seed).extracting(Subscriber::owned).isEqualTo(last.stream().map(Subscriber::owned).toList());
-            assertThat(last.stream().mapToInt(member -> member.owned().size()).sum()).as("seed %s", seed)
-                    .isEqualTo(last.stream().flatMap(member -> member.topics().stream()).distinct().mapToInt(topics::get).sum());
+            assertThat(round(last, topics))
+                    .as("seed %s", seed)
+                    .extracting(Subscriber::owned)
+                    .isEqualTo(last.stream().map(Subscriber::owned).toList());
+            assertThat(last.stream().mapToInt(member -> member.owned().size()).sum())
+                    .as("seed %s", seed)
+                    .isEqualTo(last.stream()
+                            .flatMap(member -> member.topics().stream())
+                            .distinct()
+                            .mapToInt(topics::get)
+                            .sum());
             for (Subscriber rich : last) {
-                assertThat(last).as("seed %s", seed).noneMatch(poor -> poor.owned().size() + 1 < rich.owned().size() && rich.owned().stream().anyMatch(partition -> poor.topics().contains(partition.topic())));
+                assertThat(last)
+                        .as("seed %s", seed)
+                        .noneMatch(poor -> poor.owned().size() + 1
+                                        < rich.owned().size()
+                                && rich.owned().stream()
+                                        .anyMatch(partition -> poor.topics().contains(partition.topic())));
             }
         }
     }
@@ -96,26 +122,47 @@ class AssignorTest {
             assertThat(share).allMatch(partition -> member.topics().contains(partition.topic()));
             assertThat(members).allMatch(other -> other.equals(member) || Collections.disjoint(other.owned(), share));
         }
-        return members.stream().map(member -> new Subscriber(member.memberId(), null, member.topics(), Set.copyOf(shares.get(member.memberId())), 1)).toList();
+        return members.stream()
+                .map(member -> new Subscriber(
+                        member.memberId(), null, member.topics(), Set.copyOf(shares.get(member.memberId())), 1))
+                .toList();
     }
 
-    private static Map<String, List<TopicPartition>> byKafka(AbstractPartitionAssignor assignor, List<Subscriber> members, Map<String, Integer> topics) {
+    private static Map<String, List<TopicPartition>> byKafka(
+            AbstractPartitionAssignor assignor, List<Subscriber> members, Map<String, Integer> topics) {
         Map<String, ConsumerPartitionAssignor.Subscription> subscriptions = new HashMap<>();
         for (Subscriber member : members) {
-            ConsumerPartitionAssignor.Subscription subscription = new ConsumerPartitionAssignor.Subscription(List.copyOf(member.topics()));
+            ConsumerPartitionAssignor.Subscription subscription =
+                    new ConsumerPartitionAssignor.Subscription(List.copyOf(member.topics()));
             subscription.setGroupInstanceId(Optional.ofNullable(member.instanceId()));
             subscriptions.put(member.memberId(), subscription);
         }
-        return assignor.assign(topics, subscriptions).entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, share -> share.getValue().stream().map(partition -> new TopicPartition(partition.topic(), partition.partition())).sorted().toList()));
+        return assignor.assign(topics, subscriptions).entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey,
+                        share -> share.getValue().stream()
+                                .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
+                                .sorted()
+                                .toList()));
     }
 
     private static Map<String, Integer> topics(Random random) {
-        return IntStream.rangeClosed(0, random.nextInt(5)).boxed().collect(Collectors.toMap(i -> "t" + i, i -> 1 + random.nextInt(12)));
+        return IntStream.rangeClosed(0, random.nextInt(5))
+                .boxed()
+                .collect(Collectors.toMap(i -> "t" + i, i -> 1 + random.nextInt(12)));
     }
 
     private static List<Subscriber> members(Random random, Set<String> topics, boolean alike) {
         return IntStream.rangeClosed(0, random.nextInt(5))
-                .mapToObj(i -> new Subscriber("m" + random.nextLong(), random.nextInt(4) == 0 ? "i" + random.nextLong() : null, topics.stream().filter(topic -> alike || random.nextInt(3) > 0).collect(Collectors.toSet()), Set.of(), -1)).toList();
+                .mapToObj(i -> new Subscriber(
+                        "m" + random.nextLong(),
+                        random.nextInt(4) == 0 ? "i" + random.nextLong() : null,
+                        topics.stream()
+                                .filter(topic -> alike || random.nextInt(3) > 0)
+                                .collect(Collectors.toSet()),
+                        Set.of(),
+                        -1))
+                .toList();
     }
 
     private static Subscriber fresh(String id, Set<String> topics) {

@@ -1,24 +1,26 @@
 package io.tideline.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
-import java.util.concurrent.CompletableFuture;
 import io.tideline.protocol.message.DeleteTopicsRequest;
 import io.tideline.protocol.message.DescribeQuorumRequest;
-import java.time.Duration;
-import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FindCoordinatorRequest;
 import io.tideline.protocol.message.FindCoordinatorResponse;
-import java.io.IOException;
 import io.tideline.protocol.message.InitProducerIdRequest;
-import java.util.List;
 import io.tideline.protocol.message.MetadataRequest;
 import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.message.ProduceRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ConnectionsTest extends OnFakeNodes {
     @Test
     void producerConnectsWhenCreatedAndConsumerAtItsFirstPoll() {
@@ -38,7 +40,8 @@ class ConnectionsTest extends OnFakeNodes {
     @Test
     void idleConnectionIsClosedAndOpenedAgainWhenNeeded() {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<String, String> producer = producer(connect(options -> options.idleTimeout(Duration.ofMillis(200)))).build();
+        Producer<String, String> producer = producer(connect(options -> options.idleTimeout(Duration.ofMillis(200))))
+                .build();
         assertThat(producer.send("t", "a")).succeedsWithin(LIMIT);
 
         eventually().until(() -> first.connections() == 0);
@@ -47,17 +50,30 @@ class ConnectionsTest extends OnFakeNodes {
 
     @Test
     void metadataIsAskedForAgainWhenItIsOld() {
-        producer(connect(options -> options.metadataMaxAge(Duration.ofMillis(20)))).build();
+        producer(connect(options -> options.metadataMaxAge(Duration.ofMillis(20))))
+                .build();
 
-        eventually().untilAsserted(() -> assertThat(first.requests(MetadataRequest.class)).hasSizeGreaterThan(5));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(first.requests(MetadataRequest.class)).hasSizeGreaterThan(5));
     }
 
     @Test
     void coordinatorIsLookedUpThroughTheNodeWithNothingToDo() {
         formClusterLedBy(first, 0);
-        Consumer<String, String> consumer = atOffsetZero(consumer(connect(options -> options.requestTimeout(Duration.ofSeconds(1)))).group("g").manualCommit());
-        eventually().until(() -> consumer.poll(Duration.ZERO).isEmpty() && !first.requests(FetchRequest.class).isEmpty());
-        second.on(Apis.FIND_COORDINATOR, any -> FindCoordinatorResponse.builder().coordinators(List.of(new FindCoordinatorResponse.Coordinator("g", 2, "127.0.0.1", second.port(), (short) 0, null))).build());
+        Consumer<String, String> consumer =
+                atOffsetZero(consumer(connect(options -> options.requestTimeout(Duration.ofSeconds(1))))
+                        .group("g")
+                        .manualCommit());
+        eventually()
+                .until(() -> consumer.poll(Duration.ZERO).isEmpty()
+                        && !first.requests(FetchRequest.class).isEmpty());
+        second.on(
+                Apis.FIND_COORDINATOR,
+                any -> FindCoordinatorResponse.builder()
+                        .coordinators(List.of(new FindCoordinatorResponse.Coordinator(
+                                "g", 2, "127.0.0.1", second.port(), (short) 0, null)))
+                        .build());
         second.on(Apis.OFFSET_COMMIT, any -> new OffsetCommitResponse(0, List.of()));
 
         assertThat(consumer.commit()).succeedsWithin(LIMIT);
@@ -75,7 +91,10 @@ class ConnectionsTest extends OnFakeNodes {
         first.freeze();
         formClusterLedBy(second, 1);
 
-        assertThat(producer.send("t", "b")).succeedsWithin(LIMIT).extracting(Receipt::offset).isEqualTo(1L);
+        assertThat(producer.send("t", "b"))
+                .succeedsWithin(LIMIT)
+                .extracting(Receipt::offset)
+                .isEqualTo(1L);
     }
 
     @Test
@@ -95,12 +114,17 @@ class ConnectionsTest extends OnFakeNodes {
     void oldKnowledgeDoesNotTakeAProducerBackToADeposedLeader() {
         formClusterLedBy(second, 1);
         second.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<String, String> producer = producer(connect(options -> options.metadataMaxAge(Duration.ofMillis(10)))).build();
+        Producer<String, String> producer = producer(connect(options -> options.metadataMaxAge(Duration.ofMillis(10))))
+                .build();
         assertThat(producer.send("t", "a")).succeedsWithin(LIMIT);
 
         formClusterLedBy(first, 0);
-        int asked = first.requests(MetadataRequest.class).size() + second.requests(MetadataRequest.class).size();
-        eventually().until(() -> first.requests(MetadataRequest.class).size() + second.requests(MetadataRequest.class).size() > asked + 3);
+        int asked = first.requests(MetadataRequest.class).size()
+                + second.requests(MetadataRequest.class).size();
+        eventually()
+                .until(() -> first.requests(MetadataRequest.class).size()
+                                + second.requests(MetadataRequest.class).size()
+                        > asked + 3);
 
         assertThat(producer.send("t", "b")).succeedsWithin(LIMIT);
         assertThat(first.requests(ProduceRequest.class)).isEmpty();
@@ -109,7 +133,8 @@ class ConnectionsTest extends OnFakeNodes {
     @Test
     void anotherClusterAtTheSameAddressIsSentNothing() throws IOException {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<String, String> producer = producer(connect()).deliveryTimeout(Duration.ofSeconds(3)).build();
+        Producer<String, String> producer =
+                producer(connect()).deliveryTimeout(Duration.ofSeconds(3)).build();
         assertThat(producer.send("t", "a")).succeedsWithin(LIMIT);
 
         first.clusterId = "impostor";
@@ -129,17 +154,25 @@ class ConnectionsTest extends OnFakeNodes {
         Consumer<String, String> consumer = consumer(client).group("g").build();
         consumer.subscribe("t");
 
-        assertThatThrownBy(() -> consumer.poll(LIMIT)).isInstanceOf(UnreachableException.class).hasMessageStartingWith(message);
-        assertThat(failureOf(sent)).hasCauseInstanceOf(UnreachableException.class).hasMessageStartingWith(message);
+        assertThatThrownBy(() -> consumer.poll(LIMIT))
+                .isInstanceOf(UnreachableException.class)
+                .hasMessageStartingWith(message);
+        assertThat(failureOf(sent))
+                .hasCauseInstanceOf(UnreachableException.class)
+                .hasMessageStartingWith(message);
         assertThat(failureOf(sent).outcome()).isEqualTo(SendException.Outcome.NOT_WRITTEN);
-        assertThatThrownBy(listed::join).cause().isInstanceOf(UnreachableException.class).hasMessageStartingWith(message);
+        assertThatThrownBy(listed::join)
+                .cause()
+                .isInstanceOf(UnreachableException.class)
+                .hasMessageStartingWith(message);
     }
 
     @Test
     void producerThatFoundNoClusterWorksOnceThereIsOne() {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
         first.answerEverythingWith("HTTP/1.1 400 Bad Request".getBytes(UTF_8));
-        Producer<String, String> producer = producer(connect(options -> options.connectTimeout(Duration.ofSeconds(1)))).build();
+        Producer<String, String> producer = producer(connect(options -> options.connectTimeout(Duration.ofSeconds(1))))
+                .build();
         assertThat(failureOf(producer.send("t", "a"))).hasMessageContaining("it does not speak Kafka's protocol");
 
         first.answerEverythingWith(null);
@@ -151,7 +184,11 @@ class ConnectionsTest extends OnFakeNodes {
     void clusterThatIsTooOldIsToldApart() {
         first.on(Apis.API_VERSIONS, any -> FakeNode.versions(api -> Math.min(api.maxVersion(), 5)));
 
-        assertThatThrownBy(connect(options -> options.connectTimeout(Duration.ofSeconds(1))).admin().topics().list()::join).hasMessageContaining("older than Kafka 3.1");
+        assertThatThrownBy(connect(options -> options.connectTimeout(Duration.ofSeconds(1)))
+                        .admin()
+                        .topics()
+                        .list()::join)
+                .hasMessageContaining("older than Kafka 3.1");
     }
 
     @Test
@@ -161,7 +198,11 @@ class ConnectionsTest extends OnFakeNodes {
 
         first.dropConnections();
 
-        assertThat(deleted).failsWithin(LIMIT).withThrowableThat().withCauseInstanceOf(TimedOutException.class).withMessageContaining("may have acted");
+        assertThat(deleted)
+                .failsWithin(LIMIT)
+                .withThrowableThat()
+                .withCauseInstanceOf(TimedOutException.class)
+                .withMessageContaining("may have acted");
         assertThat(first.requests(DeleteTopicsRequest.class)).hasSize(1);
     }
 

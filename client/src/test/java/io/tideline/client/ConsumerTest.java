@@ -1,21 +1,22 @@
 package io.tideline.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.tideline.protocol.message.Apis;
-import java.nio.charset.CharacterCodingException;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
-import java.util.List;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
-import io.tideline.protocol.record.RecordBatch;
-import org.junit.jupiter.api.Test;
-import io.tideline.protocol.record.Thinning;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.Thinning;
+import java.nio.charset.CharacterCodingException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 class ConsumerTest extends OnFakeNodes {
     @Test
@@ -26,8 +27,10 @@ class ConsumerTest extends OnFakeNodes {
         Consumer<String, String> consumer = atOffsetZero(consumer(connect()));
 
         assertThat(consumer.poll(LIMIT)).extracting(ReceivedRecord::value).containsExactly("a");
-        assertThatThrownBy(() -> consumer.poll(LIMIT)).hasMessage("Cannot read the record at offset 1 of t-0: its batch does not match its checksum.");
-        UnreadableRecordException again = catchThrowableOfType(UnreadableRecordException.class, () -> consumer.poll(LIMIT));
+        assertThatThrownBy(() -> consumer.poll(LIMIT))
+                .hasMessage("Cannot read the record at offset 1 of t-0: its batch does not match its checksum.");
+        UnreadableRecordException again =
+                catchThrowableOfType(UnreadableRecordException.class, () -> consumer.poll(LIMIT));
         assertThat(again.raw()).isEmpty();
 
         consumer.skip(again);
@@ -43,9 +46,12 @@ class ConsumerTest extends OnFakeNodes {
 
     @Test
     void truncationIsAnErrorWhereResetsAre() {
-        Consumer<String, String> consumer = readThreeAndLoseTwo(consumer(connect()).offsetReset(OffsetReset.FAIL));
+        Consumer<String, String> consumer =
+                readThreeAndLoseTwo(consumer(connect()).offsetReset(OffsetReset.FAIL));
 
-        assertThatThrownBy(() -> consumer.poll(LIMIT)).isInstanceOf(NoPositionException.class).hasMessageContaining("truncated to offset 1 after it had been read up to 3");
+        assertThatThrownBy(() -> consumer.poll(LIMIT))
+                .isInstanceOf(NoPositionException.class)
+                .hasMessageContaining("truncated to offset 1 after it had been read up to 3");
         consumer.seek(FakeNode.PARTITION, 3);
         assertThat(consumer.poll(LIMIT)).extracting(ReceivedRecord::value).containsExactly("D");
     }
@@ -62,8 +68,13 @@ class ConsumerTest extends OnFakeNodes {
 
     @Test
     void fetchingStopsWhileTheBufferIsFull() {
-        first.on(Apis.FETCH, request -> fetched(request, batch(request.topics().get(0).partitions().get(0).fetchOffset(), 0, "x".repeat(600))));
-        Consumer<String, String> consumer = atOffsetZero(consumer(connect()).fetchBytes(1000).maxPollRecords(1));
+        first.on(
+                Apis.FETCH,
+                request -> fetched(
+                        request,
+                        batch(request.topics().get(0).partitions().get(0).fetchOffset(), 0, "x".repeat(600))));
+        Consumer<String, String> consumer =
+                atOffsetZero(consumer(connect()).fetchBytes(1000).maxPollRecords(1));
 
         for (int polled = 1; polled <= 50; polled++) {
             assertThat(consumer.poll(LIMIT)).extracting(ReceivedRecord::offset).containsExactly(polled - 1L);
@@ -76,10 +87,16 @@ class ConsumerTest extends OnFakeNodes {
     @Test
     void consumerWithARackReadsFromTheReplicaThatTheLeaderNames() {
         formClusterLedBy(first, 0);
-        first.on(Apis.FETCH, request -> fetched(FetchResponse.PartitionData.builder().preferredReadReplica(request.rackId().equals("b") ? 2 : -1).build()));
+        first.on(
+                Apis.FETCH,
+                request -> fetched(FetchResponse.PartitionData.builder()
+                        .preferredReadReplica(request.rackId().equals("b") ? 2 : -1)
+                        .build()));
         second.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "near")));
 
-        assertThat(atOffsetZero(consumer(connect()).rack("b")).poll(LIMIT)).extracting(ReceivedRecord::value).containsExactly("near");
+        assertThat(atOffsetZero(consumer(connect()).rack("b")).poll(LIMIT))
+                .extracting(ReceivedRecord::value)
+                .containsExactly("near");
     }
 
     @Test
@@ -101,14 +118,19 @@ class ConsumerTest extends OnFakeNodes {
 
     @Test
     void stringsThatAreNotUtf8AreRefusedAndNotMended() {
-        assertThatThrownBy(() -> Deserializer.string().deserialize(new byte[] {(byte) 0xE9})).isInstanceOf(CharacterCodingException.class);
+        assertThatThrownBy(() -> Deserializer.string().deserialize(new byte[] {(byte) 0xE9}))
+                .isInstanceOf(CharacterCodingException.class);
     }
 
     private Consumer<String, String> readThreeAndLoseTwo(ConsumerBuilder<String, String> builder) {
         formClusterLedBy(first, 0);
         first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), batch(1, 0, "b", "c")));
         second.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), batch(1, 1, "B", "C", "D")));
-        second.on(Apis.OFFSET_FOR_LEADER_EPOCH, any -> new OffsetForLeaderEpochResponse(0, List.of(new OffsetForLeaderTopicResult("t", List.of(new EpochEndOffset((short) 0, 0, 0, 1))))));
+        second.on(
+                Apis.OFFSET_FOR_LEADER_EPOCH,
+                any -> new OffsetForLeaderEpochResponse(
+                        0,
+                        List.of(new OffsetForLeaderTopicResult("t", List.of(new EpochEndOffset((short) 0, 0, 0, 1))))));
         Consumer<String, String> consumer = atOffsetZero(builder);
         assertThat(consumer.poll(LIMIT)).hasSize(3);
         formClusterLedBy(second, 1);

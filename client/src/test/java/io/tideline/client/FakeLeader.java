@@ -1,14 +1,16 @@
 package io.tideline.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.record.RecordBatch;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import io.tideline.protocol.ErrorCode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.record.RecordBatch;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** One partition's log with a broker's rules for sequences, which like a real one takes any from a producer it does not know. */
 final class FakeLeader {
     private record Kept(int firstSequence, int nextSequence, long offset) {}
@@ -32,7 +34,9 @@ final class FakeLeader {
                     return refusal(ErrorCode.INVALID_PRODUCER_EPOCH);
                 }
                 for (Kept earlier : kept) {
-                    if (age == 0 && earlier.firstSequence() == batch.baseSequence() && earlier.nextSequence() == batch.lastSequence() + 1) {
+                    if (age == 0
+                            && earlier.firstSequence() == batch.baseSequence()
+                            && earlier.nextSequence() == batch.lastSequence() + 1) {
                         return new Attempt.Written(earlier.offset(), -1);
                     }
                 }

@@ -1,37 +1,37 @@
 package io.tideline.client;
 
-import io.tideline.protocol.wire.Api;
-import io.tideline.protocol.message.ApiVersionsResponse;
-import io.tideline.protocol.message.Apis;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.io.IOException;
-import io.tideline.protocol.message.InitProducerIdResponse;
-import java.util.List;
-import java.util.Map;
-import io.tideline.protocol.wire.Message;
-import io.tideline.protocol.message.MetadataRequest;
-import io.tideline.protocol.message.MetadataResponse;
-import io.tideline.protocol.wire.RequestHeader;
-import java.util.Set;
-import java.util.function.ToIntFunction;
-import java.util.UUID;
-import java.io.UncheckedIOException;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.tideline.protocol.message.ApiVersionsResponse;
 import io.tideline.protocol.message.ApiVersionsResponse.ApiVersion;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.InitProducerIdResponse;
+import io.tideline.protocol.message.MetadataRequest;
+import io.tideline.protocol.message.MetadataResponse;
 import io.tideline.protocol.message.MetadataResponse.MetadataResponseBroker;
 import io.tideline.protocol.message.MetadataResponse.MetadataResponsePartition;
 import io.tideline.protocol.message.MetadataResponse.MetadataResponseTopic;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.RequestHeader;
 import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /** A scripted node on a loopback port. It lists topic {@code t} with one partition, and leaves the rest to the test. */
 final class FakeNode implements AutoCloseable {
@@ -58,7 +58,9 @@ final class FakeNode implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        on(Apis.API_VERSIONS, any -> versions(api -> api.key() < Apis.DESCRIBE_REBALANCES.key() ? api.maxVersion() : -1));
+        on(
+                Apis.API_VERSIONS,
+                any -> versions(api -> api.key() < Apis.DESCRIBE_REBALANCES.key() ? api.maxVersion() : -1));
         on(Apis.METADATA, this::metadata);
         on(Apis.INIT_PRODUCER_ID, any -> new InitProducerIdResponse(0, (short) 0, 1, (short) 0));
         daemon(() -> {
@@ -71,7 +73,12 @@ final class FakeNode implements AutoCloseable {
     }
 
     static ApiVersionsResponse versions(ToIntFunction<Api<?, ?>> highest) {
-        return ApiVersionsResponse.builder().apiKeys(Apis.ALL.stream().filter(api -> highest.applyAsInt(api) >= 0).map(api -> new ApiVersion(api.key(), api.minVersion(), (short) highest.applyAsInt(api))).toList()).build();
+        return ApiVersionsResponse.builder()
+                .apiKeys(Apis.ALL.stream()
+                        .filter(api -> highest.applyAsInt(api) >= 0)
+                        .map(api -> new ApiVersion(api.key(), api.minVersion(), (short) highest.applyAsInt(api)))
+                        .toList())
+                .build();
     }
 
     String address() {
@@ -84,7 +91,8 @@ final class FakeNode implements AutoCloseable {
 
     /** A handler that returns null leaves that request, and all after it on the connection, unanswered. */
     @SuppressWarnings("unchecked")
-    <RequestT extends Message, ResponseT extends Message> void on(Api<RequestT, ResponseT> api, Function<RequestT, ResponseT> handler) {
+    <RequestT extends Message, ResponseT extends Message> void on(
+            Api<RequestT, ResponseT> api, Function<RequestT, ResponseT> handler) {
         handlers.put(api.key(), request -> handler.apply((RequestT) request));
     }
 
@@ -118,9 +126,19 @@ final class FakeNode implements AutoCloseable {
     }
 
     private MetadataResponse metadata(MetadataRequest request) {
-        MetadataResponseTopic topic = MetadataResponseTopic.builder().name(PARTITION.topic()).topicId(TOPIC_ID).partitions(List.of(new MetadataResponsePartition((short) 0, 0, leader, leaderEpoch, List.of(leader), List.of(leader), List.of()))).build();
-        return MetadataResponse.builder().clusterId(clusterId).brokers(members.stream().map(node -> new MetadataResponseBroker(node.id, "127.0.0.1", node.port(), null)).toList())
-                .topics(request.topics() != null && request.topics().isEmpty() ? List.of() : List.of(topic)).build();
+        MetadataResponseTopic topic = MetadataResponseTopic.builder()
+                .name(PARTITION.topic())
+                .topicId(TOPIC_ID)
+                .partitions(List.of(new MetadataResponsePartition(
+                        (short) 0, 0, leader, leaderEpoch, List.of(leader), List.of(leader), List.of())))
+                .build();
+        return MetadataResponse.builder()
+                .clusterId(clusterId)
+                .brokers(members.stream()
+                        .map(node -> new MetadataResponseBroker(node.id, "127.0.0.1", node.port(), null))
+                        .toList())
+                .topics(request.topics() != null && request.topics().isEmpty() ? List.of() : List.of(topic))
+                .build();
     }
 
     private Void serve(Socket socket) throws IOException {
@@ -131,7 +149,13 @@ final class FakeNode implements AutoCloseable {
             while (true) {
                 ByteBuf frame = Unpooled.wrappedBuffer(in.readNBytes(in.readInt()));
                 RequestHeader header = RequestHeader.read(frame);
-                byte[] answer = answer(Apis.ALL.stream().filter(api -> api.key() == header.apiKey()).findAny().orElseThrow(), header, frame);
+                byte[] answer = answer(
+                        Apis.ALL.stream()
+                                .filter(api -> api.key() == header.apiKey())
+                                .findAny()
+                                .orElseThrow(),
+                        header,
+                        frame);
                 silent |= answer == null;
                 if (!silent) {
                     socket.getOutputStream().write(answer);
@@ -146,11 +170,13 @@ final class FakeNode implements AutoCloseable {
     private <ResponseT extends Message> byte[] answer(Api<?, ResponseT> api, RequestHeader header, ByteBuf frame) {
         Message request = api.readRequest(frame, header.apiVersion());
         requests.add(request);
-        ResponseT response = (ResponseT) handlers.getOrDefault(api.key(), any -> null).apply(request);
+        ResponseT response =
+                (ResponseT) handlers.getOrDefault(api.key(), any -> null).apply(request);
         if (babble != null || response == null) {
             return babble;
         }
-        return ByteBufUtil.getBytes(api.writeResponse(new UnpooledByteBufAllocator(false, true), header.apiVersion(), header.correlationId(), response));
+        return ByteBufUtil.getBytes(api.writeResponse(
+                new UnpooledByteBufAllocator(false, true), header.apiVersion(), header.correlationId(), response));
     }
 
     /** It ends with the exception of a closed socket. */

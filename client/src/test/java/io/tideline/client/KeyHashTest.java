@@ -1,9 +1,10 @@
 package io.tideline.client;
 
-import java.util.Random;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Random;
 import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
+import org.junit.jupiter.api.Test;
 
 class KeyHashTest {
     @Test
@@ -13,7 +14,8 @@ class KeyHashTest {
             byte[] key = new byte[random.nextInt(40)];
             random.nextBytes(key);
             int partitions = 1 + random.nextInt(1000);
-            assertThat(KeyHash.partitionOf(key, partitions)).isEqualTo(BuiltInPartitioner.partitionForKey(key, partitions));
+            assertThat(KeyHash.partitionOf(key, partitions))
+                    .isEqualTo(BuiltInPartitioner.partitionForKey(key, partitions));
         }
     }
 }

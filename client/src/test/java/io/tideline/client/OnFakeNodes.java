@@ -1,28 +1,29 @@
 package io.tideline.client;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.netty.buffer.ByteBuf;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
+import io.netty.buffer.Unpooled;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
-import java.io.IOException;
-import java.util.List;
-import io.tideline.protocol.message.ProduceResponse;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.record.RecordBatchBuilder;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.UnaryOperator;
-import io.netty.buffer.Unpooled;
-import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
+import io.tideline.protocol.message.ProduceResponse;
 import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
 import io.tideline.protocol.message.ProduceResponse.TopicProduceResponse;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
 
 /** Two scripted nodes, of which the second is no member until a test says so. */
 abstract class OnFakeNodes {
@@ -34,7 +35,8 @@ abstract class OnFakeNodes {
 
     @AfterEach
     void closeAll() throws IOException {
-        try (first; second) {
+        try (first;
+                second) {
             clients.forEach(Tideline::close);
         }
     }
@@ -45,7 +47,10 @@ abstract class OnFakeNodes {
 
     /** No request times out within a test, so what happens sooner has another cause. */
     Tideline connect(UnaryOperator<TidelineBuilder> options) {
-        Tideline client = options.apply(Tideline.builder(first.address()).connectTimeout(Duration.ofHours(1)).requestTimeout(Duration.ofHours(1))).connect();
+        Tideline client = options.apply(Tideline.builder(first.address())
+                        .connectTimeout(Duration.ofHours(1))
+                        .requestTimeout(Duration.ofHours(1)))
+                .connect();
         clients.add(client);
         return client;
     }
@@ -74,11 +79,22 @@ abstract class OnFakeNodes {
     }
 
     static ConditionFactory eventually() {
-        return Awaitility.await().atMost(LIMIT).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(5)).pollInSameThread();
+        return Awaitility.await()
+                .atMost(LIMIT)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(5))
+                .pollInSameThread();
     }
 
     static ProduceResponse produced(ErrorCode error, long offset) {
-        return ProduceResponse.builder().responses(List.of(new TopicProduceResponse("t", List.of(PartitionProduceResponse.builder().errorCode(error.code()).baseOffset(offset).build())))).build();
+        return ProduceResponse.builder()
+                .responses(List.of(new TopicProduceResponse(
+                        "t",
+                        List.of(PartitionProduceResponse.builder()
+                                .errorCode(error.code())
+                                .baseOffset(offset)
+                                .build()))))
+                .build();
     }
 
     static RecordBatch batch(long offset, int epoch, String... values) {
@@ -94,11 +110,18 @@ abstract class OnFakeNodes {
         long offset = request.topics().get(0).partitions().get(0).fetchOffset();
         ByteBuf records = Unpooled.buffer();
         Stream.of(log).filter(batch -> batch.endOffset() > offset).forEach(batch -> records.writeBytes(batch.bytes()));
-        return records.isReadable() ? fetched(FetchResponse.PartitionData.builder().highWatermark(log[log.length - 1].endOffset()).records(records).build()) : null;
+        return records.isReadable()
+                ? fetched(FetchResponse.PartitionData.builder()
+                        .highWatermark(log[log.length - 1].endOffset())
+                        .records(records)
+                        .build())
+                : null;
     }
 
     static FetchResponse fetched(FetchResponse.PartitionData answer) {
-        return FetchResponse.builder().responses(List.of(new FetchableTopicResponse("t", FakeNode.TOPIC_ID, List.of(answer)))).build();
+        return FetchResponse.builder()
+                .responses(List.of(new FetchableTopicResponse("t", FakeNode.TOPIC_ID, List.of(answer))))
+                .build();
     }
 
     static SendException failureOf(CompletableFuture<Receipt> send) {

@@ -1,42 +1,53 @@
 package io.tideline.client;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.netty.buffer.ByteBufUtil;
-import java.nio.ByteBuffer;
-import java.time.Duration;
+import io.netty.buffer.Unpooled;
 import io.tideline.protocol.Endpoint;
-import java.util.EnumSet;
 import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Random;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
 import java.util.concurrent.TimeUnit;
-import io.netty.buffer.Unpooled;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+
 class PartitionWriterTest {
     private record OnWire(Batch batch, RecordBatch bytes) {}
 
     private static final Endpoint NODE = new Endpoint("127.0.0.1", 1);
     private static final int BUFFER_BYTES = 1 << 24;
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
-    private static final Attempt NO_ANSWER = Attempt.of(new ConnectionException(NODE, "it closed the connection", true));
+    private static final Attempt NO_ANSWER =
+            Attempt.of(new ConnectionException(NODE, "it closed the connection", true));
     private static final Loop LOOP = new Loop("test");
 
     private final FakeLeader leader = new FakeLeader();
     private final Ledger ledger = new Ledger(BUFFER_BYTES, new Counts());
-    private final PartitionBuffer buffer = new PartitionBuffer(new TopicPartition("t", 0), new ProducerSettings(Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false), any -> {});
+    private final PartitionBuffer buffer = new PartitionBuffer(
+            new TopicPartition("t", 0),
+            new ProducerSettings(Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false),
+            any -> {});
     private final List<Delivery> deliveries = new ArrayList<>();
     private final List<Integer> completionOrder = new ArrayList<>();
     private final ArrayDeque<OnWire> wire = new ArrayDeque<>();
     private ProducerIds.Id id = new ProducerIds.Id(7, (short) 0);
-    private PartitionWriter writer = new PartitionWriter(buffer, new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0)), TIMEOUT, ledger, new Counts());
+    private PartitionWriter writer = new PartitionWriter(
+            buffer,
+            new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0)),
+            TIMEOUT,
+            ledger,
+            new Counts());
     private long now;
 
     @AfterAll
@@ -113,7 +124,9 @@ class PartitionWriterTest {
             PartitionWriterTest run = new PartitionWriterTest();
             run.endure(new Random(seed));
             run.verify("seed " + seed);
-            IntStream.range(0, run.deliveries.size()).filter(i -> run.deliveries.get(i).isCompletedExceptionally()).forEach(i -> seen.add(run.failureOf(i).outcome()));
+            IntStream.range(0, run.deliveries.size())
+                    .filter(i -> run.deliveries.get(i).isCompletedExceptionally())
+                    .forEach(i -> seen.add(run.failureOf(i).outcome()));
         }
         assertThat(seen).hasSize(2);
     }
@@ -128,10 +141,11 @@ class PartitionWriterTest {
             sendAll();
             switch (random.nextInt(12)) {
                 case 0 -> answer(bytes -> FakeLeader.refusal(ErrorCode.NOT_LEADER_OR_FOLLOWER));
-                case 1 -> answer(bytes -> {
-                    leader.append(bytes);
-                    return NO_ANSWER;
-                });
+                case 1 ->
+                    answer(bytes -> {
+                        leader.append(bytes);
+                        return NO_ANSWER;
+                    });
                 case 2 -> {
                     // The connection breaks, and what was in it may still arrive, at any time.
                     wire.forEach(sent -> delayed.add(sent.bytes()));
@@ -152,7 +166,9 @@ class PartitionWriterTest {
         delayed.forEach(leader::append);
         add(1, 4);
         drain();
-        assertThat(deliveries.get(deliveries.size() - 1)).as("a record sent after the faults").isCompleted();
+        assertThat(deliveries.get(deliveries.size() - 1))
+                .as("a record sent after the faults")
+                .isCompleted();
     }
 
     private void verify(String what) {
@@ -162,9 +178,13 @@ class PartitionWriterTest {
         Set<Integer> logged = Set.copyOf(leader.log);
         for (int i = 0; i < deliveries.size(); i++) {
             if (!deliveries.get(i).isCompletedExceptionally()) {
-                assertThat(leader.log.get((int) deliveries.get(i).join().offset())).as(what).isEqualTo(i);
+                assertThat(leader.log.get((int) deliveries.get(i).join().offset()))
+                        .as(what)
+                        .isEqualTo(i);
             } else if (failureOf(i).outcome() == SendException.Outcome.NOT_WRITTEN) {
-                assertThat(logged.contains(i)).as("%s: record %s is in the log", what, i).isFalse();
+                assertThat(logged.contains(i))
+                        .as("%s: record %s is in the log", what, i)
+                        .isFalse();
             }
         }
     }
@@ -185,7 +205,12 @@ class PartitionWriterTest {
     private int sendAll() {
         while (writer.nanosUntilSendable(NODE, now) == 0) {
             Batch batch = writer.send(NODE);
-            wire.add(new OnWire(batch, RecordBatch.at(Unpooled.wrappedBuffer(ByteBufUtil.getBytes(batch.sealed().bytes())), 0)));
+            wire.add(new OnWire(
+                    batch,
+                    RecordBatch.at(
+                            Unpooled.wrappedBuffer(
+                                    ByteBufUtil.getBytes(batch.sealed().bytes())),
+                            0)));
         }
         return wire.size();
     }
@@ -211,6 +236,7 @@ class PartitionWriterTest {
     }
 
     private SendException failureOf(int record) {
-        return (SendException) deliveries.get(record).handle((receipt, failure) -> failure).join();
+        return (SendException)
+                deliveries.get(record).handle((receipt, failure) -> failure).join();
     }
 }

@@ -1,30 +1,33 @@
 package io.tideline.client;
 
-import io.tideline.protocol.wire.Api;
-import io.tideline.protocol.message.Apis;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.netty.buffer.ByteBuf;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
-import io.tideline.protocol.ErrorCode;
-import java.util.List;
-import io.tideline.protocol.message.ProduceRequest;
-import io.tideline.protocol.message.ProduceResponse;
-import java.util.Queue;
-import io.tideline.protocol.record.RecordBatch;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.buffer.ByteBuf;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.wire.Api;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class ProducerTest extends OnFakeNodes {
     @Test
     void sendWaitsWhileTheBufferIsFullAndGoesOnWhenThereIsRoom() throws Exception {
         CompletableFuture<Void> gate = new CompletableFuture<>();
-        first.on(Apis.PRODUCE, any -> gate.thenApply(open -> produced(ErrorCode.NONE, 0)).join());
+        first.on(
+                Apis.PRODUCE,
+                any -> gate.thenApply(open -> produced(ErrorCode.NONE, 0)).join());
         Tideline client = connect();
         SimpleMeterRegistry meters = new SimpleMeterRegistry();
         new ClientMeters(client).bindTo(meters);
@@ -45,18 +48,28 @@ class ProducerTest extends OnFakeNodes {
         gate.complete(null);
         sender.join();
         producer.flush();
-        assertThat(meters.get("tideline.client.sent.records").functionCounter().count()).isEqualTo(100);
+        assertThat(meters.get("tideline.client.sent.records").functionCounter().count())
+                .isEqualTo(100);
         assertThat(meters.get("tideline.client.buffered.bytes").gauge().value()).isZero();
     }
 
     @Test
     void recordsLingerUntilTheBatchIsFullOrFlushed() {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<String, String> producer = producer(connect()).linger(Duration.ofHours(1)).deliveryTimeout(Duration.ofHours(2)).batchBytes(1000).build();
+        Producer<String, String> producer = producer(connect())
+                .linger(Duration.ofHours(1))
+                .deliveryTimeout(Duration.ofHours(2))
+                .batchBytes(1000)
+                .build();
 
-        List<CompletableFuture<Receipt>> sends = Stream.of("a", "b", "c", "d").map(letter -> producer.send("t", letter.repeat(280))).toList();
+        List<CompletableFuture<Receipt>> sends = Stream.of("a", "b", "c", "d")
+                .map(letter -> producer.send("t", letter.repeat(280)))
+                .toList();
 
-        assertThat(sends.get(2)).succeedsWithin(LIMIT).extracting(Receipt::offset).isEqualTo(2L);
+        assertThat(sends.get(2))
+                .succeedsWithin(LIMIT)
+                .extracting(Receipt::offset)
+                .isEqualTo(2L);
         assertThat(sends.get(3)).isNotDone();
         producer.flush();
         assertThat(sends.get(3)).isCompleted();
@@ -65,22 +78,36 @@ class ProducerTest extends OnFakeNodes {
 
     @Test
     void deposedLeadersRefusalIsCertainFromTidelineAlone() {
-        ProduceResponse.PartitionProduceResponse refusal = produced(ErrorCode.NOT_LEADER_OR_FOLLOWER, -1).responses().get(0).partitionResponses().get(0);
+        ProduceResponse.PartitionProduceResponse refusal = produced(ErrorCode.NOT_LEADER_OR_FOLLOWER, -1)
+                .responses()
+                .get(0)
+                .partitionResponses()
+                .get(0);
 
-        assertThat(((Attempt.Failed) Attempt.of(FakeNode.PARTITION, refusal, true)).certain()).isTrue();
-        assertThat(((Attempt.Failed) Attempt.of(FakeNode.PARTITION, refusal, false)).certain()).isFalse();
+        assertThat(((Attempt.Failed) Attempt.of(FakeNode.PARTITION, refusal, true)).certain())
+                .isTrue();
+        assertThat(((Attempt.Failed) Attempt.of(FakeNode.PARTITION, refusal, false)).certain())
+                .isFalse();
     }
 
     @Test
     void serializerOrPartitionerThatThrowsFailsOnlyItsRecord() {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<String, String> producer = connect().producer(Serializer.string(), (String text) -> new byte[Integer.parseInt(text)]).partitioner((topic, key, value, count) -> key == null ? 0 : 7).build();
+        Producer<String, String> producer = connect()
+                .producer(Serializer.string(), (String text) -> new byte[Integer.parseInt(text)])
+                .partitioner((topic, key, value, count) -> key == null ? 0 : 7)
+                .build();
 
-        assertThat(failureOf(producer.send("t", "one"))).hasMessageStartingWith("Cannot serialize the record's value").hasRootCauseInstanceOf(NumberFormatException.class);
-        assertThat(failureOf(producer.send("t", "before metadata", "1"))).hasMessageStartingWith("The partitioner failed");
+        assertThat(failureOf(producer.send("t", "one")))
+                .hasMessageStartingWith("Cannot serialize the record's value")
+                .hasRootCauseInstanceOf(NumberFormatException.class);
+        assertThat(failureOf(producer.send("t", "before metadata", "1")))
+                .hasMessageStartingWith("The partitioner failed");
         assertThat(producer.send("t", "1")).succeedsWithin(LIMIT);
-        assertThat(failureOf(producer.send("t", "after metadata", "1")).outcome()).isEqualTo(SendException.Outcome.NOT_WRITTEN);
-        assertThat(failureOf(producer.send("t", Integer.toString(33 << 20)))).hasMessageContaining("larger than the producer's whole buffer");
+        assertThat(failureOf(producer.send("t", "after metadata", "1")).outcome())
+                .isEqualTo(SendException.Outcome.NOT_WRITTEN);
+        assertThat(failureOf(producer.send("t", Integer.toString(33 << 20))))
+                .hasMessageContaining("larger than the producer's whole buffer");
     }
 
     @Test
@@ -96,9 +123,13 @@ class ProducerTest extends OnFakeNodes {
     @Test
     void arrayMayBeReusedAsSoonAsSendReturns() {
         CompletableFuture<Void> gate = new CompletableFuture<>();
-        first.on(Apis.API_VERSIONS, any -> gate.thenApply(open -> FakeNode.versions(Api::maxVersion)).join());
+        first.on(
+                Apis.API_VERSIONS,
+                any -> gate.thenApply(open -> FakeNode.versions(Api::maxVersion))
+                        .join());
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<byte[], byte[]> producer = connect().producer(Serializer.bytes(), Serializer.bytes()).build();
+        Producer<byte[], byte[]> producer =
+                connect().producer(Serializer.bytes(), Serializer.bytes()).build();
         byte[] reused = {1};
 
         CompletableFuture<Receipt> sent = producer.send("t", reused);
@@ -106,33 +137,49 @@ class ProducerTest extends OnFakeNodes {
         gate.complete(null);
 
         assertThat(sent).succeedsWithin(LIMIT);
-        ByteBuf records = first.requests(ProduceRequest.class).get(0).topicData().get(0).partitionData().get(0).records();
+        ByteBuf records = first.requests(ProduceRequest.class)
+                .get(0)
+                .topicData()
+                .get(0)
+                .partitionData()
+                .get(0)
+                .records();
         assertThat(RecordBatch.split(records).get(0).records().get(0).value()).containsExactly(1);
     }
 
     @Test
     void callbackThatWouldWaitForItsOwnThreadThrows() {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
-        Producer<String, String> producer = producer(connect()).linger(Duration.ofMinutes(1)).build();
+        Producer<String, String> producer =
+                producer(connect()).linger(Duration.ofMinutes(1)).build();
 
-        CompletableFuture<?> joins = producer.send("t", "a").thenApply(receipt -> producer.send("t", "b").join());
+        CompletableFuture<?> joins = producer.send("t", "a")
+                .thenApply(receipt -> producer.send("t", "b").join());
         CompletableFuture<?> flushes = producer.send("t", "c").thenRun(producer::flush);
         producer.flush();
 
-        assertThat(List.of(joins, flushes)).allSatisfy(callback -> assertThat(callback).failsWithin(LIMIT).withThrowableThat().withCauseInstanceOf(IllegalStateException.class));
+        assertThat(List.of(joins, flushes))
+                .allSatisfy(callback -> assertThat(callback)
+                        .failsWithin(LIMIT)
+                        .withThrowableThat()
+                        .withCauseInstanceOf(IllegalStateException.class));
     }
 
     @Test
     void everyRecordThatRacesWithCloseEnds() throws InterruptedException {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
         for (int round = 0; round < 10; round++) {
-            Producer<String, String> producer = producer(connect()).bufferBytes(4096).build();
+            Producer<String, String> producer =
+                    producer(connect()).bufferBytes(4096).build();
             Queue<CompletableFuture<Receipt>> sends = new ConcurrentLinkedQueue<>();
             List<Thread> senders = Stream.generate(() -> new Thread(() -> assertThatThrownBy(() -> {
-                while (true) {
-                    sends.add(producer.send("t", "x"));
-                }
-            }).isInstanceOf(IllegalStateException.class))).limit(3).toList();
+                                while (true) {
+                                    sends.add(producer.send("t", "x"));
+                                }
+                            })
+                            .isInstanceOf(IllegalStateException.class)))
+                    .limit(3)
+                    .toList();
             senders.forEach(Thread::start);
             eventually().until(() -> sends.size() > 100);
 

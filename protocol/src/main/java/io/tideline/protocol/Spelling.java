@@ -20,4 +20,11 @@ public final class Spelling {
                 .filter(name -> edits.applyAsInt(name) <= Math.max(2, name.length() / 3))
                 .min(Comparator.comparingInt(edits));
     }
+
+    /** A sentence to append to a message, with the space before it, or nothing. */
+    public static String suggestion(String typed, Collection<String> names) {
+        return nearest(typed, names)
+                .map(near -> " Did you mean '" + near + "'?")
+                .orElse("");
+    }
 }

@@ -200,7 +200,9 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                 topics.add(new FetchableTopicResponse(
                         topic.topic(),
                         topic.topicId(),
-                        ofTopic.stream().map(PartitionRead::toResponse).toList()));
+                        ofTopic.stream()
+                                .map(read -> read.toResponse(partitions.hasController()))
+                                .toList()));
             }
             exchange.respond(FetchResponse.builder()
                     .responses(topics)

@@ -158,13 +158,18 @@ final class PartitionRead {
     }
 
     /** Hands the gathered bytes over to the response. */
-    PartitionData toResponse() {
+    PartitionData toResponse(boolean hasController) {
         PartitionData.Builder data = PartitionData.builder()
                 .partitionIndex(asked.partition())
                 .highWatermark(-1)
                 .records(Unpooled.EMPTY_BUFFER);
-        if (source instanceof Leader leader && !isSettled() && gatheredBytes == 0 && !leader.knowsEnd()) {
-            // An empty answer would tell the client that it has reached the partition's end.
+        if (source instanceof Leader leader
+                && !isSettled()
+                && gatheredBytes == 0
+                && !(leader.knowsEnd() && (hasController || leader.hasAllFollowers()))) {
+            // An empty answer would tell the client that it has reached the partition's end. From a leader that is cut
+            // off,
+            // and may have a successor, it would also keep the client here until its metadata grew old.
             error = ErrorCode.OFFSET_NOT_AVAILABLE;
         }
         if (source == null || error != ErrorCode.NONE) {

@@ -70,6 +70,20 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
+    /** Like {@link #openStopped(Path, int)}, whichever node's it is. */
+    public static DataFolder openStopped(Path path) {
+        if (!Files.exists(path.resolve(FolderIdentity.FILE_NAME))) {
+            throw new StartupException(
+                    "%s is not a node's data folder: give the one that 'log.dirs' names, such as tideline-data/node-1/data."
+                            .formatted(path));
+        }
+        try {
+            return openStopped(path, FolderIdentity.read(path).nodeId());
+        } catch (IOException cause) {
+            throw cannotUse(path, cause);
+        }
+    }
+
     /**
      * Locks a stopped node's folder for a tool, and writes nothing to it.
      *
@@ -90,6 +104,10 @@ public final class DataFolder implements AutoCloseable {
         } catch (IOException cause) {
             throw cannotUse(path, cause);
         }
+    }
+
+    public int nodeId() {
+        return identity.nodeId();
     }
 
     public Path path() {

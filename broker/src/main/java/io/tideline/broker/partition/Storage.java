@@ -10,6 +10,7 @@ import io.tideline.broker.network.Transport;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.store.LastRun;
 import io.tideline.log.store.LogStore;
+import io.tideline.log.store.StoppedStore;
 import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
 import java.io.IOException;
@@ -92,6 +93,11 @@ public final class Storage implements AutoCloseable {
                 .toList();
         all.addAll(started);
         return List.copyOf(started);
+    }
+
+    /** For a tool. */
+    public static StoppedStore inspect(DataFolder stopped) throws IOException {
+        return new StoppedStore(LocalDisk.plain(), stopped.path(), new FolderHistory(stopped).ending());
     }
 
     private record FolderHistory(DataFolder folder) implements LastRun {

@@ -1,5 +1,7 @@
 package io.tideline.cli.cluster;
 
+import io.netty.bootstrap.Bootstrap;
+import io.tideline.client.Tideline;
 import io.tideline.broker.StartupException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -54,13 +56,13 @@ final class Commentary {
                 %2$s
 
                 Write a record, then read it back:
-                  echo hello | kcat -P -b %1$s -t greetings
-                  kcat -C -e -b %1$s -t greetings
+                  echo hello | %4$s produce greetings --create -b %1$s
+                  %4$s consume greetings --until-end -b %1$s
 
                 Kill a node, and watch it come back:
                   kill -9 %3$d
 
-                Ctrl-C stops the cluster and keeps its data.""", bootstrap, rows, victim);
+                Ctrl-C stops the cluster and keeps its data.""", bootstrap, rows, victim, command());
     }
 
     void died(LocalNode node, long pid, Child.Exit exit, Duration restartDelay) {
@@ -122,5 +124,13 @@ final class Commentary {
     private void say(String format, Object... arguments) {
         out.println(String.format(Locale.ROOT, format, arguments));
         out.flush();
+    }
+
+    /** This command, as it can be typed in the folder where it was started. */
+    private static String command() {
+        Path launcher = Path.of(System.getProperty("tideline.launcher", "bin/tideline"));
+        Path here = Path.of("").toAbsolutePath();
+        String path = (launcher.startsWith(here) && !here.equals(launcher.getParent()) ? here.relativize(launcher) : launcher).toString();
+        return path.matches("[\\w./-]+") ? path : "'" + path.replace("'", "'\\''") + "'";
     }
 }

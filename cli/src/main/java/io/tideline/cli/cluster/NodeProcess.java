@@ -1,5 +1,6 @@
 package io.tideline.cli.cluster;
 
+import io.tideline.cli.shell.Exit;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 

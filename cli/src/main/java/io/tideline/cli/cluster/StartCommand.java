@@ -26,9 +26,8 @@ import picocli.CommandLine.Spec;
             "Each node is a process of its own. One that dies is started again after ten seconds."
         },
         sortOptions = false,
-        footerHeading = "%nExamples:%n",
         footer = {"  tideline cluster start", "  tideline cluster start --nodes 5 --port 7000 --data-dir five-nodes"})
-final class StartCommand implements Callable<Integer> {
+public final class StartCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     private CommandSpec spec;

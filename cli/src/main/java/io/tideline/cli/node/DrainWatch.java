@@ -1,53 +1,38 @@
 package io.tideline.cli.node;
 
-import io.tideline.cli.admin.CommandFailure;
-import io.tideline.metadata.image.NodeState.Duty;
-import io.tideline.protocol.message.DescribeNodesResponse;
-import io.tideline.protocol.message.DescribeNodesResponse.DescribedNode;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Exit;
+import io.tideline.client.NodeAdmin;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 
-/** Follows one decommissioning through successive descriptions of the cluster, and says what has changed. */
-final class DrainWatch {
-    static final long LOOK_MILLIS = 250;
+/** Follows one decommissioning through successive descriptions of the cluster. */
+public final class DrainWatch {
+    private DrainWatch() {}
 
-    private final int nodeId;
-    private final Consumer<String> out;
-    private String lastSaid = "";
-
-    DrainWatch(int nodeId, Consumer<String> out) {
-        this.nodeId = nodeId;
-        this.out = out;
+    /** A move waits for a node that is down, which is the usual reason why nothing happens. */
+    public static String movesIn(NodeAdmin.Balance cluster) {
+        List<Integer> down = cluster.nodes().stream()
+                .filter(one -> !one.live() && one.duty() != NodeAdmin.Duty.RETIRED)
+                .map(NodeAdmin.Load::id)
+                .toList();
+        return "Partitions being moved: %s.%s"
+                .formatted(cluster.movingPartitions(), down.isEmpty() ? "" : " Nodes down: " + down + ".");
     }
 
-    /** Takes a description that includes the retired nodes, and throws if the node is no longer meant to leave. */
-    boolean isOver(DescribeNodesResponse cluster) {
-        DescribedNode node = cluster.nodes().stream()
-                .filter(one -> one.nodeId() == nodeId)
+    /** How far it is, or nothing once it is over. Throws if the node is no longer meant to leave. */
+    static Optional<String> progressOf(int nodeId, NodeAdmin.Balance cluster) {
+        NodeAdmin.Load node = cluster.nodes().stream()
+                .filter(one -> one.id() == nodeId)
                 .findAny()
-                .orElseThrow(() -> new CommandFailure("There is no node %s in the cluster.".formatted(nodeId)));
-        if (node.duty().equals(Duty.RETIRED.name())) {
-            out.accept("Node %s is decommissioned. Its process exits by itself, and its data folder can be deleted."
-                    .formatted(nodeId));
-            return true;
-        }
-        if (!node.duty().equals(Duty.DECOMMISSIONING.name())) {
-            throw new CommandFailure("The decommissioning of node %s has been cancelled.".formatted(nodeId));
-        }
-        // A move waits for a node that is down, which is the usual reason why nothing happens.
-        List<Integer> down = cluster.nodes().stream()
-                .filter(one -> !one.live() && !one.duty().equals(Duty.RETIRED.name()))
-                .map(DescribedNode::nodeId)
-                .toList();
-        String progress = "Replicas left: %s. Partitions being moved: %s.%s"
-                .formatted(
-                        node.replicas(),
-                        cluster.movingPartitions(),
-                        down.isEmpty() ? "" : " Nodes down: " + down + ".");
-        if (!progress.equals(lastSaid)) {
-            lastSaid = progress;
-            out.accept(progress);
-        }
-        return false;
+                .orElseThrow(() ->
+                        new CommandFailure(Exit.NOT_FOUND, "There is no node %s in the cluster.".formatted(nodeId)));
+        return switch (node.duty()) {
+            case RETIRED -> Optional.empty();
+            case DECOMMISSIONING -> Optional.of("Replicas left: %s. %s".formatted(node.replicas(), movesIn(cluster)));
+            case NORMAL, MAINTENANCE ->
+                throw new CommandFailure(
+                        Exit.REFUSED, "The decommissioning of node %s has been cancelled.".formatted(nodeId));
+        };
     }
 }

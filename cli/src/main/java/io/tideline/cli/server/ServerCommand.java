@@ -21,7 +21,6 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "server",
         description = "Run one node until Ctrl-C or SIGTERM.",
-        footerHeading = "%nExamples:%n",
         footer = {"  tideline server", "  tideline server node.properties"})
 public final class ServerCommand implements Callable<Integer> {
     /** The exit status of a node that whatever supervises it should not start again. The JVM takes 3 for a full heap. */

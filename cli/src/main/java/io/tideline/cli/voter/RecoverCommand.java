@@ -1,8 +1,10 @@
 package io.tideline.cli.voter;
 
+import io.tideline.log.segment.Records;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.founding.Recovery;
-import io.tideline.cli.admin.CommandFailure;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Exit;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.quorum.StoredLog;
@@ -19,7 +21,6 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "recover",
         description = "Make a stopped voter the only one, where most voters are lost for good.",
-        footerHeading = "%nExamples:%n",
         footer = {
             "  tideline voter recover node.properties",
             "  tideline voter recover node.properties " + RecoverCommand.CONFIRM
@@ -61,6 +62,7 @@ final class RecoverCommand implements Runnable {
         try (Recovery recovery = Recovery.open(config.dataFolder(), nodeId)) {
             if (!again && recovery.voters().equals(Set.of(nodeId))) {
                 throw new CommandFailure(
+                        Exit.REFUSED,
                         "Node %s is the only voter already: start it. If other nodes refuse to join it, use --again."
                                 .formatted(nodeId));
             }
@@ -68,6 +70,7 @@ final class RecoverCommand implements Runnable {
             out.flush();
             if (!confirmed) {
                 throw new CommandFailure(
+                        Exit.NOT_CONFIRMED,
                         "Nothing has been changed. Stop every node, and run this with %s on one voter only: the one whose log ends last, by term and then index."
                                 .formatted(CONFIRM));
             }

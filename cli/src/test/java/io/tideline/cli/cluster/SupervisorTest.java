@@ -1,5 +1,6 @@
 package io.tideline.cli.cluster;
 
+import io.tideline.cli.shell.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -80,7 +81,7 @@ class SupervisorTest {
                 .contains(
                         "Bootstrap servers: 127.0.0.1:9092,127.0.0.1:9093,127.0.0.1:9094\n",
                         "  node 2  pid 101  127.0.0.1:9093  voter      log /cluster/node-2/node.log\n",
-                        "kcat -P",
+                        "bin/tideline produce greetings --create",
                         "kill -9 100\n");
     }
 

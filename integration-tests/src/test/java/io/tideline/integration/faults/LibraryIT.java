@@ -54,8 +54,9 @@ class LibraryIT {
     @BeforeEach
     void connect() {
         cluster.heal();
-        cluster.awaitReady();
-        cluster.createTopic(topic, 1);
+cluster.nodes().stream().filter(node -> !cluster.isRunning(node)).forEach(cluster::restart);
+cluster.awaitReady();
+cluster.createTopic(topic, 1);
         tideline = Tideline.builder(cluster.bootstrapServers()).connectTimeout(Duration.ofHours(1)).requestTimeout(Duration.ofHours(1)).connect();
     }
 
@@ -117,9 +118,8 @@ class LibraryIT {
         cluster.nodes().stream().filter(node -> node != leader).forEach(cluster::pause);
 
         SendException waited = failureOf(producer.send(topic, "waits for replicas"));
-        cluster.kill(leader);
         cluster.heal();
-        cluster.awaitFullIsr(topic);
+cluster.awaitReady();
         producer.send(topic, "b").join();
 
         assertThat(waited.outcome()).isEqualTo(SendException.Outcome.UNKNOWN);

@@ -41,7 +41,7 @@ class ClusterStartIT {
                 .mapToObj(id -> PortBlock.address(ports.of(id).client()))
                 .collect(joining(","));
         assertThat(cluster.bootstrapServers()).isEqualTo(addresses);
-        assertThat(cluster.output()).contains("kcat -P -b " + addresses);
+        assertThat(cluster.output()).contains("produce greetings --create -b " + addresses);
         assertThat(List.of(cluster.node(1), cluster.node(2), cluster.node(3)))
                 .containsExactlyInAnyOrderElementsOf(cluster.parent().children());
 

@@ -1,0 +1,183 @@
+package io.tideline.cli.consume;
+
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Exit;
+import io.tideline.cli.shell.Shell;
+import io.tideline.client.Consumer;
+import io.tideline.client.ConsumerBuilder;
+import io.tideline.client.Deserializer;
+import io.tideline.client.RebalanceListener;
+import io.tideline.client.ReceivedRecord;
+import io.tideline.client.TopicPartition;
+import io.tideline.client.UnreadableRecordException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One run of {@code tideline consume}, on the command's thread. */
+final class Reading implements RebalanceListener {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final long COMMIT_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Shell shell;
+    private final String topic;
+    private final @Nullable String group;
+    private final Map<TopicPartition, Long> starts;
+    private final @Nullable Map<TopicPartition, Long> ends;
+    private final Printer printer;
+    private final boolean skipDamaged;
+    private final Consumer<byte[], byte[]> consumer;
+
+    /** For each partition that it owns, the offset below which there is nothing left to print. */
+    private final Map<TopicPartition, Long> printed = new HashMap<>();
+
+    /** The same as far as is known for the whole group. */
+    private final Map<TopicPartition, Long> reached = new HashMap<>();
+
+    private Map<TopicPartition, Long> committed = Map.of();
+    private long committedNanos = System.nanoTime();
+
+    /** {@code ends} is null to read on for ever. */
+    Reading(
+            Shell shell,
+            String topic,
+            @Nullable String group,
+            Map<TopicPartition, Long> starts,
+            @Nullable Map<TopicPartition, Long> ends,
+            Printer printer,
+            boolean skipDamaged) {
+        this.shell = shell;
+        this.topic = topic;
+        this.group = group;
+        this.starts = starts;
+        this.ends = ends;
+        this.printer = printer;
+        this.skipDamaged = skipDamaged;
+        ConsumerBuilder<byte[], byte[]> builder = shell.client()
+                .consumer(Deserializer.bytes(), Deserializer.bytes())
+                .manualCommit();
+        this.consumer = (group == null ? builder : builder.group(group).onRebalance(this)).build();
+    }
+
+    void runUntil(CompletableFuture<Void> stop) {
+        try (consumer) {
+            learnProgress();
+            if (group == null) {
+                consumer.assign(starts.keySet());
+                starts.forEach(consumer::seek);
+            } else {
+                consumer.subscribe(topic);
+            }
+            while (!stop.isDone() && !printer.isDone() && !isAtEnd()) {
+                step();
+            }
+            commit();
+        }
+    }
+
+    @Override
+    public void onAssigned(Set<TopicPartition> partitions) {
+        Set<TopicPartition> resumed = learnProgress();
+        starts.forEach((partition, offset) -> {
+            if (partitions.contains(partition) && !resumed.contains(partition)) {
+                consumer.seek(partition, offset);
+            }
+        });
+    }
+
+    @Override
+    public void onRevoked(Set<TopicPartition> partitions) {
+        commitOrWarn();
+        onLost(partitions);
+    }
+
+    @Override
+    public void onLost(Set<TopicPartition> partitions) {
+        printed.keySet().removeAll(partitions);
+    }
+
+    private void step() {
+        List<ReceivedRecord<byte[], byte[]>> records = poll().stream()
+                .filter(record -> record.offset() < endOf(record.topicPartition()))
+                .toList();
+        List<ReceivedRecord<byte[], byte[]>> done = printer.print(records);
+        done.forEach(record -> printed.put(record.topicPartition(), record.offset() + 1));
+        if (ends != null && done.size() == records.size()) {
+            // A position can be past the last record printed, where compaction has removed the rest.
+            consumer.positions().forEach((partition, position) -> {
+                reached.merge(partition, position, Math::max);
+                if (position >= endOf(partition)) {
+                    printed.computeIfPresent(partition, (same, offset) -> endOf(partition));
+                    consumer.pause(List.of(partition));
+                }
+            });
+        }
+        if (System.nanoTime() - committedNanos >= COMMIT_INTERVAL_NANOS) {
+            committedNanos = System.nanoTime();
+            commitOrWarn();
+            if (ends != null) {
+                learnProgress();
+            }
+        }
+    }
+
+    private List<ReceivedRecord<byte[], byte[]>> poll() {
+        try {
+            return consumer.poll(POLL);
+        } catch (UnreadableRecordException e) {
+            if (!skipDamaged) {
+                throw new CommandFailure(Exit.UNHEALTHY, e.getMessage() + " To go on past it, add --skip-damaged.");
+            }
+            shell.say(e.getMessage() + " Skipped.");
+            consumer.skip(e);
+            return List.of();
+        }
+    }
+
+    /** A reader that has stalled, such as a pager, costs the membership. That is no reason to end. */
+    private void commitOrWarn() {
+        try {
+            commit();
+        } catch (CompletionException e) {
+            shell.say(Objects.requireNonNull(e.getCause()).getMessage() + " Some records may be printed again.");
+        }
+    }
+
+    private void commit() {
+        if (group != null && !printed.isEmpty() && !printed.equals(committed)) {
+            committed = Map.copyOf(printed);
+            try {
+                consumer.commit(committed).join();
+            } catch (CompletionException e) {
+                committed = Map.of();
+                throw e;
+            }
+        }
+    }
+
+    /** Other members may read the partitions that this one waits for. Returns those that have a committed offset. */
+    private Set<TopicPartition> learnProgress() {
+        Map<TopicPartition, Long> offsets =
+                group == null ? Map.of() : shell.admin().groups().offsets(group).join();
+        starts.forEach(
+                (partition, start) -> reached.merge(partition, offsets.getOrDefault(partition, start), Math::max));
+        return offsets.keySet();
+    }
+
+    private boolean isAtEnd() {
+        return ends != null
+                && ends.keySet().stream()
+                        .allMatch(partition -> reached.getOrDefault(partition, 0L) >= endOf(partition));
+    }
+
+    private long endOf(TopicPartition partition) {
+        return ends == null ? Long.MAX_VALUE : ends.getOrDefault(partition, 0L);
+    }
+}

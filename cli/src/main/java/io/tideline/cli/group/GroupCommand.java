@@ -1,0 +1,192 @@
+package io.tideline.cli.group;
+
+import picocli.CommandLine.Mixin;
+import io.tideline.cli.report.Table;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Confirmation;
+import io.tideline.cli.shell.Shell;
+import io.tideline.cli.topic.Extents;
+import io.tideline.client.Admin;
+import io.tideline.client.GroupAdmin;
+import io.tideline.client.TopicAdmin;
+import io.tideline.client.TopicPartition;
+import io.tideline.cli.report.Report;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code tideline group}. */
+@Command(
+        name = "group",
+        description = "List, describe, reset and delete consumer groups.",
+        footer = {"  tideline group describe billing", "  tideline group reset billing --to-earliest"})
+public final class GroupCommand {
+    private static final String ID = "The group's id.";
+
+    private final Shell shell;
+
+    public GroupCommand(Shell shell) {
+        this.shell = shell;
+    }
+
+    @Command(name = "list", description = "List the groups.", footer = "  tideline group list")
+    void list() {
+        shell.show(Report.of(new Table<>(shell.admin().groups().list().join())
+                .column("group", GroupAdmin.Listing::id)
+                .column("state", GroupAdmin.Listing::state)
+                .column("protocol", GroupAdmin.Listing::protocolType)));
+    }
+
+    @Command(
+            name = "describe",
+            description = "Show a group's members, its lag, and why it last rebalanced.",
+            footer = {"  tideline group describe billing", "  tideline group describe billing --format json | jq .lag"})
+    void describe(@Parameters(paramLabel = "GROUP", description = ID) String id) {
+        GroupAdmin.Group group = shell.admin().groups().describe(id).join();
+        Map<TopicPartition, Long> committed = shell.admin().groups().offsets(id).join();
+        Map<TopicPartition, String> owners = new HashMap<>();
+        group.members().forEach(member -> member.assignment().forEach(partition -> owners.put(partition, member.id())));
+        List<TopicAdmin.Topic> topics = topicsOf(Stream.concat(committed.keySet().stream(), owners.keySet().stream()));
+        List<TopicPartition> partitions = partitionsOf(topics);
+        Extents extents = new Extents(shell.admin(), topics);
+        // What has been deleted is no longer waiting, and with no offset all the rest is.
+        Map<TopicPartition, Long> lags = new HashMap<>();
+        extents.starts()
+                .forEach((partition, start) -> Optional.ofNullable(
+                                extents.ends().get(partition))
+                        .ifPresent(end -> lags.put(
+                                partition,
+                                Math.max(0, end - Math.max(start, committed.getOrDefault(partition, start))))));
+        shell.show(new Report()
+                .with("group", id)
+                .with("state", group.state())
+                .with("assignor", group.assignor())
+                .with("coordinator", group.coordinator())
+                .with(
+                        "lag",
+                        lags.size() < partitions.size()
+                                ? null
+                                : lags.values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum())
+                .with("lastRebalance", group.lastRebalance().map(this::describe).orElse(null))
+                .with(
+                        "members",
+                        new Table<>(group.members())
+                                .column("member", GroupAdmin.Member::id)
+                                .column("clientId", GroupAdmin.Member::clientId)
+                                .column("host", GroupAdmin.Member::host)
+                                .column("assignment", GroupAdmin.Member::assignment))
+                .with(
+                        "partitions",
+                        new Table<>(partitions)
+                                .column("topic", TopicPartition::topic)
+                                .column("partition", TopicPartition::partition)
+                                .column("committedOffset", committed::get)
+                                .column("endOffset", extents.ends()::get)
+                                .column("lag", lags::get)
+                                .column("member", owners::get)));
+    }
+
+    @Command(
+            name = "reset",
+            description = "Move the offsets of a group that has no members.",
+            footer = {
+                "  tideline group reset billing --to-earliest",
+                "  tideline group reset billing --topic orders --since 2h --dry-run",
+                "  tideline group reset billing --topic orders --partition 3 --shift-by 1 --yes"
+            })
+    void reset(
+            @Parameters(paramLabel = "GROUP", description = ID) String id,
+            @Option(
+                            names = "--topic",
+                            paramLabel = "TOPIC",
+                            description = "May be repeated. Default: all that the group has offsets for.")
+                    @Nullable
+                    List<String> names,
+            @Option(names = "--partition", paramLabel = "N", description = "This partition alone, of one topic.")
+                    @Nullable
+                    Integer partition,
+            @ArgGroup(multiplicity = "1") ResetTarget target,
+            @Option(names = "--dry-run", description = "Only show the new offsets.") boolean dryRun,
+            @Mixin Confirmation confirmation) {
+        CommandFailure.requireUsage(
+                partition == null || (names != null && names.size() == 1), "--partition needs exactly one --topic.");
+        Admin admin = shell.admin();
+        Map<TopicPartition, Long> before = admin.groups().offsets(id).join();
+        List<TopicPartition> partitions;
+        if (names == null) {
+            admin.groups().describe(id).join();
+            CommandFailure.requireUsage(
+                    !before.isEmpty(), "Group '%s' has no offsets yet: name a --topic.".formatted(id));
+            partitions = partitionsOf(topicsOf(before.keySet().stream()));
+        } else if (partition == null) {
+            partitions = partitionsOf(names.stream()
+                    .distinct()
+                    .map(name -> admin.topics().describe(name).join())
+                    .toList());
+        } else {
+            partitions = List.of(new TopicPartition(names.get(0), partition));
+        }
+        Map<TopicPartition, Long> after = target.offsets(admin.partitions(), partitions, before);
+        shell.show(Report.of(new Table<>(partitions)
+                .column("topic", TopicPartition::topic)
+                .column("partition", TopicPartition::partition)
+                .column("oldOffset", before::get)
+                .column("newOffset", after::get)));
+        if (!dryRun) {
+            confirmation.require(shell, "Give group '%s' these offsets".formatted(id));
+            admin.groups().setOffsets(id, after).join();
+        }
+        shell.say(dryRun ? "Nothing has been changed." : "Reset group '%s'.".formatted(id));
+    }
+
+    @Command(
+            name = "delete",
+            description = "Delete a group that has no members, with its offsets.",
+            footer = "  tideline group delete billing --yes")
+    void delete(@Parameters(paramLabel = "GROUP", description = ID) String id, @Mixin Confirmation confirmation) {
+        shell.admin().groups().describe(id).join();
+        confirmation.require(shell, "Delete group '%s' and its offsets".formatted(id));
+        shell.admin().groups().delete(id).join();
+        shell.say("Deleted group '%s'.".formatted(id));
+    }
+
+    private Object describe(GroupAdmin.Rebalance last) {
+        return shell.wantsJson()
+                ? new TreeMap<>(Map.of(
+                        "cause",
+                        last.cause(),
+                        "detail",
+                        last.detail(),
+                        "generation",
+                        last.generation(),
+                        "started",
+                        last.started()))
+                : "%s at %s. %s".formatted(last.cause(), last.started(), last.detail());
+    }
+
+    /** A member may still hold partitions of a topic that has been deleted. */
+    private List<TopicAdmin.Topic> topicsOf(Stream<TopicPartition> partitions) {
+        Set<String> names = partitions.map(TopicPartition::topic).collect(Collectors.toSet());
+        return shell.admin().topics().list().join().stream()
+                .filter(topic -> names.contains(topic.name()))
+                .toList();
+    }
+
+    private static List<TopicPartition> partitionsOf(List<TopicAdmin.Topic> topics) {
+        return topics.stream()
+                .flatMap(topic -> topic.topicPartitions().stream())
+                .toList();
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code tideline log}. */
+@NullMarked
+package io.tideline.cli.log;
+
+import org.jspecify.annotations.NullMarked;

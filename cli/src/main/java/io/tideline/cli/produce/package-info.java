@@ -1,0 +1,5 @@
+/** {@code tideline produce}. */
+@NullMarked
+package io.tideline.cli.produce;
+
+import org.jspecify.annotations.NullMarked;

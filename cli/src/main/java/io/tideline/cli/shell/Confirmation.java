@@ -1,0 +1,28 @@
+package io.tideline.cli.shell;
+
+import java.util.Locale;
+import java.util.Set;
+import picocli.CommandLine.Option;
+
+/** The {@code --yes} of a destructive command. */
+public final class Confirmation {
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask first. Needed where there is no terminal to ask on.")
+    private boolean given;
+
+    /** Returns only if the user agrees to do {@code deed}, which is the start of a question. */
+    public void require(Shell shell, String deed) {
+        if (given) {
+            return;
+        }
+        if (!shell.has(Surroundings.Trait.TERMINAL_IN)) {
+            throw new CommandFailure(
+                    Exit.NOT_CONFIRMED,
+                    deed + "? There is no terminal to ask on: add --yes. Nothing has been changed.");
+        }
+        if (!Set.of("y", "yes").contains(shell.ask(deed + "? [y/N] ").strip().toLowerCase(Locale.ROOT))) {
+            throw new CommandFailure(Exit.NOT_CONFIRMED, "Nothing has been changed.");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** What all commands share: streams, common options, questions and failures. */
+@NullMarked
+package io.tideline.cli.shell;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,156 @@
+package io.tideline.cli.status;
+
+import picocli.CommandLine.Mixin;
+import io.tideline.cli.report.Table;
+import io.tideline.cli.cluster.StartCommand;
+import io.tideline.cli.node.DrainWatch;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Confirmation;
+import io.tideline.cli.shell.Exit;
+import io.tideline.cli.shell.Shell;
+import io.tideline.client.NodeAdmin;
+import io.tideline.client.PartitionAdmin;
+import io.tideline.client.TopicPartition;
+import io.tideline.client.UnreachableException;
+import io.tideline.cli.report.Report;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code tideline cluster}, but for {@code start}. */
+@Command(
+        name = "cluster",
+        description = "Start a local cluster, or look at and balance a running one.",
+        subcommands = StartCommand.class,
+        footer = {"  tideline cluster start", "  tideline cluster status"})
+public final class ClusterCommand {
+    private final Shell shell;
+
+    public ClusterCommand(Shell shell) {
+        this.shell = shell;
+    }
+
+    @Command(
+            name = "status",
+            description = "Show the controller, the nodes and the state of the partitions.",
+            footer = "  tideline cluster status --bootstrap-server 127.0.0.1:7000")
+    void status() {
+        shell.show(new Overview(shell.admin()).status(false));
+    }
+
+    @Command(
+            name = "health",
+            description =
+                    "Exit with 0 if there is a controller, every node is up and every replica in sync, and otherwise with 6.",
+            footer = {"  tideline cluster health", "  tideline cluster health --wait --timeout 5m"})
+    int health(
+            @Option(names = "--wait", description = "Wait, up to the timeout, for the cluster to be there and healthy.")
+                    boolean wait) {
+        long deadline = System.nanoTime() + (wait ? shell.timeout().toNanos() : 0);
+        List<String> problems = new ArrayList<>();
+        shell.until(() -> {
+            problems.clear();
+            try {
+                problems.addAll(new Overview(shell.admin()).problems());
+            } catch (CompletionException e) {
+                if (System.nanoTime() - deadline >= 0 || !(e.getCause() instanceof UnreachableException)) {
+                    throw e;
+                }
+                problems.add("The cluster cannot be reached.");
+            }
+            if (problems.isEmpty() || System.nanoTime() - deadline >= 0) {
+                return true;
+            }
+            shell.progress("Waiting. " + problems.get(0));
+            return false;
+        });
+        shell.show(new Report()
+                .with("healthy", problems.isEmpty())
+                .with(
+                        "problems",
+                        shell.wantsJson() ? problems : new Table<>(problems).column("problem", problem -> problem)));
+        return problems.isEmpty() ? Exit.OK : Exit.UNHEALTHY;
+    }
+
+    @Command(
+            name = "elect-leaders",
+            description = "Give partitions back to their preferred leaders now.",
+            footer = {
+                "  tideline cluster elect-leaders",
+                "  tideline cluster elect-leaders --topic orders --partition 3 --unclean"
+            })
+    int electLeaders(
+            @Option(names = "--topic", paramLabel = "TOPIC", description = "This topic alone.") @Nullable String topic,
+            @Option(names = "--partition", paramLabel = "N", description = "This partition of it alone.") @Nullable
+                    Integer partition,
+            @Option(
+                            names = "--unclean",
+                            description =
+                                    "Instead, let a replica that is out of sync lead where there is no leader. This can lose acknowledged records.")
+                    boolean unclean,
+            @Mixin Confirmation confirmation) {
+        CommandFailure.requireUsage(
+                topic != null || (partition == null && !unclean), "--partition and --unclean need a --topic.");
+        PartitionAdmin admin = shell.admin().partitions();
+        if (topic == null) {
+            return report(admin.electPreferredLeaders().join());
+        }
+        List<TopicPartition> partitions = partition == null
+                ? shell.admin().topics().describe(topic).join().topicPartitions()
+                : List.of(new TopicPartition(topic, partition));
+        if (!unclean) {
+            return report(admin.electPreferredLeaders(partitions).join());
+        }
+        confirmation.require(
+                shell, "Give up, in topic '%s', the records that only replicas which are down have".formatted(topic));
+        return report(admin.electUncleanLeaders(partitions).join());
+    }
+
+    @Command(
+            name = "balance",
+            description =
+                    "Let new nodes get their share of the replicas, wait until they have, and give partitions to their preferred leaders. A cluster does all this by itself unless paused.",
+            footer = {"  tideline cluster balance", "  tideline cluster balance --pause"})
+    int balance(
+            @Option(names = "--pause", description = "Instead, begin no more moves to new nodes.") boolean pause,
+            @Option(names = "--no-wait", description = "Only end a pause.") boolean noWait) {
+        shell.admin().nodes().setBalancing(!pause).join();
+        shell.say(
+                pause
+                        ? "Balancing is paused. Moves under way finish, and decommissioning goes on."
+                        : "Balancing is on.");
+        if (pause || noWait) {
+            return Exit.OK;
+        }
+        shell.until(this::isBalanced);
+        int status = report(shell.admin().partitions().electPreferredLeaders().join());
+        shell.show(Report.of(new Overview(shell.admin()).nodes(false)));
+        return status;
+    }
+
+    private boolean isBalanced() {
+        NodeAdmin.Balance balance = shell.admin().nodes().describeBalance().join();
+        List<Integer> owed = balance.nodes().stream()
+                .filter(node -> node.live() && Overview.awaitsShare(node))
+                .map(NodeAdmin.Load::id)
+                .toList();
+        if (owed.isEmpty() && balance.movingPartitions() == 0) {
+            return true;
+        }
+        if (!balance.balancing()) {
+            throw new CommandFailure(Exit.REFUSED, "Balancing has been paused meanwhile.");
+        }
+        shell.progress("Nodes awaiting their share: %s. %s".formatted(owed.size(), DrainWatch.movesIn(balance)));
+        return false;
+    }
+
+    private int report(PartitionAdmin.Election election) {
+        election.failed().forEach((partition, reason) -> shell.say(partition + ": " + reason));
+        shell.say("Partitions that have a new leader: %s."
+                .formatted(election.elected().size()));
+        return election.failed().isEmpty() ? Exit.OK : Exit.REFUSED;
+    }
+}

@@ -1,0 +1,54 @@
+package io.tideline.cli.topic;
+
+import io.tideline.client.Admin;
+import io.tideline.client.TopicAdmin;
+import io.tideline.client.TopicPartition;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Where partitions start and end. One whose leader is missing or silent is left out, so that the rest can be shown. */
+public final class Extents {
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Collection<List<TopicPartition>> byLeader;
+    private final CompletableFuture<Map<TopicPartition, Long>> starts;
+    private final CompletableFuture<Map<TopicPartition, Long>> ends;
+
+    public Extents(Admin admin, Collection<TopicAdmin.Topic> topics) {
+        byLeader = topics.stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .filter(partition -> partition.leader().isPresent())
+                .collect(Collectors.groupingBy(
+                        TopicAdmin.Partition::leader,
+                        Collectors.mapping(TopicAdmin.Partition::topicPartition, Collectors.toList())))
+                .values();
+        starts = ask(admin.partitions()::startOffsets);
+        ends = ask(admin.partitions()::endOffsets);
+    }
+
+    public Map<TopicPartition, Long> starts() {
+        return starts.join();
+    }
+
+    public Map<TopicPartition, Long> ends() {
+        return ends.join();
+    }
+
+    CompletableFuture<Map<TopicPartition, Long>> ask(
+            Function<List<TopicPartition>, CompletableFuture<Map<TopicPartition, Long>>> question) {
+        Map<TopicPartition, Long> answers = new ConcurrentHashMap<>();
+        return CompletableFuture.allOf(byLeader.stream()
+                        .map(led -> question.apply(led)
+                                .completeOnTimeout(Map.of(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                                .thenAccept(answers::putAll))
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> answers);
+    }
+}
