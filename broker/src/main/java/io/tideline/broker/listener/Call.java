@@ -3,7 +3,10 @@ package io.tideline.broker.listener;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
+import io.tideline.protocol.message.JoinGroupRequest;
+import io.tideline.protocol.message.LeaveGroupRequest;
 import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
 import java.net.InetSocketAddress;
@@ -33,7 +36,9 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     private final Route<RequestT, ResponseT> route;
     private final RequestHeader header;
     private final boolean isProduce;
-    private final boolean expectsNoResponse;
+    private final boolean isLeave;
+    private final boolean waitsForGroup;
+    private final boolean outlivesConnection;
     private final Owner owner;
     private final long arrivedNanos = System.nanoTime();
     private final List<Runnable> cancellations = new ArrayList<>();
@@ -51,7 +56,9 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         this.header = header;
         this.request = request;
         this.isProduce = request instanceof ProduceRequest;
-        this.expectsNoResponse = request instanceof ProduceRequest produce && produce.acks() == 0;
+        this.isLeave = request instanceof LeaveGroupRequest;
+        this.waitsForGroup = request instanceof JoinGroupRequest || request instanceof SyncGroupRequest;
+        this.outlivesConnection = isLeave || (request instanceof ProduceRequest produce && produce.acks() == 0);
         this.owner = owner;
         // Other requests have been copied out of their frames, so a long poll pins no read buffer.
         if (isProduce()) {
@@ -134,8 +141,16 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     }
 
     /** Whether the client may have hung up on purpose, counting on this request to take effect. */
-    boolean expectsNoResponse() {
-        return expectsNoResponse;
+    boolean outlivesConnection() {
+        return outlivesConnection;
+    }
+
+    /**
+     * Whether this ends an earlier call's wait, and so must not wait for it. A consumer that closes during a rebalance sends
+     * its leave behind its join. Kept in the round, it would be given partitions, and the rest would wait out its session.
+     */
+    boolean callsOff(Call<?, ?> earlier) {
+        return isLeave && earlier.waitsForGroup;
     }
 
     int heldBytes() {

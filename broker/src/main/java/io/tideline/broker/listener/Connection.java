@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One client's connection. Requests start in order and are answered in order; consecutive Produce requests overlap, and
- * any other runs alone.
+ * One client's connection. Requests start in order and are answered in order; consecutive Produce requests overlap, a
+ * LeaveGroup starts while a JoinGroup or SyncGroup waits, and any other runs alone.
  *
  * <p>All state belongs to the channel's event loop, and other threads only {@link #wake()} it. Every event notes what
  * happened and then calls {@link #advance()}, which does whatever has become possible.
@@ -37,7 +37,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
 
     private enum State {
         SERVING,
-        /** Nothing more can be sent, but {@code acks=0} requests that arrived whole are still handled. */
+        /** Nothing more can be sent, but {@code acks=0} and LeaveGroup requests that arrived whole are still handled. */
         DRAINING,
         STOPPED
     }
@@ -219,7 +219,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
         if (call == null || state == State.STOPPED) {
             return false;
         }
-        if (state == State.DRAINING && !call.expectsNoResponse()) {
+        if (state == State.DRAINING && !call.outlivesConnection()) {
             waiting = null;
             call.releaseFrame();
             return true;
@@ -258,7 +258,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
     }
 
     private boolean hasRoomFor(Call<?, ?> call) {
-        if (underWay.isEmpty()) {
+        if (underWay.isEmpty() || (underWay.size() == 1 && call.callsOff(underWay.element()))) {
             return true;
         }
         if (!call.isProduce()

@@ -27,6 +27,15 @@ final class Pending<R extends ApiMessage> {
         return connection.staysSilentFor(Duration.ofMillis(100));
     }
 
+    /** Sends another request behind this one, and leaves its answer unread. */
+    void followWith(ApiMessage request, int version) {
+        connection.send(request, version);
+    }
+
+    void hangUp() {
+        connection.close();
+    }
+
     R reply() {
         try (connection) {
             return receive.get();

@@ -224,15 +224,20 @@ final class RawMember {
         return group.commit(request, RawGroup.COMMIT_VERSION).get(0);
     }
 
-    /** The request's error if it has one, or else the member's. */
-    Errors leave() {
+    LeaveGroupRequestData leaveRequest() {
         LeaveGroupRequestData request = new LeaveGroupRequestData().setGroupId(group.id());
         if (versions.leave < 3) {
             request.setMemberId(id());
         } else {
             request.members().add(new MemberIdentity().setMemberId(id()).setGroupInstanceId(join.groupInstanceId()));
         }
-        LeaveGroupResponseData response = group.node().call(request, versions.leave, LeaveGroupResponseData.class);
+        return request;
+    }
+
+    /** The request's error if it has one, or else the member's. */
+    Errors leave() {
+        LeaveGroupResponseData response =
+                group.node().call(leaveRequest(), versions.leave, LeaveGroupResponseData.class);
         boolean perMember = versions.leave >= 3 && response.errorCode() == Errors.NONE.code();
         return Errors.forCode(perMember ? response.members().get(0).errorCode() : response.errorCode());
     }
