@@ -22,6 +22,7 @@ final class AddressRules {
         refuseAdvertisedWildcards(values);
         refuseSharedPorts(values);
         refuseOtherVotersAddresses(values);
+        refuseRaftOutOfReach(values);
     }
 
     private static void refuseAdvertisedWildcards(SettingValues values) {
@@ -54,6 +55,21 @@ final class AddressRules {
                 }
             }
         }
+    }
+
+    private static void refuseRaftOutOfReach(SettingValues values) {
+        Endpoint own = values.get(VOTERS).get(values.get(NODE_ID));
+        if (own == null || !Addresses.isLoopback(values.get(RAFT_LISTENER))) {
+            return;
+        }
+        values.get(VOTERS).forEach((id, address) -> {
+            if (!Addresses.isLoopback(address) && !address.host().equalsIgnoreCase(own.host())) {
+                throw values.refuse(
+                        RAFT_LISTENER,
+                        "voter %d is on another host and cannot dial a loopback address, so name a host that it can reach"
+                                .formatted(id));
+            }
+        });
     }
 
     private static void refuseOtherVotersAddresses(SettingValues values) {

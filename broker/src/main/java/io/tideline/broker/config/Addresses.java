@@ -2,6 +2,7 @@ package io.tideline.broker.config;
 
 import io.netty.util.NetUtil;
 import io.tideline.protocol.Endpoint;
+import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -70,6 +71,11 @@ final class Addresses {
     static boolean isWildcard(Endpoint endpoint) {
         byte[] address = NetUtil.createByteArrayFromIpAddressString(endpoint.host());
         return address != null && Arrays.equals(address, new byte[address.length]);
+    }
+
+    static boolean isLoopback(Endpoint endpoint) {
+        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(canonicalHost(endpoint));
+        return literal != null && literal.isLoopbackAddress();
     }
 
     static boolean same(Endpoint one, Endpoint other) {

@@ -78,7 +78,8 @@ class NodeConfigTest {
 
     @Test
     void onlyAVoterTakesItsPeerListenerFromTheList() {
-        NodeConfig voter = NodeConfig.of(Map.of("node.id", "2", "controller.quorum.voters", THREE_VOTERS));
+        NodeConfig voter = NodeConfig.of(
+                Map.of("node.id", "2", "controller.quorum.voters", THREE_VOTERS, "raft.listener", "beta:7102"));
         NodeConfig other = NodeConfig.of(Map.of("node.id", "4", "controller.quorum.voters", THREE_VOTERS));
 
         assertThat(voter.peerListener()).isEqualTo(new Endpoint("beta", 7002));
@@ -140,6 +141,16 @@ class NodeConfigTest {
     void defaultThatCannotWorkIsRefusedAsADefault() {
         assertThatThrownBy(() -> NodeConfig.of(Map.of("listeners", "PLAINTEXT://:65300")))
                 .hasMessageContainingAll("http.listener=127.0.0.1:65600", "the default");
+    }
+
+    @Test
+    void voterMayKeepRatisOnLoopbackOnlyIfTheOthersShareItsHost() {
+        assertThatThrownBy(() -> NodeConfig.of(Map.of("controller.quorum.voters", "1@a:7001,2@a:7002,3@b:7003")))
+                .hasMessageContainingAll("raft.listener=127.0.0.1:9292", "voter 3 is on another host");
+
+        assertThat(NodeConfig.of(Map.of("controller.quorum.voters", "1@a:7001,2@a:7002,3@a:7003"))
+                        .raftListener())
+                .isEqualTo(new Endpoint("127.0.0.1", 9292));
     }
 
     @Test
