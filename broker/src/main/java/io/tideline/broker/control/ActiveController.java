@@ -4,6 +4,7 @@ import io.netty.util.concurrent.ScheduledFuture;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.SeatCall;
 import io.tideline.broker.control.session.SeatReply;
+import io.tideline.broker.founding.Claims;
 import io.tideline.broker.founding.Founding;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
@@ -25,9 +26,11 @@ import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.DescribeQuorumResponse;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -40,8 +43,6 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
 
     /** Every voter was up at the founding, so one that has not registered by now has gone down since. */
     private static final long FOUNDERS_WAIT_MILLIS = 5000;
-
-    private static final long ANNOUNCE_MILLIS = 2000;
 
     /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
     private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
@@ -70,6 +71,9 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     /** By incarnation, so that a second process under a node's id cannot cut the first one off. */
     private final Map<UUID, NodeSession> sessions = new HashMap<>();
 
+    /** One dial to a node at a time, or they would pile up behind a slow name server. */
+    private final Set<Integer> announcingTo = new HashSet<>();
+
     ActiveController(
             ControlLoop loop,
             LocalPeer self,
@@ -90,7 +94,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
                 loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis(), controller.commitProgress())),
                 loop.every(Controller.TICK_MILLIS, controller::tick),
                 loop.every(VoterRoll.TICK_MILLIS, roll::tick),
-                loop.every(ANNOUNCE_MILLIS, this::announceToAbsent),
+                loop.every(Claims.DIAL_MILLIS, this::announceToAbsent),
                 loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
     }
 
@@ -235,11 +239,16 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
         office.quorum().giveWay();
     }
 
-    /** A node may have been down while every voter that it knows of was removed. */
+    /** A node may have been down while every voter that it knows of was removed, or be about to found a cluster. */
     private void announceToAbsent() {
-        recent.image().nodes().stream()
-                .filter(node -> node.fenced() && sessionOf(node).isEmpty())
-                .forEach(node -> probe(node.id(), node.peerEndpoint()));
+        for (NodeInfo node : recent.image().nodes()) {
+            if (node.fenced() && announcingTo.add(node.id())) {
+                loop.when(
+                        probe(node.id(), node.peerEndpoint()),
+                        welcome -> announcingTo.remove(node.id()),
+                        unreachable -> announcingTo.remove(node.id()));
+            }
+        }
     }
 
     private CompletableFuture<Welcome> probe(int nodeId, Endpoint endpoint) {

@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.Claims;
 import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
@@ -13,6 +14,7 @@ import io.tideline.broker.peer.Welcome;
 
 /** Starts the parts that this node plays, and routes each greeting to the one it is for. Belongs to the control loop. */
 final class NodeRoles implements PeerListener.Greeter {
+    private final Claims claims;
     private final ControllerLink link;
     private final Voting voting;
 
@@ -24,8 +26,9 @@ final class NodeRoles implements PeerListener.Greeter {
             KnownVoters known,
             DataPlane data,
             MeterRegistry meters) {
+        this.claims = new Claims(config.nodeId(), known.listed());
         this.link = new ControllerLink(config, loop, self, folder, known, data, this::voting);
-        this.voting = new Voting(config, loop, self, folder, known, link, meters);
+        this.voting = new Voting(config, loop, self, folder, known, claims, link, meters);
         self.whenSuperseded((clusterId, lineage) -> loop.execute(() -> voting.supersede(clusterId, lineage)));
     }
 
@@ -46,6 +49,11 @@ final class NodeRoles implements PeerListener.Greeter {
     void close() {
         link.admin().close();
         voting.seat().ifPresent(VoterSeat::close);
+    }
+
+    @Override
+    public void noticed(Hello hello, String ownClusterId) {
+        claims.greeted(hello, ownClusterId, link.appliedImage().orElse(null));
     }
 
     @Override

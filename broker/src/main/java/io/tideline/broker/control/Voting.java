@@ -7,6 +7,7 @@ import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.SeatCall;
 import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.founding.Claims;
 import io.tideline.broker.founding.Founding;
 import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.founding.Recovery;
@@ -64,6 +65,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     private final LocalPeer self;
     private final DataFolder folder;
     private final KnownVoters known;
+    private final Claims claims;
     private final ControllerLink link;
     private final MeterRegistry meters;
 
@@ -80,6 +82,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
             LocalPeer self,
             DataFolder folder,
             KnownVoters known,
+            Claims claims,
             ControllerLink link,
             MeterRegistry meters) {
         this.config = config;
@@ -87,6 +90,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
         this.self = self;
         this.folder = folder;
         this.known = known;
+        this.claims = claims;
         this.link = link;
         this.meters = meters;
     }
@@ -361,7 +365,7 @@ final class Voting implements VoterMeetings.Listener, VoterSeat.Holder {
     }
 
     private VoterMeetings meet() {
-        meetings = new VoterMeetings(loop, self, folder, voter(), known, this);
+        meetings = new VoterMeetings(loop, self, folder, voter(), known, claims, this);
         return meetings;
     }
 

@@ -101,7 +101,7 @@ public final class KnownVoters {
                 () -> {});
     }
 
-    SortedSet<Integer> listed() {
+    public SortedSet<Integer> listed() {
         return new TreeSet<>(listed.keySet());
     }
 }

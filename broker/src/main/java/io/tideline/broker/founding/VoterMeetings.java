@@ -55,6 +55,7 @@ public final class VoterMeetings {
     private final DataFolder folder;
     private final Voter self;
     private final KnownVoters known;
+    private final Claims claims;
     private final Listener listener;
     private final Set<Integer> complainedOf = new HashSet<>();
     private final Set<Integer> greeting = new HashSet<>();
@@ -64,13 +65,20 @@ public final class VoterMeetings {
     private boolean saidWaiting;
 
     public VoterMeetings(
-            ControlLoop loop, LocalPeer peer, DataFolder folder, Voter self, KnownVoters known, Listener listener) {
+            ControlLoop loop,
+            LocalPeer peer,
+            DataFolder folder,
+            Voter self,
+            KnownVoters known,
+            Claims claims,
+            Listener listener) {
         this.loop = loop;
         this.peer = peer;
         this.dialer = new PeerDialer(loop, peer);
         this.folder = folder;
         this.self = self;
         this.known = known;
+        this.claims = claims;
         this.listener = listener;
     }
 
@@ -90,8 +98,8 @@ public final class VoterMeetings {
                 consider(answers, asking.isEmpty());
             });
         }
-        if (asking.isEmpty()) {
-            consider(answers, true);
+        if (others().isEmpty()) {
+            loop.after(Claims.LISTEN_MILLIS, () -> consider(answers, true));
         }
     }
 
@@ -153,6 +161,9 @@ public final class VoterMeetings {
             adopting = true;
             listener.foundedWithoutThisDisk();
         } else if (agreed.isPresent()) {
+            if (answers.values().stream().noneMatch(Meeting::hasFounding)) {
+                claims.checkFounding(IdText.of(agreed.get().clusterId()));
+            }
             LOG.info(
                     "Node {} is a founder of cluster {}",
                     self.nodeId(),

@@ -11,6 +11,9 @@ import io.tideline.protocol.Endpoint;
 public final class PeerListener implements AutoCloseable {
     /** Serves every purpose but replication, on the control loop. */
     public interface Greeter {
+        /** Hears of every node's greeting first, even one that is rejected. The id is empty if there is no cluster yet. */
+        default void noticed(Hello hello, String ownClusterId) {}
+
         /** Must send the welcome, or a rejection made from it, and then open or close the connection. */
         void greeted(Hello hello, Welcome.Builder welcome, PeerConnection connection);
     }
@@ -75,7 +78,10 @@ public final class PeerListener implements AutoCloseable {
             Welcome.Builder welcome = self.welcomeFor(hello);
             if (hello.getMinVersion() < 1 || hello.getNodeId() < 0) {
                 connection.reject("its first frame is not a node's greeting");
-            } else if (welcome.getRejection() != Rejection.REJECTION_NONE) {
+                return;
+            }
+            loop.run(() -> greeter.noticed(hello, welcome.getClusterId()));
+            if (welcome.getRejection() != Rejection.REJECTION_NONE) {
                 connection.closeWith(welcome.build());
             } else if (hello.hasReplication()) {
                 connection.moveTo(replicationLoop, () -> {

@@ -148,6 +148,56 @@ class VoterChangeTest {
         eventually().until(cluster.node(1).control::isSeated);
     }
 
+    @Test
+    void wipedFounderWhoseSettingsListOnlyItselfFoundsNoSecondCluster() throws IOException {
+        growToThreeAndWipeTheFounder();
+
+        cluster.launch(1).assertStops("will not found a new cluster");
+
+        cluster.stop(cluster.node(1));
+        cluster.list(3);
+        cluster.start(1);
+        assertThat(cluster.node(1).image().topic("orders")).isPresent();
+    }
+
+    @Test
+    void clusterThatAWipedFounderBeganWhileTheOthersWereDownStopsWhenTheyReturn() throws IOException {
+        growToThreeAndWipeTheFounder();
+        cluster.stopAll();
+        cluster.start(1);
+
+        cluster.launch(2);
+        cluster.launch(3);
+
+        assertThat(cluster.node(1).fatal.join()).hasMessageContaining("is a cluster by itself");
+        cluster.stop(cluster.node(1));
+        cluster.awaitSettled();
+        assertThat(cluster.node(2).image().topic("orders")).isPresent();
+    }
+
+    @Test
+    void wipedOnlyVoterFoundsNoClusterWhileAnotherNodeAsksForTheOldOne() throws IOException {
+        cluster = new TestCluster(root, 1);
+        cluster.start(1, 2);
+        cluster.stop(cluster.node(1));
+        DurableFiles.deleteTree(cluster.folderOf(1));
+
+        cluster.launch(1).assertStops("node 2 of cluster");
+
+        assertThat(cluster.node(2).fatal).isNotDone();
+    }
+
+    private void growToThreeAndWipeTheFounder() throws IOException {
+        cluster = new TestCluster(root, 1);
+        cluster.start(1, 2, 3);
+        cluster.node(1).create("orders", 1);
+        cluster.node(1).addVoter(2);
+        cluster.node(1).addVoter(3);
+        cluster.stop(cluster.node(1));
+        cluster.awaitSettled();
+        DurableFiles.deleteTree(cluster.folderOf(1));
+    }
+
     private List<Integer> votersAt(int node) {
         VoterSet voters = cluster.node(node).image().voters().orElseThrow();
         assertThat(voters.isChanging()).isFalse();
