@@ -92,6 +92,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Each JVM has a cluster of its own, and spends much of its time waiting for it. -->
+          <forkCount>2</forkCount>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <tideline.checkout>${project.basedir}/..</tideline.checkout>

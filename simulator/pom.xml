@@ -12,6 +12,11 @@
   <artifactId>tideline-simulator</artifactId>
   <description>The controller, replication and storage on a fake clock, network and disk; run it with bin/simulate</description>
 
+  <properties>
+    <!-- These tests compute for long enough to want the JVM's defaults. -->
+    <argLine/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tideline</groupId>

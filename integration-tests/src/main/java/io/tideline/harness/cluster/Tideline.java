@@ -24,6 +24,17 @@ import org.apache.kafka.common.message.DescribeClusterResponseData;
 public final class Tideline implements Distribution {
     private static final Duration BUILD_LIMIT = Duration.ofMinutes(10);
 
+    private final String javaOptions;
+
+    public Tideline() {
+        this("");
+    }
+
+    /** With more options for each node's JVM, split at spaces. */
+    public Tideline(String javaOptions) {
+        this.javaOptions = javaOptions;
+    }
+
     /** Has the launcher build now if it is going to, and not in the middle of something that is being watched. */
     public static void build(Workspace workspace) {
         workspace.start("build", Checkout.tideline("--version")).awaitSuccess(BUILD_LIMIT);
@@ -53,7 +64,11 @@ public final class Tideline implements Distribution {
     @Override
     public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
         // A killed JVM leaves snappy's native library wherever it was unpacked, so have that be the workspace.
-        String options = System.getenv().getOrDefault("TIDELINE_JAVA_OPTS", "") + " -Dorg.xerial.snappy.tempdir=.";
+        String options = String.join(
+                " ",
+                javaOptions,
+                System.getenv().getOrDefault("TIDELINE_JAVA_OPTS", ""),
+                "-Dorg.xerial.snappy.tempdir=.");
         String launcher = Checkout.launcher().toString();
         return List.of("env", "TIDELINE_JAVA_OPTS=" + options, launcher, "server", nodeFile.toString());
     }

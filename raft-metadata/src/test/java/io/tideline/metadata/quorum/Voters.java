@@ -11,6 +11,7 @@ import io.tideline.metadata.records.NodeRecord;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 
@@ -30,6 +32,9 @@ import org.awaitility.core.ConditionFactory;
 final class Voters implements AutoCloseable {
     private static final UUID CLUSTER = new UUID(7, 7);
     private static final LogLimits SHORT_LOG = new LogLimits(16, 1024);
+
+    /** Below the ephemeral range and never given twice, so that no test beside this one takes a stopped voter's port. */
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(32_000);
 
     private final Path root;
     private final Map<Integer, Voter> voters = new TreeMap<>();
@@ -78,17 +83,26 @@ final class Voters implements AutoCloseable {
 
     /** Gives a voter a free port, which the others learn when they next start. */
     Voter move(int nodeId) {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            Voter voter = new Voter(nodeId, new UUID(1, nodeId), new Endpoint("127.0.0.1", free.getLocalPort()));
-            voters.put(nodeId, voter);
-            return voter;
-        } catch (IOException cause) {
-            throw new UncheckedIOException(cause);
-        }
+        Voter voter = new Voter(nodeId, new UUID(1, nodeId), new Endpoint("127.0.0.1", freePort()));
+        voters.put(nodeId, voter);
+        return voter;
     }
 
     void startAll() {
         voters.keySet().forEach(this::start);
+    }
+
+    private static int freePort() {
+        while (true) {
+            try (ServerSocket trial =
+                    new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
+                return trial.getLocalPort();
+            } catch (BindException taken) {
+                // Another program has it.
+            } catch (IOException cause) {
+                throw new UncheckedIOException(cause);
+            }
+        }
     }
 
     Seat start(int nodeId) {
