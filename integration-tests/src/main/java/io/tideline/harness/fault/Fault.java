@@ -50,6 +50,10 @@ public enum Fault {
         return this != FULL_RESTART && this != POWER_CUT_EVERYWHERE && this != FULL_DISK_EVERYWHERE;
     }
 
+    boolean endsEveryNode() {
+        return this == FULL_RESTART || this == POWER_CUT_EVERYWHERE;
+    }
+
     /** Whether it destroys or changes nothing on disk, and so can come on top of any other. */
     boolean isHarmless() {
         return this == KILL || this == FREEZE || this == ONE_WAY_CUT || this == ISOLATION || this == CONGESTION;

@@ -124,7 +124,9 @@ public final class Round implements AutoCloseable {
         Node next = anyOf(first.isPlanned() ? cluster.nodes() : cluster.nodesOtherThan(victim));
         progress.accept(second + " on " + next);
         inject(second, next);
-        writer.awaitSent(random.nextInt(5 * RECORDS_PER_SECOND));
+        int records = random.nextInt(5 * RECORDS_PER_SECOND);
+        // A producer that reaches no node drops its metadata, and then blocks in send until one is back.
+        writer.awaitSent(second.endsEveryNode() ? 0 : records);
         recover();
     }
 
