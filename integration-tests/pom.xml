@@ -27,6 +27,19 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Most tests of commands run them in their own JVM. -->
+    <dependency>
+      <groupId>io.tideline</groupId>
+      <artifactId>tideline-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
       <artifactId>tideline-client</artifactId>
@@ -111,6 +124,25 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+          <!-- Our client has to work against Apache Kafka too, so its tests always run there. -->
+          <execution>
+            <id>client-on-kafka</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <forkCount>1</forkCount>
+              <includes>
+                <include>**/library/*IT.java</include>
+              </includes>
+              <reportsDirectory>${project.build.directory}/failsafe-reports-kafka</reportsDirectory>
+              <summaryFile>${project.build.directory}/failsafe-reports-kafka/failsafe-summary.xml</summaryFile>
+              <systemPropertyVariables>
+                <cluster>kafka</cluster>
+              </systemPropertyVariables>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -1,9 +1,11 @@
 package io.tideline.benchmarks;
 
 import io.tideline.benchmarks.measure.CleaningDelay;
+import io.tideline.benchmarks.measure.ClientCost;
 import io.tideline.benchmarks.measure.Compaction;
 import io.tideline.benchmarks.measure.Failover;
 import io.tideline.benchmarks.measure.FirstRecord;
+import io.tideline.benchmarks.measure.FrozenLeader;
 import io.tideline.benchmarks.measure.GroupStart;
 import io.tideline.benchmarks.measure.LeaderReturn;
 import io.tideline.benchmarks.measure.MassFailover;
@@ -48,6 +50,8 @@ public final class Benchmark implements Callable<Integer> {
         GROUP_START,
         COMPACTION,
         CLEANING_DELAY,
+        CLIENT_COST,
+        FROZEN_LEADER,
         TESTKIT_START
     }
 
@@ -57,7 +61,7 @@ public final class Benchmark implements Callable<Integer> {
             paramLabel = "NAME",
             description =
                     "Any of throughput, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
-                            + "group_start, compaction, cleaning_delay, testkit_start.")
+                            + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
     @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
@@ -151,6 +155,8 @@ public final class Benchmark implements Callable<Integer> {
             case GROUP_START -> new GroupStart();
             case COMPACTION -> new Compaction(keys);
             case CLEANING_DELAY -> new CleaningDelay();
+            case CLIENT_COST -> new ClientCost();
+            case FROZEN_LEADER -> new FrozenLeader();
             case TESTKIT_START -> new TestkitStart();
         };
     }

@@ -81,7 +81,7 @@ public final class FaultCommand implements Callable<Integer> {
             Instant end = Instant.now().plus(Duration.ofMinutes(minutes));
             for (int number = 0; Instant.now().isBefore(end); number++) {
                 try (Round round = new Round(cluster, "round-" + number, random)) {
-                    round.addGroupAndCleaning();
+                    round.addWorkloads();
                     for (int i = 0; i < FAULTS_PER_ROUND && Instant.now().isBefore(end); i++) {
                         strike(round, cluster, random);
                     }

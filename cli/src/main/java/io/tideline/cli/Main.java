@@ -1,6 +1,5 @@
 package io.tideline.cli;
 
-import picocli.CommandLine.Mixin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.StartupException;
@@ -18,6 +17,7 @@ import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Separator;
 import io.tideline.cli.shell.Shell;
+import io.tideline.cli.shell.Surroundings;
 import io.tideline.cli.shell.Times;
 import io.tideline.cli.signal.StopSignals;
 import io.tideline.cli.status.ClusterCommand;
@@ -25,7 +25,6 @@ import io.tideline.cli.topic.TopicCommand;
 import io.tideline.cli.voter.VoterCommand;
 import io.tideline.client.Acks;
 import io.tideline.client.TidelineException;
-import io.tideline.cli.shell.Surroundings;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +39,7 @@ import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;

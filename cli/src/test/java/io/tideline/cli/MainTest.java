@@ -2,16 +2,18 @@ package io.tideline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.PrintWriter;
+import io.tideline.cli.shell.Shell;
+import java.io.OutputStream;
 import java.io.StringWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
 
 class MainTest {
-    private final StringWriter out = new StringWriter();
-    private final StringWriter err = new StringWriter();
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
@@ -25,41 +27,67 @@ class MainTest {
             cluster start --port 65234   | --port must be from 1 to 65233, not 65234
             cluster start --data-dir=    | --data-dir
             node                         | see 'tideline node --help'
-            node balance                 | see 'tideline node balance --help'
-            node balance stop            | does not take 'stop'
-            node maintenance             | 'N'
+            node maintenance              | 'N'
             node decommission two        | 'two'
-            node list --bootstrap host   | 'host' is not a host and a port
-            node --bootstrap a:0 list    | 'a:0' is not a host and a port
-            node list --bootstrap a:65536 | 'a:65536' is not a host and a port
+            node list -b host            | 'host' is not a host and a port
+            node -b a:0 list             | 'a:0' is not a host and a port
+            topic list --format xml      | 'xml'
+            topic list --timeout 5       | such as 500ms
+            topic list --timeout 0s      | more than 0
+            topic create t --config a    | KEY=VALUE
+            topic create t --replicas 0  | must be from 1
+            topic alter t                | Say what to alter
+            produce t --acks 2           | none of 0, 1, all and -1
+            produce t --key-separator=   | neither empty
+            produce t --file missing.txt | Cannot read missing.txt
+            consume t --offset 1 --since 1m | mutually exclusive
+            consume t --since 2030-01-31 | with its zone
+            consume t --max-messages -1  | cannot be negative
+            group reset g                | --to-earliest
+            cluster elect-leaders --unclean | need a --topic
+            bench --records 0            | at least 1
             """)
     void badArgumentsGetOneLine(String arguments, String explanation) {
-        assertThat(run(arguments.split(" ", -1))).isEqualTo(2);
+        Run run = Run.of(arguments.split(" ", -1));
 
-        assertThat(err.toString()).hasLineCount(1).contains(explanation);
-        assertThat(out.toString()).isEmpty();
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.err()).hasLineCount(1).contains(explanation);
+        assertThat(run.out()).isEmpty();
     }
 
     @Test
     void noArgumentsListsTheCommands() {
-        assertThat(run()).isEqualTo(2);
-
-        assertThat(err.toString()).contains("Usage: tideline", "server", "cluster");
+        assertThat(Run.of().status()).isEqualTo(2);
+        assertThat(Run.of().err()).contains("Usage: tideline", "server", "cluster");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"server", "cluster start", "node"})
-    void helpHasExamples(String command) {
-        assertThat(run((command + " --help").split(" ", -1))).isZero();
+    @Test
+    void everyHelpHasExamplesOfItsOwnThatParse() {
+        List<String> names = namesUnder(tree()).toList();
 
-        assertThat(out.toString()).contains("Examples:", "  tideline " + command);
+        assertThat(names).hasSizeGreaterThan(30).allSatisfy(name -> {
+            Run help = Run.of((name + " --help").substring("tideline ".length()).split(" ", -1));
+            assertThat(help.out()).contains("--bootstrap-server");
+            List<String> examples = help.out()
+                    .lines()
+                    .dropWhile(line -> !line.equals("Examples:"))
+                    .skip(1)
+                    .toList();
+            assertThat(examples).as(name).isNotEmpty().allMatch(example -> example.contains(name));
+            examples.forEach(example -> tree().parseArgs(example.replaceFirst(".*?tideline ", "")
+                    .replaceFirst("( \\|.*|\\))$", "")
+                    .split(" ", -1)));
+        });
+    }
+
+    @Test
+    void completionScriptKnowsNestedCommandsAndTheirOptions() {
+        assertThat(Run.of("completion").out()).contains("complete -F", "elect-leaders", "--key-separator");
     }
 
     @Test
     void versionGoesToStandardOutput() {
-        assertThat(run("--version")).isZero();
-
-        assertThat(out.toString()).startsWith("tideline ").hasLineCount(1);
+        assertThat(Run.of("--version").out()).startsWith("tideline ").hasLineCount(1);
     }
 
     @Test
@@ -67,10 +95,14 @@ class MainTest {
         assertThat(Main.class.getClassLoader().getResource("org/apache/kafka")).isNull();
     }
 
-    private int run(String... arguments) {
-        return Main.commandLine()
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(err, true))
-                .execute(arguments);
+    private static CommandLine tree() {
+        return Main.commandLine(
+                new Shell(Run.surroundings(Map.of(), OutputStream.nullOutputStream(), new StringWriter())), "");
+    }
+
+    private static Stream<String> namesUnder(CommandLine command) {
+        return Stream.concat(
+                Stream.of(command.getCommandSpec().qualifiedName()),
+                command.getSubcommands().values().stream().flatMap(MainTest::namesUnder));
     }
 }

@@ -7,8 +7,6 @@ import io.tideline.broker.config.NodeConfig;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -34,7 +32,7 @@ class VoterCommandTest {
 
     @Test
     void secondVoterIsAddedAndThenLostForGood() throws IOException {
-        String bootstrap = "--bootstrap=127.0.0.1:" + ports[0];
+        String bootstrap = "--bootstrap-server=127.0.0.1:" + ports[0];
         String file = fileOf(1).toString();
         assertThat(run(1, "recover", file)).contains("has no data");
         try (Node first = Node.start(NodeConfig.load(fileOf(1)));
@@ -44,13 +42,13 @@ class VoterCommandTest {
             assertThat(run(0, "list", bootstrap))
                     .containsPattern("1 +controller")
                     .containsPattern("2 +observer");
-            assertThat(run(1, "remove", "1", bootstrap)).contains("it is the last one");
+            assertThat(run(1, "remove", "1", "--yes", bootstrap)).contains("it is the last one");
             assertThat(run(0, "add", "2", bootstrap)).contains("The voters are now [1, 2].", "add or remove another");
             assertThat(run(1, "recover", file, "--accept-loss")).contains("in use");
         }
 
         Map<Path, Long> before = checksums();
-        assertThat(run(1, "recover", file)).contains("[1, 2]", "What may be lost", "Nothing has been changed");
+        assertThat(run(7, "recover", file)).contains("[1, 2]", "What may be lost", "Nothing has been changed");
         assertThat(checksums()).isEqualTo(before);
 
         assertThat(run(0, "recover", file, "--accept-loss")).contains("now the only voter", "quorum.replaced-1");
@@ -63,13 +61,9 @@ class VoterCommandTest {
     }
 
     private static String run(int status, String... arguments) {
-        StringWriter printed = new StringWriter();
-        PrintWriter out = new PrintWriter(printed, true);
-        String[] all = Stream.concat(Stream.of("voter"), Stream.of(arguments)).toArray(String[]::new);
-        assertThat(Main.commandLine().setOut(out).setErr(out).execute(all))
-                .as(printed::toString)
-                .isEqualTo(status);
-        return printed.toString();
+        Run run = Run.of(Stream.concat(Stream.of("voter"), Stream.of(arguments)).toArray(String[]::new));
+        assertThat(run.status()).as(run::err).isEqualTo(status);
+        return run.out() + run.err();
     }
 
     private Path fileOf(int node) throws IOException {

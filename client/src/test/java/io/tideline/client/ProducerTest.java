@@ -183,7 +183,11 @@ class ProducerTest extends OnFakeNodes {
             senders.forEach(Thread::start);
             eventually().until(() -> sends.size() > 100);
 
-            catchThrowable(producer::close);
+            assertThat(catchThrowable(producer::close))
+                    .as("the failure of one that came too late, if any did")
+                    .satisfiesAnyOf(
+                            thrown -> assertThat(thrown).isNull(),
+                            thrown -> assertThat(thrown).hasMessageContaining("closed before it had taken"));
             for (Thread sender : senders) {
                 sender.join();
             }

@@ -38,6 +38,18 @@ public sealed interface Target {
         }
     }
 
+    record NoLessThan(double least) implements Target {
+        @Override
+        public String describe() {
+            return "at least " + least;
+        }
+
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return Optional.of(tideline >= least);
+        }
+    }
+
     record Within(int seconds) implements Target {
         @Override
         public String describe() {

@@ -1,14 +1,14 @@
 package io.tideline.cli.bench;
 
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Size;
+import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.Acks;
 import io.tideline.client.Admin;
 import io.tideline.client.NewTopic;
-import io.tideline.cli.report.Report;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;

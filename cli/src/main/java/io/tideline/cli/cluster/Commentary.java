@@ -1,7 +1,5 @@
 package io.tideline.cli.cluster;
 
-import io.netty.bootstrap.Bootstrap;
-import io.tideline.client.Tideline;
 import io.tideline.broker.StartupException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -130,7 +128,10 @@ final class Commentary {
     private static String command() {
         Path launcher = Path.of(System.getProperty("tideline.launcher", "bin/tideline"));
         Path here = Path.of("").toAbsolutePath();
-        String path = (launcher.startsWith(here) && !here.equals(launcher.getParent()) ? here.relativize(launcher) : launcher).toString();
+        String path = (launcher.startsWith(here) && !here.equals(launcher.getParent())
+                        ? here.relativize(launcher)
+                        : launcher)
+                .toString();
         return path.matches("[\\w./-]+") ? path : "'" + path.replace("'", "'\\''") + "'";
     }
 }

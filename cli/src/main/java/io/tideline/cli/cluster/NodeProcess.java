@@ -1,11 +1,11 @@
 package io.tideline.cli.cluster;
 
-import io.tideline.cli.shell.Exit;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
 import io.tideline.broker.StartupException;
 import io.tideline.cli.server.SupervisorLink;
+import io.tideline.cli.shell.Exit;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;

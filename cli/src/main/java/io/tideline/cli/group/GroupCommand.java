@@ -1,6 +1,6 @@
 package io.tideline.cli.group;
 
-import picocli.CommandLine.Mixin;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
@@ -10,7 +10,6 @@ import io.tideline.client.Admin;
 import io.tideline.client.GroupAdmin;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
-import io.tideline.cli.report.Report;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

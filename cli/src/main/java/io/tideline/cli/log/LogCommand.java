@@ -1,10 +1,11 @@
 package io.tideline.cli.log;
 
-import io.tideline.cli.report.Table;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.partition.Storage;
 import io.tideline.cli.report.RecordLine;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Size;
+import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
@@ -12,7 +13,6 @@ import io.tideline.client.Header;
 import io.tideline.client.ReceivedRecord;
 import io.tideline.client.TopicPartition;
 import io.tideline.log.disk.DamageException;
-import io.tideline.cli.report.Report;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentDamage;
 import io.tideline.log.store.StoppedStore;

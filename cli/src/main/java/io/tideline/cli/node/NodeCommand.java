@@ -1,12 +1,12 @@
 package io.tideline.cli.node;
 
-import picocli.CommandLine.Mixin;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
 import io.tideline.cli.status.Overview;
-import io.tideline.cli.report.Report;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -1,6 +1,6 @@
 package io.tideline.cli.partition;
 
-import picocli.CommandLine.Mixin;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
@@ -9,13 +9,13 @@ import io.tideline.cli.shell.Shell;
 import io.tideline.client.PartitionAdmin;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
-import io.tideline.cli.report.Report;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

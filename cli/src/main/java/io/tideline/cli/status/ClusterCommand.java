@@ -1,9 +1,9 @@
 package io.tideline.cli.status;
 
-import picocli.CommandLine.Mixin;
-import io.tideline.cli.report.Table;
 import io.tideline.cli.cluster.StartCommand;
 import io.tideline.cli.node.DrainWatch;
+import io.tideline.cli.report.Report;
+import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -12,12 +12,12 @@ import io.tideline.client.NodeAdmin;
 import io.tideline.client.PartitionAdmin;
 import io.tideline.client.TopicPartition;
 import io.tideline.client.UnreachableException;
-import io.tideline.cli.report.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code tideline cluster}, but for {@code start}. */

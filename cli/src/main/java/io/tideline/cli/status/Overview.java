@@ -1,11 +1,11 @@
 package io.tideline.cli.status;
 
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Table;
 import io.tideline.client.Admin;
 import io.tideline.client.NodeAdmin;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.VoterAdmin;
-import io.tideline.cli.report.Report;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.tideline.cli.topic;
 
-import picocli.CommandLine.Mixin;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Size;
+import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
@@ -12,7 +12,6 @@ import io.tideline.client.NewTopic;
 import io.tideline.client.RefusedException;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
-import io.tideline.cli.report.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -1,6 +1,5 @@
 package io.tideline.cli.voter;
 
-import io.tideline.log.segment.Records;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.founding.Recovery;
 import io.tideline.cli.shell.CommandFailure;

@@ -1,14 +1,14 @@
 package io.tideline.cli.voter;
 
-import picocli.CommandLine.Mixin;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.VoterAdmin;
-import io.tideline.cli.report.Report;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code tideline voter}. */

@@ -1,6 +1,5 @@
 package io.tideline.cli.cluster;
 
-import io.tideline.cli.shell.Exit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +7,7 @@ import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.server.SupervisorLink;
+import io.tideline.cli.shell.Exit;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

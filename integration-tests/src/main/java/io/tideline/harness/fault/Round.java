@@ -58,11 +58,12 @@ public final class Round implements AutoCloseable {
         writer.awaitProgress(RECORDS_PER_SECOND);
     }
 
-    /** Adds a consumer group, and a topic each for retention, DeleteRecords and compaction. */
-    public void addGroupAndCleaning() {
+    /** Adds a consumer group, and a topic each for retention, DeleteRecords, compaction and our own client. */
+    public void addWorkloads() {
         workloads.add(new CompactionWorkload(cluster, topic + "-compacted"));
         workloads.add(new RetentionWorkload(cluster, topic + "-expiring"));
         workloads.add(new DeletionWorkload(cluster, topic + "-trimmed"));
+        workloads.add(new LibraryWorkload(cluster, topic + "-library"));
         Workload group = new GroupWorkload(cluster, topic, PARTITIONS, writer);
         workloads.add(group);
         // The first group creates the offsets topic, which is to have all three replicas.

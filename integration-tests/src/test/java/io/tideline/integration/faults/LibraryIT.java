@@ -1,35 +1,35 @@
 package io.tideline.integration.faults;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.tideline.history.Entry;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.tideline.integration.fixture.Names;
-import org.junit.jupiter.api.Test;
-import io.tideline.harness.process.Wait;
+import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.client.Consumer;
 import io.tideline.client.Deserializer;
+import io.tideline.client.GroupAdmin;
 import io.tideline.client.Producer;
 import io.tideline.client.ProducerBuilder;
 import io.tideline.client.Receipt;
 import io.tideline.client.SendException;
 import io.tideline.client.Serializer;
 import io.tideline.client.Tideline;
-import io.tideline.client.TopicPartition;
-import io.tideline.client.GroupAdmin;
 import io.tideline.client.TimedOutException;
-import static io.tideline.harness.process.Wait.waitFor;
-
+import io.tideline.client.TopicPartition;
+import io.tideline.harness.process.Wait;
+import io.tideline.history.Entry;
+import io.tideline.integration.fixture.Names;
 import io.tideline.testkit.TestCluster;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Tideline's own client under faults. No request of it times out, so it has to notice each by other means. */
 class LibraryIT {
@@ -43,7 +43,12 @@ class LibraryIT {
 
     @BeforeAll
     static void start() {
-        cluster = TestCluster.builder().nodes(3).setting("offsets.topic.num.partitions", "1").setting("group.min.session.timeout.ms", "500").setting("auto.leader.rebalance.enable", "false").start();
+        cluster = TestCluster.builder()
+                .nodes(3)
+                .setting("offsets.topic.num.partitions", "1")
+                .setting("group.min.session.timeout.ms", "500")
+                .setting("auto.leader.rebalance.enable", "false")
+                .start();
     }
 
     @AfterAll
@@ -54,10 +59,13 @@ class LibraryIT {
     @BeforeEach
     void connect() {
         cluster.heal();
-cluster.nodes().stream().filter(node -> !cluster.isRunning(node)).forEach(cluster::restart);
-cluster.awaitReady();
-cluster.createTopic(topic, 1);
-        tideline = Tideline.builder(cluster.bootstrapServers()).connectTimeout(Duration.ofHours(1)).requestTimeout(Duration.ofHours(1)).connect();
+        cluster.nodes().stream().filter(node -> !cluster.isRunning(node)).forEach(cluster::restart);
+        cluster.awaitReady();
+        cluster.createTopic(topic, 1);
+        tideline = Tideline.builder(cluster.bootstrapServers())
+                .connectTimeout(Duration.ofHours(1))
+                .requestTimeout(Duration.ofHours(1))
+                .connect();
     }
 
     @Test
@@ -67,7 +75,10 @@ cluster.createTopic(topic, 1);
 
         CompletableFuture<Void> dropped = cluster.dropNextAcknowledgement(cluster.leaderOf(topic, 0));
 
-        assertThat(producer.send(topic, "b")).succeedsWithin(Wait.LIMIT).extracting(Receipt::offset).isEqualTo(1L);
+        assertThat(producer.send(topic, "b"))
+                .succeedsWithin(Wait.LIMIT)
+                .extracting(Receipt::offset)
+                .isEqualTo(1L);
         assertThat(dropped).isCompleted();
         assertThat(cluster.contents(topic)).extracting(Entry::value).containsExactly("a", "b");
     }
@@ -75,7 +86,9 @@ cluster.createTopic(topic, 1);
     @Test
     void producerAndGroupGoOnWhenTheNodeThatLeadsAndCoordinatesFreezes() {
         Producer<String, String> producer = producer().batchBytes(200).build();
-        Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string()).group(topic).build();
+        Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string())
+                .group(topic)
+                .build();
         consumer.subscribe(topic);
         List<String> read = new ArrayList<>();
         producer.send(topic, "0");
@@ -88,16 +101,20 @@ cluster.createTopic(topic, 1);
         IntStream.range(500, 1000).forEach(i -> producer.send(topic, Integer.toString(i)));
 
         readUpTo(1000, consumer, read);
-        assertThat(read).isEqualTo(IntStream.range(0, 1000).mapToObj(Integer::toString).toList());
+        assertThat(read)
+                .isEqualTo(IntStream.range(0, 1000).mapToObj(Integer::toString).toList());
         assertThat(consumer.commit()).succeedsWithin(Wait.LIMIT);
-        assertThat(tideline.admin().groups().offsets(topic)).succeedsWithin(Wait.LIMIT).isEqualTo(Map.of(partition, 1000L));
+        assertThat(tideline.admin().groups().offsets(topic))
+                .succeedsWithin(Wait.LIMIT)
+                .isEqualTo(Map.of(partition, 1000L));
         assertThat(tideline.admin().groups().describe(topic).join().members()).isEqualTo(before.members());
     }
 
     @Test
     void producerAndConsumerLeaveALeaderThatStillAnswersButIsCutOff() {
         Producer<String, String> producer = producer().build();
-        Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string()).build();
+        Consumer<String, String> consumer =
+                tideline.consumer(Deserializer.string(), Deserializer.string()).build();
         consumer.assign(List.of(partition));
         List<String> read = new ArrayList<>();
         producer.send(topic, "a");
@@ -112,19 +129,24 @@ cluster.createTopic(topic, 1);
 
     @Test
     void deliveryTimeoutTellsWhatMayBeWrittenFromWhatIsNotAndTheProducerGoesOn() {
-        Producer<String, String> producer = producer().deliveryTimeout(Duration.ofSeconds(2)).build();
+        Producer<String, String> producer =
+                producer().deliveryTimeout(Duration.ofSeconds(2)).build();
         producer.send(topic, "a").join();
         int leader = cluster.leaderOf(topic, 0);
         cluster.nodes().stream().filter(node -> node != leader).forEach(cluster::pause);
 
         SendException waited = failureOf(producer.send(topic, "waits for replicas"));
         cluster.heal();
-cluster.awaitReady();
+        cluster.awaitReady();
         producer.send(topic, "b").join();
 
         assertThat(waited.outcome()).isEqualTo(SendException.Outcome.UNKNOWN);
         assertThat(waited).hasCauseInstanceOf(TimedOutException.class);
-        assertThat(cluster.contents(topic)).extracting(Entry::value).startsWith("a").endsWith("b").doesNotHaveDuplicates();
+        assertThat(cluster.contents(topic))
+                .extracting(Entry::value)
+                .startsWith("a")
+                .endsWith("b")
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -135,7 +157,8 @@ cluster.awaitReady();
         int leader = cluster.replicasOf(fragile, 0).get(0);
         int follower = cluster.replicasOf(fragile, 0).get(1);
         Producer<String, String> producer = producer().build();
-        Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string()).build();
+        Consumer<String, String> consumer =
+                tideline.consumer(Deserializer.string(), Deserializer.string()).build();
         consumer.assign(List.of(only));
         List<String> read = new ArrayList<>();
         producer.send(fragile, "kept").join();
@@ -146,7 +169,13 @@ cluster.awaitReady();
 
         cluster.kill(leader);
         cluster.restart(follower);
-        waitFor("an unclean election").until(() -> !tideline.admin().partitions().electUncleanLeaders(List.of(only)).join().elected().isEmpty());
+        waitFor("an unclean election")
+                .until(() -> !tideline.admin()
+                        .partitions()
+                        .electUncleanLeaders(List.of(only))
+                        .join()
+                        .elected()
+                        .isEmpty());
         producer.send(fragile, "new");
         producer.send(fragile, "newer").join();
         consumer.resume(List.of(only));
@@ -156,7 +185,14 @@ cluster.awaitReady();
     }
 
     private void makeLeader(int node) {
-        tideline.admin().partitions().move(partition, cluster.nodes().stream().sorted(Comparator.comparing(other -> other != node)).toList()).join();
+        tideline.admin()
+                .partitions()
+                .move(
+                        partition,
+                        cluster.nodes().stream()
+                                .sorted(Comparator.comparing(other -> other != node))
+                                .toList())
+                .join();
         tideline.admin().partitions().electPreferredLeaders(List.of(partition)).join();
         assertThat(cluster.leaderOf(topic, 0)).isEqualTo(node);
     }

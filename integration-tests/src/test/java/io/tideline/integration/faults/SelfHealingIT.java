@@ -41,7 +41,7 @@ class SelfHealingIT {
     @Test
     void isolatedControllerLosesNothingWithAGroupAndCleaningAtWork(Cluster cluster) {
         try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
-            round.addGroupAndCleaning();
+            round.addWorkloads();
 
             round.endure(Fault.ISOLATION, cluster.controller());
 

@@ -1,19 +1,11 @@
 package io.tideline.integration.library;
 
-import java.util.ArrayList;
-import io.tideline.integration.fixture.Brisk;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import io.tideline.harness.wire.Requests;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
+import static io.tideline.harness.process.Wait.waitFor;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
 import io.tideline.client.Deserializer;
@@ -25,8 +17,17 @@ import io.tideline.client.ReceivedRecord;
 import io.tideline.client.TopicPartition;
 import io.tideline.client.UnknownTopicException;
 import io.tideline.client.UnreadableRecordException;
-import static io.tideline.harness.process.Wait.waitFor;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import io.tideline.harness.wire.Requests;
+import io.tideline.integration.fixture.Brisk;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class ConsumerIT extends WithLibrary {
     @Test
@@ -34,7 +35,9 @@ class ConsumerIT extends WithLibrary {
         createTopic(1);
         Instant start = Instant.now().minusSeconds(100);
         try (Producer<String, String> producer = producer().build()) {
-            IntStream.range(0, 5).forEach(i -> producer.send(OutgoingRecord.of(topic, "k", "v" + i).withTimestamp(start.plusSeconds(10L * i))));
+            IntStream.range(0, 5)
+                    .forEach(i -> producer.send(
+                            OutgoingRecord.of(topic, "k", "v" + i).withTimestamp(start.plusSeconds(10L * i))));
         }
         Consumer<String, String> consumer = assigned(consumer());
 
@@ -63,7 +66,9 @@ class ConsumerIT extends WithLibrary {
 
         assertThat(values(assigned(consumer()), 2)).containsExactly("old", "new");
         assertThat(values(latest, 1)).containsExactly("new");
-        assertThatThrownBy(() -> take(strict, 1)).isInstanceOf(NoPositionException.class).hasMessageContaining("has no offset for it");
+        assertThatThrownBy(() -> take(strict, 1))
+                .isInstanceOf(NoPositionException.class)
+                .hasMessageContaining("has no offset for it");
         strict.seek(partition(0), 1);
         assertThat(values(strict, 1)).containsExactly("new");
     }
@@ -72,14 +77,17 @@ class ConsumerIT extends WithLibrary {
     void deletedOffsetIsAMatterForThePolicyToo() {
         createTopic(1);
         write(0, "a", "b", "c");
-        assertThat(admin.partitions().deleteRecords(Map.of(partition(0), 2L)).join()).isEqualTo(Map.of(partition(0), 2L));
+        assertThat(admin.partitions().deleteRecords(Map.of(partition(0), 2L)).join())
+                .isEqualTo(Map.of(partition(0), 2L));
         Consumer<String, String> lenient = assigned(consumer());
         Consumer<String, String> strict = assigned(consumer().offsetReset(OffsetReset.FAIL));
         lenient.seek(partition(0), 0);
         strict.seek(partition(0), 0);
 
         assertThat(values(lenient, 1)).containsExactly("c");
-        assertThatThrownBy(() -> take(strict, 1)).isInstanceOf(NoPositionException.class).hasMessageContaining("offset 0 has been deleted");
+        assertThatThrownBy(() -> take(strict, 1))
+                .isInstanceOf(NoPositionException.class)
+                .hasMessageContaining("offset 0 has been deleted");
     }
 
     @Test
@@ -104,12 +112,16 @@ class ConsumerIT extends WithLibrary {
     void recordThatCannotBeDeserializedIsReportedWithItsPositionAndCanBeSkipped() {
         createTopic(1);
         write(0, "1", "two", "3");
-        Consumer<String, Integer> consumer = tideline.consumer(Deserializer.string(), bytes -> Integer.parseInt(new String(bytes, UTF_8))).build();
+        Consumer<String, Integer> consumer = tideline.consumer(
+                        Deserializer.string(), bytes -> Integer.parseInt(new String(bytes, UTF_8)))
+                .build();
         consumer.assign(List.of(partition(0)));
 
         assertThat(take(consumer, 1)).extracting(ReceivedRecord::value).containsExactly(1);
-        assertThatThrownBy(() -> take(consumer, 1)).hasMessageStartingWith("Cannot read the record at offset 1 of %s-0: its value", topic);
-        UnreadableRecordException again = catchThrowableOfType(UnreadableRecordException.class, () -> take(consumer, 1));
+        assertThatThrownBy(() -> take(consumer, 1))
+                .hasMessageStartingWith("Cannot read the record at offset 1 of %s-0: its value", topic);
+        UnreadableRecordException again =
+                catchThrowableOfType(UnreadableRecordException.class, () -> take(consumer, 1));
         assertThat(again.raw().orElseThrow().value()).asString(UTF_8).isEqualTo("two");
 
         consumer.skip(again);
@@ -120,7 +132,8 @@ class ConsumerIT extends WithLibrary {
     void automaticCommitCoversOnlyWhatHasBeenPolledPast() {
         createTopic(1);
         write(0, "a", "b", "c", "d", "e");
-        Consumer<String, String> consumer = subscribed(consumer().group(group).autoCommit(Duration.ofMillis(20)).maxPollRecords(1));
+        Consumer<String, String> consumer = subscribed(
+                consumer().group(group).autoCommit(Duration.ofMillis(20)).maxPollRecords(1));
         assertThat(values(consumer, 3)).containsExactly("a", "b", "c");
 
         waitFor("an automatic commit").until(() -> Long.valueOf(2).equals(committed()));
@@ -164,7 +177,8 @@ class ConsumerIT extends WithLibrary {
     void closeFromAnotherThreadEndsThePollCommitsAndLeaves() {
         createTopic(1);
         write(0, "a", "b");
-        Consumer<String, String> consumer = subscribed(consumer().group(group).sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS)));
+        Consumer<String, String> consumer =
+                subscribed(consumer().group(group).sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS)));
         take(consumer, 2);
         Thread poller = new Thread(() -> consumer.poll(Duration.ofHours(1)));
         poller.start();
@@ -181,7 +195,9 @@ class ConsumerIT extends WithLibrary {
     void unknownTopicIsReportedOnceNeverCreatedAndReadWhenItAppears() {
         Consumer<String, String> consumer = subscribed(consumer().group(group));
 
-        assertThatThrownBy(() -> take(consumer, 1)).isInstanceOf(UnknownTopicException.class).hasMessageStartingWith("There is no topic '%s'.", topic);
+        assertThatThrownBy(() -> take(consumer, 1))
+                .isInstanceOf(UnknownTopicException.class)
+                .hasMessageStartingWith("There is no topic '%s'.", topic);
         createTopic(1);
         write(0, "a");
 
@@ -191,7 +207,10 @@ class ConsumerIT extends WithLibrary {
     @Test
     void patternFindsLaterTopicsAndPartitionsButNoInternalTopic() {
         createTopic(1);
-        Consumer<String, String> consumer = connect(options -> options.metadataMaxAge(Duration.ofMillis(100))).consumer(Deserializer.string(), Deserializer.string()).group(group).build();
+        Consumer<String, String> consumer = connect(options -> options.metadataMaxAge(Duration.ofMillis(100)))
+                .consumer(Deserializer.string(), Deserializer.string())
+                .group(group)
+                .build();
         consumer.subscribe(Pattern.compile("__.*|" + topic + "(-later)?"));
         awaitAssignment(consumer, partition(0));
 
@@ -221,7 +240,9 @@ class ConsumerIT extends WithLibrary {
     }
 
     private static void awaitAssignment(Consumer<String, String> consumer, TopicPartition... partitions) {
-        waitFor("an assignment").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && consumer.assignment().equals(Set.of(partitions)));
+        waitFor("an assignment")
+                .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty()
+                        && consumer.assignment().equals(Set.of(partitions)));
     }
 
     private void awaitPosition(Consumer<String, String> consumer, long offset) {

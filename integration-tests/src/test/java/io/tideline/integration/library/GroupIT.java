@@ -1,47 +1,60 @@
 package io.tideline.integration.library;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import io.tideline.integration.fixture.Brisk;
-import java.util.concurrent.Callable;
-import java.util.Collections;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import io.tideline.integration.fixture.Members;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.tideline.integration.fixture.TextRecords;
-import java.util.TreeSet;
-import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tideline.client.Assignor;
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
 import io.tideline.client.Deserializer;
+import io.tideline.client.GroupAdmin;
 import io.tideline.client.RebalanceListener;
 import io.tideline.client.RefusedException;
 import io.tideline.client.TopicPartition;
-import io.tideline.client.GroupAdmin;
-import static io.tideline.harness.process.Wait.waitFor;
-
+import io.tideline.integration.fixture.Brisk;
+import io.tideline.integration.fixture.Members;
+import io.tideline.integration.fixture.TextRecords;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.RangeAssignor;
 import org.apache.kafka.clients.consumer.RoundRobinAssignor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GroupIT extends WithLibrary {
-    private static final Map<Assignor, Class<?>> KAFKAS = Map.of(Assignor.RANGE, RangeAssignor.class, Assignor.ROUND_ROBIN, RoundRobinAssignor.class, Assignor.COOPERATIVE_STICKY, CooperativeStickyAssignor.class);
+    private static final Map<Assignor, Class<?>> KAFKAS = Map.of(
+            Assignor.RANGE,
+            RangeAssignor.class,
+            Assignor.ROUND_ROBIN,
+            RoundRobinAssignor.class,
+            Assignor.COOPERATIVE_STICKY,
+            CooperativeStickyAssignor.class);
 
     private final List<Ours> ours = new ArrayList<>();
 
     /** The first to join leads the group, and so assigns for the other kind. */
     @ParameterizedTest
-    @CsvSource({"RANGE,true", "RANGE,false", "ROUND_ROBIN,true", "ROUND_ROBIN,false", "COOPERATIVE_STICKY,true", "COOPERATIVE_STICKY,false"})
+    @CsvSource({
+        "RANGE,true",
+        "RANGE,false",
+        "ROUND_ROBIN,true",
+        "ROUND_ROBIN,false",
+        "COOPERATIVE_STICKY,true",
+        "COOPERATIVE_STICKY,false"
+    })
     void sharesAGroupWithKafkasConsumer(Assignor assignor, boolean oursLeads) {
         createTopic(4);
         try (Members kafka = new Members(cluster, group)) {
@@ -49,7 +62,12 @@ class GroupIT extends WithLibrary {
                 join("a", options -> options.assignor(assignor));
                 awaitShares(4);
             }
-            Members.Member theirs = kafka.add("b", topic, Map.of(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, KAFKAS.get(assignor).getName()));
+            Members.Member theirs = kafka.add(
+                    "b",
+                    topic,
+                    Map.of(
+                            ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
+                            KAFKAS.get(assignor).getName()));
             if (!oursLeads) {
                 kafka.awaitSharing(4, theirs);
                 join("a", options -> options.assignor(assignor));
@@ -64,8 +82,10 @@ class GroupIT extends WithLibrary {
             List<String> written = TextRecords.spread(cluster, topic, "x");
             kafka.pollUntil("four records", () -> mine.poll() + theirs.values().size() >= 4);
 
-            assertThat(Stream.concat(mine.values.stream(), theirs.values().stream())).containsExactlyInAnyOrderElementsOf(written);
-            assertThat(oursLeads ? mine.revoked : theirs.revoked()).hasSize(assignor == Assignor.COOPERATIVE_STICKY ? 2 : 4);
+            assertThat(Stream.concat(mine.values.stream(), theirs.values().stream()))
+                    .containsExactlyInAnyOrderElementsOf(written);
+            assertThat(oursLeads ? mine.revoked : theirs.revoked())
+                    .hasSize(assignor == Assignor.COOPERATIVE_STICKY ? 2 : 4);
             if (assignor != Assignor.COOPERATIVE_STICKY) {
                 assertThat(mine.partitions()).containsExactly(0, assignor == Assignor.RANGE ? 1 : 2);
             }
@@ -98,12 +118,19 @@ class GroupIT extends WithLibrary {
     void heartbeatsKeepABusyMemberUntilItsPollIntervalIsOver() {
         createTopic(1);
         write(0, "a");
-        Ours slow = join("slow", options -> options.sessionTimeout(Duration.ofSeconds(2)).maxPollInterval(Duration.ofSeconds(3)));
+        Ours slow = join(
+                "slow",
+                options -> options.sessionTimeout(Duration.ofSeconds(2)).maxPollInterval(Duration.ofSeconds(3)));
         pollUntil("the record", () -> !slow.values.isEmpty());
 
-        waitFor("the member to leave").until(() -> admin.groups().describe(group).join().members().isEmpty());
+        waitFor("the member to leave")
+                .until(() -> admin.groups().describe(group).join().members().isEmpty());
 
-        admin.groups().describe(group).join().lastRebalance().ifPresent(last -> assertThat(last.cause()).isEqualTo("MEMBER_LEFT"));
+        admin.groups()
+                .describe(group)
+                .join()
+                .lastRebalance()
+                .ifPresent(last -> assertThat(last.cause()).isEqualTo("MEMBER_LEFT"));
         assertThat(failureOf(slow.consumer.commit())).isInstanceOf(RefusedException.class);
         assertThat(slow.consumer.assignment()).isEmpty();
         pollUntil("the record again", () -> slow.values.size() == 2);
@@ -116,17 +143,21 @@ class GroupIT extends WithLibrary {
         createTopic(1);
         write(0, "a", "b", "c");
         AtomicReference<Consumer<String, String>> self = new AtomicReference<>();
-        self.set(consumer().group(group).manualCommit().onRebalance(new RebalanceListener() {
-            @Override
-            public void onAssigned(Set<TopicPartition> partitions) {
-                self.get().seek(partition(0), 1);
-            }
+        self.set(consumer()
+                .group(group)
+                .manualCommit()
+                .onRebalance(new RebalanceListener() {
+                    @Override
+                    public void onAssigned(Set<TopicPartition> partitions) {
+                        self.get().seek(partition(0), 1);
+                    }
 
-            @Override
-            public void onRevoked(Set<TopicPartition> partitions) {
-                self.get().commit();
-            }
-        }).build());
+                    @Override
+                    public void onRevoked(Set<TopicPartition> partitions) {
+                        self.get().commit();
+                    }
+                })
+                .build());
         self.get().subscribe(topic);
 
         assertThat(values(self.get(), 2)).containsExactly("b", "c");
@@ -138,12 +169,16 @@ class GroupIT extends WithLibrary {
     void listenerThatThrowsWhenRevokedPreventsTheAutomaticCommit() {
         createTopic(1);
         write(0, "a");
-        Consumer<String, String> consumer = consumer().group(group).autoCommit(Duration.ofHours(1)).onRebalance(new RebalanceListener() {
-            @Override
-            public void onRevoked(Set<TopicPartition> partitions) {
-                throw new IllegalStateException("could not flush");
-            }
-        }).build();
+        Consumer<String, String> consumer = consumer()
+                .group(group)
+                .autoCommit(Duration.ofHours(1))
+                .onRebalance(new RebalanceListener() {
+                    @Override
+                    public void onRevoked(Set<TopicPartition> partitions) {
+                        throw new IllegalStateException("could not flush");
+                    }
+                })
+                .build();
         consumer.subscribe(topic);
         take(consumer, 1);
         consumer.poll(Duration.ZERO);
@@ -158,13 +193,21 @@ class GroupIT extends WithLibrary {
         createTopic(1);
         join("a", options -> options);
         awaitShares(1);
-        Consumer<String, String> stranger = consumer().group(group).assignor(Assignor.ROUND_ROBIN).build();
-        Consumer<String, String> hasty = consumer().group(group).sessionTimeout(Duration.ofMillis(Brisk.MIN_SESSION_MS - 1)).build();
+        Consumer<String, String> stranger =
+                consumer().group(group).assignor(Assignor.ROUND_ROBIN).build();
+        Consumer<String, String> hasty = consumer()
+                .group(group)
+                .sessionTimeout(Duration.ofMillis(Brisk.MIN_SESSION_MS - 1))
+                .build();
         stranger.subscribe(topic);
         hasty.subscribe(topic);
 
-        assertThatThrownBy(() -> take(stranger, 1)).isInstanceOf(RefusedException.class).hasMessageContaining("share no assignor");
-        assertThatThrownBy(() -> take(hasty, 1)).isInstanceOf(RefusedException.class).hasMessageContaining("group.min.session.timeout.ms");
+        assertThatThrownBy(() -> take(stranger, 1))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("share no assignor");
+        assertThatThrownBy(() -> take(hasty, 1))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("group.min.session.timeout.ms");
     }
 
     @Test
@@ -173,24 +216,38 @@ class GroupIT extends WithLibrary {
         join("busy", options -> options);
         awaitShares(2);
         Ours newcomer = join("newcomer", options -> options);
-        waitFor("the join").until(() -> newcomer.poll() == 0 && admin.groups().describe(group).join().members().size() == 2);
+        waitFor("the join")
+                .until(() -> newcomer.poll() == 0
+                        && admin.groups().describe(group).join().members().size() == 2);
 
         newcomer.consumer.close();
 
-        assertThat(admin.groups().describe(group).join().members()).extracting(GroupAdmin.Member::clientId).containsExactly("busy");
+        assertThat(admin.groups().describe(group).join().members())
+                .extracting(GroupAdmin.Member::clientId)
+                .containsExactly("busy");
     }
 
     private Ours join(String name, UnaryOperator<ConsumerBuilder<String, String>> options) {
         Ours member = new Ours();
         // The session outlasts any wait, so that a timeout cannot stand in for a leave.
-        member.consumer = options.apply(connect(client -> client.clientId(name)).consumer(Deserializer.string(), Deserializer.string()).group(group).sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS)).onRebalance(member)).build();
+        member.consumer = options.apply(connect(client -> client.clientId(name))
+                        .consumer(Deserializer.string(), Deserializer.string())
+                        .group(group)
+                        .sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS))
+                        .onRebalance(member))
+                .build();
         member.consumer.subscribe(topic);
         ours.add(member);
         return member;
     }
 
     private void awaitShares(Integer... sizes) {
-        pollUntil("shares of " + List.of(sizes), () -> ours.stream().map(member -> member.partitions().size()).toList().equals(List.of(sizes)));
+        pollUntil(
+                "shares of " + List.of(sizes),
+                () -> ours.stream()
+                        .map(member -> member.partitions().size())
+                        .toList()
+                        .equals(List.of(sizes)));
     }
 
     private void pollUntil(String what, Callable<Boolean> condition) {

@@ -1,22 +1,9 @@
 package io.tideline.integration.library;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import io.tideline.integration.fixture.Brisk;
-import io.tideline.harness.cluster.Cluster;
-import io.tideline.integration.fixture.ClusterExtension;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.time.Duration;
-import java.util.List;
-import io.tideline.integration.fixture.Names;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.tideline.harness.wire.Requests;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
-import io.tideline.harness.process.Wait;
+import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.tideline.client.Admin;
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
@@ -29,8 +16,22 @@ import io.tideline.client.Serializer;
 import io.tideline.client.Tideline;
 import io.tideline.client.TidelineBuilder;
 import io.tideline.client.TopicPartition;
-import static io.tideline.harness.process.Wait.waitFor;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.process.Wait;
+import io.tideline.harness.wire.Requests;
+import io.tideline.integration.fixture.Brisk;
+import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.Names;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Tideline's own client on a cluster of either kind, and a topic of the test's own. */
 abstract class WithLibrary {
@@ -57,7 +58,9 @@ abstract class WithLibrary {
     }
 
     Tideline connect(UnaryOperator<TidelineBuilder> options) {
-        Tideline client = options.apply(Tideline.builder(cluster.bootstrapServers()).connectTimeout(Wait.LIMIT)).connect();
+        Tideline client = options.apply(
+                        Tideline.builder(cluster.bootstrapServers()).connectTimeout(Wait.LIMIT))
+                .connect();
         clients.add(client);
         return client;
     }
@@ -80,7 +83,9 @@ abstract class WithLibrary {
 
     void write(int partition, String... values) {
         try (Producer<String, String> producer = producer().build()) {
-            Stream.of(values).forEach(value -> producer.send(OutgoingRecord.<String, String>of(topic, null, value).withPartition(partition)));
+            Stream.of(values)
+                    .forEach(value -> producer.send(OutgoingRecord.<String, String>of(topic, null, value)
+                            .withPartition(partition)));
             producer.flush();
         }
     }

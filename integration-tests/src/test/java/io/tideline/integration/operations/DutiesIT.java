@@ -6,12 +6,10 @@ import static io.tideline.integration.operations.Operator.result;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.harness.cluster.Tideline;
 import io.tideline.harness.history.RecordingWriter;
-import io.tideline.harness.process.Workspace;
+import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.TidelineOnly;
-import io.tideline.integration.fixture.WorkspaceExtension;
 import io.tideline.testkit.TestCluster;
 import java.util.List;
 import java.util.Map;
@@ -22,17 +20,14 @@ import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 @TidelineOnly("Kafka has no maintenance, and unregisters a broker whatever it holds")
-@ExtendWith(WorkspaceExtension.class)
 class DutiesIT extends OnFourNodes {
-    private NodeTool tool;
+    private Commands tool;
 
     @BeforeEach
-    void build(Workspace workspace) {
-        Tideline.build(workspace);
-        tool = new NodeTool(workspace, cluster.node(1).address());
+    void aim() {
+        tool = new Commands(cluster.node(1).address());
     }
 
     @Test
@@ -43,16 +38,16 @@ class DutiesIT extends OnFourNodes {
         try (RecordingWriter writer = writer(shared)) {
             writer.writeSteadily(100);
 
-            tool.run("maintenance 2");
+            tool.run("node maintenance 2");
 
             awaitLeader(shared, 1);
-            assertThat(tool.run("list")).containsPattern("2 +east +up +.* maintenance");
+            assertThat(tool.run("node list").out()).containsPattern("2 +\\S+ +east +up +.* maintenance");
             assertThat(partition(shared).isrNodes()).containsExactlyInAnyOrder(1, 2);
             assertThat(partition(alone).leaderId()).isEqualTo(2);
             assertThatThrownBy(() -> operator.elect(ElectionType.PREFERRED, shared))
                     .isInstanceOf(PreferredLeaderNotAvailableException.class);
 
-            tool.run("resume 2");
+            tool.run("node resume 2");
 
             awaitLeader(shared, 2);
             writer.awaitProgress(5);
@@ -67,19 +62,22 @@ class DutiesIT extends OnFourNodes {
     void decommissionIsRefusedWhereItWouldDoHarmAndNothingChanges() {
         String topic = topicOn(1, 2, 3, 4);
 
-        assertThat(tool.refusalOf("decommission 4")).hasLineCount(1).contains(topic, "3 nodes would be left");
+        tool.expect(7, "node decommission 4");
+        assertThat(tool.expect(1, "node decommission 4 --yes").err())
+                .hasLineCount(1)
+                .contains(topic, "3 nodes would be left");
         assertThatThrownBy(() -> unregister(4)).isInstanceOf(InvalidReplicationFactorException.class);
         assertThatThrownBy(() -> unregister(1)).hasMessageContaining("voter");
         assertThatThrownBy(() -> unregister(77)).isInstanceOf(BrokerIdNotRegisteredException.class);
 
-        assertThat(tool.run("list")).doesNotContain("decommissioning");
+        assertThat(tool.run("node list").out()).doesNotContain("decommissioning");
         assertThat(partition(topic).replicaNodes()).containsExactly(1, 2, 3, 4);
         cluster.topics().delete(topic);
     }
 
     @Test
-    void decommissionCanBeCancelledAndOtherwiseDrainsTheNodeAndEndsIt(TestCluster kit, Workspace workspace) {
-        tool.run("balance pause");
+    void decommissionCanBeCancelledAndOtherwiseDrainsTheNodeAndEndsIt(TestCluster kit) {
+        tool.run("cluster balance --pause");
         int leaver = kit.addNode();
         String topic = Names.fresh("drained");
         result(operator.admin()
@@ -90,18 +88,22 @@ class DutiesIT extends OnFourNodes {
             operator.set(EVERY_NODE, CATCH_UP_RATE, 1);
             unregister(leaver);
             waitFor("the drain to begin").until(() -> operator.moveOf(topic).isPresent());
-            assertThat(tool.run("list"))
-                    .containsPattern(leaver + " +- +up +1 +.* decommissioning")
-                    .contains("Partitions being moved: 1", "Balancing: paused");
+            assertThat(tool.run("cluster status").out())
+                    .containsPattern(leaver + " +\\S+ +- +up +1 +.* decommissioning")
+                    .containsPattern("Moving: +1")
+                    .containsPattern("Balancing: +no");
+            assertThat(tool.json("partition moves").findValuesAsText("topic")).containsExactly(topic);
 
-            tool.run("resume " + leaver);
-            operator.cancelMove(topic);
+            tool.run("node resume " + leaver);
+            tool.run("partition cancel " + topic + " 0");
             waitFor("the move to be undone").until(() -> operator.moveOf(topic).isEmpty());
             assertThat(kit.replicasOf(topic, 0)).containsExactly(leaver, 1);
 
             operator.unset(EVERY_NODE, CATCH_UP_RATE);
             writer.writeSteadily(100);
-            assertThat(new NodeTool(workspace, kit.address(leaver)).run("decommission " + leaver))
+            assertThat(new Commands(kit.address(leaver))
+                            .run("node decommission --yes " + leaver)
+                            .err())
                     .contains("Node " + leaver + " is decommissioned");
 
             kit.awaitDecommissioned(leaver);

@@ -1,12 +1,14 @@
 package io.tideline.log.store;
 
 import static io.tideline.log.fake.Batches.orders;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TaskQueue;
 import io.tideline.log.fake.TestStore;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,11 +41,13 @@ class RandomCrashTest {
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
-    void comesBackWithEverythingItCalledDurable(int seed) {
+    void comesBackWithEverythingItCalledDurable(int seed) throws IOException {
         random = new Random(seed);
         remember();
         for (int life = 0; life < 5; life++) {
+            Map<Integer, List<String>> foreseen = inspect();
             recover();
+            assertThat(readBack()).as("what a tool read of life %d", life).isEqualTo(foreseen);
             assertThat(history.subList(durableStep, history.size()).contains(readBack()))
                     .as("life %d has what was durable", life)
                     .isTrue();
@@ -62,6 +66,21 @@ class RandomCrashTest {
             assertThat(node.failures).allSatisfy(failure -> assertThat(failure).hasMessage("crashed"));
             maybeCutPower();
         }
+    }
+
+    /** Any change that it made would crash the disk. */
+    private Map<Integer, List<String>> inspect() throws IOException {
+        disk.crashAfter(0);
+        Map<Integer, List<String>> found = new TreeMap<>();
+        for (StoppedStore.Log log : new StoppedStore(disk, MemoryDisk.ROOT, LastRun.Ending.NEVER_USED).logs()) {
+            List<String> values = new ArrayList<>();
+            assertThat(log.verify(batch -> values.addAll(batch.records().stream()
+                            .map(record -> new String(record.value(), UTF_8))
+                            .toList())))
+                    .isEmpty();
+            found.put(log.name().partition().index(), values);
+        }
+        return found;
     }
 
     private void recover() {
