@@ -39,7 +39,6 @@ import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -60,12 +59,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)
 public final class Main {
-    @Mixin
-    private final Shell shell;
-
-    private Main(Shell shell) {
-        this.shell = shell;
-    }
+    private Main() {}
 
     public static void main(String[] args) {
         if (runsUntilStopped(List.of(args))) {
@@ -101,7 +95,7 @@ public final class Main {
         if (nouns.containsKey(noun)) {
             nouns.keySet().retainAll(Set.of(noun));
         }
-        CommandLine root = new CommandLine(new Main(shell));
+        CommandLine root = new CommandLine(new Main()).addMixin("shell", shell);
         nouns.values().forEach(command -> root.addSubcommand(command.get()));
         return root.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

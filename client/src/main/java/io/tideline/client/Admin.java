@@ -4,7 +4,7 @@ package io.tideline.client;
  * Looks at and changes a cluster. It is safe for any thread.
  *
  * <p>Each call returns a future, which fails with a {@link TidelineException}. A read is tried again until the request
- * timeout, and so is a change that is known to have had no effect. One whose fate is unknown fails with a
+ * timeout, and so is a change that has had no effect or is harmless to repeat. Any other whose fate is unknown fails with a
  * {@link TimedOutException}.
  */
 public final class Admin {

@@ -146,13 +146,16 @@ final class AdminCalls implements Part {
         return cluster()
                 .thenCompose(alive -> nodes.connection(alive.from().address(), Nodes.Lane.WORK)
                         .call(api, request, nodes.patience())
-                        .exceptionally(failure -> {
-                            if (failure instanceof ConnectionException broken && broken.wasSent()) {
-                                throw new TimedOutException(broken.getMessage()
-                                        + " It may have acted on the request: check before you try again.");
-                            }
-                            throw new CompletionException(failure);
-                        }));
+                        .exceptionally(AdminCalls::neverRepeat));
+    }
+
+    /** Throws the failure on, as one that is not retried if the request has left. */
+    static <T> T neverRepeat(Throwable failure) {
+        if (Loop.causeOf(failure) instanceof ConnectionException broken && broken.wasSent()) {
+            throw new TimedOutException(
+                    broken.getMessage() + " It may have acted on the request: check before you try again.");
+        }
+        throw new CompletionException(Loop.causeOf(failure));
     }
 
     /** Like {@link RefusedException#check}, for an answer to a request that is not safe to repeat. */

@@ -110,8 +110,14 @@ final class Batch {
         for (int i = 0; i < records.size(); i++) {
             BatchRecord record = records.get(i);
             halves.get(i < half ? 0 : 1)
-                    .add(new SerializedRecord(record.key(), record.value(), record.headers(), null, deliveries.get(i)));
+                    .add(new SerializedRecord(
+                            record.key(),
+                            record.value(),
+                            record.headers(),
+                            SerializedRecord.ANY_PARTITION,
+                            deliveries.get(i)));
         }
+        halves.forEach(part -> part.doubtfulAttempts = doubtfulAttempts);
         if (sequenced) {
             halves.get(0).sequence(whole.producerId(), whole.producerEpoch(), whole.baseSequence());
             halves.get(1)

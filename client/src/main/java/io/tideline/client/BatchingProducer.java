@@ -9,7 +9,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The side of the producer that runs on its users' threads. {@link Sender} is the other. */
@@ -18,24 +17,19 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
     private final ProducerSettings settings;
     private final Serializer<K> keys;
     private final Serializer<V> values;
-    private final @Nullable Partitioner<K, V> partitioner;
+
     private final Loop loop = new Loop("producer");
     private final Ledger ledger;
     private final Sender sender;
 
     private volatile boolean closed;
 
-    BatchingProducer(
-            Tideline tideline,
-            ProducerSettings settings,
-            Serializer<K> keys,
-            Serializer<V> values,
-            @Nullable Partitioner<K, V> partitioner) {
+    BatchingProducer(Tideline tideline, ProducerSettings settings, Serializer<K> keys, Serializer<V> values) {
         this.tideline = tideline;
         this.settings = settings;
         this.keys = keys;
         this.values = values;
-        this.partitioner = partitioner;
+
         this.ledger = new Ledger(settings.bufferBytes(), tideline.counts());
         this.sender = new Sender(loop, tideline.settings(), settings, ledger, tideline.counts());
         loop.execute(sender::start);
@@ -58,7 +52,10 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
                     loop,
                     record.timestamp().isPresent() ? record.timestamp().get().toEpochMilli() : nowMillis,
                     reserved);
-            topic.add(new SerializedRecord(key, value, headers, partitionerOf(record), delivery), nowMillis);
+            topic.add(
+                    new SerializedRecord(
+                            key, value, headers, record.partition().orElse(SerializedRecord.ANY_PARTITION), delivery),
+                    nowMillis);
         } catch (TidelineException refused) {
             delivery = delivery != null ? delivery : new Delivery(loop, nowMillis, 0);
             ledger.fail(List.of(delivery), SendException.Outcome.NOT_WRITTEN, refused);
@@ -137,7 +134,8 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
                     "A record of about %s bytes is larger than the producer's whole buffer of %s."
                             .formatted(bytes, settings.bufferBytes()));
         }
-        if (ledger.tryReserve((int) bytes)) {
+        // A callback cannot wait its turn, so it takes what there is.
+        if ((loop.isCurrent() || !ledger.hasWaiters()) && ledger.tryReserve((int) bytes)) {
             return (int) bytes;
         }
         if (loop.isCurrent()) {
@@ -155,23 +153,6 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
         } finally {
             calmDown.run();
         }
-    }
-
-    private @Nullable IntUnaryOperator partitionerOf(OutgoingRecord<K, V> record) {
-        if (record.partition().isPresent()) {
-            return count -> record.partition().getAsInt();
-        }
-        Partitioner<K, V> choice = partitioner;
-        return choice == null
-                ? null
-                : count -> {
-                    try {
-                        return Objects.checkIndex(
-                                choice.partition(record.topic(), record.key(), record.value(), count), count);
-                    } catch (RuntimeException e) {
-                        throw new TidelineException("The partitioner failed: " + e + ".", e);
-                    }
-                };
     }
 
     private static <T> byte @Nullable [] serialize(Serializer<T> serializer, @Nullable T content, String what) {

@@ -33,9 +33,7 @@ final class Connection {
 
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
-    private static final ApiVersionsRequest GREETING = new ApiVersionsRequest(
-            "tideline",
-            Objects.requireNonNullElse(Connection.class.getPackage().getImplementationVersion(), "unknown"));
+    private static final ApiVersionsRequest GREETING = new ApiVersionsRequest("tideline", softwareVersion());
 
     private final Endpoint address;
     private final Loop loop;
@@ -44,6 +42,7 @@ final class Connection {
     private final ArrayDeque<Call<?, ?>> unsent = new ArrayDeque<>();
     private final ArrayDeque<Call<?, ?>> sent = new ArrayDeque<>();
     private final CompletableFuture<Connection> greeted = new CompletableFuture<>();
+    private final CompletableFuture<Void> failed = new CompletableFuture<>();
     private final long createdNanos = System.nanoTime();
     private long lastUsedNanos = createdNanos;
     private Versions versions = Versions.GREETING;
@@ -95,6 +94,11 @@ final class Connection {
     /** Completes when the node has been greeted. */
     CompletableFuture<Connection> greeted() {
         return greeted;
+    }
+
+    /** Completes when it ends, unless it was abandoned. */
+    CompletableFuture<Void> failed() {
+        return failed;
     }
 
     /** Whether it is open or opening. */
@@ -161,6 +165,9 @@ final class Connection {
         sent.clear();
         unsent.clear();
         greeted.completeExceptionally(failure(false));
+        if (!abandoned) {
+            failed.complete(null);
+        }
     }
 
     /** Closes it through no fault of the node's. */
@@ -199,7 +206,7 @@ final class Connection {
         ByteBuf frame;
         try {
             frame = call.encode(open.alloc(), versions.of(call.api()), ++correlationId, settings.clientId());
-        } catch (RefusedException | IllegalArgumentException cannotBeSaid) {
+        } catch (RuntimeException | OutOfMemoryError cannotBeSaid) {
             failSoon(call, cannotBeSaid);
             return;
         }
@@ -240,6 +247,12 @@ final class Connection {
         if (isUsable()) {
             watch = loop.schedule(this::watch, delay);
         }
+    }
+
+    /** In a repackaged jar this is the program's version, and Kafka refuses a greeting with other characters. */
+    private static String softwareVersion() {
+        String version = Connection.class.getPackage().getImplementationVersion();
+        return version != null && version.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") ? version : "unknown";
     }
 
     private ConnectionException failure(boolean wasSent) {

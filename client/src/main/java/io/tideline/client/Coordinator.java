@@ -60,19 +60,23 @@ final class Coordinator {
 
     <RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
             Api<RequestT, ResponseT> api, RequestT request, Function<ResponseT, T> read) {
-        return call(api, request, Duration.ZERO, read);
+        return call(api, request, usualLimit(), read);
+    }
+
+    Duration usualLimit() {
+        return nodes.patience().limit();
     }
 
     /**
      * One attempt. A transient failure, which {@code read} may throw too, has the coordinator looked up again.
      *
-     * @param hold how long the coordinator may rightly keep the request
+     * @param limit how long the coordinator may be silent
      */
     <RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
-            Api<RequestT, ResponseT> api, RequestT request, Duration hold, Function<ResponseT, T> read) {
+            Api<RequestT, ResponseT> api, RequestT request, Duration limit, Function<ResponseT, T> read) {
         Patience patience = new Patience(
                 Patience.LATE,
-                nodes.patience().limit().plus(hold),
+                limit,
                 late -> find().thenAccept(current -> {
                     if (!current.equals(late.address())) {
                         late.close("another node coordinates the group by now");

@@ -52,6 +52,12 @@ final class Cursor {
     long highWatermark = -1;
     boolean paused;
 
+    /** Whether its next record cannot be read. Its buffer then does not drain, and must not keep others from being filled. */
+    boolean stuck;
+
+    /** Whether the epoch of its position is that of a record. Kafka's consumers also commit epochs in which none was written. */
+    boolean hasFetched;
+
     /** False once the partition may be another member's. */
     boolean owned = true;
 
@@ -86,12 +92,15 @@ final class Cursor {
     /** Keeps the position, and fetches from there again. */
     void refetch() {
         Position committable = polledPast;
+        boolean fromARecord = !Objects.equals(position, committed);
         moveTo(Objects.requireNonNull(position));
         polledPast = committable;
+        hasFetched = fromARecord;
     }
 
     void add(RecordBatch batch) {
         buffer.add(new Fetched(batch));
+        hasFetched = true;
         bufferedBytes += batch.sizeInBytes();
         fetchFrom = new Position(batch.endOffset(), batch.leaderEpoch());
     }
@@ -120,6 +129,8 @@ final class Cursor {
         position = null;
         fetchFrom = null;
         polledPast = null;
+        stuck = false;
+        hasFetched = false;
         failure = null;
         checkedEpoch = Position.NO_EPOCH;
     }

@@ -208,6 +208,7 @@ final class Cursors {
         RecordBatch batch = portion.fetched().batch();
         if (offset > portion.fromOffset()) {
             cursor.position = new Position(offset, batch.leaderEpoch());
+            cursor.stuck = false;
             moved.add(cursor);
         }
         // Partitions take turns between batches, so that only one batch at a time is held decoded.
@@ -218,7 +219,12 @@ final class Cursors {
         return true;
     }
 
-    synchronized void yieldTurn(Cursor cursor) {
+    synchronized void onUnreadable(Portion portion) {
+        portion.cursor().stuck = portion.cursor().version == portion.version();
+        yieldTurn(portion.cursor());
+    }
+
+    private void yieldTurn(Cursor cursor) {
         if (ready.remove(cursor)) {
             ready.add(cursor);
         }
@@ -233,6 +239,7 @@ final class Cursors {
                 cursor.failures = 0;
             } else {
                 cursor.position = after;
+                cursor.stuck = false;
                 cursor.version++;
             }
             onChanged(cursor);

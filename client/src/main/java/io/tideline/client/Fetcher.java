@@ -47,7 +47,7 @@ final class Fetcher {
     private int rotation;
     private volatile boolean started;
 
-    /** Whether a node goes unasked because too much of what it sent is still buffered. */
+    /** Whether something goes unfetched until the thread that polls has taken more. */
     private volatile boolean heldBack;
 
     Fetcher(
@@ -98,6 +98,7 @@ final class Fetcher {
         }
         Plan plan = new Plan();
         synchronized (cursors) {
+            heldBack = false;
             cursors.all().forEach(plan::consider);
             plan.carryOut();
         }
@@ -252,6 +253,9 @@ final class Fetcher {
                 prepare(unpositioned, address, cursor);
             } else if (Positioner.needsCheck(cursor, leader)) {
                 prepare(unchecked, address, cursor);
+            } else if (cursor.stuck) {
+                // The record may yet be read, and fetching has to go on then.
+                heldBack = true;
             } else if (!cursor.paused) {
                 if (cursor.replica != null && now - cursor.replicaUntilNanos >= 0) {
                     cursor.replica = null;
@@ -268,7 +272,6 @@ final class Fetcher {
             }
             unpositioned.forEach(positioner::lookUp);
             unchecked.forEach(positioner::check);
-            heldBack = false;
             fetchable.forEach((source, wanting) -> {
                 if (wanting.stream().mapToLong(cursor -> cursor.bufferedBytes).sum() >= settings.fetchBytes()) {
                     heldBack = true;

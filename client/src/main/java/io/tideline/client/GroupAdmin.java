@@ -180,6 +180,7 @@ public final class GroupAdmin {
                                 Apis.DELETE_GROUPS,
                                 new DeleteGroupsRequest(List.of(group)),
                                 response -> response.results().get(0).errorCode())
+                        .exceptionally(AdminCalls::neverRepeat)
                         .thenCompose(code -> {
                             if (code == ErrorCode.GROUP_ID_NOT_FOUND.code()) {
                                 return noSuchGroup(group);

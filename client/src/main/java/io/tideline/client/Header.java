@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent")
 public record Header(String name, byte @Nullable [] value) {
     /** Refuses a null name. */
-    public Header {
-        Objects.requireNonNull(name, "name");
+    public Header(String name, byte @Nullable [] value) {
+        // Not the compact form, from which javac 17 drops the annotation that users' null checkers need.
+        this.name = Objects.requireNonNull(name, "name");
+        this.value = value;
     }
 
     /** A header whose value is text in UTF-8. */

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a consumer's subscription: which topics it means now, whether they exist, and its membership. Owned by the loop. */
@@ -15,7 +16,6 @@ final class Interest {
     private final Set<String> reportedMissing = new HashSet<>();
     private Subscription subscription = Subscription.NOTHING;
     private @Nullable Membership membership;
-    private @Nullable Throwable reportedObstacle;
 
     Interest(ConsumerParts parts, @Nullable Coordinator coordinator, Supplier<Subscription> latest) {
         this.parts = parts;
@@ -54,18 +54,10 @@ final class Interest {
         return left;
     }
 
-    /** For each poll that follows an {@link UnreachableException}. */
-    void tryAgain() {
-        parts.metadata().refresh();
-    }
-
     private void review() {
         Metadata metadata = parts.metadata();
         if (metadata.obstacle() instanceof UnreachableException unreachable) {
-            if (!unreachable.equals(reportedObstacle)) {
-                reportedObstacle = unreachable;
-                parts.mailbox().report(unreachable);
-            }
+            parts.mailbox().report(unreachable);
             return;
         }
         for (String name : subscription.names()) {
@@ -81,6 +73,11 @@ final class Interest {
         if (member != null) {
             member.update(topics);
         }
-        metadata.forgetIf(topic -> !topics.contains(topic) && (member == null || !member.needs(topic)));
+        // Partitions outlast their subscription until a poll gives them up.
+        Set<String> held = parts.cursors().where(cursor -> cursor.owned).stream()
+                .map(TopicPartition::topic)
+                .collect(Collectors.toSet());
+        metadata.forgetIf(
+                topic -> !topics.contains(topic) && !held.contains(topic) && (member == null || !member.needs(topic)));
     }
 }

@@ -28,8 +28,12 @@ final class Ledger {
         this.room = new Semaphore(bufferBytes, true);
     }
 
+    boolean hasWaiters() {
+        return room.hasQueuedThreads();
+    }
+
     boolean tryReserve(int bytes) {
-        return !room.hasQueuedThreads() && room.tryAcquire(bytes);
+        return room.tryAcquire(bytes);
     }
 
     boolean reserve(int bytes, Duration timeout) throws InterruptedException {

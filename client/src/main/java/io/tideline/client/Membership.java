@@ -37,6 +37,7 @@ final class Membership {
     private final Coordinator coordinator;
     private final GroupLeader leader;
     private final BooleanSupplier isCurrent;
+    private final Duration roundLimit;
     private Set<String> topics = Set.of();
     private Generation generation = Generation.NONE;
 
@@ -48,6 +49,8 @@ final class Membership {
     private boolean inRound;
     private boolean ended;
     private int failures;
+    private boolean beating;
+    private long heardNanos;
 
     /** {@code isCurrent} is asked on users' threads, and turns false the moment that they unsubscribe. */
     Membership(ConsumerParts parts, Coordinator coordinator, BooleanSupplier isCurrent) {
@@ -57,6 +60,7 @@ final class Membership {
         this.coordinator = coordinator;
         this.leader = new GroupLeader(parts.metadata());
         this.isCurrent = isCurrent;
+        this.roundLimit = settings.maxPollInterval().plus(coordinator.usualLimit());
         loop.schedule(this::beat, settings.heartbeatInterval());
     }
 
@@ -147,7 +151,7 @@ final class Membership {
         wantRound("its last attempt to join failed");
         if (Generation.isFencing(error) || error == ErrorCode.REBALANCE_IN_PROGRESS) {
             onRefused(generation, error);
-        } else if (!Loop.isTransient(failure)) {
+        } else if (!Loop.isTransient(failure) && !(failure instanceof UnreachableException)) {
             parts.mailbox()
                     .report(
                             failure instanceof TidelineException known
@@ -164,7 +168,12 @@ final class Membership {
         leader.resign();
         CompletableFuture<Void> done = new CompletableFuture<>();
         joined = done;
-        return join(reason).thenCompose(this::sync).whenComplete((partitions, failure) -> done.complete(null));
+        return join(reason).thenCompose(this::sync).whenComplete((partitions, failure) -> {
+            if (failure == null) {
+                heardNanos = System.nanoTime();
+            }
+            done.complete(null);
+        });
     }
 
     private CompletableFuture<JoinGroupResponse> join(String reason) {
@@ -185,13 +194,14 @@ final class Membership {
                 .reason(reason)
                 .build();
         return coordinator
-                .call(Apis.JOIN_GROUP, request, settings.maxPollInterval(), response -> {
+                .call(Apis.JOIN_GROUP, request, roundLimit, response -> {
                     if (response.errorCode() != ErrorCode.MEMBER_ID_REQUIRED.code()) {
                         check(response.errorCode());
                     }
                     return response;
                 })
                 .thenCompose(response -> {
+                    heardNanos = System.nanoTime();
                     boolean onlyNamed = response.errorCode() == ErrorCode.MEMBER_ID_REQUIRED.code();
                     generation = new Generation(
                             response.memberId(), onlyNamed ? ConsumerProtocol.NO_GENERATION : response.generationId());
@@ -218,7 +228,7 @@ final class Membership {
                     ConsumerProtocol.TYPE,
                     assignor.wireName(),
                     assignments);
-            return coordinator.call(Apis.SYNC_GROUP, request, settings.maxPollInterval(), response -> {
+            return coordinator.call(Apis.SYNC_GROUP, request, roundLimit, response -> {
                 check(response.errorCode());
                 return ConsumerProtocol.readAssignment(response.assignment());
             });
@@ -250,34 +260,49 @@ final class Membership {
         if (ended) {
             return;
         }
-        Generation used = generation;
-        if (isJoining() || !used.isMember()) {
-            loop.schedule(this::beat, settings.heartbeatInterval());
-        } else if (parts.mailbox().isUnattendedFor(settings.maxPollInterval())) {
+        loop.schedule(this::beat, settings.heartbeatInterval());
+        if (isJoining() || !generation.isMember()) {
+            return;
+        }
+        if (parts.mailbox().isUnattendedFor(settings.maxPollInterval())) {
             String reason = "it did not poll for " + Options.describe(settings.maxPollInterval());
             sayGoodbye(reason);
             lose("", reason);
-            beat();
-        } else {
-            coordinator
-                    .call(
-                            Apis.HEARTBEAT,
-                            new HeartbeatRequest(coordinator.group(), used.id(), used.memberId(), null),
-                            response -> {
-                                check(response.errorCode());
-                                return response;
-                            })
-                    .whenComplete((response, failure) -> {
-                        if (failure != null && Loop.causeOf(failure) instanceof RefusedException refusal) {
-                            onRefused(used, refusal.error());
-                        }
-                        loop.schedule(
-                                this::beat,
-                                failure != null && Loop.isTransient(failure)
-                                        ? Loop.pauseAfter(3)
-                                        : settings.heartbeatInterval());
-                    });
+        } else if (System.nanoTime() - heardNanos > settings.sessionTimeout().toNanos()) {
+            // The coordinator may well be there, and have given the partitions to others.
+            lose(
+                    generation.memberId(),
+                    "it has not reached its coordinator for " + Options.describe(settings.sessionTimeout()));
+        } else if (!beating) {
+            sendHeartbeat(generation);
         }
+    }
+
+    private void sendHeartbeat(Generation used) {
+        beating = true;
+        // Short enough to try a new connection within the session.
+        Duration limit = settings.sessionTimeout().dividedBy(2);
+        coordinator
+                .call(
+                        Apis.HEARTBEAT,
+                        new HeartbeatRequest(coordinator.group(), used.id(), used.memberId(), null),
+                        limit,
+                        response -> {
+                            check(response.errorCode());
+                            return response;
+                        })
+                .whenComplete((response, failure) -> {
+                    beating = false;
+                    ErrorCode error = failure == null
+                            ? ErrorCode.NONE
+                            : Loop.causeOf(failure) instanceof RefusedException refusal
+                                    ? refusal.error()
+                                    : ErrorCode.NETWORK_EXCEPTION;
+                    if (error == ErrorCode.NONE || error == ErrorCode.REBALANCE_IN_PROGRESS) {
+                        heardNanos = System.nanoTime();
+                    }
+                    onRefused(used, error);
+                });
     }
 
     private void lose(String memberId, String reason) {

@@ -191,9 +191,6 @@ final class Metadata {
         asking = true;
         long now = System.nanoTime();
         lastAskedNanos = now;
-        if (obstacle instanceof UnreachableException) {
-            obstacle = null;
-        }
         Set<String> asked = Set.copyOf(wanted);
         // The names of all topics are what a suggestion is chosen from.
         boolean all = pattern != null
@@ -215,23 +212,26 @@ final class Metadata {
                 apply(answer.response(), asked, all);
             }
             asking = false;
-            planNext();
             listeners.forEach(Runnable::run);
+            planNext();
             done.complete(null);
         });
     }
 
     private void planNext() {
+        boolean unreachable = obstacle instanceof UnreachableException;
+        if (unreachable) {
+            // The listeners have heard. Whoever comes next gets a fresh attempt.
+            obstacle = null;
+        }
         if (next != null) {
             askSoon();
-        } else if (obstacle != null && !(obstacle instanceof UnreachableException)) {
+        } else if (obstacle != null || (unreachable && (pattern != null || !wanted.isEmpty()))) {
             refresh();
-        } else if (obstacle == null) {
-            after(
-                    missingSinceNanos.isEmpty()
-                            ? maxAge
-                            : faults.keySet().containsAll(missingSinceNanos.keySet()) ? CALM : Duration.ZERO,
-                    this::refresh);
+        } else if (missingSinceNanos.isEmpty()) {
+            after(maxAge, this::refresh);
+        } else {
+            after(faults.keySet().containsAll(missingSinceNanos.keySet()) ? CALM : Duration.ZERO, this::refresh);
         }
     }
 

@@ -89,14 +89,16 @@ final class PartitionWriter {
         return unfinished.size() > inFlight ? 0 : buffer.nanosUntilDue(nowNanos);
     }
 
-    /** Only when sendable. Each batch from here has to come back through {@link #onAttempt}, in order. */
+    /** Only when sendable. It throws if the codec does. Each batch from here has to come back through {@link #onAttempt}, in order. */
     Batch send(Endpoint leader) {
         if (unfinished.size() > inFlight) {
             counts.retriedBatches.increment();
         } else {
             unfinished.add(Objects.requireNonNull(buffer.takeFirstIf(any -> true)));
         }
-        Batch batch = unfinished.get(inFlight++);
+        Batch batch = unfinished.get(inFlight);
+        batch.sealed();
+        inFlight++;
         if (sequencer != null) {
             sequencer.number(batch);
         }
@@ -154,8 +156,7 @@ final class PartitionWriter {
         if (renumbered || Loop.isTransient(failed.cause())) {
             retryNanos += Loop.pauseAfter(failures).toNanos();
         } else if (failed.is(ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE)
-                && batch.deliveries().size() > 1
-                && !batch.mayBeWritten()) {
+                && batch.deliveries().size() > 1) {
 
             buffer.limitBatchesTo(batch.plainBytes() / 2);
             unfinished.remove(0);

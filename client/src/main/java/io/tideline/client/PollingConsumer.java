@@ -39,7 +39,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     private volatile Subscription subscription = Subscription.NOTHING;
 
     private volatile boolean started;
-    private volatile boolean unreachable;
+
     private volatile boolean closing;
     private volatile boolean closed;
 
@@ -74,7 +74,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
                 new ConsumerParts(loop, settings, listener, cursors, ownership, mailbox, metadata, counts),
                 coordinator,
                 () -> subscription);
-        reader = new RecordReader<>(cursors, keys, values, settings.maxPollRecords());
+        reader = new RecordReader<>(cursors, keys, values, settings);
     }
 
     @Override
@@ -123,9 +123,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
         requireState(!polling.getAndSet(true), "Another poll is under way. Give each thread a consumer of its own.");
         try {
             return awaitRecords(timeout.compareTo(LONGEST_POLL) < 0 ? timeout : LONGEST_POLL);
-        } catch (UnreachableException e) {
-            unreachable = true;
-            throw e;
+
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return List.of();
@@ -268,10 +266,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     }
 
     private void start() {
-        if (unreachable) {
-            unreachable = false;
-            loop.execute(interest::tryAgain);
-        }
+
         if (started) {
             return;
         }

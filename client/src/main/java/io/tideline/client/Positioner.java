@@ -111,14 +111,16 @@ final class Positioner {
         String task = "check the position in " + cursor.partition;
         RefusedException.check(end.errorCode(), null, task);
         Position read = Objects.requireNonNull(cursor.fetchFrom);
-        if (end.endOffset() >= read.offset()) {
+        // A log that is long enough may still have gone on in an older epoch, and never have had the one that was read.
+        boolean lacksEpoch = cursor.hasFetched && end.leaderEpoch() < read.epoch();
+        if (end.endOffset() >= read.offset() && !lacksEpoch) {
             cursor.checkedEpoch = leaderEpoch;
         } else if (end.endOffset() < 0 && cursor.failures < DOUBTS) {
             throw RefusedException.of(ErrorCode.UNKNOWN_LEADER_EPOCH.code(), null, task);
         } else if (!cursor.buffer.isEmpty()) {
             // What is gone may not have been returned yet.
             cursor.refetch();
-        } else if (end.endOffset() < 0) {
+        } else if (end.endOffset() < 0 || end.endOffset() >= read.offset()) {
             cursors.reset(
                     cursor, "its leader knows nothing of the log that was read up to offset " + read.offset(), null);
         } else {

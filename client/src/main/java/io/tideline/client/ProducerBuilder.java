@@ -18,7 +18,7 @@ public final class ProducerBuilder<K, V> {
     private final Tideline tideline;
     private final Serializer<K> keys;
     private final Serializer<V> values;
-    private @Nullable Partitioner<K, V> partitioner;
+    private @Nullable Partitioner partitioner;
     private @Nullable Boolean idempotent;
     private Acks acks = Acks.ALL;
     private Compression compression = Compression.NONE;
@@ -83,7 +83,7 @@ public final class ProducerBuilder<K, V> {
     }
 
     /** Replaces the choice of partition by key. */
-    public ProducerBuilder<K, V> partitioner(Partitioner<K, V> choice) {
+    public ProducerBuilder<K, V> partitioner(Partitioner choice) {
         partitioner = Objects.requireNonNull(choice, "partitioner");
         return this;
     }
@@ -102,7 +102,15 @@ public final class ProducerBuilder<K, V> {
                 linger.compareTo(deliveryTimeout) < 0,
                 "linger must be shorter than deliveryTimeout, or records would time out unsent.");
         ProducerSettings settings = new ProducerSettings(
-                acks, dedupes, compression, batchBytes, linger, bufferBytes, deliveryTimeout, createsTopics);
-        return tideline.open(() -> new BatchingProducer<>(tideline, settings, keys, values, partitioner));
+                acks,
+                dedupes,
+                compression,
+                batchBytes,
+                linger,
+                bufferBytes,
+                deliveryTimeout,
+                createsTopics,
+                partitioner);
+        return tideline.open(() -> new BatchingProducer<>(tideline, settings, keys, values));
     }
 }

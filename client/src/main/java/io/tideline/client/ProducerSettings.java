@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link ProducerBuilder} has checked. */
 record ProducerSettings(
@@ -11,4 +12,5 @@ record ProducerSettings(
         Duration linger,
         int bufferBytes,
         Duration deliveryTimeout,
-        boolean createsTopics) {}
+        boolean createsTopics,
+        @Nullable Partitioner partitioner) {}

@@ -12,18 +12,22 @@ final class RecordReader<K, V> {
     private final Deserializer<K> keys;
     private final Deserializer<V> values;
     private final int maxRecords;
+    private final int maxBytes;
+    private long takenBytes;
 
-    RecordReader(Cursors cursors, Deserializer<K> keys, Deserializer<V> values, int maxRecords) {
+    RecordReader(Cursors cursors, Deserializer<K> keys, Deserializer<V> values, ConsumerSettings settings) {
         this.cursors = cursors;
         this.keys = keys;
         this.values = values;
-        this.maxRecords = maxRecords;
+        this.maxRecords = settings.maxPollRecords();
+        this.maxBytes = settings.fetchBytes();
     }
 
     /** Throws only if it has taken no record. Otherwise the next call meets the same trouble. */
     List<ReceivedRecord<K, V>> take() {
         ArrayList<ReceivedRecord<K, V>> taken = new ArrayList<>();
-        while (taken.size() < maxRecords) {
+        takenBytes = 0;
+        while (taken.size() < maxRecords && takenBytes < maxBytes) {
             Cursors.Portion portion = cursors.next(taken.isEmpty());
             if (portion == null) {
                 break;
@@ -36,11 +40,18 @@ final class RecordReader<K, V> {
             } catch (UnreadableRecordException e) {
                 unreadable = e;
                 reached = e.offset();
+            } catch (RuntimeException | Error e) {
+                if (before == 0) {
+                    throw e;
+                }
+                // The cursors have gone past what was taken before, so that has to be returned.
+                taken.subList(before, taken.size()).clear();
+                break;
             }
             if (!cursors.advance(portion, reached)) {
                 taken.subList(before, taken.size()).clear();
             } else if (unreadable != null && taken.isEmpty()) {
-                cursors.yieldTurn(portion.cursor());
+                cursors.onUnreadable(portion);
                 throw unreadable;
             } else if (unreadable != null) {
                 break;
@@ -66,6 +77,7 @@ final class RecordReader<K, V> {
         into.ensureCapacity(into.size() + count);
         for (int i = 0; i < count; i++) {
             BatchRecord record = records.get(i);
+            takenBytes += lengthOf(record.key()) + lengthOf(record.value());
             into.add(received(
                     partition,
                     record,
@@ -75,6 +87,10 @@ final class RecordReader<K, V> {
         return count < records.size()
                 ? records.get(count).offset()
                 : portion.fetched().batch().endOffset();
+    }
+
+    private static int lengthOf(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
     }
 
     private static <T> @Nullable T deserialize(

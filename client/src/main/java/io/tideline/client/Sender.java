@@ -57,6 +57,7 @@ final class Sender {
     private final Map<PartitionBuffer, PartitionWriter> writers = new HashMap<>();
     private final Set<PartitionWriter> active = new LinkedHashSet<>();
     private final Set<TopicBuffer> unrouted = new HashSet<>();
+    private final Map<Endpoint, Connection> watched = new HashMap<>();
     private @Nullable ScheduledFuture<?> timer;
     private @Nullable TidelineException abort;
     private volatile boolean refusing;
@@ -243,7 +244,14 @@ final class Sender {
         List<Load> loads = new ArrayList<>();
         int bytes = 0;
         for (PartitionWriter writer : ready) {
-            Batch batch = writer.send(leader);
+            Batch batch;
+            try {
+                batch = writer.send(leader);
+            } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+                writer.failAll(new TidelineException(
+                        "Cannot build a batch with compression %s: %s.".formatted(settings.compression(), e), e));
+                continue;
+            }
             loads.add(new Load(writer, batch));
             // To the back of the line, so that a full request leaves out others the next time.
             active.remove(writer);
@@ -252,6 +260,9 @@ final class Sender {
             if (bytes >= REQUEST_BYTES) {
                 break;
             }
+        }
+        if (loads.isEmpty()) {
+            return;
         }
         ProduceRequest request = new ProduceRequest(
                 null,
@@ -265,6 +276,10 @@ final class Sender {
                                 load.batch().sealed().bytes()),
                         TopicProduceData::new));
         Connection connection = nodes.connection(leader, Nodes.Lane.WORK);
+        if (settings.acks() == Acks.NONE && !connection.equals(watched.put(leader, connection))) {
+            // With no answers, closing the connection is how a node says that it does not lead.
+            connection.failed().thenRun(metadata::refresh);
+        }
         Patience patience = nodes.patience()
                 .whileLate(late -> metadata.follow(
                         late,

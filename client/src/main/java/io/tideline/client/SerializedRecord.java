@@ -2,21 +2,18 @@ package io.tideline.client;
 
 import io.tideline.protocol.record.Header;
 import java.util.List;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A record as bytes, before it is in a batch.
  *
- * @param partitioner from the number of partitions to the one for this record; null leaves it to the key
+ * @param partition the one that the user has named, or {@link #ANY_PARTITION}
  */
 @SuppressWarnings("ArrayRecordComponent")
 record SerializedRecord(
-        byte @Nullable [] key,
-        byte @Nullable [] value,
-        List<Header> headers,
-        @Nullable IntUnaryOperator partitioner,
-        Delivery delivery) {
+        byte @Nullable [] key, byte @Nullable [] value, List<Header> headers, int partition, Delivery delivery) {
+    static final int ANY_PARTITION = -1;
+
     int maxSizeInBytes() {
         return delivery.reservedBytes() - Delivery.OVERHEAD_BYTES;
     }
@@ -29,7 +26,7 @@ record SerializedRecord(
                 headers.stream()
                         .map(header -> new Header(header.key(), copyOf(header.value())))
                         .toList(),
-                partitioner,
+                partition,
                 delivery);
     }
 

@@ -3,6 +3,7 @@ package io.tideline.client;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -43,7 +44,7 @@ final class TopicBuffer {
         return name;
     }
 
-    /** Throws if the producer is closing, or the record's partitioner fails. */
+    /** Throws if the producer is closing, or its partitioner fails. */
     synchronized void add(SerializedRecord record, long nowMillis) {
         if (sender.isRefusing()) {
             throw new TidelineException("The producer was closed before it had taken the record.");
@@ -127,8 +128,17 @@ final class TopicBuffer {
     }
 
     private int choose(SerializedRecord record, long nowMillis) {
-        if (record.partitioner() != null) {
-            return record.partitioner().applyAsInt(partitionCount);
+        if (record.partition() != SerializedRecord.ANY_PARTITION) {
+            return record.partition();
+        }
+        if (settings.partitioner() != null) {
+            try {
+                return Objects.checkIndex(
+                        settings.partitioner().partition(name, record.key(), record.value(), partitionCount),
+                        partitionCount);
+            } catch (RuntimeException e) {
+                throw new TidelineException("The partitioner failed: " + e + ".", e);
+            }
         }
         if (record.key() != null) {
             return KeyHash.partitionOf(record.key(), partitionCount);

@@ -181,6 +181,38 @@ class ConnectionsTest extends OnFakeNodes {
     }
 
     @Test
+    void producerThatGaveUpBeforeItsFirstRecordTriesAgainForIt() {
+        first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
+        first.answerEverythingWith("HTTP/1.1 400 Bad Request".getBytes(UTF_8));
+        Tideline client = connect(options -> options.connectTimeout(Duration.ofSeconds(1)));
+        Producer<String, String> producer = producer(client).build();
+        // One after another, so the second ends a whole timeout after the producer's.
+        assertThat(client.admin().topics().list()).failsWithin(LIMIT);
+        assertThat(client.admin().topics().list()).failsWithin(LIMIT);
+
+        first.answerEverythingWith(null);
+
+        assertThat(producer.send("t", "a")).succeedsWithin(LIMIT);
+    }
+
+    @Test
+    void producerThatAsksForNoAnswerTakesAClosedConnectionForAHint() throws IOException {
+        formClusterLedBy(first, 0);
+        Producer<String, String> producer = producer(connect()).acks(Acks.NONE).build();
+        producer.send("t", "a").join();
+        eventually().until(() -> !first.requests(ProduceRequest.class).isEmpty());
+        int asked = second.requests(MetadataRequest.class).size();
+
+        formClusterLedBy(second, 1);
+        first.dropConnections();
+
+        eventually()
+                .until(() -> second.requests(MetadataRequest.class).stream()
+                        .skip(asked)
+                        .anyMatch(request -> !request.topics().isEmpty()));
+    }
+
+    @Test
     void clusterThatIsTooOldIsToldApart() {
         first.on(Apis.API_VERSIONS, any -> FakeNode.versions(api -> Math.min(api.maxVersion(), 5)));
 

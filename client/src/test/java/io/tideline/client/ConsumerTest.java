@@ -57,6 +57,43 @@ class ConsumerTest extends OnFakeNodes {
     }
 
     @Test
+    void longerLogThatNeverHadTheEpochReadIsATruncationToo() {
+        formClusterLedBy(first, 1);
+        first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), batch(1, 1, "b")));
+        second.on(Apis.OFFSET_FOR_LEADER_EPOCH, any -> epochEnd(0, 9));
+        Consumer<String, String> consumer = atOffsetZero(consumer(connect()).offsetReset(OffsetReset.FAIL));
+        assertThat(consumer.poll(LIMIT)).hasSize(2);
+
+        formClusterLedBy(second, 2);
+
+        assertThatThrownBy(() -> consumer.poll(LIMIT)).isInstanceOf(NoPositionException.class);
+    }
+
+    @Test
+    void errorFromADeserializerLosesNoRecordBeforeIt() {
+        first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), batch(1, 0, "too deep")));
+        Consumer<String, String> consumer = atOffsetZero(connect().consumer(Deserializer.string(), bytes -> {
+            if (bytes.length > 1) {
+                throw new StackOverflowError();
+            }
+            return "read";
+        }));
+
+        assertThat(consumer.poll(LIMIT)).hasSize(1);
+        assertThatThrownBy(() -> consumer.poll(LIMIT)).isInstanceOf(StackOverflowError.class);
+        assertThat(consumer.positions()).containsEntry(FakeNode.PARTITION, 1L);
+    }
+
+    @Test
+    void pollEndsWithTheBatchThatTakesItPastTheFetchSize() {
+        String large = "x".repeat(600);
+        first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, large), batch(1, 0, large), batch(2, 0, large)));
+
+        assertThat(atOffsetZero(consumer(connect()).fetchBytes(1000)).poll(LIMIT))
+                .hasSize(2);
+    }
+
+    @Test
     void positionMovesOverWhatCompactionHasRemoved() {
         first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), Thinning.gap(1, 9, 0)));
         Consumer<String, String> consumer = atOffsetZero(consumer(connect()));
@@ -122,15 +159,18 @@ class ConsumerTest extends OnFakeNodes {
                 .isInstanceOf(CharacterCodingException.class);
     }
 
+    private static OffsetForLeaderEpochResponse epochEnd(int epoch, long endOffset) {
+        return new OffsetForLeaderEpochResponse(
+                0,
+                List.of(new OffsetForLeaderTopicResult(
+                        "t", List.of(new EpochEndOffset((short) 0, 0, epoch, endOffset)))));
+    }
+
     private Consumer<String, String> readThreeAndLoseTwo(ConsumerBuilder<String, String> builder) {
         formClusterLedBy(first, 0);
         first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), batch(1, 0, "b", "c")));
         second.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), batch(1, 1, "B", "C", "D")));
-        second.on(
-                Apis.OFFSET_FOR_LEADER_EPOCH,
-                any -> new OffsetForLeaderEpochResponse(
-                        0,
-                        List.of(new OffsetForLeaderTopicResult("t", List.of(new EpochEndOffset((short) 0, 0, 0, 1))))));
+        second.on(Apis.OFFSET_FOR_LEADER_EPOCH, any -> epochEnd(0, 1));
         Consumer<String, String> consumer = atOffsetZero(builder);
         assertThat(consumer.poll(LIMIT)).hasSize(3);
         formClusterLedBy(second, 1);

@@ -36,7 +36,8 @@ class PartitionWriterTest {
     private final Ledger ledger = new Ledger(BUFFER_BYTES, new Counts());
     private final PartitionBuffer buffer = new PartitionBuffer(
             new TopicPartition("t", 0),
-            new ProducerSettings(Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false),
+            new ProducerSettings(
+                    Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false, null),
             any -> {});
     private final List<Delivery> deliveries = new ArrayList<>();
     private final List<Integer> completionOrder = new ArrayList<>();
@@ -198,7 +199,7 @@ class PartitionWriterTest {
             Delivery delivery = new Delivery(LOOP, 0, reserved);
             delivery.whenComplete((receipt, failure) -> completionOrder.add(number));
             deliveries.add(delivery);
-            buffer.add(new SerializedRecord(null, value, List.of(), null, delivery), () -> now);
+            buffer.add(new SerializedRecord(null, value, List.of(), 0, delivery), () -> now);
         }
     }
 

@@ -82,19 +82,12 @@ final class Reading implements RebalanceListener {
         }
     }
 
-    @Override
-    public void onAssigned(Set<TopicPartition> partitions) {
-        Set<TopicPartition> resumed = learnProgress();
-        starts.forEach((partition, offset) -> {
-            if (partitions.contains(partition) && !resumed.contains(partition)) {
-                consumer.seek(partition, offset);
-            }
-        });
-    }
+    
+        
 
     @Override
     public void onRevoked(Set<TopicPartition> partitions) {
-        commitOrWarn();
+        orWarn(this::commit);
         onLost(partitions);
     }
 
@@ -121,10 +114,10 @@ final class Reading implements RebalanceListener {
         }
         if (System.nanoTime() - committedNanos >= COMMIT_INTERVAL_NANOS) {
             committedNanos = System.nanoTime();
-            commitOrWarn();
-            if (ends != null) {
-                learnProgress();
-            }
+            orWarn(this::commit);
+if (ends != null) {
+orWarn(this::learnProgress);
+}
         }
     }
 
@@ -141,11 +134,13 @@ final class Reading implements RebalanceListener {
         }
     }
 
-    /** A reader that has stalled, such as a pager, costs the membership. That is no reason to end. */
-    private void commitOrWarn() {
-        try {
-            commit();
-        } catch (CompletionException e) {
+    /** A reader that has stalled, such as a pager, costs the membership, and a coordinator can be away. Neither is a reason to end. */
+    
+
+private void orWarn(Runnable call) {
+try {
+call.run();
+} catch (CompletionException e) {
             shell.say(Objects.requireNonNull(e.getCause()).getMessage() + " Some records may be printed again.");
         }
     }
@@ -162,13 +157,13 @@ final class Reading implements RebalanceListener {
         }
     }
 
-    /** Other members may read the partitions that this one waits for. Returns those that have a committed offset. */
-    private Set<TopicPartition> learnProgress() {
+    /** Other members may read the partitions that this one waits for. */
+private void learnProgress() {
         Map<TopicPartition, Long> offsets =
                 group == null ? Map.of() : shell.admin().groups().offsets(group).join();
         starts.forEach(
                 (partition, start) -> reached.merge(partition, offsets.getOrDefault(partition, start), Math::max));
-        return offsets.keySet();
+        
     }
 
     private boolean isAtEnd() {

@@ -60,7 +60,7 @@ public final class LogCommand {
             },
             footer = {
                 "  tideline log dump tideline-data/node-1/data",
-                "  tideline log dump tideline-data/node-1/data --topic orders --partition 0 --records"
+                "  tideline log dump tideline-data/node-1/data --topic orders --records"
             })
     int dump(
             @Parameters(paramLabel = "FOLDER", description = "What the node's 'log.dirs' names.") Path path,

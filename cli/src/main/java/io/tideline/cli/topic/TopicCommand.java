@@ -162,7 +162,7 @@ public final class TopicCommand {
             description = "Add partitions, or change settings. Adding partitions changes where keys go.",
             footer = {
                 "  tideline topic alter orders --partitions 12",
-                "  tideline topic alter orders --config retention.ms=3600000 --reset retention.bytes"
+                "  tideline topic alter orders --config retention.ms=3600000"
             })
     void alter(
             @Parameters(paramLabel = "NAME", description = NAME) String name,

@@ -184,7 +184,20 @@ class LibraryIT {
         assertThat(read).containsExactly("kept", "lost", "new", "newer");
     }
 
-    private void makeLeader(int node) {
+    @Test
+void memberThatCannotReachItsCoordinatorGivesItsPartitionsUp() {
+    Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string()).group(topic).sessionTimeout(Duration.ofSeconds(2)).build();
+    consumer.subscribe(topic);
+    waitFor("the partition").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && !consumer.assignment().isEmpty());
+
+    cluster.isolateFromClients(tideline.admin().groups().describe(topic).join().coordinator());
+
+    waitFor("its loss").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && consumer.assignment().isEmpty());
+    cluster.heal();
+    waitFor("its return").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && !consumer.assignment().isEmpty());
+}
+
+private void makeLeader(int node) {
         tideline.admin()
                 .partitions()
                 .move(

@@ -138,7 +138,7 @@ class ProducerIT extends WithLibrary {
     void namedPartitionOverridesThePartitionerAndMayBeNew() {
         createTopic(2);
         Producer<String, String> producer = producer()
-                .partitioner((name, key, value, count) -> value.length() % count)
+                .partitioner((name, key, value, count) -> value.length % count)
                 .build();
         assertThat(producer.send(topic, "k", "odd").join().partition()).isEqualTo(1);
 
