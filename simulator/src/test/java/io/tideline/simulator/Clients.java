@@ -195,7 +195,10 @@ final class Clients {
                         leader.deleteBelow(offset, outcome -> {
                             if (outcome == CommitOutcome.COMMITTED) {
                                 world.reply(() -> {
-                                    history.trimmed(name, offset);
+                                    // Once stopped, the logs are being read for the verdict, perhaps from before this.
+                                    if (!stopped) {
+                                        history.trimmed(name, offset);
+                                    }
                                     world.monitor.onRecordsDeleted(id, offset);
                                 });
                             }

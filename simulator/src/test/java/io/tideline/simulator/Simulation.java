@@ -117,7 +117,8 @@ final class Simulation {
         List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
         long commitsBefore = group.commits();
         boolean healed = world.clock.runUntil(
-                () -> survey.allNodesAreLive()
+                () -> endLateMaintenance()
+                        && survey.allNodesAreLive()
                         && (survey.isGivenUp(group.id) || (survey.isWhole(group.id) && group.commits() > commitsBefore))
                         && IntStream.range(0, clients.size())
                                 .allMatch(i -> survey.isGivenUp(clients.get(i).id)
@@ -131,6 +132,20 @@ final class Simulation {
                                     id + " " + world.raft.image().partition(id).orElseThrow())
                             .toList());
         }
+    }
+
+    /** An entry that a dead controller left in the log can commit after all seemed normal. True if there is none to end. */
+    private boolean endLateMaintenance() {
+        List<AlterNodeRequest> requests = world.raft.image().nodes().stream()
+                .filter(node -> node.state().duty() == NodeState.Duty.MAINTENANCE)
+                .map(node -> new AlterNodeRequest(node.id(), NodeState.Duty.NORMAL.name()))
+                .toList();
+        for (AlterNodeRequest request : requests) {
+            world.raft
+                    .leader()
+                    .ifPresent(office -> office.process.control.execute(() -> office.controller.administer(request)));
+        }
+        return requests.isEmpty();
     }
 
     private void makeAgainWhileANodeIsDown(String name) {
