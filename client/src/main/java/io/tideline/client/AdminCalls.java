@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -144,18 +143,18 @@ final class AdminCalls implements Part {
     <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> change(
             Api<RequestT, ResponseT> api, RequestT request) {
         return cluster()
-                .thenCompose(alive -> nodes.connection(alive.from().address(), Nodes.Lane.WORK)
-                        .call(api, request, nodes.patience())
-                        .exceptionally(AdminCalls::neverRepeat));
+                .thenCompose(
+                        alive -> neverRepeated(nodes.connection(alive.from().address(), Nodes.Lane.WORK)
+                                .call(api, request, nodes.patience())));
     }
 
-    /** Throws the failure on, as one that is not retried if the request has left. */
-    static <T> T neverRepeat(Throwable failure) {
-        if (Loop.causeOf(failure) instanceof ConnectionException broken && broken.wasSent()) {
-            throw new TimedOutException(
-                    broken.getMessage() + " It may have acted on the request: check before you try again.");
-        }
-        throw new CompletionException(Loop.causeOf(failure));
+    /** Makes a failure one that is not retried, if the request has left. */
+    static <T> CompletableFuture<T> neverRepeated(CompletableFuture<T> call) {
+        return call.exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                Loop.causeOf(failure) instanceof ConnectionException broken && broken.wasSent()
+                        ? new TimedOutException(
+                                broken.getMessage() + " It may have acted on the request: check before you try again.")
+                        : failure));
     }
 
     /** Like {@link RefusedException#check}, for an answer to a request that is not safe to repeat. */

@@ -175,12 +175,11 @@ public final class GroupAdmin {
         String task = "delete group '" + group + "'";
         return calls.run(
                 task,
-                () -> calls.coordinatorOf(group)
-                        .call(
-                                Apis.DELETE_GROUPS,
-                                new DeleteGroupsRequest(List.of(group)),
-                                response -> response.results().get(0).errorCode())
-                        .exceptionally(AdminCalls::neverRepeat)
+                () -> AdminCalls.neverRepeated(calls.coordinatorOf(group)
+                                .call(
+                                        Apis.DELETE_GROUPS,
+                                        new DeleteGroupsRequest(List.of(group)),
+                                        response -> response.results().get(0).errorCode()))
                         .thenCompose(code -> {
                             if (code == ErrorCode.GROUP_ID_NOT_FOUND.code()) {
                                 return noSuchGroup(group);

@@ -25,7 +25,7 @@ final class RecordReader<K, V> {
 
     /** Throws only if it has taken no record. Otherwise the next call meets the same trouble. */
     List<ReceivedRecord<K, V>> take() {
-        ArrayList<ReceivedRecord<K, V>> taken = new ArrayList<>();
+        List<ReceivedRecord<K, V>> taken = new ArrayList<>();
         takenBytes = 0;
         while (taken.size() < maxRecords && takenBytes < maxBytes) {
             Cursors.Portion portion = cursors.next(taken.isEmpty());
@@ -61,7 +61,7 @@ final class RecordReader<K, V> {
     }
 
     /** Returns the offset to go on from. A batch's last offsets can be those of records that compaction has removed. */
-    private long read(Cursors.Portion portion, ArrayList<ReceivedRecord<K, V>> into) {
+    private long read(Cursors.Portion portion, List<ReceivedRecord<K, V>> into) {
         TopicPartition partition = portion.cursor().partition;
         List<BatchRecord> records;
         try {
@@ -74,7 +74,7 @@ final class RecordReader<K, V> {
                     partition, portion.fromOffset(), null, String.valueOf(e.getMessage()), e);
         }
         int count = Math.min(records.size(), maxRecords - into.size());
-        into.ensureCapacity(into.size() + count);
+
         for (int i = 0; i < count; i++) {
             BatchRecord record = records.get(i);
             takenBytes += lengthOf(record.key()) + lengthOf(record.value());

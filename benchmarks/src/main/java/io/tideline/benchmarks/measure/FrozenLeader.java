@@ -26,7 +26,7 @@ public final class FrozenLeader implements ClusterMeasure {
 
     @Override
     public String method() {
-        return ("Frozen leader: the controller, and then another node, gets SIGSTOP while it leads partitions of two new topics. Our producer writes to one and Kafka's to the other, each at its defaults and at about %d records a second. The pause is the longest gap between two acknowledgements on any one partition.")
+        return "Frozen leader: the controller, and then another node, gets SIGSTOP while it leads partitions of two new topics. Our producer writes to one and Kafka's to the other, each at its defaults and at about %d records a second. The pause is the longest gap between two acknowledgements on any one partition."
                 .formatted(RECORDS_PER_SECOND);
     }
 

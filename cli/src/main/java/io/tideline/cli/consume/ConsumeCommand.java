@@ -97,35 +97,46 @@ public final class ConsumeCommand implements Runnable {
                 group == null || partition == null,
                 "A group shares all partitions: give --group or --partition, not both.");
         CompletableFuture<Void> stop = shell.surroundings().stopSignal().get();
-stop.thenRunAsync(this::giveUp, CompletableFuture.delayedExecutor(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS));
-PartitionAdmin offsets = shell.admin().partitions();
+        stop.thenRunAsync(
+                this::giveUp, CompletableFuture.delayedExecutor(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS));
+        PartitionAdmin offsets = shell.admin().partitions();
         List<TopicPartition> partitions = partition != null
                 ? List.of(new TopicPartition(topic, partition))
                 : shell.admin().topics().describe(topic).join().topicPartitions();
         Map<TopicPartition, Long> ends = offsets.endOffsets(partitions).join();
         Map<TopicPartition, Long> starts = starts(offsets, ends);
-if (group != null && (start.offset != null || start.since != null)) {
-    pin(group, starts);
-}
-new Reading(shell, topic, group, starts, untilEnd ? ends : null, new Printer(shell, separator, maxMessages), skipDamaged).runUntil(stop);
-}
-
-/** Or the next run would work its start out anew, and pass over what has come since to a partition that printed nothing. */
-private void pin(String id, Map<TopicPartition, Long> starts) {
-    Map<TopicPartition, Long> unset = new HashMap<>(starts);
-    unset.keySet().removeAll(shell.admin().groups().offsets(id).join().keySet());
-    if (unset.size() < starts.size()) {
-        shell.say("Group '%s' goes on from the offsets that it has. To move them, use 'tideline group reset'.".formatted(id));
+        if (group != null && (start.offset != null || start.since != null)) {
+            pin(group, starts);
+        }
+        new Reading(
+                        shell,
+                        topic,
+                        group,
+                        starts,
+                        untilEnd ? ends : null,
+                        new Printer(shell, separator, maxMessages),
+                        skipDamaged)
+                .runUntil(stop);
     }
-    if (!unset.isEmpty()) {
-        shell.admin().groups().setOffsets(id, unset).join();
-    }
-}
 
-private void giveUp() {
-    shell.say("Could not finish within %s s of the signal. Some records may be printed again.".formatted(STOP_GRACE.toSeconds()));
-    System.exit(Exit.NO_ANSWER);
-}
+    /** Or the next run would work its start out anew, and pass over what has come since to a partition that printed nothing. */
+    private void pin(String id, Map<TopicPartition, Long> starts) {
+        Map<TopicPartition, Long> unset = new HashMap<>(starts);
+        unset.keySet().removeAll(shell.admin().groups().offsets(id).join().keySet());
+        if (unset.size() < starts.size()) {
+            shell.say("Group '%s' goes on from the offsets that it has. To move them, use 'tideline group reset'."
+                    .formatted(id));
+        }
+        if (!unset.isEmpty()) {
+            shell.admin().groups().setOffsets(id, unset).join();
+        }
+    }
+
+    private void giveUp() {
+        shell.say("Could not finish within %s s of the signal. Some records may be printed again."
+                .formatted(STOP_GRACE.toSeconds()));
+        System.exit(Exit.NO_ANSWER);
+    }
 
     private Map<TopicPartition, Long> starts(PartitionAdmin offsets, Map<TopicPartition, Long> ends) {
         if (start.since != null) {

@@ -82,9 +82,6 @@ final class Reading implements RebalanceListener {
         }
     }
 
-    
-        
-
     @Override
     public void onRevoked(Set<TopicPartition> partitions) {
         orWarn(this::commit);
@@ -115,9 +112,9 @@ final class Reading implements RebalanceListener {
         if (System.nanoTime() - committedNanos >= COMMIT_INTERVAL_NANOS) {
             committedNanos = System.nanoTime();
             orWarn(this::commit);
-if (ends != null) {
-orWarn(this::learnProgress);
-}
+            if (ends != null) {
+                orWarn(this::learnProgress);
+            }
         }
     }
 
@@ -135,12 +132,10 @@ orWarn(this::learnProgress);
     }
 
     /** A reader that has stalled, such as a pager, costs the membership, and a coordinator can be away. Neither is a reason to end. */
-    
-
-private void orWarn(Runnable call) {
-try {
-call.run();
-} catch (CompletionException e) {
+    private void orWarn(Runnable call) {
+        try {
+            call.run();
+        } catch (CompletionException e) {
             shell.say(Objects.requireNonNull(e.getCause()).getMessage() + " Some records may be printed again.");
         }
     }
@@ -158,12 +153,11 @@ call.run();
     }
 
     /** Other members may read the partitions that this one waits for. */
-private void learnProgress() {
+    private void learnProgress() {
         Map<TopicPartition, Long> offsets =
                 group == null ? Map.of() : shell.admin().groups().offsets(group).join();
         starts.forEach(
                 (partition, start) -> reached.merge(partition, offsets.getOrDefault(partition, start), Math::max));
-        
     }
 
     private boolean isAtEnd() {

@@ -8,6 +8,7 @@ import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
+import io.tideline.cli.topic.ConfigChanges;
 import io.tideline.client.NodeAdmin;
 import io.tideline.client.PartitionAdmin;
 import io.tideline.client.TopicPartition;
@@ -73,6 +74,19 @@ public final class ClusterCommand {
                         "problems",
                         shell.wantsJson() ? problems : new Table<>(problems).column("problem", problem -> problem)));
         return problems.isEmpty() ? Exit.OK : Exit.UNHEALTHY;
+    }
+
+    @Command(
+            name = "alter",
+            description = "Change settings of every node, live.",
+            footer = {
+                "  tideline cluster alter --config log.retention.ms=86400000",
+                "  tideline cluster alter --reset log.retention.ms"
+            })
+    void alter(@Mixin ConfigChanges configs) {
+        CommandFailure.requireUsage(!configs.isEmpty(), "Say what to alter: --config or --reset.");
+        shell.admin().configs().alterCluster(configs.set(), configs.reset()).join();
+        shell.say("Changed the settings of every node.");
     }
 
     @Command(

@@ -31,7 +31,6 @@ import picocli.CommandLine.Parameters;
         footer = {"  tideline topic create orders --partitions 6", "  tideline topic describe orders"})
 public final class TopicCommand {
     private static final String NAME = "The topic's name.";
-    private static final String CONFIG = "A setting, such as retention.ms=86400000. May be repeated.";
 
     private final Shell shell;
 
@@ -56,13 +55,18 @@ public final class TopicCommand {
                             description = "Copies of each partition. Default: the cluster's.")
                     @Nullable
                     Integer replicas,
-            @Option(names = "--config", paramLabel = "K=V", description = CONFIG) @Nullable Map<String, String> configs,
+            @Option(
+                            names = "--config",
+                            paramLabel = "K=V",
+                            description = "A setting, such as retention.ms=86400000. May be repeated.")
+                    @Nullable
+                    Map<String, String> configs,
             @Option(names = "--if-not-exists", description = "Succeed, and change nothing, if it exists.")
                     boolean ifNotExists) {
         NewTopic topic = NewTopic.named(name);
         topic = partitions == null ? topic : topic.withPartitions(partitions);
         topic = replicas == null ? topic : topic.withReplicas(replicas);
-        for (Map.Entry<String, String> config : stripped(configs).entrySet()) {
+        for (Map.Entry<String, String> config : ConfigChanges.stripped(configs).entrySet()) {
             topic = topic.withConfig(config.getKey(), config.getValue());
         }
         if (ifNotExists && !createIfMissing(shell.admin(), topic)) {
@@ -168,21 +172,14 @@ public final class TopicCommand {
             @Parameters(paramLabel = "NAME", description = NAME) String name,
             @Option(names = "--partitions", paramLabel = "N", description = "How many it is to have in all.") @Nullable
                     Integer partitions,
-            @Option(names = "--config", paramLabel = "K=V", description = CONFIG) @Nullable Map<String, String> configs,
-            @Option(
-                            names = "--reset",
-                            paramLabel = "K",
-                            description = "Return a setting to its default. May be repeated.")
-                    @Nullable
-                    List<String> reset) {
+            @Mixin ConfigChanges configs) {
         CommandFailure.requireUsage(
-                partitions != null || configs != null || reset != null,
-                "Say what to alter: --partitions, --config or --reset.");
+                partitions != null || !configs.isEmpty(), "Say what to alter: --partitions, --config or --reset.");
         // Settings first, since they can be changed back if the rest is refused.
-        if (configs != null || reset != null) {
+        if (!configs.isEmpty()) {
             shell.admin()
                     .configs()
-                    .alterTopic(name, stripped(configs), reset == null ? List.of() : reset)
+                    .alterTopic(name, configs.set(), configs.reset())
                     .join();
             shell.say("Changed the settings of topic '%s'.".formatted(name));
         }
@@ -215,13 +212,5 @@ public final class TopicCommand {
             }
             throw e;
         }
-    }
-
-    private static Map<String, String> stripped(@Nullable Map<String, String> configs) {
-        Map<String, String> clean = new TreeMap<>();
-        if (configs != null) {
-            configs.forEach((name, value) -> clean.put(name.strip(), value.strip()));
-        }
-        return clean;
     }
 }

@@ -185,19 +185,29 @@ class LibraryIT {
     }
 
     @Test
-void memberThatCannotReachItsCoordinatorGivesItsPartitionsUp() {
-    Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string()).group(topic).sessionTimeout(Duration.ofSeconds(2)).build();
-    consumer.subscribe(topic);
-    waitFor("the partition").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && !consumer.assignment().isEmpty());
+    void memberThatCannotReachItsCoordinatorGivesItsPartitionsUp() {
+        Consumer<String, String> consumer = tideline.consumer(Deserializer.string(), Deserializer.string())
+                .group(topic)
+                .sessionTimeout(Duration.ofSeconds(2))
+                .build();
+        consumer.subscribe(topic);
+        waitFor("the partition")
+                .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty()
+                        && !consumer.assignment().isEmpty());
 
-    cluster.isolateFromClients(tideline.admin().groups().describe(topic).join().coordinator());
+        cluster.isolateFromClients(
+                tideline.admin().groups().describe(topic).join().coordinator());
 
-    waitFor("its loss").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && consumer.assignment().isEmpty());
-    cluster.heal();
-    waitFor("its return").until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && !consumer.assignment().isEmpty());
-}
+        waitFor("its loss")
+                .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty()
+                        && consumer.assignment().isEmpty());
+        cluster.heal();
+        waitFor("its return")
+                .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty()
+                        && !consumer.assignment().isEmpty());
+    }
 
-private void makeLeader(int node) {
+    private void makeLeader(int node) {
         tideline.admin()
                 .partitions()
                 .move(

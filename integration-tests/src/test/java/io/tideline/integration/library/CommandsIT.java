@@ -131,18 +131,18 @@ class CommandsIT extends WithLibrary {
     }
 
     @Test
-void groupKeepsTheStartThatATimeGaveItThoughNothingWasPrinted() {
-    createTopic(1);
-    write(0, "old");
-    String consume = "consume " + topic + " --group " + group + " --until-end --since 2999-01-01T00:00Z";
-    assertThat(commands.run(consume).lines()).isEmpty();
+    void groupKeepsTheStartThatATimeGaveItThoughNothingWasPrinted() {
+        createTopic(1);
+        write(0, "old");
+        String consume = "consume " + topic + " --group " + group + " --until-end --since 2999-01-01T00:00Z";
+        assertThat(commands.run(consume).lines()).isEmpty();
 
-    write(0, "new");
+        write(0, "new");
 
-    assertThat(commands.run(consume).lines()).containsExactly("new");
-}
+        assertThat(commands.run(consume).lines()).containsExactly("new");
+    }
 
-@Test
+    @Test
     void closedPipeEndsQuietlyAFullDiskDoesNotAndNeitherCommits() {
         createTopic(1);
         write(0, "a");

@@ -129,22 +129,27 @@ class ConsumerIT extends WithLibrary {
     }
 
     @Test
-void recordThatIsNotSkippedHoldsUpNoOtherPartition() {
-    cluster.topics().create(Requests.topicOn(topic, 1));
-    cluster.topics().create(Requests.topicOn(topic + "-other", 1));
-    write(0, "x".repeat(2000));
-    Consumer<String, Integer> consumer = tideline.consumer(Deserializer.string(), bytes -> Integer.parseInt(new String(bytes, UTF_8))).fetchBytes(1000).build();
-    consumer.assign(List.of(partition(0), new TopicPartition(topic + "-other", 0)));
-    assertThatThrownBy(() -> take(consumer, 1)).isInstanceOf(UnreadableRecordException.class);
+    void recordThatIsNotSkippedHoldsUpNoOtherPartition() {
+        cluster.topics().create(Requests.topicOn(topic, 1));
+        cluster.topics().create(Requests.topicOn(topic + "-other", 1));
+        write(0, "x".repeat(2000));
+        Consumer<String, Integer> consumer = tideline.consumer(
+                        Deserializer.string(), bytes -> Integer.parseInt(new String(bytes, UTF_8)))
+                .fetchBytes(1000)
+                .build();
+        consumer.assign(List.of(partition(0), new TopicPartition(topic + "-other", 0)));
+        assertThatThrownBy(() -> take(consumer, 1)).isInstanceOf(UnreadableRecordException.class);
 
-    Producer<String, String> producer = producer().build();
-    for (String value : List.of("1", "2", "3")) {
-        producer.send(topic + "-other", value).join();
-        waitFor("the other partition").ignoreException(UnreadableRecordException.class).until(() -> !consumer.poll(Duration.ZERO).isEmpty());
+        Producer<String, String> producer = producer().build();
+        for (String value : List.of("1", "2", "3")) {
+            producer.send(topic + "-other", value).join();
+            waitFor("the other partition")
+                    .ignoreException(UnreadableRecordException.class)
+                    .until(() -> !consumer.poll(Duration.ZERO).isEmpty());
+        }
     }
-}
 
-@Test
+    @Test
     void automaticCommitCoversOnlyWhatHasBeenPolledPast() {
         createTopic(1);
         write(0, "a", "b", "c", "d", "e");

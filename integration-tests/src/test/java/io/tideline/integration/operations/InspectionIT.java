@@ -27,6 +27,11 @@ class InspectionIT {
         cluster.createTopic("orders", 1);
         cluster.createTopic("single", 3, 1, Map.of());
         commands.reading("a\nb\nc\n").run("produce orders");
+        commands.run("cluster alter --config log.retention.ms=7200000");
+        assertThat(commands.json("topic describe orders --all-configs")
+                        .at("/configs/retention.ms")
+                        .asText())
+                .isEqualTo("7200000");
         String dump = "log dump " + cluster.dataFolder(3);
         assertThat(commands.expect(1, dump).err()).contains("in use");
 
