@@ -111,7 +111,8 @@ final class Nemesis {
                 if (process != null && fault == Fault.CLEAN_RESTART) {
                     stop.run();
                 } else if (process != null) {
-                    process.link.handOver(stop);
+                    process.isSignalled = true;
+process.link.handOver(stop);
                 }
                 yield nothing;
             }

@@ -126,7 +126,10 @@ final class NodeProcess implements Surroundings, GroupHost {
         });
     }
 
-    /** Like SIGTERM. */
+    /** From SIGTERM on, though the stop comes only after the handovers. */
+boolean isSignalled;
+
+/** Like SIGTERM. */
     void stopCleanly(Runnable then) {
         loop.execute(() -> {
             if (stopping) {

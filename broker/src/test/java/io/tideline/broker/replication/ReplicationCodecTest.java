@@ -51,7 +51,7 @@ class ReplicationCodecTest {
                 new ToFollower.Rebuild(
                         PARTITION, 4, Stored.Log.newBuilder().setEndOffset(9).build()),
                 new ToFollower.Start(PARTITION, 1L << 42),
-                new ToFollower.Diverged(PARTITION, 4, new EpochEnd(2, 1L << 41)))) {
+                new ToFollower.Diverged(PARTITION, 4, new EpochEnd(2, 1L << 41), 3))) {
             assertThat(ReplicationCodec.decodeToFollower(
                             frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))
                     .isEqualTo(message);

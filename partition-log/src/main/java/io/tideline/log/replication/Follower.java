@@ -105,7 +105,7 @@ final class Follower extends Role {
 
     void receive(ToFollower.Diverged message) {
         if (listensTo(message.leaderEpoch())) {
-            truncate(message.nearest());
+            truncate(message.nearest(), message.nextEpoch());
         }
     }
 
@@ -228,17 +228,17 @@ final class Follower extends Role {
      * Cuts back to where both logs could still agree. That is decided by epochs alone: this replica's own high watermark
      * may be older than records it has acknowledged. If it never saw the leader's epoch, the next round goes further.
      */
-    private void truncate(EpochEnd leaders) {
+    private void truncate(EpochEnd leaders, int leadersNextEpoch) {
         int mine = abandonAttempt();
         long offset = Math.min(leaders.endOffset(), state.endOf(leaders.epoch()).endOffset());
         if (offset >= state.endOffset()) {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
         }
-        // A member that is not marked has matched a leader since any unclean election, even if nothing was written
-        // then.
+        // A member that is not marked has matched a leader since any unclean election, even if nothing was written then.
+// But if the election's own records lie where this log goes on, it is back on a copy from before that.
         boolean vouchedFor =
-                assignment.isr().contains(nodeId) && !assignment.marks().lost().contains(nodeId);
-        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
+                assignment.isr().contains(nodeId) && !assignment.marks().lost().contains(nodeId) && leadersNextEpoch != assignment.uncleanEpoch();
+if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
             LOG.warn(
                     "Giving up the committed records of {} from offset {} to {}, which an unclean election has lost, and copying it anew",
                     log.name(),
