@@ -7,14 +7,17 @@ import java.util.OptionalInt;
 final class ApiCatalog {
     static final List<Entry> ENTRIES = List.of(
             // librdkafka will not compress unless version 0 is on offer.
-            upTo("Produce", 11).advertisedFrom(0),
+            upTo("Produce", 12).advertisedFrom(0),
             upTo("Fetch", 16),
             upTo("ListOffsets", 7),
             upTo("Metadata", 12),
             upTo("ApiVersions", 4),
             upTo("CreateTopics", 7),
             upTo("DeleteTopics", 6),
-            upTo("InitProducerId", 4),
+            upTo("InitProducerId", 5),
+// Later versions are for Kafka's brokers among themselves.
+upTo("AddPartitionsToTxn", 3), upTo("AddOffsetsToTxn", 4), upTo("TxnOffsetCommit", 5), upTo("EndTxn", 5),
+upTo("ListTransactions", 1), upTo("DescribeTransactions", 0), upTo("DescribeProducers", 0),
             upTo("OffsetForLeaderEpoch", 4),
             upTo("DescribeConfigs", 4),
             upTo("DescribeCluster", 2),

@@ -1,5 +1,6 @@
 package io.tideline.simulator;
 
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.broker.group.Coordinator;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.Join;
@@ -60,7 +61,7 @@ final class GroupClients {
 
     GroupClients(World world, Topic offsetsTopic, Topic topic) {
         this.world = world;
-        this.id = Coordinators.partitionOf(GROUP, offsetsTopic);
+        this.id = InternalTopic.partitionOf(GROUP, offsetsTopic);
         this.partitions = IntStream.range(0, topic.partitions().size())
                 .mapToObj(index -> new Partition(topic.name(), index))
                 .toList();

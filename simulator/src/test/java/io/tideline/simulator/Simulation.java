@@ -12,7 +12,7 @@ import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.AlterNodeRequest;
@@ -77,7 +77,7 @@ final class Simulation {
                 world.chance(70)
                         ? Map.of("cleanup.policy", "compact")
                         : Map.of("cleanup.policy", "compact,delete", "retention.ms", "15000"));
-        group = new GroupClients(world, create(OffsetsTopic.definition(), true), orders);
+        group = new GroupClients(world, create(InternalTopic.OFFSETS.definition(), true), orders);
 
         turbulence();
         heal();

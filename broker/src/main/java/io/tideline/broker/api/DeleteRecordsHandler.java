@@ -7,7 +7,7 @@ import io.tideline.broker.partition.Partitions;
 import io.tideline.log.replication.CommitOutcome;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.state.LogView;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.DeleteRecordsRequest;
 import io.tideline.protocol.message.DeleteRecordsRequest.DeleteRecordsPartition;
@@ -85,7 +85,7 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
             Leader leader = ((Lookup.Led) lookup).leader();
             LogView log = leader.log().state();
             long offset = asked.offset() == HIGH_WATERMARK ? log.highWatermark() : asked.offset();
-            if (topic.equals(OffsetsTopic.NAME)) {
+            if (InternalTopic.named(topic).isPresent()) {
                 answer.accept(refused(asked, ErrorCode.INVALID_TOPIC_EXCEPTION));
             } else if (!leader.allowsDeletion()) {
                 answer.accept(refused(asked, ErrorCode.POLICY_VIOLATION));

@@ -35,7 +35,9 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
     /** Bounds the memory that one connection's answer takes, its first batch aside. */
     private static final int MAX_RESPONSE_BYTES = 16 << 20;
 
-    private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
+    static final byte READ_COMMITTED = 1;
+
+private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
     /** kafka-python 2.0.2 asks at this version, and fails on an answer of empty batches alone. */
     private static final int LAST_VERSION_THAT_NEEDS_A_RECORD = 4;
@@ -95,7 +97,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
             for (FetchTopic asked : request.topics()) {
                 Optional<Topic> topic = byId ? image.topic(asked.topicId()) : image.topic(asked.topic());
                 for (FetchPartition partition : asked.partitions()) {
-                    PartitionRead read = new PartitionRead(partition);
+                    PartitionRead read = new PartitionRead(partition, request.isolationLevel() == READ_COMMITTED);
                     PartitionId id = topic.map(known -> new PartitionId(known.id(), partition.partition()))
                             .orElse(null);
                     if (id == null) {

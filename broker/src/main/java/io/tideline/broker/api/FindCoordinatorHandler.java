@@ -5,7 +5,7 @@ import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
@@ -14,40 +14,41 @@ import io.tideline.protocol.message.FindCoordinatorResponse;
 import io.tideline.protocol.message.FindCoordinatorResponse.Coordinator;
 import java.util.function.Function;
 
-/** Names the node that leads a group's partition of the offsets topic. The cluster's first group creates that topic. */
+/** Names the node that leads a key's partition of an internal topic. The first group, or transactional id, creates that. */
 final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest, FindCoordinatorResponse> {
     private static final byte GROUP = 0;
+private static final byte TRANSACTION = 1;
     private static final int FIRST_VERSION_WITH_SEVERAL = 4;
-    private static final Refusal ONLY_GROUPS = new Refusal(
-            ErrorCode.INVALID_REQUEST,
-            "Tideline coordinates groups only: transactions and share groups are not supported.");
+    private static final Refusal NO_SUCH_KIND = new Refusal(ErrorCode.INVALID_REQUEST, "Tideline coordinates groups and transactions, and no share groups.");
     private static final Refusal NO_LEADER = new Refusal(
-            ErrorCode.COORDINATOR_NOT_AVAILABLE, "The group's partition of the offsets topic has no leader.");
+            ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator's partition has no leader.");
 
     private final Partitions partitions;
-    private final OffsetsTopicCreator offsetsTopic;
+    private final InternalTopicCreator offsetsTopic;
+private final InternalTopicCreator transactionTopic;
 
-    FindCoordinatorHandler(Partitions partitions, OffsetsTopicCreator offsetsTopic) {
+    FindCoordinatorHandler(Partitions partitions, InternalTopicCreator offsetsTopic, InternalTopicCreator transactionTopic) {
+this.transactionTopic = transactionTopic;
         this.partitions = partitions;
         this.offsetsTopic = offsetsTopic;
     }
 
     @Override
     public void handle(FindCoordinatorRequest request, Exchange<FindCoordinatorResponse> exchange) {
-        if (request.keyType() != GROUP) {
-            exchange.respond(answer(request, exchange.version(), key -> refused(key, ONLY_GROUPS)));
-        } else if (partitions.image().topic(OffsetsTopic.NAME).isPresent()) {
-            exchange.respond(answer(request, exchange.version(), key -> find(key, NO_LEADER)));
+        InternalTopicCreator creator = request.keyType() == GROUP ? offsetsTopic : transactionTopic;
+String home = creator.topic().topicName();
+if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
+            exchange.respond(answer(request, exchange.version(), key -> refused(key, NO_SUCH_KIND)));
+        } else if (partitions.image().topic(home).isPresent()) {
+            exchange.respond(answer(request, exchange.version(), key -> find(home, key, NO_LEADER)));
         } else {
             Replies.respondWhen(
-                    offsetsTopic.create(),
+                    creator.create(),
                     exchange,
                     outcome -> answer(
                             request,
                             exchange.version(),
-                            key -> find(
-                                    key,
-                                    outcome instanceof TopicOutcome.Refused refused
+                            key -> find(home, key, outcome instanceof TopicOutcome.Refused refused
                                             ? new Refusal(
                                                     ErrorCode.COORDINATOR_NOT_AVAILABLE,
                                                     refused.refusal().message())
@@ -72,21 +73,20 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest,
                 .build();
     }
 
-    private Coordinator find(String groupId, Refusal otherwise) {
+    private Coordinator find(String home, String key, Refusal otherwise) {
         ClusterImage image = partitions.image();
-        return image.topic(OffsetsTopic.NAME)
-                .map(topic -> Coordinators.partitionOf(groupId, topic))
+        return image.topic(home)
+                .map(topic -> InternalTopic.partitionOf(key, topic))
                 .flatMap(id -> partitions
                         .leadership(image, id, image.partition(id).orElseThrow())
                         .leader())
-                .map(node -> new Coordinator(
-                        groupId,
+                .map(node -> new Coordinator(key,
                         node.id(),
                         node.clientEndpoint().host(),
                         node.clientEndpoint().port(),
                         ErrorCode.NONE.code(),
                         null))
-                .orElseGet(() -> refused(groupId, otherwise));
+                .orElseGet(() -> refused(key, otherwise));
     }
 
     private static Coordinator refused(String key, Refusal why) {

@@ -52,13 +52,15 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
         private final Exchange<ListOffsetsResponse> exchange;
         private final List<ListOffsetsTopicResponse> topics = new ArrayList<>();
         private int unfinished = 1;
+private boolean onlyCommitted;
 
         Search(Exchange<ListOffsetsResponse> exchange) {
             this.exchange = exchange;
         }
 
         void run(ListOffsetsRequest request) {
-            Set<Key> repeated = repeatedIn(request);
+            onlyCommitted = request.isolationLevel() == FetchHandler.READ_COMMITTED;
+Set<Key> repeated = repeatedIn(request);
             for (ListOffsetsTopic topic : request.topics()) {
                 List<ListOffsetsPartitionResponse> answers = new ArrayList<>();
                 topics.add(new ListOffsetsTopicResponse(topic.name(), answers));
@@ -105,16 +107,20 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
                 answer.accept(
                         noOffset(asked, understood ? ErrorCode.OFFSET_NOT_AVAILABLE : ErrorCode.LEADER_NOT_AVAILABLE));
             } else if (timestamp == LATEST) {
-                answer.accept(untimed(asked, log.state().highWatermark(), leader.epoch()));
+                answer.accept(untimed(asked, endOf(log), leader.epoch()));
             } else {
                 findOnDisk(log, asked, answer);
             }
         }
 
-        private void findOnDisk(
+        private long endOf(ReplicaLog log) {
+return onlyCommitted ? log.state().stableOffset() : log.state().highWatermark();
+}
+
+private void findOnDisk(
                 ReplicaLog log, ListOffsetsPartition asked, Consumer<ListOffsetsPartitionResponse> answer) {
             Consumer<Optional<TimestampedOffset>> then = found -> answer.accept(
-                    found.map(record -> found(asked, record)).orElseGet(() -> noOffset(asked, ErrorCode.NONE)));
+                    found.filter(record -> record.offset() < endOf(log)).map(record -> found(asked, record)).orElseGet(() -> noOffset(asked, ErrorCode.NONE)));
             Consumer<IOException> otherwise =
                     failure -> answer.accept(noOffset(asked, readFailures.report(log.name(), failure)));
             if (asked.timestamp() == MAX_TIMESTAMP) {

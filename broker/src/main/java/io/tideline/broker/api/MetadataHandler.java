@@ -12,7 +12,7 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
@@ -45,14 +45,14 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     private final Partitions partitions;
     private final ClusterFacts cluster;
     private final ControlPlane control;
-    private final OffsetsTopicCreator offsetsTopic;
+    private final InternalTopicCreator offsetsTopic;
     private final boolean autoCreate;
 
     MetadataHandler(
             Partitions partitions,
             ClusterFacts cluster,
             ControlPlane control,
-            OffsetsTopicCreator offsetsTopic,
+            InternalTopicCreator offsetsTopic,
             boolean autoCreate) {
         this.partitions = partitions;
         this.cluster = cluster;
@@ -88,11 +88,11 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
 
     private CompletableFuture<List<TopicOutcome>> create(List<String> names) {
         List<NewTopic> ordinary = names.stream()
-                .filter(name -> !name.equals(OffsetsTopic.NAME))
+                .filter(name -> !name.equals(InternalTopic.OFFSETS.topicName()))
                 .map(name -> NewTopic.of(name, NewTopic.DEFAULT, NewTopic.DEFAULT))
                 .toList();
         CompletableFuture<List<TopicOutcome>> created = control.createTopics(ordinary, false, CREATION_WAIT);
-        if (!names.contains(OffsetsTopic.NAME)) {
+        if (!names.contains(InternalTopic.OFFSETS.topicName())) {
             return created;
         }
         return created.thenCombine(
@@ -196,7 +196,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                             .filter(node -> !image.isLive(node))
                             .toList()));
         }
-        boolean internal = topic.name().equals(OffsetsTopic.NAME);
+        boolean internal = InternalTopic.named(topic.name()).isPresent();
         return new MetadataResponseTopic(
                 ErrorCode.NONE.code(), topic.name(), topic.id(), internal, described, operations);
     }

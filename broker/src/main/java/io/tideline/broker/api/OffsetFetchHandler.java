@@ -45,7 +45,7 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
         return OffsetFetchResponse.builder()
                 .groups(request.groups().stream()
                         .filter(group -> seen.add(group.groupId()))
-                        .map(group -> fetch(group.groupId(), group.topics()))
+                        .map(group -> fetch(group.groupId(), group.topics(), request.requireStable()))
                         .toList())
                 .build();
     }
@@ -58,8 +58,8 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                         ? null
                         : asked.stream()
                                 .map(topic -> new OffsetFetchRequestTopics(topic.name(), topic.partitionIndexes()))
-                                .toList());
-        Stream<OffsetFetchResponseTopic> topics =
+                                .toList(), request.requireStable());
+Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
                         : group.topics().stream().map(OffsetFetchHandler::inOlderForm);
@@ -69,14 +69,14 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics) {
+    private OffsetFetchResponseGroup fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
         partitions
                 .groups()
                 .with(
                         groupId,
-                        coordinator -> answer.topics(coordinator.fetch(groupId, topics)),
+                        coordinator -> answer.topics(coordinator.fetch(groupId, topics, onlyStable)),
                         error -> answer.errorCode(error.code()));
         return answer.build();
     }

@@ -1,5 +1,10 @@
 package io.tideline.broker.api;
 
+import io.tideline.protocol.message.FetchResponse;
+import java.util.LinkedHashSet;
+import java.lang.ProcessBuilder.Redirect;
+import java.util.Set;
+import io.tideline.log.state.Span;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.tideline.broker.partition.Lookup;
@@ -31,7 +36,9 @@ final class PartitionRead {
 
     private final FetchPartition asked;
     private final List<ByteBuf> gathered = new ArrayList<>();
-    private @Nullable Role source;
+    private final boolean onlyCommitted;
+private final Set<Span> aborted = new LinkedHashSet<>();
+private @Nullable Role source;
     private int nearerReplica = NONE;
     private ErrorCode error = ErrorCode.NONE;
     private Lookup.@Nullable Redirect redirect;
@@ -39,7 +46,8 @@ final class PartitionRead {
     private long nextOffset;
     private int gatheredBytes;
 
-    PartitionRead(FetchPartition asked) {
+    PartitionRead(FetchPartition asked, boolean onlyCommitted) {
+this.onlyCommitted = onlyCommitted;
         this.asked = asked;
         this.nextOffset = asked.fetchOffset();
     }
@@ -115,15 +123,14 @@ final class PartitionRead {
     boolean hasUnread() {
         return source != null
                 && !isSettled()
-                && nextOffset < source.log().state().highWatermark();
+                && nextOffset < end();
     }
 
     ReadRange nextRange(int bytesLeftInResponse, boolean responseIsEmpty) {
         long room = Math.min((long) asked.partitionMaxBytes() - gatheredBytes, bytesLeftInResponse);
         return new ReadRange(
                 nextOffset,
-                Objects.requireNonNull(source).log().state().highWatermark(),
-                (int) Math.max(0, room),
+                end(), (int) Math.max(0, room),
                 responseIsEmpty);
     }
 
@@ -141,8 +148,7 @@ final class PartitionRead {
      * @param needsRecord whether the client would rather wait for a record than have even the last batch by itself
      */
     boolean skips(Records hollow, boolean needsRecord) {
-        boolean skips = hollow.endOffset()
-                        < Objects.requireNonNull(source).log().state().highWatermark()
+        boolean skips = hollow.endOffset() < end()
                 || (needsRecord && gatheredBytes == 0);
         if (skips) {
             hollow.bytes().release();
@@ -152,12 +158,21 @@ final class PartitionRead {
     }
 
     void add(Records records) {
-        gathered.add(records.bytes());
+        if (onlyCommitted && records.bytes().isReadable()) {
+aborted.addAll(Objects.requireNonNull(source).log().state().abortedBetween(nextOffset, records.endOffset()));
+}
+gathered.add(records.bytes());
         gatheredBytes += records.bytes().readableBytes();
         nextOffset = records.endOffset();
     }
 
-    /** Hands the gathered bytes over to the response. */
+    /** How far this reader may read. */
+private long end() {
+    LogView log = Objects.requireNonNull(source).log().state();
+    return onlyCommitted ? log.stableOffset() : log.highWatermark();
+}
+
+/** Hands the gathered bytes over to the response. */
     PartitionData toResponse(boolean hasController) {
         PartitionData.Builder data = PartitionData.builder()
                 .partitionIndex(asked.partition())
@@ -167,9 +182,8 @@ final class PartitionRead {
                 && !isSettled()
                 && gatheredBytes == 0
                 && !(leader.knowsEnd() && (hasController || leader.hasAllFollowers()))) {
-            // An empty answer would tell the client that it has reached the partition's end. From a leader that is cut
-            // off,
-            // and may have a successor, it would also keep the client here until its metadata grew old.
+            // An empty answer would tell the client that it has reached the partition's end. From a leader that
+// is cut off and may have a successor, it would also keep the client here until its metadata grew old.
             error = ErrorCode.OFFSET_NOT_AVAILABLE;
         }
         if (source == null || error != ErrorCode.NONE) {
@@ -185,7 +199,7 @@ final class PartitionRead {
         LogView log = source.log().state();
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())
-                .lastStableOffset(log.highWatermark())
+                .lastStableOffset(log.stableOffset()).abortedTransactions(onlyCommitted ? aborted.stream().map(span -> new FetchResponse.AbortedTransaction(span.producerId(), span.firstOffset())).toList() : null)
                 .logStartOffset(log.startOffset())
                 .records(Unpooled.wrappedBuffer(Integer.MAX_VALUE, gathered.toArray(ByteBuf[]::new)))
                 .build();

@@ -1,5 +1,6 @@
 package io.tideline.broker.config;
 
+import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
 import io.tideline.log.replication.ReplicaConfig;
@@ -159,7 +160,20 @@ public final class NodeConfig {
         return optional(Settings.OFFSETS_REPLICAS);
     }
 
-    public int cleanerThreads() {
+    public TransactionConfig transactions() {
+    return new TransactionConfig(Duration.ofMillis(values.get(Settings.TRANSACTION_MAX_TIMEOUT)), Duration.ofMillis(values.get(Settings.TRANSACTIONAL_ID_EXPIRY)));
+}
+
+public int transactionTopicPartitions() {
+    return values.get(Settings.TRANSACTION_PARTITIONS);
+}
+
+/** Empty where the size of the cluster decides. */
+public OptionalInt transactionTopicReplicas() {
+    return optional(Settings.TRANSACTION_REPLICAS);
+}
+
+public int cleanerThreads() {
         return values.get(Settings.CLEANER_THREADS);
     }
 

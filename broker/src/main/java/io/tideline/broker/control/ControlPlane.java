@@ -23,7 +23,7 @@ import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
@@ -135,17 +135,17 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /**
-     * Like {@link #createTopics}, for the {@link OffsetsTopic}. If that exists, the outcome is a {@code
+     * Like {@link #createTopics}, for an {@link InternalTopic}. If that exists, the outcome is a {@code
      * TOPIC_ALREADY_EXISTS}.
      *
      * @param replicas empty for three, or as many as a smaller cluster has nodes, whatever other topics get
      */
-    public CompletableFuture<TopicOutcome> createOffsetsTopic(int partitions, OptionalInt replicas, Duration timeout) {
+    public CompletableFuture<TopicOutcome> createInternalTopic(InternalTopic topic, int partitions, OptionalInt replicas, Duration timeout) {
         TopicDefaults defaults =
                 new TopicDefaults(partitions, replicas, config.topicDefaults().minInSyncReplicas());
         CreateRequest request = new CreateRequest(
                 UUID.randomUUID(),
-                List.of(OffsetsTopic.definition()),
+                List.of(topic.definition()),
                 defaults,
                 /* validateOnly= */ false,
                 /* internal= */ true);

@@ -1,5 +1,10 @@
 package io.tideline.broker.group;
 
+import java.util.function.BooleanSupplier;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.tideline.protocol.record.Marker;
+import java.util.Set;
 import io.micrometer.core.instrument.Counter;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
@@ -35,7 +40,11 @@ public final class Coordinator {
     private final GroupContext context;
     private final Runnable onTimersSet;
     private final Map<String, Group> groups = new LinkedHashMap<>();
-    private boolean loadingHasBegun;
+    
+/** The groups for which each producer has offsets in a transaction. */
+private final Map<Long, Set<String>> groupsOfProducer = new HashMap<>();
+
+private boolean loadingHasBegun;
     private boolean loaded;
     private long aloneMillis;
 
@@ -76,18 +85,23 @@ public final class Coordinator {
         change(
                 request.groupId(),
                 group -> new OffsetRequests(group, context)
-                        .commit(
-                                request,
-                                generation >= 0 && !groups.containsKey(group.id())
+                        .commit(request, null, generation >= 0 && !groups.containsKey(group.id())
                                         ? ErrorCode.ILLEGAL_GENERATION
                                         : group.membership()
                                                 .checkCommit(request.memberId(), request.groupInstanceId(), generation),
                                 reply));
     }
 
-    public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics) {
-        return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics);
-    }
+    /** For a writer whose transaction is known to be open, and to include this partition. */
+public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
+    groupsOfProducer.computeIfAbsent(writer.producerId(), any -> new HashSet<>()).add(request.groupId());
+    change(request.groupId(), group -> new OffsetRequests(group, context).commit(request, writer, checkTransactionalCommit(group, request), reply));
+}
+
+/** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
+public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+    return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics, onlyStable);
+}
 
     public void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
         Group group = groups.get(request.groupId());
@@ -140,7 +154,18 @@ public final class Coordinator {
         return answer.generation(group.membership().generation().number()).build();
     }
 
-    Stream<ListedGroup> list() {
+    /** Returns what {@code append} does, which is whether the marker is in the log, now or from before. */
+boolean onMarker(Marker marker, BooleanSupplier append) {
+    long position = context.log().position();
+    boolean appended = append.getAsBoolean();
+    Set<String> ended = context.log().position() > position ? groupsOfProducer.remove(marker.producerId()) : null;
+    if (ended != null) {
+        context.log().whenCommitted(() -> ended.forEach(id -> groupOrBlank(id).offsets().endTransaction(marker.producerId(), position, marker.commits())));
+    }
+    return appended;
+}
+
+Stream<ListedGroup> list() {
         return groups.values().stream()
                 .map(group -> new ListedGroup(
                         group.id(),
@@ -197,7 +222,21 @@ public final class Coordinator {
         return context.host().hasController() || leader.hasAllFollowers();
     }
 
-    private Group groupOrBlank(String groupId) {
+    /** Older producers name no member, and rely on being fenced by their transactional id. */
+private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest request) {
+    int generation = request.generationIdOrMemberEpoch();
+    if (generation < 0 && request.memberId().isEmpty()) {
+        return ErrorCode.NONE;
+    }
+    if (!groups.containsKey(group.id())) {
+        return ErrorCode.ILLEGAL_GENERATION;
+    }
+    // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present generation.
+    ErrorCode error = group.membership().checkCommit(request.memberId(), request.groupInstanceId(), generation);
+    return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
+}
+
+private Group groupOrBlank(String groupId) {
         Group group = groups.get(groupId);
         return group == null ? new Group(groupId, context) : group;
     }
@@ -216,7 +255,7 @@ public final class Coordinator {
             groups.values().forEach(group -> group.membership().sendOn());
         } else if (!loadingHasBegun && leader.knowsEnd()) {
             loadingHasBegun = true;
-            new Loader(leader, context.host(), this::onLoaded).step();
+            new Loader(leader, context.host(), this::onLoaded).start();
         }
         context.log().review();
     }
@@ -226,7 +265,11 @@ public final class Coordinator {
                 groups.computeIfAbsent(id, this::groupOrBlank).membership().load(stored));
         loader.offsets.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored));
-        loaded = true;
+        loader.pending.forEach((id, stored) -> {
+    groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);
+    stored.all().forEach(one -> groupsOfProducer.computeIfAbsent(one.producerId(), any -> new HashSet<>()).add(id));
+});
+loaded = true;
         onTimersSet.run();
     }
 }

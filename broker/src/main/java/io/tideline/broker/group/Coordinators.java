@@ -1,12 +1,14 @@
 package io.tideline.broker.group;
 
+import java.util.function.BooleanSupplier;
+import io.tideline.protocol.record.Marker;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
@@ -45,20 +47,13 @@ public final class Coordinators {
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 
-    /** Kafka's choice, on which tools rely to find a group's records. For any thread. */
-    public static PartitionId partitionOf(String groupId, Topic offsetsTopic) {
-        int hash = groupId.hashCode();
-        return new PartitionId(
-                offsetsTopic.id(),
-                (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash))
-                        % offsetsTopic.partitions().size());
-    }
+    
 
     /** To be called whenever the replicas have taken a change of metadata. */
     public void onMetadata() {
         ClusterImage image = host.image();
         byPartition.values().removeIf(Coordinator::hasEnded);
-        image.topic(OffsetsTopic.NAME).ifPresent(topic -> {
+        image.topic(InternalTopic.OFFSETS.topicName()).ifPresent(topic -> {
             for (int index = 0; index < topic.partitions().size(); index++) {
                 Leader leader = replicas.leader(new PartitionId(topic.id(), index));
                 if (leader != null && !byPartition.containsKey(index)) {
@@ -79,8 +74,8 @@ public final class Coordinators {
     /** Hands over a group's coordinator if it is here and ready, and otherwise says why not. */
     public void with(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         Coordinator coordinator = host.image()
-                .topic(OffsetsTopic.NAME)
-                .map(topic -> byPartition.get(partitionOf(groupId, topic).index()))
+                .topic(InternalTopic.OFFSETS.topicName())
+                .map(topic -> byPartition.get(InternalTopic.partitionOf(groupId, topic).index()))
                 .orElse(null);
         if (groupId.length() > MAX_GROUP_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);
@@ -94,7 +89,13 @@ public final class Coordinators {
         }
     }
 
-    /** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
+    /** Appends a marker through the partition's coordinator, which has to see it. False if that is not ready. */
+public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
+    Coordinator coordinator = byPartition.get(partition);
+    return coordinator != null && coordinator.unavailability() == ErrorCode.NONE && coordinator.onMarker(marker, append);
+}
+
+/** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
     public void withMembers(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         if (groupId.isEmpty()) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);

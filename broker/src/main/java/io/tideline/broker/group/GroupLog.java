@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import org.jspecify.annotations.Nullable;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
@@ -53,13 +54,18 @@ final class GroupLog {
      * @return whether they were appended. If not, the reply has been given.
      */
     boolean write(List<GroupRecords.Change> changes, Runnable onCommitted, Consumer<Outcome> reply) {
+    return write(changes, null, onCommitted, reply);
+}
+
+/** The same, and with a writer as a part of its transaction. */
+boolean write(List<GroupRecords.Change> changes, @Nullable Writer writer, Runnable onCommitted, Consumer<Outcome> reply) {
         Iterator<GroupRecords.Change> left = changes.iterator();
-        if (leader.hasEnded() || leader.append(nextBatch(left), true) instanceof AppendResult.Refused) {
+        if (leader.hasEnded() || leader.append(nextBatch(left, writer), true) instanceof AppendResult.Refused) {
             reply.accept(Outcome.NOT_DONE);
             return false;
         }
         while (left.hasNext()) {
-            leader.appendOwn(nextBatch(left));
+            leader.appendOwn(nextBatch(left, writer));
         }
         long endOffset = leader.log().state().endOffset();
         uncommitted.add(new Uncommitted(endOffset, onCommitted));
@@ -67,7 +73,18 @@ final class GroupLog {
         return true;
     }
 
-    /** To be called when the high watermark has moved or the leadership has ended. */
+    /** Where the next record will lie. */
+long position() {
+    return leader.log().state().endOffset();
+}
+
+/** Runs a task, in the log's order, once all that has been appended is committed. */
+void whenCommitted(Runnable task) {
+    uncommitted.add(new Uncommitted(position(), task));
+    review();
+}
+
+/** To be called when the high watermark has moved or the leadership has ended. */
     void review() {
         long highWatermark = leader.log().state().highWatermark();
         while (!uncommitted.isEmpty() && uncommitted.element().endOffset() <= highWatermark) {
@@ -92,7 +109,7 @@ final class GroupLog {
         }
     }
 
-    private RecordBatch nextBatch(Iterator<GroupRecords.Change> changes) {
+    private RecordBatch nextBatch(Iterator<GroupRecords.Change> changes, @Nullable Writer writer) {
         RecordBatchBuilder batch = new RecordBatchBuilder();
         long timestamp = host.nowMillis();
         for (int bytes = 0; changes.hasNext() && bytes < BATCH_BYTES; ) {
@@ -100,6 +117,11 @@ final class GroupLog {
             batch.add(timestamp, change.key(), change.value(), change.headers());
             bytes += change.sizeBytes();
         }
-        return batch.build();
+        if (writer == null) {
+    return batch.build();
+}
+RecordBatch built = batch.producer(writer.producerId(), writer.epoch(), -1).build();
+built.stampTransactional();
+return built;
     }
 }

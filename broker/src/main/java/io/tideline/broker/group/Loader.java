@@ -1,39 +1,35 @@
 package io.tideline.broker.group;
 
-import io.tideline.log.replication.Leader;
-import io.tideline.log.segment.ReadRange;
-import io.tideline.log.segment.Records;
-import io.tideline.log.state.Bounds;
-import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.record.BatchRecord;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.wire.MalformedException;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import io.tideline.log.replication.Leader;
+import java.util.LinkedHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-/**
- * Reads one partition of the offsets topic for a new coordinator, a piece at a time. It must start only once the leader
- * knows the partition's end, or it would miss commits that an earlier coordinator acknowledged.
- */
-final class Loader implements GroupRecords.Reader {
+import io.tideline.protocol.wire.MalformedException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.log.replication.Replay;
+/** Gathers the groups and offsets in one partition of the offsets topic, for a new coordinator. */
+final class Loader implements Replay.Reader, GroupRecords.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
-    private static final int STEP_BYTES = 256 << 10;
-    private static final long RETRY_MILLIS = 500;
 
     final Map<String, StoredGroup> groups = new LinkedHashMap<>();
     final Map<String, Map<TopicPartition, CommittedOffset>> offsets = new LinkedHashMap<>();
+    final Map<String, PendingOffsets> pending = new LinkedHashMap<>();
 
     private final Leader leader;
     private final GroupHost host;
     private final Consumer<Loader> onLoaded;
-    private long offset;
-    private long purgeFloor = -1;
     private long skipped;
+
+    /** Of the record being read. The producer is negative unless that is in an open transaction. */
+    private long position;
+
+    private long openProducer;
 
     Loader(Leader leader, GroupHost host, Consumer<Loader> onLoaded) {
         this.leader = leader;
@@ -41,42 +37,32 @@ final class Loader implements GroupRecords.Reader {
         this.onLoaded = onLoaded;
     }
 
-    void step() {
-        if (leader.hasEnded()) {
-            return;
-        }
-        ReplicaLog log = leader.log();
-        Bounds bounds = log.state().bounds();
-        if (bounds.purgeFloor() != purgeFloor && offset < bounds.purgeFloor()) {
-            // A tombstone may have gone for something that has been read.
-            groups.clear();
-            offsets.clear();
-            offset = 0;
-        }
-        purgeFloor = bounds.purgeFloor();
-        offset = Math.max(offset, bounds.startOffset());
-        ReadRange range = new ReadRange(offset, log.state().highWatermark(), STEP_BYTES, true);
-        if (offset >= range.endExclusive()) {
-            finish();
-        } else if (log.isInMemory(offset)) {
-            take(log.readMemory(range));
-            host.schedule(this::step, 0);
-        } else {
-            log.readDisk(
-                    range,
-                    records -> {
-                        take(records);
-                        step();
-                    },
-                    failure -> {
-                        LOG.debug("Cannot load the groups in {}", log.name(), failure);
-                        host.schedule(this::step, RETRY_MILLIS);
-                    });
-        }
+    void start() {
+        new Replay(leader, host::schedule, this).step();
+    }
+
+    @Override
+    public void restart() {
+        groups.clear();
+        offsets.clear();
+        pending.clear();
+    }
+
+    /** No marker is taken until the loading is over, so what is open stays so. */
+    @Override
+    public void read(RecordBatch batch) {
+        boolean isOpen = batch.isTransactional() && leader.log().state().openTransaction(batch.producerId()).filter(open -> open.firstOffset() < batch.endOffset()).isPresent();
+        openProducer = isOpen ? batch.producerId() : RecordBatch.NO_PRODUCER_ID;
+        batch.forEachRecord(this::readRecord);
     }
 
     @Override
     public void onOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset committed) {
+        if (openProducer >= 0 && committed != null) {
+            pending.computeIfAbsent(groupId, id -> new PendingOffsets()).add(openProducer, position, partition, committed);
+            return;
+        }
+        Optional.ofNullable(pending.get(groupId)).ifPresent(waiting -> waiting.supersede(partition, position));
         offsets.computeIfAbsent(groupId, id -> new HashMap<>()).compute(partition, (key, earlier) -> committed);
         offsets.remove(groupId, Map.of());
     }
@@ -86,30 +72,21 @@ final class Loader implements GroupRecords.Reader {
         groups.compute(groupId, (id, earlier) -> group);
     }
 
-    private void take(Records records) {
-        try {
-            RecordBatch.split(records.bytes()).forEach(batch -> batch.forEachRecord(this::read));
-        } finally {
-            records.bytes().release();
+    @Override
+    public void finish() {
+        if (skipped > 0) {
+            LOG.warn("Ignoring {} records in {} that no coordinator wrote", skipped, leader.log().name());
         }
-        offset = records.endOffset();
+        pending.values().removeIf(PendingOffsets::isEmpty);
+        onLoaded.accept(this);
     }
 
-    private void read(BatchRecord record) {
+    private void readRecord(BatchRecord record) {
+        position = record.offset();
         try {
             GroupRecords.read(record, this);
         } catch (MalformedException foreign) {
             skipped++;
         }
-    }
-
-    private void finish() {
-        if (skipped > 0) {
-            LOG.warn(
-                    "Ignoring {} records in {} that no coordinator wrote",
-                    skipped,
-                    leader.log().name());
-        }
-        onLoaded.accept(this);
     }
 }

@@ -47,7 +47,7 @@ final class OffsetRequests {
         this.context = context;
     }
 
-    void commit(OffsetCommitRequest request, ErrorCode refusal, Consumer<OffsetCommitResponse> reply) {
+    void commit(OffsetCommitRequest request, @Nullable Writer writer, ErrorCode refusal, Consumer<OffsetCommitResponse> reply) {
         Map<TopicPartition, CommittedOffset> accepted = new LinkedHashMap<>();
         IdentityHashMap<OffsetCommitRequestPartition, ErrorCode> refused = new IdentityHashMap<>();
         long bytes = 0;
@@ -82,14 +82,15 @@ final class OffsetRequests {
         if (refusal != ErrorCode.NONE || bytes > MAX_COMMIT_BYTES) {
             answer.accept(refusal != ErrorCode.NONE ? refusal : ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
         } else {
-            group.offsets().commit(accepted, outcome -> answer.accept(outcome.error));
+            group.offsets().commit(accepted, writer, outcome -> answer.accept(outcome.error));
         }
     }
 
     /** All that the group has if no topics are given. A partition is answered once, however often it is named. */
-    List<OffsetFetchResponseTopics> fetch(@Nullable List<OffsetFetchRequestTopics> topics) {
+    List<OffsetFetchResponseTopics> fetch(@Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+Set<TopicPartition> unstable = onlyStable ? group.offsets().unstable() : Set.of();
         Stream<TopicPartition> asked = topics == null
-                ? group.offsets().partitions().stream()
+                ? Stream.concat(group.offsets().partitions().stream(), unstable.stream()).distinct()
                 : topics.stream()
                         .flatMap(topic ->
                                 topic.partitionIndexes().stream().map(index -> new TopicPartition(topic.name(), index)))
@@ -98,7 +99,7 @@ final class OffsetRequests {
                 .collect(Collectors.groupingBy(
                         TopicPartition::topic,
                         LinkedHashMap::new,
-                        Collectors.mapping(this::fetch, Collectors.toList())))
+                        Collectors.mapping(partition -> fetch(partition, unstable.contains(partition)), Collectors.toList())))
                 .entrySet()
                 .stream()
                 .map(topic -> new OffsetFetchResponseTopics(topic.getKey(), topic.getValue()))
@@ -136,10 +137,13 @@ final class OffsetRequests {
                                         : Answers.toOffsetDelete(outcome.error)));
     }
 
-    private OffsetFetchResponsePartitions fetch(TopicPartition partition) {
+    private OffsetFetchResponsePartitions fetch(TopicPartition partition, boolean isUnstable) {
         OffsetFetchResponsePartitions.Builder answer = OffsetFetchResponsePartitions.builder()
                 .partitionIndex(partition.index())
                 .committedOffset(NO_OFFSET);
+if (isUnstable) {
+return answer.errorCode(ErrorCode.UNSTABLE_OFFSET_COMMIT.code()).build();
+}
         group.offsets()
                 .get(partition)
                 .ifPresent(found -> answer.committedOffset(found.offset())

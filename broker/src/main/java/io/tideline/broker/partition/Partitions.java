@@ -1,5 +1,9 @@
 package io.tideline.broker.partition;
 
+import java.util.concurrent.atomic.AtomicLong;
+import io.tideline.protocol.Invariant;
+import io.tideline.metadata.image.ProducerIdBlock;
+import io.tideline.broker.transaction.TransactionCoordinators;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
@@ -56,7 +60,9 @@ public final class Partitions implements ImageListener {
     private final Strays strays;
     private final Replicas replicas;
     private final Coordinators groups;
-    private final CompletableFuture<ControlPlane> control;
+    private final TransactionCoordinators transactions;
+private final AtomicLong producerIdsTaken = new AtomicLong();
+private final CompletableFuture<ControlPlane> control;
     private final CompletableFuture<NodeInfo> registered = new CompletableFuture<>();
 
     /** Leaderships of this node that followers have said are over, until the image says so too. */
@@ -86,7 +92,8 @@ public final class Partitions implements ImageListener {
         Cluster cluster = new Cluster();
         this.replicas = new Replicas(config.replicas(), store, cluster, meters);
         this.groups = new Coordinators(config.groups(), replicas, cluster, meters);
-        loop.execute(replicas::start);
+        this.transactions = new TransactionCoordinators(config.transactions(), replicas, cluster, groups, this::newProducerId);
+loop.execute(replicas::start);
         loop.execute(this::tick);
     }
 
@@ -99,7 +106,20 @@ public final class Partitions implements ImageListener {
         return groups;
     }
 
-    public ReplicationAcceptor acceptor() {
+    /** For the loop alone. */
+public TransactionCoordinators transactions() {
+    return transactions;
+}
+
+/** For any thread. From the block that came with this process's registration. */
+public long newProducerId() {
+    ProducerIdBlock block = Objects.requireNonNull(registered.getNow(null)).producerIds();
+    long id = block.first() + producerIdsTaken.getAndIncrement();
+    Invariant.check(id < block.endExclusive(), "this process has handed out all of its producer ids");
+    return id;
+}
+
+public ReplicationAcceptor acceptor() {
         return new FollowerAcceptor(loop, replicas);
     }
 
@@ -190,6 +210,7 @@ public final class Partitions implements ImageListener {
                 Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas, strays::contains);
                 image = change.image();
                 groups.onMetadata();
+transactions.onMetadata();
                 successors
                         .values()
                         .removeIf(news -> change.image()

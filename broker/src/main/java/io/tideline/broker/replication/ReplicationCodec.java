@@ -1,5 +1,8 @@
 package io.tideline.broker.replication;
 
+import io.tideline.log.replication.Errand;
+import com.google.protobuf.ByteString;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -39,6 +42,7 @@ final class ReplicationCodec {
     private static final byte REBUILD = 12;
     private static final byte START_WANTED = 13;
     private static final byte START = 14;
+private static final byte ERRAND = 15;
 
     private ReplicationCodec() {}
 
@@ -59,7 +63,9 @@ final class ReplicationCodec {
             address(out, START_WANTED, question.partition());
         } else if (message instanceof ToLeader.Durable durable) {
             address(out, DURABLE, durable.partition(), durable.leaderEpoch()).writeLong(durable.offset());
-        } else if (message instanceof ToLeader.Grant grant) {
+        } else if (message instanceof Errand errand) {
+write(out, errand);
+} else if (message instanceof ToLeader.Grant grant) {
             out.writeByte(GRANT).writeInt(grant.bytes());
         } else if (message instanceof ToLeader.Space space) {
             out.writeByte(SPACE).writeBoolean(space.full());
@@ -86,7 +92,9 @@ final class ReplicationCodec {
         } else if (message instanceof ToFollower.Rebuild rebuild) {
             address(out, REBUILD, rebuild.partition(), rebuild.leaderEpoch())
                     .writeBytes(rebuild.empty().toByteArray());
-        } else if (message instanceof ToFollower.Start start) {
+        } else if (message instanceof Errand errand) {
+write(out, errand);
+} else if (message instanceof ToFollower.Start start) {
             address(out, START, start.partition()).writeLong(start.offset());
         }
         return List.of(endFrame(out, 0));
@@ -111,7 +119,8 @@ final class ReplicationCodec {
                 case DURABLE -> new ToLeader.Durable(partition(in), in.readInt(), offset(in));
                 case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
                 case START_WANTED -> new ToLeader.StartWanted(partition(in));
-                case GRANT -> new ToLeader.Grant(in.readInt());
+                case ERRAND -> errand(in);
+case GRANT -> new ToLeader.Grant(in.readInt());
                 case SPACE -> new ToLeader.Space(in.readBoolean());
                 case SUPERSEDED -> new ToLeader.Superseded(partition(in), in.readInt(), in.readInt());
                 default -> decodeRepair(type, in);
@@ -129,7 +138,8 @@ final class ReplicationCodec {
                 case BATCHES -> new ToFollower.Batches(partition(in), in.readInt(), offset(in), in.slice());
                 case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
                 case REBUILD -> new ToFollower.Rebuild(partition(in), in.readInt(), storedLog(in));
-                case START -> new ToFollower.Start(partition(in), offset(in));
+                case ERRAND -> errand(in);
+case START -> new ToFollower.Start(partition(in), offset(in));
                 case DIVERGED ->
                     new ToFollower.Diverged(partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)), in.readInt());
                 default -> decodeRepair(type, in);
@@ -184,7 +194,15 @@ final class ReplicationCodec {
         out.writeLong(bounds.startOffset()).writeLong(bounds.cleanedOffset()).writeLong(bounds.purgeFloor());
     }
 
-    private static Bounds bounds(ByteBuf in) {
+    private static void write(ByteBuf out, Errand errand) {
+    out.writeByte(ERRAND).writeLong(errand.id()).writeBytes(errand.content().asReadOnlyByteBuffer());
+}
+
+private static Errand errand(ByteBuf in) {
+    return new Errand(in.readLong(), ByteString.copyFrom(in.nioBuffer()));
+}
+
+private static Bounds bounds(ByteBuf in) {
         return new Bounds(offset(in), offset(in), offset(in));
     }
 

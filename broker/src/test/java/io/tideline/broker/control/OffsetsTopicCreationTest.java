@@ -2,8 +2,8 @@ package io.tideline.broker.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.broker.api.OffsetsTopicCreator;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.broker.api.InternalTopicCreator;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ class OffsetsTopicCreationTest {
     @Test
     void callersShareTheCallUnderWayAndALaterOneAsksAgain() {
         TestNode node = cluster.node(2);
-        OffsetsTopicCreator creator = new OffsetsTopicCreator(node.control, 5, OptionalInt.empty());
+        InternalTopicCreator creator = new InternalTopicCreator(node.control, InternalTopic.OFFSETS, 5, OptionalInt.empty());
         node.applied = new CompletableFuture<>();
 
         CompletableFuture<TopicOutcome> first = creator.create();
@@ -54,13 +54,13 @@ class OffsetsTopicCreationTest {
     void replicaCountIsKeptEvenWhereTheClusterIsTooSmallForIt() {
         ControlPlane control = cluster.node(2).control;
 
-        TopicOutcome tooMany = control.createOffsetsTopic(5, OptionalInt.of(3), TestCluster.PATIENCE)
+        TopicOutcome tooMany = control.createInternalTopic(InternalTopic.OFFSETS, 5, OptionalInt.of(3), TestCluster.PATIENCE)
                 .join();
-        TopicOutcome fitted = control.createOffsetsTopic(5, OptionalInt.empty(), TestCluster.PATIENCE)
+        TopicOutcome fitted = control.createInternalTopic(InternalTopic.OFFSETS, 5, OptionalInt.empty(), TestCluster.PATIENCE)
                 .join();
 
         assertThat(((TopicOutcome.Refused) tooMany).refusal().error()).isEqualTo(ErrorCode.INVALID_REPLICATION_FACTOR);
         assertThat(((TopicOutcome.Done) fitted).replicas()).isEqualTo(2);
-        assertThat(cluster.node(1).topic(OffsetsTopic.NAME).partitions()).hasSize(5);
+        assertThat(cluster.node(1).topic(InternalTopic.OFFSETS.topicName()).partitions()).hasSize(5);
     }
 }

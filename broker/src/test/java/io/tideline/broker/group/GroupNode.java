@@ -26,7 +26,7 @@ import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
@@ -95,7 +95,7 @@ final class GroupNode implements GroupHost, Surroundings {
     private long version;
 
     GroupNode() {
-        partitionCounts.put(OffsetsTopic.NAME, 1);
+        partitionCounts.put(InternalTopic.OFFSETS.topicName(), 1);
         partitionCounts.put("orders", 2);
         restart();
     }
@@ -216,7 +216,7 @@ final class GroupNode implements GroupHost, Surroundings {
 
     long committed() {
         return now(coordinator ->
-                        coordinator.fetch(groupId, List.of(new OffsetFetchRequestTopics("orders", List.of(0)))))
+                        coordinator.fetch(groupId, List.of(new OffsetFetchRequestTopics("orders", List.of(0))), false))
                 .get(0)
                 .partitions()
                 .get(0)
@@ -278,7 +278,7 @@ final class GroupNode implements GroupHost, Surroundings {
                     .build());
         }
         partitionCounts.forEach((name, count) -> {
-            List<Integer> nodes = name.equals(OffsetsTopic.NAME) ? List.of(1, FOLLOWER) : List.of(1);
+            List<Integer> nodes = name.equals(InternalTopic.OFFSETS.topicName()) ? List.of(1, FOLLOWER) : List.of(1);
             Topic topic = new Topic(
                     topicIds.computeIfAbsent(name, unused -> Ids.random(random)),
                     name,
@@ -306,7 +306,7 @@ final class GroupNode implements GroupHost, Surroundings {
                 public void close() {}
             });
         }
-        ReplicaLog log = leaderOf(OffsetsTopic.NAME).log();
+        ReplicaLog log = leaderOf(InternalTopic.OFFSETS.topicName()).log();
         feed.receive(new ToLeader.Subscribe(
                 log.name().partition(),
                 epoch,

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.log.fake.Batches;
 import io.tideline.log.replication.Leader;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -61,7 +61,7 @@ class OffsetsTest {
         node.commit(2);
         node.followerHangs = true;
         node.restart();
-        assertThat(node.leaderOf(OffsetsTopic.NAME).log().state().highWatermark())
+        assertThat(node.leaderOf(InternalTopic.OFFSETS.topicName()).log().state().highWatermark())
                 .as("what it remembers")
                 .isOne();
         assertThatThrownBy(node::committed).hasRootCauseMessage("COORDINATOR_LOAD_IN_PROGRESS");
@@ -124,7 +124,7 @@ class OffsetsTest {
         node.setPartitions("orders", 0);
 
         List<String> entries =
-                node.life.entries(node.leaderOf(OffsetsTopic.NAME).log());
+                node.life.entries(node.leaderOf(InternalTopic.OFFSETS.topicName()).log());
         assertThat(entries).hasSize(2).last().asString().contains("orders").doesNotContain("=");
     }
 

@@ -1,5 +1,6 @@
 package io.tideline.log.cleaning;
 
+import io.tideline.log.state.Aborts;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentDraft;
@@ -13,8 +14,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What one pass of compaction removes: records that a later one of their key supersedes, and tombstones whose time has
- * come. It learns as many keys of the dirty part as fit in its memory, and the pass ends there. For a cleaner's thread.
+ * What one pass of compaction removes: records that a later one of their key supersedes or that were aborted, and
+ * tombstones and markers whose time has come. It learns as many keys of the dirty part as fit in its memory, and the pass ends there. For a cleaner's thread.
  */
 final class Sieve {
     private final SegmentReader reader;
@@ -23,7 +24,12 @@ final class Sieve {
     private final long dirtyFrom;
     private final long purgeBelow;
     private final Set<Long> rememberedBatches;
-    private long endOffset;
+    private final Aborts aborts;
+
+/** Below this no replica has an aborted record, and committed ones need no marker. */
+private final long markersSpentBelow;
+
+private long endOffset;
     private long tombstonesEnd;
     private boolean full;
 
@@ -35,6 +41,8 @@ final class Sieve {
         this.purgeBelow = purgeBelow;
         this.rememberedBatches = log.state().rememberedBatches();
         this.endOffset = dirtyFrom;
+this.aborts = new Aborts(log.state().abortedBetween(log.state().firstStoredOffset(), log.state().stableOffset()));
+this.markersSpentBelow = Math.min(log.state().bounds().purgeFloor(), log.state().cleaned().offset());
     }
 
     /** Reads the dirty part of the segments, and returns the offset that it has come to. */
@@ -77,7 +85,9 @@ final class Sieve {
 
     private boolean learnBatch(RecordBatch batch) throws IOException {
         worker.checkNotHalted();
-        batch.forEachKey(this::learnKey);
+        if (!batch.isControl() && !aborts.covers(batch)) {
+batch.forEachKey(this::learnKey);
+}
         if (!full) {
             endOffset = batch.endOffset();
         }
@@ -98,7 +108,14 @@ final class Sieve {
     }
 
     private RecordBatch sift(RecordBatch batch) {
-        return batch.baseOffset() >= endOffset ? batch : Thinning.retain(batch, this::stays);
+        if (batch.baseOffset() >= endOffset) {
+    return batch;
+}
+if (batch.isControl()) {
+    boolean stays = batch.endOffset() > markersSpentBelow || rememberedBatches.contains(batch.baseOffset());
+    return Thinning.retain(batch, marker -> stays);
+}
+return Thinning.retain(batch, aborts.covers(batch) ? record -> false : this::stays);
     }
 
     private boolean stays(RecordKey record) {

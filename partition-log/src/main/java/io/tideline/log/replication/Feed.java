@@ -83,7 +83,13 @@ public final class Feed {
             replicas.onFollowerSpace(followerNode, space.full());
         } else if (message instanceof ToLeader.Superseded news) {
             replicas.onSuperseded(news);
-        } else if (message instanceof Repair repair) {
+        } else if (message instanceof Errand errand) {
+replicas.serve(errand.content(), answer -> {
+    if (!closed) {
+        send(new Errand(errand.id(), answer));
+    }
+});
+} else if (message instanceof Repair repair) {
             replicas.onRepair(repair, link::send);
         }
     }

@@ -11,8 +11,7 @@ public sealed interface ToLeader
                 ToLeader.Space,
                 ToLeader.Superseded,
                 ToLeader.StartWanted,
-                Trimmed,
-                Repair {
+                Trimmed, Errand, Repair {
     /**
      * Asks for the records after the follower's log, all of which is durable.
      *

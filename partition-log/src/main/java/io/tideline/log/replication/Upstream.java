@@ -1,5 +1,8 @@
 package io.tideline.log.replication;
 
+import java.util.List;
+import com.google.protobuf.ByteString;
+
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
 import java.util.LinkedHashMap;
@@ -14,13 +17,17 @@ public final class Upstream {
     /** The most that a leader may have sent and this node not yet made room for, give or take one batch. */
     private static final int WINDOW_BYTES = 4 << 20;
 
-    private final LogStore store;
+    private record Awaited(Errand errand, Consumer<Optional<ByteString>> then) {}
+
+private final LogStore store;
     private final Surroundings surroundings;
     private final Mender mender;
     private final Consumer<Report> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
     private final Map<PartitionId, LongConsumer> startsWanted = new LinkedHashMap<>();
-    private @Nullable Link<ToLeader> link;
+    private final Map<Long, Awaited> errands = new LinkedHashMap<>();
+private long lastErrand;
+private @Nullable Link<ToLeader> link;
     private int ungrantedBytes;
     private boolean saidFull;
 
@@ -38,11 +45,13 @@ public final class Upstream {
         reviewSpace();
         followers.values().forEach(Follower::subscribe);
         startsWanted.keySet().forEach(partition -> send(new ToLeader.StartWanted(partition)));
-    }
+List.copyOf(errands.values()).forEach(awaited -> send(awaited.errand()));
+}
 
     public void onDisconnected() {
         link = null;
         followers.values().forEach(Follower::abandonAttempt);
+abandonErrands();
     }
 
     /**
@@ -63,7 +72,9 @@ public final class Upstream {
             followerOf(rebuild.partition()).ifPresent(follower -> follower.receive(rebuild));
         } else if (message instanceof ToFollower.Start start) {
             Optional.ofNullable(startsWanted.remove(start.partition())).ifPresent(then -> then.accept(start.offset()));
-        } else if (message instanceof Repair repair && link != null) {
+        } else if (message instanceof Errand answer) {
+end(answer.id(), Optional.of(answer.content()));
+} else if (message instanceof Repair repair && link != null) {
             mender.receive(repair, link::send);
         }
     }
@@ -89,7 +100,25 @@ public final class Upstream {
         }
     }
 
-    boolean isConnected() {
+    void ask(ByteString request, long timeoutMillis, Consumer<Optional<ByteString>> then) {
+    Errand errand = new Errand(++lastErrand, request);
+    errands.put(errand.id(), new Awaited(errand, then));
+    // By id alone, so that the timer keeps nothing alive.
+    long id = errand.id();
+    schedule(() -> end(id, Optional.empty()), timeoutMillis);
+    send(errand);
+}
+
+/** Whether it has ever been asked to carry one, and so is worth keeping while both nodes live. */
+boolean carriesErrands() {
+    return lastErrand > 0;
+}
+
+void abandonErrands() {
+    List.copyOf(errands.keySet()).forEach(id -> surroundings.execute(() -> end(id, Optional.empty())));
+}
+
+boolean isConnected() {
         return link != null;
     }
 
@@ -122,7 +151,14 @@ public final class Upstream {
         }
     }
 
-    private Optional<Follower> followerOf(PartitionId partition) {
+    private void end(long errand, Optional<ByteString> answer) {
+    Awaited awaited = errands.remove(errand);
+    if (awaited != null) {
+        awaited.then().accept(answer);
+    }
+}
+
+private Optional<Follower> followerOf(PartitionId partition) {
         return Optional.ofNullable(followers.get(partition));
     }
 

@@ -1,5 +1,9 @@
 package io.tideline.log.state;
 
+import java.util.Optional;
+import io.tideline.protocol.ErrorCode;
+import java.util.OptionalLong;
+import io.tideline.protocol.Refusal;
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
@@ -22,7 +26,8 @@ public final class LogState implements LogView {
     private final NavigableMap<Long, Segment> segments = new TreeMap<>();
     private EpochHistory epochs = new EpochHistory(List.of());
     private Producers producers = new Producers(List.of());
-    private Cleaned cleaned = new Cleaned(0, List.of());
+    private Transactions transactions = new Transactions(List.of(), 0);
+private Cleaned cleaned = new Cleaned(0, List.of());
     private long startOffset;
     private long endOffset;
     private long highWatermark;
@@ -65,7 +70,7 @@ public final class LogState implements LogView {
                 .setCleaned(cleaned.toStored())
                 .setHighWatermark(highWatermark)
                 .addAllEpochs(epochs.toStored())
-                .addAllProducers(producers.toStored());
+                .addAllProducers(producers.toStored()).addAllTransactions(transactions.toStored());
         segments.values().forEach(segment -> stored.addSegments(toStored(segment)));
         return stored.build();
     }
@@ -80,7 +85,8 @@ public final class LogState implements LogView {
         }
         epochs = new EpochHistory(stored.getEpochsList());
         producers = new Producers(stored.getProducersList());
-        cleaned = Cleaned.fromStored(stored.getCleaned());
+        transactions = new Transactions(stored.getTransactionsList(), stored.getHighWatermark());
+cleaned = Cleaned.fromStored(stored.getCleaned());
         startOffset = stored.getStartOffset();
         endOffset = stored.getEndOffset();
         highWatermark = stored.getHighWatermark();
@@ -95,6 +101,7 @@ public final class LogState implements LogView {
         put(placed.after());
         epochs.append(batch.leaderEpoch(), endOffset);
         producers.append(batch, highWatermark);
+transactions.append(batch, purgeFloor);
         endOffset = batch.endOffset();
         return placed;
     }
@@ -109,6 +116,7 @@ public final class LogState implements LogView {
         put(cut.kept());
         epochs.truncate(endOffset);
         producers.truncate(endOffset);
+transactions.truncate(endOffset);
     }
 
     /** Closes the last segment, which must have a batch. */
@@ -125,7 +133,8 @@ public final class LogState implements LogView {
         while (!segments.isEmpty() && segments.firstEntry().getValue().endOffset() <= start) {
             dropped.add(segments.pollFirstEntry().getValue());
         }
-        return dropped;
+        forgetCleanedTransactions();
+return dropped;
     }
 
     /** Returns the segments that have left the log. A dirty one may bring back what had been compacted away. */
@@ -150,10 +159,12 @@ public final class LogState implements LogView {
     public void setCleaned(Cleaned next) {
         advanceHighWatermark(next.offset());
         cleaned = next;
+forgetCleanedTransactions();
     }
 
     public void advanceHighWatermark(long offset) {
         highWatermark = Math.max(highWatermark, offset);
+transactions.onCommitted(highWatermark);
     }
 
     @Override
@@ -243,14 +254,46 @@ public final class LogState implements LogView {
     }
 
     @Override
+public long stableOffset() {
+    return Math.max(startOffset, transactions.stableOffset(highWatermark));
+}
+
+@Override
+public Optional<Span> openTransaction(long producerId) {
+    return transactions.openOf(producerId);
+}
+
+@Override
+public List<Span> abortedBetween(long offset, long endExclusive) {
+    return transactions.abortedBetween(offset, endExclusive);
+}
+
+@Override
+public long markerSerial(long producerId) {
+    return producers.markerSerial(producerId);
+}
+
+@Override
+public List<ActiveProducer> producers() {
+    return producers.active();
+}
+
+@Override
     public boolean knowsProducer(long producerId) {
         return producers.knows(producerId);
     }
 
     @Override
     public SequenceCheck checkSequence(RecordBatch batch) {
-        return producers.check(batch);
-    }
+        if (!batch.isTransactional() && transactions.openOf(batch.producerId()).isPresent()) {
+    return new SequenceCheck.Refused(new Refusal(ErrorCode.INVALID_TXN_STATE, "Producer %d has a transaction open, and the batch is not part of it.".formatted(batch.producerId())));
+}
+return producers.check(batch);
+}
+
+private void forgetCleanedTransactions() {
+    transactions.onCleaned(Math.max(firstStoredOffset(), Math.min(purgeFloor, cleaned.offset())), purgeFloor);
+}
 
     private void put(Segment segment) {
         segments.put(segment.baseOffset(), segment);

@@ -1,5 +1,8 @@
 package io.tideline.log.state;
 
+import java.util.Optional;
+import java.util.List;
+import java.util.OptionalLong;
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.Segment;
 import io.tideline.protocol.record.RecordBatch;
@@ -52,7 +55,21 @@ public interface LogView {
     /** The base offsets of the batches from which the producers' state derives. */
     Set<Long> rememberedBatches();
 
-    boolean knowsProducer(long producerId);
+    /** Every transaction below this has a marker that is committed. From {@link #startOffset} to {@link #highWatermark}. */
+long stableOffset();
+
+/** A producer's transaction, if it has one with no marker yet. */
+Optional<Span> openTransaction(long producerId);
+
+/** The aborted transactions that reach into a range of offsets, in the order of their markers. */
+List<Span> abortedBetween(long offset, long endExclusive);
+
+/** The serial of a producer's last marker; 0 if none is known. */
+long markerSerial(long producerId);
+
+List<ActiveProducer> producers();
+
+boolean knowsProducer(long producerId);
 
     SequenceCheck checkSequence(RecordBatch batch);
 }

@@ -98,9 +98,9 @@ public final class BatchValidator {
         if (batch.isControl()) {
             return refuse(INVALID_RECORD, "Only a broker may write a control batch.");
         }
-        if (batch.isTransactional()) {
-            return refuse(INVALID_TXN_STATE, "The batch is transactional, and transactions are not supported.");
-        }
+        if (batch.isTransactional() && batch.producerId() < 0) {
+    return refuse(INVALID_RECORD, "The batch is transactional, and has no producer id.");
+}
         if (batch.producerId() >= 0 && (batch.baseSequence() < 0 || batch.producerEpoch() < 0)) {
             return refuse(
                     INVALID_RECORD,

@@ -172,7 +172,16 @@ public final class RecordBatch {
         renewChecksum();
     }
 
-    /** Makes {@code millis} the timestamp of every record, and renews the checksum. */
+    /** Makes this a part of its producer's transaction, and renews the checksum. */
+public void stampTransactional() {
+    stamp(attributes() | TRANSACTIONAL_BIT, maxTimestamp());
+}
+
+void stampControl() {
+    stamp(attributes() | TRANSACTIONAL_BIT | CONTROL_BIT, maxTimestamp());
+}
+
+/** Makes {@code millis} the timestamp of every record, and renews the checksum. */
     public void stampAppendTime(long millis) {
         stamp(attributes() | APPEND_TIME_BIT, millis);
     }
@@ -228,7 +237,7 @@ public final class RecordBatch {
         return attributes() & CODEC_BITS;
     }
 
-    boolean isTransactional() {
+    public boolean isTransactional() {
         return (attributes() & TRANSACTIONAL_BIT) != 0;
     }
 

@@ -8,7 +8,7 @@ import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicConfigRecord;
 import io.tideline.metadata.topic.LiveKey;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
@@ -141,7 +141,7 @@ final class ConfigCall {
                 .orElseThrow();
         Optional<Refusal> refusal = edit(settings, resource)
                 .or(() -> TopicConfig.check(settings, fewestReplicas))
-                .or(() -> OffsetsTopic.checkConfig(topic.name(), settings));
+                .or(() -> InternalTopic.checkConfig(topic.name(), settings));
         if (refusal.isEmpty() && !topic.config().withOverrides(settings).equals(topic.config())) {
             draft.add(MetadataRecord.newBuilder()
                     .setTopicConfig(TopicConfigRecord.newBuilder()

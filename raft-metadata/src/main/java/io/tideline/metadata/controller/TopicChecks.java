@@ -4,7 +4,7 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.UserText;
@@ -22,7 +22,7 @@ final class TopicChecks {
 
     static Optional<Refusal> name(ClusterImage image, String name, boolean internal) {
         return TopicNames.check(name)
-                .or(() -> internal ? Optional.empty() : OffsetsTopic.checkCreation(name))
+                .or(() -> internal ? Optional.empty() : InternalTopic.checkCreation(name))
                 .or(() -> image.topicCollidingWith(name).map(other -> taken(name, other.name())));
     }
 

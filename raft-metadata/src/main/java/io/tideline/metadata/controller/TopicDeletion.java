@@ -7,7 +7,7 @@ import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.IdText;
@@ -72,7 +72,7 @@ final class TopicDeletion {
     }
 
     private TopicOutcome delete(Topic topic) {
-        Optional<Refusal> internal = OffsetsTopic.checkDeletion(topic.name());
+        Optional<Refusal> internal = InternalTopic.checkDeletion(topic.name());
         if (internal.isPresent()) {
             return new TopicOutcome.Refused(topic.name(), topic.id(), internal.get());
         }

@@ -6,7 +6,7 @@ import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicGrowthRecord;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
 import java.util.List;
@@ -43,7 +43,7 @@ final class TopicGrowth {
         if (topic == null) {
             return new TopicOutcome.Refused(name, null, TopicChecks.unknown(name));
         }
-        Optional<Refusal> refusal = OffsetsTopic.checkGrowth(name)
+        Optional<Refusal> refusal = InternalTopic.checkGrowth(name)
                 .or(() -> TopicChecks.total(image, topic, asked.total(), partitionsSoFar))
                 .or(() -> TopicChecks.addedReplicas(image, nodes, topic, asked));
         if (refusal.isPresent()) {

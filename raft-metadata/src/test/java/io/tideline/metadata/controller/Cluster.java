@@ -12,7 +12,7 @@ import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Endpoint;
@@ -154,7 +154,7 @@ final class Cluster {
     }
 
     TopicOutcome createOffsetsTopic() {
-        return create(new CreateRequest(newId(), List.of(OffsetsTopic.definition()), DEFAULTS, false, true))
+        return create(new CreateRequest(newId(), List.of(InternalTopic.OFFSETS.definition()), DEFAULTS, false, true))
                 .get(0);
     }
 

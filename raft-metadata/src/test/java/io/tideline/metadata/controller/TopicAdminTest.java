@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.OffsetsTopic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -182,12 +182,12 @@ class TopicAdminTest {
 
     @Test
     void offsetsTopicIsCreatedForANodeAndNeverForAClient() {
-        assertRefused(OffsetsTopic.definition(), ErrorCode.INVALID_TOPIC_EXCEPTION, "it is internal");
+        assertRefused(InternalTopic.OFFSETS.definition(), ErrorCode.INVALID_TOPIC_EXCEPTION, "it is internal");
         assertRefused(NewTopic.of("._consumer.offsets", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "the internal topic");
 
         cluster.createOffsetsTopic();
 
-        TopicConfig config = cluster.topic(OffsetsTopic.NAME).config();
+        TopicConfig config = cluster.topic(InternalTopic.OFFSETS.topicName()).config();
         assertThat(config.compacted()).isTrue();
         assertThat(config.cleaning(Map.of()).segmentBytes()).isEqualTo(16_777_216);
         assertThat(refusalOf(cluster.createOffsetsTopic()).error()).isEqualTo(ErrorCode.TOPIC_ALREADY_EXISTS);
@@ -197,7 +197,7 @@ class TopicAdminTest {
     void offsetsTopicIsDeletedNeitherByNameNorById() {
         UUID id = cluster.createOffsetsTopic().id();
 
-        TopicOutcome byName = cluster.delete(OffsetsTopic.NAME);
+        TopicOutcome byName = cluster.delete(InternalTopic.OFFSETS.topicName());
         TopicOutcome byId = cluster.delete(new DeleteRequest(cluster.newId(), List.of(), List.of(id)))
                 .get(0);
 

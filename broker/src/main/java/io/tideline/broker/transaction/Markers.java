@@ -1,0 +1,156 @@
+package io.tideline.broker.transaction;
+
+import io.tideline.log.replication.AppendResult;
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.Collection;
+import io.tideline.log.replication.CommitOutcome;
+import java.util.function.Consumer;
+import io.tideline.broker.group.Coordinators;
+import io.tideline.broker.group.GroupHost;
+import java.util.HashSet;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.log.replication.Leader;
+import java.util.List;
+import java.util.Map;
+import io.tideline.protocol.record.Marker;
+import java.util.Optional;
+import io.tideline.protocol.PartitionId;
+import io.tideline.log.replication.Replicas;
+import java.util.Set;
+import java.util.TreeMap;
+import io.tideline.metadata.image.Partition;
+
+/** Gets markers into partitions: it sends them for this node's coordinators, and appends them for any. Owned by the loop. */
+final class Markers {
+    /** A marker may be sent any number of times, so a silent node is soon asked again, or its successor is. */
+    private static final long WAIT_MILLIS = 1_000;
+
+    private static final long FIRST_PAUSE_MILLIS = 10;
+    private static final long LONGEST_PAUSE_MILLIS = 200;
+
+    private final Replicas replicas;
+    private final GroupHost host;
+    private final Coordinators groups;
+
+    Markers(Replicas replicas, GroupHost host, Coordinators groups) {
+        this.replicas = replicas;
+        this.host = host;
+        this.groups = groups;
+    }
+
+    /** Calls back, never at once, when the marker is committed in every partition that still exists. */
+    void write(Marker marker, Scope scope, BooleanSupplier givenUp, Runnable then) {
+        new Round(marker, scope, givenUp, then).send(scope.partitions(), FIRST_PAUSE_MILLIS);
+    }
+
+    /** Answers within {@link #WAIT_MILLIS}, with the partitions in which the marker is committed by then. */
+    void append(Errands.Mark request, Consumer<List<PartitionId>> reply) {
+        Appending appending = new Appending(reply);
+        request.partitions().forEach(partition -> appending.append(request.marker(), partition));
+        appending.onOneSettled();
+    }
+
+    private boolean isOfGroups(PartitionId partition) {
+        return host.image().topic(InternalTopic.OFFSETS.topicName()).filter(topic -> topic.id().equals(partition.topicId())).isPresent();
+    }
+
+    private final class Appending {
+        private final Consumer<List<PartitionId>> reply;
+        private final List<PartitionId> done = new ArrayList<>();
+        private final List<Runnable> waits = new ArrayList<>();
+        private int unsettled = 1;
+        private boolean answered;
+
+        Appending(Consumer<List<PartitionId>> reply) {
+            this.reply = reply;
+            host.schedule(this::answer, WAIT_MILLIS);
+        }
+
+        void append(Marker marker, PartitionId partition) {
+            Leader leader = replicas.leader(partition);
+            if (leader == null) {
+                return;
+            }
+            BooleanSupplier append = () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
+            if (isOfGroups(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean()) {
+                unsettled++;
+                waits.add(leader.awaitCommit(leader.log().state().endOffset(), outcome -> {
+                    if (outcome == CommitOutcome.COMMITTED) {
+                        done.add(partition);
+                    }
+                    onOneSettled();
+                }));
+            }
+        }
+
+        void onOneSettled() {
+            if (--unsettled == 0) {
+                waits.clear();
+                answer();
+            }
+        }
+
+        private void answer() {
+            if (!answered) {
+                answered = true;
+                waits.forEach(Runnable::run);
+                reply.accept(done);
+            }
+        }
+    }
+
+    /** One transaction's markers. Each leader is asked, and asked again, apart from the others. */
+    private final class Round {
+        private final Marker marker;
+        private final long metadataVersion;
+        private final Set<PartitionId> left;
+        private final BooleanSupplier givenUp;
+        private final Runnable then;
+        private boolean over;
+
+        Round(Marker marker, Scope scope, BooleanSupplier givenUp, Runnable then) {
+            this.marker = marker;
+            this.metadataVersion = scope.metadataVersion();
+            this.left = new HashSet<>(scope.partitions());
+            this.givenUp = givenUp;
+            this.then = then;
+        }
+
+        void send(Collection<PartitionId> partitions, long pauseMillis) {
+            if (givenUp.getAsBoolean()) {
+                return;
+            }
+            ClusterImage image = host.image();
+            Map<Integer, List<PartitionId>> byLeader = new TreeMap<>();
+            for (PartitionId id : partitions) {
+                Optional<Partition> partition = image.partition(id);
+                if (partition.isEmpty() && image.version() >= metadataVersion) {
+                    left.remove(id);
+                } else {
+                    byLeader.computeIfAbsent(partition.map(Partition::leader).orElse(Partition.NO_LEADER), any -> new ArrayList<>()).add(id);
+                }
+            }
+            byLeader.forEach((node, led) -> replicas.ask(node, Errands.encode(new Errands.Mark(marker, led)), 2 * WAIT_MILLIS, answer -> {
+                answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
+                List<PartitionId> again = led.stream().filter(left::contains).toList();
+                if (again.isEmpty()) {
+                    finishIfDone();
+                } else {
+                    host.schedule(() -> send(again, Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis)), pauseMillis);
+                }
+            }));
+            if (byLeader.isEmpty()) {
+                host.schedule(this::finishIfDone, 0);
+            }
+        }
+
+        private void finishIfDone() {
+            if (left.isEmpty() && !over && !givenUp.getAsBoolean()) {
+                over = true;
+                then.run();
+            }
+        }
+    }
+}

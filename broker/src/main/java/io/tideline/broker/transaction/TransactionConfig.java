@@ -1,0 +1,9 @@
+package io.tideline.broker.transaction;
+
+import java.time.Duration;
+/**
+ * The settings of transactions.
+ *
+ * @param idExpiry how long an id with no transaction is remembered
+ */
+public record TransactionConfig(Duration maxTimeout, Duration idExpiry) {}

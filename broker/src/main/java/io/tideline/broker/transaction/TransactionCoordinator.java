@@ -1,0 +1,300 @@
+package io.tideline.broker.transaction;
+
+import io.tideline.log.replication.AppendResult;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import io.tideline.protocol.ErrorCode;
+import java.util.function.Function;
+import io.tideline.broker.group.GroupHost;
+import io.tideline.log.replication.Leader;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.function.LongSupplier;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.log.replication.Replay;
+import java.util.Set;
+import io.tideline.metadata.topic.UserText;
+/**
+ * The transactional ids of one partition of the transaction topic, for as long as one leadership of it lasts. A change
+ * takes effect here when it is appended, and is acted on or told to anybody only once it is committed. Owned by the
+ * partitions' loop.
+ */
+public final class TransactionCoordinator implements Replay.Reader {
+    /** Clients repeat a request that has waited this long, and each is safe to repeat. */
+    static final long WAIT_MILLIS = 5_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionCoordinator.class);
+    private static final int MAX_IDS = 100_000;
+    private static final long EXPIRY_INTERVAL_MILLIS = 60_000;
+
+    private static final class Entry {
+        Transaction state;
+
+        /** Where the log ended after the last change. */
+        long writtenEnd;
+
+        /** On this coordinator's own clock. */
+        long dueMillis;
+
+        final List<Request> postponed = new ArrayList<>();
+
+        Entry(Transaction state) {
+            this.state = state;
+        }
+    }
+
+    private static final class Request {
+        final String id;
+        final Function<@Nullable Transaction, Ruling> rule;
+        final long dueMillis;
+        private @Nullable Consumer<Outcome> reply;
+        ErrorCode ifLate = ErrorCode.COORDINATOR_NOT_AVAILABLE;
+
+        Request(String id, Function<@Nullable Transaction, Ruling> rule, long dueMillis, Consumer<Outcome> reply) {
+            this.id = id;
+            this.rule = rule;
+            this.dueMillis = dueMillis;
+            this.reply = reply;
+        }
+
+        boolean isAnswered() {
+            return reply == null;
+        }
+
+        void answer(Outcome outcome) {
+            Consumer<Outcome> once = reply;
+            reply = null;
+            if (once != null) {
+                once.accept(outcome);
+            }
+        }
+    }
+
+    private record Uncommitted(long endOffset, Runnable then) {}
+
+    private final Leader leader;
+    private final TransactionConfig config;
+    private final GroupHost host;
+    private final Markers markers;
+    private final LongSupplier newIds;
+    private final Runnable onBusy;
+    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Set<String> open = new LinkedHashSet<>();
+
+    /** Those whose markers are written, and whose last record the log has not taken yet. */
+    private final Set<String> marked = new LinkedHashSet<>();
+
+    private final Queue<Request> requests = new ArrayDeque<>();
+    private final Queue<Uncommitted> uncommitted = new ArrayDeque<>();
+    private boolean loadingHasBegun;
+    private boolean loaded;
+    private long nowMillis;
+
+    /** {@code onBusy} is told when {@link #tick} has become due. */
+    TransactionCoordinator(Leader leader, TransactionConfig config, GroupHost host, Markers markers, LongSupplier newIds, Runnable onBusy) {
+        this.leader = leader;
+        this.config = config;
+        this.host = host;
+        this.markers = markers;
+        this.newIds = newIds;
+        this.onBusy = onBusy;
+        leader.watch(this::onLeaderMoved);
+        onLeaderMoved();
+    }
+
+    public void start(String id, Identity had, int timeoutMillis, Consumer<Outcome> reply) {
+        if (timeoutMillis <= 0 || timeoutMillis > config.maxTimeout().toMillis()) {
+            reply.accept(Outcome.of(ErrorCode.INVALID_TRANSACTION_TIMEOUT));
+        } else if (entries.size() >= MAX_IDS && !entries.containsKey(id)) {
+            reply.accept(Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE));
+        } else {
+            take(id, now -> Ruling.onStart(now, had, timeoutMillis, newIds, host.nowMillis()), reply);
+        }
+    }
+
+    public void include(String id, Identity sender, Scope scope, boolean adds, Consumer<Outcome> reply) {
+        take(id, now -> Ruling.onInclude(now, sender, scope, adds, host.nowMillis()), reply);
+    }
+
+    public void end(String id, Identity sender, boolean commits, boolean movesEpoch, Consumer<Outcome> reply) {
+        take(id, now -> Ruling.onEnd(now, sender, commits, movesEpoch, newIds, host.nowMillis()), reply);
+    }
+
+    public Optional<Transaction> describe(String id) {
+        return Optional.ofNullable(entries.get(id)).map(entry -> entry.state);
+    }
+
+    void forEach(BiConsumer<String, Transaction> action) {
+        entries.forEach((id, entry) -> action.accept(id, entry.state));
+    }
+
+    ErrorCode unavailability() {
+        return leader.hasEnded() ? ErrorCode.NOT_COORDINATOR : loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
+    }
+
+    /** Lets time pass, and returns whether anything is still being timed. */
+    boolean tick(long elapsedMillis) {
+        nowMillis += elapsedMillis;
+        while (!requests.isEmpty() && (requests.element().isAnswered() || requests.element().dueMillis <= nowMillis)) {
+            Request late = requests.remove();
+            late.answer(Outcome.of(late.ifLate));
+        }
+        if (unavailability() != ErrorCode.NONE) {
+            return false;
+        }
+        List.copyOf(marked).forEach(this::conclude);
+        open.stream().filter(id -> entryOf(id).dueMillis <= nowMillis).toList().forEach(this::timeOut);
+        return !(requests.isEmpty() && open.isEmpty() && marked.isEmpty());
+    }
+
+    @Override
+    public void restart() {
+        entries.clear();
+    }
+
+    @Override
+    public void read(RecordBatch batch) {
+        batch.forEachRecord(record -> Transaction.read(record, (id, state) -> entries.compute(id, (same, earlier) -> state == null ? null : new Entry(state))));
+    }
+
+    @Override
+    public void finish() {
+        loaded = true;
+        entries.forEach((id, entry) -> {
+            entry.dueMillis = nowMillis + entry.state.timeoutMillis() - Math.max(0, host.nowMillis() - entry.state.openedMillis());
+            follow(id, entry);
+        });
+        host.schedule(this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
+    }
+
+    private void take(String id, Function<@Nullable Transaction, Ruling> rule, Consumer<Outcome> reply) {
+        Request request = new Request(id, rule, nowMillis + WAIT_MILLIS, reply);
+        requests.add(request);
+        onBusy.run();
+        decide(request);
+    }
+
+    private void decide(Request request) {
+        if (request.isAnswered()) {
+            return;
+        }
+        Ruling ruling = request.rule.apply(describe(request.id).orElse(null));
+        if (ruling.next() != null && !store(request.id, ruling.next())) {
+            request.answer(Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE));
+            return;
+        }
+        Entry entry = entries.get(request.id);
+        if (entry == null) {
+            request.answer(Outcome.of(ruling.error()));
+        } else if (ruling.postponed()) {
+            request.ifLate = ruling.error();
+            entry.postponed.removeIf(Request::isAnswered);
+            entry.postponed.add(request);
+        } else {
+            Outcome outcome = ruling.error() == ErrorCode.NONE ? new Outcome(ErrorCode.NONE, entry.state.holder(), entry.state.serial()) : Outcome.of(ruling.error());
+            request.ifLate = ErrorCode.COORDINATOR_NOT_AVAILABLE;
+            whenCommitted(entry, () -> request.answer(outcome));
+        }
+    }
+
+    private boolean store(String id, Transaction next) {
+        if (!append(id, next)) {
+            return false;
+        }
+        Entry entry = entries.computeIfAbsent(id, any -> new Entry(next));
+        if (next.serial() != entry.state.serial()) {
+            entry.dueMillis = nowMillis + next.timeoutMillis();
+        }
+        entry.state = next;
+        entry.writtenEnd = leader.log().state().endOffset();
+        follow(id, entry);
+        return true;
+    }
+
+    private boolean append(String id, @Nullable Transaction state) {
+        return !leader.hasEnded() && leader.append(Transaction.toBatch(id, state, host.nowMillis()), true) instanceof AppendResult.Appended;
+    }
+
+    /** Does what a state calls for, whether it is new or has been loaded. */
+    private void follow(String id, Entry entry) {
+        Transaction state = entry.state;
+        if (state.phase() == Phase.OPEN) {
+            open.add(id);
+            onBusy.run();
+            return;
+        }
+        open.remove(id);
+        if (state.phase().isEnding()) {
+            whenCommitted(entry, () -> markers.write(state.marker(leader.epoch()), state.scope(), leader::hasEnded, () -> conclude(id)));
+        }
+    }
+
+    private void conclude(String id) {
+        Entry entry = entryOf(id);
+        if (!store(id, entry.state.ended(host.nowMillis()))) {
+            marked.add(id);
+            onBusy.run();
+            return;
+        }
+        marked.remove(id);
+        List<Request> waiting = List.copyOf(entry.postponed);
+        entry.postponed.clear();
+        waiting.forEach(this::decide);
+    }
+
+    /** The epoch moves on, or the producer could commit the rest of the transaction as if it were the whole. */
+    private void timeOut(String id) {
+        Transaction state = entryOf(id).state;
+        if (store(id, state.atNextEpoch(true, newIds).decided(false, host.nowMillis()))) {
+            LOG.info("Aborting the transaction of {}, which has been open for more than {} ms", UserText.quote(id), state.timeoutMillis());
+        }
+    }
+
+    private void expire() {
+        if (leader.hasEnded()) {
+            return;
+        }
+        long idleSince = host.nowMillis() - config.idExpiry().toMillis();
+        entries.entrySet().removeIf(one -> {
+            Transaction state = one.getValue().state;
+            return state.phase() != Phase.OPEN && !state.phase().isEnding() && state.changedMillis() <= idleSince && append(one.getKey(), null);
+        });
+        host.schedule(this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
+    }
+
+    private void whenCommitted(Entry entry, Runnable then) {
+        if (entry.writtenEnd <= leader.log().state().highWatermark()) {
+            then.run();
+        } else {
+            uncommitted.add(new Uncommitted(leader.log().state().endOffset(), then));
+        }
+    }
+
+    private void onLeaderMoved() {
+        if (leader.hasEnded()) {
+            requests.forEach(request -> request.answer(Outcome.of(ErrorCode.NOT_COORDINATOR)));
+            return;
+        }
+        if (!loadingHasBegun && leader.knowsEnd()) {
+            loadingHasBegun = true;
+            new Replay(leader, host::schedule, this).step();
+        }
+        while (!uncommitted.isEmpty() && uncommitted.element().endOffset() <= leader.log().state().highWatermark()) {
+            uncommitted.remove().then().run();
+        }
+    }
+
+    private Entry entryOf(String id) {
+        return Objects.requireNonNull(entries.get(id));
+    }
+}
