@@ -112,7 +112,7 @@ final class Nemesis {
                     stop.run();
                 } else if (process != null) {
                     process.isSignalled = true;
-process.link.handOver(stop);
+                    process.link.handOver(stop);
                 }
                 yield nothing;
             }

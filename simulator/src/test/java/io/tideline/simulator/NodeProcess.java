@@ -127,9 +127,9 @@ final class NodeProcess implements Surroundings, GroupHost {
     }
 
     /** From SIGTERM on, though the stop comes only after the handovers. */
-boolean isSignalled;
+    boolean isSignalled;
 
-/** Like SIGTERM. */
+    /** Like SIGTERM. */
     void stopCleanly(Runnable then) {
         loop.execute(() -> {
             if (stopping) {

@@ -35,7 +35,8 @@ final class Survey {
     boolean allNodesAreLive() {
         return world.hosts.stream()
                 .allMatch(host -> host.process != null
-                        && !host.process.isStopping() && !host.process.isSignalled
+                        && !host.process.isStopping()
+                        && !host.process.isSignalled
                         && world.raft
                                 .image()
                                 .node(host.id)

@@ -80,7 +80,8 @@ final class ReplicationCodec {
         } else if (message instanceof ToFollower.Diverged diverged) {
             address(out, DIVERGED, diverged.partition(), diverged.leaderEpoch())
                     .writeInt(diverged.nearest().epoch())
-                    .writeLong(diverged.nearest().endOffset()).writeInt(diverged.nextEpoch());
+                    .writeLong(diverged.nearest().endOffset())
+                    .writeInt(diverged.nextEpoch());
         } else if (message instanceof Trimmed trimmed) {
             write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
         } else if (message instanceof ToFollower.Rebuild rebuild) {
@@ -131,7 +132,8 @@ final class ReplicationCodec {
                 case REBUILD -> new ToFollower.Rebuild(partition(in), in.readInt(), storedLog(in));
                 case START -> new ToFollower.Start(partition(in), offset(in));
                 case DIVERGED ->
-                    new ToFollower.Diverged(partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)), in.readInt());
+                    new ToFollower.Diverged(
+                            partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)), in.readInt());
                 default -> decodeRepair(type, in);
             };
         } catch (IndexOutOfBoundsException cutShort) {

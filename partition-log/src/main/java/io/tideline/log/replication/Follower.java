@@ -234,11 +234,13 @@ final class Follower extends Role {
         if (offset >= state.endOffset()) {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
         }
-        // A member that is not marked has matched a leader since any unclean election, even if nothing was written then.
-// But if the election's own records lie where this log goes on, it is back on a copy from before that.
-        boolean vouchedFor =
-                assignment.isr().contains(nodeId) && !assignment.marks().lost().contains(nodeId) && leadersNextEpoch != assignment.uncleanEpoch();
-if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
+        // A member that is not marked has matched a leader since any unclean election, even if nothing was written
+        // then.
+        // But if the election's own records lie where this log goes on, it is back on a copy from before that.
+        boolean vouchedFor = assignment.isr().contains(nodeId)
+                && !assignment.marks().lost().contains(nodeId)
+                && leadersNextEpoch != assignment.uncleanEpoch();
+        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
             LOG.warn(
                     "Giving up the committed records of {} from offset {} to {}, which an unclean election has lost, and copying it anew",
                     log.name(),

@@ -195,7 +195,7 @@ public final class Leader extends Role {
         EpochEnd nearest = state.endOf(request.lastEpoch());
         if (nearest.epoch() != request.lastEpoch() || nearest.endOffset() < request.endOffset()) {
             int nextEpoch = nearest.endOffset() < state.endOffset() ? state.epochAt(nearest.endOffset()) : -1;
-feed.send(new ToFollower.Diverged(request.partition(), epoch(), nearest, nextEpoch));
+            feed.send(new ToFollower.Diverged(request.partition(), epoch(), nearest, nextEpoch));
             return;
         }
         int follower = feed.followerNode();

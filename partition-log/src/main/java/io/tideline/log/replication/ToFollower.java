@@ -20,12 +20,12 @@ public sealed interface ToFollower
     }
 
     /**
- * Turns down a subscription.
- *
- * @param nearest the leader's greatest epoch not above the follower's last
- * @param nextEpoch that of the leader's record at the end of {@code nearest}, or -1 if its log ends there
- */
-record Diverged(PartitionId partition, int leaderEpoch, EpochEnd nearest, int nextEpoch) implements ToFollower {}
+     * Turns down a subscription.
+     *
+     * @param nearest the leader's greatest epoch not above the follower's last
+     * @param nextEpoch that of the leader's record at the end of {@code nearest}, or -1 if its log ends there
+     */
+    record Diverged(PartitionId partition, int leaderEpoch, EpochEnd nearest, int nextEpoch) implements ToFollower {}
 
     /** Ends a subscription: the follower is to drop its records, go on as the log {@code empty}, and subscribe again. */
     record Rebuild(PartitionId partition, int leaderEpoch, Stored.Log empty) implements ToFollower {}

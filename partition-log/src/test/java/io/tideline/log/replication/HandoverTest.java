@@ -1,8 +1,8 @@
 package io.tideline.log.replication;
 
-import io.tideline.log.fake.MemoryDisk;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.log.fake.MemoryDisk;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -126,34 +126,34 @@ class HandoverTest {
     }
 
     @Test
-void memberOnACopyFromBeforeAnUncleanElectionDoesNotBringBackWhatWasLost() {
-    a.write("everywhere");
-    cluster.kill(c);
-    a.write("lost");
-    cluster.pass(300);
-    b.life.checkpoint();
-    MemoryDisk backup = b.disk.backUp();
-    cluster.kill(a);
-    cluster.controller.fence(2);
-    cluster.controller.minInSync = 1;
-    cluster.start(c);
-    cluster.controller.electUncleanly(3);
-    cluster.settle();
-    c.write("instead");
-    b.register();
-    cluster.pass(500);
-    cluster.controller.minInSync = 2;
+    void memberOnACopyFromBeforeAnUncleanElectionDoesNotBringBackWhatWasLost() {
+        a.write("everywhere");
+        cluster.kill(c);
+        a.write("lost");
+        cluster.pass(300);
+        b.life.checkpoint();
+        MemoryDisk backup = b.disk.backUp();
+        cluster.kill(a);
+        cluster.controller.fence(2);
+        cluster.controller.minInSync = 1;
+        cluster.start(c);
+        cluster.controller.electUncleanly(3);
+        cluster.settle();
+        c.write("instead");
+        b.register();
+        cluster.pass(500);
+        cluster.controller.minInSync = 2;
 
-    cluster.kill(b);
-    b.disk = backup;
-    cluster.start(b);
-    cluster.pass(500);
+        cluster.kill(b);
+        b.disk = backup;
+        cluster.start(b);
+        cluster.pass(500);
 
-    assertThat(b.reports).doesNotContain(Report.Kind.LEADER_LACKS_RECORDS);
-    assertThat(b.values()).containsExactly("everywhere", "instead");
-}
+        assertThat(b.reports).doesNotContain(Report.Kind.LEADER_LACKS_RECORDS);
+        assertThat(b.values()).containsExactly("everywhere", "instead");
+    }
 
-@Test
+    @Test
     void nothingCommitsOnceTheMinimumIsRaisedAboveTheIsr() {
         cluster.kill(c);
         cluster.hold(a, b);
