@@ -199,7 +199,7 @@ public final class Node implements AutoCloseable {
         partitions
                 .registered()
                 .thenAccept(self -> loop.execute(() -> {
-                    Handlers.register(apis, config, partitions, control,  meters);
+                    Handlers.register(apis, config, partitions, control, meters);
                     listener.open();
                     ready.complete(null);
                 }));

@@ -22,6 +22,7 @@ import io.tideline.cli.shell.Times;
 import io.tideline.cli.signal.StopSignals;
 import io.tideline.cli.status.ClusterCommand;
 import io.tideline.cli.topic.TopicCommand;
+import io.tideline.cli.transaction.TransactionCommand;
 import io.tideline.cli.voter.VoterCommand;
 import io.tideline.client.Acks;
 import io.tideline.client.TidelineException;
@@ -86,6 +87,7 @@ public final class Main {
         nouns.put("produce", () -> new ProduceCommand(shell));
         nouns.put("consume", () -> new ConsumeCommand(shell));
         nouns.put("group", () -> new GroupCommand(shell));
+        nouns.put("transaction", () -> new TransactionCommand(shell));
         nouns.put("partition", () -> new PartitionCommand(shell));
         nouns.put("node", () -> new NodeCommand(shell));
         nouns.put("voter", () -> new VoterCommand(shell));

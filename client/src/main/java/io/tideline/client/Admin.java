@@ -12,6 +12,7 @@ public final class Admin {
     private final ConfigAdmin configs;
     private final PartitionAdmin partitions;
     private final GroupAdmin groups;
+    private final TransactionAdmin transactions;
     private final NodeAdmin nodes;
     private final VoterAdmin voters;
 
@@ -20,6 +21,7 @@ public final class Admin {
         configs = new ConfigAdmin(calls);
         partitions = new PartitionAdmin(calls);
         groups = new GroupAdmin(calls);
+        transactions = new TransactionAdmin(calls);
         nodes = new NodeAdmin(calls, configs);
         voters = new VoterAdmin(calls);
     }
@@ -42,6 +44,11 @@ public final class Admin {
     /** Groups and their offsets. */
     public GroupAdmin groups() {
         return groups;
+    }
+
+    /** Transactional ids. */
+    public TransactionAdmin transactions() {
+        return transactions;
     }
 
     /** The nodes, their duties, and balancing. */

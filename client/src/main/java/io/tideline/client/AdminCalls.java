@@ -40,7 +40,11 @@ final class AdminCalls implements Part {
     }
 
     Coordinator coordinatorOf(String group) {
-        return new Coordinator(group, nodes);
+        return Coordinator.ofGroup(group, nodes);
+    }
+
+    Coordinator coordinatorOfTransactions(String transactionalId) {
+        return Coordinator.ofTransactions(transactionalId, nodes);
     }
 
     /** Asks any node. */
@@ -53,6 +57,15 @@ final class AdminCalls implements Part {
     <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> askController(
             Api<RequestT, ResponseT> api, RequestT request) {
         return nodes.ask(Nodes.Lane.CONTROLLER, api, request, null).thenApply(Nodes.Answer::response);
+    }
+
+    /** Asks every live node. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<List<ResponseT>> askAll(
+            Api<RequestT, ResponseT> api, RequestT request) {
+        return cluster()
+                .thenCompose(cluster -> Loop.all(cluster.response().brokers().stream()
+                        .map(node -> ask(node.nodeId(), api, request))
+                        .toList()));
     }
 
     /** Asks one node, among those that metadata has listed. */

@@ -73,8 +73,11 @@ final class Batch {
         return sequenced;
     }
 
-    void sequence(long producerId, short epoch, int baseSequence) {
+    void sequence(long producerId, short epoch, int baseSequence, boolean inTransaction) {
         sealed().stampProducer(producerId, epoch, baseSequence);
+        if (inTransaction) {
+            sealed().stampTransactional();
+        }
         sequenced = true;
     }
 
@@ -119,12 +122,14 @@ final class Batch {
         }
         halves.forEach(part -> part.doubtfulAttempts = doubtfulAttempts);
         if (sequenced) {
-            halves.get(0).sequence(whole.producerId(), whole.producerEpoch(), whole.baseSequence());
+            halves.get(0)
+                    .sequence(whole.producerId(), whole.producerEpoch(), whole.baseSequence(), whole.isTransactional());
             halves.get(1)
                     .sequence(
                             whole.producerId(),
                             whole.producerEpoch(),
-                            (whole.baseSequence() + half) & Integer.MAX_VALUE);
+                            (whole.baseSequence() + half) & Integer.MAX_VALUE,
+                            whole.isTransactional());
         }
         return halves;
     }

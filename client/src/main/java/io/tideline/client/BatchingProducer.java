@@ -81,7 +81,27 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
         end(Options.notNegative("timeout", timeout));
     }
 
-    int bufferedBytes() {
+    Loop loop() {
+        return loop;
+    }
+
+    /** For the loop. */
+    Sender sender() {
+        return sender;
+    }
+
+    /** Fails all that is unacknowledged, and leaves nothing for the next flush to report. */
+    void discard() {
+        loop.submit(() -> {
+                    sender.discard(new TidelineException("The record's transaction was aborted."));
+                    return CompletableFuture.completedFuture(null);
+                })
+                .join();
+        ledger.takeFailure();
+    }
+
+    @Override
+    public int bufferedBytes() {
         return ledger.bufferedBytes();
     }
 

@@ -46,10 +46,7 @@ public final class ClientMeters implements MeterBinder {
                 registry,
                 "buffered.bytes",
                 "Memory held by records that are not acknowledged yet",
-                client -> client.parts().stream()
-                        .mapToLong(
-                                part -> part instanceof BatchingProducer<?, ?> producer ? producer.bufferedBytes() : 0)
-                        .sum());
+                client -> client.parts().stream().mapToLong(Part::bufferedBytes).sum());
         gauge(
                 registry,
                 "lag.records",

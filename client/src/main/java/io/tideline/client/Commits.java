@@ -76,6 +76,11 @@ final class Commits {
         }
     }
 
+    /** For any thread. They take effect only if the transaction commits. */
+    CompletableFuture<Void> commitIn(TransactionControl.Signature transaction, Map<Cursor, Position> offsets) {
+        return loop.submit(() -> enqueue(() -> offsets, transaction));
+    }
+
     /** For users' threads. Waits for all commits so far, and then for a last automatic one if that is wanted. */
     void settle(boolean automatically) {
         loop.submit(() -> automatically && autoInterval != null ? commitPolledPast() : last)
@@ -86,13 +91,16 @@ final class Commits {
     private CompletableFuture<Void> commitByHand(Map<Cursor, Position> offsets) {
         // Or the next automatic commit would go back.
         offsets.keySet().forEach(cursor -> cursor.polledPast = null);
-        return loop.submit(() -> enqueue(() -> offsets));
+        return loop.submit(() -> enqueue(() -> offsets, null));
     }
 
     /** Never fails. It looks at the cursors only when its turn has come, so it is never behind one that went before. */
     private CompletableFuture<Void> commitPolledPast() {
-        enqueue(() -> offsetsOf(cursor ->
-                cursor.owned && !Objects.equals(cursor.polledPast, cursor.committed) ? cursor.polledPast : null));
+        enqueue(
+                () -> offsetsOf(cursor -> cursor.owned && !Objects.equals(cursor.polledPast, cursor.committed)
+                        ? cursor.polledPast
+                        : null),
+                null);
         return last;
     }
 
@@ -109,14 +117,15 @@ final class Commits {
         return offsets;
     }
 
-    private CompletableFuture<Void> enqueue(Supplier<Map<Cursor, Position>> offsets) {
+    private CompletableFuture<Void> enqueue(
+            Supplier<Map<Cursor, Position>> offsets, TransactionControl.@Nullable Signature transaction) {
         // The time counts from now, and not from its turn, so that commits cannot pile up during an outage.
         CompletableFuture<Void> turn = last;
         CompletableFuture<Void> done = loop.retry(
                 "commit offsets for group '" + coordinator.group() + "'",
                 timeout,
                 isOver -> turn.thenComposeAsync(
-                        previous -> isOver.getAsBoolean() ? turn : attempt(offsets, isOver), loop));
+                        previous -> isOver.getAsBoolean() ? turn : attempt(offsets, transaction, isOver), loop));
         last = done.exceptionally(failure -> {
             LOG.warn("A commit failed. {}", Loop.causeOf(failure).getMessage());
             return null;
@@ -124,7 +133,10 @@ final class Commits {
         return done;
     }
 
-    private CompletableFuture<Void> attempt(Supplier<Map<Cursor, Position>> choice, BooleanSupplier isOver) {
+    private CompletableFuture<Void> attempt(
+            Supplier<Map<Cursor, Position>> choice,
+            TransactionControl.@Nullable Signature transaction,
+            BooleanSupplier isOver) {
         Map<Cursor, Position> offsets = choice.get();
         if (offsets.isEmpty() || isOver.getAsBoolean()) {
             return CompletableFuture.completedFuture(null);
@@ -132,7 +144,7 @@ final class Commits {
         Membership member = membership.get();
         if (member != null && member.isJoining()) {
             // The generation is about to change, and the line to the coordinator is taken.
-            return member.joined().thenCompose(joined -> attempt(choice, isOver));
+            return member.joined().thenCompose(joined -> attempt(choice, transaction, isOver));
         }
         Map<TopicPartition, Position> byPartition = new HashMap<>();
         synchronized (cursors) {
@@ -144,23 +156,26 @@ final class Commits {
             });
         }
         Generation generation = member == null ? Generation.NONE : member.generation();
-        return coordinator.commit(generation, byPartition).handle((stored, failure) -> {
-            if (failure == null) {
-                synchronized (cursors) {
-                    offsets.forEach((cursor, position) -> cursor.committed = position);
-                }
-                return null;
-            }
-            if (member != null
-                    && Loop.causeOf(failure) instanceof RefusedException refusal
-                    && member.onRefused(generation, refusal.error())) {
-                throw new RefusedException(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The group is rebalancing.");
-            }
-            throw new CompletionException(Loop.causeOf(failure));
-        });
+        return (transaction == null
+                        ? coordinator.commit(generation, byPartition)
+                        : coordinator.commitIn(transaction, generation, byPartition))
+                .handle((stored, failure) -> {
+                    if (failure == null) {
+                        synchronized (cursors) {
+                            offsets.forEach((cursor, position) -> cursor.committed = position);
+                        }
+                        return null;
+                    }
+                    if (member != null
+                            && Loop.causeOf(failure) instanceof RefusedException refusal
+                            && member.onRefused(generation, refusal.error())) {
+                        throw new RefusedException(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The group is rebalancing.");
+                    }
+                    throw new CompletionException(Loop.causeOf(failure));
+                });
     }
 
-    private static RefusedException notOwned(TopicPartition partition) {
+    static RefusedException notOwned(TopicPartition partition) {
         return new RefusedException(
                 ErrorCode.ILLEGAL_GENERATION,
                 "Cannot commit an offset of %s: it is not assigned to this consumer, or no longer."

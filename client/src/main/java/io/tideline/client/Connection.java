@@ -74,7 +74,7 @@ final class Connection {
                     return greet(Apis.API_VERSIONS, GREETING);
                 })
                 .thenCompose(served -> {
-                    versions = new Versions(served.apiKeys());
+                    versions = new Versions(served);
                     return greet(Apis.METADATA, NODES_ONLY);
                 })
                 .thenAccept(cluster -> admit.apply(cluster).ifPresentOrElse(this::close, this::onGreeted))
@@ -108,6 +108,10 @@ final class Connection {
 
     boolean isOpen() {
         return isUsable() && greeted.isDone();
+    }
+
+    Versions versions() {
+        return versions;
     }
 
     boolean isTideline() {

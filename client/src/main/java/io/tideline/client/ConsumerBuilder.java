@@ -23,6 +23,7 @@ public final class ConsumerBuilder<K, V> {
     private @Nullable String rack;
     private List<Assignor> assignors = List.of(Assignor.RANGE);
     private RebalanceListener listener = new RebalanceListener() {};
+    private Isolation isolation = Isolation.COMMITTED;
     private OffsetReset reset = OffsetReset.EARLIEST;
     private @Nullable Duration autoCommitInterval = Duration.ofSeconds(5);
     private Duration sessionTimeout = Duration.ofSeconds(15);
@@ -65,6 +66,12 @@ public final class ConsumerBuilder<K, V> {
     /** By default {@link OffsetReset#EARLIEST}. */
     public ConsumerBuilder<K, V> offsetReset(OffsetReset policy) {
         reset = Objects.requireNonNull(policy, "offsetReset");
+        return this;
+    }
+
+    /** By default {@link Isolation#COMMITTED}. */
+    public ConsumerBuilder<K, V> isolation(Isolation level) {
+        isolation = Objects.requireNonNull(level, "isolation");
         return this;
     }
 
@@ -123,6 +130,7 @@ public final class ConsumerBuilder<K, V> {
                 group,
                 assignors,
                 reset,
+                isolation,
                 autoCommitInterval,
                 sessionTimeout,
                 maxPollInterval,

@@ -13,6 +13,7 @@ record ConsumerSettings(
         @Nullable String group,
         List<Assignor> assignors,
         OffsetReset reset,
+        Isolation isolation,
         @Nullable Duration autoCommitInterval,
         Duration sessionTimeout,
         Duration maxPollInterval,

@@ -22,15 +22,18 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The node that coordinates one group, found through whichever node is least loaded. Owned by the loop. */
+/** The node that coordinates one group or transactional id, found through whichever node is least loaded. Owned by the loop. */
 final class Coordinator {
     private static final byte GROUP = 0;
+    private static final byte TRANSACTION = 1;
 
+    private final byte kind;
     private final String group;
     private final Nodes nodes;
     private @Nullable Endpoint address;
@@ -39,9 +42,18 @@ final class Coordinator {
     private @Nullable Connection connection;
     private int nodeId = -1;
 
-    Coordinator(String group, Nodes nodes) {
+    private Coordinator(byte kind, String group, Nodes nodes) {
+        this.kind = kind;
         this.group = group;
         this.nodes = nodes;
+    }
+
+    static Coordinator ofGroup(String group, Nodes nodes) {
+        return new Coordinator(GROUP, group, nodes);
+    }
+
+    static Coordinator ofTransactions(String transactionalId, Nodes nodes) {
+        return new Coordinator(TRANSACTION, transactionalId, nodes);
     }
 
     String group() {
@@ -51,6 +63,11 @@ final class Coordinator {
     /** As of the last call. */
     int nodeId() {
         return nodeId;
+    }
+
+    /** Of the node that has answered the last call. */
+    Versions versions() {
+        return Objects.requireNonNull(connection).versions();
     }
 
     /** As of the last call. */
@@ -161,6 +178,41 @@ final class Coordinator {
         });
     }
 
+    /** The same, as a part of a transaction. */
+    CompletableFuture<Map<TopicPartition, Position>> commitIn(
+            TransactionControl.Signature transaction, Generation generation, Map<TopicPartition, Position> offsets) {
+        TxnOffsetCommitRequest request = TxnOffsetCommitRequest.builder()
+                .transactionalId(transaction.transactionalId())
+                .producerId(transaction.producer().id())
+                .producerEpoch(transaction.producer().epoch())
+                .groupId(group)
+                .generationIdOrMemberEpoch(generation.id())
+                .memberId(generation.memberId())
+                .topics(ByTopic.group(
+                        offsets.entrySet(),
+                        Map.Entry::getKey,
+                        entry -> new TxnOffsetCommitRequestPartition(
+                                entry.getKey().partition(),
+                                entry.getValue().offset(),
+                                entry.getValue().epoch(),
+                                ""),
+                        TxnOffsetCommitRequestTopic::new))
+                .build();
+        return call(Apis.TXN_OFFSET_COMMIT, request, (TxnOffsetCommitResponse response) -> {
+            ByTopic.flatten(
+                            response.topics(),
+                            TxnOffsetCommitResponseTopic::name,
+                            TxnOffsetCommitResponseTopic::partitions,
+                            TxnOffsetCommitResponsePartition::partitionIndex)
+                    .forEach((partition, entry) -> {
+                        if (entry.errorCode() != ErrorCode.NONE.code()) {
+                            throw commitRefusal(generation, partition, entry.errorCode());
+                        }
+                    });
+            return offsets;
+        });
+    }
+
     private TidelineException commitRefusal(Generation generation, TopicPartition partition, short code) {
         String task = "commit an offset of %s for group '%s'".formatted(partition, group);
         ErrorCode error = ErrorCode.of(code);
@@ -185,7 +237,7 @@ final class Coordinator {
     private CompletableFuture<Endpoint> find() {
         if (lookup == null || lookup.isDone()) {
             FindCoordinatorRequest request = FindCoordinatorRequest.builder()
-                    .keyType(GROUP)
+                    .keyType(kind)
                     .coordinatorKeys(List.of(group))
                     .build();
             lookup = nodes.ask(Apis.FIND_COORDINATOR, request, lastAsked).thenApply(answer -> {
@@ -193,7 +245,7 @@ final class Coordinator {
                 FindCoordinatorResponse.Coordinator found =
                         answer.response().coordinators().get(0);
                 RefusedException.check(
-                        found.errorCode(), found.errorMessage(), "find the coordinator of group '" + group + "'");
+                        found.errorCode(), found.errorMessage(), "find the coordinator of '" + group + "'");
                 nodeId = found.nodeId();
                 address = new Endpoint(found.host(), found.port());
                 return address;

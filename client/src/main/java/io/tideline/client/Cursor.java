@@ -20,6 +20,10 @@ final class Cursor {
     /** What to look up while there is no position. */
     long start;
 
+    /** Where to go instead, if what is looked up is an earlier committed offset or none. */
+    @Nullable
+    Position notBefore;
+
     /** Of the next record to return. */
     @Nullable
     Position position;
@@ -49,7 +53,9 @@ final class Cursor {
     @Nullable
     UUID topicId;
 
-    long highWatermark = -1;
+    /** As far as this consumer may read. */
+    long endOffset = -1;
+
     boolean paused;
 
     /** Whether its next record cannot be read. Its buffer then does not drain, and must not keep others from being filled. */
@@ -98,8 +104,8 @@ final class Cursor {
         hasFetched = fromARecord;
     }
 
-    void add(RecordBatch batch) {
-        buffer.add(new Fetched(batch));
+    void add(RecordBatch batch, boolean hidden) {
+        buffer.add(new Fetched(batch, hidden));
         hasFetched = true;
         bufferedBytes += batch.sizeInBytes();
         fetchFrom = new Position(batch.endOffset(), batch.leaderEpoch());
@@ -131,6 +137,7 @@ final class Cursor {
         polledPast = null;
         stuck = false;
         hasFetched = false;
+        notBefore = null;
         failure = null;
         checkedEpoch = Position.NO_EPOCH;
     }

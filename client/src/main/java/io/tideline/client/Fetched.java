@@ -12,7 +12,9 @@ final class Fetched {
     private @Nullable List<BatchRecord> records;
     private int next;
 
-    Fetched(RecordBatch batch) {
+    /** A hidden one only moves the position on. */
+    Fetched(RecordBatch batch, boolean hidden) {
+        this.records = hidden ? List.of() : null;
         this.batch = batch;
     }
 
@@ -23,7 +25,7 @@ final class Fetched {
     /** Those from {@code offset} on, which only grows between calls. Throws {@link MalformedException}. */
     List<BatchRecord> recordsFrom(long offset) {
         if (records == null) {
-            records = batch.isControl() ? List.of() : batch.records();
+            records = batch.records();
         }
         while (next < records.size() && records.get(next).offset() < offset) {
             next++;

@@ -67,7 +67,7 @@ final class Fetcher {
         this.nodes = nodes;
         this.counts = counts;
         this.replies = new Replies(cursors, metadata, this::passSoon);
-        this.positioner = new Positioner(cursors, metadata, nodes, replies, coordinator);
+        this.positioner = new Positioner(cursors, metadata, nodes, replies, coordinator, settings.isolation());
         metadata.listen(this::passSoon);
     }
 
@@ -116,6 +116,7 @@ final class Fetcher {
         FetchRequest request = FetchRequest.builder()
                 .maxWaitMs((int) MAX_WAIT.toMillis())
                 .minBytes(1)
+                .isolationLevel(settings.isolation().code())
                 .maxBytes(settings.fetchBytes())
                 .rackId(Objects.requireNonNullElse(settings.rack(), ""))
                 .topics(ByTopic.group(
@@ -179,7 +180,8 @@ final class Fetcher {
                     answer.currentLeader().leaderEpoch());
             throw RefusedException.of(answer.errorCode(), null, "read " + cursor.partition);
         }
-        cursor.highWatermark = answer.highWatermark();
+        cursor.endOffset =
+                settings.isolation() == Isolation.COMMITTED ? answer.lastStableOffset() : answer.highWatermark();
         if (answer.preferredReadReplica() >= 0) {
             cursor.replica = nodes.addressOf(answer.preferredReadReplica());
             cursor.replicaUntilNanos = System.nanoTime() + replicaLease.toNanos();
@@ -188,11 +190,11 @@ final class Fetcher {
             }
         }
         if (answer.records() != null) {
-            buffer(cursor, answer.records());
+            buffer(cursor, answer.records(), new AbortFilter(answer.abortedTransactions()));
         }
     }
 
-    private void buffer(Cursor cursor, ByteBuf records) {
+    private void buffer(Cursor cursor, ByteBuf records, AbortFilter filter) {
         try {
             for (RecordBatch batch : RecordBatch.split(records)) {
                 if (!batch.hasCurrentFormat()) {
@@ -201,9 +203,10 @@ final class Fetcher {
                 if (!batch.checksumMatches()) {
                     throw new MalformedException("its batch does not match its checksum");
                 }
+                boolean hidden = filter.hides(batch);
                 if (batch.endOffset() > Objects.requireNonNull(cursor.fetchFrom).offset()) {
                     counts.fetchedBytes.add(batch.sizeInBytes());
-                    cursor.add(batch);
+                    cursor.add(batch, hidden);
                 }
             }
         } catch (MalformedException e) {

@@ -29,7 +29,6 @@ final class OffsetLookup {
     }
 
     private static final int CONSUMER = -1;
-    private static final byte UNCOMMITTED_TOO = 0;
 
     private OffsetLookup() {}
 
@@ -38,27 +37,28 @@ final class OffsetLookup {
      * questions would otherwise be skipped.
      */
     static CompletableFuture<Map<TopicPartition, Found>> find(
-            Connection leader, List<Query> queries, Patience patience) {
+            Connection leader, List<Query> queries, Isolation isolation, Patience patience) {
         List<Query> ends = queries.stream()
                 .filter(query -> query.timestamp() >= 0)
                 .map(query -> new Query(query.partition(), query.leaderEpoch(), LATEST))
                 .toList();
         if (ends.isEmpty()) {
-            return ask(leader, queries, patience);
+            return ask(leader, queries, isolation, patience);
         }
-        return ask(leader, ends, patience).thenCombine(ask(leader, queries, patience), (atEnd, found) -> {
-            found.replaceAll((partition, one) -> one.errorCode() == ErrorCode.NONE.code() && one.offset() < 0
-                    ? ByTopic.require(atEnd, partition)
-                    : one);
-            return found;
-        });
+        return ask(leader, ends, isolation, patience)
+                .thenCombine(ask(leader, queries, isolation, patience), (atEnd, found) -> {
+                    found.replaceAll((partition, one) -> one.errorCode() == ErrorCode.NONE.code() && one.offset() < 0
+                            ? ByTopic.require(atEnd, partition)
+                            : one);
+                    return found;
+                });
     }
 
     private static CompletableFuture<Map<TopicPartition, Found>> ask(
-            Connection leader, List<Query> queries, Patience patience) {
+            Connection leader, List<Query> queries, Isolation isolation, Patience patience) {
         ListOffsetsRequest request = new ListOffsetsRequest(
                 CONSUMER,
-                UNCOMMITTED_TOO,
+                isolation.code(),
                 ByTopic.group(
                         queries,
                         Query::partition,

@@ -72,17 +72,23 @@ public final class PartitionAdmin {
 
     /** The offset of each one's oldest record. */
     public CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions) {
-        return offsets(partitions, OffsetLookup.EARLIEST);
+        return offsets(partitions, OffsetLookup.EARLIEST, Isolation.UNCOMMITTED);
     }
 
-    /** One past each one's newest committed record. */
+    /** One past each one's newest record that is on every in-sync replica. */
     public CompletableFuture<Map<TopicPartition, Long>> endOffsets(Collection<TopicPartition> partitions) {
-        return offsets(partitions, OffsetLookup.LATEST);
+        return endOffsets(partitions, Isolation.UNCOMMITTED);
+    }
+
+    /** How far a consumer may read each one, which for committed records is to the first open transaction. */
+    public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
+            Collection<TopicPartition> partitions, Isolation isolation) {
+        return offsets(partitions, OffsetLookup.LATEST, isolation);
     }
 
     /** Of each one's first record with this timestamp or a later one, or its end if there is none. */
     public CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Collection<TopicPartition> partitions, Instant time) {
-        return offsets(partitions, Options.epochMillis(time));
+        return offsets(partitions, Options.epochMillis(time), Isolation.UNCOMMITTED);
     }
 
     /** The bytes that each one's leader stores. */
@@ -203,7 +209,7 @@ public final class PartitionAdmin {
     }
 
     private CompletableFuture<Map<TopicPartition, Long>> offsets(
-            Collection<TopicPartition> partitions, long timestamp) {
+            Collection<TopicPartition> partitions, long timestamp, Isolation isolation) {
         return fromLeaders(
                 "look up offsets",
                 partitions,
@@ -213,6 +219,7 @@ public final class PartitionAdmin {
                                         .map(one -> new OffsetLookup.Query(
                                                 one.topicPartition(), one.leaderEpoch(), timestamp))
                                         .toList(),
+                                isolation,
                                 calls.patienceWith(leader))
                         .thenApply(found ->
                                 partition -> ByTopic.require(found, partition).orThrow()));

@@ -56,7 +56,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
         this.listener = listener;
         nodes = new Nodes(loop, client, counts);
         Metadata metadata = new Metadata(loop, nodes, client.metadataMaxAge(), false);
-        Coordinator coordinator = settings.group() == null ? null : new Coordinator(settings.group(), nodes);
+        Coordinator coordinator = settings.group() == null ? null : Coordinator.ofGroup(settings.group(), nodes);
         cursors = new Cursors(settings, counts);
         mailbox = new Mailbox(loop, cursors);
         fetcher = new Fetcher(loop, settings, client.metadataMaxAge(), cursors, metadata, nodes, coordinator, counts);
@@ -207,9 +207,9 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     @Override
     public Map<TopicPartition, Long> lag() {
-        return cursors.collect(cursor -> cursor.position == null || cursor.highWatermark < 0
+        return cursors.collect(cursor -> cursor.position == null || cursor.endOffset < 0
                 ? null
-                : Math.max(0, cursor.highWatermark - cursor.position.offset()));
+                : Math.max(0, cursor.endOffset - cursor.position.offset()));
     }
 
     @Override
@@ -237,6 +237,15 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
                 tideline.forget(this);
             }
         }
+    }
+
+    boolean commitsByHandAlone() {
+        return commits != null && settings.autoCommitInterval() == null;
+    }
+
+    /** For the thread that has just polled them. */
+    Intake intakeOf(List<ReceivedRecord<K, V>> records) {
+        return new Intake(records, cursors, Objects.requireNonNull(commits), fetcher);
     }
 
     private List<ReceivedRecord<K, V>> awaitRecords(Duration timeout) throws InterruptedException {

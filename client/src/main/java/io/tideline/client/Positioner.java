@@ -29,9 +29,17 @@ final class Positioner {
     private final Metadata metadata;
     private final Nodes nodes;
     private final Replies replies;
+    private final Isolation isolation;
     private final @Nullable Coordinator coordinator;
 
-    Positioner(Cursors cursors, Metadata metadata, Nodes nodes, Replies replies, @Nullable Coordinator coordinator) {
+    Positioner(
+            Cursors cursors,
+            Metadata metadata,
+            Nodes nodes,
+            Replies replies,
+            @Nullable Coordinator coordinator,
+            Isolation isolation) {
+        this.isolation = isolation;
         this.cursors = cursors;
         this.metadata = metadata;
         this.nodes = nodes;
@@ -55,7 +63,10 @@ final class Positioner {
                         : coordinator.committed(partitionsOf(asked)),
                 (cursor, offsets) -> {
                     Position committed = offsets.get(cursor.partition);
-                    if (committed != null) {
+                    if (cursor.notBefore != null
+                            && (committed == null || committed.offset() < cursor.notBefore.offset())) {
+                        cursor.moveTo(cursor.notBefore);
+                    } else if (committed != null) {
                         cursor.moveTo(committed);
                         cursor.committed = committed;
                     } else {
@@ -76,7 +87,8 @@ final class Positioner {
                 .toList();
         replies.await(
                 asked,
-                OffsetLookup.find(nodes.connection(leader, Nodes.Lane.QUESTIONS), queries, patienceFor(asked)),
+                OffsetLookup.find(
+                        nodes.connection(leader, Nodes.Lane.QUESTIONS), queries, isolation, patienceFor(asked)),
                 (cursor, found) -> cursor.moveTo(
                         Position.at(ByTopic.require(found, cursor.partition).orThrow())));
     }

@@ -96,12 +96,36 @@ public final class ProducerBuilder<K, V> {
 
     /** Returns at once, and connects in the background. */
     public Producer<K, V> build() {
+        ProducerSettings settings = check(null);
+        return tideline.open(() -> new BatchingProducer<>(tideline, settings, keys, values));
+    }
+
+    /** As {@link #buildTransactional(String, Duration)}, with a timeout of a minute. */
+    public TransactionalProducer<K, V> buildTransactional(String transactionalId) {
+        return buildTransactional(transactionalId, Duration.ofMinutes(1));
+    }
+
+    /**
+     * Returns at once. Its first transaction fences any earlier producer with the same id.
+     *
+     * @param transactionalId the same after a restart, and different for each producer that runs at one time
+     * @param timeout after which the cluster aborts a transaction, so that its readers can go on
+     */
+    public TransactionalProducer<K, V> buildTransactional(String transactionalId, Duration timeout) {
+        ProducerSettings settings = check(Options.name("A transactional id", transactionalId));
+        Options.require(settings.idempotent(), "A transactional producer has to be idempotent, with Acks.ALL.");
+        Options.positive("A transaction's timeout", timeout);
+        return tideline.open(() -> new ScopedProducer<>(
+                tideline, new BatchingProducer<>(tideline, settings, keys, values), transactionalId, timeout));
+    }
+
+    private ProducerSettings check(@Nullable String transactionalId) {
         boolean dedupes = idempotent == null ? acks == Acks.ALL : idempotent;
         Options.require(!dedupes || acks == Acks.ALL, "An idempotent producer needs Acks.ALL, not Acks." + acks + ".");
         Options.require(
                 linger.compareTo(deliveryTimeout) < 0,
                 "linger must be shorter than deliveryTimeout, or records would time out unsent.");
-        ProducerSettings settings = new ProducerSettings(
+        return new ProducerSettings(
                 acks,
                 dedupes,
                 compression,
@@ -110,7 +134,7 @@ public final class ProducerBuilder<K, V> {
                 bufferBytes,
                 deliveryTimeout,
                 createsTopics,
-                partitioner);
-        return tideline.open(() -> new BatchingProducer<>(tideline, settings, keys, values));
+                partitioner,
+                transactionalId);
     }
 }

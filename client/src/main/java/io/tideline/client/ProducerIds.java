@@ -39,6 +39,13 @@ final class ProducerIds {
         return current;
     }
 
+    /** For a transactional producer, which gets its ids from its coordinator. Returns whether this is another. */
+    boolean adopt(Id granted) {
+        boolean differs = !granted.equals(current);
+        current = granted;
+        return differs;
+    }
+
     /** For an id whose epochs one partition has used up. */
     void retire(long id) {
         if (current != null && current.id() == id) {

@@ -13,4 +13,5 @@ record ProducerSettings(
         int bufferBytes,
         Duration deliveryTimeout,
         boolean createsTopics,
-        @Nullable Partitioner partitioner) {}
+        @Nullable Partitioner partitioner,
+        @Nullable String transactionalId) {}

@@ -81,7 +81,7 @@ final class Sender {
             metadata.forgetIf(topic -> metadata.faultOf(topic) != null);
         });
         metadata.refresh();
-        if (settings.idempotent()) {
+        if (settings.idempotent() && settings.transactionalId() == null) {
             ids.current();
         }
     }
@@ -139,15 +139,33 @@ final class Sender {
 
     /** Fails all that is left. */
     void abort() {
-        abort = new TidelineException("The producer was closed before the record was acknowledged.");
-        pass();
+        discard(new TidelineException("The producer was closed before the record was acknowledged."));
         nodes.close();
+    }
+
+    void discard(TidelineException cause) {
+        abort = cause;
+        pass();
+        abort = null;
+    }
+
+    Nodes nodes() {
+        return nodes;
+    }
+
+    /** Between transactions, when nothing is unfinished. Every partition's numbers then start again. */
+    void signWith(ProducerIds.Id producer) {
+        if (ids.adopt(producer)) {
+            writers.clear();
+        }
     }
 
     private PartitionWriter newWriter(PartitionBuffer buffer) {
         return new PartitionWriter(
                 buffer,
-                settings.idempotent() ? new Sequencer(ids::current, ids::retire) : null,
+                settings.idempotent()
+                        ? new Sequencer(ids::current, ids::retire, settings.transactionalId() != null)
+                        : null,
                 settings.deliveryTimeout(),
                 ledger,
                 counts);
@@ -265,7 +283,7 @@ final class Sender {
             return;
         }
         ProduceRequest request = new ProduceRequest(
-                null,
+                settings.transactionalId(),
                 settings.acks().code(),
                 client.nodesTimeoutMillis(),
                 ByTopic.group(

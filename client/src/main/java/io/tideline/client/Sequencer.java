@@ -24,6 +24,10 @@ final class Sequencer {
 
     private final Supplier<ProducerIds.@Nullable Id> currentId;
     private final LongConsumer retireId;
+
+    /** The epoch is then the coordinator's to move, and a gap dooms the transaction. */
+    private final boolean inTransaction;
+
     private long producerId = RecordBatch.NO_PRODUCER_ID;
     private short epoch;
     private int next;
@@ -31,7 +35,8 @@ final class Sequencer {
     private boolean known;
     private long acknowledgedNanos;
 
-    Sequencer(Supplier<ProducerIds.@Nullable Id> currentId, LongConsumer retireId) {
+    Sequencer(Supplier<ProducerIds.@Nullable Id> currentId, LongConsumer retireId, boolean inTransaction) {
+        this.inTransaction = inTransaction;
         this.currentId = currentId;
         this.retireId = retireId;
     }
@@ -68,7 +73,7 @@ final class Sequencer {
 
     void number(Batch batch) {
         if (!batch.isSequenced()) {
-            batch.sequence(producerId, epoch, next);
+            batch.sequence(producerId, epoch, next, inTransaction);
             next = (next + batch.deliveries().size()) & Integer.MAX_VALUE;
         }
     }
@@ -80,14 +85,14 @@ final class Sequencer {
 
     /** The oldest batch will not be sent again. */
     void onAbandoned(Batch batch) {
-        if (batch.isSequenced() && gap != Gap.CERTAIN) {
+        if (!inTransaction && batch.isSequenced() && gap != Gap.CERTAIN) {
             gap = batch.mayBeWritten() ? Gap.POSSIBLE : Gap.CERTAIN;
         }
     }
 
     /** The leader expects another number than the oldest batch's. Returns whether that can be numbered anew. */
     boolean onOutOfOrder(Batch batch) {
-        if (!batch.mayBeWritten()) {
+        if (!inTransaction && !batch.mayBeWritten()) {
             gap = Gap.CERTAIN;
         }
         return gap == Gap.CERTAIN;

@@ -75,7 +75,8 @@ public final class Tideline implements AutoCloseable {
         synchronized (this) {
             closed = true;
             open = parts.stream()
-                    .sorted(Comparator.comparing(part -> !(part instanceof Producer)))
+                    .sorted(Comparator.comparing(
+                            part -> !(part instanceof Producer || part instanceof TransactionalProducer)))
                     .toList();
         }
         RuntimeException first = null;

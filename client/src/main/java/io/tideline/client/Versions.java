@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ApiVersionsResponse;
 import io.tideline.protocol.message.ApiVersionsResponse.ApiVersion;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.wire.Api;
@@ -11,8 +12,9 @@ import java.util.Map;
 /** Which version of each API to use with one node. */
 final class Versions {
     /** Asked for before anything is known. */
-    static final Versions GREETING =
-            new Versions(List.of(new ApiVersion(Apis.API_VERSIONS.key(), (short) 3, (short) 3)));
+    static final Versions GREETING = new Versions(ApiVersionsResponse.builder()
+            .apiKeys(List.of(new ApiVersion(Apis.API_VERSIONS.key(), (short) 3, (short) 3)))
+            .build());
 
     /** Below these, a message has another shape or lacks the ids and epochs that the client relies on. */
     private static final Map<Api<?, ?>, Integer> OLDEST = Map.of(
@@ -35,8 +37,16 @@ final class Versions {
 
     private final Map<Short, ApiVersion> served = new HashMap<>();
 
-    Versions(List<ApiVersion> ranges) {
-        ranges.forEach(range -> served.put(range.apiKey(), range));
+    private final boolean hasEpochPerTransaction;
+
+    Versions(ApiVersionsResponse greeting) {
+        greeting.apiKeys().forEach(range -> served.put(range.apiKey(), range));
+        hasEpochPerTransaction = greeting.finalizedFeatures().stream()
+                .anyMatch(feature -> feature.name().equals("transaction.version") && feature.maxVersionLevel() >= 2);
+    }
+
+    boolean hasEpochPerTransaction() {
+        return hasEpochPerTransaction;
     }
 
     boolean isTideline() {

@@ -37,7 +37,7 @@ class PartitionWriterTest {
     private final PartitionBuffer buffer = new PartitionBuffer(
             new TopicPartition("t", 0),
             new ProducerSettings(
-                    Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false, null),
+                    Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false, null, null),
             any -> {});
     private final List<Delivery> deliveries = new ArrayList<>();
     private final List<Integer> completionOrder = new ArrayList<>();
@@ -45,7 +45,7 @@ class PartitionWriterTest {
     private ProducerIds.Id id = new ProducerIds.Id(7, (short) 0);
     private PartitionWriter writer = new PartitionWriter(
             buffer,
-            new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0)),
+            new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0), false),
             TIMEOUT,
             ledger,
             new Counts());

@@ -1,8 +1,6 @@
 package io.tideline.simulator;
 
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.broker.group.Coordinator;
-import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.Join;
 import io.tideline.history.Commit;
 import io.tideline.history.GroupHistory;
@@ -10,6 +8,7 @@ import io.tideline.history.History;
 import io.tideline.history.OffsetFetch;
 import io.tideline.history.Partition;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.HeartbeatRequest;
@@ -138,7 +137,8 @@ final class GroupClients {
                             .fetch(
                                     GROUP,
                                     List.of(new OffsetFetchRequestTopics(
-                                            partition.topic(), List.of(partition.index()))))
+                                            partition.topic(), List.of(partition.index()))),
+                                    false)
                             .get(0)
                             .partitions()
                             .get(0)

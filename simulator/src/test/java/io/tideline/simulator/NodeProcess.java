@@ -6,6 +6,8 @@ import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupConfig;
 import io.tideline.broker.group.GroupHost;
 import io.tideline.broker.partition.Translation;
+import io.tideline.broker.transaction.TransactionConfig;
+import io.tideline.broker.transaction.TransactionCoordinators;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.replication.IsrChange;
 import io.tideline.log.replication.ReplicaConfig;
@@ -57,6 +59,7 @@ final class NodeProcess implements Surroundings, GroupHost {
     final Replicas replicas;
     final ControllerClient link;
     final Coordinators groups;
+    final TransactionCoordinators transactions;
     Office office;
 
     private final World world;
@@ -97,6 +100,12 @@ final class NodeProcess implements Surroundings, GroupHost {
                 this,
                 meters);
         this.groups = new Coordinators(GROUPS, replicas, this, meters);
+        this.transactions = new TransactionCoordinators(
+                new TransactionConfig(Duration.ofSeconds(10), Duration.ofSeconds(30)),
+                replicas,
+                this,
+                groups,
+                () -> ++world.lastProducerId);
         this.link = new ControllerClient(world, this);
         replicas.limitCatchUp(world.catchUpRate);
         loop.execute(replicas::start);
@@ -122,6 +131,7 @@ final class NodeProcess implements Surroundings, GroupHost {
                 Translation.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
                 image = change.image();
                 groups.onMetadata();
+                transactions.onMetadata();
             }
         });
     }

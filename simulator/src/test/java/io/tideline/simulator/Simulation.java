@@ -11,13 +11,14 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.AlterNodeRequest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -44,6 +45,7 @@ final class Simulation {
             int purged,
             long acknowledged,
             long commits,
+            long transfers,
             int handovers,
             int moves,
             int unclean,
@@ -54,6 +56,7 @@ final class Simulation {
     private final List<Clients> clients = new ArrayList<>();
     private final Survey survey;
     private GroupClients group;
+    private Tellers tellers;
     private long calmAtMillis;
 
     Simulation(long seed) {
@@ -77,7 +80,17 @@ final class Simulation {
                 world.chance(70)
                         ? Map.of("cleanup.policy", "compact")
                         : Map.of("cleanup.policy", "compact,delete", "retention.ms", "15000"));
-        group = new GroupClients(world, create(InternalTopic.OFFSETS.definition(), true), orders);
+        Topic offsets = create(InternalTopic.OFFSETS.definition(), true);
+        group = new GroupClients(world, offsets, orders);
+        Topic ledger = create(
+                new NewTopic(
+                        "ledger",
+                        2,
+                        replicas,
+                        Map.of(),
+                        Map.of("cleanup.policy", world.anyOf(List.of("compact", "delete")), "retention.ms", "-1")),
+                false);
+        tellers = new Tellers(world, ledger, create(InternalTopic.TRANSACTIONS.definition(), true), offsets);
 
         turbulence();
         heal();
@@ -116,10 +129,12 @@ final class Simulation {
                 image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
         List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
         long commitsBefore = group.commits();
+        long transfersBefore = tellers.commits();
         boolean healed = world.clock.runUntil(
                 () -> endLateMaintenance()
                         && survey.allNodesAreLive()
                         && (survey.isGivenUp(group.id) || (survey.isWhole(group.id) && group.commits() > commitsBefore))
+                        && (tellersAreGivenUp() || tellers.commits() > transfersBefore)
                         && IntStream.range(0, clients.size())
                                 .allMatch(i -> survey.isGivenUp(clients.get(i).id)
                                         || (survey.isWhole(clients.get(i).id)
@@ -181,6 +196,12 @@ final class Simulation {
     private Outcome verdict() {
         clients.forEach(Clients::stop);
         group.stop();
+        tellers.stop();
+        // Requests that were held up may yet open one.
+        world.clock.run(Math.max(0, calmAtMillis - world.clock.nowMillis()) + 2_000);
+        if (!world.clock.runUntil(() -> tellersAreGivenUp() || tellers.areSettled(), HEALING_MILLIS)) {
+            throw new AssertionError("A transaction hangs");
+        }
         if (!world.clock.runUntil(
                 () -> partitions().stream()
                         .allMatch(id -> (survey.isGivenUp(id) && !survey.isUnclean(id)) || survey.isIdentical(id)),
@@ -200,6 +221,9 @@ final class Simulation {
             } else if (survey.isUnclean(one.id) && survey.isIdentical(one.id)) {
                 survey.copies(one);
             }
+        }
+        if (!givenUp.contains(group.id) && Collections.disjoint(givenUp, tellers.partitions())) {
+            tellers.judge(survey);
         }
         if (!givenUp.contains(group.id)) {
             assertThat(group.fetchAll())
@@ -221,6 +245,7 @@ final class Simulation {
                         .count(),
                 acknowledged,
                 group.commits(),
+                tellers.commits(),
                 world.monitor.handovers(),
                 world.monitor.moves(),
                 (int) partitions().stream().filter(survey::isUnclean).count(),
@@ -228,8 +253,13 @@ final class Simulation {
     }
 
     private List<PartitionId> partitions() {
-        return Stream.concat(clients.stream().map(one -> one.id), Stream.of(group.id))
+        return Stream.of(clients.stream().map(one -> one.id), Stream.of(group.id), tellers.partitions().stream())
+                .flatMap(ids -> ids)
                 .toList();
+    }
+
+    private boolean tellersAreGivenUp() {
+        return survey.isGivenUp(group.id) || tellers.partitions().stream().anyMatch(survey::isGivenUp);
     }
 
     private Map<String, String> auditSettings() {

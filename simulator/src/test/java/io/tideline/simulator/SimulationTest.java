@@ -50,10 +50,11 @@ class SimulationTest {
         long trimmed = total.applyAsLong(Simulation.Outcome::trimmed);
         long purged = total.applyAsLong(Simulation.Outcome::purged);
         System.out.printf(
-                "%d seeds passed, with %d acknowledged records and %d commits. Of %d partitions, %d were trimmed and %d compacted on every replica. Faults destroyed every copy of something in %d.%n",
+                "%d seeds passed, with %d acknowledged records, %d commits and %d transactions. Of %d partitions, %d were trimmed and %d compacted on every replica. Faults destroyed every copy of something in %d.%n",
                 seeds,
                 total.applyAsLong(Simulation.Outcome::acknowledged),
                 total.applyAsLong(Simulation.Outcome::commits),
+                total.applyAsLong(Simulation.Outcome::transfers),
                 partitions,
                 trimmed,
                 purged,

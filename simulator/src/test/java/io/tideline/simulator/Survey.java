@@ -126,6 +126,22 @@ final class Survey {
         return copies;
     }
 
+    /** What a reader of committed records finds in each replica. */
+    List<List<String>> committedValues(PartitionId id) {
+        List<List<String>> copies = new ArrayList<>();
+        for (int node : world.raft.image().partition(id).orElseThrow().replicas()) {
+            ReplicaLog log = logOf(node, id).orElseThrow();
+            List<String> values = new ArrayList<>();
+            for (long offset = log.state().startOffset(); offset < log.state().endOffset(); ) {
+                Records records = read(log, offset);
+                values.addAll(Tellers.committedIn(log.state(), offset, records));
+                offset = records.endOffset();
+            }
+            copies.add(values);
+        }
+        return copies;
+    }
+
     /** The furthest that any replica's cleaning has come. */
     Bounds cleaning(PartitionId id) {
         return world.hosts.stream()

@@ -41,6 +41,9 @@ final class World {
     /** Whether clients lose replies and act on old metadata. */
     boolean turbulent;
 
+    /** Past those that plain producers give themselves. */
+    long lastProducerId = 100;
+
     World(long seed) {
         // Neighbouring seeds would otherwise begin with much the same draws.
         random = new Random(new SplittableRandom(seed).nextLong());

@@ -37,7 +37,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
 
     static final byte READ_COMMITTED = 1;
 
-private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
+    private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
     /** kafka-python 2.0.2 asks at this version, and fails on an answer of empty batches alone. */
     private static final int LAST_VERSION_THAT_NEEDS_A_RECORD = 4;

@@ -1,6 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
@@ -17,18 +16,20 @@ import java.util.function.Function;
 /** Names the node that leads a key's partition of an internal topic. The first group, or transactional id, creates that. */
 final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest, FindCoordinatorResponse> {
     private static final byte GROUP = 0;
-private static final byte TRANSACTION = 1;
+    private static final byte TRANSACTION = 1;
     private static final int FIRST_VERSION_WITH_SEVERAL = 4;
-    private static final Refusal NO_SUCH_KIND = new Refusal(ErrorCode.INVALID_REQUEST, "Tideline coordinates groups and transactions, and no share groups.");
-    private static final Refusal NO_LEADER = new Refusal(
-            ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator's partition has no leader.");
+    private static final Refusal NO_SUCH_KIND = new Refusal(
+            ErrorCode.INVALID_REQUEST, "Tideline coordinates groups and transactions, and no share groups.");
+    private static final Refusal NO_LEADER =
+            new Refusal(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator's partition has no leader.");
 
     private final Partitions partitions;
     private final InternalTopicCreator offsetsTopic;
-private final InternalTopicCreator transactionTopic;
+    private final InternalTopicCreator transactionTopic;
 
-    FindCoordinatorHandler(Partitions partitions, InternalTopicCreator offsetsTopic, InternalTopicCreator transactionTopic) {
-this.transactionTopic = transactionTopic;
+    FindCoordinatorHandler(
+            Partitions partitions, InternalTopicCreator offsetsTopic, InternalTopicCreator transactionTopic) {
+        this.transactionTopic = transactionTopic;
         this.partitions = partitions;
         this.offsetsTopic = offsetsTopic;
     }
@@ -36,8 +37,8 @@ this.transactionTopic = transactionTopic;
     @Override
     public void handle(FindCoordinatorRequest request, Exchange<FindCoordinatorResponse> exchange) {
         InternalTopicCreator creator = request.keyType() == GROUP ? offsetsTopic : transactionTopic;
-String home = creator.topic().topicName();
-if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
+        String home = creator.topic().topicName();
+        if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
             exchange.respond(answer(request, exchange.version(), key -> refused(key, NO_SUCH_KIND)));
         } else if (partitions.image().topic(home).isPresent()) {
             exchange.respond(answer(request, exchange.version(), key -> find(home, key, NO_LEADER)));
@@ -48,7 +49,10 @@ if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
                     outcome -> answer(
                             request,
                             exchange.version(),
-                            key -> find(home, key, outcome instanceof TopicOutcome.Refused refused
+                            key -> find(
+                                    home,
+                                    key,
+                                    outcome instanceof TopicOutcome.Refused refused
                                             ? new Refusal(
                                                     ErrorCode.COORDINATOR_NOT_AVAILABLE,
                                                     refused.refusal().message())
@@ -80,7 +84,8 @@ if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
                 .flatMap(id -> partitions
                         .leadership(image, id, image.partition(id).orElseThrow())
                         .leader())
-                .map(node -> new Coordinator(key,
+                .map(node -> new Coordinator(
+                        key,
                         node.id(),
                         node.clientEndpoint().host(),
                         node.clientEndpoint().port(),

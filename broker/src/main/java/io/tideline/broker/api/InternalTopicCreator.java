@@ -15,7 +15,7 @@ public final class InternalTopicCreator {
 
     private final ControlPlane control;
     private final InternalTopic topic;
-private final int partitions;
+    private final int partitions;
     private final OptionalInt replicas;
 
     /** Guarded by this. */
@@ -23,17 +23,17 @@ private final int partitions;
 
     /** The counts are those of {@link ControlPlane#createInternalTopic}. */
     public InternalTopicCreator(ControlPlane control, InternalTopic topic, int partitions, OptionalInt replicas) {
-this.topic = topic;
+        this.topic = topic;
         this.control = control;
         this.partitions = partitions;
         this.replicas = replicas;
     }
 
     InternalTopic topic() {
-return topic;
-}
+        return topic;
+    }
 
-/** Joins the call under way, if any, so that consumers that start together do not crowd out other admin calls. */
+    /** Joins the call under way, if any, so that consumers that start together do not crowd out other admin calls. */
     public synchronized CompletableFuture<TopicOutcome> create() {
         if (latest == null || latest.isDone()) {
             latest = control.createInternalTopic(topic, partitions, replicas, TIMEOUT);

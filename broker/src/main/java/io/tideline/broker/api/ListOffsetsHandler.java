@@ -52,7 +52,7 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
         private final Exchange<ListOffsetsResponse> exchange;
         private final List<ListOffsetsTopicResponse> topics = new ArrayList<>();
         private int unfinished = 1;
-private boolean onlyCommitted;
+        private boolean onlyCommitted;
 
         Search(Exchange<ListOffsetsResponse> exchange) {
             this.exchange = exchange;
@@ -60,7 +60,7 @@ private boolean onlyCommitted;
 
         void run(ListOffsetsRequest request) {
             onlyCommitted = request.isolationLevel() == FetchHandler.READ_COMMITTED;
-Set<Key> repeated = repeatedIn(request);
+            Set<Key> repeated = repeatedIn(request);
             for (ListOffsetsTopic topic : request.topics()) {
                 List<ListOffsetsPartitionResponse> answers = new ArrayList<>();
                 topics.add(new ListOffsetsTopicResponse(topic.name(), answers));
@@ -114,13 +114,15 @@ Set<Key> repeated = repeatedIn(request);
         }
 
         private long endOf(ReplicaLog log) {
-return onlyCommitted ? log.state().stableOffset() : log.state().highWatermark();
-}
+            return onlyCommitted ? log.state().stableOffset() : log.state().highWatermark();
+        }
 
-private void findOnDisk(
+        private void findOnDisk(
                 ReplicaLog log, ListOffsetsPartition asked, Consumer<ListOffsetsPartitionResponse> answer) {
-            Consumer<Optional<TimestampedOffset>> then = found -> answer.accept(
-                    found.filter(record -> record.offset() < endOf(log)).map(record -> found(asked, record)).orElseGet(() -> noOffset(asked, ErrorCode.NONE)));
+            Consumer<Optional<TimestampedOffset>> then =
+                    found -> answer.accept(found.filter(record -> record.offset() < endOf(log))
+                            .map(record -> found(asked, record))
+                            .orElseGet(() -> noOffset(asked, ErrorCode.NONE)));
             Consumer<IOException> otherwise =
                     failure -> answer.accept(noOffset(asked, readFailures.report(log.name(), failure)));
             if (asked.timestamp() == MAX_TIMESTAMP) {

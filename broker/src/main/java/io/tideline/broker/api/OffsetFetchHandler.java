@@ -58,8 +58,9 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                         ? null
                         : asked.stream()
                                 .map(topic -> new OffsetFetchRequestTopics(topic.name(), topic.partitionIndexes()))
-                                .toList(), request.requireStable());
-Stream<OffsetFetchResponseTopic> topics =
+                                .toList(),
+                request.requireStable());
+        Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
                         : group.topics().stream().map(OffsetFetchHandler::inOlderForm);
@@ -69,7 +70,8 @@ Stream<OffsetFetchResponseTopic> topics =
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+    private OffsetFetchResponseGroup fetch(
+            String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
         partitions

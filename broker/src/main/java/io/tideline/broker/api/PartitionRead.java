@@ -1,10 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.FetchResponse;
-import java.util.LinkedHashSet;
-import java.lang.ProcessBuilder.Redirect;
-import java.util.Set;
-import io.tideline.log.state.Span;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.tideline.broker.partition.Lookup;
@@ -15,19 +10,23 @@ import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.state.LogView;
+import io.tideline.log.state.Span;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.FetchRequest.FetchPartition;
+import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.EpochEndOffset;
 import io.tideline.protocol.message.FetchResponse.LeaderIdAndEpoch;
 import io.tideline.protocol.message.FetchResponse.PartitionData;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of a Fetch request. A long poll goes on from what it has, and reads nothing twice. */
@@ -37,8 +36,8 @@ final class PartitionRead {
     private final FetchPartition asked;
     private final List<ByteBuf> gathered = new ArrayList<>();
     private final boolean onlyCommitted;
-private final Set<Span> aborted = new LinkedHashSet<>();
-private @Nullable Role source;
+    private final Set<Span> aborted = new LinkedHashSet<>();
+    private @Nullable Role source;
     private int nearerReplica = NONE;
     private ErrorCode error = ErrorCode.NONE;
     private Lookup.@Nullable Redirect redirect;
@@ -47,7 +46,7 @@ private @Nullable Role source;
     private int gatheredBytes;
 
     PartitionRead(FetchPartition asked, boolean onlyCommitted) {
-this.onlyCommitted = onlyCommitted;
+        this.onlyCommitted = onlyCommitted;
         this.asked = asked;
         this.nextOffset = asked.fetchOffset();
     }
@@ -121,17 +120,12 @@ this.onlyCommitted = onlyCommitted;
     }
 
     boolean hasUnread() {
-        return source != null
-                && !isSettled()
-                && nextOffset < end();
+        return source != null && !isSettled() && nextOffset < end();
     }
 
     ReadRange nextRange(int bytesLeftInResponse, boolean responseIsEmpty) {
         long room = Math.min((long) asked.partitionMaxBytes() - gatheredBytes, bytesLeftInResponse);
-        return new ReadRange(
-                nextOffset,
-                end(), (int) Math.max(0, room),
-                responseIsEmpty);
+        return new ReadRange(nextOffset, end(), (int) Math.max(0, room), responseIsEmpty);
     }
 
     /** Whether compaction has left no record in some batches. */
@@ -148,8 +142,7 @@ this.onlyCommitted = onlyCommitted;
      * @param needsRecord whether the client would rather wait for a record than have even the last batch by itself
      */
     boolean skips(Records hollow, boolean needsRecord) {
-        boolean skips = hollow.endOffset() < end()
-                || (needsRecord && gatheredBytes == 0);
+        boolean skips = hollow.endOffset() < end() || (needsRecord && gatheredBytes == 0);
         if (skips) {
             hollow.bytes().release();
             nextOffset = hollow.endOffset();
@@ -159,20 +152,21 @@ this.onlyCommitted = onlyCommitted;
 
     void add(Records records) {
         if (onlyCommitted && records.bytes().isReadable()) {
-aborted.addAll(Objects.requireNonNull(source).log().state().abortedBetween(nextOffset, records.endOffset()));
-}
-gathered.add(records.bytes());
+            aborted.addAll(
+                    Objects.requireNonNull(source).log().state().abortedBetween(nextOffset, records.endOffset()));
+        }
+        gathered.add(records.bytes());
         gatheredBytes += records.bytes().readableBytes();
         nextOffset = records.endOffset();
     }
 
     /** How far this reader may read. */
-private long end() {
-    LogView log = Objects.requireNonNull(source).log().state();
-    return onlyCommitted ? log.stableOffset() : log.highWatermark();
-}
+    private long end() {
+        LogView log = Objects.requireNonNull(source).log().state();
+        return onlyCommitted ? log.stableOffset() : log.highWatermark();
+    }
 
-/** Hands the gathered bytes over to the response. */
+    /** Hands the gathered bytes over to the response. */
     PartitionData toResponse(boolean hasController) {
         PartitionData.Builder data = PartitionData.builder()
                 .partitionIndex(asked.partition())
@@ -183,7 +177,7 @@ private long end() {
                 && gatheredBytes == 0
                 && !(leader.knowsEnd() && (hasController || leader.hasAllFollowers()))) {
             // An empty answer would tell the client that it has reached the partition's end. From a leader that
-// is cut off and may have a successor, it would also keep the client here until its metadata grew old.
+            // is cut off and may have a successor, it would also keep the client here until its metadata grew old.
             error = ErrorCode.OFFSET_NOT_AVAILABLE;
         }
         if (source == null || error != ErrorCode.NONE) {
@@ -199,7 +193,14 @@ private long end() {
         LogView log = source.log().state();
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())
-                .lastStableOffset(log.stableOffset()).abortedTransactions(onlyCommitted ? aborted.stream().map(span -> new FetchResponse.AbortedTransaction(span.producerId(), span.firstOffset())).toList() : null)
+                .lastStableOffset(log.stableOffset())
+                .abortedTransactions(
+                        onlyCommitted
+                                ? aborted.stream()
+                                        .map(span -> new FetchResponse.AbortedTransaction(
+                                                span.producerId(), span.firstOffset()))
+                                        .toList()
+                                : null)
                 .logStartOffset(log.startOffset())
                 .records(Unpooled.wrappedBuffer(Integer.MAX_VALUE, gathered.toArray(ByteBuf[]::new)))
                 .build();

@@ -1,11 +1,10 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.transaction.Identity;
-import java.lang.ProcessBuilder.Redirect;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.transaction.Identity;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.CommitOutcome;
 import io.tideline.log.replication.Leader;
@@ -55,7 +54,7 @@ final class PartitionWrite {
     private @Nullable Written written;
     private @Nullable Leader handingOver;
     private @Nullable Runnable stopWaiting;
-private boolean startsAtZero;
+    private boolean startsAtZero;
 
     PartitionWrite(String topicName, @Nullable Topic topic, PartitionProduceData data) {
         this.topicName = topicName;
@@ -82,32 +81,36 @@ private boolean startsAtZero;
     }
 
     /** False also for one that has been refused. */
-boolean isTransactional() {
-    return refusal == null && batch().isTransactional();
-}
+    boolean isTransactional() {
+        return refusal == null && batch().isTransactional();
+    }
 
-Identity identity() {
-    return new Identity(batch().producerId(), batch().producerEpoch());
-}
+    Identity identity() {
+        return new Identity(batch().producerId(), batch().producerEpoch());
+    }
 
-PartitionId id() {
-    return new PartitionId(Objects.requireNonNull(topic).id(), index);
-}
+    PartitionId id() {
+        return new PartitionId(Objects.requireNonNull(topic).id(), index);
+    }
 
-/** Takes the gate's verdict. Where each transaction has its own epoch, a producer's first batch here is number 0. */
-void admit(ErrorCode verdict, boolean hasOwnEpoch) {
-    startsAtZero = hasOwnEpoch;
-    refusal = switch (verdict) {
-        case NONE -> null;
-        case PRODUCER_FENCED -> new Refusal(ErrorCode.INVALID_PRODUCER_EPOCH, "The transaction has ended or timed out, or another producer has taken over its id.");
-        case INVALID_TXN_STATE -> new Refusal(verdict, "The partition is not part of an open transaction.");
-        case INVALID_PRODUCER_ID_MAPPING -> new Refusal(verdict, "The transactional id does not belong to this producer id.");
-        // The one error on which every producer tries again and does nothing else.
-        default -> new Refusal(ErrorCode.NOT_ENOUGH_REPLICAS, "The transaction's coordinator is not available.");
-    };
-}
+    /** Takes the gate's verdict. Where each transaction has its own epoch, a producer's first batch here is number 0. */
+    void admit(ErrorCode verdict, boolean hasOwnEpoch) {
+        startsAtZero = hasOwnEpoch;
+        refusal = switch (verdict) {
+            case NONE -> null;
+            case PRODUCER_FENCED ->
+                new Refusal(
+                        ErrorCode.INVALID_PRODUCER_EPOCH,
+                        "The transaction has ended or timed out, or another producer has taken over its id.");
+            case INVALID_TXN_STATE -> new Refusal(verdict, "The partition is not part of an open transaction.");
+            case INVALID_PRODUCER_ID_MAPPING ->
+                new Refusal(verdict, "The transactional id does not belong to this producer id.");
+            // The one error on which every producer tries again and does nothing else.
+            default -> new Refusal(ErrorCode.NOT_ENOUGH_REPLICAS, "The transaction's coordinator is not available.");
+        };
+    }
 
-/** Returns how many bytes the log has taken, now or from an earlier attempt. */
+    /** Returns how many bytes the log has taken, now or from an earlier attempt. */
     int append(Partitions partitions, FirstSequences firstSequences, boolean awaitsCommit) {
         if (records.readableBytes() < RecordBatch.HEADER_BYTES) {
             return 0;
@@ -119,7 +122,8 @@ void admit(ErrorCode verdict, boolean hasOwnEpoch) {
             if (!(find(partitions) instanceof Lookup.Led led)) {
                 refusal = NOT_LEADER;
             } else if (!led.leader().log().state().knowsProducer(batch.producerId())
-                    && ((startsAtZero && batch.baseSequence() > 0) || firstSequences.overtakesRefusedBatch(writer, batch.baseSequence()))) {
+                    && ((startsAtZero && batch.baseSequence() > 0)
+                            || firstSequences.overtakesRefusedBatch(writer, batch.baseSequence()))) {
                 refusal = OVERTAKING;
             } else {
                 appendTo(led.leader(), batch, awaitsCommit);
@@ -193,11 +197,11 @@ void admit(ErrorCode verdict, boolean hasOwnEpoch) {
     /** By the id that the batch was checked against, in case the name has passed to another topic since. */
     private Lookup find(Partitions partitions) {
         return partitions.find(id(), Partitions.ANY_EPOCH);
-}
+    }
 
-private RecordBatch batch() {
-return RecordBatch.at(records, records.readerIndex());
-}
+    private RecordBatch batch() {
+        return RecordBatch.at(records, records.readerIndex());
+    }
 
     private void appendTo(Leader leader, RecordBatch batch, boolean awaitsCommit) {
         boolean stamped = Objects.requireNonNull(topic).config().logAppendTime();

@@ -1,15 +1,14 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.transaction.Identity;
-import io.tideline.broker.transaction.TransactionCoordinators;
-import io.tideline.broker.transaction.Gate;
-
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.transaction.Gate;
+import io.tideline.broker.transaction.Identity;
+import io.tideline.broker.transaction.TransactionCoordinators;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Topic;
@@ -39,16 +38,18 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
     private static final short ACKS_NONE = 0;
     private static final short ACKS_LEADER = 1;
     private static final int FIRST_VERSION_WITH_ZSTD = 7;
-private static final int FIRST_VERSION_THAT_ADDS_TO_TRANSACTIONS = 12;
+    private static final int FIRST_VERSION_THAT_ADDS_TO_TRANSACTIONS = 12;
 
     /** Bounds how long the request of a client that has gone away is kept. One that is still there will try again. */
     private static final int LONGEST_WAIT_MILLIS = 300_000;
 
     private static final Refusal BAD_ACKS = new Refusal(ErrorCode.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or -1.");
 
-    private static final Refusal NOT_ONE_TRANSACTION = new Refusal(ErrorCode.INVALID_REQUEST, "Transactional batches need a valid transactional id, and one producer id and epoch in a request.");
+    private static final Refusal NOT_ONE_TRANSACTION = new Refusal(
+            ErrorCode.INVALID_REQUEST,
+            "Transactional batches need a valid transactional id, and one producer id and epoch in a request.");
 
-private final Partitions partitions;
+    private final Partitions partitions;
     private final BooleanSupplier hasController;
     private final FirstSequences firstSequences = new FirstSequences();
     private final Counter producedBytes;
@@ -96,27 +97,39 @@ private final Partitions partitions;
         }
 
         void start() {
-    String id = request.transactionalId();
-    List<PartitionWrite> transactional = writes.stream().filter(PartitionWrite::isTransactional).toList();
-    if (transactional.isEmpty()) {
-        append();
-        return;
-    }
-    Identity identity = transactional.get(0).identity();
-    if (id == null || id.isEmpty() || id.length() > TransactionCoordinators.MAX_ID_CHARS || transactional.stream().anyMatch(write -> !write.identity().equals(identity))) {
-        transactional.forEach(write -> write.refuse(NOT_ONE_TRANSACTION));
-        append();
-        return;
-    }
-    Gate.Entrant entrant = new Gate.Entrant(id, identity, exchange.version() >= FIRST_VERSION_THAT_ADDS_TO_TRANSACTIONS);
-    partitions.transactions().gate().enter(entrant, transactional.stream().map(PartitionWrite::id).toList(), verdicts -> {
-        transactional.forEach(write -> write.admit(verdicts.apply(write.id()), entrant.adds()));
-        append();
-    });
-}
+            String id = request.transactionalId();
+            List<PartitionWrite> transactional =
+                    writes.stream().filter(PartitionWrite::isTransactional).toList();
+            if (transactional.isEmpty()) {
+                append();
+                return;
+            }
+            Identity identity = transactional.get(0).identity();
+            if (id == null
+                    || id.isEmpty()
+                    || id.length() > TransactionCoordinators.MAX_ID_CHARS
+                    || transactional.stream()
+                            .anyMatch(write -> !write.identity().equals(identity))) {
+                transactional.forEach(write -> write.refuse(NOT_ONE_TRANSACTION));
+                append();
+                return;
+            }
+            Gate.Entrant entrant =
+                    new Gate.Entrant(id, identity, exchange.version() >= FIRST_VERSION_THAT_ADDS_TO_TRANSACTIONS);
+            partitions
+                    .transactions()
+                    .gate()
+                    .enter(
+                            entrant,
+                            transactional.stream().map(PartitionWrite::id).toList(),
+                            verdicts -> {
+                                transactional.forEach(write -> write.admit(verdicts.apply(write.id()), entrant.adds()));
+                                append();
+                            });
+        }
 
-private void append() {
-boolean awaitsCommit = request.acks() == ACKS_ALL;
+        private void append() {
+            boolean awaitsCommit = request.acks() == ACKS_ALL;
             for (PartitionWrite write : writes) {
                 producedBytes.increment(write.append(partitions, firstSequences, awaitsCommit));
             }

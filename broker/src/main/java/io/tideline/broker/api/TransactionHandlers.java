@@ -1,25 +1,23 @@
 package io.tideline.broker.api;
 
-import java.util.function.BiConsumer;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.function.Consumer;
-import io.tideline.protocol.ErrorCode;
 import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.transaction.Identity;
+import io.tideline.broker.transaction.Outcome;
+import io.tideline.broker.transaction.Scope;
+import io.tideline.broker.transaction.TransactionCoordinator;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.InitProducerIdRequest;
 import io.tideline.protocol.message.InitProducerIdResponse;
-import io.tideline.metadata.topic.InternalTopic;
 import java.util.LinkedHashSet;
 import java.util.Optional;
-import io.tideline.protocol.PartitionId;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.broker.transaction.Scope;
 import java.util.Set;
-import io.tideline.broker.transaction.TransactionCoordinator;
-import io.tideline.broker.transaction.Outcome;
-import io.tideline.broker.transaction.Phase;
-import io.tideline.broker.transaction.Gate;
-import io.tideline.metadata.image.Topic;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** The requests by which a producer starts, and opens and ends its transactions. */
 final class TransactionHandlers {
@@ -28,22 +26,30 @@ final class TransactionHandlers {
     private static final int FIRST_END_THAT_MOVES_THE_EPOCH = 5;
 
     private final Partitions partitions;
-private final InternalTopicCreator offsetsTopic;
+    private final InternalTopicCreator offsetsTopic;
 
     TransactionHandlers(Partitions partitions, InternalTopicCreator offsetsTopic) {
-this.offsetsTopic = offsetsTopic;
+        this.offsetsTopic = offsetsTopic;
         this.partitions = partitions;
     }
 
     void initProducerId(InitProducerIdRequest request, Exchange<InitProducerIdResponse> exchange) {
         String id = request.transactionalId();
         if (id == null) {
-            exchange.respond(InitProducerIdResponse.builder().producerId(partitions.newProducerId()).build());
+            exchange.respond(InitProducerIdResponse.builder()
+                    .producerId(partitions.newProducerId())
+                    .build());
             return;
         }
         Identity had = new Identity(request.producerId(), request.producerEpoch());
-        coordinate(id, (coordinator, reply) -> coordinator.start(id, had, request.transactionTimeoutMs(), reply),
-                outcome -> exchange.respond(new InitProducerIdResponse(0, codeOf(outcome.error(), exchange, FIRST_INIT_WITH_FENCED), outcome.holder().id(), outcome.holder().epoch())));
+        coordinate(
+                id,
+                (coordinator, reply) -> coordinator.start(id, had, request.transactionTimeoutMs(), reply),
+                outcome -> exchange.respond(new InitProducerIdResponse(
+                        0,
+                        codeOf(outcome.error(), exchange, FIRST_INIT_WITH_FENCED),
+                        outcome.holder().id(),
+                        outcome.holder().epoch())));
     }
 
     /** All of them or none. */
@@ -58,10 +64,26 @@ this.offsetsTopic = offsetsTopic;
                 allExist &= id.isPresent();
             }
         }
-        Consumer<Outcome> answer = outcome -> exchange.respond(AddPartitionsToTxnResponse.builder().resultsByTopicV3AndBelow(request.v3AndBelowTopics().stream()
-                .map(topic -> new AddPartitionsToTxnTopicResult(topic.name(), topic.partitions().stream().map(index -> new AddPartitionsToTxnPartitionResult(index, writable(image, topic.name(), index).isPresent() ? codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED) : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION.code())).toList())).toList()).build());
+        Consumer<Outcome> answer = outcome -> exchange.respond(AddPartitionsToTxnResponse.builder()
+                .resultsByTopicV3AndBelow(request.v3AndBelowTopics().stream()
+                        .map(topic -> new AddPartitionsToTxnTopicResult(
+                                topic.name(),
+                                topic.partitions().stream()
+                                        .map(index -> new AddPartitionsToTxnPartitionResult(
+                                                index,
+                                                writable(image, topic.name(), index)
+                                                                .isPresent()
+                                                        ? codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED)
+                                                        : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION.code()))
+                                        .toList()))
+                        .toList())
+                .build());
         if (allExist) {
-            include(request.v3AndBelowTransactionalId(), new Identity(request.v3AndBelowProducerId(), request.v3AndBelowProducerEpoch()), new Scope(wanted, image.version()), answer);
+            include(
+                    request.v3AndBelowTransactionalId(),
+                    new Identity(request.v3AndBelowProducerId(), request.v3AndBelowProducerEpoch()),
+                    new Scope(wanted, image.version()),
+                    answer);
         } else {
             answer.accept(Outcome.of(ErrorCode.OPERATION_NOT_ATTEMPTED));
         }
@@ -69,35 +91,67 @@ this.offsetsTopic = offsetsTopic;
 
     void addOffsets(AddOffsetsToTxnRequest request, Exchange<AddOffsetsToTxnResponse> exchange) {
         ClusterImage image = partitions.image();
-        Consumer<Outcome> answer = outcome -> exchange.respond(new AddOffsetsToTxnResponse(0, codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED)));
+        Consumer<Outcome> answer = outcome -> exchange.respond(
+                new AddOffsetsToTxnResponse(0, codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED)));
         Topic offsets = image.topic(InternalTopic.OFFSETS.topicName()).orElse(null);
         if (offsets == null) {
             // A producer looks for the group's coordinator, which would create the topic, only after this.
-            offsetsTopic.create().whenComplete((created, failure) -> answer.accept(Outcome.of(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS)));
+            offsetsTopic
+                    .create()
+                    .whenComplete(
+                            (created, failure) -> answer.accept(Outcome.of(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS)));
         } else {
-            include(request.transactionalId(), new Identity(request.producerId(), request.producerEpoch()), new Scope(Set.of(InternalTopic.partitionOf(request.groupId(), offsets)), image.version()), answer);
+            include(
+                    request.transactionalId(),
+                    new Identity(request.producerId(), request.producerEpoch()),
+                    new Scope(Set.of(InternalTopic.partitionOf(request.groupId(), offsets)), image.version()),
+                    answer);
         }
     }
 
     void end(EndTxnRequest request, Exchange<EndTxnResponse> exchange) {
         Identity sender = new Identity(request.producerId(), request.producerEpoch());
-        coordinate(request.transactionalId(), (coordinator, reply) -> coordinator.end(request.transactionalId(), sender, request.committed(), exchange.version() >= FIRST_END_THAT_MOVES_THE_EPOCH, reply),
-                outcome -> exchange.respond(new EndTxnResponse(0, codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED), outcome.holder().id(), outcome.holder().epoch())));
+        coordinate(
+                request.transactionalId(),
+                (coordinator, reply) -> coordinator.end(
+                        request.transactionalId(),
+                        sender,
+                        request.committed(),
+                        exchange.version() >= FIRST_END_THAT_MOVES_THE_EPOCH,
+                        reply),
+                outcome -> exchange.respond(new EndTxnResponse(
+                        0,
+                        codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED),
+                        outcome.holder().id(),
+                        outcome.holder().epoch())));
     }
 
     private void include(String id, Identity sender, Scope scope, Consumer<Outcome> answer) {
         coordinate(id, (coordinator, reply) -> coordinator.include(id, sender, scope, true, reply), answer);
     }
 
-    private void coordinate(String id, BiConsumer<TransactionCoordinator, Consumer<Outcome>> action, Consumer<Outcome> answer) {
-        partitions.whenRoom(() -> partitions.transactions().with(id, coordinator -> action.accept(coordinator, answer), error -> answer.accept(Outcome.of(error))));
+    private void coordinate(
+            String id, BiConsumer<TransactionCoordinator, Consumer<Outcome>> action, Consumer<Outcome> answer) {
+        partitions.whenRoom(() -> partitions
+                .transactions()
+                .with(
+                        id,
+                        coordinator -> action.accept(coordinator, answer),
+                        error -> answer.accept(Outcome.of(error))));
     }
 
     private static Optional<PartitionId> writable(ClusterImage image, String name, int index) {
-        return image.topic(name).filter(topic -> index >= 0 && index < topic.partitions().size() && InternalTopic.named(name).isEmpty()).map(topic -> new PartitionId(topic.id(), index));
+        return image.topic(name)
+                .filter(topic -> index >= 0
+                        && index < topic.partitions().size()
+                        && InternalTopic.named(name).isEmpty())
+                .map(topic -> new PartitionId(topic.id(), index));
     }
 
     private static short codeOf(ErrorCode error, Exchange<?> exchange, int firstVersionWithFenced) {
-        return (error == ErrorCode.PRODUCER_FENCED && exchange.version() < firstVersionWithFenced ? ErrorCode.INVALID_PRODUCER_EPOCH : error).code();
+        return (error == ErrorCode.PRODUCER_FENCED && exchange.version() < firstVersionWithFenced
+                        ? ErrorCode.INVALID_PRODUCER_EPOCH
+                        : error)
+                .code();
     }
 }

@@ -1,25 +1,22 @@
 package io.tideline.broker.api;
 
-import io.tideline.log.state.Span;
-import java.util.ArrayList;
-import io.tideline.protocol.ErrorCode;
 import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Lookup;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.transaction.Phase;
+import io.tideline.broker.transaction.Scope;
+import io.tideline.broker.transaction.Transaction;
+import io.tideline.log.state.LogView;
+import io.tideline.log.state.Span;
+import io.tideline.protocol.ErrorCode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import io.tideline.log.state.LogView;
-import io.tideline.broker.partition.Lookup;
 import java.util.Map;
-import io.tideline.broker.partition.Partitions;
-import java.util.function.Predicate;
-import io.tideline.broker.transaction.Scope;
 import java.util.Set;
-import java.util.stream.Stream;
-import io.tideline.broker.transaction.Transaction;
 import java.util.TreeMap;
-import io.tideline.broker.transaction.Outcome;
-import io.tideline.broker.transaction.Phase;
-import io.tideline.broker.transaction.Gate;
-import io.tideline.metadata.image.Topic;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The requests that show transactions, at their coordinators and in partitions. */
 final class TransactionViews {
@@ -35,36 +32,93 @@ final class TransactionViews {
         Set<String> phases = Set.copyOf(request.stateFilters());
         Set<Long> producers = Set.copyOf(request.producerIdFilters());
         long nowMillis = System.currentTimeMillis();
-        Predicate<Transaction> wanted = state -> (phases.isEmpty() || phases.contains(state.phase().label())) && (producers.isEmpty() || producers.contains(state.holder().id()))
-                && (request.durationFilter() < 0 || (state.openedMillis() >= 0 && nowMillis - state.openedMillis() > request.durationFilter()));
-        ListTransactionsResponse.Builder response = ListTransactionsResponse.builder().unknownStateFilters(phases.stream().filter(label -> Stream.of(Phase.values()).noneMatch(phase -> phase.label().equals(label))).toList());
-        partitions.loop().execute(() -> exchange.respond(partitions.transactions().list()
-                .map(all -> response.transactionStates(all.entrySet().stream().filter(one -> wanted.test(one.getValue())).map(one -> new ListTransactionsResponse.TransactionState(one.getKey(), one.getValue().holder().id(), one.getValue().phase().label())).toList()))
-                .orElseGet(() -> response.errorCode(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS.code())).build()));
+        Predicate<Transaction> wanted = state -> (phases.isEmpty()
+                        || phases.contains(state.phase().label()))
+                && (producers.isEmpty() || producers.contains(state.holder().id()))
+                && (request.durationFilter() < 0
+                        || (state.openedMillis() >= 0 && nowMillis - state.openedMillis() > request.durationFilter()));
+        ListTransactionsResponse.Builder response = ListTransactionsResponse.builder()
+                .unknownStateFilters(phases.stream()
+                        .filter(label -> Stream.of(Phase.values())
+                                .noneMatch(phase -> phase.label().equals(label)))
+                        .toList());
+        partitions
+                .loop()
+                .execute(() -> exchange.respond(partitions
+                        .transactions()
+                        .list()
+                        .map(all -> response.transactionStates(all.entrySet().stream()
+                                .filter(one -> wanted.test(one.getValue()))
+                                .map(one -> new ListTransactionsResponse.TransactionState(
+                                        one.getKey(),
+                                        one.getValue().holder().id(),
+                                        one.getValue().phase().label()))
+                                .toList()))
+                        .orElseGet(() -> response.errorCode(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS.code()))
+                        .build()));
     }
 
     void describe(DescribeTransactionsRequest request, Exchange<DescribeTransactionsResponse> exchange) {
-        partitions.loop().execute(() -> exchange.respond(new DescribeTransactionsResponse(0, request.transactionalIds().stream().distinct().map(this::describe).toList())));
+        partitions
+                .loop()
+                .execute(() -> exchange.respond(new DescribeTransactionsResponse(
+                        0,
+                        request.transactionalIds().stream()
+                                .distinct()
+                                .map(this::describe)
+                                .toList())));
     }
 
     void describeProducers(DescribeProducersRequest request, Exchange<DescribeProducersResponse> exchange) {
         // Each mention of a partition could bring back thousands.
         Set<List<Object>> seen = new HashSet<>();
-        partitions.loop().execute(() -> exchange.respond(new DescribeProducersResponse(0, request.topics().stream().map(topic -> new TopicResponse(topic.name(), topic.partitionIndexes().stream().filter(index -> seen.add(List.of(topic.name(), index))).map(index -> producersOf(topic.name(), index)).toList())).toList())));
+        partitions
+                .loop()
+                .execute(() -> exchange.respond(new DescribeProducersResponse(
+                        0,
+                        request.topics().stream()
+                                .map(topic -> new TopicResponse(
+                                        topic.name(),
+                                        topic.partitionIndexes().stream()
+                                                .filter(index -> seen.add(List.of(topic.name(), index)))
+                                                .map(index -> producersOf(topic.name(), index))
+                                                .toList()))
+                                .toList())));
     }
 
     private DescribeTransactionsResponse.TransactionState describe(String id) {
-        DescribeTransactionsResponse.TransactionState.Builder answer = DescribeTransactionsResponse.TransactionState.builder().transactionalId(id);
-        partitions.transactions().with(id, coordinator -> coordinator.describe(id).ifPresentOrElse(
-                state -> answer.transactionState(state.phase().label()).transactionTimeoutMs(state.timeoutMillis()).transactionStartTimeMs(state.openedMillis()).producerId(state.holder().id()).producerEpoch(state.holder().epoch()).topics(topicsOf(state.scope())),
-                () -> answer.errorCode(ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code())), error -> answer.errorCode(error.code()));
+        DescribeTransactionsResponse.TransactionState.Builder answer =
+                DescribeTransactionsResponse.TransactionState.builder().transactionalId(id);
+        partitions
+                .transactions()
+                .with(
+                        id,
+                        coordinator -> coordinator
+                                .describe(id)
+                                .ifPresentOrElse(
+                                        state -> answer.transactionState(
+                                                        state.phase().label())
+                                                .transactionTimeoutMs(state.timeoutMillis())
+                                                .transactionStartTimeMs(state.openedMillis())
+                                                .producerId(state.holder().id())
+                                                .producerEpoch(state.holder().epoch())
+                                                .topics(topicsOf(state.scope())),
+                                        () -> answer.errorCode(ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code())),
+                        error -> answer.errorCode(error.code()));
         return answer.build();
     }
 
     private List<DescribeTransactionsResponse.TopicData> topicsOf(Scope scope) {
         Map<String, List<Integer>> byName = new TreeMap<>();
-        scope.partitions().forEach(id -> partitions.image().topic(id.topicId()).ifPresent(topic -> byName.computeIfAbsent(topic.name(), any -> new ArrayList<>()).add(id.index())));
-        return byName.entrySet().stream().map(topic -> new DescribeTransactionsResponse.TopicData(topic.getKey(), topic.getValue())).toList();
+        scope.partitions()
+                .forEach(id -> partitions
+                        .image()
+                        .topic(id.topicId())
+                        .ifPresent(topic -> byName.computeIfAbsent(topic.name(), any -> new ArrayList<>())
+                                .add(id.index())));
+        return byName.entrySet().stream()
+                .map(topic -> new DescribeTransactionsResponse.TopicData(topic.getKey(), topic.getValue()))
+                .toList();
     }
 
     private PartitionResponse producersOf(String topic, int index) {
@@ -73,6 +127,20 @@ final class TransactionViews {
             return new PartitionResponse(index, notLed.error().code(), null, List.of());
         }
         LogView log = ((Lookup.Led) lookup).leader().log().state();
-        return new PartitionResponse(index, ErrorCode.NONE.code(), null, log.producers().stream().map(producer -> new ProducerState(producer.id(), producer.epoch(), producer.lastSequence(), producer.lastTimestamp(), UNKNOWN, log.openTransaction(producer.id()).map(Span::firstOffset).orElse((long) UNKNOWN))).toList());
+        return new PartitionResponse(
+                index,
+                ErrorCode.NONE.code(),
+                null,
+                log.producers().stream()
+                        .map(producer -> new ProducerState(
+                                producer.id(),
+                                producer.epoch(),
+                                producer.lastSequence(),
+                                producer.lastTimestamp(),
+                                UNKNOWN,
+                                log.openTransaction(producer.id())
+                                        .map(Span::firstOffset)
+                                        .orElse((long) UNKNOWN)))
+                        .toList());
     }
 }

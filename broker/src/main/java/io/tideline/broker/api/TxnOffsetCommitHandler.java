@@ -1,25 +1,21 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.group.Answers;
+import io.tideline.broker.group.Writer;
 import io.tideline.broker.listener.ApiHandler;
-import java.util.function.Consumer;
-import io.tideline.protocol.ErrorCode;
 import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.transaction.Gate;
 import io.tideline.broker.transaction.Identity;
 import io.tideline.metadata.topic.InternalTopic;
-import java.util.List;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
 import io.tideline.protocol.message.OffsetCommitResponse;
-import io.tideline.protocol.PartitionId;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.broker.transaction.Outcome;
-import io.tideline.broker.transaction.Phase;
-import io.tideline.broker.transaction.Gate;
-import io.tideline.metadata.image.Topic;
-
-import io.tideline.broker.group.Writer;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Stores offsets that take effect when their transaction commits. */
 final class TxnOffsetCommitHandler implements ApiHandler<TxnOffsetCommitRequest, TxnOffsetCommitResponse> {
@@ -35,28 +31,74 @@ final class TxnOffsetCommitHandler implements ApiHandler<TxnOffsetCommitRequest,
     public void handle(TxnOffsetCommitRequest request, Exchange<TxnOffsetCommitResponse> exchange) {
         OffsetCommitRequest commit = asCommit(request);
         Consumer<OffsetCommitResponse> reply = response -> exchange.respond(asTransactional(response));
-        Consumer<ErrorCode> refuse = error -> reply.accept(Answers.toCommit(commit, partition -> error == ErrorCode.PRODUCER_FENCED ? ErrorCode.INVALID_PRODUCER_EPOCH : error));
-        Gate.Entrant entrant = new Gate.Entrant(request.transactionalId(), new Identity(request.producerId(), request.producerEpoch()), exchange.version() >= FIRST_VERSION_THAT_ADDS);
-        partitions.whenRoom(() -> partitions.groups().with(request.groupId(), ready -> {
-            PartitionId home = InternalTopic.partitionOf(request.groupId(), partitions.image().topic(InternalTopic.OFFSETS.topicName()).orElseThrow());
-            partitions.transactions().gate().enter(entrant, List.of(home), verdicts -> {
-                ErrorCode verdict = verdicts.apply(home);
-                if (verdict == ErrorCode.NONE) {
-                    // The coordinator may have changed while the gate was asking.
-                    partitions.groups().with(request.groupId(), coordinator -> coordinator.commit(commit, new Writer(request.producerId(), request.producerEpoch()), reply), refuse);
-                } else {
-                    refuse.accept(verdict);
-                }
-            });
-        }, refuse));
+        Consumer<ErrorCode> refuse = error -> reply.accept(Answers.toCommit(
+                commit, partition -> error == ErrorCode.PRODUCER_FENCED ? ErrorCode.INVALID_PRODUCER_EPOCH : error));
+        Gate.Entrant entrant = new Gate.Entrant(
+                request.transactionalId(),
+                new Identity(request.producerId(), request.producerEpoch()),
+                exchange.version() >= FIRST_VERSION_THAT_ADDS);
+        partitions.whenRoom(() -> partitions
+                .groups()
+                .with(
+                        request.groupId(),
+                        ready -> {
+                            PartitionId home = InternalTopic.partitionOf(
+                                    request.groupId(),
+                                    partitions
+                                            .image()
+                                            .topic(InternalTopic.OFFSETS.topicName())
+                                            .orElseThrow());
+                            partitions.transactions().gate().enter(entrant, List.of(home), verdicts -> {
+                                ErrorCode verdict = verdicts.apply(home);
+                                if (verdict == ErrorCode.NONE) {
+                                    // The coordinator may have changed while the gate was asking.
+                                    partitions
+                                            .groups()
+                                            .with(
+                                                    request.groupId(),
+                                                    coordinator -> coordinator.commit(
+                                                            commit,
+                                                            new Writer(request.producerId(), request.producerEpoch()),
+                                                            reply),
+                                                    refuse);
+                                } else {
+                                    refuse.accept(verdict);
+                                }
+                            });
+                        },
+                        refuse));
     }
 
     private static OffsetCommitRequest asCommit(TxnOffsetCommitRequest request) {
-        return OffsetCommitRequest.builder().groupId(request.groupId()).generationIdOrMemberEpoch(request.generationIdOrMemberEpoch()).memberId(request.memberId()).groupInstanceId(request.groupInstanceId())
-                .topics(request.topics().stream().map(topic -> new OffsetCommitRequestTopic(topic.name(), topic.partitions().stream().map(one -> new OffsetCommitRequestPartition(one.partitionIndex(), one.committedOffset(), one.committedLeaderEpoch(), one.committedMetadata())).toList())).toList()).build();
+        return OffsetCommitRequest.builder()
+                .groupId(request.groupId())
+                .generationIdOrMemberEpoch(request.generationIdOrMemberEpoch())
+                .memberId(request.memberId())
+                .groupInstanceId(request.groupInstanceId())
+                .topics(request.topics().stream()
+                        .map(topic -> new OffsetCommitRequestTopic(
+                                topic.name(),
+                                topic.partitions().stream()
+                                        .map(one -> new OffsetCommitRequestPartition(
+                                                one.partitionIndex(),
+                                                one.committedOffset(),
+                                                one.committedLeaderEpoch(),
+                                                one.committedMetadata()))
+                                        .toList()))
+                        .toList())
+                .build();
     }
 
     private static TxnOffsetCommitResponse asTransactional(OffsetCommitResponse response) {
-        return new TxnOffsetCommitResponse(0, response.topics().stream().map(topic -> new TxnOffsetCommitResponseTopic(topic.name(), topic.partitions().stream().map(one -> new TxnOffsetCommitResponsePartition(one.partitionIndex(), one.errorCode())).toList())).toList());
+        return new TxnOffsetCommitResponse(
+                0,
+                response.topics().stream()
+                        .map(topic -> new TxnOffsetCommitResponseTopic(
+                                topic.name(),
+                                topic.partitions().stream()
+                                        .map(one -> new TxnOffsetCommitResponsePartition(
+                                                one.partitionIndex(), one.errorCode()))
+                                        .toList()))
+                        .toList());
     }
 }

@@ -1,8 +1,8 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
+import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.metadata.controller.Switches;
 import io.tideline.protocol.Endpoint;
@@ -161,19 +161,21 @@ public final class NodeConfig {
     }
 
     public TransactionConfig transactions() {
-    return new TransactionConfig(Duration.ofMillis(values.get(Settings.TRANSACTION_MAX_TIMEOUT)), Duration.ofMillis(values.get(Settings.TRANSACTIONAL_ID_EXPIRY)));
-}
+        return new TransactionConfig(
+                Duration.ofMillis(values.get(Settings.TRANSACTION_MAX_TIMEOUT)),
+                Duration.ofMillis(values.get(Settings.TRANSACTIONAL_ID_EXPIRY)));
+    }
 
-public int transactionTopicPartitions() {
-    return values.get(Settings.TRANSACTION_PARTITIONS);
-}
+    public int transactionTopicPartitions() {
+        return values.get(Settings.TRANSACTION_PARTITIONS);
+    }
 
-/** Empty where the size of the cluster decides. */
-public OptionalInt transactionTopicReplicas() {
-    return optional(Settings.TRANSACTION_REPLICAS);
-}
+    /** Empty where the size of the cluster decides. */
+    public OptionalInt transactionTopicReplicas() {
+        return optional(Settings.TRANSACTION_REPLICAS);
+    }
 
-public int cleanerThreads() {
+    public int cleanerThreads() {
         return values.get(Settings.CLEANER_THREADS);
     }
 

@@ -21,9 +21,9 @@ import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
@@ -140,7 +140,8 @@ public final class ControlPlane implements AutoCloseable {
      *
      * @param replicas empty for three, or as many as a smaller cluster has nodes, whatever other topics get
      */
-    public CompletableFuture<TopicOutcome> createInternalTopic(InternalTopic topic, int partitions, OptionalInt replicas, Duration timeout) {
+    public CompletableFuture<TopicOutcome> createInternalTopic(
+            InternalTopic topic, int partitions, OptionalInt replicas, Duration timeout) {
         TopicDefaults defaults =
                 new TopicDefaults(partitions, replicas, config.topicDefaults().minInSyncReplicas());
         CreateRequest request = new CreateRequest(

@@ -1,10 +1,5 @@
 package io.tideline.broker.group;
 
-import java.util.function.BooleanSupplier;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.tideline.protocol.record.Marker;
-import java.util.Set;
 import io.micrometer.core.instrument.Counter;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
@@ -22,9 +17,14 @@ import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupResponse;
+import io.tideline.protocol.record.Marker;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +40,11 @@ public final class Coordinator {
     private final GroupContext context;
     private final Runnable onTimersSet;
     private final Map<String, Group> groups = new LinkedHashMap<>();
-    
-/** The groups for which each producer has offsets in a transaction. */
-private final Map<Long, Set<String>> groupsOfProducer = new HashMap<>();
 
-private boolean loadingHasBegun;
+    /** The groups for which each producer has offsets in a transaction. */
+    private final Map<Long, Set<String>> groupsOfProducer = new HashMap<>();
+
+    private boolean loadingHasBegun;
     private boolean loaded;
     private long aloneMillis;
 
@@ -85,7 +85,10 @@ private boolean loadingHasBegun;
         change(
                 request.groupId(),
                 group -> new OffsetRequests(group, context)
-                        .commit(request, null, generation >= 0 && !groups.containsKey(group.id())
+                        .commit(
+                                request,
+                                null,
+                                generation >= 0 && !groups.containsKey(group.id())
                                         ? ErrorCode.ILLEGAL_GENERATION
                                         : group.membership()
                                                 .checkCommit(request.memberId(), request.groupInstanceId(), generation),
@@ -93,15 +96,21 @@ private boolean loadingHasBegun;
     }
 
     /** For a writer whose transaction is known to be open, and to include this partition. */
-public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
-    groupsOfProducer.computeIfAbsent(writer.producerId(), any -> new HashSet<>()).add(request.groupId());
-    change(request.groupId(), group -> new OffsetRequests(group, context).commit(request, writer, checkTransactionalCommit(group, request), reply));
-}
+    public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
+        groupsOfProducer
+                .computeIfAbsent(writer.producerId(), any -> new HashSet<>())
+                .add(request.groupId());
+        change(
+                request.groupId(),
+                group -> new OffsetRequests(group, context)
+                        .commit(request, writer, checkTransactionalCommit(group, request), reply));
+    }
 
-/** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
-public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
-    return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics, onlyStable);
-}
+    /** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
+    public List<OffsetFetchResponseTopics> fetch(
+            String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+        return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics, onlyStable);
+    }
 
     public void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
         Group group = groups.get(request.groupId());
@@ -155,17 +164,20 @@ public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<Offs
     }
 
     /** Returns what {@code append} does, which is whether the marker is in the log, now or from before. */
-boolean onMarker(Marker marker, BooleanSupplier append) {
-    long position = context.log().position();
-    boolean appended = append.getAsBoolean();
-    Set<String> ended = context.log().position() > position ? groupsOfProducer.remove(marker.producerId()) : null;
-    if (ended != null) {
-        context.log().whenCommitted(() -> ended.forEach(id -> groupOrBlank(id).offsets().endTransaction(marker.producerId(), position, marker.commits())));
+    boolean onMarker(Marker marker, BooleanSupplier append) {
+        long position = context.log().position();
+        boolean appended = append.getAsBoolean();
+        Set<String> ended = context.log().position() > position ? groupsOfProducer.remove(marker.producerId()) : null;
+        if (ended != null) {
+            context.log()
+                    .whenCommitted(() -> ended.forEach(id -> groupOrBlank(id)
+                            .offsets()
+                            .endTransaction(marker.producerId(), position, marker.commits())));
+        }
+        return appended;
     }
-    return appended;
-}
 
-Stream<ListedGroup> list() {
+    Stream<ListedGroup> list() {
         return groups.values().stream()
                 .map(group -> new ListedGroup(
                         group.id(),
@@ -223,20 +235,21 @@ Stream<ListedGroup> list() {
     }
 
     /** Older producers name no member, and rely on being fenced by their transactional id. */
-private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest request) {
-    int generation = request.generationIdOrMemberEpoch();
-    if (generation < 0 && request.memberId().isEmpty()) {
-        return ErrorCode.NONE;
+    private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest request) {
+        int generation = request.generationIdOrMemberEpoch();
+        if (generation < 0 && request.memberId().isEmpty()) {
+            return ErrorCode.NONE;
+        }
+        if (!groups.containsKey(group.id())) {
+            return ErrorCode.ILLEGAL_GENERATION;
+        }
+        // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present
+        // generation.
+        ErrorCode error = group.membership().checkCommit(request.memberId(), request.groupInstanceId(), generation);
+        return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
     }
-    if (!groups.containsKey(group.id())) {
-        return ErrorCode.ILLEGAL_GENERATION;
-    }
-    // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present generation.
-    ErrorCode error = group.membership().checkCommit(request.memberId(), request.groupInstanceId(), generation);
-    return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
-}
 
-private Group groupOrBlank(String groupId) {
+    private Group groupOrBlank(String groupId) {
         Group group = groups.get(groupId);
         return group == null ? new Group(groupId, context) : group;
     }
@@ -266,10 +279,13 @@ private Group groupOrBlank(String groupId) {
         loader.offsets.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored));
         loader.pending.forEach((id, stored) -> {
-    groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);
-    stored.all().forEach(one -> groupsOfProducer.computeIfAbsent(one.producerId(), any -> new HashSet<>()).add(id));
-});
-loaded = true;
+            groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);
+            stored.all()
+                    .forEach(one -> groupsOfProducer
+                            .computeIfAbsent(one.producerId(), any -> new HashSet<>())
+                            .add(id));
+        });
+        loaded = true;
         onTimersSet.run();
     }
 }

@@ -1,21 +1,20 @@
 package io.tideline.broker.group;
 
-import java.util.function.BooleanSupplier;
-import io.tideline.protocol.record.Marker;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
+import io.tideline.protocol.record.Marker;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,8 +46,6 @@ public final class Coordinators {
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 
-    
-
     /** To be called whenever the replicas have taken a change of metadata. */
     public void onMetadata() {
         ClusterImage image = host.image();
@@ -75,7 +72,8 @@ public final class Coordinators {
     public void with(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         Coordinator coordinator = host.image()
                 .topic(InternalTopic.OFFSETS.topicName())
-                .map(topic -> byPartition.get(InternalTopic.partitionOf(groupId, topic).index()))
+                .map(topic -> byPartition.get(
+                        InternalTopic.partitionOf(groupId, topic).index()))
                 .orElse(null);
         if (groupId.length() > MAX_GROUP_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);
@@ -90,12 +88,14 @@ public final class Coordinators {
     }
 
     /** Appends a marker through the partition's coordinator, which has to see it. False if that is not ready. */
-public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
-    Coordinator coordinator = byPartition.get(partition);
-    return coordinator != null && coordinator.unavailability() == ErrorCode.NONE && coordinator.onMarker(marker, append);
-}
+    public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
+        Coordinator coordinator = byPartition.get(partition);
+        return coordinator != null
+                && coordinator.unavailability() == ErrorCode.NONE
+                && coordinator.onMarker(marker, append);
+    }
 
-/** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
+    /** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
     public void withMembers(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         if (groupId.isEmpty()) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);

@@ -1,6 +1,5 @@
 package io.tideline.broker.group;
 
-import org.jspecify.annotations.Nullable;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Writes to one partition of the offsets topic, for as long as one leadership of it lasts. */
 final class GroupLog {
@@ -54,11 +54,12 @@ final class GroupLog {
      * @return whether they were appended. If not, the reply has been given.
      */
     boolean write(List<GroupRecords.Change> changes, Runnable onCommitted, Consumer<Outcome> reply) {
-    return write(changes, null, onCommitted, reply);
-}
+        return write(changes, null, onCommitted, reply);
+    }
 
-/** The same, and with a writer as a part of its transaction. */
-boolean write(List<GroupRecords.Change> changes, @Nullable Writer writer, Runnable onCommitted, Consumer<Outcome> reply) {
+    /** The same, and with a writer as a part of its transaction. */
+    boolean write(
+            List<GroupRecords.Change> changes, @Nullable Writer writer, Runnable onCommitted, Consumer<Outcome> reply) {
         Iterator<GroupRecords.Change> left = changes.iterator();
         if (leader.hasEnded() || leader.append(nextBatch(left, writer), true) instanceof AppendResult.Refused) {
             reply.accept(Outcome.NOT_DONE);
@@ -74,17 +75,17 @@ boolean write(List<GroupRecords.Change> changes, @Nullable Writer writer, Runnab
     }
 
     /** Where the next record will lie. */
-long position() {
-    return leader.log().state().endOffset();
-}
+    long position() {
+        return leader.log().state().endOffset();
+    }
 
-/** Runs a task, in the log's order, once all that has been appended is committed. */
-void whenCommitted(Runnable task) {
-    uncommitted.add(new Uncommitted(position(), task));
-    review();
-}
+    /** Runs a task, in the log's order, once all that has been appended is committed. */
+    void whenCommitted(Runnable task) {
+        uncommitted.add(new Uncommitted(position(), task));
+        review();
+    }
 
-/** To be called when the high watermark has moved or the leadership has ended. */
+    /** To be called when the high watermark has moved or the leadership has ended. */
     void review() {
         long highWatermark = leader.log().state().highWatermark();
         while (!uncommitted.isEmpty() && uncommitted.element().endOffset() <= highWatermark) {
@@ -118,10 +119,11 @@ void whenCommitted(Runnable task) {
             bytes += change.sizeBytes();
         }
         if (writer == null) {
-    return batch.build();
-}
-RecordBatch built = batch.producer(writer.producerId(), writer.epoch(), -1).build();
-built.stampTransactional();
-return built;
+            return batch.build();
+        }
+        RecordBatch built =
+                batch.producer(writer.producerId(), writer.epoch(), -1).build();
+        built.stampTransactional();
+        return built;
     }
 }

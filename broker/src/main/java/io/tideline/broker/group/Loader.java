@@ -1,18 +1,19 @@
 package io.tideline.broker.group;
 
-import io.tideline.protocol.record.BatchRecord;
-import java.util.function.Consumer;
-import java.util.HashMap;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replay;
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tideline.protocol.wire.MalformedException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.log.replication.Replay;
+
 /** Gathers the groups and offsets in one partition of the offsets topic, for a new coordinator. */
 final class Loader implements Replay.Reader, GroupRecords.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
@@ -51,7 +52,12 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     /** No marker is taken until the loading is over, so what is open stays so. */
     @Override
     public void read(RecordBatch batch) {
-        boolean isOpen = batch.isTransactional() && leader.log().state().openTransaction(batch.producerId()).filter(open -> open.firstOffset() < batch.endOffset()).isPresent();
+        boolean isOpen = batch.isTransactional()
+                && leader.log()
+                        .state()
+                        .openTransaction(batch.producerId())
+                        .filter(open -> open.firstOffset() < batch.endOffset())
+                        .isPresent();
         openProducer = isOpen ? batch.producerId() : RecordBatch.NO_PRODUCER_ID;
         batch.forEachRecord(this::readRecord);
     }
@@ -59,7 +65,8 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     @Override
     public void onOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset committed) {
         if (openProducer >= 0 && committed != null) {
-            pending.computeIfAbsent(groupId, id -> new PendingOffsets()).add(openProducer, position, partition, committed);
+            pending.computeIfAbsent(groupId, id -> new PendingOffsets())
+                    .add(openProducer, position, partition, committed);
             return;
         }
         Optional.ofNullable(pending.get(groupId)).ifPresent(waiting -> waiting.supersede(partition, position));
@@ -75,7 +82,10 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     @Override
     public void finish() {
         if (skipped > 0) {
-            LOG.warn("Ignoring {} records in {} that no coordinator wrote", skipped, leader.log().name());
+            LOG.warn(
+                    "Ignoring {} records in {} that no coordinator wrote",
+                    skipped,
+                    leader.log().name());
         }
         pending.values().removeIf(PendingOffsets::isEmpty);
         onLoaded.accept(this);

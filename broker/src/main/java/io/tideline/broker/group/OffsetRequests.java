@@ -47,7 +47,11 @@ final class OffsetRequests {
         this.context = context;
     }
 
-    void commit(OffsetCommitRequest request, @Nullable Writer writer, ErrorCode refusal, Consumer<OffsetCommitResponse> reply) {
+    void commit(
+            OffsetCommitRequest request,
+            @Nullable Writer writer,
+            ErrorCode refusal,
+            Consumer<OffsetCommitResponse> reply) {
         Map<TopicPartition, CommittedOffset> accepted = new LinkedHashMap<>();
         IdentityHashMap<OffsetCommitRequestPartition, ErrorCode> refused = new IdentityHashMap<>();
         long bytes = 0;
@@ -88,9 +92,10 @@ final class OffsetRequests {
 
     /** All that the group has if no topics are given. A partition is answered once, however often it is named. */
     List<OffsetFetchResponseTopics> fetch(@Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
-Set<TopicPartition> unstable = onlyStable ? group.offsets().unstable() : Set.of();
+        Set<TopicPartition> unstable = onlyStable ? group.offsets().unstable() : Set.of();
         Stream<TopicPartition> asked = topics == null
-                ? Stream.concat(group.offsets().partitions().stream(), unstable.stream()).distinct()
+                ? Stream.concat(group.offsets().partitions().stream(), unstable.stream())
+                        .distinct()
                 : topics.stream()
                         .flatMap(topic ->
                                 topic.partitionIndexes().stream().map(index -> new TopicPartition(topic.name(), index)))
@@ -99,7 +104,8 @@ Set<TopicPartition> unstable = onlyStable ? group.offsets().unstable() : Set.of(
                 .collect(Collectors.groupingBy(
                         TopicPartition::topic,
                         LinkedHashMap::new,
-                        Collectors.mapping(partition -> fetch(partition, unstable.contains(partition)), Collectors.toList())))
+                        Collectors.mapping(
+                                partition -> fetch(partition, unstable.contains(partition)), Collectors.toList())))
                 .entrySet()
                 .stream()
                 .map(topic -> new OffsetFetchResponseTopics(topic.getKey(), topic.getValue()))
@@ -141,9 +147,9 @@ Set<TopicPartition> unstable = onlyStable ? group.offsets().unstable() : Set.of(
         OffsetFetchResponsePartitions.Builder answer = OffsetFetchResponsePartitions.builder()
                 .partitionIndex(partition.index())
                 .committedOffset(NO_OFFSET);
-if (isUnstable) {
-return answer.errorCode(ErrorCode.UNSTABLE_OFFSET_COMMIT.code()).build();
-}
+        if (isUnstable) {
+            return answer.errorCode(ErrorCode.UNSTABLE_OFFSET_COMMIT.code()).build();
+        }
         group.offsets()
                 .get(partition)
                 .ifPresent(found -> answer.committedOffset(found.offset())

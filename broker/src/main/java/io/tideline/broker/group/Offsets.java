@@ -28,7 +28,7 @@ final class Offsets {
 
     private final PendingOffsets pending = new PendingOffsets();
 
-Offsets(String groupId, GroupContext context) {
+    Offsets(String groupId, GroupContext context) {
         this.groupId = groupId;
         this.context = context;
     }
@@ -38,27 +38,27 @@ Offsets(String groupId, GroupContext context) {
     }
 
     void load(PendingOffsets stored) {
-    stored.all().forEach(one -> hold(one.producerId(), one.position(), one.partition(), one.offset()));
-}
+        stored.all().forEach(one -> hold(one.producerId(), one.position(), one.partition(), one.offset()));
+    }
 
-boolean isEmpty() {
-    return committed.isEmpty() && unsettled.isEmpty() && pending.isEmpty();
-}
+    boolean isEmpty() {
+        return committed.isEmpty() && unsettled.isEmpty() && pending.isEmpty();
+    }
 
-/** Those for which an open transaction has an offset, from the moment that it is appended. */
-Set<TopicPartition> unstable() {
-    return pending.partitions();
-}
+    /** Those for which an open transaction has an offset, from the moment that it is appended. */
+    Set<TopicPartition> unstable() {
+        return pending.partitions();
+    }
 
-/** For the marker at {@code position}, once it is committed. */
-void endTransaction(long producerId, long position, boolean commits) {
-    for (PendingOffsets.Pending one : release(pending.end(producerId, position))) {
-        if (commits) {
-            release(pending.supersede(one.partition(), one.position()));
-            set(one.partition(), one.offset());
+    /** For the marker at {@code position}, once it is committed. */
+    void endTransaction(long producerId, long position, boolean commits) {
+        for (PendingOffsets.Pending one : release(pending.end(producerId, position))) {
+            if (commits) {
+                release(pending.supersede(one.partition(), one.position()));
+                set(one.partition(), one.offset());
+            }
         }
     }
-}
 
     Optional<CommittedOffset> get(TopicPartition partition) {
         return Optional.ofNullable(committed.get(partition)).filter(this::hasTopic);
@@ -80,7 +80,10 @@ void endTransaction(long producerId, long position, boolean commits) {
 
     boolean isSettled(TopicPartition partition, Predicate<CommittedOffset> test) {
         CommittedOffset offset = committed.get(partition);
-        return offset != null && !unsettled.containsKey(partition) && !unstable().contains(partition) && test.test(offset);
+        return offset != null
+                && !unsettled.containsKey(partition)
+                && !unstable().contains(partition)
+                && test.test(offset);
     }
 
     boolean hasTopic(CommittedOffset offset) {
@@ -88,10 +91,10 @@ void endTransaction(long producerId, long position, boolean commits) {
     }
 
     /** With a writer, they wait for the end of its transaction. */
-void commit(Map<TopicPartition, CommittedOffset> offsets, @Nullable Writer writer, Consumer<Outcome> reply) {
+    void commit(Map<TopicPartition, CommittedOffset> offsets, @Nullable Writer writer, Consumer<Outcome> reply) {
         long moreBytes = offsets.entrySet().stream()
-                .mapToLong(one ->
-                        bytesOf(one.getKey(), one.getValue()) - bytesOf(one.getKey(), writer == null ? committed.get(one.getKey()) : null))
+                .mapToLong(one -> bytesOf(one.getKey(), one.getValue())
+                        - bytesOf(one.getKey(), writer == null ? committed.get(one.getKey()) : null))
                 .sum();
         if (!context.memory().hasRoomFor(moreBytes)) {
             reply.accept(Outcome.NOT_DONE);
@@ -100,11 +103,11 @@ void commit(Map<TopicPartition, CommittedOffset> offsets, @Nullable Writer write
         List<GroupRecords.Change> changes = new ArrayList<>();
         offsets.forEach((partition, offset) -> changes.add(GroupRecords.ofOffset(groupId, partition, offset)));
         long position = context.log().position();
-if (writer == null || changes.isEmpty()) {
-    write(offsets.keySet(), changes, () -> offsets.forEach(this::set), reply);
-} else if (context.log().write(changes, writer, () -> {}, reply)) {
-    offsets.forEach((partition, offset) -> hold(writer.producerId(), position, partition, offset));
-}
+        if (writer == null || changes.isEmpty()) {
+            write(offsets.keySet(), changes, () -> offsets.forEach(this::set), reply);
+        } else if (context.log().write(changes, writer, () -> {}, reply)) {
+            offsets.forEach((partition, offset) -> hold(writer.producerId(), position, partition, offset));
+        }
     }
 
     void delete(Collection<TopicPartition> partitions, Consumer<Outcome> reply) {
@@ -115,7 +118,7 @@ if (writer == null || changes.isEmpty()) {
     void deleteWithGroup(Runnable onCommitted, Consumer<Outcome> reply) {
         Set<TopicPartition> all = new TreeSet<>(committed.keySet());
         all.addAll(unsettled.keySet());
-all.addAll(unstable());
+        all.addAll(unstable());
         delete(all, List.of(GroupRecords.ofGroup(groupId, null)), onCommitted, reply);
     }
 
@@ -125,7 +128,9 @@ all.addAll(unstable());
             Runnable onCommitted,
             Consumer<Outcome> reply) {
         List<TopicPartition> known = partitions.stream()
-                .filter(partition -> committed.containsKey(partition) || unsettled.containsKey(partition) || unstable().contains(partition))
+                .filter(partition -> committed.containsKey(partition)
+                        || unsettled.containsKey(partition)
+                        || unstable().contains(partition))
                 .toList();
         write(
                 known,
@@ -146,16 +151,16 @@ all.addAll(unstable());
     }
 
     private void hold(long producerId, long position, TopicPartition partition, CommittedOffset offset) {
-    pending.add(producerId, position, partition, offset);
-    context.memory().take(bytesOf(partition, offset));
-}
+        pending.add(producerId, position, partition, offset);
+        context.memory().take(bytesOf(partition, offset));
+    }
 
-private List<PendingOffsets.Pending> release(List<PendingOffsets.Pending> gone) {
-    gone.forEach(one -> context.memory().take(-bytesOf(one.partition(), one.offset())));
-    return gone;
-}
+    private List<PendingOffsets.Pending> release(List<PendingOffsets.Pending> gone) {
+        gone.forEach(one -> context.memory().take(-bytesOf(one.partition(), one.offset())));
+        return gone;
+    }
 
-private static long bytesOf(TopicPartition partition, @Nullable CommittedOffset offset) {
+    private static long bytesOf(TopicPartition partition, @Nullable CommittedOffset offset) {
         return offset == null
                 ? 0
                 : (long) BYTES_PER_OFFSET
@@ -169,8 +174,8 @@ private static long bytesOf(TopicPartition partition, @Nullable CommittedOffset 
             Runnable apply,
             Consumer<Outcome> reply) {
         long position = context.log().position();
-Runnable onCommitted = () -> {
-partitions.forEach(partition -> release(pending.supersede(partition, position)));
+        Runnable onCommitted = () -> {
+            partitions.forEach(partition -> release(pending.supersede(partition, position)));
             partitions.forEach(
                     partition -> unsettled.computeIfPresent(partition, (key, count) -> count == 1 ? null : count - 1));
             apply.run();

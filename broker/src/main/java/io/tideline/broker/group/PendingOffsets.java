@@ -4,9 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+
 /**
  * One group's offsets in transactions that have not ended. Of two commits for a partition, the one that lies later in
  * the log wins, whichever transaction ends first, since that is the one that compaction keeps.
@@ -18,7 +19,9 @@ final class PendingOffsets {
     private final Map<TopicPartition, List<Pending>> byPartition = new TreeMap<>();
 
     void add(long producerId, long position, TopicPartition partition, CommittedOffset offset) {
-        byPartition.computeIfAbsent(partition, any -> new ArrayList<>()).add(new Pending(producerId, position, partition, offset));
+        byPartition
+                .computeIfAbsent(partition, any -> new ArrayList<>())
+                .add(new Pending(producerId, position, partition, offset));
     }
 
     boolean isEmpty() {
@@ -35,12 +38,20 @@ final class PendingOffsets {
 
     /** Drops, and returns, those that a record at {@code position} comes after. */
     List<Pending> supersede(TopicPartition partition, long position) {
-        return byPartition.containsKey(partition) ? remove(partition, pending -> pending.position() < position) : List.of();
+        return byPartition.containsKey(partition)
+                ? remove(partition, pending -> pending.position() < position)
+                : List.of();
     }
 
     /** Drops, and returns in order, those of the transaction whose marker is at {@code position}. */
     List<Pending> end(long producerId, long position) {
-        return List.copyOf(byPartition.keySet()).stream().flatMap(partition -> remove(partition, pending -> pending.producerId() == producerId && pending.position() < position).stream()).toList();
+        return List.copyOf(byPartition.keySet()).stream()
+                .flatMap(partition ->
+                        remove(
+                                partition,
+                                pending -> pending.producerId() == producerId && pending.position() < position)
+                                .stream())
+                .toList();
     }
 
     private List<Pending> remove(TopicPartition partition, Predicate<Pending> test) {

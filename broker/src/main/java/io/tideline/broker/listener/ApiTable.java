@@ -19,11 +19,11 @@ import java.util.List;
  */
 public final class ApiTable {
     /** Without this feature at this level, Java's producer keeps one epoch for all its transactions. */
-private static final String TRANSACTIONS = "transaction.version";
+    private static final String TRANSACTIONS = "transaction.version";
 
-private static final short EPOCH_PER_TRANSACTION = 2;
+    private static final short EPOCH_PER_TRANSACTION = 2;
 
-private final List<Entry<?, ?>> entries = new ArrayList<>();
+    private final List<Entry<?, ?>> entries = new ArrayList<>();
     private boolean fixed;
 
     private record Entry<RequestT extends Message, ResponseT extends Message>(
@@ -65,9 +65,14 @@ private final List<Entry<?, ?>> entries = new ArrayList<>();
                 .map(entry -> rangeOf(entry.api()))
                 .sorted(Comparator.comparing(ApiVersion::apiKey))
                 .toList();
-        exchange.respond(ApiVersionsResponse.builder().apiKeys(ranges)
-.supportedFeatures(List.of(new ApiVersionsResponse.SupportedFeatureKey(TRANSACTIONS, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION))).finalizedFeaturesEpoch(0)
-.finalizedFeatures(List.of(new ApiVersionsResponse.FinalizedFeatureKey(TRANSACTIONS, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION))).build());
+        exchange.respond(ApiVersionsResponse.builder()
+                .apiKeys(ranges)
+                .supportedFeatures(List.of(new ApiVersionsResponse.SupportedFeatureKey(
+                        TRANSACTIONS, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)))
+                .finalizedFeaturesEpoch(0)
+                .finalizedFeatures(List.of(new ApiVersionsResponse.FinalizedFeatureKey(
+                        TRANSACTIONS, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)))
+                .build());
     }
 
     private static ApiVersion rangeOf(Api<?, ?> api) {

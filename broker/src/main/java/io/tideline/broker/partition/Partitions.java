@@ -1,9 +1,5 @@
 package io.tideline.broker.partition;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.tideline.protocol.Invariant;
-import io.tideline.metadata.image.ProducerIdBlock;
-import io.tideline.broker.transaction.TransactionCoordinators;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
@@ -14,6 +10,7 @@ import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.replication.FollowerAcceptor;
 import io.tideline.broker.replication.LeaderDialer;
+import io.tideline.broker.transaction.TransactionCoordinators;
 import io.tideline.log.replication.IsrChange;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
@@ -30,8 +27,10 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.ProducerIdBlock;
 import io.tideline.metadata.topic.LiveKey;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +39,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +61,8 @@ public final class Partitions implements ImageListener {
     private final Replicas replicas;
     private final Coordinators groups;
     private final TransactionCoordinators transactions;
-private final AtomicLong producerIdsTaken = new AtomicLong();
-private final CompletableFuture<ControlPlane> control;
+    private final AtomicLong producerIdsTaken = new AtomicLong();
+    private final CompletableFuture<ControlPlane> control;
     private final CompletableFuture<NodeInfo> registered = new CompletableFuture<>();
 
     /** Leaderships of this node that followers have said are over, until the image says so too. */
@@ -92,8 +92,9 @@ private final CompletableFuture<ControlPlane> control;
         Cluster cluster = new Cluster();
         this.replicas = new Replicas(config.replicas(), store, cluster, meters);
         this.groups = new Coordinators(config.groups(), replicas, cluster, meters);
-        this.transactions = new TransactionCoordinators(config.transactions(), replicas, cluster, groups, this::newProducerId);
-loop.execute(replicas::start);
+        this.transactions =
+                new TransactionCoordinators(config.transactions(), replicas, cluster, groups, this::newProducerId);
+        loop.execute(replicas::start);
         loop.execute(this::tick);
     }
 
@@ -107,19 +108,19 @@ loop.execute(replicas::start);
     }
 
     /** For the loop alone. */
-public TransactionCoordinators transactions() {
-    return transactions;
-}
+    public TransactionCoordinators transactions() {
+        return transactions;
+    }
 
-/** For any thread. From the block that came with this process's registration. */
-public long newProducerId() {
-    ProducerIdBlock block = Objects.requireNonNull(registered.getNow(null)).producerIds();
-    long id = block.first() + producerIdsTaken.getAndIncrement();
-    Invariant.check(id < block.endExclusive(), "this process has handed out all of its producer ids");
-    return id;
-}
+    /** For any thread. From the block that came with this process's registration. */
+    public long newProducerId() {
+        ProducerIdBlock block = Objects.requireNonNull(registered.getNow(null)).producerIds();
+        long id = block.first() + producerIdsTaken.getAndIncrement();
+        Invariant.check(id < block.endExclusive(), "this process has handed out all of its producer ids");
+        return id;
+    }
 
-public ReplicationAcceptor acceptor() {
+    public ReplicationAcceptor acceptor() {
         return new FollowerAcceptor(loop, replicas);
     }
 
@@ -210,7 +211,7 @@ public ReplicationAcceptor acceptor() {
                 Translation.apply(change, nodeId, myNodeEpoch, topicDefaults, replicas, strays::contains);
                 image = change.image();
                 groups.onMetadata();
-transactions.onMetadata();
+                transactions.onMetadata();
                 successors
                         .values()
                         .removeIf(news -> change.image()

@@ -1,12 +1,11 @@
 package io.tideline.broker.replication;
 
-import io.tideline.log.replication.Errand;
 import com.google.protobuf.ByteString;
-
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.tideline.log.format.Stored;
+import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Repair;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
@@ -42,7 +41,7 @@ final class ReplicationCodec {
     private static final byte REBUILD = 12;
     private static final byte START_WANTED = 13;
     private static final byte START = 14;
-private static final byte ERRAND = 15;
+    private static final byte ERRAND = 15;
 
     private ReplicationCodec() {}
 
@@ -64,8 +63,8 @@ private static final byte ERRAND = 15;
         } else if (message instanceof ToLeader.Durable durable) {
             address(out, DURABLE, durable.partition(), durable.leaderEpoch()).writeLong(durable.offset());
         } else if (message instanceof Errand errand) {
-write(out, errand);
-} else if (message instanceof ToLeader.Grant grant) {
+            write(out, errand);
+        } else if (message instanceof ToLeader.Grant grant) {
             out.writeByte(GRANT).writeInt(grant.bytes());
         } else if (message instanceof ToLeader.Space space) {
             out.writeByte(SPACE).writeBoolean(space.full());
@@ -94,8 +93,8 @@ write(out, errand);
             address(out, REBUILD, rebuild.partition(), rebuild.leaderEpoch())
                     .writeBytes(rebuild.empty().toByteArray());
         } else if (message instanceof Errand errand) {
-write(out, errand);
-} else if (message instanceof ToFollower.Start start) {
+            write(out, errand);
+        } else if (message instanceof ToFollower.Start start) {
             address(out, START, start.partition()).writeLong(start.offset());
         }
         return List.of(endFrame(out, 0));
@@ -121,7 +120,7 @@ write(out, errand);
                 case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
                 case START_WANTED -> new ToLeader.StartWanted(partition(in));
                 case ERRAND -> errand(in);
-case GRANT -> new ToLeader.Grant(in.readInt());
+                case GRANT -> new ToLeader.Grant(in.readInt());
                 case SPACE -> new ToLeader.Space(in.readBoolean());
                 case SUPERSEDED -> new ToLeader.Superseded(partition(in), in.readInt(), in.readInt());
                 default -> decodeRepair(type, in);
@@ -140,7 +139,7 @@ case GRANT -> new ToLeader.Grant(in.readInt());
                 case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
                 case REBUILD -> new ToFollower.Rebuild(partition(in), in.readInt(), storedLog(in));
                 case ERRAND -> errand(in);
-case START -> new ToFollower.Start(partition(in), offset(in));
+                case START -> new ToFollower.Start(partition(in), offset(in));
                 case DIVERGED ->
                     new ToFollower.Diverged(
                             partition(in), in.readInt(), new EpochEnd(in.readInt(), offset(in)), in.readInt());
@@ -197,14 +196,14 @@ case START -> new ToFollower.Start(partition(in), offset(in));
     }
 
     private static void write(ByteBuf out, Errand errand) {
-    out.writeByte(ERRAND).writeLong(errand.id()).writeBytes(errand.content().asReadOnlyByteBuffer());
-}
+        out.writeByte(ERRAND).writeLong(errand.id()).writeBytes(errand.content().asReadOnlyByteBuffer());
+    }
 
-private static Errand errand(ByteBuf in) {
-    return new Errand(in.readLong(), ByteString.copyFrom(in.nioBuffer()));
-}
+    private static Errand errand(ByteBuf in) {
+        return new Errand(in.readLong(), ByteString.copyFrom(in.nioBuffer()));
+    }
 
-private static Bounds bounds(ByteBuf in) {
+    private static Bounds bounds(ByteBuf in) {
         return new Bounds(offset(in), offset(in), offset(in));
     }
 

@@ -1,16 +1,16 @@
 package io.tideline.broker.transaction;
 
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import com.google.protobuf.ByteString;
 import io.tideline.protocol.ErrorCode;
-import java.util.List;
-import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.Marker;
+import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;
-import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.Versioned;
-import com.google.protobuf.ByteString;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** What nodes ask each other about transactions, as bytes. The version in front of a request says which it is. */
 final class Errands {
@@ -45,15 +45,28 @@ final class Errands {
         });
     }
 
-    static void serve(ByteString request, Consumer<ByteString> answer, BiConsumer<Include, Consumer<Outcome>> include, BiConsumer<Mark, Consumer<List<PartitionId>>> mark) {
+    static void serve(
+            ByteString request,
+            Consumer<ByteString> answer,
+            BiConsumer<Include, Consumer<Outcome>> include,
+            BiConsumer<Mark, Consumer<List<PartitionId>>> mark) {
         MessageReader in = open(request);
         switch (in.version()) {
-            case INCLUDE -> include.accept(new Include(in.readString(), Identity.read(in), Scope.read(in), in.readBool()), outcome -> answer.accept(write(INCLUDE, out -> {
-                out.writeInt16(outcome.error().code());
-                outcome.holder().write(out);
-                out.writeInt64(outcome.serial());
-            })));
-            case MARK -> mark.accept(new Mark(new Marker(in.readInt64(), in.readInt16(), in.readBool(), in.readInt32(), in.readInt64()), Scope.readPartitions(in)), done -> answer.accept(write(MARK, out -> Scope.writePartitions(out, done))));
+            case INCLUDE ->
+                include.accept(
+                        new Include(in.readString(), Identity.read(in), Scope.read(in), in.readBool()),
+                        outcome -> answer.accept(write(INCLUDE, out -> {
+                            out.writeInt16(outcome.error().code());
+                            outcome.holder().write(out);
+                            out.writeInt64(outcome.serial());
+                        })));
+            case MARK ->
+                mark.accept(
+                        new Mark(
+                                new Marker(
+                                        in.readInt64(), in.readInt16(), in.readBool(), in.readInt32(), in.readInt64()),
+                                Scope.readPartitions(in)),
+                        done -> answer.accept(write(MARK, out -> Scope.writePartitions(out, done))));
             default -> throw new MalformedException("there is no errand of kind " + in.version());
         }
     }

@@ -1,23 +1,23 @@
 package io.tideline.broker.transaction;
 
-import java.util.ArrayDeque;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
 import io.tideline.broker.group.GroupHost;
-import java.util.HashMap;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replicas;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.PartitionId;
 import java.util.Queue;
-import io.tideline.log.replication.Replicas;
 import java.util.Set;
-import io.tideline.metadata.image.Partition;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Lets a transactional write into a partition only while that is part of an open transaction, so that a marker is
@@ -31,7 +31,8 @@ public final class Gate {
      */
     public record Entrant(String transactionalId, Identity identity, boolean adds) {}
 
-    private record Waiting(Entrant entrant, List<PartitionId> partitions, Consumer<Function<PartitionId, ErrorCode>> write) {}
+    private record Waiting(
+            Entrant entrant, List<PartitionId> partitions, Consumer<Function<PartitionId, ErrorCode>> write) {}
 
     private final Replicas replicas;
     private final GroupHost host;
@@ -60,16 +61,27 @@ public final class Gate {
     private void advance(long producerId, Queue<Waiting> line) {
         while (!line.isEmpty()) {
             Waiting first = line.element();
-            Set<PartitionId> unopened = first.partitions().stream().filter(partition -> replicas.leader(partition) != null && !isOpen(partition, first.entrant().identity())).collect(Collectors.toCollection(LinkedHashSet::new));
+            Set<PartitionId> unopened = first.partitions().stream()
+                    .filter(partition -> replicas.leader(partition) != null
+                            && !isOpen(partition, first.entrant().identity()))
+                    .collect(Collectors.toCollection(LinkedHashSet::new));
             if (!unopened.isEmpty()) {
                 ask(first.entrant(), unopened, outcome -> {
-                    first.write().accept(partition -> verdict(partition, first.entrant().identity(), unopened.contains(partition) ? outcome : Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
+                    first.write()
+                            .accept(partition -> verdict(
+                                    partition,
+                                    first.entrant().identity(),
+                                    unopened.contains(partition)
+                                            ? outcome
+                                            : Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
                     line.remove();
                     advance(producerId, line);
                 });
                 return;
             }
-            first.write().accept(partition -> verdict(partition, first.entrant().identity(), Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
+            first.write()
+                    .accept(partition -> verdict(
+                            partition, first.entrant().identity(), Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
             line.remove();
         }
         lines.remove(producerId);
@@ -77,9 +89,18 @@ public final class Gate {
 
     private void ask(Entrant entrant, Set<PartitionId> partitions, Consumer<Outcome> then) {
         ClusterImage image = host.image();
-        int coordinator = image.topic(InternalTopic.TRANSACTIONS.topicName()).flatMap(topic -> image.partition(InternalTopic.partitionOf(entrant.transactionalId(), topic))).map(Partition::leader).orElse(Partition.NO_LEADER);
-        Errands.Include request = new Errands.Include(entrant.transactionalId(), entrant.identity(), new Scope(partitions, image.version()), entrant.adds());
-        replicas.ask(coordinator, Errands.encode(request), TransactionCoordinator.WAIT_MILLIS + 1_000, answer -> then.accept(answer.map(Errands::outcomeIn).orElseGet(() -> Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE))));
+        int coordinator = image.topic(InternalTopic.TRANSACTIONS.topicName())
+                .flatMap(topic -> image.partition(InternalTopic.partitionOf(entrant.transactionalId(), topic)))
+                .map(Partition::leader)
+                .orElse(Partition.NO_LEADER);
+        Errands.Include request = new Errands.Include(
+                entrant.transactionalId(), entrant.identity(), new Scope(partitions, image.version()), entrant.adds());
+        replicas.ask(
+                coordinator,
+                Errands.encode(request),
+                TransactionCoordinator.WAIT_MILLIS + 1_000,
+                answer -> then.accept(answer.map(Errands::outcomeIn)
+                        .orElseGet(() -> Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE))));
     }
 
     private ErrorCode verdict(PartitionId partition, Identity identity, Outcome outcome) {
@@ -90,7 +111,10 @@ public final class Gate {
         }
         return switch (outcome.error()) {
             // The answer is old news if the transaction's marker has come meanwhile.
-            case NONE -> leader.log().state().markerSerial(identity.id()) < outcome.serial() ? ErrorCode.NONE : ErrorCode.INVALID_TXN_STATE;
+            case NONE ->
+                leader.log().state().markerSerial(identity.id()) < outcome.serial()
+                        ? ErrorCode.NONE
+                        : ErrorCode.INVALID_TXN_STATE;
             case PRODUCER_FENCED, INVALID_TXN_STATE, INVALID_PRODUCER_ID_MAPPING -> outcome.error();
             default -> ErrorCode.COORDINATOR_NOT_AVAILABLE;
         };
@@ -99,6 +123,11 @@ public final class Gate {
     /** With a later epoch the write belongs to the next transaction, and has to wait for this one's marker. */
     private boolean isOpen(PartitionId partition, Identity identity) {
         Leader leader = replicas.leader(partition);
-        return leader != null && leader.log().state().openTransaction(identity.id()).filter(open -> open.epoch() == identity.epoch()).isPresent();
+        return leader != null
+                && leader.log()
+                        .state()
+                        .openTransaction(identity.id())
+                        .filter(open -> open.epoch() == identity.epoch())
+                        .isPresent();
     }
 }

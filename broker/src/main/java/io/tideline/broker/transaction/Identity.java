@@ -2,6 +2,7 @@ package io.tideline.broker.transaction;
 
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;
+
 /** A producer's id and epoch. */
 public record Identity(long id, short epoch) {
     public static final Identity NONE = new Identity(-1, (short) -1);

@@ -1,26 +1,26 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.log.replication.AppendResult;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.Collection;
-import io.tideline.log.replication.CommitOutcome;
-import java.util.function.Consumer;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
-import java.util.HashSet;
-import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.log.replication.AppendResult;
+import io.tideline.log.replication.CommitOutcome;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replicas;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.Marker;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.record.Marker;
 import java.util.Optional;
-import io.tideline.protocol.PartitionId;
-import io.tideline.log.replication.Replicas;
 import java.util.Set;
 import java.util.TreeMap;
-import io.tideline.metadata.image.Partition;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Gets markers into partitions: it sends them for this node's coordinators, and appends them for any. Owned by the loop. */
 final class Markers {
@@ -53,7 +53,10 @@ final class Markers {
     }
 
     private boolean isOfGroups(PartitionId partition) {
-        return host.image().topic(InternalTopic.OFFSETS.topicName()).filter(topic -> topic.id().equals(partition.topicId())).isPresent();
+        return host.image()
+                .topic(InternalTopic.OFFSETS.topicName())
+                .filter(topic -> topic.id().equals(partition.topicId()))
+                .isPresent();
     }
 
     private final class Appending {
@@ -73,7 +76,8 @@ final class Markers {
             if (leader == null) {
                 return;
             }
-            BooleanSupplier append = () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
+            BooleanSupplier append =
+                    () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
             if (isOfGroups(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean()) {
                 unsettled++;
                 waits.add(leader.awaitCommit(leader.log().state().endOffset(), outcome -> {
@@ -129,18 +133,24 @@ final class Markers {
                 if (partition.isEmpty() && image.version() >= metadataVersion) {
                     left.remove(id);
                 } else {
-                    byLeader.computeIfAbsent(partition.map(Partition::leader).orElse(Partition.NO_LEADER), any -> new ArrayList<>()).add(id);
+                    byLeader.computeIfAbsent(
+                                    partition.map(Partition::leader).orElse(Partition.NO_LEADER),
+                                    any -> new ArrayList<>())
+                            .add(id);
                 }
             }
-            byLeader.forEach((node, led) -> replicas.ask(node, Errands.encode(new Errands.Mark(marker, led)), 2 * WAIT_MILLIS, answer -> {
-                answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
-                List<PartitionId> again = led.stream().filter(left::contains).toList();
-                if (again.isEmpty()) {
-                    finishIfDone();
-                } else {
-                    host.schedule(() -> send(again, Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis)), pauseMillis);
-                }
-            }));
+            byLeader.forEach((node, led) ->
+                    replicas.ask(node, Errands.encode(new Errands.Mark(marker, led)), 2 * WAIT_MILLIS, answer -> {
+                        answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
+                        List<PartitionId> again =
+                                led.stream().filter(left::contains).toList();
+                        if (again.isEmpty()) {
+                            finishIfDone();
+                        } else {
+                            host.schedule(
+                                    () -> send(again, Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis)), pauseMillis);
+                        }
+                    }));
             if (byLeader.isEmpty()) {
                 host.schedule(this::finishIfDone, 0);
             }

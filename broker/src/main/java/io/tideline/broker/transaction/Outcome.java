@@ -1,6 +1,7 @@
 package io.tideline.broker.transaction;
 
 import io.tideline.protocol.ErrorCode;
+
 /**
  * A coordinator's answer. With no error, it is durable.
  *

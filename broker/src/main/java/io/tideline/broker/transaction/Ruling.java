@@ -3,6 +3,7 @@ package io.tideline.broker.transaction;
 import io.tideline.protocol.ErrorCode;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a request does to a transactional id. These are all the rules, and they touch nothing.
  *
@@ -14,7 +15,8 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
     private static final Ruling LATER = new Ruling(ErrorCode.CONCURRENT_TRANSACTIONS, null, true);
 
     /** A producer starts, with no identity, or recovers from an error, with the one that it had. */
-    static Ruling onStart(@Nullable Transaction now, Identity had, int timeoutMillis, LongSupplier newIds, long nowMillis) {
+    static Ruling onStart(
+            @Nullable Transaction now, Identity had, int timeoutMillis, LongSupplier newIds, long nowMillis) {
         if (now == null) {
             return store(Transaction.first(newIds.getAsLong(), timeoutMillis, nowMillis));
         }
@@ -28,7 +30,8 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
         if (now.phase().isEnding()) {
             return LATER;
         }
-        return store((recovers && had.equals(now.former()) ? now : now.atNextEpoch(recovers, newIds)).afresh(timeoutMillis, nowMillis));
+        return store((recovers && had.equals(now.former()) ? now : now.atNextEpoch(recovers, newIds))
+                .afresh(timeoutMillis, nowMillis));
     }
 
     /** With {@code adds} false, this only finds out whether the partitions are in an open transaction. */
@@ -46,7 +49,13 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
     }
 
     /** With {@code movesEpoch}, nothing that the producer has sent so far can ever be taken again. */
-    static Ruling onEnd(@Nullable Transaction now, Identity sender, boolean commits, boolean movesEpoch, LongSupplier newIds, long nowMillis) {
+    static Ruling onEnd(
+            @Nullable Transaction now,
+            Identity sender,
+            boolean commits,
+            boolean movesEpoch,
+            LongSupplier newIds,
+            long nowMillis) {
         if (now == null) {
             return refuse(ErrorCode.INVALID_PRODUCER_ID_MAPPING);
         }
@@ -67,7 +76,9 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
             return refuse(ErrorCode.INVALID_TXN_STATE);
         }
         // The producer cannot know whether a write of its own has yet to open one, so that has to be fenced.
-        return now.phase().isEnding() ? LATER : store(now.atNextEpoch(true, newIds).decided(false, nowMillis).ended(nowMillis));
+        return now.phase().isEnding()
+                ? LATER
+                : store(now.atNextEpoch(true, newIds).decided(false, nowMillis).ended(nowMillis));
     }
 
     private static Ruling refuse(ErrorCode error) {

@@ -1,12 +1,13 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.MessageReader;
+import io.tideline.protocol.wire.MessageWriter;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.tideline.protocol.wire.MessageReader;
-import io.tideline.protocol.wire.MessageWriter;
-import io.tideline.protocol.PartitionId;
 import java.util.Set;
+
 /**
  * The partitions that a transaction may write to.
  *

@@ -1,20 +1,21 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.protocol.record.BatchRecord;
-import java.util.function.BiConsumer;
-import java.nio.ByteBuffer;
 import io.tideline.protocol.ErrorCode;
-import java.util.function.LongSupplier;
-import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.Marker;
-import io.tideline.protocol.wire.MessageReader;
-import io.tideline.protocol.wire.MessageWriter;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
-import java.util.stream.Stream;
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.MessageReader;
+import io.tideline.protocol.wire.MessageWriter;
 import io.tideline.protocol.wire.Versioned;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * All that is stored for one transactional id. Each change makes a new one.
  *
@@ -24,7 +25,16 @@ import io.tideline.protocol.wire.Versioned;
  * @param signer what the markers carry. It differs from the holder only where that has used up its epochs.
  * @param serial counts the transactions that have been opened
  */
-public record Transaction(Identity holder, Identity former, Identity signer, Phase phase, long serial, Scope scope, int timeoutMillis, long openedMillis, long changedMillis) {
+public record Transaction(
+        Identity holder,
+        Identity former,
+        Identity signer,
+        Phase phase,
+        long serial,
+        Scope scope,
+        int timeoutMillis,
+        long openedMillis,
+        long changedMillis) {
     /** Far from those of Kafka's records, so that no tool takes one for the other. */
     private static final int VALUE_VERSION = 1000;
 
@@ -35,12 +45,18 @@ public record Transaction(Identity holder, Identity former, Identity signer, Pha
 
     /** With no transaction, it deletes the id. */
     static RecordBatch toBatch(String id, @Nullable Transaction state, long nowMillis) {
-        return new RecordBatchBuilder().add(nowMillis, Versioned.write(0, out -> out.writeString(id)), state == null ? null : Versioned.write(VALUE_VERSION, state::write)).build();
+        return new RecordBatchBuilder()
+                .add(
+                        nowMillis,
+                        Versioned.write(0, out -> out.writeString(id)),
+                        state == null ? null : Versioned.write(VALUE_VERSION, state::write))
+                .build();
     }
 
     /** Throws {@link MalformedException} for a record that no coordinator wrote. */
     static void read(BatchRecord record, BiConsumer<String, @Nullable Transaction> reader) {
-        String id = Versioned.open(ByteBuffer.wrap(Objects.requireNonNullElse(record.key(), new byte[0]))).readString();
+        String id = Versioned.open(ByteBuffer.wrap(Objects.requireNonNullElse(record.key(), new byte[0])))
+                .readString();
         if (record.value() == null) {
             reader.accept(id, null);
             return;
@@ -49,33 +65,82 @@ public record Transaction(Identity holder, Identity former, Identity signer, Pha
         if (in.version() != VALUE_VERSION) {
             throw new MalformedException("a transaction's record has version " + in.version());
         }
-        reader.accept(id, new Transaction(Identity.read(in), Identity.read(in), Identity.read(in), Phase.values()[in.readInt8()], in.readInt64(), Scope.read(in), in.readInt32(), in.readInt64(), in.readInt64()));
+        reader.accept(
+                id,
+                new Transaction(
+                        Identity.read(in),
+                        Identity.read(in),
+                        Identity.read(in),
+                        Phase.values()[in.readInt8()],
+                        in.readInt64(),
+                        Scope.read(in),
+                        in.readInt32(),
+                        in.readInt64(),
+                        in.readInt64()));
     }
 
     /** Opens a transaction if none is, and adds to it. */
     Transaction including(Scope more, long nowMillis) {
         return phase == Phase.OPEN
-                ? new Transaction(holder, former, signer, phase, serial, scope.plus(more), timeoutMillis, openedMillis, nowMillis)
-                : new Transaction(holder, Identity.NONE, holder, Phase.OPEN, serial + 1, more, timeoutMillis, nowMillis, nowMillis);
+                ? new Transaction(
+                        holder, former, signer, phase, serial, scope.plus(more), timeoutMillis, openedMillis, nowMillis)
+                : new Transaction(
+                        holder,
+                        Identity.NONE,
+                        holder,
+                        Phase.OPEN,
+                        serial + 1,
+                        more,
+                        timeoutMillis,
+                        nowMillis,
+                        nowMillis);
     }
 
     Transaction decided(boolean commits, long nowMillis) {
-        return new Transaction(holder, former, signer, commits ? Phase.COMMITTING : Phase.ABORTING, serial, scope, timeoutMillis, openedMillis, nowMillis);
+        return new Transaction(
+                holder,
+                former,
+                signer,
+                commits ? Phase.COMMITTING : Phase.ABORTING,
+                serial,
+                scope,
+                timeoutMillis,
+                openedMillis,
+                nowMillis);
     }
 
     Transaction ended(long nowMillis) {
-        return new Transaction(holder, former, signer, phase == Phase.COMMITTING ? Phase.COMMITTED : Phase.ABORTED, serial, Scope.EMPTY, timeoutMillis, openedMillis, nowMillis);
+        return new Transaction(
+                holder,
+                former,
+                signer,
+                phase == Phase.COMMITTING ? Phase.COMMITTED : Phase.ABORTED,
+                serial,
+                Scope.EMPTY,
+                timeoutMillis,
+                openedMillis,
+                nowMillis);
     }
 
     /** With no transaction behind it, as a producer that has just started expects. */
     Transaction afresh(int newTimeoutMillis, long nowMillis) {
-        return new Transaction(holder, former, signer, Phase.NONE, serial, Scope.EMPTY, newTimeoutMillis, -1, nowMillis);
+        return new Transaction(
+                holder, former, signer, Phase.NONE, serial, Scope.EMPTY, newTimeoutMillis, -1, nowMillis);
     }
 
     /** The last epoch is for markers alone, so that they can always fence. */
     Transaction atNextEpoch(boolean sameProducer, LongSupplier newIds) {
         Identity next = new Identity(holder.id(), (short) (holder.epoch() + 1));
-        return new Transaction(next.epoch() < Short.MAX_VALUE ? next : new Identity(newIds.getAsLong(), (short) 0), sameProducer ? holder : Identity.NONE, next, phase, serial, scope, timeoutMillis, openedMillis, changedMillis);
+        return new Transaction(
+                next.epoch() < Short.MAX_VALUE ? next : new Identity(newIds.getAsLong(), (short) 0),
+                sameProducer ? holder : Identity.NONE,
+                next,
+                phase,
+                serial,
+                scope,
+                timeoutMillis,
+                openedMillis,
+                changedMillis);
     }
 
     /** Why a request under this identity is refused, if it is. */
@@ -83,7 +148,9 @@ public record Transaction(Identity holder, Identity former, Identity signer, Pha
         if (sender.equals(holder)) {
             return ErrorCode.NONE;
         }
-        return sender.id() == holder.id() || sender.id() == signer.id() ? ErrorCode.PRODUCER_FENCED : ErrorCode.INVALID_PRODUCER_ID_MAPPING;
+        return sender.id() == holder.id() || sender.id() == signer.id()
+                ? ErrorCode.PRODUCER_FENCED
+                : ErrorCode.INVALID_PRODUCER_ID_MAPPING;
     }
 
     Marker marker(int coordinatorEpoch) {

@@ -1,6 +1,7 @@
 package io.tideline.broker.transaction;
 
 import java.time.Duration;
+
 /**
  * The settings of transactions.
  *

@@ -1,29 +1,30 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.AppendResult;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replay;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import io.tideline.broker.group.GroupHost;
-import io.tideline.log.replication.Leader;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.function.LongSupplier;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.log.replication.Replay;
 import java.util.Set;
-import io.tideline.metadata.topic.UserText;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The transactional ids of one partition of the transaction topic, for as long as one leadership of it lasts. A change
  * takes effect here when it is appended, and is acted on or told to anybody only once it is committed. Owned by the
@@ -101,7 +102,13 @@ public final class TransactionCoordinator implements Replay.Reader {
     private long nowMillis;
 
     /** {@code onBusy} is told when {@link #tick} has become due. */
-    TransactionCoordinator(Leader leader, TransactionConfig config, GroupHost host, Markers markers, LongSupplier newIds, Runnable onBusy) {
+    TransactionCoordinator(
+            Leader leader,
+            TransactionConfig config,
+            GroupHost host,
+            Markers markers,
+            LongSupplier newIds,
+            Runnable onBusy) {
         this.leader = leader;
         this.config = config;
         this.host = host;
@@ -139,7 +146,9 @@ public final class TransactionCoordinator implements Replay.Reader {
     }
 
     ErrorCode unavailability() {
-        return leader.hasEnded() ? ErrorCode.NOT_COORDINATOR : loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
+        return leader.hasEnded()
+                ? ErrorCode.NOT_COORDINATOR
+                : loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
     }
 
     /** Lets time pass, and returns whether anything is still being timed. */
@@ -164,17 +173,22 @@ public final class TransactionCoordinator implements Replay.Reader {
 
     @Override
     public void read(RecordBatch batch) {
-        batch.forEachRecord(record -> Transaction.read(record, (id, state) -> entries.compute(id, (same, earlier) -> state == null ? null : new Entry(state))));
+        batch.forEachRecord(record -> Transaction.read(
+                record,
+                (id, state) -> entries.compute(id, (same, earlier) -> state == null ? null : new Entry(state))));
     }
 
     @Override
     public void finish() {
         loaded = true;
         entries.forEach((id, entry) -> {
-            entry.dueMillis = nowMillis + entry.state.timeoutMillis() - Math.max(0, host.nowMillis() - entry.state.openedMillis());
+            entry.dueMillis = nowMillis
+                    + entry.state.timeoutMillis()
+                    - Math.max(0, host.nowMillis() - entry.state.openedMillis());
             follow(id, entry);
         });
-        host.schedule(this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
+        host.schedule(
+                this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
     }
 
     private void take(String id, Function<@Nullable Transaction, Ruling> rule, Consumer<Outcome> reply) {
@@ -201,7 +215,9 @@ public final class TransactionCoordinator implements Replay.Reader {
             entry.postponed.removeIf(Request::isAnswered);
             entry.postponed.add(request);
         } else {
-            Outcome outcome = ruling.error() == ErrorCode.NONE ? new Outcome(ErrorCode.NONE, entry.state.holder(), entry.state.serial()) : Outcome.of(ruling.error());
+            Outcome outcome = ruling.error() == ErrorCode.NONE
+                    ? new Outcome(ErrorCode.NONE, entry.state.holder(), entry.state.serial())
+                    : Outcome.of(ruling.error());
             request.ifLate = ErrorCode.COORDINATOR_NOT_AVAILABLE;
             whenCommitted(entry, () -> request.answer(outcome));
         }
@@ -222,7 +238,9 @@ public final class TransactionCoordinator implements Replay.Reader {
     }
 
     private boolean append(String id, @Nullable Transaction state) {
-        return !leader.hasEnded() && leader.append(Transaction.toBatch(id, state, host.nowMillis()), true) instanceof AppendResult.Appended;
+        return !leader.hasEnded()
+                && leader.append(Transaction.toBatch(id, state, host.nowMillis()), true)
+                        instanceof AppendResult.Appended;
     }
 
     /** Does what a state calls for, whether it is new or has been loaded. */
@@ -235,7 +253,10 @@ public final class TransactionCoordinator implements Replay.Reader {
         }
         open.remove(id);
         if (state.phase().isEnding()) {
-            whenCommitted(entry, () -> markers.write(state.marker(leader.epoch()), state.scope(), leader::hasEnded, () -> conclude(id)));
+            whenCommitted(
+                    entry,
+                    () -> markers.write(
+                            state.marker(leader.epoch()), state.scope(), leader::hasEnded, () -> conclude(id)));
         }
     }
 
@@ -256,7 +277,10 @@ public final class TransactionCoordinator implements Replay.Reader {
     private void timeOut(String id) {
         Transaction state = entryOf(id).state;
         if (store(id, state.atNextEpoch(true, newIds).decided(false, host.nowMillis()))) {
-            LOG.info("Aborting the transaction of {}, which has been open for more than {} ms", UserText.quote(id), state.timeoutMillis());
+            LOG.info(
+                    "Aborting the transaction of {}, which has been open for more than {} ms",
+                    UserText.quote(id),
+                    state.timeoutMillis());
         }
     }
 
@@ -267,9 +291,13 @@ public final class TransactionCoordinator implements Replay.Reader {
         long idleSince = host.nowMillis() - config.idExpiry().toMillis();
         entries.entrySet().removeIf(one -> {
             Transaction state = one.getValue().state;
-            return state.phase() != Phase.OPEN && !state.phase().isEnding() && state.changedMillis() <= idleSince && append(one.getKey(), null);
+            return state.phase() != Phase.OPEN
+                    && !state.phase().isEnding()
+                    && state.changedMillis() <= idleSince
+                    && append(one.getKey(), null);
         });
-        host.schedule(this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
+        host.schedule(
+                this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
     }
 
     private void whenCommitted(Entry entry, Runnable then) {
@@ -289,7 +317,8 @@ public final class TransactionCoordinator implements Replay.Reader {
             loadingHasBegun = true;
             new Replay(leader, host::schedule, this).step();
         }
-        while (!uncommitted.isEmpty() && uncommitted.element().endOffset() <= leader.log().state().highWatermark()) {
+        while (!uncommitted.isEmpty()
+                && uncommitted.element().endOffset() <= leader.log().state().highWatermark()) {
             uncommitted.remove().then().run();
         }
     }

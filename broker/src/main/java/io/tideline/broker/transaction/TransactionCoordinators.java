@@ -1,17 +1,18 @@
 package io.tideline.broker.transaction;
 
-import java.util.function.Consumer;
 import io.tideline.broker.group.Coordinators;
-import io.tideline.protocol.ErrorCode;
 import io.tideline.broker.group.GroupHost;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.log.replication.Leader;
-import java.util.function.LongSupplier;
+import io.tideline.log.replication.Replicas;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
 import java.util.Map;
 import java.util.Optional;
-import io.tideline.protocol.PartitionId;
-import io.tideline.log.replication.Replicas;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
 /** A node's part in transactions: a coordinator for each partition of their topic that it leads, and the gate to its logs. */
 public final class TransactionCoordinators {
     /** Every record repeats the id. */
@@ -28,7 +29,12 @@ public final class TransactionCoordinators {
     private final Map<Integer, TransactionCoordinator> byPartition = new TreeMap<>();
     private boolean ticking;
 
-    public TransactionCoordinators(TransactionConfig config, Replicas replicas, GroupHost host, Coordinators groups, LongSupplier newProducerIds) {
+    public TransactionCoordinators(
+            TransactionConfig config,
+            Replicas replicas,
+            GroupHost host,
+            Coordinators groups,
+            LongSupplier newProducerIds) {
         this.config = config;
         this.replicas = replicas;
         this.host = host;
@@ -49,7 +55,10 @@ public final class TransactionCoordinators {
             for (int index = 0; index < topic.partitions().size(); index++) {
                 Leader leader = replicas.leader(new PartitionId(topic.id(), index));
                 if (leader != null && !byPartition.containsKey(index)) {
-                    byPartition.put(index, new TransactionCoordinator(leader, config, host, markers, newProducerIds, this::keepTicking));
+                    byPartition.put(
+                            index,
+                            new TransactionCoordinator(
+                                    leader, config, host, markers, newProducerIds, this::keepTicking));
                 }
             }
         });
@@ -57,7 +66,11 @@ public final class TransactionCoordinators {
 
     /** Hands over an id's coordinator if it is here and ready, and otherwise says why not. */
     public void with(String id, Consumer<TransactionCoordinator> action, Consumer<ErrorCode> otherwise) {
-        TransactionCoordinator coordinator = host.image().topic(InternalTopic.TRANSACTIONS.topicName()).map(topic -> byPartition.get(InternalTopic.partitionOf(id, topic).index())).orElse(null);
+        TransactionCoordinator coordinator = host.image()
+                .topic(InternalTopic.TRANSACTIONS.topicName())
+                .map(topic ->
+                        byPartition.get(InternalTopic.partitionOf(id, topic).index()))
+                .orElse(null);
         if (id.isEmpty() || id.length() > MAX_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_REQUEST);
         } else if (coordinator == null || coordinator.unavailability() != ErrorCode.NONE) {
@@ -82,7 +95,11 @@ public final class TransactionCoordinators {
     }
 
     private void include(Errands.Include request, Consumer<Outcome> reply) {
-        with(request.id(), coordinator -> coordinator.include(request.id(), request.sender(), request.scope(), request.adds(), reply), error -> reply.accept(Outcome.of(error)));
+        with(
+                request.id(),
+                coordinator ->
+                        coordinator.include(request.id(), request.sender(), request.scope(), request.adds(), reply),
+                error -> reply.accept(Outcome.of(error)));
     }
 
     private void keepTicking() {

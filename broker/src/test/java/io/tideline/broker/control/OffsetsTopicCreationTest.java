@@ -36,7 +36,8 @@ class OffsetsTopicCreationTest {
     @Test
     void callersShareTheCallUnderWayAndALaterOneAsksAgain() {
         TestNode node = cluster.node(2);
-        InternalTopicCreator creator = new InternalTopicCreator(node.control, InternalTopic.OFFSETS, 5, OptionalInt.empty());
+        InternalTopicCreator creator =
+                new InternalTopicCreator(node.control, InternalTopic.OFFSETS, 5, OptionalInt.empty());
         node.applied = new CompletableFuture<>();
 
         CompletableFuture<TopicOutcome> first = creator.create();
@@ -54,13 +55,16 @@ class OffsetsTopicCreationTest {
     void replicaCountIsKeptEvenWhereTheClusterIsTooSmallForIt() {
         ControlPlane control = cluster.node(2).control;
 
-        TopicOutcome tooMany = control.createInternalTopic(InternalTopic.OFFSETS, 5, OptionalInt.of(3), TestCluster.PATIENCE)
+        TopicOutcome tooMany = control.createInternalTopic(
+                        InternalTopic.OFFSETS, 5, OptionalInt.of(3), TestCluster.PATIENCE)
                 .join();
-        TopicOutcome fitted = control.createInternalTopic(InternalTopic.OFFSETS, 5, OptionalInt.empty(), TestCluster.PATIENCE)
+        TopicOutcome fitted = control.createInternalTopic(
+                        InternalTopic.OFFSETS, 5, OptionalInt.empty(), TestCluster.PATIENCE)
                 .join();
 
         assertThat(((TopicOutcome.Refused) tooMany).refusal().error()).isEqualTo(ErrorCode.INVALID_REPLICATION_FACTOR);
         assertThat(((TopicOutcome.Done) fitted).replicas()).isEqualTo(2);
-        assertThat(cluster.node(1).topic(InternalTopic.OFFSETS.topicName()).partitions()).hasSize(5);
+        assertThat(cluster.node(1).topic(InternalTopic.OFFSETS.topicName()).partitions())
+                .hasSize(5);
     }
 }

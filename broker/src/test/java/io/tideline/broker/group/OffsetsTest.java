@@ -61,7 +61,10 @@ class OffsetsTest {
         node.commit(2);
         node.followerHangs = true;
         node.restart();
-        assertThat(node.leaderOf(InternalTopic.OFFSETS.topicName()).log().state().highWatermark())
+        assertThat(node.leaderOf(InternalTopic.OFFSETS.topicName())
+                        .log()
+                        .state()
+                        .highWatermark())
                 .as("what it remembers")
                 .isOne();
         assertThatThrownBy(node::committed).hasRootCauseMessage("COORDINATOR_LOAD_IN_PROGRESS");
@@ -123,8 +126,8 @@ class OffsetsTest {
 
         node.setPartitions("orders", 0);
 
-        List<String> entries =
-                node.life.entries(node.leaderOf(InternalTopic.OFFSETS.topicName()).log());
+        List<String> entries = node.life.entries(
+                node.leaderOf(InternalTopic.OFFSETS.topicName()).log());
         assertThat(entries).hasSize(2).last().asString().contains("orders").doesNotContain("=");
     }
 

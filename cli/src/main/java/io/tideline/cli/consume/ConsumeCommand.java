@@ -4,6 +4,7 @@ import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Separator;
 import io.tideline.cli.shell.Shell;
+import io.tideline.client.Isolation;
 import io.tideline.client.PartitionAdmin;
 import io.tideline.client.TopicPartition;
 import java.time.Duration;
@@ -82,6 +83,12 @@ public final class ConsumeCommand implements Runnable {
             description = "Print each key, and S, before its value. " + Separator.HELP)
     private @Nullable Separator separator;
 
+    @Option(
+            names = "--isolation",
+            paramLabel = "LEVEL",
+            description = "committed, which is the default, or uncommitted to include open and aborted transactions.")
+    private Isolation isolation = Isolation.COMMITTED;
+
     @Option(names = "--skip-damaged", description = "Report a record that cannot be read, and go on.")
     private boolean skipDamaged;
 
@@ -103,7 +110,8 @@ public final class ConsumeCommand implements Runnable {
         List<TopicPartition> partitions = partition != null
                 ? List.of(new TopicPartition(topic, partition))
                 : shell.admin().topics().describe(topic).join().topicPartitions();
-        Map<TopicPartition, Long> ends = offsets.endOffsets(partitions).join();
+        Map<TopicPartition, Long> ends =
+                offsets.endOffsets(partitions, isolation).join();
         Map<TopicPartition, Long> starts = starts(offsets, ends);
         if (group != null && (start.offset != null || start.since != null)) {
             pin(group, starts);
@@ -115,6 +123,7 @@ public final class ConsumeCommand implements Runnable {
                         starts,
                         untilEnd ? ends : null,
                         new Printer(shell, separator, maxMessages),
+                        isolation,
                         skipDamaged)
                 .runUntil(stop);
     }

@@ -6,6 +6,7 @@ import io.tideline.cli.shell.Shell;
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
 import io.tideline.client.Deserializer;
+import io.tideline.client.Isolation;
 import io.tideline.client.RebalanceListener;
 import io.tideline.client.ReceivedRecord;
 import io.tideline.client.TopicPartition;
@@ -52,6 +53,7 @@ final class Reading implements RebalanceListener {
             Map<TopicPartition, Long> starts,
             @Nullable Map<TopicPartition, Long> ends,
             Printer printer,
+            Isolation isolation,
             boolean skipDamaged) {
         this.shell = shell;
         this.topic = topic;
@@ -62,6 +64,7 @@ final class Reading implements RebalanceListener {
         this.skipDamaged = skipDamaged;
         ConsumerBuilder<byte[], byte[]> builder = shell.client()
                 .consumer(Deserializer.bytes(), Deserializer.bytes())
+                .isolation(isolation)
                 .manualCommit();
         this.consumer = (group == null ? builder : builder.group(group).onRebalance(this)).build();
     }

@@ -26,7 +26,7 @@ public final class Exit {
         }
         if (failure instanceof UnknownTopicException
                 || (failure instanceof RefusedException refusal
-                        && refusal.errorName().equals("GROUP_ID_NOT_FOUND"))) {
+                        && refusal.errorName().endsWith("_ID_NOT_FOUND"))) {
             return NOT_FOUND;
         }
         return failure instanceof SendException ? NOT_ACKNOWLEDGED : REFUSED;

@@ -21,7 +21,8 @@ record Plan(long endOffset, long purgeBelow, double dirtyRatio) {
         boolean overdue = false;
         for (Segment segment : log.segmentsBelow(log.lastSegment().baseOffset())) {
             boolean dirty = segment.endOffset() > cleanedOffset;
-            // A record that is not committed may yet be cut off or aborted, and so must not have pushed out an older one.
+            // A record that is not committed may yet be cut off or aborted, and so must not have pushed out an older
+            // one.
             if (segment.endOffset() > log.stableOffset()
                     || (dirty
                             && rules.minLagMillis() > 0

@@ -1,10 +1,10 @@
 package io.tideline.log.cleaning;
 
-import io.tideline.log.state.Aborts;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentDraft;
 import io.tideline.log.segment.SegmentReader;
+import io.tideline.log.state.Aborts;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordKey;
@@ -26,10 +26,10 @@ final class Sieve {
     private final Set<Long> rememberedBatches;
     private final Aborts aborts;
 
-/** Below this no replica has an aborted record, and committed ones need no marker. */
-private final long markersSpentBelow;
+    /** Below this no replica has an aborted record, and committed ones need no marker. */
+    private final long markersSpentBelow;
 
-private long endOffset;
+    private long endOffset;
     private long tombstonesEnd;
     private boolean full;
 
@@ -41,8 +41,10 @@ private long endOffset;
         this.purgeBelow = purgeBelow;
         this.rememberedBatches = log.state().rememberedBatches();
         this.endOffset = dirtyFrom;
-this.aborts = new Aborts(log.state().abortedBetween(log.state().firstStoredOffset(), log.state().stableOffset()));
-this.markersSpentBelow = Math.min(log.state().bounds().purgeFloor(), log.state().cleaned().offset());
+        this.aborts = new Aborts(log.state()
+                .abortedBetween(log.state().firstStoredOffset(), log.state().stableOffset()));
+        this.markersSpentBelow = Math.min(
+                log.state().bounds().purgeFloor(), log.state().cleaned().offset());
     }
 
     /** Reads the dirty part of the segments, and returns the offset that it has come to. */
@@ -86,8 +88,8 @@ this.markersSpentBelow = Math.min(log.state().bounds().purgeFloor(), log.state()
     private boolean learnBatch(RecordBatch batch) throws IOException {
         worker.checkNotHalted();
         if (!batch.isControl() && !aborts.covers(batch)) {
-batch.forEachKey(this::learnKey);
-}
+            batch.forEachKey(this::learnKey);
+        }
         if (!full) {
             endOffset = batch.endOffset();
         }
@@ -109,13 +111,13 @@ batch.forEachKey(this::learnKey);
 
     private RecordBatch sift(RecordBatch batch) {
         if (batch.baseOffset() >= endOffset) {
-    return batch;
-}
-if (batch.isControl()) {
-    boolean stays = batch.endOffset() > markersSpentBelow || rememberedBatches.contains(batch.baseOffset());
-    return Thinning.retain(batch, marker -> stays);
-}
-return Thinning.retain(batch, aborts.covers(batch) ? record -> false : this::stays);
+            return batch;
+        }
+        if (batch.isControl()) {
+            boolean stays = batch.endOffset() > markersSpentBelow || rememberedBatches.contains(batch.baseOffset());
+            return Thinning.retain(batch, marker -> stays);
+        }
+        return Thinning.retain(batch, aborts.covers(batch) ? record -> false : this::stays);
     }
 
     private boolean stays(RecordKey record) {

@@ -84,12 +84,12 @@ public final class Feed {
         } else if (message instanceof ToLeader.Superseded news) {
             replicas.onSuperseded(news);
         } else if (message instanceof Errand errand) {
-replicas.serve(errand.content(), answer -> {
-    if (!closed) {
-        send(new Errand(errand.id(), answer));
-    }
-});
-} else if (message instanceof Repair repair) {
+            replicas.serve(errand.content(), answer -> {
+                if (!closed) {
+                    send(new Errand(errand.id(), answer));
+                }
+            });
+        } else if (message instanceof Repair repair) {
             replicas.onRepair(repair, link::send);
         }
     }

@@ -56,7 +56,7 @@ final class Housekeeper {
                 long wantedOffset = replica.role instanceof Follower follower ? follower.wantedOffset() : 0;
                 LogView log = replica.log.state();
                 // An append would close an old segment too, but a quiet partition has none. And a follower that has
-// caught up has in its open segment what the leader closed long ago.
+                // caught up has in its open segment what the leader closed long ago.
                 if (assignment.policy().segments().isOutlivedBy(log.lastSegment(), nowMillis)
                         || (log.lastSegment().baseOffset() < wantedOffset && wantedOffset <= log.highWatermark())) {
                     replica.log.roll();

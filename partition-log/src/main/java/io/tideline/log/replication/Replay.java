@@ -1,14 +1,14 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
 import io.tideline.log.state.Aborts;
 import io.tideline.log.state.Bounds;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.record.RecordBatch;
+import java.util.function.ObjLongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tideline.log.segment.ReadRange;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.log.segment.Records;
-import io.tideline.log.store.ReplicaLog;
-import java.util.function.ObjLongConsumer;
 
 /**
  * Reads what a leader's log has committed, a piece at a time, for a coordinator that keeps its state there. It must
@@ -63,20 +63,25 @@ public final class Replay {
             take(log.readMemory(range));
             schedule.accept(this::step, 0);
         } else {
-            log.readDisk(range, records -> {
-                take(records);
-                step();
-            }, failure -> {
-                LOG.debug("Cannot load {}", log.name(), failure);
-                schedule.accept(this::step, RETRY_MILLIS);
-            });
+            log.readDisk(
+                    range,
+                    records -> {
+                        take(records);
+                        step();
+                    },
+                    failure -> {
+                        LOG.debug("Cannot load {}", log.name(), failure);
+                        schedule.accept(this::step, RETRY_MILLIS);
+                    });
         }
     }
 
     private void take(Records records) {
         try {
             Aborts aborts = new Aborts(leader.log().state().abortedBetween(offset, records.endOffset()));
-            RecordBatch.split(records.bytes()).stream().filter(batch -> !batch.isControl() && !aborts.covers(batch)).forEach(reader::read);
+            RecordBatch.split(records.bytes()).stream()
+                    .filter(batch -> !batch.isControl() && !aborts.covers(batch))
+                    .forEach(reader::read);
         } finally {
             records.bytes().release();
         }

@@ -1,8 +1,6 @@
 package io.tideline.log.replication;
 
-import java.util.function.BiConsumer;
 import com.google.protobuf.ByteString;
-
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.cleaning.Cleaners;
@@ -20,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +55,9 @@ public final class Replicas {
 
     private ClusterView cluster = ClusterView.NONE;
     private BiConsumer<ByteString, Consumer<ByteString>> errandServer = (request, answer) -> {};
-private boolean diskFull;
+    private boolean diskFull;
     private boolean stopped;
-private long lastBacklog = DiskProgress.IDLE;
+    private long lastBacklog = DiskProgress.IDLE;
 
     public Replicas(ReplicaConfig config, LogStore store, Surroundings surroundings, MeterRegistry meters) {
         this.nodeId = config.nodeId();
@@ -179,27 +178,27 @@ private long lastBacklog = DiskProgress.IDLE;
     }
 
     /** Says who answers {@link #ask}. It may throw {@link io.tideline.protocol.wire.MalformedException}. */
-public void serveErrands(BiConsumer<ByteString, Consumer<ByteString>> server) {
-    errandServer = server;
-}
-
-/**
- * Sends an {@link Errand} to any node, this one included. It calls back once and never at once: with nothing if no
- * answer came, in which case the request may still take effect.
- */
-public void ask(int node, ByteString request, long timeoutMillis, Consumer<Optional<ByteString>> then) {
-    Long theirEpoch = cluster.liveNodeEpochs().get(node);
-    Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
-    if (node == nodeId) {
-        surroundings.execute(() -> serve(request, answer -> then.accept(Optional.of(answer))));
-    } else if (theirEpoch == null || ownEpoch == null || stopped) {
-        surroundings.execute(() -> then.accept(Optional.empty()));
-    } else {
-        upstreamOn(new Route(node, theirEpoch, ownEpoch)).ask(request, timeoutMillis, then);
+    public void serveErrands(BiConsumer<ByteString, Consumer<ByteString>> server) {
+        errandServer = server;
     }
-}
 
-/** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
+    /**
+     * Sends an {@link Errand} to any node, this one included. It calls back once and never at once: with nothing if no
+     * answer came, in which case the request may still take effect.
+     */
+    public void ask(int node, ByteString request, long timeoutMillis, Consumer<Optional<ByteString>> then) {
+        Long theirEpoch = cluster.liveNodeEpochs().get(node);
+        Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
+        if (node == nodeId) {
+            surroundings.execute(() -> serve(request, answer -> then.accept(Optional.of(answer))));
+        } else if (theirEpoch == null || ownEpoch == null || stopped) {
+            surroundings.execute(() -> then.accept(Optional.empty()));
+        } else {
+            upstreamOn(new Route(node, theirEpoch, ownEpoch)).ask(request, timeoutMillis, then);
+        }
+    }
+
+    /** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
     public Feed accept(int followerNode, long followerNodeEpoch, Link<ToFollower> link) {
         Feed feed = new Feed(this, surroundings, followerNode, followerNodeEpoch, link);
         Feed replaced = feeds.put(followerNode, feed);
@@ -212,7 +211,7 @@ public void ask(int node, ByteString request, long timeoutMillis, Consumer<Optio
 
     /** Ends every role and connection, so that the logs change no more. */
     public void stop() {
-stopped = true;
+        stopped = true;
         replicas.values().forEach(Replica::endRole);
         stopUnusedUpstreams();
         feeds.values().forEach(Feed::close);
@@ -224,10 +223,10 @@ stopped = true;
     }
 
     void serve(ByteString request, Consumer<ByteString> answer) {
-errandServer.accept(request, answer);
-}
+        errandServer.accept(request, answer);
+    }
 
-ClusterView cluster() {
+    ClusterView cluster() {
         return cluster;
     }
 
@@ -333,16 +332,18 @@ ClusterView cluster() {
 
     private void stopUnusedUpstreams() {
         upstreams.entrySet().removeIf(entry -> {
-    Route route = entry.getKey();
-    Upstream upstream = entry.getValue().upstream();
-    boolean isLive = !stopped && cluster.isLiveAt(route.leaderNode(), route.leaderNodeEpoch()) && cluster.isLiveAt(nodeId, route.ownNodeEpoch());
-    boolean goes = upstream.isUnused() && !(isLive && upstream.carriesErrands());
-    if (goes) {
-        entry.getValue().dialing().stop();
-        upstream.abandonErrands();
-    }
-    return goes;
-});
+            Route route = entry.getKey();
+            Upstream upstream = entry.getValue().upstream();
+            boolean isLive = !stopped
+                    && cluster.isLiveAt(route.leaderNode(), route.leaderNodeEpoch())
+                    && cluster.isLiveAt(nodeId, route.ownNodeEpoch());
+            boolean goes = upstream.isUnused() && !(isLive && upstream.carriesErrands());
+            if (goes) {
+                entry.getValue().dialing().stop();
+                upstream.abandonErrands();
+            }
+            return goes;
+        });
     }
 
     private final class MenderHost implements Mender.Host {

@@ -11,7 +11,9 @@ public sealed interface ToLeader
                 ToLeader.Space,
                 ToLeader.Superseded,
                 ToLeader.StartWanted,
-                Trimmed, Errand, Repair {
+                Trimmed,
+                Errand,
+                Repair {
     /**
      * Asks for the records after the follower's log, all of which is durable.
      *

@@ -1,11 +1,10 @@
 package io.tideline.log.replication;
 
-import java.util.List;
 import com.google.protobuf.ByteString;
-
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -19,15 +18,15 @@ public final class Upstream {
 
     private record Awaited(Errand errand, Consumer<Optional<ByteString>> then) {}
 
-private final LogStore store;
+    private final LogStore store;
     private final Surroundings surroundings;
     private final Mender mender;
     private final Consumer<Report> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
     private final Map<PartitionId, LongConsumer> startsWanted = new LinkedHashMap<>();
     private final Map<Long, Awaited> errands = new LinkedHashMap<>();
-private long lastErrand;
-private @Nullable Link<ToLeader> link;
+    private long lastErrand;
+    private @Nullable Link<ToLeader> link;
     private int ungrantedBytes;
     private boolean saidFull;
 
@@ -45,13 +44,13 @@ private @Nullable Link<ToLeader> link;
         reviewSpace();
         followers.values().forEach(Follower::subscribe);
         startsWanted.keySet().forEach(partition -> send(new ToLeader.StartWanted(partition)));
-List.copyOf(errands.values()).forEach(awaited -> send(awaited.errand()));
-}
+        List.copyOf(errands.values()).forEach(awaited -> send(awaited.errand()));
+    }
 
     public void onDisconnected() {
         link = null;
         followers.values().forEach(Follower::abandonAttempt);
-abandonErrands();
+        abandonErrands();
     }
 
     /**
@@ -73,8 +72,8 @@ abandonErrands();
         } else if (message instanceof ToFollower.Start start) {
             Optional.ofNullable(startsWanted.remove(start.partition())).ifPresent(then -> then.accept(start.offset()));
         } else if (message instanceof Errand answer) {
-end(answer.id(), Optional.of(answer.content()));
-} else if (message instanceof Repair repair && link != null) {
+            end(answer.id(), Optional.of(answer.content()));
+        } else if (message instanceof Repair repair && link != null) {
             mender.receive(repair, link::send);
         }
     }
@@ -101,24 +100,24 @@ end(answer.id(), Optional.of(answer.content()));
     }
 
     void ask(ByteString request, long timeoutMillis, Consumer<Optional<ByteString>> then) {
-    Errand errand = new Errand(++lastErrand, request);
-    errands.put(errand.id(), new Awaited(errand, then));
-    // By id alone, so that the timer keeps nothing alive.
-    long id = errand.id();
-    schedule(() -> end(id, Optional.empty()), timeoutMillis);
-    send(errand);
-}
+        Errand errand = new Errand(++lastErrand, request);
+        errands.put(errand.id(), new Awaited(errand, then));
+        // By id alone, so that the timer keeps nothing alive.
+        long id = errand.id();
+        schedule(() -> end(id, Optional.empty()), timeoutMillis);
+        send(errand);
+    }
 
-/** Whether it has ever been asked to carry one, and so is worth keeping while both nodes live. */
-boolean carriesErrands() {
-    return lastErrand > 0;
-}
+    /** Whether it has ever been asked to carry one, and so is worth keeping while both nodes live. */
+    boolean carriesErrands() {
+        return lastErrand > 0;
+    }
 
-void abandonErrands() {
-    List.copyOf(errands.keySet()).forEach(id -> surroundings.execute(() -> end(id, Optional.empty())));
-}
+    void abandonErrands() {
+        List.copyOf(errands.keySet()).forEach(id -> surroundings.execute(() -> end(id, Optional.empty())));
+    }
 
-boolean isConnected() {
+    boolean isConnected() {
         return link != null;
     }
 
@@ -152,13 +151,13 @@ boolean isConnected() {
     }
 
     private void end(long errand, Optional<ByteString> answer) {
-    Awaited awaited = errands.remove(errand);
-    if (awaited != null) {
-        awaited.then().accept(answer);
+        Awaited awaited = errands.remove(errand);
+        if (awaited != null) {
+            awaited.then().accept(answer);
+        }
     }
-}
 
-private Optional<Follower> followerOf(PartitionId partition) {
+    private Optional<Follower> followerOf(PartitionId partition) {
         return Optional.ofNullable(followers.get(partition));
     }
 

@@ -1,14 +1,12 @@
 package io.tideline.log.state;
 
-import java.util.Optional;
-import io.tideline.protocol.ErrorCode;
-import java.util.OptionalLong;
-import io.tideline.protocol.Refusal;
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.Segment;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongToIntFunction;
@@ -27,7 +26,7 @@ public final class LogState implements LogView {
     private EpochHistory epochs = new EpochHistory(List.of());
     private Producers producers = new Producers(List.of());
     private Transactions transactions = new Transactions(List.of(), 0);
-private Cleaned cleaned = new Cleaned(0, List.of());
+    private Cleaned cleaned = new Cleaned(0, List.of());
     private long startOffset;
     private long endOffset;
     private long highWatermark;
@@ -70,7 +69,8 @@ private Cleaned cleaned = new Cleaned(0, List.of());
                 .setCleaned(cleaned.toStored())
                 .setHighWatermark(highWatermark)
                 .addAllEpochs(epochs.toStored())
-                .addAllProducers(producers.toStored()).addAllTransactions(transactions.toStored());
+                .addAllProducers(producers.toStored())
+                .addAllTransactions(transactions.toStored());
         segments.values().forEach(segment -> stored.addSegments(toStored(segment)));
         return stored.build();
     }
@@ -86,7 +86,7 @@ private Cleaned cleaned = new Cleaned(0, List.of());
         epochs = new EpochHistory(stored.getEpochsList());
         producers = new Producers(stored.getProducersList());
         transactions = new Transactions(stored.getTransactionsList(), stored.getHighWatermark());
-cleaned = Cleaned.fromStored(stored.getCleaned());
+        cleaned = Cleaned.fromStored(stored.getCleaned());
         startOffset = stored.getStartOffset();
         endOffset = stored.getEndOffset();
         highWatermark = stored.getHighWatermark();
@@ -101,7 +101,7 @@ cleaned = Cleaned.fromStored(stored.getCleaned());
         put(placed.after());
         epochs.append(batch.leaderEpoch(), endOffset);
         producers.append(batch, highWatermark);
-transactions.append(batch, purgeFloor);
+        transactions.append(batch, purgeFloor);
         endOffset = batch.endOffset();
         return placed;
     }
@@ -116,7 +116,7 @@ transactions.append(batch, purgeFloor);
         put(cut.kept());
         epochs.truncate(endOffset);
         producers.truncate(endOffset);
-transactions.truncate(endOffset);
+        transactions.truncate(endOffset);
     }
 
     /** Closes the last segment, which must have a batch. */
@@ -134,7 +134,7 @@ transactions.truncate(endOffset);
             dropped.add(segments.pollFirstEntry().getValue());
         }
         forgetCleanedTransactions();
-return dropped;
+        return dropped;
     }
 
     /** Returns the segments that have left the log. A dirty one may bring back what had been compacted away. */
@@ -159,12 +159,12 @@ return dropped;
     public void setCleaned(Cleaned next) {
         advanceHighWatermark(next.offset());
         cleaned = next;
-forgetCleanedTransactions();
+        forgetCleanedTransactions();
     }
 
     public void advanceHighWatermark(long offset) {
         highWatermark = Math.max(highWatermark, offset);
-transactions.onCommitted(highWatermark);
+        transactions.onCommitted(highWatermark);
     }
 
     @Override
@@ -254,31 +254,31 @@ transactions.onCommitted(highWatermark);
     }
 
     @Override
-public long stableOffset() {
-    return Math.max(startOffset, transactions.stableOffset(highWatermark));
-}
+    public long stableOffset() {
+        return Math.max(startOffset, transactions.stableOffset(highWatermark));
+    }
 
-@Override
-public Optional<Span> openTransaction(long producerId) {
-    return transactions.openOf(producerId);
-}
+    @Override
+    public Optional<Span> openTransaction(long producerId) {
+        return transactions.openOf(producerId);
+    }
 
-@Override
-public List<Span> abortedBetween(long offset, long endExclusive) {
-    return transactions.abortedBetween(offset, endExclusive);
-}
+    @Override
+    public List<Span> abortedBetween(long offset, long endExclusive) {
+        return transactions.abortedBetween(offset, endExclusive);
+    }
 
-@Override
-public long markerSerial(long producerId) {
-    return producers.markerSerial(producerId);
-}
+    @Override
+    public long markerSerial(long producerId) {
+        return producers.markerSerial(producerId);
+    }
 
-@Override
-public List<ActiveProducer> producers() {
-    return producers.active();
-}
+    @Override
+    public List<ActiveProducer> producers() {
+        return producers.active();
+    }
 
-@Override
+    @Override
     public boolean knowsProducer(long producerId) {
         return producers.knows(producerId);
     }
@@ -286,14 +286,17 @@ public List<ActiveProducer> producers() {
     @Override
     public SequenceCheck checkSequence(RecordBatch batch) {
         if (!batch.isTransactional() && transactions.openOf(batch.producerId()).isPresent()) {
-    return new SequenceCheck.Refused(new Refusal(ErrorCode.INVALID_TXN_STATE, "Producer %d has a transaction open, and the batch is not part of it.".formatted(batch.producerId())));
-}
-return producers.check(batch);
-}
+            return new SequenceCheck.Refused(new Refusal(
+                    ErrorCode.INVALID_TXN_STATE,
+                    "Producer %d has a transaction open, and the batch is not part of it."
+                            .formatted(batch.producerId())));
+        }
+        return producers.check(batch);
+    }
 
-private void forgetCleanedTransactions() {
-    transactions.onCleaned(Math.max(firstStoredOffset(), Math.min(purgeFloor, cleaned.offset())), purgeFloor);
-}
+    private void forgetCleanedTransactions() {
+        transactions.onCleaned(Math.max(firstStoredOffset(), Math.min(purgeFloor, cleaned.offset())), purgeFloor);
+    }
 
     private void put(Segment segment) {
         segments.put(segment.baseOffset(), segment);

@@ -1,12 +1,11 @@
 package io.tideline.log.state;
 
-import java.util.Optional;
-import java.util.List;
-import java.util.OptionalLong;
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.Segment;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongToIntFunction;
 
@@ -56,20 +55,20 @@ public interface LogView {
     Set<Long> rememberedBatches();
 
     /** Every transaction below this has a marker that is committed. From {@link #startOffset} to {@link #highWatermark}. */
-long stableOffset();
+    long stableOffset();
 
-/** A producer's transaction, if it has one with no marker yet. */
-Optional<Span> openTransaction(long producerId);
+    /** A producer's transaction, if it has one with no marker yet. */
+    Optional<Span> openTransaction(long producerId);
 
-/** The aborted transactions that reach into a range of offsets, in the order of their markers. */
-List<Span> abortedBetween(long offset, long endExclusive);
+    /** The aborted transactions that reach into a range of offsets, in the order of their markers. */
+    List<Span> abortedBetween(long offset, long endExclusive);
 
-/** The serial of a producer's last marker; 0 if none is known. */
-long markerSerial(long producerId);
+    /** The serial of a producer's last marker; 0 if none is known. */
+    long markerSerial(long producerId);
 
-List<ActiveProducer> producers();
+    List<ActiveProducer> producers();
 
-boolean knowsProducer(long producerId);
+    boolean knowsProducer(long producerId);
 
     SequenceCheck checkSequence(RecordBatch batch);
 }

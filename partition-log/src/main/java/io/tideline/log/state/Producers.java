@@ -1,10 +1,10 @@
 package io.tideline.log.state;
 
-import io.tideline.protocol.record.Marker;
 import io.tideline.log.format.Stored;
 import io.tideline.log.format.Stored.ProducerBatch;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -41,38 +41,44 @@ final class Producers {
     }
 
     long markerSerial(long producerId) {
-    List<ProducerBatch> written = batches.get(producerId);
-    return written == null ? 0 : written.get(written.size() - 1).getMarkerSerial();
-}
+        List<ProducerBatch> written = batches.get(producerId);
+        return written == null ? 0 : written.get(written.size() - 1).getMarkerSerial();
+    }
 
-List<ActiveProducer> active() {
-    return batches.entrySet().stream().map(producer -> {
-        ProducerBatch last = producer.getValue().get(producer.getValue().size() - 1);
-        return new ActiveProducer(producer.getKey(), last.getProducerEpoch(), last.getLastSequence(), last.getMaxTimestamp());
-    }).toList();
-}
+    List<ActiveProducer> active() {
+        return batches.entrySet().stream()
+                .map(producer -> {
+                    ProducerBatch last =
+                            producer.getValue().get(producer.getValue().size() - 1);
+                    return new ActiveProducer(
+                            producer.getKey(), last.getProducerEpoch(), last.getLastSequence(), last.getMaxTimestamp());
+                })
+                .toList();
+    }
 
-SequenceCheck check(RecordBatch batch) {
+    SequenceCheck check(RecordBatch batch) {
         List<ProducerBatch> written = batches.get(batch.producerId());
         if (written == null) {
             return IN_ORDER;
         }
         ProducerBatch last = written.get(written.size() - 1);
         if (batch.isControl()) {
-    // Whatever its epoch, or the transaction would hang. The one that it repeats is committed when the last is.
-    return Marker.of(batch).serial() <= last.getMarkerSerial() ? new SequenceCheck.Duplicate(last.getBaseOffset(), last.getEndOffset(), last.getMaxTimestamp()) : IN_ORDER;
-}
-if (batch.producerEpoch() < last.getProducerEpoch()) {
+            // Whatever its epoch, or the transaction would hang. The one that it repeats is committed when the last is.
+            return Marker.of(batch).serial() <= last.getMarkerSerial()
+                    ? new SequenceCheck.Duplicate(last.getBaseOffset(), last.getEndOffset(), last.getMaxTimestamp())
+                    : IN_ORDER;
+        }
+        if (batch.producerEpoch() < last.getProducerEpoch()) {
             return new SequenceCheck.Refused(new Refusal(
                     ErrorCode.INVALID_PRODUCER_EPOCH,
                     "Producer %d sent epoch %d, but has already written with epoch %d."
                             .formatted(batch.producerId(), batch.producerEpoch(), last.getProducerEpoch())));
         }
         if (batch.baseSequence() < 0) {
-// Offsets that a coordinator writes for the producer.
-return IN_ORDER;
-}
-for (ProducerBatch earlier : written.subList(Math.max(0, written.size() - RETRIABLE_BATCHES), written.size())) {
+            // Offsets that a coordinator writes for the producer.
+            return IN_ORDER;
+        }
+        for (ProducerBatch earlier : written.subList(Math.max(0, written.size() - RETRIABLE_BATCHES), written.size())) {
             if (earlier.getProducerEpoch() == batch.producerEpoch()
                     && earlier.getFirstSequence() == batch.baseSequence()
                     && earlier.getLastSequence() == batch.lastSequence()) {
@@ -93,25 +99,27 @@ for (ProducerBatch earlier : written.subList(Math.max(0, written.size() - RETRIA
 
     void append(RecordBatch batch, long highWatermark) {
         if (batch.producerId() < 0 || (batch.baseSequence() < 0 && !batch.isControl())) {
-return;
+            return;
         }
         List<ProducerBatch> written = batches.remove(batch.producerId());
         if (written == null) {
             written = new ArrayList<>();
         }
         batches.put(batch.producerId(), written);
-        ProducerBatch last = written.isEmpty() ? ProducerBatch.newBuilder().setProducerEpoch(-1).build() : written.get(written.size() - 1);
-// A marker takes no sequence. One with a new epoch has the next batch start at 0.
-int markersSequence = batch.producerEpoch() > last.getProducerEpoch() ? -1 : last.getLastSequence();
-written.add(ProducerBatch.newBuilder()
-        .setProducerEpoch(Math.max(batch.producerEpoch(), last.getProducerEpoch()))
-        .setFirstSequence(batch.baseSequence())
-        .setLastSequence(batch.isControl() ? markersSequence : batch.lastSequence())
-        .setMarkerSerial(batch.isControl() ? Marker.of(batch).serial() : last.getMarkerSerial())
-        .setBaseOffset(batch.baseOffset())
-        .setEndOffset(batch.endOffset())
-        .setMaxTimestamp(batch.maxTimestamp())
-        .build());
+        ProducerBatch last = written.isEmpty()
+                ? ProducerBatch.newBuilder().setProducerEpoch(-1).build()
+                : written.get(written.size() - 1);
+        // A marker takes no sequence. One with a new epoch has the next batch start at 0.
+        int markersSequence = batch.producerEpoch() > last.getProducerEpoch() ? -1 : last.getLastSequence();
+        written.add(ProducerBatch.newBuilder()
+                .setProducerEpoch(Math.max(batch.producerEpoch(), last.getProducerEpoch()))
+                .setFirstSequence(batch.baseSequence())
+                .setLastSequence(batch.isControl() ? markersSequence : batch.lastSequence())
+                .setMarkerSerial(batch.isControl() ? Marker.of(batch).serial() : last.getMarkerSerial())
+                .setBaseOffset(batch.baseOffset())
+                .setEndOffset(batch.endOffset())
+                .setMaxTimestamp(batch.maxTimestamp())
+                .build());
         while (written.size() > MAX_BATCHES
                 || (written.size() > RETRIABLE_BATCHES
                         && written.get(RETRIABLE_BATCHES).getEndOffset() <= highWatermark)) {

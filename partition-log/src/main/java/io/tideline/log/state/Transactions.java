@@ -1,18 +1,18 @@
 package io.tideline.log.state;
 
-import java.util.Optional;
+import io.tideline.log.format.Stored;
+import io.tideline.protocol.record.Marker;
+import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.record.Marker;
 import java.util.NavigableMap;
-import java.util.OptionalLong;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.log.format.Stored;
-import java.util.stream.Stream;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+
 /**
  * The transactions in one log. Like the producers' state it derives from the batches, and rewinds with them. A committed
  * one is forgotten once its marker is, and an aborted one once its records are gone.
@@ -50,10 +50,16 @@ final class Transactions {
         if (batch.isControl()) {
             Span span = open.remove(batch.producerId());
             if (span != null) {
-                add(new Ended(span.between(span.firstOffset(), batch.endOffset()), !Marker.of(batch).commits(), firstOpen(batch.endOffset())));
+                add(new Ended(
+                        span.between(span.firstOffset(), batch.endOffset()),
+                        !Marker.of(batch).commits(),
+                        firstOpen(batch.endOffset())));
             }
         } else if (batch.isTransactional() && batch.recordCount() > 0 && batch.endOffset() > purgeFloor) {
-            open.merge(batch.producerId(), new Span(batch.producerId(), batch.producerEpoch(), batch.baseOffset(), batch.endOffset()), (first, next) -> next.between(first.firstOffset(), next.endOffset()));
+            open.merge(
+                    batch.producerId(),
+                    new Span(batch.producerId(), batch.producerEpoch(), batch.baseOffset(), batch.endOffset()),
+                    (first, next) -> next.between(first.firstOffset(), next.endOffset()));
         }
     }
 
@@ -93,8 +99,8 @@ final class Transactions {
     }
 
     Optional<Span> openOf(long producerId) {
-return Optional.ofNullable(open.get(producerId));
-}
+        return Optional.ofNullable(open.get(producerId));
+    }
 
     List<Span> abortedBetween(long offset, long endExclusive) {
         List<Span> found = new ArrayList<>();
@@ -113,12 +119,24 @@ return Optional.ofNullable(open.get(producerId));
         NavigableMap<Long, Ended> ended = new TreeMap<>(aborted);
         recent.forEach(one -> ended.put(one.span().endOffset(), one));
         return Stream.concat(
-                open.values().stream().map(span -> toStored(span).build()),
-                ended.values().stream().map(one -> toStored(one.span()).setFate(one.aborted() ? Stored.Transaction.Fate.ABORTED : Stored.Transaction.Fate.COMMITTED).setSettledOffset(one.settledOffset()).build())).toList();
+                        open.values().stream().map(span -> toStored(span).build()),
+                        ended.values().stream()
+                                .map(one -> toStored(one.span())
+                                        .setFate(
+                                                one.aborted()
+                                                        ? Stored.Transaction.Fate.ABORTED
+                                                        : Stored.Transaction.Fate.COMMITTED)
+                                        .setSettledOffset(one.settledOffset())
+                                        .build()))
+                .toList();
     }
 
     private static Stored.Transaction.Builder toStored(Span span) {
-        return Stored.Transaction.newBuilder().setProducerId(span.producerId()).setProducerEpoch(span.epoch()).setFirstOffset(span.firstOffset()).setEndOffset(span.endOffset());
+        return Stored.Transaction.newBuilder()
+                .setProducerId(span.producerId())
+                .setProducerEpoch(span.epoch())
+                .setFirstOffset(span.firstOffset())
+                .setEndOffset(span.endOffset());
     }
 
     private void add(Ended ended) {

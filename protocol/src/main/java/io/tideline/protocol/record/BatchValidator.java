@@ -2,7 +2,6 @@ package io.tideline.protocol.record;
 
 import static io.tideline.protocol.ErrorCode.CORRUPT_MESSAGE;
 import static io.tideline.protocol.ErrorCode.INVALID_RECORD;
-import static io.tideline.protocol.ErrorCode.INVALID_TXN_STATE;
 import static io.tideline.protocol.ErrorCode.MESSAGE_TOO_LARGE;
 import static io.tideline.protocol.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 
@@ -99,8 +98,8 @@ public final class BatchValidator {
             return refuse(INVALID_RECORD, "Only a broker may write a control batch.");
         }
         if (batch.isTransactional() && batch.producerId() < 0) {
-    return refuse(INVALID_RECORD, "The batch is transactional, and has no producer id.");
-}
+            return refuse(INVALID_RECORD, "The batch is transactional, and has no producer id.");
+        }
         if (batch.producerId() >= 0 && (batch.baseSequence() < 0 || batch.producerEpoch() < 0)) {
             return refuse(
                     INVALID_RECORD,

@@ -1,8 +1,9 @@
 package io.tideline.protocol.record;
 
+import io.tideline.protocol.wire.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import io.tideline.protocol.wire.MalformedException;
+
 /**
  * The batch that ends a transaction in one partition.
  *
@@ -20,7 +21,10 @@ public record Marker(long producerId, short producerEpoch, boolean commits, int 
         List<BatchRecord> records = control.records();
         byte[] key = records.isEmpty() ? null : records.get(0).key();
         byte[] value = records.isEmpty() ? null : records.get(0).value();
-        if (key == null || key.length < 2 * Short.BYTES || value == null || value.length < Short.BYTES + Integer.BYTES) {
+        if (key == null
+                || key.length < 2 * Short.BYTES
+                || value == null
+                || value.length < Short.BYTES + Integer.BYTES) {
             throw new MalformedException("a control batch holds no marker");
         }
         long serial = 0;
@@ -29,14 +33,31 @@ public record Marker(long producerId, short producerEpoch, boolean commits, int 
                 serial = ByteBuffer.wrap(header.value()).getLong();
             }
         }
-        return new Marker(control.producerId(), control.producerEpoch(), ByteBuffer.wrap(key).getShort(Short.BYTES) == COMMIT, ByteBuffer.wrap(value).getInt(Short.BYTES), serial);
+        return new Marker(
+                control.producerId(),
+                control.producerEpoch(),
+                ByteBuffer.wrap(key).getShort(Short.BYTES) == COMMIT,
+                ByteBuffer.wrap(value).getInt(Short.BYTES),
+                serial);
     }
 
     public RecordBatch toBatch(long timestamp) {
-        RecordBatch batch = new RecordBatchBuilder().producer(producerId, producerEpoch, -1).add(timestamp,
-                ByteBuffer.allocate(2 * Short.BYTES).putShort(VERSION).putShort(commits ? COMMIT : ABORT).array(),
-                ByteBuffer.allocate(Short.BYTES + Integer.BYTES).putShort(VERSION).putInt(coordinatorEpoch).array(),
-                List.of(new Header(SERIAL_HEADER, ByteBuffer.allocate(Long.BYTES).putLong(serial).array()))).build();
+        RecordBatch batch = new RecordBatchBuilder()
+                .producer(producerId, producerEpoch, -1)
+                .add(
+                        timestamp,
+                        ByteBuffer.allocate(2 * Short.BYTES)
+                                .putShort(VERSION)
+                                .putShort(commits ? COMMIT : ABORT)
+                                .array(),
+                        ByteBuffer.allocate(Short.BYTES + Integer.BYTES)
+                                .putShort(VERSION)
+                                .putInt(coordinatorEpoch)
+                                .array(),
+                        List.of(new Header(
+                                SERIAL_HEADER,
+                                ByteBuffer.allocate(Long.BYTES).putLong(serial).array())))
+                .build();
         batch.stampControl();
         return batch;
     }

@@ -173,15 +173,15 @@ public final class RecordBatch {
     }
 
     /** Makes this a part of its producer's transaction, and renews the checksum. */
-public void stampTransactional() {
-    stamp(attributes() | TRANSACTIONAL_BIT, maxTimestamp());
-}
+    public void stampTransactional() {
+        stamp(attributes() | TRANSACTIONAL_BIT, maxTimestamp());
+    }
 
-void stampControl() {
-    stamp(attributes() | TRANSACTIONAL_BIT | CONTROL_BIT, maxTimestamp());
-}
+    void stampControl() {
+        stamp(attributes() | TRANSACTIONAL_BIT | CONTROL_BIT, maxTimestamp());
+    }
 
-/** Makes {@code millis} the timestamp of every record, and renews the checksum. */
+    /** Makes {@code millis} the timestamp of every record, and renews the checksum. */
     public void stampAppendTime(long millis) {
         stamp(attributes() | APPEND_TIME_BIT, millis);
     }

@@ -2,7 +2,6 @@ package io.tideline.protocol.record;
 
 import static io.tideline.protocol.ErrorCode.CORRUPT_MESSAGE;
 import static io.tideline.protocol.ErrorCode.INVALID_RECORD;
-import static io.tideline.protocol.ErrorCode.INVALID_TXN_STATE;
 import static io.tideline.protocol.ErrorCode.MESSAGE_TOO_LARGE;
 import static io.tideline.protocol.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 import static io.tideline.protocol.record.Batches.LENIENT;

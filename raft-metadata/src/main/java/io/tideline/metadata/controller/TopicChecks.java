@@ -2,9 +2,9 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.UserText;

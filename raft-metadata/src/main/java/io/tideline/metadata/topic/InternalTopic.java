@@ -1,14 +1,14 @@
 package io.tideline.metadata.topic;
 
+import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import io.tideline.metadata.image.Topic;
+import org.jspecify.annotations.Nullable;
 
 /** The topics in which coordinators keep their state. Clients may read them, and only nodes change them. */
 public enum InternalTopic {
@@ -29,7 +29,11 @@ public enum InternalTopic {
     }
 
     public static Optional<InternalTopic> named(String name) {
-        return name.startsWith("__") ? Stream.of(values()).filter(topic -> topic.topicName.equals(name)).findAny() : Optional.empty();
+        return name.startsWith("__")
+                ? Stream.of(values())
+                        .filter(topic -> topic.topicName.equals(name))
+                        .findAny()
+                : Optional.empty();
     }
 
     public String topicName() {
@@ -39,32 +43,64 @@ public enum InternalTopic {
     /** Where a group or a transactional id lives. It is Kafka's choice, on which tools rely. */
     public static PartitionId partitionOf(String key, Topic topic) {
         int hash = key.hashCode();
-        return new PartitionId(topic.id(), (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % topic.partitions().size());
+        return new PartitionId(
+                topic.id(),
+                (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash))
+                        % topic.partitions().size());
     }
 
     /** The topic as a node asks for it. Its counts are left to that call's {@link TopicDefaults}. */
     public NewTopic definition() {
-        return new NewTopic(topicName, NewTopic.DEFAULT, NewTopic.DEFAULT, Map.of(), Map.of(TopicKey.CLEANUP_POLICY.name(), "compact", TopicKey.SEGMENT_BYTES.name(), Integer.toString(SEGMENT_BYTES)));
+        return new NewTopic(
+                topicName,
+                NewTopic.DEFAULT,
+                NewTopic.DEFAULT,
+                Map.of(),
+                Map.of(
+                        TopicKey.CLEANUP_POLICY.name(),
+                        "compact",
+                        TopicKey.SEGMENT_BYTES.name(),
+                        Integer.toString(SEGMENT_BYTES)));
     }
 
     /** Why a client cannot create a topic of this name, if it is one of these or would keep one out. */
     public static Optional<Refusal> checkCreation(String name) {
-        return refuse(name, "create", topic -> "the cluster creates it when %s first need it. Choose another name.".formatted(topic.owners))
-                .or(() -> Stream.of(values()).filter(topic -> TopicNames.collisionKey(name).equals(TopicNames.collisionKey(topic.topicName))).findAny()
-                        .map(topic -> new Refusal(ErrorCode.INVALID_TOPIC_EXCEPTION, "Cannot create topic '%s': it differs from the internal topic '%s' only in '.' and '_'. Choose another name.".formatted(name, topic.topicName))));
+        return refuse(
+                        name,
+                        "create",
+                        topic -> "the cluster creates it when %s first need it. Choose another name."
+                                .formatted(topic.owners))
+                .or(() -> Stream.of(values())
+                        .filter(topic -> TopicNames.collisionKey(name).equals(TopicNames.collisionKey(topic.topicName)))
+                        .findAny()
+                        .map(topic -> new Refusal(
+                                ErrorCode.INVALID_TOPIC_EXCEPTION,
+                                "Cannot create topic '%s': it differs from the internal topic '%s' only in '.' and '_'. Choose another name."
+                                        .formatted(name, topic.topicName))));
     }
 
     public static Optional<Refusal> checkDeletion(String name) {
-        return refuse(name, "delete", topic -> "%s would lose %s. Leave it as it is.".formatted(topic.owners, topic.contents));
+        return refuse(
+                name,
+                "delete",
+                topic -> "%s would lose %s. Leave it as it is.".formatted(topic.owners, topic.contents));
     }
 
     public static Optional<Refusal> checkGrowth(String name) {
-        return refuse(name, "add partitions to", topic -> "%s are placed in it by hash, so they would lose %s. Leave it as it is.".formatted(topic.owners, topic.contents));
+        return refuse(
+                name,
+                "add partitions to",
+                topic -> "%s are placed in it by hash, so they would lose %s. Leave it as it is."
+                        .formatted(topic.owners, topic.contents));
     }
 
     public static Optional<Refusal> checkConfig(String name, Map<String, @Nullable String> settings) {
-        return named(name).filter(topic -> !"compact".equals(settings.get(TopicKey.CLEANUP_POLICY.name())))
-                .map(topic -> new Refusal(ErrorCode.INVALID_CONFIG, "Topic '%s' must keep 'cleanup.policy=compact', or %s would lose %s.".formatted(name, topic.owners, topic.contents)));
+        return named(name)
+                .filter(topic -> !"compact".equals(settings.get(TopicKey.CLEANUP_POLICY.name())))
+                .map(topic -> new Refusal(
+                        ErrorCode.INVALID_CONFIG,
+                        "Topic '%s' must keep 'cleanup.policy=compact', or %s would lose %s."
+                                .formatted(name, topic.owners, topic.contents)));
     }
 
     public static Optional<Refusal> checkWrite(String name) {
@@ -72,6 +108,9 @@ public enum InternalTopic {
     }
 
     private static Optional<Refusal> refuse(String name, String action, Function<InternalTopic, String> reason) {
-        return named(name).map(topic -> new Refusal(ErrorCode.INVALID_TOPIC_EXCEPTION, "Cannot %s topic '%s': it is internal, and %s".formatted(action, name, reason.apply(topic))));
+        return named(name)
+                .map(topic -> new Refusal(
+                        ErrorCode.INVALID_TOPIC_EXCEPTION,
+                        "Cannot %s topic '%s': it is internal, and %s".formatted(action, name, reason.apply(topic))));
     }
 }

@@ -4,8 +4,8 @@ import static io.tideline.metadata.controller.Cluster.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;

@@ -1,0 +1,95 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.InitProducerIdRequest;
+import io.tideline.protocol.record.RecordBatch;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A transactional producer's dealings with its coordinator. Each transaction has an epoch of its own, so the coordinator
+ * hears of partitions from their leaders, and nothing that is late can join the next one. Owned by the loop.
+ */
+final class TransactionControl {
+    /** Under whose name offsets are committed. */
+    record Signature(String transactionalId, ProducerIds.Id producer) {}
+
+    private static final ProducerIds.Id NONE = new ProducerIds.Id(RecordBatch.NO_PRODUCER_ID, (short) -1);
+
+    private final Loop loop;
+    private final Coordinator coordinator;
+    private final String id;
+    private final Duration transactionTimeout;
+    private ProducerIds.Id producer = NONE;
+
+    /** False until the coordinator has been asked, and after an end that it did not confirm. */
+    private boolean isCurrent;
+
+    TransactionControl(Loop loop, Nodes nodes, String id, Duration transactionTimeout) {
+        this.loop = loop;
+        this.coordinator = Coordinator.ofTransactions(id, nodes);
+        this.id = id;
+        this.transactionTimeout = transactionTimeout;
+    }
+
+    /** The first fences any other producer with this id, and settles what that has left open. */
+    CompletableFuture<Signature> begin() {
+        if (isCurrent) {
+            return CompletableFuture.completedFuture(new Signature(id, producer));
+        }
+        String task = "start transactional id '" + id + "'";
+        InitProducerIdRequest request =
+                new InitProducerIdRequest(id, (int) transactionTimeout.toMillis(), producer.id(), producer.epoch());
+        return loop.retry(
+                        task,
+                        coordinator.usualLimit(),
+                        () -> coordinator.call(Apis.INIT_PRODUCER_ID, request, response -> {
+                            RefusedException.check(response.errorCode(), null, task);
+                            if (!coordinator.versions().hasEpochPerTransaction()) {
+                                throw new RefusedException(
+                                        ErrorCode.UNSUPPORTED_VERSION,
+                                        "This client's transactions need the cluster's feature transaction.version at 2, as it is from Kafka 4.0 on.");
+                            }
+                            return new ProducerIds.Id(response.producerId(), response.producerEpoch());
+                        }))
+                .thenApply(granted -> {
+                    take(granted);
+                    return new Signature(id, producer);
+                });
+    }
+
+    /** Fails with a {@link TransactionException}. */
+    CompletableFuture<Void> end(boolean commits) {
+        isCurrent = false;
+        String task = (commits ? "commit" : "abort") + " the transaction of '" + id + "'";
+        EndTxnRequest request = new EndTxnRequest(id, producer.id(), producer.epoch(), commits);
+        AtomicInteger attempts = new AtomicInteger();
+        return loop.retry(task, coordinator.usualLimit(), () -> {
+                    attempts.incrementAndGet();
+                    return coordinator.call(Apis.END_TXN, request, response -> {
+                        RefusedException.check(response.errorCode(), null, task);
+                        return new ProducerIds.Id(response.producerId(), response.producerEpoch());
+                    });
+                })
+                .thenAccept(this::take)
+                .exceptionally(failure -> {
+                    Throwable cause = Loop.causeOf(failure);
+                    // Only the refusal of a contrary decision rules out that an earlier attempt got through.
+                    boolean refused = cause instanceof RefusedException refusal
+                            && refusal.error() != ErrorCode.UNKNOWN_SERVER_ERROR
+                            && (attempts.get() == 1 || refusal.error() == ErrorCode.INVALID_TXN_STATE);
+                    throw new TransactionException(
+                            commits && !refused
+                                    ? TransactionException.Outcome.UNKNOWN
+                                    : TransactionException.Outcome.ABORTED,
+                            cause);
+                });
+    }
+
+    private void take(ProducerIds.Id next) {
+        producer = next;
+        isCurrent = true;
+    }
+}

@@ -1,0 +1,413 @@
+package io.tideline.simulator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.broker.group.Writer;
+import io.tideline.broker.transaction.Gate;
+import io.tideline.broker.transaction.Identity;
+import io.tideline.broker.transaction.Outcome;
+import io.tideline.broker.transaction.Scope;
+import io.tideline.broker.transaction.TransactionCoordinator;
+import io.tideline.log.replication.AppendResult;
+import io.tideline.log.replication.CommitOutcome;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.state.Aborts;
+import io.tideline.log.state.LogView;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Two transactional producers, one with an epoch for each transaction and one without. A transfer is a debit in one
+ * partition, a credit in another, and its number as a group's offset. They abort, restart and fall asleep at random, and
+ * any of their requests may arrive again much later.
+ */
+final class Tellers {
+    private static final String GROUP = "tellers";
+    private static final int TIMEOUT_MILLIS = 3_000;
+    private static final int PATIENCE_MILLIS = 1_000;
+
+    /** Past any log's start, so that no offset may ever expire. */
+    private static final long FIRST_OFFSET = 1_000_000;
+
+    private enum Intent {
+        NONE,
+        ASKED,
+        CONFIRMED
+    }
+
+    private final World world;
+    private final Topic ledger;
+    private final List<PartitionId> accounts;
+    private final PartitionId home;
+    private final PartitionId offsets;
+
+    /** Whether each transfer was to commit, by teller and number. */
+    private final Map<String, Intent> intents = new LinkedHashMap<>();
+
+    private boolean stopped;
+
+    Tellers(World world, Topic ledger, Topic transactionTopic, Topic offsetsTopic) {
+        this.world = world;
+        this.ledger = ledger;
+        this.accounts = List.of(new PartitionId(ledger.id(), 0), new PartitionId(ledger.id(), 1));
+        this.home = new PartitionId(transactionTopic.id(), 0);
+        this.offsets = InternalTopic.partitionOf(GROUP, offsetsTopic);
+        new Teller(0).start(Identity.NONE);
+        new Teller(1).start(Identity.NONE);
+        audit();
+    }
+
+    /** But for that of the offsets. */
+    List<PartitionId> partitions() {
+        return List.of(accounts.get(0), accounts.get(1), home);
+    }
+
+    long commits() {
+        return intents.values().stream().filter(Intent.CONFIRMED::equals).count();
+    }
+
+    /** Whatever is open is left so. */
+    void stop() {
+        stopped = true;
+    }
+
+    /** Whether no replica has a transaction open. */
+    boolean areSettled() {
+        return world.hosts.stream()
+                .filter(host -> host.process != null)
+                .flatMap(host -> Stream.of(accounts.get(0), accounts.get(1), offsets)
+                        .flatMap(id -> host.process.store.log(id).stream()))
+                .allMatch(log -> log.state().stableOffset() == log.state().endOffset());
+    }
+
+    void judge(Survey survey) {
+        List<List<String>> copies = accounts.stream()
+                .flatMap(id -> survey.committedValues(id).stream())
+                .map(copy -> copy.stream().sorted().toList())
+                .toList();
+        List<String> shown = copies.get(0);
+        assertThat(copies).as("the transfers in each replica of each account").containsOnly(shown);
+        assertThat(shown)
+                .doesNotHaveDuplicates()
+                .allMatch(transfer -> intents.get(transfer) != Intent.NONE, "was asked to commit");
+        assertThat(intents.keySet())
+                .filteredOn(transfer -> intents.get(transfer) == Intent.CONFIRMED)
+                .allMatch(shown::contains, "shows");
+        List<Long> expected = IntStream.range(0, 2)
+                .mapToObj(teller -> shown.stream()
+                        .filter(transfer -> transfer.startsWith(teller + ":"))
+                        .mapToLong(transfer -> FIRST_OFFSET + Long.parseLong(transfer.substring(2)))
+                        .max()
+                        .orElse(-1))
+                .toList();
+        List<Long> found = new ArrayList<>();
+        world.clock.runUntil(
+                () -> {
+                    world.anyLeader(offsets)
+                            .ifPresent(process -> process.groups.with(
+                                    GROUP,
+                                    coordinator -> coordinator
+                                            .fetch(
+                                                    GROUP,
+                                                    List.of(new OffsetFetchRequestTopics(ledger.name(), List.of(0, 1))),
+                                                    true)
+                                            .get(0)
+                                            .partitions()
+                                            .forEach(one -> found.add(one.committedOffset())),
+                                    error -> {}));
+                    return !found.isEmpty();
+                },
+                20_000);
+        assertThat(found).as("the offsets of the last transfers that show").isEqualTo(expected);
+    }
+
+    static List<String> committedIn(LogView log, long offset, Records records) {
+        Aborts aborts = new Aborts(log.abortedBetween(offset, records.endOffset()));
+        return RecordBatch.split(records.bytes()).stream()
+                .filter(batch -> !batch.isControl() && !aborts.covers(batch))
+                .flatMap(batch -> batch.records().stream())
+                .map(record -> new String(record.key(), UTF_8))
+                .toList();
+    }
+
+    /** Reads the newest stable records of any leader. */
+    private void audit() {
+        if (stopped) {
+            return;
+        }
+        PartitionId id = world.anyOf(accounts);
+        world.anyLeader(id).flatMap(process -> process.store.log(id)).ifPresent(log -> {
+            long stable = log.state().stableOffset();
+            long from = Math.max(log.state().startOffset(), stable - 6);
+            if (from < stable
+                    && log.isInMemory(from)
+                    && !world.monitor.isForfeit(id)
+                    && !world.monitor.isForfeit(home)) {
+                assertThat(committedIn(log.state(), from, log.readMemory(new ReadRange(from, stable, 1 << 20, true))))
+                        .allMatch(transfer -> intents.get(transfer) != Intent.NONE, "was asked to commit");
+            }
+        });
+        world.clock.afterMillis(300, this::audit);
+    }
+
+    private final class Teller {
+        private final int index;
+        private final String id;
+        private final boolean movesEpoch;
+        private final int[] sequences = new int[2];
+        private Identity identity;
+        private int number;
+
+        Teller(int index) {
+            this.index = index;
+            this.id = "teller-" + index;
+            this.movesEpoch = index == 0;
+        }
+
+        void start(Identity had) {
+            coordinate((coordinator, reply) -> coordinator.start(id, had, TIMEOUT_MILLIS, reply), outcome -> {
+                if (outcome.error() == ErrorCode.NONE) {
+                    next(outcome.holder());
+                } else {
+                    restart();
+                }
+            });
+        }
+
+        private void restart() {
+            world.clock.afterMillis(100, () -> start(identity != null && world.chance(50) ? identity : Identity.NONE));
+        }
+
+        private void next(Identity granted) {
+            if (!granted.equals(identity)) {
+                Arrays.fill(sequences, 0);
+            }
+            identity = granted;
+            world.clock.afterMillis(world.random.nextInt(400), this::transfer);
+        }
+
+        private void transfer() {
+            int mine = ++number;
+            String transfer = index + ":" + mine;
+            Identity sender = identity;
+            intents.put(transfer, Intent.NONE);
+            Runnable writes = () -> write(
+                    0,
+                    transfer,
+                    sender,
+                    () -> write(
+                            1,
+                            transfer,
+                            sender,
+                            () -> commitOffset(
+                                    mine,
+                                    sender,
+                                    () -> world.clock.afterMillis(
+                                            world.turbulent && world.chance(3) ? 2 * TIMEOUT_MILLIS : 0,
+                                            () -> end(transfer, sender)))));
+            if (movesEpoch) {
+                writes.run();
+            } else {
+                Scope scope = new Scope(
+                        new LinkedHashSet<>(List.of(accounts.get(0), accounts.get(1), offsets)),
+                        world.raft.image().version());
+                coordinate(
+                        (coordinator, reply) -> coordinator.include(id, sender, scope, true, reply), orRestart(writes));
+            }
+        }
+
+        private void write(int account, String transfer, Identity sender, Runnable then) {
+            PartitionId partition = accounts.get(account);
+            int sequence = sequences[account]++;
+            through(
+                    partition,
+                    sender,
+                    (process, reply) -> {
+                        RecordBatch batch = new RecordBatchBuilder()
+                                .producer(sender.id(), sender.epoch(), sequence)
+                                .add(world.wallMillis(), transfer.getBytes(UTF_8), new byte[300])
+                                .build();
+                        batch.stampTransactional();
+                        Leader leader = process.replicas.leader(partition);
+                        AppendResult result = leader == null ? null : leader.append(batch, true);
+                        if (result instanceof AppendResult.Appended appended) {
+                            leader.awaitCommit(
+                                    appended.endOffset(),
+                                    outcome -> reply.accept(
+                                            outcome == CommitOutcome.COMMITTED
+                                                    ? ErrorCode.NONE
+                                                    : ErrorCode.REQUEST_TIMED_OUT));
+                        } else {
+                            reply.accept(
+                                    result instanceof AppendResult.Refused refused
+                                            ? refused.refusal().error()
+                                            : ErrorCode.NOT_LEADER_OR_FOLLOWER);
+                        }
+                    },
+                    then);
+        }
+
+        private void commitOffset(int transfer, Identity sender, Runnable then) {
+            OffsetCommitRequest request = OffsetCommitRequest.builder()
+                    .groupId(GROUP)
+                    .generationIdOrMemberEpoch(-1)
+                    .topics(List.of(new OffsetCommitRequestTopic(
+                            ledger.name(),
+                            List.of(new OffsetCommitRequestPartition(index, FIRST_OFFSET + transfer, -1, "")))))
+                    .build();
+            through(
+                    offsets,
+                    sender,
+                    (process, reply) -> {
+                        // Offsets have no sequence, so within one epoch nothing could tell a late copy from a new
+                        // commit.
+                        if (movesEpoch || transfer == number) {
+                            process.groups.with(
+                                    GROUP,
+                                    coordinator -> coordinator.commit(
+                                            request,
+                                            new Writer(sender.id(), sender.epoch()),
+                                            response -> reply.accept(ErrorCode.of(response.topics()
+                                                    .get(0)
+                                                    .partitions()
+                                                    .get(0)
+                                                    .errorCode()))),
+                                    reply);
+                        }
+                    },
+                    then);
+        }
+
+        private void end(String transfer, Identity sender) {
+            boolean commits = world.chance(75);
+            int mine = number;
+            intents.put(transfer, commits ? Intent.ASKED : Intent.NONE);
+            coordinate(
+                    (coordinator, reply) -> {
+                        // Nor a late end from the next one's.
+                        if (movesEpoch || mine == number) {
+                            coordinator.end(id, sender, commits, movesEpoch, reply);
+                        }
+                    },
+                    outcome -> {
+                        if (outcome.error() != ErrorCode.NONE) {
+                            restart();
+                            return;
+                        }
+                        intents.put(transfer, commits ? Intent.CONFIRMED : Intent.NONE);
+                        next(outcome.holder());
+                    });
+        }
+
+        private void through(
+                PartitionId partition,
+                Identity sender,
+                BiConsumer<NodeProcess, Consumer<ErrorCode>> write,
+                Runnable then) {
+            send(
+                    partition,
+                    (process, reply) -> process.store.whenRoom(() -> process.transactions
+                            .gate()
+                            .enter(new Gate.Entrant(id, sender, movesEpoch), List.of(partition), verdicts -> {
+                                ErrorCode verdict = verdicts.apply(partition);
+                                if (verdict == ErrorCode.NONE) {
+                                    write.accept(process, error -> reply.accept(Outcome.of(error)));
+                                } else {
+                                    reply.accept(Outcome.of(verdict));
+                                }
+                            })),
+                    orRestart(then));
+        }
+
+        private void coordinate(BiConsumer<TransactionCoordinator, Consumer<Outcome>> action, Consumer<Outcome> then) {
+            send(
+                    home,
+                    (process, reply) -> process.transactions.with(
+                            id,
+                            coordinator -> action.accept(coordinator, reply),
+                            error -> reply.accept(Outcome.of(error))),
+                    then);
+        }
+
+        private Consumer<Outcome> orRestart(Runnable then) {
+            return outcome -> {
+                if (outcome.error() == ErrorCode.NONE && !(world.turbulent && world.chance(2))) {
+                    then.run();
+                } else {
+                    restart();
+                }
+            };
+        }
+    }
+
+    /** Tries until an answer comes that trying again would not change. */
+    private void send(
+            PartitionId partition, BiConsumer<NodeProcess, Consumer<Outcome>> request, Consumer<Outcome> then) {
+        new Attempts(partition, request, then).tryAgain();
+    }
+
+    private final class Attempts {
+        private static final Set<ErrorCode> FINAL = Set.of(
+                ErrorCode.NONE,
+                ErrorCode.PRODUCER_FENCED,
+                ErrorCode.INVALID_PRODUCER_EPOCH,
+                ErrorCode.INVALID_TXN_STATE,
+                ErrorCode.INVALID_PRODUCER_ID_MAPPING,
+                ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+
+        private final PartitionId partition;
+        private final BiConsumer<NodeProcess, Consumer<Outcome>> request;
+        private final Consumer<Outcome> then;
+        private boolean answered;
+
+        Attempts(PartitionId partition, BiConsumer<NodeProcess, Consumer<Outcome>> request, Consumer<Outcome> then) {
+            this.partition = partition;
+            this.request = request;
+            this.then = then;
+        }
+
+        void tryAgain() {
+            if (answered || stopped) {
+                return;
+            }
+            deliver();
+            if (world.turbulent && world.chance(10)) {
+                world.clock.afterMillis(world.random.nextInt(2_000), this::deliver);
+            }
+            world.clock.afterMillis(PATIENCE_MILLIS, this::tryAgain);
+        }
+
+        private void deliver() {
+            world.anyLeader(partition)
+                    .ifPresent(process -> process.loop.execute(() -> request.accept(
+                            process,
+                            outcome -> world.reply(() -> {
+                                if (!answered && FINAL.contains(outcome.error())) {
+                                    answered = true;
+                                    then.accept(outcome);
+                                }
+                            }))));
+        }
+    }
+}
