@@ -1,5 +1,6 @@
 package io.tideline.broker.folder;
 
+import java.nio.channels.OverlappingFileLockException;
 import io.tideline.broker.StartupException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -31,7 +32,7 @@ final class FolderLock implements AutoCloseable {
         FileChannel file = null;
         try {
             file = FileChannel.open(realFolder.resolve(FILE_NAME), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            if (file.tryLock() == null) {
+            if (!tryLock(file)) {
                 throw inUse(folder);
             }
             return new FolderLock(realFolder, file);
@@ -41,6 +42,14 @@ final class FolderLock implements AutoCloseable {
             }
             HELD_IN_THIS_JVM.remove(realFolder);
             throw failure;
+        }
+    }
+
+    private static boolean tryLock(FileChannel file) throws IOException {
+        try {
+            return file.tryLock() != null;
+        } catch (OverlappingFileLockException heldByAnotherCopyOfThisClass) {
+            return false;
         }
     }
 
