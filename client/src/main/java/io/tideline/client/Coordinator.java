@@ -1,5 +1,11 @@
 package io.tideline.client;
 
+import io.tideline.protocol.message.TxnOffsetCommitRequest;
+import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitRequestPartition;
+import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitRequestTopic;
+import io.tideline.protocol.message.TxnOffsetCommitResponse;
+import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
+import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;

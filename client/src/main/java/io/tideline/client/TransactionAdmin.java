@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import io.tideline.protocol.message.DescribeTransactionsRequest;
+import io.tideline.protocol.message.ListTransactionsRequest;
+import io.tideline.protocol.message.ListTransactionsResponse;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import java.time.Duration;

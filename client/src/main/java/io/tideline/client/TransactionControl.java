@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.InitProducerIdRequest;
