@@ -1,5 +1,7 @@
 package io.tideline.benchmarks.measure;
 
+import static io.tideline.harness.process.Wait.waitFor;
+
 import io.tideline.benchmarks.report.Row;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
@@ -42,10 +44,9 @@ public final class FrozenLeader implements ClusterMeasure {
         List<String> topics = List.of(name + "-ours", name + "-kafkas");
         for (String topic : topics) {
             Measure.createTopic(cluster, topic);
-            if (cluster.topics().partitions(topic).stream()
-                    .noneMatch(partition -> partition.leaderId() == victim.id())) {
-                throw new IllegalStateException(victim + " leads no partition of " + topic);
-            }
+            // A node that has just been frozen is passed over at first.
+            waitFor("the first replicas of " + topic + " to lead")
+                    .until(() -> Leadership.seenBy(victim, topic).isAllPreferred());
         }
         try (RecordingLibrary ours =
                         RecordingLibrary.producerAlone(cluster.bootstrapServers(), topics.get(0), PARTITIONS);
