@@ -14,6 +14,7 @@ import io.tideline.benchmarks.measure.PlannedStop;
 import io.tideline.benchmarks.measure.PowerCut;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.measure.Throughput;
+import io.tideline.benchmarks.measure.Transactions;
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Hardware;
 import io.tideline.benchmarks.report.Table;
@@ -51,8 +52,7 @@ public final class Benchmark implements Callable<Integer> {
         COMPACTION,
         CLEANING_DELAY,
         CLIENT_COST,
-        FROZEN_LEADER,
-        TESTKIT_START
+        FROZEN_LEADER, TRANSACTIONS, TESTKIT_START
     }
 
     @Option(
@@ -61,7 +61,7 @@ public final class Benchmark implements Callable<Integer> {
             paramLabel = "NAME",
             description =
                     "Any of throughput, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
-                            + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, testkit_start.")
+                            + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, transactions, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
     @Option(names = "--systems", split = ",", paramLabel = "NAME", description = "Any of tideline, kafka, kafka_fsync.")
@@ -157,7 +157,8 @@ public final class Benchmark implements Callable<Integer> {
             case CLEANING_DELAY -> new CleaningDelay();
             case CLIENT_COST -> new ClientCost();
             case FROZEN_LEADER -> new FrozenLeader();
-            case TESTKIT_START -> new TestkitStart();
+            case TRANSACTIONS -> new Transactions();
+case TESTKIT_START -> new TestkitStart();
         };
     }
 

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.record.AbortFilter;
 import io.netty.buffer.ByteBuf;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;

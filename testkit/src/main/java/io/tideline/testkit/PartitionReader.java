@@ -1,5 +1,6 @@
 package io.tideline.testkit;
 
+import io.tideline.protocol.record.AbortFilter;
 import io.netty.buffer.ByteBuf;
 import io.tideline.history.Partition;
 import io.tideline.protocol.ErrorCode;
@@ -17,6 +18,7 @@ import java.util.List;
 final class PartitionReader {
     private static final int FETCH_BYTES = 4 << 20;
     private static final long EARLIEST = -2;
+private static final byte READ_COMMITTED = 1;
 
     private final Site site;
     private final Observer observer;
@@ -61,12 +63,12 @@ final class PartitionReader {
                 // A new leader's high watermark may lag, but it gives no empty answer until it is sure of the end.
                 ByteBuf batches = answer.records();
                 if (batches == null || !batches.isReadable()) {
-                    return nextOffset >= answer.highWatermark();
-                }
+                    return nextOffset >= answer.lastStableOffset(); }
+AbortFilter aborted = new AbortFilter(answer.abortedTransactions());
                 for (RecordBatch batch : RecordBatch.split(batches)) {
-                    batch.records().stream()
+                    if (!aborted.hides(batch)) { batch.records().stream()
                             .filter(record -> record.offset() >= nextOffset)
-                            .forEach(records::add);
+                            .forEach(records::add); }
                     nextOffset = batch.endOffset();
                 }
             }
@@ -107,7 +109,7 @@ final class PartitionReader {
         FetchRequest.FetchTopic topic = new FetchRequest.FetchTopic(
                 partition.topic(), observer.topic(partition.topic()).id(), List.of(from));
         return FetchRequest.builder()
-                .maxBytes(FETCH_BYTES)
+                .maxBytes(FETCH_BYTES).isolationLevel(READ_COMMITTED)
                 .topics(List.of(topic))
                 .build();
     }

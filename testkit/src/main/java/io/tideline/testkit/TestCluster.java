@@ -167,7 +167,8 @@ public final class TestCluster implements AutoCloseable {
 
     /**
      * Every committed record of a topic, by partition and then by offset. It waits for leaders, and is not affected by
-     * faults between clients and nodes. Records with a null value are left out.
+     * faults between clients and nodes. Records with a null value are left out, as are those of aborted transactions,
+     * and all from the start of an open one.
      */
     public <V> List<Entry<V>> contents(String topic, Function<byte[], V> decodeValue) {
         List<Entry<V>> entries = new ArrayList<>();

@@ -100,7 +100,7 @@ public final class Table {
         }
         OptionalDouble ours = figure(row, Contender.TIDELINE);
         Optional<Boolean> met =
-                ours.isEmpty() ? Optional.empty() : target.isMet(ours.getAsDouble(), figure(row, Contender.KAFKA));
+                ours.isEmpty() ? Optional.empty() : target.isMet(ours.getAsDouble(), figure(row, target.yardstick()));
         return met.map(isMet -> isMet ? "met" : "**missed**").orElse("not judged");
     }
 

@@ -3,9 +3,12 @@ package io.tideline.benchmarks.report;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
-/** What Tideline's figure must reach. Ratios are to Kafka at its defaults. */
+/** What Tideline's figure must reach.  */
 public sealed interface Target {
     String describe();
+
+/** Whose figure {@link #isMet} is given. */
+default Contender yardstick() { return Contender.KAFKA; }
 
     /** Empty if a figure that the judgement needs was not measured. */
     Optional<Boolean> isMet(double tideline, OptionalDouble kafka);
@@ -24,7 +27,15 @@ public sealed interface Target {
         }
     }
 
-    record AtMost(double timesKafka) implements Target {
+    record AtLeastKafkaWithFsync() implements Target {
+@Override public String describe() { return "at least Kafka with fsync"; }
+
+@Override public Contender yardstick() { return Contender.KAFKA_FSYNC; }
+
+@Override public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) { return new AtLeast(1).isMet(tideline, kafka); }
+}
+
+record AtMost(double timesKafka) implements Target {
         @Override
         public String describe() {
             return "at most " + timesKafka + " x Kafka";

@@ -70,7 +70,7 @@ public final class LogCommand {
             @Option(
                             names = "--records",
                             description =
-                                    "Print the records, as lines of JSON. Those from the high watermark on may not be committed.")
+                                    "Print the records, as lines of JSON. Those of aborted transactions are among them, and those from the high watermark on may not be committed.")
                     boolean printsRecords) {
         try (DataFolder folder = DataFolder.openStopped(path)) {
             StoppedStore store = Storage.inspect(folder);
@@ -125,7 +125,7 @@ public final class LogCommand {
         long start = log.state().startOffset();
         List<SegmentDamage> damage = log.verify(batch -> {
             List<BatchRecord> kept = batch.records().stream()
-                    .filter(record -> record.offset() >= start)
+                    .filter(record -> record.offset() >= start && !batch.isControl())
                     .toList();
             batches.add(batch.endOffset() > start ? 1 : 0);
             records.add(kept.size());

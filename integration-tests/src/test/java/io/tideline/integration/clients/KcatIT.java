@@ -1,5 +1,8 @@
 package io.tideline.integration.clients;
 
+import io.tideline.integration.fixture.RawTransaction;
+import static io.tideline.harness.process.Wait.waitFor;
+
 import static io.tideline.integration.fixture.Batches.recordsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,6 +81,18 @@ class KcatIT {
     }
 
     @Test
+void kcatCommitsATransactionAndSkipsAnAbortedOne() {
+ RawPartition partition = RawPartition.create(cluster);
+ RawTransaction abandoned = RawTransaction.start(cluster, false);
+ abandoned.append(partition, 0, "k", "abandoned");
+
+ writeFile(partition.topic(), "-X", "transactional.id=" + abandoned.id());
+
+ waitFor("the marker").untilAsserted(() -> assertThat(kcat("-C", "-e", "-t", partition.topic())).isEqualTo(LINES));
+ assertThat(recordsOf(partition.fetch(2)).batches()).allMatch(batch -> batch.isTransactional());
+}
+
+@Test
     void kcatReadsTheLastLines() {
         String topic = RawPartition.create(cluster).topic();
         writeFile(topic);

@@ -49,7 +49,17 @@ class SelfHealingIT {
         }
     }
 
-    /** The election follows so closely that it mostly comes before the voters have looked at their free space. */
+    @Test
+void transfersStayWholeWhileTheirCoordinatorsAreKilledAndLosePower(Cluster cluster) {
+ try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
+  round.addTransfers();
+  round.endure(Fault.KILL, cluster.topics().leader("__transaction_state", 0));
+  round.endure(Fault.POWER_CUT, cluster.topics().leader("__transaction_state", 1));
+  round.finish(seen -> {}).assertIntact();
+ }
+}
+
+/** The election follows so closely that it mostly comes before the voters have looked at their free space. */
     @Test
     void votersThatFindNoRoomForTheirVotesStillElectAControllerThatDeletesATopic(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);

@@ -74,7 +74,7 @@ record CompactedLog(RawPartition partition) {
         List<Long> offsets = new ArrayList<>();
         for (RecordBatch batch : batches()) {
             for (Record record : batch) {
-                if (!Utils.utf8(record.key()).equals(FILLER)) {
+                if (!batch.isControlBatch() && !Utils.utf8(record.key()).equals(FILLER)) {
                     offsets.add(record.offset());
                 }
             }

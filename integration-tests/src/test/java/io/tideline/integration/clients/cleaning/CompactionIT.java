@@ -1,5 +1,9 @@
 package io.tideline.integration.clients.cleaning;
 
+import io.tideline.integration.fixture.RawTransaction;
+import io.tideline.integration.fixture.TidelineOnly;
+import static io.tideline.harness.process.Wait.waitFor;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -93,7 +97,28 @@ class CompactionIT {
         assertThat(lagging.offsets()).containsExactly(0L, 1L, 2L);
     }
 
-    private static CompactedLog writeTwoBatches(Cluster cluster, CompressionType codec) {
+    @Test
+@TidelineOnly("The fillers that Kafka needs would shift these offsets")
+void onlyACommittedValueSupersedesAnother(Cluster cluster) {
+ CompactedLog log = CompactedLog.create(cluster);
+ RawTransaction aborted = RawTransaction.start(cluster, true);
+ RawTransaction open = RawTransaction.start(cluster, true);
+ log.append("a=kept", "b=kept", "c=old");
+ aborted.append(log.partition(), 0, "a", "aborted");
+ aborted.end(false);
+ waitFor("the marker").until(() -> log.partition().endOffset() == 5);
+ log.append("c=new");
+ log.awaitOffsets(0L, 1L, 5L);
+ open.append(log.partition(), 0, "b", "committed");
+ log.append("c=newer");
+
+ assertThat(log.read(cluster)).extracting(ConsumerRecord::value).containsExactly("kept", "kept", "new");
+ open.end(true);
+ log.awaitOffsets(0L, 6L, 7L);
+ assertThat(log.read(cluster)).extracting(ConsumerRecord::value).containsExactly("kept", "committed", "newer");
+}
+
+private static CompactedLog writeTwoBatches(Cluster cluster, CompressionType codec) {
         CompactedLog log = CompactedLog.create(cluster);
         Compression compression = Compression.of(codec).build();
         log.partition().append(MemoryRecords.withRecords(compression, record(0, "a"), record(1, "b"), record(2, "c")));

@@ -29,7 +29,7 @@ class FindCoordinatorIT {
     @RegisterExtension
     static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
 
-    private static final byte TRANSACTION = 1;
+    private static final byte SHARE_GROUP = 2;
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 3})
@@ -77,9 +77,9 @@ class FindCoordinatorIT {
     }
 
     @Test
-    @TidelineOnly("Kafka has transactions")
-    void transactionIsRefusedWithAnErrorThatClientsDoNotRetry(Cluster cluster) {
-        FindCoordinatorRequestData request = new FindCoordinatorRequestData().setKeyType(TRANSACTION);
+    @TidelineOnly("Kafka has share groups")
+    void shareGroupIsRefusedWithAnErrorThatClientsDoNotRetry(Cluster cluster) {
+        FindCoordinatorRequestData request = new FindCoordinatorRequestData().setKeyType(SHARE_GROUP);
 
         FindCoordinatorResponseData single =
                 cluster.node(1).call(request.duplicate().setKey("transfer"), 3, FindCoordinatorResponseData.class);
@@ -93,7 +93,7 @@ class FindCoordinatorIT {
                 .isNotInstanceOf(RetriableException.class);
         assertThat(single.nodeId()).isEqualTo(-1);
         assertThat(batched.errorCode()).isEqualTo(single.errorCode());
-        assertThat(batched.errorMessage()).containsIgnoringCase("transaction");
+        assertThat(batched.errorMessage()).contains("share groups");
     }
 
     @Test

@@ -1,5 +1,18 @@
 package io.tideline.integration.faults.group;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.StringSerializer;
+import io.tideline.harness.cluster.Node;
+import io.tideline.harness.history.Loop;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Produced;
+
 import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -59,7 +72,40 @@ class StreamsIT {
         countUntil(Map.of("ebb", 2L, "and", 3L, "flow", 4L, "tide", 1L), cluster, state.resolve("second"));
     }
 
-    private void write(Cluster cluster, String first, String second) {
+    @Test
+void exactlyOnceJobCountsExactlyWhileEachNodeIsKilled(Cluster cluster, @TempDir Path state) {
+ String totals = Names.fresh("totals");
+ Stream.of(lines, totals).forEach(topic -> cluster.topics().create(Requests.topic(topic, 2, 3)));
+ StreamsBuilder builder = new StreamsBuilder();
+ count(builder.stream(lines, Consumed.with(Serdes.String(), Serdes.String()))).mapValues(count -> count.toString()).to(totals, Produced.with(Serdes.String(), Serdes.String()));
+ Map<String, Object> config = new HashMap<>(config(cluster, state).originals());
+ config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+ // So that every count is put out.
+ config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+ AtomicInteger written = new AtomicInteger();
+
+ KafkaStreams job = new KafkaStreams(builder.build(), new StreamsConfig(config));
+ try (Producer<String, String> producer = new KafkaProducer<>(Map.of("bootstrap.servers", cluster.bootstrapServers()), new StringSerializer(), new StringSerializer())) {
+  job.start();
+  try (Loop writer = new Loop("writer", Duration.ofMillis(10), () -> assertThat(producer.send(new ProducerRecord<>(lines, written.getAndIncrement() % 2, null, "tide"))).succeedsWithin(Wait.LIMIT))) {
+   for (Node node : cluster.nodes()) {
+    int before = written.get();
+    waitFor("the job to get on").failFast(writer::requireNoFailure).until(() -> TextRecords.committed(cluster, totals).size() > before);
+    Stream.of(lines, totals, changelog, application + "-" + STORE + "-repartition", "__transaction_state", "__consumer_offsets").forEach(cluster.topics()::awaitFullIsr);
+    node.kill();
+    cluster.awaitMembership();
+    cluster.heal();
+   }
+  }
+  waitFor("the last count").until(() -> TextRecords.committed(cluster, totals).size() >= written.get());
+ } finally {
+  job.close(Wait.LIMIT);
+ }
+
+ assertThat(TextRecords.committed(cluster, totals)).isEqualTo(IntStream.rangeClosed(1, written.get()).mapToObj(Integer::toString).toList());
+}
+
+private void write(Cluster cluster, String first, String second) {
         TextRecords.write(
                 cluster,
                 List.of(new ProducerRecord<>(lines, 0, null, first), new ProducerRecord<>(lines, 1, null, second)));
@@ -82,15 +128,12 @@ class StreamsIT {
 
     private Topology wordCount(List<String> read) {
         StreamsBuilder builder = new StreamsBuilder();
-        builder.stream(lines, Consumed.with(Serdes.String(), Serdes.String()))
-                .peek((key, line) -> read.add(line))
-                .flatMapValues(line -> List.of(line.split(" ", -1)))
-                .groupBy((key, word) -> word, Grouped.with(Serdes.String(), Serdes.String()))
-                .count(Materialized.as(Stores.inMemoryKeyValueStore(STORE)))
-                .toStream()
-                .foreach(counts::put);
-        return builder.build();
-    }
+        count(builder.stream(lines, Consumed.with(Serdes.String(), Serdes.String())).peek((key, line) -> read.add(line))).foreach(counts::put);
+return builder.build(); }
+
+private static KStream<String, Long> count(KStream<String, String> text) {
+ return text.flatMapValues(line -> List.of(line.split(" ", -1))).groupBy((key, word) -> word, Grouped.with(Serdes.String(), Serdes.String())).count(Materialized.as(Stores.inMemoryKeyValueStore(STORE))).toStream();
+}
 
     private StreamsConfig config(Cluster cluster, Path stateFolder) {
         return new StreamsConfig(Map.of(

@@ -1,7 +1,6 @@
-package io.tideline.client;
+package io.tideline.protocol.record;
 
 import io.tideline.protocol.message.FetchResponse;
-import io.tideline.protocol.record.RecordBatch;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -10,17 +9,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the batches of aborted transactions in one fetch's answer. It has to be shown every batch, in order. */
-final class AbortFilter {
+public final class AbortFilter {
     private final PriorityQueue<FetchResponse.AbortedTransaction> ahead =
             new PriorityQueue<>(Comparator.comparingLong(FetchResponse.AbortedTransaction::firstOffset));
     private final Set<Long> aborting = new HashSet<>();
 
-    AbortFilter(@Nullable List<FetchResponse.AbortedTransaction> aborted) {
+    public AbortFilter(@Nullable List<FetchResponse.AbortedTransaction> aborted) {
         ahead.addAll(aborted == null ? List.of() : aborted);
     }
 
     /** Whether a batch holds nothing for the user: it is aborted, or a marker. */
-    boolean hides(RecordBatch batch) {
+    public boolean hides(RecordBatch batch) {
         while (!ahead.isEmpty() && ahead.element().firstOffset() < batch.endOffset()) {
             aborting.add(ahead.remove().producerId());
         }
