@@ -52,7 +52,9 @@ public final class Benchmark implements Callable<Integer> {
         COMPACTION,
         CLEANING_DELAY,
         CLIENT_COST,
-        FROZEN_LEADER, TRANSACTIONS, TESTKIT_START
+        FROZEN_LEADER,
+        TRANSACTIONS,
+        TESTKIT_START
     }
 
     @Option(
@@ -158,7 +160,7 @@ public final class Benchmark implements Callable<Integer> {
             case CLIENT_COST -> new ClientCost();
             case FROZEN_LEADER -> new FrozenLeader();
             case TRANSACTIONS -> new Transactions();
-case TESTKIT_START -> new TestkitStart();
+            case TESTKIT_START -> new TestkitStart();
         };
     }
 

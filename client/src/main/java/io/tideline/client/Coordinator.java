@@ -1,11 +1,5 @@
 package io.tideline.client;
 
-import io.tideline.protocol.message.TxnOffsetCommitRequest;
-import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitRequestPartition;
-import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitRequestTopic;
-import io.tideline.protocol.message.TxnOffsetCommitResponse;
-import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
-import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
@@ -22,6 +16,12 @@ import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseGroup;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import io.tideline.protocol.message.TxnOffsetCommitRequest;
+import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitRequestPartition;
+import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitRequestTopic;
+import io.tideline.protocol.message.TxnOffsetCommitResponse;
+import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
+import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.Message;
 import java.time.Duration;

@@ -20,9 +20,11 @@ final class Cursor {
     /** What to look up while there is no position. */
     long start;
 
-    /** Where to go instead, if what is looked up is an earlier committed offset or none. */
+    /** A commit of unknown fate, which the offset that is looked up will settle. */
+    record Doubt(Position ifCommitted, Position otherwise) {}
+
     @Nullable
-    Position notBefore;
+    Doubt doubt;
 
     /** Of the next record to return. */
     @Nullable
@@ -137,7 +139,7 @@ final class Cursor {
         polledPast = null;
         stuck = false;
         hasFetched = false;
-        notBefore = null;
+        doubt = null;
         failure = null;
         checkedEpoch = Position.NO_EPOCH;
     }

@@ -1,6 +1,5 @@
 package io.tideline.client;
 
-import io.tideline.protocol.record.AbortFilter;
 import io.netty.buffer.ByteBuf;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
@@ -10,6 +9,7 @@ import io.tideline.protocol.message.FetchRequest.FetchPartition;
 import io.tideline.protocol.message.FetchRequest.FetchTopic;
 import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
+import io.tideline.protocol.record.AbortFilter;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.wire.MalformedException;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.tideline.client;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,7 @@ final class Intake {
             first.forEach((cursor, position) -> {
                 if (perhaps) {
                     cursor.lookUp(Cursor.COMMITTED);
-                    cursor.notBefore = position;
+                    cursor.doubt = new Cursor.Doubt(Objects.requireNonNull(next.get(cursor)), position);
                 } else {
                     cursor.moveTo(position);
                 }

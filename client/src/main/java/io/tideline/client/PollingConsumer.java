@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     private final Tideline tideline;
     private final ConsumerSettings settings;
+    private final AtomicReference<@Nullable Part> processedBy = new AtomicReference<>();
     private final RebalanceListener listener;
     private final Loop loop = new Loop("consumer");
     private final Nodes nodes;
@@ -239,8 +241,13 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
         }
     }
 
-    boolean commitsByHandAlone() {
-        return commits != null && settings.autoCommitInterval() == null;
+    boolean suitsTransactions() {
+        return commits != null && settings.autoCommitInterval() == null && settings.isolation() == Isolation.COMMITTED;
+    }
+
+    /** It belongs to the first that asks, since one's commit could pass records that another is about to abort. */
+    boolean belongsTo(Part processor) {
+        return processor.equals(processedBy.updateAndGet(first -> first == null ? processor : first));
     }
 
     /** For the thread that has just polled them. */

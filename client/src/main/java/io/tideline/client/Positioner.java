@@ -63,9 +63,11 @@ final class Positioner {
                         : coordinator.committed(partitionsOf(asked)),
                 (cursor, offsets) -> {
                     Position committed = offsets.get(cursor.partition);
-                    if (cursor.notBefore != null
-                            && (committed == null || committed.offset() < cursor.notBefore.offset())) {
-                        cursor.moveTo(cursor.notBefore);
+                    if (cursor.doubt != null
+                            && (committed == null
+                                    || committed.offset()
+                                            != cursor.doubt.ifCommitted().offset())) {
+                        cursor.moveTo(cursor.doubt.otherwise());
                     } else if (committed != null) {
                         cursor.moveTo(committed);
                         cursor.committed = committed;

@@ -77,7 +77,7 @@ public final class RefusedException extends TidelineException {
             case KAFKA_STORAGE_ERROR -> "the node's disk is full or damaged";
             case INVALID_TOPIC_EXCEPTION -> "a topic's name is 1 to 249 letters, digits, dots, dashes and underscores";
             case PRODUCER_FENCED -> "another producer has taken over the id";
-            case INVALID_TXN_STATE -> "it has timed out, or was never open";
+            case INVALID_TXN_STATE, INVALID_PRODUCER_EPOCH -> "it has timed out, or was never open";
             case INVALID_TRANSACTION_TIMEOUT -> "its timeout is above the cluster's transaction.max.timeout.ms";
             case NON_EMPTY_GROUP -> "the group has members, which have to stop first";
             case GROUP_ID_NOT_FOUND -> "there is no such group";

@@ -35,9 +35,13 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
             Consumer<InKeyT, InValueT> consumer,
             Duration timeout,
             BiConsumer<ReceivedRecord<InKeyT, InValueT>, Transaction<K, V>> step) {
-        if (!(consumer instanceof PollingConsumer<InKeyT, InValueT> source) || !source.commitsByHandAlone()) {
+        if (!(consumer instanceof PollingConsumer<InKeyT, InValueT> source) || !source.suitsTransactions()) {
             throw new IllegalArgumentException(
-                    "The consumer needs a group and manualCommit(), so that only transactions commit its offsets.");
+                    "The consumer needs a group, manualCommit() and Isolation.COMMITTED, so that only transactions commit its offsets, and only of what stays.");
+        }
+        if (!source.belongsTo(this)) {
+            throw new IllegalArgumentException(
+                    "Another transactional producer already processes this consumer's records.");
         }
         AtomicInteger count = new AtomicInteger();
         inTurn(() -> {
@@ -121,7 +125,8 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
             } finally {
                 scope.end();
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
+            // Also a checked one, which other languages on the JVM throw freely.
             abort().ifPresent(e::addSuppressed);
             throw e;
         }

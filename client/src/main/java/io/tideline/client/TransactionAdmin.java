@@ -1,10 +1,10 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.ListTransactionsRequest;
 import io.tideline.protocol.message.ListTransactionsResponse;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.message.Apis;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.tideline.client;
 
-import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.message.InitProducerIdRequest;
 import io.tideline.protocol.record.RecordBatch;
 import java.time.Duration;
@@ -80,7 +80,9 @@ final class TransactionControl {
                     // Only the refusal of a contrary decision rules out that an earlier attempt got through.
                     boolean refused = cause instanceof RefusedException refusal
                             && refusal.error() != ErrorCode.UNKNOWN_SERVER_ERROR
-                            && (attempts.get() == 1 || refusal.error() == ErrorCode.INVALID_TXN_STATE);
+                            && (attempts.get() == 1
+                                    || refusal.error() == ErrorCode.INVALID_TXN_STATE
+                                    || refusal.error() == ErrorCode.INVALID_PRODUCER_EPOCH);
                     throw new TransactionException(
                             commits && !refused
                                     ? TransactionException.Outcome.UNKNOWN

@@ -197,9 +197,13 @@ final class Simulation {
         clients.forEach(Clients::stop);
         group.stop();
         tellers.stop();
-        // Requests that were held up may yet open one.
+        // Requests that were held up may yet open one. None may hang, even after an unclean election.
         world.clock.run(Math.max(0, calmAtMillis - world.clock.nowMillis()) + 2_000);
-        if (!world.clock.runUntil(() -> tellersAreGivenUp() || tellers.areSettled(), HEALING_MILLIS)) {
+        if (!world.clock.runUntil(
+                () -> Stream.concat(Stream.of(group.id), tellers.partitions().stream())
+                                .anyMatch(id -> survey.isGivenUp(id) && !survey.isUnclean(id))
+                        || tellers.areSettled(),
+                HEALING_MILLIS)) {
             throw new AssertionError("A transaction hangs");
         }
         if (!world.clock.runUntil(

@@ -134,7 +134,7 @@ final class Survey {
             List<String> values = new ArrayList<>();
             for (long offset = log.state().startOffset(); offset < log.state().endOffset(); ) {
                 Records records = read(log, offset);
-                values.addAll(Tellers.committedIn(log.state(), offset, records));
+                values.addAll(Tellers.committedIn(log.state(), records));
                 offset = records.endOffset();
             }
             copies.add(values);

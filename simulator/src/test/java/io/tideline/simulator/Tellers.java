@@ -21,9 +21,9 @@ import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.OffsetCommitRequest;
-import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import java.util.ArrayList;
@@ -143,8 +143,8 @@ final class Tellers {
         assertThat(found).as("the offsets of the last transfers that show").isEqualTo(expected);
     }
 
-    static List<String> committedIn(LogView log, long offset, Records records) {
-        Aborts aborts = new Aborts(log.abortedBetween(offset, records.endOffset()));
+    static List<String> committedIn(LogView log, Records records) {
+        Aborts aborts = log.aborts();
         return RecordBatch.split(records.bytes()).stream()
                 .filter(batch -> !batch.isControl() && !aborts.covers(batch))
                 .flatMap(batch -> batch.records().stream())
@@ -165,7 +165,7 @@ final class Tellers {
                     && log.isInMemory(from)
                     && !world.monitor.isForfeit(id)
                     && !world.monitor.isForfeit(home)) {
-                assertThat(committedIn(log.state(), from, log.readMemory(new ReadRange(from, stable, 1 << 20, true))))
+                assertThat(committedIn(log.state(), log.readMemory(new ReadRange(from, stable, 1 << 20, true))))
                         .allMatch(transfer -> intents.get(transfer) != Intent.NONE, "was asked to commit");
             }
         });

@@ -1,6 +1,5 @@
 package io.tideline.testkit;
 
-import io.tideline.protocol.record.AbortFilter;
 import io.netty.buffer.ByteBuf;
 import io.tideline.history.Partition;
 import io.tideline.protocol.ErrorCode;
@@ -8,6 +7,7 @@ import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.ListOffsetsRequest;
+import io.tideline.protocol.record.AbortFilter;
 import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import java.util.List;
 final class PartitionReader {
     private static final int FETCH_BYTES = 4 << 20;
     private static final long EARLIEST = -2;
-private static final byte READ_COMMITTED = 1;
+    private static final byte READ_COMMITTED = 1;
 
     private final Site site;
     private final Observer observer;
@@ -63,12 +63,15 @@ private static final byte READ_COMMITTED = 1;
                 // A new leader's high watermark may lag, but it gives no empty answer until it is sure of the end.
                 ByteBuf batches = answer.records();
                 if (batches == null || !batches.isReadable()) {
-                    return nextOffset >= answer.lastStableOffset(); }
-AbortFilter aborted = new AbortFilter(answer.abortedTransactions());
+                    return nextOffset >= answer.lastStableOffset();
+                }
+                AbortFilter aborted = new AbortFilter(answer.abortedTransactions());
                 for (RecordBatch batch : RecordBatch.split(batches)) {
-                    if (!aborted.hides(batch)) { batch.records().stream()
-                            .filter(record -> record.offset() >= nextOffset)
-                            .forEach(records::add); }
+                    if (!aborted.hides(batch)) {
+                        batch.records().stream()
+                                .filter(record -> record.offset() >= nextOffset)
+                                .forEach(records::add);
+                    }
                     nextOffset = batch.endOffset();
                 }
             }
@@ -109,7 +112,8 @@ AbortFilter aborted = new AbortFilter(answer.abortedTransactions());
         FetchRequest.FetchTopic topic = new FetchRequest.FetchTopic(
                 partition.topic(), observer.topic(partition.topic()).id(), List.of(from));
         return FetchRequest.builder()
-                .maxBytes(FETCH_BYTES).isolationLevel(READ_COMMITTED)
+                .maxBytes(FETCH_BYTES)
+                .isolationLevel(READ_COMMITTED)
                 .topics(List.of(topic))
                 .build();
     }

@@ -7,8 +7,10 @@ import java.util.OptionalDouble;
 public sealed interface Target {
     String describe();
 
-/** Whose figure {@link #isMet} is given. */
-default Contender yardstick() { return Contender.KAFKA; }
+    /** Whose figure {@link #isMet} is given. */
+    default Contender yardstick() {
+        return Contender.KAFKA;
+    }
 
     /** Empty if a figure that the judgement needs was not measured. */
     Optional<Boolean> isMet(double tideline, OptionalDouble kafka);
@@ -28,14 +30,23 @@ default Contender yardstick() { return Contender.KAFKA; }
     }
 
     record AtLeastKafkaWithFsync() implements Target {
-@Override public String describe() { return "at least Kafka with fsync"; }
+        @Override
+        public String describe() {
+            return "at least Kafka with fsync";
+        }
 
-@Override public Contender yardstick() { return Contender.KAFKA_FSYNC; }
+        @Override
+        public Contender yardstick() {
+            return Contender.KAFKA_FSYNC;
+        }
 
-@Override public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) { return new AtLeast(1).isMet(tideline, kafka); }
-}
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return new AtLeast(1).isMet(tideline, kafka);
+        }
+    }
 
-record AtMost(double timesKafka) implements Target {
+    record AtMost(double timesKafka) implements Target {
         @Override
         public String describe() {
             return "at most " + timesKafka + " x Kafka";

@@ -10,7 +10,6 @@ import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.state.LogView;
-import io.tideline.log.state.Span;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.ErrorCode;
@@ -22,7 +21,7 @@ import io.tideline.protocol.message.FetchResponse.LeaderIdAndEpoch;
 import io.tideline.protocol.message.FetchResponse.PartitionData;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,7 +35,11 @@ final class PartitionRead {
     private final FetchPartition asked;
     private final List<ByteBuf> gathered = new ArrayList<>();
     private final boolean onlyCommitted;
-    private final Set<Span> aborted = new LinkedHashSet<>();
+    private final List<FetchResponse.AbortedTransaction> aborted = new ArrayList<>();
+
+    /** The producers whose batches the client will skip, up to their next marker. */
+    private final Set<Long> skipped = new HashSet<>();
+
     private @Nullable Role source;
     private int nearerReplica = NONE;
     private ErrorCode error = ErrorCode.NONE;
@@ -97,7 +100,7 @@ final class PartitionRead {
                 redirect = notLed.redirect();
             }
         } else if (!isSettled() && nextOffset < source.log().state().startOffset()) {
-            error = source instanceof Leader ? ErrorCode.OFFSET_OUT_OF_RANGE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
+            error = passedByTheStart();
         }
     }
 
@@ -151,13 +154,32 @@ final class PartitionRead {
     }
 
     void add(Records records) {
-        if (onlyCommitted && records.bytes().isReadable()) {
-            aborted.addAll(
-                    Objects.requireNonNull(source).log().state().abortedBetween(nextOffset, records.endOffset()));
+        if (onlyCommitted) {
+            noteAborted(records.bytes());
         }
         gathered.add(records.bytes());
         gatheredBytes += records.bytes().readableBytes();
         nextOffset = records.endOffset();
+    }
+
+    private void noteAborted(ByteBuf batches) {
+        LogView log = Objects.requireNonNull(source).log().state();
+        if (nextOffset < log.startOffset()) {
+            // They were deleted while they were being read, and which were aborted has been forgotten.
+            error = passedByTheStart();
+        } else if (log.aborts().size() > 0) {
+            for (RecordBatch batch : RecordBatch.split(batches)) {
+                if (batch.isControl()) {
+                    skipped.remove(batch.producerId());
+                } else if (log.aborts().covers(batch) && skipped.add(batch.producerId())) {
+                    aborted.add(new FetchResponse.AbortedTransaction(batch.producerId(), batch.baseOffset()));
+                }
+            }
+        }
+    }
+
+    private ErrorCode passedByTheStart() {
+        return source instanceof Leader ? ErrorCode.OFFSET_OUT_OF_RANGE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
     }
 
     /** How far this reader may read. */
@@ -194,13 +216,7 @@ final class PartitionRead {
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())
                 .lastStableOffset(log.stableOffset())
-                .abortedTransactions(
-                        onlyCommitted
-                                ? aborted.stream()
-                                        .map(span -> new FetchResponse.AbortedTransaction(
-                                                span.producerId(), span.firstOffset()))
-                                        .toList()
-                                : null)
+                .abortedTransactions(onlyCommitted ? aborted : null)
                 .logStartOffset(log.startOffset())
                 .records(Unpooled.wrappedBuffer(Integer.MAX_VALUE, gathered.toArray(ByteBuf[]::new)))
                 .build();

@@ -94,7 +94,7 @@ final class PartitionWrite {
     }
 
     /** Takes the gate's verdict. Where each transaction has its own epoch, a producer's first batch here is number 0. */
-    void admit(ErrorCode verdict, boolean hasOwnEpoch) {
+    void admit(ErrorCode verdict, boolean hasOwnEpoch, boolean knowsAbortable) {
         startsAtZero = hasOwnEpoch;
         refusal = switch (verdict) {
             case NONE -> null;
@@ -102,9 +102,14 @@ final class PartitionWrite {
                 new Refusal(
                         ErrorCode.INVALID_PRODUCER_EPOCH,
                         "The transaction has ended or timed out, or another producer has taken over its id.");
-            case INVALID_TXN_STATE -> new Refusal(verdict, "The partition is not part of an open transaction.");
+            case INVALID_TXN_STATE ->
+                new Refusal(
+                        knowsAbortable ? ErrorCode.TRANSACTION_ABORTABLE : verdict,
+                        "The partition is not part of an open transaction.");
             case INVALID_PRODUCER_ID_MAPPING ->
                 new Refusal(verdict, "The transactional id does not belong to this producer id.");
+            case POLICY_VIOLATION ->
+                new Refusal(verdict, "The node holds as many aborted transactions as it can, until some are deleted.");
             // The one error on which every producer tries again and does nothing else.
             default -> new Refusal(ErrorCode.NOT_ENOUGH_REPLICAS, "The transaction's coordinator is not available.");
         };

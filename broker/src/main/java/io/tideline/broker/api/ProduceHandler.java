@@ -38,6 +38,7 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
     private static final short ACKS_NONE = 0;
     private static final short ACKS_LEADER = 1;
     private static final int FIRST_VERSION_WITH_ZSTD = 7;
+    private static final int FIRST_VERSION_WITH_ABORTABLE = 11;
     private static final int FIRST_VERSION_THAT_ADDS_TO_TRANSACTIONS = 12;
 
     /** Bounds how long the request of a client that has gone away is kept. One that is still there will try again. */
@@ -123,7 +124,10 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
                             entrant,
                             transactional.stream().map(PartitionWrite::id).toList(),
                             verdicts -> {
-                                transactional.forEach(write -> write.admit(verdicts.apply(write.id()), entrant.adds()));
+                                transactional.forEach(write -> write.admit(
+                                        verdicts.apply(write.id()),
+                                        entrant.adds(),
+                                        exchange.version() >= FIRST_VERSION_WITH_ABORTABLE));
                                 append();
                             });
         }

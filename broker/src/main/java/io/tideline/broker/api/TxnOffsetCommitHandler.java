@@ -1,9 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.TxnOffsetCommitRequest;
-import io.tideline.protocol.message.TxnOffsetCommitResponse;
-import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
-import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
 import io.tideline.broker.group.Answers;
 import io.tideline.broker.group.Writer;
 import io.tideline.broker.listener.ApiHandler;
@@ -18,6 +14,10 @@ import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
 import io.tideline.protocol.message.OffsetCommitResponse;
+import io.tideline.protocol.message.TxnOffsetCommitRequest;
+import io.tideline.protocol.message.TxnOffsetCommitResponse;
+import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
+import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
 import java.util.List;
 import java.util.function.Consumer;
 

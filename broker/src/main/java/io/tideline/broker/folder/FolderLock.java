@@ -1,9 +1,9 @@
 package io.tideline.broker.folder;
 
-import java.nio.channels.OverlappingFileLockException;
 import io.tideline.broker.StartupException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;

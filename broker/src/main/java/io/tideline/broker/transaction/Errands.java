@@ -9,7 +9,6 @@ import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;
 import io.tideline.protocol.wire.Versioned;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** What nodes ask each other about transactions, as bytes. The version in front of a request says which it is. */
@@ -20,8 +19,20 @@ final class Errands {
     /** To the leader of partitions, from a coordinator. The answer lists those in which the marker is committed. */
     record Mark(Marker marker, List<PartitionId> partitions) {}
 
+    /** To the coordinator at one partition of the transaction topic. The answer lists the producers that it will see to. */
+    record Claim(int coordinator, List<Long> producers) {}
+
+    interface Server {
+        void include(Include request, Consumer<Outcome> reply);
+
+        void mark(Mark request, Consumer<List<PartitionId>> reply);
+
+        void claim(Claim request, Consumer<List<Long>> reply);
+    }
+
     private static final int INCLUDE = 0;
     private static final int MARK = 1;
+    private static final int CLAIM = 2;
 
     private Errands() {}
 
@@ -45,15 +56,18 @@ final class Errands {
         });
     }
 
-    static void serve(
-            ByteString request,
-            Consumer<ByteString> answer,
-            BiConsumer<Include, Consumer<Outcome>> include,
-            BiConsumer<Mark, Consumer<List<PartitionId>>> mark) {
+    static ByteString encode(Claim request) {
+        return write(CLAIM, out -> {
+            out.writeInt32(request.coordinator());
+            out.writeArray(request.producers(), MessageWriter::writeInt64);
+        });
+    }
+
+    static void serve(ByteString request, Consumer<ByteString> answer, Server server) {
         MessageReader in = open(request);
         switch (in.version()) {
             case INCLUDE ->
-                include.accept(
+                server.include(
                         new Include(in.readString(), Identity.read(in), Scope.read(in), in.readBool()),
                         outcome -> answer.accept(write(INCLUDE, out -> {
                             out.writeInt16(outcome.error().code());
@@ -61,12 +75,17 @@ final class Errands {
                             out.writeInt64(outcome.serial());
                         })));
             case MARK ->
-                mark.accept(
+                server.mark(
                         new Mark(
                                 new Marker(
                                         in.readInt64(), in.readInt16(), in.readBool(), in.readInt32(), in.readInt64()),
                                 Scope.readPartitions(in)),
                         done -> answer.accept(write(MARK, out -> Scope.writePartitions(out, done))));
+            case CLAIM ->
+                server.claim(
+                        new Claim(in.readInt32(), in.readArray(MessageReader::readInt64)),
+                        claimed ->
+                                answer.accept(write(CLAIM, out -> out.writeArray(claimed, MessageWriter::writeInt64))));
             default -> throw new MalformedException("there is no errand of kind " + in.version());
         }
     }
@@ -78,6 +97,10 @@ final class Errands {
 
     static List<PartitionId> markedIn(ByteString answer) {
         return Scope.readPartitions(open(answer));
+    }
+
+    static List<Long> claimedIn(ByteString answer) {
+        return open(answer).readArray(MessageReader::readInt64);
     }
 
     private static ByteString write(int kind, Consumer<MessageWriter> fields) {

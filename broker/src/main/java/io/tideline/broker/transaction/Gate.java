@@ -34,20 +34,27 @@ public final class Gate {
     private record Waiting(
             Entrant entrant, List<PartitionId> partitions, Consumer<Function<PartitionId, ErrorCode>> write) {}
 
+    private static final Outcome UNKNOWN = Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+
     private final Replicas replicas;
     private final GroupHost host;
+    private final Markers markers;
 
     /** By producer. A write waits behind an earlier one that is asking, or it would overtake that. */
     private final Map<Long, Queue<Waiting>> lines = new HashMap<>();
 
-    Gate(Replicas replicas, GroupHost host) {
+    private boolean full;
+
+    Gate(Replicas replicas, GroupHost host, Markers markers) {
+        this.markers = markers;
         this.replicas = replicas;
         this.host = host;
     }
 
     /**
      * Calls {@code write} with a verdict on each partition, which holds only during that call. It is {@code NONE},
-     * {@code PRODUCER_FENCED}, {@code INVALID_TXN_STATE}, {@code INVALID_PRODUCER_ID_MAPPING}, or for "try again"
+     * {@code PRODUCER_FENCED}, {@code INVALID_TXN_STATE}, {@code INVALID_PRODUCER_ID_MAPPING}, {@code INVALID_REQUEST}
+     * for a bad id, {@code POLICY_VIOLATION} on a node that can remember no more aborts, or for "try again"
      * {@code COORDINATOR_NOT_AVAILABLE}.
      */
     public void enter(Entrant entrant, List<PartitionId> partitions, Consumer<Function<PartitionId, ErrorCode>> write) {
@@ -58,6 +65,11 @@ public final class Gate {
         }
     }
 
+    /** While it is, the node lets no transaction into another partition. */
+    void setFull(boolean isFull) {
+        full = isFull;
+    }
+
     private void advance(long producerId, Queue<Waiting> line) {
         while (!line.isEmpty()) {
             Waiting first = line.element();
@@ -65,26 +77,26 @@ public final class Gate {
                     .filter(partition -> replicas.leader(partition) != null
                             && !isOpen(partition, first.entrant().identity()))
                     .collect(Collectors.toCollection(LinkedHashSet::new));
-            if (!unopened.isEmpty()) {
+            if (!unopened.isEmpty() && !full) {
                 ask(first.entrant(), unopened, outcome -> {
-                    first.write()
-                            .accept(partition -> verdict(
-                                    partition,
-                                    first.entrant().identity(),
-                                    unopened.contains(partition)
-                                            ? outcome
-                                            : Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
-                    line.remove();
+                    judgeFirst(line, partition -> unopened.contains(partition) ? outcome : UNKNOWN);
+                    // Or the line would grow for as long as the coordinator is away and the producer keeps trying.
+                    while (!isFinal(outcome.error()) && !line.isEmpty()) {
+                        judgeFirst(line, partition -> UNKNOWN);
+                    }
                     advance(producerId, line);
                 });
                 return;
             }
-            first.write()
-                    .accept(partition -> verdict(
-                            partition, first.entrant().identity(), Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
-            line.remove();
+            judgeFirst(line, partition -> Outcome.of(ErrorCode.POLICY_VIOLATION));
         }
         lines.remove(producerId);
+    }
+
+    private void judgeFirst(Queue<Waiting> line, Function<PartitionId, Outcome> ifNotOpen) {
+        Waiting first = line.element();
+        first.write().accept(partition -> verdict(partition, first.entrant(), ifNotOpen.apply(partition)));
+        line.remove();
     }
 
     private void ask(Entrant entrant, Set<PartitionId> partitions, Consumer<Outcome> then) {
@@ -99,24 +111,43 @@ public final class Gate {
                 coordinator,
                 Errands.encode(request),
                 TransactionCoordinator.WAIT_MILLIS + 1_000,
-                answer -> then.accept(answer.map(Errands::outcomeIn)
-                        .orElseGet(() -> Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE))));
+                answer -> then.accept(answer.map(Errands::outcomeIn).orElse(UNKNOWN)));
     }
 
-    private ErrorCode verdict(PartitionId partition, Identity identity, Outcome outcome) {
+    private ErrorCode verdict(PartitionId partition, Entrant entrant, Outcome outcome) {
         Leader leader = replicas.leader(partition);
-        if (leader == null || isOpen(partition, identity)) {
+        long producerId = entrant.identity().id();
+        if (leader == null || isOpen(partition, entrant.identity())) {
             // With no leader here, the write is refused for that.
             return ErrorCode.NONE;
         }
-        return switch (outcome.error()) {
-            // The answer is old news if the transaction's marker has come meanwhile.
-            case NONE ->
-                leader.log().state().markerSerial(identity.id()) < outcome.serial()
-                        ? ErrorCode.NONE
-                        : ErrorCode.INVALID_TXN_STATE;
-            case PRODUCER_FENCED, INVALID_TXN_STATE, INVALID_PRODUCER_ID_MAPPING -> outcome.error();
-            default -> ErrorCode.COORDINATOR_NOT_AVAILABLE;
+        if (outcome.error() != ErrorCode.NONE) {
+            return isFinal(outcome.error()) ? outcome.error() : UNKNOWN.error();
+        }
+        if (leader.log().state().markerSerial(producerId) >= outcome.serial()) {
+            // The transaction's marker has overtaken the answer.
+            return entrant.adds() ? ErrorCode.PRODUCER_FENCED : ErrorCode.INVALID_TXN_STATE;
+        }
+        // The coordinator has opened this transaction, so it is done with any of an earlier epoch.
+        return leader.log()
+                        .state()
+                        .openTransaction(producerId)
+                        .filter(earlier ->
+                                earlier.epoch() > entrant.identity().epoch() || !markers.abandon(partition, earlier))
+                        .isPresent()
+                ? UNKNOWN.error()
+                : ErrorCode.NONE;
+    }
+
+    private static boolean isFinal(ErrorCode error) {
+        return switch (error) {
+            case NONE,
+                    PRODUCER_FENCED,
+                    INVALID_TXN_STATE,
+                    INVALID_PRODUCER_ID_MAPPING,
+                    INVALID_REQUEST,
+                    POLICY_VIOLATION -> true;
+            default -> false;
         };
     }
 

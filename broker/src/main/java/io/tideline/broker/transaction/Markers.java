@@ -6,6 +6,7 @@ import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.CommitOutcome;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
+import io.tideline.log.state.Span;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.topic.InternalTopic;
@@ -21,12 +22,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gets markers into partitions: it sends them for this node's coordinators, and appends them for any. Owned by the loop. */
 final class Markers {
     /** A marker may be sent any number of times, so a silent node is soon asked again, or its successor is. */
     private static final long WAIT_MILLIS = 1_000;
 
+    private static final Logger LOG = LoggerFactory.getLogger(Markers.class);
+    private static final int NO_COORDINATOR = -1;
     private static final long FIRST_PAUSE_MILLIS = 10;
     private static final long LONGEST_PAUSE_MILLIS = 200;
 
@@ -52,6 +57,34 @@ final class Markers {
         appending.onOneSettled();
     }
 
+    /** Aborts a transaction whose marker will never come, if it is still as it was. Returns whether it has. */
+    boolean abandon(PartitionId partition, Span orphan) {
+        Leader leader = replicas.leader(partition);
+        if (leader == null || !leader.log().state().openTransactions().contains(orphan)) {
+            return false;
+        }
+        // No higher than the lost marker's, so the producer's later transactions are not taken for repeats.
+        long serial = leader.log().state().markerSerial(orphan.producerId()) + 1;
+        boolean appended = appendTo(
+                leader,
+                partition,
+                new Marker(orphan.producerId(), (short) orphan.epoch(), false, NO_COORDINATOR, serial));
+        if (appended) {
+            LOG.warn(
+                    "Aborting the transaction of producer {} at offset {} of {}, whose outcome has been lost",
+                    orphan.producerId(),
+                    orphan.firstOffset(),
+                    leader.log().name());
+        }
+        return appended;
+    }
+
+    private boolean appendTo(Leader leader, PartitionId partition, Marker marker) {
+        BooleanSupplier append =
+                () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
+        return isOfGroups(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean();
+    }
+
     private boolean isOfGroups(PartitionId partition) {
         return host.image()
                 .topic(InternalTopic.OFFSETS.topicName())
@@ -73,12 +106,7 @@ final class Markers {
 
         void append(Marker marker, PartitionId partition) {
             Leader leader = replicas.leader(partition);
-            if (leader == null) {
-                return;
-            }
-            BooleanSupplier append =
-                    () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
-            if (isOfGroups(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean()) {
+            if (leader != null && appendTo(leader, partition, marker)) {
                 unsettled++;
                 waits.add(leader.awaitCommit(leader.log().state().endOffset(), outcome -> {
                     if (outcome == CommitOutcome.COMMITTED) {

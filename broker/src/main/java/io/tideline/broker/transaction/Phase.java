@@ -1,18 +1,35 @@
 package io.tideline.broker.transaction;
 
-/** Where a transactional id's latest transaction stands. The order is stored. */
-public enum Phase {
-    NONE("Empty"),
-    OPEN("Ongoing"),
-    COMMITTING("PrepareCommit"),
-    ABORTING("PrepareAbort"),
-    COMMITTED("CompleteCommit"),
-    ABORTED("CompleteAbort");
+import io.tideline.protocol.wire.MalformedException;
+import java.util.stream.Stream;
 
+/** Where a transactional id's latest transaction stands.  */
+public enum Phase {
+    NONE(0, "Empty"),
+    OPEN(1, "Ongoing"),
+    COMMITTING(2, "PrepareCommit"),
+    ABORTING(3, "PrepareAbort"),
+    COMMITTED(4, "CompleteCommit"),
+    ABORTED(5, "CompleteAbort");
+
+    private final byte code;
     private final String label;
 
-    Phase(String label) {
+    Phase(int code, String label) {
+        this.code = (byte) code;
         this.label = label;
+    }
+
+    static Phase of(byte code) {
+        return Stream.of(values())
+                .filter(phase -> phase.code == code)
+                .findAny()
+                .orElseThrow(() -> new MalformedException("a transaction is in phase " + code));
+    }
+
+    /** As it is stored. */
+    byte code() {
+        return code;
     }
 
     /** What Kafka's tools call it. */
@@ -23,6 +40,10 @@ public enum Phase {
     /** Whether it is decided, and its markers are being written. */
     boolean isEnding() {
         return this == COMMITTING || this == ABORTING;
+    }
+
+    boolean isOver() {
+        return this != OPEN && !isEnding();
     }
 
     boolean isDecided(boolean asCommit) {

@@ -8,11 +8,24 @@ import org.jspecify.annotations.Nullable;
  * What a request does to a transactional id. These are all the rules, and they touch nothing.
  *
  * @param next to be stored before the answer is given; null if nothing changes
- * @param postponed whether to ask again once the markers of the present transaction are written
+ *
  */
-record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
-    private static final Ruling AS_IT_IS = refuse(ErrorCode.NONE);
-    private static final Ruling LATER = new Ruling(ErrorCode.CONCURRENT_TRANSACTIONS, null, true);
+record Ruling(ErrorCode error, @Nullable Transaction next, Timing timing) {
+    /** What the answer waits for. */
+    enum Timing {
+        /** The commit of the id's latest change. */
+        STATE,
+        /** Proof that this coordinator has no successor, which might know better. */
+        LEADERSHIP,
+        /** The markers of the present transaction, after which the request is judged again. */
+        MARKERS
+    }
+
+    /** A write that a deposed coordinator lets through does no harm, since its partition knows the latest marker. */
+    private static final Ruling INCLUDED = new Ruling(ErrorCode.NONE, null, Timing.STATE);
+
+    private static final Ruling REPEATED = new Ruling(ErrorCode.NONE, null, Timing.LEADERSHIP);
+    private static final Ruling LATER = new Ruling(ErrorCode.CONCURRENT_TRANSACTIONS, null, Timing.MARKERS);
 
     /** A producer starts, with no identity, or recovers from an error, with the one that it had. */
     static Ruling onStart(
@@ -25,7 +38,7 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
             return refuse(ErrorCode.PRODUCER_FENCED);
         }
         if (now.phase() == Phase.OPEN) {
-            return new Ruling(LATER.error, now.atNextEpoch(recovers, newIds).decided(false, nowMillis), true);
+            return new Ruling(LATER.error, now.atNextEpoch(recovers, newIds).decided(false, nowMillis), Timing.MARKERS);
         }
         if (now.phase().isEnding()) {
             return LATER;
@@ -40,7 +53,7 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
             return refuse(now == null ? ErrorCode.INVALID_PRODUCER_ID_MAPPING : now.check(sender));
         }
         if (now.phase() == Phase.OPEN && now.scope().partitions().containsAll(scope.partitions())) {
-            return AS_IT_IS;
+            return INCLUDED;
         }
         if (!adds) {
             return refuse(ErrorCode.INVALID_TXN_STATE);
@@ -59,9 +72,10 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
         if (now == null) {
             return refuse(ErrorCode.INVALID_PRODUCER_ID_MAPPING);
         }
-        Ruling repeated = now.phase().isDecided(commits) ? AS_IT_IS : refuse(ErrorCode.INVALID_TXN_STATE);
-        if (movesEpoch && sender.equals(now.former()) && now.phase() != Phase.NONE) {
-            return repeated;
+        Ruling repeated = now.phase().isDecided(commits) ? REPEATED : refuse(ErrorCode.INVALID_TXN_STATE);
+        if (movesEpoch && sender.id() >= 0 && sender.equals(now.former()) && now.phase() != Phase.NONE) {
+            // It has timed out. Kafka's clients recover from this error, and not from the other.
+            return commits && now.phase().isDecided(false) ? refuse(ErrorCode.INVALID_PRODUCER_EPOCH) : repeated;
         }
         if (now.check(sender) != ErrorCode.NONE) {
             return refuse(now.check(sender));
@@ -82,10 +96,10 @@ record Ruling(ErrorCode error, @Nullable Transaction next, boolean postponed) {
     }
 
     private static Ruling refuse(ErrorCode error) {
-        return new Ruling(error, null, false);
+        return new Ruling(error, null, Timing.LEADERSHIP);
     }
 
     private static Ruling store(Transaction next) {
-        return new Ruling(ErrorCode.NONE, next, false);
+        return new Ruling(ErrorCode.NONE, next, Timing.STATE);
     }
 }

@@ -71,7 +71,7 @@ public record Transaction(
                         Identity.read(in),
                         Identity.read(in),
                         Identity.read(in),
-                        Phase.values()[in.readInt8()],
+                        Phase.of(in.readInt8()),
                         in.readInt64(),
                         Scope.read(in),
                         in.readInt32(),
@@ -153,13 +153,18 @@ public record Transaction(
                 : ErrorCode.INVALID_PRODUCER_ID_MAPPING;
     }
 
+    /** Roughly. */
+    long heapBytes(String id) {
+        return 400L + 2L * id.length() + 100L * scope.partitions().size();
+    }
+
     Marker marker(int coordinatorEpoch) {
         return new Marker(signer.id(), signer.epoch(), phase == Phase.COMMITTING, coordinatorEpoch, serial);
     }
 
     private void write(MessageWriter out) {
         Stream.of(holder, former, signer).forEach(identity -> identity.write(out));
-        out.writeInt8((byte) phase.ordinal());
+        out.writeInt8(phase.code());
         out.writeInt64(serial);
         scope.write(out);
         out.writeInt32(timeoutMillis);

@@ -1,7 +1,6 @@
 package io.tideline.broker.transaction;
 
 import io.tideline.broker.group.GroupHost;
-import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replay;
 import io.tideline.metadata.topic.UserText;
@@ -20,7 +19,9 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,8 +36,12 @@ public final class TransactionCoordinator implements Replay.Reader {
     static final long WAIT_MILLIS = 5_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(TransactionCoordinator.class);
-    private static final int MAX_IDS = 100_000;
+
     private static final long EXPIRY_INTERVAL_MILLIS = 60_000;
+    private static final int NARROW_PARTITIONS = 16;
+
+    /** For when the node is nearly out of room, as it will be if an application uses each id only once. */
+    private static final long CROWDED_EXPIRY_MILLIS = 3_600_000;
 
     private static final class Entry {
         Transaction state;
@@ -81,9 +86,9 @@ public final class TransactionCoordinator implements Replay.Reader {
         }
     }
 
-    private record Uncommitted(long endOffset, Runnable then) {}
-
     private final Leader leader;
+    private final StateLog log;
+    private final LongPredicate nodeHasRoom;
     private final TransactionConfig config;
     private final GroupHost host;
     private final Markers markers;
@@ -96,9 +101,10 @@ public final class TransactionCoordinator implements Replay.Reader {
     private final Set<String> marked = new LinkedHashSet<>();
 
     private final Queue<Request> requests = new ArrayDeque<>();
-    private final Queue<Uncommitted> uncommitted = new ArrayDeque<>();
+
     private boolean loadingHasBegun;
     private boolean loaded;
+    private long heapBytes;
     private long nowMillis;
 
     /** {@code onBusy} is told when {@link #tick} has become due. */
@@ -108,8 +114,11 @@ public final class TransactionCoordinator implements Replay.Reader {
             GroupHost host,
             Markers markers,
             LongSupplier newIds,
+            LongPredicate nodeHasRoom,
             Runnable onBusy) {
         this.leader = leader;
+        this.log = new StateLog(leader, host);
+        this.nodeHasRoom = nodeHasRoom;
         this.config = config;
         this.host = host;
         this.markers = markers;
@@ -122,8 +131,7 @@ public final class TransactionCoordinator implements Replay.Reader {
     public void start(String id, Identity had, int timeoutMillis, Consumer<Outcome> reply) {
         if (timeoutMillis <= 0 || timeoutMillis > config.maxTimeout().toMillis()) {
             reply.accept(Outcome.of(ErrorCode.INVALID_TRANSACTION_TIMEOUT));
-        } else if (entries.size() >= MAX_IDS && !entries.containsKey(id)) {
-            reply.accept(Outcome.of(ErrorCode.COORDINATOR_NOT_AVAILABLE));
+
         } else {
             take(id, now -> Ruling.onStart(now, had, timeoutMillis, newIds, host.nowMillis()), reply);
         }
@@ -139,6 +147,20 @@ public final class TransactionCoordinator implements Replay.Reader {
 
     public Optional<Transaction> describe(String id) {
         return Optional.ofNullable(entries.get(id)).map(entry -> entry.state);
+    }
+
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    /** Tells which of some producers have a transaction that has not ended. It says nothing if it cannot be sure. */
+    void findUnfinished(Set<Long> producers, Consumer<List<Long>> reply) {
+        log.confirmLeadership(() -> reply.accept(entries.values().stream()
+                .map(entry -> entry.state)
+                .filter(state -> !state.phase().isOver())
+                .flatMap(state -> Stream.of(state.holder().id(), state.signer().id()))
+                .filter(producers::contains)
+                .toList()));
     }
 
     void forEach(BiConsumer<String, Transaction> action) {
@@ -182,6 +204,7 @@ public final class TransactionCoordinator implements Replay.Reader {
     public void finish() {
         loaded = true;
         entries.forEach((id, entry) -> {
+            heapBytes += entry.state.heapBytes(id);
             entry.dueMillis = nowMillis
                     + entry.state.timeoutMillis()
                     - Math.max(0, host.nowMillis() - entry.state.openedMillis());
@@ -208,39 +231,43 @@ public final class TransactionCoordinator implements Replay.Reader {
             return;
         }
         Entry entry = entries.get(request.id);
-        if (entry == null) {
-            request.answer(Outcome.of(ruling.error()));
-        } else if (ruling.postponed()) {
-            request.ifLate = ruling.error();
-            entry.postponed.removeIf(Request::isAnswered);
-            entry.postponed.add(request);
-        } else {
-            Outcome outcome = ruling.error() == ErrorCode.NONE
-                    ? new Outcome(ErrorCode.NONE, entry.state.holder(), entry.state.serial())
-                    : Outcome.of(ruling.error());
-            request.ifLate = ErrorCode.COORDINATOR_NOT_AVAILABLE;
-            whenCommitted(entry, () -> request.answer(outcome));
+        Outcome outcome = entry != null && ruling.error() == ErrorCode.NONE
+                ? new Outcome(ErrorCode.NONE, entry.state.holder(), entry.state.serial())
+                : Outcome.of(ruling.error());
+        request.ifLate = ErrorCode.COORDINATOR_NOT_AVAILABLE;
+        switch (ruling.timing()) {
+            case STATE -> log.whenCommitted(entryOf(request.id).writtenEnd, () -> request.answer(outcome));
+            case LEADERSHIP -> {
+                if (!log.confirmLeadership(() -> request.answer(outcome))) {
+                    request.answer(Outcome.of(request.ifLate));
+                }
+            }
+            case MARKERS -> {
+                request.ifLate = ruling.error();
+                entryOf(request.id).postponed.removeIf(Request::isAnswered);
+                entryOf(request.id).postponed.add(request);
+            }
         }
     }
 
     private boolean store(String id, Transaction next) {
-        if (!append(id, next)) {
+        long moreBytes = next.heapBytes(id)
+                - describe(id).map(state -> state.heapBytes(id)).orElse(0L);
+        // An id that has a place keeps working, unless its transaction is a wide one.
+        boolean needsRoom = moreBytes > 0
+                && (!entries.containsKey(id) || next.scope().partitions().size() > NARROW_PARTITIONS);
+        if ((needsRoom && !nodeHasRoom.test(moreBytes)) || !log.append(id, next)) {
             return false;
         }
+        heapBytes += moreBytes;
         Entry entry = entries.computeIfAbsent(id, any -> new Entry(next));
         if (next.serial() != entry.state.serial()) {
             entry.dueMillis = nowMillis + next.timeoutMillis();
         }
         entry.state = next;
-        entry.writtenEnd = leader.log().state().endOffset();
+        entry.writtenEnd = log.endOffset();
         follow(id, entry);
         return true;
-    }
-
-    private boolean append(String id, @Nullable Transaction state) {
-        return !leader.hasEnded()
-                && leader.append(Transaction.toBatch(id, state, host.nowMillis()), true)
-                        instanceof AppendResult.Appended;
     }
 
     /** Does what a state calls for, whether it is new or has been loaded. */
@@ -253,8 +280,8 @@ public final class TransactionCoordinator implements Replay.Reader {
         }
         open.remove(id);
         if (state.phase().isEnding()) {
-            whenCommitted(
-                    entry,
+            log.whenCommitted(
+                    entry.writtenEnd,
                     () -> markers.write(
                             state.marker(leader.epoch()), state.scope(), leader::hasEnded, () -> conclude(id)));
         }
@@ -288,24 +315,19 @@ public final class TransactionCoordinator implements Replay.Reader {
         if (leader.hasEnded()) {
             return;
         }
-        long idleSince = host.nowMillis() - config.idExpiry().toMillis();
+        long idleMillis = Math.min(
+                config.idExpiry().toMillis(),
+                nodeHasRoom.test(TransactionCoordinators.MAX_HEAP_BYTES / 4) ? Long.MAX_VALUE : CROWDED_EXPIRY_MILLIS);
         entries.entrySet().removeIf(one -> {
             Transaction state = one.getValue().state;
-            return state.phase() != Phase.OPEN
-                    && !state.phase().isEnding()
-                    && state.changedMillis() <= idleSince
-                    && append(one.getKey(), null);
+            boolean expires = state.phase().isOver()
+                    && host.nowMillis() - state.changedMillis() >= idleMillis
+                    && log.append(one.getKey(), null);
+            heapBytes -= expires ? state.heapBytes(one.getKey()) : 0;
+            return expires;
         });
         host.schedule(
                 this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
-    }
-
-    private void whenCommitted(Entry entry, Runnable then) {
-        if (entry.writtenEnd <= leader.log().state().highWatermark()) {
-            then.run();
-        } else {
-            uncommitted.add(new Uncommitted(leader.log().state().endOffset(), then));
-        }
     }
 
     private void onLeaderMoved() {
@@ -317,10 +339,7 @@ public final class TransactionCoordinator implements Replay.Reader {
             loadingHasBegun = true;
             new Replay(leader, host::schedule, this).step();
         }
-        while (!uncommitted.isEmpty()
-                && uncommitted.element().endOffset() <= leader.log().state().highWatermark()) {
-            uncommitted.remove().then().run();
-        }
+        log.onHighWatermark();
     }
 
     private Entry entryOf(String id) {

@@ -7,17 +7,28 @@ import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node's part in transactions: a coordinator for each partition of their topic that it leads, and the gate to its logs. */
 public final class TransactionCoordinators {
     /** Every record repeats the id. */
     public static final int MAX_ID_CHARS = 1_024;
 
+    static final long MAX_HEAP_BYTES = 64L << 20;
+
+    /** Each takes about 100 bytes of heap, and is in every checkpoint. */
+    private static final int MAX_ABORTS = 500_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionCoordinators.class);
+    private static final long LONGEST_SWEEP_MILLIS = 30_000;
     private static final long TICK_MILLIS = 100;
 
     private final TransactionConfig config;
@@ -26,8 +37,10 @@ public final class TransactionCoordinators {
     private final LongSupplier newProducerIds;
     private final Markers markers;
     private final Gate gate;
+    private final Orphans orphans;
     private final Map<Integer, TransactionCoordinator> byPartition = new TreeMap<>();
     private boolean ticking;
+    private boolean sweeping;
 
     public TransactionCoordinators(
             TransactionConfig config,
@@ -40,8 +53,10 @@ public final class TransactionCoordinators {
         this.host = host;
         this.newProducerIds = newProducerIds;
         this.markers = new Markers(replicas, host, groups);
-        this.gate = new Gate(replicas, host);
-        replicas.serveErrands((request, answer) -> Errands.serve(request, answer, this::include, markers::append));
+        this.gate = new Gate(replicas, host, markers);
+        this.orphans = new Orphans(replicas, host, markers);
+        Errands.Server server = new Server();
+        replicas.serveErrands((request, answer) -> Errands.serve(request, answer, server));
     }
 
     public Gate gate() {
@@ -52,13 +67,23 @@ public final class TransactionCoordinators {
     public void onMetadata() {
         byPartition.values().removeIf(coordinator -> coordinator.unavailability() == ErrorCode.NOT_COORDINATOR);
         host.image().topic(InternalTopic.TRANSACTIONS.topicName()).ifPresent(topic -> {
+            if (!sweeping) {
+                sweeping = true;
+                sweep();
+            }
             for (int index = 0; index < topic.partitions().size(); index++) {
                 Leader leader = replicas.leader(new PartitionId(topic.id(), index));
                 if (leader != null && !byPartition.containsKey(index)) {
                     byPartition.put(
                             index,
                             new TransactionCoordinator(
-                                    leader, config, host, markers, newProducerIds, this::keepTicking));
+                                    leader,
+                                    config,
+                                    host,
+                                    markers,
+                                    newProducerIds,
+                                    this::hasRoomFor,
+                                    this::keepTicking));
                 }
             }
         });
@@ -94,12 +119,25 @@ public final class TransactionCoordinators {
         return Optional.of(all);
     }
 
-    private void include(Errands.Include request, Consumer<Outcome> reply) {
-        with(
-                request.id(),
-                coordinator ->
-                        coordinator.include(request.id(), request.sender(), request.scope(), request.adds(), reply),
-                error -> reply.accept(Outcome.of(error)));
+    private boolean hasRoomFor(long moreBytes) {
+        return byPartition.values().stream()
+                                .mapToLong(TransactionCoordinator::heapBytes)
+                                .sum()
+                        + moreBytes
+                <= MAX_HEAP_BYTES;
+    }
+
+    private void sweep() {
+        orphans.sweep();
+        long aborts = replicas.logs().mapToLong(log -> log.aborts().size()).sum();
+        gate.setFull(aborts >= MAX_ABORTS);
+        if (aborts >= MAX_ABORTS) {
+            LOG.warn(
+                    "Refusing transactions: this node's logs hold {} aborted ones. Shorten their retention, or delete records.",
+                    aborts);
+        }
+        host.schedule(
+                this::sweep, Math.min(LONGEST_SWEEP_MILLIS, config.maxTimeout().toMillis() / 4 + TICK_MILLIS));
     }
 
     private void keepTicking() {
@@ -114,6 +152,33 @@ public final class TransactionCoordinators {
         for (TransactionCoordinator coordinator : byPartition.values()) {
             if (coordinator.tick(TICK_MILLIS)) {
                 keepTicking();
+            }
+        }
+    }
+
+    private final class Server implements Errands.Server {
+        @Override
+        public void include(Errands.Include request, Consumer<Outcome> reply) {
+            with(
+                    request.id(),
+                    coordinator ->
+                            coordinator.include(request.id(), request.sender(), request.scope(), request.adds(), reply),
+                    error -> reply.accept(Outcome.of(error)));
+        }
+
+        @Override
+        public void mark(Errands.Mark request, Consumer<List<PartitionId>> reply) {
+            markers.append(request, reply);
+        }
+
+        @Override
+        public void claim(Errands.Claim request, Consumer<List<Long>> reply) {
+            TransactionCoordinator coordinator = byPartition.get(request.coordinator());
+            if (coordinator == null || coordinator.unavailability() != ErrorCode.NONE) {
+                // For all that this node knows, every one of them is in good hands.
+                reply.accept(request.producers());
+            } else {
+                coordinator.findUnfinished(Set.copyOf(request.producers()), reply);
             }
         }
     }

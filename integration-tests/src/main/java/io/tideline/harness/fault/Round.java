@@ -29,7 +29,8 @@ public final class Round implements AutoCloseable {
             .withNamespaces()
             .with("log.scrub.interval.ms", 2000)
             .with("log.cleaner.backoff.ms", 500)
-            .with("offsets.topic.num.partitions", 3).with("transaction.state.log.num.partitions", 2);
+            .with("offsets.topic.num.partitions", 3)
+            .with("transaction.state.log.num.partitions", 2);
 
     /** With a fourth node, which does not vote, so that replicas have somewhere to move. */
     public static final ClusterSpec CLUSTER_WITH_SPARE = CLUSTER.withNodes(4);
@@ -64,7 +65,7 @@ public final class Round implements AutoCloseable {
         workloads.add(new RetentionWorkload(cluster, topic + "-expiring"));
         workloads.add(new DeletionWorkload(cluster, topic + "-trimmed"));
         workloads.add(new LibraryWorkload(cluster, topic + "-library"));
-addTransfers();
+        addTransfers();
         Workload group = new GroupWorkload(cluster, topic, PARTITIONS, writer);
         workloads.add(group);
         // The first group creates the offsets topic, which is to have all three replicas.
@@ -72,9 +73,11 @@ addTransfers();
     }
 
     /** Adds transactions alone. */
-public void addTransfers() { workloads.add(new TransferWorkload(cluster, topic + "-ledger")); }
+    public void addTransfers() {
+        workloads.add(new TransferWorkload(cluster, topic + "-ledger"));
+    }
 
-/** The controller, a node that leads a partition, or any node. */
+    /** The controller, a node that leads a partition, or any node. */
     public Node anyVictim() {
         return switch (random.nextInt(3)) {
             case 0 -> cluster.controller();

@@ -1,8 +1,6 @@
 package io.tideline.integration.clients;
 
-import io.tideline.integration.fixture.RawTransaction;
 import static io.tideline.harness.process.Wait.waitFor;
-
 import static io.tideline.integration.fixture.Batches.recordsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +14,7 @@ import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.Prerequisites;
 import io.tideline.integration.fixture.RawPartition;
+import io.tideline.integration.fixture.RawTransaction;
 import io.tideline.integration.fixture.WorkspaceExtension;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,18 +80,20 @@ class KcatIT {
     }
 
     @Test
-void kcatCommitsATransactionAndSkipsAnAbortedOne() {
- RawPartition partition = RawPartition.create(cluster);
- RawTransaction abandoned = RawTransaction.start(cluster, false);
- abandoned.append(partition, 0, "k", "abandoned");
+    void kcatCommitsATransactionAndSkipsAnAbortedOne() {
+        RawPartition partition = RawPartition.create(cluster);
+        RawTransaction abandoned = RawTransaction.start(cluster, false);
+        abandoned.append(partition, 0, "k", "abandoned");
 
- writeFile(partition.topic(), "-X", "transactional.id=" + abandoned.id());
+        writeFile(partition.topic(), "-X", "transactional.id=" + abandoned.id());
 
- waitFor("the marker").untilAsserted(() -> assertThat(kcat("-C", "-e", "-t", partition.topic())).isEqualTo(LINES));
- assertThat(recordsOf(partition.fetch(2)).batches()).allMatch(batch -> batch.isTransactional());
-}
+        waitFor("the marker")
+                .untilAsserted(() ->
+                        assertThat(kcat("-C", "-e", "-t", partition.topic())).isEqualTo(LINES));
+        assertThat(recordsOf(partition.fetch(2)).batches()).allMatch(batch -> batch.isTransactional());
+    }
 
-@Test
+    @Test
     void kcatReadsTheLastLines() {
         String topic = RawPartition.create(cluster).topic();
         writeFile(topic);

@@ -50,16 +50,16 @@ class SelfHealingIT {
     }
 
     @Test
-void transfersStayWholeWhileTheirCoordinatorsAreKilledAndLosePower(Cluster cluster) {
- try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
-  round.addTransfers();
-  round.endure(Fault.KILL, cluster.topics().leader("__transaction_state", 0));
-  round.endure(Fault.POWER_CUT, cluster.topics().leader("__transaction_state", 1));
-  round.finish(seen -> {}).assertIntact();
- }
-}
+    void transfersStayWholeWhileTheirCoordinatorsAreKilledAndLosePower(Cluster cluster) {
+        try (Round round = new Round(cluster, Names.fresh("round"), new Random(1))) {
+            round.addTransfers();
+            round.endure(Fault.KILL, cluster.topics().leader("__transaction_state", 0));
+            round.endure(Fault.POWER_CUT, cluster.topics().leader("__transaction_state", 1));
+            round.finish(seen -> {}).assertIntact();
+        }
+    }
 
-/** The election follows so closely that it mostly comes before the voters have looked at their free space. */
+    /** The election follows so closely that it mostly comes before the voters have looked at their free space. */
     @Test
     void votersThatFindNoRoomForTheirVotesStillElectAControllerThatDeletesATopic(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);

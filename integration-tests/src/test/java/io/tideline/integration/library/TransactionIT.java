@@ -1,29 +1,28 @@
 package io.tideline.integration.library;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.tideline.integration.fixture.Commands;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import io.tideline.integration.fixture.Names;
-import io.tideline.harness.wire.Requests;
-import org.junit.jupiter.api.Test;
+import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.tideline.client.Acks;
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
-import io.tideline.client.OutgoingRecord;
-import static io.tideline.harness.process.Wait.waitFor;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-
 import io.tideline.client.Isolation;
+import io.tideline.client.OutgoingRecord;
 import io.tideline.client.Transaction;
-import io.tideline.client.TransactionAdmin;
 import io.tideline.client.TransactionException;
 import io.tideline.client.TransactionalProducer;
+import io.tideline.harness.wire.Requests;
+import io.tideline.integration.fixture.Commands;
+import io.tideline.integration.fixture.Names;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 
 class TransactionIT extends WithLibrary {
     private final String id = Names.fresh("transactional");
@@ -36,17 +35,23 @@ class TransactionIT extends WithLibrary {
 
         producer.transact(transaction -> transaction.send(topic, "a"));
         assertThatThrownBy(() -> producer.transact(transaction -> {
-            transaction.send(topic, "aborted").join();
-            throw own;
-        })).isSameAs(own);
+                    transaction.send(topic, "aborted").join();
+                    throw own;
+                }))
+                .isSameAs(own);
         producer.transact(transaction -> {});
         producer.transact(transaction -> transaction.send(topic, "b"));
 
         assertThat(values(reader(consumer()), 2)).containsExactly("a", "b");
-        assertThat(values(reader(consumer().isolation(Isolation.UNCOMMITTED)), 3)).containsExactly("a", "aborted", "b");
+        assertThat(values(reader(consumer().isolation(Isolation.UNCOMMITTED)), 3))
+                .containsExactly("a", "aborted", "b");
         Commands commands = new Commands(cluster.bootstrapServers());
-        assertThat(commands.run("consume " + topic + " --from-beginning --until-end").lines()).containsExactly("a", "b");
-        assertThat(commands.run("consume " + topic + " --from-beginning --until-end --isolation uncommitted").lines()).containsExactly("a", "aborted", "b");
+        assertThat(commands.run("consume " + topic + " --from-beginning --until-end")
+                        .lines())
+                .containsExactly("a", "b");
+        assertThat(commands.run("consume " + topic + " --from-beginning --until-end --isolation uncommitted")
+                        .lines())
+                .containsExactly("a", "aborted", "b");
     }
 
     @Test
@@ -54,10 +59,12 @@ class TransactionIT extends WithLibrary {
         cluster.topics().create(Requests.withConfig(Requests.topic(topic, 1, 3), "max.message.bytes", "1000"));
         TransactionalProducer<String, String> producer = producer().buildTransactional(id);
 
-        TransactionException failure = catchThrowableOfType(TransactionException.class, () -> producer.transact(transaction -> {
-            transaction.send(topic, "small").join();
-            transaction.send(topic, "x".repeat(2000));
-        }));
+        TransactionException failure = catchThrowableOfType(
+                TransactionException.class,
+                () -> producer.transact(transaction -> {
+                    transaction.send(topic, "small").join();
+                    transaction.send(topic, "x".repeat(2000));
+                }));
         producer.transact(transaction -> transaction.send(topic, "next"));
 
         assertThat(failure.outcome()).isEqualTo(TransactionException.Outcome.ABORTED);
@@ -71,13 +78,18 @@ class TransactionIT extends WithLibrary {
         TransactionalProducer<String, String> old = producer().buildTransactional(id);
         TransactionalProducer<String, String> successor = producer().buildTransactional(id);
 
-        TransactionException failure = catchThrowableOfType(TransactionException.class, () -> old.transact(transaction -> {
-            transaction.send(topic, "zombie").join();
-            successor.transact(next -> next.send(topic, "new"));
-        }));
+        TransactionException failure = catchThrowableOfType(
+                TransactionException.class,
+                () -> old.transact(transaction -> {
+                    transaction.send(topic, "zombie").join();
+                    successor.transact(next -> next.send(topic, "new"));
+                }));
 
         assertThat(failure.isFenced()).isTrue();
-        assertThat(catchThrowableOfType(TransactionException.class, () -> old.transact(again -> again.send(topic, "zombie"))).isFenced()).isTrue();
+        assertThat(catchThrowableOfType(
+                                TransactionException.class, () -> old.transact(again -> again.send(topic, "zombie")))
+                        .isFenced())
+                .isTrue();
         successor.transact(next -> next.send(topic, "newer"));
         assertThat(values(reader(consumer()), 2)).containsExactly("new", "newer");
     }
@@ -92,10 +104,19 @@ class TransactionIT extends WithLibrary {
         AtomicBoolean failed = new AtomicBoolean();
         AtomicInteger processed = new AtomicInteger();
 
-        waitFor("all to be processed").ignoreException(ArithmeticException.class).until(() -> processed.addAndGet(producer.process(source, Duration.ofMillis(50), (record, transaction) -> {
-            transaction.send(OutgoingRecord.<String, String>of(topic, null, record.value() + "!").withPartition(1)).join();
-            if (record.value().equals("b") && !failed.getAndSet(true)) { throw new ArithmeticException(); }
-        })) == 3);
+        waitFor("all to be processed")
+                .ignoreException(ArithmeticException.class)
+                .until(() ->
+                        processed.addAndGet(producer.process(source, Duration.ofMillis(50), (record, transaction) -> {
+                                    transaction
+                                            .send(OutgoingRecord.<String, String>of(topic, null, record.value() + "!")
+                                                    .withPartition(1))
+                                            .join();
+                                    if (record.value().equals("b") && !failed.getAndSet(true)) {
+                                        throw new ArithmeticException();
+                                    }
+                                }))
+                                == 3);
 
         Consumer<String, String> results = consumer().build();
         results.assign(List.of(partition(1)));
@@ -112,9 +133,15 @@ class TransactionIT extends WithLibrary {
 
         for (String value : List.of("first", "second")) {
             write(0, value);
-            try (Consumer<String, String> source = consumer().group(group).manualCommit().build()) {
+            try (Consumer<String, String> source =
+                    consumer().group(group).manualCommit().build()) {
                 source.subscribe(topic);
-                waitFor(value).until(() -> producer.process(source, Duration.ofMillis(50), (record, transaction) -> seen.add(record.value())) > 0);
+                waitFor(value)
+                        .until(() -> producer.process(
+                                        source,
+                                        Duration.ofMillis(50),
+                                        (record, transaction) -> seen.add(record.value()))
+                                > 0);
             }
         }
 
@@ -129,10 +156,16 @@ class TransactionIT extends WithLibrary {
         producer.transact(kept::add);
 
         assertThatThrownBy(() -> kept.get(0).send(topic, "late")).hasMessageContaining("is over");
-        assertThatThrownBy(() -> producer.transact(outer -> producer.transact(inner -> {}))).hasMessageContaining("begin another");
-        assertThatThrownBy(() -> producer.process(consumer().group(group).build(), Duration.ZERO, (record, transaction) -> {})).hasMessageContaining("manualCommit()");
-        assertThatThrownBy(() -> producer().acks(Acks.LEADER).buildTransactional(id)).isInstanceOf(IllegalArgumentException.class);
-        assertThatThrownBy(() -> producer().buildTransactional(id, Duration.ofDays(1)).transact(transaction -> {})).hasMessageContaining("transaction.max.timeout.ms");
+        assertThatThrownBy(() -> producer.transact(outer -> producer.transact(inner -> {})))
+                .hasMessageContaining("begin another");
+        assertThatThrownBy(() ->
+                        producer.process(consumer().group(group).build(), Duration.ZERO, (record, transaction) -> {}))
+                .hasMessageContaining("manualCommit()");
+        assertThatThrownBy(() -> producer().acks(Acks.LEADER).buildTransactional(id))
+                .isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() ->
+                        producer().buildTransactional(id, Duration.ofDays(1)).transact(transaction -> {}))
+                .hasMessageContaining("transaction.max.timeout.ms");
     }
 
     @Test
@@ -143,9 +176,15 @@ class TransactionIT extends WithLibrary {
         producer().buildTransactional(id).transact(transaction -> {
             transaction.send(topic, "open").join();
 
-            assertThat(commands.run("transaction list --open").lines()).anyMatch(line -> line.matches(id + " +Ongoing .*"));
-            assertThat(commands.json("transaction describe " + id).at("/partitions/0/topic").asText()).isEqualTo(topic);
-            assertThat(commands.run("consume " + topic + " --from-beginning --until-end").lines()).isEmpty();
+            assertThat(commands.run("transaction list --open").lines())
+                    .anyMatch(line -> line.matches(id + " +Ongoing .*"));
+            assertThat(commands.json("transaction describe " + id)
+                            .at("/partitions/0/topic")
+                            .asText())
+                    .isEqualTo(topic);
+            assertThat(commands.run("consume " + topic + " --from-beginning --until-end")
+                            .lines())
+                    .isEmpty();
         });
 
         assertThat(commands.expect(5, "transaction describe " + id + "x").err()).contains("Did you mean '" + id + "'?");

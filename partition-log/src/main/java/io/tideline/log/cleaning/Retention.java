@@ -11,8 +11,8 @@ public record Retention(long millis, long bytes) {
     /** Records that are past their time on arrival, as those of a backfill may be, can still be read for this long. */
     private static final long GRACE_MILLIS = 20_000;
 
-    /** Where a log should start: after its first segments, as far as they are stable and are too old or too many. */
-    public long startOf(LogView log, long nowMillis) {
+    /** Where a log should start: after its first segments, as far as they are too old or too many, and end by {@code limit}. */
+    public long startOf(LogView log, long limit, long nowMillis) {
         Collection<Segment> segments = log.segmentsBelow(log.endOffset());
         long leftBytes = bytes == Long.MAX_VALUE
                 ? 0
@@ -20,7 +20,7 @@ public record Retention(long millis, long bytes) {
         long start = log.startOffset();
         for (Segment segment : segments) {
             leftBytes -= segment.sizeBytes();
-            if (segment.endOffset() > log.stableOffset() || (leftBytes < bytes && !hasExpired(segment, nowMillis))) {
+            if (segment.endOffset() > limit || (leftBytes < bytes && !hasExpired(segment, nowMillis))) {
                 break;
             }
             start = segment.endOffset();

@@ -26,7 +26,7 @@ final class Sieve {
     private final Set<Long> rememberedBatches;
     private final Aborts aborts;
 
-    /** Below this no replica has an aborted record, and committed ones need no marker. */
+    /** Below this no replica has a batch that still awaits a marker. */
     private final long markersSpentBelow;
 
     private long endOffset;
@@ -41,8 +41,7 @@ final class Sieve {
         this.purgeBelow = purgeBelow;
         this.rememberedBatches = log.state().rememberedBatches();
         this.endOffset = dirtyFrom;
-        this.aborts = new Aborts(log.state()
-                .abortedBetween(log.state().firstStoredOffset(), log.state().stableOffset()));
+        this.aborts = log.state().aborts().copy();
         this.markersSpentBelow = Math.min(
                 log.state().bounds().purgeFloor(), log.state().cleaned().offset());
     }
@@ -66,7 +65,9 @@ final class Sieve {
         return reader.walk(segment, segment.baseOffset(), batch -> {
             worker.checkNotHalted();
             RecordBatch left = sift(batch);
-            return left.recordCount() == batch.recordCount() && (batch.isGap() || !isSpent(left));
+            return left.recordCount() == batch.recordCount()
+                    && left.isTransactional() == batch.isTransactional()
+                    && (batch.isGap() || !isSpent(left));
         });
     }
 
@@ -117,7 +118,7 @@ final class Sieve {
             boolean stays = batch.endOffset() > markersSpentBelow || rememberedBatches.contains(batch.baseOffset());
             return Thinning.retain(batch, marker -> stays);
         }
-        return Thinning.retain(batch, aborts.covers(batch) ? record -> false : this::stays);
+        return Thinning.settled(Thinning.retain(batch, aborts.covers(batch) ? record -> false : this::stays));
     }
 
     private boolean stays(RecordKey record) {

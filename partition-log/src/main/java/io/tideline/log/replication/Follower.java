@@ -82,7 +82,7 @@ final class Follower extends Role {
                         metadataVersion,
                         state.endOffset(),
                         state.lastEpoch(),
-                        log.durableBounds()));
+                        reportedBounds()));
             }
         });
     }
@@ -293,5 +293,13 @@ final class Follower extends Role {
                     }
                 },
                 RETRY_MILLIS);
+    }
+
+    /** A log that was being built from an old copy may await a marker that the others have dropped, and is one itself. */
+    private Bounds reportedBounds() {
+        Bounds bounds = log.durableBounds();
+        return state.openTransactions().stream().anyMatch(open -> open.firstOffset() < bounds.purgeFloor())
+                ? new Bounds(bounds.startOffset(), bounds.cleanedOffset(), 0)
+                : bounds;
     }
 }

@@ -168,10 +168,12 @@ public final class Leader extends Role {
     }
 
     void expire(long nowMillis) {
+        // A full disk takes no marker, so waiting for one would keep it full.
+        long limit = context.isDiskFull() ? state.highWatermark() : state.stableOffset();
         long start = assignment
                 .policy()
                 .retention()
-                .map(retention -> retention.startOf(state, nowMillis))
+                .map(retention -> retention.startOf(state, limit, nowMillis))
                 .orElse(0L);
         if (start > state.startOffset()) {
             trimming.moveStart(start);

@@ -78,7 +78,7 @@ public final class Replay {
 
     private void take(Records records) {
         try {
-            Aborts aborts = new Aborts(leader.log().state().abortedBetween(offset, records.endOffset()));
+            Aborts aborts = leader.log().state().aborts();
             RecordBatch.split(records.bytes()).stream()
                     .filter(batch -> !batch.isControl() && !aborts.covers(batch))
                     .forEach(reader::read);

@@ -7,6 +7,7 @@ import io.tideline.log.cleaning.Cleaners;
 import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.replication.Replica.Route;
 import io.tideline.log.replication.Replica.Term;
+import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,6 +88,11 @@ public final class Replicas {
     /** The partitions that have a log here. */
     public Set<PartitionId> hosted() {
         return new LinkedHashSet<>(replicas.keySet());
+    }
+
+    /** Of every replica here. */
+    public Stream<LogView> logs() {
+        return replicas.values().stream().map(replica -> replica.log.state());
     }
 
     /** This node's leadership of a partition, if it has one. */

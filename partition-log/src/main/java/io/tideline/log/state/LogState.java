@@ -100,8 +100,8 @@ public final class LogState implements LogView {
                 before.writtenBetween(before.sizeBytes() == 0 ? nowMillis : before.openedMillis(), nowMillis), batch);
         put(placed.after());
         epochs.append(batch.leaderEpoch(), endOffset);
-        producers.append(batch, highWatermark);
-        transactions.append(batch, purgeFloor);
+        producers.append(batch, highWatermark, transactions);
+        transactions.append(batch);
         endOffset = batch.endOffset();
         return placed;
     }
@@ -260,12 +260,17 @@ public final class LogState implements LogView {
 
     @Override
     public Optional<Span> openTransaction(long producerId) {
-        return transactions.openOf(producerId);
+        return Optional.ofNullable(transactions.open().get(producerId));
     }
 
     @Override
-    public List<Span> abortedBetween(long offset, long endExclusive) {
-        return transactions.abortedBetween(offset, endExclusive);
+    public Collection<Span> openTransactions() {
+        return transactions.open().values();
+    }
+
+    @Override
+    public Aborts aborts() {
+        return transactions.aborts();
     }
 
     @Override
@@ -285,7 +290,7 @@ public final class LogState implements LogView {
 
     @Override
     public SequenceCheck checkSequence(RecordBatch batch) {
-        if (!batch.isTransactional() && transactions.openOf(batch.producerId()).isPresent()) {
+        if (!batch.isTransactional() && transactions.isOpen(batch.producerId())) {
             return new SequenceCheck.Refused(new Refusal(
                     ErrorCode.INVALID_TXN_STATE,
                     "Producer %d has a transaction open, and the batch is not part of it."
@@ -295,7 +300,8 @@ public final class LogState implements LogView {
     }
 
     private void forgetCleanedTransactions() {
-        transactions.onCleaned(Math.max(firstStoredOffset(), Math.min(purgeFloor, cleaned.offset())), purgeFloor);
+        // Above the floor, a mended segment may bring aborted records back from another replica.
+        transactions.aborts().forgetBelow(Math.max(firstStoredOffset(), Math.min(purgeFloor, cleaned.offset())));
     }
 
     private void put(Segment segment) {

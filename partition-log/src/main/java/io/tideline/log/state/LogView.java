@@ -60,8 +60,9 @@ public interface LogView {
     /** A producer's transaction, if it has one with no marker yet. */
     Optional<Span> openTransaction(long producerId);
 
-    /** The aborted transactions that reach into a range of offsets, in the order of their markers. */
-    List<Span> abortedBetween(long offset, long endExclusive);
+    Collection<Span> openTransactions();
+
+    Aborts aborts();
 
     /** The serial of a producer's last marker; 0 if none is known. */
     long markerSerial(long producerId);

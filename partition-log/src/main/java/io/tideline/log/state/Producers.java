@@ -24,7 +24,7 @@ final class Producers {
     /** Bounds a producer that ignores that limit while the high watermark is held back. */
     private static final int MAX_BATCHES = 100;
 
-    /** Past this many, the one that has been quiet longest is forgotten, and may start again at any sequence. */
+    /** Past this many, the quietest with no transaction open is forgotten, and may start again at any sequence. */
     static final int MAX_PRODUCERS = 10_000;
 
     private static final SequenceCheck IN_ORDER = new SequenceCheck.InOrder();
@@ -97,7 +97,7 @@ final class Producers {
         return IN_ORDER;
     }
 
-    void append(RecordBatch batch, long highWatermark) {
+    void append(RecordBatch batch, long highWatermark, Transactions transactions) {
         if (batch.producerId() < 0 || (batch.baseSequence() < 0 && !batch.isControl())) {
             return;
         }
@@ -126,7 +126,10 @@ final class Producers {
             written.remove(0);
         }
         if (batches.size() > MAX_PRODUCERS) {
-            batches.remove(batches.keySet().iterator().next());
+            batches.keySet().stream()
+                    .filter(id -> !transactions.isOpen(id))
+                    .findFirst()
+                    .ifPresent(batches::remove);
         }
     }
 

@@ -4,13 +4,10 @@ import io.tideline.log.format.Stored;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -18,8 +15,7 @@ import java.util.stream.Stream;
  * one is forgotten once its marker is, and an aborted one once its records are gone.
  */
 final class Transactions {
-    /** {@code settledOffset}: all that began below it had ended with this marker, so a search can stop here. */
-    private record Ended(Span span, boolean aborted, long settledOffset) {}
+    private record Ended(Span span, boolean aborted) {}
 
     /** By producer, each up to its last batch. */
     private final Map<Long, Span> open = new LinkedHashMap<>();
@@ -27,35 +23,30 @@ final class Transactions {
     /** Those whose marker could still be cut off, oldest first. */
     private final ArrayDeque<Ended> recent = new ArrayDeque<>();
 
-    /** By the end of their marker. */
-    private final NavigableMap<Long, Ended> aborted = new TreeMap<>();
+    private final Aborts aborts = new Aborts();
 
     Transactions(List<Stored.Transaction> stored, long highWatermark) {
         for (Stored.Transaction one : stored) {
             Span span = new Span(one.getProducerId(), one.getProducerEpoch(), one.getFirstOffset(), one.getEndOffset());
             if (one.getFate() == Stored.Transaction.Fate.OPEN) {
                 open.put(span.producerId(), span);
+            } else if (span.endOffset() > highWatermark) {
+                recent.add(new Ended(span, one.getFate() == Stored.Transaction.Fate.ABORTED));
             } else {
-                add(new Ended(span, one.getFate() == Stored.Transaction.Fate.ABORTED, one.getSettledOffset()));
+                aborts.put(span);
             }
         }
-        onCommitted(highWatermark);
     }
 
-    /**
-     * Below the purge floor every replica has dropped what was aborted, and may have dropped markers. So what a replica
-     * copies from there is committed, and opens nothing.
-     */
-    void append(RecordBatch batch, long purgeFloor) {
+    void append(RecordBatch batch) {
         if (batch.isControl()) {
             Span span = open.remove(batch.producerId());
             if (span != null) {
-                add(new Ended(
+                recent.add(new Ended(
                         span.between(span.firstOffset(), batch.endOffset()),
-                        !Marker.of(batch).commits(),
-                        firstOpen(batch.endOffset())));
+                        !Marker.of(batch).commits()));
             }
-        } else if (batch.isTransactional() && batch.recordCount() > 0 && batch.endOffset() > purgeFloor) {
+        } else if (batch.isTransactional()) {
             open.merge(
                     batch.producerId(),
                     new Span(batch.producerId(), batch.producerEpoch(), batch.baseOffset(), batch.endOffset()),
@@ -67,7 +58,6 @@ final class Transactions {
         open.values().removeIf(span -> span.firstOffset() >= endOffset);
         while (!recent.isEmpty() && recent.getLast().span().endOffset() > endOffset) {
             Span span = recent.removeLast().span();
-            aborted.remove(span.endOffset());
             if (span.firstOffset() < endOffset) {
                 open.put(span.producerId(), span);
             }
@@ -77,80 +67,56 @@ final class Transactions {
 
     void onCommitted(long highWatermark) {
         while (!recent.isEmpty() && recent.getFirst().span().endOffset() <= highWatermark) {
-            recent.removeFirst();
+            Ended ended = recent.removeFirst();
+            aborts.onEnded(ended.span(), ended.aborted());
         }
-    }
-
-    /** {@code goneBelow}: no replica has an aborted record below it, nor this one. */
-    void onCleaned(long goneBelow, long purgeFloor) {
-        aborted.headMap(goneBelow, true).clear();
-        // A replica that is being built may have copied these before another leader dropped their markers.
-        open.values().removeIf(span -> span.endOffset() <= purgeFloor);
-        open.replaceAll((producer, span) -> span.between(Math.max(span.firstOffset(), purgeFloor), span.endOffset()));
     }
 
     /** Where the first one begins whose marker is not committed. */
     long stableOffset(long highWatermark) {
-        long stable = firstOpen(highWatermark);
+        long stable = highWatermark;
+        for (Span span : open.values()) {
+            stable = Math.min(stable, span.firstOffset());
+        }
         for (Ended ended : recent) {
             stable = Math.min(stable, ended.span().firstOffset());
         }
         return stable;
     }
 
-    Optional<Span> openOf(long producerId) {
-        return Optional.ofNullable(open.get(producerId));
+    boolean isOpen(long producerId) {
+        return open.containsKey(producerId);
     }
 
-    List<Span> abortedBetween(long offset, long endExclusive) {
-        List<Span> found = new ArrayList<>();
-        for (Ended ended : aborted.tailMap(offset, false).values()) {
-            if (ended.span().firstOffset() < endExclusive) {
-                found.add(ended.span());
-            }
-            if (ended.settledOffset() >= endExclusive) {
-                break;
-            }
-        }
-        return found;
+    Map<Long, Span> open() {
+        return Collections.unmodifiableMap(open);
+    }
+
+    Aborts aborts() {
+        return aborts;
     }
 
     List<Stored.Transaction> toStored() {
-        NavigableMap<Long, Ended> ended = new TreeMap<>(aborted);
-        recent.forEach(one -> ended.put(one.span().endOffset(), one));
-        return Stream.concat(
-                        open.values().stream().map(span -> toStored(span).build()),
-                        ended.values().stream()
-                                .map(one -> toStored(one.span())
-                                        .setFate(
-                                                one.aborted()
-                                                        ? Stored.Transaction.Fate.ABORTED
-                                                        : Stored.Transaction.Fate.COMMITTED)
-                                        .setSettledOffset(one.settledOffset())
-                                        .build()))
+        return Stream.of(
+                        open.values().stream().map(span -> toStored(span, Stored.Transaction.Fate.OPEN)),
+                        aborts.all().map(span -> toStored(span, Stored.Transaction.Fate.ABORTED)),
+                        recent.stream()
+                                .map(one -> toStored(
+                                        one.span(),
+                                        one.aborted()
+                                                ? Stored.Transaction.Fate.ABORTED
+                                                : Stored.Transaction.Fate.COMMITTED)))
+                .flatMap(some -> some)
                 .toList();
     }
 
-    private static Stored.Transaction.Builder toStored(Span span) {
+    private static Stored.Transaction toStored(Span span, Stored.Transaction.Fate fate) {
         return Stored.Transaction.newBuilder()
                 .setProducerId(span.producerId())
                 .setProducerEpoch(span.epoch())
                 .setFirstOffset(span.firstOffset())
-                .setEndOffset(span.endOffset());
-    }
-
-    private void add(Ended ended) {
-        recent.add(ended);
-        if (ended.aborted()) {
-            aborted.put(ended.span().endOffset(), ended);
-        }
-    }
-
-    private long firstOpen(long otherwise) {
-        long first = otherwise;
-        for (Span span : open.values()) {
-            first = Math.min(first, span.firstOffset());
-        }
-        return first;
+                .setEndOffset(span.endOffset())
+                .setFate(fate)
+                .build();
     }
 }

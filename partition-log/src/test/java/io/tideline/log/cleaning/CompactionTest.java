@@ -165,7 +165,8 @@ class CompactionTest {
             node.nowMillis += HOUR;
         }
 
-        assertThat(retention.get().startOf(log.state(), node.nowMillis)).isBetween(2L, 7L);
+        assertThat(retention.get().startOf(log.state(), log.state().stableOffset(), node.nowMillis))
+                .isBetween(2L, 7L);
     }
 
     @Test
@@ -213,8 +214,10 @@ class CompactionTest {
         open();
 
         Retention anHour = new Retention(HOUR, Long.MAX_VALUE);
-        assertThat(anHour.startOf(log.state(), node.nowMillis + HOUR)).isZero();
-        assertThat(anHour.startOf(log.state(), node.nowMillis + HOUR + 1)).isOne();
+        assertThat(anHour.startOf(log.state(), log.state().stableOffset(), node.nowMillis + HOUR))
+                .isZero();
+        assertThat(anHour.startOf(log.state(), log.state().stableOffset(), node.nowMillis + HOUR + 1))
+                .isOne();
     }
 
     @ParameterizedTest

@@ -41,6 +41,18 @@ public final class Thinning {
         return thinning.kept.cardinality() == batch.recordCount() ? batch : thinning.copyOf(batch);
     }
 
+    /** What is left of a transaction's batch once its fate has been applied: a plain one, which needs no marker. */
+    public static RecordBatch settled(RecordBatch batch) {
+        if (!batch.isTransactional()) {
+            return batch;
+        }
+        ByteBuf bytes = Unpooled.wrappedBuffer(ByteBufUtil.getBytes(batch.bytes()));
+        bytes.setShort(RecordBatch.ATTRIBUTES_AT, batch.attributes() & ~RecordBatch.TRANSACTIONAL_BIT);
+        RecordBatch plain = RecordBatch.at(bytes, 0);
+        plain.renewChecksum();
+        return plain;
+    }
+
     private void note(RecordKey record, boolean stays) {
         if (stays) {
             kept.set(seen);

@@ -1,9 +1,6 @@
 package io.tideline.integration.clients.cleaning;
 
-import io.tideline.integration.fixture.RawTransaction;
-import io.tideline.integration.fixture.TidelineOnly;
 import static io.tideline.harness.process.Wait.waitFor;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +9,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.RawTransaction;
+import io.tideline.integration.fixture.TidelineOnly;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -98,27 +97,27 @@ class CompactionIT {
     }
 
     @Test
-@TidelineOnly("The fillers that Kafka needs would shift these offsets")
-void onlyACommittedValueSupersedesAnother(Cluster cluster) {
- CompactedLog log = CompactedLog.create(cluster);
- RawTransaction aborted = RawTransaction.start(cluster, true);
- RawTransaction open = RawTransaction.start(cluster, true);
- log.append("a=kept", "b=kept", "c=old");
- aborted.append(log.partition(), 0, "a", "aborted");
- aborted.end(false);
- waitFor("the marker").until(() -> log.partition().endOffset() == 5);
- log.append("c=new");
- log.awaitOffsets(0L, 1L, 5L);
- open.append(log.partition(), 0, "b", "committed");
- log.append("c=newer");
+    @TidelineOnly("The fillers that Kafka needs would shift these offsets")
+    void onlyACommittedValueSupersedesAnother(Cluster cluster) {
+        CompactedLog log = CompactedLog.create(cluster);
+        RawTransaction aborted = RawTransaction.start(cluster, true);
+        RawTransaction open = RawTransaction.start(cluster, true);
+        log.append("a=kept", "b=kept", "c=old");
+        aborted.append(log.partition(), 0, "a", "aborted");
+        aborted.end(false);
+        waitFor("the marker").until(() -> log.partition().endOffset() == 5);
+        log.append("c=new");
+        log.awaitOffsets(0L, 1L, 5L);
+        open.append(log.partition(), 0, "b", "committed");
+        log.append("c=newer");
 
- assertThat(log.read(cluster)).extracting(ConsumerRecord::value).containsExactly("kept", "kept", "new");
- open.end(true);
- log.awaitOffsets(0L, 6L, 7L);
- assertThat(log.read(cluster)).extracting(ConsumerRecord::value).containsExactly("kept", "committed", "newer");
-}
+        assertThat(log.read(cluster)).extracting(ConsumerRecord::value).containsExactly("kept", "kept", "new");
+        open.end(true);
+        log.awaitOffsets(0L, 6L, 7L);
+        assertThat(log.read(cluster)).extracting(ConsumerRecord::value).containsExactly("kept", "committed", "newer");
+    }
 
-private static CompactedLog writeTwoBatches(Cluster cluster, CompressionType codec) {
+    private static CompactedLog writeTwoBatches(Cluster cluster, CompressionType codec) {
         CompactedLog log = CompactedLog.create(cluster);
         Compression compression = Compression.of(codec).build();
         log.partition().append(MemoryRecords.withRecords(compression, record(0, "a"), record(1, "b"), record(2, "c")));

@@ -1,30 +1,22 @@
 package io.tideline.integration.conformance.group;
 
+import static io.tideline.harness.process.Wait.waitFor;
+import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
 import io.tideline.integration.fixture.Batches;
-import org.junit.jupiter.api.BeforeEach;
 import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.common.message.OffsetFetchRequestData;
-import org.apache.kafka.common.message.OffsetFetchResponseData;
-import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartitions;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.RawTransaction;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import io.tideline.integration.fixture.TextRecords;
 import io.tideline.integration.fixture.TidelineOnly;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.tideline.harness.process.Wait.waitFor;
-import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
-import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionDescription;
@@ -32,8 +24,17 @@ import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartitions;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Most run under both protocols: with an epoch for each transaction, and without. */
 class TransactionsIT {
@@ -95,7 +96,8 @@ class TransactionsIT {
         producer.end(true);
         awaitValues("whole");
 
-        assertThat(producer.produce(partition, 1, "k", "late")).isEqualTo(modern ? Errors.INVALID_PRODUCER_EPOCH : Errors.INVALID_TXN_STATE);
+        assertThat(producer.produce(partition, 1, "k", "late"))
+                .isEqualTo(modern ? Errors.INVALID_PRODUCER_EPOCH : Errors.TRANSACTION_ABORTABLE);
         assertThat(partition.endOffset()).isEqualTo(2);
     }
 
@@ -104,7 +106,7 @@ class TransactionsIT {
         RawTransaction producer = RawTransaction.start(cluster, false);
         producer.append(RawPartition.create(cluster), 0, "k", "elsewhere");
 
-        assertThat(producer.produce(partition, 0, "k", "stray")).isEqualTo(Errors.INVALID_TXN_STATE);
+        assertThat(producer.produce(partition, 0, "k", "stray")).isEqualTo(Errors.TRANSACTION_ABORTABLE);
         assertThat(partition.endOffset()).isZero();
         producer.end(false);
     }
@@ -126,7 +128,8 @@ class TransactionsIT {
     void timeoutAboveTheMaximumIsRefusedAndFencesNobody() {
         RawTransaction producer = RawTransaction.start(cluster, true);
 
-        assertThatError(producer.init(Brisk.MAX_TRANSACTION_MS + 1).errorCode()).isEqualTo(Errors.INVALID_TRANSACTION_TIMEOUT);
+        assertThatError(producer.init(Brisk.MAX_TRANSACTION_MS + 1).errorCode())
+                .isEqualTo(Errors.INVALID_TRANSACTION_TIMEOUT);
 
         producer.append(partition, 0, "k", "still mine");
         producer.end(true);
@@ -161,7 +164,7 @@ class TransactionsIT {
 
         awaitValues("behind");
         awaitStableOffset(group, RawGroup.NO_OFFSET);
-        assertThatError(sleeper.tryToEnd(true).errorCode()).isEqualTo(Errors.INVALID_TXN_STATE);
+        assertThatError(sleeper.tryToEnd(true).errorCode()).isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
         sleeper.end(false);
     }
 
@@ -178,7 +181,8 @@ class TransactionsIT {
         first.kill();
         if (!first.equals(group.node())) {
             cluster.heal();
-            Stream.of("__transaction_state", "__consumer_offsets", partition.topic()).forEach(cluster.topics()::awaitFullIsr);
+            Stream.of("__transaction_state", "__consumer_offsets", partition.topic())
+                    .forEach(cluster.topics()::awaitFullIsr);
             group.node().kill();
         }
 
@@ -197,14 +201,27 @@ class TransactionsIT {
         TopicPartition only = new TopicPartition(partition.topic(), 0);
 
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
-            TransactionDescription found = admin.describeTransactions(List.of(producer.id())).description(producer.id()).get();
+            TransactionDescription found = admin.describeTransactions(List.of(producer.id()))
+                    .description(producer.id())
+                    .get();
             assertThat(found.state()).isEqualTo(TransactionState.ONGOING);
             assertThat(found.topicPartitions()).containsExactly(only);
-            ListTransactionsOptions mine = new ListTransactionsOptions().filterProducerIds(List.of(producer.producerId()));
-            assertThat(admin.listTransactions(mine).all().get()).extracting(TransactionListing::transactionalId).containsExactly(producer.id());
-            assertThat(admin.listTransactions(mine.filterStates(List.of(TransactionState.EMPTY))).all().get()).isEmpty();
-            assertThat(admin.describeProducers(List.of(only)).partitionResult(only).get().activeProducers()).singleElement()
-                .satisfies(active -> assertThat(active.currentTransactionStartOffset()).hasValue(1));
+            ListTransactionsOptions mine =
+                    new ListTransactionsOptions().filterProducerIds(List.of(producer.producerId()));
+            assertThat(admin.listTransactions(mine).all().get())
+                    .extracting(TransactionListing::transactionalId)
+                    .containsExactly(producer.id());
+            assertThat(admin.listTransactions(mine.filterStates(List.of(TransactionState.EMPTY)))
+                            .all()
+                            .get())
+                    .isEmpty();
+            assertThat(admin.describeProducers(List.of(only))
+                            .partitionResult(only)
+                            .get()
+                            .activeProducers())
+                    .singleElement()
+                    .satisfies(active ->
+                            assertThat(active.currentTransactionStartOffset()).hasValue(1));
 
             admin.fenceProducers(List.of(producer.id())).all().get();
         }
@@ -212,16 +229,33 @@ class TransactionsIT {
     }
 
     private void awaitValues(String... expected) {
-        waitFor("the markers").untilAsserted(() -> assertThat(TextRecords.committed(cluster, partition.topic())).containsExactly(expected));
+        waitFor("the markers")
+                .untilAsserted(() -> assertThat(TextRecords.committed(cluster, partition.topic()))
+                        .containsExactly(expected));
     }
 
     private void awaitStableOffset(RawGroup group, long expected) {
-        assertThat(waitFor("a stable offset").until(() -> stableOffset(group), found -> found.errorCode() == Errors.NONE.code()).committedOffset()).isEqualTo(expected);
+        assertThat(waitFor("a stable offset")
+                        .until(() -> stableOffset(group), found -> found.errorCode() == Errors.NONE.code())
+                        .committedOffset())
+                .isEqualTo(expected);
     }
 
     private OffsetFetchResponsePartitions stableOffset(RawGroup group) {
-        OffsetFetchRequestData request = new OffsetFetchRequestData().setRequireStable(true).setGroups(List.of(new OffsetFetchRequestGroup().setGroupId(group.id())
-            .setTopics(List.of(new OffsetFetchRequestTopics().setName(partition.topic()).setPartitionIndexes(List.of(0))))));
-        return group.node().call(request, RawGroup.OFFSET_FETCH_VERSION, OffsetFetchResponseData.class).groups().get(0).topics().get(0).partitions().get(0);
+        OffsetFetchRequestData request = new OffsetFetchRequestData()
+                .setRequireStable(true)
+                .setGroups(List.of(new OffsetFetchRequestGroup()
+                        .setGroupId(group.id())
+                        .setTopics(List.of(new OffsetFetchRequestTopics()
+                                .setName(partition.topic())
+                                .setPartitionIndexes(List.of(0))))));
+        return group.node()
+                .call(request, RawGroup.OFFSET_FETCH_VERSION, OffsetFetchResponseData.class)
+                .groups()
+                .get(0)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
     }
 }

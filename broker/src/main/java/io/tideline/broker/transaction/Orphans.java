@@ -1,0 +1,77 @@
+package io.tideline.broker.transaction;
+
+import io.tideline.broker.group.GroupHost;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replicas;
+import io.tideline.log.state.Span;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.protocol.PartitionId;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Aborts what is open in a partition and known to no coordinator. Only lost data leaves such a thing: an unclean election
+ * that takes a marker with it, or the coordinator's own record. Owned by the partitions' loop.
+ */
+final class Orphans {
+    private record Open(PartitionId partition, Span span) {}
+
+    private final Replicas replicas;
+    private final GroupHost host;
+    private final Markers markers;
+    private Set<Open> seen = Set.of();
+
+    Orphans(Replicas replicas, GroupHost host, Markers markers) {
+        this.replicas = replicas;
+        this.host = host;
+        this.markers = markers;
+    }
+
+    /** Asks after those that have not changed since the last call. */
+    void sweep() {
+        Set<Open> now = new LinkedHashSet<>();
+        for (PartitionId partition : replicas.hosted()) {
+            Leader leader = replicas.leader(partition);
+            if (leader != null) {
+                leader.log().state().openTransactions().forEach(span -> now.add(new Open(partition, span)));
+            }
+        }
+        List<Open> quiet = now.stream().filter(seen::contains).toList();
+        seen = now;
+        host.image().topic(InternalTopic.TRANSACTIONS.topicName()).ifPresent(topic -> ask(topic, 0, quiet));
+    }
+
+    /** One coordinator after another. Nothing is aborted unless all of them answer. */
+    private void ask(Topic topic, int coordinator, List<Open> unclaimed) {
+        if (unclaimed.isEmpty() || coordinator == topic.partitions().size()) {
+            unclaimed.forEach(orphan -> markers.abandon(orphan.partition(), orphan.span()));
+            return;
+        }
+        int node = host.image()
+                .partition(new PartitionId(topic.id(), coordinator))
+                .map(Partition::leader)
+                .orElse(Partition.NO_LEADER);
+        Errands.Claim request = new Errands.Claim(
+                coordinator,
+                unclaimed.stream()
+                        .map(open -> open.span().producerId())
+                        .distinct()
+                        .toList());
+        replicas.ask(
+                node,
+                Errands.encode(request),
+                TransactionCoordinator.WAIT_MILLIS,
+                answer -> answer.map(Errands::claimedIn)
+                        .map(Set::copyOf)
+                        .ifPresent(claimed -> ask(
+                                topic,
+                                coordinator + 1,
+                                unclaimed.stream()
+                                        .filter(open ->
+                                                !claimed.contains(open.span().producerId()))
+                                        .toList())));
+    }
+}
