@@ -48,6 +48,11 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
+    <dependency>
       <groupId>io.tideline</groupId>
       <artifactId>tideline-partition-log</artifactId>
       <version>${project.version}</version>

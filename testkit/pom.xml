@@ -82,6 +82,7 @@
                   <include>io.tideline:tideline-raft-metadata</include>
                   <include>io.netty:*</include>
                   <include>com.google.protobuf:*</include>
+                  <include>com.google.re2j:*</include>
                   <include>io.micrometer:*</include>
                   <include>io.prometheus:*</include>
                   <include>org.hdrhistogram:*</include>
@@ -115,6 +116,10 @@
                 <relocation>
                   <pattern>com.google.protobuf</pattern>
                   <shadedPattern>io.tideline.shaded.com.google.protobuf</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.re2j</pattern>
+                  <shadedPattern>io.tideline.shaded.com.google.re2j</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>io.micrometer</pattern>

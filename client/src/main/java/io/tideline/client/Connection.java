@@ -114,7 +114,9 @@ final class Connection {
         return versions.isTideline();
     }
 
-    /** Why it ended, unless it was abandoned. */
+    boolean serves(Api<?, ?> api) { return versions.has(api); }
+
+/** Why it ended, unless it was abandoned. */
     Optional<String> fault() {
         return abandoned ? Optional.empty() : Optional.ofNullable(fault);
     }

@@ -58,7 +58,10 @@ final class Coordinator {
         return connection != null && connection.isTideline();
     }
 
-    <RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
+    /** As of the last call. */
+boolean serves(Api<?, ?> api) { return connection != null && connection.serves(api); }
+
+<RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
             Api<RequestT, ResponseT> api, RequestT request, Function<ResponseT, T> read) {
         return call(api, request, usualLimit(), read);
     }
@@ -105,8 +108,7 @@ final class Coordinator {
     /** With null for the partitions, all that have an offset. Those without one are left out. */
     CompletableFuture<Map<TopicPartition, Position>> committed(@Nullable Collection<TopicPartition> partitions) {
         OffsetFetchRequest request = OffsetFetchRequest.builder()
-                .groups(List.of(new OffsetFetchRequestGroup(
-                        group, partitions == null ? null : ByTopic.indexes(partitions, OffsetFetchRequestTopics::new))))
+                .groups(List.of(OffsetFetchRequestGroup.builder().groupId(group).topics(partitions == null ? null : ByTopic.indexes(partitions, OffsetFetchRequestTopics::new)).build()))
                 .requireStable(true)
                 .build();
         String task = "read the offsets of group '" + group + "'";
@@ -163,7 +165,8 @@ final class Coordinator {
 
     private TidelineException commitRefusal(Generation generation, TopicPartition partition, short code) {
         String task = "commit an offset of %s for group '%s'".formatted(partition, group);
-        ErrorCode error = ErrorCode.of(code);
+// From version 9 Kafka says this to a member whose group it has forgotten.
+ErrorCode error = code == ErrorCode.GROUP_ID_NOT_FOUND.code() ? ErrorCode.ILLEGAL_GENERATION : ErrorCode.of(code);
         if (error == ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) {
             // Not worth retrying: every later commit would wait behind that for a deleted topic.
             return new UnknownTopicException(

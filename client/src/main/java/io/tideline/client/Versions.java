@@ -43,7 +43,9 @@ final class Versions {
         return served.containsKey(Apis.DESCRIBE_NODES.key());
     }
 
-    /** The highest that both sides know. */
+    boolean has(Api<?, ?> api) { return served.containsKey(api.key()); }
+
+/** The highest that both sides know. */
     int of(Api<?, ?> api) {
         ApiVersion theirs = served.get(api.key());
         if (theirs != null) {

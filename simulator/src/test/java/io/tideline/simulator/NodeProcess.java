@@ -42,6 +42,8 @@ final class NodeProcess implements Surroundings, GroupHost {
             Duration.ofSeconds(1),
             Duration.ofSeconds(10),
             Duration.ofMillis(100),
+            Duration.ofSeconds(10),
+            Duration.ofSeconds(1),
             10,
             100,
             1 << 20,

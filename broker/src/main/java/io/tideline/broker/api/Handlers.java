@@ -66,6 +66,8 @@ VoterHandlers voters = new VoterHandlers(control);
                 .serve(Apis.SYNC_GROUP, new SyncGroupHandler(partitions))
                 .serve(Apis.HEARTBEAT, new HeartbeatHandler(partitions))
                 .serve(Apis.LEAVE_GROUP, new LeaveGroupHandler(partitions))
+                .serve(Apis.CONSUMER_GROUP_HEARTBEAT, new ConsumerGroupHeartbeatHandler(partitions))
+                .serve(Apis.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(partitions))
                 .serve(Apis.OFFSET_COMMIT, new OffsetCommitHandler(partitions))
                 .serve(Apis.OFFSET_FETCH, new OffsetFetchHandler(partitions))
                 .serve(Apis.OFFSET_DELETE, new OffsetDeleteHandler(partitions))

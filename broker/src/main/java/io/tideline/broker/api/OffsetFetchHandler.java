@@ -1,5 +1,6 @@
 package io.tideline.broker.api;
 
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
@@ -45,20 +46,18 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
         return OffsetFetchResponse.builder()
                 .groups(request.groups().stream()
                         .filter(group -> seen.add(group.groupId()))
-                        .map(group -> fetch(group.groupId(), group.topics(), request.requireStable()))
+                        .map(group -> fetch(group, request.requireStable()))
                         .toList())
                 .build();
     }
 
     private OffsetFetchResponse fetchOne(OffsetFetchRequest request, int version) {
         List<OffsetFetchRequestTopic> asked = request.topics();
-        OffsetFetchResponseGroup group = fetch(
-                request.groupId(),
-                asked == null
+        OffsetFetchResponseGroup group = fetch(OffsetFetchRequestGroup.builder().groupId(request.groupId()).topics(asked == null
                         ? null
                         : asked.stream()
                                 .map(topic -> new OffsetFetchRequestTopics(topic.name(), topic.partitionIndexes()))
-                                .toList(), request.requireStable());
+                                .toList()).build(), request.requireStable());
 Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
@@ -69,14 +68,18 @@ Stream<OffsetFetchResponseTopic> topics =
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable) { String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
         partitions
                 .groups()
                 .with(
                         groupId,
-                        coordinator -> answer.topics(coordinator.fetch(groupId, topics, onlyStable)),
+                        coordinator -> {
+ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
+answer.errorCode(error.code());
+if (error == ErrorCode.NONE) { answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable)); }
+},
                         error -> answer.errorCode(error.code()));
         return answer.build();
     }

@@ -24,7 +24,10 @@ public final class NodeConfig {
                     Settings.GROUP_MIN_SESSION,
                     "it is above 'group.max.session.timeout.ms', so lower it or raise that");
         }
-        this.values = values;
+        if (values.get(Settings.GROUP_CONSUMER_HEARTBEAT).compareTo(values.get(Settings.GROUP_CONSUMER_SESSION)) >= 0) {
+ throw values.refuse(Settings.GROUP_CONSUMER_HEARTBEAT, "it is not below 'group.consumer.session.timeout.ms', so lower it or raise that");
+}
+this.values = values;
         this.topicDefaults = TopicDefaultsOfNode.of(values);
     }
 
@@ -143,7 +146,7 @@ public final class NodeConfig {
         return new GroupConfig(
                 values.get(Settings.GROUP_MIN_SESSION),
                 values.get(Settings.GROUP_MAX_SESSION),
-                Duration.ofMillis(values.get(Settings.GROUP_INITIAL_DELAY)),
+                Duration.ofMillis(values.get(Settings.GROUP_INITIAL_DELAY)),values.get(Settings.GROUP_CONSUMER_SESSION), values.get(Settings.GROUP_CONSUMER_HEARTBEAT),
                 values.get(Settings.GROUP_MAX_SIZE),
                 values.get(Settings.OFFSET_METADATA_MAX),
                 Runtime.getRuntime().maxMemory() / 4,

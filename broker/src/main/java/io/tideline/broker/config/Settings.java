@@ -236,6 +236,18 @@ final class Settings {
             fixed(250),
             "How long an empty group's first member waits for others.");
 
+    static final Setting<Duration> GROUP_CONSUMER_SESSION = define(
+            "group.consumer.session.timeout.ms",
+            Syntax.MILLISECONDS,
+            fixed(45_000),
+            "How long a member with `group.protocol=consumer` may be silent before its partitions go to others.");
+
+    static final Setting<Duration> GROUP_CONSUMER_HEARTBEAT = define(
+            "group.consumer.heartbeat.interval.ms",
+            Syntax.MILLISECONDS,
+            fixed(5_000),
+            "How often such a member sends a heartbeat, and so how soon it hears of a change.");
+
     static final Setting<Integer> GROUP_MAX_SIZE = define(
             "group.max.size", Syntax.integer(1, Integer.MAX_VALUE), fixed(10_000), "The most members of one group.");
 

@@ -1,5 +1,7 @@
 package io.tideline.broker.group;
 
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.JoinGroupResponse;
 import io.tideline.protocol.message.OffsetCommitRequest;
@@ -11,7 +13,7 @@ import io.tideline.protocol.message.OffsetDeleteResponse;
 import io.tideline.protocol.message.SyncGroupResponse;
 import java.util.function.Function;
 
-/** Responses that say no more than an error code. */
+/** Responses that say no more than an error. */
 public final class Answers {
     private Answers() {}
 
@@ -22,7 +24,11 @@ public final class Answers {
                 .build();
     }
 
-    public static SyncGroupResponse toSync(ErrorCode error) {
+    public static ConsumerGroupHeartbeatResponse toBeat(ErrorCode error, @Nullable String message) {
+ return ConsumerGroupHeartbeatResponse.builder().errorCode(error.code()).errorMessage(message).build();
+}
+
+public static SyncGroupResponse toSync(ErrorCode error) {
         return SyncGroupResponse.builder().errorCode(error.code()).build();
     }
 

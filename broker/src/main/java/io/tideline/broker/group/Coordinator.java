@@ -1,5 +1,11 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.group.assignment.TopicMatcher;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.tideline.metadata.topic.UserText;
 import java.util.function.BooleanSupplier;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,10 +37,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The groups of one partition of the offsets topic, for as long as one leadership of it lasts. */
 public final class Coordinator {
+private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+private static final String HOW_TO_SWITCH = "A group's members must all use one protocol. To switch, stop them all and then start them with the other group.protocol. The group keeps its offsets.";
+
     /** Less than it takes to elect another leader and for that one to time a member out. */
     private static final long OUT_OF_TOUCH_MILLIS = 3_000;
 
-    private static final int BYTES_PER_GROUP = 2_048;
+    private static final int BYTES_PER_GROUP = 3_072;
 
     private final Leader leader;
     private final GroupContext context;
@@ -53,18 +62,38 @@ private boolean loadingHasBegun;
             GroupConfig config,
             GroupHost host,
             Memory memory,
-            Counter rebalances,
+            TopicMatcher matcher, Counter rebalances,
             Runnable onTimersSet) {
         this.leader = leader;
-        this.context = new GroupContext(config, host, new GroupLog(leader, host), new Timers(), memory, rebalances);
+        this.context = new GroupContext(config, host, new GroupLog(leader, host), new Timers(), memory, matcher, rebalances);
         this.onTimersSet = onTimersSet;
         leader.watch(this::onLeaderMoved);
         onLeaderMoved();
     }
 
     public void join(Join join, Consumer<JoinGroupResponse> reply) {
-        change(join.request().groupId(), group -> new Admission(group.membership(), join, reply).decide(context));
-    }
+        change(join.request().groupId(), group -> {
+ if (group.hasConsumerMembers()) {
+  // JoinGroup's answer has no room for a message.
+  LOG.warn("Refusing client {} in group {}, whose members use group.protocol=consumer. {}", UserText.quote(join.clientId()), UserText.quote(group.id()), HOW_TO_SWITCH);
+  reply.accept(Answers.toJoin(ErrorCode.INCONSISTENT_GROUP_PROTOCOL, join.request().memberId()));
+  return;
+ }
+ new Admission(group.membership(), join, reply).decide(context);
+ if (group.hasClassicMembers()) { group.consumers().retire(); }
+});
+}
+
+/** For one that has no {@link Beat#refusal}. */
+public void heartbeat(Beat beat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+ change(beat.request().groupId(), group -> {
+  if (group.hasClassicMembers() && beat.request().memberEpoch() == Beat.JOIN) {
+   reply.accept(Answers.toBeat(ErrorCode.GROUP_ID_NOT_FOUND, "Group " + UserText.quote(group.id()) + " has members that use group.protocol=classic. " + HOW_TO_SWITCH));
+  } else {
+   new ConsumerHeartbeat(group.consumers(), context, beat, reply).decide();
+  }
+ });
+}
 
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
         groupOrBlank(request.groupId()).membership().sync(request, reply);
@@ -77,7 +106,8 @@ private boolean loadingHasBegun;
     }
 
     public ErrorCode leave(String groupId, MemberIdentity member) {
-        return groupOrBlank(groupId).membership().leave(member.memberId(), member.groupInstanceId(), member.reason());
+        Group group = groupOrBlank(groupId);
+return group.hasConsumerMembers() ? group.consumers().remove(member.memberId(), member.groupInstanceId(), member.reason()) : group.membership().leave(member.memberId(), member.groupInstanceId(), member.reason());
     }
 
     public void commit(OffsetCommitRequest request, Consumer<OffsetCommitResponse> reply) {
@@ -87,8 +117,7 @@ private boolean loadingHasBegun;
                 group -> new OffsetRequests(group, context)
                         .commit(request, null, generation >= 0 && !groups.containsKey(group.id())
                                         ? ErrorCode.ILLEGAL_GENERATION
-                                        : group.membership()
-                                                .checkCommit(request.memberId(), request.groupInstanceId(), generation),
+                                        : group.checkCommit(request),
                                 reply));
     }
 
@@ -96,6 +125,12 @@ private boolean loadingHasBegun;
 public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
     groupsOfProducer.computeIfAbsent(writer.producerId(), any -> new HashSet<>()).add(request.groupId());
     change(request.groupId(), group -> new OffsetRequests(group, context).commit(request, writer, checkTransactionalCommit(group, request), reply));
+}
+
+/** Whether whoever asks for a group's offsets is the member that it claims to be. */
+public ErrorCode checkFetch(String groupId, @Nullable String memberId, int memberEpoch) {
+ Group group = groups.get(groupId);
+ return group == null ? ErrorCode.NONE : group.consumers().checkFetch(memberId, memberEpoch);
 }
 
 /** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
@@ -109,8 +144,7 @@ public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<Offs
             reply.accept(Answers.toOffsetDelete(ErrorCode.GROUP_ID_NOT_FOUND));
             return;
         }
-        group.membership()
-                .topics()
+        group.topics()
                 .ifPresentOrElse(
                         subscribed -> new OffsetRequests(group, context).delete(request, subscribed, reply),
                         () -> reply.accept(Answers.toOffsetDelete(ErrorCode.NON_EMPTY_GROUP)));
@@ -118,7 +152,7 @@ public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<Offs
 
     public void delete(String groupId, Consumer<ErrorCode> reply) {
         Group group = groups.get(groupId);
-        if (group == null || group.membership().state() != GroupState.EMPTY) {
+        if (group == null || !group.isEmpty()) {
             reply.accept(group == null ? ErrorCode.GROUP_ID_NOT_FOUND : ErrorCode.NON_EMPTY_GROUP);
             return;
         }
@@ -127,7 +161,7 @@ public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<Offs
                 .deleteWithGroup(
                         () -> {
                             // Whoever has joined or committed meanwhile comes after the deletion in the log too.
-                            if (group.membership().state() == GroupState.EMPTY
+                            if (group.isEmpty()
                                     && group.offsets().isEmpty()
                                     && group.membership().generation().equals(deleted)) {
                                 groups.remove(groupId, group);
@@ -136,10 +170,17 @@ public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<Offs
                         outcome -> reply.accept(outcome.error));
     }
 
-    public DescribedGroup.Builder describe(String groupId) {
+    /** Shows classic groups alone, as Kafka does. */
+public DescribedGroup.Builder describe(String groupId) {
         Group group = groups.get(groupId);
-        return group == null ? DescribedGroup.builder().groupId(groupId).groupState("Dead") : group.describe();
-    }
+        return group == null || group.consumers().isInUse() ? DescribedGroup.builder().groupId(groupId).groupState("Dead") : group.describe(); }
+
+public ConsumerGroupDescribeResponse.DescribedGroup.Builder describeConsumers(String groupId) {
+ Group group = groups.get(groupId);
+ if (group != null && group.consumers().isInUse()) { return ConsumerGroupView.of(groupId, group.consumers(), context.host().image()); }
+ return ConsumerGroupDescribeResponse.DescribedGroup.builder().groupId(groupId).errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code())
+  .errorMessage("Group " + UserText.quote(groupId) + (group == null ? " does not exist." : " uses the classic protocol."));
+}
 
     public LastRebalance lastRebalance(String groupId) {
         LastRebalance.Builder answer = LastRebalance.builder().groupId(groupId);
@@ -167,10 +208,7 @@ boolean onMarker(Marker marker, BooleanSupplier append) {
 
 Stream<ListedGroup> list() {
         return groups.values().stream()
-                .map(group -> new ListedGroup(
-                        group.id(),
-                        group.membership().generation().protocolType(),
-                        group.membership().state().label));
+                .map(Group::listing);
     }
 
     /** A copy. */
@@ -232,13 +270,16 @@ private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest requ
         return ErrorCode.ILLEGAL_GENERATION;
     }
     // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present generation.
-    ErrorCode error = group.membership().checkCommit(request.memberId(), request.groupInstanceId(), generation);
-    return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
+    ErrorCode error = group.checkCommit(request);
+if (error == ErrorCode.STALE_MEMBER_EPOCH) {
+// Producers know only the classic protocol's word for it.
+return ErrorCode.ILLEGAL_GENERATION; }
+return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
 }
 
 private Group groupOrBlank(String groupId) {
         Group group = groups.get(groupId);
-        return group == null ? new Group(groupId, context) : group;
+        return group == null ? Group.blank(groupId, context) : group;
     }
 
     /** A request that is refused leaves no group behind. */
@@ -263,7 +304,8 @@ private Group groupOrBlank(String groupId) {
     private void onLoaded(Loader loader) {
         loader.groups.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).membership().load(stored));
-        loader.offsets.forEach((id, stored) ->
+        loader.consumerGroups.forEach(id -> groupOrBlank(id).consumers().load(loader.members.getOrDefault(id, Map.of()).values()));
+loader.offsets.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored));
         loader.pending.forEach((id, stored) -> {
     groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);

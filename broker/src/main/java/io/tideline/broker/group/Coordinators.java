@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.group.assignment.TopicMatcher;
 import java.util.function.BooleanSupplier;
 import io.tideline.protocol.record.Marker;
 import io.micrometer.core.instrument.Counter;
@@ -33,6 +34,7 @@ public final class Coordinators {
     private final Replicas replicas;
     private final GroupHost host;
     private final Counter rebalances;
+private final TopicMatcher matcher;
     private final Map<Integer, Coordinator> byPartition = new TreeMap<>();
     private int partitionsInCluster;
     private boolean ticking;
@@ -42,6 +44,7 @@ public final class Coordinators {
         this.config = config;
         this.replicas = replicas;
         this.host = host;
+this.matcher = new TopicMatcher(host::schedule);
         this.rebalances = meters.counter("tideline.group.rebalances");
         host.schedule(this::checkTouch, TOUCH_CHECK_MILLIS);
         host.schedule(this::expire, config.expiryInterval().toMillis());
@@ -60,7 +63,7 @@ public final class Coordinators {
                     byPartition.put(
                             index,
                             new Coordinator(
-                                    leader, config, host, new Memory(this::hasRoomFor), rebalances, this::keepTicking));
+                                    leader, config, host, new Memory(this::hasRoomFor), matcher, rebalances, this::keepTicking));
                 }
             }
         });

@@ -71,8 +71,6 @@ final class Expiry {
     }
 
     private boolean isIdle(Group group, CommittedOffset offset) {
-        Membership membership = group.membership();
-        return membership.state() == GroupState.EMPTY
-                && Math.max(membership.settledMillis(), offset.timeMillis()) <= idleSinceMillis;
+        return group.isEmpty() && Math.max(group.membership().settledMillis(), offset.timeMillis()) <= idleSinceMillis;
     }
 }

@@ -1,18 +1,48 @@
 package io.tideline.broker.group;
 
+import java.util.Optional;
+import java.util.Set;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import java.util.Objects;
 
-/** One group: who is in it, and how far it has read. Either may exist without the other. */
-record Group(String id, Membership membership, Offsets offsets) {
-    Group(String id, GroupContext context) {
-        this(id, new Membership(id, context), new Offsets(id, context));
+/**
+ * One group: who is in it, and how far it has read. Either may exist without the other. Its members all speak one
+ * protocol, so at most one of {@code membership}, which is the classic one's, and {@code consumers} has any.
+ */
+record Group(String id, Membership membership, ConsumerGroup consumers, Offsets offsets) {
+    static Group blank(String id, GroupContext context) {
+        Membership classic = new Membership(id, context);
+        return new Group(id, classic, new ConsumerGroup(id, context, classic), new Offsets(id, context));
+    }
+
+    /** Whether it has no members. */
+    boolean isEmpty() { return !hasClassicMembers() && !hasConsumerMembers(); }
+
+    boolean hasClassicMembers() { return membership.state() != GroupState.EMPTY; }
+
+    boolean hasConsumerMembers() { return !consumers.roster.isEmpty(); }
+
+    /** What the members subscribe to; empty if that cannot be told. */
+    Optional<Set<String>> topics() { return hasConsumerMembers() ? consumers.topics() : membership.topics(); }
+
+    ErrorCode checkCommit(OffsetCommitRequest request) {
+        int generation = request.generationIdOrMemberEpoch();
+        return hasConsumerMembers() ? consumers.checkCommit(request.memberId(), generation)
+            : membership.checkCommit(request.memberId(), request.groupInstanceId(), generation);
+    }
+
+    ListedGroup listing() {
+        return new ListedGroup(id, membership.generation().protocolType(),
+            consumers.isInUse() ? consumers.state() : membership.state().label, consumers.isInUse() ? "consumer" : "classic");
     }
 
     /** Whether nothing but its last generation would be lost with it. */
     boolean isAbandoned() {
-        return membership.state() == GroupState.EMPTY && !membership.roster.hasInvitations() && offsets.isEmpty();
+        return isEmpty() && !membership.roster.hasInvitations() && offsets.isEmpty();
     }
 
     DescribedGroup.Builder describe() {

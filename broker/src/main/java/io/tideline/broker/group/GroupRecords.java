@@ -28,6 +28,9 @@ final class GroupRecords {
     private static final String TOPIC_ID = "tideline.topic.id";
     private static final String REBALANCE = "tideline.rebalance";
 
+/** On a group of the consumer protocol, whose members have {@link MemberRecords records of their own}. */
+private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
+
     /** The protocols that all members speak, of which the value has only the one that was chosen. */
     private static final String PROTOCOLS = "tideline.protocols";
 
@@ -43,7 +46,9 @@ final class GroupRecords {
     interface Reader {
         void onOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset offset);
 
-        void onGroup(String groupId, @Nullable StoredGroup group);
+        void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol);
+
+void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member);
     }
 
     private GroupRecords() {}
@@ -96,6 +101,14 @@ final class GroupRecords {
         return new Change(key, value, headers);
     }
 
+    /** Under a classic group's key, so that one record changes a group's protocol, and one deletes it. */
+    static Change ofConsumerGroup(String groupId, StoredGroup group) {
+        Change plain = ofGroup(groupId, group);
+        List<Header> headers = new ArrayList<>(plain.headers());
+        headers.add(header(CONSUMER_PROTOCOL, out -> {}));
+        return new Change(plain.key(), plain.value(), headers);
+    }
+
     /** Throws {@link MalformedException} for a record that no coordinator wrote. */
     static void read(BatchRecord record, Reader reader) {
         MessageReader key = open(record.key());
@@ -105,8 +118,12 @@ final class GroupRecords {
                     new TopicPartition(key.readString(), key.readInt32()),
                     record.value() == null ? null : readOffset(record));
         } else if (key.version() == GROUP_KEY) {
-            reader.onGroup(key.readString(), record.value() == null ? null : readGroup(record));
-        } else {
+            reader.onGroup(key.readString(), record.value() == null ? null : readGroup(record), headerOf(record, CONSUMER_PROTOCOL) != null);
+} else if (key.version() == MemberRecords.KEY) {
+ String groupId = key.readString();
+ String memberId = key.readString();
+ reader.onMember(groupId, memberId, record.value() == null ? null : MemberRecords.read(memberId, open(record.value())));
+} else {
             throw new MalformedException("a key is of the unknown kind " + key.version());
         }
     }

@@ -1,5 +1,7 @@
 package io.tideline.broker.group;
 
+import java.util.Set;
+import java.util.LinkedHashSet;
 import io.tideline.protocol.record.BatchRecord;
 import java.util.function.Consumer;
 import java.util.HashMap;
@@ -18,6 +20,8 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
 
     final Map<String, StoredGroup> groups = new LinkedHashMap<>();
+final Set<String> consumerGroups = new LinkedHashSet<>();
+final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     final Map<String, Map<TopicPartition, CommittedOffset>> offsets = new LinkedHashMap<>();
     final Map<String, PendingOffsets> pending = new LinkedHashMap<>();
 
@@ -43,7 +47,7 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
 
     @Override
     public void restart() {
-        groups.clear();
+        groups.clear();consumerGroups.clear(); members.clear();
         offsets.clear();
         pending.clear();
     }
@@ -68,8 +72,14 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     }
 
     @Override
-    public void onGroup(String groupId, @Nullable StoredGroup group) {
-        groups.compute(groupId, (id, earlier) -> group);
+    public void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol) { groups.compute(groupId, (id, earlier) -> group);
+if (speaksConsumerProtocol) { consumerGroups.add(groupId); } else { consumerGroups.remove(groupId); }
+}
+
+@Override
+public void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member) {
+ members.computeIfAbsent(groupId, id -> new LinkedHashMap<>()).compute(memberId, (id, earlier) -> member);
+ members.remove(groupId, Map.of());
     }
 
     @Override

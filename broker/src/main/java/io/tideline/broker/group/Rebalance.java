@@ -1,7 +1,7 @@
 package io.tideline.broker.group;
 
 /**
- * Why a group's members were last asked to join again.
+ * Why a group's partitions were last shared out anew.
  *
  * @param detail a sentence that names the member or the topic. Clients' text in it is escaped.
  */
@@ -10,10 +10,12 @@ public record Rebalance(Cause cause, String detail, long startedMillis) {
     public enum Cause {
         MEMBER_JOINED,
         MEMBER_LEFT,
-        /** It sent no heartbeat within its session timeout, or as the leader no assignment within the rebalance timeout. */
+        /** It sent no heartbeat within its session timeout, or did not do its part within the rebalance timeout. */
         MEMBER_TIMED_OUT,
         SUBSCRIPTION_CHANGED,
         PARTITIONS_ADDED,
+/** A subscribed topic was created or deleted, in a group of the consumer protocol. */
+TOPICS_CHANGED,
         /** A member joined again for a reason of its own. */
         MEMBER_REQUESTED,
         /** The leader's assignment could not be made durable. */

@@ -2,6 +2,7 @@ package io.tideline.broker.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
@@ -62,11 +63,12 @@ import java.util.random.RandomGenerator;
 final class GroupNode implements GroupHost, Surroundings {
 
     static final Duration OFFSETS_RETENTION = Duration.ofMinutes(1);
+static final Duration CONSUMER_SESSION = Duration.ofSeconds(10);
 
     private static final GroupConfig CONFIG = new GroupConfig(
             Duration.ofSeconds(1),
             Duration.ofMinutes(1),
-            Duration.ofMillis(250),
+            Duration.ofMillis(250),CONSUMER_SESSION, Duration.ofSeconds(1),
             50,
             10,
             100_000,
@@ -192,7 +194,9 @@ final class GroupNode implements GroupHost, Surroundings {
         return now(coordinator -> coordinator.describe(groupId).build());
     }
 
-    LastRebalance lastRebalance() {
+    ConsumerGroupDescribeResponse.DescribedGroup describeConsumers() { return now(coordinator -> coordinator.describeConsumers(groupId).build()); }
+
+LastRebalance lastRebalance() {
         return now(coordinator -> coordinator.lastRebalance(groupId));
     }
 

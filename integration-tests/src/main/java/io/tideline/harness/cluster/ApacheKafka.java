@@ -61,7 +61,9 @@ public final class ApacheKafka implements Distribution {
                 "CONTROLLER",
                 "controller.quorum.voters",
                 voters,
-                // Else retention would not run in a node's first 30 s.
+                // Else no test could ask for quick heartbeats.
+"group.consumer.min.heartbeat.interval.ms", "1",
+// Else retention would not run in a node's first 30 s.
                 "log.initial.task.delay.ms",
                 "0");
     }

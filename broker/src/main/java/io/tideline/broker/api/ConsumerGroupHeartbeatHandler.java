@@ -1,0 +1,44 @@
+package io.tideline.broker.api;
+
+import io.tideline.broker.group.Answers;
+import io.tideline.broker.group.Beat;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import java.util.Objects;
+
+/** Lets a member of the consumer protocol join, stay and leave, and tells it its partitions. */
+final class ConsumerGroupHeartbeatHandler
+        implements ApiHandler<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> {
+
+    private final Partitions partitions;
+
+    ConsumerGroupHeartbeatHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public void handle(ConsumerGroupHeartbeatRequest request, Exchange<ConsumerGroupHeartbeatResponse> exchange) {
+        Beat beat = new Beat(
+                request,
+                exchange.version(),
+                Objects.requireNonNullElse(exchange.clientId(), ""),
+                exchange.clientHost());
+        Runnable decide = () -> partitions
+                .groups()
+                .with(
+                        request.groupId(),
+                        coordinator -> coordinator.heartbeat(beat, exchange::respond),
+                        error -> exchange.respond(Answers.toBeat(error, null)));
+        beat.refusal().ifPresentOrElse(exchange::respond, () -> {
+            // A member that is there must not lose its session to a journal that is busy.
+            if (request.memberEpoch() == 0) {
+                partitions.whenRoom(decide);
+            } else {
+                partitions.loop().execute(decide);
+            }
+        });
+    }
+}

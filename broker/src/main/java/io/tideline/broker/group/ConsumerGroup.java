@@ -1,0 +1,236 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.group.GroupRecords.Change;
+import io.tideline.broker.group.Rebalance.Cause;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A group's members in the consumer protocol (KIP-848), which has no rounds: each moves towards the {@link Target} at its
+ * own pace. A change is appended before it is applied here, and a member hears of it once it is committed. So the log
+ * shows that one member has let a partition go before it shows that the next has it, wherever a new coordinator finds it
+ * cut off. {@link ConsumerHeartbeat} decides what a heartbeat means.
+ */
+final class ConsumerGroup {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerGroup.class);
+    private static final long RETRY_MILLIS = 500;
+
+    final ConsumerRoster roster;
+    final Target target;
+    private final String groupId;
+    private final GroupContext context;
+
+    /** Keeps the epoch, as its generation, and the last cause: both go on counting when the group changes protocol. */
+    private final Membership classic;
+
+    private boolean isInUse;
+
+    ConsumerGroup(String groupId, GroupContext context, Membership classic) {
+        this.groupId = groupId;
+        this.context = context;
+        this.classic = classic;
+        this.roster = new ConsumerRoster(context);
+        this.target = new Target(this, roster, context.timers());
+    }
+
+    /** Every member gets a whole session in which to find this coordinator. */
+    void load(Collection<MemberRecords.Stored> members) {
+        isInUse = true;
+        for (MemberRecords.Stored stored : members) {
+            seat(new ConsumerMember(stored.profile(), context, this::onOverdue), stored.holding());
+        }
+        if (!roster.isEmpty()) {
+            target.load(epoch());
+        }
+    }
+
+    /** Whether the group's members, or its last ones, speak this protocol. */
+    boolean isInUse() {
+        return isInUse;
+    }
+
+    /** To be called when classic members have taken the empty group over. */
+    void retire() {
+        isInUse = false;
+    }
+
+    int epoch() {
+        return classic.generation().number();
+    }
+
+    /** Under the name that Kafka's protocol has for it. */
+    String state() {
+        if (roster.isEmpty()) {
+            return GroupState.EMPTY.label;
+        }
+        if (target.epoch() < epoch()) {
+            return "Assigning";
+        }
+        return roster.all().stream().allMatch(target::isReachedBy) ? GroupState.STABLE.label : "Reconciling";
+    }
+
+    /** What the members subscribe to; empty if that is not known yet. */
+    Optional<Set<String>> topics() {
+        return roster.subscriptions.topics().map(Map::keySet);
+    }
+
+    /** An earlier epoch will do if the member has lost nothing since, so that others' coming and going fails no commit. */
+    ErrorCode checkCommit(String memberId, int memberEpoch) {
+        ConsumerMember member = roster.get(memberId);
+        if (member == null) {
+            return ErrorCode.UNKNOWN_MEMBER_ID;
+        }
+        Holding holding = member.holding;
+        return !holding.isAway() && memberEpoch >= holding.keptSinceEpoch() && memberEpoch <= holding.epoch()
+                ? ErrorCode.NONE
+                : ErrorCode.STALE_MEMBER_EPOCH;
+    }
+
+    /** A fetch that names no epoch is from outside the group, and anybody may look. */
+    ErrorCode checkFetch(@Nullable String memberId, int memberEpoch) {
+        if (!isInUse || memberEpoch < 0) { return ErrorCode.NONE; }
+        ConsumerMember member = memberId == null ? null : roster.get(memberId);
+        if (member == null) { return ErrorCode.UNKNOWN_MEMBER_ID; }
+        return member.holding.epoch() == memberEpoch ? ErrorCode.NONE : ErrorCode.STALE_MEMBER_EPOCH;
+    }
+
+    /** For an operator, who may name a static member by its instance id alone. */
+    ErrorCode remove(String memberId, @Nullable String instanceId, @Nullable String reason) {
+        ConsumerMember member = instanceId == null ? roster.get(memberId) : roster.ofInstance(instanceId);
+        ErrorCode error = roster.identify(member != null && memberId.isEmpty() ? member.id() : memberId, instanceId);
+        if (member == null || error != ErrorCode.NONE) {
+            return error;
+        }
+        return expel(member, Cause.MEMBER_LEFT, member + " was removed" + Membership.saying(reason))
+                .map(written -> ErrorCode.NONE)
+                .orElse(Outcome.NOT_DONE.error);
+    }
+
+    void hear(ConsumerMember member) {
+        member.session.setAfter(context.config().consumerSessionTimeout().toMillis());
+    }
+
+    /** Like the other changes, returns how the write ends, or nothing if the log refused it and all is as it was. */
+    Optional<Written> admit(ConsumerProfile profile) {
+        ConsumerMember member = new ConsumerMember(profile, context, this::onOverdue);
+        Holding holding = Holding.joining(epoch() + 1, Set.of());
+        Optional<Written> written = write(
+                member,
+                because(Cause.MEMBER_JOINED, member + " joined from " + profile.clientHost() + "."),
+                List.of(MemberRecords.of(groupId, profile, holding)));
+        if (written.isPresent()) {
+            seat(member, holding);
+        }
+        return written;
+    }
+
+    /** With another id in the profile, a static member's place goes to its new process. */
+    Optional<Written> change(ConsumerMember member, ConsumerProfile profile, Holding holding) {
+        List<Change> changes = new ArrayList<>();
+        if (!profile.memberId().equals(member.id())) {
+            changes.add(MemberRecords.deletion(groupId, member.id()));
+        }
+        changes.add(MemberRecords.of(groupId, profile, holding));
+        Optional<Written> written = write(
+                member,
+                profile.wantsTheSameAs(member.profile)
+                        ? null
+                        : because(Cause.SUBSCRIPTION_CHANGED, member + " changed its subscription or assignor."),
+                changes);
+        if (written.isPresent()) {
+            roster.update(member, profile);
+            roster.hold(member, holding);
+        }
+        return written;
+    }
+
+    Optional<Written> expel(ConsumerMember member, Cause cause, String detail) {
+        Optional<Written> written =
+                write(member, because(cause, detail), List.of(MemberRecords.deletion(groupId, member.id())));
+        if (written.isPresent()) {
+            roster.remove(member);
+            target.forget(member);
+        }
+        return written;
+    }
+
+    /** Begins an epoch, and returns whether the log took it. */
+    boolean rebalance(Cause cause, String detail) {
+        return write(null, because(cause, detail), List.of()).isPresent();
+    }
+
+    /** Begins an epoch for what an earlier coordinator left unfinished, under the same cause. */
+    boolean resume() {
+        return write(null, classic.lastRebalance().orElseThrow(), List.of()).isPresent();
+    }
+
+    private void seat(ConsumerMember member, Holding holding) {
+        roster.add(member);
+        roster.hold(member, holding);
+        hear(member);
+    }
+
+    private void onOverdue(ConsumerMember member, String failure) {
+        if (expel(member, Cause.MEMBER_TIMED_OUT, member + " " + failure).isEmpty()) {
+            // The one that has run out is the one that is no longer set.
+            (member.session.isSet() ? member.revocation : member.session).setAfter(RETRY_MILLIS);
+        }
+    }
+
+    private Rebalance because(Cause cause, String detail) {
+        return new Rebalance(cause, detail, context.host().nowMillis());
+    }
+
+    /** With a reason for one, a new epoch goes first. */
+    private Optional<Written> write(
+            @Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes) {
+        StoredGroup next = reason == null
+                ? null
+                : new StoredGroup(
+                        ConsumerProtocol.TYPE,
+                        epoch() + 1,
+                        null,
+                        null,
+                        context.host().nowMillis(),
+                        List.of(),
+                        reason);
+        List<Change> all = new ArrayList<>(changes);
+        if (next != null) {
+            all.add(0, GroupRecords.ofConsumerGroup(groupId, next));
+        }
+        Written outcome = new Written();
+        if (!context.log().write(all, () -> count(member, -1), outcome::end)) {
+            return Optional.empty();
+        }
+        count(member, 1);
+        if (next != null) {
+            begin(next);
+        }
+        return Optional.of(outcome);
+    }
+
+    private void begin(StoredGroup epoch) {
+        String detail = Objects.requireNonNull(epoch.rebalance()).detail();
+        LOG.info("Rebalancing group {} after epoch {}: {}", UserText.quote(groupId), epoch(), detail);
+        context.rebalances().increment();
+        classic.load(epoch);
+        isInUse = true;
+    }
+
+    private static void count(@Nullable ConsumerMember member, int writes) {
+        if (member != null) {
+            member.unsettled += writes;
+        }
+    }
+}

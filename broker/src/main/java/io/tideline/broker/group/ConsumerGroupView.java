@@ -1,0 +1,58 @@
+package io.tideline.broker.group;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse.Assignment;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse.DescribedGroup;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse.TopicPartitions;
+import java.util.Set;
+
+/** Shows a group of the consumer protocol as ConsumerGroupDescribe does. */
+final class ConsumerGroupView {
+    private static final byte SPEAKS_CONSUMER_PROTOCOL = 1;
+
+    private ConsumerGroupView() {}
+
+    static DescribedGroup.Builder of(String groupId, ConsumerGroup group, ClusterImage image) {
+        return DescribedGroup.builder()
+                .groupId(groupId)
+                .groupState(group.state())
+                .groupEpoch(group.epoch())
+                .assignmentEpoch(group.roster.isEmpty() ? group.epoch() : group.target.epoch())
+                .assignorName(group.roster.assignor().label())
+                .members(group.roster.all().stream()
+                        .map(member -> of(member, group.target, image))
+                        .toList());
+    }
+
+    private static ConsumerGroupDescribeResponse.Member of(ConsumerMember member, Target target, ClusterImage image) {
+        ConsumerProfile profile = member.profile;
+        Subscription subscription = profile.subscription();
+        return ConsumerGroupDescribeResponse.Member.builder()
+                .memberId(member.id())
+                .instanceId(profile.instanceId())
+                .rackId(profile.rackId())
+                .memberEpoch(member.holding.isAway() ? Beat.LEAVE_FOR_NOW : member.holding.epoch())
+                .clientId(profile.clientId())
+                .clientHost(profile.clientHost())
+                .subscribedTopicNames(subscription.names())
+                .subscribedTopicRegex(subscription.hasRegex() ? subscription.regex() : null)
+                .assignment(named(member.holding.assigned(), image))
+                .targetAssignment(named(target.of(member), image))
+                .memberType(SPEAKS_CONSUMER_PROTOCOL)
+                .build();
+    }
+
+    /** Without those of deleted topics. */
+    private static Assignment named(Set<PartitionId> partitions, ClusterImage image) {
+        return new Assignment(Holding.byTopic(
+                        partitions,
+                        (id, indexes) -> new TopicPartitions(
+                                id, image.topic(id).map(Topic::name).orElse(""), indexes))
+                .stream()
+                .filter(topic -> !topic.topicName().isEmpty())
+                .toList());
+    }
+}

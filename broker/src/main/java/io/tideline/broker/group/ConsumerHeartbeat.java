@@ -1,0 +1,210 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.group.Rebalance.Cause;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse.Assignment;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse.TopicPartitions;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what one heartbeat of the consumer protocol means, and answers once what the answer says is durable. */
+final class ConsumerHeartbeat {
+    /** A member that waits for partitions asks this many times as often. */
+    private static final int HASTE = 10;
+
+    private final ConsumerGroup group;
+    private final ConsumerRoster roster;
+    private final GroupContext context;
+    private final Beat beat;
+    private final ConsumerGroupHeartbeatRequest request;
+    private final Reconciliation.Report report;
+    private final Consumer<ConsumerGroupHeartbeatResponse> reply;
+    private Written lastWrite = Written.nothing();
+
+    ConsumerHeartbeat(
+            ConsumerGroup group, GroupContext context, Beat beat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+        this.group = group;
+        this.roster = group.roster;
+        this.context = context;
+        this.beat = beat;
+        this.request = beat.request();
+        this.report = beat.report();
+        this.reply = reply;
+    }
+
+    void decide() {
+        if (request.memberEpoch() == Beat.JOIN) {
+            join();
+            return;
+        }
+        ErrorCode identity = roster.identify(request.memberId(), request.instanceId());
+        if (identity != ErrorCode.NONE) {
+            refuse(identity, "The group has no member " + UserText.quote(request.memberId()) + " any more.");
+            return;
+        }
+        ConsumerMember member = Objects.requireNonNull(roster.get(request.memberId()));
+        if (request.memberEpoch() < 0) {
+            leave(member);
+        } else if (!isCurrent(member)) {
+            refuse(
+                    ErrorCode.FENCED_MEMBER_EPOCH,
+                    "Epoch " + request.memberEpoch() + " is not the member's. Give up all partitions and join again.");
+        } else if (isSettled(member)) {
+            member.shownEpoch = request.memberEpoch();
+            if (update(member, member.profile.updatedBy(request), member.holding)) {
+                reconcile(member);
+            }
+        }
+    }
+
+    private void join() {
+        String id = request.memberId().isEmpty()
+                ? Ids.random(context.host().random()).toString()
+                : request.memberId();
+        ConsumerProfile profile = new ConsumerProfile(
+                        id, request.instanceId(), null, beat.clientId(), beat.clientHost(), 0, Subscription.NONE, null)
+                .updatedBy(request);
+        ConsumerMember namesake = roster.get(id);
+        ConsumerMember known = namesake != null ? namesake : roster.ofInstance(request.instanceId());
+        if (known == null) {
+            if (hasRoomFor(profile, null) && wrote(group.admit(profile))) {
+                reconcile(Objects.requireNonNull(roster.get(id)));
+            }
+        } else if (!known.profile.place().equals(profile.place())) {
+            refuse(ErrorCode.INVALID_REQUEST, "A member cannot change its instance id. Leave the group first.");
+        } else if (namesake == null && !known.holding.isAway()) {
+            refuse(
+                    ErrorCode.UNRELEASED_INSTANCE_ID,
+                    known + " has this group.instance.id. Stop it, or wait for its session to end.");
+        } else if (isSettled(known)) {
+            rejoin(known, profile);
+        }
+    }
+
+    /** It reads nothing by now, but what was its own still is. */
+    private void rejoin(ConsumerMember member, ConsumerProfile profile) {
+        Holding before = member.holding;
+        Holding holding = new Holding(
+                before.epoch(), before.epoch(), before.epoch(), before.assigned(), before.revoking(), false);
+        if (update(member, profile, holding)) {
+            reconcile(member);
+        }
+    }
+
+    private void leave(ConsumerMember member) {
+        boolean hasLeft = request.memberEpoch() == Beat.LEAVE
+                ? wrote(group.expel(member, Cause.MEMBER_LEFT, member + " left."))
+                : stepAway(member);
+        if (hasLeft) {
+            answer(ConsumerGroupHeartbeatResponse.builder()
+                    .memberId(request.memberId())
+                    .memberEpoch(request.memberEpoch())
+                    .build());
+        }
+    }
+
+    /** A client sends this once and does not wait, so the first is taken whatever is still on its way to the log. */
+    private boolean stepAway(ConsumerMember member) {
+        group.hear(member);
+        return member.holding.isAway()
+                ? isSettled(member)
+                : wrote(group.change(member, member.profile, member.holding.away()));
+    }
+
+    /** An earlier epoch is from a member that has missed answers, if it claims nothing that may be another's by now. */
+    private boolean isCurrent(ConsumerMember member) {
+        Holding holding = member.holding;
+        int epoch = request.memberEpoch();
+        Set<PartitionId> owned = report.owned();
+        if (holding.isAway() || epoch > holding.epoch()) {
+            return false;
+        }
+        return epoch == holding.epoch()
+                || (epoch >= Math.max(holding.previousEpoch(), member.shownEpoch)
+                        && owned != null
+                        && owned.stream().allMatch(holding::has));
+    }
+
+    /** Even an answer that changes nothing would give away a change that is still on its way to the replicas. */
+    private boolean isSettled(ConsumerMember member) {
+        group.hear(member);
+        if (member.unsettled > 0) {
+            refuse(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The member's last change is not durable yet. Try again.");
+        }
+        return member.unsettled == 0;
+    }
+
+    private boolean update(ConsumerMember member, ConsumerProfile profile, Holding holding) {
+        boolean sameProfile = profile.equals(member.profile);
+        return (sameProfile && holding.equals(member.holding))
+                || ((sameProfile || hasRoomFor(profile, member.profile))
+                        && wrote(group.change(member, profile, holding)));
+    }
+
+    private void reconcile(ConsumerMember member) {
+        group.target.review();
+        Set<PartitionId> before = member.holding.assigned();
+        if (!update(member, member.profile, Reconciliation.next(group, member, report, context))) {
+            return;
+        }
+        Holding holding = member.holding;
+        boolean isNews = report.isFull()
+                || request.memberEpoch() != holding.epoch()
+                || !holding.assigned().equals(before);
+        boolean isWaiting = group.target.epoch() < group.epoch() || !group.target.isReachedBy(member);
+        int intervalMillis = (int) context.config().consumerHeartbeatInterval().toMillis();
+        answer(ConsumerGroupHeartbeatResponse.builder()
+                .memberId(member.id())
+                .memberEpoch(holding.epoch())
+                .heartbeatIntervalMs(isWaiting ? Math.max(1, intervalMillis / HASTE) : intervalMillis)
+                .assignment(isNews ? new Assignment(Holding.byTopic(holding.assigned(), TopicPartitions::new)) : null)
+                .build());
+    }
+
+    private boolean hasRoomFor(ConsumerProfile profile, @Nullable ConsumerProfile replaced) {
+        Optional<String> exceeded = roster.limitExceededBy(profile, replaced);
+        if (exceeded.isPresent()) {
+            refuse(ErrorCode.GROUP_MAX_SIZE_REACHED, exceeded.get());
+            return false;
+        }
+        if (!roster.hasMemoryFor(profile, replaced)) {
+            refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator's node has no memory left for groups.");
+            return false;
+        }
+        return true;
+    }
+
+    private boolean wrote(Optional<Written> write) {
+        write.ifPresentOrElse(outcome -> lastWrite = outcome, this::refuseAsUnstored);
+        return write.isPresent();
+    }
+
+    /** Writes commit in order, so the last stands for all. */
+    private void answer(ConsumerGroupHeartbeatResponse response) {
+        lastWrite.then(outcome -> {
+            if (outcome == Outcome.DONE) {
+                reply.accept(response);
+            } else {
+                refuseAsUnstored();
+            }
+        });
+    }
+
+    /** Also for an unknown outcome: clients give up on REQUEST_TIMED_OUT here, and the next heartbeat settles it. */
+    private void refuseAsUnstored() {
+        refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "Too few replicas of the offsets topic have taken the change.");
+    }
+
+    private void refuse(ErrorCode error, String message) {
+        reply.accept(Answers.toBeat(error, message));
+    }
+}

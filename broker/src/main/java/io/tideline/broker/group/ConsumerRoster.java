@@ -1,0 +1,163 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.assignment.Assignor;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.PartitionId;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Who is in a group of the consumer protocol, and which partitions are in somebody's hands. */
+final class ConsumerRoster {
+    /** For its place in a target, in a holding and here. */
+    private static final int BYTES_PER_PARTITION = 200;
+
+    final Subscriptions subscriptions;
+    private final GroupContext context;
+    private final Map<String, ConsumerMember> byId = new LinkedHashMap<>();
+    private final Map<String, ConsumerMember> byInstanceId = new HashMap<>();
+    private final Set<PartitionId> held = new HashSet<>();
+    private long storedBytes;
+    private long targetPartitions;
+    private long chargedPartitions;
+
+    ConsumerRoster(GroupContext context) {
+        this.context = context;
+        this.subscriptions = new Subscriptions(context);
+    }
+
+    /** A view, the longest-standing first. */
+    Collection<ConsumerMember> all() {
+        return Collections.unmodifiableCollection(byId.values());
+    }
+
+    boolean isEmpty() {
+        return byId.isEmpty();
+    }
+
+    @Nullable
+    ConsumerMember get(String memberId) {
+        return byId.get(memberId);
+    }
+
+    @Nullable
+    ConsumerMember ofInstance(@Nullable String instanceId) {
+        return instanceId == null ? null : byInstanceId.get(instanceId);
+    }
+
+    /** Whether a request comes from a member, and for a static one from its latest process. */
+    ErrorCode identify(String memberId, @Nullable String instanceId) {
+        ConsumerMember member = instanceId == null ? get(memberId) : ofInstance(instanceId);
+        if (member == null) {
+            return ErrorCode.UNKNOWN_MEMBER_ID;
+        }
+        return member.id().equals(memberId) ? ErrorCode.NONE : ErrorCode.FENCED_INSTANCE_ID;
+    }
+
+    boolean isFree(PartitionId partition) {
+        return !held.contains(partition);
+    }
+
+    /** The one that most members ask for, and the uniform one in a tie. */
+    Assignor assignor() {
+        return votesFor(Assignor.RANGE) > votesFor(Assignor.UNIFORM) ? Assignor.RANGE : Assignor.UNIFORM;
+    }
+
+    /** Says which of the group's limits a profile would exceed. {@code replaced} is the one whose place it would take. */
+    Optional<String> limitExceededBy(ConsumerProfile profile, @Nullable ConsumerProfile replaced) {
+        if (replaced == null && byId.size() >= context.config().maxMembers()) {
+            return Optional.of("The group already has " + byId.size() + " members, which is all that group.max.size allows.");
+        }
+        if (storedBytes + profile.storedBytes() - (replaced == null ? 0 : replaced.storedBytes()) > Roster.MAX_BYTES) {
+            return Optional.of("The group's subscriptions would exceed 8 MiB. Split the group, or use a regex.");
+        }
+        return subscriptions.hasRoomFor(profile.subscription())
+                ? Optional.empty()
+                : Optional.of("The group already has " + Subscriptions.MAX_WITH_REGEX
+                        + " different subscriptions with a regex. Have its members share them.");
+    }
+
+    boolean hasMemoryFor(ConsumerProfile profile, @Nullable ConsumerProfile replaced) {
+        return context.memory()
+                .hasRoomFor(profile.sizeBytes()
+                        + subscriptions.bytesToAdd(profile.subscription())
+                        - (replaced == null ? 0 : replaced.sizeBytes()));
+    }
+
+    boolean hasMemoryForTarget(long partitions) {
+        return context.memory().hasRoomFor(BYTES_PER_PARTITION * (partitions - chargedPartitions));
+    }
+
+    void countTarget(long partitions) {
+        targetPartitions = partitions;
+        chargePartitions();
+    }
+
+    void add(ConsumerMember member) {
+        byId.put(member.id(), member);
+        Optional.ofNullable(member.profile.instanceId()).ifPresent(instance -> byInstanceId.put(instance, member));
+        subscriptions.add(member.profile);
+        charge(member.profile, 1);
+    }
+
+    void remove(ConsumerMember member) {
+        hold(member, Holding.joining(0, Set.of()));
+        member.session.cancel();
+        byId.remove(member.id());
+        Optional.ofNullable(member.profile.instanceId()).ifPresent(byInstanceId::remove);
+        subscriptions.remove(member.profile);
+        charge(member.profile, -1);
+    }
+
+    /** The member's id may change, but not its place. */
+    void update(ConsumerMember member, ConsumerProfile profile) {
+        ConsumerProfile before = member.profile;
+        member.profile = profile;
+        if (!before.memberId().equals(profile.memberId())) {
+            byId.remove(before.memberId());
+            byId.put(profile.memberId(), member);
+        }
+        if (!before.subscription().equals(profile.subscription())) {
+            subscriptions.remove(before);
+            subscriptions.add(profile);
+        }
+        charge(before, -1);
+        charge(profile, 1);
+    }
+
+    void hold(ConsumerMember member, Holding holding) {
+        member.holding.all().forEach(held::remove);
+        holding.all().forEach(partition -> Invariant.check(held.add(partition), "a partition has two owners"));
+        member.holding = holding;
+        if (holding.revoking().isEmpty()) {
+            member.revocation.cancel();
+        } else if (!member.revocation.isSet()) {
+            member.revocation.setAfter(member.profile.rebalanceMillis());
+        }
+        chargePartitions();
+    }
+
+    private long votesFor(Assignor assignor) {
+        return byId.values().stream()
+                .filter(member -> member.profile.assignor() == assignor)
+                .count();
+    }
+
+    private void charge(ConsumerProfile profile, int sign) {
+        storedBytes += sign * profile.storedBytes();
+        context.memory().take(sign * profile.sizeBytes());
+    }
+
+    private void chargePartitions() {
+        long partitions = Math.max(targetPartitions, held.size());
+        context.memory().take(BYTES_PER_PARTITION * (partitions - chargedPartitions));
+        chargedPartitions = partitions;
+    }
+}

@@ -1,0 +1,93 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.assignment.Assignor;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.MessageReader;
+import io.tideline.protocol.wire.MessageWriter;
+import io.tideline.protocol.wire.Versioned;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** The records of the consumer protocol's members, one for each, so that a change costs no more in a large group. */
+final class MemberRecords {
+    /** Far from Kafka's kinds of key, so that readers of the topic skip it. */
+    static final int KEY = 1100;
+
+    record Stored(ConsumerProfile profile, Holding holding) {}
+
+    private MemberRecords() {}
+
+    static GroupRecords.Change of(String groupId, ConsumerProfile profile, Holding holding) {
+        byte[] value = Versioned.write(0, out -> {
+            Assignor assignor = profile.assignor();
+            out.writeNullableString(profile.instanceId());
+            out.writeNullableString(profile.rackId());
+            out.writeString(profile.clientId());
+            out.writeString(profile.clientHost());
+            out.writeInt32(profile.rebalanceMillis());
+            out.writeArray(profile.subscription().names(), MessageWriter::writeString);
+            out.writeString(profile.subscription().regex());
+            out.writeString(assignor == null ? "" : assignor.label());
+            out.writeInt32(holding.epoch());
+            out.writeInt32(holding.previousEpoch());
+            out.writeInt32(holding.keptSinceEpoch());
+            write(out, holding.assigned());
+            write(out, holding.revoking());
+            out.writeBool(holding.isAway());
+        });
+        return new GroupRecords.Change(key(groupId, profile.memberId()), value, List.of());
+    }
+
+    static GroupRecords.Change deletion(String groupId, String memberId) {
+        return new GroupRecords.Change(key(groupId, memberId), null, List.of());
+    }
+
+    static Stored read(String memberId, MessageReader in) {
+        return new Stored(
+                new ConsumerProfile(
+                        memberId,
+                        in.readNullableString(),
+                        in.readNullableString(),
+                        in.readString(),
+                        in.readString(),
+                        in.readInt32(),
+                        new Subscription(in.readArray(MessageReader::readString), in.readString()),
+                        Assignor.named(in.readString()).orElse(null)),
+                new Holding(
+                        in.readInt32(),
+                        in.readInt32(),
+                        in.readInt32(),
+                        readPartitions(in),
+                        readPartitions(in),
+                        in.readBool()));
+    }
+
+    private static byte[] key(String groupId, String memberId) {
+        return Versioned.write(KEY, out -> {
+            out.writeString(groupId);
+            out.writeString(memberId);
+        });
+    }
+
+    private static void write(MessageWriter out, Set<PartitionId> partitions) {
+        record OfTopic(UUID id, List<Integer> indexes) {}
+        out.writeArray(Holding.byTopic(partitions, OfTopic::new), (into, topic) -> {
+            into.writeUuid(topic.id());
+            into.writeArray(topic.indexes(), MessageWriter::writeInt32);
+        });
+    }
+
+    /** Not as arrays, since a member can hold more than a request may have elements. */
+    private static Set<PartitionId> readPartitions(MessageReader in) {
+        Set<PartitionId> partitions = new HashSet<>();
+        for (int topics = in.readInt32(); topics > 0; topics--) {
+            UUID topicId = in.readUuid();
+            for (int indexes = in.readInt32(); indexes > 0; indexes--) {
+                partitions.add(new PartitionId(topicId, in.readInt32()));
+            }
+        }
+        return partitions;
+    }
+}

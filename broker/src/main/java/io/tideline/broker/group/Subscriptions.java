@@ -1,0 +1,130 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.assignment.Audience;
+import io.tideline.broker.group.assignment.Audience.Cohort;
+import io.tideline.broker.group.assignment.TopicMatcher;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the members of one group of the consumer protocol subscribe to, and which topics that comes to now. */
+final class Subscriptions {
+    /** Each may come to every topic, so this bounds the work of an assignment. */
+    static final int MAX_WITH_REGEX = 16;
+
+    record Extent(UUID topicId, int partitions) {}
+
+    private final GroupContext context;
+
+    /** The places of the members that have each. */
+    private final Map<Subscription, Set<String>> places = new LinkedHashMap<>();
+
+    private final Map<Subscription, TopicMatcher.Search> searches = new LinkedHashMap<>();
+    private @Nullable Map<String, Extent> topics;
+    private long imageVersion;
+    private long matchCount;
+
+    Subscriptions(GroupContext context) {
+        this.context = context;
+    }
+
+    void add(ConsumerProfile member) {
+        Subscription subscription = member.subscription();
+        if (!places.containsKey(subscription)) {
+            topics = null;
+            if (subscription.hasRegex()) {
+                searches.put(subscription, context.matcher().search(subscription.regex()));
+                context.memory().take(TopicMatcher.sizeBytes(subscription.regex()));
+            }
+        }
+        places.computeIfAbsent(subscription, key -> new LinkedHashSet<>()).add(member.place());
+    }
+
+    void remove(ConsumerProfile member) {
+        Subscription subscription = member.subscription();
+        Set<String> sharers = Objects.requireNonNull(places.get(subscription));
+        sharers.remove(member.place());
+        if (sharers.isEmpty()) {
+            places.remove(subscription);
+            topics = null;
+            Optional.ofNullable(searches.remove(subscription)).ifPresent(TopicMatcher.Search::cancel);
+            context.memory().take(-TopicMatcher.sizeBytes(subscription.regex()));
+        }
+    }
+
+    boolean hasRoomFor(Subscription subscription) {
+        return !subscription.hasRegex() || searches.containsKey(subscription) || searches.size() < MAX_WITH_REGEX;
+    }
+
+    /** What it would add to the memory in use, beyond its member's own. */
+    long bytesToAdd(Subscription subscription) {
+        return searches.containsKey(subscription) ? 0 : TopicMatcher.sizeBytes(subscription.regex());
+    }
+
+    /** By name, and the same instance while nothing changes. Empty until every expression has been through the topics. */
+    Optional<Map<String, Extent>> topics() {
+        ClusterImage image = context.host().image();
+        boolean known = true;
+        long matches = 0;
+        for (TopicMatcher.Search search : searches.values()) {
+            known &= search.advance(image);
+            matches += search.matchCount();
+        }
+        if (!known) {
+            topics = null;
+        } else if (topics == null || image.version() != imageVersion || matches != matchCount) {
+            Map<String, Extent> found = new TreeMap<>();
+            names().forEach(name -> image.topic(name)
+                    .ifPresent(topic -> found.put(
+                            name, new Extent(topic.id(), topic.partitions().size()))));
+            topics = found;
+            imageVersion = image.version();
+            matchCount = matches;
+        }
+        return Optional.ofNullable(topics);
+    }
+
+    /** Frees the memory of the last answer. */
+    void forgetTopics() {
+        topics = null;
+    }
+
+    List<Audience> audiences(Map<String, Extent> of) {
+        Map<String, List<Cohort>> cohorts = new HashMap<>();
+        places.forEach((subscription, members) -> {
+            Cohort cohort = new Cohort(List.copyOf(members));
+            namesIn(subscription)
+                    .distinct()
+                    .forEach(name -> cohorts.computeIfAbsent(name, key -> new ArrayList<>())
+                            .add(cohort));
+        });
+        return of.entrySet().stream()
+                .map(topic -> new Audience(
+                        topic.getValue().topicId(),
+                        topic.getValue().partitions(),
+                        Objects.requireNonNull(cohorts.get(topic.getKey()))))
+                .toList();
+    }
+
+    private Collection<String> names() {
+        return places.keySet().stream().flatMap(this::namesIn).collect(Collectors.toSet());
+    }
+
+    private Stream<String> namesIn(Subscription subscription) {
+        TopicMatcher.Search search = searches.get(subscription);
+        return Stream.concat(subscription.names().stream(), search == null ? Stream.empty() : search.matches());
+    }
+}

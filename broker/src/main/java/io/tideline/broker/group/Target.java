@@ -1,0 +1,152 @@
+package io.tideline.broker.group;
+
+import io.tideline.broker.group.Rebalance.Cause;
+import io.tideline.broker.group.Subscriptions.Extent;
+import io.tideline.protocol.PartitionId;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The assignment that a group's members are moving towards. It is not stored, since no member is told more than its next
+ * step: a new coordinator works it out again from what the members hold.
+ */
+final class Target {
+    /** After an assignment the group goes without another for a millisecond for every so many partitions and members. */
+    private static final int WORK_PER_MILLI = 100;
+
+    private static final int WORK_WITHOUT_REST = 1_000;
+
+    private final ConsumerGroup group;
+    private final ConsumerRoster roster;
+    private final Timers.Timer rest;
+    private Map<String, Set<PartitionId>> byPlace = new HashMap<>();
+    private int epoch;
+
+    /** What it was made from; null while it is only what the members were loaded with. */
+    private @Nullable Map<String, Extent> topics = Map.of();
+
+    Target(ConsumerGroup group, ConsumerRoster roster, Timers timers) {
+        this.group = group;
+        this.roster = roster;
+        this.rest = timers.of(() -> {});
+    }
+
+    void load(int groupEpoch) {
+        epoch = groupEpoch;
+        topics = null;
+        roster.all().stream()
+                .filter(member -> !member.holding.assigned().isEmpty())
+                .forEach(member -> byPlace.put(member.profile.place(), member.holding.assigned()));
+    }
+
+    /** The group's, when this was made. */
+    int epoch() {
+        return epoch;
+    }
+
+    Set<PartitionId> of(ConsumerMember member) {
+        return byPlace.getOrDefault(member.profile.place(), Set.of());
+    }
+
+    boolean isReachedBy(ConsumerMember member) {
+        Holding holding = member.holding;
+        return holding.epoch() >= epoch
+                && holding.revoking().isEmpty()
+                && holding.assigned().equals(of(member));
+    }
+
+    /** To be called when a member has been removed. */
+    void forget(ConsumerMember member) {
+        byPlace.remove(member.profile.place());
+        if (roster.isEmpty()) {
+            rest.cancel();
+            adopt(new HashMap<>(), Map.of());
+        }
+    }
+
+    /** Makes a new one if members or topics have changed. Until that can be done, the old one stands. */
+    void review() {
+        if (!rest.isSet()) {
+            roster.subscriptions.topics().ifPresent(this::review);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void review(Map<String, Extent> subscribed) {
+        Map<String, Extent> before = topics;
+        boolean isBehind = epoch < group.epoch();
+        if (!isBehind && subscribed == before) {
+            return;
+        }
+        Map<String, Extent> now = subscribed;
+        if (before != null && !roster.hasMemoryForTarget(partitionsIn(subscribed))) {
+            now = withoutGrowth(subscribed, before);
+            roster.subscriptions.forgetTopics();
+            restAfter(subscribed);
+        }
+        if (!isBehind && now.equals(before)) {
+            topics = now;
+            return;
+        }
+        Map<String, Set<PartitionId>> shares = roster.assignor().assign(roster.subscriptions.audiences(now), byPlace);
+        restAfter(subscribed);
+        // An epoch stands for one target, or a member could lose a partition and still commit for it.
+        if (isBehind || (before == null ? shares.equals(byPlace) || group.resume() : announce(before, now))) {
+            adopt(shares, now);
+        }
+    }
+
+    private void restAfter(Map<String, Extent> subscribed) {
+        long work = partitionsIn(subscribed) + roster.all().size();
+        if (work > WORK_WITHOUT_REST) {
+            rest.setAfter(work / WORK_PER_MILLI);
+        }
+    }
+
+    private void adopt(Map<String, Set<PartitionId>> shares, Map<String, Extent> of) {
+        byPlace = shares;
+        topics = of;
+        epoch = group.epoch();
+        roster.countTarget(partitionsIn(of));
+    }
+
+    private boolean announce(Map<String, Extent> before, Map<String, Extent> now) {
+        for (Map.Entry<String, Extent> topic : now.entrySet()) {
+            Extent was = before.get(topic.getKey());
+            Extent is = topic.getValue();
+            if (was == null || !was.topicId().equals(is.topicId())) {
+                return group.rebalance(Cause.TOPICS_CHANGED, "Topic '%s' was created.".formatted(topic.getKey()));
+            }
+            if (!was.equals(is)) {
+                return group.rebalance(
+                        Cause.PARTITIONS_ADDED,
+                        "Topic '%s' grew from %d to %d partitions."
+                                .formatted(topic.getKey(), was.partitions(), is.partitions()));
+            }
+        }
+        String gone = before.keySet().stream()
+                .filter(name -> !now.containsKey(name))
+                .findFirst()
+                .orElseThrow();
+        return group.rebalance(Cause.TOPICS_CHANGED, "Topic '%s' was deleted.".formatted(gone));
+    }
+
+    /** On a node with no memory to spare, a group goes on sharing out what it had. */
+    private static Map<String, Extent> withoutGrowth(Map<String, Extent> subscribed, Map<String, Extent> before) {
+        Map<String, Extent> kept = new TreeMap<>(before);
+        kept.keySet().retainAll(subscribed.keySet());
+        kept.entrySet()
+                .removeIf(topic -> !Objects.requireNonNull(subscribed.get(topic.getKey()))
+                        .topicId()
+                        .equals(topic.getValue().topicId()));
+        return kept;
+    }
+
+    private static long partitionsIn(Map<String, Extent> topics) {
+        return topics.values().stream().mapToLong(Extent::partitions).sum();
+    }
+}

@@ -1,0 +1,146 @@
+package io.tideline.broker.group;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest.TopicPartitions;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** A member of the consumer protocol that acts as Kafka's does: it says only what has changed, and all after a failure. */
+final class TestConsumer {
+    static final int REBALANCE_MILLIS = 4_000;
+
+    final String id;
+    List<String> topics = List.of("orders");
+    String regex = "";
+    String instanceId;
+    String assignor;
+    int epoch;
+    int intervalMillis;
+
+    /** What it was last told to have. */
+    Set<PartitionId> told = Set.of();
+
+    /** What it is reading. */
+    Set<PartitionId> owned = Set.of();
+
+    private final GroupNode node;
+    private boolean saysAll = true;
+    private boolean hasNews;
+    private boolean ackIsDue;
+
+    TestConsumer(GroupNode node, String id) {
+        this.node = node;
+        this.id = id;
+    }
+
+    /** Has them all send heartbeats and obey until nothing is left to do. */
+    static void settle(TestConsumer... members) {
+        for (int round = 0; round < 4; round++) {
+            for (TestConsumer member : members) {
+                assertThat(member.beat()).isEqualTo(ErrorCode.NONE);
+                member.obey();
+            }
+        }
+    }
+
+    ConsumerGroupHeartbeatRequest.Builder request() {
+        ConsumerGroupHeartbeatRequest.Builder request = ConsumerGroupHeartbeatRequest.builder()
+                .groupId(node.groupId)
+                .memberId(id)
+                .instanceId(instanceId)
+                .memberEpoch(epoch);
+        if (saysAll) {
+            request.rebalanceTimeoutMs(REBALANCE_MILLIS)
+                    .subscribedTopicNames(topics)
+                    .subscribedTopicRegex(regex)
+                    .serverAssignor(assignor);
+        }
+        return saysAll || ackIsDue ? request.topicPartitions(Holding.byTopic(owned, TopicPartitions::new)) : request;
+    }
+
+    /** Nothing is synced until the node settles. */
+    CompletableFuture<ConsumerGroupHeartbeatResponse> send(ConsumerGroupHeartbeatRequest.Builder request) {
+        Beat beat = new Beat(request.build(), 1, "client", "/127.0.0.1");
+        CompletableFuture<ConsumerGroupHeartbeatResponse> answer = new CompletableFuture<>();
+        saysAll = true;
+        ackIsDue = false;
+        beat.refusal()
+                .ifPresentOrElse(
+                        answer::complete,
+                        () -> node.groups.with(
+                                node.groupId,
+                                coordinator -> coordinator.heartbeat(
+                                        beat,
+                                        response -> assertThat(answer.complete(response))
+                                                .as("the only answer")
+                                                .isTrue()),
+                                error -> answer.complete(Answers.toBeat(error, null))));
+        return answer;
+    }
+
+    /** The answer is not acted on, as if it had been lost. */
+    ConsumerGroupHeartbeatResponse ask(ConsumerGroupHeartbeatRequest.Builder request) {
+        CompletableFuture<ConsumerGroupHeartbeatResponse> answer = send(request);
+        node.settle();
+        assertThat(answer).isDone();
+        return answer.join();
+    }
+
+    ErrorCode beat() {
+        return receive(ask(request()));
+    }
+
+    ErrorCode receive(ConsumerGroupHeartbeatResponse response) {
+        if (response.errorCode() == ErrorCode.NONE.code()) {
+            saysAll = false;
+            epoch = response.memberEpoch();
+            intervalMillis = response.heartbeatIntervalMs();
+            if (response.assignment() != null) {
+                Set<PartitionId> next = new HashSet<>();
+                response.assignment()
+                        .topicPartitions()
+                        .forEach(topic ->
+                                topic.partitions().forEach(index -> next.add(new PartitionId(topic.topicId(), index))));
+                hasNews |= !next.equals(told);
+                told = next;
+            }
+        }
+        return ErrorCode.of(response.errorCode());
+    }
+
+    void obey() {
+        owned = told;
+        ackIsDue |= hasNews;
+        hasNews = false;
+    }
+
+    void subscribe(String regex, String... topics) {
+        this.regex = regex;
+        this.topics = List.of(topics);
+        saysAll = true;
+    }
+
+    ErrorCode leave() {
+        owned = Set.of();
+        return ErrorCode.of(ask(request().memberEpoch(instanceId == null ? -1 : -2)).errorCode());
+    }
+
+    ErrorCode commit(int inEpoch, long offset) {
+        return node.commit(id, inEpoch, offset, "").join();
+    }
+
+    /** As "orders-0", in order. */
+    List<String> partitions() {
+        return told.stream()
+                .map(partition -> node.image().topic(partition.topicId()).orElseThrow().name() + "-" + partition.index())
+                .sorted()
+                .toList();
+    }
+}
