@@ -5,6 +5,8 @@ import io.tideline.broker.group.GroupRecords.Change;
 import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.OffsetCommitRequest;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -85,16 +88,20 @@ final class ConsumerGroup {
         return roster.subscriptions.topics().map(Map::keySet);
     }
 
-    /** An earlier epoch will do if the member has lost nothing since, so that others' coming and going fails no commit. */
-    ErrorCode checkCommit(String memberId, int memberEpoch) {
-        ConsumerMember member = roster.get(memberId);
+    /**
+     * An earlier epoch will do for partitions that the member has had ever since. Its heartbeats run beside its commits,
+     * so otherwise others' coming and going would abort its transactions.
+     */
+    ErrorCode checkCommit(OffsetCommitRequest request) {
+        ConsumerMember member = roster.get(request.memberId());
         if (member == null) {
             return ErrorCode.UNKNOWN_MEMBER_ID;
         }
         Holding holding = member.holding;
-        return !holding.isAway() && memberEpoch >= holding.keptSinceEpoch() && memberEpoch <= holding.epoch()
-                ? ErrorCode.NONE
-                : ErrorCode.STALE_MEMBER_EPOCH;
+        int epoch = request.generationIdOrMemberEpoch();
+        boolean isCurrent = epoch == holding.epoch()
+                || (epoch < holding.epoch() && partitionsOf(request).allMatch(one -> holding.hasKept(one, epoch)));
+        return isCurrent && !holding.isAway() ? ErrorCode.NONE : ErrorCode.STALE_MEMBER_EPOCH;
     }
 
     /** A fetch that names no epoch is from outside the group, and anybody may look. */
@@ -124,7 +131,7 @@ final class ConsumerGroup {
     /** Like the other changes, returns how the write ends, or nothing if the log refused it and all is as it was. */
     Optional<Written> admit(ConsumerProfile profile) {
         ConsumerMember member = new ConsumerMember(profile, context, this::onOverdue);
-        Holding holding = Holding.joining(epoch() + 1, Set.of());
+        Holding holding = Holding.nothing(epoch() + 1);
         Optional<Written> written = write(
                 member,
                 because(Cause.MEMBER_JOINED, member + " joined from " + profile.clientHost() + "."),
@@ -173,6 +180,14 @@ final class ConsumerGroup {
     /** Begins an epoch for what an earlier coordinator left unfinished, under the same cause. */
     boolean resume() {
         return write(null, classic.lastRebalance().orElseThrow(), List.of()).isPresent();
+    }
+
+    /** Without those of topics that do not exist, which are refused for that. */
+    private Stream<PartitionId> partitionsOf(OffsetCommitRequest request) {
+        return request.topics().stream()
+                .flatMap(asked -> context.host().image().topic(asked.name()).stream()
+                        .flatMap(topic -> asked.partitions().stream()
+                                .map(partition -> new PartitionId(topic.id(), partition.partitionIndex()))));
     }
 
     private void seat(ConsumerMember member, Holding holding) {

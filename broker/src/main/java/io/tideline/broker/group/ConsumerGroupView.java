@@ -39,7 +39,7 @@ final class ConsumerGroupView {
                 .clientHost(profile.clientHost())
                 .subscribedTopicNames(subscription.names())
                 .subscribedTopicRegex(subscription.hasRegex() ? subscription.regex() : null)
-                .assignment(named(member.holding.assigned(), image))
+                .assignment(named(member.holding.assigned().keySet(), image))
                 .targetAssignment(named(target.of(member), image))
                 .memberType(SPEAKS_CONSUMER_PROTOCOL)
                 .build();

@@ -85,18 +85,8 @@ final class ConsumerHeartbeat {
             refuse(
                     ErrorCode.UNRELEASED_INSTANCE_ID,
                     known + " has this group.instance.id. Stop it, or wait for its session to end.");
-        } else if (isSettled(known)) {
-            rejoin(known, profile);
-        }
-    }
-
-    /** It reads nothing by now, but what was its own still is. */
-    private void rejoin(ConsumerMember member, ConsumerProfile profile) {
-        Holding before = member.holding;
-        Holding holding = new Holding(
-                before.epoch(), before.epoch(), before.epoch(), before.assigned(), before.revoking(), false);
-        if (update(member, profile, holding)) {
-            reconcile(member);
+        } else if (isSettled(known) && update(known, profile, known.holding.back())) {
+            reconcile(known);
         }
     }
 
@@ -152,21 +142,22 @@ final class ConsumerHeartbeat {
 
     private void reconcile(ConsumerMember member) {
         group.target.review();
-        Set<PartitionId> before = member.holding.assigned();
+        Set<PartitionId> before = member.holding.assigned().keySet();
         if (!update(member, member.profile, Reconciliation.next(group, member, report, context))) {
             return;
         }
         Holding holding = member.holding;
+        Set<PartitionId> assigned = holding.assigned().keySet();
         boolean isNews = report.isFull()
                 || request.memberEpoch() != holding.epoch()
-                || !holding.assigned().equals(before);
+                || !assigned.equals(before);
         boolean isWaiting = group.target.epoch() < group.epoch() || !group.target.isReachedBy(member);
         int intervalMillis = (int) context.config().consumerHeartbeatInterval().toMillis();
         answer(ConsumerGroupHeartbeatResponse.builder()
                 .memberId(member.id())
                 .memberEpoch(holding.epoch())
                 .heartbeatIntervalMs(isWaiting ? Math.max(1, intervalMillis / HASTE) : intervalMillis)
-                .assignment(isNews ? new Assignment(Holding.byTopic(holding.assigned(), TopicPartitions::new)) : null)
+                .assignment(isNews ? new Assignment(Holding.byTopic(assigned, TopicPartitions::new)) : null)
                 .build());
     }
 

@@ -1,7 +1,6 @@
 package io.tideline.broker.group;
 
 import io.tideline.metadata.topic.UserText;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** A member of the consumer protocol. Its profile and holding are in the log; the rest starts afresh with a coordinator. */
@@ -12,7 +11,7 @@ final class ConsumerMember {
     final Timers.Timer revocation;
 
     ConsumerProfile profile;
-    Holding holding = Holding.joining(0, Set.of());
+    Holding holding = Holding.nothing(0);
 
     /** How many of its records are appended and not yet committed. */
     int unsettled;

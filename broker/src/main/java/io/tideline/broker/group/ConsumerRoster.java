@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Who is in a group of the consumer protocol, and which partitions are in somebody's hands. */
 final class ConsumerRoster {
     /** For its place in a target, in a holding and here. */
-    private static final int BYTES_PER_PARTITION = 200;
+    private static final int BYTES_PER_PARTITION = 220;
 
     final Subscriptions subscriptions;
     private final GroupContext context;
@@ -108,7 +108,7 @@ final class ConsumerRoster {
     }
 
     void remove(ConsumerMember member) {
-        hold(member, Holding.joining(0, Set.of()));
+        hold(member, Holding.nothing(0));
         member.session.cancel();
         byId.remove(member.id());
         Optional.ofNullable(member.profile.instanceId()).ifPresent(byInstanceId::remove);

@@ -30,9 +30,8 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
     Optional<Set<String>> topics() { return hasConsumerMembers() ? consumers.topics() : membership.topics(); }
 
     ErrorCode checkCommit(OffsetCommitRequest request) {
-        int generation = request.generationIdOrMemberEpoch();
-        return hasConsumerMembers() ? consumers.checkCommit(request.memberId(), generation)
-            : membership.checkCommit(request.memberId(), request.groupInstanceId(), generation);
+        return hasConsumerMembers() ? consumers.checkCommit(request)
+            : membership.checkCommit(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
     }
 
     ListedGroup listing() {

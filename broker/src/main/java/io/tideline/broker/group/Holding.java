@@ -1,7 +1,7 @@
 package io.tideline.broker.group;
 
 import io.tideline.protocol.PartitionId;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,20 +16,18 @@ import java.util.stream.Stream;
  * The partitions that a member of the consumer protocol may be reading, and that nobody else can be given.
  *
  * @param previousEpoch the last that the member had shown when it was moved on, in case it misses the answer
- * @param keptSinceEpoch it has given up nothing that it had in this epoch or a later one
- * @param revoking what it has been told to give up, and has not yet said that it has
+ * @param assigned each with the epoch in which the member was given it
+ * @param revoking likewise, what it has been told to give up and has not yet said that it has
  * @param isAway whether it is a static member that has stopped, and whose partitions wait for its next process
  */
 record Holding(
         int epoch,
         int previousEpoch,
-        int keptSinceEpoch,
-        Set<PartitionId> assigned,
-        Set<PartitionId> revoking,
+        Map<PartitionId, Integer> assigned,
+        Map<PartitionId, Integer> revoking,
         boolean isAway) {
-    /** Of a process that has just joined, and reads nothing yet. */
-    static Holding joining(int epoch, Set<PartitionId> assigned) {
-        return new Holding(epoch, epoch, epoch, assigned, Set.of(), false);
+    static Holding nothing(int epoch) {
+        return new Holding(epoch, epoch, Map.of(), Map.of(), false);
     }
 
     /** In the order of ids and indexes. */
@@ -46,27 +44,37 @@ record Holding(
     }
 
     Stream<PartitionId> all() {
-        return Stream.concat(assigned.stream(), revoking.stream());
+        return Stream.concat(assigned.keySet().stream(), revoking.keySet().stream());
     }
 
     boolean has(PartitionId partition) {
-        return assigned.contains(partition) || revoking.contains(partition);
+        return assigned.containsKey(partition) || revoking.containsKey(partition);
+    }
+
+    /** Whether nobody else can have had the partition in that epoch or after it. */
+    boolean hasKept(PartitionId partition, int sinceEpoch) {
+        return givenIn(partition, Integer.MAX_VALUE) <= sinceEpoch;
     }
 
     /** What it was giving up is free at once. */
     Holding away() {
-        return new Holding(epoch, previousEpoch, keptSinceEpoch, assigned, Set.of(), true);
+        return new Holding(epoch, previousEpoch, assigned, Map.of(), true);
     }
 
-    /** Begins to give up what is not in the target. The epoch stays, so that the member can still commit for those. */
+    /** Of a member that joins again. It reads nothing by now, but what was its own still is. */
+    Holding back() {
+        return new Holding(epoch, epoch, assigned, revoking, false);
+    }
+
+    /** Begins to give up what is not in the target. The epoch stays until that is done. */
     Holding shedding(Set<PartitionId> target) {
-        if (target.containsAll(assigned)) {
+        if (target.containsAll(assigned.keySet())) {
             return this;
         }
-        Set<PartitionId> kept = new HashSet<>();
-        Set<PartitionId> shed = new HashSet<>(revoking);
-        assigned.forEach(partition -> (target.contains(partition) ? kept : shed).add(partition));
-        return new Holding(epoch, previousEpoch, keptSinceEpoch, kept, shed, false);
+        Map<PartitionId, Integer> kept = new HashMap<>();
+        Map<PartitionId, Integer> shed = new HashMap<>(revoking);
+        assigned.forEach((partition, since) -> (target.contains(partition) ? kept : shed).put(partition, since));
+        return new Holding(epoch, previousEpoch, kept, shed, false);
     }
 
     /** Lets go of what it was revoking, and moves to the target's epoch with as much of the target as is free. */
@@ -75,9 +83,14 @@ record Holding(
         return new Holding(
                 next,
                 next == epoch ? previousEpoch : shownEpoch,
-                revoking.isEmpty() ? keptSinceEpoch : next,
-                target.stream().filter(isFree.or(this::has)).collect(Collectors.toSet()),
-                Set.of(),
+                target.stream()
+                        .filter(isFree.or(this::has))
+                        .collect(Collectors.toMap(partition -> partition, partition -> givenIn(partition, next))),
+                Map.of(),
                 false);
+    }
+
+    private int givenIn(PartitionId partition, int otherwise) {
+        return assigned.getOrDefault(partition, revoking.getOrDefault(partition, otherwise));
     }
 }

@@ -5,9 +5,10 @@ import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;
 import io.tideline.protocol.wire.Versioned;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 
 /** The records of the consumer protocol's members, one for each, so that a change costs no more in a large group. */
@@ -32,7 +33,6 @@ final class MemberRecords {
             out.writeString(assignor == null ? "" : assignor.label());
             out.writeInt32(holding.epoch());
             out.writeInt32(holding.previousEpoch());
-            out.writeInt32(holding.keptSinceEpoch());
             write(out, holding.assigned());
             write(out, holding.revoking());
             out.writeBool(holding.isAway());
@@ -58,7 +58,6 @@ final class MemberRecords {
                 new Holding(
                         in.readInt32(),
                         in.readInt32(),
-                        in.readInt32(),
                         readPartitions(in),
                         readPartitions(in),
                         in.readBool()));
@@ -71,21 +70,24 @@ final class MemberRecords {
         });
     }
 
-    private static void write(MessageWriter out, Set<PartitionId> partitions) {
+    private static void write(MessageWriter out, Map<PartitionId, Integer> partitions) {
         record OfTopic(UUID id, List<Integer> indexes) {}
-        out.writeArray(Holding.byTopic(partitions, OfTopic::new), (into, topic) -> {
+        out.writeArray(Holding.byTopic(partitions.keySet(), OfTopic::new), (into, topic) -> {
             into.writeUuid(topic.id());
-            into.writeArray(topic.indexes(), MessageWriter::writeInt32);
+            into.writeArray(topic.indexes(), (entry, index) -> {
+                entry.writeInt32(index);
+                entry.writeInt32(Objects.requireNonNull(partitions.get(new PartitionId(topic.id(), index))));
+            });
         });
     }
 
     /** Not as arrays, since a member can hold more than a request may have elements. */
-    private static Set<PartitionId> readPartitions(MessageReader in) {
-        Set<PartitionId> partitions = new HashSet<>();
+    private static Map<PartitionId, Integer> readPartitions(MessageReader in) {
+        Map<PartitionId, Integer> partitions = new HashMap<>();
         for (int topics = in.readInt32(); topics > 0; topics--) {
             UUID topicId = in.readUuid();
             for (int indexes = in.readInt32(); indexes > 0; indexes--) {
-                partitions.add(new PartitionId(topicId, in.readInt32()));
+                partitions.put(new PartitionId(topicId, in.readInt32()), in.readInt32());
             }
         }
         return partitions;

@@ -46,7 +46,7 @@ final class Reconciliation {
         if (owned == null && wasTold) {
             return nowMillis >= member.disownsAtMillis;
         }
-        boolean disowns = owned != null && Collections.disjoint(owned, shedding.revoking());
+        boolean disowns = owned != null && Collections.disjoint(owned, shedding.revoking().keySet());
         long patienceMillis = Math.min(
                 member.profile.rebalanceMillis(),
                 context.config().consumerSessionTimeout().toMillis());

@@ -40,7 +40,7 @@ final class Target {
         topics = null;
         roster.all().stream()
                 .filter(member -> !member.holding.assigned().isEmpty())
-                .forEach(member -> byPlace.put(member.profile.place(), member.holding.assigned()));
+                .forEach(member -> byPlace.put(member.profile.place(), member.holding.assigned().keySet()));
     }
 
     /** The group's, when this was made. */
@@ -56,7 +56,7 @@ final class Target {
         Holding holding = member.holding;
         return holding.epoch() >= epoch
                 && holding.revoking().isEmpty()
-                && holding.assigned().equals(of(member));
+                && holding.assigned().keySet().equals(of(member));
     }
 
     /** To be called when a member has been removed. */

@@ -187,24 +187,25 @@ class ConsumerGroupTest {
     }
 
     @Test
-    void anEpochIsGoodForCommitsUntilItsMemberHasGivenSomethingUp() {
+    void anEarlierEpochIsGoodForAPartitionThatItsMemberHasKeptSince() {
         settle(ann);
-        int first = ann.epoch;
-        node.setPartitions("orders", 4);
-        settle(ann);
-        assertThat(ann.commit(first, 1)).isEqualTo(ErrorCode.NONE);
-        int second = ann.epoch;
+        int alone = ann.epoch;
         bob.beat();
         ann.beat();
-        assertThat(ann.commit(second, 2)).as("while giving up").isEqualTo(ErrorCode.NONE);
-
+        assertThat(ann.commit(alone, 1, 10)).as("while giving it up").isEqualTo(ErrorCode.NONE);
         settle(ann, bob);
+        assertThat(ann.commit(alone, 1, 11)).as("once it is Bob's").isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
+
+        bob.leave();
+        settle(ann);
         node.restart();
 
-        assertThat(ann.commit(second, 3)).isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
-        assertThat(ann.commit(ann.epoch + 1, 3)).isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
-        assertThat(node.commit(3)).isCompletedWithValue(ErrorCode.UNKNOWN_MEMBER_ID);
-        assertThat(node.committed()).isEqualTo(2);
+        assertThat(ann.commit(alone, 1, 12)).as("once it is back").isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
+        assertThat(ann.commit(ann.epoch, 1, 13)).isEqualTo(ErrorCode.NONE);
+        assertThat(ann.commit(alone, 0, 14)).isEqualTo(ErrorCode.NONE);
+        assertThat(ann.commit(ann.epoch + 1, 0, 15)).isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
+        assertThat(node.commit(16)).as("from outside").isCompletedWithValue(ErrorCode.UNKNOWN_MEMBER_ID);
+        assertThat(node.committed()).isEqualTo(14);
     }
 
     @Test

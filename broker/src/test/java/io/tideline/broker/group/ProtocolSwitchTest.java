@@ -8,10 +8,6 @@ import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
-import io.tideline.protocol.message.OffsetCommitRequest;
-import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
-import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
-import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.message.OffsetDeleteRequest;
 import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestPartition;
 import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic;
@@ -101,23 +97,10 @@ class ProtocolSwitchTest {
         int alone = consumer.epoch;
         settle(consumer, new TestConsumer(node, "bob"));
 
-        assertThat(commitInTransaction("ann", alone)).isEqualTo(ErrorCode.ILLEGAL_GENERATION);
-        assertThat(commitInTransaction("cat", consumer.epoch)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
-        assertThat(commitInTransaction("ann", consumer.epoch)).isEqualTo(ErrorCode.NONE);
-    }
-
-    private ErrorCode commitInTransaction(String memberId, int epoch) {
-        OffsetCommitRequest request = OffsetCommitRequest.builder()
-                .groupId(node.groupId)
-                .memberId(memberId)
-                .generationIdOrMemberEpoch(epoch)
-                .topics(List.of(new OffsetCommitRequestTopic(
-                        "orders", List.of(new OffsetCommitRequestPartition(0, 1, -1, "")))))
-                .build();
-        OffsetCommitResponse response = node.<OffsetCommitResponse>ask(
-                        (coordinator, reply) -> coordinator.commit(request, new Writer(7, (short) 0), reply))
-                .join();
-        return ErrorCode.of(response.topics().get(0).partitions().get(0).errorCode());
+        assertThat(consumer.commitInTransaction(alone, 1)).as("now Bob's").isEqualTo(ErrorCode.ILLEGAL_GENERATION);
+        assertThat(consumer.commitInTransaction(alone, 0)).as("still hers").isEqualTo(ErrorCode.NONE);
+        assertThat(new TestConsumer(node, "cat").commitInTransaction(consumer.epoch, 0))
+                .isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
     }
 
     private ErrorCode deleteGroup() {

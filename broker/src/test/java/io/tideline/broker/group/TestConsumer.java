@@ -7,6 +7,10 @@ import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest.TopicPartitions;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.tideline.protocol.message.OffsetCommitRequest;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import io.tideline.protocol.message.OffsetCommitResponse;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -133,7 +137,29 @@ final class TestConsumer {
     }
 
     ErrorCode commit(int inEpoch, long offset) {
-        return node.commit(id, inEpoch, offset, "").join();
+        return commit(inEpoch, 0, offset);
+    }
+
+    ErrorCode commit(int inEpoch, int partition, long offset) {
+        return commit(inEpoch, partition, offset, null);
+    }
+
+    ErrorCode commitInTransaction(int inEpoch, int partition) {
+        return commit(inEpoch, partition, 1, new Writer(7, (short) 0));
+    }
+
+    private ErrorCode commit(int inEpoch, int partition, long offset, Writer writer) {
+        OffsetCommitRequest request = OffsetCommitRequest.builder()
+                .groupId(node.groupId)
+                .memberId(id)
+                .generationIdOrMemberEpoch(inEpoch)
+                .topics(List.of(new OffsetCommitRequestTopic(
+                        "orders", List.of(new OffsetCommitRequestPartition(partition, offset, -1, "")))))
+                .build();
+        CompletableFuture<OffsetCommitResponse> response = writer == null
+                ? node.ask((coordinator, reply) -> coordinator.commit(request, reply))
+                : node.ask((coordinator, reply) -> coordinator.commit(request, writer, reply));
+        return ErrorCode.of(response.join().topics().get(0).partitions().get(0).errorCode());
     }
 
     /** As "orders-0", in order. */

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import io.tideline.client.GroupAdmin;
-import io.tideline.client.Tideline;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.integration.fixture.Commands;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Brisk;
@@ -141,7 +141,7 @@ class ConsumerProtocolIT {
     }
 
     @Test
-    void bothAdminsShowAStaticMemberThatHasRestartedWithNoRebalance(Cluster cluster) throws Exception {
+    void kafkasAdminAndOurCommandShowAStaticMemberThatHasRestartedWithNoRebalance(Cluster cluster) throws Exception {
         Map<String, Object> settings =
                 Map.of("group.protocol", "consumer", "group.instance.id", "one", "group.remote.assignor", "range");
         Member before = members.add("before", topic, settings);
@@ -150,8 +150,7 @@ class ConsumerProtocolIT {
         before.close();
         members.awaitSharing(PARTITIONS, members.add("after", topic, settings));
 
-        try (Admin kafkas = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()));
-                Tideline ours = Tideline.builder(cluster.bootstrapServers()).connect()) {
+        try (Admin kafkas = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
             ConsumerGroupDescription described =
                     kafkas.describeConsumerGroups(List.of(group.id())).all().get().get(group.id());
             assertThat(described.type()).isEqualTo(GroupType.CONSUMER);
@@ -165,14 +164,15 @@ class ConsumerProtocolIT {
             assertThat(listed(kafkas, GroupType.CLASSIC)).doesNotContain(group.id());
             assertThat(group.state()).as("in DescribeGroups").isEqualTo("Dead");
 
-            GroupAdmin.Group shown = ours.admin().groups().describe(group.id()).join();
-            assertThat(shown.state()).isEqualTo("Stable");
-            assertThat(shown.assignor()).isEqualTo("range");
-            assertThat(shown.members()).singleElement().satisfies(member -> {
-                assertThat(member.clientId()).isEqualTo("after");
-                assertThat(member.assignment()).hasSize(PARTITIONS);
-            });
         }
+
+        JsonNode shown = new Commands(cluster.bootstrapServers()).json("group describe " + group.id());
+        assertThat(shown.get("state").asText()).isEqualTo("Stable");
+        assertThat(shown.get("assignor").asText()).isEqualTo("range");
+        assertThat(shown.get("members")).singleElement().satisfies(member -> {
+            assertThat(member.get("clientId").asText()).isEqualTo("after");
+            assertThat(member.get("assignment")).hasSize(PARTITIONS);
+        });
     }
 
     @Test
@@ -190,6 +190,7 @@ class ConsumerProtocolIT {
         assertThat(List.of(commit("b", epoch), commit("", -1), fetch("b", epoch))).containsOnly(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.delete()).isEqualTo(Errors.NON_EMPTY_GROUP);
         assertThat(group.offsets()).isEmpty();
+        assertThat(send(join(id).setMemberEpoch(epoch).setTopicPartitions(null), 1).memberEpoch()).as("with no rebalance").isEqualTo(epoch);
         assertThat(List.of(commit(id, epoch), fetch(id, epoch))).containsOnly(Errors.NONE);
 
         assertThatError(send(join("c").setInstanceId("one"), 1).errorCode()).isEqualTo(Errors.NONE);
