@@ -114,9 +114,11 @@ final class Connection {
         return versions.isTideline();
     }
 
-    boolean serves(Api<?, ?> api) { return versions.has(api); }
+    boolean serves(Api<?, ?> api) {
+        return versions.has(api);
+    }
 
-/** Why it ended, unless it was abandoned. */
+    /** Why it ended, unless it was abandoned. */
     Optional<String> fault() {
         return abandoned ? Optional.empty() : Optional.ofNullable(fault);
     }

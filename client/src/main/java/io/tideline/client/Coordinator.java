@@ -59,9 +59,11 @@ final class Coordinator {
     }
 
     /** As of the last call. */
-boolean serves(Api<?, ?> api) { return connection != null && connection.serves(api); }
+    boolean serves(Api<?, ?> api) {
+        return connection != null && connection.serves(api);
+    }
 
-<RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
+    <RequestT extends Message, ResponseT extends Message, T> CompletableFuture<T> call(
             Api<RequestT, ResponseT> api, RequestT request, Function<ResponseT, T> read) {
         return call(api, request, usualLimit(), read);
     }
@@ -108,7 +110,10 @@ boolean serves(Api<?, ?> api) { return connection != null && connection.serves(a
     /** With null for the partitions, all that have an offset. Those without one are left out. */
     CompletableFuture<Map<TopicPartition, Position>> committed(@Nullable Collection<TopicPartition> partitions) {
         OffsetFetchRequest request = OffsetFetchRequest.builder()
-                .groups(List.of(OffsetFetchRequestGroup.builder().groupId(group).topics(partitions == null ? null : ByTopic.indexes(partitions, OffsetFetchRequestTopics::new)).build()))
+                .groups(List.of(OffsetFetchRequestGroup.builder()
+                        .groupId(group)
+                        .topics(partitions == null ? null : ByTopic.indexes(partitions, OffsetFetchRequestTopics::new))
+                        .build()))
                 .requireStable(true)
                 .build();
         String task = "read the offsets of group '" + group + "'";
@@ -165,8 +170,9 @@ boolean serves(Api<?, ?> api) { return connection != null && connection.serves(a
 
     private TidelineException commitRefusal(Generation generation, TopicPartition partition, short code) {
         String task = "commit an offset of %s for group '%s'".formatted(partition, group);
-// From version 9 Kafka says this to a member whose group it has forgotten.
-ErrorCode error = code == ErrorCode.GROUP_ID_NOT_FOUND.code() ? ErrorCode.ILLEGAL_GENERATION : ErrorCode.of(code);
+        // From version 9 Kafka says this to a member whose group it has forgotten.
+        ErrorCode error =
+                code == ErrorCode.GROUP_ID_NOT_FOUND.code() ? ErrorCode.ILLEGAL_GENERATION : ErrorCode.of(code);
         if (error == ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) {
             // Not worth retrying: every later commit would wait behind that for a deleted topic.
             return new UnknownTopicException(

@@ -1,9 +1,9 @@
 package io.tideline.client;
 
-import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
-import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.DeleteGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsResponse;
@@ -103,7 +103,10 @@ public final class GroupAdmin {
                                     response.groups().get(0))
                     .thenCompose(found -> {
                         RefusedException.check(found.errorCode(), null, task);
-                        if (found.groupState().equals(NO_SUCH_GROUP)) { return coordinator.serves(Apis.CONSUMER_GROUP_DESCRIBE) ? describeConsumers(coordinator, task) : noSuchGroup(group);
+                        if (found.groupState().equals(NO_SUCH_GROUP)) {
+                            return coordinator.serves(Apis.CONSUMER_GROUP_DESCRIBE)
+                                    ? describeConsumers(coordinator, task)
+                                    : noSuchGroup(group);
                         }
                         List<Member> members = found.members().stream()
                                 .map(member -> new Member(
@@ -191,27 +194,54 @@ public final class GroupAdmin {
     }
 
     /** For a group whose members use {@code group.protocol=consumer}, which DescribeGroups does not know. */
-private CompletableFuture<Group> describeConsumers(Coordinator coordinator, String task) {
- String group = coordinator.group();
- return coordinator.call(Apis.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeRequest(List.of(group), false), response -> response.groups().get(0))
- .thenCompose(found -> {
-  // The second is from a Kafka cluster that has the protocol turned off.
-  if (found.errorCode() == ErrorCode.GROUP_ID_NOT_FOUND.code() || found.errorCode() == ErrorCode.UNSUPPORTED_VERSION.code()) { return noSuchGroup(group); }
-  RefusedException.check(found.errorCode(), found.errorMessage(), task);
-  List<Member> members = found.members().stream().map(GroupAdmin::memberOf).sorted(Comparator.comparing(Member::id)).toList();
-  return lastRebalance(coordinator, task).thenApply(rebalance -> new Group(group, found.groupState(), found.assignorName(), coordinator.nodeId(), members, rebalance));
- });
-}
+    private CompletableFuture<Group> describeConsumers(Coordinator coordinator, String task) {
+        String group = coordinator.group();
+        return coordinator
+                .call(
+                        Apis.CONSUMER_GROUP_DESCRIBE,
+                        new ConsumerGroupDescribeRequest(List.of(group), false),
+                        response -> response.groups().get(0))
+                .thenCompose(found -> {
+                    // The second is from a Kafka cluster that has the protocol turned off.
+                    if (found.errorCode() == ErrorCode.GROUP_ID_NOT_FOUND.code()
+                            || found.errorCode() == ErrorCode.UNSUPPORTED_VERSION.code()) {
+                        return noSuchGroup(group);
+                    }
+                    RefusedException.check(found.errorCode(), found.errorMessage(), task);
+                    List<Member> members = found.members().stream()
+                            .map(GroupAdmin::memberOf)
+                            .sorted(Comparator.comparing(Member::id))
+                            .toList();
+                    return lastRebalance(coordinator, task)
+                            .thenApply(rebalance -> new Group(
+                                    group,
+                                    found.groupState(),
+                                    found.assignorName(),
+                                    coordinator.nodeId(),
+                                    members,
+                                    rebalance));
+                });
+    }
 
-private static Member memberOf(ConsumerGroupDescribeResponse.Member member) {
- return new Member(member.memberId(), member.clientId(), member.clientHost(), member.assignment().topicPartitions().stream()
-  .flatMap(topic -> topic.partitions().stream().map(index -> new TopicPartition(topic.topicName(), index))).sorted().toList());
-}
+    private static Member memberOf(ConsumerGroupDescribeResponse.Member member) {
+        return new Member(
+                member.memberId(),
+                member.clientId(),
+                member.clientHost(),
+                member.assignment().topicPartitions().stream()
+                        .flatMap(topic ->
+                                topic.partitions().stream().map(index -> new TopicPartition(topic.topicName(), index)))
+                        .sorted()
+                        .toList());
+    }
 
-private CompletableFuture<List<Listing>> listOnce() {
+    private CompletableFuture<List<Listing>> listOnce() {
         return calls.cluster()
                 .thenCompose(cluster -> Loop.all(cluster.response().brokers().stream()
-                        .map(node -> calls.ask(node.nodeId(), Apis.LIST_GROUPS, ListGroupsRequest.builder().build()))
+                        .map(node -> calls.ask(
+                                node.nodeId(),
+                                Apis.LIST_GROUPS,
+                                ListGroupsRequest.builder().build()))
                         .toList()))
                 .thenApply(responses -> {
                     // A group whose coordinator is changing can be listed by both.

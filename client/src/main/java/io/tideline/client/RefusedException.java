@@ -78,7 +78,8 @@ public final class RefusedException extends TidelineException {
             case NON_EMPTY_GROUP -> "the group has members, which have to stop first";
             case GROUP_ID_NOT_FOUND -> "there is no such group";
             case GROUP_SUBSCRIBED_TO_TOPIC -> "the group's members are reading the topic";
-            case INCONSISTENT_GROUP_PROTOCOL -> "its members share no assignor with this consumer, or use group.protocol=consumer and must all stop first";
+            case INCONSISTENT_GROUP_PROTOCOL ->
+                "its members share no assignor with this consumer, or use group.protocol=consumer and must all stop first";
             case INVALID_SESSION_TIMEOUT ->
                 "the session timeout is outside the cluster's group.min.session.timeout.ms and group.max.session.timeout.ms";
             default -> "the cluster answered " + error;

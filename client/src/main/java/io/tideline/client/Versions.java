@@ -43,9 +43,11 @@ final class Versions {
         return served.containsKey(Apis.DESCRIBE_NODES.key());
     }
 
-    boolean has(Api<?, ?> api) { return served.containsKey(api.key()); }
+    boolean has(Api<?, ?> api) {
+        return served.containsKey(api.key());
+    }
 
-/** The highest that both sides know. */
+    /** The highest that both sides know. */
     int of(Api<?, ?> api) {
         ApiVersion theirs = served.get(api.key());
         if (theirs != null) {

@@ -15,9 +15,14 @@ final class ApiCatalog {
             upTo("CreateTopics", 7),
             upTo("DeleteTopics", 6),
             upTo("InitProducerId", 5),
-// Later versions are for Kafka's brokers among themselves.
-upTo("AddPartitionsToTxn", 3), upTo("AddOffsetsToTxn", 4), upTo("TxnOffsetCommit", 5), upTo("EndTxn", 5),
-upTo("ListTransactions", 1), upTo("DescribeTransactions", 0), upTo("DescribeProducers", 0),
+            // Later versions are for Kafka's brokers among themselves.
+            upTo("AddPartitionsToTxn", 3),
+            upTo("AddOffsetsToTxn", 4),
+            upTo("TxnOffsetCommit", 5),
+            upTo("EndTxn", 5),
+            upTo("ListTransactions", 1),
+            upTo("DescribeTransactions", 0),
+            upTo("DescribeProducers", 0),
             upTo("OffsetForLeaderEpoch", 4),
             upTo("DescribeConfigs", 4),
             upTo("DescribeCluster", 2),

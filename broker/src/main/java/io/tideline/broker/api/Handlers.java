@@ -1,12 +1,11 @@
 package io.tideline.broker.api;
 
-import io.tideline.metadata.topic.InternalTopic;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.partition.Partitions;
-import io.tideline.metadata.image.ProducerIdBlock;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.message.Apis;
 
 /** The APIs that a node serves. */
@@ -14,21 +13,16 @@ public final class Handlers {
     private Handlers() {}
 
     public static void register(
-            ApiTable apis,
-            NodeConfig config,
-            Partitions partitions,
-            ControlPlane control,
-            
-            MeterRegistry meters) {
+            ApiTable apis, NodeConfig config, Partitions partitions, ControlPlane control, MeterRegistry meters) {
+
         ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
         ReadFailures readFailures = new ReadFailures(meters);
-        InternalTopicCreator offsetsTopic =
-                new InternalTopicCreator(control, InternalTopic.OFFSETS, config.offsetsTopicPartitions(), config.offsetsTopicReplicas());
+        InternalTopicCreator offsetsTopic = new InternalTopicCreator(
+                control, InternalTopic.OFFSETS, config.offsetsTopicPartitions(), config.offsetsTopicReplicas());
         apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, () -> control.controllerId() >= 0, meters))
                 .serve(Apis.FETCH, new FetchHandler(partitions, readFailures, meters))
                 .serve(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions, readFailures))
                 .serve(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions))
-                
                 .serve(
                         Apis.METADATA,
                         new MetadataHandler(partitions, cluster, control, offsetsTopic, config.autoCreateTopics()))
@@ -52,12 +46,22 @@ public final class Handlers {
                 .serve(Apis.ALTER_NODE, nodes::alter)
                 .serve(Apis.DESCRIBE_NODES, nodes::describe);
         TransactionHandlers transactions = new TransactionHandlers(partitions, offsetsTopic);
-TransactionViews views = new TransactionViews(partitions);
-apis.serve(Apis.INIT_PRODUCER_ID, transactions::initProducerId).serve(Apis.ADD_PARTITIONS_TO_TXN, transactions::addPartitions).serve(Apis.ADD_OFFSETS_TO_TXN, transactions::addOffsets).serve(Apis.END_TXN, transactions::end)
-.serve(Apis.TXN_OFFSET_COMMIT, new TxnOffsetCommitHandler(partitions)).serve(Apis.LIST_TRANSACTIONS, views::list).serve(Apis.DESCRIBE_TRANSACTIONS, views::describe).serve(Apis.DESCRIBE_PRODUCERS, views::describeProducers);
-InternalTopicCreator transactionTopic = new InternalTopicCreator(control, InternalTopic.TRANSACTIONS, config.transactionTopicPartitions(), config.transactionTopicReplicas());
+        TransactionViews views = new TransactionViews(partitions);
+        apis.serve(Apis.INIT_PRODUCER_ID, transactions::initProducerId)
+                .serve(Apis.ADD_PARTITIONS_TO_TXN, transactions::addPartitions)
+                .serve(Apis.ADD_OFFSETS_TO_TXN, transactions::addOffsets)
+                .serve(Apis.END_TXN, transactions::end)
+                .serve(Apis.TXN_OFFSET_COMMIT, new TxnOffsetCommitHandler(partitions))
+                .serve(Apis.LIST_TRANSACTIONS, views::list)
+                .serve(Apis.DESCRIBE_TRANSACTIONS, views::describe)
+                .serve(Apis.DESCRIBE_PRODUCERS, views::describeProducers);
+        InternalTopicCreator transactionTopic = new InternalTopicCreator(
+                control,
+                InternalTopic.TRANSACTIONS,
+                config.transactionTopicPartitions(),
+                config.transactionTopicReplicas());
 
-VoterHandlers voters = new VoterHandlers(control);
+        VoterHandlers voters = new VoterHandlers(control);
         apis.serve(Apis.DESCRIBE_QUORUM, voters::describe)
                 .serve(Apis.ADD_RAFT_VOTER, voters::add)
                 .serve(Apis.REMOVE_RAFT_VOTER, voters::remove);

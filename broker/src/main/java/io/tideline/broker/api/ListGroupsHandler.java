@@ -23,21 +23,24 @@ final class ListGroupsHandler implements ApiHandler<ListGroupsRequest, ListGroup
     public void handle(ListGroupsRequest request, Exchange<ListGroupsResponse> exchange) {
         Set<String> states =
                 request.statesFilter().stream().map(ListGroupsHandler::fold).collect(Collectors.toSet());
-        Set<String> types = request.typesFilter().stream().map(ListGroupsHandler::fold).collect(Collectors.toSet());
-partitions.loop().execute(() -> {
+        Set<String> types =
+                request.typesFilter().stream().map(ListGroupsHandler::fold).collect(Collectors.toSet());
+        partitions.loop().execute(() -> {
             ListGroupsResponse.Builder response = ListGroupsResponse.builder();
             partitions
                     .groups()
                     .list()
                     .ifPresentOrElse(
                             groups -> response.groups(groups.stream()
-                                    .filter(group -> states.isEmpty() || states.contains(fold(group.groupState()))).filter(group -> types.isEmpty() || types.contains(group.groupType()))
+                                    .filter(group -> states.isEmpty() || states.contains(fold(group.groupState())))
+                                    .filter(group -> types.isEmpty() || types.contains(group.groupType()))
                                     .toList()),
                             () -> response.errorCode(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS.code()));
             exchange.respond(response.build());
         });
     }
 
-    private static String fold(String name) { return name.strip().toLowerCase(Locale.ROOT);
+    private static String fold(String name) {
+        return name.strip().toLowerCase(Locale.ROOT);
     }
 }

@@ -1,11 +1,11 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.OffsetFetchRequest;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetFetchResponse;
@@ -17,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Shows the committed offsets of one group or of several. */
 final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetFetchResponse> {
@@ -53,12 +52,19 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
 
     private OffsetFetchResponse fetchOne(OffsetFetchRequest request, int version) {
         List<OffsetFetchRequestTopic> asked = request.topics();
-        OffsetFetchResponseGroup group = fetch(OffsetFetchRequestGroup.builder().groupId(request.groupId()).topics(asked == null
-                        ? null
-                        : asked.stream()
-                                .map(topic -> new OffsetFetchRequestTopics(topic.name(), topic.partitionIndexes()))
-                                .toList()).build(), request.requireStable());
-Stream<OffsetFetchResponseTopic> topics =
+        OffsetFetchResponseGroup group = fetch(
+                OffsetFetchRequestGroup.builder()
+                        .groupId(request.groupId())
+                        .topics(
+                                asked == null
+                                        ? null
+                                        : asked.stream()
+                                                .map(topic -> new OffsetFetchRequestTopics(
+                                                        topic.name(), topic.partitionIndexes()))
+                                                .toList())
+                        .build(),
+                request.requireStable());
+        Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
                         : group.topics().stream().map(OffsetFetchHandler::inOlderForm);
@@ -68,7 +74,8 @@ Stream<OffsetFetchResponseTopic> topics =
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable) { String groupId = asked.groupId();
+    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable) {
+        String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
         partitions
@@ -76,10 +83,12 @@ Stream<OffsetFetchResponseTopic> topics =
                 .with(
                         groupId,
                         coordinator -> {
-ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
-answer.errorCode(error.code());
-if (error == ErrorCode.NONE) { answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable)); }
-},
+                            ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
+                            answer.errorCode(error.code());
+                            if (error == ErrorCode.NONE) {
+                                answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable));
+                            }
+                        },
                         error -> answer.errorCode(error.code()));
         return answer.build();
     }

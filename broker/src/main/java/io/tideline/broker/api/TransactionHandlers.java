@@ -1,14 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.AddOffsetsToTxnRequest;
-import io.tideline.protocol.message.AddPartitionsToTxnRequest;
-import io.tideline.protocol.message.AddPartitionsToTxnRequest.AddPartitionsToTxnTopic;
-import io.tideline.protocol.message.AddPartitionsToTxnResponse;
-import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnPartitionResult;
-import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnTopicResult;
-import io.tideline.protocol.message.EndTxnRequest;
-import io.tideline.protocol.message.EndTxnResponse;
-import io.tideline.protocol.message.AddOffsetsToTxnResponse;
 import java.util.function.BiConsumer;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.function.Consumer;

@@ -1,14 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.DescribeProducersResponse;
-import io.tideline.protocol.message.DescribeProducersResponse.ProducerState;
-import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
-import io.tideline.protocol.message.DescribeProducersResponse.TopicResponse;
-import io.tideline.protocol.message.DescribeTransactionsRequest;
-import io.tideline.protocol.message.DescribeTransactionsResponse;
-import io.tideline.protocol.message.DescribeProducersRequest;
-import io.tideline.protocol.message.ListTransactionsRequest;
-import io.tideline.protocol.message.ListTransactionsResponse;
 import io.tideline.log.state.Span;
 import java.util.ArrayList;
 import io.tideline.protocol.ErrorCode;

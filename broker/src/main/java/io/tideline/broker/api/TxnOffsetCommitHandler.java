@@ -1,9 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.TxnOffsetCommitRequest;
-import io.tideline.protocol.message.TxnOffsetCommitResponse;
-import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
-import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
 import io.tideline.broker.group.Answers;
 import io.tideline.broker.listener.ApiHandler;
 import java.util.function.Consumer;

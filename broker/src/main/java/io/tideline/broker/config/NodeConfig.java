@@ -1,8 +1,8 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
+import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.metadata.controller.Switches;
 import io.tideline.protocol.Endpoint;
@@ -25,9 +25,11 @@ public final class NodeConfig {
                     "it is above 'group.max.session.timeout.ms', so lower it or raise that");
         }
         if (values.get(Settings.GROUP_CONSUMER_HEARTBEAT).compareTo(values.get(Settings.GROUP_CONSUMER_SESSION)) >= 0) {
- throw values.refuse(Settings.GROUP_CONSUMER_HEARTBEAT, "it is not below 'group.consumer.session.timeout.ms', so lower it or raise that");
-}
-this.values = values;
+            throw values.refuse(
+                    Settings.GROUP_CONSUMER_HEARTBEAT,
+                    "it is not below 'group.consumer.session.timeout.ms', so lower it or raise that");
+        }
+        this.values = values;
         this.topicDefaults = TopicDefaultsOfNode.of(values);
     }
 
@@ -146,7 +148,9 @@ this.values = values;
         return new GroupConfig(
                 values.get(Settings.GROUP_MIN_SESSION),
                 values.get(Settings.GROUP_MAX_SESSION),
-                Duration.ofMillis(values.get(Settings.GROUP_INITIAL_DELAY)),values.get(Settings.GROUP_CONSUMER_SESSION), values.get(Settings.GROUP_CONSUMER_HEARTBEAT),
+                Duration.ofMillis(values.get(Settings.GROUP_INITIAL_DELAY)),
+                values.get(Settings.GROUP_CONSUMER_SESSION),
+                values.get(Settings.GROUP_CONSUMER_HEARTBEAT),
                 values.get(Settings.GROUP_MAX_SIZE),
                 values.get(Settings.OFFSET_METADATA_MAX),
                 Runtime.getRuntime().maxMemory() / 4,
@@ -164,19 +168,21 @@ this.values = values;
     }
 
     public TransactionConfig transactions() {
-    return new TransactionConfig(Duration.ofMillis(values.get(Settings.TRANSACTION_MAX_TIMEOUT)), Duration.ofMillis(values.get(Settings.TRANSACTIONAL_ID_EXPIRY)));
-}
+        return new TransactionConfig(
+                Duration.ofMillis(values.get(Settings.TRANSACTION_MAX_TIMEOUT)),
+                Duration.ofMillis(values.get(Settings.TRANSACTIONAL_ID_EXPIRY)));
+    }
 
-public int transactionTopicPartitions() {
-    return values.get(Settings.TRANSACTION_PARTITIONS);
-}
+    public int transactionTopicPartitions() {
+        return values.get(Settings.TRANSACTION_PARTITIONS);
+    }
 
-/** Empty where the size of the cluster decides. */
-public OptionalInt transactionTopicReplicas() {
-    return optional(Settings.TRANSACTION_REPLICAS);
-}
+    /** Empty where the size of the cluster decides. */
+    public OptionalInt transactionTopicReplicas() {
+        return optional(Settings.TRANSACTION_REPLICAS);
+    }
 
-public int cleanerThreads() {
+    public int cleanerThreads() {
         return values.get(Settings.CLEANER_THREADS);
     }
 

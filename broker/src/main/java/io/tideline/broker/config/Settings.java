@@ -263,15 +263,31 @@ final class Settings {
             unset("3, or the number of nodes if that is smaller"),
             "Replicas of __consumer_offsets, if this node is the one to create it.");
 
-    static final Setting<Integer> TRANSACTION_PARTITIONS = define("transaction.state.log.num.partitions", Syntax.integer(1, TopicLimits.MAX_NEW_PARTITIONS), fixed(50), "Partitions of __transaction_state, if this node is the one to create it.");
+    static final Setting<Integer> TRANSACTION_PARTITIONS = define(
+            "transaction.state.log.num.partitions",
+            Syntax.integer(1, TopicLimits.MAX_NEW_PARTITIONS),
+            fixed(50),
+            "Partitions of __transaction_state, if this node is the one to create it.");
 
-static final Setting<Integer> TRANSACTION_REPLICAS = define("transaction.state.log.replication.factor", Syntax.integer(1, TopicLimits.MAX_REPLICAS), unset("3, or the number of nodes if that is smaller"), "Replicas of __transaction_state, if this node is the one to create it.");
+    static final Setting<Integer> TRANSACTION_REPLICAS = define(
+            "transaction.state.log.replication.factor",
+            Syntax.integer(1, TopicLimits.MAX_REPLICAS),
+            unset("3, or the number of nodes if that is smaller"),
+            "Replicas of __transaction_state, if this node is the one to create it.");
 
-static final Setting<Integer> TRANSACTION_MAX_TIMEOUT = define("transaction.max.timeout.ms", Syntax.integer(1, Integer.MAX_VALUE), fixed(900_000), "The longest that a producer may ask to keep a transaction open.");
+    static final Setting<Integer> TRANSACTION_MAX_TIMEOUT = define(
+            "transaction.max.timeout.ms",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(900_000),
+            "The longest that a producer may ask to keep a transaction open.");
 
-static final Setting<Integer> TRANSACTIONAL_ID_EXPIRY = define("transactional.id.expiration.ms", Syntax.integer(1, Integer.MAX_VALUE), fixed(604_800_000), "How long a transactional id is remembered after its last transaction.");
+    static final Setting<Integer> TRANSACTIONAL_ID_EXPIRY = define(
+            "transactional.id.expiration.ms",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(604_800_000),
+            "How long a transactional id is remembered after its last transaction.");
 
-static final Setting<Integer> OFFSETS_RETENTION = define(
+    static final Setting<Integer> OFFSETS_RETENTION = define(
             "offsets.retention.minutes",
             Syntax.integer(1, Integer.MAX_VALUE),
             fixed(10_080),

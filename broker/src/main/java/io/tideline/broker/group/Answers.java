@@ -1,8 +1,7 @@
 package io.tideline.broker.group;
 
-import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
-import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.tideline.protocol.message.JoinGroupResponse;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
@@ -12,6 +11,7 @@ import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponseTop
 import io.tideline.protocol.message.OffsetDeleteResponse;
 import io.tideline.protocol.message.SyncGroupResponse;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Responses that say no more than an error. */
 public final class Answers {
@@ -25,10 +25,13 @@ public final class Answers {
     }
 
     public static ConsumerGroupHeartbeatResponse toBeat(ErrorCode error, @Nullable String message) {
- return ConsumerGroupHeartbeatResponse.builder().errorCode(error.code()).errorMessage(message).build();
-}
+        return ConsumerGroupHeartbeatResponse.builder()
+                .errorCode(error.code())
+                .errorMessage(message)
+                .build();
+    }
 
-public static SyncGroupResponse toSync(ErrorCode error) {
+    public static SyncGroupResponse toSync(ErrorCode error) {
         return SyncGroupResponse.builder().errorCode(error.code()).build();
     }
 

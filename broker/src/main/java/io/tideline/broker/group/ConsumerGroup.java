@@ -106,9 +106,13 @@ final class ConsumerGroup {
 
     /** A fetch that names no epoch is from outside the group, and anybody may look. */
     ErrorCode checkFetch(@Nullable String memberId, int memberEpoch) {
-        if (!isInUse || memberEpoch < 0) { return ErrorCode.NONE; }
+        if (!isInUse || memberEpoch < 0) {
+            return ErrorCode.NONE;
+        }
         ConsumerMember member = memberId == null ? null : roster.get(memberId);
-        if (member == null) { return ErrorCode.UNKNOWN_MEMBER_ID; }
+        if (member == null) {
+            return ErrorCode.UNKNOWN_MEMBER_ID;
+        }
         return member.holding.epoch() == memberEpoch ? ErrorCode.NONE : ErrorCode.STALE_MEMBER_EPOCH;
     }
 
@@ -208,8 +212,7 @@ final class ConsumerGroup {
     }
 
     /** With a reason for one, a new epoch goes first. */
-    private Optional<Written> write(
-            @Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes) {
+    private Optional<Written> write(@Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes) {
         StoredGroup next = reason == null
                 ? null
                 : new StoredGroup(

@@ -148,9 +148,7 @@ final class ConsumerHeartbeat {
         }
         Holding holding = member.holding;
         Set<PartitionId> assigned = holding.assigned().keySet();
-        boolean isNews = report.isFull()
-                || request.memberEpoch() != holding.epoch()
-                || !assigned.equals(before);
+        boolean isNews = report.isFull() || request.memberEpoch() != holding.epoch() || !assigned.equals(before);
         boolean isWaiting = group.target.epoch() < group.epoch() || !group.target.isReachedBy(member);
         int intervalMillis = (int) context.config().consumerHeartbeatInterval().toMillis();
         answer(ConsumerGroupHeartbeatResponse.builder()

@@ -26,7 +26,8 @@ final class ConsumerMember {
     ConsumerMember(ConsumerProfile profile, GroupContext context, BiConsumer<ConsumerMember, String> onOverdue) {
         long sessionMillis = context.config().consumerSessionTimeout().toMillis();
         this.profile = profile;
-        this.session = context.timers().of(() -> onOverdue.accept(this, "sent no heartbeat for " + sessionMillis + " ms."));
+        this.session =
+                context.timers().of(() -> onOverdue.accept(this, "sent no heartbeat for " + sessionMillis + " ms."));
         this.revocation = context.timers()
                 .of(() -> onOverdue.accept(
                         this, "did not give up its partitions within " + this.profile.rebalanceMillis() + " ms."));

@@ -73,7 +73,8 @@ final class ConsumerRoster {
     /** Says which of the group's limits a profile would exceed. {@code replaced} is the one whose place it would take. */
     Optional<String> limitExceededBy(ConsumerProfile profile, @Nullable ConsumerProfile replaced) {
         if (replaced == null && byId.size() >= context.config().maxMembers()) {
-            return Optional.of("The group already has " + byId.size() + " members, which is all that group.max.size allows.");
+            return Optional.of(
+                    "The group already has " + byId.size() + " members, which is all that group.max.size allows.");
         }
         if (storedBytes + profile.storedBytes() - (replaced == null ? 0 : replaced.storedBytes()) > Roster.MAX_BYTES) {
             return Optional.of("The group's subscriptions would exceed 8 MiB. Split the group, or use a regex.");

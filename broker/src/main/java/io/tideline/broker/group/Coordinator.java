@@ -1,19 +1,12 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.assignment.TopicMatcher;
-import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
-import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.tideline.metadata.topic.UserText;
-import java.util.function.BooleanSupplier;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.tideline.protocol.record.Marker;
-import java.util.Set;
 import io.micrometer.core.instrument.Counter;
+import io.tideline.broker.group.assignment.TopicMatcher;
 import io.tideline.log.replication.Leader;
+import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 import io.tideline.protocol.message.HeartbeatRequest;
@@ -28,17 +21,25 @@ import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupResponse;
+import io.tideline.protocol.record.Marker;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The groups of one partition of the offsets topic, for as long as one leadership of it lasts. */
 public final class Coordinator {
-private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
-private static final String HOW_TO_SWITCH = "A group's members must all use one protocol. To switch, stop them all and then start them with the other group.protocol. The group keeps its offsets.";
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+    private static final String HOW_TO_SWITCH =
+            "A group's members must all use one protocol. To switch, stop them all and then start them with the other group.protocol. The group keeps its offsets.";
 
     /** Less than it takes to elect another leader and for that one to time a member out. */
     private static final long OUT_OF_TOUCH_MILLIS = 3_000;
@@ -49,11 +50,11 @@ private static final String HOW_TO_SWITCH = "A group's members must all use one 
     private final GroupContext context;
     private final Runnable onTimersSet;
     private final Map<String, Group> groups = new LinkedHashMap<>();
-    
-/** The groups for which each producer has offsets in a transaction. */
-private final Map<Long, Set<String>> groupsOfProducer = new HashMap<>();
 
-private boolean loadingHasBegun;
+    /** The groups for which each producer has offsets in a transaction. */
+    private final Map<Long, Set<String>> groupsOfProducer = new HashMap<>();
+
+    private boolean loadingHasBegun;
     private boolean loaded;
     private long aloneMillis;
 
@@ -62,10 +63,12 @@ private boolean loadingHasBegun;
             GroupConfig config,
             GroupHost host,
             Memory memory,
-            TopicMatcher matcher, Counter rebalances,
+            TopicMatcher matcher,
+            Counter rebalances,
             Runnable onTimersSet) {
         this.leader = leader;
-        this.context = new GroupContext(config, host, new GroupLog(leader, host), new Timers(), memory, matcher, rebalances);
+        this.context =
+                new GroupContext(config, host, new GroupLog(leader, host), new Timers(), memory, matcher, rebalances);
         this.onTimersSet = onTimersSet;
         leader.watch(this::onLeaderMoved);
         onLeaderMoved();
@@ -73,27 +76,37 @@ private boolean loadingHasBegun;
 
     public void join(Join join, Consumer<JoinGroupResponse> reply) {
         change(join.request().groupId(), group -> {
- if (group.hasConsumerMembers()) {
-  // JoinGroup's answer has no room for a message.
-  LOG.warn("Refusing client {} in group {}, whose members use group.protocol=consumer. {}", UserText.quote(join.clientId()), UserText.quote(group.id()), HOW_TO_SWITCH);
-  reply.accept(Answers.toJoin(ErrorCode.INCONSISTENT_GROUP_PROTOCOL, join.request().memberId()));
-  return;
- }
- new Admission(group.membership(), join, reply).decide(context);
- if (group.hasClassicMembers()) { group.consumers().retire(); }
-});
-}
+            if (group.hasConsumerMembers()) {
+                // JoinGroup's answer has no room for a message.
+                LOG.warn(
+                        "Refusing client {} in group {}, whose members use group.protocol=consumer. {}",
+                        UserText.quote(join.clientId()),
+                        UserText.quote(group.id()),
+                        HOW_TO_SWITCH);
+                reply.accept(Answers.toJoin(
+                        ErrorCode.INCONSISTENT_GROUP_PROTOCOL, join.request().memberId()));
+                return;
+            }
+            new Admission(group.membership(), join, reply).decide(context);
+            if (group.hasClassicMembers()) {
+                group.consumers().retire();
+            }
+        });
+    }
 
-/** For one that has no {@link Beat#refusal}. */
-public void heartbeat(Beat beat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
- change(beat.request().groupId(), group -> {
-  if (group.hasClassicMembers() && beat.request().memberEpoch() == Beat.JOIN) {
-   reply.accept(Answers.toBeat(ErrorCode.GROUP_ID_NOT_FOUND, "Group " + UserText.quote(group.id()) + " has members that use group.protocol=classic. " + HOW_TO_SWITCH));
-  } else {
-   new ConsumerHeartbeat(group.consumers(), context, beat, reply).decide();
-  }
- });
-}
+    /** For one that has no {@link Beat#refusal}. */
+    public void heartbeat(Beat beat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+        change(beat.request().groupId(), group -> {
+            if (group.hasClassicMembers() && beat.request().memberEpoch() == Beat.JOIN) {
+                reply.accept(Answers.toBeat(
+                        ErrorCode.GROUP_ID_NOT_FOUND,
+                        "Group " + UserText.quote(group.id()) + " has members that use group.protocol=classic. "
+                                + HOW_TO_SWITCH));
+            } else {
+                new ConsumerHeartbeat(group.consumers(), context, beat, reply).decide();
+            }
+        });
+    }
 
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
         groupOrBlank(request.groupId()).membership().sync(request, reply);
@@ -107,7 +120,9 @@ public void heartbeat(Beat beat, Consumer<ConsumerGroupHeartbeatResponse> reply)
 
     public ErrorCode leave(String groupId, MemberIdentity member) {
         Group group = groupOrBlank(groupId);
-return group.hasConsumerMembers() ? group.consumers().remove(member.memberId(), member.groupInstanceId(), member.reason()) : group.membership().leave(member.memberId(), member.groupInstanceId(), member.reason());
+        return group.hasConsumerMembers()
+                ? group.consumers().remove(member.memberId(), member.groupInstanceId(), member.reason())
+                : group.membership().leave(member.memberId(), member.groupInstanceId(), member.reason());
     }
 
     public void commit(OffsetCommitRequest request, Consumer<OffsetCommitResponse> reply) {
@@ -115,28 +130,37 @@ return group.hasConsumerMembers() ? group.consumers().remove(member.memberId(), 
         change(
                 request.groupId(),
                 group -> new OffsetRequests(group, context)
-                        .commit(request, null, generation >= 0 && !groups.containsKey(group.id())
+                        .commit(
+                                request,
+                                null,
+                                generation >= 0 && !groups.containsKey(group.id())
                                         ? ErrorCode.ILLEGAL_GENERATION
                                         : group.checkCommit(request),
                                 reply));
     }
 
     /** For a writer whose transaction is known to be open, and to include this partition. */
-public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
-    groupsOfProducer.computeIfAbsent(writer.producerId(), any -> new HashSet<>()).add(request.groupId());
-    change(request.groupId(), group -> new OffsetRequests(group, context).commit(request, writer, checkTransactionalCommit(group, request), reply));
-}
+    public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
+        groupsOfProducer
+                .computeIfAbsent(writer.producerId(), any -> new HashSet<>())
+                .add(request.groupId());
+        change(
+                request.groupId(),
+                group -> new OffsetRequests(group, context)
+                        .commit(request, writer, checkTransactionalCommit(group, request), reply));
+    }
 
-/** Whether whoever asks for a group's offsets is the member that it claims to be. */
-public ErrorCode checkFetch(String groupId, @Nullable String memberId, int memberEpoch) {
- Group group = groups.get(groupId);
- return group == null ? ErrorCode.NONE : group.consumers().checkFetch(memberId, memberEpoch);
-}
+    /** Whether whoever asks for a group's offsets is the member that it claims to be. */
+    public ErrorCode checkFetch(String groupId, @Nullable String memberId, int memberEpoch) {
+        Group group = groups.get(groupId);
+        return group == null ? ErrorCode.NONE : group.consumers().checkFetch(memberId, memberEpoch);
+    }
 
-/** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
-public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
-    return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics, onlyStable);
-}
+    /** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
+    public List<OffsetFetchResponseTopics> fetch(
+            String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+        return new OffsetRequests(groupOrBlank(groupId), context).fetch(topics, onlyStable);
+    }
 
     public void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
         Group group = groups.get(request.groupId());
@@ -171,16 +195,25 @@ public List<OffsetFetchResponseTopics> fetch(String groupId, @Nullable List<Offs
     }
 
     /** Shows classic groups alone, as Kafka does. */
-public DescribedGroup.Builder describe(String groupId) {
+    public DescribedGroup.Builder describe(String groupId) {
         Group group = groups.get(groupId);
-        return group == null || group.consumers().isInUse() ? DescribedGroup.builder().groupId(groupId).groupState("Dead") : group.describe(); }
+        return group == null || group.consumers().isInUse()
+                ? DescribedGroup.builder().groupId(groupId).groupState("Dead")
+                : group.describe();
+    }
 
-public ConsumerGroupDescribeResponse.DescribedGroup.Builder describeConsumers(String groupId) {
- Group group = groups.get(groupId);
- if (group != null && group.consumers().isInUse()) { return ConsumerGroupView.of(groupId, group.consumers(), context.host().image()); }
- return ConsumerGroupDescribeResponse.DescribedGroup.builder().groupId(groupId).errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code())
-  .errorMessage("Group " + UserText.quote(groupId) + (group == null ? " does not exist." : " uses the classic protocol."));
-}
+    public ConsumerGroupDescribeResponse.DescribedGroup.Builder describeConsumers(String groupId) {
+        Group group = groups.get(groupId);
+        if (group != null && group.consumers().isInUse()) {
+            return ConsumerGroupView.of(
+                    groupId, group.consumers(), context.host().image());
+        }
+        return ConsumerGroupDescribeResponse.DescribedGroup.builder()
+                .groupId(groupId)
+                .errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code())
+                .errorMessage("Group " + UserText.quote(groupId)
+                        + (group == null ? " does not exist." : " uses the classic protocol."));
+    }
 
     public LastRebalance lastRebalance(String groupId) {
         LastRebalance.Builder answer = LastRebalance.builder().groupId(groupId);
@@ -196,19 +229,21 @@ public ConsumerGroupDescribeResponse.DescribedGroup.Builder describeConsumers(St
     }
 
     /** Returns what {@code append} does, which is whether the marker is in the log, now or from before. */
-boolean onMarker(Marker marker, BooleanSupplier append) {
-    long position = context.log().position();
-    boolean appended = append.getAsBoolean();
-    Set<String> ended = context.log().position() > position ? groupsOfProducer.remove(marker.producerId()) : null;
-    if (ended != null) {
-        context.log().whenCommitted(() -> ended.forEach(id -> groupOrBlank(id).offsets().endTransaction(marker.producerId(), position, marker.commits())));
+    boolean onMarker(Marker marker, BooleanSupplier append) {
+        long position = context.log().position();
+        boolean appended = append.getAsBoolean();
+        Set<String> ended = context.log().position() > position ? groupsOfProducer.remove(marker.producerId()) : null;
+        if (ended != null) {
+            context.log()
+                    .whenCommitted(() -> ended.forEach(id -> groupOrBlank(id)
+                            .offsets()
+                            .endTransaction(marker.producerId(), position, marker.commits())));
+        }
+        return appended;
     }
-    return appended;
-}
 
-Stream<ListedGroup> list() {
-        return groups.values().stream()
-                .map(Group::listing);
+    Stream<ListedGroup> list() {
+        return groups.values().stream().map(Group::listing);
     }
 
     /** A copy. */
@@ -261,23 +296,25 @@ Stream<ListedGroup> list() {
     }
 
     /** Older producers name no member, and rely on being fenced by their transactional id. */
-private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest request) {
-    int generation = request.generationIdOrMemberEpoch();
-    if (generation < 0 && request.memberId().isEmpty()) {
-        return ErrorCode.NONE;
+    private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest request) {
+        int generation = request.generationIdOrMemberEpoch();
+        if (generation < 0 && request.memberId().isEmpty()) {
+            return ErrorCode.NONE;
+        }
+        if (!groups.containsKey(group.id())) {
+            return ErrorCode.ILLEGAL_GENERATION;
+        }
+        // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present
+        // generation.
+        ErrorCode error = group.checkCommit(request);
+        if (error == ErrorCode.STALE_MEMBER_EPOCH) {
+            // Producers know only the classic protocol's word for it.
+            return ErrorCode.ILLEGAL_GENERATION;
+        }
+        return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
     }
-    if (!groups.containsKey(group.id())) {
-        return ErrorCode.ILLEGAL_GENERATION;
-    }
-    // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present generation.
-    ErrorCode error = group.checkCommit(request);
-if (error == ErrorCode.STALE_MEMBER_EPOCH) {
-// Producers know only the classic protocol's word for it.
-return ErrorCode.ILLEGAL_GENERATION; }
-return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
-}
 
-private Group groupOrBlank(String groupId) {
+    private Group groupOrBlank(String groupId) {
         Group group = groups.get(groupId);
         return group == null ? Group.blank(groupId, context) : group;
     }
@@ -304,14 +341,19 @@ private Group groupOrBlank(String groupId) {
     private void onLoaded(Loader loader) {
         loader.groups.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).membership().load(stored));
-        loader.consumerGroups.forEach(id -> groupOrBlank(id).consumers().load(loader.members.getOrDefault(id, Map.of()).values()));
-loader.offsets.forEach((id, stored) ->
+        loader.consumerGroups.forEach(id -> groupOrBlank(id)
+                .consumers()
+                .load(loader.members.getOrDefault(id, Map.of()).values()));
+        loader.offsets.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored));
         loader.pending.forEach((id, stored) -> {
-    groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);
-    stored.all().forEach(one -> groupsOfProducer.computeIfAbsent(one.producerId(), any -> new HashSet<>()).add(id));
-});
-loaded = true;
+            groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);
+            stored.all()
+                    .forEach(one -> groupsOfProducer
+                            .computeIfAbsent(one.producerId(), any -> new HashSet<>())
+                            .add(id));
+        });
+        loaded = true;
         onTimersSet.run();
     }
 }

@@ -1,22 +1,21 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.assignment.TopicMatcher;
-import java.util.function.BooleanSupplier;
-import io.tideline.protocol.record.Marker;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.group.assignment.TopicMatcher;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
+import io.tideline.protocol.record.Marker;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +33,7 @@ public final class Coordinators {
     private final Replicas replicas;
     private final GroupHost host;
     private final Counter rebalances;
-private final TopicMatcher matcher;
+    private final TopicMatcher matcher;
     private final Map<Integer, Coordinator> byPartition = new TreeMap<>();
     private int partitionsInCluster;
     private boolean ticking;
@@ -44,13 +43,11 @@ private final TopicMatcher matcher;
         this.config = config;
         this.replicas = replicas;
         this.host = host;
-this.matcher = new TopicMatcher(host::schedule);
+        this.matcher = new TopicMatcher(host::schedule);
         this.rebalances = meters.counter("tideline.group.rebalances");
         host.schedule(this::checkTouch, TOUCH_CHECK_MILLIS);
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
-
-    
 
     /** To be called whenever the replicas have taken a change of metadata. */
     public void onMetadata() {
@@ -63,7 +60,13 @@ this.matcher = new TopicMatcher(host::schedule);
                     byPartition.put(
                             index,
                             new Coordinator(
-                                    leader, config, host, new Memory(this::hasRoomFor), matcher, rebalances, this::keepTicking));
+                                    leader,
+                                    config,
+                                    host,
+                                    new Memory(this::hasRoomFor),
+                                    matcher,
+                                    rebalances,
+                                    this::keepTicking));
                 }
             }
         });
@@ -78,7 +81,8 @@ this.matcher = new TopicMatcher(host::schedule);
     public void with(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         Coordinator coordinator = host.image()
                 .topic(InternalTopic.OFFSETS.topicName())
-                .map(topic -> byPartition.get(InternalTopic.partitionOf(groupId, topic).index()))
+                .map(topic -> byPartition.get(
+                        InternalTopic.partitionOf(groupId, topic).index()))
                 .orElse(null);
         if (groupId.length() > MAX_GROUP_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);
@@ -93,12 +97,14 @@ this.matcher = new TopicMatcher(host::schedule);
     }
 
     /** Appends a marker through the partition's coordinator, which has to see it. False if that is not ready. */
-public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
-    Coordinator coordinator = byPartition.get(partition);
-    return coordinator != null && coordinator.unavailability() == ErrorCode.NONE && coordinator.onMarker(marker, append);
-}
+    public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
+        Coordinator coordinator = byPartition.get(partition);
+        return coordinator != null
+                && coordinator.unavailability() == ErrorCode.NONE
+                && coordinator.onMarker(marker, append);
+    }
 
-/** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
+    /** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
     public void withMembers(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         if (groupId.isEmpty()) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);

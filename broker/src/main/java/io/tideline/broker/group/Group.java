@@ -1,13 +1,13 @@
 package io.tideline.broker.group;
 
-import java.util.Optional;
-import java.util.Set;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.message.OffsetCommitRequest;
-import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
+import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
+import io.tideline.protocol.message.OffsetCommitRequest;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * One group: who is in it, and how far it has read. Either may exist without the other. Its members all speak one
@@ -20,23 +20,36 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
     }
 
     /** Whether it has no members. */
-    boolean isEmpty() { return !hasClassicMembers() && !hasConsumerMembers(); }
+    boolean isEmpty() {
+        return !hasClassicMembers() && !hasConsumerMembers();
+    }
 
-    boolean hasClassicMembers() { return membership.state() != GroupState.EMPTY; }
+    boolean hasClassicMembers() {
+        return membership.state() != GroupState.EMPTY;
+    }
 
-    boolean hasConsumerMembers() { return !consumers.roster.isEmpty(); }
+    boolean hasConsumerMembers() {
+        return !consumers.roster.isEmpty();
+    }
 
     /** What the members subscribe to; empty if that cannot be told. */
-    Optional<Set<String>> topics() { return hasConsumerMembers() ? consumers.topics() : membership.topics(); }
+    Optional<Set<String>> topics() {
+        return hasConsumerMembers() ? consumers.topics() : membership.topics();
+    }
 
     ErrorCode checkCommit(OffsetCommitRequest request) {
-        return hasConsumerMembers() ? consumers.checkCommit(request)
-            : membership.checkCommit(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+        return hasConsumerMembers()
+                ? consumers.checkCommit(request)
+                : membership.checkCommit(
+                        request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
     }
 
     ListedGroup listing() {
-        return new ListedGroup(id, membership.generation().protocolType(),
-            consumers.isInUse() ? consumers.state() : membership.state().label, consumers.isInUse() ? "consumer" : "classic");
+        return new ListedGroup(
+                id,
+                membership.generation().protocolType(),
+                consumers.isInUse() ? consumers.state() : membership.state().label,
+                consumers.isInUse() ? "consumer" : "classic");
     }
 
     /** Whether nothing but its last generation would be lost with it. */

@@ -13,7 +13,9 @@ import java.time.Duration;
 public record GroupConfig(
         Duration minSessionTimeout,
         Duration maxSessionTimeout,
-        Duration initialDelay,Duration consumerSessionTimeout, Duration consumerHeartbeatInterval,
+        Duration initialDelay,
+        Duration consumerSessionTimeout,
+        Duration consumerHeartbeatInterval,
         int maxMembers,
         int maxMetadataChars,
         long memoryBytes,

@@ -28,8 +28,8 @@ final class GroupRecords {
     private static final String TOPIC_ID = "tideline.topic.id";
     private static final String REBALANCE = "tideline.rebalance";
 
-/** On a group of the consumer protocol, whose members have {@link MemberRecords records of their own}. */
-private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
+    /** On a group of the consumer protocol, whose members have {@link MemberRecords records of their own}. */
+    private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
 
     /** The protocols that all members speak, of which the value has only the one that was chosen. */
     private static final String PROTOCOLS = "tideline.protocols";
@@ -48,7 +48,7 @@ private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
 
         void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol);
 
-void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member);
+        void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member);
     }
 
     private GroupRecords() {}
@@ -118,12 +118,18 @@ void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored me
                     new TopicPartition(key.readString(), key.readInt32()),
                     record.value() == null ? null : readOffset(record));
         } else if (key.version() == GROUP_KEY) {
-            reader.onGroup(key.readString(), record.value() == null ? null : readGroup(record), headerOf(record, CONSUMER_PROTOCOL) != null);
-} else if (key.version() == MemberRecords.KEY) {
- String groupId = key.readString();
- String memberId = key.readString();
- reader.onMember(groupId, memberId, record.value() == null ? null : MemberRecords.read(memberId, open(record.value())));
-} else {
+            reader.onGroup(
+                    key.readString(),
+                    record.value() == null ? null : readGroup(record),
+                    headerOf(record, CONSUMER_PROTOCOL) != null);
+        } else if (key.version() == MemberRecords.KEY) {
+            String groupId = key.readString();
+            String memberId = key.readString();
+            reader.onMember(
+                    groupId,
+                    memberId,
+                    record.value() == null ? null : MemberRecords.read(memberId, open(record.value())));
+        } else {
             throw new MalformedException("a key is of the unknown kind " + key.version());
         }
     }

@@ -1,27 +1,28 @@
 package io.tideline.broker.group;
 
-import java.util.Set;
-import java.util.LinkedHashSet;
-import io.tideline.protocol.record.BatchRecord;
-import java.util.function.Consumer;
-import java.util.HashMap;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replay;
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tideline.protocol.wire.MalformedException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.log.replication.Replay;
+
 /** Gathers the groups and offsets in one partition of the offsets topic, for a new coordinator. */
 final class Loader implements Replay.Reader, GroupRecords.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
 
     final Map<String, StoredGroup> groups = new LinkedHashMap<>();
-final Set<String> consumerGroups = new LinkedHashSet<>();
-final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
+    final Set<String> consumerGroups = new LinkedHashSet<>();
+    final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     final Map<String, Map<TopicPartition, CommittedOffset>> offsets = new LinkedHashMap<>();
     final Map<String, PendingOffsets> pending = new LinkedHashMap<>();
 
@@ -47,7 +48,9 @@ final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
 
     @Override
     public void restart() {
-        groups.clear();consumerGroups.clear(); members.clear();
+        groups.clear();
+        consumerGroups.clear();
+        members.clear();
         offsets.clear();
         pending.clear();
     }
@@ -55,7 +58,12 @@ final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     /** No marker is taken until the loading is over, so what is open stays so. */
     @Override
     public void read(RecordBatch batch) {
-        boolean isOpen = batch.isTransactional() && leader.log().state().openTransaction(batch.producerId()).filter(open -> open.firstOffset() < batch.endOffset()).isPresent();
+        boolean isOpen = batch.isTransactional()
+                && leader.log()
+                        .state()
+                        .openTransaction(batch.producerId())
+                        .filter(open -> open.firstOffset() < batch.endOffset())
+                        .isPresent();
         openProducer = isOpen ? batch.producerId() : RecordBatch.NO_PRODUCER_ID;
         batch.forEachRecord(this::readRecord);
     }
@@ -63,7 +71,8 @@ final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     @Override
     public void onOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset committed) {
         if (openProducer >= 0 && committed != null) {
-            pending.computeIfAbsent(groupId, id -> new PendingOffsets()).add(openProducer, position, partition, committed);
+            pending.computeIfAbsent(groupId, id -> new PendingOffsets())
+                    .add(openProducer, position, partition, committed);
             return;
         }
         Optional.ofNullable(pending.get(groupId)).ifPresent(waiting -> waiting.supersede(partition, position));
@@ -72,20 +81,28 @@ final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     }
 
     @Override
-    public void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol) { groups.compute(groupId, (id, earlier) -> group);
-if (speaksConsumerProtocol) { consumerGroups.add(groupId); } else { consumerGroups.remove(groupId); }
-}
+    public void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol) {
+        groups.compute(groupId, (id, earlier) -> group);
+        if (speaksConsumerProtocol) {
+            consumerGroups.add(groupId);
+        } else {
+            consumerGroups.remove(groupId);
+        }
+    }
 
-@Override
-public void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member) {
- members.computeIfAbsent(groupId, id -> new LinkedHashMap<>()).compute(memberId, (id, earlier) -> member);
- members.remove(groupId, Map.of());
+    @Override
+    public void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member) {
+        members.computeIfAbsent(groupId, id -> new LinkedHashMap<>()).compute(memberId, (id, earlier) -> member);
+        members.remove(groupId, Map.of());
     }
 
     @Override
     public void finish() {
         if (skipped > 0) {
-            LOG.warn("Ignoring {} records in {} that no coordinator wrote", skipped, leader.log().name());
+            LOG.warn(
+                    "Ignoring {} records in {} that no coordinator wrote",
+                    skipped,
+                    leader.log().name());
         }
         pending.values().removeIf(PendingOffsets::isEmpty);
         onLoaded.accept(this);

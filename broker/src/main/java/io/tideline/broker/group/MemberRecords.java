@@ -55,12 +55,7 @@ final class MemberRecords {
                         in.readInt32(),
                         new Subscription(in.readArray(MessageReader::readString), in.readString()),
                         Assignor.named(in.readString()).orElse(null)),
-                new Holding(
-                        in.readInt32(),
-                        in.readInt32(),
-                        readPartitions(in),
-                        readPartitions(in),
-                        in.readBool()));
+                new Holding(in.readInt32(), in.readInt32(), readPartitions(in), readPartitions(in), in.readBool()));
     }
 
     private static byte[] key(String groupId, String memberId) {

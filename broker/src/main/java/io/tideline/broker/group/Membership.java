@@ -71,7 +71,7 @@ final class Membership {
         generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
         rebalance = stored.rebalance();
         settledMillis = stored.sinceMillis();
-emptinessIsUnstored = false;
+        emptinessIsUnstored = false;
         for (StoredGroup.Assigned assigned : stored.members()) {
             Member member = add(assigned.memberId(), assigned.profile());
             member.assignment = assigned.assignment();

@@ -14,8 +14,8 @@ public record Rebalance(Cause cause, String detail, long startedMillis) {
         MEMBER_TIMED_OUT,
         SUBSCRIPTION_CHANGED,
         PARTITIONS_ADDED,
-/** A subscribed topic was created or deleted, in a group of the consumer protocol. */
-TOPICS_CHANGED,
+        /** A subscribed topic was created or deleted, in a group of the consumer protocol. */
+        TOPICS_CHANGED,
         /** A member joined again for a reason of its own. */
         MEMBER_REQUESTED,
         /** The leader's assignment could not be made durable. */

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides a member's next step towards the target: first it gives up what it must, and then it takes what is free. */
 final class Reconciliation {
+    private static final long PATIENCE_MILLIS = 5_000;
+
     /**
      * What a heartbeat says of the member's partitions.
      *
@@ -35,22 +37,24 @@ final class Reconciliation {
     }
 
     /**
-     * A member that does not list a partition may be about to start on it, unless it has been told to give it up or has
-     * missed an answer. So it is told, and has to say so again. One that never began may find nothing new to say, and
-     * is taken at its earlier word before its time runs out.
+     * A member that does not list a partition may be about to start on it. Its word counts at once if it is joining, or
+     * is known to have heard that it must give the partition up. Any other may have nothing more to say when it hears,
+     * so its word counts once it has stood for a while.
      */
     private static boolean hasLetGo(ConsumerMember member, Holding shedding, Report report, GroupContext context) {
         long nowMillis = context.timers().nowMillis();
-        boolean wasTold = shedding.revoking().size() == member.holding.revoking().size();
+        boolean wasTold =
+                shedding.revoking().size() == member.holding.revoking().size();
         Set<PartitionId> owned = report.owned();
-        if (owned == null && wasTold) {
-            return nowMillis >= member.disownsAtMillis;
-        }
         boolean disowns = owned != null && Collections.disjoint(owned, shedding.revoking().keySet());
-        long patienceMillis = Math.min(
-                member.profile.rebalanceMillis(),
-                context.config().consumerSessionTimeout().toMillis());
-        member.disownsAtMillis = disowns ? nowMillis + patienceMillis / 2 : Long.MAX_VALUE;
-        return disowns && (wasTold || report.isFull());
+        if (!wasTold || (owned != null && !disowns)) {
+            member.disownsAtMillis = Long.MAX_VALUE;
+        }
+        if (disowns) {
+            long patienceMillis = Math.min(PATIENCE_MILLIS, member.profile.rebalanceMillis() / 2);
+            member.disownsAtMillis = Math.min(member.disownsAtMillis, nowMillis + patienceMillis);
+        }
+        boolean hasHeard = wasTold && !report.isFull();
+        return report.epoch() == Beat.JOIN || (disowns && hasHeard) || nowMillis >= member.disownsAtMillis;
     }
 }

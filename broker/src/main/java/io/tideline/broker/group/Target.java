@@ -40,7 +40,8 @@ final class Target {
         topics = null;
         roster.all().stream()
                 .filter(member -> !member.holding.assigned().isEmpty())
-                .forEach(member -> byPlace.put(member.profile.place(), member.holding.assigned().keySet()));
+                .forEach(member -> byPlace.put(
+                        member.profile.place(), member.holding.assigned().keySet()));
     }
 
     /** The group's, when this was made. */

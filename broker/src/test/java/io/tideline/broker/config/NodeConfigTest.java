@@ -235,7 +235,7 @@ class NodeConfigTest {
                 "log.cleaner.min.cleanable.ratio|0,5|decimal point",
                 "log.cleaner.min.cleanable.ratio|1.5|from 0 to 1",
                 "group.consumer.heartbeat.interval.ms|45000|group.consumer.session.timeout.ms",
-"group.min.session.timeout.ms|2000000|group.max.session.timeout.ms"
+                "group.min.session.timeout.ms|2000000|group.max.session.timeout.ms"
             })
     void refusesCleaningAndGroupSettingsThatMakeNoSense(String key, String value, String advice) {
         assertThatThrownBy(() -> NodeConfig.of(Map.of(key, value)))

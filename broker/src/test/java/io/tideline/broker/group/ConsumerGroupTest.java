@@ -86,6 +86,20 @@ class ConsumerGroupTest {
     }
 
     @Test
+    void aMemberThatMissedTheNewsMayStillStartOnThePartition() {
+        ann.beat();
+        bob.beat();
+        ann.ask(ann.request());
+
+        ann.ask(ann.request());
+        ann.obey();
+        bob.beat();
+
+        assertThat(ann.owned).hasSize(2);
+        assertThat(bob.partitions()).isEmpty();
+    }
+
+    @Test
     void aMemberIsToldNothingUntilEveryReplicaHasIt() {
         node.followerHangs = true;
         CompletableFuture<ConsumerGroupHeartbeatResponse> joined = ann.send(ann.request());
@@ -236,7 +250,8 @@ class ConsumerGroupTest {
         settle(ann, bob);
         ann.leave();
 
-        ErrorCode removal = node.now(coordinator -> coordinator.leave(node.groupId, new MemberIdentity("", "one", null)));
+        ErrorCode removal =
+                node.now(coordinator -> coordinator.leave(node.groupId, new MemberIdentity("", "one", null)));
 
         assertThat(removal).isEqualTo(ErrorCode.NONE);
         settle(bob);
@@ -269,7 +284,7 @@ class ConsumerGroupTest {
         for (int topic = 0; topic < 12; topic++) {
             node.setPartitions("x".repeat(240) + topic, 1);
         }
-        ann.subscribe("x{0,900}[0-9]+");
+        ann.subscribe("x{0,300}[0-9]+");
         ann.beat();
         assertThat(describe().groupState()).isEqualTo("Assigning");
         passWith(1_000, ann);

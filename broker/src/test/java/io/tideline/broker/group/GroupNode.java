@@ -2,7 +2,6 @@ package io.tideline.broker.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
@@ -32,6 +31,7 @@ import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 import io.tideline.protocol.message.OffsetCommitRequest;
@@ -63,12 +63,14 @@ import java.util.random.RandomGenerator;
 final class GroupNode implements GroupHost, Surroundings {
 
     static final Duration OFFSETS_RETENTION = Duration.ofMinutes(1);
-static final Duration CONSUMER_SESSION = Duration.ofSeconds(10);
+    static final Duration CONSUMER_SESSION = Duration.ofSeconds(10);
 
     private static final GroupConfig CONFIG = new GroupConfig(
             Duration.ofSeconds(1),
             Duration.ofMinutes(1),
-            Duration.ofMillis(250),CONSUMER_SESSION, Duration.ofSeconds(1),
+            Duration.ofMillis(250),
+            CONSUMER_SESSION,
+            Duration.ofSeconds(1),
             50,
             10,
             100_000,
@@ -194,9 +196,11 @@ static final Duration CONSUMER_SESSION = Duration.ofSeconds(10);
         return now(coordinator -> coordinator.describe(groupId).build());
     }
 
-    ConsumerGroupDescribeResponse.DescribedGroup describeConsumers() { return now(coordinator -> coordinator.describeConsumers(groupId).build()); }
+    ConsumerGroupDescribeResponse.DescribedGroup describeConsumers() {
+        return now(coordinator -> coordinator.describeConsumers(groupId).build());
+    }
 
-LastRebalance lastRebalance() {
+    LastRebalance lastRebalance() {
         return now(coordinator -> coordinator.lastRebalance(groupId));
     }
 

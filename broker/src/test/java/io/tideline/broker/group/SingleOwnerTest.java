@@ -135,7 +135,8 @@ class SingleOwnerTest {
 
     private void changeTopic() {
         String name = TOPICS.get(random.nextInt(TOPICS.size()));
-        int count = node.image().topic(name).map(topic -> topic.partitions().size()).orElse(0);
+        int count =
+                node.image().topic(name).map(topic -> topic.partitions().size()).orElse(0);
         node.setPartitions(name, count > 10 || random.nextInt(5) == 0 ? 0 : count + 1 + random.nextInt(5));
     }
 

@@ -133,7 +133,8 @@ final class TestConsumer {
 
     ErrorCode leave() {
         owned = Set.of();
-        return ErrorCode.of(ask(request().memberEpoch(instanceId == null ? -1 : -2)).errorCode());
+        return ErrorCode.of(
+                ask(request().memberEpoch(instanceId == null ? -1 : -2)).errorCode());
     }
 
     ErrorCode commit(int inEpoch, long offset) {
@@ -165,7 +166,8 @@ final class TestConsumer {
     /** As "orders-0", in order. */
     List<String> partitions() {
         return told.stream()
-                .map(partition -> node.image().topic(partition.topicId()).orElseThrow().name() + "-" + partition.index())
+                .map(partition ->
+                        node.image().topic(partition.topicId()).orElseThrow().name() + "-" + partition.index())
                 .sorted()
                 .toList();
     }

@@ -62,8 +62,9 @@ public final class ApacheKafka implements Distribution {
                 "controller.quorum.voters",
                 voters,
                 // Else no test could ask for quick heartbeats.
-"group.consumer.min.heartbeat.interval.ms", "1",
-// Else retention would not run in a node's first 30 s.
+                "group.consumer.min.heartbeat.interval.ms",
+                "1",
+                // Else retention would not run in a node's first 30 s.
                 "log.initial.task.delay.ms",
                 "0");
     }

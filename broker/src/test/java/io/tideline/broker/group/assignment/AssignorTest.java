@@ -77,7 +77,8 @@ class AssignorTest {
                 assertThat(subscribers).contains(member);
                 if (assignor == Assignor.UNIFORM) {
                     assertThat(subscribers)
-                            .allMatch(other -> shares.getOrDefault(other, Set.of()).size() >= share.size() - 1);
+                            .allMatch(other ->
+                                    shares.getOrDefault(other, Set.of()).size() >= share.size() - 1);
                 }
             }));
         }
@@ -102,11 +103,13 @@ class AssignorTest {
 
     private static List<Audience> threeTopicsFor(int members) {
         List<Cohort> all = List.of(cohort("m", members));
-        return List.of(new Audience(topic(0), 20, all), new Audience(topic(1), 10, all), new Audience(topic(2), 1, all));
+        return List.of(
+                new Audience(topic(0), 20, all), new Audience(topic(1), 10, all), new Audience(topic(2), 1, all));
     }
 
     private static Cohort cohort(String prefix, int members) {
-        return new Cohort(IntStream.range(0, members).mapToObj(number -> prefix + number).toList());
+        return new Cohort(
+                IntStream.range(0, members).mapToObj(number -> prefix + number).toList());
     }
 
     private static UUID topic(int number) {

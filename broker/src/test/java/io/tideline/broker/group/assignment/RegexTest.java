@@ -59,7 +59,8 @@ class RegexTest {
     @Test
     void theDeepestExpressionsThatAreAcceptedCanBeMatched() {
         ClusterImage image = imageOf(Stream.of("a"));
-        for (String regex : List.of("(".repeat(999) + "a" + ")".repeat(999), "a?".repeat(1_000), "(a*){398}", "a{0,1000}")) {
+        for (String regex :
+                List.of("(".repeat(999) + "a" + ")".repeat(999), "a?".repeat(1_000), "(a*){398}", "a{0,1000}")) {
             assertThat(RegexLimits.objection(regex)).isEmpty();
             TopicMatcher.Search search = matcher.search(regex);
             search.advance(image);
@@ -106,7 +107,8 @@ class RegexTest {
                     name,
                     List.of(new Partition(List.of(1), List.of(1), 1, 0, 1, 0)),
                     TopicConfig.of(Map.of(), OptionalInt.empty()));
-            image = image.with(MetadataRecord.newBuilder().setTopic(topic.encode()).build());
+            image = image.with(
+                    MetadataRecord.newBuilder().setTopic(topic.encode()).build());
         }
         return image;
     }

@@ -5,13 +5,12 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tideline.integration.fixture.Commands;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.Members.Member;
 import io.tideline.integration.fixture.Names;
@@ -27,6 +26,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.GroupType;
@@ -88,7 +88,8 @@ class ConsumerProtocolIT {
         for (String protocol : List.of("classic", "consumer", "classic")) {
             List<String> written = TextRecords.spread(cluster, topic, Names.fresh(protocol));
             Member member = members.add(protocol, topic, Map.of("group.protocol", protocol));
-            members.pollUntil("a record of each partition", () -> member.values().size() >= PARTITIONS);
+            members.pollUntil(
+                    "a record of each partition", () -> member.values().size() >= PARTITIONS);
             member.consumer().commitSync();
             member.close();
 
@@ -118,13 +119,13 @@ class ConsumerProtocolIT {
 
         group.node().kill();
 
-        both.forEach(member -> member.consumer().commitSync(Map.of(
-                new TopicPartition(topic, member.partitions().get(0)),
-                new OffsetAndMetadata(0))));
+        both.forEach(member -> member.consumer()
+                .commitSync(Map.of(new TopicPartition(topic, member.partitions().get(0)), new OffsetAndMetadata(0))));
         both.get(1).close();
         awaitEvenShares(both.subList(0, 1));
         assertThat(both.get(0).revoked()).isEqualTo(revoked);
-        assertThat(RawGroup.find(cluster, group.id()).lastRebalance().generation()).isEqualTo(epoch + 1);
+        assertThat(RawGroup.find(cluster, group.id()).lastRebalance().generation())
+                .isEqualTo(epoch + 1);
     }
 
     @Test
@@ -132,7 +133,8 @@ class ConsumerProtocolIT {
         Member member = members.add("a", topic, CONSUMER);
         member.consumer().unsubscribe();
         member.consumer().subscribe(new SubscriptionPattern(topic + "(-late)?"));
-        members.pollUntil("the first topic", () -> member.consumer().assignment().size() == PARTITIONS);
+        members.pollUntil(
+                "the first topic", () -> member.consumer().assignment().size() == PARTITIONS);
 
         cluster.topics().create(Requests.topic(topic + "-late", 1, 3));
 
@@ -151,8 +153,10 @@ class ConsumerProtocolIT {
         members.awaitSharing(PARTITIONS, members.add("after", topic, settings));
 
         try (Admin kafkas = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
-            ConsumerGroupDescription described =
-                    kafkas.describeConsumerGroups(List.of(group.id())).all().get().get(group.id());
+            ConsumerGroupDescription described = kafkas.describeConsumerGroups(List.of(group.id()))
+                    .all()
+                    .get()
+                    .get(group.id());
             assertThat(described.type()).isEqualTo(GroupType.CONSUMER);
             assertThat(described.groupState()).isEqualTo(GroupState.STABLE);
             assertThat(described.groupEpoch()).contains(epoch);
@@ -163,7 +167,6 @@ class ConsumerProtocolIT {
             assertThat(listed(kafkas, GroupType.CONSUMER)).contains(group.id());
             assertThat(listed(kafkas, GroupType.CLASSIC)).doesNotContain(group.id());
             assertThat(group.state()).as("in DescribeGroups").isEqualTo("Dead");
-
         }
 
         JsonNode shown = new Commands(cluster.bootstrapServers()).json("group describe " + group.id());
@@ -179,31 +182,50 @@ class ConsumerProtocolIT {
     void badRequestsGetKafkasErrors() {
         ConsumerGroupHeartbeatResponseData joined = send(join(""), 0);
         String id = joined.memberId();
-        int epoch = waitFor("an epoch with partitions").until(() -> send(join(id), 1), answer -> answer.assignment() != null && !answer.assignment().topicPartitions().isEmpty()).memberEpoch();
+        int epoch = waitFor("an epoch with partitions")
+                .until(
+                        () -> send(join(id), 1),
+                        answer -> answer.assignment() != null
+                                && !answer.assignment().topicPartitions().isEmpty())
+                .memberEpoch();
 
         assertThatError(send(join(""), 1).errorCode()).isEqualTo(Errors.INVALID_REQUEST);
-        assertThatError(send(join("b").setServerAssignor("sticky"), 1).errorCode()).isEqualTo(Errors.UNSUPPORTED_ASSIGNOR);
-        assertThatError(send(join("b").setSubscribedTopicRegex("(a"), 1).errorCode()).isEqualTo(Errors.INVALID_REGULAR_EXPRESSION);
+        assertThatError(send(join("b").setServerAssignor("sticky"), 1).errorCode())
+                .isEqualTo(Errors.UNSUPPORTED_ASSIGNOR);
+        assertThatError(send(join("b").setSubscribedTopicRegex("(a"), 1).errorCode())
+                .isEqualTo(Errors.INVALID_REGULAR_EXPRESSION);
         assertThatError(send(join("b").setMemberEpoch(epoch), 1).errorCode()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
         assertThatError(send(join(id).setMemberEpoch(epoch + 1), 1).errorCode()).isEqualTo(Errors.FENCED_MEMBER_EPOCH);
-        assertThat(List.of(commit(id, epoch - 1), commit(id, epoch + 1), fetch(id, epoch - 1))).containsOnly(Errors.STALE_MEMBER_EPOCH);
-        assertThat(List.of(commit("b", epoch), commit("", -1), fetch("b", epoch))).containsOnly(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(List.of(commit(id, epoch - 1), commit(id, epoch + 1), fetch(id, epoch - 1)))
+                .containsOnly(Errors.STALE_MEMBER_EPOCH);
+        assertThat(List.of(commit("b", epoch), commit("", -1), fetch("b", epoch)))
+                .containsOnly(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.delete()).isEqualTo(Errors.NON_EMPTY_GROUP);
         assertThat(group.offsets()).isEmpty();
-        assertThat(send(join(id).setMemberEpoch(epoch).setTopicPartitions(null), 1).memberEpoch()).as("with no rebalance").isEqualTo(epoch);
+        assertThat(send(join(id).setMemberEpoch(epoch).setTopicPartitions(null), 1)
+                        .memberEpoch())
+                .as("with no rebalance")
+                .isEqualTo(epoch);
         assertThat(List.of(commit(id, epoch), fetch(id, epoch))).containsOnly(Errors.NONE);
 
         assertThatError(send(join("c").setInstanceId("one"), 1).errorCode()).isEqualTo(Errors.NONE);
         assertThatError(send(join("d").setInstanceId("one"), 1).errorCode()).isEqualTo(Errors.UNRELEASED_INSTANCE_ID);
-        assertThatError(send(join("d").setInstanceId("one").setMemberEpoch(epoch), 1).errorCode()).isEqualTo(Errors.FENCED_INSTANCE_ID);
+        assertThatError(send(join("d").setInstanceId("one").setMemberEpoch(epoch), 1)
+                        .errorCode())
+                .isEqualTo(Errors.FENCED_INSTANCE_ID);
     }
 
     private void awaitEvenShares(List<Member> running) {
         int least = PARTITIONS / running.size();
         members.pollUntil(
                 running.size() + " even shares",
-                () -> running.stream().map(member -> member.partitions().size()).allMatch(count -> count == least || count == least + 1)
-                        && running.stream().mapToInt(member -> member.partitions().size()).sum() == PARTITIONS
+                () -> running.stream()
+                                .map(member -> member.partitions().size())
+                                .allMatch(count -> count == least || count == least + 1)
+                        && running.stream()
+                                        .mapToInt(member -> member.partitions().size())
+                                        .sum()
+                                == PARTITIONS
                         && running.stream().map(Member::generation).distinct().count() == 1);
     }
 
@@ -227,12 +249,25 @@ class ConsumerProtocolIT {
     }
 
     private Errors commit(String memberId, int epoch) {
-        return group.commit(group.commitRequest(topic, RawGroup.offset(0, 1)).setMemberId(memberId).setGenerationIdOrMemberEpoch(epoch), 9).get(0);
+        return group.commit(
+                        group.commitRequest(topic, RawGroup.offset(0, 1))
+                                .setMemberId(memberId)
+                                .setGenerationIdOrMemberEpoch(epoch),
+                        9)
+                .get(0);
     }
 
     private Errors fetch(String memberId, int epoch) {
         OffsetFetchRequestData request = new OffsetFetchRequestData()
-                .setGroups(List.of(new OffsetFetchRequestGroup().setGroupId(group.id()).setMemberId(memberId).setMemberEpoch(epoch).setTopics(null)));
-        return Errors.forCode(group.node().call(request, 9, OffsetFetchResponseData.class).groups().get(0).errorCode());
+                .setGroups(List.of(new OffsetFetchRequestGroup()
+                        .setGroupId(group.id())
+                        .setMemberId(memberId)
+                        .setMemberEpoch(epoch)
+                        .setTopics(null)));
+        return Errors.forCode(group.node()
+                .call(request, 9, OffsetFetchResponseData.class)
+                .groups()
+                .get(0)
+                .errorCode());
     }
 }
