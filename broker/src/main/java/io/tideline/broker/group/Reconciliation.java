@@ -46,7 +46,8 @@ final class Reconciliation {
         boolean wasTold =
                 shedding.revoking().size() == member.holding.revoking().size();
         Set<PartitionId> owned = report.owned();
-        boolean disowns = owned != null && Collections.disjoint(owned, shedding.revoking().keySet());
+        boolean disowns =
+                owned != null && Collections.disjoint(owned, shedding.revoking().keySet());
         if (!wasTold || (owned != null && !disowns)) {
             member.disownsAtMillis = Long.MAX_VALUE;
         }
