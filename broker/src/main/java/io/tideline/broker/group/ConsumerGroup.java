@@ -51,7 +51,9 @@ final class ConsumerGroup {
     void load(Collection<MemberRecords.Stored> members) {
         isInUse = true;
         for (MemberRecords.Stored stored : members) {
-            seat(new ConsumerMember(stored.profile(), context, this::onOverdue), stored.holding());
+            ConsumerMember member = new ConsumerMember(stored.profile(), context, this::onOverdue);
+            member.mayHaveReported = !stored.holding().revoking().isEmpty();
+            seat(member, stored.holding());
         }
         if (!roster.isEmpty()) {
             target.load(epoch());

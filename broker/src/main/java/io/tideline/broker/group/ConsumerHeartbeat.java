@@ -58,7 +58,7 @@ final class ConsumerHeartbeat {
             refuse(
                     ErrorCode.FENCED_MEMBER_EPOCH,
                     "Epoch " + request.memberEpoch() + " is not the member's. Give up all partitions and join again.");
-        } else if (isSettled(member)) {
+        } else if (isSettled(member) && isUnderstood(member)) {
             member.shownEpoch = request.memberEpoch();
             if (update(member, member.profile.updatedBy(request), member.holding)) {
                 reconcile(member);
@@ -131,6 +131,18 @@ final class ConsumerHeartbeat {
             refuse(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The member's last change is not durable yet. Try again.");
         }
         return member.unsettled == 0;
+    }
+
+    /** "As I last said" means nothing to a coordinator that was not there. After an error a member says everything. */
+    private boolean isUnderstood(ConsumerMember member) {
+        boolean understood = report.owned() != null || !member.mayHaveReported;
+        member.mayHaveReported = false;
+        if (!understood) {
+            refuse(
+                    ErrorCode.COORDINATOR_LOAD_IN_PROGRESS,
+                    "The coordinator is new. Send the member's partitions again.");
+        }
+        return understood;
     }
 
     private boolean update(ConsumerMember member, ConsumerProfile profile, Holding holding) {

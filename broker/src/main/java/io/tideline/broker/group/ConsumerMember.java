@@ -19,6 +19,9 @@ final class ConsumerMember {
     /** The highest that it has sent since it joined. A heartbeat with a lower one has been overtaken. */
     int shownEpoch;
 
+    /** Whether an earlier coordinator may have had its word on what it is giving up. */
+    boolean mayHaveReported;
+
     /** When a report that lacked what it is giving up counts as having done so; see {@link Reconciliation}. */
     long disownsAtMillis = Long.MAX_VALUE;
 

@@ -51,9 +51,13 @@ final class Reconciliation {
         if (!wasTold || (owned != null && !disowns)) {
             member.disownsAtMillis = Long.MAX_VALUE;
         }
-        if (disowns) {
+        if (disowns && member.disownsAtMillis == Long.MAX_VALUE) {
             long patienceMillis = Math.min(PATIENCE_MILLIS, member.profile.rebalanceMillis() / 2);
-            member.disownsAtMillis = Math.min(member.disownsAtMillis, nowMillis + patienceMillis);
+            member.disownsAtMillis = nowMillis + patienceMillis;
+            if (member.revocation.isSet()) {
+                // It has done its part, and must not be fenced for this wait.
+                member.revocation.setAfter(member.profile.rebalanceMillis());
+            }
         }
         boolean hasHeard = wasTold && !report.isFull();
         return report.epoch() == Beat.JOIN || (disowns && hasHeard) || nowMillis >= member.disownsAtMillis;

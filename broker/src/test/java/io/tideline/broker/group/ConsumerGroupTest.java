@@ -159,6 +159,22 @@ class ConsumerGroupTest {
     }
 
     @Test
+    void aNewCoordinatorAsksAgainForWhatOnlyItsPredecessorHeard() {
+        settle(ann);
+        bob.beat();
+        ann.beat();
+        ann.obey();
+        ann.subscribe("", "orders");
+        ann.beat();
+        node.reelect();
+
+        assertThat(ann.beat()).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+        passWith(TestConsumer.REBALANCE_MILLIS + 1_000, ann, bob);
+
+        assertThat(bob.partitions()).containsExactly("orders-1");
+    }
+
+    @Test
     void aTargetThatANewCoordinatorChangesHasAnEpochOfItsOwn() {
         settle(ann);
         int alone = ann.epoch;

@@ -48,7 +48,10 @@ final class TestConsumer {
     static void settle(TestConsumer... members) {
         for (int round = 0; round < 4; round++) {
             for (TestConsumer member : members) {
-                assertThat(member.beat()).isEqualTo(ErrorCode.NONE);
+                ErrorCode error = member.beat();
+                // A new coordinator may ask a member to repeat itself.
+                assertThat(error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS ? member.beat() : error)
+                        .isEqualTo(ErrorCode.NONE);
                 member.obey();
             }
         }
