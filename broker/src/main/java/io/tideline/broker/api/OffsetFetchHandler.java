@@ -5,6 +5,7 @@ import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.OffsetFetchRequest;
+import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetFetchResponse;
@@ -16,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Shows the committed offsets of one group or of several. */
 final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetFetchResponse> {
@@ -45,7 +45,7 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
         return OffsetFetchResponse.builder()
                 .groups(request.groups().stream()
                         .filter(group -> seen.add(group.groupId()))
-                        .map(group -> fetch(group.groupId(), group.topics(), request.requireStable()))
+                        .map(group -> fetch(group, request.requireStable()))
                         .toList())
                 .build();
     }
@@ -53,12 +53,16 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
     private OffsetFetchResponse fetchOne(OffsetFetchRequest request, int version) {
         List<OffsetFetchRequestTopic> asked = request.topics();
         OffsetFetchResponseGroup group = fetch(
-                request.groupId(),
-                asked == null
-                        ? null
-                        : asked.stream()
-                                .map(topic -> new OffsetFetchRequestTopics(topic.name(), topic.partitionIndexes()))
-                                .toList(),
+                OffsetFetchRequestGroup.builder()
+                        .groupId(request.groupId())
+                        .topics(
+                                asked == null
+                                        ? null
+                                        : asked.stream()
+                                                .map(topic -> new OffsetFetchRequestTopics(
+                                                        topic.name(), topic.partitionIndexes()))
+                                                .toList())
+                        .build(),
                 request.requireStable());
         Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
@@ -70,15 +74,21 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(
-            String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
+    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable) {
+        String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
         partitions
                 .groups()
                 .with(
                         groupId,
-                        coordinator -> answer.topics(coordinator.fetch(groupId, topics, onlyStable)),
+                        coordinator -> {
+                            ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
+                            answer.errorCode(error.code());
+                            if (error == ErrorCode.NONE) {
+                                answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable));
+                            }
+                        },
                         error -> answer.errorCode(error.code()));
         return answer.build();
     }

@@ -1,6 +1,7 @@
 package io.tideline.broker.group;
 
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.tideline.protocol.message.JoinGroupResponse;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
@@ -10,8 +11,9 @@ import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponseTop
 import io.tideline.protocol.message.OffsetDeleteResponse;
 import io.tideline.protocol.message.SyncGroupResponse;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Responses that say no more than an error code. */
+/** Responses that say no more than an error. */
 public final class Answers {
     private Answers() {}
 
@@ -19,6 +21,13 @@ public final class Answers {
         return JoinGroupResponse.builder()
                 .errorCode(error.code())
                 .memberId(memberId)
+                .build();
+    }
+
+    public static ConsumerGroupHeartbeatResponse toBeat(ErrorCode error, @Nullable String message) {
+        return ConsumerGroupHeartbeatResponse.builder()
+                .errorCode(error.code())
+                .errorMessage(message)
                 .build();
     }
 

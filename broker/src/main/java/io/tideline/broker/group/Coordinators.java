@@ -2,6 +2,7 @@ package io.tideline.broker.group;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.group.assignment.TopicMatcher;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
@@ -32,6 +33,7 @@ public final class Coordinators {
     private final Replicas replicas;
     private final GroupHost host;
     private final Counter rebalances;
+    private final TopicMatcher matcher;
     private final Map<Integer, Coordinator> byPartition = new TreeMap<>();
     private int partitionsInCluster;
     private boolean ticking;
@@ -41,6 +43,7 @@ public final class Coordinators {
         this.config = config;
         this.replicas = replicas;
         this.host = host;
+        this.matcher = new TopicMatcher(host::schedule);
         this.rebalances = meters.counter("tideline.group.rebalances");
         host.schedule(this::checkTouch, TOUCH_CHECK_MILLIS);
         host.schedule(this::expire, config.expiryInterval().toMillis());
@@ -57,7 +60,13 @@ public final class Coordinators {
                     byPartition.put(
                             index,
                             new Coordinator(
-                                    leader, config, host, new Memory(this::hasRoomFor), rebalances, this::keepTicking));
+                                    leader,
+                                    config,
+                                    host,
+                                    new Memory(this::hasRoomFor),
+                                    matcher,
+                                    rebalances,
+                                    this::keepTicking));
                 }
             }
         });

@@ -7,8 +7,10 @@ import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,6 +21,8 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
 
     final Map<String, StoredGroup> groups = new LinkedHashMap<>();
+    final Set<String> consumerGroups = new LinkedHashSet<>();
+    final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
     final Map<String, Map<TopicPartition, CommittedOffset>> offsets = new LinkedHashMap<>();
     final Map<String, PendingOffsets> pending = new LinkedHashMap<>();
 
@@ -45,6 +49,8 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     @Override
     public void restart() {
         groups.clear();
+        consumerGroups.clear();
+        members.clear();
         offsets.clear();
         pending.clear();
     }
@@ -75,8 +81,19 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
     }
 
     @Override
-    public void onGroup(String groupId, @Nullable StoredGroup group) {
+    public void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol) {
         groups.compute(groupId, (id, earlier) -> group);
+        if (speaksConsumerProtocol) {
+            consumerGroups.add(groupId);
+        } else {
+            consumerGroups.remove(groupId);
+        }
+    }
+
+    @Override
+    public void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member) {
+        members.computeIfAbsent(groupId, id -> new LinkedHashMap<>()).compute(memberId, (id, earlier) -> member);
+        members.remove(groupId, Map.of());
     }
 
     @Override
