@@ -113,6 +113,7 @@ abstract class OnFakeNodes {
         return records.isReadable()
                 ? fetched(FetchResponse.PartitionData.builder()
                         .highWatermark(log[log.length - 1].endOffset())
+                        .lastStableOffset(log[log.length - 1].endOffset())
                         .records(records)
                         .build())
                 : null;

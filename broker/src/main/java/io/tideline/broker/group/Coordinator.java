@@ -141,13 +141,16 @@ public final class Coordinator {
 
     /** For a writer whose transaction is known to be open, and to include this partition. */
     public void commit(OffsetCommitRequest request, Writer writer, Consumer<OffsetCommitResponse> reply) {
-        groupsOfProducer
-                .computeIfAbsent(writer.producerId(), any -> new HashSet<>())
-                .add(request.groupId());
+        long position = context.log().position();
         change(
                 request.groupId(),
                 group -> new OffsetRequests(group, context)
                         .commit(request, writer, checkTransactionalCommit(group, request), reply));
+        if (context.log().position() > position) {
+            groupsOfProducer
+                    .computeIfAbsent(writer.producerId(), any -> new HashSet<>())
+                    .add(request.groupId());
+        }
     }
 
     /** Whether whoever asks for a group's offsets is the member that it claims to be. */

@@ -16,6 +16,7 @@ import io.tideline.client.TransactionalProducer;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.Names;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -149,6 +150,21 @@ class TransactionIT extends WithLibrary {
     }
 
     @Test
+    void checkedExceptionAbortsToo() {
+        createTopic(1);
+        TransactionalProducer<String, String> producer = producer().buildTransactional(id);
+
+        assertThatThrownBy(() -> producer.transact(transaction -> {
+                    transaction.send(topic, "aborted").join();
+                    sneak(new IOException());
+                }))
+                .isInstanceOf(IOException.class);
+        producer.transact(transaction -> transaction.send(topic, "next"));
+
+        assertThat(values(reader(consumer()), 1)).containsExactly("next");
+    }
+
+    @Test
     void misuseIsRefused() {
         createTopic(1);
         TransactionalProducer<String, String> producer = producer().buildTransactional(id);
@@ -188,6 +204,12 @@ class TransactionIT extends WithLibrary {
         });
 
         assertThat(commands.expect(5, "transaction describe " + id + "x").err()).contains("Did you mean '" + id + "'?");
+    }
+
+    /** As Kotlin would. */
+    @SuppressWarnings("unchecked")
+    private static <E extends Throwable> void sneak(Throwable checked) throws E {
+        throw (E) checked;
     }
 
     private Consumer<String, String> reader(ConsumerBuilder<String, String> builder) {

@@ -50,7 +50,7 @@ class BatchValidatorTest {
                 arguments("base offset is 5", INVALID_RECORD, good().setLong(0, 5)),
                 arguments("codec 5", UNSUPPORTED_COMPRESSION_TYPE, built(b -> b.setShort(ATTRIBUTES, 5))),
                 arguments("control", INVALID_RECORD, built(b -> b.setShort(ATTRIBUTES, 0x30))),
-                arguments("transactional with no producer", INVALID_RECORD, built(b -> b.setShort(ATTRIBUTES, 0x10))),
+                arguments("has no producer id", INVALID_RECORD, built(b -> b.setShort(ATTRIBUTES, 0x10))),
                 arguments("count is 0", INVALID_RECORD, counting(0)),
                 arguments("disagrees with its last", INVALID_RECORD, built(b -> b.setInt(RECORD_COUNT, 3))),
                 arguments("more than the records it counts", INVALID_RECORD, counting(1)),

@@ -1,0 +1,159 @@
+package io.tideline.log.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.tideline.log.format.Stored;
+import io.tideline.log.segment.Cut;
+import io.tideline.log.segment.Segment;
+import io.tideline.protocol.record.Marker;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.RecordBatchBuilder;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TransactionsTest {
+    private static final long A = 1;
+    private static final long B = 2;
+
+    private LogState log = new LogState(Stored.Log.getDefaultInstance());
+    private long serial;
+
+    @Test
+    void stableOffsetWaitsForTheMarkerOfTheEarliestToBeCommitted() {
+        write(A);
+        write(B);
+        mark(A, true);
+        log.advanceHighWatermark(2);
+        assertThat(log.stableOffset()).isZero();
+
+        log.advanceHighWatermark(3);
+        assertThat(log.stableOffset()).isOne();
+
+        mark(B, false);
+        commit();
+        assertThat(log.stableOffset()).isEqualTo(4);
+    }
+
+    @Test
+    void markerThatIsCutOffLeavesItsTransactionOpenForAnotherOutcome() {
+        RecordBatch batch = write(A);
+        Segment before = log.lastSegment();
+        mark(A, false);
+        restart();
+
+        log.truncate(new Cut(before, ByteString.EMPTY));
+
+        assertThat(log.openTransaction(A)).isPresent();
+        mark(A, true);
+        commit();
+        assertThat(log.aborts().covers(batch)).isFalse();
+        assertThat(log.stableOffset()).isEqualTo(2);
+    }
+
+    @Test
+    void abortsInARowShareAnEntryAndACommitPartsThem() {
+        List<RecordBatch> aborted = new ArrayList<>();
+        for (int i = 0; i < 100; i++) {
+            aborted.add(write(A));
+            aborted.add(write(B));
+            mark(A, false);
+            mark(B, false);
+        }
+        RecordBatch committed = write(A);
+        mark(A, true);
+        aborted.add(write(A));
+        mark(A, false);
+        commit();
+        restart();
+
+        assertThat(log.aborts().size()).isEqualTo(3);
+        assertThat(aborted).allMatch(log.aborts()::covers);
+        assertThat(log.aborts().covers(committed)).isFalse();
+    }
+
+    @Test
+    void abortIsForgottenWithItsSegment() {
+        write(A);
+        mark(A, false);
+        log.roll();
+        write(B);
+        mark(B, false);
+        commit();
+
+        log.trim(2, 0);
+
+        assertThat(log.aborts().size()).isOne();
+        write(A);
+        mark(A, false);
+        commit();
+        assertThat(log.aborts().size()).isEqualTo(2);
+    }
+
+    /** As on a replica that returns from a backup taken between the batch and its marker. */
+    @Test
+    void purgeFloorDecidesNoTransactionsFate() {
+        RecordBatch batch = write(A);
+        commit();
+
+        log.trim(0, 1);
+        mark(A, false);
+        commit();
+
+        assertThat(log.aborts().covers(batch)).isTrue();
+    }
+
+    @Test
+    void lateCopyOfAMarkerDoesNotEndTheNextTransaction() {
+        write(A);
+        RecordBatch first = mark(A, true);
+        write(A);
+
+        assertThat(log.checkSequence(first)).isInstanceOf(SequenceCheck.Duplicate.class);
+        assertThat(log.checkSequence(new Marker(A, (short) 0, true, 0, serial + 1).toBatch(0)))
+                .isInstanceOf(SequenceCheck.InOrder.class);
+    }
+
+    @Test
+    void producerWithAnOpenTransactionIsNotCrowdedOut() {
+        write(A);
+        for (long other = B; other <= Producers.MAX_PRODUCERS + 1; other++) {
+            append(batchOf(other));
+        }
+
+        assertThat(log.knowsProducer(A)).isTrue();
+        assertThat(log.knowsProducer(B)).isFalse();
+    }
+
+    private RecordBatch write(long producer) {
+        RecordBatch batch = batchOf(producer);
+        batch.stampTransactional();
+        return append(batch);
+    }
+
+    private RecordBatch mark(long producer, boolean commits) {
+        return append(new Marker(producer, (short) 0, commits, 0, ++serial).toBatch(0));
+    }
+
+    private static RecordBatch batchOf(long producer) {
+        return new RecordBatchBuilder()
+                .producer(producer, (short) 0, 0)
+                .add(0, null, null)
+                .build();
+    }
+
+    private RecordBatch append(RecordBatch batch) {
+        batch.assign(log.endOffset(), 0);
+        log.append(batch, false, 1);
+        return batch;
+    }
+
+    private void commit() {
+        log.advanceHighWatermark(log.endOffset());
+    }
+
+    private void restart() {
+        log = new LogState(log.toStored());
+    }
+}
