@@ -6,6 +6,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.api.Handlers;
+import io.tideline.broker.config.Listener;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlConfig;
 import io.tideline.broker.control.ControlPlane;
@@ -29,7 +30,9 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One running node. It never exits the JVM: whoever started it watches {@link #stopped()}. */
 public final class Node implements AutoCloseable {
@@ -146,6 +149,12 @@ public final class Node implements AutoCloseable {
     }
 
     private void assemble(NodeConfig config, Machine machine) {
+        if (!config.ignoredKeys().isEmpty()) {
+            LoggerFactory.getLogger(Node.class)
+                    .info(
+                            "Ignoring settings of Kafka's that have no meaning here: {}",
+                            String.join(", ", config.ignoredKeys()));
+        }
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         parts.push(meters::close);
         EventLoopGroup partitionLoops = own(Transport.newLoops("tideline-partitions", 1));
@@ -213,9 +222,12 @@ public final class Node implements AutoCloseable {
     private static ControlConfig controlConfig(NodeConfig config, Machine machine) {
         return new ControlConfig(
                 config.nodeId(),
-                config.advertisedListener(),
+                config.listeners().stream().collect(Collectors.toMap(Listener::name, Listener::advertised)),
                 config.peerListener(),
+                config.advertisedPeerListener(),
                 config.raftListener(),
+                config.advertisedRaftListener(),
+                config.peerTls().orElse(null),
                 config.voters(),
                 config.rack(),
                 config.switches(),

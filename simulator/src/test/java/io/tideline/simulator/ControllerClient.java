@@ -10,6 +10,7 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.protocol.Endpoint;
 import java.util.ArrayDeque;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -165,7 +166,7 @@ final class ControllerClient {
                 process.incarnation,
                 host.provenance.having(image == null ? 0 : image.version()),
                 false,
-                nowhere,
+                Map.of(),
                 nowhere,
                 "");
         Network.End far = session.other();

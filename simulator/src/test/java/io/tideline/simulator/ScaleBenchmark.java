@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.Random;
@@ -120,7 +121,7 @@ class ScaleBenchmark {
                     incarnation,
                     Provenance.NEW.started(incarnation),
                     false,
-                    nowhere,
+                    Map.of(),
                     nowhere,
                     ""));
         }

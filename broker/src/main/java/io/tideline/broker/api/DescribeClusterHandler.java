@@ -41,12 +41,9 @@ final class DescribeClusterHandler implements ApiHandler<DescribeClusterRequest,
                 .controllerId(cluster.controllerId(image))
                 .brokers(image.nodes().stream()
                         .filter(node -> !node.fenced() || request.includeFencedBrokers())
-                        .map(node -> new DescribeClusterBroker(
-                                node.id(),
-                                node.clientEndpoint().host(),
-                                node.clientEndpoint().port(),
-                                ClusterFacts.rackOf(node),
-                                node.fenced()))
+                        .flatMap(node -> node.endpointOn(exchange.caller().listener()).stream()
+                                .map(at -> new DescribeClusterBroker(
+                                        node.id(), at.host(), at.port(), ClusterFacts.rackOf(node), node.fenced())))
                         .toList())
                 .clusterAuthorizedOperations(
                         ClusterFacts.clusterOperations(request.includeClusterAuthorizedOperations()))

@@ -148,6 +148,7 @@ final class DescribeConfigsHandler implements ApiHandler<DescribeConfigsRequest,
                         .configSource(setting.layers().get(0).source())
                         .synonyms(request.includeSynonyms() ? setting.layers() : List.of())
                         .configType(setting.type())
+                        .isSensitive(setting.type() == SettingType.PASSWORD.id())
                         .documentation(request.includeDocumentation() ? setting.documentation() : null)
                         .build())
                 .toList();

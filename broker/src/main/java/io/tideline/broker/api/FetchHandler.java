@@ -218,11 +218,8 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                     .filter(Objects::nonNull)
                     .map(Lookup.Redirect::leader)
                     .distinct()
-                    .map(node -> new NodeEndpoint(
-                            node.id(),
-                            node.clientEndpoint().host(),
-                            node.clientEndpoint().port(),
-                            ClusterFacts.rackOf(node)))
+                    .flatMap(node -> node.endpointOn(exchange.caller().listener()).stream()
+                            .map(at -> new NodeEndpoint(node.id(), at.host(), at.port(), ClusterFacts.rackOf(node))))
                     .toList();
         }
 

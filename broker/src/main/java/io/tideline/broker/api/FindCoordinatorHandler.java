@@ -1,6 +1,7 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.metadata.image.ClusterImage;
@@ -41,7 +42,7 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest,
         if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
             exchange.respond(answer(request, exchange.version(), key -> refused(key, NO_SUCH_KIND)));
         } else if (partitions.image().topic(home).isPresent()) {
-            exchange.respond(answer(request, exchange.version(), key -> find(home, key, NO_LEADER)));
+            exchange.respond(answer(request, exchange.version(), key -> find(home, key, exchange.caller(), NO_LEADER)));
         } else {
             Replies.respondWhen(
                     creator.create(),
@@ -52,6 +53,7 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest,
                             key -> find(
                                     home,
                                     key,
+                                    exchange.caller(),
                                     outcome instanceof TopicOutcome.Refused refused
                                             ? new Refusal(
                                                     ErrorCode.COORDINATOR_NOT_AVAILABLE,
@@ -77,20 +79,15 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest,
                 .build();
     }
 
-    private Coordinator find(String home, String key, Refusal otherwise) {
+    private Coordinator find(String home, String key, Caller caller, Refusal otherwise) {
         ClusterImage image = partitions.image();
         return image.topic(home)
                 .map(topic -> InternalTopic.partitionOf(key, topic))
                 .flatMap(id -> partitions
                         .leadership(image, id, image.partition(id).orElseThrow())
                         .leader())
-                .map(node -> new Coordinator(
-                        key,
-                        node.id(),
-                        node.clientEndpoint().host(),
-                        node.clientEndpoint().port(),
-                        ErrorCode.NONE.code(),
-                        null))
+                .flatMap(node -> node.endpointOn(caller.listener())
+                        .map(at -> new Coordinator(key, node.id(), at.host(), at.port(), ErrorCode.NONE.code(), null)))
                 .orElseGet(() -> refused(key, otherwise));
     }
 

@@ -65,12 +65,10 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     public void handle(MetadataRequest request, Exchange<MetadataResponse> exchange) {
         List<String> missing = autoCreate && request.allowAutoTopicCreation() ? missingTopics(request) : List.of();
         if (missing.isEmpty()) {
-            exchange.respond(describe(request, exchange.version(), Map.of()));
+            exchange.respond(describe(request, exchange, Map.of()));
         } else {
             Replies.respondWhen(
-                    create(missing),
-                    exchange,
-                    outcomes -> describe(request, exchange.version(), errorsIfStillMissing(outcomes)));
+                    create(missing), exchange, outcomes -> describe(request, exchange, errorsIfStillMissing(outcomes)));
         }
     }
 
@@ -113,7 +111,9 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
         return errors;
     }
 
-    private MetadataResponse describe(MetadataRequest request, short version, Map<String, ErrorCode> creationErrors) {
+    private MetadataResponse describe(
+            MetadataRequest request, Exchange<?> exchange, Map<String, ErrorCode> creationErrors) {
+        short version = exchange.version();
         ClusterImage image = partitions.image();
         int operations = ClusterFacts.topicOperations(request.includeTopicAuthorizedOperations());
         List<MetadataRequestTopic> asked = request.topics();
@@ -130,11 +130,9 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
         return MetadataResponse.builder()
                 .brokers(image.nodes().stream()
                         .filter(node -> !node.fenced())
-                        .map(node -> new MetadataResponseBroker(
-                                node.id(),
-                                node.clientEndpoint().host(),
-                                node.clientEndpoint().port(),
-                                ClusterFacts.rackOf(node)))
+                        .flatMap(node -> node.endpointOn(exchange.caller().listener()).stream()
+                                .map(at -> new MetadataResponseBroker(
+                                        node.id(), at.host(), at.port(), ClusterFacts.rackOf(node))))
                         .toList())
                 .clusterId(image.clusterId())
                 .controllerId(cluster.controllerId(image))

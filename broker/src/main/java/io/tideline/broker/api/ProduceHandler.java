@@ -203,11 +203,9 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
             return ProduceResponse.builder()
                     .responses(topics)
                     .nodeEndpoints(newLeaders.stream()
-                            .map(node -> new NodeEndpoint(
-                                    node.id(),
-                                    node.clientEndpoint().host(),
-                                    node.clientEndpoint().port(),
-                                    ClusterFacts.rackOf(node)))
+                            .flatMap(node -> node.endpointOn(exchange.caller().listener()).stream()
+                                    .map(at -> new NodeEndpoint(
+                                            node.id(), at.host(), at.port(), ClusterFacts.rackOf(node))))
                             .toList())
                     .build();
         }

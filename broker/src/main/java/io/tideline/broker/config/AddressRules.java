@@ -1,84 +1,91 @@
 package io.tideline.broker.config;
 
-import static io.tideline.broker.config.Settings.ADVERTISED_LISTENERS;
-import static io.tideline.broker.config.Settings.HTTP_LISTENER;
-import static io.tideline.broker.config.Settings.LISTENERS;
-import static io.tideline.broker.config.Settings.NODE_ID;
-import static io.tideline.broker.config.Settings.PEER_LISTENER;
-import static io.tideline.broker.config.Settings.RAFT_LISTENER;
-import static io.tideline.broker.config.Settings.VOTERS;
-
 import io.tideline.protocol.Endpoint;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What must hold between a node's addresses, each of which is well formed by itself. */
 final class AddressRules {
-    private static final List<Setting<Endpoint>> BOUND =
-            List.of(LISTENERS, PEER_LISTENER, RAFT_LISTENER, HTTP_LISTENER);
+    private record Bound(Setting<?> setting, Endpoint address) {}
 
     private AddressRules() {}
 
     static void check(SettingValues values) {
+        List<Bound> bound = Stream.concat(
+                        values.get(Settings.LISTENERS).keySet().stream()
+                                .map(name -> new Bound(Settings.LISTENERS, Binding.ofClients(name, values))),
+                        Stream.of(Settings.PEER_LISTENER, Settings.RAFT_LISTENER, Settings.HTTP_LISTENER)
+                                .map(setting -> new Bound(setting, Binding.of(setting, values))))
+                .toList();
         refuseAdvertisedWildcards(values);
-        refuseSharedPorts(values);
-        refuseOtherVotersAddresses(values);
+        refuseSharedPorts(values, bound);
+        refuseOtherVotersAddresses(values, bound);
+        refuseTwoPeerAddresses(values);
         refuseRaftOutOfReach(values);
     }
 
     private static void refuseAdvertisedWildcards(SettingValues values) {
-        if (!values.isSet(ADVERTISED_LISTENERS) && Addresses.isWildcard(values.get(LISTENERS))) {
-            throw values.refuse(
-                    LISTENERS,
-                    "clients cannot dial a wildcard address, so also set 'advertised.listeners' to one they can reach");
-        }
-        String reason = "others cannot dial a wildcard address, so name a host that they can reach";
-        if (values.isSet(VOTERS) && values.get(VOTERS).values().stream().anyMatch(Addresses::isWildcard)) {
-            throw values.refuse(VOTERS, reason);
-        }
-        for (Setting<Endpoint> advertised : List.of(ADVERTISED_LISTENERS, PEER_LISTENER, RAFT_LISTENER)) {
-            if (Addresses.isWildcard(values.get(advertised))) {
-                throw values.refuse(advertised, reason);
-            }
+        if (values.get(Settings.LISTENERS).keySet().stream()
+                .anyMatch(name -> Addresses.isWildcard(Binding.advertised(name, values)))) {
+            throw values.isSet(Settings.ADVERTISED_LISTENERS)
+                    ? values.refuse(
+                            Settings.ADVERTISED_LISTENERS,
+                            "others cannot dial a wildcard address, so name a host that they can reach, for each listener")
+                    : values.refuse(
+                            Settings.LISTENERS,
+                            "clients cannot dial a wildcard address, so also set 'advertised.listeners' to one they can reach");
         }
     }
 
-    private static void refuseSharedPorts(SettingValues values) {
-        for (int index = 0; index < BOUND.size(); index++) {
-            Setting<Endpoint> setting = BOUND.get(index);
-            for (Setting<Endpoint> earlier : BOUND.subList(0, index)) {
-                if (Addresses.collide(values.get(setting), values.get(earlier))) {
+    private static void refuseSharedPorts(SettingValues values, List<Bound> bound) {
+        for (int index = 0; index < bound.size(); index++) {
+            Bound one = bound.get(index);
+            for (Bound earlier : bound.subList(0, index)) {
+                if (Addresses.collide(one.address(), earlier.address())) {
                     throw values.refuse(
-                            setting,
+                            one.setting(),
                             "'%s' has port %d too, so give each listener its own"
                                     .formatted(
-                                            earlier.name(), values.get(earlier).port()));
+                                            earlier.setting().name(),
+                                            earlier.address().port()));
                 }
             }
         }
     }
 
+    private static void refuseTwoPeerAddresses(SettingValues values) {
+        Endpoint own = values.get(Settings.VOTERS).get(values.get(Settings.NODE_ID));
+        if (own != null && !Addresses.same(own, values.get(Settings.ADVERTISED_PEER_LISTENER))) {
+            throw values.refuse(
+                    Settings.ADVERTISED_PEER_LISTENER,
+                    "'controller.quorum.voters' has this node at %s, so make the two agree".formatted(own));
+        }
+    }
+
     private static void refuseRaftOutOfReach(SettingValues values) {
-        Endpoint own = values.get(VOTERS).get(values.get(NODE_ID));
-        if (own == null || !Addresses.isLoopback(values.get(RAFT_LISTENER))) {
+        Endpoint own = values.get(Settings.VOTERS).get(values.get(Settings.NODE_ID));
+        if (own == null || !Addresses.isLoopback(values.get(Settings.ADVERTISED_RAFT_LISTENER))) {
             return;
         }
-        values.get(VOTERS).forEach((id, address) -> {
+        values.get(Settings.VOTERS).forEach((id, address) -> {
             if (!Addresses.isLoopback(address) && !address.host().equalsIgnoreCase(own.host())) {
                 throw values.refuse(
-                        RAFT_LISTENER,
+                        values.isSet(Settings.ADVERTISED_RAFT_LISTENER)
+                                ? Settings.ADVERTISED_RAFT_LISTENER
+                                : Settings.RAFT_LISTENER,
                         "voter %d is on another host and cannot dial a loopback address, so name a host that it can reach"
                                 .formatted(id));
             }
         });
     }
 
-    private static void refuseOtherVotersAddresses(SettingValues values) {
-        int self = values.get(NODE_ID);
-        values.get(VOTERS).forEach((id, address) -> {
-            for (Setting<Endpoint> setting : BOUND) {
-                if (id != self && Addresses.same(values.get(setting), address)) {
+    private static void refuseOtherVotersAddresses(SettingValues values, List<Bound> bound) {
+        int self = values.get(Settings.NODE_ID);
+        values.get(Settings.VOTERS).forEach((id, address) -> {
+            for (Bound one : bound) {
+                if (id != self && Addresses.same(one.address(), address)) {
                     throw values.refuse(
-                            setting,
+                            one.setting(),
                             "that is the address of voter %d and this is node %d, so change 'node.id' or the port"
                                     .formatted(id, self));
                 }

@@ -5,6 +5,8 @@ import io.tideline.protocol.Endpoint;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,7 +21,7 @@ final class Addresses {
     private static final Set<Integer> QUORUM_SIZES = Set.of(1, 3, 5);
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?:\\[(?<ipv6>[^\\]]+)]|(?<name>[\\w.-]*)):(?<port>[0-9]{1,9})");
-    private static final Pattern LISTENER = Pattern.compile("(?<protocol>\\w+)://(?<address>.*)");
+    private static final Pattern LISTENER = Pattern.compile("(?<name>[\\w-]+)://(?<address>.*)");
     private static final Pattern VOTER = Pattern.compile("(?<id>[0-9]{1,10})@(?<address>[^:].*)");
 
     private Addresses() {}
@@ -28,19 +30,30 @@ final class Addresses {
         return hostAndPort(given, given.text(), "write it as HOST:PORT, with an IPv6 host in brackets");
     }
 
-    static Endpoint listener(Assignment given) {
-        if (given.text().contains(",")) {
-            throw given.refuse("a node has one client listener, so keep only the PLAINTEXT one");
+    /** One that others dial, and so has a host. */
+    static Endpoint advertised(Assignment given) {
+        Endpoint address = address(given);
+        if (address.host().isEmpty() || isWildcard(address)) {
+            throw given.refuse("others cannot dial a wildcard address, so name a host that they can reach");
         }
-        String form = "write it as PLAINTEXT://HOST:PORT, with an IPv6 host in brackets";
-        Matcher listener = LISTENER.matcher(given.text());
-        if (!listener.matches()) {
-            throw given.refuse(form);
+        return address;
+    }
+
+    /** By name, in the order given. */
+    static Map<String, Endpoint> listeners(Assignment given) {
+        String form = "write it as PLAINTEXT://HOST:PORT, with an IPv6 host in brackets and commas between several";
+        Map<String, Endpoint> listeners = new LinkedHashMap<>();
+        for (String item : given.items()) {
+            Matcher listener = LISTENER.matcher(item);
+            if (!listener.matches()) {
+                throw given.refuse(form);
+            }
+            String name = listener.group("name").toUpperCase(Locale.ROOT);
+            if (listeners.put(name, hostAndPort(given, listener.group("address"), form)) != null) {
+                throw given.refuse(name + " is there twice, so give each listener its own name");
+            }
         }
-        if (!listener.group("protocol").equalsIgnoreCase("PLAINTEXT")) {
-            throw given.refuse(listener.group("protocol") + " is not a protocol this node speaks, so use PLAINTEXT");
-        }
-        return hostAndPort(given, listener.group("address"), form);
+        return Collections.unmodifiableMap(listeners);
     }
 
     static Map<Integer, Endpoint> voters(Assignment given) {
@@ -53,6 +66,9 @@ final class Addresses {
             }
             int id = Integer.parseInt(voter.group("id"));
             Endpoint address = hostAndPort(given, voter.group("address"), form);
+            if (isWildcard(address)) {
+                throw given.refuse("others cannot dial a wildcard address, so name a host that they can reach");
+            }
             if (voters.containsKey(id)) {
                 throw given.refuse("voter " + id + " is listed twice, so give each voter its own id");
             }
@@ -104,7 +120,6 @@ final class Addresses {
         if (port < 1 || port > MAX_PORT) {
             throw given.refuse("set a port from 1 to " + MAX_PORT);
         }
-        String host = ipv6 != null ? ipv6 : address.group("name");
-        return new Endpoint(host.isEmpty() ? LOOPBACK : host, port);
+        return new Endpoint(ipv6 != null ? ipv6 : address.group("name"), port);
     }
 }

@@ -1,16 +1,46 @@
 package io.tideline.broker.config;
 
 import io.tideline.broker.StartupException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A key and its text, before either is understood.
  *
  * @param origin where it came from, such as "node.properties, line 3"
+ * @param folder where a relative path in it starts
  */
-record Assignment(String key, String text, String origin) {
+record Assignment(String key, String text, String origin, Path folder) {
+    private static final Pattern SECRET_KEY =
+            Pattern.compile("password|passphrase|secret|credentials|jaas|keystore\\.key");
+
+    Assignment(String key, String text, String origin) {
+        this(key, text, origin, Path.of(""));
+    }
+
+    /** What the same line says about another key. */
+    Assignment as(String otherKey, String otherText) {
+        return new Assignment(otherKey, otherText, origin, folder);
+    }
+
+    boolean isSecret() {
+        return SECRET_KEY.matcher(key).find();
+    }
+
+    /** The parts between commas. */
+    List<String> items() {
+        return Stream.of(text.split(",", -1)).map(String::strip).toList();
+    }
 
     /** The refusal of this assignment, for a reason that ends with what to do about it. */
     StartupException refuse(String reasonAndFix) {
-        return new StartupException("Cannot use '%s=%s' (%s): %s.".formatted(key, text, origin, reasonAndFix));
+        return new StartupException("Cannot use '%s' (%s): %s.".formatted(this, origin, reasonAndFix));
+    }
+
+    @Override
+    public String toString() {
+        return isSecret() ? key : key + "=" + text;
     }
 }

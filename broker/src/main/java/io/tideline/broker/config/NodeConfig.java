@@ -1,7 +1,9 @@
 package io.tideline.broker.config;
 
+import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
+import io.tideline.broker.tls.TlsFiles;
 import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.metadata.controller.Switches;
@@ -10,11 +12,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One node's settings, all checked by the time an instance exists. Immutable. {@link Settings} defines them. */
 public final class NodeConfig {
     private final SettingValues values;
+    private final List<Listener> listeners;
+    private final @Nullable TlsFiles peerTls;
+    private final Endpoint httpListener;
     private final Map<String, String> topicDefaults;
 
     private NodeConfig(SettingValues values) {
@@ -30,6 +38,9 @@ public final class NodeConfig {
                     "it is not below 'group.consumer.session.timeout.ms', so lower it or raise that");
         }
         this.values = values;
+        this.listeners = Listeners.forClients(values);
+        this.peerTls = Listeners.forPeers(values).orElse(null);
+        this.httpListener = Listeners.forHttp(values);
         this.topicDefaults = TopicDefaultsOfNode.of(values);
     }
 
@@ -43,12 +54,23 @@ public final class NodeConfig {
     }
 
     /**
+     * Reads the file, if there is one, and over it the variables that begin with {@code TIDELINE_CFG_}.
+     *
+     * @throws StartupException if the file cannot be read, or a node could not run as they say
+     */
+    public static NodeConfig load(@Nullable Path file, Map<String, String> environment) {
+        List<Assignment> lines = file == null ? List.of() : NodeFile.parse(NodeFile.read(file), file);
+        return new NodeConfig(SettingValues.of(
+                Variables.over(lines, environment), file == null ? "the environment" : file.toString()));
+    }
+
+    /**
      * What {@link #load} would make of {@code file} if it held {@code text}, for checking a file before it is written.
      *
      * @throws StartupException if a node could not run as the text says
      */
     public static NodeConfig parse(String text, Path file) {
-        return new NodeConfig(new SettingValues(NodeFile.parse(text, file), file.toString()));
+        return new NodeConfig(SettingValues.of(NodeFile.parse(text, file), file.toString()));
     }
 
     /**
@@ -61,36 +83,71 @@ public final class NodeConfig {
         List<Assignment> assignments = settings.entrySet().stream()
                 .map(entry -> new Assignment(entry.getKey(), entry.getValue().strip(), source))
                 .toList();
-        return new NodeConfig(new SettingValues(assignments, source));
+        return new NodeConfig(SettingValues.of(assignments, source));
     }
 
     public int nodeId() {
         return values.get(Settings.NODE_ID);
     }
 
-    /** As it was written, so possibly relative to the working directory. */
+    /** Possibly relative to the working directory. */
     public Path dataFolder() {
         return values.get(Settings.LOG_DIRS);
     }
 
-    public Endpoint clientListener() {
-        return values.get(Settings.LISTENERS);
+    /** At least one. */
+    public List<Listener> listeners() {
+        return listeners;
     }
 
+    /** Where the first listener is bound. */
+    public Endpoint clientListener() {
+        return listeners.get(0).bound();
+    }
+
+    /** What the first listener goes by. */
     public Endpoint advertisedListener() {
-        return values.get(Settings.ADVERTISED_LISTENERS);
+        return listeners.get(0).advertised();
     }
 
     public Endpoint peerListener() {
-        return values.get(Settings.PEER_LISTENER);
+        return Binding.of(Settings.PEER_LISTENER, values);
+    }
+
+    public Endpoint advertisedPeerListener() {
+        return values.get(Settings.ADVERTISED_PEER_LISTENER);
     }
 
     public Endpoint raftListener() {
-        return values.get(Settings.RAFT_LISTENER);
+        return Binding.of(Settings.RAFT_LISTENER, values);
+    }
+
+    public Endpoint advertisedRaftListener() {
+        return values.get(Settings.ADVERTISED_RAFT_LISTENER);
     }
 
     public Endpoint httpListener() {
-        return values.get(Settings.HTTP_LISTENER);
+        return httpListener;
+    }
+
+    /** Empty where nodes talk in the clear. */
+    public Optional<TlsFiles> peerTls() {
+        return Optional.ofNullable(peerTls);
+    }
+
+    public AccessConfig access() {
+        return new AccessConfig(
+                values.isSet(SecuritySettings.AUTHORIZER)
+                        || listeners.stream()
+                                .anyMatch(one -> one.authenticates() || one.clientAuth() == ClientAuth.OPTIONAL),
+                values.find(SecuritySettings.SUPER_USERS).orElse(Set.of()),
+                values.get(SecuritySettings.OPEN_BY_DEFAULT),
+                values.find(SecuritySettings.BOOTSTRAP_CREDENTIALS).orElse(Map.of()));
+    }
+
+    /** Those of Kafka's that were given, and mean nothing here. */
+    public List<String> ignoredKeys() {
+        return values.ignoredKeys();
     }
 
     /** The voters' peer addresses, in order of node id. */

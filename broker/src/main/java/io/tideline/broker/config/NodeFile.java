@@ -40,20 +40,24 @@ final class NodeFile {
         for (int index = 0; index < lines.size(); index++) {
             String line = lines.get(index);
             if (!line.isEmpty() && !line.startsWith("#") && !line.startsWith("!")) {
-                assignments.add(parseLine(line, file + ", line " + (index + 1)));
+                assignments.add(parseLine(line, file + ", line " + (index + 1), file.resolveSibling("")));
             }
         }
         return assignments;
     }
 
-    private static Assignment parseLine(String line, String origin) {
+    private static Assignment parseLine(String line, String origin, Path folder) {
         Matcher parts = ASSIGNMENT.matcher(line);
         if (!parts.matches()) {
             throw new StartupException(
                     "Cannot read " + origin + ": write it as KEY=VALUE, or start it with # if it is a comment.");
         }
-        Assignment assignment = new Assignment(trim(parts.group("key")), trim(parts.group("text")), origin);
-        if (Settings.defines(assignment.key())) {
+        // Properties.store escapes these two wherever they stand.
+        String text = trim(parts.group("text")).replace("\\:", ":").replace("\\=", "=");
+        Assignment assignment = new Assignment(trim(parts.group("key")), text, origin, folder);
+        if (!KafkaKeys.isTuning(assignment.key()) || text.endsWith("\\")) {
+            // First, as it is the better reason, and the lines that continue this one may hold secrets.
+            KafkaKeys.requireUsable(assignment);
             refuseAmbiguous(assignment);
         }
         return assignment;

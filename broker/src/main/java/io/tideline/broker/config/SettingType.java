@@ -7,7 +7,9 @@ public enum SettingType {
     INT(3),
     LONG(5),
     DOUBLE(6),
-    LIST(7);
+    LIST(7),
+    /** Its value is never shown. */
+    PASSWORD(9);
 
     private final byte id;
 

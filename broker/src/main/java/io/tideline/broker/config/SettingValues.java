@@ -2,39 +2,89 @@ package io.tideline.broker.config;
 
 import io.tideline.broker.StartupException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What one node's assignments, together with the defaults, make of each setting. Immutable. */
 final class SettingValues {
-    private final Map<String, Assignment> given = new HashMap<>();
+    private final Map<String, Assignment> given;
     private final Map<String, Optional<?>> parsed = new HashMap<>();
+    private final List<String> ignoredKeys;
     private final String source;
 
-    /** Refuses unknown keys, keys that contradict themselves, and values that break their setting's syntax. */
-    SettingValues(List<Assignment> assignments, String source) {
+    private SettingValues(Map<String, Assignment> given, List<String> ignoredKeys, String source) {
+        this.given = given;
+        this.ignoredKeys = ignoredKeys;
         this.source = source;
-        for (Assignment assignment : assignments) {
-            if (!Settings.defines(assignment.key())) {
-                throw unknown(assignment);
-            }
-            if (assignment.text().isEmpty()) {
-                throw assignment.refuse("give it a value, or remove it to get the default");
-            }
-            Assignment earlier = given.putIfAbsent(assignment.key(), assignment);
-            if (earlier != null && !earlier.text().equals(assignment.text())) {
-                throw assignment.refuse("it is already set to '%s' (%s), so remove one of the two"
-                        .formatted(earlier.text(), earlier.origin()));
-            }
-        }
         for (Setting<?> setting : Settings.all()) {
             parsed.put(setting.name(), parse(setting));
         }
     }
 
+    /** Refuses unknown keys, keys that contradict themselves, and values that break their setting's syntax. */
+    static SettingValues of(List<Assignment> assignments, String source) {
+        Map<String, Assignment> usable = new LinkedHashMap<>();
+        Set<String> ignored = new TreeSet<>();
+        for (Assignment assignment : assignments) {
+            if (!KafkaKeys.requireUsable(assignment)) {
+                ignored.add(assignment.key());
+            } else if (assignment.text().isEmpty()) {
+                throw assignment.refuse("give it a value, or remove it to get the default");
+            } else {
+                add(assignment, usable);
+            }
+        }
+        SettingValues values = new SettingValues(KafkaLayout.translate(usable), List.copyOf(ignored), source);
+        KafkaLayout.check(values.given, values);
+        return values;
+    }
+
+    static void add(Assignment assignment, Map<String, Assignment> to) {
+        Assignment earlier = to.putIfAbsent(assignment.key(), assignment);
+        if (earlier != null && !earlier.text().equals(assignment.text())) {
+            throw assignment.refuse("it is already set%s (%s), so remove one of the two"
+                    .formatted(earlier.isSecret() ? "" : " to '" + earlier.text() + "'", earlier.origin()));
+        }
+    }
+
+    /** With what is set for that listener alone in place of the rest. */
+    SettingValues forListener(String name) {
+        Map<String, Assignment> own = new HashMap<>(given);
+        given.forEach((key, assignment) -> KafkaKeys.Scoped.of(key)
+                .filter(scope -> scope.listener().equals(name))
+                .ifPresent(scope -> own.put(scope.key(), assignment)));
+        return new SettingValues(own, ignoredKeys, source);
+    }
+
+    /** A slip in a listener's name would otherwise leave the listener without what was meant to guard it. */
+    void requireListenersAmong(Set<String> names) {
+        given.forEach((key, assignment) -> {
+            if (KafkaKeys.Scoped.of(key)
+                    .filter(scope -> !names.contains(scope.listener()))
+                    .isPresent()) {
+                throw assignment.refuse("'listeners' has none of that name, so correct it or remove it");
+            }
+        });
+    }
+
+    List<String> ignoredKeys() {
+        return ignoredKeys;
+    }
+
     boolean isSet(Setting<?> setting) {
         return given.containsKey(setting.name());
+    }
+
+    boolean isSetForListener(Setting<?> setting) {
+        return inEffect(setting)
+                .flatMap(assignment -> KafkaKeys.Scoped.of(assignment.key()))
+                .isPresent();
     }
 
     <T> T get(Setting<T> setting) {
@@ -53,10 +103,12 @@ final class SettingValues {
     }
 
     DescribedSetting describe(Setting<?> setting) {
+        Function<Optional<Assignment>, @Nullable String> shown = assignment ->
+                assignment.filter(one -> !one.isSecret()).map(Assignment::text).orElse(null);
         return new DescribedSetting(
                 setting.name(),
-                inEffect(setting).map(Assignment::text).orElse(null),
-                byDefault(setting).map(Assignment::text).orElse(null),
+                shown.apply(inEffect(setting)),
+                shown.apply(byDefault(setting)),
                 isSet(setting),
                 setting.syntax().type(),
                 setting.doc());
@@ -73,14 +125,5 @@ final class SettingValues {
     private Optional<Assignment> byDefault(Setting<?> setting) {
         return Optional.ofNullable(setting.fallback().text().apply(this))
                 .map(text -> new Assignment(setting.name(), text, "the default, as it is not set in " + source));
-    }
-
-    // The value stays out of the message: under a key we do not know, it may be a password.
-    private static StartupException unknown(Assignment assignment) {
-        String fix = Settings.nearestTo(assignment.key())
-                .map(name -> "write '" + name + "' if you meant that, or remove it")
-                .orElse("remove it, or look up the name in docs/configuration.md");
-        return new StartupException(
-                "There is no setting '%s' (%s): %s.".formatted(assignment.key(), assignment.origin(), fix));
     }
 }

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The table of every setting. Parsing, DescribeConfigs and the documentation all follow from it. */
 final class Settings {
@@ -31,44 +32,64 @@ final class Settings {
             "log.dirs",
             Syntax.FOLDER,
             derived("`tideline-data/server-` and the node id", values -> "tideline-data/server-" + values.get(NODE_ID)),
-            "The one folder that holds the node's data. A relative path starts at the working directory.");
+            "The one folder that holds the node's data. ");
 
-    static final Setting<Endpoint> LISTENERS = define(
+    static final Setting<Map<String, Endpoint>> LISTENERS = define(
             "listeners",
-            Syntax.LISTENER,
+            Syntax.LISTENERS,
             fixed("PLAINTEXT://127.0.0.1:9092"),
-            "Where the node accepts clients. An empty host means loopback.");
+            "Where the node accepts clients: NAME://HOST:PORT, with commas between several.");
 
-    static final Setting<Endpoint> ADVERTISED_LISTENERS = define(
+    static final Setting<Map<String, Endpoint>> ADVERTISED_LISTENERS = define(
             "advertised.listeners",
-            Syntax.LISTENER,
-            derived("as `listeners`", values -> "PLAINTEXT://" + values.get(LISTENERS)),
-            "The address that clients are told to use for this node.");
+            Syntax.LISTENERS,
+            derived(
+                    "as `listeners`",
+                    values -> values.get(LISTENERS).entrySet().stream()
+                            .map(one -> one.getKey() + "://" + one.getValue())
+                            .collect(Collectors.joining(","))),
+            "The addresses that each listener's clients are told to use for this node.");
 
     static final Setting<Map<Integer, Endpoint>> VOTERS = define(
             "controller.quorum.voters",
             Syntax.VOTERS,
-            derived("this node alone", values -> values.get(NODE_ID) + "@" + values.get(Settings.PEER_LISTENER)),
+            derived(
+                    "this node alone",
+                    values -> values.get(NODE_ID) + "@" + values.get(Settings.ADVERTISED_PEER_LISTENER)),
             "The ids and peer addresses of the 1, 3 or 5 nodes that found the cluster, and later of those to ask for the controller.");
 
     static final Setting<Endpoint> PEER_LISTENER = define(
             "peer.listener",
             Syntax.ADDRESS,
             derived(
-                    "a voter's own entry in the voter list, else `127.0.0.1` and the client port plus 100",
-                    Settings::peerDefault),
-            "Where other nodes reach this one for replication, heartbeats and controller calls.");
+                    "a voter's own entry in the voter list, else the first client port plus 100",
+                    Binding::defaultPeerListener),
+            "Where the node accepts others, for replication, heartbeats and controller calls.");
+
+    static final Setting<Endpoint> ADVERTISED_PEER_LISTENER = define(
+            "advertised.peer.listener",
+            Syntax.ADVERTISED,
+            derived("a voter's own entry, else as `peer.listener`", Binding::defaultAdvertisedPeerListener),
+            "Where the others dial it.");
 
     static final Setting<Endpoint> RAFT_LISTENER = define(
             "raft.listener",
             Syntax.ADDRESS,
-            derived("`127.0.0.1` and the client port plus 200", values -> aboveClientPort(values, 200)),
-            "Where other voters reach this one for the metadata log.");
+            derived("the peer listener's host, and the first client port plus 200", Binding::defaultRaftListener),
+            "Where a voter accepts others, for the metadata log.");
+
+    static final Setting<Endpoint> ADVERTISED_RAFT_LISTENER = define(
+            "advertised.raft.listener",
+            Syntax.ADVERTISED,
+            derived("as `raft.listener`", Binding::defaultAdvertisedRaftListener),
+            "Where the others dial it.");
 
     static final Setting<Endpoint> HTTP_LISTENER = define(
             "http.listener",
             Syntax.ADDRESS,
-            derived("`127.0.0.1` and the client port plus 300", values -> aboveClientPort(values, 300)),
+            derived(
+                    "`127.0.0.1` and the first client port plus 300",
+                    values -> Binding.aboveClientPort(Addresses.LOOPBACK, 300, values)),
             "Where Prometheus metrics are served, at /metrics.");
 
     static final Setting<String> RACK = define(
@@ -311,6 +332,10 @@ final class Settings {
             fixed(MAX_REQUEST_BYTES),
             "The largest request a client may send. It can be lowered but not raised.");
 
+    static {
+        SecuritySettings.all().forEach(setting -> BY_NAME.put(setting.name(), setting));
+    }
+
     private Settings() {}
 
     /** In the order of their definition. */
@@ -331,15 +356,5 @@ final class Settings {
         Setting<T> setting = new Setting<>(name, syntax, fallback, doc);
         BY_NAME.put(name, setting);
         return setting;
-    }
-
-    private static String peerDefault(SettingValues values) {
-        // The default voter list is itself made from the peer listener, so only one that was given can be consulted.
-        Endpoint listed = values.isSet(VOTERS) ? values.get(VOTERS).get(values.get(NODE_ID)) : null;
-        return listed != null ? listed.toString() : aboveClientPort(values, 100);
-    }
-
-    private static String aboveClientPort(SettingValues values, int offset) {
-        return Addresses.LOOPBACK + ":" + (values.get(LISTENERS).port() + offset);
     }
 }

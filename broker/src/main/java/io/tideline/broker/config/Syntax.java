@@ -19,8 +19,11 @@ record Syntax<T>(SettingType type, Function<Assignment, T> parser) {
     static final Syntax<Double> RATIO = new Syntax<>(SettingType.DOUBLE, Syntax::ratio);
     static final Syntax<String> LABEL = new Syntax<>(SettingType.STRING, Syntax::label);
     static final Syntax<Path> FOLDER = new Syntax<>(SettingType.STRING, Syntax::folder);
+    static final Syntax<Path> FILE = new Syntax<>(SettingType.STRING, Syntax::path);
+    static final Syntax<String> SECRET = new Syntax<>(SettingType.PASSWORD, Assignment::text);
     static final Syntax<Endpoint> ADDRESS = new Syntax<>(SettingType.STRING, Addresses::address);
-    static final Syntax<Endpoint> LISTENER = new Syntax<>(SettingType.STRING, Addresses::listener);
+    static final Syntax<Endpoint> ADVERTISED = new Syntax<>(SettingType.STRING, Addresses::advertised);
+    static final Syntax<Map<String, Endpoint>> LISTENERS = new Syntax<>(SettingType.STRING, Addresses::listeners);
     static final Syntax<Map<Integer, Endpoint>> VOTERS = new Syntax<>(SettingType.LIST, Addresses::voters);
 
     static Syntax<Integer> integer(int min, int max) {
@@ -64,15 +67,19 @@ record Syntax<T>(SettingType type, Function<Assignment, T> parser) {
     }
 
     private static Path folder(Assignment given) {
-        String text = given.text();
-        if (text.contains(",")) {
+        if (given.text().contains(",")) {
             throw given.refuse("a node has one data folder, so name a single path with no comma in it");
         }
+        return path(given);
+    }
+
+    private static Path path(Assignment given) {
+        String text = given.text();
         if (text.startsWith("~") || text.startsWith("$") || text.contains("${")) {
             throw given.refuse("'~' and variables are not expanded here, so write the path in full");
         }
         try {
-            return Path.of(text);
+            return given.folder().resolve(text);
         } catch (InvalidPathException e) {
             throw given.refuse("the system cannot spell this path, so use a UTF-8 locale or a plainer name");
         }

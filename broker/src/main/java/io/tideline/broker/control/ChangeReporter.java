@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -195,7 +196,11 @@ final class ChangeReporter {
         LOG.info(
                 "Registered node {} at {}, with node epoch {}",
                 node.getNodeId(),
-                UserText.quote(Addresses.decode(node.getClientAddress()).toString()),
+                UserText.quote(new TreeMap<>(Addresses.decode(node.getClientAddressesMap()))
+                        .values().stream()
+                                .map(Object::toString)
+                                .collect(Collectors.joining(" and "))
+                                .toString()),
                 node.getEpoch());
     }
 

@@ -106,7 +106,7 @@ final class Registrar {
                 self.incarnation(),
                 folder.provenance().having(follower.version()),
                 voting.get().seat().isPresent(),
-                config.advertisedClientEndpoint(),
+                config.clientEndpoints(),
                 config.peerEndpoint(),
                 config.rack())));
     }

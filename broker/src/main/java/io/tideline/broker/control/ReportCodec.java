@@ -33,7 +33,7 @@ final class ReportCodec {
                         .setLastImageVersion(provenance.lastImageVersion())
                         .setSeated(registration.seated())
                         .setRack(registration.rack())
-                        .setClientAddress(Addresses.encode(registration.clientEndpoint()))
+                        .putAllClientAddresses(Addresses.encode(registration.clientEndpoints()))
                         .setPeerAddress(Addresses.encode(registration.peerEndpoint())))
                 .build();
     }
@@ -52,7 +52,7 @@ final class ReportCodec {
                         condition,
                         call.getLastImageVersion()),
                 call.getSeated(),
-                Addresses.decode(call.getClientAddress()),
+                Addresses.decode(call.getClientAddressesMap()),
                 Addresses.decode(call.getPeerAddress()),
                 call.getRack());
     }

@@ -9,7 +9,6 @@ import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +27,8 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     /** The connection, as far as other threads may use it. */
     interface Owner {
         Channel channel();
+
+        Caller caller();
 
         /** Has the event loop look at its calls again. */
         void wake();
@@ -78,10 +79,8 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     }
 
     @Override
-    public String clientHost() {
-        return owner.channel().remoteAddress() instanceof InetSocketAddress address
-                ? "/" + address.getAddress().getHostAddress()
-                : "";
+    public Caller caller() {
+        return owner.caller();
     }
 
     @Override

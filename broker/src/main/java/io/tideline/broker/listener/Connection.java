@@ -10,6 +10,7 @@ import io.netty.handler.timeout.IdleStateHandler;
 import io.tideline.broker.network.FrameReader;
 import io.tideline.protocol.wire.MalformedException;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
@@ -52,6 +53,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
     private final AtomicBoolean wakePending = new AtomicBoolean();
     private final ChannelFutureListener onWritten = write -> afterWrite(write.cause());
 
+    private final Caller caller;
+
     private State state = State.SERVING;
     private @Nullable Call<?, ?> waiting;
     private boolean inputEnded;
@@ -66,6 +69,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
             ListenerMeters meters,
             BooleanSupplier listenerClosed) {
         this.channel = channel;
+        this.caller = new Caller(
+                Caller.ANONYMOUS,
+                channel.remoteAddress() instanceof InetSocketAddress remote
+                        ? remote.getAddress().getHostAddress()
+                        : "",
+                "PLAINTEXT");
         this.router = router;
         this.limits = limits;
         this.meters = meters;
@@ -91,6 +100,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
     @Override
     public Channel channel() {
         return channel;
+    }
+
+    @Override
+    public Caller caller() {
+        return caller;
     }
 
     /** Answers that become ready before the task runs share it, and so share a flush. */

@@ -17,8 +17,12 @@ public interface Exchange<ResponseT extends Message> {
     @Nullable
     String clientId();
 
+    Caller caller();
+
     /** The client's address, in the form in which Kafka's tools show it. */
-    String clientHost();
+    default String clientHost() {
+        return "/" + caller().address();
+    }
 
     /** The connection's event loop, for a handler's timers and for gathering the parts of an answer. */
     EventExecutor eventLoop();

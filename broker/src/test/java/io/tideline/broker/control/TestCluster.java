@@ -116,9 +116,12 @@ final class TestCluster implements AutoCloseable {
         IntStream.rangeClosed(1, voters).forEach(voter -> listed.put(voter, peerEndpoint(voter)));
         ControlConfig config = new ControlConfig(
                 id,
-                new Endpoint("127.0.0.1", 9000 + id),
+                Map.of("PLAINTEXT", new Endpoint("127.0.0.1", 9000 + id)),
                 peerEndpoint,
+                listed.getOrDefault(id, peerEndpoint),
                 raftEndpoint(id),
+                raftEndpoint(id),
+                null,
                 listed,
                 "",
                 Switches.ON,

@@ -281,7 +281,7 @@ final class GroupNode implements GroupHost, Surroundings {
             Endpoint address = new Endpoint("127.0.0.1", id);
             image = image.with(MetadataRecord.newBuilder()
                     .setNode(new NodeInfo(
-                                    id, id, false, new UUID(1, id), address, address, "", 0, true, NodeState.NORMAL)
+                                    id, id, false, new UUID(1, id), Map.of(), address, "", 0, true, NodeState.NORMAL)
                             .encode())
                     .build());
         }

@@ -26,6 +26,7 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -163,7 +164,7 @@ class PeerLinkTest {
     }
 
     private CompletableFuture<Channel> dialReplication(UUID incarnation) {
-        NodeInfo node = new NodeInfo(1, 1, false, incarnation, endpoint, endpoint, "", 0, true, NodeState.NORMAL);
+        NodeInfo node = new NodeInfo(1, 1, false, incarnation, Map.of(), endpoint, "", 0, true, NodeState.NORMAL);
         return new PeerDialer(loop, follower).dialReplication(replicationLoop, node, 7);
     }
 

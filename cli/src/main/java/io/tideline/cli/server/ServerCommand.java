@@ -5,7 +5,6 @@ import io.tideline.broker.config.NodeConfig;
 import io.tideline.cli.signal.StopSignals;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,7 @@ public final class ServerCommand implements Callable<Integer> {
     }
 
     private NodeRun.Started start() {
-        NodeConfig config = file == null ? NodeConfig.of(Map.of()) : NodeConfig.load(file);
+        NodeConfig config = NodeConfig.load(file, System.getenv());
         Node node = Node.start(config);
         return new NodeRun.Started(config, node.ready(), node.stopped(), () -> {
             node.handOver();

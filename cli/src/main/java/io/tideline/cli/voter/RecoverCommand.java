@@ -55,7 +55,7 @@ final class RecoverCommand implements Runnable {
 
     @Override
     public void run() {
-        NodeConfig config = NodeConfig.load(file);
+        NodeConfig config = NodeConfig.load(file, System.getenv());
         int nodeId = config.nodeId();
         PrintWriter out = spec.commandLine().getOut();
         try (Recovery recovery = Recovery.open(config.dataFolder(), nodeId)) {

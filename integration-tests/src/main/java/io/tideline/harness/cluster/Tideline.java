@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tideline.harness.process.Checkout;
+import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.process.Workspace;
 import java.io.IOException;
@@ -47,13 +48,22 @@ public final class Tideline implements Distribution {
                 .map(voter -> voter.id() + "@" + voter.address(voter.ports().peer()))
                 .collect(joining(","));
         return Map.of(
-                "node.id", Integer.toString(node.id()),
-                "log.dirs", node.disk().toString(),
-                "listeners", "PLAINTEXT://" + node.address(node.ports().client()),
-                "controller.quorum.voters", voters,
-                "peer.listener", node.address(node.ports().peer()),
-                "raft.listener", node.address(node.ports().consensus()),
-                "http.listener", node.address(node.ports().monitoring()));
+                "node.id",
+                Integer.toString(node.id()),
+                "log.dirs",
+                node.disk().toString(),
+                "listeners",
+                "PLAINTEXT://" + node.address(node.ports().client()),
+                "controller.quorum.voters",
+                voters,
+                "peer.listener",
+                node.address(node.ports().peer()),
+                "raft.listener",
+                node.address(node.ports().consensus()),
+                "allow.unauthenticated.network.access",
+                Boolean.toString(!node.host().equals(PortBlock.HOST)),
+                "http.listener",
+                node.address(node.ports().monitoring()));
     }
 
     @Override

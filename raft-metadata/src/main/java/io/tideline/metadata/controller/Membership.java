@@ -54,7 +54,7 @@ final class Membership {
                 lastEpoch(image) + 1,
                 false,
                 request.incarnation(),
-                request.clientEndpoint(),
+                request.clientEndpoints(),
                 request.peerEndpoint(),
                 request.rack(),
                 earlier == null ? 0 : earlier.relapses(),

@@ -1,6 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.protocol.Endpoint;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -14,6 +15,6 @@ public record Registration(
         UUID incarnation,
         Provenance provenance,
         boolean seated,
-        Endpoint clientEndpoint,
+        Map<String, Endpoint> clientEndpoints,
         Endpoint peerEndpoint,
         String rack) {}

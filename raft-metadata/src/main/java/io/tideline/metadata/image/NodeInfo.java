@@ -5,6 +5,8 @@ import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.NodeRecord;
 import io.tideline.protocol.Endpoint;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -13,6 +15,7 @@ import java.util.UUID;
  * @param epoch unique in the cluster, and greater than that of every earlier registration
  * @param fenced whether the controller has given this epoch up; a fenced epoch never revives
  * @param incarnation drawn at random by the process that registered
+ * @param clientEndpoints by the name of the listener
  * @param rack empty if it has none
  * @param relapses how often the node has lately been fenced for silence or a stalled disk
  * @param steady whether it has been well for long enough since then to be trusted with leaderships
@@ -23,7 +26,7 @@ public record NodeInfo(
         boolean fenced,
         UUID incarnation,
 
-        Endpoint clientEndpoint,
+        Map<String, Endpoint> clientEndpoints,
         Endpoint peerEndpoint,
         String rack,
         int relapses,
@@ -32,6 +35,11 @@ public record NodeInfo(
 
     public ProducerIdBlock producerIds() {
         return ProducerIdBlock.of(epoch);
+    }
+
+    /** Empty if the node has no such listener, in which case that listener's clients are not told of it. */
+    public Optional<Endpoint> endpointOn(String listener) {
+        return Optional.ofNullable(clientEndpoints.get(listener));
     }
 
     public NodeRecord encode() {
@@ -44,7 +52,7 @@ public record NodeInfo(
                 .setSteady(steady)
                 .setRack(rack)
                 .setState(state.encode())
-                .setClientAddress(Addresses.encode(clientEndpoint))
+                .putAllClientAddresses(Addresses.encode(clientEndpoints))
                 .setPeerAddress(Addresses.encode(peerEndpoint))
                 .build();
     }
@@ -55,7 +63,7 @@ public record NodeInfo(
                 node.getEpoch(),
                 node.getFenced(),
                 Ids.decode(node.getIncarnation()),
-                Addresses.decode(node.getClientAddress()),
+                Addresses.decode(node.getClientAddressesMap()),
                 Addresses.decode(node.getPeerAddress()),
                 node.getRack(),
                 node.getRelapses(),
@@ -70,7 +78,7 @@ public record NodeInfo(
                 epoch,
                 true,
                 incarnation,
-                clientEndpoint,
+                clientEndpoints,
                 peerEndpoint,
                 rack,
                 sick ? relapses + 1 : relapses,
@@ -84,7 +92,7 @@ public record NodeInfo(
                 epoch,
                 fenced,
                 incarnation,
-                clientEndpoint,
+                clientEndpoints,
                 peerEndpoint,
                 rack,
                 forgiven ? 0 : relapses,
@@ -93,6 +101,7 @@ public record NodeInfo(
     }
 
     NodeInfo with(NodeState next) {
-        return new NodeInfo(id, epoch, fenced, incarnation, clientEndpoint, peerEndpoint, rack, relapses, steady, next);
+        return new NodeInfo(
+                id, epoch, fenced, incarnation, clientEndpoints, peerEndpoint, rack, relapses, steady, next);
     }
 }

@@ -1,6 +1,9 @@
 package io.tideline.metadata.records;
 
 import io.tideline.protocol.Endpoint;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Converts endpoints to and from their stored form. */
 public final class Addresses {
@@ -11,6 +14,17 @@ public final class Addresses {
                 .setHost(endpoint.host())
                 .setPort(endpoint.port())
                 .build();
+    }
+
+    public static Map<String, Address> encode(Map<String, Endpoint> byName) {
+        Map<String, Address> encoded = new TreeMap<>();
+        byName.forEach((name, endpoint) -> encoded.put(name, encode(endpoint)));
+        return encoded;
+    }
+
+    public static Map<String, Endpoint> decode(Map<String, Address> byName) {
+        return byName.entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, entry -> decode(entry.getValue())));
     }
 
     public static Endpoint decode(Address address) {

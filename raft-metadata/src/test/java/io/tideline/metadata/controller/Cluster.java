@@ -108,7 +108,7 @@ final class Cluster {
                 incarnation,
                 folder.started(incarnation),
                 seated,
-                new Endpoint("127.0.0.1", 9091 + node),
+                Map.of("PLAINTEXT", new Endpoint("127.0.0.1", 9091 + node)),
                 new Endpoint("127.0.0.1", 9191 + node),
                 racks.getOrDefault(node, ""));
     }

@@ -158,7 +158,7 @@ class FailureDetectorTest implements FailureDetector.Actions {
                     10 + relapses,
                     false,
                     ONE.incarnation(),
-                    ONE.clientEndpoint(),
+                    ONE.clientEndpoints(),
                     ONE.peerEndpoint(),
                     "",
                     relapses,
@@ -206,7 +206,7 @@ class FailureDetectorTest implements FailureDetector.Actions {
 
     private static NodeInfo node(int id, long epoch) {
         Endpoint endpoint = new Endpoint("127.0.0.1", 9000 + id);
-        return new NodeInfo(id, epoch, false, new UUID(0, epoch), endpoint, endpoint, "", 0, true, NodeState.NORMAL);
+        return new NodeInfo(id, epoch, false, new UUID(0, epoch), Map.of(), endpoint, "", 0, true, NodeState.NORMAL);
     }
 
     private static ClusterImage imageOf(NodeInfo... nodes) {

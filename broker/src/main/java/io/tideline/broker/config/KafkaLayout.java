@@ -1,0 +1,133 @@
+package io.tideline.broker.config;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Restates in Tideline's settings what a file of Kafka's says about a node's id, folder, roles, quorum and keystores. */
+final class KafkaLayout {
+    private final Map<String, Assignment> given;
+
+    private KafkaLayout(Map<String, Assignment> given) {
+        this.given = new LinkedHashMap<>(given);
+    }
+
+    /** The result still has the keys that {@link #check} looks at. */
+    static Map<String, Assignment> translate(Map<String, Assignment> given) {
+        KafkaLayout layout = new KafkaLayout(given);
+        layout.take("broker.id").ifPresent(id -> layout.set(id.as(Settings.NODE_ID.name(), id.text())));
+        layout.take("log.dir").ifPresent(folder -> layout.set(folder.as(Settings.LOG_DIRS.name(), folder.text())));
+        given.values().forEach(layout::translateStore);
+        layout.take("controller.listener.names").ifPresent(layout::translateControllerListener);
+        return layout.given;
+    }
+
+    /** Refuses what the node would not be, though the file says so. */
+    static void check(Map<String, Assignment> given, SettingValues values) {
+        Optional.ofNullable(given.get("process.roles")).ifPresent(roles -> checkRoles(roles, values));
+        Assignment seeds = given.get("controller.quorum.bootstrap.servers");
+        if (seeds != null
+                && !values.isSet(Settings.VOTERS)
+                && !seeds.items().stream()
+                        .allMatch(seed -> Addresses.same(
+                                Addresses.address(seeds.as(seeds.key(), seed)),
+                                values.get(Settings.ADVERTISED_PEER_LISTENER)))) {
+            throw seeds.refuse("it names no ids, so list these nodes in 'controller.quorum.voters' as ID@HOST:PORT");
+        }
+        for (String key : List.of("inter.broker.listener.name", "security.inter.broker.protocol")) {
+            Assignment between = given.get(key);
+            if (between != null
+                    && values.get(SecuritySettings.PEER_PROTOCOL) == Protocol.PLAINTEXT
+                    && Listeners.protocolOf(between.text().toUpperCase(Locale.ROOT), values)
+                                    .orElse(null)
+                            != Protocol.PLAINTEXT) {
+                throw between.refuse(
+                        "nodes replicate over the peer link, which would be in the clear, so set 'peer.security.protocol=SSL'");
+            }
+        }
+    }
+
+    private static void checkRoles(Assignment roles, SettingValues values) {
+        Set<String> named = Set.copyOf(roles.items());
+        if (!named.contains("broker") || !Set.of("broker", "controller").containsAll(named)) {
+            throw roles.refuse(
+                    "every node stores partitions, so write 'broker,controller' for a voter and 'broker' for any other");
+        }
+        boolean listed = values.get(Settings.VOTERS).containsKey(values.get(Settings.NODE_ID));
+        if (listed != named.contains("controller")) {
+            throw roles.refuse("'controller.quorum.voters' %s this node, so change one of the two"
+                    .formatted(listed ? "is missing or lists" : "does not list"));
+        }
+    }
+
+    private void translateStore(Assignment store) {
+        if (!store.key().endsWith("ssl.keystore.location") && !store.key().endsWith("ssl.truststore.location")) {
+            return;
+        }
+        String prefix = store.key().substring(0, store.key().lastIndexOf("ssl."));
+        String typeKey = store.key().substring(prefix.length()).replace(".location", ".type");
+        Assignment type = given.getOrDefault(prefix + typeKey, given.get(typeKey));
+        if (type == null || !type.text().equalsIgnoreCase("PEM")) {
+            throw store.refuse(
+                    "only PEM files are read, so convert it with 'openssl pkcs12' and set '%s=PEM'".formatted(typeKey));
+        }
+        (typeKey.contains("keystore")
+                        ? Stream.of(SecuritySettings.CERTIFICATE, SecuritySettings.KEY)
+                        : Stream.of(SecuritySettings.AUTHORITIES))
+                .forEach(setting -> set(store.as(prefix + setting.name(), store.text())));
+    }
+
+    /** The voter list has the addresses of this listener, which makes it the peer link. */
+    private void translateControllerListener(Assignment names) {
+        if (names.items().size() > 1) {
+            throw names.refuse("a node has one peer listener, so name only one");
+        }
+        String name = names.text().toUpperCase(Locale.ROOT);
+        move(name, Settings.LISTENERS, Settings.PEER_LISTENER);
+        move(name, Settings.ADVERTISED_LISTENERS, Settings.ADVERTISED_PEER_LISTENER);
+        Optional.ofNullable(given.get(SecuritySettings.PROTOCOLS.name()))
+                .ifPresent(map -> Optional.ofNullable(
+                                SecuritySyntax.protocols(map).get(name))
+                        .ifPresent(protocol -> set(map.as(SecuritySettings.PEER_PROTOCOL.name(), protocol.name()))));
+        for (Assignment scoped : List.copyOf(given.values())) {
+            KafkaKeys.Scoped.of(scoped.key())
+                    .filter(scope -> scope.listener().equals(name))
+                    .ifPresent(scope -> {
+                        given.remove(scoped.key());
+                        if (Settings.defines("peer." + scope.key())) {
+                            set(scoped.as("peer." + scope.key(), scoped.text()));
+                        }
+                    });
+        }
+    }
+
+    private void move(String name, Setting<?> from, Setting<?> to) {
+        take(from.name()).ifPresent(all -> {
+            Map<Boolean, List<String>> isPeers = all.items().stream()
+                    .collect(Collectors.partitioningBy(
+                            item -> item.toUpperCase(Locale.ROOT).startsWith(name + "://")));
+            Objects.requireNonNull(isPeers.get(true))
+                    .forEach(item -> set(all.as(to.name(), item.substring(item.indexOf("//") + 2))));
+            List<String> rest = Objects.requireNonNull(isPeers.get(false));
+            if (!rest.isEmpty()) {
+                set(all.as(from.name(), String.join(",", rest)));
+            } else if (from.equals(Settings.LISTENERS)) {
+                throw all.refuse("every node stores partitions and serves clients, so add a listener for them");
+            }
+        });
+    }
+
+    private Optional<Assignment> take(String key) {
+        return Optional.ofNullable(given.remove(key));
+    }
+
+    private void set(Assignment assignment) {
+        SettingValues.add(assignment, given);
+    }
+}

@@ -1,0 +1,137 @@
+package io.tideline.broker.config;
+
+import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.tls.TlsFiles;
+import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.scram.Scram;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Puts together from several settings how each of a node's ports is protected, and refuses what is unsafe. */
+final class Listeners {
+    private static final List<String> SCRAM =
+            Stream.of(Scram.values()).map(Scram::mechanism).toList();
+
+    private Listeners() {}
+
+    static List<Listener> forClients(SettingValues values) {
+        Set<String> names = values.get(Settings.LISTENERS).keySet();
+        values.requireListenersAmong(names);
+        if (!names.containsAll(values.get(Settings.ADVERTISED_LISTENERS).keySet())) {
+            throw values.refuse(
+                    Settings.ADVERTISED_LISTENERS,
+                    "it names one that 'listeners' does not, so use the same names in both");
+        }
+        return names.stream().map(name -> named(name, values.forListener(name))).toList();
+    }
+
+    static Optional<Protocol> protocolOf(String listener, SettingValues values) {
+        return values.find(SecuritySettings.PROTOCOLS)
+                .map(protocols -> protocols.get(listener))
+                .or(() -> SecuritySyntax.protocolNamed(listener));
+    }
+
+    static Optional<TlsFiles> forPeers(SettingValues values) {
+        if (values.get(SecuritySettings.PEER_PROTOCOL) == Protocol.PLAINTEXT) {
+            for (Setting<Endpoint> link : List.of(Settings.PEER_LISTENER, Settings.RAFT_LISTENER)) {
+                requireAllowed(
+                        values,
+                        link,
+                        Binding.of(link, values),
+                        "anybody who reaches it could pass for a node, so set 'peer.security.protocol=SSL'");
+            }
+            return Optional.empty();
+        }
+        BiFunction<Setting<Path>, Setting<Path>, Path> file = (own, shared) -> values.find(own)
+                .or(() -> values.find(shared))
+                .orElseThrow(() -> values.refuse(
+                        SecuritySettings.PEER_PROTOCOL, "mutual TLS needs '" + shared.name() + "', so set it"));
+        return Optional.of(new TlsFiles(
+                file.apply(SecuritySettings.PEER_CERTIFICATE, SecuritySettings.CERTIFICATE),
+                file.apply(SecuritySettings.PEER_KEY, SecuritySettings.KEY),
+                values.find(SecuritySettings.PEER_KEY_PASSWORD)
+                        .or(() -> values.find(SecuritySettings.KEY_PASSWORD))
+                        .orElse(null),
+                file.apply(SecuritySettings.PEER_AUTHORITIES, SecuritySettings.AUTHORITIES)));
+    }
+
+    static Endpoint forHttp(SettingValues values) {
+        Endpoint bound = Binding.of(Settings.HTTP_LISTENER, values);
+        requireAllowed(
+                values,
+                Settings.HTTP_LISTENER,
+                bound,
+                "anybody who reaches it could read the metrics, so keep it on loopback");
+        return bound;
+    }
+
+    private static Listener named(String name, SettingValues values) {
+        Protocol protocol = protocolOf(name, values)
+                .orElseThrow(() -> values.refuse(
+                        Settings.LISTENERS,
+                        "%s is not a protocol, so use one of %s, or give it one in 'listener.security.protocol.map'"
+                                .formatted(name, Arrays.toString(Protocol.values()))));
+        // As in Kafka, whose files set it for all listeners and mean those without SASL.
+        boolean asksForCertificate = protocol == Protocol.SSL
+                || (protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH));
+        ClientAuth clientAuth = asksForCertificate ? values.get(SecuritySettings.CLIENT_AUTH) : ClientAuth.NONE;
+        Function<Setting<Path>, Path> file = setting -> values.find(setting)
+                .orElseThrow(() -> values.refuse(
+                        Settings.LISTENERS, "TLS on %s needs '%s', so set it".formatted(name, setting.name())));
+        TlsFiles tls = protocol.hasTls()
+                ? new TlsFiles(
+                        file.apply(SecuritySettings.CERTIFICATE),
+                        file.apply(SecuritySettings.KEY),
+                        values.find(SecuritySettings.KEY_PASSWORD).orElse(null),
+                        clientAuth == ClientAuth.NONE ? null : file.apply(SecuritySettings.AUTHORITIES))
+                : null;
+        Listener listener = new Listener(
+                name,
+                Binding.ofClients(name, values),
+                Binding.advertised(name, values),
+                tls,
+                clientAuth,
+                mechanisms(name, protocol, values));
+        if (!listener.authenticates()) {
+            requireAllowed(
+                    values,
+                    Settings.LISTENERS,
+                    listener.bound(),
+                    "anybody who reaches %s is let in, so use SASL_SSL or 'ssl.client.auth=required'".formatted(name));
+        }
+        return listener;
+    }
+
+    private static List<String> mechanisms(String name, Protocol protocol, SettingValues values) {
+        if (!protocol.hasSasl()) {
+            return List.of();
+        }
+        List<String> mechanisms = values.find(SecuritySettings.MECHANISMS)
+                .orElseGet(() -> protocol.hasTls()
+                        ? Stream.concat(SCRAM.stream(), Stream.of(Listener.PLAIN))
+                                .toList()
+                        : SCRAM);
+        if (!protocol.hasTls() && mechanisms.contains(Listener.PLAIN)) {
+            throw values.refuse(
+                    SecuritySettings.MECHANISMS,
+                    "PLAIN would send passwords in the clear on %s, so use SASL_SSL or only SCRAM there"
+                            .formatted(name));
+        }
+        return mechanisms;
+    }
+
+    private static void requireAllowed(SettingValues values, Setting<?> setting, Endpoint bound, String danger) {
+        if (!Addresses.isLoopback(bound) && !values.get(SecuritySettings.ALLOW_UNAUTHENTICATED)) {
+            throw values.refuse(
+                    setting,
+                    "%s, or on a network that you trust set '%s=true'"
+                            .formatted(danger, SecuritySettings.ALLOW_UNAUTHENTICATED.name()));
+        }
+    }
+}
