@@ -1,5 +1,7 @@
 package io.tideline.broker;
 
+import io.tideline.broker.listener.ClientListeners;
+import io.tideline.broker.listener.ClusterUsers;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -166,10 +168,9 @@ public final class Node implements AutoCloseable {
         halt = () -> loop.fail(new CancellationException("The node was killed"));
 
         // Ports come before the data folder, so that the commonest mistake leaves nothing behind.
-        ApiTable apis = new ApiTable();
-        ListenerLimits limits = new ListenerLimits(config.socketRequestMaxBytes(), config.connectionsMaxIdle());
-        ClientListener listener = ClientListener.bind(config.clientListener(), clientLoops, apis, limits, meters);
-        parts.push(listener);
+        ClientListeners listeners = new ClientListeners(clientLoops, config.listenerLimits());
+parts.push(listeners);
+config.listeners().forEach(listeners::bind);
         parts.push(MetricsEndpoint.start(config.httpListener(), meters));
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
@@ -201,15 +202,16 @@ public final class Node implements AutoCloseable {
         ControlPlane control = ControlPlane.start(controlConfig(config, machine), folder, data, meters, loop::fail);
         parts.push(control);
         // Clients go first, and then the peer link, so that others take over while the segments are written.
-        parts.push(listener);
+        parts.push(listeners);
         started.complete(control);
         running = new Running(partitions, control, storage);
 
         partitions
                 .registered()
                 .thenAccept(self -> loop.execute(() -> {
-                    Handlers.register(apis, config, partitions, control, meters);
-                    listener.open();
+                    ApiTable apis = new ApiTable();
+Handlers.register(apis, config, partitions, control, meters);
+                    listeners.open(apis, new ClusterUsers(partitions::image, config.access()), meters);
                     ready.complete(null);
                 }));
     }

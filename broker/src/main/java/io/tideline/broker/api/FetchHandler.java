@@ -132,7 +132,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                     continue;
                 }
                 ReplicaLog log = Objects.requireNonNull(read.source()).log();
-                ReadRange range = read.nextRange(maxBytes - bytes, bytes == 0);
+                ReadRange range = read.nextRange(exchange.reserve(bytes, Math.min(maxBytes - bytes, read.roomBytes())), bytes == 0);
                 if (!log.isInMemory(range.offset())) {
                     readDisk(log, range, i);
                     return;
@@ -173,7 +173,8 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                 answer();
                 return;
             }
-            passUnderWay = false;
+            exchange.reserve(bytes, 0);
+passUnderWay = false;
             if (timeout == null) {
                 timeout = partitions.loop().schedule(this::stopWaiting, request.maxWaitMs());
                 forEachSource(source -> source.watch(watcher));

@@ -126,10 +126,10 @@ final class PartitionRead {
         return source != null && !isSettled() && nextOffset < end();
     }
 
-    ReadRange nextRange(int bytesLeftInResponse, boolean responseIsEmpty) {
-        long room = Math.min((long) asked.partitionMaxBytes() - gatheredBytes, bytesLeftInResponse);
-        return new ReadRange(nextOffset, end(), (int) Math.max(0, room), responseIsEmpty);
-    }
+    /** How much more the client wants of this partition. */
+int roomBytes() { return (int) Math.max(0, (long) asked.partitionMaxBytes() - gatheredBytes); }
+
+ReadRange nextRange(int maxBytes, boolean responseIsEmpty) { return new ReadRange(nextOffset, end(), maxBytes, responseIsEmpty); }
 
     /** Whether compaction has left no record in some batches. */
     static boolean isHollow(ByteBuf batches) {

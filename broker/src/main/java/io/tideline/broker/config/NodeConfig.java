@@ -1,5 +1,8 @@
 package io.tideline.broker.config;
 
+import io.tideline.broker.listener.ListenerLimits;
+import io.netty.util.internal.PlatformDependent;
+
 import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
@@ -187,9 +190,12 @@ public final class NodeConfig {
         return values.get(Settings.AUTO_CREATE_TOPICS);
     }
 
-    public Duration connectionsMaxIdle() {
-        return values.get(Settings.CONNECTIONS_MAX_IDLE);
-    }
+    public ListenerLimits listenerLimits() {
+ // The rest of the direct memory is for recent batches, replication and the disk.
+ long memoryBytes = Math.min(PlatformDependent.maxDirectMemory() / 4, Runtime.getRuntime().maxMemory() / 2);
+ return new ListenerLimits(values.get(Settings.SOCKET_REQUEST_MAX_BYTES), values.get(Settings.CONNECTIONS_MAX_IDLE), values.get(Settings.LOGIN_TIMEOUT), values.get(Settings.REQUEST_RECEIVE_TIMEOUT),
+  values.get(Settings.MAX_CONNECTIONS), values.get(Settings.MAX_CONNECTIONS_PER_IP), memoryBytes);
+}
 
     public ReplicaConfig replicas() {
         return new ReplicaConfig(
@@ -248,9 +254,7 @@ public final class NodeConfig {
         return topicDefaults;
     }
 
-    public int socketRequestMaxBytes() {
-        return values.get(Settings.SOCKET_REQUEST_MAX_BYTES);
-    }
+    
 
     /** Every setting, whether or not it was set. */
     public List<DescribedSetting> describe() {

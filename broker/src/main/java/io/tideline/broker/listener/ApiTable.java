@@ -15,7 +15,7 @@ import java.util.List;
 
 /**
  * The APIs that a listener serves. ApiVersions is answered from this table, so nothing can be advertised that has no
- * handler. One thread fills it before {@link ClientListener#open()}, after which it is fixed.
+ * handler. One thread fills it before {@link ClientListeners#open}, after which it is fixed.
  */
 public final class ApiTable {
     /** Without this feature at this level, Java's producer keeps one epoch for all its transactions. */
@@ -35,6 +35,8 @@ public final class ApiTable {
 
     public ApiTable() {
         serve(Apis.API_VERSIONS, this::listVersions);
+serve(Apis.SASL_HANDSHAKE, Login::handshake);
+serve(Apis.SASL_AUTHENTICATE, Login::authenticate);
     }
 
     public <RequestT extends Message, ResponseT extends Message> ApiTable serve(

@@ -1,5 +1,11 @@
 package io.tideline.broker.listener;
 
+import java.nio.ByteBuffer;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.message.SaslAuthenticateResponse;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
@@ -24,13 +30,25 @@ import org.slf4j.LoggerFactory;
 final class Call<RequestT extends Message, ResponseT extends Message> implements Exchange<ResponseT> {
     private static final Logger LOG = LoggerFactory.getLogger(Call.class);
 
-    /** The connection, as far as other threads may use it. */
+    /** Stands for the version of a SASL token that came with no header, and is answered with none. */
+static final short BARE_TOKEN = -1;
+
+/** How many times its size a request may take once it is on the heap. */
+private static final int COPY_FACTOR = 4;
+
+/** The connection, as far as other threads may use it. */
     interface Owner {
         Channel channel();
 
-        Caller caller();
+        Login login();
 
-        /** Has the event loop look at its calls again. */
+Footprint footprint();
+
+Throttle throttle();
+
+ListenerMeters meters();
+
+/** Has the event loop look at its calls again. */
         void wake();
     }
 
@@ -38,6 +56,8 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     private final RequestHeader header;
     private final boolean isProduce;
     private final boolean isLeave;
+private final Quotas.@Nullable Kind quota;
+private final int frameBytes;
     private final boolean waitsForGroup;
     private final boolean outlivesConnection;
     private final Owner owner;
@@ -51,6 +71,11 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     private volatile int heldBytes;
     private @Nullable Answer answer;
     private boolean abandoned;
+private boolean settled;
+private long requestMemory;
+private int responseMemory;
+private int throttleMillis;
+private long startsByNanos = Long.MAX_VALUE;
 
     Call(Route<RequestT, ResponseT> route, RequestHeader header, RequestT request, ByteBuf frame, Owner owner) {
         this.route = route;
@@ -61,14 +86,20 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         this.waitsForGroup = request instanceof JoinGroupRequest || request instanceof SyncGroupRequest;
         this.outlivesConnection = isLeave || (request instanceof ProduceRequest produce && produce.acks() == 0);
         this.owner = owner;
-        // Other requests have been copied out of their frames, so a long poll pins no read buffer.
+this.quota = isProduce ? Quotas.Kind.PRODUCE : request instanceof FetchRequest ? Quotas.Kind.FETCH : null;
+this.frameBytes = frame.writerIndex();
+this.requestMemory = isProduce ? frameBytes : (long) COPY_FACTOR * frameBytes;
+owner.footprint().take(requestMemory);
+// Other requests have been copied out of their frames, so a long poll pins no read buffer.
         if (isProduce()) {
             this.frame = frame.retain();
             this.heldBytes = frame.writerIndex();
         }
     }
 
-    @Override
+    static Login loginOf(Exchange<?> exchange) { return ((Call<?, ?>) exchange).owner.login(); }
+
+@Override
     public short version() {
         return header.apiVersion();
     }
@@ -80,7 +111,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
 
     @Override
     public Caller caller() {
-        return owner.caller();
+        return owner.login().caller();
     }
 
     @Override
@@ -91,8 +122,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     @Override
     public void respond(ResponseT response) {
         try {
-            settle(new Answer.Send(
-                    route.api().writeResponse(owner.channel().alloc(), version(), header.correlationId(), response)));
+            settle(version() == BARE_TOKEN ? bareToken((SaslAuthenticateResponse) response) : new Answer.Send(route.api().writeResponse(owner.channel().alloc(), version(), header.correlationId(), throttled(response))));
         } catch (RuntimeException | OutOfMemoryError e) {
             fail(e);
         } finally {
@@ -100,7 +130,17 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         }
     }
 
-    @Override
+    @Override public int reserve(int gatheredBytes, int wantedBytes) {
+ int wanted = Math.max(0, Math.min(wantedBytes, owner.throttle().largestFetch(clientId()) - gatheredBytes));
+ synchronized (this) {
+  if (settled) { return 0; }
+  owner.footprint().take(gatheredBytes - responseMemory);
+  responseMemory = gatheredBytes + owner.footprint().takeUpTo(wanted);
+  return responseMemory - gatheredBytes;
+ }
+}
+
+@Override
     public void respondNothing() {
         settle(Answer.NOTHING);
     }
@@ -117,8 +157,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     }
 
     @Override
-    public void doneWithRequest() {
-        releaseFrame();
+    public void doneWithRequest() { releaseFrame();
         owner.wake();
     }
 
@@ -156,11 +195,19 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         return heldBytes;
     }
 
-    /** Hands the request to its handler, and tells whether that went without an exception. */
+    /** How long it has yet to wait for its quota. What others spend after it has first asked does not count. */
+long throttleNanos(long nowNanos) {
+ if (quota == null) { return 0; }
+ startsByNanos = Math.min(startsByNanos, nowNanos + owner.throttle().debtNanos(quota, clientId()));
+ return Math.max(0, startsByNanos - nowNanos);
+}
+
+/** Hands the request to its handler, and tells whether that went without an exception. */
     boolean start() {
         RequestT started = Objects.requireNonNull(request);
         request = null;
-        try {
+if (isProduce) { throttleMillis = owner.throttle().spend(Quotas.Kind.PRODUCE, clientId(), frameBytes); }
+try {
             route.handler().handle(started, this);
             return true;
         } catch (RuntimeException | Error e) {
@@ -192,7 +239,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
             if (answer != null) {
                 discard(answer);
                 answer = Answer.NOTHING;
-            } else if (!cancellations.isEmpty()) {
+            } else if (!cancellations.isEmpty()) { 
                 due = List.copyOf(cancellations);
                 answer = Answer.NOTHING;
             }
@@ -207,6 +254,8 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     }
 
     synchronized void releaseFrame() {
+owner.footprint().take(-requestMemory);
+requestMemory = 0;
         if (frame != null) {
             frame.release();
             frame = null;
@@ -214,8 +263,33 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         }
     }
 
-    private void settle(Answer given) {
-        synchronized (this) {
+    @SuppressWarnings("unchecked") // Each is a copy, of its own type.
+private ResponseT throttled(ResponseT response) {
+ int millis = response instanceof FetchResponse fetched ? owner.throttle().spend(Quotas.Kind.FETCH, clientId(), recordBytesIn(fetched)) : throttleMillis;
+ if (millis == 0) { return response; }
+ owner.meters().throttled().increment();
+ if (response instanceof ProduceResponse produced) { return (ResponseT) new ProduceResponse(produced.responses(), millis, produced.nodeEndpoints()); }
+ FetchResponse fetched = (FetchResponse) response;
+ return (ResponseT) new FetchResponse(millis, fetched.errorCode(), fetched.sessionId(), fetched.responses(), fetched.nodeEndpoints());
+}
+
+private static long recordBytesIn(FetchResponse response) {
+ long bytes = 0;
+ for (FetchResponse.FetchableTopicResponse topic : response.responses()) {
+  for (FetchResponse.PartitionData partition : topic.partitions()) { bytes += partition.records() == null ? 0 : partition.records().readableBytes(); }
+ }
+ return bytes;
+}
+
+private Answer bareToken(SaslAuthenticateResponse response) {
+ ByteBuffer token = response.authBytes();
+ return response.errorCode() == ErrorCode.NONE.code() ? new Answer.Send(owner.channel().alloc().buffer().writeInt(token.remaining()).writeBytes(token)) : Answer.NOTHING;
+}
+
+private void settle(Answer given) { synchronized (this) {
+settled = true;
+owner.footprint().take((given instanceof Answer.Send send ? send.frame().readableBytes() : 0) - responseMemory);
+responseMemory = 0;
             releaseFrame();
             if (answer == null && !abandoned) {
                 answer = given;
@@ -228,8 +302,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         owner.wake();
     }
 
-    private static void discard(Answer unwanted) {
-        if (unwanted instanceof Answer.Send send) {
+    private void discard(Answer unwanted) { if (unwanted instanceof Answer.Send send) { owner.footprint().take(-send.frame().readableBytes());
             send.frame().release();
         }
     }

@@ -1,25 +1,27 @@
 package io.tideline.broker.listener;
 
 import java.time.Duration;
-
 /**
- * What one connection may use.
+ * What a node's clients may use.
  *
- * @param maxIdle how long it may go with no traffic and no request under way; for ever if not positive
- * @param maxOverlappingProduces how many Produce requests may await their answers together
- * @param maxHeldProduceBytes no further Produce starts while handlers hold this many bytes of earlier ones
+ * @param maxIdle how long a connection may go with no traffic and no request under way; for ever if not positive
+ * @param loginTimeout for TLS and SASL together
+ * @param requestTimeout from a request's first byte to its last
+ * @param maxMemoryBytes for the requests and responses of all connections together
  */
-public record ListenerLimits(int maxFrameBytes, Duration maxIdle, int maxOverlappingProduces, int maxHeldProduceBytes) {
-    public static final ListenerLimits DEFAULT = new ListenerLimits(100 * 1024 * 1024, Duration.ofMinutes(10));
+public record ListenerLimits(int maxFrameBytes, Duration maxIdle, Duration loginTimeout, Duration requestTimeout, int maxConnections, int maxConnectionsPerAddress, long maxMemoryBytes) {
+ static final int MAX_FRAME_BYTES_BEFORE_LOGIN = 16 * 1024;
 
-    public ListenerLimits {
-        if (maxFrameBytes <= 0 || maxOverlappingProduces <= 0 || maxHeldProduceBytes <= 0) {
-            throw new IllegalArgumentException("A listener's limits on bytes and requests must be positive");
-        }
-    }
+ /** Any request but a Produce is copied to the heap. */
+ static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
 
-    /** Allows far more overlap than the five requests of Kafka's producer, which other clients exceed. */
-    public ListenerLimits(int maxFrameBytes, Duration maxIdle) {
-        this(maxFrameBytes, maxIdle, 64, 8 * 1024 * 1024);
-    }
+ /** Far more than the five of Kafka's producer, which other clients exceed. */
+ static final int MAX_OVERLAPPING_PRODUCES = 64;
+
+ /** No further Produce starts while handlers hold this many bytes of a connection's earlier ones. */
+ static final int MAX_HELD_PRODUCE_BYTES = 8 * 1024 * 1024;
+
+ public ListenerLimits {
+  maxFrameBytes = (int) Math.min(maxFrameBytes, maxMemoryBytes / 2);
+ }
 }

@@ -1,5 +1,10 @@
 package io.tideline.broker.listener;
 
+import java.util.stream.Collectors;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -9,23 +14,23 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 
-/** The meters that all of a listener's connections share. */
-record ListenerMeters(AtomicInteger openConnections, Counter refusedFrames, Counter bytesIn, Counter bytesOut) {
+/** The meters that all client connections share. */
+record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter bytesIn, Counter bytesOut) {
+/** Why the node closes a connection. */
+enum Cause { BAD_FRAME, TLS, LOGIN, TIMEOUT, TOO_MANY, MEMORY }
+
     private static final Duration[] LATENCY_BUCKETS = LongStream.of(
                     1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 5_000, 30_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
-    static ListenerMeters in(MeterRegistry registry) {
-        AtomicInteger open = new AtomicInteger();
-        Gauge.builder("tideline.listener.connections", open::get)
+    static ListenerMeters in(MeterRegistry registry, Census census) {
+        Gauge.builder("tideline.listener.connections", census::size)
                 .description("Open client connections")
                 .register(registry);
-        return new ListenerMeters(
-                open,
-                Counter.builder("tideline.listener.frames.refused")
-                        .description("Frames that were malformed, too large or not served, and closed their connection")
-                        .register(registry),
+        Gauge.builder("tideline.listener.memory", census::heldBytes).description("Memory held by clients' requests and responses").baseUnit("bytes").register(registry);
+return new ListenerMeters(Stream.of(Cause.values()).collect(Collectors.toMap(cause -> cause, cause -> Counter.builder("tideline.listener.closed").description("Connections that the node has refused or closed").tag("cause", cause.name().toLowerCase(Locale.ROOT)).register(registry))),
+Counter.builder("tideline.listener.throttled").description("Responses that told a client that it is over its quota").register(registry),
                 Counter.builder("tideline.listener.received")
                         .description("Bytes read from clients")
                         .baseUnit("bytes")
@@ -36,7 +41,9 @@ record ListenerMeters(AtomicInteger openConnections, Counter refusedFrames, Coun
                         .register(registry));
     }
 
-    static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
+    Counter closed(Cause cause) { return Objects.requireNonNull(closed.get(cause)); }
+
+static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
         return Timer.builder("tideline.listener.requests")
                 .description("Requests, timed from being read to their answer's turn on the connection")
                 .tag("api", api.name())

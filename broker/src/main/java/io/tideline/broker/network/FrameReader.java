@@ -27,7 +27,7 @@ public final class FrameReader {
     private static final int MAX_READ_BYTES = 1024 * 1024;
 
     private final ByteBufAllocator allocator;
-    private final int maxFrameBytes;
+    private int maxFrameBytes;
     private final Queue<ByteBuf> reads = new ArrayDeque<>();
     private long queuedBytes;
     private long trustedBytes = MIN_GATHER_BYTES;
@@ -46,7 +46,19 @@ public final class FrameReader {
         return new AdaptiveRecvByteBufAllocator(MIN_READ_BYTES, FIRST_READ_BYTES, MAX_READ_BYTES);
     }
 
-    /** Takes over the buffer. */
+    /** From the next frame on. */
+public void limitTo(int bytes) { maxFrameBytes = bytes; }
+
+/** The memory held by all that is no whole frame yet. */
+public long heldBytes() { return queuedBytes + (gathered == null ? 0 : gathered.capacity()); }
+
+/** Whether {@link #poll()} last found the start of a frame and not its end. */
+public boolean isInFrame() { return lengthBytesRead > 0; }
+
+/** The length of that frame. */
+public int claimedBytes() { return frameBytes; }
+
+/** Takes over the buffer. */
     public void add(ByteBuf read) {
         reads.add(read);
         queuedBytes += read.capacity();

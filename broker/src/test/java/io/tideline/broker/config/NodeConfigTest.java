@@ -1,5 +1,6 @@
 package io.tideline.broker.config;
 
+import java.util.regex.Matcher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -35,9 +36,9 @@ class NodeConfigTest {
         assertThat(config.defaultReplicationFactor()).isEmpty();
         assertThat(config.minInSyncReplicas()).isEmpty();
         assertThat(config.autoCreateTopics()).isTrue();
-        assertThat(config.connectionsMaxIdle()).isEqualTo(Duration.ofMinutes(10));
+        assertThat(config.listenerLimits().maxIdle()).isEqualTo(Duration.ofMinutes(10));
         assertThat(config.replicas().lagLimit()).isEqualTo(Duration.ofSeconds(10));
-        assertThat(config.socketRequestMaxBytes()).isEqualTo(104_857_600);
+        assertThat(config.listenerLimits().maxFrameBytes()).isEqualTo(104_857_600);
     }
 
     @Test
@@ -55,9 +56,9 @@ class NodeConfigTest {
         assertThat(config.defaultReplicationFactor()).hasValue(3);
         assertThat(config.minInSyncReplicas()).hasValue(2);
         assertThat(config.autoCreateTopics()).isFalse();
-        assertThat(config.connectionsMaxIdle()).isEqualTo(Duration.ofSeconds(5));
+        assertThat(config.listenerLimits().maxIdle()).isEqualTo(Duration.ofSeconds(5));
         assertThat(config.replicas().lagLimit()).isEqualTo(Duration.ofMillis(250));
-        assertThat(config.socketRequestMaxBytes()).isEqualTo(4096);
+        assertThat(config.listenerLimits().maxFrameBytes()).isEqualTo(4096);
     }
 
     @Test
@@ -77,26 +78,34 @@ class NodeConfigTest {
     }
 
     @Test
-    void onlyAVoterTakesItsPeerListenerFromTheList() {
-        NodeConfig voter = NodeConfig.of(
-                Map.of("node.id", "2", "controller.quorum.voters", THREE_VOTERS, "raft.listener", "beta:7102"));
-        NodeConfig other = NodeConfig.of(Map.of("node.id", "4", "controller.quorum.voters", THREE_VOTERS));
+    void voterTakesItsPeerListenerFromTheListAndAnotherNodeFromItsClientListener() {
+ NodeConfig voter = trusting("node.id", "2", "controller.quorum.voters", THREE_VOTERS);
+ NodeConfig other = trusting("node.id", "4", "controller.quorum.voters", THREE_VOTERS, "listeners", "PLAINTEXT://delta:9092");
 
-        assertThat(voter.peerListener()).isEqualTo(new Endpoint("beta", 7002));
-        assertThat(other.peerListener()).isEqualTo(loopback(9192));
-    }
+ assertThat(voter.peerListener()).isEqualTo(new Endpoint("beta", 7002));
+ assertThat(voter.raftListener()).isEqualTo(new Endpoint("beta", 9292));
+ assertThat(other.advertisedPeerListener()).isEqualTo(new Endpoint("delta", 9192));
+}
+
+@Test void peersDialWhatIsAdvertisedWhereverTheNodeBinds() {
+ NodeConfig config = trusting("controller.quorum.voters", THREE_VOTERS, "peer.listener", "0.0.0.0:9192");
+
+ assertThat(config.advertisedPeerListener()).isEqualTo(new Endpoint("alpha", 7001));
+ assertThat(config.raftListener()).isEqualTo(new Endpoint("0.0.0.0", 9292));
+ assertThat(config.advertisedRaftListener()).isEqualTo(new Endpoint("alpha", 9292));
+ assertThat(trusting("advertised.raft.listener", "gateway:1").advertisedRaftListener()).isEqualTo(new Endpoint("gateway", 1));
+}
 
     @Test
     void loneVoterIsListedAtItsPeerListener() {
-        assertThat(NodeConfig.of(Map.of("node.id", "7", "peer.listener", "alpha:7001"))
+        assertThat(trusting("node.id", "7", "peer.listener", "alpha:7001")
                         .voters())
                 .isEqualTo(Map.of(7, new Endpoint("alpha", 7001)));
     }
 
     @Test
     void wildcardCanBeBoundWhenSomethingElseIsAdvertised() {
-        NodeConfig config = NodeConfig.of(
-                Map.of("listeners", "PLAINTEXT://0.0.0.0:9092", "advertised.listeners", "PLAINTEXT://alpha:443"));
+        NodeConfig config = trusting("listeners", "PLAINTEXT://0.0.0.0:9092", "advertised.listeners", "PLAINTEXT://alpha:443");
 
         assertThat(config.clientListener()).isEqualTo(new Endpoint("0.0.0.0", 9092));
         assertThat(config.advertisedListener()).isEqualTo(new Endpoint("alpha", 443));
@@ -115,13 +124,13 @@ class NodeConfigTest {
             log.dirs                  | ~/data                        | not expanded
             log.dirs                  | /srv/${USER}                  | not expanded
             listeners                 | localhost:9092                | PLAINTEXT://HOST:PORT
-            listeners                 | SSL://:9093                   | use PLAINTEXT
-            listeners                 | PLAINTEXT://:1,PLAINTEXT://:2 | one client listener
+            listeners                 | SSL://:9093                   | ssl.certificate.location
+            listeners                 | PLAINTEXT://:1,PLAINTEXT://:2 | its own name
             listeners                 | PLAINTEXT://:0                | port from 1 to 65535
             listeners                 | PLAINTEXT://0.0.0.0:9092      | advertised.listeners
             advertised.listeners      | PLAINTEXT://[::]:9092         | wildcard
-            peer.listener             | 0.0.0.0:7000                  | wildcard
-            raft.listener             | [0:0:0:0:0:0:0:0]:7000        | wildcard
+            advertised.peer.listener  | 0.0.0.0:7000                  | wildcard
+            advertised.raft.listener  | [0:0:0:0:0:0:0:0]:7000        | wildcard
             raft.listener             | ::1:7000                      | in brackets
             raft.listener             | localhost:9092                | has port 9092 too
             http.listener             | 0.0.0.0:9192                  | has port 9192 too
@@ -145,10 +154,10 @@ class NodeConfigTest {
 
     @Test
     void voterMayKeepRatisOnLoopbackOnlyIfTheOthersShareItsHost() {
-        assertThatThrownBy(() -> NodeConfig.of(Map.of("controller.quorum.voters", "1@a:7001,2@a:7002,3@b:7003")))
+        assertThatThrownBy(() -> trusting("controller.quorum.voters", "1@a:7001,2@a:7002,3@b:7003", "raft.listener", "127.0.0.1:9292"))
                 .hasMessageContainingAll("raft.listener=127.0.0.1:9292", "voter 3 is on another host");
 
-        assertThat(NodeConfig.of(Map.of("controller.quorum.voters", "1@a:7001,2@a:7002,3@a:7003"))
+        assertThat(trusting("controller.quorum.voters", "1@a:7001,2@a:7002,3@a:7003", "raft.listener", "127.0.0.1:9292")
                         .raftListener())
                 .isEqualTo(new Endpoint("127.0.0.1", 9292));
     }
@@ -160,7 +169,7 @@ class NodeConfigTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"log.dir,log.dirs", "listener,listeners", "NODE_ID,node.id", "num.partitons,num.partitions"})
+    @CsvSource({"logs.dir,log.dirs", "listener,listeners", "NODE_ID,node.id", "num.partitons,num.partitions"})
     void misspeltKeyIsGivenItsNearestName(String typed, String meant) {
         assertThatThrownBy(() -> NodeConfig.of(Map.of(typed, "1")))
                 .isInstanceOf(StartupException.class)
@@ -169,8 +178,8 @@ class NodeConfigTest {
 
     @Test
     void unknownKeyGetsNoWildGuessAndKeepsItsValueSecret() {
-        assertThatThrownBy(() -> NodeConfig.of(Map.of("ssl.key.password", "hunter2")))
-                .hasMessageContaining("'ssl.key.password'")
+        assertThatThrownBy(() -> NodeConfig.of(Map.of("my.api.token", "hunter2")))
+                .hasMessageContaining("'my.api.token'")
                 .hasMessageNotContainingAny("hunter2", "if you meant");
     }
 
@@ -250,10 +259,21 @@ class NodeConfigTest {
                         .formatted(setting.name(), setting.fallback().doc(), setting.doc()))
                 .collect(Collectors.joining("", "| Key | Default | Meaning |\n|---|---|---|\n", "\n"));
 
-        assertThat(Files.readString(Path.of("../docs/configuration.md"))).contains(table);
+        Path page = Path.of("../docs/configuration.md");
+if (Boolean.getBoolean("writeDocs")) {
+ Files.writeString(page, Files.readString(page).replaceFirst("\\| Key \\| Default \\| Meaning \\|\n(\\|.*\n)+\n", Matcher.quoteReplacement(table)));
+}
+
+assertThat(Files.readString(page)).as("Run this test with -DwriteDocs=true to renew the table").contains(table);
     }
 
-    private static Endpoint loopback(int port) {
+    private static NodeConfig trusting(String... pairs) {
+ Map<String, String> settings = new HashMap<>(Map.of("allow.unauthenticated.network.access", "true"));
+ for (int i = 0; i < pairs.length; i += 2) { settings.put(pairs[i], pairs[i + 1]); }
+ return NodeConfig.of(settings);
+}
+
+private static Endpoint loopback(int port) {
         return new Endpoint("127.0.0.1", port);
     }
 }

@@ -33,7 +33,7 @@ class NodeFileTest {
         NodeConfig config = NodeConfig.load(write(text));
 
         assertThat(config.nodeId()).isEqualTo(2);
-        assertThat(config.dataFolder()).isEqualTo(Path.of("my data/2"));
+        assertThat(config.dataFolder()).isEqualTo(folder.resolve("my data/2"));
     }
 
     @ParameterizedTest

@@ -1,5 +1,9 @@
 package io.tideline.broker.listener;
 
+import java.util.List;
+import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.config.Listener;
+
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
 import static io.tideline.broker.listener.Frames.ACKS_NONE;
 import static io.tideline.broker.listener.Frames.apiVersions;
@@ -38,8 +42,8 @@ class ClientListenerTest {
     final ListenerFixture node = new ListenerFixture();
 
     private final EventLoopGroup loops = Transport.newLoops("listener-test", 1);
-    private final ClientListener listener = new ClientListener(
-            new Endpoint("127.0.0.1", 0), loops, node.apis, ListenerLimits.DEFAULT, node.registry, node.allocator);
+    private final ClientListeners listener = new ClientListeners(loops, ListenerFixture.LIMITS, node.allocator);
+private final Endpoint endpoint = listener.bind(ListenerFixture.OPEN);
 
     @AfterEach
     void stop() {
@@ -49,10 +53,9 @@ class ClientListenerTest {
 
     @Test
     void portInUseNamesTheSettingEvenBeforeOpening() {
-        assertThatThrownBy(() -> ClientListener.bind(
-                        listener.endpoint(), loops, new ApiTable(), ListenerLimits.DEFAULT, new SimpleMeterRegistry()))
+        assertThatThrownBy(() -> listener.bind(new Listener("SECOND", endpoint, endpoint, null, ClientAuth.NONE, List.of())))
                 .isInstanceOf(StartupException.class)
-                .hasMessageContainingAll(listener.endpoint().toString(), "'listeners'");
+                .hasMessageContainingAll(endpoint.toString(), "'listeners'");
     }
 
     @Test
@@ -61,16 +64,16 @@ class ClientListenerTest {
             client.getOutputStream().write(apiVersions(1));
             // A timer fires only after the loop has polled its sockets.
             loops.schedule(() -> {}, 1, TimeUnit.MILLISECONDS).syncUninterruptibly();
-            assertThat(node.openConnections()).isZero();
+            assertThat(client.getInputStream().available()).isZero();
 
-            listener.open();
+            listener.open(node.apis, node.users, node.registry);
             assertThat(readResponse(client).getInt()).isOne();
         }
     }
 
     @Test
     void tableIsFixedOnceTheListenerOpens() {
-        listener.open();
+        listener.open(node.apis, node.users, node.registry);
 
         assertThatThrownBy(() -> node.apis.serve(Apis.METADATA, (request, exchange) -> exchange.respondNothing()))
                 .hasMessageContaining("Metadata was added after the listener opened");
@@ -80,7 +83,7 @@ class ClientListenerTest {
     void largeFramesTravelBothWays() throws IOException {
         byte[] records = new byte[1_500_000];
         new Random(1).nextBytes(records);
-        listener.open();
+        listener.open(node.apis, node.users, node.registry);
         try (Socket client = connect()) {
             for (int id = 0; id < 3; id++) {
                 client.getOutputStream().write(produce(id, ACKS_ALL, records));
@@ -102,7 +105,7 @@ class ClientListenerTest {
     @Test
     void clientThatLeavesDuringALongPollIsNoticed() throws IOException {
         AtomicBoolean cancelled = new AtomicBoolean();
-        listener.open();
+        listener.open(node.apis, node.users, node.registry);
         try (Socket client = connect()) {
             client.getOutputStream().write(fetch(1));
             client.getOutputStream().write(apiVersions(2));
@@ -116,7 +119,7 @@ class ClientListenerTest {
 
     @Test
     void everyProduceWithoutAcksIsHandledThoughTheClientHasLeft() throws IOException {
-        int sent = 3 * ListenerLimits.DEFAULT.maxOverlappingProduces();
+        int sent = 3 * ListenerLimits.MAX_OVERLAPPING_PRODUCES;
         try (Socket client = connect()) {
             // Its response meets a closed socket.
             client.getOutputStream().write(apiVersions(-1));
@@ -124,7 +127,7 @@ class ClientListenerTest {
                 client.getOutputStream().write(produce(id, ACKS_NONE, new byte[] {(byte) id}));
             }
         }
-        listener.open();
+        listener.open(node.apis, node.users, node.registry);
 
         for (int id = 0; id < sent; id++) {
             int index = id;
@@ -138,7 +141,7 @@ class ClientListenerTest {
 
     @Test
     void closingEndsConnectionsAndAnAnswerAfterTheLoopsHaveStoppedIsReleased() throws IOException {
-        listener.open();
+        listener.open(node.apis, node.users, node.registry);
         try (Socket client = connect()) {
             client.getOutputStream().write(fetch(1));
             eventually(() -> node.fetches.size() == 1);
@@ -152,7 +155,7 @@ class ClientListenerTest {
     }
 
     private Socket connect() throws IOException {
-        return new Socket(listener.endpoint().host(), listener.endpoint().port());
+        return new Socket(endpoint.host(), endpoint.port());
     }
 
     private static ByteBuffer readResponse(Socket client) throws IOException {

@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import java.util.stream.IntStream;
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
 import static io.tideline.broker.listener.Frames.ACKS_NONE;
 import static io.tideline.broker.listener.Frames.apiVersions;
@@ -27,15 +28,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ConnectionTest {
-    private static final Duration MAX_IDLE = Duration.ofMinutes(10);
-    private static final int MAX_PRODUCES = 3;
-    private static final int MAX_HELD_BYTES = 150_000;
+    private static final Duration MAX_IDLE = ListenerFixture.LIMITS.maxIdle();
+    private static final int MAX_PRODUCES = ListenerLimits.MAX_OVERLAPPING_PRODUCES;
 
     @RegisterExtension
     final ListenerFixture node = new ListenerFixture();
 
     private final EmbeddedClient client =
-            new EmbeddedClient(node, new ListenerLimits(1 << 20, MAX_IDLE, MAX_PRODUCES, MAX_HELD_BYTES));
+            new EmbeddedClient(node, ListenerFixture.LIMITS);
 
     @AfterEach
     void disconnect() {
@@ -49,7 +49,7 @@ class ConnectionTest {
         ApiVersionsResponse response =
                 Apis.API_VERSIONS.readResponse(client.responses().get(0).skipBytes(4), 3);
         assertThat(response.errorCode()).isZero();
-        assertThat(response.apiKeys()).containsExactly(range(0, 0, 11), range(1, 4, 16), range(18, 0, 4));
+        assertThat(response.apiKeys()).containsExactly(range(0, 0, 12), range(1, 4, 16), range(17, 0, 1), range(18, 0, 4), range(36, 0, 2));
     }
 
     @Test
@@ -104,21 +104,22 @@ class ConnectionTest {
 
     @Test
     void overlapIsBoundedInCount() {
-        client.send(produce(1, ACKS_ALL), produce(2, ACKS_ALL), produce(3, ACKS_ALL), produce(4, ACKS_ALL));
-        node.produces.forEach(produce -> produce.exchange().doneWithRequest());
+        List<Integer> ids = IntStream.rangeClosed(1, MAX_PRODUCES + 1).boxed().toList();
+ids.forEach(id -> client.send(produce(id, ACKS_ALL)));
+node.produces.forEach(produce -> produce.exchange().doneWithRequest());
         client.settle();
         assertThat(node.produces).hasSize(MAX_PRODUCES);
 
         node.produces.get(0).acknowledge();
         client.settle();
         node.produces.forEach(Produce::acknowledge);
-        assertThat(client.answeredIds()).containsExactly(1, 2, 3, 4);
+assertThat(client.answeredIds()).isEqualTo(ids);
     }
 
     @Test
     void readingStopsWhileHandlersHoldTooManyBytes() {
         for (int id = 1; id <= 4; id++) {
-            client.send(produce(id, ACKS_ALL, new byte[100_000]));
+            client.send(produce(id, ACKS_ALL, new byte[ListenerLimits.MAX_HELD_PRODUCE_BYTES * 2 / 3]));
         }
         assertThat(node.produces).hasSize(2);
         assertThat(client.isBeingRead()).isFalse();

@@ -1,5 +1,14 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.Endpoint;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import io.tideline.protocol.scram.ScramCredential;
+import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.config.Listener;
+import io.tideline.metadata.access.QuotaEntity;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -27,7 +36,10 @@ import org.slf4j.LoggerFactory;
 
 /** Handlers that leave the answering to the test, the listener's log, and a check that no buffer outlives the test. */
 final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
-    record Produce(ProduceRequest request, Exchange<ProduceResponse> exchange) {
+    static final ListenerLimits LIMITS = limits(100 << 20, 1L << 30);
+static final Listener OPEN = listener();
+
+record Produce(ProduceRequest request, Exchange<ProduceResponse> exchange) {
         ByteBuf records() {
             return request.topicData().get(0).partitionData().get(0).records();
         }
@@ -45,7 +57,20 @@ final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
             .serve(Apis.FETCH, (request, exchange) -> fetches.add(exchange))
             .serve(Apis.PRODUCE, (request, exchange) -> produces.add(new Produce(request, exchange)));
 
-    /** Every line above DEBUG, after its level. */
+    final Map<String, List<ScramCredential>> credentials = new HashMap<>();
+final Map<QuotaEntity, Map<String, Double>> quotas = new HashMap<>();
+
+final Users users = new Users() {
+ @Override public long version() { return Objects.hash(credentials, quotas); }
+
+ @Override public String clusterSecret() { return "secret"; }
+
+ @Override public List<ScramCredential> credentials(String user) { return credentials.getOrDefault(user, List.of()); }
+
+ @Override public Map<String, Double> quotas(QuotaEntity entity) { return quotas.getOrDefault(entity, Map.of()); }
+};
+
+/** Every line above DEBUG, after its level. */
     final List<String> log = new CopyOnWriteArrayList<>();
 
     private final Logger logger = (Logger) LoggerFactory.getLogger(Connection.class.getPackageName());
@@ -78,7 +103,16 @@ final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
         return allocator.metric().usedDirectMemory() + allocator.metric().usedHeapMemory();
     }
 
-    double count(String counter) {
+    static ListenerLimits limits(int frameBytes, long memoryBytes) { return new ListenerLimits(frameBytes, Duration.ofMinutes(10), Duration.ofSeconds(10), Duration.ofSeconds(30), 8, 6, memoryBytes); }
+
+static Listener listener(String... mechanisms) {
+ Endpoint any = new Endpoint("127.0.0.1", 0);
+ return new Listener("TEST", any, any, null, ClientAuth.NONE, List.of(mechanisms));
+}
+
+double closed(String cause) { return registry.get("tideline.listener.closed").tag("cause", cause).counter().count(); }
+
+double count(String counter) {
         return registry.get("tideline.listener." + counter).counter().count();
     }
 

@@ -50,8 +50,9 @@ class RefusedFrameTest {
                 arguments("(API key 999, version 0, client id 'tester'): no such API", withApi(999, 0, fetch(1))),
                 arguments("(API key 3, version 9, client id 'tester'): no such API", METADATA),
                 arguments("no such API", withLength(50_000_000, METADATA)),
-                arguments("Fetch is served at versions 4 to 16", withApi(1, 17, fetch(1))),
-                arguments("Produce is served at versions 3 to 11", withApi(0, 2, produce(1, ACKS_ALL))),
+                arguments("only a Produce may be longer", withLength(50_000_000, fetch(1))),
+arguments("Fetch is served at versions 4 to 16", withApi(1, 17, fetch(1))),
+                arguments("Produce is served at versions 3 to 12", withApi(0, 2, produce(1, ACKS_ALL))),
                 arguments("client id 'tester'): an array length of 2147483647", hugeArray));
     }
 
@@ -64,7 +65,7 @@ class RefusedFrameTest {
             assertThat(client.isConnected()).isFalse();
             assertThat(client.answeredIds()).containsExactly(7);
             assertThat(node.log).singleElement().asString().startsWith("WARN").contains(line);
-            assertThat(node.count("frames.refused")).isOne();
+            assertThat(node.closed("bad_frame")).isOne();
             assertThat(node.produces).isEmpty();
         }
     }
@@ -147,6 +148,6 @@ class RefusedFrameTest {
     }
 
     private EmbeddedClient connect() {
-        return new EmbeddedClient(node, ListenerLimits.DEFAULT);
+        return new EmbeddedClient(node, ListenerFixture.LIMITS);
     }
 }

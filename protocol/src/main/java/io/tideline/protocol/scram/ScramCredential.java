@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node keeps in place of a password. It is not enough to log in with, but guesses can be tried against it. */
 public final class ScramCredential {
-    private static final int SALT_BYTES = 24;
+    public static final int SALT_BYTES = 24;
     private static final int FIELDS = 5;
 
     private final Scram scram;
@@ -104,7 +104,7 @@ public final class ScramCredential {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ScramCredential that && toText().equals(that.toText());
+        return other instanceof ScramCredential that && scram == that.scram && Arrays.equals(storedKey, that.storedKey) && iterations == that.iterations && Arrays.equals(salt, that.salt) && Arrays.equals(serverKey, that.serverKey);
     }
 
     @Override
