@@ -135,14 +135,9 @@ final class ConsumerHeartbeat {
 
     /** "As I last said" means nothing to a coordinator that was not there. After an error a member says everything. */
     private boolean isUnderstood(ConsumerMember member) {
-        boolean understood = report.owned() != null || !member.mayHaveReported;
-        member.mayHaveReported = false;
-        if (!understood) {
-            refuse(
-                    ErrorCode.COORDINATOR_LOAD_IN_PROGRESS,
-                    "The coordinator is new. Send the member's partitions again.");
-        }
-        return understood;
+        member.mayHaveReported &= report.owned() == null;
+if (member.mayHaveReported) { refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator is new. Send the member's partitions again."); }
+return !member.mayHaveReported;
     }
 
     private boolean update(ConsumerMember member, ConsumerProfile profile, Holding holding) {

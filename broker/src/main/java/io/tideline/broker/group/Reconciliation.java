@@ -38,8 +38,8 @@ final class Reconciliation {
 
     /**
      * A member that does not list a partition may be about to start on it. Its word counts at once if it is joining, or
-     * is known to have heard that it must give the partition up. Any other may have nothing more to say when it hears,
-     * so its word counts once it has stood for a while.
+     * is known to have heard that it must give the partition up. One that has missed an answer may never have heard of the
+ * partition, and then has nothing more to say. So its word counts once it has stood for a while.
      */
     private static boolean hasLetGo(ConsumerMember member, Holding shedding, Report report, GroupContext context) {
         long nowMillis = context.timers().nowMillis();
@@ -51,7 +51,7 @@ final class Reconciliation {
         if (!wasTold || (owned != null && !disowns)) {
             member.disownsAtMillis = Long.MAX_VALUE;
         }
-        if (disowns && member.disownsAtMillis == Long.MAX_VALUE) {
+        if (disowns && report.isFull() && member.disownsAtMillis == Long.MAX_VALUE) {
             long patienceMillis = Math.min(PATIENCE_MILLIS, member.profile.rebalanceMillis() / 2);
             member.disownsAtMillis = nowMillis + patienceMillis;
             if (member.revocation.isSet()) {

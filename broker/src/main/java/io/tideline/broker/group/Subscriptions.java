@@ -65,9 +65,13 @@ final class Subscriptions {
         }
     }
 
-    boolean hasRoomFor(Subscription subscription) {
-        return !subscription.hasRegex() || searches.containsKey(subscription) || searches.size() < MAX_WITH_REGEX;
-    }
+    /** {@code replaced} is what the member has had until now. */
+boolean hasRoomFor(Subscription subscription, Subscription replaced) {
+ boolean freesOne = replaced.hasRegex() && places.getOrDefault(replaced, Set.of()).size() == 1;
+ return !subscription.hasRegex() || searches.containsKey(subscription) || freesOne || searches.size() < MAX_WITH_REGEX;
+}
+
+long nameCount() { return places.keySet().stream().mapToLong(subscription -> subscription.names().size()).sum(); }
 
     /** What it would add to the memory in use, beyond its member's own. */
     long bytesToAdd(Subscription subscription) {

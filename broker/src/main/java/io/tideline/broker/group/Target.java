@@ -1,5 +1,8 @@
 package io.tideline.broker.group;
 
+import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.UUID;
 import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.broker.group.Subscriptions.Extent;
 import io.tideline.protocol.PartitionId;
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * step: a new coordinator works it out again from what the members hold.
  */
 final class Target {
-    /** After an assignment the group goes without another for a millisecond for every so many partitions and members. */
+    /** After an assignment the group goes without another for a millisecond for every so many partitions, members and subscribed names. */
     private static final int WORK_PER_MILLI = 100;
 
     private static final int WORK_WITHOUT_REST = 1_000;
@@ -84,8 +87,7 @@ final class Target {
             return;
         }
         Map<String, Extent> now = subscribed;
-        if (before != null && !roster.hasMemoryForTarget(partitionsIn(subscribed))) {
-            now = withoutGrowth(subscribed, before);
+        if (!roster.hasMemoryForTarget(partitionsIn(subscribed))) { now = withoutGrowth(subscribed, before == null ? heldAmong(subscribed) : before);
             roster.subscriptions.forgetTopics();
             restAfter(subscribed);
         }
@@ -102,7 +104,7 @@ final class Target {
     }
 
     private void restAfter(Map<String, Extent> subscribed) {
-        long work = partitionsIn(subscribed) + roster.all().size();
+        long work = partitionsIn(subscribed) + roster.all().size() + roster.subscriptions.nameCount();
         if (work > WORK_WITHOUT_REST) {
             rest.setAfter(work / WORK_PER_MILLI);
         }
@@ -147,7 +149,15 @@ final class Target {
         return kept;
     }
 
-    private static long partitionsIn(Map<String, Extent> topics) {
+    /** For a coordinator that does not know how far its predecessor had let the group grow. */
+private Map<String, Extent> heldAmong(Map<String, Extent> subscribed) {
+ Map<UUID, Integer> counts = roster.all().stream().flatMap(member -> member.holding.all()).collect(Collectors.toMap(PartitionId::topicId, partition -> partition.index() + 1, Math::max));
+ Map<String, Extent> held = new TreeMap<>();
+ subscribed.forEach((name, extent) -> Optional.ofNullable(counts.get(extent.topicId())).ifPresent(count -> held.put(name, new Extent(extent.topicId(), count))));
+ return held;
+}
+
+private static long partitionsIn(Map<String, Extent> topics) {
         return topics.values().stream().mapToLong(Extent::partitions).sum();
     }
 }

@@ -157,13 +157,13 @@ final class ReplicationCodec {
         if (message instanceof Repair.Copy copy) {
             return List.of(endFrame(out, copy.bytes().readableBytes()), copy.bytes());
         }
-        return List.of(endFrame(out.writeLong(((Repair.Wanted) message).purgeFloor()), 0));
+        Repair.Wanted wanted = (Repair.Wanted) message;
+return List.of(endFrame(out.writeLong(wanted.purgeFloor()).writeBoolean(wanted.thinned()), 0));
     }
 
     private static Repair decodeRepair(byte type, ByteBuf in) {
         return switch (type) {
-            case WANTED -> new Repair.Wanted(partition(in), offset(in), offset(in));
-            case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
+            case WANTED -> new Repair.Wanted(partition(in), offset(in), offset(in), in.readBoolean()); case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
             default -> throw new MalformedException("no message of type " + type + " goes this way");
         };
     }

@@ -19,15 +19,18 @@ final class Errands {
     /** To the leader of partitions, from a coordinator. The answer lists those in which the marker is committed. */
     record Mark(Marker marker, List<PartitionId> partitions) {}
 
-    /** To the coordinator at one partition of the transaction topic. The answer lists the producers that it will see to. */
-    record Claim(int coordinator, List<Long> producers) {}
+    /** A producer that has a transaction open in a partition. */
+record Opening(long producerId, PartitionId partition) {}
+
+/** To the coordinator at one partition of the transaction topic. The answer lists those that it will see to. */
+record Claim(int coordinator, List<Opening> openings) {}
 
     interface Server {
         void include(Include request, Consumer<Outcome> reply);
 
         void mark(Mark request, Consumer<List<PartitionId>> reply);
 
-        void claim(Claim request, Consumer<List<Long>> reply);
+        void claim(Claim request, Consumer<List<Opening>> reply);
     }
 
     private static final int INCLUDE = 0;
@@ -59,7 +62,7 @@ final class Errands {
     static ByteString encode(Claim request) {
         return write(CLAIM, out -> {
             out.writeInt32(request.coordinator());
-            out.writeArray(request.producers(), MessageWriter::writeInt64);
+            writeOpenings(out, request.openings());
         });
     }
 
@@ -83,9 +86,9 @@ final class Errands {
                         done -> answer.accept(write(MARK, out -> Scope.writePartitions(out, done))));
             case CLAIM ->
                 server.claim(
-                        new Claim(in.readInt32(), in.readArray(MessageReader::readInt64)),
+                        new Claim(in.readInt32(), readOpenings(in)),
                         claimed ->
-                                answer.accept(write(CLAIM, out -> out.writeArray(claimed, MessageWriter::writeInt64))));
+                                answer.accept(write(CLAIM, out -> writeOpenings(out, claimed))));
             default -> throw new MalformedException("there is no errand of kind " + in.version());
         }
     }
@@ -99,9 +102,13 @@ final class Errands {
         return Scope.readPartitions(open(answer));
     }
 
-    static List<Long> claimedIn(ByteString answer) {
-        return open(answer).readArray(MessageReader::readInt64);
-    }
+    static List<Opening> claimedIn(ByteString answer) { return readOpenings(open(answer)); }
+
+private static void writeOpenings(MessageWriter out, List<Opening> openings) {
+ out.writeArray(openings, (one, opening) -> { one.writeInt64(opening.producerId()); one.writeUuid(opening.partition().topicId()); one.writeInt32(opening.partition().index()); });
+}
+
+private static List<Opening> readOpenings(MessageReader in) { return in.readArray(one -> new Opening(one.readInt64(), new PartitionId(one.readUuid(), one.readInt32()))); }
 
     private static ByteString write(int kind, Consumer<MessageWriter> fields) {
         return ByteString.copyFrom(Versioned.write(kind, fields));

@@ -31,7 +31,7 @@ final class Markers {
     private static final long WAIT_MILLIS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Markers.class);
-    private static final int NO_COORDINATOR = -1;
+    
     private static final long FIRST_PAUSE_MILLIS = 10;
     private static final long LONGEST_PAUSE_MILLIS = 200;
 
@@ -63,12 +63,11 @@ final class Markers {
         if (leader == null || !leader.log().state().openTransactions().contains(orphan)) {
             return false;
         }
-        // No higher than the lost marker's, so the producer's later transactions are not taken for repeats.
-        long serial = leader.log().state().markerSerial(orphan.producerId()) + 1;
+        long serial = leader.log().state().markerSerial(orphan.producerId());
         boolean appended = appendTo(
                 leader,
                 partition,
-                new Marker(orphan.producerId(), (short) orphan.epoch(), false, NO_COORDINATOR, serial));
+                new Marker(orphan.producerId(), (short) orphan.epoch(), false, Marker.NO_COORDINATOR, serial));
         if (appended) {
             LOG.warn(
                     "Aborting the transaction of producer {} at offset {} of {}, whose outcome has been lost",

@@ -17,7 +17,9 @@ import java.util.Set;
  * that takes a marker with it, or the coordinator's own record. Owned by the partitions' loop.
  */
 final class Orphans {
-    private record Open(PartitionId partition, Span span) {}
+    private record Open(PartitionId partition, Span span) {
+Errands.Opening opening() { return new Errands.Opening(span.producerId(), partition); }
+}
 
     private final Replicas replicas;
     private final GroupHost host;
@@ -57,8 +59,7 @@ final class Orphans {
         Errands.Claim request = new Errands.Claim(
                 coordinator,
                 unclaimed.stream()
-                        .map(open -> open.span().producerId())
-                        .distinct()
+                        .map(Open::opening)
                         .toList());
         replicas.ask(
                 node,
@@ -71,7 +72,7 @@ final class Orphans {
                                 coordinator + 1,
                                 unclaimed.stream()
                                         .filter(open ->
-                                                !claimed.contains(open.span().producerId()))
+                                                !claimed.contains(open.opening()))
                                         .toList())));
     }
 }

@@ -153,15 +153,11 @@ public final class TransactionCoordinator implements Replay.Reader {
         return heapBytes;
     }
 
-    /** Tells which of some producers have a transaction that has not ended. It says nothing if it cannot be sure. */
-    void findUnfinished(Set<Long> producers, Consumer<List<Long>> reply) {
-        log.confirmLeadership(() -> reply.accept(entries.values().stream()
-                .map(entry -> entry.state)
-                .filter(state -> !state.phase().isOver())
-                .flatMap(state -> Stream.of(state.holder().id(), state.signer().id()))
-                .filter(producers::contains)
-                .toList()));
-    }
+    /** Tells which of them belong to a transaction that has not ended. It says nothing if it cannot be sure. */
+void claim(Set<Errands.Opening> openings, Consumer<List<Errands.Opening>> reply) {
+ log.confirmLeadership(() -> reply.accept(entries.values().stream().map(entry -> entry.state)
+  .flatMap(state -> state.scope().partitions().stream().map(partition -> new Errands.Opening(state.signer().id(), partition))).filter(openings::contains).toList()));
+}
 
     void forEach(BiConsumer<String, Transaction> action) {
         entries.forEach((id, entry) -> action.accept(id, entry.state));

@@ -172,13 +172,13 @@ public final class TransactionCoordinators {
         }
 
         @Override
-        public void claim(Errands.Claim request, Consumer<List<Long>> reply) {
+        public void claim(Errands.Claim request, Consumer<List<Errands.Opening>> reply) {
             TransactionCoordinator coordinator = byPartition.get(request.coordinator());
             if (coordinator == null || coordinator.unavailability() != ErrorCode.NONE) {
                 // For all that this node knows, every one of them is in good hands.
-                reply.accept(request.producers());
+                reply.accept(request.openings());
             } else {
-                coordinator.findUnfinished(Set.copyOf(request.producers()), reply);
+                coordinator.claim(Set.copyOf(request.openings()), reply);
             }
         }
     }

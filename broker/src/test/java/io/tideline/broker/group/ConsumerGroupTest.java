@@ -82,7 +82,10 @@ class ConsumerGroupTest {
         assertThat(bob.partitions()).as("while Ann may be starting on it").isEmpty();
 
         passWith(TestConsumer.REBALANCE_MILLIS - 1_000, ann, bob);
-        assertThat(bob.partitions()).as("once she has had nothing to add").hasSize(1);
+        assertThat(bob.partitions()).as("however long she takes").isEmpty();
+
+ann.obey(); ann.beat(); bob.beat();
+assertThat(bob.partitions()).hasSize(1);
     }
 
     @Test
@@ -168,7 +171,7 @@ class ConsumerGroupTest {
         ann.beat();
         node.reelect();
 
-        assertThat(ann.beat()).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+assertThat(ann.beat()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
         passWith(TestConsumer.REBALANCE_MILLIS + 1_000, ann, bob);
 
         assertThat(bob.partitions()).containsExactly("orders-1");
@@ -238,7 +241,18 @@ class ConsumerGroupTest {
         assertThat(node.committed()).isEqualTo(14);
     }
 
-    @Test
+    @Test void anOffsetInADeletedTopicIsNotTakenForItsNamesake() {
+ settle(ann);
+ node.setPartitions("orders", 0);
+ node.setPartitions("orders", 2);
+
+ assertThat(ann.commit(ann.epoch, 500)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+
+ settle(ann);
+ assertThat(ann.commit(ann.epoch, 1)).isEqualTo(ErrorCode.NONE);
+}
+
+@Test
     void aStaticMembersNextProcessGetsItsPartitionsWithNoRebalance() {
         ann.instanceId = "one";
         settle(ann, bob);

@@ -50,7 +50,7 @@ final class TestConsumer {
             for (TestConsumer member : members) {
                 ErrorCode error = member.beat();
                 // A new coordinator may ask a member to repeat itself.
-                assertThat(error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS ? member.beat() : error)
+                assertThat(error == ErrorCode.COORDINATOR_NOT_AVAILABLE ? member.beat() : error)
                         .isEqualTo(ErrorCode.NONE);
                 member.obey();
             }

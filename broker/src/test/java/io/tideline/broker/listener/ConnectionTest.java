@@ -49,7 +49,7 @@ class ConnectionTest {
         ApiVersionsResponse response =
                 Apis.API_VERSIONS.readResponse(client.responses().get(0).skipBytes(4), 3);
         assertThat(response.errorCode()).isZero();
-        assertThat(response.apiKeys()).containsExactly(range(0, 0, 11), range(1, 4, 16), range(18, 0, 4));
+        assertThat(response.apiKeys()).containsExactly(range(0, 0, 12), range(1, 4, 16), range(18, 0, 4));
     }
 
     @Test

@@ -78,7 +78,7 @@ class ReplicationCodecTest {
     @Test
     void repairsGoBothWays() {
         for (Repair message : List.of(
-                new Repair.Wanted(PARTITION, 1L << 40, 7),
+                new Repair.Wanted(PARTITION, 1L << 40, 7, true),
                 new Repair.Copy(PARTITION, 7, Unpooled.wrappedBuffer(new byte[] {1, 2})))) {
             assertThat(ReplicationCodec.decodeToFollower(
                             frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR))))

@@ -1,5 +1,9 @@
 package io.tideline.log.replication;
 
+import io.tideline.log.state.LogView;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.log.segment.Records;
+import io.tideline.protocol.record.Thinning;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -140,13 +144,21 @@ final class Mender {
             return;
         }
         ReadRange range = new ReadRange(offset, log.state().endOffset(), COPY_BYTES, true);
-        if (log.isInMemory(offset)) {
-            answer.accept(log.readMemory(range).bytes());
-        } else {
-            log.readDisk(
-                    range, records -> answer.accept(records.bytes()), failure -> answer.accept(Unpooled.EMPTY_BUFFER));
-        }
-    }
+        Consumer<Records> give = records -> answer.accept(wanted.thinned() ? settled(records.bytes(), log.state()) : records.bytes());
+if (log.isInMemory(offset)) { give.accept(log.readMemory(range)); } else { log.readDisk(range, give, failure -> answer.accept(Unpooled.EMPTY_BUFFER)); }
+}
+
+/** For a replica that may have copied these after compaction, and so never have learnt which were aborted. */
+private static ByteBuf settled(ByteBuf batches, LogView log) {
+ ByteBuf settled = Unpooled.buffer(batches.readableBytes());
+ for (RecordBatch batch : RecordBatch.split(batches)) {
+  boolean hasFate = batch.isTransactional() && !batch.isControl();
+  if (hasFate && batch.endOffset() > log.stableOffset()) { break; }
+  settled.writeBytes((hasFate ? Thinning.settled(Thinning.retain(batch, record -> !log.aborts().covers(batch))) : batch).bytes().slice());
+ }
+ batches.release();
+ return settled;
+}
 
     private void startNext() {
         if (!busy && !ready.isEmpty()) {
@@ -193,7 +205,7 @@ final class Mender {
                     .accept(new Repair.Wanted(
                             job.partition(),
                             job.inspection.offset(),
-                            job.inspection.log().state().bounds().purgeFloor()));
+                            job.inspection.log().state().bounds().purgeFloor(), job.inspection.isThinned()));
             return;
         }
         question = null;

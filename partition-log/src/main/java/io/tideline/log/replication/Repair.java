@@ -9,8 +9,11 @@ public sealed interface Repair extends ToLeader, ToFollower {
 
     long offset();
 
-    /** {@code purgeFloor} is the asker's, which must not be given a value whose tombstone it may have dropped. */
-    record Wanted(PartitionId partition, long offset, long purgeFloor) implements Repair {}
+    /**
+     * {@code purgeFloor} is the asker's, which must not be given a value whose tombstone it may have dropped. If its segment
+     * is {@code thinned}, nor must it be given a record that was aborted.
+     */
+    record Wanted(PartitionId partition, long offset, long purgeFloor, boolean thinned) implements Repair {}
 
     /** The batches from {@code offset} on; none if the sender has no good ones either. */
     record Copy(PartitionId partition, long offset, ByteBuf bytes) implements Repair {}

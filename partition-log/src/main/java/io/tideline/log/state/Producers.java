@@ -64,7 +64,8 @@ final class Producers {
         ProducerBatch last = written.get(written.size() - 1);
         if (batch.isControl()) {
             // Whatever its epoch, or the transaction would hang. The one that it repeats is committed when the last is.
-            return Marker.of(batch).serial() <= last.getMarkerSerial()
+            Marker marker = Marker.of(batch);
+return marker.serial() <= last.getMarkerSerial() && marker.coordinatorEpoch() != Marker.NO_COORDINATOR
                     ? new SequenceCheck.Duplicate(last.getBaseOffset(), last.getEndOffset(), last.getMaxTimestamp())
                     : IN_ORDER;
         }

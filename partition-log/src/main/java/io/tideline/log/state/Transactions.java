@@ -41,11 +41,11 @@ final class Transactions {
     void append(RecordBatch batch) {
         if (batch.isControl()) {
             Span span = open.remove(batch.producerId());
-            if (span != null) {
-                recent.add(new Ended(
-                        span.between(span.firstOffset(), batch.endOffset()),
-                        !Marker.of(batch).commits()));
-            }
+boolean aborted = !Marker.of(batch).commits();
+// A commit counts even if its batches came as plain ones, since it parts the aborts around it.
+if (span != null || !aborted) {
+ recent.add(new Ended(new Span(batch.producerId(), span == null ? batch.producerEpoch() : span.epoch(), span == null ? batch.baseOffset() : span.firstOffset(), batch.endOffset()), aborted));
+}
         } else if (batch.isTransactional()) {
             open.merge(
                     batch.producerId(),
