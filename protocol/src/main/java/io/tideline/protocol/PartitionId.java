@@ -4,11 +4,12 @@ import java.util.UUID;
 
 /** Names a partition by its topic's id, so that a topic deleted and made again is never taken for the old one. */
 public record PartitionId(UUID topicId, int index) implements Comparable<PartitionId> {
-/** Hash tables fall back on this, so ids that a client chooses to collide cannot make them slow. */
-@Override public int compareTo(PartitionId other) {
- int byTopic = topicId.compareTo(other.topicId);
- return byTopic != 0 ? byTopic : Integer.compare(index, other.index);
-}
+    /** Hash tables fall back on this, so ids that a client chooses to collide cannot make them slow. */
+    @Override
+    public int compareTo(PartitionId other) {
+        int byTopic = topicId.compareTo(other.topicId);
+        return byTopic != 0 ? byTopic : Integer.compare(index, other.index);
+    }
 
     @Override
     public String toString() {

@@ -51,8 +51,12 @@ final class ConsumerGroup {
     void load(Collection<MemberRecords.Stored> members) {
         isInUse = true;
         for (MemberRecords.Stored stored : members) {
-// Only an unclean election, of a replica that had copied part of a compacted log, leaves two such records.
-if (roster.ofInstance(stored.profile().instanceId()) != null || !stored.holding().all().allMatch(roster::isFree)) { discard(stored); continue; }
+            // Only an unclean election, of a replica that had copied part of a compacted log, leaves two such records.
+            if (roster.ofInstance(stored.profile().instanceId()) != null
+                    || !stored.holding().all().allMatch(roster::isFree)) {
+                discard(stored);
+                continue;
+            }
             ConsumerMember member = new ConsumerMember(stored.profile(), context, this::onOverdue);
             member.mayHaveReported = !stored.holding().revoking().isEmpty();
             seat(member, stored.holding());
@@ -63,9 +67,14 @@ if (roster.ofInstance(stored.profile().instanceId()) != null || !stored.holding(
     }
 
     /** If the log does not take this, the next coordinator will find the record too, and do the same. */
-void discard(MemberRecords.Stored stored) { write(null, null, List.of(MemberRecords.deletion(groupId, stored.profile().memberId()))); }
+    void discard(MemberRecords.Stored stored) {
+        write(
+                null,
+                null,
+                List.of(MemberRecords.deletion(groupId, stored.profile().memberId())));
+    }
 
-/** Whether the group's members, or its last ones, speak this protocol. */
+    /** Whether the group's members, or its last ones, speak this protocol. */
     boolean isInUse() {
         return isInUse;
     }
@@ -108,10 +117,14 @@ void discard(MemberRecords.Stored stored) { write(null, null, List.of(MemberReco
         int epoch = request.generationIdOrMemberEpoch();
         boolean isCurrent = epoch == holding.epoch()
                 || (epoch < holding.epoch() && partitionsOf(request).allMatch(one -> holding.hasKept(one, epoch)));
-        if (!isCurrent || holding.isAway()) { return ErrorCode.STALE_MEMBER_EPOCH; }
-// Commits go by name, which may have passed from a topic that the member still reads to a new one.
-boolean mayMeanAnother = !partitionsOf(request).allMatch(holding::has) && holding.all().anyMatch(held -> context.host().image().partition(held).isEmpty());
-return mayMeanAnother ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION : ErrorCode.NONE;
+        if (!isCurrent || holding.isAway()) {
+            return ErrorCode.STALE_MEMBER_EPOCH;
+        }
+        // Commits go by name, which may have passed from a topic that the member still reads to a new one.
+        boolean mayMeanAnother = !partitionsOf(request).allMatch(holding::has)
+                && holding.all()
+                        .anyMatch(held -> context.host().image().partition(held).isEmpty());
+        return mayMeanAnother ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION : ErrorCode.NONE;
     }
 
     /** A fetch that names no epoch is from outside the group, and anybody may look. */

@@ -136,8 +136,10 @@ final class ConsumerHeartbeat {
     /** "As I last said" means nothing to a coordinator that was not there. After an error a member says everything. */
     private boolean isUnderstood(ConsumerMember member) {
         member.mayHaveReported &= report.owned() == null;
-if (member.mayHaveReported) { refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator is new. Send the member's partitions again."); }
-return !member.mayHaveReported;
+        if (member.mayHaveReported) {
+            refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator is new. Send the member's partitions again.");
+        }
+        return !member.mayHaveReported;
     }
 
     private boolean update(ConsumerMember member, ConsumerProfile profile, Holding holding) {

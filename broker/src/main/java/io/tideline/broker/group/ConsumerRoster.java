@@ -79,7 +79,8 @@ final class ConsumerRoster {
         if (storedBytes + profile.storedBytes() - (replaced == null ? 0 : replaced.storedBytes()) > Roster.MAX_BYTES) {
             return Optional.of("The group's subscriptions would exceed 8 MiB. Split the group, or use a regex.");
         }
-        return subscriptions.hasRoomFor(profile.subscription(), replaced == null ? Subscription.NONE : replaced.subscription())
+        return subscriptions.hasRoomFor(
+                        profile.subscription(), replaced == null ? Subscription.NONE : replaced.subscription())
                 ? Optional.empty()
                 : Optional.of("The group already has " + Subscriptions.MAX_WITH_REGEX
                         + " different subscriptions with a regex. Have its members share them.");

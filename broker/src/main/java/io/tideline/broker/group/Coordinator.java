@@ -347,8 +347,12 @@ public final class Coordinator {
         loader.consumerGroups.forEach(id -> groupOrBlank(id)
                 .consumers()
                 .load(loader.members.getOrDefault(id, Map.of()).values()));
-        loader.members.forEach((id, members) -> { if (!loader.consumerGroups.contains(id)) { members.values().forEach(groupOrBlank(id).consumers()::discard); } });
-loader.offsets.forEach((id, stored) ->
+        loader.members.forEach((id, members) -> {
+            if (!loader.consumerGroups.contains(id)) {
+                members.values().forEach(groupOrBlank(id).consumers()::discard);
+            }
+        });
+        loader.offsets.forEach((id, stored) ->
                 groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored));
         loader.pending.forEach((id, stored) -> {
             groups.computeIfAbsent(id, this::groupOrBlank).offsets().load(stored);

@@ -39,7 +39,7 @@ final class Reconciliation {
     /**
      * A member that does not list a partition may be about to start on it. Its word counts at once if it is joining, or
      * is known to have heard that it must give the partition up. One that has missed an answer may never have heard of the
- * partition, and then has nothing more to say. So its word counts once it has stood for a while.
+     * partition, and then has nothing more to say. So its word counts once it has stood for a while.
      */
     private static boolean hasLetGo(ConsumerMember member, Holding shedding, Report report, GroupContext context) {
         long nowMillis = context.timers().nowMillis();

@@ -66,12 +66,20 @@ final class Subscriptions {
     }
 
     /** {@code replaced} is what the member has had until now. */
-boolean hasRoomFor(Subscription subscription, Subscription replaced) {
- boolean freesOne = replaced.hasRegex() && places.getOrDefault(replaced, Set.of()).size() == 1;
- return !subscription.hasRegex() || searches.containsKey(subscription) || freesOne || searches.size() < MAX_WITH_REGEX;
-}
+    boolean hasRoomFor(Subscription subscription, Subscription replaced) {
+        boolean freesOne =
+                replaced.hasRegex() && places.getOrDefault(replaced, Set.of()).size() == 1;
+        return !subscription.hasRegex()
+                || searches.containsKey(subscription)
+                || freesOne
+                || searches.size() < MAX_WITH_REGEX;
+    }
 
-long nameCount() { return places.keySet().stream().mapToLong(subscription -> subscription.names().size()).sum(); }
+    long nameCount() {
+        return places.keySet().stream()
+                .mapToLong(subscription -> subscription.names().size())
+                .sum();
+    }
 
     /** What it would add to the memory in use, beyond its member's own. */
     long bytesToAdd(Subscription subscription) {

@@ -1,16 +1,16 @@
 package io.tideline.broker.group;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
-import java.util.UUID;
 import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.broker.group.Subscriptions.Extent;
 import io.tideline.protocol.PartitionId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +87,8 @@ final class Target {
             return;
         }
         Map<String, Extent> now = subscribed;
-        if (!roster.hasMemoryForTarget(partitionsIn(subscribed))) { now = withoutGrowth(subscribed, before == null ? heldAmong(subscribed) : before);
+        if (!roster.hasMemoryForTarget(partitionsIn(subscribed))) {
+            now = withoutGrowth(subscribed, before == null ? heldAmong(subscribed) : before);
             roster.subscriptions.forgetTopics();
             restAfter(subscribed);
         }
@@ -150,14 +151,17 @@ final class Target {
     }
 
     /** For a coordinator that does not know how far its predecessor had let the group grow. */
-private Map<String, Extent> heldAmong(Map<String, Extent> subscribed) {
- Map<UUID, Integer> counts = roster.all().stream().flatMap(member -> member.holding.all()).collect(Collectors.toMap(PartitionId::topicId, partition -> partition.index() + 1, Math::max));
- Map<String, Extent> held = new TreeMap<>();
- subscribed.forEach((name, extent) -> Optional.ofNullable(counts.get(extent.topicId())).ifPresent(count -> held.put(name, new Extent(extent.topicId(), count))));
- return held;
-}
+    private Map<String, Extent> heldAmong(Map<String, Extent> subscribed) {
+        Map<UUID, Integer> counts = roster.all().stream()
+                .flatMap(member -> member.holding.all())
+                .collect(Collectors.toMap(PartitionId::topicId, partition -> partition.index() + 1, Math::max));
+        Map<String, Extent> held = new TreeMap<>();
+        subscribed.forEach((name, extent) -> Optional.ofNullable(counts.get(extent.topicId()))
+                .ifPresent(count -> held.put(name, new Extent(extent.topicId(), count))));
+        return held;
+    }
 
-private static long partitionsIn(Map<String, Extent> topics) {
+    private static long partitionsIn(Map<String, Extent> topics) {
         return topics.values().stream().mapToLong(Extent::partitions).sum();
     }
 }

@@ -121,7 +121,7 @@ final class ReplicationCodec {
                 case START_WANTED -> new ToLeader.StartWanted(partition(in));
                 case ERRAND -> errand(in);
                 case GRANT -> new ToLeader.Grant(in.readInt());
-                case SPACE -> new ToLeader.Space(in.readBoolean());
+                case SPACE -> new ToLeader.Space(flag(in));
                 case SUPERSEDED -> new ToLeader.Superseded(partition(in), in.readInt(), in.readInt());
                 default -> decodeRepair(type, in);
             };
@@ -158,12 +158,13 @@ final class ReplicationCodec {
             return List.of(endFrame(out, copy.bytes().readableBytes()), copy.bytes());
         }
         Repair.Wanted wanted = (Repair.Wanted) message;
-return List.of(endFrame(out.writeLong(wanted.purgeFloor()).writeBoolean(wanted.thinned()), 0));
+        return List.of(endFrame(out.writeLong(wanted.purgeFloor()).writeBoolean(wanted.thinned()), 0));
     }
 
     private static Repair decodeRepair(byte type, ByteBuf in) {
         return switch (type) {
-            case WANTED -> new Repair.Wanted(partition(in), offset(in), offset(in), in.readBoolean()); case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
+            case WANTED -> new Repair.Wanted(partition(in), offset(in), offset(in), flag(in));
+            case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
             default -> throw new MalformedException("no message of type " + type + " goes this way");
         };
     }
@@ -213,6 +214,14 @@ return List.of(endFrame(out.writeLong(wanted.purgeFloor()).writeBoolean(wanted.t
         } catch (InvalidProtocolBufferException nonsense) {
             throw new MalformedException("a log's state cannot be read", nonsense);
         }
+    }
+
+    private static boolean flag(ByteBuf in) {
+        byte flag = in.readByte();
+        if (flag != 0 && flag != 1) {
+            throw new MalformedException("a flag is neither 0 nor 1");
+        }
+        return flag == 1;
     }
 
     private static long offset(ByteBuf in) {

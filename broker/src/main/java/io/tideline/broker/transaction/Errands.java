@@ -20,10 +20,10 @@ final class Errands {
     record Mark(Marker marker, List<PartitionId> partitions) {}
 
     /** A producer that has a transaction open in a partition. */
-record Opening(long producerId, PartitionId partition) {}
+    record Opening(long producerId, PartitionId partition) {}
 
-/** To the coordinator at one partition of the transaction topic. The answer lists those that it will see to. */
-record Claim(int coordinator, List<Opening> openings) {}
+    /** To the coordinator at one partition of the transaction topic. The answer lists those that it will see to. */
+    record Claim(int coordinator, List<Opening> openings) {}
 
     interface Server {
         void include(Include request, Consumer<Outcome> reply);
@@ -87,8 +87,7 @@ record Claim(int coordinator, List<Opening> openings) {}
             case CLAIM ->
                 server.claim(
                         new Claim(in.readInt32(), readOpenings(in)),
-                        claimed ->
-                                answer.accept(write(CLAIM, out -> writeOpenings(out, claimed))));
+                        claimed -> answer.accept(write(CLAIM, out -> writeOpenings(out, claimed))));
             default -> throw new MalformedException("there is no errand of kind " + in.version());
         }
     }
@@ -102,13 +101,21 @@ record Claim(int coordinator, List<Opening> openings) {}
         return Scope.readPartitions(open(answer));
     }
 
-    static List<Opening> claimedIn(ByteString answer) { return readOpenings(open(answer)); }
+    static List<Opening> claimedIn(ByteString answer) {
+        return readOpenings(open(answer));
+    }
 
-private static void writeOpenings(MessageWriter out, List<Opening> openings) {
- out.writeArray(openings, (one, opening) -> { one.writeInt64(opening.producerId()); one.writeUuid(opening.partition().topicId()); one.writeInt32(opening.partition().index()); });
-}
+    private static void writeOpenings(MessageWriter out, List<Opening> openings) {
+        out.writeArray(openings, (one, opening) -> {
+            one.writeInt64(opening.producerId());
+            one.writeUuid(opening.partition().topicId());
+            one.writeInt32(opening.partition().index());
+        });
+    }
 
-private static List<Opening> readOpenings(MessageReader in) { return in.readArray(one -> new Opening(one.readInt64(), new PartitionId(one.readUuid(), one.readInt32()))); }
+    private static List<Opening> readOpenings(MessageReader in) {
+        return in.readArray(one -> new Opening(one.readInt64(), new PartitionId(one.readUuid(), one.readInt32())));
+    }
 
     private static ByteString write(int kind, Consumer<MessageWriter> fields) {
         return ByteString.copyFrom(Versioned.write(kind, fields));

@@ -31,7 +31,7 @@ final class Markers {
     private static final long WAIT_MILLIS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Markers.class);
-    
+
     private static final long FIRST_PAUSE_MILLIS = 10;
     private static final long LONGEST_PAUSE_MILLIS = 200;
 

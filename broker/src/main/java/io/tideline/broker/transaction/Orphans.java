@@ -18,8 +18,10 @@ import java.util.Set;
  */
 final class Orphans {
     private record Open(PartitionId partition, Span span) {
-Errands.Opening opening() { return new Errands.Opening(span.producerId(), partition); }
-}
+        Errands.Opening opening() {
+            return new Errands.Opening(span.producerId(), partition);
+        }
+    }
 
     private final Replicas replicas;
     private final GroupHost host;
@@ -57,10 +59,7 @@ Errands.Opening opening() { return new Errands.Opening(span.producerId(), partit
                 .map(Partition::leader)
                 .orElse(Partition.NO_LEADER);
         Errands.Claim request = new Errands.Claim(
-                coordinator,
-                unclaimed.stream()
-                        .map(Open::opening)
-                        .toList());
+                coordinator, unclaimed.stream().map(Open::opening).toList());
         replicas.ask(
                 node,
                 Errands.encode(request),
@@ -71,8 +70,7 @@ Errands.Opening opening() { return new Errands.Opening(span.producerId(), partit
                                 topic,
                                 coordinator + 1,
                                 unclaimed.stream()
-                                        .filter(open ->
-                                                !claimed.contains(open.opening()))
+                                        .filter(open -> !claimed.contains(open.opening()))
                                         .toList())));
     }
 }

@@ -21,7 +21,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -154,10 +153,14 @@ public final class TransactionCoordinator implements Replay.Reader {
     }
 
     /** Tells which of them belong to a transaction that has not ended. It says nothing if it cannot be sure. */
-void claim(Set<Errands.Opening> openings, Consumer<List<Errands.Opening>> reply) {
- log.confirmLeadership(() -> reply.accept(entries.values().stream().map(entry -> entry.state)
-  .flatMap(state -> state.scope().partitions().stream().map(partition -> new Errands.Opening(state.signer().id(), partition))).filter(openings::contains).toList()));
-}
+    void claim(Set<Errands.Opening> openings, Consumer<List<Errands.Opening>> reply) {
+        log.confirmLeadership(() -> reply.accept(entries.values().stream()
+                .map(entry -> entry.state)
+                .flatMap(state -> state.scope().partitions().stream()
+                        .map(partition -> new Errands.Opening(state.signer().id(), partition)))
+                .filter(openings::contains)
+                .toList()));
+    }
 
     void forEach(BiConsumer<String, Transaction> action) {
         entries.forEach((id, entry) -> action.accept(id, entry.state));

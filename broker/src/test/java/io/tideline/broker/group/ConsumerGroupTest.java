@@ -84,8 +84,10 @@ class ConsumerGroupTest {
         passWith(TestConsumer.REBALANCE_MILLIS - 1_000, ann, bob);
         assertThat(bob.partitions()).as("however long she takes").isEmpty();
 
-ann.obey(); ann.beat(); bob.beat();
-assertThat(bob.partitions()).hasSize(1);
+        ann.obey();
+        ann.beat();
+        bob.beat();
+        assertThat(bob.partitions()).hasSize(1);
     }
 
     @Test
@@ -171,7 +173,7 @@ assertThat(bob.partitions()).hasSize(1);
         ann.beat();
         node.reelect();
 
-assertThat(ann.beat()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+        assertThat(ann.beat()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
         passWith(TestConsumer.REBALANCE_MILLIS + 1_000, ann, bob);
 
         assertThat(bob.partitions()).containsExactly("orders-1");
@@ -241,18 +243,19 @@ assertThat(ann.beat()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
         assertThat(node.committed()).isEqualTo(14);
     }
 
-    @Test void anOffsetInADeletedTopicIsNotTakenForItsNamesake() {
- settle(ann);
- node.setPartitions("orders", 0);
- node.setPartitions("orders", 2);
+    @Test
+    void anOffsetInADeletedTopicIsNotTakenForItsNamesake() {
+        settle(ann);
+        node.setPartitions("orders", 0);
+        node.setPartitions("orders", 2);
 
- assertThat(ann.commit(ann.epoch, 500)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+        assertThat(ann.commit(ann.epoch, 500)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
 
- settle(ann);
- assertThat(ann.commit(ann.epoch, 1)).isEqualTo(ErrorCode.NONE);
-}
+        settle(ann);
+        assertThat(ann.commit(ann.epoch, 1)).isEqualTo(ErrorCode.NONE);
+    }
 
-@Test
+    @Test
     void aStaticMembersNextProcessGetsItsPartitionsWithNoRebalance() {
         ann.instanceId = "one";
         settle(ann, bob);

@@ -1,19 +1,19 @@
 package io.tideline.log.replication;
 
-import io.tideline.log.state.LogView;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.log.segment.Records;
-import io.tideline.protocol.record.Thinning;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.state.LogView;
 import io.tideline.log.store.Inspection;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.record.Thinning;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -144,21 +144,33 @@ final class Mender {
             return;
         }
         ReadRange range = new ReadRange(offset, log.state().endOffset(), COPY_BYTES, true);
-        Consumer<Records> give = records -> answer.accept(wanted.thinned() ? settled(records.bytes(), log.state()) : records.bytes());
-if (log.isInMemory(offset)) { give.accept(log.readMemory(range)); } else { log.readDisk(range, give, failure -> answer.accept(Unpooled.EMPTY_BUFFER)); }
-}
+        Consumer<Records> give =
+                records -> answer.accept(wanted.thinned() ? settled(records.bytes(), log.state()) : records.bytes());
+        if (log.isInMemory(offset)) {
+            give.accept(log.readMemory(range));
+        } else {
+            log.readDisk(range, give, failure -> answer.accept(Unpooled.EMPTY_BUFFER));
+        }
+    }
 
-/** For a replica that may have copied these after compaction, and so never have learnt which were aborted. */
-private static ByteBuf settled(ByteBuf batches, LogView log) {
- ByteBuf settled = Unpooled.buffer(batches.readableBytes());
- for (RecordBatch batch : RecordBatch.split(batches)) {
-  boolean hasFate = batch.isTransactional() && !batch.isControl();
-  if (hasFate && batch.endOffset() > log.stableOffset()) { break; }
-  settled.writeBytes((hasFate ? Thinning.settled(Thinning.retain(batch, record -> !log.aborts().covers(batch))) : batch).bytes().slice());
- }
- batches.release();
- return settled;
-}
+    /** For a replica that may have copied these after compaction, and so never have learnt which were aborted. */
+    private static ByteBuf settled(ByteBuf batches, LogView log) {
+        ByteBuf settled = Unpooled.buffer(batches.readableBytes());
+        for (RecordBatch batch : RecordBatch.split(batches)) {
+            boolean hasFate = batch.isTransactional() && !batch.isControl();
+            if (hasFate && batch.endOffset() > log.stableOffset()) {
+                break;
+            }
+            settled.writeBytes((hasFate
+                            ? Thinning.settled(Thinning.retain(
+                                    batch, record -> !log.aborts().covers(batch)))
+                            : batch)
+                    .bytes()
+                    .slice());
+        }
+        batches.release();
+        return settled;
+    }
 
     private void startNext() {
         if (!busy && !ready.isEmpty()) {
@@ -205,7 +217,8 @@ private static ByteBuf settled(ByteBuf batches, LogView log) {
                     .accept(new Repair.Wanted(
                             job.partition(),
                             job.inspection.offset(),
-                            job.inspection.log().state().bounds().purgeFloor(), job.inspection.isThinned()));
+                            job.inspection.log().state().bounds().purgeFloor(),
+                            job.inspection.isThinned()));
             return;
         }
         question = null;

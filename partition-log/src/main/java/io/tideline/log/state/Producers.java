@@ -65,7 +65,7 @@ final class Producers {
         if (batch.isControl()) {
             // Whatever its epoch, or the transaction would hang. The one that it repeats is committed when the last is.
             Marker marker = Marker.of(batch);
-return marker.serial() <= last.getMarkerSerial() && marker.coordinatorEpoch() != Marker.NO_COORDINATOR
+            return marker.serial() <= last.getMarkerSerial() && marker.coordinatorEpoch() != Marker.NO_COORDINATOR
                     ? new SequenceCheck.Duplicate(last.getBaseOffset(), last.getEndOffset(), last.getMaxTimestamp())
                     : IN_ORDER;
         }

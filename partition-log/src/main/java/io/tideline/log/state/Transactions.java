@@ -41,11 +41,17 @@ final class Transactions {
     void append(RecordBatch batch) {
         if (batch.isControl()) {
             Span span = open.remove(batch.producerId());
-boolean aborted = !Marker.of(batch).commits();
-// A commit counts even if its batches came as plain ones, since it parts the aborts around it.
-if (span != null || !aborted) {
- recent.add(new Ended(new Span(batch.producerId(), span == null ? batch.producerEpoch() : span.epoch(), span == null ? batch.baseOffset() : span.firstOffset(), batch.endOffset()), aborted));
-}
+            boolean aborted = !Marker.of(batch).commits();
+            // A commit counts even if its batches came as plain ones, since it parts the aborts around it.
+            if (span != null || !aborted) {
+                recent.add(new Ended(
+                        new Span(
+                                batch.producerId(),
+                                span == null ? batch.producerEpoch() : span.epoch(),
+                                span == null ? batch.baseOffset() : span.firstOffset(),
+                                batch.endOffset()),
+                        aborted));
+            }
         } else if (batch.isTransactional()) {
             open.merge(
                     batch.producerId(),

@@ -60,9 +60,11 @@ public final class Inspection {
         return patchwork == null ? place.offset() : patchwork.offset();
     }
 
-    public boolean isThinned() { return log.segmentAt(baseOffset).filter(Segment::thinned).isPresent(); }
+    public boolean isThinned() {
+        return log.segmentAt(baseOffset).filter(Segment::thinned).isPresent();
+    }
 
-/** Takes over a later suspicion of the same segment, which may be of a part that this walk has passed. */
+    /** Takes over a later suspicion of the same segment, which may be of a part that this walk has passed. */
     public void absorb(Inspection later) {
         // A patchwork has verified all that it has copied.
         startOver |= patchwork == null && later.suspectOffset.orElse(Long.MAX_VALUE) < place.offset();

@@ -115,28 +115,37 @@ class TransactionsTest {
                 .isInstanceOf(SequenceCheck.InOrder.class);
     }
 
-    @Test void markerThatALeaderWritesByItselfLeavesTheNextSerialToTheCoordinator() {
- write(A); mark(A, true); write(A);
- RecordBatch own = new Marker(A, (short) 0, false, Marker.NO_COORDINATOR, serial).toBatch(0);
- assertThat(log.checkSequence(own)).isInstanceOf(SequenceCheck.InOrder.class);
+    @Test
+    void markerThatALeaderWritesByItselfLeavesTheNextSerialToTheCoordinator() {
+        write(A);
+        mark(A, true);
+        write(A);
+        RecordBatch own = new Marker(A, (short) 0, false, Marker.NO_COORDINATOR, serial).toBatch(0);
+        assertThat(log.checkSequence(own)).isInstanceOf(SequenceCheck.InOrder.class);
 
- append(own);
+        append(own);
 
- assertThat(log.checkSequence(new Marker(A, (short) 1, true, 0, serial + 1).toBatch(0))).isInstanceOf(SequenceCheck.InOrder.class);
-}
+        assertThat(log.checkSequence(new Marker(A, (short) 1, true, 0, serial + 1).toBatch(0)))
+                .isInstanceOf(SequenceCheck.InOrder.class);
+    }
 
-@Test void commitWhoseBatchesCameAsPlainOnesStillPartsTheAbortsAroundIt() {
- write(A); mark(A, false);
- RecordBatch committed = append(batchOf(A));
- mark(A, true); write(A); mark(A, false); commit();
+    @Test
+    void commitWhoseBatchesCameAsPlainOnesStillPartsTheAbortsAroundIt() {
+        write(A);
+        mark(A, false);
+        RecordBatch committed = append(batchOf(A));
+        mark(A, true);
+        write(A);
+        mark(A, false);
+        commit();
 
- // As a mend brings it back from a replica that has not compacted it.
- committed.stampTransactional();
+        // As a mend brings it back from a replica that has not compacted it.
+        committed.stampTransactional();
 
- assertThat(log.aborts().covers(committed)).isFalse();
-}
+        assertThat(log.aborts().covers(committed)).isFalse();
+    }
 
-@Test
+    @Test
     void producerWithAnOpenTransactionIsNotCrowdedOut() {
         write(A);
         for (long other = B; other <= Producers.MAX_PRODUCERS + 1; other++) {

@@ -17,9 +17,9 @@ public record Marker(long producerId, short producerEpoch, boolean commits, int 
     private static final short COMMIT = 1;
 
     /** In place of the epoch, in a marker that a leader writes by itself. It takes no serial of its own. */
-public static final int NO_COORDINATOR = -1;
+    public static final int NO_COORDINATOR = -1;
 
-/** Throws {@link MalformedException} if the control batch is no marker. */
+    /** Throws {@link MalformedException} if the control batch is no marker. */
     public static Marker of(RecordBatch control) {
         List<BatchRecord> records = control.records();
         byte[] key = records.isEmpty() ? null : records.get(0).key();
