@@ -21,7 +21,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -153,13 +152,13 @@ public final class TransactionCoordinator implements Replay.Reader {
         return heapBytes;
     }
 
-    /** Tells which of some producers have a transaction that has not ended. It says nothing if it cannot be sure. */
-    void findUnfinished(Set<Long> producers, Consumer<List<Long>> reply) {
+    /** Tells which of them belong to a transaction that has not ended. It says nothing if it cannot be sure. */
+    void claim(Set<Errands.Opening> openings, Consumer<List<Errands.Opening>> reply) {
         log.confirmLeadership(() -> reply.accept(entries.values().stream()
                 .map(entry -> entry.state)
-                .filter(state -> !state.phase().isOver())
-                .flatMap(state -> Stream.of(state.holder().id(), state.signer().id()))
-                .filter(producers::contains)
+                .flatMap(state -> state.scope().partitions().stream()
+                        .map(partition -> new Errands.Opening(state.signer().id(), partition)))
+                .filter(openings::contains)
                 .toList()));
     }
 
