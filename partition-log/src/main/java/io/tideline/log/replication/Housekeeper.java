@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import java.time.Duration;
 import io.tideline.log.cleaning.Cleaners;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
@@ -12,7 +13,12 @@ import java.util.List;
  * its own for that, and one with nothing due costs a few comparisons.
  */
 final class Housekeeper {
-    private final ReplicaConfig config;
+    /** Each counts once for every partition that it has written to, and takes 250 to 600 bytes of heap. */
+private static final int MAX_PRODUCERS = 200_000;
+
+private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
+
+private final ReplicaConfig config;
     private final LogStore store;
     private final Collection<Replica> replicas;
     private final Cleaners cleaners;
@@ -32,6 +38,7 @@ final class Housekeeper {
         if (sinceRetentionMillis >= config.retentionInterval().toMillis()) {
             sinceRetentionMillis = 0;
             expire(store.nowMillis());
+limitProducers(store.nowMillis());
         }
         sinceCompactionMillis += elapsedMillis;
         if (sinceCompactionMillis >= config.compactionInterval().toMillis()) {
@@ -48,7 +55,21 @@ final class Housekeeper {
         }
     }
 
-    private void compact(long nowMillis) {
+    /** Producers that come and go would otherwise fill the heap. Those go that have been quiet longest, in whichever log. */
+private void limitProducers(long nowMillis) {
+ for (long quietMillis = FIRST_QUIET_MILLIS; quietMillis > 0 && producerCount() > MAX_PRODUCERS; quietMillis /= 2) {
+  long sinceMillis = nowMillis - quietMillis;
+  replicas.forEach(replica -> replica.log.forgetQuietProducers(sinceMillis));
+ }
+}
+
+private long producerCount() {
+ long count = 0;
+ for (Replica replica : replicas) { count += replica.log.state().producerCount(); }
+ return count;
+}
+
+private void compact(long nowMillis) {
         List<Cleaners.Candidate> candidates = new ArrayList<>();
         for (Replica replica : replicas) {
             Assignment assignment = replica.assignment;

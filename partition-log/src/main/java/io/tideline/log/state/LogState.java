@@ -100,7 +100,7 @@ public final class LogState implements LogView {
                 before.writtenBetween(before.sizeBytes() == 0 ? nowMillis : before.openedMillis(), nowMillis), batch);
         put(placed.after());
         epochs.append(batch.leaderEpoch(), endOffset);
-        producers.append(batch, highWatermark, transactions);
+        producers.append(batch, highWatermark, nowMillis, transactions);
         transactions.append(batch);
         endOffset = batch.endOffset();
         return placed;
@@ -156,7 +156,10 @@ public final class LogState implements LogView {
                 : segment);
     }
 
-    public void setCleaned(Cleaned next) {
+    /** Those that have written nothing after a time, and have no transaction open. */
+public void forgetQuietProducers(long sinceMillis) { producers.forgetQuiet(sinceMillis, transactions); }
+
+public void setCleaned(Cleaned next) {
         advanceHighWatermark(next.offset());
         cleaned = next;
         forgetCleanedTransactions();
@@ -283,7 +286,9 @@ public final class LogState implements LogView {
         return producers.active();
     }
 
-    @Override
+    @Override public int producerCount() { return producers.size(); }
+
+@Override
     public boolean knowsProducer(long producerId) {
         return producers.knows(producerId);
     }

@@ -64,6 +64,8 @@ public interface LogView {
 
     Aborts aborts();
 
+int producerCount();
+
     /** The serial of a producer's last marker; 0 if none is known. */
     long markerSerial(long producerId);
 

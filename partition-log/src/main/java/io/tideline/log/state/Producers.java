@@ -1,5 +1,6 @@
 package io.tideline.log.state;
 
+import java.util.Iterator;
 import io.tideline.log.format.Stored;
 import io.tideline.log.format.Stored.ProducerBatch;
 import io.tideline.protocol.ErrorCode;
@@ -98,7 +99,7 @@ final class Producers {
         return IN_ORDER;
     }
 
-    void append(RecordBatch batch, long highWatermark, Transactions transactions) {
+    void append(RecordBatch batch, long highWatermark, long nowMillis, Transactions transactions) {
         if (batch.producerId() < 0 || (batch.baseSequence() < 0 && !batch.isControl())) {
             return;
         }
@@ -119,7 +120,7 @@ final class Producers {
                 .setMarkerSerial(batch.isControl() ? Marker.of(batch).serial() : last.getMarkerSerial())
                 .setBaseOffset(batch.baseOffset())
                 .setEndOffset(batch.endOffset())
-                .setMaxTimestamp(batch.maxTimestamp())
+                .setMaxTimestamp(batch.maxTimestamp()).setWrittenMillis(nowMillis)
                 .build());
         while (written.size() > MAX_BATCHES
                 || (written.size() > RETRIABLE_BATCHES
@@ -134,7 +135,17 @@ final class Producers {
         }
     }
 
-    Set<Long> baseOffsets() {
+    int size() { return batches.size(); }
+
+void forgetQuiet(long sinceMillis, Transactions transactions) {
+ for (Iterator<Map.Entry<Long, List<ProducerBatch>>> next = batches.entrySet().iterator(); next.hasNext(); ) {
+  Map.Entry<Long, List<ProducerBatch>> producer = next.next();
+  if (producer.getValue().get(producer.getValue().size() - 1).getWrittenMillis() > sinceMillis) { return; }
+  if (!transactions.isOpen(producer.getKey())) { next.remove(); }
+ }
+}
+
+Set<Long> baseOffsets() {
         return batches.values().stream()
                 .flatMap(List::stream)
                 .map(ProducerBatch::getBaseOffset)

@@ -83,7 +83,7 @@ class ProducersTest {
 
     private void append(RecordBatch batch) {
         batch.assign(endOffset, 0);
-        producers.append(batch, highWatermark, new Transactions(List.of(), 0));
+        producers.append(batch, highWatermark, 0, new Transactions(List.of(), 0));
         endOffset = batch.endOffset();
     }
 
