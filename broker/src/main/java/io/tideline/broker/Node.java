@@ -1,7 +1,5 @@
 package io.tideline.broker;
 
-import io.tideline.broker.listener.ClientListeners;
-import io.tideline.broker.listener.ClusterUsers;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -16,8 +14,8 @@ import io.tideline.broker.control.DataPlane;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.http.MetricsEndpoint;
 import io.tideline.broker.listener.ApiTable;
-import io.tideline.broker.listener.ClientListener;
-import io.tideline.broker.listener.ListenerLimits;
+import io.tideline.broker.listener.ClientListeners;
+import io.tideline.broker.listener.ClusterUsers;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
@@ -169,8 +167,8 @@ public final class Node implements AutoCloseable {
 
         // Ports come before the data folder, so that the commonest mistake leaves nothing behind.
         ClientListeners listeners = new ClientListeners(clientLoops, config.listenerLimits());
-parts.push(listeners);
-config.listeners().forEach(listeners::bind);
+        parts.push(listeners);
+        config.listeners().forEach(listeners::bind);
         parts.push(MetricsEndpoint.start(config.httpListener(), meters));
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
@@ -210,7 +208,7 @@ config.listeners().forEach(listeners::bind);
                 .registered()
                 .thenAccept(self -> loop.execute(() -> {
                     ApiTable apis = new ApiTable();
-Handlers.register(apis, config, partitions, control, meters);
+                    Handlers.register(apis, config, partitions, control, meters);
                     listeners.open(apis, new ClusterUsers(partitions::image, config.access()), meters);
                     ready.complete(null);
                 }));

@@ -132,7 +132,8 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                     continue;
                 }
                 ReplicaLog log = Objects.requireNonNull(read.source()).log();
-                ReadRange range = read.nextRange(exchange.reserve(bytes, Math.min(maxBytes - bytes, read.roomBytes())), bytes == 0);
+                ReadRange range = read.nextRange(
+                        exchange.reserve(bytes, Math.min(maxBytes - bytes, read.roomBytes())), bytes == 0);
                 if (!log.isInMemory(range.offset())) {
                     readDisk(log, range, i);
                     return;
@@ -174,7 +175,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                 return;
             }
             exchange.reserve(bytes, 0);
-passUnderWay = false;
+            passUnderWay = false;
             if (timeout == null) {
                 timeout = partitions.loop().schedule(this::stopWaiting, request.maxWaitMs());
                 forEachSource(source -> source.watch(watcher));

@@ -127,9 +127,13 @@ final class PartitionRead {
     }
 
     /** How much more the client wants of this partition. */
-int roomBytes() { return (int) Math.max(0, (long) asked.partitionMaxBytes() - gatheredBytes); }
+    int roomBytes() {
+        return (int) Math.max(0, (long) asked.partitionMaxBytes() - gatheredBytes);
+    }
 
-ReadRange nextRange(int maxBytes, boolean responseIsEmpty) { return new ReadRange(nextOffset, end(), maxBytes, responseIsEmpty); }
+    ReadRange nextRange(int maxBytes, boolean responseIsEmpty) {
+        return new ReadRange(nextOffset, end(), maxBytes, responseIsEmpty);
+    }
 
     /** Whether compaction has left no record in some batches. */
     static boolean isHollow(ByteBuf batches) {

@@ -1,5 +1,6 @@
 package io.tideline.broker.config;
 
+import io.tideline.protocol.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -35,9 +36,7 @@ final class KafkaLayout {
         if (seeds != null
                 && !values.isSet(Settings.VOTERS)
                 && !seeds.items().stream()
-                        .allMatch(seed -> Addresses.same(
-                                Addresses.address(seeds.as(seeds.key(), seed)),
-                                values.get(Settings.ADVERTISED_PEER_LISTENER)))) {
+                        .allMatch(seed -> isThisNode(Addresses.address(seeds.as(seeds.key(), seed)), values))) {
             throw seeds.refuse("it names no ids, so list these nodes in 'controller.quorum.voters' as ID@HOST:PORT");
         }
         for (String key : List.of("inter.broker.listener.name", "security.inter.broker.protocol")) {
@@ -51,6 +50,12 @@ final class KafkaLayout {
                         "nodes replicate over the peer link, which would be in the clear, so set 'peer.security.protocol=SSL'");
             }
         }
+    }
+
+    private static boolean isThisNode(Endpoint seed, SettingValues values) {
+        return Addresses.same(seed, values.get(Settings.ADVERTISED_PEER_LISTENER))
+                || (Addresses.isLoopback(seed)
+                        && seed.port() == values.get(Settings.PEER_LISTENER).port());
     }
 
     private static void checkRoles(Assignment roles, SettingValues values) {

@@ -1,11 +1,10 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.listener.ListenerLimits;
-import io.netty.util.internal.PlatformDependent;
-
 import io.netty.handler.ssl.ClientAuth;
+import io.netty.util.internal.PlatformDependent;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
+import io.tideline.broker.listener.ListenerLimits;
 import io.tideline.broker.tls.TlsFiles;
 import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.log.replication.ReplicaConfig;
@@ -191,11 +190,18 @@ public final class NodeConfig {
     }
 
     public ListenerLimits listenerLimits() {
- // The rest of the direct memory is for recent batches, replication and the disk.
- long memoryBytes = Math.min(PlatformDependent.maxDirectMemory() / 4, Runtime.getRuntime().maxMemory() / 2);
- return new ListenerLimits(values.get(Settings.SOCKET_REQUEST_MAX_BYTES), values.get(Settings.CONNECTIONS_MAX_IDLE), values.get(Settings.LOGIN_TIMEOUT), values.get(Settings.REQUEST_RECEIVE_TIMEOUT),
-  values.get(Settings.MAX_CONNECTIONS), values.get(Settings.MAX_CONNECTIONS_PER_IP), memoryBytes);
-}
+        // The rest of the direct memory is for recent batches, replication and the disk.
+        long memoryBytes = Math.min(
+                PlatformDependent.maxDirectMemory() / 4, Runtime.getRuntime().maxMemory() / 2);
+        return new ListenerLimits(
+                values.get(Settings.SOCKET_REQUEST_MAX_BYTES),
+                values.get(Settings.CONNECTIONS_MAX_IDLE),
+                values.get(Settings.LOGIN_TIMEOUT),
+                values.get(Settings.REQUEST_RECEIVE_TIMEOUT),
+                values.get(Settings.MAX_CONNECTIONS),
+                values.get(Settings.MAX_CONNECTIONS_PER_IP),
+                memoryBytes);
+    }
 
     public ReplicaConfig replicas() {
         return new ReplicaConfig(
@@ -253,8 +259,6 @@ public final class NodeConfig {
     public Map<String, String> topicDefaults() {
         return topicDefaults;
     }
-
-    
 
     /** Every setting, whether or not it was set. */
     public List<DescribedSetting> describe() {

@@ -332,15 +332,28 @@ final class Settings {
             fixed(MAX_REQUEST_BYTES),
             "The largest request a client may send. It can be lowered but not raised.");
 
-    static final Setting<Integer> MAX_CONNECTIONS = define("max.connections", Syntax.integer(1, Integer.MAX_VALUE), fixed(20_000), "The most connections of clients, on all listeners together.");
+    static final Setting<Integer> MAX_CONNECTIONS = define(
+            "max.connections",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(20_000),
+            "The most connections of clients, on all listeners together.");
 
-static final Setting<Integer> MAX_CONNECTIONS_PER_IP = define("max.connections.per.ip", Syntax.integer(1, Integer.MAX_VALUE), fixed(5_000), "The most of those from one address.");
+    static final Setting<Integer> MAX_CONNECTIONS_PER_IP = define(
+            "max.connections.per.ip",
+            Syntax.integer(1, Integer.MAX_VALUE),
+            fixed(5_000),
+            "The most of those from one address.");
 
-static final Setting<Duration> LOGIN_TIMEOUT = define("login.timeout.ms", Syntax.MILLISECONDS, fixed(10_000), "How long a client may take over TLS and SASL.");
+    static final Setting<Duration> LOGIN_TIMEOUT = define(
+            "login.timeout.ms", Syntax.MILLISECONDS, fixed(10_000), "How long a client may take over TLS and SASL.");
 
-static final Setting<Duration> REQUEST_RECEIVE_TIMEOUT = define("request.receive.timeout.ms", Syntax.MILLISECONDS, fixed(30_000), "How long a client may take from a request's first byte to its last.");
+    static final Setting<Duration> REQUEST_RECEIVE_TIMEOUT = define(
+            "request.receive.timeout.ms",
+            Syntax.MILLISECONDS,
+            fixed(30_000),
+            "How long a client may take from a request's first byte to its last.");
 
-static {
+    static {
         SecuritySettings.all().forEach(setting -> BY_NAME.put(setting.name(), setting));
     }
 

@@ -35,8 +35,8 @@ public final class ApiTable {
 
     public ApiTable() {
         serve(Apis.API_VERSIONS, this::listVersions);
-serve(Apis.SASL_HANDSHAKE, Login::handshake);
-serve(Apis.SASL_AUTHENTICATE, Login::authenticate);
+        serve(Apis.SASL_HANDSHAKE, Login::handshake);
+        serve(Apis.SASL_AUTHENTICATE, Login::authenticate);
     }
 
     public <RequestT extends Message, ResponseT extends Message> ApiTable serve(

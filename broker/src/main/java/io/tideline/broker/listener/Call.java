@@ -1,20 +1,20 @@
 package io.tideline.broker.listener;
 
-import java.nio.ByteBuffer;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.message.FetchRequest;
-import io.tideline.protocol.message.FetchResponse;
-import io.tideline.protocol.message.ProduceResponse;
-import io.tideline.protocol.message.SaslAuthenticateResponse;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.JoinGroupRequest;
 import io.tideline.protocol.message.LeaveGroupRequest;
 import io.tideline.protocol.message.ProduceRequest;
+import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.message.SaslAuthenticateResponse;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,24 +31,24 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     private static final Logger LOG = LoggerFactory.getLogger(Call.class);
 
     /** Stands for the version of a SASL token that came with no header, and is answered with none. */
-static final short BARE_TOKEN = -1;
+    static final short BARE_TOKEN = -1;
 
-/** How many times its size a request may take once it is on the heap. */
-private static final int COPY_FACTOR = 4;
+    /** How many times its size a request may take once it is on the heap. */
+    private static final int COPY_FACTOR = 4;
 
-/** The connection, as far as other threads may use it. */
+    /** The connection, as far as other threads may use it. */
     interface Owner {
         Channel channel();
 
         Login login();
 
-Footprint footprint();
+        Footprint footprint();
 
-Throttle throttle();
+        Throttle throttle();
 
-ListenerMeters meters();
+        ListenerMeters meters();
 
-/** Has the event loop look at its calls again. */
+        /** Has the event loop look at its calls again. */
         void wake();
     }
 
@@ -56,8 +56,8 @@ ListenerMeters meters();
     private final RequestHeader header;
     private final boolean isProduce;
     private final boolean isLeave;
-private final Quotas.@Nullable Kind quota;
-private final int frameBytes;
+    private final Quotas.@Nullable Kind quota;
+    private final int frameBytes;
     private final boolean waitsForGroup;
     private final boolean outlivesConnection;
     private final Owner owner;
@@ -71,11 +71,11 @@ private final int frameBytes;
     private volatile int heldBytes;
     private @Nullable Answer answer;
     private boolean abandoned;
-private boolean settled;
-private long requestMemory;
-private int responseMemory;
-private int throttleMillis;
-private long startsByNanos = Long.MAX_VALUE;
+    private boolean settled;
+    private long requestMemory;
+    private int responseMemory;
+    private int throttleMillis;
+    private long startsByNanos = Long.MAX_VALUE;
 
     Call(Route<RequestT, ResponseT> route, RequestHeader header, RequestT request, ByteBuf frame, Owner owner) {
         this.route = route;
@@ -86,20 +86,22 @@ private long startsByNanos = Long.MAX_VALUE;
         this.waitsForGroup = request instanceof JoinGroupRequest || request instanceof SyncGroupRequest;
         this.outlivesConnection = isLeave || (request instanceof ProduceRequest produce && produce.acks() == 0);
         this.owner = owner;
-this.quota = isProduce ? Quotas.Kind.PRODUCE : request instanceof FetchRequest ? Quotas.Kind.FETCH : null;
-this.frameBytes = frame.writerIndex();
-this.requestMemory = isProduce ? frameBytes : (long) COPY_FACTOR * frameBytes;
-owner.footprint().take(requestMemory);
-// Other requests have been copied out of their frames, so a long poll pins no read buffer.
+        this.quota = isProduce ? Quotas.Kind.PRODUCE : request instanceof FetchRequest ? Quotas.Kind.FETCH : null;
+        this.frameBytes = frame.writerIndex();
+        this.requestMemory = isProduce ? frameBytes : (long) COPY_FACTOR * frameBytes;
+        owner.footprint().take(requestMemory);
+        // Other requests have been copied out of their frames, so a long poll pins no read buffer.
         if (isProduce()) {
             this.frame = frame.retain();
             this.heldBytes = frame.writerIndex();
         }
     }
 
-    static Login loginOf(Exchange<?> exchange) { return ((Call<?, ?>) exchange).owner.login(); }
+    static Login loginOf(Exchange<?> exchange) {
+        return ((Call<?, ?>) exchange).owner.login();
+    }
 
-@Override
+    @Override
     public short version() {
         return header.apiVersion();
     }
@@ -122,7 +124,15 @@ owner.footprint().take(requestMemory);
     @Override
     public void respond(ResponseT response) {
         try {
-            settle(version() == BARE_TOKEN ? bareToken((SaslAuthenticateResponse) response) : new Answer.Send(route.api().writeResponse(owner.channel().alloc(), version(), header.correlationId(), throttled(response))));
+            settle(
+                    version() == BARE_TOKEN
+                            ? bareToken((SaslAuthenticateResponse) response)
+                            : new Answer.Send(route.api()
+                                    .writeResponse(
+                                            owner.channel().alloc(),
+                                            version(),
+                                            header.correlationId(),
+                                            throttled(response))));
         } catch (RuntimeException | OutOfMemoryError e) {
             fail(e);
         } finally {
@@ -130,17 +140,20 @@ owner.footprint().take(requestMemory);
         }
     }
 
-    @Override public int reserve(int gatheredBytes, int wantedBytes) {
- int wanted = Math.max(0, Math.min(wantedBytes, owner.throttle().largestFetch(clientId()) - gatheredBytes));
- synchronized (this) {
-  if (settled) { return 0; }
-  owner.footprint().take(gatheredBytes - responseMemory);
-  responseMemory = gatheredBytes + owner.footprint().takeUpTo(wanted);
-  return responseMemory - gatheredBytes;
- }
-}
+    @Override
+    public int reserve(int gatheredBytes, int wantedBytes) {
+        int wanted = Math.max(0, Math.min(wantedBytes, owner.throttle().largestFetch(clientId()) - gatheredBytes));
+        synchronized (this) {
+            if (settled) {
+                return 0;
+            }
+            owner.footprint().take(gatheredBytes - responseMemory);
+            responseMemory = gatheredBytes + owner.footprint().takeUpTo(wanted);
+            return responseMemory - gatheredBytes;
+        }
+    }
 
-@Override
+    @Override
     public void respondNothing() {
         settle(Answer.NOTHING);
     }
@@ -157,7 +170,8 @@ owner.footprint().take(requestMemory);
     }
 
     @Override
-    public void doneWithRequest() { releaseFrame();
+    public void doneWithRequest() {
+        releaseFrame();
         owner.wake();
     }
 
@@ -196,18 +210,22 @@ owner.footprint().take(requestMemory);
     }
 
     /** How long it has yet to wait for its quota. What others spend after it has first asked does not count. */
-long throttleNanos(long nowNanos) {
- if (quota == null) { return 0; }
- startsByNanos = Math.min(startsByNanos, nowNanos + owner.throttle().debtNanos(quota, clientId()));
- return Math.max(0, startsByNanos - nowNanos);
-}
+    long throttleNanos(long nowNanos) {
+        if (quota == null) {
+            return 0;
+        }
+        startsByNanos = Math.min(startsByNanos, nowNanos + owner.throttle().debtNanos(quota, clientId()));
+        return Math.max(0, startsByNanos - nowNanos);
+    }
 
-/** Hands the request to its handler, and tells whether that went without an exception. */
+    /** Hands the request to its handler, and tells whether that went without an exception. */
     boolean start() {
         RequestT started = Objects.requireNonNull(request);
         request = null;
-if (isProduce) { throttleMillis = owner.throttle().spend(Quotas.Kind.PRODUCE, clientId(), frameBytes); }
-try {
+        if (isProduce) {
+            throttleMillis = owner.throttle().spend(Quotas.Kind.PRODUCE, clientId(), frameBytes);
+        }
+        try {
             route.handler().handle(started, this);
             return true;
         } catch (RuntimeException | Error e) {
@@ -239,7 +257,7 @@ try {
             if (answer != null) {
                 discard(answer);
                 answer = Answer.NOTHING;
-            } else if (!cancellations.isEmpty()) { 
+            } else if (!cancellations.isEmpty()) {
                 due = List.copyOf(cancellations);
                 answer = Answer.NOTHING;
             }
@@ -254,8 +272,8 @@ try {
     }
 
     synchronized void releaseFrame() {
-owner.footprint().take(-requestMemory);
-requestMemory = 0;
+        owner.footprint().take(-requestMemory);
+        requestMemory = 0;
         if (frame != null) {
             frame.release();
             frame = null;
@@ -264,32 +282,49 @@ requestMemory = 0;
     }
 
     @SuppressWarnings("unchecked") // Each is a copy, of its own type.
-private ResponseT throttled(ResponseT response) {
- int millis = response instanceof FetchResponse fetched ? owner.throttle().spend(Quotas.Kind.FETCH, clientId(), recordBytesIn(fetched)) : throttleMillis;
- if (millis == 0) { return response; }
- owner.meters().throttled().increment();
- if (response instanceof ProduceResponse produced) { return (ResponseT) new ProduceResponse(produced.responses(), millis, produced.nodeEndpoints()); }
- FetchResponse fetched = (FetchResponse) response;
- return (ResponseT) new FetchResponse(millis, fetched.errorCode(), fetched.sessionId(), fetched.responses(), fetched.nodeEndpoints());
-}
+    private ResponseT throttled(ResponseT response) {
+        int millis = response instanceof FetchResponse fetched
+                ? owner.throttle().spend(Quotas.Kind.FETCH, clientId(), recordBytesIn(fetched))
+                : throttleMillis;
+        if (millis == 0) {
+            return response;
+        }
+        owner.meters().throttled().increment();
+        if (response instanceof ProduceResponse produced) {
+            return (ResponseT) new ProduceResponse(produced.responses(), millis, produced.nodeEndpoints());
+        }
+        FetchResponse fetched = (FetchResponse) response;
+        return (ResponseT) new FetchResponse(
+                millis, fetched.errorCode(), fetched.sessionId(), fetched.responses(), fetched.nodeEndpoints());
+    }
 
-private static long recordBytesIn(FetchResponse response) {
- long bytes = 0;
- for (FetchResponse.FetchableTopicResponse topic : response.responses()) {
-  for (FetchResponse.PartitionData partition : topic.partitions()) { bytes += partition.records() == null ? 0 : partition.records().readableBytes(); }
- }
- return bytes;
-}
+    private static long recordBytesIn(FetchResponse response) {
+        long bytes = 0;
+        for (FetchResponse.FetchableTopicResponse topic : response.responses()) {
+            for (FetchResponse.PartitionData partition : topic.partitions()) {
+                bytes += partition.records() == null ? 0 : partition.records().readableBytes();
+            }
+        }
+        return bytes;
+    }
 
-private Answer bareToken(SaslAuthenticateResponse response) {
- ByteBuffer token = response.authBytes();
- return response.errorCode() == ErrorCode.NONE.code() ? new Answer.Send(owner.channel().alloc().buffer().writeInt(token.remaining()).writeBytes(token)) : Answer.NOTHING;
-}
+    private Answer bareToken(SaslAuthenticateResponse response) {
+        ByteBuffer token = response.authBytes();
+        return response.errorCode() == ErrorCode.NONE.code()
+                ? new Answer.Send(owner.channel()
+                        .alloc()
+                        .buffer()
+                        .writeInt(token.remaining())
+                        .writeBytes(token))
+                : Answer.NOTHING;
+    }
 
-private void settle(Answer given) { synchronized (this) {
-settled = true;
-owner.footprint().take((given instanceof Answer.Send send ? send.frame().readableBytes() : 0) - responseMemory);
-responseMemory = 0;
+    private void settle(Answer given) {
+        synchronized (this) {
+            settled = true;
+            owner.footprint()
+                    .take((given instanceof Answer.Send send ? send.frame().readableBytes() : 0) - responseMemory);
+            responseMemory = 0;
             releaseFrame();
             if (answer == null && !abandoned) {
                 answer = given;
@@ -302,7 +337,9 @@ responseMemory = 0;
         owner.wake();
     }
 
-    private void discard(Answer unwanted) { if (unwanted instanceof Answer.Send send) { owner.footprint().take(-send.frame().readableBytes());
+    private void discard(Answer unwanted) {
+        if (unwanted instanceof Answer.Send send) {
+            owner.footprint().take(-send.frame().readableBytes());
             send.frame().release();
         }
     }

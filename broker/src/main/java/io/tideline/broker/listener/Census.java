@@ -1,9 +1,7 @@
 package io.tideline.broker.listener;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Comparator;
 import io.netty.util.concurrent.EventExecutor;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -12,6 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
 /**
  * All of a node's client connections, and the memory that they hold. For any thread.
  *
@@ -19,75 +20,107 @@ import java.util.concurrent.TimeUnit;
  * that keeps the node waiting for a second is closed. At the limit nobody gets that second.
  */
 final class Census {
- /** Closing a connection that holds less would hardly help. */
- private static final long TRIFLE_BYTES = 16 * 1024;
+    /** Closing a connection that holds less would hardly help. */
+    private static final long TRIFLE_BYTES = 16 * 1024;
 
- private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
- private static final long SWEEP_MILLIS = 100;
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long SWEEP_MILLIS = 100;
 
- private record Sighting(Footprint footprint, long bytes, long waitNanos) {}
+    private record Sighting(Footprint footprint, long bytes, long waitNanos) {}
 
- private final ListenerLimits limits;
- private final EventExecutor timer;
- private final Set<Footprint> connections = new HashSet<>();
- private final Map<String, Integer> countByAddress = new HashMap<>();
- private final AtomicLong heldBytes = new AtomicLong();
- private final AtomicBoolean sweepIsDue = new AtomicBoolean();
+    private final ListenerLimits limits;
+    private final EventExecutor timer;
+    private final Set<Footprint> connections = new HashSet<>();
+    private final Map<String, Integer> countByAddress = new HashMap<>();
+    private final AtomicLong heldBytes = new AtomicLong();
+    private final AtomicBoolean sweepIsDue = new AtomicBoolean();
 
- Census(ListenerLimits limits, EventExecutor timer) { this.limits = limits; this.timer = timer; }
+    Census(ListenerLimits limits, EventExecutor timer) {
+        this.limits = limits;
+        this.timer = timer;
+    }
 
- /** Returns why not, if a connection cannot be let in. */
- synchronized Optional<String> admit(Footprint footprint) {
-  if (connections.size() >= limits.maxConnections()) { return Optional.of("the node has as many as 'max.connections' allows"); }
-  if (countByAddress.getOrDefault(footprint.address(), 0) >= limits.maxConnectionsPerAddress()) { return Optional.of("its address has as many as 'max.connections.per.ip' allows"); }
-  connections.add(footprint);
-  countByAddress.merge(footprint.address(), 1, Integer::sum);
-  return Optional.empty();
- }
+    /** Returns why not, if a connection cannot be let in. */
+    synchronized Optional<String> admit(Footprint footprint) {
+        if (connections.size() >= limits.maxConnections()) {
+            return Optional.of("the node has as many as 'max.connections' allows");
+        }
+        if (countByAddress.getOrDefault(footprint.address(), 0) >= limits.maxConnectionsPerAddress()) {
+            return Optional.of("its address has as many as 'max.connections.per.ip' allows");
+        }
+        connections.add(footprint);
+        countByAddress.merge(footprint.address(), 1, Integer::sum);
+        return Optional.empty();
+    }
 
- synchronized void remove(Footprint footprint) {
-  connections.remove(footprint);
-  countByAddress.computeIfPresent(footprint.address(), (address, count) -> count == 1 ? null : count - 1);
- }
+    synchronized void remove(Footprint footprint) {
+        connections.remove(footprint);
+        countByAddress.computeIfPresent(footprint.address(), (address, count) -> count == 1 ? null : count - 1);
+    }
 
- synchronized int size() { return connections.size(); }
+    synchronized int size() {
+        return connections.size();
+    }
 
- long heldBytes() { return heldBytes.get(); }
+    long heldBytes() {
+        return heldBytes.get();
+    }
 
- boolean isTight() { return room() <= 0; }
+    boolean isTight() {
+        return room() <= 0;
+    }
 
- /** What may be taken before memory is tight. */
- long room() { return limits.maxMemoryBytes() / 2 - heldBytes.get(); }
+    /** What may be taken before memory is tight. */
+    long room() {
+        return limits.maxMemoryBytes() / 2 - heldBytes.get();
+    }
 
- /** Negative for what is given back. */
- void take(long bytes) {
-  long total = heldBytes.addAndGet(bytes);
-  if (bytes > 0 && total > limits.maxMemoryBytes()) { shed(limits.maxMemoryBytes() * 3 / 4, 0); }
-  if (bytes > 0 && isTight()) { sweepSoon(); }
- }
+    /** Negative for what is given back. */
+    void take(long bytes) {
+        long total = heldBytes.addAndGet(bytes);
+        if (bytes > 0 && total > limits.maxMemoryBytes()) {
+            shed(limits.maxMemoryBytes() * 3 / 4, 0);
+        }
+        if (bytes > 0 && isTight()) {
+            sweepSoon();
+        }
+    }
 
- private void sweepSoon() {
-  if (!timer.isShuttingDown() && sweepIsDue.compareAndSet(false, true)) {
-   timer.schedule(() -> {
-    sweepIsDue.set(false);
-    shed(limits.maxMemoryBytes() / 4, PATIENCE_NANOS);
-    if (isTight()) { sweepSoon(); }
-   }, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
-  }
- }
+    private void sweepSoon() {
+        if (!timer.isShuttingDown() && sweepIsDue.compareAndSet(false, true)) {
+            timer.schedule(
+                    () -> {
+                        sweepIsDue.set(false);
+                        shed(limits.maxMemoryBytes() / 4, PATIENCE_NANOS);
+                        if (isTight()) {
+                            sweepSoon();
+                        }
+                    },
+                    SWEEP_MILLIS,
+                    TimeUnit.MILLISECONDS);
+        }
+    }
 
- /** Those go first for which the node has waited longest, and of the rest the largest. */
- private synchronized void shed(long downToBytes, long leastWaitNanos) {
-  long nowNanos = timer.ticker().nanoTime();
-  long left = heldBytes.get() - connections.stream().filter(Footprint::isEvicted).mapToLong(Footprint::bytes).sum();
-  List<Sighting> candidates = connections.stream().filter(footprint -> !footprint.isEvicted())
-   .map(footprint -> new Sighting(footprint, footprint.bytes(), footprint.waitNanos(nowNanos)))
-   .filter(one -> one.bytes() > TRIFLE_BYTES && one.waitNanos() >= leastWaitNanos)
-   .sorted(Comparator.comparingLong(Sighting::waitNanos).thenComparingLong(Sighting::bytes).reversed()).toList();
-  for (Iterator<Sighting> next = candidates.iterator(); left > downToBytes && next.hasNext(); ) {
-   Sighting victim = next.next();
-   victim.footprint().evict();
-   left -= victim.bytes();
-  }
- }
+    /** Those go first for which the node has waited longest, and of the rest the largest. */
+    private synchronized void shed(long downToBytes, long leastWaitNanos) {
+        long nowNanos = timer.ticker().nanoTime();
+        long left = heldBytes.get()
+                - connections.stream()
+                        .filter(Footprint::isEvicted)
+                        .mapToLong(Footprint::bytes)
+                        .sum();
+        List<Sighting> candidates = connections.stream()
+                .filter(footprint -> !footprint.isEvicted())
+                .map(footprint -> new Sighting(footprint, footprint.bytes(), footprint.waitNanos(nowNanos)))
+                .filter(one -> one.bytes() > TRIFLE_BYTES && one.waitNanos() >= leastWaitNanos)
+                .sorted(Comparator.comparingLong(Sighting::waitNanos)
+                        .thenComparingLong(Sighting::bytes)
+                        .reversed())
+                .toList();
+        for (Iterator<Sighting> next = candidates.iterator(); left > downToBytes && next.hasNext(); ) {
+            Sighting victim = next.next();
+            victim.footprint().evict();
+            left -= victim.bytes();
+        }
+    }
 }

@@ -1,92 +1,108 @@
 package io.tideline.broker.listener;
 
-import java.util.ArrayList;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import io.tideline.protocol.Endpoint;
 import io.netty.channel.EventLoopGroup;
-import java.util.concurrent.ExecutorService;
-import io.tideline.broker.network.FrameReader;
-import java.net.InetSocketAddress;
-import java.util.List;
-import io.micrometer.core.instrument.MeterRegistry;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.netty.bootstrap.ServerBootstrap;
-import io.tideline.broker.network.Transport;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.tideline.broker.config.Listener;
+import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.Transport;
 import io.tideline.broker.tls.Tls;
+import io.tideline.protocol.Endpoint;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ports that Kafka clients connect to. They are bound at once, so that a port in use stops start-up early, but clients
  * wait in the kernel's backlog until the node is ready to {@link #open} them.
  */
 public final class ClientListeners implements AutoCloseable {
- private final EventLoopGroup loops;
- private final ListenerLimits limits;
- private final ByteBufAllocator allocator;
- private final List<Channel> servers = new ArrayList<>();
- private final List<Tls> certificates = new ArrayList<>();
+    private final EventLoopGroup loops;
+    private final ListenerLimits limits;
+    private final ByteBufAllocator allocator;
+    private final List<Channel> servers = new ArrayList<>();
+    private final List<Tls> certificates = new ArrayList<>();
 
- /** One thread, which bounds what logins can take from the node's other work. A connection queues one task at most. */
- private final ExecutorService hasher = Executors.newSingleThreadExecutor(new DefaultThreadFactory("tideline-logins", true));
+    /** One thread, which bounds what logins can take from the node's other work. A connection queues one task at most. */
+    private final ExecutorService hasher =
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("tideline-logins", true));
 
- /** Once closed it closes whatever is added, which covers a connection that was being accepted meanwhile. */
- private final ChannelGroup connections = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
+    /** Once closed it closes whatever is added, which covers a connection that was being accepted meanwhile. */
+    private final ChannelGroup connections = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
 
- private volatile @Nullable Commons commons;
- private volatile boolean closed;
+    private volatile @Nullable Commons commons;
+    private volatile boolean closed;
 
- public ClientListeners(EventLoopGroup loops, ListenerLimits limits) { this(loops, limits, Transport.ALLOCATOR); }
-
- ClientListeners(EventLoopGroup loops, ListenerLimits limits, ByteBufAllocator allocator) { this.loops = loops; this.limits = limits; this.allocator = allocator; }
-
- /**
-  * Binds a port, or throws a {@link io.tideline.broker.StartupException}. Blocks, so not for an event loop.
-  *
-  * @return where it listens, with the real port if port 0 was asked for
-  */
- public Endpoint bind(Listener listener) {
-  Tls tls = listener.tls() == null ? null : Tls.open(listener.tls());
-  if (tls != null) { certificates.add(tls); }
-  ServerBootstrap bootstrap = Transport.listener(loops).option(ChannelOption.AUTO_READ, false).childOption(ChannelOption.ALLOCATOR, allocator).childOption(ChannelOption.SO_KEEPALIVE, true).childOption(ChannelOption.RECVBUF_ALLOCATOR, FrameReader.largeReads())
-   .childHandler(new ChannelInitializer<>() {
-    @Override protected void initChannel(Channel channel) {
-     if (Connection.serve(channel, listener, Objects.requireNonNull(commons)) && tls != null) {
-      SslHandler handler = tls.newServerHandler(allocator, listener.clientAuth());
-      handler.setHandshakeTimeoutMillis(limits.loginTimeout().toMillis());
-      channel.pipeline().addFirst(handler);
-     }
-     connections.add(channel);
+    public ClientListeners(EventLoopGroup loops, ListenerLimits limits) {
+        this(loops, limits, Transport.ALLOCATOR);
     }
-   });
-  Channel server = Transport.bind(bootstrap, listener.bound(), "listeners");
-  servers.add(server);
-  return new Endpoint(listener.bound().host(), ((InetSocketAddress) server.localAddress()).getPort());
- }
 
- /** Starts to accept clients, for the APIs that are in the table by now. */
- public void open(ApiTable apis, Users users, MeterRegistry registry) {
-  commons = Commons.of(apis, limits, users, registry, loops.next(), hasher, () -> closed);
-  servers.forEach(server -> server.config().setAutoRead(true));
- }
+    ClientListeners(EventLoopGroup loops, ListenerLimits limits, ByteBufAllocator allocator) {
+        this.loops = loops;
+        this.limits = limits;
+        this.allocator = allocator;
+    }
 
- /** Frees the ports and closes every connection. Blocks, so not for an event loop; the loops are left running. */
- @Override public void close() {
-  if (!closed) {
-   closed = true;
-   servers.forEach(server -> server.close().awaitUninterruptibly());
-   connections.close().awaitUninterruptibly();
-   hasher.shutdownNow();
-   certificates.forEach(Tls::close);
-  }
- }
+    /**
+     * Binds a port, or throws a {@link io.tideline.broker.StartupException}. Blocks, so not for an event loop.
+     *
+     * @return where it listens, with the real port if port 0 was asked for
+     */
+    public Endpoint bind(Listener listener) {
+        Tls tls = listener.tls() == null ? null : Tls.open(listener.tls());
+        if (tls != null) {
+            certificates.add(tls);
+        }
+        ServerBootstrap bootstrap = Transport.listener(loops)
+                .option(ChannelOption.AUTO_READ, false)
+                .childOption(ChannelOption.ALLOCATOR, allocator)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childOption(ChannelOption.RECVBUF_ALLOCATOR, FrameReader.largeReads())
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        if (Connection.serve(channel, listener, Objects.requireNonNull(commons)) && tls != null) {
+                            SslHandler handler = tls.newServerHandler(allocator, listener.clientAuth());
+                            handler.setHandshakeTimeoutMillis(
+                                    limits.loginTimeout().toMillis());
+                            channel.pipeline().addFirst(handler);
+                        }
+                        connections.add(channel);
+                    }
+                });
+        Channel server = Transport.bind(bootstrap, listener.bound(), "listeners");
+        servers.add(server);
+        return new Endpoint(listener.bound().host(), ((InetSocketAddress) server.localAddress()).getPort());
+    }
+
+    /** Starts to accept clients, for the APIs that are in the table by now. */
+    public void open(ApiTable apis, Users users, MeterRegistry registry) {
+        commons = Commons.of(apis, limits, users, registry, loops.next(), hasher, () -> closed);
+        servers.forEach(server -> server.config().setAutoRead(true));
+    }
+
+    /** Frees the ports and closes every connection. Blocks, so not for an event loop; the loops are left running. */
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            servers.forEach(server -> server.close().awaitUninterruptibly());
+            connections.close().awaitUninterruptibly();
+            hasher.shutdownNow();
+            certificates.forEach(Tls::close);
+        }
+    }
 }

@@ -1,25 +1,51 @@
 package io.tideline.broker.listener;
 
-import java.util.function.BooleanSupplier;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
 import java.util.concurrent.Executor;
-import io.micrometer.core.instrument.MeterRegistry;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What all of a node's client connections share.
  *
  * @param hasher where passwords are checked, which takes too long for an event loop
  */
-record Commons(Router router, ListenerLimits limits, ListenerMeters meters, Census census, Users users, Quotas quotas, Complaints complaints, Executor hasher, BooleanSupplier isClosed) {
- static Commons of(ApiTable apis, ListenerLimits limits, Users users, MeterRegistry registry, EventExecutor timer, Executor hasher, BooleanSupplier isClosed) {
-  Census census = new Census(limits, timer);
-  return new Commons(apis.router(registry), limits, ListenerMeters.in(registry, census), census, users, new Quotas(users), new Complaints(timer.ticker()), hasher, isClosed);
- }
+record Commons(
+        Router router,
+        ListenerLimits limits,
+        ListenerMeters meters,
+        Census census,
+        Users users,
+        Quotas quotas,
+        Complaints complaints,
+        Executor hasher,
+        BooleanSupplier isClosed) {
+    static Commons of(
+            ApiTable apis,
+            ListenerLimits limits,
+            Users users,
+            MeterRegistry registry,
+            EventExecutor timer,
+            Executor hasher,
+            BooleanSupplier isClosed) {
+        Census census = new Census(limits, timer);
+        return new Commons(
+                apis.router(registry),
+                limits,
+                ListenerMeters.in(registry, census),
+                census,
+                users,
+                new Quotas(users),
+                new Complaints(timer.ticker()),
+                hasher,
+                isClosed);
+    }
 
- /** Logs and counts. {@code request} is null where none is to blame. */
- void noteClosing(Channel channel, ListenerMeters.Cause cause, @Nullable String request, String reason) {
-  meters.closed(cause).increment();
-  complaints.closing(channel, (request == null ? "" : " (" + request + ")") + ": " + reason);
- }
+    /** Logs and counts. {@code request} is null where none is to blame. */
+    void noteClosing(Channel channel, ListenerMeters.Cause cause, @Nullable String request, String reason) {
+        meters.closed(cause).increment();
+        complaints.closing(channel, (request == null ? "" : " (" + request + ")") + ": " + reason);
+    }
 }

@@ -1,30 +1,27 @@
 package io.tideline.broker.listener;
 
-import java.util.Optional;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
-import io.tideline.broker.config.Listener;
-import io.tideline.broker.listener.ListenerMeters.Cause;
-import javax.net.ssl.SSLException;
-
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
+import io.tideline.broker.config.Listener;
+import io.tideline.broker.listener.ListenerMeters.Cause;
 import io.tideline.broker.network.FrameReader;
 import io.tideline.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,8 +41,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
 
     private static final int MAX_REASON_CHARS = 400;
 
-/** A request that waits for its quota looks this often whether that has been raised. */
-private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** A request that waits for its quota looks this often whether that has been raised. */
+    private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private enum State {
         SERVING,
@@ -56,61 +53,83 @@ private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Channel channel;
     private final Commons commons;
-private final Login login;
-private final Footprint footprint;
-private final Throttle throttle;
-private final Deadlines deadlines;
-private final FrameReader frames;
+    private final Login login;
+    private final Footprint footprint;
+    private final Throttle throttle;
+    private final Deadlines deadlines;
+    private final FrameReader frames;
     private final Queue<Call<?, ?>> underWay = new ArrayDeque<>();
     private final AtomicBoolean wakePending = new AtomicBoolean();
-    
-
-    
 
     private State state = State.SERVING;
     private @Nullable Call<?, ?> waiting;
     private boolean inputEnded;
     private boolean unflushed;
-private int unsent;
+    private int unsent;
     private boolean advancing;
     private boolean advanceAgain;
 
     private Connection(Channel channel, Listener listener, Commons commons) {
- String address = channel.remoteAddress() instanceof InetSocketAddress remote ? remote.getAddress().getHostAddress() : "";
- this.channel = channel;
- this.commons = commons;
- this.login = new Login(channel, listener, commons, address);
- this.footprint = new Footprint(commons.census(), address, this::wake);
- this.throttle = new Throttle(commons.quotas(), commons.users(), login::caller, channel.eventLoop().ticker());
- this.deadlines = new Deadlines(channel.eventLoop(), commons.limits(), !listener.mechanisms().isEmpty(), this::advance);
- this.frames = new FrameReader(channel.alloc(), ListenerLimits.MAX_FRAME_BYTES_BEFORE_LOGIN);
- channel.closeFuture().addListener(closed -> deadlines.cancel());
-}
+        String address = channel.remoteAddress() instanceof InetSocketAddress remote
+                ? remote.getAddress().getHostAddress()
+                : "";
+        this.channel = channel;
+        this.commons = commons;
+        this.login = new Login(channel, listener, commons, address);
+        this.footprint = new Footprint(commons.census(), address, this::wake);
+        this.throttle = new Throttle(
+                commons.quotas(),
+                commons.users(),
+                login::caller,
+                channel.eventLoop().ticker());
+        this.deadlines = new Deadlines(
+                channel.eventLoop(), commons.limits(), !listener.mechanisms().isEmpty(), this::advance);
+        this.frames = new FrameReader(channel.alloc(), ListenerLimits.MAX_FRAME_BYTES_BEFORE_LOGIN);
+        channel.closeFuture().addListener(closed -> deadlines.cancel());
+    }
 
-/** Returns false if there are too many, in which case it has closed the channel. */
-static boolean serve(Channel channel, Listener listener, Commons commons) {
- Connection connection = new Connection(channel, listener, commons);
- Optional<String> refusal = commons.census().admit(connection.footprint);
- if (refusal.isPresent()) {
-  connection.refuse(Cause.TOO_MANY, null, refusal.get());
-  return false;
- }
- channel.closeFuture().addListener(closed -> commons.census().remove(connection.footprint));
- // A failed write must not close the channel: acks=0 requests may still be in the socket.
- channel.config().setAutoClose(false);
- channel.pipeline().addLast(new IdleStateHandler(true, 0, 0, commons.limits().maxIdle().toMillis(), TimeUnit.MILLISECONDS)).addLast(connection);
- return true;
-}
+    /** Returns false if there are too many, in which case it has closed the channel. */
+    static boolean serve(Channel channel, Listener listener, Commons commons) {
+        Connection connection = new Connection(channel, listener, commons);
+        Optional<String> refusal = commons.census().admit(connection.footprint);
+        if (refusal.isPresent()) {
+            connection.refuse(Cause.TOO_MANY, null, refusal.get());
+            return false;
+        }
+        channel.closeFuture().addListener(closed -> commons.census().remove(connection.footprint));
+        // A failed write must not close the channel: acks=0 requests may still be in the socket.
+        channel.config().setAutoClose(false);
+        channel.pipeline()
+                .addLast(new IdleStateHandler(
+                        true, 0, 0, commons.limits().maxIdle().toMillis(), TimeUnit.MILLISECONDS))
+                .addLast(connection);
+        return true;
+    }
 
-@Override public Channel channel() { return channel; }
+    @Override
+    public Channel channel() {
+        return channel;
+    }
 
-@Override public Login login() { return login; }
+    @Override
+    public Login login() {
+        return login;
+    }
 
-@Override public Footprint footprint() { return footprint; }
+    @Override
+    public Footprint footprint() {
+        return footprint;
+    }
 
-@Override public Throttle throttle() { return throttle; }
+    @Override
+    public Throttle throttle() {
+        return throttle;
+    }
 
-@Override public ListenerMeters meters() { return commons.meters(); }
+    @Override
+    public ListenerMeters meters() {
+        return commons.meters();
+    }
 
     /** Answers that become ready before the task runs share it, and so share a flush. */
     @Override
@@ -133,7 +152,7 @@ static boolean serve(Channel channel, Listener listener, Commons commons) {
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf read = (ByteBuf) message;
         meters().bytesIn().increment(read.readableBytes());
-login.onRead();
+        login.onRead();
         frames.add(read);
         advance();
     }
@@ -155,13 +174,27 @@ login.onRead();
         if (event instanceof IdleStateEvent && underWay.isEmpty()) {
             LOG.debug("Closing the idle connection from {}", channel.remoteAddress());
             hangUp();
-} else if (event instanceof SslHandshakeCompletionEvent handshake && handshake.cause() instanceof SSLException failure) {
- // Netty's message for the first has all the bytes that came.
- refuse(Cause.TLS, null, failure instanceof NotSslRecordException ? "it does not speak TLS, so set its security.protocol" : "TLS has failed: " + LogText.escape(String.valueOf(failure.getMessage()), MAX_REASON_CHARS));
-} }
+        } else if (event instanceof SslHandshakeCompletionEvent handshake
+                && handshake.cause() instanceof SSLException failure) {
+            // Netty's message for the first has all the bytes that came.
+            refuse(
+                    Cause.TLS,
+                    null,
+                    failure instanceof NotSslRecordException
+                            ? "it does not speak TLS, so set its security.protocol"
+                            : "TLS has failed: "
+                                    + LogText.escape(String.valueOf(failure.getMessage()), MAX_REASON_CHARS));
+        }
+    }
 
-@Override public void exceptionCaught(ChannelHandlerContext context, Throwable cause) { if (cause instanceof IOException || (cause instanceof DecoderException && cause.getCause() instanceof SSLException)) {
-            LOG.debug("Lost the connection from {}: {}", channel.remoteAddress(), cause.getClass().getSimpleName());
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException
+                || (cause instanceof DecoderException && cause.getCause() instanceof SSLException)) {
+            LOG.debug(
+                    "Lost the connection from {}: {}",
+                    channel.remoteAddress(),
+                    cause.getClass().getSimpleName());
             hangUp();
         } else {
             abort(cause);
@@ -190,11 +223,16 @@ login.onRead();
     }
 
     private void advanceOnce() {
-        if (commons.isClosed().getAsBoolean()) { stop(); } else if (footprint.isEvicted()) {
- refuse(Cause.MEMORY, null, "it holds %d bytes, and the node is short of memory for clients".formatted(footprint.bytes()));
- // From the pipeline's head, since TLS would first wait for all that is unsent.
- Optional.ofNullable(channel.pipeline().firstContext()).ifPresent(ChannelHandlerContext::close);
-}
+        if (commons.isClosed().getAsBoolean()) {
+            stop();
+        } else if (footprint.isEvicted()) {
+            refuse(
+                    Cause.MEMORY,
+                    null,
+                    "it holds %d bytes, and the node is short of memory for clients".formatted(footprint.bytes()));
+            // From the pipeline's head, since TLS would first wait for all that is unsent.
+            Optional.ofNullable(channel.pipeline().firstContext()).ifPresent(ChannelHandlerContext::close);
+        }
         do {
             sendAnswers();
         } while (startNext());
@@ -203,23 +241,39 @@ login.onRead();
             discardInput();
         }
         footprint.holdInput(frames.heldBytes());
-if (channel.isActive()) { pace(); }
-}
+        if (channel.isActive()) {
+            pace();
+        }
+    }
 
-/** Decides whether to read on, and notes what the node is waiting for its client to do. */
-private void pace() {
- boolean waitsForUs = !underWay.isEmpty() && underWay.element().isProduce();
- boolean hasReadAhead = (waiting != null || !mayTakeFrame()) && frames.queuedBytes() >= READ_AHEAD_BYTES;
- boolean reads = !hasReadAhead && !responsesBackedUp() && !(waitsForUs && commons.census().isTight());
- channel.config().setAutoRead(reads);
- if (reads && frames.isInFrame()) { deadlines.awaitRequest(); } else { deadlines.forgetRequest(); }
- if (login.isComplete()) { deadlines.onLoggedIn(); }
- if (unsent > 0 || (!waitsForUs && footprint.bytes() > 0)) { footprint.waitForClient(deadlines.now()); } else { footprint.stopWaiting(); }
- deadlines.review().ifPresent(missed -> refuse(Cause.TIMEOUT, null, missed));
-}
+    /** Decides whether to read on, and notes what the node is waiting for its client to do. */
+    private void pace() {
+        boolean waitsForUs = !underWay.isEmpty() && underWay.element().isProduce();
+        boolean hasReadAhead = (waiting != null || !mayTakeFrame()) && frames.queuedBytes() >= READ_AHEAD_BYTES;
+        boolean reads = !hasReadAhead
+                && !responsesBackedUp()
+                && !(waitsForUs && commons.census().isTight());
+        channel.config().setAutoRead(reads);
+        if (reads && frames.isInFrame()) {
+            deadlines.awaitRequest();
+        } else {
+            deadlines.forgetRequest();
+        }
+        if (login.isComplete()) {
+            deadlines.onLoggedIn();
+        }
+        if (unsent > 0 || (!waitsForUs && footprint.bytes() > 0)) {
+            footprint.waitForClient(deadlines.now());
+        } else {
+            footprint.stopWaiting();
+        }
+        deadlines.review().ifPresent(missed -> refuse(Cause.TIMEOUT, null, missed));
+    }
 
-/** How the next frame is to be read depends on the answer to the last, until the client has logged in. */
-private boolean mayTakeFrame() { return login.isComplete() || underWay.isEmpty(); }
+    /** How the next frame is to be read depends on the answer to the last, until the client has logged in. */
+    private boolean mayTakeFrame() {
+        return login.isComplete() || underWay.isEmpty();
+    }
 
     private void sendAnswers() {
         while (!underWay.isEmpty()) {
@@ -233,10 +287,10 @@ private boolean mayTakeFrame() { return login.isComplete() || underWay.isEmpty()
             Call<?, ?> call = underWay.remove();
             if (answer instanceof Answer.Send send) {
                 int bytes = send.frame().readableBytes();
-meters().bytesOut().increment(bytes);
-unflushed = true;
-unsent++;
-channel.write(send.frame()).addListener(write -> afterWrite(bytes, write.cause()));
+                meters().bytesOut().increment(bytes);
+                unflushed = true;
+                unsent++;
+                channel.write(send.frame()).addListener(write -> afterWrite(bytes, write.cause()));
             } else if (answer instanceof Answer.Close close) {
                 String reason = LogText.escape(close.reason(), MAX_REASON_CHARS);
                 LOG.info("Closing the connection from {} ({}): {}", channel.remoteAddress(), call, reason);
@@ -250,11 +304,13 @@ channel.write(send.frame()).addListener(write -> afterWrite(bytes, write.cause()
     /** Starts or drops one request, and tells whether there was one whose turn had come. */
     private boolean startNext() {
         String failure = login.failure();
-if (failure != null) {
- if (underWay.isEmpty()) { refuse(Cause.LOGIN, null, failure); }
- return false;
-}
-if (waiting == null && state != State.STOPPED && mayTakeFrame()) {
+        if (failure != null) {
+            if (underWay.isEmpty()) {
+                refuse(Cause.LOGIN, null, failure);
+            }
+            return false;
+        }
+        if (waiting == null && state != State.STOPPED && mayTakeFrame()) {
             waiting = readCall();
         }
         Call<?, ?> call = waiting;
@@ -280,15 +336,23 @@ if (waiting == null && state != State.STOPPED && mayTakeFrame()) {
     private @Nullable Call<?, ?> readCall() {
         ByteBuf frame = null;
         try {
-            if (login.isComplete()) { frames.limitTo(commons.limits().maxFrameBytes()); }
-frame = frames.poll();
-if (frame == null) { commons.router().screen(frames.frameStart(), frames.claimedBytes(), login); return null; }
-deadlines.forgetRequest();
-footprint.stopWaiting();
-return commons.router().read(frame, this);
+            if (login.isComplete()) {
+                frames.limitTo(commons.limits().maxFrameBytes());
+            }
+            frame = frames.poll();
+            if (frame == null) {
+                commons.router().screen(frames.frameStart(), frames.claimedBytes(), login);
+                return null;
+            }
+            deadlines.forgetRequest();
+            footprint.stopWaiting();
+            return commons.router().read(frame, this);
         } catch (MalformedException e) {
             // A bare token is no header, and may be a password.
-refuse(Cause.BAD_FRAME, login.takesBareTokens() ? null : LogText.describe(frame == null ? frames.frameStart() : frame), String.valueOf(e.getMessage()));
+            refuse(
+                    Cause.BAD_FRAME,
+                    login.takesBareTokens() ? null : LogText.describe(frame == null ? frames.frameStart() : frame),
+                    String.valueOf(e.getMessage()));
             return null;
         } finally {
             if (frame != null) {
@@ -303,21 +367,25 @@ refuse(Cause.BAD_FRAME, login.takesBareTokens() ? null : LogText.describe(frame 
         }
         if (!call.isProduce()
                 || !underWay.element().isProduce()
-                || underWay.size() >= ListenerLimits.MAX_OVERLAPPING_PRODUCES || commons.census().isTight()) {
+                || underWay.size() >= ListenerLimits.MAX_OVERLAPPING_PRODUCES
+                || commons.census().isTight()) {
             return false;
         }
         long heldBytes = 0;
         for (Call<?, ?> earlier : underWay) {
             heldBytes += earlier.heldBytes();
         }
-        return heldBytes < ListenerLimits.MAX_HELD_PRODUCE_BYTES; }
+        return heldBytes < ListenerLimits.MAX_HELD_PRODUCE_BYTES;
+    }
 
-private boolean isThrottled(Call<?, ?> call) {
- long nowNanos = deadlines.now();
- long waitNanos = state == State.SERVING ? call.throttleNanos(nowNanos) : 0;
- if (waitNanos > 0) { deadlines.wakeBy(nowNanos + Math.min(waitNanos, THROTTLE_REVIEW_NANOS)); }
- return waitNanos > 0;
-}
+    private boolean isThrottled(Call<?, ?> call) {
+        long nowNanos = deadlines.now();
+        long waitNanos = state == State.SERVING ? call.throttleNanos(nowNanos) : 0;
+        if (waitNanos > 0) {
+            deadlines.wakeBy(nowNanos + Math.min(waitNanos, THROTTLE_REVIEW_NANOS));
+        }
+        return waitNanos > 0;
+    }
 
     private boolean responsesBackedUp() {
         return state == State.SERVING && !channel.isWritable();
@@ -331,9 +399,9 @@ private boolean isThrottled(Call<?, ?> call) {
     }
 
     private void afterWrite(int bytes, @Nullable Throwable failure) {
-unsent--;
-footprint.take(-bytes);
-footprint.stopWaiting();
+        unsent--;
+        footprint.take(-bytes);
+        footprint.stopWaiting();
         if (failure == null) {
             return;
         }
@@ -367,17 +435,20 @@ footprint.stopWaiting();
     }
 
     private void refuse(Cause cause, @Nullable String request, String reason) {
- if (state != State.STOPPED) { commons.noteClosing(channel, cause, request, reason); stop(); }
-}
+        if (state != State.STOPPED) {
+            commons.noteClosing(channel, cause, request, reason);
+            stop();
+        }
+    }
 
-private void abort(Throwable cause) {
+    private void abort(Throwable cause) {
         LOG.error("Closing the connection from {} after an unexpected failure", channel.remoteAddress(), cause);
         stop();
     }
 
     private void discardInput() {
         frames.discard();
-footprint.holdInput(0);
+        footprint.holdInput(0);
         if (waiting != null) {
             waiting.releaseFrame();
             waiting = null;

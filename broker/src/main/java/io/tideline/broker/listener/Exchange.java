@@ -31,12 +31,12 @@ public interface Exchange<ResponseT extends Message> {
     void respond(ResponseT response);
 
     /**
- * For a handler that gathers records: says how many bytes it has, and returns how many more it may read now. That is
- * fewer than it wants while memory is tight, or for a client with a quota.
- */
-int reserve(int gatheredBytes, int wantedBytes);
+     * For a handler that gathers records: says how many bytes it has, and returns how many more it may read now. That is
+     * fewer than it wants while memory is tight, or for a client with a quota.
+     */
+    int reserve(int gatheredBytes, int wantedBytes);
 
-/** For a Produce with {@code acks=0} that succeeded. */
+    /** For a Produce with {@code acks=0} that succeeded. */
     void respondNothing();
 
     /** For a failed Produce whose client would not refresh its metadata otherwise, as with {@code acks=0}. */

@@ -1,6 +1,7 @@
 package io.tideline.broker.listener;
 
 import java.time.Duration;
+
 /**
  * What a node's clients may use.
  *
@@ -9,19 +10,26 @@ import java.time.Duration;
  * @param requestTimeout from a request's first byte to its last
  * @param maxMemoryBytes for the requests and responses of all connections together
  */
-public record ListenerLimits(int maxFrameBytes, Duration maxIdle, Duration loginTimeout, Duration requestTimeout, int maxConnections, int maxConnectionsPerAddress, long maxMemoryBytes) {
- static final int MAX_FRAME_BYTES_BEFORE_LOGIN = 16 * 1024;
+public record ListenerLimits(
+        int maxFrameBytes,
+        Duration maxIdle,
+        Duration loginTimeout,
+        Duration requestTimeout,
+        int maxConnections,
+        int maxConnectionsPerAddress,
+        long maxMemoryBytes) {
+    static final int MAX_FRAME_BYTES_BEFORE_LOGIN = 16 * 1024;
 
- /** Any request but a Produce is copied to the heap. */
- static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
+    /** Any request but a Produce is copied to the heap. */
+    static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
 
- /** Far more than the five of Kafka's producer, which other clients exceed. */
- static final int MAX_OVERLAPPING_PRODUCES = 64;
+    /** Far more than the five of Kafka's producer, which other clients exceed. */
+    static final int MAX_OVERLAPPING_PRODUCES = 64;
 
- /** No further Produce starts while handlers hold this many bytes of a connection's earlier ones. */
- static final int MAX_HELD_PRODUCE_BYTES = 8 * 1024 * 1024;
+    /** No further Produce starts while handlers hold this many bytes of a connection's earlier ones. */
+    static final int MAX_HELD_PRODUCE_BYTES = 8 * 1024 * 1024;
 
- public ListenerLimits {
-  maxFrameBytes = (int) Math.min(maxFrameBytes, maxMemoryBytes / 2);
- }
+    public ListenerLimits {
+        maxFrameBytes = (int) Math.min(maxFrameBytes, maxMemoryBytes / 2);
+    }
 }

@@ -1,23 +1,29 @@
 package io.tideline.broker.listener;
 
-import java.util.stream.Collectors;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.protocol.wire.Api;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** The meters that all client connections share. */
 record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter bytesIn, Counter bytesOut) {
-/** Why the node closes a connection. */
-enum Cause { BAD_FRAME, TLS, LOGIN, TIMEOUT, TOO_MANY, MEMORY }
+    /** Why the node closes a connection. */
+    enum Cause {
+        BAD_FRAME,
+        TLS,
+        LOGIN,
+        TIMEOUT,
+        TOO_MANY,
+        MEMORY
+    }
 
     private static final Duration[] LATENCY_BUCKETS = LongStream.of(
                     1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 5_000, 30_000)
@@ -28,9 +34,21 @@ enum Cause { BAD_FRAME, TLS, LOGIN, TIMEOUT, TOO_MANY, MEMORY }
         Gauge.builder("tideline.listener.connections", census::size)
                 .description("Open client connections")
                 .register(registry);
-        Gauge.builder("tideline.listener.memory", census::heldBytes).description("Memory held by clients' requests and responses").baseUnit("bytes").register(registry);
-return new ListenerMeters(Stream.of(Cause.values()).collect(Collectors.toMap(cause -> cause, cause -> Counter.builder("tideline.listener.closed").description("Connections that the node has refused or closed").tag("cause", cause.name().toLowerCase(Locale.ROOT)).register(registry))),
-Counter.builder("tideline.listener.throttled").description("Responses that told a client that it is over its quota").register(registry),
+        Gauge.builder("tideline.listener.memory", census::heldBytes)
+                .description("Memory held by clients' requests and responses")
+                .baseUnit("bytes")
+                .register(registry);
+        return new ListenerMeters(
+                Stream.of(Cause.values())
+                        .collect(Collectors.toMap(
+                                cause -> cause,
+                                cause -> Counter.builder("tideline.listener.closed")
+                                        .description("Connections that the node has refused or closed")
+                                        .tag("cause", cause.name().toLowerCase(Locale.ROOT))
+                                        .register(registry))),
+                Counter.builder("tideline.listener.throttled")
+                        .description("Responses that told a client that it is over its quota")
+                        .register(registry),
                 Counter.builder("tideline.listener.received")
                         .description("Bytes read from clients")
                         .baseUnit("bytes")
@@ -41,9 +59,11 @@ Counter.builder("tideline.listener.throttled").description("Responses that told 
                         .register(registry));
     }
 
-    Counter closed(Cause cause) { return Objects.requireNonNull(closed.get(cause)); }
+    Counter closed(Cause cause) {
+        return Objects.requireNonNull(closed.get(cause));
+    }
 
-static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
+    static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
         return Timer.builder("tideline.listener.requests")
                 .description("Requests, timed from being read to their answer's turn on the connection")
                 .tag("api", api.name())

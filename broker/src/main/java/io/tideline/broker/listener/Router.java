@@ -1,18 +1,18 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.wire.Api;
-import io.tideline.protocol.message.Apis;
-import io.netty.buffer.ByteBufUtil;
-import java.nio.ByteBuffer;
-import io.tideline.protocol.message.SaslAuthenticateRequest;
-import io.tideline.protocol.message.SaslAuthenticateResponse;
 import static io.tideline.protocol.message.Apis.API_VERSIONS;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.tideline.protocol.message.ApiVersionsRequest;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.SaslAuthenticateRequest;
+import io.tideline.protocol.message.SaslAuthenticateResponse;
+import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,22 +28,37 @@ final class Router {
 
     /** Refuses a frame by its first bytes, so that the rest of one that cannot be served is not waited for. */
     void screen(ByteBuf frameStart, int frameBytes, Login login) {
- if (login.takesBareTokens() || !frameStart.isReadable(2 * Short.BYTES)) { return; }
- int at = frameStart.readerIndex();
- short key = route(frameStart.getShort(at), frameStart.getShort(at + Short.BYTES)).api().key();
- if (!login.permits(key)) { throw new MalformedException("the client has not logged in, so set its security.protocol to a SASL one"); }
- if (key != Apis.PRODUCE.key() && frameBytes > ListenerLimits.MAX_COPIED_FRAME_BYTES) {
-  throw new MalformedException("only a Produce may be longer than " + ListenerLimits.MAX_COPIED_FRAME_BYTES + " bytes");
- }
-}
+        if (login.takesBareTokens() || !frameStart.isReadable(2 * Short.BYTES)) {
+            return;
+        }
+        int at = frameStart.readerIndex();
+        short key = route(frameStart.getShort(at), frameStart.getShort(at + Short.BYTES))
+                .api()
+                .key();
+        if (!login.permits(key)) {
+            throw new MalformedException("the client has not logged in, so set its security.protocol to a SASL one");
+        }
+        if (key != Apis.PRODUCE.key() && frameBytes > ListenerLimits.MAX_COPIED_FRAME_BYTES) {
+            throw new MalformedException(
+                    "only a Produce may be longer than " + ListenerLimits.MAX_COPIED_FRAME_BYTES + " bytes");
+        }
+    }
 
     /** Reads the request, without moving the frame's indexes. The call retains the frame if it needs it. */
     Call<?, ?> read(ByteBuf frame, Call.Owner owner) {
         screen(frame, frame.readableBytes(), owner.login());
-if (owner.login().takesBareTokens()) {
- Api<SaslAuthenticateRequest, SaslAuthenticateResponse> api = Apis.SASL_AUTHENTICATE;
- return new Call<>(new Route<>(api, Login::authenticate, route(api.key(), (short) 0).latency()), new RequestHeader(api.key(), Call.BARE_TOKEN, 0, null), new SaslAuthenticateRequest(ByteBuffer.wrap(ByteBufUtil.getBytes(frame))), frame, owner);
-}
+        if (owner.login().takesBareTokens()) {
+            Api<SaslAuthenticateRequest, SaslAuthenticateResponse> api = Apis.SASL_AUTHENTICATE;
+            return new Call<>(
+                    new Route<>(
+                            api,
+                            Login::authenticate,
+                            route(api.key(), (short) 0).latency()),
+                    new RequestHeader(api.key(), Call.BARE_TOKEN, 0, null),
+                    new SaslAuthenticateRequest(ByteBuffer.wrap(ByteBufUtil.getBytes(frame))),
+                    frame,
+                    owner);
+        }
         ByteBuf unread = frame.slice();
         RequestHeader header = RequestHeader.read(unread);
         Route<?, ?> route = route(header.apiKey(), header.apiVersion());

@@ -1,19 +1,19 @@
 package io.tideline.broker.listener;
 
+import io.tideline.metadata.access.QuotaEntity;
+import io.tideline.protocol.scram.ScramCredential;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.scram.ScramCredential;
-import io.tideline.metadata.access.QuotaEntity;
 
 /** What the cluster knows of its clients. For any thread. */
 public interface Users {
- /** Changes whenever an answer here may have. */
- long version();
+    /** Changes whenever an answer here may have. */
+    long version();
 
- /** Known to no stranger, and the same on every node. */
- String clusterSecret();
+    /** Known to no stranger, and the same on every node. */
+    String clusterSecret();
 
- List<ScramCredential> credentials(String user);
+    List<ScramCredential> credentials(String user);
 
- Map<String, Double> quotas(QuotaEntity entity);
+    Map<String, Double> quotas(QuotaEntity entity);
 }

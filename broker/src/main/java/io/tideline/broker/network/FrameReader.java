@@ -47,18 +47,26 @@ public final class FrameReader {
     }
 
     /** From the next frame on. */
-public void limitTo(int bytes) { maxFrameBytes = bytes; }
+    public void limitTo(int bytes) {
+        maxFrameBytes = bytes;
+    }
 
-/** The memory held by all that is no whole frame yet. */
-public long heldBytes() { return queuedBytes + (gathered == null ? 0 : gathered.capacity()); }
+    /** The memory held by all that is no whole frame yet. */
+    public long heldBytes() {
+        return queuedBytes + (gathered == null ? 0 : gathered.capacity());
+    }
 
-/** Whether {@link #poll()} last found the start of a frame and not its end. */
-public boolean isInFrame() { return lengthBytesRead > 0; }
+    /** Whether {@link #poll()} last found the start of a frame and not its end. */
+    public boolean isInFrame() {
+        return lengthBytesRead > 0;
+    }
 
-/** The length of that frame. */
-public int claimedBytes() { return frameBytes; }
+    /** The length of that frame. */
+    public int claimedBytes() {
+        return frameBytes;
+    }
 
-/** Takes over the buffer. */
+    /** Takes over the buffer. */
     public void add(ByteBuf read) {
         reads.add(read);
         queuedBytes += read.capacity();

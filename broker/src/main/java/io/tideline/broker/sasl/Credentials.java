@@ -1,38 +1,55 @@
 package io.tideline.broker.sasl;
 
-import java.util.Arrays;
-import java.util.function.Function;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tideline.metadata.topic.UserText;
+
 /** Finds a user's credential, and makes one up for anybody else, so that a stranger cannot tell who exists. */
 public final class Credentials {
- /** {@code isReal} is false for one that no password fits. */
- record Found(String user, ScramCredential credential, boolean isReal) {
-  Step verdict(byte[] clientKey, byte[] token) {
-   if (credential.accepts(clientKey) && isReal) { return new Step.Success(token, user, credential); }
-   return new Step.Failure(isReal ? "the password of " + UserText.quote(user) + " is wrong" : "there is no such user for this mechanism");
-  }
- }
+    /** {@code isReal} is false for one that no password fits. */
+    record Found(String user, ScramCredential credential, boolean isReal) {
+        Step verdict(byte[] clientKey, byte[] token) {
+            if (credential.accepts(clientKey) && isReal) {
+                return new Step.Success(token, user, credential);
+            }
+            return new Step.Failure(
+                    isReal
+                            ? "the password of " + UserText.quote(user) + " is wrong"
+                            : "there is no such user for this mechanism");
+        }
+    }
 
- private final Function<String, List<ScramCredential>> ofUser;
- private final byte[] secret;
+    private final Function<String, List<ScramCredential>> ofUser;
+    private final byte[] secret;
 
- public Credentials(Function<String, List<ScramCredential>> ofUser, String secret) {
-  this.ofUser = ofUser;
-  this.secret = secret.getBytes(UTF_8);
- }
+    public Credentials(Function<String, List<ScramCredential>> ofUser, String secret) {
+        this.ofUser = ofUser;
+        this.secret = secret.getBytes(UTF_8);
+    }
 
- /** For the first of the mechanisms that the user has one for. */
- Found find(String user, Scram... mechanisms) {
-  List<ScramCredential> all = ofUser.apply(user);
-  Scram first = mechanisms[0];
-  byte[] salt = Arrays.copyOf(first.hmac(secret, user), ScramCredential.SALT_BYTES);
-  return Stream.of(mechanisms).flatMap(scram -> all.stream().filter(credential -> credential.scram() == scram)).findFirst()
-   .map(credential -> new Found(user, credential, true))
-   .orElseGet(() -> new Found(user, new ScramCredential(first, Scram.MIN_ITERATIONS, salt, new byte[first.keyBytes()], new byte[first.keyBytes()]), false));
- }
+    /** For the first of the mechanisms that the user has one for. */
+    Found find(String user, Scram... mechanisms) {
+        List<ScramCredential> all = ofUser.apply(user);
+        Scram first = mechanisms[0];
+        byte[] salt = Arrays.copyOf(first.hmac(secret, user), ScramCredential.SALT_BYTES);
+        return Stream.of(mechanisms)
+                .flatMap(scram -> all.stream().filter(credential -> credential.scram() == scram))
+                .findFirst()
+                .map(credential -> new Found(user, credential, true))
+                .orElseGet(() -> new Found(
+                        user,
+                        new ScramCredential(
+                                first,
+                                Scram.MIN_ITERATIONS,
+                                salt,
+                                new byte[first.keyBytes()],
+                                new byte[first.keyBytes()]),
+                        false));
+    }
 }

@@ -1,29 +1,30 @@
 package io.tideline.broker.config;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.tideline.protocol.Endpoint;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.tideline.broker.StartupException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.tideline.broker.tls.TlsFiles;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.StartupException;
+import io.tideline.broker.tls.TlsFiles;
+import io.tideline.protocol.Endpoint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Files as they are found on Kafka's hosts, and what a node makes of their security. */
 class KafkaFileTest {
- private static final Path FILE = Path.of("/etc/données/server.properties");
+    private static final Path FILE = Path.of("/etc/données/server.properties");
 
- private static final String SINGLE = """
+    private static final String SINGLE = """
   process.roles=broker,controller
   node.id=1
   controller.quorum.bootstrap.servers=localhost:9093
@@ -38,7 +39,7 @@ class KafkaFileTest {
   transaction.state.log.min.isr=1
   """;
 
- private static final String SECURED = """
+    private static final String SECURED = """
   process.roles=broker,controller
   broker.id=2
   log.dir=/var/lib/kafka
@@ -61,39 +62,55 @@ class KafkaFileTest {
   super.users=User:admin;User:CN=ops,O=Example
   """;
 
- @Test void singleNodeStaysOnLoopbackAndNamesWhatItIgnores() {
-  NodeConfig config = NodeConfig.parse(SINGLE, FILE);
+    @Test
+    void singleNodeStaysOnLoopbackAndNamesWhatItIgnores() {
+        NodeConfig config = NodeConfig.parse(SINGLE, FILE);
 
-  assertThat(config.listeners()).extracting(Listener::bound).containsExactly(new Endpoint("127.0.0.1", 9092));
-  assertThat(config.peerListener()).isEqualTo(new Endpoint("127.0.0.1", 9093));
-  assertThat(config.voters()).isEqualTo(Map.of(1, new Endpoint("localhost", 9093)));
-  assertThat(config.access().enforced()).isFalse();
-  assertThat(config.ignoredKeys()).containsExactly("num.io.threads", "share.coordinator.state.topic.min.isr", "transaction.state.log.min.isr");
- }
+        assertThat(config.listeners()).extracting(Listener::bound).containsExactly(new Endpoint("127.0.0.1", 9092));
+        assertThat(config.peerListener()).isEqualTo(new Endpoint("127.0.0.1", 9093));
+        assertThat(config.voters()).isEqualTo(Map.of(1, new Endpoint("localhost", 9093)));
+        assertThat(config.access().enforced()).isFalse();
+        assertThat(config.ignoredKeys())
+                .containsExactly(
+                        "num.io.threads", "share.coordinator.state.topic.min.isr", "transaction.state.log.min.isr");
+    }
 
- static Stream<String> securedAsSaved() {
-  return Stream.of(SECURED, "\uFEFF" + SECURED.replace("\n", "  \r\n"), SECURED.replace(":", "\\:"));
- }
+    static Stream<String> securedAsSaved() {
+        return Stream.of(SECURED, "\uFEFF" + SECURED.replace("\n", "  \r\n"), SECURED.replace(":", "\\:"));
+    }
 
- @ParameterizedTest(name = "{index}")
- @MethodSource("securedAsSaved")
- void eachListenerKeepsItsOwnProtection(String text) {
-  NodeConfig config = NodeConfig.parse(text, FILE);
+    @ParameterizedTest(name = "{index}")
+    @MethodSource("securedAsSaved")
+    void eachListenerKeepsItsOwnProtection(String text) {
+        NodeConfig config = NodeConfig.parse(text, FILE);
 
-  assertThat(config.nodeId()).isEqualTo(2);
-  assertThat(config.dataFolder()).isEqualTo(Path.of("/var/lib/kafka"));
-  assertThat(config.listeners()).containsExactly(
-   new Listener("INSIDE", new Endpoint("0.0.0.0", 9092), new Endpoint("b", 9092), tls("node.pem", "ca.pem"), ClientAuth.REQUIRE, List.of()),
-   new Listener("OUTSIDE", new Endpoint("10.0.0.2", 9094), new Endpoint("b.example.com", 443), tls("public.pem", null), ClientAuth.NONE, List.of("SCRAM-SHA-512")));
-  assertThat(config.peerListener()).isEqualTo(new Endpoint("0.0.0.0", 9093));
-  assertThat(config.advertisedRaftListener()).isEqualTo(new Endpoint("b", 9292));
-  assertThat(config.peerTls()).contains(tls("node.pem", "nodes.pem"));
-  assertThat(config.access().superUsers()).containsOnly("User:admin", "User:CN=ops,O=Example");
-  assertThat(config.describe().toString() + config.listeners()).doesNotContain("hunter2");
- }
+        assertThat(config.nodeId()).isEqualTo(2);
+        assertThat(config.dataFolder()).isEqualTo(Path.of("/var/lib/kafka"));
+        assertThat(config.listeners())
+                .containsExactly(
+                        new Listener(
+                                "INSIDE",
+                                new Endpoint("0.0.0.0", 9092),
+                                new Endpoint("b", 9092),
+                                tls("node.pem", "ca.pem"),
+                                ClientAuth.REQUIRE,
+                                List.of()),
+                        new Listener(
+                                "OUTSIDE",
+                                new Endpoint("10.0.0.2", 9094),
+                                new Endpoint("b.example.com", 443),
+                                tls("public.pem", null),
+                                ClientAuth.NONE,
+                                List.of("SCRAM-SHA-512")));
+        assertThat(config.peerListener()).isEqualTo(new Endpoint("0.0.0.0", 9093));
+        assertThat(config.advertisedRaftListener()).isEqualTo(new Endpoint("b", 9292));
+        assertThat(config.peerTls()).contains(tls("node.pem", "nodes.pem"));
+        assertThat(config.access().superUsers()).containsOnly("User:admin", "User:CN=ops,O=Example");
+        assertThat(config.describe().toString() + config.listeners()).doesNotContain("hunter2");
+    }
 
- @ParameterizedTest
- @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
   process.roles=controller                           | every node stores partitions
   process.roles=broker                               | lists this node
   log.dirs=/a,/b                                     | one data folder
@@ -116,41 +133,70 @@ class KafkaFileTest {
   http.listener=0.0.0.0:9392                         | allow.unauthenticated.network.access
   raft.listener=0.0.0.0:9292                         | could pass for a node
   """)
- void whatWouldNotBeHonouredStopsTheStartWithItsReason(String line, String reason) {
-  String key = line.substring(0, line.indexOf('=') + 1);
-  String text = SINGLE.lines().filter(other -> !other.startsWith(key)).collect(Collectors.joining("\n", "", "\n" + line));
+    void whatWouldNotBeHonouredStopsTheStartWithItsReason(String line, String reason) {
+        String key = line.substring(0, line.indexOf('=') + 1);
+        String text = SINGLE.lines()
+                .filter(other -> !other.startsWith(key))
+                .collect(Collectors.joining("\n", "", "\n" + line));
 
-  assertThatThrownBy(() -> NodeConfig.parse(text, FILE)).isInstanceOf(StartupException.class).hasMessageContaining(reason).hasMessageNotContaining("hunter2");
- }
+        assertThatThrownBy(() -> NodeConfig.parse(text, FILE))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(reason)
+                .hasMessageNotContaining("hunter2");
+    }
 
- @ParameterizedTest
- @CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
   ssl.client.auth=required | ssl.client.auth=requested | anybody who reaches INSIDE
   CONTROLLER:SSL           | CONTROLLER:SASL_SSL       | by certificates
   CONTROLLER:SSL           | CONTROLLER:PLAINTEXT      | in the clear
   OUTSIDE:SASL_SSL         | OTHER:SASL_SSL            | OUTSIDE is not a protocol
   """)
- void weakerProtectionIsRefused(String part, String replacement, String reason) {
-  assertThatThrownBy(() -> NodeConfig.parse(SECURED.replace(part, replacement), FILE)).hasMessageContaining(reason);
- }
+    void weakerProtectionIsRefused(String part, String replacement, String reason) {
+        assertThatThrownBy(() -> NodeConfig.parse(SECURED.replace(part, replacement), FILE))
+                .hasMessageContaining(reason);
+    }
 
- @Test void passwordsNeverTravelInTheClear() {
-  assertThat(NodeConfig.parse("listeners=SASL_PLAINTEXT://:9092", FILE).listeners().get(0).mechanisms()).containsExactly("SCRAM-SHA-256", "SCRAM-SHA-512");
-  assertThatThrownBy(() -> NodeConfig.parse("listeners=SASL_PLAINTEXT://:9092\nsasl.enabled.mechanisms=PLAIN", FILE)).hasMessageContaining("in the clear");
- }
+    @Test
+    void passwordsNeverTravelInTheClear() {
+        assertThat(NodeConfig.parse("listeners=SASL_PLAINTEXT://:9092", FILE)
+                        .listeners()
+                        .get(0)
+                        .mechanisms())
+                .containsExactly("SCRAM-SHA-256", "SCRAM-SHA-512");
+        assertThatThrownBy(
+                        () -> NodeConfig.parse("listeners=SASL_PLAINTEXT://:9092\nsasl.enabled.mechanisms=PLAIN", FILE))
+                .hasMessageContaining("in the clear");
+    }
 
- @Test void variablesOutweighTheFileAndOthersWithTheProductsNameAreLeftAlone(@TempDir Path folder) throws IOException {
-  Path file = Files.writeString(folder.resolve("node.properties"), "node.id=2\nnum.partitions=3");
+    @Test
+    void variablesOutweighTheFileAndOthersWithTheProductsNameAreLeftAlone(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("node.properties"), "node.id=2\nnum.partitions=3");
 
-  NodeConfig config = NodeConfig.load(file, Map.of("TIDELINE_CFG_NODE_ID", "5", "TIDELINE_PORT", "tcp://10.0.0.1:9092", "TIDELINE_CFG_LISTENERS", "SASL_PLAINTEXT://:9092", "TIDELINE_CFG_LISTENER_NAME_SASL__PLAINTEXT_SASL_ENABLED_MECHANISMS", "scram-sha-256"));
+        NodeConfig config = NodeConfig.load(
+                file,
+                Map.of(
+                        "TIDELINE_CFG_NODE_ID",
+                        "5",
+                        "TIDELINE_PORT",
+                        "tcp://10.0.0.1:9092",
+                        "TIDELINE_CFG_LISTENERS",
+                        "SASL_PLAINTEXT://:9092",
+                        "TIDELINE_CFG_LISTENER_NAME_SASL__PLAINTEXT_SASL_ENABLED_MECHANISMS",
+                        "scram-sha-256"));
 
-  assertThat(config.nodeId()).isEqualTo(5);
-  assertThat(config.numPartitions()).isEqualTo(3);
-  assertThat(config.listeners().get(0).mechanisms()).containsExactly("SCRAM-SHA-256");
-  assertThatThrownBy(() -> NodeConfig.load(null, Map.of("TIDELINE_CFG_NODE_IDS", "5"))).hasMessageContainingAll("TIDELINE_CFG_NODE_IDS", "'node.id'");
- }
+        assertThat(config.nodeId()).isEqualTo(5);
+        assertThat(config.numPartitions()).isEqualTo(3);
+        assertThat(config.listeners().get(0).mechanisms()).containsExactly("SCRAM-SHA-256");
+        assertThatThrownBy(() -> NodeConfig.load(null, Map.of("TIDELINE_CFG_NODE_IDS", "5")))
+                .hasMessageContainingAll("TIDELINE_CFG_NODE_IDS", "'node.id'");
+    }
 
- private static TlsFiles tls(String own, String authorities) {
-  return new TlsFiles(FILE.resolveSibling(own), FILE.resolveSibling(own), "hunter2", authorities == null ? null : FILE.resolveSibling(authorities));
- }
+    private static TlsFiles tls(String own, String authorities) {
+        return new TlsFiles(
+                FILE.resolveSibling(own),
+                FILE.resolveSibling(own),
+                "hunter2",
+                authorities == null ? null : FILE.resolveSibling(authorities));
+    }
 }

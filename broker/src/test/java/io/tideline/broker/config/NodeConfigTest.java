@@ -1,6 +1,5 @@
 package io.tideline.broker.config;
 
-import java.util.regex.Matcher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,33 +79,36 @@ class NodeConfigTest {
 
     @Test
     void voterTakesItsPeerListenerFromTheListAndAnotherNodeFromItsClientListener() {
- NodeConfig voter = trusting("node.id", "2", "controller.quorum.voters", THREE_VOTERS);
- NodeConfig other = trusting("node.id", "4", "controller.quorum.voters", THREE_VOTERS, "listeners", "PLAINTEXT://delta:9092");
+        NodeConfig voter = trusting("node.id", "2", "controller.quorum.voters", THREE_VOTERS);
+        NodeConfig other = trusting(
+                "node.id", "4", "controller.quorum.voters", THREE_VOTERS, "listeners", "PLAINTEXT://delta:9092");
 
- assertThat(voter.peerListener()).isEqualTo(new Endpoint("beta", 7002));
- assertThat(voter.raftListener()).isEqualTo(new Endpoint("beta", 9292));
- assertThat(other.advertisedPeerListener()).isEqualTo(new Endpoint("delta", 9192));
-}
+        assertThat(voter.peerListener()).isEqualTo(new Endpoint("beta", 7002));
+        assertThat(voter.raftListener()).isEqualTo(new Endpoint("beta", 9292));
+        assertThat(other.advertisedPeerListener()).isEqualTo(new Endpoint("delta", 9192));
+    }
 
-@Test void peersDialWhatIsAdvertisedWhereverTheNodeBinds() {
- NodeConfig config = trusting("controller.quorum.voters", THREE_VOTERS, "peer.listener", "0.0.0.0:9192");
+    @Test
+    void peersDialWhatIsAdvertisedWhereverTheNodeBinds() {
+        NodeConfig config = trusting("controller.quorum.voters", THREE_VOTERS, "peer.listener", "0.0.0.0:9192");
 
- assertThat(config.advertisedPeerListener()).isEqualTo(new Endpoint("alpha", 7001));
- assertThat(config.raftListener()).isEqualTo(new Endpoint("0.0.0.0", 9292));
- assertThat(config.advertisedRaftListener()).isEqualTo(new Endpoint("alpha", 9292));
- assertThat(trusting("advertised.raft.listener", "gateway:1").advertisedRaftListener()).isEqualTo(new Endpoint("gateway", 1));
-}
+        assertThat(config.advertisedPeerListener()).isEqualTo(new Endpoint("alpha", 7001));
+        assertThat(config.raftListener()).isEqualTo(new Endpoint("0.0.0.0", 9292));
+        assertThat(config.advertisedRaftListener()).isEqualTo(new Endpoint("alpha", 9292));
+        assertThat(trusting("advertised.raft.listener", "gateway:1").advertisedRaftListener())
+                .isEqualTo(new Endpoint("gateway", 1));
+    }
 
     @Test
     void loneVoterIsListedAtItsPeerListener() {
-        assertThat(trusting("node.id", "7", "peer.listener", "alpha:7001")
-                        .voters())
+        assertThat(trusting("node.id", "7", "peer.listener", "alpha:7001").voters())
                 .isEqualTo(Map.of(7, new Endpoint("alpha", 7001)));
     }
 
     @Test
     void wildcardCanBeBoundWhenSomethingElseIsAdvertised() {
-        NodeConfig config = trusting("listeners", "PLAINTEXT://0.0.0.0:9092", "advertised.listeners", "PLAINTEXT://alpha:443");
+        NodeConfig config =
+                trusting("listeners", "PLAINTEXT://0.0.0.0:9092", "advertised.listeners", "PLAINTEXT://alpha:443");
 
         assertThat(config.clientListener()).isEqualTo(new Endpoint("0.0.0.0", 9092));
         assertThat(config.advertisedListener()).isEqualTo(new Endpoint("alpha", 443));
@@ -154,7 +157,8 @@ class NodeConfigTest {
 
     @Test
     void voterMayKeepRatisOnLoopbackOnlyIfTheOthersShareItsHost() {
-        assertThatThrownBy(() -> trusting("controller.quorum.voters", "1@a:7001,2@a:7002,3@b:7003", "raft.listener", "127.0.0.1:9292"))
+        assertThatThrownBy(() -> trusting(
+                        "controller.quorum.voters", "1@a:7001,2@a:7002,3@b:7003", "raft.listener", "127.0.0.1:9292"))
                 .hasMessageContainingAll("raft.listener=127.0.0.1:9292", "voter 3 is on another host");
 
         assertThat(trusting("controller.quorum.voters", "1@a:7001,2@a:7002,3@a:7003", "raft.listener", "127.0.0.1:9292")
@@ -260,20 +264,29 @@ class NodeConfigTest {
                 .collect(Collectors.joining("", "| Key | Default | Meaning |\n|---|---|---|\n", "\n"));
 
         Path page = Path.of("../docs/configuration.md");
-if (Boolean.getBoolean("writeDocs")) {
- Files.writeString(page, Files.readString(page).replaceFirst("\\| Key \\| Default \\| Meaning \\|\n(\\|.*\n)+\n", Matcher.quoteReplacement(table)));
-}
+        if (Boolean.getBoolean("writeDocs")) {
+            Files.writeString(
+                    page,
+                    Files.readString(page)
+                            .replaceFirst(
+                                    "\\| Key \\| Default \\| Meaning \\|\n(\\|.*\n)+\n",
+                                    Matcher.quoteReplacement(table)));
+        }
 
-assertThat(Files.readString(page)).as("Run this test with -DwriteDocs=true to renew the table").contains(table);
+        assertThat(Files.readString(page))
+                .as("Run this test with -DwriteDocs=true to renew the table")
+                .contains(table);
     }
 
     private static NodeConfig trusting(String... pairs) {
- Map<String, String> settings = new HashMap<>(Map.of("allow.unauthenticated.network.access", "true"));
- for (int i = 0; i < pairs.length; i += 2) { settings.put(pairs[i], pairs[i + 1]); }
- return NodeConfig.of(settings);
-}
+        Map<String, String> settings = new HashMap<>(Map.of("allow.unauthenticated.network.access", "true"));
+        for (int i = 0; i < pairs.length; i += 2) {
+            settings.put(pairs[i], pairs[i + 1]);
+        }
+        return NodeConfig.of(settings);
+    }
 
-private static Endpoint loopback(int port) {
+    private static Endpoint loopback(int port) {
         return new Endpoint("127.0.0.1", port);
     }
 }

@@ -1,9 +1,5 @@
 package io.tideline.broker.listener;
 
-import java.util.List;
-import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.config.Listener;
-
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
 import static io.tideline.broker.listener.Frames.ACKS_NONE;
 import static io.tideline.broker.listener.Frames.apiVersions;
@@ -13,10 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.EventLoopGroup;
+import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.StartupException;
+import io.tideline.broker.config.Listener;
 import io.tideline.broker.listener.ListenerFixture.Produce;
 import io.tideline.broker.network.Transport;
 import io.tideline.protocol.Endpoint;
@@ -26,6 +23,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -43,7 +41,7 @@ class ClientListenerTest {
 
     private final EventLoopGroup loops = Transport.newLoops("listener-test", 1);
     private final ClientListeners listener = new ClientListeners(loops, ListenerFixture.LIMITS, node.allocator);
-private final Endpoint endpoint = listener.bind(ListenerFixture.OPEN);
+    private final Endpoint endpoint = listener.bind(ListenerFixture.OPEN);
 
     @AfterEach
     void stop() {
@@ -53,7 +51,8 @@ private final Endpoint endpoint = listener.bind(ListenerFixture.OPEN);
 
     @Test
     void portInUseNamesTheSettingEvenBeforeOpening() {
-        assertThatThrownBy(() -> listener.bind(new Listener("SECOND", endpoint, endpoint, null, ClientAuth.NONE, List.of())))
+        assertThatThrownBy(() ->
+                        listener.bind(new Listener("SECOND", endpoint, endpoint, null, ClientAuth.NONE, List.of())))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContainingAll(endpoint.toString(), "'listeners'");
     }

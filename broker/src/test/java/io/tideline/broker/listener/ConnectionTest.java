@@ -1,6 +1,5 @@
 package io.tideline.broker.listener;
 
-import java.util.stream.IntStream;
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
 import static io.tideline.broker.listener.Frames.ACKS_NONE;
 import static io.tideline.broker.listener.Frames.apiVersions;
@@ -23,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,8 +34,7 @@ class ConnectionTest {
     @RegisterExtension
     final ListenerFixture node = new ListenerFixture();
 
-    private final EmbeddedClient client =
-            new EmbeddedClient(node, ListenerFixture.LIMITS);
+    private final EmbeddedClient client = new EmbeddedClient(node, ListenerFixture.LIMITS);
 
     @AfterEach
     void disconnect() {
@@ -49,7 +48,8 @@ class ConnectionTest {
         ApiVersionsResponse response =
                 Apis.API_VERSIONS.readResponse(client.responses().get(0).skipBytes(4), 3);
         assertThat(response.errorCode()).isZero();
-        assertThat(response.apiKeys()).containsExactly(range(0, 0, 12), range(1, 4, 16), range(17, 0, 1), range(18, 0, 4), range(36, 0, 2));
+        assertThat(response.apiKeys())
+                .containsExactly(range(0, 0, 12), range(1, 4, 16), range(17, 0, 1), range(18, 0, 4), range(36, 0, 2));
     }
 
     @Test
@@ -105,15 +105,15 @@ class ConnectionTest {
     @Test
     void overlapIsBoundedInCount() {
         List<Integer> ids = IntStream.rangeClosed(1, MAX_PRODUCES + 1).boxed().toList();
-ids.forEach(id -> client.send(produce(id, ACKS_ALL)));
-node.produces.forEach(produce -> produce.exchange().doneWithRequest());
+        ids.forEach(id -> client.send(produce(id, ACKS_ALL)));
+        node.produces.forEach(produce -> produce.exchange().doneWithRequest());
         client.settle();
         assertThat(node.produces).hasSize(MAX_PRODUCES);
 
         node.produces.get(0).acknowledge();
         client.settle();
         node.produces.forEach(Produce::acknowledge);
-assertThat(client.answeredIds()).isEqualTo(ids);
+        assertThat(client.answeredIds()).isEqualTo(ids);
     }
 
     @Test

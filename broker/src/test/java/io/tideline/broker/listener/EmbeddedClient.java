@@ -1,15 +1,14 @@
 package io.tideline.broker.listener;
 
-import io.netty.util.concurrent.MockTicker;
-import io.netty.util.concurrent.Ticker;
-import io.tideline.broker.config.Listener;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.util.concurrent.MockTicker;
+import io.netty.util.concurrent.Ticker;
+import io.tideline.broker.config.Listener;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,24 +17,40 @@ import java.util.concurrent.TimeUnit;
 /** The far end of a connection that has no socket, no thread and no real clock. */
 final class EmbeddedClient implements AutoCloseable {
     final EmbeddedChannel channel;
-final Commons commons;
+    final Commons commons;
     int flushes;
 
     private final ListenerFixture fixture;
-private final MockTicker clock;
+    private final MockTicker clock;
 
-    EmbeddedClient(ListenerFixture fixture, ListenerLimits limits) { this(fixture, limits, ListenerFixture.OPEN); }
+    EmbeddedClient(ListenerFixture fixture, ListenerLimits limits) {
+        this(fixture, limits, ListenerFixture.OPEN);
+    }
 
-EmbeddedClient(ListenerFixture fixture, ListenerLimits limits, Listener listener) { this(fixture, limits, listener, Ticker.newMockTicker(), null); }
+    EmbeddedClient(ListenerFixture fixture, ListenerLimits limits, Listener listener) {
+        this(fixture, limits, listener, Ticker.newMockTicker(), null);
+    }
 
-/** Another of the same node, whose own timers run with the first. */
-EmbeddedClient(EmbeddedClient first) { this(first.fixture, first.commons.limits(), ListenerFixture.OPEN, first.clock, first.commons); }
+    /** Another of the same node, whose own timers run with the first. */
+    EmbeddedClient(EmbeddedClient first) {
+        this(first.fixture, first.commons.limits(), ListenerFixture.OPEN, first.clock, first.commons);
+    }
 
-private EmbeddedClient(ListenerFixture fixture, ListenerLimits limits, Listener listener, MockTicker clock, Commons shared) {
-this.fixture = fixture;
-this.clock = clock;
-channel = EmbeddedChannel.builder().ticker(clock).build();
-commons = shared != null ? shared : Commons.of(fixture.apis, limits, fixture.users, fixture.registry, channel.eventLoop(), Runnable::run, () -> false);
+    private EmbeddedClient(
+            ListenerFixture fixture, ListenerLimits limits, Listener listener, MockTicker clock, Commons shared) {
+        this.fixture = fixture;
+        this.clock = clock;
+        channel = EmbeddedChannel.builder().ticker(clock).build();
+        commons = shared != null
+                ? shared
+                : Commons.of(
+                        fixture.apis,
+                        limits,
+                        fixture.users,
+                        fixture.registry,
+                        channel.eventLoop(),
+                        Runnable::run,
+                        () -> false);
         channel.config().setAllocator(fixture.allocator);
         channel.pipeline().addLast(new ChannelOutboundHandlerAdapter() {
             @Override
@@ -44,9 +59,10 @@ commons = shared != null ? shared : Commons.of(fixture.apis, limits, fixture.use
                 context.flush();
             }
         });
-        Connection.serve(channel, listener, commons); }
+        Connection.serve(channel, listener, commons);
+    }
 
-/** Delivers all the bytes as one read. */
+    /** Delivers all the bytes as one read. */
     void send(byte[]... pieces) {
         ByteBuf bytes = Unpooled.wrappedBuffer(pieces);
         channel.writeInbound(fixture.allocator.buffer(bytes.readableBytes()).writeBytes(bytes));

@@ -1,150 +1,170 @@
 package io.tideline.broker.listener;
 
-import org.junit.jupiter.api.AfterEach;
-import io.tideline.protocol.message.Apis;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
-import static io.tideline.broker.listener.Frames.ACKS_NONE;
 import static io.tideline.broker.listener.Frames.apiVersions;
 import static io.tideline.broker.listener.Frames.fetch;
 import static io.tideline.broker.listener.Frames.produce;
-import static io.tideline.broker.listener.Frames.withLength;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.metadata.access.QuotaEntity;
+import io.tideline.protocol.message.Apis;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What keeps some clients from taking what others need. */
 class LimitsTest {
- private static final int MEMORY_BYTES = 8 << 20;
+    private static final int MEMORY_BYTES = 8 << 20;
 
- @RegisterExtension final ListenerFixture node = new ListenerFixture();
+    @RegisterExtension
+    final ListenerFixture node = new ListenerFixture();
 
- private final EmbeddedClient client = new EmbeddedClient(node, ListenerFixture.limits(100 << 20, MEMORY_BYTES));
- private final List<EmbeddedClient> others = new ArrayList<>();
+    private final EmbeddedClient client = new EmbeddedClient(node, ListenerFixture.limits(100 << 20, MEMORY_BYTES));
+    private final List<EmbeddedClient> others = new ArrayList<>();
 
- @AfterEach void allMemoryIsGivenBack() {
-  others.forEach(EmbeddedClient::close);
-  client.close();
-  assertThat(client.commons.census().heldBytes()).isZero();
- }
+    @AfterEach
+    void allMemoryIsGivenBack() {
+        others.forEach(EmbeddedClient::close);
+        client.close();
+        assertThat(client.commons.census().heldBytes()).isZero();
+    }
 
- @Test void connectionBeyondTheLimitIsClosedUntilAnotherLeaves() {
-  IntStream.range(1, 6).forEach(any -> assertThat(connect().isConnected()).isTrue());
+    @Test
+    void connectionBeyondTheLimitIsClosedUntilAnotherLeaves() {
+        IntStream.range(1, 6).forEach(any -> assertThat(connect().isConnected()).isTrue());
 
-  assertThat(connect().isConnected()).isFalse();
-  others.get(0).close();
+        assertThat(connect().isConnected()).isFalse();
+        others.get(0).close();
 
-  assertThat(connect().isConnected()).isTrue();
-  assertThat(node.log).singleElement().asString().contains("'max.connections.per.ip'");
- }
+        assertThat(connect().isConnected()).isTrue();
+        assertThat(node.log).singleElement().asString().contains("'max.connections.per.ip'");
+    }
 
- @Test void refusalsDoNotFloodTheLog() {
-  IntStream.range(0, 500).forEach(any -> connect());
+    @Test
+    void refusalsDoNotFloodTheLog() {
+        IntStream.range(0, 500).forEach(any -> connect());
 
-  assertThat(node.closed("too_many")).isEqualTo(495);
-  assertThat(node.log).hasSize(51);
- }
+        assertThat(node.closed("too_many")).isEqualTo(495);
+        assertThat(node.log).hasSize(51);
+    }
 
- @Test void requestThatTricklesIsCutOffAndAStreamOfWholeOnesIsNot() {
-  byte[] request = apiVersions(1);
-  byte[] head = Arrays.copyOf(request, 6);
-  client.send(head);
-  for (int round = 0; round < 5; round++) {
-   client.letPass(Duration.ofSeconds(20));
-   client.send(Arrays.copyOfRange(request, 6, request.length), head);
-  }
-  assertThat(client.responses()).hasSize(5);
+    @Test
+    void requestThatTricklesIsCutOffAndAStreamOfWholeOnesIsNot() {
+        byte[] request = apiVersions(1);
+        byte[] head = Arrays.copyOf(request, 6);
+        client.send(head);
+        for (int round = 0; round < 5; round++) {
+            client.letPass(Duration.ofSeconds(20));
+            client.send(Arrays.copyOfRange(request, 6, request.length), head);
+        }
+        assertThat(client.responses()).hasSize(5);
 
-  client.letPass(Duration.ofSeconds(29));
-  client.send(new byte[1]);
-  assertThat(client.isConnected()).isTrue();
-  client.letPass(Duration.ofSeconds(1));
+        client.letPass(Duration.ofSeconds(29));
+        client.send(new byte[1]);
+        assertThat(client.isConnected()).isTrue();
+        client.letPass(Duration.ofSeconds(1));
 
-  assertThat(client.isConnected()).isFalse();
- }
+        assertThat(client.isConnected()).isFalse();
+    }
 
- @Test void whenMemoryIsTightThoseWhoStallGoAndOneWhoWaitsForTheNodeStays() {
-  client.send(produce(1, ACKS_ALL, new byte[1 << 20]));
-  EmbeddedClient earlier = stall(2 << 20);
-  client.letPass(Duration.ofMillis(500));
-  EmbeddedClient later = stall(1 << 20);
-  assertThat(earlier.isConnected()).isTrue();
+    @Test
+    void whenMemoryIsTightThoseWhoStallGoAndOneWhoWaitsForTheNodeStays() {
+        client.send(produce(1, ACKS_ALL, new byte[1 << 20]));
+        EmbeddedClient earlier = stall(2 << 20);
+        client.letPass(Duration.ofMillis(500));
+        EmbeddedClient later = stall(1 << 20);
+        assertThat(earlier.isConnected()).isTrue();
 
-  client.letPass(Duration.ofMillis(600));
+        client.letPass(Duration.ofMillis(600));
 
-  assertThat(earlier.isConnected()).isFalse();
-  assertThat(later.isConnected()).isTrue();
-  node.produces.get(0).acknowledge();
-  assertThat(client.answeredIds()).containsExactly(1);
- }
+        assertThat(earlier.isConnected()).isFalse();
+        assertThat(later.isConnected()).isTrue();
+        node.produces.get(0).acknowledge();
+        assertThat(client.answeredIds()).containsExactly(1);
+    }
 
- @Test void atTheLimitTheLongestStalledGoAtOnce() {
-  for (int count = 0; count < 3; count++) {
-   stall(3 << 20);
-   client.letPass(Duration.ofMillis(1));
-  }
+    @Test
+    void atTheLimitTheLongestStalledGoAtOnce() {
+        for (int count = 0; count < 3; count++) {
+            stall(3 << 20);
+            client.letPass(Duration.ofMillis(1));
+        }
 
-  assertThat(others).extracting(EmbeddedClient::isConnected).startsWith(false).endsWith(true);
-  assertThat(node.allocatedBytes()).isLessThan(MEMORY_BYTES);
- }
+        assertThat(others)
+                .extracting(EmbeddedClient::isConnected)
+                .startsWith(false)
+                .endsWith(true);
+        assertThat(node.allocatedBytes()).isLessThan(MEMORY_BYTES);
+    }
 
- @Test void fetchesThatAreUnderWayShareTheMemory() {
-  IntStream.range(0, 5).forEach(id -> connect().send(fetch(id)));
+    @Test
+    void fetchesThatAreUnderWayShareTheMemory() {
+        IntStream.range(0, 5).forEach(id -> connect().send(fetch(id)));
 
-  int granted = node.fetches.stream().mapToInt(fetch -> fetch.reserve(0, 16 << 20)).sum();
+        int granted = node.fetches.stream()
+                .mapToInt(fetch -> fetch.reserve(0, 16 << 20))
+                .sum();
 
-  assertThat(granted).isBetween(MEMORY_BYTES / 4, MEMORY_BYTES / 2);
-  node.fetches.forEach(fetch -> fetch.respond(node.fetched(10)));
- }
+        assertThat(granted).isBetween(MEMORY_BYTES / 4, MEMORY_BYTES / 2);
+        node.fetches.forEach(fetch -> fetch.respond(node.fetched(10)));
+    }
 
- @Test void producerOverItsQuotaIsToldAndHeldBackAlsoOnAnotherConnection() {
-  node.quotas.put(new QuotaEntity(null, QuotaEntity.DEFAULT), Map.of("producer_byte_rate", 10_000.0));
-  client.send(produce(1, ACKS_ALL, new byte[40_000]));
-  node.produces.get(0).acknowledge();
-  assertThat(Apis.PRODUCE.readResponse(client.responses().get(0).skipBytes(5), 9).throttleTimeMs()).isBetween(3_000, 3_010);
+    @Test
+    void producerOverItsQuotaIsToldAndHeldBackAlsoOnAnotherConnection() {
+        node.quotas.put(new QuotaEntity(null, QuotaEntity.DEFAULT), Map.of("producer_byte_rate", 10_000.0));
+        client.send(produce(1, ACKS_ALL, new byte[40_000]));
+        node.produces.get(0).acknowledge();
+        assertThat(Apis.PRODUCE
+                        .readResponse(client.responses().get(0).skipBytes(4), 9)
+                        .throttleTimeMs())
+                .isBetween(3_000, 3_010);
 
-  EmbeddedClient second = connect();
-  second.send(produce(2, ACKS_ALL));
-  second.letPass(Duration.ofMillis(2_900));
-  assertThat(node.produces).hasSize(1);
-  second.letPass(Duration.ofMillis(200));
+        EmbeddedClient second = connect();
+        second.send(produce(2, ACKS_ALL));
+        second.letPass(Duration.ofMillis(2_900));
+        assertThat(node.produces).hasSize(1);
+        second.letPass(Duration.ofMillis(200));
 
-  assertThat(node.produces).hasSize(2);
-  node.produces.get(1).acknowledge();
- }
+        assertThat(node.produces).hasSize(2);
+        node.produces.get(1).acknowledge();
+    }
 
- @Test void consumerGetsASecondsWorthAtATimeAndGoesOnWhenItsQuotaIsLifted() {
-  node.quotas.put(new QuotaEntity("ANONYMOUS", null), Map.of("consumer_byte_rate", 1_000.0));
-  node.quotas.put(new QuotaEntity(null, "tester"), Map.of("consumer_byte_rate", 1e9));
-  client.send(fetch(1), fetch(2));
-  assertThat(node.fetches.get(0).reserve(0, 1 << 20)).isEqualTo(1_000);
-  node.fetches.get(0).respond(node.fetched(500_000));
-  assertThat(Apis.FETCH.readResponse(client.responses().get(0).skipBytes(5), 12).throttleTimeMs()).isEqualTo(10_000);
-  client.letPass(Duration.ofMinutes(1));
-  assertThat(node.fetches).hasSize(1);
+    @Test
+    void consumerGetsASecondsWorthAtATimeAndGoesOnWhenItsQuotaIsLifted() {
+        node.quotas.put(new QuotaEntity("ANONYMOUS", null), Map.of("consumer_byte_rate", 1_000.0));
+        node.quotas.put(new QuotaEntity(null, "tester"), Map.of("consumer_byte_rate", 1e9));
+        client.send(fetch(1), fetch(2));
+        assertThat(node.fetches.get(0).reserve(0, 1 << 20)).isEqualTo(1_000);
+        node.fetches.get(0).respond(node.fetched(500_000));
+        assertThat(Apis.FETCH
+                        .readResponse(client.responses().get(0).skipBytes(4), 12)
+                        .throttleTimeMs())
+                .isEqualTo(10_000);
+        client.letPass(Duration.ofMinutes(1));
+        assertThat(node.fetches).hasSize(1);
 
-  node.quotas.clear();
-  client.letPass(Duration.ofSeconds(1));
+        node.quotas.clear();
+        client.letPass(Duration.ofSeconds(1));
 
-  assertThat(node.fetches).hasSize(2);
-  node.fetches.get(1).respond(node.fetched(0));
- }
+        assertThat(node.fetches).hasSize(2);
+        node.fetches.get(1).respond(node.fetched(0));
+    }
 
- private EmbeddedClient stall(int bytes) {
-  EmbeddedClient stalled = connect();
-  byte[] request = produce(9, ACKS_ALL, new byte[bytes]);
-  stalled.send(Arrays.copyOf(request, request.length - 1));
-  return stalled;
- }
+    private EmbeddedClient stall(int bytes) {
+        EmbeddedClient stalled = connect();
+        byte[] request = produce(9, ACKS_ALL, new byte[bytes]);
+        stalled.send(Arrays.copyOf(request, request.length - 1));
+        return stalled;
+    }
 
- private EmbeddedClient connect() {
-  others.add(new EmbeddedClient(client));
-  return others.get(others.size() - 1);
- }
+    private EmbeddedClient connect() {
+        others.add(new EmbeddedClient(client));
+        return others.get(others.size() - 1);
+    }
 }

@@ -1,14 +1,5 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.Endpoint;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
-import io.tideline.protocol.scram.ScramCredential;
-import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.config.Listener;
-import io.tideline.metadata.access.QuotaEntity;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -20,14 +11,22 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.config.Listener;
+import io.tideline.metadata.access.QuotaEntity;
+import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
 import io.tideline.protocol.message.FetchResponse.PartitionData;
 import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.message.ProduceResponse;
+import io.tideline.protocol.scram.ScramCredential;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -37,9 +36,9 @@ import org.slf4j.LoggerFactory;
 /** Handlers that leave the answering to the test, the listener's log, and a check that no buffer outlives the test. */
 final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
     static final ListenerLimits LIMITS = limits(100 << 20, 1L << 30);
-static final Listener OPEN = listener();
+    static final Listener OPEN = listener();
 
-record Produce(ProduceRequest request, Exchange<ProduceResponse> exchange) {
+    record Produce(ProduceRequest request, Exchange<ProduceResponse> exchange) {
         ByteBuf records() {
             return request.topicData().get(0).partitionData().get(0).records();
         }
@@ -58,19 +57,31 @@ record Produce(ProduceRequest request, Exchange<ProduceResponse> exchange) {
             .serve(Apis.PRODUCE, (request, exchange) -> produces.add(new Produce(request, exchange)));
 
     final Map<String, List<ScramCredential>> credentials = new HashMap<>();
-final Map<QuotaEntity, Map<String, Double>> quotas = new HashMap<>();
+    final Map<QuotaEntity, Map<String, Double>> quotas = new HashMap<>();
 
-final Users users = new Users() {
- @Override public long version() { return Objects.hash(credentials, quotas); }
+    final Users users = new Users() {
+        @Override
+        public long version() {
+            return Objects.hash(credentials, quotas);
+        }
 
- @Override public String clusterSecret() { return "secret"; }
+        @Override
+        public String clusterSecret() {
+            return "secret";
+        }
 
- @Override public List<ScramCredential> credentials(String user) { return credentials.getOrDefault(user, List.of()); }
+        @Override
+        public List<ScramCredential> credentials(String user) {
+            return credentials.getOrDefault(user, List.of());
+        }
 
- @Override public Map<String, Double> quotas(QuotaEntity entity) { return quotas.getOrDefault(entity, Map.of()); }
-};
+        @Override
+        public Map<String, Double> quotas(QuotaEntity entity) {
+            return quotas.getOrDefault(entity, Map.of());
+        }
+    };
 
-/** Every line above DEBUG, after its level. */
+    /** Every line above DEBUG, after its level. */
     final List<String> log = new CopyOnWriteArrayList<>();
 
     private final Logger logger = (Logger) LoggerFactory.getLogger(Connection.class.getPackageName());
@@ -103,16 +114,24 @@ final Users users = new Users() {
         return allocator.metric().usedDirectMemory() + allocator.metric().usedHeapMemory();
     }
 
-    static ListenerLimits limits(int frameBytes, long memoryBytes) { return new ListenerLimits(frameBytes, Duration.ofMinutes(10), Duration.ofSeconds(10), Duration.ofSeconds(30), 8, 6, memoryBytes); }
+    static ListenerLimits limits(int frameBytes, long memoryBytes) {
+        return new ListenerLimits(
+                frameBytes, Duration.ofMinutes(10), Duration.ofSeconds(10), Duration.ofSeconds(30), 8, 6, memoryBytes);
+    }
 
-static Listener listener(String... mechanisms) {
- Endpoint any = new Endpoint("127.0.0.1", 0);
- return new Listener("TEST", any, any, null, ClientAuth.NONE, List.of(mechanisms));
-}
+    static Listener listener(String... mechanisms) {
+        Endpoint any = new Endpoint("127.0.0.1", 0);
+        return new Listener("TEST", any, any, null, ClientAuth.NONE, List.of(mechanisms));
+    }
 
-double closed(String cause) { return registry.get("tideline.listener.closed").tag("cause", cause).counter().count(); }
+    double closed(String cause) {
+        return registry.get("tideline.listener.closed")
+                .tag("cause", cause)
+                .counter()
+                .count();
+    }
 
-double count(String counter) {
+    double count(String counter) {
         return registry.get("tideline.listener." + counter).counter().count();
     }
 

@@ -66,8 +66,8 @@ class ApiVersionsIT {
     private static final List<Range> ADVERTISED = List.of(
             new Range(ApiKeys.API_VERSIONS, 0, 4),
             new Range(ApiKeys.SASL_HANDSHAKE, 0, 1),
-new Range(ApiKeys.SASL_AUTHENTICATE, 0, 2),
-new Range(ApiKeys.METADATA, 0, 12),
+            new Range(ApiKeys.SASL_AUTHENTICATE, 0, 2),
+            new Range(ApiKeys.METADATA, 0, 12),
             new Range(ApiKeys.PRODUCE, 0, 12),
             new Range(ApiKeys.FETCH, 4, 16),
             new Range(ApiKeys.LIST_OFFSETS, 1, 7),

@@ -1,9 +1,9 @@
 package io.tideline.log.replication;
 
-import java.time.Duration;
 import io.tideline.log.cleaning.Cleaners;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,11 +14,11 @@ import java.util.List;
  */
 final class Housekeeper {
     /** Each counts once for every partition that it has written to, and takes 250 to 600 bytes of heap. */
-private static final int MAX_PRODUCERS = 200_000;
+    private static final int MAX_PRODUCERS = 200_000;
 
-private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
+    private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
 
-private final ReplicaConfig config;
+    private final ReplicaConfig config;
     private final LogStore store;
     private final Collection<Replica> replicas;
     private final Cleaners cleaners;
@@ -38,7 +38,7 @@ private final ReplicaConfig config;
         if (sinceRetentionMillis >= config.retentionInterval().toMillis()) {
             sinceRetentionMillis = 0;
             expire(store.nowMillis());
-limitProducers(store.nowMillis());
+            limitProducers(store.nowMillis());
         }
         sinceCompactionMillis += elapsedMillis;
         if (sinceCompactionMillis >= config.compactionInterval().toMillis()) {
@@ -56,20 +56,24 @@ limitProducers(store.nowMillis());
     }
 
     /** Producers that come and go would otherwise fill the heap. Those go that have been quiet longest, in whichever log. */
-private void limitProducers(long nowMillis) {
- for (long quietMillis = FIRST_QUIET_MILLIS; quietMillis > 0 && producerCount() > MAX_PRODUCERS; quietMillis /= 2) {
-  long sinceMillis = nowMillis - quietMillis;
-  replicas.forEach(replica -> replica.log.forgetQuietProducers(sinceMillis));
- }
-}
+    private void limitProducers(long nowMillis) {
+        for (long quietMillis = FIRST_QUIET_MILLIS;
+                quietMillis > 0 && producerCount() > MAX_PRODUCERS;
+                quietMillis /= 2) {
+            long sinceMillis = nowMillis - quietMillis;
+            replicas.forEach(replica -> replica.log.forgetQuietProducers(sinceMillis));
+        }
+    }
 
-private long producerCount() {
- long count = 0;
- for (Replica replica : replicas) { count += replica.log.state().producerCount(); }
- return count;
-}
+    private long producerCount() {
+        long count = 0;
+        for (Replica replica : replicas) {
+            count += replica.log.state().producerCount();
+        }
+        return count;
+    }
 
-private void compact(long nowMillis) {
+    private void compact(long nowMillis) {
         List<Cleaners.Candidate> candidates = new ArrayList<>();
         for (Replica replica : replicas) {
             Assignment assignment = replica.assignment;

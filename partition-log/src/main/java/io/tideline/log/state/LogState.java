@@ -157,9 +157,11 @@ public final class LogState implements LogView {
     }
 
     /** Those that have written nothing after a time, and have no transaction open. */
-public void forgetQuietProducers(long sinceMillis) { producers.forgetQuiet(sinceMillis, transactions); }
+    public void forgetQuietProducers(long sinceMillis) {
+        producers.forgetQuiet(sinceMillis, transactions);
+    }
 
-public void setCleaned(Cleaned next) {
+    public void setCleaned(Cleaned next) {
         advanceHighWatermark(next.offset());
         cleaned = next;
         forgetCleanedTransactions();
@@ -286,9 +288,12 @@ public void setCleaned(Cleaned next) {
         return producers.active();
     }
 
-    @Override public int producerCount() { return producers.size(); }
+    @Override
+    public int producerCount() {
+        return producers.size();
+    }
 
-@Override
+    @Override
     public boolean knowsProducer(long producerId) {
         return producers.knows(producerId);
     }

@@ -64,7 +64,7 @@ public interface LogView {
 
     Aborts aborts();
 
-int producerCount();
+    int producerCount();
 
     /** The serial of a producer's last marker; 0 if none is known. */
     long markerSerial(long producerId);

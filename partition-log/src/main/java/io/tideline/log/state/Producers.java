@@ -1,6 +1,5 @@
 package io.tideline.log.state;
 
-import java.util.Iterator;
 import io.tideline.log.format.Stored;
 import io.tideline.log.format.Stored.ProducerBatch;
 import io.tideline.protocol.ErrorCode;
@@ -8,6 +7,7 @@ import io.tideline.protocol.Refusal;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,7 +120,8 @@ final class Producers {
                 .setMarkerSerial(batch.isControl() ? Marker.of(batch).serial() : last.getMarkerSerial())
                 .setBaseOffset(batch.baseOffset())
                 .setEndOffset(batch.endOffset())
-                .setMaxTimestamp(batch.maxTimestamp()).setWrittenMillis(nowMillis)
+                .setMaxTimestamp(batch.maxTimestamp())
+                .setWrittenMillis(nowMillis)
                 .build());
         while (written.size() > MAX_BATCHES
                 || (written.size() > RETRIABLE_BATCHES
@@ -135,17 +136,25 @@ final class Producers {
         }
     }
 
-    int size() { return batches.size(); }
+    int size() {
+        return batches.size();
+    }
 
-void forgetQuiet(long sinceMillis, Transactions transactions) {
- for (Iterator<Map.Entry<Long, List<ProducerBatch>>> next = batches.entrySet().iterator(); next.hasNext(); ) {
-  Map.Entry<Long, List<ProducerBatch>> producer = next.next();
-  if (producer.getValue().get(producer.getValue().size() - 1).getWrittenMillis() > sinceMillis) { return; }
-  if (!transactions.isOpen(producer.getKey())) { next.remove(); }
- }
-}
+    void forgetQuiet(long sinceMillis, Transactions transactions) {
+        for (Iterator<Map.Entry<Long, List<ProducerBatch>>> next =
+                        batches.entrySet().iterator();
+                next.hasNext(); ) {
+            Map.Entry<Long, List<ProducerBatch>> producer = next.next();
+            if (producer.getValue().get(producer.getValue().size() - 1).getWrittenMillis() > sinceMillis) {
+                return;
+            }
+            if (!transactions.isOpen(producer.getKey())) {
+                next.remove();
+            }
+        }
+    }
 
-Set<Long> baseOffsets() {
+    Set<Long> baseOffsets() {
         return batches.values().stream()
                 .flatMap(List::stream)
                 .map(ProducerBatch::getBaseOffset)

@@ -235,9 +235,11 @@ public final class ReplicaLog {
     }
 
     /** It is not journalled: to remember them again after a crash does no harm. */
-public void forgetQuietProducers(long sinceMillis) { state.forgetQuietProducers(sinceMillis); }
+    public void forgetQuietProducers(long sinceMillis) {
+        state.forgetQuietProducers(sinceMillis);
+    }
 
-/** Records a pass of compaction, all of whose segments have been swapped in. */
+    /** Records a pass of compaction, all of whose segments have been swapped in. */
     public void setCleaned(Cleaned cleaned) {
         state.setCleaned(cleaned);
         store.change(this, Changes.cleaned(id(), cleaned), () -> {});

@@ -156,20 +156,21 @@ class TransactionsTest {
         assertThat(log.knowsProducer(B)).isFalse();
     }
 
-    @Test void quietProducersAreForgottenButForOneWithAnOpenTransaction() {
- write(A);
- append(batchOf(B));
- RecordBatch later = batchOf(3);
- later.assign(log.endOffset(), 0);
- log.append(later, false, 500);
- restart();
+    @Test
+    void quietProducersAreForgottenButForOneWithAnOpenTransaction() {
+        write(A);
+        append(batchOf(B));
+        RecordBatch later = batchOf(3);
+        later.assign(log.endOffset(), 0);
+        log.append(later, false, 500);
+        restart();
 
- log.forgetQuietProducers(499);
+        log.forgetQuietProducers(499);
 
- assertThat(log.producers()).extracting(ActiveProducer::id).containsExactly(A, 3L);
-}
+        assertThat(log.producers()).extracting(ActiveProducer::id).containsExactly(A, 3L);
+    }
 
-private RecordBatch write(long producer) {
+    private RecordBatch write(long producer) {
         RecordBatch batch = batchOf(producer);
         batch.stampTransactional();
         return append(batch);

@@ -104,7 +104,12 @@ public final class ScramCredential {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ScramCredential that && scram == that.scram && Arrays.equals(storedKey, that.storedKey) && iterations == that.iterations && Arrays.equals(salt, that.salt) && Arrays.equals(serverKey, that.serverKey);
+        return other instanceof ScramCredential that
+                && scram == that.scram
+                && Arrays.equals(storedKey, that.storedKey)
+                && iterations == that.iterations
+                && Arrays.equals(salt, that.salt)
+                && Arrays.equals(serverKey, that.serverKey);
     }
 
     @Override
