@@ -25,6 +25,10 @@ final class ForwardCodec {
             Apis.ELECT_LEADERS,
             Apis.ALTER_PARTITION_REASSIGNMENTS,
             Apis.ALTER_NODE,
+            Apis.CREATE_ACLS,
+            Apis.DELETE_ACLS,
+            Apis.ALTER_USER_SCRAM_CREDENTIALS,
+            Apis.ALTER_CLIENT_QUOTAS,
             Apis.ADD_RAFT_VOTER,
             Apis.REMOVE_RAFT_VOTER,
             Apis.DESCRIBE_QUORUM);

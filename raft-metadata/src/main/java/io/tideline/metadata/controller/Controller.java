@@ -1,5 +1,9 @@
 package io.tideline.metadata.controller;
 
+import io.tideline.protocol.message.AlterClientQuotasRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.CreateAclsRequest;
+import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.liveness.StallClock;
@@ -190,6 +194,14 @@ public final class Controller {
                 return ConfigCall.decide(image, settings);
             } else if (request instanceof IncrementalAlterConfigsRequest edits) {
                 return ConfigCall.decide(image, edits);
+            } else if (request instanceof CreateAclsRequest creations) {
+                return AclCall.decide(image, creations);
+            } else if (request instanceof DeleteAclsRequest deletions) {
+                return AclCall.decide(image, deletions);
+            } else if (request instanceof AlterUserScramCredentialsRequest credentials) {
+                return CredentialCall.decide(image, credentials);
+            } else if (request instanceof AlterClientQuotasRequest quotas) {
+                return QuotaCall.decide(image, quotas);
             }
             return DutyCall.decide(image, votersIn(image).involved(), (AlterNodeRequest) request);
         });

@@ -1,5 +1,6 @@
 package io.tideline.metadata.image;
 
+import io.tideline.metadata.access.Access;
 import io.tideline.metadata.records.FenceRecord;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
@@ -37,6 +38,7 @@ public final class ClusterImage {
     private final long version;
     private final @Nullable VoterSet voters;
     private final LiveSettings settings;
+    private final Access access;
     private final PSortedMap<Integer, NodeInfo> nodes;
     private final Topics topics;
     private final Receipts receipts;
@@ -46,6 +48,7 @@ public final class ClusterImage {
             long version,
             @Nullable VoterSet voters,
             LiveSettings settings,
+            Access access,
             PSortedMap<Integer, NodeInfo> nodes,
             Topics topics,
             Receipts receipts) {
@@ -53,6 +56,7 @@ public final class ClusterImage {
         this.version = version;
         this.voters = voters;
         this.settings = settings;
+        this.access = access;
         this.nodes = nodes;
         this.topics = topics;
         this.receipts = receipts;
@@ -66,7 +70,7 @@ public final class ClusterImage {
     /** The image to which the {@link #records} of the given version are added to restore it. */
     public static ClusterImage blank(String clusterId, long version) {
         return new ClusterImage(
-                clusterId, version, null, LiveSettings.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
+                clusterId, version, null, LiveSettings.NONE, Access.NONE, TreePMap.empty(), Topics.NONE, Receipts.NONE);
     }
 
     /** Grows by one with every entry that changes anything. Within a cluster, one version is one image. */
@@ -101,6 +105,10 @@ public final class ClusterImage {
 
     public LiveSettings settings() {
         return settings;
+    }
+
+    public Access access() {
+        return access;
     }
 
     /** The partitions that are moving, or are not led by their first replica. */
@@ -170,7 +178,7 @@ public final class ClusterImage {
         }
         ClusterImage next = entry.getRecordsCount() == 0
                 ? this
-                : new ClusterImage(clusterId, version + 1, voters, settings, nodes, topics, receipts);
+                : new ClusterImage(clusterId, version + 1, voters, settings, access, nodes, topics, receipts);
         Set<PartitionId> partitions = new LinkedHashSet<>();
         boolean nodesChanged = false;
         boolean settingsChanged = false;
@@ -203,10 +211,13 @@ public final class ClusterImage {
                         .with(NodeState.decode(record.getNodeState().getState())));
             case SETTINGS ->
                 new ClusterImage(
-                        clusterId, version, voters, settings.with(record.getSettings()), nodes, topics, receipts);
+                        clusterId, version, voters, settings.with(record.getSettings()), access, nodes, topics, receipts);
             case VOTERS ->
                 new ClusterImage(
-                        clusterId, version, VoterSet.decode(record.getVoters()), settings, nodes, topics, receipts);
+                        clusterId, version, VoterSet.decode(record.getVoters()), settings, access, nodes, topics, receipts);
+            case USER -> withAccess(access.with(record.getUser()));
+            case ACL -> withAccess(access.with(record.getAcl()));
+            case QUOTA -> withAccess(access.with(record.getQuota()));
             case TOPIC_CONFIG -> withConfig(record.getTopicConfig());
             case TOPIC -> withTopic(record.getTopic());
             case TOPIC_GROWTH -> withGrowth(record.getTopicGrowth());
@@ -230,7 +241,7 @@ public final class ClusterImage {
                 receipts.encode().map(receipt -> newRecord().setReceipt(receipt));
         Stream<MetadataRecord.Builder> ofVoters =
                 voters().stream().map(set -> newRecord().setVoters(set.encode()));
-        return Stream.concat(Stream.concat(ofVoters, ofNodes), Stream.concat(ofTopics, ofReceipts))
+        return Stream.concat(Stream.concat(ofVoters, ofNodes), Stream.concat(Stream.concat(ofTopics, ofReceipts), access.records()))
                 .map(MetadataRecord.Builder::build)
                 .iterator();
     }
@@ -240,6 +251,7 @@ public final class ClusterImage {
                 + settings.byNode().size()
                 + topics.byId().size()
                 + receipts.count()
+                + access.recordCount()
                 + (voters == null ? 0 : 1);
     }
 
@@ -247,8 +259,12 @@ public final class ClusterImage {
         return MetadataRecord.newBuilder();
     }
 
+    private ClusterImage withAccess(Access next) {
+        return new ClusterImage(clusterId, version, voters, settings, next, nodes, topics, receipts);
+    }
+
     private ClusterImage withNode(NodeInfo node) {
-        return new ClusterImage(clusterId, version, voters, settings, nodes.plus(node.id(), node), topics, receipts);
+        return new ClusterImage(clusterId, version, voters, settings, access, nodes.plus(node.id(), node), topics, receipts);
     }
 
     private ClusterImage withFence(FenceRecord fence) {
@@ -260,7 +276,7 @@ public final class ClusterImage {
         Topic topic = Topic.decode(record);
         Receipts next =
                 record.hasRequestId() ? receipts.plus(Ids.decode(record.getRequestId()), topic.summary()) : receipts;
-        return new ClusterImage(clusterId, version, voters, settings, nodes, topics.plus(topic), next);
+        return new ClusterImage(clusterId, version, voters, settings, access, nodes, topics.plus(topic), next);
     }
 
     private ClusterImage withGrowth(TopicGrowthRecord record) {
@@ -270,7 +286,7 @@ public final class ClusterImage {
         Topics grown = topics.grown(id, record.getFirstIndex(), added);
         Receipts next = receipts.plus(
                 Ids.decode(record.getRequestId()), grown.existing(id).briefSummary());
-        return new ClusterImage(clusterId, version, voters, settings, nodes, grown, next);
+        return new ClusterImage(clusterId, version, voters, settings, access, nodes, grown, next);
     }
 
     private ClusterImage withConfig(TopicConfigRecord record) {
@@ -278,7 +294,7 @@ public final class ClusterImage {
                 clusterId,
                 version,
                 voters,
-                settings,
+                settings, access,
                 nodes,
                 topics.configured(Ids.decode(record.getTopicId()), TopicConfig.decode(record.getConfig())),
                 receipts);
@@ -287,7 +303,7 @@ public final class ClusterImage {
     private ClusterImage withDeletion(TopicDeletionRecord record) {
         Topic topic = topics.existing(Ids.decode(record.getTopicId()));
         Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.briefSummary());
-        return new ClusterImage(clusterId, version, voters, settings, nodes, topics.minus(topic), next);
+        return new ClusterImage(clusterId, version, voters, settings, access, nodes, topics.minus(topic), next);
     }
 
     private ClusterImage withPartition(PartitionRecord record) {
@@ -296,7 +312,7 @@ public final class ClusterImage {
                 clusterId,
                 version,
                 voters,
-                settings,
+                settings, access,
                 nodes,
                 topics.with(id, Partition.decode(record.getState())),
                 receipts);
@@ -304,7 +320,7 @@ public final class ClusterImage {
 
     private ClusterImage withReceipt(ReceiptRecord record) {
         Receipts next = receipts.plus(Ids.decode(record.getRequestId()), TopicOutcome.Done.decode(record.getTopic()));
-        return new ClusterImage(clusterId, version, voters, settings, nodes, topics, next);
+        return new ClusterImage(clusterId, version, voters, settings, access, nodes, topics, next);
     }
 
     private void addPartitionsTouchedBy(MetadataRecord record, Set<PartitionId> touched) {

@@ -1,0 +1,138 @@
+package io.tideline.metadata.access;
+
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.PSortedMap;
+import org.pcollections.PSortedSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.pcollections.TreePMap;
+import org.pcollections.TreePSet;
+import java.util.function.UnaryOperator;
+
+/** All ACLs, arranged so that a decision looks only at those for its resource and its principal. Immutable. */
+public final class Acls {
+    public static final Acls NONE = new Acls(TreePMap.empty(), TreePMap.empty(), 0);
+
+    /** What the ACLs say about a request. Where two apply, the later constant wins. */
+    public enum Verdict {
+        /** The resource has no ACL at all, for anybody. */
+        UNGUARDED,
+        NOT_ALLOWED,
+        ALLOWED,
+        DENIED;
+
+        private Verdict and(Verdict other) {
+            return compareTo(other) >= 0 ? this : other;
+        }
+    }
+
+    /** The inner maps are by principal. */
+    private final PSortedMap<ResourcePattern, PSortedMap<String, PSortedSet<Acl>>> byPattern;
+
+    private final PSortedMap<String, PSortedSet<Acl>> byPrincipal;
+    private final int size;
+
+    private Acls(
+            PSortedMap<ResourcePattern, PSortedMap<String, PSortedSet<Acl>>> byPattern,
+            PSortedMap<String, PSortedSet<Acl>> byPrincipal,
+            int size) {
+        this.byPattern = byPattern;
+        this.byPrincipal = byPrincipal;
+        this.size = size;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public boolean contains(Acl acl) {
+        return of(acl.principal(), byPrincipal).contains(acl);
+    }
+
+    public Stream<Acl> all() {
+        return byPrincipal.values().stream().flatMap(Collection::stream);
+    }
+
+    /** Those that name this principal, and those for every user. */
+    public Stream<Acl> concerning(String principal) {
+        return Stream.concat(of(principal, byPrincipal).stream(), of(Acl.ANY_USER, byPrincipal).stream());
+    }
+
+    public Verdict judge(String principal, String address, Operation operation, ResourceType type, String name) {
+        Verdict verdict = judge(byPattern.get(new ResourcePattern(type, name, false)), principal, address, operation)
+                .and(judge(byPattern.get(new ResourcePattern(type, ResourcePattern.ANY_NAME, false)), principal, address, operation));
+        // The nearest entry at or before the name is its longest prefix, or else shows how short that has to be.
+        String stem = name;
+        while (!stem.isEmpty()) {
+            var nearest = byPattern.floorEntry(new ResourcePattern(type, stem, true));
+            if (nearest == null || nearest.getKey().type() != type || !nearest.getKey().prefixed()) {
+                break;
+            }
+            String prefix = nearest.getKey().name();
+            int shared = sharedLength(stem, prefix);
+            if (shared == prefix.length()) {
+                verdict = verdict.and(judge(nearest.getValue(), principal, address, operation));
+                shared--;
+            }
+            stem = stem.substring(0, shared);
+        }
+        return verdict;
+    }
+
+    public Acls plus(Acl acl) {
+        return contains(acl) ? this : changed(acl, set -> set.plus(acl), size + 1);
+    }
+
+    public Acls minus(Acl acl) {
+        return contains(acl) ? changed(acl, set -> set.minus(acl), size - 1) : this;
+    }
+
+    private Acls changed(Acl acl, UnaryOperator<PSortedSet<Acl>> change, int newSize) {
+        PSortedMap<String, PSortedSet<Acl>> ofPattern =
+                changed(byPattern.getOrDefault(acl.pattern(), TreePMap.empty()), acl.principal(), change);
+        return new Acls(
+                ofPattern.isEmpty() ? byPattern.minus(acl.pattern()) : byPattern.plus(acl.pattern(), ofPattern),
+                changed(byPrincipal, acl.principal(), change),
+                newSize);
+    }
+
+    private static PSortedMap<String, PSortedSet<Acl>> changed(
+            PSortedMap<String, PSortedSet<Acl>> acls, String principal, UnaryOperator<PSortedSet<Acl>> change) {
+        PSortedSet<Acl> next = change.apply(of(principal, acls));
+        return next.isEmpty() ? acls.minus(principal) : acls.plus(principal, next);
+    }
+
+    private static PSortedSet<Acl> of(String principal, Map<String, PSortedSet<Acl>> acls) {
+        PSortedSet<Acl> own = acls.get(principal);
+        return own == null ? TreePSet.empty() : own;
+    }
+
+    private static Verdict judge(
+            @Nullable Map<String, PSortedSet<Acl>> ofPattern, String principal, String address, Operation operation) {
+        return ofPattern == null
+                ? Verdict.UNGUARDED
+                : judge(ofPattern.get(principal), address, operation).and(judge(ofPattern.get(Acl.ANY_USER), address, operation));
+    }
+
+    private static Verdict judge(@Nullable Set<Acl> acls, String address, Operation operation) {
+        Verdict verdict = Verdict.NOT_ALLOWED;
+        if (acls != null) {
+            for (Acl acl : acls) {
+                if (acl.decides(operation, address)) {
+                    verdict = verdict.and(acl.allows() ? Verdict.ALLOWED : Verdict.DENIED);
+                }
+            }
+        }
+        return verdict;
+    }
+
+    private static int sharedLength(String one, String other) {
+        int length = 0;
+        while (length < one.length() && length < other.length() && one.charAt(length) == other.charAt(length)) {
+            length++;
+        }
+        return length;
+    }
+}

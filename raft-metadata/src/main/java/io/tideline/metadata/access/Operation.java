@@ -1,0 +1,45 @@
+package io.tideline.metadata.access;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What an ACL allows or denies, under Kafka's numbers. */
+public enum Operation {
+    ALL(2),
+    READ(3),
+    WRITE(4),
+    CREATE(5),
+    DELETE(6),
+    ALTER(7),
+    DESCRIBE(8),
+    CLUSTER_ACTION(9),
+    DESCRIBE_CONFIGS(10),
+    ALTER_CONFIGS(11),
+    IDEMPOTENT_WRITE(12);
+
+    private final byte code;
+
+    Operation(int code) {
+        this.code = (byte) code;
+    }
+
+    public static Optional<Operation> ofCode(int code) {
+        return Stream.of(values()).filter(operation -> operation.code == code).findAny();
+    }
+
+    public byte code() {
+        return code;
+    }
+
+    /** Whether to deny this is to deny the other. */
+    boolean includes(Operation other) {
+        return this == ALL || this == other;
+    }
+
+    /** Whether to allow this is to allow the other: whoever may use or change a thing may see it. */
+    boolean implies(Operation other) {
+        return includes(other)
+                || (other == DESCRIBE && (this == READ || this == WRITE || this == DELETE || this == ALTER))
+                || (other == DESCRIBE_CONFIGS && this == ALTER_CONFIGS);
+    }
+}

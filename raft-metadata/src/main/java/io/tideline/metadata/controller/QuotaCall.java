@@ -1,0 +1,94 @@
+package io.tideline.metadata.controller;
+
+import io.tideline.metadata.access.Access;
+import io.tideline.metadata.access.AccessLimits;
+import io.tideline.protocol.message.AlterClientQuotasRequest;
+import io.tideline.protocol.message.AlterClientQuotasResponse;
+import java.util.ArrayList;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.stream.Collectors;
+import io.tideline.protocol.ErrorCode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.tideline.protocol.wire.Message;
+import io.tideline.metadata.records.MetadataRecord;
+import java.util.Optional;
+import io.tideline.metadata.access.QuotaEntity;
+import io.tideline.protocol.Refusal;
+import java.util.Set;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.message.AlterClientQuotasRequest.EntityData;
+import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
+import io.tideline.protocol.message.AlterClientQuotasRequest.OpData;
+
+/** Decides one request to change quotas. Each entity stands or falls alone. */
+final class QuotaCall {
+    private static final List<String> KEYS = List.of(QuotaEntity.PRODUCER_BYTE_RATE, QuotaEntity.CONSUMER_BYTE_RATE);
+
+    private QuotaCall() {}
+
+    static Decision<Message> decide(ClusterImage image, AlterClientQuotasRequest request) {
+        Draft draft = new Draft(image);
+        Map<Set<EntityData>, Long> mentions = request.entries().stream()
+                .collect(Collectors.groupingBy(entry -> Set.copyOf(entry.entity()), Collectors.counting()));
+        List<AlterClientQuotasResponse.EntryData> results = new ArrayList<>();
+        for (EntryData entry : request.entries()) {
+            Optional<Refusal> refusal = mentions.getOrDefault(Set.copyOf(entry.entity()), 0L) > 1
+                    ? invalid("A request may name an entity only once.")
+                    : alter(draft, entry);
+            results.add(new AlterClientQuotasResponse.EntryData(
+                    refusal.map(Refusal::error).orElse(ErrorCode.NONE).code(),
+                    refusal.map(Refusal::message).orElse(null),
+                    entry.entity().stream()
+                            .map(part -> new AlterClientQuotasResponse.EntityData(part.entityType(), part.entityName()))
+                            .toList()));
+        }
+        return new Decision<>(request.validateOnly() ? List.of() : draft.records(), new AlterClientQuotasResponse(0, results));
+    }
+
+    private static Optional<Refusal> alter(Draft draft, EntryData entry) {
+        Map<String, String> parts = new HashMap<>();
+        for (EntityData part : entry.entity()) {
+            String name = part.entityName();
+            if (name != null && !AccessLimits.isName(name)) {
+                return invalid("A user's name and a client id each have 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
+            }
+            parts.put(part.entityType(), name == null ? QuotaEntity.DEFAULT : name);
+        }
+        QuotaEntity entity = new QuotaEntity(parts.get(QuotaEntity.USER), parts.get(QuotaEntity.CLIENT_ID));
+        if (parts.isEmpty() || entity.parts().size() < entry.entity().size()) {
+            return invalid("A quota is for a user, a client-id, or one of each. Tideline has none for an ip.");
+        }
+        if (entry.ops().stream().map(OpData::key).distinct().count() < entry.ops().size()) {
+            return invalid("A request may change a quota only once.");
+        }
+        Access access = draft.image().access();
+        Map<String, Double> quotas = new HashMap<>(access.quotas(entity));
+        for (OpData edit : entry.ops()) {
+            if (!KEYS.contains(edit.key())) {
+                return invalid("Tideline has no quota %s. Choose from %s.".formatted(UserText.quote(edit.key()), KEYS));
+            } else if (edit.remove()) {
+                quotas.remove(edit.key());
+            } else if (edit.value() >= 1 && edit.value() <= (double) Long.MAX_VALUE && edit.value() == Math.rint(edit.value())) {
+                quotas.put(edit.key(), edit.value());
+            } else {
+                return invalid("%s cannot be %s. Give a whole number of bytes a second, from 1.".formatted(edit.key(), edit.value()));
+            }
+        }
+        if (quotas.equals(access.quotas(entity))) {
+            return Optional.empty();
+        }
+        if (access.quotas(entity).isEmpty() && access.quotaEntities().size() >= AccessLimits.MAX_QUOTAS) {
+            return Optional.of(new Refusal(
+                    ErrorCode.POLICY_VIOLATION,
+                    "A cluster holds quotas for at most " + AccessLimits.MAX_QUOTAS + " entities. Delete some, or set a default."));
+        }
+        draft.add(MetadataRecord.newBuilder().setQuota(entity.encode(quotas)));
+        return Optional.empty();
+    }
+
+    private static Optional<Refusal> invalid(String message) {
+        return Optional.of(new Refusal(ErrorCode.INVALID_REQUEST, message));
+    }
+}
