@@ -85,6 +85,7 @@
                   <include>com.google.re2j:*</include>
                   <include>io.micrometer:*</include>
                   <include>io.prometheus:*</include>
+                  <include>org.bouncycastle:*</include>
                   <include>org.hdrhistogram:*</include>
                   <include>org.apache.commons:*</include>
                   <include>org.pcollections:*</include>
@@ -130,6 +131,10 @@
                   <shadedPattern>io.tideline.shaded.io.prometheus</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.bouncycastle</pattern>
+                  <shadedPattern>io.tideline.shaded.org.bouncycastle</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.HdrHistogram</pattern>
                   <shadedPattern>io.tideline.shaded.org.HdrHistogram</shadedPattern>
                 </relocation>
@@ -155,6 +160,10 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>**/*.proto</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/*.DSA</exclude>
+                    <exclude>META-INF/*.RSA</exclude>
+                    <exclude>META-INF/services/java.security.Provider</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/*.kotlin_module</exclude>
                     <exclude>META-INF/*.properties</exclude>
