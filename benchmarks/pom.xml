@@ -23,6 +23,12 @@
       <artifactId>tideline-testkit</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- For its certificate authority. -->
+    <dependency>
+      <groupId>io.tideline</groupId>
+      <artifactId>tideline-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>

@@ -42,6 +42,7 @@ import picocli.CommandLine.TypeConversionException;
 public final class Benchmark implements Callable<Integer> {
     enum MeasureName {
         THROUGHPUT,
+        TLS_THROUGHPUT,
         FAILOVER,
         PLANNED_STOP,
         LEADER_RETURN,
@@ -62,7 +63,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of throughput, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
+                    "Any of throughput, tls_throughput, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
                             + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, transactions, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
@@ -147,7 +148,8 @@ public final class Benchmark implements Callable<Integer> {
 
     private Measure measure(MeasureName name) {
         return switch (name) {
-            case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes);
+            case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes, /* tls= */ false);
+            case TLS_THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes, /* tls= */ true);
             case FAILOVER -> new Failover(kills);
             case PLANNED_STOP -> new PlannedStop(stops);
             case LEADER_RETURN -> new LeaderReturn();

@@ -1,6 +1,7 @@
 package io.tideline.benchmarks;
 
 import io.tideline.benchmarks.measure.ClusterMeasure;
+import io.tideline.benchmarks.measure.Encrypted;
 import io.tideline.benchmarks.measure.Measure;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.report.Contender;
@@ -32,7 +33,10 @@ record Trial(Measure measure, Contender contender) {
 
     private List<Sample> onCluster(ClusterMeasure workload, Workspace workspace) {
         Distribution distribution = contender == Contender.TIDELINE ? new Tideline() : new ApacheKafka();
-        Cluster cluster = Cluster.start(distribution, workload.adjust(spec()), workspace);
+        Cluster cluster = Cluster.start(
+                workload.needsTls() ? new Encrypted(distribution, workspace) : distribution,
+                workload.adjust(spec()),
+                workspace);
         List<Sample> samples = workload.run(cluster);
         cluster.requireNoCrash();
         return samples;

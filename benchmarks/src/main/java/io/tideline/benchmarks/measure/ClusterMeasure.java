@@ -9,6 +9,10 @@ import java.util.List;
 public non-sealed interface ClusterMeasure extends Measure {
     List<Sample> run(Cluster cluster);
 
+    default boolean needsTls() {
+        return false;
+    }
+
     default ClusterSpec adjust(ClusterSpec spec) {
         return spec;
     }

@@ -8,6 +8,7 @@ import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.RecordingWriter;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -25,6 +26,8 @@ public final class Throughput implements ClusterMeasure {
     private static final Row RATE = new Row("Produce throughput, MB/s", Statistic.MEDIAN, 1, new Target.AtLeast(1));
     private static final Row CPU =
             new Row("Broker CPU, all three, s per GB", Statistic.MEDIAN, 1, new Target.AtMost(0.7));
+    private static final Row TLS_RATE = new Row("Produce throughput over TLS, MB/s", Statistic.MEDIAN, 1, null);
+    private static final Row TLS_CPU = new Row("Broker CPU over TLS, all three, s per GB", Statistic.MEDIAN, 1, null);
     private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());
     private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new Target.Zero());
 
@@ -35,11 +38,13 @@ public final class Throughput implements ClusterMeasure {
 
     private final int warmUpMegabytes;
     private final int megabytes;
+    private final boolean tls;
 
     /** More than a batch holds in each partition, so that no batch repeats a value. */
     private final byte[][] values = new byte[4099][RECORD_BYTES];
 
-    public Throughput(int warmUpMegabytes, int megabytes) {
+    public Throughput(int warmUpMegabytes, int megabytes, boolean tls) {
+        this.tls = tls;
         this.warmUpMegabytes = warmUpMegabytes;
         this.megabytes = megabytes;
         SplittableRandom random = new SplittableRandom(1);
@@ -48,11 +53,19 @@ public final class Throughput implements ClusterMeasure {
 
     @Override
     public List<Row> rows() {
-        return List.of(RATE, CPU, LEADER_CHANGES, ISR_SHRINKS);
+        return tls ? List.of(TLS_RATE, TLS_CPU) : List.of(RATE, CPU, LEADER_CHANGES, ISR_SHRINKS);
+    }
+
+    @Override
+    public boolean needsTls() {
+        return tls;
     }
 
     @Override
     public String method() {
+        if (tls) {
+            return "Throughput over TLS: the same workload, with TLS from the producer and between the nodes, and P-256 certificates.";
+        }
         return ("Throughput: %d MB of random values in 128 KB batches, after a warm-up of %d MB. CPU is the nodes' user and "
                         + "system time, which leaves out the kernel's background writing of the page cache. Leader epochs and "
                         + "each system's own counter of ISR shrinks are compared from before the warm-up to the end.")
@@ -64,13 +77,11 @@ public final class Throughput implements ClusterMeasure {
         Measure.createTopic(cluster, TOPIC);
         long epochsBefore = sumOfLeaderEpochs(cluster);
         long shrinksBefore = cluster.isrShrinks();
-        Map<String, Object> config = Map.of(
-                ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
-                cluster.bootstrapServers(),
-                ProducerConfig.ACKS_CONFIG,
-                "all",
-                ProducerConfig.BATCH_SIZE_CONFIG,
-                BATCH_BYTES);
+        Map<String, Object> config = new HashMap<>(
+                tls
+                        ? Encrypted.clientSettings(cluster.nodes())
+                        : Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers()));
+        config.putAll(Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES));
         try (Producer<byte[], byte[]> producer =
                 new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
             write(producer, warmUpMegabytes);
@@ -81,6 +92,9 @@ public final class Throughput implements ClusterMeasure {
             double seconds = (System.nanoTime() - start) / 1e9;
             double cpuSeconds = cluster.cpuTime().minus(cpuBefore).toNanos() / 1e9;
 
+            if (tls) {
+                return List.of(TLS_RATE.sample(megabytes / seconds), TLS_CPU.sample(cpuSeconds / (megabytes / 1000.0)));
+            }
             return List.of(
                     RATE.sample(megabytes / seconds),
                     CPU.sample(cpuSeconds / (megabytes / 1000.0)),
