@@ -47,7 +47,7 @@ final class KafkaLayout {
                                     .orElse(null)
                             != Protocol.PLAINTEXT) {
                 throw between.refuse(
-                        "nodes replicate over the peer link, which would be in the clear, so set 'peer.security.protocol=SSL'");
+                        "nodes replicate over the peer link, which would be in the clear, so make the controller listener's protocol SSL, or with none set 'peer.security.protocol=SSL'");
             }
         }
     }
@@ -96,10 +96,9 @@ final class KafkaLayout {
         String name = names.text().toUpperCase(Locale.ROOT);
         move(name, Settings.LISTENERS, Settings.PEER_LISTENER);
         move(name, Settings.ADVERTISED_LISTENERS, Settings.ADVERTISED_PEER_LISTENER);
-        Optional.ofNullable(given.get(SecuritySettings.PROTOCOLS.name()))
-                .ifPresent(map -> Optional.ofNullable(
-                                SecuritySyntax.protocols(map).get(name))
-                        .ifPresent(protocol -> set(map.as(SecuritySettings.PEER_PROTOCOL.name(), protocol.name()))));
+        Assignment map = given.get(SecuritySettings.PROTOCOLS.name());
+Optional.ofNullable(map).map(SecuritySyntax::protocols).map(protocols -> protocols.get(name)).or(() -> SecuritySyntax.protocolNamed(name))
+ .ifPresent(protocol -> set(Objects.requireNonNullElse(map, names).as(SecuritySettings.PEER_PROTOCOL.name(), protocol.name())));
         for (Assignment scoped : List.copyOf(given.values())) {
             KafkaKeys.Scoped.of(scoped.key())
                     .filter(scope -> scope.listener().equals(name))

@@ -47,11 +47,10 @@ public final class ApiTable {
         return this;
     }
 
-    Router router(MeterRegistry registry) {
+    Router router(ListenerLimits limits, MeterRegistry registry) {
         fixed = true;
         return new Router(entries.stream()
-                .<Route<?, ?>>map(entry -> entry.route(registry))
-                .toList());
+                .<Route<?, ?>>map(entry -> entry.route(registry)).toList(), limits.maxCopiedFrameBytes());
     }
 
     /** Answers ApiVersions at a version that we lack with the range to try again in. */

@@ -33,8 +33,8 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     /** Stands for the version of a SASL token that came with no header, and is answered with none. */
     static final short BARE_TOKEN = -1;
 
-    /** How many times its size a request may take once it is on the heap. */
-    private static final int COPY_FACTOR = 4;
+    /** What a waiting Fetch keeps for each topic and partition, which may have taken only three bytes to name. */
+private static final int BYTES_PER_FETCHED = 200;
 
     /** The connection, as far as other threads may use it. */
     interface Owner {
@@ -88,7 +88,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         this.owner = owner;
         this.quota = isProduce ? Quotas.Kind.PRODUCE : request instanceof FetchRequest ? Quotas.Kind.FETCH : null;
         this.frameBytes = frame.writerIndex();
-        this.requestMemory = isProduce ? frameBytes : (long) COPY_FACTOR * frameBytes;
+        this.requestMemory = isProduce ? frameBytes : (long) ListenerLimits.COPY_FACTOR * frameBytes + BYTES_PER_FETCHED * namedIn(request);
         owner.footprint().take(requestMemory);
         // Other requests have been copied out of their frames, so a long poll pins no read buffer.
         if (isProduce()) {
@@ -254,6 +254,10 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
         List<Runnable> due = List.of();
         synchronized (this) {
             abandoned = true;
+if (!isProduce) {
+// No eviction can free it any more, and others must not be evicted for it.
+releaseFrame();
+}
             if (answer != null) {
                 discard(answer);
                 answer = Answer.NOTHING;
@@ -298,7 +302,16 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
                 millis, fetched.errorCode(), fetched.sessionId(), fetched.responses(), fetched.nodeEndpoints());
     }
 
-    private static long recordBytesIn(FetchResponse response) {
+    private static long namedIn(Message request) {
+ long named = 0;
+ if (request instanceof FetchRequest fetch) {
+  named = fetch.forgottenTopicsData().size();
+  for (FetchRequest.FetchTopic topic : fetch.topics()) { named += 1 + topic.partitions().size(); }
+ }
+ return named;
+}
+
+private static long recordBytesIn(FetchResponse response) {
         long bytes = 0;
         for (FetchResponse.FetchableTopicResponse topic : response.responses()) {
             for (FetchResponse.PartitionData partition : topic.partitions()) {

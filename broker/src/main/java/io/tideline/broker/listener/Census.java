@@ -20,13 +20,15 @@ import java.util.concurrent.atomic.AtomicLong;
  * that keeps the node waiting for a second is closed. At the limit nobody gets that second.
  */
 final class Census {
-    /** Closing a connection that holds less would hardly help. */
-    private static final long TRIFLE_BYTES = 16 * 1024;
+    /** A client that has kept the node waiting for less is as likely as not a good one. */
+private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long SWEEP_MILLIS = 100;
 
-    private record Sighting(Footprint footprint, long bytes, long waitNanos) {}
+    private record Sighting(Footprint footprint, long bytes, long waitNanos) {
+long stallNanos() { return waitNanos < STALL_NANOS ? 0 : waitNanos; }
+}
 
     private final ListenerLimits limits;
     private final EventExecutor timer;
@@ -101,7 +103,7 @@ final class Census {
         }
     }
 
-    /** Those go first for which the node has waited longest, and of the rest the largest. */
+    /** Those go first that have stalled longest, and of the rest the largest. */
     private synchronized void shed(long downToBytes, long leastWaitNanos) {
         long nowNanos = timer.ticker().nanoTime();
         long left = heldBytes.get()
@@ -112,8 +114,8 @@ final class Census {
         List<Sighting> candidates = connections.stream()
                 .filter(footprint -> !footprint.isEvicted())
                 .map(footprint -> new Sighting(footprint, footprint.bytes(), footprint.waitNanos(nowNanos)))
-                .filter(one -> one.bytes() > TRIFLE_BYTES && one.waitNanos() >= leastWaitNanos)
-                .sorted(Comparator.comparingLong(Sighting::waitNanos)
+                .filter(one -> one.bytes() > 0 && one.waitNanos() >= leastWaitNanos)
+                .sorted(Comparator.comparingLong(Sighting::stallNanos)
                         .thenComparingLong(Sighting::bytes)
                         .reversed())
                 .toList();

@@ -74,12 +74,7 @@ public final class ClientListeners implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        if (Connection.serve(channel, listener, Objects.requireNonNull(commons)) && tls != null) {
-                            SslHandler handler = tls.newServerHandler(allocator, listener.clientAuth());
-                            handler.setHandshakeTimeoutMillis(
-                                    limits.loginTimeout().toMillis());
-                            channel.pipeline().addFirst(handler);
-                        }
+                        Connection.serve(channel, listener, tls, Objects.requireNonNull(commons));
                         connections.add(channel);
                     }
                 });

@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import java.util.stream.Collectors;
 import io.tideline.broker.config.AccessConfig;
 import io.tideline.metadata.access.QuotaEntity;
 import io.tideline.metadata.image.ClusterImage;
@@ -17,8 +18,9 @@ public record ClusterUsers(Supplier<ClusterImage> images, AccessConfig file) imp
 
     @Override
     public String clusterSecret() {
-        return images.get().clusterId();
-    }
+ // Any user can learn the cluster's id.
+ return file.bootstrapCredentials().values().stream().flatMap(List::stream).map(ScramCredential::toText).sorted().collect(Collectors.joining("", images.get().clusterId(), ""));
+}
 
     @Override
     public List<ScramCredential> credentials(String user) {

@@ -7,11 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What all of a node's client connections share.
- *
- * @param hasher where passwords are checked, which takes too long for an event loop
- */
+/** What all of a node's client connections share. */
 record Commons(
         Router router,
         ListenerLimits limits,
@@ -19,8 +15,7 @@ record Commons(
         Census census,
         Users users,
         Quotas quotas,
-        Complaints complaints,
-        Executor hasher,
+        Complaints complaints, Hasher hasher,
         BooleanSupplier isClosed) {
     static Commons of(
             ApiTable apis,
@@ -32,14 +27,13 @@ record Commons(
             BooleanSupplier isClosed) {
         Census census = new Census(limits, timer);
         return new Commons(
-                apis.router(registry),
+                apis.router(limits, registry),
                 limits,
                 ListenerMeters.in(registry, census),
                 census,
                 users,
                 new Quotas(users),
-                new Complaints(timer.ticker()),
-                hasher,
+                new Complaints(timer.ticker()), new Hasher(hasher),
                 isClosed);
     }
 

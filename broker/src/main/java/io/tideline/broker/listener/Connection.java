@@ -1,5 +1,8 @@
 package io.tideline.broker.listener;
 
+import io.tideline.broker.tls.Tls;
+import io.netty.handler.ssl.SslHandler;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -40,6 +43,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
     private static final int READ_AHEAD_BYTES = 64 * 1024;
 
     private static final int MAX_REASON_CHARS = 400;
+
+/** A client that has a long poll wait with more than this counts as stalling. */
+private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
 
     /** A request that waits for its quota looks this often whether that has been raised. */
     private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -88,22 +94,25 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
         channel.closeFuture().addListener(closed -> deadlines.cancel());
     }
 
-    /** Returns false if there are too many, in which case it has closed the channel. */
-    static boolean serve(Channel channel, Listener listener, Commons commons) {
+    /** Closes the channel if there are too many. */
+static void serve(Channel channel, Listener listener, @Nullable Tls tls, Commons commons) {
         Connection connection = new Connection(channel, listener, commons);
         Optional<String> refusal = commons.census().admit(connection.footprint);
         if (refusal.isPresent()) {
-            connection.refuse(Cause.TOO_MANY, null, refusal.get());
-            return false;
+            connection.refuse(Cause.TOO_MANY, null, refusal.get()); return;
         }
         channel.closeFuture().addListener(closed -> commons.census().remove(connection.footprint));
         // A failed write must not close the channel: acks=0 requests may still be in the socket.
         channel.config().setAutoClose(false);
+if (tls != null) {
+ SslHandler handler = tls.newServerHandler(channel.alloc(), listener.clientAuth());
+ handler.setHandshakeTimeoutMillis(commons.limits().loginTimeout().toMillis());
+ channel.pipeline().addLast(new HandshakeBytes(connection.footprint, handler), handler);
+}
         channel.pipeline()
                 .addLast(new IdleStateHandler(
                         true, 0, 0, commons.limits().maxIdle().toMillis(), TimeUnit.MILLISECONDS))
                 .addLast(connection);
-        return true;
     }
 
     @Override
@@ -262,7 +271,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
         if (login.isComplete()) {
             deadlines.onLoggedIn();
         }
-        if (unsent > 0 || (!waitsForUs && footprint.bytes() > 0)) {
+        if (unsent > 0 || (reads && frames.isInFrame()) || (!waitsForUs && footprint.bytes() > MOST_BYTES_TO_WAIT_WITH)) {
             footprint.waitForClient(deadlines.now());
         } else {
             footprint.stopWaiting();
@@ -272,7 +281,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
 
     /** How the next frame is to be read depends on the answer to the last, until the client has logged in. */
     private boolean mayTakeFrame() {
-        return login.isComplete() || underWay.isEmpty();
+        return login.failure() == null && (login.isComplete() || underWay.isEmpty());
     }
 
     private void sendAnswers() {
@@ -314,10 +323,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
             waiting = readCall();
         }
         Call<?, ?> call = waiting;
-        if (call == null || state == State.STOPPED) {
+        if (call == null || state == State.STOPPED || footprint.isEvicted()) {
             return false;
         }
-        if (state == State.DRAINING && !call.outlivesConnection()) {
+        if (state == State.DRAINING && (!call.outlivesConnection() || isFarOverQuota(call))) {
             waiting = null;
             call.releaseFrame();
             return true;
@@ -346,7 +355,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
             }
             deadlines.forgetRequest();
             footprint.stopWaiting();
-            return commons.router().read(frame, this);
+footprint.holdInput(frames.heldBytes());
+return commons.router().read(frame, this);
         } catch (MalformedException e) {
             // A bare token is no header, and may be a password.
             refuse(
@@ -378,7 +388,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
         return heldBytes < ListenerLimits.MAX_HELD_PRODUCE_BYTES;
     }
 
-    private boolean isThrottled(Call<?, ?> call) {
+    /** Or a producer with {@code acks=0} could escape its quota by hanging up after each request. */
+private boolean isFarOverQuota(Call<?, ?> call) { return call.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(Throttle.LONGEST_TOLD_MILLIS); }
+
+private boolean isThrottled(Call<?, ?> call) {
         long nowNanos = deadlines.now();
         long waitNanos = state == State.SERVING ? call.throttleNanos(nowNanos) : 0;
         if (waitNanos > 0) {
@@ -402,6 +415,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
         unsent--;
         footprint.take(-bytes);
         footprint.stopWaiting();
+if (unsent > 0) { footprint.waitForClient(deadlines.now()); }
         if (failure == null) {
             return;
         }

@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import java.util.Optional;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -30,7 +31,7 @@ final class Login {
             Set.of(Apis.API_VERSIONS.key(), Apis.SASL_HANDSHAKE.key(), Apis.SASL_AUTHENTICATE.key());
 
     /** Slows down guessing, and a client that tries again at once. */
-    private static final long FAILURE_DELAY_MILLIS = 100;
+    private static final long FAILURE_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Channel channel;
     private final Listener listener;
@@ -123,22 +124,21 @@ final class Login {
             exchange.respond(refusal(ErrorCode.ILLEGAL_SASL_STATE, "No login is under way on this connection."));
             return;
         }
-        // A client that has left, or run out of time, costs nothing more.
-        CompletableFuture.supplyAsync(
-                        () -> channel.isActive() ? chosen.take(token) : new Step.Failure("it has left"),
-                        commons.hasher())
-                .whenCompleteAsync(
-                        (step, bug) -> {
-                            if (bug == null) {
-                                onStep(step, exchange);
-                            } else {
-                                exchange.fail(bug);
-                            }
-                        },
-                        channel.eventLoop());
-    }
+        // From now, so that how long the check takes tells nothing of the user.
+long failsAtNanos = channel.eventLoop().ticker().nanoTime() + FAILURE_DELAY_NANOS;
+if (!chosen.isSlow()) { onStep(chosen.take(token), failsAtNanos, exchange); return; }
+// A client that has left, or run out of time, costs nothing more.
+Optional<CompletableFuture<Step>> check = commons.hasher().run(address, () -> channel.isActive() ? chosen.take(token) : new Step.Failure("it has left"));
+if (check.isEmpty()) {
+ // With no answer, since a client gives up for good on a refusal.
+ failure = "too many logins from its address are waiting";
+ exchange.respondNothing();
+ return;
+}
+check.get().whenCompleteAsync((step, bug) -> { if (bug == null) { onStep(step, failsAtNanos, exchange); } else { exchange.fail(bug); } }, channel.eventLoop());
+}
 
-    private void onStep(Step step, Exchange<SaslAuthenticateResponse> exchange) {
+    private void onStep(Step step, long failsAtNanos, Exchange<SaslAuthenticateResponse> exchange) {
         if (step instanceof Step.Challenge challenge) {
             exchange.respond(answer(challenge.token()));
         } else if (step instanceof Step.Success proved) {
@@ -152,8 +152,7 @@ final class Login {
                             () -> exchange.respond(refusal(
                                     ErrorCode.SASL_AUTHENTICATION_FAILED,
                                     "The user name or the password is wrong for " + mechanismName + ".")),
-                            FAILURE_DELAY_MILLIS,
-                            TimeUnit.MILLISECONDS);
+                            failsAtNanos - channel.eventLoop().ticker().nanoTime(), TimeUnit.NANOSECONDS);
         }
     }
 
@@ -164,7 +163,7 @@ final class Login {
                     ? Caller.ANONYMOUS
                     : Caller.USER_PREFIX
                             + tls.engine().getSession().getPeerPrincipal().getName();
-        } catch (SSLPeerUnverifiedException hasNoCertificate) {
+        } catch (SSLPeerUnverifiedException hasNoCertificate) { if (listener.authenticates()) { failure = "it has shown no certificate"; }
             return Caller.ANONYMOUS;
         }
     }

@@ -20,8 +20,9 @@ import java.util.stream.Collectors;
 /** Turns frames into calls on the right handler. Immutable, and shared by all connections. */
 final class Router {
     private final Map<Short, Route<?, ?>> routes;
+private final int maxCopiedBytes;
 
-    Router(List<Route<?, ?>> routes) {
+    Router(List<Route<?, ?>> routes, int maxCopiedBytes) { this.maxCopiedBytes = maxCopiedBytes;
         this.routes = routes.stream()
                 .collect(Collectors.toUnmodifiableMap(route -> route.api().key(), route -> route));
     }
@@ -38,9 +39,9 @@ final class Router {
         if (!login.permits(key)) {
             throw new MalformedException("the client has not logged in, so set its security.protocol to a SASL one");
         }
-        if (key != Apis.PRODUCE.key() && frameBytes > ListenerLimits.MAX_COPIED_FRAME_BYTES) {
+        if (key != Apis.PRODUCE.key() && frameBytes > maxCopiedBytes) {
             throw new MalformedException(
-                    "only a Produce may be longer than " + ListenerLimits.MAX_COPIED_FRAME_BYTES + " bytes");
+                    "only a Produce may be longer than " + maxCopiedBytes + " bytes");
         }
     }
 

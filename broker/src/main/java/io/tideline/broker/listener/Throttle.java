@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** One connection's view of the {@link Quotas}, which it looks up again only when they or its client id have changed. For any thread. */
 final class Throttle {
     /** Clients stay silent for as long as they are told to, whatever becomes of the quota meanwhile. */
-    private static final long LONGEST_TOLD_MILLIS = 10_000;
+    static final long LONGEST_TOLD_MILLIS = 10_000;
 
     private record Known(
             long version, @Nullable String clientId, Optional<Quotas.Budget> produce, Optional<Quotas.Budget> fetch) {}

@@ -37,7 +37,7 @@ public final class Credentials {
     Found find(String user, Scram... mechanisms) {
         List<ScramCredential> all = ofUser.apply(user);
         Scram first = mechanisms[0];
-        byte[] salt = Arrays.copyOf(first.hmac(secret, user), ScramCredential.SALT_BYTES);
+        byte[] salt = ScramCredential.saltFrom(first.hmac(secret, user));
         return Stream.of(mechanisms)
                 .flatMap(scram -> all.stream().filter(credential -> credential.scram() == scram))
                 .findFirst()

@@ -2,9 +2,12 @@ package io.tideline.broker.sasl;
 
 import io.tideline.protocol.scram.Scram;
 
-/** One client's attempt to log in. It is given one token at a time, on a thread that may compute for a while. */
+/** One client's attempt to log in. It is given one token at a time. */
 public interface Mechanism {
     Step take(byte[] token);
+
+/** Whether a token takes too long for an event loop. */
+default boolean isSlow() { return false; }
 
     /** {@code name} is PLAIN or that of a {@link Scram}. */
     static Mechanism named(String name, Credentials credentials) {

@@ -128,7 +128,10 @@ class KafkaFileTest {
   sasl.enabled.mechanisms=GSSAPI                     | choose among
   sasl.bootstrap.credentials=admin:hunter2           | tideline user hash
   super.users=User:a,User:b                          | semicolons
-  super.user=User:a                                  | write 'super.users'
+  ssl.key.password hunter2=x                         | KEY=VALUE
+            peer.ssl.ca.location=ca.pem                        | has no TLS
+            listener.name.plaintext.ssl.client.auth=required   | has no TLS
+            super.user=User:a                                  | write 'super.users'
   advertised.listeners=PLAINTEXT://example.com:9092  | allow.unauthenticated.network.access
   http.listener=0.0.0.0:9392                         | allow.unauthenticated.network.access
   raft.listener=0.0.0.0:9292                         | could pass for a node
@@ -157,7 +160,11 @@ class KafkaFileTest {
                 .hasMessageContaining(reason);
     }
 
-    @Test
+    @Test void controllerListenerThatIsNamedAfterItsProtocolHasIt() {
+ assertThatThrownBy(() -> NodeConfig.parse("controller.listener.names=SSL\nlisteners=PLAINTEXT://:9092,SSL://:9093", FILE)).hasMessageContaining("mutual TLS needs");
+}
+
+@Test
     void passwordsNeverTravelInTheClear() {
         assertThat(NodeConfig.parse("listeners=SASL_PLAINTEXT://:9092", FILE)
                         .listeners()

@@ -59,7 +59,7 @@ final class EmbeddedClient implements AutoCloseable {
                 context.flush();
             }
         });
-        Connection.serve(channel, listener, commons);
+        Connection.serve(channel, listener, null, commons);
     }
 
     /** Delivers all the bytes as one read. */

@@ -1,5 +1,8 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.message.FetchRequest;
+import static io.tideline.broker.listener.Frames.ACKS_NONE;
+
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
 import static io.tideline.broker.listener.Frames.apiVersions;
 import static io.tideline.broker.listener.Frames.fetch;
@@ -93,7 +96,7 @@ class LimitsTest {
     void atTheLimitTheLongestStalledGoAtOnce() {
         for (int count = 0; count < 3; count++) {
             stall(3 << 20);
-            client.letPass(Duration.ofMillis(1));
+            client.letPass(Duration.ofMillis(200));
         }
 
         assertThat(others)
@@ -103,7 +106,32 @@ class LimitsTest {
         assertThat(node.allocatedBytes()).isLessThan(MEMORY_BYTES);
     }
 
-    @Test
+    @Test void requestThatWaitsForTheNodeIsNoStallAndIsNotCountedOnceItsClientHasLeft() {
+ EmbeddedClient patient = connect();
+ patient.send(Frames.of(Apis.FETCH, 12, 1, "x".repeat(20_000), FetchRequest.builder().build()));
+ client.send(produce(1, ACKS_ALL, new byte[MEMORY_BYTES / 2 - 100]));
+ client.letPass(Duration.ofSeconds(5));
+ assertThat(patient.isConnected()).isTrue();
+ node.produces.get(0).acknowledge();
+ client.settle();
+
+ patient.close();
+
+ assertThat(client.commons.census().heldBytes()).isZero();
+}
+
+@Test void hangingUpDoesNotEscapeAQuota() {
+ node.quotas.put(new QuotaEntity(null, QuotaEntity.DEFAULT), Map.of("producer_byte_rate", 1_000.0));
+
+ for (int id = 0; id < 5; id++) {
+  try (EmbeddedClient passing = connect()) { passing.send(produce(id, ACKS_NONE, new byte[8_000])); }
+ }
+
+ assertThat(node.produces).hasSize(2);
+ node.produces.forEach(produce -> produce.exchange().respondNothing());
+}
+
+@Test
     void fetchesThatAreUnderWayShareTheMemory() {
         IntStream.range(0, 5).forEach(id -> connect().send(fetch(id)));
 

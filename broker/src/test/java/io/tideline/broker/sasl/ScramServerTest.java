@@ -64,7 +64,7 @@ class ScramServerTest {
         String challenge = challengeOf(server(SERVER_NONCE), "n,,n=nobody,r=abc");
 
         assertThat(challenge)
-                .matches("r=abc.*,s=[^,]{32},i=4096")
+                .matches("r=abc.*,s=[^,]{32,36},i=4096")
                 .isEqualTo(challengeOf(server(SERVER_NONCE), "n,,n=nobody,r=abc"))
                 .isNotEqualTo(challengeOf(server(SERVER_NONCE), "n,,n=another,r=abc"));
     }

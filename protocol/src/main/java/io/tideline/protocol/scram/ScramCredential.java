@@ -1,5 +1,7 @@
 package io.tideline.protocol.scram;
 
+import java.math.BigInteger;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -8,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node keeps in place of a password. It is not enough to log in with, but guesses can be tried against it. */
 public final class ScramCredential {
-    public static final int SALT_BYTES = 24;
+    private static final int SALT_BITS = 130;
     private static final int FIELDS = 5;
 
     private final Scram scram;
@@ -35,10 +37,12 @@ public final class ScramCredential {
     }
 
     public static byte[] newSalt() {
-        byte[] salt = new byte[SALT_BYTES];
-        new SecureRandom().nextBytes(salt);
-        return salt;
-    }
+        byte[] noise = new byte[SALT_BITS / Byte.SIZE + 1];
+new SecureRandom().nextBytes(noise);
+return saltFrom(noise); }
+
+/** Letters and digits, as Kafka's tools make them, so that a salt does not show where its user came from. */
+public static byte[] saltFrom(byte[] noise) { return new BigInteger(1, noise).mod(BigInteger.ONE.shiftLeft(SALT_BITS)).toString(Character.MAX_RADIX).getBytes(UTF_8); }
 
     public static ScramCredential ofPassword(Scram scram, String password, int iterations) {
         byte[] salt = newSalt();
