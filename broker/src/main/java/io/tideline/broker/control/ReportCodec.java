@@ -76,7 +76,8 @@ final class ReportCodec {
                     .setVersion(report.version())
                     .setKind(Reported.Kind.valueOf(report.kind().name()))
                     .setLastEpoch(report.lastEpoch())
-                    .setEndOffset(report.endOffset()));
+                    .setEndOffset(report.endOffset())
+                    .setStartOffset(report.startOffset()));
         }
         return NodeMessage.newBuilder().setReport(call).build();
     }
@@ -90,7 +91,8 @@ final class ReportCodec {
                         report.getVersion(),
                         ReplicaReport.Kind.valueOf(report.getKind().name()),
                         report.getLastEpoch(),
-                        report.getEndOffset()))
+                        report.getEndOffset(),
+                        report.getStartOffset()))
                 .toList();
     }
 }

@@ -88,7 +88,8 @@ public final class Translation {
                 report.version(),
                 ReplicaReport.Kind.valueOf(report.kind().name()),
                 report.end().epoch(),
-                report.end().endOffset());
+                report.end().endOffset(),
+                report.startOffset());
     }
 
     public static LastRun.Ending endingOf(Provenance.Condition condition) {

@@ -11,7 +11,7 @@ import io.tideline.protocol.PartitionId;
  * @param version the partition's, as this replica knows it
  * @param end the epoch of the last record in the replica's log, and the log's end
  */
-public record Report(PartitionId partition, int leaderEpoch, int version, Kind kind, EpochEnd end) {
+public record Report(PartitionId partition, int leaderEpoch, int version, Kind kind, EpochEnd end, long startOffset) {
     public enum Kind {
         /** The partition has no leader, so this log may have to be compared with the others. */
         CANDIDATE,
@@ -35,6 +35,7 @@ public record Report(PartitionId partition, int leaderEpoch, int version, Kind k
                 assignment.leaderEpoch(),
                 assignment.version(),
                 kind,
-                new EpochEnd(log.lastEpoch(), log.endOffset()));
+                new EpochEnd(log.lastEpoch(), log.endOffset()),
+                log.startOffset());
     }
 }

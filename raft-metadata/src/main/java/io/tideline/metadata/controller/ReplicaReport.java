@@ -10,7 +10,13 @@ import io.tideline.protocol.PartitionId;
  * @param lastEpoch the leader epoch of the last record in the replica's log
  */
 public record ReplicaReport(
-        PartitionId partition, int leaderEpoch, int version, Kind kind, int lastEpoch, long endOffset) {
+        PartitionId partition,
+        int leaderEpoch,
+        int version,
+        Kind kind,
+        int lastEpoch,
+        long endOffset,
+        long startOffset) {
     public enum Kind {
         CANDIDATE,
         IMPATIENT_CANDIDATE,

@@ -155,6 +155,8 @@ final class ReplicaReports {
     private static Optional<NodeInfo> greatest(ClusterImage image, Stream<Candidate> among) {
         return among.max(Comparator.<Candidate>comparingInt(one -> one.report().lastEpoch())
                         .thenComparingLong(one -> one.report().endOffset())
+                        // A copy from a backup may have missed a deletion, and nothing else.
+                        .thenComparingLong(one -> one.report().startOffset())
                         .thenComparingInt(one -> -image.load(one.node()).leading()))
                 .flatMap(best -> image.node(best.node()));
     }

@@ -114,11 +114,21 @@ final class Cluster {
     }
 
     void report(int node, PartitionId id, ReplicaReport.Kind kind, int lastEpoch, long endOffset) {
+        report(node, id, kind, lastEpoch, endOffset, 0);
+    }
+
+    void report(int node, PartitionId id, ReplicaReport.Kind kind, int lastEpoch, long endOffset, long startOffset) {
         controller.report(
                 node,
                 epochOf(node),
                 List.of(new ReplicaReport(
-                        id, partition(id).leaderEpoch(), partition(id).version(), kind, lastEpoch, endOffset)));
+                        id,
+                        partition(id).leaderEpoch(),
+                        partition(id).version(),
+                        kind,
+                        lastEpoch,
+                        endOffset,
+                        startOffset)));
         log.commitAll();
     }
 

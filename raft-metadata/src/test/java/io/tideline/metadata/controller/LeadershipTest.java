@@ -119,7 +119,7 @@ class LeadershipTest {
         PartitionId id = displaced();
         elect(0);
         ReplicaReport stale =
-                new ReplicaReport(id, 1, cluster.partition(id).version(), ReplicaReport.Kind.DRAINED, 0, 0);
+                new ReplicaReport(id, 1, cluster.partition(id).version(), ReplicaReport.Kind.DRAINED, 0, 0, 0);
         cluster.report(2, id, ReplicaReport.Kind.NOT_DRAINED, 0, 0);
         elect(0);
 

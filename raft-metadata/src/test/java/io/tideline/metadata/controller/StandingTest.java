@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who may lead after restarts, losses, damage and sickness. */
 class StandingTest {
@@ -88,6 +90,16 @@ class StandingTest {
         cluster.report(2, orders, CANDIDATE, 5, 80);
         assertThat(leader()).isEqualTo(2);
         assertThat(standing().doubted()).containsExactly(1, 3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void ofLogsThatEndAlikeTheOneThatHasDeletedMostLeads(int trimmed) {
+        List.of(1, 2, 3).forEach(this::crashAndStart);
+
+        List.of(1, 2, 3).forEach(node -> cluster.report(node, orders, CANDIDATE, 0, 9, node == trimmed ? 5 : 0));
+
+        assertThat(leader()).isEqualTo(trimmed);
     }
 
     @Test
