@@ -1,5 +1,11 @@
 package io.tideline.cli;
 
+import io.tideline.cli.acl.AclCommand;
+import io.tideline.cli.user.UserCommand;
+import io.tideline.cli.quota.QuotaCommand;
+import io.tideline.cli.doctor.DoctorCommand;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.StartupException;
@@ -91,6 +97,10 @@ public final class Main {
         nouns.put("partition", () -> new PartitionCommand(shell));
         nouns.put("node", () -> new NodeCommand(shell));
         nouns.put("voter", () -> new VoterCommand(shell));
+        nouns.put("user", () -> new UserCommand(shell));
+        nouns.put("acl", () -> new AclCommand(shell));
+        nouns.put("quota", () -> new QuotaCommand(shell));
+        nouns.put("doctor", () -> new DoctorCommand(shell));
         nouns.put("log", () -> new LogCommand(shell));
         nouns.put("bench", () -> new BenchCommand(shell));
         nouns.put("completion", () -> new Completion(shell));
@@ -107,8 +117,19 @@ public final class Main {
                 .registerConverter(Instant.class, Times::point)
                 .registerConverter(Acks.class, AcksSyntax::parse)
                 .registerConverter(Separator.class, Separator::new)
+                .setExecutionStrategy(parsed -> execute(parsed, shell))
                 .setParameterExceptionHandler((mistake, args) -> explainUsage(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, shell));
+    }
+
+    /** A node that passed {@code --config} over would run without the settings that were meant for it. */
+    private static int execute(ParseResult parsed, Shell shell) {
+        List<CommandLine> path = parsed.asCommandLineList();
+        List<String> words = path.stream().skip(1).map(CommandLine::getCommandName).toList();
+        if (shell.hasConfig() && runsUntilStopped(words)) {
+            throw new ParameterException(path.get(path.size() - 1), "--config names a client's file, and not a node's");
+        }
+        return new RunLast().execute(parsed);
     }
 
     /** Only a node writes a log. Other commands say for themselves what fails, but for a consumer's change of place. */

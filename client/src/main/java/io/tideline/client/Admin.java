@@ -15,6 +15,9 @@ public final class Admin {
     private final TransactionAdmin transactions;
     private final NodeAdmin nodes;
     private final VoterAdmin voters;
+    private final UserAdmin users;
+    private final AclAdmin acls;
+    private final QuotaAdmin quotas;
 
     Admin(AdminCalls calls) {
         topics = new TopicAdmin(calls);
@@ -24,6 +27,9 @@ public final class Admin {
         transactions = new TransactionAdmin(calls);
         nodes = new NodeAdmin(calls, configs);
         voters = new VoterAdmin(calls);
+        users = new UserAdmin(calls);
+        acls = new AclAdmin(calls);
+        quotas = new QuotaAdmin(calls);
     }
 
     /** Creates, describes, grows and deletes topics. */
@@ -59,5 +65,20 @@ public final class Admin {
     /** The nodes that elect the controller. */
     public VoterAdmin voters() {
         return voters;
+    }
+
+    /** Who may log in. */
+    public UserAdmin users() {
+        return users;
+    }
+
+    /** Who may do what. */
+    public AclAdmin acls() {
+        return acls;
+    }
+
+    /** How fast users and programs may write and read. */
+    public QuotaAdmin quotas() {
+        return quotas;
     }
 }

@@ -35,6 +35,11 @@ final class AdminCalls implements Part {
         return loop.submit(() -> loop.retry(task, settings.requestTimeout(), attempt));
     }
 
+    /** For any thread. */
+    CompletableFuture<List<Diagnosis>> diagnose() {
+        return loop.submit(() -> Examination.ofCluster(loop, settings));
+    }
+
     int nodesTimeoutMillis() {
         return settings.nodesTimeoutMillis();
     }
@@ -159,6 +164,20 @@ final class AdminCalls implements Part {
                 .thenCompose(
                         alive -> neverRepeated(nodes.connection(alive.from().address(), Nodes.Lane.WORK)
                                 .call(api, request, nodes.patience())));
+    }
+
+    /** The same for several, each after {@code check} has passed the answer to the last, all under one login. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<Void> changeInTurn(
+            Api<RequestT, ResponseT> api, List<RequestT> requests, java.util.function.Consumer<ResponseT> check) {
+        return cluster().thenCompose(alive -> {
+            Connection connection = nodes.connection(alive.from().address(), Nodes.Lane.WORK);
+            CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+            for (RequestT request : requests) {
+                done = done.thenCompose(last -> neverRepeated(connection.call(api, request, nodes.patience())))
+                        .thenAccept(check);
+            }
+            return done;
+        });
     }
 
     /** Makes a failure one that is not retried, if the request has left. */

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.util.function.IntConsumer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.tideline.protocol.message.ProduceRequest;
@@ -15,7 +16,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> {
     private final RequestT request;
     private final Patience patience;
     private final CompletableFuture<ResponseT> answer = new CompletableFuture<>();
-    private final long startNanos = System.nanoTime();
+    private long startNanos = System.nanoTime();
     private long nextCheckNanos;
     private int version;
     private int correlationId;
@@ -46,12 +47,23 @@ final class Call<RequestT extends Message, ResponseT extends Message> {
     }
 
     /** Reads the answer, or throws {@link MalformedException}. Running the result delivers it. */
-    Runnable decode(ByteBuf frame) {
+    Runnable decode(ByteBuf frame, IntConsumer onThrottleMillis) {
         if (ResponseHeader.read(frame).correlationId() != correlationId) {
             throw new MalformedException("the answer is to another request");
         }
         ResponseT response = api.readResponse(frame, version);
-        return () -> answer.complete(response);
+        return () -> {
+            onThrottleMillis.accept(response.throttleTimeMs());
+            answer.complete(response);
+        };
+    }
+
+    /** Time for which the node has asked to be left alone does not count as its silence. */
+    void waitFrom(long nanos) {
+        if (nanos - startNanos > 0) {
+            startNanos = nanos;
+            nextCheckNanos = nanos + patience.lateAfter().toNanos();
+        }
     }
 
     boolean isLate(long nowNanos) {

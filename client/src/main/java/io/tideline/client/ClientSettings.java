@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.time.Duration;
 import java.util.List;
@@ -11,7 +12,15 @@ record ClientSettings(
         Duration connectTimeout,
         Duration requestTimeout,
         Duration metadataMaxAge,
-        Duration idleTimeout) {
+        Duration idleTimeout,
+        @Nullable Tls tls,
+        @Nullable Credentials credentials) {
+    /** The same with no login, and with this or no encryption. */
+    ClientSettings anonymousOver(@Nullable Tls other) {
+        return new ClientSettings(
+                bootstrap, clientId, connectTimeout, requestTimeout, metadataMaxAge, idleTimeout, other, null);
+    }
+
     /** A little less than ours, so that the node's reason arrives before we give up. */
     int nodesTimeoutMillis() {
         return (int) (requestTimeout.toMillis() * 9 / 10);

@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import java.io.IOException;
+import java.util.OptionalLong;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.tideline.protocol.Endpoint;
@@ -25,30 +27,38 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One socket to one node, which answers in order. Calls made while it opens wait for the greeting. It is never opened
- * again. Owned by the loop, where its futures complete, though never within the call that made them.
+ * One socket to one node, which answers in order. Calls wait while it opens, renews its login or is throttled. It is
+ * never opened again. Owned by the loop, where its futures complete, though never within the call that made them.
  */
 final class Connection {
     static final MetadataRequest NODES_ONLY = new MetadataRequest(List.of(), false, false, false);
 
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
-    private static final ApiVersionsRequest GREETING = new ApiVersionsRequest("tideline", softwareVersion());
+
+    /** Kafka takes no second login sooner. */
+    private static final Duration SHORTEST_SESSION = Duration.ofSeconds(1);
 
     private final Endpoint address;
     private final Loop loop;
     private final ClientSettings settings;
     private final Counts counts;
+    private final Greeting greeting;
     private final ArrayDeque<Call<?, ?>> unsent = new ArrayDeque<>();
     private final ArrayDeque<Call<?, ?>> sent = new ArrayDeque<>();
     private final CompletableFuture<Connection> greeted = new CompletableFuture<>();
     private final CompletableFuture<Void> failed = new CompletableFuture<>();
     private final long createdNanos = System.nanoTime();
     private long lastUsedNanos = createdNanos;
+    private long throttledUntilNanos = createdNanos;
+    private OptionalLong renewalNanos = OptionalLong.empty();
     private Versions versions = Versions.GREETING;
     private @Nullable Channel channel;
     private @Nullable String fault;
     private @Nullable ScheduledFuture<?> watch;
+    private @Nullable AuthenticationException refusal;
+    private boolean hungUp;
+    private boolean renewing;
     private boolean abandoned;
     private int correlationId;
 
@@ -57,34 +67,33 @@ final class Connection {
         this.loop = loop;
         this.settings = settings;
         this.counts = counts;
+        this.greeting = new Greeting(this, loop, settings);
     }
 
     /** {@code admit} is shown what the node says of its cluster, and returns the objection to it, if any. */
     void open(Function<MetadataResponse, Optional<String>> admit) {
-        watchAfter(WATCH_INTERVAL);
-        new Dialer(loop, settings.connectTimeout())
-                .dial(address, this)
-                .thenCompose(opened -> {
-                    if (!isUsable()) {
-                        opened.close();
-                        throw failure(false);
-                    }
-                    channel = opened;
-                    counts.openConnections.increment();
-                    return greet(Apis.API_VERSIONS, GREETING);
-                })
-                .thenCompose(served -> {
-                    versions = new Versions(served);
-                    return greet(Apis.METADATA, NODES_ONLY);
-                })
+        keepTime();
+        greeting.run()
                 .thenAccept(cluster -> admit.apply(cluster).ifPresentOrElse(this::close, this::onGreeted))
-                .exceptionally(failure -> {
-                    close(
-                            Loop.causeOf(failure) instanceof RefusedException
-                                    ? "it is older than Kafka 3.1"
-                                    : Dialer.describe(failure));
-                    return null;
-                });
+                .exceptionally(this::onBroken);
+    }
+
+    Greeting greeting() {
+        return greeting;
+    }
+
+    /** Why the node and the client did not accept each other, if that is known to be how it ended. */
+    Optional<AuthenticationException> refusal() {
+        return Optional.ofNullable(refusal);
+    }
+
+    /** For one that failed to open: finds out whether a hang-up was a refusal. Never fails. */
+    CompletableFuture<Void> inquire() {
+        if (!hungUp) {
+            return CompletableFuture.completedFuture(null);
+        }
+        hungUp = false;
+        return greeting.explainHangUp().thenAccept(found -> refusal = found.orElse(null));
     }
 
     Endpoint address() {
@@ -147,10 +156,10 @@ final class Connection {
         Call<RequestT, ResponseT> call = new Call<>(api, request, patience);
         if (!isUsable()) {
             failSoon(call, failure(false));
-        } else if (greeted.isDone()) {
-            write(call);
         } else {
+            call.waitFrom(throttledUntilNanos);
             unsent.add(call);
+            sendWaiting();
         }
         return call.answer();
     }
@@ -184,29 +193,119 @@ final class Connection {
         close("the client hung up");
     }
 
+    @Nullable
+    Void onBroken(Throwable failure) {
+        if (isUsable()) {
+            Throwable cause = Loop.causeOf(failure);
+            refusal = greeting.explain(cause).orElse(null);
+            hungUp = refusal == null && (cause instanceof IOException || cause.getCause() instanceof IOException);
+            if (refusal != null) {
+                close(refusal.reason());
+            } else if (cause instanceof MalformedException) {
+                close("it does not speak Kafka's protocol");
+            } else {
+                close(cause instanceof RefusedException ? "it is older than Kafka 3.1" : Dialer.describe(cause));
+            }
+        }
+        return null;
+    }
+
     void onFrame(ByteBuf frame) {
         if (sent.isEmpty()) {
             throw new MalformedException("an answer came unasked");
         }
         // It stays in line while it is decoded, so that a bad answer fails it along with the rest.
-        Runnable deliver = sent.getFirst().decode(frame);
+        Runnable deliver = sent.getFirst().decode(frame, this::throttle);
         sent.removeFirst();
         lastUsedNanos = System.nanoTime();
         deliver.run();
+        sendWaiting();
     }
 
-    private <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> greet(
+    /** For the greeting, which starts with this. */
+    void keepTime() {
+        watchAfter(WATCH_INTERVAL);
+    }
+
+    /** For the greeting. */
+    void adopt(Channel opened) {
+        if (!isUsable()) {
+            opened.close();
+            throw failure(false);
+        }
+        channel = opened;
+        counts.openConnections.increment();
+    }
+
+    /** For the greeting. */
+    void learn(Versions served) {
+        versions = served;
+    }
+
+    /** For the greeting and for logins, which go ahead of the calls that wait. */
+    <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> greet(
             Api<RequestT, ResponseT> api, RequestT request) {
         Call<RequestT, ResponseT> call = new Call<>(api, request, Patience.upTo(settings.connectTimeout()));
-        write(call);
+        if (isUsable()) {
+            write(call);
+        } else {
+            failSoon(call, failure(false));
+        }
         return call.answer();
     }
 
-    private void onGreeted() {
-        while (!unsent.isEmpty()) {
-            write(unsent.removeFirst());
+    /** Does nothing for a client without credentials. */
+    CompletableFuture<Void> logIn() {
+        Credentials credentials = settings.credentials();
+        if (credentials == null) {
+            return CompletableFuture.completedFuture(null);
         }
+        return new Login(this, loop, credentials).run().thenAccept(lifetime -> {
+            // The rest of it is for the requests that are under way by then.
+            long usedNanos = TimeUnit.MILLISECONDS.toNanos(lifetime.toMillis()) / 4 * 3;
+            renewalNanos = usedNanos <= 0
+                    ? OptionalLong.empty()
+                    : OptionalLong.of(System.nanoTime() + Math.max(usedNanos, SHORTEST_SESSION.toNanos()));
+        });
+    }
+
+    private void onGreeted() {
         greeted.complete(this);
+        sendWaiting();
+    }
+
+    private void sendWaiting() {
+        while (!unsent.isEmpty() && isOpen() && !renewing) {
+            long now = System.nanoTime();
+            if (now - throttledUntilNanos < 0) {
+                return;
+            } else if (renewalNanos.isEmpty() || now - renewalNanos.getAsLong() < 0) {
+                write(unsent.removeFirst());
+            } else if (sent.isEmpty()) {
+                renewLogin();
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void renewLogin() {
+        renewing = true;
+        logIn().thenRun(() -> {
+                    renewing = false;
+                    sendWaiting();
+                })
+                .exceptionally(this::onBroken);
+    }
+
+    private void throttle(int millis) {
+        if (millis > 0) {
+            Duration time = Duration.ofMillis(millis);
+            throttledUntilNanos = System.nanoTime() + time.toNanos();
+            sent.forEach(call -> call.waitFrom(throttledUntilNanos));
+            unsent.forEach(call -> call.waitFrom(throttledUntilNanos));
+            loop.schedule(this::sendWaiting, time);
+        }
     }
 
     private void write(Call<?, ?> call) {
@@ -224,10 +323,13 @@ final class Connection {
         sent.add(call);
         open.writeAndFlush(frame).addListener(written -> {
             if (!written.isSuccess()) {
-                close(Dialer.describe(written.cause()));
+                onBroken(written.cause());
             } else if (!call.expectsAnswer() && sent.remove(call)) {
                 lastUsedNanos = System.nanoTime();
-                loop.execute(() -> call.answer().complete(null));
+                loop.execute(() -> {
+                    call.answer().complete(null);
+                    sendWaiting();
+                });
             }
         });
     }
@@ -237,7 +339,8 @@ final class Connection {
         List<Call<?, ?>> calls = Stream.concat(sent.stream(), unsent.stream()).toList();
         calls.forEach(call -> call.watch(this, now));
         Duration idleLeft = settings.idleTimeout().minusNanos(now - lastUsedNanos);
-        if (channel == null && now - createdNanos >= settings.connectTimeout().toNanos()) {
+        boolean isDialling = channel == null || greeting.step() == Diagnosis.Step.TLS;
+        if (isDialling && now - createdNanos >= settings.connectTimeout().toNanos()) {
             close("it was silent for " + Options.describe(settings.connectTimeout()));
         } else if (!calls.isEmpty() || !greeted.isDone()) {
             watchAfter(WATCH_INTERVAL);
@@ -257,14 +360,10 @@ final class Connection {
         }
     }
 
-    /** In a repackaged jar this is the program's version, and Kafka refuses a greeting with other characters. */
-    private static String softwareVersion() {
-        String version = Connection.class.getPackage().getImplementationVersion();
-        return version != null && version.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") ? version : "unknown";
-    }
-
-    private ConnectionException failure(boolean wasSent) {
-        return new ConnectionException(address, Objects.requireNonNull(fault), wasSent);
+    private TidelineException failure(boolean wasSent) {
+        return refusal != null && !wasSent
+                ? refusal
+                : new ConnectionException(address, Objects.requireNonNull(fault), wasSent);
     }
 
     private void failSoon(Call<?, ?> call, Throwable failure) {

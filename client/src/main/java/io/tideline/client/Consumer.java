@@ -56,6 +56,7 @@ public interface Consumer<K, V> extends AutoCloseable {
      * After any of these exceptions, the consumer can poll on.
      *
      * @throws UnreachableException if the cluster has never answered
+     * @throws AuthenticationException if the client and a node do not accept each other
      * @throws UnknownTopicException once for a topic that does not exist; later polls wait for it to appear
      * @throws UnreadableRecordException when the next record cannot be read, all before it having been returned
      * @throws NoPositionException under {@link OffsetReset#FAIL}

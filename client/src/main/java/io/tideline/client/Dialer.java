@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.nio.channels.ClosedChannelException;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -21,23 +22,22 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Opens sockets. A name is looked up anew each time and off the loop, and each of its addresses is tried. */
+/** Opens one socket. The name is looked up anew and off the loop, and each of its addresses is tried. */
 final class Dialer {
-    private static final Executor LOOKUPS = new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            1,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            new DefaultThreadFactory("tideline-lookup", true));
     private static final int MAX_READ_BYTES = 256 * 1024;
 
     private final Loop loop;
     private final Duration timeout;
+    private List<InetAddress> found = List.of();
 
-    Dialer(Loop loop, Duration timeout) {
+    Dialer(Loop loop, ClientSettings settings) {
         this.loop = loop;
-        this.timeout = timeout;
+        this.timeout = settings.connectTimeout();
+    }
+
+    /** What the name stands for. Empty until it has been looked up. */
+    List<InetAddress> hosts() {
+        return found;
     }
 
     /** A clause for a message. */
@@ -45,6 +45,9 @@ final class Dialer {
         Throwable cause = Loop.causeOf(failure);
         if (cause instanceof UnknownHostException) {
             return "unknown host";
+        }
+        if (cause instanceof ClosedChannelException) {
+            return "it closed the connection";
         }
         // Netty appends the address, which the caller names already.
         return Objects.requireNonNullElse(cause.getMessage(), "the connection broke")
@@ -55,10 +58,13 @@ final class Dialer {
     /** Completes on the loop. */
     CompletableFuture<Channel> dial(Endpoint address, Connection reader) {
         CompletableFuture<Channel> opened = new CompletableFuture<>();
-        LOOKUPS.execute(() -> {
+        Loop.ASIDE.execute(() -> {
             try {
                 List<InetAddress> hosts = List.of(InetAddress.getAllByName(address.host()));
-                loop.execute(() -> dial(hosts, address.port(), reader, opened));
+                loop.execute(() -> {
+                    found = hosts;
+                    dial(hosts, address.port(), reader, opened);
+                });
             } catch (UnknownHostException e) {
                 loop.execute(() -> opened.completeExceptionally(e));
             }
@@ -84,7 +90,6 @@ final class Dialer {
                 .connect(hosts.get(0), port);
         attempt.addListener(done -> {
             if (attempt.isSuccess()) {
-
                 opened.complete(attempt.channel());
             } else if (hosts.size() > 1) {
                 dial(hosts.subList(1, hosts.size()), port, reader, opened);

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.nio.channels.ClosedChannelException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -10,6 +11,9 @@ import io.tideline.protocol.wire.MalformedException;
 final class FrameReader extends SimpleChannelInboundHandler<ByteBuf> {
     /** Below what the first bytes of text or of TLS would mean as a length. */
     private static final int MAX_FRAME_BYTES = 256 << 20;
+
+    /** The first two bytes with which TLS objects to what is not TLS. */
+    private static final int TLS_ALERT = 0x1503;
 
     private final Connection connection;
     private final ByteBuf length =
@@ -40,16 +44,18 @@ final class FrameReader extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        connection.close("it closed the connection");
+        connection.onBroken(new ClosedChannelException());
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        connection.close(
-                cause instanceof MalformedException ? "it does not speak Kafka's protocol" : Dialer.describe(cause));
+        connection.onBroken(cause);
     }
 
-    private static ByteBuf newFrame(int bytes) {
+    private ByteBuf newFrame(int bytes) {
+        if (bytes >>> Short.SIZE == TLS_ALERT && connection.greeting().isBeforeFirstAnswer()) {
+            throw Tls.required(connection.address());
+        }
         if (bytes < Integer.BYTES || bytes > MAX_FRAME_BYTES) {
             throw new MalformedException("an answer claims a length of " + bytes);
         }

@@ -56,8 +56,9 @@ final class Interest {
 
     private void review() {
         Metadata metadata = parts.metadata();
-        if (metadata.obstacle() instanceof UnreachableException unreachable) {
-            parts.mailbox().report(unreachable);
+        TidelineException lockout = metadata.lockout();
+        if (lockout != null) {
+            parts.mailbox().report(lockout);
             return;
         }
         for (String name : subscription.names()) {

@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -24,6 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The one thread of a producer, a consumer or an admin. It owns their connections and makes their decisions. */
 final class Loop implements Executor {
+    /** For what would hold a loop up: looking a name up, and salting a password. */
+    static final Executor ASIDE = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            new DefaultThreadFactory("tideline-aside", true));
+
+    private static final Duration PAUSE_AFTER_DENIAL = Duration.ofSeconds(1);
     private static final long FIRST_PAUSE_MILLIS = 10;
     private static final long LONGEST_PAUSE_MILLIS = 250;
 
@@ -42,6 +54,15 @@ final class Loop implements Executor {
     static Duration pauseAfter(int failures) {
         long millis = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failures, 8));
         return Duration.ofMillis(ThreadLocalRandom.current().nextLong(millis * 3 / 4, millis + 1));
+    }
+
+    /** The same, but longer where it takes a person to grant a right. */
+    static Duration pauseAfter(int failures, Throwable last) {
+        return isDenial(last) ? PAUSE_AFTER_DENIAL : pauseAfter(failures);
+    }
+
+    static boolean isDenial(Throwable failure) {
+        return causeOf(failure) instanceof RefusedException refusal && refusal.isForLackOfRights();
     }
 
     /** What a stage failed with, without the wrapper that dependent stages add. */

@@ -131,7 +131,7 @@ final class Membership {
                         nextRound();
                     } else {
                         onRoundFailed(Loop.causeOf(failure));
-                        loop.schedule(this::nextRound, Loop.pauseAfter(++failures));
+                        loop.schedule(this::nextRound, Loop.pauseAfter(++failures, failure));
                     }
                 });
     }

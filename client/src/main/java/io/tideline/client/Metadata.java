@@ -124,7 +124,14 @@ final class Metadata {
     /** Why waiting for the topic is of no use, if it is not. */
     @Nullable
     TidelineException faultOf(String topic) {
-        return obstacle instanceof UnreachableException unreachable ? unreachable : faults.get(topic);
+        TidelineException lockout = lockout();
+        return lockout != null ? lockout : faults.get(topic);
+    }
+
+    /** Why no node can be asked, if waiting will not mend that. */
+    @Nullable
+    TidelineException lockout() {
+        return obstacle instanceof TidelineException known && known.isLockout() ? known : null;
     }
 
     /** The same for a partition that has been wanted since {@code sinceNanos}. */
@@ -219,14 +226,14 @@ final class Metadata {
     }
 
     private void planNext() {
-        boolean unreachable = obstacle instanceof UnreachableException;
-        if (unreachable) {
+        boolean lockedOut = lockout() != null;
+        if (lockedOut) {
             // The listeners have heard. Whoever comes next gets a fresh attempt.
             obstacle = null;
         }
         if (next != null) {
             askSoon();
-        } else if (obstacle != null || (unreachable && (pattern != null || !wanted.isEmpty()))) {
+        } else if (obstacle != null || (lockedOut && (pattern != null || !wanted.isEmpty()))) {
             refresh();
         } else if (missingSinceNanos.isEmpty()) {
             after(maxAge, this::refresh);

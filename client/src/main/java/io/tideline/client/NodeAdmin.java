@@ -84,6 +84,14 @@ public final class NodeAdmin {
         this.configs = configs;
     }
 
+    /**
+     * Tries each address that the client was given, and then each that the cluster advertises, once and on a new
+     * connection. What goes wrong is in the result, and does not fail it.
+     */
+    public CompletableFuture<List<Diagnosis>> diagnose() {
+        return calls.diagnose();
+    }
+
     /** The cluster's id and its live nodes. */
     public CompletableFuture<Cluster> describeCluster() {
         return calls.run(

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.util.HashSet;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.message.MetadataResponse;
 import io.tideline.protocol.wire.Api;
@@ -56,7 +57,8 @@ final class Nodes {
             .thenComparingInt(Candidate::load)
             .thenComparing(Candidate::unconnected);
 
-    private static final Duration REDIAL_PAUSE = Duration.ofMillis(100);
+    static final Duration REDIAL_PAUSE = Duration.ofMillis(100);
+
     private static final Duration FAILURE_MEMORY = Duration.ofSeconds(10);
 
     private final Loop loop;
@@ -64,6 +66,7 @@ final class Nodes {
     private final Counts counts;
     private final Map<Route, Connection> connections = new HashMap<>();
     private final Map<Integer, Endpoint> addresses = new HashMap<>();
+    private final Lockouts lockouts = new Lockouts();
     private List<Endpoint> listed = List.of();
     private @Nullable String clusterId;
     private @Nullable CompletableFuture<Connection> contact;
@@ -96,7 +99,13 @@ final class Nodes {
                                 && System.nanoTime() - known.lastUsedNanos() < REDIAL_PAUSE.toNanos()))) {
             return known;
         }
+        Connection refused = lockouts.standIn(address);
+        if (refused != null) {
+            return refused;
+        }
         Connection fresh = new Connection(address, loop, settings, counts);
+        fresh.greeted().thenRun(() -> lockouts.lift(address));
+        fresh.failed().thenRun(() -> lockouts.note(fresh));
         connections.put(route, fresh);
         fresh.open(this::admit);
         if (closed) {
@@ -186,45 +195,17 @@ final class Nodes {
         return Optional.empty();
     }
 
-    /** Until some node has answered, a failure is probably a wrong address, and is reported early. */
     private CompletableFuture<Connection> contact() {
         if (contact == null || contact.isCompletedExceptionally()) {
-            CompletableFuture<Connection> reached = new CompletableFuture<>();
-            Map<Endpoint, String> faults = new LinkedHashMap<>();
-            for (Endpoint address : settings.bootstrap()) {
-                faults.put(address, "no answer");
-                knock(address, faults, reached);
-            }
-            loop.schedule(() -> reached.completeExceptionally(unreachable(faults)), settings.connectTimeout());
-            contact = reached;
+            contact = new FirstContact(loop, address -> connection(address, Lane.QUESTIONS), lockouts).make(settings);
         }
         return contact;
     }
 
-    private void knock(Endpoint address, Map<Endpoint, String> faults, CompletableFuture<Connection> reached) {
-        if (reached.isDone()) {
-            return;
-        }
-        Connection connection = connection(address, Lane.QUESTIONS);
-        connection.greeted().whenComplete((open, failure) -> {
-            if (failure == null) {
-                reached.complete(open);
-            } else {
-                connection.fault().ifPresent(fault -> faults.put(address, fault));
-                loop.schedule(() -> knock(address, faults, reached), REDIAL_PAUSE);
-            }
-        });
-    }
-
-    private static UnreachableException unreachable(Map<Endpoint, String> faults) {
-        return new UnreachableException(
-                "Cannot reach a cluster at %s. Check the address, and that the cluster is running."
-                        .formatted(faults.entrySet().stream()
-                                .map(fault -> "%s (%s)".formatted(fault.getKey(), fault.getValue()))
-                                .collect(Collectors.joining(" or "))));
-    }
-
-    /** The first answer counts. It fails only when no node that was asked can still answer. */
+    /**
+     * The first answer counts. It fails only when no node that was asked can still answer, and after a refusal only when
+     * every node has been asked, since one node's bad certificate must not stop the client.
+     */
     private final class Question<RequestT extends Message, ResponseT extends Message> {
         private final CompletableFuture<Answer<ResponseT>> first = new CompletableFuture<>();
 
@@ -233,6 +214,8 @@ final class Nodes {
         private final RequestT request;
         private final @Nullable Endpoint notAgain;
         private final Map<Endpoint, Connection> awaited = new HashMap<>();
+        private final Set<Endpoint> asked = new HashSet<>();
+        private @Nullable AuthenticationException refusal;
 
         Question(Lane lane, Api<RequestT, ResponseT> api, RequestT request, @Nullable Endpoint notAgain) {
             this.lane = lane;
@@ -247,7 +230,8 @@ final class Nodes {
             if (first.isDone() || !awaited.values().stream().allMatch(connection -> connection.isLate(now))) {
                 return;
             }
-            leastLoaded(awaited.keySet(), notAgain).ifPresent(address -> {
+            leastLoaded(refusal == null ? awaited.keySet() : asked, notAgain).ifPresent(address -> {
+                asked.add(address);
                 Connection connection = connection(address, lane);
                 awaited.put(address, connection);
                 connection
@@ -256,11 +240,23 @@ final class Nodes {
                             awaited.remove(address);
                             if (failure == null) {
                                 first.complete(new Answer<>(connection, response));
-                            } else if (awaited.isEmpty()) {
-                                first.completeExceptionally(failure);
+                            } else {
+                                onFailed(failure);
                             }
                         });
             });
+        }
+
+        private void onFailed(Throwable failure) {
+            if (failure instanceof AuthenticationException refused) {
+                refusal = refused;
+            }
+            if (refusal != null) {
+                askAnother();
+            }
+            if (awaited.isEmpty()) {
+                first.completeExceptionally(refusal != null ? refusal : failure);
+            }
         }
     }
 }

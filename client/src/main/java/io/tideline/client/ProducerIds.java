@@ -75,7 +75,7 @@ final class ProducerIds {
                                 asking = false;
                                 onChange.run();
                             },
-                            failure == null ? Duration.ZERO : Loop.pauseAfter(++failures));
+                            failure == null ? Duration.ZERO : Loop.pauseAfter(++failures, failure));
                 });
     }
 }

@@ -31,6 +31,12 @@ public final class RefusedException extends TidelineException {
             ErrorCode.CONCURRENT_TRANSACTIONS,
             ErrorCode.UNSTABLE_OFFSET_COMMIT);
 
+    private static final Set<ErrorCode> DENIALS = EnumSet.of(
+            ErrorCode.TOPIC_AUTHORIZATION_FAILED,
+            ErrorCode.GROUP_AUTHORIZATION_FAILED,
+            ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
+            ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
+
     private final ErrorCode error;
 
     RefusedException(ErrorCode error, String message) {
@@ -42,9 +48,10 @@ public final class RefusedException extends TidelineException {
     static RefusedException of(short code, @Nullable String nodesMessage, String task) {
         ErrorCode error = ErrorCode.of(code);
         String reason = error.code() == code ? explain(error) : "the cluster answered with error " + code;
+        // Kafka's words for a denial say nothing, or quote the whole request.
         return new RefusedException(
                 error,
-                nodesMessage == null || nodesMessage.isBlank()
+                nodesMessage == null || nodesMessage.isBlank() || DENIALS.contains(error)
                         ? "Cannot %s: %s.".formatted(task, reason)
                         : nodesMessage);
     }
@@ -58,6 +65,11 @@ public final class RefusedException extends TidelineException {
     /** The error's name in Kafka's protocol, such as {@code TOPIC_ALREADY_EXISTS}. */
     public String errorName() {
         return error.name();
+    }
+
+    /** Whether the cluster's ACLs do not let this user do it. */
+    public boolean isForLackOfRights() {
+        return DENIALS.contains(error);
     }
 
     ErrorCode error() {
@@ -86,6 +98,12 @@ public final class RefusedException extends TidelineException {
                 "its members share no assignor with this consumer, or use group.protocol=consumer and must all stop first";
             case INVALID_SESSION_TIMEOUT ->
                 "the session timeout is outside the cluster's group.min.session.timeout.ms and group.max.session.timeout.ms";
+            case TOPIC_AUTHORIZATION_FAILED -> "this user is not authorized, and needs an ACL on the topic";
+            case GROUP_AUTHORIZATION_FAILED -> "this user is not authorized, and needs an ACL on the group";
+            case CLUSTER_AUTHORIZATION_FAILED -> "this user is not authorized, and needs an ACL on the cluster";
+            case TRANSACTIONAL_ID_AUTHORIZATION_FAILED ->
+                "this user is not authorized, and needs an ACL on the transactional id";
+            case SECURITY_DISABLED -> "the cluster does not use ACLs";
             default -> "the cluster answered " + error;
         };
     }

@@ -43,6 +43,10 @@ final class Replies {
             cursor.backOff(System.nanoTime());
             metadata.refresh();
         } else {
+            if (Loop.isDenial(failure) || failure instanceof AuthenticationException) {
+                // Or a loop that catches the exception and polls again would ask as fast as it can.
+                cursor.backOff(System.nanoTime());
+            }
             cursor.failure = failure instanceof TidelineException known
                     ? known
                     : new TidelineException("Cannot read %s: %s.".formatted(cursor.partition, failure), failure);

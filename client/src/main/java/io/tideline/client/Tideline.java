@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,7 +44,16 @@ public final class Tideline implements AutoCloseable {
 
     /** Like {@link #connect}, with options. */
     public static TidelineBuilder builder(String addresses) {
-        return new TidelineBuilder(addresses);
+        return new TidelineBuilder().addresses(addresses);
+    }
+
+    /**
+     * With the addresses, TLS and login of a client file.
+     *
+     * @see TidelineBuilder#read
+     */
+    public static TidelineBuilder builder(Path clientFile) {
+        return new TidelineBuilder().read(clientFile);
     }
 
     /** Begins a producer. */

@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.time.Duration;
 import java.util.List;
@@ -12,19 +15,68 @@ public final class TidelineBuilder {
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+)):([0-9]{1,5})");
     private static final int MAX_PORT = 65_535;
 
-    private final List<Endpoint> bootstrap;
+    private List<Endpoint> bootstrap = List.of();
     private String clientId = "tideline";
     private Duration connectTimeout = Duration.ofSeconds(5);
     private Duration requestTimeout = Duration.ofSeconds(30);
     private Duration metadataMaxAge = Duration.ofMinutes(5);
     private Duration idleTimeout = Duration.ofMinutes(9);
+    private boolean encrypted;
+    private @Nullable List<X509Certificate> authorities;
+    private @Nullable Identity identity;
+    private @Nullable Credentials credentials;
 
-    TidelineBuilder(String addresses) {
-        bootstrap = Stream.of(addresses.strip().split(","))
+    TidelineBuilder() {}
+
+    /** {@code host:port} of one or more nodes, with commas between them, in place of those given so far. */
+    public TidelineBuilder addresses(String addresses) {
+        List<Endpoint> parsed = Stream.of(addresses.strip().split(","))
                 .map(TidelineBuilder::parse)
                 .distinct()
                 .toList();
-        Options.require(!bootstrap.isEmpty(), "Give at least one host and port, such as 127.0.0.1:9092.");
+        Options.require(!parsed.isEmpty(), "Give at least one host and port, such as 127.0.0.1:9092.");
+        bootstrap = parsed;
+        return this;
+    }
+
+    /**
+     * Sets the options that a client file names. That is a properties file in UTF-8 with librdkafka's keys, such as {@code
+     * bootstrap.servers}, {@code security.protocol}, {@code ssl.ca.location}, {@code sasl.username} and {@code
+     * sasl.password}. Its paths start at its own folder.
+     */
+    public TidelineBuilder read(Path clientFile) {
+        new ClientFileOptions(new ClientFile(clientFile), this).apply();
+        return this;
+    }
+
+    /** Encrypts connections, and trusts the JVM's authorities. A node's certificate must name the host that is dialled. */
+    public TidelineBuilder tls() {
+        encrypted = true;
+        authorities = null;
+        return this;
+    }
+
+    /** The same, but trusts only the authorities in this PEM file, which is read now. */
+    public TidelineBuilder tls(Path authorities) {
+        return trust(Pem.read(authorities));
+    }
+
+    /**
+     * Shows a certificate to nodes that ask for one. It needs {@link #tls}. The files are read now, and may be the same.
+     *
+     * @param chain the certificate in PEM, followed by any intermediates
+     * @param key its private key in PEM, as PKCS #8
+     * @param keyPassword null unless the key is encrypted
+     */
+    public TidelineBuilder certificate(Path chain, Path key, @Nullable String keyPassword) {
+        identity = Identity.of(Pem.read(chain), Pem.read(key), keyPassword);
+        return this;
+    }
+
+    /** Logs in on every connection, and again before a session that the node limits has run out. */
+    public TidelineBuilder login(Mechanism mechanism, String user, String password) {
+        credentials = new Credentials(mechanism, user, password);
+        return this;
     }
 
     /** The name by which nodes' logs and descriptions of groups know this program. By default {@code tideline}. */
@@ -63,10 +115,26 @@ public final class TidelineBuilder {
         return this;
     }
 
-    /** Returns at once: nothing is dialled until it is needed. */
+    /**
+     * Returns at once: nothing is dialled until it is needed.
+     *
+     * @throws IllegalArgumentException if the options do not go together
+     */
     public Tideline connect() {
-        return new Tideline(
-                new ClientSettings(bootstrap, clientId, connectTimeout, requestTimeout, metadataMaxAge, idleTimeout));
+        Options.require(!bootstrap.isEmpty(), "The client file has no bootstrap.servers, so give the addresses.");
+        Options.require(encrypted || identity == null, "A certificate needs TLS.");
+        Options.require(
+                encrypted || credentials == null || credentials.mechanism() != Mechanism.PLAIN,
+                "PLAIN sends the password itself, so it needs TLS. Turn that on, or use SCRAM.");
+        Tls tls = encrypted ? new Tls(authorities, identity != null ? identity : Identity.none()) : null;
+        return new Tideline(new ClientSettings(
+                bootstrap, clientId, connectTimeout, requestTimeout, metadataMaxAge, idleTimeout, tls, credentials));
+    }
+
+    TidelineBuilder trust(Pem trusted) {
+        authorities = trusted.certificates();
+        encrypted = true;
+        return this;
     }
 
     private static Endpoint parse(String text) {

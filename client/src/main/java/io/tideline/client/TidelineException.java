@@ -18,4 +18,9 @@ public class TidelineException extends RuntimeException {
     boolean isTransient() {
         return false;
     }
+
+    /** Whether a question that fails so shows that the client cannot get at the cluster at all. */
+    boolean isLockout() {
+        return false;
+    }
 }

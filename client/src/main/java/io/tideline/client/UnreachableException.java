@@ -7,4 +7,9 @@ public final class UnreachableException extends TidelineException {
     UnreachableException(String message) {
         super(message);
     }
+
+    @Override
+    boolean isLockout() {
+        return true;
+    }
 }

@@ -1,5 +1,6 @@
 package io.tideline.cli.produce;
 
+import io.tideline.client.AuthenticationException;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.Acks;
@@ -15,6 +16,7 @@ final class Tally {
     private long sent;
     private long refused;
     private long unknown;
+    private boolean shutOut;
     private volatile boolean hopeless;
 
     Tally(Shell shell) {
@@ -24,15 +26,17 @@ final class Tally {
     synchronized void settle(long line, @Nullable Throwable failure) {
         if (failure instanceof SendException send) {
             // Unless the record itself was turned down, the lines that follow would fare no better.
-            hopeless |= !(send.getCause() instanceof RefusedException);
+            hopeless |= !(send.getCause() instanceof RefusedException refusal) || refusal.isForLackOfRights();
             fail(line, String.valueOf(send.getMessage()), send.outcome());
+            shutOut |= send.getCause() instanceof AuthenticationException
+                    || (send.getCause() instanceof RefusedException refusal && refusal.isForLackOfRights());
         } else {
             sent++;
         }
     }
 
     synchronized void fail(long line, String reason, SendException.Outcome outcome) {
-        if (refused + unknown < MAX_REPORTED) {
+        if (!shutOut && refused + unknown < MAX_REPORTED) {
             shell.say("Line %s: %s".formatted(line, reason));
         }
         if (outcome == SendException.Outcome.UNKNOWN) {

@@ -1,5 +1,7 @@
 package io.tideline.cli.shell;
 
+import java.util.List;
+import java.util.Map;
 import io.tideline.cli.report.Report;
 import io.tideline.client.Admin;
 import io.tideline.client.Tideline;
@@ -29,6 +31,7 @@ public final class Shell implements AutoCloseable {
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
 
     private final Surroundings surroundings;
+    private final ConfigOption config = new ConfigOption();
     private @Nullable Tideline client;
     private String lastProgress = "";
 
@@ -37,7 +40,7 @@ public final class Shell implements AutoCloseable {
             paramLabel = "HOST:PORT",
             scope = ScopeType.INHERIT,
             order = 100,
-            description = "One or more nodes, with commas between. Default: $" + BOOTSTRAP_VARIABLE + ", or "
+            description = "One or more nodes, with commas between. Default: the client file's, $" + BOOTSTRAP_VARIABLE + ", or "
                     + DEFAULT_BOOTSTRAP + ".")
     private @Nullable String bootstrap;
 
@@ -61,21 +64,38 @@ public final class Shell implements AutoCloseable {
         this.surroundings = surroundings;
     }
 
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            order = 99,
+            description = "A client file with addresses, TLS and login. Default: $" + ConfigOption.VARIABLE + ".")
+    void config(List<String> values) {
+        config.add(values);
+    }
+
+    public boolean hasConfig() {
+        return config.isGiven();
+    }
+
+    /** For a command that takes {@code --config KEY=VALUE}, before it uses the cluster. */
+    public Map<String, String> settings() {
+        return config.takeSettings();
+    }
+
     public Tideline client() {
         if (client == null) {
-            String addresses =
-                    bootstrap != null ? bootstrap : surroundings.environment().getOrDefault(BOOTSTRAP_VARIABLE, "");
-            TidelineBuilder builder;
-            try {
-                builder = Tideline.builder(bootstrap == null && addresses.isBlank() ? DEFAULT_BOOTSTRAP : addresses);
-            } catch (IllegalArgumentException e) {
-                throw new CommandFailure(
-                        Exit.USAGE,
-                        (bootstrap != null ? "--bootstrap-server" : BOOTSTRAP_VARIABLE) + ": " + e.getMessage());
+            TidelineBuilder builder = Tideline.builder(DEFAULT_BOOTSTRAP).clientId("tideline-cli");
+            String inherited = surroundings.environment().getOrDefault(BOOTSTRAP_VARIABLE, "");
+            if (bootstrap == null && !inherited.isBlank()) {
+                aim(builder, inherited, BOOTSTRAP_VARIABLE);
+            }
+            config.file(surroundings.environment()).ifPresent(builder::read);
+            if (bootstrap != null) {
+                aim(builder, bootstrap, "--bootstrap-server");
             }
             // A timeout that was typed is also how long to try a cluster that is not there.
-            client = builder.clientId("tideline-cli")
-                    .connectTimeout(timeout == null ? CONNECT_TIMEOUT : timeout())
+            client = builder.connectTimeout(timeout == null ? CONNECT_TIMEOUT : timeout())
                     .requestTimeout(timeout == null ? timeout() : timeout().plusMillis(100))
                     .connect();
         }
@@ -148,14 +168,27 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    String ask(String question) {
+    /** To standard error, with the line left open for an answer. */
+    public void prompt(String question) {
         surroundings.err().print(Report.printable(question));
         surroundings.err().flush();
+    }
+
+    String ask(String question) {
+        prompt(question);
         try {
             return Objects.requireNonNullElse(
                     new BufferedReader(new InputStreamReader(surroundings.in(), Surroundings.CHARSET)).readLine(), "");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void aim(TidelineBuilder builder, String addresses, String source) {
+        try {
+            builder.addresses(addresses);
+        } catch (IllegalArgumentException e) {
+            throw new CommandFailure(Exit.USAGE, source + ": " + e.getMessage());
         }
     }
 }

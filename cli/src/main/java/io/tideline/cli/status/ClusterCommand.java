@@ -78,14 +78,14 @@ public final class ClusterCommand {
 
     @Command(
             name = "alter",
-            description = "Change settings of every node, live.",
+            description = {"Change settings of every node, live.", ConfigChanges.HELP},
             footer = {
                 "  tideline cluster alter --config log.retention.ms=86400000",
                 "  tideline cluster alter --reset log.retention.ms"
             })
     void alter(@Mixin ConfigChanges configs) {
-        CommandFailure.requireUsage(!configs.isEmpty(), "Say what to alter: --config or --reset.");
-        shell.admin().configs().alterCluster(configs.set(), configs.reset()).join();
+        CommandFailure.requireUsage(!configs.isEmpty(shell), "Say what to alter: --config or --reset.");
+        shell.admin().configs().alterCluster(shell.settings(), configs.reset()).join();
         shell.say("Changed the settings of every node.");
     }
 

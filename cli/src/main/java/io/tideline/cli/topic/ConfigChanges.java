@@ -1,5 +1,6 @@
 package io.tideline.cli.topic;
 
+import io.tideline.cli.shell.Shell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -7,31 +8,18 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The settings that an {@code alter} is to change. */
+/** The settings that an {@code alter} is to change. Those to be set come with the {@code --config} of every command. */
 public final class ConfigChanges {
-    @Option(names = "--config", paramLabel = "K=V", description = "Give a setting this value. May be repeated.")
-    private Map<String, String> set = new TreeMap<>();
+    public static final String HELP = "--config K=V gives a setting a value, and may be repeated.";
 
     @Option(names = "--reset", paramLabel = "K", description = "Return a setting to its default. May be repeated.")
     private List<String> reset = new ArrayList<>();
 
-    public boolean isEmpty() {
-        return set.isEmpty() && reset.isEmpty();
-    }
-
-    public Map<String, String> set() {
-        return stripped(set);
+    public boolean isEmpty(Shell shell) {
+        return shell.settings().isEmpty() && reset.isEmpty();
     }
 
     public List<String> reset() {
         return reset;
-    }
-
-    static Map<String, String> stripped(@Nullable Map<String, String> typed) {
-        Map<String, String> clean = new TreeMap<>();
-        if (typed != null) {
-            typed.forEach((name, value) -> clean.put(name.strip(), value.strip()));
-        }
-        return clean;
     }
 }

@@ -40,7 +40,7 @@ public final class TopicCommand {
 
     @Command(
             name = "create",
-            description = "Create a topic.",
+            description = {"Create a topic.", ConfigChanges.HELP},
             footer = {
                 "  tideline topic create orders",
                 "  tideline topic create prices --partitions 6 --config cleanup.policy=compact"
@@ -55,18 +55,12 @@ public final class TopicCommand {
                             description = "Copies of each partition. Default: the cluster's.")
                     @Nullable
                     Integer replicas,
-            @Option(
-                            names = "--config",
-                            paramLabel = "K=V",
-                            description = "A setting, such as retention.ms=86400000. May be repeated.")
-                    @Nullable
-                    Map<String, String> configs,
             @Option(names = "--if-not-exists", description = "Succeed, and change nothing, if it exists.")
                     boolean ifNotExists) {
         NewTopic topic = NewTopic.named(name);
         topic = partitions == null ? topic : topic.withPartitions(partitions);
         topic = replicas == null ? topic : topic.withReplicas(replicas);
-        for (Map.Entry<String, String> config : ConfigChanges.stripped(configs).entrySet()) {
+        for (Map.Entry<String, String> config : shell.settings().entrySet()) {
             topic = topic.withConfig(config.getKey(), config.getValue());
         }
         if (ifNotExists && !createIfMissing(shell.admin(), topic)) {
@@ -163,7 +157,7 @@ public final class TopicCommand {
 
     @Command(
             name = "alter",
-            description = "Add partitions, or change settings. Adding partitions changes where keys go.",
+            description = {"Add partitions, or change settings. Adding partitions changes where keys go.", ConfigChanges.HELP},
             footer = {
                 "  tideline topic alter orders --partitions 12",
                 "  tideline topic alter orders --config retention.ms=3600000"
@@ -174,12 +168,12 @@ public final class TopicCommand {
                     Integer partitions,
             @Mixin ConfigChanges configs) {
         CommandFailure.requireUsage(
-                partitions != null || !configs.isEmpty(), "Say what to alter: --partitions, --config or --reset.");
+                !configs.isEmpty(shell) || partitions != null, "Say what to alter: --partitions, --config or --reset.");
         // Settings first, since they can be changed back if the rest is refused.
-        if (!configs.isEmpty()) {
+        if (!configs.isEmpty(shell)) {
             shell.admin()
                     .configs()
-                    .alterTopic(name, configs.set(), configs.reset())
+                    .alterTopic(name, shell.settings(), configs.reset())
                     .join();
             shell.say("Changed the settings of topic '%s'.".formatted(name));
         }

@@ -15,6 +15,11 @@ public interface Message {
 
     void write(MessageWriter out);
 
+    /** How long a response asks its client to send nothing more. One that has the field answers with that. */
+    default int throttleTimeMs() {
+        return 0;
+    }
+
     /** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */
     default void releaseRecords() {}
 }

@@ -1,0 +1,150 @@
+package io.tideline.client;
+
+import io.tideline.client.ClientFile.Entry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What the lines of a client file mean. One that would have no effect on security is refused, and never passed over. */
+final class ClientFileOptions {
+    static final String ONLY_PEM =
+            "only PEM files are read, so convert the store, and use ssl.ca.location, ssl.certificate.location and ssl.key.location";
+
+    private static final List<String> PROTOCOLS = List.of("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL");
+    private static final Pattern JAAS = Pattern.compile("\\S+\\.(?:Scram|Plain)LoginModule\\s+required(.*);\\s*");
+    private static final Pattern JAAS_OPTION =
+            Pattern.compile("\\s*(\\w+)\\s*=\\s*(?:\"((?:[^\"\\\\]|\\\\[\"'\\\\])*+)\"|'([^'\\\\]*)'|([^\\s\"']+))\\s*");
+
+    private final ClientFile file;
+    private final TidelineBuilder builder;
+
+    ClientFileOptions(ClientFile file, TidelineBuilder builder) {
+        this.file = file;
+        this.builder = builder;
+    }
+
+    void apply() {
+        file.get("bootstrap.servers").ifPresent(entry -> use(entry, () -> builder.addresses(entry.value())));
+        file.get("client.id").ifPresent(entry -> use(entry, () -> builder.clientId(entry.value())));
+        requireIfSet("ssl.endpoint.identification.algorithm", "https");
+        requireIfSet("enable.ssl.certificate.verification", "true");
+
+        Optional<Entry> chosen = file.get("security.protocol");
+        String protocol =
+                chosen.map(entry -> entry.value().toUpperCase(Locale.ROOT)).orElse("PLAINTEXT");
+        if (!PROTOCOLS.contains(protocol)) {
+            throw chosen.orElseThrow().refuse("it must be one of " + String.join(", ", PROTOCOLS));
+        }
+        Optional<Entry> authorities =
+                file.oneOf("ssl.ca.location", "ssl.ca.pem", "ssl.truststore.location", "ssl.truststore.certificates");
+        Optional<Entry> certificate = file.oneOf("ssl.certificate.location", "ssl.keystore.location");
+        Optional<Entry> key = file.oneOf("ssl.key.location", "ssl.keystore.location");
+        if (protocol.endsWith("SSL")) {
+            builder.tls();
+            authorities.ifPresent(this::trust);
+            identify(certificate, key);
+        } else {
+            refuseAny("SSL or SASL_SSL", Stream.of(authorities, certificate, key));
+        }
+        Optional<Entry> user = file.oneOf("sasl.username", "sasl.jaas.config");
+        Optional<Entry> password = file.oneOf("sasl.password", "sasl.jaas.config");
+        if (!protocol.startsWith("SASL")) {
+            refuseAny("SASL_SSL or SASL_PLAINTEXT", Stream.of(user, password));
+        } else if (user.isPresent() && password.isPresent()) {
+            logIn(user.get(), password.get(), protocol.endsWith("SSL"));
+        } else {
+            throw chosen.orElseThrow().refuse("it needs sasl.username and sasl.password");
+        }
+    }
+
+    private void trust(Entry entry) {
+        requirePem(entry, "ssl.truststore.");
+        use(
+                entry,
+                () -> builder.trust(
+                        entry.key().endsWith(".location")
+                                ? Pem.read(file.pathIn(entry))
+                                : new Pem(entry.value(), "its value")));
+    }
+
+    private void identify(Optional<Entry> certificate, Optional<Entry> key) {
+        if (certificate.isPresent() && key.isPresent()) {
+            requirePem(key.get(), "ssl.keystore.");
+            String password = file.get("ssl.key.password").map(Entry::value).orElse(null);
+            builder.certificate(file.pathIn(certificate.get()), file.pathIn(key.get()), password);
+        } else if (certificate.isPresent()) {
+            throw certificate.get().refuse("it needs ssl.key.location");
+        } else if (key.isPresent()) {
+            throw key.get().refuse("it needs ssl.certificate.location");
+        }
+    }
+
+    private void logIn(Entry user, Entry password, boolean encrypted) {
+        Optional<Entry> chosen = file.get("sasl.mechanism");
+        Mechanism mechanism = chosen.map(entry -> Stream.of(Mechanism.values())
+                        .filter(known -> known.toString().equalsIgnoreCase(entry.value()))
+                        .findAny()
+                        .orElseThrow(() -> entry.refuse("it must be SCRAM-SHA-256, SCRAM-SHA-512 or PLAIN")))
+                .orElse(Mechanism.SCRAM_SHA_512);
+        if (mechanism == Mechanism.PLAIN && !encrypted) {
+            throw chosen.orElseThrow().refuse("PLAIN sends the password itself, so it needs security.protocol=SASL_SSL");
+        }
+        Map<String, String> login = user.key().equals("sasl.jaas.config")
+                ? jaasOptions(user)
+                : Map.of("username", user.value(), "password", password.value());
+        String name = login.getOrDefault("username", "");
+        use(name.isEmpty() ? user : password, () -> builder.login(mechanism, name, login.getOrDefault("password", "")));
+    }
+
+    private static Map<String, String> jaasOptions(Entry entry) {
+        Matcher module = JAAS.matcher(entry.value());
+        String rest = module.matches() ? module.group(1) : "";
+        Map<String, String> options = new HashMap<>();
+        for (Matcher option = JAAS_OPTION.matcher(rest); option.lookingAt(); option = JAAS_OPTION.matcher(rest)) {
+            String value = option.group(2) != null
+                    ? option.group(2).replaceAll("\\\\(.)", "$1")
+                    : option.group(option.group(3) != null ? 3 : 4);
+            options.put(option.group(1), value);
+            rest = rest.substring(option.end());
+        }
+        if (!rest.isEmpty() || options.size() != 2 || !options.keySet().containsAll(List.of("username", "password"))) {
+            throw entry.refuse("it is not a ScramLoginModule or PlainLoginModule with just a username and a password,"
+                    + " so use sasl.username and sasl.password");
+        }
+        return options;
+    }
+
+    private void requirePem(Entry entry, String store) {
+        if (entry.key().startsWith(store)
+                && file.get(store + "type")
+                        .filter(type -> type.value().equalsIgnoreCase("PEM"))
+                        .isEmpty()) {
+            throw entry.refuse("it needs %stype=PEM; %s".formatted(store, ONLY_PEM));
+        }
+    }
+
+    private void requireIfSet(String key, String only) {
+        file.get(key).filter(entry -> !entry.value().equalsIgnoreCase(only)).ifPresent(entry -> {
+            throw entry.refuse("a node's certificate and name are always checked, so remove the line");
+        });
+    }
+
+    private static void refuseAny(String protocols, Stream<Optional<Entry>> entries) {
+        entries.flatMap(Optional::stream).findFirst().ifPresent(entry -> {
+            throw entry.refuse("it has no effect unless security.protocol is " + protocols);
+        });
+    }
+
+    private static void use(Entry entry, Runnable setter) {
+        try {
+            setter.run();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("%s in %s: %s".formatted(entry.key(), entry.origin(), e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.tideline.client;
+
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import io.tideline.client.Diagnosis.Step;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ApiVersionsRequest;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.MetadataResponse;
+import io.tideline.protocol.message.SaslHandshakeRequest;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
+
+/** The steps by which a connection opens, how far they got, and what it means if they got no further. Owned by the loop. */
+final class Greeting {
+    private static final ApiVersionsRequest HELLO = new ApiVersionsRequest("tideline", softwareVersion());
+
+    private final Connection connection;
+    private final Loop loop;
+    private final ClientSettings settings;
+    private final Dialer dialer;
+    private Step step = Step.NAME;
+    private @Nullable SSLEngine engine;
+
+    Greeting(Connection connection, Loop loop, ClientSettings settings) {
+        this.connection = connection;
+        this.loop = loop;
+        this.settings = settings;
+        this.dialer = new Dialer(loop, settings);
+    }
+
+    /** The one that is under way, or that failed. */
+    Step step() {
+        return step == Step.NAME && !dialer.hosts().isEmpty() ? Step.CONNECTION : step;
+    }
+
+    Dialer dialer() {
+        return dialer;
+    }
+
+    Optional<SSLEngine> engine() {
+        return Optional.ofNullable(engine);
+    }
+
+    /** Completes with what the node says of its cluster. */
+    CompletableFuture<MetadataResponse> run() {
+        return untilVersions()
+                .thenCompose(known -> connection.logIn())
+                .thenCompose(accepted -> {
+                    // With no login, only an answer shows that none is needed.
+                    step = settings.credentials() == null ? Step.LOGIN : Step.IDENTITY;
+                    return connection.greet(Apis.METADATA, Connection.NODES_ONLY);
+                })
+                .thenApply(cluster -> {
+                    step = Step.IDENTITY;
+                    return cluster;
+                });
+    }
+
+    /** The refusal that a failure amounts to, if it does. */
+    Optional<AuthenticationException> explain(Throwable failure) {
+        if (Loop.causeOf(failure) instanceof AuthenticationException refusal) {
+            return Optional.of(refusal);
+        }
+        Tls tls = settings.tls();
+        return tls != null && engine != null && isBeforeFirstAnswer()
+                ? tls.explain(connection.address(), engine, failure)
+                : Optional.empty();
+    }
+
+    boolean isBeforeFirstAnswer() {
+        return step == Step.TLS || step == Step.PROTOCOL;
+    }
+
+    /**
+     * After the node has hung up without a word, as it does when it stops, but also when it expects TLS, or none, or a
+     * login. A second connection, which carries no secret, tells these apart. Never fails.
+     */
+    CompletableFuture<Optional<AuthenticationException>> explainHangUp() {
+        Tls tls = settings.tls();
+        if (tls != null && engine != null && isBeforeFirstAnswer()) {
+            Optional<AuthenticationException> rejection = tls.rejection(connection.address(), engine);
+            if (rejection.isPresent()) {
+                return CompletableFuture.completedFuture(rejection);
+            }
+        }
+        if (step == Step.TLS) {
+            Connection probe = probe(null);
+            return settle(
+                    probe,
+                    probe.greeting().untilVersions().thenApply(known -> Optional.of(Tls.notOffered(probe.address()))));
+        }
+        if (step == Step.PROTOCOL && tls == null) {
+            Connection probe = probe(new Tls(null, Identity.none()));
+            return settle(
+                    probe,
+                    probe.greeting()
+                            .untilEncrypted()
+                            .handle((done, failure) -> failure == null
+                                            || probe.greeting().showsTls(failure)
+                                    ? Optional.of(Tls.required(probe.address()))
+                                    : Optional.empty()));
+        }
+        if (step == Step.LOGIN && settings.credentials() == null) {
+            Connection probe = probe(tls);
+            return settle(probe, probe.greeting().untilVersions().thenCompose(known -> askForMechanisms(probe)));
+        }
+        return CompletableFuture.completedFuture(Optional.empty());
+    }
+
+    private CompletableFuture<Void> untilEncrypted() {
+        return dialer.dial(connection.address(), connection).thenCompose(channel -> {
+            connection.adopt(channel);
+            return encrypt(channel);
+        });
+    }
+
+    private CompletableFuture<Void> untilVersions() {
+        return untilEncrypted()
+                .thenCompose(ready -> {
+                    step = Step.PROTOCOL;
+                    return connection.greet(Apis.API_VERSIONS, HELLO);
+                })
+                .thenAccept(served -> {
+                    connection.learn(new Versions(served));
+                    // Throws for a node that is too old.
+                    connection.versions().of(Apis.METADATA);
+                    step = Step.LOGIN;
+                });
+    }
+
+    private CompletableFuture<Void> encrypt(Channel channel) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        Tls tls = settings.tls();
+        if (tls == null) {
+            done.complete(null);
+            return done;
+        }
+        step = Step.TLS;
+        SslHandler handler = tls.newHandler(connection.address());
+        engine = handler.engine();
+        handler.handshakeFuture().addListener(handshake -> {
+            if (handshake.isSuccess()) {
+                done.complete(null);
+            } else {
+                done.completeExceptionally(handshake.cause());
+            }
+        });
+        channel.pipeline().addFirst(handler);
+        return done;
+    }
+
+    private boolean showsTls(Throwable failure) {
+        String otherwise = Tls.notOffered(connection.address()).reason();
+        return explain(failure)
+                .filter(refusal -> !refusal.reason().equals(otherwise))
+                .isPresent();
+    }
+
+    private Connection probe(@Nullable Tls tls) {
+        Connection probe = new Connection(connection.address(), loop, settings.anonymousOver(tls), new Counts());
+        probe.keepTime();
+        return probe;
+    }
+
+    private static CompletableFuture<Optional<AuthenticationException>> settle(
+            Connection probe, CompletableFuture<Optional<AuthenticationException>> verdict) {
+        // A probe that is given up while it dials is never heard of again.
+        probe.failed().thenRunAsync(() -> verdict.complete(Optional.empty()), probe.greeting().loop);
+        return verdict.handle((found, failure) -> {
+            probe.abandon();
+            return Objects.requireNonNullElse(found, Optional.empty());
+        });
+    }
+
+    private static CompletableFuture<Optional<AuthenticationException>> askForMechanisms(Connection probe) {
+        return probe.greet(Apis.SASL_HANDSHAKE, new SaslHandshakeRequest(Mechanism.SCRAM_SHA_512.toString()))
+                .thenApply(answer -> {
+                    List<String> mechanisms = answer.mechanisms();
+                    return answer.errorCode() == ErrorCode.ILLEGAL_SASL_STATE.code() || mechanisms.isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(new AuthenticationException(
+                                    probe.address(),
+                                    "it requires a login with %s, and this client has none"
+                                            .formatted(String.join(" or ", mechanisms)),
+                                    "Give it one (security.protocol=%s, sasl.username and sasl.password)."
+                                            .formatted(probe.greeting().engine == null ? "SASL_PLAINTEXT" : "SASL_SSL")));
+                });
+    }
+
+    /** In a repackaged jar this is the program's version, and Kafka refuses a greeting with other characters. */
+    private static String softwareVersion() {
+        String version = Greeting.class.getPackage().getImplementationVersion();
+        return version != null && version.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") ? version : "unknown";
+    }
+}

@@ -1,0 +1,113 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DescribeUserScramCredentialsRequest;
+import io.tideline.protocol.message.DescribeUserScramCredentialsResponse.DescribeUserScramCredentialsResult;
+import io.tideline.protocol.scram.Scram;
+import io.tideline.protocol.scram.ScramCredential;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** The users that log in with a password. The cluster is sent a salted form of it, which should travel over TLS. */
+public final class UserAdmin {
+    /**
+     * One user.
+     *
+     * @param name without the {@code User:} that ACLs put before it
+     * @param mechanisms the kinds of SCRAM for which it has a password
+     */
+    public record User(String name, List<Mechanism> mechanisms) {}
+
+    private final AdminCalls calls;
+
+    UserAdmin(AdminCalls calls) {
+        this.calls = calls;
+    }
+
+    /** In order of name. */
+    public CompletableFuture<List<User>> list() {
+        String task = "list the users";
+        return calls.run(task, () -> describe(task));
+    }
+
+    /**
+     * Creates the user or replaces its password, for both kinds of SCRAM, one after the other. Connections that are open
+     * go on. The salting takes some milliseconds of the caller's thread.
+     */
+    public CompletableFuture<Void> setPassword(String user, String password) {
+        Options.name("A user's name", user);
+        Options.name("A password", password);
+        List<AlterUserScramCredentialsRequest> requests = Stream.of(Scram.values())
+                .map(scram -> new AlterUserScramCredentialsRequest(List.of(), List.of(salted(user, password, scram))))
+                .toList();
+        String task = "set the password of user '" + user + "'";
+        return calls.run(task, () -> alter(requests, task));
+    }
+
+    /** Removes its passwords, and leaves its ACLs and quotas. With no such user, the error is {@code RESOURCE_NOT_FOUND}. */
+    public CompletableFuture<Void> remove(String user) {
+        String task = "remove user '" + user + "'";
+        return calls.run(task, () -> describe(task).thenCompose(users -> alter(deletions(user, users), task)));
+    }
+
+    private CompletableFuture<List<User>> describe(String task) {
+        return calls.ask(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, new DescribeUserScramCredentialsRequest(null))
+                .thenApply(response -> {
+                    RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                    return response.results().stream()
+                            .map(result -> userIn(result, task))
+                            .sorted(Comparator.comparing(User::name))
+                            .toList();
+                });
+    }
+
+    /** Kafka lets a request name a user only once. */
+    private CompletableFuture<Void> alter(List<AlterUserScramCredentialsRequest> requests, String task) {
+        return calls.changeInTurn(
+                Apis.ALTER_USER_SCRAM_CREDENTIALS,
+                requests,
+                response -> response.results()
+                        .forEach(result -> AdminCalls.checkChange(result.errorCode(), result.errorMessage(), task)));
+    }
+
+    private static ScramCredentialUpsertion salted(String user, String password, Scram scram) {
+        byte[] salt = ScramCredential.newSalt();
+        return new ScramCredentialUpsertion(
+                user,
+                scram.code(),
+                Scram.MIN_ITERATIONS,
+                ByteBuffer.wrap(salt),
+                ByteBuffer.wrap(scram.saltedPassword(password, salt, Scram.MIN_ITERATIONS)));
+    }
+
+    private static List<AlterUserScramCredentialsRequest> deletions(String name, List<User> users) {
+        User user = users.stream()
+                .filter(candidate -> candidate.name().equals(name))
+                .findAny()
+                .orElseThrow(() -> new RefusedException(
+                        ErrorCode.RESOURCE_NOT_FOUND,
+                        Options.noSuch("user", name, users.stream().map(User::name).toList())));
+        return user.mechanisms().stream()
+                .flatMap(mechanism -> mechanism.scram().stream())
+                .map(scram -> new AlterUserScramCredentialsRequest(
+                        List.of(new ScramCredentialDeletion(name, scram.code())), List.of()))
+                .toList();
+    }
+
+    private static User userIn(DescribeUserScramCredentialsResult result, String task) {
+        RefusedException.check(result.errorCode(), result.errorMessage(), task);
+        return new User(
+                result.user(),
+                Stream.of(Mechanism.SCRAM_SHA_256, Mechanism.SCRAM_SHA_512)
+                        .filter(mechanism -> result.credentialInfos().stream()
+                                .anyMatch(held -> Scram.ofCode(held.mechanism()).equals(mechanism.scram())))
+                        .toList());
+    }
+}
