@@ -1,21 +1,18 @@
 package io.tideline.cli;
 
-import io.tideline.cli.acl.AclCommand;
-import io.tideline.cli.user.UserCommand;
-import io.tideline.cli.quota.QuotaCommand;
-import io.tideline.cli.doctor.DoctorCommand;
-import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.RunLast;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.StartupException;
+import io.tideline.cli.acl.AclCommand;
 import io.tideline.cli.bench.BenchCommand;
 import io.tideline.cli.consume.ConsumeCommand;
+import io.tideline.cli.doctor.DoctorCommand;
 import io.tideline.cli.group.GroupCommand;
 import io.tideline.cli.log.LogCommand;
 import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.partition.PartitionCommand;
 import io.tideline.cli.produce.ProduceCommand;
+import io.tideline.cli.quota.QuotaCommand;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.ClosedPipe;
@@ -29,6 +26,7 @@ import io.tideline.cli.signal.StopSignals;
 import io.tideline.cli.status.ClusterCommand;
 import io.tideline.cli.topic.TopicCommand;
 import io.tideline.cli.transaction.TransactionCommand;
+import io.tideline.cli.user.UserCommand;
 import io.tideline.cli.voter.VoterCommand;
 import io.tideline.client.Acks;
 import io.tideline.client.TidelineException;
@@ -47,6 +45,8 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -125,7 +125,8 @@ public final class Main {
     /** A node that passed {@code --config} over would run without the settings that were meant for it. */
     private static int execute(ParseResult parsed, Shell shell) {
         List<CommandLine> path = parsed.asCommandLineList();
-        List<String> words = path.stream().skip(1).map(CommandLine::getCommandName).toList();
+        List<String> words =
+                path.stream().skip(1).map(CommandLine::getCommandName).toList();
         if (shell.hasConfig() && runsUntilStopped(words)) {
             throw new ParameterException(path.get(path.size() - 1), "--config names a client's file, and not a node's");
         }
@@ -152,6 +153,12 @@ public final class Main {
         if (command.getParseResult() != null
                 && command.getParseResult().originalArgs().isEmpty()) {
             command.usage(command.getErr());
+        } else if (mistake instanceof UnmatchedArgumentException && name.startsWith("tideline user ")) {
+            // What is left over is probably a password, and is not to be quoted.
+            command.getErr()
+                    .printf(
+                            "'%s' does not take all that, and a password is never an argument: see its --help.%n",
+                            name);
         } else if (mistake instanceof UnmatchedArgumentException unmatched) {
             List<String> near = unmatched.getSuggestions();
             String fix = near.isEmpty() ? "see '" + name + " --help'" : "try '" + near.get(0) + "'";

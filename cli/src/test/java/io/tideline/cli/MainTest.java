@@ -45,13 +45,29 @@ class MainTest {
             consume t --max-messages -1  | cannot be negative
             group reset g                | --to-earliest
             cluster elect-leaders --unclean | need a --topic
+            topic list --config missing  | Cannot read missing: there is no such file
+            topic list --config a=b      | takes a client file
+            cluster start --nodes 0 --config a | a client's file
+            user hash User:alice         | without 'User:'
+            user hash alice              | No password was given
+            user hash alice hunter2      | never an argument
+            user add alice --password=hunter2 | never an argument
+            acl add --user a --topic t   | --producer, --consumer or --operation
+            acl add --user a --topic t* --producer | --prefix takes the start
+            acl add --user a --group g --producer  | needs no right on a group
+            acl add --user a --topic t --operation reed | no operation 'reed'
+            acl add --user a --topic t --consumer --host web1 | an IP address
+            acl remove --yes             | Say which
+            quota set --user a           | --produce or --consume
+            quota set --produce 1MB      | Say whose
+            quota set --user a --produce 10Mb | such as 50000
             bench --records 0            | at least 1
             """)
     void badArgumentsGetOneLine(String arguments, String explanation) {
         Run run = Run.of(arguments.split(" ", -1));
 
         assertThat(run.status()).isEqualTo(2);
-        assertThat(run.err()).hasLineCount(1).contains(explanation);
+        assertThat(run.err()).hasLineCount(1).contains(explanation).doesNotContain("hunter2");
         assertThat(run.out()).isEmpty();
     }
 

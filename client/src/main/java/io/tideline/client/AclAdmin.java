@@ -42,7 +42,8 @@ public final class AclAdmin {
                         .thenApply(response -> {
                             RefusedException.check(response.errorCode(), response.errorMessage(), task);
                             return response.resources().stream()
-                                    .flatMap(resource -> resource.acls().stream().map(rule -> aclOf(resource, rule)))
+                                    .flatMap(
+                                            resource -> resource.acls().stream().map(rule -> aclOf(resource, rule)))
                                     .sorted(ORDER)
                                     .toList();
                         }));

@@ -1,6 +1,5 @@
 package io.tideline.client;
 
-import java.util.function.IntConsumer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.tideline.protocol.message.ProduceRequest;
@@ -9,6 +8,7 @@ import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.ResponseHeader;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 
 /** One request on its way, and the answer to it. Owned by the loop. */
 final class Call<RequestT extends Message, ResponseT extends Message> {

@@ -17,8 +17,8 @@ final class ClientFileOptions {
 
     private static final List<String> PROTOCOLS = List.of("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL");
     private static final Pattern JAAS = Pattern.compile("\\S+\\.(?:Scram|Plain)LoginModule\\s+required(.*);\\s*");
-    private static final Pattern JAAS_OPTION =
-            Pattern.compile("\\s*(\\w+)\\s*=\\s*(?:\"((?:[^\"\\\\]|\\\\[\"'\\\\])*+)\"|'([^'\\\\]*)'|([^\\s\"']+))\\s*");
+    private static final Pattern JAAS_OPTION = Pattern.compile(
+            "\\s*(\\w+)\\s*=\\s*(?:\"((?:[^\"\\\\]|\\\\[\"'\\\\])*+)\"|'([^'\\\\]*)'|([^\\s\"']+))\\s*");
 
     private final ClientFile file;
     private final TidelineBuilder builder;
@@ -92,7 +92,8 @@ final class ClientFileOptions {
                         .orElseThrow(() -> entry.refuse("it must be SCRAM-SHA-256, SCRAM-SHA-512 or PLAIN")))
                 .orElse(Mechanism.SCRAM_SHA_512);
         if (mechanism == Mechanism.PLAIN && !encrypted) {
-            throw chosen.orElseThrow().refuse("PLAIN sends the password itself, so it needs security.protocol=SASL_SSL");
+            throw chosen.orElseThrow()
+                    .refuse("PLAIN sends the password itself, so it needs security.protocol=SASL_SSL");
         }
         Map<String, String> login = user.key().equals("sasl.jaas.config")
                 ? jaasOptions(user)
@@ -144,7 +145,8 @@ final class ClientFileOptions {
         try {
             setter.run();
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("%s in %s: %s".formatted(entry.key(), entry.origin(), e.getMessage()), e);
+            throw new IllegalArgumentException(
+                    "%s in %s: %s".formatted(entry.key(), entry.origin(), e.getMessage()), e);
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.tideline.client;
 
-import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the producers, consumers and admin of one {@link Tideline} share. */
 record ClientSettings(

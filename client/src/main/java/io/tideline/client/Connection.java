@@ -1,22 +1,20 @@
 package io.tideline.client;
 
-import java.io.IOException;
-import java.util.OptionalLong;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.tideline.protocol.Endpoint;
-import io.tideline.protocol.message.ApiVersionsRequest;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.MetadataRequest;
 import io.tideline.protocol.message.MetadataResponse;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;

@@ -73,7 +73,8 @@ final class Examination {
         return connection
                 .greeted()
                 .handle((open, failure) -> failure)
-                .thenCompose(failure -> failure == null ? CompletableFuture.completedFuture(null) : connection.inquire());
+                .thenCompose(
+                        failure -> failure == null ? CompletableFuture.completedFuture(null) : connection.inquire());
     }
 
     private CompletableFuture<Diagnosis> conclude(MetadataResponse expected) {

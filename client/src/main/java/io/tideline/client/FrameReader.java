@@ -1,11 +1,11 @@
 package io.tideline.client;
 
-import java.nio.channels.ClosedChannelException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.tideline.protocol.wire.MalformedException;
+import java.nio.channels.ClosedChannelException;
 
 /** Gathers each response into an array of its own, so that fetched records can be kept without counting references. */
 final class FrameReader extends SimpleChannelInboundHandler<ByteBuf> {

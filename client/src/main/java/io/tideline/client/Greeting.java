@@ -100,10 +100,10 @@ final class Greeting {
                     probe,
                     probe.greeting()
                             .untilEncrypted()
-                            .handle((done, failure) -> failure == null
-                                            || probe.greeting().showsTls(failure)
-                                    ? Optional.of(Tls.required(probe.address()))
-                                    : Optional.empty()));
+                            .handle((done, failure) ->
+                                    failure == null || probe.greeting().showsTls(failure)
+                                            ? Optional.of(Tls.required(probe.address()))
+                                            : Optional.empty()));
         }
         if (step == Step.LOGIN && settings.credentials() == null) {
             Connection probe = probe(tls);
@@ -188,7 +188,8 @@ final class Greeting {
                                     "it requires a login with %s, and this client has none"
                                             .formatted(String.join(" or ", mechanisms)),
                                     "Give it one (security.protocol=%s, sasl.username and sasl.password)."
-                                            .formatted(probe.greeting().engine == null ? "SASL_PLAINTEXT" : "SASL_SSL")));
+                                            .formatted(
+                                                    probe.greeting().engine == null ? "SASL_PLAINTEXT" : "SASL_SSL")));
                 });
     }
 

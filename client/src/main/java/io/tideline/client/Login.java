@@ -34,8 +34,11 @@ final class Login {
                         Apis.SASL_HANDSHAKE,
                         new SaslHandshakeRequest(credentials.mechanism().toString()))
                 .thenAccept(this::checkMechanism)
-                .thenCompose(agreed ->
-                        credentials.mechanism().scram().map(this::prove).orElseGet(() -> say(credentials.plainMessage())))
+                .thenCompose(agreed -> credentials
+                        .mechanism()
+                        .scram()
+                        .map(this::prove)
+                        .orElseGet(() -> say(credentials.plainMessage())))
                 .thenApply(last -> Duration.ofMillis(last.sessionLifetimeMs()));
     }
 

@@ -1,6 +1,5 @@
 package io.tideline.client;
 
-import java.util.HashSet;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.message.MetadataResponse;
 import io.tideline.protocol.wire.Api;
@@ -10,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -203,8 +202,8 @@ final class Nodes {
     }
 
     /**
-     * The first answer counts. It fails only when no node that was asked can still answer, and after a refusal only when
-     * every node has been asked, since one node's bad certificate must not stop the client.
+     * The first answer counts. It fails only when no node that was asked can still answer. After a refusal every node is
+     * asked, and the refusal stands if most agree, since one node's bad certificate must not stop the client.
      */
     private final class Question<RequestT extends Message, ResponseT extends Message> {
         private final CompletableFuture<Answer<ResponseT>> first = new CompletableFuture<>();
@@ -216,6 +215,8 @@ final class Nodes {
         private final Map<Endpoint, Connection> awaited = new HashMap<>();
         private final Set<Endpoint> asked = new HashSet<>();
         private @Nullable AuthenticationException refusal;
+        private @Nullable Throwable outage;
+        private int refusals;
 
         Question(Lane lane, Api<RequestT, ResponseT> api, RequestT request, @Nullable Endpoint notAgain) {
             this.lane = lane;
@@ -250,12 +251,15 @@ final class Nodes {
         private void onFailed(Throwable failure) {
             if (failure instanceof AuthenticationException refused) {
                 refusal = refused;
+                refusals++;
+            } else {
+                outage = failure;
             }
             if (refusal != null) {
                 askAnother();
             }
             if (awaited.isEmpty()) {
-                first.completeExceptionally(refusal != null ? refusal : failure);
+                first.completeExceptionally(refusals * 2 > asked.size() ? refusal : outage);
             }
         }
     }

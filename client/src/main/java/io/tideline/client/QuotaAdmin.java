@@ -103,7 +103,8 @@ public final class QuotaAdmin {
         return alter(
                 subject,
                 bytesPerSecond.entrySet().stream()
-                        .map(rate -> new OpData(rate.getKey().key, rate.getValue().doubleValue(), false)),
+                        .map(rate ->
+                                new OpData(rate.getKey().key, rate.getValue().doubleValue(), false)),
                 "set a quota");
     }
 
@@ -141,7 +142,8 @@ public final class QuotaAdmin {
         return rates.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Quota(
-                        new Subject(nameIn(entry, USER), nameIn(entry, CLIENT_ID)), Collections.unmodifiableMap(rates)));
+                        new Subject(nameIn(entry, USER), nameIn(entry, CLIENT_ID)),
+                        Collections.unmodifiableMap(rates)));
     }
 
     private static Optional<String> nameIn(DescribeClientQuotasResponse.EntryData entry, String type) {

@@ -1,14 +1,14 @@
 package io.tideline.client;
 
+import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
-import org.jspecify.annotations.Nullable;
-import io.tideline.protocol.Endpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The options of connections. Each setter throws {@link IllegalArgumentException} for a value that cannot work. */
 public final class TidelineBuilder {

@@ -38,8 +38,8 @@ public final class UserAdmin {
     }
 
     /**
-     * Creates the user or replaces its password, for both kinds of SCRAM, one after the other. Connections that are open
-     * go on. The salting takes some milliseconds of the caller's thread.
+     * Creates the user or replaces its password, for both kinds of SCRAM. Tideline then closes the user's connections,
+     * and Kafka lets them go on. The salting takes some milliseconds of the caller's thread.
      */
     public CompletableFuture<Void> setPassword(String user, String password) {
         Options.name("A user's name", user);
@@ -93,7 +93,8 @@ public final class UserAdmin {
                 .findAny()
                 .orElseThrow(() -> new RefusedException(
                         ErrorCode.RESOURCE_NOT_FOUND,
-                        Options.noSuch("user", name, users.stream().map(User::name).toList())));
+                        Options.noSuch(
+                                "user", name, users.stream().map(User::name).toList())));
         return user.mechanisms().stream()
                 .flatMap(mechanism -> mechanism.scram().stream())
                 .map(scram -> new AlterUserScramCredentialsRequest(

@@ -53,7 +53,8 @@ final class Rules {
             names = "--operation",
             paramLabel = "OP",
             split = ",",
-            description = "Any of read, write, create, delete, alter, describe, describe-configs, alter-configs and all.")
+            description =
+                    "Any of read, write, create, delete, alter, describe, describe-configs, alter-configs and all.")
     private List<String> operations = new ArrayList<>();
 
     @Option(names = "--deny", description = "Forbid it, whatever other ACLs allow.")
@@ -99,8 +100,8 @@ final class Rules {
                     "'%s' would match nothing else: '*' stands alone for all, and --prefix takes the start of names."
                             .formatted(resource.name()));
             for (String principal : principals()) {
-                wanted.forEach(
-                        operation -> acls.add(new Acl(!deny, principal, operation, resource, host == null ? "*" : host)));
+                wanted.forEach(operation ->
+                        acls.add(new Acl(!deny, principal, operation, resource, host == null ? "*" : host)));
             }
         }
         return acls.stream().distinct().toList();
@@ -110,9 +111,7 @@ final class Rules {
     boolean matches(Acl acl) {
         List<Resource> resources = resources();
         return (users.isEmpty() || principals().contains(acl.principal()))
-                && (resources.isEmpty()
-                        ? !prefix || acl.resource().prefix()
-                        : resources.contains(acl.resource()))
+                && (resources.isEmpty() ? !prefix || acl.resource().prefix() : resources.contains(acl.resource()))
                 && (!namesOperations() || operationsOn(acl.resource().kind()).contains(acl.operation()))
                 && (!deny || !acl.allows())
                 && (host == null || host.equals(acl.host()));

@@ -1,9 +1,9 @@
 package io.tideline.cli.produce;
 
-import io.tideline.client.AuthenticationException;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.Acks;
+import io.tideline.client.AuthenticationException;
 import io.tideline.client.RefusedException;
 import io.tideline.client.SendException;
 import org.jspecify.annotations.Nullable;

@@ -36,7 +36,10 @@ public final class QuotaCommand {
         @Option(names = "--default-user", description = "For each user that has no quota of its own.")
         private boolean defaultUser;
 
-        @Option(names = "--client-id", paramLabel = "ID", description = "For this client id, of the user if one is given.")
+        @Option(
+                names = "--client-id",
+                paramLabel = "ID",
+                description = "For this client id, of the user if one is given.")
         private @Nullable String clientId;
 
         @Option(names = "--default-client-id", description = "For each client id that has no quota of its own.")
@@ -74,10 +77,18 @@ public final class QuotaCommand {
             })
     void set(
             @Mixin Whose whose,
-            @Option(names = "--produce", paramLabel = "RATE", converter = RateSyntax.class, description = "For writing.")
+            @Option(
+                            names = "--produce",
+                            paramLabel = "RATE",
+                            converter = RateSyntax.class,
+                            description = "For writing.")
                     @Nullable
                     Long produce,
-            @Option(names = "--consume", paramLabel = "RATE", converter = RateSyntax.class, description = "For reading.")
+            @Option(
+                            names = "--consume",
+                            paramLabel = "RATE",
+                            converter = RateSyntax.class,
+                            description = "For reading.")
                     @Nullable
                     Long consume) {
         Subject subject = whose.subject();

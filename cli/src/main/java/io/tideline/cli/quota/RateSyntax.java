@@ -10,10 +10,23 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Bytes a second, as people type them. A bare M, or Mb, could mean two things and is refused. */
 final class RateSyntax implements ITypeConverter<Long> {
-    private static final Pattern RATE =
-            Pattern.compile("(?<whole>[0-9]{1,15}) ?B?(?:/s)?|(?<number>[0-9]{1,6}(?:\\.[0-9]{1,2})?) ?(?<unit>\\w+)B(?:/s)?");
+    private static final Pattern RATE = Pattern.compile(
+            "(?<whole>[0-9]{1,15}) ?B?(?:/s)?|(?<number>[0-9]{1,6}(?:\\.[0-9]{1,2})?) ?(?<unit>\\w+)B(?:/s)?");
     private static final Map<String, Long> UNITS = Map.of(
-            "k", 1_000L, "K", 1_000L, "M", 1_000_000L, "G", 1_000_000_000L, "Ki", 1L << 10, "Mi", 1L << 20, "Gi", 1L << 30);
+            "k",
+            1_000L,
+            "K",
+            1_000L,
+            "M",
+            1_000_000L,
+            "G",
+            1_000_000_000L,
+            "Ki",
+            1L << 10,
+            "Mi",
+            1L << 20,
+            "Gi",
+            1L << 30);
 
     @Override
     public Long convert(String typed) {

@@ -34,7 +34,8 @@ final class ConfigOption {
                 settings.put(parts[0].strip(), parts[1].strip());
             } else {
                 CommandFailure.requireUsage(
-                        Files.exists(Path.of(value)), "--config '%s' is neither a file nor KEY=VALUE.".formatted(value));
+                        Files.exists(Path.of(value)),
+                        "--config '%s' is neither a file nor KEY=VALUE.".formatted(value));
             }
         }
         return settings;

@@ -1,7 +1,5 @@
 package io.tideline.cli.shell;
 
-import java.util.List;
-import java.util.Map;
 import io.tideline.cli.report.Report;
 import io.tideline.client.Admin;
 import io.tideline.client.Tideline;
@@ -11,6 +9,8 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -40,8 +40,8 @@ public final class Shell implements AutoCloseable {
             paramLabel = "HOST:PORT",
             scope = ScopeType.INHERIT,
             order = 100,
-            description = "One or more nodes, with commas between. Default: the client file's, $" + BOOTSTRAP_VARIABLE + ", or "
-                    + DEFAULT_BOOTSTRAP + ".")
+            description = "One or more nodes, with commas between. Default: the client file's, $" + BOOTSTRAP_VARIABLE
+                    + ", or " + DEFAULT_BOOTSTRAP + ".")
     private @Nullable String bootstrap;
 
     @Option(

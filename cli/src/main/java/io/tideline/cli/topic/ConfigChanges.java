@@ -3,9 +3,6 @@ package io.tideline.cli.topic;
 import io.tideline.cli.shell.Shell;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The settings that an {@code alter} is to change. Those to be set come with the {@code --config} of every command. */

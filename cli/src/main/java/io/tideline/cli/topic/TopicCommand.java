@@ -157,7 +157,10 @@ public final class TopicCommand {
 
     @Command(
             name = "alter",
-            description = {"Add partitions, or change settings. Adding partitions changes where keys go.", ConfigChanges.HELP},
+            description = {
+                "Add partitions, or change settings. Adding partitions changes where keys go.",
+                ConfigChanges.HELP
+            },
             footer = {
                 "  tideline topic alter orders --partitions 12",
                 "  tideline topic alter orders --config retention.ms=3600000"

@@ -19,7 +19,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Unmatched;
 
 /** {@code tideline user}. */
 @Command(
@@ -27,18 +26,6 @@ import picocli.CommandLine.Unmatched;
         description = "Add, list and remove the users that log in with a password.",
         footer = {"  tideline user add billing --generate", "  tideline user list"})
 public final class UserCommand {
-    /** Takes what would otherwise be quoted back in an error, since it is probably a password. */
-    static final class Surplus {
-        @Unmatched
-        private String[] words = {};
-
-        void refuse() {
-            CommandFailure.requireUsage(
-                    words.length == 0,
-                    "This takes a name and the options in its --help. A password is never an argument: type it when asked, or pipe it in.");
-        }
-    }
-
     private static final String NAME = "The user's name.";
     private static final String SOURCE = "The password is asked for on a terminal, or else read from standard input.";
     private static final String GENERATE = "Make a password up, and print it.";
@@ -55,13 +42,12 @@ public final class UserCommand {
             footer = {"  tideline user add alice", "  tideline user add billing --generate --config admin.properties"})
     void add(
             @Parameters(paramLabel = "NAME", description = NAME) String name,
-            @Option(names = "--generate", description = GENERATE) boolean generate,
-            @Mixin Surplus surplus) {
-        surplus.refuse();
+            @Option(names = "--generate", description = GENERATE) boolean generate) {
         requireBare(name);
         if (names().contains(name)) {
             throw new CommandFailure(
-                    Exit.REFUSED, "User '%s' exists already. 'tideline user passwd' changes its password.".formatted(name));
+                    Exit.REFUSED,
+                    "User '%s' exists already. 'tideline user passwd' changes its password.".formatted(name));
         }
         setPassword(name, generate);
         shell.say("Added user '%s'.".formatted(name));
@@ -69,13 +55,11 @@ public final class UserCommand {
 
     @Command(
             name = "passwd",
-            description = {"Change a user's password. Connections that are open go on.", SOURCE},
+            description = {"Change a user's password.", SOURCE},
             footer = {"  tideline user passwd alice", "  cat secret.txt | tideline user passwd billing"})
     void passwd(
             @Parameters(paramLabel = "NAME", description = NAME) String name,
-            @Option(names = "--generate", description = GENERATE) boolean generate,
-            @Mixin Surplus surplus) {
-        surplus.refuse();
+            @Option(names = "--generate", description = GENERATE) boolean generate) {
         requireExisting(name);
         setPassword(name, generate);
         shell.say("Changed the password of user '%s'.".formatted(name));
@@ -89,7 +73,7 @@ public final class UserCommand {
         requireExisting(name);
         confirmation.require(shell, "Remove user '%s'".formatted(name));
         shell.admin().users().remove(name).join();
-        shell.say("Removed user '%s'. Its ACLs stay, and connections that are open go on.".formatted(name));
+        shell.say("Removed user '%s'. Its ACLs stay.".formatted(name));
     }
 
     @Command(name = "list", description = "List the users.", footer = "  tideline user list")
@@ -106,8 +90,7 @@ public final class UserCommand {
                 SOURCE
             },
             footer = {"  tideline user hash admin", "  cat secret.txt | tideline user hash admin"})
-    void hash(@Parameters(paramLabel = "NAME", description = NAME) String name, @Mixin Surplus surplus) {
-        surplus.refuse();
+    void hash(@Parameters(paramLabel = "NAME", description = NAME) String name) {
         requireBare(name);
         CommandFailure.requireUsage(
                 name.matches("[\\p{L}\\p{N}_.@/+-]+"),
