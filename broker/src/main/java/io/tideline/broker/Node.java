@@ -14,8 +14,8 @@ import io.tideline.broker.control.DataPlane;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.http.MetricsEndpoint;
 import io.tideline.broker.listener.ApiTable;
-import io.tideline.broker.listener.ClientListener;
-import io.tideline.broker.listener.ListenerLimits;
+import io.tideline.broker.listener.ClientListeners;
+import io.tideline.broker.listener.ClusterUsers;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.partition.Partitions;
@@ -166,10 +166,9 @@ public final class Node implements AutoCloseable {
         halt = () -> loop.fail(new CancellationException("The node was killed"));
 
         // Ports come before the data folder, so that the commonest mistake leaves nothing behind.
-        ApiTable apis = new ApiTable();
-        ListenerLimits limits = new ListenerLimits(config.socketRequestMaxBytes(), config.connectionsMaxIdle());
-        ClientListener listener = ClientListener.bind(config.clientListener(), clientLoops, apis, limits, meters);
-        parts.push(listener);
+        ClientListeners listeners = new ClientListeners(clientLoops, config.listenerLimits());
+        parts.push(listeners);
+        config.listeners().forEach(listeners::bind);
         parts.push(MetricsEndpoint.start(config.httpListener(), meters));
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
@@ -201,15 +200,16 @@ public final class Node implements AutoCloseable {
         ControlPlane control = ControlPlane.start(controlConfig(config, machine), folder, data, meters, loop::fail);
         parts.push(control);
         // Clients go first, and then the peer link, so that others take over while the segments are written.
-        parts.push(listener);
+        parts.push(listeners);
         started.complete(control);
         running = new Running(partitions, control, storage);
 
         partitions
                 .registered()
                 .thenAccept(self -> loop.execute(() -> {
+                    ApiTable apis = new ApiTable();
                     Handlers.register(apis, config, partitions, control, meters);
-                    listener.open();
+                    listeners.open(apis, new ClusterUsers(partitions::image, config.access()), meters);
                     ready.complete(null);
                 }));
     }

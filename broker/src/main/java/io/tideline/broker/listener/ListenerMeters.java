@@ -6,25 +6,48 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.protocol.wire.Api;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
-/** The meters that all of a listener's connections share. */
-record ListenerMeters(AtomicInteger openConnections, Counter refusedFrames, Counter bytesIn, Counter bytesOut) {
+/** The meters that all client connections share. */
+record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter bytesIn, Counter bytesOut) {
+    /** Why the node closes a connection. */
+    enum Cause {
+        BAD_FRAME,
+        TLS,
+        LOGIN,
+        TIMEOUT,
+        TOO_MANY,
+        MEMORY
+    }
+
     private static final Duration[] LATENCY_BUCKETS = LongStream.of(
                     1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 5_000, 30_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
-    static ListenerMeters in(MeterRegistry registry) {
-        AtomicInteger open = new AtomicInteger();
-        Gauge.builder("tideline.listener.connections", open::get)
+    static ListenerMeters in(MeterRegistry registry, Census census) {
+        Gauge.builder("tideline.listener.connections", census::size)
                 .description("Open client connections")
                 .register(registry);
+        Gauge.builder("tideline.listener.memory", census::heldBytes)
+                .description("Memory held by clients' requests and responses")
+                .baseUnit("bytes")
+                .register(registry);
         return new ListenerMeters(
-                open,
-                Counter.builder("tideline.listener.frames.refused")
-                        .description("Frames that were malformed, too large or not served, and closed their connection")
+                Stream.of(Cause.values())
+                        .collect(Collectors.toMap(
+                                cause -> cause,
+                                cause -> Counter.builder("tideline.listener.closed")
+                                        .description("Connections that the node has refused or closed")
+                                        .tag("cause", cause.name().toLowerCase(Locale.ROOT))
+                                        .register(registry))),
+                Counter.builder("tideline.listener.throttled")
+                        .description("Responses that told a client that it is over its quota")
                         .register(registry),
                 Counter.builder("tideline.listener.received")
                         .description("Bytes read from clients")
@@ -34,6 +57,10 @@ record ListenerMeters(AtomicInteger openConnections, Counter refusedFrames, Coun
                         .description("Bytes of responses to clients")
                         .baseUnit("bytes")
                         .register(registry));
+    }
+
+    Counter closed(Cause cause) {
+        return Objects.requireNonNull(closed.get(cause));
     }
 
     static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
