@@ -166,18 +166,15 @@ final class AdminCalls implements Part {
                                 .call(api, request, nodes.patience())));
     }
 
-    /** The same for several, each after {@code check} has passed the answer to the last, all under one login. */
-    <RequestT extends Message, ResponseT extends Message> CompletableFuture<Void> changeInTurn(
-            Api<RequestT, ResponseT> api, List<RequestT> requests, java.util.function.Consumer<ResponseT> check) {
-        return cluster().thenCompose(alive -> {
-            Connection connection = nodes.connection(alive.from().address(), Nodes.Lane.WORK);
-            CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
-            for (RequestT request : requests) {
-                done = done.thenCompose(last -> neverRepeated(connection.call(api, request, nodes.patience())))
-                        .thenAccept(check);
-            }
-            return done;
-        });
+    /** For changes that have to go over one connection, each {@link #neverRepeated}. It is open. */
+    CompletableFuture<Connection> connectionForChanges() {
+        return cluster()
+                .thenCompose(alive -> nodes.connection(alive.from().address(), Nodes.Lane.WORK)
+                        .greeted());
+    }
+
+    Patience patience() {
+        return nodes.patience();
     }
 
     /** Makes a failure one that is not retried, if the request has left. */

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.util.function.Function;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
@@ -44,21 +45,21 @@ public final class UserAdmin {
     public CompletableFuture<Void> setPassword(String user, String password) {
         Options.name("A user's name", user);
         Options.name("A password", password);
-        List<AlterUserScramCredentialsRequest> requests = Stream.of(Scram.values())
-                .map(scram -> new AlterUserScramCredentialsRequest(List.of(), List.of(salted(user, password, scram))))
-                .toList();
+        List<ScramCredentialUpsertion> salted =
+                Stream.of(Scram.values()).map(scram -> salted(user, password, scram)).toList();
         String task = "set the password of user '" + user + "'";
-        return calls.run(task, () -> alter(requests, task));
+        return calls.run(task, () -> alter(salted, some -> new AlterUserScramCredentialsRequest(List.of(), some), task));
     }
 
     /** Removes its passwords, and leaves its ACLs and quotas. With no such user, the error is {@code RESOURCE_NOT_FOUND}. */
     public CompletableFuture<Void> remove(String user) {
         String task = "remove user '" + user + "'";
-        return calls.run(task, () -> describe(task).thenCompose(users -> alter(deletions(user, users), task)));
+        return calls.run(task, () -> describe(task).thenCompose(users -> alter(deletions(user, users), some -> new AlterUserScramCredentialsRequest(some, List.of()), task)));
     }
 
     private CompletableFuture<List<User>> describe(String task) {
-        return calls.ask(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, new DescribeUserScramCredentialsRequest(null))
+        // Null also means all, but Kafka then never answers a user who may not ask.
+        return calls.ask(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, new DescribeUserScramCredentialsRequest(List.of()))
                 .thenApply(response -> {
                     RefusedException.check(response.errorCode(), response.errorMessage(), task);
                     return response.results().stream()
@@ -68,13 +69,20 @@ public final class UserAdmin {
                 });
     }
 
-    /** Kafka lets a request name a user only once. */
-    private CompletableFuture<Void> alter(List<AlterUserScramCredentialsRequest> requests, String task) {
-        return calls.changeInTurn(
-                Apis.ALTER_USER_SCRAM_CREDENTIALS,
-                requests,
-                response -> response.results()
-                        .forEach(result -> AdminCalls.checkChange(result.errorCode(), result.errorMessage(), task)));
+    /** Kafka lets a request name a user only once. Tideline takes all at once, and would not take the rest from that user. */
+    private <T> CompletableFuture<Void> alter(
+            List<T> edits, Function<List<T>, AlterUserScramCredentialsRequest> request, String task) {
+        return calls.connectionForChanges().thenCompose(connection -> {
+            CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+            for (List<T> some : connection.isTideline() ? List.of(edits) : edits.stream().map(List::of).toList()) {
+                done = done.thenCompose(last -> AdminCalls.neverRepeated(connection.call(
+                                Apis.ALTER_USER_SCRAM_CREDENTIALS, request.apply(some), calls.patience())))
+                        .thenAccept(response -> response.results()
+                                .forEach(result ->
+                                        AdminCalls.checkChange(result.errorCode(), result.errorMessage(), task)));
+            }
+            return done;
+        });
     }
 
     private static ScramCredentialUpsertion salted(String user, String password, Scram scram) {
@@ -87,7 +95,7 @@ public final class UserAdmin {
                 ByteBuffer.wrap(scram.saltedPassword(password, salt, Scram.MIN_ITERATIONS)));
     }
 
-    private static List<AlterUserScramCredentialsRequest> deletions(String name, List<User> users) {
+    private static List<ScramCredentialDeletion> deletions(String name, List<User> users) {
         User user = users.stream()
                 .filter(candidate -> candidate.name().equals(name))
                 .findAny()
@@ -97,8 +105,7 @@ public final class UserAdmin {
                                 "user", name, users.stream().map(User::name).toList())));
         return user.mechanisms().stream()
                 .flatMap(mechanism -> mechanism.scram().stream())
-                .map(scram -> new AlterUserScramCredentialsRequest(
-                        List.of(new ScramCredentialDeletion(name, scram.code())), List.of()))
+                .map(scram -> new ScramCredentialDeletion(name, scram.code()))
                 .toList();
     }
 
