@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.InitProducerIdRequest;
@@ -64,18 +65,30 @@ final class ProducerIds {
         nodes.ask(Apis.INIT_PRODUCER_ID, REQUEST, lastAsked)
                 .thenAccept(answer -> {
                     lastAsked = answer.from().address();
+                    if (answer.response().errorCode() == ErrorCode.CLUSTER_AUTHORIZATION_FAILED.code()) {
+                        // The error's name misleads: the right to write to any one topic would do.
+                        throw new RefusedException(
+                                ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
+                                "Cannot write: this user is not authorized, and needs an ACL on the topic.");
+                    }
                     RefusedException.check(answer.response().errorCode(), null, "get a producer id");
                     current = new Id(
                             answer.response().producerId(), answer.response().producerEpoch());
                 })
                 .whenComplete((done, failure) -> {
                     obstacle = failure == null ? null : Loop.causeOf(failure);
+                    boolean denied = failure != null && Loop.isDenial(failure);
                     loop.schedule(
                             () -> {
                                 asking = false;
+                                // The right may be granted before the next record comes.
+                                obstacle = denied ? null : obstacle;
                                 onChange.run();
                             },
                             failure == null ? Duration.ZERO : Loop.pauseAfter(++failures, failure));
+                    if (denied) {
+                        onChange.run();
+                    }
                 });
     }
 }

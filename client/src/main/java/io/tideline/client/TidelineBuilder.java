@@ -49,10 +49,9 @@ public final class TidelineBuilder {
         return this;
     }
 
-    /** Encrypts connections, and trusts the JVM's authorities. A node's certificate must name the host that is dialled. */
+    /** Encrypts connections, and trusts the JVM's authorities unless others are given. A node's certificate must name the host that is dialled. */
     public TidelineBuilder tls() {
         encrypted = true;
-        authorities = null;
         return this;
     }
 

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.message.InitProducerIdResponse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -117,6 +118,20 @@ class LoginTest extends OnFakeNodes {
 
         assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThanOrEqualTo(throttle);
         assertThat(first.requests(ProduceRequest.class)).hasSize(2);
+    }
+
+    @Test
+    void producerThatWasDeniedWritesOnceItMay() {
+        first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
+        first.on(
+                Apis.INIT_PRODUCER_ID,
+                any -> new InitProducerIdResponse(0, ErrorCode.CLUSTER_AUTHORIZATION_FAILED.code(), -1, (short) -1));
+        Producer<String, String> producer = producer(connect()).build();
+        assertThat(failureOf(producer.send("t", "a"))).hasMessageContaining("needs an ACL on the topic");
+
+        first.on(Apis.INIT_PRODUCER_ID, any -> new InitProducerIdResponse(0, (short) 0, 1, (short) 0));
+
+        eventually().ignoreExceptions().until(() -> producer.send("t", "b").join().offset() == 0);
     }
 
     @Test
