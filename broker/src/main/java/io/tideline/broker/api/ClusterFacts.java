@@ -1,5 +1,7 @@
 package io.tideline.broker.api;
 
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
@@ -10,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 final class ClusterFacts {
     static final UUID NO_TOPIC_ID = new UUID(0, 0);
 
-    // Nothing is restricted, so these are all of Kafka's operations on each kind of resource, by their numbers.
-    private static final int TOPIC_OPERATIONS = bits(3, 4, 5, 6, 7, 8, 10, 11);
-    private static final int CLUSTER_OPERATIONS = bits(5, 7, 8, 9, 10, 11, 12);
-    private static final int GROUP_OPERATIONS = bits(3, 6, 8, 10, 11);
-    private static final int NOT_ASKED = Integer.MIN_VALUE;
+    static final int NOT_ASKED = Integer.MIN_VALUE;
+
+// All of them, which a guard narrows where ACLs apply.
+    private static final int CLUSTER_OPERATIONS = bits(ResourceType.CLUSTER);
+    private static final int GROUP_OPERATIONS = bits(ResourceType.GROUP);
 
     private final int nodeId;
     private final ControlPlane control;
@@ -24,9 +26,7 @@ final class ClusterFacts {
         this.control = control;
     }
 
-    static int topicOperations(boolean asked) {
-        return asked ? TOPIC_OPERATIONS : NOT_ASKED;
-    }
+    
 
     static int groupOperations(boolean asked) {
         return asked ? GROUP_OPERATIONS : NOT_ASKED;
@@ -46,10 +46,10 @@ final class ClusterFacts {
         return image.isLive(controller) ? controller : nodeId;
     }
 
-    private static int bits(int... operations) {
+    private static int bits(ResourceType type) {
         int bits = 0;
-        for (int operation : operations) {
-            bits |= 1 << operation;
+        for (Operation operation : type.operations()) {
+            bits |= 1 << operation.code();
         }
         return bits;
     }

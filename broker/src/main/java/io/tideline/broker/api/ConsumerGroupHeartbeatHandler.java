@@ -25,7 +25,7 @@ final class ConsumerGroupHeartbeatHandler
                 request,
                 exchange.version(),
                 Objects.requireNonNullElse(exchange.clientId(), ""),
-                exchange.clientHost());
+                exchange.clientHost(), exchange.caller().principal());
         Runnable decide = () -> partitions
                 .groups()
                 .with(

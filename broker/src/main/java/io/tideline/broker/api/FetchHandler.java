@@ -1,8 +1,11 @@
 package io.tideline.broker.api;
 
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.broker.access.Rights;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
@@ -31,7 +34,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads committed batches, and waits for more if there are too few. */
-final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
+final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse> {
     /** Bounds the memory that one connection's answer takes, its first batch aside. */
     private static final int MAX_RESPONSE_BYTES = 16 << 20;
 
@@ -53,7 +56,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
     }
 
     @Override
-    public void handle(FetchRequest request, Exchange<FetchResponse> exchange) {
+    public void handle(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
         // Every answer has session id 0, which declines a session, so no request can continue one.
         if (request.sessionEpoch() > 0) {
             exchange.respond(FetchResponse.builder()
@@ -61,7 +64,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
                     .build());
             return;
         }
-        partitions.loop().execute(new Fetch(request, exchange)::start);
+        partitions.loop().execute(new Fetch(request, rights, exchange)::start);
     }
 
     /**
@@ -70,6 +73,7 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
      */
     private final class Fetch {
         private final FetchRequest request;
+ private final Rights rights;
         private final Exchange<FetchResponse> exchange;
         private final int maxBytes;
         private final List<PartitionRead> reads = new ArrayList<>();
@@ -84,7 +88,8 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
         private boolean waitIsOver;
         private boolean passUnderWay;
 
-        Fetch(FetchRequest request, Exchange<FetchResponse> exchange) {
+        Fetch(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
+ this.rights = rights;
             this.request = request;
             this.exchange = exchange;
             this.maxBytes = Math.max(0, Math.min(request.maxBytes(), MAX_RESPONSE_BYTES));
@@ -96,12 +101,15 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
             Set<PartitionId> seen = new HashSet<>();
             for (FetchTopic asked : request.topics()) {
                 Optional<Topic> topic = byId ? image.topic(asked.topicId()) : image.topic(asked.topic());
+ ErrorCode error = byId ? checkId(topic) : checkName(asked.topic());
                 for (FetchPartition partition : asked.partitions()) {
                     PartitionRead read = new PartitionRead(partition, request.isolationLevel() == READ_COMMITTED);
                     PartitionId id = topic.map(known -> new PartitionId(known.id(), partition.partition()))
                             .orElse(null);
-                    if (id == null) {
-                        read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                    if (error != ErrorCode.NONE) {
+ read.fail(error);
+ } else if (id == null) {
+ read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
                     } else if (seen.add(id)) {
                         read.locate(partitions, id, request.rackId());
                     } else {
@@ -113,6 +121,19 @@ final class FetchHandler implements ApiHandler<FetchRequest, FetchResponse> {
             waitIsOver = request.maxWaitMs() <= 0 || reads.isEmpty();
             passUnderWay = true;
             passFrom(0);
+        }
+
+        private ErrorCode checkName(String name) {
+            return rights.grants(Operation.READ, ResourceType.TOPIC, name) ? ErrorCode.NONE : ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+        }
+
+        /** The id of a topic that the caller may not see is like one that no topic has. */
+        private ErrorCode checkId(Optional<Topic> topic) {
+            if (topic.isEmpty()) {
+                return ErrorCode.UNKNOWN_TOPIC_ID;
+            }
+            ErrorCode error = checkName(topic.get().name());
+            return error == ErrorCode.NONE || rights.sees(topic.get().name()) ? error : ErrorCode.UNKNOWN_TOPIC_ID;
         }
 
         /** Deferred, so that one pass serves all the partitions that a turn of the loop has moved on. */

@@ -1,6 +1,11 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.access.Denials;
+import java.util.List;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.broker.access.Rights;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
@@ -15,7 +20,7 @@ import io.tideline.protocol.message.FindCoordinatorResponse.Coordinator;
 import java.util.function.Function;
 
 /** Names the node that leads a key's partition of an internal topic. The first group, or transactional id, creates that. */
-final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest, FindCoordinatorResponse> {
+final class FindCoordinatorHandler implements CheckingHandler<FindCoordinatorRequest, FindCoordinatorResponse> {
     private static final byte GROUP = 0;
     private static final byte TRANSACTION = 1;
     private static final int FIRST_VERSION_WITH_SEVERAL = 4;
@@ -36,29 +41,31 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequest,
     }
 
     @Override
-    public void handle(FindCoordinatorRequest request, Exchange<FindCoordinatorResponse> exchange) {
-        InternalTopicCreator creator = request.keyType() == GROUP ? offsetsTopic : transactionTopic;
-        String home = creator.topic().topicName();
+    public void handle(FindCoordinatorRequest request, Rights rights, Exchange<FindCoordinatorResponse> exchange) {
+        short version = exchange.version();
         if (request.keyType() != GROUP && request.keyType() != TRANSACTION) {
-            exchange.respond(answer(request, exchange.version(), key -> refused(key, NO_SUCH_KIND)));
-        } else if (partitions.image().topic(home).isPresent()) {
-            exchange.respond(answer(request, exchange.version(), key -> find(home, key, exchange.caller(), NO_LEADER)));
+            exchange.respond(answer(request, version, key -> refused(key, NO_SUCH_KIND)));
+            return;
+        }
+        InternalTopicCreator creator = request.keyType() == GROUP ? offsetsTopic : transactionTopic;
+        ResourceType type = request.keyType() == GROUP ? ResourceType.GROUP : ResourceType.TRANSACTIONAL_ID;
+        String home = creator.topic().topicName();
+        Function<Refusal, FindCoordinatorResponse> respond = otherwise -> answer(
+                request,
+                version,
+                key -> rights.grants(Operation.DESCRIBE, type, key)
+                        ? find(home, key, exchange.caller(), otherwise)
+                        : refused(key, Denials.of(Operation.DESCRIBE, type)));
+        List<String> keys = version >= FIRST_VERSION_WITH_SEVERAL ? request.coordinatorKeys() : List.of(request.key());
+        if (partitions.image().topic(home).isPresent() || keys.stream().noneMatch(key -> rights.allows(Operation.DESCRIBE, type, key))) {
+            exchange.respond(respond.apply(NO_LEADER));
         } else {
             Replies.respondWhen(
                     creator.create(),
                     exchange,
-                    outcome -> answer(
-                            request,
-                            exchange.version(),
-                            key -> find(
-                                    home,
-                                    key,
-                                    exchange.caller(),
-                                    outcome instanceof TopicOutcome.Refused refused
-                                            ? new Refusal(
-                                                    ErrorCode.COORDINATOR_NOT_AVAILABLE,
-                                                    refused.refusal().message())
-                                            : NO_LEADER)));
+                    outcome -> respond.apply(outcome instanceof TopicOutcome.Refused refused
+                            ? new Refusal(ErrorCode.COORDINATOR_NOT_AVAILABLE, refused.refusal().message())
+                            : NO_LEADER));
         }
     }
 

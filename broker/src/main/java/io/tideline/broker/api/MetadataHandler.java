@@ -2,8 +2,11 @@ package io.tideline.broker.api;
 
 import static io.tideline.broker.api.ClusterFacts.NO_TOPIC_ID;
 
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.broker.access.Rights;
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Leadership;
 import io.tideline.broker.partition.Partitions;
@@ -31,12 +34,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells clients which nodes are up and who leads what, and creates the topics that they ask about. */
-final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataResponse> {
+final class MetadataHandler implements CheckingHandler<MetadataRequest, MetadataResponse> {
     /** Short, because the connection's other requests wait behind this one, and the client will ask again. */
     private static final Duration CREATION_WAIT = Duration.ofSeconds(2);
 
@@ -62,13 +66,24 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     }
 
     @Override
-    public void handle(MetadataRequest request, Exchange<MetadataResponse> exchange) {
+    public void handle(MetadataRequest request, Rights rights, Exchange<MetadataResponse> exchange) {
         List<String> missing = autoCreate && request.allowAutoTopicCreation() ? missingTopics(request) : List.of();
-        if (missing.isEmpty()) {
-            exchange.respond(describe(request, exchange, Map.of()));
+        Map<String, ErrorCode> errors = new HashMap<>();
+        List<String> creatable = new ArrayList<>();
+        for (String name : missing) {
+            if (rights.sees(name) && rights.grantsCreation(name)) {
+                creatable.add(name);
+            } else {
+                errors.put(name, ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+            }
+        }
+        if (creatable.isEmpty()) {
+            exchange.respond(describe(request, rights, exchange, errors));
         } else {
-            Replies.respondWhen(
-                    create(missing), exchange, outcomes -> describe(request, exchange, errorsIfStillMissing(outcomes)));
+            Replies.respondWhen(create(creatable), exchange, outcomes -> {
+                errors.putAll(errorsIfStillMissing(outcomes));
+                return describe(request, rights, exchange, errors);
+            });
         }
     }
 
@@ -112,20 +127,20 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
     }
 
     private MetadataResponse describe(
-            MetadataRequest request, Exchange<?> exchange, Map<String, ErrorCode> creationErrors) {
+            MetadataRequest request, Rights rights, Exchange<?> exchange, Map<String, ErrorCode> creationErrors) {
         short version = exchange.version();
         ClusterImage image = partitions.image();
-        int operations = ClusterFacts.topicOperations(request.includeTopicAuthorizedOperations());
+        ToIntFunction<String> operations = name -> request.includeTopicAuthorizedOperations() ? rights.operationsOn(ResourceType.TOPIC, name) : ClusterFacts.NOT_ASKED;
         List<MetadataRequestTopic> asked = request.topics();
         // An id outweighs the name beside it, and each mention would repeat all of the topic's partitions.
         Set<Object> seen = new HashSet<>();
         List<MetadataResponseTopic> topics = asked == null || (version == 0 && asked.isEmpty())
-                ? image.topics().stream()
+                ? image.topics().stream().filter(topic -> rights.sees(topic.name()))
                         .map(topic -> describe(image, topic, operations))
                         .toList()
                 : asked.stream()
                         .filter(topic -> seen.add(topic.topicId().equals(NO_TOPIC_ID) ? topic : topic.topicId()))
-                        .map(topic -> lookUp(image, topic, version, operations, creationErrors))
+                        .map(topic -> lookUp(image, topic, rights, version, operations, creationErrors))
                         .toList();
         return MetadataResponse.builder()
                 .brokers(image.nodes().stream()
@@ -138,27 +153,28 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                 .controllerId(cluster.controllerId(image))
                 .topics(topics)
                 .clusterAuthorizedOperations(
-                        ClusterFacts.clusterOperations(request.includeClusterAuthorizedOperations()))
+                        request.includeClusterAuthorizedOperations() ? rights.operationsOnCluster() : ClusterFacts.NOT_ASKED)
                 .build();
     }
 
     private MetadataResponseTopic lookUp(
             ClusterImage image,
-            MetadataRequestTopic asked,
-            short version,
-            int operations,
+            MetadataRequestTopic asked, Rights rights, short version,
+            ToIntFunction<String> operations,
             Map<String, ErrorCode> creationErrors) {
         String name = asked.name();
         if (name == null || !asked.topicId().equals(NO_TOPIC_ID)) {
             if (version < FIRST_VERSION_WITH_NULL_NAMES) {
                 return missing(ErrorCode.INVALID_REQUEST, Objects.requireNonNullElse(name, ""), asked);
             }
-            return image.topic(asked.topicId())
+            return image.topic(asked.topicId()).filter(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name()))
                     .map(topic -> describe(image, topic, operations))
                     .orElseGet(() -> missing(ErrorCode.UNKNOWN_TOPIC_ID, null, asked));
         }
-        return image.topic(name)
-                .map(topic -> describe(image, topic, operations))
+        if (!rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, name)) {
+ return missing(ErrorCode.TOPIC_AUTHORIZATION_FAILED, name, asked);
+ }
+ return image.topic(name).map(topic -> describe(image, topic, operations))
                 .orElseGet(() -> {
                     ErrorCode error = TopicNames.check(name).isPresent()
                             ? ErrorCode.INVALID_TOPIC_EXCEPTION
@@ -175,7 +191,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
                 .build();
     }
 
-    private MetadataResponseTopic describe(ClusterImage image, Topic topic, int operations) {
+    private MetadataResponseTopic describe(ClusterImage image, Topic topic, ToIntFunction<String> operations) {
         List<MetadataResponsePartition> described = new ArrayList<>();
         for (Partition partition : topic.partitions()) {
             Leadership led = partitions.leadership(image, new PartitionId(topic.id(), described.size()), partition);
@@ -196,6 +212,6 @@ final class MetadataHandler implements ApiHandler<MetadataRequest, MetadataRespo
         }
         boolean internal = InternalTopic.named(topic.name()).isPresent();
         return new MetadataResponseTopic(
-                ErrorCode.NONE.code(), topic.name(), topic.id(), internal, described, operations);
+                ErrorCode.NONE.code(), topic.name(), topic.id(), internal, described, operations.applyAsInt(topic.name()));
     }
 }

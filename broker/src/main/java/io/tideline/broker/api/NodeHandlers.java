@@ -1,5 +1,6 @@
 package io.tideline.broker.api;
 
+import io.tideline.protocol.ErrorCode;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.controller.Switches;
@@ -47,7 +48,7 @@ final class NodeHandlers {
         long moving = image.restless().stream()
                 .filter(id -> image.partition(id).orElseThrow().isMoving())
                 .count();
-        exchange.respond(new DescribeNodesResponse(
+        exchange.respond(new DescribeNodesResponse(ErrorCode.NONE.code(), 
                 switches.under(image).balanceReplicas(),
                 (int) moving,
                 (request.includeRetired() ? image.nodesAndRetired() : image.nodes())

@@ -1,6 +1,10 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.listener.ApiHandler;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.broker.access.Rights;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.protocol.ErrorCode;
@@ -19,7 +23,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Shows the committed offsets of one group or of several. */
-final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetFetchResponse> {
+final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, OffsetFetchResponse> {
     private static final int FIRST_VERSION_WITH_GROUP_ERROR = 2;
     private static final int FIRST_VERSION_WITH_SEVERAL = 8;
 
@@ -30,27 +34,27 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
     }
 
     @Override
-    public void handle(OffsetFetchRequest request, Exchange<OffsetFetchResponse> exchange) {
+    public void handle(OffsetFetchRequest request, Rights rights, Exchange<OffsetFetchResponse> exchange) {
         partitions
                 .loop()
                 .execute(() -> exchange.respond(
                         exchange.version() >= FIRST_VERSION_WITH_SEVERAL
-                                ? fetchSeveral(request)
-                                : fetchOne(request, exchange.version())));
+                                ? fetchSeveral(request, rights)
+                                : fetchOne(request, rights, exchange.version())));
     }
 
-    private OffsetFetchResponse fetchSeveral(OffsetFetchRequest request) {
+    private OffsetFetchResponse fetchSeveral(OffsetFetchRequest request, Rights rights) {
         // Each mention of a group could bring back all that it has.
         Set<String> seen = new HashSet<>();
         return OffsetFetchResponse.builder()
                 .groups(request.groups().stream()
                         .filter(group -> seen.add(group.groupId()))
-                        .map(group -> fetch(group, request.requireStable()))
+                        .map(group -> fetch(group, request.requireStable(), rights))
                         .toList())
                 .build();
     }
 
-    private OffsetFetchResponse fetchOne(OffsetFetchRequest request, int version) {
+    private OffsetFetchResponse fetchOne(OffsetFetchRequest request, Rights rights, int version) {
         List<OffsetFetchRequestTopic> asked = request.topics();
         OffsetFetchResponseGroup group = fetch(
                 OffsetFetchRequestGroup.builder()
@@ -63,7 +67,7 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                                                         topic.name(), topic.partitionIndexes()))
                                                 .toList())
                         .build(),
-                request.requireStable());
+                request.requireStable(), rights);
         Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
@@ -74,10 +78,13 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable) {
+    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable, Rights rights) {
         String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
+ if (!rights.grants(Operation.DESCRIBE, ResourceType.GROUP, groupId)) {
+ return answer.errorCode(ErrorCode.GROUP_AUTHORIZATION_FAILED.code()).build();
+ }
         partitions
                 .groups()
                 .with(
@@ -86,11 +93,22 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest, OffsetF
                             ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
                             answer.errorCode(error.code());
                             if (error == ErrorCode.NONE) {
-                                answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable));
+                                answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable).stream()
+ .filter(topic -> asked.topics() != null || rights.sees(topic.name()))
+ .map(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name()) ? topic : denied(topic))
+ .toList());
                             }
                         },
                         error -> answer.errorCode(error.code()));
         return answer.build();
+    }
+
+    private static OffsetFetchResponseTopics denied(OffsetFetchResponseTopics topic) {
+        return new OffsetFetchResponseTopics(
+                topic.name(),
+                topic.partitions().stream()
+                        .map(one -> new OffsetFetchResponsePartitions(one.partitionIndex(), -1, -1, "", ErrorCode.TOPIC_AUTHORIZATION_FAILED.code()))
+                        .toList());
     }
 
     private static OffsetFetchResponseTopic inOlderForm(OffsetFetchResponseTopics topic) {

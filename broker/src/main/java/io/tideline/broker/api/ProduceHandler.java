@@ -1,8 +1,12 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.access.Denials;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.broker.access.Rights;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
@@ -33,7 +37,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Appends batches, and answers when the request's {@code acks} say. */
-final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse> {
+final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceResponse> {
     private static final short ACKS_ALL = -1;
     private static final short ACKS_NONE = 0;
     private static final short ACKS_LEADER = 1;
@@ -50,6 +54,9 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
             ErrorCode.INVALID_REQUEST,
             "Transactional batches need a valid transactional id, and one producer id and epoch in a request.");
 
+    private static final Refusal TOPIC_DENIED = Denials.of(Operation.WRITE, ResourceType.TOPIC);
+    private static final Refusal TRANSACTION_DENIED = Denials.of(Operation.WRITE, ResourceType.TRANSACTIONAL_ID);
+
     private final Partitions partitions;
     private final BooleanSupplier hasController;
     private final FirstSequences firstSequences = new FirstSequences();
@@ -64,15 +71,20 @@ final class ProduceHandler implements ApiHandler<ProduceRequest, ProduceResponse
     }
 
     @Override
-    public void handle(ProduceRequest request, Exchange<ProduceResponse> exchange) {
+    public void handle(ProduceRequest request, Rights rights, Exchange<ProduceResponse> exchange) {
         ClusterImage image = partitions.image();
         BatchValidator validator = new BatchValidator();
         List<PartitionWrite> writes = new ArrayList<>();
+        String id = request.transactionalId();
+        boolean mayTransact = id == null || rights.grants(Operation.WRITE, ResourceType.TRANSACTIONAL_ID, id);
         for (TopicProduceData topicData : request.topicData()) {
-            Topic topic = image.topic(topicData.name()).orElse(null);
+            boolean granted = mayTransact && rights.grants(Operation.WRITE, ResourceType.TOPIC, topicData.name());
+            Topic topic = granted ? image.topic(topicData.name()).orElse(null) : null;
             for (PartitionProduceData data : topicData.partitionData()) {
                 PartitionWrite write = new PartitionWrite(topicData.name(), topic, data);
-                if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
+                if (!granted) {
+ write.refuse(mayTransact ? TOPIC_DENIED : TRANSACTION_DENIED);
+ } else if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
                     write.refuse(BAD_ACKS);
                 } else {
                     write.validate(validator, exchange.version() >= FIRST_VERSION_WITH_ZSTD);

@@ -60,7 +60,7 @@ final class ConsumerHeartbeat {
                     "Epoch " + request.memberEpoch() + " is not the member's. Give up all partitions and join again.");
         } else if (isSettled(member) && isUnderstood(member)) {
             member.shownEpoch = request.memberEpoch();
-            if (update(member, member.profile.updatedBy(request), member.holding)) {
+            if (update(member, member.profile.updatedBy(beat), member.holding)) {
                 reconcile(member);
             }
         }
@@ -71,8 +71,8 @@ final class ConsumerHeartbeat {
                 ? Ids.random(context.host().random()).toString()
                 : request.memberId();
         ConsumerProfile profile = new ConsumerProfile(
-                        id, request.instanceId(), null, beat.clientId(), beat.clientHost(), 0, Subscription.NONE, null)
-                .updatedBy(request);
+                        id, request.instanceId(), null, beat.clientId(), beat.clientHost(), beat.principal(), 0, Subscription.NONE, null)
+                .updatedBy(beat);
         ConsumerMember namesake = roster.get(id);
         ConsumerMember known = namesake != null ? namesake : roster.ofInstance(request.instanceId());
         if (known == null) {

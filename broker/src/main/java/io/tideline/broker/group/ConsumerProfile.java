@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.group.assignment.Assignor;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import java.util.List;
@@ -19,22 +20,22 @@ record ConsumerProfile(
         @Nullable String rackId,
         String clientId,
         String clientHost,
+ String principal,
         int rebalanceMillis,
         Subscription subscription,
         @Nullable Assignor assignor) {
     private static final int BYTES_PER_NAME = 48;
 
     /** A heartbeat leaves out what has not changed. */
-    ConsumerProfile updatedBy(ConsumerGroupHeartbeatRequest request) {
+    ConsumerProfile updatedBy(Beat beat) {
+ ConsumerGroupHeartbeatRequest request = beat.request();
         List<String> names = request.subscribedTopicNames();
         String assignorName = request.serverAssignor();
         return new ConsumerProfile(
                 memberId,
                 instanceId,
                 request.rackId() == null ? rackId : request.rackId(),
-                clientId,
-                clientHost,
-                request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
+                clientId, clientHost, beat.principal(), request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
                 new Subscription(
                         names == null
                                 ? subscription.names()
@@ -43,7 +44,12 @@ record ConsumerProfile(
                 assignorName == null ? assignor : Assignor.named(assignorName).orElseThrow());
     }
 
-    /** What assignors know it by, which for a static member outlasts its process. */
+    /** Whose rights bound what its regular expression comes to. */
+ Caller caller() {
+ return new Caller(principal, clientHost.substring(clientHost.indexOf('/') + 1), "");
+ }
+
+ /** What assignors know it by, which for a static member outlasts its process. */
     String place() {
         return instanceId == null ? "member " + memberId : "instance " + instanceId;
     }
@@ -56,7 +62,7 @@ record ConsumerProfile(
     long storedBytes() {
         return 512L
                 + memberId.length()
-                + clientId.length()
+                + clientId.length() + principal.length()
                 + (instanceId == null ? 0 : instanceId.length())
                 + (rackId == null ? 0 : rackId.length())
                 + subscription.storedBytes();

@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import java.util.function.Predicate;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.Versioned;
@@ -15,8 +16,8 @@ import java.util.stream.Collectors;
  * Looks into the subscriptions and assignments of consumers. Members may put anything there, so nothing that is read here
  * decides who owns what.
  */
-final class ConsumerProtocol {
-    static final String TYPE = "consumer";
+public final class ConsumerProtocol {
+    public static final String TYPE = "consumer";
 
     /** A subscription to more is taken for one that cannot be read, which bounds the work. */
     static final int MAX_TOPICS = 20_000;
@@ -29,17 +30,27 @@ final class ConsumerProtocol {
                 .map(HashSet::new);
     }
 
+    /** Whether a member's bytes can be read, and mention no other topics than these. */
+    public static boolean namesOnly(Predicate<String> topics, ByteBuffer subscription, ByteBuffer assignment) {
+        Predicate<Set<TopicPartition>> within = partitions -> partitions.stream().map(TopicPartition::topic).distinct().allMatch(topics);
+        return (!subscription.hasRemaining()
+                        || (topicsOf(subscription).filter(names -> names.stream().allMatch(topics)).isPresent() && within.test(owned(subscription))))
+                && (!assignment.hasRemaining() || read(assignment, ConsumerProtocol::partitions).filter(within).isPresent());
+    }
+
     /** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */
     static boolean revokes(ByteBuffer subscription, ByteBuffer assignment) {
-        Set<TopicPartition> owned = read(subscription, in -> {
+        Set<TopicPartition> owned = owned(subscription);
+        return read(assignment, ConsumerProtocol::partitions).filter(kept -> !kept.containsAll(owned)).isPresent();
+    }
+
+    private static Set<TopicPartition> owned(ByteBuffer subscription) {
+        return read(subscription, in -> {
                     in.readArray(MessageReader::readString);
                     in.readNullableBytes();
                     return in.version() == 0 ? Set.<TopicPartition>of() : partitions(in);
                 })
                 .orElse(Set.of());
-        return read(assignment, ConsumerProtocol::partitions)
-                .filter(kept -> !kept.containsAll(owned))
-                .isPresent();
     }
 
     private static Set<TopicPartition> partitions(MessageReader in) {

@@ -1,5 +1,8 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.listener.Caller;
+import java.util.Collection;
+import java.util.function.Predicate;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.random.RandomGenerator;
 
@@ -16,4 +19,7 @@ public interface GroupHost {
 
     /** The metadata that the node's replicas have taken. */
     ClusterImage image();
+
+    /** Says of a topic's name whether all of these may describe it, under the ACLs of {@link #image}. */
+    Predicate<String> visibleToAll(Collection<Caller> callers);
 }

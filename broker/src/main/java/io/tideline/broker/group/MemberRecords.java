@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.group.assignment.Assignor;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.MessageReader;
@@ -21,12 +22,13 @@ final class MemberRecords {
     private MemberRecords() {}
 
     static GroupRecords.Change of(String groupId, ConsumerProfile profile, Holding holding) {
-        byte[] value = Versioned.write(0, out -> {
+        byte[] value = Versioned.write(1, out -> {
             Assignor assignor = profile.assignor();
             out.writeNullableString(profile.instanceId());
             out.writeNullableString(profile.rackId());
             out.writeString(profile.clientId());
             out.writeString(profile.clientHost());
+ out.writeString(profile.principal());
             out.writeInt32(profile.rebalanceMillis());
             out.writeArray(profile.subscription().names(), MessageWriter::writeString);
             out.writeString(profile.subscription().regex());
@@ -50,9 +52,7 @@ final class MemberRecords {
                         memberId,
                         in.readNullableString(),
                         in.readNullableString(),
-                        in.readString(),
-                        in.readString(),
-                        in.readInt32(),
+                        in.readString(), in.readString(), in.version() == 0 ? Caller.ANONYMOUS : in.readString(), in.readInt32(),
                         new Subscription(in.readArray(MessageReader::readString), in.readString()),
                         Assignor.named(in.readString()).orElse(null)),
                 new Holding(in.readInt32(), in.readInt32(), readPartitions(in), readPartitions(in), in.readBool()));

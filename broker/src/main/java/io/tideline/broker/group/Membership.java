@@ -225,7 +225,7 @@ final class Membership {
 
     /** Ends a sentence with the reason that a client gave, if it gave one. */
     static String saying(@Nullable String reason) {
-        return reason == null || reason.isEmpty() ? "." : ", saying " + UserText.quote(reason) + ".";
+        return reason == null || reason.isEmpty() ? "." : Rebalance.SAYING + UserText.quote(reason) + ".";
     }
 
     private Member add(String memberId, Profile profile) {

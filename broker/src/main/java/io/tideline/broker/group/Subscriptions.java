@@ -1,5 +1,7 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.listener.Caller;
+import java.util.function.Predicate;
 import io.tideline.broker.group.assignment.Audience;
 import io.tideline.broker.group.assignment.Audience.Cohort;
 import io.tideline.broker.group.assignment.TopicMatcher;
@@ -33,6 +35,10 @@ final class Subscriptions {
     private final Map<Subscription, Set<String>> places = new LinkedHashMap<>();
 
     private final Map<Subscription, TopicMatcher.Search> searches = new LinkedHashMap<>();
+    
+    /** For each subscription with an expression, how many members each caller has. It comes only to topics that all may see. */
+    private final Map<Subscription, Map<Caller, Integer>> callers = new HashMap<>();
+
     private @Nullable Map<String, Extent> topics;
     private long imageVersion;
     private long matchCount;
@@ -51,12 +57,14 @@ final class Subscriptions {
             }
         }
         places.computeIfAbsent(subscription, key -> new LinkedHashSet<>()).add(member.place());
+ count(member, 1);
     }
 
     void remove(ConsumerProfile member) {
         Subscription subscription = member.subscription();
         Set<String> sharers = Objects.requireNonNull(places.get(subscription));
         sharers.remove(member.place());
+ count(member, -1);
         if (sharers.isEmpty()) {
             places.remove(subscription);
             topics = null;
@@ -131,12 +139,32 @@ final class Subscriptions {
                 .toList();
     }
 
+    private void count(ConsumerProfile member, int change) {
+        if (!member.subscription().hasRegex()) {
+            return;
+        }
+        Map<Caller, Integer> counts = callers.computeIfAbsent(member.subscription(), key -> new HashMap<>());
+        int before = counts.size();
+        counts.merge(member.caller(), change, Integer::sum);
+        counts.remove(member.caller(), 0);
+        if (counts.size() != before) {
+            topics = null;
+        }
+        if (counts.isEmpty()) {
+            callers.remove(member.subscription());
+        }
+    }
+
     private Collection<String> names() {
         return places.keySet().stream().flatMap(this::namesIn).collect(Collectors.toSet());
     }
 
     private Stream<String> namesIn(Subscription subscription) {
         TopicMatcher.Search search = searches.get(subscription);
-        return Stream.concat(subscription.names().stream(), search == null ? Stream.empty() : search.matches());
+        if (search == null) {
+            return subscription.names().stream();
+        }
+        Predicate<String> visible = context.host().visibleToAll(Objects.requireNonNull(callers.get(subscription)).keySet());
+        return Stream.concat(subscription.names().stream(), search.matches().filter(visible));
     }
 }

@@ -1,5 +1,9 @@
 package io.tideline.broker.partition;
 
+import io.tideline.broker.access.Authorizer;
+import io.tideline.broker.listener.Caller;
+import java.util.Collection;
+import java.util.function.Predicate;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
@@ -59,6 +63,7 @@ public final class Partitions implements ImageListener {
     private final LogStore store;
     private final Strays strays;
     private final Replicas replicas;
+    private final Authorizer authorizer;
     private final Coordinators groups;
     private final TransactionCoordinators transactions;
     private final AtomicLong producerIdsTaken = new AtomicLong();
@@ -89,6 +94,7 @@ public final class Partitions implements ImageListener {
         this.store = store;
         this.strays = strays;
         this.control = control;
+        this.authorizer = new Authorizer(config.access(), this::image);
         Cluster cluster = new Cluster();
         this.replicas = new Replicas(config.replicas(), store, cluster, meters);
         this.groups = new Coordinators(config.groups(), replicas, cluster, meters);
@@ -98,7 +104,11 @@ public final class Partitions implements ImageListener {
         loop.execute(this::tick);
     }
 
-    public GuardedLoop loop() {
+    public Authorizer authorizer() {
+ return authorizer;
+ }
+
+ public GuardedLoop loop() {
         return loop;
     }
 
@@ -246,6 +256,11 @@ public final class Partitions implements ImageListener {
     }
 
     private final class Cluster implements Surroundings, GroupHost {
+ @Override
+ public Predicate<String> visibleToAll(Collection<Caller> callers) {
+ return authorizer.visibleToAll(callers);
+ }
+
         @Override
         public long nowMillis() {
             return store.nowMillis();

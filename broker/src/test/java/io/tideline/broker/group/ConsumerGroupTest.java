@@ -313,6 +313,28 @@ class ConsumerGroupTest {
     }
 
     @Test
+    void aRegexComesOnlyToTopicsThatAllItsMembersMayDescribe() {
+        node.hiddenTopics.put("User:bob", "log-b");
+        node.setPartitions("log-a", 2);
+        node.setPartitions("log-b", 2);
+        ann.subscribe("log-.");
+        bob.subscribe("log-.");
+        settle(ann);
+        assertThat(ann.partitions()).hasSize(4);
+
+        settle(ann, bob);
+        node.restart();
+        settle(ann, bob);
+        assertThat(ann.partitions()).singleElement().asString().startsWith("log-a");
+        assertThat(bob.partitions()).singleElement().asString().startsWith("log-a");
+
+        node.hiddenTopics.clear();
+        node.setPartitions("orders", 2);
+        settle(ann, bob);
+        assertThat(bob.partitions()).hasSize(2);
+    }
+
+    @Test
     void aNewCoordinatorTakesNothingAwayWhileItIsStillMatching() {
         for (int topic = 0; topic < 12; topic++) {
             node.setPartitions("x".repeat(240) + topic, 1);

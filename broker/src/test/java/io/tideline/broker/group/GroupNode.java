@@ -2,6 +2,9 @@ package io.tideline.broker.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.broker.listener.Caller;
+import java.util.Collection;
+import java.util.function.Predicate;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
@@ -86,6 +89,9 @@ final class GroupNode implements GroupHost, Surroundings {
     boolean followerHangs;
     boolean hasController = true;
 
+    /** By principal, the one topic that it may not describe. */
+    final Map<String, String> hiddenTopics = new HashMap<>();
+
     private final Random random = new Random(1);
     private final MemoryDisk disk = new MemoryDisk();
     private final Map<String, UUID> topicIds = new HashMap<>();
@@ -102,6 +108,11 @@ final class GroupNode implements GroupHost, Surroundings {
         partitionCounts.put(InternalTopic.OFFSETS.topicName(), 1);
         partitionCounts.put("orders", 2);
         restart();
+    }
+
+    @Override
+    public Predicate<String> visibleToAll(Collection<Caller> callers) {
+        return topic -> callers.stream().noneMatch(caller -> topic.equals(hiddenTopics.get(caller.principal())));
     }
 
     /** Cuts the power, and leads again in a new epoch. */

@@ -74,7 +74,7 @@ final class TestConsumer {
 
     /** Nothing is synced until the node settles. */
     CompletableFuture<ConsumerGroupHeartbeatResponse> send(ConsumerGroupHeartbeatRequest.Builder request) {
-        Beat beat = new Beat(request.build(), 1, "client", "/127.0.0.1");
+        Beat beat = new Beat(request.build(), 1, "client", "/127.0.0.1", "User:" + id);
         CompletableFuture<ConsumerGroupHeartbeatResponse> answer = new CompletableFuture<>();
         saysAll = true;
         ackIsDue = false;

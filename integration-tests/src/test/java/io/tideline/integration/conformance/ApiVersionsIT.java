@@ -109,6 +109,13 @@ class ApiVersionsIT {
             new Range(ApiKeys.LIST_PARTITION_REASSIGNMENTS, 0, 0),
             new Range(ApiKeys.ALTER_REPLICA_LOG_DIRS, 1, 2),
             new Range(ApiKeys.DESCRIBE_LOG_DIRS, 1, 4),
+            new Range(ApiKeys.DESCRIBE_ACLS, 1, 3),
+            new Range(ApiKeys.CREATE_ACLS, 1, 3),
+            new Range(ApiKeys.DELETE_ACLS, 1, 3),
+            new Range(ApiKeys.DESCRIBE_USER_SCRAM_CREDENTIALS, 0, 0),
+            new Range(ApiKeys.ALTER_USER_SCRAM_CREDENTIALS, 0, 0),
+            new Range(ApiKeys.DESCRIBE_CLIENT_QUOTAS, 0, 1),
+            new Range(ApiKeys.ALTER_CLIENT_QUOTAS, 0, 1),
             new Range(ApiKeys.UNREGISTER_BROKER, 0, 0));
 
     /** The connection reads the reply's header as v0 at every version, and refuses bytes left over. */

@@ -1,0 +1,52 @@
+package io.tideline.broker.access;
+
+import io.tideline.broker.config.AccessConfig;
+import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.Acls;
+import io.tideline.broker.listener.Caller;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Combines the ACLs of an image with a node's own settings. For any thread. */
+public final class Authorizer {
+    private final AccessConfig config;
+    private final Supplier<ClusterImage> images;
+    private final DenialLog denials = new DenialLog(System::nanoTime, LoggerFactory.getLogger(Authorizer.class)::info);
+
+    public Authorizer(AccessConfig config, Supplier<ClusterImage> images) {
+        this.config = config;
+        this.images = images;
+    }
+
+    /** As they are now, for one request. {@code api} is for the log. */
+    public Rights rightsOf(Caller caller, String api) {
+        return !config.enforced() || config.superUsers().contains(caller.principal())
+                ? Rights.UNLIMITED
+                : new Rights(images.get().access().acls(), config.openByDefault(), caller, api, denials);
+    }
+
+    /** Says of a topic's name whether all of these may see it. Callers whom no ACL tells apart cost as much as one. */
+    public Predicate<String> visibleToAll(Collection<Caller> callers) {
+        Acls acls = images.get().access().acls();
+        Map<String, Set<String>> namedHosts = new HashMap<>();
+        List<Rights> rights = callers.stream()
+                .map(caller -> {
+                    Set<String> named = namedHosts.computeIfAbsent(
+                            caller.principal(),
+                            principal -> acls.concerning(principal).map(Acl::host).collect(Collectors.toSet()));
+                    return new Caller(caller.principal(), named.contains(caller.address()) ? caller.address() : "", "");
+                })
+                .distinct()
+                .map(caller -> rightsOf(caller, ""))
+                .toList();
+        return topic -> rights.stream().allMatch(one -> one.sees(topic));
+    }
+}

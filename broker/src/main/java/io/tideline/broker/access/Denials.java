@@ -1,0 +1,30 @@
+package io.tideline.broker.access;
+
+import io.tideline.protocol.ErrorCode;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import java.util.Locale;
+import io.tideline.metadata.access.Operation;
+import io.tideline.protocol.Refusal;
+import io.tideline.metadata.access.ResourceType;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.metadata.access.ResourceType.TRANSACTIONAL_ID;
+
+/** The words of a refusal. They repeat no name, so that they are the same for what exists and what does not. */
+public final class Denials {
+    private Denials() {}
+
+    public static Refusal of(Operation operation, ResourceType type) {
+        ErrorCode error = switch (type) {
+            case TOPIC -> ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+            case GROUP -> ErrorCode.GROUP_AUTHORIZATION_FAILED;
+            case CLUSTER -> ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+            case TRANSACTIONAL_ID -> ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+        };
+        return new Refusal(error, message(operation, type));
+    }
+
+    static String message(Operation operation, ResourceType type) {
+        return "This user is not allowed " + operation + " on the " + type.name().toLowerCase(Locale.ROOT).replace('_', ' ')
+                + ". Ask an administrator for an ACL.";
+    }
+}

@@ -1,0 +1,46 @@
+package io.tideline.broker.access;
+
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.ApiTable;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.Api;
+
+/** The way into a node's table of APIs, which takes no handler without being told how rights apply to it. */
+public final class GuardedApis {
+    /** A handler that applies rights itself, where they are woven into its work. */
+    @FunctionalInterface
+    public interface CheckingHandler<RequestT extends Message, ResponseT extends Message> {
+        /** As {@link ApiHandler#handle}. */
+        void handle(RequestT request, Rights rights, Exchange<ResponseT> exchange);
+    }
+
+    private final ApiTable table;
+    private final Authorizer authorizer;
+
+    public GuardedApis(ApiTable table, Authorizer authorizer) {
+        this.table = table;
+        this.authorizer = authorizer;
+    }
+
+    public <RequestT extends Message, ResponseT extends Message> GuardedApis serve(
+            Api<RequestT, ResponseT> api, CheckingHandler<RequestT, ResponseT> handler) {
+        table.serve(api, (request, exchange) -> handler.handle(request, authorizer.rightsOf(exchange.caller(), api.name()), exchange));
+        return this;
+    }
+
+    /** Not for an API that carries record buffers, which a guard would not release. */
+    public <RequestT extends Message, ResponseT extends Message> GuardedApis serve(
+            Api<RequestT, ResponseT> api, Guard<RequestT, ResponseT> guard, ApiHandler<RequestT, ResponseT> handler) {
+        return serve(api, (request, rights, exchange) -> {
+            Passage<RequestT, ResponseT> passage = rights.areUnlimited() ? new Passage.Open<>(request) : guard.admit(request, rights);
+            if (passage instanceof Passage.Open<RequestT, ResponseT> open) {
+                handler.handle(open.request(), exchange);
+            } else if (passage instanceof Passage.Amended<RequestT, ResponseT> amended) {
+                handler.handle(amended.request(), new AmendingExchange<>(exchange, amended.amend()));
+            } else {
+                exchange.respond(((Passage.Barred<RequestT, ResponseT>) passage).response());
+            }
+        });
+    }
+}

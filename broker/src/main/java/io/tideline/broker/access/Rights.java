@@ -1,0 +1,111 @@
+package io.tideline.broker.access;
+
+import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.Acls;
+import static io.tideline.metadata.access.Operation.CREATE;
+import io.tideline.broker.listener.Caller;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourcePattern;
+import io.tideline.metadata.access.ResourceType;
+import java.util.stream.Stream;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+
+/**
+ * What one caller may do, as of one request. {@code grants} is for what the caller has asked for, and logs a denial.
+ * {@code allows} is silent, and decides what goes into a list. For any thread.
+ */
+public final class Rights {
+    /** A super user's, and everybody's where ACLs are off. */
+    static final Rights UNLIMITED = new Rights(Acls.NONE, true, new Caller("", "", ""), "", new DenialLog(() -> 0, line -> {}));
+
+    /** Put after a prefix, it makes a name that the prefix covers and that no narrower ACL is about. */
+    private static final String UNUSED_ENDING = String.valueOf(Character.MIN_HIGH_SURROGATE);
+
+    private final Acls acls;
+    private final boolean openByDefault;
+    private final Caller caller;
+    private final String api;
+    private final DenialLog denials;
+
+    Rights(Acls acls, boolean openByDefault, Caller caller, String api, DenialLog denials) {
+        this.acls = acls;
+        this.openByDefault = openByDefault;
+        this.caller = caller;
+        this.api = api;
+        this.denials = denials;
+    }
+
+    boolean areUnlimited() {
+        return openByDefault && acls.size() == 0;
+    }
+
+    public boolean allows(Operation operation, ResourceType type, String name) {
+        if (areUnlimited()) {
+            return true;
+        }
+        Acls.Verdict verdict = judge(operation, type, name);
+        return verdict == Acls.Verdict.ALLOWED || (verdict == Acls.Verdict.UNGUARDED && openByDefault);
+    }
+
+    public boolean grants(Operation operation, ResourceType type, String name) {
+        boolean allowed = allows(operation, type, name);
+        if (!allowed) {
+            denials.add(caller, api, operation, type, name);
+        }
+        return allowed;
+    }
+
+    /** Whether the caller may know that a topic of this name exists. */
+    public boolean sees(String topic) {
+        return allows(DESCRIBE, TOPIC, topic);
+    }
+
+    public boolean grantsCreation(String topic) {
+        return allowsOnCluster(CREATE) || grants(CREATE, TOPIC, topic);
+    }
+
+    /** As a response's field of authorized operations has them. */
+    public int operationsOn(ResourceType type, String name) {
+        int bits = 0;
+        for (Operation operation : type.operations()) {
+            bits |= allows(operation, type, name) ? 1 << operation.code() : 0;
+        }
+        return bits;
+    }
+
+    public int operationsOnCluster() {
+        return allowsOnCluster(DESCRIBE) ? operationsOn(ResourceType.CLUSTER, ResourceType.CLUSTER_NAME) : 0;
+    }
+
+    boolean allowsOnCluster(Operation operation) {
+        return allows(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
+    }
+
+    boolean grantsOnCluster(Operation operation) {
+        return grants(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
+    }
+
+    /** Whether there can be a topic that it allows this on. */
+    boolean allowsOnSomeTopic(Operation operation) {
+        return allows(operation, TOPIC, UNUSED_ENDING)
+                || onTopics().filter(Acl::allows).anyMatch(acl -> allows(operation, TOPIC, exampleOf(acl.pattern())));
+    }
+
+    boolean seesEveryTopic() {
+        return judge(DESCRIBE, TOPIC, UNUSED_ENDING) == Acls.Verdict.ALLOWED
+                && onTopics().allMatch(acl -> acl.allows() || sees(exampleOf(acl.pattern())));
+    }
+
+    private Stream<Acl> onTopics() {
+        return acls.concerning(caller.principal()).filter(acl -> acl.pattern().type() == TOPIC);
+    }
+
+    private static String exampleOf(ResourcePattern pattern) {
+        return pattern.prefixed() ? pattern.name() + UNUSED_ENDING : pattern.name();
+    }
+
+    private Acls.Verdict judge(Operation operation, ResourceType type, String name) {
+        return acls.judge(caller.principal(), caller.address(), operation, type, name);
+    }
+}

@@ -1,0 +1,179 @@
+package io.tideline.broker.access;
+
+import static io.tideline.broker.access.Sorted.each;
+import static io.tideline.broker.access.Sorted.only;
+
+import static io.tideline.metadata.access.Operation.ALTER;
+import java.util.ArrayList;
+import static io.tideline.metadata.access.Operation.CREATE;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.protocol.message.CreateTopicsResponse.CreatableTopicResult;
+import io.tideline.protocol.message.CreatePartitionsRequest;
+import io.tideline.protocol.message.CreatePartitionsResponse;
+import io.tideline.protocol.message.CreatePartitionsResponse.CreatePartitionsTopicResult;
+import io.tideline.protocol.message.CreateTopicsRequest;
+import io.tideline.protocol.message.CreateTopicsResponse;
+import static io.tideline.metadata.access.Operation.DELETE;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
+import io.tideline.protocol.message.DeleteTopicsResponse.DeletableTopicResult;
+import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartitionResult;
+import io.tideline.protocol.message.DeleteRecordsRequest;
+import io.tideline.protocol.message.DeleteRecordsResponse;
+import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResult;
+import io.tideline.protocol.message.DeleteTopicsRequest.DeleteTopicState;
+import io.tideline.protocol.message.DeleteTopicsRequest;
+import io.tideline.protocol.message.DeleteTopicsResponse;
+import io.tideline.protocol.message.DescribeProducersRequest;
+import io.tideline.protocol.message.DescribeProducersResponse;
+import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
+import io.tideline.protocol.ErrorCode;
+import java.util.function.Function;
+import io.tideline.metadata.topic.InternalTopic;
+import java.util.List;
+import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
+import io.tideline.protocol.message.ListOffsetsRequest;
+import io.tideline.protocol.message.ListOffsetsResponse;
+import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
+import io.tideline.protocol.message.OffsetForLeaderEpochRequest;
+import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
+import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
+import java.util.Optional;
+import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
+import static io.tideline.metadata.access.Operation.READ;
+import java.util.function.Supplier;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.TopicNames;
+import io.tideline.protocol.message.DescribeProducersResponse.TopicResponse;
+import java.util.UUID;
+
+/** The guards of the APIs that manage topics and ask about their partitions. Each decides by name, before any lookup. */
+public final class TopicGuards {
+    private static final short DENIED = TOPIC_AUTHORIZATION_FAILED.code();
+    private static final UUID NO_ID = new UUID(0, 0);
+
+    private TopicGuards() {}
+
+    public static Passage<ListOffsetsRequest, ListOffsetsResponse> listOffsets(ListOffsetsRequest request, Rights rights) {
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grants(DESCRIBE, TOPIC, topic.name()),
+                        topic -> new ListOffsetsTopicResponse(
+                                topic.name(),
+                                each(topic.partitions(), one -> new ListOffsetsPartitionResponse(one.partitionIndex(), DENIED, -1, -1, -1))))
+                .pass(
+                        topics -> new ListOffsetsRequest(request.replicaId(), request.isolationLevel(), topics),
+                        ListOffsetsResponse::topics,
+                        topics -> new ListOffsetsResponse(0, topics));
+    }
+
+    public static Passage<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> endOfEpoch(OffsetForLeaderEpochRequest request, Rights rights) {
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grants(DESCRIBE, TOPIC, topic.topic()),
+                        topic -> new OffsetForLeaderTopicResult(
+                                topic.topic(),
+                                each(topic.partitions(), one -> new EpochEndOffset(DENIED, one.partition(), -1, -1))))
+                .pass(
+                        topics -> new OffsetForLeaderEpochRequest(request.replicaId(), topics),
+                        OffsetForLeaderEpochResponse::topics,
+                        topics -> new OffsetForLeaderEpochResponse(0, topics));
+    }
+
+    public static Passage<DeleteRecordsRequest, DeleteRecordsResponse> deleteRecords(DeleteRecordsRequest request, Rights rights) {
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grants(DELETE, TOPIC, topic.name()),
+                        topic -> new DeleteRecordsTopicResult(
+                                topic.name(),
+                                each(topic.partitions(), one -> new DeleteRecordsPartitionResult(one.partitionIndex(), -1, DENIED))))
+                .pass(
+                        topics -> new DeleteRecordsRequest(topics, request.timeoutMs()),
+                        DeleteRecordsResponse::topics,
+                        topics -> new DeleteRecordsResponse(0, topics));
+    }
+
+    public static Passage<DescribeProducersRequest, DescribeProducersResponse> describeProducers(DescribeProducersRequest request, Rights rights) {
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grants(READ, TOPIC, topic.name()),
+                        topic -> new TopicResponse(
+                                topic.name(),
+                                each(topic.partitionIndexes(), index -> new PartitionResponse(index, DENIED, null, List.of()))))
+                .pass(DescribeProducersRequest::new, DescribeProducersResponse::topics, topics -> new DescribeProducersResponse(0, topics));
+    }
+
+    public static Passage<CreatePartitionsRequest, CreatePartitionsResponse> grow(CreatePartitionsRequest request, Rights rights) {
+        String why = Denials.message(ALTER, TOPIC);
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grants(ALTER, TOPIC, topic.name()),
+                        topic -> new CreatePartitionsTopicResult(topic.name(), DENIED, why))
+                .pass(
+                        topics -> new CreatePartitionsRequest(topics, request.timeoutMs(), request.validateOnly()),
+                        CreatePartitionsResponse::results,
+                        topics -> new CreatePartitionsResponse(0, topics));
+    }
+
+    public static Passage<CreateTopicsRequest, CreateTopicsResponse> create(CreateTopicsRequest request, Rights rights) {
+        String why = Denials.message(CREATE, TOPIC);
+        return Sorted.of(request.topics(), topic -> rights.grantsCreation(topic.name()), topic -> notCreated(topic.name(), DENIED, why))
+                .pass(
+                        topics -> new CreateTopicsRequest(topics, request.timeoutMs(), request.validateOnly()),
+                        response -> each(response.topics(), result -> shown(result, rights)),
+                        (List<CreatableTopicResult> topics) -> new CreateTopicsResponse(0, topics));
+    }
+
+    /** An id is judged by its topic's name. One that this node does not know is not passed on, as the controller may know it. */
+    public static Guard<DeleteTopicsRequest, DeleteTopicsResponse> delete(Supplier<ClusterImage> images) {
+        return (request, rights) -> {
+            ClusterImage image = images.get();
+            Function<DeleteTopicState, Optional<String>> nameOf =
+                    topic -> Optional.ofNullable(topic.name()).or(() -> image.topic(topic.topicId()).map(Topic::name));
+            List<DeleteTopicState> asked = new ArrayList<>(request.topics());
+            request.topicNames().forEach(name -> asked.add(new DeleteTopicState(name, NO_ID)));
+            return Sorted.of(
+                            asked,
+                            topic -> nameOf.apply(topic)
+                                    .filter(name -> rights.allowsOnCluster(DELETE)
+                                            || (rights.grants(DELETE, TOPIC, name) && rights.grants(DESCRIBE, TOPIC, name)))
+                                    .isPresent(),
+                            topic -> notDeleted(topic, nameOf.apply(topic).filter(rights::sees)))
+                    .pass(
+                            topics -> new DeleteTopicsRequest(topics, List.of(), request.timeoutMs()),
+                            DeleteTopicsResponse::responses,
+                            topics -> new DeleteTopicsResponse(0, topics));
+        };
+    }
+
+    private static DeletableTopicResult notDeleted(DeleteTopicState asked, Optional<String> visibleName) {
+        return asked.name() == null && visibleName.isEmpty()
+                ? new DeletableTopicResult(
+                        null, asked.topicId(), ErrorCode.UNKNOWN_TOPIC_ID.code(), "No topic that this user may describe has that id.")
+                : new DeletableTopicResult(visibleName.orElse(asked.name()), asked.topicId(), DENIED, Denials.message(DELETE, TOPIC));
+    }
+
+    private static CreatableTopicResult shown(CreatableTopicResult result, Rights rights) {
+        String name = result.name();
+        // All that can be wrong with a name that is valid by itself is another topic's, which the controller's words give.
+        if (result.errorCode() == ErrorCode.INVALID_TOPIC_EXCEPTION.code()
+                && TopicNames.check(name).isEmpty()
+                && InternalTopic.checkCreation(name).isEmpty()
+                && !rights.seesEveryTopic()) {
+            return notCreated(
+                    name,
+                    result.errorCode(),
+                    "Cannot create topic '%s': it differs from another only in '.' and '_'. Choose another name.".formatted(name));
+        }
+        if (result.errorCode() != ErrorCode.NONE.code() || rights.allows(DESCRIBE_CONFIGS, TOPIC, name)) {
+            return result;
+        }
+        return new CreatableTopicResult(name, result.topicId(), result.errorCode(), null, DENIED, -1, (short) -1, List.of());
+    }
+
+    private static CreatableTopicResult notCreated(String name, short error, String message) {
+        return CreatableTopicResult.builder().name(name).errorCode(error).errorMessage(message).build();
+    }
+}
