@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.util.Optional;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.MetadataRequest;
@@ -38,6 +39,11 @@ final class AdminCalls implements Part {
     /** For any thread. */
     CompletableFuture<List<Diagnosis>> diagnose() {
         return loop.submit(() -> Examination.ofCluster(loop, settings));
+    }
+
+    /** For any thread. */
+    Optional<String> user() {
+        return Optional.ofNullable(settings.credentials()).map(Credentials::user);
     }
 
     int nodesTimeoutMillis() {

@@ -60,7 +60,7 @@ public final class ConfigAdmin {
                 () -> calls.ask(Apis.DESCRIBE_CONFIGS, describe(TOPIC_TYPE, topic))
                         .thenApply(response -> response.results().get(0))
                         .thenCompose(
-                                result -> calls.checkTopic(topic, result.errorCode(), result.errorMessage(), "describe")
+                                result -> calls.checkTopic(topic, result.errorCode(), result.errorMessage(), "read the settings of")
                                         .thenApply(exists -> configsIn(result))));
     }
 

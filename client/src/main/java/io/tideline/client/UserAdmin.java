@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import java.util.Optional;
 import java.util.function.Function;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
@@ -32,7 +33,12 @@ public final class UserAdmin {
         this.calls = calls;
     }
 
-    /** In order of name. */
+    /** The name with which this client logs in, if it does. */
+    public Optional<String> self() {
+        return calls.user();
+    }
+
+    /** In order of name, without those that are only in a node's {@code sasl.bootstrap.credentials}. */
     public CompletableFuture<List<User>> list() {
         String task = "list the users";
         return calls.run(task, () -> describe(task));

@@ -108,9 +108,9 @@ public final class TopicCommand {
         Admin admin = shell.admin();
         TopicAdmin.Topic topic = admin.topics().describe(name).join();
         Extents extents = new Extents(admin, List.of(topic));
-        CompletableFuture<Map<TopicPartition, Long>> sizes = extents.ask(admin.partitions()::sizes);
+        CompletableFuture<Map<TopicPartition, Long>> sizes = unlessDenied(extents.ask(admin.partitions()::sizes), Map.of(), "Sizes need the right to describe the cluster.");
         Map<String, @Nullable String> configs = new TreeMap<>();
-        admin.configs().ofTopic(name).join().stream()
+        unlessDenied(admin.configs().ofTopic(name), List.of(), "Settings need the right describe-configs on the topic.").join().stream()
                 .filter(config -> allConfigs || config.source() == ConfigAdmin.Source.TOPIC)
                 .forEach(config -> configs.put(config.name(), config.value()));
         shell.show(new Report()
@@ -118,7 +118,7 @@ public final class TopicCommand {
                 .with("id", topic.id())
                 .with(
                         "size",
-                        new Size(sizes.join().values().stream()
+                        sizes.join().isEmpty() ? null : new Size(sizes.join().values().stream()
                                 .mapToLong(Long::longValue)
                                 .sum()))
                 .with(
@@ -209,5 +209,17 @@ public final class TopicCommand {
             }
             throw e;
         }
+    }
+
+    /** A user who may use a topic should see what it can of it. */
+    private <T> CompletableFuture<T> unlessDenied(CompletableFuture<T> answer, T otherwise, String notice) {
+        return answer.exceptionallyCompose(failure -> {
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+            if (cause instanceof RefusedException refusal && refusal.isForLackOfRights()) {
+                shell.say(notice);
+                return CompletableFuture.completedFuture(otherwise);
+            }
+            return CompletableFuture.failedFuture(failure);
+        });
     }
 }

@@ -1,5 +1,6 @@
 package io.tideline.cli.user;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.cli.report.Report;
@@ -44,7 +45,7 @@ public final class UserCommand {
             @Parameters(paramLabel = "NAME", description = NAME) String name,
             @Option(names = "--generate", description = GENERATE) boolean generate) {
         requireBare(name);
-        if (names().contains(name)) {
+        if (names().contains(name) || shell.admin().users().self().equals(Optional.of(name))) {
             throw new CommandFailure(
                     Exit.REFUSED,
                     "User '%s' exists already. 'tideline user passwd' changes its password.".formatted(name));
@@ -60,7 +61,10 @@ public final class UserCommand {
     void passwd(
             @Parameters(paramLabel = "NAME", description = NAME) String name,
             @Option(names = "--generate", description = GENERATE) boolean generate) {
-        requireExisting(name);
+        // The first user is not listed while its password is only in the nodes' files.
+        if (!shell.admin().users().self().equals(Optional.of(name))) {
+            requireExisting(name);
+        }
         setPassword(name, generate);
         shell.say("Changed the password of user '%s'.".formatted(name));
     }
@@ -76,7 +80,7 @@ public final class UserCommand {
         shell.say("Removed user '%s'. Its ACLs stay.".formatted(name));
     }
 
-    @Command(name = "list", description = "List the users.", footer = "  tideline user list")
+    @Command(name = "list", description = "List the users, but for those that are only in a node's file.", footer = "  tideline user list")
     void list() {
         shell.show(Report.of(new Table<>(shell.admin().users().list().join())
                 .column("name", UserAdmin.User::name)

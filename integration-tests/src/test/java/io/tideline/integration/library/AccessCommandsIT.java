@@ -65,6 +65,7 @@ class AccessCommandsIT {
         commands.run("acl add --user shop --consumer --group tills" + admin);
         assertThat(commands.run("consume orders --until-end --group tills" + shop).lines())
                 .containsExactly("tea");
+        assertThat(commands.run("topic describe orders" + shop).out()).contains("END-OFFSET").doesNotContain("1234567");
         assertThat(commands.expect(Exit.REFUSED, "user list" + shop).err()).contains("needs an ACL on the cluster");
 
         commands.expect(Exit.NOT_CONFIRMED, "user remove shop" + admin);
