@@ -15,6 +15,8 @@ import io.tideline.protocol.message.AlterReplicaLogDirsRequest;
 import io.tideline.protocol.message.AlterReplicaLogDirsResponse;
 import java.util.function.BiFunction;
 import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static io.tideline.metadata.access.Operation.ALTER;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
 import io.tideline.protocol.message.DescribeClusterRequest;
 import io.tideline.protocol.message.DescribeClusterResponse;
 import io.tideline.protocol.message.DescribeLogDirsRequest;

@@ -7,6 +7,7 @@ import static io.tideline.metadata.access.Operation.ALTER_CONFIGS;
 import io.tideline.protocol.message.AlterConfigsRequest;
 import io.tideline.protocol.message.AlterConfigsResponse;
 import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
 import io.tideline.protocol.message.DescribeConfigsRequest;
 import io.tideline.protocol.message.DescribeConfigsResponse;
 import io.tideline.protocol.message.DescribeConfigsResponse.DescribeConfigsResult;

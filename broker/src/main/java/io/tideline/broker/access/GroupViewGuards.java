@@ -15,7 +15,6 @@ import io.tideline.protocol.message.DescribeRebalancesResponse;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import static io.tideline.metadata.access.ResourceType.GROUP;
 import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
-import io.tideline.harness.wire.LastRebalance;
 import io.tideline.protocol.message.ListGroupsRequest;
 import io.tideline.protocol.message.ListGroupsResponse;
 import io.tideline.broker.group.Rebalance;
@@ -23,6 +22,8 @@ import io.tideline.protocol.Refusal;
 import io.tideline.metadata.access.ResourceType;
 import java.util.stream.Stream;
 import static io.tideline.metadata.access.ResourceType.TOPIC;
+
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 
 /** The guards of the APIs that show groups. The right to describe a group is no right to learn the names of its topics. */
 public final class GroupViewGuards {

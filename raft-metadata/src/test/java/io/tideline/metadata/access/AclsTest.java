@@ -1,0 +1,91 @@
+package io.tideline.metadata.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static io.tideline.metadata.access.Operation.ALTER_CONFIGS;
+import java.util.ArrayList;
+import static io.tideline.metadata.access.Operation.CREATE;
+import java.util.stream.Collectors;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import java.util.List;
+import static io.tideline.metadata.access.Operation.READ;
+import java.util.Set;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import org.junit.jupiter.api.Test;
+import static io.tideline.metadata.access.Operation.WRITE;
+import io.tideline.metadata.access.Acls.Verdict;
+import java.util.Random;
+
+class AclsTest {
+    private static final String ANN = "User:ann";
+    private static final String HERE = "10.0.0.1";
+
+    @Test
+    void useImpliesDescribeButItsDenialDeniesOnlyItself() {
+        Acls reads = Acls.NONE.plus(onOrders(READ, true));
+        assertThat(judge(reads, DESCRIBE)).isEqualTo(Verdict.ALLOWED);
+        assertThat(judge(reads, DESCRIBE_CONFIGS)).isEqualTo(Verdict.NOT_ALLOWED);
+        assertThat(judge(reads.plus(onOrders(ALTER_CONFIGS, true)), DESCRIBE_CONFIGS)).isEqualTo(Verdict.ALLOWED);
+        assertThat(judge(Acls.NONE.plus(onOrders(CREATE, true)), DESCRIBE)).isEqualTo(Verdict.NOT_ALLOWED);
+
+        assertThat(judge(reads.plus(onOrders(WRITE, false)), DESCRIBE)).isEqualTo(Verdict.ALLOWED);
+        assertThat(judge(reads.plus(onOrders(Operation.ALL, false)), READ)).isEqualTo(Verdict.DENIED);
+    }
+
+    @Test
+    void theIndexAgreesWithAScanOfEveryAcl() {
+        for (int seed = 0; seed < Integer.getInteger("seeds", 100); seed++) {
+            Random random = new Random(seed);
+            List<Acl> plain = new ArrayList<>();
+            Acls acls = Acls.NONE;
+            for (int step = 0; step < 60; step++) {
+                if (!plain.isEmpty() && random.nextInt(3) == 0) {
+                    Acl gone = plain.get(random.nextInt(plain.size()));
+                    plain.removeIf(gone::equals);
+                    acls = acls.minus(gone);
+                } else {
+                    Acl acl = new Acl(
+                            new ResourcePattern(pick(random, TOPIC, GROUP), random.nextInt(20) == 0 ? "*" : name(random), random.nextBoolean()),
+                            pick(random, ANN, "User:bob", Acl.ANY_USER),
+                            pick(random, HERE, "10.0.0.2", Acl.ANY_HOST),
+                            READ,
+                            random.nextInt(4) > 0);
+                    plain.add(acl);
+                    acls = acls.plus(acl);
+                }
+                ResourceType type = pick(random, TOPIC, GROUP);
+                String name = name(random);
+                assertThat(acls.judge(ANN, HERE, READ, type, name)).as("seed %d", seed).isEqualTo(scan(plain, type, name));
+                assertThat(acls.size()).as("seed %d", seed).isEqualTo(Set.copyOf(plain).size());
+            }
+        }
+    }
+
+    private static Verdict scan(List<Acl> acls, ResourceType type, String name) {
+        List<Acl> covering = acls.stream().filter(acl -> acl.pattern().type() == type && acl.pattern().covers(name)).toList();
+        List<Acl> own = covering.stream().filter(acl -> !acl.principal().equals("User:bob") && !acl.host().equals("10.0.0.2")).toList();
+        if (own.isEmpty()) {
+            return covering.isEmpty() ? Verdict.UNGUARDED : Verdict.NOT_ALLOWED;
+        }
+        return own.stream().allMatch(Acl::allows) ? Verdict.ALLOWED : Verdict.DENIED;
+    }
+
+    private static String name(Random random) {
+        return random.ints(1 + random.nextInt(4), 'a', 'd').mapToObj(Character::toString).collect(Collectors.joining());
+    }
+
+    @SafeVarargs
+    private static <T> T pick(Random random, T... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private static Acl onOrders(Operation operation, boolean allows) {
+        return new Acl(new ResourcePattern(TOPIC, "orders", false), ANN, Acl.ANY_HOST, operation, allows);
+    }
+
+    private static Verdict judge(Acls acls, Operation operation) {
+        return acls.judge(ANN, HERE, operation, TOPIC, "orders");
+    }
+}
