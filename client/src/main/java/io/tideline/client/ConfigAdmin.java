@@ -59,9 +59,9 @@ public final class ConfigAdmin {
                 "read the settings of topic '" + topic + "'",
                 () -> calls.ask(Apis.DESCRIBE_CONFIGS, describe(TOPIC_TYPE, topic))
                         .thenApply(response -> response.results().get(0))
-                        .thenCompose(
-                                result -> calls.checkTopic(topic, result.errorCode(), result.errorMessage(), "read the settings of")
-                                        .thenApply(exists -> configsIn(result))));
+                        .thenCompose(result -> calls.checkTopic(
+                                        topic, result.errorCode(), result.errorMessage(), "read the settings of")
+                                .thenApply(exists -> configsIn(result))));
     }
 
     /** Every setting of a live node, by name. */

@@ -1,7 +1,7 @@
 package io.tideline.client;
 
-import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.InitProducerIdRequest;
 import java.time.Duration;

@@ -1,7 +1,5 @@
 package io.tideline.client;
 
-import java.util.Optional;
-import java.util.function.Function;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
@@ -14,7 +12,9 @@ import io.tideline.protocol.scram.ScramCredential;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The users that log in with a password. The cluster is sent a salted form of it, which should travel over TLS. */
@@ -51,16 +51,24 @@ public final class UserAdmin {
     public CompletableFuture<Void> setPassword(String user, String password) {
         Options.name("A user's name", user);
         Options.name("A password", password);
-        List<ScramCredentialUpsertion> salted =
-                Stream.of(Scram.values()).map(scram -> salted(user, password, scram)).toList();
+        List<ScramCredentialUpsertion> salted = Stream.of(Scram.values())
+                .map(scram -> salted(user, password, scram))
+                .toList();
         String task = "set the password of user '" + user + "'";
-        return calls.run(task, () -> alter(salted, some -> new AlterUserScramCredentialsRequest(List.of(), some), task));
+        return calls.run(
+                task, () -> alter(salted, some -> new AlterUserScramCredentialsRequest(List.of(), some), task));
     }
 
     /** Removes its passwords, and leaves its ACLs and quotas. With no such user, the error is {@code RESOURCE_NOT_FOUND}. */
     public CompletableFuture<Void> remove(String user) {
         String task = "remove user '" + user + "'";
-        return calls.run(task, () -> describe(task).thenCompose(users -> alter(deletions(user, users), some -> new AlterUserScramCredentialsRequest(some, List.of()), task)));
+        return calls.run(
+                task,
+                () -> describe(task)
+                        .thenCompose(users -> alter(
+                                deletions(user, users),
+                                some -> new AlterUserScramCredentialsRequest(some, List.of()),
+                                task)));
     }
 
     private CompletableFuture<List<User>> describe(String task) {
@@ -80,7 +88,9 @@ public final class UserAdmin {
             List<T> edits, Function<List<T>, AlterUserScramCredentialsRequest> request, String task) {
         return calls.connectionForChanges().thenCompose(connection -> {
             CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
-            for (List<T> some : connection.isTideline() ? List.of(edits) : edits.stream().map(List::of).toList()) {
+            for (List<T> some : connection.isTideline()
+                    ? List.of(edits)
+                    : edits.stream().map(List::of).toList()) {
                 done = done.thenCompose(last -> AdminCalls.neverRepeated(connection.call(
                                 Apis.ALTER_USER_SCRAM_CREDENTIALS, request.apply(some), calls.patience())))
                         .thenAccept(response -> response.results()

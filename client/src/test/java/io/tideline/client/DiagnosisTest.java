@@ -55,6 +55,9 @@ class DiagnosisTest extends OnFakeNodes {
         node.on(
                 Apis.DESCRIBE_CONFIGS,
                 any -> new DescribeConfigsResponse(
-                        0, List.of(DescribeConfigsResult.builder().errorCode(error.code()).build())));
+                        0,
+                        List.of(DescribeConfigsResult.builder()
+                                .errorCode(error.code())
+                                .build())));
     }
 }

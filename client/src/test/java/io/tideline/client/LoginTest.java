@@ -1,12 +1,12 @@
 package io.tideline.client;
 
-import io.tideline.protocol.message.InitProducerIdResponse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ApiVersionsRequest;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.InitProducerIdResponse;
 import io.tideline.protocol.message.MetadataRequest;
 import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.message.ProduceResponse;
@@ -131,7 +131,9 @@ class LoginTest extends OnFakeNodes {
 
         first.on(Apis.INIT_PRODUCER_ID, any -> new InitProducerIdResponse(0, (short) 0, 1, (short) 0));
 
-        eventually().ignoreExceptions().until(() -> producer.send("t", "b").join().offset() == 0);
+        eventually()
+                .ignoreExceptions()
+                .until(() -> producer.send("t", "b").join().offset() == 0);
     }
 
     @Test

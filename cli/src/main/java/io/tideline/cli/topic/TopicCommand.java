@@ -108,9 +108,12 @@ public final class TopicCommand {
         Admin admin = shell.admin();
         TopicAdmin.Topic topic = admin.topics().describe(name).join();
         Extents extents = new Extents(admin, List.of(topic));
-        CompletableFuture<Map<TopicPartition, Long>> sizes = unlessDenied(extents.ask(admin.partitions()::sizes), Map.of(), "Sizes need the right to describe the cluster.");
+        CompletableFuture<Map<TopicPartition, Long>> sizes = unlessDenied(
+                extents.ask(admin.partitions()::sizes), Map.of(), "Sizes need the right to describe the cluster.");
         Map<String, @Nullable String> configs = new TreeMap<>();
-        unlessDenied(admin.configs().ofTopic(name), List.of(), "Settings need the right describe-configs on the topic.").join().stream()
+        unlessDenied(admin.configs().ofTopic(name), List.of(), "Settings need the right describe-configs on the topic.")
+                .join()
+                .stream()
                 .filter(config -> allConfigs || config.source() == ConfigAdmin.Source.TOPIC)
                 .forEach(config -> configs.put(config.name(), config.value()));
         shell.show(new Report()
@@ -118,9 +121,11 @@ public final class TopicCommand {
                 .with("id", topic.id())
                 .with(
                         "size",
-                        sizes.join().isEmpty() ? null : new Size(sizes.join().values().stream()
-                                .mapToLong(Long::longValue)
-                                .sum()))
+                        sizes.join().isEmpty()
+                                ? null
+                                : new Size(sizes.join().values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum()))
                 .with(
                         "configs",
                         allConfigs && !shell.wantsJson()

@@ -1,6 +1,5 @@
 package io.tideline.cli.user;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.cli.report.Report;
@@ -14,6 +13,7 @@ import io.tideline.protocol.Spelling;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -80,7 +80,10 @@ public final class UserCommand {
         shell.say("Removed user '%s'. Its ACLs stay.".formatted(name));
     }
 
-    @Command(name = "list", description = "List the users, but for those that are only in a node's file.", footer = "  tideline user list")
+    @Command(
+            name = "list",
+            description = "List the users, but for those that are only in a node's file.",
+            footer = "  tideline user list")
     void list() {
         shell.show(Report.of(new Table<>(shell.admin().users().list().join())
                 .column("name", UserAdmin.User::name)

@@ -48,24 +48,33 @@ class AccessCommandsIT {
         String admin = as(ADMIN, PASSWORD);
         commands.run("topic create orders --config retention.ms=1234567" + admin);
         assertThat(commands.run("topic describe orders" + admin).out()).contains("retention.ms=1234567");
-        String shop =
-                as("shop", commands.run("user add shop --generate" + admin).out().strip());
-        assertThat(commands.expect(Exit.REFUSED, "user add shop --generate" + admin).out())
+        String shop = as(
+                "shop", commands.run("user add shop --generate" + admin).out().strip());
+        assertThat(commands.expect(Exit.REFUSED, "user add shop --generate" + admin)
+                        .out())
                 .isEmpty();
-        assertThat(commands.reading("tea\n").expect(Exit.REFUSED, "produce orders" + shop).err())
+        assertThat(commands.reading("tea\n")
+                        .expect(Exit.REFUSED, "produce orders" + shop)
+                        .err())
                 .contains("needs an ACL on the topic");
 
         commands.run("acl add --user shop --consumer --topic ord --prefix" + admin);
-        assertThat(commands.reading("tea\n".repeat(5)).expect(Exit.NOT_ACKNOWLEDGED, "produce orders" + shop).err())
+        assertThat(commands.reading("tea\n".repeat(5))
+                        .expect(Exit.NOT_ACKNOWLEDGED, "produce orders" + shop)
+                        .err())
                 .containsOnlyOnce("needs an ACL");
         commands.run("acl add --user shop --producer --topic orders" + admin);
         commands.reading("tea\n").run("produce orders" + shop);
-        assertThat(commands.expect(Exit.REFUSED, "consume orders --until-end --group tills" + shop).err())
+        assertThat(commands.expect(Exit.REFUSED, "consume orders --until-end --group tills" + shop)
+                        .err())
                 .contains("needs an ACL on the group");
         commands.run("acl add --user shop --consumer --group tills" + admin);
-        assertThat(commands.run("consume orders --until-end --group tills" + shop).lines())
+        assertThat(commands.run("consume orders --until-end --group tills" + shop)
+                        .lines())
                 .containsExactly("tea");
-        assertThat(commands.run("topic describe orders" + shop).out()).contains("END-OFFSET").doesNotContain("1234567");
+        assertThat(commands.run("topic describe orders" + shop).out())
+                .contains("END-OFFSET")
+                .doesNotContain("1234567");
         assertThat(commands.expect(Exit.REFUSED, "user list" + shop).err()).contains("needs an ACL on the cluster");
 
         commands.expect(Exit.NOT_CONFIRMED, "user remove shop" + admin);
@@ -107,8 +116,7 @@ class AccessCommandsIT {
 
         commands.run("quota remove --user backup --default-client-id --produce --yes" + admin);
 
-        assertThat(commands.json("quota list" + admin))
-                .isEqualTo(Commands.parse("""
+        assertThat(commands.json("quota list" + admin)).isEqualTo(Commands.parse("""
                         [{"user": "backup", "clientId": "<default>", "producePerSecond": null, "consumePerSecond": 2097152}]
                         """));
         commands.expect(Exit.NOT_FOUND, "quota remove --user backup --yes" + admin);
@@ -121,19 +129,23 @@ class AccessCommandsIT {
         assertThat(healthy.err()).contains("Renew the certificate");
 
         assertThat(commands.expect(Exit.UNHEALTHY, "doctor").err()).contains("step 'connection'");
-        assertThat(commands.expect(Exit.UNHEALTHY, "doctor -b " + node.address(SASL_SSL)).err())
+        assertThat(commands.expect(Exit.UNHEALTHY, "doctor -b " + node.address(SASL_SSL))
+                        .err())
                 .contains("step 'tls'", "Turn TLS on");
-        assertThat(commands.expect(Exit.UNHEALTHY, "doctor" + as(ADMIN, "guess")).err())
+        assertThat(commands.expect(Exit.UNHEALTHY, "doctor" + as(ADMIN, "guess"))
+                        .err())
                 .contains("step 'login'");
     }
 
     private String as(String user, String password) throws IOException {
-        return " --config " + Files.writeString(Files.createTempFile(folder, "a=b", ".properties"), """
+        return " --config "
+                + Files.writeString(Files.createTempFile(folder, "a=b", ".properties"), """
                 bootstrap.servers=%s
                 security.protocol=SASL_SSL
                 ssl.ca.location=%s
                 sasl.username=%s
                 sasl.password=%s
-                """.formatted(node.address(SASL_SSL), node.trusted(), user, password));
+                """.formatted(
+                                node.address(SASL_SSL), node.trusted(), user, password));
     }
 }

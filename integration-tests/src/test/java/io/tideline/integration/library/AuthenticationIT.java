@@ -24,9 +24,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -58,9 +57,12 @@ class AuthenticationIT {
         String common = "bootstrap.servers=%s\nsecurity.protocol=SSL\n".formatted(node.address(SSL));
         Files.writeString(
                 folder.resolve("both.pem"),
-                Files.readString(folder.resolve("own client.key")) + Files.readString(folder.resolve("own client.crt")));
+                Files.readString(folder.resolve("own client.key"))
+                        + Files.readString(folder.resolve("own client.crt")));
 
-        assertGetsIn(Tideline.builder(Files.writeString(folder.resolve("kcat.properties"), common + """
+        assertGetsIn(Tideline.builder(Files.writeString(
+                folder.resolve("kcat.properties"),
+                common + """
                 ssl.certificate.location=own client.crt
                 ssl.key.location=own client.key
                 ssl.ca.pem=%s
