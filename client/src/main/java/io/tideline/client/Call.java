@@ -8,6 +8,7 @@ import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.ResponseHeader;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 
 /** One request on its way, and the answer to it. Owned by the loop. */
 final class Call<RequestT extends Message, ResponseT extends Message> {
@@ -15,7 +16,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> {
     private final RequestT request;
     private final Patience patience;
     private final CompletableFuture<ResponseT> answer = new CompletableFuture<>();
-    private final long startNanos = System.nanoTime();
+    private long startNanos = System.nanoTime();
     private long nextCheckNanos;
     private int version;
     private int correlationId;
@@ -46,12 +47,23 @@ final class Call<RequestT extends Message, ResponseT extends Message> {
     }
 
     /** Reads the answer, or throws {@link MalformedException}. Running the result delivers it. */
-    Runnable decode(ByteBuf frame) {
+    Runnable decode(ByteBuf frame, IntConsumer onThrottleMillis) {
         if (ResponseHeader.read(frame).correlationId() != correlationId) {
             throw new MalformedException("the answer is to another request");
         }
         ResponseT response = api.readResponse(frame, version);
-        return () -> answer.complete(response);
+        return () -> {
+            onThrottleMillis.accept(response.throttleTimeMs());
+            answer.complete(response);
+        };
+    }
+
+    /** Time for which the node has asked to be left alone does not count as its silence. */
+    void waitFrom(long nanos) {
+        if (nanos - startNanos > 0) {
+            startNanos = nanos;
+            nextCheckNanos = nanos + patience.lateAfter().toNanos();
+        }
     }
 
     boolean isLate(long nowNanos) {
