@@ -1,53 +1,76 @@
 package io.tideline.broker.access;
 
-import io.tideline.broker.listener.Caller;
-import java.util.concurrent.CompletableFuture;
 import io.netty.util.concurrent.EventExecutor;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.protocol.wire.Message;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Changes a handler's response on its way out, on the connection's loop so that the partitions' has no more to do. */
-record AmendingExchange<ResponseT extends Message>(Exchange<ResponseT> inner, UnaryOperator<ResponseT> amend) implements Exchange<ResponseT> {
+record AmendingExchange<ResponseT extends Message>(Exchange<ResponseT> inner, UnaryOperator<ResponseT> amend)
+        implements Exchange<ResponseT> {
     @Override
     public void respond(ResponseT response) {
-        CompletableFuture.completedFuture(response).thenApplyAsync(amend, eventLoop()).whenComplete((amended, failure) -> {
-            if (failure == null) {
-                inner.respond(amended);
-            } else {
-                inner.fail(failure);
-            }
-        });
+        CompletableFuture.completedFuture(response)
+                .thenApplyAsync(amend, eventLoop())
+                .whenComplete((amended, failure) -> {
+                    if (failure == null) {
+                        inner.respond(amended);
+                    } else {
+                        inner.fail(failure);
+                    }
+                });
     }
 
     @Override
-    public short version() { return inner.version(); }
+    public short version() {
+        return inner.version();
+    }
 
     @Override
-    public @Nullable String clientId() { return inner.clientId(); }
+    public @Nullable String clientId() {
+        return inner.clientId();
+    }
 
     @Override
-    public Caller caller() { return inner.caller(); }
+    public Caller caller() {
+        return inner.caller();
+    }
 
     @Override
-    public EventExecutor eventLoop() { return inner.eventLoop(); }
+    public EventExecutor eventLoop() {
+        return inner.eventLoop();
+    }
 
     @Override
-    public int reserve(int gatheredBytes, int wantedBytes) { return inner.reserve(gatheredBytes, wantedBytes); }
+    public int reserve(int gatheredBytes, int wantedBytes) {
+        return inner.reserve(gatheredBytes, wantedBytes);
+    }
 
     @Override
-    public void respondNothing() { inner.respondNothing(); }
+    public void respondNothing() {
+        inner.respondNothing();
+    }
 
     @Override
-    public void closeConnection(String reason) { inner.closeConnection(reason); }
+    public void closeConnection(String reason) {
+        inner.closeConnection(reason);
+    }
 
     @Override
-    public void fail(Throwable cause) { inner.fail(cause); }
+    public void fail(Throwable cause) {
+        inner.fail(cause);
+    }
 
     @Override
-    public void doneWithRequest() { inner.doneWithRequest(); }
+    public void doneWithRequest() {
+        inner.doneWithRequest();
+    }
 
     @Override
-    public void onDisconnect(Runnable cancel) { inner.onDisconnect(cancel); }
+    public void onDisconnect(Runnable cancel) {
+        inner.onDisconnect(cancel);
+    }
 }

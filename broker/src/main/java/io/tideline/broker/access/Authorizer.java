@@ -1,19 +1,19 @@
 package io.tideline.broker.access;
 
 import io.tideline.broker.config.AccessConfig;
+import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.access.Acl;
 import io.tideline.metadata.access.Acls;
-import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
 
 /** Combines the ACLs of an image with a node's own settings. For any thread. */
 public final class Authorizer {
@@ -41,7 +41,8 @@ public final class Authorizer {
                 .map(caller -> {
                     Set<String> named = namedHosts.computeIfAbsent(
                             caller.principal(),
-                            principal -> acls.concerning(principal).map(Acl::host).collect(Collectors.toSet()));
+                            principal ->
+                                    acls.concerning(principal).map(Acl::host).collect(Collectors.toSet()));
                     return new Caller(caller.principal(), named.contains(caller.address()) ? caller.address() : "", "");
                 })
                 .distinct()

@@ -2,21 +2,23 @@ package io.tideline.broker.access;
 
 import static io.tideline.broker.access.Sorted.each;
 import static io.tideline.broker.access.Sorted.only;
+import static io.tideline.metadata.access.Operation.ALTER;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AddRaftVoterRequest;
 import io.tideline.protocol.message.AddRaftVoterResponse;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterNodeResponse;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
-import io.tideline.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogDirPartitionResult;
-import io.tideline.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogDirTopicResult;
 import io.tideline.protocol.message.AlterReplicaLogDirsRequest;
 import io.tideline.protocol.message.AlterReplicaLogDirsResponse;
-import java.util.function.BiFunction;
-import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
-import static io.tideline.metadata.access.Operation.ALTER;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
+import io.tideline.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogDirPartitionResult;
+import io.tideline.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogDirTopicResult;
 import io.tideline.protocol.message.DescribeClusterRequest;
 import io.tideline.protocol.message.DescribeClusterResponse;
 import io.tideline.protocol.message.DescribeLogDirsRequest;
@@ -28,19 +30,17 @@ import io.tideline.protocol.message.DescribeQuorumRequest;
 import io.tideline.protocol.message.DescribeQuorumResponse;
 import io.tideline.protocol.message.ElectLeadersRequest;
 import io.tideline.protocol.message.ElectLeadersResponse;
-import java.util.List;
+import io.tideline.protocol.message.ElectLeadersResponse.PartitionResult;
+import io.tideline.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
 import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
 import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
-import java.util.Objects;
-import io.tideline.metadata.access.Operation;
-import io.tideline.protocol.message.ElectLeadersResponse.PartitionResult;
-import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.RemoveRaftVoterRequest;
 import io.tideline.protocol.message.RemoveRaftVoterResponse;
-import io.tideline.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.message.UnregisterBrokerRequest;
 import io.tideline.protocol.message.UnregisterBrokerResponse;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
 
 /** The guards of the APIs that need a right on the cluster. Those who may alter it can give themselves any other right. */
 public final class ClusterGuards {
@@ -51,58 +51,92 @@ public final class ClusterGuards {
     private ClusterGuards() {}
 
     /** For an API whose handler has a way of its own to refuse a whole request. */
-    public static <RequestT, ResponseT> Guard<RequestT, ResponseT> need(Operation operation, BiFunction<RequestT, Refusal, ResponseT> refuse) {
+    public static <RequestT, ResponseT> Guard<RequestT, ResponseT> need(
+            Operation operation, BiFunction<RequestT, Refusal, ResponseT> refuse) {
         Refusal why = Denials.of(operation, ResourceType.CLUSTER);
-        return (request, rights) -> Passage.onlyIf(rights.grantsOnCluster(operation), request, () -> refuse.apply(request, why));
+        return (request, rights) ->
+                Passage.onlyIf(rights.grantsOnCluster(operation), request, () -> refuse.apply(request, why));
     }
 
     /** Every client needs the nodes' addresses, which Metadata gives too. */
-    public static Passage<DescribeClusterRequest, DescribeClusterResponse> describe(DescribeClusterRequest request, Rights rights) {
+    public static Passage<DescribeClusterRequest, DescribeClusterResponse> describe(
+            DescribeClusterRequest request, Rights rights) {
         return !request.includeClusterAuthorizedOperations()
                 ? new Passage.Open<>(request)
                 : new Passage.Amended<>(
                         request,
                         all -> new DescribeClusterResponse(
-                                0, all.errorCode(), all.errorMessage(), all.endpointType(), all.clusterId(), all.controllerId(), all.brokers(), rights.operationsOnCluster()));
+                                0,
+                                all.errorCode(),
+                                all.errorMessage(),
+                                all.endpointType(),
+                                all.clusterId(),
+                                all.controllerId(),
+                                all.brokers(),
+                                rights.operationsOnCluster()));
     }
 
     public static Passage<ElectLeadersRequest, ElectLeadersResponse> elect(ElectLeadersRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> new ElectLeadersResponse(
-                0,
-                DENIED,
-                each(
-                        Objects.requireNonNullElse(request.topicPartitions(), List.<ElectLeadersRequest.TopicPartitions>of()),
-                        topic -> new ReplicaElectionResult(
-                                topic.topic(), each(topic.partitions(), index -> new PartitionResult(index, DENIED, NO_ALTER))))));
+        return Passage.onlyIf(
+                rights.grantsOnCluster(ALTER),
+                request,
+                () -> new ElectLeadersResponse(
+                        0,
+                        DENIED,
+                        each(
+                                Objects.requireNonNullElse(
+                                        request.topicPartitions(), List.<ElectLeadersRequest.TopicPartitions>of()),
+                                topic -> new ReplicaElectionResult(
+                                        topic.topic(),
+                                        each(
+                                                topic.partitions(),
+                                                index -> new PartitionResult(index, DENIED, NO_ALTER))))));
     }
 
-    public static Passage<AlterPartitionReassignmentsRequest, AlterPartitionReassignmentsResponse> move(AlterPartitionReassignmentsRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> AlterPartitionReassignmentsResponse.builder()
-                .errorCode(DENIED)
-                .errorMessage(NO_ALTER)
-                .build());
+    public static Passage<AlterPartitionReassignmentsRequest, AlterPartitionReassignmentsResponse> move(
+            AlterPartitionReassignmentsRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(ALTER),
+                request,
+                () -> AlterPartitionReassignmentsResponse.builder()
+                        .errorCode(DENIED)
+                        .errorMessage(NO_ALTER)
+                        .build());
     }
 
-    public static Passage<ListPartitionReassignmentsRequest, ListPartitionReassignmentsResponse> listMoves(ListPartitionReassignmentsRequest request, Rights rights) {
+    public static Passage<ListPartitionReassignmentsRequest, ListPartitionReassignmentsResponse> listMoves(
+            ListPartitionReassignmentsRequest request, Rights rights) {
         if (!rights.grantsOnCluster(DESCRIBE)) {
             return new Passage.Barred<>(new ListPartitionReassignmentsResponse(0, DENIED, NO_DESCRIBE, List.of()));
         }
         return new Passage.Amended<>(
                 request,
-                all -> new ListPartitionReassignmentsResponse(0, all.errorCode(), all.errorMessage(), only(all.topics(), topic -> rights.sees(topic.name()))));
+                all -> new ListPartitionReassignmentsResponse(
+                        0,
+                        all.errorCode(),
+                        all.errorMessage(),
+                        only(all.topics(), topic -> rights.sees(topic.name()))));
     }
 
-    public static Passage<AlterReplicaLogDirsRequest, AlterReplicaLogDirsResponse> alterFolders(AlterReplicaLogDirsRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> new AlterReplicaLogDirsResponse(
-                0,
-                request.dirs().stream()
-                        .flatMap(folder -> folder.topics().stream())
-                        .map(topic -> new AlterReplicaLogDirTopicResult(
-                                topic.name(), each(topic.partitions(), index -> new AlterReplicaLogDirPartitionResult(index, DENIED))))
-                        .toList()));
+    public static Passage<AlterReplicaLogDirsRequest, AlterReplicaLogDirsResponse> alterFolders(
+            AlterReplicaLogDirsRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(ALTER),
+                request,
+                () -> new AlterReplicaLogDirsResponse(
+                        0,
+                        request.dirs().stream()
+                                .flatMap(folder -> folder.topics().stream())
+                                .map(topic -> new AlterReplicaLogDirTopicResult(
+                                        topic.name(),
+                                        each(
+                                                topic.partitions(),
+                                                index -> new AlterReplicaLogDirPartitionResult(index, DENIED))))
+                                .toList()));
     }
 
-    public static Passage<DescribeLogDirsRequest, DescribeLogDirsResponse> describeFolders(DescribeLogDirsRequest request, Rights rights) {
+    public static Passage<DescribeLogDirsRequest, DescribeLogDirsResponse> describeFolders(
+            DescribeLogDirsRequest request, Rights rights) {
         if (!rights.grantsOnCluster(DESCRIBE)) {
             return new Passage.Barred<>(new DescribeLogDirsResponse(0, DENIED, List.of()));
         }
@@ -111,35 +145,51 @@ public final class ClusterGuards {
                 all -> new DescribeLogDirsResponse(
                         0,
                         all.errorCode(),
-                        each(all.results(), folder -> new DescribeLogDirsResult(
-                                folder.errorCode(),
-                                folder.logDir(),
-                                only(folder.topics(), topic -> rights.sees(topic.name())),
-                                folder.totalBytes(),
-                                folder.usableBytes()))));
+                        each(
+                                all.results(),
+                                folder -> new DescribeLogDirsResult(
+                                        folder.errorCode(),
+                                        folder.logDir(),
+                                        only(folder.topics(), topic -> rights.sees(topic.name())),
+                                        folder.totalBytes(),
+                                        folder.usableBytes()))));
     }
 
-    public static Passage<UnregisterBrokerRequest, UnregisterBrokerResponse> unregister(UnregisterBrokerRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> new UnregisterBrokerResponse(0, DENIED, NO_ALTER));
+    public static Passage<UnregisterBrokerRequest, UnregisterBrokerResponse> unregister(
+            UnregisterBrokerRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(ALTER), request, () -> new UnregisterBrokerResponse(0, DENIED, NO_ALTER));
     }
 
     public static Passage<AlterNodeRequest, AlterNodeResponse> alterNode(AlterNodeRequest request, Rights rights) {
         return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> new AlterNodeResponse(DENIED, NO_ALTER));
     }
 
-    public static Passage<DescribeNodesRequest, DescribeNodesResponse> describeNodes(DescribeNodesRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(DESCRIBE), request, () -> DescribeNodesResponse.builder().errorCode(DENIED).build());
+    public static Passage<DescribeNodesRequest, DescribeNodesResponse> describeNodes(
+            DescribeNodesRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(DESCRIBE),
+                request,
+                () -> DescribeNodesResponse.builder().errorCode(DENIED).build());
     }
 
-    public static Passage<DescribeQuorumRequest, DescribeQuorumResponse> describeQuorum(DescribeQuorumRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(DESCRIBE), request, () -> new DescribeQuorumResponse(DENIED, NO_DESCRIBE, List.of(), List.of()));
+    public static Passage<DescribeQuorumRequest, DescribeQuorumResponse> describeQuorum(
+            DescribeQuorumRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(DESCRIBE),
+                request,
+                () -> new DescribeQuorumResponse(DENIED, NO_DESCRIBE, List.of(), List.of()));
     }
 
-    public static Passage<AddRaftVoterRequest, AddRaftVoterResponse> addVoter(AddRaftVoterRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> new AddRaftVoterResponse(0, DENIED, NO_ALTER));
+    public static Passage<AddRaftVoterRequest, AddRaftVoterResponse> addVoter(
+            AddRaftVoterRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(ALTER), request, () -> new AddRaftVoterResponse(0, DENIED, NO_ALTER));
     }
 
-    public static Passage<RemoveRaftVoterRequest, RemoveRaftVoterResponse> removeVoter(RemoveRaftVoterRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grantsOnCluster(ALTER), request, () -> new RemoveRaftVoterResponse(0, DENIED, NO_ALTER));
+    public static Passage<RemoveRaftVoterRequest, RemoveRaftVoterResponse> removeVoter(
+            RemoveRaftVoterRequest request, Rights rights) {
+        return Passage.onlyIf(
+                rights.grantsOnCluster(ALTER), request, () -> new RemoveRaftVoterResponse(0, DENIED, NO_ALTER));
     }
 }

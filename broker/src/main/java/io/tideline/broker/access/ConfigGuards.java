@@ -1,22 +1,20 @@
 package io.tideline.broker.access;
 
-import static io.tideline.broker.access.Sorted.each;
-import static io.tideline.broker.access.Sorted.only;
-
 import static io.tideline.metadata.access.Operation.ALTER_CONFIGS;
-import io.tideline.protocol.message.AlterConfigsRequest;
-import io.tideline.protocol.message.AlterConfigsResponse;
 import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
 import static io.tideline.metadata.access.ResourceType.TOPIC;
+
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AlterConfigsRequest;
+import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.DescribeConfigsRequest;
 import io.tideline.protocol.message.DescribeConfigsResponse;
 import io.tideline.protocol.message.DescribeConfigsResponse.DescribeConfigsResult;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
 import java.util.List;
-import io.tideline.metadata.access.Operation;
-import io.tideline.protocol.Refusal;
-import io.tideline.metadata.access.ResourceType;
 
 /** The guards of the APIs for settings. A topic's are the topic's to guard, and all others the cluster's. */
 public final class ConfigGuards {
@@ -24,27 +22,36 @@ public final class ConfigGuards {
 
     private ConfigGuards() {}
 
-    public static Passage<DescribeConfigsRequest, DescribeConfigsResponse> describe(DescribeConfigsRequest request, Rights rights) {
+    public static Passage<DescribeConfigsRequest, DescribeConfigsResponse> describe(
+            DescribeConfigsRequest request, Rights rights) {
         return Sorted.of(
                         request.resources(),
                         one -> grants(rights, DESCRIBE_CONFIGS, one.resourceType(), one.resourceName()),
                         one -> {
                             Refusal why = denial(DESCRIBE_CONFIGS, one.resourceType());
-                            return new DescribeConfigsResult(why.error().code(), why.message(), one.resourceType(), one.resourceName(), List.of());
+                            return new DescribeConfigsResult(
+                                    why.error().code(),
+                                    why.message(),
+                                    one.resourceType(),
+                                    one.resourceName(),
+                                    List.of());
                         })
                 .pass(
-                        resources -> new DescribeConfigsRequest(resources, request.includeSynonyms(), request.includeDocumentation()),
+                        resources -> new DescribeConfigsRequest(
+                                resources, request.includeSynonyms(), request.includeDocumentation()),
                         DescribeConfigsResponse::results,
                         results -> new DescribeConfigsResponse(0, results));
     }
 
-    public static Passage<AlterConfigsRequest, AlterConfigsResponse> replace(AlterConfigsRequest request, Rights rights) {
+    public static Passage<AlterConfigsRequest, AlterConfigsResponse> replace(
+            AlterConfigsRequest request, Rights rights) {
         return Sorted.of(
                         request.resources(),
                         one -> grants(rights, ALTER_CONFIGS, one.resourceType(), one.resourceName()),
                         one -> {
                             Refusal why = denial(ALTER_CONFIGS, one.resourceType());
-                            return new AlterConfigsResponse.AlterConfigsResourceResponse(why.error().code(), why.message(), one.resourceType(), one.resourceName());
+                            return new AlterConfigsResponse.AlterConfigsResourceResponse(
+                                    why.error().code(), why.message(), one.resourceType(), one.resourceName());
                         })
                 .pass(
                         resources -> new AlterConfigsRequest(resources, request.validateOnly()),
@@ -52,13 +59,15 @@ public final class ConfigGuards {
                         results -> new AlterConfigsResponse(0, results));
     }
 
-    public static Passage<IncrementalAlterConfigsRequest, IncrementalAlterConfigsResponse> edit(IncrementalAlterConfigsRequest request, Rights rights) {
+    public static Passage<IncrementalAlterConfigsRequest, IncrementalAlterConfigsResponse> edit(
+            IncrementalAlterConfigsRequest request, Rights rights) {
         return Sorted.of(
                         request.resources(),
                         one -> grants(rights, ALTER_CONFIGS, one.resourceType(), one.resourceName()),
                         one -> {
                             Refusal why = denial(ALTER_CONFIGS, one.resourceType());
-                            return new IncrementalAlterConfigsResponse.AlterConfigsResourceResponse(why.error().code(), why.message(), one.resourceType(), one.resourceName());
+                            return new IncrementalAlterConfigsResponse.AlterConfigsResourceResponse(
+                                    why.error().code(), why.message(), one.resourceType(), one.resourceName());
                         })
                 .pass(
                         resources -> new IncrementalAlterConfigsRequest(resources, request.validateOnly()),

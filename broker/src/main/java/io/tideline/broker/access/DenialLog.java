@@ -1,12 +1,12 @@
 package io.tideline.broker.access;
 
 import io.tideline.broker.listener.Caller;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.function.LongSupplier;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.topic.UserText;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** Logs what was denied, at a rate that no client can fill a disk with. For any thread. */
 final class DenialLog {

@@ -1,13 +1,14 @@
 package io.tideline.broker.access;
 
-import io.tideline.protocol.ErrorCode;
 import static io.tideline.metadata.access.ResourceType.GROUP;
-import java.util.Locale;
-import io.tideline.metadata.access.Operation;
-import io.tideline.protocol.Refusal;
-import io.tideline.metadata.access.ResourceType;
 import static io.tideline.metadata.access.ResourceType.TOPIC;
 import static io.tideline.metadata.access.ResourceType.TRANSACTIONAL_ID;
+
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import java.util.Locale;
 
 /** The words of a refusal. They repeat no name, so that they are the same for what exists and what does not. */
 public final class Denials {
@@ -24,7 +25,7 @@ public final class Denials {
     }
 
     static String message(Operation operation, ResourceType type) {
-        return "This user is not allowed " + operation + " on the " + type.name().toLowerCase(Locale.ROOT).replace('_', ' ')
-                + ". Ask an administrator for an ACL.";
+        return "This user is not allowed " + operation + " on the "
+                + type.name().toLowerCase(Locale.ROOT).replace('_', ' ') + ". Ask an administrator for an ACL.";
     }
 }

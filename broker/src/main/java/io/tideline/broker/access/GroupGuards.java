@@ -1,26 +1,27 @@
 package io.tideline.broker.access;
 
 import static io.tideline.broker.access.Sorted.each;
-import static io.tideline.broker.access.Sorted.only;
-
-import io.tideline.broker.group.Answers;
-import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
-import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import static io.tideline.metadata.access.Operation.DELETE;
 import static io.tideline.metadata.access.Operation.DESCRIBE;
-import io.tideline.protocol.message.DeleteGroupsResponse.DeletableGroupResult;
+import static io.tideline.metadata.access.Operation.READ;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+
+import io.tideline.broker.group.Answers;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.tideline.protocol.message.DeleteGroupsRequest;
 import io.tideline.protocol.message.DeleteGroupsResponse;
-import io.tideline.protocol.ErrorCode;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import io.tideline.protocol.message.DeleteGroupsResponse.DeletableGroupResult;
 import io.tideline.protocol.message.HeartbeatRequest;
 import io.tideline.protocol.message.HeartbeatResponse;
 import io.tideline.protocol.message.JoinGroupRequest;
 import io.tideline.protocol.message.JoinGroupResponse;
 import io.tideline.protocol.message.LeaveGroupRequest;
 import io.tideline.protocol.message.LeaveGroupResponse;
-import java.util.List;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.message.OffsetCommitResponse.OffsetCommitResponsePartition;
@@ -30,11 +31,9 @@ import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic
 import io.tideline.protocol.message.OffsetDeleteResponse;
 import io.tideline.protocol.message.OffsetDeleteResponse.OffsetDeleteResponsePartition;
 import io.tideline.protocol.message.OffsetDeleteResponse.OffsetDeleteResponseTopic;
-import static io.tideline.metadata.access.Operation.READ;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupResponse;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import java.util.List;
 
 /** The guards of the APIs by which members take part in groups and keep their offsets. */
 public final class GroupGuards {
@@ -43,23 +42,34 @@ public final class GroupGuards {
     private GroupGuards() {}
 
     public static Passage<JoinGroupRequest, JoinGroupResponse> join(JoinGroupRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grants(READ, GROUP, request.groupId()), request, () -> Answers.toJoin(GROUP_AUTHORIZATION_FAILED, ""));
+        return Passage.onlyIf(
+                rights.grants(READ, GROUP, request.groupId()),
+                request,
+                () -> Answers.toJoin(GROUP_AUTHORIZATION_FAILED, ""));
     }
 
     public static Passage<SyncGroupRequest, SyncGroupResponse> sync(SyncGroupRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grants(READ, GROUP, request.groupId()), request, () -> Answers.toSync(GROUP_AUTHORIZATION_FAILED));
+        return Passage.onlyIf(
+                rights.grants(READ, GROUP, request.groupId()),
+                request,
+                () -> Answers.toSync(GROUP_AUTHORIZATION_FAILED));
     }
 
     public static Passage<HeartbeatRequest, HeartbeatResponse> heartbeat(HeartbeatRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grants(READ, GROUP, request.groupId()), request, () -> new HeartbeatResponse(0, DENIED));
+        return Passage.onlyIf(
+                rights.grants(READ, GROUP, request.groupId()), request, () -> new HeartbeatResponse(0, DENIED));
     }
 
     public static Passage<LeaveGroupRequest, LeaveGroupResponse> leave(LeaveGroupRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grants(READ, GROUP, request.groupId()), request, () -> new LeaveGroupResponse(0, DENIED, List.of()));
+        return Passage.onlyIf(
+                rights.grants(READ, GROUP, request.groupId()),
+                request,
+                () -> new LeaveGroupResponse(0, DENIED, List.of()));
     }
 
     /** What a regular expression comes to is for the coordinator to narrow, since that changes between requests. */
-    public static Passage<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> beat(ConsumerGroupHeartbeatRequest request, Rights rights) {
+    public static Passage<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> beat(
+            ConsumerGroupHeartbeatRequest request, Rights rights) {
         if (!rights.grants(READ, GROUP, request.groupId())) {
             return new Passage.Barred<>(Answers.toBeat(GROUP_AUTHORIZATION_FAILED, Denials.message(READ, GROUP)));
         }
@@ -70,7 +80,8 @@ public final class GroupGuards {
                 () -> Answers.toBeat(TOPIC_AUTHORIZATION_FAILED, Denials.message(DESCRIBE, TOPIC)));
     }
 
-    public static Passage<OffsetCommitRequest, OffsetCommitResponse> commit(OffsetCommitRequest request, Rights rights) {
+    public static Passage<OffsetCommitRequest, OffsetCommitResponse> commit(
+            OffsetCommitRequest request, Rights rights) {
         if (!rights.grants(READ, GROUP, request.groupId())) {
             return new Passage.Barred<>(Answers.toCommit(request, partition -> GROUP_AUTHORIZATION_FAILED));
         }
@@ -79,15 +90,24 @@ public final class GroupGuards {
                         topic -> rights.grants(READ, TOPIC, topic.name()),
                         topic -> new OffsetCommitResponseTopic(
                                 topic.name(),
-                                each(topic.partitions(), one -> new OffsetCommitResponsePartition(one.partitionIndex(), TOPIC_AUTHORIZATION_FAILED.code()))))
+                                each(
+                                        topic.partitions(),
+                                        one -> new OffsetCommitResponsePartition(
+                                                one.partitionIndex(), TOPIC_AUTHORIZATION_FAILED.code()))))
                 .pass(
                         topics -> new OffsetCommitRequest(
-                                request.groupId(), request.generationIdOrMemberEpoch(), request.memberId(), request.groupInstanceId(), request.retentionTimeMs(), topics),
+                                request.groupId(),
+                                request.generationIdOrMemberEpoch(),
+                                request.memberId(),
+                                request.groupInstanceId(),
+                                request.retentionTimeMs(),
+                                topics),
                         OffsetCommitResponse::topics,
                         topics -> new OffsetCommitResponse(0, topics));
     }
 
-    public static Passage<OffsetDeleteRequest, OffsetDeleteResponse> deleteOffsets(OffsetDeleteRequest request, Rights rights) {
+    public static Passage<OffsetDeleteRequest, OffsetDeleteResponse> deleteOffsets(
+            OffsetDeleteRequest request, Rights rights) {
         if (!rights.grants(DELETE, GROUP, request.groupId())) {
             return new Passage.Barred<>(Answers.toOffsetDelete(GROUP_AUTHORIZATION_FAILED));
         }
@@ -96,7 +116,10 @@ public final class GroupGuards {
                 topic -> rights.grants(READ, TOPIC, topic.name()),
                 topic -> new OffsetDeleteResponseTopic(
                         topic.name(),
-                        each(topic.partitions(), one -> new OffsetDeleteResponsePartition(one.partitionIndex(), TOPIC_AUTHORIZATION_FAILED.code()))));
+                        each(
+                                topic.partitions(),
+                                one -> new OffsetDeleteResponsePartition(
+                                        one.partitionIndex(), TOPIC_AUTHORIZATION_FAILED.code()))));
         return new Passage.Amended<>(
                 new OffsetDeleteRequest(request.groupId(), topics.granted()),
                 response -> response.errorCode() == ErrorCode.NONE.code()
@@ -104,8 +127,15 @@ public final class GroupGuards {
                         : response);
     }
 
-    public static Passage<DeleteGroupsRequest, DeleteGroupsResponse> delete(DeleteGroupsRequest request, Rights rights) {
-        return Sorted.of(request.groupsNames(), id -> rights.grants(DELETE, GROUP, id), id -> new DeletableGroupResult(id, DENIED))
-                .pass(DeleteGroupsRequest::new, DeleteGroupsResponse::results, results -> new DeleteGroupsResponse(0, results));
+    public static Passage<DeleteGroupsRequest, DeleteGroupsResponse> delete(
+            DeleteGroupsRequest request, Rights rights) {
+        return Sorted.of(
+                        request.groupsNames(),
+                        id -> rights.grants(DELETE, GROUP, id),
+                        id -> new DeletableGroupResult(id, DENIED))
+                .pass(
+                        DeleteGroupsRequest::new,
+                        DeleteGroupsResponse::results,
+                        results -> new DeleteGroupsResponse(0, results));
     }
 }

@@ -2,28 +2,27 @@ package io.tideline.broker.access;
 
 import static io.tideline.broker.access.Sorted.each;
 import static io.tideline.broker.access.Sorted.only;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 
-import java.nio.ByteBuffer;
+import io.tideline.broker.group.ConsumerProtocol;
+import io.tideline.broker.group.Rebalance;
+import io.tideline.metadata.access.ResourceType;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
-import io.tideline.broker.group.ConsumerProtocol;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
 import io.tideline.protocol.message.DescribeGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsResponse;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import io.tideline.protocol.message.DescribeRebalancesRequest;
 import io.tideline.protocol.message.DescribeRebalancesResponse;
-import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 import io.tideline.protocol.message.ListGroupsRequest;
 import io.tideline.protocol.message.ListGroupsResponse;
-import io.tideline.broker.group.Rebalance;
-import io.tideline.protocol.Refusal;
-import io.tideline.metadata.access.ResourceType;
+import java.nio.ByteBuffer;
 import java.util.stream.Stream;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-
-import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 
 /** The guards of the APIs that show groups. The right to describe a group is no right to learn the names of its topics. */
 public final class GroupViewGuards {
@@ -36,22 +35,30 @@ public final class GroupViewGuards {
                 ? new Passage.Open<>(request)
                 : new Passage.Amended<>(
                         request,
-                        all -> new ListGroupsResponse(0, all.errorCode(), only(all.groups(), group -> rights.allows(DESCRIBE, GROUP, group.groupId()))));
+                        all -> new ListGroupsResponse(
+                                0,
+                                all.errorCode(),
+                                only(all.groups(), group -> rights.allows(DESCRIBE, GROUP, group.groupId()))));
     }
 
-    public static Passage<DescribeGroupsRequest, DescribeGroupsResponse> describe(DescribeGroupsRequest request, Rights rights) {
+    public static Passage<DescribeGroupsRequest, DescribeGroupsResponse> describe(
+            DescribeGroupsRequest request, Rights rights) {
         boolean withOperations = request.includeAuthorizedOperations();
         return Sorted.of(
                         request.groups(),
                         id -> rights.grants(DESCRIBE, GROUP, id),
-                        id -> DescribeGroupsResponse.DescribedGroup.builder().groupId(id).errorCode(DENIED).build())
+                        id -> DescribeGroupsResponse.DescribedGroup.builder()
+                                .groupId(id)
+                                .errorCode(DENIED)
+                                .build())
                 .pass(
                         ids -> new DescribeGroupsRequest(ids, withOperations),
                         response -> each(response.groups(), group -> shown(group, withOperations, rights)),
                         groups -> new DescribeGroupsResponse(0, groups));
     }
 
-    public static Passage<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> describeConsumers(ConsumerGroupDescribeRequest request, Rights rights) {
+    public static Passage<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> describeConsumers(
+            ConsumerGroupDescribeRequest request, Rights rights) {
         boolean withOperations = request.includeAuthorizedOperations();
         return Sorted.of(request.groupIds(), id -> rights.grants(DESCRIBE, GROUP, id), id -> hidden(id, GROUP))
                 .pass(
@@ -60,24 +67,38 @@ public final class GroupViewGuards {
                         groups -> new ConsumerGroupDescribeResponse(0, groups));
     }
 
-    public static Passage<DescribeRebalancesRequest, DescribeRebalancesResponse> describeRebalances(DescribeRebalancesRequest request, Rights rights) {
+    public static Passage<DescribeRebalancesRequest, DescribeRebalancesResponse> describeRebalances(
+            DescribeRebalancesRequest request, Rights rights) {
         return Sorted.of(
                         request.groupIds(),
                         id -> rights.grants(DESCRIBE, GROUP, id),
-                        id -> LastRebalance.builder().groupId(id).errorCode(DENIED).build())
+                        id -> LastRebalance.builder()
+                                .groupId(id)
+                                .errorCode(DENIED)
+                                .build())
                 .pass(
                         DescribeRebalancesRequest::new,
                         response -> rights.seesEveryTopic()
                                 ? response.groups()
-                                : each(response.groups(), last -> new LastRebalance(
-                                        last.groupId(), last.errorCode(), last.generation(), last.cause(), Rebalance.naming(rights::sees, last.detail()), last.startedMs())),
+                                : each(
+                                        response.groups(),
+                                        last -> new LastRebalance(
+                                                last.groupId(),
+                                                last.errorCode(),
+                                                last.generation(),
+                                                last.cause(),
+                                                Rebalance.naming(rights::sees, last.detail()),
+                                                last.startedMs())),
                         DescribeRebalancesResponse::new);
     }
 
     /** All members' bytes go together, since an assignor may tell each member about the topics of the others. */
-    private static DescribeGroupsResponse.DescribedGroup shown(DescribeGroupsResponse.DescribedGroup group, boolean withOperations, Rights rights) {
+    private static DescribeGroupsResponse.DescribedGroup shown(
+            DescribeGroupsResponse.DescribedGroup group, boolean withOperations, Rights rights) {
         boolean whole = !group.protocolType().equals(ConsumerProtocol.TYPE)
-                || group.members().stream().allMatch(member -> ConsumerProtocol.namesOnly(rights::sees, member.memberMetadata(), member.memberAssignment()));
+                || group.members().stream()
+                        .allMatch(member -> ConsumerProtocol.namesOnly(
+                                rights::sees, member.memberMetadata(), member.memberAssignment()));
         return new DescribeGroupsResponse.DescribedGroup(
                 group.errorCode(),
                 group.groupId(),
@@ -86,13 +107,24 @@ public final class GroupViewGuards {
                 group.protocolData(),
                 whole
                         ? group.members()
-                        : each(group.members(), member -> new DescribedGroupMember(
-                                member.memberId(), member.groupInstanceId(), member.clientId(), member.clientHost(), ByteBuffer.allocate(0), ByteBuffer.allocate(0))),
+                        : each(
+                                group.members(),
+                                member -> new DescribedGroupMember(
+                                        member.memberId(),
+                                        member.groupInstanceId(),
+                                        member.clientId(),
+                                        member.clientHost(),
+                                        ByteBuffer.allocate(0),
+                                        ByteBuffer.allocate(0))),
                 withOperations ? rights.operationsOn(GROUP, group.groupId()) : group.authorizedOperations());
     }
 
-    private static ConsumerGroupDescribeResponse.DescribedGroup shown(ConsumerGroupDescribeResponse.DescribedGroup group, boolean withOperations, Rights rights) {
-        if (!group.members().stream().flatMap(GroupViewGuards::topicsOf).distinct().allMatch(topic -> rights.grants(DESCRIBE, TOPIC, topic))) {
+    private static ConsumerGroupDescribeResponse.DescribedGroup shown(
+            ConsumerGroupDescribeResponse.DescribedGroup group, boolean withOperations, Rights rights) {
+        if (!group.members().stream()
+                .flatMap(GroupViewGuards::topicsOf)
+                .distinct()
+                .allMatch(topic -> rights.grants(DESCRIBE, TOPIC, topic))) {
             return hidden(group.groupId(), TOPIC);
         }
         return new ConsumerGroupDescribeResponse.DescribedGroup(
@@ -117,6 +149,10 @@ public final class GroupViewGuards {
 
     private static ConsumerGroupDescribeResponse.DescribedGroup hidden(String groupId, ResourceType lacking) {
         Refusal why = Denials.of(DESCRIBE, lacking);
-        return ConsumerGroupDescribeResponse.DescribedGroup.builder().groupId(groupId).errorCode(why.error().code()).errorMessage(why.message()).build();
+        return ConsumerGroupDescribeResponse.DescribedGroup.builder()
+                .groupId(groupId)
+                .errorCode(why.error().code())
+                .errorMessage(why.message())
+                .build();
     }
 }

@@ -3,8 +3,8 @@ package io.tideline.broker.access;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
 
 /** The way into a node's table of APIs, which takes no handler without being told how rights apply to it. */
 public final class GuardedApis {
@@ -25,7 +25,10 @@ public final class GuardedApis {
 
     public <RequestT extends Message, ResponseT extends Message> GuardedApis serve(
             Api<RequestT, ResponseT> api, CheckingHandler<RequestT, ResponseT> handler) {
-        table.serve(api, (request, exchange) -> handler.handle(request, authorizer.rightsOf(exchange.caller(), api.name()), exchange));
+        table.serve(
+                api,
+                (request, exchange) ->
+                        handler.handle(request, authorizer.rightsOf(exchange.caller(), api.name()), exchange));
         return this;
     }
 
@@ -33,7 +36,8 @@ public final class GuardedApis {
     public <RequestT extends Message, ResponseT extends Message> GuardedApis serve(
             Api<RequestT, ResponseT> api, Guard<RequestT, ResponseT> guard, ApiHandler<RequestT, ResponseT> handler) {
         return serve(api, (request, rights, exchange) -> {
-            Passage<RequestT, ResponseT> passage = rights.areUnlimited() ? new Passage.Open<>(request) : guard.admit(request, rights);
+            Passage<RequestT, ResponseT> passage =
+                    rights.areUnlimited() ? new Passage.Open<>(request) : guard.admit(request, rights);
             if (passage instanceof Passage.Open<RequestT, ResponseT> open) {
                 handler.handle(open.request(), exchange);
             } else if (passage instanceof Passage.Amended<RequestT, ResponseT> amended) {

@@ -11,9 +11,11 @@ public sealed interface Passage<RequestT, ResponseT> {
     record Open<RequestT, ResponseT>(RequestT request) implements Passage<RequestT, ResponseT> {}
 
     /** The handler gets this request, and the caller the amended answer. */
-    record Amended<RequestT, ResponseT>(RequestT request, UnaryOperator<ResponseT> amend) implements Passage<RequestT, ResponseT> {}
+    record Amended<RequestT, ResponseT>(RequestT request, UnaryOperator<ResponseT> amend)
+            implements Passage<RequestT, ResponseT> {}
 
-    static <RequestT, ResponseT> Passage<RequestT, ResponseT> onlyIf(boolean granted, RequestT request, Supplier<ResponseT> refusal) {
+    static <RequestT, ResponseT> Passage<RequestT, ResponseT> onlyIf(
+            boolean granted, RequestT request, Supplier<ResponseT> refusal) {
         return granted ? new Open<>(request) : new Barred<>(refusal.get());
     }
 }

@@ -1,15 +1,16 @@
 package io.tideline.broker.access;
 
+import static io.tideline.metadata.access.Operation.CREATE;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+
+import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.access.Acl;
 import io.tideline.metadata.access.Acls;
-import static io.tideline.metadata.access.Operation.CREATE;
-import io.tideline.broker.listener.Caller;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
 import java.util.stream.Stream;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
 
 /**
  * What one caller may do, as of one request. {@code grants} is for what the caller has asked for, and logs a denial.
@@ -17,7 +18,8 @@ import static io.tideline.metadata.access.ResourceType.TOPIC;
  */
 public final class Rights {
     /** A super user's, and everybody's where ACLs are off. */
-    static final Rights UNLIMITED = new Rights(Acls.NONE, true, new Caller("", "", ""), "", new DenialLog(() -> 0, line -> {}));
+    static final Rights UNLIMITED =
+            new Rights(Acls.NONE, true, new Caller("", "", ""), "", new DenialLog(() -> 0, line -> {}));
 
     /** Put after a prefix, it makes a name that the prefix covers and that no narrower ACL is about. */
     private static final String UNUSED_ENDING = String.valueOf(Character.MIN_HIGH_SURROGATE);

@@ -1,14 +1,15 @@
 package io.tideline.broker.access;
 
 import java.util.ArrayList;
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The things that a request names, sorted into those that go on to the handler and the answers for the rest. */
 record Sorted<AskedT, ResultT>(List<AskedT> granted, List<ResultT> refusals) {
-    static <AskedT, ResultT> Sorted<AskedT, ResultT> of(List<AskedT> asked, Predicate<AskedT> isGranted, Function<AskedT, ResultT> refuse) {
+    static <AskedT, ResultT> Sorted<AskedT, ResultT> of(
+            List<AskedT> asked, Predicate<AskedT> isGranted, Function<AskedT, ResultT> refuse) {
         Sorted<AskedT, ResultT> sorted = new Sorted<>(new ArrayList<>(), new ArrayList<>());
         for (AskedT one : asked) {
             if (isGranted.test(one)) {
@@ -35,7 +36,8 @@ record Sorted<AskedT, ResultT>(List<AskedT> granted, List<ResultT> refusals) {
             Function<List<ResultT>, ResponseT> respond) {
         return granted.isEmpty()
                 ? new Passage.Barred<>(respond.apply(refusals))
-                : new Passage.Amended<>(narrow.apply(granted), response -> respond.apply(after(resultsOf.apply(response))));
+                : new Passage.Amended<>(
+                        narrow.apply(granted), response -> respond.apply(after(resultsOf.apply(response))));
     }
 
     static <FromT, ToT> List<ToT> each(List<FromT> list, Function<FromT, ToT> convert) {

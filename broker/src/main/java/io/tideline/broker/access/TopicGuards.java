@@ -1,53 +1,52 @@
 package io.tideline.broker.access;
 
 import static io.tideline.broker.access.Sorted.each;
-import static io.tideline.broker.access.Sorted.only;
-
 import static io.tideline.metadata.access.Operation.ALTER;
-import java.util.ArrayList;
 import static io.tideline.metadata.access.Operation.CREATE;
+import static io.tideline.metadata.access.Operation.DELETE;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static io.tideline.metadata.access.Operation.READ;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.protocol.message.CreateTopicsResponse.CreatableTopicResult;
+import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.metadata.topic.TopicNames;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.CreatePartitionsRequest;
 import io.tideline.protocol.message.CreatePartitionsResponse;
 import io.tideline.protocol.message.CreatePartitionsResponse.CreatePartitionsTopicResult;
 import io.tideline.protocol.message.CreateTopicsRequest;
 import io.tideline.protocol.message.CreateTopicsResponse;
-import static io.tideline.metadata.access.Operation.DELETE;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
-import io.tideline.protocol.message.DeleteTopicsResponse.DeletableTopicResult;
-import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartitionResult;
+import io.tideline.protocol.message.CreateTopicsResponse.CreatableTopicResult;
 import io.tideline.protocol.message.DeleteRecordsRequest;
 import io.tideline.protocol.message.DeleteRecordsResponse;
+import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartitionResult;
 import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResult;
-import io.tideline.protocol.message.DeleteTopicsRequest.DeleteTopicState;
 import io.tideline.protocol.message.DeleteTopicsRequest;
+import io.tideline.protocol.message.DeleteTopicsRequest.DeleteTopicState;
 import io.tideline.protocol.message.DeleteTopicsResponse;
+import io.tideline.protocol.message.DeleteTopicsResponse.DeletableTopicResult;
 import io.tideline.protocol.message.DescribeProducersRequest;
 import io.tideline.protocol.message.DescribeProducersResponse;
-import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import io.tideline.metadata.topic.InternalTopic;
-import java.util.List;
-import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
+import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
+import io.tideline.protocol.message.DescribeProducersResponse.TopicResponse;
 import io.tideline.protocol.message.ListOffsetsRequest;
 import io.tideline.protocol.message.ListOffsetsResponse;
+import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
 import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
 import io.tideline.protocol.message.OffsetForLeaderEpochRequest;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
+import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
-import static io.tideline.metadata.access.Operation.READ;
-import java.util.function.Supplier;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
-import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.TopicNames;
-import io.tideline.protocol.message.DescribeProducersResponse.TopicResponse;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The guards of the APIs that manage topics and ask about their partitions. Each decides by name, before any lookup. */
 public final class TopicGuards {
@@ -56,20 +55,25 @@ public final class TopicGuards {
 
     private TopicGuards() {}
 
-    public static Passage<ListOffsetsRequest, ListOffsetsResponse> listOffsets(ListOffsetsRequest request, Rights rights) {
+    public static Passage<ListOffsetsRequest, ListOffsetsResponse> listOffsets(
+            ListOffsetsRequest request, Rights rights) {
         return Sorted.of(
                         request.topics(),
                         topic -> rights.grants(DESCRIBE, TOPIC, topic.name()),
                         topic -> new ListOffsetsTopicResponse(
                                 topic.name(),
-                                each(topic.partitions(), one -> new ListOffsetsPartitionResponse(one.partitionIndex(), DENIED, -1, -1, -1))))
+                                each(
+                                        topic.partitions(),
+                                        one -> new ListOffsetsPartitionResponse(
+                                                one.partitionIndex(), DENIED, -1, -1, -1))))
                 .pass(
                         topics -> new ListOffsetsRequest(request.replicaId(), request.isolationLevel(), topics),
                         ListOffsetsResponse::topics,
                         topics -> new ListOffsetsResponse(0, topics));
     }
 
-    public static Passage<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> endOfEpoch(OffsetForLeaderEpochRequest request, Rights rights) {
+    public static Passage<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> endOfEpoch(
+            OffsetForLeaderEpochRequest request, Rights rights) {
         return Sorted.of(
                         request.topics(),
                         topic -> rights.grants(DESCRIBE, TOPIC, topic.topic()),
@@ -82,30 +86,40 @@ public final class TopicGuards {
                         topics -> new OffsetForLeaderEpochResponse(0, topics));
     }
 
-    public static Passage<DeleteRecordsRequest, DeleteRecordsResponse> deleteRecords(DeleteRecordsRequest request, Rights rights) {
+    public static Passage<DeleteRecordsRequest, DeleteRecordsResponse> deleteRecords(
+            DeleteRecordsRequest request, Rights rights) {
         return Sorted.of(
                         request.topics(),
                         topic -> rights.grants(DELETE, TOPIC, topic.name()),
                         topic -> new DeleteRecordsTopicResult(
                                 topic.name(),
-                                each(topic.partitions(), one -> new DeleteRecordsPartitionResult(one.partitionIndex(), -1, DENIED))))
+                                each(
+                                        topic.partitions(),
+                                        one -> new DeleteRecordsPartitionResult(one.partitionIndex(), -1, DENIED))))
                 .pass(
                         topics -> new DeleteRecordsRequest(topics, request.timeoutMs()),
                         DeleteRecordsResponse::topics,
                         topics -> new DeleteRecordsResponse(0, topics));
     }
 
-    public static Passage<DescribeProducersRequest, DescribeProducersResponse> describeProducers(DescribeProducersRequest request, Rights rights) {
+    public static Passage<DescribeProducersRequest, DescribeProducersResponse> describeProducers(
+            DescribeProducersRequest request, Rights rights) {
         return Sorted.of(
                         request.topics(),
                         topic -> rights.grants(READ, TOPIC, topic.name()),
                         topic -> new TopicResponse(
                                 topic.name(),
-                                each(topic.partitionIndexes(), index -> new PartitionResponse(index, DENIED, null, List.of()))))
-                .pass(DescribeProducersRequest::new, DescribeProducersResponse::topics, topics -> new DescribeProducersResponse(0, topics));
+                                each(
+                                        topic.partitionIndexes(),
+                                        index -> new PartitionResponse(index, DENIED, null, List.of()))))
+                .pass(
+                        DescribeProducersRequest::new,
+                        DescribeProducersResponse::topics,
+                        topics -> new DescribeProducersResponse(0, topics));
     }
 
-    public static Passage<CreatePartitionsRequest, CreatePartitionsResponse> grow(CreatePartitionsRequest request, Rights rights) {
+    public static Passage<CreatePartitionsRequest, CreatePartitionsResponse> grow(
+            CreatePartitionsRequest request, Rights rights) {
         String why = Denials.message(ALTER, TOPIC);
         return Sorted.of(
                         request.topics(),
@@ -117,9 +131,13 @@ public final class TopicGuards {
                         topics -> new CreatePartitionsResponse(0, topics));
     }
 
-    public static Passage<CreateTopicsRequest, CreateTopicsResponse> create(CreateTopicsRequest request, Rights rights) {
+    public static Passage<CreateTopicsRequest, CreateTopicsResponse> create(
+            CreateTopicsRequest request, Rights rights) {
         String why = Denials.message(CREATE, TOPIC);
-        return Sorted.of(request.topics(), topic -> rights.grantsCreation(topic.name()), topic -> notCreated(topic.name(), DENIED, why))
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grantsCreation(topic.name()),
+                        topic -> notCreated(topic.name(), DENIED, why))
                 .pass(
                         topics -> new CreateTopicsRequest(topics, request.timeoutMs(), request.validateOnly()),
                         response -> each(response.topics(), result -> shown(result, rights)),
@@ -130,15 +148,16 @@ public final class TopicGuards {
     public static Guard<DeleteTopicsRequest, DeleteTopicsResponse> delete(Supplier<ClusterImage> images) {
         return (request, rights) -> {
             ClusterImage image = images.get();
-            Function<DeleteTopicState, Optional<String>> nameOf =
-                    topic -> Optional.ofNullable(topic.name()).or(() -> image.topic(topic.topicId()).map(Topic::name));
+            Function<DeleteTopicState, Optional<String>> nameOf = topic -> Optional.ofNullable(topic.name())
+                    .or(() -> image.topic(topic.topicId()).map(Topic::name));
             List<DeleteTopicState> asked = new ArrayList<>(request.topics());
             request.topicNames().forEach(name -> asked.add(new DeleteTopicState(name, NO_ID)));
             return Sorted.of(
                             asked,
                             topic -> nameOf.apply(topic)
                                     .filter(name -> rights.allowsOnCluster(DELETE)
-                                            || (rights.grants(DELETE, TOPIC, name) && rights.grants(DESCRIBE, TOPIC, name)))
+                                            || (rights.grants(DELETE, TOPIC, name)
+                                                    && rights.grants(DESCRIBE, TOPIC, name)))
                                     .isPresent(),
                             topic -> notDeleted(topic, nameOf.apply(topic).filter(rights::sees)))
                     .pass(
@@ -151,13 +170,18 @@ public final class TopicGuards {
     private static DeletableTopicResult notDeleted(DeleteTopicState asked, Optional<String> visibleName) {
         return asked.name() == null && visibleName.isEmpty()
                 ? new DeletableTopicResult(
-                        null, asked.topicId(), ErrorCode.UNKNOWN_TOPIC_ID.code(), "No topic that this user may describe has that id.")
-                : new DeletableTopicResult(visibleName.orElse(asked.name()), asked.topicId(), DENIED, Denials.message(DELETE, TOPIC));
+                        null,
+                        asked.topicId(),
+                        ErrorCode.UNKNOWN_TOPIC_ID.code(),
+                        "No topic that this user may describe has that id.")
+                : new DeletableTopicResult(
+                        visibleName.orElse(asked.name()), asked.topicId(), DENIED, Denials.message(DELETE, TOPIC));
     }
 
     private static CreatableTopicResult shown(CreatableTopicResult result, Rights rights) {
         String name = result.name();
-        // All that can be wrong with a name that is valid by itself is another topic's, which the controller's words give.
+        // All that can be wrong with a name that is valid by itself is another topic's, which the controller's words
+        // give.
         if (result.errorCode() == ErrorCode.INVALID_TOPIC_EXCEPTION.code()
                 && TopicNames.check(name).isEmpty()
                 && InternalTopic.checkCreation(name).isEmpty()
@@ -165,15 +189,21 @@ public final class TopicGuards {
             return notCreated(
                     name,
                     result.errorCode(),
-                    "Cannot create topic '%s': it differs from another only in '.' and '_'. Choose another name.".formatted(name));
+                    "Cannot create topic '%s': it differs from another only in '.' and '_'. Choose another name."
+                            .formatted(name));
         }
         if (result.errorCode() != ErrorCode.NONE.code() || rights.allows(DESCRIBE_CONFIGS, TOPIC, name)) {
             return result;
         }
-        return new CreatableTopicResult(name, result.topicId(), result.errorCode(), null, DENIED, -1, (short) -1, List.of());
+        return new CreatableTopicResult(
+                name, result.topicId(), result.errorCode(), null, DENIED, -1, (short) -1, List.of());
     }
 
     private static CreatableTopicResult notCreated(String name, short error, String message) {
-        return CreatableTopicResult.builder().name(name).errorCode(error).errorMessage(message).build();
+        return CreatableTopicResult.builder()
+                .name(name)
+                .errorCode(error)
+                .errorMessage(message)
+                .build();
     }
 }

@@ -2,38 +2,38 @@ package io.tideline.broker.access;
 
 import static io.tideline.broker.access.Sorted.each;
 import static io.tideline.broker.access.Sorted.only;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.Operation.IDEMPOTENT_WRITE;
+import static io.tideline.metadata.access.Operation.READ;
+import static io.tideline.metadata.access.Operation.WRITE;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.metadata.access.ResourceType.TRANSACTIONAL_ID;
+import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AddOffsetsToTxnRequest;
 import io.tideline.protocol.message.AddOffsetsToTxnResponse;
-import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnPartitionResult;
 import io.tideline.protocol.message.AddPartitionsToTxnRequest;
 import io.tideline.protocol.message.AddPartitionsToTxnResponse;
+import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnPartitionResult;
 import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnTopicResult;
-import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.DescribeTransactionsResponse;
 import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.message.EndTxnResponse;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
-import static io.tideline.metadata.access.Operation.IDEMPOTENT_WRITE;
 import io.tideline.protocol.message.InitProducerIdRequest;
 import io.tideline.protocol.message.InitProducerIdResponse;
 import io.tideline.protocol.message.ListTransactionsRequest;
 import io.tideline.protocol.message.ListTransactionsResponse;
-import static io.tideline.metadata.access.Operation.READ;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
-import static io.tideline.metadata.access.ResourceType.TRANSACTIONAL_ID;
-import static io.tideline.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import io.tideline.protocol.message.TxnOffsetCommitRequest;
 import io.tideline.protocol.message.TxnOffsetCommitResponse;
 import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
 import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
-import static io.tideline.metadata.access.Operation.WRITE;
+import java.util.function.Function;
 
 /** The guards of the APIs for producer ids and transactions. */
 public final class TransactionGuards {
@@ -43,33 +43,42 @@ public final class TransactionGuards {
 
     private TransactionGuards() {}
 
-    public static Passage<InitProducerIdRequest, InitProducerIdResponse> initProducerId(InitProducerIdRequest request, Rights rights) {
+    public static Passage<InitProducerIdRequest, InitProducerIdResponse> initProducerId(
+            InitProducerIdRequest request, Rights rights) {
         String id = request.transactionalId();
         return Passage.onlyIf(
                 id == null
                         ? rights.allowsOnSomeTopic(WRITE) || rights.grantsOnCluster(IDEMPOTENT_WRITE)
                         : rights.grants(WRITE, TRANSACTIONAL_ID, id),
                 request,
-                () -> new InitProducerIdResponse(0, id == null ? CLUSTER_AUTHORIZATION_FAILED.code() : DENIED, NO_PRODUCER, NO_EPOCH));
+                () -> new InitProducerIdResponse(
+                        0, id == null ? CLUSTER_AUTHORIZATION_FAILED.code() : DENIED, NO_PRODUCER, NO_EPOCH));
     }
 
     /** All of them or none. */
-    public static Passage<AddPartitionsToTxnRequest, AddPartitionsToTxnResponse> addPartitions(AddPartitionsToTxnRequest request, Rights rights) {
+    public static Passage<AddPartitionsToTxnRequest, AddPartitionsToTxnResponse> addPartitions(
+            AddPartitionsToTxnRequest request, Rights rights) {
         if (!rights.grants(WRITE, TRANSACTIONAL_ID, request.v3AndBelowTransactionalId())) {
             return new Passage.Barred<>(notAdded(request, topic -> TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
         }
         return Passage.onlyIf(
                 request.v3AndBelowTopics().stream().allMatch(topic -> rights.grants(WRITE, TOPIC, topic.name())),
                 request,
-                () -> notAdded(request, topic -> rights.allows(WRITE, TOPIC, topic) ? ErrorCode.OPERATION_NOT_ATTEMPTED : TOPIC_AUTHORIZATION_FAILED));
+                () -> notAdded(
+                        request,
+                        topic -> rights.allows(WRITE, TOPIC, topic)
+                                ? ErrorCode.OPERATION_NOT_ATTEMPTED
+                                : TOPIC_AUTHORIZATION_FAILED));
     }
 
-    public static Passage<AddOffsetsToTxnRequest, AddOffsetsToTxnResponse> addOffsets(AddOffsetsToTxnRequest request, Rights rights) {
+    public static Passage<AddOffsetsToTxnRequest, AddOffsetsToTxnResponse> addOffsets(
+            AddOffsetsToTxnRequest request, Rights rights) {
         ErrorCode error = checkOffsets(request.transactionalId(), request.groupId(), rights);
         return Passage.onlyIf(error == ErrorCode.NONE, request, () -> new AddOffsetsToTxnResponse(0, error.code()));
     }
 
-    public static Passage<TxnOffsetCommitRequest, TxnOffsetCommitResponse> commitOffsets(TxnOffsetCommitRequest request, Rights rights) {
+    public static Passage<TxnOffsetCommitRequest, TxnOffsetCommitResponse> commitOffsets(
+            TxnOffsetCommitRequest request, Rights rights) {
         ErrorCode ofAll = checkOffsets(request.transactionalId(), request.groupId(), rights);
         short error = (ofAll == ErrorCode.NONE ? TOPIC_AUTHORIZATION_FAILED : ofAll).code();
         return Sorted.of(
@@ -77,40 +86,65 @@ public final class TransactionGuards {
                         topic -> ofAll == ErrorCode.NONE && rights.grants(READ, TOPIC, topic.name()),
                         topic -> new TxnOffsetCommitResponseTopic(
                                 topic.name(),
-                                each(topic.partitions(), one -> new TxnOffsetCommitResponsePartition(one.partitionIndex(), error))))
+                                each(
+                                        topic.partitions(),
+                                        one -> new TxnOffsetCommitResponsePartition(one.partitionIndex(), error))))
                 .pass(
                         topics -> new TxnOffsetCommitRequest(
-                                request.transactionalId(), request.groupId(), request.producerId(), request.producerEpoch(),
-                                request.generationIdOrMemberEpoch(), request.memberId(), request.groupInstanceId(), topics),
+                                request.transactionalId(),
+                                request.groupId(),
+                                request.producerId(),
+                                request.producerEpoch(),
+                                request.generationIdOrMemberEpoch(),
+                                request.memberId(),
+                                request.groupInstanceId(),
+                                topics),
                         TxnOffsetCommitResponse::topics,
                         topics -> new TxnOffsetCommitResponse(0, topics));
     }
 
     public static Passage<EndTxnRequest, EndTxnResponse> end(EndTxnRequest request, Rights rights) {
-        return Passage.onlyIf(rights.grants(WRITE, TRANSACTIONAL_ID, request.transactionalId()), request, () -> new EndTxnResponse(0, DENIED, NO_PRODUCER, NO_EPOCH));
+        return Passage.onlyIf(
+                rights.grants(WRITE, TRANSACTIONAL_ID, request.transactionalId()),
+                request,
+                () -> new EndTxnResponse(0, DENIED, NO_PRODUCER, NO_EPOCH));
     }
 
-    public static Passage<ListTransactionsRequest, ListTransactionsResponse> list(ListTransactionsRequest request, Rights rights) {
+    public static Passage<ListTransactionsRequest, ListTransactionsResponse> list(
+            ListTransactionsRequest request, Rights rights) {
         return new Passage.Amended<>(
                 request,
                 all -> new ListTransactionsResponse(
                         0,
                         all.errorCode(),
                         all.unknownStateFilters(),
-                        only(all.transactionStates(), one -> rights.allows(DESCRIBE, TRANSACTIONAL_ID, one.transactionalId()))));
+                        only(
+                                all.transactionStates(),
+                                one -> rights.allows(DESCRIBE, TRANSACTIONAL_ID, one.transactionalId()))));
     }
 
-    public static Passage<DescribeTransactionsRequest, DescribeTransactionsResponse> describe(DescribeTransactionsRequest request, Rights rights) {
+    public static Passage<DescribeTransactionsRequest, DescribeTransactionsResponse> describe(
+            DescribeTransactionsRequest request, Rights rights) {
         return Sorted.of(
                         request.transactionalIds(),
                         id -> rights.grants(DESCRIBE, TRANSACTIONAL_ID, id),
-                        id -> DescribeTransactionsResponse.TransactionState.builder().transactionalId(id).errorCode(DENIED).build())
+                        id -> DescribeTransactionsResponse.TransactionState.builder()
+                                .transactionalId(id)
+                                .errorCode(DENIED)
+                                .build())
                 .pass(
                         DescribeTransactionsRequest::new,
-                        response -> each(response.transactionStates(), one -> new DescribeTransactionsResponse.TransactionState(
-                                one.errorCode(), one.transactionalId(), one.transactionState(), one.transactionTimeoutMs(),
-                                one.transactionStartTimeMs(), one.producerId(), one.producerEpoch(),
-                                only(one.topics(), topic -> rights.sees(topic.topic())))),
+                        response -> each(
+                                response.transactionStates(),
+                                one -> new DescribeTransactionsResponse.TransactionState(
+                                        one.errorCode(),
+                                        one.transactionalId(),
+                                        one.transactionState(),
+                                        one.transactionTimeoutMs(),
+                                        one.transactionStartTimeMs(),
+                                        one.producerId(),
+                                        one.producerEpoch(),
+                                        only(one.topics(), topic -> rights.sees(topic.topic())))),
                         states -> new DescribeTransactionsResponse(0, states));
     }
 
@@ -121,10 +155,13 @@ public final class TransactionGuards {
         return rights.grants(READ, GROUP, groupId) ? ErrorCode.NONE : GROUP_AUTHORIZATION_FAILED;
     }
 
-    private static AddPartitionsToTxnResponse notAdded(AddPartitionsToTxnRequest request, Function<String, ErrorCode> errorOf) {
+    private static AddPartitionsToTxnResponse notAdded(
+            AddPartitionsToTxnRequest request, Function<String, ErrorCode> errorOf) {
         return new AddPartitionsToTxnResponse(0, each(request.v3AndBelowTopics(), topic -> {
             short error = errorOf.apply(topic.name()).code();
-            return new AddPartitionsToTxnTopicResult(topic.name(), each(topic.partitions(), index -> new AddPartitionsToTxnPartitionResult(index, error)));
+            return new AddPartitionsToTxnTopicResult(
+                    topic.name(),
+                    each(topic.partitions(), index -> new AddPartitionsToTxnPartitionResult(index, error)));
         }));
     }
 }

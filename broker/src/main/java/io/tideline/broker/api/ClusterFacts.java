@@ -1,8 +1,8 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.control.ControlPlane;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.broker.control.ControlPlane;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import java.util.UUID;
@@ -14,7 +14,7 @@ final class ClusterFacts {
 
     static final int NOT_ASKED = Integer.MIN_VALUE;
 
-// All of them, which a guard narrows where ACLs apply.
+    // All of them, which a guard narrows where ACLs apply.
     private static final int CLUSTER_OPERATIONS = bits(ResourceType.CLUSTER);
     private static final int GROUP_OPERATIONS = bits(ResourceType.GROUP);
 
@@ -25,8 +25,6 @@ final class ClusterFacts {
         this.nodeId = nodeId;
         this.control = control;
     }
-
-    
 
     static int groupOperations(boolean asked) {
         return asked ? GROUP_OPERATIONS : NOT_ASKED;

@@ -25,7 +25,8 @@ final class ConsumerGroupHeartbeatHandler
                 request,
                 exchange.version(),
                 Objects.requireNonNullElse(exchange.clientId(), ""),
-                exchange.clientHost(), exchange.caller().principal());
+                exchange.clientHost(),
+                exchange.caller().principal());
         Runnable decide = () -> partitions
                 .groups()
                 .with(

@@ -1,29 +1,29 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.access.Access;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
 import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
 import io.tideline.protocol.message.AlterUserScramCredentialsResponse.AlterUserScramCredentialsResult;
 import io.tideline.protocol.message.Apis;
-import java.util.ArrayList;
-import io.tideline.metadata.image.ClusterImage;
-import io.tideline.broker.control.ControlPlane;
-import io.tideline.protocol.message.DescribeUserScramCredentialsResponse.CredentialInfo;
 import io.tideline.protocol.message.DescribeUserScramCredentialsRequest;
+import io.tideline.protocol.message.DescribeUserScramCredentialsRequest.UserName;
 import io.tideline.protocol.message.DescribeUserScramCredentialsResponse;
+import io.tideline.protocol.message.DescribeUserScramCredentialsResponse.CredentialInfo;
 import io.tideline.protocol.message.DescribeUserScramCredentialsResponse.DescribeUserScramCredentialsResult;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.broker.listener.Exchange;
+import io.tideline.protocol.scram.ScramCredential;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.Refusal;
-import io.tideline.protocol.scram.ScramCredential;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import io.tideline.protocol.message.DescribeUserScramCredentialsRequest.UserName;
+import java.util.stream.Stream;
 
 /** Shows which users have SCRAM credentials, never the credentials themselves, and passes changes to the controller. */
 final class CredentialHandlers {
@@ -35,15 +35,20 @@ final class CredentialHandlers {
         this.control = control;
     }
 
-    void describe(DescribeUserScramCredentialsRequest request, Exchange<DescribeUserScramCredentialsResponse> exchange) {
+    void describe(
+            DescribeUserScramCredentialsRequest request, Exchange<DescribeUserScramCredentialsResponse> exchange) {
         Access access = images.get().access();
         List<UserName> named = request.users();
         Map<String, Integer> mentions = new LinkedHashMap<>();
-        (named == null || named.isEmpty() ? access.users().stream() : named.stream().map(UserName::name))
+        (named == null || named.isEmpty()
+                        ? access.users().stream()
+                        : named.stream().map(UserName::name))
                 .forEach(user -> mentions.merge(user, 1, Integer::sum));
         List<DescribeUserScramCredentialsResult> results = new ArrayList<>();
         mentions.forEach((user, count) -> results.add(
-                count > 1 ? refused(user, ErrorCode.DUPLICATE_RESOURCE, "A request may name a user only once.") : describe(user, access.credentials(user))));
+                count > 1
+                        ? refused(user, ErrorCode.DUPLICATE_RESOURCE, "A request may name a user only once.")
+                        : describe(user, access.credentials(user))));
         exchange.respond(new DescribeUserScramCredentialsResponse(0, ErrorCode.NONE.code(), null, results));
     }
 
@@ -69,7 +74,8 @@ final class CredentialHandlers {
                                 request.deletions().stream().map(ScramCredentialDeletion::name),
                                 request.upsertions().stream().map(ScramCredentialUpsertion::name))
                         .distinct()
-                        .map(user -> new AlterUserScramCredentialsResult(user, why.error().code(), why.message()))
+                        .map(user -> new AlterUserScramCredentialsResult(
+                                user, why.error().code(), why.message()))
                         .toList());
     }
 
@@ -80,7 +86,9 @@ final class CredentialHandlers {
                         user,
                         ErrorCode.NONE.code(),
                         null,
-                        credentials.stream().map(one -> new CredentialInfo(one.scram().code(), one.iterations())).toList());
+                        credentials.stream()
+                                .map(one -> new CredentialInfo(one.scram().code(), one.iterations()))
+                                .toList());
     }
 
     private static DescribeUserScramCredentialsResult refused(String user, ErrorCode error, String message) {

@@ -1,11 +1,9 @@
 package io.tideline.broker.api;
 
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
-import io.tideline.broker.access.Rights;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
+import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
@@ -13,6 +11,8 @@ import io.tideline.log.replication.Role;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.store.ReplicaLog;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
@@ -73,7 +73,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
      */
     private final class Fetch {
         private final FetchRequest request;
- private final Rights rights;
+        private final Rights rights;
         private final Exchange<FetchResponse> exchange;
         private final int maxBytes;
         private final List<PartitionRead> reads = new ArrayList<>();
@@ -89,7 +89,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private boolean passUnderWay;
 
         Fetch(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
- this.rights = rights;
+            this.rights = rights;
             this.request = request;
             this.exchange = exchange;
             this.maxBytes = Math.max(0, Math.min(request.maxBytes(), MAX_RESPONSE_BYTES));
@@ -101,15 +101,15 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
             Set<PartitionId> seen = new HashSet<>();
             for (FetchTopic asked : request.topics()) {
                 Optional<Topic> topic = byId ? image.topic(asked.topicId()) : image.topic(asked.topic());
- ErrorCode error = byId ? checkId(topic) : checkName(asked.topic());
+                ErrorCode error = byId ? checkId(topic) : checkName(asked.topic());
                 for (FetchPartition partition : asked.partitions()) {
                     PartitionRead read = new PartitionRead(partition, request.isolationLevel() == READ_COMMITTED);
                     PartitionId id = topic.map(known -> new PartitionId(known.id(), partition.partition()))
                             .orElse(null);
                     if (error != ErrorCode.NONE) {
- read.fail(error);
- } else if (id == null) {
- read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                        read.fail(error);
+                    } else if (id == null) {
+                        read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
                     } else if (seen.add(id)) {
                         read.locate(partitions, id, request.rackId());
                     } else {
@@ -124,7 +124,9 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         }
 
         private ErrorCode checkName(String name) {
-            return rights.grants(Operation.READ, ResourceType.TOPIC, name) ? ErrorCode.NONE : ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+            return rights.grants(Operation.READ, ResourceType.TOPIC, name)
+                    ? ErrorCode.NONE
+                    : ErrorCode.TOPIC_AUTHORIZATION_FAILED;
         }
 
         /** The id of a topic that the caller may not see is like one that no topic has. */

@@ -1,14 +1,13 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.access.Denials;
-import java.util.List;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
-import io.tideline.broker.access.Rights;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
+import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -17,6 +16,7 @@ import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.FindCoordinatorRequest;
 import io.tideline.protocol.message.FindCoordinatorResponse;
 import io.tideline.protocol.message.FindCoordinatorResponse.Coordinator;
+import java.util.List;
 import java.util.function.Function;
 
 /** Names the node that leads a key's partition of an internal topic. The first group, or transactional id, creates that. */
@@ -57,15 +57,19 @@ final class FindCoordinatorHandler implements CheckingHandler<FindCoordinatorReq
                         ? find(home, key, exchange.caller(), otherwise)
                         : refused(key, Denials.of(Operation.DESCRIBE, type)));
         List<String> keys = version >= FIRST_VERSION_WITH_SEVERAL ? request.coordinatorKeys() : List.of(request.key());
-        if (partitions.image().topic(home).isPresent() || keys.stream().noneMatch(key -> rights.allows(Operation.DESCRIBE, type, key))) {
+        if (partitions.image().topic(home).isPresent()
+                || keys.stream().noneMatch(key -> rights.allows(Operation.DESCRIBE, type, key))) {
             exchange.respond(respond.apply(NO_LEADER));
         } else {
             Replies.respondWhen(
                     creator.create(),
                     exchange,
-                    outcome -> respond.apply(outcome instanceof TopicOutcome.Refused refused
-                            ? new Refusal(ErrorCode.COORDINATOR_NOT_AVAILABLE, refused.refusal().message())
-                            : NO_LEADER));
+                    outcome -> respond.apply(
+                            outcome instanceof TopicOutcome.Refused refused
+                                    ? new Refusal(
+                                            ErrorCode.COORDINATOR_NOT_AVAILABLE,
+                                            refused.refusal().message())
+                                    : NO_LEADER));
         }
     }
 

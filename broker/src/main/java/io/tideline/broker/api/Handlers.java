@@ -1,22 +1,22 @@
 package io.tideline.broker.api;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.ClusterGuards;
-import io.tideline.metadata.image.ClusterImage;
 import io.tideline.broker.access.ConfigGuards;
 import io.tideline.broker.access.GroupGuards;
 import io.tideline.broker.access.GroupViewGuards;
 import io.tideline.broker.access.GuardedApis;
-import io.tideline.metadata.access.Operation;
-import java.util.function.Supplier;
 import io.tideline.broker.access.TopicGuards;
 import io.tideline.broker.access.TransactionGuards;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.message.Apis;
+import java.util.function.Supplier;
 
 /** The APIs that a node serves, each behind its guard unless the handler takes the caller's rights itself. */
 public final class Handlers {
@@ -26,23 +26,35 @@ public final class Handlers {
             ApiTable table, NodeConfig config, Partitions partitions, ControlPlane control, MeterRegistry meters) {
 
         GuardedApis apis = new GuardedApis(table, partitions.authorizer());
- ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
+        ClusterFacts cluster = new ClusterFacts(config.nodeId(), control);
         ReadFailures readFailures = new ReadFailures(meters);
         InternalTopicCreator offsetsTopic = new InternalTopicCreator(
                 control, InternalTopic.OFFSETS, config.offsetsTopicPartitions(), config.offsetsTopicReplicas());
         apis.serve(Apis.PRODUCE, new ProduceHandler(partitions, () -> control.controllerId() >= 0, meters))
                 .serve(Apis.FETCH, new FetchHandler(partitions, readFailures, meters))
                 .serve(Apis.LIST_OFFSETS, TopicGuards::listOffsets, new ListOffsetsHandler(partitions, readFailures))
-                .serve(Apis.OFFSET_FOR_LEADER_EPOCH, TopicGuards::endOfEpoch, new OffsetForLeaderEpochHandler(partitions))
+                .serve(
+                        Apis.OFFSET_FOR_LEADER_EPOCH,
+                        TopicGuards::endOfEpoch,
+                        new OffsetForLeaderEpochHandler(partitions))
                 .serve(
                         Apis.METADATA,
                         new MetadataHandler(partitions, cluster, control, offsetsTopic, config.autoCreateTopics()))
-                .serve(Apis.CREATE_TOPICS, TopicGuards::create, new CreateTopicsHandler(control, config.topicDefaults()))
+                .serve(
+                        Apis.CREATE_TOPICS,
+                        TopicGuards::create,
+                        new CreateTopicsHandler(control, config.topicDefaults()))
                 .serve(Apis.DELETE_RECORDS, TopicGuards::deleteRecords, new DeleteRecordsHandler(partitions))
                 .serve(Apis.CREATE_PARTITIONS, TopicGuards::grow, new CreatePartitionsHandler(control))
                 .serve(Apis.DELETE_TOPICS, TopicGuards.delete(partitions::image), new DeleteTopicsHandler(control))
-                .serve(Apis.DESCRIBE_CLUSTER, ClusterGuards::describe, new DescribeClusterHandler(partitions::image, cluster))
-                .serve(Apis.DESCRIBE_CONFIGS, ConfigGuards::describe, new DescribeConfigsHandler(partitions::image, config));
+                .serve(
+                        Apis.DESCRIBE_CLUSTER,
+                        ClusterGuards::describe,
+                        new DescribeClusterHandler(partitions::image, cluster))
+                .serve(
+                        Apis.DESCRIBE_CONFIGS,
+                        ConfigGuards::describe,
+                        new DescribeConfigsHandler(partitions::image, config));
         AlterConfigsHandlers configs = new AlterConfigsHandlers(control);
         ReassignmentHandlers moves = new ReassignmentHandlers(partitions::image, control);
         NodeHandlers nodes = new NodeHandlers(partitions::image, control, config.switches());
@@ -51,8 +63,14 @@ public final class Handlers {
                 .serve(Apis.ELECT_LEADERS, ClusterGuards::elect, new ElectLeadersHandler(partitions::image, control))
                 .serve(Apis.ALTER_PARTITION_REASSIGNMENTS, ClusterGuards::move, moves::alter)
                 .serve(Apis.LIST_PARTITION_REASSIGNMENTS, ClusterGuards::listMoves, moves::list)
-                .serve(Apis.ALTER_REPLICA_LOG_DIRS, ClusterGuards::alterFolders, new AlterReplicaLogDirsHandler(config.dataFolder()))
-                .serve(Apis.DESCRIBE_LOG_DIRS, ClusterGuards::describeFolders, new DescribeLogDirsHandler(partitions, config.dataFolder()))
+                .serve(
+                        Apis.ALTER_REPLICA_LOG_DIRS,
+                        ClusterGuards::alterFolders,
+                        new AlterReplicaLogDirsHandler(config.dataFolder()))
+                .serve(
+                        Apis.DESCRIBE_LOG_DIRS,
+                        ClusterGuards::describeFolders,
+                        new DescribeLogDirsHandler(partitions, config.dataFolder()))
                 .serve(Apis.UNREGISTER_BROKER, ClusterGuards::unregister, nodes::unregister)
                 .serve(Apis.ALTER_NODE, ClusterGuards::alterNode, nodes::alter)
                 .serve(Apis.DESCRIBE_NODES, ClusterGuards::describeNodes, nodes::describe);
@@ -82,27 +100,46 @@ public final class Handlers {
                 .serve(Apis.HEARTBEAT, GroupGuards::heartbeat, new HeartbeatHandler(partitions))
                 .serve(Apis.LEAVE_GROUP, GroupGuards::leave, new LeaveGroupHandler(partitions))
                 .serve(Apis.CONSUMER_GROUP_HEARTBEAT, GroupGuards::beat, new ConsumerGroupHeartbeatHandler(partitions))
-                .serve(Apis.CONSUMER_GROUP_DESCRIBE, GroupViewGuards::describeConsumers, new ConsumerGroupDescribeHandler(partitions))
+                .serve(
+                        Apis.CONSUMER_GROUP_DESCRIBE,
+                        GroupViewGuards::describeConsumers,
+                        new ConsumerGroupDescribeHandler(partitions))
                 .serve(Apis.OFFSET_COMMIT, GroupGuards::commit, new OffsetCommitHandler(partitions))
                 .serve(Apis.OFFSET_FETCH, new OffsetFetchHandler(partitions))
                 .serve(Apis.OFFSET_DELETE, GroupGuards::deleteOffsets, new OffsetDeleteHandler(partitions))
                 .serve(Apis.LIST_GROUPS, GroupViewGuards::list, new ListGroupsHandler(partitions))
                 .serve(Apis.DESCRIBE_GROUPS, GroupViewGuards::describe, new DescribeGroupsHandler(partitions))
                 .serve(Apis.DELETE_GROUPS, GroupGuards::delete, new DeleteGroupsHandler(partitions))
-                .serve(Apis.DESCRIBE_REBALANCES, GroupViewGuards::describeRebalances, new DescribeRebalancesHandler(partitions));
+                .serve(
+                        Apis.DESCRIBE_REBALANCES,
+                        GroupViewGuards::describeRebalances,
+                        new DescribeRebalancesHandler(partitions));
         registerAccess(apis, partitions::image, control, config.access().enforced());
     }
 
-    private static void registerAccess(GuardedApis apis, Supplier<ClusterImage> images, ControlPlane control, boolean enforced) {
+    private static void registerAccess(
+            GuardedApis apis, Supplier<ClusterImage> images, ControlPlane control, boolean enforced) {
         AclHandlers acls = new AclHandlers(images, control, enforced);
         CredentialHandlers users = new CredentialHandlers(images, control);
         QuotaHandlers quotas = new QuotaHandlers(images, control);
         apis.serve(Apis.DESCRIBE_ACLS, ClusterGuards.need(Operation.DESCRIBE, AclHandlers::undescribed), acls::describe)
-            .serve(Apis.CREATE_ACLS, ClusterGuards.need(Operation.ALTER, AclHandlers::uncreated), acls::create)
-            .serve(Apis.DELETE_ACLS, ClusterGuards.need(Operation.ALTER, AclHandlers::undeleted), acls::delete)
-            .serve(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, ClusterGuards.need(Operation.DESCRIBE, CredentialHandlers::undescribed), users::describe)
-            .serve(Apis.ALTER_USER_SCRAM_CREDENTIALS, ClusterGuards.need(Operation.ALTER, CredentialHandlers::unaltered), users::alter)
-            .serve(Apis.DESCRIBE_CLIENT_QUOTAS, ClusterGuards.need(Operation.DESCRIBE_CONFIGS, QuotaHandlers::undescribed), quotas::describe)
-            .serve(Apis.ALTER_CLIENT_QUOTAS, ClusterGuards.need(Operation.ALTER_CONFIGS, QuotaHandlers::unaltered), quotas::alter);
+                .serve(Apis.CREATE_ACLS, ClusterGuards.need(Operation.ALTER, AclHandlers::uncreated), acls::create)
+                .serve(Apis.DELETE_ACLS, ClusterGuards.need(Operation.ALTER, AclHandlers::undeleted), acls::delete)
+                .serve(
+                        Apis.DESCRIBE_USER_SCRAM_CREDENTIALS,
+                        ClusterGuards.need(Operation.DESCRIBE, CredentialHandlers::undescribed),
+                        users::describe)
+                .serve(
+                        Apis.ALTER_USER_SCRAM_CREDENTIALS,
+                        ClusterGuards.need(Operation.ALTER, CredentialHandlers::unaltered),
+                        users::alter)
+                .serve(
+                        Apis.DESCRIBE_CLIENT_QUOTAS,
+                        ClusterGuards.need(Operation.DESCRIBE_CONFIGS, QuotaHandlers::undescribed),
+                        quotas::describe)
+                .serve(
+                        Apis.ALTER_CLIENT_QUOTAS,
+                        ClusterGuards.need(Operation.ALTER_CONFIGS, QuotaHandlers::unaltered),
+                        quotas::alter);
     }
 }

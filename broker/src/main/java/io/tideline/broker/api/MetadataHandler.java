@@ -2,14 +2,14 @@ package io.tideline.broker.api;
 
 import static io.tideline.broker.api.ClusterFacts.NO_TOPIC_ID;
 
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
+import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Leadership;
 import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
@@ -34,8 +34,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.ToIntFunction;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -130,12 +130,15 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
             MetadataRequest request, Rights rights, Exchange<?> exchange, Map<String, ErrorCode> creationErrors) {
         short version = exchange.version();
         ClusterImage image = partitions.image();
-        ToIntFunction<String> operations = name -> request.includeTopicAuthorizedOperations() ? rights.operationsOn(ResourceType.TOPIC, name) : ClusterFacts.NOT_ASKED;
+        ToIntFunction<String> operations = name -> request.includeTopicAuthorizedOperations()
+                ? rights.operationsOn(ResourceType.TOPIC, name)
+                : ClusterFacts.NOT_ASKED;
         List<MetadataRequestTopic> asked = request.topics();
         // An id outweighs the name beside it, and each mention would repeat all of the topic's partitions.
         Set<Object> seen = new HashSet<>();
         List<MetadataResponseTopic> topics = asked == null || (version == 0 && asked.isEmpty())
-                ? image.topics().stream().filter(topic -> rights.sees(topic.name()))
+                ? image.topics().stream()
+                        .filter(topic -> rights.sees(topic.name()))
                         .map(topic -> describe(image, topic, operations))
                         .toList()
                 : asked.stream()
@@ -153,13 +156,17 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
                 .controllerId(cluster.controllerId(image))
                 .topics(topics)
                 .clusterAuthorizedOperations(
-                        request.includeClusterAuthorizedOperations() ? rights.operationsOnCluster() : ClusterFacts.NOT_ASKED)
+                        request.includeClusterAuthorizedOperations()
+                                ? rights.operationsOnCluster()
+                                : ClusterFacts.NOT_ASKED)
                 .build();
     }
 
     private MetadataResponseTopic lookUp(
             ClusterImage image,
-            MetadataRequestTopic asked, Rights rights, short version,
+            MetadataRequestTopic asked,
+            Rights rights,
+            short version,
             ToIntFunction<String> operations,
             Map<String, ErrorCode> creationErrors) {
         String name = asked.name();
@@ -167,14 +174,16 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
             if (version < FIRST_VERSION_WITH_NULL_NAMES) {
                 return missing(ErrorCode.INVALID_REQUEST, Objects.requireNonNullElse(name, ""), asked);
             }
-            return image.topic(asked.topicId()).filter(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name()))
+            return image.topic(asked.topicId())
+                    .filter(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name()))
                     .map(topic -> describe(image, topic, operations))
                     .orElseGet(() -> missing(ErrorCode.UNKNOWN_TOPIC_ID, null, asked));
         }
         if (!rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, name)) {
- return missing(ErrorCode.TOPIC_AUTHORIZATION_FAILED, name, asked);
- }
- return image.topic(name).map(topic -> describe(image, topic, operations))
+            return missing(ErrorCode.TOPIC_AUTHORIZATION_FAILED, name, asked);
+        }
+        return image.topic(name)
+                .map(topic -> describe(image, topic, operations))
                 .orElseGet(() -> {
                     ErrorCode error = TopicNames.check(name).isPresent()
                             ? ErrorCode.INVALID_TOPIC_EXCEPTION
@@ -212,6 +221,11 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
         }
         boolean internal = InternalTopic.named(topic.name()).isPresent();
         return new MetadataResponseTopic(
-                ErrorCode.NONE.code(), topic.name(), topic.id(), internal, described, operations.applyAsInt(topic.name()));
+                ErrorCode.NONE.code(),
+                topic.name(),
+                topic.id(),
+                internal,
+                described,
+                operations.applyAsInt(topic.name()));
     }
 }

@@ -1,6 +1,5 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.ErrorCode;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.controller.Switches;
@@ -8,6 +7,7 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeLoad;
 import io.tideline.metadata.image.NodeState;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterNodeResponse;
 import io.tideline.protocol.message.Apis;
@@ -48,7 +48,8 @@ final class NodeHandlers {
         long moving = image.restless().stream()
                 .filter(id -> image.partition(id).orElseThrow().isMoving())
                 .count();
-        exchange.respond(new DescribeNodesResponse(ErrorCode.NONE.code(), 
+        exchange.respond(new DescribeNodesResponse(
+                ErrorCode.NONE.code(),
                 switches.under(image).balanceReplicas(),
                 (int) moving,
                 (request.includeRetired() ? image.nodesAndRetired() : image.nodes())

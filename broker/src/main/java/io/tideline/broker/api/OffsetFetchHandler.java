@@ -1,12 +1,11 @@
 package io.tideline.broker.api;
 
-import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
-import io.tideline.broker.access.Rights;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
+import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.OffsetFetchRequest;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
@@ -15,6 +14,7 @@ import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import io.tideline.protocol.message.OffsetFetchResponse;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseGroup;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartition;
+import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopic;
 import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
 import java.util.HashSet;
@@ -67,7 +67,8 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
                                                         topic.name(), topic.partitionIndexes()))
                                                 .toList())
                         .build(),
-                request.requireStable(), rights);
+                request.requireStable(),
+                rights);
         Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
@@ -82,9 +83,9 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
         String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
- if (!rights.grants(Operation.DESCRIBE, ResourceType.GROUP, groupId)) {
- return answer.errorCode(ErrorCode.GROUP_AUTHORIZATION_FAILED.code()).build();
- }
+        if (!rights.grants(Operation.DESCRIBE, ResourceType.GROUP, groupId)) {
+            return answer.errorCode(ErrorCode.GROUP_AUTHORIZATION_FAILED.code()).build();
+        }
         partitions
                 .groups()
                 .with(
@@ -94,9 +95,12 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
                             answer.errorCode(error.code());
                             if (error == ErrorCode.NONE) {
                                 answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable).stream()
- .filter(topic -> asked.topics() != null || rights.sees(topic.name()))
- .map(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name()) ? topic : denied(topic))
- .toList());
+                                        .filter(topic -> asked.topics() != null || rights.sees(topic.name()))
+                                        .map(topic ->
+                                                rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name())
+                                                        ? topic
+                                                        : denied(topic))
+                                        .toList());
                             }
                         },
                         error -> answer.errorCode(error.code()));
@@ -107,7 +111,8 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
         return new OffsetFetchResponseTopics(
                 topic.name(),
                 topic.partitions().stream()
-                        .map(one -> new OffsetFetchResponsePartitions(one.partitionIndex(), -1, -1, "", ErrorCode.TOPIC_AUTHORIZATION_FAILED.code()))
+                        .map(one -> new OffsetFetchResponsePartitions(
+                                one.partitionIndex(), -1, -1, "", ErrorCode.TOPIC_AUTHORIZATION_FAILED.code()))
                         .toList());
     }
 

@@ -1,18 +1,18 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.access.Denials;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
-import io.tideline.broker.access.Rights;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.access.Denials;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
+import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.partition.Lookup;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.broker.transaction.Gate;
 import io.tideline.broker.transaction.Identity;
 import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Topic;
@@ -83,8 +83,8 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
             for (PartitionProduceData data : topicData.partitionData()) {
                 PartitionWrite write = new PartitionWrite(topicData.name(), topic, data);
                 if (!granted) {
- write.refuse(mayTransact ? TOPIC_DENIED : TRANSACTION_DENIED);
- } else if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
+                    write.refuse(mayTransact ? TOPIC_DENIED : TRANSACTION_DENIED);
+                } else if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
                     write.refuse(BAD_ACKS);
                 } else {
                     write.validate(validator, exchange.version() >= FIRST_VERSION_WITH_ZSTD);

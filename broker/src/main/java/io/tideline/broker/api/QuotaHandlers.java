@@ -1,26 +1,26 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.access.Access;
+import io.tideline.metadata.access.QuotaEntity;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterClientQuotasResponse;
 import io.tideline.protocol.message.Apis;
-import io.tideline.metadata.image.ClusterImage;
-import io.tideline.protocol.message.DescribeClientQuotasRequest.ComponentData;
-import io.tideline.broker.control.ControlPlane;
 import io.tideline.protocol.message.DescribeClientQuotasRequest;
+import io.tideline.protocol.message.DescribeClientQuotasRequest.ComponentData;
 import io.tideline.protocol.message.DescribeClientQuotasResponse;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.broker.listener.Exchange;
+import io.tideline.protocol.message.DescribeClientQuotasResponse.EntityData;
+import io.tideline.protocol.message.DescribeClientQuotasResponse.EntryData;
+import io.tideline.protocol.message.DescribeClientQuotasResponse.ValueData;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.tideline.metadata.access.QuotaEntity;
-import io.tideline.protocol.Refusal;
-import java.util.function.Supplier;
 import java.util.TreeMap;
-import io.tideline.protocol.message.DescribeClientQuotasResponse.ValueData;
-import io.tideline.protocol.message.DescribeClientQuotasResponse.EntityData;
-import io.tideline.protocol.message.DescribeClientQuotasResponse.EntryData;
+import java.util.function.Supplier;
 
 /** Shows quotas, and passes changes of them to the controller. */
 final class QuotaHandlers {
@@ -45,7 +45,9 @@ final class QuotaHandlers {
                 || wanted.stream().map(ComponentData::entityType).distinct().count() < wanted.size()) {
             exchange.respond(undescribed(
                     request,
-                    new Refusal(ErrorCode.INVALID_REQUEST, "Filter by user and by client-id, each at most once: for a name, the default, or any.")));
+                    new Refusal(
+                            ErrorCode.INVALID_REQUEST,
+                            "Filter by user and by client-id, each at most once: for a name, the default, or any.")));
             return;
         }
         Access access = images.get().access();
@@ -62,7 +64,12 @@ final class QuotaHandlers {
 
     void alter(AlterClientQuotasRequest request, Exchange<AlterClientQuotasResponse> exchange) {
         Replies.respond(
-                control.forward(Apis.ALTER_CLIENT_QUOTAS, request, request.entries().size(), why -> unaltered(request, why), Replies.DEFAULT_TIMEOUT),
+                control.forward(
+                        Apis.ALTER_CLIENT_QUOTAS,
+                        request,
+                        request.entries().size(),
+                        why -> unaltered(request, why),
+                        Replies.DEFAULT_TIMEOUT),
                 exchange);
     }
 
@@ -78,26 +85,35 @@ final class QuotaHandlers {
                                 why.error().code(),
                                 why.message(),
                                 entry.entity().stream()
-                                        .map(part -> new AlterClientQuotasResponse.EntityData(part.entityType(), part.entityName()))
+                                        .map(part -> new AlterClientQuotasResponse.EntityData(
+                                                part.entityType(), part.entityName()))
                                         .toList()))
                         .toList());
     }
 
     private static boolean makesSense(ComponentData part) {
         return List.of(QuotaEntity.USER, QuotaEntity.CLIENT_ID, IP).contains(part.entityType())
-                && (part.match() == null ? part.matchType() == DEFAULT_NAME || part.matchType() == ANY_NAME : part.matchType() == EXACT_NAME);
+                && (part.match() == null
+                        ? part.matchType() == DEFAULT_NAME || part.matchType() == ANY_NAME
+                        : part.matchType() == EXACT_NAME);
     }
 
     private static boolean matches(ComponentData part, QuotaEntity entity) {
         String name = entity.parts().get(part.entityType());
-        return name != null && (part.matchType() == ANY_NAME || name.equals(Objects.requireNonNullElse(part.match(), QuotaEntity.DEFAULT)));
+        return name != null
+                && (part.matchType() == ANY_NAME
+                        || name.equals(Objects.requireNonNullElse(part.match(), QuotaEntity.DEFAULT)));
     }
 
     private static EntryData describe(QuotaEntity entity, Map<String, Double> quotas) {
         return new EntryData(
                 entity.parts().entrySet().stream()
-                        .map(part -> new EntityData(part.getKey(), part.getValue().equals(QuotaEntity.DEFAULT) ? null : part.getValue()))
+                        .map(part -> new EntityData(
+                                part.getKey(), part.getValue().equals(QuotaEntity.DEFAULT) ? null : part.getValue()))
                         .toList(),
-                new TreeMap<>(quotas).entrySet().stream().map(quota -> new ValueData(quota.getKey(), quota.getValue())).toList());
+                new TreeMap<>(quotas)
+                        .entrySet().stream()
+                                .map(quota -> new ValueData(quota.getKey(), quota.getValue()))
+                                .toList());
     }
 }

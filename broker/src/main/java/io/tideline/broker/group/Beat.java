@@ -13,7 +13,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A ConsumerGroupHeartbeat request, and where it came from. */
-public record Beat(ConsumerGroupHeartbeatRequest request, int version, String clientId, String clientHost, String principal) {
+public record Beat(
+        ConsumerGroupHeartbeatRequest request, int version, String clientId, String clientHost, String principal) {
     static final int JOIN = 0;
     static final int LEAVE = -1;
     static final int LEAVE_FOR_NOW = -2;

@@ -71,7 +71,15 @@ final class ConsumerHeartbeat {
                 ? Ids.random(context.host().random()).toString()
                 : request.memberId();
         ConsumerProfile profile = new ConsumerProfile(
-                        id, request.instanceId(), null, beat.clientId(), beat.clientHost(), beat.principal(), 0, Subscription.NONE, null)
+                        id,
+                        request.instanceId(),
+                        null,
+                        beat.clientId(),
+                        beat.clientHost(),
+                        beat.principal(),
+                        0,
+                        Subscription.NONE,
+                        null)
                 .updatedBy(beat);
         ConsumerMember namesake = roster.get(id);
         ConsumerMember known = namesake != null ? namesake : roster.ofInstance(request.instanceId());

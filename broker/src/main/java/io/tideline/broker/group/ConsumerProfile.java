@@ -1,7 +1,7 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.listener.Caller;
 import io.tideline.broker.group.assignment.Assignor;
+import io.tideline.broker.listener.Caller;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +20,7 @@ record ConsumerProfile(
         @Nullable String rackId,
         String clientId,
         String clientHost,
- String principal,
+        String principal,
         int rebalanceMillis,
         Subscription subscription,
         @Nullable Assignor assignor) {
@@ -28,14 +28,17 @@ record ConsumerProfile(
 
     /** A heartbeat leaves out what has not changed. */
     ConsumerProfile updatedBy(Beat beat) {
- ConsumerGroupHeartbeatRequest request = beat.request();
+        ConsumerGroupHeartbeatRequest request = beat.request();
         List<String> names = request.subscribedTopicNames();
         String assignorName = request.serverAssignor();
         return new ConsumerProfile(
                 memberId,
                 instanceId,
                 request.rackId() == null ? rackId : request.rackId(),
-                clientId, clientHost, beat.principal(), request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
+                clientId,
+                clientHost,
+                beat.principal(),
+                request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
                 new Subscription(
                         names == null
                                 ? subscription.names()
@@ -45,11 +48,11 @@ record ConsumerProfile(
     }
 
     /** Whose rights bound what its regular expression comes to. */
- Caller caller() {
- return new Caller(principal, clientHost.substring(clientHost.indexOf('/') + 1), "");
- }
+    Caller caller() {
+        return new Caller(principal, clientHost.substring(clientHost.indexOf('/') + 1), "");
+    }
 
- /** What assignors know it by, which for a static member outlasts its process. */
+    /** What assignors know it by, which for a static member outlasts its process. */
     String place() {
         return instanceId == null ? "member " + memberId : "instance " + instanceId;
     }
@@ -62,7 +65,8 @@ record ConsumerProfile(
     long storedBytes() {
         return 512L
                 + memberId.length()
-                + clientId.length() + principal.length()
+                + clientId.length()
+                + principal.length()
                 + (instanceId == null ? 0 : instanceId.length())
                 + (rackId == null ? 0 : rackId.length())
                 + subscription.storedBytes();

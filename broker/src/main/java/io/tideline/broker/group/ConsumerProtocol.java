@@ -1,6 +1,5 @@
 package io.tideline.broker.group;
 
-import java.util.function.Predicate;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.Versioned;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -32,16 +32,25 @@ public final class ConsumerProtocol {
 
     /** Whether a member's bytes can be read, and mention no other topics than these. */
     public static boolean namesOnly(Predicate<String> topics, ByteBuffer subscription, ByteBuffer assignment) {
-        Predicate<Set<TopicPartition>> within = partitions -> partitions.stream().map(TopicPartition::topic).distinct().allMatch(topics);
+        Predicate<Set<TopicPartition>> within = partitions ->
+                partitions.stream().map(TopicPartition::topic).distinct().allMatch(topics);
         return (!subscription.hasRemaining()
-                        || (topicsOf(subscription).filter(names -> names.stream().allMatch(topics)).isPresent() && within.test(owned(subscription))))
-                && (!assignment.hasRemaining() || read(assignment, ConsumerProtocol::partitions).filter(within).isPresent());
+                        || (topicsOf(subscription)
+                                        .filter(names -> names.stream().allMatch(topics))
+                                        .isPresent()
+                                && within.test(owned(subscription))))
+                && (!assignment.hasRemaining()
+                        || read(assignment, ConsumerProtocol::partitions)
+                                .filter(within)
+                                .isPresent());
     }
 
     /** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */
     static boolean revokes(ByteBuffer subscription, ByteBuffer assignment) {
         Set<TopicPartition> owned = owned(subscription);
-        return read(assignment, ConsumerProtocol::partitions).filter(kept -> !kept.containsAll(owned)).isPresent();
+        return read(assignment, ConsumerProtocol::partitions)
+                .filter(kept -> !kept.containsAll(owned))
+                .isPresent();
     }
 
     private static Set<TopicPartition> owned(ByteBuffer subscription) {

@@ -1,9 +1,9 @@
 package io.tideline.broker.group;
 
 import io.tideline.broker.listener.Caller;
+import io.tideline.metadata.image.ClusterImage;
 import java.util.Collection;
 import java.util.function.Predicate;
-import io.tideline.metadata.image.ClusterImage;
 import java.util.random.RandomGenerator;
 
 /** What coordinators need of their node. */

@@ -1,7 +1,7 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.listener.Caller;
 import io.tideline.broker.group.assignment.Assignor;
+import io.tideline.broker.listener.Caller;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;
@@ -28,7 +28,7 @@ final class MemberRecords {
             out.writeNullableString(profile.rackId());
             out.writeString(profile.clientId());
             out.writeString(profile.clientHost());
- out.writeString(profile.principal());
+            out.writeString(profile.principal());
             out.writeInt32(profile.rebalanceMillis());
             out.writeArray(profile.subscription().names(), MessageWriter::writeString);
             out.writeString(profile.subscription().regex());
@@ -52,7 +52,10 @@ final class MemberRecords {
                         memberId,
                         in.readNullableString(),
                         in.readNullableString(),
-                        in.readString(), in.readString(), in.version() == 0 ? Caller.ANONYMOUS : in.readString(), in.readInt32(),
+                        in.readString(),
+                        in.readString(),
+                        in.version() == 0 ? Caller.ANONYMOUS : in.readString(),
+                        in.readInt32(),
                         new Subscription(in.readArray(MessageReader::readString), in.readString()),
                         Assignor.named(in.readString()).orElse(null)),
                 new Holding(in.readInt32(), in.readInt32(), readPartitions(in), readPartitions(in), in.readBool()));

@@ -1,10 +1,9 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.listener.Caller;
-import java.util.function.Predicate;
 import io.tideline.broker.group.assignment.Audience;
 import io.tideline.broker.group.assignment.Audience.Cohort;
 import io.tideline.broker.group.assignment.TopicMatcher;
+import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ final class Subscriptions {
     private final Map<Subscription, Set<String>> places = new LinkedHashMap<>();
 
     private final Map<Subscription, TopicMatcher.Search> searches = new LinkedHashMap<>();
-    
+
     /** For each subscription with an expression, how many members each caller has. It comes only to topics that all may see. */
     private final Map<Subscription, Map<Caller, Integer>> callers = new HashMap<>();
 
@@ -57,14 +57,14 @@ final class Subscriptions {
             }
         }
         places.computeIfAbsent(subscription, key -> new LinkedHashSet<>()).add(member.place());
- count(member, 1);
+        count(member, 1);
     }
 
     void remove(ConsumerProfile member) {
         Subscription subscription = member.subscription();
         Set<String> sharers = Objects.requireNonNull(places.get(subscription));
         sharers.remove(member.place());
- count(member, -1);
+        count(member, -1);
         if (sharers.isEmpty()) {
             places.remove(subscription);
             topics = null;
@@ -164,7 +164,8 @@ final class Subscriptions {
         if (search == null) {
             return subscription.names().stream();
         }
-        Predicate<String> visible = context.host().visibleToAll(Objects.requireNonNull(callers.get(subscription)).keySet());
+        Predicate<String> visible = context.host()
+                .visibleToAll(Objects.requireNonNull(callers.get(subscription)).keySet());
         return Stream.concat(subscription.names().stream(), search.matches().filter(visible));
     }
 }

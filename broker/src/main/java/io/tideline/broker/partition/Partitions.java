@@ -1,15 +1,13 @@
 package io.tideline.broker.partition;
 
-import io.tideline.broker.access.Authorizer;
-import io.tideline.broker.listener.Caller;
-import java.util.Collection;
-import java.util.function.Predicate;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.ImageListener;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.replication.FollowerAcceptor;
@@ -36,6 +34,7 @@ import io.tideline.metadata.topic.LiveKey;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,6 +43,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -105,10 +105,10 @@ public final class Partitions implements ImageListener {
     }
 
     public Authorizer authorizer() {
- return authorizer;
- }
+        return authorizer;
+    }
 
- public GuardedLoop loop() {
+    public GuardedLoop loop() {
         return loop;
     }
 
@@ -256,10 +256,10 @@ public final class Partitions implements ImageListener {
     }
 
     private final class Cluster implements Surroundings, GroupHost {
- @Override
- public Predicate<String> visibleToAll(Collection<Caller> callers) {
- return authorizer.visibleToAll(callers);
- }
+        @Override
+        public Predicate<String> visibleToAll(Collection<Caller> callers) {
+            return authorizer.visibleToAll(callers);
+        }
 
         @Override
         public long nowMillis() {

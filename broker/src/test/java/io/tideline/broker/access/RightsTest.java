@@ -1,38 +1,38 @@
 package io.tideline.broker.access;
 
+import static io.tideline.metadata.access.Operation.DELETE;
+import static io.tideline.metadata.access.Operation.DESCRIBE;
+import static io.tideline.metadata.access.Operation.READ;
+import static io.tideline.metadata.access.Operation.WRITE;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.config.AccessConfig;
+import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.access.Acl;
 import io.tideline.metadata.access.Acls;
-import java.util.ArrayList;
-import io.tideline.broker.listener.Caller;
-import io.tideline.metadata.image.ClusterImage;
-import static io.tideline.metadata.access.Operation.DELETE;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import io.tideline.protocol.message.DescribeRebalancesRequest;
-import io.tideline.protocol.message.DescribeRebalancesResponse;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import java.util.stream.IntStream;
-import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
-import java.util.List;
-import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
-import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
-import java.util.Map;
-import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.protocol.message.OffsetDeleteRequest;
-import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic;
-import io.tideline.protocol.message.ListPartitionReassignmentsResponse.OngoingTopicReassignment;
 import io.tideline.metadata.access.Operation;
-import static io.tideline.metadata.access.Operation.READ;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.protocol.message.DescribeRebalancesRequest;
+import io.tideline.protocol.message.DescribeRebalancesResponse;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
+import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
+import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
+import io.tideline.protocol.message.ListPartitionReassignmentsResponse.OngoingTopicReassignment;
+import io.tideline.protocol.message.OffsetDeleteRequest;
+import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import org.junit.jupiter.api.Test;
-import static io.tideline.metadata.access.Operation.WRITE;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class RightsTest {
     private static final Caller ANN = new Caller("User:ann", "10.0.0.1", "CLIENTS");
@@ -44,7 +44,10 @@ class RightsTest {
     void superUserIsAboveADenial() {
         add(Acl.ANY_USER, "*", "*", Operation.ALL, false);
 
-        assertThat(authorizer().rightsOf(new Caller("User:admin", "10.0.0.1", "CLIENTS"), "Fetch").sees("orders")).isTrue();
+        assertThat(authorizer()
+                        .rightsOf(new Caller("User:admin", "10.0.0.1", "CLIENTS"), "Fetch")
+                        .sees("orders"))
+                .isTrue();
         assertThat(ofAnn().sees("orders")).isFalse();
     }
 
@@ -75,7 +78,9 @@ class RightsTest {
         Caller elsewhere = new Caller("User:ann", "10.0.0.2", "CLIENTS");
 
         assertThat(authorizer().visibleToAll(List.of(ANN))).accepts("orders", "pay-roll");
-        assertThat(authorizer().visibleToAll(List.of(ANN, elsewhere))).accepts("orders").rejects("pay-roll");
+        assertThat(authorizer().visibleToAll(List.of(ANN, elsewhere)))
+                .accepts("orders")
+                .rejects("pay-roll");
     }
 
     @Test
@@ -91,19 +96,28 @@ class RightsTest {
 
     @Test
     void movesOfHiddenTopicsAreNotListed() {
-        image = image.with(record(new Acl(new ResourcePattern(ResourceType.CLUSTER, "kafka-cluster", false), "User:ann", "*", DESCRIBE, true)));
+        image = image.with(record(new Acl(
+                new ResourcePattern(ResourceType.CLUSTER, "kafka-cluster", false), "User:ann", "*", DESCRIBE, true)));
         add("User:ann", "*", "orders", READ, true);
-        List<OngoingTopicReassignment> moves = Stream.of("orders", "pay-roll").map(name -> new OngoingTopicReassignment(name, List.of())).toList();
+        List<OngoingTopicReassignment> moves = Stream.of("orders", "pay-roll")
+                .map(name -> new OngoingTopicReassignment(name, List.of()))
+                .toList();
 
-        assertThat(amended(ClusterGuards.listMoves(new ListPartitionReassignmentsRequest(0, null), ofAnn()), new ListPartitionReassignmentsResponse(0, (short) 0, null, moves)).topics())
+        assertThat(amended(
+                                ClusterGuards.listMoves(new ListPartitionReassignmentsRequest(0, null), ofAnn()),
+                                new ListPartitionReassignmentsResponse(0, (short) 0, null, moves))
+                        .topics())
                 .containsExactly(moves.get(0));
     }
 
     @Test
     void offsetsOfATopicThatMayNotBeReadAreNotDeleted() {
-        image = image.with(record(new Acl(new ResourcePattern(GROUP, "readers", false), "User:ann", "*", DELETE, true)));
+        image = image.with(
+                record(new Acl(new ResourcePattern(GROUP, "readers", false), "User:ann", "*", DELETE, true)));
         add("User:ann", "*", "orders", READ, true);
-        List<OffsetDeleteRequestTopic> topics = Stream.of("orders", "pay-roll").map(name -> new OffsetDeleteRequestTopic(name, List.of())).toList();
+        List<OffsetDeleteRequestTopic> topics = Stream.of("orders", "pay-roll")
+                .map(name -> new OffsetDeleteRequestTopic(name, List.of()))
+                .toList();
 
         assertThat(GroupGuards.deleteOffsets(new OffsetDeleteRequest("readers", topics), ofAnn()))
                 .extracting("request")
@@ -114,22 +128,33 @@ class RightsTest {
     void denialsAreLoggedEscapedAndAtABoundedRate() {
         AtomicLong nanos = new AtomicLong();
         List<String> lines = new ArrayList<>();
-        Rights rights = new Rights(Acls.NONE, false, new Caller("User:a\nb", "10.0.0.1", "CLIENTS"), "Produce", new DenialLog(nanos::get, lines::add));
+        Rights rights = new Rights(
+                Acls.NONE,
+                false,
+                new Caller("User:a\nb", "10.0.0.1", "CLIENTS"),
+                "Produce",
+                new DenialLog(nanos::get, lines::add));
 
         IntStream.range(0, DenialLog.LINES_PER_PERIOD + 5).forEach(any -> rights.grants(WRITE, TOPIC, "x\ny"));
         nanos.addAndGet(DenialLog.PERIOD.toNanos());
         rights.grants(WRITE, TOPIC, "orders");
 
         assertThat(lines).hasSize(DenialLog.LINES_PER_PERIOD + 1).noneMatch(line -> line.contains("\n"));
-        assertThat(lines.get(DenialLog.LINES_PER_PERIOD)).startsWith("Denied WRITE on TOPIC 'orders'").endsWith("after 5 denials that were not logged");
+        assertThat(lines.get(DenialLog.LINES_PER_PERIOD))
+                .startsWith("Denied WRITE on TOPIC 'orders'")
+                .endsWith("after 5 denials that were not logged");
     }
 
     private String shown(String detail) {
-        image = image.with(record(new Acl(new ResourcePattern(GROUP, "readers", false), "User:ann", "*", DESCRIBE, true)));
+        image = image.with(
+                record(new Acl(new ResourcePattern(GROUP, "readers", false), "User:ann", "*", DESCRIBE, true)));
         return amended(
                         GroupViewGuards.describeRebalances(new DescribeRebalancesRequest(List.of("readers")), ofAnn()),
-                        new DescribeRebalancesResponse(List.of(LastRebalance.builder().detail(detail).build())))
-                .groups().get(0).detail();
+                        new DescribeRebalancesResponse(
+                                List.of(LastRebalance.builder().detail(detail).build())))
+                .groups()
+                .get(0)
+                .detail();
     }
 
     private static <RequestT, ResponseT> ResponseT amended(Passage<RequestT, ResponseT> passage, ResponseT response) {
@@ -138,7 +163,8 @@ class RightsTest {
 
     /** For all topics, or for those with a prefix. */
     private void add(String principal, String host, String topics, Operation operation, boolean allows) {
-        image = image.with(record(new Acl(new ResourcePattern(TOPIC, topics, !topics.equals("*")), principal, host, operation, allows)));
+        image = image.with(record(
+                new Acl(new ResourcePattern(TOPIC, topics, !topics.equals("*")), principal, host, operation, allows)));
     }
 
     private static MetadataRecord record(Acl acl) {

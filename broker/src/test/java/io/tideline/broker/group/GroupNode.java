@@ -2,10 +2,8 @@ package io.tideline.broker.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.broker.listener.Caller;
-import java.util.Collection;
-import java.util.function.Predicate;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TestStore;
@@ -44,6 +42,7 @@ import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +56,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**

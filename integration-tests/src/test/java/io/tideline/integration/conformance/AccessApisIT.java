@@ -29,7 +29,12 @@ class AccessApisIT {
     @Test
     void aclsAreSaidToBeOff(Cluster cluster) {
         DescribeAclsResponseData response = cluster.node(1)
-                .call(new DescribeAclsRequest.Builder(AclBindingFilter.ANY).build().data(), 3, DescribeAclsResponseData.class);
+                .call(
+                        new DescribeAclsRequest.Builder(AclBindingFilter.ANY)
+                                .build()
+                                .data(),
+                        3,
+                        DescribeAclsResponseData.class);
 
         assertThatError(response.errorCode()).isEqualTo(Errors.SECURITY_DISABLED);
     }
@@ -40,11 +45,24 @@ class AccessApisIT {
         for (int node = 1; node <= 3; node++) {
             String user = Names.fresh("user");
             ScramCredentialUpsertion credential = new ScramCredentialUpsertion()
-                    .setName(user).setMechanism((byte) 1).setIterations(4_096).setSalt(new byte[16]).setSaltedPassword(new byte[32]);
+                    .setName(user)
+                    .setMechanism((byte) 1)
+                    .setIterations(4_096)
+                    .setSalt(new byte[16])
+                    .setSaltedPassword(new byte[32]);
 
-            cluster.node(node).call(new AlterUserScramCredentialsRequestData().setUpsertions(List.of(credential)), 0, AlterUserScramCredentialsResponseData.class);
+            cluster.node(node)
+                    .call(
+                            new AlterUserScramCredentialsRequestData().setUpsertions(List.of(credential)),
+                            0,
+                            AlterUserScramCredentialsResponseData.class);
 
-            assertThat(cluster.node(node % 3 + 1).call(new DescribeUserScramCredentialsRequestData(), 0, DescribeUserScramCredentialsResponseData.class).results())
+            assertThat(cluster.node(node % 3 + 1)
+                            .call(
+                                    new DescribeUserScramCredentialsRequestData(),
+                                    0,
+                                    DescribeUserScramCredentialsResponseData.class)
+                            .results())
                     .anyMatch(result -> result.user().equals(user));
         }
     }

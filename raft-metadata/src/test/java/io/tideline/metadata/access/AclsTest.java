@@ -1,22 +1,22 @@
 package io.tideline.metadata.access;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.tideline.metadata.access.Operation.ALTER_CONFIGS;
-import java.util.ArrayList;
 import static io.tideline.metadata.access.Operation.CREATE;
-import java.util.stream.Collectors;
 import static io.tideline.metadata.access.Operation.DESCRIBE;
 import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import java.util.List;
 import static io.tideline.metadata.access.Operation.READ;
-import java.util.Set;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import org.junit.jupiter.api.Test;
 import static io.tideline.metadata.access.Operation.WRITE;
+import static io.tideline.metadata.access.ResourceType.GROUP;
+import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.metadata.access.Acls.Verdict;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 
 class AclsTest {
     private static final String ANN = "User:ann";
@@ -27,7 +27,8 @@ class AclsTest {
         Acls reads = Acls.NONE.plus(onOrders(READ, true));
         assertThat(judge(reads, DESCRIBE)).isEqualTo(Verdict.ALLOWED);
         assertThat(judge(reads, DESCRIBE_CONFIGS)).isEqualTo(Verdict.NOT_ALLOWED);
-        assertThat(judge(reads.plus(onOrders(ALTER_CONFIGS, true)), DESCRIBE_CONFIGS)).isEqualTo(Verdict.ALLOWED);
+        assertThat(judge(reads.plus(onOrders(ALTER_CONFIGS, true)), DESCRIBE_CONFIGS))
+                .isEqualTo(Verdict.ALLOWED);
         assertThat(judge(Acls.NONE.plus(onOrders(CREATE, true)), DESCRIBE)).isEqualTo(Verdict.NOT_ALLOWED);
 
         assertThat(judge(reads.plus(onOrders(WRITE, false)), DESCRIBE)).isEqualTo(Verdict.ALLOWED);
@@ -47,7 +48,10 @@ class AclsTest {
                     acls = acls.minus(gone);
                 } else {
                     Acl acl = new Acl(
-                            new ResourcePattern(pick(random, TOPIC, GROUP), random.nextInt(20) == 0 ? "*" : name(random), random.nextBoolean()),
+                            new ResourcePattern(
+                                    pick(random, TOPIC, GROUP),
+                                    random.nextInt(20) == 0 ? "*" : name(random),
+                                    random.nextBoolean()),
                             pick(random, ANN, "User:bob", Acl.ANY_USER),
                             pick(random, HERE, "10.0.0.2", Acl.ANY_HOST),
                             READ,
@@ -57,15 +61,24 @@ class AclsTest {
                 }
                 ResourceType type = pick(random, TOPIC, GROUP);
                 String name = name(random);
-                assertThat(acls.judge(ANN, HERE, READ, type, name)).as("seed %d", seed).isEqualTo(scan(plain, type, name));
-                assertThat(acls.size()).as("seed %d", seed).isEqualTo(Set.copyOf(plain).size());
+                assertThat(acls.judge(ANN, HERE, READ, type, name))
+                        .as("seed %d", seed)
+                        .isEqualTo(scan(plain, type, name));
+                assertThat(acls.size())
+                        .as("seed %d", seed)
+                        .isEqualTo(Set.copyOf(plain).size());
             }
         }
     }
 
     private static Verdict scan(List<Acl> acls, ResourceType type, String name) {
-        List<Acl> covering = acls.stream().filter(acl -> acl.pattern().type() == type && acl.pattern().covers(name)).toList();
-        List<Acl> own = covering.stream().filter(acl -> !acl.principal().equals("User:bob") && !acl.host().equals("10.0.0.2")).toList();
+        List<Acl> covering = acls.stream()
+                .filter(acl -> acl.pattern().type() == type && acl.pattern().covers(name))
+                .toList();
+        List<Acl> own = covering.stream()
+                .filter(acl ->
+                        !acl.principal().equals("User:bob") && !acl.host().equals("10.0.0.2"))
+                .toList();
         if (own.isEmpty()) {
             return covering.isEmpty() ? Verdict.UNGUARDED : Verdict.NOT_ALLOWED;
         }
@@ -73,7 +86,9 @@ class AclsTest {
     }
 
     private static String name(Random random) {
-        return random.ints(1 + random.nextInt(4), 'a', 'd').mapToObj(Character::toString).collect(Collectors.joining());
+        return random.ints(1 + random.nextInt(4), 'a', 'd')
+                .mapToObj(Character::toString)
+                .collect(Collectors.joining());
     }
 
     @SafeVarargs

@@ -5,43 +5,44 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.metadata.access.Access;
 import io.tideline.metadata.access.AccessLimits;
 import io.tideline.metadata.access.Acl;
-import io.tideline.protocol.message.CreateAclsRequest.AclCreation;
 import io.tideline.metadata.access.AclFilter;
-import io.tideline.protocol.message.AlterClientQuotasRequest;
-import io.tideline.protocol.message.AlterClientQuotasResponse;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import io.tideline.metadata.image.ClusterImage;
-import io.tideline.protocol.message.CreateAclsRequest;
-import io.tideline.protocol.message.CreateAclsResponse;
-import io.tideline.protocol.message.DeleteAclsRequest.DeleteAclsFilter;
-import io.tideline.protocol.message.DeleteAclsRequest;
-import io.tideline.protocol.message.DeleteAclsResponse;
-import io.tideline.protocol.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.tideline.metadata.image.LiveSettings;
-import java.util.Map;
-import io.tideline.protocol.wire.Message;
-import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.protocol.message.AlterClientQuotasRequest.OpData;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.QuotaEntity;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.protocol.scram.Scram;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
-import org.junit.jupiter.api.Test;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntityData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
+import io.tideline.protocol.message.AlterClientQuotasRequest.OpData;
+import io.tideline.protocol.message.AlterClientQuotasResponse;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
+import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
+import io.tideline.protocol.message.CreateAclsRequest;
+import io.tideline.protocol.message.CreateAclsRequest.AclCreation;
+import io.tideline.protocol.message.CreateAclsResponse;
+import io.tideline.protocol.message.DeleteAclsRequest;
+import io.tideline.protocol.message.DeleteAclsRequest.DeleteAclsFilter;
+import io.tideline.protocol.message.DeleteAclsResponse;
+import io.tideline.protocol.scram.Scram;
+import io.tideline.protocol.wire.Message;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class AccessCallTest {
     private static final byte ANY = AclFilter.ANY;
-    private static final DeleteAclsRequest DELETE_ALL = new DeleteAclsRequest(List.of(new DeleteAclsFilter(ANY, null, ANY, null, null, ANY, ANY)));
+    private static final DeleteAclsRequest DELETE_ALL =
+            new DeleteAclsRequest(List.of(new DeleteAclsFilter(ANY, null, ANY, null, null, ANY, ANY)));
 
     private ClusterImage image = ClusterImage.empty("cluster");
 
@@ -56,9 +57,14 @@ class AccessCallTest {
         Access restored = RecoveredImage.of(image, 1, 1).access();
 
         assertThat(snapshot).hasSize((int) image.recordCount());
-        assertThat(restored.acls().all()).hasSize(1).isEqualTo(image.access().acls().all().toList());
-        assertThat(restored.credentials("ann")).hasSize(2).isEqualTo(image.access().credentials("ann"));
-        assertThat(restored.quotas(new QuotaEntity(QuotaEntity.DEFAULT, "<default>"))).isEqualTo(Map.of("producer_byte_rate", 1_000.0));
+        assertThat(restored.acls().all())
+                .hasSize(1)
+                .isEqualTo(image.access().acls().all().toList());
+        assertThat(restored.credentials("ann"))
+                .hasSize(2)
+                .isEqualTo(image.access().credentials("ann"));
+        assertThat(restored.quotas(new QuotaEntity(QuotaEntity.DEFAULT, "<default>")))
+                .isEqualTo(Map.of("producer_byte_rate", 1_000.0));
     }
 
     @Test
@@ -73,17 +79,29 @@ class AccessCallTest {
 
         requests.run();
 
-        assertThat(image.with(MetadataRecord.newBuilder().setSettings(LiveSettings.encode(1, Map.of())).build()).access()).isSameAs(before);
+        assertThat(image.with(MetadataRecord.newBuilder()
+                                .setSettings(LiveSettings.encode(1, Map.of()))
+                                .build())
+                        .access())
+                .isSameAs(before);
     }
 
     @Test
     void noPartOfARequestGivesMoreRightsThanTheWhole() {
         Decision<Message> creation = AclCall.decide(
-                image, new CreateAclsRequest(List.of(acl("*", "User:*", "*", Acl.ALLOW), acl("pay", "User:ann", "*", Acl.DENY), acl("*", "User:bob", "*", Acl.ALLOW))));
+                image,
+                new CreateAclsRequest(List.of(
+                        acl("*", "User:*", "*", Acl.ALLOW),
+                        acl("pay", "User:ann", "*", Acl.DENY),
+                        acl("*", "User:bob", "*", Acl.ALLOW))));
         commit(creation);
 
-        assertThat(creation.records()).map(record -> record.getAcl().getAllows()).containsExactly(false, true, true);
-        assertThat(AclCall.decide(image, DELETE_ALL).records()).map(record -> record.getAcl().getAllows()).containsExactly(true, true, false);
+        assertThat(creation.records())
+                .map(record -> record.getAcl().getAllows())
+                .containsExactly(false, true, true);
+        assertThat(AclCall.decide(image, DELETE_ALL).records())
+                .map(record -> record.getAcl().getAllows())
+                .containsExactly(true, true, false);
     }
 
     @Test
@@ -103,25 +121,37 @@ class AccessCallTest {
 
     @Test
     void aclsAreBoundedAndSoIsTheListOfThoseDeleted() {
-        create(IntStream.range(0, AccessLimits.MAX_ACLS).mapToObj(n -> acl("t", "User:" + n, "*", Acl.ALLOW)).toArray(AclCreation[]::new));
+        create(IntStream.range(0, AccessLimits.MAX_ACLS)
+                .mapToObj(n -> acl("t", "User:" + n, "*", Acl.ALLOW))
+                .toArray(AclCreation[]::new));
 
         assertThat(create(acl("t", "User:0", "*", Acl.ALLOW))).containsExactly(ErrorCode.NONE);
         assertThat(create(acl("t", "User:more", "*", Acl.ALLOW))).containsExactly(ErrorCode.POLICY_VIOLATION);
-        assertThat(((DeleteAclsResponse) commit(AclCall.decide(image, DELETE_ALL))).filterResults().get(0).errorMessage()).contains("Split it up");
+        assertThat(((DeleteAclsResponse) commit(AclCall.decide(image, DELETE_ALL)))
+                        .filterResults()
+                        .get(0)
+                        .errorMessage())
+                .contains("Split it up");
         assertThat(image.access().acls().size()).isEqualTo(AccessLimits.MAX_ACLS);
     }
 
     @Test
     void eachUsersChangesStandOrFallTogether() {
         assertThat(alter(
-                        List.of(new ScramCredentialDeletion("ann", Scram.SHA_512.code()), new ScramCredentialDeletion("bob", Scram.SHA_256.code())),
+                        List.of(
+                                new ScramCredentialDeletion("ann", Scram.SHA_512.code()),
+                                new ScramCredentialDeletion("bob", Scram.SHA_256.code())),
                         upsertion("ann", Scram.SHA_256, 4_096),
                         upsertion("bob", Scram.SHA_256, 4_096),
                         upsertion("cat", Scram.SHA_256, 4_095),
                         upsertion("ANONYMOUS", Scram.SHA_256, 4_096),
                         upsertion("dan", Scram.SHA_256, 4_096)))
                 .containsExactly(
-                        ErrorCode.RESOURCE_NOT_FOUND, ErrorCode.DUPLICATE_RESOURCE, ErrorCode.UNACCEPTABLE_CREDENTIAL, ErrorCode.UNACCEPTABLE_CREDENTIAL, ErrorCode.NONE);
+                        ErrorCode.RESOURCE_NOT_FOUND,
+                        ErrorCode.DUPLICATE_RESOURCE,
+                        ErrorCode.UNACCEPTABLE_CREDENTIAL,
+                        ErrorCode.UNACCEPTABLE_CREDENTIAL,
+                        ErrorCode.NONE);
         assertThat(image.access().users()).containsExactly("dan");
     }
 
@@ -130,20 +160,30 @@ class AccessCallTest {
         EntityData ann = new EntityData("user", "ann");
 
         assertThat(List.of(
-                        setQuota(0, ann), setQuota(1.5, ann), setQuota(Double.NaN, ann), setQuota(Double.POSITIVE_INFINITY, ann),
-                        setQuota(1), setQuota(1, ann, new EntityData("user", "bob")), setQuota(1, new EntityData("ip", "10.0.0.1"))))
+                        setQuota(0, ann),
+                        setQuota(1.5, ann),
+                        setQuota(Double.NaN, ann),
+                        setQuota(Double.POSITIVE_INFINITY, ann),
+                        setQuota(1),
+                        setQuota(1, ann, new EntityData("user", "bob")),
+                        setQuota(1, new EntityData("ip", "10.0.0.1"))))
                 .containsOnly(ErrorCode.INVALID_REQUEST);
         assertThat(image.access().quotaEntities()).isEmpty();
     }
 
     private List<ErrorCode> create(AclCreation... acls) {
         return ((CreateAclsResponse) commit(AclCall.decide(image, new CreateAclsRequest(List.of(acls)))))
-                .results().stream().map(result -> ErrorCode.of(result.errorCode())).toList();
+                .results().stream()
+                        .map(result -> ErrorCode.of(result.errorCode()))
+                        .toList();
     }
 
     private List<ErrorCode> alter(List<ScramCredentialDeletion> deletions, ScramCredentialUpsertion... upsertions) {
-        return ((AlterUserScramCredentialsResponse) commit(CredentialCall.decide(image, new AlterUserScramCredentialsRequest(deletions, List.of(upsertions)))))
-                .results().stream().map(result -> ErrorCode.of(result.errorCode())).toList();
+        return ((AlterUserScramCredentialsResponse) commit(CredentialCall.decide(
+                        image, new AlterUserScramCredentialsRequest(deletions, List.of(upsertions)))))
+                .results().stream()
+                        .map(result -> ErrorCode.of(result.errorCode()))
+                        .toList();
     }
 
     private ErrorCode setQuota(double rate, EntityData... entity) {
@@ -153,15 +193,28 @@ class AccessCallTest {
     }
 
     private Message commit(Decision<Message> decision) {
-        image = image.apply(MetadataEntry.newBuilder().setBaseVersion(image.version()).addAllRecords(decision.records()).build()).orElseThrow().image();
+        image = image.apply(MetadataEntry.newBuilder()
+                        .setBaseVersion(image.version())
+                        .addAllRecords(decision.records())
+                        .build())
+                .orElseThrow()
+                .image();
         return decision.reply();
     }
 
     private static AclCreation acl(String topic, String principal, String host, byte permission) {
-        return new AclCreation(ResourceType.TOPIC.code(), topic, ResourcePattern.LITERAL, principal, host, Operation.READ.code(), permission);
+        return new AclCreation(
+                ResourceType.TOPIC.code(),
+                topic,
+                ResourcePattern.LITERAL,
+                principal,
+                host,
+                Operation.READ.code(),
+                permission);
     }
 
     private static ScramCredentialUpsertion upsertion(String user, Scram scram, int iterations) {
-        return new ScramCredentialUpsertion(user, scram.code(), iterations, ByteBuffer.allocate(16), ByteBuffer.allocate(scram.keyBytes()));
+        return new ScramCredentialUpsertion(
+                user, scram.code(), iterations, ByteBuffer.allocate(16), ByteBuffer.allocate(scram.keyBytes()));
     }
 }

@@ -1,22 +1,16 @@
 package io.tideline.integration.security.access;
 
-import io.tideline.protocol.message.Apis;
-import java.util.ArrayList;
-import java.util.EnumSet;
-import io.tideline.protocol.ErrorCode;
-import java.util.List;
-import java.util.Map;
-import io.tideline.protocol.wire.Message;
-import io.tideline.protocol.wire.ResponseHeader;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Wait;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.ResponseHeader;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,6 +18,12 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** A connection that can make a request of any API, at any version, from values for the fields that have certain names. */
 final class Probe implements AutoCloseable {
@@ -88,7 +88,8 @@ final class Probe implements AutoCloseable {
 
     @SuppressWarnings("unchecked")
     private static byte[] encode(Api<?, ?> api, int version, Object request) {
-        ByteBuf frame = ((Api<Message, ?>) api).writeRequest(UnpooledByteBufAllocator.DEFAULT, version, 0, "probe", (Message) request);
+        ByteBuf frame = ((Api<Message, ?>) api)
+                .writeRequest(UnpooledByteBufAllocator.DEFAULT, version, 0, "probe", (Message) request);
         try {
             return ByteBufUtil.getBytes(frame);
         } finally {
@@ -96,22 +97,27 @@ final class Probe implements AutoCloseable {
         }
     }
 
-    private static Object build(Class<?> type, List<RecordComponent> fields, Map<String, Object> values) throws ReflectiveOperationException {
+    private static Object build(Class<?> type, List<RecordComponent> fields, Map<String, Object> values)
+            throws ReflectiveOperationException {
         Object builder = type.getMethod("builder").invoke(null);
         for (RecordComponent field : fields) {
             Object given = values.get(field.getName());
             Object value = given == NULL ? NULL : valueOf(field.getGenericType(), given, values);
             if (value != null) {
-                builder.getClass().getMethod(field.getName(), field.getType()).invoke(builder, value == NULL ? null : value);
+                builder.getClass()
+                        .getMethod(field.getName(), field.getType())
+                        .invoke(builder, value == NULL ? null : value);
             }
         }
         return builder.getClass().getMethod("build").invoke(builder);
     }
 
-    private static Object valueOf(Type type, Object given, Map<String, Object> values) throws ReflectiveOperationException {
+    private static Object valueOf(Type type, Object given, Map<String, Object> values)
+            throws ReflectiveOperationException {
         if (type instanceof ParameterizedType list) {
             Type elementType = list.getActualTypeArguments()[0];
-            Object element = elementType.equals(Integer.class) ? Integer.valueOf(0) : valueOf(elementType, given, values);
+            Object element =
+                    elementType.equals(Integer.class) ? Integer.valueOf(0) : valueOf(elementType, given, values);
             return element == null ? null : List.of(element);
         }
         Class<?> plain = (Class<?>) type;
@@ -124,7 +130,9 @@ final class Probe implements AutoCloseable {
         } else if (value instanceof Record) {
             for (RecordComponent field : value.getClass().getRecordComponents()) {
                 Object part = read(field, value);
-                if (part instanceof Short code && field.getName().endsWith("rrorCode") && !field.getName().equals("topicConfigErrorCode")) {
+                if (part instanceof Short code
+                        && field.getName().endsWith("rrorCode")
+                        && !field.getName().equals("topicConfigErrorCode")) {
                     errors.add(ErrorCode.of(code));
                 }
                 collect(part, errors);

@@ -3,65 +3,62 @@ package io.tideline.integration.security.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.api.AfterAll;
-import io.tideline.protocol.message.ApiVersionsResponse;
-import io.tideline.protocol.message.Apis;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
 import io.tideline.broker.config.Protocol;
 import io.tideline.harness.process.Wait;
 import io.tideline.integration.fixture.SecuredNode;
 import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.integration.security.access.Use.Need;
 import io.tideline.integration.security.access.Use.Subject;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.FieldSource;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.ApiVersionsResponse;
+import io.tideline.protocol.message.Apis;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
-import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.acl.AccessControlEntry;
-import org.apache.kafka.common.acl.AccessControlEntryFilter;
-import org.apache.kafka.common.resource.ResourcePattern;
-import org.apache.kafka.common.resource.ResourcePatternFilter;
-import org.apache.kafka.common.resource.ResourceType;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
-import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.quota.ClientQuotaFilter;
 import org.apache.kafka.common.quota.ClientQuotaFilterComponent;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
+import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Every API that a node serves, against a user who lacks rights. That user is the anonymous one of the plaintext listener. */
 @TidelineOnly("The node runs in this JVM, and hides more than Kafka does")
@@ -70,7 +67,8 @@ class RightsIT {
     private static final String SECRET = "secret-topic";
     private static final List<String> GROUPS = List.of("hidden-classic", "hidden-consumer");
     private static final String TRANSACTION = "hidden-transaction";
-    private static final Subject ABSENT = new Subject("absent-topic", new UUID(1, 2), "absent-group", "absent-transaction");
+    private static final Subject ABSENT =
+            new Subject("absent-topic", new UUID(1, 2), "absent-group", "absent-transaction");
 
     private static final List<AutoCloseable> CLIENTS = new ArrayList<>();
     private static SecuredNode node;
@@ -88,17 +86,25 @@ class RightsIT {
         secretId = create(SECRET);
         for (String group : GROUPS) {
             KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
-                    asAdmin(Map.of("group.id", group, "group.protocol", group.substring("hidden-".length()), "fetch.max.wait.ms", "10")),
+                    asAdmin(Map.of(
+                            "group.id",
+                            group,
+                            "group.protocol",
+                            group.substring("hidden-".length()),
+                            "fetch.max.wait.ms",
+                            "10")),
                     new StringDeserializer(),
                     new StringDeserializer());
             CLIENTS.add(consumer);
             consumer.subscribe(List.of(SECRET));
-            Wait.waitFor("an assignment").until(() -> consumer.poll(Duration.ofMillis(20)).isEmpty() && !consumer.assignment().isEmpty());
+            Wait.waitFor("an assignment")
+                    .until(() -> consumer.poll(Duration.ofMillis(20)).isEmpty()
+                            && !consumer.assignment().isEmpty());
             consumer.assignment().forEach(consumer::position);
             consumer.commitSync();
         }
-        KafkaProducer<String, String> producer =
-                new KafkaProducer<>(asAdmin(Map.of("transactional.id", TRANSACTION)), new StringSerializer(), new StringSerializer());
+        KafkaProducer<String, String> producer = new KafkaProducer<>(
+                asAdmin(Map.of("transactional.id", TRANSACTION)), new StringSerializer(), new StringSerializer());
         CLIENTS.add(producer);
         producer.initTransactions();
         producer.beginTransaction();
@@ -122,15 +128,22 @@ class RightsIT {
 
     @Test
     void everyVersionOfEveryApiIsTriedHere() {
-        ApiVersionsResponse served = (ApiVersionsResponse) user.ask(Apis.API_VERSIONS, 0, Map.of()).message();
+        ApiVersionsResponse served =
+                (ApiVersionsResponse) user.ask(Apis.API_VERSIONS, 0, Map.of()).message();
         List<Short> login = List.of(Apis.SASL_HANDSHAKE.key(), Apis.SASL_AUTHENTICATE.key());
 
-        assertThat(served.apiKeys()).filteredOn(api -> !login.contains(api.apiKey())).allSatisfy(api -> {
-            List<Use> uses = Use.ALL.stream().filter(use -> use.api().key() == api.apiKey()).toList();
-            assertThat(uses).as("the uses of API %d", api.apiKey()).isNotEmpty();
-            assertThat(uses.stream().flatMapToInt(Use::versions))
-                    .containsAll(IntStream.rangeClosed(uses.get(0).api().minVersion(), api.maxVersion()).boxed().toList());
-        });
+        assertThat(served.apiKeys())
+                .filteredOn(api -> !login.contains(api.apiKey()))
+                .allSatisfy(api -> {
+                    List<Use> uses = Use.ALL.stream()
+                            .filter(use -> use.api().key() == api.apiKey())
+                            .toList();
+                    assertThat(uses).as("the uses of API %d", api.apiKey()).isNotEmpty();
+                    assertThat(uses.stream().flatMapToInt(Use::versions))
+                            .containsAll(IntStream.rangeClosed(uses.get(0).api().minVersion(), api.maxVersion())
+                                    .boxed()
+                                    .toList());
+                });
     }
 
     @Test
@@ -138,14 +151,17 @@ class RightsIT {
         Subject real = new Subject(SECRET, secretId, GROUPS.get(0), TRANSACTION);
         Set<String> topics = admin.listTopics().names().get();
 
-        assertThat(Use.ALL).allSatisfy(use -> use.versions().forEach(version -> {
-            Probe.Reply ofReal = use.tryOn(user, version, real);
-            Probe.Reply ofAbsent = use.tryOn(user, version, ABSENT);
+        assertThat(Use.ALL)
+                .allSatisfy(use -> use.versions().forEach(version -> {
+                    Probe.Reply ofReal = use.tryOn(user, version, real);
+                    Probe.Reply ofAbsent = use.tryOn(user, version, ABSENT);
 
-            assertThat(ofReal.errors()).as("v%d", version).isEqualTo(use.refusal());
-            assertThat(ofAbsent.text()).as("v%d", version).doesNotContain("secret", "hidden", "__consumer_offsets");
-            assertThat(blanked(ofReal, real)).as("v%d", version).isEqualTo(blanked(ofAbsent, ABSENT));
-        }));
+                    assertThat(ofReal.errors()).as("v%d", version).isEqualTo(use.refusal());
+                    assertThat(ofAbsent.text())
+                            .as("v%d", version)
+                            .doesNotContain("secret", "hidden", "__consumer_offsets");
+                    assertThat(blanked(ofReal, real)).as("v%d", version).isEqualTo(blanked(ofAbsent, ABSENT));
+                }));
         assertThat(admin.listTopics().names().get()).isEqualTo(topics);
     }
 
@@ -158,17 +174,21 @@ class RightsIT {
             for (Need lacking : use.needs()) {
                 add(Stream.concat(
                         use.needs().stream().map(need -> allow(AclOperation.ALL, need.type(), nameOf.apply(need))),
-                        Stream.of(acl(AclPermissionType.DENY, lacking.operation(), lacking.type(), nameOf.apply(lacking)))));
+                        Stream.of(acl(
+                                AclPermissionType.DENY, lacking.operation(), lacking.type(), nameOf.apply(lacking)))));
                 assertThat(use.tryOn(user, use.maxVersion(), own).errors())
                         .as("%s with all but %s", use, lacking)
                         .singleElement()
-                        .isIn(ErrorCode.valueOf(lacking.type() + "_AUTHORIZATION_FAILED"), use.refusal().iterator().next());
+                        .isIn(
+                                ErrorCode.valueOf(lacking.type() + "_AUTHORIZATION_FAILED"),
+                                use.refusal().iterator().next());
                 revokeAll();
             }
             add(use.needs().stream().map(need -> allow(need.operation(), need.type(), nameOf.apply(need))));
             assertThat(use.tryOn(user, use.maxVersion(), own).errors())
                     .as("%s", use)
-                    .noneMatch(error -> error.name().endsWith("_AUTHORIZATION_FAILED") || use.refusal().contains(error));
+                    .noneMatch(error -> error.name().endsWith("_AUTHORIZATION_FAILED")
+                            || use.refusal().contains(error));
             revokeAll();
         }
     }
@@ -183,7 +203,13 @@ class RightsIT {
 
         add(Stream.of(allow(AclOperation.DESCRIBE, ResourceType.TOPIC, SECRET)));
         assertThat(apisThatNameTheSecret())
-                .contains("Metadata", "OffsetFetch", "DescribeGroups", "ConsumerGroupDescribe", "DescribeTransactions", "DescribeLogDirs");
+                .contains(
+                        "Metadata",
+                        "OffsetFetch",
+                        "DescribeGroups",
+                        "ConsumerGroupDescribe",
+                        "DescribeTransactions",
+                        "DescribeLogDirs");
     }
 
     @Test
@@ -207,18 +233,31 @@ class RightsIT {
                         new AccessControlEntry("User:*", "127.0.0.1", AclOperation.CREATE, AclPermissionType.ALLOW)),
                 allow(AclOperation.READ, ResourceType.TOPIC, "mine_a")));
         try (Admin own = Admin.create(node.kafkaClient(Protocol.PLAINTEXT))) {
-            CreateTopicsResult created = own.createTopics(Stream.of("mine_a", "mine_b", "theirs").map(name -> new NewTopic(name, 1, (short) 1)).toList());
+            CreateTopicsResult created = own.createTopics(Stream.of("mine_a", "mine_b", "theirs")
+                    .map(name -> new NewTopic(name, 1, (short) 1))
+                    .toList());
 
             created.values().get("mine_a").get();
             assertThatThrownBy(created.config("mine_a")::get).hasCauseInstanceOf(TopicAuthorizationException.class);
-            assertThatThrownBy(created.values().get("theirs")::get).hasCauseInstanceOf(TopicAuthorizationException.class);
-            assertThatThrownBy(created.values().get("mine_b")::get).hasCauseInstanceOf(InvalidTopicException.class).hasMessageNotContaining("mine.b");
+            assertThatThrownBy(created.values().get("theirs")::get)
+                    .hasCauseInstanceOf(TopicAuthorizationException.class);
+            assertThatThrownBy(created.values().get("mine_b")::get)
+                    .hasCauseInstanceOf(InvalidTopicException.class)
+                    .hasMessageNotContaining("mine.b");
             assertThat(own.listTopics().names().get()).containsExactly("mine_a");
-            assertThat(own.describeTopics(List.of("mine_a"), new DescribeTopicsOptions().includeAuthorizedOperations(true))
-                            .allTopicNames().get().get("mine_a").authorizedOperations())
+            assertThat(own.describeTopics(
+                                    List.of("mine_a"), new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                            .allTopicNames()
+                            .get()
+                            .get("mine_a")
+                            .authorizedOperations())
                     .containsExactlyInAnyOrder(AclOperation.READ, AclOperation.DESCRIBE, AclOperation.CREATE);
         }
-        assertThat(admin.describeAcls(new AclBindingFilter(new ResourcePatternFilter(ResourceType.TOPIC, "mine_c", PatternType.MATCH), AccessControlEntryFilter.ANY)).values().get())
+        assertThat(admin.describeAcls(new AclBindingFilter(
+                                new ResourcePatternFilter(ResourceType.TOPIC, "mine_c", PatternType.MATCH),
+                                AccessControlEntryFilter.ANY))
+                        .values()
+                        .get())
                 .extracting(acl -> acl.pattern().name())
                 .containsExactly("mine_");
     }
@@ -226,11 +265,16 @@ class RightsIT {
     @Test
     void userLogsInFromCreationUntilDeletion() throws Exception {
         ScramCredentialInfo scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4_096);
-        admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("alice", scram, "wonder"))).all().get();
-        assertThat(admin.describeUserScramCredentials().all().get().get("alice").credentialInfos()).containsExactly(scram);
+        admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("alice", scram, "wonder")))
+                .all()
+                .get();
+        assertThat(admin.describeUserScramCredentials().all().get().get("alice").credentialInfos())
+                .containsExactly(scram);
         assertThat(topicsOfAlice()).isEmpty();
 
-        admin.alterUserScramCredentials(List.of(new UserScramCredentialDeletion("alice", scram.mechanism()))).all().get();
+        admin.alterUserScramCredentials(List.of(new UserScramCredentialDeletion("alice", scram.mechanism())))
+                .all()
+                .get();
         assertThat(admin.describeUserScramCredentials().users().get()).isEmpty();
         assertThatThrownBy(RightsIT::topicsOfAlice).hasCauseInstanceOf(SaslAuthenticationException.class);
     }
@@ -245,16 +289,30 @@ class RightsIT {
         setQuota(eachOfBobs, "consumer_byte_rate");
         List<ClientQuotaFilterComponent> ofBob = List.of(ClientQuotaFilterComponent.ofEntity("user", "bob"));
 
-        assertThat(admin.describeClientQuotas(ClientQuotaFilter.contains(ofBob)).entities().get())
-                .isEqualTo(Map.of(bob, Map.of("producer_byte_rate", 1e6), eachOfBobs, Map.of("consumer_byte_rate", 1e6)));
-        assertThat(admin.describeClientQuotas(ClientQuotaFilter.containsOnly(ofBob)).entities().get()).containsOnlyKeys(bob);
-        assertThat(admin.describeClientQuotas(ClientQuotaFilter.contains(List.of(ClientQuotaFilterComponent.ofDefaultEntity("client-id")))).entities().get())
+        assertThat(admin.describeClientQuotas(ClientQuotaFilter.contains(ofBob))
+                        .entities()
+                        .get())
+                .isEqualTo(
+                        Map.of(bob, Map.of("producer_byte_rate", 1e6), eachOfBobs, Map.of("consumer_byte_rate", 1e6)));
+        assertThat(admin.describeClientQuotas(ClientQuotaFilter.containsOnly(ofBob))
+                        .entities()
+                        .get())
+                .containsOnlyKeys(bob);
+        assertThat(admin.describeClientQuotas(ClientQuotaFilter.contains(
+                                List.of(ClientQuotaFilterComponent.ofDefaultEntity("client-id"))))
+                        .entities()
+                        .get())
                 .containsOnlyKeys(eachOfBobs);
-        assertThatThrownBy(() -> setQuota(bob, "request_percentage")).hasCauseInstanceOf(InvalidRequestException.class).hasMessageContaining("producer_byte_rate");
+        assertThatThrownBy(() -> setQuota(bob, "request_percentage"))
+                .hasCauseInstanceOf(InvalidRequestException.class)
+                .hasMessageContaining("producer_byte_rate");
     }
 
     private static void setQuota(ClientQuotaEntity entity, String key) throws Exception {
-        admin.alterClientQuotas(List.of(new ClientQuotaAlteration(entity, List.of(new ClientQuotaAlteration.Op(key, 1e6))))).all().get();
+        admin.alterClientQuotas(
+                        List.of(new ClientQuotaAlteration(entity, List.of(new ClientQuotaAlteration.Op(key, 1e6)))))
+                .all()
+                .get();
     }
 
     private static Set<String> topicsOfAlice() throws Exception {
@@ -265,14 +323,21 @@ class RightsIT {
 
     private static Set<String> apisThatNameTheSecret() {
         return Use.ALL.stream()
-                .filter(use -> GROUPS.stream().anyMatch(group -> use.versions().anyMatch(version ->
-                        use.tryOn(user, version, new Subject(ABSENT.topic(), secretId, group, TRANSACTION)).text().contains(SECRET))))
+                .filter(use -> GROUPS.stream()
+                        .anyMatch(group -> use.versions()
+                                .anyMatch(version -> use.tryOn(
+                                                user,
+                                                version,
+                                                new Subject(ABSENT.topic(), secretId, group, TRANSACTION))
+                                        .text()
+                                        .contains(SECRET))))
                 .map(use -> use.api().name())
                 .collect(Collectors.toSet());
     }
 
     private static String blanked(Probe.Reply reply, Subject subject) {
-        return reply.message().toString()
+        return reply.message()
+                .toString()
                 .replace(subject.topic(), "")
                 .replace(subject.topicId().toString(), "")
                 .replace(subject.group(), "")
@@ -280,7 +345,9 @@ class RightsIT {
     }
 
     private static UUID create(String topic) throws Exception {
-        Uuid id = admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).topicId(topic).get();
+        Uuid id = admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1)))
+                .topicId(topic)
+                .get();
         return new UUID(id.getMostSignificantBits(), id.getLeastSignificantBits());
     }
 
@@ -292,13 +359,22 @@ class RightsIT {
         return acl(AclPermissionType.ALLOW, operation, type, name);
     }
 
-    private static AclBinding acl(AclPermissionType permission, AclOperation operation, ResourceType type, String name) {
-        return new AclBinding(new ResourcePattern(type, name, PatternType.LITERAL), new AccessControlEntry(USER, "*", operation, permission));
+    private static AclBinding acl(
+            AclPermissionType permission, AclOperation operation, ResourceType type, String name) {
+        return new AclBinding(
+                new ResourcePattern(type, name, PatternType.LITERAL),
+                new AccessControlEntry(USER, "*", operation, permission));
     }
 
     private static Map<String, Object> asAdmin(Map<String, String> more) {
         Map<String, Object> settings = node.login("SCRAM-SHA-256", SecuredNode.ADMIN, SecuredNode.PASSWORD);
-        settings.putAll(Map.of("bootstrap.servers", node.address(Protocol.SASL_PLAINTEXT), "security.protocol", "SASL_PLAINTEXT", "retry.backoff.ms", "10"));
+        settings.putAll(Map.of(
+                "bootstrap.servers",
+                node.address(Protocol.SASL_PLAINTEXT),
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "retry.backoff.ms",
+                "10"));
         settings.putAll(more);
         return settings;
     }

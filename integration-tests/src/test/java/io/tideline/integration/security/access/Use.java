@@ -10,16 +10,16 @@ import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.wire.Api;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.UUID;
-import io.tideline.protocol.wire.Api;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 
@@ -116,15 +116,22 @@ record Use(Api<?, ?> api, int minVersion, int maxVersion, Map<String, Object> va
         if (needs.isEmpty()) {
             return Set.of();
         }
-        return Set.of(values.containsKey(BY_ID) ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.valueOf(needs.get(0).type() + "_AUTHORIZATION_FAILED"));
+        return Set.of(
+                values.containsKey(BY_ID)
+                        ? ErrorCode.UNKNOWN_TOPIC_ID
+                        : ErrorCode.valueOf(needs.get(0).type() + "_AUTHORIZATION_FAILED"));
     }
 
     Probe.Reply tryOn(Probe probe, int version, Subject subject) {
         Map<String, Object> all = new HashMap<>();
-        Stream.of("name", "topic", "topicNames", "resourceName", "subscribedTopicNames").forEach(field -> all.put(field, subject.topic()));
+        Stream.of("name", "topic", "topicNames", "resourceName", "subscribedTopicNames")
+                .forEach(field -> all.put(field, subject.topic()));
         Stream.of("groupId", "groupIds", "groups", "groupsNames").forEach(field -> all.put(field, subject.group()));
-        Stream.of("transactionalId", "transactionalIds", "v3AndBelowTransactionalId").forEach(field -> all.put(field, subject.transactionalId()));
-        Stream.of("key", "coordinatorKeys").forEach(field -> all.put(field, values.containsKey("keyType") ? subject.transactionalId() : subject.group()));
+        Stream.of("transactionalId", "transactionalIds", "v3AndBelowTransactionalId")
+                .forEach(field -> all.put(field, subject.transactionalId()));
+        Stream.of("key", "coordinatorKeys")
+                .forEach(field ->
+                        all.put(field, values.containsKey("keyType") ? subject.transactionalId() : subject.group()));
         all.putAll(values);
         if (values.containsKey(BY_ID)) {
             all.put(BY_ID, subject.topicId());
@@ -156,11 +163,19 @@ record Use(Api<?, ?> api, int minVersion, int maxVersion, Map<String, Object> va
         return new Use(api, minVersion, maxVersion, more, needs);
     }
 
-    private static Need topic(AclOperation operation) { return new Need(operation, ResourceType.TOPIC); }
+    private static Need topic(AclOperation operation) {
+        return new Need(operation, ResourceType.TOPIC);
+    }
 
-    private static Need group(AclOperation operation) { return new Need(operation, ResourceType.GROUP); }
+    private static Need group(AclOperation operation) {
+        return new Need(operation, ResourceType.GROUP);
+    }
 
-    private static Need transaction(AclOperation operation) { return new Need(operation, ResourceType.TRANSACTIONAL_ID); }
+    private static Need transaction(AclOperation operation) {
+        return new Need(operation, ResourceType.TRANSACTIONAL_ID);
+    }
 
-    private static Need cluster(AclOperation operation) { return new Need(operation, ResourceType.CLUSTER); }
+    private static Need cluster(AclOperation operation) {
+        return new Need(operation, ResourceType.CLUSTER);
+    }
 }
