@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -44,7 +45,8 @@ final class Probe implements AutoCloseable {
     private final Socket socket;
 
     Probe(int port) throws IOException {
-        socket = new Socket(PortBlock.HOST, port);
+        socket = new Socket();
+        socket.connect(new InetSocketAddress(PortBlock.HOST, port));
         socket.setTcpNoDelay(true);
         socket.setSoTimeout((int) Wait.LIMIT.toMillis());
     }
