@@ -29,6 +29,8 @@ final class Site implements AutoCloseable {
             "listeners",
             "advertised.listeners",
             "peer.listener",
+            "advertised.peer.listener",
+            "advertised.raft.listener",
             "raft.listener",
             "http.listener",
             "controller.quorum.voters");

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.tls.Tls;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -91,9 +92,10 @@ public final class ControlPlane implements AutoCloseable {
             checkVoter(config, folder, onlyVoter && founding.isEmpty());
         }
 
+        Tls tls = config.peerTls() == null ? null : Tls.openBetweenNodes(config.peerTls());
         ControlLoop loop = new ControlLoop(config.nodeId(), fatal);
         try {
-            LocalPeer self = new LocalPeer(config.nodeId(), folder, config.environment());
+            LocalPeer self = new LocalPeer(config.nodeId(), folder, tls, config.environment());
             NodeRoles roles = new NodeRoles(config, loop, self, folder, known, data, meters);
             PeerListener peerPort =
                     new PeerListener(config.peerListener(), loop, self, roles, data.replicationLoop(), data.acceptor());
@@ -103,6 +105,9 @@ public final class ControlPlane implements AutoCloseable {
             return new ControlPlane(config, loop, self, roles, peerPort, data.replicationLoop());
         } catch (RuntimeException failure) {
             loop.close();
+            if (tls != null) {
+                tls.close();
+            }
             throw failure;
         }
     }
@@ -196,7 +201,7 @@ public final class ControlPlane implements AutoCloseable {
 
     /**
      * Connects to the very process that registered as {@code leader}. The future completes on the replication loop, with
-     * the channel's pipeline empty. For a caller on that loop, handlers added on completion see every byte.
+     * no handlers but those of TLS. For a caller on that loop, handlers added on completion see every byte.
      */
     public CompletableFuture<Channel> dialReplication(NodeInfo leader, long myNodeEpoch) {
         return dialer.dialReplication(replicationLoop, leader, myNodeEpoch);
@@ -209,6 +214,7 @@ public final class ControlPlane implements AutoCloseable {
         peerPort.close();
         loop.close();
         roles.close();
+        self.tls().ifPresent(Tls::close);
     }
 
     private static Optional<Founding> readFounding(DataFolder folder, boolean onlyVoter) {

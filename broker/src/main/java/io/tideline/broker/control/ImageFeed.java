@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.records.MetadataEntry;
@@ -46,7 +47,7 @@ final class ImageFeed {
     }
 
     private ControllerMessage nextPiece(Iterator<MetadataRecord> records) {
-        ImagePiece.Builder piece = ImagePiece.newBuilder().setVersion(version);
+        ImagePiece.Builder piece = ImagePiece.newBuilder().setFormat(MetadataFormat.CURRENT).setVersion(version);
         for (int bytes = 0; bytes < PIECE_BYTES && records.hasNext(); ) {
             MetadataRecord record = records.next();
             piece.addRecords(record);

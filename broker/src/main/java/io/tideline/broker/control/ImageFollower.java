@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -36,6 +37,7 @@ final class ImageFollower {
     }
 
     void accept(MetadataEntry entry) {
+        MetadataFormat.require(entry);
         // A new feed starts from the version at its handshake, and the old one may have delivered more since.
         if (entry.getBaseVersion() >= version()) {
             Invariant.check(entry.getBaseVersion() == version(), "the metadata feed skipped an entry");
@@ -44,6 +46,7 @@ final class ImageFollower {
     }
 
     void accept(ImagePiece piece, String clusterId) {
+        MetadataFormat.require(piece.getFormat(), piece.getRecordsList());
         ClusterImage next = arriving == null ? ClusterImage.blank(clusterId, piece.getVersion()) : arriving;
         for (MetadataRecord record : piece.getRecordsList()) {
             next = next.with(record);

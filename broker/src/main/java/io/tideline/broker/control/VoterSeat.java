@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.tls.Tls;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.broker.folder.DataFolder;
@@ -78,6 +79,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
                         founding.founders(),
                         !founding.replacement(),
                         config.raftListener(),
+                        self.tls().map(Tls::forQuorum).orElse(null),
                         VoterMeetings.quorumFolder(folder),
                         config.environment()),
                 new QuorumNews());

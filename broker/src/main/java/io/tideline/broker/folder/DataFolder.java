@@ -1,5 +1,7 @@
 package io.tideline.broker.folder;
 
+import io.tideline.metadata.quorum.StoredFormat;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.StartupException;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.disk.ReservingDisk;
@@ -24,6 +26,8 @@ public final class DataFolder implements AutoCloseable {
     /** What a folder may hold and still count as empty: a mount point's own entry, and those of a first start cut short. */
     private static final Set<String> HARMLESS =
             Set.of("lost+found", FolderLock.FILE_NAME, FolderIdentity.FILE_NAME + DurableFiles.UNFINISHED_SUFFIX);
+
+    private static final String QUORUM = "quorum";
 
     private final Path path;
     private final FolderLock lock;
@@ -52,6 +56,7 @@ public final class DataFolder implements AutoCloseable {
             DurableFiles.createFolder(path);
             // Once before the lock, to leave no lock file in a folder that is not ours, and again under it.
             inspect(path, nodeId);
+            refuseNewerMetadata(path);
             FolderLock lock = FolderLock.acquire(path);
             try {
                 FolderIdentity found = inspect(path, nodeId)
@@ -94,6 +99,7 @@ public final class DataFolder implements AutoCloseable {
             if (!Files.isDirectory(path) || inspect(path, nodeId).isEmpty()) {
                 throw new StartupException("Node %s has no data in %s: check 'log.dirs'.".formatted(nodeId, path));
             }
+            refuseNewerMetadata(path);
             FolderLock lock = FolderLock.acquire(path);
             try {
                 return new DataFolder(path, lock, UUID.randomUUID(), FolderIdentity.read(path));
@@ -112,6 +118,11 @@ public final class DataFolder implements AutoCloseable {
 
     public Path path() {
         return path;
+    }
+
+    /** Where a voter keeps its founding record and the metadata log. */
+    public Path quorumPath() {
+        return path.resolve(QUORUM);
     }
 
     /** Part of a voter's Ratis id, so that one that has lost its votes cannot be taken for its old self. */
@@ -223,6 +234,15 @@ public final class DataFolder implements AutoCloseable {
         ReservingDisk disk = new ReservingDisk(LocalDisk.plain(), path, StoreConfig.DEFAULT.reserveBytes());
         disk.makeRoom();
         return disk.isFull();
+    }
+
+    /** A voter stores what its leader sends before it reads it, so its log can be newer than the folder's format. */
+    private static void refuseNewerMetadata(Path path) {
+        try {
+            StoredFormat.check(path.resolve(QUORUM));
+        } catch (MetadataFormat.TooNewException tooNew) {
+            throw new StartupException("Cannot use data folder %s. %s".formatted(path, tooNew.getMessage()), tooNew);
+        }
     }
 
     /** The folder's identity, or nothing if it is empty. */

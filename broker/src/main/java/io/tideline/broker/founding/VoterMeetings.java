@@ -84,7 +84,7 @@ public final class VoterMeetings {
 
     /** Where a voter keeps its founding record and the metadata log. */
     public static Path quorumFolder(DataFolder folder) {
-        return folder.path().resolve("quorum");
+        return folder.quorumPath();
     }
 
     /** For a voter that has no record: asks the others until all have met, or one has a record to adopt. */

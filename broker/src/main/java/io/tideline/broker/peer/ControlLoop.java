@@ -1,5 +1,9 @@
 package io.tideline.broker.peer;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tideline.broker.StartupException;
+import io.tideline.metadata.records.MetadataFormat;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -102,7 +106,11 @@ public final class ControlLoop implements AutoCloseable {
 
     public void fail(Throwable cause) {
         if (stopped.compareAndSet(false, true)) {
-            fatal.accept(cause);
+            // It can turn up wherever metadata is read, and is for the operator to mend.
+            fatal.accept(
+                    cause instanceof MetadataFormat.TooNewException
+                            ? new StartupException(requireNonNull(cause.getMessage()), cause)
+                            : cause);
         }
     }
 

@@ -1,5 +1,8 @@
 package io.tideline.broker.peer;
 
+import java.util.Optional;
+import io.tideline.broker.tls.Tls;
+import org.jspecify.annotations.Nullable;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.metadata.quorum.Environment;
 import io.tideline.metadata.quorum.Lineage;
@@ -15,10 +18,15 @@ public final class LocalPeer {
 
     private final int nodeId;
     private final DataFolder folder;
+    private final @Nullable Tls tls;
+    private final Wire wire;
     private final Environment environment;
     private volatile BiConsumer<String, Lineage> superseded = (clusterId, lineage) -> {};
 
-    public LocalPeer(int nodeId, DataFolder folder, Environment environment) {
+    /** {@code tls} is null where nodes talk in the clear. */
+    public LocalPeer(int nodeId, DataFolder folder, @Nullable Tls tls, Environment environment) {
+        this.tls = tls;
+        this.wire = new Wire(tls);
         this.environment = environment;
         this.nodeId = nodeId;
         this.folder = folder;
@@ -31,6 +39,10 @@ public final class LocalPeer {
     /** Tells this process from every other that has been, or will be, this node. */
     public UUID incarnation() {
         return folder.incarnation();
+    }
+
+    public Optional<Tls> tls() {
+        return Optional.ofNullable(tls);
     }
 
     /** The listener is told, on any thread and perhaps often, of a later lineage of this node's cluster. */
@@ -71,6 +83,10 @@ public final class LocalPeer {
                 && (clusterId().isEmpty() || clusterId().equals(theirCluster))) {
             superseded.accept(theirCluster, theirs);
         }
+    }
+
+    Wire wire() {
+        return wire;
     }
 
     Endpoint route(Endpoint listener) {

@@ -119,7 +119,7 @@ public final class PeerConnection {
                 }));
     }
 
-    /** Gives the bare channel to a new owner, and then whatever has been read beyond the handshake. */
+    /** Gives the channel to a new owner, and then whatever has been read beyond the handshake. */
     void handOver(Consumer<Channel> owner) {
         reader = null;
         handshakeDeadline.cancel(false);
@@ -127,7 +127,7 @@ public final class PeerConnection {
         channel.pipeline().remove(decoder);
         owner.accept(channel);
         if (unread.isReadable()) {
-            channel.pipeline().fireChannelRead(unread).fireChannelReadComplete();
+            Wire.readAgain(channel, unread);
         }
     }
 

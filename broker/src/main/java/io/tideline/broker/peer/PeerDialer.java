@@ -68,7 +68,7 @@ public final class PeerDialer {
         });
     }
 
-    /** Completes on {@code channelLoop} with a channel whose pipeline is empty. */
+    /** Completes on {@code channelLoop} with a channel that has no handlers but those of TLS. */
     public CompletableFuture<Channel> dialReplication(EventLoop channelLoop, NodeInfo leader, long myNodeEpoch) {
         Hello hello = self.helloTo(leader.id())
                 .setReplication(ReplicationStart.newBuilder()
@@ -98,7 +98,7 @@ public final class PeerDialer {
 
     private void start(EventLoop channelLoop, Endpoint endpoint, Hello hello, CompletableFuture<Answer> answered) {
         resolve(self.route(endpoint))
-                .thenAcceptAsync(address -> connect(channelLoop, address, hello, answered), channelLoop)
+                .thenAcceptAsync(address -> connect(channelLoop, endpoint, address, hello, answered), channelLoop)
                 .whenCompleteAsync(
                         (connecting, failure) -> {
                             if (failure != null) {
@@ -127,13 +127,14 @@ public final class PeerDialer {
     }
 
     private void connect(
-            EventLoop channelLoop, InetSocketAddress address, Hello hello, CompletableFuture<Answer> answered) {
+            EventLoop channelLoop, Endpoint endpoint, InetSocketAddress address, Hello hello, CompletableFuture<Answer> answered) {
         ChannelFuture connecting = Transport.dialer(channelLoop)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        // The handshake starts once there is a connection.
+                        // The handshakes start once there is a connection.
+                        self.wire().dialled(channel, endpoint);
                     }
                 })
                 .connect(address);

@@ -41,6 +41,7 @@ public final class PeerListener implements AutoCloseable {
         ChannelInitializer<Channel> initializer = new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) {
+                self.wire().accepted(channel);
                 PeerConnection connection = new PeerConnection(channel, loop::fail);
                 connection.expect(Hello.parser(), new Greeting(connection));
             }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A certificate, any intermediates after it, and its key. */
 record Identity(List<X509Certificate> chain, PrivateKey key) {
+    private static final byte SAMPLE = 1;
 
     /** Refuses one with which no handshake could succeed now. */
     static Identity of(PemFile certificateFile, PemFile keyFile, @Nullable String password, Instant now) {
@@ -65,12 +66,14 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
         try {
             signature = Signature.getInstance(algorithm);
             signature.initSign(key);
+            signature.update(SAMPLE);
             signed = signature.sign();
         } catch (GeneralSecurityException unsupported) {
             throw keyFile.refuseKindOfKey();
         }
         try {
             signature.initVerify(certificate().getPublicKey());
+            signature.update(SAMPLE);
             return signature.verify(signed);
         } catch (GeneralSecurityException ofAnotherKind) {
             return false;

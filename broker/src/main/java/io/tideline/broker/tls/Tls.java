@@ -2,6 +2,7 @@ package io.tideline.broker.tls;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tideline.metadata.quorum.QuorumTls;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslHandler;
@@ -78,6 +79,13 @@ public final class Tls implements AutoCloseable {
     /** Between nodes only. The other's certificate must name {@code host}. */
     public SslHandler newDialerHandler(ByteBufAllocator allocator, String host, int port) {
         return requireNonNull(material().dialer(), "only nodes dial").newHandler(allocator, host, port, handshakes);
+    }
+
+    /** Between nodes only. The same files and rules for Ratis, which has a Netty of its own. */
+    public QuorumTls forQuorum() {
+        return new QuorumTls(
+                new CurrentKeys(() -> material().identity()),
+                new CurrentTrust(() -> material().trust()));
     }
 
     @Override

@@ -1,7 +1,11 @@
 package io.tideline.broker.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
+import io.tideline.broker.control.session.ImagePiece;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -17,6 +21,17 @@ class ImageFeedTest {
     private final RecentEntries recent = new RecentEntries(ClusterImage.empty("ours"));
     private final List<ImageChange> changes = new ArrayList<>();
     private final ImageFollower follower = new ImageFollower(changes::add);
+
+    @Test
+    void nodeRefusesAFeedOfALaterFormat() {
+        ImageFollower node = new ImageFollower(change -> fail("It was applied."));
+        int later = MetadataFormat.CURRENT + 1;
+
+        assertThatThrownBy(() -> node.accept(ImagePiece.newBuilder().setFormat(later).setLast(true).build(), "ours"))
+                .isInstanceOf(MetadataFormat.TooNewException.class);
+        assertThatThrownBy(() -> node.accept(MetadataEntry.newBuilder().setFormat(later).build()))
+                .isInstanceOf(MetadataFormat.TooNewException.class);
+    }
 
     @Test
     void nodeALittleBehindGetsEntriesAndOneFarBehindTheWholeImage() {

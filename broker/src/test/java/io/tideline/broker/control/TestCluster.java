@@ -3,6 +3,8 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.util.function.UnaryOperator;
+import io.tideline.broker.tls.TlsFiles;
 import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.Machine;
 import io.tideline.broker.network.Transport;
@@ -35,12 +37,21 @@ import org.awaitility.core.ConditionFactory;
 final class TestCluster implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
+    /** For a second JVM, which must not choose the ports that this one is about to bind. */
+    static final String FIRST_PORT_PROPERTY = "test.first.port";
+
     private static final TopicDefaults DEFAULTS = new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty());
 
     /** Below the range from which the kernel gives ports to outgoing connections, so a stopped node's stay free. */
-    private static final AtomicInteger NEXT_PORT = new AtomicInteger(23_000);
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(Integer.getInteger(FIRST_PORT_PROPERTY, 23_000));
 
     final EventLoopGroup replicationLoops = Transport.newLoops("test-replication", 1);
+
+    /** By node, from its next start on. */
+    final Map<Integer, TlsFiles> tls = new HashMap<>();
+
+    /** Where a node binds, given the address that it advertises. */
+    UnaryOperator<Endpoint> binding = UnaryOperator.identity();
 
     private final Path root;
     private int voters;
@@ -98,6 +109,12 @@ final class TestCluster implements AutoCloseable {
         Files.move(root.resolve("backup" + node), folderOf(node));
     }
 
+    /** From its next start on, a node advertises this host. */
+    void name(int id, String host) {
+        peerEndpoints.put(id, new Endpoint(host, peerEndpoint(id).port()));
+        raftEndpoints.put(id, new Endpoint(host, raftEndpoint(id).port()));
+    }
+
     void changeAllPorts() {
         peerEndpoints.clear();
         raftEndpoints.clear();
@@ -117,11 +134,11 @@ final class TestCluster implements AutoCloseable {
         ControlConfig config = new ControlConfig(
                 id,
                 Map.of("PLAINTEXT", new Endpoint("127.0.0.1", 9000 + id)),
-                peerEndpoint,
+                binding.apply(peerEndpoint),
                 listed.getOrDefault(id, peerEndpoint),
+                binding.apply(raftEndpoint(id)),
                 raftEndpoint(id),
-                raftEndpoint(id),
-                null,
+                tls.get(id),
                 listed,
                 "",
                 Switches.ON,

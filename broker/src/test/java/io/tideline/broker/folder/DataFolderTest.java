@@ -3,10 +3,14 @@ package io.tideline.broker.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.metadata.records.SnapshotHeader;
+import io.tideline.metadata.records.MetadataFormat;
+import io.tideline.metadata.durable.CheckedFile;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
 import io.tideline.broker.StartupException;
 import io.tideline.metadata.controller.Provenance;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -87,6 +91,18 @@ class DataFolderTest {
     }
 
     @Test
+    void newerMetadataInAFolderOfThisFormatIsRefused() throws IOException {
+        DataFolder.open(path, 1).close();
+        Path snapshots = Files.createDirectories(path.resolve("quorum/ratis/group/sm"));
+        CheckedFile.write(
+                snapshots.resolve("snapshot.3_40"),
+                SnapshotHeader.newBuilder().setFormat(MetadataFormat.CURRENT + 1).build()::writeDelimitedTo);
+
+        assertRefusedAndUntouched(() -> DataFolder.open(path, 1), "metadata has format 2");
+        assertRefusedAndUntouched(() -> DataFolder.openStopped(path), "metadata has format 2");
+    }
+
+    @Test
     void damagedIdentityIsRefused() throws IOException {
         Files.writeString(path.resolve("node.properties"), "format.version=1\nnode.id=1\ndisk.id=?");
 
@@ -103,9 +119,9 @@ class DataFolderTest {
 
     private Map<Path, String> contents() throws IOException {
         Map<Path, String> contents = new HashMap<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(path)) {
-            for (Path file : files) {
-                contents.put(file, Files.readString(file));
+        try (Stream<Path> files = Files.walk(path)) {
+            for (Path file : files.toList()) {
+                contents.put(file, Files.isDirectory(file) ? "" : Files.readString(file, StandardCharsets.ISO_8859_1));
             }
         }
         return contents;

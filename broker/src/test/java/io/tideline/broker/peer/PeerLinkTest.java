@@ -59,9 +59,9 @@ class PeerLinkTest {
     void listenAsNodeOne(@TempDir Path root) throws IOException {
         leaderFolder = DataFolder.open(root.resolve("1"), 1);
         leaderFolder.joinCluster("ours");
-        leader = new LocalPeer(1, leaderFolder, Machine.REAL);
+        leader = new LocalPeer(1, leaderFolder, null, Machine.REAL);
         followerFolder = DataFolder.open(root.resolve("2"), 2);
-        follower = new LocalPeer(2, followerFolder, Machine.REAL);
+        follower = new LocalPeer(2, followerFolder, null, Machine.REAL);
         try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
             endpoint = new Endpoint(LOOPBACK.getHostAddress(), free.getLocalPort());
         }

@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import io.tideline.metadata.records.MetadataFormat;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
@@ -72,13 +73,16 @@ final class ImageStateMachine extends BaseStateMachine {
         try {
             MetadataEntry entry = MetadataEntry.parseFrom(
                     logged.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer());
-            Optional<ImageChange> change = image.apply(entry);
+            Optional<ImageChange> change = image.apply(MetadataFormat.require(entry));
             if (change.isPresent() && entry.getRecordsCount() > 0) {
                 image = change.get().image();
                 listener.applied(entry, change.get());
             }
             updateLastAppliedTermIndex(logged.getTerm(), logged.getIndex());
             return CompletableFuture.completedFuture(change.isPresent() ? APPLIED : STALE);
+        } catch (MetadataFormat.TooNewException tooNew) {
+            owner.fail(tooNew);
+            throw tooNew;
         } catch (InvalidProtocolBufferException | RuntimeException cause) {
             // Ratis would close the division and tell nobody why.
             IllegalStateException failure =
@@ -120,7 +124,7 @@ final class ImageStateMachine extends BaseStateMachine {
         try {
             folder.syncNames();
             getLifeCycle().startAndTransition(this::load, IOException.class);
-        } catch (IOException cause) {
+        } catch (IOException | MetadataFormat.TooNewException cause) {
             owner.fail(cause);
             throw cause;
         }

@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.UUID;
  * @param voters all of them, this one included
  * @param founder whether these are the members that the log begins with. If not, only the log says who is one.
  * @param listener where Ratis binds
+ * @param tls null where voters talk in the clear
  * @param folder where the log and snapshots are kept
  */
 public record QuorumConfig(
@@ -23,6 +25,7 @@ public record QuorumConfig(
         List<Voter> voters,
         boolean founder,
         Endpoint listener,
+        @Nullable QuorumTls tls,
         Path folder,
         Environment environment) {
     public QuorumConfig {
@@ -52,6 +55,6 @@ public record QuorumConfig(
         boolean sameMembers = next.size() == voters.size()
                 && next.stream().allMatch(voter -> voter(voter.nodeId()).isPresent());
         return new QuorumConfig(
-                clusterId, lineage, nodeId, next, founder && sameMembers, listener, folder, environment);
+                clusterId, lineage, nodeId, next, founder && sameMembers, listener, tls, folder, environment);
     }
 }

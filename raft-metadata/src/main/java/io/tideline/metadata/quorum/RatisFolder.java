@@ -14,17 +14,30 @@ import org.apache.ratis.util.FileUtils;
 
 /** Ratis's files, and what has to be done around Ratis for them to survive a power cut. */
 final class RatisFolder {
+    private static final String GROUPS = "ratis";
+
     private final Path root;
     private final Path group;
 
     RatisFolder(Path root, UUID groupId) {
+        this(root, groupId.toString());
+    }
+
+    private RatisFolder(Path root, String groupName) {
         // Ratis sends a snapshot under a name that it can only work out from an absolute path.
         this.root = root.toAbsolutePath().normalize();
-        this.group = groups().resolve(groupId.toString());
+        this.group = groups().resolve(groupName);
+    }
+
+    /** Those of whichever groups have files under the root. */
+    static List<RatisFolder> allIn(Path root) throws IOException {
+        return list(root.resolve(GROUPS), "*").stream()
+                .map(group -> new RatisFolder(root, group.getFileName().toString()))
+                .toList();
     }
 
     Path groups() {
-        return root.resolve("ratis");
+        return root.resolve(GROUPS);
     }
 
     Path removedGroups() {

@@ -2,6 +2,7 @@ package io.tideline.metadata.quorum;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.protocol.IdText;
 import java.io.IOException;
@@ -82,6 +83,7 @@ final class RatisServer implements ImageStateMachine.Owner {
                     .setGroup(RaftGroup.valueOf(groupId, config.founder() ? peers : List.of()))
                     .setOption(RaftStorage.StartupOption.RECOVER)
                     .setProperties(RatisSettings.of(config, folder, limits))
+                    .setParameters(RatisSettings.parametersOf(config))
                     .setStateMachine(stateMachine)
                     .build();
             server = built;
@@ -97,6 +99,9 @@ final class RatisServer implements ImageStateMachine.Owner {
         } catch (ExitUtils.ExitException cause) {
             throw QuorumException.cannotListen(config.listener(), cause);
         } catch (IOException | CompletionException cause) {
+            if (rootOf(cause) instanceof MetadataFormat.TooNewException tooNew) {
+                throw tooNew;
+            }
             throw QuorumException.unreadable(config.folder(), rootOf(cause));
         }
     }
@@ -159,11 +164,12 @@ final class RatisServer implements ImageStateMachine.Owner {
 
     /**
      * Makes the next request to a voter use a new connection. Left alone, gRPC backs off for up to two minutes from a
-     * peer that was down, and fails vote requests meanwhile. A leader has no need: its appenders reset the back-off.
+     * peer that was down, and fails vote requests meanwhile. A leader's appenders reset the back-off, so it has a need
+     * only if the voter goes by a name: that may have moved, and left the connection waiting on a silent address.
      * May block for seconds.
      */
     void redial(Voter voter) {
-        if (!stopped.get() && !division().getInfo().isLeader()) {
+        if (!stopped.get() && (voter.goesByName() || !division().getInfo().isLeader())) {
             division()
                     .getRaftServer()
                     .getServerRpc()

@@ -1,5 +1,8 @@
 package io.tideline.metadata.quorum;
 
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.conf.Parameters;
 import io.tideline.protocol.Endpoint;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -25,6 +28,25 @@ final class RatisSettings {
         elections(properties, config.voters().size(), config.voters().indexOf(config.self()));
         storage(properties, folder, limits);
         return properties;
+    }
+
+    static Parameters parametersOf(QuorumConfig config) {
+        Parameters parameters = new Parameters();
+        QuorumTls tls = config.tls();
+        if (tls != null) {
+            // This covers the admin and client services too, which share the port.
+            GrpcConfigKeys.TLS.setConf(
+                    parameters,
+                    GrpcTlsConfig.newBuilder()
+                            .setMutualTls(true)
+                            .setKeyManager(tls.keys())
+                            .setTrustManager(tls.trust())
+                            // The default needs a native library, and resumes sessions without asking whom to trust.
+                            .setSslProvider(SslProvider.JDK)
+                            .setProtocols("TLSv1.3")
+                            .build());
+        }
+        return parameters;
     }
 
     private static void network(RaftProperties properties, Endpoint listener) {

@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.durable.CheckedFile;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
@@ -55,6 +56,7 @@ final class SnapshotStore implements StateMachineStorage {
         Path file = folder.snapshots().resolve("snapshot." + covers.getTerm() + "_" + covers.getIndex());
         CheckedFile.write(file, out -> {
             SnapshotHeader.newBuilder()
+                    .setFormat(MetadataFormat.CURRENT)
                     .setClusterId(image.clusterId())
                     .setVersion(image.version())
                     .setRecordCount(image.recordCount())
@@ -96,6 +98,7 @@ final class SnapshotStore implements StateMachineStorage {
 
     private ClusterImage read(InputStream in) throws IOException {
         SnapshotHeader header = SnapshotHeader.parseDelimitedFrom(in);
+        MetadataFormat.require(header.getFormat());
         if (!header.getClusterId().equals(clusterId)) {
             throw new IOException("its snapshot is of another cluster");
         }

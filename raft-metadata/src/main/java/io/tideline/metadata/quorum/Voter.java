@@ -1,5 +1,6 @@
 package io.tideline.metadata.quorum;
 
+import org.apache.ratis.thirdparty.io.netty.util.NetUtil;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.IdText;
 import java.util.UUID;
@@ -15,6 +16,10 @@ public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {
     /** Whether a member is a voter of this node, on whichever disk. */
     static boolean isOnNode(RaftPeerId member, int nodeId) {
         return member.toString().startsWith(idPrefix(nodeId));
+    }
+
+    boolean goesByName() {
+        return !NetUtil.isValidIpV4Address(raftEndpoint.host()) && !NetUtil.isValidIpV6Address(raftEndpoint.host());
     }
 
     /** As this process is to dial it. */

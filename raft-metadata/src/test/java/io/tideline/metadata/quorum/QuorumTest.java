@@ -1,7 +1,9 @@
 package io.tideline.metadata.quorum;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import java.io.IOException;
@@ -142,7 +144,24 @@ class QuorumTest {
                     .addRecords(MetadataRecord.getDefaultInstance())
                     .build());
 
-            assertThat(leader.failure.join()).hasStackTraceContaining("newer release");
+            assertThat(leader.failure.join()).hasMessageContaining("a kind of record that this release does not know");
+        }
+    }
+
+    @Test
+    void entryOfALaterFormatStopsTheVoterAndIsFoundInItsFiles() {
+        try (Voters voters = new Voters(root, 1)) {
+            voters.startAll();
+            Voters.Seat leader = voters.leader();
+            Path quorumFolder = voters.folder(1).groups().getParent();
+            StoredFormat.check(quorumFolder);
+
+            leader.quorum.append(MetadataEntry.newBuilder()
+                    .setFormat(MetadataFormat.CURRENT + 1)
+                    .build());
+
+            assertThat(leader.failure.join()).isInstanceOf(MetadataFormat.TooNewException.class);
+            assertThatThrownBy(() -> StoredFormat.check(quorumFolder)).hasMessageContaining("has format 2");
         }
     }
 

@@ -134,6 +134,7 @@ final class Voters implements AutoCloseable {
                 List.copyOf(voters.values()),
                 founder,
                 voters.get(nodeId).raftEndpoint(),
+                null,
                 root.resolve("node" + nodeId),
                 new Environment() {});
         seat.quorum = new Quorum(config, seat, SHORT_LOG);

@@ -1,0 +1,65 @@
+package io.tideline.broker.tls;
+
+import java.net.Socket;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.X509ExtendedTrustManager;
+
+/**
+ * Judges by the latest authorities, for a context of the JDK's that is built only once. A resumed session would not be
+ * judged again, so each is made unfit for that.
+ */
+final class CurrentTrust extends X509ExtendedTrustManager {
+    private final Supplier<X509ExtendedTrustManager> trust;
+
+    CurrentTrust(Supplier<X509ExtendedTrustManager> trust) {
+        this.trust = trust;
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+            throws CertificateException {
+        trust.get().checkClientTrusted(chain, authType, engine);
+        engine.getHandshakeSession().invalidate();
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+            throws CertificateException {
+        trust.get().checkServerTrusted(chain, authType, engine);
+        engine.getHandshakeSession().invalidate();
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket)
+            throws CertificateException {
+        throw withoutAnEngine();
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket)
+            throws CertificateException {
+        throw withoutAnEngine();
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String authType) throws CertificateException {
+        throw withoutAnEngine();
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String authType) throws CertificateException {
+        throw withoutAnEngine();
+    }
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+        return trust.get().getAcceptedIssuers();
+    }
+
+    private static CertificateException withoutAnEngine() {
+        return new CertificateException("only an engine's handshakes are judged");
+    }
+}

@@ -1,0 +1,107 @@
+package io.tideline.broker.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.tideline.broker.peer.NameCache;
+import io.tideline.broker.tls.Authority;
+import io.tideline.protocol.Endpoint;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import org.assertj.core.util.Throwables;
+
+/** The story of {@link SecuredClusterTest}. It needs a JVM of its own, where names resolve through its hosts file alone. */
+final class MovingHosts {
+    private final Path root;
+    private final Path hostsFile = Path.of(System.getProperty("jdk.net.hosts.file"));
+    private final Map<String, String> addresses = new TreeMap<>();
+    private final TestCluster cluster;
+
+    private MovingHosts(Path root) {
+        this.root = root;
+        this.cluster = new TestCluster(root, 3);
+    }
+
+    public static void main(String[] args) {
+        NameCache.shorten();
+        int status = 1;
+        try {
+            new MovingHosts(Path.of(args[0])).tell();
+            status = 0;
+        } catch (IOException | RuntimeException | AssertionError failure) {
+            System.out.println(Throwables.getStackTrace(failure));
+        } finally {
+            Runtime.getRuntime().halt(status);
+        }
+    }
+
+    private void tell() throws IOException {
+        point(InetAddress.getLoopbackAddress().getHostName(), "127.0.0.1");
+        cluster.start(1, 2, 3);
+        UUID orders = cluster.node(1).create("orders", 3).id();
+        cluster.stopAll();
+
+        // They come back with TLS, under names, one of which does not resolve yet.
+        Authority authority = Authority.generate();
+        for (int id = 1; id <= 3; id++) {
+            cluster.name(id, hostOf(id));
+            cluster.tls.put(id, authority.forNode(List.of(hostOf(id)), Duration.ofDays(9)).writeTo(root, hostOf(id)));
+        }
+        cluster.binding = advertised -> new Endpoint(addresses.get(advertised.host()), advertised.port());
+        point(hostOf(1), "127.0.0.11");
+        point(hostOf(2), "127.0.0.12");
+        cluster.start(1, 2);
+        point(hostOf(3), "127.0.0.13");
+        cluster.start(3);
+        assertThat(cluster.node(3).topic("orders").id()).isEqualTo(orders);
+        assertAnswersWithACertificate(cluster.raftEndpoint(1));
+        assertAnswersWithACertificate(cluster.peerEndpoint(1));
+
+        // A follower moves, and its old address falls silent as that of a lost machine does.
+        TestNode mover = cluster.followers().get(0);
+        TestNode other = cluster.followers().get(1);
+        Endpoint before = cluster.binding.apply(cluster.raftEndpoint(mover.id));
+        cluster.stop(mover);
+        try (ServerSocket silent = new ServerSocket(before.port(), 50, InetAddress.getByName(before.host()));
+                Socket waiting = silent.accept()) {
+            assertThat(waiting.isConnected()).isTrue();
+            point(hostOf(mover.id), "127.0.0.20");
+            cluster.start(mover.id);
+            cluster.stop(other);
+            cluster.node(mover.id).create("needs-its-vote", 1);
+        }
+    }
+
+    /** This client trusts none of the cluster's, so a handshake gets just that far. */
+    private static void assertAnswersWithACertificate(Endpoint listener) throws IOException {
+        try (SSLSocket socket = (SSLSocket) SSLSocketFactory.getDefault().createSocket(listener.host(), listener.port())) {
+            assertThatIOException().isThrownBy(socket::startHandshake).isInstanceOf(SSLException.class).withMessageContaining("PKIX");
+        }
+    }
+
+    private void point(String name, String address) throws IOException {
+        addresses.put(name, address);
+        String lines = addresses.entrySet().stream()
+                .map(entry -> entry.getValue() + " " + entry.getKey() + "\n")
+                .collect(Collectors.joining());
+        Files.move(Files.writeString(root.resolve("hosts.new"), lines), hostsFile, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static String hostOf(int id) {
+        return "node-" + id + ".test";
+    }
+}
