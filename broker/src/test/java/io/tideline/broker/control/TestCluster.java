@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** Control planes in this JVM, with real Ratis and real sockets on loopback. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** For a second JVM, which must not choose the ports that this one is about to bind. */
@@ -69,7 +69,7 @@ final class TestCluster implements AutoCloseable {
         return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5));
     }
 
-    static Endpoint freeEndpoint() {
+    public static Endpoint freeEndpoint() {
         while (true) {
             int port = NEXT_PORT.getAndIncrement();
             try (ServerSocket trial = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
