@@ -1,6 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.tls.Tls;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -16,6 +15,7 @@ import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.PeerListener;
+import io.tideline.broker.tls.Tls;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.controller.GrowRequest;

@@ -1,9 +1,9 @@
 package io.tideline.broker.control;
 
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import java.util.Iterator;
 import java.util.Optional;
@@ -47,7 +47,8 @@ final class ImageFeed {
     }
 
     private ControllerMessage nextPiece(Iterator<MetadataRecord> records) {
-        ImagePiece.Builder piece = ImagePiece.newBuilder().setFormat(MetadataFormat.CURRENT).setVersion(version);
+        ImagePiece.Builder piece =
+                ImagePiece.newBuilder().setFormat(MetadataFormat.CURRENT).setVersion(version);
         for (int bytes = 0; bytes < PIECE_BYTES && records.hasNext(); ) {
             MetadataRecord record = records.next();
             piece.addRecords(record);

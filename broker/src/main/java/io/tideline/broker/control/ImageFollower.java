@@ -2,11 +2,11 @@ package io.tideline.broker.control;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.Invariant;
 import java.util.Optional;

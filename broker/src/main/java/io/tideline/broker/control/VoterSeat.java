@@ -1,6 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.tls.Tls;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.broker.folder.DataFolder;
@@ -9,6 +8,7 @@ import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.tls.Tls;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.MetadataLog;
 import io.tideline.metadata.image.ClusterImage;

@@ -1,7 +1,5 @@
 package io.tideline.broker.folder;
 
-import io.tideline.metadata.quorum.StoredFormat;
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.StartupException;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.disk.ReservingDisk;
@@ -9,6 +7,8 @@ import io.tideline.log.store.StoreConfig;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.quorum.Lineage;
+import io.tideline.metadata.quorum.StoredFormat;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.topic.UserText;
 import java.io.IOException;
 import java.io.UncheckedIOException;

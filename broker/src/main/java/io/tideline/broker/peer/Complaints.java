@@ -22,7 +22,8 @@ final class Complaints {
             return false;
         }
         // The reason may quote a stranger's certificate.
-        String shown = why.substring(0, Math.min(why.length(), MAX_REASON_CHARS)).replaceAll("\\p{Cc}", " ");
+        String shown =
+                why.substring(0, Math.min(why.length(), MAX_REASON_CHARS)).replaceAll("\\p{Cc}", " ");
         LOG.warn("No peer connection {}: {}", otherEnd, shown);
         return true;
     }

@@ -2,14 +2,14 @@ package io.tideline.broker.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.broker.StartupException;
-import io.tideline.metadata.records.MetadataFormat;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ScheduledFuture;
+import io.tideline.broker.StartupException;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.liveness.StallClock;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.io.UncheckedIOException;

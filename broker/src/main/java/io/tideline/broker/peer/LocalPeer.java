@@ -1,15 +1,15 @@
 package io.tideline.broker.peer;
 
-import java.util.Optional;
-import io.tideline.broker.tls.Tls;
-import org.jspecify.annotations.Nullable;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.tls.Tls;
 import io.tideline.metadata.quorum.Environment;
 import io.tideline.metadata.quorum.Lineage;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Who this process says it is in a handshake, and whom it agrees to talk to. Safe for any thread. */
 public final class LocalPeer {

@@ -127,7 +127,11 @@ public final class PeerDialer {
     }
 
     private void connect(
-            EventLoop channelLoop, Endpoint endpoint, InetSocketAddress address, Hello hello, CompletableFuture<Answer> answered) {
+            EventLoop channelLoop,
+            Endpoint endpoint,
+            InetSocketAddress address,
+            Hello hello,
+            CompletableFuture<Answer> answered) {
         ChannelFuture connecting = Transport.dialer(channelLoop)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
                 .handler(new ChannelInitializer<>() {

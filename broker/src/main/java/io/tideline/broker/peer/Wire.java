@@ -93,7 +93,9 @@ final class Wire {
                 return;
             }
             read.release();
-            complain.accept((hasTls ? "this node uses TLS and the other end does not" : "the other end uses TLS and this node does not")
+            complain.accept((hasTls
+                            ? "this node uses TLS and the other end does not"
+                            : "the other end uses TLS and this node does not")
                     + "; all nodes need the same 'peer.security.protocol'");
             if (accepted) {
                 context.writeAndFlush(Unpooled.wrappedBuffer(hasTls ? PROTOCOL_VERSION_ALERT : EMPTY_FRAME));

@@ -2,12 +2,12 @@ package io.tideline.broker.tls;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.metadata.quorum.QuorumTls;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tideline.broker.StartupException;
+import io.tideline.metadata.quorum.QuorumTls;
 import java.security.cert.CertPathBuilderException;
 import java.time.Instant;
 import java.util.concurrent.ArrayBlockingQueue;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
-import io.tideline.broker.control.session.ImagePiece;
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.broker.control.session.ControllerMessage;
+import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.NodeRecord;
 import java.util.ArrayList;
@@ -27,9 +27,11 @@ class ImageFeedTest {
         ImageFollower node = new ImageFollower(change -> fail("It was applied."));
         int later = MetadataFormat.CURRENT + 1;
 
-        assertThatThrownBy(() -> node.accept(ImagePiece.newBuilder().setFormat(later).setLast(true).build(), "ours"))
+        assertThatThrownBy(() -> node.accept(
+                        ImagePiece.newBuilder().setFormat(later).setLast(true).build(), "ours"))
                 .isInstanceOf(MetadataFormat.TooNewException.class);
-        assertThatThrownBy(() -> node.accept(MetadataEntry.newBuilder().setFormat(later).build()))
+        assertThatThrownBy(() ->
+                        node.accept(MetadataEntry.newBuilder().setFormat(later).build()))
                 .isInstanceOf(MetadataFormat.TooNewException.class);
     }
 

@@ -59,7 +59,9 @@ final class MovingHosts {
         Authority authority = Authority.generate();
         for (int id = 1; id <= 3; id++) {
             cluster.name(id, hostOf(id));
-            cluster.tls.put(id, authority.forNode(List.of(hostOf(id)), Duration.ofDays(9)).writeTo(root, hostOf(id)));
+            cluster.tls.put(
+                    id,
+                    authority.forNode(List.of(hostOf(id)), Duration.ofDays(9)).writeTo(root, hostOf(id)));
         }
         cluster.binding = advertised -> new Endpoint(addresses.get(advertised.host()), advertised.port());
         point(hostOf(1), "127.0.0.11");
@@ -88,8 +90,12 @@ final class MovingHosts {
 
     /** This client trusts none of the cluster's, so a handshake gets just that far. */
     private static void assertAnswersWithACertificate(Endpoint listener) throws IOException {
-        try (SSLSocket socket = (SSLSocket) SSLSocketFactory.getDefault().createSocket(listener.host(), listener.port())) {
-            assertThatIOException().isThrownBy(socket::startHandshake).isInstanceOf(SSLException.class).withMessageContaining("PKIX");
+        try (SSLSocket socket =
+                (SSLSocket) SSLSocketFactory.getDefault().createSocket(listener.host(), listener.port())) {
+            assertThatIOException()
+                    .isThrownBy(socket::startHandshake)
+                    .isInstanceOf(SSLException.class)
+                    .withMessageContaining("PKIX");
         }
     }
 

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @EnabledOnOs(value = OS.LINUX, disabledReason = "needs several loopback addresses")
 class SecuredClusterTest {
     @Test
-    void clusterTakesUpTlsAndNamesAndFollowsAHostThatMoves(@TempDir Path root) throws IOException, InterruptedException {
+    void clusterTakesUpTlsAndNamesAndFollowsAHostThatMoves(@TempDir Path root)
+            throws IOException, InterruptedException {
         Path output = root.resolve("output");
         Process story = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -35,7 +36,9 @@ class SecuredClusterTest {
         try {
             boolean ended = story.waitFor(2, TimeUnit.MINUTES);
 
-            assertThat(ended && story.exitValue() == 0).as(Files.readString(output)).isTrue();
+            assertThat(ended && story.exitValue() == 0)
+                    .as(Files.readString(output))
+                    .isTrue();
         } finally {
             story.destroyForcibly();
         }

@@ -3,19 +3,19 @@ package io.tideline.broker.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.metadata.records.SnapshotHeader;
-import io.tideline.metadata.records.MetadataFormat;
-import io.tideline.metadata.durable.CheckedFile;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import io.tideline.broker.StartupException;
 import io.tideline.metadata.controller.Provenance;
+import io.tideline.metadata.durable.CheckedFile;
+import io.tideline.metadata.records.MetadataFormat;
+import io.tideline.metadata.records.SnapshotHeader;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,7 +96,9 @@ class DataFolderTest {
         Path snapshots = Files.createDirectories(path.resolve("quorum/ratis/group/sm"));
         CheckedFile.write(
                 snapshots.resolve("snapshot.3_40"),
-                SnapshotHeader.newBuilder().setFormat(MetadataFormat.CURRENT + 1).build()::writeDelimitedTo);
+                SnapshotHeader.newBuilder()
+                        .setFormat(MetadataFormat.CURRENT + 1)
+                        .build()::writeDelimitedTo);
 
         assertRefusedAndUntouched(() -> DataFolder.open(path, 1), "metadata has format 2");
         assertRefusedAndUntouched(() -> DataFolder.openStopped(path), "metadata has format 2");

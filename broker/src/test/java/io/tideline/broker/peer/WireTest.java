@@ -81,8 +81,8 @@ class WireTest {
         PeerDialer follower = new PeerDialer(loop, peer(2, filesOf(OURS, "elsewhere")));
         ByteArrayOutputStream received = new ByteArrayOutputStream();
 
-        replicationLoop.execute(() -> dial(follower).thenAccept(channel -> channel.pipeline()
-                .addLast(new SimpleChannelInboundHandler<ByteBuf>() {
+        replicationLoop.execute(() -> dial(follower)
+                .thenAccept(channel -> channel.pipeline().addLast(new SimpleChannelInboundHandler<ByteBuf>() {
                     @Override
                     protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
                         received.writeBytes(ByteBufUtil.getBytes(bytes));
@@ -96,9 +96,11 @@ class WireTest {
     @Test
     void closingDoesNotWaitForAnEndThatHasStoppedReading() throws IOException {
         listen(filesOf(OURS, HOST));
-        Channel channel = dial(new PeerDialer(loop, peer(2, filesOf(OURS, HOST)))).join();
+        Channel channel =
+                dial(new PeerDialer(loop, peer(2, filesOf(OURS, HOST)))).join();
 
-        boolean open = replicationLoop.submit(() -> {
+        boolean open = replicationLoop
+                .submit(() -> {
                     // The other end is on this loop, and so cannot read meanwhile.
                     channel.writeAndFlush(Unpooled.wrappedBuffer(records, records));
                     channel.close();
@@ -122,7 +124,8 @@ class WireTest {
 
     @Test
     void listenerOfAForeignAuthority() throws IOException {
-        assertMismatch(filesOf(FOREIGN, HOST), "the other end refuses", filesOf(OURS, HOST), "not from a trusted authority");
+        assertMismatch(
+                filesOf(FOREIGN, HOST), "the other end refuses", filesOf(OURS, HOST), "not from a trusted authority");
     }
 
     @Test
@@ -135,7 +138,11 @@ class WireTest {
 
     @Test
     void listenerWithAnotherHostsCertificate() throws IOException {
-        assertMismatch(filesOf(OURS, "127.0.0.2"), "the other end refuses", filesOf(OURS, HOST), "matching IP address 127.0.0.1");
+        assertMismatch(
+                filesOf(OURS, "127.0.0.2"),
+                "the other end refuses",
+                filesOf(OURS, HOST),
+                "matching IP address 127.0.0.1");
     }
 
     @Test
@@ -143,23 +150,36 @@ class WireTest {
         Complaints complaints = new Complaints();
 
         assertThat(complaints.about("from a", "why", 0)).isTrue();
-        assertThat(complaints.about("from a", "why", TimeUnit.SECONDS.toNanos(59))).isFalse();
-        assertThat(complaints.about("from a", "why", TimeUnit.SECONDS.toNanos(60))).isTrue();
-        assertThat(IntStream.range(0, 100).filter(host -> complaints.about("from " + host, "why", TimeUnit.MINUTES.toNanos(5))))
+        assertThat(complaints.about("from a", "why", TimeUnit.SECONDS.toNanos(59)))
+                .isFalse();
+        assertThat(complaints.about("from a", "why", TimeUnit.SECONDS.toNanos(60)))
+                .isTrue();
+        assertThat(IntStream.range(0, 100)
+                        .filter(host -> complaints.about("from " + host, "why", TimeUnit.MINUTES.toNanos(5))))
                 .hasSize(Complaints.MAX_OTHER_ENDS);
     }
 
-    private void assertMismatch(TlsFiles listener, String listenerSays, TlsFiles dialer, String dialerSays) throws IOException {
+    private void assertMismatch(TlsFiles listener, String listenerSays, TlsFiles dialer, String dialerSays)
+            throws IOException {
         listen(listener);
         PeerDialer follower = new PeerDialer(loop, peer(2, dialer));
 
         for (int attempt = 0; attempt < 3; attempt++) {
-            assertThatThrownBy(dial(follower)::join).cause().isInstanceOf(IOException.class).matches(failure -> !PeerDialer.wasRefused(failure));
+            assertThatThrownBy(dial(follower)::join)
+                    .cause()
+                    .isInstanceOf(IOException.class)
+                    .matches(failure -> !PeerDialer.wasRefused(failure));
         }
 
         await().untilAsserted(() -> {
-            assertThat(log.about("connection from " + HOST)).singleElement().asString().contains(listenerSays);
-            assertThat(log.about("connection to " + leader.peerEndpoint())).singleElement().asString().contains(dialerSays);
+            assertThat(log.about("connection from " + HOST))
+                    .singleElement()
+                    .asString()
+                    .contains(listenerSays);
+            assertThat(log.about("connection to " + leader.peerEndpoint()))
+                    .singleElement()
+                    .asString()
+                    .contains(dialerSays);
         });
     }
 
@@ -197,6 +217,8 @@ class WireTest {
     }
 
     private TlsFiles filesOf(Authority authority, String host) throws IOException {
-        return authority.forNode(List.of(host), Duration.ofDays(9)).writeTo(Files.createTempDirectory(root, "tls"), "node");
+        return authority
+                .forNode(List.of(host), Duration.ofDays(9))
+                .writeTo(Files.createTempDirectory(root, "tls"), "node");
     }
 }

@@ -54,16 +54,21 @@ final class Echo implements AutoCloseable {
     static SSLContext client(TlsFiles own, Path trusted) throws GeneralSecurityException, IOException {
         KeyManager[] keys = {};
         if (own != null) {
-            Identity identity = Identity.of(PemFile.read(own.certificate()), PemFile.read(own.key()), null, Instant.now());
+            Identity identity =
+                    Identity.of(PemFile.read(own.certificate()), PemFile.read(own.key()), null, Instant.now());
             keys = new KeyManager[] {new CurrentKeys(() -> identity)};
         }
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys, new TrustManager[] {Contexts.trusting(PemFile.read(trusted).certificates())}, null);
+        context.init(
+                keys,
+                new TrustManager[] {Contexts.trusting(PemFile.read(trusted).certificates())},
+                null);
         return context;
     }
 
     Visit visit(SSLContext client, String protocol) throws IOException {
-        try (SSLSocket socket = (SSLSocket) client.getSocketFactory().createSocket(InetAddress.getLoopbackAddress(), port)) {
+        try (SSLSocket socket =
+                (SSLSocket) client.getSocketFactory().createSocket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(20_000);
             socket.setTcpNoDelay(true);
             socket.setEnabledProtocols(new String[] {protocol});
@@ -84,7 +89,8 @@ final class Echo implements AutoCloseable {
     private static final class Answer extends SimpleChannelInboundHandler<ByteBuf> {
         @Override
         protected void channelRead0(ChannelHandlerContext context, ByteBuf question) {
-            SSLSession session = context.pipeline().get(SslHandler.class).engine().getSession();
+            SSLSession session =
+                    context.pipeline().get(SslHandler.class).engine().getSession();
             context.writeAndFlush(Unpooled.copiedBuffer(nameIn(session) + "\n", UTF_8));
         }
 

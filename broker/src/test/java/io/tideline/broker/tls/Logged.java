@@ -21,7 +21,9 @@ public final class Logged extends AppenderBase<ILoggingEvent> implements AutoClo
 
     /** Tests run side by side, so each picks out its own. */
     public List<String> about(Object subject) {
-        return warnings.stream().filter(line -> line.contains(subject.toString())).toList();
+        return warnings.stream()
+                .filter(line -> line.contains(subject.toString()))
+                .toList();
     }
 
     @Override

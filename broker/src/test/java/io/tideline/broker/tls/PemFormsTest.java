@@ -77,14 +77,16 @@ class PemFormsTest {
         TlsFiles expired = issue(authority, "expired", Duration.ofHours(-1));
         Path missing = folder.resolve("missing");
         Path binary = Files.write(folder.resolve("store.p12"), new byte[] {0x30, (byte) 0x82, 1, 2});
-        Path cut = Files.writeString(folder.resolve("cut"), Files.readString(good.key()).substring(0, 80));
+        Path cut = Files.writeString(
+                folder.resolve("cut"), Files.readString(good.key()).substring(0, 80));
 
         assertRefused(new TlsFiles(missing, good.key(), null, null), missing, "no such file");
         assertRefused(new TlsFiles(folder, good.key(), null, null), folder, "cannot be read");
         assertRefused(new TlsFiles(good.certificate(), good.key(), null, binary), binary, "not PEM");
         assertRefused(new TlsFiles(good.certificate(), cut, null, null), cut, "cut short");
         assertRefused(new TlsFiles(good.key(), good.key(), null, null), good.key(), "no certificate");
-        assertRefused(new TlsFiles(good.certificate(), good.certificate(), null, null), good.certificate(), "no private key");
+        assertRefused(
+                new TlsFiles(good.certificate(), good.certificate(), null, null), good.certificate(), "no private key");
         assertRefused(new TlsFiles(good.certificate(), other.key(), null, null), other.key(), "does not match");
         assertRefused(expired, expired.certificate(), "expired at");
     }
@@ -106,33 +108,44 @@ class PemFormsTest {
         KeyPairGenerator generator = algorithm.equals("EC")
                 ? KeyPairGenerator.getInstance(algorithm, BOUNCY_CASTLE)
                 : KeyPairGenerator.getInstance(algorithm);
-        generator.initialize(switch (algorithm) {
-            case "RSA" -> 2048;
-            case "EC" -> 256;
-            default -> 255;
-        });
+        generator.initialize(
+                switch (algorithm) {
+                    case "RSA" -> 2048;
+                    case "EC" -> 256;
+                    default -> 255;
+                });
         KeyPair keys = generator.generateKeyPair();
         X500Name name = new X500Name("CN=own");
         Instant now = Instant.now();
         StringWriter text = new StringWriter();
         try (JcaPEMWriter writer = new JcaPEMWriter(text)) {
-            writer.writeObject(switch (form) {
-                case "pkcs8" -> new JcaPKCS8Generator(keys.getPrivate(), null);
-                case "traditional" -> new JcaMiscPEMGenerator(keys.getPrivate());
-                case "encrypted pkcs8" -> new JcaPKCS8Generator(
-                        keys.getPrivate(),
-                        new JceOpenSSLPKCS8EncryptorBuilder(PKCS8Generator.AES_256_CBC)
-                                .setProvider(BOUNCY_CASTLE)
-                                .setPassword(PASSWORD.toCharArray())
-                                .build());
-                default -> new JcaMiscPEMGenerator(
-                        keys.getPrivate(),
-                        new JcePEMEncryptorBuilder("AES-128-CBC").setProvider(BOUNCY_CASTLE).build(PASSWORD.toCharArray()));
-            });
+            writer.writeObject(
+                    switch (form) {
+                        case "pkcs8" -> new JcaPKCS8Generator(keys.getPrivate(), null);
+                        case "traditional" -> new JcaMiscPEMGenerator(keys.getPrivate());
+                        case "encrypted pkcs8" ->
+                            new JcaPKCS8Generator(
+                                    keys.getPrivate(),
+                                    new JceOpenSSLPKCS8EncryptorBuilder(PKCS8Generator.AES_256_CBC)
+                                            .setProvider(BOUNCY_CASTLE)
+                                            .setPassword(PASSWORD.toCharArray())
+                                            .build());
+                        default ->
+                            new JcaMiscPEMGenerator(
+                                    keys.getPrivate(),
+                                    new JcePEMEncryptorBuilder("AES-128-CBC")
+                                            .setProvider(BOUNCY_CASTLE)
+                                            .build(PASSWORD.toCharArray()));
+                    });
             writer.write("Bag Attributes\n    friendlyName: own\n");
             String signature = new Identity(List.of(), keys.getPrivate()).signatureAlgorithm();
             writer.writeObject(new JcaX509v3CertificateBuilder(
-                            name, BigInteger.ONE, Date.from(now.minusSeconds(60)), Date.from(now.plusSeconds(3600)), name, keys.getPublic())
+                            name,
+                            BigInteger.ONE,
+                            Date.from(now.minusSeconds(60)),
+                            Date.from(now.plusSeconds(3600)),
+                            name,
+                            keys.getPublic())
                     .build(new JcaContentSignerBuilder(signature).build(keys.getPrivate())));
         }
         return Files.writeString(folder.resolve("both.pem"), text.toString());

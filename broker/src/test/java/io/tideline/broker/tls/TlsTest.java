@@ -54,13 +54,16 @@ class TlsTest {
     @ParameterizedTest
     @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
     void clientIsKnownByItsCertificateUntilItsAuthorityIsRemoved(String protocol) throws Exception {
-        SSLContext alice = Echo.client(OURS.forClient("alice", YEAR).writeTo(folder.resolve("alice"), "own"), node.authorities());
+        SSLContext alice =
+                Echo.client(OURS.forClient("alice", YEAR).writeTo(folder.resolve("alice"), "own"), node.authorities());
         SSLContext nobody = Echo.client(null, node.authorities());
         try (Tls tls = Tls.open(node);
                 Echo required = new Echo(() -> tls.newServerHandler(Transport.ALLOCATOR, ClientAuth.REQUIRE));
                 Echo optional = new Echo(() -> tls.newServerHandler(Transport.ALLOCATOR, ClientAuth.OPTIONAL))) {
             assertThat(required.visit(alice, protocol).client()).isEqualTo("CN=alice");
-            assertThat(required.visit(alice, protocol).client()).as("with a session to resume").isEqualTo("CN=alice");
+            assertThat(required.visit(alice, protocol).client())
+                    .as("with a session to resume")
+                    .isEqualTo("CN=alice");
             assertThat(optional.visit(nobody, protocol).client()).isEqualTo("anonymous");
             assertThatIOException().isThrownBy(() -> required.visit(nobody, protocol));
 
@@ -91,7 +94,9 @@ class TlsTest {
     @Test
     void onlyANodesCertificateIsAcceptedBetweenNodes() throws Exception {
         TlsFiles pretender = OURS.issue(
-                        new X500NameBuilder().addRDN(BCStyle.CN, "x,OU=Tideline node").build(),
+                        new X500NameBuilder()
+                                .addRDN(BCStyle.CN, "x,OU=Tideline node")
+                                .build(),
                         List.of("127.0.0.1"),
                         YEAR,
                         KeyPurposeId.id_kp_serverAuth,
@@ -101,11 +106,19 @@ class TlsTest {
         try (Tls tls = Tls.openBetweenNodes(node);
                 Echo peers = new Echo(() -> tls.newServerHandler(Transport.ALLOCATOR, ClientAuth.REQUIRE));
                 Echo ratis = serveAsRatisDoes(tls.forQuorum())) {
-            assertThat(peers.visit(Echo.client(node, node.authorities()), "TLSv1.3").client()).contains("CN=first");
+            assertThat(peers.visit(Echo.client(node, node.authorities()), "TLSv1.3")
+                            .client())
+                    .contains("CN=first");
             assertThatIOException().isThrownBy(() -> peers.visit(client, "TLSv1.3"));
             assertThatIOException().isThrownBy(() -> ratis.visit(client, "TLSv1.3"));
-            assertThatThrownBy(() -> tls.material().trust().checkServerTrusted(
-                            PemFile.read(pretender.certificate()).certificates().toArray(X509Certificate[]::new), "UNKNOWN", (SSLEngine) null))
+            assertThatThrownBy(() -> tls.material()
+                            .trust()
+                            .checkServerTrusted(
+                                    PemFile.read(pretender.certificate())
+                                            .certificates()
+                                            .toArray(X509Certificate[]::new),
+                                    "UNKNOWN",
+                                    (SSLEngine) null))
                     .hasMessageContaining("is not a node's");
         }
         assertThatThrownBy(() -> Tls.openBetweenNodes(pretender)).hasMessageContaining("other nodes would refuse it");
@@ -120,9 +133,13 @@ class TlsTest {
             SSLContext client = Echo.client(null, node.authorities());
             assertThat(echo.visit(client, "TLSv1.3").server()).contains("CN=first");
 
-            Files.move(Files.createSymbolicLink(folder.resolve("next"), folder.resolve("renewed")), link, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(
+                    Files.createSymbolicLink(folder.resolve("next"), folder.resolve("renewed")),
+                    link,
+                    StandardCopyOption.ATOMIC_MOVE);
 
-            await().atMost(Duration.ofSeconds(30)).until(() -> echo.visit(client, "TLSv1.3").server().contains("CN=second"));
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> echo.visit(client, "TLSv1.3").server().contains("CN=second"));
         }
     }
 

@@ -51,7 +51,9 @@ final class Archive {
         byte[] block = new byte[ZEROS.length];
         try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
             long size = 0;
-            for (int read = zip.readNBytes(block, 0, block.length); read > 0; read = zip.readNBytes(block, 0, block.length)) {
+            for (int read = zip.readNBytes(block, 0, block.length);
+                    read > 0;
+                    read = zip.readNBytes(block, 0, block.length)) {
                 if (!Arrays.equals(block, 0, read, ZEROS, 0, read)) {
                     out.seek(size);
                     out.write(block, 0, read);

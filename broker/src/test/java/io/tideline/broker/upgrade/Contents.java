@@ -67,9 +67,14 @@ final class Contents implements AutoCloseable {
                 .all()
                 .get();
         ScramCredentialInfo scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
-        admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("alice", scram, "wonderland"))).all().get();
+        admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("alice", scram, "wonderland")))
+                .all()
+                .get();
         admin.createAcls(List.of(ALICE_READS_ORDERS)).all().get();
-        admin.alterClientQuotas(List.of(new ClientQuotaAlteration(ALICE, List.of(new ClientQuotaAlteration.Op("consumer_byte_rate", 1e6))))).all().get();
+        admin.alterClientQuotas(List.of(new ClientQuotaAlteration(
+                        ALICE, List.of(new ClientQuotaAlteration.Op("consumer_byte_rate", 1e6)))))
+                .all()
+                .get();
         try (KafkaProducer<String, String> producer = producer(Map.of("compression.type", "gzip"))) {
             send(producer, ORDERS, "1", "tea");
             send(producer, PRICES, "tea", "3");
@@ -89,7 +94,9 @@ final class Contents implements AutoCloseable {
     }
 
     void writeSecondPart() throws ExecutionException, InterruptedException {
-        admin.createTopics(List.of(topic(new TopicPartition("empty", 0), Map.of()))).all().get();
+        admin.createTopics(List.of(topic(new TopicPartition("empty", 0), Map.of())))
+                .all()
+                .get();
         try (KafkaProducer<String, String> producer = producer(Map.of())) {
             send(producer, ORDERS, "2", "jam");
             send(producer, PRICES, "bread", "2");
@@ -101,9 +108,15 @@ final class Contents implements AutoCloseable {
         assertThat(admin.listTopics().names().get()).containsExactlyInAnyOrder("orders", "prices", "payments", "empty");
         assertThat(configOf(ORDERS).get("max.message.bytes").value()).isEqualTo("77777");
         assertThat(configOf(PRICES).get("cleanup.policy").value()).isEqualTo("compact");
-        assertThat(admin.listConsumerGroupOffsets("billing").partitionsToOffsetAndMetadata().get()).containsExactly(entry(ORDERS, BILLED));
+        assertThat(admin.listConsumerGroupOffsets("billing")
+                        .partitionsToOffsetAndMetadata()
+                        .get())
+                .containsExactly(entry(ORDERS, BILLED));
         assertThat(admin.describeAcls(AclBindingFilter.ANY).values().get()).containsExactly(ALICE_READS_ORDERS);
-        assertThat(admin.describeClientQuotas(ClientQuotaFilter.all()).entities().get()).containsExactly(entry(ALICE, Map.of("consumer_byte_rate", 1e6)));
+        assertThat(admin.describeClientQuotas(ClientQuotaFilter.all())
+                        .entities()
+                        .get())
+                .containsExactly(entry(ALICE, Map.of("consumer_byte_rate", 1e6)));
         assertThat(topicsSeenByAlice("wonderland")).containsExactly("orders");
         assertThatThrownBy(() -> topicsSeenByAlice("guess")).hasCauseInstanceOf(SaslAuthenticationException.class);
 
@@ -130,11 +143,15 @@ final class Contents implements AutoCloseable {
 
     private Set<String> topicsSeenByAlice(String password) throws ExecutionException, InterruptedException {
         try (Admin alice = Admin.create(Map.of(
-                "bootstrap.servers", nodes.withLogin.toString(),
-                "security.protocol", "SASL_PLAINTEXT",
-                "sasl.mechanism", "SCRAM-SHA-256",
+                "bootstrap.servers",
+                nodes.withLogin.toString(),
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "sasl.mechanism",
+                "SCRAM-SHA-256",
                 "sasl.jaas.config",
-                        "org.apache.kafka.common.security.scram.ScramLoginModule required username=alice password=%s;".formatted(password)))) {
+                "org.apache.kafka.common.security.scram.ScramLoginModule required username=alice password=%s;"
+                        .formatted(password)))) {
             return alice.listTopics().names().get();
         }
     }
@@ -142,7 +159,8 @@ final class Contents implements AutoCloseable {
     private List<String> read(TopicPartition partition, String isolation) {
         List<String> records = new ArrayList<>();
         Map<String, Object> settings = settings(Map.of("isolation.level", isolation, "fetch.max.wait.ms", "10"));
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             consumer.assign(List.of(partition));
             consumer.seek(partition, 0);
             long end = consumer.endOffsets(List.of(partition)).get(partition);
@@ -173,7 +191,8 @@ final class Contents implements AutoCloseable {
 
     private static void send(KafkaProducer<String, String> producer, TopicPartition to, String key, String value)
             throws ExecutionException, InterruptedException {
-        producer.send(new ProducerRecord<>(to.topic(), to.partition(), key, value)).get();
+        producer.send(new ProducerRecord<>(to.topic(), to.partition(), key, value))
+                .get();
     }
 
     private static NewTopic topic(TopicPartition last, Map<String, String> configs) {

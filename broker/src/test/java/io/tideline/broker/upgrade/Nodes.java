@@ -34,8 +34,11 @@ final class Nodes implements AutoCloseable {
 
     /** Returns once they all serve clients. */
     Nodes(Path root, int count, Map<String, String> more) {
-        List<Endpoint> peers = Stream.generate(TestCluster::freeEndpoint).limit(count).toList();
-        String voters = IntStream.rangeClosed(1, count).mapToObj(id -> id + "@" + peers.get(id - 1)).collect(Collectors.joining(","));
+        List<Endpoint> peers =
+                Stream.generate(TestCluster::freeEndpoint).limit(count).toList();
+        String voters = IntStream.rangeClosed(1, count)
+                .mapToObj(id -> id + "@" + peers.get(id - 1))
+                .collect(Collectors.joining(","));
         try {
             awaitAll(IntStream.rangeClosed(1, count).mapToObj(id -> {
                 Map<String, String> settings = new HashMap<>(SETTINGS);
@@ -43,8 +46,12 @@ final class Nodes implements AutoCloseable {
                 settings.put("node.id", Integer.toString(id));
                 settings.put("log.dirs", folderOf(root, id).toString());
                 settings.put("controller.quorum.voters", voters);
-                settings.put("listeners", "PLAINTEXT://%s,SASL_PLAINTEXT://%s".formatted(
-                        id == 1 ? anonymous : TestCluster.freeEndpoint(), id == 1 ? withLogin : TestCluster.freeEndpoint()));
+                settings.put(
+                        "listeners",
+                        "PLAINTEXT://%s,SASL_PLAINTEXT://%s"
+                                .formatted(
+                                        id == 1 ? anonymous : TestCluster.freeEndpoint(),
+                                        id == 1 ? withLogin : TestCluster.freeEndpoint()));
                 settings.put("peer.listener", peers.get(id - 1).toString());
                 settings.put("raft.listener", TestCluster.freeEndpoint().toString());
                 settings.put("http.listener", TestCluster.freeEndpoint().toString());
@@ -71,6 +78,8 @@ final class Nodes implements AutoCloseable {
     }
 
     private static void awaitAll(Stream<CompletableFuture<Void>> steps) {
-        CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new)).orTimeout(90, TimeUnit.SECONDS).join();
+        CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
+                .orTimeout(90, TimeUnit.SECONDS)
+                .join();
     }
 }

@@ -53,7 +53,9 @@ class StoredDataTest {
 
     @Test
     void backupOfAStoppedClusterIsRestoredAtOtherAddresses() throws Exception {
-        TlsFiles tls = Authority.generate().forNode(List.of("127.0.0.1"), Duration.ofDays(9)).writeTo(root, "node");
+        TlsFiles tls = Authority.generate()
+                .forNode(List.of("127.0.0.1"), Duration.ofDays(9))
+                .writeTo(root, "node");
         Map<String, String> peerTls = Map.of(
                 "peer.ssl.certificate.location", tls.certificate().toString(),
                 "peer.ssl.key.location", tls.key().toString(),
@@ -66,7 +68,10 @@ class StoredDataTest {
 
         try (Stream<Path> files = Files.walk(root.resolve("original"))) {
             for (Path file : files.filter(Archive::isNeeded).toList()) {
-                Files.copy(file, root.resolve("restored").resolve(root.resolve("original").relativize(file)));
+                Files.copy(
+                        file,
+                        root.resolve("restored")
+                                .resolve(root.resolve("original").relativize(file)));
             }
         }
 
@@ -86,7 +91,11 @@ class StoredDataTest {
             ConfigResource orders = new ConfigResource(ConfigResource.Type.TOPIC, "orders");
             for (int change = 0; !hasSnapshot(); change++) {
                 ConfigEntry size = new ConfigEntry("segment.bytes", Integer.toString((1 + change % 2) << 24));
-                contents.admin.incrementalAlterConfigs(Map.of(orders, List.of(new AlterConfigOp(size, AlterConfigOp.OpType.SET)))).all().get();
+                contents.admin
+                        .incrementalAlterConfigs(
+                                Map.of(orders, List.of(new AlterConfigOp(size, AlterConfigOp.OpType.SET))))
+                        .all()
+                        .get();
             }
         }
         try (Nodes nodes = new Nodes(root, 1, Map.of());

@@ -1,10 +1,10 @@
 package io.tideline.metadata.controller;
 
-import io.tideline.metadata.records.MetadataFormat;
 import com.google.protobuf.CodedOutputStream;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -119,7 +119,8 @@ final class CommitQueue {
     }
 
     private void writeNextPiece(long baseVersion) {
-        MetadataEntry.Builder entry = MetadataEntry.newBuilder().setFormat(MetadataFormat.CURRENT).setBaseVersion(baseVersion);
+        MetadataEntry.Builder entry =
+                MetadataEntry.newBuilder().setFormat(MetadataFormat.CURRENT).setBaseVersion(baseVersion);
         long bytes = 0;
         while (!unwritten.isEmpty() && (bytes == 0 || bytes + sizeOf(unwritten.element()) <= entryBytes)) {
             bytes += sizeOf(unwritten.element());

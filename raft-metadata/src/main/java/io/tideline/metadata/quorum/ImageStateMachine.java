@@ -1,11 +1,11 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.records.MetadataFormat;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;

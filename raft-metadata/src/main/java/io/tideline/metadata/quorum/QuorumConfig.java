@@ -1,6 +1,5 @@
 package io.tideline.metadata.quorum;
 
-import org.jspecify.annotations.Nullable;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one voter needs to take part.

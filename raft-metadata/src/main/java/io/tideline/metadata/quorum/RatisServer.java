@@ -2,8 +2,8 @@ package io.tideline.metadata.quorum;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.protocol.IdText;
 import java.io.IOException;
 import java.net.ConnectException;

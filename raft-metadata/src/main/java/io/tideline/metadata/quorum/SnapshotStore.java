@@ -1,9 +1,9 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.durable.CheckedFile;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.SnapshotHeader;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package io.tideline.metadata.quorum;
 
-import org.apache.ratis.thirdparty.io.netty.util.NetUtil;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.IdText;
 import java.util.UUID;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.thirdparty.io.netty.util.NetUtil;
 
 /** A member of the quorum. A node that has lost its disk has lost its votes, so it is another voter. */
 public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {

@@ -3,8 +3,8 @@ package io.tideline.metadata.quorum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import java.io.IOException;
 import java.net.InetAddress;
