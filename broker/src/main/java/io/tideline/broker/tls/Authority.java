@@ -97,7 +97,7 @@ public final class Authority {
         }
     }
 
-    /** @throws StartupException naming the file that cannot be used, and why */
+    /** Throws a {@link StartupException} naming any file that cannot be used, and why. */
     public static Authority read(Path certificate, Path key) {
         PemFile certificateFile = PemFile.read(certificate);
         Identity identity = Identity.of(certificateFile, PemFile.read(key), null, Instant.now());
