@@ -1,6 +1,7 @@
 package io.tideline.broker.group;
 
 import io.tideline.broker.group.assignment.Assignor;
+import io.tideline.broker.listener.Caller;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import java.util.List;
 import java.util.Objects;
@@ -19,13 +20,15 @@ record ConsumerProfile(
         @Nullable String rackId,
         String clientId,
         String clientHost,
+        String principal,
         int rebalanceMillis,
         Subscription subscription,
         @Nullable Assignor assignor) {
     private static final int BYTES_PER_NAME = 48;
 
     /** A heartbeat leaves out what has not changed. */
-    ConsumerProfile updatedBy(ConsumerGroupHeartbeatRequest request) {
+    ConsumerProfile updatedBy(Beat beat) {
+        ConsumerGroupHeartbeatRequest request = beat.request();
         List<String> names = request.subscribedTopicNames();
         String assignorName = request.serverAssignor();
         return new ConsumerProfile(
@@ -34,6 +37,7 @@ record ConsumerProfile(
                 request.rackId() == null ? rackId : request.rackId(),
                 clientId,
                 clientHost,
+                beat.principal(),
                 request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
                 new Subscription(
                         names == null
@@ -41,6 +45,11 @@ record ConsumerProfile(
                                 : names.stream().distinct().sorted().toList(),
                         Objects.requireNonNullElse(request.subscribedTopicRegex(), subscription.regex())),
                 assignorName == null ? assignor : Assignor.named(assignorName).orElseThrow());
+    }
+
+    /** Whose rights bound what its regular expression comes to. */
+    Caller caller() {
+        return new Caller(principal, clientHost.substring(clientHost.indexOf('/') + 1), "");
     }
 
     /** What assignors know it by, which for a static member outlasts its process. */
@@ -57,6 +66,7 @@ record ConsumerProfile(
         return 512L
                 + memberId.length()
                 + clientId.length()
+                + principal.length()
                 + (instanceId == null ? 0 : instanceId.length())
                 + (rackId == null ? 0 : rackId.length())
                 + subscription.storedBytes();

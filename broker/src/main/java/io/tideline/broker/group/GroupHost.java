@@ -1,6 +1,9 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
+import java.util.Collection;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /** What coordinators need of their node. */
@@ -16,4 +19,7 @@ public interface GroupHost {
 
     /** The metadata that the node's replicas have taken. */
     ClusterImage image();
+
+    /** Says of a topic's name whether all of these may describe it, under the ACLs of {@link #image}. */
+    Predicate<String> visibleToAll(Collection<Caller> callers);
 }

@@ -1,11 +1,13 @@
 package io.tideline.broker.partition;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.ImageListener;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.replication.FollowerAcceptor;
@@ -32,6 +34,7 @@ import io.tideline.metadata.topic.LiveKey;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +43,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +63,7 @@ public final class Partitions implements ImageListener {
     private final LogStore store;
     private final Strays strays;
     private final Replicas replicas;
+    private final Authorizer authorizer;
     private final Coordinators groups;
     private final TransactionCoordinators transactions;
     private final AtomicLong producerIdsTaken = new AtomicLong();
@@ -89,6 +94,7 @@ public final class Partitions implements ImageListener {
         this.store = store;
         this.strays = strays;
         this.control = control;
+        this.authorizer = new Authorizer(config.access(), this::image);
         Cluster cluster = new Cluster();
         this.replicas = new Replicas(config.replicas(), store, cluster, meters);
         this.groups = new Coordinators(config.groups(), replicas, cluster, meters);
@@ -96,6 +102,10 @@ public final class Partitions implements ImageListener {
                 new TransactionCoordinators(config.transactions(), replicas, cluster, groups, this::newProducerId);
         loop.execute(replicas::start);
         loop.execute(this::tick);
+    }
+
+    public Authorizer authorizer() {
+        return authorizer;
     }
 
     public GuardedLoop loop() {
@@ -246,6 +256,11 @@ public final class Partitions implements ImageListener {
     }
 
     private final class Cluster implements Surroundings, GroupHost {
+        @Override
+        public Predicate<String> visibleToAll(Collection<Caller> callers) {
+            return authorizer.visibleToAll(callers);
+        }
+
         @Override
         public long nowMillis() {
             return store.nowMillis();
