@@ -21,6 +21,13 @@
       <groupId>io.tideline</groupId>
       <artifactId>tideline-broker</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <!-- The JDK's TLS is fast enough for a test. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>

@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
@@ -50,42 +49,52 @@ final class MovingHosts {
     }
 
     private void tell() throws IOException {
-        point(InetAddress.getLoopbackAddress().getHostName(), "127.0.0.1");
-        cluster.start(1, 2, 3);
-        UUID orders = cluster.node(1).create("orders", 3).id();
-        cluster.stopAll();
-
-        // They come back with TLS, under names, one of which does not resolve yet.
-        Authority authority = Authority.generate();
-        for (int id = 1; id <= 3; id++) {
-            cluster.name(id, hostOf(id));
-            cluster.tls.put(
-                    id,
-                    authority.forNode(List.of(hostOf(id)), Duration.ofDays(9)).writeTo(root, hostOf(id)));
-        }
         cluster.binding = advertised -> new Endpoint(addresses.get(advertised.host()), advertised.port());
-        point(hostOf(1), "127.0.0.11");
-        point(hostOf(2), "127.0.0.12");
-        cluster.start(1, 2);
-        point(hostOf(3), "127.0.0.13");
-        cluster.start(3);
-        assertThat(cluster.node(3).topic("orders").id()).isEqualTo(orders);
-        assertAnswersWithACertificate(cluster.raftEndpoint(1));
-        assertAnswersWithACertificate(cluster.peerEndpoint(1));
+        for (int id = 1; id <= 3; id++) {
+            cluster.name(id, "old-" + id + ".test");
+            point("old-" + id + ".test", "127.0.0.1" + id);
+        }
+        cluster.start(1, 2, 3);
+        moveAFollower();
+        cluster.stopAll();
+        comeBackWithTlsUnderNewNames();
+    }
 
-        // A follower moves, and its old address falls silent as that of a lost machine does.
+    /** Its old address falls silent, as that of a lost machine does. Without TLS no handshake times out there. */
+    private void moveAFollower() throws IOException {
         TestNode mover = cluster.followers().get(0);
         TestNode other = cluster.followers().get(1);
-        Endpoint before = cluster.binding.apply(cluster.raftEndpoint(mover.id));
+        Endpoint ratis = cluster.raftEndpoint(mover.id);
         cluster.stop(mover);
-        try (ServerSocket silent = new ServerSocket(before.port(), 50, InetAddress.getByName(before.host()));
-                Socket waiting = silent.accept()) {
-            assertThat(waiting.isConnected()).isTrue();
-            point(hostOf(mover.id), "127.0.0.20");
+        try (ServerSocket silent = new ServerSocket(ratis.port(), 50, InetAddress.getByName(ratis.host()));
+                Socket fromTheLeader = silent.accept()) {
+            assertThat(fromTheLeader.getInputStream().read()).isNotNegative();
+            point(ratis.host(), "127.0.0.20");
             cluster.start(mover.id);
             cluster.stop(other);
             cluster.node(mover.id).create("needs-its-vote", 1);
         }
+    }
+
+    /** One of the names does not resolve until the others are up. */
+    private void comeBackWithTlsUnderNewNames() throws IOException {
+        Authority authority = Authority.generate();
+        for (int id = 1; id <= 3; id++) {
+            String host = "new-" + id + ".test";
+            cluster.name(id, host);
+            cluster.tls.put(id, authority.forNode(List.of(host), Duration.ofDays(9)).writeTo(root, host));
+        }
+        point("new-1.test", "127.0.0.31");
+        point("new-2.test", "127.0.0.32");
+        cluster.start(1, 2);
+        point("new-3.test", "127.0.0.33");
+        cluster.start(3);
+        assertAnswersWithACertificate(cluster.raftEndpoint(1));
+        assertAnswersWithACertificate(cluster.peerEndpoint(1));
+
+        cluster.stop(cluster.node(1));
+        cluster.node(3).create("needs-the-late-vote", 1);
+        assertThat(cluster.node(3).image().topic("needs-its-vote")).isPresent();
     }
 
     /** This client trusts none of the cluster's, so a handshake gets just that far. */
@@ -105,9 +114,5 @@ final class MovingHosts {
                 .map(entry -> entry.getValue() + " " + entry.getKey() + "\n")
                 .collect(Collectors.joining());
         Files.move(Files.writeString(root.resolve("hosts.new"), lines), hostsFile, StandardCopyOption.ATOMIC_MOVE);
-    }
-
-    private static String hostOf(int id) {
-        return "node-" + id + ".test";
     }
 }
