@@ -8,6 +8,7 @@ import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.tls.Tls;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.MetadataLog;
 import io.tideline.metadata.image.ClusterImage;
@@ -78,6 +79,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
                         founding.founders(),
                         !founding.replacement(),
                         config.raftListener(),
+                        self.tls().map(Tls::forQuorum).orElse(null),
                         VoterMeetings.quorumFolder(folder),
                         config.environment()),
                 new QuorumNews());
