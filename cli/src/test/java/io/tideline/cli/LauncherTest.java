@@ -53,7 +53,7 @@ class LauncherTest {
                 esac""");
         tool("mvn", """
                 [ "$2" != --version ] || { echo "Apache Maven ${FAKE_MAVEN:-3.10.1}"; exit; }
-                echo build >>../builds
+                echo "$*" >>../builds
                 echo 'Maven speaks'
                 [ -z "${FAKE_FAILURE:-}" ] && touch cli/target/tideline-cli.jar""");
     }
@@ -132,6 +132,41 @@ class LauncherTest {
         environment.put("TIDELINE_JAVA_OPTS", "-Xmx9g -Da=b");
 
         assertThat(run("server").out()).containsSubsequence("-XX:+ExitOnOutOfMemoryError", "-Xmx9g", "-Da=b", "-jar");
+    }
+
+    @Test
+    void otherCommandsHaveOptionsOfTheirOwn() throws Exception {
+        environment.put("TIDELINE_JAVA_OPTS", "-Xmx9g");
+        environment.put("TIDELINE_COMMAND_JAVA_OPTS", "-Xmx1g");
+
+        assertThat(run("topic").out()).containsSubsequence("-Xmx1g", "-jar").doesNotContain("-Xmx9g");
+        assertThat(run("server").out()).doesNotContain("-Xmx1g");
+    }
+
+    @Test
+    void ownBuildLeavesOutTheArchive() throws Exception {
+        run();
+
+        assertThat(folder.resolve("builds")).content().contains("-DskipArchive");
+    }
+
+    @Test
+    void releaseRunsItsJarAndBuildsNothing() throws Exception {
+        Files.delete(checkout.resolve("cli/pom.xml"));
+        Path jar = write(checkout.resolve("tideline-cli.jar"), "");
+
+        assertThat(run("server").out()).endsWith("-jar", jar.toString(), "server");
+        assertThat(builds()).isZero();
+    }
+
+    @Test
+    void scriptThatWasCopiedOutOfItsFolderSaysSo() throws Exception {
+        Files.delete(checkout.resolve("cli/pom.xml"));
+
+        Result result = run();
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err()).hasLineCount(1).contains("tideline-cli.jar is missing", "link to it");
     }
 
     @Test
