@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tideline.broker.StartupException;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,9 @@ record ClusterShape(int nodes, int voters, int firstPort) {
     /** One more, and its client port would be the first node's peer port. */
     static final int MAX_NODES = PEER_PORT_OFFSET;
 
+    private static final Pattern PLACEMENT = Pattern.compile(
+            "TIDELINE_CFG_((NODE|BROKER)_ID|LOG_DIRS?|CONTROLLER_QUORUM_VOTERS|(ADVERTISED_)?(LISTENERS|(PEER|RAFT|HTTP)_LISTENER))");
+
     /** What the command line asked for. Null leaves it as it was, or at the default. */
     record Wish(@Nullable Integer nodes, @Nullable Integer firstPort) {}
 
@@ -26,6 +31,15 @@ record ClusterShape(int nodes, int voters, int firstPort) {
         int nodes = requireNonNullElse(wish.nodes(), DEFAULT_NODES);
         // Two voters would stop when either did, which is worse than one.
         return new ClusterShape(nodes, nodes >= 3 ? 3 : 1, requireNonNullElse(wish.firstPort(), DEFAULT_PORT));
+    }
+
+    /** Every node inherits the variables, which suits tuning but not what tells one node from another. */
+    static void requireNoPlacementIn(Set<String> variables) {
+        variables.stream().filter(PLACEMENT.asMatchPredicate()).sorted().findFirst().ifPresent(variable -> {
+            throw new StartupException(
+                    "%s is set, but 'cluster start' gives each node its own id, folder and addresses: unset it."
+                            .formatted(variable));
+        });
     }
 
     static int highestFirstPort(int nodes) {

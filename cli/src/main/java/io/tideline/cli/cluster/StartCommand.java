@@ -61,6 +61,7 @@ public final class StartCommand implements Callable<Integer> {
         if (folder.toString().isEmpty()) {
             throw new ParameterException(spec.commandLine(), "--data-dir needs the name of a folder");
         }
+        ClusterShape.requireNoPlacementIn(System.getenv().keySet());
         Path launcher = launcher();
         try (ClusterFolder cluster =
                 ClusterFolder.open(folder, new ClusterShape.Wish(nodes, port), Ports::requireFree)) {

@@ -13,7 +13,7 @@ import picocli.CommandLine.ExitCode;
 
 /** One node's life from start to exit status. The calling thread starts it, waits, and closes it. */
 final class NodeRun {
-    private static final Logger LOG = LoggerFactory.getLogger("io.tideline.Server");
+    static final Logger LOG = LoggerFactory.getLogger("io.tideline.Server");
 
     /** Whoever started this process. */
     interface Owner {

@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "server",
         description = "Run one node until Ctrl-C or SIGTERM.",
-        footer = {"  tideline server", "  tideline server node.properties"})
+        footer = {"  tideline server", "  tideline server /var/lib/tideline", "  tideline server second.properties"})
 public final class ServerCommand implements Callable<Integer> {
     /** The exit status of a node that whatever supervises it should not start again. The JVM takes 3 for a full heap. */
     public static final int DECOMMISSIONED = 4;
@@ -31,9 +31,10 @@ public final class ServerCommand implements Callable<Integer> {
 
     @Parameters(
             arity = "0..1",
-            paramLabel = "FILE",
-            description = "The node's properties file. Without one, a single node runs on 127.0.0.1:9092.")
-    private @Nullable Path file;
+            paramLabel = "FILE|FOLDER",
+            description = "The node's properties file, or the folder that holds it as " + NodeFileChoice.NAME
+                    + ". Default: ./" + NodeFileChoice.NAME + ", and without that a single node on 127.0.0.1:9092.")
+    private @Nullable Path place;
 
     @Option(names = SupervisorLink.OPTION, hidden = true)
     private boolean supervised;
@@ -50,6 +51,10 @@ public final class ServerCommand implements Callable<Integer> {
     }
 
     private NodeRun.Started start() {
+        Path file = NodeFileChoice.of(place, Path.of("").toAbsolutePath());
+        if (place == null && file != null) {
+            NodeRun.LOG.info("Reading the settings in {}", file);
+        }
         NodeConfig config = NodeConfig.load(file, System.getenv());
         Node node = Node.start(config);
         return new NodeRun.Started(config, node.ready(), node.stopped(), () -> {

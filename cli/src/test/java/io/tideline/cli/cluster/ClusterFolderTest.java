@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,6 +48,15 @@ class ClusterFolderTest {
         assertThat(fourth.clientListener()).isEqualTo(loopback(7003));
         assertThat(fourth.peerListener()).isEqualTo(loopback(7103));
         assertThat(fourth.voters()).isEqualTo(Map.of(1, loopback(7100), 2, loopback(7101), 3, loopback(7102)));
+    }
+
+    @Test
+    void variablesMayTuneTheNodesButNotPlaceThem() {
+        ClusterShape.requireNoPlacementIn(Set.of("TIDELINE_CFG_NUM_PARTITIONS"));
+
+        assertThatThrownBy(() -> ClusterShape.requireNoPlacementIn(Set.of("PATH", "TIDELINE_CFG_LOG_DIRS")))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining("TIDELINE_CFG_LOG_DIRS");
     }
 
     @ParameterizedTest
