@@ -1,6 +1,10 @@
 package io.tideline.cli.status;
 
 import io.tideline.cli.cluster.StartCommand;
+import io.tideline.cli.deployment.AddHostCommand;
+import io.tideline.cli.deployment.InitCommand;
+import io.tideline.cli.deployment.IssueClientCommand;
+import io.tideline.cli.deployment.RenewCommand;
 import io.tideline.cli.node.DrainWatch;
 import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Table;
@@ -21,11 +25,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code tideline cluster}, but for {@code start}. */
+/** {@code tideline cluster}, but for the commands that make one. */
 @Command(
         name = "cluster",
-        description = "Start a local cluster, or look at and balance a running one.",
-        subcommands = StartCommand.class,
+        description = "Start a local cluster, set one up for real hosts, or look at and balance a running one.",
+        subcommands = {StartCommand.class, InitCommand.class, AddHostCommand.class, RenewCommand.class, IssueClientCommand.class},
         footer = {"  tideline cluster start", "  tideline cluster status"})
 public final class ClusterCommand {
     private final Shell shell;
