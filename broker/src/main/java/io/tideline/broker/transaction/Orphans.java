@@ -17,7 +17,11 @@ import java.util.Set;
  * that takes a marker with it, or the coordinator's own record. Owned by the partitions' loop.
  */
 final class Orphans {
-    private record Open(PartitionId partition, Span span) {}
+    private record Open(PartitionId partition, Span span) {
+        Errands.Opening opening() {
+            return new Errands.Opening(span.producerId(), partition);
+        }
+    }
 
     private final Replicas replicas;
     private final GroupHost host;
@@ -55,11 +59,7 @@ final class Orphans {
                 .map(Partition::leader)
                 .orElse(Partition.NO_LEADER);
         Errands.Claim request = new Errands.Claim(
-                coordinator,
-                unclaimed.stream()
-                        .map(open -> open.span().producerId())
-                        .distinct()
-                        .toList());
+                coordinator, unclaimed.stream().map(Open::opening).toList());
         replicas.ask(
                 node,
                 Errands.encode(request),
@@ -70,8 +70,7 @@ final class Orphans {
                                 topic,
                                 coordinator + 1,
                                 unclaimed.stream()
-                                        .filter(open ->
-                                                !claimed.contains(open.span().producerId()))
+                                        .filter(open -> !claimed.contains(open.opening()))
                                         .toList())));
     }
 }

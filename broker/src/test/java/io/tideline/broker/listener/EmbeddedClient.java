@@ -6,6 +6,9 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.util.concurrent.MockTicker;
+import io.netty.util.concurrent.Ticker;
+import io.tideline.broker.config.Listener;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,14 +16,41 @@ import java.util.concurrent.TimeUnit;
 
 /** The far end of a connection that has no socket, no thread and no real clock. */
 final class EmbeddedClient implements AutoCloseable {
-    final EmbeddedChannel channel = new EmbeddedChannel();
+    final EmbeddedChannel channel;
+    final Commons commons;
     int flushes;
 
     private final ListenerFixture fixture;
+    private final MockTicker clock;
 
     EmbeddedClient(ListenerFixture fixture, ListenerLimits limits) {
+        this(fixture, limits, ListenerFixture.OPEN);
+    }
+
+    EmbeddedClient(ListenerFixture fixture, ListenerLimits limits, Listener listener) {
+        this(fixture, limits, listener, Ticker.newMockTicker(), null);
+    }
+
+    /** Another of the same node, whose own timers run with the first. */
+    EmbeddedClient(EmbeddedClient first) {
+        this(first.fixture, first.commons.limits(), ListenerFixture.OPEN, first.clock, first.commons);
+    }
+
+    private EmbeddedClient(
+            ListenerFixture fixture, ListenerLimits limits, Listener listener, MockTicker clock, Commons shared) {
         this.fixture = fixture;
-        channel.freezeTime();
+        this.clock = clock;
+        channel = EmbeddedChannel.builder().ticker(clock).build();
+        commons = shared != null
+                ? shared
+                : Commons.of(
+                        fixture.apis,
+                        limits,
+                        fixture.users,
+                        fixture.registry,
+                        channel.eventLoop(),
+                        Runnable::run,
+                        () -> false);
         channel.config().setAllocator(fixture.allocator);
         channel.pipeline().addLast(new ChannelOutboundHandlerAdapter() {
             @Override
@@ -29,12 +59,7 @@ final class EmbeddedClient implements AutoCloseable {
                 context.flush();
             }
         });
-        Connection.serve(
-                channel,
-                fixture.apis.router(fixture.registry),
-                limits,
-                ListenerMeters.in(fixture.registry),
-                () -> false);
+        Connection.serve(channel, listener, commons);
     }
 
     /** Delivers all the bytes as one read. */
@@ -74,7 +99,7 @@ final class EmbeddedClient implements AutoCloseable {
     }
 
     void letPass(Duration time) {
-        channel.advanceTimeBy(time.toNanos(), TimeUnit.NANOSECONDS);
+        clock.advance(time.toNanos(), TimeUnit.NANOSECONDS);
         settle();
     }
 

@@ -100,7 +100,7 @@ public final class LogState implements LogView {
                 before.writtenBetween(before.sizeBytes() == 0 ? nowMillis : before.openedMillis(), nowMillis), batch);
         put(placed.after());
         epochs.append(batch.leaderEpoch(), endOffset);
-        producers.append(batch, highWatermark, transactions);
+        producers.append(batch, highWatermark, nowMillis, transactions);
         transactions.append(batch);
         endOffset = batch.endOffset();
         return placed;
@@ -154,6 +154,11 @@ public final class LogState implements LogView {
         segments.replaceAll((base, segment) -> segment.sizeBytes() > 0 && segment.writtenMillis() == 0
                 ? segment.writtenBetween(nowMillis, nowMillis)
                 : segment);
+    }
+
+    /** Those that have written nothing after a time, and have no transaction open. */
+    public void forgetQuietProducers(long sinceMillis) {
+        producers.forgetQuiet(sinceMillis, transactions);
     }
 
     public void setCleaned(Cleaned next) {
@@ -281,6 +286,11 @@ public final class LogState implements LogView {
     @Override
     public List<ActiveProducer> producers() {
         return producers.active();
+    }
+
+    @Override
+    public int producerCount() {
+        return producers.size();
     }
 
     @Override

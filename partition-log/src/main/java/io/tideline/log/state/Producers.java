@@ -7,6 +7,7 @@ import io.tideline.protocol.Refusal;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,8 @@ final class Producers {
         ProducerBatch last = written.get(written.size() - 1);
         if (batch.isControl()) {
             // Whatever its epoch, or the transaction would hang. The one that it repeats is committed when the last is.
-            return Marker.of(batch).serial() <= last.getMarkerSerial()
+            Marker marker = Marker.of(batch);
+            return marker.serial() <= last.getMarkerSerial() && marker.coordinatorEpoch() != Marker.NO_COORDINATOR
                     ? new SequenceCheck.Duplicate(last.getBaseOffset(), last.getEndOffset(), last.getMaxTimestamp())
                     : IN_ORDER;
         }
@@ -97,7 +99,7 @@ final class Producers {
         return IN_ORDER;
     }
 
-    void append(RecordBatch batch, long highWatermark, Transactions transactions) {
+    void append(RecordBatch batch, long highWatermark, long nowMillis, Transactions transactions) {
         if (batch.producerId() < 0 || (batch.baseSequence() < 0 && !batch.isControl())) {
             return;
         }
@@ -119,6 +121,7 @@ final class Producers {
                 .setBaseOffset(batch.baseOffset())
                 .setEndOffset(batch.endOffset())
                 .setMaxTimestamp(batch.maxTimestamp())
+                .setWrittenMillis(nowMillis)
                 .build());
         while (written.size() > MAX_BATCHES
                 || (written.size() > RETRIABLE_BATCHES
@@ -130,6 +133,24 @@ final class Producers {
                     .filter(id -> !transactions.isOpen(id))
                     .findFirst()
                     .ifPresent(batches::remove);
+        }
+    }
+
+    int size() {
+        return batches.size();
+    }
+
+    void forgetQuiet(long sinceMillis, Transactions transactions) {
+        for (Iterator<Map.Entry<Long, List<ProducerBatch>>> next =
+                        batches.entrySet().iterator();
+                next.hasNext(); ) {
+            Map.Entry<Long, List<ProducerBatch>> producer = next.next();
+            if (producer.getValue().get(producer.getValue().size() - 1).getWrittenMillis() > sinceMillis) {
+                return;
+            }
+            if (!transactions.isOpen(producer.getKey())) {
+                next.remove();
+            }
         }
     }
 
