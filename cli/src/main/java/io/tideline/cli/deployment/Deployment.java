@@ -126,7 +126,7 @@ final class Deployment implements Closeable {
             throws IOException {
         Path home = parent.resolve(member.host().folderName());
         Authority.Issued identity = authority.forNode(roster.namesOf(member), validity);
-        if (isUnused(home)) {
+        if (!Files.isDirectory(home) || isUnused(home)) {
             files.create(home, NodeFiles.of(roster, member, identity));
         } else {
             files.replace(home.resolve(NodeFiles.KEY), identity.key());

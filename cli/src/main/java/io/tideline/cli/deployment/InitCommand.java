@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         footer = {
             "  tideline cluster init --hosts a.example,b.example,c.example --out prod",
-            "  tideline cluster init --hosts 10.0.0.1 --alias log.example --mutual-tls --out lab"
+            "  tideline cluster init --hosts 10.0.0.1 --mutual-tls --out lab"
         })
 @SuppressWarnings("NullAway.Init") // Set by picocli.
 public final class InitCommand extends IssuingCommand {
