@@ -79,7 +79,8 @@ class ClusterInitTest {
 
         assertThat(cluster.properties("admin.properties"))
                 .containsEntry("bootstrap.servers", "a:7000,b:7000")
-                .containsEntry("ssl.ca.location", cluster.file("ca.crt").toRealPath().toString());
+                .containsEntry(
+                        "ssl.ca.location", cluster.file("ca.crt").toRealPath().toString());
         assertThat(cluster.properties("admin-kafka.properties"))
                 .containsEntry(
                         "ssl.truststore.certificates",

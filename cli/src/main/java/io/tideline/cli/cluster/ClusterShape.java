@@ -35,11 +35,15 @@ record ClusterShape(int nodes, int voters, int firstPort) {
 
     /** Every node inherits the variables, which suits tuning but not what tells one node from another. */
     static void requireNoPlacementIn(Set<String> variables) {
-        variables.stream().filter(PLACEMENT.asMatchPredicate()).sorted().findFirst().ifPresent(variable -> {
-            throw new StartupException(
-                    "%s is set, but 'cluster start' gives each node its own id, folder and addresses: unset it."
-                            .formatted(variable));
-        });
+        variables.stream()
+                .filter(PLACEMENT.asMatchPredicate())
+                .sorted()
+                .findFirst()
+                .ifPresent(variable -> {
+                    throw new StartupException(
+                            "%s is set, but 'cluster start' gives each node its own id, folder and addresses: unset it."
+                                    .formatted(variable));
+                });
     }
 
     static int highestFirstPort(int nodes) {

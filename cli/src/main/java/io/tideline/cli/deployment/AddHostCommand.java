@@ -31,7 +31,8 @@ public final class AddHostCommand extends IssuingCommand {
     void issue(Shell shell, Duration validity) throws IOException {
         Host newcomer = Host.parse(host);
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
-            Roster.Member member = new Roster.Member(id == null ? deployment.roster().nextId() : id, newcomer);
+            Roster.Member member =
+                    new Roster.Member(id == null ? deployment.roster().nextId() : id, newcomer);
             shell.show(report(List.of(deployment.add(member, validity))));
         }
         shell.say("Copy the folder to its host, and run 'tideline server' in it. The node joins by itself.");

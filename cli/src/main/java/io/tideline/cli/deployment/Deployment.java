@@ -34,7 +34,8 @@ final class Deployment implements Closeable {
         this.folder = folder;
         this.lock = lock;
         this.roster = Roster.read(folder.resolve(Layout.ROSTER));
-        this.authority = Authority.read(folder.resolve(Layout.AUTHORITY_CERTIFICATE), folder.resolve(Layout.AUTHORITY_KEY));
+        this.authority =
+                Authority.read(folder.resolve(Layout.AUTHORITY_CERTIFICATE), folder.resolve(Layout.AUTHORITY_KEY));
     }
 
     static List<Issued> found(Path folder, Roster roster, AdminLogin admin, Duration validity) throws IOException {
@@ -48,7 +49,8 @@ final class Deployment implements Closeable {
             files.create(folder.resolve(Layout.AUTHORITY_CERTIFICATE), authority.certificate());
             files.create(folder.resolve(".gitignore"), "# This folder holds keys and a password.\n*\n");
             files.create(folder.resolve(Layout.ADMIN), admin.clientFile(servers, folder.toRealPath()));
-            files.create(folder.resolve(Layout.ADMIN_FOR_KAFKA), admin.kafkaClientFile(servers, authority.certificate()));
+            files.create(
+                    folder.resolve(Layout.ADMIN_FOR_KAFKA), admin.kafkaClientFile(servers, authority.certificate()));
             for (Member member : roster.members()) {
                 issued.add(issue(files, folder, roster, member, authority, validity));
             }
@@ -65,10 +67,12 @@ final class Deployment implements Closeable {
             if (Files.notExists(folder.resolve(name))) {
                 throw new CommandFailure(
                         Exit.REFUSED,
-                        "%s has no %s: give --dir the folder that 'tideline cluster init' made.".formatted(folder, name));
+                        "%s has no %s: give --dir the folder that 'tideline cluster init' made."
+                                .formatted(folder, name));
             }
         }
-        FileChannel lock = FileChannel.open(folder.resolve(Layout.LOCK), Set.of(CREATE, WRITE), PrivateFiles.OWNER_ONLY);
+        FileChannel lock =
+                FileChannel.open(folder.resolve(Layout.LOCK), Set.of(CREATE, WRITE), PrivateFiles.OWNER_ONLY);
         try {
             lock.lock();
             return new Deployment(folder, lock);

@@ -25,7 +25,8 @@ record Host(String name) {
         InetAddress address = NetUtil.createInetAddressFromIpAddressString(text);
         requireUsage(
                 address == null
-                        ? text.length() <= MAX_NAME_CHARS && DNS_NAME.matcher(text).matches()
+                        ? text.length() <= MAX_NAME_CHARS
+                                && DNS_NAME.matcher(text).matches()
                         : !AMBIGUOUS_ADDRESS.matcher(text).find(),
                 "'%s' is not a host: write an IP address, or a name of letters, digits, hyphens and dots, with no port."
                         .formatted(typed));

@@ -13,7 +13,8 @@ import picocli.CommandLine.Parameters;
 /** {@code tideline cluster issue-client}. */
 @Command(
         name = "issue-client",
-        description = "Write a key, a certificate and a client file for mutual TLS. ACLs know the client as User:CN=NAME.",
+        description =
+                "Write a key, a certificate and a client file for mutual TLS. ACLs know the client as User:CN=NAME.",
         sortOptions = false,
         footer = "  tideline cluster issue-client billing --dir prod")
 @SuppressWarnings("NullAway.Init") // Set by picocli.

@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
             "A folder that is no longer there is written again in full."
         },
         sortOptions = false,
-        footer = {"  tideline cluster renew --dir prod", "  tideline cluster renew --dir prod --hosts b.example --days 90"})
+        footer = {
+            "  tideline cluster renew --dir prod",
+            "  tideline cluster renew --dir prod --hosts b.example --days 90"
+        })
 @SuppressWarnings("NullAway.Init") // Set by picocli.
 public final class RenewCommand extends IssuingCommand {
     @Option(names = "--dir", required = true, paramLabel = "DIR", order = 1, description = DIR_DESCRIPTION)

@@ -134,7 +134,8 @@ record Roster(
                 .findAny()
                 .orElseThrow(() -> new CommandFailure(
                         Exit.NOT_FOUND,
-                        "The cluster has no node on %s: its hosts are %s.".formatted(host, join(members, Member::host))));
+                        "The cluster has no node on %s: its hosts are %s."
+                                .formatted(host, join(members, Member::host))));
     }
 
     boolean isVoter(Member member) {

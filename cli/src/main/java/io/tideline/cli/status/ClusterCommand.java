@@ -29,7 +29,13 @@ import picocli.CommandLine.Option;
 @Command(
         name = "cluster",
         description = "Start a local cluster, set one up for real hosts, or look at and balance a running one.",
-        subcommands = {StartCommand.class, InitCommand.class, AddHostCommand.class, RenewCommand.class, IssueClientCommand.class},
+        subcommands = {
+            StartCommand.class,
+            InitCommand.class,
+            AddHostCommand.class,
+            RenewCommand.class,
+            IssueClientCommand.class
+        },
         footer = {"  tideline cluster start", "  tideline cluster status"})
 public final class ClusterCommand {
     private final Shell shell;

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 /** One user's files: that which our client and kcat read, and that for Kafka's client. */
 record Login(Workspace workspace, Path file, Path kafkaFile) {
     static Login adminOf(Workspace workspace, Path deployment) {
-        return new Login(workspace, deployment.resolve("admin.properties"), deployment.resolve("admin-kafka.properties"));
+        return new Login(
+                workspace, deployment.resolve("admin.properties"), deployment.resolve("admin-kafka.properties"));
     }
 
     /** Edits copies of the files, as a user would. */

@@ -104,13 +104,19 @@ class SecureClusterIT {
     private Login admitAlice() throws IOException {
         try (Tideline cluster = admin.connect()) {
             for (String topic : List.of("orders", "payroll")) {
-                cluster.admin().topics().create(NewTopic.named(topic).withReplicas(3)).join();
+                cluster.admin()
+                        .topics()
+                        .create(NewTopic.named(topic).withReplicas(3))
+                        .join();
             }
             cluster.admin().users().setPassword("alice", ALICES_PASSWORD).join();
             cluster.admin()
                     .acls()
                     .add(List.of(
-                            Acl.allow("User:alice", READ, Acl.Resource.group("shop-").asPrefix()),
+                            Acl.allow(
+                                    "User:alice",
+                                    READ,
+                                    Acl.Resource.group("shop-").asPrefix()),
                             Acl.allow("User:alice", READ, Acl.Resource.topic("orders")),
                             Acl.allow("User:alice", WRITE, Acl.Resource.topic("orders"))))
                     .join();
@@ -220,14 +226,19 @@ class SecureClusterIT {
     }
 
     private List<String> tideline(String words) throws IOException {
-        ChildProcess command =
-                workspace.start("command", release.command(workspace.root(), Release.newestJava(), words.split(" ", -1)));
+        ChildProcess command = workspace.start(
+                "command", release.command(workspace.root(), Release.newestJava(), words.split(" ", -1)));
         command.awaitSuccess(Wait.LIMIT);
         return command.output();
     }
 
     private ChildProcess kcatSending(Login login, String topic, String value) {
-        return login.kcat("-P", "-t", topic, "-l", workspace.write("value", List.of(value)).toString());
+        return login.kcat(
+                "-P",
+                "-t",
+                topic,
+                "-l",
+                workspace.write("value", List.of(value)).toString());
     }
 
     private static void listWithOurs(Path clientFile) {
