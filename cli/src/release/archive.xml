@@ -6,12 +6,13 @@
     <format>tar.gz</format>
   </formats>
 
-  <!-- Every mode is stated, so that the builder's umask decides nothing. -->
+  <!-- Every mode is stated, for folders too, so that no umask decides it. -->
   <fileSets>
     <fileSet>
       <directory>${project.basedir}/..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
+        <include>bin</include>
         <include>bin/tideline</include>
       </includes>
       <lineEnding>unix</lineEnding>
@@ -23,6 +24,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>tideline-cli.jar</include>
+        <include>lib</include>
         <include>lib/*.jar</include>
       </includes>
       <fileMode>0644</fileMode>
@@ -32,7 +34,9 @@
       <directory>${project.basedir}/src/release</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
+        <include>config</include>
         <include>config/node.properties</include>
+        <include>licenses</include>
         <include>licenses/*</include>
       </includes>
       <fileMode>0644</fileMode>
@@ -44,6 +48,7 @@
       <includes>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>docs</include>
         <include>docs/*.md</include>
       </includes>
       <fileMode>0644</fileMode>
