@@ -3,11 +3,10 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.util.function.UnaryOperator;
-import io.tideline.broker.tls.TlsFiles;
 import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.Machine;
 import io.tideline.broker.network.Transport;
+import io.tideline.broker.tls.TlsFiles;
 import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.NodeInfo;
@@ -28,13 +27,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** Control planes in this JVM, with real Ratis and real sockets on loopback. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** For a second JVM, which must not choose the ports that this one is about to bind. */
@@ -69,7 +69,7 @@ final class TestCluster implements AutoCloseable {
         return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5));
     }
 
-    static Endpoint freeEndpoint() {
+    public static Endpoint freeEndpoint() {
         while (true) {
             int port = NEXT_PORT.getAndIncrement();
             try (ServerSocket trial = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
