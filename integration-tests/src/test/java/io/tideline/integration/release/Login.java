@@ -2,6 +2,7 @@ package io.tideline.integration.release;
 
 import io.tideline.client.Tideline;
 import io.tideline.harness.process.ChildProcess;
+import io.tideline.harness.process.Wait;
 import io.tideline.harness.process.Workspace;
 import java.io.IOException;
 import java.io.Reader;
@@ -57,8 +58,14 @@ record Login(Workspace workspace, Path file, Path kafkaFile) {
     ChildProcess kcat(String... arguments) {
         return workspace.start(
                 "kcat",
-                Stream.concat(Stream.of("kcat", "-q", "-F", file.toString()), Stream.of(arguments))
+                Stream.concat(Stream.of("kcat", "-F", file.toString()), Stream.of(arguments))
                         .toList());
+    }
+
+    List<String> readWithKcat(String topic) {
+        ChildProcess kcat = workspace.start("kcat", List.of("kcat", "-q", "-F", file.toString(), "-C", "-e", "-t", topic));
+        kcat.awaitSuccess(Wait.LIMIT);
+        return kcat.output();
     }
 
     private Path store(String name, Properties properties) {

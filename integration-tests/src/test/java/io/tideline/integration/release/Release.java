@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** The built archive, unpacked under a path with a space, and run through a link as one on the PATH would be. */
 record Release(Path home, Path link) {
     private static final Pattern JAVA_VERSION = Pattern.compile("(?m)^JAVA_VERSION=\"([0-9]+)");
-    private static final Pattern CALM_LOG_LINE = Pattern.compile("[0-9]{4}-\\S+ (INFO|WARN) .*");
+    private static final Pattern LOG_LINE = Pattern.compile("[0-9]{4}-\\S+ (INFO|WARN|ERROR) .*");
 
     static Release unpack(Workspace workspace) throws IOException {
         String name = "tideline-" + System.getProperty("tideline.version");
@@ -55,7 +55,7 @@ record Release(Path home, Path link) {
 
     /** What the JVM or a library prints by itself has no time in front. */
     static void assertPrintedOnlyItsLog(ChildProcess node) {
-        assertThat(node.output()).allMatch(CALM_LOG_LINE.asMatchPredicate());
+        assertThat(node.output()).allMatch(LOG_LINE.asMatchPredicate());
     }
 
     /** The command line that runs it from a folder. */

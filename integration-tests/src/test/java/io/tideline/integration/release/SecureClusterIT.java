@@ -150,7 +150,7 @@ class SecureClusterIT {
         sendWithKafkas(alice, "orders", all.get(1));
         kcatSending(alice, "orders", all.get(2)).awaitSuccess(Wait.LIMIT);
 
-        assertThat(endOf(alice.kcat("-C", "-e", "-t", "orders")).lines()).isEqualTo(all);
+        assertThat(alice.readWithKcat("orders")).isEqualTo(all);
         try (Tideline cluster = alice.connect()) {
             Consumer<String, String> consumer = cluster.consumer(Deserializer.string(), Deserializer.string())
                     .group("shop-ours")
@@ -182,9 +182,7 @@ class SecureClusterIT {
         assertThat(refusalOf(kcatSending(alice, "payroll", "a raise"))).contains("Topic authorization failed");
 
         assertThat(endOf(alice.kcat("-L"))).contains("orders").doesNotContain("payroll");
-        ChildProcess payroll = admin.kcat("-C", "-e", "-t", "payroll");
-        payroll.awaitSuccess(Wait.LIMIT);
-        assertThat(payroll.output()).isEmpty();
+        assertThat(admin.readWithKcat("payroll")).isEmpty();
     }
 
     private void wrongPasswordIsRefused(Login guesser) {
