@@ -116,9 +116,15 @@ final class KafkaKeys {
                     "certificates and keys are read from PEM files, so remove it and set 'ssl.certificate.location', 'ssl.key.location' and 'ssl.ca.location'"),
             new Fixed(
                     "ssl.cipher.suites|ssl.(keymanager|trustmanager).algorithm|ssl.provider|ssl.secure.random.implementation",
-                    "Tideline chooses its own ciphers and providers, so remove it", "sunx509", "pkix"),
-new Fixed("ssl.protocol", "TLS 1.2 and 1.3 are both served, so remove it", "tls", "tlsv1.2", "tlsv1.3"),
-new Fixed("ssl.enabled.protocols", "TLS 1.2 and 1.3 are both served, so remove it", "tlsv1.2,tlsv1.3", "tlsv1.3,tlsv1.2"),
+                    "Tideline chooses its own ciphers and providers, so remove it",
+                    "sunx509",
+                    "pkix"),
+            new Fixed("ssl.protocol", "TLS 1.2 and 1.3 are both served, so remove it", "tls", "tlsv1.2", "tlsv1.3"),
+            new Fixed(
+                    "ssl.enabled.protocols",
+                    "TLS 1.2 and 1.3 are both served, so remove it",
+                    "tlsv1.2,tlsv1.3",
+                    "tlsv1.3,tlsv1.2"),
             new Fixed(
                     "max.connections.per.ip.overrides|max.connection.creation.rate|max.decompressed.message.bytes",
                     "Tideline has no such limit to set, so remove it"));

@@ -97,8 +97,12 @@ final class KafkaLayout {
         move(name, Settings.LISTENERS, Settings.PEER_LISTENER);
         move(name, Settings.ADVERTISED_LISTENERS, Settings.ADVERTISED_PEER_LISTENER);
         Assignment map = given.get(SecuritySettings.PROTOCOLS.name());
-Optional.ofNullable(map).map(SecuritySyntax::protocols).map(protocols -> protocols.get(name)).or(() -> SecuritySyntax.protocolNamed(name))
- .ifPresent(protocol -> set(Objects.requireNonNullElse(map, names).as(SecuritySettings.PEER_PROTOCOL.name(), protocol.name())));
+        Optional.ofNullable(map)
+                .map(SecuritySyntax::protocols)
+                .map(protocols -> protocols.get(name))
+                .or(() -> SecuritySyntax.protocolNamed(name))
+                .ifPresent(protocol -> set(Objects.requireNonNullElse(map, names)
+                        .as(SecuritySettings.PEER_PROTOCOL.name(), protocol.name())));
         for (Assignment scoped : List.copyOf(given.values())) {
             KafkaKeys.Scoped.of(scoped.key())
                     .filter(scope -> scope.listener().equals(name))

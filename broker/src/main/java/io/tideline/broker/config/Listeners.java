@@ -39,10 +39,14 @@ final class Listeners {
 
     static Optional<TlsFiles> forPeers(SettingValues values) {
         if (values.get(SecuritySettings.PEER_PROTOCOL) == Protocol.PLAINTEXT) {
-            Stream.of(SecuritySettings.PEER_CERTIFICATE, SecuritySettings.PEER_KEY, SecuritySettings.PEER_AUTHORITIES).filter(values::isSet).findAny().ifPresent(idle -> {
- throw values.refuse(idle, "the peer link has no TLS, so set 'peer.security.protocol=SSL' or remove it");
-});
-for (Setting<Endpoint> link : List.of(Settings.PEER_LISTENER, Settings.RAFT_LISTENER)) {
+            Stream.of(SecuritySettings.PEER_CERTIFICATE, SecuritySettings.PEER_KEY, SecuritySettings.PEER_AUTHORITIES)
+                    .filter(values::isSet)
+                    .findAny()
+                    .ifPresent(idle -> {
+                        throw values.refuse(
+                                idle, "the peer link has no TLS, so set 'peer.security.protocol=SSL' or remove it");
+                    });
+            for (Setting<Endpoint> link : List.of(Settings.PEER_LISTENER, Settings.RAFT_LISTENER)) {
                 requireAllowed(
                         values,
                         link,
@@ -80,8 +84,10 @@ for (Setting<Endpoint> link : List.of(Settings.PEER_LISTENER, Settings.RAFT_LIST
                         Settings.LISTENERS,
                         "%s is not a protocol, so use one of %s, or give it one in 'listener.security.protocol.map'"
                                 .formatted(name, Arrays.toString(Protocol.values()))));
-        if (!protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH)) { throw values.refuse(SecuritySettings.CLIENT_AUTH, name + " has no TLS, so give it that or remove this"); }
-// As in Kafka, whose files set it for all listeners and mean those without SASL.
+        if (!protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH)) {
+            throw values.refuse(SecuritySettings.CLIENT_AUTH, name + " has no TLS, so give it that or remove this");
+        }
+        // As in Kafka, whose files set it for all listeners and mean those without SASL.
         boolean asksForCertificate = protocol == Protocol.SSL
                 || (protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH));
         ClientAuth clientAuth = asksForCertificate ? values.get(SecuritySettings.CLIENT_AUTH) : ClientAuth.NONE;

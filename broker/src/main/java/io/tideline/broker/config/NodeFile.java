@@ -49,7 +49,7 @@ final class NodeFile {
     private static Assignment parseLine(String line, String origin, Path folder) {
         Matcher parts = ASSIGNMENT.matcher(line);
         // A key with a space in it may be a key and the start of a password.
-if (!parts.matches() || trim(parts.group("key")).chars().anyMatch(Character::isWhitespace)) {
+        if (!parts.matches() || trim(parts.group("key")).chars().anyMatch(Character::isWhitespace)) {
             throw new StartupException(
                     "Cannot read " + origin + ": write it as KEY=VALUE, or start it with # if it is a comment.");
         }

@@ -86,7 +86,9 @@ final class SecuritySyntax {
         Map<String, List<ScramCredential>> byUser = new HashMap<>();
         for (String item : given.items()) {
             int colon = item.indexOf(':');
-if (Set.of("", "*", "ANONYMOUS").contains(item.substring(0, Math.max(0, colon)))) { throw given.refuse("a user needs a name of its own, so write what 'tideline user hash NAME' prints"); }
+            if (Set.of("", "*", "ANONYMOUS").contains(item.substring(0, Math.max(0, colon)))) {
+                throw given.refuse("a user needs a name of its own, so write what 'tideline user hash NAME' prints");
+            }
             try {
                 ScramCredential credential = ScramCredential.parse(item.substring(colon + 1));
                 byUser.computeIfAbsent(item.substring(0, colon), user -> new ArrayList<>())

@@ -49,8 +49,11 @@ public final class ApiTable {
 
     Router router(ListenerLimits limits, MeterRegistry registry) {
         fixed = true;
-        return new Router(entries.stream()
-                .<Route<?, ?>>map(entry -> entry.route(registry)).toList(), limits.maxCopiedFrameBytes());
+        return new Router(
+                entries.stream()
+                        .<Route<?, ?>>map(entry -> entry.route(registry))
+                        .toList(),
+                limits.maxCopiedFrameBytes());
     }
 
     /** Answers ApiVersions at a version that we lack with the range to try again in. */

@@ -34,7 +34,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     static final short BARE_TOKEN = -1;
 
     /** What a waiting Fetch keeps for each topic and partition, which may have taken only three bytes to name. */
-private static final int BYTES_PER_FETCHED = 200;
+    private static final int BYTES_PER_FETCHED = 200;
 
     /** The connection, as far as other threads may use it. */
     interface Owner {
@@ -88,7 +88,9 @@ private static final int BYTES_PER_FETCHED = 200;
         this.owner = owner;
         this.quota = isProduce ? Quotas.Kind.PRODUCE : request instanceof FetchRequest ? Quotas.Kind.FETCH : null;
         this.frameBytes = frame.writerIndex();
-        this.requestMemory = isProduce ? frameBytes : (long) ListenerLimits.COPY_FACTOR * frameBytes + BYTES_PER_FETCHED * namedIn(request);
+        this.requestMemory = isProduce
+                ? frameBytes
+                : (long) ListenerLimits.COPY_FACTOR * frameBytes + BYTES_PER_FETCHED * namedIn(request);
         owner.footprint().take(requestMemory);
         // Other requests have been copied out of their frames, so a long poll pins no read buffer.
         if (isProduce()) {
@@ -254,10 +256,10 @@ private static final int BYTES_PER_FETCHED = 200;
         List<Runnable> due = List.of();
         synchronized (this) {
             abandoned = true;
-if (!isProduce) {
-// No eviction can free it any more, and others must not be evicted for it.
-releaseFrame();
-}
+            if (!isProduce) {
+                // No eviction can free it any more, and others must not be evicted for it.
+                releaseFrame();
+            }
             if (answer != null) {
                 discard(answer);
                 answer = Answer.NOTHING;
@@ -303,15 +305,17 @@ releaseFrame();
     }
 
     private static long namedIn(Message request) {
- long named = 0;
- if (request instanceof FetchRequest fetch) {
-  named = fetch.forgottenTopicsData().size();
-  for (FetchRequest.FetchTopic topic : fetch.topics()) { named += 1 + topic.partitions().size(); }
- }
- return named;
-}
+        long named = 0;
+        if (request instanceof FetchRequest fetch) {
+            named = fetch.forgottenTopicsData().size();
+            for (FetchRequest.FetchTopic topic : fetch.topics()) {
+                named += 1 + topic.partitions().size();
+            }
+        }
+        return named;
+    }
 
-private static long recordBytesIn(FetchResponse response) {
+    private static long recordBytesIn(FetchResponse response) {
         long bytes = 0;
         for (FetchResponse.FetchableTopicResponse topic : response.responses()) {
             for (FetchResponse.PartitionData partition : topic.partitions()) {

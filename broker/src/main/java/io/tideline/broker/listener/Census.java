@@ -21,14 +21,16 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class Census {
     /** A client that has kept the node waiting for less is as likely as not a good one. */
-private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long SWEEP_MILLIS = 100;
 
     private record Sighting(Footprint footprint, long bytes, long waitNanos) {
-long stallNanos() { return waitNanos < STALL_NANOS ? 0 : waitNanos; }
-}
+        long stallNanos() {
+            return waitNanos < STALL_NANOS ? 0 : waitNanos;
+        }
+    }
 
     private final ListenerLimits limits;
     private final EventExecutor timer;

@@ -1,6 +1,5 @@
 package io.tideline.broker.listener;
 
-import java.util.stream.Collectors;
 import io.tideline.broker.config.AccessConfig;
 import io.tideline.metadata.access.QuotaEntity;
 import io.tideline.metadata.image.ClusterImage;
@@ -8,6 +7,7 @@ import io.tideline.protocol.scram.ScramCredential;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** The users in the cluster's metadata, and those in the node's file of whom that knows nothing. */
 public record ClusterUsers(Supplier<ClusterImage> images, AccessConfig file) implements Users {
@@ -18,9 +18,13 @@ public record ClusterUsers(Supplier<ClusterImage> images, AccessConfig file) imp
 
     @Override
     public String clusterSecret() {
- // Any user can learn the cluster's id.
- return file.bootstrapCredentials().values().stream().flatMap(List::stream).map(ScramCredential::toText).sorted().collect(Collectors.joining("", images.get().clusterId(), ""));
-}
+        // Any user can learn the cluster's id.
+        return file.bootstrapCredentials().values().stream()
+                .flatMap(List::stream)
+                .map(ScramCredential::toText)
+                .sorted()
+                .collect(Collectors.joining("", images.get().clusterId(), ""));
+    }
 
     @Override
     public List<ScramCredential> credentials(String user) {

@@ -15,7 +15,8 @@ record Commons(
         Census census,
         Users users,
         Quotas quotas,
-        Complaints complaints, Hasher hasher,
+        Complaints complaints,
+        Hasher hasher,
         BooleanSupplier isClosed) {
     static Commons of(
             ApiTable apis,
@@ -33,7 +34,8 @@ record Commons(
                 census,
                 users,
                 new Quotas(users),
-                new Complaints(timer.ticker()), new Hasher(hasher),
+                new Complaints(timer.ticker()),
+                new Hasher(hasher),
                 isClosed);
     }
 

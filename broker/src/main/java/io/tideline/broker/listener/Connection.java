@@ -1,20 +1,19 @@
 package io.tideline.broker.listener;
 
-import io.tideline.broker.tls.Tls;
-import io.netty.handler.ssl.SslHandler;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.tideline.broker.config.Listener;
 import io.tideline.broker.listener.ListenerMeters.Cause;
 import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.tls.Tls;
 import io.tideline.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -44,8 +43,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
 
     private static final int MAX_REASON_CHARS = 400;
 
-/** A client that has a long poll wait with more than this counts as stalling. */
-private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
+    /** A client that has a long poll wait with more than this counts as stalling. */
+    private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
 
     /** A request that waits for its quota looks this often whether that has been raised. */
     private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -95,20 +94,21 @@ private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
     }
 
     /** Closes the channel if there are too many. */
-static void serve(Channel channel, Listener listener, @Nullable Tls tls, Commons commons) {
+    static void serve(Channel channel, Listener listener, @Nullable Tls tls, Commons commons) {
         Connection connection = new Connection(channel, listener, commons);
         Optional<String> refusal = commons.census().admit(connection.footprint);
         if (refusal.isPresent()) {
-            connection.refuse(Cause.TOO_MANY, null, refusal.get()); return;
+            connection.refuse(Cause.TOO_MANY, null, refusal.get());
+            return;
         }
         channel.closeFuture().addListener(closed -> commons.census().remove(connection.footprint));
         // A failed write must not close the channel: acks=0 requests may still be in the socket.
         channel.config().setAutoClose(false);
-if (tls != null) {
- SslHandler handler = tls.newServerHandler(channel.alloc(), listener.clientAuth());
- handler.setHandshakeTimeoutMillis(commons.limits().loginTimeout().toMillis());
- channel.pipeline().addLast(new HandshakeBytes(connection.footprint, handler), handler);
-}
+        if (tls != null) {
+            SslHandler handler = tls.newServerHandler(channel.alloc(), listener.clientAuth());
+            handler.setHandshakeTimeoutMillis(commons.limits().loginTimeout().toMillis());
+            channel.pipeline().addLast(new HandshakeBytes(connection.footprint, handler), handler);
+        }
         channel.pipeline()
                 .addLast(new IdleStateHandler(
                         true, 0, 0, commons.limits().maxIdle().toMillis(), TimeUnit.MILLISECONDS))
@@ -271,7 +271,9 @@ if (tls != null) {
         if (login.isComplete()) {
             deadlines.onLoggedIn();
         }
-        if (unsent > 0 || (reads && frames.isInFrame()) || (!waitsForUs && footprint.bytes() > MOST_BYTES_TO_WAIT_WITH)) {
+        if (unsent > 0
+                || (reads && frames.isInFrame())
+                || (!waitsForUs && footprint.bytes() > MOST_BYTES_TO_WAIT_WITH)) {
             footprint.waitForClient(deadlines.now());
         } else {
             footprint.stopWaiting();
@@ -355,8 +357,8 @@ if (tls != null) {
             }
             deadlines.forgetRequest();
             footprint.stopWaiting();
-footprint.holdInput(frames.heldBytes());
-return commons.router().read(frame, this);
+            footprint.holdInput(frames.heldBytes());
+            return commons.router().read(frame, this);
         } catch (MalformedException e) {
             // A bare token is no header, and may be a password.
             refuse(
@@ -389,9 +391,11 @@ return commons.router().read(frame, this);
     }
 
     /** Or a producer with {@code acks=0} could escape its quota by hanging up after each request. */
-private boolean isFarOverQuota(Call<?, ?> call) { return call.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(Throttle.LONGEST_TOLD_MILLIS); }
+    private boolean isFarOverQuota(Call<?, ?> call) {
+        return call.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(Throttle.LONGEST_TOLD_MILLIS);
+    }
 
-private boolean isThrottled(Call<?, ?> call) {
+    private boolean isThrottled(Call<?, ?> call) {
         long nowNanos = deadlines.now();
         long waitNanos = state == State.SERVING ? call.throttleNanos(nowNanos) : 0;
         if (waitNanos > 0) {
@@ -415,7 +419,9 @@ private boolean isThrottled(Call<?, ?> call) {
         unsent--;
         footprint.take(-bytes);
         footprint.stopWaiting();
-if (unsent > 0) { footprint.waitForClient(deadlines.now()); }
+        if (unsent > 0) {
+            footprint.waitForClient(deadlines.now());
+        }
         if (failure == null) {
             return;
         }

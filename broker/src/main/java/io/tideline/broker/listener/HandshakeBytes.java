@@ -7,25 +7,27 @@ import io.netty.handler.ssl.SslHandler;
 
 /** Counts what arrives during a TLS handshake, all of which is kept while that waits for a thread. */
 final class HandshakeBytes extends ChannelInboundHandlerAdapter {
- private final Footprint footprint;
- private final SslHandler tls;
- private long bytes;
+    private final Footprint footprint;
+    private final SslHandler tls;
+    private long bytes;
 
- HandshakeBytes(Footprint footprint, SslHandler tls) {
-  this.footprint = footprint;
-  this.tls = tls;
-  }
+    HandshakeBytes(Footprint footprint, SslHandler tls) {
+        this.footprint = footprint;
+        this.tls = tls;
+    }
 
-@Override public void channelActive(ChannelHandlerContext context) {
-tls.handshakeFuture().addListener(over -> footprint.take(-bytes));
-context.fireChannelActive();
-}
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        tls.handshakeFuture().addListener(over -> footprint.take(-bytes));
+        context.fireChannelActive();
+    }
 
- @Override public void channelRead(ChannelHandlerContext context, Object message) {
-  if (!tls.handshakeFuture().isDone()) {
-   bytes += ((ByteBuf) message).readableBytes();
-   footprint.take(((ByteBuf) message).readableBytes());
-  }
-  context.fireChannelRead(message);
- }
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        if (!tls.handshakeFuture().isDone()) {
+            bytes += ((ByteBuf) message).readableBytes();
+            footprint.take(((ByteBuf) message).readableBytes());
+        }
+        context.fireChannelRead(message);
+    }
 }

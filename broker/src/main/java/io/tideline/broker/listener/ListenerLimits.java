@@ -21,9 +21,9 @@ public record ListenerLimits(
     static final int MAX_FRAME_BYTES_BEFORE_LOGIN = 16 * 1024;
 
     /** How many times its size any request but a Produce may take, once it has been copied to the heap. */
-static final int COPY_FACTOR = 4;
+    static final int COPY_FACTOR = 4;
 
-private static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
+    private static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
 
     /** Far more than the five of Kafka's producer, which other clients exceed. */
     static final int MAX_OVERLAPPING_PRODUCES = 64;
@@ -35,5 +35,7 @@ private static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
         maxFrameBytes = (int) Math.min(maxFrameBytes, maxMemoryBytes / 2);
     }
 
-int maxCopiedFrameBytes() { return (int) Math.min(MAX_COPIED_FRAME_BYTES, maxMemoryBytes / 2 / COPY_FACTOR); }
+    int maxCopiedFrameBytes() {
+        return (int) Math.min(MAX_COPIED_FRAME_BYTES, maxMemoryBytes / 2 / COPY_FACTOR);
+    }
 }

@@ -1,6 +1,5 @@
 package io.tideline.broker.listener;
 
-import java.util.Optional;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -19,6 +18,7 @@ import io.tideline.protocol.message.SaslHandshakeResponse;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -125,18 +125,31 @@ final class Login {
             return;
         }
         // From now, so that how long the check takes tells nothing of the user.
-long failsAtNanos = channel.eventLoop().ticker().nanoTime() + FAILURE_DELAY_NANOS;
-if (!chosen.isSlow()) { onStep(chosen.take(token), failsAtNanos, exchange); return; }
-// A client that has left, or run out of time, costs nothing more.
-Optional<CompletableFuture<Step>> check = commons.hasher().run(address, () -> channel.isActive() ? chosen.take(token) : new Step.Failure("it has left"));
-if (check.isEmpty()) {
- // With no answer, since a client gives up for good on a refusal.
- failure = "too many logins from its address are waiting";
- exchange.respondNothing();
- return;
-}
-check.get().whenCompleteAsync((step, bug) -> { if (bug == null) { onStep(step, failsAtNanos, exchange); } else { exchange.fail(bug); } }, channel.eventLoop());
-}
+        long failsAtNanos = channel.eventLoop().ticker().nanoTime() + FAILURE_DELAY_NANOS;
+        if (!chosen.isSlow()) {
+            onStep(chosen.take(token), failsAtNanos, exchange);
+            return;
+        }
+        // A client that has left, or run out of time, costs nothing more.
+        Optional<CompletableFuture<Step>> check = commons.hasher()
+                .run(address, () -> channel.isActive() ? chosen.take(token) : new Step.Failure("it has left"));
+        if (check.isEmpty()) {
+            // With no answer, since a client gives up for good on a refusal.
+            failure = "too many logins from its address are waiting";
+            exchange.respondNothing();
+            return;
+        }
+        check.get()
+                .whenCompleteAsync(
+                        (step, bug) -> {
+                            if (bug == null) {
+                                onStep(step, failsAtNanos, exchange);
+                            } else {
+                                exchange.fail(bug);
+                            }
+                        },
+                        channel.eventLoop());
+    }
 
     private void onStep(Step step, long failsAtNanos, Exchange<SaslAuthenticateResponse> exchange) {
         if (step instanceof Step.Challenge challenge) {
@@ -152,7 +165,8 @@ check.get().whenCompleteAsync((step, bug) -> { if (bug == null) { onStep(step, f
                             () -> exchange.respond(refusal(
                                     ErrorCode.SASL_AUTHENTICATION_FAILED,
                                     "The user name or the password is wrong for " + mechanismName + ".")),
-                            failsAtNanos - channel.eventLoop().ticker().nanoTime(), TimeUnit.NANOSECONDS);
+                            failsAtNanos - channel.eventLoop().ticker().nanoTime(),
+                            TimeUnit.NANOSECONDS);
         }
     }
 
@@ -163,7 +177,10 @@ check.get().whenCompleteAsync((step, bug) -> { if (bug == null) { onStep(step, f
                     ? Caller.ANONYMOUS
                     : Caller.USER_PREFIX
                             + tls.engine().getSession().getPeerPrincipal().getName();
-        } catch (SSLPeerUnverifiedException hasNoCertificate) { if (listener.authenticates()) { failure = "it has shown no certificate"; }
+        } catch (SSLPeerUnverifiedException hasNoCertificate) {
+            if (listener.authenticates()) {
+                failure = "it has shown no certificate";
+            }
             return Caller.ANONYMOUS;
         }
     }

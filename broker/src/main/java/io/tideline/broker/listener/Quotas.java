@@ -73,7 +73,7 @@ final class Quotas {
                 ? budget
                 : new Budget(budget.kind(), budget.user(), null, budget.bytesPerSecond());
         long from = Math.max(nowNanos - BURST_NANOS, paidAtNanos.getOrDefault(charged, Long.MIN_VALUE));
-        long paid = from + (long) Math.min(LONGEST_DEBT_NANOS, bytes * 1e9 / budget.bytesPerSecond());
+        long paid = from + Math.min(LONGEST_DEBT_NANOS, (long) (bytes * 1e9 / budget.bytesPerSecond()));
         paidAtNanos.put(charged, paid);
         return Math.max(0, paid - nowNanos);
     }

@@ -20,9 +20,10 @@ import java.util.stream.Collectors;
 /** Turns frames into calls on the right handler. Immutable, and shared by all connections. */
 final class Router {
     private final Map<Short, Route<?, ?>> routes;
-private final int maxCopiedBytes;
+    private final int maxCopiedBytes;
 
-    Router(List<Route<?, ?>> routes, int maxCopiedBytes) { this.maxCopiedBytes = maxCopiedBytes;
+    Router(List<Route<?, ?>> routes, int maxCopiedBytes) {
+        this.maxCopiedBytes = maxCopiedBytes;
         this.routes = routes.stream()
                 .collect(Collectors.toUnmodifiableMap(route -> route.api().key(), route -> route));
     }
@@ -40,8 +41,7 @@ private final int maxCopiedBytes;
             throw new MalformedException("the client has not logged in, so set its security.protocol to a SASL one");
         }
         if (key != Apis.PRODUCE.key() && frameBytes > maxCopiedBytes) {
-            throw new MalformedException(
-                    "only a Produce may be longer than " + maxCopiedBytes + " bytes");
+            throw new MalformedException("only a Produce may be longer than " + maxCopiedBytes + " bytes");
         }
     }
 

@@ -6,8 +6,10 @@ import io.tideline.protocol.scram.Scram;
 public interface Mechanism {
     Step take(byte[] token);
 
-/** Whether a token takes too long for an event loop. */
-default boolean isSlow() { return false; }
+    /** Whether a token takes too long for an event loop. */
+    default boolean isSlow() {
+        return false;
+    }
 
     /** {@code name} is PLAIN or that of a {@link Scram}. */
     static Mechanism named(String name, Credentials credentials) {

@@ -7,9 +7,12 @@ import io.tideline.protocol.scram.ScramCredential;
 
 /** RFC 4616. */
 record PlainServer(Credentials credentials) implements Mechanism {
-    @Override public boolean isSlow() { return true; }
+    @Override
+    public boolean isSlow() {
+        return true;
+    }
 
-@Override
+    @Override
     public Step take(byte[] token) {
         String[] parts = new String(token, UTF_8).split("\0", -1);
         if (parts.length != 3 || parts[1].isEmpty() || parts[2].isEmpty()) {

@@ -160,11 +160,14 @@ class KafkaFileTest {
                 .hasMessageContaining(reason);
     }
 
-    @Test void controllerListenerThatIsNamedAfterItsProtocolHasIt() {
- assertThatThrownBy(() -> NodeConfig.parse("controller.listener.names=SSL\nlisteners=PLAINTEXT://:9092,SSL://:9093", FILE)).hasMessageContaining("mutual TLS needs");
-}
+    @Test
+    void controllerListenerThatIsNamedAfterItsProtocolHasIt() {
+        assertThatThrownBy(() -> NodeConfig.parse(
+                        "controller.listener.names=SSL\nlisteners=PLAINTEXT://:9092,SSL://:9093", FILE))
+                .hasMessageContaining("mutual TLS needs");
+    }
 
-@Test
+    @Test
     void passwordsNeverTravelInTheClear() {
         assertThat(NodeConfig.parse("listeners=SASL_PLAINTEXT://:9092", FILE)
                         .listeners()

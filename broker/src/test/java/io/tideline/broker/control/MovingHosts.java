@@ -82,7 +82,8 @@ final class MovingHosts {
         for (int id = 1; id <= 3; id++) {
             String host = "new-" + id + ".test";
             cluster.name(id, host);
-            cluster.tls.put(id, authority.forNode(List.of(host), Duration.ofDays(9)).writeTo(root, host));
+            cluster.tls.put(
+                    id, authority.forNode(List.of(host), Duration.ofDays(9)).writeTo(root, host));
         }
         point("new-1.test", "127.0.0.31");
         point("new-2.test", "127.0.0.32");

@@ -1,9 +1,7 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.message.FetchRequest;
-import static io.tideline.broker.listener.Frames.ACKS_NONE;
-
 import static io.tideline.broker.listener.Frames.ACKS_ALL;
+import static io.tideline.broker.listener.Frames.ACKS_NONE;
 import static io.tideline.broker.listener.Frames.apiVersions;
 import static io.tideline.broker.listener.Frames.fetch;
 import static io.tideline.broker.listener.Frames.produce;
@@ -11,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.access.QuotaEntity;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.FetchRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,32 +105,37 @@ class LimitsTest {
         assertThat(node.allocatedBytes()).isLessThan(MEMORY_BYTES);
     }
 
-    @Test void requestThatWaitsForTheNodeIsNoStallAndIsNotCountedOnceItsClientHasLeft() {
- EmbeddedClient patient = connect();
- patient.send(Frames.of(Apis.FETCH, 12, 1, "x".repeat(20_000), FetchRequest.builder().build()));
- client.send(produce(1, ACKS_ALL, new byte[MEMORY_BYTES / 2 - 100]));
- client.letPass(Duration.ofSeconds(5));
- assertThat(patient.isConnected()).isTrue();
- node.produces.get(0).acknowledge();
- client.settle();
+    @Test
+    void requestThatWaitsForTheNodeIsNoStallAndIsNotCountedOnceItsClientHasLeft() {
+        EmbeddedClient patient = connect();
+        patient.send(Frames.of(
+                Apis.FETCH, 12, 1, "x".repeat(20_000), FetchRequest.builder().build()));
+        client.send(produce(1, ACKS_ALL, new byte[MEMORY_BYTES / 2 - 100]));
+        client.letPass(Duration.ofSeconds(5));
+        assertThat(patient.isConnected()).isTrue();
+        node.produces.get(0).acknowledge();
+        client.settle();
 
- patient.close();
+        patient.close();
 
- assertThat(client.commons.census().heldBytes()).isZero();
-}
+        assertThat(client.commons.census().heldBytes()).isZero();
+    }
 
-@Test void hangingUpDoesNotEscapeAQuota() {
- node.quotas.put(new QuotaEntity(null, QuotaEntity.DEFAULT), Map.of("producer_byte_rate", 1_000.0));
+    @Test
+    void hangingUpDoesNotEscapeAQuota() {
+        node.quotas.put(new QuotaEntity(null, QuotaEntity.DEFAULT), Map.of("producer_byte_rate", 1_000.0));
 
- for (int id = 0; id < 5; id++) {
-  try (EmbeddedClient passing = connect()) { passing.send(produce(id, ACKS_NONE, new byte[8_000])); }
- }
+        for (int id = 0; id < 5; id++) {
+            try (EmbeddedClient passing = connect()) {
+                passing.send(produce(id, ACKS_NONE, new byte[8_000]));
+            }
+        }
 
- assertThat(node.produces).hasSize(2);
- node.produces.forEach(produce -> produce.exchange().respondNothing());
-}
+        assertThat(node.produces).hasSize(2);
+        node.produces.forEach(produce -> produce.exchange().respondNothing());
+    }
 
-@Test
+    @Test
     void fetchesThatAreUnderWayShareTheMemory() {
         IntStream.range(0, 5).forEach(id -> connect().send(fetch(id)));
 

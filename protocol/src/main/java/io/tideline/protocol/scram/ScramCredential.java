@@ -1,7 +1,8 @@
 package io.tideline.protocol.scram;
 
-import java.math.BigInteger;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -38,11 +39,17 @@ public final class ScramCredential {
 
     public static byte[] newSalt() {
         byte[] noise = new byte[SALT_BITS / Byte.SIZE + 1];
-new SecureRandom().nextBytes(noise);
-return saltFrom(noise); }
+        new SecureRandom().nextBytes(noise);
+        return saltFrom(noise);
+    }
 
-/** Letters and digits, as Kafka's tools make them, so that a salt does not show where its user came from. */
-public static byte[] saltFrom(byte[] noise) { return new BigInteger(1, noise).mod(BigInteger.ONE.shiftLeft(SALT_BITS)).toString(Character.MAX_RADIX).getBytes(UTF_8); }
+    /** Letters and digits, as Kafka's tools make them, so that a salt does not show where its user came from. */
+    public static byte[] saltFrom(byte[] noise) {
+        return new BigInteger(1, noise)
+                .mod(BigInteger.ONE.shiftLeft(SALT_BITS))
+                .toString(Character.MAX_RADIX)
+                .getBytes(UTF_8);
+    }
 
     public static ScramCredential ofPassword(Scram scram, String password, int iterations) {
         byte[] salt = newSalt();

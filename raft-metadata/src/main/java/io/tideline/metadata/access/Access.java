@@ -1,20 +1,20 @@
 package io.tideline.metadata.access;
 
-import io.tideline.metadata.records.AclRecord;
 import com.google.protobuf.ByteString;
+import io.tideline.metadata.records.AclRecord;
+import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.metadata.records.QuotaRecord;
+import io.tideline.metadata.records.StoredCredential;
+import io.tideline.metadata.records.UserRecord;
+import io.tideline.protocol.scram.Scram;
+import io.tideline.protocol.scram.ScramCredential;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import io.tideline.metadata.records.MetadataRecord;
-import org.pcollections.PSortedMap;
-import io.tideline.metadata.records.QuotaRecord;
-import io.tideline.protocol.scram.Scram;
-import io.tideline.protocol.scram.ScramCredential;
 import java.util.Set;
-import io.tideline.metadata.records.StoredCredential;
 import java.util.stream.Stream;
+import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
-import io.tideline.metadata.records.UserRecord;
 
 /** The credentials, ACLs and quotas of an image. Immutable, and the same instance in every image until one of them changes. */
 public final class Access {
@@ -82,15 +82,19 @@ public final class Access {
         return new Access(
                 users,
                 acls,
-                record.getQuotasCount() == 0 ? quotas.minus(entity) : quotas.plus(entity, Map.copyOf(record.getQuotasMap())));
+                record.getQuotasCount() == 0
+                        ? quotas.minus(entity)
+                        : quotas.plus(entity, Map.copyOf(record.getQuotasMap())));
     }
 
     /** The {@link #recordCount} records that rebuild this from {@link #NONE}. */
     public Stream<MetadataRecord.Builder> records() {
         return Stream.concat(
                 Stream.concat(
-                        users.keySet().stream().map(user -> MetadataRecord.newBuilder().setUser(encode(user, credentials(user)))),
-                        quotas.keySet().stream().map(entity -> MetadataRecord.newBuilder().setQuota(entity.encode(quotas(entity))))),
+                        users.keySet().stream()
+                                .map(user -> MetadataRecord.newBuilder().setUser(encode(user, credentials(user)))),
+                        quotas.keySet().stream()
+                                .map(entity -> MetadataRecord.newBuilder().setQuota(entity.encode(quotas(entity))))),
                 acls.all().map(acl -> MetadataRecord.newBuilder().setAcl(acl.encode())));
     }
 

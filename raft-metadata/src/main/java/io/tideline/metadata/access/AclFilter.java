@@ -1,9 +1,9 @@
 package io.tideline.metadata.access;
 
 import io.tideline.protocol.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.tideline.protocol.Refusal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Picks ACLs to show or to delete, in the terms of Kafka's requests. A null or an {@link #ANY} matches everything. */
 public record AclFilter(
@@ -28,9 +28,10 @@ public record AclFilter(
                 && permission <= Acl.ALLOW;
         return known
                 ? Optional.empty()
-                : Optional.of(new Refusal(
-                        ErrorCode.INVALID_REQUEST,
-                        "The filter has an unknown resource type, pattern type, operation or permission. Use ANY to match all."));
+                : Optional.of(
+                        new Refusal(
+                                ErrorCode.INVALID_REQUEST,
+                                "The filter has an unknown resource type, pattern type, operation or permission. Use ANY to match all."));
     }
 
     public boolean matches(Acl acl) {
@@ -41,7 +42,8 @@ public record AclFilter(
                 && matches(host, acl.host())
                 && (patternKind == COVERING
                         ? name == null || acl.pattern().covers(name)
-                        : matches(patternKind, acl.pattern().kind()) && matches(name, acl.pattern().name()));
+                        : matches(patternKind, acl.pattern().kind())
+                                && matches(name, acl.pattern().name()));
     }
 
     private static boolean matches(byte wanted, byte actual) {

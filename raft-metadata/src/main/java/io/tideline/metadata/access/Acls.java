@@ -2,14 +2,14 @@ package io.tideline.metadata.access;
 
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
 import org.pcollections.PSortedSet;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
-import java.util.function.UnaryOperator;
 
 /** All ACLs, arranged so that a decision looks only at those for its resource and its principal. Immutable. */
 public final class Acls {
@@ -62,12 +62,18 @@ public final class Acls {
 
     public Verdict judge(String principal, String address, Operation operation, ResourceType type, String name) {
         Verdict verdict = judge(byPattern.get(new ResourcePattern(type, name, false)), principal, address, operation)
-                .and(judge(byPattern.get(new ResourcePattern(type, ResourcePattern.ANY_NAME, false)), principal, address, operation));
+                .and(judge(
+                        byPattern.get(new ResourcePattern(type, ResourcePattern.ANY_NAME, false)),
+                        principal,
+                        address,
+                        operation));
         // The nearest entry at or before the name is its longest prefix, or else shows how short that has to be.
         String stem = name;
         while (!stem.isEmpty()) {
             var nearest = byPattern.floorEntry(new ResourcePattern(type, stem, true));
-            if (nearest == null || nearest.getKey().type() != type || !nearest.getKey().prefixed()) {
+            if (nearest == null
+                    || nearest.getKey().type() != type
+                    || !nearest.getKey().prefixed()) {
                 break;
             }
             String prefix = nearest.getKey().name();
@@ -113,7 +119,8 @@ public final class Acls {
             @Nullable Map<String, PSortedSet<Acl>> ofPattern, String principal, String address, Operation operation) {
         return ofPattern == null
                 ? Verdict.UNGUARDED
-                : judge(ofPattern.get(principal), address, operation).and(judge(ofPattern.get(Acl.ANY_USER), address, operation));
+                : judge(ofPattern.get(principal), address, operation)
+                        .and(judge(ofPattern.get(Acl.ANY_USER), address, operation));
     }
 
     private static Verdict judge(@Nullable Set<Acl> acls, String address, Operation operation) {

@@ -1,11 +1,11 @@
 package io.tideline.metadata.access;
 
+import io.tideline.metadata.records.QuotaRecord;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.tideline.metadata.records.QuotaRecord;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Whom a quota is for: a user, a client id, or the two together. A part that is null is absent. */
 public record QuotaEntity(@Nullable String user, @Nullable String clientId) implements Comparable<QuotaEntity> {
@@ -50,7 +50,9 @@ public record QuotaEntity(@Nullable String user, @Nullable String clientId) impl
     }
 
     private static QuotaRecord.Part.Builder encodePart(String name) {
-        return name.equals(DEFAULT) ? QuotaRecord.Part.newBuilder() : QuotaRecord.Part.newBuilder().setName(name);
+        return name.equals(DEFAULT)
+                ? QuotaRecord.Part.newBuilder()
+                : QuotaRecord.Part.newBuilder().setName(name);
     }
 
     private static String decodePart(QuotaRecord.Part part) {

@@ -35,7 +35,12 @@ public enum ResourceType {
             case TOPIC ->
                 EnumSet.complementOf(EnumSet.of(Operation.ALL, Operation.CLUSTER_ACTION, Operation.IDEMPOTENT_WRITE));
             case GROUP ->
-                EnumSet.of(Operation.READ, Operation.DELETE, Operation.DESCRIBE, Operation.DESCRIBE_CONFIGS, Operation.ALTER_CONFIGS);
+                EnumSet.of(
+                        Operation.READ,
+                        Operation.DELETE,
+                        Operation.DESCRIBE,
+                        Operation.DESCRIBE_CONFIGS,
+                        Operation.ALTER_CONFIGS);
             case CLUSTER ->
                 EnumSet.complementOf(EnumSet.of(Operation.ALL, Operation.READ, Operation.WRITE, Operation.DELETE));
             case TRANSACTIONAL_ID -> EnumSet.of(Operation.WRITE, Operation.DESCRIBE);

@@ -4,30 +4,30 @@ import io.tideline.metadata.access.AccessLimits;
 import io.tideline.metadata.access.Acl;
 import io.tideline.metadata.access.AclFilter;
 import io.tideline.metadata.access.Acls;
-import java.util.ArrayList;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.Collections;
-import java.util.Comparator;
-import io.tideline.protocol.message.CreateAclsRequest;
-import io.tideline.protocol.message.CreateAclsResponse;
-import io.tideline.protocol.message.DeleteAclsRequest;
-import io.tideline.protocol.message.DeleteAclsResponse;
-import io.tideline.protocol.ErrorCode;
-import java.util.LinkedHashSet;
-import java.util.List;
-import io.tideline.protocol.wire.Message;
-import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.access.Operation;
-import java.util.Optional;
-import io.tideline.protocol.Refusal;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
-import java.util.Set;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.CreateAclsRequest;
 import io.tideline.protocol.message.CreateAclsRequest.AclCreation;
+import io.tideline.protocol.message.CreateAclsResponse;
 import io.tideline.protocol.message.CreateAclsResponse.AclCreationResult;
+import io.tideline.protocol.message.DeleteAclsRequest;
+import io.tideline.protocol.message.DeleteAclsResponse;
 import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsFilterResult;
 import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsMatchingAcl;
+import io.tideline.protocol.wire.Message;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -40,14 +40,16 @@ final class AclCall {
     private static final String HEXTET = "(0|[1-9a-f][0-9a-f]{0,3})";
 
     /** Hosts are compared as text, so a denial for any other spelling would be stored and never apply. */
-    private static final Pattern HOST = Pattern.compile("\\*|(" + OCTET + "\\.){3}" + OCTET + "|(" + HEXTET + ":){7}" + HEXTET);
+    private static final Pattern HOST =
+            Pattern.compile("\\*|(" + OCTET + "\\.){3}" + OCTET + "|(" + HEXTET + ":){7}" + HEXTET);
 
     private AclCall() {}
 
     static Decision<Message> decide(ClusterImage image, CreateAclsRequest request) {
         Acls existing = image.access().acls();
         Set<Acl> added = new LinkedHashSet<>();
-        List<Optional<String>> flaws = request.creations().stream().map(AclCall::flawOf).toList();
+        List<Optional<String>> flaws =
+                request.creations().stream().map(AclCall::flawOf).toList();
         for (int i = 0; i < flaws.size(); i++) {
             if (flaws.get(i).isEmpty()) {
                 added.add(aclOf(request.creations().get(i)));
@@ -67,7 +69,8 @@ final class AclCall {
                         0,
                         flaws.stream()
                                 .map(flaw -> new AclCreationResult(
-                                        (flaw.isEmpty() ? ErrorCode.NONE : ErrorCode.INVALID_REQUEST).code(), flaw.orElse(null)))
+                                        (flaw.isEmpty() ? ErrorCode.NONE : ErrorCode.INVALID_REQUEST).code(),
+                                        flaw.orElse(null)))
                                 .toList()));
     }
 
@@ -100,7 +103,9 @@ final class AclCall {
             }
             deleted.addAll(matches);
             results.add(new DeleteAclsFilterResult(
-                    ErrorCode.NONE.code(), null, matches.stream().map(AclCall::shown).toList()));
+                    ErrorCode.NONE.code(),
+                    null,
+                    matches.stream().map(AclCall::shown).toList()));
         }
         return new Decision<>(records(deleted, /* deleted= */ true), new DeleteAclsResponse(0, results));
     }
@@ -108,7 +113,9 @@ final class AclCall {
     private static List<MetadataRecord> records(Set<Acl> acls, boolean deleted) {
         return acls.stream()
                 .sorted(Comparator.comparing(acl -> acl.allows() != deleted))
-                .map(acl -> MetadataRecord.newBuilder().setAcl(acl.encode().setDeleted(deleted)).build())
+                .map(acl -> MetadataRecord.newBuilder()
+                        .setAcl(acl.encode().setDeleted(deleted))
+                        .build())
                 .toList();
     }
 
@@ -118,7 +125,9 @@ final class AclCall {
                 "A request may have at most %s filters, which match at most %s ACLs. Split it up."
                         .formatted(AccessLimits.MAX_FILTERS_PER_REQUEST, AccessLimits.MAX_DELETIONS_PER_REQUEST),
                 List.of());
-        return new Decision<>(List.of(), new DeleteAclsResponse(0, Collections.nCopies(request.filters().size(), refused)));
+        return new Decision<>(
+                List.of(),
+                new DeleteAclsResponse(0, Collections.nCopies(request.filters().size(), refused)));
     }
 
     private static Optional<String> flawOf(AclCreation asked) {
@@ -126,7 +135,8 @@ final class AclCall {
         if (ResourceType.ofCode(asked.resourceType()).isEmpty()) {
             return Optional.of("An ACL is for a topic, a group, a transactional id or the cluster.");
         }
-        if (asked.resourcePatternType() != ResourcePattern.LITERAL && asked.resourcePatternType() != ResourcePattern.PREFIXED) {
+        if (asked.resourcePatternType() != ResourcePattern.LITERAL
+                && asked.resourcePatternType() != ResourcePattern.PREFIXED) {
             return Optional.of("An ACL's pattern is LITERAL or PREFIXED.");
         }
         if (Operation.ofCode(asked.operation()).isEmpty()) {
@@ -136,13 +146,16 @@ final class AclCall {
             return Optional.of("An ACL's permission is ALLOW or DENY.");
         }
         if (!AccessLimits.isName(asked.resourceName()) || !AccessLimits.fits(principal)) {
-            return Optional.of("A resource's name and a principal each have 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
+            return Optional.of(
+                    "A resource's name and a principal each have 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
         }
-        if (asked.resourceType() == ResourceType.CLUSTER.code() && !asked.resourceName().equals(ResourceType.CLUSTER_NAME)) {
+        if (asked.resourceType() == ResourceType.CLUSTER.code()
+                && !asked.resourceName().equals(ResourceType.CLUSTER_NAME)) {
             return Optional.of("In an ACL the cluster's name is '" + ResourceType.CLUSTER_NAME + "'.");
         }
         if (!principal.startsWith(USER_PREFIX) || principal.equals(USER_PREFIX)) {
-            return Optional.of(UserText.quote(principal) + " is no principal. Write User:NAME, or User:* for everybody.");
+            return Optional.of(
+                    UserText.quote(principal) + " is no principal. Write User:NAME, or User:* for everybody.");
         }
         if (!HOST.matcher(asked.host()).matches()) {
             return Optional.of(UserText.quote(asked.host())

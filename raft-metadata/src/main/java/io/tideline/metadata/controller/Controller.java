@@ -1,9 +1,5 @@
 package io.tideline.metadata.controller;
 
-import io.tideline.protocol.message.AlterClientQuotasRequest;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
-import io.tideline.protocol.message.CreateAclsRequest;
-import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.liveness.StallClock;
@@ -11,9 +7,13 @@ import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterConfigsRequest;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.CreateAclsRequest;
+import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.protocol.message.ElectLeadersRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.wire.Message;

@@ -2,25 +2,25 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.access.Access;
 import io.tideline.metadata.access.AccessLimits;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
+import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
+import io.tideline.protocol.message.AlterUserScramCredentialsResponse.AlterUserScramCredentialsResult;
+import io.tideline.protocol.scram.Scram;
+import io.tideline.protocol.scram.ScramCredential;
+import io.tideline.protocol.wire.Message;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tideline.protocol.wire.Message;
-import io.tideline.metadata.records.MetadataRecord;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tideline.protocol.Refusal;
-import io.tideline.protocol.scram.Scram;
-import io.tideline.protocol.scram.ScramCredential;
 import java.util.TreeMap;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse.AlterUserScramCredentialsResult;
+import org.jspecify.annotations.Nullable;
 
 /** Decides one request to set or delete SCRAM credentials. Each user's changes stand or fall together. */
 final class CredentialCall {
@@ -31,25 +31,36 @@ final class CredentialCall {
 
     static Decision<Message> decide(ClusterImage image, AlterUserScramCredentialsRequest request) {
         Map<String, List<Edit>> byUser = new LinkedHashMap<>();
-        request.deletions().forEach(one -> byUser.computeIfAbsent(one.name(), user -> new ArrayList<>()).add(new Edit(one.mechanism(), null)));
-        request.upsertions().forEach(one -> byUser.computeIfAbsent(one.name(), user -> new ArrayList<>()).add(new Edit(one.mechanism(), one)));
+        request.deletions()
+                .forEach(one -> byUser.computeIfAbsent(one.name(), user -> new ArrayList<>())
+                        .add(new Edit(one.mechanism(), null)));
+        request.upsertions()
+                .forEach(one -> byUser.computeIfAbsent(one.name(), user -> new ArrayList<>())
+                        .add(new Edit(one.mechanism(), one)));
         Draft draft = new Draft(image);
         List<AlterUserScramCredentialsResult> results = new ArrayList<>();
         byUser.forEach((user, edits) -> results.add(alter(draft, user, edits)
-                .map(why -> new AlterUserScramCredentialsResult(user, why.error().code(), why.message()))
+                .map(why ->
+                        new AlterUserScramCredentialsResult(user, why.error().code(), why.message()))
                 .orElseGet(() -> new AlterUserScramCredentialsResult(user, ErrorCode.NONE.code(), null))));
         return draft.reply(new AlterUserScramCredentialsResponse(0, results));
     }
 
     private static Optional<Refusal> alter(Draft draft, String user, List<Edit> edits) {
         if (!AccessLimits.isName(user)) {
-            return refuse(ErrorCode.UNACCEPTABLE_CREDENTIAL, "A user's name has 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
+            return refuse(
+                    ErrorCode.UNACCEPTABLE_CREDENTIAL,
+                    "A user's name has 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
         }
         if (user.equals("*") || user.equals("ANONYMOUS")) {
-            return refuse(ErrorCode.UNACCEPTABLE_CREDENTIAL, "ACLs give the name '" + user + "' another meaning. Choose a different one.");
+            return refuse(
+                    ErrorCode.UNACCEPTABLE_CREDENTIAL,
+                    "ACLs give the name '" + user + "' another meaning. Choose a different one.");
         }
         if (edits.stream().map(Edit::mechanism).distinct().count() < edits.size()) {
-            return refuse(ErrorCode.DUPLICATE_RESOURCE, "A request may change a user's credential for one mechanism only once.");
+            return refuse(
+                    ErrorCode.DUPLICATE_RESOURCE,
+                    "A request may change a user's credential for one mechanism only once.");
         }
         Access access = draft.image().access();
         Map<Scram, ScramCredential> credentials = new TreeMap<>();
@@ -61,7 +72,9 @@ final class CredentialCall {
             }
         }
         if (access.credentials(user).isEmpty() && access.users().size() >= AccessLimits.MAX_USERS) {
-            return refuse(ErrorCode.POLICY_VIOLATION, "A cluster holds at most " + AccessLimits.MAX_USERS + " users. Delete some.");
+            return refuse(
+                    ErrorCode.POLICY_VIOLATION,
+                    "A cluster holds at most " + AccessLimits.MAX_USERS + " users. Delete some.");
         }
         if (!List.copyOf(credentials.values()).equals(access.credentials(user))) {
             draft.add(MetadataRecord.newBuilder().setUser(Access.encode(user, credentials.values())));
@@ -77,7 +90,9 @@ final class CredentialCall {
         }
         if (given == null) {
             return credentials.remove(scram) == null
-                    ? refuse(ErrorCode.RESOURCE_NOT_FOUND, "The user has no " + scram.mechanism() + " credential to delete.")
+                    ? refuse(
+                            ErrorCode.RESOURCE_NOT_FOUND,
+                            "The user has no " + scram.mechanism() + " credential to delete.")
                     : Optional.empty();
         }
         if (given.iterations() < Scram.MIN_ITERATIONS || given.iterations() > Scram.MAX_ITERATIONS) {
@@ -95,7 +110,8 @@ final class CredentialCall {
         }
         credentials.put(
                 scram,
-                ScramCredential.ofSaltedPassword(scram, given.iterations(), bytesOf(given.salt()), bytesOf(given.saltedPassword())));
+                ScramCredential.ofSaltedPassword(
+                        scram, given.iterations(), bytesOf(given.salt()), bytesOf(given.saltedPassword())));
         return Optional.empty();
     }
 

@@ -2,25 +2,25 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.access.Access;
 import io.tideline.metadata.access.AccessLimits;
-import io.tideline.protocol.message.AlterClientQuotasRequest;
-import io.tideline.protocol.message.AlterClientQuotasResponse;
-import java.util.ArrayList;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.stream.Collectors;
-import io.tideline.protocol.ErrorCode;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import io.tideline.protocol.wire.Message;
-import io.tideline.metadata.records.MetadataRecord;
-import java.util.Optional;
 import io.tideline.metadata.access.QuotaEntity;
-import io.tideline.protocol.Refusal;
-import java.util.Set;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Refusal;
+import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntityData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.OpData;
+import io.tideline.protocol.message.AlterClientQuotasResponse;
+import io.tideline.protocol.wire.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Decides one request to change quotas. Each entity stands or falls alone. */
 final class QuotaCall {
@@ -44,7 +44,8 @@ final class QuotaCall {
                             .map(part -> new AlterClientQuotasResponse.EntityData(part.entityType(), part.entityName()))
                             .toList()));
         }
-        return new Decision<>(request.validateOnly() ? List.of() : draft.records(), new AlterClientQuotasResponse(0, results));
+        return new Decision<>(
+                request.validateOnly() ? List.of() : draft.records(), new AlterClientQuotasResponse(0, results));
     }
 
     private static Optional<Refusal> alter(Draft draft, EntryData entry) {
@@ -52,7 +53,8 @@ final class QuotaCall {
         for (EntityData part : entry.entity()) {
             String name = part.entityName();
             if (name != null && !AccessLimits.isName(name)) {
-                return invalid("A user's name and a client id each have 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
+                return invalid(
+                        "A user's name and a client id each have 1 to " + AccessLimits.MAX_NAME_BYTES + " bytes.");
             }
             parts.put(part.entityType(), name == null ? QuotaEntity.DEFAULT : name);
         }
@@ -60,7 +62,8 @@ final class QuotaCall {
         if (parts.isEmpty() || entity.parts().size() < entry.entity().size()) {
             return invalid("A quota is for a user, a client-id, or one of each. Tideline has none for an ip.");
         }
-        if (entry.ops().stream().map(OpData::key).distinct().count() < entry.ops().size()) {
+        if (entry.ops().stream().map(OpData::key).distinct().count()
+                < entry.ops().size()) {
             return invalid("A request may change a quota only once.");
         }
         Access access = draft.image().access();
@@ -70,10 +73,13 @@ final class QuotaCall {
                 return invalid("Tideline has no quota %s. Choose from %s.".formatted(UserText.quote(edit.key()), KEYS));
             } else if (edit.remove()) {
                 quotas.remove(edit.key());
-            } else if (edit.value() >= 1 && edit.value() <= (double) Long.MAX_VALUE && edit.value() == Math.rint(edit.value())) {
+            } else if (edit.value() >= 1
+                    && edit.value() <= (double) Long.MAX_VALUE
+                    && edit.value() == Math.rint(edit.value())) {
                 quotas.put(edit.key(), edit.value());
             } else {
-                return invalid("%s cannot be %s. Give a whole number of bytes a second, from 1.".formatted(edit.key(), edit.value()));
+                return invalid("%s cannot be %s. Give a whole number of bytes a second, from 1."
+                        .formatted(edit.key(), edit.value()));
             }
         }
         if (quotas.equals(access.quotas(entity))) {
@@ -82,7 +88,8 @@ final class QuotaCall {
         if (access.quotas(entity).isEmpty() && access.quotaEntities().size() >= AccessLimits.MAX_QUOTAS) {
             return Optional.of(new Refusal(
                     ErrorCode.POLICY_VIOLATION,
-                    "A cluster holds quotas for at most " + AccessLimits.MAX_QUOTAS + " entities. Delete some, or set a default."));
+                    "A cluster holds quotas for at most " + AccessLimits.MAX_QUOTAS
+                            + " entities. Delete some, or set a default."));
         }
         draft.add(MetadataRecord.newBuilder().setQuota(entity.encode(quotas)));
         return Optional.empty();

@@ -211,10 +211,24 @@ public final class ClusterImage {
                         .with(NodeState.decode(record.getNodeState().getState())));
             case SETTINGS ->
                 new ClusterImage(
-                        clusterId, version, voters, settings.with(record.getSettings()), access, nodes, topics, receipts);
+                        clusterId,
+                        version,
+                        voters,
+                        settings.with(record.getSettings()),
+                        access,
+                        nodes,
+                        topics,
+                        receipts);
             case VOTERS ->
                 new ClusterImage(
-                        clusterId, version, VoterSet.decode(record.getVoters()), settings, access, nodes, topics, receipts);
+                        clusterId,
+                        version,
+                        VoterSet.decode(record.getVoters()),
+                        settings,
+                        access,
+                        nodes,
+                        topics,
+                        receipts);
             case USER -> withAccess(access.with(record.getUser()));
             case ACL -> withAccess(access.with(record.getAcl()));
             case QUOTA -> withAccess(access.with(record.getQuota()));
@@ -241,7 +255,9 @@ public final class ClusterImage {
                 receipts.encode().map(receipt -> newRecord().setReceipt(receipt));
         Stream<MetadataRecord.Builder> ofVoters =
                 voters().stream().map(set -> newRecord().setVoters(set.encode()));
-        return Stream.concat(Stream.concat(ofVoters, ofNodes), Stream.concat(Stream.concat(ofTopics, ofReceipts), access.records()))
+        return Stream.concat(
+                        Stream.concat(ofVoters, ofNodes),
+                        Stream.concat(Stream.concat(ofTopics, ofReceipts), access.records()))
                 .map(MetadataRecord.Builder::build)
                 .iterator();
     }
@@ -264,7 +280,8 @@ public final class ClusterImage {
     }
 
     private ClusterImage withNode(NodeInfo node) {
-        return new ClusterImage(clusterId, version, voters, settings, access, nodes.plus(node.id(), node), topics, receipts);
+        return new ClusterImage(
+                clusterId, version, voters, settings, access, nodes.plus(node.id(), node), topics, receipts);
     }
 
     private ClusterImage withFence(FenceRecord fence) {
@@ -294,7 +311,8 @@ public final class ClusterImage {
                 clusterId,
                 version,
                 voters,
-                settings, access,
+                settings,
+                access,
                 nodes,
                 topics.configured(Ids.decode(record.getTopicId()), TopicConfig.decode(record.getConfig())),
                 receipts);
@@ -312,7 +330,8 @@ public final class ClusterImage {
                 clusterId,
                 version,
                 voters,
-                settings, access,
+                settings,
+                access,
                 nodes,
                 topics.with(id, Partition.decode(record.getState())),
                 receipts);
