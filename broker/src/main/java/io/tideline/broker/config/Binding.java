@@ -14,12 +14,11 @@ final class Binding {
     private Binding() {}
 
     static Endpoint ofClients(String name, SettingValues values) {
-        return bound(Objects.requireNonNull(values.get(Settings.LISTENERS).get(name)), advertised(name, values));
+        return bound(written(name, values), advertised(name, values));
     }
 
     static Endpoint advertised(String name, SettingValues values) {
-        return orLoopback(values.get(Settings.ADVERTISED_LISTENERS)
-                .getOrDefault(name, values.get(Settings.LISTENERS).get(name)));
+        return orLoopback(values.get(Settings.ADVERTISED_LISTENERS).getOrDefault(name, written(name, values)));
     }
 
     /** For the peer, Ratis or HTTP listener. */
@@ -76,6 +75,10 @@ final class Binding {
         return values.isSet(Settings.VOTERS)
                 ? Optional.ofNullable(values.get(Settings.VOTERS).get(values.get(Settings.NODE_ID)))
                 : Optional.empty();
+    }
+
+    private static Endpoint written(String name, SettingValues values) {
+        return Objects.requireNonNull(values.get(Settings.LISTENERS).get(name));
     }
 
     private static String firstName(SettingValues values) {
