@@ -21,6 +21,13 @@
       <groupId>io.tideline</groupId>
       <artifactId>tideline-broker</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <!-- The JDK's TLS is fast enough for a test. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
@@ -276,6 +283,12 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -3,13 +3,16 @@ package io.tideline.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.StartupException;
+import io.tideline.cli.acl.AclCommand;
 import io.tideline.cli.bench.BenchCommand;
 import io.tideline.cli.consume.ConsumeCommand;
+import io.tideline.cli.doctor.DoctorCommand;
 import io.tideline.cli.group.GroupCommand;
 import io.tideline.cli.log.LogCommand;
 import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.partition.PartitionCommand;
 import io.tideline.cli.produce.ProduceCommand;
+import io.tideline.cli.quota.QuotaCommand;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.ClosedPipe;
@@ -23,6 +26,7 @@ import io.tideline.cli.signal.StopSignals;
 import io.tideline.cli.status.ClusterCommand;
 import io.tideline.cli.topic.TopicCommand;
 import io.tideline.cli.transaction.TransactionCommand;
+import io.tideline.cli.user.UserCommand;
 import io.tideline.cli.voter.VoterCommand;
 import io.tideline.client.Acks;
 import io.tideline.client.TidelineException;
@@ -41,6 +45,8 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -91,6 +97,10 @@ public final class Main {
         nouns.put("partition", () -> new PartitionCommand(shell));
         nouns.put("node", () -> new NodeCommand(shell));
         nouns.put("voter", () -> new VoterCommand(shell));
+        nouns.put("user", () -> new UserCommand(shell));
+        nouns.put("acl", () -> new AclCommand(shell));
+        nouns.put("quota", () -> new QuotaCommand(shell));
+        nouns.put("doctor", () -> new DoctorCommand(shell));
         nouns.put("log", () -> new LogCommand(shell));
         nouns.put("bench", () -> new BenchCommand(shell));
         nouns.put("completion", () -> new Completion(shell));
@@ -107,8 +117,20 @@ public final class Main {
                 .registerConverter(Instant.class, Times::point)
                 .registerConverter(Acks.class, AcksSyntax::parse)
                 .registerConverter(Separator.class, Separator::new)
+                .setExecutionStrategy(parsed -> execute(parsed, shell))
                 .setParameterExceptionHandler((mistake, args) -> explainUsage(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, shell));
+    }
+
+    /** A node that passed {@code --config} over would run without the settings that were meant for it. */
+    private static int execute(ParseResult parsed, Shell shell) {
+        List<CommandLine> path = parsed.asCommandLineList();
+        List<String> words =
+                path.stream().skip(1).map(CommandLine::getCommandName).toList();
+        if (shell.hasConfig() && runsUntilStopped(words)) {
+            throw new ParameterException(path.get(path.size() - 1), "--config names a client's file, and not a node's");
+        }
+        return new RunLast().execute(parsed);
     }
 
     /** Only a node writes a log. Other commands say for themselves what fails, but for a consumer's change of place. */
@@ -131,6 +153,12 @@ public final class Main {
         if (command.getParseResult() != null
                 && command.getParseResult().originalArgs().isEmpty()) {
             command.usage(command.getErr());
+        } else if (mistake instanceof UnmatchedArgumentException && name.startsWith("tideline user ")) {
+            // What is left over is probably a password, and is not to be quoted.
+            command.getErr()
+                    .printf(
+                            "'%s' does not take all that, and a password is never an argument: see its --help.%n",
+                            name);
         } else if (mistake instanceof UnmatchedArgumentException unmatched) {
             List<String> near = unmatched.getSuggestions();
             String fix = near.isEmpty() ? "see '" + name + " --help'" : "try '" + near.get(0) + "'";

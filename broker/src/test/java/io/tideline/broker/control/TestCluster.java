@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.Machine;
 import io.tideline.broker.network.Transport;
+import io.tideline.broker.tls.TlsFiles;
 import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.metadata.image.NodeInfo;
@@ -26,21 +27,31 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** Control planes in this JVM, with real Ratis and real sockets on loopback. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** For a second JVM, which must not choose the ports that this one is about to bind. */
+    static final String FIRST_PORT_PROPERTY = "test.first.port";
 
     private static final TopicDefaults DEFAULTS = new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty());
 
     /** Below the range from which the kernel gives ports to outgoing connections, so a stopped node's stay free. */
-    private static final AtomicInteger NEXT_PORT = new AtomicInteger(23_000);
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(Integer.getInteger(FIRST_PORT_PROPERTY, 23_000));
 
     final EventLoopGroup replicationLoops = Transport.newLoops("test-replication", 1);
+
+    /** By node, from its next start on. */
+    final Map<Integer, TlsFiles> tls = new HashMap<>();
+
+    /** Where a node binds, given the address that it advertises. */
+    UnaryOperator<Endpoint> binding = UnaryOperator.identity();
 
     private final Path root;
     private int voters;
@@ -58,7 +69,7 @@ final class TestCluster implements AutoCloseable {
         return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5));
     }
 
-    static Endpoint freeEndpoint() {
+    public static Endpoint freeEndpoint() {
         while (true) {
             int port = NEXT_PORT.getAndIncrement();
             try (ServerSocket trial = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
@@ -98,6 +109,12 @@ final class TestCluster implements AutoCloseable {
         Files.move(root.resolve("backup" + node), folderOf(node));
     }
 
+    /** From its next start on, a node advertises this host. */
+    void name(int id, String host) {
+        peerEndpoints.put(id, new Endpoint(host, peerEndpoint(id).port()));
+        raftEndpoints.put(id, new Endpoint(host, raftEndpoint(id).port()));
+    }
+
     void changeAllPorts() {
         peerEndpoints.clear();
         raftEndpoints.clear();
@@ -117,11 +134,11 @@ final class TestCluster implements AutoCloseable {
         ControlConfig config = new ControlConfig(
                 id,
                 Map.of("PLAINTEXT", new Endpoint("127.0.0.1", 9000 + id)),
-                peerEndpoint,
+                binding.apply(peerEndpoint),
                 listed.getOrDefault(id, peerEndpoint),
+                binding.apply(raftEndpoint(id)),
                 raftEndpoint(id),
-                raftEndpoint(id),
-                null,
+                tls.get(id),
                 listed,
                 "",
                 Switches.ON,

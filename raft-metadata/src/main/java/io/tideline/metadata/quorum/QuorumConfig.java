@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one voter needs to take part.
@@ -14,6 +15,7 @@ import java.util.UUID;
  * @param voters all of them, this one included
  * @param founder whether these are the members that the log begins with. If not, only the log says who is one.
  * @param listener where Ratis binds
+ * @param tls null where voters talk in the clear
  * @param folder where the log and snapshots are kept
  */
 public record QuorumConfig(
@@ -23,6 +25,7 @@ public record QuorumConfig(
         List<Voter> voters,
         boolean founder,
         Endpoint listener,
+        @Nullable QuorumTls tls,
         Path folder,
         Environment environment) {
     public QuorumConfig {
@@ -52,6 +55,6 @@ public record QuorumConfig(
         boolean sameMembers = next.size() == voters.size()
                 && next.stream().allMatch(voter -> voter(voter.nodeId()).isPresent());
         return new QuorumConfig(
-                clusterId, lineage, nodeId, next, founder && sameMembers, listener, folder, environment);
+                clusterId, lineage, nodeId, next, founder && sameMembers, listener, tls, folder, environment);
     }
 }

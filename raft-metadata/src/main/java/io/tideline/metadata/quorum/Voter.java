@@ -5,6 +5,7 @@ import io.tideline.protocol.IdText;
 import java.util.UUID;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.thirdparty.io.netty.util.NetUtil;
 
 /** A member of the quorum. A node that has lost its disk has lost its votes, so it is another voter. */
 public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {
@@ -15,6 +16,10 @@ public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {
     /** Whether a member is a voter of this node, on whichever disk. */
     static boolean isOnNode(RaftPeerId member, int nodeId) {
         return member.toString().startsWith(idPrefix(nodeId));
+    }
+
+    boolean goesByName() {
+        return !NetUtil.isValidIpV4Address(raftEndpoint.host()) && !NetUtil.isValidIpV6Address(raftEndpoint.host());
     }
 
     /** As this process is to dial it. */
