@@ -3,6 +3,7 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import java.io.OutputStream;
 import io.tideline.broker.peer.NameCache;
 import io.tideline.broker.tls.Authority;
 import io.tideline.protocol.Endpoint;
@@ -71,6 +72,9 @@ final class MovingHosts {
             assertThat(fromTheLeader.getInputStream().read()).isNotNegative();
             point(ratis.host(), "127.0.0.20");
             cluster.start(mover.id);
+            // The leader must hang up by itself, not only once it has lost its majority.
+            fromTheLeader.setSoTimeout((int) TestCluster.PATIENCE.toMillis());
+            fromTheLeader.getInputStream().transferTo(OutputStream.nullOutputStream());
             cluster.stop(other);
             cluster.node(mover.id).create("needs-its-vote", 1);
         }
