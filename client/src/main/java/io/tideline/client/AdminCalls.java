@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -33,6 +34,16 @@ final class AdminCalls implements Part {
     /** For any thread. {@code attempt} runs on the loop, and again after each transient failure. */
     <T> CompletableFuture<T> run(String task, Supplier<CompletableFuture<T>> attempt) {
         return loop.submit(() -> loop.retry(task, settings.requestTimeout(), attempt));
+    }
+
+    /** For any thread. */
+    CompletableFuture<List<Diagnosis>> diagnose() {
+        return loop.submit(() -> Examination.ofCluster(loop, settings));
+    }
+
+    /** For any thread. */
+    Optional<String> user() {
+        return Optional.ofNullable(settings.credentials()).map(Credentials::user);
     }
 
     int nodesTimeoutMillis() {
@@ -159,6 +170,17 @@ final class AdminCalls implements Part {
                 .thenCompose(
                         alive -> neverRepeated(nodes.connection(alive.from().address(), Nodes.Lane.WORK)
                                 .call(api, request, nodes.patience())));
+    }
+
+    /** For changes that have to go over one connection, each {@link #neverRepeated}. It is open. */
+    CompletableFuture<Connection> connectionForChanges() {
+        return cluster()
+                .thenCompose(alive -> nodes.connection(alive.from().address(), Nodes.Lane.WORK)
+                        .greeted());
+    }
+
+    Patience patience() {
+        return nodes.patience();
     }
 
     /** Makes a failure one that is not retried, if the request has left. */

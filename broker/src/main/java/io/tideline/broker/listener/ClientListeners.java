@@ -9,7 +9,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.tideline.broker.config.Listener;
@@ -74,12 +73,7 @@ public final class ClientListeners implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        if (Connection.serve(channel, listener, Objects.requireNonNull(commons)) && tls != null) {
-                            SslHandler handler = tls.newServerHandler(allocator, listener.clientAuth());
-                            handler.setHandshakeTimeoutMillis(
-                                    limits.loginTimeout().toMillis());
-                            channel.pipeline().addFirst(handler);
-                        }
+                        Connection.serve(channel, listener, tls, Objects.requireNonNull(commons));
                         connections.add(channel);
                     }
                 });

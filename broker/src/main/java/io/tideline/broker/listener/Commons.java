@@ -7,11 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What all of a node's client connections share.
- *
- * @param hasher where passwords are checked, which takes too long for an event loop
- */
+/** What all of a node's client connections share. */
 record Commons(
         Router router,
         ListenerLimits limits,
@@ -20,7 +16,7 @@ record Commons(
         Users users,
         Quotas quotas,
         Complaints complaints,
-        Executor hasher,
+        Hasher hasher,
         BooleanSupplier isClosed) {
     static Commons of(
             ApiTable apis,
@@ -32,14 +28,14 @@ record Commons(
             BooleanSupplier isClosed) {
         Census census = new Census(limits, timer);
         return new Commons(
-                apis.router(registry),
+                apis.router(limits, registry),
                 limits,
                 ListenerMeters.in(registry, census),
                 census,
                 users,
                 new Quotas(users),
                 new Complaints(timer.ticker()),
-                hasher,
+                new Hasher(hasher),
                 isClosed);
     }
 

@@ -18,6 +18,7 @@ import io.tideline.protocol.message.SaslHandshakeResponse;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +31,7 @@ final class Login {
             Set.of(Apis.API_VERSIONS.key(), Apis.SASL_HANDSHAKE.key(), Apis.SASL_AUTHENTICATE.key());
 
     /** Slows down guessing, and a client that tries again at once. */
-    private static final long FAILURE_DELAY_MILLIS = 100;
+    private static final long FAILURE_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Channel channel;
     private final Listener listener;
@@ -123,14 +124,26 @@ final class Login {
             exchange.respond(refusal(ErrorCode.ILLEGAL_SASL_STATE, "No login is under way on this connection."));
             return;
         }
+        // From now, so that how long the check takes tells nothing of the user.
+        long failsAtNanos = channel.eventLoop().ticker().nanoTime() + FAILURE_DELAY_NANOS;
+        if (!chosen.isSlow()) {
+            onStep(chosen.take(token), failsAtNanos, exchange);
+            return;
+        }
         // A client that has left, or run out of time, costs nothing more.
-        CompletableFuture.supplyAsync(
-                        () -> channel.isActive() ? chosen.take(token) : new Step.Failure("it has left"),
-                        commons.hasher())
+        Optional<CompletableFuture<Step>> check = commons.hasher()
+                .run(address, () -> channel.isActive() ? chosen.take(token) : new Step.Failure("it has left"));
+        if (check.isEmpty()) {
+            // With no answer, since a client gives up for good on a refusal.
+            failure = "too many logins from its address are waiting";
+            exchange.respondNothing();
+            return;
+        }
+        check.get()
                 .whenCompleteAsync(
                         (step, bug) -> {
                             if (bug == null) {
-                                onStep(step, exchange);
+                                onStep(step, failsAtNanos, exchange);
                             } else {
                                 exchange.fail(bug);
                             }
@@ -138,7 +151,7 @@ final class Login {
                         channel.eventLoop());
     }
 
-    private void onStep(Step step, Exchange<SaslAuthenticateResponse> exchange) {
+    private void onStep(Step step, long failsAtNanos, Exchange<SaslAuthenticateResponse> exchange) {
         if (step instanceof Step.Challenge challenge) {
             exchange.respond(answer(challenge.token()));
         } else if (step instanceof Step.Success proved) {
@@ -152,8 +165,8 @@ final class Login {
                             () -> exchange.respond(refusal(
                                     ErrorCode.SASL_AUTHENTICATION_FAILED,
                                     "The user name or the password is wrong for " + mechanismName + ".")),
-                            FAILURE_DELAY_MILLIS,
-                            TimeUnit.MILLISECONDS);
+                            failsAtNanos - channel.eventLoop().ticker().nanoTime(),
+                            TimeUnit.NANOSECONDS);
         }
     }
 
@@ -165,6 +178,9 @@ final class Login {
                     : Caller.USER_PREFIX
                             + tls.engine().getSession().getPeerPrincipal().getName();
         } catch (SSLPeerUnverifiedException hasNoCertificate) {
+            if (listener.authenticates()) {
+                failure = "it has shown no certificate";
+            }
             return Caller.ANONYMOUS;
         }
     }

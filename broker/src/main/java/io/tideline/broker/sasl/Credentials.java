@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -37,7 +36,7 @@ public final class Credentials {
     Found find(String user, Scram... mechanisms) {
         List<ScramCredential> all = ofUser.apply(user);
         Scram first = mechanisms[0];
-        byte[] salt = Arrays.copyOf(first.hmac(secret, user), ScramCredential.SALT_BYTES);
+        byte[] salt = ScramCredential.saltFrom(first.hmac(secret, user));
         return Stream.of(mechanisms)
                 .flatMap(scram -> all.stream().filter(credential -> credential.scram() == scram))
                 .findFirst()

@@ -40,7 +40,7 @@ public final class TopicCommand {
 
     @Command(
             name = "create",
-            description = "Create a topic.",
+            description = {"Create a topic.", ConfigChanges.HELP},
             footer = {
                 "  tideline topic create orders",
                 "  tideline topic create prices --partitions 6 --config cleanup.policy=compact"
@@ -55,18 +55,12 @@ public final class TopicCommand {
                             description = "Copies of each partition. Default: the cluster's.")
                     @Nullable
                     Integer replicas,
-            @Option(
-                            names = "--config",
-                            paramLabel = "K=V",
-                            description = "A setting, such as retention.ms=86400000. May be repeated.")
-                    @Nullable
-                    Map<String, String> configs,
             @Option(names = "--if-not-exists", description = "Succeed, and change nothing, if it exists.")
                     boolean ifNotExists) {
         NewTopic topic = NewTopic.named(name);
         topic = partitions == null ? topic : topic.withPartitions(partitions);
         topic = replicas == null ? topic : topic.withReplicas(replicas);
-        for (Map.Entry<String, String> config : ConfigChanges.stripped(configs).entrySet()) {
+        for (Map.Entry<String, String> config : shell.settings().entrySet()) {
             topic = topic.withConfig(config.getKey(), config.getValue());
         }
         if (ifNotExists && !createIfMissing(shell.admin(), topic)) {
@@ -114,9 +108,12 @@ public final class TopicCommand {
         Admin admin = shell.admin();
         TopicAdmin.Topic topic = admin.topics().describe(name).join();
         Extents extents = new Extents(admin, List.of(topic));
-        CompletableFuture<Map<TopicPartition, Long>> sizes = extents.ask(admin.partitions()::sizes);
+        CompletableFuture<Map<TopicPartition, Long>> sizes = unlessDenied(
+                extents.ask(admin.partitions()::sizes), Map.of(), "Sizes need the right to describe the cluster.");
         Map<String, @Nullable String> configs = new TreeMap<>();
-        admin.configs().ofTopic(name).join().stream()
+        unlessDenied(admin.configs().ofTopic(name), List.of(), "Settings need the right describe-configs on the topic.")
+                .join()
+                .stream()
                 .filter(config -> allConfigs || config.source() == ConfigAdmin.Source.TOPIC)
                 .forEach(config -> configs.put(config.name(), config.value()));
         shell.show(new Report()
@@ -124,9 +121,11 @@ public final class TopicCommand {
                 .with("id", topic.id())
                 .with(
                         "size",
-                        new Size(sizes.join().values().stream()
-                                .mapToLong(Long::longValue)
-                                .sum()))
+                        sizes.join().isEmpty()
+                                ? null
+                                : new Size(sizes.join().values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum()))
                 .with(
                         "configs",
                         allConfigs && !shell.wantsJson()
@@ -163,7 +162,10 @@ public final class TopicCommand {
 
     @Command(
             name = "alter",
-            description = "Add partitions, or change settings. Adding partitions changes where keys go.",
+            description = {
+                "Add partitions, or change settings. Adding partitions changes where keys go.",
+                ConfigChanges.HELP
+            },
             footer = {
                 "  tideline topic alter orders --partitions 12",
                 "  tideline topic alter orders --config retention.ms=3600000"
@@ -174,12 +176,12 @@ public final class TopicCommand {
                     Integer partitions,
             @Mixin ConfigChanges configs) {
         CommandFailure.requireUsage(
-                partitions != null || !configs.isEmpty(), "Say what to alter: --partitions, --config or --reset.");
+                !configs.isEmpty(shell) || partitions != null, "Say what to alter: --partitions, --config or --reset.");
         // Settings first, since they can be changed back if the rest is refused.
-        if (!configs.isEmpty()) {
+        if (!configs.isEmpty(shell)) {
             shell.admin()
                     .configs()
-                    .alterTopic(name, configs.set(), configs.reset())
+                    .alterTopic(name, shell.settings(), configs.reset())
                     .join();
             shell.say("Changed the settings of topic '%s'.".formatted(name));
         }
@@ -212,5 +214,17 @@ public final class TopicCommand {
             }
             throw e;
         }
+    }
+
+    /** A user who may use a topic should see what it can of it. */
+    private <T> CompletableFuture<T> unlessDenied(CompletableFuture<T> answer, T otherwise, String notice) {
+        return answer.exceptionallyCompose(failure -> {
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+            if (cause instanceof RefusedException refusal && refusal.isForLackOfRights()) {
+                shell.say(notice);
+                return CompletableFuture.completedFuture(otherwise);
+            }
+            return CompletableFuture.failedFuture(failure);
+        });
     }
 }
