@@ -3,6 +3,7 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import java.net.ConnectException;
 import java.io.OutputStream;
 import io.tideline.broker.peer.NameCache;
 import io.tideline.broker.tls.Authority;
@@ -94,7 +95,10 @@ final class MovingHosts {
         cluster.start(1, 2);
         point("new-3.test", "127.0.0.33");
         cluster.start(3);
-        assertAnswersWithACertificate(cluster.raftEndpoint(1));
+        // A voter restarts its Ratis server when it hears of another's new address.
+        TestCluster.eventually()
+                .ignoreExceptionsInstanceOf(ConnectException.class)
+                .untilAsserted(() -> assertAnswersWithACertificate(cluster.raftEndpoint(1)));
         assertAnswersWithACertificate(cluster.peerEndpoint(1));
 
         cluster.stop(cluster.node(1));
