@@ -3,12 +3,12 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import java.net.ConnectException;
-import java.io.OutputStream;
 import io.tideline.broker.peer.NameCache;
 import io.tideline.broker.tls.Authority;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
