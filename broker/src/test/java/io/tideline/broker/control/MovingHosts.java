@@ -7,6 +7,8 @@ import io.tideline.broker.peer.NameCache;
 import io.tideline.broker.tls.Authority;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -71,6 +73,9 @@ final class MovingHosts {
             assertThat(fromTheLeader.getInputStream().read()).isNotNegative();
             point(ratis.host(), "127.0.0.20");
             cluster.start(mover.id);
+            // The leader must hang up by itself, not only once it has lost its majority.
+            fromTheLeader.setSoTimeout((int) TestCluster.PATIENCE.toMillis());
+            fromTheLeader.getInputStream().transferTo(OutputStream.nullOutputStream());
             cluster.stop(other);
             cluster.node(mover.id).create("needs-its-vote", 1);
         }
@@ -90,7 +95,10 @@ final class MovingHosts {
         cluster.start(1, 2);
         point("new-3.test", "127.0.0.33");
         cluster.start(3);
-        assertAnswersWithACertificate(cluster.raftEndpoint(1));
+        // A voter restarts its Ratis server when it hears of another's new address.
+        TestCluster.eventually()
+                .ignoreExceptionsInstanceOf(ConnectException.class)
+                .untilAsserted(() -> assertAnswersWithACertificate(cluster.raftEndpoint(1)));
         assertAnswersWithACertificate(cluster.peerEndpoint(1));
 
         cluster.stop(cluster.node(1));
