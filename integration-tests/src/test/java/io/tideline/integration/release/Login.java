@@ -63,7 +63,8 @@ record Login(Workspace workspace, Path file, Path kafkaFile) {
     }
 
     List<String> readWithKcat(String topic) {
-        ChildProcess kcat = workspace.start("kcat", List.of("kcat", "-q", "-F", file.toString(), "-C", "-e", "-t", topic));
+        ChildProcess kcat =
+                workspace.start("kcat", List.of("kcat", "-q", "-F", file.toString(), "-C", "-e", "-t", topic));
         kcat.awaitSuccess(Wait.LIMIT);
         return kcat.output();
     }
