@@ -87,7 +87,11 @@ final class ClientFile {
             }
             String key = requireKnown(trim(parts.group(1)), origin);
             StringBuilder value = new StringBuilder(trim(parts.group(2)));
-            while (!isVerbatim(key) && value.toString().endsWith("\\") && next < lines.size()) {
+            // Only these, lest a Windows path swallow the next line and an error show it.
+            while ((JAVA_KEYS.contains(key) || key.equals("ssl.ca.pem"))
+                    && !key.endsWith(".location")
+                    && value.toString().endsWith("\\")
+                    && next < lines.size()) {
                 value.deleteCharAt(value.length() - 1).append(lines.get(next++));
             }
             add(new Entry(key, decode(new Entry(key, value.toString(), origin)), origin));

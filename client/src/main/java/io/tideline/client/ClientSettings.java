@@ -15,10 +15,10 @@ record ClientSettings(
         Duration idleTimeout,
         @Nullable Tls tls,
         @Nullable Credentials credentials) {
-    /** The same with no login, and with this or no encryption. */
+    /** The same with no login or name of its own, and with this or no encryption. */
     ClientSettings anonymousOver(@Nullable Tls other) {
         return new ClientSettings(
-                bootstrap, clientId, connectTimeout, requestTimeout, metadataMaxAge, idleTimeout, other, null);
+                bootstrap, "tideline", connectTimeout, requestTimeout, metadataMaxAge, idleTimeout, other, null);
     }
 
     /** A little less than ours, so that the node's reason arrives before we give up. */

@@ -114,6 +114,10 @@ public final class NodeAdmin {
         return calls.run(
                 "describe the nodes",
                 () -> calls.ask(Apis.DESCRIBE_NODES, new DescribeNodesRequest(true))
+                        .thenApply(response -> {
+                            RefusedException.check(response.errorCode(), null, "describe the nodes");
+                            return response;
+                        })
                         .thenApply(response -> new Balance(
                                 response.balancing(),
                                 response.movingPartitions(),

@@ -7,6 +7,7 @@ import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
 import io.tideline.generator.FieldType.Array;
 import io.tideline.generator.FieldType.Struct;
+import java.util.stream.Collectors;
 import javax.lang.model.element.Modifier;
 
 /** Generates the record for one message, with a nested record for each of its structs. */
@@ -41,10 +42,24 @@ final class MessageRecord {
                         .returns(builder)
                         .addStatement("return new $T()", builder)
                         .build())
+                .addMethod(seededHashCode(struct))
                 .addMethod(ReadMethod.of(struct))
                 .addMethod(WriteMethod.of(struct, schema.isRequest()))
                 .addType(builder(struct, builder));
         return struct.holdsRecords() ? record.addMethod(releaseRecords(struct)) : record;
+    }
+
+    /** Handlers put parts of requests into sets. */
+    private static MethodSpec seededHashCode(Struct struct) {
+        return MethodSpec.methodBuilder("hashCode")
+                .addAnnotation(Override.class)
+                .addModifiers(Modifier.PUBLIC)
+                .returns(int.class)
+                .addStatement(
+                        "return $T.of($L)",
+                        ClassName.get("io.tideline.protocol", "SeededHash"),
+                        struct.fields().stream().map(Field::name).collect(Collectors.joining(", ")))
+                .build();
     }
 
     private static TypeSpec builder(Struct struct, ClassName name) {

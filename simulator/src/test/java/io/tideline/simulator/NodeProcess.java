@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupConfig;
 import io.tideline.broker.group.GroupHost;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.partition.Translation;
 import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.broker.transaction.TransactionCoordinators;
@@ -27,11 +28,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /** One life of a node: the production store and replicas, on simulated threads. */
@@ -179,6 +182,11 @@ final class NodeProcess implements Surroundings, GroupHost {
     @Override
     public RandomGenerator random() {
         return world.random;
+    }
+
+    @Override
+    public Predicate<String> visibleToAll(Collection<Caller> callers) {
+        return topic -> true;
     }
 
     @Override

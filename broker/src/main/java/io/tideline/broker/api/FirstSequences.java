@@ -1,5 +1,6 @@
 package io.tideline.broker.api;
 
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -13,7 +14,18 @@ final class FirstSequences {
     private static final int MAX_REMEMBERED = 10_000;
 
     /** By topic name, as the refusal may have been that there is no such topic yet. */
-    record Writer(String topic, int partition, long producerId, short producerEpoch) {}
+    record Writer(String topic, int partition, long producerId, short producerEpoch) implements Comparable<Writer> {
+        private static final Comparator<Writer> ORDER = Comparator.comparingLong(Writer::producerId)
+                .thenComparing(Writer::topic)
+                .thenComparingInt(Writer::partition)
+                .thenComparingInt(Writer::producerEpoch);
+
+        /** For the hash table, among keys that a client has made to collide. */
+        @Override
+        public int compareTo(Writer other) {
+            return ORDER.compare(this, other);
+        }
+    }
 
     private final Map<Writer, Integer> refused = new LinkedHashMap<>();
 

@@ -18,6 +18,7 @@ import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.TimestampedOffset;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,15 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
     private static final int FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
     private static final int FIRST_VERSION_WITH_MAX_TIMESTAMP = 7;
 
-    private record Key(String topic, int partition) {}
+    private record Key(String topic, int partition) implements Comparable<Key> {
+        /** For the hash table, among keys that a client has made to collide. */
+        @Override
+        public int compareTo(Key other) {
+            return Comparator.comparing(Key::topic)
+                    .thenComparingInt(Key::partition)
+                    .compare(this, other);
+        }
+    }
 
     private final Partitions partitions;
     private final ReadFailures readFailures;

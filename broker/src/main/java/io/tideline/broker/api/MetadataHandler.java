@@ -135,14 +135,17 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
                 : ClusterFacts.NOT_ASKED;
         List<MetadataRequestTopic> asked = request.topics();
         // An id outweighs the name beside it, and each mention would repeat all of the topic's partitions.
-        Set<Object> seen = new HashSet<>();
+        Set<MetadataRequestTopic> seen = new HashSet<>();
         List<MetadataResponseTopic> topics = asked == null || (version == 0 && asked.isEmpty())
                 ? image.topics().stream()
                         .filter(topic -> rights.sees(topic.name()))
                         .map(topic -> describe(image, topic, operations))
                         .toList()
                 : asked.stream()
-                        .filter(topic -> seen.add(topic.topicId().equals(NO_TOPIC_ID) ? topic : topic.topicId()))
+                        .filter(topic -> seen.add(
+                                topic.topicId().equals(NO_TOPIC_ID)
+                                        ? topic
+                                        : new MetadataRequestTopic(topic.topicId(), null)))
                         .map(topic -> lookUp(image, topic, rights, version, operations, creationErrors))
                         .toList();
         return MetadataResponse.builder()

@@ -55,6 +55,7 @@ final class PartitionWrite {
     private @Nullable Leader handingOver;
     private @Nullable Runnable stopWaiting;
     private boolean startsAtZero;
+    private boolean denied;
 
     PartitionWrite(String topicName, @Nullable Topic topic, PartitionProduceData data) {
         this.topicName = topicName;
@@ -74,6 +75,12 @@ final class PartitionWrite {
                     topic.config().maxMessageBytes(), topic.config().compacted(), zstdAllowed);
             refusal = validator.validate(records, rules).orElse(null);
         }
+    }
+
+    /** For want of rights. Such a write leaves no trace that could get in another's way. */
+    void deny(Refusal why) {
+        refusal = why;
+        denied = true;
     }
 
     void refuse(Refusal why) {
@@ -138,7 +145,10 @@ final class PartitionWrite {
             firstSequences.onAppended(writer);
             return records.readableBytes();
         }
-        if (batch.producerId() >= 0 && TopicNames.check(topicName).isEmpty()) {
+        if (!denied
+                && batch.producerId() >= 0
+                && batch.baseSequence() >= 0
+                && TopicNames.check(topicName).isEmpty()) {
             firstSequences.onRefused(writer, batch.baseSequence());
         }
         return 0;

@@ -76,14 +76,15 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         BatchValidator validator = new BatchValidator();
         List<PartitionWrite> writes = new ArrayList<>();
         String id = request.transactionalId();
-        boolean mayTransact = id == null || rights.grants(Operation.WRITE, ResourceType.TRANSACTIONAL_ID, id);
+        boolean mayTransact =
+                id == null || id.isEmpty() || rights.grants(Operation.WRITE, ResourceType.TRANSACTIONAL_ID, id);
         for (TopicProduceData topicData : request.topicData()) {
             boolean granted = mayTransact && rights.grants(Operation.WRITE, ResourceType.TOPIC, topicData.name());
             Topic topic = granted ? image.topic(topicData.name()).orElse(null) : null;
             for (PartitionProduceData data : topicData.partitionData()) {
                 PartitionWrite write = new PartitionWrite(topicData.name(), topic, data);
                 if (!granted) {
-                    write.refuse(mayTransact ? TOPIC_DENIED : TRANSACTION_DENIED);
+                    write.deny(mayTransact ? TOPIC_DENIED : TRANSACTION_DENIED);
                 } else if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
                     write.refuse(BAD_ACKS);
                 } else {

@@ -19,6 +19,7 @@ import io.tideline.protocol.message.DescribeTransactionsResponse;
 import io.tideline.protocol.message.ListTransactionsRequest;
 import io.tideline.protocol.message.ListTransactionsResponse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +39,8 @@ final class TransactionViews {
     }
 
     void list(ListTransactionsRequest request, Exchange<ListTransactionsResponse> exchange) {
-        Set<String> phases = Set.copyOf(request.stateFilters());
-        Set<Long> producers = Set.copyOf(request.producerIdFilters());
+        Set<String> phases = new HashSet<>(request.stateFilters());
+        Set<Long> producers = new HashSet<>(request.producerIdFilters());
         long nowMillis = System.currentTimeMillis();
         Predicate<Transaction> wanted = state -> (phases.isEmpty()
                         || phases.contains(state.phase().label()))
@@ -80,7 +81,7 @@ final class TransactionViews {
 
     void describeProducers(DescribeProducersRequest request, Exchange<DescribeProducersResponse> exchange) {
         // Each mention of a partition could bring back thousands.
-        Set<List<Object>> seen = new HashSet<>();
+        Map<String, Set<Integer>> seen = new HashMap<>();
         partitions
                 .loop()
                 .execute(() -> exchange.respond(new DescribeProducersResponse(
@@ -89,7 +90,9 @@ final class TransactionViews {
                                 .map(topic -> new TopicResponse(
                                         topic.name(),
                                         topic.partitionIndexes().stream()
-                                                .filter(index -> seen.add(List.of(topic.name(), index)))
+                                                .filter(index -> seen.computeIfAbsent(
+                                                                topic.name(), any -> new HashSet<>())
+                                                        .add(index))
                                                 .map(index -> producersOf(topic.name(), index))
                                                 .toList()))
                                 .toList())));

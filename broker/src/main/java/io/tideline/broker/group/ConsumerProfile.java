@@ -36,7 +36,7 @@ record ConsumerProfile(
                 instanceId,
                 request.rackId() == null ? rackId : request.rackId(),
                 clientId,
-                clientHost,
+                beat.clientHost(),
                 beat.principal(),
                 request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
                 new Subscription(

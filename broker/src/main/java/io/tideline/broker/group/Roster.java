@@ -98,7 +98,7 @@ final class Roster {
     /** The shared protocol that most members prefer. */
     String electProtocol() {
         List<String> shared = sharedProtocols(profiles());
-        Set<String> candidates = Set.copyOf(shared);
+        Set<String> candidates = new HashSet<>(shared);
         Map<String, Long> votes = profiles()
                 .map(profile -> profile.protocols().keySet().stream()
                         .filter(candidates::contains)

@@ -5,6 +5,7 @@ import io.tideline.broker.group.assignment.Audience.Cohort;
 import io.tideline.broker.group.assignment.TopicMatcher;
 import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.protocol.SeededHash;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -42,6 +43,7 @@ final class Subscriptions {
     private @Nullable Map<String, Extent> topics;
     private long imageVersion;
     private long matchCount;
+    private long reach;
 
     Subscriptions(GroupContext context) {
         this.context = context;
@@ -112,9 +114,19 @@ final class Subscriptions {
                             name, new Extent(topic.id(), topic.partitions().size()))));
             topics = found;
             imageVersion = image.version();
+            reach = searches.keySet().stream()
+                    .mapToLong(subscription -> namesIn(subscription)
+                            .mapToLong(name -> SeededHash.of(subscription.regex(), name))
+                            .sum())
+                    .sum();
             matchCount = matches;
         }
         return Optional.ofNullable(topics);
+    }
+
+    /** A digest of which expression came to which topics in the last answer. An ACL can change that and leave the answer. */
+    long reach() {
+        return reach;
     }
 
     /** Frees the memory of the last answer. */

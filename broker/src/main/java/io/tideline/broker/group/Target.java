@@ -28,6 +28,7 @@ final class Target {
     private final Timers.Timer rest;
     private Map<String, Set<PartitionId>> byPlace = new HashMap<>();
     private int epoch;
+    private long reach;
 
     /** What it was made from; null while it is only what the members were loaded with. */
     private @Nullable Map<String, Extent> topics = Map.of();
@@ -92,7 +93,7 @@ final class Target {
             roster.subscriptions.forgetTopics();
             restAfter(subscribed);
         }
-        if (!isBehind && now.equals(before)) {
+        if (!isBehind && now.equals(before) && reach == roster.subscriptions.reach()) {
             topics = now;
             return;
         }
@@ -114,6 +115,7 @@ final class Target {
     private void adopt(Map<String, Set<PartitionId>> shares, Map<String, Extent> of) {
         byPlace = shares;
         topics = of;
+        reach = roster.subscriptions.reach();
         epoch = group.epoch();
         roster.countTarget(partitionsIn(of));
     }
@@ -132,11 +134,12 @@ final class Target {
                                 .formatted(topic.getKey(), was.partitions(), is.partitions()));
             }
         }
-        String gone = before.keySet().stream()
+        String detail = before.keySet().stream()
                 .filter(name -> !now.containsKey(name))
                 .findFirst()
-                .orElseThrow();
-        return group.rebalance(Cause.TOPICS_CHANGED, "Topic '%s' was deleted.".formatted(gone));
+                .map("Topic '%s' was deleted."::formatted)
+                .orElse("The topics that a regex comes to have changed.");
+        return group.rebalance(Cause.TOPICS_CHANGED, detail);
     }
 
     /** On a node with no memory to spare, a group goes on sharing out what it had. */

@@ -75,8 +75,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
     private boolean advanceAgain;
 
     private Connection(Channel channel, Listener listener, Commons commons) {
+        // Without the scope of a link-local address, which no ACL has.
         String address = channel.remoteAddress() instanceof InetSocketAddress remote
-                ? remote.getAddress().getHostAddress()
+                ? remote.getAddress().getHostAddress().replaceFirst("%.*", "")
                 : "";
         this.channel = channel;
         this.commons = commons;
@@ -184,7 +185,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Call.Owne
             LOG.debug("Closing the idle connection from {}", channel.remoteAddress());
             hangUp();
         } else if (event instanceof SslHandshakeCompletionEvent handshake
-                && handshake.cause() instanceof SSLException failure) {
+                && handshake.cause() instanceof SSLException failure
+                && !(failure.getCause() instanceof IOException hungUp && !(hungUp instanceof SSLException))) {
             // Netty's message for the first has all the bytes that came.
             refuse(
                     Cause.TLS,

@@ -13,10 +13,10 @@ import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -37,6 +37,7 @@ public final class ControlLoop implements AutoCloseable {
     private final EventLoop loop;
     private final ExecutorService disk;
     private final ExecutorService resolver;
+    private final HostNames hostNames;
     private final Consumer<Throwable> fatal;
     private final AtomicLong diskSteps = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
@@ -52,6 +53,7 @@ public final class ControlLoop implements AutoCloseable {
         this.loop = group.next();
         this.disk = onDemand("tideline-control-disk-" + nodeId, 1);
         this.resolver = onDemand("tideline-resolver-" + nodeId, 4);
+        this.hostNames = new HostNames(resolver, InetAddress::getByName);
         this.fatal = fatal;
     }
 
@@ -133,8 +135,8 @@ public final class ControlLoop implements AutoCloseable {
         return loop;
     }
 
-    Executor resolver() {
-        return resolver;
+    HostNames hostNames() {
+        return hostNames;
     }
 
     void run(Runnable task) {

@@ -6,7 +6,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
-import io.netty.util.NetUtil;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.quorum.Lineage;
@@ -15,11 +14,8 @@ import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** Connects to other nodes. Safe for any thread. */
 public final class PeerDialer {
@@ -110,20 +106,9 @@ public final class PeerDialer {
 
     /** Netty would look a name up on the event loop, where a slow name server would hold up heartbeats. */
     private CompletableFuture<InetSocketAddress> resolve(Endpoint endpoint) {
-        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(endpoint.host());
-        CompletableFuture<Endpoint> given = CompletableFuture.completedFuture(endpoint);
-        if (literal != null) {
-            return given.thenApply(known -> new InetSocketAddress(literal, known.port()));
-        }
-        return given.thenApplyAsync(
-                named -> {
-                    InetSocketAddress address = new InetSocketAddress(named.host(), named.port());
-                    if (address.isUnresolved()) {
-                        throw new CompletionException(new UnknownHostException(named.host()));
-                    }
-                    return address;
-                },
-                loop.resolver());
+        return loop.hostNames()
+                .resolve(endpoint.host())
+                .thenApply(address -> new InetSocketAddress(address, endpoint.port()));
     }
 
     private void connect(

@@ -6,6 +6,11 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.protocol.Endpoint;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The peer port. It checks each greeting, then passes the connection to the data plane or to the control plane. */
 public final class PeerListener implements AutoCloseable {
@@ -17,6 +22,12 @@ public final class PeerListener implements AutoCloseable {
         /** Must send the welcome, or a rejection made from it, and then open or close the connection. */
         void greeted(Hello hello, Welcome.Builder welcome, PeerConnection connection);
     }
+
+    private static final int MAX_STRANGERS = 512;
+    private static final int MAX_STRANGERS_OF_AN_ADDRESS = 64;
+
+    /** The connections that have yet to greet, with their addresses. Their handshakes must not crowd out a failover's. */
+    private final Map<Channel, InetAddress> strangers = new ConcurrentHashMap<>();
 
     private final ControlLoop loop;
     private final LocalPeer self;
@@ -41,9 +52,13 @@ public final class PeerListener implements AutoCloseable {
         ChannelInitializer<Channel> initializer = new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) {
+                if (!admit(channel)) {
+                    channel.close();
+                    return;
+                }
                 self.wire().accepted(channel);
                 PeerConnection connection = new PeerConnection(channel, loop::fail);
-                connection.expect(Hello.parser(), new Greeting(connection));
+                connection.expect(Hello.parser(), new Greeting(channel, connection));
             }
         };
         this.port = Transport.bind(
@@ -67,15 +82,29 @@ public final class PeerListener implements AutoCloseable {
         }
     }
 
+    private boolean admit(Channel channel) {
+        if (!(channel.remoteAddress() instanceof InetSocketAddress remote)
+                || strangers.size() >= MAX_STRANGERS
+                || Collections.frequency(strangers.values(), remote.getAddress()) >= MAX_STRANGERS_OF_AN_ADDRESS) {
+            return false;
+        }
+        strangers.put(channel, remote.getAddress());
+        channel.closeFuture().addListener(closed -> strangers.remove(channel));
+        return true;
+    }
+
     private final class Greeting implements PeerConnection.Receiver<Hello> {
+        private final Channel channel;
         private final PeerConnection connection;
 
-        Greeting(PeerConnection connection) {
+        Greeting(Channel channel, PeerConnection connection) {
+            this.channel = channel;
             this.connection = connection;
         }
 
         @Override
         public void received(Hello hello) {
+            strangers.remove(channel);
             Welcome.Builder welcome = self.welcomeFor(hello);
             if (hello.getMinVersion() < 1 || hello.getNodeId() < 0) {
                 connection.reject("its first frame is not a node's greeting");

@@ -335,6 +335,19 @@ class ConsumerGroupTest {
     }
 
     @Test
+    void aRegexLosesATopicThatItMayNoLongerSeeToAMemberThatNamesIt() {
+        bob.subscribe("ord.*");
+        settle(ann, bob);
+        assertThat(bob.partitions()).hasSize(1);
+
+        node.hiddenTopics.put("User:bob", "orders");
+        node.setPartitions("unrelated", 1);
+        settle(ann, bob);
+
+        assertThat(ann.partitions()).hasSize(2);
+    }
+
+    @Test
     void aNewCoordinatorTakesNothingAwayWhileItIsStillMatching() {
         for (int topic = 0; topic < 12; topic++) {
             node.setPartitions("x".repeat(240) + topic, 1);

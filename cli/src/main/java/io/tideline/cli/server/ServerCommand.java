@@ -2,6 +2,7 @@ package io.tideline.cli.server;
 
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.peer.NameCache;
 import io.tideline.cli.signal.StopSignals;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -41,6 +42,7 @@ public final class ServerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        NameCache.shorten();
         CompletableFuture<Void> stopRequested = StopSignals.watch();
         PrintWriter err = spec.commandLine().getErr();
         NodeRun.Owner owner = supervised

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.stream.Stream;
 import org.apache.ratis.util.FileUtils;
 
@@ -43,12 +44,13 @@ public final class DurableFiles {
         sync(parentOf(file));
     }
 
-    /** Creates a folder and any missing parents. */
+    /** Creates a folder and any missing parents, for their owner alone: the metadata has credentials. */
     public static void createFolder(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             Path parent = parentOf(folder);
             createFolder(parent);
-            Files.createDirectories(folder);
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             sync(parent);
         }
     }

@@ -13,6 +13,10 @@ import org.slf4j.LoggerFactory;
 
 /** Looks through a voter's files for what a later release wrote, before anything in the data folder is changed. */
 public final class StoredFormat {
+    private interface Look {
+        void run() throws IOException;
+    }
+
     private StoredFormat() {}
 
     /**
@@ -21,17 +25,25 @@ public final class StoredFormat {
      * @throws MetadataFormat.TooNewException if there is any
      */
     public static void check(Path quorumFolder) {
-        try {
+        unlessDamaged(quorumFolder, () -> {
             for (RatisFolder group : RatisFolder.allIn(quorumFolder)) {
                 for (Path segment : RatisFolder.list(group.log(), "log_*")) {
-                    checkSegment(segment);
+                    unlessDamaged(segment, () -> checkSegment(segment));
                 }
                 for (Path snapshot : RatisFolder.list(group.snapshots(), "snapshot.*[0-9]")) {
-                    MetadataFormat.require(CheckedFile.read(snapshot, StoredFormat::formatOfSnapshot));
+                    unlessDamaged(
+                            snapshot,
+                            () -> MetadataFormat.require(CheckedFile.read(snapshot, StoredFormat::formatOfSnapshot)));
                 }
             }
+        });
+    }
+
+    private static void unlessDamaged(Path path, Look look) {
+        try {
+            look.run();
         } catch (IOException damaged) {
-            LoggerFactory.getLogger(StoredFormat.class).debug("Cannot tell the format of {}", quorumFolder, damaged);
+            LoggerFactory.getLogger(StoredFormat.class).debug("Cannot tell the format of {}", path, damaged);
         }
     }
 
