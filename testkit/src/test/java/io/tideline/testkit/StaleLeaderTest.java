@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBuf;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.FindCoordinatorRequest;
+import io.tideline.protocol.message.OffsetFetchRequest;
 import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import java.io.EOFException;
@@ -41,5 +44,40 @@ class StaleLeaderTest {
                         .isInstanceOf(EOFException.class);
             }
         }
+    }
+
+    @Test
+    void coordinatorThatIsCutOffShowsNoOffsetsFromTheFirstMoment() throws IOException {
+        Map<String, String> settings = Map.of("offsets.topic.num.partitions", "1");
+        try (Site site = Site.layOut(List.of(settings, settings, settings), 3)) {
+            Site.together(site.hosts(), Host::start);
+            TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
+            cluster.awaitReady();
+            try (DirectConnection client = new DirectConnection(site.host(1), PATIENCE)) {
+                client.call(
+                        Apis.FIND_COORDINATOR,
+                        FindCoordinatorRequest.builder()
+                                .coordinatorKeys(List.of("g"))
+                                .build());
+            }
+            Host coordinator = site.host(cluster.awaitLeader("__consumer_offsets", 0));
+
+            try (DirectConnection client = new DirectConnection(coordinator, PATIENCE)) {
+                eventually(() -> assertThat(fetchOffsets(client)).isEqualTo(ErrorCode.NONE));
+                cluster.isolateFromPeers(coordinator.id());
+
+                assertThat(fetchOffsets(client)).isEqualTo(ErrorCode.NOT_COORDINATOR);
+            }
+        }
+    }
+
+    private static ErrorCode fetchOffsets(DirectConnection client) throws IOException {
+        OffsetFetchRequest request = OffsetFetchRequest.builder()
+                .groups(List.of(OffsetFetchRequest.OffsetFetchRequestGroup.builder()
+                        .groupId("g")
+                        .build()))
+                .build();
+        return ErrorCode.of(
+                client.call(Apis.OFFSET_FETCH, request).groups().get(0).errorCode());
     }
 }

@@ -20,7 +20,9 @@ import io.tideline.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopic
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Shows the committed offsets of one group or of several. */
 final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, OffsetFetchResponse> {
@@ -37,38 +39,46 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
     public void handle(OffsetFetchRequest request, Rights rights, Exchange<OffsetFetchResponse> exchange) {
         partitions
                 .loop()
-                .execute(() -> exchange.respond(
+                .execute(() -> Replies.respond(
                         exchange.version() >= FIRST_VERSION_WITH_SEVERAL
                                 ? fetchSeveral(request, rights)
-                                : fetchOne(request, rights, exchange.version())));
+                                : fetchOne(request, rights, exchange.version()),
+                        exchange));
     }
 
-    private OffsetFetchResponse fetchSeveral(OffsetFetchRequest request, Rights rights) {
+    private CompletableFuture<OffsetFetchResponse> fetchSeveral(OffsetFetchRequest request, Rights rights) {
         // Each mention of a group could bring back all that it has.
         Set<String> seen = new HashSet<>();
-        return OffsetFetchResponse.builder()
-                .groups(request.groups().stream()
-                        .filter(group -> seen.add(group.groupId()))
-                        .map(group -> fetch(group, request.requireStable(), rights))
-                        .toList())
-                .build();
+        List<CompletableFuture<OffsetFetchResponseGroup>> groups = request.groups().stream()
+                .filter(group -> seen.add(group.groupId()))
+                .map(group -> fetch(group, request.requireStable(), rights))
+                .toList();
+        return CompletableFuture.allOf(groups.toArray(CompletableFuture<?>[]::new))
+                .thenApply(all -> OffsetFetchResponse.builder()
+                        .groups(groups.stream().map(CompletableFuture::join).toList())
+                        .build());
     }
 
-    private OffsetFetchResponse fetchOne(OffsetFetchRequest request, Rights rights, int version) {
+    private CompletableFuture<OffsetFetchResponse> fetchOne(OffsetFetchRequest request, Rights rights, int version) {
         List<OffsetFetchRequestTopic> asked = request.topics();
-        OffsetFetchResponseGroup group = fetch(
-                OffsetFetchRequestGroup.builder()
-                        .groupId(request.groupId())
-                        .topics(
-                                asked == null
-                                        ? null
-                                        : asked.stream()
-                                                .map(topic -> new OffsetFetchRequestTopics(
-                                                        topic.name(), topic.partitionIndexes()))
-                                                .toList())
-                        .build(),
-                request.requireStable(),
-                rights);
+        return fetch(
+                        OffsetFetchRequestGroup.builder()
+                                .groupId(request.groupId())
+                                .topics(
+                                        asked == null
+                                                ? null
+                                                : asked.stream()
+                                                        .map(topic -> new OffsetFetchRequestTopics(
+                                                                topic.name(), topic.partitionIndexes()))
+                                                        .toList())
+                                .build(),
+                        request.requireStable(),
+                        rights)
+                .thenApply(group -> inOlderForm(group, asked, version));
+    }
+
+    private static OffsetFetchResponse inOlderForm(
+            OffsetFetchResponseGroup group, @Nullable List<OffsetFetchRequestTopic> asked, int version) {
         Stream<OffsetFetchResponseTopic> topics =
                 group.errorCode() != ErrorCode.NONE.code() && version < FIRST_VERSION_WITH_GROUP_ERROR && asked != null
                         ? asked.stream().map(topic -> refused(topic, group.errorCode()))
@@ -79,16 +89,19 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
                 .build();
     }
 
-    private OffsetFetchResponseGroup fetch(OffsetFetchRequestGroup asked, boolean onlyStable, Rights rights) {
+    private CompletableFuture<OffsetFetchResponseGroup> fetch(
+            OffsetFetchRequestGroup asked, boolean onlyStable, Rights rights) {
         String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
         if (!rights.grants(Operation.DESCRIBE, ResourceType.GROUP, groupId)) {
-            return answer.errorCode(ErrorCode.GROUP_AUTHORIZATION_FAILED.code()).build();
+            return CompletableFuture.completedFuture(answer.errorCode(ErrorCode.GROUP_AUTHORIZATION_FAILED.code())
+                    .build());
         }
+        CompletableFuture<OffsetFetchResponseGroup> answered = new CompletableFuture<>();
         partitions
                 .groups()
-                .with(
+                .withCurrent(
                         groupId,
                         coordinator -> {
                             ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
@@ -102,9 +115,11 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
                                                         : denied(topic))
                                         .toList());
                             }
+                            answered.complete(answer.build());
                         },
-                        error -> answer.errorCode(error.code()));
-        return answer.build();
+                        error ->
+                                answered.complete(answer.errorCode(error.code()).build()));
+        return answered;
     }
 
     private static OffsetFetchResponseTopics denied(OffsetFetchResponseTopics topic) {

@@ -262,6 +262,10 @@ public final class Coordinator {
         return loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
     }
 
+    void confirm(Consumer<Boolean> then) {
+        leader.confirm(then);
+    }
+
     boolean hasEnded() {
         return leader.hasEnded();
     }

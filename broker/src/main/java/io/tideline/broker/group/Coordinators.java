@@ -96,6 +96,20 @@ public final class Coordinators {
         }
     }
 
+    /** Like {@link #with}, but only once it is certain that no successor has committed what this one has not seen. */
+    public void withCurrent(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
+        with(
+                groupId,
+                coordinator -> coordinator.confirm(isCurrent -> {
+                    if (isCurrent) {
+                        action.accept(coordinator);
+                    } else {
+                        otherwise.accept(ErrorCode.NOT_COORDINATOR);
+                    }
+                }),
+                otherwise);
+    }
+
     /** Appends a marker through the partition's coordinator, which has to see it. False if that is not ready. */
     public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
         Coordinator coordinator = byPartition.get(partition);

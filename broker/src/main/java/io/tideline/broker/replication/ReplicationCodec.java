@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.tideline.log.format.Stored;
 import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Repair;
+import io.tideline.log.replication.Roll;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.replication.Trimmed;
@@ -42,6 +43,7 @@ final class ReplicationCodec {
     private static final byte START_WANTED = 13;
     private static final byte START = 14;
     private static final byte ERRAND = 15;
+    private static final byte ROLL = 16;
 
     private ReplicationCodec() {}
 
@@ -58,6 +60,8 @@ final class ReplicationCodec {
             write(out, subscribe.bounds());
         } else if (message instanceof Trimmed trimmed) {
             write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
+        } else if (message instanceof Roll roll) {
+            address(out, ROLL, roll.partition(), roll.leaderEpoch()).writeLong(roll.number());
         } else if (message instanceof ToLeader.StartWanted question) {
             address(out, START_WANTED, question.partition());
         } else if (message instanceof ToLeader.Durable durable) {
@@ -89,6 +93,8 @@ final class ReplicationCodec {
                     .writeInt(diverged.nextEpoch());
         } else if (message instanceof Trimmed trimmed) {
             write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
+        } else if (message instanceof Roll roll) {
+            address(out, ROLL, roll.partition(), roll.leaderEpoch()).writeLong(roll.number());
         } else if (message instanceof ToFollower.Rebuild rebuild) {
             address(out, REBUILD, rebuild.partition(), rebuild.leaderEpoch())
                     .writeBytes(rebuild.empty().toByteArray());
@@ -118,6 +124,7 @@ final class ReplicationCodec {
                             partition(in), in.readInt(), in.readLong(), offset(in), in.readInt(), bounds(in));
                 case DURABLE -> new ToLeader.Durable(partition(in), in.readInt(), offset(in));
                 case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
+                case ROLL -> new Roll(partition(in), in.readInt(), in.readLong());
                 case START_WANTED -> new ToLeader.StartWanted(partition(in));
                 case ERRAND -> errand(in);
                 case GRANT -> new ToLeader.Grant(in.readInt());
@@ -137,6 +144,7 @@ final class ReplicationCodec {
             return switch (type) {
                 case BATCHES -> new ToFollower.Batches(partition(in), in.readInt(), offset(in), in.slice());
                 case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
+                case ROLL -> new Roll(partition(in), in.readInt(), in.readLong());
                 case REBUILD -> new ToFollower.Rebuild(partition(in), in.readInt(), storedLog(in));
                 case ERRAND -> errand(in);
                 case START -> new ToFollower.Start(partition(in), offset(in));

@@ -9,6 +9,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.tideline.log.format.Stored;
 import io.tideline.log.replication.Repair;
+import io.tideline.log.replication.Roll;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.replication.Trimmed;
@@ -59,8 +60,12 @@ class ReplicationCodecTest {
     }
 
     @Test
-    void boundsGoEitherWay() {
-        Trimmed message = new Trimmed(PARTITION, 4, new Bounds(5, 6, 7));
+    void boundsAndRollsGoEitherWay() {
+        assertGoesEitherWay(new Trimmed(PARTITION, 4, new Bounds(5, 6, 7)));
+        assertGoesEitherWay(new Roll(PARTITION, 4, 8));
+    }
+
+    private static <M extends ToLeader & ToFollower> void assertGoesEitherWay(M message) {
 
         assertThat(ReplicationCodec.decodeToLeader(frameOf(ReplicationCodec.encodeToLeader(message, ALLOCATOR))))
                 .isEqualTo(message);

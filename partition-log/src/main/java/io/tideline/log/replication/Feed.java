@@ -70,6 +70,11 @@ public final class Feed {
             if (leader != null) {
                 leader.onFollowerTrimmed(this, report.bounds());
             }
+        } else if (message instanceof Roll answer) {
+            Leader leader = leaderAt(answer.partition(), answer.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerPresent(this, answer.number());
+            }
         } else if (message instanceof ToLeader.StartWanted question) {
             send(new ToFollower.Start(
                     question.partition(),

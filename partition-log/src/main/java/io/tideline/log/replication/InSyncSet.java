@@ -90,6 +90,13 @@ final class InSyncSet {
                 || (proposal != null && proposal.isr().contains(follower));
     }
 
+    /** The followers that the controller could elect, as far as this node has heard from it. */
+    List<Integer> possibleSuccessors() {
+        return followers.keySet().stream()
+                .filter(node -> isAwaited(node) && context.cluster().isLive(node))
+                .toList();
+    }
+
     void onDurable(int follower, long nodeEpoch, long offset) {
         Member member = member(follower);
         member.durableEnd = offset;

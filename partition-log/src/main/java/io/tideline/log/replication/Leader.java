@@ -25,6 +25,7 @@ public final class Leader extends Role {
     private final long epochStartOffset;
     private final InSyncSet isr;
     private final Trimming trimming;
+    private final RollCall rollCall;
 
     private final Map<Integer, Subscription> subscriptions = new LinkedHashMap<>();
     private final CommitWaiters waiters = new CommitWaiters();
@@ -41,6 +42,8 @@ public final class Leader extends Role {
         this.isr = new InSyncSet(context, assignment);
         this.trimming = new Trimming(
                 log, isr, bounds -> subscriptions.values().forEach(subscription -> subscription.announce(bounds)));
+        this.rollCall =
+                new RollCall(isr, number -> subscriptions.values().forEach(subscription -> subscription.call(number)));
         this.assignment = assignment;
         if (assignment.uncleanEpoch() == assignment.leaderEpoch()) {
             LOG.warn(
@@ -156,6 +159,16 @@ public final class Leader extends Role {
         return trimming.awaitStart(offset, then);
     }
 
+    /**
+     * Calls back once, with whether the epoch had no successor at some moment after this call. If so, whatever has been
+     * committed before the call is in this log. Takes a round trip to the followers, and no write.
+     */
+    public void confirm(Consumer<Boolean> then) {
+        Invariant.check(!ended, "a leader called the roll after its epoch had ended");
+        rollCall.ask(then);
+        context.requestTick(this);
+    }
+
     /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
     public boolean hasAllFollowers() {
         return isr.followers().stream().filter(isr::isAwaited).allMatch(this::isFeeding);
@@ -221,6 +234,7 @@ public final class Leader extends Role {
         }
         onFollowerTrimmed(feed, request.bounds());
         onFollowerDurable(feed, request.endOffset());
+        rollCall.repeat();
         subscription.offerMore();
     }
 
@@ -243,12 +257,17 @@ public final class Leader extends Role {
         }
     }
 
+    void onFollowerPresent(Feed feed, long number) {
+        rollCall.onAnswer(feed.followerNode(), number);
+    }
+
     void tick() {
         if (ended) {
             return;
         }
         trimming.review();
-        if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd())) {
+        rollCall.pass(LeaderContext.TICK_MILLIS);
+        if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd()) || rollCall.isUnderWay()) {
             context.requestTick(this);
         }
         admit();
@@ -276,6 +295,7 @@ public final class Leader extends Role {
         onDurable();
         isr.evict();
         abandonIfTooFew();
+        rollCall.review();
     }
 
     @Override
@@ -296,6 +316,7 @@ public final class Leader extends Role {
         // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
         waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
         trimming.end();
+        rollCall.fail();
         handover.update(false);
         notifyWatchers();
     }

@@ -67,6 +67,12 @@ final class Subscription {
         }
     }
 
+    void call(long rollNumber) {
+        if (isOpen()) {
+            feed.send(new Roll(log.name().partition(), leaderEpoch, rollNumber));
+        }
+    }
+
     /** Ends this subscription, and has the follower start again with the log's first segment. */
     void rebuild() {
         cancel();

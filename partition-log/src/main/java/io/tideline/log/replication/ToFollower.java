@@ -7,7 +7,14 @@ import io.tideline.protocol.PartitionId;
 
 /** What a leader node sends to a follower node. */
 public sealed interface ToFollower
-        permits ToFollower.Batches, ToFollower.Diverged, ToFollower.Rebuild, ToFollower.Start, Trimmed, Errand, Repair {
+        permits ToFollower.Batches,
+                ToFollower.Diverged,
+                ToFollower.Rebuild,
+                ToFollower.Start,
+                Trimmed,
+                Roll,
+                Errand,
+                Repair {
 
     /** The next batches of the log, exactly as stored; none if only the high watermark has moved. */
     record Batches(PartitionId partition, int leaderEpoch, long highWatermark, ByteBuf bytes) implements ToFollower {

@@ -12,6 +12,7 @@ public sealed interface ToLeader
                 ToLeader.Superseded,
                 ToLeader.StartWanted,
                 Trimmed,
+                Roll,
                 Errand,
                 Repair {
     /**

@@ -67,6 +67,10 @@ public final class Upstream {
             followerOf(diverged.partition()).ifPresent(follower -> follower.receive(diverged));
         } else if (message instanceof Trimmed trimmed) {
             followerOf(trimmed.partition()).ifPresent(follower -> follower.receive(trimmed));
+        } else if (message instanceof Roll roll) {
+            followerOf(roll.partition())
+                    .filter(follower -> follower.epoch() == roll.leaderEpoch())
+                    .ifPresent(follower -> send(roll));
         } else if (message instanceof ToFollower.Rebuild rebuild) {
             followerOf(rebuild.partition()).ifPresent(follower -> follower.receive(rebuild));
         } else if (message instanceof ToFollower.Start start) {
