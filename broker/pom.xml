@@ -89,13 +89,6 @@
       <version>1.8</version>
     </dependency>
     <dependency>
-      <groupId>io.tideline</groupId>
-      <artifactId>tideline-partition-log</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <scope>test</scope>
@@ -127,4 +120,26 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The launcher builds with no tests at all, and so without the jar that holds the fake disk. -->
+    <profile>
+      <id>with-tests</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.tideline</groupId>
+          <artifactId>tideline-partition-log</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -43,7 +43,7 @@
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
       </plugin>
-      <!-- For the simulator, which uses the fake disk. -->
+      <!-- For the broker's tests and the simulator, which use the fake disk. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
