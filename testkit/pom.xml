@@ -89,7 +89,9 @@
                   <include>io.tideline:tideline-raft-metadata</include>
                   <include>io.netty:*</include>
                   <include>com.google.protobuf:*</include>
+                                    <include>com.github.spullara.mustache.java:*</include>
                   <include>com.google.re2j:*</include>
+
                   <include>io.micrometer:*</include>
                   <include>io.prometheus:*</include>
                   <include>org.bouncycastle:*</include>
@@ -126,7 +128,12 @@
                   <shadedPattern>io.tideline.shaded.com.google.protobuf</shadedPattern>
                 </relocation>
                 <relocation>
+                                    <pattern>com.github.mustachejava</pattern>
+                  <shadedPattern>io.tideline.shaded.com.github.mustachejava</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>com.google.re2j</pattern>
+
                   <shadedPattern>io.tideline.shaded.com.google.re2j</shadedPattern>
                 </relocation>
                 <relocation>

@@ -12,7 +12,7 @@ import io.tideline.broker.control.ControlConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.DataPlane;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.http.MetricsEndpoint;
+
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.listener.ClientListeners;
 import io.tideline.broker.listener.ClusterUsers;
@@ -169,7 +169,8 @@ public final class Node implements AutoCloseable {
         ClientListeners listeners = new ClientListeners(clientLoops, config.listenerLimits());
         parts.push(listeners);
         config.listeners().forEach(listeners::bind);
-        parts.push(MetricsEndpoint.start(config.httpListener(), meters));
+        Monitoring monitoring = new Monitoring(config, meters);
+parts.push(monitoring);
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
         parts.push(folder);
@@ -209,7 +210,9 @@ public final class Node implements AutoCloseable {
                 .thenAccept(self -> loop.execute(() -> {
                     ApiTable apis = new ApiTable();
                     Handlers.register(apis, config, partitions, control, meters);
-                    listeners.open(apis, new ClusterUsers(partitions::image, config.access()), meters);
+                    ClusterUsers users = new ClusterUsers(partitions::image, config.access());
+listeners.open(apis, users, meters);
+monitoring.open(partitions, control, apis, users, clientLoops);
                     ready.complete(null);
                 }));
     }

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.record.KeyHash;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,6 +7,7 @@ import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
 import io.tideline.generator.FieldType.Array;
 import io.tideline.generator.FieldType.Struct;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import javax.lang.model.element.Modifier;
 
@@ -46,7 +47,10 @@ final class MessageRecord {
                 .addMethod(ReadMethod.of(struct))
                 .addMethod(WriteMethod.of(struct, schema.isRequest()))
                 .addType(builder(struct, builder));
-        return struct.holdsRecords() ? record.addMethod(releaseRecords(struct)) : record;
+        if (struct.fields().stream().anyMatch(MessageRecord::holdsErrors)) {
+record.addMethod(forEachError(struct));
+}
+return struct.holdsRecords() ? record.addMethod(releaseRecords(struct)) : record;
     }
 
     /** Handlers put parts of requests into sets. */
@@ -91,7 +95,35 @@ final class MessageRecord {
                 .build();
     }
 
-    private static MethodSpec releaseRecords(Struct struct) {
+    private static boolean holdsErrors(Field field) {
+FieldType inner = field.type() instanceof Array array ? array.element() : field.type();
+return inner instanceof Struct struct
+? struct.fields().stream().anyMatch(MessageRecord::holdsErrors)
+: field.name().equals("errorCode") || field.name().equals("partitionErrorCode");
+}
+
+private static MethodSpec forEachError(Struct struct) {
+MethodSpec.Builder method = MethodSpec.methodBuilder("forEachError")
+.addAnnotation(Override.class)
+.addModifiers(Modifier.PUBLIC)
+.addParameter(IntConsumer.class, "action");
+for (Field field : struct.fields().stream().filter(MessageRecord::holdsErrors).toList()) {
+if (field.type() instanceof Array) {
+method.beginControlFlow("if (this.$L != null)", field.name())
+.addStatement("for ($T part : this.$L) part.forEachError(action)", Names.MESSAGE, field.name());
+} else if (field.type() instanceof Struct) {
+method.beginControlFlow("if (this.$L != null)", field.name())
+.addStatement("this.$L.forEachError(action)", field.name());
+} else {
+method.beginControlFlow("if (this.$L != 0)", field.name())
+.addStatement("action.accept(this.$L)", field.name());
+}
+method.endControlFlow();
+}
+return method.build();
+}
+
+private static MethodSpec releaseRecords(Struct struct) {
         MethodSpec.Builder method = MethodSpec.methodBuilder("releaseRecords")
                 .addAnnotation(Override.class)
                 .addModifiers(Modifier.PUBLIC);

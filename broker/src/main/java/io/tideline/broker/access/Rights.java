@@ -80,7 +80,7 @@ public final class Rights {
         return allowsOnCluster(DESCRIBE) ? operationsOn(ResourceType.CLUSTER, ResourceType.CLUSTER_NAME) : 0;
     }
 
-    boolean allowsOnCluster(Operation operation) {
+    public boolean allowsOnCluster(Operation operation) {
         return allows(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
     }
 

@@ -216,7 +216,8 @@ final class PartitionRead {
         if (diverged != null) {
             data.divergingEpoch(new EpochEndOffset(diverged.epoch(), diverged.endOffset()));
         }
-        LogView log = source.log().state();
+        source.log().traffic().onFetched(gatheredBytes);
+LogView log = source.log().state();
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())
                 .lastStableOffset(log.stableOffset())

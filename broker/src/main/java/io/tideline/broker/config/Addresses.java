@@ -1,5 +1,6 @@
 package io.tideline.broker.config;
 
+import java.util.List;
 import io.netty.util.NetUtil;
 import io.tideline.protocol.Endpoint;
 import java.net.InetAddress;
@@ -21,7 +22,8 @@ final class Addresses {
     private static final Set<Integer> QUORUM_SIZES = Set.of(1, 3, 5);
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?:\\[(?<ipv6>[^\\]]+)]|(?<name>[\\w.-]*)):(?<port>[0-9]{1,9})");
-    private static final Pattern LISTENER = Pattern.compile("(?<name>[\\w-]+)://(?<address>.*)");
+    private static final Pattern HOST = Pattern.compile("[\\w.-]+");
+private static final Pattern LISTENER = Pattern.compile("(?<name>[\\w-]+)://(?<address>.*)");
     private static final Pattern VOTER = Pattern.compile("(?<id>[0-9]{1,10})@(?<address>[^:].*)");
 
     private Addresses() {}
@@ -56,7 +58,15 @@ final class Addresses {
         return Collections.unmodifiableMap(listeners);
     }
 
-    static Map<Integer, Endpoint> voters(Assignment given) {
+    static List<String> hosts(Assignment given) {
+List<String> hosts = given.items();
+if (!hosts.stream().allMatch(host -> HOST.matcher(host).matches() || NetUtil.isValidIpV6Address(host))) {
+throw given.refuse("write host names with commas between them, and with no scheme, port or wildcard");
+}
+return hosts;
+}
+
+static Map<Integer, Endpoint> voters(Assignment given) {
         String form = "write each voter as ID@HOST:PORT, with commas between them";
         Map<Integer, Endpoint> voters = new TreeMap<>();
         for (String entry : given.text().split(",", -1)) {

@@ -25,4 +25,8 @@ public record Listener(
     public boolean authenticates() {
         return !mechanisms.isEmpty() || clientAuth == ClientAuth.REQUIRE;
     }
+
+boolean tellsClientsApart() {
+return authenticates() || clientAuth == ClientAuth.OPTIONAL;
+}
 }

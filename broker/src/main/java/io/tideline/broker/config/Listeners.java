@@ -1,5 +1,8 @@
 package io.tideline.broker.config;
 
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import java.util.Locale;
 import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.tls.TlsFiles;
 import io.tideline.protocol.Endpoint;
@@ -68,15 +71,25 @@ final class Listeners {
                 file.apply(SecuritySettings.PEER_AUTHORITIES, SecuritySettings.AUTHORITIES)));
     }
 
-    static Endpoint forHttp(SettingValues values) {
-        Endpoint bound = Binding.of(Settings.HTTP_LISTENER, values);
-        requireAllowed(
-                values,
-                Settings.HTTP_LISTENER,
-                bound,
-                "anybody who reaches it could read the metrics, so keep it on loopback");
-        return bound;
-    }
+    static HttpConfig forHttp(SettingValues values, List<Listener> listeners) {
+Endpoint bound = Binding.of(Settings.HTTP_LISTENER, values);
+boolean needsLogin = listeners.stream().anyMatch(Listener::tellsClientsApart);
+boolean hasTls = values.find(SecuritySettings.HTTP_TLS).orElse(needsLogin && !Addresses.isLoopback(bound));
+if (!needsLogin) {
+requireAllowed(values, Settings.HTTP_LISTENER, bound, "anybody who reaches it could read and write every topic, so keep it on loopback or have clients log in");
+} else if (!hasTls) {
+requireAllowed(values, Settings.HTTP_LISTENER, bound, "passwords would cross the network in the clear, so remove 'http.ssl.enabled=false'");
+}
+Function<Setting<Path>, Path> file = setting -> values.find(setting).orElseThrow(() -> values.refuse(Settings.HTTP_LISTENER, "HTTPS needs '%s', so set it".formatted(setting.name())));
+TlsFiles tls = hasTls ? new TlsFiles(file.apply(SecuritySettings.CERTIFICATE), file.apply(SecuritySettings.KEY), values.find(SecuritySettings.KEY_PASSWORD).orElse(null), null) : null;
+Set<String> hosts = new HashSet<>(values.find(Settings.HTTP_HOSTS).orElse(List.of()));
+hosts.addAll(List.of("localhost", Addresses.LOOPBACK, "::1", values.get(Settings.ADVERTISED_PEER_LISTENER).host()));
+listeners.forEach(listener -> hosts.add(listener.advertised().host()));
+if (!Addresses.isWildcard(bound)) {
+hosts.add(bound.host());
+}
+return new HttpConfig(bound, tls, needsLogin, hosts.stream().map(host -> host.toLowerCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet()));
+}
 
     private static Listener named(String name, SettingValues values) {
         Protocol protocol = protocolOf(name, values)

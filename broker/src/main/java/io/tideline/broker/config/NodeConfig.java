@@ -24,7 +24,7 @@ public final class NodeConfig {
     private final SettingValues values;
     private final List<Listener> listeners;
     private final @Nullable TlsFiles peerTls;
-    private final Endpoint httpListener;
+    private final HttpConfig http;
     private final Map<String, String> topicDefaults;
 
     private NodeConfig(SettingValues values) {
@@ -42,7 +42,7 @@ public final class NodeConfig {
         this.values = values;
         this.listeners = Listeners.forClients(values);
         this.peerTls = Listeners.forPeers(values).orElse(null);
-        this.httpListener = Listeners.forHttp(values);
+        this.http = Listeners.forHttp(values, listeners);
         this.topicDefaults = TopicDefaultsOfNode.of(values);
     }
 
@@ -129,8 +129,12 @@ public final class NodeConfig {
     }
 
     public Endpoint httpListener() {
-        return httpListener;
-    }
+        return http.bound();
+}
+
+public HttpConfig http() {
+return http;
+}
 
     /** Empty where nodes talk in the clear. */
     public Optional<TlsFiles> peerTls() {
@@ -141,7 +145,7 @@ public final class NodeConfig {
         return new AccessConfig(
                 values.isSet(SecuritySettings.AUTHORIZER)
                         || listeners.stream()
-                                .anyMatch(one -> one.authenticates() || one.clientAuth() == ClientAuth.OPTIONAL),
+                                .anyMatch(Listener::tellsClientsApart),
                 values.find(SecuritySettings.SUPER_USERS).orElse(Set.of()),
                 values.get(SecuritySettings.OPEN_BY_DEFAULT),
                 values.find(SecuritySettings.BOOTSTRAP_CREDENTIALS).orElse(Map.of()));

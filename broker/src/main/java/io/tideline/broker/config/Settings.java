@@ -1,5 +1,6 @@
 package io.tideline.broker.config;
 
+import java.util.List;
 import static io.tideline.broker.config.Setting.Default.derived;
 import static io.tideline.broker.config.Setting.Default.fixed;
 import static io.tideline.broker.config.Setting.Default.unset;
@@ -90,7 +91,9 @@ final class Settings {
             derived(
                     "`127.0.0.1` and the first client port plus 300",
                     values -> Binding.aboveClientPort(Addresses.LOOPBACK, 300, values)),
-            "Where Prometheus metrics are served, at /metrics.");
+            "Where the console, the metrics and the probes are served.");
+
+static final Setting<List<String>> HTTP_HOSTS = define("http.allowed.hosts", new Syntax<>(SettingType.LIST, Addresses::hosts), unset("none"), "Names by which browsers may reach the console, beside the node's own addresses.");
 
     static final Setting<String> RACK = define(
             "broker.rack",

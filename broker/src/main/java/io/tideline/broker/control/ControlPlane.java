@@ -1,5 +1,8 @@
 package io.tideline.broker.control;
 
+import io.tideline.metadata.quorum.Footing;
+import java.util.Locale;
+import io.tideline.broker.event.RecentEvents;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -121,7 +124,12 @@ public final class ControlPlane implements AutoCloseable {
         return roles.link().controllerId();
     }
 
-    /** Whether the present controller has said that this node is one of the quorum's voters. */
+    /** What has happened in the cluster while this node has followed it. */
+public RecentEvents events() {
+return roles.link().events();
+}
+
+/** Whether the present controller has said that this node is one of the quorum's voters. */
     public boolean isSeated() {
         return roles.link().isSeated();
     }
@@ -254,7 +262,16 @@ public final class ControlPlane implements AutoCloseable {
         Gauge.builder("tideline.voter.seated", () -> roles.link().isSeated() ? 1 : 0)
                 .description("1 on a node that the controller has confirmed as a voter")
                 .register(meters);
-        Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)
+        for (Footing.Role role : Footing.Role.values()) {
+Gauge.builder("tideline.quorum.role", () -> roles.footing().role() == role ? 1 : 0)
+.description("1 for this node's role in the metadata quorum")
+.tag("role", role.name().toLowerCase(Locale.ROOT))
+.register(meters);
+}
+Gauge.builder("tideline.quorum.term", () -> roles.footing().term())
+.description("This voter's term in the metadata quorum")
+.register(meters);
+Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)
                 .description("Registered nodes that are fenced, as this node's metadata has it")
                 .register(meters);
     }

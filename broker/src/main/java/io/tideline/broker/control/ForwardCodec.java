@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.listener.Frames;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -35,7 +36,7 @@ final class ForwardCodec {
 
     record Forwarded(Api<?, Message> api, int version, Message request) {
         ByteString encode(Message response) {
-            return bytesOf(api.writeResponse(UnpooledByteBufAllocator.DEFAULT, version, 0, response));
+            return Frames.ofResponse(api, version, response);
         }
     }
 
@@ -45,8 +46,7 @@ final class ForwardCodec {
         return NodeMessage.newBuilder()
                 .setForwarded(ForwardedCall.newBuilder()
                         .setRequestId(Ids.encode(id))
-                        .setRequest(bytesOf(api.writeRequest(
-                                UnpooledByteBufAllocator.DEFAULT, api.maxVersion(), 0, null, request))))
+                        .setRequest(Frames.ofRequest(api, request)))
                 .build();
     }
 
@@ -62,16 +62,6 @@ final class ForwardCodec {
     }
 
     static <R extends Message> R decode(Api<?, R> api, AdminReply reply) {
-        ByteBuf frame = Unpooled.wrappedBuffer(reply.getResponse().asReadOnlyByteBuffer());
-        ResponseHeader.read(frame);
-        return api.readResponse(frame, api.maxVersion());
-    }
-
-    private static ByteString bytesOf(ByteBuf frame) {
-        try {
-            return ByteString.copyFrom(frame.skipBytes(Integer.BYTES).nioBuffer());
-        } finally {
-            frame.release();
-        }
-    }
+        return Frames.toResponse(api, reply.getResponse());
+}
 }

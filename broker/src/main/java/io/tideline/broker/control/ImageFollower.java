@@ -1,5 +1,7 @@
 package io.tideline.broker.control;
 
+import io.tideline.broker.event.Narrator;
+import io.tideline.broker.event.RecentEvents;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.broker.control.session.ImagePiece;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds a node's image from what an {@link ImageFeed} sends. It never goes back, whichever controller is sending. */
 final class ImageFollower {
     private final Consumer<ImageChange> changed;
+private final RecentEvents events = new RecentEvents();
     private @Nullable ClusterImage image;
     private @Nullable ClusterImage arriving;
 
@@ -23,7 +26,11 @@ final class ImageFollower {
         this.changed = changed;
     }
 
-    Optional<ClusterImage> image() {
+    RecentEvents events() {
+return events;
+}
+
+Optional<ClusterImage> image() {
         return Optional.ofNullable(image);
     }
 
@@ -41,7 +48,10 @@ final class ImageFollower {
         // A new feed starts from the version at its handshake, and the old one may have delivered more since.
         if (entry.getBaseVersion() >= version()) {
             Invariant.check(entry.getBaseVersion() == version(), "the metadata feed skipped an entry");
-            publish(requireNonNull(image).apply(entry).orElseThrow());
+            ClusterImage before = requireNonNull(image);
+ImageChange change = before.apply(entry).orElseThrow();
+publish(change);
+Narrator.eventsOf(before, entry, change).forEach(events::add);
         }
     }
 

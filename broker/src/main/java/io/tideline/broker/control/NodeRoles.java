@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.metadata.quorum.Footing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Claims;
@@ -45,7 +46,12 @@ final class NodeRoles implements PeerListener.Greeter {
         return voting.seat().flatMap(VoterSeat::controller).isPresent();
     }
 
-    /** Called once the loop has stopped. */
+    /** For any thread. */
+Footing footing() {
+return voting.seat().map(seat -> seat.quorum().footing()).orElse(Footing.NONE);
+}
+
+/** Called once the loop has stopped. */
     void close() {
         link.admin().close();
         voting.seat().ifPresent(VoterSeat::close);

@@ -1,5 +1,6 @@
 package io.tideline.broker.control;
 
+import io.tideline.log.Buckets;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.broker.folder.DataFolder;
@@ -70,6 +71,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         this.reporter = new ChangeReporter(meters);
         this.commitTime = Timer.builder("tideline.controller.commit")
                 .description("From offering a metadata entry to the quorum until it is applied")
+.serviceLevelObjectives(Buckets.latency())
                 .register(meters);
         this.quorum = Quorum.start(
                 new QuorumConfig(

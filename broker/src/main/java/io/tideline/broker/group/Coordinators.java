@@ -136,7 +136,12 @@ public final class Coordinators {
         return Optional.of(available().stream().flatMap(Coordinator::list).toList());
     }
 
-    private List<Coordinator> available() {
+    /** Of the groups whose coordinators are here and ready. */
+public List<GroupStanding> standings() {
+return available().stream().flatMap(coordinator -> coordinator.groups().stream()).map(Group::standing).toList();
+}
+
+private List<Coordinator> available() {
         return byPartition.values().stream()
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE)
                 .toList();

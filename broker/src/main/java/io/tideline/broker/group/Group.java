@@ -24,7 +24,11 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
         return !hasClassicMembers() && !hasConsumerMembers();
     }
 
-    boolean hasClassicMembers() {
+    GroupStanding standing() {
+return new GroupStanding(id, membership.size() + consumers.roster.all().size(), offsets.byTopicId());
+}
+
+boolean hasClassicMembers() {
         return membership.state() != GroupState.EMPTY;
     }
 

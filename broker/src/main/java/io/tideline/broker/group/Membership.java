@@ -82,7 +82,11 @@ final class Membership {
         partitionCounts = countPartitions();
     }
 
-    GroupState state() {
+    int size() {
+return roster.all().size();
+}
+
+GroupState state() {
         return state;
     }
 

@@ -1,4 +1,4 @@
-/** What a node serves over HTTP. */
+/** HTTP: the port, and who may ask for what there. */
 @NullMarked
 package io.tideline.broker.http;
 

@@ -1,5 +1,9 @@
 package io.tideline.broker.listener;
 
+import io.tideline.log.Buckets;
+import java.util.concurrent.ConcurrentHashMap;
+import io.tideline.protocol.ErrorCode;
+import java.util.function.Function;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -9,6 +13,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -25,10 +30,7 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
         MEMORY
     }
 
-    private static final Duration[] LATENCY_BUCKETS = LongStream.of(
-                    1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 5_000, 30_000)
-            .mapToObj(Duration::ofMillis)
-            .toArray(Duration[]::new);
+    
 
     static ListenerMeters in(MeterRegistry registry, Census census) {
         Gauge.builder("tideline.listener.connections", census::size)
@@ -63,11 +65,21 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
         return Objects.requireNonNull(closed.get(cause));
     }
 
-    static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
+    static IntConsumer errorsOf(Api<?, ?> api, MeterRegistry registry) {
+Map<ErrorCode, Counter> counters = new ConcurrentHashMap<>();
+Function<ErrorCode, Counter> register = error -> Counter.builder("tideline.listener.errors")
+.description("Errors in responses, one for each topic, partition or group that has one")
+.tag("api", api.name())
+.tag("error", error.name())
+.register(registry);
+return code -> counters.computeIfAbsent(ErrorCode.of(code), register).increment();
+}
+
+static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
         return Timer.builder("tideline.listener.requests")
                 .description("Requests, timed from being read to their answer's turn on the connection")
                 .tag("api", api.name())
-                .serviceLevelObjectives(LATENCY_BUCKETS)
+                .serviceLevelObjectives(Buckets.latency())
                 .register(registry);
     }
 }

@@ -51,10 +51,7 @@ final class Router {
         if (owner.login().takesBareTokens()) {
             Api<SaslAuthenticateRequest, SaslAuthenticateResponse> api = Apis.SASL_AUTHENTICATE;
             return new Call<>(
-                    new Route<>(
-                            api,
-                            Login::authenticate,
-                            route(api.key(), (short) 0).latency()),
+                    route(api.key(), (short) 0).divertedTo(api, Login::authenticate),
                     new RequestHeader(api.key(), Call.BARE_TOKEN, 0, null),
                     new SaslAuthenticateRequest(ByteBuffer.wrap(ByteBufUtil.getBytes(frame))),
                     frame,
@@ -68,7 +65,7 @@ final class Router {
         }
         // The body cannot be read, and version 0 is the one reply that every client can.
         return new Call<>(
-                new Route<>(API_VERSIONS, ApiTable::refuseVersion, route.latency()),
+                route.divertedTo(API_VERSIONS, ApiTable::refuseVersion),
                 new RequestHeader(header.apiKey(), (short) 0, header.correlationId(), header.clientId()),
                 ApiVersionsRequest.builder().build(),
                 unread,

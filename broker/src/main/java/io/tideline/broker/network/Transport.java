@@ -1,5 +1,9 @@
 package io.tideline.broker.network;
 
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
@@ -37,7 +41,14 @@ public final class Transport {
                 NATIVE ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     }
 
-    public static Bootstrap dialer(EventLoopGroup loops) {
+    /** For work that must stay off the loops. The threads end when there is none. */
+public static ExecutorService onDemand(String threadName, int threads, int maxWaitingTasks) {
+ThreadPoolExecutor pool = new ThreadPoolExecutor(threads, threads, 5, TimeUnit.SECONDS, new ArrayBlockingQueue<>(maxWaitingTasks), new DefaultThreadFactory(threadName, true));
+pool.allowCoreThreadTimeOut(true);
+return pool;
+}
+
+public static Bootstrap dialer(EventLoopGroup loops) {
         return new Bootstrap()
                 .group(loops)
                 .channel(NATIVE ? EpollSocketChannel.class : NioSocketChannel.class)

@@ -1,5 +1,6 @@
 package io.tideline.broker.partition;
 
+import io.tideline.log.store.ReplicaLog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.config.NodeConfig;
@@ -181,14 +182,22 @@ public final class Partitions implements ImageListener {
         return control.isDone() && control.join().controllerId() >= 0;
     }
 
-    /** For the loop alone. The size of each log here. */
+    /** For the loop alone. */
+public Replicas replicas() {
+return replicas;
+}
+
+/** For the loop alone. */
+public Collection<ReplicaLog> logs() {
+return store.logs();
+}
+
+/** For the loop alone. The size of each log here. */
     public Map<PartitionId, Long> sizes() {
         return store.logs().stream()
                 .collect(Collectors.toMap(
                         log -> log.name().partition(),
-                        log -> log.state().segmentsBelow(Long.MAX_VALUE).stream()
-                                .mapToLong(Segment::sizeBytes)
-                                .sum()));
+                        ReplicaLog::sizeBytes));
     }
 
     /** For any thread. A node that is cut off from the controller may know better than its image. */

@@ -51,8 +51,8 @@ public final class ControlLoop implements AutoCloseable {
     public ControlLoop(int nodeId, Consumer<Throwable> fatal) {
         this.group = Transport.newLoops("tideline-control-" + nodeId, 1);
         this.loop = group.next();
-        this.disk = onDemand("tideline-control-disk-" + nodeId, 1);
-        this.resolver = onDemand("tideline-resolver-" + nodeId, 4);
+        this.disk = Transport.onDemand("tideline-control-disk-" + nodeId, 1, MAX_WAITING_TASKS);
+        this.resolver = Transport.onDemand("tideline-resolver-" + nodeId, 4, MAX_WAITING_TASKS);
         this.hostNames = new HostNames(resolver, InetAddress::getByName);
         this.fatal = fatal;
     }
@@ -154,15 +154,5 @@ public final class ControlLoop implements AutoCloseable {
         return failure instanceof CompletionException && cause != null ? cause : failure;
     }
 
-    private static ExecutorService onDemand(String name, int threads) {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads,
-                threads,
-                5,
-                TimeUnit.SECONDS,
-                new ArrayBlockingQueue<>(MAX_WAITING_TASKS),
-                new DefaultThreadFactory(name, true));
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
-    }
+    
 }

@@ -21,14 +21,6 @@ record PlainServer(Credentials credentials) implements Mechanism {
         if (!parts[0].isEmpty() && !parts[0].equals(parts[1])) {
             return new Step.Failure("it asks to act as another user");
         }
-        Credentials.Found found = credentials.find(parts[1], Scram.SHA_256, Scram.SHA_512);
-        ScramCredential credential = found.credential();
-        return found.verdict(
-                credential
-                        .scram()
-                        .clientKey(credential
-                                .scram()
-                                .saltedPassword(parts[2], credential.salt(), credential.iterations())),
-                new byte[0]);
+        return credentials.check(parts[1], parts[2]);
     }
 }

@@ -1,5 +1,6 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
@@ -108,7 +109,7 @@ public final class Gate {
         Errands.Include request = new Errands.Include(
                 entrant.transactionalId(), entrant.identity(), new Scope(partitions, image.version()), entrant.adds());
         replicas.ask(
-                coordinator,
+                coordinator, Errand.Subject.TRANSACTIONS,
                 Errands.encode(request),
                 TransactionCoordinator.WAIT_MILLIS + 1_000,
                 answer -> then.accept(answer.map(Errands::outcomeIn).orElse(UNKNOWN)));

@@ -1,5 +1,6 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.AppendResult;
@@ -167,7 +168,7 @@ final class Markers {
                 }
             }
             byLeader.forEach((node, led) ->
-                    replicas.ask(node, Errands.encode(new Errands.Mark(marker, led)), 2 * WAIT_MILLIS, answer -> {
+                    replicas.ask(node, Errand.Subject.TRANSACTIONS, Errands.encode(new Errands.Mark(marker, led)), 2 * WAIT_MILLIS, answer -> {
                         answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
                         List<PartitionId> again =
                                 led.stream().filter(left::contains).toList();

@@ -1,5 +1,6 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
@@ -61,7 +62,7 @@ final class Orphans {
         Errands.Claim request = new Errands.Claim(
                 coordinator, unclaimed.stream().map(Open::opening).toList());
         replicas.ask(
-                node,
+                node, Errand.Subject.TRANSACTIONS,
                 Errands.encode(request),
                 TransactionCoordinator.WAIT_MILLIS,
                 answer -> answer.map(Errands::claimedIn)

@@ -1,5 +1,6 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.Leader;
@@ -56,7 +57,7 @@ public final class TransactionCoordinators {
         this.gate = new Gate(replicas, host, markers);
         this.orphans = new Orphans(replicas, host, markers);
         Errands.Server server = new Server();
-        replicas.serveErrands((request, answer) -> Errands.serve(request, answer, server));
+        replicas.serveErrands(Errand.Subject.TRANSACTIONS, (request, answer) -> Errands.serve(request, answer, server));
     }
 
     public Gate gate() {

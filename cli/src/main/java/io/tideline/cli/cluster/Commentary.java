@@ -50,6 +50,7 @@ final class Commentary {
                 Tideline is ready.
 
                 Bootstrap servers: %1$s
+                Console:           %5$s
 
                 %2$s
 
@@ -60,7 +61,7 @@ final class Commentary {
                 Kill a node, and watch it come back:
                   kill -9 %3$d
 
-                Ctrl-C stops the cluster and keeps its data.""", bootstrap, rows, victim, command());
+                Ctrl-C stops the cluster and keeps its data.""", bootstrap, rows, victim, command(), nodes.get(nodes.size() - 1).config().http().url());
     }
 
     void died(LocalNode node, long pid, Child.Exit exit, Duration restartDelay) {

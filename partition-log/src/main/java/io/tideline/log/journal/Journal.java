@@ -1,5 +1,6 @@
 package io.tideline.log.journal;
 
+import io.tideline.log.Buckets;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -69,7 +70,7 @@ public final class Journal {
         this.listener = listener;
         this.progress = progress;
         this.meters = meters;
-        this.syncTime = meters.timer("tideline.journal.sync");
+        this.syncTime = Timer.builder("tideline.journal.sync").description("Time to write and sync one frame of the journal").serviceLevelObjectives(Buckets.latency()).register(meters);
         this.bytesWritten = meters.counter("tideline.journal.written.bytes");
     }
 

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * partition, whether it agrees or not, so a proposal stays open until the metadata shows one. No timeout closes it.
  */
 final class InSyncSet {
-    private static final Logger LOG = LoggerFactory.getLogger(InSyncSet.class);
+    
     private static final long UNKNOWN = -1;
     private static final long RESEND_MILLIS = 300;
 
@@ -115,7 +115,12 @@ final class InSyncSet {
         return lowest;
     }
 
-    /** The members that are up and can take records. */
+    /** The durable end of the follower that is furthest behind. One that has not reported counts as {@code unknown}. */
+long hindmost(long leaderEnd, long unknown) {
+return followers.values().stream().mapToLong(member -> member.durableEnd == UNKNOWN ? unknown : member.durableEnd).min().orElse(leaderEnd);
+}
+
+/** The members that are up and can take records. */
     int ableMembers() {
         int able = 0;
         for (int node : assignment.isr()) {
@@ -167,10 +172,7 @@ final class InSyncSet {
                 .toList();
         for (int node : leaving) {
             if (fitnessOf(node) == Fitness.LAGGING) {
-                LOG.info(
-                        "Node {} is not keeping up with {}; asking the controller to take it out of the ISR",
-                        node,
-                        assignment.name());
+                
                 member(node).pace.onEvicted();
             }
         }

@@ -169,7 +169,12 @@ public final class Leader extends Role {
         context.requestTick(this);
     }
 
-    /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
+    /** How many records the hindmost follower lacks. One not heard from in this epoch is taken to lack just this epoch's. */
+public long followerLag() {
+return state.endOffset() - isr.hindmost(state.endOffset(), epochStartOffset);
+}
+
+/** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
     public boolean hasAllFollowers() {
         return isr.followers().stream().filter(isr::isAwaited).allMatch(this::isFeeding);
     }

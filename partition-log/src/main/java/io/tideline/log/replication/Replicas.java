@@ -1,5 +1,7 @@
 package io.tideline.log.replication;
 
+import java.util.HashMap;
+import io.tideline.protocol.wire.MalformedException;
 import com.google.protobuf.ByteString;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -55,8 +57,10 @@ public final class Replicas {
     /** The replicas that have something to tell the controller. */
     private final Set<Replica> reporting = new LinkedHashSet<>();
 
-    private ClusterView cluster = ClusterView.NONE;
-    private BiConsumer<ByteString, Consumer<ByteString>> errandServer = (request, answer) -> {};
+    private final Map<Byte, BiConsumer<ByteString, Consumer<ByteString>>> errandServers = new HashMap<>();
+
+private ClusterView cluster = ClusterView.NONE;
+    
     private boolean diskFull;
     private boolean stopped;
     private long lastBacklog = DiskProgress.IDLE;
@@ -184,16 +188,17 @@ public final class Replicas {
         }
     }
 
-    /** Says who answers {@link #ask}. It may throw {@link io.tideline.protocol.wire.MalformedException}. */
-    public void serveErrands(BiConsumer<ByteString, Consumer<ByteString>> server) {
-        errandServer = server;
+    /** Says who answers {@link #ask} on a subject. It may throw {@link MalformedException}. */
+    public void serveErrands(Errand.Subject subject, BiConsumer<ByteString, Consumer<ByteString>> server) {
+errandServers.put(subject.code, server);
     }
 
     /**
      * Sends an {@link Errand} to any node, this one included. It calls back once and never at once: with nothing if no
      * answer came, in which case the request may still take effect.
      */
-    public void ask(int node, ByteString request, long timeoutMillis, Consumer<Optional<ByteString>> then) {
+    public void ask(int node, Errand.Subject subject, ByteString content, long timeoutMillis, Consumer<Optional<ByteString>> then) {
+ByteString request = ByteString.copyFrom(new byte[] {subject.code}).concat(content);
         Long theirEpoch = cluster.liveNodeEpochs().get(node);
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
         if (node == nodeId) {
@@ -230,7 +235,11 @@ public final class Replicas {
     }
 
     void serve(ByteString request, Consumer<ByteString> answer) {
-        errandServer.accept(request, answer);
+        if (request.isEmpty()) {
+throw new MalformedException("an errand has no subject");
+}
+// A node that is starting has no server yet, and the asker's time runs out.
+errandServers.getOrDefault(request.byteAt(0), (unheard, silence) -> {}).accept(request.substring(1), answer);
     }
 
     ClusterView cluster() {

@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import org.slf4j.LoggerFactory;
 import com.google.protobuf.ByteString;
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
@@ -20,6 +21,7 @@ public final class Upstream {
 
     private final LogStore store;
     private final Surroundings surroundings;
+private final Digest repairs;
     private final Mender mender;
     private final Consumer<Report> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
@@ -32,6 +34,7 @@ public final class Upstream {
 
     Upstream(LogStore store, Surroundings surroundings, Mender mender, Consumer<Report> reports) {
         this.surroundings = surroundings;
+this.repairs = new Digest(surroundings::schedule, LoggerFactory.getLogger(Follower.class)::info, "Cut back or began to copy anew %d more replicas, to match their leader");
         this.mender = mender;
         this.reports = reports;
         this.store = store;
@@ -82,7 +85,11 @@ public final class Upstream {
         }
     }
 
-    /** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
+    Digest repairs() {
+return repairs;
+}
+
+/** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
     void reviewSpace() {
         if (link == null) {
             return;

@@ -32,6 +32,8 @@ import java.util.stream.Stream;
  * after the journal has synced it. Owned by the event loop, where all callbacks run, never inside the call that asked.
  */
 public final class ReplicaLog {
+private final Traffic traffic = new Traffic();
+
     private interface Read<T> {
         T from(SegmentReader reader) throws IOException;
     }
@@ -77,7 +79,15 @@ public final class ReplicaLog {
         return files.name();
     }
 
-    public LogView state() {
+    public Traffic traffic() {
+return traffic;
+}
+
+public long sizeBytes() {
+return state().segmentsBelow(Long.MAX_VALUE).stream().mapToLong(Segment::sizeBytes).sum();
+}
+
+public LogView state() {
         return state;
     }
 

@@ -1,6 +1,7 @@
 package io.tideline.protocol.wire;
 
 import java.util.UUID;
+import java.util.function.IntConsumer;
 
 /**
  * A request, a response or a struct inside one.
@@ -20,6 +21,9 @@ public interface Message {
         return 0;
     }
 
-    /** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */
+    /** Tells of each error code in a response, at whatever depth. */
+default void forEachError(IntConsumer action) {}
+
+/** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */
     default void releaseRecords() {}
 }

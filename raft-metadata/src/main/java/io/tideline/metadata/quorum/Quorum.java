@@ -44,6 +44,7 @@ public final class Quorum implements AutoCloseable {
     private QuorumConfig config;
     private @Nullable RatisServer server;
     private int leaderlessWatches;
+private volatile Footing footing = Footing.NONE;
 
     Quorum(QuorumConfig config, QuorumListener listener, LogLimits limits) {
         this.config = config;
@@ -73,7 +74,11 @@ public final class Quorum implements AutoCloseable {
         return new Quorum(config, listener, LogLimits.STANDARD);
     }
 
-    /** Completes once other voters can connect, and never if that fails. */
+    public Footing footing() {
+return footing;
+}
+
+/** Completes once other voters can connect, and never if that fails. */
     public CompletableFuture<Void> started() {
         return started.copy();
     }
@@ -203,6 +208,7 @@ public final class Quorum implements AutoCloseable {
 
     private void watch(RatisServer running) {
         running.checkAlive();
+footing = running.footing();
         running.wake();
         leaderlessWatches = running.hasLeader() ? 0 : leaderlessWatches + 1;
         if (leaderlessWatches == LEADERLESS_WATCHES_PER_REDIAL) {

@@ -22,6 +22,7 @@ import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -148,7 +149,13 @@ final class RatisServer implements ImageStateMachine.Owner {
         JointStart.wake(division());
     }
 
-    boolean hasLeader() {
+    Footing footing() {
+DivisionInfo info = division().getInfo();
+Footing.Role role = info.isLeader() ? Footing.Role.LEADER : info.isCandidate() ? Footing.Role.CANDIDATE : info.isFollower() ? Footing.Role.FOLLOWER : Footing.Role.NONE;
+return new Footing(role, info.getCurrentTerm());
+}
+
+boolean hasLeader() {
         return division().getInfo().getLeaderId() != null;
     }
 

@@ -1,4 +1,4 @@
-package io.tideline.client;
+package io.tideline.protocol.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,0 +1,16 @@
+package io.tideline.broker.event;
+
+import java.util.List;
+import org.slf4j.event.Level;
+
+/**
+ * Something that has happened in the cluster.
+ *
+ * @param text a sentence with no full stop, in which users' text is escaped
+ * @param topics those that the text names
+ */
+public record Event(Level level, String text, List<String> topics) {
+public static Event info(String text) {
+return new Event(Level.INFO, text, List.of());
+}
+}

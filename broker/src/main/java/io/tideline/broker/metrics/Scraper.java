@@ -1,0 +1,95 @@
+package io.tideline.broker.metrics;
+
+import java.io.ByteArrayOutputStream;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.concurrent.Executor;
+import io.micrometer.core.instrument.Gauge;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.tideline.broker.partition.Partitions;
+import java.nio.file.Path;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.tideline.broker.access.Rights;
+import java.util.stream.Stream;
+import io.tideline.broker.health.Tally;
+import java.util.concurrent.TimeUnit;
+import java.io.UncheckedIOException;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import java.io.File;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+
+/** Writes a scrape in Prometheus's text format. Nothing here costs anything until somebody scrapes. For any thread. */
+public final class Scraper implements AutoCloseable {
+public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
+
+/** A node whose loop is stuck is when its other meters are needed most. */
+private static final long PATIENCE_MILLIS = 3_000;
+
+private static final List<Family<Tally>> TALLIES = List.of(
+new Family<>("tideline_cluster_partitions", "Partitions in the cluster", Tally::partitions),
+new Family<>("tideline_cluster_leaderless_partitions", "Partitions that nobody leads", Tally::leaderless),
+new Family<>("tideline_cluster_below_minimum_partitions", "Partitions with too few replicas in sync to take writes", Tally::belowMinimum),
+new Family<>("tideline_cluster_under_replicated_partitions", "Partitions with a replica that is down or out of sync", Tally::underReplicated),
+new Family<>("tideline_cluster_unpreferred_leader_partitions", "Partitions led by another than their preferred leader", Tally::notPreferred),
+new Family<>("tideline_cluster_moving_partitions", "Partitions whose replicas are being moved", Tally::moving));
+
+private final PrometheusMeterRegistry meters;
+private final File dataFolder;
+private @Nullable JvmGcMetrics collections;
+
+public Scraper(PrometheusMeterRegistry meters, Path dataFolder) {
+this.meters = meters;
+this.dataFolder = dataFolder.toFile();
+}
+
+/** The series that name no topic and no group, and with an image those about the whole cluster. */
+public Stream<MetricSnapshot> ofNode(@Nullable ClusterImage image) {
+bindMachine();
+List<Tally> tally = image == null ? List.of() : List.of(Tally.of(image, image.topics()));
+return Stream.concat(meters.getPrometheusRegistry().scrape().stream(), TALLIES.stream().map(family -> family.of(tally, any -> Labels.EMPTY)));
+}
+
+/** The series of the topics and groups that a caller may describe. Blocks. */
+public static Stream<MetricSnapshot> named(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
+return List.of(PartitionSeries.gather(partitions, rights), GroupSeries.gather(partitions, lags, rights, offLoop)).stream()
+.map(gathering -> gathering.completeOnTimeout(Stream::empty, PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
+.toList()
+.stream()
+.flatMap(gathering -> gathering.join().get());
+}
+
+public static byte[] write(Stream<MetricSnapshot> series) {
+ByteArrayOutputStream text = new ByteArrayOutputStream();
+try {
+PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(series.toList()));
+} catch (IOException impossible) {
+throw new UncheckedIOException(impossible);
+}
+return text.toByteArray();
+}
+
+@Override
+public synchronized void close() {
+if (collections != null) {
+collections.close();
+}
+}
+
+private synchronized void bindMachine() {
+if (collections == null) {
+collections = new JvmGcMetrics();
+Stream.of(collections, new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics(), new UptimeMetrics()).forEach(binder -> binder.bindTo(meters));
+Gauge.builder("tideline.disk.free", dataFolder::getUsableSpace).description("Free space where the data folder is").baseUnit("bytes").register(meters);
+Gauge.builder("tideline.disk.size", dataFolder::getTotalSpace).description("The size of that file system").baseUnit("bytes").register(meters);
+}
+}
+}
