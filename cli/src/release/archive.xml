@@ -35,7 +35,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>config</include>
-        <include>config/node.properties</include>
+        <include>config/*</include>
         <include>licenses</include>
         <include>licenses/*</include>
       </includes>
@@ -49,7 +49,8 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>docs</include>
-        <include>docs/*.md</include>
+                <include>docs/*.*</include>
+
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

@@ -1,5 +1,6 @@
 package io.tideline.broker.console;
 
+import java.util.HashMap;
 import java.util.ArrayList;
 import io.tideline.log.Buckets;
 import java.util.stream.Collectors;
@@ -21,21 +22,15 @@ record Charts(String produced, String fetched, String mean, String slowest, Stri
 private static final double PERCENTILE = 0.99;
 private static final double NANOS_PER_MILLI = 1e6;
 
-static Charts of(Viewer viewer) {
+static Charts of(Viewer viewer, Pulses pulses) {
 Map<Integer, CompletableFuture<Pulse>> asked = new TreeMap<>();
-viewer.image().nodes().stream().filter(node -> !node.fenced()).forEach(node -> asked.put(node.id(), viewer.sources().inquiries().pulse(node.id())));
-List<Pulse> pulses = new ArrayList<>();
-List<Integer> silent = new ArrayList<>();
-asked.forEach((node, answer) -> answer.handle((pulse, failure) -> failure == null ? pulses.add(pulse) : silent.add(node)).join());
-return of(pulses, Shown.ranges(silent));
+viewer.image().nodes().forEach(node -> asked.put(node.id(), viewer.sources().inquiries().pulse(node.id())));
+Map<Integer, Pulse> answers = new HashMap<>();
+asked.forEach((node, answer) -> answer.thenAccept(pulse -> answers.put(node, pulse)).exceptionally(silence -> null).join());
+return of(pulses.with(answers), Shown.ranges(asked.keySet().stream().filter(node -> !answers.containsKey(node)).toList()));
 }
 
-/** Seconds are matched by their age, so the nodes' clocks need not agree. */
-static Charts of(List<Pulse> pulses, String silent) {
-List<List<Second>> seconds = IntStream.range(0, PulseTaker.SECONDS)
-.map(position -> PulseTaker.SECONDS - position)
-.mapToObj(age -> pulses.stream().filter(pulse -> pulse.getSecondsCount() >= age).map(pulse -> pulse.getSeconds(pulse.getSecondsCount() - age)).toList())
-.toList();
+static Charts of(List<List<Second>> seconds, String silent) {
 List<Second> last = seconds.get(seconds.size() - 1);
 return new Charts(
 series(seconds, second -> sum(second, Second::getProducedBytes)),

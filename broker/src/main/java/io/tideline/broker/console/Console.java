@@ -35,6 +35,7 @@ private record Frame(View view, String content, List<Entry> menu, int nodeId, St
 
 private final Sources sources;
 private final Logins logins;
+private final Pulses pulses = new Pulses(System::nanoTime);
 
 public Console(Sources sources, Logins logins) {
 this.sources = sources;
@@ -62,7 +63,7 @@ private WebResponse serve(Viewer viewer) {
 Function<View, WebResponse> show = view -> render(view, viewer.request(), viewer);
 try {
 return switch (viewer.request().path()) {
-case "/" -> show.apply(OverviewPage.of(viewer));
+case "/" -> show.apply(OverviewPage.of(viewer, pulses));
 case "/topics" -> show.apply(TopicsPage.of(viewer));
 case "/topic" -> show.apply(TopicPage.of(viewer));
 case "/records" -> show.apply(RecordsPage.of(viewer));

@@ -1,5 +1,6 @@
 package io.tideline.broker.console;
 
+import io.tideline.metadata.image.ClusterImage;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ElectLeadersRequest;
 import io.tideline.protocol.message.ElectLeadersResponse;
@@ -41,7 +42,7 @@ return List.of();
 @Override
 public Plan plan() {
 List<ElectLeadersRequest.TopicPartitions> due = (isForAll() ? viewer.topics() : List.of(viewer.topic())).stream()
-.map(topic -> new ElectLeadersRequest.TopicPartitions(topic.name(), IntStream.range(0, topic.partitions().size()).filter(index -> canReturn(topic.partitions().get(index))).boxed().toList()))
+.map(topic -> new ElectLeadersRequest.TopicPartitions(topic.name(), IntStream.range(0, topic.partitions().size()).filter(index -> canReturn(viewer.image(), topic.partitions().get(index))).boxed().toList()))
 .filter(topic -> !topic.partitions().isEmpty())
 .toList();
 if (due.isEmpty()) {
@@ -63,8 +64,8 @@ response.replicaElectionResults().stream().flatMap(topic -> topic.partitionResul
 return Links.to(isForAll() ? "/" : "/topic", "topic", viewer.field("topic"), Console.NOTICE_FIELD, "elected");
 }
 
-private boolean canReturn(Partition partition) {
-return partition.leader() != partition.preferred() && Condition.inSync(viewer.image(), partition).contains(partition.preferred());
+static boolean canReturn(ClusterImage image, Partition partition) {
+return partition.leader() != partition.preferred() && Condition.inSync(image, partition).contains(partition.preferred());
 }
 
 private boolean isForAll() {

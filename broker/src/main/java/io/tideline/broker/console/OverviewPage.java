@@ -19,21 +19,22 @@ record NodeRow(int id, Badge state, String role, String address, String rack, in
 
 record EventRow(String time, Badge level, String text) {}
 
-static View of(Viewer viewer) {
+static View of(Viewer viewer, Pulses pulses) {
 boolean whole = viewer.rights().allowsOnCluster(Operation.DESCRIBE);
 ClusterImage image = viewer.image();
 Tally tally = Tally.of(image, whole ? image.topics() : viewer.topics());
 List<NodeInfo> nodes = image.nodes().stream().filter(node -> whole || !node.fenced()).toList();
 int mostLeaders = nodes.stream().mapToInt(node -> image.load(node.id()).leading()).max().orElse(0);
+long displaced = image.restless().stream().filter(id -> viewer.rights().sees(image.topic(id.topicId()).orElseThrow().name()) && ElectLeaders.canReturn(image, image.partition(id).orElseThrow())).count();
 Badge verdict = verdict(viewer.outlook(), nodes, tally);
 return new View("overview", "Overview", "/", 1_000, new OverviewPage(
 verdict,
 nodes.stream().map(node -> rowOf(node, viewer.outlook(), mostLeaders)).toList(),
 whole,
 tally.partitions() == 0,
-whole ? Optional.of(Charts.of(viewer)) : Optional.empty(),
+whole ? Optional.of(Charts.of(viewer, pulses)) : Optional.empty(),
 whole ? eventsFor(viewer) : List.of(),
-tally.notPreferred() == 0 ? "" : Shown.count(tally.notPreferred(), "partition")));
+displaced == 0 ? "" : Shown.count(displaced, "partition")));
 }
 
 private static Badge verdict(Outlook outlook, List<NodeInfo> nodes, Tally tally) {

@@ -121,7 +121,7 @@ final class NodeFiles {
                 # For a listener named SSL, where a certificate takes the place of a login.
                 ssl.client.auth=required
 
-                # Metrics need no login, so they stay on this host.
+                # The console, the metrics and the probes. With 0.0.0.0 they are served to other hosts, over HTTPS.
                 http.listener=%s
                 """.formatted(
                         member.id(),

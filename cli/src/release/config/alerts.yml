@@ -1,0 +1,119 @@
+# Prometheus alert rules for Tideline. They take each cluster for a job whose name begins with "tideline".
+groups:
+  - name: tideline
+    rules:
+      - alert: TidelineNodeUnreachable
+        expr: up{job=~"tideline.*"} == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped."
+          action: "Start the node again, and read the end of its log. Stop no other node until it is back."
+
+      - alert: TidelineNoController
+        expr: sum by (job) (tideline_controller_active) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The cluster has no controller, so no partition can fail over."
+          action: "Bring a majority of the voters back. If they are gone for good, follow docs/voters.md."
+
+      - alert: TidelinePartitionsLeaderless
+        expr: max by (job) (tideline_cluster_leaderless_partitions) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions can be neither read nor written."
+          action: "Start the nodes that 'tideline cluster health' names. An unclean election loses records, and is the last resort."
+
+      - alert: TidelinePartitionsRefuseWrites
+        expr: max by (job) (tideline_cluster_below_minimum_partitions - tideline_cluster_leaderless_partitions) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions have too few replicas in sync to take writes."
+          action: "Start the nodes that are down, or free their disks. 'tideline cluster health' names them."
+
+      - alert: TidelinePartitionsUnderReplicated
+        expr: max by (job) (tideline_cluster_under_replicated_partitions) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} partitions lack a replica."
+          action: "Find the node in the console. Start it, or if it is gone for good decommission it."
+
+      - alert: TidelineIsrFlapping
+        expr: changes(tideline_replica_isr_shrinks_total[30m]) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: "Followers of {{ $labels.instance }} keep falling out of sync."
+          action: "The console's events name the follower. Check its disk and its network."
+
+      - alert: TidelineLeadersImbalanced
+        expr: max by (job) (tideline_cluster_unpreferred_leader_partitions / tideline_cluster_partitions) > 0.1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Many partitions are not led by their preferred leader."
+          action: "End any maintenance, then elect the preferred leaders in the console."
+
+      - alert: TidelineDiskFull
+        expr: tideline_disk_full == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} takes no records, since its disk is full."
+          action: "Delete a topic, shorten a retention, or grow the file system. The node goes on by itself."
+
+      - alert: TidelineDiskFilling
+        expr: tideline_disk_free_bytes / tideline_disk_size_bytes < 0.1 or (tideline_disk_free_bytes / tideline_disk_size_bytes < 0.3 and predict_linear(tideline_disk_free_bytes[1h], 6 * 3600) < 0)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The disk of {{ $labels.instance }} will soon be full."
+          action: "Shorten a retention, grow the file system, or add a node."
+
+      - alert: TidelineDiskSlow
+        expr: histogram_quantile(0.99, rate(tideline_journal_sync_seconds_bucket[5m])) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Syncs on {{ $labels.instance }} take over 250 ms, and writes wait for them."
+          action: "Look for another user of the disk, or for a failing one. Maintenance takes the node's leaderships away meanwhile."
+
+      - alert: TidelineDamageUnrepaired
+        expr: tideline_segments_damaged > 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has damaged records that no other replica has mended."
+          action: "Bring the partition's other replicas up; the log names it. Then replace the disk."
+
+      - alert: TidelineDamageRepaired
+        expr: increase(tideline_segment_repairs_total[6h]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has had damaged records mended."
+          action: "Nothing is lost, but plan to replace the disk."
+
+      - alert: TidelineLoopStalls
+        expr: increase(tideline_loop_stalls_total[10m]) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.loop }} loop of {{ $labels.instance }} keeps stalling."
+          action: "Give the node more CPU, or more heap if jvm_memory_used_bytes is near its limit."
+
+      - alert: TidelineFilesRunningOut
+        expr: process_files_open_files{job=~"tideline.*"} / process_files_max_files > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is near its limit of open files."
+          action: "Raise LimitNOFILE in its unit, or lower max.connections."
+
+      - alert: TidelineGroupBehind
+        expr: max by (job, group, topic) (tideline_group_lag_seconds) > 600 and on (job, group) tideline_group_members > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Group {{ $labels.group }} is over ten minutes behind in {{ $labels.topic }}."
+          action: "The group's page in the console shows which member is stuck. Restart that one, or add consumers."
