@@ -125,7 +125,7 @@ public final class Compaction implements ClusterMeasure {
             double seconds = (System.currentTimeMillis() - dueMillis) / 1e3;
             long wrong = countWrong(consumer);
             return List.of(
-                    TIME.sample(seconds), MEMORY.sample(peakResidentBytes(cluster.node(1)) / 1e6), WRONG.sample((double)
+                    TIME.sample(seconds), MEMORY.sample(cluster.node(1).process().peakResidentBytes() / 1e6), WRONG.sample((double)
                             wrong));
         }
     }
@@ -211,17 +211,5 @@ public final class Compaction implements ClusterMeasure {
         throw new IllegalStateException("Found no record from offset " + consumer.position(PARTITION));
     }
 
-    private static long peakResidentBytes(Node node) {
-        try {
-            return Files.readAllLines(
-                            Path.of("/proc", Long.toString(node.process().pid()), "status"))
-                    .stream()
-                    .filter(line -> line.startsWith("VmHWM:"))
-                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                    .findAny()
-                    .orElseThrow();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+    
 }

@@ -65,8 +65,8 @@ public final class MassFailover implements ClusterMeasure {
 
     @Override
     public List<Sample> run(Cluster cluster) {
-        createTopic(cluster);
-        List<Sample> samples = new ArrayList<>();
+        Measure.createLargeTopic(cluster, TOPIC, partitions);
+List<Sample> samples = new ArrayList<>();
         try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), TOPIC, SMALL_BATCHES)) {
             writer.write(partitions);
             samples.addAll(killOnce(
@@ -78,16 +78,7 @@ public final class MassFailover implements ClusterMeasure {
         return samples;
     }
 
-    /** The harness's own way would open a connection for each partition. */
-    private void createTopic(Cluster cluster) {
-        short error = cluster.controller()
-                .call(Requests.create(Requests.topic(TOPIC, partitions, NODES)), 7, CreateTopicsResponseData.class)
-                .topics()
-                .find(TOPIC)
-                .errorCode();
-        Errors.forCode(error).maybeThrow();
-        awaitLeadersAmong(cluster, cluster.nodes());
-    }
+    
 
     private List<Sample> killOnce(Cluster cluster, Node victim, Row row, RecordingWriter writer) {
         List<Node> survivors = cluster.nodesOtherThan(victim);
@@ -98,7 +89,7 @@ public final class MassFailover implements ClusterMeasure {
 
         long signalNanos = System.nanoTime();
         victim.kill();
-        awaitLeadersAmong(cluster, survivors);
+        Leadership.awaitAmong(cluster, survivors, TOPIC);
         double seconds = (System.nanoTime() - signalNanos) / 1e9;
 
         Leadership after = Leadership.seenBy(survivors.get(0), TOPIC);
@@ -111,14 +102,5 @@ public final class MassFailover implements ClusterMeasure {
                 RETURN.sample(Leadership.timeReturn(cluster, victim, TOPIC)));
     }
 
-    private static void awaitLeadersAmong(Cluster cluster, List<Node> nodes) {
-        for (Node node : nodes) {
-            waitFor(node + " to know every leader, and to serve its own partitions")
-                    .failFast(cluster::requireNoCrash)
-                    .until(() -> {
-                        Leadership now = Leadership.seenBy(node, TOPIC);
-                        return now.isAllLedBy(nodes) && now.isServedBy(node);
-                    });
-        }
-    }
+    
 }

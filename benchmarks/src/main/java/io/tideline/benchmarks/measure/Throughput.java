@@ -1,131 +1,111 @@
 package io.tideline.benchmarks.measure;
 
-import io.tideline.benchmarks.report.Row;
-import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
-import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.history.RecordingWriter;
+import java.util.ArrayList;
+import io.tideline.harness.process.ChildProcess;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.clients.producer.Callback;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
+import java.util.function.ToLongFunction;
+import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.Node;
+import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.Target;
+import io.tideline.benchmarks.report.Sample;
+import static io.tideline.harness.process.Wait.waitFor;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** One producer writing as fast as the cluster takes it: the rate, its cost in CPU, and whether the cluster wavers. */
+/** One producer writing as fast as the cluster takes it, what that costs, and one consumer reading it all back. */
 public final class Throughput implements ClusterMeasure {
-    private static final Row RATE = new Row("Produce throughput, MB/s", Statistic.MEDIAN, 1, new Target.AtLeast(1));
-    private static final Row CPU =
-            new Row("Broker CPU, all three, s per GB", Statistic.MEDIAN, 1, new Target.AtMost(0.7));
-    private static final Row TLS_RATE = new Row("Produce throughput over TLS, MB/s", Statistic.MEDIAN, 1, null);
-    private static final Row TLS_CPU = new Row("Broker CPU over TLS, all three, s per GB", Statistic.MEDIAN, 1, null);
-    private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());
-    private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new Target.Zero());
+private static final Row RATE = Row.median("Produce throughput, MB/s", 0, new Target.AtLeast(2));
+private static final Row RATE_BESIDE_FSYNC = Row.median("The same", 0, new Target.AtLeastKafkaWithFsync(3));
+private static final Row CPU = Row.median("Broker CPU, all three, s per GB", 1, new Target.AtMost(0.33));
+private static final Row CLIENT_CPU = Row.median("The producer's CPU, s per GB", 1, null);
+private static final Row READ = Row.median("Reading from the start, MB/s", 0, new Target.AtLeast(1));
+private static final Row IDLE_MEMORY = Row.median("Resident memory of a node, idle, MB", 0, new Target.AtMost(0.5));
+private static final Row BUSY_MEMORY = Row.median("The same at its peak under load, MB", 0, new Target.AtMost(0.5));
+private static final Row TLS_RATE = Row.median("Produce throughput over TLS, MB/s", 0, null);
+private static final Row TLS_CPU = Row.median("Broker CPU over TLS, all three, s per GB", 1, null);
+private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());
+private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new Target.Zero());
 
-    private static final String TOPIC = "throughput";
-    private static final int RECORD_BYTES = RecordingWriter.RECORD_BYTES;
-    private static final int RECORDS_PER_MEGABYTE = 1_000_000 / RECORD_BYTES;
-    private static final int BATCH_BYTES = 128 * 1024;
+private static final String TOPIC = "throughput";
+private static final Duration IDLING = Duration.ofSeconds(3);
+private static final int MOST_MEGABYTES_READ = 2_500;
 
-    private final int warmUpMegabytes;
-    private final int megabytes;
-    private final boolean tls;
+private final int warmUpMegabytes;
+private final int megabytes;
+private final boolean tls;
 
-    /** More than a batch holds in each partition, so that no batch repeats a value. */
-    private final byte[][] values = new byte[4099][RECORD_BYTES];
+public Throughput(int warmUpMegabytes, int megabytes, boolean tls) {
+this.tls = tls;
+this.warmUpMegabytes = warmUpMegabytes;
+this.megabytes = megabytes;
+}
 
-    public Throughput(int warmUpMegabytes, int megabytes, boolean tls) {
-        this.tls = tls;
-        this.warmUpMegabytes = warmUpMegabytes;
-        this.megabytes = megabytes;
-        SplittableRandom random = new SplittableRandom(1);
-        Arrays.stream(values).forEach(random::nextBytes);
-    }
+@Override
+public List<Row> rows() {
+return tls ? List.of(TLS_RATE, TLS_CPU) : List.of(RATE, RATE_BESIDE_FSYNC, CPU, CLIENT_CPU, READ, IDLE_MEMORY, BUSY_MEMORY, LEADER_CHANGES, ISR_SHRINKS);
+}
 
-    @Override
-    public List<Row> rows() {
-        return tls ? List.of(TLS_RATE, TLS_CPU) : List.of(RATE, CPU, LEADER_CHANGES, ISR_SHRINKS);
-    }
+@Override
+public boolean needsTls() {
+return tls;
+}
 
-    @Override
-    public boolean needsTls() {
-        return tls;
-    }
+@Override
+public String method() {
+if (tls) {
+return "Throughput over TLS: the same writes, with TLS from the producer and between the nodes, and P-256 certificates.";
+}
+return ("Throughput: %d MB of random values in 128 KB batches, after a warm-up of %d MB. CPU is user and system time, "
++ "which leaves out the kernel's background writing of the page cache. A consumer at its defaults then reads %d MB "
++ "from the start. Memory is the mean of the nodes: %d s after the topic is created, and each one's peak at the end. It "
++ "leaves out the page cache. Leader epochs and each system's own counter of ISR shrinks are compared from before the warm-up.")
+.formatted(megabytes, warmUpMegabytes, megabytesRead(), IDLING.toSeconds());
+}
 
-    @Override
-    public String method() {
-        if (tls) {
-            return "Throughput over TLS: the same workload, with TLS from the producer and between the nodes, and P-256 certificates.";
-        }
-        return ("Throughput: %d MB of random values in 128 KB batches, after a warm-up of %d MB. CPU is the nodes' user and "
-                        + "system time, which leaves out the kernel's background writing of the page cache. Leader epochs and "
-                        + "each system's own counter of ISR shrinks are compared from before the warm-up to the end.")
-                .formatted(megabytes, warmUpMegabytes);
-    }
+@Override
+public List<Sample> run(Cluster cluster) {
+Measure.createTopic(cluster, TOPIC);
+Measure.rest(IDLING);
+double idleMemory = meanMegabytes(cluster, ChildProcess::residentBytes);
+long epochsBefore = Leadership.sumOfEpochs(cluster, TOPIC);
+long shrinksBefore = cluster.isrShrinks();
+List<Sample> samples = new ArrayList<>();
+try (Flood flood = tls ? new Flood(Encrypted.clientSettings(cluster.nodes()), TOPIC, PARTITIONS) : new Flood(cluster, TOPIC, PARTITIONS)) {
+flood.write(warmUpMegabytes);
+Duration cpuBefore = cluster.cpuTime();
+Duration ownCpuBefore = ownCpuTime();
+double rate = flood.write(megabytes);
+double cpu = perGigabyte(cluster.cpuTime().minus(cpuBefore));
+if (tls) {
+return List.of(TLS_RATE.sample(rate), TLS_CPU.sample(cpu));
+}
+samples.addAll(List.of(RATE.sample(rate), RATE_BESIDE_FSYNC.sample(rate), CPU.sample(cpu), CLIENT_CPU.sample(perGigabyte(ownCpuTime().minus(ownCpuBefore)))));
+}
+try (Reader reader = new Reader(cluster, TOPIC, PARTITIONS)) {
+samples.add(READ.sample(reader.read(megabytesRead())));
+}
+samples.addAll(List.of(
+IDLE_MEMORY.sample(idleMemory),
+BUSY_MEMORY.sample(meanMegabytes(cluster, ChildProcess::peakResidentBytes)),
+LEADER_CHANGES.sample((double) (Leadership.sumOfEpochs(cluster, TOPIC) - epochsBefore)),
+ISR_SHRINKS.sample((double) (cluster.isrShrinks() - shrinksBefore))));
+return samples;
+}
 
-    @Override
-    public List<Sample> run(Cluster cluster) {
-        Measure.createTopic(cluster, TOPIC);
-        long epochsBefore = sumOfLeaderEpochs(cluster);
-        long shrinksBefore = cluster.isrShrinks();
-        Map<String, Object> config = new HashMap<>(
-                tls
-                        ? Encrypted.clientSettings(cluster.nodes())
-                        : Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers()));
-        config.putAll(Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES));
-        try (Producer<byte[], byte[]> producer =
-                new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
-            write(producer, warmUpMegabytes);
+static double meanMegabytes(Cluster cluster, ToLongFunction<ChildProcess> bytes) {
+return cluster.nodes().stream().map(Node::process).mapToLong(bytes).average().orElseThrow() / 1e6;
+}
 
-            Duration cpuBefore = cluster.cpuTime();
-            long start = System.nanoTime();
-            write(producer, megabytes);
-            double seconds = (System.nanoTime() - start) / 1e9;
-            double cpuSeconds = cluster.cpuTime().minus(cpuBefore).toNanos() / 1e9;
+private int megabytesRead() {
+return Math.min(MOST_MEGABYTES_READ, warmUpMegabytes + megabytes);
+}
 
-            if (tls) {
-                return List.of(TLS_RATE.sample(megabytes / seconds), TLS_CPU.sample(cpuSeconds / (megabytes / 1000.0)));
-            }
-            return List.of(
-                    RATE.sample(megabytes / seconds),
-                    CPU.sample(cpuSeconds / (megabytes / 1000.0)),
-                    LEADER_CHANGES.sample((double) (sumOfLeaderEpochs(cluster) - epochsBefore)),
-                    ISR_SHRINKS.sample((double) (cluster.isrShrinks() - shrinksBefore)));
-        }
-    }
+private double perGigabyte(Duration cpu) {
+return (double) cpu.toMillis() / megabytes;
+}
 
-    /** Returns once every record has been acknowledged. */
-    private void write(Producer<byte[], byte[]> producer, int totalMegabytes) {
-        AtomicReference<Exception> firstFailure = new AtomicReference<>();
-        Callback callback = (metadata, failure) -> {
-            if (failure != null) {
-                firstFailure.compareAndSet(null, failure);
-            }
-        };
-        long records = (long) totalMegabytes * RECORDS_PER_MEGABYTE;
-        for (long i = 0; i < records && firstFailure.get() == null; i++) {
-            byte[] value = values[(int) (i % values.length)];
-            producer.send(new ProducerRecord<>(TOPIC, (int) (i % PARTITIONS), null, value), callback);
-        }
-        producer.flush();
-        if (firstFailure.get() != null) {
-            throw new IllegalStateException("A write failed", firstFailure.get());
-        }
-    }
-
-    /** Every change of leader raises an epoch for good, so even one that was undone at once is counted. */
-    private static long sumOfLeaderEpochs(Cluster cluster) {
-        return cluster.topics().partitions(TOPIC).stream()
-                .mapToLong(MetadataResponsePartition::leaderEpoch)
-                .sum();
-    }
+private static Duration ownCpuTime() {
+return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+}
 }

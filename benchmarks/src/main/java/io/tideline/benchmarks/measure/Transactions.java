@@ -23,7 +23,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** Several producers that commit small transactions as fast as the cluster takes them. */
 public final class Transactions implements ClusterMeasure {
     private static final Row RATE =
-            new Row("Transactions per second", Statistic.MEDIAN, 0, new Target.AtLeastKafkaWithFsync());
+            new Row("Transactions per second", Statistic.MEDIAN, 0, new Target.AtLeastKafkaWithFsync(1));
     private static final String TOPIC = "transactions";
     private static final int PRODUCERS = 8;
     private static final int RECORDS = 10;

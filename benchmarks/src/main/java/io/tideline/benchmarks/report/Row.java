@@ -13,7 +13,11 @@ public record Row(
         return new Row(label, Statistic.SUM, 0, target);
     }
 
-    public Sample sample(double value) {
+    public static Row median(String label, int decimals, @Nullable Target target) {
+return new Row(label, Statistic.MEDIAN, decimals, target);
+}
+
+public Sample sample(double value) {
         return new Sample(this, value);
     }
 }

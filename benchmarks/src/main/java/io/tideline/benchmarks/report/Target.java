@@ -29,10 +29,10 @@ public sealed interface Target {
         }
     }
 
-    record AtLeastKafkaWithFsync() implements Target {
-        @Override
-        public String describe() {
-            return "at least Kafka with fsync";
+    record AtLeastKafkaWithFsync(double times) implements Target {
+@Override
+public String describe() {
+return "at least " + times + " x Kafka with fsync";
         }
 
         @Override
@@ -42,7 +42,7 @@ public sealed interface Target {
 
         @Override
         public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
-            return new AtLeast(1).isMet(tideline, kafka);
+            return new AtLeast(times).isMet(tideline, kafka);
         }
     }
 
@@ -72,7 +72,19 @@ public sealed interface Target {
         }
     }
 
-    record Within(int seconds) implements Target {
+    record NoMoreThan(double most) implements Target {
+@Override
+public String describe() {
+return "at most " + most;
+}
+
+@Override
+public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+return Optional.of(tideline <= most);
+}
+}
+
+record Within(int seconds) implements Target {
         @Override
         public String describe() {
             return "at most " + seconds + " s";

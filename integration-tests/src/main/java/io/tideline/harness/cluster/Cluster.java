@@ -29,6 +29,7 @@ public final class Cluster {
     private final List<Node> nodes;
     private final List<LoopDisk> disks;
     private final @Nullable Subnet subnet;
+private final long launchedNanos = System.nanoTime();
 
     private Cluster(Distribution distribution, List<Node> nodes, List<LoopDisk> disks, @Nullable Subnet subnet) {
         this.subnet = subnet;
@@ -90,7 +91,12 @@ public final class Cluster {
                         .toList());
     }
 
-    public List<Node> nodes() {
+    /** Since the last node was launched. */
+public Duration age() {
+return Duration.ofNanos(System.nanoTime() - launchedNanos);
+}
+
+public List<Node> nodes() {
         return nodes;
     }
 

@@ -97,18 +97,19 @@ public final class Tideline implements Distribution {
     /** The sum over all labels. A metric that is absent is an error, lest it be taken for zero. */
     public static double metric(Node node, String name) {
         return Pattern.compile("^" + name + "(?:\\{.*})? (\\S+)", Pattern.MULTILINE)
-                .matcher(scrape(node))
+                .matcher(get(node, "/metrics"))
                 .results()
                 .mapToDouble(sample -> Double.parseDouble(sample.group(1)))
                 .reduce(Double::sum)
                 .orElseThrow(() -> new IllegalStateException(node + " does not export " + name));
     }
 
-    private static String scrape(Node node) {
-        URI metrics = URI.create(
-                "http://" + node.layout().address(node.layout().ports().monitoring()) + "/metrics");
+    /** From its HTTP port. */
+public static String get(Node node, String path) {
+        URI uri = URI.create(
+                "http://" + node.layout().address(node.layout().ports().monitoring()) + path);
         try {
-            URLConnection connection = metrics.toURL().openConnection(Proxy.NO_PROXY);
+            URLConnection connection = uri.toURL().openConnection(Proxy.NO_PROXY);
             connection.setReadTimeout((int) Wait.LIMIT.toMillis());
             try (InputStream body = connection.getInputStream()) {
                 return new String(body.readAllBytes(), UTF_8);

@@ -1,5 +1,6 @@
 package io.tideline.harness.process;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -78,7 +79,28 @@ public final class ChildProcess {
         return Long.parseLong(status("rss")) * 1024;
     }
 
-    /** The lines printed so far. */
+    /** On Linux only, like {@link #openFiles}. */
+public long peakResidentBytes() {
+try {
+return Files.readAllLines(Path.of("/proc", Long.toString(pid()), "status")).stream()
+.filter(line -> line.startsWith("VmHWM:"))
+.mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+.findAny()
+.orElseThrow();
+} catch (IOException e) {
+throw new UncheckedIOException(e);
+}
+}
+
+public long openFiles() {
+try (Stream<Path> files = Files.list(Path.of("/proc", Long.toString(pid()), "fd"))) {
+return files.count();
+} catch (IOException e) {
+throw new UncheckedIOException(e);
+}
+}
+
+/** The lines printed so far. */
     public List<String> output() {
         try {
             return new String(Files.readAllBytes(log), UTF_8).lines().toList();
