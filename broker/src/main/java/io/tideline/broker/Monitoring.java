@@ -1,5 +1,6 @@
 package io.tideline.broker;
 
+import java.util.concurrent.Executor;
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
@@ -61,6 +62,9 @@ private final PrometheusMeterRegistry meters;
 private final Scraper scraper;
 private final ExecutorService pages = Transport.onDemand("tideline-pages", WORKERS, MAX_WAITING_PAGES);
 
+private final ExecutorService scrapes = Transport.onDemand("tideline-scrapes", 1, MAX_WAITING_PAGES);
+private final ExecutorService peeks = Transport.onDemand("tideline-peeks", 1, MAX_WAITING_PAGES);
+
 /** Runs short steps that never wait, for which pages do. */
 private final ExecutorService steps = Transport.onDemand("tideline-inquiries", 1, MAX_WAITING_STEPS);
 
@@ -78,7 +82,7 @@ this.port = HttpPort.open(config.http(), this::answer);
 /** For the partitions' loop, once the listeners are open. */
 void open(Partitions partitions, ControlPlane control, ApiTable apis, Users users, EventLoopGroup clientLoops) {
 PulseTaker pulse = new PulseTaker(meters);
-new InquiryDesk(partitions, (request, caller) -> apis.call(request, caller, clientLoops.next()), config.listeners().get(0).name(), pulse::pulse, steps).open();
+new InquiryDesk(partitions, (request, caller) -> apis.call(request, caller, clientLoops.next()), config.listeners().get(0).name(), pulse::pulse, steps, peeks).open();
 watches.add(new LoopWatch("partitions", partitions.loop(), meters));
 watches.add(new LoopWatch("control", control.loop(), meters));
 for (EventExecutor loop : clientLoops) {
@@ -102,8 +106,7 @@ open = new Open(partitions, outlook, logins, lags, new Console(new Sources(outlo
 @Override
 public void close() {
 port.close();
-pages.shutdownNow();
-steps.shutdownNow();
+List.of(pages, scrapes, peeks, steps).forEach(ExecutorService::shutdownNow);
 scraper.close();
 }
 
@@ -112,9 +115,9 @@ Open node = open;
 return switch (request.path()) {
 case "/live" -> probe(watches.stream().flatMap(watch -> watch.whyStuck().stream()).findFirst());
 case "/ready" -> probe(node == null ? Optional.of("this node is starting") : node.outlook().get().whyNotReady());
-case "/stoppable" -> node == null ? probe(Optional.of("this node is starting, and so cannot tell")) : work(() -> verdict(node.outlook().get().whyNotStoppable()));
-case "/metrics" -> work(() -> scrape(node, request));
-default -> work(() -> page(node, request));
+case "/stoppable" -> node == null ? probe(Optional.of("this node is starting, and so cannot tell")) : work(steps, () -> verdict(node.outlook().get().whyNotStoppable()));
+case "/metrics" -> work(scrapes, () -> scrape(node, request));
+default -> work(pages, () -> page(node, request));
 };
 }
 
@@ -146,9 +149,9 @@ return WebResponse.text(HttpResponseStatus.FORBIDDEN, "Metrics need the right to
 return metrics(Stream.concat(scraper.ofNode(node.partitions().image()), Scraper.named(node.partitions(), node.lags(), rights, steps)));
 }
 
-private CompletableFuture<WebResponse> work(Supplier<WebResponse> task) {
+private static CompletableFuture<WebResponse> work(Executor workers, Supplier<WebResponse> task) {
 try {
-return CompletableFuture.supplyAsync(task, pages);
+return CompletableFuture.supplyAsync(task, workers);
 } catch (RejectedExecutionException busy) {
 return CompletableFuture.completedFuture(WebResponse.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "This node has too many requests waiting. Try again."));
 }

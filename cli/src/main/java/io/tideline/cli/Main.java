@@ -1,5 +1,6 @@
 package io.tideline.cli;
 
+import io.tideline.cli.prepare.PrepareCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.StartupException;
@@ -73,7 +74,7 @@ public final class Main {
             // Building the command tree takes long enough for a signal to arrive, and the JVM would exit non-zero.
             StopSignals.watch();
         }
-        chooseLogger(List.of(args).indexOf("server") == 0);
+        chooseLogger(args.length > 0 && Set.of("server", "prepare").contains(args[0]));
         System.exit(run(Surroundings.ofThisProcess(), args));
     }
 
@@ -103,7 +104,8 @@ public final class Main {
         nouns.put("doctor", () -> new DoctorCommand(shell));
         nouns.put("log", () -> new LogCommand(shell));
         nouns.put("bench", () -> new BenchCommand(shell));
-        nouns.put("completion", () -> new Completion(shell));
+        nouns.put("prepare", () -> new PrepareCommand(Main::run));
+nouns.put("completion", () -> new Completion(shell));
         if (nouns.containsKey(noun)) {
             nouns.keySet().retainAll(Set.of(noun));
         }

@@ -29,7 +29,7 @@ final class Mount implements Disk {
     @Override
     public DiskFile open(Path path, Access access) throws IOException {
         requireAttached();
-        return new MountedFile(drive.inode(path), files.open(path, access == Access.READ ? access : Access.WRITE));
+        return new MountedFile(drive.inode(path), files.open(path, access.onlyReads() ? Access.READ : Access.WRITE));
     }
 
     @Override

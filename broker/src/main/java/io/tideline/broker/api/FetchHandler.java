@@ -1,5 +1,10 @@
 package io.tideline.broker.api;
 
+import java.util.function.BiConsumer;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
@@ -48,6 +53,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
     private final Partitions partitions;
     private final ReadFailures readFailures;
     private final Counter fetchedBytes;
+private final FetchSessions sessions = new FetchSessions(Runtime.getRuntime().maxMemory() / 16, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), new SplittableRandom());
 
     FetchHandler(Partitions partitions, ReadFailures readFailures, MeterRegistry meters) {
         this.partitions = partitions;
@@ -57,18 +63,18 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
 
     @Override
     public void handle(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
-        // Every answer has session id 0, which declines a session, so no request can continue one.
-        if (request.sessionEpoch() > 0) {
-            exchange.respond(FetchResponse.builder()
-                    .errorCode(ErrorCode.FETCH_SESSION_ID_NOT_FOUND.code())
-                    .build());
-            return;
-        }
-        partitions.loop().execute(new Fetch(request, rights, exchange)::start);
-    }
+        partitions.loop().execute(() -> {
+FetchSessions.Outcome outcome = sessions.admit(request, exchange.caller().principal(), exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS);
+if (outcome instanceof FetchSessions.Granted granted) {
+new Fetch(request, granted, rights, exchange).start();
+} else if (outcome instanceof FetchSessions.Refused refused) {
+exchange.respond(FetchResponse.builder().errorCode(refused.error().code()).build());
+}
+});
+}
 
     /**
-     * One request, on the partitions' loop. It makes passes over its partitions in the order that they were asked for, one
+     * One request, on the partitions' loop. It makes passes over its partitions in the order that they became due, one
      * read at a time, since each may take only what those before it have left of the response.
      */
     private final class Fetch {
@@ -76,8 +82,13 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private final Rights rights;
         private final Exchange<FetchResponse> exchange;
         private final int maxBytes;
-        private final List<PartitionRead> reads = new ArrayList<>();
-        private final Runnable watcher = this::requestPass;
+        private final FetchSession session;
+private final boolean isFirst;
+private final List<PartitionRead> reads = new ArrayList<>();
+
+/** Those of the reads, in the same order. */
+private final Set<FetchSession.Slot> slots = new LinkedHashSet<>();
+
         private @Nullable Future<?> timeout;
 
         private int bytes;
@@ -88,7 +99,9 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private boolean waitIsOver;
         private boolean passUnderWay;
 
-        Fetch(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
+        Fetch(FetchRequest request, FetchSessions.Granted granted, Rights rights, Exchange<FetchResponse> exchange) {
+this.session = granted.session();
+this.isFirst = granted.isFirst();
             this.rights = rights;
             this.request = request;
             this.exchange = exchange;
@@ -96,32 +109,40 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         }
 
         void start() {
-            ClusterImage image = partitions.image();
-            boolean byId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
-            Set<PartitionId> seen = new HashSet<>();
-            for (FetchTopic asked : request.topics()) {
-                Optional<Topic> topic = byId ? image.topic(asked.topicId()) : image.topic(asked.topic());
-                ErrorCode error = byId ? checkId(topic) : checkName(asked.topic());
-                for (FetchPartition partition : asked.partitions()) {
-                    PartitionRead read = new PartitionRead(partition, request.isolationLevel() == READ_COMMITTED);
-                    PartitionId id = topic.map(known -> new PartitionId(known.id(), partition.partition()))
-                            .orElse(null);
-                    if (error != ErrorCode.NONE) {
-                        read.fail(error);
-                    } else if (id == null) {
-                        read.fail(byId ? ErrorCode.UNKNOWN_TOPIC_ID : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
-                    } else if (seen.add(id)) {
-                        read.locate(partitions, id, request.rackId());
-                    } else {
-                        read.fail(ErrorCode.INVALID_REQUEST);
-                    }
-                    reads.add(read);
-                }
-            }
-            waitIsOver = request.maxWaitMs() <= 0 || reads.isEmpty();
-            passUnderWay = true;
-            passFrom(0);
-        }
+if (!partitions.hasController()) {
+// Each has to be asked whether it may still be vouched for.
+session.wakeAll();
+}
+session.onDue(this::requestPass);
+waitIsOver = request.maxWaitMs() <= 0 || session.size() == 0;
+passUnderWay = true;
+startPass();
+}
+
+private void startPass() {
+for (FetchSession.Slot slot : session.takeDue()) {
+if (slots.add(slot)) {
+reads.add(locate(slot));
+}
+}
+passFrom(0);
+}
+
+private PartitionRead locate(FetchSession.Slot slot) {
+Optional<Topic> topic = session.byId ? partitions.image().topic(slot.key.topicId()) : partitions.image().topic(slot.key.topic());
+ErrorCode error = session.byId ? checkId(topic) : checkName(slot.key.topic());
+PartitionRead read = new PartitionRead(slot.asked, request.isolationLevel() == READ_COMMITTED);
+if (error != ErrorCode.NONE) {
+read.fail(error);
+} else if (topic.isEmpty()) {
+read.fail(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+} else if (slot.isRepeated()) {
+read.fail(ErrorCode.INVALID_REQUEST);
+} else {
+read.locate(partitions, new PartitionId(topic.get().id(), slot.key.partition()), request.rackId());
+}
+return read;
+}
 
         private ErrorCode checkName(String name) {
             return rights.grants(Operation.READ, ResourceType.TOPIC, name)
@@ -142,7 +163,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private void requestPass() {
             if (!passUnderWay) {
                 passUnderWay = true;
-                partitions.loop().execute(() -> passFrom(0));
+                partitions.loop().execute(this::startPass);
             }
         }
 
@@ -199,9 +220,13 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
             }
             exchange.reserve(bytes, 0);
             passUnderWay = false;
-            if (timeout == null) {
+forEachRead((slot, read) -> slot.watch(Objects.requireNonNull(read.source())));
+if (session.hasDue()) {
+requestPass();
+}
+if (timeout == null) {
                 timeout = partitions.loop().schedule(this::stopWaiting, request.maxWaitMs());
-                forEachSource(source -> source.watch(watcher));
+                
                 exchange.onDisconnect(() -> partitions.loop().execute(this::stopWaiting));
             }
         }
@@ -215,24 +240,23 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private void answer() {
             if (timeout != null) {
                 timeout.cancel(false);
-                forEachSource(source -> source.unwatch(watcher));
-            }
-            fetchedBytes.increment(bytes);
-            List<FetchableTopicResponse> topics = new ArrayList<>();
-            int first = 0;
-            for (FetchTopic topic : request.topics()) {
-                List<PartitionRead> ofTopic =
-                        reads.subList(first, first + topic.partitions().size());
-                first += ofTopic.size();
-                topics.add(new FetchableTopicResponse(
-                        topic.topic(),
-                        topic.topicId(),
-                        ofTopic.stream()
-                                .map(read -> read.toResponse(partitions.hasController()))
-                                .toList()));
-            }
-            exchange.respond(FetchResponse.builder()
-                    .responses(topics)
+}
+List<FetchableTopicResponse> topics = new ArrayList<>();
+forEachRead((slot, read) -> {
+FetchResponse.PartitionData data = read.toResponse(partitions.hasController());
+count(read, data);
+if (slot.settle(read, data) || isFirst) {
+partitionsOf(slot.key, topics).add(data);
+}
+});
+// Or those that have just filled the response would fill the next one too.
+forEachRead((slot, read) -> {
+if (read.hasRecords()) {
+slot.goLast();
+}
+});
+sessions.release(session);
+exchange.respond(FetchResponse.builder().sessionId(session.id).responses(topics)
                     .nodeEndpoints(newLeaders())
                     .build());
         }
@@ -248,8 +272,27 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
                     .toList();
         }
 
-        private void forEachSource(Consumer<Role> action) {
-            reads.stream().map(PartitionRead::source).filter(Objects::nonNull).forEach(action);
-        }
-    }
+        private void count(PartitionRead read, FetchResponse.PartitionData data) {
+Role source = read.source();
+if (exchange.isFromClient() && source != null && data.records() != null) {
+fetchedBytes.increment(data.records().readableBytes());
+source.log().traffic().onFetched(data.records().readableBytes());
+}
+}
+
+private void forEachRead(BiConsumer<FetchSession.Slot, PartitionRead> action) {
+Iterator<PartitionRead> inOrder = reads.iterator();
+slots.forEach(slot -> action.accept(slot, inOrder.next()));
+}
+}
+
+/** Partitions of one topic that follow each other share its entry. */
+private static List<FetchResponse.PartitionData> partitionsOf(FetchSession.Key key, List<FetchableTopicResponse> topics) {
+FetchableTopicResponse last = topics.isEmpty() ? null : topics.get(topics.size() - 1);
+if (last == null || !last.topic().equals(key.topic()) || !last.topicId().equals(key.topicId())) {
+last = new FetchableTopicResponse(key.topic(), key.topicId(), new ArrayList<>());
+topics.add(last);
+}
+return last.partitions();
+}
 }

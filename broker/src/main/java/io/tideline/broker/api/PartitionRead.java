@@ -126,7 +126,11 @@ final class PartitionRead {
         return source != null && !isSettled() && nextOffset < end();
     }
 
-    /** How much more the client wants of this partition. */
+    boolean hasRecords() {
+return gatheredBytes > 0;
+}
+
+/** How much more the client wants of this partition. */
     int roomBytes() {
         return (int) Math.max(0, (long) asked.partitionMaxBytes() - gatheredBytes);
     }
@@ -216,7 +220,7 @@ final class PartitionRead {
         if (diverged != null) {
             data.divergingEpoch(new EpochEndOffset(diverged.epoch(), diverged.endOffset()));
         }
-        source.log().traffic().onFetched(gatheredBytes);
+        
 LogView log = source.log().state();
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())

@@ -11,7 +11,7 @@ import java.util.Optional;
 import io.tideline.broker.health.Outlook;
 import io.tideline.broker.health.Tally;
 import java.util.TreeMap;
-/** The cluster at a glance. Whoever may not describe the cluster sees only what Metadata would tell them. */
+/** The cluster at a glance. Whoever may not describe the cluster sees only which nodes are up, and their own topics. */
 record OverviewPage(Badge health, List<NodeRow> nodes, boolean whole, boolean empty, Optional<Charts> charts, List<EventRow> events, String unpreferred) {
 private static final int MOST_EVENTS = 30;
 
@@ -23,7 +23,7 @@ static View of(Viewer viewer, Pulses pulses) {
 boolean whole = viewer.rights().allowsOnCluster(Operation.DESCRIBE);
 ClusterImage image = viewer.image();
 Tally tally = Tally.of(image, whole ? image.topics() : viewer.topics());
-List<NodeInfo> nodes = image.nodes().stream().filter(node -> whole || !node.fenced()).toList();
+List<NodeInfo> nodes = image.nodes();
 int mostLeaders = nodes.stream().mapToInt(node -> image.load(node.id()).leading()).max().orElse(0);
 long displaced = image.restless().stream().filter(id -> viewer.rights().sees(image.topic(id.topicId()).orElseThrow().name()) && ElectLeaders.canReturn(image, image.partition(id).orElseThrow())).count();
 Badge verdict = verdict(viewer.outlook(), nodes, tally);
@@ -75,7 +75,7 @@ case DECOMMISSIONING, RETIRED -> Badge.warning("Leaving");
 
 private static List<EventRow> eventsFor(Viewer viewer) {
 return viewer.sources().events().newestFirst().stream()
-.filter(dated -> dated.event().topics().stream().allMatch(viewer.rights()::sees))
+.filter(dated -> viewer.sees(dated.event()))
 .limit(MOST_EVENTS)
 .map(dated -> new EventRow(Shown.time(dated.time()), switch (dated.event().level()) {
 case ERROR -> Badge.bad("Error");

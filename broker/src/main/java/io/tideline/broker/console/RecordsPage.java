@@ -75,7 +75,7 @@ throw new ProblemException(HttpResponseStatus.FORBIDDEN, "No ACL allows you to r
 Map<Integer, Extent> extents = Positions.extents(viewer, topic, indexes);
 boolean newest = from.equals("live") || from.equals("newest");
 int each = Math.min(PAGE, MOST_RECORDS_READ / indexes.size());
-SortedMap<Integer, Long> starts = newest ? Positions.each(extents, extent -> extent.getHighWatermark() - each) : startsOf(viewer, topic, extents, from);
+SortedMap<Integer, Long> starts = newest ? Positions.each(extents, extent -> extent.getStableOffset() - each) : startsOf(viewer, topic, extents, from);
 starts.replaceAll((index, offset) -> Math.max(offset, Objects.requireNonNull(extents.get(index)).getStartOffset()));
 Map<Integer, Excerpt> excerpts = peek(viewer, topic, starts, Peek.newBuilder().setNewest(newest).setMaxRecords(each));
 List<Found> merged = merge(excerpts, newest ? Integer.MAX_VALUE : PAGE, !newest && indexes.size() > 1 ? extents : Map.of());
@@ -90,7 +90,7 @@ excerpts.forEach((index, excerpt) -> {
 int shown = (int) merged.stream().filter(found -> found.partition() == index).count();
 next.put(index, shown < excerpt.getRecordsCount() ? excerpt.getRecords(shown).getOffset() : excerpt.getNextOffset());
 });
-boolean hasMore = !next.equals(starts) && next.entrySet().stream().anyMatch(one -> one.getValue() < Objects.requireNonNull(extents.get(one.getKey())).getHighWatermark());
+boolean hasMore = !next.equals(starts) && next.entrySet().stream().anyMatch(one -> one.getValue() < Objects.requireNonNull(extents.get(one.getKey())).getStableOffset());
 return new Reading(merged, earlierThan(viewer, extents, starts.get(starts.firstKey())), hasMore ? Links.changing(viewer.request(), "after", Positions.encode(next)) : "");
 }
 
@@ -116,7 +116,7 @@ default -> throw ProblemException.badInput("Choose where to start from the list.
 
 private static Map<Integer, Excerpt> peek(Viewer viewer, Topic topic, SortedMap<Integer, Long> starts, Peek.Builder peek) {
 Map<Integer, Excerpt> excerpts = new TreeMap<>();
-// One after another, so that a page holds one batch at a time in any node's memory.
+
 starts.forEach((index, offset) -> {
 Excerpt excerpt = Viewer.await(viewer.sources().inquiries().peek(viewer.leaderOf(topic, index), viewer.caller(), peek.setTopicId(Ids.encode(topic.id())).setPartition(index).setOffset(offset).build()));
 ProblemException.check(excerpt.getErrorCode(), null);
@@ -140,7 +140,7 @@ Head head = heads.remove();
 merged.add(new Found(head.partition(), head.excerpt().getRecords(head.position())));
 if (head.position() + 1 < head.excerpt().getRecordsCount()) {
 heads.add(new Head(head.partition(), head.excerpt(), head.position() + 1));
-} else if (head.excerpt().getNextOffset() < ends.getOrDefault(head.partition(), Extent.getDefaultInstance()).getHighWatermark()) {
+} else if (head.excerpt().getNextOffset() < ends.getOrDefault(head.partition(), Extent.getDefaultInstance()).getStableOffset()) {
 break;
 }
 }

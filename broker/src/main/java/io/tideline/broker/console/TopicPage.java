@@ -34,13 +34,13 @@ List<Integer> nodes = slice.items().stream().flatMap(index -> topic.partitions()
 Map<Integer, Extent> extents = viewer.extentsOf(topic, slice.items());
 List<Row> rows = slice.items().stream().map(index -> rowOf(image, topic, index, nodes, Optional.ofNullable(extents.get(index)))).toList();
 Tally tally = Tally.of(image, List.of(topic));
-List<Setting> settings = viewer.rights().allows(Operation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic.name())
+List<Setting> settings = viewer.seesSettingsOf(topic.name())
 ? new TreeMap<>(topic.config().overrides()).entrySet().stream().map(one -> new Setting(one.getKey(), one.getValue())).toList()
 : List.of();
 return new View("topic", topic.name(), "/topics", 500, new TopicPage(
 topic.name(),
 Badge.of(tally.worst()),
-"%s, with %s of which %d must be in sync".formatted(Shown.count(tally.partitions(), "partition"), Shown.count(topic.replicaCount(), "replica"), topic.minInSyncReplicas(topic.partitions().get(0))),
+Shown.count(tally.partitions(), "partition") + ", with " + Shown.count(topic.replicaCount(), "replica") + (viewer.seesSettingsOf(topic.name()) ? " of which %d must be in sync".formatted(topic.minInSyncReplicas(topic.partitions().get(0))) : ""),
 Links.to("/records", "topic", topic.name()),
 Links.to("/send-record", "topic", topic.name()),
 Links.to("/elect-leaders", "topic", topic.name()),

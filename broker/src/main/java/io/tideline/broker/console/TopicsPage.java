@@ -26,7 +26,7 @@ isInternal(topic),
 Badge.of(Tally.of(viewer.image(), List.of(topic)).worst()),
 Shown.number(topic.partitions().size()),
 topic.replicaCount(),
-topic.config().compacted() ? "Compacted" : "By age or size")).toList();
+!viewer.seesSettingsOf(topic.name()) ? Shown.UNKNOWN : topic.config().compacted() ? "Compacted" : "By age or size")).toList();
 return new View("topics", "Topics", "/topics", 2_000, new TopicsPage(filter, rows, !rows.isEmpty(), slice));
 }
 

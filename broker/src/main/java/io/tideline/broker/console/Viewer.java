@@ -1,5 +1,7 @@
 package io.tideline.broker.console;
 
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.wire.Api;
 import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
@@ -15,6 +17,7 @@ import io.tideline.broker.health.Outlook;
 import io.tideline.protocol.PartitionId;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.inquiry.UnansweredException;
+import io.tideline.broker.event.Event;
 import io.tideline.broker.http.WebRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.tideline.metadata.image.Topic;
@@ -58,6 +61,17 @@ List<Topic> topics() {
 return image().topics().stream().filter(topic -> rights.sees(topic.name())).sorted(Comparator.comparing(Topic::name)).toList();
 }
 
+boolean seesSettingsOf(String topic) {
+return rights.allows(Operation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic);
+}
+
+boolean sees(Event event) {
+if (!event.showsSettings()) {
+return event.topics().stream().allMatch(rights::sees);
+}
+return event.topics().isEmpty() ? rights.allowsOnCluster(Operation.DESCRIBE_CONFIGS) : event.topics().stream().allMatch(topic -> rights.sees(topic) && seesSettingsOf(topic));
+}
+
 /** One that the caller may not see is like one that does not exist. */
 Topic topic() {
 String name = field("topic");
@@ -73,7 +87,11 @@ return partition.leader();
 }
 
 <T extends Message, R extends Message> CompletableFuture<R> ask(int node, Api<T, R> api, T message) {
+try {
 return sources.inquiries().call(node, caller, api, message);
+} catch (IllegalArgumentException tooLongForTheWire) {
+throw ProblemException.badInput("A name or a setting is too long: none may have more than 32,767 bytes.");
+}
 }
 
 <T extends Message, R extends Message> R call(int node, Api<T, R> api, T message) {

@@ -8,9 +8,10 @@ import org.slf4j.event.Level;
  *
  * @param text a sentence with no full stop, in which users' text is escaped
  * @param topics those that the text names
+ * @param showsSettings whether it shows their settings, or with none named those of the cluster
  */
-public record Event(Level level, String text, List<String> topics) {
+public record Event(Level level, String text, List<String> topics, boolean showsSettings) {
 public static Event info(String text) {
-return new Event(Level.INFO, text, List.of());
+return new Event(Level.INFO, text, List.of(), false);
 }
 }

@@ -53,11 +53,11 @@ case NODE -> registered(record.getNode());
 case FENCE -> story.tell(Level.WARN, "Node %d is down: %s".formatted(record.getFence().getNodeId(), describe(record.getFence().getCause())));
 case STEADY -> info("Node %d is steady again".formatted(record.getSteady().getNodeId()));
 case NODE_STATE -> restated(record.getNodeState().getNodeId());
-case SETTINGS -> info("The live settings of %s are now %s".formatted(
+case SETTINGS -> story.tellSettings("The live settings of %s are now %s".formatted(
 record.getSettings().getNodeId() == LiveSettings.EVERY_NODE ? "every node" : "node " + record.getSettings().getNodeId(),
 new TreeMap<>(record.getSettings().getSettingsMap())));
 case TOPIC -> ofTopic("Created %s", after, record.getTopic().getTopicId(), topic -> "id %s, partitions %d, replicas %d".formatted(IdText.of(topic.id()), topic.partitions().size(), topic.replicaCount()));
-case TOPIC_CONFIG -> ofTopic("Changed the settings of %s", after, record.getTopicConfig().getTopicId(), topic -> "now " + UserText.quote(topic.config().toString()));
+case TOPIC_CONFIG -> after.topic(Ids.decode(record.getTopicConfig().getTopicId())).ifPresent(topic -> story.ofTopic("Changed the settings of %s", true, topic.name(), () -> "now " + UserText.quote(topic.config().toString())));
 case TOPIC_GROWTH -> ofTopic("Added partitions to %s", after, record.getTopicGrowth().getTopicId(), topic -> "now " + topic.partitions().size());
 case TOPIC_DELETION -> ofTopic("Deleted %s", before, record.getTopicDeletion().getTopicId(), topic -> "id " + IdText.of(topic.id()));
 default -> {}
@@ -65,7 +65,7 @@ default -> {}
 }
 
 private void ofTopic(String form, ClusterImage image, Id topicId, Function<Topic, String> details) {
-image.topic(Ids.decode(topicId)).ifPresent(topic -> story.ofTopic(form, topic.name(), () -> details.apply(topic)));
+image.topic(Ids.decode(topicId)).ifPresent(topic -> story.ofTopic(form, false, topic.name(), () -> details.apply(topic)));
 }
 
 private void registered(NodeRecord node) {

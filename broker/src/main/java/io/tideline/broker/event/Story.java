@@ -12,7 +12,7 @@ final class Story {
 private static final int MAX_OF_A_KIND = 5;
 
 /** The form has a {@code %s} for whatever it is about, which is one of {@code nouns}. */
-private record Kind(Level level, String form, String nouns) {}
+private record Kind(Level level, String form, String nouns, boolean showsSettings) {}
 
 private record Subject(String topic, Supplier<String> name) {}
 
@@ -20,16 +20,20 @@ private final List<Event> plain = new ArrayList<>();
 private final Map<Kind, List<Subject>> kinds = new LinkedHashMap<>();
 
 void tell(Level level, String text) {
-plain.add(new Event(level, text, List.of()));
+plain.add(new Event(level, text, List.of(), false));
 }
 
-/** {@code details} are left out of a summary. */
-void ofTopic(String form, String topic, Supplier<String> details) {
-add(new Kind(Level.INFO, form, "topics"), new Subject(topic, () -> "topic '%s' (%s)".formatted(topic, details.get())));
+void tellSettings(String text) {
+plain.add(new Event(Level.INFO, text, List.of(), true));
+}
+
+
+void ofTopic(String form, boolean showsSettings, String topic, Supplier<String> details) {
+add(new Kind(Level.INFO, form, "topics", showsSettings), new Subject(topic, () -> "topic '%s' (%s)".formatted(topic, details.get())));
 }
 
 void ofPartition(Level level, String form, String topic, int index) {
-add(new Kind(level, form, "partitions"), new Subject(topic, () -> topic + "-" + index));
+add(new Kind(level, form, "partitions", false), new Subject(topic, () -> topic + "-" + index));
 }
 
 List<Event> events() {
@@ -51,6 +55,6 @@ kinds.computeIfAbsent(kind, any -> new ArrayList<>()).add(subject);
 }
 
 private static Event event(Kind kind, String about, Subject named) {
-return new Event(kind.level(), kind.form().formatted(about), List.of(named.topic()));
+return new Event(kind.level(), kind.form().formatted(about), List.of(named.topic()), kind.showsSettings());
 }
 }

@@ -1,5 +1,7 @@
 package io.tideline.broker.http;
 
+import io.netty.buffer.ByteBuf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.ssl.ClientAuth;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +29,7 @@ import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -100,8 +103,23 @@ channel.pipeline().addLast(tls.newServerHandler(channel.alloc(), ClientAuth.NONE
 }
 channel.pipeline().addLast(
 new HttpServerCodec(new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES)),
-new HttpObjectAggregator(MAX_BODY_BYTES, true),
+new Gatherer(),
 new Visitor(channel));
+}
+}
+
+private static final class Gatherer extends HttpObjectAggregator {
+Gatherer() {
+super(MAX_BODY_BYTES, true);
+}
+
+/** Netty's own answer has no text. The rest of the body is dropped as it comes, so that a browser gets to read this. */
+@Override
+protected void handleOversizedMessage(ChannelHandlerContext context, HttpMessage oversized) {
+ByteBuf text = Unpooled.copiedBuffer("A form may have at most 256 KiB, and nothing was done. Go back and shorten it, or use the command line.\n", UTF_8);
+FullHttpResponse refusal = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, text);
+refusal.headers().set(HttpHeaderNames.CONTENT_TYPE, "text/plain").setInt(HttpHeaderNames.CONTENT_LENGTH, text.readableBytes());
+context.writeAndFlush(refusal);
 }
 }
 

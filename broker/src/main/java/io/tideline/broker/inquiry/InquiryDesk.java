@@ -1,5 +1,8 @@
 package io.tideline.broker.inquiry;
 
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
+import java.util.concurrent.TimeUnit;
 import io.tideline.protocol.message.Apis;
 import java.util.function.BiFunction;
 import com.google.protobuf.ByteString;
@@ -16,14 +19,18 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 /** Answers inquiries. Whatever takes time is done on its executor, so that records never wait for a console. */
 public final class InquiryDesk {
+private static final long FETCH_SECONDS = 5;
+
 private final Partitions partitions;
 private final BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis;
 private final String listener;
 private final Supplier<Pulse> pulse;
 private final Executor executor;
+private final Executor peeks;
 
-/** {@code apis} serves one of Kafka's requests, as if it had come through {@code listener}. */
-public InquiryDesk(Partitions partitions, BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis, String listener, Supplier<Pulse> pulse, Executor executor) {
+/** {@code apis} serves one of Kafka's requests, as if it had come through {@code listener}. {@code peeks} has one thread, so that one batch at a time is on the heap. */
+public InquiryDesk(Partitions partitions, BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis, String listener, Supplier<Pulse> pulse, Executor executor, Executor peeks) {
+this.peeks = peeks;
 this.partitions = partitions;
 this.apis = apis;
 this.listener = listener;
@@ -40,16 +47,20 @@ partitions.replicas().serveErrands(Errand.Subject.MONITORING, (request, reply) -
 .thenAcceptAsync(reply, partitions.loop()));
 }
 
-private CompletableFuture<ByteString> serve(ByteString request) {
-Inquiry inquiry = Inquiries.parse(Inquiry.parser(), request);
+private CompletableFuture<ByteString> serve(ByteString bytes) {
+Inquiry inquiry = Inquiries.parse(Inquiry.parser(), bytes);
 Caller caller = new Caller(inquiry.getPrincipal(), inquiry.getAddress(), listener);
 return switch (inquiry.getKindCase()) {
 case REQUEST -> apis.apply(inquiry.getRequest(), caller);
-case PEEK -> new Peeker(inquiry.getPeek(), fetch -> apis.apply(Frames.ofRequest(Apis.FETCH, fetch), caller).thenApplyAsync(answer -> Frames.toResponse(Apis.FETCH, answer), executor)).run().thenApply(Excerpt::toByteString);
+case PEEK -> CompletableFuture.supplyAsync(() -> new Peeker(inquiry.getPeek(), request -> fetch(request, caller)).run().toByteString(), peeks);
 case SURVEY -> new Surveyor(partitions, inquiry.getSurvey()).run().thenApplyAsync(Extents::toByteString, executor);
 case PULSE -> CompletableFuture.completedFuture(pulse.get().toByteString());
 case KIND_NOT_SET -> throw new MalformedException("it does not know this kind of inquiry");
 };
+}
+
+private FetchResponse fetch(FetchRequest request, Caller caller) {
+return Frames.toResponse(Apis.FETCH, apis.apply(Frames.ofRequest(Apis.FETCH, request), caller).orTimeout(FETCH_SECONDS, TimeUnit.SECONDS).join());
 }
 
 private static String reasonOf(Throwable failure) {

@@ -1,5 +1,7 @@
 package io.tideline.broker.inquiry;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.Deque;
@@ -31,6 +33,7 @@ private final Partitions partitions;
 private final Survey survey;
 private final Extents.Builder extents = Extents.newBuilder();
 private final Deque<Reading> readings = new ArrayDeque<>();
+private final Map<ReplicaLog, Long> sizes = new HashMap<>();
 private final CompletableFuture<Extents> done = new CompletableFuture<>();
 private final long startedNanos = System.nanoTime();
 
@@ -51,7 +54,7 @@ private void measure(Survey.Spot spot, Extent.Builder extent) {
 Leader leader = partitions.replicas().leader(new PartitionId(Ids.decode(spot.getTopicId()), spot.getPartition()));
 if (leader != null && leader.knowsEnd()) {
 LogView log = leader.log().state();
-extent.setKnown(true).setStartOffset(log.startOffset()).setHighWatermark(log.highWatermark()).setSizeBytes(leader.log().sizeBytes());
+extent.setKnown(true).setStartOffset(log.startOffset()).setHighWatermark(log.highWatermark()).setStableOffset(log.stableOffset()).setSizeBytes(sizes.computeIfAbsent(leader.log(), ReplicaLog::sizeBytes));
 if (spot.hasOffset() && Math.max(spot.getOffset(), log.startOffset()) < log.highWatermark()) {
 readings.add(new Reading(leader.log(), spot.getOffset(), extent));
 }

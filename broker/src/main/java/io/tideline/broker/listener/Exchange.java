@@ -19,7 +19,12 @@ public interface Exchange<ResponseT extends Message> {
 
     Caller caller();
 
-    /** The client's address, in the form in which Kafka's tools show it. */
+    /** False for a request that the node makes itself, which is no traffic. */
+default boolean isFromClient() {
+return true;
+}
+
+/** The client's address, in the form in which Kafka's tools show it. */
     default String clientHost() {
         return "/" + caller().address();
     }

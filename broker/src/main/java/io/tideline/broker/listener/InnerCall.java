@@ -44,6 +44,11 @@ return "tideline-console";
 }
 
 @Override
+public boolean isFromClient() {
+return false;
+}
+
+@Override
 public Caller caller() {
 return caller;
 }

@@ -1,5 +1,6 @@
 package io.tideline.broker.metrics;
 
+import java.util.function.Function;
 import java.util.ArrayList;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.stream.Collectors;
@@ -33,11 +34,11 @@ new Family<>("tideline_group_lag_seconds", "The age of the first record that the
 
 private GroupSeries() {}
 
-static CompletableFuture<Supplier<Stream<MetricSnapshot>>> gather(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
+static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
 return CompletableFuture.supplyAsync(() -> partitions.groups().standings(), partitions.loop()).thenComposeAsync(all -> {
 List<GroupStanding> groups = all.stream().filter(group -> rights.allows(Operation.DESCRIBE, ResourceType.GROUP, group.id())).toList();
 Set<Lags.Place> places = groups.stream().flatMap(GroupSeries::placesOf).collect(Collectors.toSet());
-return lags.of(places).thenApply(found -> () -> series(partitions.image(), groups, found, rights));
+return lags.of(places).thenApply(found -> allowance -> series(partitions.image(), groups, found, rights, allowance));
 }, offLoop);
 }
 
@@ -45,14 +46,15 @@ private static Stream<Lags.Place> placesOf(GroupStanding group) {
 return group.offsets().entrySet().stream().map(one -> new Lags.Place(one.getKey(), one.getValue()));
 }
 
-private static Stream<MetricSnapshot> series(ClusterImage image, List<GroupStanding> groups, Map<Lags.Place, Lags.Lag> lags, Rights rights) {
+private static Stream<MetricSnapshot> series(ClusterImage image, List<GroupStanding> groups, Map<Lags.Place, Lags.Lag> lags, Rights rights, Allowance allowance) {
+List<GroupStanding> counted = groups.stream().filter(group -> allowance.admits(1, "", group.id())).toList();
 List<Row> rows = new ArrayList<>();
 for (GroupStanding group : groups) {
-placesOf(group).forEach(place -> image.topic(place.partition().topicId()).map(Topic::name).filter(rights::sees).ifPresent(topic -> rows.add(new Row(
+placesOf(group).forEach(place -> image.topic(place.partition().topicId()).map(Topic::name).filter(topic -> rights.sees(topic) && allowance.admits(FAMILIES.size(), topic, group.id())).ifPresent(topic -> rows.add(new Row(
 Labels.of("group", group.id(), "topic", topic, "partition", Integer.toString(place.partition().index())),
 place.offset(),
 Optional.ofNullable(lags.get(place))))));
 }
-return Stream.concat(Stream.of(MEMBERS.of(groups, group -> Labels.of("group", group.id()))), FAMILIES.stream().map(family -> family.of(rows, Row::labels)));
+return Stream.concat(Stream.of(MEMBERS.of(counted, group -> Labels.of("group", group.id()))), FAMILIES.stream().map(family -> family.of(rows, Row::labels)));
 }
 }

@@ -1,5 +1,6 @@
 package io.tideline.broker.metrics;
 
+import java.util.function.Function;
 import java.util.ArrayList;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.concurrent.CompletableFuture;
@@ -36,11 +37,11 @@ new Family<>("tideline_partition_replicas", "Replicas that the partition is mean
 
 private PartitionSeries() {}
 
-static CompletableFuture<Supplier<Stream<MetricSnapshot>>> gather(Partitions partitions, Rights rights) {
+static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(Partitions partitions, Rights rights) {
 return CompletableFuture.supplyAsync(() -> {
 ClusterImage image = partitions.image();
 List<Reading> readings = partitions.logs().stream().map(log -> read(log, partitions.replicas().leader(log.name().partition()))).toList();
-return () -> series(image, readings, rights);
+return allowance -> series(image, readings, rights, allowance);
 }, partitions.loop());
 }
 
@@ -48,12 +49,12 @@ private static Reading read(ReplicaLog log, @Nullable Leader leader) {
 return new Reading(log.name().partition(), leader != null, log.state().startOffset(), log.state().highWatermark(), log.sizeBytes(), log.traffic().producedBytes(), log.traffic().fetchedBytes(), leader == null ? 0 : leader.followerLag());
 }
 
-private static Stream<MetricSnapshot> series(ClusterImage image, List<Reading> readings, Rights rights) {
+private static Stream<MetricSnapshot> series(ClusterImage image, List<Reading> readings, Rights rights, Allowance allowance) {
 List<Row> rows = new ArrayList<>();
 for (Reading reading : readings) {
 image.partition(reading.id).ifPresent(partition -> {
 String topic = image.topic(reading.id.topicId()).orElseThrow().name();
-if (rights.sees(topic)) {
+if (rights.sees(topic) && allowance.admits(FAMILIES.size(), topic, "")) {
 rows.add(new Row(Labels.of("topic", topic, "partition", Integer.toString(reading.id.index())), reading, Condition.inSync(image, partition).size(), partition.origin().size()));
 }
 });

@@ -42,6 +42,8 @@ new Family<>("tideline_cluster_under_replicated_partitions", "Partitions with a 
 new Family<>("tideline_cluster_unpreferred_leader_partitions", "Partitions led by another than their preferred leader", Tally::notPreferred),
 new Family<>("tideline_cluster_moving_partitions", "Partitions whose replicas are being moved", Tally::moving));
 
+private static final Family<Allowance> OMITTED = new Family<>("tideline_scrape_omitted_series", "Series of partitions and groups for which this scrape had no room", Allowance::omittedSeries);
+
 private final PrometheusMeterRegistry meters;
 private final File dataFolder;
 private @Nullable JvmGcMetrics collections;
@@ -60,11 +62,14 @@ return Stream.concat(meters.getPrometheusRegistry().scrape().stream(), TALLIES.s
 
 /** The series of the topics and groups that a caller may describe. Blocks. */
 public static Stream<MetricSnapshot> named(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
-return List.of(PartitionSeries.gather(partitions, rights), GroupSeries.gather(partitions, lags, rights, offLoop)).stream()
-.map(gathering -> gathering.completeOnTimeout(Stream::empty, PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
+Allowance allowance = new Allowance();
+List<MetricSnapshot> series = Stream.of(PartitionSeries.gather(partitions, rights), GroupSeries.gather(partitions, lags, rights, offLoop))
+.map(gathering -> gathering.completeOnTimeout(any -> Stream.empty(), PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
 .toList()
 .stream()
-.flatMap(gathering -> gathering.join().get());
+.flatMap(gathering -> gathering.join().apply(allowance))
+.toList();
+return Stream.concat(series.stream(), Stream.of(OMITTED.of(List.of(allowance), any -> Labels.EMPTY)));
 }
 
 public static byte[] write(Stream<MetricSnapshot> series) {

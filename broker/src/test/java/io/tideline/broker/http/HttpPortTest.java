@@ -1,5 +1,7 @@
 package io.tideline.broker.http;
 
+import java.io.DataInputStream;
+import java.io.InputStream;
 import org.junit.jupiter.api.AfterEach;
 import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
@@ -53,7 +55,7 @@ assertThat(exchange("GET /?x=a+%C3%A9%3Bb HTTP/1.0")).contains("x=a é;b", "cont
 void whatIsMalformedOrTooLongIsRefused() throws IOException {
 assertThat(exchange("GET /?x=%zz HTTP/1.0")).startsWith("HTTP/1.1 400");
 assertThat(exchange("nonsense")).startsWith("HTTP/1.1 400");
-assertThat(exchange("POST / HTTP/1.0", "Content-Length: 300000")).startsWith("HTTP/1.1 413");
+assertThat(exchange("POST / HTTP/1.0", "Content-Length: 300000")).startsWith("HTTP/1.1 413").contains("at most 256 KiB");
 }
 
 @Test
@@ -81,7 +83,13 @@ assertThatThrownBy(() -> HttpPort.open(config, request -> new CompletableFuture<
 private String exchange(String... lines) throws IOException {
 try (Socket socket = new Socket(endpoint.host(), endpoint.port())) {
 socket.getOutputStream().write((String.join("\r\n", lines) + "\r\n\r\n").getBytes(UTF_8));
-return new String(socket.getInputStream().readAllBytes(), UTF_8);
+InputStream in = socket.getInputStream();
+StringBuilder head = new StringBuilder();
+while (head.indexOf("\r\n\r\n") < 0) {
+head.append((char) new DataInputStream(in).readUnsignedByte());
+}
+int length = Integer.parseInt(head.toString().replaceFirst("(?s).*content-length: (\\d+).*", "$1"));
+return head + new String(in.readNBytes(length), UTF_8);
 }
 }
 }

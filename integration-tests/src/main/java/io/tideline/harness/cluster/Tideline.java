@@ -36,9 +36,9 @@ public final class Tideline implements Distribution {
         this.javaOptions = javaOptions;
     }
 
-    /** Has the launcher build now if it is going to, and not in the middle of something that is being watched. */
+    /** Has the launcher build and archive its classes now if it is going to, and not in the middle of something that is being watched. */
     public static void build(Workspace workspace) {
-        workspace.start("build", Checkout.tideline("--version")).awaitSuccess(BUILD_LIMIT);
+        workspace.start("build", Checkout.tideline("prepare")).awaitSuccess(BUILD_LIMIT);
     }
 
     @Override

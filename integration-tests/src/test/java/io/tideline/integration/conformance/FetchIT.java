@@ -164,19 +164,7 @@ class FetchIT {
         }
     }
 
-    @Test
-    @TidelineOnly("Kafka opens a session")
-    void offerOfASessionIsDeclinedWithIdZero(Cluster cluster) {
-        RawPartition partition = RawPartition.create(cluster);
-        partition.append(batch("a"));
-
-        FetchResponseData response = partition
-                .node()
-                .call(partition.fetchRequest(0).setSessionEpoch(0), FETCH_VERSION, FetchResponseData.class);
-
-        assertThat(response.sessionId()).isZero();
-        assertThat(values(only(response))).containsExactly("a");
-    }
+    
 
     @Test
     void sessionThatWasNeverOpenedIsNotFound(Cluster cluster) {

@@ -1,5 +1,8 @@
 package io.tideline.integration.monitoring;
 
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import java.util.Base64;
 import org.junit.jupiter.api.BeforeAll;
@@ -55,6 +58,7 @@ admin.createTopics(Stream.of("open", "payroll").map(name -> new NewTopic(name, 1
 for (String group : List.of("shared", "auditors")) {
 admin.alterConsumerGroupOffsets(group, Map.of(new TopicPartition("open", 0), new OffsetAndMetadata(0), new TopicPartition("payroll", 0), new OffsetAndMetadata(0))).all().get();
 }
+admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "open"), List.of(new AlterConfigOp(new ConfigEntry("retention.ms", "987654321"), AlterConfigOp.OpType.SET)))).all().get();
 for (String user : List.of("ann", "watcher")) {
 setPassword(user, PASSWORD);
 allow(user, ResourceType.TOPIC, "open", AclOperation.READ);
@@ -75,7 +79,7 @@ void aStrangerIsSentToLogInAndAUserSeesNoOtherName(String target) {
 assertThat(web().get(target).headers().firstValue("Location").orElseThrow()).startsWith("/login");
 assertThat(loggedIn("ann", PASSWORD).get(target).body()).contains("Log out").doesNotContain("payroll", "auditors");
 // As with ListGroups, the right to describe the cluster shows every group's name.
-assertThat(loggedIn("watcher", PASSWORD).get(target).body()).contains("Log out").doesNotContain("payroll");
+assertThat(loggedIn("watcher", PASSWORD).get(target).body()).contains("Log out").doesNotContain("payroll", "987654321");
 }
 
 @Test
@@ -85,6 +89,7 @@ Web web = loggedIn(SecuredNode.ADMIN, SecuredNode.PASSWORD);
 for (String target : List.of("/", "/topics", "/groups", "/group?group=shared")) {
 assertThat(web.text(target)).contains("payroll");
 }
+assertThat(web.text("/")).contains("987654321");
 assertThat(loggedIn("ann", PASSWORD).text("/groups")).contains("shared");
 assertThat(loggedIn("ann", PASSWORD).get("/topic?topic=payroll").statusCode()).isEqualTo(404);
 }

@@ -1,5 +1,13 @@
 package io.tideline.integration.monitoring;
 
+import java.util.Collections;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import io.tideline.harness.cluster.ClusterSpec;
 import java.util.ArrayList;
 import io.tideline.integration.fixture.Brisk;
@@ -62,6 +70,7 @@ MemoryRecords batch = Batches.batch("a", "b");
 partition.append(batch);
 partition.fetch(0);
 partition.fetch(99);
+assertThat(offsetsIn(leader, "/records?topic=" + partition.topic())).hasSize(2);
 assertThat(leader.samples())
 .contains("tideline_partition_produced_bytes_total" + labels + batch.sizeInBytes() + ".0", "tideline_partition_fetched_bytes_total" + labels + batch.sizeInBytes() + ".0", "tideline_partition_high_watermark" + labels + "2.0")
 .anyMatch(line -> line.startsWith("tideline_listener_errors_total{api=\"Fetch\",error=\"OFFSET_OUT_OF_RANGE\"}"));
@@ -177,6 +186,7 @@ HttpResponse<String> page = web.get(records + query);
 assertThat(page.statusCode()).as(query).isEqualTo(400);
 assertThat(Web.textOf(page)).contains(message);
 });
+assertThat(Web.textOf(web.post("/create-topic", "name", "long", "settings", "a=" + "x".repeat(40_000), "step", "review"))).contains("too long");
 assertThat(web.text("/records?topic=no+such")).contains("There is no topic “no such”");
 assertThat(web.text("/group?group=no+such")).contains("There is no group “no such”");
 }
@@ -190,6 +200,32 @@ String records = "/records?topic=" + partition.topic();
 
 assertThat(offsetsIn(web, records)).startsWith("11", "10");
 assertThat(web.text(records + "&format=hex")).contains("c3 a9 78 78", "Cut short: the first 4,096 of 600,000 bytes.").hasSizeLessThan(200_000);
+}
+
+@Test
+void aRecordWithAMillionHeadersShowsItsFirstFew(Cluster cluster) {
+RawPartition partition = RawPartition.create(cluster);
+Header[] headers = Collections.nCopies(1_000_000, new RecordHeader("", null)).toArray(Header[]::new);
+partition.append(MemoryRecords.withRecords(Compression.gzip().build(), new SimpleRecord(System.currentTimeMillis(), null, "v".getBytes(UTF_8), headers)));
+
+assertThat(Web.of(cluster.node(1)).text("/records?topic=" + partition.topic())).contains("and 999,984 more headers");
+}
+
+@Test
+void theNewestCommittedRecordsShowBehindAbortedAndOpenTransactions(Cluster cluster) {
+RawPartition partition = RawPartition.create(cluster);
+partition.append(Batches.batch("committed"));
+try (Producer<String, String> producer = new KafkaProducer<>(Map.of("bootstrap.servers", cluster.bootstrapServers(), "transactional.id", partition.topic()), new StringSerializer(), new StringSerializer())) {
+producer.initTransactions();
+for (String fate : List.of("aborted", "open")) {
+producer.beginTransaction();
+IntStream.range(0, 200).forEach(i -> producer.send(new ProducerRecord<>(partition.topic(), fate)));
+producer.flush();
+
+assertThat(offsetsIn(Web.of(cluster.node(1)), "/records?topic=" + partition.topic())).containsExactly("0");
+producer.abortTransaction();
+}
+}
 }
 
 @Test

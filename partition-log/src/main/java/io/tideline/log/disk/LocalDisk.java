@@ -22,7 +22,10 @@ import org.slf4j.LoggerFactory;
 public final class LocalDisk implements Disk {
     private static final Logger LOG = LoggerFactory.getLogger(LocalDisk.class);
 
-    private final boolean direct;
+    /** Holds what a consumer usually asks of a partition, wherever in a block that begins. */
+private static final ThreadLocal<ByteBuffer> READ_STAGING = ThreadLocal.withInitial(() -> Blocks.allocate((1 << 20) + Blocks.BYTES));
+
+private final boolean direct;
 
     private LocalDisk(boolean direct) {
         this.direct = direct;
@@ -49,15 +52,18 @@ public final class LocalDisk implements Disk {
 
     @Override
     public DiskFile open(Path file, Access access) throws IOException {
-        if (access == Access.READ) {
-            return new LocalFile(file, FileChannel.open(file, READ));
-        }
+        if (access == Access.READ_THROUGH && direct) {
+return new LocalFile(file, FileChannel.open(file, READ, ExtendedOpenOption.DIRECT), true);
+}
+if (access.onlyReads()) {
+return new LocalFile(file, FileChannel.open(file, READ), false);
+}
         if (access == Access.WRITE_BLOCKS) {
             // Either way a write reports its own failure. One left to the page cache may be forgotten before the sync.
             OpenOption through = direct ? ExtendedOpenOption.DIRECT : StandardOpenOption.DSYNC;
-            return new LocalFile(file, FileChannel.open(file, CREATE, WRITE, through));
+            return new LocalFile(file, FileChannel.open(file, CREATE, WRITE, through), false);
         }
-        return new LocalFile(file, FileChannel.open(file, CREATE, READ, WRITE));
+        return new LocalFile(file, FileChannel.open(file, CREATE, READ, WRITE), false);
     }
 
     @Override
@@ -102,7 +108,7 @@ public final class LocalDisk implements Disk {
         return folder.toFile().getUsableSpace();
     }
 
-    private record LocalFile(Path path, FileChannel channel) implements DiskFile {
+    private record LocalFile(Path path, FileChannel channel, boolean readsBlocks) implements DiskFile {
         @Override
         public long size() throws IOException {
             return channel.size();
@@ -113,7 +119,7 @@ public final class LocalDisk implements Disk {
             for (long at = position; into.hasRemaining(); ) {
                 int read;
                 try {
-                    read = channel.read(into, at);
+                    read = readsBlocks ? readBlocks(into, at) : channel.read(into, at);
                 } catch (IOException unreadable) {
                     throw new DamageException(path, "cannot be read at byte " + at, unreadable);
                 }
@@ -124,7 +130,21 @@ public final class LocalDisk implements Disk {
             }
         }
 
-        @Override
+        /** Like a channel's read, where that takes only whole blocks and aligned memory. */
+private int readBlocks(ByteBuffer into, long position) throws IOException {
+long start = Blocks.roundDown(position);
+int skipped = (int) (position - start);
+ByteBuffer blocks = READ_STAGING.get().clear();
+blocks.limit((int) Math.min(blocks.capacity(), Blocks.roundUp((long) skipped + into.remaining())));
+int length = Math.min(into.remaining(), channel.read(blocks, start) - skipped);
+if (length <= 0) {
+return -1;
+}
+into.put(blocks.slice(skipped, length));
+return length;
+}
+
+@Override
         public void write(ByteBuffer from, long position) throws IOException {
             for (long at = position; from.hasRemaining(); ) {
                 at += channel.write(from, at);

@@ -70,7 +70,7 @@ public final class ReservingDisk implements Disk {
 
     @Override
     public DiskFile open(Path path, Access access) throws IOException {
-        return access == Access.READ
+        return access.onlyReads()
                 ? disk.open(path, access)
                 : new ReservingFile(withRoom(0, () -> disk.open(path, access)));
     }

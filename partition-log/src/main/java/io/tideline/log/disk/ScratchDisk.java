@@ -29,10 +29,10 @@ public final class ScratchDisk implements Disk {
 
     @Override
     public DiskFile open(Path file, Access access) throws IOException {
-        if (access == Access.READ && !changed.containsKey(file)) {
+        if (access.onlyReads() && !changed.containsKey(file)) {
             return real.open(file, access);
         }
-        if (access == Access.READ && !exists(file)) {
+        if (access.onlyReads() && !exists(file)) {
             throw new NoSuchFileException(file.toString());
         }
         Copy copy = changed.containsKey(file)

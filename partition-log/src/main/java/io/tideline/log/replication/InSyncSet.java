@@ -90,10 +90,10 @@ final class InSyncSet {
                 || (proposal != null && proposal.isr().contains(follower));
     }
 
-    /** The followers that the controller could elect, as far as this node has heard from it. */
+    /** Those that are down too, since a leader that is cut off would not hear of their return. */
     List<Integer> possibleSuccessors() {
         return followers.keySet().stream()
-                .filter(node -> isAwaited(node) && context.cluster().isLive(node))
+                .filter(this::isAwaited)
                 .toList();
     }
 

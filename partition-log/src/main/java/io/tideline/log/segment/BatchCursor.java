@@ -55,7 +55,7 @@ final class BatchCursor implements Closeable {
         this.allocator = allocator;
         this.place = start;
         try {
-            this.file = folder.disk().open(path, Disk.Access.READ);
+            this.file = folder.disk().open(path, Disk.Access.READ_THROUGH);
         } catch (NoSuchFileException missing) {
             throw new SegmentDamage(path, segment.baseOffset(), start.offset());
         }

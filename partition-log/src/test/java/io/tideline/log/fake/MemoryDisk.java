@@ -110,7 +110,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public DiskFile open(Path path, Access access) throws IOException {
         if (!exists(path)) {
-            if (access == Access.READ || !exists(path.getParent())) {
+            if (access.onlyReads() || !exists(path.getParent())) {
                 throw new NoSuchFileException(path.toString());
             }
             change();

@@ -41,7 +41,18 @@ class RollCallTest {
     }
 
     @Test
-    void aFollowerThatIsFencedIsNotWaitedFor() {
+    void aFollowerThatIsDownAndStillInTheIsrMayHaveReturnedUnheardOf() {
+cluster.kill(c);
+cluster.kill(b);
+
+confirm();
+cluster.pass(2_100);
+
+assertThat(answers).containsExactly(false);
+}
+
+@Test
+void aFollowerThatLeavesTheIsrIsNotWaitedFor() {
         cluster.hold(c, a);
         confirm();
 

@@ -1,5 +1,6 @@
 package io.tideline.protocol.record;
 
+import java.util.function.Predicate;
 import io.netty.buffer.ByteBuf;
 import io.tideline.protocol.wire.MalformedException;
 import java.nio.ByteBuffer;
@@ -211,7 +212,20 @@ public final class RecordBatch {
         }
     }
 
-    /** Like {@link #forEachRecord}, but copies the keys alone. */
+    /** Shows the records from an offset on, cut short, until {@code action} returns false. */
+public void forEachClipped(long fromOffset, ClippedRecord.Limits limits, Predicate<ClippedRecord> action) {
+try (RecordCursor cursor = new RecordCursor(this)) {
+for (boolean goesOn = true; goesOn && cursor.next(); ) {
+if (offsetAt(cursor) < fromOffset) {
+cursor.skipContent();
+} else {
+goesOn = action.test(cursor.readClipped(offsetAt(cursor), timestampAt(cursor), limits));
+}
+}
+}
+}
+
+/** Like {@link #forEachRecord}, but copies the keys alone. */
     public void forEachKey(Consumer<RecordKey> action) {
         try (RecordCursor cursor = new RecordCursor(this)) {
             while (cursor.next()) {

@@ -1,5 +1,6 @@
 package io.tideline.protocol.record;
 
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.protocol.wire.MalformedException;
@@ -88,7 +89,19 @@ final class RecordCursor implements AutoCloseable {
         return new BatchRecord(offset, timestamp, key, value, headers);
     }
 
-    @Override
+    ClippedRecord readClipped(long offset, long timestamp, ClippedRecord.Limits limits) {
+ClippedRecord.Part key = clipNullable(keyLength, limits.otherBytes());
+ClippedRecord.Part value = clipNullable(readLength("value length", NULL_LENGTH), limits.valueBytes());
+int headerCount = readLength("header count", 0);
+List<ClippedRecord.Pair> headers = new ArrayList<>();
+while (headers.size() < Math.min(headerCount, limits.headers())) {
+headers.add(new ClippedRecord.Pair(clip(readLength("header key length", 0), limits.otherBytes()), clipNullable(readLength("header value length", NULL_LENGTH), limits.otherBytes())));
+}
+in.skip((int) (recordEnd - in.position()));
+return new ClippedRecord(offset, timestamp, key, value, headers, headerCount);
+}
+
+@Override
     public void close() {
         onClose.accept(in.position());
         in.close();
@@ -115,7 +128,17 @@ final class RecordCursor implements AutoCloseable {
         return valueLength != NULL_LENGTH;
     }
 
-    private byte @Nullable [] readNullable(int length) {
+    private ClippedRecord.@Nullable Part clipNullable(int length, int most) {
+return length == NULL_LENGTH ? null : clip(length, most);
+}
+
+private ClippedRecord.Part clip(int length, int most) {
+byte[] start = in.readBytes(Math.min(length, most));
+in.skip(length - start.length);
+return new ClippedRecord.Part(ByteBuffer.wrap(start), length);
+}
+
+private byte @Nullable [] readNullable(int length) {
         return length == NULL_LENGTH ? null : in.readBytes(length);
     }
 

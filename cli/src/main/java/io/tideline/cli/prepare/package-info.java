@@ -1,0 +1,5 @@
+/** The rehearsal from which a JVM learns which classes to archive. */
+@NullMarked
+package io.tideline.cli.prepare;
+
+import org.jspecify.annotations.NullMarked;
