@@ -1,5 +1,8 @@
 package io.tideline.benchmarks.measure;
 
+import io.tideline.harness.process.ChildProcess;
+import io.tideline.harness.process.Programs;
+import io.tideline.harness.process.Workspace;
 import java.util.stream.Collectors;
 import java.util.concurrent.CompletableFuture;
 import io.tideline.benchmarks.report.Contender;
@@ -45,9 +48,8 @@ return List.of(ALONE, READING, COMPACTING, REBUILDING);
 
 @Override
 public String method() {
-return ("Interference: as for latency at %d records a second, beside work on a topic of %d MB with two replicas. A consumer reads it again "
-+ "and again for %d s, as fast as it can. It gets a third replica, for as long as that takes. Last, its policy is changed to "
-+ "`compact`, until a node has compacted all its partitions.").formatted(RATE, MEGABYTES, SECONDS);
+return ("Interference: as for latency at %d records a second, beside work on a topic of %d MB with two replicas. A consumer in another JVM reads it again "
++ "and again for %d s, as fast as it can. It gets a third replica, for as long as that takes. Last, its policy is changed to " + "`compact`, until a node has compacted all its partitions.").formatted(RATE, MEGABYTES, SECONDS);
 }
 
 @Override
@@ -68,9 +70,7 @@ try (Relay relay = new Relay(cluster, LIVE, PARTITIONS, PARTITIONS);
 Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
 relay.run(RATE, 2 * SECONDS);
 double alone = relay.run(RATE, SECONDS).p99();
-return List.of(
-ALONE.sample(alone),
-READING.sample(beside(relay, () -> readOld(cluster)) / alone),
+return List.of(ALONE.sample(alone), READING.sample(besideAReader(relay, cluster) / alone),
 REBUILDING.sample(beside(relay, () -> addReplica(cluster, admin)) / alone),
 COMPACTING.sample(beside(relay, () -> compact(cluster, admin)) / alone));
 }
@@ -83,10 +83,33 @@ working.join();
 return p99;
 }
 
-private static void readOld(Cluster cluster) {
-try (Reader reader = new Reader(cluster, OLD, PARTITIONS)) {
-for (long start = System.nanoTime(); Measure.secondsSince(start) < SECONDS; reader.rewind()) {
+/** In a JVM of its own, or its garbage would stop the live consumer too. */
+private static double besideAReader(Relay relay, Cluster cluster) {
+try (Workspace workspace = Workspace.open("reader")) {
+ChildProcess reader = workspace.start("reader", List.of(Programs.java(), "-Xmx512m", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"), OldReader.class.getName(), cluster.bootstrapServers()));
+waitFor("the reader's first pass").until(() -> reader.output().contains(OldReader.PASSED));
+double p99 = relay.run(RATE, SECONDS).p99();
+if (!reader.isAlive()) {
+throw new IllegalStateException(reader.lastWords());
+}
+workspace.discardLogs();
+return p99;
+}
+}
+
+/** Reads until it is killed. */
+public static final class OldReader {
+private static final String PASSED = "passed";
+
+private OldReader() {}
+
+public static void main(String[] arguments) {
+try (Reader reader = new Reader(arguments[0], OLD, PARTITIONS)) {
+while (true) {
 reader.read(MEGABYTES * 9 / 10);
+reader.rewind();
+System.out.println(PASSED);
+}
 }
 }
 }

@@ -19,7 +19,7 @@ private static final Row CREATION = Row.median("Many partitions: creation until 
 private static final Row IDLE_CPU = Row.median("Many partitions: idle CPU, all three, % of a core", 1, new Target.AtMost(0.2));
 
 private static final String TOPIC = "many";
-private static final Duration SETTLING = Duration.ofSeconds(10);
+private static final Duration SETTLING = Duration.ofSeconds(30);
 private static final Duration IDLING = Duration.ofSeconds(10);
 
 private final int partitions;

@@ -22,8 +22,8 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 final class Reader implements AutoCloseable {
 private final Consumer<byte[], byte[]> consumer;
 
-Reader(Cluster cluster, String topic, int partitions) {
-consumer = new KafkaConsumer<>(Map.of(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers(), ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+Reader(String bootstrapServers, String topic, int partitions) {
+consumer = new KafkaConsumer<>(Map.of(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers, ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"), new ByteArrayDeserializer(), new ByteArrayDeserializer());
 consumer.assign(IntStream.range(0, partitions).mapToObj(index -> new TopicPartition(topic, index)).toList());
 }
 

@@ -42,7 +42,7 @@ private final int activePartitions;
 /** The consumer has all the topic's partitions, and records go to the first {@code activePartitions}. */
 Relay(Cluster cluster, String topic, int partitions, int activePartitions) {
 this.producer = new KafkaProducer<>(Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers(), ProducerConfig.LINGER_MS_CONFIG, 0), new ByteArraySerializer(), new ByteArraySerializer());
-this.reader = new Reader(cluster, topic, partitions);
+this.reader = new Reader(cluster.bootstrapServers(), topic, partitions);
 this.topic = topic;
 this.activePartitions = activePartitions;
 }

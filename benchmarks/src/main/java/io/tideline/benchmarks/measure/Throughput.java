@@ -82,7 +82,7 @@ return List.of(TLS_RATE.sample(rate), TLS_CPU.sample(cpu));
 }
 samples.addAll(List.of(RATE.sample(rate), RATE_BESIDE_FSYNC.sample(rate), CPU.sample(cpu), CLIENT_CPU.sample(perGigabyte(ownCpuTime().minus(ownCpuBefore)))));
 }
-try (Reader reader = new Reader(cluster, TOPIC, PARTITIONS)) {
+try (Reader reader = new Reader(cluster.bootstrapServers(), TOPIC, PARTITIONS)) {
 samples.add(READ.sample(reader.read(megabytesRead())));
 }
 samples.addAll(List.of(

@@ -186,7 +186,7 @@ static final Setting<List<String>> HTTP_HOSTS = define("http.allowed.hosts", new
             "log.retention.check.interval.ms",
             Syntax.MILLISECONDS,
             fixed(1_000),
-            "The time between two looks for segments to delete.");
+            "The least time between two looks for segments to delete. A look takes a second for each 1,000 replicas.");
 
     static final Setting<Integer> SEGMENT_BYTES = define(
             "log.segment.bytes",

@@ -1,5 +1,6 @@
 package io.tideline.broker.partition;
 
+import java.util.concurrent.locks.LockSupport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tideline.broker.Machine;
@@ -41,13 +42,16 @@ public final class Storage implements AutoCloseable {
     public static Storage open(
             DataFolder dataFolder, int cleanerCount, Machine machine, GuardedLoop loop, MeterRegistry meters) {
         Path folder = dataFolder.path();
-        int laneCount = Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+        int cores = Runtime.getRuntime().availableProcessors();
+int laneCount = Math.max(2, Math.min(8, cores / 2));
+Pacer pacer = new Pacer(cores, System::nanoTime, LockSupport::parkNanos);
         List<ExecutorService> threads = new ArrayList<>();
         StoreThreads storeThreads = new StoreThreads(
                 loop,
-                start("tideline-journal", 1, threads).get(0),
+                pacer.watching(start("tideline-journal", 1, threads).get(0)),
                 start("tideline-segments", laneCount, threads),
                 start("tideline-cleaner", cleanerCount, threads),
+pacer::pause,
                 loop::fail);
         try {
             return new Storage(

@@ -63,7 +63,7 @@ final class Sieve {
 
     boolean leavesAlone(Segment segment) throws IOException {
         return reader.walk(segment, segment.baseOffset(), batch -> {
-            worker.checkNotHalted();
+            worker.giveWay();
             RecordBatch left = sift(batch);
             return left.recordCount() == batch.recordCount()
                     && left.isTransactional() == batch.isTransactional()
@@ -74,7 +74,7 @@ final class Sieve {
     void copy(List<Segment> segments, SegmentDraft draft) throws IOException {
         for (Segment segment : segments) {
             reader.walk(segment, segment.baseOffset(), batch -> {
-                worker.checkNotHalted();
+                worker.giveWay();
                 RecordBatch left = sift(batch);
                 if (isSpent(left)) {
                     draft.addGap(left.baseOffset(), left.endOffset(), left.leaderEpoch());
@@ -87,7 +87,7 @@ final class Sieve {
     }
 
     private boolean learnBatch(RecordBatch batch) throws IOException {
-        worker.checkNotHalted();
+        worker.giveWay();
         if (!batch.isControl() && !aborts.covers(batch)) {
             batch.forEachKey(this::learnKey);
         }

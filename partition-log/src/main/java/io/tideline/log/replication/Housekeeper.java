@@ -1,5 +1,7 @@
 package io.tideline.log.replication;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
 import io.tideline.log.cleaning.Cleaners;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
@@ -16,13 +18,20 @@ final class Housekeeper {
     /** Each counts once for every partition that it has written to, and takes 250 to 600 bytes of heap. */
     private static final int MAX_PRODUCERS = 200_000;
 
-    private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
+    /** So that neither one turn of the loop nor an idle node has more to do for more partitions. */
+private static final int REPLICAS_PER_TICK = 250;
+
+private static final long PRODUCERS_INTERVAL_MILLIS = 5_000;
+
+private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
 
     private final ReplicaConfig config;
     private final LogStore store;
     private final Collection<Replica> replicas;
     private final Cleaners cleaners;
-    private long sinceRetentionMillis;
+    private final Queue<Replica> unswept = new ArrayDeque<>();
+private long sinceRetentionMillis;
+private long sinceProducersMillis;
     private long sinceCompactionMillis;
 
     /** {@code replicas} is a live view. */
@@ -35,11 +44,16 @@ final class Housekeeper {
 
     void tick(long elapsedMillis) {
         sinceRetentionMillis += elapsedMillis;
-        if (sinceRetentionMillis >= config.retentionInterval().toMillis()) {
-            sinceRetentionMillis = 0;
-            expire(store.nowMillis());
-            limitProducers(store.nowMillis());
-        }
+        if (unswept.isEmpty() && sinceRetentionMillis >= config.retentionInterval().toMillis()) {
+sinceRetentionMillis = 0;
+unswept.addAll(replicas);
+}
+expireSome(store.nowMillis());
+sinceProducersMillis += elapsedMillis;
+if (sinceProducersMillis >= PRODUCERS_INTERVAL_MILLIS) {
+sinceProducersMillis = 0;
+limitProducers(store.nowMillis());
+}
         sinceCompactionMillis += elapsedMillis;
         if (sinceCompactionMillis >= config.compactionInterval().toMillis()) {
             sinceCompactionMillis = 0;
@@ -47,9 +61,9 @@ final class Housekeeper {
         }
     }
 
-    private void expire(long nowMillis) {
-        for (Replica replica : replicas) {
-            if (replica.role instanceof Leader leader) {
+    private void expireSome(long nowMillis) {
+for (int i = 0; i < REPLICAS_PER_TICK && !unswept.isEmpty(); i++) {
+if (unswept.remove().role instanceof Leader leader) {
                 leader.expire(nowMillis);
             }
         }

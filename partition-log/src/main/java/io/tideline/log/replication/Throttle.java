@@ -9,8 +9,10 @@ import java.util.Queue;
  * subscriptions that have run out. Its timer runs only while some is being used.
  */
 final class Throttle {
-    private static final long TICK_MILLIS = 100;
-    private static final long MAX_SHARE_BYTES = 1 << 20;
+    /** Short, and the shares small, since live records wait for the follower's journal to take each burst. */
+static final long TICK_MILLIS = 10;
+
+private static final long MAX_SHARE_BYTES = 512 << 10;
 
     private final Surroundings surroundings;
     private final Queue<Subscription> waiting = new ArrayDeque<>();

@@ -11,7 +11,8 @@ import java.util.function.Consumer;
  * @param journal writes and syncs the journal, and does nothing else
  * @param lanes read and write segments. A replica stays on one lane, so its files need no lock.
  * @param cleaners compact segments, each one log at a time
+ * @param cleanerPause run by a cleaner between two batches, where it may be made to wait
  * @param stopNode told of the first write that fails, on the thread where it did
  */
 public record StoreThreads(
-        Executor loop, Executor journal, List<Executor> lanes, List<Executor> cleaners, Consumer<Throwable> stopNode) {}
+        Executor loop, Executor journal, List<Executor> lanes, List<Executor> cleaners, Runnable cleanerPause, Consumer<Throwable> stopNode) {}

@@ -69,9 +69,11 @@ final class TestCluster {
 
     void pass(long millis) {
         for (long end = nowMillis + millis; nowMillis < end; ) {
-            nowMillis += LeaderContext.TICK_MILLIS;
-            nodes.forEach(node -> node.fireTimers(nowMillis));
-            settle();
+            for (long step = 0; step < LeaderContext.TICK_MILLIS; step += Throttle.TICK_MILLIS) {
+nowMillis += Throttle.TICK_MILLIS;
+nodes.forEach(node -> node.fireTimers(nowMillis));
+settle();
+}
         }
     }
 

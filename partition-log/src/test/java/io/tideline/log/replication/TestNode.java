@@ -153,7 +153,7 @@ final class TestNode implements Surroundings {
                 timers.stream().filter(timer -> timer.dueMillis() <= nowMillis).toList();
         timers.removeIf(timer -> timer.dueMillis() <= nowMillis);
         due.forEach(timer -> execute(timer.task()));
-        if (isUp() && nowMillis % Replicas.TICK_MILLIS < LeaderContext.TICK_MILLIS) {
+        if (isUp() && nowMillis % Replicas.TICK_MILLIS == 0) {
             execute(replicas::tick);
         }
     }
