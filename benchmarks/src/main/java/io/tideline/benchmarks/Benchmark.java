@@ -1,26 +1,26 @@
 package io.tideline.benchmarks;
 
-import io.tideline.benchmarks.measure.Latency;
-import io.tideline.benchmarks.measure.ColdStart;
-import io.tideline.benchmarks.measure.ManyPartitions;
-import io.tideline.benchmarks.measure.Spread;
-import io.tideline.benchmarks.measure.Restart;
-import io.tideline.benchmarks.measure.IdleFetch;
-import io.tideline.benchmarks.measure.Interference;
-import io.tideline.benchmarks.measure.Endurance;
-import io.tideline.benchmarks.measure.Scrape;
 import io.tideline.benchmarks.measure.CleaningDelay;
 import io.tideline.benchmarks.measure.ClientCost;
+import io.tideline.benchmarks.measure.ColdStart;
 import io.tideline.benchmarks.measure.Compaction;
+import io.tideline.benchmarks.measure.Endurance;
 import io.tideline.benchmarks.measure.Failover;
 import io.tideline.benchmarks.measure.FirstRecord;
 import io.tideline.benchmarks.measure.FrozenLeader;
 import io.tideline.benchmarks.measure.GroupStart;
+import io.tideline.benchmarks.measure.IdleFetch;
+import io.tideline.benchmarks.measure.Interference;
+import io.tideline.benchmarks.measure.Latency;
 import io.tideline.benchmarks.measure.LeaderReturn;
+import io.tideline.benchmarks.measure.ManyPartitions;
 import io.tideline.benchmarks.measure.MassFailover;
 import io.tideline.benchmarks.measure.Measure;
 import io.tideline.benchmarks.measure.PlannedStop;
 import io.tideline.benchmarks.measure.PowerCut;
+import io.tideline.benchmarks.measure.Restart;
+import io.tideline.benchmarks.measure.Scrape;
+import io.tideline.benchmarks.measure.Spread;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.measure.Throughput;
 import io.tideline.benchmarks.measure.Transactions;
@@ -51,7 +51,17 @@ import picocli.CommandLine.TypeConversionException;
 public final class Benchmark implements Callable<Integer> {
     enum MeasureName {
         THROUGHPUT,
-        TLS_THROUGHPUT, LATENCY, COLD_START, MANY_PARTITIONS, SPREAD, RESTART, IDLE_FETCH, INTERFERENCE, ENDURANCE, SCRAPE, FAILOVER,
+        TLS_THROUGHPUT,
+        LATENCY,
+        COLD_START,
+        MANY_PARTITIONS,
+        SPREAD,
+        RESTART,
+        IDLE_FETCH,
+        INTERFERENCE,
+        ENDURANCE,
+        SCRAPE,
+        FAILOVER,
         PLANNED_STOP,
         LEADER_RETURN,
         MASS_FAILOVER,
@@ -72,7 +82,7 @@ public final class Benchmark implements Callable<Integer> {
             paramLabel = "NAME",
             description =
                     "Any of throughput, tls_throughput, latency, cold_start, many_partitions, spread, restart, idle_fetch, interference, "
-+ "endurance, scrape, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
+                            + "endurance, scrape, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
                             + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, transactions, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
@@ -99,10 +109,10 @@ public final class Benchmark implements Callable<Integer> {
     private int stops = 2 * Measure.NODES;
 
     @Option(names = "--partitions", converter = Positive.class, description = "Partitions, where there are to be many.")
-private int partitions = 5000;
+    private int partitions = 5000;
 
-@Option(names = "--minutes", converter = Positive.class, description = "The length of the endurance run.")
-private int minutes = 15;
+    @Option(names = "--minutes", converter = Positive.class, description = "The length of the endurance run.")
+    private int minutes = 15;
 
     @Option(
             names = "--seconds-before-cut",
@@ -163,15 +173,15 @@ private int minutes = 15;
             case THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes, /* tls= */ false);
             case TLS_THROUGHPUT -> new Throughput(warmUpMegabytes, megabytes, /* tls= */ true);
             case LATENCY -> new Latency();
-case COLD_START -> new ColdStart();
-case MANY_PARTITIONS -> new ManyPartitions(partitions);
-case SPREAD -> new Spread();
-case RESTART -> new Restart();
-case IDLE_FETCH -> new IdleFetch();
-case INTERFERENCE -> new Interference();
-case ENDURANCE -> new Endurance(minutes);
-case SCRAPE -> new Scrape(partitions);
-case FAILOVER -> new Failover(kills);
+            case COLD_START -> new ColdStart();
+            case MANY_PARTITIONS -> new ManyPartitions(partitions);
+            case SPREAD -> new Spread();
+            case RESTART -> new Restart();
+            case IDLE_FETCH -> new IdleFetch();
+            case INTERFERENCE -> new Interference();
+            case ENDURANCE -> new Endurance(minutes);
+            case SCRAPE -> new Scrape(partitions);
+            case FAILOVER -> new Failover(kills);
             case PLANNED_STOP -> new PlannedStop(stops);
             case LEADER_RETURN -> new LeaderReturn();
             case MASS_FAILOVER -> new MassFailover(partitions);

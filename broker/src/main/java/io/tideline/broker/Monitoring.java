@@ -1,171 +1,214 @@
 package io.tideline.broker;
 
-import java.util.concurrent.Executor;
-import io.tideline.broker.listener.ApiTable;
-import io.tideline.broker.listener.Caller;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.concurrent.CompletableFuture;
-import io.tideline.broker.control.ControlPlane;
-import io.netty.util.concurrent.EventExecutor;
-import io.netty.channel.EventLoopGroup;
-import java.util.concurrent.ExecutorService;
-import io.tideline.broker.http.HttpPort;
-import io.tideline.broker.inquiry.Inquiries;
-import io.tideline.broker.inquiry.InquiryDesk;
-import java.time.InstantSource;
-import io.tideline.broker.metrics.Lags;
-import java.util.List;
-import io.tideline.broker.http.Logins;
-import io.tideline.broker.health.LoopWatch;
-import io.tideline.broker.config.NodeConfig;
-import org.jspecify.annotations.Nullable;
-import io.tideline.metadata.access.Operation;
-import java.util.Optional;
-import io.tideline.broker.http.Origins;
-import io.tideline.broker.health.Outlook;
-import io.tideline.broker.partition.Partitions;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.tideline.broker.metrics.PulseTaker;
-import java.util.concurrent.RejectedExecutionException;
-import io.tideline.broker.access.Rights;
-import io.tideline.broker.metrics.Scraper;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import io.tideline.broker.network.Transport;
-import io.tideline.metadata.image.VoterSet;
-import io.tideline.broker.http.WebRequest;
-import io.tideline.broker.http.WebResponse;
+import io.netty.channel.EventLoopGroup;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.util.concurrent.EventExecutor;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.tideline.broker.access.Rights;
+import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.console.Console;
 import io.tideline.broker.console.Sources;
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.health.LoopWatch;
+import io.tideline.broker.health.Outlook;
+import io.tideline.broker.http.HttpPort;
+import io.tideline.broker.http.Logins;
+import io.tideline.broker.http.Origins;
+import io.tideline.broker.http.WebRequest;
+import io.tideline.broker.http.WebResponse;
+import io.tideline.broker.inquiry.Inquiries;
+import io.tideline.broker.inquiry.InquiryDesk;
+import io.tideline.broker.listener.ApiTable;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Users;
+import io.tideline.broker.metrics.Lags;
+import io.tideline.broker.metrics.PulseTaker;
+import io.tideline.broker.metrics.Scraper;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.VoterSet;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a node serves over HTTP. It answers from before the logs are recovered. Probes are answered on the port's own
  * loop, and the rest by workers that end when there is no work.
  */
 final class Monitoring implements AutoCloseable {
-private static final int WORKERS = 4;
-private static final int MAX_WAITING_PAGES = 64;
-private static final int MAX_WAITING_STEPS = 4_096;
+    private static final int WORKERS = 4;
+    private static final int MAX_WAITING_PAGES = 64;
+    private static final int MAX_WAITING_STEPS = 4_096;
 
-/** What there is once the node has registered. */
-private record Open(Partitions partitions, Supplier<Outlook> outlook, Logins logins, Lags lags, Console console) {}
+    /** What there is once the node has registered. */
+    private record Open(Partitions partitions, Supplier<Outlook> outlook, Logins logins, Lags lags, Console console) {}
 
-private final NodeConfig config;
-private final PrometheusMeterRegistry meters;
-private final Scraper scraper;
-private final ExecutorService pages = Transport.onDemand("tideline-pages", WORKERS, MAX_WAITING_PAGES);
+    private final NodeConfig config;
+    private final PrometheusMeterRegistry meters;
+    private final Scraper scraper;
+    private final ExecutorService pages = Transport.onDemand("tideline-pages", WORKERS, MAX_WAITING_PAGES);
 
-private final ExecutorService scrapes = Transport.onDemand("tideline-scrapes", 1, MAX_WAITING_PAGES);
-private final ExecutorService peeks = Transport.onDemand("tideline-peeks", 1, MAX_WAITING_PAGES);
+    private final ExecutorService scrapes = Transport.onDemand("tideline-scrapes", 1, MAX_WAITING_PAGES);
+    private final ExecutorService peeks = Transport.onDemand("tideline-peeks", 1, MAX_WAITING_PAGES);
 
-/** Runs short steps that never wait, for which pages do. */
-private final ExecutorService steps = Transport.onDemand("tideline-inquiries", 1, MAX_WAITING_STEPS);
+    /** Runs short steps that never wait, for which pages do. */
+    private final ExecutorService steps = Transport.onDemand("tideline-inquiries", 1, MAX_WAITING_STEPS);
 
-private final List<LoopWatch> watches = new CopyOnWriteArrayList<>();
-private final HttpPort port;
-private volatile @Nullable Open open;
+    private final List<LoopWatch> watches = new CopyOnWriteArrayList<>();
+    private final HttpPort port;
+    private volatile @Nullable Open open;
 
-Monitoring(NodeConfig config, PrometheusMeterRegistry meters) {
-this.config = config;
-this.meters = meters;
-this.scraper = new Scraper(meters, config.dataFolder());
-this.port = HttpPort.open(config.http(), this::answer);
-}
+    Monitoring(NodeConfig config, PrometheusMeterRegistry meters) {
+        this.config = config;
+        this.meters = meters;
+        this.scraper = new Scraper(meters, config.dataFolder());
+        this.port = HttpPort.open(config.http(), this::answer);
+    }
 
-/** For the partitions' loop, once the listeners are open. */
-void open(Partitions partitions, ControlPlane control, ApiTable apis, Users users, EventLoopGroup clientLoops) {
-PulseTaker pulse = new PulseTaker(meters);
-new InquiryDesk(partitions, (request, caller) -> apis.call(request, caller, clientLoops.next()), config.listeners().get(0).name(), pulse::pulse, steps, peeks).open();
-watches.add(new LoopWatch("partitions", partitions.loop(), meters));
-watches.add(new LoopWatch("control", control.loop(), meters));
-for (EventExecutor loop : clientLoops) {
-if (!loop.inEventLoop()) {
-watches.add(new LoopWatch("clients", loop, meters));
-}
-}
-port.timers().scheduleAtFixedRate(pulse::tick, 1, 1, TimeUnit.SECONDS);
-port.timers().scheduleWithFixedDelay(() -> watches.forEach(LoopWatch::probe), 0, LoopWatch.PROBE_MILLIS, TimeUnit.MILLISECONDS);
+    /** For the partitions' loop, once the listeners are open. */
+    void open(Partitions partitions, ControlPlane control, ApiTable apis, Users users, EventLoopGroup clientLoops) {
+        PulseTaker pulse = new PulseTaker(meters);
+        new InquiryDesk(
+                        partitions,
+                        (request, caller) -> apis.call(request, caller, clientLoops.next()),
+                        config.listeners().get(0).name(),
+                        pulse::pulse,
+                        steps,
+                        peeks)
+                .open();
+        watches.add(new LoopWatch("partitions", partitions.loop(), meters));
+        watches.add(new LoopWatch("control", control.loop(), meters));
+        for (EventExecutor loop : clientLoops) {
+            if (!loop.inEventLoop()) {
+                watches.add(new LoopWatch("clients", loop, meters));
+            }
+        }
+        port.timers().scheduleAtFixedRate(pulse::tick, 1, 1, TimeUnit.SECONDS);
+        port.timers()
+                .scheduleWithFixedDelay(
+                        () -> watches.forEach(LoopWatch::probe), 0, LoopWatch.PROBE_MILLIS, TimeUnit.MILLISECONDS);
 
-Supplier<Outlook> outlook = () -> {
-ClusterImage image = partitions.image();
-return new Outlook(config.nodeId(), image, control.controllerId(), image.voters().<Set<Integer>>map(VoterSet::involved).orElse(config.voters().keySet()));
-};
-Inquiries inquiries = new Inquiries(partitions, steps);
-Logins logins = new Logins(config.http(), users, InstantSource.system());
-Lags lags = new Lags(inquiries, InstantSource.system());
-open = new Open(partitions, outlook, logins, lags, new Console(new Sources(outlook, partitions.authorizer(), inquiries, lags, control.events()), logins));
-}
+        Supplier<Outlook> outlook = () -> {
+            ClusterImage image = partitions.image();
+            return new Outlook(
+                    config.nodeId(),
+                    image,
+                    control.controllerId(),
+                    image.voters()
+                            .<Set<Integer>>map(VoterSet::involved)
+                            .orElse(config.voters().keySet()));
+        };
+        Inquiries inquiries = new Inquiries(partitions, steps);
+        Logins logins = new Logins(config.http(), users, InstantSource.system());
+        Lags lags = new Lags(inquiries, InstantSource.system());
+        open = new Open(
+                partitions,
+                outlook,
+                logins,
+                lags,
+                new Console(new Sources(outlook, partitions.authorizer(), inquiries, lags, control.events()), logins));
+    }
 
-@Override
-public void close() {
-port.close();
-List.of(pages, scrapes, peeks, steps).forEach(ExecutorService::shutdownNow);
-scraper.close();
-}
+    @Override
+    public void close() {
+        port.close();
+        List.of(pages, scrapes, peeks, steps).forEach(ExecutorService::shutdownNow);
+        scraper.close();
+    }
 
-private CompletableFuture<WebResponse> answer(WebRequest request) {
-Open node = open;
-return switch (request.path()) {
-case "/live" -> probe(watches.stream().flatMap(watch -> watch.whyStuck().stream()).findFirst());
-case "/ready" -> probe(node == null ? Optional.of("this node is starting") : node.outlook().get().whyNotReady());
-case "/stoppable" -> node == null ? probe(Optional.of("this node is starting, and so cannot tell")) : work(steps, () -> verdict(node.outlook().get().whyNotStoppable()));
-case "/metrics" -> work(scrapes, () -> scrape(node, request));
-default -> work(pages, () -> page(node, request));
-};
-}
+    private CompletableFuture<WebResponse> answer(WebRequest request) {
+        Open node = open;
+        return switch (request.path()) {
+            case "/live" ->
+                probe(watches.stream()
+                        .flatMap(watch -> watch.whyStuck().stream())
+                        .findFirst());
+            case "/ready" ->
+                probe(
+                        node == null
+                                ? Optional.of("this node is starting")
+                                : node.outlook().get().whyNotReady());
+            case "/stoppable" ->
+                node == null
+                        ? probe(Optional.of("this node is starting, and so cannot tell"))
+                        : work(steps, () -> verdict(node.outlook().get().whyNotStoppable()));
+            case "/metrics" -> work(scrapes, () -> scrape(node, request));
+            default -> work(pages, () -> page(node, request));
+        };
+    }
 
-private WebResponse page(@Nullable Open node, WebRequest request) {
-if (!Origins.isOwnHost(request, config.http().hosts())) {
-return WebResponse.text(HttpResponseStatus.MISDIRECTED_REQUEST, "The console does not go by that host name. If it is this node's, add it to 'http.allowed.hosts'.");
-}
-return node == null
-? WebResponse.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "Node %d is starting, and has yet to join its cluster.".formatted(config.nodeId())).with("refresh", "1")
-: node.console().answer(request);
-}
+    private WebResponse page(@Nullable Open node, WebRequest request) {
+        if (!Origins.isOwnHost(request, config.http().hosts())) {
+            return WebResponse.text(
+                    HttpResponseStatus.MISDIRECTED_REQUEST,
+                    "The console does not go by that host name. If it is this node's, add it to 'http.allowed.hosts'.");
+        }
+        return node == null
+                ? WebResponse.text(
+                                HttpResponseStatus.SERVICE_UNAVAILABLE,
+                                "Node %d is starting, and has yet to join its cluster.".formatted(config.nodeId()))
+                        .with("refresh", "1")
+                : node.console().answer(request);
+    }
 
-private WebResponse scrape(@Nullable Open node, WebRequest request) {
-boolean isAnonymous = request.header(HttpHeaderNames.AUTHORIZATION).isEmpty();
-if (config.http().needsLogin() ? isAnonymous && config.http().isOnLoopback() : node == null) {
-return metrics(scraper.ofNode(node == null ? null : node.partitions().image()));
-}
-if (node == null) {
-return WebResponse.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "This node is starting, and knows no users yet.");
-}
-Caller caller = node.logins().ofScraper(request).orElse(null);
-if (caller == null) {
-return WebResponse.text(HttpResponseStatus.UNAUTHORIZED, "Metrics need a user's name and password.").with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Tideline\", charset=\"UTF-8\"");
-}
-Rights rights = node.partitions().authorizer().rightsOf(caller, "metrics");
-if (!rights.allowsOnCluster(Operation.DESCRIBE)) {
-return WebResponse.text(HttpResponseStatus.FORBIDDEN, "Metrics need the right to describe the cluster.");
-}
-return metrics(Stream.concat(scraper.ofNode(node.partitions().image()), Scraper.named(node.partitions(), node.lags(), rights, steps)));
-}
+    private WebResponse scrape(@Nullable Open node, WebRequest request) {
+        boolean isAnonymous = request.header(HttpHeaderNames.AUTHORIZATION).isEmpty();
+        if (config.http().needsLogin() ? isAnonymous && config.http().isOnLoopback() : node == null) {
+            return metrics(
+                    scraper.ofNode(node == null ? null : node.partitions().image()));
+        }
+        if (node == null) {
+            return WebResponse.text(
+                    HttpResponseStatus.SERVICE_UNAVAILABLE, "This node is starting, and knows no users yet.");
+        }
+        Caller caller = node.logins().ofScraper(request).orElse(null);
+        if (caller == null) {
+            return WebResponse.text(HttpResponseStatus.UNAUTHORIZED, "Metrics need a user's name and password.")
+                    .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Tideline\", charset=\"UTF-8\"");
+        }
+        Rights rights = node.partitions().authorizer().rightsOf(caller, "metrics");
+        if (!rights.allowsOnCluster(Operation.DESCRIBE)) {
+            return WebResponse.text(HttpResponseStatus.FORBIDDEN, "Metrics need the right to describe the cluster.");
+        }
+        return metrics(Stream.concat(
+                scraper.ofNode(node.partitions().image()),
+                Scraper.named(node.partitions(), node.lags(), rights, steps)));
+    }
 
-private static CompletableFuture<WebResponse> work(Executor workers, Supplier<WebResponse> task) {
-try {
-return CompletableFuture.supplyAsync(task, workers);
-} catch (RejectedExecutionException busy) {
-return CompletableFuture.completedFuture(WebResponse.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "This node has too many requests waiting. Try again."));
-}
-}
+    private static CompletableFuture<WebResponse> work(Executor workers, Supplier<WebResponse> task) {
+        try {
+            return CompletableFuture.supplyAsync(task, workers);
+        } catch (RejectedExecutionException busy) {
+            return CompletableFuture.completedFuture(WebResponse.text(
+                    HttpResponseStatus.SERVICE_UNAVAILABLE, "This node has too many requests waiting. Try again."));
+        }
+    }
 
-private static WebResponse metrics(Stream<MetricSnapshot> series) {
-return WebResponse.of(HttpResponseStatus.OK, Scraper.CONTENT_TYPE, Scraper.write(series));
-}
+    private static WebResponse metrics(Stream<MetricSnapshot> series) {
+        return WebResponse.of(HttpResponseStatus.OK, Scraper.CONTENT_TYPE, Scraper.write(series));
+    }
 
-private static CompletableFuture<WebResponse> probe(Optional<String> objection) {
-return CompletableFuture.completedFuture(verdict(objection));
-}
+    private static CompletableFuture<WebResponse> probe(Optional<String> objection) {
+        return CompletableFuture.completedFuture(verdict(objection));
+    }
 
-private static WebResponse verdict(Optional<String> objection) {
-return objection.map(why -> WebResponse.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "No: " + why + ".")).orElseGet(() -> WebResponse.text(HttpResponseStatus.OK, "Yes."));
-}
+    private static WebResponse verdict(Optional<String> objection) {
+        return objection
+                .map(why -> WebResponse.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "No: " + why + "."))
+                .orElseGet(() -> WebResponse.text(HttpResponseStatus.OK, "Yes."));
+    }
 }

@@ -12,7 +12,6 @@ import io.tideline.broker.control.ControlConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.DataPlane;
 import io.tideline.broker.folder.DataFolder;
-
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.listener.ClientListeners;
 import io.tideline.broker.listener.ClusterUsers;
@@ -170,7 +169,7 @@ public final class Node implements AutoCloseable {
         parts.push(listeners);
         config.listeners().forEach(listeners::bind);
         Monitoring monitoring = new Monitoring(config, meters);
-parts.push(monitoring);
+        parts.push(monitoring);
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());
         parts.push(folder);
@@ -211,8 +210,8 @@ parts.push(monitoring);
                     ApiTable apis = new ApiTable();
                     Handlers.register(apis, config, partitions, control, meters);
                     ClusterUsers users = new ClusterUsers(partitions::image, config.access());
-listeners.open(apis, users, meters);
-monitoring.open(partitions, control, apis, users, clientLoops);
+                    listeners.open(apis, users, meters);
+                    monitoring.open(partitions, control, apis, users, clientLoops);
                     ready.complete(null);
                 }));
     }

@@ -1,6 +1,5 @@
 package io.tideline.cli;
 
-import io.tideline.cli.prepare.PrepareCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.StartupException;
@@ -12,6 +11,7 @@ import io.tideline.cli.group.GroupCommand;
 import io.tideline.cli.log.LogCommand;
 import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.partition.PartitionCommand;
+import io.tideline.cli.prepare.PrepareCommand;
 import io.tideline.cli.produce.ProduceCommand;
 import io.tideline.cli.quota.QuotaCommand;
 import io.tideline.cli.server.ServerCommand;
@@ -105,7 +105,7 @@ public final class Main {
         nouns.put("log", () -> new LogCommand(shell));
         nouns.put("bench", () -> new BenchCommand(shell));
         nouns.put("prepare", () -> new PrepareCommand(Main::run));
-nouns.put("completion", () -> new Completion(shell));
+        nouns.put("completion", () -> new Completion(shell));
         if (nouns.containsKey(noun)) {
             nouns.keySet().retainAll(Set.of(noun));
         }

@@ -49,8 +49,13 @@ class LauncherTest {
                 case $1 in
                   -version) echo "openjdk version \\"${FAKE_JAVA:-17.0.1}\\"" >&2 ;;
                   --list-modules) echo jdk.compiler ;;
+                  -XX:TieredStopAtLevel=1)
+                    echo rehearsal >>rehearsals
+                    echo classes >"${2#*=}"
+                    [ -z "${FAKE_BAD_REHEARSAL:-}" ] ;;
                   *) printf '%s\\n' "$@" ;;
                 esac""");
+        tool("nproc", "echo ${FAKE_CORES:-8}");
         tool("mvn", """
                 [ "$2" != --version ] || { echo "Apache Maven ${FAKE_MAVEN:-3.10.1}"; exit; }
                 echo "$*" >>../builds
@@ -172,10 +177,44 @@ class LauncherTest {
     @Test
     void documentationStatesANodesOptions() throws Exception {
         List<String> options = run("server").out().stream()
-                .filter(word -> word.startsWith("-X"))
+                .filter(word -> word.startsWith("-X") || word.startsWith("-Dio."))
+                .filter(word -> !word.contains("SharedArchiveFile") && !word.contains("cds"))
                 .toList();
 
         assertThat(Files.readAllLines(Path.of("../docs/configuration.md"))).contains(String.join(" ", options));
+    }
+
+    @Test
+    void aNodesMemoryAndCompilerFollowItsCores() throws Exception {
+        environment.put("FAKE_CORES", "1");
+        assertThat(run("server").out()).contains("-XX:ErgoHeapSizeLimit=512m", "-XX:TieredStopAtLevel=1");
+
+        environment.put("FAKE_CORES", "128");
+        assertThat(run("server").out())
+                .contains("-XX:ErgoHeapSizeLimit=8192m")
+                .doesNotContain("-XX:TieredStopAtLevel=1");
+    }
+
+    @Test
+    void classesAreArchivedOnceForEachJvmAndThenUsedByEveryCommand() throws Exception {
+        assertThat(run("topic").out()).noneMatch(option -> option.contains("SharedArchiveFile"));
+        run("server");
+        run("server");
+        assertThat(run("topic").out()).anyMatch(option -> option.startsWith("-XX:SharedArchiveFile=" + checkout));
+        assertThat(folder.resolve("rehearsals")).content().hasLineCount(1);
+
+        environment.put("FAKE_JAVA", "17.0.2");
+        assertThat(run("topic").out()).noneMatch(option -> option.contains("SharedArchiveFile"));
+    }
+
+    @Test
+    void aFailedRehearsalDelaysOnlyOneStartAndLeavesNoArchive() throws Exception {
+        environment.put("FAKE_BAD_REHEARSAL", "1");
+        run("server");
+
+        assertThat(run("server").out()).endsWith("server").noneMatch(option -> option.contains("SharedArchiveFile"));
+        assertThat(folder.resolve("rehearsals")).content().hasLineCount(1);
+        assertThat(run("prepare").err()).contains("The rehearsal failed");
     }
 
     @Test

@@ -48,9 +48,9 @@ final class MessageRecord {
                 .addMethod(WriteMethod.of(struct, schema.isRequest()))
                 .addType(builder(struct, builder));
         if (struct.fields().stream().anyMatch(MessageRecord::holdsErrors)) {
-record.addMethod(forEachError(struct));
-}
-return struct.holdsRecords() ? record.addMethod(releaseRecords(struct)) : record;
+            record.addMethod(forEachError(struct));
+        }
+        return struct.holdsRecords() ? record.addMethod(releaseRecords(struct)) : record;
     }
 
     /** Handlers put parts of requests into sets. */
@@ -96,34 +96,35 @@ return struct.holdsRecords() ? record.addMethod(releaseRecords(struct)) : record
     }
 
     private static boolean holdsErrors(Field field) {
-FieldType inner = field.type() instanceof Array array ? array.element() : field.type();
-return inner instanceof Struct struct
-? struct.fields().stream().anyMatch(MessageRecord::holdsErrors)
-: field.name().equals("errorCode") || field.name().equals("partitionErrorCode");
-}
+        FieldType inner = field.type() instanceof Array array ? array.element() : field.type();
+        return inner instanceof Struct struct
+                ? struct.fields().stream().anyMatch(MessageRecord::holdsErrors)
+                : field.name().equals("errorCode") || field.name().equals("partitionErrorCode");
+    }
 
-private static MethodSpec forEachError(Struct struct) {
-MethodSpec.Builder method = MethodSpec.methodBuilder("forEachError")
-.addAnnotation(Override.class)
-.addModifiers(Modifier.PUBLIC)
-.addParameter(IntConsumer.class, "action");
-for (Field field : struct.fields().stream().filter(MessageRecord::holdsErrors).toList()) {
-if (field.type() instanceof Array) {
-method.beginControlFlow("if (this.$L != null)", field.name())
-.addStatement("for ($T part : this.$L) part.forEachError(action)", Names.MESSAGE, field.name());
-} else if (field.type() instanceof Struct) {
-method.beginControlFlow("if (this.$L != null)", field.name())
-.addStatement("this.$L.forEachError(action)", field.name());
-} else {
-method.beginControlFlow("if (this.$L != 0)", field.name())
-.addStatement("action.accept(this.$L)", field.name());
-}
-method.endControlFlow();
-}
-return method.build();
-}
+    private static MethodSpec forEachError(Struct struct) {
+        MethodSpec.Builder method = MethodSpec.methodBuilder("forEachError")
+                .addAnnotation(Override.class)
+                .addModifiers(Modifier.PUBLIC)
+                .addParameter(IntConsumer.class, "action");
+        for (Field field :
+                struct.fields().stream().filter(MessageRecord::holdsErrors).toList()) {
+            if (field.type() instanceof Array) {
+                method.beginControlFlow("if (this.$L != null)", field.name())
+                        .addStatement("for ($T part : this.$L) part.forEachError(action)", Names.MESSAGE, field.name());
+            } else if (field.type() instanceof Struct) {
+                method.beginControlFlow("if (this.$L != null)", field.name())
+                        .addStatement("this.$L.forEachError(action)", field.name());
+            } else {
+                method.beginControlFlow("if (this.$L != 0)", field.name())
+                        .addStatement("action.accept(this.$L)", field.name());
+            }
+            method.endControlFlow();
+        }
+        return method.build();
+    }
 
-private static MethodSpec releaseRecords(Struct struct) {
+    private static MethodSpec releaseRecords(Struct struct) {
         MethodSpec.Builder method = MethodSpec.methodBuilder("releaseRecords")
                 .addAnnotation(Override.class)
                 .addModifiers(Modifier.PUBLIC);

@@ -82,7 +82,12 @@ final class NodeProcess implements Surroundings, GroupHost {
         // With nothing registered in it, a composite registry records nothing.
         MeterRegistry meters = new CompositeMeterRegistry();
         StoreThreads storeThreads = new StoreThreads(
-                loop, diskThread(), List.of(diskThread(), diskThread()), List.of(diskThread()), () -> {}, host::onDiskFailure);
+                loop,
+                diskThread(),
+                List.of(diskThread(), diskThread()),
+                List.of(diskThread()),
+                () -> {},
+                host::onDiskFailure);
         this.store = new LogStore(
                 host.disk,
                 MemoryDisk.ROOT,

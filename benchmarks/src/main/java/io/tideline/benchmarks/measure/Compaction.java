@@ -9,14 +9,9 @@ import io.tideline.benchmarks.report.Statistic;
 import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.wire.Requests;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -125,8 +120,9 @@ public final class Compaction implements ClusterMeasure {
             double seconds = (System.currentTimeMillis() - dueMillis) / 1e3;
             long wrong = countWrong(consumer);
             return List.of(
-                    TIME.sample(seconds), MEMORY.sample(cluster.node(1).process().peakResidentBytes() / 1e6), WRONG.sample((double)
-                            wrong));
+                    TIME.sample(seconds),
+                    MEMORY.sample(cluster.node(1).process().peakResidentBytes() / 1e6),
+                    WRONG.sample((double) wrong));
         }
     }
 
@@ -210,6 +206,4 @@ public final class Compaction implements ClusterMeasure {
         }
         throw new IllegalStateException("Found no record from offset " + consumer.position(PARTITION));
     }
-
-    
 }

@@ -1,81 +1,82 @@
 package io.tideline.benchmarks.measure;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import java.util.HashMap;
-import java.util.function.LongFunction;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.RecordingWriter;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SplittableRandom;
-import org.apache.kafka.clients.producer.Producer;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongFunction;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.Callback;
-import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.benchmarks.report.Row;
-import io.tideline.benchmarks.report.Target;
-import io.tideline.benchmarks.report.Sample;
-import static io.tideline.harness.process.Wait.waitFor;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Kafka's producer, writing random values to each partition in turn as fast as a cluster takes them. */
 final class Flood implements AutoCloseable {
-static final int BATCH_BYTES = 128 * 1024;
-private static final int RECORD_BYTES = RecordingWriter.RECORD_BYTES;
+    static final int BATCH_BYTES = 128 * 1024;
+    private static final int RECORD_BYTES = RecordingWriter.RECORD_BYTES;
 
-/** More than a batch holds in each partition, so that no batch repeats a value. */
-private static final byte[][] VALUES = new byte[4099][RECORD_BYTES];
+    /** More than a batch holds in each partition, so that no batch repeats a value. */
+    private static final byte[][] VALUES = new byte[4099][RECORD_BYTES];
 
-static {
-SplittableRandom random = new SplittableRandom(1);
-Arrays.stream(VALUES).forEach(random::nextBytes);
-}
+    static {
+        SplittableRandom random = new SplittableRandom(1);
+        Arrays.stream(VALUES).forEach(random::nextBytes);
+    }
 
-private final Producer<byte[], byte[]> producer;
-private final String topic;
-private final int partitions;
-private long sent;
+    private final Producer<byte[], byte[]> producer;
+    private final String topic;
+    private final int partitions;
+    private long sent;
 
-Flood(Cluster cluster, String topic, int partitions) {
-this(Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers()), topic, partitions);
-}
+    Flood(Cluster cluster, String topic, int partitions) {
+        this(Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers()), topic, partitions);
+    }
 
-Flood(Map<String, Object> settings, String topic, int partitions) {
-Map<String, Object> config = new HashMap<>(Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES));
-config.putAll(settings);
-this.producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
-this.topic = topic;
-this.partitions = partitions;
-}
+    Flood(Map<String, Object> settings, String topic, int partitions) {
+        Map<String, Object> config =
+                new HashMap<>(Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES));
+        config.putAll(settings);
+        this.producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+        this.topic = topic;
+        this.partitions = partitions;
+    }
 
-/** Returns the rate in MB/s, once every record has been acknowledged. */
-double write(int megabytes) {
-return write(megabytes, record -> null);
-}
+    /** Returns the rate in MB/s, once every record has been acknowledged. */
+    double write(int megabytes) {
+        return write(megabytes, record -> null);
+    }
 
-double write(int megabytes, LongFunction<byte @Nullable []> keys) {
-long start = System.nanoTime();
-AtomicReference<Exception> firstFailure = new AtomicReference<>();
-Callback callback = (metadata, failure) -> {
-if (failure != null) {
-firstFailure.compareAndSet(null, failure);
-}
-};
-for (long end = sent + megabytes * 1_000_000L / RECORD_BYTES; sent < end && firstFailure.get() == null; sent++) {
-producer.send(new ProducerRecord<>(topic, (int) (sent % partitions), keys.apply(sent), VALUES[(int) (sent % VALUES.length)]), callback);
-}
-producer.flush();
-if (firstFailure.get() != null) {
-throw new IllegalStateException("A write failed", firstFailure.get());
-}
-return megabytes / Measure.secondsSince(start);
-}
+    double write(int megabytes, LongFunction<byte @Nullable []> keys) {
+        long start = System.nanoTime();
+        AtomicReference<Exception> firstFailure = new AtomicReference<>();
+        Callback callback = (metadata, failure) -> {
+            if (failure != null) {
+                firstFailure.compareAndSet(null, failure);
+            }
+        };
+        for (long end = sent + megabytes * 1_000_000L / RECORD_BYTES;
+                sent < end && firstFailure.get() == null;
+                sent++) {
+            producer.send(
+                    new ProducerRecord<>(
+                            topic, (int) (sent % partitions), keys.apply(sent), VALUES[(int) (sent % VALUES.length)]),
+                    callback);
+        }
+        producer.flush();
+        if (firstFailure.get() != null) {
+            throw new IllegalStateException("A write failed", firstFailure.get());
+        }
+        return megabytes / Measure.secondsSince(start);
+    }
 
-@Override
-public void close() {
-producer.close();
-}
+    @Override
+    public void close() {
+        producer.close();
+    }
 }

@@ -81,19 +81,21 @@ record Leadership(String topic, List<MetadataResponsePartition> partitions) {
                 == ends.size();
     }
 
-static void awaitAmong(Cluster cluster, List<Node> nodes, String topic) {
-for (Node node : nodes) {
-waitFor(node + " to know every leader, and to serve its own partitions")
-.failFast(cluster::requireNoCrash)
-.until(() -> {
-Leadership now = seenBy(node, topic);
-return now.isAllLedBy(nodes) && now.isServedBy(node);
-});
-}
-}
+    static void awaitAmong(Cluster cluster, List<Node> nodes, String topic) {
+        for (Node node : nodes) {
+            waitFor(node + " to know every leader, and to serve its own partitions")
+                    .failFast(cluster::requireNoCrash)
+                    .until(() -> {
+                        Leadership now = seenBy(node, topic);
+                        return now.isAllLedBy(nodes) && now.isServedBy(node);
+                    });
+        }
+    }
 
-/** Every change of leader raises an epoch for good, so even one that was undone at once is counted. */
-static long sumOfEpochs(Cluster cluster, String topic) {
-return cluster.topics().partitions(topic).stream().mapToLong(MetadataResponsePartition::leaderEpoch).sum();
-}
+    /** Every change of leader raises an epoch for good, so even one that was undone at once is counted. */
+    static long sumOfEpochs(Cluster cluster, String topic) {
+        return cluster.topics().partitions(topic).stream()
+                .mapToLong(MetadataResponsePartition::leaderEpoch)
+                .sum();
+    }
 }

@@ -10,14 +10,11 @@ import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
 import io.tideline.harness.history.RecordingWriter;
-import io.tideline.harness.wire.Requests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.message.CreateTopicsResponseData;
-import org.apache.kafka.common.protocol.Errors;
 
 /** How long it takes to find leaders for thousands of partitions when a node is killed. */
 public final class MassFailover implements ClusterMeasure {
@@ -66,7 +63,7 @@ public final class MassFailover implements ClusterMeasure {
     @Override
     public List<Sample> run(Cluster cluster) {
         Measure.createLargeTopic(cluster, TOPIC, partitions);
-List<Sample> samples = new ArrayList<>();
+        List<Sample> samples = new ArrayList<>();
         try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), TOPIC, SMALL_BATCHES)) {
             writer.write(partitions);
             samples.addAll(killOnce(
@@ -77,8 +74,6 @@ List<Sample> samples = new ArrayList<>();
         }
         return samples;
     }
-
-    
 
     private List<Sample> killOnce(Cluster cluster, Node victim, Row row, RecordingWriter writer) {
         List<Node> survivors = cluster.nodesOtherThan(victim);
@@ -101,6 +96,4 @@ List<Sample> samples = new ArrayList<>();
                 SPREAD.sample(spread),
                 RETURN.sample(Leadership.timeReturn(cluster, victim, TOPIC)));
     }
-
-    
 }

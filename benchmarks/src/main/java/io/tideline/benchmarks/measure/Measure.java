@@ -1,16 +1,16 @@
 package io.tideline.benchmarks.measure;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.common.protocol.Errors;
-import org.apache.kafka.common.message.CreateTopicsResponseData;
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.Requests;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.protocol.Errors;
 
 /** A workload and the rows that it fills. */
 public sealed interface Measure permits ClusterMeasure, TestkitStart {
@@ -32,23 +32,32 @@ public sealed interface Measure permits ClusterMeasure, TestkitStart {
     }
 
     /** Creates the topic that workloads have in common, with a replica of each partition on every node. */
-static void createTopic(Cluster cluster, String name) {
-cluster.topics().create(Requests.topic(name, PARTITIONS, NODES));
-cluster.topics().awaitFullIsr(name);
-}
+    static void createTopic(Cluster cluster, String name) {
+        cluster.topics().create(Requests.topic(name, PARTITIONS, NODES));
+        cluster.topics().awaitFullIsr(name);
+    }
 
-/** Returns once every node serves its share. The harness's own way would open a connection for each partition. */
-static void createLargeTopic(Cluster cluster, String name, int partitions) {
-Errors.forCode(cluster.controller().call(Requests.create(Requests.topic(name, partitions, NODES)), 7, CreateTopicsResponseData.class).topics().find(name).errorCode()).maybeThrow();
-Leadership.awaitAmong(cluster, cluster.nodes(), name);
-}
+    /** Returns once every node serves its share. The harness's own way would open a connection for each partition. */
+    static void createLargeTopic(Cluster cluster, String name, int partitions) {
+        Errors.forCode(cluster.controller()
+                        .call(
+                                Requests.create(Requests.topic(name, partitions, NODES)),
+                                7,
+                                CreateTopicsResponseData.class)
+                        .topics()
+                        .find(name)
+                        .errorCode())
+                .maybeThrow();
+        Leadership.awaitAmong(cluster, cluster.nodes(), name);
+    }
 
-static double secondsSince(long nanoTime) {
-return (System.nanoTime() - nanoTime) / 1e9;
-}
+    static double secondsSince(long nanoTime) {
+        return (System.nanoTime() - nanoTime) / 1e9;
+    }
 
-/** For a measure of what nodes do when they are left alone. */
-static void rest(Duration time) {
-CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(time.toMillis(), TimeUnit.MILLISECONDS)).join();
-}
+    /** For a measure of what nodes do when they are left alone. */
+    static void rest(Duration time) {
+        CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(time.toMillis(), TimeUnit.MILLISECONDS))
+                .join();
+    }
 }

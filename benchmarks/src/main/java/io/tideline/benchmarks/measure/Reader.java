@@ -1,59 +1,62 @@
 package io.tideline.benchmarks.measure;
 
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.Map;
 import io.tideline.harness.process.Wait;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.benchmarks.report.Row;
-import io.tideline.benchmarks.report.Target;
-import io.tideline.benchmarks.report.Sample;
-import static io.tideline.harness.process.Wait.waitFor;
-import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Kafka's consumer at its defaults, in no group, from the start of every partition of a topic. */
 final class Reader implements AutoCloseable {
-private final Consumer<byte[], byte[]> consumer;
+    private final Consumer<byte[], byte[]> consumer;
 
-Reader(String bootstrapServers, String topic, int partitions) {
-consumer = new KafkaConsumer<>(Map.of(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers, ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"), new ByteArrayDeserializer(), new ByteArrayDeserializer());
-consumer.assign(IntStream.range(0, partitions).mapToObj(index -> new TopicPartition(topic, index)).toList());
-}
+    Reader(String bootstrapServers, String topic, int partitions) {
+        consumer = new KafkaConsumer<>(
+                Map.of(
+                        ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
+                        bootstrapServers,
+                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                        "earliest"),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer());
+        consumer.assign(IntStream.range(0, partitions)
+                .mapToObj(index -> new TopicPartition(topic, index))
+                .toList());
+    }
 
-Iterable<ConsumerRecord<byte[], byte[]>> poll() {
-return consumer.poll(Duration.ofMillis(100));
-}
+    Iterable<ConsumerRecord<byte[], byte[]>> poll() {
+        return consumer.poll(Duration.ofMillis(100));
+    }
 
-/** Returns the rate of values in MB/s. */
-double read(int megabytes) {
-long start = System.nanoTime();
-long lastProgress = start;
-for (long bytes = 0; bytes < megabytes * 1_000_000L; ) {
-long before = bytes;
-for (ConsumerRecord<byte[], byte[]> record : poll()) {
-bytes += record.value().length;
-}
-lastProgress = bytes > before ? System.nanoTime() : lastProgress;
-if (Measure.secondsSince(lastProgress) > Wait.LIMIT.toSeconds()) {
-throw new IllegalStateException("The reader got no further than " + bytes + " bytes");
-}
-}
-return megabytes / Measure.secondsSince(start);
-}
+    /** Returns the rate of values in MB/s. */
+    double read(int megabytes) {
+        long start = System.nanoTime();
+        long lastProgress = start;
+        for (long bytes = 0; bytes < megabytes * 1_000_000L; ) {
+            long before = bytes;
+            for (ConsumerRecord<byte[], byte[]> record : poll()) {
+                bytes += record.value().length;
+            }
+            lastProgress = bytes > before ? System.nanoTime() : lastProgress;
+            if (Measure.secondsSince(lastProgress) > Wait.LIMIT.toSeconds()) {
+                throw new IllegalStateException("The reader got no further than " + bytes + " bytes");
+            }
+        }
+        return megabytes / Measure.secondsSince(start);
+    }
 
-void rewind() {
-consumer.seekToBeginning(consumer.assignment());
-}
+    void rewind() {
+        consumer.seekToBeginning(consumer.assignment());
+    }
 
-@Override
-public void close() {
-consumer.close(CloseOptions.timeout(Duration.ZERO));
-}
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
 }

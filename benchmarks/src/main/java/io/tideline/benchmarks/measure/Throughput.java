@@ -1,111 +1,131 @@
 package io.tideline.benchmarks.measure;
 
-import java.util.ArrayList;
-import io.tideline.harness.process.ChildProcess;
-import java.time.Duration;
-import java.util.List;
-import java.util.function.ToLongFunction;
+import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.Sample;
+import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
-import io.tideline.benchmarks.report.Row;
-import io.tideline.benchmarks.report.Target;
-import io.tideline.benchmarks.report.Sample;
-import static io.tideline.harness.process.Wait.waitFor;
-import org.apache.kafka.clients.producer.ProducerConfig;
+import io.tideline.harness.process.ChildProcess;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** One producer writing as fast as the cluster takes it, what that costs, and one consumer reading it all back. */
 public final class Throughput implements ClusterMeasure {
-private static final Row RATE = Row.median("Produce throughput, MB/s", 0, new Target.AtLeast(2));
-private static final Row RATE_BESIDE_FSYNC = Row.median("The same", 0, new Target.AtLeastKafkaWithFsync(3));
-private static final Row CPU = Row.median("Broker CPU, all three, s per GB", 1, new Target.AtMost(0.33));
-private static final Row CLIENT_CPU = Row.median("The producer's CPU, s per GB", 1, null);
-private static final Row READ = Row.median("Reading from the start, MB/s", 0, new Target.AtLeast(1));
-private static final Row IDLE_MEMORY = Row.median("Resident memory of a node, idle, MB", 0, new Target.AtMost(0.5));
-private static final Row BUSY_MEMORY = Row.median("The same at its peak under load, MB", 0, new Target.AtMost(0.5));
-private static final Row TLS_RATE = Row.median("Produce throughput over TLS, MB/s", 0, null);
-private static final Row TLS_CPU = Row.median("Broker CPU over TLS, all three, s per GB", 1, null);
-private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());
-private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new Target.Zero());
+    private static final Row RATE = Row.median("Produce throughput, MB/s", 0, new Target.AtLeast(2));
+    private static final Row RATE_BESIDE_FSYNC = Row.median("The same", 0, new Target.AtLeastKafkaWithFsync(3));
+    private static final Row CPU = Row.median("Broker CPU, all three, s per GB", 1, new Target.AtMost(0.33));
+    private static final Row CLIENT_CPU = Row.median("The producer's CPU, s per GB", 1, null);
+    private static final Row READ = Row.median("Reading from the start, MB/s", 0, new Target.AtLeast(1));
+    private static final Row IDLE_MEMORY = Row.median("Resident memory of a node, idle, MB", 0, new Target.AtMost(0.5));
+    private static final Row BUSY_MEMORY = Row.median("The same at its peak under load, MB", 0, new Target.AtMost(0.5));
+    private static final Row TLS_RATE = Row.median("Produce throughput over TLS, MB/s", 0, null);
+    private static final Row TLS_CPU = Row.median("Broker CPU over TLS, all three, s per GB", 1, null);
+    private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());
+    private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new Target.Zero());
 
-private static final String TOPIC = "throughput";
-private static final Duration IDLING = Duration.ofSeconds(3);
-private static final int MOST_MEGABYTES_READ = 2_500;
+    private static final String TOPIC = "throughput";
+    private static final Duration IDLING = Duration.ofSeconds(3);
+    private static final int MOST_MEGABYTES_READ = 2_500;
 
-private final int warmUpMegabytes;
-private final int megabytes;
-private final boolean tls;
+    private final int warmUpMegabytes;
+    private final int megabytes;
+    private final boolean tls;
 
-public Throughput(int warmUpMegabytes, int megabytes, boolean tls) {
-this.tls = tls;
-this.warmUpMegabytes = warmUpMegabytes;
-this.megabytes = megabytes;
-}
+    public Throughput(int warmUpMegabytes, int megabytes, boolean tls) {
+        this.tls = tls;
+        this.warmUpMegabytes = warmUpMegabytes;
+        this.megabytes = megabytes;
+    }
 
-@Override
-public List<Row> rows() {
-return tls ? List.of(TLS_RATE, TLS_CPU) : List.of(RATE, RATE_BESIDE_FSYNC, CPU, CLIENT_CPU, READ, IDLE_MEMORY, BUSY_MEMORY, LEADER_CHANGES, ISR_SHRINKS);
-}
+    @Override
+    public List<Row> rows() {
+        return tls
+                ? List.of(TLS_RATE, TLS_CPU)
+                : List.of(
+                        RATE,
+                        RATE_BESIDE_FSYNC,
+                        CPU,
+                        CLIENT_CPU,
+                        READ,
+                        IDLE_MEMORY,
+                        BUSY_MEMORY,
+                        LEADER_CHANGES,
+                        ISR_SHRINKS);
+    }
 
-@Override
-public boolean needsTls() {
-return tls;
-}
+    @Override
+    public boolean needsTls() {
+        return tls;
+    }
 
-@Override
-public String method() {
-if (tls) {
-return "Throughput over TLS: the same writes, with TLS from the producer and between the nodes, and P-256 certificates.";
-}
-return ("Throughput: %d MB of random values in 128 KB batches, after a warm-up of %d MB. CPU is user and system time, "
-+ "which leaves out the kernel's background writing of the page cache. A consumer at its defaults then reads %d MB "
-+ "from the start. Memory is the mean of the nodes: %d s after the topic is created, and each one's peak at the end. It "
-+ "leaves out the page cache. Leader epochs and each system's own counter of ISR shrinks are compared from before the warm-up.")
-.formatted(megabytes, warmUpMegabytes, megabytesRead(), IDLING.toSeconds());
-}
+    @Override
+    public String method() {
+        if (tls) {
+            return "Throughput over TLS: the same writes, with TLS from the producer and between the nodes, and P-256 certificates.";
+        }
+        return ("Throughput: %d MB of random values in 128 KB batches, after a warm-up of %d MB. CPU is user and system time, "
+                        + "which leaves out the kernel's background writing of the page cache. A consumer at its defaults then reads %d MB "
+                        + "from the start. Memory is the mean of the nodes: %d s after the topic is created, and each one's peak at the end. It "
+                        + "leaves out the page cache. Leader epochs and each system's own counter of ISR shrinks are compared from before the warm-up.")
+                .formatted(megabytes, warmUpMegabytes, megabytesRead(), IDLING.toSeconds());
+    }
 
-@Override
-public List<Sample> run(Cluster cluster) {
-Measure.createTopic(cluster, TOPIC);
-Measure.rest(IDLING);
-double idleMemory = meanMegabytes(cluster, ChildProcess::residentBytes);
-long epochsBefore = Leadership.sumOfEpochs(cluster, TOPIC);
-long shrinksBefore = cluster.isrShrinks();
-List<Sample> samples = new ArrayList<>();
-try (Flood flood = tls ? new Flood(Encrypted.clientSettings(cluster.nodes()), TOPIC, PARTITIONS) : new Flood(cluster, TOPIC, PARTITIONS)) {
-flood.write(warmUpMegabytes);
-Duration cpuBefore = cluster.cpuTime();
-Duration ownCpuBefore = ownCpuTime();
-double rate = flood.write(megabytes);
-double cpu = perGigabyte(cluster.cpuTime().minus(cpuBefore));
-if (tls) {
-return List.of(TLS_RATE.sample(rate), TLS_CPU.sample(cpu));
-}
-samples.addAll(List.of(RATE.sample(rate), RATE_BESIDE_FSYNC.sample(rate), CPU.sample(cpu), CLIENT_CPU.sample(perGigabyte(ownCpuTime().minus(ownCpuBefore)))));
-}
-try (Reader reader = new Reader(cluster.bootstrapServers(), TOPIC, PARTITIONS)) {
-samples.add(READ.sample(reader.read(megabytesRead())));
-}
-samples.addAll(List.of(
-IDLE_MEMORY.sample(idleMemory),
-BUSY_MEMORY.sample(meanMegabytes(cluster, ChildProcess::peakResidentBytes)),
-LEADER_CHANGES.sample((double) (Leadership.sumOfEpochs(cluster, TOPIC) - epochsBefore)),
-ISR_SHRINKS.sample((double) (cluster.isrShrinks() - shrinksBefore))));
-return samples;
-}
+    @Override
+    public List<Sample> run(Cluster cluster) {
+        Measure.createTopic(cluster, TOPIC);
+        Measure.rest(IDLING);
+        double idleMemory = meanMegabytes(cluster, ChildProcess::residentBytes);
+        long epochsBefore = Leadership.sumOfEpochs(cluster, TOPIC);
+        long shrinksBefore = cluster.isrShrinks();
+        List<Sample> samples = new ArrayList<>();
+        try (Flood flood = tls
+                ? new Flood(Encrypted.clientSettings(cluster.nodes()), TOPIC, PARTITIONS)
+                : new Flood(cluster, TOPIC, PARTITIONS)) {
+            flood.write(warmUpMegabytes);
+            Duration cpuBefore = cluster.cpuTime();
+            Duration ownCpuBefore = ownCpuTime();
+            double rate = flood.write(megabytes);
+            double cpu = perGigabyte(cluster.cpuTime().minus(cpuBefore));
+            if (tls) {
+                return List.of(TLS_RATE.sample(rate), TLS_CPU.sample(cpu));
+            }
+            samples.addAll(List.of(
+                    RATE.sample(rate),
+                    RATE_BESIDE_FSYNC.sample(rate),
+                    CPU.sample(cpu),
+                    CLIENT_CPU.sample(perGigabyte(ownCpuTime().minus(ownCpuBefore)))));
+        }
+        try (Reader reader = new Reader(cluster.bootstrapServers(), TOPIC, PARTITIONS)) {
+            samples.add(READ.sample(reader.read(megabytesRead())));
+        }
+        samples.addAll(List.of(
+                IDLE_MEMORY.sample(idleMemory),
+                BUSY_MEMORY.sample(meanMegabytes(cluster, ChildProcess::peakResidentBytes)),
+                LEADER_CHANGES.sample((double) (Leadership.sumOfEpochs(cluster, TOPIC) - epochsBefore)),
+                ISR_SHRINKS.sample((double) (cluster.isrShrinks() - shrinksBefore))));
+        return samples;
+    }
 
-static double meanMegabytes(Cluster cluster, ToLongFunction<ChildProcess> bytes) {
-return cluster.nodes().stream().map(Node::process).mapToLong(bytes).average().orElseThrow() / 1e6;
-}
+    static double meanMegabytes(Cluster cluster, ToLongFunction<ChildProcess> bytes) {
+        return cluster.nodes().stream()
+                        .map(Node::process)
+                        .mapToLong(bytes)
+                        .average()
+                        .orElseThrow()
+                / 1e6;
+    }
 
-private int megabytesRead() {
-return Math.min(MOST_MEGABYTES_READ, warmUpMegabytes + megabytes);
-}
+    private int megabytesRead() {
+        return Math.min(MOST_MEGABYTES_READ, warmUpMegabytes + megabytes);
+    }
 
-private double perGigabyte(Duration cpu) {
-return (double) cpu.toMillis() / megabytes;
-}
+    private double perGigabyte(Duration cpu) {
+        return (double) cpu.toMillis() / megabytes;
+    }
 
-private static Duration ownCpuTime() {
-return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
-}
+    private static Duration ownCpuTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+    }
 }

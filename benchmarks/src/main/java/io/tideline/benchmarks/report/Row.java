@@ -14,10 +14,10 @@ public record Row(
     }
 
     public static Row median(String label, int decimals, @Nullable Target target) {
-return new Row(label, Statistic.MEDIAN, decimals, target);
-}
+        return new Row(label, Statistic.MEDIAN, decimals, target);
+    }
 
-public Sample sample(double value) {
+    public Sample sample(double value) {
         return new Sample(this, value);
     }
 }

@@ -30,9 +30,9 @@ public sealed interface Target {
     }
 
     record AtLeastKafkaWithFsync(double times) implements Target {
-@Override
-public String describe() {
-return "at least " + times + " x Kafka with fsync";
+        @Override
+        public String describe() {
+            return "at least " + times + " x Kafka with fsync";
         }
 
         @Override
@@ -73,18 +73,18 @@ return "at least " + times + " x Kafka with fsync";
     }
 
     record NoMoreThan(double most) implements Target {
-@Override
-public String describe() {
-return "at most " + most;
-}
+        @Override
+        public String describe() {
+            return "at most " + most;
+        }
 
-@Override
-public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
-return Optional.of(tideline <= most);
-}
-}
+        @Override
+        public Optional<Boolean> isMet(double tideline, OptionalDouble kafka) {
+            return Optional.of(tideline <= most);
+        }
+    }
 
-record Within(int seconds) implements Target {
+    record Within(int seconds) implements Target {
         @Override
         public String describe() {
             return "at most " + seconds + " s";

@@ -1,10 +1,5 @@
 package io.tideline.broker.api;
 
-import java.util.function.BiConsumer;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.SplittableRandom;
-import java.util.concurrent.TimeUnit;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
@@ -18,24 +13,24 @@ import io.tideline.log.segment.Records;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.FetchRequest;
-import io.tideline.protocol.message.FetchRequest.FetchPartition;
-import io.tideline.protocol.message.FetchRequest.FetchTopic;
 import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
 import io.tideline.protocol.message.FetchResponse.NodeEndpoint;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads committed batches, and waits for more if there are too few. */
@@ -53,7 +48,10 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
     private final Partitions partitions;
     private final ReadFailures readFailures;
     private final Counter fetchedBytes;
-private final FetchSessions sessions = new FetchSessions(Runtime.getRuntime().maxMemory() / 16, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), new SplittableRandom());
+    private final FetchSessions sessions = new FetchSessions(
+            Runtime.getRuntime().maxMemory() / 16,
+            () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()),
+            new SplittableRandom());
 
     FetchHandler(Partitions partitions, ReadFailures readFailures, MeterRegistry meters) {
         this.partitions = partitions;
@@ -64,14 +62,17 @@ private final FetchSessions sessions = new FetchSessions(Runtime.getRuntime().ma
     @Override
     public void handle(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
         partitions.loop().execute(() -> {
-FetchSessions.Outcome outcome = sessions.admit(request, exchange.caller().principal(), exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS);
-if (outcome instanceof FetchSessions.Granted granted) {
-new Fetch(request, granted, rights, exchange).start();
-} else if (outcome instanceof FetchSessions.Refused refused) {
-exchange.respond(FetchResponse.builder().errorCode(refused.error().code()).build());
-}
-});
-}
+            FetchSessions.Outcome outcome = sessions.admit(
+                    request, exchange.caller().principal(), exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS);
+            if (outcome instanceof FetchSessions.Granted granted) {
+                new Fetch(request, granted, rights, exchange).start();
+            } else if (outcome instanceof FetchSessions.Refused refused) {
+                exchange.respond(FetchResponse.builder()
+                        .errorCode(refused.error().code())
+                        .build());
+            }
+        });
+    }
 
     /**
      * One request, on the partitions' loop. It makes passes over its partitions in the order that they became due, one
@@ -83,11 +84,11 @@ exchange.respond(FetchResponse.builder().errorCode(refused.error().code()).build
         private final Exchange<FetchResponse> exchange;
         private final int maxBytes;
         private final FetchSession session;
-private final boolean isFirst;
-private final List<PartitionRead> reads = new ArrayList<>();
+        private final boolean isFirst;
+        private final List<PartitionRead> reads = new ArrayList<>();
 
-/** Those of the reads, in the same order. */
-private final Set<FetchSession.Slot> slots = new LinkedHashSet<>();
+        /** Those of the reads, in the same order. */
+        private final Set<FetchSession.Slot> slots = new LinkedHashSet<>();
 
         private @Nullable Future<?> timeout;
 
@@ -100,8 +101,8 @@ private final Set<FetchSession.Slot> slots = new LinkedHashSet<>();
         private boolean passUnderWay;
 
         Fetch(FetchRequest request, FetchSessions.Granted granted, Rights rights, Exchange<FetchResponse> exchange) {
-this.session = granted.session();
-this.isFirst = granted.isFirst();
+            this.session = granted.session();
+            this.isFirst = granted.isFirst();
             this.rights = rights;
             this.request = request;
             this.exchange = exchange;
@@ -109,40 +110,42 @@ this.isFirst = granted.isFirst();
         }
 
         void start() {
-if (!partitions.hasController()) {
-// Each has to be asked whether it may still be vouched for.
-session.wakeAll();
-}
-session.onDue(this::requestPass);
-waitIsOver = request.maxWaitMs() <= 0 || session.size() == 0;
-passUnderWay = true;
-startPass();
-}
+            if (!partitions.hasController()) {
+                // Each has to be asked whether it may still be vouched for.
+                session.wakeAll();
+            }
+            session.onDue(this::requestPass);
+            waitIsOver = request.maxWaitMs() <= 0 || session.size() == 0;
+            passUnderWay = true;
+            startPass();
+        }
 
-private void startPass() {
-for (FetchSession.Slot slot : session.takeDue()) {
-if (slots.add(slot)) {
-reads.add(locate(slot));
-}
-}
-passFrom(0);
-}
+        private void startPass() {
+            for (FetchSession.Slot slot : session.takeDue()) {
+                if (slots.add(slot)) {
+                    reads.add(locate(slot));
+                }
+            }
+            passFrom(0);
+        }
 
-private PartitionRead locate(FetchSession.Slot slot) {
-Optional<Topic> topic = session.byId ? partitions.image().topic(slot.key.topicId()) : partitions.image().topic(slot.key.topic());
-ErrorCode error = session.byId ? checkId(topic) : checkName(slot.key.topic());
-PartitionRead read = new PartitionRead(slot.asked, request.isolationLevel() == READ_COMMITTED);
-if (error != ErrorCode.NONE) {
-read.fail(error);
-} else if (topic.isEmpty()) {
-read.fail(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
-} else if (slot.isRepeated()) {
-read.fail(ErrorCode.INVALID_REQUEST);
-} else {
-read.locate(partitions, new PartitionId(topic.get().id(), slot.key.partition()), request.rackId());
-}
-return read;
-}
+        private PartitionRead locate(FetchSession.Slot slot) {
+            Optional<Topic> topic = session.byId
+                    ? partitions.image().topic(slot.key.topicId())
+                    : partitions.image().topic(slot.key.topic());
+            ErrorCode error = session.byId ? checkId(topic) : checkName(slot.key.topic());
+            PartitionRead read = new PartitionRead(slot.asked, request.isolationLevel() == READ_COMMITTED);
+            if (error != ErrorCode.NONE) {
+                read.fail(error);
+            } else if (topic.isEmpty()) {
+                read.fail(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+            } else if (slot.isRepeated()) {
+                read.fail(ErrorCode.INVALID_REQUEST);
+            } else {
+                read.locate(partitions, new PartitionId(topic.get().id(), slot.key.partition()), request.rackId());
+            }
+            return read;
+        }
 
         private ErrorCode checkName(String name) {
             return rights.grants(Operation.READ, ResourceType.TOPIC, name)
@@ -220,13 +223,13 @@ return read;
             }
             exchange.reserve(bytes, 0);
             passUnderWay = false;
-forEachRead((slot, read) -> slot.watch(Objects.requireNonNull(read.source())));
-if (session.hasDue()) {
-requestPass();
-}
-if (timeout == null) {
+            forEachRead((slot, read) -> slot.watch(Objects.requireNonNull(read.source())));
+            if (session.hasDue()) {
+                requestPass();
+            }
+            if (timeout == null) {
                 timeout = partitions.loop().schedule(this::stopWaiting, request.maxWaitMs());
-                
+
                 exchange.onDisconnect(() -> partitions.loop().execute(this::stopWaiting));
             }
         }
@@ -240,23 +243,25 @@ if (timeout == null) {
         private void answer() {
             if (timeout != null) {
                 timeout.cancel(false);
-}
-List<FetchableTopicResponse> topics = new ArrayList<>();
-forEachRead((slot, read) -> {
-FetchResponse.PartitionData data = read.toResponse(partitions.hasController());
-count(read, data);
-if (slot.settle(read, data) || isFirst) {
-partitionsOf(slot.key, topics).add(data);
-}
-});
-// Or those that have just filled the response would fill the next one too.
-forEachRead((slot, read) -> {
-if (read.hasRecords()) {
-slot.goLast();
-}
-});
-sessions.release(session);
-exchange.respond(FetchResponse.builder().sessionId(session.id).responses(topics)
+            }
+            List<FetchableTopicResponse> topics = new ArrayList<>();
+            forEachRead((slot, read) -> {
+                FetchResponse.PartitionData data = read.toResponse(partitions.hasController());
+                count(read, data);
+                if (slot.settle(read, data) || isFirst) {
+                    partitionsOf(slot.key, topics).add(data);
+                }
+            });
+            // Or those that have just filled the response would fill the next one too.
+            forEachRead((slot, read) -> {
+                if (read.hasRecords()) {
+                    slot.goLast();
+                }
+            });
+            sessions.release(session);
+            exchange.respond(FetchResponse.builder()
+                    .sessionId(session.id)
+                    .responses(topics)
                     .nodeEndpoints(newLeaders())
                     .build());
         }
@@ -273,26 +278,27 @@ exchange.respond(FetchResponse.builder().sessionId(session.id).responses(topics)
         }
 
         private void count(PartitionRead read, FetchResponse.PartitionData data) {
-Role source = read.source();
-if (exchange.isFromClient() && source != null && data.records() != null) {
-fetchedBytes.increment(data.records().readableBytes());
-source.log().traffic().onFetched(data.records().readableBytes());
-}
-}
+            Role source = read.source();
+            if (exchange.isFromClient() && source != null && data.records() != null) {
+                fetchedBytes.increment(data.records().readableBytes());
+                source.log().traffic().onFetched(data.records().readableBytes());
+            }
+        }
 
-private void forEachRead(BiConsumer<FetchSession.Slot, PartitionRead> action) {
-Iterator<PartitionRead> inOrder = reads.iterator();
-slots.forEach(slot -> action.accept(slot, inOrder.next()));
-}
-}
+        private void forEachRead(BiConsumer<FetchSession.Slot, PartitionRead> action) {
+            Iterator<PartitionRead> inOrder = reads.iterator();
+            slots.forEach(slot -> action.accept(slot, inOrder.next()));
+        }
+    }
 
-/** Partitions of one topic that follow each other share its entry. */
-private static List<FetchResponse.PartitionData> partitionsOf(FetchSession.Key key, List<FetchableTopicResponse> topics) {
-FetchableTopicResponse last = topics.isEmpty() ? null : topics.get(topics.size() - 1);
-if (last == null || !last.topic().equals(key.topic()) || !last.topicId().equals(key.topicId())) {
-last = new FetchableTopicResponse(key.topic(), key.topicId(), new ArrayList<>());
-topics.add(last);
-}
-return last.partitions();
-}
+    /** Partitions of one topic that follow each other share its entry. */
+    private static List<FetchResponse.PartitionData> partitionsOf(
+            FetchSession.Key key, List<FetchableTopicResponse> topics) {
+        FetchableTopicResponse last = topics.isEmpty() ? null : topics.get(topics.size() - 1);
+        if (last == null || !last.topic().equals(key.topic()) || !last.topicId().equals(key.topicId())) {
+            last = new FetchableTopicResponse(key.topic(), key.topicId(), new ArrayList<>());
+            topics.add(last);
+        }
+        return last.partitions();
+    }
 }

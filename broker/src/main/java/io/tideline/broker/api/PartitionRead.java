@@ -127,10 +127,10 @@ final class PartitionRead {
     }
 
     boolean hasRecords() {
-return gatheredBytes > 0;
-}
+        return gatheredBytes > 0;
+    }
 
-/** How much more the client wants of this partition. */
+    /** How much more the client wants of this partition. */
     int roomBytes() {
         return (int) Math.max(0, (long) asked.partitionMaxBytes() - gatheredBytes);
     }
@@ -220,8 +220,8 @@ return gatheredBytes > 0;
         if (diverged != null) {
             data.divergingEpoch(new EpochEndOffset(diverged.epoch(), diverged.endOffset()));
         }
-        
-LogView log = source.log().state();
+
+        LogView log = source.log().state();
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())
                 .lastStableOffset(log.stableOffset())

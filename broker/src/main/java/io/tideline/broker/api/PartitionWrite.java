@@ -143,7 +143,7 @@ final class PartitionWrite {
         }
         if (refusal == null) {
             firstSequences.onAppended(writer);
-Objects.requireNonNull(written).leader().log().traffic().onProduced(records.readableBytes());
+            Objects.requireNonNull(written).leader().log().traffic().onProduced(records.readableBytes());
             return records.readableBytes();
         }
         if (!denied

@@ -1,12 +1,12 @@
 package io.tideline.broker.config;
 
-import java.util.List;
 import io.netty.util.NetUtil;
 import io.tideline.protocol.Endpoint;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +23,7 @@ final class Addresses {
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?:\\[(?<ipv6>[^\\]]+)]|(?<name>[\\w.-]*)):(?<port>[0-9]{1,9})");
     private static final Pattern HOST = Pattern.compile("[\\w.-]+");
-private static final Pattern LISTENER = Pattern.compile("(?<name>[\\w-]+)://(?<address>.*)");
+    private static final Pattern LISTENER = Pattern.compile("(?<name>[\\w-]+)://(?<address>.*)");
     private static final Pattern VOTER = Pattern.compile("(?<id>[0-9]{1,10})@(?<address>[^:].*)");
 
     private Addresses() {}
@@ -59,14 +59,14 @@ private static final Pattern LISTENER = Pattern.compile("(?<name>[\\w-]+)://(?<a
     }
 
     static List<String> hosts(Assignment given) {
-List<String> hosts = given.items();
-if (!hosts.stream().allMatch(host -> HOST.matcher(host).matches() || NetUtil.isValidIpV6Address(host))) {
-throw given.refuse("write host names with commas between them, and with no scheme, port or wildcard");
-}
-return hosts;
-}
+        List<String> hosts = given.items();
+        if (!hosts.stream().allMatch(host -> HOST.matcher(host).matches() || NetUtil.isValidIpV6Address(host))) {
+            throw given.refuse("write host names with commas between them, and with no scheme, port or wildcard");
+        }
+        return hosts;
+    }
 
-static Map<Integer, Endpoint> voters(Assignment given) {
+    static Map<Integer, Endpoint> voters(Assignment given) {
         String form = "write each voter as ID@HOST:PORT, with commas between them";
         Map<Integer, Endpoint> voters = new TreeMap<>();
         for (String entry : given.text().split(",", -1)) {

@@ -1,9 +1,10 @@
 package io.tideline.broker.config;
 
-import io.tideline.protocol.Endpoint;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.tideline.broker.tls.TlsFiles;
+import io.tideline.protocol.Endpoint;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The port of the console, the metrics and the probes.
  *
@@ -11,13 +12,13 @@ import io.tideline.broker.tls.TlsFiles;
  * @param hosts those by which the console may be asked for, in lower case and without brackets
  */
 public record HttpConfig(Endpoint bound, @Nullable TlsFiles tls, boolean needsLogin, Set<String> hosts) {
-public boolean isOnLoopback() {
-return Addresses.isLoopback(bound);
-}
+    public boolean isOnLoopback() {
+        return Addresses.isLoopback(bound);
+    }
 
-/** For a browser on the node's own machine. */
-public String url() {
-Endpoint shown = Addresses.isWildcard(bound) ? new Endpoint(Addresses.LOOPBACK, bound.port()) : bound;
-return (tls == null ? "http://" : "https://") + shown;
-}
+    /** For a browser on the node's own machine. */
+    public String url() {
+        Endpoint shown = Addresses.isWildcard(bound) ? new Endpoint(Addresses.LOOPBACK, bound.port()) : bound;
+        return (tls == null ? "http://" : "https://") + shown;
+    }
 }

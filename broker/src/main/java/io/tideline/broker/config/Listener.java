@@ -26,7 +26,7 @@ public record Listener(
         return !mechanisms.isEmpty() || clientAuth == ClientAuth.REQUIRE;
     }
 
-boolean tellsClientsApart() {
-return authenticates() || clientAuth == ClientAuth.OPTIONAL;
-}
+    boolean tellsClientsApart() {
+        return authenticates() || clientAuth == ClientAuth.OPTIONAL;
+    }
 }

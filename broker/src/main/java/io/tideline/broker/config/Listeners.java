@@ -1,19 +1,19 @@
 package io.tideline.broker.config;
 
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import java.util.Locale;
 import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.tls.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.scram.Scram;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts together from several settings how each of a node's ports is protected, and refuses what is unsafe. */
@@ -72,24 +72,48 @@ final class Listeners {
     }
 
     static HttpConfig forHttp(SettingValues values, List<Listener> listeners) {
-Endpoint bound = Binding.of(Settings.HTTP_LISTENER, values);
-boolean needsLogin = listeners.stream().anyMatch(Listener::tellsClientsApart);
-boolean hasTls = values.find(SecuritySettings.HTTP_TLS).orElse(needsLogin && !Addresses.isLoopback(bound));
-if (!needsLogin) {
-requireAllowed(values, Settings.HTTP_LISTENER, bound, "anybody who reaches it could read and write every topic, so keep it on loopback or have clients log in");
-} else if (!hasTls) {
-requireAllowed(values, Settings.HTTP_LISTENER, bound, "passwords would cross the network in the clear, so remove 'http.ssl.enabled=false'");
-}
-Function<Setting<Path>, Path> file = setting -> values.find(setting).orElseThrow(() -> values.refuse(Settings.HTTP_LISTENER, "HTTPS needs '%s', so set it".formatted(setting.name())));
-TlsFiles tls = hasTls ? new TlsFiles(file.apply(SecuritySettings.CERTIFICATE), file.apply(SecuritySettings.KEY), values.find(SecuritySettings.KEY_PASSWORD).orElse(null), null) : null;
-Set<String> hosts = new HashSet<>(values.find(Settings.HTTP_HOSTS).orElse(List.of()));
-hosts.addAll(List.of("localhost", Addresses.LOOPBACK, "::1", values.get(Settings.ADVERTISED_PEER_LISTENER).host()));
-listeners.forEach(listener -> hosts.add(listener.advertised().host()));
-if (!Addresses.isWildcard(bound)) {
-hosts.add(bound.host());
-}
-return new HttpConfig(bound, tls, needsLogin, hosts.stream().map(host -> host.toLowerCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet()));
-}
+        Endpoint bound = Binding.of(Settings.HTTP_LISTENER, values);
+        boolean needsLogin = listeners.stream().anyMatch(Listener::tellsClientsApart);
+        boolean hasTls = values.find(SecuritySettings.HTTP_TLS).orElse(needsLogin && !Addresses.isLoopback(bound));
+        if (!needsLogin) {
+            requireAllowed(
+                    values,
+                    Settings.HTTP_LISTENER,
+                    bound,
+                    "anybody who reaches it could read and write every topic, so keep it on loopback or have clients log in");
+        } else if (!hasTls) {
+            requireAllowed(
+                    values,
+                    Settings.HTTP_LISTENER,
+                    bound,
+                    "passwords would cross the network in the clear, so remove 'http.ssl.enabled=false'");
+        }
+        Function<Setting<Path>, Path> file = setting -> values.find(setting)
+                .orElseThrow(() ->
+                        values.refuse(Settings.HTTP_LISTENER, "HTTPS needs '%s', so set it".formatted(setting.name())));
+        TlsFiles tls = hasTls
+                ? new TlsFiles(
+                        file.apply(SecuritySettings.CERTIFICATE),
+                        file.apply(SecuritySettings.KEY),
+                        values.find(SecuritySettings.KEY_PASSWORD).orElse(null),
+                        null)
+                : null;
+        Set<String> hosts = new HashSet<>(values.find(Settings.HTTP_HOSTS).orElse(List.of()));
+        hosts.addAll(List.of(
+                "localhost",
+                Addresses.LOOPBACK,
+                "::1",
+                values.get(Settings.ADVERTISED_PEER_LISTENER).host()));
+        listeners.forEach(listener -> hosts.add(listener.advertised().host()));
+        if (!Addresses.isWildcard(bound)) {
+            hosts.add(bound.host());
+        }
+        return new HttpConfig(
+                bound,
+                tls,
+                needsLogin,
+                hosts.stream().map(host -> host.toLowerCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet()));
+    }
 
     private static Listener named(String name, SettingValues values) {
         Protocol protocol = protocolOf(name, values)

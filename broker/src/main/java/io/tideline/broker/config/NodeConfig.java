@@ -1,6 +1,5 @@
 package io.tideline.broker.config;
 
-import io.netty.handler.ssl.ClientAuth;
 import io.netty.util.internal.PlatformDependent;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.group.GroupConfig;
@@ -130,11 +129,11 @@ public final class NodeConfig {
 
     public Endpoint httpListener() {
         return http.bound();
-}
+    }
 
-public HttpConfig http() {
-return http;
-}
+    public HttpConfig http() {
+        return http;
+    }
 
     /** Empty where nodes talk in the clear. */
     public Optional<TlsFiles> peerTls() {
@@ -143,9 +142,7 @@ return http;
 
     public AccessConfig access() {
         return new AccessConfig(
-                values.isSet(SecuritySettings.AUTHORIZER)
-                        || listeners.stream()
-                                .anyMatch(Listener::tellsClientsApart),
+                values.isSet(SecuritySettings.AUTHORIZER) || listeners.stream().anyMatch(Listener::tellsClientsApart),
                 values.find(SecuritySettings.SUPER_USERS).orElse(Set.of()),
                 values.get(SecuritySettings.OPEN_BY_DEFAULT),
                 values.find(SecuritySettings.BOOTSTRAP_CREDENTIALS).orElse(Map.of()));

@@ -78,9 +78,13 @@ final class SecuritySettings {
             unset("none"),
             "The name of Kafka's StandardAuthorizer turns ACLs on although no listener authenticates.");
 
-    static final Setting<Boolean> HTTP_TLS = define("http.ssl.enabled", Syntax.BOOLEAN, unset("true if `http.listener` is not on loopback and clients log in"), "Whether `http.listener` speaks HTTPS, with the node's certificate.");
+    static final Setting<Boolean> HTTP_TLS = define(
+            "http.ssl.enabled",
+            Syntax.BOOLEAN,
+            unset("true if `http.listener` is not on loopback and clients log in"),
+            "Whether `http.listener` speaks HTTPS, with the node's certificate.");
 
-static final Setting<Protocol> PEER_PROTOCOL = define(
+    static final Setting<Protocol> PEER_PROTOCOL = define(
             "peer.security.protocol",
             new Syntax<>(SettingType.STRING, SecuritySyntax::peerProtocol),
             derived(

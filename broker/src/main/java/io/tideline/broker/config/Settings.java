@@ -1,6 +1,5 @@
 package io.tideline.broker.config;
 
-import java.util.List;
 import static io.tideline.broker.config.Setting.Default.derived;
 import static io.tideline.broker.config.Setting.Default.fixed;
 import static io.tideline.broker.config.Setting.Default.unset;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -93,7 +93,11 @@ final class Settings {
                     values -> Binding.aboveClientPort(Addresses.LOOPBACK, 300, values)),
             "Where the console, the metrics and the probes are served.");
 
-static final Setting<List<String>> HTTP_HOSTS = define("http.allowed.hosts", new Syntax<>(SettingType.LIST, Addresses::hosts), unset("none"), "Names by which browsers may reach the console, beside the node's own addresses.");
+    static final Setting<List<String>> HTTP_HOSTS = define(
+            "http.allowed.hosts",
+            new Syntax<>(SettingType.LIST, Addresses::hosts),
+            unset("none"),
+            "Names by which browsers may reach the console, beside the node's own addresses.");
 
     static final Setting<String> RACK = define(
             "broker.rack",

@@ -1,110 +1,141 @@
 package io.tideline.broker.console;
 
-import java.util.function.Function;
-import java.util.List;
-import io.tideline.broker.http.Logins;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.tideline.broker.http.Origins;
-import io.tideline.broker.health.Outlook;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tideline.broker.http.WebRequest;
-import io.tideline.broker.http.WebResponse;
-import io.netty.handler.codec.http.HttpResponseStatus;
+
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.tideline.broker.health.Outlook;
+import io.tideline.broker.http.Logins;
+import io.tideline.broker.http.Origins;
+import io.tideline.broker.http.WebRequest;
+import io.tideline.broker.http.WebResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Routes requests to pages and actions, once it knows who made them. */
 public final class Console {
-static final String NOTICE_FIELD = "done";
+    static final String NOTICE_FIELD = "done";
 
-/** A link can choose among these, and cannot put words of its own in the console's mouth. */
-private static final Map<String, String> NOTICES = Map.of(
-"created", "The topic has been created.",
-"sent", "The record has been committed.",
-"elected", "The preferred leaders have been elected.",
-"reset", "The group's offsets have been reset.");
+    /** A link can choose among these, and cannot put words of its own in the console's mouth. */
+    private static final Map<String, String> NOTICES = Map.of(
+            "created", "The topic has been created.",
+            "sent", "The record has been committed.",
+            "elected", "The preferred leaders have been elected.",
+            "reset", "The group's offsets have been reset.");
 
-private record Login(String user, String next, String problem) {}
+    private record Login(String user, String next, String problem) {}
 
-private record Entry(String href, String label, boolean current) {}
+    private record Entry(String href, String label, boolean current) {}
 
-private record Frame(View view, String content, List<Entry> menu, int nodeId, String user, String notice, boolean outOfTouch) {}
+    private record Frame(
+            View view, String content, List<Entry> menu, int nodeId, String user, String notice, boolean outOfTouch) {}
 
-private final Sources sources;
-private final Logins logins;
-private final Pulses pulses = new Pulses(System::nanoTime);
+    private final Sources sources;
+    private final Logins logins;
+    private final Pulses pulses = new Pulses(System::nanoTime);
 
-public Console(Sources sources, Logins logins) {
-this.sources = sources;
-this.logins = logins;
-}
+    public Console(Sources sources, Logins logins) {
+        this.sources = sources;
+        this.logins = logins;
+    }
 
-public WebResponse answer(WebRequest request) {
-if (!request.isPost() && !request.method().equals(HttpMethod.GET)) {
-return WebResponse.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.").with(HttpHeaderNames.ALLOW, "GET, POST");
-}
-if (request.isPost() && !Origins.isSameOrigin(request)) {
-return WebResponse.text(HttpResponseStatus.FORBIDDEN, "The console takes actions only from its own pages.");
-}
-return Templates.asset(request.path()).orElseGet(() -> {
-if (logins.areNeeded() && request.path().equals("/login")) {
-return logIn(request);
-} else if (request.isPost() && request.path().equals("/logout")) {
-return WebResponse.redirect("/").with(HttpHeaderNames.SET_COOKIE, logins.logOut(request));
-}
-return logins.ofBrowser(request).map(caller -> serve(Viewer.of(request, caller, sources))).orElseGet(() -> WebResponse.redirect(Links.to("/login", "next", request.isPost() ? "" : request.target())));
-});
-}
+    public WebResponse answer(WebRequest request) {
+        if (!request.isPost() && !request.method().equals(HttpMethod.GET)) {
+            return WebResponse.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.")
+                    .with(HttpHeaderNames.ALLOW, "GET, POST");
+        }
+        if (request.isPost() && !Origins.isSameOrigin(request)) {
+            return WebResponse.text(HttpResponseStatus.FORBIDDEN, "The console takes actions only from its own pages.");
+        }
+        return Templates.asset(request.path()).orElseGet(() -> {
+            if (logins.areNeeded() && request.path().equals("/login")) {
+                return logIn(request);
+            } else if (request.isPost() && request.path().equals("/logout")) {
+                return WebResponse.redirect("/").with(HttpHeaderNames.SET_COOKIE, logins.logOut(request));
+            }
+            return logins.ofBrowser(request)
+                    .map(caller -> serve(Viewer.of(request, caller, sources)))
+                    .orElseGet(() ->
+                            WebResponse.redirect(Links.to("/login", "next", request.isPost() ? "" : request.target())));
+        });
+    }
 
-private WebResponse serve(Viewer viewer) {
-Function<View, WebResponse> show = view -> render(view, viewer.request(), viewer);
-try {
-return switch (viewer.request().path()) {
-case "/" -> show.apply(OverviewPage.of(viewer, pulses));
-case "/topics" -> show.apply(TopicsPage.of(viewer));
-case "/topic" -> show.apply(TopicPage.of(viewer));
-case "/records" -> show.apply(RecordsPage.of(viewer));
-case "/groups" -> show.apply(GroupsPage.of(viewer));
-case "/group" -> show.apply(GroupPage.of(viewer));
-case "/create-topic" -> Dialog.step(new CreateTopic(viewer), viewer, show);
-case "/send-record" -> Dialog.step(new SendRecord(viewer), viewer, show);
-case "/elect-leaders" -> Dialog.step(new ElectLeaders(viewer), viewer, show);
-case "/reset-offsets" -> Dialog.step(new ResetOffsets(viewer), viewer, show);
-default -> throw new ProblemException(HttpResponseStatus.NOT_FOUND, "There is no such page.");
-};
-} catch (ProblemException problem) {
-// What has only just failed may work again, and the page then comes back by itself.
-int refreshMillis = viewer.request().isPost() ? 0 : 2_000;
-return show.apply(new View("problem", "Cannot show this", "", refreshMillis, Map.of("problem", Objects.requireNonNull(problem.getMessage())), problem.status()));
-}
-}
+    private WebResponse serve(Viewer viewer) {
+        Function<View, WebResponse> show = view -> render(view, viewer.request(), viewer);
+        try {
+            return switch (viewer.request().path()) {
+                case "/" -> show.apply(OverviewPage.of(viewer, pulses));
+                case "/topics" -> show.apply(TopicsPage.of(viewer));
+                case "/topic" -> show.apply(TopicPage.of(viewer));
+                case "/records" -> show.apply(RecordsPage.of(viewer));
+                case "/groups" -> show.apply(GroupsPage.of(viewer));
+                case "/group" -> show.apply(GroupPage.of(viewer));
+                case "/create-topic" -> Dialog.step(new CreateTopic(viewer), viewer, show);
+                case "/send-record" -> Dialog.step(new SendRecord(viewer), viewer, show);
+                case "/elect-leaders" -> Dialog.step(new ElectLeaders(viewer), viewer, show);
+                case "/reset-offsets" -> Dialog.step(new ResetOffsets(viewer), viewer, show);
+                default -> throw new ProblemException(HttpResponseStatus.NOT_FOUND, "There is no such page.");
+            };
+        } catch (ProblemException problem) {
+            // What has only just failed may work again, and the page then comes back by itself.
+            int refreshMillis = viewer.request().isPost() ? 0 : 2_000;
+            return show.apply(new View(
+                    "problem",
+                    "Cannot show this",
+                    "",
+                    refreshMillis,
+                    Map.of("problem", Objects.requireNonNull(problem.getMessage())),
+                    problem.status()));
+        }
+    }
 
-private WebResponse logIn(WebRequest request) {
-// Anything else could send a user who has just logged in to another site.
-String next = request.field("next").matches("/[a-z-]*(\\?[!-~]*)?") ? request.field("next") : "/";
-String user = request.field("user").strip();
-if (!request.isPost()) {
-return render(new View("login", "Log in", "", 0, new Login("", next, "")), request, null);
-}
-return logins.logIn(user, request.field("password"), request)
-.map(cookie -> WebResponse.redirect(next).with(HttpHeaderNames.SET_COOKIE, cookie))
-.orElseGet(() -> render(new View("login", "Log in", "", 0, new Login(user, next, "The user name or the password is wrong."), HttpResponseStatus.UNAUTHORIZED), request, null));
-}
+    private WebResponse logIn(WebRequest request) {
+        // Anything else could send a user who has just logged in to another site.
+        String next = request.field("next").matches("/[a-z-]*(\\?[!-~]*)?") ? request.field("next") : "/";
+        String user = request.field("user").strip();
+        if (!request.isPost()) {
+            return render(new View("login", "Log in", "", 0, new Login("", next, "")), request, null);
+        }
+        return logins.logIn(user, request.field("password"), request)
+                .map(cookie -> WebResponse.redirect(next).with(HttpHeaderNames.SET_COOKIE, cookie))
+                .orElseGet(() -> render(
+                        new View(
+                                "login",
+                                "Log in",
+                                "",
+                                0,
+                                new Login(user, next, "The user name or the password is wrong."),
+                                HttpResponseStatus.UNAUTHORIZED),
+                        request,
+                        null));
+    }
 
-private WebResponse render(View view, WebRequest request, @Nullable Viewer viewer) {
-Outlook outlook = sources.outlook().get();
-List<Entry> menu = viewer == null ? List.of() : Stream.of(Map.entry("/", "Overview"), Map.entry("/topics", "Topics"), Map.entry("/groups", "Groups")).map(one -> new Entry(one.getKey(), one.getValue(), one.getKey().equals(view.section()))).toList();
-Frame frame = new Frame(
-view,
-Templates.render(view.template(), view.model()),
-menu,
-outlook.nodeId(),
-viewer != null && logins.areNeeded() ? Shown.brief(viewer.caller().user()) : "",
-NOTICES.getOrDefault(request.field(NOTICE_FIELD), ""),
-viewer != null && outlook.controllerId() < 0);
-return WebResponse.of(view.status(), "text/html; charset=utf-8", Templates.render("frame", frame).getBytes(UTF_8));
-}
+    private WebResponse render(View view, WebRequest request, @Nullable Viewer viewer) {
+        Outlook outlook = sources.outlook().get();
+        List<Entry> menu = viewer == null
+                ? List.of()
+                : Stream.of(Map.entry("/", "Overview"), Map.entry("/topics", "Topics"), Map.entry("/groups", "Groups"))
+                        .map(one -> new Entry(
+                                one.getKey(), one.getValue(), one.getKey().equals(view.section())))
+                        .toList();
+        Frame frame = new Frame(
+                view,
+                Templates.render(view.template(), view.model()),
+                menu,
+                outlook.nodeId(),
+                viewer != null && logins.areNeeded()
+                        ? Shown.brief(viewer.caller().user())
+                        : "",
+                NOTICES.getOrDefault(request.field(NOTICE_FIELD), ""),
+                viewer != null && outlook.controllerId() < 0);
+        return WebResponse.of(
+                view.status(),
+                "text/html; charset=utf-8",
+                Templates.render("frame", frame).getBytes(UTF_8));
+    }
 }

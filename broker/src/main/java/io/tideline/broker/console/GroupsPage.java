@@ -1,53 +1,78 @@
 package io.tideline.broker.console;
 
-import io.tideline.protocol.message.Apis;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
 import io.tideline.protocol.ErrorCode;
-import java.util.List;
+import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ListGroupsRequest;
 import io.tideline.protocol.message.ListGroupsResponse;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
 /** The groups that the user may see. */
 record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete, Slice<?> slice) {
-private static final int MOST_TOPICS_NAMED = 3;
+    private static final int MOST_TOPICS_NAMED = 3;
 
-record Row(String name, String href, Badge state, String protocol, String topics, String lag, String age) {}
+    record Row(String name, String href, Badge state, String protocol, String topics, String lag, String age) {}
 
-private record Listed(int coordinator, ListGroupsResponse.ListedGroup group) {}
+    private record Listed(int coordinator, ListGroupsResponse.ListedGroup group) {}
 
-static View of(Viewer viewer) {
-Groups groups = new Groups(viewer);
-String filter = viewer.field("filter");
-List<Optional<List<Listed>>> answers = groups.coordinators().stream().map(node -> list(viewer, node)).toList().stream().map(CompletableFuture::join).toList();
-Slice<Listed> slice = Slice.of(answers.stream().flatMap(Optional::stream).flatMap(List::stream)
-.filter(one -> one.group().groupId().toLowerCase(Locale.ROOT).contains(filter.toLowerCase(Locale.ROOT)))
-.sorted(Comparator.comparing(one -> one.group().groupId()))
-.toList(), viewer);
-Map<String, List<Groups.Progress>> progress = groups.progressOf(slice.items().stream().collect(Collectors.groupingBy(Listed::coordinator, Collectors.mapping(one -> one.group().groupId(), Collectors.toList()))));
-List<Row> rows = slice.items().stream().map(Listed::group).map(group -> rowOf(group, progress.getOrDefault(group.groupId(), List.of()))).toList();
-return new View("groups", "Groups", "/groups", 2_000, new GroupsPage(filter, rows, !rows.isEmpty(), answers.stream().anyMatch(Optional::isEmpty), slice));
-}
+    static View of(Viewer viewer) {
+        Groups groups = new Groups(viewer);
+        String filter = viewer.field("filter");
+        List<Optional<List<Listed>>> answers =
+                groups.coordinators().stream().map(node -> list(viewer, node)).toList().stream()
+                        .map(CompletableFuture::join)
+                        .toList();
+        Slice<Listed> slice = Slice.of(
+                answers.stream()
+                        .flatMap(Optional::stream)
+                        .flatMap(List::stream)
+                        .filter(one -> one.group()
+                                .groupId()
+                                .toLowerCase(Locale.ROOT)
+                                .contains(filter.toLowerCase(Locale.ROOT)))
+                        .sorted(Comparator.comparing(one -> one.group().groupId()))
+                        .toList(),
+                viewer);
+        Map<String, List<Groups.Progress>> progress = groups.progressOf(slice.items().stream()
+                .collect(Collectors.groupingBy(
+                        Listed::coordinator,
+                        Collectors.mapping(one -> one.group().groupId(), Collectors.toList()))));
+        List<Row> rows = slice.items().stream()
+                .map(Listed::group)
+                .map(group -> rowOf(group, progress.getOrDefault(group.groupId(), List.of())))
+                .toList();
+        return new View(
+                "groups",
+                "Groups",
+                "/groups",
+                2_000,
+                new GroupsPage(filter, rows, !rows.isEmpty(), answers.stream().anyMatch(Optional::isEmpty), slice));
+    }
 
-private static CompletableFuture<Optional<List<Listed>>> list(Viewer viewer, int node) {
-return viewer.ask(node, Apis.LIST_GROUPS, ListGroupsRequest.builder().build())
-.handle((response, silence) -> Optional.ofNullable(response)
-.filter(answer -> answer.errorCode() == ErrorCode.NONE.code())
-.map(answer -> answer.groups().stream().map(group -> new Listed(node, group)).toList()));
-}
+    private static CompletableFuture<Optional<List<Listed>>> list(Viewer viewer, int node) {
+        return viewer.ask(node, Apis.LIST_GROUPS, ListGroupsRequest.builder().build())
+                .handle((response, silence) -> Optional.ofNullable(response)
+                        .filter(answer -> answer.errorCode() == ErrorCode.NONE.code())
+                        .map(answer -> answer.groups().stream()
+                                .map(group -> new Listed(node, group))
+                                .toList()));
+    }
 
-private static Row rowOf(ListGroupsResponse.ListedGroup group, List<Groups.Progress> progress) {
-List<String> topics = progress.stream().map(Groups.Progress::topic).distinct().toList();
-return new Row(
-group.groupId().isEmpty() ? "(no name)" : Shown.brief(group.groupId()),
-Links.group(group.groupId()),
-Groups.stateOf(group.groupState()),
-group.groupType().toLowerCase(Locale.ROOT),
-topics.size() > MOST_TOPICS_NAMED ? Shown.count(topics.size(), "topic") : String.join(", ", topics),
-Groups.totalLag(progress),
-Groups.oldestUnread(progress));
-}
+    private static Row rowOf(ListGroupsResponse.ListedGroup group, List<Groups.Progress> progress) {
+        List<String> topics =
+                progress.stream().map(Groups.Progress::topic).distinct().toList();
+        return new Row(
+                group.groupId().isEmpty() ? "(no name)" : Shown.brief(group.groupId()),
+                Links.group(group.groupId()),
+                Groups.stateOf(group.groupState()),
+                group.groupType().toLowerCase(Locale.ROOT),
+                topics.size() > MOST_TOPICS_NAMED ? Shown.count(topics.size(), "topic") : String.join(", ", topics),
+                Groups.totalLag(progress),
+                Groups.oldestUnread(progress));
+    }
 }

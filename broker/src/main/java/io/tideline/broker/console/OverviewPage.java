@@ -1,87 +1,144 @@
 package io.tideline.broker.console;
 
-import io.tideline.metadata.image.ClusterImage;
-import java.util.stream.Collectors;
-import io.tideline.protocol.Endpoint;
-import java.util.List;
-import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.NodeLoad;
-import io.tideline.metadata.access.Operation;
-import java.util.Optional;
 import io.tideline.broker.health.Outlook;
 import io.tideline.broker.health.Tally;
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeLoad;
+import io.tideline.protocol.Endpoint;
+import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+
 /** The cluster at a glance. Whoever may not describe the cluster sees only which nodes are up, and their own topics. */
-record OverviewPage(Badge health, List<NodeRow> nodes, boolean whole, boolean empty, Optional<Charts> charts, List<EventRow> events, String unpreferred) {
-private static final int MOST_EVENTS = 30;
+record OverviewPage(
+        Badge health,
+        List<NodeRow> nodes,
+        boolean whole,
+        boolean empty,
+        Optional<Charts> charts,
+        List<EventRow> events,
+        String unpreferred) {
+    private static final int MOST_EVENTS = 30;
 
-record NodeRow(int id, Badge state, String role, String address, String rack, int leaders, int mostLeaders, String replicas) {}
+    record NodeRow(
+            int id,
+            Badge state,
+            String role,
+            String address,
+            String rack,
+            int leaders,
+            int mostLeaders,
+            String replicas) {}
 
-record EventRow(String time, Badge level, String text) {}
+    record EventRow(String time, Badge level, String text) {}
 
-static View of(Viewer viewer, Pulses pulses) {
-boolean whole = viewer.rights().allowsOnCluster(Operation.DESCRIBE);
-ClusterImage image = viewer.image();
-Tally tally = Tally.of(image, whole ? image.topics() : viewer.topics());
-List<NodeInfo> nodes = image.nodes();
-int mostLeaders = nodes.stream().mapToInt(node -> image.load(node.id()).leading()).max().orElse(0);
-long displaced = image.restless().stream().filter(id -> viewer.rights().sees(image.topic(id.topicId()).orElseThrow().name()) && ElectLeaders.canReturn(image, image.partition(id).orElseThrow())).count();
-Badge verdict = verdict(viewer.outlook(), nodes, tally);
-return new View("overview", "Overview", "/", 1_000, new OverviewPage(
-verdict,
-nodes.stream().map(node -> rowOf(node, viewer.outlook(), mostLeaders)).toList(),
-whole,
-tally.partitions() == 0,
-whole ? Optional.of(Charts.of(viewer, pulses)) : Optional.empty(),
-whole ? eventsFor(viewer) : List.of(),
-displaced == 0 ? "" : Shown.count(displaced, "partition")));
-}
+    static View of(Viewer viewer, Pulses pulses) {
+        boolean whole = viewer.rights().allowsOnCluster(Operation.DESCRIBE);
+        ClusterImage image = viewer.image();
+        Tally tally = Tally.of(image, whole ? image.topics() : viewer.topics());
+        List<NodeInfo> nodes = image.nodes();
+        int mostLeaders = nodes.stream()
+                .mapToInt(node -> image.load(node.id()).leading())
+                .max()
+                .orElse(0);
+        long displaced = image.restless().stream()
+                .filter(id -> viewer.rights()
+                                .sees(image.topic(id.topicId()).orElseThrow().name())
+                        && ElectLeaders.canReturn(image, image.partition(id).orElseThrow()))
+                .count();
+        Badge verdict = verdict(viewer.outlook(), nodes, tally);
+        return new View(
+                "overview",
+                "Overview",
+                "/",
+                1_000,
+                new OverviewPage(
+                        verdict,
+                        nodes.stream()
+                                .map(node -> rowOf(node, viewer.outlook(), mostLeaders))
+                                .toList(),
+                        whole,
+                        tally.partitions() == 0,
+                        whole ? Optional.of(Charts.of(viewer, pulses)) : Optional.empty(),
+                        whole ? eventsFor(viewer) : List.of(),
+                        displaced == 0 ? "" : Shown.count(displaced, "partition")));
+    }
 
-private static Badge verdict(Outlook outlook, List<NodeInfo> nodes, Tally tally) {
-List<Integer> down = nodes.stream().filter(NodeInfo::fenced).map(NodeInfo::id).toList();
-String cause = down.isEmpty() ? "All nodes are up, but " : (down.size() == 1 ? "Node %s is down, and " : "Nodes %s are down, and ").formatted(Shown.ranges(down));
-if (outlook.controllerId() < 0) {
-return Badge.bad("Node %d is in touch with no controller, and cannot tell how the cluster is.".formatted(outlook.nodeId()));
-}
-return switch (tally.worst()) {
-case LEADERLESS -> Badge.bad(cause + "nobody leads " + Shown.count(tally.leaderless(), "partition") + ".");
-case BELOW_MINIMUM -> Badge.bad(cause + "too few replicas are in sync to write to " + Shown.count(tally.belowMinimum(), "partition") + ".");
-case UNDER_REPLICATED -> Badge.warning(cause + "a replica is missing from " + Shown.count(tally.underReplicated(), "partition") + "; reads and writes go on.");
-case HEALTHY -> down.isEmpty()
-? Badge.good("The cluster is healthy, with %s and %s in sync.".formatted(Shown.count(nodes.size(), "node"), Shown.count(tally.partitions(), "partition")))
-: Badge.warning(cause + "no partition depends on that.");
-};
-}
+    private static Badge verdict(Outlook outlook, List<NodeInfo> nodes, Tally tally) {
+        List<Integer> down =
+                nodes.stream().filter(NodeInfo::fenced).map(NodeInfo::id).toList();
+        String cause = down.isEmpty()
+                ? "All nodes are up, but "
+                : (down.size() == 1 ? "Node %s is down, and " : "Nodes %s are down, and ")
+                        .formatted(Shown.ranges(down));
+        if (outlook.controllerId() < 0) {
+            return Badge.bad("Node %d is in touch with no controller, and cannot tell how the cluster is."
+                    .formatted(outlook.nodeId()));
+        }
+        return switch (tally.worst()) {
+            case LEADERLESS -> Badge.bad(cause + "nobody leads " + Shown.count(tally.leaderless(), "partition") + ".");
+            case BELOW_MINIMUM ->
+                Badge.bad(cause + "too few replicas are in sync to write to "
+                        + Shown.count(tally.belowMinimum(), "partition") + ".");
+            case UNDER_REPLICATED ->
+                Badge.warning(cause + "a replica is missing from " + Shown.count(tally.underReplicated(), "partition")
+                        + "; reads and writes go on.");
+            case HEALTHY ->
+                down.isEmpty()
+                        ? Badge.good("The cluster is healthy, with %s and %s in sync."
+                                .formatted(
+                                        Shown.count(nodes.size(), "node"),
+                                        Shown.count(tally.partitions(), "partition")))
+                        : Badge.warning(cause + "no partition depends on that.");
+        };
+    }
 
-private static NodeRow rowOf(NodeInfo node, Outlook outlook, int mostLeaders) {
-NodeLoad load = outlook.image().load(node.id());
-String role = node.id() == outlook.controllerId() ? "Controller" : outlook.voters().contains(node.id()) ? "Voter" : "";
-String address = new TreeMap<>(node.clientEndpoints()).values().stream().map(Endpoint::toString).collect(Collectors.joining(", "));
-return new NodeRow(node.id(), stateOf(node), role, address, node.rack(), node.fenced() ? 0 : load.leading(), Math.max(1, mostLeaders), Shown.number(load.replicas().size()));
-}
+    private static NodeRow rowOf(NodeInfo node, Outlook outlook, int mostLeaders) {
+        NodeLoad load = outlook.image().load(node.id());
+        String role = node.id() == outlook.controllerId()
+                ? "Controller"
+                : outlook.voters().contains(node.id()) ? "Voter" : "";
+        String address = new TreeMap<>(node.clientEndpoints())
+                .values().stream().map(Endpoint::toString).collect(Collectors.joining(", "));
+        return new NodeRow(
+                node.id(),
+                stateOf(node),
+                role,
+                address,
+                node.rack(),
+                node.fenced() ? 0 : load.leading(),
+                Math.max(1, mostLeaders),
+                Shown.number(load.replicas().size()));
+    }
 
-static Badge stateOf(NodeInfo node) {
-if (node.fenced()) {
-return Badge.bad("Down");
-} else if (node.state().stopping()) {
-return Badge.warning("Stopping");
-}
-return switch (node.state().duty()) {
-case NORMAL -> Badge.good("Up");
-case MAINTENANCE -> Badge.warning("Maintenance");
-case DECOMMISSIONING, RETIRED -> Badge.warning("Leaving");
-};
-}
+    static Badge stateOf(NodeInfo node) {
+        if (node.fenced()) {
+            return Badge.bad("Down");
+        } else if (node.state().stopping()) {
+            return Badge.warning("Stopping");
+        }
+        return switch (node.state().duty()) {
+            case NORMAL -> Badge.good("Up");
+            case MAINTENANCE -> Badge.warning("Maintenance");
+            case DECOMMISSIONING, RETIRED -> Badge.warning("Leaving");
+        };
+    }
 
-private static List<EventRow> eventsFor(Viewer viewer) {
-return viewer.sources().events().newestFirst().stream()
-.filter(dated -> viewer.sees(dated.event()))
-.limit(MOST_EVENTS)
-.map(dated -> new EventRow(Shown.time(dated.time()), switch (dated.event().level()) {
-case ERROR -> Badge.bad("Error");
-case WARN -> Badge.warning("Warning");
-default -> Badge.plain("Note");
-}, dated.event().text()))
-.toList();
-}
+    private static List<EventRow> eventsFor(Viewer viewer) {
+        return viewer.sources().events().newestFirst().stream()
+                .filter(dated -> viewer.sees(dated.event()))
+                .limit(MOST_EVENTS)
+                .map(dated -> new EventRow(
+                        Shown.time(dated.time()),
+                        switch (dated.event().level()) {
+                            case ERROR -> Badge.bad("Error");
+                            case WARN -> Badge.warning("Warning");
+                            default -> Badge.plain("Note");
+                        },
+                        dated.event().text()))
+                .toList();
+    }
 }

@@ -1,100 +1,118 @@
 package io.tideline.broker.console;
 
-import io.tideline.protocol.message.Apis;
-import java.util.stream.Collectors;
-import java.util.List;
-import io.tideline.protocol.message.ListOffsetsRequest;
-import java.util.Locale;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.function.ToLongFunction;
-import java.util.TreeMap;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.tideline.metadata.image.Topic;
 import io.tideline.broker.inquiry.Extent;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.ListOffsetsRequest;
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
-import java.time.OffsetDateTime;
-import java.time.DateTimeException;
-import io.tideline.broker.partition.Partitions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /** Offsets in some of a topic's partitions, as a user can ask for them. */
 final class Positions {
-private static final byte READ_COMMITTED = 1;
+    private static final byte READ_COMMITTED = 1;
 
-private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
-.parseCaseInsensitive()
-.append(DateTimeFormatter.ISO_LOCAL_DATE)
-.optionalStart()
-.appendPattern("['T'][ ]")
-.append(DateTimeFormatter.ISO_LOCAL_TIME)
-.appendPattern("[ ][XXX]['UTC']")
-.optionalEnd()
-.parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
-.parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
-.toFormatter(Locale.ROOT)
-.withResolverStyle(ResolverStyle.STRICT);
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .optionalStart()
+            .appendPattern("['T'][ ]")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[ ][XXX]['UTC']")
+            .optionalEnd()
+            .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+            .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
 
-private Positions() {}
+    private Positions() {}
 
-/** In UTC, unless it names an offset. */
-static long timeOf(String text) {
-try {
-return Math.max(0, OffsetDateTime.parse(text, TIME).toInstant().toEpochMilli());
-} catch (DateTimeException | ArithmeticException unreadable) {
-throw ProblemException.badInput("“%s” is not a time. Write it as 2030-01-31 14:05, in UTC or with an offset such as +02:00.".formatted(Shown.brief(text)));
-}
-}
+    /** In UTC, unless it names an offset. */
+    static long timeOf(String text) {
+        try {
+            return Math.max(0, OffsetDateTime.parse(text, TIME).toInstant().toEpochMilli());
+        } catch (DateTimeException | ArithmeticException unreadable) {
+            throw ProblemException.badInput(
+                    "“%s” is not a time. Write it as 2030-01-31 14:05, in UTC or with an offset such as +02:00."
+                            .formatted(Shown.brief(text)));
+        }
+    }
 
-/** Throws if a leader has no answer. */
-static Map<Integer, Extent> extents(Viewer viewer, Topic topic, List<Integer> indexes) {
-Map<Integer, Extent> extents = viewer.extentsOf(topic, indexes);
-for (int index : indexes) {
-if (!extents.containsKey(index)) {
-throw new ProblemException(HttpResponseStatus.SERVICE_UNAVAILABLE, "Node %d, which leads %s-%d, has no answer just now.".formatted(viewer.leaderOf(topic, index), topic.name(), index));
-}
-}
-return extents;
-}
+    /** Throws if a leader has no answer. */
+    static Map<Integer, Extent> extents(Viewer viewer, Topic topic, List<Integer> indexes) {
+        Map<Integer, Extent> extents = viewer.extentsOf(topic, indexes);
+        for (int index : indexes) {
+            if (!extents.containsKey(index)) {
+                throw new ProblemException(
+                        HttpResponseStatus.SERVICE_UNAVAILABLE,
+                        "Node %d, which leads %s-%d, has no answer just now."
+                                .formatted(viewer.leaderOf(topic, index), topic.name(), index));
+            }
+        }
+        return extents;
+    }
 
-static SortedMap<Integer, Long> each(Map<Integer, Extent> extents, ToLongFunction<Extent> offset) {
-SortedMap<Integer, Long> offsets = new TreeMap<>();
-extents.forEach((index, extent) -> offsets.put(index, offset.applyAsLong(extent)));
-return offsets;
-}
+    static NavigableMap<Integer, Long> each(Map<Integer, Extent> extents, ToLongFunction<Extent> offset) {
+        NavigableMap<Integer, Long> offsets = new TreeMap<>();
+        extents.forEach((index, extent) -> offsets.put(index, offset.applyAsLong(extent)));
+        return offsets;
+    }
 
-/** The first records at or after a time, or the end where there is none. */
-static SortedMap<Integer, Long> atTime(Viewer viewer, Topic topic, Map<Integer, Extent> extents, long millis) {
-SortedMap<Integer, Long> offsets = each(extents, Extent::getHighWatermark);
-extents.keySet().stream().collect(Collectors.groupingBy(index -> viewer.leaderOf(topic, index))).forEach((leader, indexes) -> {
-List<ListOffsetsRequest.ListOffsetsPartition> asked = indexes.stream().map(index -> new ListOffsetsRequest.ListOffsetsPartition(index, Partitions.ANY_EPOCH, millis)).toList();
-ListOffsetsRequest request = new ListOffsetsRequest(-1, READ_COMMITTED, List.of(new ListOffsetsRequest.ListOffsetsTopic(topic.name(), asked)));
-viewer.call(leader, Apis.LIST_OFFSETS, request).topics().get(0).partitions().forEach(found -> {
-ProblemException.check(found.errorCode(), null);
-if (found.offset() >= 0) {
-offsets.put(found.partitionIndex(), found.offset());
-}
-});
-});
-return offsets;
-}
+    /** The first records at or after a time, or the end where there is none. */
+    static NavigableMap<Integer, Long> atTime(Viewer viewer, Topic topic, Map<Integer, Extent> extents, long millis) {
+        NavigableMap<Integer, Long> offsets = each(extents, Extent::getHighWatermark);
+        extents.keySet().stream()
+                .collect(Collectors.groupingBy(index -> viewer.leaderOf(topic, index)))
+                .forEach((leader, indexes) -> {
+                    List<ListOffsetsRequest.ListOffsetsPartition> asked = indexes.stream()
+                            .map(index ->
+                                    new ListOffsetsRequest.ListOffsetsPartition(index, Partitions.ANY_EPOCH, millis))
+                            .toList();
+                    ListOffsetsRequest request = new ListOffsetsRequest(
+                            -1, READ_COMMITTED, List.of(new ListOffsetsRequest.ListOffsetsTopic(topic.name(), asked)));
+                    viewer.call(leader, Apis.LIST_OFFSETS, request)
+                            .topics()
+                            .get(0)
+                            .partitions()
+                            .forEach(found -> {
+                                ProblemException.check(found.errorCode(), null);
+                                if (found.offset() >= 0) {
+                                    offsets.put(found.partitionIndex(), found.offset());
+                                }
+                            });
+                });
+        return offsets;
+    }
 
-/** For a link or a hidden field. */
-static String encode(SortedMap<Integer, Long> offsets) {
-return offsets.entrySet().stream().map(one -> one.getKey() + "." + one.getValue()).collect(Collectors.joining("-"));
-}
+    /** For a link or a hidden field. */
+    static String encode(NavigableMap<Integer, Long> offsets) {
+        return offsets.entrySet().stream()
+                .map(one -> one.getKey() + "." + one.getValue())
+                .collect(Collectors.joining("-"));
+    }
 
-static SortedMap<Integer, Long> decode(String text, Topic topic) {
-SortedMap<Integer, Long> offsets = new TreeMap<>();
-for (String pair : text.split("-", -1)) {
-String[] parts = pair.split("\\.", -1);
-if (!pair.matches("[0-9]{1,9}\\.[0-9]{1,18}") || Integer.parseInt(parts[0]) >= topic.partitions().size()) {
-throw ProblemException.badInput("The offsets in this link or form do not fit the topic. Start again.");
-}
-offsets.put(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
-}
-return offsets;
-}
+    static NavigableMap<Integer, Long> decode(String text, Topic topic) {
+        NavigableMap<Integer, Long> offsets = new TreeMap<>();
+        for (String pair : text.split("-", -1)) {
+            String[] parts = pair.split("\\.", -1);
+            if (!pair.matches("[0-9]{1,9}\\.[0-9]{1,18}")
+                    || Integer.parseInt(parts[0]) >= topic.partitions().size()) {
+                throw ProblemException.badInput("The offsets in this link or form do not fit the topic. Start again.");
+            }
+            offsets.put(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
+        }
+        return offsets;
+    }
 }

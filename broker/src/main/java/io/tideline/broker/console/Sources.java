@@ -1,10 +1,12 @@
 package io.tideline.broker.console;
 
 import io.tideline.broker.access.Authorizer;
+import io.tideline.broker.event.RecentEvents;
+import io.tideline.broker.health.Outlook;
 import io.tideline.broker.inquiry.Inquiries;
 import io.tideline.broker.metrics.Lags;
-import io.tideline.broker.health.Outlook;
-import io.tideline.broker.event.RecentEvents;
 import java.util.function.Supplier;
+
 /** Where the pages get what they show. */
-public record Sources(Supplier<Outlook> outlook, Authorizer authorizer, Inquiries inquiries, Lags lags, RecentEvents events) {}
+public record Sources(
+        Supplier<Outlook> outlook, Authorizer authorizer, Inquiries inquiries, Lags lags, RecentEvents events) {}

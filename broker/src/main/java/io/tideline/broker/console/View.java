@@ -9,11 +9,11 @@ import io.netty.handler.codec.http.HttpResponseStatus;
  * @param refreshMillis how often the browser fetches its live parts again; 0 for never
  */
 record View(String template, String title, String section, int refreshMillis, Object model, HttpResponseStatus status) {
-View(String template, String title, String section, int refreshMillis, Object model) {
-this(template, title, section, refreshMillis, model, HttpResponseStatus.OK);
-}
+    View(String template, String title, String section, int refreshMillis, Object model) {
+        this(template, title, section, refreshMillis, model, HttpResponseStatus.OK);
+    }
 
-View withStatus(HttpResponseStatus other) {
-return new View(template, title, section, refreshMillis, model, other);
-}
+    View withStatus(HttpResponseStatus other) {
+        return new View(template, title, section, refreshMillis, model, other);
+    }
 }

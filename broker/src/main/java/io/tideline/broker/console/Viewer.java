@@ -1,126 +1,151 @@
 package io.tideline.broker.console;
 
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.tideline.broker.access.Rights;
+import io.tideline.broker.event.Event;
+import io.tideline.broker.health.Condition;
+import io.tideline.broker.health.Outlook;
+import io.tideline.broker.http.WebRequest;
+import io.tideline.broker.inquiry.Extent;
+import io.tideline.broker.inquiry.UnansweredException;
+import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.protocol.wire.Api;
-import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.image.ClusterImage;
-import java.util.stream.Collectors;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.Message;
 import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import io.tideline.broker.health.Outlook;
-import io.tideline.protocol.PartitionId;
-import io.tideline.broker.access.Rights;
-import io.tideline.broker.inquiry.UnansweredException;
-import io.tideline.broker.event.Event;
-import io.tideline.broker.http.WebRequest;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.image.Partition;
-import io.tideline.broker.inquiry.Extent;
-import io.tideline.protocol.wire.Message;
-import io.tideline.broker.health.Condition;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 
 /** One request to the console, with who made it and the cluster as it was then. */
 record Viewer(WebRequest request, Caller caller, Rights rights, Outlook outlook, Sources sources) {
 
-static Viewer of(WebRequest request, Caller caller, Sources sources) {
-return new Viewer(request, caller, sources.authorizer().rightsOf(caller, "console"), sources.outlook().get(), sources);
-}
+    static Viewer of(WebRequest request, Caller caller, Sources sources) {
+        return new Viewer(
+                request,
+                caller,
+                sources.authorizer().rightsOf(caller, "console"),
+                sources.outlook().get(),
+                sources);
+    }
 
-ClusterImage image() {
-return outlook.image();
-}
+    ClusterImage image() {
+        return outlook.image();
+    }
 
-/** Without the space around it. */
-String field(String name) {
-return request.field(name).strip();
-}
+    /** Without the space around it. */
+    String field(String name) {
+        return request.field(name).strip();
+    }
 
-/** Empty if the field is. */
-OptionalLong number(String name, String label, long min, long max) {
-String text = field(name);
-if (text.isEmpty()) {
-return OptionalLong.empty();
-}
-// The pages show numbers with commas, and people copy them.
-String digits = text.matches("[0-9]{1,3}(,[0-9]{3})+") ? text.replace(",", "") : text;
-if (!digits.matches("[0-9]{1,18}") || Long.parseLong(digits) < min || Long.parseLong(digits) > max) {
-throw ProblemException.badInput("%s must be a whole number from %s to %s, and “%s” is not.".formatted(label, Shown.number(min), Shown.number(max), Shown.brief(text)));
-}
-return OptionalLong.of(Long.parseLong(digits));
-}
+    /** Empty if the field is. */
+    OptionalLong number(String name, String label, long min, long max) {
+        String text = field(name);
+        if (text.isEmpty()) {
+            return OptionalLong.empty();
+        }
+        // The pages show numbers with commas, and people copy them.
+        String digits = text.matches("[0-9]{1,3}(,[0-9]{3})+") ? text.replace(",", "") : text;
+        if (!digits.matches("[0-9]{1,18}") || Long.parseLong(digits) < min || Long.parseLong(digits) > max) {
+            throw ProblemException.badInput("%s must be a whole number from %s to %s, and “%s” is not."
+                    .formatted(label, Shown.number(min), Shown.number(max), Shown.brief(text)));
+        }
+        return OptionalLong.of(Long.parseLong(digits));
+    }
 
-/** In order of name. */
-List<Topic> topics() {
-return image().topics().stream().filter(topic -> rights.sees(topic.name())).sorted(Comparator.comparing(Topic::name)).toList();
-}
+    /** In order of name. */
+    List<Topic> topics() {
+        return image().topics().stream()
+                .filter(topic -> rights.sees(topic.name()))
+                .sorted(Comparator.comparing(Topic::name))
+                .toList();
+    }
 
-boolean seesSettingsOf(String topic) {
-return rights.allows(Operation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic);
-}
+    boolean seesSettingsOf(String topic) {
+        return rights.allows(Operation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic);
+    }
 
-boolean sees(Event event) {
-if (!event.showsSettings()) {
-return event.topics().stream().allMatch(rights::sees);
-}
-return event.topics().isEmpty() ? rights.allowsOnCluster(Operation.DESCRIBE_CONFIGS) : event.topics().stream().allMatch(topic -> rights.sees(topic) && seesSettingsOf(topic));
-}
+    boolean sees(Event event) {
+        if (!event.showsSettings()) {
+            return event.topics().stream().allMatch(rights::sees);
+        }
+        return event.topics().isEmpty()
+                ? rights.allowsOnCluster(Operation.DESCRIBE_CONFIGS)
+                : event.topics().stream().allMatch(topic -> rights.sees(topic) && seesSettingsOf(topic));
+    }
 
-/** One that the caller may not see is like one that does not exist. */
-Topic topic() {
-String name = field("topic");
-return image().topic(name).filter(topic -> rights.sees(name)).orElseThrow(() -> new ProblemException(HttpResponseStatus.NOT_FOUND, "There is no topic “%s” that you may see.".formatted(Shown.brief(name))));
-}
+    /** One that the caller may not see is like one that does not exist. */
+    Topic topic() {
+        String name = field("topic");
+        return image().topic(name)
+                .filter(topic -> rights.sees(name))
+                .orElseThrow(() -> new ProblemException(
+                        HttpResponseStatus.NOT_FOUND,
+                        "There is no topic “%s” that you may see.".formatted(Shown.brief(name))));
+    }
 
-int leaderOf(Topic topic, int index) {
-Partition partition = topic.partitions().get(index);
-if (Condition.of(image(), topic, partition) == Condition.LEADERLESS) {
-throw new ProblemException(HttpResponseStatus.SERVICE_UNAVAILABLE, "Partition %s-%d has no leader.".formatted(topic.name(), index));
-}
-return partition.leader();
-}
+    int leaderOf(Topic topic, int index) {
+        Partition partition = topic.partitions().get(index);
+        if (Condition.of(image(), topic, partition) == Condition.LEADERLESS) {
+            throw new ProblemException(
+                    HttpResponseStatus.SERVICE_UNAVAILABLE,
+                    "Partition %s-%d has no leader.".formatted(topic.name(), index));
+        }
+        return partition.leader();
+    }
 
-<T extends Message, R extends Message> CompletableFuture<R> ask(int node, Api<T, R> api, T message) {
-try {
-return sources.inquiries().call(node, caller, api, message);
-} catch (IllegalArgumentException tooLongForTheWire) {
-throw ProblemException.badInput("A name or a setting is too long: none may have more than 32,767 bytes.");
-}
-}
+    <T extends Message, R extends Message> CompletableFuture<R> ask(int node, Api<T, R> api, T message) {
+        try {
+            return sources.inquiries().call(node, caller, api, message);
+        } catch (IllegalArgumentException tooLongForTheWire) {
+            throw ProblemException.badInput("A name or a setting is too long: none may have more than 32,767 bytes.");
+        }
+    }
 
-<T extends Message, R extends Message> R call(int node, Api<T, R> api, T message) {
-return await(ask(node, api, message));
-}
+    <T extends Message, R extends Message> R call(int node, Api<T, R> api, T message) {
+        return await(ask(node, api, message));
+    }
 
-/** Like {@link #call}, for a request that must not be sent twice in the belief that it was lost. */
-<T extends Message, R extends Message> R change(int node, Api<T, R> api, T message) {
-try {
-return call(node, api, message);
-} catch (ProblemException silence) {
-throw new ProblemException(silence.status(), silence.getMessage() + " It may have been done all the same, so look before you try again.");
-}
-}
+    /** Like {@link #call}, for a request that must not be sent twice in the belief that it was lost. */
+    <T extends Message, R extends Message> R change(int node, Api<T, R> api, T message) {
+        try {
+            return call(node, api, message);
+        } catch (ProblemException silence) {
+            throw new ProblemException(
+                    silence.status(),
+                    silence.getMessage() + " It may have been done all the same, so look before you try again.");
+        }
+    }
 
-/** By index, and without the partitions whose leaders have no answer. */
-Map<Integer, Extent> extentsOf(Topic topic, List<Integer> indexes) {
-return await(sources.inquiries().extents(indexes.stream().map(index -> new PartitionId(topic.id(), index)).toList())).entrySet().stream()
-.collect(Collectors.toMap(one -> one.getKey().index(), Map.Entry::getValue));
-}
+    /** By index, and without the partitions whose leaders have no answer. */
+    Map<Integer, Extent> extentsOf(Topic topic, List<Integer> indexes) {
+        return await(sources.inquiries()
+                        .extents(indexes.stream()
+                                .map(index -> new PartitionId(topic.id(), index))
+                                .toList()))
+                .entrySet()
+                .stream()
+                .collect(Collectors.toMap(one -> one.getKey().index(), Map.Entry::getValue));
+    }
 
-static <T> T await(CompletableFuture<T> answer) {
-try {
-return answer.join();
-} catch (CompletionException failure) {
-if (failure.getCause() instanceof UnansweredException silence) {
-throw new ProblemException(HttpResponseStatus.BAD_GATEWAY, Objects.requireNonNull(silence.getMessage()));
-}
-throw failure;
-}
-}
+    static <T> T await(CompletableFuture<T> answer) {
+        try {
+            return answer.join();
+        } catch (CompletionException failure) {
+            if (failure.getCause() instanceof UnansweredException silence) {
+                throw new ProblemException(
+                        HttpResponseStatus.BAD_GATEWAY, Objects.requireNonNull(silence.getMessage()));
+            }
+            throw failure;
+        }
+    }
 }

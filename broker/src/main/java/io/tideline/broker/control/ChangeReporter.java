@@ -6,38 +6,13 @@ import io.tideline.broker.event.Narrator;
 import io.tideline.broker.event.PartitionChange;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
-import io.tideline.metadata.image.LiveSettings;
-import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
-import io.tideline.metadata.records.Addresses;
-import io.tideline.metadata.records.FenceRecord;
-import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
-import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.records.NodeRecord;
-import io.tideline.metadata.records.TopicDeletionRecord;
-import io.tideline.metadata.records.TopicGrowthRecord;
-import io.tideline.metadata.records.TopicRecord;
-import io.tideline.metadata.topic.TopicConfig;
-import io.tideline.metadata.topic.UserText;
-import io.tideline.protocol.IdText;
-import io.tideline.protocol.PartitionId;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.TreeMap;
-import java.util.UUID;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Puts what the controller has committed into the log and the meters. */
 final class ChangeReporter {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeReporter.class);
-
-    
 
     private final Counter elections;
     private final Counter isrShrinks;
@@ -52,15 +27,16 @@ final class ChangeReporter {
     }
 
     void committed(ClusterImage before, MetadataEntry entry, ImageChange change) {
-Narrator.eventsOf(before, entry, change).forEach(event -> LOG.atLevel(event.level()).log("{}", event.text()));
-for (PartitionChange partition : PartitionChange.all(before, change)) {
-elections.increment(partition.isElection() ? 1 : 0);
-isrShrinks.increment(partition.leftIsr().isEmpty() ? 0 : 1);
-isrExpansions.increment(partition.joinedIsr().isEmpty() ? 0 : 1);
-}
-}
+        Narrator.eventsOf(before, entry, change)
+                .forEach(event -> LOG.atLevel(event.level()).log("{}", event.text()));
+        for (PartitionChange partition : PartitionChange.all(before, change)) {
+            elections.increment(partition.isElection() ? 1 : 0);
+            isrShrinks.increment(partition.leftIsr().isEmpty() ? 0 : 1);
+            isrExpansions.increment(partition.joinedIsr().isEmpty() ? 0 : 1);
+        }
+    }
 
-private static Counter isrChanges(MeterRegistry meters, String direction) {
+    private static Counter isrChanges(MeterRegistry meters, String direction) {
         return Counter.builder("tideline.controller.isr.changes")
                 .description("ISR changes committed by this node as controller")
                 .tag("direction", direction)

@@ -1,13 +1,11 @@
 package io.tideline.broker.control;
 
-import io.tideline.metadata.quorum.Footing;
-import java.util.Locale;
-import io.tideline.broker.event.RecentEvents;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.tideline.broker.StartupException;
+import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Founding;
 import io.tideline.broker.founding.KnownVoters;
@@ -25,6 +23,7 @@ import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.quorum.Footing;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.NewTopic;
@@ -38,6 +37,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -125,11 +125,11 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /** What has happened in the cluster while this node has followed it. */
-public RecentEvents events() {
-return roles.link().events();
-}
+    public RecentEvents events() {
+        return roles.link().events();
+    }
 
-/** Whether the present controller has said that this node is one of the quorum's voters. */
+    /** Whether the present controller has said that this node is one of the quorum's voters. */
     public boolean isSeated() {
         return roles.link().isSeated();
     }
@@ -263,15 +263,15 @@ return roles.link().events();
                 .description("1 on a node that the controller has confirmed as a voter")
                 .register(meters);
         for (Footing.Role role : Footing.Role.values()) {
-Gauge.builder("tideline.quorum.role", () -> roles.footing().role() == role ? 1 : 0)
-.description("1 for this node's role in the metadata quorum")
-.tag("role", role.name().toLowerCase(Locale.ROOT))
-.register(meters);
-}
-Gauge.builder("tideline.quorum.term", () -> roles.footing().term())
-.description("This voter's term in the metadata quorum")
-.register(meters);
-Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)
+            Gauge.builder("tideline.quorum.role", () -> roles.footing().role() == role ? 1 : 0)
+                    .description("1 for this node's role in the metadata quorum")
+                    .tag("role", role.name().toLowerCase(Locale.ROOT))
+                    .register(meters);
+        }
+        Gauge.builder("tideline.quorum.term", () -> roles.footing().term())
+                .description("This voter's term in the metadata quorum")
+                .register(meters);
+        Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)
                 .description("Registered nodes that are fenced, as this node's metadata has it")
                 .register(meters);
     }

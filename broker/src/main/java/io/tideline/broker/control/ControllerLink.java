@@ -1,11 +1,11 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.event.Event;
+import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
@@ -116,11 +116,11 @@ final class ControllerLink implements ControllerSearch.Finder {
     }
 
     /** For any thread. */
-RecentEvents events() {
-return follower.events();
-}
+    RecentEvents events() {
+        return follower.events();
+    }
 
-/** For any thread. */
+    /** For any thread. */
     int controllerId() {
         return controllerId;
     }
@@ -202,9 +202,10 @@ return follower.events();
         lastControllerId = controllerId;
         registrar.sessionStarted();
         if (controller.getTerm() != lastTerm || ticksWithoutController >= TICKS_BEFORE_COMPLAINT) {
-            Event news = Event.info("Node %d is the controller, in term %d".formatted(controllerId, controller.getTerm()));
-LOG.info("{}", news.text());
-events().add(news);
+            Event news =
+                    Event.info("Node %d is the controller, in term %d".formatted(controllerId, controller.getTerm()));
+            LOG.info("{}", news.text());
+            events().add(news);
         }
         lastTerm = controller.getTerm();
         ticksWithoutController = 0;

@@ -1,20 +1,18 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.listener.Frames;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.buffer.UnpooledByteBufAllocator;
 import io.tideline.broker.control.session.AdminReply;
 import io.tideline.broker.control.session.ForwardedCall;
 import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.broker.listener.Frames;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
-import io.tideline.protocol.wire.ResponseHeader;
 import java.util.List;
 import java.util.UUID;
 
@@ -63,5 +61,5 @@ final class ForwardCodec {
 
     static <R extends Message> R decode(Api<?, R> api, AdminReply reply) {
         return Frames.toResponse(api, reply.getResponse());
-}
+    }
 }

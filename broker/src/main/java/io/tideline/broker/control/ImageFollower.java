@@ -1,10 +1,10 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.event.Narrator;
-import io.tideline.broker.event.RecentEvents;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.broker.control.session.ImagePiece;
+import io.tideline.broker.event.Narrator;
+import io.tideline.broker.event.RecentEvents;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds a node's image from what an {@link ImageFeed} sends. It never goes back, whichever controller is sending. */
 final class ImageFollower {
     private final Consumer<ImageChange> changed;
-private final RecentEvents events = new RecentEvents();
+    private final RecentEvents events = new RecentEvents();
     private @Nullable ClusterImage image;
     private @Nullable ClusterImage arriving;
 
@@ -27,10 +27,10 @@ private final RecentEvents events = new RecentEvents();
     }
 
     RecentEvents events() {
-return events;
-}
+        return events;
+    }
 
-Optional<ClusterImage> image() {
+    Optional<ClusterImage> image() {
         return Optional.ofNullable(image);
     }
 
@@ -49,9 +49,9 @@ Optional<ClusterImage> image() {
         if (entry.getBaseVersion() >= version()) {
             Invariant.check(entry.getBaseVersion() == version(), "the metadata feed skipped an entry");
             ClusterImage before = requireNonNull(image);
-ImageChange change = before.apply(entry).orElseThrow();
-publish(change);
-Narrator.eventsOf(before, entry, change).forEach(events::add);
+            ImageChange change = before.apply(entry).orElseThrow();
+            publish(change);
+            Narrator.eventsOf(before, entry, change).forEach(events::add);
         }
     }
 

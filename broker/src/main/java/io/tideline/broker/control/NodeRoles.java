@@ -1,6 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.metadata.quorum.Footing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.founding.Claims;
@@ -12,6 +11,7 @@ import io.tideline.broker.peer.PeerConnection;
 import io.tideline.broker.peer.PeerListener;
 import io.tideline.broker.peer.Rejection;
 import io.tideline.broker.peer.Welcome;
+import io.tideline.metadata.quorum.Footing;
 
 /** Starts the parts that this node plays, and routes each greeting to the one it is for. Belongs to the control loop. */
 final class NodeRoles implements PeerListener.Greeter {
@@ -47,11 +47,11 @@ final class NodeRoles implements PeerListener.Greeter {
     }
 
     /** For any thread. */
-Footing footing() {
-return voting.seat().map(seat -> seat.quorum().footing()).orElse(Footing.NONE);
-}
+    Footing footing() {
+        return voting.seat().map(seat -> seat.quorum().footing()).orElse(Footing.NONE);
+    }
 
-/** Called once the loop has stopped. */
+    /** Called once the loop has stopped. */
     void close() {
         link.admin().close();
         voting.seat().ifPresent(VoterSeat::close);

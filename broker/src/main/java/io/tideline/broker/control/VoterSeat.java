@@ -1,6 +1,5 @@
 package io.tideline.broker.control;
 
-import io.tideline.log.Buckets;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.broker.folder.DataFolder;
@@ -10,6 +9,7 @@ import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.tls.Tls;
+import io.tideline.log.Buckets;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.MetadataLog;
 import io.tideline.metadata.image.ClusterImage;
@@ -71,7 +71,7 @@ final class VoterSeat implements MetadataLog, ActiveController.Office, AutoClose
         this.reporter = new ChangeReporter(meters);
         this.commitTime = Timer.builder("tideline.controller.commit")
                 .description("From offering a metadata entry to the quorum until it is applied")
-.serviceLevelObjectives(Buckets.latency())
+                .serviceLevelObjectives(Buckets.latency())
                 .register(meters);
         this.quorum = Quorum.start(
                 new QuorumConfig(

@@ -11,7 +11,7 @@ import org.slf4j.event.Level;
  * @param showsSettings whether it shows their settings, or with none named those of the cluster
  */
 public record Event(Level level, String text, List<String> topics, boolean showsSettings) {
-public static Event info(String text) {
-return new Event(Level.INFO, text, List.of(), false);
-}
+    public static Event info(String text) {
+        return new Event(Level.INFO, text, List.of(), false);
+    }
 }

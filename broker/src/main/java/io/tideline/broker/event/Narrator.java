@@ -1,104 +1,133 @@
 package io.tideline.broker.event;
 
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.util.List;
-import java.util.TreeMap;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
+import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Addresses;
-import io.tideline.metadata.records.FenceRecord;
+import io.tideline.metadata.records.FenceCause;
+import io.tideline.metadata.records.Id;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.NodeRecord;
-import io.tideline.metadata.records.TopicDeletionRecord;
-import io.tideline.metadata.records.TopicGrowthRecord;
-import io.tideline.metadata.records.TopicRecord;
-import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.IdText;
-import io.tideline.protocol.PartitionId;
-import io.tideline.metadata.records.Id;
-import io.tideline.metadata.records.FenceCause;
-import io.tideline.metadata.image.Topic;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.event.Level;
 
 /** Turns an entry of the metadata log into events. Every node that applies it comes to the same ones. */
 public final class Narrator {
-private final ClusterImage before;
-private final ClusterImage after;
-private final Story story = new Story();
+    private final ClusterImage before;
+    private final ClusterImage after;
+    private final Story story = new Story();
 
-private Narrator(ClusterImage before, ClusterImage after) {
-this.before = before;
-this.after = after;
-}
+    private Narrator(ClusterImage before, ClusterImage after) {
+        this.before = before;
+        this.after = after;
+    }
 
-public static List<Event> eventsOf(ClusterImage before, MetadataEntry entry, ImageChange change) {
-Narrator narrator = new Narrator(before, change.image());
-entry.getRecordsList().forEach(narrator::tell);
-PartitionChange.all(before, change).forEach(partition -> partition.tell(narrator.story));
-return narrator.story.events();
-}
+    public static List<Event> eventsOf(ClusterImage before, MetadataEntry entry, ImageChange change) {
+        Narrator narrator = new Narrator(before, change.image());
+        entry.getRecordsList().forEach(narrator::tell);
+        PartitionChange.all(before, change).forEach(partition -> partition.tell(narrator.story));
+        return narrator.story.events();
+    }
 
-private void tell(MetadataRecord record) {
-switch (record.getChangeCase()) {
-case NODE -> registered(record.getNode());
-case FENCE -> story.tell(Level.WARN, "Node %d is down: %s".formatted(record.getFence().getNodeId(), describe(record.getFence().getCause())));
-case STEADY -> info("Node %d is steady again".formatted(record.getSteady().getNodeId()));
-case NODE_STATE -> restated(record.getNodeState().getNodeId());
-case SETTINGS -> story.tellSettings("The live settings of %s are now %s".formatted(
-record.getSettings().getNodeId() == LiveSettings.EVERY_NODE ? "every node" : "node " + record.getSettings().getNodeId(),
-new TreeMap<>(record.getSettings().getSettingsMap())));
-case TOPIC -> ofTopic("Created %s", after, record.getTopic().getTopicId(), topic -> "id %s, partitions %d, replicas %d".formatted(IdText.of(topic.id()), topic.partitions().size(), topic.replicaCount()));
-case TOPIC_CONFIG -> after.topic(Ids.decode(record.getTopicConfig().getTopicId())).ifPresent(topic -> story.ofTopic("Changed the settings of %s", true, topic.name(), () -> "now " + UserText.quote(topic.config().toString())));
-case TOPIC_GROWTH -> ofTopic("Added partitions to %s", after, record.getTopicGrowth().getTopicId(), topic -> "now " + topic.partitions().size());
-case TOPIC_DELETION -> ofTopic("Deleted %s", before, record.getTopicDeletion().getTopicId(), topic -> "id " + IdText.of(topic.id()));
-default -> {}
-}
-}
+    private void tell(MetadataRecord record) {
+        switch (record.getChangeCase()) {
+            case NODE -> registered(record.getNode());
+            case FENCE ->
+                story.tell(
+                        Level.WARN,
+                        "Node %d is down: %s"
+                                .formatted(
+                                        record.getFence().getNodeId(),
+                                        describe(record.getFence().getCause())));
+            case STEADY ->
+                info("Node %d is steady again".formatted(record.getSteady().getNodeId()));
+            case NODE_STATE -> restated(record.getNodeState().getNodeId());
+            case SETTINGS ->
+                story.tellSettings("The live settings of %s are now %s"
+                        .formatted(
+                                record.getSettings().getNodeId() == LiveSettings.EVERY_NODE
+                                        ? "every node"
+                                        : "node " + record.getSettings().getNodeId(),
+                                new TreeMap<>(record.getSettings().getSettingsMap())));
+            case TOPIC ->
+                ofTopic(
+                        "Created %s",
+                        after,
+                        record.getTopic().getTopicId(),
+                        topic -> "id %s, partitions %d, replicas %d"
+                                .formatted(
+                                        IdText.of(topic.id()),
+                                        topic.partitions().size(),
+                                        topic.replicaCount()));
+            case TOPIC_CONFIG ->
+                after.topic(Ids.decode(record.getTopicConfig().getTopicId()))
+                        .ifPresent(topic -> story.ofTopic(
+                                "Changed the settings of %s",
+                                true,
+                                topic.name(),
+                                () -> "now " + UserText.quote(topic.config().toString())));
+            case TOPIC_GROWTH ->
+                ofTopic(
+                        "Added partitions to %s",
+                        after,
+                        record.getTopicGrowth().getTopicId(),
+                        topic -> "now " + topic.partitions().size());
+            case TOPIC_DELETION ->
+                ofTopic(
+                        "Deleted %s",
+                        before, record.getTopicDeletion().getTopicId(), topic -> "id " + IdText.of(topic.id()));
+            default -> {}
+        }
+    }
 
-private void ofTopic(String form, ClusterImage image, Id topicId, Function<Topic, String> details) {
-image.topic(Ids.decode(topicId)).ifPresent(topic -> story.ofTopic(form, false, topic.name(), () -> details.apply(topic)));
-}
+    private void ofTopic(String form, ClusterImage image, Id topicId, Function<Topic, String> details) {
+        image.topic(Ids.decode(topicId))
+                .ifPresent(topic -> story.ofTopic(form, false, topic.name(), () -> details.apply(topic)));
+    }
 
-private void registered(NodeRecord node) {
-String addresses = new TreeMap<>(Addresses.decode(node.getClientAddressesMap())).values().stream().map(Object::toString).collect(Collectors.joining(" and "));
-info("Node %d is up at %s, with node epoch %d".formatted(node.getNodeId(), UserText.quote(addresses), node.getEpoch()));
-}
+    private void registered(NodeRecord node) {
+        String addresses = new TreeMap<>(Addresses.decode(node.getClientAddressesMap()))
+                .values().stream().map(Object::toString).collect(Collectors.joining(" and "));
+        info("Node %d is up at %s, with node epoch %d"
+                .formatted(node.getNodeId(), UserText.quote(addresses), node.getEpoch()));
+    }
 
-private void restated(int nodeId) {
-NodeState was = before.node(nodeId).map(NodeInfo::state).orElse(NodeState.NORMAL);
-NodeState now = after.node(nodeId).orElseThrow().state();
-if (was.duty() != now.duty()) {
-info("Node %d's duty is now %s".formatted(nodeId, now.duty()));
-}
-if (now.stopping() && !was.stopping()) {
-info("Node %d is about to stop, and hands its leaderships over".formatted(nodeId));
-}
-if (was.awaitsShare() && !now.awaitsShare()) {
-info("Node %d has its share of the partitions".formatted(nodeId));
-}
-}
+    private void restated(int nodeId) {
+        NodeState was = before.node(nodeId).map(NodeInfo::state).orElse(NodeState.NORMAL);
+        NodeState now = after.node(nodeId).orElseThrow().state();
+        if (was.duty() != now.duty()) {
+            info("Node %d's duty is now %s".formatted(nodeId, now.duty()));
+        }
+        if (now.stopping() && !was.stopping()) {
+            info("Node %d is about to stop, and hands its leaderships over".formatted(nodeId));
+        }
+        if (was.awaitsShare() && !now.awaitsShare()) {
+            info("Node %d has its share of the partitions".formatted(nodeId));
+        }
+    }
 
-private void info(String text) {
-story.tell(Level.INFO, text);
-}
+    private void info(String text) {
+        story.tell(Level.INFO, text);
+    }
 
-private static String describe(FenceCause cause) {
-return switch (cause) {
-case FENCE_CAUSE_REFUSED -> "nothing listens at its peer address";
-case FENCE_CAUSE_SILENT -> "its heartbeats stopped";
-case FENCE_CAUSE_RESTARTED -> "its process has been replaced";
-case FENCE_CAUSE_STALLED -> "its disk has stalled";
-case FENCE_CAUSE_RETIRED -> "it has been decommissioned";
-default -> "the cause is not known";
-};
-}
+    private static String describe(FenceCause cause) {
+        return switch (cause) {
+            case FENCE_CAUSE_REFUSED -> "nothing listens at its peer address";
+            case FENCE_CAUSE_SILENT -> "its heartbeats stopped";
+            case FENCE_CAUSE_RESTARTED -> "its process has been replaced";
+            case FENCE_CAUSE_STALLED -> "its disk has stalled";
+            case FENCE_CAUSE_RETIRED -> "it has been decommissioned";
+            default -> "the cause is not known";
+        };
+    }
 }

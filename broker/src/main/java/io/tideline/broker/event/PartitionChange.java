@@ -1,160 +1,179 @@
 package io.tideline.broker.event;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
-import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Standing;
-import io.tideline.metadata.records.Addresses;
-import io.tideline.metadata.records.FenceRecord;
-import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.records.MetadataEntry;
-import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.records.NodeRecord;
-import io.tideline.metadata.records.TopicDeletionRecord;
-import io.tideline.metadata.records.TopicGrowthRecord;
-import io.tideline.metadata.records.TopicRecord;
-import io.tideline.metadata.topic.TopicConfig;
-import io.tideline.metadata.topic.UserText;
-import io.tideline.protocol.IdText;
 import io.tideline.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.slf4j.event.Level;
 
 /** How one partition differs between two images, and why, as far as the later one shows. */
 public record PartitionChange(ClusterImage after, String topic, int index, Partition was, Partition now) {
 
-/** Leaves out the partitions that were created or deleted. */
-public static List<PartitionChange> all(ClusterImage before, ImageChange change) {
-List<PartitionChange> changes = new ArrayList<>();
-for (PartitionId id : change.partitions()) {
-Partition was = before.partition(id).orElse(null);
-Partition now = change.image().partition(id).orElse(null);
-if (was != null && now != null) {
-changes.add(new PartitionChange(change.image(), before.topic(id.topicId()).orElseThrow().name(), id.index(), was, now));
-}
-}
-return changes;
-}
+    /** Leaves out the partitions that were created or deleted. */
+    public static List<PartitionChange> all(ClusterImage before, ImageChange change) {
+        List<PartitionChange> changes = new ArrayList<>();
+        for (PartitionId id : change.partitions()) {
+            Partition was = before.partition(id).orElse(null);
+            Partition now = change.image().partition(id).orElse(null);
+            if (was != null && now != null) {
+                changes.add(new PartitionChange(
+                        change.image(), before.topic(id.topicId()).orElseThrow().name(), id.index(), was, now));
+            }
+        }
+        return changes;
+    }
 
-public boolean isElection() {
-return now.leader() != Partition.NO_LEADER && (now.leader() != was.leader() || now.leaderNodeEpoch() != was.leaderNodeEpoch());
-}
+    public boolean isElection() {
+        return now.leader() != Partition.NO_LEADER
+                && (now.leader() != was.leader() || now.leaderNodeEpoch() != was.leaderNodeEpoch());
+    }
 
-public List<Integer> leftIsr() {
-return without(was.isr(), now.isr());
-}
+    public List<Integer> leftIsr() {
+        return without(was.isr(), now.isr());
+    }
 
-public List<Integer> joinedIsr() {
-return without(now.isr(), was.isr());
-}
+    public List<Integer> joinedIsr() {
+        return without(now.isr(), was.isr());
+    }
 
-void tell(Story story) {
-tellLeader(story);
-for (int node : leftIsr()) {
-tell(story, Level.INFO, "Node " + node + " is out of sync for %s: " + whyOutOfSync(node));
-}
-for (int node : joinedIsr()) {
-tell(story, Level.INFO, "Node " + node + " is in sync for %s: it has caught up");
-}
-tellStanding(story);
-if (now.isMoving() && !(was.isMoving() && was.target().equals(now.target()))) {
-tell(story, Level.INFO, "Moving %s: from nodes " + now.origin() + " to " + now.target() + ", " + whyMoving());
-} else if (!now.isMoving() && (was.isMoving() || !was.replicas().equals(now.replicas()))) {
-boolean undone = was.isMoving() && !now.replicas().equals(was.target());
-tell(story, Level.INFO, (undone ? "Called off the move of" : "Moved") + " %s: the replicas are on nodes " + now.replicas());
-}
-}
+    void tell(Story story) {
+        tellLeader(story);
+        for (int node : leftIsr()) {
+            tell(story, Level.INFO, "Node " + node + " is out of sync for %s: " + whyOutOfSync(node));
+        }
+        for (int node : joinedIsr()) {
+            tell(story, Level.INFO, "Node " + node + " is in sync for %s: it has caught up");
+        }
+        tellStanding(story);
+        if (now.isMoving() && !(was.isMoving() && was.target().equals(now.target()))) {
+            tell(
+                    story,
+                    Level.INFO,
+                    "Moving %s: from nodes " + now.origin() + " to " + now.target() + ", " + whyMoving());
+        } else if (!now.isMoving() && (was.isMoving() || !was.replicas().equals(now.replicas()))) {
+            boolean undone = was.isMoving() && !now.replicas().equals(was.target());
+            tell(
+                    story,
+                    Level.INFO,
+                    (undone ? "Called off the move of" : "Moved") + " %s: the replicas are on nodes " + now.replicas());
+        }
+    }
 
-private void tellLeader(Story story) {
-if (now.uncleanEpoch() != was.uncleanEpoch()) {
-tell(story, Level.WARN, "Node " + now.leader() + " leads %s: by an unclean election, so records that only nodes " + was.isr() + " had are lost. Its log says from which offset");
-} else if (isElection() && wasElectedUnconfirmed()) {
-tell(story, Level.WARN, "Node " + now.leader() + " leads %s: it restarted uncleanly, but the other in-sync replicas stayed down. If the end of its journal was damaged, records are lost");
-} else if (isElection()) {
-tell(story, Level.INFO, "Node " + now.leader() + " leads %s: " + whyElected());
-} else if (now.leader() == Partition.NO_LEADER && was.leader() != Partition.NO_LEADER) {
-tell(story, Level.WARN, "No node leads %s: " + whyElected() + ", and no other in-sync replica can take over yet");
-}
-}
+    private void tellLeader(Story story) {
+        if (now.uncleanEpoch() != was.uncleanEpoch()) {
+            tell(
+                    story,
+                    Level.WARN,
+                    "Node " + now.leader() + " leads %s: by an unclean election, so records that only nodes "
+                            + was.isr() + " had are lost. Its log says from which offset");
+        } else if (isElection() && wasElectedUnconfirmed()) {
+            tell(
+                    story,
+                    Level.WARN,
+                    "Node " + now.leader()
+                            + " leads %s: it restarted uncleanly, but the other in-sync replicas stayed down. If the end of its journal was damaged, records are lost");
+        } else if (isElection()) {
+            tell(story, Level.INFO, "Node " + now.leader() + " leads %s: " + whyElected());
+        } else if (now.leader() == Partition.NO_LEADER && was.leader() != Partition.NO_LEADER) {
+            tell(
+                    story,
+                    Level.WARN,
+                    "No node leads %s: " + whyElected() + ", and no other in-sync replica can take over yet");
+        }
+    }
 
-private void tellStanding(Story story) {
-Standing earlier = was.standing();
-Standing later = now.standing();
-if (later.equals(earlier)) {
-return;
-}
-if (later.lost().containsAll(now.isr()) && !earlier.lost().containsAll(was.isr())) {
-tell(story, Level.ERROR, "No replica has all of %s: every in-sync one has lost records. The files are kept, and nobody leads");
-}
-for (int node : without(later.lost(), earlier.lost())) {
-tell(story, Level.WARN, "Node " + node + " has lost records of %s: it must catch up before it can lead");
-}
-for (int node : without(later.damaged(), earlier.damaged())) {
-tell(story, Level.WARN, "Node " + node + " is repairing %s: it has found damage on its disk");
-}
-for (int node : without(earlier.damaged(), later.damaged())) {
-tell(story, Level.INFO, "Node " + node + " no longer has damage in %s");
-}
-}
+    private void tellStanding(Story story) {
+        Standing earlier = was.standing();
+        Standing later = now.standing();
+        if (later.equals(earlier)) {
+            return;
+        }
+        if (later.lost().containsAll(now.isr()) && !earlier.lost().containsAll(was.isr())) {
+            tell(
+                    story,
+                    Level.ERROR,
+                    "No replica has all of %s: every in-sync one has lost records. The files are kept, and nobody leads");
+        }
+        for (int node : without(later.lost(), earlier.lost())) {
+            tell(story, Level.WARN, "Node " + node + " has lost records of %s: it must catch up before it can lead");
+        }
+        for (int node : without(later.damaged(), earlier.damaged())) {
+            tell(story, Level.WARN, "Node " + node + " is repairing %s: it has found damage on its disk");
+        }
+        for (int node : without(earlier.damaged(), later.damaged())) {
+            tell(story, Level.INFO, "Node " + node + " no longer has damage in %s");
+        }
+    }
 
-private boolean wasElectedUnconfirmed() {
-return was.standing().doubted().contains(now.leader())
-&& now.isr().stream().anyMatch(node -> !after.isLive(node) && !now.standing().lost().contains(node));
-}
+    private boolean wasElectedUnconfirmed() {
+        return was.standing().doubted().contains(now.leader())
+                && now.isr().stream()
+                        .anyMatch(node ->
+                                !after.isLive(node) && !now.standing().lost().contains(node));
+    }
 
-private String whyElected() {
-int former = was.leader();
-if (former == Partition.NO_LEADER) {
-return "an in-sync replica can lead again";
-} else if (after.isLive(former) && !after.isLive(former, was.leaderNodeEpoch())) {
-return "node " + former + " has restarted";
-} else if (now.standing().yielded().contains(former)) {
-return "node " + former + " could not commit";
-}
-return troubleOf(former)
-.or(() -> Optional.of("is in maintenance").filter(any -> stateOf(former).duty() == NodeState.Duty.MAINTENANCE))
-.map(trouble -> "node " + former + " " + trouble)
-.orElse(now.leader() == now.preferred() ? "it is the preferred leader" : "node " + former + " has handed over");
-}
+    private String whyElected() {
+        int former = was.leader();
+        if (former == Partition.NO_LEADER) {
+            return "an in-sync replica can lead again";
+        } else if (after.isLive(former) && !after.isLive(former, was.leaderNodeEpoch())) {
+            return "node " + former + " has restarted";
+        } else if (now.standing().yielded().contains(former)) {
+            return "node " + former + " could not commit";
+        }
+        return troubleOf(former)
+                .or(() -> Optional.of("is in maintenance")
+                        .filter(any -> stateOf(former).duty() == NodeState.Duty.MAINTENANCE))
+                .map(trouble -> "node " + former + " " + trouble)
+                .orElse(
+                        now.leader() == now.preferred()
+                                ? "it is the preferred leader"
+                                : "node " + former + " has handed over");
+    }
 
-private String whyOutOfSync(int node) {
-return "it " + troubleOf(node).orElse("has fallen behind, or has no room");
-}
+    private String whyOutOfSync(int node) {
+        return "it " + troubleOf(node).orElse("has fallen behind, or has no room");
+    }
 
-private Optional<String> troubleOf(int node) {
-if (!after.isLive(node)) {
-return Optional.of("is down");
-} else if (stateOf(node).stopping()) {
-return Optional.of("is stopping");
-} else if (!now.replicas().contains(node)) {
-return Optional.of("no longer has a replica");
-} else if (was.standing().lost().contains(node) || now.standing().lost().contains(node)) {
-return Optional.of("has lost records");
-}
-return Optional.empty();
-}
+    private Optional<String> troubleOf(int node) {
+        if (!after.isLive(node)) {
+            return Optional.of("is down");
+        } else if (stateOf(node).stopping()) {
+            return Optional.of("is stopping");
+        } else if (!now.replicas().contains(node)) {
+            return Optional.of("no longer has a replica");
+        } else if (was.standing().lost().contains(node) || now.standing().lost().contains(node)) {
+            return Optional.of("has lost records");
+        }
+        return Optional.empty();
+    }
 
-private String whyMoving() {
-if (now.removing().stream().anyMatch(node -> !stateOf(node).takesReplicas())) {
-return "to empty a node";
-}
-return now.adding().stream().anyMatch(node -> stateOf(node).awaitsShare()) ? "to give a new node its share" : "on request";
-}
+    private String whyMoving() {
+        if (now.removing().stream().anyMatch(node -> !stateOf(node).takesReplicas())) {
+            return "to empty a node";
+        }
+        return now.adding().stream().anyMatch(node -> stateOf(node).awaitsShare())
+                ? "to give a new node its share"
+                : "on request";
+    }
 
-private NodeState stateOf(int node) {
-return after.node(node).map(NodeInfo::state).orElse(NodeState.NORMAL);
-}
+    private NodeState stateOf(int node) {
+        return after.node(node).map(NodeInfo::state).orElse(NodeState.NORMAL);
+    }
 
-private void tell(Story story, Level level, String form) {
-story.ofPartition(level, form, topic, index);
-}
+    private void tell(Story story, Level level, String form) {
+        story.ofPartition(level, form, topic, index);
+    }
 
-private static List<Integer> without(List<Integer> nodes, List<Integer> others) {
-return nodes.equals(others) ? List.of() : nodes.stream().filter(node -> !others.contains(node)).toList();
-}
+    private static List<Integer> without(List<Integer> nodes, List<Integer> others) {
+        return nodes.equals(others)
+                ? List.of()
+                : nodes.stream().filter(node -> !others.contains(node)).toList();
+    }
 }

@@ -1,15 +1,15 @@
 package io.tideline.broker.group;
 
-import java.util.SortedMap;
-import java.util.TreeMap;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.Versioned;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -48,13 +48,16 @@ public final class ConsumerProtocol {
     }
 
     /** The partitions in a member's assignment, by topic; none if it cannot be read. */
-public static SortedMap<String, List<Integer>> assigned(ByteBuffer assignment) {
-return read(assignment, ConsumerProtocol::partitions).orElse(Set.of()).stream()
-.sorted()
-.collect(Collectors.groupingBy(TopicPartition::topic, TreeMap::new, Collectors.mapping(TopicPartition::index, Collectors.toList())));
-}
+    public static NavigableMap<String, List<Integer>> assigned(ByteBuffer assignment) {
+        return read(assignment, ConsumerProtocol::partitions).orElse(Set.of()).stream()
+                .sorted()
+                .collect(Collectors.groupingBy(
+                        TopicPartition::topic,
+                        TreeMap::new,
+                        Collectors.mapping(TopicPartition::index, Collectors.toList())));
+    }
 
-/** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */
+    /** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */
     static boolean revokes(ByteBuffer subscription, ByteBuffer assignment) {
         Set<TopicPartition> owned = owned(subscription);
         return read(assignment, ConsumerProtocol::partitions)

@@ -137,11 +137,14 @@ public final class Coordinators {
     }
 
     /** Of the groups whose coordinators are here and ready. */
-public List<GroupStanding> standings() {
-return available().stream().flatMap(coordinator -> coordinator.groups().stream()).map(Group::standing).toList();
-}
+    public List<GroupStanding> standings() {
+        return available().stream()
+                .flatMap(coordinator -> coordinator.groups().stream())
+                .map(Group::standing)
+                .toList();
+    }
 
-private List<Coordinator> available() {
+    private List<Coordinator> available() {
         return byPartition.values().stream()
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE)
                 .toList();

@@ -25,10 +25,10 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
     }
 
     GroupStanding standing() {
-return new GroupStanding(id, membership.size() + consumers.roster.all().size(), offsets.byTopicId());
-}
+        return new GroupStanding(id, membership.size() + consumers.roster.all().size(), offsets.byTopicId());
+    }
 
-boolean hasClassicMembers() {
+    boolean hasClassicMembers() {
         return membership.state() != GroupState.EMPTY;
     }
 

@@ -83,10 +83,10 @@ final class Membership {
     }
 
     int size() {
-return roster.all().size();
-}
+        return roster.all().size();
+    }
 
-GroupState state() {
+    GroupState state() {
         return state;
     }
 

@@ -1,10 +1,10 @@
 package io.tideline.broker.group;
 
-import java.util.HashMap;
-import io.tideline.protocol.PartitionId;
 import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -74,13 +74,14 @@ final class Offsets {
     }
 
     /** Those of deleted topics too. */
-Map<PartitionId, Long> byTopicId() {
-Map<PartitionId, Long> offsets = new HashMap<>();
-committed.forEach((partition, offset) -> offsets.put(new PartitionId(offset.topicId(), partition.index()), offset.offset()));
-return offsets;
-}
+    Map<PartitionId, Long> byTopicId() {
+        Map<PartitionId, Long> offsets = new HashMap<>();
+        committed.forEach((partition, offset) ->
+                offsets.put(new PartitionId(offset.topicId(), partition.index()), offset.offset()));
+        return offsets;
+    }
 
-/** Those that no change is under way for, which a deletion would otherwise undo. */
+    /** Those that no change is under way for, which a deletion would otherwise undo. */
     List<TopicPartition> settled(Predicate<CommittedOffset> test) {
         return committed.keySet().stream()
                 .filter(partition -> isSettled(partition, test))

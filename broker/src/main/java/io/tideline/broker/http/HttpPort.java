@@ -1,243 +1,271 @@
 package io.tideline.broker.http;
 
-import io.netty.buffer.ByteBuf;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.ssl.ClientAuth;
-import java.util.concurrent.CompletableFuture;
+import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
-import java.util.function.Function;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.config.HttpConfig;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.tls.Tls;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import io.tideline.broker.tls.Tls;
-import io.tideline.broker.network.Transport;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.HttpServerCodec;
-import io.netty.handler.codec.http.HttpDecoderConfig;
-import io.netty.handler.codec.http.HttpObjectAggregator;
-import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.HttpVersion;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpMessage;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.ChannelInitializer;
-import java.util.concurrent.Future;
 
 /**
  * Serves HTTP on an event loop of its own, one request at a time on each connection. Whoever has waited longest makes
  * way when connections or unsent bytes run out, so that clients that stall cannot keep a probe out.
  */
 public final class HttpPort implements AutoCloseable {
-private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
-private static final int MAX_CONNECTIONS = 128;
-private static final int MAX_LINE_BYTES = 8 << 10;
-private static final int MAX_HEADER_BYTES = 16 << 10;
-private static final int MAX_BODY_BYTES = 256 << 10;
-private static final long MAX_UNSENT_BYTES = 32 << 20;
+    private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
+    private static final int MAX_CONNECTIONS = 128;
+    private static final int MAX_LINE_BYTES = 8 << 10;
+    private static final int MAX_HEADER_BYTES = 16 << 10;
+    private static final int MAX_BODY_BYTES = 256 << 10;
+    private static final long MAX_UNSENT_BYTES = 32 << 20;
 
-/** For sending a request and taking its answer, together. */
-private static final long EXCHANGE_SECONDS = 60;
+    /** For sending a request and taking its answer, together. */
+    private static final long EXCHANGE_SECONDS = 60;
 
-/** Slows the guessing of passwords, as the clients' listeners do. */
-private static final long REFUSAL_DELAY_MILLIS = 100;
+    /** Slows the guessing of passwords, as the clients' listeners do. */
+    private static final long REFUSAL_DELAY_MILLIS = 100;
 
-private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+    private static final String POLICY =
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-private final EventLoopGroup loops = Transport.newLoops("tideline-http", 1);
-private final Function<WebRequest, CompletableFuture<WebResponse>> site;
-private final @Nullable Tls tls;
-private final Set<Visitor> longestWaitingFirst = new LinkedHashSet<>();
+    private final EventLoopGroup loops = Transport.newLoops("tideline-http", 1);
+    private final Function<WebRequest, CompletableFuture<WebResponse>> site;
+    private final @Nullable Tls tls;
+    private final Set<Visitor> longestWaitingFirst = new LinkedHashSet<>();
 
-private HttpPort(@Nullable Tls tls, Function<WebRequest, CompletableFuture<WebResponse>> site) {
-this.tls = tls;
-this.site = site;
-}
+    private HttpPort(@Nullable Tls tls, Function<WebRequest, CompletableFuture<WebResponse>> site) {
+        this.tls = tls;
+        this.site = site;
+    }
 
-/**
- * {@code site} is called on the loop, and must not block.
- *
- * @throws StartupException if the address cannot be bound, or the files for TLS cannot be used
- */
-public static HttpPort open(HttpConfig config, Function<WebRequest, CompletableFuture<WebResponse>> site) {
-HttpPort port = new HttpPort(config.tls() == null ? null : Tls.open(config.tls()), site);
-try {
-Transport.bind(Transport.listener(port.loops).childHandler(port.new Welcomer()), config.bound(), "http.listener");
-return port;
-} catch (RuntimeException cannotListen) {
-port.close();
-throw cannotListen;
-}
-}
+    /**
+     * {@code site} is called on the loop, and must not block.
+     *
+     * @throws StartupException if the address cannot be bound, or the files for TLS cannot be used
+     */
+    public static HttpPort open(HttpConfig config, Function<WebRequest, CompletableFuture<WebResponse>> site) {
+        HttpPort port = new HttpPort(config.tls() == null ? null : Tls.open(config.tls()), site);
+        try {
+            Transport.bind(
+                    Transport.listener(port.loops).childHandler(port.new Welcomer()), config.bound(), "http.listener");
+            return port;
+        } catch (RuntimeException cannotListen) {
+            port.close();
+            throw cannotListen;
+        }
+    }
 
-/** For brief tasks that must run even while the node's other loops are stuck. */
-public ScheduledExecutorService timers() {
-return loops;
-}
+    /** For brief tasks that must run even while the node's other loops are stuck. */
+    public ScheduledExecutorService timers() {
+        return loops;
+    }
 
-@Override
-public void close() {
-loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
-if (tls != null) {
-tls.close();
-}
-}
+    @Override
+    public void close() {
+        loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+        if (tls != null) {
+            tls.close();
+        }
+    }
 
-private final class Welcomer extends ChannelInitializer<SocketChannel> {
-@Override
-protected void initChannel(SocketChannel channel) {
-if (tls != null) {
-channel.pipeline().addLast(tls.newServerHandler(channel.alloc(), ClientAuth.NONE));
-}
-channel.pipeline().addLast(
-new HttpServerCodec(new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES)),
-new Gatherer(),
-new Visitor(channel));
-}
-}
+    private final class Welcomer extends ChannelInitializer<SocketChannel> {
+        @Override
+        protected void initChannel(SocketChannel channel) {
+            if (tls != null) {
+                channel.pipeline().addLast(tls.newServerHandler(channel.alloc(), ClientAuth.NONE));
+            }
+            channel.pipeline()
+                    .addLast(
+                            new HttpServerCodec(new HttpDecoderConfig()
+                                    .setMaxInitialLineLength(MAX_LINE_BYTES)
+                                    .setMaxHeaderSize(MAX_HEADER_BYTES)),
+                            new Gatherer(),
+                            new Visitor(channel));
+        }
+    }
 
-private static final class Gatherer extends HttpObjectAggregator {
-Gatherer() {
-super(MAX_BODY_BYTES, true);
-}
+    private static final class Gatherer extends HttpObjectAggregator {
+        Gatherer() {
+            super(MAX_BODY_BYTES, true);
+        }
 
-/** Netty's own answer has no text. The rest of the body is dropped as it comes, so that a browser gets to read this. */
-@Override
-protected void handleOversizedMessage(ChannelHandlerContext context, HttpMessage oversized) {
-ByteBuf text = Unpooled.copiedBuffer("A form may have at most 256 KiB, and nothing was done. Go back and shorten it, or use the command line.\n", UTF_8);
-FullHttpResponse refusal = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, text);
-refusal.headers().set(HttpHeaderNames.CONTENT_TYPE, "text/plain").setInt(HttpHeaderNames.CONTENT_LENGTH, text.readableBytes());
-context.writeAndFlush(refusal);
-}
-}
+        /** Netty's own answer has no text. The rest of the body is dropped as it comes, so that a browser gets to read this. */
+        @Override
+        protected void handleOversizedMessage(ChannelHandlerContext context, HttpMessage oversized) {
+            ByteBuf text = Unpooled.copiedBuffer(
+                    "A form may have at most 256 KiB, and nothing was done. Go back and shorten it, or use the command line.\n",
+                    UTF_8);
+            FullHttpResponse refusal = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, text);
+            refusal.headers()
+                    .set(HttpHeaderNames.CONTENT_TYPE, "text/plain")
+                    .setInt(HttpHeaderNames.CONTENT_LENGTH, text.readableBytes());
+            context.writeAndFlush(refusal);
+        }
+    }
 
-private final class Visitor extends SimpleChannelInboundHandler<FullHttpRequest> {
-private final SocketChannel channel;
-private @Nullable Future<?> deadline;
-private boolean answering;
-private long unsentBytes;
+    private final class Visitor extends SimpleChannelInboundHandler<FullHttpRequest> {
+        private final SocketChannel channel;
+        private @Nullable Future<?> deadline;
+        private boolean answering;
+        private long unsentBytes;
 
-Visitor(SocketChannel channel) {
-this.channel = channel;
-}
+        Visitor(SocketChannel channel) {
+            this.channel = channel;
+        }
 
-@Override
-public void channelActive(ChannelHandlerContext context) {
-if (longestWaitingFirst.size() >= MAX_CONNECTIONS) {
-longestWaitingFirst.iterator().next().dismiss();
-}
-awaitRequest();
-}
+        @Override
+        public void channelActive(ChannelHandlerContext context) {
+            if (longestWaitingFirst.size() >= MAX_CONNECTIONS) {
+                longestWaitingFirst.iterator().next().dismiss();
+            }
+            awaitRequest();
+        }
 
-@Override
-public void channelInactive(ChannelHandlerContext context) {
-forget();
-}
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            forget();
+        }
 
-@Override
-public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-LOG.debug("Closing the HTTP connection from {}", channel.remoteAddress(), cause);
-dismiss();
-}
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            LOG.debug("Closing the HTTP connection from {}", channel.remoteAddress(), cause);
+            dismiss();
+        }
 
-@Override
-protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
-if (answering) {
-// No browser or scraper sends a request ahead, and one that does has to send it again.
-dismiss();
-return;
-}
-answering = true;
-boolean isReadable = request.decoderResult().isSuccess();
-boolean keepAlive = isReadable && HttpUtil.isKeepAlive(request) && request.protocolVersion().isKeepAliveDefault();
-(isReadable ? answer(request) : malformed()).whenCompleteAsync((response, bug) -> {
-if (bug != null) {
-LOG.error("Failed to answer an HTTP request", bug);
-send(WebResponse.text(HttpResponseStatus.INTERNAL_SERVER_ERROR, "The node failed to answer. Its log says why."), keepAlive);
-} else if (response.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
-channel.eventLoop().schedule(() -> send(response, keepAlive), REFUSAL_DELAY_MILLIS, TimeUnit.MILLISECONDS);
-} else {
-send(response, keepAlive);
-}
-}, channel.eventLoop());
-}
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
+            if (answering) {
+                // No browser or scraper sends a request ahead, and one that does has to send it again.
+                dismiss();
+                return;
+            }
+            answering = true;
+            boolean isReadable = request.decoderResult().isSuccess();
+            boolean keepAlive = isReadable
+                    && HttpUtil.isKeepAlive(request)
+                    && request.protocolVersion().isKeepAliveDefault();
+            (isReadable ? answer(request) : malformed())
+                    .whenCompleteAsync(
+                            (response, bug) -> {
+                                if (bug != null) {
+                                    LOG.error("Failed to answer an HTTP request", bug);
+                                    send(
+                                            WebResponse.text(
+                                                    HttpResponseStatus.INTERNAL_SERVER_ERROR,
+                                                    "The node failed to answer. Its log says why."),
+                                            keepAlive);
+                                } else if (response.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
+                                    channel.eventLoop()
+                                            .schedule(
+                                                    () -> send(response, keepAlive),
+                                                    REFUSAL_DELAY_MILLIS,
+                                                    TimeUnit.MILLISECONDS);
+                                } else {
+                                    send(response, keepAlive);
+                                }
+                            },
+                            channel.eventLoop());
+        }
 
-private CompletableFuture<WebResponse> answer(FullHttpRequest request) {
-WebRequest read;
-try {
-read = WebRequest.of(request, channel);
-} catch (IllegalArgumentException badEscape) {
-return malformed();
-}
-return site.apply(read);
-}
+        private CompletableFuture<WebResponse> answer(FullHttpRequest request) {
+            WebRequest read;
+            try {
+                read = WebRequest.of(request, channel);
+            } catch (IllegalArgumentException badEscape) {
+                return malformed();
+            }
+            return site.apply(read);
+        }
 
-private CompletableFuture<WebResponse> malformed() {
-return CompletableFuture.completedFuture(WebResponse.text(HttpResponseStatus.BAD_REQUEST, "The request is malformed or too long."));
-}
+        private CompletableFuture<WebResponse> malformed() {
+            return CompletableFuture.completedFuture(
+                    WebResponse.text(HttpResponseStatus.BAD_REQUEST, "The request is malformed or too long."));
+        }
 
-private void send(WebResponse answer, boolean keepAlive) {
-if (!channel.isActive()) {
-return;
-}
-List<Visitor> behind = longestWaitingFirst.stream().filter(other -> other.unsentBytes > 0).toList();
-long unsent = behind.stream().mapToLong(other -> other.unsentBytes).sum();
-for (Iterator<Visitor> others = behind.iterator(); unsent > MAX_UNSENT_BYTES; ) {
-Visitor other = others.next();
-unsent -= other.unsentBytes;
-other.dismiss();
-}
-FullHttpResponse response = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, answer.status(), Unpooled.wrappedBuffer(answer.body()));
-response.headers()
-.set(HttpHeaderNames.CONTENT_TYPE, answer.contentType())
-.setInt(HttpHeaderNames.CONTENT_LENGTH, answer.body().length)
-.set(HttpHeaderNames.CACHE_CONTROL, "no-store")
-.set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
-.set("x-content-type-options", "nosniff")
-.set("referrer-policy", "same-origin")
-.set("cross-origin-resource-policy", "same-origin");
-answer.headers().forEach(response.headers()::set);
-HttpUtil.setKeepAlive(response, keepAlive);
-unsentBytes = answer.body().length;
-channel.writeAndFlush(response).addListener(sent -> {
-unsentBytes = 0;
-if (sent.isSuccess() && keepAlive) {
-awaitRequest();
-} else {
-dismiss();
-}
-});
-}
+        private void send(WebResponse answer, boolean keepAlive) {
+            if (!channel.isActive()) {
+                return;
+            }
+            List<Visitor> behind = longestWaitingFirst.stream()
+                    .filter(other -> other.unsentBytes > 0)
+                    .toList();
+            long unsent = behind.stream().mapToLong(other -> other.unsentBytes).sum();
+            for (Iterator<Visitor> others = behind.iterator(); unsent > MAX_UNSENT_BYTES; ) {
+                Visitor other = others.next();
+                unsent -= other.unsentBytes;
+                other.dismiss();
+            }
+            FullHttpResponse response = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, answer.status(), Unpooled.wrappedBuffer(answer.body()));
+            response.headers()
+                    .set(HttpHeaderNames.CONTENT_TYPE, answer.contentType())
+                    .setInt(HttpHeaderNames.CONTENT_LENGTH, answer.body().length)
+                    .set(HttpHeaderNames.CACHE_CONTROL, "no-store")
+                    .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
+                    .set("x-content-type-options", "nosniff")
+                    .set("referrer-policy", "same-origin")
+                    .set("cross-origin-resource-policy", "same-origin");
+            answer.headers().forEach(response.headers()::set);
+            HttpUtil.setKeepAlive(response, keepAlive);
+            unsentBytes = answer.body().length;
+            channel.writeAndFlush(response).addListener(sent -> {
+                unsentBytes = 0;
+                if (sent.isSuccess() && keepAlive) {
+                    awaitRequest();
+                } else {
+                    dismiss();
+                }
+            });
+        }
 
-private void awaitRequest() {
-forget();
-longestWaitingFirst.add(this);
-answering = false;
-deadline = channel.eventLoop().schedule(this::dismiss, EXCHANGE_SECONDS, TimeUnit.SECONDS);
-}
+        private void awaitRequest() {
+            forget();
+            longestWaitingFirst.add(this);
+            answering = false;
+            deadline = channel.eventLoop().schedule(this::dismiss, EXCHANGE_SECONDS, TimeUnit.SECONDS);
+        }
 
-private void dismiss() {
-forget();
-channel.close();
-}
+        private void dismiss() {
+            forget();
+            channel.close();
+        }
 
-private void forget() {
-longestWaitingFirst.remove(this);
-if (deadline != null) {
-deadline.cancel(false);
-}
-}
-}
+        private void forget() {
+            longestWaitingFirst.remove(this);
+            if (deadline != null) {
+                deadline.cancel(false);
+            }
+        }
+    }
 }

@@ -1,156 +1,169 @@
 package io.tideline.broker.http;
 
-import java.util.Base64;
-import io.tideline.broker.listener.Caller;
-import java.time.Duration;
-import java.util.HexFormat;
-import io.tideline.broker.config.HttpConfig;
-import java.time.Instant;
-import java.time.InstantSource;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import io.tideline.protocol.scram.ScramCredential;
-import java.security.SecureRandom;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.cookie.Cookie;
+import io.netty.handler.codec.http.cookie.CookieHeaderNames;
 import io.netty.handler.codec.http.cookie.DefaultCookie;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
 import io.netty.handler.codec.http.cookie.ServerCookieEncoder;
-import io.netty.handler.codec.http.cookie.CookieHeaderNames;
-import io.tideline.broker.sasl.Step;
-import io.tideline.broker.sasl.Credentials;
+import io.tideline.broker.config.HttpConfig;
+import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Users;
+import io.tideline.broker.sasl.Credentials;
+import io.tideline.broker.sasl.Step;
+import io.tideline.protocol.scram.ScramCredential;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Who is behind a request: by a cookie for a browser, and by basic authentication for a scraper. For any thread. */
 public final class Logins {
-private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
-private static final Duration LIFETIME = Duration.ofHours(12);
-private static final int MAX_SESSIONS_OF_A_USER = 50;
-private static final int MAX_SECRET_CHARS = 1_024;
-private static final int TOKEN_BYTES = 32;
-private static final String BASIC = "basic ";
+    private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
+    private static final Duration LIFETIME = Duration.ofHours(12);
+    private static final int MAX_SESSIONS_OF_A_USER = 50;
+    private static final int MAX_SECRET_CHARS = 1_024;
+    private static final int TOKEN_BYTES = 32;
+    private static final String BASIC = "basic ";
 
-private record Visit(String user, ScramCredential credential, Instant expiry) {}
+    private record Visit(String user, ScramCredential credential, Instant expiry) {}
 
-private final HttpConfig config;
-private final Users users;
-private final InstantSource clock;
-private final SecureRandom random = new SecureRandom();
-private final Map<String, Visit> oldestFirst = new LinkedHashMap<>();
-private Instant lastComplaint = Instant.MIN;
+    private final HttpConfig config;
+    private final Users users;
+    private final InstantSource clock;
+    private final SecureRandom random = new SecureRandom();
+    private final Map<String, Visit> oldestFirst = new LinkedHashMap<>();
+    private Instant lastComplaint = Instant.MIN;
 
-public Logins(HttpConfig config, Users users, InstantSource clock) {
-this.config = config;
-this.users = users;
-this.clock = clock;
-}
+    public Logins(HttpConfig config, Users users, InstantSource clock) {
+        this.config = config;
+        this.users = users;
+        this.clock = clock;
+    }
 
-public boolean areNeeded() {
-return config.needsLogin();
-}
+    public boolean areNeeded() {
+        return config.needsLogin();
+    }
 
-/** The header that sets a new session's cookie, if the password is right. */
-public Optional<String> logIn(String user, String password, WebRequest request) {
-return check(user, password, request).map(success -> cookie(begin(success), LIFETIME));
-}
+    /** The header that sets a new session's cookie, if the password is right. */
+    public Optional<String> logIn(String user, String password, WebRequest request) {
+        return check(user, password, request).map(success -> cookie(begin(success), LIFETIME));
+    }
 
-/** Returns the header that removes the cookie. */
-public synchronized String logOut(WebRequest request) {
-tokenIn(request).ifPresent(oldestFirst::remove);
-return cookie("", Duration.ZERO);
-}
+    /** Returns the header that removes the cookie. */
+    public synchronized String logOut(WebRequest request) {
+        tokenIn(request).ifPresent(oldestFirst::remove);
+        return cookie("", Duration.ZERO);
+    }
 
-/** A session ends with the password that it began with. */
-public synchronized Optional<Caller> ofBrowser(WebRequest request) {
-if (!areNeeded()) {
-return Optional.of(new Caller(Caller.ANONYMOUS, request.address(), ""));
-}
-return tokenIn(request).map(oldestFirst::get)
-.filter(visit -> clock.instant().isBefore(visit.expiry()) && users.credentials(visit.user()).contains(visit.credential()))
-.map(visit -> callerOf(visit.user(), request));
-}
+    /** A session ends with the password that it began with. */
+    public synchronized Optional<Caller> ofBrowser(WebRequest request) {
+        if (!areNeeded()) {
+            return Optional.of(new Caller(Caller.ANONYMOUS, request.address(), ""));
+        }
+        return tokenIn(request)
+                .map(oldestFirst::get)
+                .filter(visit -> clock.instant().isBefore(visit.expiry())
+                        && users.credentials(visit.user()).contains(visit.credential()))
+                .map(visit -> callerOf(visit.user(), request));
+    }
 
-public Optional<Caller> ofScraper(WebRequest request) {
-if (!areNeeded()) {
-return ofBrowser(request);
-}
-return request.header(HttpHeaderNames.AUTHORIZATION)
-.flatMap(Logins::decodeBasic)
-.map(pair -> pair.split(":", 2))
-.filter(pair -> pair.length == 2)
-.flatMap(pair -> check(pair[0], pair[1], request))
-.map(success -> callerOf(success.user(), request));
-}
+    public Optional<Caller> ofScraper(WebRequest request) {
+        if (!areNeeded()) {
+            return ofBrowser(request);
+        }
+        return request.header(HttpHeaderNames.AUTHORIZATION)
+                .flatMap(Logins::decodeBasic)
+                .map(pair -> pair.split(":", 2))
+                .filter(pair -> pair.length == 2)
+                .flatMap(pair -> check(pair[0], pair[1], request))
+                .map(success -> callerOf(success.user(), request));
+    }
 
-private Optional<Step.Success> check(String user, String password, WebRequest request) {
-if (user.isEmpty() || password.isEmpty() || user.length() + password.length() > MAX_SECRET_CHARS) {
-return Optional.empty();
-}
-Step step = new Credentials(users::credentials, users.clusterSecret()).check(user, password);
-if (step instanceof Step.Failure failure) {
-complain(request, failure);
-}
-return step instanceof Step.Success success ? Optional.of(success) : Optional.empty();
-}
+    private Optional<Step.Success> check(String user, String password, WebRequest request) {
+        if (user.isEmpty() || password.isEmpty() || user.length() + password.length() > MAX_SECRET_CHARS) {
+            return Optional.empty();
+        }
+        Step step = new Credentials(users::credentials, users.clusterSecret()).check(user, password);
+        if (step instanceof Step.Failure failure) {
+            complain(request, failure);
+        }
+        return step instanceof Step.Success success ? Optional.of(success) : Optional.empty();
+    }
 
-private synchronized void complain(WebRequest request, Step.Failure failure) {
-if (clock.instant().isAfter(lastComplaint.plusSeconds(1))) {
-lastComplaint = clock.instant();
-LOG.info("Refused a login over HTTP from {}: {}", request.address(), failure.reason());
-}
-}
+    private synchronized void complain(WebRequest request, Step.Failure failure) {
+        if (clock.instant().isAfter(lastComplaint.plusSeconds(1))) {
+            lastComplaint = clock.instant();
+            LOG.info("Refused a login over HTTP from {}: {}", request.address(), failure.reason());
+        }
+    }
 
-private synchronized String begin(Step.Success success) {
-oldestFirst.values().removeIf(visit -> clock.instant().isAfter(visit.expiry()));
-List<String> own = oldestFirst.entrySet().stream().filter(one -> one.getValue().user().equals(success.user())).map(Map.Entry::getKey).toList();
-if (own.size() >= MAX_SESSIONS_OF_A_USER) {
-oldestFirst.remove(own.get(0));
-}
-byte[] bytes = new byte[TOKEN_BYTES];
-random.nextBytes(bytes);
-String token = HexFormat.of().formatHex(bytes);
-oldestFirst.put(token, new Visit(success.user(), success.credential(), clock.instant().plus(LIFETIME)));
-return token;
-}
+    private synchronized String begin(Step.Success success) {
+        oldestFirst.values().removeIf(visit -> clock.instant().isAfter(visit.expiry()));
+        List<String> own = oldestFirst.entrySet().stream()
+                .filter(one -> one.getValue().user().equals(success.user()))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (own.size() >= MAX_SESSIONS_OF_A_USER) {
+            oldestFirst.remove(own.get(0));
+        }
+        byte[] bytes = new byte[TOKEN_BYTES];
+        random.nextBytes(bytes);
+        String token = HexFormat.of().formatHex(bytes);
+        oldestFirst.put(
+                token,
+                new Visit(success.user(), success.credential(), clock.instant().plus(LIFETIME)));
+        return token;
+    }
 
-private Optional<String> tokenIn(WebRequest request) {
-return request.header(HttpHeaderNames.COOKIE).stream()
-.flatMap(header -> ServerCookieDecoder.LAX.decodeAll(header).stream())
-.filter(cookie -> cookie.name().equals(cookieName()))
-.map(Cookie::value)
-.findFirst();
-}
+    private Optional<String> tokenIn(WebRequest request) {
+        return request.header(HttpHeaderNames.COOKIE).stream()
+                .flatMap(header -> ServerCookieDecoder.LAX.decodeAll(header).stream())
+                .filter(cookie -> cookie.name().equals(cookieName()))
+                .map(Cookie::value)
+                .findFirst();
+    }
 
-private String cookie(String token, Duration lifetime) {
-DefaultCookie cookie = new DefaultCookie(cookieName(), token);
-cookie.setPath("/");
-cookie.setHttpOnly(true);
-cookie.setSecure(config.tls() != null);
-cookie.setSameSite(CookieHeaderNames.SameSite.Strict);
-cookie.setMaxAge(lifetime.toSeconds());
-return ServerCookieEncoder.STRICT.encode(cookie);
-}
+    private String cookie(String token, Duration lifetime) {
+        DefaultCookie cookie = new DefaultCookie(cookieName(), token);
+        cookie.setPath("/");
+        cookie.setHttpOnly(true);
+        cookie.setSecure(config.tls() != null);
+        cookie.setSameSite(CookieHeaderNames.SameSite.Strict);
+        cookie.setMaxAge(lifetime.toSeconds());
+        return ServerCookieEncoder.STRICT.encode(cookie);
+    }
 
-/** Nodes on one host share their cookies. */
-private String cookieName() {
-return "tideline-" + config.bound().port();
-}
+    /** Nodes on one host share their cookies. */
+    private String cookieName() {
+        return "tideline-" + config.bound().port();
+    }
 
-private static Caller callerOf(String user, WebRequest request) {
-return new Caller(Caller.USER_PREFIX + user, request.address(), "");
-}
+    private static Caller callerOf(String user, WebRequest request) {
+        return new Caller(Caller.USER_PREFIX + user, request.address(), "");
+    }
 
-private static Optional<String> decodeBasic(String header) {
-try {
-return header.toLowerCase(Locale.ROOT).startsWith(BASIC) ? Optional.of(new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8)) : Optional.empty();
-} catch (IllegalArgumentException notBase64) {
-return Optional.empty();
-}
-}
+    private static Optional<String> decodeBasic(String header) {
+        try {
+            return header.toLowerCase(Locale.ROOT).startsWith(BASIC)
+                    ? Optional.of(new String(
+                            Base64.getDecoder()
+                                    .decode(header.substring(BASIC.length()).strip()),
+                            UTF_8))
+                    : Optional.empty();
+        } catch (IllegalArgumentException notBase64) {
+            return Optional.empty();
+        }
+    }
 }

@@ -1,122 +1,141 @@
 package io.tideline.broker.inquiry;
 
-import io.tideline.protocol.wire.Api;
 import com.google.protobuf.ByteString;
-import io.tideline.broker.listener.Caller;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import io.tideline.log.replication.Errand;
-import java.util.concurrent.Executor;
-import io.tideline.broker.inquiry.Extent;
-import io.tideline.broker.listener.Frames;
-import io.tideline.metadata.records.Ids;
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import io.tideline.broker.listener.Caller;
+import io.tideline.broker.listener.Frames;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.log.replication.Errand;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.Message;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import io.tideline.protocol.wire.MalformedException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.tideline.protocol.PartitionId;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.broker.inquiry.Pulse;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import com.google.protobuf.Parser;
-import io.tideline.metadata.image.Partition;
-import io.tideline.protocol.wire.Message;
+import java.util.stream.Collectors;
 
 /** Asks any node, this one included. Its futures end in time, and fail with an {@link UnansweredException}. For any thread. */
 public final class Inquiries {
-/** For what a node has at hand. A page does not wait longer than this for one that is frozen. */
-private static final long GLANCE_MILLIS = 700;
+    /** For what a node has at hand. A page does not wait longer than this for one that is frozen. */
+    private static final long GLANCE_MILLIS = 700;
 
-private static final long CALL_MILLIS = 10_000;
+    private static final long CALL_MILLIS = 10_000;
 
-/** A partition, and the offset in it whose record's time is wanted, if any. */
-public record Spot(PartitionId partition, OptionalLong offset) {}
+    /** A partition, and the offset in it whose record's time is wanted, if any. */
+    public record Spot(PartitionId partition, OptionalLong offset) {}
 
-private final Partitions partitions;
-private final Executor readers;
+    private final Partitions partitions;
+    private final Executor readers;
 
-public Inquiries(Partitions partitions, Executor readers) {
-this.readers = readers;
-this.partitions = partitions;
-}
+    public Inquiries(Partitions partitions, Executor readers) {
+        this.readers = readers;
+        this.partitions = partitions;
+    }
 
-/** The response of a node to a request, as that caller would get it. */
-public <T extends Message, R extends Message> CompletableFuture<R> call(int node, Caller caller, Api<T, R> api, T request) {
-return ask(node, onBehalfOf(caller).setRequest(Frames.ofRequest(api, request)), CALL_MILLIS).thenApply(answer -> Frames.toResponse(api, answer));
-}
+    /** The response of a node to a request, as that caller would get it. */
+    public <T extends Message, R extends Message> CompletableFuture<R> call(
+            int node, Caller caller, Api<T, R> api, T request) {
+        return ask(node, onBehalfOf(caller).setRequest(Frames.ofRequest(api, request)), CALL_MILLIS)
+                .thenApply(answer -> Frames.toResponse(api, answer));
+    }
 
-public CompletableFuture<Excerpt> peek(int leader, Caller caller, Peek peek) {
-return ask(leader, onBehalfOf(caller).setPeek(peek), CALL_MILLIS).thenApply(answer -> parse(Excerpt.parser(), answer));
-}
+    public CompletableFuture<Excerpt> peek(int leader, Caller caller, Peek peek) {
+        return ask(leader, onBehalfOf(caller).setPeek(peek), CALL_MILLIS)
+                .thenApply(answer -> parse(Excerpt.parser(), answer));
+    }
 
-public CompletableFuture<Pulse> pulse(int node) {
-return ask(node, Inquiry.newBuilder().setPulse(true), GLANCE_MILLIS).thenApply(answer -> parse(Pulse.parser(), answer));
-}
+    public CompletableFuture<Pulse> pulse(int node) {
+        return ask(node, Inquiry.newBuilder().setPulse(true), GLANCE_MILLIS)
+                .thenApply(answer -> parse(Pulse.parser(), answer));
+    }
 
-/** Never fails: the result lacks the spots whose leaders have no answer. */
-public CompletableFuture<Map<Spot, Extent>> survey(Collection<Spot> spots) {
-ClusterImage image = partitions.image();
-Map<Integer, List<Spot>> byLeader = spots.stream().collect(Collectors.groupingBy(spot -> image.partition(spot.partition()).map(Partition::leader).orElse(Partition.NO_LEADER)));
-byLeader.remove(Partition.NO_LEADER);
-Map<Spot, Extent> found = new ConcurrentHashMap<>();
-return CompletableFuture.allOf(byLeader.entrySet().stream()
-.map(led -> survey(led.getKey(), led.getValue(), found))
-.toArray(CompletableFuture<?>[]::new))
-.handle((all, silence) -> found);
-}
+    /** Never fails: the result lacks the spots whose leaders have no answer. */
+    public CompletableFuture<Map<Spot, Extent>> survey(Collection<Spot> spots) {
+        ClusterImage image = partitions.image();
+        Map<Integer, List<Spot>> byLeader = spots.stream()
+                .collect(Collectors.groupingBy(spot ->
+                        image.partition(spot.partition()).map(Partition::leader).orElse(Partition.NO_LEADER)));
+        byLeader.remove(Partition.NO_LEADER);
+        Map<Spot, Extent> found = new ConcurrentHashMap<>();
+        return CompletableFuture.allOf(byLeader.entrySet().stream()
+                        .map(led -> survey(led.getKey(), led.getValue(), found))
+                        .toArray(CompletableFuture<?>[]::new))
+                .handle((all, silence) -> found);
+    }
 
-/** The same for whole partitions. */
-public CompletableFuture<Map<PartitionId, Extent>> extents(Collection<PartitionId> ids) {
-return survey(ids.stream().map(id -> new Spot(id, OptionalLong.empty())).toList())
-.thenApply(found -> found.entrySet().stream().collect(Collectors.toMap(one -> one.getKey().partition(), Map.Entry::getValue)));
-}
+    /** The same for whole partitions. */
+    public CompletableFuture<Map<PartitionId, Extent>> extents(Collection<PartitionId> ids) {
+        return survey(ids.stream().map(id -> new Spot(id, OptionalLong.empty())).toList())
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(one -> one.getKey().partition(), Map.Entry::getValue)));
+    }
 
-static <M> M parse(Parser<M> parser, ByteString bytes) {
-try {
-return parser.parseFrom(bytes);
-} catch (InvalidProtocolBufferException nonsense) {
-throw new MalformedException("an inquiry or its answer cannot be read", nonsense);
-}
-}
+    static <M> M parse(Parser<M> parser, ByteString bytes) {
+        try {
+            return parser.parseFrom(bytes);
+        } catch (InvalidProtocolBufferException nonsense) {
+            throw new MalformedException("an inquiry or its answer cannot be read", nonsense);
+        }
+    }
 
-private CompletableFuture<Void> survey(int leader, List<Spot> spots, Map<Spot, Extent> found) {
-Survey.Builder survey = Survey.newBuilder();
-for (Spot spot : spots) {
-Survey.Spot.Builder asked = survey.addSpotsBuilder().setTopicId(Ids.encode(spot.partition().topicId())).setPartition(spot.partition().index());
-spot.offset().ifPresent(asked::setOffset);
-}
-return ask(leader, Inquiry.newBuilder().setSurvey(survey), GLANCE_MILLIS).thenAccept(answer -> {
-Iterator<Spot> inOrder = spots.iterator();
-for (Extent extent : parse(Extents.parser(), answer).getExtentsList()) {
-Spot spot = inOrder.next();
-if (extent.getKnown()) {
-found.put(spot, extent);
-}
-}
-});
-}
+    private CompletableFuture<Void> survey(int leader, List<Spot> spots, Map<Spot, Extent> found) {
+        Survey.Builder survey = Survey.newBuilder();
+        for (Spot spot : spots) {
+            Survey.Spot.Builder asked = survey.addSpotsBuilder()
+                    .setTopicId(Ids.encode(spot.partition().topicId()))
+                    .setPartition(spot.partition().index());
+            spot.offset().ifPresent(asked::setOffset);
+        }
+        return ask(leader, Inquiry.newBuilder().setSurvey(survey), GLANCE_MILLIS)
+                .thenAccept(answer -> {
+                    Iterator<Spot> inOrder = spots.iterator();
+                    for (Extent extent : parse(Extents.parser(), answer).getExtentsList()) {
+                        Spot spot = inOrder.next();
+                        if (extent.getKnown()) {
+                            found.put(spot, extent);
+                        }
+                    }
+                });
+    }
 
-private CompletableFuture<ByteString> ask(int node, Inquiry.Builder inquiry, long timeoutMillis) {
-ByteString request = inquiry.build().toByteString();
-CompletableFuture<Optional<ByteString>> answered = new CompletableFuture<>();
-partitions.loop().execute(() -> partitions.replicas().ask(node, Errand.Subject.MONITORING, request, timeoutMillis, answered::complete));
-// The loop may be stuck, and must not be the one to read a long answer.
-return answered.completeOnTimeout(Optional.empty(), timeoutMillis, TimeUnit.MILLISECONDS).thenApplyAsync(answer -> {
-Finding finding = parse(Finding.parser(), answer.orElseThrow(() -> new UnansweredException("Node %d did not answer.".formatted(node))));
-if (finding.hasFailure()) {
-throw new UnansweredException("Node %d could not answer: %s.".formatted(node, finding.getFailure()));
-}
-return finding.getAnswer();
-}, readers);
-}
+    private CompletableFuture<ByteString> ask(int node, Inquiry.Builder inquiry, long timeoutMillis) {
+        ByteString request = inquiry.build().toByteString();
+        CompletableFuture<Optional<ByteString>> answered = new CompletableFuture<>();
+        partitions
+                .loop()
+                .execute(() -> partitions
+                        .replicas()
+                        .ask(node, Errand.Subject.MONITORING, request, timeoutMillis, answered::complete));
+        // The loop may be stuck, and must not be the one to read a long answer.
+        return answered.completeOnTimeout(Optional.empty(), timeoutMillis, TimeUnit.MILLISECONDS)
+                .thenApplyAsync(
+                        answer -> {
+                            Finding finding = parse(
+                                    Finding.parser(),
+                                    answer.orElseThrow(
+                                            () -> new UnansweredException("Node %d did not answer.".formatted(node))));
+                            if (finding.hasFailure()) {
+                                throw new UnansweredException(
+                                        "Node %d could not answer: %s.".formatted(node, finding.getFailure()));
+                            }
+                            return finding.getAnswer();
+                        },
+                        readers);
+    }
 
-private static Inquiry.Builder onBehalfOf(Caller caller) {
-return Inquiry.newBuilder().setPrincipal(caller.principal()).setAddress(caller.address());
-}
+    private static Inquiry.Builder onBehalfOf(Caller caller) {
+        return Inquiry.newBuilder().setPrincipal(caller.principal()).setAddress(caller.address());
+    }
 }

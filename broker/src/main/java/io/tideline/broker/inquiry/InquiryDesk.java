@@ -1,70 +1,94 @@
 package io.tideline.broker.inquiry;
 
-import io.tideline.protocol.message.FetchRequest;
-import io.tideline.protocol.message.FetchResponse;
-import java.util.concurrent.TimeUnit;
-import io.tideline.protocol.message.Apis;
-import java.util.function.BiFunction;
 import com.google.protobuf.ByteString;
 import io.tideline.broker.listener.Caller;
-import java.util.concurrent.CompletableFuture;
-import io.tideline.log.replication.Errand;
-import java.util.concurrent.Executor;
 import io.tideline.broker.listener.Frames;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.log.replication.Errand;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.Objects;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.broker.inquiry.Pulse;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
+
 /** Answers inquiries. Whatever takes time is done on its executor, so that records never wait for a console. */
 public final class InquiryDesk {
-private static final long FETCH_SECONDS = 5;
+    private static final long FETCH_SECONDS = 5;
 
-private final Partitions partitions;
-private final BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis;
-private final String listener;
-private final Supplier<Pulse> pulse;
-private final Executor executor;
-private final Executor peeks;
+    private final Partitions partitions;
+    private final BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis;
+    private final String listener;
+    private final Supplier<Pulse> pulse;
+    private final Executor executor;
+    private final Executor peeks;
 
-/** {@code apis} serves one of Kafka's requests, as if it had come through {@code listener}. {@code peeks} has one thread, so that one batch at a time is on the heap. */
-public InquiryDesk(Partitions partitions, BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis, String listener, Supplier<Pulse> pulse, Executor executor, Executor peeks) {
-this.peeks = peeks;
-this.partitions = partitions;
-this.apis = apis;
-this.listener = listener;
-this.pulse = pulse;
-this.executor = executor;
-}
+    /** {@code apis} serves one of Kafka's requests, as if it had come through {@code listener}. {@code peeks} has one thread, so that one batch at a time is on the heap. */
+    public InquiryDesk(
+            Partitions partitions,
+            BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis,
+            String listener,
+            Supplier<Pulse> pulse,
+            Executor executor,
+            Executor peeks) {
+        this.peeks = peeks;
+        this.partitions = partitions;
+        this.apis = apis;
+        this.listener = listener;
+        this.pulse = pulse;
+        this.executor = executor;
+    }
 
-/** For the partitions' loop. */
-public void open() {
-partitions.replicas().serveErrands(Errand.Subject.MONITORING, (request, reply) -> CompletableFuture.completedFuture(request)
-.thenComposeAsync(this::serve, executor)
-.handle((answer, failure) -> failure == null ? Finding.newBuilder().setAnswer(answer) : Finding.newBuilder().setFailure(reasonOf(failure)))
-.thenApply(finding -> finding.build().toByteString())
-.thenAcceptAsync(reply, partitions.loop()));
-}
+    /** For the partitions' loop. */
+    public void open() {
+        partitions
+                .replicas()
+                .serveErrands(
+                        Errand.Subject.MONITORING,
+                        (request, reply) -> CompletableFuture.completedFuture(request)
+                                .thenComposeAsync(this::serve, executor)
+                                .handle((answer, failure) -> failure == null
+                                        ? Finding.newBuilder().setAnswer(answer)
+                                        : Finding.newBuilder().setFailure(reasonOf(failure)))
+                                .thenApply(finding -> finding.build().toByteString())
+                                .thenAcceptAsync(reply, partitions.loop()));
+    }
 
-private CompletableFuture<ByteString> serve(ByteString bytes) {
-Inquiry inquiry = Inquiries.parse(Inquiry.parser(), bytes);
-Caller caller = new Caller(inquiry.getPrincipal(), inquiry.getAddress(), listener);
-return switch (inquiry.getKindCase()) {
-case REQUEST -> apis.apply(inquiry.getRequest(), caller);
-case PEEK -> CompletableFuture.supplyAsync(() -> new Peeker(inquiry.getPeek(), request -> fetch(request, caller)).run().toByteString(), peeks);
-case SURVEY -> new Surveyor(partitions, inquiry.getSurvey()).run().thenApplyAsync(Extents::toByteString, executor);
-case PULSE -> CompletableFuture.completedFuture(pulse.get().toByteString());
-case KIND_NOT_SET -> throw new MalformedException("it does not know this kind of inquiry");
-};
-}
+    private CompletableFuture<ByteString> serve(ByteString bytes) {
+        Inquiry inquiry = Inquiries.parse(Inquiry.parser(), bytes);
+        Caller caller = new Caller(inquiry.getPrincipal(), inquiry.getAddress(), listener);
+        return switch (inquiry.getKindCase()) {
+            case REQUEST -> apis.apply(inquiry.getRequest(), caller);
+            case PEEK ->
+                CompletableFuture.supplyAsync(
+                        () -> new Peeker(inquiry.getPeek(), request -> fetch(request, caller))
+                                .run()
+                                .toByteString(),
+                        peeks);
+            case SURVEY ->
+                new Surveyor(partitions, inquiry.getSurvey()).run().thenApplyAsync(Extents::toByteString, executor);
+            case PULSE -> CompletableFuture.completedFuture(pulse.get().toByteString());
+            case KIND_NOT_SET -> throw new MalformedException("it does not know this kind of inquiry");
+        };
+    }
 
-private FetchResponse fetch(FetchRequest request, Caller caller) {
-return Frames.toResponse(Apis.FETCH, apis.apply(Frames.ofRequest(Apis.FETCH, request), caller).orTimeout(FETCH_SECONDS, TimeUnit.SECONDS).join());
-}
+    private FetchResponse fetch(FetchRequest request, Caller caller) {
+        return Frames.toResponse(
+                Apis.FETCH,
+                apis.apply(Frames.ofRequest(Apis.FETCH, request), caller)
+                        .orTimeout(FETCH_SECONDS, TimeUnit.SECONDS)
+                        .join());
+    }
 
-private static String reasonOf(Throwable failure) {
-Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-return cause instanceof RejectedExecutionException ? "it is too busy" : Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-}
+    private static String reasonOf(Throwable failure) {
+        Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+        return cause instanceof RejectedExecutionException
+                ? "it is too busy"
+                : Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    }
 }

@@ -2,9 +2,9 @@ package io.tideline.broker.inquiry;
 
 /** A node did not answer an inquiry. The message is a sentence for the user. */
 public final class UnansweredException extends RuntimeException {
-private static final long serialVersionUID = 1;
+    private static final long serialVersionUID = 1;
 
-UnansweredException(String message) {
-super(message);
-}
+    UnansweredException(String message) {
+        super(message);
+    }
 }

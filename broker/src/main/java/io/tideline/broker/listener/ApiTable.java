@@ -1,13 +1,10 @@
 package io.tideline.broker.listener;
 
-import io.netty.buffer.ByteBuf;
 import com.google.protobuf.ByteString;
-import java.util.concurrent.CompletableFuture;
-import io.netty.util.concurrent.EventExecutor;
-import io.tideline.protocol.wire.MalformedException;
-import io.tideline.protocol.wire.RequestHeader;
-import io.netty.buffer.Unpooled;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.util.concurrent.EventExecutor;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.message.ApiVersionsRequest;
@@ -15,10 +12,13 @@ import io.tideline.protocol.message.ApiVersionsResponse;
 import io.tideline.protocol.message.ApiVersionsResponse.ApiVersion;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
+import io.tideline.protocol.wire.RequestHeader;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The APIs that a listener serves. ApiVersions is answered from this table, so nothing can be advertised that has no
@@ -36,13 +36,15 @@ public final class ApiTable {
     private record Entry<RequestT extends Message, ResponseT extends Message>(
             Api<RequestT, ResponseT> api, ApiHandler<RequestT, ResponseT> handler) {
         Route<RequestT, ResponseT> route(MeterRegistry registry) {
-            return new Route<>(api, handler, ListenerMeters.latencyOf(api, registry), ListenerMeters.errorsOf(api, registry));
-}
+            return new Route<>(
+                    api, handler, ListenerMeters.latencyOf(api, registry), ListenerMeters.errorsOf(api, registry));
+        }
 
-CompletableFuture<ByteString> call(ByteBuf body, short version, Caller caller, EventExecutor loop) {
-RequestT request = api.readRequest(body, version);
-return new InnerCall<ResponseT>(api, version, caller, loop).start(exchange -> handler.handle(request, exchange));
-}
+        CompletableFuture<ByteString> call(ByteBuf body, short version, Caller caller, EventExecutor loop) {
+            RequestT request = api.readRequest(body, version);
+            return new InnerCall<ResponseT>(api, version, caller, loop)
+                    .start(exchange -> handler.handle(request, exchange));
+        }
     }
 
     public ApiTable() {
@@ -60,21 +62,22 @@ return new InnerCall<ResponseT>(api, version, caller, loop).start(exchange -> ha
     }
 
     /**
- * Serves a request of the node's own, with the rights of the caller on whose behalf it is made, and with no quota.
- * Both it and the answer are as {@link Frames} has them.
- */
-public CompletableFuture<ByteString> call(ByteString request, Caller caller, EventExecutor loop) {
-// A copy, since a Produce writes offsets into its batches.
-ByteBuf frame = Unpooled.wrappedBuffer(request.toByteArray());
-RequestHeader header = RequestHeader.read(frame);
-return entries.stream()
-.filter(entry -> entry.api().key() == header.apiKey() && entry.api().supports(header.apiVersion()))
-.findAny()
-.orElseThrow(() -> new MalformedException("no such API is served"))
-.call(frame, header.apiVersion(), caller, loop);
-}
+     * Serves a request of the node's own, with the rights of the caller on whose behalf it is made, and with no quota.
+     * Both it and the answer are as {@link Frames} has them.
+     */
+    public CompletableFuture<ByteString> call(ByteString request, Caller caller, EventExecutor loop) {
+        // A copy, since a Produce writes offsets into its batches.
+        ByteBuf frame = Unpooled.wrappedBuffer(request.toByteArray());
+        RequestHeader header = RequestHeader.read(frame);
+        return entries.stream()
+                .filter(entry ->
+                        entry.api().key() == header.apiKey() && entry.api().supports(header.apiVersion()))
+                .findAny()
+                .orElseThrow(() -> new MalformedException("no such API is served"))
+                .call(frame, header.apiVersion(), caller, loop);
+    }
 
-Router router(ListenerLimits limits, MeterRegistry registry) {
+    Router router(ListenerLimits limits, MeterRegistry registry) {
         fixed = true;
         return new Router(
                 entries.stream()

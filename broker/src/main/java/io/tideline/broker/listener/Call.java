@@ -126,7 +126,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> implements
     @Override
     public void respond(ResponseT response) {
         try {
-response.forEachError(route.errors());
+            response.forEachError(route.errors());
             settle(
                     version() == BARE_TOKEN
                             ? bareToken((SaslAuthenticateResponse) response)

@@ -20,11 +20,11 @@ public interface Exchange<ResponseT extends Message> {
     Caller caller();
 
     /** False for a request that the node makes itself, which is no traffic. */
-default boolean isFromClient() {
-return true;
-}
+    default boolean isFromClient() {
+        return true;
+    }
 
-/** The client's address, in the form in which Kafka's tools show it. */
+    /** The client's address, in the form in which Kafka's tools show it. */
     default String clientHost() {
         return "/" + caller().address();
     }

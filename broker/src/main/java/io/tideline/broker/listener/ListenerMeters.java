@@ -1,21 +1,19 @@
 package io.tideline.broker.listener;
 
-import io.tideline.log.Buckets;
-import java.util.concurrent.ConcurrentHashMap;
-import io.tideline.protocol.ErrorCode;
-import java.util.function.Function;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.tideline.log.Buckets;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.wire.Api;
-import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The meters that all client connections share. */
@@ -29,8 +27,6 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
         TOO_MANY,
         MEMORY
     }
-
-    
 
     static ListenerMeters in(MeterRegistry registry, Census census) {
         Gauge.builder("tideline.listener.connections", census::size)
@@ -66,16 +62,16 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
     }
 
     static IntConsumer errorsOf(Api<?, ?> api, MeterRegistry registry) {
-Map<ErrorCode, Counter> counters = new ConcurrentHashMap<>();
-Function<ErrorCode, Counter> register = error -> Counter.builder("tideline.listener.errors")
-.description("Errors in responses, one for each topic, partition or group that has one")
-.tag("api", api.name())
-.tag("error", error.name())
-.register(registry);
-return code -> counters.computeIfAbsent(ErrorCode.of(code), register).increment();
-}
+        Map<ErrorCode, Counter> counters = new ConcurrentHashMap<>();
+        Function<ErrorCode, Counter> register = error -> Counter.builder("tideline.listener.errors")
+                .description("Errors in responses, one for each topic, partition or group that has one")
+                .tag("api", api.name())
+                .tag("error", error.name())
+                .register(registry);
+        return code -> counters.computeIfAbsent(ErrorCode.of(code), register).increment();
+    }
 
-static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
+    static Timer latencyOf(Api<?, ?> api, MeterRegistry registry) {
         return Timer.builder("tideline.listener.requests")
                 .description("Requests, timed from being read to their answer's turn on the connection")
                 .tag("api", api.name())

@@ -9,8 +9,8 @@ import java.util.function.IntConsumer;
 record Route<RequestT extends Message, ResponseT extends Message>(
         Api<RequestT, ResponseT> api, ApiHandler<RequestT, ResponseT> handler, Timer latency, IntConsumer errors) {
 
-/** The same meters for a request that is answered in another way. */
-<T extends Message, R extends Message> Route<T, R> divertedTo(Api<T, R> other, ApiHandler<T, R> otherHandler) {
-return new Route<>(other, otherHandler, latency, errors);
-}
+    /** The same meters for a request that is answered in another way. */
+    <T extends Message, R extends Message> Route<T, R> divertedTo(Api<T, R> other, ApiHandler<T, R> otherHandler) {
+        return new Route<>(other, otherHandler, latency, errors);
+    }
 }

@@ -1,70 +1,79 @@
 package io.tideline.broker.metrics;
 
+import io.tideline.broker.inquiry.Extent;
+import io.tideline.broker.inquiry.Inquiries;
+import io.tideline.protocol.PartitionId;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.HashMap;
-import io.tideline.broker.inquiry.Inquiries;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.tideline.protocol.PartitionId;
 import java.util.Set;
-import io.tideline.broker.inquiry.Extent;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** Finds how far offsets are behind their partitions' ends. For any thread. */
 public final class Lags {
-private static final int MOST_TIMES_KEPT = 50_000;
+    private static final int MOST_TIMES_KEPT = 50_000;
 
-/** An offset that a group has committed. */
-public record Place(PartitionId partition, long offset) {}
+    /** An offset that a group has committed. */
+    public record Place(PartitionId partition, long offset) {}
 
-/** {@code seconds} is the age of the first unread record, and not a number while that is unknown. */
-public record Lag(long endOffset, long records, double seconds) {}
+    /** {@code seconds} is the age of the first unread record, and not a number while that is unknown. */
+    public record Lag(long endOffset, long records, double seconds) {}
 
-private final Inquiries inquiries;
-private final InstantSource clock;
+    private final Inquiries inquiries;
+    private final InstantSource clock;
 
-/** Spares the leaders a read for each offset that has not moved. */
-private final Map<Place, Long> times = new ConcurrentHashMap<>();
+    /** Spares the leaders a read for each offset that has not moved. */
+    private final Map<Place, Long> times = new ConcurrentHashMap<>();
 
-public Lags(Inquiries inquiries, InstantSource clock) {
-this.inquiries = inquiries;
-this.clock = clock;
-}
+    public Lags(Inquiries inquiries, InstantSource clock) {
+        this.inquiries = inquiries;
+        this.clock = clock;
+    }
 
-/** The result lacks the places whose leaders have no answer. */
-public CompletableFuture<Map<Place, Lag>> of(Set<Place> places) {
-if (times.size() > MOST_TIMES_KEPT + 2 * places.size()) {
-times.keySet().retainAll(places);
-}
-Map<Place, Inquiries.Spot> spots = places.stream().collect(Collectors.toMap(place -> place, place -> new Inquiries.Spot(place.partition(), times.containsKey(place) ? OptionalLong.empty() : OptionalLong.of(place.offset()))));
-// A leader may run out of time, and must not always do so before the same ones.
-List<Inquiries.Spot> asked = new ArrayList<>(Set.copyOf(spots.values()));
-Collections.shuffle(asked);
-return inquiries.survey(asked).thenApply(extents -> {
-Map<Place, Lag> lags = new HashMap<>();
-spots.forEach((place, spot) -> Optional.ofNullable(extents.get(spot)).ifPresent(extent -> lags.put(place, lagOf(place, extent))));
-return lags;
-});
-}
+    /** The result lacks the places whose leaders have no answer. */
+    public CompletableFuture<Map<Place, Lag>> of(Set<Place> places) {
+        if (times.size() > MOST_TIMES_KEPT + 2 * places.size()) {
+            times.keySet().retainAll(places);
+        }
+        Map<Place, Inquiries.Spot> spots = places.stream()
+                .collect(Collectors.toMap(
+                        place -> place,
+                        place -> new Inquiries.Spot(
+                                place.partition(),
+                                times.containsKey(place) ? OptionalLong.empty() : OptionalLong.of(place.offset()))));
+        // A leader may run out of time, and must not always do so before the same ones.
+        List<Inquiries.Spot> asked = new ArrayList<>(Set.copyOf(spots.values()));
+        Collections.shuffle(asked);
+        return inquiries.survey(asked).thenApply(extents -> {
+            Map<Place, Lag> lags = new HashMap<>();
+            spots.forEach((place, spot) ->
+                    Optional.ofNullable(extents.get(spot)).ifPresent(extent -> lags.put(place, lagOf(place, extent))));
+            return lags;
+        });
+    }
 
-private Lag lagOf(Place place, Extent extent) {
-long records = Math.max(0, extent.getHighWatermark() - Math.max(place.offset(), extent.getStartOffset()));
-Long time = extent.hasTimestamp() ? Long.valueOf(extent.getTimestamp()) : times.get(place);
-if (time != null && time >= 0 && place.offset() >= extent.getStartOffset()) {
-times.put(place, time);
-} else {
-// What comes first from there on may yet change.
-times.remove(place);
-}
-if (records == 0 || (time != null && time < 0)) {
-return new Lag(extent.getHighWatermark(), records, 0);
-}
-return new Lag(extent.getHighWatermark(), records, time == null ? Double.NaN : Math.max(0, clock.millis() - time) / 1000.0);
-}
+    private Lag lagOf(Place place, Extent extent) {
+        long records = Math.max(0, extent.getHighWatermark() - Math.max(place.offset(), extent.getStartOffset()));
+        Long time = extent.hasTimestamp() ? Long.valueOf(extent.getTimestamp()) : times.get(place);
+        if (time != null && time >= 0 && place.offset() >= extent.getStartOffset()) {
+            times.put(place, time);
+        } else {
+            // What comes first from there on may yet change.
+            times.remove(place);
+        }
+        if (records == 0 || (time != null && time < 0)) {
+            return new Lag(extent.getHighWatermark(), records, 0);
+        }
+        return new Lag(
+                extent.getHighWatermark(),
+                records,
+                time == null ? Double.NaN : Math.max(0, clock.millis() - time) / 1000.0);
+    }
 }

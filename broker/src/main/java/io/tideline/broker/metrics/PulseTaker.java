@@ -1,65 +1,69 @@
 package io.tideline.broker.metrics;
 
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.distribution.HistogramSnapshot;
+import io.tideline.broker.inquiry.Pulse;
+import io.tideline.broker.inquiry.Second;
 import io.tideline.protocol.message.Apis;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.distribution.HistogramSnapshot;
-import io.tideline.broker.inquiry.Second;
-import io.tideline.broker.inquiry.Pulse;
+import java.util.stream.Stream;
 
 /** Keeps the last two minutes of a node's traffic, for the console's charts. Safe for any thread. */
 public final class PulseTaker {
-public static final int SECONDS = 120;
+    public static final int SECONDS = 120;
 
-private final Counter produced;
-private final Counter fetched;
-private final Timer produceRequests;
-private final Deque<Second> seconds = new ArrayDeque<>();
-private Second totals;
+    private final Counter produced;
+    private final Counter fetched;
+    private final Timer produceRequests;
+    private final Deque<Second> seconds = new ArrayDeque<>();
+    private Second totals;
 
-/** For a node whose listeners are open. */
-public PulseTaker(MeterRegistry meters) {
-this.produced = meters.get("tideline.produce.bytes").counter();
-this.fetched = meters.get("tideline.fetch.bytes").counter();
-this.produceRequests = meters.get("tideline.listener.requests").tag("api", Apis.PRODUCE.name()).timer();
-this.totals = readTotals();
-}
+    /** For a node whose listeners are open. */
+    public PulseTaker(MeterRegistry meters) {
+        this.produced = meters.get("tideline.produce.bytes").counter();
+        this.fetched = meters.get("tideline.fetch.bytes").counter();
+        this.produceRequests = meters.get("tideline.listener.requests")
+                .tag("api", Apis.PRODUCE.name())
+                .timer();
+        this.totals = readTotals();
+    }
 
-/** To be called once a second. */
-public synchronized void tick() {
-Second now = readTotals();
-Second.Builder second = Second.newBuilder()
-.setProducedBytes(now.getProducedBytes() - totals.getProducedBytes())
-.setFetchedBytes(now.getFetchedBytes() - totals.getFetchedBytes())
-.setProduceRequests(now.getProduceRequests() - totals.getProduceRequests())
-.setProduceNanos(now.getProduceNanos() - totals.getProduceNanos());
-for (int i = 0; i < now.getProduceBucketsCount(); i++) {
-second.addProduceBuckets(now.getProduceBuckets(i) - totals.getProduceBuckets(i));
-}
-totals = now;
-seconds.add(second.build());
-if (seconds.size() > SECONDS) {
-seconds.remove();
-}
-}
+    /** To be called once a second. */
+    public synchronized void tick() {
+        Second now = readTotals();
+        Second.Builder second = Second.newBuilder()
+                .setProducedBytes(now.getProducedBytes() - totals.getProducedBytes())
+                .setFetchedBytes(now.getFetchedBytes() - totals.getFetchedBytes())
+                .setProduceRequests(now.getProduceRequests() - totals.getProduceRequests())
+                .setProduceNanos(now.getProduceNanos() - totals.getProduceNanos());
+        for (int i = 0; i < now.getProduceBucketsCount(); i++) {
+            second.addProduceBuckets(now.getProduceBuckets(i) - totals.getProduceBuckets(i));
+        }
+        totals = now;
+        seconds.add(second.build());
+        if (seconds.size() > SECONDS) {
+            seconds.remove();
+        }
+    }
 
-public synchronized Pulse pulse() {
-return Pulse.newBuilder().addAllSeconds(seconds).build();
-}
+    public synchronized Pulse pulse() {
+        return Pulse.newBuilder().addAllSeconds(seconds).build();
+    }
 
-private Second readTotals() {
-HistogramSnapshot requests = produceRequests.takeSnapshot();
-return Second.newBuilder()
-.setProducedBytes((long) produced.count())
-.setFetchedBytes((long) fetched.count())
-.setProduceRequests(requests.count())
-.setProduceNanos((long) requests.total(TimeUnit.NANOSECONDS))
-.addAllProduceBuckets(Stream.of(requests.histogramCounts()).map(bucket -> (long) bucket.count()).toList())
-.build();
-}
+    private Second readTotals() {
+        HistogramSnapshot requests = produceRequests.takeSnapshot();
+        return Second.newBuilder()
+                .setProducedBytes((long) produced.count())
+                .setFetchedBytes((long) fetched.count())
+                .setProduceRequests(requests.count())
+                .setProduceNanos((long) requests.total(TimeUnit.NANOSECONDS))
+                .addAllProduceBuckets(Stream.of(requests.histogramCounts())
+                        .map(bucket -> (long) bucket.count())
+                        .toList())
+                .build();
+    }
 }

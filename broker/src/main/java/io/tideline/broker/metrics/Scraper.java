@@ -1,100 +1,131 @@
 package io.tideline.broker.metrics;
 
-import java.io.ByteArrayOutputStream;
-import io.tideline.metadata.image.ClusterImage;
-import java.util.concurrent.Executor;
 import io.micrometer.core.instrument.Gauge;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tideline.broker.partition.Partitions;
-import java.nio.file.Path;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.tideline.broker.access.Rights;
-import java.util.stream.Stream;
-import io.tideline.broker.health.Tally;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-import io.prometheus.metrics.model.snapshots.MetricSnapshot;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import io.prometheus.metrics.model.snapshots.Labels;
-import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
-import java.io.File;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.tideline.broker.access.Rights;
+import io.tideline.broker.health.Tally;
+import io.tideline.broker.partition.Partitions;
+import io.tideline.metadata.image.ClusterImage;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a scrape in Prometheus's text format. Nothing here costs anything until somebody scrapes. For any thread. */
 public final class Scraper implements AutoCloseable {
-public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
+    public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
-/** A node whose loop is stuck is when its other meters are needed most. */
-private static final long PATIENCE_MILLIS = 3_000;
+    /** A node whose loop is stuck is when its other meters are needed most. */
+    private static final long PATIENCE_MILLIS = 3_000;
 
-private static final List<Family<Tally>> TALLIES = List.of(
-new Family<>("tideline_cluster_partitions", "Partitions in the cluster", Tally::partitions),
-new Family<>("tideline_cluster_leaderless_partitions", "Partitions that nobody leads", Tally::leaderless),
-new Family<>("tideline_cluster_below_minimum_partitions", "Partitions with too few replicas in sync to take writes", Tally::belowMinimum),
-new Family<>("tideline_cluster_under_replicated_partitions", "Partitions with a replica that is down or out of sync", Tally::underReplicated),
-new Family<>("tideline_cluster_unpreferred_leader_partitions", "Partitions led by another than their preferred leader", Tally::notPreferred),
-new Family<>("tideline_cluster_moving_partitions", "Partitions whose replicas are being moved", Tally::moving));
+    private static final List<Family<Tally>> TALLIES = List.of(
+            new Family<>("tideline_cluster_partitions", "Partitions in the cluster", Tally::partitions),
+            new Family<>("tideline_cluster_leaderless_partitions", "Partitions that nobody leads", Tally::leaderless),
+            new Family<>(
+                    "tideline_cluster_below_minimum_partitions",
+                    "Partitions with too few replicas in sync to take writes",
+                    Tally::belowMinimum),
+            new Family<>(
+                    "tideline_cluster_under_replicated_partitions",
+                    "Partitions with a replica that is down or out of sync",
+                    Tally::underReplicated),
+            new Family<>(
+                    "tideline_cluster_unpreferred_leader_partitions",
+                    "Partitions led by another than their preferred leader",
+                    Tally::notPreferred),
+            new Family<>(
+                    "tideline_cluster_moving_partitions", "Partitions whose replicas are being moved", Tally::moving));
 
-private static final Family<Allowance> OMITTED = new Family<>("tideline_scrape_omitted_series", "Series of partitions and groups for which this scrape had no room", Allowance::omittedSeries);
+    private static final Family<Allowance> OMITTED = new Family<>(
+            "tideline_scrape_omitted_series",
+            "Series of partitions and groups for which this scrape had no room",
+            Allowance::omittedSeries);
 
-private final PrometheusMeterRegistry meters;
-private final File dataFolder;
-private @Nullable JvmGcMetrics collections;
+    private final PrometheusMeterRegistry meters;
+    private final File dataFolder;
+    private @Nullable JvmGcMetrics collections;
 
-public Scraper(PrometheusMeterRegistry meters, Path dataFolder) {
-this.meters = meters;
-this.dataFolder = dataFolder.toFile();
-}
+    public Scraper(PrometheusMeterRegistry meters, Path dataFolder) {
+        this.meters = meters;
+        this.dataFolder = dataFolder.toFile();
+    }
 
-/** The series that name no topic and no group, and with an image those about the whole cluster. */
-public Stream<MetricSnapshot> ofNode(@Nullable ClusterImage image) {
-bindMachine();
-List<Tally> tally = image == null ? List.of() : List.of(Tally.of(image, image.topics()));
-return Stream.concat(meters.getPrometheusRegistry().scrape().stream(), TALLIES.stream().map(family -> family.of(tally, any -> Labels.EMPTY)));
-}
+    /** The series that name no topic and no group, and with an image those about the whole cluster. */
+    public Stream<MetricSnapshot> ofNode(@Nullable ClusterImage image) {
+        bindMachine();
+        List<Tally> tally = image == null ? List.of() : List.of(Tally.of(image, image.topics()));
+        return Stream.concat(
+                meters.getPrometheusRegistry().scrape().stream(),
+                TALLIES.stream().map(family -> family.of(tally, any -> Labels.EMPTY)));
+    }
 
-/** The series of the topics and groups that a caller may describe. Blocks. */
-public static Stream<MetricSnapshot> named(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
-Allowance allowance = new Allowance();
-List<MetricSnapshot> series = Stream.of(PartitionSeries.gather(partitions, rights), GroupSeries.gather(partitions, lags, rights, offLoop))
-.map(gathering -> gathering.completeOnTimeout(any -> Stream.empty(), PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
-.toList()
-.stream()
-.flatMap(gathering -> gathering.join().apply(allowance))
-.toList();
-return Stream.concat(series.stream(), Stream.of(OMITTED.of(List.of(allowance), any -> Labels.EMPTY)));
-}
+    /** The series of the topics and groups that a caller may describe. Blocks. */
+    public static Stream<MetricSnapshot> named(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
+        Allowance allowance = new Allowance();
+        List<MetricSnapshot> series = Stream.of(
+                        PartitionSeries.gather(partitions, rights),
+                        GroupSeries.gather(partitions, lags, rights, offLoop))
+                .map(gathering ->
+                        gathering.completeOnTimeout(any -> Stream.empty(), PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
+                .toList()
+                .stream()
+                .flatMap(gathering -> gathering.join().apply(allowance))
+                .toList();
+        return Stream.concat(series.stream(), Stream.of(OMITTED.of(List.of(allowance), any -> Labels.EMPTY)));
+    }
 
-public static byte[] write(Stream<MetricSnapshot> series) {
-ByteArrayOutputStream text = new ByteArrayOutputStream();
-try {
-PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(series.toList()));
-} catch (IOException impossible) {
-throw new UncheckedIOException(impossible);
-}
-return text.toByteArray();
-}
+    public static byte[] write(Stream<MetricSnapshot> series) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(series.toList()));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return text.toByteArray();
+    }
 
-@Override
-public synchronized void close() {
-if (collections != null) {
-collections.close();
-}
-}
+    @Override
+    public synchronized void close() {
+        if (collections != null) {
+            collections.close();
+        }
+    }
 
-private synchronized void bindMachine() {
-if (collections == null) {
-collections = new JvmGcMetrics();
-Stream.of(collections, new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics(), new UptimeMetrics()).forEach(binder -> binder.bindTo(meters));
-Gauge.builder("tideline.disk.free", dataFolder::getUsableSpace).description("Free space where the data folder is").baseUnit("bytes").register(meters);
-Gauge.builder("tideline.disk.size", dataFolder::getTotalSpace).description("The size of that file system").baseUnit("bytes").register(meters);
-}
-}
+    private synchronized void bindMachine() {
+        if (collections == null) {
+            collections = new JvmGcMetrics();
+            Stream.of(
+                            collections,
+                            new JvmMemoryMetrics(),
+                            new JvmThreadMetrics(),
+                            new ProcessorMetrics(),
+                            new FileDescriptorMetrics(),
+                            new UptimeMetrics())
+                    .forEach(binder -> binder.bindTo(meters));
+            Gauge.builder("tideline.disk.free", dataFolder::getUsableSpace)
+                    .description("Free space where the data folder is")
+                    .baseUnit("bytes")
+                    .register(meters);
+            Gauge.builder("tideline.disk.size", dataFolder::getTotalSpace)
+                    .description("The size of that file system")
+                    .baseUnit("bytes")
+                    .register(meters);
+        }
+    }
 }

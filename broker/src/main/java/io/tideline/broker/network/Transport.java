@@ -1,9 +1,5 @@
 package io.tideline.broker.network;
 
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
@@ -24,6 +20,10 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tideline.broker.StartupException;
 import io.tideline.protocol.Endpoint;
 import java.net.InetSocketAddress;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** Netty's native transport where there is one, and NIO elsewhere. */
 public final class Transport {
@@ -42,13 +42,19 @@ public final class Transport {
     }
 
     /** For work that must stay off the loops. The threads end when there is none. */
-public static ExecutorService onDemand(String threadName, int threads, int maxWaitingTasks) {
-ThreadPoolExecutor pool = new ThreadPoolExecutor(threads, threads, 5, TimeUnit.SECONDS, new ArrayBlockingQueue<>(maxWaitingTasks), new DefaultThreadFactory(threadName, true));
-pool.allowCoreThreadTimeOut(true);
-return pool;
-}
+    public static ExecutorService onDemand(String threadName, int threads, int maxWaitingTasks) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                5,
+                TimeUnit.SECONDS,
+                new ArrayBlockingQueue<>(maxWaitingTasks),
+                new DefaultThreadFactory(threadName, true));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
 
-public static Bootstrap dialer(EventLoopGroup loops) {
+    public static Bootstrap dialer(EventLoopGroup loops) {
         return new Bootstrap()
                 .group(loops)
                 .channel(NATIVE ? EpollSocketChannel.class : NioSocketChannel.class)

@@ -1,6 +1,5 @@
 package io.tideline.broker.partition;
 
-import io.tideline.log.store.ReplicaLog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.config.NodeConfig;
@@ -22,8 +21,8 @@ import io.tideline.log.replication.Role;
 import io.tideline.log.replication.Surroundings;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.replication.Upstream;
-import io.tideline.log.segment.Segment;
 import io.tideline.log.store.LogStore;
+import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ClusterImage;
@@ -183,21 +182,18 @@ public final class Partitions implements ImageListener {
     }
 
     /** For the loop alone. */
-public Replicas replicas() {
-return replicas;
-}
+    public Replicas replicas() {
+        return replicas;
+    }
 
-/** For the loop alone. */
-public Collection<ReplicaLog> logs() {
-return store.logs();
-}
+    /** For the loop alone. */
+    public Collection<ReplicaLog> logs() {
+        return store.logs();
+    }
 
-/** For the loop alone. The size of each log here. */
+    /** For the loop alone. The size of each log here. */
     public Map<PartitionId, Long> sizes() {
-        return store.logs().stream()
-                .collect(Collectors.toMap(
-                        log -> log.name().partition(),
-                        ReplicaLog::sizeBytes));
+        return store.logs().stream().collect(Collectors.toMap(log -> log.name().partition(), ReplicaLog::sizeBytes));
     }
 
     /** For any thread. A node that is cut off from the controller may know better than its image. */

@@ -1,6 +1,5 @@
 package io.tideline.broker.partition;
 
-import java.util.concurrent.locks.LockSupport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tideline.broker.Machine;
@@ -24,6 +23,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** The node's {@link LogStore} on the real disk, with the threads that wait for that disk. */
@@ -43,15 +43,15 @@ public final class Storage implements AutoCloseable {
             DataFolder dataFolder, int cleanerCount, Machine machine, GuardedLoop loop, MeterRegistry meters) {
         Path folder = dataFolder.path();
         int cores = Runtime.getRuntime().availableProcessors();
-int laneCount = Math.max(2, Math.min(8, cores / 2));
-Pacer pacer = new Pacer(cores, System::nanoTime, LockSupport::parkNanos);
+        int laneCount = Math.max(2, Math.min(8, cores / 2));
+        Pacer pacer = new Pacer(cores, System::nanoTime, LockSupport::parkNanos);
         List<ExecutorService> threads = new ArrayList<>();
         StoreThreads storeThreads = new StoreThreads(
                 loop,
                 pacer.watching(start("tideline-journal", 1, threads).get(0)),
                 start("tideline-segments", laneCount, threads),
                 start("tideline-cleaner", cleanerCount, threads),
-pacer::pause,
+                pacer::pause,
                 loop::fail);
         try {
             return new Storage(

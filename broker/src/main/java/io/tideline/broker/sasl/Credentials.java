@@ -33,14 +33,16 @@ public final class Credentials {
     }
 
     /** Takes some milliseconds, whether or not there is such a user. */
-public Step check(String user, String password) {
-Found found = find(user, Scram.SHA_256, Scram.SHA_512);
-ScramCredential credential = found.credential();
-Scram scram = credential.scram();
-return found.verdict(scram.clientKey(scram.saltedPassword(password, credential.salt(), credential.iterations())), new byte[0]);
-}
+    public Step check(String user, String password) {
+        Found found = find(user, Scram.SHA_256, Scram.SHA_512);
+        ScramCredential credential = found.credential();
+        Scram scram = credential.scram();
+        return found.verdict(
+                scram.clientKey(scram.saltedPassword(password, credential.salt(), credential.iterations())),
+                new byte[0]);
+    }
 
-/** For the first of the mechanisms that the user has one for. */
+    /** For the first of the mechanisms that the user has one for. */
     Found find(String user, Scram... mechanisms) {
         List<ScramCredential> all = ofUser.apply(user);
         Scram first = mechanisms[0];

@@ -2,9 +2,6 @@ package io.tideline.broker.sasl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.protocol.scram.Scram;
-import io.tideline.protocol.scram.ScramCredential;
-
 /** RFC 4616. */
 record PlainServer(Credentials credentials) implements Mechanism {
     @Override

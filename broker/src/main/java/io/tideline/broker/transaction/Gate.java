@@ -1,7 +1,7 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.GroupHost;
+import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
@@ -109,7 +109,8 @@ public final class Gate {
         Errands.Include request = new Errands.Include(
                 entrant.transactionalId(), entrant.identity(), new Scope(partitions, image.version()), entrant.adds());
         replicas.ask(
-                coordinator, Errand.Subject.TRANSACTIONS,
+                coordinator,
+                Errand.Subject.TRANSACTIONS,
                 Errands.encode(request),
                 TransactionCoordinator.WAIT_MILLIS + 1_000,
                 answer -> then.accept(answer.map(Errands::outcomeIn).orElse(UNKNOWN)));

@@ -1,10 +1,10 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.CommitOutcome;
+import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.state.Span;
@@ -167,8 +167,12 @@ final class Markers {
                             .add(id);
                 }
             }
-            byLeader.forEach((node, led) ->
-                    replicas.ask(node, Errand.Subject.TRANSACTIONS, Errands.encode(new Errands.Mark(marker, led)), 2 * WAIT_MILLIS, answer -> {
+            byLeader.forEach((node, led) -> replicas.ask(
+                    node,
+                    Errand.Subject.TRANSACTIONS,
+                    Errands.encode(new Errands.Mark(marker, led)),
+                    2 * WAIT_MILLIS,
+                    answer -> {
                         answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
                         List<PartitionId> again =
                                 led.stream().filter(left::contains).toList();

@@ -1,7 +1,7 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.GroupHost;
+import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.state.Span;
@@ -62,7 +62,8 @@ final class Orphans {
         Errands.Claim request = new Errands.Claim(
                 coordinator, unclaimed.stream().map(Open::opening).toList());
         replicas.ask(
-                node, Errand.Subject.TRANSACTIONS,
+                node,
+                Errand.Subject.TRANSACTIONS,
                 Errands.encode(request),
                 TransactionCoordinator.WAIT_MILLIS,
                 answer -> answer.map(Errands::claimedIn)

@@ -1,8 +1,8 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.log.replication.Errand;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupHost;
+import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.topic.InternalTopic;

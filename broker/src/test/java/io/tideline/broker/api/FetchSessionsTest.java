@@ -1,52 +1,67 @@
 package io.tideline.broker.api;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.FetchRequest;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class FetchSessionsTest {
-private long nowMillis;
-private final FetchSessions sessions = new FetchSessions(40_000, () -> nowMillis, new SplittableRandom(1));
+    private long nowMillis;
+    private final FetchSessions sessions = new FetchSessions(40_000, () -> nowMillis, new SplittableRandom(1));
 
-@Test
-void withoutRoomAConsumerGoesWithoutUntilASessionIsAbandoned() {
-int first = open("ann", 90);
-assertThat(open("bob", 90)).isZero();
+    @Test
+    void withoutRoomAConsumerGoesWithoutUntilASessionIsAbandoned() {
+        int first = open("ann", 90);
+        assertThat(open("bob", 90)).isZero();
 
-nowMillis += 120_000;
+        nowMillis += 120_000;
 
-assertThat(open("bob", 90)).isNotZero();
-assertThat(sessions.admit(request(first, 1, 0), "ann", false)).isInstanceOf(FetchSessions.Refused.class);
-}
+        assertThat(open("bob", 90)).isNotZero();
+        assertThat(sessions.admit(request(first, 1, 0), "ann", false)).isInstanceOf(FetchSessions.Refused.class);
+    }
 
-@Test
-void aSessionThatOutgrowsTheRoomEnds() {
-int id = open("ann", 1);
+    @Test
+    void aSessionThatOutgrowsTheRoomEnds() {
+        int id = open("ann", 1);
 
-assertThat(sessions.admit(request(id, 1, 200), "ann", false)).isEqualTo(new FetchSessions.Refused(ErrorCode.FETCH_SESSION_ID_NOT_FOUND));
-assertThat(open("ann", 90)).isNotZero();
-}
+        assertThat(sessions.admit(request(id, 1, 200), "ann", false))
+                .isEqualTo(new FetchSessions.Refused(ErrorCode.FETCH_SESSION_ID_NOT_FOUND));
+        assertThat(open("ann", 90)).isNotZero();
+    }
 
-@Test
-void anotherUserCanNeitherUseNorCloseASession() {
-int id = open("ann", 1);
+    @Test
+    void anotherUserCanNeitherUseNorCloseASession() {
+        int id = open("ann", 1);
 
-assertThat(sessions.admit(request(id, 1, 0), "bob", false)).isInstanceOf(FetchSessions.Refused.class);
-sessions.admit(request(id, -1, 0), "bob", false);
+        assertThat(sessions.admit(request(id, 1, 0), "bob", false)).isInstanceOf(FetchSessions.Refused.class);
+        sessions.admit(request(id, -1, 0), "bob", false);
 
-assertThat(sessions.admit(request(id, 1, 0), "ann", false)).isInstanceOf(FetchSessions.Granted.class);
-}
+        assertThat(sessions.admit(request(id, 1, 0), "ann", false)).isInstanceOf(FetchSessions.Granted.class);
+    }
 
-private int open(String user, int partitions) {
-FetchSession session = ((FetchSessions.Granted) sessions.admit(request(0, 0, partitions), user, false)).session();
-sessions.release(session);
-return session.id;
-}
+    private int open(String user, int partitions) {
+        FetchSession session =
+                ((FetchSessions.Granted) sessions.admit(request(0, 0, partitions), user, false)).session();
+        sessions.release(session);
+        return session.id;
+    }
 
-private static FetchRequest request(int id, int epoch, int partitions) {
-return FetchRequest.builder().sessionId(id).sessionEpoch(epoch).topics(List.of(FetchRequest.FetchTopic.builder().topic("orders").partitions(IntStream.range(0, partitions).mapToObj(index -> FetchRequest.FetchPartition.builder().partition(index).build()).toList()).build())).build();
-}
+    private static FetchRequest request(int id, int epoch, int partitions) {
+        return FetchRequest.builder()
+                .sessionId(id)
+                .sessionEpoch(epoch)
+                .topics(List.of(FetchRequest.FetchTopic.builder()
+                        .topic("orders")
+                        .partitions(IntStream.range(0, partitions)
+                                .mapToObj(index -> FetchRequest.FetchPartition.builder()
+                                        .partition(index)
+                                        .build())
+                                .toList())
+                        .build()))
+                .build();
+    }
 }

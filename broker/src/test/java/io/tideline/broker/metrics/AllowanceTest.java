@@ -1,18 +1,22 @@
 package io.tideline.broker.metrics;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class AllowanceTest {
-@Test
-void longNamesRunOutOfRoomAndAreCountedWhileShortOnesStillFit() {
-Allowance allowance = new Allowance();
-String group = "g".repeat(1_024);
+    @Test
+    void longNamesRunOutOfRoomAndAreCountedWhileShortOnesStillFit() {
+        Allowance allowance = new Allowance();
+        String group = "g".repeat(1_024);
 
-long admitted = IntStream.range(0, 30_000).filter(offset -> allowance.admits(3, "orders", group)).count();
+        long admitted = IntStream.range(0, 30_000)
+                .filter(offset -> allowance.admits(3, "orders", group))
+                .count();
 
-assertThat(admitted).isBetween(2_000L, 3_000L);
-assertThat(allowance.omittedSeries()).isEqualTo(3 * (30_000 - admitted));
-assertThat(allowance.admits(1, "t", "")).isTrue();
-}
+        assertThat(admitted).isBetween(2_000L, 3_000L);
+        assertThat(allowance.omittedSeries()).isEqualTo(3 * (30_000 - admitted));
+        assertThat(allowance.admits(1, "t", "")).isTrue();
+    }
 }

@@ -1,25 +1,27 @@
 package io.tideline.broker.partition;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class PacerTest {
-private long nanos;
+    private long nanos;
 
-@ParameterizedTest
-@CsvSource({"2, true, 300", "2, false, 100", "8, true, 100"})
-void aCleanerRestsOnlyBesideWritesOnASmallMachine(int cores, boolean writing, long millisFor100) {
-Pacer pacer = new Pacer(cores, () -> nanos, rest -> nanos += rest);
-pacer.pause();
+    @ParameterizedTest
+    @CsvSource({"2, true, 300", "2, false, 100", "8, true, 100"})
+    void aCleanerRestsOnlyBesideWritesOnASmallMachine(int cores, boolean writing, long millisFor100) {
+        Pacer pacer = new Pacer(cores, () -> nanos, rest -> nanos += rest);
+        pacer.pause();
 
-for (int millis = 0; millis < 100; millis++) {
-nanos += 1_000_000;
-if (writing) {
-pacer.watching(Runnable::run).execute(() -> {});
-}
-pacer.pause();
-}
+        for (int millis = 0; millis < 100; millis++) {
+            nanos += 1_000_000;
+            if (writing) {
+                pacer.watching(Runnable::run).execute(() -> {});
+            }
+            pacer.pause();
+        }
 
-assertThat(nanos / 1_000_000).isEqualTo(millisFor100);
-}
+        assertThat(nanos / 1_000_000).isEqualTo(millisFor100);
+    }
 }

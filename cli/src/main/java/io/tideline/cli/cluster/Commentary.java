@@ -46,7 +46,8 @@ final class Commentary {
                 .map(child -> row(child.getKey(), child.getValue()))
                 .collect(Collectors.joining("\n"));
         long victim = children.values().iterator().next().pid();
-        say("""
+        say(
+                """
                 Tideline is ready.
 
                 Bootstrap servers: %1$s
@@ -61,7 +62,12 @@ final class Commentary {
                 Kill a node, and watch it come back:
                   kill -9 %3$d
 
-                Ctrl-C stops the cluster and keeps its data.""", bootstrap, rows, victim, command(), nodes.get(nodes.size() - 1).config().http().url());
+                Ctrl-C stops the cluster and keeps its data.""",
+                bootstrap,
+                rows,
+                victim,
+                command(),
+                nodes.get(nodes.size() - 1).config().http().url());
     }
 
     void died(LocalNode node, long pid, Child.Exit exit, Duration restartDelay) {

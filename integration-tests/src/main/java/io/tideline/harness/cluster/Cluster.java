@@ -29,7 +29,7 @@ public final class Cluster {
     private final List<Node> nodes;
     private final List<LoopDisk> disks;
     private final @Nullable Subnet subnet;
-private final long launchedNanos = System.nanoTime();
+    private final long launchedNanos = System.nanoTime();
 
     private Cluster(Distribution distribution, List<Node> nodes, List<LoopDisk> disks, @Nullable Subnet subnet) {
         this.subnet = subnet;
@@ -92,11 +92,11 @@ private final long launchedNanos = System.nanoTime();
     }
 
     /** Since the last node was launched. */
-public Duration age() {
-return Duration.ofNanos(System.nanoTime() - launchedNanos);
-}
+    public Duration age() {
+        return Duration.ofNanos(System.nanoTime() - launchedNanos);
+    }
 
-public List<Node> nodes() {
+    public List<Node> nodes() {
         return nodes;
     }
 

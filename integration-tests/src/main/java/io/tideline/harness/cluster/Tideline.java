@@ -105,7 +105,7 @@ public final class Tideline implements Distribution {
     }
 
     /** From its HTTP port. */
-public static String get(Node node, String path) {
+    public static String get(Node node, String path) {
         URI uri = URI.create(
                 "http://" + node.layout().address(node.layout().ports().monitoring()) + path);
         try {

@@ -1,6 +1,5 @@
 package io.tideline.harness.process;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A process started by a {@link Workspace}, with both of its output streams in one log file. */
 public final class ChildProcess {
@@ -80,27 +80,27 @@ public final class ChildProcess {
     }
 
     /** On Linux only, like {@link #openFiles}. */
-public long peakResidentBytes() {
-try {
-return Files.readAllLines(Path.of("/proc", Long.toString(pid()), "status")).stream()
-.filter(line -> line.startsWith("VmHWM:"))
-.mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-.findAny()
-.orElseThrow();
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
+    public long peakResidentBytes() {
+        try {
+            return Files.readAllLines(Path.of("/proc", Long.toString(pid()), "status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+                    .findAny()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-public long openFiles() {
-try (Stream<Path> files = Files.list(Path.of("/proc", Long.toString(pid()), "fd"))) {
-return files.count();
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
+    public long openFiles() {
+        try (Stream<Path> files = Files.list(Path.of("/proc", Long.toString(pid()), "fd"))) {
+            return files.count();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-/** The lines printed so far. */
+    /** The lines printed so far. */
     public List<String> output() {
         try {
             return new String(Files.readAllBytes(log), UTF_8).lines().toList();

@@ -164,8 +164,6 @@ class FetchIT {
         }
     }
 
-    
-
     @Test
     void sessionThatWasNeverOpenedIsNotFound(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);

@@ -1,18 +1,19 @@
 package io.tideline.integration.monitoring;
 
+import static io.tideline.harness.process.Wait.waitFor;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.harness.cluster.Node;
 import io.tideline.harness.process.Checkout;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.tideline.integration.fixture.Prerequisites;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tideline.harness.cluster.Node;
+import io.tideline.integration.fixture.Prerequisites;
 import java.io.File;
-import static io.tideline.harness.process.Wait.waitFor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
@@ -25,79 +26,99 @@ import org.openqa.selenium.logging.LogType;
 
 /** Debian's Chromium, headless. It can reach nothing but loopback. */
 final class Browser implements AutoCloseable {
-private final Workspace workspace;
-private final ChromeDriver driver;
+    private final Workspace workspace;
+    private final ChromeDriver driver;
 
-Browser() {
-Prerequisites.requireProgram("chromium");
-Prerequisites.requireProgram("chromedriver");
-workspace = Workspace.open("browser");
-ChromeOptions options = new ChromeOptions()
-.setBinary(pathOf("chromium"))
-.addArguments("--headless", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage", "--disable-component-update", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*", "--window-size=1280,900", "--user-data-dir=" + workspace.folder("profile"));
-if ("root".equals(System.getProperty("user.name"))) {
-// Its sandbox refuses to run as root.
-options.addArguments("--no-sandbox");
-}
-options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "SEVERE"));
-driver = new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(pathOf("chromedriver")).build(), options);
-}
+    Browser() {
+        Prerequisites.requireProgram("chromium");
+        Prerequisites.requireProgram("chromedriver");
+        workspace = Workspace.open("browser");
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(pathOf("chromium"))
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--disable-dev-shm-usage",
+                        "--disable-component-update",
+                        "--no-proxy-server",
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
+                        "--window-size=1280,900",
+                        "--user-data-dir=" + workspace.folder("profile"));
+        if ("root".equals(System.getProperty("user.name"))) {
+            // Its sandbox refuses to run as root.
+            options.addArguments("--no-sandbox");
+        }
+        options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "SEVERE"));
+        driver = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(pathOf("chromedriver"))
+                        .build(),
+                options);
+    }
 
-void open(Node node, String target) {
-driver.get(Web.of(node).url(target));
-}
+    void open(Node node, String target) {
+        driver.get(Web.of(node).url(target));
+    }
 
-/** In one step, since the live parts of a page are replaced at any moment. */
-List<String> texts(String selector) {
-return ((List<?>) script("return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.innerText.trim())", selector)).stream().map(String.class::cast).toList();
-}
+    /** In one step, since the live parts of a page are replaced at any moment. */
+    List<String> texts(String selector) {
+        return ((List<?>) script(
+                        "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.innerText.trim())",
+                        selector))
+                .stream().map(String.class::cast).toList();
+    }
 
-void await(String selector, String text) {
-waitFor(selector + " to show " + text).until(() -> texts(selector), shown -> shown.stream().anyMatch(one -> one.contains(text)));
-}
+    void await(String selector, String text) {
+        waitFor(selector + " to show " + text)
+                .until(() -> texts(selector), shown -> shown.stream().anyMatch(one -> one.contains(text)));
+    }
 
-Object script(String script, Object... arguments) {
-return driver.executeScript(script, arguments);
-}
+    Object script(String script, Object... arguments) {
+        return driver.executeScript(script, arguments);
+    }
 
-void type(String field, CharSequence... keys) {
-driver.findElement(By.name(field)).sendKeys(keys);
-}
+    void type(String field, CharSequence... keys) {
+        driver.findElement(By.name(field)).sendKeys(keys);
+    }
 
-void retype(String field, String text) {
-driver.findElement(By.name(field)).clear();
-type(field, text);
-}
+    void retype(String field, String text) {
+        driver.findElement(By.name(field)).clear();
+        type(field, text);
+    }
 
-/** Moves to a link or a button with the tab key, and presses enter. */
-void press(String label) {
-for (int tabs = 0; !label.equals(script("return document.activeElement.innerText")); tabs++) {
-assertThat(tabs).as("presses of tab to reach '%s'", label).isLessThan(60);
-new Actions(driver).sendKeys(Keys.TAB).perform();
-}
-new Actions(driver).sendKeys(Keys.ENTER).perform();
-}
+    /** Moves to a link or a button with the tab key, and presses enter. */
+    void press(String label) {
+        for (int tabs = 0; !label.equals(script("return document.activeElement.innerText")); tabs++) {
+            assertThat(tabs).as("presses of tab to reach '%s'", label).isLessThan(60);
+            new Actions(driver).sendKeys(Keys.TAB).perform();
+        }
+        new Actions(driver).sendKeys(Keys.ENTER).perform();
+    }
 
-/** Errors in scripts and breaches of the security policy, since the last call. */
-List<String> faults() {
-return driver.manage().logs().get(LogType.BROWSER).getAll().stream().map(LogEntry::getMessage).filter(line -> !line.contains("Failed to load resource")).toList();
-}
+    /** Errors in scripts and breaches of the security policy, since the last call. */
+    List<String> faults() {
+        return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+                .map(LogEntry::getMessage)
+                .filter(line -> !line.contains("Failed to load resource"))
+                .toList();
+    }
 
-/** For whoever changes the pages to look at. */
-void screenshot(String name) throws IOException {
-Path folder = Files.createDirectories(Checkout.root().resolve("integration-tests/target/screenshots"));
-Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
-}
+    /** For whoever changes the pages to look at. */
+    void screenshot(String name) throws IOException {
+        Path folder = Files.createDirectories(Checkout.root().resolve("integration-tests/target/screenshots"));
+        Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+    }
 
-@Override
-public void close() {
-try (workspace) {
-driver.quit();
-workspace.discardLogs();
-}
-}
+    @Override
+    public void close() {
+        try (workspace) {
+            driver.quit();
+            workspace.discardLogs();
+        }
+    }
 
-private static File pathOf(String program) {
-return new File(Programs.run("sh", "-c", "command -v " + program).strip());
-}
+    private static File pathOf(String program) {
+        return new File(Programs.run("sh", "-c", "command -v " + program).strip());
+    }
 }

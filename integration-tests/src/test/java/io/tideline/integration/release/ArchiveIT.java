@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Programs;
+import io.tideline.harness.process.Wait;
 import io.tideline.harness.process.Workspace;
 import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -44,6 +45,26 @@ class ArchiveIT {
         Release.assertPrintedOnlyItsLog(node);
         assertThat(folder.resolve("data")).isNotEmptyDirectory();
         assertThat(listing(release)).isEqualTo(unpacked);
+    }
+
+    @Test
+    void aPreparedReleaseLoadsItsClassesFromTheArchive(Workspace workspace) throws IOException {
+        Release release = Release.unpack(workspace);
+        Path folder = workspace.folder("anywhere");
+        workspace
+                .start("prepare", release.command(folder, Release.newestJava(), "prepare"))
+                .awaitSuccess(Wait.LIMIT);
+
+        ChildProcess version = workspace.start(
+                "version",
+                Stream.concat(
+                                Stream.of("env", "TIDELINE_COMMAND_JAVA_OPTS=-Xlog:class+load"),
+                                release.command(folder, Release.newestJava(), "--version").stream())
+                        .toList());
+        version.awaitSuccess(Wait.LIMIT);
+
+        assertThat(version.output()).anyMatch(line -> line.contains("picocli.CommandLine source: shared objects file"));
+        assertThat(release.home().resolve("rehearsal")).doesNotExist();
     }
 
     @Test

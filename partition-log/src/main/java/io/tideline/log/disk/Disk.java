@@ -8,17 +8,17 @@ import java.util.List;
 public interface Disk {
     enum Access {
         READ,
-/** Reads at any position, past the page cache where it can. */
-READ_THROUGH,
+        /** Reads at any position, past the page cache where it can. */
+        READ_THROUGH,
         /** Reads and writes at any position. Creates the file if need be. */
         WRITE,
         /** Writes whole {@link Blocks} from aligned memory, past the page cache where it can. Creates the file. */
         WRITE_BLOCKS;
 
-public boolean onlyReads() {
-return this == READ || this == READ_THROUGH;
-}
-}
+        public boolean onlyReads() {
+            return this == READ || this == READ_THROUGH;
+        }
+    }
 
     DiskFile open(Path file, Access access) throws IOException;
 

@@ -36,15 +36,15 @@ public final class DiskWorker {
     private final Executor loop;
     private final Fuse fuse;
     private final DiskProgress progress;
-private final Runnable pause;
+    private final Runnable pause;
 
     public DiskWorker(Executor thread, Executor loop, Fuse fuse, DiskProgress progress) {
-this(thread, loop, fuse, progress, () -> {});
-}
+        this(thread, loop, fuse, progress, () -> {});
+    }
 
-/** {@code pause} is for {@link #giveWay}. */
-public DiskWorker(Executor thread, Executor loop, Fuse fuse, DiskProgress progress, Runnable pause) {
-this.pause = pause;
+    /** {@code pause} is for {@link #giveWay}. */
+    public DiskWorker(Executor thread, Executor loop, Fuse fuse, DiskProgress progress, Runnable pause) {
+        this.pause = pause;
         this.progress = progress;
         this.thread = thread;
         this.loop = loop;
@@ -98,8 +98,8 @@ this.pause = pause;
     }
 
     /** For a long task that can wait or be given up, so that it holds up neither records nor a node that is stopping. */
-public void giveWay() throws IOException {
-pause.run();
+    public void giveWay() throws IOException {
+        pause.run();
         if (fuse.blown.get()) {
             throw new IOException("the node is stopping");
         }

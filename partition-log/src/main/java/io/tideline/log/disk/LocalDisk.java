@@ -23,9 +23,10 @@ public final class LocalDisk implements Disk {
     private static final Logger LOG = LoggerFactory.getLogger(LocalDisk.class);
 
     /** Holds what a consumer usually asks of a partition, wherever in a block that begins. */
-private static final ThreadLocal<ByteBuffer> READ_STAGING = ThreadLocal.withInitial(() -> Blocks.allocate((1 << 20) + Blocks.BYTES));
+    private static final ThreadLocal<ByteBuffer> READ_STAGING =
+            ThreadLocal.withInitial(() -> Blocks.allocate((1 << 20) + Blocks.BYTES));
 
-private final boolean direct;
+    private final boolean direct;
 
     private LocalDisk(boolean direct) {
         this.direct = direct;
@@ -53,11 +54,11 @@ private final boolean direct;
     @Override
     public DiskFile open(Path file, Access access) throws IOException {
         if (access == Access.READ_THROUGH && direct) {
-return new LocalFile(file, FileChannel.open(file, READ, ExtendedOpenOption.DIRECT), true);
-}
-if (access.onlyReads()) {
-return new LocalFile(file, FileChannel.open(file, READ), false);
-}
+            return new LocalFile(file, FileChannel.open(file, READ, ExtendedOpenOption.DIRECT), true);
+        }
+        if (access.onlyReads()) {
+            return new LocalFile(file, FileChannel.open(file, READ), false);
+        }
         if (access == Access.WRITE_BLOCKS) {
             // Either way a write reports its own failure. One left to the page cache may be forgotten before the sync.
             OpenOption through = direct ? ExtendedOpenOption.DIRECT : StandardOpenOption.DSYNC;
@@ -131,20 +132,20 @@ return new LocalFile(file, FileChannel.open(file, READ), false);
         }
 
         /** Like a channel's read, where that takes only whole blocks and aligned memory. */
-private int readBlocks(ByteBuffer into, long position) throws IOException {
-long start = Blocks.roundDown(position);
-int skipped = (int) (position - start);
-ByteBuffer blocks = READ_STAGING.get().clear();
-blocks.limit((int) Math.min(blocks.capacity(), Blocks.roundUp((long) skipped + into.remaining())));
-int length = Math.min(into.remaining(), channel.read(blocks, start) - skipped);
-if (length <= 0) {
-return -1;
-}
-into.put(blocks.slice(skipped, length));
-return length;
-}
+        private int readBlocks(ByteBuffer into, long position) throws IOException {
+            long start = Blocks.roundDown(position);
+            int skipped = (int) (position - start);
+            ByteBuffer blocks = READ_STAGING.get().clear();
+            blocks.limit((int) Math.min(blocks.capacity(), Blocks.roundUp((long) skipped + into.remaining())));
+            int length = Math.min(into.remaining(), channel.read(blocks, start) - skipped);
+            if (length <= 0) {
+                return -1;
+            }
+            into.put(blocks.slice(skipped, length));
+            return length;
+        }
 
-@Override
+        @Override
         public void write(ByteBuffer from, long position) throws IOException {
             for (long at = position; from.hasRemaining(); ) {
                 at += channel.write(from, at);

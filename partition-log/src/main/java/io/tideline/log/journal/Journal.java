@@ -1,9 +1,9 @@
 package io.tideline.log.journal;
 
-import io.tideline.log.Buckets;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.tideline.log.Buckets;
 import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.protocol.Invariant;
@@ -70,7 +70,10 @@ public final class Journal {
         this.listener = listener;
         this.progress = progress;
         this.meters = meters;
-        this.syncTime = Timer.builder("tideline.journal.sync").description("Time to write and sync one frame of the journal").serviceLevelObjectives(Buckets.latency()).register(meters);
+        this.syncTime = Timer.builder("tideline.journal.sync")
+                .description("Time to write and sync one frame of the journal")
+                .serviceLevelObjectives(Buckets.latency())
+                .register(meters);
         this.bytesWritten = meters.counter("tideline.journal.written.bytes");
     }
 

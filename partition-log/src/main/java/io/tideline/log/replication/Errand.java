@@ -7,15 +7,15 @@ import com.google.protobuf.ByteString;
  * connection, since both ends live on the partitions' loop. Replication does not look into it.
  */
 public record Errand(long id, ByteString content) implements ToLeader, ToFollower {
-/** Which part of a node a request is for. */
-public enum Subject {
-TRANSACTIONS(0),
-MONITORING(1);
+    /** Which part of a node a request is for. */
+    public enum Subject {
+        TRANSACTIONS(0),
+        MONITORING(1);
 
-final byte code;
+        final byte code;
 
-Subject(int code) {
-this.code = (byte) code;
-}
-}
+        Subject(int code) {
+            this.code = (byte) code;
+        }
+    }
 }

@@ -131,7 +131,14 @@ final class Follower extends Role {
         int mine = abandonAttempt();
         log.whenDurable(() -> {
             if (attempt == mine) {
-                upstream.repairs().add("Copying %s anew from offset %d: node %d has cleaned its log past this one's end, offset %d".formatted(log.name(), empty.startOffset(), assignment.leader(), state.endOffset()));
+                upstream.repairs()
+                        .add(
+                                "Copying %s anew from offset %d: node %d has cleaned its log past this one's end, offset %d"
+                                        .formatted(
+                                                log.name(),
+                                                empty.startOffset(),
+                                                assignment.leader(),
+                                                state.endOffset()));
                 log.reset(message.empty());
                 subscribe();
             }
@@ -255,7 +262,14 @@ final class Follower extends Role {
                 offset,
                 cut -> {
                     if (attempt == mine) {
-                        upstream.repairs().add("Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records".formatted(log.name(), state.endOffset(), cut.endOffset(), assignment.leader()));
+                        upstream.repairs()
+                                .add(
+                                        "Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records"
+                                                .formatted(
+                                                        log.name(),
+                                                        state.endOffset(),
+                                                        cut.endOffset(),
+                                                        assignment.leader()));
                         log.truncate(cut);
                         subscribe();
                     }

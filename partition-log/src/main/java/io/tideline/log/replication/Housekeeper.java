@@ -1,14 +1,14 @@
 package io.tideline.log.replication;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
 import io.tideline.log.cleaning.Cleaners;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Queue;
 
 /**
  * Looks over a node's replicas now and then for segments to close, to delete and to compact. No partition has a timer of
@@ -19,19 +19,19 @@ final class Housekeeper {
     private static final int MAX_PRODUCERS = 200_000;
 
     /** So that neither one turn of the loop nor an idle node has more to do for more partitions. */
-private static final int REPLICAS_PER_TICK = 250;
+    private static final int REPLICAS_PER_TICK = 250;
 
-private static final long PRODUCERS_INTERVAL_MILLIS = 5_000;
+    private static final long PRODUCERS_INTERVAL_MILLIS = 5_000;
 
-private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
+    private static final long FIRST_QUIET_MILLIS = Duration.ofDays(32).toMillis();
 
     private final ReplicaConfig config;
     private final LogStore store;
     private final Collection<Replica> replicas;
     private final Cleaners cleaners;
     private final Queue<Replica> unswept = new ArrayDeque<>();
-private long sinceRetentionMillis;
-private long sinceProducersMillis;
+    private long sinceRetentionMillis;
+    private long sinceProducersMillis;
     private long sinceCompactionMillis;
 
     /** {@code replicas} is a live view. */
@@ -44,16 +44,17 @@ private long sinceProducersMillis;
 
     void tick(long elapsedMillis) {
         sinceRetentionMillis += elapsedMillis;
-        if (unswept.isEmpty() && sinceRetentionMillis >= config.retentionInterval().toMillis()) {
-sinceRetentionMillis = 0;
-unswept.addAll(replicas);
-}
-expireSome(store.nowMillis());
-sinceProducersMillis += elapsedMillis;
-if (sinceProducersMillis >= PRODUCERS_INTERVAL_MILLIS) {
-sinceProducersMillis = 0;
-limitProducers(store.nowMillis());
-}
+        if (unswept.isEmpty()
+                && sinceRetentionMillis >= config.retentionInterval().toMillis()) {
+            sinceRetentionMillis = 0;
+            unswept.addAll(replicas);
+        }
+        expireSome(store.nowMillis());
+        sinceProducersMillis += elapsedMillis;
+        if (sinceProducersMillis >= PRODUCERS_INTERVAL_MILLIS) {
+            sinceProducersMillis = 0;
+            limitProducers(store.nowMillis());
+        }
         sinceCompactionMillis += elapsedMillis;
         if (sinceCompactionMillis >= config.compactionInterval().toMillis()) {
             sinceCompactionMillis = 0;
@@ -62,8 +63,8 @@ limitProducers(store.nowMillis());
     }
 
     private void expireSome(long nowMillis) {
-for (int i = 0; i < REPLICAS_PER_TICK && !unswept.isEmpty(); i++) {
-if (unswept.remove().role instanceof Leader leader) {
+        for (int i = 0; i < REPLICAS_PER_TICK && !unswept.isEmpty(); i++) {
+            if (unswept.remove().role instanceof Leader leader) {
                 leader.expire(nowMillis);
             }
         }

@@ -10,8 +10,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A leader's view of its followers: how far each has come, which of them a commit must wait for, and what to ask the
@@ -19,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * partition, whether it agrees or not, so a proposal stays open until the metadata shows one. No timeout closes it.
  */
 final class InSyncSet {
-    
+
     private static final long UNKNOWN = -1;
     private static final long RESEND_MILLIS = 300;
 
@@ -92,9 +90,7 @@ final class InSyncSet {
 
     /** Those that are down too, since a leader that is cut off would not hear of their return. */
     List<Integer> possibleSuccessors() {
-        return followers.keySet().stream()
-                .filter(this::isAwaited)
-                .toList();
+        return followers.keySet().stream().filter(this::isAwaited).toList();
     }
 
     void onDurable(int follower, long nodeEpoch, long offset) {
@@ -116,11 +112,14 @@ final class InSyncSet {
     }
 
     /** The durable end of the follower that is furthest behind. One that has not reported counts as {@code unknown}. */
-long hindmost(long leaderEnd, long unknown) {
-return followers.values().stream().mapToLong(member -> member.durableEnd == UNKNOWN ? unknown : member.durableEnd).min().orElse(leaderEnd);
-}
+    long hindmost(long leaderEnd, long unknown) {
+        return followers.values().stream()
+                .mapToLong(member -> member.durableEnd == UNKNOWN ? unknown : member.durableEnd)
+                .min()
+                .orElse(leaderEnd);
+    }
 
-/** The members that are up and can take records. */
+    /** The members that are up and can take records. */
     int ableMembers() {
         int able = 0;
         for (int node : assignment.isr()) {
@@ -172,7 +171,7 @@ return followers.values().stream().mapToLong(member -> member.durableEnd == UNKN
                 .toList();
         for (int node : leaving) {
             if (fitnessOf(node) == Fitness.LAGGING) {
-                
+
                 member(node).pace.onEvicted();
             }
         }

@@ -170,11 +170,11 @@ public final class Leader extends Role {
     }
 
     /** How many records the hindmost follower lacks. One not heard from in this epoch is taken to lack just this epoch's. */
-public long followerLag() {
-return state.endOffset() - isr.hindmost(state.endOffset(), epochStartOffset);
-}
+    public long followerLag() {
+        return state.endOffset() - isr.hindmost(state.endOffset(), epochStartOffset);
+    }
 
-/** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
+    /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
     public boolean hasAllFollowers() {
         return isr.followers().stream().filter(isr::isAwaited).allMatch(this::isFeeding);
     }

@@ -1,7 +1,5 @@
 package io.tideline.log.replication;
 
-import java.util.HashMap;
-import io.tideline.protocol.wire.MalformedException;
 import com.google.protobuf.ByteString;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -12,8 +10,10 @@ import io.tideline.log.replication.Replica.Term;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.wire.MalformedException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,8 +59,8 @@ public final class Replicas {
 
     private final Map<Byte, BiConsumer<ByteString, Consumer<ByteString>>> errandServers = new HashMap<>();
 
-private ClusterView cluster = ClusterView.NONE;
-    
+    private ClusterView cluster = ClusterView.NONE;
+
     private boolean diskFull;
     private boolean stopped;
     private long lastBacklog = DiskProgress.IDLE;
@@ -190,15 +190,20 @@ private ClusterView cluster = ClusterView.NONE;
 
     /** Says who answers {@link #ask} on a subject. It may throw {@link MalformedException}. */
     public void serveErrands(Errand.Subject subject, BiConsumer<ByteString, Consumer<ByteString>> server) {
-errandServers.put(subject.code, server);
+        errandServers.put(subject.code, server);
     }
 
     /**
      * Sends an {@link Errand} to any node, this one included. It calls back once and never at once: with nothing if no
      * answer came, in which case the request may still take effect.
      */
-    public void ask(int node, Errand.Subject subject, ByteString content, long timeoutMillis, Consumer<Optional<ByteString>> then) {
-ByteString request = ByteString.copyFrom(new byte[] {subject.code}).concat(content);
+    public void ask(
+            int node,
+            Errand.Subject subject,
+            ByteString content,
+            long timeoutMillis,
+            Consumer<Optional<ByteString>> then) {
+        ByteString request = ByteString.copyFrom(new byte[] {subject.code}).concat(content);
         Long theirEpoch = cluster.liveNodeEpochs().get(node);
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
         if (node == nodeId) {
@@ -236,10 +241,10 @@ ByteString request = ByteString.copyFrom(new byte[] {subject.code}).concat(conte
 
     void serve(ByteString request, Consumer<ByteString> answer) {
         if (request.isEmpty()) {
-throw new MalformedException("an errand has no subject");
-}
-// A node that is starting has no server yet, and the asker's time runs out.
-errandServers.getOrDefault(request.byteAt(0), (unheard, silence) -> {}).accept(request.substring(1), answer);
+            throw new MalformedException("an errand has no subject");
+        }
+        // A node that is starting has no server yet, and the asker's time runs out.
+        errandServers.getOrDefault(request.byteAt(0), (unheard, silence) -> {}).accept(request.substring(1), answer);
     }
 
     ClusterView cluster() {

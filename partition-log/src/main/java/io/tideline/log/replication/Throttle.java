@@ -10,9 +10,9 @@ import java.util.Queue;
  */
 final class Throttle {
     /** Short, and the shares small, since live records wait for the follower's journal to take each burst. */
-static final long TICK_MILLIS = 10;
+    static final long TICK_MILLIS = 10;
 
-private static final long MAX_SHARE_BYTES = 512 << 10;
+    private static final long MAX_SHARE_BYTES = 512 << 10;
 
     private final Surroundings surroundings;
     private final Queue<Subscription> waiting = new ArrayDeque<>();

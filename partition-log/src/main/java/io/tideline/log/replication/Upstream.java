@@ -1,6 +1,5 @@
 package io.tideline.log.replication;
 
-import org.slf4j.LoggerFactory;
 import com.google.protobuf.ByteString;
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
@@ -11,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A follower node's end of its connection to one leader node, shared by all the partitions that node leads. */
 public final class Upstream {
@@ -21,7 +21,7 @@ public final class Upstream {
 
     private final LogStore store;
     private final Surroundings surroundings;
-private final Digest repairs;
+    private final Digest repairs;
     private final Mender mender;
     private final Consumer<Report> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
@@ -34,7 +34,10 @@ private final Digest repairs;
 
     Upstream(LogStore store, Surroundings surroundings, Mender mender, Consumer<Report> reports) {
         this.surroundings = surroundings;
-this.repairs = new Digest(surroundings::schedule, LoggerFactory.getLogger(Follower.class)::info, "Cut back or began to copy anew %d more replicas, to match their leader");
+        this.repairs = new Digest(
+                surroundings::schedule,
+                LoggerFactory.getLogger(Follower.class)::info,
+                "Cut back or began to copy anew %d more replicas, to match their leader");
         this.mender = mender;
         this.reports = reports;
         this.store = store;
@@ -86,10 +89,10 @@ this.repairs = new Digest(surroundings::schedule, LoggerFactory.getLogger(Follow
     }
 
     Digest repairs() {
-return repairs;
-}
+        return repairs;
+    }
 
-/** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
+    /** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
     void reviewSpace() {
         if (link == null) {
             return;

@@ -101,7 +101,9 @@ public final class LogStore implements Closeable {
                 .toList();
         // With a progress of their own, which nobody watches: a busy cleaner says nothing of the records that wait.
         this.cleaners = threads.cleaners().stream()
-                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, new DiskProgress(), threads.cleanerPause()), config))
+                .map(thread -> new Lane(
+                        new DiskWorker(thread, threads.loop(), fuse, new DiskProgress(), threads.cleanerPause()),
+                        config))
                 .toList();
         this.drafts = new Drafts(plainDisk, folder, disk::spareBytes, lastGeneration(recovered));
         this.tail = new Tail(config.tailBytes(), progress);

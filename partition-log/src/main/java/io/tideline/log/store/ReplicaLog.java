@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * after the journal has synced it. Owned by the event loop, where all callbacks run, never inside the call that asked.
  */
 public final class ReplicaLog {
-private final Traffic traffic = new Traffic();
+    private final Traffic traffic = new Traffic();
 
     private interface Read<T> {
         T from(SegmentReader reader) throws IOException;
@@ -80,14 +80,16 @@ private final Traffic traffic = new Traffic();
     }
 
     public Traffic traffic() {
-return traffic;
-}
+        return traffic;
+    }
 
-public long sizeBytes() {
-return state().segmentsBelow(Long.MAX_VALUE).stream().mapToLong(Segment::sizeBytes).sum();
-}
+    public long sizeBytes() {
+        return state().segmentsBelow(Long.MAX_VALUE).stream()
+                .mapToLong(Segment::sizeBytes)
+                .sum();
+    }
 
-public LogView state() {
+    public LogView state() {
         return state;
     }
 

@@ -15,4 +15,9 @@ import java.util.function.Consumer;
  * @param stopNode told of the first write that fails, on the thread where it did
  */
 public record StoreThreads(
-        Executor loop, Executor journal, List<Executor> lanes, List<Executor> cleaners, Runnable cleanerPause, Consumer<Throwable> stopNode) {}
+        Executor loop,
+        Executor journal,
+        List<Executor> lanes,
+        List<Executor> cleaners,
+        Runnable cleanerPause,
+        Consumer<Throwable> stopNode) {}

@@ -53,7 +53,8 @@ public final class TestStore implements LastRun {
 
     public TestStore(Disk disk, Path folder, Ending ending, Random random) throws IOException {
         this.ending = ending;
-        StoreThreads threads = new StoreThreads(loop, journal, List.copyOf(lanes), List.of(cleaner), () -> {}, failures::add);
+        StoreThreads threads =
+                new StoreThreads(loop, journal, List.copyOf(lanes), List.of(cleaner), () -> {}, failures::add);
         this.store = new LogStore(
                 disk, folder, this, SMALL, threads, allocator, random, () -> Instant.ofEpochMilli(nowMillis), meters);
     }

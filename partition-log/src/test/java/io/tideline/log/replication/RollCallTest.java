@@ -42,17 +42,17 @@ class RollCallTest {
 
     @Test
     void aFollowerThatIsDownAndStillInTheIsrMayHaveReturnedUnheardOf() {
-cluster.kill(c);
-cluster.kill(b);
+        cluster.kill(c);
+        cluster.kill(b);
 
-confirm();
-cluster.pass(2_100);
+        confirm();
+        cluster.pass(2_100);
 
-assertThat(answers).containsExactly(false);
-}
+        assertThat(answers).containsExactly(false);
+    }
 
-@Test
-void aFollowerThatLeavesTheIsrIsNotWaitedFor() {
+    @Test
+    void aFollowerThatLeavesTheIsrIsNotWaitedFor() {
         cluster.hold(c, a);
         confirm();
 

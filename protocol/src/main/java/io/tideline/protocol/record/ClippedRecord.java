@@ -3,13 +3,20 @@ package io.tideline.protocol.record;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A record with only the beginning of whatever is long, so that its size is bounded whatever a producer has sent. */
-public record ClippedRecord(long offset, long timestamp, @Nullable Part key, @Nullable Part value, List<Pair> headers, int headerCount) {
+public record ClippedRecord(
+        long offset,
+        long timestamp,
+        @Nullable Part key,
+        @Nullable Part value,
+        List<Pair> headers,
+        int headerCount) {
 
-/** {@code otherBytes} is for the key, and for each header's name and value. */
-public record Limits(int valueBytes, int otherBytes, int headers) {}
+    /** {@code otherBytes} is for the key, and for each header's name and value. */
+    public record Limits(int valueBytes, int otherBytes, int headers) {}
 
-public record Part(ByteBuffer start, int size) {}
+    public record Part(ByteBuffer start, int size) {}
 
-public record Pair(Part name, @Nullable Part value) {}
+    public record Pair(Part name, @Nullable Part value) {}
 }

@@ -1,6 +1,5 @@
 package io.tideline.protocol.record;
 
-import java.util.function.Predicate;
 import io.netty.buffer.ByteBuf;
 import io.tideline.protocol.wire.MalformedException;
 import java.nio.ByteBuffer;
@@ -8,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 
 /**
@@ -213,19 +213,19 @@ public final class RecordBatch {
     }
 
     /** Shows the records from an offset on, cut short, until {@code action} returns false. */
-public void forEachClipped(long fromOffset, ClippedRecord.Limits limits, Predicate<ClippedRecord> action) {
-try (RecordCursor cursor = new RecordCursor(this)) {
-for (boolean goesOn = true; goesOn && cursor.next(); ) {
-if (offsetAt(cursor) < fromOffset) {
-cursor.skipContent();
-} else {
-goesOn = action.test(cursor.readClipped(offsetAt(cursor), timestampAt(cursor), limits));
-}
-}
-}
-}
+    public void forEachClipped(long fromOffset, ClippedRecord.Limits limits, Predicate<ClippedRecord> action) {
+        try (RecordCursor cursor = new RecordCursor(this)) {
+            for (boolean goesOn = true; goesOn && cursor.next(); ) {
+                if (offsetAt(cursor) < fromOffset) {
+                    cursor.skipContent();
+                } else {
+                    goesOn = action.test(cursor.readClipped(offsetAt(cursor), timestampAt(cursor), limits));
+                }
+            }
+        }
+    }
 
-/** Like {@link #forEachRecord}, but copies the keys alone. */
+    /** Like {@link #forEachRecord}, but copies the keys alone. */
     public void forEachKey(Consumer<RecordKey> action) {
         try (RecordCursor cursor = new RecordCursor(this)) {
             while (cursor.next()) {

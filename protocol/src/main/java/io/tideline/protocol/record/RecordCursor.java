@@ -1,9 +1,9 @@
 package io.tideline.protocol.record;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.protocol.wire.MalformedException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -90,18 +90,20 @@ final class RecordCursor implements AutoCloseable {
     }
 
     ClippedRecord readClipped(long offset, long timestamp, ClippedRecord.Limits limits) {
-ClippedRecord.Part key = clipNullable(keyLength, limits.otherBytes());
-ClippedRecord.Part value = clipNullable(readLength("value length", NULL_LENGTH), limits.valueBytes());
-int headerCount = readLength("header count", 0);
-List<ClippedRecord.Pair> headers = new ArrayList<>();
-while (headers.size() < Math.min(headerCount, limits.headers())) {
-headers.add(new ClippedRecord.Pair(clip(readLength("header key length", 0), limits.otherBytes()), clipNullable(readLength("header value length", NULL_LENGTH), limits.otherBytes())));
-}
-in.skip((int) (recordEnd - in.position()));
-return new ClippedRecord(offset, timestamp, key, value, headers, headerCount);
-}
+        ClippedRecord.Part key = clipNullable(keyLength, limits.otherBytes());
+        ClippedRecord.Part value = clipNullable(readLength("value length", NULL_LENGTH), limits.valueBytes());
+        int headerCount = readLength("header count", 0);
+        List<ClippedRecord.Pair> headers = new ArrayList<>();
+        while (headers.size() < Math.min(headerCount, limits.headers())) {
+            headers.add(new ClippedRecord.Pair(
+                    clip(readLength("header key length", 0), limits.otherBytes()),
+                    clipNullable(readLength("header value length", NULL_LENGTH), limits.otherBytes())));
+        }
+        in.skip((int) (recordEnd - in.position()));
+        return new ClippedRecord(offset, timestamp, key, value, headers, headerCount);
+    }
 
-@Override
+    @Override
     public void close() {
         onClose.accept(in.position());
         in.close();
@@ -129,16 +131,16 @@ return new ClippedRecord(offset, timestamp, key, value, headers, headerCount);
     }
 
     private ClippedRecord.@Nullable Part clipNullable(int length, int most) {
-return length == NULL_LENGTH ? null : clip(length, most);
-}
+        return length == NULL_LENGTH ? null : clip(length, most);
+    }
 
-private ClippedRecord.Part clip(int length, int most) {
-byte[] start = in.readBytes(Math.min(length, most));
-in.skip(length - start.length);
-return new ClippedRecord.Part(ByteBuffer.wrap(start), length);
-}
+    private ClippedRecord.Part clip(int length, int most) {
+        byte[] start = in.readBytes(Math.min(length, most));
+        in.skip(length - start.length);
+        return new ClippedRecord.Part(ByteBuffer.wrap(start), length);
+    }
 
-private byte @Nullable [] readNullable(int length) {
+    private byte @Nullable [] readNullable(int length) {
         return length == NULL_LENGTH ? null : in.readBytes(length);
     }
 

@@ -22,8 +22,8 @@ public interface Message {
     }
 
     /** Tells of each error code in a response, at whatever depth. */
-default void forEachError(IntConsumer action) {}
+    default void forEachError(IntConsumer action) {}
 
-/** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */
+    /** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */
     default void releaseRecords() {}
 }

@@ -2,13 +2,13 @@ package io.tideline.metadata.quorum;
 
 /** A voter's role and term, as Ratis last reported them. */
 public record Footing(Role role, long term) {
-public static final Footing NONE = new Footing(Role.NONE, 0);
+    public static final Footing NONE = new Footing(Role.NONE, 0);
 
-/** {@code NONE} is for a node that has no vote, or whose voter is still starting. */
-public enum Role {
-NONE,
-FOLLOWER,
-CANDIDATE,
-LEADER
-}
+    /** {@code NONE} is for a node that has no vote, or whose voter is still starting. */
+    public enum Role {
+        NONE,
+        FOLLOWER,
+        CANDIDATE,
+        LEADER
+    }
 }

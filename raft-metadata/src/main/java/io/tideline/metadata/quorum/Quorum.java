@@ -44,7 +44,7 @@ public final class Quorum implements AutoCloseable {
     private QuorumConfig config;
     private @Nullable RatisServer server;
     private int leaderlessWatches;
-private volatile Footing footing = Footing.NONE;
+    private volatile Footing footing = Footing.NONE;
 
     Quorum(QuorumConfig config, QuorumListener listener, LogLimits limits) {
         this.config = config;
@@ -75,10 +75,10 @@ private volatile Footing footing = Footing.NONE;
     }
 
     public Footing footing() {
-return footing;
-}
+        return footing;
+    }
 
-/** Completes once other voters can connect, and never if that fails. */
+    /** Completes once other voters can connect, and never if that fails. */
     public CompletableFuture<Void> started() {
         return started.copy();
     }
@@ -208,7 +208,7 @@ return footing;
 
     private void watch(RatisServer running) {
         running.checkAlive();
-footing = running.footing();
+        footing = running.footing();
         running.wake();
         leaderlessWatches = running.hasLeader() ? 0 : leaderlessWatches + 1;
         if (leaderlessWatches == LEADERLESS_WATCHES_PER_REDIAL) {

@@ -22,7 +22,6 @@ import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.DivisionInfo;
-import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -150,12 +149,16 @@ final class RatisServer implements ImageStateMachine.Owner {
     }
 
     Footing footing() {
-DivisionInfo info = division().getInfo();
-Footing.Role role = info.isLeader() ? Footing.Role.LEADER : info.isCandidate() ? Footing.Role.CANDIDATE : info.isFollower() ? Footing.Role.FOLLOWER : Footing.Role.NONE;
-return new Footing(role, info.getCurrentTerm());
-}
+        DivisionInfo info = division().getInfo();
+        Footing.Role role = info.isLeader()
+                ? Footing.Role.LEADER
+                : info.isCandidate()
+                        ? Footing.Role.CANDIDATE
+                        : info.isFollower() ? Footing.Role.FOLLOWER : Footing.Role.NONE;
+        return new Footing(role, info.getCurrentTerm());
+    }
 
-boolean hasLeader() {
+    boolean hasLeader() {
         return division().getInfo().getLeaderId() != null;
     }
 
