@@ -97,7 +97,10 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         /** These must not end the wait: a client that cannot pass them would ask again at once. */
         private int hollowBytes;
 
-        private boolean waitIsOver;
+        /** A read has found no room in the response. To learn the same of each further partition would take a read each. */
+private boolean isFull;
+
+private boolean waitIsOver;
         private boolean passUnderWay;
 
         Fetch(FetchRequest request, FetchSessions.Granted granted, Rights rights, Exchange<FetchResponse> exchange) {
@@ -174,7 +177,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
             for (int i = first; i < reads.size(); ) {
                 PartitionRead read = reads.get(i);
                 read.recheck(partitions);
-                if (!read.hasUnread() || (bytes >= maxBytes && bytes > 0)) {
+                if (!read.hasUnread() || (bytes > 0 && (isFull || bytes >= maxBytes))) {
                     i++;
                     continue;
                 }
@@ -192,7 +195,10 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
 
         private void readDisk(ReplicaLog log, ReadRange range, int position) {
             PartitionRead read = reads.get(position);
-            log.readDisk(range, records -> passFrom(add(position, records)), failure -> {
+            log.readDisk(range, records -> {
+isFull |= !records.bytes().isReadable() && range.maxBytes() < read.roomBytes();
+passFrom(add(position, records));
+}, failure -> {
                 read.fail(readFailures.report(log.name(), failure));
                 passFrom(position + 1);
             });

@@ -1,5 +1,6 @@
 package io.tideline.broker.api;
 
+import io.tideline.metadata.topic.TopicNames;
 import io.tideline.log.replication.Role;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
@@ -96,7 +97,7 @@ final class FetchSession {
     private final Map<Key, Slot> slots = new HashMap<>();
     private final Set<Slot> due = new LinkedHashSet<>();
     private Runnable onDue = () -> {};
-    private boolean hasRepeats;
+    private boolean isFitToKeep = true;
     int id = NO_ID;
     int nextEpoch = 1;
     long usedMillis;
@@ -113,10 +114,10 @@ final class FetchSession {
         return slots.size();
     }
 
-    /** Whether its first request named a partition twice, which only that request's answer can reflect. */
-    boolean hasRepeats() {
-        return hasRepeats;
-    }
+    /** Not once it has a partition twice, which only one answer can reflect, or a name that is too long for any topic. */
+boolean isFitToKeep() {
+return isFitToKeep;
+}
 
     void update(FetchRequest request, boolean isFirst) {
         for (FetchRequest.FetchTopic topic : request.topics()) {
@@ -124,7 +125,7 @@ final class FetchSession {
                 Key key = new Key(topic.topic(), topic.topicId(), asked.partition());
                 Slot slot = slots.get(key);
                 if (slot == null || isFirst) {
-                    hasRepeats |= slot != null;
+                    isFitToKeep &= slot == null && topic.topic().length() <= TopicNames.MAX_CHARS;
                     slot = new Slot(key, asked);
                     slots.putIfAbsent(key, slot);
                 }

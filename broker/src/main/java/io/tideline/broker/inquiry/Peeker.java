@@ -1,5 +1,9 @@
 package io.tideline.broker.inquiry;
 
+import io.tideline.broker.inquiry.Clip;
+import io.tideline.broker.inquiry.Excerpt;
+import io.tideline.broker.inquiry.Glimpse;
+import io.tideline.broker.inquiry.Peek;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -52,20 +56,18 @@ final class Peeker {
 
     Excerpt run() {
         long from = peek.getOffset();
-        pass(from);
-        // Records may be so large that fewer of the newest have to do.
-        while (peek.getNewest() && mayGoOn() && offset < end) {
-            from = Math.max(offset, end - (offset - from));
-            if (from > offset) {
-                records.clear();
-            }
-            pass(from);
-        }
-        // Or the last offsets hold only what was aborted or compacted away.
-        while (peek.getNewest() && mayGoOn() && records.isEmpty() && from > logStart) {
-            from = Math.max(logStart, from - WIDENING * Math.max(1, end - from));
-            pass(from);
-        }
+pass(from);
+if (peek.getNewest()) {
+reachTheEnd(from);
+// The last offsets may hold only what was aborted or compacted away.
+while (mayGoOn() && records.isEmpty() && from > logStart) {
+end = from;
+from = Math.max(logStart, from - WIDENING * Math.max(peek.getMaxRecords(), peek.getOffset() - from));
+for (pass(from); mayGoOn() && offset < end; ) {
+pass(offset);
+}
+}
+}
         return Excerpt.newBuilder()
                 .setErrorCode(errorCode)
                 .addAllRecords(records.stream().map(Peeker::glimpseOf).toList())
@@ -73,7 +75,17 @@ final class Peeker {
                 .build();
     }
 
-    private void pass(long from) {
+    /** Records may be so large that fewer of the newest have to do. */
+private void reachTheEnd(long passStart) {
+for (long from = passStart; mayGoOn() && offset < end; pass(from)) {
+from = Math.max(offset, end - (offset - from));
+if (from > offset) {
+records.clear();
+}
+}
+}
+
+private void pass(long from) {
         offset = from;
         for (long readBytes = 0; readBytes < PASS_BYTES && offset < end && mayGoOn(); ) {
             FetchResponse.PartitionData data = fetchNext();

@@ -34,6 +34,14 @@ class FetchSessionsTest {
     }
 
     @Test
+void noSessionKeepsANameThatNoTopicCouldHave() {
+String name = "x".repeat(30_000);
+
+assertThat(((FetchSessions.Granted) sessions.admit(request(0, 0, 1, name), "ann", false)).session().id).isZero();
+assertThat(sessions.admit(request(open("ann", 1), 1, 1, name), "ann", false)).isInstanceOf(FetchSessions.Refused.class);
+}
+
+@Test
     void anotherUserCanNeitherUseNorCloseASession() {
         int id = open("ann", 1);
 
@@ -51,11 +59,15 @@ class FetchSessionsTest {
     }
 
     private static FetchRequest request(int id, int epoch, int partitions) {
+return request(id, epoch, partitions, "orders");
+}
+
+private static FetchRequest request(int id, int epoch, int partitions, String topic) {
         return FetchRequest.builder()
                 .sessionId(id)
                 .sessionEpoch(epoch)
                 .topics(List.of(FetchRequest.FetchTopic.builder()
-                        .topic("orders")
+                        .topic(topic)
                         .partitions(IntStream.range(0, partitions)
                                 .mapToObj(index -> FetchRequest.FetchPartition.builder()
                                         .partition(index)

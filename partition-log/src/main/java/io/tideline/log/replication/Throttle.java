@@ -12,13 +12,15 @@ final class Throttle {
     /** Short, and the shares small, since live records wait for the follower's journal to take each burst. */
     static final long TICK_MILLIS = 10;
 
-    private static final long MAX_SHARE_BYTES = 512 << 10;
+    private static final long TICKS_PER_REVIEW = 10;
+private static final long MAX_SHARE_BYTES = 512 << 10;
 
     private final Surroundings surroundings;
     private final Queue<Subscription> waiting = new ArrayDeque<>();
     private long bytesPerTick = Integer.MAX_VALUE;
     private long allowance = bytesPerTick;
     private boolean ticking;
+private long ticks;
 
     Throttle(Surroundings surroundings) {
         this.surroundings = surroundings;
@@ -49,12 +51,18 @@ final class Throttle {
         if (ticking) {
             surroundings.schedule(this::tick, TICK_MILLIS);
         }
-        List<Subscription> freed = waiting.stream()
+        if (++ticks % TICKS_PER_REVIEW == 0) {
+freeThoseWithoutNeed();
+}
+dispense();
+}
+
+private void freeThoseWithoutNeed() {
+List<Subscription> freed = waiting.stream()
                 .filter(subscription -> !subscription.needsCredit())
                 .toList();
         waiting.removeIf(subscription -> !subscription.needsCredit());
         freed.forEach(subscription -> subscription.resume(0));
-        dispense();
     }
 
     private void dispense() {

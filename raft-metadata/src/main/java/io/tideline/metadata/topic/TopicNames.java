@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** Which names a topic may have. They are the ones Kafka allows, and each is safe as the name of a folder. */
 public final class TopicNames {
-    private static final int MAX_CHARS = 249;
+    public static final int MAX_CHARS = 249;
     private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9._-]");
 
     private TopicNames() {}
