@@ -97,7 +97,9 @@
                   <include>org.bouncycastle:*</include>
                   <include>org.hdrhistogram:*</include>
                   <include>org.apache.commons:*</include>
-                  <include>org.pcollections:*</include>
+                                    <include>org.pcollections:*</include>
+                  <include>org.webjars.npm:*</include>
+
                 </includes>
               </artifactSet>
               <promoteTransitiveDependencies>true</promoteTransitiveDependencies>

@@ -208,17 +208,17 @@ class LauncherTest {
     }
 
     @Test
-void aReleaseIsPreparedAnewWheneverItIsAsked() throws Exception {
-Files.delete(checkout.resolve("cli/pom.xml"));
-write(checkout.resolve("tideline-cli.jar"), "");
+    void aReleaseIsPreparedAnewWheneverItIsAsked() throws Exception {
+        Files.delete(checkout.resolve("cli/pom.xml"));
+        write(checkout.resolve("tideline-cli.jar"), "");
 
-run("prepare");
-run("prepare");
+        run("prepare");
+        run("prepare");
 
-assertThat(folder.resolve("rehearsals")).content().hasLineCount(2);
-}
+        assertThat(folder.resolve("rehearsals")).content().hasLineCount(2);
+    }
 
-@Test
+    @Test
     void aFailedRehearsalDelaysOnlyOneStartAndLeavesNoArchive() throws Exception {
         environment.put("FAKE_BAD_REHEARSAL", "1");
         run("server");

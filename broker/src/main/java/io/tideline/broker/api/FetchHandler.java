@@ -98,9 +98,9 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private int hollowBytes;
 
         /** A read has found no room in the response. To learn the same of each further partition would take a read each. */
-private boolean isFull;
+        private boolean isFull;
 
-private boolean waitIsOver;
+        private boolean waitIsOver;
         private boolean passUnderWay;
 
         Fetch(FetchRequest request, FetchSessions.Granted granted, Rights rights, Exchange<FetchResponse> exchange) {
@@ -195,13 +195,16 @@ private boolean waitIsOver;
 
         private void readDisk(ReplicaLog log, ReadRange range, int position) {
             PartitionRead read = reads.get(position);
-            log.readDisk(range, records -> {
-isFull |= !records.bytes().isReadable() && range.maxBytes() < read.roomBytes();
-passFrom(add(position, records));
-}, failure -> {
-                read.fail(readFailures.report(log.name(), failure));
-                passFrom(position + 1);
-            });
+            log.readDisk(
+                    range,
+                    records -> {
+                        isFull |= !records.bytes().isReadable() && range.maxBytes() < read.roomBytes();
+                        passFrom(add(position, records));
+                    },
+                    failure -> {
+                        read.fail(readFailures.report(log.name(), failure));
+                        passFrom(position + 1);
+                    });
         }
 
         /** Returns the position at which the pass goes on. */

@@ -1,7 +1,7 @@
 package io.tideline.broker.api;
 
-import io.tideline.metadata.topic.TopicNames;
 import io.tideline.log.replication.Role;
+import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
 import java.util.Comparator;
@@ -115,9 +115,9 @@ final class FetchSession {
     }
 
     /** Not once it has a partition twice, which only one answer can reflect, or a name that is too long for any topic. */
-boolean isFitToKeep() {
-return isFitToKeep;
-}
+    boolean isFitToKeep() {
+        return isFitToKeep;
+    }
 
     void update(FetchRequest request, boolean isFirst) {
         for (FetchRequest.FetchTopic topic : request.topics()) {

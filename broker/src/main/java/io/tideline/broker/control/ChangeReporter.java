@@ -2,6 +2,7 @@ package io.tideline.broker.control;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.event.Event;
 import io.tideline.broker.event.Narrator;
 import io.tideline.broker.event.PartitionChange;
 import io.tideline.metadata.image.ClusterImage;
@@ -27,12 +28,20 @@ final class ChangeReporter {
     }
 
     void committed(ClusterImage before, MetadataEntry entry, ImageChange change) {
-        Narrator.eventsOf(before, entry, change)
-                .forEach(event -> LOG.atLevel(event.level()).log("{}", event.text()));
+        Narrator.eventsOf(before, entry, change).forEach(ChangeReporter::log);
         for (PartitionChange partition : PartitionChange.all(before, change)) {
             elections.increment(partition.isElection() ? 1 : 0);
             isrShrinks.increment(partition.leftIsr().isEmpty() ? 0 : 1);
             isrExpansions.increment(partition.joinedIsr().isEmpty() ? 0 : 1);
+        }
+    }
+
+    /** Not by the fluent API, since the test kit may be given SLF4J 1.7. */
+    private static void log(Event event) {
+        switch (event.level()) {
+            case ERROR -> LOG.error("{}", event.text());
+            case WARN -> LOG.warn("{}", event.text());
+            default -> LOG.info("{}", event.text());
         }
     }
 

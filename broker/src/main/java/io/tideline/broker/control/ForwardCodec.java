@@ -6,7 +6,7 @@ import io.netty.buffer.Unpooled;
 import io.tideline.broker.control.session.AdminReply;
 import io.tideline.broker.control.session.ForwardedCall;
 import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.listener.Frames;
+import io.tideline.broker.listener.InnerFrames;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.wire.Api;
@@ -34,7 +34,7 @@ final class ForwardCodec {
 
     record Forwarded(Api<?, Message> api, int version, Message request) {
         ByteString encode(Message response) {
-            return Frames.ofResponse(api, version, response);
+            return InnerFrames.ofResponse(api, version, response);
         }
     }
 
@@ -44,7 +44,7 @@ final class ForwardCodec {
         return NodeMessage.newBuilder()
                 .setForwarded(ForwardedCall.newBuilder()
                         .setRequestId(Ids.encode(id))
-                        .setRequest(Frames.ofRequest(api, request)))
+                        .setRequest(InnerFrames.ofRequest(api, request)))
                 .build();
     }
 
@@ -60,6 +60,6 @@ final class ForwardCodec {
     }
 
     static <R extends Message> R decode(Api<?, R> api, AdminReply reply) {
-        return Frames.toResponse(api, reply.getResponse());
+        return InnerFrames.toResponse(api, reply.getResponse());
     }
 }

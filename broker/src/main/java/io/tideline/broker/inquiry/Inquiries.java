@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import io.tideline.broker.listener.Caller;
-import io.tideline.broker.listener.Frames;
+import io.tideline.broker.listener.InnerFrames;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.log.replication.Errand;
 import io.tideline.metadata.image.ClusterImage;
@@ -47,8 +47,8 @@ public final class Inquiries {
     /** The response of a node to a request, as that caller would get it. */
     public <T extends Message, R extends Message> CompletableFuture<R> call(
             int node, Caller caller, Api<T, R> api, T request) {
-        return ask(node, onBehalfOf(caller).setRequest(Frames.ofRequest(api, request)), CALL_MILLIS)
-                .thenApply(answer -> Frames.toResponse(api, answer));
+        return ask(node, onBehalfOf(caller).setRequest(InnerFrames.ofRequest(api, request)), CALL_MILLIS)
+                .thenApply(answer -> InnerFrames.toResponse(api, answer));
     }
 
     public CompletableFuture<Excerpt> peek(int leader, Caller caller, Peek peek) {

@@ -2,7 +2,7 @@ package io.tideline.broker.inquiry;
 
 import com.google.protobuf.ByteString;
 import io.tideline.broker.listener.Caller;
-import io.tideline.broker.listener.Frames;
+import io.tideline.broker.listener.InnerFrames;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.log.replication.Errand;
 import io.tideline.protocol.message.Apis;
@@ -78,9 +78,9 @@ public final class InquiryDesk {
     }
 
     private FetchResponse fetch(FetchRequest request, Caller caller) {
-        return Frames.toResponse(
+        return InnerFrames.toResponse(
                 Apis.FETCH,
-                apis.apply(Frames.ofRequest(Apis.FETCH, request), caller)
+                apis.apply(InnerFrames.ofRequest(Apis.FETCH, request), caller)
                         .orTimeout(FETCH_SECONDS, TimeUnit.SECONDS)
                         .join());
     }

@@ -1,9 +1,5 @@
 package io.tideline.broker.inquiry;
 
-import io.tideline.broker.inquiry.Clip;
-import io.tideline.broker.inquiry.Excerpt;
-import io.tideline.broker.inquiry.Glimpse;
-import io.tideline.broker.inquiry.Peek;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -56,18 +52,18 @@ final class Peeker {
 
     Excerpt run() {
         long from = peek.getOffset();
-pass(from);
-if (peek.getNewest()) {
-reachTheEnd(from);
-// The last offsets may hold only what was aborted or compacted away.
-while (mayGoOn() && records.isEmpty() && from > logStart) {
-end = from;
-from = Math.max(logStart, from - WIDENING * Math.max(peek.getMaxRecords(), peek.getOffset() - from));
-for (pass(from); mayGoOn() && offset < end; ) {
-pass(offset);
-}
-}
-}
+        pass(from);
+        if (peek.getNewest()) {
+            reachTheEnd(from);
+            // The last offsets may hold only what was aborted or compacted away.
+            while (mayGoOn() && records.isEmpty() && from > logStart) {
+                end = from;
+                from = Math.max(logStart, from - WIDENING * Math.max(peek.getMaxRecords(), peek.getOffset() - from));
+                for (pass(from); mayGoOn() && offset < end; ) {
+                    pass(offset);
+                }
+            }
+        }
         return Excerpt.newBuilder()
                 .setErrorCode(errorCode)
                 .addAllRecords(records.stream().map(Peeker::glimpseOf).toList())
@@ -76,16 +72,16 @@ pass(offset);
     }
 
     /** Records may be so large that fewer of the newest have to do. */
-private void reachTheEnd(long passStart) {
-for (long from = passStart; mayGoOn() && offset < end; pass(from)) {
-from = Math.max(offset, end - (offset - from));
-if (from > offset) {
-records.clear();
-}
-}
-}
+    private void reachTheEnd(long passStart) {
+        for (long from = passStart; mayGoOn() && offset < end; pass(from)) {
+            from = Math.max(offset, end - (offset - from));
+            if (from > offset) {
+                records.clear();
+            }
+        }
+    }
 
-private void pass(long from) {
+    private void pass(long from) {
         offset = from;
         for (long readBytes = 0; readBytes < PASS_BYTES && offset < end && mayGoOn(); ) {
             FetchResponse.PartitionData data = fetchNext();

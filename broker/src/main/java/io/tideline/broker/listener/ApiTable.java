@@ -63,7 +63,7 @@ public final class ApiTable {
 
     /**
      * Serves a request of the node's own, with the rights of the caller on whose behalf it is made, and with no quota.
-     * Both it and the answer are as {@link Frames} has them.
+     * Both it and the answer are as {@link InnerFrames} has them.
      */
     public CompletableFuture<ByteString> call(ByteString request, Caller caller, EventExecutor loop) {
         // A copy, since a Produce writes offsets into its batches.

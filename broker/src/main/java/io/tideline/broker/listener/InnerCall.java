@@ -62,7 +62,7 @@ final class InnerCall<ResponseT extends Message> implements Exchange<ResponseT> 
     @Override
     public void respond(ResponseT response) {
         try {
-            answer.complete(Frames.ofResponse(api, version, response));
+            answer.complete(InnerFrames.ofResponse(api, version, response));
         } catch (RuntimeException | OutOfMemoryError failure) {
             fail(failure);
         } finally {

@@ -39,12 +39,13 @@ final class Receiver extends ChannelInboundHandlerAdapter {
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
         context.pipeline().addFirst(new IdleStateHandler(SILENCE_SECONDS, PING_SECONDS, 0));
-        context.channel()
-                .closeFuture()
-                .addListener(closed -> loop.execute(() -> {
-                    frames.discard();
-                    onClosed.run();
-                }));
+        context.channel().closeFuture().addListener(closed -> loop.execute(onClosed));
+    }
+
+    /** Not through the guarded loop, which runs nothing once a node has been killed inside a test's JVM. */
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        frames.discard();
     }
 
     @Override

@@ -34,14 +34,16 @@ class FetchSessionsTest {
     }
 
     @Test
-void noSessionKeepsANameThatNoTopicCouldHave() {
-String name = "x".repeat(30_000);
+    void noSessionKeepsANameThatNoTopicCouldHave() {
+        String name = "x".repeat(30_000);
 
-assertThat(((FetchSessions.Granted) sessions.admit(request(0, 0, 1, name), "ann", false)).session().id).isZero();
-assertThat(sessions.admit(request(open("ann", 1), 1, 1, name), "ann", false)).isInstanceOf(FetchSessions.Refused.class);
-}
+        assertThat(((FetchSessions.Granted) sessions.admit(request(0, 0, 1, name), "ann", false)).session().id)
+                .isZero();
+        assertThat(sessions.admit(request(open("ann", 1), 1, 1, name), "ann", false))
+                .isInstanceOf(FetchSessions.Refused.class);
+    }
 
-@Test
+    @Test
     void anotherUserCanNeitherUseNorCloseASession() {
         int id = open("ann", 1);
 
@@ -59,10 +61,10 @@ assertThat(sessions.admit(request(open("ann", 1), 1, 1, name), "ann", false)).is
     }
 
     private static FetchRequest request(int id, int epoch, int partitions) {
-return request(id, epoch, partitions, "orders");
-}
+        return request(id, epoch, partitions, "orders");
+    }
 
-private static FetchRequest request(int id, int epoch, int partitions, String topic) {
+    private static FetchRequest request(int id, int epoch, int partitions, String topic) {
         return FetchRequest.builder()
                 .sessionId(id)
                 .sessionEpoch(epoch)

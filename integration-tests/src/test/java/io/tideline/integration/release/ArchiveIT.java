@@ -63,7 +63,7 @@ class ArchiveIT {
                         .toList());
         version.awaitSuccess(Wait.LIMIT);
 
-        assertThat(version.output()).anyMatch(line -> line.contains("picocli.CommandLine source: shared objects file"));
+        assertThat(version.output()).anyMatch(line -> line.endsWith("source: shared objects file (top)"));
         assertThat(release.home().resolve("rehearsal")).doesNotExist();
     }
 

@@ -13,14 +13,14 @@ final class Throttle {
     static final long TICK_MILLIS = 10;
 
     private static final long TICKS_PER_REVIEW = 10;
-private static final long MAX_SHARE_BYTES = 512 << 10;
+    private static final long MAX_SHARE_BYTES = 512 << 10;
 
     private final Surroundings surroundings;
     private final Queue<Subscription> waiting = new ArrayDeque<>();
     private long bytesPerTick = Integer.MAX_VALUE;
     private long allowance = bytesPerTick;
     private boolean ticking;
-private long ticks;
+    private long ticks;
 
     Throttle(Surroundings surroundings) {
         this.surroundings = surroundings;
@@ -52,13 +52,13 @@ private long ticks;
             surroundings.schedule(this::tick, TICK_MILLIS);
         }
         if (++ticks % TICKS_PER_REVIEW == 0) {
-freeThoseWithoutNeed();
-}
-dispense();
-}
+            freeThoseWithoutNeed();
+        }
+        dispense();
+    }
 
-private void freeThoseWithoutNeed() {
-List<Subscription> freed = waiting.stream()
+    private void freeThoseWithoutNeed() {
+        List<Subscription> freed = waiting.stream()
                 .filter(subscription -> !subscription.needsCredit())
                 .toList();
         waiting.removeIf(subscription -> !subscription.needsCredit());

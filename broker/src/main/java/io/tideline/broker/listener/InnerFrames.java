@@ -9,8 +9,8 @@ import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.ResponseHeader;
 
 /** Kafka's requests and responses as they travel inside messages between nodes: whole frames, less their length. */
-public final class Frames {
-    private Frames() {}
+public final class InnerFrames {
+    private InnerFrames() {}
 
     /** At the API's newest version. */
     public static <T extends Message> ByteString ofRequest(Api<T, ?> api, T request) {
