@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -124,6 +125,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--keys", converter = Positive.class, description = "Distinct keys to compact.")
     private int keys = 10_000_000;
 
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draws the ratios to Kafka, as SVG.")
+    private @Nullable Path chart;
+
     @Option(names = "--data-dir", paramLabel = "DIR", description = "A folder on the disk to measure.")
     private Path dataFolder = Workspace.defaultParent();
 
@@ -164,6 +168,9 @@ public final class Benchmark implements Callable<Integer> {
         }
 
         System.out.println(table.toMarkdown());
+        if (chart != null) {
+            Files.writeString(chart, table.toSvg());
+        }
         Stream.concat(notes.stream(), failures.stream()).forEach(note -> System.out.println("- " + note));
         return failures.isEmpty() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }

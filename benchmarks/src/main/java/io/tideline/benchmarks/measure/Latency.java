@@ -11,10 +11,11 @@ import java.util.List;
 public final class Latency implements ClusterMeasure {
     private static final Row BUSY_P99 =
             Row.median("Producer to consumer at 2,000 records/s, p99, ms", 1, new Target.AtMost(0.2));
-    private static final Row BUSY_MEDIAN = Row.median("The same, median, ms", 1, null);
+    private static final Row BUSY_MEDIAN = Row.median("Producer to consumer at 2,000 records/s, median, ms", 1, null);
     private static final Row QUIET_P99 =
             Row.median("Producer to consumer at 200 records/s, p99, ms", 1, new Target.AtMost(0.5));
-    private static final Row QUIET_MEDIAN = Row.median("The same at that rate, median, ms", 1, new Target.AtMost(1));
+    private static final Row QUIET_MEDIAN =
+            Row.median("Producer to consumer at 200 records/s, median, ms", 1, new Target.AtMost(1));
 
     private static final String TOPIC = "latency";
     private static final int WARM_UP_SECONDS = 20;

@@ -14,12 +14,14 @@ import java.util.function.ToLongFunction;
 /** One producer writing as fast as the cluster takes it, what that costs, and one consumer reading it all back. */
 public final class Throughput implements ClusterMeasure {
     private static final Row RATE = Row.median("Produce throughput, MB/s", 0, new Target.AtLeast(2));
-    private static final Row RATE_BESIDE_FSYNC = Row.median("The same", 0, new Target.AtLeastKafkaWithFsync(3));
+    private static final Row RATE_BESIDE_FSYNC =
+            Row.median("Produce throughput again, MB/s", 0, new Target.AtLeastKafkaWithFsync(3));
     private static final Row CPU = Row.median("Broker CPU, all three, s per GB", 1, new Target.AtMost(0.33));
     private static final Row CLIENT_CPU = Row.median("The producer's CPU, s per GB", 1, null);
     private static final Row READ = Row.median("Reading from the start, MB/s", 0, new Target.AtLeast(1));
     private static final Row IDLE_MEMORY = Row.median("Resident memory of a node, idle, MB", 0, new Target.AtMost(0.5));
-    private static final Row BUSY_MEMORY = Row.median("The same at its peak under load, MB", 0, new Target.AtMost(0.5));
+    private static final Row BUSY_MEMORY =
+            Row.median("Resident memory of a node, peak under load, MB", 0, new Target.AtMost(0.5));
     private static final Row TLS_RATE = Row.median("Produce throughput over TLS, MB/s", 0, null);
     private static final Row TLS_CPU = Row.median("Broker CPU over TLS, all three, s per GB", 1, null);
     private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());

@@ -57,6 +57,22 @@ public final class Table {
         return text.toString();
     }
 
+    /** Of the rows whose target is a ratio to Kafka. */
+    public String toSvg() {
+        List<Chart.Bar> bars = new ArrayList<>();
+        for (Row row : rows) {
+            double ratio = figure(row, Contender.TIDELINE).orElse(Double.NaN)
+                    / figure(row, Contender.KAFKA).orElse(Double.NaN);
+            String label = row.label().replaceFirst(", [^,]*$", "");
+            if (row.target() instanceof Target.AtLeast target && ratio > 0) {
+                bars.add(new Chart.Bar(label, ratio, target.timesKafka()));
+            } else if (row.target() instanceof Target.AtMost target && ratio > 0) {
+                bars.add(new Chart.Bar(label, 1 / ratio, 1 / target.timesKafka()));
+            }
+        }
+        return Chart.of(bars);
+    }
+
     private OptionalDouble figure(Row row, Contender contender) {
         Cell cell = new Cell(row, contender);
         List<Double> values = samples.get(cell);
