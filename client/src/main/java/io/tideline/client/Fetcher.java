@@ -43,6 +43,7 @@ final class Fetcher {
     private final Replies replies;
     private final Positioner positioner;
     private final Set<Endpoint> fetching = new HashSet<>();
+    private final Map<Endpoint, FetchSession> sessions = new HashMap<>();
     private final AtomicBoolean passIsComing = new AtomicBoolean();
     private @Nullable ScheduledFuture<?> timer;
     private int rotation;
@@ -114,30 +115,30 @@ final class Fetcher {
         List<Cursors.Asked> asked = wanting.stream().map(cursors::ask).toList();
         int partitionBytes = Math.max(1, settings.fetchBytes() / Math.min(4, wanting.size()));
         Map<UUID, String> names = new HashMap<>();
-        FetchRequest request = FetchRequest.builder()
+        FetchRequest.Builder common = FetchRequest.builder()
                 .maxWaitMs((int) MAX_WAIT.toMillis())
                 .minBytes(1)
                 .isolationLevel(settings.isolation().code())
                 .maxBytes(settings.fetchBytes())
-                .rackId(Objects.requireNonNullElse(settings.rack(), ""))
-                .topics(ByTopic.group(
-                        wanting,
-                        cursor -> cursor.partition,
-                        cursor -> FetchPartition.builder()
-                                .partition(cursor.partition.partition())
-                                .currentLeaderEpoch(Objects.requireNonNull(metadata.leaderOf(cursor.partition))
-                                        .epoch())
-                                .fetchOffset(
-                                        Objects.requireNonNull(cursor.fetchFrom).offset())
-                                .partitionMaxBytes(partitionBytes)
-                                .build(),
-                        (name, partitions) -> {
-                            UUID id =
-                                    Objects.requireNonNull(metadata.topic(name)).id();
-                            names.put(id, name);
-                            return new FetchTopic(name, id, partitions);
-                        }))
-                .build();
+                .rackId(Objects.requireNonNullElse(settings.rack(), ""));
+        List<FetchTopic> topics = ByTopic.group(
+                wanting,
+                cursor -> cursor.partition,
+                cursor -> FetchPartition.builder()
+                        .partition(cursor.partition.partition())
+                        .currentLeaderEpoch(Objects.requireNonNull(metadata.leaderOf(cursor.partition))
+                                .epoch())
+                        .fetchOffset(Objects.requireNonNull(cursor.fetchFrom).offset())
+                        .partitionMaxBytes(partitionBytes)
+                        .build(),
+                (name, partitions) -> {
+                    UUID id = Objects.requireNonNull(metadata.topic(name)).id();
+                    names.put(id, name);
+                    return new FetchTopic(name, id, partitions);
+                });
+        FetchSession session = sessions.computeIfAbsent(source, any -> new FetchSession());
+        FetchRequest request =
+                session.narrow(common, topics, wanting.stream().anyMatch(cursor -> cursor.endOffset < 0));
         Patience patience = nodes.patience()
                 .plus(MAX_WAIT)
                 .whileLate(late -> metadata.follow(
@@ -147,9 +148,14 @@ final class Fetcher {
                 asked,
                 nodes.connection(source, Nodes.Lane.WORK)
                         .call(Apis.FETCH, request, patience)
-                        .whenComplete((response, failure) -> fetching.remove(source))
+                        .whenComplete((response, failure) -> {
+                            fetching.remove(source);
+                            session.onAnswer(response);
+                        })
                         .thenApply(response -> {
-                            RefusedException.check(response.errorCode(), null, "fetch from " + source);
+                            if (!FetchSession.isLost(response)) {
+                                RefusedException.check(response.errorCode(), null, "fetch from " + source);
+                            }
                             return ByTopic.flatten(
                                     response.responses(),
                                     topic -> names.getOrDefault(topic.topicId(), ""),

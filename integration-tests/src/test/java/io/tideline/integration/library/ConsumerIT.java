@@ -91,6 +91,27 @@ class ConsumerIT extends WithLibrary {
     }
 
     @Test
+    void amongManyIdlePartitionsNoRecordIsMissedThroughPausesAndSeeks() {
+        createTopic(120);
+        Consumer<String, String> consumer = consumer().build();
+        consumer.assign(IntStream.range(0, 120).mapToObj(this::partition).toList());
+        for (int index : List.of(0, 1, 2, 119, 119)) {
+            write(index, "at " + index);
+            assertThat(values(consumer, 1)).containsExactly("at " + index);
+        }
+
+        consumer.pause(List.of(partition(50)));
+        write(50, "paused");
+        write(51, "other");
+        assertThat(values(consumer, 1)).containsExactly("other");
+        consumer.resume(List.of(partition(50)));
+        assertThat(values(consumer, 1)).containsExactly("paused");
+
+        consumer.seek(partition(119), 0);
+        assertThat(values(consumer, 2)).containsExactly("at 119", "at 119");
+    }
+
+    @Test
     void pausedPartitionGivesNothingAndKeepsItsPlaceAndItsLag() {
         createTopic(2);
         write(0, "a", "b", "c");
