@@ -56,7 +56,9 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
     FetchHandler(Partitions partitions, ReadFailures readFailures, MeterRegistry meters) {
         this.partitions = partitions;
         this.readFailures = readFailures;
-        this.fetchedBytes = meters.counter("tideline.fetch.bytes");
+        this.fetchedBytes = Counter.builder("tideline.fetch.bytes")
+                .description("Record bytes read by clients")
+                .register(meters);
     }
 
     @Override

@@ -66,8 +66,12 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
     ProduceHandler(Partitions partitions, BooleanSupplier hasController, MeterRegistry meters) {
         this.partitions = partitions;
         this.hasController = hasController;
-        this.producedBytes = meters.counter("tideline.produce.bytes");
-        this.failedBatches = meters.counter("tideline.produce.failures");
+        this.producedBytes = Counter.builder("tideline.produce.bytes")
+                .description("Record bytes written by clients")
+                .register(meters);
+        this.failedBatches = Counter.builder("tideline.produce.failures")
+                .description("Batches answered with an error")
+                .register(meters);
     }
 
     @Override

@@ -18,7 +18,9 @@ final class ReadFailures {
     private long loggedNanos = System.nanoTime() - QUIET_NANOS;
 
     ReadFailures(MeterRegistry meters) {
-        this.failures = meters.counter("tideline.segment.read.failures");
+        this.failures = Counter.builder("tideline.segment.read.failures")
+                .description("Clients' reads that failed on the disk")
+                .register(meters);
     }
 
     /** Returns the error for the client. */

@@ -44,7 +44,9 @@ public final class Coordinators {
         this.replicas = replicas;
         this.host = host;
         this.matcher = new TopicMatcher(host::schedule);
-        this.rebalances = meters.counter("tideline.group.rebalances");
+        this.rebalances = Counter.builder("tideline.group.rebalances")
+                .description("Rebalances begun by this node's coordinators")
+                .register(meters);
         host.schedule(this::checkTouch, TOUCH_CHECK_MILLIS);
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }

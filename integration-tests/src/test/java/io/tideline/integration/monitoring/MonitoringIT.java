@@ -171,6 +171,8 @@ class MonitoringIT {
                                 .toString()))
                 .contains("SUCCESS");
 
+        assertThat(Web.of(group.node()).get("/metrics").body()).doesNotContainPattern("# HELP tideline_\\S+ *\n");
+
         String text = Files.readString(rules);
         assertThat(text.split("- alert:")).hasSameSizeAs(text.split(" action:"));
         Set<String> used = Pattern.compile("\\b(tideline|jvm|process)_[a-z_]+")

@@ -58,8 +58,12 @@ public final class Cleaners {
         this.isSuspect = isSuspect;
         this.idle = new ArrayDeque<>(store.cleaners());
         this.budgetBytesEach = budgetBytes / idle.size();
-        this.compactions = meters.counter("tideline.compactions");
-        this.failures = meters.counter("tideline.compaction.failures");
+        this.compactions = Counter.builder("tideline.compactions")
+                .description("Compactions of a replica that were finished")
+                .register(meters);
+        this.failures = Counter.builder("tideline.compaction.failures")
+                .description("Compactions that failed to write")
+                .register(meters);
     }
 
     /** Takes on those of the logs that are due. One checkpoint serves all that need one first. */

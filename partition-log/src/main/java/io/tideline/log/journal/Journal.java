@@ -74,7 +74,9 @@ public final class Journal {
                 .description("Time to write and sync one frame of the journal")
                 .serviceLevelObjectives(Buckets.latency())
                 .register(meters);
-        this.bytesWritten = meters.counter("tideline.journal.written.bytes");
+        this.bytesWritten = Counter.builder("tideline.journal.written.bytes")
+                .description("Bytes written to the journal, with padding")
+                .register(meters);
     }
 
     /**

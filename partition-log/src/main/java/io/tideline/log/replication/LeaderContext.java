@@ -45,8 +45,12 @@ final class LeaderContext {
         this.reports = reports;
         this.throttle = new Throttle(surroundings);
         this.lagLimitMillis = lagLimitMillis;
-        this.shrinks = meters.counter("tideline.replica.isr.shrinks");
-        this.expansions = meters.counter("tideline.replica.isr.expansions");
+        this.shrinks = Counter.builder("tideline.replica.isr.shrinks")
+                .description("ISRs that shrank under this node as leader")
+                .register(meters);
+        this.expansions = Counter.builder("tideline.replica.isr.expansions")
+                .description("ISRs that grew under this node as leader")
+                .register(meters);
     }
 
     ClusterView cluster() {

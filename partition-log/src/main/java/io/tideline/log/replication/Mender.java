@@ -81,8 +81,12 @@ final class Mender {
     Mender(LogStore store, Host host, MeterRegistry meters) {
         this.store = store;
         this.host = host;
-        this.repairs = meters.counter("tideline.segment.repairs");
-        Gauge.builder("tideline.segments.damaged", damagedSegments::get).register(meters);
+        this.repairs = Counter.builder("tideline.segment.repairs")
+                .description("Damaged segments that were mended")
+                .register(meters);
+        Gauge.builder("tideline.segments.damaged", damagedSegments::get)
+                .description("Segments with bad batches that have not been mended")
+                .register(meters);
     }
 
     void suspect(Inspection inspection) {

@@ -81,7 +81,9 @@ public final class Replicas {
                 replicas.values(),
                 new Cleaners(store, mender::isSuspect, config.compactionBytes(), meters));
         store.logs().forEach(log -> replicas.put(log.name().partition(), new Replica(log)));
-        Gauge.builder("tideline.replicas", replicas, Map::size).register(meters);
+        Gauge.builder("tideline.replicas", replicas, Map::size)
+                .description("Replicas on this node")
+                .register(meters);
     }
 
     /** The first call on the event loop. */

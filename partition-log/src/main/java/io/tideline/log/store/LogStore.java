@@ -1,5 +1,7 @@
 package io.tideline.log.store;
 
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.buffer.ByteBufAllocator;
 import io.tideline.log.disk.Disk;
@@ -112,14 +114,24 @@ public final class LogStore implements Closeable {
         this.journal =
                 new Journal(journalFile, start, journalWorker, threads.loop(), new JournalEvents(), progress, meters);
         this.checkpointer = new Checkpointer(
-                new CheckpointFile(disk, folder), recovered, journal, lanes, meters.counter("tideline.checkpoints"));
+                new CheckpointFile(disk, folder),
+                recovered,
+                journal,
+                lanes,
+                Counter.builder("tideline.checkpoints")
+                        .description("Checkpoints finished")
+                        .register(meters));
         this.nextReplica = recovered.getNextReplica();
         for (Stored.Replica stored : recovered.getReplicasList()) {
             ReplicaLog log = add(stored);
             recovery.shortSegments(stored.getId()).forEach(baseOffset -> log.suspect(baseOffset, baseOffset));
         }
-        meters.gauge("tideline.disk.full", disk, reserving -> reserving.isFull() ? 1 : 0);
-        meters.gauge("tideline.tail.bytes", tail, Tail::sizeBytes);
+        Gauge.builder("tideline.disk.full", disk, reserving -> reserving.isFull() ? 1 : 0)
+                .description("1 while the node takes no records for lack of space")
+                .register(meters);
+        Gauge.builder("tideline.tail.bytes", tail, Tail::sizeBytes)
+                .description("Memory held by recent batches")
+                .register(meters);
     }
 
     public Collection<ReplicaLog> logs() {
