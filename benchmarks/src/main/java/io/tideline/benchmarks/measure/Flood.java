@@ -54,15 +54,32 @@ final class Flood implements AutoCloseable {
 
     double write(int megabytes, LongFunction<byte @Nullable []> keys) {
         long start = System.nanoTime();
+        writeRecords(megabytes * 1_000_000L / RECORD_BYTES, keys);
+        return megabytes / Measure.secondsSince(start);
+    }
+
+    /** Sends each partition a batch of one record, and waits for them all. */
+    void writeRound() {
+        writeRecords(partitions, record -> null);
+    }
+
+    /** The mean of about the last minute, by the producer's own metric. */
+    double batchBytes() {
+        return producer.metrics().entrySet().stream()
+                .filter(metric -> metric.getKey().name().equals("batch-size-avg"))
+                .mapToDouble(metric -> (Double) metric.getValue().metricValue())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private void writeRecords(long count, LongFunction<byte @Nullable []> keys) {
         AtomicReference<Exception> firstFailure = new AtomicReference<>();
         Callback callback = (metadata, failure) -> {
             if (failure != null) {
                 firstFailure.compareAndSet(null, failure);
             }
         };
-        for (long end = sent + megabytes * 1_000_000L / RECORD_BYTES;
-                sent < end && firstFailure.get() == null;
-                sent++) {
+        for (long end = sent + count; sent < end && firstFailure.get() == null; sent++) {
             producer.send(
                     new ProducerRecord<>(
                             topic, (int) (sent % partitions), keys.apply(sent), VALUES[(int) (sent % VALUES.length)]),
@@ -72,7 +89,6 @@ final class Flood implements AutoCloseable {
         if (firstFailure.get() != null) {
             throw new IllegalStateException("A write failed", firstFailure.get());
         }
-        return megabytes / Measure.secondsSince(start);
     }
 
     @Override
