@@ -13,7 +13,7 @@ import io.tideline.client.TopicPartition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -49,7 +49,7 @@ public final class GroupCommand {
 
     @Command(
             name = "describe",
-            description = "Show a group's members, its lag, and why it last rebalanced.",
+            description = "Show a group's members, its lag in offsets, and why it last rebalanced.",
             footer = {"  tideline group describe billing", "  tideline group describe billing --format json | jq .lag"})
     void describe(@Parameters(paramLabel = "GROUP", description = ID) String id) {
         GroupAdmin.Group group = shell.admin().groups().describe(id).join();
@@ -59,14 +59,14 @@ public final class GroupCommand {
         List<TopicAdmin.Topic> topics = topicsOf(Stream.concat(committed.keySet().stream(), owners.keySet().stream()));
         List<TopicPartition> partitions = partitionsOf(topics);
         Extents extents = new Extents(shell.admin(), topics);
-        // What has been deleted is no longer waiting, and with no offset all the rest is.
         Map<TopicPartition, Long> lags = new HashMap<>();
-        extents.starts()
-                .forEach((partition, start) -> Optional.ofNullable(
-                                extents.ends().get(partition))
-                        .ifPresent(end -> lags.put(
-                                partition,
-                                Math.max(0, end - Math.max(start, committed.getOrDefault(partition, start))))));
+        extents.ranges()
+                .forEach((partition, range) -> lags.put(
+                        partition,
+                        range.lagOf(
+                                committed.containsKey(partition)
+                                        ? OptionalLong.of(committed.get(partition))
+                                        : OptionalLong.empty())));
         shell.show(new Report()
                 .with("group", id)
                 .with("state", group.state())

@@ -3,6 +3,7 @@ package io.tideline.cli.group;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.client.PartitionAdmin;
 import io.tideline.client.TopicPartition;
+import io.tideline.protocol.offset.OffsetRange;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ final class ResetTarget {
             description = "An age such as 10m, or a time such as 2030-01-31T09:00Z.")
     private @Nullable Instant since;
 
-    @Option(names = "--shift-by", paramLabel = "N", description = "This many records on, or back if negative.")
+    @Option(names = "--shift-by", paramLabel = "N", description = "This many offsets on, or back if negative.")
     private int shift;
 
     Map<TopicPartition, Long> offsets(
@@ -44,7 +45,7 @@ final class ResetTarget {
             long wanted = earliest
                     ? start
                     : latest ? end : offset != null ? offset : committed.getOrDefault(partition, start) + shift;
-            offsets.put(partition, Math.max(start, Math.min(end, wanted)));
+            offsets.put(partition, new OffsetRange(start, end).nearest(wanted));
         });
         return offsets;
     }

@@ -69,9 +69,10 @@ final class NodeRun {
         NodeConfig config = node.config();
         node.ready().thenRun(() -> {
             LOG.info(
-                    "Node {} is ready for clients at {}, with its data in {}",
+                    "Node {} is ready for clients at {}, with its console at {} and its data in {}",
                     config.nodeId(),
                     config.advertisedListener(),
+                    config.http().url(),
                     config.dataFolder().toAbsolutePath());
             owner.ready();
         });

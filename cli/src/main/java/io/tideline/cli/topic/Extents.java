@@ -3,10 +3,13 @@ package io.tideline.cli.topic;
 import io.tideline.client.Admin;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
+import io.tideline.protocol.offset.OffsetRange;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +42,14 @@ public final class Extents {
 
     public Map<TopicPartition, Long> ends() {
         return ends.join();
+    }
+
+    /** Of the partitions for which both ends are known. */
+    public Map<TopicPartition, OffsetRange> ranges() {
+        Map<TopicPartition, OffsetRange> ranges = new HashMap<>();
+        starts().forEach((partition, start) -> Optional.ofNullable(ends().get(partition))
+                .ifPresent(end -> ranges.put(partition, new OffsetRange(start, end))));
+        return ranges;
     }
 
     CompletableFuture<Map<TopicPartition, Long>> ask(

@@ -56,7 +56,10 @@ class NodeRunTest implements NodeRun.Owner {
 
         assertThat(run.run(this::node)).isZero();
         assertThat(events).containsExactly("ready", "closed");
-        assertThat(log.toString(UTF_8)).contains("INFO  Server: Node 1 is ready for clients at 127.0.0.1:9092");
+        assertThat(log.toString(UTF_8))
+                .contains(
+                        "INFO  Server: Node 1 is ready for clients at 127.0.0.1:9092",
+                        "with its console at http://127.0.0.1:9392");
     }
 
     @Test
