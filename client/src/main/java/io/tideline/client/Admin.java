@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import java.util.List;
+
 /**
  * Looks at and changes a cluster. It is safe for any thread.
  *
@@ -8,6 +10,7 @@ package io.tideline.client;
  * {@link TimedOutException}.
  */
 public final class Admin {
+    private final List<String> bootstrapServers;
     private final TopicAdmin topics;
     private final ConfigAdmin configs;
     private final PartitionAdmin partitions;
@@ -21,17 +24,23 @@ public final class Admin {
     private final QuotaAdmin quotas;
 
     Admin(AdminCalls calls) {
+        bootstrapServers = calls.bootstrapServers();
         topics = new TopicAdmin(calls);
         configs = new ConfigAdmin(calls);
         partitions = new PartitionAdmin(calls);
         groups = new GroupAdmin(calls);
-        transactions = new TransactionAdmin(calls);
         nodes = new NodeAdmin(calls, configs);
         voters = new VoterAdmin(calls);
         upgrades = new UpgradeAdmin(calls, nodes);
         users = new UserAdmin(calls);
         acls = new AclAdmin(calls);
+        transactions = new TransactionAdmin(calls, acls);
         quotas = new QuotaAdmin(calls);
+    }
+
+    /** The addresses that the client was given, each as {@code host:port}. It asks no node. */
+    public List<String> bootstrapServers() {
+        return bootstrapServers;
     }
 
     /** Creates, describes, grows and deletes topics. */

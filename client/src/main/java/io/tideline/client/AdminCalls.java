@@ -46,6 +46,11 @@ final class AdminCalls implements Part {
         return Optional.ofNullable(settings.credentials()).map(Credentials::user);
     }
 
+    /** For any thread. */
+    List<String> bootstrapServers() {
+        return settings.bootstrap().stream().map(Object::toString).toList();
+    }
+
     int nodesTimeoutMillis() {
         return settings.nodesTimeoutMillis();
     }

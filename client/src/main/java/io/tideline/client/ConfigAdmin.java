@@ -4,10 +4,12 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeConfigsRequest;
 import io.tideline.protocol.message.DescribeConfigsRequest.DescribeConfigsResource;
+import io.tideline.protocol.message.DescribeConfigsResponse;
 import io.tideline.protocol.message.DescribeConfigsResponse.DescribeConfigsResult;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest.AlterableConfig;
+import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -69,21 +71,19 @@ public final class ConfigAdmin {
         String task = "read the settings of node " + nodeId;
         return calls.run(
                 task,
-                () -> calls.cluster()
-                        .thenCompose(cluster -> {
-                            if (cluster.response().brokers().stream().noneMatch(node -> node.nodeId() == nodeId)) {
-                                throw new RefusedException(
-                                        ErrorCode.BROKER_NOT_AVAILABLE,
-                                        "Cannot %s: it is down, or there is no such node.".formatted(task));
-                            }
-                            return calls.ask(
-                                    nodeId, Apis.DESCRIBE_CONFIGS, describe(NODE_TYPE, Integer.toString(nodeId)));
-                        })
-                        .thenApply(response -> {
-                            DescribeConfigsResult result = response.results().get(0);
-                            RefusedException.check(result.errorCode(), result.errorMessage(), task);
-                            return configsIn(result);
-                        }));
+                () -> requireLive(nodeId, task)
+                        .thenCompose(live ->
+                                calls.ask(nodeId, Apis.DESCRIBE_CONFIGS, describe(NODE_TYPE, Integer.toString(nodeId))))
+                        .thenApply(response -> checkedConfigsIn(response, task)));
+    }
+
+    /** The settings that are set live for every node, by name. */
+    public CompletableFuture<List<Config>> ofCluster() {
+        String task = "read the cluster's settings";
+        return calls.run(
+                task,
+                () -> calls.ask(Apis.DESCRIBE_CONFIGS, describe(NODE_TYPE, EVERY_NODE))
+                        .thenApply(response -> checkedConfigsIn(response, task)));
     }
 
     /** Sets some of a topic's settings and returns others to their defaults, all or none. */
@@ -104,9 +104,39 @@ public final class ConfigAdmin {
         return calls.run(
                 task,
                 () -> calls.change(Apis.INCREMENTAL_ALTER_CONFIGS, request)
-                        .thenAccept(response -> response.responses()
-                                .forEach(result ->
-                                        AdminCalls.checkChange(result.errorCode(), result.errorMessage(), task))));
+                        .thenAccept(response -> check(response, task)));
+    }
+
+    /** The same for one live node, whose own value comes before that for every node. */
+    public CompletableFuture<Void> alterNode(int nodeId, Map<String, String> set, Collection<String> reset) {
+        IncrementalAlterConfigsRequest request = alter(NODE_TYPE, Integer.toString(nodeId), set, reset);
+        String task = "alter the settings of node " + nodeId;
+        return calls.run(
+                task,
+                () -> requireLive(nodeId, task)
+                        .thenCompose(live ->
+                                AdminCalls.neverRepeated(calls.ask(nodeId, Apis.INCREMENTAL_ALTER_CONFIGS, request)))
+                        .thenAccept(response -> check(response, task)));
+    }
+
+    private CompletableFuture<Void> requireLive(int nodeId, String task) {
+        return calls.cluster().thenAccept(cluster -> {
+            if (cluster.response().brokers().stream().noneMatch(node -> node.nodeId() == nodeId)) {
+                throw new RefusedException(
+                        ErrorCode.BROKER_NOT_AVAILABLE,
+                        "Cannot %s: it is down, or there is no such node.".formatted(task));
+            }
+        });
+    }
+
+    private static void check(IncrementalAlterConfigsResponse response, String task) {
+        response.responses().forEach(result -> AdminCalls.checkChange(result.errorCode(), result.errorMessage(), task));
+    }
+
+    private static List<Config> checkedConfigsIn(DescribeConfigsResponse response, String task) {
+        DescribeConfigsResult result = response.results().get(0);
+        RefusedException.check(result.errorCode(), result.errorMessage(), task);
+        return configsIn(result);
     }
 
     private static DescribeConfigsRequest describe(byte type, String name) {

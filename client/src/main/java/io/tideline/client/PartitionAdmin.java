@@ -149,7 +149,13 @@ public final class PartitionAdmin {
                         DeleteRecordsPartitionResult::partitionIndex);
                 return partition -> {
                     DeleteRecordsPartitionResult result = ByTopic.require(results, partition);
-                    RefusedException.check(result.errorCode(), null, "delete records of " + partition);
+                    RefusedException.check(
+                            result.errorCode(),
+                            result.errorCode() == ErrorCode.POLICY_VIOLATION.code()
+                                    ? "Cannot delete records of %s: the topic's cleanup.policy does not include delete."
+                                            .formatted(partition)
+                                    : null,
+                            "delete records of " + partition);
                     return result.lowWatermark();
                 };
             });
@@ -265,7 +271,7 @@ public final class PartitionAdmin {
                 });
     }
 
-    private static int leaderOf(TopicAdmin.Partition partition) {
+    static int leaderOf(TopicAdmin.Partition partition) {
         return partition
                 .leader()
                 .orElseThrow(() -> RefusedException.of(

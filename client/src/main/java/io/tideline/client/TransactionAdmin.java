@@ -3,14 +3,14 @@ package io.tideline.client;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
-import io.tideline.protocol.message.ListTransactionsRequest;
-import io.tideline.protocol.message.ListTransactionsResponse;
+import io.tideline.protocol.message.EndTxnRequest;
+import io.tideline.protocol.message.InitProducerIdRequest;
+import io.tideline.protocol.message.InitProducerIdResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Transactional ids. An unknown one is a {@link RefusedException} named {@code TRANSACTIONAL_ID_NOT_FOUND}. */
@@ -44,17 +44,80 @@ public final class TransactionAdmin {
             int epoch,
             Duration timeout,
             Optional<Instant> started,
-            List<TopicPartition> partitions) {}
+            List<TopicPartition> partitions) {
+        /** Whether its transaction has not ended, and is due to get a marker in this partition. */
+        public boolean includes(TopicPartition partition) {
+            return !ENDED.contains(state) && partitions.contains(partition);
+        }
+
+        /** Throws a {@link RefusedException} named {@code INVALID_TXN_STATE} unless its transaction is open and undecided. */
+        public void requireAbortable() {
+            if (!state.equals(OPEN)) {
+                throw notAbortable(
+                        id,
+                        switch (state) {
+                            case COMMITTING -> "it is decided to commit, and ends once its partitions take the marker";
+                            case COMMITTED -> "it has committed";
+                            case "PrepareAbort", "PrepareEpochFence" -> "it is being aborted already";
+                            case "CompleteAbort" -> "it has been aborted already";
+                            default -> "none is open";
+                        });
+            }
+        }
+    }
+
+    /**
+     * A transaction as one of its partitions sees it.
+     *
+     * @param partition where it has records and no marker yet
+     * @param producerId under which they are written
+     * @param epoch the producer's
+     * @param firstOffset at which readers of committed records wait
+     */
+    public record OpenTransaction(TopicPartition partition, long producerId, int epoch, long firstOffset) {
+        /** Whether what that id's producer writes next to the partition would look like a part of this one. */
+        public boolean sharesEpochWith(Description owner) {
+            return owner.producerId() == producerId && owner.epoch() == epoch;
+        }
+
+        /**
+         * Throws a {@link RefusedException} named {@code INVALID_TXN_STATE} if that id's coordinator will end this
+         * transaction, or may have committed it.
+         */
+        public void requireAbandonedBy(Description owner) {
+            // A commit leaves the epoch as it is, or with KIP-890 moves it on by one.
+            boolean mayBeLatest = owner.epoch() == epoch || owner.epoch() == epoch + 1;
+            if (owner.includes(partition)) {
+                throw notAbortable(owner.id(), "its coordinator will end it, so " + partition + " needs no marker");
+            } else if (mayBeLatest && Set.of(COMMITTING, COMMITTED).contains(owner.state())) {
+                throw notAbortable(
+                        owner.id(),
+                        "it is decided to commit, and what is open in " + partition + " may be a part of it");
+            }
+        }
+    }
+
+    private static final String OPEN = "Ongoing";
+    private static final String COMMITTING = "PrepareCommit";
+    private static final String COMMITTED = "CompleteCommit";
+    private static final Set<String> ENDED = Set.of("Empty", COMMITTED, "CompleteAbort", "Dead");
+
+    /** After a transaction of this epoch, a coordinator lists the id under a new producer id while it writes the markers. */
+    private static final int LAST_EPOCH = Short.MAX_VALUE - 1;
 
     private final AdminCalls calls;
+    private final TransactionListing listing;
+    private final PartitionTransactions leaders;
 
-    TransactionAdmin(AdminCalls calls) {
+    TransactionAdmin(AdminCalls calls, AclAdmin acls) {
         this.calls = calls;
+        this.listing = new TransactionListing(calls, acls);
+        this.leaders = new PartitionTransactions(calls);
     }
 
     /** All of them, by id. */
     public CompletableFuture<List<Listing>> list() {
-        return calls.run("list the transactions", this::listOnce);
+        return calls.run("list the transactions", listing::visible);
     }
 
     /** One of them. */
@@ -69,7 +132,7 @@ public final class TransactionAdmin {
                             response -> response.transactionStates().get(0))
                     .thenCompose(found -> {
                         if (found.errorCode() == ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code()) {
-                            return listOnce().thenApply(all -> {
+                            return listing.visible().thenApply(all -> {
                                 throw new RefusedException(
                                         ErrorCode.TRANSACTIONAL_ID_NOT_FOUND,
                                         Options.noSuch(
@@ -98,20 +161,114 @@ public final class TransactionAdmin {
         });
     }
 
-    private CompletableFuture<List<Listing>> listOnce() {
-        return calls.askAll(
-                        Apis.LIST_TRANSACTIONS,
-                        ListTransactionsRequest.builder().build())
-                .thenApply(responses -> {
-                    Map<String, Listing> byId = new TreeMap<>();
-                    for (ListTransactionsResponse response : responses) {
-                        RefusedException.check(response.errorCode(), null, "list the transactions");
-                        response.transactionStates()
-                                .forEach(one -> byId.put(
-                                        one.transactionalId(),
-                                        new Listing(one.transactionalId(), one.transactionState(), one.producerId())));
+    /**
+     * Has the coordinator abort, in all its partitions, the transaction that {@link #describe} has shown, and fences the
+     * producer. It fails with a {@link RefusedException} named {@code INVALID_TXN_STATE} if that transaction is no longer
+     * open, so a commit that has been decided stands.
+     */
+    public CompletableFuture<Void> abort(Description seen) {
+        String task = "abort the transaction of '" + seen.id() + "'";
+        return describe(seen.id())
+                .thenCompose(now -> {
+                    now.requireAbortable();
+                    if (now.producerId() != seen.producerId()
+                            || now.epoch() != seen.epoch()
+                            || !now.started().equals(seen.started())) {
+                        throw notAbortable(seen.id(), "it has ended meanwhile, and another is open");
                     }
-                    return List.copyOf(byId.values());
-                });
+                    return calls.run(task, () -> end(seen, task));
+                })
+                .thenCompose(ended -> fence(
+                        seen,
+                        ended
+                                ? "fence the producer of '" + seen.id() + "', whose transaction has been aborted"
+                                : task));
+    }
+
+    /** The transactions that are open in a partition, the oldest first. */
+    public CompletableFuture<List<OpenTransaction>> openIn(TopicPartition partition) {
+        return calls.run("list the producers of " + partition, () -> leaders.openIn(partition));
+    }
+
+    /**
+     * The id that has its producer, if any. Unless that {@link Description#includes includes} the partition, the
+     * transaction hangs or has just ended. It fails unless every coordinator answers, and this user may describe every
+     * transactional id, the cluster and the topic {@code __transaction_state}.
+     */
+    public CompletableFuture<Optional<Description>> ownerOf(OpenTransaction open) {
+        return calls.run("find out whether a coordinator knows the transaction", listing::complete)
+                .thenCompose(all -> Loop.all(all.stream()
+                        .filter(one -> one.producerId() == open.producerId()
+                                || (open.epoch() >= LAST_EPOCH && one.state().equals(COMMITTING)))
+                        .map(one -> describe(one.id()))
+                        .toList()))
+                .thenApply(candidates -> candidates.stream()
+                        .filter(one -> one.includes(open.partition()))
+                        .findAny()
+                        .or(() -> candidates.stream()
+                                .filter(one -> one.producerId() == open.producerId())
+                                .findAny()));
+    }
+
+    /**
+     * Writes an abort marker for a transaction that no coordinator will end, in that one partition. It fails with a {@link
+     * RefusedException} named {@code INVALID_TXN_STATE} if {@link #ownerOf} finds one that will or may have committed it, or if the
+     * transaction has ended. A producer that {@link OpenTransaction#sharesEpochWith shares its epoch} is fenced first.
+     */
+    public CompletableFuture<Void> abortHanging(OpenTransaction open) {
+        String task = "abort the transaction at offset %s of %s".formatted(open.firstOffset(), open.partition());
+        return ownerOf(open)
+                .thenCompose(owner -> {
+                    owner.ifPresent(open::requireAbandonedBy);
+                    // One that has just ended in the ordinary way must not cost its producer the id.
+                    return openIn(open.partition())
+                            .thenCompose(still -> owner.filter(id -> still.contains(open) && open.sharesEpochWith(id))
+                                    .map(id -> fence(id, task))
+                                    .orElseGet(() -> CompletableFuture.completedFuture(null)));
+                })
+                .thenCompose(fenced -> calls.run(task, () -> leaders.writeAbortMarker(open, task)));
+    }
+
+    /**
+     * Unlike a fence, this names the epoch, and so is refused if a commit has come first. Completes with false, having
+     * sent nothing, where it would not move the epoch on: the producer could then go on and commit the rest.
+     */
+    private CompletableFuture<Boolean> end(Description open, String task) {
+        return calls.cluster()
+                .thenCompose(cluster -> !cluster.from().versions().hasEpochPerTransaction()
+                        ? CompletableFuture.completedFuture(false)
+                        : calls.coordinatorOfTransactions(open.id())
+                                .call(
+                                        Apis.END_TXN,
+                                        new EndTxnRequest(open.id(), open.producerId(), (short) open.epoch(), false),
+                                        response -> {
+                                            switch (ErrorCode.of(response.errorCode())) {
+                                                case INVALID_TXN_STATE,
+                                                        PRODUCER_FENCED,
+                                                        INVALID_PRODUCER_EPOCH,
+                                                        INVALID_PRODUCER_ID_MAPPING ->
+                                                    throw notAbortable(open.id(), "it has ended meanwhile");
+                                                default -> RefusedException.check(response.errorCode(), null, task);
+                                            }
+                                            return true;
+                                        }));
+    }
+
+    /** As a successor would. The coordinator answers once the markers of what was open have been written. */
+    private CompletableFuture<Void> fence(Description id, String task) {
+        InitProducerIdRequest request = InitProducerIdRequest.builder()
+                .transactionalId(id.id())
+                .transactionTimeoutMs((int) id.timeout().toMillis())
+                .build();
+        return calls.run(
+                task,
+                () -> calls.coordinatorOfTransactions(id.id())
+                        .call(Apis.INIT_PRODUCER_ID, request, InitProducerIdResponse::errorCode)
+                        .thenAccept(error -> RefusedException.check(error, null, task)));
+    }
+
+    private static RefusedException notAbortable(String id, String reason) {
+        return new RefusedException(
+                ErrorCode.INVALID_TXN_STATE, "Cannot abort the transaction of '%s': %s.".formatted(id, reason));
     }
 }

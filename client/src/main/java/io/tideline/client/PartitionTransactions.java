@@ -1,0 +1,88 @@
+package io.tideline.client;
+
+import io.tideline.client.TransactionAdmin.OpenTransaction;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DescribeProducersRequest;
+import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
+import io.tideline.protocol.message.DescribeProducersResponse.ProducerState;
+import io.tideline.protocol.message.WriteTxnMarkersRequest;
+import io.tideline.protocol.message.WriteTxnMarkersRequest.WritableTxnMarker;
+import io.tideline.protocol.message.WriteTxnMarkersRequest.WritableTxnMarkerTopic;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Deals with a partition's leader about its open transactions. Each method is one attempt, on the admin's loop. */
+final class PartitionTransactions {
+    private final AdminCalls calls;
+
+    PartitionTransactions(AdminCalls calls) {
+        this.calls = calls;
+    }
+
+    /** The oldest first. */
+    CompletableFuture<List<OpenTransaction>> openIn(TopicPartition partition) {
+        return leaderOf(partition)
+                .thenCompose(leader -> producersAt(leader, partition))
+                .thenApply(producers -> producers.stream()
+                        .filter(producer -> producer.currentTxnStartOffset() >= 0)
+                        .map(producer -> transactionOf(partition, producer))
+                        .sorted(Comparator.comparingLong(OpenTransaction::firstOffset))
+                        .toList());
+    }
+
+    /** Only if the same transaction is still open, since a marker ends whichever its producer has. */
+    CompletableFuture<Void> writeAbortMarker(OpenTransaction open, String task) {
+        return leaderOf(open.partition())
+                .thenCompose(leader -> producersAt(leader, open.partition()).thenCompose(producers -> {
+                    ProducerState producer = producers.stream()
+                            .filter(one -> transactionOf(open.partition(), one).equals(open))
+                            .findAny()
+                            .orElseThrow(() -> new RefusedException(
+                                    ErrorCode.INVALID_TXN_STATE, "Cannot %s: it has ended meanwhile.".formatted(task)));
+                    return AdminCalls.neverRepeated(calls.ask(leader, Apis.WRITE_TXN_MARKERS, abort(open, producer)));
+                }))
+                .thenAccept(response -> {
+                    short error = response.markers()
+                            .get(0)
+                            .topics()
+                            .get(0)
+                            .partitions()
+                            .get(0)
+                            .errorCode();
+                    AdminCalls.checkChange(error, null, task);
+                });
+    }
+
+    private static WriteTxnMarkersRequest abort(OpenTransaction open, ProducerState producer) {
+        return new WriteTxnMarkersRequest(List.of(WritableTxnMarker.builder()
+                .producerId(open.producerId())
+                .producerEpoch((short) open.epoch())
+                .transactionResult(false)
+                .topics(ByTopic.indexes(List.of(open.partition()), WritableTxnMarkerTopic::new))
+                // A later epoch would fence the producer's real coordinator.
+                .coordinatorEpoch(Math.max(0, producer.coordinatorEpoch()))
+                .build()));
+    }
+
+    private static OpenTransaction transactionOf(TopicPartition partition, ProducerState producer) {
+        return new OpenTransaction(
+                partition, producer.producerId(), producer.producerEpoch(), producer.currentTxnStartOffset());
+    }
+
+    private CompletableFuture<Integer> leaderOf(TopicPartition partition) {
+        return calls.partitions(List.of(partition))
+                .thenApply(found -> PartitionAdmin.leaderOf(ByTopic.require(found, partition)));
+    }
+
+    private CompletableFuture<List<ProducerState>> producersAt(int leader, TopicPartition partition) {
+        DescribeProducersRequest request = new DescribeProducersRequest(
+                ByTopic.indexes(List.of(partition), DescribeProducersRequest.TopicRequest::new));
+        return calls.ask(leader, Apis.DESCRIBE_PRODUCERS, request).thenApply(response -> {
+            PartitionResponse answer = response.topics().get(0).partitions().get(0);
+            RefusedException.check(answer.errorCode(), answer.errorMessage(), "list the producers of " + partition);
+            return answer.activeProducers();
+        });
+    }
+}
