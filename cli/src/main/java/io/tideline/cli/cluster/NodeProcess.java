@@ -1,27 +1,27 @@
 package io.tideline.cli.cluster;
 
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tideline.broker.StartupException;
 import io.tideline.cli.server.SupervisorLink;
 import io.tideline.cli.shell.Exit;
+import io.tideline.cli.shell.Surroundings;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code tideline server} process, and the parent's end of its {@link SupervisorLink}. */
 final class NodeProcess implements Child {
     private final Process process;
-    private final Path log;
+    private final NodeLog log;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private final CompletableFuture<Exit> exit = new CompletableFuture<>();
 
-    private NodeProcess(Process process, Path log) {
+    private NodeProcess(Process process, NodeLog log) {
         this.process = process;
         this.log = log;
     }
@@ -29,22 +29,21 @@ final class NodeProcess implements Child {
     static NodeProcess start(Path launcher, LocalNode node) {
         NodeHome home = node.home();
         ProcessBuilder builder = new ProcessBuilder(
-                        launcher.toString(),
-                        "server",
-                        SupervisorLink.OPTION,
-                        home.settings().toString())
-                .redirectOutput(Redirect.appendTo(home.log().toFile()));
+                launcher.toString(),
+                "server",
+                SupervisorLink.OPTION,
+                home.settings().toString());
         // An edit to the source must not turn a restart into a build underneath the other nodes.
         builder.environment().put("TIDELINE_NO_BUILD", "1");
+        builder.environment().put(SupervisorLink.LOG_VARIABLE, home.log().toString());
         NodeProcess child;
         try {
-            child = new NodeProcess(builder.start(), home.log());
+            child = new NodeProcess(builder.start(), new NodeLog(home.log(), NodeLog.MAX_FILE_BYTES, System.err));
         } catch (IOException e) {
             throw new StartupException("Cannot start node %d: %s.".formatted(node.id(), e.getMessage()), e);
         }
-        Thread reader = new Thread(child::follow, "node-" + node.id());
-        reader.setDaemon(true);
-        reader.start();
+        CompletableFuture<Void> copied = CompletableFuture.runAsync(child::copyOutput, thread("log-" + node.id()));
+        thread("node-" + node.id()).execute(() -> child.follow(copied));
         return child;
     }
 
@@ -65,8 +64,8 @@ final class NodeProcess implements Child {
 
     @Override
     public void stop() {
-        try {
-            process.getOutputStream().close();
+        try (OutputStream link = process.getOutputStream()) {
+            link.write(SupervisorLink.STOP);
         } catch (IOException e) {
             process.toHandle().destroy();
         }
@@ -78,8 +77,28 @@ final class NodeProcess implements Child {
         process.toHandle().destroyForcibly();
     }
 
-    /** Reads to the end before it reports the exit, so that a refusal is never missed. */
-    private void follow() {
+    private static Executor thread(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            thread.start();
+        };
+    }
+
+    private void copyOutput() {
+        // This charset leaves every byte as it is.
+        try (BufferedReader output = process.inputReader(ISO_8859_1)) {
+            for (String line = output.readLine(); line != null; line = output.readLine()) {
+                log.append((line + "\n").getBytes(ISO_8859_1));
+            }
+        } catch (IOException e) {
+            appendToLog("Lost the node's output: " + e);
+            kill();
+        }
+    }
+
+    /** Both streams are read to their ends before the exit is reported, so that no refusal or last line is missed. */
+    private void follow(CompletableFuture<Void> copied) {
         String refusal = null;
         try (BufferedReader reports = process.errorReader()) {
             for (String line = reports.readLine(); line != null; line = reports.readLine()) {
@@ -96,6 +115,7 @@ final class NodeProcess implements Child {
             appendToLog("Lost the link to the node: " + e);
             kill();
         }
+        copied.join();
         reportExit(refusal);
     }
 
@@ -104,10 +124,6 @@ final class NodeProcess implements Child {
     }
 
     private void appendToLog(String line) {
-        try {
-            Files.writeString(log, line + System.lineSeparator(), CREATE, APPEND);
-        } catch (IOException fullDisk) {
-            System.err.println(line);
-        }
+        log.append((line + "\n").getBytes(Surroundings.CHARSET));
     }
 }

@@ -1,8 +1,11 @@
 package io.tideline.cli.server;
 
+import io.tideline.cli.shell.Surroundings;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +17,8 @@ import picocli.CommandLine.ExitCode;
  * A supervised node's end of the pipes to its parent.
  *
  * <p>The node reports with marked lines on standard error, which it shares with the JVM. It stops when standard input
- * ends: the kernel closes that pipe however the parent goes, {@code kill -9} included.
+ * ends: the kernel closes that pipe however the parent goes, {@code kill -9} included. The parent copies standard output
+ * to the node's log file.
  */
 public final class SupervisorLink implements NodeRun.Owner {
     public static final String OPTION = "--supervised";
@@ -22,6 +26,12 @@ public final class SupervisorLink implements NodeRun.Owner {
 
     /** Followed by the sentence that says why. */
     public static final String REFUSED = "tideline:refused ";
+
+    /** Sent before standard input ends, by a parent that stays to copy the rest of the log. */
+    public static final int STOP = '\n';
+
+    /** Names the file to which a node writes the rest of its log if the parent has gone. */
+    public static final String LOG_VARIABLE = "TIDELINE_SUPERVISED_LOG";
 
     /** How long a node may take to stop. Ending it then is safe: whatever it acknowledged is in its journal. */
     public static final Duration STOP_LIMIT = Duration.ofSeconds(30);
@@ -51,7 +61,10 @@ public final class SupervisorLink implements NodeRun.Owner {
 
     private static void stopAtEnd(InputStream fromParent, Runnable stop) {
         try {
-            fromParent.transferTo(OutputStream.nullOutputStream());
+            String log = System.getenv(LOG_VARIABLE);
+            if (fromParent.transferTo(OutputStream.nullOutputStream()) == 0 && log != null) {
+                System.setOut(new PrintStream(new FileOutputStream(log, true), true, Surroundings.CHARSET));
+            }
         } catch (IOException e) {
             LoggerFactory.getLogger(SupervisorLink.class).warn("Lost the link to the parent: {}", e.toString());
         }

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +38,21 @@ class NodeProcessTest {
         assertThat(child.exit().get()).isEqualTo(new Child.Exit(1, "No room."));
         assertThat(child.ready()).isNotDone();
         assertThat(folder.resolve("node.log")).hasContent("Picked up options\nNo room.");
+    }
+
+    @Test
+    void logIsRotatedWhileTheNodeRunsAndIsWholeAtItsExit() throws Exception {
+        String older = "x".repeat((int) NodeLog.MAX_FILE_BYTES - 100) + "\n";
+        Files.writeString(folder.resolve("node.log"), older);
+
+        start("seq 1000").exit().get();
+
+        String rotated = Files.readString(folder.resolve("node.log.1"));
+        assertThat(rotated.length()).isBetween(older.length() + 1, (int) NodeLog.MAX_FILE_BYTES);
+        assertThat((rotated.substring(older.length()) + Files.readString(folder.resolve("node.log"))).lines())
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, 1000)
+                        .mapToObj(Integer::toString)
+                        .toList());
     }
 
     @Test

@@ -81,6 +81,9 @@ class ClusterStartIT {
             second.parent().kill();
             assertThat(secondNodes).hasSize(3);
             Wait.untilEnded(secondNodes);
+            assertThat(workspace.root().resolve("cluster-data/node-1/node.log"))
+                    .content()
+                    .containsSubsequence("Node 1 has stopped", "Node 1 is ready", "Node 1 has stopped");
 
             LocalCluster.start(workspace, ports);
             writer.readBack().assertIntact();
