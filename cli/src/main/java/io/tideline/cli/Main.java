@@ -13,7 +13,9 @@ import io.tideline.cli.node.NodeCommand;
 import io.tideline.cli.partition.PartitionCommand;
 import io.tideline.cli.prepare.PrepareCommand;
 import io.tideline.cli.produce.ProduceCommand;
+import io.tideline.cli.profile.ProfileCommand;
 import io.tideline.cli.quota.QuotaCommand;
+import io.tideline.cli.report.Report;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.ClosedPipe;
@@ -101,6 +103,7 @@ public final class Main {
         nouns.put("user", () -> new UserCommand(shell));
         nouns.put("acl", () -> new AclCommand(shell));
         nouns.put("quota", () -> new QuotaCommand(shell));
+        nouns.put("profile", () -> new ProfileCommand(shell));
         nouns.put("doctor", () -> new DoctorCommand(shell));
         nouns.put("log", () -> new LogCommand(shell));
         nouns.put("bench", () -> new BenchCommand(shell));
@@ -131,6 +134,10 @@ public final class Main {
                 path.stream().skip(1).map(CommandLine::getCommandName).toList();
         if (shell.hasConfig() && runsUntilStopped(words)) {
             throw new ParameterException(path.get(path.size() - 1), "--config names a client's file, and not a node's");
+        }
+        if (shell.hasProfile() && runsUntilStopped(words)) {
+            throw new ParameterException(
+                    path.get(path.size() - 1), "--profile names a cluster to use, and not one to run");
         }
         return new RunLast().execute(parsed);
     }
@@ -169,7 +176,8 @@ public final class Main {
                             "'%s' does not take '%s': %s.%n",
                             name, unmatched.getUnmatched().get(0), fix);
         } else {
-            command.getErr().printf("%s; see '%s --help'.%n", mistake.getMessage(), name);
+            command.getErr()
+                    .printf("%s; see '%s --help'.%n", Report.printable(String.valueOf(mistake.getMessage())), name);
         }
         return Exit.USAGE;
     }

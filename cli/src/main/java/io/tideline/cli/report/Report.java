@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What a command has found: some facts and some tables, or one table alone. */
 public final class Report {
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+    private static final int EXCERPT_LENGTH = 30;
 
     private final Map<String, @Nullable Object> parts = new LinkedHashMap<>();
     private @Nullable Table<?> alone;
@@ -30,6 +31,13 @@ public final class Report {
         return UNPRINTABLE
                 .matcher(text)
                 .replaceAll(found -> "\\\\u%04x".formatted(found.group().codePointAt(0)));
+    }
+
+    /** The start of a user's text, short enough to quote in a sentence. */
+    public static String excerpt(String text) {
+        return text.codePointCount(0, text.length()) <= EXCERPT_LENGTH
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, EXCERPT_LENGTH)) + "...";
     }
 
     /** The name is in camel case. The value may be a {@link Table}, a collection, a map or null. */

@@ -11,8 +11,6 @@ import java.util.TreeMap;
 
 /** The values of {@code --config}: a client file, and for the commands that change settings also {@code KEY=VALUE}. */
 final class ConfigOption {
-    static final String VARIABLE = "TIDELINE_CONFIG";
-
     private final Set<String> typed = new LinkedHashSet<>();
     private boolean takesSettings;
 
@@ -41,17 +39,14 @@ final class ConfigOption {
         return settings;
     }
 
-    Optional<Path> file(Map<String, String> environment) {
+    Optional<Path> file() {
         // The value is left out, as it may be a password that was meant for the file.
         CommandFailure.requireUsage(
                 takesSettings || typed.stream().noneMatch(ConfigOption::isSetting),
                 "Here --config takes a client file, and no KEY=VALUE: put that in the file.");
         List<String> files = typed.stream().filter(value -> !isSetting(value)).toList();
         CommandFailure.requireUsage(files.size() <= 1, "--config takes one client file, not " + files + ".");
-        return files.stream()
-                .findAny()
-                .or(() -> Optional.ofNullable(environment.get(VARIABLE)).filter(name -> !name.isBlank()))
-                .map(Path::of);
+        return files.stream().findAny().map(Path::of);
     }
 
     private static boolean isSetting(String value) {

@@ -11,8 +11,23 @@ public final class Confirmation {
             description = "Do not ask first. Needed where there is no terminal to ask on.")
     private boolean given;
 
-    /** Returns only if the user agrees to do {@code deed}, which is the start of a question. */
+    /** Returns only if the user agrees to do {@code deed} to the cluster. It is the start of a question. */
     public void require(Shell shell, String deed) {
+        requireHere(shell, "%s (%s)".formatted(deed, shell.describeTarget()));
+    }
+
+    /** The same, but for a dry run it asks nothing and returns false. */
+    public boolean goesAhead(Shell shell, boolean dryRun, String deed) {
+        if (dryRun) {
+            shell.say("Nothing has been changed.");
+            return false;
+        }
+        require(shell, deed);
+        return true;
+    }
+
+    /** As {@link #require}, for what is done to this machine. */
+    public void requireHere(Shell shell, String deed) {
         if (given) {
             return;
         }

@@ -8,7 +8,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,23 +25,30 @@ public final class Shell implements AutoCloseable {
         JSON
     }
 
-    private static final String BOOTSTRAP_VARIABLE = "TIDELINE_BOOTSTRAP";
-    private static final String DEFAULT_BOOTSTRAP = "127.0.0.1:9092";
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
 
     private final Surroundings surroundings;
     private final ConfigOption config = new ConfigOption();
+    private @Nullable Target target;
     private @Nullable Tideline client;
     private String lastProgress = "";
+
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            order = 98,
+            description = "A cluster that 'tideline profile add' has named. Default: $" + Target.PROFILE_VARIABLE + ".")
+    private @Nullable String profile;
 
     @Option(
             names = {"-b", "--bootstrap-server"},
             paramLabel = "HOST:PORT",
             scope = ScopeType.INHERIT,
             order = 100,
-            description = "One or more nodes, with commas between. Default: the client file's, $" + BOOTSTRAP_VARIABLE
-                    + ", or " + DEFAULT_BOOTSTRAP + ".")
+            description = "One or more nodes, with commas between. Default: the client file's, $"
+                    + Target.BOOTSTRAP_VARIABLE + ", or " + Target.DEFAULT_BOOTSTRAP + ".")
     private @Nullable String bootstrap;
 
     @Option(
@@ -70,7 +76,7 @@ public final class Shell implements AutoCloseable {
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
             order = 99,
-            description = "A client file with addresses, TLS and login. Default: $" + ConfigOption.VARIABLE + ".")
+            description = "A client file with addresses, TLS and login. Default: $" + Target.CONFIG_VARIABLE + ".")
     void config(List<String> values) {
         config.add(values);
     }
@@ -79,26 +85,35 @@ public final class Shell implements AutoCloseable {
         return config.isGiven();
     }
 
+    public boolean hasProfile() {
+        return profile != null;
+    }
+
     /** For a command that takes {@code --config KEY=VALUE}, before it uses the cluster. */
     public Map<String, String> settings() {
         return config.takeSettings();
     }
 
+    /** What the options alone say. */
+    public Target typedTarget() {
+        return Target.typed(profile, bootstrap, config.file().orElse(null));
+    }
+
+    public Target target() {
+        if (target == null) {
+            target = typedTarget().in(surroundings.environment(), this::say);
+        }
+        return target;
+    }
+
     public Tideline client() {
         if (client == null) {
-            TidelineBuilder builder = Tideline.builder(DEFAULT_BOOTSTRAP).clientId("tideline-cli");
-            String inherited = surroundings.environment().getOrDefault(BOOTSTRAP_VARIABLE, "");
-            if (bootstrap == null && !inherited.isBlank()) {
-                aim(builder, inherited, BOOTSTRAP_VARIABLE);
-            }
-            config.file(surroundings.environment()).ifPresent(file -> read(builder, file));
-            if (bootstrap != null) {
-                aim(builder, bootstrap, "--bootstrap-server");
-            }
+            TidelineBuilder builder = target().builder(this::say);
             // A timeout that was typed is also how long to try a cluster that is not there.
             client = builder.connectTimeout(timeout == null ? CONNECT_TIMEOUT : timeout())
                     .requestTimeout(timeout == null ? timeout() : timeout().plusMillis(100))
                     .connect();
+            warnOfOverriddenVariable(client);
         }
         return client;
     }
@@ -158,8 +173,13 @@ public final class Shell implements AutoCloseable {
     /** Looks a few times a second, for as long as it takes. */
     public void until(BooleanSupplier isOver) {
         while (!isOver.getAsBoolean()) {
-            LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
+            pause();
         }
+    }
+
+    /** Between two looks. */
+    public void pause() {
+        LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
     }
 
     @Override
@@ -185,26 +205,24 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    private void read(TidelineBuilder builder, Path file) {
-        try {
-            builder.read(file);
-        } catch (IllegalArgumentException e) {
-            // A failure is one line, so the problems before the last are said here.
-            List<String> problems = String.valueOf(e.getMessage()).lines().toList();
-            problems.subList(0, problems.size() - 1).forEach(this::say);
-            throw new CommandFailure(Exit.USAGE, problems.get(problems.size() - 1));
-        }
-        if (!builder.passedOverKeys().isEmpty()) {
-            say("These keys in %s have no effect, as a client file says only how to connect: %s."
-                    .formatted(file, String.join(", ", builder.passedOverKeys())));
-        }
+    /** For a question: which cluster it is about. */
+    String describeTarget() {
+        String name = target().profile();
+        return "%scluster at %s"
+                .formatted(
+                        name == null ? "" : "profile '" + name + "', ", String.join(",", admin().bootstrapServers()));
     }
 
-    private static void aim(TidelineBuilder builder, String addresses, String source) {
-        try {
-            builder.addresses(addresses);
-        } catch (IllegalArgumentException e) {
-            throw new CommandFailure(Exit.USAGE, source + ": " + e.getMessage());
+    /** An option is expected to beat a variable, but which of two variables wins is easily forgotten. */
+    private void warnOfOverriddenVariable(Tideline connected) {
+        String inherited = target().fallback();
+        if (inherited == null || target().clientFile() == null || typedTarget().clientFile() != null) {
+            return;
+        }
+        List<String> used = connected.admin().bootstrapServers();
+        if (used.stream().noneMatch(List.of(inherited.strip().split("\\s*,\\s*"))::contains)) {
+            say("%s is not used, since the file in %s names %s."
+                    .formatted(Target.BOOTSTRAP_VARIABLE, Target.CONFIG_VARIABLE, String.join(",", used)));
         }
     }
 }
