@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * UTF-8 byte-order mark at the very start, which belongs to the file and not to its first line.
  */
 final class Lines {
-    /** What is left of a longer line is passed over, so that memory stays bounded. */
     static final int MAX_LINE_BYTES = 16 << 20;
 
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
     private final InputStream in;
+    private final int maxLineBytes;
     private final byte[] buffer = new byte[64 << 10];
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private int start;
@@ -27,8 +27,10 @@ final class Lines {
     private long number;
     private long bytesRead;
 
-    Lines(InputStream in) {
+    /** What is left of a line beyond {@code maxLineBytes} is passed over, so that memory stays bounded. */
+    Lines(InputStream in, int maxLineBytes) {
         this.in = in;
+        this.maxLineBytes = maxLineBytes;
     }
 
     /** Null at the end. A line that is too long comes back longer than the limit, and cut short. */
@@ -40,7 +42,7 @@ final class Lines {
             while (stop < end && buffer[stop] != '\n') {
                 stop++;
             }
-            if (line.size() <= MAX_LINE_BYTES + BYTE_ORDER_MARK.length + 1) {
+            if (line.size() <= maxLineBytes + BYTE_ORDER_MARK.length + 1) {
                 line.write(buffer, start, stop - start);
             }
             ended = stop < end;

@@ -4,7 +4,6 @@ import io.tideline.cli.report.Size;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
-import io.tideline.cli.shell.Separator;
 import io.tideline.cli.shell.Shell;
 import io.tideline.cli.shell.Surroundings;
 import io.tideline.cli.topic.TopicCommand;
@@ -14,6 +13,7 @@ import io.tideline.client.NewTopic;
 import io.tideline.client.Producer;
 import io.tideline.client.SendException;
 import io.tideline.client.Serializer;
+import io.tideline.client.TopicAdmin;
 import io.tideline.client.UnknownTopicException;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -22,7 +22,6 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
@@ -31,6 +30,7 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -43,7 +43,9 @@ import picocli.CommandLine.Parameters;
         },
         footer = {
             "  echo hello | tideline produce greetings --create",
-            "  tideline produce prices --file prices.csv --key-separator ,"
+            "  tideline produce prices --file prices.csv --key-separator ,",
+            "  echo user-17 | tideline produce users --tombstones --header reason=erased",
+            "  tideline produce orders --input json --file dead-letters.jsonl"
         })
 public final class ProduceCommand implements Callable<Integer> {
     private static final int BAR_WIDTH = 79;
@@ -56,11 +58,8 @@ public final class ProduceCommand implements Callable<Integer> {
     @Option(names = "--file", paramLabel = "FILE", description = "Read this, and not standard input.")
     private @Nullable Path file;
 
-    @Option(
-            names = "--key-separator",
-            paramLabel = "S",
-            description = "What comes before the first S of a line is its key. " + Separator.HELP)
-    private @Nullable Separator separator;
+    @Mixin
+    private RecordOptions records = new RecordOptions();
 
     @Option(names = "--acks", paramLabel = AcksSyntax.LABEL, description = AcksSyntax.HELP)
     private Acks acks = Acks.ALL;
@@ -74,18 +73,24 @@ public final class ProduceCommand implements Callable<Integer> {
     @Option(names = "--create", description = "Create the topic, with the cluster's defaults, if it is missing.")
     private boolean create;
 
+    private boolean hasParsedAny;
+
     public ProduceCommand(Shell shell) {
         this.shell = shell;
     }
 
     @Override
     public Integer call() {
+        CommandFailure.requireUsage(
+                !shell.wantsJson(),
+                "--format is for output, and produce has none: use --input json to read what 'consume --format json' writes, or neither to send each line as it is.");
+        LineSyntax syntax = records.syntax();
         try (InputStream in = file == null ? shell.surroundings().in() : new FileInputStream(file.toFile())) {
-            requireTopic();
-            if (file == null && shell.has(Surroundings.Trait.TERMINAL_IN)) {
+            int partitions = requireTopic();
+            if (isTyped()) {
                 shell.say("Type one record a line. Ctrl-D ends.");
             }
-            return send(new Lines(in));
+            return send(new Lines(in, syntax.maxLineBytes()), syntax, partitions);
         } catch (FileNotFoundException e) {
             throw new CommandFailure(Exit.USAGE, "Cannot read " + e.getMessage() + ".");
         } catch (IOException e) {
@@ -93,9 +98,21 @@ public final class ProduceCommand implements Callable<Integer> {
         }
     }
 
-    private void requireTopic() {
+    /** Returns how many partitions it has. */
+    private int requireTopic() {
+        int partitions = describeOrCreate().partitions().size();
+        Integer wanted = records.partition();
+        if (wanted != null && wanted >= partitions) {
+            throw new CommandFailure(
+                    Exit.NOT_FOUND,
+                    "Topic '%s' has no partition %s: its last is %s.".formatted(topic, wanted, partitions - 1));
+        }
+        return partitions;
+    }
+
+    private TopicAdmin.Topic describeOrCreate() {
         try {
-            shell.admin().topics().describe(topic).join();
+            return shell.admin().topics().describe(topic).join();
         } catch (CompletionException e) {
             if (!(e.getCause() instanceof UnknownTopicException unknown)) {
                 throw e;
@@ -106,10 +123,26 @@ public final class ProduceCommand implements Callable<Integer> {
             if (TopicCommand.createIfMissing(shell.admin(), NewTopic.named(topic))) {
                 shell.say("Created topic '%s'.".formatted(topic));
             }
+            return describeOnceKnown();
         }
     }
 
-    private int send(Lines lines) throws IOException {
+    /** Kafka's nodes learn of a new topic only after its creation has been answered. */
+    private TopicAdmin.Topic describeOnceKnown() {
+        long deadline = System.nanoTime() + shell.timeout().toNanos();
+        while (true) {
+            try {
+                return shell.admin().topics().describe(topic).join();
+            } catch (CompletionException e) {
+                if (!(e.getCause() instanceof UnknownTopicException) || System.nanoTime() - deadline >= 0) {
+                    throw e;
+                }
+                shell.pause();
+            }
+        }
+    }
+
+    private int send(Lines lines, LineSyntax syntax, int partitions) {
         Tally tally = new Tally(shell);
         try (ProgressBar bar = progressBar();
                 Producer<byte[], byte[]> producer = shell.client()
@@ -119,35 +152,49 @@ public final class ProduceCommand implements Callable<Integer> {
                         .deliveryTimeout(shell.timeout())
                         .build()) {
             for (byte[] line = lines.next(); line != null; line = tally.isHopeless() ? null : lines.next()) {
-                send(producer, line, lines.number(), tally);
+                long number = lines.number();
+                try {
+                    InputRecord record = parse(syntax, line, number);
+                    if (record != null) {
+                        producer.send(records.apply(record, topic, partitions))
+                                .whenComplete((receipt, failure) -> tally.settle(number, failure));
+                    }
+                } catch (BadLine bad) {
+                    tally.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
+                }
                 if (bar != null) {
                     bar.stepTo(lines.bytesRead());
                 }
             }
         } catch (SendException tallied) {
             // Each failure has been reported with its line.
+        } catch (IOException e) {
+            tally.interrupt("Cannot read the input: " + e.getMessage() + ".");
         }
         return tally.conclude(topic, acks, lines.number());
     }
 
-    private void send(Producer<byte[], byte[]> producer, byte[] line, long number, Tally tally) {
-        int keyEnd = separator == null ? -1 : separator.indexIn(line);
-        if (line.length > Lines.MAX_LINE_BYTES) {
-            tally.fail(
-                    number,
-                    "It is larger than the %s that a line may have.".formatted(new Size(Lines.MAX_LINE_BYTES)),
-                    SendException.Outcome.NOT_WRITTEN);
-        } else if (separator == null) {
-            producer.send(topic, line).whenComplete((receipt, failure) -> tally.settle(number, failure));
-        } else if (keyEnd >= 0) {
-            producer.send(
-                            topic,
-                            Arrays.copyOf(line, keyEnd),
-                            Arrays.copyOfRange(line, keyEnd + separator.length(), line.length))
-                    .whenComplete((receipt, failure) -> tally.settle(number, failure));
-        } else if (line.length > 0) {
-            tally.fail(number, "It has no key separator.", SendException.Outcome.NOT_WRITTEN);
+    private @Nullable InputRecord parse(LineSyntax syntax, byte[] line, long number) throws BadLine {
+        if (line.length > syntax.maxLineBytes()) {
+            throw new BadLine(
+                    "It is larger than the %s that a line may have.".formatted(new Size(syntax.maxLineBytes())));
         }
+        try {
+            InputRecord record = syntax.parse(line);
+            hasParsedAny |= record != null;
+            return record;
+        } catch (BadLine bad) {
+            // The input is then probably of another kind, of which only a stray line or two would be sent.
+            if (records.isJson() && !hasParsedAny && !isTyped()) {
+                throw new CommandFailure(
+                        Exit.USAGE, "Line %s: %s Nothing has been sent.".formatted(number, bad.getMessage()));
+            }
+            throw bad;
+        }
+    }
+
+    private boolean isTyped() {
+        return file == null && shell.has(Surroundings.Trait.TERMINAL_IN);
     }
 
     private @Nullable ProgressBar progressBar() throws IOException {

@@ -17,6 +17,7 @@ final class Tally {
     private long refused;
     private long unknown;
     private boolean shutOut;
+    private boolean interrupted;
     private volatile boolean hopeless;
 
     Tally(Shell shell) {
@@ -38,12 +39,21 @@ final class Tally {
     synchronized void fail(long line, String reason, SendException.Outcome outcome) {
         if (!shutOut && refused + unknown < MAX_REPORTED) {
             shell.say("Line %s: %s".formatted(line, reason));
+        } else if (!shutOut && refused + unknown == MAX_REPORTED) {
+            shell.say("Line %s has failed too. Further failures are only counted.".formatted(line));
         }
         if (outcome == SendException.Outcome.UNKNOWN) {
             unknown++;
         } else {
             refused++;
         }
+    }
+
+    /** The input has broken off. */
+    synchronized void interrupt(String reason) {
+        shell.say(reason);
+        interrupted = true;
+        hopeless = true;
     }
 
     boolean isHopeless() {
@@ -58,7 +68,7 @@ final class Tally {
                         sent == 1 ? "" : "s",
                         topic,
                         acks == Acks.NONE ? ", with no acknowledgement asked for" : "");
-        if (refused + unknown == 0) {
+        if (refused + unknown == 0 && !interrupted) {
             shell.say(done);
             return Exit.OK;
         }
@@ -66,6 +76,6 @@ final class Tally {
                 + (refused > 0 ? " Not written: " + refused + "." : "")
                 + (unknown > 0 ? " Perhaps written: " + unknown + "." : "")
                 + (hopeless ? " Stopped after line " + linesRead + "." : ""));
-        return Exit.NOT_ACKNOWLEDGED;
+        return interrupted ? Exit.REFUSED : Exit.NOT_ACKNOWLEDGED;
     }
 }

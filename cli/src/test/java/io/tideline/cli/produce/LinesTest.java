@@ -54,7 +54,7 @@ class LinesTest {
     void endlessLineIsCutShortAndTheNextIsWhole() throws IOException {
         byte[] bytes = new byte[2 * Lines.MAX_LINE_BYTES];
         bytes[bytes.length - 2] = '\n';
-        Lines lines = new Lines(new ByteArrayInputStream(bytes));
+        Lines lines = new Lines(new ByteArrayInputStream(bytes), Lines.MAX_LINE_BYTES);
 
         assertThat(lines.next().length).isBetween(Lines.MAX_LINE_BYTES + 1, Lines.MAX_LINE_BYTES + (1 << 20));
         assertThat(lines.next()).hasSize(1);
@@ -63,7 +63,7 @@ class LinesTest {
     }
 
     private static List<String> linesOf(InputStream in) throws IOException {
-        Lines lines = new Lines(in);
+        Lines lines = new Lines(in, Lines.MAX_LINE_BYTES);
         List<String> found = new ArrayList<>();
         for (byte[] line = lines.next(); line != null; line = lines.next()) {
             found.add(new String(line, UTF_8));
