@@ -20,20 +20,23 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One run of {@code tideline consume}, on the command's thread. */
+/** One pass of {@code tideline consume} over its partitions, on the command's thread. */
 final class Reading implements RebalanceListener {
+    /** Which records count, wherever a pass starts and ends. */
+    record Rules(Isolation isolation, Predicate<ReceivedRecord<byte[], byte[]>> filter, boolean skipDamaged) {}
+
     private static final Duration POLL = Duration.ofMillis(100);
     private static final long COMMIT_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Shell shell;
-    private final String topic;
     private final @Nullable String group;
     private final Map<TopicPartition, Long> starts;
     private final @Nullable Map<TopicPartition, Long> ends;
-    private final Printer printer;
-    private final boolean skipDamaged;
+    private final RecordSink sink;
+    private final Rules rules;
     private final Consumer<byte[], byte[]> consumer;
 
     /** For each partition that it owns, the offset below which there is nothing left to print. */
@@ -48,23 +51,20 @@ final class Reading implements RebalanceListener {
     /** {@code ends} is null to read on for ever. */
     Reading(
             Shell shell,
-            String topic,
             @Nullable String group,
             Map<TopicPartition, Long> starts,
             @Nullable Map<TopicPartition, Long> ends,
-            Printer printer,
-            Isolation isolation,
-            boolean skipDamaged) {
+            RecordSink sink,
+            Rules rules) {
         this.shell = shell;
-        this.topic = topic;
         this.group = group;
         this.starts = starts;
         this.ends = ends;
-        this.printer = printer;
-        this.skipDamaged = skipDamaged;
+        this.sink = sink;
+        this.rules = rules;
         ConsumerBuilder<byte[], byte[]> builder = shell.client()
                 .consumer(Deserializer.bytes(), Deserializer.bytes())
-                .isolation(isolation)
+                .isolation(rules.isolation())
                 .manualCommit();
         this.consumer = (group == null ? builder : builder.group(group).onRebalance(this)).build();
     }
@@ -76,9 +76,12 @@ final class Reading implements RebalanceListener {
                 consumer.assign(starts.keySet());
                 starts.forEach(consumer::seek);
             } else {
-                consumer.subscribe(topic);
+                consumer.subscribe(starts.keySet().stream()
+                        .map(TopicPartition::topic)
+                        .distinct()
+                        .toList());
             }
-            while (!stop.isDone() && !printer.isDone() && !isAtEnd()) {
+            while (!stop.isDone() && !sink.isFull() && !isAtEnd()) {
                 step();
             }
             commit();
@@ -99,8 +102,9 @@ final class Reading implements RebalanceListener {
     private void step() {
         List<ReceivedRecord<byte[], byte[]>> records = poll().stream()
                 .filter(record -> record.offset() < endOf(record.topicPartition()))
+                .filter(rules.filter())
                 .toList();
-        List<ReceivedRecord<byte[], byte[]>> done = printer.print(records);
+        List<ReceivedRecord<byte[], byte[]>> done = sink.take(records);
         done.forEach(record -> printed.put(record.topicPartition(), record.offset() + 1));
         if (ends != null && done.size() == records.size()) {
             // A position can be past the last record printed, where compaction has removed the rest.
@@ -125,7 +129,7 @@ final class Reading implements RebalanceListener {
         try {
             return consumer.poll(POLL);
         } catch (UnreadableRecordException e) {
-            if (!skipDamaged) {
+            if (!rules.skipDamaged()) {
                 throw new CommandFailure(Exit.UNHEALTHY, e.getMessage() + " To go on past it, add --skip-damaged.");
             }
             shell.say(e.getMessage() + " Skipped.");
