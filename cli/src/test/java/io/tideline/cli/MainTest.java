@@ -40,6 +40,36 @@ class MainTest {
             produce t --acks 2           | none of 0, 1, all and -1
             produce t --key-separator=   | neither empty
             produce t --file missing.txt | Cannot read missing.txt
+            produce t --format json      | use --input json
+            produce t --header trace     | 'trace' is not NAME=VALUE
+            produce t --partition -1     | cannot be negative
+            produce t --input json --tombstones | its own key and value
+            produce t --tombstones --key-separator : | the whole line is the key
+            produce t --ignore timestamp | needs --input json
+            consume                      | either topics or a --pattern
+            consume t --pattern t.*      | either topics or a --pattern
+            consume --pattern *.dlq      | near column 1): write .* for any text
+            consume t --value-regex ab(c | Unclosed group, near column 4
+            consume t --header =x        | has no name
+            consume t --key k --group g  | would lose the records
+            consume t --last 100001      | from 0 to 100000
+            consume t --last 1 --since 1m | mutually exclusive
+            consume t --since 1h --until 2h | no time between
+            consume t --template a%{vlaue} | at column 2, there is no field 'vlaue', so try 'value'
+            consume t --template %{key}%s | at column 7, % starts a field
+            consume t --template %{key   | at column 1, a field is not closed
+            consume t --template %{key}\\x | at column 7
+            consume t --template {value} | no field
+            consume t --template %{key} --format json | leave out
+            group import g missing.csv   | Cannot read missing.csv
+            group delete-offsets g       | --topic
+            topic trim t                 | --before-offset
+            transaction abort            | either an ID
+            transaction abort a --topic t --partition 0 | either an ID
+            cluster config --all         | give it a --node
+            cluster start --nodes 0 --profile a | not one to run
+            topic list --profile a -b h:1 | without --bootstrap-server
+            profile add a                | Say which cluster
             consume t --offset 1 --since 1m | mutually exclusive
             consume t --since 2030-01-31 | with its zone
             consume t --max-messages -1  | cannot be negative

@@ -10,6 +10,7 @@ import io.tideline.client.Admin;
 import io.tideline.client.GroupAdmin;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tideline group}. */
 @Command(
         name = "group",
-        description = "List, describe, reset and delete consumer groups.",
+        description = "List, describe and delete consumer groups, and move, save and restore their offsets.",
         footer = {"  tideline group describe billing", "  tideline group reset billing --to-earliest"})
 public final class GroupCommand {
     private static final String ID = "The group's id.";
@@ -123,7 +124,8 @@ public final class GroupCommand {
         CommandFailure.requireUsage(
                 partition == null || (names != null && names.size() == 1), "--partition needs exactly one --topic.");
         Admin admin = shell.admin();
-        Map<TopicPartition, Long> before = admin.groups().offsets(id).join();
+        GroupOffsets offsets = new GroupOffsets(shell, id);
+        Map<TopicPartition, Long> before = offsets.committed();
         List<TopicPartition> partitions;
         if (names == null) {
             admin.groups().describe(id).join();
@@ -138,17 +140,59 @@ public final class GroupCommand {
         } else {
             partitions = List.of(new TopicPartition(names.get(0), partition));
         }
-        Map<TopicPartition, Long> after = target.offsets(admin.partitions(), partitions, before);
-        shell.show(Report.of(new Table<>(partitions)
-                .column("topic", TopicPartition::topic)
-                .column("partition", TopicPartition::partition)
-                .column("oldOffset", before::get)
-                .column("newOffset", after::get)));
-        if (!dryRun) {
-            confirmation.require(shell, "Give group '%s' these offsets".formatted(id));
-            admin.groups().setOffsets(id, after).join();
+        if (offsets.set(target.offsets(admin.partitions(), partitions, before), dryRun, confirmation)) {
+            shell.say("Reset group '%s'.".formatted(id));
         }
-        shell.say(dryRun ? "Nothing has been changed." : "Reset group '%s'.".formatted(id));
+    }
+
+    @Command(
+            name = "export",
+            description = "Print a group's offsets as lines of topic,partition,offset.",
+            footer = "  tideline group export billing --topic orders | tee billing.csv")
+    void export(
+            @Parameters(paramLabel = "GROUP", description = ID) String id,
+            @Option(names = "--topic", paramLabel = "TOPIC", description = "May be repeated. Default: all.") @Nullable
+                    List<String> topics) {
+        new GroupOffsets(shell, id).export(topics == null ? List.of() : topics);
+    }
+
+    @Command(
+            name = "import",
+            description = "Give a group that has no members the offsets in a file. Its other offsets stay.",
+            footer = {
+                "  tideline group import billing billing.csv --dry-run",
+                "  tideline group import billing-v2 billing.csv --yes"
+            })
+    void importOffsets(
+            @Parameters(index = "0", paramLabel = "GROUP", description = ID) String id,
+            @Parameters(index = "1", paramLabel = "FILE", description = "As 'group export' writes it.") Path file,
+            @Option(names = "--dry-run", description = "Only show the new offsets.") boolean dryRun,
+            @Mixin Confirmation confirmation) {
+        Map<TopicPartition, OffsetsFile.Entry> entries = OffsetsFile.read(file);
+        GroupOffsets offsets = new GroupOffsets(shell, id);
+        if (offsets.set(offsets.check(entries), dryRun, confirmation)) {
+            shell.say("Imported the offsets of group '%s'.".formatted(id));
+        }
+    }
+
+    @Command(
+            name = "delete-offsets",
+            description = "Forget a group's offsets in topics that its members do not read.",
+            footer = {
+                "  tideline group delete-offsets billing --topic refunds",
+                "  tideline group delete-offsets billing --topic orders --partition 3 --dry-run"
+            })
+    void deleteOffsets(
+            @Parameters(paramLabel = "GROUP", description = ID) String id,
+            @Option(names = "--topic", paramLabel = "TOPIC", required = true, description = "May be repeated.")
+                    List<String> topics,
+            @Option(names = "--partition", paramLabel = "N", description = "This partition alone, of one topic.")
+                    @Nullable
+                    Integer partition,
+            @Option(names = "--dry-run", description = "Only show the offsets.") boolean dryRun,
+            @Mixin Confirmation confirmation) {
+        CommandFailure.requireUsage(partition == null || topics.size() == 1, "--partition needs exactly one --topic.");
+        new GroupOffsets(shell, id).delete(topics, partition, dryRun, confirmation);
     }
 
     @Command(

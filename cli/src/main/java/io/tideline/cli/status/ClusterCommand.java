@@ -102,8 +102,37 @@ public final class ClusterCommand {
             })
     void alter(@Mixin ConfigChanges configs) {
         CommandFailure.requireUsage(!configs.isEmpty(shell), "Say what to alter: --config or --reset.");
-        shell.admin().configs().alterCluster(shell.settings(), configs.reset()).join();
-        shell.say("Changed the settings of every node.");
+        new ClusterSettings(shell).change(null, configs);
+    }
+
+    @Command(
+            name = "config",
+            description = {
+                "Show the settings that have been changed live, or those of one node. With --config K=V or --reset, change them live.",
+                ConfigChanges.HELP
+            },
+            footer = {
+                "  tideline cluster config",
+                "  tideline cluster config --node 2 --all",
+                "  tideline cluster config --config log.retention.ms=86400000",
+                "  tideline cluster config --node 2 --reset max.connections"
+            })
+    void config(
+            @Option(names = "--node", paramLabel = "N", description = "This node alone, and not all of them.") @Nullable
+                    Integer node,
+            @Option(names = "--all", description = "Also show what that node has by default.") boolean all,
+            @Mixin ConfigChanges changes) {
+        CommandFailure.requireUsage(
+                !all || (node != null && changes.isEmpty(shell)),
+                "--all shows every setting of one node: give it a --node, and no change.");
+        ClusterSettings settings = new ClusterSettings(shell);
+        if (!changes.isEmpty(shell)) {
+            settings.change(node, changes);
+        } else if (node != null) {
+            settings.showNode(node, all);
+        } else {
+            settings.showLive();
+        }
     }
 
     @Command(

@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tideline topic}. */
 @Command(
         name = "topic",
-        description = "Create, list, describe, alter and delete topics.",
+        description = "Create, list, describe, alter, trim and delete topics.",
         footer = {"  tideline topic create orders --partitions 6", "  tideline topic describe orders"})
 public final class TopicCommand {
     private static final String NAME = "The topic's name.";
@@ -189,6 +190,24 @@ public final class TopicCommand {
             shell.admin().topics().grow(name, partitions).join();
             shell.say("Topic '%s' now has %s partitions.".formatted(name, partitions));
         }
+    }
+
+    @Command(
+            name = "trim",
+            description = "Delete a topic's oldest records, for good. It shows the new start offsets, and asks.",
+            footer = {
+                "  tideline topic trim orders --before 7d --dry-run",
+                "  tideline topic trim orders --partition 3 --before-offset 1200",
+                "  tideline topic trim dead-letters --all --yes"
+            })
+    int trim(
+            @Parameters(paramLabel = "NAME", description = NAME) String name,
+            @Option(names = "--partition", paramLabel = "N", description = "This partition alone.") @Nullable
+                    Integer partition,
+            @ArgGroup(multiplicity = "1") Trim.Bound bound,
+            @Option(names = "--dry-run", description = "Only show the new start offsets.") boolean dryRun,
+            @Mixin Confirmation confirmation) {
+        return new Trim(shell, name).run(partition, bound, dryRun, confirmation);
     }
 
     @Command(

@@ -110,6 +110,25 @@ class AccessCommandsIT {
     }
 
     @Test
+    void importThatIsRefusedForOneTopicNamesWhatHasChanged() throws IOException {
+        String admin = as(ADMIN, PASSWORD);
+        commands.run("topic create mine --partitions 1" + admin);
+        commands.run("topic create theirs --partitions 1" + admin);
+        String mover = as(
+                "mover", commands.run("user add mover --generate" + admin).out().strip());
+        commands.run("acl add --user mover --consumer --topic mine --group moved" + admin);
+        commands.run("acl add --user mover --operation describe --topic theirs" + admin);
+        Path file = Files.writeString(folder.resolve("offsets.csv"), "mine,0,0\ntheirs,0,0\n");
+
+        assertThat(commands.expect(Exit.REFUSED, "group import moved " + file + " --yes" + mover)
+                        .err())
+                .contains("have changed since they were shown: [mine-0].", "needs an ACL on the topic");
+
+        commands.run("acl remove --user mover --yes" + admin);
+        commands.run("user remove mover --yes" + admin);
+    }
+
+    @Test
     void quotasAreSetAndRemovedOneRateAtATime() throws IOException {
         String admin = as(ADMIN, PASSWORD);
         commands.run("quota set --user backup --default-client-id --produce 1.5MB --consume 2MiB" + admin);

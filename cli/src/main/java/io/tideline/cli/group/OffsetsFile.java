@@ -1,0 +1,106 @@
+package io.tideline.cli.group;
+
+import io.tideline.cli.report.Report;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.TextFile;
+import io.tideline.client.TopicPartition;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A group's offsets as lines of {@code topic,partition,offset}. No field can hold a delimiter or a quote. */
+final class OffsetsFile {
+    /** One offset, and where the file has it. */
+    record Entry(long offset, TextFile.Line line) {}
+
+    private static final int MAX_FILE_BYTES = 16 << 20;
+    private static final List<String> COLUMNS = List.of("topic", "partition", "offset");
+    private static final Pattern DELIMITER = Pattern.compile("[,;\t]");
+    private static final Pattern QUOTED = Pattern.compile("\"(.*)\"");
+    private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
+
+    /** Not {@code 5.000}, which may be five thousand. */
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("([0-9]{1,18})(\\.00?)?");
+
+    private OffsetsFile() {}
+
+    static String toText(Map<TopicPartition, Long> offsets) {
+        return offsets.entrySet().stream()
+                .map(entry -> entry.getKey().topic() + "," + entry.getKey().partition() + "," + entry.getValue() + "\n")
+                .collect(Collectors.joining());
+    }
+
+    /** In order of partition. A line that names the columns gives their order. */
+    static Map<TopicPartition, Entry> read(Path file) {
+        Map<TopicPartition, Entry> entries = new TreeMap<>();
+        List<String> columns = COLUMNS;
+        for (TextFile.Line line : TextFile.read(file, MAX_FILE_BYTES)) {
+            if (line.text().startsWith("[") || line.text().startsWith("{")) {
+                throw line.refuse("this is JSON, so export the offsets again without --format json");
+            }
+            List<String> fields = fieldsOf(line);
+            List<String> names =
+                    fields.stream().map(field -> field.toLowerCase(Locale.ROOT)).toList();
+            if (fields.isEmpty() || line.text().matches("\"?sep=.?\"?")) {
+                continue;
+            }
+            if (names.containsAll(COLUMNS)) {
+                columns = names;
+            } else if (fields.size() != columns.size()) {
+                throw line.refuse("it has %s field%s, so write it as %s"
+                        .formatted(fields.size(), fields.size() == 1 ? "" : "s", String.join(",", columns)));
+            } else {
+                add(entries, line, fields, columns);
+            }
+        }
+        CommandFailure.requireUsage(
+                !entries.isEmpty(), "Cannot use %s: it has no line of topic,partition,offset.".formatted(file));
+        return entries;
+    }
+
+    private static void add(
+            Map<TopicPartition, Entry> entries, TextFile.Line line, List<String> fields, List<String> columns) {
+        String topic = fields.get(columns.indexOf("topic"));
+        if (!TOPIC.matcher(topic).matches()) {
+            throw line.refuse("'%s' is no topic's name, which has only letters, digits, dots, dashes and underscores"
+                    .formatted(Report.excerpt(topic)));
+        }
+        TopicPartition partition = new TopicPartition(
+                topic, (int) number(line, "partition", fields.get(columns.indexOf("partition")), Integer.MAX_VALUE));
+        long offset = number(line, "offset", fields.get(columns.indexOf("offset")), Long.MAX_VALUE);
+        Entry earlier = entries.putIfAbsent(partition, new Entry(offset, line));
+        if (earlier != null && earlier.offset() != offset) {
+            throw line.refuse("line %s gives %s another offset, so remove one of them"
+                    .formatted(earlier.line().number(), partition));
+        }
+    }
+
+    /** Without the empty ones at the end, with which a spreadsheet pads its rows. */
+    private static List<String> fieldsOf(TextFile.Line line) {
+        List<String> fields = Stream.of(DELIMITER.split(line.text()))
+                .map(TextFile::trim)
+                .map(field -> QUOTED.matcher(field).matches() ? field.substring(1, field.length() - 1) : field)
+                .map(TextFile::trim)
+                .toList();
+        int count = fields.size();
+        while (count > 0 && fields.get(count - 1).isEmpty()) {
+            count--;
+        }
+        return fields.subList(0, count);
+    }
+
+    private static long number(TextFile.Line line, String column, String field, long most) {
+        Matcher digits = WHOLE_NUMBER.matcher(field);
+        if (!digits.matches() || Long.parseLong(digits.group(1)) > most) {
+            throw line.refuse("the %s is '%s', so write it as a whole number from 0, in digits alone"
+                    .formatted(column, Report.excerpt(field)));
+        }
+        return Long.parseLong(digits.group(1));
+    }
+}

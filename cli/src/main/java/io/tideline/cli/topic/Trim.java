@@ -1,0 +1,133 @@
+package io.tideline.cli.topic;
+
+import io.tideline.cli.report.Report;
+import io.tideline.cli.report.Table;
+import io.tideline.cli.shell.CommandFailure;
+import io.tideline.cli.shell.Confirmation;
+import io.tideline.cli.shell.Exit;
+import io.tideline.cli.shell.Shell;
+import io.tideline.client.PartitionAdmin;
+import io.tideline.client.TidelineException;
+import io.tideline.client.TopicAdmin;
+import io.tideline.client.TopicPartition;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** One run of {@code tideline topic trim}. */
+final class Trim {
+    /** Exactly one of these is given. */
+    static final class Bound {
+        @Option(names = "--before-offset", paramLabel = "N", description = "The records below this offset.")
+        private @Nullable Long offset;
+
+        @Option(
+                names = "--before",
+                paramLabel = "TIME",
+                description =
+                        "Those before the first record of an age such as 7d, or of a time such as 2030-01-31T09:00Z.")
+        private @Nullable Instant time;
+
+        @Option(names = "--all", description = "All that there are now.")
+        private boolean all;
+    }
+
+    private final Shell shell;
+    private final TopicAdmin.Topic topic;
+    private final PartitionAdmin admin;
+
+    Trim(Shell shell, String name) {
+        this.shell = shell;
+        this.topic = shell.admin().topics().describe(name).join();
+        this.admin = shell.admin().partitions();
+    }
+
+    /** Returns the exit status. */
+    int run(@Nullable Integer partition, Bound bound, boolean dryRun, Confirmation confirmation) {
+        CommandFailure.requireUsage(
+                !topic.internal(), "Topic '%s' is the cluster's own, and cannot be trimmed.".formatted(topic.name()));
+        List<TopicPartition> partitions =
+                partition == null ? topic.topicPartitions() : List.of(new TopicPartition(topic.name(), partition));
+        Map<TopicPartition, Long> before = admin.startOffsets(partitions).join();
+        Map<TopicPartition, Long> after = new TreeMap<>(offsetsOf(bound, partitions));
+        before.forEach((each, start) -> after.merge(each, start, Math::max));
+        shell.show(Report.of(new Table<>(partitions)
+                .column("partition", TopicPartition::partition)
+                .column("oldStartOffset", before::get)
+                .column("newStartOffset", after::get)));
+        after.entrySet().removeAll(before.entrySet());
+        if (after.isEmpty()) {
+            shell.say("There is nothing to delete.");
+            return Exit.OK;
+        }
+        return confirmation.goesAhead(
+                        shell,
+                        dryRun,
+                        "Delete the records of topic '%s' below the new start offsets".formatted(topic.name()))
+                ? delete(after)
+                : Exit.OK;
+    }
+
+    private Map<TopicPartition, Long> offsetsOf(Bound bound, List<TopicPartition> partitions) {
+        if (bound.time != null) {
+            return admin.offsetsAt(partitions, bound.time).join();
+        }
+        Map<TopicPartition, Long> ends = admin.endOffsets(partitions).join();
+        if (bound.all) {
+            return ends;
+        }
+        long offset = Objects.requireNonNull(bound.offset);
+        CommandFailure.requireUsage(
+                partitions.size() == 1, "Each partition has offsets of its own: give --before-offset a --partition.");
+        long end = Objects.requireNonNull(ends.get(partitions.get(0)));
+        CommandFailure.requireUsage(
+                offset >= 0 && offset <= end,
+                "--before-offset must be from 0 to the end, which is at %s.".formatted(end));
+        return Map.of(partitions.get(0), offset);
+    }
+
+    /** Each leader is asked apart, so that the failure of one does not hide what the others have deleted. */
+    private int delete(Map<TopicPartition, Long> offsets) {
+        Map<List<Integer>, CompletableFuture<?>> deletions = new LinkedHashMap<>();
+        topic.partitions().stream()
+                .filter(partition -> offsets.containsKey(partition.topicPartition()))
+                .collect(Collectors.groupingBy(
+                        TopicAdmin.Partition::leader,
+                        LinkedHashMap::new,
+                        Collectors.mapping(TopicAdmin.Partition::topicPartition, Collectors.toList())))
+                .values()
+                .forEach(led -> {
+                    Map<TopicPartition, Long> share = new TreeMap<>(offsets);
+                    share.keySet().retainAll(led);
+                    deletions.put(led.stream().map(TopicPartition::partition).toList(), admin.deleteRecords(share));
+                });
+        int status = Exit.OK;
+        int trimmed = 0;
+        for (Map.Entry<List<Integer>, CompletableFuture<?>> deletion : deletions.entrySet()) {
+            try {
+                deletion.getValue().join();
+                trimmed += deletion.getKey().size();
+            } catch (CompletionException e) {
+                if (!(e.getCause() instanceof TidelineException failure)) {
+                    throw e;
+                }
+                shell.say("Partitions %s: %s".formatted(deletion.getKey(), failure.getMessage()));
+                status = Exit.of(failure);
+            }
+        }
+        shell.say(
+                status == Exit.OK
+                        ? "Trimmed topic '%s'.".formatted(topic.name())
+                        : "Trimmed %s of %s partitions for certain. 'tideline topic describe' shows where each now starts."
+                                .formatted(trimmed, offsets.size()));
+        return status;
+    }
+}

@@ -1,0 +1,144 @@
+package io.tideline.integration.library;
+
+import static io.tideline.harness.process.Wait.waitFor;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.tideline.client.TransactionAdmin;
+import io.tideline.client.TransactionException;
+import io.tideline.harness.wire.Requests;
+import io.tideline.integration.fixture.Commands;
+import io.tideline.integration.fixture.Names;
+import io.tideline.integration.fixture.RawPartition;
+import io.tideline.integration.fixture.RawTransaction;
+import io.tideline.integration.fixture.Slow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Aborting transactions, and changing offsets and settings, with commands on either kind of cluster. */
+@Slow
+class AdminCommandsIT extends WithLibrary {
+    private Commands commands;
+
+    @BeforeEach
+    void aim() {
+        commands = new Commands(cluster.bootstrapServers());
+    }
+
+    @Test
+    void abortLetsReadersGoOnAndFencesTheProducer() {
+        createTopic(1);
+        String id = Names.fresh("stuck");
+        String abort = "transaction abort " + id;
+
+        TransactionException failure = catchThrowableOfType(
+                TransactionException.class,
+                () -> producer().buildTransactional(id).transact(transaction -> {
+                    transaction.send(topic, "open").join();
+                    write(0, "behind");
+                    assertThat(commands.run(abort + " --dry-run").out()).contains("Ongoing", topic);
+                    commands.expect(7, abort);
+                    assertThat(committed()).isEmpty();
+
+                    commands.run(abort + " --yes");
+                }));
+
+        assertThat(failure.isFenced()).isTrue();
+        assertThat(committed()).isEqualTo("behind\n");
+        assertThat(commands.expect(1, abort + " --yes").err()).contains("none is open");
+    }
+
+    @Test
+    void abortByPartitionFindsTheCoordinatorOfAnOlderProducer() {
+        RawPartition raw = RawPartition.create(cluster, Requests.topic(topic, 1, 3));
+        RawTransaction producer = RawTransaction.start(cluster, false);
+        String abort = "transaction abort --topic " + topic + " --partition 0 --yes";
+        producer.append(raw, 0, "k", "kept");
+        producer.end(true);
+        assertThat(commands.expect(1, "transaction abort " + producer.id() + " --yes")
+                        .err())
+                .contains("commit");
+        producer.append(raw, 1, "k", "dropped");
+        TransactionAdmin transactions = admin.transactions();
+        assertThat(failureOf(transactions.abortHanging(
+                        transactions.openIn(partition(0)).join().get(0))))
+                .hasMessageContaining("its coordinator will end it");
+
+        assertThat(commands.run(abort).err()).contains("Aborted the transaction of '" + producer.id());
+
+        assertThat(producer.tryToEnd(true).errorCode()).isEqualTo(Errors.PRODUCER_FENCED.code());
+        assertThat(commands.run("consume " + topic + " --last 1 --until-end").out())
+                .isEqualTo("kept\n");
+        commands.expect(5, abort);
+    }
+
+    @Test
+    void offsetsAreExportedDeletedAndImportedAgain(@TempDir Path folder) throws IOException {
+        createTopic(2);
+        write(0, "a", "b", "c");
+        admin.groups()
+                .setOffsets(group, Map.of(partition(0), 1L, partition(1), 0L))
+                .join();
+        String exported = commands.run("group export " + group).out();
+        assertThat(exported).isEqualTo(topic + ",0,1\n" + topic + ",1,0\n");
+        Path file = folder.resolve("offsets.csv");
+        String delete = "group delete-offsets " + group + " --topic " + topic + " --partition 0";
+        String restore = "group import " + group + " " + file;
+
+        commands.expect(7, delete);
+        commands.run(delete + " --dry-run");
+        commands.run(delete + " --yes");
+        commands.expect(5, delete + " --yes");
+        for (String bad : List.of(topic + ",1,1", topic + ",2,0", topic + "x,0,0")) {
+            Files.writeString(file, topic + ",0,1\n" + bad);
+            assertThat(commands.expect(2, restore + " --yes").err())
+                    .hasLineCount(1)
+                    .contains("line 2: ");
+        }
+        Files.writeString(file, exported);
+        commands.expect(7, restore);
+        commands.run(restore + " --dry-run");
+        assertThat(admin.groups().offsets(group).join()).isEqualTo(Map.of(partition(1), 0L));
+
+        commands.run(restore + " --yes");
+        assertThat(commands.run("group export " + group).out()).isEqualTo(exported);
+
+        admin.partitions().deleteRecords(Map.of(partition(0), 2L)).join();
+        assertThat(commands.run(restore + " --yes").err()).contains("their partition's start: 1 ");
+        assertThat(commands.json("group export " + group).findValuesAsText("offset"))
+                .containsExactly("2", "0");
+    }
+
+    @Test
+    void liveSettingsAreChangedForAllNodesAndForOneAndShownWithTheirSource() {
+        String key = "log.retention.bytes";
+        commands.run("cluster config --config " + key + "=7000000000");
+        commands.run("cluster config --node 2 --config " + key + "=8000000000");
+        waitFor("every node to have them").untilAsserted(() -> {
+            assertThat(commands.run("cluster config").out())
+                    .containsPattern(key + " +cluster +- +7000000000\n" + key + " +node +2 +8000000000\n");
+            assertThat(commands.run("cluster config --node 1").out()).containsPattern(key + " +cluster +1 +7000000000");
+        });
+
+        commands.run("cluster config --node 2 --reset " + key);
+        commands.run("cluster config --reset " + key);
+
+        waitFor("them to go")
+                .untilAsserted(() -> assertThat(
+                                commands.run("cluster config --node 2 --all").out())
+                        .containsPattern(key + " +default +2 +-1"));
+        commands.expect(1, "cluster config --node 2 --config node.id=5");
+        commands.expect(1, "cluster config --node 9");
+    }
+
+    private String committed() {
+        return commands.run("consume " + topic + " --until-end").out();
+    }
+}
