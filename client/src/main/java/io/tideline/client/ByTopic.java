@@ -1,11 +1,15 @@
 package io.tideline.client;
 
+import static java.util.Map.entry;
+
 import io.tideline.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -56,6 +60,13 @@ final class ByTopic {
             throw leftOut(partition);
         }
         return entry;
+    }
+
+    /** In order of partition, and unmodifiable. */
+    static <T, U> Map<TopicPartition, U> mapValues(Map<TopicPartition, T> entries, Function<T, U> change) {
+        Map<TopicPartition, U> changed = new TreeMap<>();
+        entries.forEach((partition, value) -> changed.put(partition, change.apply(value)));
+        return Collections.unmodifiableMap(changed);
     }
 
     static RefusedException leftOut(TopicPartition partition) {

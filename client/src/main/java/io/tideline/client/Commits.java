@@ -1,8 +1,13 @@
 package io.tideline.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
+
 import io.tideline.protocol.ErrorCode;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +26,7 @@ final class Commits {
     private final Loop loop;
     private final Cursors cursors;
     private final Coordinator coordinator;
+    private final Metadata metadata;
     private final Duration timeout;
     private final @Nullable Duration autoInterval;
     private final Supplier<@Nullable Membership> membership;
@@ -30,12 +36,14 @@ final class Commits {
             Loop loop,
             Cursors cursors,
             Coordinator coordinator,
+            Metadata metadata,
             Duration timeout,
             @Nullable Duration autoInterval,
             Supplier<@Nullable Membership> membership) {
         this.loop = loop;
         this.cursors = cursors;
         this.coordinator = coordinator;
+        this.metadata = metadata;
         this.timeout = timeout;
         this.autoInterval = autoInterval;
         this.membership = membership;
@@ -51,34 +59,52 @@ final class Commits {
     /** For any thread. */
     CompletableFuture<Void> commitPositions() {
         synchronized (cursors) {
-            return commitByHand(offsetsOf(cursor -> cursor.position));
+            Map<Cursor, StoredOffset> offsets = offsetsOf(cursor -> cursor.position);
+            return commitByHand(offsets, isOver -> attemptWithoutDeleted(offsets, isOver));
         }
     }
 
     /** For any thread. */
-    CompletableFuture<Void> commit(Map<TopicPartition, Long> offsets) {
-        offsets.values().forEach(Options::offset);
-        Map<Cursor, Position> positions = new HashMap<>();
+    CompletableFuture<Void> commit(Map<TopicPartition, CommittedOffset> wanted) {
+        Map<Cursor, StoredOffset> offsets = new HashMap<>();
         synchronized (cursors) {
-            for (Map.Entry<TopicPartition, Long> entry : offsets.entrySet()) {
+            for (Map.Entry<TopicPartition, CommittedOffset> entry : wanted.entrySet()) {
                 Cursor cursor = cursors.find(entry.getKey());
                 if (cursor == null) {
                     return CompletableFuture.failedFuture(notOwned(entry.getKey()));
                 }
+                long offset = entry.getValue().offset();
+                String note = entry.getValue().metadata();
+                Options.require(
+                        note.getBytes(UTF_8).length <= Short.MAX_VALUE,
+                        "A commit's metadata cannot be longer than " + Short.MAX_VALUE + " bytes.");
                 Position current = cursor.position;
-                positions.put(
+                offsets.put(
                         cursor,
-                        current != null && current.offset() == entry.getValue()
-                                ? current
-                                : Position.at(entry.getValue()));
+                        new StoredOffset(
+                                current != null && current.offset() == offset ? current : Position.at(offset), note));
             }
-            return commitByHand(positions);
+            return commitByHand(offsets, isOver -> attempt(() -> offsets, null, isOver));
         }
     }
 
     /** For any thread. They take effect only if the transaction commits. */
-    CompletableFuture<Void> commitIn(TransactionControl.Signature transaction, Map<Cursor, Position> offsets) {
-        return loop.submit(() -> enqueue(() -> offsets, transaction));
+    CompletableFuture<Void> commitIn(TransactionControl.Signature transaction, Map<Cursor, Position> positions) {
+        Map<Cursor, StoredOffset> offsets = offsetsOf(positions.keySet(), positions::get);
+        return loop.submit(() -> enqueue(isOver -> attempt(() -> offsets, transaction, isOver)));
+    }
+
+    /** For any thread. It sees the commits that were asked for before it. */
+    CompletableFuture<Map<TopicPartition, CommittedOffset>> committed(List<TopicPartition> partitions) {
+        return loop.submit(() -> {
+            CompletableFuture<Void> turn = last;
+            return loop.retry(
+                            "read the offsets of group '" + coordinator.group() + "'",
+                            timeout,
+                            () -> turn.thenCompose(previous -> joined())
+                                    .thenCompose(joined -> coordinator.fetchOffsets(partitions)))
+                    .thenApply(offsets -> ByTopic.mapValues(offsets, StoredOffset::toPublic));
+        });
     }
 
     /** For users' threads. Waits for all commits so far, and then for a last automatic one if that is wanted. */
@@ -88,44 +114,50 @@ final class Commits {
                 .join();
     }
 
-    private CompletableFuture<Void> commitByHand(Map<Cursor, Position> offsets) {
+    private CompletableFuture<Void> commitByHand(
+            Map<Cursor, StoredOffset> offsets, Function<BooleanSupplier, CompletableFuture<Void>> attempt) {
         // Or the next automatic commit would go back.
         offsets.keySet().forEach(cursor -> cursor.polledPast = null);
-        return loop.submit(() -> enqueue(() -> offsets, null));
+        return loop.submit(() -> enqueue(attempt));
     }
 
     /** Never fails. It looks at the cursors only when its turn has come, so it is never behind one that went before. */
     private CompletableFuture<Void> commitPolledPast() {
-        enqueue(
+        enqueue(isOver -> attempt(
                 () -> offsetsOf(cursor -> cursor.owned && !Objects.equals(cursor.polledPast, cursor.committed)
                         ? cursor.polledPast
                         : null),
-                null);
+                null,
+                isOver));
         return last;
     }
 
-    private Map<Cursor, Position> offsetsOf(Function<Cursor, @Nullable Position> choice) {
-        Map<Cursor, Position> offsets = new HashMap<>();
+    private Map<Cursor, StoredOffset> offsetsOf(Function<Cursor, @Nullable Position> choice) {
         synchronized (cursors) {
-            for (Cursor cursor : cursors.all()) {
-                Position position = choice.apply(cursor);
-                if (position != null) {
-                    offsets.put(cursor, position);
-                }
+            return offsetsOf(cursors.all(), choice);
+        }
+    }
+
+    private static Map<Cursor, StoredOffset> offsetsOf(
+            Collection<Cursor> candidates, Function<Cursor, @Nullable Position> choice) {
+        Map<Cursor, StoredOffset> offsets = new HashMap<>();
+        for (Cursor cursor : candidates) {
+            Position position = choice.apply(cursor);
+            if (position != null) {
+                offsets.put(cursor, StoredOffset.of(position));
             }
         }
         return offsets;
     }
 
-    private CompletableFuture<Void> enqueue(
-            Supplier<Map<Cursor, Position>> offsets, TransactionControl.@Nullable Signature transaction) {
+    private CompletableFuture<Void> enqueue(Function<BooleanSupplier, CompletableFuture<Void>> attempt) {
         // The time counts from now, and not from its turn, so that commits cannot pile up during an outage.
         CompletableFuture<Void> turn = last;
         CompletableFuture<Void> done = loop.retry(
                 "commit offsets for group '" + coordinator.group() + "'",
                 timeout,
-                isOver -> turn.thenComposeAsync(
-                        previous -> isOver.getAsBoolean() ? turn : attempt(offsets, transaction, isOver), loop));
+                isOver ->
+                        turn.thenComposeAsync(previous -> isOver.getAsBoolean() ? turn : attempt.apply(isOver), loop));
         last = done.exceptionally(failure -> {
             LOG.warn("A commit failed. {}", Loop.causeOf(failure).getMessage());
             return null;
@@ -133,36 +165,55 @@ final class Commits {
         return done;
     }
 
+    /** A deleted topic's partitions stay assigned for a while, and must not fail the commit of other topics. */
+    private CompletableFuture<Void> attemptWithoutDeleted(Map<Cursor, StoredOffset> offsets, BooleanSupplier isOver) {
+        return attempt(() -> offsets, null, isOver).exceptionallyCompose(failure -> {
+            if (!(Loop.causeOf(failure) instanceof UnknownTopicException)) {
+                return CompletableFuture.failedFuture(failure);
+            }
+            return metadata.refresh().thenCompose(refreshed -> {
+                Map<Cursor, StoredOffset> rest = new HashMap<>(offsets);
+                boolean anyDeleted = rest.keySet().removeIf(cursor -> metadata.isMissing(cursor.partition.topic()));
+                return anyDeleted ? attemptWithoutDeleted(rest, isOver) : CompletableFuture.failedFuture(failure);
+            });
+        });
+    }
+
+    /** While a member joins, its generation is about to change, and the line to the coordinator is taken. */
+    private CompletableFuture<Void> joined() {
+        Membership member = membership.get();
+        return member == null ? CompletableFuture.completedFuture(null) : member.joined();
+    }
+
     private CompletableFuture<Void> attempt(
-            Supplier<Map<Cursor, Position>> choice,
+            Supplier<Map<Cursor, StoredOffset>> choice,
             TransactionControl.@Nullable Signature transaction,
             BooleanSupplier isOver) {
-        Map<Cursor, Position> offsets = choice.get();
+        Map<Cursor, StoredOffset> offsets = choice.get();
         if (offsets.isEmpty() || isOver.getAsBoolean()) {
             return CompletableFuture.completedFuture(null);
         }
-        Membership member = membership.get();
-        if (member != null && member.isJoining()) {
-            // The generation is about to change, and the line to the coordinator is taken.
-            return member.joined().thenCompose(joined -> attempt(choice, transaction, isOver));
+        if (!joined().isDone()) {
+            return joined().thenCompose(joined -> attempt(choice, transaction, isOver));
         }
-        Map<TopicPartition, Position> byPartition = new HashMap<>();
+        Membership member = membership.get();
+        Map<TopicPartition, StoredOffset> byPartition = new HashMap<>();
         synchronized (cursors) {
-            offsets.forEach((cursor, position) -> {
+            offsets.forEach((cursor, offset) -> {
                 if (!cursor.owned) {
                     throw notOwned(cursor.partition);
                 }
-                byPartition.put(cursor.partition, position);
+                byPartition.put(cursor.partition, offset);
             });
         }
         Generation generation = member == null ? Generation.NONE : member.generation();
         return (transaction == null
-                        ? coordinator.commit(generation, byPartition)
-                        : coordinator.commitIn(transaction, generation, byPartition))
+                        ? coordinator.store(generation, byPartition)
+                        : coordinator.storeIn(transaction, generation, byPartition))
                 .handle((stored, failure) -> {
                     if (failure == null) {
                         synchronized (cursors) {
-                            offsets.forEach((cursor, position) -> cursor.committed = position);
+                            offsets.forEach((cursor, offset) -> cursor.committed = offset.position());
                         }
                         return null;
                     }

@@ -30,7 +30,10 @@ import java.util.regex.Pattern;
  * @param <V> the type of values
  */
 public interface Consumer<K, V> extends AutoCloseable {
-    /** Shares these topics with the rest of the group, in place of any others. It never creates one. */
+    /**
+     * Shares these topics with the rest of the group, in place of any others. It never creates one. One that is missing
+     * gets a warning in the log while the others are read, and is read once it appears.
+     */
     void subscribe(Collection<String> topics);
 
     /** As {@link #subscribe(Collection)}. */
@@ -57,7 +60,8 @@ public interface Consumer<K, V> extends AutoCloseable {
      *
      * @throws UnreachableException if the cluster has never answered
      * @throws AuthenticationException if the client and a node do not accept each other
-     * @throws UnknownTopicException once for a topic that does not exist; later polls wait for it to appear
+     * @throws UnknownTopicException once for a missing topic that is assigned by hand, or if no subscribed topic exists.
+     *     Later polls wait for it to appear.
      * @throws UnreadableRecordException when the next record cannot be read, all before it having been returned
      * @throws NoPositionException under {@link OffsetReset#FAIL}
      * @throws RefusedException if the cluster turns the consumer down
@@ -80,6 +84,24 @@ public interface Consumer<K, V> extends AutoCloseable {
     /** Commits for each partition the offset of the next record to read, which is one past the last that is done. */
     CompletableFuture<Void> commit(Map<TopicPartition, Long> offsets);
 
+    /** The same, with a note beside each offset. The partition's next commit replaces it, even an automatic one. */
+    default CompletableFuture<Void> commitWithMetadata(Map<TopicPartition, CommittedOffset> offsets) {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement commitWithMetadata.");
+    }
+
+    /**
+     * Asks what the group has committed, once this consumer's earlier commits have ended. The partitions need not be
+     * assigned, and those with no offset are left out.
+     */
+    default CompletableFuture<Map<TopicPartition, CommittedOffset>> committed(Collection<TopicPartition> partitions) {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement committed.");
+    }
+
+    /** The same for the partitions that this consumer has now. */
+    default CompletableFuture<Map<TopicPartition, CommittedOffset>> committed() {
+        return committed(assignment());
+    }
+
     /** Goes on at this offset. One that does not exist is a matter for the {@link OffsetReset}. */
     void seek(TopicPartition partition, long offset);
 
@@ -89,7 +111,10 @@ public interface Consumer<K, V> extends AutoCloseable {
     /** Goes on at the oldest record. */
     void seekToBeginning(TopicPartition partition);
 
-    /** Goes on after what is the newest record when the leader is asked, which is not before the first poll. */
+    /**
+     * Goes on after what is the newest record when the leader is asked, which happens in the background. No record that
+     * is sent after {@link #position} has returned is skipped.
+     */
     void seekToEnd(TopicPartition partition);
 
     /** Returns no records of these partitions until they are resumed, or revoked. Polls still keep the membership alive. */
@@ -104,7 +129,17 @@ public interface Consumer<K, V> extends AutoCloseable {
     /** Those of them that are paused. */
     Set<TopicPartition> paused();
 
-    /** The offset at which each partition goes on. One that is still being looked up is left out. */
+    /**
+     * The offset at which the partition goes on. It waits, for at most the request timeout, until a seek or the
+     * partition's start has been looked up. It needs no poll, and a rebalance callback may call it.
+     *
+     * @throws TidelineException a {@link TimedOutException}, or what a poll would throw for this partition
+     */
+    default long position(TopicPartition partition) {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement position.");
+    }
+
+    /** The offset at which each partition goes on, with no wait. One that is still being looked up is left out. */
     Map<TopicPartition, Long> positions();
 
     /** How far each position was behind the end at its last fetch. A partition that has had none is left out. */

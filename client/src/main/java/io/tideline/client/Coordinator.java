@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import static java.util.Map.entry;
+
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
@@ -132,6 +134,11 @@ final class Coordinator {
 
     /** With null for the partitions, all that have an offset. Those without one are left out. */
     CompletableFuture<Map<TopicPartition, Position>> committed(@Nullable Collection<TopicPartition> partitions) {
+        return fetchOffsets(partitions).thenApply(offsets -> ByTopic.mapValues(offsets, StoredOffset::position));
+    }
+
+    /** The same, with their metadata. */
+    CompletableFuture<Map<TopicPartition, StoredOffset>> fetchOffsets(@Nullable Collection<TopicPartition> partitions) {
         OffsetFetchRequest request = OffsetFetchRequest.builder()
                 .groups(List.of(OffsetFetchRequestGroup.builder()
                         .groupId(group)
@@ -149,7 +156,7 @@ final class Coordinator {
         return call(Apis.OFFSET_FETCH, request, response -> {
             OffsetFetchResponseGroup answer = response.groups().get(0);
             RefusedException.check(answer.errorCode(), null, task);
-            Map<TopicPartition, Position> offsets = new TreeMap<>();
+            Map<TopicPartition, StoredOffset> offsets = new TreeMap<>();
             ByTopic.flatten(
                             answer.topics(),
                             OffsetFetchResponseTopics::name,
@@ -158,7 +165,11 @@ final class Coordinator {
                     .forEach((partition, entry) -> {
                         RefusedException.check(entry.errorCode(), null, task);
                         if (entry.committedOffset() >= 0) {
-                            offsets.put(partition, new Position(entry.committedOffset(), entry.committedLeaderEpoch()));
+                            offsets.put(
+                                    partition,
+                                    new StoredOffset(
+                                            new Position(entry.committedOffset(), entry.committedLeaderEpoch()),
+                                            Objects.requireNonNullElse(entry.metadata(), "")));
                         }
                     });
             return offsets;
@@ -168,6 +179,12 @@ final class Coordinator {
     /** Completes with the offsets once all are stored. */
     CompletableFuture<Map<TopicPartition, Position>> commit(
             Generation generation, Map<TopicPartition, Position> offsets) {
+        return store(generation, ByTopic.mapValues(offsets, StoredOffset::of)).thenApply(stored -> offsets);
+    }
+
+    /** The same, with metadata. */
+    CompletableFuture<Map<TopicPartition, StoredOffset>> store(
+            Generation generation, Map<TopicPartition, StoredOffset> offsets) {
         OffsetCommitRequest request = OffsetCommitRequest.builder()
                 .groupId(group)
                 .generationIdOrMemberEpoch(generation.id())
@@ -177,9 +194,9 @@ final class Coordinator {
                         Map.Entry::getKey,
                         entry -> new OffsetCommitRequestPartition(
                                 entry.getKey().partition(),
-                                entry.getValue().offset(),
-                                entry.getValue().epoch(),
-                                ""),
+                                entry.getValue().position().offset(),
+                                entry.getValue().position().epoch(),
+                                entry.getValue().metadata()),
                         (name, ofTopic) -> new OffsetCommitRequestTopic(name, Message.NO_UUID, ofTopic)))
                 .build();
         return call(Apis.OFFSET_COMMIT, request, response -> {
@@ -198,8 +215,10 @@ final class Coordinator {
     }
 
     /** The same, as a part of a transaction. */
-    CompletableFuture<Map<TopicPartition, Position>> commitIn(
-            TransactionControl.Signature transaction, Generation generation, Map<TopicPartition, Position> offsets) {
+    CompletableFuture<Map<TopicPartition, StoredOffset>> storeIn(
+            TransactionControl.Signature transaction,
+            Generation generation,
+            Map<TopicPartition, StoredOffset> offsets) {
         TxnOffsetCommitRequest request = TxnOffsetCommitRequest.builder()
                 .transactionalId(transaction.transactionalId())
                 .producerId(transaction.producer().id())
@@ -212,9 +231,9 @@ final class Coordinator {
                         Map.Entry::getKey,
                         entry -> new TxnOffsetCommitRequestPartition(
                                 entry.getKey().partition(),
-                                entry.getValue().offset(),
-                                entry.getValue().epoch(),
-                                ""),
+                                entry.getValue().position().offset(),
+                                entry.getValue().position().epoch(),
+                                entry.getValue().metadata()),
                         (name, ofTopic) -> new TxnOffsetCommitRequestTopic(name, Message.NO_UUID, ofTopic)))
                 .build();
         return call(Apis.TXN_OFFSET_COMMIT, request, (TxnOffsetCommitResponse response) -> {

@@ -125,6 +125,14 @@ final class Cursor {
         return owned && !busy && failure == null && (failures == 0 || nowNanos - retryNanos >= 0);
     }
 
+    /** Hands the failure over to be thrown, after which what has failed is tried again. */
+    TidelineException takeFailure() {
+        TidelineException taken = Objects.requireNonNull(failure);
+        failure = null;
+        backOff(System.nanoTime());
+        return taken;
+    }
+
     void backOff(long nowNanos) {
         retryNanos = nowNanos + Loop.pauseAfter(++failures).toNanos();
         replica = null;

@@ -1,7 +1,6 @@
 package io.tideline.client;
 
 import io.tideline.protocol.record.RecordBatch;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -124,17 +123,18 @@ final class Cursors {
 
     /** Changes all of them or, if one is not assigned, none. */
     synchronized void change(Collection<TopicPartition> partitions, java.util.function.Consumer<Cursor> change) {
-        List<Cursor> found = new ArrayList<>();
-        for (TopicPartition partition : partitions) {
-            Cursor cursor = all.get(partition);
-            if (cursor == null) {
-                throw new IllegalStateException(
-                        partition
-                                + " is not assigned to this consumer. In a group, partitions come during a poll: see RebalanceListener.");
-            }
-            found.add(cursor);
-        }
+        List<Cursor> found = partitions.stream().map(this::require).toList();
         found.forEach(change.andThen(this::onChanged));
+    }
+
+    synchronized Cursor require(TopicPartition partition) {
+        Cursor cursor = all.get(partition);
+        if (cursor == null) {
+            throw new IllegalStateException(
+                    partition
+                            + " is not assigned to this consumer. In a group, partitions come during a poll: see RebalanceListener.");
+        }
+        return cursor;
     }
 
     /** For those that hold the monitor. */
@@ -188,10 +188,7 @@ final class Cursors {
                         cursor.buffer.getFirst(),
                         Objects.requireNonNull(cursor.position).offset());
             } else if (mayThrow) {
-                TidelineException failure = Objects.requireNonNull(cursor.failure);
-                cursor.failure = null;
-                cursor.backOff(System.nanoTime());
-                throw failure;
+                throw cursor.takeFailure();
             } else {
                 return null;
             }

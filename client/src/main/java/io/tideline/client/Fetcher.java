@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ final class Fetcher {
     private final Counts counts;
     private final Replies replies;
     private final Positioner positioner;
+    private final PositionWaiters positionWaiters;
     private final Set<Endpoint> fetching = new HashSet<>();
     private final Map<Endpoint, FetchSession> sessions = new HashMap<>();
     private final AtomicBoolean passIsComing = new AtomicBoolean();
@@ -70,6 +72,7 @@ final class Fetcher {
         this.counts = counts;
         this.replies = new Replies(cursors, metadata, this::passSoon);
         this.positioner = new Positioner(cursors, metadata, nodes, replies, coordinator, settings.isolation());
+        this.positionWaiters = new PositionWaiters(loop, cursors, metadata);
         metadata.listen(this::passSoon);
     }
 
@@ -93,6 +96,14 @@ final class Fetcher {
         }
     }
 
+    /** For any thread. Completes with the cursor's offset once it has one. */
+    CompletableFuture<Long> positionOf(Cursor cursor, Duration limit) {
+        return loop.submit(() -> {
+            passSoon();
+            return positionWaiters.await(cursor, limit);
+        });
+    }
+
     private void pass() {
         passIsComing.set(false);
         if (timer != null) {
@@ -104,6 +115,7 @@ final class Fetcher {
             cursors.all().forEach(plan::consider);
             plan.carryOut();
         }
+        positionWaiters.review();
         if (plan.waitsToRetry) {
             timer = loop.schedule(this::pass, RETRY_TICK);
         }

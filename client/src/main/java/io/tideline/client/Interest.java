@@ -7,9 +7,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Follows a consumer's subscription: which topics it means now, whether they exist, and its membership. Owned by the loop. */
 final class Interest {
+    private static final Logger LOG = LoggerFactory.getLogger(Interest.class);
+
     private final ConsumerParts parts;
     private final @Nullable Coordinator coordinator;
     private final Supplier<Subscription> latest;
@@ -66,7 +70,7 @@ final class Interest {
             if (fault == null) {
                 reportedMissing.remove(name);
             } else if (reportedMissing.add(name)) {
-                parts.mailbox().report(fault);
+                report(fault);
             }
         }
         Set<String> topics = subscription.pattern() == null ? subscription.names() : metadata.matchingTopics();
@@ -80,5 +84,18 @@ final class Interest {
                 .collect(Collectors.toSet());
         metadata.forgetIf(
                 topic -> !topics.contains(topic) && !held.contains(topic) && (member == null || !member.needs(topic)));
+    }
+
+    /** An exception would end most programs' loops, so a missing topic is one only where there is nothing else to read. */
+    private void report(TidelineException fault) {
+        if (fault instanceof UnknownTopicException
+                && subscription.isInGroup()
+                && !subscription.names().stream().allMatch(parts.metadata()::isMissing)) {
+            LOG.warn(
+                    "{} The other subscribed topics are read, and this one will be once it exists.",
+                    fault.getMessage());
+        } else {
+            parts.mailbox().report(fault);
+        }
     }
 }

@@ -21,6 +21,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -133,7 +134,13 @@ final class Loop implements Executor {
     /** For an attempt that first waits for something, and must not go on if the time has run out by then. */
     <T> CompletableFuture<T> retry(
             String task, Duration limit, Function<BooleanSupplier, CompletableFuture<T>> attempt) {
-        return new Retry<>(task, limit, attempt).result;
+        return new Retry<>(task, limit, attempt, Loop::isTransient).result;
+    }
+
+    /** With another test of which failures are worth a further attempt. */
+    <T> CompletableFuture<T> retryWhile(
+            Predicate<Throwable> mayPass, String task, Duration limit, Supplier<CompletableFuture<T>> attempt) {
+        return new Retry<T>(task, limit, isOver -> attempt.get(), mayPass).result;
     }
 
     /** Waits for the thread to end, unless called on it. */
@@ -171,11 +178,17 @@ final class Loop implements Executor {
     private final class Retry<T> {
         private final CompletableFuture<T> result = new CompletableFuture<>();
         private final Function<BooleanSupplier, CompletableFuture<T>> attempt;
+        private final Predicate<Throwable> mayPass;
         private @Nullable Throwable obstacle;
         private int failures;
 
-        Retry(String task, Duration limit, Function<BooleanSupplier, CompletableFuture<T>> attempt) {
+        Retry(
+                String task,
+                Duration limit,
+                Function<BooleanSupplier, CompletableFuture<T>> attempt,
+                Predicate<Throwable> mayPass) {
             this.attempt = attempt;
+            this.mayPass = mayPass;
             ScheduledFuture<?> deadline =
                     schedule(() -> result.completeExceptionally(new TimedOutException(task, limit, obstacle)), limit);
             result.whenComplete((value, failure) -> deadline.cancel(false));
@@ -187,7 +200,7 @@ final class Loop implements Executor {
                 return;
             }
             start(() -> attempt.apply(result::isDone)).whenComplete((value, failure) -> {
-                if (failure != null && isTransient(failure)) {
+                if (failure != null && mayPass.test(causeOf(failure))) {
                     obstacle = causeOf(failure);
                     schedule(this::tryOnce, pauseAfter(++failures));
                 } else {

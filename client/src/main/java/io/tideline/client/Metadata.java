@@ -104,6 +104,11 @@ final class Metadata {
         return topics.get(name);
     }
 
+    /** Whether the latest answer lacked it, however briefly that has been so. */
+    boolean isMissing(String topic) {
+        return missingSinceNanos.containsKey(topic);
+    }
+
     /** Null while there is none, or none is known. */
     @Nullable
     Leader leaderOf(TopicPartition partition) {
@@ -125,10 +130,10 @@ final class Metadata {
     @Nullable
     TidelineException faultOf(String topic) {
         TidelineException lockout = lockout();
-        return lockout != null ? lockout : faults.get(topic);
+        return lockout instanceof AuthenticationException ? lockout : faults.get(topic);
     }
 
-    /** Why no node can be asked, if waiting will not mend that. */
+    /** Why no node can be asked, if that points to a mistake in the client's options. */
     @Nullable
     TidelineException lockout() {
         return obstacle instanceof TidelineException known && known.isLockout() ? known : null;

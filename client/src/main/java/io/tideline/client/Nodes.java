@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -69,6 +70,7 @@ final class Nodes {
     private List<Endpoint> listed = List.of();
     private @Nullable String clusterId;
     private @Nullable CompletableFuture<Connection> contact;
+    private @Nullable UnreachableException unreachable;
     private boolean closed;
 
     Nodes(Loop loop, ClientSettings settings, Counts counts) {
@@ -134,6 +136,21 @@ final class Nodes {
         return contact().thenCompose(reached -> new Question<>(lane, api, request, notAgain).first);
     }
 
+    /** Completes once the cluster has answered for the first time, and tries for that long. */
+    CompletableFuture<Connection> reach(Duration limit) {
+        return loop.retryWhile(UnreachableException.class::isInstance, "reach the cluster", limit, this::contact)
+                .exceptionally(failure -> {
+                    throw new CompletionException(
+                            failure instanceof TimedOutException && unreachable != null ? unreachable : failure);
+                });
+    }
+
+    /** How the last attempt ended, if the cluster has been tried for a whole connect timeout and has never answered. */
+    @Nullable
+    UnreachableException unreachable() {
+        return unreachable;
+    }
+
     void learn(MetadataResponse cluster) {
         cluster.brokers().forEach(node -> addresses.put(node.nodeId(), new Endpoint(node.host(), node.port())));
         listed = cluster.brokers().stream()
@@ -196,7 +213,10 @@ final class Nodes {
 
     private CompletableFuture<Connection> contact() {
         if (contact == null || contact.isCompletedExceptionally()) {
-            contact = new FirstContact(loop, address -> connection(address, Lane.QUESTIONS), lockouts).make(settings);
+            contact = new FirstContact(loop, address -> connection(address, Lane.QUESTIONS), lockouts)
+                    .make(settings)
+                    .whenComplete((reached, failure) ->
+                            unreachable = failure instanceof UnreachableException none ? none : null);
         }
         return contact;
     }

@@ -38,6 +38,7 @@ final class Ownership {
                 commits.settle(finished);
             }
             cursors.remove(going);
+            fetcher.passSoon();
         }
     }
 

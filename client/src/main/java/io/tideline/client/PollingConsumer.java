@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
@@ -68,6 +69,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
                         loop,
                         cursors,
                         coordinator,
+                        metadata,
                         client.requestTimeout(),
                         settings.autoCommitInterval(),
                         this::membership);
@@ -157,7 +159,17 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     @Override
     public CompletableFuture<Void> commit(Map<TopicPartition, Long> offsets) {
+        return commitWithMetadata(ByTopic.mapValues(offsets, offset -> new CommittedOffset(offset, "")));
+    }
+
+    @Override
+    public CompletableFuture<Void> commitWithMetadata(Map<TopicPartition, CommittedOffset> offsets) {
         return commits().commit(offsets);
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, CommittedOffset>> committed(Collection<TopicPartition> partitions) {
+        return commits().committed(List.copyOf(partitions));
     }
 
     @Override
@@ -200,6 +212,24 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     @Override
     public Set<TopicPartition> paused() {
         return cursors.where(cursor -> cursor.owned && cursor.paused);
+    }
+
+    @Override
+    public long position(TopicPartition partition) {
+        requireOtherThread();
+        requireState(!closed, "This consumer has been closed.");
+        Cursor cursor = cursors.require(partition);
+        start();
+        try {
+            return fetcher.positionOf(cursor, tideline.settings().requestTimeout())
+                    .get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TidelineException("Interrupted while waiting for the position in " + partition + ".", e);
+        } catch (ExecutionException e) {
+            fetcher.passSoon();
+            throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
+        }
     }
 
     @Override
@@ -330,7 +360,8 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     private Commits commits() {
         requireState(!closed, "This consumer has been closed.");
         if (commits == null) {
-            throw new IllegalStateException("Committing needs a group: give the builder one.");
+            throw new IllegalStateException(
+                    "Committing needs a group, as does reading what is committed: give the builder one.");
         }
         return commits;
     }

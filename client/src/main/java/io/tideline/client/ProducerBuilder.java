@@ -76,7 +76,10 @@ public final class ProducerBuilder<K, V> {
         return this;
     }
 
-    /** How long a record may take from entering the buffer, with all its retries. By default two minutes. */
+    /**
+     * How long a record may take from entering the buffer, with all its retries and any wait for a cluster that is not up
+     * yet. By default two minutes.
+     */
     public ProducerBuilder<K, V> deliveryTimeout(Duration timeout) {
         deliveryTimeout = Options.positive("deliveryTimeout", timeout);
         return this;

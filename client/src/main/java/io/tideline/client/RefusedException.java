@@ -91,6 +91,7 @@ public final class RefusedException extends TidelineException {
             case PRODUCER_FENCED -> "another producer has taken over the id";
             case INVALID_TXN_STATE, INVALID_PRODUCER_EPOCH -> "it has timed out, or was never open";
             case INVALID_TRANSACTION_TIMEOUT -> "its timeout is above the cluster's transaction.max.timeout.ms";
+            case OFFSET_METADATA_TOO_LARGE -> "its metadata is longer than the cluster's offset.metadata.max.bytes";
             case NON_EMPTY_GROUP -> "the group has members, which have to stop first";
             case GROUP_ID_NOT_FOUND -> "there is no such group";
             case GROUP_SUBSCRIBED_TO_TOPIC -> "the group's members are reading the topic";

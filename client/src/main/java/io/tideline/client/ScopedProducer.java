@@ -104,10 +104,13 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
     private TransactionControl.Signature begin() {
         try {
             return producer.loop()
-                    .submit(() -> control.begin().thenApply(signature -> {
-                        producer.sender().signWith(signature.producer());
-                        return signature;
-                    }))
+                    .submit(() -> producer.sender()
+                            .reachCluster()
+                            .thenCompose(reached -> control.begin())
+                            .thenApply(signature -> {
+                                producer.sender().signWith(signature.producer());
+                                return signature;
+                            }))
                     .join();
         } catch (CompletionException e) {
             throw new TransactionException(TransactionException.Outcome.ABORTED, Loop.causeOf(e));

@@ -29,6 +29,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The producer's work on its loop: it gathers the batches that are due into one request for each leader. A pass costs
@@ -36,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sender {
     private record Load(PartitionWriter writer, Batch batch) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
 
     /** While anything is unfinished, a pass at least this often notices expiry and asks again for missing leaders. */
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -61,6 +65,7 @@ final class Sender {
     private final Map<Endpoint, Connection> watched = new HashMap<>();
     private @Nullable ScheduledFuture<?> timer;
     private @Nullable TidelineException abort;
+    private boolean warnedOfNoCluster;
     private volatile boolean refusing;
 
     Sender(Loop loop, ClientSettings client, ProducerSettings settings, Ledger ledger, Counts counts) {
@@ -76,6 +81,7 @@ final class Sender {
 
     void start() {
         metadata.listen(() -> {
+            warnOfNoCluster();
             topics.values().forEach(topic -> topic.learn(metadata.topic(topic.name())));
             pass();
             // The next record for a missing topic then gets a fresh look.
@@ -150,6 +156,11 @@ final class Sender {
         abort = null;
     }
 
+    /** Waits for a cluster that has never answered as long as a record would. */
+    CompletableFuture<Connection> reachCluster() {
+        return nodes.reach(settings.deliveryTimeout());
+    }
+
     Nodes nodes() {
         return nodes;
     }
@@ -158,6 +169,18 @@ final class Sender {
     void signWith(ProducerIds.Id producer) {
         if (ids.adopt(producer)) {
             writers.clear();
+        }
+    }
+
+    /** Or a wrong address would show only when the first record has timed out. */
+    private void warnOfNoCluster() {
+        UnreachableException unreachable = nodes.unreachable();
+        if (unreachable != null && !warnedOfNoCluster) {
+            warnedOfNoCluster = true;
+            LOG.warn(
+                    "{} Records wait for it for {}.",
+                    unreachable.getMessage(),
+                    Options.describe(settings.deliveryTimeout()));
         }
     }
 

@@ -118,7 +118,8 @@ public final class TidelineBuilder {
 
     /**
      * How long opening a connection may take, and how long the cluster is tried before an {@link UnreachableException}.
-     * Once it has answered, an outage is waited out like any other fault. By default 5 s.
+     * A producer goes on trying for its delivery timeout. Once the cluster has answered, an outage is waited out like any
+     * other fault. By default 5 s.
      */
     public TidelineBuilder connectTimeout(Duration timeout) {
         connectTimeout = Options.positive("connectTimeout", timeout);

@@ -121,7 +121,11 @@ final class TopicBuffer {
         }
         if (fault == null
                 && nowNanos - waiting.sinceNanos() >= settings.deliveryTimeout().toNanos()) {
-            fault = new TimedOutException("find topic '" + name + "'", settings.deliveryTimeout(), metadata.obstacle());
+            fault = sender.nodes().unreachable();
+            if (fault == null) {
+                fault = new TimedOutException(
+                        "find topic '" + name + "'", settings.deliveryTimeout(), metadata.obstacle());
+            }
         }
         return Optional.ofNullable(fault)
                 .map(cause -> () ->

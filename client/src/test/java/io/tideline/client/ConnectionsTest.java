@@ -150,7 +150,10 @@ class ConnectionsTest extends OnFakeNodes {
         first.close();
         Tideline client = connect(options -> options.connectTimeout(Duration.ofSeconds(1)));
         String message = "Cannot reach a cluster at " + first.address() + " (connection refused).";
-        CompletableFuture<Receipt> sent = producer(client).build().send("t", "a");
+        ProducerBuilder<String, String> brief = producer(client).deliveryTimeout(Duration.ofMillis(1500));
+        CompletableFuture<Receipt> sent = brief.build().send("t", "a");
+        CompletableFuture<?> transacted =
+                CompletableFuture.runAsync(() -> brief.buildTransactional("id").transact(transaction -> {}));
         CompletableFuture<?> listed = client.admin().topics().list();
         Consumer<String, String> consumer = consumer(client).group("g").build();
         consumer.subscribe("t");
@@ -166,21 +169,35 @@ class ConnectionsTest extends OnFakeNodes {
                 .cause()
                 .isInstanceOf(UnreachableException.class)
                 .hasMessageStartingWith(message);
+        assertThatThrownBy(transacted::join)
+                .cause()
+                .isInstanceOf(TransactionException.class)
+                .hasCauseInstanceOf(UnreachableException.class);
         assertCloseReports(client, message);
     }
 
     @Test
-    void producerThatFoundNoClusterWorksOnceThereIsOne() {
+    void recordsAndTransactionsWaitForAClusterThatIsNotUpYet() {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
+        coordinateGroupsOn(first);
         first.answerEverythingWith("HTTP/1.1 400 Bad Request".getBytes(UTF_8));
-        Producer<String, String> producer = producer(connect(options -> options.connectTimeout(Duration.ofSeconds(1))))
-                .build();
-        assertThat(failureOf(producer.send("t", "a"))).hasMessageContaining("it does not speak Kafka's protocol");
+        Tideline client = connect(options -> options.connectTimeout(Duration.ofMillis(500)));
+        CompletableFuture<Receipt> sent = producer(client).build().send("t", "a");
+        TransactionalProducer<String, String> transactional = producer(client).buildTransactional("id");
+        CompletableFuture<?> transacted = CompletableFuture.runAsync(() -> transactional.transact(transaction -> {}));
+        // One after another, so the second ends a whole connect timeout after the producers' first.
+        assertThat(client.admin().topics().list()).failsWithin(LIMIT);
+        assertThat(client.admin().topics().list())
+                .failsWithin(LIMIT)
+                .withThrowableThat()
+                .withMessageContaining("it does not speak Kafka's protocol");
+        assertThat(List.of(sent, transacted)).noneMatch(CompletableFuture::isDone);
 
         first.answerEverythingWith(null);
 
-        assertThat(producer.send("t", "b")).succeedsWithin(LIMIT);
-        assertCloseReports(producer, "it does not speak Kafka's protocol");
+        assertThat(sent).succeedsWithin(LIMIT);
+        // The fake has no transactions, which only a producer that has reached it can know.
+        assertThat(transacted).failsWithin(LIMIT).withThrowableThat().withMessageContaining("transaction.version");
     }
 
     @Test

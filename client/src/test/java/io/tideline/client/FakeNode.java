@@ -89,7 +89,7 @@ final class FakeNode implements AutoCloseable {
         return host() + ":" + port();
     }
 
-    private String host() {
+    String host() {
         return server.getInetAddress().getHostAddress();
     }
 

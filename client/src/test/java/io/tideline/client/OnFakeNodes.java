@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
+import io.tideline.protocol.message.FindCoordinatorResponse;
 import io.tideline.protocol.message.ProduceResponse;
 import io.tideline.protocol.message.ProduceResponse.PartitionProduceResponse;
 import io.tideline.protocol.message.ProduceResponse.TopicProduceResponse;
@@ -21,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -65,6 +68,36 @@ abstract class OnFakeNodes {
         }
     }
 
+    void coordinateGroupsOn(FakeNode coordinator) {
+        for (FakeNode node : List.of(first, second)) {
+            node.on(
+                    Apis.FIND_COORDINATOR,
+                    any -> FindCoordinatorResponse.builder()
+                            .coordinators(List.of(FindCoordinatorResponse.Coordinator.builder()
+                                    .nodeId(coordinator.id)
+                                    .host(coordinator.host())
+                                    .port(coordinator.port())
+                                    .build()))
+                            .build());
+        }
+    }
+
+    /** Has the first node keep what is produced, and serve it. */
+    List<RecordBatch> keepALog() {
+        List<RecordBatch> log = new CopyOnWriteArrayList<>();
+        first.on(Apis.PRODUCE, request -> {
+            RecordBatch batch = RecordBatch.split(
+                            request.topicData().get(0).partitionData().get(0).records())
+                    .get(0);
+            long offset = log.isEmpty() ? 0 : log.get(log.size() - 1).endOffset();
+            batch.assign(offset, 0);
+            log.add(batch);
+            return produced(ErrorCode.NONE, offset);
+        });
+        first.on(Apis.FETCH, request -> fetched(request, log.toArray(RecordBatch[]::new)));
+        return log;
+    }
+
     static ProducerBuilder<String, String> producer(Tideline client) {
         return client.producer(Serializer.string(), Serializer.string());
     }
@@ -73,8 +106,8 @@ abstract class OnFakeNodes {
         return client.consumer(Deserializer.string(), Deserializer.string());
     }
 
-    static Consumer<String, String> atOffsetZero(ConsumerBuilder<String, String> builder) {
-        Consumer<String, String> consumer = builder.build();
+    static <K, V> Consumer<K, V> atOffsetZero(ConsumerBuilder<K, V> builder) {
+        Consumer<K, V> consumer = builder.build();
         consumer.assign(List.of(FakeNode.PARTITION));
         consumer.seek(FakeNode.PARTITION, 0);
         return consumer;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.tideline.client.CommittedOffset;
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
 import io.tideline.client.Deserializer;
@@ -24,7 +25,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -49,10 +49,10 @@ class ConsumerIT extends WithLibrary {
         assertThat(values(consumer, 5)).hasSize(5).startsWith("v0");
 
         consumer.seek(partition(0), Instant.now());
-        awaitPosition(consumer, 5);
+        assertThat(consumer.position(partition(0))).isEqualTo(5);
         consumer.seek(partition(0), 0);
         consumer.seekToEnd(partition(0));
-        awaitPosition(consumer, 5);
+        assertThat(consumer.position(partition(0))).isEqualTo(5);
     }
 
     @Test
@@ -61,7 +61,7 @@ class ConsumerIT extends WithLibrary {
         write(0, "old");
         Consumer<String, String> latest = assigned(consumer().offsetReset(OffsetReset.LATEST));
         Consumer<String, String> strict = assigned(consumer().group(group).offsetReset(OffsetReset.FAIL));
-        awaitPosition(latest, 1);
+        assertThat(latest.position(partition(0))).isEqualTo(1);
         write(0, "new");
 
         assertThat(values(assigned(consumer()), 2)).containsExactly("old", "new");
@@ -216,6 +216,28 @@ class ConsumerIT extends WithLibrary {
     }
 
     @Test
+    void committedGivesTheMetadataOfTheCommitsBeforeIt() {
+        createTopic(2);
+        Consumer<String, String> consumer = assigned(consumer().group(group).manualCommit());
+        Map<TopicPartition, CommittedOffset> noted = Map.of(partition(0), new CommittedOffset(7, "fichier n° 3"));
+        assertThat(consumer.committed().join()).isEmpty();
+
+        consumer.commit(Map.of(partition(0), 1L));
+        consumer.commitWithMetadata(noted);
+
+        assertThat(consumer.committed().join()).isEqualTo(noted);
+        assertThat(consumer()
+                        .group(group)
+                        .build()
+                        .committed(List.of(partition(0), partition(1)))
+                        .join())
+                .isEqualTo(noted);
+        assertThat(failureOf(consumer.commitWithMetadata(Map.of(
+                        partition(0), new CommittedOffset(8, "x".repeat(Brisk.MAX_METADATA_BYTES + 1))))))
+                .hasMessageContaining("offset.metadata.max.bytes");
+    }
+
+    @Test
     void closeFromAnotherThreadEndsThePollCommitsAndLeaves() {
         createTopic(1);
         write(0, "a", "b");
@@ -279,19 +301,6 @@ class ConsumerIT extends WithLibrary {
             return read.contains("C");
         });
         assertThat(read).containsExactly("A", "B", "C");
-    }
-
-    private static void awaitAssignment(Consumer<String, String> consumer, TopicPartition... partitions) {
-        waitFor("an assignment")
-                .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty()
-                        && consumer.assignment().equals(Set.of(partitions)));
-    }
-
-    private void awaitPosition(Consumer<String, String> consumer, long offset) {
-        waitFor("a position").until(() -> {
-            assertThat(consumer.poll(Duration.ofMillis(10))).isEmpty();
-            return consumer.positions().equals(Map.of(partition(0), offset));
-        });
     }
 
     private Consumer<String, String> assigned(ConsumerBuilder<String, String> builder) {

@@ -25,6 +25,7 @@ import io.tideline.integration.fixture.Names;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.UnaryOperator;
@@ -102,6 +103,12 @@ abstract class WithLibrary {
 
     static List<String> values(Consumer<String, String> consumer, int count) {
         return take(consumer, count).stream().map(ReceivedRecord::value).toList();
+    }
+
+    static void awaitAssignment(Consumer<String, String> consumer, TopicPartition... partitions) {
+        waitFor("an assignment")
+                .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty()
+                        && consumer.assignment().equals(Set.of(partitions)));
     }
 
     static Throwable failureOf(CompletableFuture<?> result) {
