@@ -1,9 +1,9 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.record.Header;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class BatchingProducer<K, V> implements Producer<K, V>, Part {
     private final Tideline tideline;
     private final ProducerSettings settings;
-    private final Serializer<K> keys;
-    private final Serializer<V> values;
+    private final Serializers<K, V> serializers;
+    private final @Nullable Tracing tracing;
 
     private final Loop loop = new Loop("producer");
     private final Ledger ledger;
@@ -24,11 +24,11 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
 
     private volatile boolean closed;
 
-    BatchingProducer(Tideline tideline, ProducerSettings settings, Serializer<K> keys, Serializer<V> values) {
+    BatchingProducer(Tideline tideline, ProducerSettings settings, Serializers<K, V> serializers) {
         this.tideline = tideline;
         this.settings = settings;
-        this.keys = keys;
-        this.values = values;
+        this.serializers = serializers;
+        this.tracing = tideline.tracing();
 
         this.ledger = new Ledger(settings.bufferBytes(), tideline.counts());
         this.sender = new Sender(loop, tideline.settings(), settings, ledger, tideline.counts());
@@ -37,30 +37,17 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
 
     @Override
     public CompletableFuture<Receipt> send(OutgoingRecord<K, V> record) {
+        return send(record, serializers);
+    }
+
+    <KeyT, ValueT> CompletableFuture<Receipt> send(
+            OutgoingRecord<KeyT, ValueT> record, Serializers<KeyT, ValueT> with) {
         requireOpen();
         TopicBuffer topic = sender.bufferOf(record.topic());
-        long nowMillis = System.currentTimeMillis();
-        Delivery delivery = null;
-        try {
-            byte[] key = serialize(keys, record.key(), "key");
-            byte[] value = serialize(values, record.value(), "value");
-            List<Header> headers = record.headers().isEmpty()
-                    ? List.of()
-                    : record.headers().stream().map(header -> header.toWire()).toList();
-            int reserved = reserve(RecordBatchBuilder.maxSizeOf(key, value, headers) + Delivery.OVERHEAD_BYTES);
-            delivery = new Delivery(
-                    loop,
-                    record.timestamp().isPresent() ? record.timestamp().get().toEpochMilli() : nowMillis,
-                    reserved);
-            topic.add(
-                    new SerializedRecord(
-                            key, value, headers, record.partition().orElse(SerializedRecord.ANY_PARTITION), delivery),
-                    nowMillis);
-        } catch (TidelineException refused) {
-            delivery = delivery != null ? delivery : new Delivery(loop, nowMillis, 0);
-            ledger.fail(List.of(delivery), SendException.Outcome.NOT_WRITTEN, refused);
+        if (tracing != null) {
+            return tracing.send(record, headers -> add(topic, record, headers, with));
         }
-        return delivery;
+        return add(topic, record, with.seeHeaders() ? new ArrayList<>(record.headers()) : record.headers(), with);
     }
 
     @Override
@@ -79,6 +66,10 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
     @Override
     public void close(Duration timeout) {
         end(Options.notNegative("timeout", timeout));
+    }
+
+    Serializers<K, V> serializers() {
+        return serializers;
     }
 
     Loop loop() {
@@ -103,6 +94,35 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
     @Override
     public int bufferedBytes() {
         return ledger.bufferedBytes();
+    }
+
+    private <KeyT, ValueT> Delivery add(
+            TopicBuffer topic,
+            OutgoingRecord<KeyT, ValueT> record,
+            List<Header> headers,
+            Serializers<KeyT, ValueT> with) {
+        long nowMillis = System.currentTimeMillis();
+        Delivery delivery = null;
+        try {
+            byte[] key = with.keyOf(record, headers);
+            byte[] value = with.valueOf(record, headers);
+            List<io.tideline.protocol.record.Header> onWire = headers.isEmpty()
+                    ? List.of()
+                    : headers.stream().map(Header::toWire).toList();
+            int reserved = reserve(RecordBatchBuilder.maxSizeOf(key, value, onWire) + Delivery.OVERHEAD_BYTES);
+            delivery = new Delivery(
+                    loop,
+                    record.timestamp().isPresent() ? record.timestamp().get().toEpochMilli() : nowMillis,
+                    reserved);
+            topic.add(
+                    new SerializedRecord(
+                            key, value, onWire, record.partition().orElse(SerializedRecord.ANY_PARTITION), delivery),
+                    nowMillis);
+        } catch (TidelineException refused) {
+            delivery = delivery != null ? delivery : new Delivery(loop, nowMillis, 0);
+            ledger.fail(List.of(delivery), SendException.Outcome.NOT_WRITTEN, refused);
+        }
+        return delivery;
     }
 
     private void end(Duration timeout) {
@@ -169,14 +189,6 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
             throw new TidelineException("Interrupted while waiting for room in the producer's buffer.", e);
         } finally {
             calmDown.run();
-        }
-    }
-
-    private static <T> byte @Nullable [] serialize(Serializer<T> serializer, @Nullable T content, String what) {
-        try {
-            return content == null ? null : serializer.serialize(content);
-        } catch (Exception e) {
-            throw new TidelineException("Cannot serialize the record's %s: %s.".formatted(what, e), e);
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.function.ToLongFunction;
 
 /**
  * Micrometer meters for all the producers and consumers of one {@link Tideline}, tagged with its client id:
- * {@code new ClientMeters(tideline).bindTo(registry)}. Only this class needs Micrometer on the class path.
+ * {@code new ClientMeters(tideline).bindTo(registry)}. Only this class needs Micrometer's core on the class path.
  */
 public final class ClientMeters implements MeterBinder {
     private static final String PREFIX = "tideline.client.";

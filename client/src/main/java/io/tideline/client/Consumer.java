@@ -68,6 +68,14 @@ public interface Consumer<K, V> extends AutoCloseable {
      */
     List<ReceivedRecord<K, V>> poll(Duration timeout);
 
+    /**
+     * Runs {@code handler} on this thread, in a span of the {@link RecordTracer} that continues the record's trace. With no
+     * tracer it only runs it. What the handler throws is thrown on.
+     */
+    default <E extends Exception> void trace(ReceivedRecord<K, V> record, RecordHandler<K, V, E> handler) throws E {
+        handler.handle(record);
+    }
+
     /** Makes the poll that is waiting, or else the next one, return no records at once. */
     void wakeUp();
 

@@ -3,7 +3,9 @@ package io.tideline.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,11 @@ public record Header(String name, byte @Nullable [] value) {
         return new Header(name, text.getBytes(UTF_8));
     }
 
+    /** The last of these headers that has this name. */
+    public static Optional<Header> last(List<Header> headers, String name) {
+        return headers.stream().filter(header -> header.name.equals(name)).reduce((earlier, later) -> later);
+    }
+
     /** The value read as UTF-8, or null if there is none. */
     public @Nullable String text() {
         return value == null ? null : new String(value, UTF_8);
@@ -44,6 +51,10 @@ public record Header(String name, byte @Nullable [] value) {
     @Override
     public String toString() {
         return toWire().toString();
+    }
+
+    static List<Header> named(List<Header> headers, String name) {
+        return headers.stream().filter(header -> header.name.equals(name)).toList();
     }
 
     static Header fromWire(io.tideline.protocol.record.Header header) {

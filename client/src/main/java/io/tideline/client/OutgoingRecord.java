@@ -56,8 +56,20 @@ public final class OutgoingRecord<K, V> {
 
     /** Adds a header after those that the record has. */
     public OutgoingRecord<K, V> withHeader(Header header) {
-        List<Header> more = Stream.concat(headers.stream(), Stream.of(header)).toList();
+        return withHeaders(List.of(header));
+    }
+
+    /** Adds these headers, say those of a received record, after those that the record has. */
+    public OutgoingRecord<K, V> withHeaders(List<Header> added) {
+        List<Header> more = Stream.concat(headers.stream(), added.stream()).toList();
         return new OutgoingRecord<>(topic, key, value, more, partition, timestamp);
+    }
+
+    /** Drops every header of this name. */
+    public OutgoingRecord<K, V> withoutHeader(String name) {
+        List<Header> rest =
+                headers.stream().filter(header -> !header.name().equals(name)).toList();
+        return new OutgoingRecord<>(topic, key, value, rest, partition, timestamp);
     }
 
     /** The topic's name. */
@@ -78,6 +90,16 @@ public final class OutgoingRecord<K, V> {
     /** The headers, in order. */
     public List<Header> headers() {
         return headers;
+    }
+
+    /** The last header of this name. */
+    public Optional<Header> header(String name) {
+        return Header.last(headers, name);
+    }
+
+    /** All headers of this name, in order. */
+    public List<Header> headersNamed(String name) {
+        return Header.named(headers, name);
     }
 
     /** The partition, if one is named. */

@@ -141,6 +141,16 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     }
 
     @Override
+    public <E extends Exception> void trace(ReceivedRecord<K, V> record, RecordHandler<K, V, E> handler) throws E {
+        Tracing tracing = tideline.tracing();
+        if (tracing == null) {
+            handler.handle(record);
+        } else {
+            tracing.process(record, settings.group(), handler);
+        }
+    }
+
+    @Override
     public void wakeUp() {
         woken.set(true);
         cursors.signal();

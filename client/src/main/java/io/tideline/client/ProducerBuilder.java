@@ -16,8 +16,7 @@ public final class ProducerBuilder<K, V> {
     private static final int MAX_BUFFER_BYTES = 1 << 30;
 
     private final Tideline tideline;
-    private final Serializer<K> keys;
-    private final Serializer<V> values;
+    private final Serializers<K, V> serializers;
     private @Nullable Partitioner partitioner;
     private @Nullable Boolean idempotent;
     private Acks acks = Acks.ALL;
@@ -30,8 +29,7 @@ public final class ProducerBuilder<K, V> {
 
     ProducerBuilder(Tideline tideline, Serializer<K> keys, Serializer<V> values) {
         this.tideline = tideline;
-        this.keys = Objects.requireNonNull(keys, "keys");
-        this.values = Objects.requireNonNull(values, "values");
+        this.serializers = new Serializers<>(keys, values);
     }
 
     /** By default {@link Acks#ALL}. */
@@ -100,7 +98,7 @@ public final class ProducerBuilder<K, V> {
     /** Returns at once, and connects in the background. */
     public Producer<K, V> build() {
         ProducerSettings settings = check(null);
-        return tideline.open(() -> new BatchingProducer<>(tideline, settings, keys, values));
+        return tideline.open(() -> new BatchingProducer<>(tideline, settings, serializers));
     }
 
     /** As {@link #buildTransactional(String, Duration)}, with a timeout of a minute. */
@@ -119,7 +117,7 @@ public final class ProducerBuilder<K, V> {
         Options.require(settings.idempotent(), "A transactional producer has to be idempotent, with Acks.ALL.");
         Options.positive("A transaction's timeout", timeout);
         return tideline.open(() -> new ScopedProducer<>(
-                tideline, new BatchingProducer<>(tideline, settings, keys, values), transactionalId, timeout));
+                tideline, new BatchingProducer<>(tideline, settings, serializers), transactionalId, timeout));
     }
 
     private ProducerSettings check(@Nullable String transactionalId) {

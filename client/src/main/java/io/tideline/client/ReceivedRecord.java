@@ -2,6 +2,7 @@ package io.tideline.client;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,5 +37,15 @@ public record ReceivedRecord<K, V>(
     /** The timestamp as an instant. */
     public Instant timestamp() {
         return Instant.ofEpochMilli(timestampMillis);
+    }
+
+    /** The last header of this name. */
+    public Optional<Header> header(String name) {
+        return Header.last(headers, name);
+    }
+
+    /** All headers of this name, in order. */
+    public List<Header> headersNamed(String name) {
+        return Header.named(headers, name);
     }
 }

@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
 /** Turns fetched batches into the records that a poll returns. For the thread that polls. */
 final class RecordReader<K, V> {
     private final Cursors cursors;
-    private final Deserializer<K> keys;
-    private final Deserializer<V> values;
+    private final ContextualDeserializer<K> keys;
+    private final ContextualDeserializer<V> values;
     private final int maxRecords;
     private final int maxBytes;
     private long takenBytes;
 
     RecordReader(Cursors cursors, Deserializer<K> keys, Deserializer<V> values, ConsumerSettings settings) {
         this.cursors = cursors;
-        this.keys = keys;
-        this.values = values;
+        this.keys = contextual(keys);
+        this.values = contextual(values);
         this.maxRecords = settings.maxPollRecords();
         this.maxBytes = settings.fetchBytes();
     }
@@ -78,11 +78,16 @@ final class RecordReader<K, V> {
         for (int i = 0; i < count; i++) {
             BatchRecord record = records.get(i);
             takenBytes += lengthOf(record.key()) + lengthOf(record.value());
-            into.add(received(
+            List<Header> headers = record.headers().isEmpty()
+                    ? List.of()
+                    : record.headers().stream().map(Header::fromWire).toList();
+            into.add(new ReceivedRecord<>(
                     partition,
-                    record,
-                    deserialize(keys, record.key(), "key", partition, record),
-                    deserialize(values, record.value(), "value", partition, record)));
+                    record.offset(),
+                    record.timestamp(),
+                    deserialize(keys, record.key(), "key", partition, record, headers),
+                    deserialize(values, record.value(), "value", partition, record, headers),
+                    headers));
         }
         return count < records.size()
                 ? records.get(count).offset()
@@ -94,28 +99,28 @@ final class RecordReader<K, V> {
     }
 
     private static <T> @Nullable T deserialize(
-            Deserializer<T> deserializer,
+            ContextualDeserializer<T> deserializer,
             byte @Nullable [] bytes,
             String what,
             TopicPartition partition,
-            BatchRecord record) {
+            BatchRecord record,
+            List<Header> headers) {
         try {
-            return bytes == null ? null : deserializer.deserialize(bytes);
+            return bytes == null ? null : deserializer.deserialize(partition.topic(), headers, bytes);
         } catch (Exception e) {
             throw new UnreadableRecordException(
                     partition,
                     record.offset(),
-                    received(partition, record, record.key(), record.value()),
+                    new ReceivedRecord<>(
+                            partition, record.offset(), record.timestamp(), record.key(), record.value(), headers),
                     "its %s cannot be deserialized (%s)".formatted(what, e),
                     e);
         }
     }
 
-    private static <K, V> ReceivedRecord<K, V> received(
-            TopicPartition partition, BatchRecord record, @Nullable K key, @Nullable V value) {
-        List<Header> headers = record.headers().isEmpty()
-                ? List.of()
-                : record.headers().stream().map(Header::fromWire).toList();
-        return new ReceivedRecord<>(partition, record.offset(), record.timestamp(), key, value, headers);
+    private static <T> ContextualDeserializer<T> contextual(Deserializer<T> deserializer) {
+        return deserializer instanceof ContextualDeserializer<T> contextual
+                ? contextual
+                : (topic, headers, bytes) -> deserializer.deserialize(bytes);
     }
 }

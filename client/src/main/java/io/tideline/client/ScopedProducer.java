@@ -1,12 +1,12 @@
 package io.tideline.client;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,18 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
 
     @Override
     public void transact(java.util.function.Consumer<Transaction<K, V>> body) {
-        inTurn(() -> run(begin(), body, null));
+        transactChecked(body::accept);
+    }
+
+    @Override
+    public <E extends Exception> void transactChecked(TransactionBody<K, V, E> body) throws E {
+        requireOutside();
+        turn.lock();
+        try {
+            run(begin(), body, null);
+        } finally {
+            turn.unlock();
+        }
     }
 
     @Override
@@ -35,6 +46,15 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
             Consumer<InKeyT, InValueT> consumer,
             Duration timeout,
             BiConsumer<ReceivedRecord<InKeyT, InValueT>, Transaction<K, V>> step) {
+        return processChecked(consumer, timeout, step::accept);
+    }
+
+    @Override
+    public <InKeyT, InValueT, E extends Exception> int processBatch(
+            Consumer<InKeyT, InValueT> consumer,
+            Duration timeout,
+            TransactionStep<List<ReceivedRecord<InKeyT, InValueT>>, K, V, E> step)
+            throws E {
         if (!(consumer instanceof PollingConsumer<InKeyT, InValueT> source) || !source.suitsTransactions()) {
             throw new IllegalArgumentException(
                     "The consumer needs a group, manualCommit() and Isolation.COMMITTED, so that only transactions commit its offsets, and only of what stays.");
@@ -43,21 +63,22 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
             throw new IllegalArgumentException(
                     "Another transactional producer already processes this consumer's records.");
         }
-        AtomicInteger count = new AtomicInteger();
-        inTurn(() -> {
+        requireOutside();
+        turn.lock();
+        try {
             // Before the poll, which waits for offsets that a predecessor with this id has left in an open transaction.
             TransactionControl.Signature signature = begin();
             List<ReceivedRecord<InKeyT, InValueT>> records = source.poll(timeout);
             if (records.isEmpty()) {
-                return;
+                return 0;
             }
             Intake intake = source.intakeOf(records);
             boolean committed = false;
             boolean perhaps = false;
             try {
-                run(signature, transaction -> records.forEach(record -> step.accept(record, transaction)), intake);
+                run(signature, transaction -> step.run(Collections.unmodifiableList(records), transaction), intake);
                 committed = true;
-                count.set(records.size());
+                return records.size();
             } catch (TransactionException e) {
                 perhaps = e.outcome() == TransactionException.Outcome.UNKNOWN;
                 throw e;
@@ -66,8 +87,9 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
                     intake.rewind(perhaps);
                 }
             }
-        });
-        return count.get();
+        } finally {
+            turn.unlock();
+        }
     }
 
     @Override
@@ -88,20 +110,10 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
         return producer.bufferedBytes();
     }
 
-    private void inTurn(Runnable work) {
-        requireOutside();
-        turn.lock();
-        try {
-            if (closed) {
-                throw new IllegalStateException("This producer has been closed.");
-            }
-            work.run();
-        } finally {
-            turn.unlock();
-        }
-    }
-
     private TransactionControl.Signature begin() {
+        if (closed) {
+            throw new IllegalStateException("This producer has been closed.");
+        }
         try {
             return producer.loop()
                     .submit(() -> producer.sender()
@@ -117,19 +129,16 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
         }
     }
 
-    private void run(
-            TransactionControl.Signature signature,
-            java.util.function.Consumer<Transaction<K, V>> body,
-            @Nullable Intake intake) {
+    private <E extends Exception> void run(
+            TransactionControl.Signature signature, TransactionBody<K, V, E> body, @Nullable Intake intake) throws E {
         Scope scope = new Scope();
         try {
             try {
-                body.accept(scope);
+                body.run(new TypedScope<>(scope, producer.serializers()));
             } finally {
                 scope.end();
             }
         } catch (Throwable e) {
-            // Also a checked one, which other languages on the JVM throw freely.
             abort().ifPresent(e::addSuppressed);
             throw e;
         }
@@ -175,12 +184,12 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
     }
 
     /** Its monitor makes each send wholly precede the end, so that no record slips into the next transaction. */
-    private final class Scope implements Transaction<K, V> {
+    private final class Scope {
         private boolean used;
         private boolean ended;
 
-        @Override
-        public CompletableFuture<Receipt> send(OutgoingRecord<K, V> record) {
+        <KeyT, ValueT> CompletableFuture<Receipt> send(
+                OutgoingRecord<KeyT, ValueT> record, Serializers<KeyT, ValueT> serializers) {
             if (producer.loop().isCurrent()) {
                 throw new IllegalStateException(
                         "A callback cannot add to a transaction, which may be committing by then.");
@@ -191,7 +200,7 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
                             "This transaction is over: it lasts only as long as the call that it was handed to.");
                 }
                 used = true;
-                return producer.send(record);
+                return producer.send(record, serializers);
             }
         }
 
@@ -201,6 +210,28 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
 
         synchronized boolean wasUsed() {
             return used;
+        }
+    }
+
+    /** A transaction as it is seen for one type of record. */
+    private final class TypedScope<KeyT, ValueT> implements Transaction<KeyT, ValueT> {
+        private final Scope scope;
+        private final Serializers<KeyT, ValueT> serializers;
+
+        TypedScope(Scope scope, Serializers<KeyT, ValueT> serializers) {
+            this.scope = scope;
+            this.serializers = serializers;
+        }
+
+        @Override
+        public CompletableFuture<Receipt> send(OutgoingRecord<KeyT, ValueT> record) {
+            return scope.send(record, serializers);
+        }
+
+        @Override
+        public <OtherKeyT, OtherValueT> Transaction<OtherKeyT, OtherValueT> using(
+                Serializer<OtherKeyT> keys, Serializer<OtherValueT> values) {
+            return new TypedScope<>(scope, new Serializers<>(keys, values));
         }
     }
 }

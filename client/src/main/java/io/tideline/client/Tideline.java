@@ -23,13 +23,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tideline implements AutoCloseable {
     private final ClientSettings settings;
+    private final @Nullable Tracing tracing;
     private final Counts counts = new Counts();
     private final Set<Part> parts = new LinkedHashSet<>();
     private @Nullable Admin admin;
     private boolean closed;
 
-    Tideline(ClientSettings settings) {
+    Tideline(ClientSettings settings, @Nullable RecordTracer tracer) {
         this.settings = settings;
+        this.tracing = tracer == null ? null : new Tracing(tracer);
     }
 
     /**
@@ -108,6 +110,11 @@ public final class Tideline implements AutoCloseable {
 
     ClientSettings settings() {
         return settings;
+    }
+
+    @Nullable
+    Tracing tracing() {
+        return tracing;
     }
 
     Counts counts() {

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,6 +29,7 @@ public final class TidelineBuilder {
     private @Nullable List<X509Certificate> authorities;
     private @Nullable Identity identity;
     private @Nullable Credentials credentials;
+    private @Nullable RecordTracer tracer;
     private boolean trustsNetwork;
     private List<String> passedOverKeys = List.of();
 
@@ -147,6 +149,12 @@ public final class TidelineBuilder {
         return this;
     }
 
+    /** What to tell of each record that is sent or processed, such as a {@link ClientObservations}. By default nothing. */
+    public TidelineBuilder tracer(RecordTracer hooks) {
+        tracer = Objects.requireNonNull(hooks, "tracer");
+        return this;
+    }
+
     /**
      * Returns at once: nothing is dialled until it is needed.
      *
@@ -156,16 +164,18 @@ public final class TidelineBuilder {
         Options.require(!bootstrap.isEmpty(), "The client file has no bootstrap.servers, so give the addresses.");
         Options.require(encrypted || identity == null, "A certificate needs TLS.");
         Tls tls = encrypted ? new Tls(authorities, identity != null ? identity : Identity.none()) : null;
-        return new Tideline(new ClientSettings(
-                bootstrap,
-                clientId,
-                connectTimeout,
-                requestTimeout,
-                metadataMaxAge,
-                idleTimeout,
-                tls,
-                credentials,
-                trustsNetwork));
+        return new Tideline(
+                new ClientSettings(
+                        bootstrap,
+                        clientId,
+                        connectTimeout,
+                        requestTimeout,
+                        metadataMaxAge,
+                        idleTimeout,
+                        tls,
+                        credentials,
+                        trustsNetwork),
+                tracer);
     }
 
     TidelineBuilder trust(Pem trusted) {

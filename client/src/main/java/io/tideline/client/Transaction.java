@@ -28,4 +28,9 @@ public interface Transaction<K, V> {
     default CompletableFuture<Receipt> send(String topic, V value) {
         return send(topic, null, value);
     }
+
+    /** The same transaction, for records of other types. */
+    default <KeyT, ValueT> Transaction<KeyT, ValueT> using(Serializer<KeyT> keys, Serializer<ValueT> values) {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement using.");
+    }
 }

@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.function.BiConsumer;
 
 /**
@@ -18,6 +19,11 @@ public interface TransactionalProducer<K, V> extends AutoCloseable {
      */
     void transact(java.util.function.Consumer<Transaction<K, V>> body);
 
+    /** As {@link #transact}, for a body that throws a checked exception. */
+    default <E extends Exception> void transactChecked(TransactionBody<K, V, E> body) throws E {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement transactChecked.");
+    }
+
     /**
      * Polls once, hands each record to {@code step}, and commits what that sends together with the consumer's offsets.
      * After any exception the consumer is back in front of what was not committed, so it is right to call this again.
@@ -30,6 +36,31 @@ public interface TransactionalProducer<K, V> extends AutoCloseable {
             Consumer<InKeyT, InValueT> consumer,
             Duration timeout,
             BiConsumer<ReceivedRecord<InKeyT, InValueT>, Transaction<K, V>> step);
+
+    /** As {@link #process}, for a step that throws a checked exception. */
+    default <InKeyT, InValueT, E extends Exception> int processChecked(
+            Consumer<InKeyT, InValueT> consumer,
+            Duration timeout,
+            TransactionStep<ReceivedRecord<InKeyT, InValueT>, K, V, E> step)
+            throws E {
+        return processBatch(consumer, timeout, (records, transaction) -> {
+            for (ReceivedRecord<InKeyT, InValueT> record : records) {
+                consumer.trace(record, traced -> step.run(traced, transaction));
+            }
+        });
+    }
+
+    /**
+     * As {@link #process}, but hands {@code step} all records of the poll at once, in a list that cannot be changed. It is
+     * not called if there are none, and may throw a checked exception.
+     */
+    default <InKeyT, InValueT, E extends Exception> int processBatch(
+            Consumer<InKeyT, InValueT> consumer,
+            Duration timeout,
+            TransactionStep<List<ReceivedRecord<InKeyT, InValueT>>, K, V, E> step)
+            throws E {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement processBatch.");
+    }
 
     /** Waits for a transaction that another thread has under way. */
     @Override

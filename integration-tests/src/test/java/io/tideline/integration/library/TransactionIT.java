@@ -6,13 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tideline.client.Acks;
+import io.tideline.client.CommittedOffset;
 import io.tideline.client.Consumer;
 import io.tideline.client.ConsumerBuilder;
+import io.tideline.client.Deserializer;
 import io.tideline.client.Isolation;
 import io.tideline.client.OutgoingRecord;
+import io.tideline.client.ReceivedRecord;
+import io.tideline.client.RecordTracer;
+import io.tideline.client.Serializer;
 import io.tideline.client.Transaction;
 import io.tideline.client.TransactionException;
 import io.tideline.client.TransactionalProducer;
+import io.tideline.harness.process.Wait;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.Names;
@@ -162,6 +168,76 @@ class TransactionIT extends WithLibrary {
         producer.transact(transaction -> transaction.send(topic, "next"));
 
         assertThat(values(reader(consumer()), 1)).containsExactly("next");
+    }
+
+    @Test
+    void checkedBodyMixesRecordTypesWhichCommitOrAbortTogether() {
+        createTopic(1);
+        TransactionalProducer<String, String> producer = producer().buildTransactional(id);
+        IOException own = new IOException("no such file");
+        List<Transaction<String, Integer>> kept = new ArrayList<>();
+
+        for (boolean fails : List.of(true, false)) {
+            try {
+                producer.transactChecked(transaction -> {
+                    transaction.send(topic, "text");
+                    Transaction<String, Integer> numbers = transaction.using(Serializer.string(), Serializer.int32());
+                    kept.add(numbers);
+                    numbers.send(topic, fails ? 0x6c6f7374 : 0x6b657074).join();
+                    if (fails) {
+                        throw own;
+                    }
+                });
+                assertThat(fails).isFalse();
+            } catch (IOException e) {
+                assertThat(e).isSameAs(own);
+            }
+        }
+
+        assertThat(values(reader(consumer()), 2)).containsExactly("text", "kept");
+        assertThatThrownBy(() -> kept.get(1).send(topic, 1)).hasMessageContaining("is over");
+    }
+
+    @Test
+    void batchThatFailsIsReadAgainAndEachStepIsTraced() {
+        createTopic(2);
+        write(0, "a", "b", "c");
+        List<String> traced = new ArrayList<>();
+        Consumer<String, String> source = connect(options -> options.tracer(new RecordTracer() {
+                    @Override
+                    public ProcessSpan startProcess(ReceivedRecord<?, ?> record, String ofGroup) {
+                        return failure -> traced.add(record.value() + " in " + ofGroup + ": " + failure.getMessage());
+                    }
+                }))
+                .consumer(Deserializer.string(), Deserializer.string())
+                .group(group)
+                .manualCommit()
+                .build();
+        source.assign(List.of(partition(0)));
+        TransactionalProducer<String, String> producer = producer().buildTransactional(id);
+
+        assertThatThrownBy(() -> producer.processChecked(source, Wait.LIMIT, (record, transaction) -> {
+                    throw new IOException("not yet");
+                }))
+                .isInstanceOf(IOException.class);
+        int count = producer.processBatch(
+                source,
+                Wait.LIMIT,
+                (records, transaction) -> transaction.send(OutgoingRecord.<String, String>of(
+                                topic,
+                                null,
+                                records.stream()
+                                        .map(ReceivedRecord::value)
+                                        .toList()
+                                        .toString())
+                        .withPartition(1)));
+
+        Consumer<String, String> results = consumer().build();
+        results.assign(List.of(partition(1)));
+        assertThat(values(results, 1)).containsExactly("[a, b, c]");
+        assertThat(count).isEqualTo(3);
+        assertThat(source.committed().join()).isEqualTo(Map.of(partition(0), new CommittedOffset(3, "")));
+        assertThat(traced).containsExactly("a in " + group + ": not yet");
     }
 
     @Test
