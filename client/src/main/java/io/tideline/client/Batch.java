@@ -7,16 +7,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Records of one partition that travel together. It is filled under its buffer's lock, and then belongs to the loop. */
+/**
+ * Records of one partition that travel together. It is filled under its buffer's lock, and then belongs to the loop. A
+ * thread that compresses it sees only its builder.
+ */
 final class Batch {
+    private record Stamp(long producerId, short epoch, int baseSequence, boolean inTransaction) {}
+
     private final Compression compression;
     private final long createdNanos;
     private final List<Delivery> deliveries = new ArrayList<>();
     private final CompletableFuture<Void> finished;
     private @Nullable RecordBatchBuilder filling;
+    private @Nullable CompletableFuture<RecordBatch> compressed;
     private @Nullable RecordBatch sealed;
+
+    /** Waits for the batch to be sealed, which a half of a split one is not at first. */
+    private @Nullable Stamp pendingStamp;
 
     /** Attempts that are under way, or that ended without a certain refusal. */
     private int doubtfulAttempts;
@@ -60,11 +70,49 @@ final class Batch {
         return finished;
     }
 
-    /** Compresses it on the first call. */
+    /** Whether records can be added. */
+    boolean isOpen() {
+        return filling != null;
+    }
+
+    /** Whether it has to go through {@link #compressOn} before it can be sealed. */
+    boolean needsCompression() {
+        return isOpen() && compression != Compression.NONE;
+    }
+
+    boolean isCompressing() {
+        return compressed != null && !compressed.isDone();
+    }
+
+    /** Does nothing unless it needs compression. */
+    void compressOn(Executor compressor) {
+        if (needsCompression()) {
+            compressed = CompletableFuture.supplyAsync(Objects.requireNonNull(filling)::build, compressor);
+            filling = null;
+        }
+    }
+
+    /** For one that has failed, whose memory is no longer counted and so must not wait for the codec. */
+    void cancelCompression() {
+        if (compressed != null) {
+            compressed.cancel(false);
+        }
+    }
+
+    /** Only once any compression has ended. It throws if the codec did. */
     RecordBatch sealed() {
         if (sealed == null) {
-            sealed = Objects.requireNonNull(filling).build();
+            sealed = compression == Compression.NONE
+                    ? Objects.requireNonNull(filling).build()
+                    : Objects.requireNonNull(Objects.requireNonNull(compressed).getNow(null));
             filling = null;
+        }
+        if (pendingStamp != null) {
+            sealed.stampProducer(pendingStamp.producerId(), pendingStamp.epoch(), pendingStamp.baseSequence());
+            if (pendingStamp.inTransaction()) {
+                sealed.stampTransactional();
+            }
+            pendingStamp = null;
         }
         return sealed;
     }
@@ -74,10 +122,7 @@ final class Batch {
     }
 
     void sequence(long producerId, short epoch, int baseSequence, boolean inTransaction) {
-        sealed().stampProducer(producerId, epoch, baseSequence);
-        if (inTransaction) {
-            sealed().stampTransactional();
-        }
+        pendingStamp = new Stamp(producerId, epoch, baseSequence, inTransaction);
         sequenced = true;
     }
 

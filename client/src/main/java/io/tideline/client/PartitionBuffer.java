@@ -2,23 +2,32 @@ package io.tideline.client;
 
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayDeque;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The batches of one partition that have not been sent yet. Senders add to the last, and the loop takes the first. */
+/**
+ * The batches of one partition that have not been sent yet. Senders add to the last, and the loop takes the first. A
+ * batch's compression starts when it is full, or when the loop finds it due.
+ */
 final class PartitionBuffer {
     private final TopicPartition partition;
     private final ProducerSettings settings;
+    private final Executor compressor;
     private final java.util.function.Consumer<PartitionBuffer> wake;
     private final ArrayDeque<Batch> batches = new ArrayDeque<>();
     private int batchBytes;
 
     /** {@code wake} is told when there is a first batch, and when that is full. */
     PartitionBuffer(
-            TopicPartition partition, ProducerSettings settings, java.util.function.Consumer<PartitionBuffer> wake) {
+            TopicPartition partition,
+            ProducerSettings settings,
+            Executor compressor,
+            java.util.function.Consumer<PartitionBuffer> wake) {
         this.partition = partition;
         this.settings = settings;
+        this.compressor = compressor;
         this.wake = wake;
         this.batchBytes = settings.batchBytes();
     }
@@ -30,9 +39,12 @@ final class PartitionBuffer {
     /** {@code enteredNanos} is asked only if the record begins a batch, since the clock costs as much as the record. */
     synchronized void add(SerializedRecord record, LongSupplier enteredNanos) {
         Batch last = batches.peekLast();
-        if (last != null && last.plainBytes() + record.maxSizeInBytes() <= batchBytes) {
-            last.add(record);
-            return;
+        if (last != null && last.isOpen()) {
+            if (last.plainBytes() + record.maxSizeInBytes() <= batchBytes) {
+                last.add(record);
+                return;
+            }
+            compress(last);
         }
         // After a full one the next will probably fill too. Others start small, as there may be thousands.
         int expectedBytes = Math.max(
@@ -56,13 +68,26 @@ final class PartitionBuffer {
         if (first == null) {
             return Long.MAX_VALUE;
         }
-        return batches.size() > 1 || first.plainBytes() >= batchBytes
+        return batches.size() > 1 || !first.isOpen() || first.plainBytes() >= batchBytes
                 ? 0
                 : Math.max(0, first.createdNanos() + settings.linger().toNanos() - nowNanos);
     }
 
+    synchronized boolean firstIs(Predicate<Batch> test) {
+        return !batches.isEmpty() && test.test(batches.getFirst());
+    }
+
+    synchronized void compressFirst() {
+        compress(batches.getFirst());
+    }
+
+    /** For one of its batches that is under its lock, or has left it. */
+    void compress(Batch batch) {
+        batch.compressOn(compressor);
+    }
+
     synchronized @Nullable Batch takeFirstIf(Predicate<Batch> test) {
-        return !batches.isEmpty() && test.test(batches.getFirst()) ? batches.removeFirst() : null;
+        return firstIs(test) ? batches.removeFirst() : null;
     }
 
     synchronized long firstCreatedNanos(long ifEmpty) {

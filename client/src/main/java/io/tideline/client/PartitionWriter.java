@@ -89,7 +89,21 @@ final class PartitionWriter {
         return unfinished.size() > inFlight ? 0 : buffer.nanosUntilDue(nowNanos);
     }
 
-    /** Only when sendable. It throws if the codec does. Each batch from here has to come back through {@link #onAttempt}, in order. */
+    /** Whether the next batch has to go through {@link #compress} before it is sent. */
+    boolean needsCompression() {
+        return nextIs(Batch::needsCompression);
+    }
+
+    boolean isCompressing() {
+        return nextIs(Batch::isCompressing);
+    }
+
+    /** Ends the filling of the next batch. */
+    void compress() {
+        buffer.compressFirst();
+    }
+
+    /** Only when sendable and compressed. It throws if the codec did. Each batch from here has to come back through {@link #onAttempt}, in order. */
     Batch send(Endpoint leader) {
         if (unfinished.size() > inFlight) {
             counts.retriedBatches.increment();
@@ -146,6 +160,10 @@ final class PartitionWriter {
                 : unfinished.get(0).createdNanos();
     }
 
+    private boolean nextIs(Predicate<Batch> test) {
+        return unfinished.size() > inFlight ? test.test(unfinished.get(inFlight)) : buffer.firstIs(test);
+    }
+
     private void onFailed(Batch batch, Attempt.Failed failed, long nowNanos) {
         obstacle = failed.cause();
         failures++;
@@ -160,7 +178,9 @@ final class PartitionWriter {
 
             buffer.limitBatchesTo(batch.plainBytes() / 2);
             unfinished.remove(0);
-            unfinished.addAll(0, batch.split());
+            List<Batch> halves = batch.split();
+            halves.forEach(buffer::compress);
+            unfinished.addAll(0, halves);
         } else {
             fail(unfinished.remove(0), failed.cause());
         }
@@ -177,6 +197,7 @@ final class PartitionWriter {
     }
 
     private void fail(Batch batch, Throwable cause) {
+        batch.cancelCompression();
         if (sequencer != null) {
             sequencer.onAbandoned(batch);
         }

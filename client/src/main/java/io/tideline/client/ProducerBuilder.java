@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 public final class ProducerBuilder<K, V> {
     private static final int MAX_BATCH_BYTES = 16 << 20;
     private static final int MAX_BUFFER_BYTES = 1 << 30;
+    private static final int MAX_COMPRESSION_THREADS = 256;
 
     private final Tideline tideline;
     private final Serializers<K, V> serializers;
     private @Nullable Partitioner partitioner;
     private @Nullable Boolean idempotent;
+    private @Nullable Integer compressionThreads;
     private Acks acks = Acks.ALL;
     private Compression compression = Compression.NONE;
     private int batchBytes = 128 << 10;
@@ -50,6 +52,12 @@ public final class ProducerBuilder<K, V> {
     /** By default none. */
     public ProducerBuilder<K, V> compression(Compression codec) {
         compression = Objects.requireNonNull(codec, "compression");
+        return this;
+    }
+
+    /** How many batches may be compressed at once, each on a thread beside the producer's own. By default one a core, up to four. */
+    public ProducerBuilder<K, V> compressionThreads(int count) {
+        compressionThreads = Options.between("compressionThreads", count, 1, MAX_COMPRESSION_THREADS);
         return this;
     }
 
@@ -126,10 +134,14 @@ public final class ProducerBuilder<K, V> {
         Options.require(
                 linger.compareTo(deliveryTimeout) < 0,
                 "linger must be shorter than deliveryTimeout, or records would time out unsent.");
+        Options.require(
+                compressionThreads == null || compression != Compression.NONE,
+                "compressionThreads has no effect without compression: choose a codec.");
         return new ProducerSettings(
                 acks,
                 dedupes,
                 compression,
+                compressionThreads != null ? compressionThreads : defaultCompressionThreads(),
                 batchBytes,
                 linger,
                 bufferBytes,
@@ -137,5 +149,9 @@ public final class ProducerBuilder<K, V> {
                 createsTopics,
                 partitioner,
                 transactionalId);
+    }
+
+    private static int defaultCompressionThreads() {
+        return Math.min(4, Runtime.getRuntime().availableProcessors());
     }
 }

@@ -8,6 +8,7 @@ record ProducerSettings(
         Acks acks,
         boolean idempotent,
         Compression compression,
+        int compressionThreads,
         int batchBytes,
         Duration linger,
         int bufferBytes,

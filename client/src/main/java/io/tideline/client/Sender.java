@@ -23,10 +23,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,6 +57,7 @@ final class Sender {
     private final Nodes nodes;
     private final Metadata metadata;
     private final ProducerIds ids;
+    private final Compressor compressor;
     private final Map<String, TopicBuffer> topics = new ConcurrentHashMap<>();
     private final Queue<Runnable> news = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean passIsComing = new AtomicBoolean();
@@ -77,6 +80,7 @@ final class Sender {
         this.nodes = new Nodes(loop, client, counts);
         this.metadata = new Metadata(loop, nodes, client.metadataMaxAge(), settings.createsTopics());
         this.ids = new ProducerIds(loop, nodes, this::passSoon);
+        this.compressor = new Compressor(settings.compressionThreads(), this::passSoon);
     }
 
     void start() {
@@ -147,6 +151,7 @@ final class Sender {
     /** Fails all that is left. */
     void abort() {
         discard(new TidelineException("The producer was closed before the record was acknowledged."));
+        compressor.close();
         nodes.close();
     }
 
@@ -159,6 +164,11 @@ final class Sender {
     /** Waits for a cluster that has never answered as long as a record would. */
     CompletableFuture<Connection> reachCluster() {
         return nodes.reach(settings.deliveryTimeout());
+    }
+
+    /** For any thread. */
+    Executor compressor() {
+        return compressor;
     }
 
     Nodes nodes() {
@@ -217,8 +227,8 @@ final class Sender {
 
         boolean hurries = inAHurry.get() > 0;
         long waitNanos = TICK_NANOS;
-        Map<Endpoint, List<PartitionWriter>> sendable = new HashMap<>();
-        Set<Endpoint> due = new HashSet<>();
+        ByLeader compressible = new ByLeader();
+        ByLeader sendable = new ByLeader();
         for (PartitionWriter writer : active) {
             Endpoint leader = tend(writer, now);
             if (leader == null || nodes.load(leader, Nodes.Lane.WORK) >= PartitionWriter.MAX_IN_FLIGHT) {
@@ -226,27 +236,26 @@ final class Sender {
             }
             long untilNanos = writer.nanosUntilSendable(leader, now);
             if (untilNanos == 0) {
-                sendable.computeIfAbsent(leader, any -> new ArrayList<>()).add(writer);
+                // In this order, since a sender that fills the batch starts its compression at any moment.
+                boolean needsCompression = writer.needsCompression();
+                if (writer.isCompressing()) {
+                    continue;
+                }
                 untilNanos = hurries ? 0 : writer.nanosUntilDue(now);
+                (needsCompression ? compressible : sendable).add(leader, writer, untilNanos == 0);
             }
-            if (untilNanos == 0) {
-                due.add(leader);
-            } else {
+            if (untilNanos != 0) {
                 waitNanos = Math.min(waitNanos, untilNanos);
             }
         }
-        // One batch that is due takes the others for its node along.
-        sendable.forEach((leader, ready) -> {
-            if (due.contains(leader)) {
-                send(leader, ready);
-            }
-        });
+        compressible.forEachDue((leader, ready) -> ready.forEach(PartitionWriter::compress));
+        sendable.forEachDue(this::send);
         active.removeIf(PartitionWriter::isIdle);
 
         if (timer != null) {
             timer.cancel(false);
         }
-        if (!due.isEmpty()) {
+        if (sendable.isAnyDue()) {
             passSoon();
         } else if (!active.isEmpty() || !unrouted.isEmpty()) {
             timer = loop.schedule(this::pass, Duration.ofNanos(waitNanos));
@@ -291,7 +300,9 @@ final class Sender {
                 batch = writer.send(leader);
             } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
                 writer.failAll(new TidelineException(
-                        "Cannot build a batch with compression %s: %s.".formatted(settings.compression(), e), e));
+                        "Cannot build a batch with compression %s: %s."
+                                .formatted(settings.compression(), Loop.causeOf(e)),
+                        Loop.causeOf(e)));
                 continue;
             }
             loads.add(new Load(writer, batch));
@@ -364,5 +375,30 @@ final class Sender {
                     answer.currentLeader().leaderEpoch());
             return Attempt.of(partition, answer, from.isTideline());
         };
+    }
+
+    /** Writers that are ready for the same step. One whose batch is due takes the others for its node along. */
+    private static final class ByLeader {
+        private final Map<Endpoint, List<PartitionWriter>> ready = new HashMap<>();
+        private final Set<Endpoint> due = new HashSet<>();
+
+        void add(Endpoint leader, PartitionWriter writer, boolean isDue) {
+            ready.computeIfAbsent(leader, any -> new ArrayList<>()).add(writer);
+            if (isDue) {
+                due.add(leader);
+            }
+        }
+
+        boolean isAnyDue() {
+            return !due.isEmpty();
+        }
+
+        void forEachDue(BiConsumer<Endpoint, List<PartitionWriter>> step) {
+            ready.forEach((leader, writers) -> {
+                if (due.contains(leader)) {
+                    step.accept(leader, writers);
+                }
+            });
+        }
     }
 }

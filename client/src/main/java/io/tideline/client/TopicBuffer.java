@@ -71,7 +71,8 @@ final class TopicBuffer {
                 .filter(index -> leaders.get(index).address() != null)
                 .toArray();
         while (partitions.size() < partitionCount) {
-            partitions.add(new PartitionBuffer(new TopicPartition(name, partitions.size()), settings, sender::wake));
+            partitions.add(new PartitionBuffer(
+                    new TopicPartition(name, partitions.size()), settings, sender.compressor(), sender::wake));
         }
     }
 

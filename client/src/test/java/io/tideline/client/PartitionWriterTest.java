@@ -34,22 +34,18 @@ class PartitionWriterTest {
 
     private final FakeLeader leader = new FakeLeader();
     private final Ledger ledger = new Ledger(BUFFER_BYTES, new Counts());
-    private final PartitionBuffer buffer = new PartitionBuffer(
-            new TopicPartition("t", 0),
-            new ProducerSettings(
-                    Acks.ALL, true, Compression.NONE, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false, null, null),
-            any -> {});
+    private final ArrayDeque<Runnable> compressions = new ArrayDeque<>();
+    private PartitionBuffer buffer;
     private final List<Delivery> deliveries = new ArrayList<>();
     private final List<Integer> completionOrder = new ArrayList<>();
     private final ArrayDeque<OnWire> wire = new ArrayDeque<>();
     private ProducerIds.Id id = new ProducerIds.Id(7, (short) 0);
-    private PartitionWriter writer = new PartitionWriter(
-            buffer,
-            new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0), false),
-            TIMEOUT,
-            ledger,
-            new Counts());
+    private PartitionWriter writer;
     private long now;
+
+    PartitionWriterTest() {
+        use(Compression.NONE);
+    }
 
     @AfterAll
     static void endLoop() {
@@ -89,6 +85,50 @@ class PartitionWriterTest {
     }
 
     @Test
+    void batchThatIsCompressedFirstWaitsForThoseBeforeIt() {
+        use(Compression.GZIP);
+        add(3, 100);
+        assertThat(compressions).as("the batches that are full").hasSize(2);
+
+        compressions.removeLast().run();
+        assertThat(sendAll()).isZero();
+        assertThat(ledger.bufferedBytes()).isGreaterThan(300);
+
+        drain();
+        assertThat(leader.log).containsExactly(0, 1, 2);
+        verify("the story");
+    }
+
+    @Test
+    void recordThatComesDuringACompressionBeginsAnotherBatch() {
+        use(Compression.GZIP);
+        add(1, 4);
+        sendAll();
+        add(1, 4);
+        compressAll();
+
+        assertThat(sendAll()).isEqualTo(1);
+        assertThat(wire.getFirst().bytes().records()).hasSize(1);
+        drain();
+        assertThat(leader.log).containsExactly(0, 1);
+    }
+
+    @Test
+    void batchThatExpiresBeforeItsCompressionIsNotWrittenAndNotCompressed() {
+        use(Compression.GZIP);
+        add(1, 4);
+        sendAll();
+        Batch waiting = buffer.last();
+
+        now += TIMEOUT.toNanos();
+        writer.expire(now);
+
+        assertThat(failureOf(0).outcome()).isEqualTo(SendException.Outcome.NOT_WRITTEN);
+        assertThat(waiting.isCompressing()).isFalse();
+        verify("the story");
+    }
+
+    @Test
     void timeoutSaysUnknownOnlyForWhatHasLeft() {
         add(1, 4);
         sendAll();
@@ -123,6 +163,7 @@ class PartitionWriterTest {
         Set<SendException.Outcome> seen = EnumSet.noneOf(SendException.Outcome.class);
         for (int seed = 0; seed < Integer.getInteger("seeds", 500); seed++) {
             PartitionWriterTest run = new PartitionWriterTest();
+            run.use(seed % 10 == 0 ? Compression.GZIP : Compression.NONE);
             run.endure(new Random(seed));
             run.verify("seed " + seed);
             IntStream.range(0, run.deliveries.size())
@@ -139,6 +180,10 @@ class PartitionWriterTest {
             now += TimeUnit.MILLISECONDS.toNanos(random.nextInt(40) == 0 ? random.nextInt(8000) : random.nextInt(100));
             add(random.nextInt(4), random.nextInt(25) == 0 ? 80 : 4);
             writer.expire(now);
+            if (!compressions.isEmpty()) {
+                // Threads finish in any order.
+                (random.nextBoolean() ? compressions.removeFirst() : compressions.removeLast()).run();
+            }
             sendAll();
             switch (random.nextInt(12)) {
                 case 0 -> answer(bytes -> FakeLeader.refusal(ErrorCode.NOT_LEADER_OR_FOLLOWER));
@@ -203,8 +248,33 @@ class PartitionWriterTest {
         }
     }
 
+    private void use(Compression compression) {
+        buffer = new PartitionBuffer(
+                new TopicPartition("t", 0),
+                new ProducerSettings(
+                        Acks.ALL, true, compression, 1, 200, Duration.ZERO, BUFFER_BYTES, TIMEOUT, false, null, null),
+                compressions::add,
+                any -> {});
+        writer = new PartitionWriter(
+                buffer,
+                new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0), false),
+                TIMEOUT,
+                ledger,
+                new Counts());
+    }
+
+    private void compressAll() {
+        while (!compressions.isEmpty()) {
+            compressions.removeFirst().run();
+        }
+    }
+
     private int sendAll() {
-        while (writer.nanosUntilSendable(NODE, now) == 0) {
+        while (writer.nanosUntilSendable(NODE, now) == 0 && !writer.isCompressing()) {
+            if (writer.needsCompression()) {
+                writer.compress();
+                break;
+            }
             Batch batch = writer.send(NODE);
             wire.add(new OnWire(
                     batch,
@@ -231,6 +301,7 @@ class PartitionWriterTest {
         for (int steps = 0; !writer.isIdle() || !wire.isEmpty(); steps++) {
             assertThat(steps).as("steps to drain").isLessThan(10_000);
             now += TimeUnit.MILLISECONDS.toNanos(50);
+            compressAll();
             sendAll();
             answer(this::written);
         }

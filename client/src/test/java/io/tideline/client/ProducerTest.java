@@ -20,6 +20,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ProducerTest extends OnFakeNodes {
     @Test
@@ -53,10 +55,12 @@ class ProducerTest extends OnFakeNodes {
         assertThat(meters.get("tideline.client.buffered.bytes").gauge().value()).isZero();
     }
 
-    @Test
-    void recordsLingerUntilTheBatchIsFullOrFlushed() {
+    @ParameterizedTest
+    @EnumSource(names = {"NONE", "GZIP"})
+    void recordsLingerUntilTheBatchIsFullOrFlushed(Compression compression) {
         first.on(Apis.PRODUCE, any -> produced(ErrorCode.NONE, 0));
         Producer<String, String> producer = producer(connect())
+                .compression(compression)
                 .linger(Duration.ofHours(1))
                 .deliveryTimeout(Duration.ofHours(2))
                 .batchBytes(1000)
