@@ -50,13 +50,13 @@ public interface Consumer<K, V> extends AutoCloseable {
      */
     void assign(Collection<TopicPartition> partitions);
 
-    /** Gives up all partitions and leaves the group, after which it can subscribe or assign again. */
+    /** Gives up all partitions and leaves the group, even as a static member. It can then subscribe or assign again. */
     void unsubscribe();
 
     /**
      * Returns the next records, in order within each partition, or none once {@code timeout} has passed. It runs
      * rebalance callbacks, and can take longer while it gives partitions up. An interrupt ends the wait and stays set.
-     * After any of these exceptions, the consumer can poll on.
+     * After any of these exceptions the consumer can poll on, unless another has taken over its instance id.
      *
      * @throws UnreachableException if the cluster has never answered
      * @throws AuthenticationException if the client and a node do not accept each other
@@ -157,8 +157,8 @@ public interface Consumer<K, V> extends AutoCloseable {
     boolean isOpen();
 
     /**
-     * Commits automatically, leaves the group and ends. From another thread, it makes the poll that is waiting, or else
-     * the next one, return no records.
+     * Commits automatically, leaves the group unless it is a static member, and ends. From another thread, it makes the
+     * poll that is waiting, or else the next one, return no records.
      *
      * <p>The records of the last poll have not been polled past, and may be half done. Call {@link #commit()} first if
      * they are done.

@@ -15,18 +15,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConsumerBuilder<K, V> {
     private static final int MAX_FETCH_BYTES = 64 << 20;
+    private static final Duration CLASSIC_SESSION = Duration.ofSeconds(15);
+
+    /** The default of {@code group.consumer.session.timeout.ms}. The protocol does not tell a member the real one. */
+    private static final Duration CONSUMER_SESSION = Duration.ofSeconds(45);
 
     private final Tideline tideline;
     private final Deserializer<K> keys;
     private final Deserializer<V> values;
     private @Nullable String group;
     private @Nullable String rack;
-    private List<Assignor> assignors = List.of(Assignor.RANGE);
+    private GroupProtocol protocol = GroupProtocol.CLASSIC;
+    private @Nullable String instanceId;
+    private @Nullable List<Assignor> assignors;
+    private @Nullable String serverAssignor;
     private RebalanceListener listener = new RebalanceListener() {};
     private Isolation isolation = Isolation.COMMITTED;
     private OffsetReset reset = OffsetReset.EARLIEST;
     private @Nullable Duration autoCommitInterval = Duration.ofSeconds(5);
-    private Duration sessionTimeout = Duration.ofSeconds(15);
+    private @Nullable Duration sessionTimeout;
     private Duration maxPollInterval = Duration.ofMinutes(5);
     private int maxPollRecords = 500;
     private int fetchBytes = 4 << 20;
@@ -44,8 +51,37 @@ public final class ConsumerBuilder<K, V> {
         return this;
     }
 
+    /** By default {@link GroupProtocol#CLASSIC}. */
+    public ConsumerBuilder<K, V> groupProtocol(GroupProtocol choice) {
+        protocol = Objects.requireNonNull(choice, "groupProtocol");
+        needsGroup = true;
+        return this;
+    }
+
     /**
-     * By default {@link Assignor#RANGE}. A group uses one that all its members offer, so to change it, first roll out
+     * Makes the member static. Its partitions wait for it for a session after it has closed, and the next consumer with
+     * this id takes them over with no rebalance. {@link Consumer#unsubscribe()} leaves for good.
+     *
+     * @param id the same after a restart, and different for each member of the group that runs at one time
+     */
+    public ConsumerBuilder<K, V> instanceId(String id) {
+        instanceId = Options.name("An instance id", id);
+        needsGroup = true;
+        return this;
+    }
+
+    /**
+     * For {@link GroupProtocol#CONSUMER}: the assignor to ask the cluster for, such as {@code uniform} or {@code range}. By
+     * default the cluster chooses.
+     */
+    public ConsumerBuilder<K, V> serverAssignor(String name) {
+        serverAssignor = Options.name("serverAssignor", name);
+        needsGroup = true;
+        return this;
+    }
+
+    /**
+     * For the classic protocol. By default {@link Assignor#RANGE}. A group uses one that all its members offer, so to change it, first roll out
      * the new one with the old as a fallback.
      */
     public ConsumerBuilder<K, V> assignor(Assignor preferred, Assignor... fallbacks) {
@@ -88,7 +124,10 @@ public final class ConsumerBuilder<K, V> {
         return this;
     }
 
-    /** How long the group waits for a member that has died. Heartbeats are sent in the background. By default 15 s. */
+    /**
+     * For the classic protocol: how long the group waits for a member that has died. Heartbeats are sent in the
+     * background. By default 15 s.
+     */
     public ConsumerBuilder<K, V> sessionTimeout(Duration timeout) {
         sessionTimeout = Options.positive("sessionTimeout", timeout);
         return this;
@@ -125,14 +164,27 @@ public final class ConsumerBuilder<K, V> {
     public Consumer<K, V> build() {
         Options.require(
                 group != null || !needsGroup,
-                "assignor, onRebalance and autoCommit have no effect without a group: name one.");
+                "groupProtocol, instanceId, assignors, onRebalance and autoCommit have no effect without a group: name one.");
+        boolean isClassic = protocol == GroupProtocol.CLASSIC;
+        Options.require(
+                isClassic || assignors == null,
+                "With GroupProtocol.CONSUMER the cluster assigns: use serverAssignor in place of assignor.");
+        Options.require(
+                isClassic || sessionTimeout == null,
+                "With GroupProtocol.CONSUMER the cluster's group.consumer.session.timeout.ms applies: drop sessionTimeout.");
+        Options.require(
+                !isClassic || serverAssignor == null,
+                "serverAssignor needs GroupProtocol.CONSUMER: in the classic protocol, use assignor.");
         ConsumerSettings settings = new ConsumerSettings(
                 group,
-                assignors,
+                protocol,
+                instanceId,
+                Objects.requireNonNullElse(assignors, List.of(Assignor.RANGE)),
+                serverAssignor,
                 reset,
                 isolation,
                 autoCommitInterval,
-                sessionTimeout,
+                Objects.requireNonNullElse(sessionTimeout, isClassic ? CLASSIC_SESSION : CONSUMER_SESSION),
                 maxPollInterval,
                 maxPollRecords,
                 fetchBytes,

@@ -7,11 +7,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a {@link ConsumerBuilder} has checked.
  *
+ * @param instanceId null unless the member is static
+ * @param serverAssignor null to leave the choice to the cluster
  * @param autoCommitInterval null if commits are manual
+ * @param sessionTimeout in the consumer protocol, what the cluster's is taken to be
  */
 record ConsumerSettings(
         @Nullable String group,
+        GroupProtocol protocol,
+        @Nullable String instanceId,
         List<Assignor> assignors,
+        @Nullable String serverAssignor,
         OffsetReset reset,
         Isolation isolation,
         @Nullable Duration autoCommitInterval,
@@ -25,7 +31,7 @@ record ConsumerSettings(
         return assignors.equals(List.of(Assignor.COOPERATIVE_STICKY));
     }
 
-    /** It is also how soon a member hears of a rebalance. */
+    /** In the classic protocol, where it is also how soon a member hears of a rebalance. Both check their timeouts this often. */
     Duration heartbeatInterval() {
         return Duration.ofMillis(Math.max(
                 1, Math.min(500, Math.min(sessionTimeout.toMillis(), maxPollInterval.toMillis()) / 3)));

@@ -73,6 +73,11 @@ final class Coordinator {
         return nodeId;
     }
 
+    /** If not, it cannot have heard from this client. */
+    boolean hasBeenFound() {
+        return connection != null;
+    }
+
     /** Of the node that has answered the last call. */
     Versions versions() {
         return Objects.requireNonNull(connection).versions();
@@ -189,6 +194,7 @@ final class Coordinator {
                 .groupId(group)
                 .generationIdOrMemberEpoch(generation.id())
                 .memberId(generation.memberId())
+                .groupInstanceId(generation.instanceId())
                 .topics(ByTopic.group(
                         offsets.entrySet(),
                         Map.Entry::getKey,
@@ -226,6 +232,7 @@ final class Coordinator {
                 .groupId(group)
                 .generationIdOrMemberEpoch(generation.id())
                 .memberId(generation.memberId())
+                .groupInstanceId(generation.instanceId())
                 .topics(ByTopic.group(
                         offsets.entrySet(),
                         Map.Entry::getKey,

@@ -1,15 +1,24 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
+import org.jspecify.annotations.Nullable;
 
-/** Under which name, and in which round of its group, a member speaks. */
-record Generation(String memberId, int id) {
+/**
+ * Under which name, and in which round of its group, a member speaks.
+ *
+ * @param id in the consumer protocol, the member's epoch
+ * @param instanceId null unless the member is static
+ */
+record Generation(String memberId, int id, @Nullable String instanceId) {
     /** Of somebody who is not a member. */
-    static final Generation NONE = new Generation("", ConsumerProtocol.NO_GENERATION);
+    static final Generation NONE = new Generation("", ConsumerProtocol.NO_GENERATION, null);
 
     /** Whether the error says that the group does not know a generation. */
     static boolean isFencing(ErrorCode error) {
-        return error == ErrorCode.UNKNOWN_MEMBER_ID || error == ErrorCode.ILLEGAL_GENERATION;
+        return error == ErrorCode.UNKNOWN_MEMBER_ID
+                || error == ErrorCode.ILLEGAL_GENERATION
+                || error == ErrorCode.STALE_MEMBER_EPOCH
+                || error == ErrorCode.FENCED_INSTANCE_ID;
     }
 
     boolean isMember() {

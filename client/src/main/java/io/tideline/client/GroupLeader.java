@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DescribeGroupsRequest;
+import io.tideline.protocol.message.DescribeGroupsResponse;
 import io.tideline.protocol.message.JoinGroupResponse.JoinGroupResponseMember;
 import io.tideline.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
 import java.util.HashMap;
@@ -13,21 +16,18 @@ import org.jspecify.annotations.Nullable;
 /** What the member that a round has made leader does: it assigns, and then watches the group's topics. Owned by the loop. */
 final class GroupLeader {
     private final Metadata metadata;
+    private final Coordinator coordinator;
     private Set<String> topics = Set.of();
     private @Nullable Map<String, Integer> assignedFrom;
 
-    GroupLeader(Metadata metadata) {
+    GroupLeader(Metadata metadata, Coordinator coordinator) {
         this.metadata = metadata;
+        this.coordinator = coordinator;
     }
 
     CompletableFuture<List<SyncGroupRequestAssignment>> assign(
             Assignor assignor, List<JoinGroupResponseMember> joined) {
-        List<Subscriber> members = joined.stream()
-                .map(member -> ConsumerProtocol.readSubscription(
-                        member.memberId(), member.groupInstanceId(), member.metadata()))
-                .toList();
-        topics = members.stream().flatMap(member -> member.topics().stream()).collect(Collectors.toSet());
-        topics.forEach(metadata::want);
+        List<Subscriber> members = watchTopicsOf(joined);
         return metadata.refresh().thenApply(refreshed -> {
             assignedFrom = partitionCounts();
             return assignor.assign(members, assignedFrom).entrySet().stream()
@@ -35,6 +35,20 @@ final class GroupLeader {
                             share.getKey(), ConsumerProtocol.writeAssignment(share.getValue())))
                     .toList();
         });
+    }
+
+    /**
+     * For a static leader that has returned with no round. A topic may have grown while it was away, so it asks the
+     * coordinator what the standing assignment covers.
+     */
+    CompletableFuture<Void> resume(List<JoinGroupResponseMember> joined) {
+        watchTopicsOf(joined);
+        return coordinator
+                .call(
+                        Apis.DESCRIBE_GROUPS,
+                        new DescribeGroupsRequest(List.of(coordinator.group()), false),
+                        this::assignedCounts)
+                .thenCompose(counts -> metadata.refresh().thenRun(() -> assignedFrom = counts));
     }
 
     /** A new round has begun. */
@@ -50,6 +64,24 @@ final class GroupLeader {
     /** Whether a topic has appeared, grown or gone since the assignment. */
     boolean isOutdated() {
         return assignedFrom != null && !assignedFrom.equals(partitionCounts());
+    }
+
+    private List<Subscriber> watchTopicsOf(List<JoinGroupResponseMember> joined) {
+        List<Subscriber> members = joined.stream()
+                .map(member -> ConsumerProtocol.readSubscription(
+                        member.memberId(), member.groupInstanceId(), member.metadata()))
+                .toList();
+        topics = members.stream().flatMap(member -> member.topics().stream()).collect(Collectors.toSet());
+        topics.forEach(metadata::want);
+        return members;
+    }
+
+    private Map<String, Integer> assignedCounts(DescribeGroupsResponse response) {
+        DescribeGroupsResponse.DescribedGroup group = response.groups().get(0);
+        RefusedException.check(group.errorCode(), null, "describe group '" + coordinator.group() + "'");
+        return group.members().stream()
+                .flatMap(member -> ConsumerProtocol.readAssignment(member.memberAssignment()).stream())
+                .collect(Collectors.toMap(TopicPartition::topic, partition -> 1, Integer::sum));
     }
 
     private Map<String, Integer> partitionCounts() {

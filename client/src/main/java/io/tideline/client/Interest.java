@@ -34,15 +34,15 @@ final class Interest {
     }
 
     /** Completes when a group that it is no longer meant to be in has been left. */
-    CompletableFuture<Void> change(Subscription next) {
+    CompletableFuture<Void> change(Subscription next, boolean closing) {
         CompletableFuture<Void> left = CompletableFuture.completedFuture(null);
         if (membership != null && !Objects.equals(next.stay(), subscription.stay())) {
-            left = membership.end();
+            left = membership.end(closing);
             membership = null;
         }
         subscription = next;
         if (membership == null && next.isInGroup()) {
-            membership = new Membership(
+            membership = Membership.begin(
                     parts,
                     Objects.requireNonNull(coordinator),
                     () -> Objects.equals(latest.get().stay(), next.stay()));

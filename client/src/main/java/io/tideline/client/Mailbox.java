@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /** What the loop leaves for the thread that polls: steps of a rebalance, which call the user, and failures to throw. */
 final class Mailbox {
@@ -12,6 +13,7 @@ final class Mailbox {
     private final Queue<TidelineException> failures = new ConcurrentLinkedQueue<>();
     private final Loop loop;
     private final Cursors cursors;
+    private volatile @Nullable TidelineException lasting;
     private volatile boolean waiting;
     private volatile long lastPollNanos = System.nanoTime();
 
@@ -42,12 +44,22 @@ final class Mailbox {
         }
     }
 
+    /** Until it is called with null. */
+    void reportAtEveryPoll(@Nullable TidelineException failure) {
+        lasting = failure;
+        cursors.signal();
+    }
+
     /** For the thread that polls. */
     void deliver() {
+        // Read first, so that the steps that were left before it are run before it is thrown.
+        TidelineException failure = lasting;
         for (Runnable step = steps.poll(); step != null; step = steps.poll()) {
             step.run();
         }
-        TidelineException failure = failures.poll();
+        if (failure == null) {
+            failure = failures.poll();
+        }
         if (failure != null) {
             throw failure;
         }

@@ -104,6 +104,13 @@ final class Metadata {
         return topics.get(name);
     }
 
+    /** Those that exist, by id. */
+    Map<UUID, String> namesById() {
+        Map<UUID, String> names = new HashMap<>();
+        topics.forEach((name, topic) -> names.put(topic.id(), name));
+        return names;
+    }
+
     /** Whether the latest answer lacked it, however briefly that has been so. */
     boolean isMissing(String topic) {
         return missingSinceNanos.containsKey(topic);

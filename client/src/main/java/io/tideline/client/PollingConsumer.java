@@ -355,7 +355,8 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     private CompletableFuture<Void> change(Subscription next) {
         subscription = next;
-        return started ? loop.submit(() -> interest.change(next)) : CompletableFuture.completedFuture(null);
+        boolean isClose = closing;
+        return started ? loop.submit(() -> interest.change(next, isClose)) : CompletableFuture.completedFuture(null);
     }
 
     private void change(Collection<TopicPartition> partitions, java.util.function.Consumer<Cursor> change) {

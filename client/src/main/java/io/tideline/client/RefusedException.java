@@ -96,7 +96,7 @@ public final class RefusedException extends TidelineException {
             case GROUP_ID_NOT_FOUND -> "there is no such group";
             case GROUP_SUBSCRIBED_TO_TOPIC -> "the group's members are reading the topic";
             case INCONSISTENT_GROUP_PROTOCOL ->
-                "its members share no assignor with this consumer, or use group.protocol=consumer and must all stop first";
+                "its members share no assignor with this consumer, or use the consumer protocol while this one uses the classic";
             case INVALID_SESSION_TIMEOUT ->
                 "the session timeout is outside the cluster's group.min.session.timeout.ms and group.max.session.timeout.ms";
             case TOPIC_AUTHORIZATION_FAILED -> "this user is not authorized, and needs an ACL on the topic";

@@ -72,6 +72,23 @@ class ApiTest {
                 () -> OnFakeNodes.consumer(tideline)
                         .assignor(Assignor.ROUND_ROBIN)
                         .build());
+        assertRefused(
+                "without compression",
+                () -> OnFakeNodes.producer(tideline).compressionThreads(2).build());
+        assertRefused(
+                "without a group",
+                () -> OnFakeNodes.consumer(tideline).instanceId("a").build());
+        assertRefused(
+                "use serverAssignor",
+                () -> member(GroupProtocol.CONSUMER).assignor(Assignor.RANGE).build());
+        assertRefused(
+                "drop sessionTimeout",
+                () -> member(GroupProtocol.CONSUMER)
+                        .sessionTimeout(Duration.ofSeconds(9))
+                        .build());
+        assertRefused(
+                "needs GroupProtocol.CONSUMER",
+                () -> member(GroupProtocol.CLASSIC).serverAssignor("range").build());
         assertRefused("group's id", () -> OnFakeNodes.consumer(tideline).group(""));
         assertRefused(
                 "sessionTimeout must be from",
@@ -114,6 +131,10 @@ class ApiTest {
         assertThat(signatures)
                 .isNotEmpty()
                 .noneMatch(signature -> signature.contains("io.tideline.protocol") || signature.contains("io.netty"));
+    }
+
+    private ConsumerBuilder<String, String> member(GroupProtocol protocol) {
+        return OnFakeNodes.consumer(tideline).group("g").groupProtocol(protocol);
     }
 
     private static void assertRefused(String naming, ThrowingCallable use) {

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.client.Assignor;
 import io.tideline.client.Consumer;
-import io.tideline.client.ConsumerBuilder;
-import io.tideline.client.Deserializer;
 import io.tideline.client.GroupAdmin;
 import io.tideline.client.RebalanceListener;
 import io.tideline.client.RefusedException;
@@ -17,14 +15,10 @@ import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.TextRecords;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -34,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class GroupIT extends WithLibrary {
+class GroupIT extends WithMembers {
     private static final Map<Assignor, Class<?>> KAFKAS = Map.of(
             Assignor.RANGE,
             RangeAssignor.class,
@@ -42,8 +36,6 @@ class GroupIT extends WithLibrary {
             RoundRobinAssignor.class,
             Assignor.COOPERATIVE_STICKY,
             CooperativeStickyAssignor.class);
-
-    private final List<Ours> ours = new ArrayList<>();
 
     /** The first to join leads the group, and so assigns for the other kind. */
     @ParameterizedTest
@@ -73,11 +65,7 @@ class GroupIT extends WithLibrary {
                 join("a", options -> options.assignor(assignor));
             }
             Ours mine = ours.get(0);
-            kafka.pollUntil("two partitions each", () -> {
-                mine.poll();
-                assertThat(mine.partitions()).noneMatch(theirs.partitions()::contains);
-                return mine.partitions().size() == 2 && theirs.partitions().size() == 2;
-            });
+            awaitEach(2, kafka, theirs);
 
             List<String> written = TextRecords.spread(cluster, topic, "x");
             kafka.pollUntil("four records", () -> mine.poll() + theirs.values().size() >= 4);
@@ -149,7 +137,8 @@ class GroupIT extends WithLibrary {
                 .onRebalance(new RebalanceListener() {
                     @Override
                     public void onAssigned(Set<TopicPartition> partitions) {
-                        self.get().seek(partition(0), 1);
+                        self.get().seekToEnd(partition(0));
+                        self.get().seek(partition(0), self.get().position(partition(0)) - 2);
                     }
 
                     @Override
@@ -225,72 +214,5 @@ class GroupIT extends WithLibrary {
         assertThat(admin.groups().describe(group).join().members())
                 .extracting(GroupAdmin.Member::clientId)
                 .containsExactly("busy");
-    }
-
-    private Ours join(String name, UnaryOperator<ConsumerBuilder<String, String>> options) {
-        Ours member = new Ours();
-        // The session outlasts any wait, so that a timeout cannot stand in for a leave.
-        member.consumer = options.apply(connect(client -> client.clientId(name))
-                        .consumer(Deserializer.string(), Deserializer.string())
-                        .group(group)
-                        .sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS))
-                        .onRebalance(member))
-                .build();
-        member.consumer.subscribe(topic);
-        ours.add(member);
-        return member;
-    }
-
-    private void awaitShares(Integer... sizes) {
-        pollUntil(
-                "shares of " + List.of(sizes),
-                () -> ours.stream()
-                        .map(member -> member.partitions().size())
-                        .toList()
-                        .equals(List.of(sizes)));
-    }
-
-    private void pollUntil(String what, Callable<Boolean> condition) {
-        waitFor(what).pollInterval(Duration.ofMillis(1)).until(() -> {
-            ours.forEach(Ours::poll);
-            return condition.call();
-        });
-    }
-
-    /** Its poll fails if it is given a partition that another of ours still owns. */
-    private final class Ours implements RebalanceListener {
-        final List<String> values = new ArrayList<>();
-        final List<Integer> revoked = new ArrayList<>();
-        final List<Integer> lost = new ArrayList<>();
-        private final Set<TopicPartition> owned = new TreeSet<>();
-        Consumer<String, String> consumer;
-
-        @Override
-        public void onAssigned(Set<TopicPartition> partitions) {
-            assertThat(ours).allMatch(other -> Collections.disjoint(other.owned, partitions));
-            owned.addAll(partitions);
-        }
-
-        @Override
-        public void onRevoked(Set<TopicPartition> partitions) {
-            owned.removeAll(partitions);
-            partitions.forEach(partition -> revoked.add(partition.partition()));
-        }
-
-        @Override
-        public void onLost(Set<TopicPartition> partitions) {
-            owned.removeAll(partitions);
-            partitions.forEach(partition -> lost.add(partition.partition()));
-        }
-
-        List<Integer> partitions() {
-            return owned.stream().map(TopicPartition::partition).toList();
-        }
-
-        /** Returns how many records it has had in all. */
-        int poll() {
-            consumer.poll(Duration.ofMillis(5)).forEach(record -> values.add(record.value()));
-            return values.size();
-        }
     }
 }

@@ -46,8 +46,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Groups with {@code group.protocol=consumer}. A member's poll fails if it is given a partition that another owns. */
 class ConsumerProtocolIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(
-            Brisk.THREE_NODES.with("group.max.size", 10).with("group.consumer.heartbeat.interval.ms", 200));
+    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES.with("group.max.size", 10));
 
     private static final int PARTITIONS = 12;
     private static final Map<String, Object> CONSUMER = Map.of("group.protocol", "consumer");

@@ -1,0 +1,114 @@
+package io.tideline.client;
+
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Moves a member of the consumer protocol towards the partitions that its coordinator has assigned, one poll at a time,
+ * and knows what its heartbeats have to list meanwhile. Owned by the loop.
+ */
+final class AssignmentReconciler {
+    private record PartitionId(UUID topicId, int index) {}
+
+    private final ConsumerParts parts;
+    private final Function<Runnable, CompletableFuture<Void>> inPoll;
+    private final Runnable onGivenUp;
+
+    /**
+     * The target, and all that the member may still be reading or about to start on. The coordinator hands a partition
+     * to another member as soon as a heartbeat leaves it out.
+     */
+    private final Set<PartitionId> claimed = new HashSet<>();
+
+    private Set<PartitionId> target = Set.of();
+    private Set<String> topics = Set.of();
+    private Set<TopicPartition> adopted = Set.of();
+    private boolean awaitsPoll;
+
+    AssignmentReconciler(ConsumerParts parts, Function<Runnable, CompletableFuture<Void>> inPoll, Runnable onGivenUp) {
+        this.parts = parts;
+        this.inPoll = inPoll;
+        this.onGivenUp = onGivenUp;
+    }
+
+    List<ConsumerGroupHeartbeatRequest.TopicPartitions> claimed() {
+        return claimed.stream()
+                .collect(Collectors.groupingBy(
+                        PartitionId::topicId, Collectors.mapping(PartitionId::index, Collectors.toList())))
+                .entrySet()
+                .stream()
+                .map(topic -> new ConsumerGroupHeartbeatRequest.TopicPartitions(topic.getKey(), topic.getValue()))
+                .toList();
+    }
+
+    void onAssigned(ConsumerGroupHeartbeatResponse.Assignment assignment) {
+        Set<PartitionId> next = assignment.topicPartitions().stream()
+                .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionId(topic.topicId(), index)))
+                .collect(Collectors.toSet());
+        if (!next.equals(target)) {
+            parts.counts().rebalances.increment();
+            target = next;
+            claimed.addAll(next);
+            reconcile();
+        }
+    }
+
+    /** To be called when the subscription or the metadata may have changed. */
+    void update(Set<String> subscribed) {
+        topics = subscribed;
+        reconcile();
+    }
+
+    /** For when the cursors have been disowned. */
+    void forget() {
+        target = Set.of();
+        adopted = Set.of();
+        claimed.clear();
+    }
+
+    private void reconcile() {
+        if (awaitsPoll) {
+            return;
+        }
+        Set<TopicPartition> wanted = readableTarget();
+        if (wanted.equals(adopted)) {
+            if (claimed.retainAll(target)) {
+                onGivenUp.run();
+            }
+            return;
+        }
+        awaitsPoll = true;
+        int term = parts.cursors().term();
+        inPoll.apply(() -> parts.ownership().adopt(wanted, term, parts.listener()))
+                .thenRun(() -> {
+                    awaitsPoll = false;
+                    if (term == parts.cursors().term()) {
+                        adopted = wanted;
+                    }
+                    reconcile();
+                });
+    }
+
+    /** Without topics that are no longer subscribed, and those whose name the metadata has yet to tell. */
+    private Set<TopicPartition> readableTarget() {
+        Map<UUID, String> names = parts.metadata().namesById();
+        Set<TopicPartition> readable = new HashSet<>();
+        for (PartitionId partition : target) {
+            String name = names.get(partition.topicId());
+            if (name == null) {
+                parts.metadata().refresh();
+            } else if (topics.contains(name)) {
+                readable.add(new TopicPartition(name, partition.index()));
+            }
+        }
+        return readable;
+    }
+}

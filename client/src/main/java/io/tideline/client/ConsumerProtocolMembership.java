@@ -1,0 +1,223 @@
+package io.tideline.client;
+
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Membership in the consumer protocol (KIP-848). Joining, assignments and leaving all travel in heartbeats, of which one
+ * is under way at a time. Owned by the loop.
+ */
+final class ConsumerProtocolMembership extends Membership {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerProtocolMembership.class);
+
+    private static final int JOIN_EPOCH = 0;
+    private static final int LEAVE_EPOCH = -1;
+    private static final int STATIC_LEAVE_EPOCH = -2;
+
+    private final String memberId = UUID.randomUUID().toString();
+    private final AssignmentReconciler reconciler;
+    private Set<String> topics = Set.of();
+    private int epoch = JOIN_EPOCH;
+    private Duration interval = Duration.ZERO;
+
+    /** What the coordinator has confirmed. Null after a failure, since the next heartbeat then has to say everything. */
+    private @Nullable Set<String> confirmedTopics;
+
+    /** A goodbye must not be overtaken by the next join. */
+    private CompletableFuture<Void> goodbye = CompletableFuture.completedFuture(null);
+
+    private @Nullable ScheduledFuture<?> timer;
+    private @Nullable Long unreleasedSinceNanos;
+    private boolean beating;
+    private boolean hasNews;
+    private boolean isLosing;
+    private int failures;
+
+    ConsumerProtocolMembership(ConsumerParts parts, Coordinator coordinator, BooleanSupplier isCurrent) {
+        super(parts, coordinator, isCurrent);
+        this.reconciler = new AssignmentReconciler(parts, this::inPoll, this::beat);
+    }
+
+    @Override
+    Generation generation() {
+        return new Generation(
+                memberId, epoch == JOIN_EPOCH ? ConsumerProtocol.NO_GENERATION : epoch, settings.instanceId());
+    }
+
+    @Override
+    CompletableFuture<Void> joined() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    boolean needs(String topic) {
+        return topics.contains(topic);
+    }
+
+    @Override
+    void update(Set<String> subscribed) {
+        boolean differs = !subscribed.equals(topics);
+        topics = subscribed;
+        if (!hasEnded()) {
+            reconciler.update(subscribed);
+        }
+        if (differs) {
+            beat();
+        }
+    }
+
+    /** The epoch moves with any heartbeat, so only the next one can tell whether the member is out or only behind. */
+    @Override
+    boolean onRefused(Generation used, ErrorCode error) {
+        if (!Generation.isFencing(error)) {
+            return false;
+        }
+        beat();
+        return true;
+    }
+
+    @Override
+    CompletableFuture<Void> sayGoodbye(boolean keepsPlace, String reason) {
+        if (coordinator.hasBeenFound()) {
+            ConsumerGroupHeartbeatRequest request =
+                    request(keepsPlace ? STATIC_LEAVE_EPOCH : LEAVE_EPOCH).build();
+            goodbye = leave(() -> send(request));
+        }
+        return goodbye;
+    }
+
+    @Override
+    void lose(boolean hasLeft, String reason) {
+        disown(reason);
+        reconciler.forget();
+        epoch = JOIN_EPOCH;
+        confirmedTopics = null;
+        isLosing = true;
+        inPoll(() -> parts.ownership().release(any -> false, parts.listener()))
+                .thenCompose(told -> goodbye)
+                .thenRun(() -> {
+                    isLosing = false;
+                    beat();
+                });
+    }
+
+    /** A cluster that asks for rare heartbeats has long sessions. */
+    @Override
+    Duration silenceLimit() {
+        return Collections.max(List.of(settings.sessionTimeout(), interval.multipliedBy(3)));
+    }
+
+    /** Sends a heartbeat now, or when the one under way has been answered. */
+    private void beat() {
+        if (hasEnded() || isLosing || (epoch == JOIN_EPOCH && topics.isEmpty())) {
+            return;
+        }
+        hasNews = beating;
+        if (beating) {
+            return;
+        }
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        beating = true;
+        Set<String> sentTopics = topics;
+        int term = parts.cursors().term();
+        send(heartbeat()).whenComplete((response, failure) -> {
+            Duration pause = Duration.ZERO;
+            // After a loss, the answer is about what the member no longer has.
+            if (!hasEnded() && term == parts.cursors().term()) {
+                pause = failure == null ? onAnswer(response, sentTopics) : onFailed(Loop.causeOf(failure));
+            }
+            beating = false;
+            timer = loop.schedule(this::beat, hasNews && failure == null ? Duration.ZERO : pause);
+        });
+    }
+
+    private ConsumerGroupHeartbeatRequest heartbeat() {
+        ConsumerGroupHeartbeatRequest.Builder request = request(epoch).topicPartitions(reconciler.claimed());
+        if (confirmedTopics == null) {
+            request.rackId(settings.rack())
+                    .rebalanceTimeoutMs((int) settings.maxPollInterval().toMillis())
+                    .serverAssignor(settings.serverAssignor());
+        }
+        if (!topics.equals(confirmedTopics)) {
+            request.subscribedTopicNames(topics.stream().sorted().toList());
+        }
+        return request.build();
+    }
+
+    private ConsumerGroupHeartbeatRequest.Builder request(int memberEpoch) {
+        return ConsumerGroupHeartbeatRequest.builder()
+                .groupId(coordinator.group())
+                .memberId(memberId)
+                .memberEpoch(memberEpoch)
+                .instanceId(settings.instanceId());
+    }
+
+    private CompletableFuture<ConsumerGroupHeartbeatResponse> send(ConsumerGroupHeartbeatRequest request) {
+        return coordinator.call(Apis.CONSUMER_GROUP_HEARTBEAT, request, heartbeatLimit(), response -> {
+            RefusedException.check(response.errorCode(), response.errorMessage(), task());
+            return response;
+        });
+    }
+
+    /** Returns the time until the next heartbeat, as does {@link #onFailed}. */
+    private Duration onAnswer(ConsumerGroupHeartbeatResponse response, Set<String> sentTopics) {
+        onHeard();
+        failures = 0;
+        unreleasedSinceNanos = null;
+        confirmedTopics = sentTopics;
+        epoch = response.memberEpoch();
+        interval = Duration.ofMillis(Math.max(1, response.heartbeatIntervalMs()));
+        if (response.assignment() != null) {
+            reconciler.onAssigned(response.assignment());
+        }
+        return interval;
+    }
+
+    private Duration onFailed(Throwable failure) {
+        confirmedTopics = null;
+        ErrorCode error = errorOf(failure);
+        if (error == ErrorCode.FENCED_INSTANCE_ID) {
+            reconciler.forget();
+            onInstanceFenced();
+        } else if (error == ErrorCode.UNRELEASED_INSTANCE_ID) {
+            onUnreleased();
+        } else if (epoch != JOIN_EPOCH
+                && (error == ErrorCode.UNKNOWN_MEMBER_ID
+                        || error == ErrorCode.FENCED_MEMBER_EPOCH
+                        || error == ErrorCode.GROUP_ID_NOT_FOUND)) {
+            lose(true, "the group has gone on without it");
+        } else {
+            report(failure);
+        }
+        return Loop.pauseAfter(++failures, failure);
+    }
+
+    /** A predecessor that has crashed holds the id until its session ends. One that holds it for longer is alive. */
+    private void onUnreleased() {
+        String problem = "Another member of group '%s' has instance id '%s'."
+                .formatted(coordinator.group(), settings.instanceId());
+        if (unreleasedSinceNanos == null) {
+            unreleasedSinceNanos = System.nanoTime();
+            LOG.warn("{} This consumer waits until that one has closed, or its session has ended.", problem);
+        } else if (System.nanoTime() - unreleasedSinceNanos
+                > 2 * settings.sessionTimeout().toNanos()) {
+            report(new RefusedException(
+                    ErrorCode.UNRELEASED_INSTANCE_ID, problem + " Stop that one, or give each an id of its own."));
+        }
+    }
+}
