@@ -38,7 +38,7 @@ public final class Rights {
         this.denials = denials;
     }
 
-    boolean areUnlimited() {
+    public boolean areUnlimited() {
         return openByDefault && acls.size() == 0;
     }
 
@@ -89,7 +89,7 @@ public final class Rights {
     }
 
     /** Whether there can be a topic that it allows this on. */
-    boolean allowsOnSomeTopic(Operation operation) {
+    public boolean allowsOnSomeTopic(Operation operation) {
         return allows(operation, TOPIC, UNUSED_ENDING)
                 || onTopics().filter(Acl::allows).anyMatch(acl -> allows(operation, TOPIC, exampleOf(acl.pattern())));
     }

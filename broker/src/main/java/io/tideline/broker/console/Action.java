@@ -1,23 +1,60 @@
 package io.tideline.broker.console;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Something that a user can have done, as one request sees it. {@link Dialog} asks for it and has it confirmed. */
 interface Action {
-    /** An input. It is a select if it has choices. */
-    record Field(String name, String label, String hint, boolean multiline, List<Choice> choices) {
+    /** An input. {@code initial} is what it holds until the user has sent the form. */
+    record Field(String name, String label, String hint, Kind kind, List<Choice> choices, String initial) {
+        enum Kind {
+            LINE,
+            LINES,
+            SELECT,
+            CHECKBOX,
+            HIDDEN
+        }
+
         static Field line(String name, String label, String hint) {
-            return new Field(name, label, hint, false, List.of());
+            return new Field(name, label, hint, Kind.LINE, List.of(), "");
         }
 
         static Field lines(String name, String label, String hint) {
-            return new Field(name, label, hint, true, List.of());
+            return new Field(name, label, hint, Kind.LINES, List.of(), "");
+        }
+
+        static Field select(String name, String label, List<Choice> choices) {
+            return new Field(name, label, "", Kind.SELECT, choices, "");
+        }
+
+        static Field checkbox(String name, String label, String hint) {
+            return new Field(name, label, hint, Kind.CHECKBOX, List.of(), "");
+        }
+
+        static Field hidden(String name) {
+            return new Field(name, "", "", Kind.HIDDEN, List.of(), "");
+        }
+
+        Field startingWith(String text) {
+            return new Field(name, label, hint, kind, choices, text);
         }
     }
 
-    record Detail(String term, String text) {}
+    record Detail(String term, String text) {
+        /** Those of the first things, and then how many more there are. */
+        static <T> List<Detail> ofFirst(Collection<T> things, int most, String noun, Function<T, Detail> detail) {
+            return Stream.concat(
+                            things.stream().limit(most).map(detail),
+                            things.size() > most
+                                    ? Stream.of(new Detail("And", Shown.count(things.size() - most, "more " + noun)))
+                                    : Stream.empty())
+                    .toList();
+        }
+    }
 
     /**
      * What is about to be done.
@@ -26,6 +63,9 @@ interface Action {
      * @param deed returns the link to the page that shows its result
      */
     record Plan(String question, List<Detail> details, Map<String, String> settled, Supplier<String> deed) {}
+
+    /** Throws a {@link ProblemException} if the user may not, before anything has been typed in vain. */
+    void requireRights();
 
     String title();
 

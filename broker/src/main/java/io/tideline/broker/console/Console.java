@@ -10,6 +10,7 @@ import io.tideline.broker.http.Logins;
 import io.tideline.broker.http.Origins;
 import io.tideline.broker.http.WebRequest;
 import io.tideline.broker.http.WebResponse;
+import io.tideline.broker.listener.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,11 +25,11 @@ public final class Console {
     /** A link can choose among these, and cannot put words of its own in the console's mouth. */
     private static final Map<String, String> NOTICES = Map.of(
             "created", "The topic has been created.",
-            "sent", "The record has been committed.",
+            "sent", "The record has been written.",
             "elected", "The preferred leaders have been elected.",
+            "edited", "The settings have been changed.",
+            "fenced", "The producer has been fenced, and whatever it had not committed has been aborted.",
             "reset", "The group's offsets have been reset.");
-
-    private record Login(String user, String next, String problem) {}
 
     private record Entry(String href, String label, boolean current) {}
 
@@ -38,10 +39,14 @@ public final class Console {
     private final Sources sources;
     private final Logins logins;
     private final Pulses pulses = new Pulses(System::nanoTime);
+    private final NodeProbe probe;
+    private final LoginPage login;
 
     public Console(Sources sources, Logins logins) {
+        this.probe = new NodeProbe(sources.inquiries());
         this.sources = sources;
         this.logins = logins;
+        this.login = new LoginPage(logins, (view, request) -> render(view, request, null), this::serve);
     }
 
     public WebResponse answer(WebRequest request) {
@@ -54,36 +59,41 @@ public final class Console {
         }
         return Templates.asset(request.path()).orElseGet(() -> {
             if (logins.areNeeded() && request.path().equals("/login")) {
-                return logIn(request);
+                return login.answer(request);
             } else if (request.isPost() && request.path().equals("/logout")) {
                 return WebResponse.redirect("/").with(HttpHeaderNames.SET_COOKIE, logins.logOut(request));
             }
             return logins.ofBrowser(request)
-                    .map(caller -> serve(Viewer.of(request, caller, sources)))
-                    .orElseGet(() ->
-                            WebResponse.redirect(Links.to("/login", "next", request.isPost() ? "" : request.target())));
+                    .map(caller -> serve(request, caller))
+                    .orElseGet(() -> login.interrupt(request));
         });
     }
 
-    private WebResponse serve(Viewer viewer) {
-        Function<View, WebResponse> show = view -> render(view, viewer.request(), viewer);
+    private WebResponse serve(WebRequest request, Caller caller) {
+        Viewer viewer = Viewer.of(request, caller, sources, probe);
+        Function<View, WebResponse> show = view -> render(view, request, viewer);
         try {
-            return switch (viewer.request().path()) {
+            return switch (request.path()) {
                 case "/" -> show.apply(OverviewPage.of(viewer, pulses));
                 case "/topics" -> show.apply(TopicsPage.of(viewer));
                 case "/topic" -> show.apply(TopicPage.of(viewer));
                 case "/records" -> show.apply(RecordsPage.of(viewer));
+                case "/record" -> show.apply(RecordPage.of(viewer));
+                case "/value" -> RecordPage.download(viewer);
+                case "/transactions" -> show.apply(TransactionsPage.of(viewer));
                 case "/groups" -> show.apply(GroupsPage.of(viewer));
                 case "/group" -> show.apply(GroupPage.of(viewer));
                 case "/create-topic" -> Dialog.step(new CreateTopic(viewer), viewer, show);
                 case "/send-record" -> Dialog.step(new SendRecord(viewer), viewer, show);
                 case "/elect-leaders" -> Dialog.step(new ElectLeaders(viewer), viewer, show);
                 case "/reset-offsets" -> Dialog.step(new ResetOffsets(viewer), viewer, show);
+                case "/edit-settings" -> Dialog.step(new EditSettings(viewer), viewer, show);
+                case "/abort-transaction" -> Dialog.step(new AbortTransaction(viewer), viewer, show);
                 default -> throw new ProblemException(HttpResponseStatus.NOT_FOUND, "There is no such page.");
             };
         } catch (ProblemException problem) {
             // What has only just failed may work again, and the page then comes back by itself.
-            int refreshMillis = viewer.request().isPost() ? 0 : 2_000;
+            int refreshMillis = request.isPost() ? 0 : 2_000;
             return show.apply(new View(
                     "problem",
                     "Cannot show this",
@@ -94,32 +104,15 @@ public final class Console {
         }
     }
 
-    private WebResponse logIn(WebRequest request) {
-        // Anything else could send a user who has just logged in to another site.
-        String next = request.field("next").matches("/[a-z-]*(\\?[!-~]*)?") ? request.field("next") : "/";
-        String user = request.field("user").strip();
-        if (!request.isPost()) {
-            return render(new View("login", "Log in", "", 0, new Login("", next, "")), request, null);
-        }
-        return logins.logIn(user, request.field("password"), request)
-                .map(cookie -> WebResponse.redirect(next).with(HttpHeaderNames.SET_COOKIE, cookie))
-                .orElseGet(() -> render(
-                        new View(
-                                "login",
-                                "Log in",
-                                "",
-                                0,
-                                new Login(user, next, "The user name or the password is wrong."),
-                                HttpResponseStatus.UNAUTHORIZED),
-                        request,
-                        null));
-    }
-
     private WebResponse render(View view, WebRequest request, @Nullable Viewer viewer) {
         Outlook outlook = sources.outlook().get();
         List<Entry> menu = viewer == null
                 ? List.of()
-                : Stream.of(Map.entry("/", "Overview"), Map.entry("/topics", "Topics"), Map.entry("/groups", "Groups"))
+                : Stream.of(
+                                Map.entry("/", "Overview"),
+                                Map.entry("/topics", "Topics"),
+                                Map.entry("/groups", "Groups"),
+                                Map.entry("/transactions", "Transactions"))
                         .map(one -> new Entry(
                                 one.getKey(), one.getValue(), one.getKey().equals(view.section())))
                         .toList();

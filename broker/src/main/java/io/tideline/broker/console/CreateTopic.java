@@ -4,7 +4,6 @@ import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.CreateTopicsRequest;
 import io.tideline.protocol.message.CreateTopicsResponse;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +11,11 @@ import java.util.Map;
 record CreateTopic(Viewer viewer) implements Action {
     private static final int TIMEOUT_MILLIS = 8_000;
     private static final int DEFAULT = -1;
+
+    @Override
+    public void requireRights() {
+        Offers.require(viewer.offers().creating(), "create topics", "Create on the cluster or on a topic's name");
+    }
 
     @Override
     public String title() {

@@ -11,15 +11,30 @@ import java.util.stream.Stream;
 
 /** Takes an action from its form, through a question, to its result. A refusal brings the form back as it was filled in. */
 final class Dialog {
-    private static final String STEP = "step";
+    static final String STEP = "step";
 
-    private record Hidden(String name, String value) {}
+    private record Input(Action.Field field, String value, boolean first) {
+        boolean line() {
+            return field.kind() == Action.Field.Kind.LINE;
+        }
 
-    private record Input(Action.Field field, String value, boolean select, boolean first) {}
+        boolean lines() {
+            return field.kind() == Action.Field.Kind.LINES;
+        }
+
+        boolean select() {
+            return field.kind() == Action.Field.Kind.SELECT;
+        }
+
+        boolean checkbox() {
+            return field.kind() == Action.Field.Kind.CHECKBOX;
+        }
+    }
 
     private record Form(
             String title,
             String path,
+            String address,
             String backHref,
             String problem,
             List<Hidden> hidden,
@@ -27,12 +42,19 @@ final class Dialog {
             boolean hasInputs) {}
 
     private record Question(
-            String title, String path, String backHref, Action.Plan plan, List<Hidden> hidden, boolean hasInputs) {}
+            String title,
+            String path,
+            String address,
+            String backHref,
+            Action.Plan plan,
+            List<Hidden> hidden,
+            boolean hasInputs) {}
 
     private Dialog() {}
 
     static WebResponse step(Action action, Viewer viewer, Function<View, WebResponse> show) {
         WebRequest request = viewer.request();
+        action.requireRights();
         List<Action.Field> fields = action.fields();
         String step = request.isPost() ? request.field(STEP) : "";
         if (!fields.isEmpty() && !step.equals("review") && !step.equals("confirm")) {
@@ -51,7 +73,14 @@ final class Dialog {
                     action.title(),
                     "",
                     0,
-                    new Question(action.title(), request.path(), action.backHref(), plan, hidden, !fields.isEmpty())));
+                    new Question(
+                            action.title(),
+                            request.path(),
+                            addressOf(action, request),
+                            action.backHref(),
+                            plan,
+                            hidden,
+                            !fields.isEmpty())));
         } catch (ProblemException problem) {
             return show.apply(form(action, fields, request, Objects.requireNonNull(problem.getMessage()))
                     .withStatus(problem.status()));
@@ -80,10 +109,16 @@ final class Dialog {
     }
 
     private static View form(Action action, List<Action.Field> fields, WebRequest request, String problem) {
-        List<Input> inputs = fields.stream()
-                .map(field -> new Input(
-                        field, request.field(field.name()), !field.choices().isEmpty(), field.equals(fields.get(0))))
-                .toList();
+        List<Hidden> hidden = new ArrayList<>(echo(action.subjects().stream(), request));
+        List<Input> inputs = new ArrayList<>();
+        for (Action.Field field : fields) {
+            String value = request.fields().containsKey(field.name()) ? request.field(field.name()) : field.initial();
+            if (field.kind() == Action.Field.Kind.HIDDEN) {
+                hidden.add(new Hidden(field.name(), value));
+            } else {
+                inputs.add(new Input(field, value, inputs.isEmpty()));
+            }
+        }
         return new View(
                 "form",
                 action.title(),
@@ -92,11 +127,21 @@ final class Dialog {
                 new Form(
                         action.title(),
                         request.path(),
+                        addressOf(action, request),
                         action.backHref(),
                         problem,
-                        echo(action.subjects().stream(), request),
+                        hidden,
                         inputs,
                         !inputs.isEmpty()));
+    }
+
+    /** Where the empty form is. The browser's history has this in place of a POST, which it could only send again. */
+    private static String addressOf(Action action, WebRequest request) {
+        return Links.to(
+                request.path(),
+                action.subjects().stream()
+                        .flatMap(name -> Stream.of(name, request.field(name)))
+                        .toArray());
     }
 
     private static List<Hidden> echo(Stream<String> names, WebRequest request) {

@@ -1,14 +1,13 @@
 package io.tideline.broker.console;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.tideline.broker.health.Condition;
+import io.tideline.metadata.controller.Elections;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ElectLeadersRequest;
 import io.tideline.protocol.message.ElectLeadersResponse;
-import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,6 +17,11 @@ record ElectLeaders(Viewer viewer) implements Action {
     private static final byte PREFERRED = 0;
     private static final int TIMEOUT_MILLIS = 8_000;
     private static final int MOST_TOPICS_SHOWN = 20;
+
+    @Override
+    public void requireRights() {
+        Offers.require(viewer.offers().electing(), "elect leaders", "Alter on the cluster");
+    }
 
     @Override
     public String title() {
@@ -56,7 +60,7 @@ record ElectLeaders(Viewer viewer) implements Action {
         if (due.isEmpty()) {
             throw new ProblemException(
                     HttpResponseStatus.CONFLICT,
-                    "There is nothing to elect: every preferred leader that is in sync leads already.");
+                    "There is nothing to elect: each preferred leader leads already, or is down, out of sync or in maintenance.");
         }
         return new Plan(
                 "Hand %s back to the preferred leader? Clients follow by themselves, after a short pause."
@@ -65,10 +69,11 @@ record ElectLeaders(Viewer viewer) implements Action {
                                         .mapToLong(topic -> topic.partitions().size())
                                         .sum(),
                                 "partition")),
-                due.stream()
-                        .limit(MOST_TOPICS_SHOWN)
-                        .map(topic -> new Detail(topic.topic(), Shown.ranges(topic.partitions())))
-                        .toList(),
+                Detail.ofFirst(
+                        due,
+                        MOST_TOPICS_SHOWN,
+                        "topic",
+                        topic -> new Detail(topic.topic(), Shown.ranges(topic.partitions()))),
                 Map.of(),
                 () -> elect(due));
     }
@@ -85,8 +90,7 @@ record ElectLeaders(Viewer viewer) implements Action {
     }
 
     static boolean canReturn(ClusterImage image, Partition partition) {
-        return partition.leader() != partition.preferred()
-                && Condition.inSync(image, partition).contains(partition.preferred());
+        return partition.leader() != partition.preferred() && Elections.mayPreferredLead(image, partition);
     }
 
     private boolean isForAll() {

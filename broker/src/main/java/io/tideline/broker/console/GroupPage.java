@@ -1,12 +1,13 @@
 package io.tideline.broker.console;
 
+import io.tideline.broker.metrics.Lags;
+import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeRebalancesRequest;
 import io.tideline.protocol.message.DescribeRebalancesResponse;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** One group: its members, how far it is behind, and why it last rebalanced. */
 record GroupPage(
@@ -45,8 +46,11 @@ record GroupPage(
         Groups groups = new Groups(viewer);
         Members members = Members.of(viewer, id);
         int coordinator = groups.coordinatorOf(id);
-        List<Groups.Progress> progress = groups.progressOf(id);
-        Slice<Groups.Progress> slice = Slice.of(progress, viewer);
+        Groups.Progress progress = groups.progressOf(id, members);
+        Slice<Lags.Place> slice = Slice.of(progress.places().toList(), viewer);
+        boolean offersReset = members.all().isEmpty()
+                && progress.group().topics().stream()
+                        .anyMatch(topic -> viewer.offers().resetting(id, topic));
         DescribeRebalancesResponse.LastRebalance last = viewer.call(
                         coordinator, Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(List.of(id)))
                 .groups()
@@ -62,9 +66,9 @@ record GroupPage(
                         Groups.stateOf(members.state()),
                         "%s, %s, coordinated by node %d"
                                 .formatted(Shown.count(count, "member"), members.protocol(), coordinator),
-                        Links.to("/reset-offsets", "group", id),
-                        Groups.totalLag(progress),
-                        Groups.oldestUnread(progress),
+                        offersReset ? Links.to("/reset-offsets", "group", id) : "",
+                        progress.totalLag(),
+                        progress.oldestUnread(),
                         Optional.of(last)
                                 .filter(known -> !known.detail().isEmpty())
                                 .map(known -> new LastRebalance(
@@ -76,39 +80,48 @@ record GroupPage(
                                 .toList(),
                         count > 0,
                         count > MOST_MEMBERS ? Shown.count(count - MOST_MEMBERS, "more member") : "",
-                        slice.items().stream().map(one -> rowOf(one, members)).toList(),
-                        !progress.isEmpty(),
+                        slice.items().stream()
+                                .map(one -> rowOf(
+                                        viewer.image()
+                                                .topic(one.partition().topicId())
+                                                .orElseThrow(),
+                                        one,
+                                        progress,
+                                        members))
+                                .toList(),
+                        !slice.items().isEmpty(),
                         slice));
     }
 
     private static MemberRow rowOf(Members.Member member) {
-        Stream<String> topics = member.assignment().entrySet().stream()
-                .limit(MOST_TOPICS_OF_A_MEMBER)
-                .map(topic -> Shown.brief(topic.getKey()) + ": " + Shown.ranges(topic.getValue()));
-        int more = member.assignment().size() - MOST_TOPICS_OF_A_MEMBER;
         return new MemberRow(
                 Shown.brief(member.id()),
                 Shown.brief(member.clientId()),
                 member.host().replaceFirst("^/", ""),
-                Stream.concat(topics, more > 0 ? Stream.of("and " + Shown.count(more, "more topic")) : Stream.empty())
-                        .toList());
+                Shown.firstOf(
+                        member.assignment().entrySet(),
+                        MOST_TOPICS_OF_A_MEMBER,
+                        "topic",
+                        topic -> Shown.brief(topic.getKey()) + ": " + Shown.ranges(topic.getValue())));
     }
 
-    private static OffsetRow rowOf(Groups.Progress progress, Members members) {
+    private static OffsetRow rowOf(Topic topic, Lags.Place place, Groups.Progress progress, Members members) {
+        int partition = place.partition().index();
+        Optional<Lags.Lag> lag = Optional.ofNullable(progress.lags().get(place));
         return new OffsetRow(
-                progress.topic(),
-                Links.topic(progress.topic()),
-                progress.partition(),
+                topic.name(),
+                Links.topic(topic.name()),
+                partition,
                 members.all().stream()
                         .filter(member -> member.assignment()
-                                .getOrDefault(progress.topic(), List.of())
-                                .contains(progress.partition()))
+                                .getOrDefault(topic.name(), List.of())
+                                .contains(partition))
                         .map(member -> Shown.brief(member.clientId()))
                         .findAny()
                         .orElse(Shown.UNKNOWN),
-                Shown.number(progress.offset()),
-                progress.lag().map(lag -> Shown.number(lag.endOffset())).orElse(Shown.UNKNOWN),
-                Groups.totalLag(List.of(progress)),
-                Groups.oldestUnread(List.of(progress)));
+                place.committed().isPresent() ? Shown.number(place.committed().getAsLong()) : "none",
+                lag.map(known -> Shown.number(known.endOffset())).orElse(Shown.UNKNOWN),
+                lag.map(known -> Shown.number(known.offsets())).orElse(Shown.UNKNOWN),
+                Shown.age(progress.secondsAt(place)));
     }
 }

@@ -1,9 +1,8 @@
 package io.tideline.broker.console;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.tideline.broker.metrics.GroupLag;
 import io.tideline.broker.metrics.Lags;
-import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -16,53 +15,75 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Asks groups' coordinators, with the user's rights. */
 record Groups(Viewer viewer) {
 
-    /** Where a group stands in one partition. */
-    record Progress(String topic, int partition, long offset, Optional<Lags.Lag> lag) {}
+    /** One group's lag. {@code lags} lacks the places whose leaders have no answer. */
+    record Progress(GroupLag group, Map<Lags.Place, Lags.Lag> lags) {
+        Stream<Lags.Place> places() {
+            return group.topics().stream().flatMap(group::placesIn);
+        }
 
-    /** The nodes that coordinate any group. */
+        /** Unknown if it is for any partition. */
+        String totalLag() {
+            return group.topics().isEmpty() || !places().allMatch(lags::containsKey)
+                    ? Shown.UNKNOWN
+                    : Shown.number(
+                            places().map(lags::get).mapToLong(Lags.Lag::offsets).sum());
+        }
+
+        String oldestUnread() {
+            return Shown.age(places().mapToDouble(this::secondsAt).max().orElse(Double.NaN));
+        }
+
+        double secondsAt(Lags.Place place) {
+            return Optional.ofNullable(lags.get(place)).map(Lags.Lag::seconds).orElse(Double.NaN);
+        }
+    }
+
     List<Integer> coordinators() {
-        return offsetsTopic().stream()
-                .flatMap(topic -> topic.partitions().stream())
-                .map(Partition::leader)
-                .distinct()
-                .toList();
+        return new Coordinators(viewer.image(), InternalTopic.OFFSETS).all();
     }
 
     int coordinatorOf(String group) {
-        Topic topic = offsetsTopic().orElseThrow(() -> unknown(group));
-        int leader = topic.partitions()
-                .get(InternalTopic.partitionOf(group, topic).index())
-                .leader();
-        if (!viewer.image().isLive(leader)) {
-            throw new ProblemException(
-                    HttpResponseStatus.SERVICE_UNAVAILABLE,
-                    ProblemException.explain(ErrorCode.COORDINATOR_NOT_AVAILABLE));
-        }
-        return leader;
+        return new Coordinators(viewer.image(), InternalTopic.OFFSETS).of(group).orElseThrow(() -> unknown(group));
     }
 
-    /** In order of topic and partition. */
-    List<Progress> progressOf(String group) {
+    Map<PartitionId, Long> committedBy(String group) {
         OffsetFetchResponse.OffsetFetchResponseGroup found =
                 Viewer.await(fetch(coordinatorOf(group), List.of(group))).get(0);
         ProblemException.check(found.errorCode(), null);
-        return Objects.requireNonNull(withLags(List.of(found)).get(group));
+        return committedIn(found);
+    }
+
+    Progress progressOf(String group, Members members) {
+        return Objects.requireNonNull(
+                withLags(Map.of(group, lagOf(committedBy(group), members))).get(group));
     }
 
     /** Without the groups whose coordinators have no answer. */
-    Map<String, List<Progress>> progressOf(Map<Integer, List<String>> byCoordinator) {
-        return withLags(byCoordinator.entrySet().stream()
-                .map(one -> fetch(one.getKey(), one.getValue()).exceptionally(silence -> List.of()))
+    Map<String, Progress> progressOf(Map<Integer, List<String>> byCoordinator) {
+        Map<String, GroupLag> groups = new ConcurrentHashMap<>();
+        byCoordinator.entrySet().stream()
+                .map(one -> fetch(one.getKey(), one.getValue())
+                        .thenAcceptBoth(
+                                Members.ofAll(viewer, one.getKey(), one.getValue()),
+                                (offsets, members) -> offsets.stream()
+                                        .filter(group -> group.errorCode() == ErrorCode.NONE.code()
+                                                && members.containsKey(group.groupId()))
+                                        .forEach(group -> groups.put(
+                                                group.groupId(),
+                                                lagOf(
+                                                        committedIn(group),
+                                                        Objects.requireNonNull(members.get(group.groupId()))))))
+                        .exceptionally(silence -> null))
                 .toList()
-                .stream()
-                .flatMap(answer -> answer.join().stream())
-                .filter(group -> group.errorCode() == ErrorCode.NONE.code())
-                .toList());
+                .forEach(CompletableFuture::join);
+        return withLags(groups);
     }
 
     static ProblemException unknown(String group) {
@@ -78,22 +99,6 @@ record Groups(Viewer viewer) {
         };
     }
 
-    /** Unknown if it is for any partition. */
-    static String totalLag(List<Progress> all) {
-        return all.isEmpty() || all.stream().anyMatch(one -> one.lag().isEmpty())
-                ? Shown.UNKNOWN
-                : Shown.number(all.stream()
-                        .mapToLong(one -> one.lag().orElseThrow().records())
-                        .sum());
-    }
-
-    static String oldestUnread(List<Progress> all) {
-        return Shown.age(all.stream()
-                .mapToDouble(one -> one.lag().map(Lags.Lag::seconds).orElse(Double.NaN))
-                .max()
-                .orElse(Double.NaN));
-    }
-
     private CompletableFuture<List<OffsetFetchResponse.OffsetFetchResponseGroup>> fetch(int node, List<String> groups) {
         OffsetFetchRequest request = OffsetFetchRequest.builder()
                 .groups(groups.stream()
@@ -106,42 +111,31 @@ record Groups(Viewer viewer) {
         return viewer.ask(node, Apis.OFFSET_FETCH, request).thenApply(OffsetFetchResponse::groups);
     }
 
-    private Map<String, List<Progress>> withLags(List<OffsetFetchResponse.OffsetFetchResponseGroup> groups) {
-        record Committed(String topic, Lags.Place place) {}
-        Map<String, List<Committed>> committed = new HashMap<>();
-        for (OffsetFetchResponse.OffsetFetchResponseGroup group : groups) {
-            committed.put(
-                    group.groupId(),
-                    group.topics().stream()
-                            .flatMap(topic -> viewer.image().topic(topic.name()).stream()
-                                    .flatMap(known -> topic.partitions().stream()
-                                            .filter(one -> one.committedOffset() >= 0)
-                                            .map(one -> new Committed(
-                                                    topic.name(),
-                                                    new Lags.Place(
-                                                            new PartitionId(known.id(), one.partitionIndex()),
-                                                            one.committedOffset())))))
-                            .toList());
-        }
-        Map<Lags.Place, Lags.Lag> lags = Viewer.await(viewer.sources()
-                .lags()
-                .of(committed.values().stream()
-                        .flatMap(List::stream)
-                        .map(Committed::place)
-                        .collect(Collectors.toSet())));
-        return committed.entrySet().stream()
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey,
-                        group -> group.getValue().stream()
-                                .map(one -> new Progress(
-                                        one.topic(),
-                                        one.place().partition().index(),
-                                        one.place().offset(),
-                                        Optional.ofNullable(lags.get(one.place()))))
-                                .toList()));
+    private Map<PartitionId, Long> committedIn(OffsetFetchResponse.OffsetFetchResponseGroup group) {
+        Map<PartitionId, Long> committed = new HashMap<>();
+        group.topics()
+                .forEach(topic -> viewer.image()
+                        .topic(topic.name())
+                        .ifPresent(known -> topic.partitions().stream()
+                                .filter(one -> one.committedOffset() >= 0)
+                                .forEach(one -> committed.put(
+                                        new PartitionId(known.id(), one.partitionIndex()), one.committedOffset()))));
+        return committed;
     }
 
-    private Optional<Topic> offsetsTopic() {
-        return viewer.image().topic(InternalTopic.OFFSETS.topicName());
+    private GroupLag lagOf(Map<PartitionId, Long> committed, Members members) {
+        return GroupLag.of(
+                viewer.image(),
+                committed,
+                members.all().stream()
+                        .flatMap(member -> member.assignment().keySet().stream())
+                        .flatMap(name -> viewer.image().topic(name).stream()),
+                viewer.rights()::sees);
+    }
+
+    private Map<String, Progress> withLags(Map<String, GroupLag> groups) {
+        Map<Lags.Place, Lags.Lag> lags = Viewer.await(viewer.sources().lags().of(GroupLag.placesOf(groups.values())));
+        return groups.entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, group -> new Progress(group.getValue(), lags)));
     }
 }

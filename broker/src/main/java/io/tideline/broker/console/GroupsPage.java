@@ -1,5 +1,7 @@
 package io.tideline.broker.console;
 
+import io.tideline.metadata.access.Operation;
+import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ListGroupsRequest;
@@ -13,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** The groups that the user may see. */
-record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete, Slice<?> slice) {
+record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete, boolean limited, Slice<?> slice) {
     private static final int MOST_TOPICS_NAMED = 3;
 
     record Row(String name, String href, Badge state, String protocol, String topics, String lag, String age) {}
@@ -38,20 +40,26 @@ record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete
                         .sorted(Comparator.comparing(one -> one.group().groupId()))
                         .toList(),
                 viewer);
-        Map<String, List<Groups.Progress>> progress = groups.progressOf(slice.items().stream()
+        Map<String, Groups.Progress> progress = groups.progressOf(slice.items().stream()
                 .collect(Collectors.groupingBy(
                         Listed::coordinator,
                         Collectors.mapping(one -> one.group().groupId(), Collectors.toList()))));
         List<Row> rows = slice.items().stream()
                 .map(Listed::group)
-                .map(group -> rowOf(group, progress.getOrDefault(group.groupId(), List.of())))
+                .map(group -> rowOf(group, Optional.ofNullable(progress.get(group.groupId()))))
                 .toList();
         return new View(
                 "groups",
                 "Groups",
                 "/groups",
                 2_000,
-                new GroupsPage(filter, rows, !rows.isEmpty(), answers.stream().anyMatch(Optional::isEmpty), slice));
+                new GroupsPage(
+                        filter,
+                        rows,
+                        !rows.isEmpty(),
+                        answers.stream().anyMatch(Optional::isEmpty),
+                        !viewer.rights().allowsOnCluster(Operation.DESCRIBE),
+                        slice));
     }
 
     private static CompletableFuture<Optional<List<Listed>>> list(Viewer viewer, int node) {
@@ -63,16 +71,18 @@ record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete
                                 .toList()));
     }
 
-    private static Row rowOf(ListGroupsResponse.ListedGroup group, List<Groups.Progress> progress) {
-        List<String> topics =
-                progress.stream().map(Groups.Progress::topic).distinct().toList();
+    private static Row rowOf(ListGroupsResponse.ListedGroup group, Optional<Groups.Progress> progress) {
+        List<String> topics = progress.stream()
+                .flatMap(known -> known.group().topics().stream())
+                .map(Topic::name)
+                .toList();
         return new Row(
                 group.groupId().isEmpty() ? "(no name)" : Shown.brief(group.groupId()),
                 Links.group(group.groupId()),
                 Groups.stateOf(group.groupState()),
                 group.groupType().toLowerCase(Locale.ROOT),
                 topics.size() > MOST_TOPICS_NAMED ? Shown.count(topics.size(), "topic") : String.join(", ", topics),
-                Groups.totalLag(progress),
-                Groups.oldestUnread(progress));
+                progress.map(Groups.Progress::totalLag).orElse(Shown.UNKNOWN),
+                progress.map(Groups.Progress::oldestUnread).orElse(Shown.UNKNOWN));
     }
 }

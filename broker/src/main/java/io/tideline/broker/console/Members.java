@@ -7,9 +7,12 @@ import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.DescribeGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsResponse;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 
 /** Who is in a group, whichever protocol it speaks. */
 record Members(String state, String protocol, List<Member> all) {
@@ -17,28 +20,53 @@ record Members(String state, String protocol, List<Member> all) {
     record Member(String id, String clientId, String host, NavigableMap<String, List<Integer>> assignment) {}
 
     static Members of(Viewer viewer, String group) {
-        int coordinator = new Groups(viewer).coordinatorOf(group);
-        ConsumerGroupDescribeResponse.DescribedGroup newer = viewer.call(
-                        coordinator,
-                        Apis.CONSUMER_GROUP_DESCRIBE,
-                        new ConsumerGroupDescribeRequest(List.of(group), false))
-                .groups()
-                .get(0);
-        if (newer.errorCode() != ErrorCode.GROUP_ID_NOT_FOUND.code()) {
-            ProblemException.check(newer.errorCode(), newer.errorMessage());
-            return new Members(
-                    newer.groupState(),
-                    "consumer protocol",
-                    newer.members().stream().map(Members::memberOf).toList());
-        }
-        DescribeGroupsResponse.DescribedGroup classic = viewer.call(
-                        coordinator, Apis.DESCRIBE_GROUPS, new DescribeGroupsRequest(List.of(group), false))
-                .groups()
-                .get(0);
-        ProblemException.check(classic.errorCode(), null);
-        if (classic.groupState().equals("Dead")) {
+        Members members = Viewer.await(ofAll(viewer, new Groups(viewer).coordinatorOf(group), List.of(group)))
+                .get(group);
+        if (members == null) {
             throw Groups.unknown(group);
         }
+        return members;
+    }
+
+    /** Of those groups of one coordinator that exist. For one group alone, it fails with the coordinator's error. */
+    static CompletableFuture<Map<String, Members>> ofAll(Viewer viewer, int coordinator, List<String> groups) {
+        return viewer.ask(coordinator, Apis.DESCRIBE_GROUPS, new DescribeGroupsRequest(groups, false))
+                .thenCombine(
+                        viewer.ask(
+                                coordinator,
+                                Apis.CONSUMER_GROUP_DESCRIBE,
+                                new ConsumerGroupDescribeRequest(groups, false)),
+                        (classic, newer) -> {
+                            Map<String, Members> found = new HashMap<>();
+                            for (DescribeGroupsResponse.DescribedGroup group : classic.groups()) {
+                                if (groups.size() == 1) {
+                                    ProblemException.check(group.errorCode(), null);
+                                }
+                                if (group.errorCode() == ErrorCode.NONE.code()
+                                        && !group.groupState().equals("Dead")) {
+                                    found.put(group.groupId(), ofClassic(group));
+                                }
+                            }
+                            for (ConsumerGroupDescribeResponse.DescribedGroup group : newer.groups()) {
+                                if (group.errorCode() == ErrorCode.NONE.code()) {
+                                    found.put(
+                                            group.groupId(),
+                                            new Members(
+                                                    group.groupState(),
+                                                    "consumer protocol",
+                                                    group.members().stream()
+                                                            .map(Members::memberOf)
+                                                            .toList()));
+                                } else if (groups.size() == 1
+                                        && group.errorCode() != ErrorCode.GROUP_ID_NOT_FOUND.code()) {
+                                    ProblemException.check(group.errorCode(), group.errorMessage());
+                                }
+                            }
+                            return found;
+                        });
+    }
+
+    private static Members ofClassic(DescribeGroupsResponse.DescribedGroup classic) {
         boolean consumes = classic.protocolType().equals(ConsumerProtocol.TYPE);
         return new Members(
                 classic.groupState(),

@@ -1,5 +1,7 @@
 package io.tideline.broker.console;
 
+import io.tideline.broker.event.RecentEvents;
+import io.tideline.broker.health.Condition;
 import io.tideline.broker.health.Outlook;
 import io.tideline.broker.health.Tally;
 import io.tideline.metadata.access.Operation;
@@ -23,7 +25,11 @@ record OverviewPage(
         boolean empty,
         Optional<Charts> charts,
         List<EventRow> events,
+        String moreEvents,
+        String troubled,
+        boolean creates,
         String unpreferred,
+        boolean elects,
         String upgrade) {
     private static final int MOST_EVENTS = 30;
 
@@ -58,23 +64,44 @@ record OverviewPage(
         Map<Integer, String> releases = upgrade.nodes().stream()
                 .collect(Collectors.toMap(
                         UpgradeStatus.Node::id, node -> node.releaseName().orElse("")));
-        Badge verdict = verdict(viewer.outlook(), nodes, tally);
+        Health health = viewer.health();
+        long troubled = tally.worst() == Condition.HEALTHY && health.silent().isEmpty()
+                ? 0
+                : viewer.topics().stream()
+                        .filter(topic -> health.of(topic).state() != Health.State.HEALTHY)
+                        .count();
+        List<RecentEvents.Dated> events = whole
+                ? viewer.sources().events().newestFirst().stream()
+                        .filter(dated -> viewer.sees(dated.event()))
+                        .toList()
+                : List.of();
         return new View(
                 "overview",
                 "Overview",
                 "/",
                 1_000,
                 new OverviewPage(
-                        verdict,
+                        verdict(viewer.outlook(), health, tally),
                         nodes.stream()
                                 .map(node -> rowOf(
-                                        node, releases.getOrDefault(node.id(), ""), viewer.outlook(), mostLeaders))
+                                        node,
+                                        health.of(node),
+                                        releases.getOrDefault(node.id(), ""),
+                                        viewer.outlook(),
+                                        mostLeaders))
                                 .toList(),
                         whole,
                         tally.partitions() == 0,
                         whole ? Optional.of(Charts.of(viewer, pulses)) : Optional.empty(),
-                        whole ? eventsFor(viewer) : List.of(),
+                        events.stream()
+                                .limit(MOST_EVENTS)
+                                .map(OverviewPage::rowOf)
+                                .toList(),
+                        events.size() > MOST_EVENTS ? Shown.count(events.size() - MOST_EVENTS, "earlier event") : "",
+                        troubled == 0 ? "" : Shown.count(troubled, "topic"),
+                        viewer.offers().creating(),
                         displaced == 0 ? "" : Shown.count(displaced, "partition"),
+                        viewer.offers().electing(),
                         whole && upgrade.isPending() ? progressOf(upgrade) : ""));
     }
 
@@ -88,16 +115,22 @@ record OverviewPage(
                 + ".";
     }
 
-    private static Badge verdict(Outlook outlook, List<NodeInfo> nodes, Tally tally) {
+    private static Badge verdict(Outlook outlook, Health health, Tally tally) {
+        List<NodeInfo> nodes = outlook.image().nodes();
         List<Integer> down =
                 nodes.stream().filter(NodeInfo::fenced).map(NodeInfo::id).toList();
         String cause = down.isEmpty()
                 ? "All nodes are up, but "
                 : (down.size() == 1 ? "Node %s is down, and " : "Nodes %s are down, and ")
                         .formatted(Shown.ranges(down));
+        String silence = (health.silent().size() == 1 ? "Node %s is not answering." : "Nodes %s are not answering.")
+                .formatted(Shown.ranges(List.copyOf(health.silent())));
         if (outlook.controllerId() < 0) {
-            return Badge.bad("Node %d is in touch with no controller, and cannot tell how the cluster is."
-                    .formatted(outlook.nodeId()));
+            return Badge.bad((health.silent().isEmpty() ? "" : silence + " ")
+                    + "Node %d is in touch with no controller, and cannot tell how the cluster is."
+                            .formatted(outlook.nodeId()));
+        } else if (!health.silent().isEmpty()) {
+            return Badge.bad(silence);
         }
         return switch (tally.worst()) {
             case LEADERLESS ->
@@ -130,7 +163,7 @@ record OverviewPage(
                 : " To end that, start %s %s.".formatted(awaited.size() == 1 ? "node" : "nodes", Shown.ranges(awaited));
     }
 
-    private static NodeRow rowOf(NodeInfo node, String release, Outlook outlook, int mostLeaders) {
+    private static NodeRow rowOf(NodeInfo node, Badge state, String release, Outlook outlook, int mostLeaders) {
         NodeLoad load = outlook.image().load(node.id());
         String role = node.id() == outlook.controllerId()
                 ? "Controller"
@@ -139,7 +172,7 @@ record OverviewPage(
                 .values().stream().map(Endpoint::toString).collect(Collectors.joining(", "));
         return new NodeRow(
                 node.id(),
-                stateOf(node),
+                state,
                 role,
                 release,
                 address,
@@ -149,33 +182,14 @@ record OverviewPage(
                 Shown.number(load.replicas().size()));
     }
 
-    static Badge stateOf(NodeInfo node) {
-        if (node.fenced()) {
-            return Badge.bad("Down");
-        } else if (node.state().stopping()) {
-            return Badge.warning("Stopping");
-        } else if (node.state().clockIsOff()) {
-            return Badge.warning("Clock is off");
-        }
-        return switch (node.state().duty()) {
-            case NORMAL -> Badge.good("Up");
-            case MAINTENANCE -> Badge.warning("Maintenance");
-            case DECOMMISSIONING, RETIRED -> Badge.warning("Leaving");
-        };
-    }
-
-    private static List<EventRow> eventsFor(Viewer viewer) {
-        return viewer.sources().events().newestFirst().stream()
-                .filter(dated -> viewer.sees(dated.event()))
-                .limit(MOST_EVENTS)
-                .map(dated -> new EventRow(
-                        Shown.time(dated.time()),
-                        switch (dated.event().level()) {
-                            case ERROR -> Badge.bad("Error");
-                            case WARN -> Badge.warning("Warning");
-                            default -> Badge.plain("Note");
-                        },
-                        dated.event().text()))
-                .toList();
+    private static EventRow rowOf(RecentEvents.Dated dated) {
+        return new EventRow(
+                Shown.time(dated.time()),
+                switch (dated.event().level()) {
+                    case ERROR -> Badge.bad("Error");
+                    case WARN -> Badge.warning("Warning");
+                    default -> Badge.plain("Note");
+                },
+                dated.event().text());
     }
 }

@@ -5,6 +5,8 @@ import io.tideline.broker.partition.Partitions;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ListOffsetsRequest;
+import io.tideline.protocol.offset.OffsetRange;
+import io.tideline.protocol.offset.OffsetSearch;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
@@ -15,14 +17,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** Offsets in some of a topic's partitions, as a user can ask for them. */
 final class Positions {
-    private static final byte READ_COMMITTED = 1;
-
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
             .append(DateTimeFormatter.ISO_LOCAL_DATE)
@@ -38,13 +39,22 @@ final class Positions {
 
     private Positions() {}
 
+    /** Whether what was typed is meant as an offset, and not as a time. */
+    static boolean isOffset(String text) {
+        return text.matches("[-+]?[0-9,]+");
+    }
+
+    static OffsetRange rangeOf(Extent extent) {
+        return new OffsetRange(extent.getStartOffset(), extent.getHighWatermark());
+    }
+
     /** In UTC, unless it names an offset. */
     static long timeOf(String text) {
         try {
             return Math.max(0, OffsetDateTime.parse(text, TIME).toInstant().toEpochMilli());
         } catch (DateTimeException | ArithmeticException unreadable) {
             throw ProblemException.badInput(
-                    "“%s” is not a time. Write it as 2030-01-31 14:05, in UTC or with an offset such as +02:00."
+                    "“%s” is not a time or an offset. Write it as 2030-01-31 14:05, in UTC or with an offset such as +02:00."
                             .formatted(Shown.brief(text)));
         }
     }
@@ -68,31 +78,25 @@ final class Positions {
     }
 
     /** The first records at or after a time, or the end where there is none. */
-    static NavigableMap<Integer, Long> atTime(Viewer viewer, Topic topic, Map<Integer, Extent> extents, long millis) {
-        NavigableMap<Integer, Long> offsets = each(extents, Extent::getHighWatermark);
-        extents.keySet().stream()
-                .collect(Collectors.groupingBy(index -> viewer.leaderOf(topic, index)))
-                .forEach((leader, indexes) -> {
-                    List<ListOffsetsRequest.ListOffsetsPartition> asked = indexes.stream()
-                            .map(index ->
-                                    new ListOffsetsRequest.ListOffsetsPartition(index, Partitions.ANY_EPOCH, millis))
-                            .toList();
-                    ListOffsetsRequest request = new ListOffsetsRequest(
-                            -1,
-                            READ_COMMITTED,
-                            List.of(new ListOffsetsRequest.ListOffsetsTopic(topic.name(), asked)),
-                            0);
-                    viewer.call(leader, Apis.LIST_OFFSETS, request)
-                            .topics()
-                            .get(0)
-                            .partitions()
-                            .forEach(found -> {
-                                ProblemException.check(found.errorCode(), null);
-                                if (found.offset() >= 0) {
-                                    offsets.put(found.partitionIndex(), found.offset());
-                                }
-                            });
-                });
+    static NavigableMap<Integer, Long> atTime(Viewer viewer, Topic topic, Set<Integer> indexes, long millis) {
+        NavigableMap<Integer, Long> offsets = new TreeMap<>();
+        indexes.stream()
+                .collect(Collectors.groupingBy(
+                        index -> viewer.leaderOf(topic, index),
+                        Collectors.mapping(
+                                index -> new ListOffsetsRequest.ListOffsetsPartition(
+                                        index, Partitions.ANY_EPOCH, millis),
+                                Collectors.toList())))
+                .forEach((leader, asked) -> Viewer.await(new OffsetSearch(
+                                        request -> viewer.ask(leader, Apis.LIST_OFFSETS, request),
+                                        OffsetSearch.READ_UNCOMMITTED)
+                                .find(List.of(new ListOffsetsRequest.ListOffsetsTopic(topic.name(), asked))))
+                        .get(0)
+                        .partitions()
+                        .forEach(found -> {
+                            ProblemException.check(found.errorCode(), null);
+                            offsets.put(found.partitionIndex(), found.offset());
+                        }));
         return offsets;
     }
 

@@ -51,6 +51,9 @@ sealed class ProblemException extends RuntimeException {
 
     static String explain(ErrorCode error) {
         return switch (error) {
+            case TRANSACTIONAL_ID_AUTHORIZATION_FAILED -> "No ACL allows you this on the transactional id.";
+            case CONCURRENT_TRANSACTIONS ->
+                "The transaction is ending, and that has yet to reach all of its partitions.";
             case TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED, CLUSTER_AUTHORIZATION_FAILED ->
                 "No ACL allows you this on the %s."
                         .formatted(error.name()
@@ -59,7 +62,7 @@ sealed class ProblemException extends RuntimeException {
             case NOT_LEADER_OR_FOLLOWER, LEADER_NOT_AVAILABLE, OFFSET_NOT_AVAILABLE ->
                 "The partition is changing its leader. Try again in a moment.";
             case NOT_COORDINATOR, COORDINATOR_NOT_AVAILABLE, COORDINATOR_LOAD_IN_PROGRESS ->
-                "The group's coordinator is not ready. Try again in a moment.";
+                "The coordinator is not ready. Try again in a moment.";
             case UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS -> "The group has members. Stop its consumers first.";
             case OFFSET_OUT_OF_RANGE -> "Those records have just been deleted.";
             default -> "The cluster answered " + error + ".";

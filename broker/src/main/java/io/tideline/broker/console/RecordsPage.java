@@ -1,246 +1,166 @@
 package io.tideline.broker.console;
 
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.tideline.broker.inquiry.Excerpt;
-import io.tideline.broker.inquiry.Extent;
-import io.tideline.broker.inquiry.Glimpse;
-import io.tideline.broker.inquiry.Peek;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.records.Ids;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.OptionalLong;
-import java.util.PriorityQueue;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.Optional;
 
-/** A page of a topic's committed records, from one partition or from all in order of time. */
+/** A page of a topic's committed records, from one partition or from all. */
 record RecordsPage(
         String topic,
         String topicHref,
         String sendHref,
-        String partition,
-        String partitionHint,
-        List<Choice> starts,
-        String position,
-        List<Choice> formats,
+        Controls controls,
         boolean following,
         String problem,
+        List<String> notes,
+        boolean heldBack,
         List<ShownRecord> records,
         boolean any,
         String emptiness,
-        String earlierHref,
-        String laterHref) {
-    private static final int PAGE = 50;
+        Optional<Scan> scan,
+        RecordListing listing) {
 
-    /** Each is a read of its own. A larger topic is shown one partition at a time. */
-    private static final int MOST_PARTITIONS = 64;
+    /** Each takes about two seconds. After these the user has to ask for more. */
+    private static final int MOST_UNATTENDED_STEPS = 30;
 
-    private static final int MOST_RECORDS_READ = 800;
+    private static final int MOST_HELD_PARTITIONS_NAMED = 3;
 
-    private record Found(int partition, Glimpse record) {}
+    record Controls(
+            String partition,
+            String partitionHint,
+            List<Choice> starts,
+            String position,
+            List<Choice> formats,
+            String sought,
+            List<Choice> scopes) {}
 
-    private record Reading(List<Found> records, String earlierHref, String laterHref) {}
+    /** A page that ran out of time. The browser goes on by itself while it has nothing to show. */
+    record Scan(String progress, long done, long total, String href, boolean goesOn) {}
 
     static View of(Viewer viewer) {
         Topic topic = viewer.topic();
-        String from = viewer.field("from").isEmpty() ? "live" : viewer.field("from");
-        boolean offersAll = topic.partitions().size() <= MOST_PARTITIONS;
-        Reading reading = new Reading(List.of(), "", "");
+        viewer.offers().requireReading(topic);
+        RecordQuery query = new RecordQuery(viewer);
+        RecordQuery.Start start = RecordQuery.Start.POSITION;
+        RecordListing listing = RecordListing.NONE;
         ProblemException problem = null;
         try {
-            OptionalLong one = viewer.number(
-                    "partition", "The partition", 0, topic.partitions().size() - 1L);
-            List<Integer> indexes = one.isEmpty() && offersAll
-                    ? IntStream.range(0, topic.partitions().size()).boxed().toList()
-                    : List.of((int) one.orElse(0));
-            reading = viewer.followingLeaders(current -> read(current, current.topic(), indexes, from));
+            start = query.start();
+            listing = viewer.followingLeaders(current -> new RecordLister(current).read());
         } catch (ProblemException refused) {
             problem = refused;
         }
-        boolean following = from.equals("live");
+        boolean following = start == RecordQuery.Start.LIVE;
+        List<ShownRecord> records = listing.records().stream()
+                .map(placed -> ShownRecord.of(viewer, placed))
+                .toList();
         View view = new View(
                 "records",
                 topic.name() + ": records",
                 "/topics",
-                following ? 1_000 : 0,
+                following || (!query.isSearch() && !listing.heldBack().isEmpty()) ? 1_000 : 0,
                 new RecordsPage(
                         topic.name(),
                         Links.topic(topic.name()),
-                        Links.to("/send-record", "topic", topic.name()),
-                        viewer.field("partition"),
-                        offersAll ? "All" : "0",
-                        Choice.among(
-                                from,
-                                "live",
-                                "Newest, live",
-                                "newest",
-                                "Newest",
-                                "oldest",
-                                "Oldest",
-                                "offset",
-                                "From an offset",
-                                "time",
-                                "From a time (UTC)"),
-                        viewer.field("position"),
-                        Choice.among(viewer.field("format"), "text", "Text", "json", "JSON", "hex", "Hex"),
+                        viewer.offers().sending(topic) ? Links.to("/send-record", "topic", topic.name()) : "",
+                        controlsOf(viewer, topic, start),
                         following,
                         problem == null ? "" : Objects.requireNonNull(problem.getMessage()),
-                        reading.records().stream()
-                                .map(found -> ShownRecord.of(found.partition(), found.record(), viewer.field("format")))
-                                .toList(),
-                        !reading.records().isEmpty(),
-                        following
-                                ? "No records yet. They show up here as they are committed."
-                                : "There are no committed records from there on.",
-                        reading.earlierHref(),
-                        reading.laterHref()));
+                        notesOn(viewer, topic, listing),
+                        !listing.heldBack().isEmpty(),
+                        records,
+                        !records.isEmpty(),
+                        problem == null && records.isEmpty() ? emptinessOf(query, listing) : "",
+                        scanOf(viewer, listing),
+                        listing));
         return problem == null ? view : view.withStatus(problem.status());
     }
 
-    private static Reading read(Viewer viewer, Topic topic, List<Integer> indexes, String from) {
-        if (!viewer.rights().allows(Operation.READ, ResourceType.TOPIC, topic.name())) {
-            throw new ProblemException(HttpResponseStatus.FORBIDDEN, "No ACL allows you to read this topic.");
-        }
-        Map<Integer, Extent> extents = Positions.extents(viewer, topic, indexes);
-        boolean newest = from.equals("live") || from.equals("newest");
-        int each = Math.min(PAGE, MOST_RECORDS_READ / indexes.size());
-        NavigableMap<Integer, Long> starts = newest
-                ? Positions.each(extents, extent -> extent.getStableOffset() - each)
-                : startsOf(viewer, topic, extents, from);
-        starts.replaceAll((index, offset) ->
-                Math.max(offset, Objects.requireNonNull(extents.get(index)).getStartOffset()));
-        Map<Integer, Excerpt> excerpts =
-                peek(viewer, topic, starts, Peek.newBuilder().setNewest(newest).setMaxRecords(each));
-        List<Found> merged =
-                merge(excerpts, newest ? Integer.MAX_VALUE : PAGE, !newest && indexes.size() > 1 ? extents : Map.of());
-        if (newest) {
-            List<Found> last = new ArrayList<>(merged.subList(Math.max(0, merged.size() - PAGE), merged.size()));
-            String earlier = earlierThan(
-                    viewer,
-                    extents,
-                    last.isEmpty()
-                            ? Collections.min(starts.values())
-                            : last.get(0).record().getOffset());
-            Collections.reverse(last);
-            return new Reading(last, earlier, "");
-        }
-        NavigableMap<Integer, Long> next = new TreeMap<>();
-        excerpts.forEach((index, excerpt) -> {
-            int shown = (int)
-                    merged.stream().filter(found -> found.partition() == index).count();
-            next.put(
-                    index,
-                    shown < excerpt.getRecordsCount()
-                            ? excerpt.getRecords(shown).getOffset()
-                            : excerpt.getNextOffset());
-        });
-        boolean hasMore = !next.equals(starts)
-                && next.entrySet().stream()
-                        .anyMatch(one -> one.getValue()
-                                < Objects.requireNonNull(extents.get(one.getKey()))
-                                        .getStableOffset());
-        return new Reading(
-                merged,
-                earlierThan(viewer, extents, Collections.min(starts.values())),
-                hasMore ? Links.changing(viewer.request(), "after", Positions.encode(next)) : "");
-    }
-
-    private static NavigableMap<Integer, Long> startsOf(
-            Viewer viewer, Topic topic, Map<Integer, Extent> extents, String from) {
-        if (!viewer.field("after").isEmpty()) {
-            NavigableMap<Integer, Long> after = Positions.decode(viewer.field("after"), topic);
-            NavigableMap<Integer, Long> starts = Positions.each(extents, Extent::getStartOffset);
-            starts.replaceAll(after::getOrDefault);
-            return starts;
-        }
-        return switch (from) {
-            case "oldest" -> Positions.each(extents, Extent::getStartOffset);
-            case "time" -> Positions.atTime(viewer, topic, extents, Positions.timeOf(viewer.field("position")));
-            case "offset" -> {
-                if (extents.size() > 1) {
-                    throw ProblemException.badInput("Each partition has offsets of its own, so name one.");
-                }
-                yield Positions.each(
-                        extents,
-                        extent -> viewer.number(
-                                        "position", "The offset", extent.getStartOffset(), extent.getHighWatermark())
-                                .orElseThrow(() -> ProblemException.badInput("Give the offset to start from.")));
-            }
-            default -> throw ProblemException.badInput("Choose where to start from the list.");
-        };
-    }
-
-    private static Map<Integer, Excerpt> peek(
-            Viewer viewer, Topic topic, NavigableMap<Integer, Long> starts, Peek.Builder peek) {
-        Map<Integer, Excerpt> excerpts = new TreeMap<>();
-
-        starts.forEach((index, offset) -> {
-            Excerpt excerpt = Viewer.await(viewer.sources()
-                    .inquiries()
-                    .peek(
-                            viewer.leaderOf(topic, index),
-                            viewer.caller(),
-                            peek.setTopicId(Ids.encode(topic.id()))
-                                    .setPartition(index)
-                                    .setOffset(offset)
-                                    .build()));
-            ProblemException.check(excerpt.getErrorCode(), null);
-            excerpts.put(index, excerpt);
-        });
-        return excerpts;
-    }
-
-    /** By time, but each partition in its own order. It stops where a partition in {@code ends} has more than was read. */
-    private static List<Found> merge(Map<Integer, Excerpt> excerpts, int most, Map<Integer, Extent> ends) {
-        record Head(int partition, Excerpt excerpt, int position) {}
-        PriorityQueue<Head> heads = new PriorityQueue<>(Comparator.<Head>comparingLong(
-                        head -> head.excerpt().getRecords(head.position()).getTimestamp())
-                .thenComparingInt(Head::partition));
-        excerpts.forEach((index, excerpt) -> {
-            if (excerpt.getRecordsCount() > 0) {
-                heads.add(new Head(index, excerpt, 0));
-            }
-        });
-        List<Found> merged = new ArrayList<>();
-        while (!heads.isEmpty() && merged.size() < most) {
-            Head head = heads.remove();
-            merged.add(new Found(head.partition(), head.excerpt().getRecords(head.position())));
-            if (head.position() + 1 < head.excerpt().getRecordsCount()) {
-                heads.add(new Head(head.partition(), head.excerpt(), head.position() + 1));
-            } else if (head.excerpt().getNextOffset()
-                    < ends.getOrDefault(head.partition(), Extent.getDefaultInstance())
-                            .getStableOffset()) {
-                break;
-            }
-        }
-        return merged;
-    }
-
-    /** Only for one partition. */
-    private static String earlierThan(Viewer viewer, Map<Integer, Extent> extents, long offset) {
-        Map.Entry<Integer, Extent> only = extents.entrySet().iterator().next();
-        long start = only.getValue().getStartOffset();
-        return extents.size() > 1 || offset <= start
-                ? ""
-                : Links.to(
-                        "/records",
-                        "topic",
-                        viewer.field("topic"),
-                        "partition",
-                        only.getKey(),
-                        "from",
-                        "offset",
+    private static Controls controlsOf(Viewer viewer, Topic topic, RecordQuery.Start start) {
+        return new Controls(
+                viewer.field("partition"),
+                topic.partitions().size() <= RecordQuery.MOST_PARTITIONS ? "All" : "0",
+                Choice.among(
+                        start.value(),
+                        "live",
+                        "Newest, live",
+                        "newest",
+                        "Newest",
+                        "oldest",
+                        "Oldest",
                         "position",
-                        Math.max(start, offset - PAGE),
-                        "format",
-                        viewer.field("format"));
+                        "From the offset or time"),
+                start == RecordQuery.Start.POSITION ? viewer.field("position") : "",
+                ShownRecord.formats(viewer),
+                viewer.request().field("find"),
+                Choice.among(
+                        viewer.field("in"),
+                        "text",
+                        "Part of a key or value",
+                        "key",
+                        "The whole key",
+                        "hex-key",
+                        "The whole key, in hex"));
+    }
+
+    private static List<String> notesOn(Viewer viewer, Topic topic, RecordListing listing) {
+        List<String> notes = new ArrayList<>();
+        if (topic.partitions().size() > RecordQuery.MOST_PARTITIONS
+                && viewer.field("partition").isEmpty()) {
+            notes.add(
+                    "This is partition 0 alone. A topic of more than %d partitions is shown and searched one at a time."
+                            .formatted(RecordQuery.MOST_PARTITIONS));
+        }
+        if (listing.passedOver()) {
+            notes.add("Records arrive faster than this page shows them. Earlier leads through all of them.");
+        }
+        listing.heldBack().entrySet().stream()
+                .limit(MOST_HELD_PARTITIONS_NAMED)
+                .forEach(held -> notes.add(
+                        "An open transaction holds back partition %d from offset %s to its end at %s. What is committed there shows once the transaction has ended."
+                                .formatted(
+                                        held.getKey(),
+                                        Shown.number(held.getValue().getStableOffset()),
+                                        Shown.number(held.getValue().getHighWatermark()))));
+        int more = listing.heldBack().size() - MOST_HELD_PARTITIONS_NAMED;
+        if (more > 0) {
+            notes.add("The same goes for " + Shown.count(more, "more partition") + ".");
+        }
+        return notes;
+    }
+
+    private static String emptinessOf(RecordQuery query, RecordListing listing) {
+        if (!listing.onwardHref().isEmpty()) {
+            return "";
+        } else if (query.isSearch()) {
+            boolean isWhole =
+                    listing.earlierHref().isEmpty() && listing.laterHref().isEmpty();
+            return (isWhole ? "No committed record matches “%s”." : "No further record matches “%s”.")
+                    .formatted(Shown.brief(query.sought()));
+        } else if (!listing.heldBack().isEmpty()) {
+            return "";
+        } else if (query.start() == RecordQuery.Start.LIVE) {
+            return listing.earlierHref().isEmpty()
+                    ? "No records yet. They show up here as they are committed."
+                    : "The newest offsets hold only aborted or compacted records. Earlier goes on from there.";
+        }
+        return "There are no further committed records in this direction.";
+    }
+
+    private static Optional<Scan> scanOf(Viewer viewer, RecordListing listing) {
+        if (listing.onwardHref().isEmpty()) {
+            return Optional.empty();
+        }
+        long step = viewer.number("step", "The step", 0, MOST_UNATTENDED_STEPS).orElse(0) + 1;
+        boolean goesOn = listing.records().isEmpty() && step < MOST_UNATTENDED_STEPS;
+        return Optional.of(new Scan(
+                "%s of %s are left to read."
+                        .formatted(Shown.number(listing.offsetsLeft()), Shown.count(listing.offsetsInAll(), "offset")),
+                listing.offsetsInAll() - listing.offsetsLeft(),
+                listing.offsetsInAll(),
+                listing.onwardHref() + (goesOn ? "&step=" + step : ""),
+                goesOn));
     }
 }

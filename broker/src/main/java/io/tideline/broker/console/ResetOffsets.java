@@ -1,21 +1,29 @@
 package io.tideline.broker.console;
 
 import io.tideline.broker.inquiry.Extent;
+import io.tideline.broker.metrics.GroupLag;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.wire.Message;
-import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Moves an idle group in all partitions of one topic. The coordinator refuses if a member has joined meanwhile. */
 record ResetOffsets(Viewer viewer) implements Action {
     private static final int MOST_PARTITIONS_SHOWN = 50;
+
+    @Override
+    public void requireRights() {
+        Offers.require(
+                !resettable().isEmpty(), "reset this group", "Read on it, and on a topic in which it has offsets");
+    }
 
     @Override
     public String title() {
@@ -34,30 +42,27 @@ record ResetOffsets(Viewer viewer) implements Action {
 
     @Override
     public List<Field> fields() {
-        List<Choice> topics = new Groups(viewer)
-                .progressOf(group()).stream()
-                        .map(Groups.Progress::topic)
-                        .distinct()
-                        .map(name -> new Choice(name, name, name.equals(viewer.field("topic"))))
-                        .toList();
+        List<Choice> topics = resettable().stream()
+                .map(topic ->
+                        new Choice(topic.name(), topic.name(), topic.name().equals(viewer.field("topic"))))
+                .toList();
         return List.of(
-                new Field("topic", "Topic", "", false, topics),
-                new Field(
+                Field.select("topic", "Topic", topics),
+                Field.select(
                         "to",
                         "Go on from",
-                        "",
-                        false,
                         Choice.among(
                                 viewer.field("to"),
+                                "position",
+                                "The offset or time below",
                                 "oldest",
                                 "The oldest record",
                                 "end",
-                                "The end",
-                                "time",
-                                "A time",
-                                "offset",
-                                "An offset")),
-                Field.line("position", "Time or offset", "A time is in UTC, as in 2030-01-31 14:05."));
+                                "The end")),
+                Field.line(
+                        "position",
+                        "Offset or time",
+                        "An offset is for every partition. A time is in UTC, as in 2030-01-31 14:05."));
     }
 
     @Override
@@ -69,22 +74,23 @@ record ResetOffsets(Viewer viewer) implements Action {
         NavigableMap<Integer, Long> targets = viewer.field("step").equals("confirm")
                 ? Positions.decode(viewer.field("offsets"), topic)
                 : viewer.followingLeaders(current -> targets(current, current.topic()));
-        Map<Integer, String> present = new Groups(viewer)
-                .progressOf(group()).stream()
-                        .filter(one -> one.topic().equals(topic.name()))
-                        .collect(Collectors.toMap(Groups.Progress::partition, one -> Shown.number(one.offset())));
+        Map<PartitionId, Long> present = new Groups(viewer).committedBy(group());
         return new Plan(
                 "Move the group in %s of “%s”? Its consumers will read again, or skip, what lies between."
                         .formatted(Shown.count(targets.size(), "partition"), topic.name()),
-                targets.entrySet().stream()
-                        .limit(MOST_PARTITIONS_SHOWN)
-                        .map(one -> new Detail(
+                Detail.ofFirst(
+                        targets.entrySet(),
+                        MOST_PARTITIONS_SHOWN,
+                        "partition",
+                        one -> new Detail(
                                 "Partition " + one.getKey(),
                                 "from %s to %s"
                                         .formatted(
-                                                present.getOrDefault(one.getKey(), "no offset"),
-                                                Shown.number(one.getValue()))))
-                        .toList(),
+                                                Optional.ofNullable(
+                                                                present.get(new PartitionId(topic.id(), one.getKey())))
+                                                        .map(Shown::number)
+                                                        .orElse("no offset"),
+                                                Shown.number(one.getValue())))),
                 Map.of("offsets", Positions.encode(targets)),
                 () -> commit(topic, targets));
     }
@@ -94,23 +100,21 @@ record ResetOffsets(Viewer viewer) implements Action {
                 viewer,
                 topic,
                 IntStream.range(0, topic.partitions().size()).boxed().toList());
-        return switch (viewer.field("to")) {
-            case "oldest" -> Positions.each(extents, Extent::getStartOffset);
-            case "end" -> Positions.each(extents, Extent::getHighWatermark);
-            case "time" -> Positions.atTime(viewer, topic, extents, Positions.timeOf(viewer.field("position")));
-            case "offset" -> {
-                long last = extents.values().stream()
-                        .mapToLong(Extent::getHighWatermark)
-                        .max()
-                        .orElseThrow();
-                long offset = viewer.number("position", "The offset", 0, last)
-                        .orElseThrow(() -> ProblemException.badInput("Give the offset to go on from."));
-                yield Positions.each(
-                        extents,
-                        extent -> Math.max(extent.getStartOffset(), Math.min(offset, extent.getHighWatermark())));
+        String position = viewer.field("position");
+        String to = viewer.field("to");
+        if (to.equals("oldest") || to.equals("end")) {
+            if (!position.isEmpty()) {
+                throw ProblemException.badInput(
+                        "The list and the box name different places. Empty the box, or choose it in the list.");
             }
-            default -> throw ProblemException.badInput("Choose from the list where to go on from.");
-        };
+            return Positions.each(extents, to.equals("end") ? Extent::getHighWatermark : Extent::getStartOffset);
+        } else if (position.isEmpty()) {
+            throw ProblemException.badInput("Type an offset or a time, or choose from the list where to go on from.");
+        } else if (!Positions.isOffset(position)) {
+            return Positions.atTime(viewer, topic, extents.keySet(), Positions.timeOf(position));
+        }
+        long offset = viewer.number("position", "The offset", 0, Long.MAX_VALUE).orElseThrow();
+        return Positions.each(extents, extent -> Positions.rangeOf(extent).nearest(offset));
     }
 
     private String commit(Topic topic, NavigableMap<Integer, Long> targets) {
@@ -130,6 +134,15 @@ record ResetOffsets(Viewer viewer) implements Action {
                 .partitions()
                 .forEach(result -> ProblemException.check(result.errorCode(), null));
         return Links.to("/group", "group", group(), Console.NOTICE_FIELD, "reset");
+    }
+
+    private List<Topic> resettable() {
+        return GroupLag.of(
+                        viewer.image(), new Groups(viewer).committedBy(group()), Stream.empty(), viewer.rights()::sees)
+                .topics()
+                .stream()
+                .filter(topic -> viewer.offers().resetting(group(), topic))
+                .toList();
     }
 
     private String group() {

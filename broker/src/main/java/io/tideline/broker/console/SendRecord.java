@@ -3,6 +3,7 @@ package io.tideline.broker.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.message.ProduceResponse;
@@ -11,7 +12,6 @@ import io.tideline.protocol.record.KeyHash;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import io.tideline.protocol.wire.Message;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +20,13 @@ import java.util.concurrent.ThreadLocalRandom;
 record SendRecord(Viewer viewer) implements Action {
     private static final short ACKS_ALL = -1;
     private static final int TIMEOUT_MILLIS = 8_000;
+
+    @Override
+    public void requireRights() {
+        InternalTopic.checkWrite(viewer.topic().name())
+                .ifPresent(refusal -> ProblemException.check(refusal.error().code(), refusal.message()));
+        Offers.require(viewer.offers().sending(viewer.topic()), "write to this topic", "Write on it");
+    }
 
     @Override
     public String title() {
@@ -41,6 +48,10 @@ record SendRecord(Viewer viewer) implements Action {
         return List.of(
                 Field.lines("value", "Value", "Sent as UTF-8, exactly as it is typed."),
                 Field.line("key", "Key", "Leave it empty for none."),
+                Field.checkbox(
+                        "tombstone",
+                        "Send a tombstone",
+                        "A key with no value, which deletes that key from a compacted topic."),
                 Field.lines("headers", "Headers", "Optional. One on each line, as name=value."),
                 Field.line("partition", "Partition", "Leave it empty to go by the key, as Java's clients do."));
     }
@@ -51,6 +62,11 @@ record SendRecord(Viewer viewer) implements Action {
         String keyText = viewer.request().field("key");
         byte[] key = keyText.isEmpty() ? null : keyText.getBytes(UTF_8);
         String value = Dialog.lines(viewer, "value");
+        boolean isTombstone = !viewer.field("tombstone").isEmpty();
+        if (isTombstone && (key == null || !value.isEmpty())) {
+            throw ProblemException.badInput(
+                    "A tombstone has a key and no value. Give the key, and leave the value empty.");
+        }
         List<Map.Entry<String, String>> headers = Dialog.pairs(viewer, "headers");
         int count = topic.partitions().size();
         int partition = (int) viewer.number("partition", "The partition", 0, count - 1L)
@@ -60,7 +76,9 @@ record SendRecord(Viewer viewer) implements Action {
                                 : KeyHash.partitionOf(key, count)));
         List<Detail> details = new ArrayList<>(List.of(
                 new Detail("Key", key == null ? "(none)" : Shown.text(keyText)),
-                new Detail("Value", value.isEmpty() ? "(empty)" : Shown.text(value))));
+                new Detail(
+                        "Value",
+                        isTombstone ? "(none: a tombstone)" : value.isEmpty() ? "(empty)" : Shown.text(value))));
         headers.forEach(
                 header -> details.add(new Detail("Header", Shown.text(header.getKey() + "=" + header.getValue()))));
         return new Plan(
@@ -72,25 +90,26 @@ record SendRecord(Viewer viewer) implements Action {
                             .add(
                                     System.currentTimeMillis(),
                                     key,
-                                    value.getBytes(UTF_8),
+                                    isTombstone ? null : value.getBytes(UTF_8),
                                     headers.stream()
                                             .map(header -> new Header(
                                                     header.getKey(),
                                                     header.getValue().getBytes(UTF_8)))
                                             .toList())
                             .build();
-                    return Links.to(
-                            "/records",
-                            "topic",
-                            topic.name(),
-                            "partition",
-                            partition,
-                            "from",
-                            "offset",
-                            "position",
-                            send(topic, partition, batch),
-                            Console.NOTICE_FIELD,
-                            "sent");
+                    long offset = send(topic, partition, batch);
+                    return viewer.offers().reading(topic)
+                            ? Links.to(
+                                    "/records",
+                                    "topic",
+                                    topic.name(),
+                                    "partition",
+                                    partition,
+                                    "position",
+                                    offset,
+                                    Console.NOTICE_FIELD,
+                                    "sent")
+                            : Links.to("/topic", "topic", topic.name(), Console.NOTICE_FIELD, "sent");
                 });
     }
 

@@ -3,11 +3,14 @@ package io.tideline.broker.console;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How values read in a page. The templates escape what comes of it. */
 final class Shown {
@@ -32,6 +35,16 @@ final class Shown {
 
     static String brief(String users) {
         return text(users.length() > BRIEF_CHARS ? users.substring(0, BRIEF_CHARS) + "…" : users);
+    }
+
+    /** The first things, and then how many more there are. */
+    static <T> List<String> firstOf(Collection<T> things, int most, String noun, Function<T, String> text) {
+        return Stream.concat(
+                        things.stream().limit(most).map(text),
+                        things.size() > most
+                                ? Stream.of("and " + count(things.size() - most, "more " + noun))
+                                : Stream.empty())
+                .toList();
     }
 
     static String number(long value) {

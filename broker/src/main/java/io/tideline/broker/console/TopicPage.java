@@ -1,7 +1,6 @@
 package io.tideline.broker.console;
 
 import io.tideline.broker.health.Condition;
-import io.tideline.broker.health.Tally;
 import io.tideline.broker.inquiry.Extent;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
@@ -20,11 +19,13 @@ record TopicPage(
         String recordsHref,
         String sendHref,
         String electHref,
+        String editHref,
         List<Column> columns,
         List<Row> rows,
         Slice<?> slice,
         List<Setting> settings,
-        boolean hasSettings) {
+        boolean hasSettings,
+        String cleaning) {
 
     record Column(int id, Optional<Badge> trouble) {}
 
@@ -47,10 +48,13 @@ record TopicPage(
                 .sorted()
                 .toList();
         Map<Integer, Extent> extents = viewer.extentsOf(topic, slice.items());
+        Health health = viewer.health();
         List<Row> rows = slice.items().stream()
-                .map(index -> rowOf(image, topic, index, nodes, Optional.ofNullable(extents.get(index))))
+                .map(index -> rowOf(viewer, health, index, nodes, Optional.ofNullable(extents.get(index))))
                 .toList();
-        Tally tally = Tally.of(image, List.of(topic));
+        Offers offers = viewer.offers();
+        boolean elects = offers.electing()
+                && topic.partitions().stream().anyMatch(partition -> ElectLeaders.canReturn(image, partition));
         List<Setting> settings = viewer.seesSettingsOf(topic.name())
                 ? new TreeMap<>(topic.config().overrides())
                         .entrySet().stream()
@@ -64,53 +68,59 @@ record TopicPage(
                 500,
                 new TopicPage(
                         topic.name(),
-                        Badge.of(tally.worst()),
-                        Shown.count(tally.partitions(), "partition") + ", with "
+                        health.of(topic).state().badge,
+                        Shown.count(topic.partitions().size(), "partition") + ", with "
                                 + Shown.count(topic.replicaCount(), "replica")
                                 + (viewer.seesSettingsOf(topic.name())
                                         ? " of which %d must be in sync"
                                                 .formatted(topic.minInSyncReplicas(
                                                         topic.partitions().get(0), viewer.image()))
                                         : ""),
-                        Links.to("/records", "topic", topic.name()),
-                        Links.to("/send-record", "topic", topic.name()),
-                        Links.to("/elect-leaders", "topic", topic.name()),
+                        offers.reading(topic) ? Links.to("/records", "topic", topic.name()) : "",
+                        offers.sending(topic) ? Links.to("/send-record", "topic", topic.name()) : "",
+                        elects ? Links.to("/elect-leaders", "topic", topic.name()) : "",
+                        offers.editing(topic) ? Links.to("/edit-settings", "topic", topic.name()) : "",
                         nodes.stream()
                                 .map(id -> new Column(
                                         id,
                                         image.node(id)
-                                                .map(OverviewPage::stateOf)
+                                                .map(health::of)
                                                 .filter(state -> !state.tone().equals("good"))))
                                 .toList(),
                         rows,
                         slice,
                         settings,
-                        !settings.isEmpty()));
+                        !settings.isEmpty(),
+                        viewer.seesSettingsOf(topic.name()) ? viewer.cleaningOf(topic.config()) : ""));
     }
 
-    private static Row rowOf(ClusterImage image, Topic topic, int index, List<Integer> nodes, Optional<Extent> extent) {
+    private static Row rowOf(Viewer viewer, Health health, int index, List<Integer> nodes, Optional<Extent> extent) {
+        Topic topic = viewer.topic();
         Partition partition = topic.partitions().get(index);
-        Condition condition = Condition.of(image, topic, partition);
+        Health.State state = health.of(topic, partition);
         return new Row(
                 index,
-                Links.to("/records", "topic", topic.name(), "partition", index),
-                Badge.of(condition),
+                viewer.offers().reading(topic) ? Links.to("/records", "topic", topic.name(), "partition", index) : "",
+                state.badge,
                 nodes.stream()
-                        .map(node -> cellOf(image, partition, condition, node))
+                        .map(node -> cellOf(health, partition, state, node))
                         .toList(),
                 extent.map(known -> Shown.number(known.getStartOffset())).orElse(Shown.UNKNOWN),
                 extent.map(known -> Shown.number(known.getHighWatermark())).orElse(Shown.UNKNOWN),
                 extent.map(known -> Shown.bytes(known.getSizeBytes())).orElse(Shown.UNKNOWN));
     }
 
-    private static Cell cellOf(ClusterImage image, Partition partition, Condition condition, int node) {
+    private static Cell cellOf(Health health, Partition partition, Health.State state, int node) {
+        ClusterImage image = health.image();
         boolean preferred = partition.preferred() == node;
         String move = partition.adding().contains(node)
                 ? "moving in"
                 : partition.removing().contains(node) ? "moving out" : "";
         if (!partition.replicas().contains(node)) {
             return new Cell(node, "", "", "", false, "");
-        } else if (partition.leader() == node && condition != Condition.LEADERLESS) {
+        } else if (health.silent().contains(node)) {
+            return new Cell(node, "down", "✕", "Not answering", preferred, move);
+        } else if (partition.leader() == node && state != Health.State.LEADERLESS) {
             return new Cell(node, "leader", "◆", "Leader", preferred, move);
         } else if (Condition.inSync(image, partition).contains(node)) {
             return new Cell(node, "in-sync", "✓", "In sync", preferred, move);

@@ -1,54 +1,118 @@
 package io.tideline.broker.console;
 
-import io.tideline.broker.health.Tally;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.InternalTopic;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
-/** The topics that the user may see. The cluster's own come last. */
-record TopicsPage(String filter, List<Row> rows, boolean any, Slice<?> slice) {
+/** The topics that the user may see, the worst off first. Of those in one state, the cluster's own come last. */
+record TopicsPage(
+        String filter,
+        List<Choice> states,
+        List<Row> rows,
+        boolean any,
+        String emptiness,
+        boolean creates,
+        boolean invites,
+        Slice<?> slice) {
+    private static final String UNHEALTHY = "unhealthy";
 
+    /** {@code affected} is empty for a healthy one. */
     record Row(
             String name,
             String href,
             String recordsHref,
             boolean internal,
             Badge health,
+            String affected,
             String partitions,
             int replicas,
-            String policy) {}
+            String cleaning) {}
+
+    private record Listed(Topic topic, Health.Worst worst) {}
 
     static View of(Viewer viewer) {
         String filter = viewer.field("filter");
-        Slice<Topic> slice = Slice.of(
+        String state = viewer.field("state");
+        Health health = viewer.health();
+        List<Choice> states = statesWith(state);
+        if (states.stream().noneMatch(Choice::selected)) {
+            throw ProblemException.badInput("Choose a state from the list.");
+        }
+        Slice<Listed> slice = Slice.of(
                 viewer.topics().stream()
                         .filter(topic ->
                                 topic.name().toLowerCase(Locale.ROOT).contains(filter.toLowerCase(Locale.ROOT)))
-                        .sorted(Comparator.comparing(TopicsPage::isInternal))
+                        .map(topic -> new Listed(topic, health.of(topic)))
+                        .filter(one -> isIn(one.worst().state(), state))
+                        .sorted(Comparator.comparing((Listed one) -> one.worst().state())
+                                .thenComparing(one -> isInternal(one.topic())))
                         .toList(),
                 viewer);
-        List<Row> rows = slice.items().stream()
-                .map(topic -> new Row(
-                        topic.name(),
-                        Links.topic(topic.name()),
-                        Links.to("/records", "topic", topic.name()),
-                        isInternal(topic),
-                        Badge.of(Tally.of(viewer.image(), List.of(topic)).worst()),
-                        Shown.number(topic.partitions().size()),
-                        topic.replicaCount(),
-                        !viewer.seesSettingsOf(topic.name())
-                                ? Shown.UNKNOWN
-                                : viewer.sources()
-                                                .settings()
-                                                .get()
-                                                .appendRules(topic)
-                                                .compacted()
-                                        ? "Compacted"
-                                        : "By age or size"))
+        List<Row> rows = slice.items().stream().map(one -> rowOf(viewer, one)).toList();
+        boolean creates = viewer.offers().creating();
+        return new View(
+                "topics",
+                "Topics",
+                "/topics",
+                2_000,
+                new TopicsPage(
+                        filter,
+                        states,
+                        rows,
+                        !rows.isEmpty(),
+                        emptinessOf(viewer, filter, state),
+                        creates,
+                        creates && filter.isEmpty() && state.isEmpty(),
+                        slice));
+    }
+
+    private static List<Choice> statesWith(String selected) {
+        return Stream.concat(
+                        Choice.among(selected, "", "In any state", UNHEALTHY, "Not healthy").stream(),
+                        Stream.of(Health.State.values())
+                                .map(state -> new Choice(
+                                        state.value(),
+                                        state.badge.word(),
+                                        state.value().equals(selected))))
                 .toList();
-        return new View("topics", "Topics", "/topics", 2_000, new TopicsPage(filter, rows, !rows.isEmpty(), slice));
+    }
+
+    private static boolean isIn(Health.State state, String wanted) {
+        return wanted.isEmpty()
+                || wanted.equals(state.value())
+                || (wanted.equals(UNHEALTHY) && state != Health.State.HEALTHY);
+    }
+
+    private static String emptinessOf(Viewer viewer, String filter, String state) {
+        String topic = viewer.rights().areUnlimited() ? "No topic" : "No topic that your ACLs let you describe";
+        if (!filter.isEmpty()) {
+            return "%s has “%s” in its name%s."
+                    .formatted(topic, Shown.brief(filter), state.isEmpty() ? "" : " and is in that state");
+        } else if (!state.isEmpty()) {
+            return topic + " is in that state.";
+        }
+        return viewer.rights().areUnlimited()
+                ? "There are no topics yet."
+                : "There is no topic that your ACLs let you describe.";
+    }
+
+    private static Row rowOf(Viewer viewer, Listed listed) {
+        Topic topic = listed.topic();
+        return new Row(
+                topic.name(),
+                Links.topic(topic.name()),
+                viewer.offers().reading(topic) ? Links.to("/records", "topic", topic.name()) : "",
+                isInternal(topic),
+                listed.worst().state().badge,
+                listed.worst().state() == Health.State.HEALTHY
+                        ? ""
+                        : Shown.count(listed.worst().partitions(), "partition"),
+                Shown.number(topic.partitions().size()),
+                topic.replicaCount(),
+                viewer.seesSettingsOf(topic.name()) ? viewer.cleaningOf(topic.config()) : Shown.UNKNOWN);
     }
 
     private static boolean isInternal(Topic topic) {

@@ -6,7 +6,9 @@ import io.tideline.broker.event.Event;
 import io.tideline.broker.health.Condition;
 import io.tideline.broker.health.Outlook;
 import io.tideline.broker.http.WebRequest;
+import io.tideline.broker.inquiry.Excerpt;
 import io.tideline.broker.inquiry.Extent;
+import io.tideline.broker.inquiry.Peek;
 import io.tideline.broker.inquiry.UnansweredException;
 import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.access.Operation;
@@ -14,7 +16,11 @@ import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.topic.TopicConfig;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.version.Feature;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.Message;
 import java.time.Duration;
@@ -30,24 +36,50 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** One request to the console, with who made it and the cluster as it was then. */
-record Viewer(WebRequest request, Caller caller, Rights rights, Outlook outlook, Sources sources) {
+record Viewer(WebRequest request, Caller caller, Rights rights, Outlook outlook, Sources sources, NodeProbe probe) {
 
     /** Long enough for a frozen leader to be fenced and replaced. */
     private static final Duration LEADER_WAIT = Duration.ofSeconds(5);
 
     private static final Duration LEADER_BACKOFF = Duration.ofMillis(50);
 
-    static Viewer of(WebRequest request, Caller caller, Sources sources) {
+    static Viewer of(WebRequest request, Caller caller, Sources sources, NodeProbe probe) {
         return new Viewer(
                 request,
                 caller,
                 sources.authorizer().rightsOf(caller, "console"),
                 sources.outlook().get(),
-                sources);
+                sources,
+                probe);
     }
 
     ClusterImage image() {
         return outlook.image();
+    }
+
+    Offers offers() {
+        return new Offers(rights);
+    }
+
+    /** May wait a moment for a node that is frozen. */
+    Health health() {
+        return new Health(image(), probe.silentIn(image()));
+    }
+
+    boolean has(Feature feature) {
+        return image().clusterVersion().has(feature);
+    }
+
+    void require(Feature feature) {
+        if (!has(feature)) {
+            throw new ProblemException(
+                    HttpResponseStatus.CONFLICT,
+                    feature.description() + " has to wait until the cluster's upgrade is finalized.");
+        }
+    }
+
+    String cleaningOf(TopicConfig config) {
+        return ShownCleaning.of(config.cleaning(sources.settings().get().topicDefaults()));
     }
 
     /** Without the space around it. */
@@ -137,7 +169,7 @@ record Viewer(WebRequest request, Caller caller, Rights rights, Outlook outlook,
     /** Runs a read that changes nothing, and follows a leader that changes meanwhile, as a client does. */
     <T> T followingLeaders(Function<Viewer, T> read) {
         long deadlineNanos = System.nanoTime() + LEADER_WAIT.toNanos();
-        for (Viewer current = this; ; current = of(request, caller, sources)) {
+        for (Viewer current = this; ; current = of(request, caller, sources, probe)) {
             try {
                 return read.apply(current);
             } catch (ProblemException.LeaderUnsettled unsettled) {
@@ -161,6 +193,22 @@ record Viewer(WebRequest request, Caller caller, Rights rights, Outlook outlook,
                 .collect(Collectors.toMap(one -> one.getKey().index(), Map.Entry::getValue));
     }
 
+    Excerpt peek(Topic topic, int index, Peek.Builder peek) {
+        Excerpt excerpt = await(sources.inquiries()
+                .peek(
+                        leaderOf(topic, index),
+                        caller,
+                        peek.setTopicId(Ids.encode(topic.id()))
+                                .setPartition(index)
+                                .build()));
+        if (excerpt.getErrorCode() == ErrorCode.OFFSET_OUT_OF_RANGE.code()) {
+            // Another try begins with where the partition starts by then.
+            throw new ProblemException.LeaderUnsettled(ProblemException.explain(ErrorCode.OFFSET_OUT_OF_RANGE));
+        }
+        ProblemException.check(excerpt.getErrorCode(), null);
+        return excerpt;
+    }
+
     static <T> T await(CompletableFuture<T> answer) {
         try {
             return answer.join();
@@ -169,7 +217,7 @@ record Viewer(WebRequest request, Caller caller, Rights rights, Outlook outlook,
                 throw new ProblemException(
                         HttpResponseStatus.BAD_GATEWAY, Objects.requireNonNull(silence.getMessage()));
             }
-            throw failure;
+            throw failure.getCause() instanceof ProblemException problem ? problem : failure;
         }
     }
 }

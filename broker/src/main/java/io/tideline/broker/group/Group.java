@@ -3,13 +3,16 @@ package io.tideline.broker.group;
 import io.tideline.broker.coordinator.Reserve;
 import io.tideline.broker.coordinator.Tenure;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
 import io.tideline.protocol.message.OffsetCommitRequest;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * One group: who is in it, and how far it has read. Either may exist without the other. Its members all speak one
@@ -30,7 +33,20 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
     }
 
     GroupStanding standing() {
-        return new GroupStanding(id, membership.size() + consumers.roster.all().size(), offsets.byTopicId());
+        boolean consumes = membership.generation().protocolType().equals(ConsumerProtocol.TYPE);
+        return new GroupStanding(
+                id,
+                membership.size() + consumers.roster.all().size(),
+                offsets.byTopicId(),
+                consumes
+                        ? membership.roster.all().stream()
+                                .map(member -> member.assignment.duplicate())
+                                .toList()
+                        : List.of(),
+                consumers.roster.all().stream()
+                        .flatMap(member -> member.holding.all())
+                        .map(PartitionId::topicId)
+                        .collect(Collectors.toSet()));
     }
 
     boolean hasClassicMembers() {

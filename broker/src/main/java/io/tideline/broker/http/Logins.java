@@ -39,6 +39,9 @@ public final class Logins {
 
     private record Visit(String user, ScramCredential credential, Instant expiry) {}
 
+    /** {@code cookie} is the header that sets it. */
+    public record Session(Caller caller, String cookie) {}
+
     private final HttpConfig config;
     private final Users users;
     private final InstantSource clock;
@@ -56,15 +59,17 @@ public final class Logins {
         return config.needsLogin();
     }
 
-    /** The header that sets a new session's cookie, if the password is right. */
-    public Optional<String> logIn(String user, String password, WebRequest request) {
-        return check(user, password, request).map(success -> cookie(begin(success), LIFETIME));
+    /** Empty unless the password is right. */
+    public Optional<Session> logIn(String user, String password, WebRequest request) {
+        return check(user, password, request)
+                .map(success ->
+                        new Session(callerOf(success.user(), request), cookie(begin(success), LIFETIME, request)));
     }
 
     /** Returns the header that removes the cookie. */
     public synchronized String logOut(WebRequest request) {
         tokenIn(request).ifPresent(oldestFirst::remove);
-        return cookie("", Duration.ZERO);
+        return cookie("", Duration.ZERO, request);
     }
 
     /** A session ends with the password that it began with. */
@@ -135,11 +140,15 @@ public final class Logins {
                 .findFirst();
     }
 
-    private String cookie(String token, Duration lifetime) {
+    private String cookie(String token, Duration lifetime, WebRequest request) {
         DefaultCookie cookie = new DefaultCookie(cookieName(), token);
         cookie.setPath("/");
         cookie.setHttpOnly(true);
-        cookie.setSecure(config.tls() != null);
+        // Behind a proxy that ends TLS, only the browser knows that the page came by HTTPS.
+        cookie.setSecure(config.tls() != null
+                || request.header(HttpHeaderNames.ORIGIN)
+                        .filter(origin -> origin.startsWith("https://"))
+                        .isPresent());
         cookie.setSameSite(CookieHeaderNames.SameSite.Strict);
         cookie.setMaxAge(lifetime.toSeconds());
         return ServerCookieEncoder.STRICT.encode(cookie);

@@ -64,6 +64,12 @@ public final class Inquiries {
                 .thenApply(answer -> parse(Pulse.parser(), answer));
     }
 
+    /** Never fails: tells whether a node answers at all. */
+    public CompletableFuture<Boolean> ping(int node) {
+        return ask(node, Inquiry.newBuilder().setSurvey(Survey.getDefaultInstance()), GLANCE_MILLIS)
+                .handle((answer, silence) -> silence == null);
+    }
+
     /** Never fails: the result lacks the spots whose leaders have no answer. */
     public CompletableFuture<Map<Spot, Extent>> survey(Collection<Spot> spots) {
         ClusterImage image = partitions.image();

@@ -6,6 +6,8 @@ import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.InnerFrames;
 import io.tideline.broker.partition.Partitions;
 import io.tideline.log.replication.Errand;
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
@@ -66,13 +68,30 @@ public final class InquiryDesk {
         Caller caller = new Caller(inquiry.getPrincipal(), inquiry.getAddress(), listener);
         return switch (inquiry.getKindCase()) {
             case REQUEST -> apis.apply(inquiry.getRequest(), caller);
-            case PEEK ->
-                CompletableFuture.supplyAsync(
-                        () -> encode(new Peeker(inquiry.getPeek(), request -> fetch(request, caller)).run()), peeks);
+            case PEEK -> CompletableFuture.supplyAsync(() -> encode(peek(inquiry.getPeek(), caller)), peeks);
             case SURVEY -> new Surveyor(partitions, inquiry.getSurvey()).run().thenApplyAsync(this::encode, executor);
             case PULSE -> CompletableFuture.completedFuture(encode(pulse.get()));
             case KIND_NOT_SET -> throw new MalformedException("it does not know this kind of inquiry");
         };
+    }
+
+    private Excerpt peek(Peek peek, Caller caller) {
+        return new Peeker(peek, request -> fetch(request, caller), () -> maxTimestampBefore(peek)).run();
+    }
+
+    private long maxTimestampBefore(Peek peek) {
+        PartitionId id = new PartitionId(Ids.decode(peek.getTopicId()), peek.getPartition());
+        CompletableFuture<Long> found = new CompletableFuture<>();
+        partitions
+                .loop()
+                .execute(() -> partitions
+                        .log(id)
+                        .ifPresentOrElse(
+                                log -> log.findMaxTimestampBefore(
+                                        peek.getOffset(), found::complete, found::completeExceptionally),
+                                () -> found.completeExceptionally(
+                                        new UnansweredException("it no longer has the partition"))));
+        return found.orTimeout(FETCH_SECONDS, TimeUnit.SECONDS).join();
     }
 
     private ByteString encode(Message answer) {

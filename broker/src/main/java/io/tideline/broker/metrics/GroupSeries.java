@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -22,17 +22,20 @@ import java.util.stream.Stream;
 
 /** The series of each group that this node coordinates. */
 final class GroupSeries {
-    private record Row(Labels labels, long offset, Optional<Lags.Lag> lag) {}
+    private record Row(Labels labels, OptionalLong committed, Optional<Lags.Lag> lag) {}
 
     private static final Family<GroupStanding> MEMBERS =
             new Family<>("tideline_group_members", "Members of the group", GroupStanding::members);
 
     private static final List<Family<Row>> FAMILIES = List.of(
-            new Family<>("tideline_group_committed_offset", "Where the group goes on in the partition", Row::offset),
+            new Family<>(
+                    "tideline_group_committed_offset",
+                    "Where the group goes on in the partition",
+                    row -> row.committed.isPresent() ? (double) row.committed.getAsLong() : Double.NaN),
             new Family<>(
                     "tideline_group_lag_records",
-                    "Offsets between there and the high watermark",
-                    row -> row.lag.map(lag -> (double) lag.records()).orElse(Double.NaN)),
+                    "Offsets from there, or from the oldest record if it has no offset, to the high watermark",
+                    row -> row.lag.map(lag -> (double) lag.offsets()).orElse(Double.NaN)),
             new Family<>(
                     "tideline_group_lag_seconds",
                     "The age of the first record that the group has not read",
@@ -48,46 +51,47 @@ final class GroupSeries {
                             List<GroupStanding> groups = all.stream()
                                     .filter(group -> rights.allows(Operation.DESCRIBE, ResourceType.GROUP, group.id()))
                                     .toList();
-                            Set<Lags.Place> places = groups.stream()
-                                    .flatMap(GroupSeries::placesOf)
-                                    .collect(Collectors.toSet());
-                            return lags.of(places)
-                                    .thenApply(found ->
-                                            allowance -> series(partitions.image(), groups, found, rights, allowance));
+                            ClusterImage image = partitions.image();
+                            Map<String, GroupLag> byGroup = groups.stream()
+                                    .collect(Collectors.toMap(
+                                            GroupStanding::id,
+                                            group -> GroupLag.of(
+                                                    image,
+                                                    group.offsets(),
+                                                    group.assignedTopics(image),
+                                                    rights::sees)));
+                            return lags.of(GroupLag.placesOf(byGroup.values()))
+                                    .thenApply(found -> allowance -> series(groups, byGroup, found, allowance));
                         },
                         offLoop);
     }
 
-    private static Stream<Lags.Place> placesOf(GroupStanding group) {
-        return group.offsets().entrySet().stream().map(one -> new Lags.Place(one.getKey(), one.getValue()));
-    }
-
     private static Stream<MetricSnapshot> series(
-            ClusterImage image,
             List<GroupStanding> groups,
+            Map<String, GroupLag> byGroup,
             Map<Lags.Place, Lags.Lag> lags,
-            Rights rights,
             Allowance allowance) {
         List<GroupStanding> counted = groups.stream()
                 .filter(group -> allowance.admits(1, "", group.id()))
                 .toList();
         List<Row> rows = new ArrayList<>();
-        for (GroupStanding group : groups) {
-            placesOf(group)
-                    .forEach(place -> image.topic(place.partition().topicId())
-                            .map(Topic::name)
-                            .filter(topic -> rights.sees(topic) && allowance.admits(FAMILIES.size(), topic, group.id()))
-                            .ifPresent(topic -> rows.add(new Row(
+        byGroup.forEach((id, group) -> {
+            for (Topic topic : group.topics()) {
+                if (allowance.admits(FAMILIES.size() * topic.partitions().size(), topic.name(), id)) {
+                    group.placesIn(topic)
+                            .forEach(place -> rows.add(new Row(
                                     Labels.of(
                                             "group",
-                                            group.id(),
+                                            id,
                                             "topic",
-                                            topic,
+                                            topic.name(),
                                             "partition",
                                             Integer.toString(place.partition().index())),
-                                    place.offset(),
-                                    Optional.ofNullable(lags.get(place))))));
-        }
+                                    place.committed(),
+                                    Optional.ofNullable(lags.get(place)))));
+                }
+            }
+        });
         return Stream.concat(
                 Stream.of(MEMBERS.of(counted, group -> Labels.of("group", group.id()))),
                 FAMILIES.stream().map(family -> family.of(rows, Row::labels)));

@@ -3,6 +3,7 @@ package io.tideline.broker.metrics;
 import io.tideline.broker.inquiry.Extent;
 import io.tideline.broker.inquiry.Inquiries;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.offset.OffsetRange;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,11 +21,15 @@ import java.util.stream.Collectors;
 public final class Lags {
     private static final int MOST_TIMES_KEPT = 50_000;
 
-    /** An offset that a group has committed. */
-    public record Place(PartitionId partition, long offset) {}
+    /** Where a group stands in a partition. */
+    public record Place(PartitionId partition, OptionalLong committed) {
+        private long offset() {
+            return committed.orElse(0);
+        }
+    }
 
     /** {@code seconds} is the age of the first unread record, and not a number while that is unknown. */
-    public record Lag(long endOffset, long records, double seconds) {}
+    public record Lag(long endOffset, long offsets, double seconds) {}
 
     private final Inquiries inquiries;
     private final InstantSource clock;
@@ -60,7 +65,7 @@ public final class Lags {
     }
 
     private Lag lagOf(Place place, Extent extent) {
-        long records = Math.max(0, extent.getHighWatermark() - Math.max(place.offset(), extent.getStartOffset()));
+        long offsets = new OffsetRange(extent.getStartOffset(), extent.getHighWatermark()).lagOf(place.committed());
         Long time = extent.hasTimestamp() ? Long.valueOf(extent.getTimestamp()) : times.get(place);
         if (time != null && time >= 0 && place.offset() >= extent.getStartOffset()) {
             times.put(place, time);
@@ -68,12 +73,12 @@ public final class Lags {
             // What comes first from there on may yet change.
             times.remove(place);
         }
-        if (records == 0 || (time != null && time < 0)) {
-            return new Lag(extent.getHighWatermark(), records, 0);
+        if (offsets == 0 || (time != null && time < 0)) {
+            return new Lag(extent.getHighWatermark(), offsets, 0);
         }
         return new Lag(
                 extent.getHighWatermark(),
-                records,
+                offsets,
                 time == null ? Double.NaN : Math.max(0, clock.millis() - time) / 1000.0);
     }
 }

@@ -1,7 +1,9 @@
 "use strict";
 // Keeps the parts of a page that are marked data-live up to date, by fetching the page again. Pages work without it.
 
-const PATIENCE_MILLIS = 5000;
+// A page of records may wait five seconds for a leader, and then read for two.
+const PATIENCE_MILLIS = location.pathname === "/records" ? 10000 : 5000;
+const NOTICE_MILLIS = 6000;
 const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -12,36 +14,17 @@ function applyTheme() {
   document.dispatchEvent(new Event("themed"));
 }
 
-// Lays the tokens out as they are. To parse and print them would round long numbers.
-function indentJson(text) {
-  const tokens = text.match(/"(?:\\.|[^"\\])*"|\{\s*}|\[\s*]|[{}[\],:]|[^\s{}[\],:"]+/g);
-  let depth = 0;
-  const newLine = () => "\n" + "  ".repeat(Math.min(depth, 16));
-  return tokens.map((token) => {
-    if (token === "{" || token === "[") return (depth++, token + newLine());
-    if (token === "}" || token === "]") return (depth--, newLine() + token);
-    if (token === ",") return token + newLine();
-    return token === ":" ? ": " : token;
-  }).join("");
-}
-
-function formatJson(page) {
-  for (const value of page.querySelectorAll("[data-json] > .data")) {
-    try {
-      JSON.parse(value.textContent);
-      value.textContent = indentJson(value.textContent);
-    } catch {
-      value.after(Object.assign(document.createElement("small"), { className: "cut", textContent: "Shown as text, since this is not JSON." }));
-    }
-  }
-}
-
+// A part that is being copied from waits, and says so. One that tells of health never waits.
 function replaceLiveParts(fresh) {
   const selection = getSelection();
   for (const part of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(part.id);
-    const isBeingCopied = !selection.isCollapsed && selection.containsNode(part, true);
-    if (!next || isBeingCopied || next.isEqualNode(part)) continue;
+    part.querySelector(":scope > .paused")?.remove();
+    if (!next || next.isEqualNode(part)) continue;
+    if (part.dataset.live !== "always" && !selection.isCollapsed && selection.containsNode(part, true)) {
+      part.append(Object.assign(document.createElement("span"), { className: "paused badge warning", textContent: "Paused while text is selected" }));
+      continue;
+    }
     const focused = part.contains(document.activeElement) && document.activeElement.getAttribute("href");
     Object.assign(part.dataset, next.dataset);
     part.replaceChildren(...next.childNodes);
@@ -54,7 +37,7 @@ let lastSeen = new Date();
 
 async function fetchPage() {
   try {
-    const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MILLIS) });
+    const response = await fetch(document.querySelector("[data-refresh-from]")?.dataset.refreshFrom || location.href, { signal: AbortSignal.timeout(PATIENCE_MILLIS) });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     // A node that is starting or overwhelmed answers with a line of text.
     return response.headers.get("content-type").startsWith("text/html") ? page : null;
@@ -72,27 +55,66 @@ async function refresh() {
     if (fresh && fresh.body.dataset.page !== document.body.dataset.page) return location.reload();
     if (fresh) {
       lastSeen = new Date();
-      formatJson(fresh);
       replaceLiveParts(fresh);
     }
   }
   setTimeout(refresh, Number(document.body.dataset.refresh));
 }
 
+// Neither a reload nor a copied link tells of the action again.
+function dismissNotice() {
+  const notice = document.getElementById("notice");
+  if (!notice) return;
+  const address = new URL(location.href);
+  address.searchParams.delete("done");
+  history.replaceState(null, "", address);
+  setTimeout(() => notice.remove(), NOTICE_MILLIS);
+}
+
+function goOnScanning() {
+  const onward = document.querySelector("[data-goes-on]");
+  if (!onward) return;
+  const stop = document.getElementById("stop");
+  const timer = setTimeout(() => location.replace(onward.href), 100);
+  [onward.hidden, stop.hidden] = [true, false];
+  stop.addEventListener("click", () => {
+    clearTimeout(timer);
+    window.stop();
+    [onward.hidden, stop.hidden] = [false, true];
+  });
+}
+
+// A second click must not send a record twice, nor may Back bring up a question that has been answered.
+function guard(form) {
+  let sent = false;
+  form.addEventListener("submit", (event) => (sent ? event.preventDefault() : (sent = true)));
+  addEventListener("pageshow", (event) => (event.persisted && "question" in form.dataset ? location.reload() : (sent = false)));
+}
+
+// A browser cannot go back to the answer to a POST. So its history gets the form's address, and what was filled in.
+function keepInHistory(form) {
+  const isDialog = "form" in form.dataset || "question" in form.dataset;
+  for (const [name, value] of Object.entries(("form" in form.dataset && history.state) || {})) {
+    const input = form.elements.namedItem(name);
+    if (input?.type === "checkbox") input.checked = value !== "";
+    else if (input) input.value = value;
+  }
+  const keep = () => history.replaceState(isDialog ? Object.fromEntries(new FormData(form)) : null, "", form.dataset.address);
+  keep();
+  form.addEventListener("submit", keep);
+}
+
 applyTheme();
 prefersDark.addEventListener("change", applyTheme);
 document.addEventListener("DOMContentLoaded", () => {
   applyTheme();
-  formatJson(document);
   document.getElementById("theme").addEventListener("click", () => {
     localStorage.setItem("theme", root.dataset.theme === "dark" ? "light" : "dark");
     applyTheme();
   });
-  // A second click must not send a record twice.
-  for (const form of document.querySelectorAll("form[method=post]")) {
-    let sent = false;
-    form.addEventListener("submit", (event) => (sent ? event.preventDefault() : (sent = true)));
-    addEventListener("pageshow", () => (sent = false));
-  }
+  dismissNotice();
+  goOnScanning();
+  document.querySelectorAll("form[method=post]").forEach(guard);
+  document.querySelectorAll("form[data-address]").forEach(keepInHistory);
   if (Number(document.body.dataset.refresh) > 0) setTimeout(refresh, Number(document.body.dataset.refresh));
 });

@@ -15,7 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Cookie;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -27,6 +29,9 @@ import org.openqa.selenium.logging.LogType;
 
 /** Debian's Chromium, headless. It can reach nothing but loopback. */
 final class Browser implements AutoCloseable {
+    /** A name that leads to loopback, and whose certificate is not checked. */
+    static final String PROXY_HOST = "console.test";
+
     private final Workspace workspace;
     private final ChromeDriver driver;
 
@@ -43,7 +48,8 @@ final class Browser implements AutoCloseable {
                         "--disable-dev-shm-usage",
                         "--disable-component-update",
                         "--no-proxy-server",
-                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
+                        "--host-resolver-rules=MAP %s 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*".formatted(PROXY_HOST),
+                        "--ignore-certificate-errors",
                         "--window-size=1280,900",
                         "--user-data-dir=" + workspace.folder("profile"));
         if ("root".equals(System.getProperty("user.name"))) {
@@ -59,7 +65,37 @@ final class Browser implements AutoCloseable {
     }
 
     void open(Node node, String target) {
-        driver.get(Web.of(node).url(target));
+        open(Web.of(node).url(target));
+    }
+
+    void open(String url) {
+        driver.get(url);
+    }
+
+    /** The path and query of the first link that has this in its text. */
+    String linkOf(String label) {
+        return (String) script(
+                "return [...document.links].find(link => link.innerText.includes(arguments[0])).getAttribute('href')",
+                label);
+    }
+
+    /** Unlike {@link #press}, it waits for the next page. */
+    void follow(String label) {
+        open(script("return location.origin") + linkOf(label));
+    }
+
+    void back() {
+        driver.navigate().back();
+    }
+
+    void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    Set<Cookie> cookies() {
+        return driver.manage().getCookies();
     }
 
     /** In one step, since the live parts of a page are replaced at any moment. */
@@ -73,6 +109,11 @@ final class Browser implements AutoCloseable {
     void await(String selector, String text) {
         waitFor(selector + " to show " + text)
                 .until(() -> texts(selector), shown -> shown.stream().anyMatch(one -> one.contains(text)));
+    }
+
+    void awaitExactly(String selector, String... texts) {
+        waitFor(selector + " to show " + List.of(texts))
+                .untilAsserted(() -> assertThat(texts(selector)).containsExactly(texts));
     }
 
     Object script(String script, Object... arguments) {

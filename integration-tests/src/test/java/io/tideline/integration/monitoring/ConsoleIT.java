@@ -21,40 +21,18 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.protocol.Errors;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
 
 @TidelineOnly("Kafka has no console")
 @Slow
-class ConsoleIT {
+class ConsoleIT extends InABrowser {
     private static final String MARKUP =
             "<img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>&amp;";
 
     @RegisterExtension
     static final ClusterExtension CLUSTER = ClusterExtension.ofProcesses(MonitoringIT.SPEC);
-
-    private static Browser browser;
-
-    @BeforeAll
-    static void startBrowser() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
-
-    @AfterEach
-    void noScriptFailedAndNoPolicyWasBreached() {
-        assertThat(browser.faults()).isEmpty();
-    }
 
     @Test
     void theGridFollowsAFailoverAndTheElectionThatEndsIt(Cluster cluster) throws IOException {
@@ -84,6 +62,7 @@ class ConsoleIT {
 
         victim.revive();
         browser.await(cell, "In sync");
+        browser.await("#summary a", "Elect preferred leaders");
         browser.press("Elect preferred leaders");
         browser.await("#question", "Hand 1 partition back");
         assertThat(cluster.topics().leader(partition.topic(), 0)).isNotEqualTo(victim);
@@ -156,7 +135,7 @@ class ConsoleIT {
         assertThat(partition.endOffset()).isZero();
         browser.press("Confirm");
 
-        browser.await("#notice", "committed");
+        browser.await("#notice", "written");
         assertThat(Batches.values(partition.fetch(0))).containsExactly(value);
         assertThat(browser.texts(".key, .value, .header")).containsExactly(MARKUP, value.strip(), "<i>h</i>: <b>v</b>");
         assertThat(browser.script("return document.querySelectorAll('main img, main script, #records b').length"))
@@ -188,7 +167,7 @@ class ConsoleIT {
         browser.open(other, "/groups");
         browser.press(MARKUP.substring(0, 80) + "…");
         browser.await("h1", MARKUP);
-        browser.await("#figures .figure", "2 records");
+        browser.await("#figures .figure", "2 offsets");
 
         try (Members members = new Members(cluster, group.id())) {
             Members.Member ann = members.add("<u>ann</u>", partition.topic(), Map.of("enable.auto.commit", false));

@@ -101,6 +101,11 @@ class ConsoleRightsIT {
                 "/records?topic=open",
                 "/groups",
                 "/group?group=shared",
+                "/record?topic=open&offset=0",
+                "/value?topic=open&offset=0",
+                "/transactions",
+                "/abort-transaction?id=any",
+                "/edit-settings?topic=open",
                 "/create-topic",
                 "/send-record?topic=open",
                 "/elect-leaders",
@@ -144,6 +149,42 @@ class ConsoleRightsIT {
                         .statusCode())
                 .isEqualTo(403);
         assertThat(ann.text("/records?topic=open")).contains("No records yet");
+    }
+
+    @Test
+    void aUserIsOfferedNothingThatWouldBeRefusedAndIsToldWhichRightIsMissing() {
+        Web ann = loggedIn("ann", PASSWORD);
+        Web root = loggedIn(SecuredNode.ADMIN, SecuredNode.PASSWORD);
+        Map<String, String> offeredOn = Map.of(
+                "/create-topic", "/topics",
+                "/send-record", "/topic?topic=open",
+                "/edit-settings", "/topic?topic=open",
+                "/reset-offsets", "/group?group=shared");
+
+        offeredOn.forEach((action, page) -> {
+            assertThat(root.get(page).body()).contains(action);
+            assertThat(ann.get(page).body()).doesNotContain(action);
+            HttpResponse<String> refusal = ann.get(action + "?topic=open&group=shared");
+            assertThat(refusal.statusCode()).isEqualTo(403);
+            assertThat(Web.textOf(refusal)).containsPattern("No ACL allows you to .*That takes ");
+        });
+        assertThat(ann.text("/topic?topic=open")).contains("That takes DescribeConfigs");
+    }
+
+    @Test
+    void aUserWhoMaySeeNothingIsNotToldThatThereIsNothing() throws Exception {
+        setPassword("carol", PASSWORD);
+        Web carol = loggedIn("carol", PASSWORD);
+
+        for (String page : List.of("/", "/topics", "/groups", "/transactions")) {
+            assertThat(carol.text(page)).contains("your ACLs let you describe").doesNotContain("There are no");
+        }
+        allow("carol", ResourceType.TOPIC, "open", AclOperation.DESCRIBE);
+        assertThat(carol.get("/topic?topic=open").body()).contains("partition").doesNotContain("/records");
+        for (String page :
+                List.of("/records?topic=open&find=x", "/record?topic=open&offset=0", "/value?topic=open&offset=0")) {
+            assertThat(carol.get(page).statusCode()).isEqualTo(403);
+        }
     }
 
     @Test

@@ -258,18 +258,27 @@ class MonitoringIT {
         Web web = Web.of(cluster.nodesOtherThan(partition.node()).get(0));
         String records = "/records?topic=" + partition.topic();
 
-        assertThat(offsetsIn(web, records + "&from=offset&position=2")).containsExactly("2");
-        assertThat(offsetsIn(web, records + "&from=time&position=" + Instant.ofEpochMilli(minute - 90_000)))
+        assertThat(offsetsIn(web, records + "&position=2")).containsExactly("2");
+        assertThat(offsetsIn(web, records + "&position=" + Instant.ofEpochMilli(minute - 90_000)))
                 .containsExactly("1", "2");
         assertThat(offsetsIn(web, records)).containsExactly("2", "1", "0");
         Map.of(
-                        "&from=offset&position=4", "from 0 to 3",
-                        "&from=offset&position=-1", "from 0 to 3",
-                        "&from=offset&position=99999999999999999999", "from 0 to 3",
-                        "&from=time&position=noon", "is not a time",
-                        "&partition=1", "from 0 to 0",
-                        "&from=oldest&after=7.1", "do not fit",
-                        "&from=elsewhere", "Choose where")
+                        "&position=4",
+                        "from 0 to 3",
+                        "&position=-1",
+                        "from 0 to 3",
+                        "&position=99999999999999999999",
+                        "from 0 to 3",
+                        "&position=noon",
+                        "is not a time",
+                        "&partition=1",
+                        "from 0 to 0",
+                        "&from=oldest&after=7.1",
+                        "do not fit",
+                        "&from=elsewhere",
+                        "Choose where",
+                        "&find=" + "x".repeat(201),
+                        "at most 200 characters")
                 .forEach((query, message) -> {
                     HttpResponse<String> page = web.get(records + query);
                     assertThat(page.statusCode()).as(query).isEqualTo(400);

@@ -98,11 +98,8 @@ public final class SegmentReader {
         if (start >= endExclusive) {
             return Optional.empty();
         }
-        long claimed = Long.MIN_VALUE;
-        for (Segment segment : segments) {
-            claimed = Math.max(claimed, indexedMaxTimestamp(segment, endExclusive));
-        }
-        Optional<TimestampedOffset> found = firstAtOrAfter(segments, claimed, start, endExclusive);
+        Optional<TimestampedOffset> found =
+                firstAtOrAfter(segments, maxTimestampBefore(segments, endExclusive), start, endExclusive);
         if (found.isPresent()) {
             return found;
         }
@@ -114,6 +111,17 @@ public final class SegmentReader {
             }
         }
         return firstAtOrAfter(segments, greatest, start, endExclusive);
+    }
+
+    /** Of the batches that end at or before an offset. Deleted records count while their segment is there. */
+    public long maxTimestampBefore(List<Segment> segments, long offset) throws IOException {
+        long greatest = Long.MIN_VALUE;
+        for (Segment segment : segments) {
+            if (segment.baseOffset() < offset) {
+                greatest = Math.max(greatest, indexedMaxTimestamp(segment, offset));
+            }
+        }
+        return greatest;
     }
 
     /** Verifies about {@code maxBytes} of batches, and if asked to writes their part of the index afresh. */

@@ -329,6 +329,12 @@ public final class ReplicaLog {
         read(reader -> reader.latestByTime(segments, start, end), then, otherwise);
     }
 
+    /** As {@link SegmentReader#maxTimestampBefore}, for a committed offset. */
+    public void findMaxTimestampBefore(long offset, Consumer<Long> then, Consumer<IOException> otherwise) {
+        List<Segment> segments = committedSegments();
+        read(reader -> reader.maxTimestampBefore(segments, offset), then, otherwise);
+    }
+
     /** Has a segment inspected, in which a read has failed at an offset. */
     public void suspect(long baseOffset, long offset) {
         store.suspect(new Inspection(this, baseOffset, OptionalLong.of(offset)));

@@ -13,8 +13,8 @@ public record ClippedRecord(
         List<Pair> headers,
         int headerCount) {
 
-    /** {@code otherBytes} is for the key, and for each header's name and value. */
-    public record Limits(int valueBytes, int otherBytes, int headers) {}
+    /** {@code headerBytes} is for each header's name, and for its value. */
+    public record Limits(int keyBytes, int valueBytes, int headerBytes, int headers) {}
 
     public record Part(ByteBuffer start, int size) {}
 

@@ -217,17 +217,32 @@ public final class RecordBatch {
         }
     }
 
-    /** Shows the records from an offset on, cut short, until {@code action} returns false. */
-    public void forEachClipped(long fromOffset, ClippedRecord.Limits limits, Predicate<ClippedRecord> action) {
+    /** Shows the records from an offset on, cut short, until {@code action} returns false. Tells whether it never did. */
+    public boolean forEachClipped(long fromOffset, ClippedRecord.Limits limits, Predicate<ClippedRecord> action) {
         try (RecordCursor cursor = new RecordCursor(this)) {
-            for (boolean goesOn = true; goesOn && cursor.next(); ) {
+            while (cursor.next()) {
                 if (offsetAt(cursor) < fromOffset) {
                     cursor.skipContent();
-                } else {
-                    goesOn = action.test(cursor.readClipped(offsetAt(cursor), timestampAt(cursor), limits));
+                } else if (!action.test(cursor.readClipped(offsetAt(cursor), timestampAt(cursor), limits))) {
+                    return false;
                 }
             }
         }
+        return true;
+    }
+
+    /** Of the records before an offset, or {@link #NO_TIMESTAMP} if there are none. */
+    public long maxTimestampBefore(long offset) {
+        long greatest = NO_TIMESTAMP;
+        if (baseOffset() < offset) {
+            try (RecordCursor cursor = new RecordCursor(this)) {
+                while (cursor.next() && offsetAt(cursor) < offset) {
+                    greatest = Math.max(greatest, timestampAt(cursor));
+                    cursor.skipContent();
+                }
+            }
+        }
+        return greatest;
     }
 
     /** Like {@link #forEachRecord}, but copies the keys alone. */

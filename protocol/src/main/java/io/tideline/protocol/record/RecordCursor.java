@@ -100,14 +100,14 @@ final class RecordCursor implements AutoCloseable {
     }
 
     ClippedRecord readClipped(long offset, long timestamp, ClippedRecord.Limits limits) {
-        ClippedRecord.Part key = clipNullable(keyLength, limits.otherBytes());
+        ClippedRecord.Part key = clipNullable(keyLength, limits.keyBytes());
         ClippedRecord.Part value = clipNullable(readLength("value length", NULL_LENGTH), limits.valueBytes());
         int headerCount = readLength("header count", 0);
         List<ClippedRecord.Pair> headers = new ArrayList<>();
         while (headers.size() < Math.min(headerCount, limits.headers())) {
             headers.add(new ClippedRecord.Pair(
-                    clip(readLength("header key length", 0), limits.otherBytes()),
-                    clipNullable(readLength("header value length", NULL_LENGTH), limits.otherBytes())));
+                    clip(readLength("header key length", 0), limits.headerBytes()),
+                    clipNullable(readLength("header value length", NULL_LENGTH), limits.headerBytes())));
         }
         in.skip((int) (recordEnd - in.position()));
         return new ClippedRecord(offset, timestamp, key, value, headers, headerCount);

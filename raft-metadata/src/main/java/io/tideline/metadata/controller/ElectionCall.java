@@ -107,10 +107,7 @@ final class ElectionCall {
                             ErrorCode.ELIGIBLE_LEADERS_NOT_AVAILABLE,
                             "None of the partition's replicas is up. Start one of %s.".formatted(now.replicas())));
         }
-        if (Elections.electable(draft.image(), now)
-                .noneMatch(node -> node.id() == now.preferred()
-                        && node.state().wantsToLead()
-                        && !now.standing().damaged().contains(node.id()))) {
+        if (!Elections.mayPreferredLead(draft.image(), now)) {
             return Optional.of(new Refusal(
                     ErrorCode.PREFERRED_LEADER_NOT_AVAILABLE,
                     "Node %s is down, out of sync, damaged or not meant to lead.".formatted(now.preferred())));

@@ -66,6 +66,14 @@ public final class Elections {
         return partition.leader() != Partition.NO_LEADER || members.size() - down.size() >= needed ? List.of() : down;
     }
 
+    /** Whether an operator can have the partition handed to its preferred leader now. */
+    public static boolean mayPreferredLead(ClusterImage image, Partition partition) {
+        return electable(image, partition)
+                .anyMatch(node -> node.id() == partition.preferred()
+                        && node.state().wantsToLead()
+                        && !partition.standing().damaged().contains(node.id()));
+    }
+
     /** The best ISR member to take over from the present leader: healthy if possible, and then the least busy. */
     static Optional<NodeInfo> successor(ClusterImage image, Partition partition) {
         return electable(image, partition)

@@ -1,0 +1,94 @@
+package io.tideline.broker.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Bytes as text, such that no two look the same. What is not visible text becomes an escape, which the page marks as one. */
+record ShownBytes(List<Run> runs) {
+    /** The letters and symbols among these are blank. */
+    private static final Pattern UNSEEN =
+            Pattern.compile("[\\p{C}\\p{Z}\\u034f\\u115f\\u1160\\u2800\\u3164\\uffa0&&[^ \\n\\t]]");
+
+    private static final Pattern UNSEEN_IN_A_NAME = Pattern.compile("^ ++|(?<! ) ++\\z|[\\n\\t]|" + UNSEEN.pattern());
+    private static final Pattern ANY = Pattern.compile("(?s).");
+
+    record Run(String text, boolean escape) {}
+
+    /** For a value. {@code isCut} says that the last character may lack its end. */
+    static ShownBytes ofText(ByteString bytes, boolean isCut) {
+        return of(bytes, isCut, bytes.toStringUtf8().isBlank() ? ANY : UNSEEN);
+    }
+
+    /** For a key or a header, where a space at either end makes a difference. */
+    static ShownBytes ofName(ByteString bytes, boolean isCut) {
+        return of(bytes, isCut, UNSEEN_IN_A_NAME);
+    }
+
+    static ShownBytes ofHex(ByteString bytes) {
+        return new ShownBytes(List.of(new Run(HexFormat.ofDelimiter(" ").formatHex(bytes.toByteArray()), false)));
+    }
+
+    private static ShownBytes of(ByteString bytes, boolean isCut, Pattern escaped) {
+        Runs runs = new Runs();
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer in = bytes.asReadOnlyByteBuffer();
+        CharBuffer text = CharBuffer.allocate(bytes.size());
+        CoderResult result;
+        do {
+            result = decoder.decode(in, text.clear(), !isCut);
+            runs.addText(text.flip().toString(), escaped);
+            for (int left = result.isError() ? result.length() : 0; left > 0; left--) {
+                runs.add("\\x" + HexFormat.of().toHexDigits(in.get()), true);
+            }
+        } while (result.isError());
+        return new ShownBytes(runs.finish());
+    }
+
+    /** Joins what follows another of its kind. */
+    private static final class Runs {
+        private final List<Run> runs = new ArrayList<>();
+        private final StringBuilder last = new StringBuilder();
+        private boolean isLastAnEscape;
+
+        void addText(String text, Pattern escaped) {
+            int done = 0;
+            for (Matcher found = escaped.matcher(text); found.find(); done = found.end()) {
+                add(text.substring(done, found.start()), false);
+                found.group()
+                        .chars()
+                        .forEach(unit -> add(
+                                unit < 0x80
+                                        ? "\\x" + HexFormat.of().toHexDigits((byte) unit)
+                                        : "\\u" + HexFormat.of().toHexDigits((char) unit),
+                                true));
+            }
+            add(text.substring(done), false);
+        }
+
+        void add(String text, boolean isEscape) {
+            if (!text.isEmpty() && isEscape != isLastAnEscape) {
+                finish();
+                isLastAnEscape = isEscape;
+            }
+            last.append(text);
+        }
+
+        List<Run> finish() {
+            if (!last.isEmpty()) {
+                runs.add(new Run(last.toString(), isLastAnEscape));
+                last.setLength(0);
+            }
+            return runs;
+        }
+    }
+}
