@@ -51,6 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Monitoring implements AutoCloseable {
     private static final int WORKERS = 4;
+    private static final int RECORD_WORKERS = 2;
     private static final int MAX_WAITING_PAGES = 64;
     private static final int MAX_WAITING_STEPS = 4_096;
 
@@ -72,6 +73,10 @@ final class Monitoring implements AutoCloseable {
     private final PrometheusMeterRegistry meters;
     private final Scraper scraper;
     private final ExecutorService pages = Transport.onDemand("tideline-pages", WORKERS, MAX_WAITING_PAGES);
+
+    /** Pages of records may read for seconds, and must not keep the others waiting. */
+    private final ExecutorService recordPages =
+            Transport.onDemand("tideline-record-pages", RECORD_WORKERS, MAX_WAITING_PAGES);
 
     private final ExecutorService scrapes = Transport.onDemand("tideline-scrapes", 1, MAX_WAITING_PAGES);
     private final ExecutorService peeks = Transport.onDemand("tideline-peeks", 1, MAX_WAITING_PAGES);
@@ -148,7 +153,7 @@ final class Monitoring implements AutoCloseable {
     @Override
     public void close() {
         port.close();
-        List.of(pages, scrapes, peeks, steps).forEach(ExecutorService::shutdownNow);
+        List.of(pages, recordPages, scrapes, peeks, steps).forEach(ExecutorService::shutdownNow);
         scraper.close();
     }
 
@@ -169,7 +174,7 @@ final class Monitoring implements AutoCloseable {
                         ? probe(Optional.of("this node is starting, and so cannot tell"))
                         : work(steps, () -> verdict(node.outlook().get().whyNotStoppable()));
             case "/metrics" -> work(scrapes, () -> scrape(node, request));
-            default -> work(pages, () -> page(node, request));
+            default -> work(Console.readsRecords(request) ? recordPages : pages, () -> page(node, request));
         };
     }
 

@@ -94,6 +94,11 @@ public final class Rights {
                 || onTopics().filter(Acl::allows).anyMatch(acl -> allows(operation, TOPIC, exampleOf(acl.pattern())));
     }
 
+    /** Whether a list of topics may lack some for this caller. */
+    public boolean hidesTopics() {
+        return !areUnlimited() && !seesEveryTopic();
+    }
+
     boolean seesEveryTopic() {
         return judge(DESCRIBE, TOPIC, UNUSED_ENDING) == Acls.Verdict.ALLOWED
                 && onTopics().allMatch(acl -> acl.allows() || sees(exampleOf(acl.pattern())));

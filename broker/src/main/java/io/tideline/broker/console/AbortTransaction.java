@@ -7,12 +7,23 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.DescribeTransactionsResponse.TransactionState;
+import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.message.InitProducerIdRequest;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** Takes the id over, as a restarted producer does. An abort alone would let the producer commit the rest of its work. */
+/**
+ * Ends the transaction under its epoch, which is refused if a commit has come first. Then it takes the id over, as a
+ * restarted producer does, so that the producer cannot go on as if its work had been whole.
+ */
 record AbortTransaction(Viewer viewer) implements Action {
+    private static final Set<ErrorCode> ENDED_MEANWHILE = EnumSet.of(
+            ErrorCode.INVALID_TXN_STATE,
+            ErrorCode.PRODUCER_FENCED,
+            ErrorCode.INVALID_PRODUCER_EPOCH,
+            ErrorCode.INVALID_PRODUCER_ID_MAPPING);
 
     @Override
     public void requireRights() {
@@ -67,10 +78,16 @@ record AbortTransaction(Viewer viewer) implements Action {
                         new Detail("Open for", TransactionsPage.ageOf(transaction)),
                         new Detail("Partitions", String.join("\n", TransactionsPage.partitionsOf(transaction)))),
                 Map.of("which", which),
-                () -> fence(coordinator, transaction));
+                () -> abort(coordinator, transaction));
     }
 
-    private String fence(int coordinator, TransactionState transaction) {
+    private String abort(int coordinator, TransactionState transaction) {
+        EndTxnRequest end = new EndTxnRequest(id(), transaction.producerId(), transaction.producerEpoch(), false);
+        short error = viewer.change(coordinator, Apis.END_TXN, end).errorCode();
+        if (ENDED_MEANWHILE.contains(ErrorCode.of(error))) {
+            throw notOpen();
+        }
+        ProblemException.check(error, null);
         InitProducerIdRequest request = InitProducerIdRequest.builder()
                 .transactionalId(id())
                 .transactionTimeoutMs(transaction.transactionTimeoutMs())

@@ -14,6 +14,7 @@ import io.tideline.broker.listener.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class Console {
             "sent", "The record has been written.",
             "elected", "The preferred leaders have been elected.",
             "edited", "The settings have been changed.",
-            "fenced", "The producer has been fenced, and whatever it had not committed has been aborted.",
+            "fenced", "The transaction has been aborted, and its producer fenced.",
             "reset", "The group's offsets have been reset.");
 
     private record Entry(String href, String label, boolean current) {}
@@ -47,6 +48,10 @@ public final class Console {
         this.sources = sources;
         this.logins = logins;
         this.login = new LoginPage(logins, (view, request) -> render(view, request, null), this::serve);
+    }
+
+    public static boolean readsRecords(WebRequest request) {
+        return Set.of("/records", "/record", "/value").contains(request.path());
     }
 
     public WebResponse answer(WebRequest request) {

@@ -1,5 +1,6 @@
 package io.tideline.broker.console;
 
+import io.tideline.broker.console.Action.Field.Kind;
 import io.tideline.broker.http.WebRequest;
 import io.tideline.broker.http.WebResponse;
 import java.util.ArrayList;
@@ -13,21 +14,25 @@ import java.util.stream.Stream;
 final class Dialog {
     static final String STEP = "step";
 
-    private record Input(Action.Field field, String value, boolean first) {
-        boolean line() {
-            return field.kind() == Action.Field.Kind.LINE;
-        }
-
-        boolean lines() {
-            return field.kind() == Action.Field.Kind.LINES;
-        }
-
-        boolean select() {
-            return field.kind() == Action.Field.Kind.SELECT;
-        }
-
-        boolean checkbox() {
-            return field.kind() == Action.Field.Kind.CHECKBOX;
+    /** Exactly one of the four flags is set. */
+    private record Input(
+            Action.Field field,
+            String value,
+            boolean first,
+            boolean line,
+            boolean lines,
+            boolean select,
+            boolean checkbox) {
+        static Input of(Action.Field field, String value, boolean first) {
+            Kind kind = field.kind();
+            return new Input(
+                    field,
+                    value,
+                    first,
+                    kind == Kind.LINE,
+                    kind == Kind.LINES,
+                    kind == Kind.SELECT,
+                    kind == Kind.CHECKBOX);
         }
     }
 
@@ -113,10 +118,10 @@ final class Dialog {
         List<Input> inputs = new ArrayList<>();
         for (Action.Field field : fields) {
             String value = request.fields().containsKey(field.name()) ? request.field(field.name()) : field.initial();
-            if (field.kind() == Action.Field.Kind.HIDDEN) {
+            if (field.kind() == Kind.HIDDEN) {
                 hidden.add(new Hidden(field.name(), value));
             } else {
-                inputs.add(new Input(field, value, inputs.isEmpty()));
+                inputs.add(Input.of(field, value, inputs.isEmpty()));
             }
         }
         return new View(

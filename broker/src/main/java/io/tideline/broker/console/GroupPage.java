@@ -23,6 +23,7 @@ record GroupPage(
         String moreMembers,
         List<OffsetRow> offsets,
         boolean hasOffsets,
+        boolean hidesTopics,
         Slice<?> slice) {
     private static final int MOST_MEMBERS = 200;
     private static final int MOST_TOPICS_OF_A_MEMBER = 20;
@@ -90,6 +91,7 @@ record GroupPage(
                                         members))
                                 .toList(),
                         !slice.items().isEmpty(),
+                        viewer.rights().hidesTopics(),
                         slice));
     }
 

@@ -15,7 +15,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** The groups that the user may see. */
-record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete, boolean limited, Slice<?> slice) {
+record GroupsPage(
+        String filter,
+        List<Row> rows,
+        boolean any,
+        boolean incomplete,
+        boolean limited,
+        boolean hidesTopics,
+        Slice<?> slice) {
     private static final int MOST_TOPICS_NAMED = 3;
 
     record Row(String name, String href, Badge state, String protocol, String topics, String lag, String age) {}
@@ -59,6 +66,7 @@ record GroupsPage(String filter, List<Row> rows, boolean any, boolean incomplete
                         !rows.isEmpty(),
                         answers.stream().anyMatch(Optional::isEmpty),
                         !viewer.rights().allowsOnCluster(Operation.DESCRIBE),
+                        viewer.rights().hidesTopics(),
                         slice));
     }
 

@@ -10,6 +10,9 @@ import java.util.regex.Pattern;
 final class JsonLayout {
     private static final int DEEPEST_INDENT = 16;
 
+    /** Indents can be many times the text. What would grow by more than twice its size and this stays as it is. */
+    private static final int MOST_ADDED_BYTES = 16 << 10;
+
     /** A string, which the cut may have left open, an empty container, or one other character. */
     private static final Pattern TOKEN = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.?)*+\"?|\\{\\s*+}|\\[\\s*+]|\\S");
 
@@ -27,6 +30,9 @@ final class JsonLayout {
                 case "," -> text.append(token).append(newLine(depth));
                 case ":" -> text.append(": ");
                 default -> text.append(token.startsWith("\"") ? token : token.replaceAll("\\s", ""));
+            }
+            if (text.length() > MOST_ADDED_BYTES + 3 * json.size()) {
+                return json;
             }
         }
         return ByteString.copyFrom(text.toString(), ISO_8859_1);

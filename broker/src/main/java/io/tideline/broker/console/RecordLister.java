@@ -34,9 +34,13 @@ final class RecordLister {
         this.query = new RecordQuery(viewer);
         this.topic = viewer.topic();
         List<Integer> partitions = query.partitions(topic);
-        this.peek = query.peek()
-                .setOrdered(partitions.size() > 1 && viewer.has(Feature.RECORD_SEARCH))
-                .build();
+        Peek.Builder wanted = query.peek();
+        if (viewer.has(Feature.RECORD_SEARCH)) {
+            // Every partition is read at least once, and a read backward may take a few tries.
+            wanted.setOrdered(partitions.size() > 1)
+                    .setMaxMillis((int) READING_TIME.toMillis() / Math.max(4, 2 * partitions.size()));
+        }
+        this.peek = wanted.build();
         this.extents = Positions.extents(viewer, topic, partitions);
         this.starts = Positions.each(extents, Extent::getStartOffset);
         this.ends = Positions.each(extents, Extent::getStableOffset);

@@ -72,10 +72,12 @@ final class RecordPager {
         return page;
     }
 
-    /** Whether, after {@link #follow}, some of what has arrived is not on the page. */
+    /** Whether, after {@link #follow}, some of what has arrived is not on the page, or there was no time to look. */
     boolean hasPassedOver(Map<Integer, Long> seen) {
-        return cursors.values().stream()
-                .anyMatch(cursor -> hasRecordFrom(cursor, seen.getOrDefault(cursor.partition, 0L)));
+        return cursors.values().stream().anyMatch(cursor -> {
+            long end = seen.getOrDefault(cursor.partition, 0L);
+            return hasRecordFrom(cursor, end) || (!cursor.isDone() && cursor.position() > end);
+        });
     }
 
     boolean hasMore() {

@@ -53,6 +53,10 @@ record RecordsPage(
             problem = refused;
         }
         boolean following = start == RecordQuery.Start.LIVE;
+        // Such a page can only grow at its end, whereas one of the newest records would turn into a live one.
+        boolean awaitsTransaction = !start.showsNewestFirst()
+                && !query.isSearch()
+                && !listing.heldBack().isEmpty();
         List<ShownRecord> records = listing.records().stream()
                 .map(placed -> ShownRecord.of(viewer, placed))
                 .toList();
@@ -60,7 +64,7 @@ record RecordsPage(
                 "records",
                 topic.name() + ": records",
                 "/topics",
-                following || (!query.isSearch() && !listing.heldBack().isEmpty()) ? 1_000 : 0,
+                following || awaitsTransaction ? 1_000 : 0,
                 new RecordsPage(
                         topic.name(),
                         Links.topic(topic.name()),

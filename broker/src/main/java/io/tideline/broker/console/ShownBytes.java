@@ -22,6 +22,11 @@ record ShownBytes(List<Run> runs) {
     private static final Pattern UNSEEN_IN_A_NAME = Pattern.compile("^ ++|(?<! ) ++\\z|[\\n\\t]|" + UNSEEN.pattern());
     private static final Pattern ANY = Pattern.compile("(?s).");
 
+    /** A run takes far more heap and markup than its text. What changes between the two kinds more often is not text. */
+    private static final int BYTES_PER_RUN = 16;
+
+    private static final int FEWEST_RUNS = 32;
+
     record Run(String text, boolean escape) {}
 
     /** For a value. {@code isCut} says that the last character may lack its end. */
@@ -39,7 +44,7 @@ record ShownBytes(List<Run> runs) {
     }
 
     private static ShownBytes of(ByteString bytes, boolean isCut, Pattern escaped) {
-        Runs runs = new Runs();
+        Runs runs = new Runs(Math.max(FEWEST_RUNS, bytes.size() / BYTES_PER_RUN));
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer in = bytes.asReadOnlyByteBuffer();
         CharBuffer text = CharBuffer.allocate(bytes.size());
@@ -48,39 +53,34 @@ record ShownBytes(List<Run> runs) {
             result = decoder.decode(in, text.clear(), !isCut);
             runs.addText(text.flip().toString(), escaped);
             for (int left = result.isError() ? result.length() : 0; left > 0; left--) {
-                runs.add("\\x" + HexFormat.of().toHexDigits(in.get()), true);
+                runs.addByte(in.get());
             }
         } while (result.isError());
         return new ShownBytes(runs.finish());
     }
 
-    /** Joins what follows another of its kind. */
+    /** Joins what follows another of its kind. Past the most runs, all the rest is one escape. */
     private static final class Runs {
+        private final int mostRuns;
         private final List<Run> runs = new ArrayList<>();
         private final StringBuilder last = new StringBuilder();
         private boolean isLastAnEscape;
 
+        Runs(int mostRuns) {
+            this.mostRuns = mostRuns;
+        }
+
         void addText(String text, Pattern escaped) {
             int done = 0;
             for (Matcher found = escaped.matcher(text); found.find(); done = found.end()) {
-                add(text.substring(done, found.start()), false);
-                found.group()
-                        .chars()
-                        .forEach(unit -> add(
-                                unit < 0x80
-                                        ? "\\x" + HexFormat.of().toHexDigits((byte) unit)
-                                        : "\\u" + HexFormat.of().toHexDigits((char) unit),
-                                true));
+                addVisible(text.substring(done, found.start()));
+                addEscaped(found.group());
             }
-            add(text.substring(done), false);
+            addVisible(text.substring(done));
         }
 
-        void add(String text, boolean isEscape) {
-            if (!text.isEmpty() && isEscape != isLastAnEscape) {
-                finish();
-                isLastAnEscape = isEscape;
-            }
-            last.append(text);
+        void addByte(byte bad) {
+            runOf(true).append("\\x").append(HexFormat.of().toHexDigits(bad));
         }
 
         List<Run> finish() {
@@ -89,6 +89,32 @@ record ShownBytes(List<Run> runs) {
                 last.setLength(0);
             }
             return runs;
+        }
+
+        private void addVisible(String text) {
+            if (runs.size() >= mostRuns) {
+                addEscaped(text);
+            } else if (!text.isEmpty()) {
+                runOf(false).append(text);
+            }
+        }
+
+        private void addEscaped(String text) {
+            text.chars().forEach(unit -> {
+                if (unit < 0x80) {
+                    addByte((byte) unit);
+                } else {
+                    runOf(true).append("\\u").append(HexFormat.of().toHexDigits((char) unit));
+                }
+            });
+        }
+
+        private StringBuilder runOf(boolean isEscape) {
+            if (isEscape != isLastAnEscape) {
+                finish();
+                isLastAnEscape = isEscape;
+            }
+            return last;
         }
     }
 }

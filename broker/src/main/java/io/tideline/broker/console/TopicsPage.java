@@ -87,14 +87,14 @@ record TopicsPage(
     }
 
     private static String emptinessOf(Viewer viewer, String filter, String state) {
-        String topic = viewer.rights().areUnlimited() ? "No topic" : "No topic that your ACLs let you describe";
+        String topic = viewer.rights().hidesTopics() ? "No topic that your ACLs let you describe" : "No topic";
         if (!filter.isEmpty()) {
             return "%s has “%s” in its name%s."
                     .formatted(topic, Shown.brief(filter), state.isEmpty() ? "" : " and is in that state");
         } else if (!state.isEmpty()) {
             return topic + " is in that state.";
         }
-        return viewer.rights().areUnlimited()
+        return !viewer.rights().hidesTopics()
                 ? "There are no topics yet."
                 : "There is no topic that your ACLs let you describe.";
     }

@@ -24,7 +24,7 @@ final class Peeker {
     private static final int MOST_BYTES = 2 << 20;
 
     /** Bytes are no bound on the time that batches take to inflate. */
-    private static final long MOST_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long MOST_MILLIS = 1_000;
 
     private static final byte READ_COMMITTED = 1;
 
@@ -33,7 +33,8 @@ final class Peeker {
     private final Function<FetchRequest, FetchResponse> fetch;
     private final LongSupplier maxTimestampBefore;
     private final Excerpt.Builder excerpt = Excerpt.newBuilder();
-    private final long startedNanos = System.nanoTime();
+    private long deadlineNanos;
+    private boolean hasBegun;
     private long offset;
     private long end;
 
@@ -74,14 +75,23 @@ final class Peeker {
     }
 
     private void read(RecordBatch batch, boolean isHidden) {
-        if (peek.getOrdered() && !excerpt.hasOrderTimeBefore()) {
-            orderTime = Math.max(maxTimestampBefore.getAsLong(), batch.maxTimestampBefore(offset));
-            excerpt.setOrderTimeBefore(orderTime);
+        if (!hasBegun) {
+            begin(batch);
         }
         if (isHidden || batch.forEachClipped(offset, sampler.limits(), this::offer)) {
             offset = Math.max(offset, batch.endOffset());
             orderTime = Math.max(orderTime, batch.maxTimestamp());
         }
+    }
+
+    private void begin(RecordBatch first) {
+        if (peek.getOrdered()) {
+            orderTime = Math.max(maxTimestampBefore.getAsLong(), first.maxTimestampBefore(offset));
+            excerpt.setOrderTimeBefore(orderTime);
+        }
+        long millis = peek.getMaxMillis() > 0 ? Math.min(MOST_MILLIS, peek.getMaxMillis()) : MOST_MILLIS;
+        deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        hasBegun = true;
     }
 
     private boolean offer(ClippedRecord record) {
@@ -100,7 +110,7 @@ final class Peeker {
     private boolean mayGoOn() {
         return offset < end
                 && excerpt.getRecordsCount() < peek.getMaxRecords()
-                && (offset == peek.getOffset() || System.nanoTime() - startedNanos < MOST_NANOS);
+                && (offset == peek.getOffset() || System.nanoTime() - deadlineNanos < 0);
     }
 
     private FetchResponse.PartitionData fetchNext() {

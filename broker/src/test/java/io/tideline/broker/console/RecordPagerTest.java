@@ -78,6 +78,20 @@ class RecordPagerTest {
     }
 
     @Test
+    void anArrivalThatThereWasNoTimeToReachIsOwnedUpTo() {
+        FakeTopic topic = FakeTopic.empty(1);
+        Map<Integer, Long> seen = topic.ends();
+        topic.append(0, 1);
+        topic.logs.get(0).end = 1_000;
+        topic.chanceOfRunningOut = 1;
+
+        RecordPager pager = topic.pager(topic.ends(), true);
+
+        assertThat(pager.follow(seen, List.of())).isEmpty();
+        assertThat(pager.hasPassedOver(seen)).isTrue();
+    }
+
+    @Test
     void aLongGapIsCrossedBackwardInFewReads() {
         FakeTopic topic = FakeTopic.empty(1);
         topic.append(0, 1);
@@ -117,7 +131,7 @@ class RecordPagerTest {
                 FakeLog log = new FakeLog();
                 logs.add(log);
                 log.start = log.end = random.nextInt(1_000);
-                log.offsetsPerRead = 1 + random.nextInt(random.nextBoolean() ? 8 : 2_000);
+                log.offsetsPerRead = 1L + random.nextInt(random.nextBoolean() ? 8 : 2_000);
                 for (int i = 0, records = random.nextInt(200); i < records; i++) {
                     append(partition, random.nextInt(20) == 0 ? random.nextInt(300) : i + random.nextInt(3));
                     log.end += random.nextInt(10) == 0 ? random.nextInt(200) : 0;

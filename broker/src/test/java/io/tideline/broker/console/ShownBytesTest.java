@@ -51,6 +51,16 @@ class ShownBytesTest {
     }
 
     @Test
+    void whatIsShownStaysInProportionToItsBytes() {
+        ShownBytes striped = ShownBytes.ofText(hex("6100".repeat(2_048)), false);
+        ByteString deep = text("[".repeat(20) + "1,".repeat(2_000));
+
+        assertThat(striped.runs()).hasSizeLessThan(260);
+        assertThat(marked(striped)).startsWith("a[\\x00]a").endsWith("\\x61\\x00\\x61\\x00]");
+        assertThat(JsonLayout.indent(deep)).isEqualTo(deep);
+    }
+
+    @Test
     void jsonIsIndentedWithItsTokensAsTheyAre() {
         assertThat(JsonLayout.indent(text("{\"id\" :9007199254740993,\r\n\"in\":[\"é,{\\\"\\u00e9\",{\r\n}]}"))
                         .toStringUtf8())

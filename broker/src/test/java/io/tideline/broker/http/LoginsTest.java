@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class LoginsTest {
     private static final ScramCredential CREDENTIAL =
-            ScramCredential.ofPassword(Scram.values()[0], "secret", Scram.MIN_ITERATIONS);
+            ScramCredential.ofPassword(Scram.SHA_256, "secret", Scram.MIN_ITERATIONS);
 
     private Instant now = Instant.parse("2030-01-31T09:00:00Z");
 

@@ -138,6 +138,8 @@ class ConsoleRecordsIT extends InABrowser {
 
         browser.await("#records", "An open transaction holds back partition 0 from offset 0 to its end at 2");
         browser.screenshot("held-back");
+        browser.open(cluster.node(1), "/records?from=newest&topic=" + partition.topic());
+        assertThat(browser.script("return document.body.dataset.refresh")).isEqualTo("0");
         browser.press("Show the open transactions");
         browser.await("#transactions tr", transaction.id());
         assertThat(browser.texts("#transactions td")).contains("• Open", partition.topic() + ": 0");

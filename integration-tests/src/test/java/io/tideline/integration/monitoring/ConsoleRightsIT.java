@@ -169,6 +169,10 @@ class ConsoleRightsIT {
             assertThat(Web.textOf(refusal)).containsPattern("No ACL allows you to .*That takes ");
         });
         assertThat(ann.text("/topic?topic=open")).contains("That takes DescribeConfigs");
+        for (String page : List.of("/groups", "/group?group=shared")) {
+            assertThat(ann.text(page)).contains("the topics that your ACLs let you describe");
+            assertThat(root.text(page)).doesNotContain("ACLs");
+        }
     }
 
     @Test
