@@ -88,6 +88,10 @@ final class AcknowledgementDropper extends ChannelDuplexHandler {
     }
 
     private boolean acknowledges(ByteBuf response) {
+        // After version 0 of SaslHandshake, tokens come with no header, and the last may be empty.
+        if (response.readableBytes() < Integer.BYTES) {
+            return false;
+        }
         Short version =
                 versionsByCorrelationId.remove(ResponseHeader.read(response).correlationId());
         return version != null

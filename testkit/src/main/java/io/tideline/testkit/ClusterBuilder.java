@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -14,11 +16,31 @@ import java.util.stream.IntStream;
 public final class ClusterBuilder {
     private final Map<String, String> settings = new HashMap<>();
     private final Map<Integer, Map<String, String>> nodeSettings = new TreeMap<>();
+    private final Set<String> users = new HashSet<>();
+    private SecurityProtocol security = SecurityProtocol.PLAINTEXT;
     private int nodes = 3;
     private OptionalInt voters = OptionalInt.empty();
     private Duration timeout = Duration.ofSeconds(30);
 
     ClusterBuilder() {}
+
+    /** From the attributes that the kit's annotations have in common. */
+    static ClusterBuilder ofAttributes(
+            int nodes, int voters, String[] settings, SecurityProtocol security, String[] users) {
+        ClusterBuilder builder =
+                new ClusterBuilder().nodes(nodes).security(security).users(users);
+        if (voters != 0) {
+            builder.voters(voters);
+        }
+        for (String setting : settings) {
+            String[] parts = setting.split("=", 2);
+            if (parts.length < 2) {
+                throw new IllegalArgumentException("Write the setting '%s' as name=value.".formatted(setting));
+            }
+            builder.setting(parts[0].strip(), parts[1]);
+        }
+        return builder;
+    }
 
     /** From 1 to 9, and 3 by default. Their ids count from 1. */
     public ClusterBuilder nodes(int count) {
@@ -52,6 +74,23 @@ public final class ClusterBuilder {
         return this;
     }
 
+    /**
+     * How clients connect, which is {@code PLAINTEXT} by default. For any other protocol the kit generates certificates
+     * and passwords, and a super user named {@code admin}: see {@link TestCluster#clientProperties()}.
+     */
+    public ClusterBuilder security(SecurityProtocol protocol) {
+        security = requireNonNull(protocol, "protocol");
+        return this;
+    }
+
+    /** Adds users beside {@code admin}, who may do nothing until ACLs allow it. They need {@link #security}. */
+    public ClusterBuilder users(String... names) {
+        for (String name : names) {
+            users.add(ClusterSecurity.requireUserName(name));
+        }
+        return this;
+    }
+
     /** How long each of the cluster's waits may take. 30 seconds by default. */
     public ClusterBuilder timeout(Duration limit) {
         if (limit.toMillis() < 1) {
@@ -78,8 +117,11 @@ public final class ClusterBuilder {
                         "There is a setting for node %s, but the cluster's nodes are 1 to %s.".formatted(node, nodes));
             }
         }
+        if (security == SecurityProtocol.PLAINTEXT && !users.isEmpty()) {
+            throw new IllegalArgumentException("A cluster has no users under PLAINTEXT: set 'security' to SASL_SSL.");
+        }
         Site site = Site.layOut(
-                IntStream.rangeClosed(1, nodes).mapToObj(this::settingsOf).toList(), voterCount);
+                IntStream.rangeClosed(1, nodes).mapToObj(this::settingsOf).toList(), voterCount, security, users);
         try {
             Site.together(site.hosts(), Host::start);
             new Observer(site, timeout, () -> {}).awaitRegistered();

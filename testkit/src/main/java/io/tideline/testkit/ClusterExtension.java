@@ -51,18 +51,9 @@ final class ClusterExtension implements ParameterResolver, AfterEachCallback, Af
     }
 
     private static TestCluster start(TidelineTest wanted) {
-        ClusterBuilder builder = TestCluster.builder().nodes(wanted.nodes());
-        if (wanted.voters() != 0) {
-            builder.voters(wanted.voters());
-        }
-        for (String setting : wanted.settings()) {
-            String[] parts = setting.split("=", 2);
-            if (parts.length < 2) {
-                throw new IllegalArgumentException("Write the setting '%s' as name=value.".formatted(setting));
-            }
-            builder.setting(parts[0].strip(), parts[1]);
-        }
-        return builder.start();
+        return ClusterBuilder.ofAttributes(
+                        wanted.nodes(), wanted.voters(), wanted.settings(), wanted.security(), wanted.users())
+                .start();
     }
 
     /** Not left to the store, which closes what it holds in some versions of JUnit only. */

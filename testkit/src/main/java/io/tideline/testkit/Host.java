@@ -1,7 +1,9 @@
 package io.tideline.testkit;
 
 import io.tideline.broker.Node;
+import io.tideline.broker.config.Listener;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.protocol.Endpoint;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,15 @@ final class Host {
 
     NodeConfig config() {
         return config;
+    }
+
+    /** Where the kit itself calls the node. */
+    Endpoint directAddress() {
+        return config.listeners().stream()
+                .filter(listener -> listener.name().equals(ClusterSecurity.KIT_LISTENER))
+                .map(Listener::bound)
+                .findAny()
+                .orElseGet(config::clientListener);
     }
 
     Drive drive() {

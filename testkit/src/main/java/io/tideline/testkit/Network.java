@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 final class Network implements AutoCloseable {
     private record Route(int caller, Endpoint listener) {}
 
-    private record Relay(Link link, Endpoint address, Endpoint target) {}
+    private record Relay(Link link, Endpoint address, Endpoint target, boolean readsRequests) {}
 
     private final EventLoopGroup loops = Transport.newLoops("tideline-testkit-network", 1);
     private final LinkFaults faults = new LinkFaults();
@@ -35,8 +35,9 @@ final class Network implements AutoCloseable {
     /** Belongs to the loop. */
     private final Set<RelayedConnection> connections = new HashSet<>();
 
-    void addRelay(Link link, Endpoint address, Endpoint listener) {
-        relays.put(new Route(link.from(), listener), new Relay(link, address, listener));
+    /** A relay that reads requests can drop acknowledgements, and needs Kafka's protocol in the clear. */
+    void addRelay(Link link, Endpoint address, Endpoint listener, boolean readsRequests) {
+        relays.put(new Route(link.from(), listener), new Relay(link, address, listener, readsRequests));
     }
 
     /** What a party dials to reach a listener. A node reaches its own directly. */
@@ -86,8 +87,8 @@ final class Network implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel caller) {
-                        RelayedConnection connection =
-                                new RelayedConnection(relay.link(), relay.target(), faults, caller);
+                        RelayedConnection connection = new RelayedConnection(
+                                relay.link(), relay.target(), relay.readsRequests(), faults, caller);
                         connections.add(connection);
                         connection.ended().thenRun(() -> connections.remove(connection));
                         connection.proceed();

@@ -44,7 +44,7 @@ final class PartitionReader {
     }
 
     private boolean readToEnd(int leader) {
-        try (DirectConnection connection = new DirectConnection(site.host(leader), observer.timeout())) {
+        try (DirectConnection connection = new DirectConnection(site, leader, observer.timeout())) {
             while (true) {
                 FetchResponse.PartitionData answer = connection
                         .call(Apis.FETCH, request())

@@ -15,7 +15,8 @@ import java.util.concurrent.ThreadLocalRandom;
  * is down. They come in blocks whose first port stays bound as a claim, which keeps other clusters on the machine out.
  */
 final class Ports implements AutoCloseable {
-    private static final String HOST = "127.0.0.1";
+    static final String HOST = "127.0.0.1";
+
     private static final int FIRST_PORT = 10_000;
     private static final int BLOCKS = 250;
     private static final int PORTS_PER_BLOCK = 40;

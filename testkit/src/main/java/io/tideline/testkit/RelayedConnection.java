@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class RelayedConnection {
     private final Link link;
     private final Endpoint target;
+    private final boolean readsRequests;
     private final LinkFaults faults;
     private final Channel caller;
     private final Flow outward;
@@ -20,9 +21,10 @@ final class RelayedConnection {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private @Nullable Channel callee;
 
-    RelayedConnection(Link link, Endpoint target, LinkFaults faults, Channel caller) {
+    RelayedConnection(Link link, Endpoint target, boolean readsRequests, LinkFaults faults, Channel caller) {
         this.link = link;
         this.target = target;
+        this.readsRequests = readsRequests;
         this.faults = faults;
         this.caller = caller;
         this.outward = new Flow(link, faults, caller.eventLoop());
@@ -57,7 +59,7 @@ final class RelayedConnection {
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        if (link.from() == Link.CLIENTS) {
+                        if (readsRequests) {
                             AcknowledgementDropper.install(channel.pipeline(), link.to(), faults);
                         }
                         channel.pipeline().addLast(back);

@@ -5,6 +5,7 @@ import io.tideline.broker.config.NodeConfig;
 import io.tideline.metadata.durable.DurableFiles;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -20,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** All that one cluster holds on the machine: its hosts, their network, ports and folder. */
+/** All that one cluster holds on the machine: its hosts, their network, ports, keys and folder. */
 final class Site implements AutoCloseable {
     static final int MAX_NODES = 9;
 
@@ -48,6 +50,7 @@ final class Site implements AutoCloseable {
     private final Network network = new Network();
     private final List<Host> hosts = new CopyOnWriteArrayList<>();
     private String voterList = "";
+    private @Nullable ClusterSecurity security;
     private volatile @Nullable String clusterId;
 
     private Site(Path folder) {
@@ -55,7 +58,7 @@ final class Site implements AutoCloseable {
     }
 
     /** Starts no node. {@code settings} has an element for each, and the first {@code voters} of them vote. */
-    static Site layOut(List<Map<String, String>> settings, int voters) {
+    static Site layOut(List<Map<String, String>> settings, int voters, SecurityProtocol protocol, Set<String> users) {
         Site site;
         try {
             site = new Site(Files.createTempDirectory("tideline-testkit-").toAbsolutePath());
@@ -63,6 +66,9 @@ final class Site implements AutoCloseable {
             throw new UncheckedIOException("Cannot make a folder for the cluster: check 'java.io.tmpdir'.", cause);
         }
         try {
+            if (protocol != SecurityProtocol.PLAINTEXT) {
+                site.secure(protocol, users);
+            }
             site.addHosts(settings, voters);
             return site;
         } catch (RuntimeException failure) {
@@ -103,6 +109,30 @@ final class Site implements AutoCloseable {
 
     Network network() {
         return network;
+    }
+
+    /** Empty under {@link SecurityProtocol#PLAINTEXT}. */
+    Optional<ClusterSecurity> security() {
+        return Optional.ofNullable(security);
+    }
+
+    SecurityProtocol protocol() {
+        return security().map(ClusterSecurity::protocol).orElse(SecurityProtocol.PLAINTEXT);
+    }
+
+    /** A new file, which is deleted with the site. */
+    Path writeClientFile(Map<String, Object> settings) {
+        Properties properties = new Properties();
+        properties.putAll(settings);
+        try {
+            Path file = Files.createTempFile(folder, "client-", ".properties");
+            try (OutputStream out = Files.newOutputStream(file)) {
+                properties.store(out, null);
+            }
+            return file;
+        } catch (IOException cause) {
+            throw new UncheckedIOException("Cannot write a client file in " + folder + ".", cause);
+        }
     }
 
     List<Host> hosts() {
@@ -146,6 +176,14 @@ final class Site implements AutoCloseable {
         }
     }
 
+    private void secure(SecurityProtocol protocol, Set<String> users) {
+        try {
+            security = new ClusterSecurity(protocol, users, folder);
+        } catch (IOException cause) {
+            throw new UncheckedIOException("Cannot write the cluster's certificates in " + folder + ".", cause);
+        }
+    }
+
     private void addHosts(List<Map<String, String>> settings, int voters) {
         List<NodeAddresses> own =
                 settings.stream().map(node -> NodeAddresses.from(ports)).toList();
@@ -160,11 +198,9 @@ final class Site implements AutoCloseable {
     private Host addHost(Map<String, String> settings, NodeAddresses own) {
         int id = hosts.size() + 1;
         Endpoint advertised = ports.take();
-        Map<String, String> all = new HashMap<>(settings);
+        Map<String, String> all = withListeners(settings, own.client(), advertised);
         all.put("node.id", Integer.toString(id));
         all.put("log.dirs", folder.resolve("node-" + id).toString());
-        all.put("listeners", "PLAINTEXT://" + own.client());
-        all.put("advertised.listeners", "PLAINTEXT://" + advertised);
         all.put("peer.listener", own.peer().toString());
         all.put("raft.listener", own.raft().toString());
         all.put("http.listener", own.http().toString());
@@ -175,13 +211,27 @@ final class Site implements AutoCloseable {
         } catch (StartupException badSetting) {
             throw new IllegalArgumentException(badSetting.getMessage(), badSetting);
         }
-        network.addRelay(new Link(Link.CLIENTS, id), advertised, own.client());
+        network.addRelay(
+                new Link(Link.CLIENTS, id),
+                advertised,
+                own.client(),
+                /* readsRequests= */ !protocol().hasTls());
         for (Host other : hosts) {
             addRelays(other, host);
             addRelays(host, other);
         }
         hosts.add(host);
         return host;
+    }
+
+    private Map<String, String> withListeners(Map<String, String> settings, Endpoint bound, Endpoint advertised) {
+        if (security != null) {
+            return security.nodeSettings(settings, bound, advertised, ports.take());
+        }
+        Map<String, String> all = new HashMap<>(settings);
+        all.put("listeners", "PLAINTEXT://" + bound);
+        all.put("advertised.listeners", "PLAINTEXT://" + advertised);
+        return all;
     }
 
     /** A cluster that one node founded takes more voters only if that node's settings name it. */
@@ -199,7 +249,7 @@ final class Site implements AutoCloseable {
     /** For Raft too, since any node may be made a voter. */
     private void addRelays(Host caller, Host callee) {
         Link link = new Link(caller.id(), callee.id());
-        network.addRelay(link, ports.take(), callee.config().peerListener());
-        network.addRelay(link, ports.take(), callee.config().raftListener());
+        network.addRelay(link, ports.take(), callee.config().peerListener(), /* readsRequests= */ false);
+        network.addRelay(link, ports.take(), callee.config().raftListener(), /* readsRequests= */ false);
     }
 }

@@ -52,6 +52,39 @@ public final class TestCluster implements AutoCloseable {
         return nodes().stream().map(this::address).collect(Collectors.joining(","));
     }
 
+    /**
+     * All that a Kafka client needs to connect, in a new map that is the caller's to add to. Where the cluster has {@linkplain
+     * ClusterBuilder#security security}, the client is the super user {@code admin}.
+     */
+    public Map<String, Object> clientProperties() {
+        return site().security().isPresent() ? clientProperties(ClusterSecurity.ADMIN) : addressProperties();
+    }
+
+    /** Like {@link #clientProperties()}, as one of the cluster's {@linkplain ClusterBuilder#users users}. */
+    public Map<String, Object> clientProperties(String user) {
+        Map<String, Object> all = addressProperties();
+        all.putAll(security().clientSettings(user));
+        return all;
+    }
+
+    /**
+     * Writes {@link #clientProperties()} to a new file, for Tideline's client and command line and for Kafka's tools. It is
+     * deleted with the cluster.
+     */
+    public Path clientFile() {
+        return site.writeClientFile(clientProperties());
+    }
+
+    /** Like {@link #clientFile()}, as one of the cluster's {@linkplain ClusterBuilder#users users}. */
+    public Path clientFile(String user) {
+        return site.writeClientFile(clientProperties(user));
+    }
+
+    /** The password that was generated for a user, which is good for every mechanism that the nodes serve. */
+    public String password(String user) {
+        return security().password(user);
+    }
+
     /** The {@code host:port} at which clients reach one node. */
     public String address(int node) {
         return host(node).config().advertisedListener().toString();
@@ -269,9 +302,15 @@ public final class TestCluster implements AutoCloseable {
      *
      * @return completes when that has happened, and is cancelled if the node is healed first. Actions chained to it run
      *     on the network's thread, so any that blocks or calls this cluster must be {@code Async}.
+     * @throws IllegalStateException if clients use TLS
      */
     public synchronized CompletableFuture<Void> dropNextAcknowledgement(int node) {
         host(node);
+        if (site.protocol().hasTls()) {
+            throw new IllegalStateException(
+                    "Cannot drop an acknowledgement under %s, since TLS hides which answer is one: use SASL_PLAINTEXT or PLAINTEXT for this test."
+                            .formatted(site.protocol()));
+        }
         CompletableFuture<Void> dropped = new CompletableFuture<>();
         site.network().change(faults -> faults.dropAcknowledgement(node, dropped));
         return dropped;
@@ -319,6 +358,20 @@ public final class TestCluster implements AutoCloseable {
             closed = true;
             site.close();
         }
+    }
+
+    private Map<String, Object> addressProperties() {
+        return new HashMap<>(Map.of(
+                "bootstrap.servers",
+                bootstrapServers(),
+                "security.protocol",
+                site.protocol().name()));
+    }
+
+    private ClusterSecurity security() {
+        return site().security()
+                .orElseThrow(() -> new IllegalStateException(
+                        "A cluster has no users under PLAINTEXT: start it with 'security' set to SASL_SSL."));
     }
 
     private void heal(List<Host> hosts) {

@@ -27,6 +27,12 @@ public @interface TidelineTest {
     /** Settings for every node, each as {@code name=value}. */
     String[] settings() default {};
 
+    /** How clients connect: see {@link ClusterBuilder#security}. */
+    SecurityProtocol security() default SecurityProtocol.PLAINTEXT;
+
+    /** Users beside {@code admin}, who may do nothing until ACLs allow it. */
+    String[] users() default {};
+
     /**
      * Whether all tests of the class get the same cluster, with the topics and faults that earlier ones left. Only then
      * can a constructor or a {@code @BeforeAll} method take it.

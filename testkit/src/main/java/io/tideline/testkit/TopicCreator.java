@@ -27,18 +27,18 @@ final class TopicCreator {
                                 new CreateTopicsRequest.CreatableTopicConfig(setting.getKey(), setting.getValue()))
                         .toList());
         int timeoutMillis = (int) Math.min(Integer.MAX_VALUE, observer.timeout().toMillis());
-        Host controller = site.host(observer.awaitController());
+        int controller = observer.awaitController();
         CreateTopicsResponse.CreatableTopicResult result;
         // The node's own timeout comes first, and says more.
         try (DirectConnection connection =
-                new DirectConnection(controller, observer.timeout().plusSeconds(1))) {
+                new DirectConnection(site, controller, observer.timeout().plusSeconds(1))) {
             result = connection
                     .call(Apis.CREATE_TOPICS, new CreateTopicsRequest(List.of(topic), timeoutMillis, false))
                     .topics()
                     .get(0);
         } catch (IOException cause) {
             throw new UncheckedIOException(
-                    "Node %s did not answer the request to create topic '%s'.".formatted(controller.id(), name), cause);
+                    "Node %s did not answer the request to create topic '%s'.".formatted(controller, name), cause);
         }
         if (result.errorCode() == ErrorCode.REQUEST_TIMED_OUT.code()) {
             throw new AssertionError(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class MisuseTest {
@@ -20,6 +21,25 @@ class MisuseTest {
         assertRefused(() -> TestCluster.builder().setting("num.partition", "2").start(), "num.partitions");
         assertRefused(
                 () -> TestCluster.builder().setting(2, "num.partitions", "many").start(), "many");
+    }
+
+    @Test
+    void badUserOrSecuritySettingIsNamed() {
+        assertRefused(() -> TestCluster.builder().users("billing").start(), "no users under PLAINTEXT");
+        assertRefused(() -> TestCluster.builder().users("a\" b"), "Cannot name a user 'a\" b'");
+        assertRefused(() -> TestCluster.builder().users(""), "Cannot name a user ''");
+        assertRefused(() -> TestCluster.builder().users("ANONYMOUS"), "reserved");
+        for (String name : List.of(
+                "ssl.client.auth",
+                "sasl.bootstrap.credentials",
+                "listener.name.sasl_plaintext.sasl.enabled.mechanisms")) {
+            assertRefused(
+                    () -> TestCluster.builder()
+                            .security(SecurityProtocol.SASL_PLAINTEXT)
+                            .setting(name, "x")
+                            .start(),
+                    "sets '" + name + "' itself");
+        }
     }
 
     @Test
@@ -46,6 +66,7 @@ class MisuseTest {
     @Test
     @TidelineTest(nodes = 1)
     void faultThatCannotApplySaysWhatToDo(TestCluster cluster) {
+        assertUntimely(() -> cluster.clientProperties("admin"), "no users under PLAINTEXT");
         cluster.hangDisk(1);
         assertUntimely(() -> cluster.stop(1), "heal it first, or kill it");
         cluster.heal();
@@ -55,6 +76,7 @@ class MisuseTest {
         assertUntimely(() -> cluster.corrupt(1, Damage.segment("orders", 0)), "a segment of orders-0");
         cluster.close();
         assertUntimely(cluster::bootstrapServers, "closed");
+        assertUntimely(cluster::clientFile, "closed");
         assertUntimely(cluster::controller, "closed");
         assertUntimely(() -> cluster.restart(1), "closed");
     }
@@ -73,7 +95,7 @@ class MisuseTest {
 
     @Test
     void waitThatRunsOutDescribesTheNodes() {
-        try (Site site = Site.layOut(List.of(Map.of()), 1)) {
+        try (Site site = Site.layOut(List.of(Map.of()), 1, SecurityProtocol.PLAINTEXT, Set.of())) {
             Observer observer = new Observer(site, Duration.ofMillis(1), () -> {});
 
             assertThatThrownBy(observer::awaitController)

@@ -23,7 +23,7 @@ class NetworkTest {
 
     @BeforeEach
     void addRelay() {
-        network.addRelay(LINK, relay, listener);
+        network.addRelay(LINK, relay, listener, /* readsRequests= */ false);
     }
 
     @AfterEach

@@ -20,6 +20,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +28,7 @@ class StaleLeaderTest {
     /** Kafka's producer would retry a {@code REQUEST_TIMED_OUT} on the same node, without asking who leads. */
     @Test
     void leaderOutOfTouchClosesTheConnectionOfWriteThatTimesOut() throws IOException {
-        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3)) {
+        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
             Site.together(site.hosts(), Host::start);
             TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
             cluster.awaitReady();
@@ -42,7 +43,7 @@ class StaleLeaderTest {
                     new RecordBatchBuilder().add(0, null, new byte[1]).build().bytes();
             ProduceRequest.TopicProduceData topic = new ProduceRequest.TopicProduceData(
                     TOPIC, Message.NO_UUID, List.of(new ProduceRequest.PartitionProduceData(0, batch)));
-            try (DirectConnection client = new DirectConnection(leader, PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(site, leader.id(), PATIENCE)) {
                 assertThatThrownBy(() ->
                                 client.call(Apis.PRODUCE, new ProduceRequest(null, (short) -1, 10, List.of(topic))))
                         .isInstanceOf(EOFException.class);
@@ -53,11 +54,11 @@ class StaleLeaderTest {
     @Test
     void coordinatorThatIsCutOffShowsNoOffsetsFromTheFirstMoment() throws IOException {
         Map<String, String> settings = Map.of("offsets.topic.num.partitions", "1");
-        try (Site site = Site.layOut(List.of(settings, settings, settings), 3)) {
+        try (Site site = Site.layOut(List.of(settings, settings, settings), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
             Site.together(site.hosts(), Host::start);
             TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
             cluster.awaitReady();
-            try (DirectConnection client = new DirectConnection(site.host(1), PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(site, 1, PATIENCE)) {
                 client.call(
                         Apis.FIND_COORDINATOR,
                         FindCoordinatorRequest.builder()
@@ -66,7 +67,7 @@ class StaleLeaderTest {
             }
             Host coordinator = site.host(cluster.awaitLeader("__consumer_offsets", 0));
 
-            try (DirectConnection client = new DirectConnection(coordinator, PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(site, coordinator.id(), PATIENCE)) {
                 eventually(() -> assertThat(fetchOffsets(client)).isEqualTo(ErrorCode.NONE));
                 cluster.isolateFromPeers(coordinator.id());
 
@@ -97,7 +98,7 @@ class StaleLeaderTest {
 
     /** Asks the leader of an empty partition, before it is cut off and from the first moment after. */
     private static void assertAnswersChangeWhenCutOff(Question question, ErrorCode before) throws IOException {
-        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3)) {
+        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
             Site.together(site.hosts(), Host::start);
             TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
             cluster.awaitReady();
@@ -105,7 +106,7 @@ class StaleLeaderTest {
             Host leader = site.host(cluster.leaderOf(TOPIC, 0));
             UUID topicId = new Observer(site, PATIENCE, () -> {}).topic(TOPIC).id();
 
-            try (DirectConnection client = new DirectConnection(leader, PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(site, leader.id(), PATIENCE)) {
                 eventually(() -> assertThat(question.ask(client, topicId)).isEqualTo(before));
                 cluster.isolateFromPeers(leader.id());
 

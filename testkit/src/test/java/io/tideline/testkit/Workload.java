@@ -10,7 +10,6 @@ import io.tideline.history.Send;
 import io.tideline.history.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -43,8 +42,8 @@ final class Workload implements AutoCloseable {
         this.cluster = cluster;
         this.partitions = partitions;
         cluster.createTopic(TOPIC, partitions);
-        Map<String, Object> settings = new HashMap<>(Map.of(
-                "bootstrap.servers", cluster.bootstrapServers(),
+        Map<String, Object> settings = cluster.clientProperties();
+        settings.putAll(Map.of(
                 "request.timeout.ms", 1000,
                 "retry.backoff.max.ms", 200,
                 "reconnect.backoff.max.ms", 200,
@@ -91,10 +90,10 @@ final class Workload implements AutoCloseable {
     List<String> consume(int index) {
         TopicPartition partition = new TopicPartition(TOPIC, index);
         List<String> values = new ArrayList<>();
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
-                Map.of("bootstrap.servers", cluster.bootstrapServers(), "fetch.max.wait.ms", 10),
-                new StringDeserializer(),
-                new StringDeserializer())) {
+        Map<String, Object> settings = cluster.clientProperties();
+        settings.put("fetch.max.wait.ms", 10);
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             consumer.assign(List.of(partition));
             consumer.seek(partition, 0);
             history.seek("consumer", new Partition(TOPIC, index));
