@@ -14,6 +14,8 @@
 
   <properties>
     <old.netty.version>4.1.141.Final</old.netty.version>
+    <log4j.version>2.26.1</log4j.version>
+    <logback.version>1.6.8</logback.version>
   </properties>
 
   <dependencies>
@@ -79,8 +81,8 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <!-- The rest stay dependencies. JNI binds the codecs to their class names, Ratis hides its own Netty and
-                   protobuf, and SLF4J must be the user's for the logs to arrive. -->
+              <!-- The rest stay dependencies. JNI binds the codecs to their class names, ratis-thirdparty has its Netty
+                   and protobuf under names of its own, and SLF4J must be the user's for the logs to arrive. -->
               <artifactSet>
                 <includes>
                   <include>io.tideline:tideline-broker</include>
@@ -89,18 +91,20 @@
                   <include>io.tideline:tideline-raft-metadata</include>
                   <include>io.netty:*</include>
                   <include>com.google.protobuf:*</include>
-                                    <include>com.github.spullara.mustache.java:*</include>
+                  <include>com.github.spullara.mustache.java:*</include>
                   <include>com.google.re2j:*</include>
-
                   <include>io.micrometer:*</include>
                   <include>io.prometheus:*</include>
                   <include>org.bouncycastle:*</include>
                   <include>org.hdrhistogram:*</include>
                   <include>org.apache.commons:*</include>
-                                    <include>org.pcollections:*</include>
+                  <include>org.apache.ratis:*</include>
+                  <include>org.pcollections:*</include>
                   <include>org.webjars.npm:*</include>
-
                 </includes>
+                <excludes>
+                  <exclude>org.apache.ratis:ratis-thirdparty-misc</exclude>
+                </excludes>
               </artifactSet>
               <promoteTransitiveDependencies>true</promoteTransitiveDependencies>
               <dependencyReducedPomLocation>${project.build.directory}/published-pom.xml</dependencyReducedPomLocation>
@@ -130,12 +134,11 @@
                   <shadedPattern>io.tideline.shaded.com.google.protobuf</shadedPattern>
                 </relocation>
                 <relocation>
-                                    <pattern>com.github.mustachejava</pattern>
+                  <pattern>com.github.mustachejava</pattern>
                   <shadedPattern>io.tideline.shaded.com.github.mustachejava</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.google.re2j</pattern>
-
                   <shadedPattern>io.tideline.shaded.com.google.re2j</shadedPattern>
                 </relocation>
                 <relocation>
@@ -162,6 +165,20 @@
                   <pattern>org.pcollections</pattern>
                   <shadedPattern>io.tideline.shaded.org.pcollections</shadedPattern>
                 </relocation>
+                <!-- The first match counts. An exclusion would be tried on every name in the jar, which takes seconds. -->
+                <relocation>
+                  <pattern>org.apache.ratis.thirdparty</pattern>
+                  <shadedPattern>org.apache.ratis.thirdparty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.ratis</pattern>
+                  <shadedPattern>io.tideline.shaded.org.apache.ratis</shadedPattern>
+                </relocation>
+                <!-- Every class in the jar then gets its logger from the kit, which keeps it quiet. -->
+                <relocation>
+                  <pattern>org.slf4j.LoggerFactory</pattern>
+                  <shadedPattern>io.tideline.testkit.logging.NodeLoggers</shadedPattern>
+                </relocation>
                 <!-- Netty works out its native library's name from its own package. -->
                 <relocation>
                   <pattern>META-INF/native/libnetty</pattern>
@@ -181,6 +198,7 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/services/java.security.Provider</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/*.kotlin_module</exclude>
                     <exclude>META-INF/*.properties</exclude>
                     <exclude>META-INF/maven/**</exclude>
@@ -204,6 +222,9 @@
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>ratis-version.properties</resource>
                 </transformer>
               </transformers>
             </configuration>
@@ -248,6 +269,11 @@
                   <version>1.7.36</version>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-simple</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>com.google.protobuf</groupId>
                   <artifactId>protobuf-java</artifactId>
                   <version>3.25.5</version>
@@ -280,6 +306,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <groups>${test.tags}</groups>
           <systemPropertyVariables>
             <testkit.jar>${project.build.directory}/${project.build.finalName}.jar</testkit.jar>
           </systemPropertyVariables>
@@ -298,7 +325,71 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <excludePackageNames>io.tideline.testkit.logging</excludePackageNames>
+        </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>logging-backends</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>ch.qos.logback</groupId>
+                      <artifactId>logback-classic</artifactId>
+                      <version>${logback.version}</version>
+                      <outputDirectory>${project.build.directory}/backends/logback</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>ch.qos.logback</groupId>
+                      <artifactId>logback-core</artifactId>
+                      <version>${logback.version}</version>
+                      <outputDirectory>${project.build.directory}/backends/logback</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.logging.log4j</groupId>
+                      <artifactId>log4j-api</artifactId>
+                      <version>${log4j.version}</version>
+                      <outputDirectory>${project.build.directory}/backends/log4j</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.logging.log4j</groupId>
+                      <artifactId>log4j-core</artifactId>
+                      <version>${log4j.version}</version>
+                      <outputDirectory>${project.build.directory}/backends/log4j</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.logging.log4j</groupId>
+                      <artifactId>log4j-slf4j2-impl</artifactId>
+                      <version>${log4j.version}</version>
+                      <outputDirectory>${project.build.directory}/backends/log4j</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.slf4j</groupId>
+                      <artifactId>slf4j-jdk14</artifactId>
+                      <outputDirectory>${project.build.directory}/backends/jul</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

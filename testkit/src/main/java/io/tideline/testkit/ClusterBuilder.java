@@ -3,6 +3,7 @@ package io.tideline.testkit;
 import static io.tideline.testkit.Site.MAX_NODES;
 import static java.util.Objects.requireNonNull;
 
+import io.tideline.testkit.logging.NodeLoggers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -120,6 +121,7 @@ public final class ClusterBuilder {
         if (security == SecurityProtocol.PLAINTEXT && !users.isEmpty()) {
             throw new IllegalArgumentException("A cluster has no users under PLAINTEXT: set 'security' to SASL_SSL.");
         }
+        NodeLoggers.configure();
         Site site = Site.layOut(
                 IntStream.rangeClosed(1, nodes).mapToObj(this::settingsOf).toList(), voterCount, security, users);
         try {
