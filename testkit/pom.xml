@@ -16,6 +16,8 @@
     <old.netty.version>4.1.141.Final</old.netty.version>
     <log4j.version>2.26.1</log4j.version>
     <logback.version>1.6.8</logback.version>
+    <!-- The oldest that the kit is for. -->
+    <spring.version>6.2.19</spring.version>
   </properties>
 
   <dependencies>
@@ -39,6 +41,18 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <version>${spring.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -385,6 +399,38 @@
                     </artifactItem>
                   </artifactItems>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Builds and tests the example as a user would, against the kit installed in a repository of its own.
+               SpringBootExampleIT reads what that leaves behind. -->
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <projectsDirectory>${project.basedir}/examples</projectsDirectory>
+              <cloneProjectsTo>${project.build.directory}/examples</cloneProjectsTo>
+              <localRepositoryPath>${project.build.directory}/example-repository</localRepositoryPath>
+              <settingsFile>${project.basedir}/../client/src/it/settings.xml</settingsFile>
+              <mergeUserSettings>true</mergeUserSettings>
+              <mavenOpts>${argLine}</mavenOpts>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <properties>
+                <argLine>-Djava.io.tmpdir=target</argLine>
+              </properties>
+              <streamLogsOnFailures>true</streamLogsOnFailures>
+              <skipInstallation>${skipTests}</skipInstallation>
+              <skipInvocation>${skipTests}</skipInvocation>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>install</goal>
+                  <goal>run</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

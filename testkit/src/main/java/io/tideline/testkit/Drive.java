@@ -56,6 +56,10 @@ final class Drive {
         freeBytes = PLENTY_BYTES;
     }
 
+    synchronized boolean isFilled() {
+        return filled;
+    }
+
     synchronized long freeBytes() {
         return freeBytes;
     }

@@ -47,6 +47,13 @@ final class LinkFaults {
         }
     }
 
+    synchronized boolean isEmpty() {
+        return cut.isEmpty()
+                && frozen.isEmpty()
+                && drops.isEmpty()
+                && delays.values().stream().allMatch(Duration::isZero);
+    }
+
     synchronized boolean carries(Link link) {
         return !cut.contains(link) && !frozen.contains(link.from()) && !frozen.contains(link.to());
     }

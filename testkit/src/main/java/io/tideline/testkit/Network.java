@@ -50,6 +50,10 @@ final class Network implements AutoCloseable {
         return faults.connects(link);
     }
 
+    boolean isFreeOfFaults() {
+        return faults.isEmpty();
+    }
+
     synchronized void setUp(int node, boolean isUp) {
         if (isUp ? up.add(node) : up.remove(node)) {
             adjustPorts();

@@ -152,6 +152,14 @@ final class Site implements AutoCloseable {
         together(victims, Host::kill);
     }
 
+    /** Whether every node runs, and nothing is left that healing would end. */
+    boolean isFreeOfFaults() {
+        return network.isFreeOfFaults()
+                && hosts.stream()
+                        .allMatch(host -> !host.drive().isFilled()
+                                && host.running().filter(run -> !run.isStuck()).isPresent());
+    }
+
     void reportCrash() {
         hosts.forEach(host -> host.latest().ifPresent(NodeRun::reportCrash));
     }

@@ -360,6 +360,17 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
+    /** A closed cluster is not, as its nodes are down. */
+    boolean isFreeOfFaults() {
+        return site.isFreeOfFaults();
+    }
+
+    synchronized void healIfOpen() {
+        if (!closed) {
+            heal();
+        }
+    }
+
     private Map<String, Object> addressProperties() {
         return new HashMap<>(Map.of(
                 "bootstrap.servers",

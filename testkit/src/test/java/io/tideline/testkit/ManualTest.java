@@ -9,8 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -23,13 +25,27 @@ import org.junit.platform.launcher.listeners.TestExecutionSummary;
 class ManualTest {
     private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?class (\\w+).*?)```", Pattern.DOTALL);
 
-    record Example(String className, String source) {}
+    record Example(String className, String source) {
+        boolean needsSpringBoot() {
+            return source.contains("@SpringBootTest");
+        }
+    }
 
     static List<Named<Example>> examples() throws IOException {
-        return EXAMPLE.matcher(Files.readString(Path.of("../docs/testkit.md")))
-                .results()
-                .map(found -> Named.of(found.group(2), new Example(found.group(2), found.group(1))))
+        return all().filter(example -> !example.needsSpringBoot())
+                .map(example -> Named.of(example.className(), example))
                 .toList();
+    }
+
+    /** The slow tests build and run that project. */
+    @Test
+    void springBootExampleIsTakenFromTheExampleProject() throws IOException {
+        assertThat(all().filter(Example::needsSpringBoot))
+                .isNotEmpty()
+                .allSatisfy(example -> assertThat(
+                                Path.of("examples/spring-boot/src/test/java/example", example.className() + ".java"))
+                        .content()
+                        .contains(example.source()));
     }
 
     @ParameterizedTest
@@ -48,6 +64,12 @@ class ManualTest {
                 compiled.getMethod("main", String[].class).invoke(null, (Object) new String[0]);
             }
         }
+    }
+
+    private static Stream<Example> all() throws IOException {
+        return EXAMPLE.matcher(Files.readString(Path.of("../docs/testkit.md")))
+                .results()
+                .map(found -> new Example(found.group(2), found.group(1)));
     }
 
     private static void runTestsOf(Class<?> testClass) {
