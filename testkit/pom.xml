@@ -104,6 +104,7 @@
                   <include>io.tideline:tideline-protocol</include>
                   <include>io.tideline:tideline-raft-metadata</include>
                   <include>io.netty:*</include>
+                  <include>com.fasterxml.jackson.core:*</include>
                   <include>com.google.protobuf:*</include>
                   <include>com.github.spullara.mustache.java:*</include>
                   <include>com.google.re2j:*</include>
@@ -142,6 +143,10 @@
                 <relocation>
                   <pattern>io.netty</pattern>
                   <shadedPattern>io.tideline.shaded.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>io.tideline.shaded.com.fasterxml.jackson</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.google.protobuf</pattern>
