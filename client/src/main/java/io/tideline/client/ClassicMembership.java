@@ -274,15 +274,32 @@ final class ClassicMembership extends Membership {
         } else if (leader.isOutdated()) {
             wantRound("the group's topics changed");
         }
-        // A static member that returns with other topics is handed its old partitions by Kafka.
         Set<TopicPartition> wanted = partitions.stream()
                 .filter(partition -> topics.contains(partition.topic()))
                 .collect(Collectors.toSet());
-        if (hasReturned && wanted.size() < partitions.size()) {
-            wantRound("its subscription changed");
-        }
         int term = parts.cursors().term();
-        return inPoll(() -> parts.ownership().adopt(wanted, term, parts.listener()));
+        CompletableFuture<Boolean> outdated =
+                hasReturned ? isForOtherTopics(partitions) : CompletableFuture.completedFuture(false);
+        return outdated.thenCompose(needsRound -> {
+            if (needsRound) {
+                wantRound("its subscription changed");
+            }
+            return inPoll(() -> parts.ownership().adopt(wanted, term, parts.listener()));
+        });
+    }
+
+    /** Kafka hands a static member that returns its old partitions, whichever topics it asks for now. */
+    private CompletableFuture<Boolean> isForOtherTopics(Set<TopicPartition> partitions) {
+        Set<String> assigned = partitions.stream().map(TopicPartition::topic).collect(Collectors.toSet());
+        if (assigned.equals(topics) || !topics.containsAll(assigned)) {
+            return CompletableFuture.completedFuture(!assigned.equals(topics));
+        }
+        return leader.assignedCounts()
+                .thenCombine(
+                        parts.metadata().refresh(),
+                        (counts, refreshed) -> topics.stream()
+                                .anyMatch(
+                                        topic -> parts.metadata().topic(topic) != null && !counts.containsKey(topic)));
     }
 
     private Generation generationOf(String memberId, int id) {

@@ -43,12 +43,16 @@ final class GroupLeader {
      */
     CompletableFuture<Void> resume(List<JoinGroupResponseMember> joined) {
         watchTopicsOf(joined);
-        return coordinator
-                .call(
-                        Apis.DESCRIBE_GROUPS,
-                        new DescribeGroupsRequest(List.of(coordinator.group()), false),
-                        this::assignedCounts)
-                .thenCompose(counts -> metadata.refresh().thenRun(() -> assignedFrom = counts));
+        return assignedCounts().thenCompose(counts -> metadata.refresh().thenRun(() -> assignedFrom = counts));
+    }
+
+    /**
+     * How many partitions of each topic the group's members have between them, by the coordinator's word. Any member may
+     * ask.
+     */
+    CompletableFuture<Map<String, Integer>> assignedCounts() {
+        return coordinator.call(
+                Apis.DESCRIBE_GROUPS, new DescribeGroupsRequest(List.of(coordinator.group()), false), this::countsIn);
     }
 
     /** A new round has begun. */
@@ -76,7 +80,7 @@ final class GroupLeader {
         return members;
     }
 
-    private Map<String, Integer> assignedCounts(DescribeGroupsResponse response) {
+    private Map<String, Integer> countsIn(DescribeGroupsResponse response) {
         DescribeGroupsResponse.DescribedGroup group = response.groups().get(0);
         RefusedException.check(group.errorCode(), null, "describe group '" + coordinator.group() + "'");
         return group.members().stream()

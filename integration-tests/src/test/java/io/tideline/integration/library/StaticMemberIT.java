@@ -23,6 +23,7 @@ import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StaticMemberIT extends WithMembers {
@@ -144,8 +145,8 @@ class StaticMemberIT extends WithMembers {
     /** It does not lead, so the leader has to be asked for a round. */
     @Slow
     @ParameterizedTest
-    @EnumSource
-    void memberThatReturnsWithAnotherTopicGetsThatOne(GroupProtocol protocol) {
+    @CsvSource({"CLASSIC,true", "CLASSIC,false", "CONSUMER,true", "CONSUMER,false"})
+    void memberThatReturnsWithAnotherTopicGetsThatOne(GroupProtocol protocol, boolean keepsTheOld) {
         createTopic(2);
         TopicPartition other = new TopicPartition(topic + "-other", 0);
         cluster.topics().create(Requests.topic(other.topic(), 1, 3));
@@ -156,10 +157,12 @@ class StaticMemberIT extends WithMembers {
         close(before);
 
         Ours after = joinAs("a", protocol);
-        after.consumer.subscribe(other.topic());
+        after.consumer.subscribe(keepsTheOld ? List.of(topic, other.topic()) : List.of(other.topic()));
 
-        awaitShares(2, 1);
-        assertThat(after.consumer.assignment()).containsExactly(other);
+        pollUntil(
+                "the other topic",
+                () -> after.consumer.assignment().contains(other) && leader.owned.size() + after.owned.size() == 3);
+        assertThat(after.owned).allMatch(partition -> keepsTheOld || partition.equals(other));
         assertThat(leader.lost).isEmpty();
     }
 

@@ -90,7 +90,7 @@ abstract class WithMembers extends WithLibrary {
         final List<String> values = new ArrayList<>();
         final List<Integer> revoked = new ArrayList<>();
         final List<Integer> lost = new ArrayList<>();
-        private final Set<TopicPartition> owned = new TreeSet<>();
+        final Set<TopicPartition> owned = new TreeSet<>();
         Consumer<String, String> consumer;
 
         @Override
