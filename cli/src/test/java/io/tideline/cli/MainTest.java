@@ -91,6 +91,9 @@ class MainTest {
             quota set --user a           | --produce or --consume
             quota set --produce 1MB      | Say whose
             quota set --user a --produce 10Mb | such as 50000
+            quota set --user a --mutations 1.000 | such as 50 or 0.25
+            quota set --user a --connections 5 | is for an IP address
+            quota set --user a --ip 127.0.0.1 --connections 5 | either for an IP address
             bench --records 0            | at least 1
             """)
     void badArgumentsGetOneLine(String arguments, String explanation) {

@@ -7,11 +7,11 @@ import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
-import io.tideline.client.QuotaAdmin.Quota;
-import io.tideline.client.QuotaAdmin.Rate;
-import io.tideline.client.QuotaAdmin.Subject;
+import io.tideline.client.QuotaAdmin.Entity;
+import io.tideline.client.QuotaAdmin.Limit;
 import java.util.EnumMap;
-import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,43 +25,9 @@ import picocli.CommandLine.Option;
 /** {@code tideline quota}. */
 @Command(
         name = "quota",
-        description = "Limit how fast users and programs write to and read from each node.",
+        description = "Limit how much users, programs and addresses use each node.",
         footer = {"  tideline quota set --user shop --produce 10MiB", "  tideline quota list"})
 public final class QuotaCommand {
-    /** The options that say whose quota it is. */
-    static final class Whose {
-        @Option(names = "--user", paramLabel = "NAME", description = "For this user.")
-        private @Nullable String user;
-
-        @Option(names = "--default-user", description = "For each user that has no quota of its own.")
-        private boolean defaultUser;
-
-        @Option(
-                names = "--client-id",
-                paramLabel = "ID",
-                description = "For this client id, of the user if one is given.")
-        private @Nullable String clientId;
-
-        @Option(names = "--default-client-id", description = "For each client id that has no quota of its own.")
-        private boolean defaultClientId;
-
-        Subject subject() {
-            CommandFailure.requireUsage(
-                    user != null || clientId != null || defaultUser || defaultClientId,
-                    "Say whose quota: --user, --client-id, --default-user or --default-client-id.");
-            return new Subject(
-                    choose("user", user == null ? null : user.replaceFirst("^User:", ""), defaultUser),
-                    choose("client-id", clientId, defaultClientId));
-        }
-
-        private static Optional<String> choose(String option, @Nullable String name, boolean isDefault) {
-            CommandFailure.requireUsage(
-                    name == null || !isDefault, "Give --%s or --default-%s, not both.".formatted(option, option));
-            CommandFailure.requireUsage(!"*".equals(name), "For everybody, use --default-%s.".formatted(option));
-            return Optional.ofNullable(isDefault ? Subject.DEFAULT : name);
-        }
-    }
-
     private final Shell shell;
 
     public QuotaCommand(Shell shell) {
@@ -70,13 +36,16 @@ public final class QuotaCommand {
 
     @Command(
             name = "set",
-            description = "Set a limit in bytes a second, such as 500kB or 10MiB. One that is left out stays as it is.",
+            description =
+                    "Set limits. A RATE is bytes a second, such as 500kB or 10MiB. One that is left out stays as it is.",
             footer = {
                 "  tideline quota set --user shop --produce 10MiB",
-                "  tideline quota set --default-user --produce 5MB --consume 20MB"
+                "  tideline quota set --default-user --produce 5MB --consume 20MB",
+                "  tideline quota set --client-id backup --request-percentage 50",
+                "  tideline quota set --default-ip --connections 20"
             })
     void set(
-            @Mixin Whose whose,
+            @Mixin EntityOptions whose,
             @Option(
                             names = "--produce",
                             paramLabel = "RATE",
@@ -90,63 +59,108 @@ public final class QuotaCommand {
                             converter = RateSyntax.class,
                             description = "For reading.")
                     @Nullable
-                    Long consume) {
-        Subject subject = whose.subject();
-        Map<Rate, Long> rates = new EnumMap<>(Rate.class);
-        if (produce != null) {
-            rates.put(Rate.PRODUCE, produce);
-        }
-        if (consume != null) {
-            rates.put(Rate.CONSUME, consume);
-        }
-        CommandFailure.requireUsage(!rates.isEmpty(), "Say what to limit: --produce or --consume.");
-        shell.admin().quotas().set(subject, rates).join();
-        shell.say("Set the quota of %s.".formatted(describe(subject)));
+                    Long consume,
+            @Option(
+                            names = "--request-percentage",
+                            paramLabel = "N",
+                            converter = AmountSyntax.class,
+                            description = "Time spent on requests, in percent of one thread.")
+                    @Nullable
+                    Double requestTime,
+            @Option(
+                            names = "--mutations",
+                            paramLabel = "N",
+                            converter = AmountSyntax.class,
+                            description = "Partitions created and deleted a second.")
+                    @Nullable
+                    Double mutations,
+            @Option(names = "--connections", paramLabel = "N", description = "New connections a second, of an address.")
+                    @Nullable
+                    Integer connections) {
+        Entity entity = whose.entity();
+        Map<Limit, Double> limits = new EnumMap<>(Limit.class);
+        putIfGiven(limits, Limit.PRODUCER_BYTE_RATE, produce);
+        putIfGiven(limits, Limit.CONSUMER_BYTE_RATE, consume);
+        putIfGiven(limits, Limit.REQUEST_PERCENTAGE, requestTime);
+        putIfGiven(limits, Limit.CONTROLLER_MUTATION_RATE, mutations);
+        putIfGiven(limits, Limit.CONNECTION_CREATION_RATE, connections);
+        CommandFailure.requireUsage(
+                !limits.isEmpty(),
+                "Say what to limit: --produce or --consume, or else --request-percentage, --mutations or --connections.");
+        shell.admin().quotas().alter(entity, limits, Set.of()).join();
+        shell.say("Set the quota of %s.".formatted(describe(entity)));
     }
 
     @Command(
             name = "remove",
-            description = "Remove both limits, or one.",
+            description = "Remove all limits, or those that are named.",
             footer = {"  tideline quota remove --user shop", "  tideline quota remove --client-id backup --consume"})
     void remove(
-            @Mixin Whose whose,
-            @Option(names = "--produce", description = "Only the one for writing.") boolean produce,
-            @Option(names = "--consume", description = "Only the one for reading.") boolean consume,
+            @Mixin EntityOptions whose,
+            @Option(names = "--produce", description = "The one for writing.") boolean produce,
+            @Option(names = "--consume", description = "The one for reading.") boolean consume,
+            @Option(names = "--request-percentage", description = "The one for time.") boolean requestTime,
+            @Option(names = "--mutations", description = "The one for partitions.") boolean mutations,
+            @Option(names = "--connections", description = "The one for connections.") boolean connections,
             @Mixin Confirmation confirmation) {
-        Subject subject = whose.subject();
-        Set<Rate> rates =
-                produce == consume ? EnumSet.allOf(Rate.class) : EnumSet.of(produce ? Rate.PRODUCE : Rate.CONSUME);
-        if (shell.admin().quotas().list().join().stream()
-                .noneMatch(quota -> quota.subject().equals(subject)
-                        && rates.stream().anyMatch(quota.bytesPerSecond()::containsKey))) {
-            throw new CommandFailure(Exit.NOT_FOUND, "There is no such quota of %s.".formatted(describe(subject)));
+        Entity entity = whose.entity();
+        Map<Limit, Boolean> named = Map.of(
+                Limit.PRODUCER_BYTE_RATE, produce,
+                Limit.CONSUMER_BYTE_RATE, consume,
+                Limit.REQUEST_PERCENTAGE, requestTime,
+                Limit.CONTROLLER_MUTATION_RATE, mutations,
+                Limit.CONNECTION_CREATION_RATE, connections);
+        List<Limit> limits = shell.admin().quotas().listAll().join().getOrDefault(entity, Map.of()).keySet().stream()
+                .filter(limit -> named.getOrDefault(limit, false) || !named.containsValue(true))
+                .toList();
+        if (limits.isEmpty()) {
+            throw new CommandFailure(Exit.NOT_FOUND, "There is no such quota of %s.".formatted(describe(entity)));
         }
-        confirmation.require(shell, "Remove the quota of " + describe(subject));
-        shell.admin().quotas().remove(subject, rates).join();
-        shell.say("Removed the quota of %s.".formatted(describe(subject)));
+        String what = limits.stream()
+                .map(limit -> limit.name().toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining(", ", "the ", " of " + describe(entity)));
+        confirmation.require(shell, "Remove " + what);
+        shell.admin().quotas().alter(entity, Map.of(), limits).join();
+        shell.say("Removed " + what + ".");
     }
 
-    @Command(
-            name = "list",
-            description = "List the limits on bytes a second. kafka-configs shows the other quotas.",
-            footer = "  tideline quota list")
+    @Command(name = "list", description = "List the limits.", footer = "  tideline quota list")
     void list() {
-        shell.show(Report.of(new Table<>(shell.admin().quotas().list().join())
-                .column("user", quota -> quota.subject().user().orElse(null))
-                .column("clientId", quota -> quota.subject().clientId().orElse(null))
-                .column("producePerSecond", quota -> sizeOf(quota, Rate.PRODUCE))
-                .column("consumePerSecond", quota -> sizeOf(quota, Rate.CONSUME))));
+        shell.show(Report.of(new Table<>(shell.admin().quotas().listAll().join().entrySet())
+                .column("user", quota -> quota.getKey().user().orElse(null))
+                .column("clientId", quota -> quota.getKey().clientId().orElse(null))
+                .column("producePerSecond", quota -> size(quota.getValue().get(Limit.PRODUCER_BYTE_RATE)))
+                .column("consumePerSecond", quota -> size(quota.getValue().get(Limit.CONSUMER_BYTE_RATE)))
+                .column("requestPercentage", quota -> plain(quota.getValue().get(Limit.REQUEST_PERCENTAGE)))
+                .column("mutations", quota -> plain(quota.getValue().get(Limit.CONTROLLER_MUTATION_RATE)))
+                .column("ip", quota -> quota.getKey().ip().orElse(null))
+                .column("connections", quota -> plain(quota.getValue().get(Limit.CONNECTION_CREATION_RATE)))));
     }
 
-    private static @Nullable Size sizeOf(Quota quota, Rate rate) {
-        Long bytes = quota.bytesPerSecond().get(rate);
-        return bytes == null ? null : new Size(bytes);
+    private static void putIfGiven(Map<Limit, Double> limits, Limit limit, @Nullable Number value) {
+        if (value != null) {
+            limits.put(limit, value.doubleValue());
+        }
     }
 
-    private static String describe(Subject subject) {
-        return Stream.concat(
-                        subject.user().stream().map("user '%s'"::formatted),
-                        subject.clientId().stream().map("client id '%s'"::formatted))
+    private static @Nullable Size size(@Nullable Double bytes) {
+        return bytes == null ? null : new Size(Math.round(bytes));
+    }
+
+    /** A whole number has no decimals. */
+    private static @Nullable Number plain(@Nullable Double value) {
+        if (value != null && value == Math.rint(value)) {
+            return value.longValue();
+        }
+        return value;
+    }
+
+    private static String describe(Entity entity) {
+        return Stream.of(
+                        entity.user().map("user '%s'"::formatted),
+                        entity.clientId().map("client id '%s'"::formatted),
+                        entity.ip().map("address '%s'"::formatted))
+                .flatMap(Optional::stream)
                 .collect(Collectors.joining(" with "));
     }
 }

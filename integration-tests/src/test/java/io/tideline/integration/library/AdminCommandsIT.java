@@ -4,6 +4,7 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.tideline.client.QuotaAdmin;
 import io.tideline.client.TransactionAdmin;
 import io.tideline.client.TransactionException;
 import io.tideline.harness.wire.Requests;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Aborting transactions, and changing offsets and settings, with commands on either kind of cluster. */
+/** Aborting transactions, and changing offsets, settings and quotas, with commands on either kind of cluster. */
 @Slow
 class AdminCommandsIT extends WithLibrary {
     private Commands commands;
@@ -136,6 +137,26 @@ class AdminCommandsIT extends WithLibrary {
                         .containsPattern(key + " +default +2 +-1"));
         commands.expect(1, "cluster config --node 2 --config node.id=5");
         commands.expect(1, "cluster config --node 9");
+    }
+
+    @Test
+    void byteRatesOfTheAdminAndOtherLimitsOfTheCommandShareOneQuota() {
+        QuotaAdmin.Subject subject = QuotaAdmin.Subject.ofClientId(group);
+        QuotaAdmin.Quota bytes = new QuotaAdmin.Quota(subject, Map.of(QuotaAdmin.Rate.CONSUME, 5000L));
+        admin.quotas().set(subject, bytes.bytesPerSecond()).join();
+        commands.run("quota set --client-id " + group + " --request-percentage 12.5");
+        commands.run("quota set --ip 127.0.0.9 --connections 20");
+        waitFor("the quotas").untilAsserted(() -> {
+            assertThat(admin.quotas().list().join()).containsExactly(bytes);
+            assertThat(commands.run("quota list").out()).contains("4.9 KiB", "12.5", "127.0.0.9");
+        });
+
+        admin.quotas().remove(subject, List.of(QuotaAdmin.Rate.CONSUME)).join();
+
+        waitFor("the byte rate to go")
+                .untilAsserted(() -> assertThat(commands.run("quota list").out())
+                        .contains("12.5")
+                        .doesNotContain("KiB"));
     }
 
     private String committed() {
