@@ -52,7 +52,8 @@ final class OffsetsFile {
             }
             if (names.containsAll(COLUMNS)) {
                 columns = names;
-            } else if (fields.size() != columns.size()) {
+            } else if (fields.size() > columns.size()
+                    || !columns.subList(0, fields.size()).containsAll(COLUMNS)) {
                 throw line.refuse("it has %s field%s, so write it as %s"
                         .formatted(fields.size(), fields.size() == 1 ? "" : "s", String.join(",", columns)));
             } else {
@@ -83,7 +84,9 @@ final class OffsetsFile {
 
     /** Without the empty ones at the end, with which a spreadsheet pads its rows. */
     private static List<String> fieldsOf(TextFile.Line line) {
-        List<String> fields = Stream.of(DELIMITER.split(line.text()))
+        // Only the line's first kind counts, or 1,200 between semicolons would be two fields.
+        Matcher delimiter = DELIMITER.matcher(line.text());
+        List<String> fields = Stream.of(line.text().split(delimiter.find() ? delimiter.group() : ",", -1))
                 .map(TextFile::trim)
                 .map(field -> QUOTED.matcher(field).matches() ? field.substring(1, field.length() - 1) : field)
                 .map(TextFile::trim)

@@ -17,4 +17,11 @@ record InputRecord(
     static InputRecord of(byte @Nullable [] key, byte @Nullable [] value) {
         return new InputRecord(key, value, List.of(), null, null);
     }
+
+    /** Whether the timestamp has ten digits, as the seconds of the years from 2001 on have. */
+    boolean seemsTimedInSeconds() {
+        return timestamp != null
+                && timestamp.toEpochMilli() >= 1_000_000_000L
+                && timestamp.toEpochMilli() < 10_000_000_000L;
+    }
 }

@@ -74,6 +74,7 @@ public final class ProduceCommand implements Callable<Integer> {
     private boolean create;
 
     private boolean hasParsedAny;
+    private boolean hasWarnedOfSeconds;
 
     public ProduceCommand(Shell shell) {
         this.shell = shell;
@@ -156,6 +157,7 @@ public final class ProduceCommand implements Callable<Integer> {
                 try {
                     InputRecord record = parse(syntax, line, number);
                     if (record != null) {
+                        warnOnceOfSeconds(record, number);
                         producer.send(records.apply(record, topic, partitions))
                                 .whenComplete((receipt, failure) -> tally.settle(number, failure));
                     }
@@ -190,6 +192,16 @@ public final class ProduceCommand implements Callable<Integer> {
                         Exit.USAGE, "Line %s: %s Nothing has been sent.".formatted(number, bad.getMessage()));
             }
             throw bad;
+        }
+    }
+
+    /** It is sent all the same, since a copy has to keep whatever time a record has. */
+    private void warnOnceOfSeconds(InputRecord record, long number) {
+        if (!hasWarnedOfSeconds && record.seemsTimedInSeconds() && records.keepsTimestamps()) {
+            hasWarnedOfSeconds = true;
+            shell.say(
+                    "Line %s: Its timestamp counts as milliseconds, and so is %s. If these are seconds, multiply them by 1000."
+                            .formatted(number, record.timestamp()));
         }
     }
 

@@ -87,6 +87,10 @@ final class RecordOptions {
         return tombstones ? LineSyntax.tombstones() : LineSyntax.values();
     }
 
+    boolean keepsTimestamps() {
+        return !ignored.contains(Field.TIMESTAMP);
+    }
+
     boolean isJson() {
         return input == Input.JSON;
     }
@@ -104,7 +108,7 @@ final class RecordOptions {
         for (Header header : headers) {
             record = record.withHeader(header);
         }
-        if (line.timestamp() != null && !ignored.contains(Field.TIMESTAMP)) {
+        if (line.timestamp() != null && keepsTimestamps()) {
             record = record.withTimestamp(line.timestamp());
         }
         if (partition != null) {

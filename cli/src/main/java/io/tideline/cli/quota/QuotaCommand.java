@@ -1,5 +1,6 @@
 package io.tideline.cli.quota;
 
+import io.netty.util.NetUtil;
 import io.tideline.cli.report.Report;
 import io.tideline.cli.report.Size;
 import io.tideline.cli.report.Table;
@@ -9,6 +10,7 @@ import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.QuotaAdmin.Entity;
 import io.tideline.client.QuotaAdmin.Limit;
+import java.net.InetAddress;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -103,14 +105,19 @@ public final class QuotaCommand {
             @Option(names = "--mutations", description = "The one for partitions.") boolean mutations,
             @Option(names = "--connections", description = "The one for connections.") boolean connections,
             @Mixin Confirmation confirmation) {
-        Entity entity = whose.entity();
+        Entity typed = whose.entity();
+        Map<Entity, Map<Limit, Double>> all = shell.admin().quotas().listAll().join();
+        Entity entity = all.keySet().stream()
+                .filter(stored -> isSameAddress(stored, typed))
+                .findAny()
+                .orElse(typed);
         Map<Limit, Boolean> named = Map.of(
                 Limit.PRODUCER_BYTE_RATE, produce,
                 Limit.CONSUMER_BYTE_RATE, consume,
                 Limit.REQUEST_PERCENTAGE, requestTime,
                 Limit.CONTROLLER_MUTATION_RATE, mutations,
                 Limit.CONNECTION_CREATION_RATE, connections);
-        List<Limit> limits = shell.admin().quotas().listAll().join().getOrDefault(entity, Map.of()).keySet().stream()
+        List<Limit> limits = all.getOrDefault(entity, Map.of()).keySet().stream()
                 .filter(limit -> named.getOrDefault(limit, false) || !named.containsValue(true))
                 .toList();
         if (limits.isEmpty()) {
@@ -135,6 +142,12 @@ public final class QuotaCommand {
                 .column("mutations", quota -> plain(quota.getValue().get(Limit.CONTROLLER_MUTATION_RATE)))
                 .column("ip", quota -> quota.getKey().ip().orElse(null))
                 .column("connections", quota -> plain(quota.getValue().get(Limit.CONNECTION_CREATION_RATE)))));
+    }
+
+    /** An IPv6 address has several spellings. */
+    private static boolean isSameAddress(Entity one, Entity other) {
+        Optional<InetAddress> address = one.ip().map(NetUtil::createInetAddressFromIpAddressString);
+        return address.isPresent() && address.equals(other.ip().map(NetUtil::createInetAddressFromIpAddressString));
     }
 
     private static void putIfGiven(Map<Limit, Double> limits, Limit limit, @Nullable Number value) {

@@ -30,6 +30,7 @@ class OffsetsFileTest {
                 CLEAN + CLEAN,
                 "\uFEFFsep=;\r\nTopic;Partition;Offset\r\n007;0;1200\r\n;;\r\ntopic;1;9007199254740993;;",
                 "# before the move\n\n\"topic\", \"1\", \"9007199254740993\"\r 007\t0.0\t1200\u00a0",
+                "topic,partition,offset,note\n007,0,1200,\ntopic,1,9007199254740993,late\n",
                 "offset,note,partition,topic\n1200,,0,007\n9007199254740993,late,1,topic\n"
             })
     void fileGivesTheSameOffsetsHoweverItWasSaved(String saved) throws IOException {
@@ -41,6 +42,7 @@ class OffsetsFileTest {
             orders,1           | it has 2 fields
             orders,1,1,200     | it has 4 fields
             orders,,5          | the partition is ''
+            orders;1;1,200     | the offset is '1,200'
             orders,1,5.000     | the offset is '5.000'
             orders,1,1.2E+11   | the offset is '1.2E+11'
             orders,1,-1        | the offset is '-1'

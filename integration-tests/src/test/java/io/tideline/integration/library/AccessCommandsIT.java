@@ -133,7 +133,7 @@ class AccessCommandsIT {
         String admin = as(ADMIN, PASSWORD);
         commands.run("quota set --user backup --default-client-id --produce 1.5MB --consume 2MiB" + admin);
         commands.run("quota set --user backup --default-client-id --request-percentage 50 --mutations 0.25" + admin);
-        commands.run("quota set --ip 127.0.0.9 --connections 20" + admin);
+        commands.run("quota set --ip ::1 --connections 20" + admin);
 
         commands.run("quota remove --user backup --default-client-id --produce --yes" + admin);
 
@@ -141,10 +141,10 @@ class AccessCommandsIT {
                         [{"user": "backup", "clientId": "<default>", "producePerSecond": null, "consumePerSecond": 2097152,
                           "requestPercentage": 50, "mutations": 0.25, "ip": null, "connections": null},
                          {"user": null, "clientId": null, "producePerSecond": null, "consumePerSecond": null,
-                          "requestPercentage": null, "mutations": null, "ip": "127.0.0.9", "connections": 20}]
+                          "requestPercentage": null, "mutations": null, "ip": "0:0:0:0:0:0:0:1", "connections": 20}]
                         """));
-        commands.run("quota remove --ip 127.0.0.9 --yes" + admin);
-        commands.expect(Exit.NOT_FOUND, "quota remove --ip 127.0.0.9 --yes" + admin);
+        commands.run("quota remove --ip ::1 --yes" + admin);
+        commands.expect(Exit.NOT_FOUND, "quota remove --ip ::1 --yes" + admin);
         commands.expect(Exit.NOT_FOUND, "quota remove --user backup --yes" + admin);
     }
 

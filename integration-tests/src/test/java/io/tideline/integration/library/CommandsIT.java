@@ -8,14 +8,18 @@ import io.tideline.cli.shell.Surroundings.Trait;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Commands;
+import io.tideline.integration.fixture.RawPartition;
+import io.tideline.integration.fixture.RawTransaction;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that work on either kind of cluster. */
@@ -202,6 +206,30 @@ class CommandsIT extends WithLibrary {
 
         commands.expect(7, "topic delete " + topic);
         commands.run("topic delete " + topic + " --yes");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "cluster", matches = "kafka", disabledReason = "Tideline lets no such write in")
+    void transactionThatNoCoordinatorKnowsIsAbortedWithAMarker() {
+        RawPartition raw = RawPartition.create(cluster, Requests.topic(topic, 1, 3));
+        RawTransaction producer = RawTransaction.start(cluster, false);
+        String check = "transaction.partition.verification.enable";
+        commands.run("cluster config --config " + check + "=false");
+        try {
+            waitFor("the leader to stop checking").until(() -> producer.produce(raw, 0, "k", "hangs") == Errors.NONE);
+        } finally {
+            commands.run("cluster config --reset " + check);
+        }
+        write(0, "behind");
+        String consume = "consume " + topic + " --until-end";
+        assertThat(commands.run(consume).lines()).isEmpty();
+
+        assertThat(commands.run("transaction abort --topic " + topic + " --partition 0 --yes")
+                        .out())
+                .contains("Hanging", producer.id());
+
+        assertThat(commands.run(consume).lines()).containsExactly("behind");
+        assertThat(producer.add(raw)).isEqualTo(Errors.PRODUCER_FENCED);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.tideline.integration.library;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.client.Consumer;
@@ -13,6 +14,10 @@ import io.tideline.client.TopicPartition;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.Slow;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +88,25 @@ class RecordCommandsIT extends WithLibrary {
                         .get("timestamp")
                         .asLong())
                 .isGreaterThan(NOON.toEpochMilli());
+    }
+
+    @Test
+    void timestampsInSecondsAndInputThatBreaksOffDoNotGoUnreported() {
+        createTopic(1);
+        String line = "{\"timestamp\":1700000000,\"value\":\"a\"}\n";
+        InputStream broken = new InputStream() {
+            @Override
+            public int read() throws IOException {
+                throw new IOException("Input/output error");
+            }
+        };
+
+        assertThat(commands.reading(new SequenceInputStream(
+                                new ByteArrayInputStream(line.repeat(2).getBytes(UTF_8)), broken))
+                        .expect(1, "produce " + topic + " --input json")
+                        .err())
+                .hasLineCount(3)
+                .contains("Line 1: ", "1970-01-20", "Input/output error", "Sent 2 records", "Stopped after line 2.");
     }
 
     @Test
