@@ -63,13 +63,13 @@ final class TransactionListing {
                                 }))));
     }
 
-    /** Ids are placed by their hash code, which for these counts up. */
+    /** An id is placed by its hash code. */
     private static List<String> probes(int partitions) {
         Map<Integer, String> byPartition = new HashMap<>();
         for (int number = 0; byPartition.size() < partitions; number++) {
             String id = "tideline-probe-" + number;
             if (id.hashCode() != Integer.MIN_VALUE) {
-                byPartition.putIfAbsent(Math.abs(id.hashCode()) % partitions, id);
+                byPartition.putIfAbsent(Math.abs(id.hashCode() % partitions), id);
             }
         }
         return List.copyOf(byPartition.values());

@@ -18,7 +18,6 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
@@ -181,8 +180,10 @@ final class JsonSyntax implements LineSyntax {
             if (name.endsWith(BASE64)) {
                 return Base64.getDecoder().decode(in.getText());
             }
-            ByteBuffer bytes = UTF_8.newEncoder().encode(CharBuffer.wrap(in.getText()));
-            return Arrays.copyOf(bytes.array(), bytes.limit());
+            ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(in.getText()));
+            byte[] bytes = new byte[encoded.remaining()];
+            encoded.get(bytes);
+            return bytes;
         } catch (IllegalArgumentException e) {
             throw mistake(in, "'%s' is not base64: use the standard alphabet, with no spaces".formatted(name));
         } catch (CharacterCodingException e) {

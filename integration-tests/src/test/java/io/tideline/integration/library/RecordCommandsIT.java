@@ -15,6 +15,7 @@ import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Commands;
 import io.tideline.integration.fixture.Slow;
 import java.io.ByteArrayInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -26,8 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** Copying, selecting and trimming records with commands, on either kind of cluster. */
 class RecordCommandsIT extends WithLibrary {
-    private static final Instant NOON = Instant.ofEpochSecond(Instant.now().getEpochSecond() - 3600);
-
+    private final Instant origin = Instant.ofEpochSecond(Instant.now().getEpochSecond() - 3600);
     private final String other = topic + "-other";
     private Commands commands;
 
@@ -49,8 +49,8 @@ class RecordCommandsIT extends WithLibrary {
                             .withHeader(new Header("h", binary))
                             .withHeader(new Header("h", null))
                             .withHeader(new Header("", empty))
-                            .withTimestamp(NOON),
-                    OutgoingRecord.<byte[], byte[]>of(topic, empty, null).withTimestamp(NOON.minusMillis(1)),
+                            .withTimestamp(origin),
+                    OutgoingRecord.<byte[], byte[]>of(topic, empty, null).withTimestamp(origin.minusMillis(1)),
                     OutgoingRecord.<byte[], byte[]>of(topic, null, empty))) {
                 producer.send(record.withPartition(0));
                 producer.send(record.withPartition(1));
@@ -87,16 +87,16 @@ class RecordCommandsIT extends WithLibrary {
         assertThat(commands.json("consume " + topic + " --last 1 --until-end")
                         .get("timestamp")
                         .asLong())
-                .isGreaterThan(NOON.toEpochMilli());
+                .isGreaterThan(origin.toEpochMilli());
     }
 
     @Test
     void timestampsInSecondsAndInputThatBreaksOffDoNotGoUnreported() {
         createTopic(1);
         String line = "{\"timestamp\":1700000000,\"value\":\"a\"}\n";
-        InputStream broken = new InputStream() {
+        InputStream broken = new FilterInputStream(InputStream.nullInputStream()) {
             @Override
-            public int read() throws IOException {
+            public int read(byte[] into, int at, int length) throws IOException {
                 throw new IOException("Input/output error");
             }
         };
@@ -131,7 +131,7 @@ class RecordCommandsIT extends WithLibrary {
             for (int second = 0; second < 30; second++) {
                 producer.send(OutgoingRecord.of(second % 3 == 2 ? other : topic, "k" + second % 10, "" + second)
                         .withPartition(second % 3 % 2)
-                        .withTimestamp(NOON.plusSeconds(second)));
+                        .withTimestamp(origin.plusSeconds(second)));
             }
         }
         String both = "consume " + topic + " " + other;
@@ -142,10 +142,10 @@ class RecordCommandsIT extends WithLibrary {
                                 + "%{topic}/%{partition}:%{value}")
                         .lines())
                 .containsExactlyInAnyOrder(other + "/0:11", topic + "/0:21");
-        assertThat(commands.run(both + " --since " + NOON.plusSeconds(5) + " --until " + NOON.plusSeconds(8))
+        assertThat(commands.run(both + " --since " + origin.plusSeconds(5) + " --until " + origin.plusSeconds(8))
                         .lines())
                 .containsExactlyInAnyOrder("5", "6", "7");
-        assertThat(commands.run(both + " --group " + group + " --until " + NOON.plusSeconds(3))
+        assertThat(commands.run(both + " --group " + group + " --until " + origin.plusSeconds(3))
                         .lines())
                 .containsExactlyInAnyOrder("0", "1", "2");
         assertThat(admin.groups().offsets(group).join())
@@ -161,7 +161,7 @@ class RecordCommandsIT extends WithLibrary {
             for (int second = 0; second < 8; second++) {
                 producer.send(OutgoingRecord.<String, String>of(topic, null, "" + second)
                         .withPartition(second % 2)
-                        .withTimestamp(NOON.plusSeconds(second)));
+                        .withTimestamp(origin.plusSeconds(second)));
             }
         }
         String trim = "topic trim " + topic;
@@ -171,7 +171,7 @@ class RecordCommandsIT extends WithLibrary {
         commands.expect(7, trim + " --all");
         commands.expect(2, trim + " --before-offset 1 --yes");
         commands.expect(2, trim + " --partition 0 --before-offset 5 --yes");
-        commands.run(trim + " --before " + NOON.plusSeconds(3) + " --yes");
+        commands.run(trim + " --before " + origin.plusSeconds(3) + " --yes");
         assertThat(startOffsets()).containsExactly(2L, 1L);
         commands.run(trim + " --partition 1 --before-offset 3 --yes");
         assertThat(commands.run(trim + " --partition 1 --before-offset 2").err())
