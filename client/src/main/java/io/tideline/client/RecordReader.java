@@ -9,16 +9,21 @@ import org.jspecify.annotations.Nullable;
 /** Turns fetched batches into the records that a poll returns. For the thread that polls. */
 final class RecordReader<K, V> {
     private final Cursors cursors;
-    private final ContextualDeserializer<K> keys;
-    private final ContextualDeserializer<V> values;
+    private final Deserializer<K> keys;
+    private final Deserializer<V> values;
+
+    /** Saves each record two type checks that are slow when they fail. */
+    private final boolean seeHeaders;
+
     private final int maxRecords;
     private final int maxBytes;
     private long takenBytes;
 
     RecordReader(Cursors cursors, Deserializer<K> keys, Deserializer<V> values, ConsumerSettings settings) {
         this.cursors = cursors;
-        this.keys = contextual(keys);
-        this.values = contextual(values);
+        this.keys = keys;
+        this.values = values;
+        this.seeHeaders = keys instanceof ContextualDeserializer || values instanceof ContextualDeserializer;
         this.maxRecords = settings.maxPollRecords();
         this.maxBytes = settings.fetchBytes();
     }
@@ -98,15 +103,20 @@ final class RecordReader<K, V> {
         return bytes == null ? 0 : bytes.length;
     }
 
-    private static <T> @Nullable T deserialize(
-            ContextualDeserializer<T> deserializer,
+    private <T> @Nullable T deserialize(
+            Deserializer<T> deserializer,
             byte @Nullable [] bytes,
             String what,
             TopicPartition partition,
             BatchRecord record,
             List<Header> headers) {
+        if (bytes == null) {
+            return null;
+        }
         try {
-            return bytes == null ? null : deserializer.deserialize(partition.topic(), headers, bytes);
+            return seeHeaders && deserializer instanceof ContextualDeserializer<T> contextual
+                    ? contextual.deserialize(partition.topic(), headers, bytes)
+                    : deserializer.deserialize(bytes);
         } catch (Exception e) {
             throw new UnreadableRecordException(
                     partition,
@@ -116,11 +126,5 @@ final class RecordReader<K, V> {
                     "its %s cannot be deserialized (%s)".formatted(what, e),
                     e);
         }
-    }
-
-    private static <T> ContextualDeserializer<T> contextual(Deserializer<T> deserializer) {
-        return deserializer instanceof ContextualDeserializer<T> contextual
-                ? contextual
-                : (topic, headers, bytes) -> deserializer.deserialize(bytes);
     }
 }
