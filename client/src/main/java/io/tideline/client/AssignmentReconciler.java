@@ -5,9 +5,11 @@ import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -17,6 +19,8 @@ import java.util.stream.Collectors;
  */
 final class AssignmentReconciler {
     private record PartitionId(UUID topicId, int index) {}
+
+    private record Wanted(Set<TopicPartition> partitions, int term) {}
 
     private final ConsumerParts parts;
     private final Function<Runnable, CompletableFuture<Void>> inPoll;
@@ -32,6 +36,9 @@ final class AssignmentReconciler {
     private Set<String> topics = Set.of();
     private Set<TopicPartition> adopted = Set.of();
     private boolean awaitsPoll;
+
+    /** A poll takes the latest, or a revocation that came behind a gain would have to wait for two polls. */
+    private volatile Wanted wanted = new Wanted(Set.of(), 0);
 
     AssignmentReconciler(ConsumerParts parts, Function<Runnable, CompletableFuture<Void>> inPoll, Runnable onGivenUp) {
         this.parts = parts;
@@ -75,23 +82,28 @@ final class AssignmentReconciler {
     }
 
     private void reconcile() {
+        wanted = new Wanted(readableTarget(), parts.cursors().term());
         if (awaitsPoll) {
             return;
         }
-        Set<TopicPartition> wanted = readableTarget();
-        if (wanted.equals(adopted)) {
+        if (wanted.partitions().equals(adopted)) {
             if (claimed.retainAll(target)) {
                 onGivenUp.run();
             }
             return;
         }
         awaitsPoll = true;
-        int term = parts.cursors().term();
-        inPoll.apply(() -> parts.ownership().adopt(wanted, term, parts.listener()))
+        AtomicReference<Wanted> taken = new AtomicReference<>(wanted);
+        inPoll.apply(() -> {
+                    Wanted latest = wanted;
+                    taken.set(latest);
+                    parts.ownership().adopt(latest.partitions(), latest.term(), parts.listener());
+                })
                 .thenRun(() -> {
                     awaitsPoll = false;
-                    if (term == parts.cursors().term()) {
-                        adopted = wanted;
+                    Wanted done = Objects.requireNonNull(taken.get());
+                    if (done.term() == parts.cursors().term()) {
+                        adopted = done.partitions();
                     }
                     reconcile();
                 });

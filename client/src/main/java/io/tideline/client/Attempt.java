@@ -9,8 +9,15 @@ sealed interface Attempt {
     /** A negative offset is unknown, and a negative time leaves the records their own. */
     record Written(long baseOffset, long appendTimeMillis) implements Attempt {}
 
-    /** {@code certain} says that this attempt has put nothing in the log, and never will. */
-    record Failed(Throwable cause, boolean certain) implements Attempt {
+    /**
+     * {@code certain} says that this attempt has put nothing in the log, and never will. {@code badRecords} is how many the
+     * leader has named as being at fault.
+     */
+    record Failed(Throwable cause, boolean certain, int badRecords) implements Attempt {
+        Failed(Throwable cause, boolean certain) {
+            this(cause, certain, 0);
+        }
+
         boolean is(ErrorCode... errors) {
             return cause instanceof RefusedException refusal && List.of(errors).contains(refusal.error());
         }
@@ -30,7 +37,8 @@ sealed interface Attempt {
                     // Kafka also answers so for a batch that it has appended, and then lost the lead or the disk.
                     case NOT_LEADER_OR_FOLLOWER, KAFKA_STORAGE_ERROR, UNKNOWN_TOPIC_OR_PARTITION -> fromTideline;
                     default -> true;
-                });
+                },
+                response.recordErrors().size());
     }
 
     static Attempt of(Throwable failure) {

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.BooleanSupplier;
@@ -135,7 +136,7 @@ final class ConsumerProtocolMembership extends Membership {
         beating = true;
         Set<String> sentTopics = topics;
         int term = parts.cursors().term();
-        send(heartbeat()).whenComplete((response, failure) -> {
+        sendUnlessEnded(heartbeat()).whenComplete((response, failure) -> {
             Duration pause = Duration.ZERO;
             // After a loss, the answer is about what the member no longer has.
             if (!hasEnded() && term == parts.cursors().term()) {
@@ -165,6 +166,17 @@ final class ConsumerProtocolMembership extends Membership {
                 .memberId(memberId)
                 .memberEpoch(memberEpoch)
                 .instanceId(settings.instanceId());
+    }
+
+    /** A member that ends while its coordinator is first looked up says no goodbye, and so must not join. */
+    private CompletableFuture<ConsumerGroupHeartbeatResponse> sendUnlessEnded(ConsumerGroupHeartbeatRequest request) {
+        return coordinator.hasBeenFound()
+                ? send(request)
+                : coordinator
+                        .find()
+                        .thenCompose(found -> hasEnded()
+                                ? CompletableFuture.failedFuture(new CancellationException())
+                                : send(request));
     }
 
     private CompletableFuture<ConsumerGroupHeartbeatResponse> send(ConsumerGroupHeartbeatRequest request) {
@@ -209,6 +221,8 @@ final class ConsumerProtocolMembership extends Membership {
 
     /** A predecessor that has crashed holds the id until its session ends. One that holds it for longer is alive. */
     private void onUnreleased() {
+        // Kafka says so even if the holder is this very member. For any other holder, the release is refused.
+        send(request(STATIC_LEAVE_EPOCH).build());
         String problem = "Another member of group '%s' has instance id '%s'."
                 .formatted(coordinator.group(), settings.instanceId());
         if (unreleasedSinceNanos == null) {

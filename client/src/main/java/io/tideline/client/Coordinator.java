@@ -281,7 +281,7 @@ final class Coordinator {
                                         : "the group has gone on without this member"));
     }
 
-    private CompletableFuture<Endpoint> find() {
+    CompletableFuture<Endpoint> find() {
         if (lookup == null || lookup.isDone()) {
             FindCoordinatorRequest request = FindCoordinatorRequest.builder()
                     .keyType(kind)

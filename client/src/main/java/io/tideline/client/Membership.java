@@ -170,7 +170,8 @@ abstract sealed class Membership permits ClassicMembership, ConsumerProtocolMemb
         if (parts.mailbox().isUnattendedFor(settings.maxPollInterval())) {
             String reason = "it did not poll for " + Options.describe(settings.maxPollInterval());
             sayGoodbye(false, reason);
-            lose(true, reason);
+            // With no member id, a static member would take the place of a successor that has started meanwhile.
+            lose(settings.instanceId() == null, reason);
         } else if (System.nanoTime() - heardNanos > silenceLimit().toNanos()) {
             // The coordinator may well be there, and have given the partitions to others.
             lose(false, "it has not reached its coordinator for " + Options.describe(silenceLimit()));

@@ -175,15 +175,23 @@ final class PartitionWriter {
             retryNanos += Loop.pauseAfter(failures).toNanos();
         } else if (failed.is(ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE)
                 && batch.deliveries().size() > 1) {
-
             buffer.limitBatchesTo(batch.plainBytes() / 2);
-            unfinished.remove(0);
-            List<Batch> halves = batch.split();
-            halves.forEach(buffer::compress);
-            unfinished.addAll(0, halves);
+            splitOldest();
+        } else if (failed.is(ErrorCode.INVALID_TIMESTAMP, ErrorCode.INVALID_RECORD)
+                && failed.badRecords() > 0
+                && failed.badRecords() < batch.deliveries().size()
+                && !batch.mayBeWritten()) {
+            splitOldest();
         } else {
             fail(unfinished.remove(0), failed.cause());
         }
+    }
+
+    /** Halving goes on until what fails holds only records that are at fault. */
+    private void splitOldest() {
+        List<Batch> halves = unfinished.remove(0).split();
+        halves.forEach(buffer::compress);
+        unfinished.addAll(0, halves);
     }
 
     private void failWhile(Predicate<Batch> test, Supplier<Throwable> cause) {

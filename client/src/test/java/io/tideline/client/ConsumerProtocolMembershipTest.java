@@ -149,11 +149,11 @@ class ConsumerProtocolMembershipTest extends OnFakeNodes implements RebalanceLis
 
     @Test
     void memberWhoseInstanceIdIsTakenOverNeverStartsOnWhatItWasAssigned() {
-        script = any -> assign(1, false);
-        join("a", LONG_SESSION);
-        pollUntil(() -> !heartbeats().isEmpty());
+        joinWithNothing("a");
         script = request -> request.memberEpoch() == 1 ? assign(2, true) : refuse(ErrorCode.FENCED_INSTANCE_ID);
         eventually().until(() -> lastHeartbeat().memberEpoch() == 2);
+        // It is answered behind the refusal, on the same connection.
+        assertThat(consumer.committed()).succeedsWithin(LIMIT);
 
         for (int poll = 0; poll < 3; poll++) {
             assertThatThrownBy(() -> consumer.poll(LIMIT)).hasMessageContaining("taken over instance id 'a'");
@@ -162,6 +162,28 @@ class ConsumerProtocolMembershipTest extends OnFakeNodes implements RebalanceLis
         }
 
         assertThat(consumer.assignment()).isEmpty();
+        assertThat(events).doesNotContain("assigned");
+    }
+
+    @Test
+    void pollTakesTheLatestTargetAndNotOneThatHasBeenReplaced() {
+        joinWithNothing(null);
+        script = request -> request.memberEpoch() == 1 ? assign(2, true) : assign(3, false);
+        eventually().until(() -> lastHeartbeat().memberEpoch() == 3);
+
+        pollUntil(() -> lastHeartbeat().topicPartitions().isEmpty());
+
+        assertThat(events).isEmpty();
+    }
+
+    @Test
+    void staticMemberReleasesItsOwnHoldOnItsInstanceId() {
+        script = request -> heartbeats().stream().anyMatch(sent -> sent.memberEpoch() == -2)
+                ? assign(1, true)
+                : refuse(ErrorCode.UNRELEASED_INSTANCE_ID);
+        join("a", LONG_SESSION);
+
+        awaitEvents("assigned");
     }
 
     @Override
@@ -199,6 +221,13 @@ class ConsumerProtocolMembershipTest extends OnFakeNodes implements RebalanceLis
         consumer = client.open(
                 () -> new PollingConsumer<>(client, settings, Deserializer.string(), Deserializer.string(), this));
         consumer.subscribe("t");
+    }
+
+    /** Returns with no poll under way, and the member at epoch 1. */
+    private void joinWithNothing(String instanceId) {
+        script = any -> assign(1, false);
+        join(instanceId, LONG_SESSION);
+        pollUntil(() -> heartbeats().stream().anyMatch(sent -> sent.memberEpoch() == 1));
     }
 
     private void awaitEvents(String... expected) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One partition's log with a broker's rules for sequences, which like a real one takes any from a producer it does not know. */
 final class FakeLeader {
@@ -17,6 +18,8 @@ final class FakeLeader {
 
     final List<Integer> log = new ArrayList<>();
     int maxBatchBytes = Integer.MAX_VALUE;
+    Set<Integer> badRecords = Set.of();
+    int refusedBatches;
     private final Map<Long, Short> epochs = new HashMap<>();
     private final Map<Long, ArrayDeque<Kept>> lastFive = new HashMap<>();
 
@@ -24,6 +27,15 @@ final class FakeLeader {
         assertThat(batch.checksumMatches()).isTrue();
         if (batch.sizeInBytes() > maxBatchBytes) {
             return refusal(ErrorCode.MESSAGE_TOO_LARGE);
+        }
+        int bad = (int) batch.records().stream()
+                .filter(record ->
+                        badRecords.contains(ByteBuffer.wrap(record.value()).getInt()))
+                .count();
+        if (bad > 0) {
+            refusedBatches++;
+            return new Attempt.Failed(
+                    RefusedException.of(ErrorCode.INVALID_TIMESTAMP.code(), null, "write"), true, bad);
         }
         long id = batch.producerId();
         if (id >= 0) {

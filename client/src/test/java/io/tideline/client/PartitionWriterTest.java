@@ -85,6 +85,26 @@ class PartitionWriterTest {
     }
 
     @Test
+    void recordThatTheLeaderNamesFailsAloneAndTheRestKeepTheirOrder() {
+        leader.badRecords = Set.of(1, 4);
+        add(6, 4);
+        drain();
+
+        assertThat(leader.log).containsExactly(0, 2, 3, 5);
+        assertThat(failureOf(4).outcome()).isEqualTo(SendException.Outcome.NOT_WRITTEN);
+        verify("the story");
+    }
+
+    @Test
+    void batchWhoseRecordsAreAllAtFaultIsNotSplit() {
+        leader.badRecords = Set.of(0, 1, 2);
+        add(3, 4);
+        drain();
+
+        assertThat(leader.refusedBatches).isEqualTo(1);
+    }
+
+    @Test
     void batchThatIsCompressedFirstWaitsForThoseBeforeIt() {
         use(Compression.GZIP);
         add(3, 100);
