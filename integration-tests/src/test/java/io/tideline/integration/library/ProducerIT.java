@@ -173,6 +173,26 @@ class ProducerIT extends WithLibrary {
     }
 
     @Test
+    void recordStampedFarAheadFailsAloneThoughItsBatchWasRefused() {
+        createTopic(1);
+        Producer<String, String> producer =
+                producer().linger(Duration.ofSeconds(10)).build();
+        List<String> values = IntStream.range(0, 20).mapToObj(Integer::toString).toList();
+
+        List<CompletableFuture<Receipt>> sends = values.stream()
+                .map(value -> producer.send(OutgoingRecord.<String, String>of(topic, null, value)
+                        .withTimestamp(Instant.now().plus(Duration.ofDays(value.equals("12") ? 1 : 0)))))
+                .toList();
+
+        assertThatThrownBy(producer::flush).isInstanceOf(SendException.class);
+        assertThat(((RefusedException) failureOf(sends.get(12)).getCause()).errorName())
+                .isEqualTo("INVALID_TIMESTAMP");
+        assertThat(readByKafka())
+                .extracting(ConsumerRecord::value)
+                .isEqualTo(values.stream().filter(value -> !value.equals("12")).toList());
+    }
+
+    @Test
     void unknownTopicOrPartitionFailsWithAHintAndIsCreatedOnlyWhenAsked() {
         createTopic(1);
         String slip = topic + "x";

@@ -88,6 +88,22 @@ class StaticMemberIT extends WithMembers {
 
     @Slow
     @Test
+    void memberThatHasNotPolledDoesNotTakeItsPlaceBackFromASuccessor() {
+        createTopic(1);
+        Ours old = join("old", builder -> builder.instanceId("a").maxPollInterval(Duration.ofSeconds(1)));
+        awaitShares(1);
+        ours.remove(old);
+        Ours successor = joinAs("a", GroupProtocol.CLASSIC);
+        awaitShares(1);
+        waitFor("the old one to give up").until(() -> old.consumer.assignment().isEmpty());
+
+        assertThatThrownBy(() -> old.consumer.poll(Wait.LIMIT)).hasMessageContaining("taken over instance id 'a'");
+        write(0, "a");
+        pollUntil("the record", () -> successor.values.size() == 1);
+    }
+
+    @Slow
+    @Test
     void successorInTheConsumerProtocolWaitsUntilTheMemberHasClosed() {
         createTopic(1);
         Ours old = joinAs("a", GroupProtocol.CONSUMER);
