@@ -3,6 +3,7 @@ package io.tideline.benchmarks;
 import io.tideline.benchmarks.measure.CleaningDelay;
 import io.tideline.benchmarks.measure.ClientCost;
 import io.tideline.benchmarks.measure.ColdStart;
+import io.tideline.benchmarks.measure.CommandStart;
 import io.tideline.benchmarks.measure.Compaction;
 import io.tideline.benchmarks.measure.Endurance;
 import io.tideline.benchmarks.measure.Failover;
@@ -62,6 +63,7 @@ public final class Benchmark implements Callable<Integer> {
         INTERFERENCE,
         ENDURANCE,
         SCRAPE,
+        COMMAND,
         FAILOVER,
         PLANNED_STOP,
         LEADER_RETURN,
@@ -83,7 +85,7 @@ public final class Benchmark implements Callable<Integer> {
             paramLabel = "NAME",
             description =
                     "Any of throughput, tls_throughput, latency, cold_start, many_partitions, spread, restart, idle_fetch, interference, "
-                            + "endurance, scrape, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
+                            + "endurance, scrape, command, failover, planned_stop, leader_return, mass_failover, power_cut, first_record, "
                             + "group_start, compaction, cleaning_delay, client_cost, frozen_leader, transactions, testkit_start.")
     private List<MeasureName> measureNames = List.of(MeasureName.values());
 
@@ -187,6 +189,7 @@ public final class Benchmark implements Callable<Integer> {
             case IDLE_FETCH -> new IdleFetch();
             case INTERFERENCE -> new Interference();
             case ENDURANCE -> new Endurance(minutes);
+            case COMMAND -> new CommandStart();
             case SCRAPE -> new Scrape(partitions);
             case FAILOVER -> new Failover(kills);
             case PLANNED_STOP -> new PlannedStop(stops);

@@ -26,7 +26,7 @@ public final class Scrape implements ClusterMeasure {
     private static final Row SCRAPE = Row.median("Later scrapes, s", 2, new Target.Within(1));
     private static final Row ALONE = Row.median("Live p99 with no scrapes, ms", 1, null);
     private static final Row BESIDE = Row.median("Live p99 with a scrape every two seconds, ms", 1, null);
-    private static final Row PAGE = Row.median("The slowest page of the console, s", 2, null);
+    private static final Row PAGE = Row.median("The slowest page of the console, s", 2, new Target.NoMoreThan(0.2));
 
     private static final String TOPIC = "many";
     private static final String LIVE = "live";
