@@ -6,11 +6,14 @@ import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
+import io.tideline.client.Isolation;
 import io.tideline.client.PartitionAdmin;
 import io.tideline.client.TidelineException;
 import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,12 +36,17 @@ final class Trim {
                 names = "--before",
                 paramLabel = "TIME",
                 description =
-                        "Those before the first record of an age such as 7d, or of a time such as 2030-01-31T09:00Z.")
+                        "Those before the first record of an age such as 7d, or of a past time such as 2025-01-31T09:00Z.")
         private @Nullable Instant time;
 
-        @Option(names = "--all", description = "All that there are now.")
+        @Option(names = "--all", description = "All that there are now, up to the first open transaction.")
         private boolean all;
     }
+
+    private static final String HELD_BACK =
+            "Partition %s keeps its records from offset %s on, where a transaction is open: see 'tideline transaction list --open'.";
+    private static final String CUT_INTO =
+            "Partition %s has a transaction open from offset %s on, so this deletes records that no reader of committed records has seen.";
 
     private final Shell shell;
     private final TopicAdmin.Topic topic;
@@ -54,26 +62,53 @@ final class Trim {
     int run(@Nullable Integer partition, Bound bound, boolean dryRun, Confirmation confirmation) {
         CommandFailure.requireUsage(
                 !topic.internal(), "Topic '%s' is the cluster's own, and cannot be trimmed.".formatted(topic.name()));
+        CommandFailure.requireUsage(
+                bound.time == null || !bound.time.isAfter(Instant.now()),
+                "--before %s is in the future: give a time that has passed, or use --all to delete every record."
+                        .formatted(bound.time));
         List<TopicPartition> partitions =
                 partition == null ? topic.topicPartitions() : List.of(new TopicPartition(topic.name(), partition));
         Map<TopicPartition, Long> before = admin.startOffsets(partitions).join();
         Map<TopicPartition, Long> after = new TreeMap<>(offsetsOf(bound, partitions));
+        Map<TopicPartition, Long> ends = admin.endOffsets(partitions).join();
+        List<String> notes = new ArrayList<>();
+        // Asked for last, so that only an open transaction, and no newer record, leaves it below the wanted offset.
+        admin.endOffsets(partitions, Isolation.COMMITTED).join().forEach((each, stable) -> {
+            if (Objects.requireNonNull(after.get(each)) <= stable) {
+                return;
+            }
+            if (bound.offset == null) {
+                after.put(each, stable);
+                notes.add(HELD_BACK.formatted(each.partition(), stable));
+            } else {
+                notes.add(CUT_INTO.formatted(each.partition(), stable));
+            }
+        });
         before.forEach((each, start) -> after.merge(each, start, Math::max));
         shell.show(Report.of(new Table<>(partitions)
                 .column("partition", TopicPartition::partition)
                 .column("oldStartOffset", before::get)
-                .column("newStartOffset", after::get)));
+                .column("newStartOffset", after::get)
+                .column("endOffset", ends::get)));
+        notes.forEach(shell::say);
         after.entrySet().removeAll(before.entrySet());
         if (after.isEmpty()) {
             shell.say("There is nothing to delete.");
             return Exit.OK;
         }
-        return confirmation.goesAhead(
-                        shell,
-                        dryRun,
-                        "Delete the records of topic '%s' below the new start offsets".formatted(topic.name()))
-                ? delete(after)
-                : Exit.OK;
+        String deed = "Delete the records of topic '%s' below the new start offsets".formatted(topic.name());
+        if (bound.time != null) {
+            Instant time = bound.time.truncatedTo(ChronoUnit.MILLIS);
+            deed += ", which are from before " + time;
+            List<Integer> emptied = after.keySet().stream()
+                    .filter(each -> Objects.equals(after.get(each), ends.get(each)))
+                    .map(TopicPartition::partition)
+                    .toList();
+            if (!emptied.isEmpty()) {
+                shell.say("This empties partitions %s, which have no record from %s on.".formatted(emptied, time));
+            }
+        }
+        return confirmation.goesAhead(shell, dryRun, deed) ? delete(after) : Exit.OK;
     }
 
     private Map<TopicPartition, Long> offsetsOf(Bound bound, List<TopicPartition> partitions) {
