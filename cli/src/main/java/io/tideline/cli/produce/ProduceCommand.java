@@ -73,6 +73,7 @@ public final class ProduceCommand implements Callable<Integer> {
     @Option(names = "--create", description = "Create the topic, with the cluster's defaults, if it is missing.")
     private boolean create;
 
+    private long linesDone;
     private boolean hasParsedAny;
     private boolean hasWarnedOfSeconds;
 
@@ -91,7 +92,10 @@ public final class ProduceCommand implements Callable<Integer> {
             if (isTyped()) {
                 shell.say("Type one record a line. Ctrl-D ends.");
             }
-            return send(new Lines(in, syntax.maxLineBytes()), syntax, partitions);
+            try (InputStream stoppable =
+                    new StoppableInput(in, shell.surroundings().stopSignal().get())) {
+                return send(new Lines(stoppable, syntax.maxLineBytes()), syntax, partitions);
+            }
         } catch (FileNotFoundException e) {
             throw new CommandFailure(Exit.USAGE, "Cannot read " + e.getMessage() + ".");
         } catch (IOException e) {
@@ -152,28 +156,49 @@ public final class ProduceCommand implements Callable<Integer> {
                         .compression(compression)
                         .deliveryTimeout(shell.timeout())
                         .build()) {
-            for (byte[] line = lines.next(); line != null; line = tally.isHopeless() ? null : lines.next()) {
-                long number = lines.number();
-                try {
-                    InputRecord record = parse(syntax, line, number);
-                    if (record != null) {
-                        warnOnceOfSeconds(record, number);
-                        producer.send(records.apply(record, topic, partitions))
-                                .whenComplete((receipt, failure) -> tally.settle(number, failure));
+            try {
+                while (!tally.isHopeless() && sendNext(lines, syntax, partitions, producer, tally)) {
+                    linesDone++;
+                    if (bar != null) {
+                        bar.stepTo(lines.bytesRead());
                     }
-                } catch (BadLine bad) {
-                    tally.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
                 }
-                if (bar != null) {
-                    bar.stepTo(lines.bytesRead());
-                }
+            } catch (StoppableInput.Stopped signal) {
+                tally.interrupt("Reading no further, because of a signal.");
+            } catch (OutOfMemoryError e) {
+                // The copies of one long line have filled the heap, and are garbage by now.
+                tally.interrupt(
+                        "Line %s: There is not enough memory for it: give Java more, as with TIDELINE_COMMAND_JAVA_OPTS=-Xmx2g."
+                                .formatted(linesDone + 1));
             }
         } catch (SendException tallied) {
             // Each failure has been reported with its line.
         } catch (IOException e) {
             tally.interrupt("Cannot read the input: " + e.getMessage() + ".");
         }
-        return tally.conclude(topic, acks, lines.number());
+        return tally.conclude(topic, acks, linesDone);
+    }
+
+    /** Returns false at the end of the input. */
+    private boolean sendNext(
+            Lines lines, LineSyntax syntax, int partitions, Producer<byte[], byte[]> producer, Tally tally)
+            throws IOException {
+        byte[] line = lines.next();
+        if (line == null) {
+            return false;
+        }
+        long number = lines.number();
+        try {
+            InputRecord record = parse(syntax, line, number);
+            if (record != null) {
+                warnOnceOfSeconds(record, number);
+                producer.send(records.apply(record, topic, partitions))
+                        .whenComplete((receipt, failure) -> tally.settle(number, failure));
+            }
+        } catch (BadLine bad) {
+            tally.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
+        }
+        return true;
     }
 
     private @Nullable InputRecord parse(LineSyntax syntax, byte[] line, long number) throws BadLine {

@@ -102,11 +102,8 @@ final class RecordOptions {
 
     OutgoingRecord<byte[], byte[]> apply(InputRecord line, String topic, int partitions) throws BadLine {
         OutgoingRecord<byte[], byte[]> record = OutgoingRecord.of(topic, line.key(), line.value());
-        for (Header header : line.headers()) {
-            record = record.withHeader(header);
-        }
-        for (Header header : headers) {
-            record = record.withHeader(header);
+        if (!line.headers().isEmpty() || !headers.isEmpty()) {
+            record = record.withHeaders(line.headers()).withHeaders(headers);
         }
         if (line.timestamp() != null && keepsTimestamps()) {
             record = record.withTimestamp(line.timestamp());

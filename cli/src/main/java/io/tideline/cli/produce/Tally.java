@@ -49,7 +49,7 @@ final class Tally {
         }
     }
 
-    /** The input has broken off. */
+    /** The input has broken off, or is not read to its end. */
     synchronized void interrupt(String reason) {
         shell.say(reason);
         interrupted = true;

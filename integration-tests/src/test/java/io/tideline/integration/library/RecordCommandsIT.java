@@ -1,5 +1,6 @@
 package io.tideline.integration.library;
 
+import static io.tideline.harness.process.Wait.waitFor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,8 @@ import io.tideline.client.Serializer;
 import io.tideline.client.TopicPartition;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Commands;
+import io.tideline.integration.fixture.RawPartition;
+import io.tideline.integration.fixture.RawTransaction;
 import io.tideline.integration.fixture.Slow;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
@@ -22,6 +25,8 @@ import java.io.SequenceInputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -110,6 +115,43 @@ class RecordCommandsIT extends WithLibrary {
     }
 
     @Test
+    void signalWhileWaitingForInputSendsTheWholeLinesAndSaysHowFarItGot() {
+        createTopic(1);
+        CompletableFuture<Void> signal = new CompletableFuture<>();
+        CompletableFuture<Integer> moreInput = new CompletableFuture<>();
+        InputStream input = textAndThen("a\nb\nhalf a li", () -> {
+            signal.complete(null);
+            return moreInput.join();
+        });
+
+        try {
+            assertThat(commands.reading(input)
+                            .stoppedBy(signal)
+                            .expect(1, "produce " + topic)
+                            .err())
+                    .contains("a signal", "Sent 2 records", "Stopped after line 2.");
+        } finally {
+            moreInput.complete(-1);
+        }
+
+        assertThat(commands.run("consume " + topic + " --until-end").lines()).containsExactly("a", "b");
+    }
+
+    @Test
+    void lineThatFillsTheHeapIsNamedAndThoseBeforeItAreCounted() {
+        createTopic(1);
+        InputStream input = textAndThen("{\"value\":\"a\"}\n{\"value\":\"", () -> {
+            throw new OutOfMemoryError("Java heap space");
+        });
+
+        assertThat(commands.reading(input)
+                        .expect(1, "produce " + topic + " --input json")
+                        .err())
+                .hasLineCount(2)
+                .contains("Line 2: ", "TIDELINE_COMMAND_JAVA_OPTS", "Sent 1 record ", "Stopped after line 1.");
+    }
+
+    @Test
     void tombstoneGoesToItsPartitionWithItsHeaders() {
         createTopic(2);
         commands.reading("k\n").expect(5, "produce " + topic + " --partition 2");
@@ -181,12 +223,68 @@ class RecordCommandsIT extends WithLibrary {
 
     @Test
     @Slow
+    void trimStopsAtAnOpenTransactionUnlessItIsGivenAnOffset() {
+        RawPartition raw = RawPartition.create(cluster, Requests.topic(topic, 1, 3));
+        write(0, "old");
+        RawTransaction open = RawTransaction.start(cluster, false);
+        open.append(raw, 0, "k", "open");
+        write(0, "behind");
+        String trim = "topic trim " + topic;
+
+        Commands.Output byOffset = commands.run(trim + " --before-offset 2 --dry-run");
+        assertThat(byOffset.out()).containsPattern("\n0 +0 +2 +3\n");
+        assertThat(byOffset.err()).contains("a transaction open from offset 1 on");
+        assertThat(commands.run(trim + " --before-offset 1 --dry-run").err()).doesNotContain("transaction");
+        for (String bound : List.of(" --before 0s", " --all")) {
+            assertThat(commands.run(trim + bound + " --yes").err()).contains("keeps its records from offset 1 on");
+            assertThat(raw.startOffset()).isEqualTo(1);
+        }
+
+        open.end(true);
+        waitFor("the commit to show")
+                .untilAsserted(() -> assertThat(commands.run("consume " + topic + " --until-end")
+                                .lines())
+                        .containsExactly("open", "behind"));
+    }
+
+    @Test
+    @Slow
+    void trimByTimeShowsThatItEmptiesAPartitionAndRefusesTheFuture() {
+        createTopic(2);
+        commands.reading("{\"partition\":1,\"timestamp\":%s,\"value\":\"a\"}\n".formatted(origin.toEpochMilli()))
+                .run("produce " + topic + " --input json");
+        String trim = "topic trim " + topic + " --before ";
+        Instant later = origin.plusSeconds(1);
+
+        Commands.Output preview = commands.expect(7, trim + later);
+
+        assertThat(preview.out()).contains("END-OFFSET").containsPattern("\n1 +0 +1 +1\n");
+        assertThat(preview.err()).contains("empties partitions [1]", "which are from before " + later);
+        assertThat(commands.expect(2, trim + origin.plusSeconds(7200) + " --yes")
+                        .err())
+                .hasLineCount(1)
+                .contains("in the future", "--all");
+        assertThat(startOffsets()).containsExactly(0L, 0L);
+    }
+
+    @Test
+    @Slow
     void trimThatIsRefusedSaysWhyAndHowFarItGot() {
         cluster.topics().create(Requests.withConfig(Requests.topic(topic, 1, 3), "cleanup.policy", "compact"));
         commands.reading("k:v\n").run("produce " + topic + " --key-separator :");
 
         assertThat(commands.expect(1, "topic trim " + topic + " --all --yes").err())
                 .contains("cleanup.policy", "Trimmed 0 of 1");
+    }
+
+    private static InputStream textAndThen(String text, IntSupplier nextRead) {
+        return new SequenceInputStream(
+                new ByteArrayInputStream(text.getBytes(UTF_8)), new FilterInputStream(InputStream.nullInputStream()) {
+                    @Override
+                    public int read(byte[] into, int at, int length) {
+                        return nextRead.getAsInt();
+                    }
+                });
     }
 
     private List<Long> startOffsets() {
