@@ -70,10 +70,16 @@ final class Abort {
                 .with("partition", open.partition().partition())
                 .with("firstOffset", open.firstOffset()));
         shell.say("No coordinator knows this transaction, so nothing tells how it has ended in other partitions.");
-        String fencing = owner.filter(open::sharesEpochWith)
-                .map(id -> ", and fence the producer of '%s'".formatted(id.id()))
-                .orElse("");
-        if (confirmation.goesAhead(shell, dryRun, "Abort it in " + open.partition() + fencing)) {
+        Optional<Description> fenced = owner.filter(open::sharesEpochWith);
+        Optional<String> alsoAborted = fenced.filter(id -> id.state().equals("Ongoing"))
+                .map(id -> "the open transaction of '%s' in %s".formatted(id.id(), id.partitions()));
+        // A dry run and --yes show no question.
+        alsoAborted.ifPresent(other -> shell.say("Fencing its producer also aborts %s.".formatted(other)));
+        String deed = "Abort it in " + open.partition()
+                + fenced.map(id -> ", and fence the producer of '%s'".formatted(id.id()))
+                        .orElse("")
+                + alsoAborted.map(other -> ", which also aborts " + other).orElse("");
+        if (confirmation.goesAhead(shell, dryRun, deed)) {
             admin.abortHanging(open).join();
             shell.say("Aborted the transaction at offset %s of %s.".formatted(open.firstOffset(), open.partition()));
         }

@@ -223,10 +223,15 @@ class CommandsIT extends WithLibrary {
         write(0, "behind");
         String consume = "consume " + topic + " --until-end";
         assertThat(commands.run(consume).lines()).isEmpty();
+        String abort = "transaction abort --topic " + topic + " --partition 0";
+        assertThat(commands.expect(7, abort).err()).contains("fence").doesNotContain("also aborts");
+        RawPartition elsewhere = RawPartition.create(cluster);
+        producer.append(elsewhere, 0, "k", "healthy");
+        assertThat(commands.expect(7, abort).err())
+                .contains("which also aborts the open transaction of '%s' in [%s-0]"
+                        .formatted(producer.id(), elsewhere.topic()));
 
-        assertThat(commands.run("transaction abort --topic " + topic + " --partition 0 --yes")
-                        .out())
-                .contains("Hanging", producer.id());
+        assertThat(commands.run(abort + " --yes").out()).contains("Hanging", producer.id());
 
         assertThat(commands.run(consume).lines()).containsExactly("behind");
         assertThat(producer.add(raw)).isEqualTo(Errors.PRODUCER_FENCED);
