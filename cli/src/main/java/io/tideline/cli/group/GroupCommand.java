@@ -170,7 +170,7 @@ public final class GroupCommand {
             @Mixin Confirmation confirmation) {
         Map<TopicPartition, OffsetsFile.Entry> entries = OffsetsFile.read(file);
         GroupOffsets offsets = new GroupOffsets(shell, id);
-        if (offsets.set(offsets.check(entries), dryRun, confirmation)) {
+        if (offsets.setChanged(offsets.check(entries), dryRun, confirmation)) {
             shell.say("Imported the offsets of group '%s'.".formatted(id));
         }
     }

@@ -87,12 +87,26 @@ final class GroupOffsets {
 
     /** Shows them and asks. Returns whether they have been set. */
     boolean set(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
-        shell.show(Report.of(
-                tableOf(offsets.keySet()).column("oldOffset", committed::get).column("newOffset", offsets::get)));
-        if (!confirmation.goesAhead(shell, dryRun, "Give group '%s' these offsets".formatted(group))) {
+        if (!propose(offsets, dryRun, confirmation)) {
             return false;
         }
         await(admin.groups().setOffsets(group, offsets), offsets.keySet());
+        return true;
+    }
+
+    /** As {@link #set}, but an offset that the group has already is left alone, since a commit erases its metadata. */
+    boolean setChanged(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
+        if (!propose(offsets, dryRun, confirmation)) {
+            return false;
+        }
+        Map<TopicPartition, Long> changed = new TreeMap<>(offsets);
+        // Read again, since a member may have committed and left while the question was open.
+        changed.entrySet().removeAll(admin.groups().offsets(group).join().entrySet());
+        if (changed.isEmpty()) {
+            shell.say("Group '%s' has these offsets already.".formatted(group));
+            return false;
+        }
+        await(admin.groups().setOffsets(group, changed), changed.keySet());
         return true;
     }
 
@@ -103,6 +117,12 @@ final class GroupOffsets {
             await(admin.groups().deleteOffsets(group, offsets.keySet()), offsets.keySet());
             shell.say("Deleted the offsets.");
         }
+    }
+
+    private boolean propose(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
+        shell.show(Report.of(
+                tableOf(offsets.keySet()).column("oldOffset", committed::get).column("newOffset", offsets::get)));
+        return confirmation.goesAhead(shell, dryRun, "Give group '%s' these offsets".formatted(group));
     }
 
     /** A coordinator judges each partition by itself, so a change that it refuses may be half done. */
