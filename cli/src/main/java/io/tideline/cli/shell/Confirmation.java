@@ -13,6 +13,9 @@ public final class Confirmation {
 
     /** Returns only if the user agrees to do {@code deed} to the cluster. It is the start of a question. */
     public void require(Shell shell, String deed) {
+        if (given) {
+            shell.announceProfile();
+        }
         requireHere(shell, "%s (%s)".formatted(deed, shell.describeTarget()));
     }
 

@@ -205,8 +205,15 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    /** For a question: which cluster it is about. */
-    String describeTarget() {
+    /** Before a change that no question precedes: a profile's name does not show its addresses, and a variable is unseen. */
+    void announceProfile() {
+        if (target().profile() != null) {
+            say("Using %s.".formatted(describeTarget()));
+        }
+    }
+
+    /** Which cluster a question or a change is about. */
+    public String describeTarget() {
         String name = target().profile();
         return "%scluster at %s"
                 .formatted(

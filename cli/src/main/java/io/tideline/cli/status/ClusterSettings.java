@@ -57,10 +57,10 @@ final class ClusterSettings {
         ConfigAdmin admin = shell.admin().configs();
         if (node == null) {
             admin.alterCluster(set, changes.reset()).join();
-            shell.say("Changed the settings of every node.");
+            shell.say("Changed the settings of every node (%s).".formatted(shell.describeTarget()));
         } else {
             admin.alterNode(node, set, changes.reset()).join();
-            shell.say("Changed the settings of node %s.".formatted(node));
+            shell.say("Changed the settings of node %s (%s).".formatted(node, shell.describeTarget()));
         }
     }
 

@@ -4,6 +4,8 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.tideline.client.CommittedOffset;
+import io.tideline.client.Consumer;
 import io.tideline.client.QuotaAdmin;
 import io.tideline.client.TransactionAdmin;
 import io.tideline.client.TransactionException;
@@ -115,6 +117,41 @@ class AdminCommandsIT extends WithLibrary {
         assertThat(commands.run(restore + " --yes").err()).contains("their partition's start: 1 ");
         assertThat(commands.json("group export " + group).findValuesAsText("offset"))
                 .containsExactly("2", "0");
+    }
+
+    @Test
+    void importKeepsTheMetadataOfOffsetsThatItDoesNotChange(@TempDir Path folder) throws IOException {
+        createTopic(2);
+        write(1, "a");
+        CommittedOffset noted = new CommittedOffset(0, "note");
+        Path file = Files.writeString(folder.resolve("offsets.csv"), topic + ",0,0\n" + topic + ",1,1\n");
+        String restore = "group import " + group + " " + file + " --yes";
+        try (Consumer<String, String> consumer = consumer().group(group).build()) {
+            consumer.assign(List.of(partition(0), partition(1)));
+            consumer.commitWithMetadata(Map.of(partition(0), noted, partition(1), noted))
+                    .join();
+
+            assertThat(commands.run(restore).err()).contains("Imported");
+            assertThat(commands.run(restore).err()).contains("has these offsets already");
+
+            assertThat(consumer.committed().join())
+                    .isEqualTo(Map.of(partition(0), noted, partition(1), new CommittedOffset(1, "")));
+        }
+    }
+
+    @Test
+    void changeThatAsksNothingNamesTheClusterOfItsProfile(@TempDir Path home) {
+        createTopic(1);
+        Map<String, String> variables = Map.of("HOME", home.toString(), "TIDELINE_PROFILE", "prod");
+        commands.in(Map.of("HOME", home.toString())).run("profile add prod -b " + cluster.bootstrapServers());
+
+        for (String change : List.of(
+                "cluster config --reset log.retention.bytes",
+                "cluster config --node 2 --reset log.retention.bytes",
+                "topic delete " + topic + " --yes")) {
+            assertThat(commands.in(variables).run(change).err())
+                    .contains("profile 'prod', cluster at " + cluster.bootstrapServers());
+        }
     }
 
     @Test
