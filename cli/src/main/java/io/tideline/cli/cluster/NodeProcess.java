@@ -64,8 +64,11 @@ final class NodeProcess implements Child {
 
     @Override
     public void stop() {
-        try (OutputStream link = process.getOutputStream()) {
+        // Closing it would tell the node that this process has gone. It is closed when the node exits.
+        OutputStream link = process.getOutputStream();
+        try {
             link.write(SupervisorLink.STOP);
+            link.flush();
         } catch (IOException e) {
             process.toHandle().destroy();
         }

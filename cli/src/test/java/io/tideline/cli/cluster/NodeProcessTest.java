@@ -21,7 +21,7 @@ class NodeProcessTest {
     Path folder;
 
     @Test
-    void nodeReportsReadyAndStopsWhenItsInputEnds() throws Exception {
+    void nodeReportsReadyAndStopsWhenItIsAsked() throws Exception {
         Child child = start("echo \"$@\"; echo " + SupervisorLink.READY + " >&2; read -r _; exit 0");
         child.ready().get();
 
