@@ -30,6 +30,15 @@ class ReportTest {
     }
 
     @Test
+    void jsonEscapesWhatCouldDriveATerminalOrReorderItsText() {
+        String text = "é\u007F\u009B\u202E\u2066\u2028" + Character.toString(0xE0041);
+
+        assertThat(Json.line(List.of(text)))
+                .asString(UTF_8)
+                .isEqualTo("[\"é\\u007F\\u009B\\u202E\\u2066\\u2028\\uDB40\\uDC41\"]\n");
+    }
+
+    @Test
     void jsonKeepsTypesAndExactValues() {
         assertThat(report.toJson()).asString(UTF_8).isEqualTo("""
                 {"name":"a\\"b\\n","totalSize":1536,"nodes":[{"node":2,"inSync":[1,2],"lag":null},{"node":10,"inSync":[],"lag":7}]}
