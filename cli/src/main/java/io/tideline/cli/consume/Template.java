@@ -83,11 +83,8 @@ final class Template implements LineFormat {
     private static Part field(String name, int at) {
         if (name.startsWith(HEADER) && name.length() > HEADER.length()) {
             String wanted = name.substring(HEADER.length());
-            return record -> orEmpty(record.headers().stream()
-                    .filter(header -> header.name().equals(wanted))
-                    .reduce((earlier, later) -> later)
-                    .map(Header::value)
-                    .orElse(null));
+            return record -> orEmpty(
+                    Header.last(record.headers(), wanted).map(Header::value).orElse(null));
         }
         Part part = FIELDS.get(name);
         if (part == null) {
