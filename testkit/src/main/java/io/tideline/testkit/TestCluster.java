@@ -365,6 +365,10 @@ public final class TestCluster implements AutoCloseable {
         return site.isFreeOfFaults();
     }
 
+    void reportCrash() {
+        site.reportCrash();
+    }
+
     synchronized void healIfOpen() {
         if (!closed) {
             heal();

@@ -2,6 +2,7 @@ package io.tideline.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -74,6 +75,19 @@ class EmbeddedTidelineTest {
     @TidelineTest
     static class Twice extends Orders {}
 
+    static class TwiceInAMethod extends Orders {
+        @TidelineTest
+        void fails() {}
+    }
+
+    @EmbeddedTideline(nodes = 1)
+    @ContextHierarchy(@ContextConfiguration(classes = Nothing.class))
+    static class Parent {}
+
+    @EmbeddedTideline(nodes = 3)
+    @ContextHierarchy(@ContextConfiguration(classes = Client.class))
+    static class LargerChild extends Parent {}
+
     @AfterEach
     void closeContexts() {
         runs.forEach(run -> run.getTestContext().markApplicationContextDirty(DirtiesContext.HierarchyMode.EXHAUSTIVE));
@@ -109,6 +123,32 @@ class EmbeddedTidelineTest {
     @Test
     void secondAnnotationIsRefused() {
         assertThatThrownBy(() -> begin(Twice.class)).hasMessageContaining("a second cluster from @TidelineTest");
+        assertThatThrownBy(() -> begin(TwiceInAMethod.class))
+                .hasMessageContaining("a second cluster from @TidelineTest");
+    }
+
+    @Test
+    @Tag("slow")
+    void nodeThatStopsByItselfFailsTheTestThoughNothingWaitsForIt() throws Exception {
+        TestContextManager orders = begin(Orders.class);
+        TestCluster cluster = clusterOf(orders);
+        cluster.stop(1);
+        cluster.corrupt(1, Damage.metadataLog());
+        cluster.restart(1);
+
+        await().untilAsserted(() -> assertThatThrownBy(
+                        () -> orders.afterTestMethod(new Orders(), Object.class.getMethod("toString"), null))
+                .hasMessageContaining("Node 1 has stopped by itself"));
+    }
+
+    @Test
+    @Tag("slow")
+    void levelOfAHierarchyThatAsksForAnotherClusterIsRefused() throws Exception {
+        begin(Parent.class);
+
+        assertThatThrownBy(() -> contextOf(begin(LargerChild.class)))
+                .rootCause()
+                .hasMessageContaining("need the same @EmbeddedTideline");
     }
 
     static List<Named<Consumer<TestCluster>>> faults() {

@@ -17,9 +17,13 @@ final class GrpcLogs {
     static synchronized void configure(Verbosity verbosity) {
         // gRPC always logs through java.util.logging. With its Netty there too, one level covers both.
         InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
-        if (PARENT.getLevel() == null || isLevelOurs) {
-            isLevelOurs = verbosity != Verbosity.ALL;
-            PARENT.setLevel(isLevelOurs ? Level.WARNING : null);
+        if (isLevelOurs && Level.WARNING.equals(PARENT.getLevel())) {
+            PARENT.setLevel(null);
+        }
+        // With no level of its own, it has whichever the user has set above it, and that may be quieter.
+        isLevelOurs = verbosity != Verbosity.ALL && PARENT.getLevel() == null && PARENT.isLoggable(Level.INFO);
+        if (isLevelOurs) {
+            PARENT.setLevel(Level.WARNING);
         }
     }
 }
