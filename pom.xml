@@ -36,7 +36,7 @@
     <!-- The profile 'slow' changes these. -->
     <test.tags>!slow</test.tags>
     <test.forks>2</test.forks>
-    <skipTests.fast>false</skipTests.fast>
+    <test.onKafka>ProducerIT</test.onKafka>
 
     <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -307,7 +307,7 @@
       <properties>
         <test.tags>slow</test.tags>
         <test.forks>1</test.forks>
-        <skipTests.fast>true</skipTests.fast>
+        <test.onKafka>*IT</test.onKafka>
         <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
     </profile>

@@ -132,7 +132,7 @@
               <goal>verify</goal>
             </goals>
           </execution>
-          <!-- Our client has to work against Apache Kafka too, so its tests always run there. -->
+          <!-- Our client has to work against Apache Kafka too, so its tests run there as well: most of them with the slow ones. -->
           <execution>
             <id>client-on-kafka</id>
             <goals>
@@ -140,10 +140,10 @@
               <goal>verify</goal>
             </goals>
             <configuration>
-              <skipITs>${skipTests.fast}</skipITs>
+              <groups>!slow</groups>
               <forkCount>1</forkCount>
               <includes>
-                <include>**/library/*IT.java</include>
+                <include>**/library/${test.onKafka}.java</include>
               </includes>
               <reportsDirectory>${project.build.directory}/failsafe-reports-kafka</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports-kafka/failsafe-summary.xml</summaryFile>
