@@ -1,5 +1,8 @@
 package io.tideline.harness.history;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -48,12 +51,16 @@ public final class Loop implements AutoCloseable {
         join();
     }
 
-    /** Throws a new exception each time, since a close that follows a failure must not throw that same one. */
+    /**
+     * Throws a new exception each time, since a close that follows a failure must not throw that same one. Its message has
+     * every cause, because a build's summary shows no more.
+     */
     private void join() {
         try {
             running.join();
         } catch (CompletionException e) {
-            throw new CompletionException(e.getCause());
+            throw new CompletionException(
+                    Stream.iterate(e.getCause(), Objects::nonNull, Throwable::getCause).map(Throwable::toString).collect(Collectors.joining(", from ")), e.getCause());
         }
     }
 

@@ -1,5 +1,8 @@
 package io.tideline.harness.history;
 
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.StaleMemberEpochException;
 import io.tideline.history.Commit;
 import io.tideline.history.Entry;
 import io.tideline.history.GroupHistory;
@@ -48,7 +51,7 @@ public final class RecordingMember implements AutoCloseable {
     private final Map<TopicPartition, OffsetAndMetadata> uncommitted = new HashMap<>();
     private final Loop loop;
     private @Nullable Consumer<byte[], byte[]> consumer;
-    private boolean isCommitting;
+    private volatile boolean isCommitting;
     private volatile boolean mustRestart;
     private volatile @Nullable ConsumerGroupMetadata membership;
 
@@ -98,6 +101,11 @@ public final class RecordingMember implements AutoCloseable {
         return Optional.ofNullable(membership);
     }
 
+    /** Whether a commit awaits its answer. */
+    boolean isCommitting() {
+        return isCommitting;
+    }
+
     /** Throws if the consumer has failed. */
     @Override
     public void close() {
@@ -143,7 +151,7 @@ public final class RecordingMember implements AutoCloseable {
                     uncommitted.remove(partition, offset);
                     committed.merge(partitionOf(partition), offset.offset(), Math::max);
                 });
-            } else if (failure instanceof CommitFailedException || failure instanceof RebalanceInProgressException) {
+            } else if (failure instanceof CommitFailedException || failure instanceof RebalanceInProgressException || failure instanceof StaleMemberEpochException) {
                 commits.forEach(Commit::refused);
             } else if (!(failure instanceof RetriableException)) {
                 throw new IllegalStateException(name + " could not commit " + offsets, failure);
@@ -181,7 +189,14 @@ public final class RecordingMember implements AutoCloseable {
 
     private void leave() {
         if (consumer != null) {
-            consumer.close(CloseOptions.timeout(Duration.ofMillis(500)));
+            try {
+                consumer.close(CloseOptions.timeout(Duration.ofMillis(500)));
+            } catch (KafkaException e) {
+                // In the consumer protocol it throws for a commit that has no answer yet, which the history allows for.
+                if (!(e.getCause() instanceof TimeoutException)) {
+                    throw e;
+                }
+            }
             consumer = null;
             isCommitting = false;
             uncommitted.clear();
