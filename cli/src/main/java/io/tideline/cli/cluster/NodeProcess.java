@@ -3,12 +3,12 @@ package io.tideline.cli.cluster;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tideline.broker.StartupException;
+import io.tideline.cli.server.NodeLog;
 import io.tideline.cli.server.SupervisorLink;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Surroundings;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -64,11 +64,8 @@ final class NodeProcess implements Child {
 
     @Override
     public void stop() {
-        // Closing it would tell the node that this process has gone. It is closed when the node exits.
-        OutputStream link = process.getOutputStream();
         try {
-            link.write(SupervisorLink.STOP);
-            link.flush();
+            process.getOutputStream().close();
         } catch (IOException e) {
             process.toHandle().destroy();
         }

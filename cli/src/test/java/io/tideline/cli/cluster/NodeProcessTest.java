@@ -3,6 +3,7 @@ package io.tideline.cli.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.cli.server.NodeLog;
 import io.tideline.cli.server.SupervisorLink;
 import java.io.IOException;
 import java.nio.file.Files;

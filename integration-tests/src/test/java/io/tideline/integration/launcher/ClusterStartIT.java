@@ -78,6 +78,12 @@ class ClusterStartIT {
             writer.write(100);
 
             List<ProcessHandle> secondNodes = second.parent().children();
+            second.parent().freeze();
+            second.node(2).destroy();
+            waitFor("node 2 to log its stop with no help from its parent")
+                    .untilAsserted(() -> assertThat(workspace.root().resolve("cluster-data/node-2/node.log"))
+                            .content()
+                            .containsSubsequence("Node 2 has stopped", "Node 2 has stopped"));
             second.parent().kill();
             assertThat(secondNodes).hasSize(3);
             Wait.untilEnded(secondNodes);

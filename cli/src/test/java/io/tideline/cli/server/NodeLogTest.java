@@ -1,4 +1,4 @@
-package io.tideline.cli.cluster;
+package io.tideline.cli.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
