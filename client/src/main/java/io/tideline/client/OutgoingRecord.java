@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.record.RecordBatch;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -52,6 +53,12 @@ public final class OutgoingRecord<K, V> {
     public OutgoingRecord<K, V> withTimestamp(Instant time) {
         Options.epochMillis(time);
         return new OutgoingRecord<>(topic, key, value, headers, partition, time);
+    }
+
+    /** Sends it with no time, which readers see as -1 ms. This is for copies of records that have none. */
+    public OutgoingRecord<K, V> withoutTimestamp() {
+        return new OutgoingRecord<>(
+                topic, key, value, headers, partition, Instant.ofEpochMilli(RecordBatch.NO_TIMESTAMP));
     }
 
     /** Adds a header after those that the record has. */

@@ -30,6 +30,7 @@ final class JsonSyntax implements LineSyntax {
     static final int MAX_LINE_BYTES = 100 << 20;
 
     private static final String BASE64 = "Base64";
+    private static final String REPLACEMENT = "\uFFFD";
     private static final int NO_TIMESTAMP = -1;
     private static final List<String> RECORD_FIELDS =
             List.of("key", "keyBase64", "value", "valueBase64", "headers", "partition", "timestamp", "topic", "offset");
@@ -109,7 +110,7 @@ final class JsonSyntax implements LineSyntax {
                 value,
                 headers,
                 partition == null ? null : partition.intValue(),
-                timestamp == null || timestamp == NO_TIMESTAMP ? null : Instant.ofEpochMilli(timestamp));
+                timestamp == null ? null : Instant.ofEpochMilli(timestamp));
     }
 
     private static List<Header> readHeaders(JsonParser in) throws IOException, BadLine {
@@ -142,7 +143,13 @@ final class JsonSyntax implements LineSyntax {
         if (name == null || !seen.contains("value")) {
             throw mistake(in, "a header needs a 'name', and a 'value' which may be null");
         }
-        return new Header(new String(name, UTF_8), value);
+        String text = new String(name, UTF_8);
+        if (text.contains(REPLACEMENT)) {
+            throw mistake(
+                    in,
+                    "a header's name has U+FFFD in place of bytes that were not UTF-8, so it cannot be copied: rename the header");
+        }
+        return new Header(text, value);
     }
 
     /** Moves on to the field's value, and returns its name without the mark of base64. */

@@ -5,6 +5,7 @@ import static io.tideline.cli.shell.CommandFailure.requireUsage;
 import io.tideline.cli.shell.Separator;
 import io.tideline.client.Header;
 import io.tideline.client.OutgoingRecord;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -106,7 +107,9 @@ final class RecordOptions {
             record = record.withHeaders(line.headers()).withHeaders(headers);
         }
         if (line.timestamp() != null && keepsTimestamps()) {
-            record = record.withTimestamp(line.timestamp());
+            record = line.timestamp().isBefore(Instant.EPOCH)
+                    ? record.withoutTimestamp()
+                    : record.withTimestamp(line.timestamp());
         }
         if (partition != null) {
             return record.withPartition(partition);

@@ -37,7 +37,7 @@ class JsonSyntaxTest {
                     random.nextLong() >>> (1 + random.nextInt(63)),
                     bytes(random),
                     bytes(random),
-                    Stream.generate(() -> new Header(text(random, 2), bytes(random)))
+                    Stream.generate(() -> new Header(text(random, 2).replace("\uFFFD", ""), bytes(random)))
                             .limit(random.nextInt(5))
                             .toList());
             byte[] line = RecordLine.of(record);
@@ -77,11 +77,15 @@ class JsonSyntaxTest {
     }
 
     @Test
-    void blankLineIsNoRecordAndMinusOneIsNoTimestamp() throws BadLine {
+    void blankLineIsNoRecord() throws BadLine {
         assertThat(syntax.parse(" \t".getBytes(UTF_8))).isNull();
-        assertThat(syntax.parse("{\"value\":null,\"timestamp\":-1}".getBytes(UTF_8))
-                        .timestamp())
-                .isNull();
+    }
+
+    @Test
+    void headerWhoseNameHasLostBytesIsRefused() {
+        assertThatThrownBy(() -> syntax.parse(
+                        "{\"value\":null,\"headers\":[{\"name\":\"a\uFFFD\",\"value\":null}]}".getBytes(UTF_8)))
+                .hasMessageContaining("bytes that were not UTF-8");
     }
 
     @ParameterizedTest

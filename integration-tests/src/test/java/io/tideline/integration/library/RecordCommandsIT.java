@@ -56,6 +56,7 @@ class RecordCommandsIT extends WithLibrary {
                             .withHeader(new Header("", empty))
                             .withTimestamp(origin),
                     OutgoingRecord.<byte[], byte[]>of(topic, empty, null).withTimestamp(origin.minusMillis(1)),
+                    OutgoingRecord.of(topic, empty, empty).withoutTimestamp(),
                     OutgoingRecord.<byte[], byte[]>of(topic, null, empty))) {
                 producer.send(record.withPartition(0));
                 producer.send(record.withPartition(1));
@@ -68,7 +69,8 @@ class RecordCommandsIT extends WithLibrary {
 
         assertThat(read(other))
                 .usingRecursiveFieldByFieldElementComparatorIgnoringFields("topicPartition.topic")
-                .containsExactlyInAnyOrderElementsOf(read(topic));
+                .containsExactlyInAnyOrderElementsOf(read(topic))
+                .anyMatch(record -> record.timestampMillis() == -1);
     }
 
     @Test
