@@ -178,11 +178,7 @@ public final class TransactionAdmin {
                     }
                     return calls.run(task, () -> end(seen, task));
                 })
-                .thenCompose(ended -> fence(
-                        seen,
-                        ended
-                                ? "fence the producer of '" + seen.id() + "', whose transaction has been aborted"
-                                : task));
+                .thenCompose(ended -> ended ? fenceAfterEnd(seen) : fence(seen, task));
     }
 
     /** The transactions that are open in a partition, the oldest first. */
@@ -252,6 +248,23 @@ public final class TransactionAdmin {
                                             }
                                             return true;
                                         }));
+    }
+
+    /**
+     * A producer that keeps its epoch from one transaction to the next may have committed just before the end, which then
+     * aborted nothing, or its next transaction. The start time tells.
+     */
+    private CompletableFuture<Void> fenceAfterEnd(Description seen) {
+        return describe(seen.id())
+                .thenCompose(now -> fence(
+                                seen, "fence the producer of '" + seen.id() + "', whose transaction has ended")
+                        .thenRun(() -> {
+                            if (!now.started().equals(seen.started())) {
+                                throw notAbortable(
+                                        seen.id(),
+                                        "another has followed it, so it may have committed. Its producer has been fenced");
+                            }
+                        }));
     }
 
     /** As a successor would. The coordinator answers once the markers of what was open have been written. */

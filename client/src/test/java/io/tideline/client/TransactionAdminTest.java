@@ -204,6 +204,23 @@ class TransactionAdminTest extends OnFakeNodes {
     }
 
     @Test
+    void abortThatComesJustAfterACommitAtTheSameEpochIsNotReportedAsDone() {
+        Description seen = seenOpen();
+        first.on(Apis.END_TXN, any -> {
+            known = new DescribeTransactionsResponse.TransactionState(
+                    (short) 0, "billing", "CompleteAbort", 60_000, 2000, 7, (short) 4, List.of());
+            return EndTxnResponse.builder().build();
+        });
+
+        assertThat(admin.abort(seen))
+                .failsWithin(LIMIT)
+                .withThrowableThat()
+                .withMessageContaining("may have committed");
+
+        assertThat(first.requests(InitProducerIdRequest.class)).hasSize(1);
+    }
+
+    @Test
     void fenceAloneAbortsWhereAnEndWouldLeaveTheEpoch() {
         offerTransactionVersion(1);
 

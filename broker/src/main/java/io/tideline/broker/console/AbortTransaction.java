@@ -55,13 +55,7 @@ record AbortTransaction(Viewer viewer) implements Action {
         int coordinator = new Coordinators(viewer.image(), InternalTopic.TRANSACTIONS)
                 .of(id())
                 .orElseThrow(this::notOpen);
-        TransactionState transaction = viewer.call(
-                        coordinator, Apis.DESCRIBE_TRANSACTIONS, new DescribeTransactionsRequest(List.of(id())))
-                .transactionStates()
-                .get(0);
-        if (transaction.errorCode() != ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code()) {
-            ProblemException.check(transaction.errorCode(), null);
-        }
+        TransactionState transaction = describe(coordinator);
         if (!transaction.transactionState().equals(Phase.OPEN.label())) {
             throw notOpen();
         }
@@ -88,13 +82,31 @@ record AbortTransaction(Viewer viewer) implements Action {
             throw notOpen();
         }
         ProblemException.check(error, null);
+        // A producer that keeps its epoch may have committed just before, and then the end has met a later transaction.
+        boolean wasTheOne = describe(coordinator).transactionStartTimeMs() == transaction.transactionStartTimeMs();
         InitProducerIdRequest request = InitProducerIdRequest.builder()
                 .transactionalId(id())
                 .transactionTimeoutMs(transaction.transactionTimeoutMs())
                 .build();
         ProblemException.check(
                 viewer.change(coordinator, Apis.INIT_PRODUCER_ID, request).errorCode(), null);
+        if (!wasTheOne) {
+            throw new ProblemException(
+                    HttpResponseStatus.CONFLICT,
+                    "Another transaction has followed that one, so it may have committed. Its producer has been fenced.");
+        }
         return Links.to("/transactions", Console.NOTICE_FIELD, "fenced");
+    }
+
+    private TransactionState describe(int coordinator) {
+        TransactionState transaction = viewer.call(
+                        coordinator, Apis.DESCRIBE_TRANSACTIONS, new DescribeTransactionsRequest(List.of(id())))
+                .transactionStates()
+                .get(0);
+        if (transaction.errorCode() != ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code()) {
+            ProblemException.check(transaction.errorCode(), null);
+        }
+        return transaction;
     }
 
     private ProblemException notOpen() {

@@ -97,7 +97,7 @@ record Ruling(ErrorCode error, @Nullable Transaction next, Timing timing) {
         // The producer cannot know whether a write of its own has yet to open one, so that has to be fenced.
         return now.phase().isEnding()
                 ? LATER
-                : store(now.atNextEpoch(true, newIds).decided(false, nowMillis).ended(nowMillis));
+                : store(now.atNextEpoch(true, newIds).abortedUnopened(nowMillis));
     }
 
     private static Ruling refuse(ErrorCode error) {

@@ -88,6 +88,13 @@ public record Transaction(
                 nowMillis);
     }
 
+    /** It gets a start of its own, as in Kafka, by which an operator can tell it from the one before, which may have committed. */
+    Transaction abortedUnopened(long nowMillis) {
+        long startMillis = Math.max(nowMillis, openedMillis + 1);
+        return new Transaction(
+                holder, former, signer, Phase.ABORTED, serial, Scope.EMPTY, timeoutMillis, startMillis, nowMillis);
+    }
+
     /** With no transaction behind it, as a producer that has just started expects. */
     Transaction afresh(int newTimeoutMillis, long nowMillis) {
         return new Transaction(

@@ -52,6 +52,21 @@ class TransactionsIT {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    void startTimeTellsWhetherAnOperatorsAbortCameAfterAnOlderProducersCommit(boolean commitComesFirst) {
+        RawTransaction producer = RawTransaction.start(cluster, false);
+        producer.append(partition, 0, "k", "v");
+        long seenStart = producer.startMillis();
+        if (commitComesFirst) {
+            producer.end(true);
+        }
+
+        new RawTransaction(cluster, producer.id(), true, producer.producerId(), producer.epoch()).end(false);
+
+        assertThat(producer.startMillis() != seenStart).isEqualTo(commitComesFirst);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
     void readersWaitForAnOpenTransactionAndSkipAnAbortedOne(boolean modern) {
         RawTransaction first = RawTransaction.start(cluster, modern);
         partition.append(Batches.batch("before"));
