@@ -21,12 +21,12 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** Groups and their offsets. An unknown group is a {@link RefusedException} named {@code GROUP_ID_NOT_FOUND}. */
 public final class GroupAdmin {
@@ -130,24 +130,45 @@ public final class GroupAdmin {
 
     /** What the group has committed, in order of partition. Nothing for an unknown group. */
     public CompletableFuture<Map<TopicPartition, Long>> offsets(String group) {
-        return calls.run(
-                "read the offsets of group '" + group + "'",
-                () -> calls.coordinatorOf(group).committed(null).thenApply(positions -> {
-                    Map<TopicPartition, Long> offsets = new TreeMap<>();
-                    positions.forEach((partition, position) -> offsets.put(partition, position.offset()));
-                    return Collections.unmodifiableMap(offsets);
-                }));
+        return offsetsWithMetadata(group).thenApply(offsets -> inOrder(offsets, CommittedOffset::offset));
     }
 
-    /** Commits on behalf of a group that has no members, or does not exist yet. */
+    /** The same, with the text that each commit carries. */
+    public CompletableFuture<Map<TopicPartition, CommittedOffset>> offsetsWithMetadata(String group) {
+        return calls.run(
+                "read the offsets of group '" + group + "'",
+                () -> calls.coordinatorOf(group)
+                        .fetchOffsets(null)
+                        .thenApply(stored -> inOrder(stored, StoredOffset::toPublic)));
+    }
+
+    /** What a group with no members last subscribed to, by name. Nothing if it has members, or the cluster is not Tideline. */
+    public CompletableFuture<List<String>> lastTopics(String group) {
+        String task = "describe group '" + group + "'";
+        return calls.run(task, () -> {
+            Coordinator coordinator = calls.coordinatorOf(group);
+            // The coordinator has to be found before it can say what it is.
+            return coordinator
+                    .fetchOffsets(List.of())
+                    .thenCompose(none -> describeRebalance(coordinator, task))
+                    .thenApply(last -> last.map(LastRebalance::lastTopics).orElse(List.of()));
+        });
+    }
+
+    /** Commits, with no metadata, on behalf of a group that has no members or does not exist yet. */
     public CompletableFuture<Void> setOffsets(String group, Map<TopicPartition, Long> offsets) {
-        Map<TopicPartition, Position> positions = new HashMap<>();
-        offsets.forEach((partition, offset) -> positions.put(partition, Position.at(Options.offset(offset))));
+        return setOffsetsWithMetadata(group, inOrder(offsets, offset -> new CommittedOffset(offset, "")));
+    }
+
+    /** The same, with metadata. */
+    public CompletableFuture<Void> setOffsetsWithMetadata(String group, Map<TopicPartition, CommittedOffset> offsets) {
+        Map<TopicPartition, StoredOffset> stored =
+                inOrder(offsets, offset -> new StoredOffset(Position.at(offset.offset()), offset.metadata()));
         return calls.run(
                 "set the offsets of group '" + group + "'",
-                () -> calls.partitions(positions.keySet())
-                        .thenCompose(exist -> calls.coordinatorOf(group).commit(Generation.NONE, positions))
-                        .thenAccept(stored -> {}));
+                () -> calls.partitions(stored.keySet())
+                        .thenCompose(exist -> calls.coordinatorOf(group).store(Generation.NONE, stored))
+                        .thenAccept(done -> {}));
     }
 
     /** Forgets the group's offsets in partitions that its members do not read. */
@@ -266,6 +287,16 @@ public final class GroupAdmin {
     }
 
     private static CompletableFuture<Optional<Rebalance>> lastRebalance(Coordinator coordinator, String task) {
+        return describeRebalance(coordinator, task)
+                .thenApply(answer -> answer.filter(last -> !last.cause().isEmpty())
+                        .map(last -> new Rebalance(
+                                last.generation(),
+                                last.cause(),
+                                last.detail(),
+                                Instant.ofEpochMilli(last.startedMs()))));
+    }
+
+    private static CompletableFuture<Optional<LastRebalance>> describeRebalance(Coordinator coordinator, String task) {
         if (!coordinator.isTideline()) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
@@ -273,14 +304,12 @@ public final class GroupAdmin {
                 Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(List.of(coordinator.group())), response -> {
                     LastRebalance last = response.groups().get(0);
                     RefusedException.check(last.errorCode(), null, task);
-                    return last.cause().isEmpty()
-                            ? Optional.empty()
-                            : Optional.of(new Rebalance(
-                                    last.generation(),
-                                    last.cause(),
-                                    last.detail(),
-                                    Instant.ofEpochMilli(last.startedMs())));
+                    return Optional.of(last);
                 });
+    }
+
+    private static <A, B> Map<TopicPartition, B> inOrder(Map<TopicPartition, A> offsets, Function<A, B> change) {
+        return Collections.unmodifiableMap(new TreeMap<>(ByTopic.mapValues(offsets, change)));
     }
 
     private static List<TopicPartition> assignmentOf(DescribedGroup group, DescribedGroupMember member) {

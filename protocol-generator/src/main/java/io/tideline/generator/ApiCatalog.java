@@ -64,7 +64,7 @@ final class ApiCatalog {
             upTo("ListConfigResources", 1),
             upTo("WriteTxnMarkers", 2),
             // Tideline's own. Their schemas are among this module's resources.
-            upTo("DescribeRebalances", 0),
+            upTo("DescribeRebalances", 1),
             upTo("AlterNode", 0),
             upTo("DescribeNodes", 1),
             upTo("DescribeUpgrade", 0),

@@ -1,6 +1,7 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.access.GroupViewGuards;
+import io.tideline.broker.access.Rights;
 import io.tideline.broker.group.RebalanceDetail;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
@@ -24,8 +25,8 @@ final class DescribeRebalancesHandler implements ApiHandler<DescribeRebalancesRe
 
     @Override
     public void handle(DescribeRebalancesRequest request, Exchange<DescribeRebalancesResponse> exchange) {
-        Function<RebalanceDetail, String> shown = GroupViewGuards.detailsFor(
-                partitions.authorizer().rightsOf(exchange.caller(), Apis.DESCRIBE_REBALANCES.name()));
+        Rights rights = partitions.authorizer().rightsOf(exchange.caller(), Apis.DESCRIBE_REBALANCES.name());
+        Function<RebalanceDetail, String> shown = GroupViewGuards.detailsFor(rights);
         partitions.loop().execute(() -> {
             List<LastRebalance> groups = new ArrayList<>();
             request.groupIds().stream()
@@ -34,7 +35,7 @@ final class DescribeRebalancesHandler implements ApiHandler<DescribeRebalancesRe
                             .groups()
                             .with(
                                     id,
-                                    coordinator -> groups.add(coordinator.lastRebalance(id, shown)),
+                                    coordinator -> groups.add(coordinator.lastRebalance(id, shown, rights::sees)),
                                     error -> groups.add(LastRebalance.builder()
                                             .groupId(id)
                                             .errorCode(error.code())

@@ -127,9 +127,7 @@ record Groups(Viewer viewer) {
         return GroupLag.of(
                 viewer.image(),
                 committed,
-                members.all().stream()
-                        .flatMap(member -> member.assignment().keySet().stream())
-                        .flatMap(name -> viewer.image().topic(name).stream()),
+                members.topics().flatMap(name -> viewer.image().topic(name).stream()),
                 viewer.rights()::sees);
     }
 

@@ -7,15 +7,21 @@ import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.DescribeGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsResponse;
+import io.tideline.protocol.message.DescribeRebalancesRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
-/** Who is in a group, whichever protocol it speaks. */
-record Members(String state, String protocol, List<Member> all) {
+/**
+ * Who is in a group, whichever protocol it speaks.
+ *
+ * @param lastTopics what the last members subscribed to, if there are none now
+ */
+record Members(String state, String protocol, List<Member> all, List<String> lastTopics) {
 
     record Member(String id, String clientId, String host, NavigableMap<String, List<Integer>> assignment) {}
 
@@ -56,14 +62,32 @@ record Members(String state, String protocol, List<Member> all) {
                                                     "consumer protocol",
                                                     group.members().stream()
                                                             .map(Members::memberOf)
-                                                            .toList()));
+                                                            .toList(),
+                                                    List.of()));
                                 } else if (groups.size() == 1
                                         && group.errorCode() != ErrorCode.GROUP_ID_NOT_FOUND.code()) {
                                     ProblemException.check(group.errorCode(), group.errorMessage());
                                 }
                             }
                             return found;
+                        })
+                .thenCombine(
+                        viewer.ask(coordinator, Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(groups)),
+                        (found, rebalances) -> {
+                            rebalances
+                                    .groups()
+                                    .forEach(last -> found.computeIfPresent(
+                                            last.groupId(),
+                                            (id, members) -> new Members(
+                                                    members.state, members.protocol, members.all, last.lastTopics())));
+                            return found;
                         });
+    }
+
+    /** Those that the group reads, or read last. One may come more than once. */
+    Stream<String> topics() {
+        return Stream.concat(
+                all.stream().flatMap(member -> member.assignment().keySet().stream()), lastTopics.stream());
     }
 
     private static Members ofClassic(DescribeGroupsResponse.DescribedGroup classic) {
@@ -77,7 +101,8 @@ record Members(String state, String protocol, List<Member> all) {
                                 member.clientId(),
                                 member.clientHost(),
                                 consumes ? ConsumerProtocol.assigned(member.memberAssignment()) : new TreeMap<>()))
-                        .toList());
+                        .toList(),
+                List.of());
     }
 
     private static Member memberOf(ConsumerGroupDescribeResponse.Member member) {

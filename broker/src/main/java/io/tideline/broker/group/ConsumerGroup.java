@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -195,8 +196,9 @@ final class ConsumerGroup {
     }
 
     Optional<Written> expel(ConsumerMember member, Cause cause, RebalanceDetail detail) {
-        Optional<Written> written =
-                write(member, because(cause, detail), List.of(MemberRecords.deletion(groupId, member.id())));
+        List<UUID> lastTopics = roster.all().size() == 1 ? context.idsOf(topics().orElse(Set.of())) : List.of();
+        Optional<Written> written = write(
+                member, because(cause, detail), List.of(MemberRecords.deletion(groupId, member.id())), lastTopics);
         if (written.isPresent()) {
             roster.remove(member);
             target.forget(member);
@@ -240,8 +242,13 @@ final class ConsumerGroup {
         return new Rebalance(cause, detail, context.host().nowMillis());
     }
 
-    /** With a reason for one, a new epoch goes first. */
     private Optional<Written> write(@Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes) {
+        return write(member, reason, changes, List.of());
+    }
+
+    /** With a reason for one, a new epoch goes first. */
+    private Optional<Written> write(
+            @Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes, List<UUID> lastTopics) {
         StoredGroup next = reason == null
                 ? null
                 : new StoredGroup(
@@ -251,7 +258,8 @@ final class ConsumerGroup {
                         null,
                         context.host().nowMillis(),
                         List.of(),
-                        reason);
+                        reason,
+                        lastTopics);
         List<Change> all = new ArrayList<>(changes);
         if (next != null) {
             all.add(

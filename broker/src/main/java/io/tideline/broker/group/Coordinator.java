@@ -6,6 +6,7 @@ import io.tideline.broker.coordinator.Reserve;
 import io.tideline.broker.coordinator.Tenure;
 import io.tideline.broker.group.assignment.TopicMatcher;
 import io.tideline.log.replication.Leader;
+import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -226,8 +228,9 @@ public final class Coordinator {
                         + (group == null ? " does not exist." : " uses the classic protocol."));
     }
 
-    /** {@code shown} chooses what the caller is told of the detail. */
-    public LastRebalance lastRebalance(String groupId, Function<RebalanceDetail, String> shown) {
+    /** {@code shown} chooses what the caller is told of the detail, and {@code seesTopic} which topics. */
+    public LastRebalance lastRebalance(
+            String groupId, Function<RebalanceDetail, String> shown, Predicate<String> seesTopic) {
         LastRebalance.Builder answer = LastRebalance.builder().groupId(groupId);
         Group group = groups.get(groupId);
         if (group == null) {
@@ -238,7 +241,14 @@ public final class Coordinator {
                 .ifPresent(last -> answer.cause(last.cause().name())
                         .detail(shown.apply(last.detail()))
                         .startedMs(last.startedMillis()));
-        return answer.generation(group.membership().generation().number()).build();
+        return answer.generation(group.membership().generation().number())
+                .lastTopics(group.lastTopics().stream()
+                        .flatMap(id -> host.image().topic(id).stream())
+                        .map(Topic::name)
+                        .filter(seesTopic)
+                        .sorted()
+                        .toList())
+                .build();
     }
 
     /** Returns what {@code append} does, which is whether the marker is in the log, now or from before. */
@@ -365,6 +375,7 @@ public final class Coordinator {
                                     && group.offsets().isEmpty()
                                     && group.membership().generation().equals(deleted)
                                     && groups.remove(group.id(), group)) {
+                                group.membership().setLastTopics(List.of());
                                 account.take(-Group.BASE_BYTES);
                             }
                             onCommitted.run();

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One group: who is in it, and how far it has read. Either may exist without the other. Its members all speak one
@@ -43,10 +45,17 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
                                 .map(member -> member.assignment.duplicate())
                                 .toList()
                         : List.of(),
-                consumers.roster.all().stream()
-                        .flatMap(member -> member.holding.all())
-                        .map(PartitionId::topicId)
+                Stream.concat(
+                                consumers.roster.all().stream()
+                                        .flatMap(member -> member.holding.all())
+                                        .map(PartitionId::topicId),
+                                lastTopics().stream())
                         .collect(Collectors.toSet()));
+    }
+
+    /** What its last members subscribed to, if it has none. */
+    List<UUID> lastTopics() {
+        return isEmpty() ? membership.lastTopics() : List.of();
     }
 
     boolean hasClassicMembers() {

@@ -4,6 +4,7 @@ import io.tideline.broker.coordinator.Tenure;
 import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.Header;
 import io.tideline.protocol.version.ClusterVersion;
+import io.tideline.protocol.version.Feature;
 import io.tideline.protocol.version.RecordFormat;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
@@ -33,6 +34,7 @@ final class GroupRecords {
 
     private static final String TOPIC_ID = "tideline.topic.id";
     private static final String REBALANCE = "tideline.rebalance";
+    private static final String LAST_TOPICS = "tideline.last.topics";
 
     /** On a group of the consumer protocol, whose members have {@link MemberRecords records of their own}. */
     private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
@@ -107,6 +109,12 @@ final class GroupRecords {
         if (rebalance != null) {
             headers.add(
                     new Header(REBALANCE, RecordFormat.REBALANCE_HEADER.write(version, out -> write(out, rebalance))));
+        }
+        if (!group.lastTopics().isEmpty() && version.has(Feature.STORED_LAST_TOPICS)) {
+            headers.add(new Header(
+                    LAST_TOPICS,
+                    RecordFormat.LAST_TOPICS_HEADER.write(
+                            version, out -> out.writeArray(group.lastTopics(), MessageWriter::writeUuid))));
         }
         return new Change(key, value, headers);
     }
@@ -185,6 +193,7 @@ final class GroupRecords {
     private static StoredGroup readGroup(BatchRecord record) {
         List<String> protocols = open(headerOf(record, PROTOCOLS)).readArray(MessageReader::readString);
         byte[] rebalance = headerOf(record, REBALANCE);
+        byte[] lastTopics = headerOf(record, LAST_TOPICS);
         MessageReader in = RecordFormat.GROUP_METADATA.open(record.value());
         return new StoredGroup(
                 in.readString(),
@@ -193,7 +202,10 @@ final class GroupRecords {
                 in.readNullableString(),
                 in.readInt64(),
                 in.readArray(member -> readMember(member, protocols)),
-                rebalance == null ? null : readRebalance(RecordFormat.REBALANCE_HEADER.open(rebalance)));
+                rebalance == null ? null : readRebalance(RecordFormat.REBALANCE_HEADER.open(rebalance)),
+                lastTopics == null
+                        ? List.of()
+                        : RecordFormat.LAST_TOPICS_HEADER.open(lastTopics).readArray(MessageReader::readUuid));
     }
 
     private static StoredGroup.Assigned readMember(MessageReader in, List<String> protocols) {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * How many members a group has, what they read, and how far it has committed. For any thread.
  *
  * @param classicAssignments as the members have them, so that no event loop has to read them
- * @param assignedTopicIds those of the consumer protocol's members
+ * @param assignedTopicIds those of the consumer protocol's members, or of the last members of a group that has none
  */
 public record GroupStanding(
         String id,

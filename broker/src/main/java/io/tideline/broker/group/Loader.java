@@ -141,6 +141,8 @@ final class Loader implements Replay.Reader, GroupRecords.Reader {
         return group == null
                 ? 0
                 : STORED_GROUP_BYTES
+                        + (long) StoredGroup.BYTES_PER_LAST_TOPIC
+                                * group.lastTopics().size()
                         + group.members().stream()
                                 .mapToLong(member -> member.profile().sizeBytes()
                                         + member.assignment().remaining())

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -62,6 +63,8 @@ final class Membership {
     /** Of the subscribed topics, when the members last joined. */
     private Map<String, Integer> partitionCounts = Map.of();
 
+    private List<UUID> lastTopics = List.of();
+
     Membership(String groupId, GroupContext context) {
         this.groupId = groupId;
         this.context = context;
@@ -84,6 +87,17 @@ final class Membership {
         roster.recount();
         state = roster.isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
         partitionCounts = countPartitions();
+        setLastTopics(stored.lastTopics());
+    }
+
+    /** What the last members subscribed to, in either protocol, from when they left until the next are given partitions. */
+    List<UUID> lastTopics() {
+        return lastTopics;
+    }
+
+    void setLastTopics(List<UUID> topics) {
+        context.memory().take((long) StoredGroup.BYTES_PER_LAST_TOPIC * (topics.size() - lastTopics.size()));
+        lastTopics = topics;
     }
 
     int size() {
@@ -338,6 +352,10 @@ final class Membership {
         if (roster.isEmpty()) {
             generation = new Generation(generation.number() + 1, generation.protocolType(), null, null);
             state = GroupState.EMPTY;
+            if (!partitionCounts.isEmpty()) {
+                setLastTopics(context.idsOf(partitionCounts.keySet()));
+                partitionCounts = Map.of();
+            }
             storeEmptiness();
             return;
         }
@@ -346,6 +364,7 @@ final class Membership {
         generation =
                 new Generation(generation.number() + 1, generation.protocolType(), roster.electProtocol(), leader.id);
         state = GroupState.ASSIGNING;
+        setLastTopics(List.of());
         partitionCounts = countPartitions();
         unsynced.add(leader);
         unsynced.addAll(roster.all());
@@ -411,7 +430,8 @@ final class Membership {
                 roster.all().stream()
                         .map(member -> new StoredGroup.Assigned(member.id, member.profile, member.assignment))
                         .toList(),
-                rebalance);
+                rebalance,
+                lastTopics);
         context.log()
                 .write(
                         List.of(GroupRecords.ofGroup(

@@ -2,12 +2,14 @@ package io.tideline.broker.group;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A group as it was when its last rebalance ended.
  *
  * @param sinceMillis when that was
+ * @param lastTopics what its last members subscribed to, if it has none now
  */
 record StoredGroup(
         String protocolType,
@@ -16,6 +18,9 @@ record StoredGroup(
         @Nullable String leader,
         long sinceMillis,
         List<Assigned> members,
-        @Nullable Rebalance rebalance) {
+        @Nullable Rebalance rebalance,
+        List<UUID> lastTopics) {
     record Assigned(String memberId, Profile profile, ByteBuffer assignment) {}
+
+    static final int BYTES_PER_LAST_TOPIC = 40;
 }

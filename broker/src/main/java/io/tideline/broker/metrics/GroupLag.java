@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Where a group's lag is counted: in every partition of each topic in which it has an offset or an assignment. The
- * partitions that a member had and never committed in leave no other trace.
+ * Where a group's lag is counted: in every partition of each topic in which it has an offset or an assignment, or to
+ * which its last members subscribed.
  */
 public record GroupLag(List<Topic> topics, Map<PartitionId, Long> committed) {
 

@@ -86,7 +86,8 @@ class ConsumerGroupLimitsTest {
                 .containsExactly(ErrorCode.NONE, ErrorCode.NONE, ErrorCode.NONE, ErrorCode.COORDINATOR_NOT_AVAILABLE);
 
         members.forEach(TestConsumer::leave);
-        assertThat(node.sizeBytes()).isEqualTo(before);
+        assertThat(node.lastRebalance().lastTopics()).containsExactly("orders");
+        assertThat(node.sizeBytes()).isEqualTo(before + StoredGroup.BYTES_PER_LAST_TOPIC);
     }
 
     @Test

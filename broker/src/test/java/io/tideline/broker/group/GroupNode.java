@@ -285,7 +285,7 @@ public final class GroupNode implements GroupHost, Surroundings {
     }
 
     LastRebalance lastRebalance() {
-        return now(coordinator -> coordinator.lastRebalance(groupId, RebalanceDetail::text));
+        return now(coordinator -> coordinator.lastRebalance(groupId, RebalanceDetail::text, topic -> true));
     }
 
     CompletableFuture<ErrorCode> commit(String memberId, int generation, long offset, String metadata) {

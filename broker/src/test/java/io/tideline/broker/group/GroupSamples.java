@@ -8,6 +8,7 @@ import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import io.tideline.protocol.version.ClusterVersion;
+import io.tideline.protocol.version.Feature;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,10 +30,25 @@ public final class GroupSamples {
                         "billing", ORDERS, new CommittedOffset(ORDERS_ID, 4, 5, "so far", 6, 2), version));
         changes.put("offset-deleted", GroupRecords.ofOffset("billing", ORDERS, null, version));
         changes.put("classic-group", GroupRecords.ofGroup("billing", classicGroup(), version));
+        if (version.has(Feature.STORED_LAST_TOPICS)) {
+            changes.put(
+                    "empty-group",
+                    GroupRecords.ofGroup(
+                            "billing",
+                            new StoredGroup("consumer", 4, null, null, 5, List.of(), null, List.of(ORDERS_ID)),
+                            version));
+        }
         changes.put("group-deleted", GroupRecords.ofGroup("billing", null, version));
         for (Rebalance.Cause cause : Rebalance.Cause.values()) {
             StoredGroup group = new StoredGroup(
-                    "consumer", 4, null, null, 5, List.of(), new Rebalance(cause, RebalanceDetail.plain("Why."), 6));
+                    "consumer",
+                    4,
+                    null,
+                    null,
+                    5,
+                    List.of(),
+                    new Rebalance(cause, RebalanceDetail.plain("Why."), 6),
+                    List.of());
             changes.put("consumer-group-" + cause, GroupRecords.ofConsumerGroup("billing", group, version));
         }
         for (Assignor assignor : Assignor.values()) {
@@ -86,7 +102,8 @@ public final class GroupSamples {
                 "member",
                 5,
                 List.of(new StoredGroup.Assigned("member", profile, ByteBuffer.wrap(new byte[] {10}))),
-                new Rebalance(Rebalance.Cause.MEMBER_JOINED, new RebalanceDetail("Why.", "orders", "Hidden."), 6));
+                new Rebalance(Rebalance.Cause.MEMBER_JOINED, new RebalanceDetail("Why.", "orders", "Hidden."), 6),
+                List.of());
     }
 
     /** Writes again what it is told. */

@@ -87,10 +87,13 @@ class RebalanceDetailTest {
 
     private RebalanceDetail detail() {
         AtomicReference<RebalanceDetail> found = new AtomicReference<>();
-        node.now(coordinator -> coordinator.lastRebalance(node.groupId, detail -> {
-            found.set(detail);
-            return "";
-        }));
+        node.now(coordinator -> coordinator.lastRebalance(
+                node.groupId,
+                detail -> {
+                    found.set(detail);
+                    return "";
+                },
+                topic -> true));
         return found.get();
     }
 }

@@ -21,7 +21,9 @@ class UnknownRecordTest {
     @Test
     void groupWithAnUnknownCauseOfRebalanceIsLoadedWithoutIt() {
         GroupRecords.Change plain = GroupRecords.ofGroup(
-                "billing", new StoredGroup("consumer", 4, null, null, 5, List.of(), null), ClusterVersion.NEWEST);
+                "billing",
+                new StoredGroup("consumer", 4, null, null, 5, List.of(), null, List.of()),
+                ClusterVersion.NEWEST);
         List<Header> headers = new ArrayList<>(plain.headers());
         headers.add(new Header("tideline.rebalance", Versioned.write(0, out -> {
             out.writeString("MOON_ROSE");

@@ -57,7 +57,10 @@ public final class GroupCommand {
         Map<TopicPartition, Long> committed = shell.admin().groups().offsets(id).join();
         Map<TopicPartition, String> owners = new HashMap<>();
         group.members().forEach(member -> member.assignment().forEach(partition -> owners.put(partition, member.id())));
-        List<TopicAdmin.Topic> topics = topicsOf(Stream.concat(committed.keySet().stream(), owners.keySet().stream()));
+        List<TopicAdmin.Topic> topics = topicsOf(Stream.concat(
+                Stream.concat(committed.keySet().stream(), owners.keySet().stream())
+                        .map(TopicPartition::topic),
+                group.members().isEmpty() ? shell.admin().groups().lastTopics(id).join().stream() : Stream.empty()));
         List<TopicPartition> partitions = partitionsOf(topics);
         Extents extents = new Extents(shell.admin(), topics);
         Map<TopicPartition, Long> lags = new HashMap<>();
@@ -131,7 +134,7 @@ public final class GroupCommand {
             admin.groups().describe(id).join();
             CommandFailure.requireUsage(
                     !before.isEmpty(), "Group '%s' has no offsets yet: name a --topic.".formatted(id));
-            partitions = partitionsOf(topicsOf(before.keySet().stream()));
+            partitions = partitionsOf(topicsOf(before.keySet().stream().map(TopicPartition::topic)));
         } else if (partition == null) {
             partitions = partitionsOf(names.stream()
                     .distinct()
@@ -140,7 +143,7 @@ public final class GroupCommand {
         } else {
             partitions = List.of(new TopicPartition(names.get(0), partition));
         }
-        if (offsets.set(target.offsets(admin.partitions(), partitions, before), dryRun, confirmation)) {
+        if (offsets.reset(target.offsets(admin.partitions(), partitions, before), dryRun, confirmation)) {
             shell.say("Reset group '%s'.".formatted(id));
         }
     }
@@ -221,8 +224,8 @@ public final class GroupCommand {
     }
 
     /** A member may still hold partitions of a topic that has been deleted. */
-    private List<TopicAdmin.Topic> topicsOf(Stream<TopicPartition> partitions) {
-        Set<String> names = partitions.map(TopicPartition::topic).collect(Collectors.toSet());
+    private List<TopicAdmin.Topic> topicsOf(Stream<String> wanted) {
+        Set<String> names = wanted.collect(Collectors.toSet());
         return shell.admin().topics().list().join().stream()
                 .filter(topic -> names.contains(topic.name()))
                 .toList();

@@ -8,6 +8,7 @@ import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
 import io.tideline.cli.shell.Surroundings;
 import io.tideline.client.Admin;
+import io.tideline.client.CommittedOffset;
 import io.tideline.client.RefusedException;
 import io.tideline.client.TopicPartition;
 import io.tideline.client.UnknownTopicException;
@@ -26,31 +27,36 @@ final class GroupOffsets {
     private final Shell shell;
     private final Admin admin;
     private final String group;
-    private final Map<TopicPartition, Long> committed;
+    private final Map<TopicPartition, CommittedOffset> committed;
 
     GroupOffsets(Shell shell, String group) {
         this.shell = shell;
         this.admin = shell.admin();
         this.group = group;
-        this.committed = admin.groups().offsets(group).join();
+        this.committed = fetch();
     }
 
     Map<TopicPartition, Long> committed() {
-        return committed;
+        return offsetsOf(committed);
     }
 
     /** Of all topics if none is named. */
     void export(List<String> topics) {
-        Map<TopicPartition, Long> offsets = select(topics, null);
+        Map<TopicPartition, CommittedOffset> offsets = select(topics, null);
         if (shell.wantsJson()) {
-            show(offsets);
+            shell.show(Report.of(tableOf(offsets.keySet())
+                    .column("offset", offsetsOf(offsets)::get)
+                    .column(
+                            "metadata",
+                            partition -> Objects.requireNonNull(offsets.get(partition))
+                                    .metadata())));
         } else {
             shell.write(OffsetsFile.toText(offsets).getBytes(Surroundings.CHARSET));
         }
     }
 
-    /** Returns them if all fit the cluster. One whose records have been deleted since becomes the start. */
-    Map<TopicPartition, Long> check(Map<TopicPartition, OffsetsFile.Entry> entries) {
+    /** Returns them if all fit the cluster. One whose records have been deleted since becomes the start, with no metadata. */
+    Map<TopicPartition, CommittedOffset> check(Map<TopicPartition, OffsetsFile.Entry> entries) {
         Map<String, Integer> partitionCounts = new HashMap<>();
         entries.forEach((partition, entry) -> {
             int count = partitionCounts.computeIfAbsent(partition.topic(), topic -> partitionsOf(topic, entry));
@@ -64,7 +70,7 @@ final class GroupOffsets {
                 admin.partitions().startOffsets(entries.keySet()).join();
         Map<TopicPartition, Long> ends =
                 admin.partitions().endOffsets(entries.keySet()).join();
-        Map<TopicPartition, Long> offsets = new TreeMap<>();
+        Map<TopicPartition, CommittedOffset> offsets = new TreeMap<>();
         entries.forEach((partition, entry) -> {
             long end = Objects.requireNonNull(ends.get(partition));
             if (entry.offset() > end) {
@@ -72,57 +78,92 @@ final class GroupOffsets {
                         .refuse("%s ends at %s, before offset %s, so check that the file is meant for this cluster"
                                 .formatted(partition, end, entry.offset()));
             }
-            offsets.put(partition, Math.max(entry.offset(), Objects.requireNonNull(starts.get(partition))));
+            long start = Objects.requireNonNull(starts.get(partition));
+            offsets.put(partition, entry.offset() < start ? new CommittedOffset(start, "") : entry.commit());
         });
         long raised = entries.entrySet().stream()
                 .filter(entry -> !Objects.equals(
-                        offsets.get(entry.getKey()), entry.getValue().offset()))
+                        offsets.get(entry.getKey()), entry.getValue().commit()))
                 .count();
         if (raised > 0) {
-            shell.say("Offsets whose records have been deleted become their partition's start: %s of them."
-                    .formatted(raised));
+            shell.say(
+                    "Offsets whose records have been deleted become their partition's start, with no metadata: %s of them."
+                            .formatted(raised));
         }
         return offsets;
     }
 
     /** Shows them and asks. Returns whether they have been set. */
-    boolean set(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
-        if (!propose(offsets, dryRun, confirmation)) {
+    boolean reset(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
+        Map<TopicPartition, CommittedOffset> commits = new TreeMap<>();
+        offsets.forEach((partition, offset) -> commits.put(partition, new CommittedOffset(offset, "")));
+        if (!propose(commits, dryRun, confirmation)) {
             return false;
         }
-        await(admin.groups().setOffsets(group, offsets), offsets.keySet());
+        store(keepingMetadata(commits, fetch()));
         return true;
     }
 
-    /** As {@link #set}, but an offset that the group has already is left alone, since a commit erases its metadata. */
-    boolean setChanged(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
+    /** As {@link #reset}, but what the group has already is not committed again. */
+    boolean setChanged(Map<TopicPartition, CommittedOffset> offsets, boolean dryRun, Confirmation confirmation) {
         if (!propose(offsets, dryRun, confirmation)) {
             return false;
         }
-        Map<TopicPartition, Long> changed = new TreeMap<>(offsets);
         // Read again, since a member may have committed and left while the question was open.
-        changed.entrySet().removeAll(admin.groups().offsets(group).join().entrySet());
+        Map<TopicPartition, CommittedOffset> now = fetch();
+        Map<TopicPartition, CommittedOffset> changed = keepingMetadata(offsets, now);
+        changed.entrySet().removeAll(now.entrySet());
         if (changed.isEmpty()) {
             shell.say("Group '%s' has these offsets already.".formatted(group));
             return false;
         }
-        await(admin.groups().setOffsets(group, changed), changed.keySet());
+        store(changed);
         return true;
     }
 
     void delete(List<String> topics, @Nullable Integer partition, boolean dryRun, Confirmation confirmation) {
-        Map<TopicPartition, Long> offsets = select(topics, partition);
-        show(offsets);
+        Map<TopicPartition, Long> offsets = offsetsOf(select(topics, partition));
+        shell.show(Report.of(tableOf(offsets.keySet()).column("offset", offsets::get)));
         if (confirmation.goesAhead(shell, dryRun, "Delete these offsets of group '%s'".formatted(group))) {
             await(admin.groups().deleteOffsets(group, offsets.keySet()), offsets.keySet());
             shell.say("Deleted the offsets.");
         }
     }
 
-    private boolean propose(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
-        shell.show(Report.of(
-                tableOf(offsets.keySet()).column("oldOffset", committed::get).column("newOffset", offsets::get)));
+    private boolean propose(Map<TopicPartition, CommittedOffset> offsets, boolean dryRun, Confirmation confirmation) {
+        shell.show(Report.of(tableOf(offsets.keySet())
+                .column("oldOffset", committed()::get)
+                .column("newOffset", offsetsOf(offsets)::get)));
+        Map<TopicPartition, CommittedOffset> next = keepingMetadata(offsets, committed);
+        long losing = committed.entrySet().stream()
+                .filter(old -> !old.getValue().metadata().isEmpty())
+                .filter(old -> !next.getOrDefault(old.getKey(), old.getValue())
+                        .metadata()
+                        .equals(old.getValue().metadata()))
+                .count();
+        if (losing > 0) {
+            shell.say("Offsets that lose the metadata which they have now: %s of them.".formatted(losing));
+        }
         return confirmation.goesAhead(shell, dryRun, "Give group '%s' these offsets".formatted(group));
+    }
+
+    /** Metadata describes its offset, so it stays if that does, unless other metadata is given. */
+    private static Map<TopicPartition, CommittedOffset> keepingMetadata(
+            Map<TopicPartition, CommittedOffset> wanted, Map<TopicPartition, CommittedOffset> present) {
+        Map<TopicPartition, CommittedOffset> next = new TreeMap<>(wanted);
+        next.replaceAll((partition, commit) -> {
+            CommittedOffset old = present.getOrDefault(partition, commit);
+            return commit.metadata().isEmpty() && old.offset() == commit.offset() ? old : commit;
+        });
+        return next;
+    }
+
+    private Map<TopicPartition, CommittedOffset> fetch() {
+        return admin.groups().offsetsWithMetadata(group).join();
+    }
+
+    private void store(Map<TopicPartition, CommittedOffset> offsets) {
+        await(admin.groups().setOffsetsWithMetadata(group, offsets), offsets.keySet());
     }
 
     /** A coordinator judges each partition by itself, so a change that it refuses may be half done. */
@@ -134,7 +175,7 @@ final class GroupOffsets {
                 shell.say("The offsets may have changed: 'tideline group export' shows them.");
                 throw e;
             }
-            Map<TopicPartition, Long> now = admin.groups().offsets(group).join();
+            Map<TopicPartition, CommittedOffset> now = fetch();
             List<TopicPartition> changed = partitions.stream()
                     .filter(partition -> !Objects.equals(now.get(partition), committed.get(partition)))
                     .toList();
@@ -145,8 +186,8 @@ final class GroupOffsets {
         }
     }
 
-    private Map<TopicPartition, Long> select(List<String> topics, @Nullable Integer partition) {
-        Map<TopicPartition, Long> offsets = new TreeMap<>(committed);
+    private Map<TopicPartition, CommittedOffset> select(List<String> topics, @Nullable Integer partition) {
+        Map<TopicPartition, CommittedOffset> offsets = new TreeMap<>(committed);
         offsets.keySet()
                 .removeIf(each -> (!topics.isEmpty() && !topics.contains(each.topic()))
                         || (partition != null && partition != each.partition()));
@@ -179,8 +220,10 @@ final class GroupOffsets {
         }
     }
 
-    private void show(Map<TopicPartition, Long> offsets) {
-        shell.show(Report.of(tableOf(offsets.keySet()).column("offset", offsets::get)));
+    private static Map<TopicPartition, Long> offsetsOf(Map<TopicPartition, CommittedOffset> commits) {
+        Map<TopicPartition, Long> offsets = new TreeMap<>();
+        commits.forEach((partition, commit) -> offsets.put(partition, commit.offset()));
+        return offsets;
     }
 
     private static Table<TopicPartition> tableOf(Set<TopicPartition> partitions) {

@@ -1,9 +1,14 @@
 package io.tideline.cli.group;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tideline.cli.report.Report;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.TextFile;
+import io.tideline.client.CommittedOffset;
 import io.tideline.client.TopicPartition;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -14,13 +19,24 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A group's offsets as lines of {@code topic,partition,offset}. No field can hold a delimiter or a quote. */
+/**
+ * A group's offsets as lines of {@code topic,partition,offset}, followed by {@code metadata=TEXT} where a commit has some.
+ * The text is URL-encoded, so no field can hold a delimiter or a quote.
+ */
 final class OffsetsFile {
     /** One offset, and where the file has it. */
-    record Entry(long offset, TextFile.Line line) {}
+    record Entry(CommittedOffset commit, TextFile.Line line) {
+        long offset() {
+            return commit.offset();
+        }
+    }
 
     private static final int MAX_FILE_BYTES = 16 << 20;
     private static final List<String> COLUMNS = List.of("topic", "partition", "offset");
+
+    /** Without it, the end of an offset that is written as {@code 1,200} would pass for metadata. */
+    private static final String METADATA = "metadata=";
+
     private static final Pattern DELIMITER = Pattern.compile("[,;\t]");
     private static final Pattern QUOTED = Pattern.compile("\"(.*)\"");
     private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
@@ -30,9 +46,10 @@ final class OffsetsFile {
 
     private OffsetsFile() {}
 
-    static String toText(Map<TopicPartition, Long> offsets) {
+    static String toText(Map<TopicPartition, CommittedOffset> offsets) {
         return offsets.entrySet().stream()
-                .map(entry -> entry.getKey().topic() + "," + entry.getKey().partition() + "," + entry.getValue() + "\n")
+                .map(entry -> entry.getKey().topic() + "," + entry.getKey().partition() + "," + toText(entry.getValue())
+                        + "\n")
                 .collect(Collectors.joining());
     }
 
@@ -45,6 +62,11 @@ final class OffsetsFile {
                 throw line.refuse("this is JSON, so export the offsets again without --format json");
             }
             List<String> fields = fieldsOf(line);
+            String metadata = "";
+            if (!fields.isEmpty() && fields.get(fields.size() - 1).startsWith(METADATA)) {
+                metadata = metadataOf(line, fields.get(fields.size() - 1));
+                fields = fields.subList(0, fields.size() - 1);
+            }
             List<String> names =
                     fields.stream().map(field -> field.toLowerCase(Locale.ROOT)).toList();
             if (fields.isEmpty() || line.text().matches("\"?sep=.?\"?")) {
@@ -57,7 +79,7 @@ final class OffsetsFile {
                 throw line.refuse("it has %s field%s, so write it as %s"
                         .formatted(fields.size(), fields.size() == 1 ? "" : "s", String.join(",", columns)));
             } else {
-                add(entries, line, fields, columns);
+                add(entries, line, fields, columns, metadata);
             }
         }
         CommandFailure.requireUsage(
@@ -65,8 +87,25 @@ final class OffsetsFile {
         return entries;
     }
 
+    private static String toText(CommittedOffset commit) {
+        return commit.offset()
+                + (commit.metadata().isEmpty() ? "" : "," + METADATA + URLEncoder.encode(commit.metadata(), UTF_8));
+    }
+
+    private static String metadataOf(TextFile.Line line, String field) {
+        try {
+            return URLDecoder.decode(field.substring(METADATA.length()), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw line.refuse("the metadata has a % without two hexadecimal digits, so write it as %25");
+        }
+    }
+
     private static void add(
-            Map<TopicPartition, Entry> entries, TextFile.Line line, List<String> fields, List<String> columns) {
+            Map<TopicPartition, Entry> entries,
+            TextFile.Line line,
+            List<String> fields,
+            List<String> columns,
+            String metadata) {
         String topic = fields.get(columns.indexOf("topic"));
         if (!TOPIC.matcher(topic).matches()) {
             throw line.refuse("'%s' is no topic's name, which has only letters, digits, dots, dashes and underscores"
@@ -75,10 +114,14 @@ final class OffsetsFile {
         TopicPartition partition = new TopicPartition(
                 topic, (int) number(line, "partition", fields.get(columns.indexOf("partition")), Integer.MAX_VALUE));
         long offset = number(line, "offset", fields.get(columns.indexOf("offset")), Long.MAX_VALUE);
-        Entry earlier = entries.putIfAbsent(partition, new Entry(offset, line));
-        if (earlier != null && earlier.offset() != offset) {
-            throw line.refuse("line %s gives %s another offset, so remove one of them"
-                    .formatted(earlier.line().number(), partition));
+        CommittedOffset commit = new CommittedOffset(offset, metadata);
+        Entry earlier = entries.putIfAbsent(partition, new Entry(commit, line));
+        if (earlier != null && !earlier.commit().equals(commit)) {
+            throw line.refuse("line %s gives %s %s, so remove one of them"
+                    .formatted(
+                            earlier.line().number(),
+                            partition,
+                            earlier.offset() == offset ? "other metadata" : "another offset"));
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.cli.shell.CommandFailure;
+import io.tideline.client.CommittedOffset;
 import io.tideline.client.TopicPartition;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -65,10 +66,26 @@ class OffsetsFileTest {
         assertThatThrownBy(() -> OffsetsFile.read(wide)).hasMessageContaining("save it as UTF-8");
     }
 
-    private Map<TopicPartition, Long> read(String text) throws IOException {
-        Map<TopicPartition, Long> offsets = new TreeMap<>();
+    @ParameterizedTest
+    @ValueSource(strings = {"", "1.50", "a,b;c\t\"d\" \r\n#é+%", "metadata="})
+    void metadataComesBackAsItWas(String metadata) throws IOException {
+        Map<TopicPartition, CommittedOffset> offsets =
+                Map.of(new TopicPartition("orders", 0), new CommittedOffset(7, metadata));
+
+        assertThat(read(OffsetsFile.toText(offsets))).isEqualTo(offsets);
+        assertThat(read("topic,partition,offset\n" + OffsetsFile.toText(offsets)))
+                .isEqualTo(offsets);
+    }
+
+    @Test
+    void metadataThatIsNotEncodedIsRefused() {
+        assertThatThrownBy(() -> read("orders,0,7,metadata=100%")).hasMessageContainingAll("line 1", "%25");
+    }
+
+    private Map<TopicPartition, CommittedOffset> read(String text) throws IOException {
+        Map<TopicPartition, CommittedOffset> offsets = new TreeMap<>();
         OffsetsFile.read(Files.writeString(folder.resolve("offsets.csv"), text))
-                .forEach((partition, entry) -> offsets.put(partition, entry.offset()));
+                .forEach((partition, entry) -> offsets.put(partition, entry.commit()));
         return offsets;
     }
 }

@@ -1,12 +1,12 @@
 package io.tideline.harness.history;
 
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Repeats a step on a thread of its own, until it is closed or the step throws. */
 public final class Loop implements AutoCloseable {
@@ -60,7 +60,10 @@ public final class Loop implements AutoCloseable {
             running.join();
         } catch (CompletionException e) {
             throw new CompletionException(
-                    Stream.iterate(e.getCause(), Objects::nonNull, Throwable::getCause).map(Throwable::toString).collect(Collectors.joining(", from ")), e.getCause());
+                    Stream.iterate(e.getCause(), Objects::nonNull, Throwable::getCause)
+                            .map(Throwable::toString)
+                            .collect(Collectors.joining(", from ")),
+                    e.getCause());
         }
     }
 

@@ -1,8 +1,5 @@
 package io.tideline.harness.history;
 
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.StaleMemberEpochException;
 import io.tideline.history.Commit;
 import io.tideline.history.Entry;
 import io.tideline.history.GroupHistory;
@@ -26,9 +23,12 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.GroupProtocol;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.StaleMemberEpochException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -151,7 +151,9 @@ public final class RecordingMember implements AutoCloseable {
                     uncommitted.remove(partition, offset);
                     committed.merge(partitionOf(partition), offset.offset(), Math::max);
                 });
-            } else if (failure instanceof CommitFailedException || failure instanceof RebalanceInProgressException || failure instanceof StaleMemberEpochException) {
+            } else if (failure instanceof CommitFailedException
+                    || failure instanceof RebalanceInProgressException
+                    || failure instanceof StaleMemberEpochException) {
                 commits.forEach(Commit::refused);
             } else if (!(failure instanceof RetriableException)) {
                 throw new IllegalStateException(name + " could not commit " + offsets, failure);

@@ -26,8 +26,7 @@ class RecordingMemberIT {
 
     @ParameterizedTest
     @EnumSource
-    void memberLeavesThoughItsLastCommitIsUnanswered(GroupProtocol protocol, Cluster cluster, TestCluster kit)
-            throws Exception {
+    void memberLeavesThoughItsLastCommitIsUnanswered(GroupProtocol protocol, Cluster cluster, TestCluster kit) {
         String topic = Names.fresh("orders");
         RawGroup group = RawGroup.fresh(cluster);
         int leader = cluster.nodesOtherThan(group.node()).get(0).id();
@@ -41,9 +40,8 @@ class RecordingMemberIT {
 
                 // Kafka's consumer gives up a close at the second answer after its deadline: a fetch's, then a
                 // heartbeat's.
-                kit.delayClients(leader, Duration.ofMillis(100));
+                kit.delayClients(leader, Duration.ofMillis(250));
                 kit.delayClients(group.node().id(), Duration.ofMillis(900));
-                Thread.sleep(500);
                 writer.write(1);
                 waitFor("a commit that is held up").until(member::isCommitting);
             }

@@ -114,13 +114,13 @@ class AdminCommandsIT extends WithLibrary {
         assertThat(commands.run("group export " + group).out()).isEqualTo(exported);
 
         admin.partitions().deleteRecords(Map.of(partition(0), 2L)).join();
-        assertThat(commands.run(restore + " --yes").err()).contains("their partition's start: 1 ");
+        assertThat(commands.run(restore + " --yes").err()).contains("their partition's start, with no metadata: 1 ");
         assertThat(commands.json("group export " + group).findValuesAsText("offset"))
                 .containsExactly("2", "0");
     }
 
     @Test
-    void importKeepsTheMetadataOfOffsetsThatItDoesNotChange(@TempDir Path folder) throws IOException {
+    void metadataGoesWithItsOffset(@TempDir Path folder) throws IOException {
         createTopic(2);
         write(1, "a");
         CommittedOffset noted = new CommittedOffset(0, "note");
@@ -131,11 +131,20 @@ class AdminCommandsIT extends WithLibrary {
             consumer.commitWithMetadata(Map.of(partition(0), noted, partition(1), noted))
                     .join();
 
-            assertThat(commands.run(restore).err()).contains("Imported");
+            Path saved = Files.write(
+                    folder.resolve("saved.csv"),
+                    commands.run("group export " + group).bytes());
+
+            assertThat(commands.run(restore).err())
+                    .contains("lose the metadata which they have now: 1 of them", "Imported");
             assertThat(commands.run(restore).err()).contains("has these offsets already");
 
             assertThat(consumer.committed().join())
                     .isEqualTo(Map.of(partition(0), noted, partition(1), new CommittedOffset(1, "")));
+
+            commands.run("group import " + group + " " + saved + " --yes");
+            commands.run("group reset " + group + " --to-earliest --yes");
+            assertThat(consumer.committed().join()).isEqualTo(Map.of(partition(0), noted, partition(1), noted));
         }
     }
 

@@ -1,7 +1,9 @@
 package io.tideline.integration.monitoring;
 
+import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.Node;
 import io.tideline.integration.fixture.Batches;
@@ -16,7 +18,9 @@ import io.tideline.integration.fixture.TextRecords;
 import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.integration.fixture.Web;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -124,6 +128,39 @@ class ConsoleGroupsIT extends InABrowser {
         assertThat(lagInMetrics(group)).isEqualTo(8);
         browser.open(other, "/groups?filter=" + group.id());
         assertThat(browser.texts("#groups td")).contains(protocol, topic, "8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "consumer"})
+    void lagCountsATopicThatTheLastMembersReadAndNeverCommittedIn(String protocol, Cluster cluster) throws IOException {
+        String committedIn = createTopic(cluster, 1, Map.of());
+        String neverCommittedIn = createTopic(cluster, 1, Map.of());
+        TextRecords.spread(cluster, neverCommittedIn, "a", "b", "c");
+        RawGroup first = RawGroup.fresh(cluster);
+        Commands commands = new Commands(cluster.bootstrapServers());
+        try (Members members = new Members(cluster, first.id())) {
+            Members.Member ann =
+                    members.add("ann", committedIn, Map.of("enable.auto.commit", false, "group.protocol", protocol));
+            ann.consumer().subscribe(List.of(committedIn, neverCommittedIn));
+            waitFor("both topics to be assigned").until(() -> {
+                ann.consumer().poll(Duration.ofMillis(5));
+                return ann.consumer().assignment().size() == 2;
+            });
+            ann.consumer().commitSync(Map.of(new TopicPartition(committedIn, 0), new OffsetAndMetadata(0)));
+            ann.close();
+        }
+        assertThat(lagInMetrics(first)).isEqualTo(3);
+
+        commands.run("node maintenance " + first.node().id());
+        RawGroup moved = waitFor("another coordinator")
+                .until(() -> RawGroup.find(cluster, first.id()), group -> group.node() != first.node());
+
+        JsonNode described = commands.json("group describe " + moved.id());
+        assertThat(described.get("members")).isEmpty();
+        assertThat(described.get("lag").asLong()).isEqualTo(3);
+        browser.open(moved.node(), "/group?group=" + moved.id());
+        browser.await("#figures .figure", "3 offsets");
+        commands.run("node resume " + first.node().id());
     }
 
     private static double lagInMetrics(RawGroup group) {

@@ -17,7 +17,8 @@ public enum Feature {
             ClusterVersion.V2,
             "Applying the 'min.insync.replicas' and 'unclean.leader.election.enable' of the controller's file to existing topics"),
     MORE_QUOTAS(ClusterVersion.V2, "Having quotas on request time, on partitions created and on new connections"),
-    RECORD_SEARCH(ClusterVersion.V2, "Finding records in the console, and showing a long value whole");
+    RECORD_SEARCH(ClusterVersion.V2, "Finding records in the console, and showing a long value whole"),
+    STORED_LAST_TOPICS(ClusterVersion.V2, "Keeping the topics of a group's last members when its coordinator moves");
 
     private final ClusterVersion since;
     private final String description;
