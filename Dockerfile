@@ -12,7 +12,7 @@ COPY --from=build /release /opt/tideline
 RUN groupadd --gid 10001 tideline \
  && useradd --uid 10001 --gid tideline --home-dir /var/lib/tideline --no-create-home --shell /usr/sbin/nologin tideline \
  && install -d -o tideline -g tideline -m 700 /var/lib/tideline \
-  && ln -s /opt/tideline/bin/tideline /usr/local/bin/tideline \
+ && ln -s /opt/tideline/bin/tideline /usr/local/bin/tideline \
  && tideline prepare
 USER 10001:10001
 WORKDIR /var/lib/tideline

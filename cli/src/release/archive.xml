@@ -9,7 +9,7 @@
   <!-- Every mode is stated, for folders too, so that no umask decides it. -->
   <fileSets>
     <fileSet>
-      <directory>${project.basedir}/..</directory>
+      <directory>${project.basedir}/src/release</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>bin</include>
@@ -49,8 +49,7 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>docs</include>
-                <include>docs/*.*</include>
-
+        <include>docs/*.*</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

@@ -44,6 +44,7 @@ class LauncherTest {
                 Path.of("../bin/tideline"),
                 Files.createDirectory(checkout.resolve("bin")).resolve("tideline"),
                 COPY_ATTRIBUTES);
+        write(checkout.resolve("cli/src/release/bin/tideline"), Files.readString(Path.of("src/release/bin/tideline")));
         launcher = Files.createSymbolicLink(folder.resolve("link"), Path.of("a checkout/bin/tideline"));
         tool("java", """
                 case $1 in
@@ -166,7 +167,7 @@ class LauncherTest {
 
     @Test
     void releaseRunsItsJarAndBuildsNothing() throws Exception {
-        Files.delete(checkout.resolve("cli/pom.xml"));
+        write(checkout.resolve("bin/tideline"), Files.readString(Path.of("src/release/bin/tideline")));
         Path jar = write(checkout.resolve("tideline-cli.jar"), "");
 
         assertThat(run("server").out()).endsWith("-jar", jar.toString(), "server");
@@ -277,7 +278,7 @@ class LauncherTest {
 
     @Test
     void aReleaseIsPreparedAnewWheneverItIsAsked() throws Exception {
-        Files.delete(checkout.resolve("cli/pom.xml"));
+        write(checkout.resolve("bin/tideline"), Files.readString(Path.of("src/release/bin/tideline")));
         write(checkout.resolve("tideline-cli.jar"), "");
 
         run("prepare");

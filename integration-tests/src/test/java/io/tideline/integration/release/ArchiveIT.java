@@ -66,7 +66,7 @@ class ArchiveIT {
         version.awaitSuccess(Wait.LIMIT);
 
         assertThat(version.output()).anyMatch(line -> line.endsWith("source: shared objects file (top)"));
-        assertThat(release.home().resolve("rehearsal")).doesNotExist();
+        assertThat(release.home().resolve("training-run")).doesNotExist();
     }
 
     @Test
