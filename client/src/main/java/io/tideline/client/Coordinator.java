@@ -137,12 +137,12 @@ final class Coordinator {
         }
     }
 
-    /** With null for the partitions, all that have an offset. Those without one are left out. */
-    CompletableFuture<Map<TopicPartition, Position>> committed(@Nullable Collection<TopicPartition> partitions) {
+    /** Those without an offset are left out. */
+    CompletableFuture<Map<TopicPartition, Position>> committed(Collection<TopicPartition> partitions) {
         return fetchOffsets(partitions).thenApply(offsets -> ByTopic.mapValues(offsets, StoredOffset::position));
     }
 
-    /** The same, with their metadata. */
+    /** The same, with their metadata. With null for the partitions, all that have an offset. */
     CompletableFuture<Map<TopicPartition, StoredOffset>> fetchOffsets(@Nullable Collection<TopicPartition> partitions) {
         OffsetFetchRequest request = OffsetFetchRequest.builder()
                 .groups(List.of(OffsetFetchRequestGroup.builder()
@@ -182,12 +182,6 @@ final class Coordinator {
     }
 
     /** Completes with the offsets once all are stored. */
-    CompletableFuture<Map<TopicPartition, Position>> commit(
-            Generation generation, Map<TopicPartition, Position> offsets) {
-        return store(generation, ByTopic.mapValues(offsets, StoredOffset::of)).thenApply(stored -> offsets);
-    }
-
-    /** The same, with metadata. */
     CompletableFuture<Map<TopicPartition, StoredOffset>> store(
             Generation generation, Map<TopicPartition, StoredOffset> offsets) {
         OffsetCommitRequest request = OffsetCommitRequest.builder()

@@ -256,13 +256,11 @@ public final class TransactionAdmin {
      */
     private CompletableFuture<Void> fenceAfterEnd(Description seen) {
         return describe(seen.id())
-                .thenCompose(now -> fence(
-                                seen, "fence the producer of '" + seen.id() + "', whose transaction has ended")
+                .handle((now, unanswered) -> unanswered == null && now.started().equals(seen.started()))
+                .thenCompose(wasTheOne -> fence(seen, "fence the producer of '" + seen.id() + "', whose transaction has ended")
                         .thenRun(() -> {
-                            if (!now.started().equals(seen.started())) {
-                                throw notAbortable(
-                                        seen.id(),
-                                        "another has followed it, so it may have committed. Its producer has been fenced");
+                            if (!wasTheOne) {
+                                throw notAbortable(seen.id(), "it has ended and its producer is fenced, but it may have committed just before");
                             }
                         }));
     }

@@ -83,7 +83,7 @@ record AbortTransaction(Viewer viewer) implements Action {
         }
         ProblemException.check(error, null);
         // A producer that keeps its epoch may have committed just before, and then the end has met a later transaction.
-        boolean wasTheOne = describe(coordinator).transactionStartTimeMs() == transaction.transactionStartTimeMs();
+        boolean wasTheOne = isStillTheLatest(coordinator, transaction);
         InitProducerIdRequest request = InitProducerIdRequest.builder()
                 .transactionalId(id())
                 .transactionTimeoutMs(transaction.transactionTimeoutMs())
@@ -93,9 +93,18 @@ record AbortTransaction(Viewer viewer) implements Action {
         if (!wasTheOne) {
             throw new ProblemException(
                     HttpResponseStatus.CONFLICT,
-                    "Another transaction has followed that one, so it may have committed. Its producer has been fenced.");
+                    "The transaction has ended and its producer is fenced, but it may have committed just before.");
         }
         return Links.to("/transactions", Console.NOTICE_FIELD, "fenced");
+    }
+
+    /** False also where there is no answer, which must not keep the producer from being fenced. */
+    private boolean isStillTheLatest(int coordinator, TransactionState transaction) {
+        try {
+            return describe(coordinator).transactionStartTimeMs() == transaction.transactionStartTimeMs();
+        } catch (ProblemException unanswered) {
+            return false;
+        }
     }
 
     private TransactionState describe(int coordinator) {

@@ -52,10 +52,6 @@ record GroupPage(
         boolean offersReset = members.all().isEmpty()
                 && progress.group().topics().stream()
                         .anyMatch(topic -> viewer.offers().resetting(id, topic));
-        DescribeRebalancesResponse.LastRebalance last = viewer.call(
-                        coordinator, Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(List.of(id)))
-                .groups()
-                .get(0);
         int count = members.all().size();
         return new View(
                 "group",
@@ -70,7 +66,7 @@ record GroupPage(
                         offersReset ? Links.to("/reset-offsets", "group", id) : "",
                         progress.totalLag(),
                         progress.oldestUnread(),
-                        Optional.of(last)
+                        Optional.of(members.lastRebalance())
                                 .filter(known -> !known.detail().isEmpty())
                                 .map(known -> new LastRebalance(
                                         Shown.time(Instant.ofEpochMilli(known.startedMs())),

@@ -60,9 +60,13 @@ record Groups(Viewer viewer) {
         return committedIn(found);
     }
 
+    GroupLag lagOf(String group, Members members) {
+        return lagOf(committedBy(group), members);
+    }
+
     Progress progressOf(String group, Members members) {
         return Objects.requireNonNull(
-                withLags(Map.of(group, lagOf(committedBy(group), members))).get(group));
+                withLags(Map.of(group, lagOf(group, members))).get(group));
     }
 
     /** Without the groups whose coordinators have no answer. */

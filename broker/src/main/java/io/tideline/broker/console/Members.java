@@ -1,5 +1,6 @@
 package io.tideline.broker.console;
 
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 import io.tideline.broker.group.ConsumerProtocol;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
@@ -17,11 +18,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * Who is in a group, whichever protocol it speaks.
- *
- * @param lastTopics what the last members subscribed to, if there are none now
+ * Who is in a group, whichever protocol it speaks, and how it last changed.
  */
-record Members(String state, String protocol, List<Member> all, List<String> lastTopics) {
+record Members(String state, String protocol, List<Member> all, LastRebalance lastRebalance) {
+    private static final LastRebalance NO_REBALANCE = LastRebalance.builder().build();
 
     record Member(String id, String clientId, String host, NavigableMap<String, List<Integer>> assignment) {}
 
@@ -63,7 +63,7 @@ record Members(String state, String protocol, List<Member> all, List<String> las
                                                     group.members().stream()
                                                             .map(Members::memberOf)
                                                             .toList(),
-                                                    List.of()));
+                                                    NO_REBALANCE));
                                 } else if (groups.size() == 1
                                         && group.errorCode() != ErrorCode.GROUP_ID_NOT_FOUND.code()) {
                                     ProblemException.check(group.errorCode(), group.errorMessage());
@@ -79,7 +79,7 @@ record Members(String state, String protocol, List<Member> all, List<String> las
                                     .forEach(last -> found.computeIfPresent(
                                             last.groupId(),
                                             (id, members) -> new Members(
-                                                    members.state, members.protocol, members.all, last.lastTopics())));
+                                                    members.state, members.protocol, members.all, last)));
                             return found;
                         });
     }
@@ -87,7 +87,7 @@ record Members(String state, String protocol, List<Member> all, List<String> las
     /** Those that the group reads, or read last. One may come more than once. */
     Stream<String> topics() {
         return Stream.concat(
-                all.stream().flatMap(member -> member.assignment().keySet().stream()), lastTopics.stream());
+                all.stream().flatMap(member -> member.assignment().keySet().stream()), lastRebalance.lastTopics().stream());
     }
 
     private static Members ofClassic(DescribeGroupsResponse.DescribedGroup classic) {
@@ -102,7 +102,7 @@ record Members(String state, String protocol, List<Member> all, List<String> las
                                 member.clientHost(),
                                 consumes ? ConsumerProtocol.assigned(member.memberAssignment()) : new TreeMap<>()))
                         .toList(),
-                List.of());
+                NO_REBALANCE);
     }
 
     private static Member memberOf(ConsumerGroupDescribeResponse.Member member) {

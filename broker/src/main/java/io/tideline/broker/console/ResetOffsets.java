@@ -76,7 +76,7 @@ record ResetOffsets(Viewer viewer) implements Action {
                 : viewer.followingLeaders(current -> targets(current, current.topic()));
         Map<PartitionId, Long> present = new Groups(viewer).committedBy(group());
         return new Plan(
-                "Move the group in %s of “%s”? Its consumers will read again, or skip, what lies between."
+                "Move the group in %s of “%s”? Its consumers will read again, or skip, what lies between. An offset that moves loses its metadata."
                         .formatted(Shown.count(targets.size(), "partition"), topic.name()),
                 Detail.ofFirst(
                         targets.entrySet(),
@@ -118,27 +118,29 @@ record ResetOffsets(Viewer viewer) implements Action {
     }
 
     private String commit(Topic topic, NavigableMap<Integer, Long> targets) {
+        Map<PartitionId, Long> present = new Groups(viewer).committedBy(group());
         OffsetCommitRequest request = OffsetCommitRequest.builder()
                 .groupId(group())
                 .topics(List.of(new OffsetCommitRequest.OffsetCommitRequestTopic(
                         topic.name(),
                         Message.NO_UUID,
                         targets.entrySet().stream()
+                                // To commit an offset again would only erase its metadata.
+                                .filter(one -> !one.getValue().equals(present.get(new PartitionId(topic.id(), one.getKey()))))
                                 .map(one -> new OffsetCommitRequest.OffsetCommitRequestPartition(
                                         one.getKey(), one.getValue(), -1, ""))
                                 .toList())))
                 .build();
         viewer.change(new Groups(viewer).coordinatorOf(group()), Apis.OFFSET_COMMIT, request)
                 .topics()
-                .get(0)
-                .partitions()
+                .stream()
+                .flatMap(answered -> answered.partitions().stream())
                 .forEach(result -> ProblemException.check(result.errorCode(), null));
         return Links.to("/group", "group", group(), Console.NOTICE_FIELD, "reset");
     }
 
     private List<Topic> resettable() {
-        return GroupLag.of(
-                        viewer.image(), new Groups(viewer).committedBy(group()), Stream.empty(), viewer.rights()::sees)
+        return new Groups(viewer).lagOf(group(), Members.of(viewer, group()))
                 .topics()
                 .stream()
                 .filter(topic -> viewer.offers().resetting(group(), topic))

@@ -91,8 +91,11 @@ final class Surveyor {
                 .mapToLong(RecordBatch::maxTimestamp)
                 .findFirst();
         records.bytes().release();
-        if (time.isPresent() || records.endOffset() >= reading.extent().getHighWatermark()) {
-            reading.extent().setTimestamp(time.orElse(NO_RECORD));
+        if (time.isPresent()) {
+            // A batch with no timestamp has an unknown age, and not none.
+            time.stream().filter(millis -> millis >= 0).forEach(reading.extent()::setTimestamp);
+        } else if (records.endOffset() >= reading.extent().getHighWatermark()) {
+            reading.extent().setTimestamp(NO_RECORD);
         } else {
             readings.addFirst(new Reading(reading.log(), records.endOffset(), reading.extent()));
         }

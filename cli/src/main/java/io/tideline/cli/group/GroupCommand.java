@@ -115,7 +115,7 @@ public final class GroupCommand {
             @Option(
                             names = "--topic",
                             paramLabel = "TOPIC",
-                            description = "May be repeated. Default: all that the group has offsets for.")
+                            description = "May be repeated. Default: all in which the group has offsets or lag.")
                     @Nullable
                     List<String> names,
             @Option(names = "--partition", paramLabel = "N", description = "This partition alone, of one topic.")
@@ -132,9 +132,10 @@ public final class GroupCommand {
         List<TopicPartition> partitions;
         if (names == null) {
             admin.groups().describe(id).join();
+            partitions = partitionsOf(topicsOf(Stream.concat(
+                    before.keySet().stream().map(TopicPartition::topic), admin.groups().lastTopics(id).join().stream())));
             CommandFailure.requireUsage(
-                    !before.isEmpty(), "Group '%s' has no offsets yet: name a --topic.".formatted(id));
-            partitions = partitionsOf(topicsOf(before.keySet().stream().map(TopicPartition::topic)));
+                    !partitions.isEmpty(), "Group '%s' has no offsets yet: name a --topic.".formatted(id));
         } else if (partition == null) {
             partitions = partitionsOf(names.stream()
                     .distinct()

@@ -147,7 +147,7 @@ final class JsonSyntax implements LineSyntax {
         if (text.contains(REPLACEMENT)) {
             throw mistake(
                     in,
-                    "a header's name has U+FFFD in place of bytes that were not UTF-8, so it cannot be copied: rename the header");
+                    "a header's name has U+FFFD, which may stand for bytes that were not UTF-8 and are lost: rename the header");
         }
         return new Header(text, value);
     }
