@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.concurrent.EventExecutor;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.console.Console;
@@ -27,7 +28,7 @@ import io.tideline.broker.metrics.Lags;
 import io.tideline.broker.metrics.PulseTaker;
 import io.tideline.broker.metrics.Scraper;
 import io.tideline.broker.network.Transport;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.PartitionServices;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.VoterSet;
@@ -57,14 +58,15 @@ final class Monitoring implements AutoCloseable {
 
     /** What there is once the node has registered. */
     private record Open(
-            Partitions partitions,
+            PartitionServices partitions,
+            Authorizer authorizer,
             ControlPlane control,
             Supplier<Outlook> outlook,
             Logins logins,
             Lags lags,
             Console console) {
         Stream<MetricSnapshot> clusterSeries() {
-            ClusterImage image = partitions.image();
+            ClusterImage image = partitions.metadata().image();
             return Scraper.ofCluster(image, control.upgradeStatus(image));
         }
     }
@@ -97,7 +99,13 @@ final class Monitoring implements AutoCloseable {
     }
 
     /** For the partitions' loop, once the listeners are open. */
-    void open(Partitions partitions, ControlPlane control, ApiTable apis, Users users, EventLoopGroup clientLoops) {
+    void open(
+            PartitionServices partitions,
+            Authorizer authorizer,
+            ControlPlane control,
+            ApiTable apis,
+            Users users,
+            EventLoopGroup clientLoops) {
         PulseTaker pulse = new PulseTaker(meters);
         new InquiryDesk(
                         partitions,
@@ -120,7 +128,7 @@ final class Monitoring implements AutoCloseable {
                         () -> watches.forEach(LoopWatch::probe), 0, LoopWatch.PROBE_MILLIS, TimeUnit.MILLISECONDS);
 
         Supplier<Outlook> outlook = () -> {
-            ClusterImage image = partitions.image();
+            ClusterImage image = partitions.metadata().image();
             return new Outlook(
                     config.nodeId(),
                     image,
@@ -129,11 +137,12 @@ final class Monitoring implements AutoCloseable {
                             .<Set<Integer>>map(VoterSet::involved)
                             .orElse(config.voters().keySet()));
         };
-        Inquiries inquiries = new Inquiries(partitions, steps);
+        Inquiries inquiries = new Inquiries(partitions.metadata(), partitions.loop(), partitions.calls(), steps);
         Logins logins = new Logins(config.http(), users, InstantSource.system());
         Lags lags = new Lags(inquiries, InstantSource.system());
         open = new Open(
                 partitions,
+                authorizer,
                 control,
                 outlook,
                 logins,
@@ -142,8 +151,8 @@ final class Monitoring implements AutoCloseable {
                         new Sources(
                                 outlook,
                                 control::upgradeStatus,
-                                partitions::settings,
-                                partitions.authorizer(),
+                                partitions.metadata()::settings,
+                                authorizer,
                                 inquiries,
                                 lags,
                                 control.events()),
@@ -206,7 +215,7 @@ final class Monitoring implements AutoCloseable {
             return WebResponse.text(HttpResponseStatus.UNAUTHORIZED, "Metrics need a user's name and password.")
                     .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Tideline\", charset=\"UTF-8\"");
         }
-        Rights rights = node.partitions().authorizer().rightsOf(caller, "metrics");
+        Rights rights = node.authorizer().rightsOf(caller, "metrics");
         if (!rights.allowsOnCluster(Operation.DESCRIBE)) {
             return WebResponse.text(HttpResponseStatus.FORBIDDEN, "Metrics need the right to describe the cluster.");
         }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.channel.EventLoopGroup;
+import io.tideline.broker.access.GuardedApis;
+import io.tideline.broker.api.ApiContext;
 import io.tideline.broker.api.CodecThreads;
 import io.tideline.broker.api.Handlers;
 import io.tideline.broker.config.Listener;
@@ -18,7 +20,8 @@ import io.tideline.broker.listener.ClientListeners;
 import io.tideline.broker.listener.ClusterUsers;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.PartitionServices;
+import io.tideline.broker.partition.PartitionWiring;
 import io.tideline.broker.partition.Storage;
 import io.tideline.broker.partition.Strays;
 import io.tideline.metadata.clock.ClusterClock;
@@ -51,7 +54,7 @@ public final class Node implements AutoCloseable {
     private Runnable halt = () -> {};
     private @Nullable Running running;
 
-    private record Running(Partitions partitions, ControlPlane control, Storage storage) {}
+    private record Running(PartitionServices partitions, ControlPlane control, Storage storage) {}
 
     private Node() {}
 
@@ -90,7 +93,7 @@ public final class Node implements AutoCloseable {
 
     /** The metadata that this node serves, once it is {@link #ready}. */
     public ClusterImage image() {
-        return requireNonNull(running).partitions().image();
+        return requireNonNull(running).partitions().metadata().image();
     }
 
     /** The controller that this node has a session with, or -1. */
@@ -190,19 +193,16 @@ public final class Node implements AutoCloseable {
         parts.push(loop::halt);
 
         CompletableFuture<ControlPlane> started = new CompletableFuture<>();
-        Partitions partitions = new Partitions(config, loop, storage.store(), clock, strays, started, meters);
+        PartitionWiring wiring = new PartitionWiring(config, loop, storage.store(), clock, strays, started, meters);
+        PartitionServices partitions = wiring.services();
         parts.push(() -> {
-            CompletableFuture.anyOf(partitions.stop(), failure).join();
+            CompletableFuture.anyOf(wiring.stop(), failure).join();
             if (!failure.isDone()) {
                 folder.markStoppedCleanly();
             }
         });
         DataPlane data = new DataPlane(
-                loop.eventLoop(),
-                partitions.acceptor(),
-                partitions,
-                storage.store().progress()::stamp,
-                clock);
+                loop.eventLoop(), wiring.acceptor(), wiring, storage.store().progress()::stamp, clock);
         ControlPlane control = ControlPlane.start(controlConfig(config, machine), folder, data, meters, loop::fail);
         parts.push(control);
         CodecThreads codecs = new CodecThreads(config.listenerLimits().maxFrameBytes());
@@ -212,16 +212,30 @@ public final class Node implements AutoCloseable {
         started.complete(control);
         running = new Running(partitions, control, storage);
 
-        partitions
-                .registered()
+        wiring.registered()
                 .thenAccept(self -> loop.execute(() -> {
-                    ApiTable apis =
-                            new ApiTable(partitions.image().clusterId(), config.nodeId(), partitions::clusterVersion);
-                    Handlers.register(apis, config, partitions, control, codecs, machine.logLevels(), meters);
-                    ClusterUsers users = new ClusterUsers(partitions::image, config.access());
+                    ApiTable apis = new ApiTable(
+                            partitions.metadata().image().clusterId(),
+                            config.nodeId(),
+                            partitions.metadata()::clusterVersion);
+                    Handlers.register(
+                            new GuardedApis(apis, wiring.authorizer()),
+                            new ApiContext(
+                                    config,
+                                    partitions.metadata(),
+                                    partitions.router(),
+                                    partitions.shard(),
+                                    partitions.groups(),
+                                    partitions.transactions(),
+                                    wiring::newProducerId,
+                                    control,
+                                    meters),
+                            codecs,
+                            machine.logLevels());
+                    ClusterUsers users = new ClusterUsers(partitions.metadata()::image, config.access());
                     listeners.open(apis, users, meters);
-                    partitions.watchSettings(settings -> listeners.apply(settings.live()));
-                    monitoring.open(partitions, control, apis, users, clientLoops);
+                    partitions.metadata().watchSettings(settings -> listeners.apply(settings.live()));
+                    monitoring.open(partitions, wiring.authorizer(), control, apis, users, clientLoops);
                     ready.complete(null);
                 }));
     }

@@ -257,10 +257,13 @@ public final class TransactionAdmin {
     private CompletableFuture<Void> fenceAfterEnd(Description seen) {
         return describe(seen.id())
                 .handle((now, unanswered) -> unanswered == null && now.started().equals(seen.started()))
-                .thenCompose(wasTheOne -> fence(seen, "fence the producer of '" + seen.id() + "', whose transaction has ended")
+                .thenCompose(wasTheOne -> fence(
+                                seen, "fence the producer of '" + seen.id() + "', whose transaction has ended")
                         .thenRun(() -> {
                             if (!wasTheOne) {
-                                throw notAbortable(seen.id(), "it has ended and its producer is fenced, but it may have committed just before");
+                                throw notAbortable(
+                                        seen.id(),
+                                        "it has ended and its producer is fenced, but it may have committed just before");
                             }
                         }));
     }

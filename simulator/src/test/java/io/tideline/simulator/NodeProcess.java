@@ -2,34 +2,33 @@ package io.tideline.simulator;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.GroupConfig;
-import io.tideline.broker.group.GroupHost;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.partition.ClockWatch;
 import io.tideline.broker.partition.Translation;
 import io.tideline.broker.transaction.TransactionConfig;
 import io.tideline.broker.transaction.TransactionCoordinators;
 import io.tideline.log.fake.MemoryDisk;
-import io.tideline.log.replication.IsrChange;
+import io.tideline.log.producers.PartitionProducer;
 import io.tideline.log.replication.NodeClock;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.log.replication.Replicas;
-import io.tideline.log.replication.Report;
 import io.tideline.log.replication.Surroundings;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.replication.Upstream;
 import io.tideline.log.store.LogStore;
-import io.tideline.log.store.ProducerLoads;
 import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
 import io.tideline.metadata.clock.ClusterClock;
-import io.tideline.metadata.controller.IsrProposal;
-import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.Release;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerCalls;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,6 +71,7 @@ final class NodeProcess implements Surroundings, GroupHost {
     final Strand folder;
     final LogStore store;
     final Replicas replicas;
+    private final PeerCalls calls;
     final ControllerClient link;
     final Coordinators groups;
     final TransactionCoordinators transactions;
@@ -125,6 +125,7 @@ final class NodeProcess implements Surroundings, GroupHost {
                 store,
                 this,
                 meters);
+        this.calls = new PeerCalls(host.id, this, () -> clusterVersion(), replicas::send);
         this.groups = new Coordinators(GROUPS, replicas, this, meters);
         this.transactions = new TransactionCoordinators(
                 new TransactionConfig(Duration.ofSeconds(10), Duration.ofSeconds(30), 64 << 20),
@@ -156,7 +157,7 @@ final class NodeProcess implements Surroundings, GroupHost {
     void whenWritable(PartitionId partition, long producerId, Consumer<Runnable> write) {
         store.whenRoom(() -> store.producerLoads()
                 .whenLoaded(
-                        () -> producerId < 0 ? List.of() : List.of(new ProducerLoads.Writer(partition, producerId)),
+                        () -> producerId < 0 ? List.of() : List.of(new PartitionProducer(partition, producerId)),
                         write));
     }
 
@@ -221,6 +222,11 @@ final class NodeProcess implements Surroundings, GroupHost {
     }
 
     @Override
+    public PeerCalls calls() {
+        return calls;
+    }
+
+    @Override
     public NodeClock clock() {
         return clockWatch;
     }
@@ -256,17 +262,13 @@ final class NodeProcess implements Surroundings, GroupHost {
     }
 
     @Override
-    public void propose(long ownNodeEpoch, List<IsrChange> changes) {
-        List<IsrProposal> proposals =
-                changes.stream().map(Translation::proposalOf).toList();
+    public void propose(long ownNodeEpoch, List<IsrProposal> proposals) {
         link.tell(controller -> controller.proposeIsr(host.id, ownNodeEpoch, proposals));
     }
 
     @Override
-    public void report(long ownNodeEpoch, List<Report> reports) {
-        List<ReplicaReport> translated =
-                reports.stream().map(Translation::reportOf).toList();
-        link.tell(controller -> controller.report(host.id, ownNodeEpoch, translated));
+    public void report(long ownNodeEpoch, List<ReplicaReport> reports) {
+        link.tell(controller -> controller.report(host.id, ownNodeEpoch, reports));
     }
 
     @Override

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.CreateRequest;
-import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.MetadataLog;
 import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.controller.Registration;
@@ -26,6 +25,7 @@ import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
+import io.tideline.protocol.replica.IsrProposal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

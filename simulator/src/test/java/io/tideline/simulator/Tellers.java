@@ -3,7 +3,7 @@ package io.tideline.simulator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.broker.group.Writer;
+import io.tideline.broker.coordinator.Writer;
 import io.tideline.broker.transaction.Gate;
 import io.tideline.broker.transaction.Identity;
 import io.tideline.broker.transaction.Outcome;

@@ -5,6 +5,8 @@ import io.tideline.broker.listener.Caller;
 import io.tideline.metadata.access.Acl;
 import io.tideline.metadata.access.Acls;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.protocol.text.RateLimitedLog;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +21,8 @@ import org.slf4j.LoggerFactory;
 public final class Authorizer {
     private final AccessConfig config;
     private final Supplier<ClusterImage> images;
-    private final DenialLog denials = new DenialLog(System::nanoTime, LoggerFactory.getLogger(Authorizer.class)::info);
+    private final RateLimitedLog denials =
+            new RateLimitedLog(20, Duration.ofSeconds(10), LoggerFactory.getLogger(Authorizer.class)::info);
 
     public Authorizer(AccessConfig config, Supplier<ClusterImage> images) {
         this.config = config;

@@ -6,9 +6,7 @@ import static io.tideline.metadata.access.Operation.ALTER;
 import static io.tideline.metadata.access.Operation.DESCRIBE;
 import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AddRaftVoterRequest;
 import io.tideline.protocol.message.AddRaftVoterResponse;
 import io.tideline.protocol.message.AlterNodeRequest;
@@ -40,7 +38,6 @@ import io.tideline.protocol.message.UnregisterBrokerRequest;
 import io.tideline.protocol.message.UnregisterBrokerResponse;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiFunction;
 
 /** The guards of the APIs that need a right on the cluster. Those who may alter it can give themselves any other right. */
 public final class ClusterGuards {
@@ -49,14 +46,6 @@ public final class ClusterGuards {
     private static final String NO_DESCRIBE = Denials.message(DESCRIBE, ResourceType.CLUSTER);
 
     private ClusterGuards() {}
-
-    /** For an API whose handler has a way of its own to refuse a whole request. */
-    public static <RequestT, ResponseT> Guard<RequestT, ResponseT> need(
-            Operation operation, BiFunction<RequestT, Refusal, ResponseT> refuse) {
-        Refusal why = Denials.of(operation, ResourceType.CLUSTER);
-        return (request, rights) ->
-                Passage.onlyIf(rights.grantsOnCluster(operation), request, () -> refuse.apply(request, why));
-    }
 
     /** Every client needs the nodes' addresses, which Metadata gives too. */
     public static Passage<DescribeClusterRequest, DescribeClusterResponse> describe(

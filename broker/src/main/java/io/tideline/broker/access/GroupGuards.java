@@ -34,6 +34,8 @@ import io.tideline.protocol.message.OffsetDeleteResponse.OffsetDeleteResponsePar
 import io.tideline.protocol.message.OffsetDeleteResponse.OffsetDeleteResponseTopic;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupResponse;
+import io.tideline.protocol.wire.Message;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The guards of the APIs by which members take part in groups and keep their offsets. */
@@ -100,7 +102,30 @@ public final class GroupGuards {
                                                 one.partitionIndex(), TOPIC_AUTHORIZATION_FAILED.code())))));
     }
 
-    static Passage<OffsetCommitRequest, OffsetCommitResponse> pass(
+    /** Puts names beside the ids by which newer requests give topics. */
+    public static Passage<OffsetCommitRequest, OffsetCommitResponse> withTopicNames(
+            TopicIds topicIds, OffsetCommitRequest request, Rights rights) {
+        if (request.topics().stream().allMatch(topic -> topic.topicId().equals(Message.NO_UUID))) {
+            return new Passage.Open<>(request);
+        }
+        List<OffsetCommitRequestTopic> named = new ArrayList<>();
+        List<OffsetCommitResponseTopic> unknown = new ArrayList<>();
+        for (OffsetCommitRequestTopic topic : request.topics()) {
+            topicIds.nameOf(topic.topicId(), rights)
+                    .ifPresentOrElse(
+                            name -> named.add(new OffsetCommitRequestTopic(name, topic.topicId(), topic.partitions())),
+                            () -> unknown.add(new OffsetCommitResponseTopic(
+                                    "",
+                                    topic.topicId(),
+                                    each(
+                                            topic.partitions(),
+                                            one -> new OffsetCommitResponsePartition(
+                                                    one.partitionIndex(), ErrorCode.UNKNOWN_TOPIC_ID.code())))));
+        }
+        return pass(request, new Sorted<>(named, unknown));
+    }
+
+    private static Passage<OffsetCommitRequest, OffsetCommitResponse> pass(
             OffsetCommitRequest request, Sorted<OffsetCommitRequestTopic, OffsetCommitResponseTopic> sorted) {
         return sorted.pass(
                 topics -> new OffsetCommitRequest(

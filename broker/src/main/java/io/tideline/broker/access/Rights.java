@@ -10,6 +10,9 @@ import io.tideline.metadata.access.Acls;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
+import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.text.RateLimitedLog;
+import java.time.Duration;
 import java.util.stream.Stream;
 
 /**
@@ -19,7 +22,7 @@ import java.util.stream.Stream;
 public final class Rights {
     /** A super user's, and everybody's where ACLs are off. */
     static final Rights UNLIMITED =
-            new Rights(Acls.NONE, true, new Caller("", "", ""), "", new DenialLog(() -> 0, line -> {}));
+            new Rights(Acls.NONE, true, new Caller("", "", ""), "", new RateLimitedLog(0, Duration.ZERO, line -> {}));
 
     /** Put after a prefix, it makes a name that the prefix covers and that no narrower ACL is about. */
     private static final String UNUSED_ENDING = String.valueOf(Character.MIN_HIGH_SURROGATE);
@@ -28,9 +31,9 @@ public final class Rights {
     private final boolean openByDefault;
     private final Caller caller;
     private final String api;
-    private final DenialLog denials;
+    private final RateLimitedLog denials;
 
-    Rights(Acls acls, boolean openByDefault, Caller caller, String api, DenialLog denials) {
+    Rights(Acls acls, boolean openByDefault, Caller caller, String api, RateLimitedLog denials) {
         this.acls = acls;
         this.openByDefault = openByDefault;
         this.caller = caller;
@@ -53,7 +56,7 @@ public final class Rights {
     public boolean grants(Operation operation, ResourceType type, String name) {
         boolean allowed = allows(operation, type, name);
         if (!allowed) {
-            denials.add(caller, api, operation, type, name);
+            denials.add(() -> denialOf(operation, type, name, denials.takeOmitted()));
         }
         return allowed;
     }
@@ -102,6 +105,18 @@ public final class Rights {
     boolean seesEveryTopic() {
         return judge(DESCRIBE, TOPIC, UNUSED_ENDING) == Acls.Verdict.ALLOWED
                 && onTopics().allMatch(acl -> acl.allows() || sees(exampleOf(acl.pattern())));
+    }
+
+    private String denialOf(Operation operation, ResourceType type, String name, long unlogged) {
+        return "Denied %s on %s %s to %s from %s, in %s%s"
+                .formatted(
+                        operation,
+                        type,
+                        UserText.quote(name),
+                        UserText.quote(caller.principal()),
+                        caller.address(),
+                        api,
+                        unlogged == 0 ? "" : ", after " + unlogged + " denials that were not logged");
     }
 
     private Stream<Acl> onTopics() {

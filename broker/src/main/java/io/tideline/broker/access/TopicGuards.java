@@ -6,7 +6,6 @@ import static io.tideline.metadata.access.Operation.CREATE;
 import static io.tideline.metadata.access.Operation.DELETE;
 import static io.tideline.metadata.access.Operation.DESCRIBE;
 import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
-import static io.tideline.metadata.access.Operation.READ;
 import static io.tideline.metadata.access.ResourceType.TOPIC;
 import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 
@@ -21,26 +20,10 @@ import io.tideline.protocol.message.CreatePartitionsResponse.CreatePartitionsTop
 import io.tideline.protocol.message.CreateTopicsRequest;
 import io.tideline.protocol.message.CreateTopicsResponse;
 import io.tideline.protocol.message.CreateTopicsResponse.CreatableTopicResult;
-import io.tideline.protocol.message.DeleteRecordsRequest;
-import io.tideline.protocol.message.DeleteRecordsResponse;
-import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartitionResult;
-import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResult;
 import io.tideline.protocol.message.DeleteTopicsRequest;
 import io.tideline.protocol.message.DeleteTopicsRequest.DeleteTopicState;
 import io.tideline.protocol.message.DeleteTopicsResponse;
 import io.tideline.protocol.message.DeleteTopicsResponse.DeletableTopicResult;
-import io.tideline.protocol.message.DescribeProducersRequest;
-import io.tideline.protocol.message.DescribeProducersResponse;
-import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
-import io.tideline.protocol.message.DescribeProducersResponse.TopicResponse;
-import io.tideline.protocol.message.ListOffsetsRequest;
-import io.tideline.protocol.message.ListOffsetsResponse;
-import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
-import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
-import io.tideline.protocol.message.OffsetForLeaderEpochRequest;
-import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
-import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
-import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
 import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,75 +31,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The guards of the APIs that manage topics and ask about their partitions. Each decides by name, before any lookup. */
+/** The guards of the APIs that manage topics. Each decides by name, before any lookup. */
 public final class TopicGuards {
     private static final short DENIED = TOPIC_AUTHORIZATION_FAILED.code();
 
     private TopicGuards() {}
-
-    public static Passage<ListOffsetsRequest, ListOffsetsResponse> listOffsets(
-            ListOffsetsRequest request, Rights rights) {
-        return Sorted.of(
-                        request.topics(),
-                        topic -> rights.grants(DESCRIBE, TOPIC, topic.name()),
-                        topic -> new ListOffsetsTopicResponse(
-                                topic.name(),
-                                each(
-                                        topic.partitions(),
-                                        one -> new ListOffsetsPartitionResponse(
-                                                one.partitionIndex(), DENIED, -1, -1, -1))))
-                .pass(
-                        topics -> new ListOffsetsRequest(
-                                request.replicaId(), request.isolationLevel(), topics, request.timeoutMs()),
-                        ListOffsetsResponse::topics,
-                        topics -> new ListOffsetsResponse(0, topics));
-    }
-
-    public static Passage<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> endOfEpoch(
-            OffsetForLeaderEpochRequest request, Rights rights) {
-        return Sorted.of(
-                        request.topics(),
-                        topic -> rights.grants(DESCRIBE, TOPIC, topic.topic()),
-                        topic -> new OffsetForLeaderTopicResult(
-                                topic.topic(),
-                                each(topic.partitions(), one -> new EpochEndOffset(DENIED, one.partition(), -1, -1))))
-                .pass(
-                        topics -> new OffsetForLeaderEpochRequest(request.replicaId(), topics),
-                        OffsetForLeaderEpochResponse::topics,
-                        topics -> new OffsetForLeaderEpochResponse(0, topics));
-    }
-
-    public static Passage<DeleteRecordsRequest, DeleteRecordsResponse> deleteRecords(
-            DeleteRecordsRequest request, Rights rights) {
-        return Sorted.of(
-                        request.topics(),
-                        topic -> rights.grants(DELETE, TOPIC, topic.name()),
-                        topic -> new DeleteRecordsTopicResult(
-                                topic.name(),
-                                each(
-                                        topic.partitions(),
-                                        one -> new DeleteRecordsPartitionResult(one.partitionIndex(), -1, DENIED))))
-                .pass(
-                        topics -> new DeleteRecordsRequest(topics, request.timeoutMs()),
-                        DeleteRecordsResponse::topics,
-                        topics -> new DeleteRecordsResponse(0, topics));
-    }
-
-    public static Passage<DescribeProducersRequest, DescribeProducersResponse> describeProducers(
-            DescribeProducersRequest request, Rights rights) {
-        return Sorted.of(
-                        request.topics(),
-                        topic -> rights.grants(READ, TOPIC, topic.name()),
-                        topic -> new TopicResponse(
-                                topic.name(),
-                                each(
-                                        topic.partitionIndexes(),
-                                        index -> new PartitionResponse(index, DENIED, null, List.of()))))
-                .pass(
-                        DescribeProducersRequest::new,
-                        DescribeProducersResponse::topics,
-                        topics -> new DescribeProducersResponse(0, topics));
-    }
 
     public static Passage<CreatePartitionsRequest, CreatePartitionsResponse> grow(
             CreatePartitionsRequest request, Rights rights) {

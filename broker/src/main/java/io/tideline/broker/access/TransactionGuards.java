@@ -22,6 +22,10 @@ import io.tideline.protocol.message.AddPartitionsToTxnRequest;
 import io.tideline.protocol.message.AddPartitionsToTxnResponse;
 import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnPartitionResult;
 import io.tideline.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnTopicResult;
+import io.tideline.protocol.message.DescribeProducersRequest;
+import io.tideline.protocol.message.DescribeProducersResponse;
+import io.tideline.protocol.message.DescribeProducersResponse.PartitionResponse;
+import io.tideline.protocol.message.DescribeProducersResponse.TopicResponse;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.DescribeTransactionsResponse;
 import io.tideline.protocol.message.EndTxnRequest;
@@ -35,6 +39,8 @@ import io.tideline.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitReques
 import io.tideline.protocol.message.TxnOffsetCommitResponse;
 import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
 import io.tideline.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
+import io.tideline.protocol.wire.Message;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -106,7 +112,31 @@ public final class TransactionGuards {
                                         one -> new TxnOffsetCommitResponsePartition(one.partitionIndex(), error)))));
     }
 
-    static Passage<TxnOffsetCommitRequest, TxnOffsetCommitResponse> pass(
+    /** Puts names beside the ids by which newer requests give topics. */
+    public static Passage<TxnOffsetCommitRequest, TxnOffsetCommitResponse> withTopicNames(
+            TopicIds topicIds, TxnOffsetCommitRequest request, Rights rights) {
+        if (request.topics().stream().allMatch(topic -> topic.topicId().equals(Message.NO_UUID))) {
+            return new Passage.Open<>(request);
+        }
+        List<TxnOffsetCommitRequestTopic> named = new ArrayList<>();
+        List<TxnOffsetCommitResponseTopic> unknown = new ArrayList<>();
+        for (TxnOffsetCommitRequestTopic topic : request.topics()) {
+            topicIds.nameOf(topic.topicId(), rights)
+                    .ifPresentOrElse(
+                            name -> named.add(
+                                    new TxnOffsetCommitRequestTopic(name, topic.topicId(), topic.partitions())),
+                            () -> unknown.add(new TxnOffsetCommitResponseTopic(
+                                    "",
+                                    topic.topicId(),
+                                    each(
+                                            topic.partitions(),
+                                            one -> new TxnOffsetCommitResponsePartition(
+                                                    one.partitionIndex(), ErrorCode.UNKNOWN_TOPIC_ID.code())))));
+        }
+        return pass(request, new Sorted<>(named, unknown));
+    }
+
+    private static Passage<TxnOffsetCommitRequest, TxnOffsetCommitResponse> pass(
             TxnOffsetCommitRequest request, Sorted<TxnOffsetCommitRequestTopic, TxnOffsetCommitResponseTopic> sorted) {
         return sorted.pass(
                 topics -> new TxnOffsetCommitRequest(
@@ -127,6 +157,23 @@ public final class TransactionGuards {
                 rights.grants(WRITE, TRANSACTIONAL_ID, request.transactionalId()),
                 request,
                 () -> new EndTxnResponse(0, DENIED, NO_PRODUCER, NO_EPOCH));
+    }
+
+    public static Passage<DescribeProducersRequest, DescribeProducersResponse> describeProducers(
+            DescribeProducersRequest request, Rights rights) {
+        return Sorted.of(
+                        request.topics(),
+                        topic -> rights.grants(READ, TOPIC, topic.name()),
+                        topic -> new TopicResponse(
+                                topic.name(),
+                                each(
+                                        topic.partitionIndexes(),
+                                        index -> new PartitionResponse(
+                                                index, ErrorCode.TOPIC_AUTHORIZATION_FAILED.code(), null, List.of()))))
+                .pass(
+                        DescribeProducersRequest::new,
+                        DescribeProducersResponse::topics,
+                        topics -> new DescribeProducersResponse(0, topics));
     }
 
     public static Passage<ListTransactionsRequest, ListTransactionsResponse> list(

@@ -8,7 +8,7 @@ import io.tideline.metadata.image.NodeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** What Metadata and DescribeCluster both say of the cluster. */
-final class ClusterFacts {
+public final class ClusterFacts {
 
     static final int NOT_ASKED = Integer.MIN_VALUE;
 

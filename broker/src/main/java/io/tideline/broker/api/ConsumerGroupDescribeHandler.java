@@ -1,8 +1,9 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse.DescribedGroup;
@@ -13,33 +14,33 @@ import java.util.List;
 final class ConsumerGroupDescribeHandler
         implements ApiHandler<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> {
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    ConsumerGroupDescribeHandler(Partitions partitions) {
-        this.partitions = partitions;
+    ConsumerGroupDescribeHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
     public void handle(ConsumerGroupDescribeRequest request, Exchange<ConsumerGroupDescribeResponse> exchange) {
         int operations = ClusterFacts.groupOperations(request.includeAuthorizedOperations());
-        partitions.loop().execute(() -> {
-            List<DescribedGroup> groups = new ArrayList<>();
+        shard.execute(() -> {
+            List<DescribedGroup> found = new ArrayList<>();
             request.groupIds().stream()
                     .distinct()
-                    .forEach(id -> partitions
-                            .groups()
-                            .withMembers(
-                                    id,
-                                    coordinator -> groups.add(coordinator
-                                            .describeConsumers(id)
-                                            .authorizedOperations(operations)
-                                            .build()),
-                                    error -> groups.add(DescribedGroup.builder()
-                                            .groupId(id)
-                                            .errorCode(error.code())
-                                            .build())));
+                    .forEach(id -> groups.withMembers(
+                            id,
+                            coordinator -> found.add(coordinator
+                                    .describeConsumers(id)
+                                    .authorizedOperations(operations)
+                                    .build()),
+                            error -> found.add(DescribedGroup.builder()
+                                    .groupId(id)
+                                    .errorCode(error.code())
+                                    .build())));
             exchange.respond(
-                    ConsumerGroupDescribeResponse.builder().groups(groups).build());
+                    ConsumerGroupDescribeResponse.builder().groups(found).build());
         });
     }
 }

@@ -2,9 +2,10 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.group.Answers;
 import io.tideline.broker.group.Beat;
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;
 import java.util.Objects;
@@ -13,10 +14,12 @@ import java.util.Objects;
 final class ConsumerGroupHeartbeatHandler
         implements ApiHandler<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> {
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    ConsumerGroupHeartbeatHandler(Partitions partitions) {
-        this.partitions = partitions;
+    ConsumerGroupHeartbeatHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
@@ -27,18 +30,16 @@ final class ConsumerGroupHeartbeatHandler
                 Objects.requireNonNullElse(exchange.clientId(), ""),
                 exchange.clientHost(),
                 exchange.caller().principal());
-        Runnable decide = () -> partitions
-                .groups()
-                .with(
-                        request.groupId(),
-                        coordinator -> coordinator.heartbeat(beat, exchange::respond),
-                        error -> exchange.respond(Answers.toBeat(error, null)));
+        Runnable decide = () -> groups.with(
+                request.groupId(),
+                coordinator -> coordinator.heartbeat(beat, exchange::respond),
+                error -> exchange.respond(Answers.toBeat(error, null)));
         beat.refusal().ifPresentOrElse(exchange::respond, () -> {
             // A member that is there must not lose its session to a journal that is busy.
             if (request.memberEpoch() == 0) {
-                partitions.whenRoom(decide);
+                shard.whenRoom(decide);
             } else {
-                partitions.loop().execute(decide);
+                shard.execute(decide);
             }
         });
     }

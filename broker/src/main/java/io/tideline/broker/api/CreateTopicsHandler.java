@@ -3,7 +3,7 @@ package io.tideline.broker.api;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicOutcome;
@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Passes new topics to the controller, which checks them, and answers once every live node can serve them. */
 final class CreateTopicsHandler implements ApiHandler<CreateTopicsRequest, CreateTopicsResponse> {
-    private final Partitions partitions;
+    private final MetadataCache metadata;
     private final ControlPlane control;
     private final int defaultPartitions;
     private final SettingSources sources;
 
-    CreateTopicsHandler(Partitions partitions, ControlPlane control, int defaultPartitions, SettingSources sources) {
-        this.partitions = partitions;
+    CreateTopicsHandler(MetadataCache metadata, ControlPlane control, int defaultPartitions, SettingSources sources) {
+        this.metadata = metadata;
         this.control = control;
         this.defaultPartitions = defaultPartitions;
         this.sources = sources;
@@ -48,7 +48,7 @@ final class CreateTopicsHandler implements ApiHandler<CreateTopicsRequest, Creat
                 Refusal why = new Refusal(ErrorCode.INVALID_REPLICA_ASSIGNMENT, "A partition is assigned twice.");
                 refusedHere.add(new TopicOutcome.Refused(asked.name(), null, why));
             } else if (request.validateOnly()
-                    || partitions.image().topic(topic.name()).isPresent()) {
+                    || metadata.image().topic(topic.name()).isPresent()) {
                 topics.add(topic);
             } else if (exchange.admitMutations(partitionsOf(topic))) {
                 topics.add(topic);

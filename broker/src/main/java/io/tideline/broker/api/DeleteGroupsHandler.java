@@ -1,8 +1,9 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.DeleteGroupsRequest;
 import io.tideline.protocol.message.DeleteGroupsResponse;
@@ -13,10 +14,12 @@ import java.util.concurrent.CompletableFuture;
 /** Deletes groups that have no members, with their offsets. */
 final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequest, DeleteGroupsResponse> {
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    DeleteGroupsHandler(Partitions partitions) {
-        this.partitions = partitions;
+    DeleteGroupsHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
@@ -33,14 +36,8 @@ final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequest, Delet
 
     private CompletableFuture<DeletableGroupResult> delete(String groupId) {
         CompletableFuture<ErrorCode> outcome = new CompletableFuture<>();
-        partitions
-                .loop()
-                .execute(() -> partitions
-                        .groups()
-                        .with(
-                                groupId,
-                                coordinator -> coordinator.delete(groupId, outcome::complete),
-                                outcome::complete));
+        shard.execute(() ->
+                groups.with(groupId, coordinator -> coordinator.delete(groupId, outcome::complete), outcome::complete));
         return outcome.thenApply(error -> new DeletableGroupResult(groupId, error.code(), null));
     }
 }

@@ -2,11 +2,9 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.CommitOutcome;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.state.LogView;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.PartitionRouter;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.DeleteRecordsRequest;
@@ -17,7 +15,7 @@ import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsPartition
 import io.tideline.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResult;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** Moves the start of partitions, and answers once that is durable on all their in-sync replicas. */
@@ -27,15 +25,17 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
     /** Bounds how long the request of a client that has gone away is kept. */
     private static final long LONGEST_WAIT_MILLIS = 300_000;
 
-    private final Partitions partitions;
+    private final PartitionRouter router;
+    private final Shard shard;
 
-    DeleteRecordsHandler(Partitions partitions) {
-        this.partitions = partitions;
+    DeleteRecordsHandler(PartitionRouter router, Shard shard) {
+        this.router = router;
+        this.shard = shard;
     }
 
     @Override
     public void handle(DeleteRecordsRequest request, Exchange<DeleteRecordsResponse> exchange) {
-        partitions.loop().execute(() -> new Deletion(request, exchange).start(request));
+        shard.execute(() -> new Deletion(request, exchange).start(request));
     }
 
     private static DeleteRecordsPartitionResult refused(DeleteRecordsPartition asked, ErrorCode error) {
@@ -47,17 +47,13 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
         private final Exchange<DeleteRecordsResponse> exchange;
         private final List<DeleteRecordsTopicResult> topics = new ArrayList<>();
         private final List<Runnable> waits = new ArrayList<>();
-        private final Future<?> timeout;
+        private final Runnable cancelTimeout;
         private int unfinished = 1;
-        private boolean answered;
 
         Deletion(DeleteRecordsRequest request, Exchange<DeleteRecordsResponse> exchange) {
             this.exchange = exchange;
-            this.timeout = partitions
-                    .loop()
-                    .schedule(
-                            this::answer,
-                            Math.min(Replies.timeout(request.timeoutMs()).toMillis(), LONGEST_WAIT_MILLIS));
+            this.cancelTimeout = shard.schedule(
+                    this::answer, Math.min(Replies.timeout(request.timeoutMs()).toMillis(), LONGEST_WAIT_MILLIS));
         }
 
         void start(DeleteRecordsRequest request) {
@@ -78,51 +74,20 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
         }
 
         private void delete(String topic, DeleteRecordsPartition asked, Consumer<DeleteRecordsPartitionResult> answer) {
-            Lookup lookup = partitions.find(topic, asked.partitionIndex(), Partitions.ANY_EPOCH);
+            Lookup lookup = router.find(topic, asked.partitionIndex(), Shard.ANY_EPOCH);
             if (lookup instanceof Lookup.NotLed notLed) {
                 answer.accept(refused(asked, notLed.error()));
-                return;
-            }
-            Leader leader = ((Lookup.Led) lookup).leader();
-            LogView log = leader.log().state();
-            long offset = asked.offset() == HIGH_WATERMARK ? log.highWatermark() : asked.offset();
-            if (InternalTopic.named(topic).isPresent()) {
+            } else if (InternalTopic.named(topic).isPresent()) {
                 answer.accept(refused(asked, ErrorCode.INVALID_TOPIC_EXCEPTION));
-            } else if (!leader.allowsDeletion()) {
-                answer.accept(refused(asked, ErrorCode.POLICY_VIOLATION));
-            } else if (!leader.knowsEnd()) {
-                answer.accept(refused(asked, ErrorCode.NOT_LEADER_OR_FOLLOWER));
-            } else if (offset < 0) {
-                answer.accept(refused(asked, ErrorCode.OFFSET_OUT_OF_RANGE));
-            } else if (offset > log.highWatermark()) {
-                answerUnlessReplaced(leader, asked, refused(asked, ErrorCode.OFFSET_OUT_OF_RANGE), answer);
             } else {
-                long start = Math.max(offset, log.startOffset());
-                DeleteRecordsPartitionResult done =
-                        new DeleteRecordsPartitionResult(asked.partitionIndex(), start, ErrorCode.NONE.code());
-                waits.add(leader.deleteBelow(start, outcome -> {
-                    if (outcome != CommitOutcome.COMMITTED) {
-                        answer.accept(refused(asked, ErrorCode.REQUEST_TIMED_OUT));
-                    } else if (asked.offset() == HIGH_WATERMARK) {
-                        answerUnlessReplaced(leader, asked, done, answer);
-                    } else {
-                        answer.accept(done);
-                    }
-                }));
+                waits.add(shard.deleteRecords(
+                        ((Lookup.Led) lookup).partition(),
+                        asked.offset() == HIGH_WATERMARK ? OptionalLong.empty() : OptionalLong.of(asked.offset()),
+                        result -> answer.accept(new DeleteRecordsPartitionResult(
+                                asked.partitionIndex(),
+                                result.startOffset(),
+                                result.error().code()))));
             }
-        }
-
-        /** For a result that rests on this leader's high watermark, which a successor may have left behind. */
-        private void answerUnlessReplaced(
-                Leader leader,
-                DeleteRecordsPartition asked,
-                DeleteRecordsPartitionResult result,
-                Consumer<DeleteRecordsPartitionResult> answer) {
-            leader.confirm(leads -> {
-                if (!answered) {
-                    answer.accept(leads ? result : refused(asked, ErrorCode.NOT_LEADER_OR_FOLLOWER));
-                }
-            });
         }
 
         private void finishOne() {
@@ -132,8 +97,7 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
         }
 
         private void answer() {
-            answered = true;
-            timeout.cancel(false);
+            cancelTimeout.run();
             waits.forEach(Runnable::run);
             exchange.respond(DeleteRecordsResponse.builder().topics(topics).build());
         }

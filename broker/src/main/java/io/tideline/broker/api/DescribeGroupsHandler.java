@@ -1,8 +1,9 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.DescribeGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsResponse;
@@ -16,36 +17,36 @@ final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequest, D
     /** Before it, a group that is not found is just dead. */
     private static final int FIRST_VERSION_WITH_NOT_FOUND = 6;
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    DescribeGroupsHandler(Partitions partitions) {
-        this.partitions = partitions;
+    DescribeGroupsHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
     public void handle(DescribeGroupsRequest request, Exchange<DescribeGroupsResponse> exchange) {
         int operations = ClusterFacts.groupOperations(request.includeAuthorizedOperations());
-        partitions.loop().execute(() -> {
-            List<DescribedGroup> groups = new ArrayList<>();
+        shard.execute(() -> {
+            List<DescribedGroup> found = new ArrayList<>();
             request.groups().stream()
                     .distinct()
-                    .forEach(id -> partitions
-                            .groups()
-                            .with(
-                                    id,
-                                    coordinator -> {
-                                        DescribedGroup.Builder group =
-                                                coordinator.describe(id).authorizedOperations(operations);
-                                        if (exchange.version() < FIRST_VERSION_WITH_NOT_FOUND) {
-                                            group.errorCode(ErrorCode.NONE.code());
-                                        }
-                                        groups.add(group.build());
-                                    },
-                                    error -> groups.add(DescribedGroup.builder()
-                                            .groupId(id)
-                                            .errorCode(error.code())
-                                            .build())));
-            exchange.respond(DescribeGroupsResponse.builder().groups(groups).build());
+                    .forEach(id -> groups.with(
+                            id,
+                            coordinator -> {
+                                DescribedGroup.Builder group =
+                                        coordinator.describe(id).authorizedOperations(operations);
+                                if (exchange.version() < FIRST_VERSION_WITH_NOT_FOUND) {
+                                    group.errorCode(ErrorCode.NONE.code());
+                                }
+                                found.add(group.build());
+                            },
+                            error -> found.add(DescribedGroup.builder()
+                                    .groupId(id)
+                                    .errorCode(error.code())
+                                    .build())));
+            exchange.respond(DescribeGroupsResponse.builder().groups(found).build());
         });
     }
 }

@@ -2,7 +2,8 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -23,11 +24,13 @@ import java.util.stream.Stream;
 
 /** Shows the node's one data folder, and how much each replica in it takes. */
 final class DescribeLogDirsHandler implements ApiHandler<DescribeLogDirsRequest, DescribeLogDirsResponse> {
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Shard shard;
     private final Path folder;
 
-    DescribeLogDirsHandler(Partitions partitions, Path folder) {
-        this.partitions = partitions;
+    DescribeLogDirsHandler(MetadataCache metadata, Shard shard, Path folder) {
+        this.metadata = metadata;
+        this.shard = shard;
         this.folder = folder.toAbsolutePath().normalize();
     }
 
@@ -35,13 +38,12 @@ final class DescribeLogDirsHandler implements ApiHandler<DescribeLogDirsRequest,
     public void handle(DescribeLogDirsRequest request, Exchange<DescribeLogDirsResponse> exchange) {
         // Asking for the disk's space can block, so no event loop does it.
         Replies.respond(
-                CompletableFuture.supplyAsync(partitions::sizes, partitions.loop())
-                        .thenApplyAsync(sizes -> describe(request, sizes)),
+                CompletableFuture.supplyAsync(shard::sizes, shard).thenApplyAsync(sizes -> describe(request, sizes)),
                 exchange);
     }
 
     private DescribeLogDirsResponse describe(DescribeLogDirsRequest request, Map<PartitionId, Long> sizes) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         List<DescribableLogDirTopic> named = request.topics();
         Stream<PartitionId> asked = named == null
                 ? sizes.keySet().stream()

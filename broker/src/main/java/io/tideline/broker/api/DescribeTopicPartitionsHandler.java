@@ -3,7 +3,8 @@ package io.tideline.broker.api;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
@@ -23,18 +24,20 @@ import java.util.stream.IntStream;
 /** Shows who leads and holds each partition, a page at a time and in order of name. */
 final class DescribeTopicPartitionsHandler
         implements CheckingHandler<DescribeTopicPartitionsRequest, DescribeTopicPartitionsResponse> {
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final PartitionRouter router;
     private final int maxPartitions;
 
-    DescribeTopicPartitionsHandler(Partitions partitions, int maxPartitions) {
-        this.partitions = partitions;
+    DescribeTopicPartitionsHandler(MetadataCache metadata, PartitionRouter router, int maxPartitions) {
+        this.metadata = metadata;
+        this.router = router;
         this.maxPartitions = maxPartitions;
     }
 
     @Override
     public void handle(
             DescribeTopicPartitionsRequest request, Rights rights, Exchange<DescribeTopicPartitionsResponse> exchange) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         List<String> named = request.topics().stream()
                 .map(DescribeTopicPartitionsRequest.TopicRequest::name)
                 .toList();
@@ -93,7 +96,7 @@ final class DescribeTopicPartitionsHandler
                 topic.id(),
                 InternalTopic.named(topic.name()).isPresent(),
                 IntStream.range(first, endExclusive)
-                        .mapToObj(index -> PartitionView.of(partitions, image, topic, index))
+                        .mapToObj(index -> PartitionView.of(router, image, topic, index))
                         .map(view -> new DescribeTopicPartitionsResponsePartition(
                                 ErrorCode.NONE.code(),
                                 view.index(),

@@ -4,14 +4,14 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
-import io.tideline.broker.config.HeapBudgets;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.Role;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
-import io.tideline.log.store.ReplicaLog;
+import io.tideline.log.shard.ReplicaReader;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.Topic;
@@ -28,9 +28,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,22 +41,28 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
     /** kafka-python 2.0.2 asks at this version, and fails on an answer of empty batches alone. */
     private static final int LAST_VERSION_THAT_NEEDS_A_RECORD = 4;
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final PartitionRouter router;
+    private final Shard shard;
     private final int maxResponseBytes;
-    private final ReadFailures readFailures;
     private final FetchOverflow overflow;
     private final Counter fetchedBytes;
-    private final FetchSessions sessions = new FetchSessions(
-            HeapBudgets.ofThisProcess().fetchSessionBytes(),
-            () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()),
-            new SplittableRandom());
+    private final FetchSessions sessions;
 
     /** {@code maxResponseBytes} bounds the memory that one connection's answer takes, its first batch aside. */
-    FetchHandler(Partitions partitions, int maxResponseBytes, ReadFailures readFailures, MeterRegistry meters) {
-        this.partitions = partitions;
+    FetchHandler(
+            MetadataCache metadata,
+            PartitionRouter router,
+            Shard shard,
+            int maxResponseBytes,
+            FetchSessions sessions,
+            MeterRegistry meters) {
+        this.metadata = metadata;
+        this.router = router;
+        this.shard = shard;
+        this.sessions = sessions;
         this.maxResponseBytes = maxResponseBytes;
-        this.readFailures = readFailures;
-        this.overflow = new FetchOverflow(partitions, readFailures);
+        this.overflow = new FetchOverflow(router, shard);
         this.fetchedBytes = Counter.builder("tideline.fetch.bytes")
                 .description("Record bytes read by clients")
                 .register(meters);
@@ -67,7 +70,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
 
     @Override
     public void handle(FetchRequest request, Rights rights, Exchange<FetchResponse> exchange) {
-        partitions.loop().execute(() -> {
+        shard.execute(() -> {
             FetchSessions.Outcome outcome = sessions.admit(
                     request, exchange.caller().principal(), exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS);
             if (outcome instanceof FetchSessions.Granted granted) {
@@ -97,7 +100,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private final Set<FetchSession.Slot> slots = new LinkedHashSet<>();
 
         private final Runnable endWait = this::stopWaiting;
-        private @Nullable Future<?> timeout;
+        private @Nullable Runnable cancelTimeout;
 
         private int bytes;
 
@@ -123,7 +126,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         }
 
         void start() {
-            if (!partitions.hasController()) {
+            if (!metadata.hasController()) {
                 // Each has to be asked whether it may still be vouched for.
                 session.wakeAll();
             }
@@ -141,7 +144,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
                     reads.add(read);
                     if (read.isPastTheEnd()) {
                         unlocated++;
-                        read.confirmPastTheEnd(() -> partitions.loop().execute(this::onLocated));
+                        read.reader().confirmPastTheEnd(() -> shard.execute(this::onLocated));
                     }
                 }
             }
@@ -156,18 +159,18 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
 
         private PartitionRead locate(FetchSession.Slot slot) {
             Optional<Topic> topic = session.byId
-                    ? partitions.image().topic(slot.key.topicId())
-                    : partitions.image().topic(slot.key.topic());
+                    ? metadata.image().topic(slot.key.topicId())
+                    : metadata.image().topic(slot.key.topic());
             ErrorCode error = session.byId ? checkId(topic) : checkName(slot.key.topic());
             PartitionRead read = new PartitionRead(slot.asked, request.isolationLevel() == READ_COMMITTED);
             if (error != ErrorCode.NONE) {
-                read.fail(error);
+                read.refuse(error);
             } else if (topic.isEmpty()) {
-                read.fail(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+                read.refuse(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
             } else if (slot.isRepeated()) {
-                read.fail(ErrorCode.INVALID_REQUEST);
+                read.refuse(ErrorCode.INVALID_REQUEST);
             } else {
-                read.locate(partitions, new PartitionId(topic.get().id(), slot.key.partition()), request.rackId());
+                read.locate(shard, router, new PartitionId(topic.get().id(), slot.key.partition()), request.rackId());
             }
             return read;
         }
@@ -191,25 +194,26 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         private void requestPass() {
             if (!passUnderWay) {
                 passUnderWay = true;
-                partitions.loop().execute(this::startPass);
+                shard.execute(this::startPass);
             }
         }
 
         private void passFrom(int first) {
             for (int i = first; i < reads.size(); ) {
                 PartitionRead read = reads.get(i);
-                read.recheck(partitions);
+                read.recheck(router);
                 if (!read.hasUnread() || (bytes > 0 && (isFull || bytes >= maxBytes))) {
                     i++;
                     continue;
                 }
-                ReplicaLog log = Objects.requireNonNull(read.source()).log();
-                ReadRange range = read.nextRange(exchange.reserve(bytes, Math.min(maxBytes - bytes, read.roomBytes())));
-                if (!log.isInMemory(range.offset())) {
-                    readDisk(log, range, i);
+                ReplicaReader reader = read.reader();
+                ReadRange range =
+                        reader.nextRange(exchange.reserve(bytes, Math.min(maxBytes - bytes, read.roomBytes())));
+                if (!reader.isInMemory()) {
+                    readDisk(range, i);
                     return;
                 }
-                Records records = log.readMemory(range);
+                Records records = reader.readMemory(range);
                 if (overflows(i, records)) {
                     return;
                 }
@@ -218,20 +222,18 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
             endPass();
         }
 
-        private void readDisk(ReplicaLog log, ReadRange range, int position) {
+        private void readDisk(ReadRange range, int position) {
             PartitionRead read = reads.get(position);
-            log.readDisk(
-                    range,
-                    records -> {
-                        if (!overflows(position, records)) {
-                            isFull |= !records.bytes().isReadable() && range.maxBytes() < read.roomBytes();
-                            passFrom(add(position, records));
-                        }
-                    },
-                    failure -> {
-                        read.fail(readFailures.report(log.name(), failure));
-                        passFrom(position + 1);
-                    });
+            read.reader()
+                    .readDisk(
+                            range,
+                            records -> {
+                                if (!overflows(position, records)) {
+                                    isFull |= !records.bytes().isReadable() && range.maxBytes() < read.roomBytes();
+                                    passFrom(add(position, records));
+                                }
+                            },
+                            () -> passFrom(position + 1));
         }
 
         /** Whether the response's first batch did not fit. A client gets that one anyway, and the pass goes on from there. */
@@ -263,7 +265,7 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
 
         private void endPass() {
             // Once more, as a pass that waited for the disk was not watching those it had already been by.
-            reads.forEach(read -> read.recheck(partitions));
+            reads.forEach(read -> read.recheck(router));
             if (waitIsOver
                     || bytes - hollowBytes >= request.minBytes()
                     || reads.stream().anyMatch(read -> read.isSettled() || read.hasUnread())
@@ -273,14 +275,14 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
             }
             exchange.reserve(bytes, 0);
             passUnderWay = false;
-            forEachRead((slot, read) -> slot.watch(Objects.requireNonNull(read.source())));
+            forEachRead((slot, read) -> slot.watch(read.reader()));
             if (session.hasDue()) {
                 requestPass();
             }
-            if (timeout == null) {
-                timeout = partitions.loop().schedule(endWait, request.maxWaitMs());
+            if (cancelTimeout == null) {
+                cancelTimeout = shard.schedule(endWait, request.maxWaitMs());
 
-                exchange.onInterrupt(() -> partitions.loop().execute(endWait));
+                exchange.onInterrupt(() -> shard.execute(endWait));
             }
         }
 
@@ -291,13 +293,13 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
 
         /** Leaves the last pass under way for good, so that no other starts. */
         private void answer() {
-            if (timeout != null) {
-                timeout.cancel(false);
+            if (cancelTimeout != null) {
+                cancelTimeout.run();
                 overflow.forget(endWait);
             }
             List<FetchableTopicResponse> topics = new ArrayList<>();
             forEachRead((slot, read) -> {
-                FetchResponse.PartitionData data = read.toResponse(exchange.version(), partitions.hasController());
+                FetchResponse.PartitionData data = read.toResponse(exchange.version());
                 count(read, data);
                 if (slot.settle(read, data) || isFirst) {
                     partitionsOf(slot.key, topics).add(data);
@@ -329,10 +331,11 @@ final class FetchHandler implements CheckingHandler<FetchRequest, FetchResponse>
         }
 
         private void count(PartitionRead read, FetchResponse.PartitionData data) {
-            Role source = read.source();
-            if (exchange.isFromClient() && source != null && data.records() != null) {
+            if (exchange.isFromClient()
+                    && data.records() != null
+                    && data.records().isReadable()) {
                 fetchedBytes.increment(data.records().readableBytes());
-                source.log().traffic().onFetched(data.records().readableBytes());
+                read.reader().countFetched(data.records().readableBytes());
             }
         }
 

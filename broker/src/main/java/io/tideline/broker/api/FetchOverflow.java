@@ -1,18 +1,17 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
-import io.tideline.log.store.ReplicaLog;
+import io.tideline.log.shard.ReplicaReader;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.PartitionId;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +33,8 @@ final class FetchOverflow {
 
     private record Position(PartitionId partition, long offset) {}
 
-    private final Partitions partitions;
-    private final ReadFailures readFailures;
+    private final PartitionRouter router;
+    private final Shard shard;
     private final Set<BatchRead> awaitingDisk = new LinkedHashSet<>();
     private final Set<Runnable> longPollsWithRecords = new LinkedHashSet<>();
 
@@ -45,14 +44,14 @@ final class FetchOverflow {
     private int unsizedReads;
     private int awaitingMemory;
 
-    FetchOverflow(Partitions partitions, ReadFailures readFailures) {
-        this.partitions = partitions;
-        this.readFailures = readFailures;
+    FetchOverflow(PartitionRouter router, Shard shard) {
+        this.router = router;
+        this.shard = shard;
     }
 
     void read(PartitionRead read, Exchange<?> exchange, Sequel sequel) {
         // Deferred, or a run of hollow batches would nest one call for each.
-        partitions.loop().execute(new BatchRead(read, exchange, sequel)::advance);
+        shard.execute(new BatchRead(read, exchange, sequel)::advance);
     }
 
     /**
@@ -83,23 +82,22 @@ final class FetchOverflow {
         private final PartitionRead read;
         private final Exchange<?> exchange;
         private final Sequel sequel;
-        private final ReplicaLog log;
+        private final ReplicaReader reader;
         private final Position position;
         private int reservedBytes;
-        private @Nullable Future<?> wait;
+        private @Nullable Runnable cancelWait;
 
         BatchRead(PartitionRead read, Exchange<?> exchange, Sequel sequel) {
             this.read = read;
             this.exchange = exchange;
             this.sequel = sequel;
-            this.log = Objects.requireNonNull(read.source()).log();
-            this.position =
-                    new Position(log.name().partition(), read.nextBatch().offset());
+            this.reader = read.reader();
+            this.position = new Position(reader.partition(), reader.nextOffset());
         }
 
         /** Starts from the top after every wait, since the log may have changed. */
         void advance() {
-            read.recheck(partitions);
+            read.recheck(router);
             if (!read.hasUnread()) {
                 sequel.withoutPartition().run();
                 return;
@@ -107,9 +105,9 @@ final class FetchOverflow {
             if (!reserve(knownSizes.getOrDefault(position, 0))) {
                 return;
             }
-            ReadRange range = read.nextBatch();
-            if (log.isInMemory(range.offset())) {
-                onRead(log.readMemory(range));
+            ReadRange range = reader.nextBatch();
+            if (reader.isInMemory()) {
+                onRead(reader.readMemory(range));
             } else if (reservedBytes > 0) {
                 readDisk(range, () -> {});
             } else if (unsizedReads < MAX_UNSIZED_READS) {
@@ -123,14 +121,13 @@ final class FetchOverflow {
         }
 
         private void readDisk(ReadRange range, Runnable afterwards) {
-            log.readDisk(
+            reader.readDisk(
                     range,
                     batch -> {
                         onRead(batch);
                         afterwards.run();
                     },
-                    failure -> {
-                        read.fail(readFailures.report(log.name(), failure));
+                    () -> {
                         sequel.withoutPartition().run();
                         afterwards.run();
                     });
@@ -150,7 +147,7 @@ final class FetchOverflow {
                 return true;
             }
             reservedBytes = bytes;
-            if (exchange.reserveBatch(bytes, () -> partitions.loop().execute(() -> endWait(this::advance)))) {
+            if (exchange.reserveBatch(bytes, () -> shard.execute(() -> endWait(this::advance)))) {
                 return true;
             }
             knownSizes.put(position, bytes);
@@ -166,14 +163,14 @@ final class FetchOverflow {
 
         private void beginWait() {
             Runnable giveUp = () -> endWait(sequel.withoutMemory());
-            wait = partitions.loop().schedule(giveUp, LONGEST_WAIT_MILLIS);
-            exchange.onInterrupt(() -> partitions.loop().execute(giveUp));
+            cancelWait = shard.schedule(giveUp, LONGEST_WAIT_MILLIS);
+            exchange.onInterrupt(() -> shard.execute(giveUp));
         }
 
         private void endWait(Runnable then) {
-            if (wait != null) {
-                wait.cancel(false);
-                wait = null;
+            if (cancelWait != null) {
+                cancelWait.run();
+                cancelWait = null;
                 if (!awaitingDisk.remove(this)) {
                     awaitingMemory--;
                 }

@@ -1,6 +1,6 @@
 package io.tideline.broker.api;
 
-import io.tideline.log.replication.Role;
+import io.tideline.log.shard.ReplicaReader;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +40,7 @@ final class FetchSession {
         final Key key;
         private final Runnable watcher = this::wake;
         FetchRequest.FetchPartition asked;
-        private @Nullable Role watched;
+        private @Nullable Runnable unwatch;
         private @Nullable Marks told;
 
         private Slot(Key key, FetchRequest.FetchPartition asked) {
@@ -53,9 +52,8 @@ final class FetchSession {
             return slots.get(key) != this;
         }
 
-        void watch(Role role) {
-            watched = role;
-            role.watch(watcher);
+        void watch(ReplicaReader reader) {
+            unwatch = reader.watch(watcher);
         }
 
         /** Takes note of an answer, and says whether the consumer has to be given it. */
@@ -67,7 +65,7 @@ final class FetchSession {
                 stopWatching();
                 due.add(this);
             } else if (id != NO_ID) {
-                watch(Objects.requireNonNull(read.source()));
+                watch(read.reader());
             }
             return hasNews;
         }
@@ -85,9 +83,9 @@ final class FetchSession {
         }
 
         private void stopWatching() {
-            if (watched != null) {
-                watched.unwatch(watcher);
-                watched = null;
+            if (unwatch != null) {
+                unwatch.run();
+                unwatch = null;
             }
         }
     }

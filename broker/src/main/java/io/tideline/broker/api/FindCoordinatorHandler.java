@@ -5,7 +5,8 @@ import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
@@ -29,14 +30,19 @@ final class FindCoordinatorHandler implements CheckingHandler<FindCoordinatorReq
     private static final Refusal NO_LEADER =
             new Refusal(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator's partition has no leader.");
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final PartitionRouter router;
     private final InternalTopicCreator offsetsTopic;
     private final InternalTopicCreator transactionTopic;
 
     FindCoordinatorHandler(
-            Partitions partitions, InternalTopicCreator offsetsTopic, InternalTopicCreator transactionTopic) {
+            MetadataCache metadata,
+            PartitionRouter router,
+            InternalTopicCreator offsetsTopic,
+            InternalTopicCreator transactionTopic) {
         this.transactionTopic = transactionTopic;
-        this.partitions = partitions;
+        this.metadata = metadata;
+        this.router = router;
         this.offsetsTopic = offsetsTopic;
     }
 
@@ -57,7 +63,7 @@ final class FindCoordinatorHandler implements CheckingHandler<FindCoordinatorReq
                         ? find(home, key, exchange.caller(), otherwise)
                         : refused(key, Denials.of(Operation.DESCRIBE, type)));
         List<String> keys = version >= FIRST_VERSION_WITH_SEVERAL ? request.coordinatorKeys() : List.of(request.key());
-        if (partitions.image().topic(home).isPresent()
+        if (metadata.image().topic(home).isPresent()
                 || keys.stream().noneMatch(key -> rights.allows(Operation.DESCRIBE, type, key))) {
             exchange.respond(respond.apply(NO_LEADER));
         } else {
@@ -91,11 +97,10 @@ final class FindCoordinatorHandler implements CheckingHandler<FindCoordinatorReq
     }
 
     private Coordinator find(String home, String key, Caller caller, Refusal otherwise) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         return image.topic(home)
                 .map(topic -> InternalTopic.partitionOf(key, topic))
-                .flatMap(id -> partitions
-                        .leadership(image, id, image.partition(id).orElseThrow())
+                .flatMap(id -> router.leadership(image, id, image.partition(id).orElseThrow())
                         .leader())
                 .flatMap(node -> node.endpointOn(caller.listener())
                         .map(at -> new Coordinator(key, node.id(), at.host(), at.port(), ErrorCode.NONE.code(), null)))

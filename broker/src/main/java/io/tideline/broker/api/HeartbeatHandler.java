@@ -1,8 +1,9 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.HeartbeatRequest;
 import io.tideline.protocol.message.HeartbeatResponse;
@@ -11,10 +12,12 @@ import java.util.function.Consumer;
 /** Keeps a member's session alive, and tells it of a rebalance. */
 final class HeartbeatHandler implements ApiHandler<HeartbeatRequest, HeartbeatResponse> {
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    HeartbeatHandler(Partitions partitions) {
-        this.partitions = partitions;
+    HeartbeatHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
@@ -22,14 +25,9 @@ final class HeartbeatHandler implements ApiHandler<HeartbeatRequest, HeartbeatRe
         Consumer<ErrorCode> answer = error -> exchange.respond(
                 HeartbeatResponse.builder().errorCode(error.code()).build());
         // Any error would have some clients join again, and no session runs out while its group is being loaded.
-        partitions
-                .loop()
-                .execute(() -> partitions
-                        .groups()
-                        .withMembers(
-                                request.groupId(),
-                                coordinator -> answer.accept(coordinator.heartbeat(request)),
-                                error -> answer.accept(
-                                        error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS ? ErrorCode.NONE : error)));
+        shard.execute(() -> groups.withMembers(
+                request.groupId(),
+                coordinator -> answer.accept(coordinator.heartbeat(request)),
+                error -> answer.accept(error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS ? ErrorCode.NONE : error)));
     }
 }

@@ -1,10 +1,11 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.group.Answers;
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.group.Join;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.message.JoinGroupRequest;
 import io.tideline.protocol.message.JoinGroupResponse;
 import java.util.Objects;
@@ -12,10 +13,12 @@ import java.util.Objects;
 /** Answers once all of a group's members have joined. */
 final class JoinGroupHandler implements ApiHandler<JoinGroupRequest, JoinGroupResponse> {
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    JoinGroupHandler(Partitions partitions) {
-        this.partitions = partitions;
+    JoinGroupHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
@@ -25,11 +28,9 @@ final class JoinGroupHandler implements ApiHandler<JoinGroupRequest, JoinGroupRe
                 exchange.version(),
                 Objects.requireNonNullElse(exchange.clientId(), ""),
                 exchange.clientHost());
-        partitions.whenRoom(() -> partitions
-                .groups()
-                .withMembers(
-                        request.groupId(),
-                        coordinator -> coordinator.join(join, exchange::respond),
-                        error -> exchange.respond(Answers.toJoin(error, request.memberId()))));
+        shard.whenRoom(() -> groups.withMembers(
+                request.groupId(),
+                coordinator -> coordinator.join(join, exchange::respond),
+                error -> exchange.respond(Answers.toJoin(error, request.memberId()))));
     }
 }

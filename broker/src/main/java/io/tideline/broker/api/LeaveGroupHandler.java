@@ -1,9 +1,10 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.group.Coordinator;
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.LeaveGroupRequest;
 import io.tideline.protocol.message.LeaveGroupRequest.MemberIdentity;
@@ -14,20 +15,20 @@ import io.tideline.protocol.message.LeaveGroupResponse.MemberResponse;
 final class LeaveGroupHandler implements ApiHandler<LeaveGroupRequest, LeaveGroupResponse> {
     private static final int FIRST_VERSION_WITH_SEVERAL = 3;
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    LeaveGroupHandler(Partitions partitions) {
-        this.partitions = partitions;
+    LeaveGroupHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
     public void handle(LeaveGroupRequest request, Exchange<LeaveGroupResponse> exchange) {
-        partitions.whenRoom(() -> partitions
-                .groups()
-                .withMembers(
-                        request.groupId(),
-                        coordinator -> exchange.respond(leave(coordinator, request, exchange.version())),
-                        error -> exchange.respond(responseOf(error))));
+        shard.whenRoom(() -> groups.withMembers(
+                request.groupId(),
+                coordinator -> exchange.respond(leave(coordinator, request, exchange.version())),
+                error -> exchange.respond(responseOf(error))));
     }
 
     private static LeaveGroupResponse leave(Coordinator coordinator, LeaveGroupRequest request, int version) {

@@ -1,8 +1,9 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ListGroupsRequest;
 import io.tideline.protocol.message.ListGroupsResponse;
@@ -13,10 +14,12 @@ import java.util.stream.Collectors;
 /** Lists the groups that this node coordinates. */
 final class ListGroupsHandler implements ApiHandler<ListGroupsRequest, ListGroupsResponse> {
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    ListGroupsHandler(Partitions partitions) {
-        this.partitions = partitions;
+    ListGroupsHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
@@ -25,11 +28,9 @@ final class ListGroupsHandler implements ApiHandler<ListGroupsRequest, ListGroup
                 request.statesFilter().stream().map(ListGroupsHandler::fold).collect(Collectors.toSet());
         Set<String> types =
                 request.typesFilter().stream().map(ListGroupsHandler::fold).collect(Collectors.toSet());
-        partitions.loop().execute(() -> {
+        shard.execute(() -> {
             ListGroupsResponse.Builder response = ListGroupsResponse.builder();
-            partitions
-                    .groups()
-                    .list()
+            groups.list()
                     .ifPresentOrElse(
                             groups -> response.groups(groups.stream()
                                     .filter(group -> states.isEmpty() || states.contains(fold(group.groupState())))

@@ -2,11 +2,10 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.state.EpochEnd;
-import io.tideline.log.store.ReplicaLog;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.PartitionRouter;
+import io.tideline.log.shard.OffsetQuery;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ListOffsetsRequest;
 import io.tideline.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
@@ -14,15 +13,12 @@ import io.tideline.protocol.message.ListOffsetsRequest.ListOffsetsTopic;
 import io.tideline.protocol.message.ListOffsetsResponse;
 import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
 import io.tideline.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
-import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.TimestampedOffset;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -52,17 +48,17 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
         }
     }
 
-    private final Partitions partitions;
-    private final ReadFailures readFailures;
+    private final PartitionRouter router;
+    private final Shard shard;
 
-    ListOffsetsHandler(Partitions partitions, ReadFailures readFailures) {
-        this.partitions = partitions;
-        this.readFailures = readFailures;
+    ListOffsetsHandler(PartitionRouter router, Shard shard) {
+        this.router = router;
+        this.shard = shard;
     }
 
     @Override
     public void handle(ListOffsetsRequest request, Exchange<ListOffsetsResponse> exchange) {
-        partitions.loop().execute(() -> new Search(exchange).run(request));
+        shard.execute(() -> new Search(exchange).run(request));
     }
 
     /** One request, on the partitions' loop. Lookups by time go to the disk, and come back in any order. */
@@ -110,48 +106,37 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
                 answer.accept(noOffset(asked, ErrorCode.UNSUPPORTED_VERSION));
                 return;
             }
-            Lookup lookup = partitions.find(topic, asked.partitionIndex(), asked.currentLeaderEpoch());
+            Lookup lookup = router.find(topic, asked.partitionIndex(), asked.currentLeaderEpoch());
             if (lookup instanceof Lookup.NotLed notLed) {
                 answer.accept(noOffset(asked, notLed.error()));
-                return;
-            }
-            Leader leader = ((Lookup.Led) lookup).leader();
-            ReplicaLog log = leader.log();
-            if (timestamp <= LATEST_TIERED) {
+            } else if (timestamp <= LATEST_TIERED) {
                 answer.accept(noOffset(asked, ErrorCode.NONE));
-            } else if (timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
-                long start = log.state().startOffset();
-                int epoch = log.state().epochAt(start);
-                answer.accept(untimed(asked, start, epoch == EpochEnd.NO_EPOCH ? leader.epoch() : epoch));
-            } else if (!leader.knowsEnd()) {
-                boolean understood = exchange.version() >= FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE;
-                answer.accept(
-                        noOffset(asked, understood ? ErrorCode.OFFSET_NOT_AVAILABLE : ErrorCode.LEADER_NOT_AVAILABLE));
-            } else if (timestamp == LATEST) {
-                answer.accept(untimed(asked, endOf(log), leader.epoch()));
             } else {
-                findOnDisk(log, asked, answer);
+                shard.findOffset(
+                        ((Lookup.Led) lookup).partition(),
+                        new OffsetQuery(kindOf(timestamp), timestamp, onlyCommitted),
+                        result -> answer.accept(result.found()
+                                .map(record -> found(asked, record))
+                                .orElseGet(() -> noOffset(asked, asUnderstood(result.error())))));
             }
         }
 
-        private long endOf(ReplicaLog log) {
-            return onlyCommitted ? log.state().stableOffset() : log.state().highWatermark();
+        private ErrorCode asUnderstood(ErrorCode error) {
+            return error == ErrorCode.OFFSET_NOT_AVAILABLE
+                            && exchange.version() < FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE
+                    ? ErrorCode.LEADER_NOT_AVAILABLE
+                    : error;
         }
+    }
 
-        private void findOnDisk(
-                ReplicaLog log, ListOffsetsPartition asked, Consumer<ListOffsetsPartitionResponse> answer) {
-            Consumer<Optional<TimestampedOffset>> then =
-                    found -> answer.accept(found.filter(record -> record.offset() < endOf(log))
-                            .map(record -> found(asked, record))
-                            .orElseGet(() -> noOffset(asked, ErrorCode.NONE)));
-            Consumer<IOException> otherwise =
-                    failure -> answer.accept(noOffset(asked, readFailures.report(log.name(), failure)));
-            if (asked.timestamp() == MAX_TIMESTAMP) {
-                log.findLatestByTime(then, otherwise);
-            } else {
-                log.findByTime(asked.timestamp(), then, otherwise);
-            }
+    private static OffsetQuery.Kind kindOf(long timestamp) {
+        if (timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
+            return OffsetQuery.Kind.EARLIEST;
         }
+        if (timestamp == LATEST) {
+            return OffsetQuery.Kind.LATEST;
+        }
+        return timestamp == MAX_TIMESTAMP ? OffsetQuery.Kind.MAX_TIMESTAMP : OffsetQuery.Kind.AT_TIME;
     }
 
     private static Set<Key> repeatedIn(ListOffsetsRequest request) {
@@ -166,10 +151,6 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
             }
         }
         return repeated;
-    }
-
-    private static ListOffsetsPartitionResponse untimed(ListOffsetsPartition asked, long offset, int leaderEpoch) {
-        return found(asked, new TimestampedOffset(RecordBatch.NO_TIMESTAMP, offset, leaderEpoch));
     }
 
     private static ListOffsetsPartitionResponse found(ListOffsetsPartition asked, TimestampedOffset record) {

@@ -4,7 +4,8 @@ import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
@@ -41,7 +42,8 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
 
     private static final int FIRST_VERSION_WITH_NULL_NAMES = 12;
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final PartitionRouter router;
     private final ClusterFacts cluster;
     private final ControlPlane control;
     private final InternalTopicCreator offsetsTopic;
@@ -49,14 +51,16 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
     private final int defaultPartitions;
 
     MetadataHandler(
-            Partitions partitions,
+            MetadataCache metadata,
+            PartitionRouter router,
             ClusterFacts cluster,
             ControlPlane control,
             InternalTopicCreator offsetsTopic,
             boolean autoCreate,
             int defaultPartitions) {
         this.defaultPartitions = defaultPartitions;
-        this.partitions = partitions;
+        this.metadata = metadata;
+        this.router = router;
         this.cluster = cluster;
         this.control = control;
         this.offsetsTopic = offsetsTopic;
@@ -86,7 +90,7 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
     }
 
     private List<String> missingTopics(MetadataRequest request) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         return Objects.requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
                 .filter(topic -> topic.topicId().equals(Message.NO_UUID))
                 .map(MetadataRequestTopic::name)
@@ -127,7 +131,7 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
     private MetadataResponse describe(
             MetadataRequest request, Rights rights, Exchange<?> exchange, Map<String, ErrorCode> creationErrors) {
         short version = exchange.version();
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         ToIntFunction<String> operations = name -> request.includeTopicAuthorizedOperations()
                 ? rights.operationsOn(ResourceType.TOPIC, name)
                 : ClusterFacts.NOT_ASKED;
@@ -204,7 +208,7 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
     private MetadataResponseTopic describe(ClusterImage image, Topic topic, ToIntFunction<String> operations) {
         List<MetadataResponsePartition> described = new ArrayList<>();
         for (int index = 0; index < topic.partitions().size(); index++) {
-            PartitionView view = PartitionView.of(partitions, image, topic, index);
+            PartitionView view = PartitionView.of(router, image, topic, index);
             described.add(new MetadataResponsePartition(
                     view.error().code(),
                     index,

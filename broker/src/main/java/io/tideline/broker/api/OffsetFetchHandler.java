@@ -3,8 +3,9 @@ package io.tideline.broker.api;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.access.TopicIds;
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.ErrorCode;
@@ -33,38 +34,38 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
     private static final int FIRST_VERSION_WITH_SEVERAL = 8;
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 10;
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
     private final TopicIds topicIds;
 
-    OffsetFetchHandler(Partitions partitions, TopicIds topicIds) {
+    OffsetFetchHandler(Shard shard, Coordinators groups, TopicIds topicIds) {
         this.topicIds = topicIds;
-        this.partitions = partitions;
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
     public void handle(OffsetFetchRequest request, Rights rights, Exchange<OffsetFetchResponse> exchange) {
-        partitions
-                .loop()
-                .execute(() -> Replies.respond(
-                        exchange.version() >= FIRST_VERSION_WITH_SEVERAL
-                                ? fetchSeveral(request, rights, exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS)
-                                : fetchOne(request, rights, exchange.version()),
-                        exchange));
+        shard.execute(() -> Replies.respond(
+                exchange.version() >= FIRST_VERSION_WITH_SEVERAL
+                        ? fetchSeveral(request, rights, exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS)
+                        : fetchOne(request, rights, exchange.version()),
+                exchange));
     }
 
     private CompletableFuture<OffsetFetchResponse> fetchSeveral(
             OffsetFetchRequest request, Rights rights, boolean byId) {
         // Each mention of a group could bring back all that it has.
         Set<String> seen = new HashSet<>();
-        List<CompletableFuture<OffsetFetchResponseGroup>> groups = request.groups().stream()
+        List<CompletableFuture<OffsetFetchResponseGroup>> found = request.groups().stream()
                 .filter(group -> seen.add(group.groupId()))
                 .map(group -> byId
                         ? fetchById(group, request.requireStable(), rights)
                         : fetch(group, request.requireStable(), rights))
                 .toList();
-        return CompletableFuture.allOf(groups.toArray(CompletableFuture<?>[]::new))
+        return CompletableFuture.allOf(found.toArray(CompletableFuture<?>[]::new))
                 .thenApply(all -> OffsetFetchResponse.builder()
-                        .groups(groups.stream().map(CompletableFuture::join).toList())
+                        .groups(found.stream().map(CompletableFuture::join).toList())
                         .build());
     }
 
@@ -144,26 +145,22 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
                     .build());
         }
         CompletableFuture<OffsetFetchResponseGroup> answered = new CompletableFuture<>();
-        partitions
-                .groups()
-                .withCurrent(
-                        groupId,
-                        coordinator -> {
-                            ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
-                            answer.errorCode(error.code());
-                            if (error == ErrorCode.NONE) {
-                                answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable).stream()
-                                        .filter(topic -> asked.topics() != null || rights.sees(topic.name()))
-                                        .map(topic ->
-                                                rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name())
-                                                        ? topic
-                                                        : denied(topic))
-                                        .toList());
-                            }
-                            answered.complete(answer.build());
-                        },
-                        error ->
-                                answered.complete(answer.errorCode(error.code()).build()));
+        groups.withCurrent(
+                groupId,
+                coordinator -> {
+                    ErrorCode error = coordinator.checkFetch(groupId, asked.memberId(), asked.memberEpoch());
+                    answer.errorCode(error.code());
+                    if (error == ErrorCode.NONE) {
+                        answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable).stream()
+                                .filter(topic -> asked.topics() != null || rights.sees(topic.name()))
+                                .map(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name())
+                                        ? topic
+                                        : denied(topic))
+                                .toList());
+                    }
+                    answered.complete(answer.build());
+                },
+                error -> answered.complete(answer.errorCode(error.code()).build()));
         return answered;
     }
 

@@ -2,8 +2,9 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.PartitionRouter;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.message.OffsetForLeaderEpochRequest;
 import io.tideline.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderPartition;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
@@ -13,33 +14,32 @@ import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeader
 /** Lets a consumer check, after a change of leader, that the records it has read are still in the log. */
 final class OffsetForLeaderEpochHandler
         implements ApiHandler<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> {
-    private final Partitions partitions;
+    private final PartitionRouter router;
+    private final Shard shard;
 
-    OffsetForLeaderEpochHandler(Partitions partitions) {
-        this.partitions = partitions;
+    OffsetForLeaderEpochHandler(PartitionRouter router, Shard shard) {
+        this.router = router;
+        this.shard = shard;
     }
 
     @Override
     public void handle(OffsetForLeaderEpochRequest request, Exchange<OffsetForLeaderEpochResponse> exchange) {
-        partitions
-                .loop()
-                .execute(() -> exchange.respond(OffsetForLeaderEpochResponse.builder()
-                        .topics(request.topics().stream()
-                                .map(topic -> new OffsetForLeaderTopicResult(
-                                        topic.topic(),
-                                        topic.partitions().stream()
-                                                .map(partition -> answer(topic.topic(), partition))
-                                                .toList()))
-                                .toList())
-                        .build()));
+        shard.execute(() -> exchange.respond(OffsetForLeaderEpochResponse.builder()
+                .topics(request.topics().stream()
+                        .map(topic -> new OffsetForLeaderTopicResult(
+                                topic.topic(),
+                                topic.partitions().stream()
+                                        .map(partition -> answer(topic.topic(), partition))
+                                        .toList()))
+                        .toList())
+                .build()));
     }
 
     private EpochEndOffset answer(String topic, OffsetForLeaderPartition asked) {
         EpochEndOffset.Builder answer = EpochEndOffset.builder().partition(asked.partition());
-        Lookup lookup = partitions.find(topic, asked.partition(), asked.currentLeaderEpoch());
+        Lookup lookup = router.find(topic, asked.partition(), asked.currentLeaderEpoch());
         if (lookup instanceof Lookup.Led led) {
-            led.leader()
-                    .endOf(asked.leaderEpoch())
+            shard.endOfEpoch(led.partition(), asked.leaderEpoch())
                     .ifPresent(end -> answer.leaderEpoch(end.epoch()).endOffset(end.endOffset()));
         } else if (lookup instanceof Lookup.NotLed notLed) {
             answer.errorCode(notLed.error().code());

@@ -2,16 +2,13 @@ package io.tideline.broker.api;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.replication.Role;
-import io.tideline.log.segment.ReadRange;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.log.segment.Records;
-import io.tideline.log.state.EpochEnd;
+import io.tideline.log.shard.ReadPosition;
+import io.tideline.log.shard.ReplicaReader;
+import io.tideline.log.shard.Shard;
 import io.tideline.log.state.LogView;
-import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.FetchRequest.FetchPartition;
@@ -21,7 +18,6 @@ import io.tideline.protocol.message.FetchResponse.PartitionData;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of a Fetch request. A long poll goes on from what it has, and reads nothing twice. */
@@ -33,96 +29,61 @@ final class PartitionRead {
     private final boolean onlyCommitted;
     private final AbortedTransactions aborted = new AbortedTransactions();
 
-    private @Nullable Role source;
+    private @Nullable ReplicaReader reader;
     private int nearerReplica = NONE;
-    private ErrorCode error = ErrorCode.NONE;
+
+    /** Why there is no reader. */
+    private ErrorCode refusal = ErrorCode.NONE;
+
     private Lookup.@Nullable Redirect redirect;
-    private @Nullable EpochEnd diverged;
-    private long nextOffset;
     private int gatheredBytes;
 
     PartitionRead(FetchPartition asked, boolean onlyCommitted) {
         this.onlyCommitted = onlyCommitted;
         this.asked = asked;
-        this.nextOffset = asked.fetchOffset();
     }
 
     /**
-     * Finds the replica to read from, and checks the reader's position against its log.
+     * Finds the replica to read from.
      *
-     * @param rack the reader's, or empty
+     * @param rack the consumer's, or empty
      */
-    void locate(Partitions partitions, PartitionId id, String rack) {
-        Lookup lookup = partitions.find(id, asked.currentLeaderEpoch());
-        if (lookup instanceof Lookup.NotLed notLed) {
-            // Only the leader may say that a position is wrong, so a follower sends such a reader back to it.
-            source = rack.isEmpty()
-                    ? null
-                    : partitions
-                            .findFollower(id, asked.currentLeaderEpoch())
-                            .filter(follower -> divergence(follower).isEmpty() && isWithin(follower))
-                            .orElse(null);
-            if (source == null) {
-                error = notLed.error();
-                redirect = notLed.redirect();
-            }
-            return;
-        }
-        Leader leader = ((Lookup.Led) lookup).leader();
-        source = leader;
-        diverged = divergence(leader).orElse(null);
-        if (diverged == null && !isWithin(leader)) {
-            error = ErrorCode.OFFSET_OUT_OF_RANGE;
-        } else if (diverged == null
-                && !rack.isEmpty()
-                && partitions.hasController()
-                && nextOffset <= leader.log().state().highWatermark()) {
-            nearerReplica = followerIn(rack, partitions.image(), leader);
+    void locate(Shard shard, PartitionRouter router, PartitionId id, String rack) {
+        ReadPosition position = new ReadPosition(
+                asked.fetchOffset(),
+                asked.lastFetchedEpoch(),
+                asked.currentLeaderEpoch(),
+                onlyCommitted,
+                !rack.isEmpty());
+        reader = shard.read(id, position).orElse(null);
+        if (reader == null) {
+            Lookup.NotLed notLed = router.notLed(id, asked.currentLeaderEpoch());
+            refusal = notLed.error();
+            redirect = notLed.redirect();
+        } else if (!rack.isEmpty() && reader.mayRedirect()) {
+            nearerReplica = router.followerIn(rack, id, reader::isFeeding).orElse(NONE);
         }
     }
 
-    /** Whether {@link #locate} has found the reader past the end of the leader's log. */
     boolean isPastTheEnd() {
-        return error == ErrorCode.OFFSET_OUT_OF_RANGE
-                && nextOffset > Objects.requireNonNull(source).log().state().endOffset();
+        return reader != null && reader.isPastTheEnd();
     }
 
-    /**
-     * A reader that is told so gives up its position, which a successor of this leader may have handed out. It is sent
-     * to look for one unless there is none.
-     */
-    void confirmPastTheEnd(Runnable then) {
-        ((Leader) Objects.requireNonNull(source)).confirm(leads -> {
-            if (!leads) {
-                error = ErrorCode.NOT_LEADER_OR_FOLLOWER;
-            }
-            then.run();
-        });
-    }
-
-    /** Notices a role that has ended since {@link #locate}, or a start that has passed the reader. */
-    void recheck(Partitions partitions) {
-        if (source == null || error != ErrorCode.NONE) {
-            return;
-        }
-        if (!source.servesReads()) {
-            error = ErrorCode.NOT_LEADER_OR_FOLLOWER;
-            if (partitions.find(source.log().name().partition(), Partitions.ANY_EPOCH)
-                    instanceof Lookup.NotLed notLed) {
-                redirect = notLed.redirect();
-            }
-        } else if (!isSettled() && nextOffset < source.log().state().startOffset()) {
-            error = passedByTheStart();
+    /** As {@link ReplicaReader#recheck}. */
+    void recheck(PartitionRouter router) {
+        if (reader != null && reader.recheck()) {
+            redirect = router.redirect(reader.partition());
         }
     }
 
-    void fail(ErrorCode cause) {
-        error = cause;
+    /** In place of {@link #locate}. */
+    void refuse(ErrorCode cause) {
+        refusal = cause;
     }
 
-    @Nullable
-    Role source() {
-        return source;
+    /** For one that has a replica to read from, as each has that is not settled. */
+    ReplicaReader reader() {
+        return Objects.requireNonNull(reader);
     }
 
     Lookup.@Nullable Redirect redirect() {
@@ -131,11 +92,11 @@ final class PartitionRead {
 
     /** Whether the client has something to act on that waiting will not change. */
     boolean isSettled() {
-        return error != ErrorCode.NONE || diverged != null || nearerReplica != NONE;
+        return reader == null || reader.isSettled() || nearerReplica != NONE;
     }
 
     boolean hasUnread() {
-        return source != null && !isSettled() && nextOffset < end();
+        return reader != null && nearerReplica == NONE && reader.hasUnread();
     }
 
     boolean hasRecords() {
@@ -147,15 +108,6 @@ final class PartitionRead {
         return (int) Math.max(0, (long) asked.partitionMaxBytes() - gatheredBytes);
     }
 
-    ReadRange nextRange(int maxBytes) {
-        return new ReadRange(nextOffset, end(), maxBytes, false).markingAborted(onlyCommitted);
-    }
-
-    /** One batch, whatever its size. */
-    ReadRange nextBatch() {
-        return new ReadRange(nextOffset, end(), 0, true).markingAborted(onlyCommitted);
-    }
-
     /**
      * Drops batches that are all empty, and says so, unless they are the last. Some clients never get past an answer that has nothing
      * else, yet all need the last batch to see that they have reached the end.
@@ -163,59 +115,34 @@ final class PartitionRead {
      * @param needsRecord whether the client would rather wait for a record than have even the last batch by itself
      */
     boolean skips(Records hollow, boolean needsRecord) {
-        boolean skips = hollow.endOffset() < end() || (needsRecord && gatheredBytes == 0);
+        boolean skips = hollow.endOffset() < reader().endOffset() || (needsRecord && gatheredBytes == 0);
         if (skips) {
             hollow.bytes().release();
-            nextOffset = hollow.endOffset();
+            reader().skip(hollow);
         }
         return skips;
     }
 
     void add(Records records) {
+        reader().take(records);
         if (onlyCommitted) {
-            noteAborted(records);
+            aborted.add(records);
         }
         gathered.add(records.bytes());
         gatheredBytes += records.bytes().readableBytes();
-        nextOffset = records.endOffset();
-    }
-
-    private void noteAborted(Records records) {
-        LogView log = Objects.requireNonNull(source).log().state();
-        if (nextOffset < log.startOffset()) {
-            // They were deleted while they were being read, and which were aborted has been forgotten.
-            error = passedByTheStart();
-        } else {
-            aborted.add(records);
-        }
-    }
-
-    private ErrorCode passedByTheStart() {
-        return source instanceof Leader ? ErrorCode.OFFSET_OUT_OF_RANGE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
-    }
-
-    /** How far this reader may read. */
-    private long end() {
-        LogView log = Objects.requireNonNull(source).log().state();
-        return onlyCommitted ? log.stableOffset() : log.highWatermark();
     }
 
     /** Hands the gathered bytes over to the response. */
-    PartitionData toResponse(int version, boolean hasController) {
+    PartitionData toResponse(int version) {
         PartitionData.Builder data = PartitionData.builder()
                 .partitionIndex(asked.partition())
                 .highWatermark(-1)
                 .records(Unpooled.EMPTY_BUFFER);
-        if (source instanceof Leader leader
-                && !isSettled()
-                && gatheredBytes == 0
-                && !(leader.knowsEnd() && (hasController || leader.hasAllFollowers()))) {
-            // An empty answer would tell the client that it has reached the partition's end. From a leader that
-            // is cut off and may have a successor, it would also keep the client here until its metadata grew old.
-            // On this error every client looks the leader up and asks again, and none tells its application.
-            error = ErrorCode.NOT_LEADER_OR_FOLLOWER;
+        if (!isSettled() && gatheredBytes == 0) {
+            reader().checkEmptyAnswer();
         }
-        if (source == null || error != ErrorCode.NONE) {
+        ErrorCode error = reader == null ? refusal : reader.error();
+        if (error != ErrorCode.NONE) {
             gathered.forEach(ByteBuf::release);
             if (redirect != null) {
                 data.currentLeader(new LeaderIdAndEpoch(redirect.leader().id(), redirect.leaderEpoch()));
@@ -223,11 +150,8 @@ final class PartitionRead {
             return data.errorCode(VersionedErrors.ofFetch(error, version).code())
                     .build();
         }
-        if (diverged != null) {
-            data.divergingEpoch(new EpochEndOffset(diverged.epoch(), diverged.endOffset()));
-        }
-
-        LogView log = source.log().state();
+        reader().divergence().ifPresent(end -> data.divergingEpoch(new EpochEndOffset(end.epoch(), end.endOffset())));
+        LogView log = reader().log();
         return data.preferredReadReplica(nearerReplica)
                 .highWatermark(log.highWatermark())
                 .lastStableOffset(log.stableOffset())
@@ -245,36 +169,5 @@ final class PartitionRead {
             return Unpooled.EMPTY_BUFFER;
         }
         return EmptyBatches.dropAllButLast(batches);
-    }
-
-    private Optional<EpochEnd> divergence(Role role) {
-        return role.endOf(asked.lastFetchedEpoch())
-                .filter(end -> end.epoch() < asked.lastFetchedEpoch() || end.endOffset() < nextOffset);
-    }
-
-    /** Between the high watermark and the log's end there is nothing to show yet, but the offset is a real one. */
-    private boolean isWithin(Role role) {
-        return nextOffset >= role.log().state().startOffset()
-                && nextOffset <= role.log().state().endOffset();
-    }
-
-    /** None if the leader is in that rack itself. */
-    private static int followerIn(String rack, ClusterImage image, Leader leader) {
-        Partition now = image.partition(leader.log().name().partition()).orElseThrow();
-        List<Integer> near = now.isr().stream()
-                .filter(id -> image.node(id)
-                        .filter(node -> node.rack().equals(rack)
-                                && !node.fenced()
-                                && !node.state().stopping())
-                        .isPresent())
-                .toList();
-        return near.contains(now.leader())
-                ? NONE
-                : near.stream()
-                        .filter(id -> leader.isFeeding(id)
-                                && now.standing().isTrusted(id)
-                                && !now.standing().damaged().contains(id))
-                        .findFirst()
-                        .orElse(NONE);
     }
 }

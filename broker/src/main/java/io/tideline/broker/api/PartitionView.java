@@ -1,7 +1,7 @@
 package io.tideline.broker.api;
 
-import io.tideline.broker.partition.Leadership;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.Leadership;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
@@ -19,9 +19,9 @@ record PartitionView(
         List<Integer> replicas,
         List<Integer> isr,
         List<Integer> offline) {
-    static PartitionView of(Partitions partitions, ClusterImage image, Topic topic, int index) {
+    static PartitionView of(PartitionRouter router, ClusterImage image, Topic topic, int index) {
         Partition partition = topic.partitions().get(index);
-        Leadership led = partitions.leadership(image, new PartitionId(topic.id(), index), partition);
+        Leadership led = router.leadership(image, new PartitionId(topic.id(), index), partition);
         return new PartitionView(
                 led.leader().isPresent() ? ErrorCode.NONE : ErrorCode.LEADER_NOT_AVAILABLE,
                 index,

@@ -2,13 +2,14 @@ package io.tideline.broker.api;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.broker.transaction.Identity;
-import io.tideline.log.replication.AppendResult;
-import io.tideline.log.replication.CommitOutcome;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.store.ProducerLoads;
+import io.tideline.log.producers.PartitionProducer;
+import io.tideline.log.shard.AppendOptions;
+import io.tideline.log.shard.PendingAppend;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.AppendRules;
@@ -32,23 +33,6 @@ import org.jspecify.annotations.Nullable;
 final class PartitionWrite {
     private static final Refusal NO_SUCH_PARTITION =
             new Refusal(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic or partition.");
-    private static final Refusal NOT_LEADER =
-            new Refusal(ErrorCode.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition.");
-    private static final Refusal OVERTAKING = new Refusal(
-            ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
-            "This producer is new to the partition, so its batch with sequence 0 must come first.");
-
-    // Only these three leave the batch's fate unknown, and no other refusal has their codes.
-    private static final Refusal LEADERSHIP_ENDED = new Refusal(
-            ErrorCode.REQUEST_TIMED_OUT, "The leader changed before the batch was committed; it may still be.");
-    private static final Refusal TOO_FEW_IN_SYNC = new Refusal(
-            ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
-            "Too many replicas went down before the batch was committed; it may still be.");
-    private static final Refusal TIMED_OUT = new Refusal(
-            ErrorCode.REQUEST_TIMED_OUT, "The batch was not committed within the request's timeout; it may still be.");
-
-    private record Written(Leader leader, AppendResult.Appended batch, long appendTime) {}
-
     private final String topicName;
     private final @Nullable Topic topic;
     private final int index;
@@ -58,11 +42,8 @@ final class PartitionWrite {
     private List<BatchVerdict.RecordError> recordErrors = List.of();
 
     private @Nullable Refusal refusal;
-    private @Nullable Written written;
-    private @Nullable Leader handingOver;
-    private @Nullable Runnable stopWaiting;
+    private @Nullable PendingAppend append;
     private boolean startsAtZero;
-    private boolean isSettled;
 
     PartitionWrite(String topicName, @Nullable Topic topic, PartitionProduceData data) {
         this.topicName = topicName;
@@ -72,19 +53,19 @@ final class PartitionWrite {
     }
 
     /** Does what needs no codec. */
-    void validate(BatchValidator validator, Partitions partitions, boolean zstdAllowed) {
+    void validate(BatchValidator validator, MetadataCache metadata, boolean zstdAllowed) {
         Optional<Refusal> internal = InternalTopic.checkWrite(topicName);
         if (internal.isPresent()) {
             refusal = internal.get();
         } else if (topic == null || index < 0 || index >= topic.partitions().size()) {
             refusal = NO_SUCH_PARTITION;
         } else {
-            AppendRules rules = partitions.settings().appendRules(topic);
+            AppendRules rules = metadata.settings().appendRules(topic);
             incoming = new IncomingBatch(
                     records,
                     rules,
-                    partitions.isSureOfTime()
-                            ? rules.at(partitions.nowMillis(), zstdAllowed)
+                    metadata.isSureOfTime()
+                            ? rules.at(metadata.nowMillis(), zstdAllowed)
                             : rules.atAnyTime(zstdAllowed));
             incoming.begin(validator);
             takeVerdict(incoming);
@@ -134,9 +115,9 @@ final class PartitionWrite {
     }
 
     /** Empty for a batch that has been refused, or has no producer id. */
-    Optional<ProducerLoads.Writer> writer() {
+    Optional<PartitionProducer> writer() {
         return refusal == null && batch().producerId() >= 0
-                ? Optional.of(new ProducerLoads.Writer(id(), batch().producerId()))
+                ? Optional.of(new PartitionProducer(id(), batch().producerId()))
                 : Optional.empty();
     }
 
@@ -144,6 +125,7 @@ final class PartitionWrite {
         return new Identity(batch().producerId(), batch().producerEpoch());
     }
 
+    /** By the id that the batch was checked against, in case the name has passed to another topic since. */
     PartitionId id() {
         return new PartitionId(Objects.requireNonNull(topic).id(), index);
     }
@@ -170,58 +152,41 @@ final class PartitionWrite {
     }
 
     /** Returns how many of the bytes that were sent the log has taken, now or from an earlier attempt. */
-    int append(Partitions partitions, boolean awaitsCommit) {
+    int append(Shard shard, boolean awaitsCommit) {
         if (refusal != null) {
-            if (incoming != null && incoming.refusal() != null && !(find(partitions) instanceof Lookup.Led)) {
+            if (incoming != null && incoming.refusal() != null && !shard.leads(id(), Shard.ANY_EPOCH)) {
                 // Only the leader's clock and settings may refuse a batch for good.
-                refusal = NOT_LEADER;
+                refusal = PendingAppend.NOT_LEADER;
                 recordErrors = List.of();
             }
             return 0;
         }
-        RecordBatch batch = batch();
-        if (!(find(partitions) instanceof Lookup.Led led)) {
-            refusal = NOT_LEADER;
-        } else if (overtakesFirstBatch(batch, led.leader(), partitions)) {
-            refusal = OVERTAKING;
-        } else {
-            appendTo(led.leader(), batch, awaitsCommit, partitions);
-        }
-        if (written == null) {
-            return 0;
-        }
-        written.leader().log().traffic().onProduced(records.readableBytes());
-        return records.readableBytes();
+        boolean stampsAppendTime = Objects.requireNonNull(incoming).takesAppendTime();
+        append = shard.append(
+                id(),
+                batch(),
+                new AppendOptions(awaitsCommit, stampsAppendTime, startsAtZero, records.readableBytes()));
+        return append.isWritten() ? records.readableBytes() : 0;
     }
 
-    /** Whether the batch met a handover, which even a producer that does not wait for commits must wait for. */
+    /** As {@link PendingAppend#metHandover}. */
     boolean metHandover() {
-        return handingOver != null;
+        return append != null && append.metHandover();
     }
 
     /** Runs {@code then} once there is nothing more to wait for, which may be at once. */
-    void await(boolean awaitsCommit, Runnable then) {
-        if (written == null && handingOver != null) {
-            // The refusal can then name the new leader, which spares the client its back-off.
-            stopWaiting = handingOver.awaitHandover(() -> settle(then));
-            return;
-        }
-        if (written == null || !(awaitsCommit || metHandover())) {
+    void await(Runnable then) {
+        if (append == null) {
             then.run();
-            return;
+        } else {
+            append.await(then);
         }
-        refusal = TIMED_OUT;
-        stopWaiting = written.leader().awaitCommit(written.batch().endOffset(), outcome -> {
-            refusal = refusalFor(outcome);
-            settle(then);
-        });
     }
 
     /** Whether it is waiting for nothing but this node's own disk. */
     boolean waitsForNoFollower(ClusterImage image) {
-        return written != null
-                && !isSettled
-                && stopWaiting != null
+        return append != null
+                && append.isAwaitingCommit()
                 && image.partition(id())
                         .filter(partition -> partition.isr().size() == 1)
                         .isPresent();
@@ -229,58 +194,38 @@ final class PartitionWrite {
 
     /** Tells whether it was waiting. */
     boolean stopWaiting() {
-        if (stopWaiting == null || isSettled) {
-            return false;
-        }
-        isSettled = true;
-        stopWaiting.run();
-        return true;
+        return append != null && append.stopWaiting();
     }
 
     @Nullable
     Refusal refusal() {
-        return refusal;
+        return append == null ? refusal : append.refusal();
     }
 
-    Lookup.@Nullable Redirect redirect(Partitions partitions) {
-        boolean wrongNode = refusal != null && refusal.error() == ErrorCode.NOT_LEADER_OR_FOLLOWER;
-        return wrongNode && find(partitions) instanceof Lookup.NotLed notLed ? notLed.redirect() : null;
+    Lookup.@Nullable Redirect redirect(PartitionRouter router) {
+        Refusal why = refusal();
+        return why != null && why.error() == ErrorCode.NOT_LEADER_OR_FOLLOWER ? router.redirect(id()) : null;
     }
 
     PartitionProduceResponse toResponse(Lookup.@Nullable Redirect redirect) {
         PartitionProduceResponse.Builder response =
                 PartitionProduceResponse.builder().index(index).baseOffset(-1);
-        if (refusal != null) {
-            response.errorCode(refusal.error().code())
-                    .errorMessage(refusal.message())
+        Refusal why = refusal();
+        if (why != null) {
+            response.errorCode(why.error().code())
+                    .errorMessage(why.message())
                     .recordErrors(recordErrors.stream()
                             .map(one -> new ProduceResponse.BatchIndexAndErrorMessage(one.index(), one.message()))
                             .toList());
-        } else if (written != null) {
-            response.baseOffset(written.batch().baseOffset())
-                    .logAppendTimeMs(written.appendTime())
-                    .logStartOffset(written.leader().log().state().startOffset());
+        } else if (append != null) {
+            response.baseOffset(append.baseOffset())
+                    .logAppendTimeMs(append.appendTimeMillis())
+                    .logStartOffset(append.logStartOffset());
         }
         if (redirect != null) {
             response.currentLeader(new LeaderIdAndEpoch(redirect.leader().id(), redirect.leaderEpoch()));
         }
         return response.build();
-    }
-
-    /** By the id that the batch was checked against, in case the name has passed to another topic since. */
-    private Lookup find(Partitions partitions) {
-        return partitions.find(id(), Partitions.ANY_EPOCH);
-    }
-
-    /** A producer's first batch may have been refused, or be stuck at an earlier leader, while its second is already here. */
-    private boolean overtakesFirstBatch(RecordBatch batch, Leader leader, Partitions partitions) {
-        long producerId = batch.producerId();
-        return batch.baseSequence() > 0
-                && leader.log().state().isProducerLoaded(producerId)
-                && !leader.log().state().knowsProducer(producerId)
-                && (startsAtZero
-                        || !(leader.mayHaveForgotten(producerId)
-                                || partitions.predatesDeletionOf(topicName, producerId)));
     }
 
     private RecordBatch batch() {
@@ -293,32 +238,5 @@ final class PartitionWrite {
             refusal = refused.refusal();
             recordErrors = refused.recordErrors();
         }
-    }
-
-    private void settle(Runnable then) {
-        isSettled = true;
-        then.run();
-    }
-
-    private void appendTo(Leader leader, RecordBatch batch, boolean awaitsCommit, Partitions partitions) {
-        boolean stamped = Objects.requireNonNull(incoming).takesAppendTime();
-        if (stamped) {
-            batch.stampAppendTime(partitions.nowMillis());
-        }
-        handingOver = leader.isHandingOver() ? leader : null;
-        AppendResult result = leader.append(batch, awaitsCommit);
-        if (result instanceof AppendResult.Appended appended) {
-            written = new Written(leader, appended, stamped ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP);
-        } else if (result instanceof AppendResult.Refused refused) {
-            refusal = refused.refusal();
-        }
-    }
-
-    private static @Nullable Refusal refusalFor(CommitOutcome outcome) {
-        return switch (outcome) {
-            case COMMITTED -> null;
-            case LEADERSHIP_ENDED -> LEADERSHIP_ENDED;
-            case TOO_FEW_IN_SYNC -> TOO_FEW_IN_SYNC;
-        };
     }
 }

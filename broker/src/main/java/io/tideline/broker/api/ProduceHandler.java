@@ -6,11 +6,13 @@ import io.tideline.broker.access.Denials;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.broker.transaction.Gate;
 import io.tideline.broker.transaction.Identity;
 import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
@@ -30,10 +32,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Future;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Appends batches, and answers when the request's {@code acks} say. */
@@ -63,19 +62,28 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
     private static final Refusal TOPIC_DENIED = Denials.of(Operation.WRITE, ResourceType.TOPIC);
     private static final Refusal TRANSACTION_DENIED = Denials.of(Operation.WRITE, ResourceType.TRANSACTIONAL_ID);
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final PartitionRouter router;
+    private final Shard shard;
+    private final TransactionCoordinators transactions;
     private final CodecThreads codecs;
-
-    private final BooleanSupplier hasController;
 
     private final Counter producedBytes;
     private final Counter failedBatches;
 
-    ProduceHandler(Partitions partitions, CodecThreads codecs, BooleanSupplier hasController, MeterRegistry meters) {
+    ProduceHandler(
+            MetadataCache metadata,
+            PartitionRouter router,
+            Shard shard,
+            TransactionCoordinators transactions,
+            CodecThreads codecs,
+            MeterRegistry meters) {
         this.codecs = codecs;
 
-        this.partitions = partitions;
-        this.hasController = hasController;
+        this.metadata = metadata;
+        this.router = router;
+        this.shard = shard;
+        this.transactions = transactions;
         this.producedBytes = Counter.builder("tideline.produce.bytes")
                 .description("Record bytes written by clients")
                 .register(meters);
@@ -86,7 +94,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
 
     @Override
     public void handle(ProduceRequest request, Rights rights, Exchange<ProduceResponse> exchange) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         BatchValidator validator = new BatchValidator();
         List<PartitionWrite> writes = new ArrayList<>();
         String id = request.transactionalId();
@@ -104,7 +112,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
                 } else if (request.acks() < ACKS_ALL || request.acks() > ACKS_LEADER) {
                     write.refuse(BAD_ACKS);
                 } else {
-                    write.validate(validator, partitions, exchange.version() >= FIRST_VERSION_WITH_ZSTD);
+                    write.validate(validator, metadata, exchange.version() >= FIRST_VERSION_WITH_ZSTD);
                 }
                 writes.add(write);
             }
@@ -139,7 +147,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         private Runnable letLaterOnesStart = () -> {};
         private CodecThreads.@Nullable Room room;
         private int uncommitted;
-        private @Nullable Future<?> timeout;
+        private Runnable cancelTimeout = () -> {};
 
         Produce(ProduceRequest request, List<PartitionWrite> writes, Exchange<ProduceResponse> exchange) {
             this.request = request;
@@ -187,7 +195,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         }
 
         private void takePlace() {
-            partitions.whenRoom(this::loadProducers);
+            shard.whenRoom(this::loadProducers);
             letLaterOnesStart.run();
         }
 
@@ -199,16 +207,14 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         }
 
         private void loadProducers() {
-            partitions
-                    .producerLoads()
-                    .whenLoaded(
-                            () -> writes.stream()
-                                    .flatMap(write -> write.writer().stream())
-                                    .toList(),
-                            unpin -> {
-                                unpinProducers = unpin;
-                                start();
-                            });
+            shard.whenProducersLoaded(
+                    () -> writes.stream()
+                            .flatMap(write -> write.writer().stream())
+                            .toList(),
+                    unpin -> {
+                        unpinProducers = unpin;
+                        start();
+                    });
         }
 
         private void start() {
@@ -231,8 +237,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
             }
             Gate.Entrant entrant =
                     new Gate.Entrant(id, identity, exchange.version() >= FIRST_VERSION_THAT_ADDS_TO_TRANSACTIONS);
-            partitions
-                    .transactions()
+            transactions
                     .gate()
                     .enter(
                             entrant,
@@ -249,7 +254,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         private void append() {
             boolean awaitsCommit = request.acks() == ACKS_ALL;
             for (PartitionWrite write : writes) {
-                producedBytes.increment(write.append(partitions, awaitsCommit));
+                producedBytes.increment(write.append(shard, awaitsCommit));
             }
             release();
             unpinProducers.run();
@@ -259,23 +264,21 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
                 return;
             }
             exchange.doneWithRequest();
-            timeout = partitions
-                    .loop()
-                    .schedule(this::onFollowersLate, Math.min(request.timeoutMs(), LONGEST_WAIT_MILLIS));
+            cancelTimeout = shard.schedule(this::onFollowersLate, Math.min(request.timeoutMs(), LONGEST_WAIT_MILLIS));
             uncommitted = writes.size() + 1;
-            writes.forEach(write -> write.await(awaitsCommit, this::onOneSettled));
+            writes.forEach(write -> write.await(this::onOneSettled));
             onOneSettled();
         }
 
         private void onOneSettled() {
             if (--uncommitted == 0) {
-                Objects.requireNonNull(timeout).cancel(false);
+                cancelTimeout.run();
                 answer();
             }
         }
 
         private void onFollowersLate() {
-            ClusterImage image = partitions.image();
+            ClusterImage image = metadata.image();
             if (request.timeoutMs() >= DISK_WAIT_MILLIS
                     || writes.stream().noneMatch(write -> write.waitsForNoFollower(image))) {
                 onTimeout();
@@ -286,12 +289,12 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
                     uncommitted--;
                 }
             }
-            timeout = partitions.loop().schedule(this::onTimeout, DISK_WAIT_MILLIS - Math.max(0, request.timeoutMs()));
+            cancelTimeout = shard.schedule(this::onTimeout, DISK_WAIT_MILLIS - Math.max(0, request.timeoutMs()));
         }
 
         private void onTimeout() {
             writes.forEach(PartitionWrite::stopWaiting);
-            if (hasController.getAsBoolean()) {
+            if (metadata.hasController()) {
                 answer();
             } else {
                 // Another node may lead by now. A client that is told of a timeout tries the same node again, whereas
@@ -325,7 +328,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
                 List<PartitionProduceResponse> answers = new ArrayList<>();
                 while (answers.size() < topic.partitionData().size()) {
                     PartitionWrite write = inRequestOrder.next();
-                    Lookup.Redirect redirect = write.redirect(partitions);
+                    Lookup.Redirect redirect = write.redirect(router);
                     if (redirect != null) {
                         newLeaders.add(redirect.leader());
                     }

@@ -1,9 +1,10 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.group.Answers;
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupResponse;
@@ -13,10 +14,12 @@ final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupRe
 
     private static final int FIRST_VERSION_WITH_PROTOCOL = 5;
 
-    private final Partitions partitions;
+    private final Shard shard;
+    private final Coordinators groups;
 
-    SyncGroupHandler(Partitions partitions) {
-        this.partitions = partitions;
+    SyncGroupHandler(Shard shard, Coordinators groups) {
+        this.shard = shard;
+        this.groups = groups;
     }
 
     @Override
@@ -27,14 +30,10 @@ final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupRe
             return;
         }
         // Clients do not expect to hear of loading here.
-        partitions.whenRoom(() -> partitions
-                .groups()
-                .withMembers(
-                        request.groupId(),
-                        coordinator -> coordinator.sync(request, exchange::respond),
-                        error -> exchange.respond(Answers.toSync(
-                                error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS
-                                        ? ErrorCode.REBALANCE_IN_PROGRESS
-                                        : error))));
+        shard.whenRoom(() -> groups.withMembers(
+                request.groupId(),
+                coordinator -> coordinator.sync(request, exchange::respond),
+                error -> exchange.respond(Answers.toSync(
+                        error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS ? ErrorCode.REBALANCE_IN_PROGRESS : error))));
     }
 }

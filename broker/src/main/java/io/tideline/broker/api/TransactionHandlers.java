@@ -1,11 +1,13 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.transaction.Identity;
 import io.tideline.broker.transaction.Outcome;
 import io.tideline.broker.transaction.Scope;
 import io.tideline.broker.transaction.TransactionCoordinator;
+import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.InternalTopic;
@@ -31,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** The requests by which a producer starts, and opens and ends its transactions. */
 final class TransactionHandlers {
@@ -39,19 +42,30 @@ final class TransactionHandlers {
     private static final int FIRST_ADD_WITH_SEVERAL = 4;
     private static final int FIRST_END_THAT_MOVES_THE_EPOCH = 5;
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Shard shard;
+    private final TransactionCoordinators transactions;
+    private final LongSupplier producerIds;
     private final InternalTopicCreator offsetsTopic;
 
-    TransactionHandlers(Partitions partitions, InternalTopicCreator offsetsTopic) {
+    TransactionHandlers(
+            MetadataCache metadata,
+            Shard shard,
+            TransactionCoordinators transactions,
+            LongSupplier producerIds,
+            InternalTopicCreator offsetsTopic) {
         this.offsetsTopic = offsetsTopic;
-        this.partitions = partitions;
+        this.metadata = metadata;
+        this.shard = shard;
+        this.transactions = transactions;
+        this.producerIds = producerIds;
     }
 
     void initProducerId(InitProducerIdRequest request, Exchange<InitProducerIdResponse> exchange) {
         String id = request.transactionalId();
         if (id == null) {
             exchange.respond(InitProducerIdResponse.builder()
-                    .producerId(partitions.newProducerId())
+                    .producerId(producerIds.getAsLong())
                     .build());
             return;
         }
@@ -97,7 +111,7 @@ final class TransactionHandlers {
     /** All of them or none. */
     private CompletableFuture<AddPartitionsToTxnResult> addPartitions(
             AddPartitionsToTxnTransaction asked, Exchange<?> exchange) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         Set<PartitionId> wanted = new LinkedHashSet<>();
         boolean allExist = true;
         for (AddPartitionsToTxnTopic topic : asked.topics()) {
@@ -136,7 +150,7 @@ final class TransactionHandlers {
     }
 
     void addOffsets(AddOffsetsToTxnRequest request, Exchange<AddOffsetsToTxnResponse> exchange) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         Consumer<Outcome> answer = outcome -> exchange.respond(
                 new AddOffsetsToTxnResponse(0, codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED)));
         Topic offsets = image.topic(InternalTopic.OFFSETS.topicName()).orElse(null);
@@ -178,12 +192,8 @@ final class TransactionHandlers {
 
     private void coordinate(
             String id, BiConsumer<TransactionCoordinator, Consumer<Outcome>> action, Consumer<Outcome> answer) {
-        partitions.whenRoom(() -> partitions
-                .transactions()
-                .with(
-                        id,
-                        coordinator -> action.accept(coordinator, answer),
-                        error -> answer.accept(Outcome.of(error))));
+        shard.whenRoom(() -> transactions.with(
+                id, coordinator -> action.accept(coordinator, answer), error -> answer.accept(Outcome.of(error))));
     }
 
     private static Optional<PartitionId> writable(ClusterImage image, String name, int index) {

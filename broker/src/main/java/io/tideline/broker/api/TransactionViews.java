@@ -3,13 +3,14 @@ package io.tideline.broker.api;
 import com.google.re2j.Pattern;
 import io.tideline.broker.group.assignment.RegexLimits;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.transaction.Phase;
 import io.tideline.broker.transaction.Scope;
 import io.tideline.broker.transaction.Transaction;
+import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.log.shard.Shard;
 import io.tideline.log.state.LogView;
 import io.tideline.log.state.Span;
-import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.DescribeProducersRequest;
@@ -37,10 +38,14 @@ import java.util.stream.Stream;
 final class TransactionViews {
     private static final int UNKNOWN = -1;
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Shard shard;
+    private final TransactionCoordinators transactions;
 
-    TransactionViews(Partitions partitions) {
-        this.partitions = partitions;
+    TransactionViews(MetadataCache metadata, Shard shard, TransactionCoordinators transactions) {
+        this.metadata = metadata;
+        this.shard = shard;
+        this.transactions = transactions;
     }
 
     void list(ListTransactionsRequest request, Exchange<ListTransactionsResponse> exchange) {
@@ -54,7 +59,7 @@ final class TransactionViews {
         Predicate<String> isNamed = regex.isEmpty() ? any -> true : Pattern.compile(regex)::matches;
         Set<String> phases = new HashSet<>(request.stateFilters());
         Set<Long> producers = new HashSet<>(request.producerIdFilters());
-        long nowMillis = partitions.nowMillis();
+        long nowMillis = metadata.nowMillis();
         Predicate<Transaction> wanted = state -> (phases.isEmpty()
                         || phases.contains(state.phase().label()))
                 && (producers.isEmpty() || producers.contains(state.holder().id()))
@@ -67,7 +72,7 @@ final class TransactionViews {
                         .toList());
         // Matching can take long, so no event loop does it.
         Replies.respond(
-                CompletableFuture.supplyAsync(() -> partitions.transactions().list(), partitions.loop())
+                CompletableFuture.supplyAsync(() -> transactions.list(), shard)
                         .thenApplyAsync(listed -> listed.map(all -> response.transactionStates(all.entrySet().stream()
                                         .filter(one -> wanted.test(one.getValue()) && isNamed.test(one.getKey()))
                                         .map(one -> new ListTransactionsResponse.TransactionState(
@@ -81,62 +86,53 @@ final class TransactionViews {
     }
 
     void describe(DescribeTransactionsRequest request, Exchange<DescribeTransactionsResponse> exchange) {
-        partitions
-                .loop()
-                .execute(() -> exchange.respond(new DescribeTransactionsResponse(
-                        0,
-                        request.transactionalIds().stream()
-                                .distinct()
-                                .map(this::describe)
-                                .toList())));
+        shard.execute(() -> exchange.respond(new DescribeTransactionsResponse(
+                0,
+                request.transactionalIds().stream()
+                        .distinct()
+                        .map(this::describe)
+                        .toList())));
     }
 
     void describeProducers(DescribeProducersRequest request, Exchange<DescribeProducersResponse> exchange) {
         // Each mention of a partition could bring back thousands.
         Map<String, Set<Integer>> seen = new HashMap<>();
-        partitions
-                .loop()
-                .execute(() -> exchange.respond(new DescribeProducersResponse(
-                        0,
-                        request.topics().stream()
-                                .map(topic -> new TopicResponse(
-                                        topic.name(),
-                                        topic.partitionIndexes().stream()
-                                                .filter(index -> seen.computeIfAbsent(
-                                                                topic.name(), any -> new HashSet<>())
-                                                        .add(index))
-                                                .map(index -> producersOf(topic.name(), index))
-                                                .toList()))
-                                .toList())));
+        shard.execute(() -> exchange.respond(new DescribeProducersResponse(
+                0,
+                request.topics().stream()
+                        .map(topic -> new TopicResponse(
+                                topic.name(),
+                                topic.partitionIndexes().stream()
+                                        .filter(index -> seen.computeIfAbsent(topic.name(), any -> new HashSet<>())
+                                                .add(index))
+                                        .map(index -> producersOf(topic.name(), index))
+                                        .toList()))
+                        .toList())));
     }
 
     private DescribeTransactionsResponse.TransactionState describe(String id) {
         DescribeTransactionsResponse.TransactionState.Builder answer =
                 DescribeTransactionsResponse.TransactionState.builder().transactionalId(id);
-        partitions
-                .transactions()
-                .with(
-                        id,
-                        coordinator -> coordinator
-                                .describe(id)
-                                .ifPresentOrElse(
-                                        state -> answer.transactionState(
-                                                        state.phase().label())
-                                                .transactionTimeoutMs(state.timeoutMillis())
-                                                .transactionStartTimeMs(state.openedMillis())
-                                                .producerId(state.holder().id())
-                                                .producerEpoch(state.holder().epoch())
-                                                .topics(topicsOf(state.scope())),
-                                        () -> answer.errorCode(ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code())),
-                        error -> answer.errorCode(error.code()));
+        transactions.with(
+                id,
+                coordinator -> coordinator
+                        .describe(id)
+                        .ifPresentOrElse(
+                                state -> answer.transactionState(state.phase().label())
+                                        .transactionTimeoutMs(state.timeoutMillis())
+                                        .transactionStartTimeMs(state.openedMillis())
+                                        .producerId(state.holder().id())
+                                        .producerEpoch(state.holder().epoch())
+                                        .topics(topicsOf(state.scope())),
+                                () -> answer.errorCode(ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code())),
+                error -> answer.errorCode(error.code()));
         return answer.build();
     }
 
     private List<DescribeTransactionsResponse.TopicData> topicsOf(Scope scope) {
         Map<String, List<Integer>> byName = new TreeMap<>();
         scope.partitions()
-                .forEach(id -> partitions
-                        .image()
+                .forEach(id -> metadata.image()
                         .topic(id.topicId())
                         .ifPresent(topic -> byName.computeIfAbsent(topic.name(), any -> new ArrayList<>())
                                 .add(id.index())));
@@ -146,14 +142,12 @@ final class TransactionViews {
     }
 
     private PartitionResponse producersOf(String topic, int index) {
-        PartitionId id = partitions
-                .image()
+        PartitionId id = metadata.image()
                 .topic(topic)
                 .map(found -> new PartitionId(found.id(), index))
-                .filter(found -> partitions.image().partition(found).isPresent())
+                .filter(found -> metadata.image().partition(found).isPresent())
                 .orElse(null);
-        LogView log =
-                id == null ? null : partitions.log(id).map(ReplicaLog::state).orElse(null);
+        LogView log = id == null ? null : shard.log(id).orElse(null);
         if (log == null) {
             ErrorCode error = id == null ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION : ErrorCode.NOT_LEADER_OR_FOLLOWER;
             return new PartitionResponse(index, error.code(), null, List.of());

@@ -1,12 +1,15 @@
 package io.tideline.broker.api;
 
+import io.tideline.broker.coordinator.Writer;
 import io.tideline.broker.group.Answers;
-import io.tideline.broker.group.Writer;
+import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.transaction.Gate;
 import io.tideline.broker.transaction.Identity;
+import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -25,10 +28,17 @@ import java.util.function.Consumer;
 final class TxnOffsetCommitHandler implements ApiHandler<TxnOffsetCommitRequest, TxnOffsetCommitResponse> {
     private static final int FIRST_VERSION_THAT_ADDS = 5;
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Shard shard;
+    private final Coordinators groups;
+    private final TransactionCoordinators transactions;
 
-    TxnOffsetCommitHandler(Partitions partitions) {
-        this.partitions = partitions;
+    TxnOffsetCommitHandler(
+            MetadataCache metadata, Shard shard, Coordinators groups, TransactionCoordinators transactions) {
+        this.metadata = metadata;
+        this.shard = shard;
+        this.groups = groups;
+        this.transactions = transactions;
     }
 
     @Override
@@ -42,36 +52,29 @@ final class TxnOffsetCommitHandler implements ApiHandler<TxnOffsetCommitRequest,
                 request.transactionalId(),
                 new Identity(request.producerId(), request.producerEpoch()),
                 exchange.version() >= FIRST_VERSION_THAT_ADDS);
-        partitions.whenRoom(() -> partitions
-                .groups()
-                .with(
-                        request.groupId(),
-                        ready -> {
-                            PartitionId home = InternalTopic.partitionOf(
+        shard.whenRoom(() -> groups.with(
+                request.groupId(),
+                ready -> {
+                    PartitionId home = InternalTopic.partitionOf(
+                            request.groupId(),
+                            metadata.image()
+                                    .topic(InternalTopic.OFFSETS.topicName())
+                                    .orElseThrow());
+                    transactions.gate().enter(entrant, List.of(home), verdicts -> {
+                        ErrorCode verdict = verdicts.apply(home);
+                        if (verdict == ErrorCode.NONE) {
+                            // The coordinator may have changed while the gate was asking.
+                            groups.with(
                                     request.groupId(),
-                                    partitions
-                                            .image()
-                                            .topic(InternalTopic.OFFSETS.topicName())
-                                            .orElseThrow());
-                            partitions.transactions().gate().enter(entrant, List.of(home), verdicts -> {
-                                ErrorCode verdict = verdicts.apply(home);
-                                if (verdict == ErrorCode.NONE) {
-                                    // The coordinator may have changed while the gate was asking.
-                                    partitions
-                                            .groups()
-                                            .with(
-                                                    request.groupId(),
-                                                    coordinator -> coordinator.commit(
-                                                            commit,
-                                                            new Writer(request.producerId(), request.producerEpoch()),
-                                                            reply),
-                                                    refuse);
-                                } else {
-                                    refuse.accept(verdict);
-                                }
-                            });
-                        },
-                        refuse));
+                                    coordinator -> coordinator.commit(
+                                            commit, new Writer(request.producerId(), request.producerEpoch()), reply),
+                                    refuse);
+                        } else {
+                            refuse.accept(verdict);
+                        }
+                    });
+                },
+                refuse));
     }
 
     private static OffsetCommitRequest asCommit(TxnOffsetCommitRequest request) {

@@ -2,9 +2,11 @@ package io.tideline.broker.api;
 
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.broker.partition.Lookup;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.routing.Lookup;
+import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.broker.transaction.Identity;
+import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.log.shard.Shard;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.WriteTxnMarkersRequest;
@@ -22,15 +24,19 @@ import java.util.function.Supplier;
 /** Lets an operator abort a transaction in the partitions where it hangs. Only a coordinator commits one. */
 final class WriteTxnMarkersHandler implements ApiHandler<WriteTxnMarkersRequest, WriteTxnMarkersResponse> {
 
-    private final Partitions partitions;
+    private final PartitionRouter router;
+    private final Shard shard;
+    private final TransactionCoordinators transactions;
 
-    WriteTxnMarkersHandler(Partitions partitions) {
-        this.partitions = partitions;
+    WriteTxnMarkersHandler(PartitionRouter router, Shard shard, TransactionCoordinators transactions) {
+        this.router = router;
+        this.shard = shard;
+        this.transactions = transactions;
     }
 
     @Override
     public void handle(WriteTxnMarkersRequest request, Exchange<WriteTxnMarkersResponse> exchange) {
-        partitions.whenRoom(() -> {
+        shard.whenRoom(() -> {
             List<CompletableFuture<ErrorCode>> outcomes = new ArrayList<>();
             request.markers()
                     .forEach(marker -> marker.topics()
@@ -50,17 +56,12 @@ final class WriteTxnMarkersHandler implements ApiHandler<WriteTxnMarkersRequest,
 
     private CompletableFuture<ErrorCode> write(WritableTxnMarker marker, String topic, int index) {
         CompletableFuture<ErrorCode> outcome = new CompletableFuture<>();
-        Lookup lookup = partitions.find(topic, index, Partitions.ANY_EPOCH);
+        Lookup lookup = router.find(topic, index, Shard.ANY_EPOCH);
         if (marker.transactionResult()) {
             outcome.complete(ErrorCode.INVALID_REQUEST);
         } else if (lookup instanceof Lookup.Led led) {
-            partitions
-                    .transactions()
-                    .abortByHand(
-                            led.leader().log().name().partition(),
-                            led.leader(),
-                            new Identity(marker.producerId(), marker.producerEpoch()),
-                            outcome::complete);
+            transactions.abortByHand(
+                    led.partition(), new Identity(marker.producerId(), marker.producerEpoch()), outcome::complete);
         } else {
             outcome.complete(((Lookup.NotLed) lookup).error());
         }

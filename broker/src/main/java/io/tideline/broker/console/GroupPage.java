@@ -2,9 +2,6 @@ package io.tideline.broker.console;
 
 import io.tideline.broker.metrics.Lags;
 import io.tideline.metadata.image.Topic;
-import io.tideline.protocol.message.Apis;
-import io.tideline.protocol.message.DescribeRebalancesRequest;
-import io.tideline.protocol.message.DescribeRebalancesResponse;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package io.tideline.broker.console;
 
-import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 import io.tideline.broker.group.ConsumerProtocol;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
@@ -9,6 +8,7 @@ import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.DescribeGroupsRequest;
 import io.tideline.protocol.message.DescribeGroupsResponse;
 import io.tideline.protocol.message.DescribeRebalancesRequest;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,8 +78,8 @@ record Members(String state, String protocol, List<Member> all, LastRebalance la
                                     .groups()
                                     .forEach(last -> found.computeIfPresent(
                                             last.groupId(),
-                                            (id, members) -> new Members(
-                                                    members.state, members.protocol, members.all, last)));
+                                            (id, members) ->
+                                                    new Members(members.state, members.protocol, members.all, last)));
                             return found;
                         });
     }
@@ -87,7 +87,8 @@ record Members(String state, String protocol, List<Member> all, LastRebalance la
     /** Those that the group reads, or read last. One may come more than once. */
     Stream<String> topics() {
         return Stream.concat(
-                all.stream().flatMap(member -> member.assignment().keySet().stream()), lastRebalance.lastTopics().stream());
+                all.stream().flatMap(member -> member.assignment().keySet().stream()),
+                lastRebalance.lastTopics().stream());
     }
 
     private static Members ofClassic(DescribeGroupsResponse.DescribedGroup classic) {

@@ -1,7 +1,7 @@
 package io.tideline.broker.console;
 
 import io.tideline.broker.inquiry.Extent;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.log.shard.Shard;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ListOffsetsRequest;
@@ -84,8 +84,7 @@ final class Positions {
                 .collect(Collectors.groupingBy(
                         index -> viewer.leaderOf(topic, index),
                         Collectors.mapping(
-                                index -> new ListOffsetsRequest.ListOffsetsPartition(
-                                        index, Partitions.ANY_EPOCH, millis),
+                                index -> new ListOffsetsRequest.ListOffsetsPartition(index, Shard.ANY_EPOCH, millis),
                                 Collectors.toList())))
                 .forEach((leader, asked) -> Viewer.await(new OffsetSearch(
                                         request -> viewer.ask(leader, Apis.LIST_OFFSETS, request),

@@ -1,7 +1,6 @@
 package io.tideline.broker.console;
 
 import io.tideline.broker.inquiry.Extent;
-import io.tideline.broker.metrics.GroupLag;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -13,7 +12,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Moves an idle group in all partitions of one topic. The coordinator refuses if a member has joined meanwhile. */
 record ResetOffsets(Viewer viewer) implements Action {
@@ -126,25 +124,23 @@ record ResetOffsets(Viewer viewer) implements Action {
                         Message.NO_UUID,
                         targets.entrySet().stream()
                                 // To commit an offset again would only erase its metadata.
-                                .filter(one -> !one.getValue().equals(present.get(new PartitionId(topic.id(), one.getKey()))))
+                                .filter(one ->
+                                        !one.getValue().equals(present.get(new PartitionId(topic.id(), one.getKey()))))
                                 .map(one -> new OffsetCommitRequest.OffsetCommitRequestPartition(
                                         one.getKey(), one.getValue(), -1, ""))
                                 .toList())))
                 .build();
-        viewer.change(new Groups(viewer).coordinatorOf(group()), Apis.OFFSET_COMMIT, request)
-                .topics()
-                .stream()
+        viewer.change(new Groups(viewer).coordinatorOf(group()), Apis.OFFSET_COMMIT, request).topics().stream()
                 .flatMap(answered -> answered.partitions().stream())
                 .forEach(result -> ProblemException.check(result.errorCode(), null));
         return Links.to("/group", "group", group(), Console.NOTICE_FIELD, "reset");
     }
 
     private List<Topic> resettable() {
-        return new Groups(viewer).lagOf(group(), Members.of(viewer, group()))
-                .topics()
-                .stream()
-                .filter(topic -> viewer.offers().resetting(group(), topic))
-                .toList();
+        return new Groups(viewer)
+                .lagOf(group(), Members.of(viewer, group())).topics().stream()
+                        .filter(topic -> viewer.offers().resetting(group(), topic))
+                        .toList();
     }
 
     private String group() {

@@ -5,7 +5,7 @@ import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.health.Outlook;
 import io.tideline.broker.inquiry.Inquiries;
 import io.tideline.broker.metrics.Lags;
-import io.tideline.broker.partition.NodeSettings;
+import io.tideline.broker.routing.NodeSettings;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.upgrade.UpgradeStatus;
 import java.util.function.Function;

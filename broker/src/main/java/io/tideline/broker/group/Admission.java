@@ -90,15 +90,15 @@ final class Admission {
         Profile before = member.profile;
         boolean stable = group.state() == GroupState.STABLE;
         boolean revoked =
-                stable && isConsumer() && ConsumerProtocol.revokes(generation.metadataOf(member), member.assignment);
+                stable && isConsumer() && ConsumerProtocol.revokes(member.metadataIn(generation), member.assignment);
         member.profile = profile.withInstanceId(before.instanceId());
         roster.recount();
         if (group.state() != GroupState.JOINING
                 && before.protocols().equals(profile.protocols())
-                && !(stable && generation.isLedBy(member))) {
+                && !(stable && member.leads(generation))) {
             // It has missed the answer to its last join.
             member.heard();
-            reply.accept(generation.joined(member, roster).build());
+            reply.accept(member.joined(generation, roster).build());
         } else if (changesTopics(before)) {
             resubscribe(member);
         } else if (revoked) {
@@ -118,17 +118,16 @@ final class Admission {
         } else if (group.state() != GroupState.STABLE || !roster.electProtocol().equals(generation.protocol())) {
             // An assignment that is being made names the old process.
             request(member);
-        } else if (join.version() >= FIRST_VERSION_WITH_SKIP_ASSIGNMENT || !generation.isLedBy(member)) {
+        } else if (join.version() >= FIRST_VERSION_WITH_SKIP_ASSIGNMENT || !member.leads(generation)) {
             group.resume(
                     member,
-                    generation
-                            .joined(member, roster)
-                            .skipAssignment(generation.isLedBy(member))
+                    member.joined(generation, roster)
+                            .skipAssignment(member.leads(generation))
                             .build(),
                     reply);
         } else {
             // An older client that is told that it leads would make an assignment which nobody is waiting for.
-            group.resume(member, generation.ledBy(old.id).joined(member, roster).build(), reply);
+            group.resume(member, member.joined(generation.ledBy(old.id), roster).build(), reply);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.GroupLog.Outcome;
-import io.tideline.broker.group.GroupRecords.Change;
+import io.tideline.broker.coordinator.CoordinatorLog.Outcome;
+import io.tideline.broker.coordinator.CoordinatorRecord;
 import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
@@ -34,16 +34,14 @@ final class ConsumerGroup {
     final Target target;
     private final String groupId;
     private final GroupContext context;
-
-    /** Keeps the epoch, as its generation, and the last cause: both go on counting when the group changes protocol. */
-    private final Membership classic;
+    private final GroupMetadata metadata;
 
     private boolean isInUse;
 
-    ConsumerGroup(String groupId, GroupContext context, Membership classic) {
+    ConsumerGroup(String groupId, GroupContext context, GroupMetadata metadata) {
         this.groupId = groupId;
         this.context = context;
-        this.classic = classic;
+        this.metadata = metadata;
         this.roster = new ConsumerRoster(context);
         this.target = new Target(this, roster, context.timers());
     }
@@ -85,8 +83,17 @@ final class ConsumerGroup {
         isInUse = false;
     }
 
+    int size() {
+        return roster.size();
+    }
+
+    /** Of the partitions that the members hold. One may come more than once. */
+    Stream<UUID> assignedTopics() {
+        return roster.all().stream().flatMap(member -> member.holding.all()).map(PartitionId::topicId);
+    }
+
     int epoch() {
-        return classic.generation().number();
+        return metadata.generation.number();
     }
 
     /** Under the name that Kafka's protocol has for it. */
@@ -175,7 +182,7 @@ final class ConsumerGroup {
 
     /** With another id in the profile, a static member's place goes to its new process. */
     Optional<Written> change(ConsumerMember member, ConsumerProfile profile, Holding holding) {
-        List<Change> changes = new ArrayList<>();
+        List<CoordinatorRecord> changes = new ArrayList<>();
         if (!profile.memberId().equals(member.id())) {
             changes.add(MemberRecords.deletion(groupId, member.id()));
         }
@@ -196,7 +203,7 @@ final class ConsumerGroup {
     }
 
     Optional<Written> expel(ConsumerMember member, Cause cause, RebalanceDetail detail) {
-        List<UUID> lastTopics = roster.all().size() == 1 ? context.idsOf(topics().orElse(Set.of())) : List.of();
+        List<UUID> lastTopics = size() == 1 ? context.idsOf(topics().orElse(Set.of())) : List.of();
         Optional<Written> written = write(
                 member, because(cause, detail), List.of(MemberRecords.deletion(groupId, member.id())), lastTopics);
         if (written.isPresent()) {
@@ -213,7 +220,8 @@ final class ConsumerGroup {
 
     /** Begins an epoch for what an earlier coordinator left unfinished, under the same cause. */
     boolean resume() {
-        return write(null, classic.lastRebalance().orElseThrow(), List.of()).isPresent();
+        return write(null, Objects.requireNonNull(metadata.lastRebalance), List.of())
+                .isPresent();
     }
 
     /** Without those of topics that do not exist, which are refused for that. */
@@ -242,13 +250,17 @@ final class ConsumerGroup {
         return new Rebalance(cause, detail, context.host().nowMillis());
     }
 
-    private Optional<Written> write(@Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes) {
+    private Optional<Written> write(
+            @Nullable ConsumerMember member, @Nullable Rebalance reason, List<CoordinatorRecord> changes) {
         return write(member, reason, changes, List.of());
     }
 
     /** With a reason for one, a new epoch goes first. */
     private Optional<Written> write(
-            @Nullable ConsumerMember member, @Nullable Rebalance reason, List<Change> changes, List<UUID> lastTopics) {
+            @Nullable ConsumerMember member,
+            @Nullable Rebalance reason,
+            List<CoordinatorRecord> changes,
+            List<UUID> lastTopics) {
         StoredGroup next = reason == null
                 ? null
                 : new StoredGroup(
@@ -260,7 +272,7 @@ final class ConsumerGroup {
                         List.of(),
                         reason,
                         lastTopics);
-        List<Change> all = new ArrayList<>(changes);
+        List<CoordinatorRecord> all = new ArrayList<>(changes);
         if (next != null) {
             all.add(
                     0,
@@ -281,7 +293,7 @@ final class ConsumerGroup {
         String detail = Objects.requireNonNull(epoch.rebalance()).detail().text();
         LOG.info("Rebalancing group {} after epoch {}: {}", UserText.quote(groupId), epoch(), detail);
         context.rebalances().increment();
-        classic.load(epoch);
+        metadata.load(epoch);
         isInUse = true;
     }
 

@@ -1,6 +1,6 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.coordinator.CoordinatorLog.Outcome;
 import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.UserText;

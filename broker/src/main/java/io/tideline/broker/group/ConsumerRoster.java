@@ -38,6 +38,10 @@ final class ConsumerRoster {
         return Collections.unmodifiableCollection(byId.values());
     }
 
+    int size() {
+        return byId.size();
+    }
+
     boolean isEmpty() {
         return byId.isEmpty();
     }

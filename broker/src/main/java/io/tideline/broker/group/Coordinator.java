@@ -1,11 +1,15 @@
 package io.tideline.broker.group;
 
 import io.micrometer.core.instrument.Counter;
+import io.tideline.broker.coordinator.CoordinatorLog;
+import io.tideline.broker.coordinator.CoordinatorPartition;
+import io.tideline.broker.coordinator.CoordinatorStateMachine;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.coordinator.MemoryAccount;
 import io.tideline.broker.coordinator.Reserve;
 import io.tideline.broker.coordinator.Tenure;
+import io.tideline.broker.coordinator.Writer;
 import io.tideline.broker.group.assignment.TopicMatcher;
-import io.tideline.log.replication.Leader;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
@@ -31,6 +35,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -42,7 +47,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The groups of one partition of the offsets topic, for as long as one leadership of it lasts. */
-public final class Coordinator {
+public final class Coordinator implements CoordinatorStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
     private static final String HOW_TO_SWITCH =
             "A group's members must all use one protocol. To switch, stop them all and then start them with the other group.protocol. The group keeps its offsets.";
@@ -50,9 +55,9 @@ public final class Coordinator {
     /** Less than it takes to elect another leader and for that one to time a member out. */
     private static final long OUT_OF_TOUCH_MILLIS = 3_000;
 
-    private final Leader leader;
+    private final CoordinatorPartition partition;
     private final GroupHost host;
-    private final GroupLog log;
+    private final CoordinatorLog log;
     private final Timers timers = new Timers();
     private final MemoryAccount account;
     private final Eviction eviction;
@@ -67,28 +72,45 @@ public final class Coordinator {
     private final Set<String> evicted = new HashSet<>();
 
     private long evictedBytes;
-    private boolean loadingHasBegun;
-    private boolean loaded;
     private long aloneMillis;
 
     Coordinator(
-            Leader leader,
+            CoordinatorPartition partition,
             GroupConfig config,
             GroupHost host,
-            MemoryAccount account,
             Eviction eviction,
             TopicMatcher matcher,
             Counter rebalances,
             Runnable onTimersSet) {
-        this.leader = leader;
+        this.partition = partition;
         this.host = host;
-        this.log = new GroupLog(leader, host);
-        this.account = account;
+        this.log = partition.log();
+        this.account = partition.account();
         this.eviction = eviction;
         this.contextWith = memory -> new GroupContext(config, host, log, timers, memory, matcher, rebalances);
         this.onTimersSet = onTimersSet;
-        leader.watch(this::onLeaderMoved);
-        onLeaderMoved();
+    }
+
+    @Override
+    public CoordinatorPartition partition() {
+        return partition;
+    }
+
+    @Override
+    public CoordinatorStateMachine.Loader newLoader() {
+        return new GroupLoader(partition.leader(), account, this::onLoaded);
+    }
+
+    @Override
+    public void unload() {
+        sendMembersOn();
+    }
+
+    @Override
+    public ErrorCode unavailability() {
+        return aloneMillis >= OUT_OF_TOUCH_MILLIS && !isInTouch()
+                ? ErrorCode.NOT_COORDINATOR
+                : partition.unavailability();
     }
 
     public void join(Join join, Consumer<JoinGroupResponse> reply) {
@@ -136,23 +158,20 @@ public final class Coordinator {
     }
 
     public ErrorCode leave(String groupId, MemberIdentity member) {
-        Group group = groupOrBlank(groupId);
-        return group.hasConsumerMembers()
-                ? group.consumers().remove(member.memberId(), member.groupInstanceId(), member.reason())
-                : group.membership().leave(member.memberId(), member.groupInstanceId(), member.reason());
+        return groupOrBlank(groupId).members().remove(member);
     }
 
     public void commit(OffsetCommitRequest request, Consumer<OffsetCommitResponse> reply) {
         int generation = request.generationIdOrMemberEpoch();
         change(
                 request.groupId(),
-                group -> new OffsetRequests(group)
+                group -> new OffsetRequests(group.offsets())
                         .commit(
                                 request,
                                 null,
                                 generation >= 0 && !groups.containsKey(group.id())
                                         ? ErrorCode.ILLEGAL_GENERATION
-                                        : group.checkCommit(request),
+                                        : group.members().checkCommit(request),
                                 reply));
     }
 
@@ -161,7 +180,7 @@ public final class Coordinator {
         long position = log.position();
         change(
                 request.groupId(),
-                group -> new OffsetRequests(group)
+                group -> new OffsetRequests(group.offsets())
                         .commit(request, writer, checkTransactionalCommit(group, request), reply));
         if (log.position() > position) {
             groupsOfProducer
@@ -179,7 +198,7 @@ public final class Coordinator {
     /** With {@code onlyStable}, an offset that an open transaction may yet change is refused. */
     public List<OffsetFetchResponseTopics> fetch(
             String groupId, @Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
-        return new OffsetRequests(groupOrBlank(groupId)).fetch(topics, onlyStable);
+        return new OffsetRequests(groupOrBlank(groupId).offsets()).fetch(topics, onlyStable);
     }
 
     public void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
@@ -188,9 +207,10 @@ public final class Coordinator {
             reply.accept(Answers.toOffsetDelete(ErrorCode.GROUP_ID_NOT_FOUND));
             return;
         }
-        group.topics()
+        group.members()
+                .topics()
                 .ifPresentOrElse(
-                        subscribed -> new OffsetRequests(group).delete(request, subscribed, reply),
+                        subscribed -> new OffsetRequests(group.offsets()).delete(request, subscribed, reply),
                         () -> reply.accept(Answers.toOffsetDelete(ErrorCode.NON_EMPTY_GROUP)));
     }
 
@@ -213,7 +233,7 @@ public final class Coordinator {
                         .errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code())
                         .errorMessage("Group " + UserText.quote(groupId)
                                 + (group == null ? " does not exist." : " uses the consumer protocol."))
-                : group.describe();
+                : group.membership().describe();
     }
 
     public ConsumerGroupDescribeResponse.DescribedGroup.Builder describeConsumers(String groupId) {
@@ -236,12 +256,11 @@ public final class Coordinator {
         if (group == null) {
             return answer.errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code()).build();
         }
-        group.membership()
-                .lastRebalance()
+        Optional.ofNullable(group.metadata().lastRebalance)
                 .ifPresent(last -> answer.cause(last.cause().name())
                         .detail(shown.apply(last.detail()))
                         .startedMs(last.startedMillis()));
-        return answer.generation(group.membership().generation().number())
+        return answer.generation(group.metadata().generation.number())
                 .lastTopics(group.lastTopics().stream()
                         .flatMap(id -> host.image().topic(id).stream())
                         .map(Topic::name)
@@ -257,8 +276,11 @@ public final class Coordinator {
         boolean appended = append.getAsBoolean();
         Set<String> ended = log.position() > position ? groupsOfProducer.remove(marker.producerId()) : null;
         if (ended != null) {
-            log.whenCommitted(() -> ended.forEach(
-                    id -> groupOrBlank(id).offsets().endTransaction(marker.producerId(), position, marker.commits())));
+            log.whenCommitted(
+                    log.position(),
+                    () -> ended.forEach(id -> groupOrBlank(id)
+                            .offsets()
+                            .endTransaction(marker.producerId(), position, marker.commits())));
         }
         return appended;
     }
@@ -270,22 +292,6 @@ public final class Coordinator {
     /** A copy. */
     List<Group> groups() {
         return List.copyOf(groups.values());
-    }
-
-    /** Why this coordinator answers no requests now, if it does not. */
-    ErrorCode unavailability() {
-        if (leader.hasEnded() || (aloneMillis >= OUT_OF_TOUCH_MILLIS && !isInTouch())) {
-            return ErrorCode.NOT_COORDINATOR;
-        }
-        return loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
-    }
-
-    void confirm(Consumer<Boolean> then) {
-        leader.confirm(then);
-    }
-
-    boolean hasEnded() {
-        return leader.hasEnded();
     }
 
     MemoryAccount account() {
@@ -326,13 +332,13 @@ public final class Coordinator {
         boolean wasInTouch = aloneMillis < OUT_OF_TOUCH_MILLIS;
         aloneMillis = isInTouch() ? 0 : aloneMillis + elapsedMillis;
         if (wasInTouch && aloneMillis >= OUT_OF_TOUCH_MILLIS) {
-            groups.values().forEach(group -> group.membership().sendOn());
+            sendMembersOn();
         }
     }
 
     /** Lets time pass, and returns whether anything is still being timed. */
     boolean tick(long elapsedMillis) {
-        if (leader.hasEnded() || !(timers.anyIsSet() || log.isWaiting())) {
+        if (partition.hasEnded() || !(timers.anyIsSet() || log.isWaiting())) {
             return false;
         }
         log.tick(elapsedMillis);
@@ -346,7 +352,7 @@ public final class Coordinator {
 
     /** Otherwise another node may be coordinating, and giving away the partitions of members that this one reassures. */
     private boolean isInTouch() {
-        return host.hasController() || leader.hasAllFollowers();
+        return host.hasController() || partition.leader().hasAllFollowers();
     }
 
     /** Older producers name no member, and rely on being fenced by their transactional id. */
@@ -360,22 +366,22 @@ public final class Coordinator {
         }
         // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present
         // generation.
-        ErrorCode error = group.checkCommit(request);
+        ErrorCode error = group.members().checkCommit(request);
 
         return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
     }
 
     private void delete(Group group, Runnable onCommitted, Consumer<ErrorCode> reply) {
-        Generation deleted = group.membership().generation();
+        Generation deleted = group.metadata().generation;
         group.offsets()
                 .deleteWithGroup(
                         () -> {
                             // Whoever has joined or committed meanwhile comes after the deletion in the log too.
                             if (group.isEmpty()
                                     && group.offsets().isEmpty()
-                                    && group.membership().generation().equals(deleted)
+                                    && group.metadata().generation.equals(deleted)
                                     && groups.remove(group.id(), group)) {
-                                group.membership().setLastTopics(List.of());
+                                group.metadata().setLastTopics(List.of());
                                 account.take(-Group.BASE_BYTES);
                             }
                             onCommitted.run();
@@ -418,20 +424,17 @@ public final class Coordinator {
         }
     }
 
-    private void onLeaderMoved() {
-        if (leader.hasEnded()) {
-            groups.values().forEach(group -> group.membership().sendOn());
-        } else if (!loadingHasBegun && leader.knowsEnd()) {
-            loadingHasBegun = true;
-            Loader loader = new Loader(leader, account, this::onLoaded);
-            account.load(loader, loader::bytesToFinish);
-        }
-        log.review();
+    /** Has the members that wait look for their coordinator again. */
+    private void sendMembersOn() {
+        groups.values().forEach(group -> group.membership().sendOn());
     }
 
-    private void onLoaded(Loader loader) {
-        loader.groups.forEach(
-                (id, stored) -> keep(groupOrBlank(id)).membership().load(stored));
+    private void onLoaded(GroupLoader loader) {
+        loader.groups.forEach((id, stored) -> {
+            Group group = keep(groupOrBlank(id));
+            group.metadata().load(stored);
+            group.membership().load(stored);
+        });
         loader.consumerGroups.forEach(id -> groupOrBlank(id)
                 .consumers()
                 .load(loader.members.getOrDefault(id, Map.of()).values()));
@@ -448,11 +451,10 @@ public final class Coordinator {
                             .computeIfAbsent(one.producerId(), any -> new HashSet<>())
                             .add(id));
         });
-        account.onLoaded(() -> staying()
+        partition.onLoaded(() -> staying()
                 .filter(group -> group.tenure().isEstablished())
                 .mapToLong(Group::sizeBytes)
                 .sum());
-        loaded = true;
         onTimersSet.run();
     }
 }

@@ -2,20 +2,19 @@ package io.tideline.broker.group;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.coordinator.CoordinatorPartition;
+import io.tideline.broker.coordinator.CoordinatorRuntime;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.coordinator.HeapShare;
 import io.tideline.broker.group.assignment.TopicMatcher;
-import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
 import io.tideline.protocol.record.Marker;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -31,10 +30,9 @@ public final class Coordinators {
     private final GroupHost host;
     private final Counter rebalances;
     private final TopicMatcher matcher;
-    private final HeapShare share;
     private final Eviction eviction;
     private final Ticker ticker;
-    private final Map<Integer, Coordinator> byPartition = new TreeMap<>();
+    private final CoordinatorRuntime<Coordinator> runtime;
     private int partitionsInCluster;
 
     public Coordinators(GroupConfig config, Replicas replicas, GroupHost host, MeterRegistry meters) {
@@ -42,10 +40,11 @@ public final class Coordinators {
         this.replicas = replicas;
         this.host = host;
         this.matcher = new TopicMatcher(host::schedule);
-        this.share = new HeapShare("groups", config.memoryBytes(), host::schedule, "tideline.group", meters);
-        this.eviction = new Eviction(config, host, byPartition.values(), meters);
+        HeapShare share = new HeapShare("groups", config.memoryBytes(), host::schedule, "tideline.group", meters);
+        this.runtime = new CoordinatorRuntime<>(InternalTopic.OFFSETS, replicas, host, share, this::newCoordinator);
+        this.eviction = new Eviction(config, host, runtime.all(), meters);
         share.onCrowding(account -> eviction.onDemand(account, 0));
-        this.ticker = new Ticker(config, host, byPartition.values());
+        this.ticker = new Ticker(config, host, runtime.all());
         this.rebalances = Counter.builder("tideline.group.rebalances")
                 .description("Rebalances begun by this node's coordinators")
                 .register(meters);
@@ -56,58 +55,35 @@ public final class Coordinators {
     /** To be called whenever the replicas have taken a change of metadata. */
     public void onMetadata() {
         ClusterImage image = host.image();
-        byPartition.values().removeIf(Coordinator::hasEnded);
-        image.topic(InternalTopic.OFFSETS.topicName()).ifPresent(topic -> {
-            share.onMetadata(topic);
-            for (int index = 0; index < topic.partitions().size(); index++) {
-                Leader leader = replicas.leader(new PartitionId(topic.id(), index));
-                if (leader != null && !byPartition.containsKey(index)) {
-                    byPartition.put(
-                            index,
-                            new Coordinator(
-                                    leader,
-                                    config,
-                                    host,
-                                    share.open(topic, index, leader),
-                                    eviction,
-                                    matcher,
-                                    rebalances,
-                                    ticker::keepTicking));
-                }
-            }
-        });
+        runtime.onMetadata();
         // Most changes are elections, which no group need look at.
         if (image.partitionCount() < partitionsInCluster) {
-            available().forEach(coordinator -> coordinator.groups().forEach(Expiry::dropDeletedTopics));
+            runtime.available().forEach(coordinator -> coordinator.groups().forEach(Expiry::dropDeletedTopics));
         }
         partitionsInCluster = image.partitionCount();
     }
 
     /** Hands over a group's coordinator if it is here and ready, and otherwise says why not. */
     public void with(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
-        Coordinator coordinator = host.image()
-                .topic(InternalTopic.OFFSETS.topicName())
-                .map(topic -> byPartition.get(
-                        InternalTopic.partitionOf(groupId, topic).index()))
-                .orElse(null);
         if (groupId.length() > MAX_GROUP_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);
-        } else if (coordinator == null) {
-            otherwise.accept(ErrorCode.NOT_COORDINATOR);
-        } else if (coordinator.unavailability() != ErrorCode.NONE) {
-            otherwise.accept(coordinator.unavailability());
-        } else {
-            ticker.catchUp();
-            action.accept(coordinator);
-            ticker.keepTicking();
+            return;
         }
+        runtime.with(
+                groupId,
+                coordinator -> {
+                    ticker.catchUp();
+                    action.accept(coordinator);
+                    ticker.keepTicking();
+                },
+                otherwise);
     }
 
     /** Like {@link #with}, but only once it is certain that no successor has committed what this one has not seen. */
     public void withCurrent(String groupId, Consumer<Coordinator> action, Consumer<ErrorCode> otherwise) {
         with(
                 groupId,
-                coordinator -> coordinator.confirm(isCurrent -> {
+                coordinator -> coordinator.partition().log().confirmLeadership(isCurrent -> {
                     if (isCurrent) {
                         action.accept(coordinator);
                     } else {
@@ -119,10 +95,9 @@ public final class Coordinators {
 
     /** Appends a marker through the partition's coordinator, which has to see it. False if that is not ready. */
     public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
-        Coordinator coordinator = byPartition.get(partition);
-        return coordinator != null
-                && coordinator.unavailability() == ErrorCode.NONE
-                && coordinator.onMarker(marker, append);
+        return runtime.availableAt(partition)
+                .filter(coordinator -> coordinator.onMarker(marker, append))
+                .isPresent();
     }
 
     /** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
@@ -136,36 +111,31 @@ public final class Coordinators {
 
     /** Empty while any are still being loaded, since the list would be incomplete. */
     public Optional<List<ListedGroup>> list() {
-        if (byPartition.values().stream()
-                .anyMatch(coordinator -> coordinator.unavailability() == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS)) {
-            return Optional.empty();
-        }
-        return Optional.of(available().stream().flatMap(Coordinator::list).toList());
+        return runtime.availableUnlessLoading()
+                .map(all -> all.stream().flatMap(Coordinator::list).toList());
     }
 
     /** Of the groups whose coordinators are here and ready. */
     public List<GroupStanding> standings() {
-        return available().stream()
+        return runtime.available().stream()
                 .flatMap(coordinator -> coordinator.groups().stream())
                 .map(Group::standing)
                 .toList();
     }
 
-    private List<Coordinator> available() {
-        return byPartition.values().stream()
-                .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE)
-                .toList();
+    private Coordinator newCoordinator(CoordinatorPartition partition) {
+        return new Coordinator(partition, config, host, eviction, matcher, rebalances, ticker::keepTicking);
     }
 
     /** A pause counts in full here, since a successor's time has gone on. */
     private void checkTouch(long lastCheckMillis) {
         long nowMillis = host.monotonicMillis();
-        byPartition.values().forEach(coordinator -> coordinator.checkTouch(nowMillis - lastCheckMillis));
+        runtime.all().forEach(coordinator -> coordinator.checkTouch(nowMillis - lastCheckMillis));
         host.schedule(() -> checkTouch(nowMillis), TOUCH_CHECK_MILLIS);
     }
 
     private void expire() {
-        new Expiry(replicas, host, config).run(available());
+        new Expiry(replicas, host, config).run(runtime.available());
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 }

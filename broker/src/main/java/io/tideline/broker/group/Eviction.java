@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.coordinator.EvictionOrder;
 import io.tideline.broker.coordinator.EvictionOrder.Candidate;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.coordinator.MemoryAccount;
 import io.tideline.broker.coordinator.MemoryPool;
 import io.tideline.broker.coordinator.Tenure;
@@ -86,7 +87,7 @@ final class Eviction {
 
     private Candidate candidate(Coordinator coordinator, Group group) {
         long idleMillis = host.millisSince(group.lastUseMillis());
-        boolean mayBeRunning = group.lastUseMillis() > group.membership().settledMillis()
+        boolean mayBeRunning = group.lastUseMillis() > group.metadata().settledMillis
                 && idleMillis < LONGEST_COMMIT_INTERVAL.toMillis();
         return new Candidate(
                 group.tenure(),

@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.log.replication.Replicas;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ final class Expiry {
     /** The answer may have come from another node, so everything is checked again. */
     private void expire(Idle one, PartitionId id, long startOffset) {
         Offsets offsets = one.group().offsets();
-        if (!one.coordinator().hasEnded()
+        if (!one.coordinator().partition().hasEnded()
                 && offsets.isSettled(
                         one.partition(),
                         offset -> isIdle(one.group(), offset)
@@ -72,7 +73,6 @@ final class Expiry {
 
     private boolean isIdle(Group group, CommittedOffset offset) {
         return group.isEmpty()
-                && host.millisSince(Math.max(group.membership().settledMillis(), offset.timeMillis()))
-                        >= retentionMillis;
+                && host.millisSince(Math.max(group.metadata().settledMillis, offset.timeMillis())) >= retentionMillis;
     }
 }

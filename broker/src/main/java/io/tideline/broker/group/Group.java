@@ -2,31 +2,40 @@ package io.tideline.broker.group;
 
 import io.tideline.broker.coordinator.Reserve;
 import io.tideline.broker.coordinator.Tenure;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
-import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;
-import io.tideline.protocol.message.OffsetCommitRequest;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * One group: who is in it, and how far it has read. Either may exist without the other. Its members all speak one
- * protocol, so at most one of {@code membership}, which is the classic one's, and {@code consumers} has any.
+ * protocol, so at most one of {@code membership} and {@code consumers} has any.
  */
-record Group(String id, Membership membership, ConsumerGroup consumers, Offsets offsets, GroupContext context) {
+record Group(
+        String id,
+        GroupMetadata metadata,
+        Membership membership,
+        ConsumerGroup consumers,
+        Offsets offsets,
+        GroupContext context) {
     /** What one takes with neither members nor offsets. */
     static final int BASE_BYTES = 3_072;
 
     static Group blank(String id, GroupContext context) {
-        Membership classic = new Membership(id, context);
-        return new Group(id, classic, new ConsumerGroup(id, context, classic), new Offsets(id, context), context);
+        GroupMetadata metadata = new GroupMetadata(context.memory());
+        return new Group(
+                id,
+                metadata,
+                new Membership(id, context, metadata),
+                new ConsumerGroup(id, context, metadata),
+                new Offsets(id, context),
+                context);
+    }
+
+    /** Those that it has. A group with none takes commits from outside, as the classic protocol has it. */
+    GroupMembers members() {
+        return hasConsumerMembers() ? new GroupMembers.Consumer(consumers) : new GroupMembers.Classic(membership);
     }
 
     /** Whether it has no members. */
@@ -35,27 +44,17 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
     }
 
     GroupStanding standing() {
-        boolean consumes = membership.generation().protocolType().equals(ConsumerProtocol.TYPE);
         return new GroupStanding(
                 id,
-                membership.size() + consumers.roster.all().size(),
+                members().size(),
                 offsets.byTopicId(),
-                consumes
-                        ? membership.roster.all().stream()
-                                .map(member -> member.assignment.duplicate())
-                                .toList()
-                        : List.of(),
-                Stream.concat(
-                                consumers.roster.all().stream()
-                                        .flatMap(member -> member.holding.all())
-                                        .map(PartitionId::topicId),
-                                lastTopics().stream())
-                        .collect(Collectors.toSet()));
+                membership.consumerAssignments(),
+                Stream.concat(consumers.assignedTopics(), lastTopics().stream()).collect(Collectors.toSet()));
     }
 
     /** What its last members subscribed to, if it has none. */
     List<UUID> lastTopics() {
-        return isEmpty() ? membership.lastTopics() : List.of();
+        return isEmpty() ? metadata.lastTopics() : List.of();
     }
 
     boolean hasClassicMembers() {
@@ -63,37 +62,23 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
     }
 
     boolean hasConsumerMembers() {
-        return !consumers.roster.isEmpty();
+        return consumers.size() > 0;
     }
 
-    /** What the members subscribe to; empty if that cannot be told. */
-    Optional<Set<String>> topics() {
-        return hasConsumerMembers() ? consumers.topics() : membership.topics();
-    }
-
-    ErrorCode checkCommit(OffsetCommitRequest request) {
-        return hasConsumerMembers()
-                ? consumers.checkCommit(request)
-                : membership.checkCommit(
-                        request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
-    }
-
+    /** With no members, it is of the type that its last ones were. */
     ListedGroup listing() {
-        return new ListedGroup(
-                id,
-                membership.generation().protocolType(),
-                consumers.isInUse() ? consumers.state() : membership.state().label,
-                consumers.isInUse() ? "consumer" : "classic");
+        GroupMembers members = consumers.isInUse() ? new GroupMembers.Consumer(consumers) : members();
+        return new ListedGroup(id, metadata.generation.protocolType(), members.state(), members.type());
     }
 
     /** Whether nothing but its last generation would be lost with it. */
     boolean isAbandoned() {
-        return isEmpty() && !membership.roster.hasInvitations() && offsets.isEmpty();
+        return isEmpty() && !membership.hasInvitations() && offsets.isEmpty();
     }
 
     /** Whether it has no members, expects none, and has no commit under way or in a transaction. */
     boolean isIdle() {
-        return isEmpty() && !membership.roster.hasInvitations() && !offsets.areChanging();
+        return isEmpty() && !membership.hasInvitations() && !offsets.areChanging();
     }
 
     long sizeBytes() {
@@ -102,7 +87,7 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
 
     /** When it last committed, or a round ended. */
     long lastUseMillis() {
-        long settledMillis = membership.settledMillis();
+        long settledMillis = metadata.settledMillis;
         return Math.max(settledMillis, offsets.lastCommitMillis().orElse(settledMillis));
     }
 
@@ -122,24 +107,5 @@ record Group(String id, Membership membership, ConsumerGroup consumers, Offsets 
                         offsets.firstCommitMillis().orElseThrow(),
                         context.host().nowMillis())
                 .reserve();
-    }
-
-    DescribedGroup.Builder describe() {
-        Generation generation = membership.generation();
-        boolean stable = membership.state() == GroupState.STABLE;
-        return DescribedGroup.builder()
-                .groupId(id)
-                .groupState(membership.state().label)
-                .protocolType(generation.protocolType())
-                .protocolData(stable ? Objects.requireNonNull(generation.protocol()) : "")
-                .members(membership.roster.all().stream()
-                        .map(member -> new DescribedGroupMember(
-                                member.id,
-                                member.profile.instanceId(),
-                                member.profile.clientId(),
-                                member.profile.clientHost(),
-                                stable ? generation.metadataOf(member) : Member.NO_BYTES,
-                                member.assignment))
-                        .toList());
     }
 }

@@ -1,6 +1,8 @@
 package io.tideline.broker.group;
 
 import io.micrometer.core.instrument.Counter;
+import io.tideline.broker.coordinator.CoordinatorLog;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.group.assignment.TopicMatcher;
 import io.tideline.metadata.image.Topic;
 import java.util.Collection;
@@ -11,7 +13,7 @@ import java.util.UUID;
 record GroupContext(
         GroupConfig config,
         GroupHost host,
-        GroupLog log,
+        CoordinatorLog log,
         Timers timers,
         Memory memory,
         TopicMatcher matcher,

@@ -1,6 +1,6 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.coordinator.Tenure;
+import io.tideline.broker.coordinator.CoordinatorRecord;
 import io.tideline.protocol.record.BatchRecord;
 import io.tideline.protocol.record.Header;
 import io.tideline.protocol.version.ClusterVersion;
@@ -22,74 +22,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of the offsets topic. Keys and values are Kafka's, at versions that lag monitors read. What those have no
+ * A group's own record in the offsets topic. Keys and values are Kafka's, at versions that lag monitors read. What those have no
  * field for goes in headers, which such readers ignore.
  */
 final class GroupRecords {
-    private static final int OFFSET_KEY = 1;
-    private static final int GROUP_KEY = 2;
+    static final int KEY = 2;
 
-    private static final int FIRST_OFFSET_HEADER_WITH_FIRST_COMMIT = 1;
     private static final int FIRST_REBALANCE_WITH_REDACTION = 1;
 
-    private static final String TOPIC_ID = "tideline.topic.id";
     private static final String REBALANCE = "tideline.rebalance";
     private static final String LAST_TOPICS = "tideline.last.topics";
 
-    /** On a group of the consumer protocol, whose members have {@link MemberRecords records of their own}. */
+    /** On a group of the consumer protocol, whose members have records of their own. */
     private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
 
     /** The protocols that all members speak, of which the value has only the one that was chosen. */
     private static final String PROTOCOLS = "tideline.protocols";
 
-    /** A record to be written. With no value it deletes its key. */
-    @SuppressWarnings("ArrayRecordComponent")
-    record Change(byte[] key, byte @Nullable [] value, List<Header> headers) {
-        int sizeBytes() {
-            return key.length + (value == null ? 0 : value.length);
-        }
-    }
-
-    /** Is told what a record says. Null stands for a deletion. */
-    interface Reader {
-        void onOffset(String groupId, TopicPartition partition, @Nullable CommittedOffset offset);
-
-        void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol);
-
-        void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member);
-    }
-
     private GroupRecords() {}
 
-    static Change ofOffset(
-            String groupId, TopicPartition partition, @Nullable CommittedOffset offset, ClusterVersion version) {
-        byte[] key = Versioned.write(OFFSET_KEY, out -> {
-            out.writeString(groupId);
-            out.writeString(partition.topic());
-            out.writeInt32(partition.index());
-        });
-        if (offset == null) {
-            return new Change(key, null, List.of());
-        }
-        byte[] value = RecordFormat.OFFSET_COMMIT.write(version, out -> {
-            out.writeInt64(offset.offset());
-            out.writeInt32(offset.leaderEpoch());
-            out.writeString(offset.metadata());
-            out.writeInt64(offset.timeMillis());
-        });
-        byte[] header = RecordFormat.OFFSET_HEADER.write(version, out -> {
-            out.writeUuid(offset.topicId());
-            if (out.version() >= FIRST_OFFSET_HEADER_WITH_FIRST_COMMIT) {
-                out.writeInt64(offset.firstCommitMillis());
-            }
-        });
-        return new Change(key, value, List.of(new Header(TOPIC_ID, header)));
-    }
-
-    static Change ofGroup(String groupId, @Nullable StoredGroup group, ClusterVersion version) {
-        byte[] key = Versioned.write(GROUP_KEY, out -> out.writeString(groupId));
+    static CoordinatorRecord ofGroup(String groupId, @Nullable StoredGroup group, ClusterVersion version) {
+        byte[] key = Versioned.write(KEY, out -> out.writeString(groupId));
         if (group == null) {
-            return new Change(key, null, List.of());
+            return new CoordinatorRecord(key, null, List.of());
         }
         byte[] value = RecordFormat.GROUP_METADATA.write(version, out -> {
             out.writeString(group.protocolType());
@@ -101,7 +56,7 @@ final class GroupRecords {
                     group.members(), (into, member) -> write(into, member, Objects.requireNonNull(group.protocol())));
         });
         List<Header> headers = new ArrayList<>();
-        List<String> shared = Roster.sharedProtocols(group.members().stream().map(StoredGroup.Assigned::profile));
+        List<String> shared = Profile.sharedProtocols(group.members().stream().map(StoredGroup.Assigned::profile));
         // All are loaded with this order of preference, which must give the same choice.
         shared.sort(Comparator.comparing(protocol -> !protocol.equals(group.protocol())));
         headers.add(header(PROTOCOLS, out -> out.writeArray(shared, MessageWriter::writeString)));
@@ -116,42 +71,15 @@ final class GroupRecords {
                     RecordFormat.LAST_TOPICS_HEADER.write(
                             version, out -> out.writeArray(group.lastTopics(), MessageWriter::writeUuid))));
         }
-        return new Change(key, value, headers);
+        return new CoordinatorRecord(key, value, headers);
     }
 
     /** Under a classic group's key, so that one record changes a group's protocol, and one deletes it. */
-    static Change ofConsumerGroup(String groupId, StoredGroup group, ClusterVersion version) {
-        Change plain = ofGroup(groupId, group, version);
+    static CoordinatorRecord ofConsumerGroup(String groupId, StoredGroup group, ClusterVersion version) {
+        CoordinatorRecord plain = ofGroup(groupId, group, version);
         List<Header> headers = new ArrayList<>(plain.headers());
         headers.add(header(CONSUMER_PROTOCOL, out -> {}));
-        return new Change(plain.key(), plain.value(), headers);
-    }
-
-    /** Throws {@link MalformedException} for a record that no coordinator wrote. */
-    static void read(BatchRecord record, Reader reader) {
-        MessageReader key = open(record.key());
-        if (key.version() == OFFSET_KEY) {
-            reader.onOffset(
-                    key.readString(),
-                    new TopicPartition(key.readString(), key.readInt32()),
-                    record.value() == null ? null : readOffset(record));
-        } else if (key.version() == GROUP_KEY) {
-            reader.onGroup(
-                    key.readString(),
-                    record.value() == null ? null : readGroup(record),
-                    headerOf(record, CONSUMER_PROTOCOL) != null);
-        } else if (key.version() == MemberRecords.KEY) {
-            String groupId = key.readString();
-            String memberId = key.readString();
-            reader.onMember(
-                    groupId,
-                    memberId,
-                    record.value() == null
-                            ? null
-                            : MemberRecords.read(memberId, RecordFormat.CONSUMER_GROUP_MEMBER.open(record.value())));
-        } else {
-            throw new MalformedException("a key is of the unknown kind " + key.version());
-        }
+        return new CoordinatorRecord(plain.key(), plain.value(), headers);
     }
 
     private static void write(MessageWriter out, StoredGroup.Assigned member, String protocol) {
@@ -176,24 +104,14 @@ final class GroupRecords {
         }
     }
 
-    private static CommittedOffset readOffset(BatchRecord record) {
-        MessageReader in = RecordFormat.OFFSET_COMMIT.open(record.value());
-        MessageReader header = RecordFormat.OFFSET_HEADER.open(headerOf(record, TOPIC_ID));
-        return new CommittedOffset(
-                header.readUuid(),
-                in.readInt64(),
-                in.readInt32(),
-                in.readString(),
-                in.readInt64(),
-                header.version() >= FIRST_OFFSET_HEADER_WITH_FIRST_COMMIT
-                        ? header.readInt64()
-                        : Tenure.RETURNED_MILLIS);
+    static boolean speaksConsumerProtocol(BatchRecord record) {
+        return record.header(CONSUMER_PROTOCOL) != null;
     }
 
-    private static StoredGroup readGroup(BatchRecord record) {
-        List<String> protocols = open(headerOf(record, PROTOCOLS)).readArray(MessageReader::readString);
-        byte[] rebalance = headerOf(record, REBALANCE);
-        byte[] lastTopics = headerOf(record, LAST_TOPICS);
+    static StoredGroup read(BatchRecord record) {
+        List<String> protocols = open(record.header(PROTOCOLS)).readArray(MessageReader::readString);
+        byte[] rebalance = record.header(REBALANCE);
+        byte[] lastTopics = record.header(LAST_TOPICS);
         MessageReader in = RecordFormat.GROUP_METADATA.open(record.value());
         return new StoredGroup(
                 in.readString(),
@@ -244,16 +162,7 @@ final class GroupRecords {
         return new Header(name, Versioned.write(0, fields));
     }
 
-    private static byte @Nullable [] headerOf(BatchRecord record, String name) {
-        for (Header header : record.headers()) {
-            if (header.key().equals(name)) {
-                return header.value();
-            }
-        }
-        return null;
-    }
-
-    private static MessageReader open(byte @Nullable [] bytes) {
+    static MessageReader open(byte @Nullable [] bytes) {
         if (bytes == null) {
             throw new MalformedException("a part of the record is missing");
         }

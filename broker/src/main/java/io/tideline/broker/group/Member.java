@@ -3,8 +3,11 @@ package io.tideline.broker.group;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.JoinGroupResponse.JoinGroupResponseMember;
 import io.tideline.protocol.message.SyncGroupResponse;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +44,37 @@ final class Member {
 
     long sizeBytes() {
         return profile.sizeBytes() + assignment.remaining();
+    }
+
+    boolean leads(Generation generation) {
+        return id.equals(generation.leader());
+    }
+
+    ByteBuffer metadataIn(Generation generation) {
+        return profile.metadata(Objects.requireNonNull(generation.protocol()));
+    }
+
+    /** The leader is shown every member's metadata, from which it makes the assignment. */
+    JoinGroupResponse.Builder joined(Generation generation, Roster roster) {
+        List<Member> shown = leads(generation) ? roster.all() : List.of();
+        return JoinGroupResponse.builder()
+                .generationId(generation.number())
+                .protocolType(generation.protocolType())
+                .protocolName(generation.protocol())
+                .leader(Objects.requireNonNull(generation.leader()))
+                .memberId(id)
+                .members(shown.stream()
+                        .map(one -> new JoinGroupResponseMember(
+                                one.id, one.profile.instanceId(), one.metadataIn(generation)))
+                        .toList());
+    }
+
+    SyncGroupResponse synced(Generation generation) {
+        return SyncGroupResponse.builder()
+                .protocolType(generation.protocolType())
+                .protocolName(generation.protocol())
+                .assignment(assignment)
+                .build();
     }
 
     boolean isJoining() {

@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.coordinator.CoordinatorRecord;
 import io.tideline.broker.group.assignment.Assignor;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.version.ClusterVersion;
@@ -22,7 +23,7 @@ final class MemberRecords {
 
     private MemberRecords() {}
 
-    static GroupRecords.Change of(String groupId, ConsumerProfile profile, Holding holding, ClusterVersion version) {
+    static CoordinatorRecord of(String groupId, ConsumerProfile profile, Holding holding, ClusterVersion version) {
         byte[] value = RecordFormat.CONSUMER_GROUP_MEMBER.write(version, out -> {
             Assignor assignor = profile.assignor();
             out.writeNullableString(profile.instanceId());
@@ -40,11 +41,11 @@ final class MemberRecords {
             write(out, holding.revoking());
             out.writeBool(holding.isAway());
         });
-        return new GroupRecords.Change(key(groupId, profile.memberId()), value, List.of());
+        return new CoordinatorRecord(key(groupId, profile.memberId()), value, List.of());
     }
 
-    static GroupRecords.Change deletion(String groupId, String memberId) {
-        return new GroupRecords.Change(key(groupId, memberId), null, List.of());
+    static CoordinatorRecord deletion(String groupId, String memberId) {
+        return new CoordinatorRecord(key(groupId, memberId), null, List.of());
     }
 
     static Stored read(String memberId, MessageReader in) {

@@ -1,9 +1,11 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.coordinator.CoordinatorLog.Outcome;
 import io.tideline.broker.group.Rebalance.Cause;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import io.tideline.protocol.message.JoinGroupResponse;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
@@ -17,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +41,7 @@ final class Membership {
     final Roster roster;
     private final String groupId;
     private final GroupContext context;
+    private final GroupMetadata metadata;
 
     /** Ends the wait for the members to join, or for their SyncGroup requests. */
     private final Timers.Timer deadline;
@@ -51,21 +53,13 @@ final class Membership {
     private final Timers.Timer gathering;
 
     private GroupState state = GroupState.EMPTY;
-    private Generation generation = Generation.NONE;
-    private @Nullable Rebalance rebalance;
-    private long settledMillis;
-
-    /** Whether the log still shows members that are gone, because it would not take the news. */
-    private boolean emptinessIsUnstored;
-
     private long firstArrivalMillis = -1;
 
     /** Of the subscribed topics, when the members last joined. */
     private Map<String, Integer> partitionCounts = Map.of();
 
-    private List<UUID> lastTopics = List.of();
-
-    Membership(String groupId, GroupContext context) {
+    Membership(String groupId, GroupContext context, GroupMetadata metadata) {
+        this.metadata = metadata;
         this.groupId = groupId;
         this.context = context;
         this.roster = new Roster(context);
@@ -75,10 +69,6 @@ final class Membership {
 
     /** Every member gets a whole session in which to find this coordinator. */
     void load(StoredGroup stored) {
-        generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
-        rebalance = stored.rebalance();
-        settledMillis = stored.sinceMillis();
-        emptinessIsUnstored = false;
         for (StoredGroup.Assigned assigned : stored.members()) {
             Member member = add(assigned.memberId(), assigned.profile());
             member.assignment = assigned.assignment();
@@ -87,21 +77,24 @@ final class Membership {
         roster.recount();
         state = roster.isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
         partitionCounts = countPartitions();
-        setLastTopics(stored.lastTopics());
-    }
-
-    /** What the last members subscribed to, in either protocol, from when they left until the next are given partitions. */
-    List<UUID> lastTopics() {
-        return lastTopics;
-    }
-
-    void setLastTopics(List<UUID> topics) {
-        context.memory().take((long) StoredGroup.BYTES_PER_LAST_TOPIC * (topics.size() - lastTopics.size()));
-        lastTopics = topics;
     }
 
     int size() {
         return roster.all().size();
+    }
+
+    /** Whether a client has been given a member id, and has yet to join with it. */
+    boolean hasInvitations() {
+        return roster.hasInvitations();
+    }
+
+    /** As the members have them. Nothing if they are not consumers. */
+    List<ByteBuffer> consumerAssignments() {
+        return metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
+                ? roster.all().stream()
+                        .map(member -> member.assignment.duplicate())
+                        .toList()
+                : List.of();
     }
 
     GroupState state() {
@@ -109,27 +102,37 @@ final class Membership {
     }
 
     Generation generation() {
-        return generation;
+        return metadata.generation;
     }
 
-    Optional<Rebalance> lastRebalance() {
-        return Optional.ofNullable(rebalance);
-    }
-
-    /** When the last round ended, by the wall clock. */
-    long settledMillis() {
-        return settledMillis;
+    DescribedGroup.Builder describe() {
+        Generation generation = metadata.generation;
+        boolean stable = state == GroupState.STABLE;
+        return DescribedGroup.builder()
+                .groupId(groupId)
+                .groupState(state.label)
+                .protocolType(generation.protocolType())
+                .protocolData(stable ? Objects.requireNonNull(generation.protocol()) : "")
+                .members(roster.all().stream()
+                        .map(member -> new DescribedGroupMember(
+                                member.id,
+                                member.profile.instanceId(),
+                                member.profile.clientId(),
+                                member.profile.clientHost(),
+                                stable ? member.metadataIn(generation) : Member.NO_BYTES,
+                                member.assignment))
+                        .toList());
     }
 
     /** What the members subscribe to; empty if they are not consumers. */
     Optional<Set<String>> topics() {
-        return roster.isEmpty() || generation.protocolType().equals(ConsumerProtocol.TYPE)
+        return roster.isEmpty() || metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
                 ? roster.topics()
                 : Optional.empty();
     }
 
     void admit(String memberId, String protocolType, Profile profile, Consumer<JoinGroupResponse> reply) {
-        generation = generation.ofType(protocolType);
+        metadata.generation = metadata.generation.ofType(protocolType);
         Member member = add(memberId, profile);
         member.awaitJoin(reply);
         beginRound(Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
@@ -146,7 +149,7 @@ final class Membership {
 
     /** A cooperative member's second round, which is put down to whatever caused the first. */
     void rejoinAfterRevoking(Member member, Consumer<JoinGroupResponse> reply) {
-        Rebalance first = Objects.requireNonNull(rebalance);
+        Rebalance first = Objects.requireNonNull(metadata.lastRebalance);
         rejoin(member, first.cause(), first.detail(), reply);
     }
 
@@ -157,8 +160,8 @@ final class Membership {
         Member member = add(roster.newId(profile), profile);
         member.assignment = old.assignment;
         roster.recount();
-        if (generation.isLedBy(old)) {
-            generation = generation.ledBy(member.id);
+        if (old.leads(metadata.generation)) {
+            metadata.generation = metadata.generation.ledBy(member.id);
         }
         return member;
     }
@@ -168,7 +171,7 @@ final class Membership {
         member.awaitJoin(reply);
         store(outcome -> {
             // A round that has begun meanwhile counts the member as joined, and answers it.
-            if (state == GroupState.STABLE && generation.number() == answer.generationId()) {
+            if (state == GroupState.STABLE && metadata.generation.number() == answer.generationId()) {
                 member.answerJoin(
                         outcome == Outcome.DONE ? answer : Answers.toJoin(ErrorCode.COORDINATOR_NOT_AVAILABLE, ""));
             }
@@ -178,8 +181,8 @@ final class Membership {
     void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
         ErrorCode error = heartbeat(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error == ErrorCode.NONE
-                && (differs(request.protocolType(), generation.protocolType())
-                        || differs(request.protocolName(), generation.protocol()))) {
+                && (differs(request.protocolType(), metadata.generation.protocolType())
+                        || differs(request.protocolName(), metadata.generation.protocol()))) {
             error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
         }
         if (error != ErrorCode.NONE) {
@@ -189,11 +192,11 @@ final class Membership {
         Member member = Objects.requireNonNull(roster.get(request.memberId()));
         boolean isItsFirst = stopAwaitingSync(member);
         if (state == GroupState.STABLE) {
-            reply.accept(generation.synced(member));
+            reply.accept(member.synced(metadata.generation));
             return;
         }
         member.awaitSync(reply);
-        if (isItsFirst && generation.isLedBy(member)) {
+        if (isItsFirst && member.leads(metadata.generation)) {
             assign(member, request.assignments());
         }
     }
@@ -206,7 +209,7 @@ final class Membership {
     /** A member may commit until it has joined the next round, and nobody else while there are members. */
     ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
         if (generationNumber < 0 && state == GroupState.EMPTY) {
-            if (emptinessIsUnstored) {
+            if (metadata.emptinessIsUnstored) {
                 // Or the next coordinator would let one of those members overwrite this commit.
                 storeEmptiness();
             }
@@ -265,7 +268,7 @@ final class Membership {
         if (error != ErrorCode.NONE) {
             return error;
         }
-        if (generationNumber != generation.number()) {
+        if (generationNumber != metadata.generation.number()) {
             return ErrorCode.ILLEGAL_GENERATION;
         }
         Objects.requireNonNull(roster.get(memberId)).heard();
@@ -294,11 +297,11 @@ final class Membership {
         LOG.info(
                 "Rebalancing group {} after generation {}: {}",
                 UserText.quote(groupId),
-                generation.number(),
+                metadata.generation.number(),
                 detail.text());
         context.rebalances().increment();
         state = GroupState.JOINING;
-        rebalance = new Rebalance(cause, detail, context.host().nowMillis());
+        metadata.lastRebalance = new Rebalance(cause, detail, context.host().nowMillis());
         firstArrivalMillis = -1;
         unsynced.clear();
         deadline.setAfter(roster.longestRebalanceMillis());
@@ -328,7 +331,7 @@ final class Membership {
     private void onDeadline() {
         if (state != GroupState.JOINING) {
             for (Member late : List.copyOf(unsynced)) {
-                String failure = generation.isLedBy(late)
+                String failure = late.leads(metadata.generation)
                         ? " was the leader, and sent no assignment in time."
                         : " did not ask for its assignment in time.";
                 expel(late, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(late + failure));
@@ -350,27 +353,34 @@ final class Membership {
         gathering.cancel();
         deadline.cancel();
         if (roster.isEmpty()) {
-            generation = new Generation(generation.number() + 1, generation.protocolType(), null, null);
+            metadata.generation =
+                    new Generation(metadata.generation.number() + 1, metadata.generation.protocolType(), null, null);
             state = GroupState.EMPTY;
             if (!partitionCounts.isEmpty()) {
-                setLastTopics(context.idsOf(partitionCounts.keySet()));
+                metadata.setLastTopics(context.idsOf(partitionCounts.keySet()));
                 partitionCounts = Map.of();
             }
             storeEmptiness();
             return;
         }
         List<Member> joined = roster.all().stream().filter(Member::isJoining).toList();
-        Member leader = joined.stream().filter(generation::isLedBy).findFirst().orElse(joined.get(0));
-        generation =
-                new Generation(generation.number() + 1, generation.protocolType(), roster.electProtocol(), leader.id);
+        Member leader = joined.stream()
+                .filter(member -> member.leads(metadata.generation))
+                .findFirst()
+                .orElse(joined.get(0));
+        metadata.generation = new Generation(
+                metadata.generation.number() + 1,
+                metadata.generation.protocolType(),
+                roster.electProtocol(),
+                leader.id);
         state = GroupState.ASSIGNING;
-        setLastTopics(List.of());
+        metadata.setLastTopics(List.of());
         partitionCounts = countPartitions();
         unsynced.add(leader);
         unsynced.addAll(roster.all());
         deadline.setAfter(roster.longestRebalanceMillis());
-        joined.forEach(
-                member -> member.answerJoin(generation.joined(member, roster).build()));
+        joined.forEach(member ->
+                member.answerJoin(member.joined(metadata.generation, roster).build()));
     }
 
     private void assign(Member leader, List<SyncGroupRequestAssignment> assignments) {
@@ -394,9 +404,9 @@ final class Membership {
         assignments.forEach(one -> byMember.put(one.memberId(), one.assignment()));
         roster.all().forEach(member -> member.assignment = byMember.getOrDefault(member.id, Member.NO_BYTES));
         roster.recount();
-        int assigned = generation.number();
+        int assigned = metadata.generation.number();
         store(outcome -> {
-            if (state == GroupState.ASSIGNING && generation.number() == assigned) {
+            if (state == GroupState.ASSIGNING && metadata.generation.number() == assigned) {
                 onStored(outcome);
             }
         });
@@ -405,7 +415,7 @@ final class Membership {
     private void onStored(Outcome outcome) {
         if (outcome == Outcome.DONE) {
             state = GroupState.STABLE;
-            roster.all().forEach(member -> member.answerSync(generation.synced(member)));
+            roster.all().forEach(member -> member.answerSync(member.synced(metadata.generation)));
         } else {
             roster.all().forEach(member -> member.answerSync(Answers.toSync(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
             beginRound(
@@ -415,23 +425,23 @@ final class Membership {
     }
 
     private void storeEmptiness() {
-        emptinessIsUnstored = false;
-        store(outcome -> emptinessIsUnstored |= outcome == Outcome.NOT_DONE);
+        metadata.emptinessIsUnstored = false;
+        store(outcome -> metadata.emptinessIsUnstored |= outcome == Outcome.NOT_DONE);
     }
 
     private void store(Consumer<Outcome> then) {
-        settledMillis = context.host().nowMillis();
+        metadata.settledMillis = context.host().nowMillis();
         StoredGroup stored = new StoredGroup(
-                generation.protocolType(),
-                generation.number(),
-                generation.protocol(),
-                generation.leader(),
-                settledMillis,
+                metadata.generation.protocolType(),
+                metadata.generation.number(),
+                metadata.generation.protocol(),
+                metadata.generation.leader(),
+                metadata.settledMillis,
                 roster.all().stream()
                         .map(member -> new StoredGroup.Assigned(member.id, member.profile, member.assignment))
                         .toList(),
-                rebalance,
-                lastTopics);
+                metadata.lastRebalance,
+                metadata.lastTopics());
         context.log()
                 .write(
                         List.of(GroupRecords.ofGroup(

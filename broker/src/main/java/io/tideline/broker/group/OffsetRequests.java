@@ -1,6 +1,7 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.coordinator.CoordinatorLog.Outcome;
+import io.tideline.broker.coordinator.Writer;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.OffsetCommitRequest;
@@ -40,12 +41,12 @@ final class OffsetRequests {
     private static final int BYTES_PER_OFFSET = 80;
     private static final long NO_OFFSET = -1;
 
-    private final Group group;
+    private final Offsets offsets;
     private final GroupContext context;
 
-    OffsetRequests(Group group) {
-        this.group = group;
-        this.context = group.context();
+    OffsetRequests(Offsets offsets) {
+        this.offsets = offsets;
+        this.context = offsets.context;
     }
 
     void commit(
@@ -56,7 +57,7 @@ final class OffsetRequests {
         Map<TopicPartition, CommittedOffset> accepted = new LinkedHashMap<>();
         IdentityHashMap<OffsetCommitRequestPartition, ErrorCode> refused = new IdentityHashMap<>();
         long nowMillis = context.host().nowMillis();
-        long firstCommitMillis = group.offsets().firstCommitMillis().orElse(nowMillis);
+        long firstCommitMillis = offsets.firstCommitMillis().orElse(nowMillis);
         long bytes = 0;
         for (OffsetCommitRequestTopic topic : request.topics()) {
             for (OffsetCommitRequestPartition asked : topic.partitions()) {
@@ -83,7 +84,7 @@ final class OffsetRequests {
                                     nowMillis,
                                     firstCommitMillis));
                     bytes += BYTES_PER_OFFSET
-                            + group.id().length()
+                            + offsets.groupId.length()
                             + topic.name().length()
                             + metadata.length();
                 }
@@ -94,15 +95,15 @@ final class OffsetRequests {
         if (refusal != ErrorCode.NONE || bytes > MAX_COMMIT_BYTES) {
             answer.accept(refusal != ErrorCode.NONE ? refusal : ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
         } else {
-            group.offsets().commit(accepted, writer, outcome -> answer.accept(outcome.error));
+            offsets.commit(accepted, writer, outcome -> answer.accept(outcome.error));
         }
     }
 
     /** All that the group has if no topics are given. A partition is answered once, however often it is named. */
     List<OffsetFetchResponseTopics> fetch(@Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
-        Set<TopicPartition> unstable = onlyStable ? group.offsets().unstable() : Set.of();
+        Set<TopicPartition> unstable = onlyStable ? offsets.unstable() : Set.of();
         Stream<TopicPartition> asked = topics == null
-                ? Stream.concat(group.offsets().partitions().stream(), unstable.stream())
+                ? Stream.concat(offsets.partitions().stream(), unstable.stream())
                         .distinct()
                 : topics.stream()
                         .flatMap(topic ->
@@ -147,15 +148,12 @@ final class OffsetRequests {
             }
             topics.add(new OffsetDeleteResponseTopic(topic.name(), answers));
         }
-        group.offsets()
-                .delete(
-                        accepted,
-                        outcome -> reply.accept(
-                                outcome == Outcome.DONE
-                                        ? OffsetDeleteResponse.builder()
-                                                .topics(topics)
-                                                .build()
-                                        : Answers.toOffsetDelete(outcome.error)));
+        offsets.delete(
+                accepted,
+                outcome -> reply.accept(
+                        outcome == Outcome.DONE
+                                ? OffsetDeleteResponse.builder().topics(topics).build()
+                                : Answers.toOffsetDelete(outcome.error)));
     }
 
     private OffsetFetchResponsePartitions fetch(TopicPartition partition, boolean isUnstable) {
@@ -165,8 +163,7 @@ final class OffsetRequests {
         if (isUnstable) {
             return answer.errorCode(ErrorCode.UNSTABLE_OFFSET_COMMIT.code()).build();
         }
-        group.offsets()
-                .get(partition)
+        offsets.get(partition)
                 .ifPresent(found -> answer.committedOffset(found.offset())
                         .committedLeaderEpoch(found.leaderEpoch())
                         .metadata(found.metadata()));

@@ -1,7 +1,9 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.coordinator.CoordinatorLog.Outcome;
+import io.tideline.broker.coordinator.CoordinatorRecord;
 import io.tideline.broker.coordinator.Tenure;
-import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.coordinator.Writer;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Offsets {
     private static final int BYTES_PER_OFFSET = 240;
 
-    private final String groupId;
-    private final GroupContext context;
+    final String groupId;
+    final GroupContext context;
     private final NavigableMap<TopicPartition, CommittedOffset> committed = new TreeMap<>();
 
     /** How many changes of each are appended and not yet committed. */
@@ -139,9 +141,9 @@ final class Offsets {
             reply.accept(Outcome.NOT_DONE);
             return;
         }
-        List<GroupRecords.Change> changes = new ArrayList<>();
+        List<CoordinatorRecord> changes = new ArrayList<>();
         offsets.forEach((partition, offset) -> changes.add(
-                GroupRecords.ofOffset(groupId, partition, offset, context.host().clusterVersion())));
+                OffsetRecords.of(groupId, partition, offset, context.host().clusterVersion())));
         long position = context.log().position();
         if (writer == null || changes.isEmpty()) {
             // Charged from the append, or every commit would find room while the high watermark stalls.
@@ -173,7 +175,7 @@ final class Offsets {
 
     private void delete(
             Collection<TopicPartition> partitions,
-            List<GroupRecords.Change> after,
+            List<CoordinatorRecord> after,
             Runnable onCommitted,
             Consumer<Outcome> reply) {
         List<TopicPartition> known = partitions.stream()
@@ -185,7 +187,7 @@ final class Offsets {
                 known,
                 Stream.concat(
                                 known.stream()
-                                        .map(partition -> GroupRecords.ofOffset(
+                                        .map(partition -> OffsetRecords.of(
                                                 groupId,
                                                 partition,
                                                 null,
@@ -229,7 +231,7 @@ final class Offsets {
 
     private void write(
             Collection<TopicPartition> partitions,
-            List<GroupRecords.Change> changes,
+            List<CoordinatorRecord> changes,
             Runnable apply,
             Consumer<Outcome> reply) {
         long position = context.log().position();

@@ -2,11 +2,15 @@ package io.tideline.broker.group;
 
 import io.tideline.protocol.message.JoinGroupRequest;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,15 @@ record Profile(
                 request.sessionTimeoutMs(),
                 rebalanceMillis,
                 protocols);
+    }
+
+    /** Those that every profile has, in the order of the first one's preference. */
+    static List<String> sharedProtocols(Stream<Profile> profiles) {
+        Iterator<Profile> each = profiles.iterator();
+        List<String> shared =
+                new ArrayList<>(each.hasNext() ? each.next().protocols().keySet() : Set.of());
+        each.forEachRemaining(profile -> shared.retainAll(profile.protocols().keySet()));
+        return shared;
     }
 
     /** A member that joins again stays as static as it was. */

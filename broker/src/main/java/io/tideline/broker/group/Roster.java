@@ -2,12 +2,10 @@ package io.tideline.broker.group;
 
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.ErrorCode;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,15 +37,6 @@ final class Roster {
 
     Roster(GroupContext context) {
         this.context = context;
-    }
-
-    /** Those that every profile has, in the order of the first one's preference. */
-    static List<String> sharedProtocols(Stream<Profile> profiles) {
-        Iterator<Profile> each = profiles.iterator();
-        List<String> shared =
-                new ArrayList<>(each.hasNext() ? each.next().protocols().keySet() : Set.of());
-        each.forEachRemaining(profile -> shared.retainAll(profile.protocols().keySet()));
-        return shared;
     }
 
     /** A copy, the longest-standing first. */
@@ -92,12 +81,13 @@ final class Roster {
     }
 
     boolean speaksWith(Profile newcomer) {
-        return !sharedProtocols(Stream.concat(Stream.of(newcomer), profiles())).isEmpty();
+        return !Profile.sharedProtocols(Stream.concat(Stream.of(newcomer), profiles()))
+                .isEmpty();
     }
 
     /** The shared protocol that most members prefer. */
     String electProtocol() {
-        List<String> shared = sharedProtocols(profiles());
+        List<String> shared = Profile.sharedProtocols(profiles());
         Set<String> candidates = new HashSet<>(shared);
         Map<String, Long> votes = profiles()
                 .map(profile -> profile.protocols().keySet().stream()

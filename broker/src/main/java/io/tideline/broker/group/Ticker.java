@@ -1,5 +1,6 @@
 package io.tideline.broker.group;
 
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.coordinator.TimeoutClock;
 import java.util.Collection;
 

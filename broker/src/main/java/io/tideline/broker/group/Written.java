@@ -1,6 +1,6 @@
 package io.tideline.broker.group;
 
-import io.tideline.broker.group.GroupLog.Outcome;
+import io.tideline.broker.coordinator.CoordinatorLog.Outcome;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

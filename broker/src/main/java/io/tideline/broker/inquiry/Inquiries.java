@@ -3,15 +3,17 @@ package io.tideline.broker.inquiry;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
+import com.google.protobuf.UnsafeByteOperations;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.InnerFrames;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.Errand;
+import io.tideline.broker.routing.MetadataCache;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.SchemaVersions;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
+import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.MalformedException;
@@ -38,18 +40,22 @@ public final class Inquiries {
     /** A partition, and the offset in it whose record's time is wanted, if any. */
     public record Spot(PartitionId partition, OptionalLong offset) {}
 
-    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Executor loop;
+    private final PeerCalls calls;
     private final Executor readers;
 
-    public Inquiries(Partitions partitions, Executor readers) {
+    public Inquiries(MetadataCache metadata, Executor loop, PeerCalls calls, Executor readers) {
         this.readers = readers;
-        this.partitions = partitions;
+        this.metadata = metadata;
+        this.loop = loop;
+        this.calls = calls;
     }
 
     /** The response of a node to a request, as that caller would get it. */
     public <T extends Message, R extends Message> CompletableFuture<R> call(
             int node, Caller caller, Api<T, R> api, T request) {
-        ClusterVersion version = partitions.clusterVersion();
+        ClusterVersion version = metadata.clusterVersion();
         return ask(node, onBehalfOf(caller).setRequest(InnerFrames.ofRequest(api, request, version)), CALL_MILLIS)
                 .thenApply(answer -> InnerFrames.toResponse(api, answer, version));
     }
@@ -72,7 +78,7 @@ public final class Inquiries {
 
     /** Never fails: the result lacks the spots whose leaders have no answer. */
     public CompletableFuture<Map<Spot, Extent>> survey(Collection<Spot> spots) {
-        ClusterImage image = partitions.image();
+        ClusterImage image = metadata.image();
         Map<Integer, List<Spot>> byLeader = spots.stream()
                 .collect(Collectors.groupingBy(spot ->
                         image.partition(spot.partition()).map(Partition::leader).orElse(Partition.NO_LEADER)));
@@ -125,13 +131,14 @@ public final class Inquiries {
     }
 
     private CompletableFuture<ByteString> ask(int node, Inquiry.Builder inquiry, long timeoutMillis) {
-        ByteString request = encode(inquiry.build(), partitions.clusterVersion());
+        ByteString request = encode(inquiry.build(), metadata.clusterVersion());
         CompletableFuture<Optional<ByteString>> answered = new CompletableFuture<>();
-        partitions
-                .loop()
-                .execute(() -> partitions
-                        .replicas()
-                        .ask(node, Errand.Subject.MONITORING, request, timeoutMillis, answered::complete));
+        loop.execute(() -> calls.ask(
+                node,
+                PeerApi.QUERY,
+                request.asReadOnlyByteBuffer(),
+                timeoutMillis,
+                answer -> answered.complete(answer.map(UnsafeByteOperations::unsafeWrap))));
         // The loop may be stuck, and must not be the one to read a long answer.
         return answered.completeOnTimeout(Optional.empty(), timeoutMillis, TimeUnit.MILLISECONDS)
                 .thenApplyAsync(

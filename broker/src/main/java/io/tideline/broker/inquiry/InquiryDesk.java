@@ -4,13 +4,13 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.InnerFrames;
-import io.tideline.broker.partition.Partitions;
-import io.tideline.log.replication.Errand;
+import io.tideline.broker.partition.PartitionServices;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.Objects;
@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 public final class InquiryDesk {
     private static final long FETCH_SECONDS = 5;
 
-    private final Partitions partitions;
+    private final PartitionServices partitions;
     private final BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis;
     private final String listener;
     private final Supplier<Pulse> pulse;
@@ -34,7 +34,7 @@ public final class InquiryDesk {
 
     /** {@code apis} serves one of Kafka's requests, as if it had come through {@code listener}. {@code peeks} has one thread, so that one batch at a time is on the heap. */
     public InquiryDesk(
-            Partitions partitions,
+            PartitionServices partitions,
             BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis,
             String listener,
             Supplier<Pulse> pulse,
@@ -51,15 +51,15 @@ public final class InquiryDesk {
     /** For the partitions' loop. */
     public void open() {
         partitions
-                .replicas()
-                .serveErrands(
-                        Errand.Subject.MONITORING,
-                        (request, reply) -> CompletableFuture.completedFuture(request)
+                .calls()
+                .serve(
+                        PeerApi.QUERY,
+                        (request, reply) -> CompletableFuture.completedFuture(ByteString.copyFrom(request))
                                 .thenComposeAsync(this::serve, executor)
                                 .handle((answer, failure) -> failure == null
                                         ? Finding.newBuilder().setAnswer(answer)
                                         : Finding.newBuilder().setFailure(reasonOf(failure)))
-                                .thenApply(finding -> encode(finding.build()))
+                                .thenApply(finding -> encode(finding.build()).asReadOnlyByteBuffer())
                                 .thenAcceptAsync(reply, partitions.loop()));
     }
 
@@ -85,6 +85,7 @@ public final class InquiryDesk {
         partitions
                 .loop()
                 .execute(() -> partitions
+                        .store()
                         .log(id)
                         .ifPresentOrElse(
                                 log -> log.findMaxTimestampBefore(
@@ -95,7 +96,7 @@ public final class InquiryDesk {
     }
 
     private ByteString encode(Message answer) {
-        return Inquiries.encode(answer, partitions.clusterVersion());
+        return Inquiries.encode(answer, partitions.metadata().clusterVersion());
     }
 
     /** From this node itself, and so at any version that it serves. */

@@ -1,6 +1,6 @@
 package io.tideline.broker.inquiry;
 
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.PartitionServices;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
@@ -28,7 +28,7 @@ final class Surveyor {
 
     private record Reading(ReplicaLog log, long offset, Extent.Builder extent) {}
 
-    private final Partitions partitions;
+    private final PartitionServices partitions;
     private final Survey survey;
     private final Extents.Builder extents = Extents.newBuilder();
     private final Deque<Reading> readings = new ArrayDeque<>();
@@ -36,7 +36,7 @@ final class Surveyor {
     private final CompletableFuture<Extents> done = new CompletableFuture<>();
     private final long startedNanos = System.nanoTime();
 
-    Surveyor(Partitions partitions, Survey survey) {
+    Surveyor(PartitionServices partitions, Survey survey) {
         this.partitions = partitions;
         this.survey = survey;
     }

@@ -3,9 +3,14 @@ package io.tideline.broker.listener;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
+import io.tideline.protocol.text.RateLimitedLog;
+import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What all of a node's client connections share. */
 record Commons(
@@ -16,9 +21,11 @@ record Commons(
         Users users,
         Quotas quotas,
         ConnectionRate connectionRate,
-        Complaints complaints,
+        RateLimitedLog closings,
         Hasher hasher,
         BooleanSupplier isClosed) {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
     static Commons of(
             ApiTable apis,
             ListenerLimits limits,
@@ -37,7 +44,11 @@ record Commons(
                 users,
                 quotas,
                 new ConnectionRate(quotas, census.connections(), timer.ticker()),
-                new Complaints(timer.ticker()),
+                new RateLimitedLog(
+                        50,
+                        Duration.ofSeconds(10),
+                        () -> TimeUnit.NANOSECONDS.toMillis(timer.ticker().nanoTime()),
+                        LOG::warn),
                 new Hasher(hasher),
                 isClosed);
     }
@@ -45,6 +56,10 @@ record Commons(
     /** Logs and counts. {@code request} is null where none is to blame. */
     void noteClosing(Channel channel, ListenerMeters.Cause cause, @Nullable String request, String reason) {
         meters.closed(cause).increment();
-        complaints.closing(channel, (request == null ? "" : " (" + request + ")") + ": " + reason);
+        closings.add(
+                () -> "Closing the connection from %s%s: %s"
+                        .formatted(channel.remoteAddress(), request == null ? "" : " (" + request + ")", reason),
+                () -> LOG.warn(
+                        "Too many connections are being closed to log each. The metric tideline_listener_closed_total counts them."));
     }
 }

@@ -4,7 +4,7 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.group.GroupStanding;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.PartitionServices;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
@@ -44,14 +44,14 @@ final class GroupSeries {
     private GroupSeries() {}
 
     static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(
-            Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
+            PartitionServices partitions, Lags lags, Rights rights, Executor offLoop) {
         return CompletableFuture.supplyAsync(() -> partitions.groups().standings(), partitions.loop())
                 .thenComposeAsync(
                         all -> {
                             List<GroupStanding> groups = all.stream()
                                     .filter(group -> rights.allows(Operation.DESCRIBE, ResourceType.GROUP, group.id()))
                                     .toList();
-                            ClusterImage image = partitions.image();
+                            ClusterImage image = partitions.metadata().image();
                             Map<String, GroupLag> byGroup = groups.stream()
                                     .collect(Collectors.toMap(
                                             GroupStanding::id,

@@ -4,7 +4,7 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.health.Condition;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.PartitionServices;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.ClusterImage;
@@ -60,11 +60,12 @@ final class PartitionSeries {
 
     private PartitionSeries() {}
 
-    static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(Partitions partitions, Rights rights) {
+    static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(
+            PartitionServices partitions, Rights rights) {
         return CompletableFuture.supplyAsync(
                 () -> {
-                    ClusterImage image = partitions.image();
-                    List<Reading> readings = partitions.logs().stream()
+                    ClusterImage image = partitions.metadata().image();
+                    List<Reading> readings = partitions.store().logs().stream()
                             .map(log -> read(
                                     log, partitions.replicas().leader(log.name().partition())))
                             .toList();

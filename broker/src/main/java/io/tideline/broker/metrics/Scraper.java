@@ -14,7 +14,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.health.Tally;
-import io.tideline.broker.partition.Partitions;
+import io.tideline.broker.partition.PartitionServices;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.upgrade.UpgradeStatus;
 import java.io.ByteArrayOutputStream;
@@ -102,7 +102,8 @@ public final class Scraper implements AutoCloseable {
     }
 
     /** The series of the topics and groups that a caller may describe. Blocks. */
-    public static Stream<MetricSnapshot> named(Partitions partitions, Lags lags, Rights rights, Executor offLoop) {
+    public static Stream<MetricSnapshot> named(
+            PartitionServices partitions, Lags lags, Rights rights, Executor offLoop) {
         Allowance allowance = new Allowance();
         List<MetricSnapshot> series = Stream.of(
                         PartitionSeries.gather(partitions, rights),

@@ -5,21 +5,15 @@ import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.cleaning.Retention;
 import io.tideline.log.replication.Assignment;
 import io.tideline.log.replication.ClusterView;
-import io.tideline.log.replication.IsrChange;
-import io.tideline.log.replication.Marks;
 import io.tideline.log.replication.Replicas;
-import io.tideline.log.replication.Report;
 import io.tideline.log.store.LastRun;
 import io.tideline.log.store.ReplicaName;
 import io.tideline.log.store.SegmentLimits;
-import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.controller.Provenance;
-import io.tideline.metadata.controller.ReplicaReport;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.TopicCleaning;
 import io.tideline.protocol.PartitionId;
@@ -76,22 +70,6 @@ public final class Translation {
         replicas.apply(viewOf(image, nodeId, ownEpoch), changed, removed);
     }
 
-    public static IsrProposal proposalOf(IsrChange change) {
-        return new IsrProposal(
-                change.partition(), change.leaderEpoch(), change.version(), change.isr(), change.joinedAtNodeEpoch());
-    }
-
-    public static ReplicaReport reportOf(Report report) {
-        return new ReplicaReport(
-                report.partition(),
-                report.leaderEpoch(),
-                report.version(),
-                ReplicaReport.Kind.valueOf(report.kind().name()),
-                report.end().epoch(),
-                report.end().endOffset(),
-                report.startOffset());
-    }
-
     public static LastRun.Ending endingOf(Provenance.Condition condition) {
         return switch (condition) {
             case NEVER_USED -> LastRun.Ending.NEVER_USED;
@@ -113,12 +91,11 @@ public final class Translation {
 
     private static Assignment assignment(
             Topic topic, PartitionId id, Partition partition, LogPolicy policy, Map<String, String> defaults) {
-        Standing standing = partition.standing();
         return new Assignment(
                 new ReplicaName(topic.name(), id),
                 partition.replicas(),
                 partition.isr(),
-                new Marks(standing.doubted(), standing.lost(), standing.yielded(), standing.damaged()),
+                partition.standing(),
                 partition.leader(),
                 partition.leaderEpoch(),
                 partition.leaderNodeEpoch(),

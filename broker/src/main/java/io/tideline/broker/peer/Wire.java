@@ -15,11 +15,14 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.tideline.broker.tls.Tls;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.text.RateLimitedLog;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * What lies under the frames of a peer connection: mutual TLS, or nothing. An end that does not fit is logged, and is
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Safe for any thread.
  */
 final class Wire {
+    private static final int MAX_REASON_CHARS = 300;
     private static final byte TLS_ALERT = 0x15;
     private static final byte TLS_HANDSHAKE = 0x16;
 
@@ -35,7 +39,9 @@ final class Wire {
     private static final byte[] EMPTY_FRAME = new byte[Integer.BYTES];
 
     private final @Nullable Tls tls;
-    private final Complaints complaints = new Complaints();
+    /** Once a minute for each other end, however often it dials. */
+    private final RateLimitedLog failures =
+            new RateLimitedLog(32, Duration.ofMinutes(1), LoggerFactory.getLogger(Wire.class)::warn);
 
     Wire(@Nullable Tls tls) {
         this.tls = tls;
@@ -63,8 +69,14 @@ final class Wire {
         }
     }
 
+    /** The reason may quote a stranger's certificate. */
+    private static String printable(String reason) {
+        return reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS)).replaceAll("\\p{Cc}", " ");
+    }
+
     private void install(Channel channel, @Nullable SslHandler handler, boolean accepted, String other) {
-        Consumer<String> complain = why -> complaints.about(other, why, System.nanoTime());
+        Consumer<String> complain =
+                why -> failures.addOnce(other, () -> "No peer connection " + other + ": " + printable(why));
         channel.pipeline().addLast(new FirstByte(handler != null, accepted, complain));
         if (handler != null) {
             channel.pipeline().addLast(handler, new AboveTls(complain));

@@ -1,19 +1,18 @@
 package io.tideline.broker.transaction;
 
-import com.google.protobuf.ByteString;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
+import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.record.Marker;
-import io.tideline.protocol.version.ClusterVersion;
-import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;
 import io.tideline.protocol.wire.Versioned;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** What nodes ask each other about transactions, as bytes. The version in front of a request says which it is. */
+/** The bodies of the calls that nodes make to each other about transactions. */
 final class Errands {
     /** To a coordinator, from the leader of partitions that a producer wants to write to. */
     record Include(String id, Identity sender, Scope scope, boolean adds) {}
@@ -35,32 +34,10 @@ final class Errands {
         void claim(Claim request, Consumer<List<Opening>> reply);
     }
 
-    /** A kind's layout never changes: a new layout is a new kind, of a new cluster version. */
-    enum Kind {
-        INCLUDE(0, ClusterVersion.V1),
-        MARK(1, ClusterVersion.V1),
-        CLAIM(2, ClusterVersion.V1);
-
-        final int code;
-        final ClusterVersion since;
-
-        Kind(int code, ClusterVersion since) {
-            this.code = code;
-            this.since = since;
-        }
-
-        static Kind of(int code) {
-            return Stream.of(values())
-                    .filter(kind -> kind.code == code)
-                    .findAny()
-                    .orElseThrow(() -> new MalformedException("there is no errand of kind " + code));
-        }
-    }
-
     private Errands() {}
 
-    static ByteString encode(Include request, ClusterVersion version) {
-        return request(Kind.INCLUDE, version, out -> {
+    static ByteBuffer encode(Include request) {
+        return write(PeerApi.VERIFY_TRANSACTION, out -> {
             out.writeString(request.id());
             request.sender().write(out);
             request.scope().write(out);
@@ -68,8 +45,8 @@ final class Errands {
         });
     }
 
-    static ByteString encode(Mark request, ClusterVersion version) {
-        return request(Kind.MARK, version, out -> {
+    static ByteBuffer encode(Mark request) {
+        return write(PeerApi.WRITE_MARKERS, out -> {
             out.writeInt64(request.marker().producerId());
             out.writeInt16(request.marker().producerEpoch());
             out.writeBool(request.marker().commits());
@@ -79,49 +56,51 @@ final class Errands {
         });
     }
 
-    static ByteString encode(Claim request, ClusterVersion version) {
-        return request(Kind.CLAIM, version, out -> {
+    static ByteBuffer encode(Claim request) {
+        return write(PeerApi.CLAIM_TRANSACTIONS, out -> {
             out.writeInt32(request.coordinator());
             writeOpenings(out, request.openings());
         });
     }
 
-    static void serve(ByteString request, Consumer<ByteString> answer, Server server) {
-        MessageReader in = open(request);
-        switch (Kind.of(in.version())) {
-            case INCLUDE ->
-                server.include(
-                        new Include(in.readString(), Identity.read(in), Scope.read(in), in.readBool()),
-                        outcome -> answer.accept(write(Kind.INCLUDE, out -> {
-                            out.writeInt16(outcome.error().code());
-                            outcome.holder().write(out);
-                            out.writeInt64(outcome.serial());
-                        })));
-            case MARK ->
-                server.mark(
-                        new Mark(
-                                new Marker(
-                                        in.readInt64(), in.readInt16(), in.readBool(), in.readInt32(), in.readInt64()),
-                                Scope.readPartitions(in)),
-                        done -> answer.accept(write(Kind.MARK, out -> Scope.writePartitions(out, done))));
-            case CLAIM ->
-                server.claim(
-                        new Claim(in.readInt32(), readOpenings(in)),
-                        claimed -> answer.accept(write(Kind.CLAIM, out -> writeOpenings(out, claimed))));
-        }
+    static void serve(PeerCalls calls, Server server) {
+        calls.serve(PeerApi.VERIFY_TRANSACTION, (request, answer) -> {
+            MessageReader in = Versioned.open(request);
+            server.include(
+                    new Include(in.readString(), Identity.read(in), Scope.read(in), in.readBool()),
+                    outcome -> answer.accept(write(PeerApi.VERIFY_TRANSACTION, out -> {
+                        out.writeInt16(outcome.error().code());
+                        outcome.holder().write(out);
+                        out.writeInt64(outcome.serial());
+                    })));
+        });
+        calls.serve(PeerApi.WRITE_MARKERS, (request, answer) -> {
+            MessageReader in = Versioned.open(request);
+            server.mark(
+                    new Mark(
+                            new Marker(in.readInt64(), in.readInt16(), in.readBool(), in.readInt32(), in.readInt64()),
+                            Scope.readPartitions(in)),
+                    done -> answer.accept(write(PeerApi.WRITE_MARKERS, out -> Scope.writePartitions(out, done))));
+        });
+        calls.serve(PeerApi.CLAIM_TRANSACTIONS, (request, answer) -> {
+            MessageReader in = Versioned.open(request);
+            server.claim(
+                    new Claim(in.readInt32(), readOpenings(in)),
+                    claimed -> answer.accept(write(PeerApi.CLAIM_TRANSACTIONS, out -> writeOpenings(out, claimed))));
+        });
     }
 
-    static Outcome outcomeIn(ByteString answer) {
-        MessageReader in = open(answer);
+    static Outcome outcomeIn(ByteBuffer answer) {
+        MessageReader in = Versioned.open(answer);
         return new Outcome(ErrorCode.of(in.readInt16()), Identity.read(in), in.readInt64());
     }
 
-    static List<PartitionId> markedIn(ByteString answer) {
-        return Scope.readPartitions(open(answer));
+    static List<PartitionId> markedIn(ByteBuffer answer) {
+        return Scope.readPartitions(Versioned.open(answer));
     }
 
-    static List<Opening> claimedIn(ByteString answer) {
-        return readOpenings(open(answer));
+    static List<Opening> claimedIn(ByteBuffer answer) {
+        return readOpenings(Versioned.open(answer));
     }
 
     private static void writeOpenings(MessageWriter out, List<Opening> openings) {
@@ -136,16 +115,7 @@ final class Errands {
         return in.readArray(one -> new Opening(one.readInt64(), new PartitionId(one.readUuid(), one.readInt32())));
     }
 
-    private static ByteString request(Kind kind, ClusterVersion version, Consumer<MessageWriter> fields) {
-        version.checkWritable(kind, kind.since);
-        return write(kind, fields);
-    }
-
-    private static ByteString write(Kind kind, Consumer<MessageWriter> fields) {
-        return ByteString.copyFrom(Versioned.write(kind.code, fields));
-    }
-
-    private static MessageReader open(ByteString bytes) {
-        return Versioned.open(bytes.asReadOnlyByteBuffer());
+    private static ByteBuffer write(PeerApi api, Consumer<MessageWriter> fields) {
+        return ByteBuffer.wrap(Versioned.write(api.kind(), fields));
     }
 }

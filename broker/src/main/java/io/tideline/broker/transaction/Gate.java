@@ -1,7 +1,7 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.broker.group.GroupHost;
-import io.tideline.log.replication.Errand;
+import io.tideline.broker.coordinator.CoordinatorLog;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.ClusterImage;
@@ -9,6 +9,7 @@ import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -101,12 +102,13 @@ public final class Gate {
                 .orElse(Partition.NO_LEADER);
         Errands.Include request = new Errands.Include(
                 entrant.transactionalId(), entrant.identity(), new Scope(partitions, image.version()), entrant.adds());
-        replicas.ask(
-                coordinator,
-                Errand.Subject.TRANSACTIONS,
-                Errands.encode(request, host.clusterVersion()),
-                TransactionCoordinator.WAIT_MILLIS + 1_000,
-                answer -> then.accept(answer.map(Errands::outcomeIn).orElse(UNKNOWN)));
+        host.calls()
+                .ask(
+                        coordinator,
+                        PeerApi.VERIFY_TRANSACTION,
+                        Errands.encode(request),
+                        CoordinatorLog.WAIT_MILLIS + 1_000,
+                        answer -> then.accept(answer.map(Errands::outcomeIn).orElse(UNKNOWN)));
     }
 
     private ErrorCode verdict(PartitionId partition, Entrant entrant, Outcome outcome) {

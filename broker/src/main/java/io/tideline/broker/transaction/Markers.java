@@ -1,10 +1,9 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.group.Coordinators;
-import io.tideline.broker.group.GroupHost;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.CommitOutcome;
-import io.tideline.log.replication.Errand;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.state.Span;
@@ -13,6 +12,7 @@ import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.record.Marker;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -191,22 +191,24 @@ final class Markers {
                             .add(id);
                 }
             }
-            byLeader.forEach((node, led) -> replicas.ask(
-                    node,
-                    Errand.Subject.TRANSACTIONS,
-                    Errands.encode(new Errands.Mark(marker, led), host.clusterVersion()),
-                    2 * WAIT_MILLIS,
-                    answer -> {
-                        answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
-                        List<PartitionId> again =
-                                led.stream().filter(left::contains).toList();
-                        if (again.isEmpty()) {
-                            finishIfDone();
-                        } else {
-                            host.schedule(
-                                    () -> send(again, Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis)), pauseMillis);
-                        }
-                    }));
+            byLeader.forEach((node, led) -> host.calls()
+                    .ask(
+                            node,
+                            PeerApi.WRITE_MARKERS,
+                            Errands.encode(new Errands.Mark(marker, led)),
+                            2 * WAIT_MILLIS,
+                            answer -> {
+                                answer.map(Errands::markedIn).ifPresent(done -> done.forEach(left::remove));
+                                List<PartitionId> again =
+                                        led.stream().filter(left::contains).toList();
+                                if (again.isEmpty()) {
+                                    finishIfDone();
+                                } else {
+                                    host.schedule(
+                                            () -> send(again, Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis)),
+                                            pauseMillis);
+                                }
+                            }));
             if (byLeader.isEmpty()) {
                 host.schedule(this::finishIfDone, 0);
             }

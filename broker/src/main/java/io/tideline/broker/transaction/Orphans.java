@@ -1,7 +1,7 @@
 package io.tideline.broker.transaction;
 
-import io.tideline.broker.group.GroupHost;
-import io.tideline.log.replication.Errand;
+import io.tideline.broker.coordinator.CoordinatorLog;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.state.Span;
@@ -9,6 +9,7 @@ import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -62,18 +63,19 @@ final class Orphans {
                 .orElse(Partition.NO_LEADER);
         Errands.Claim request = new Errands.Claim(
                 coordinator, unclaimed.stream().map(Open::opening).toList());
-        replicas.ask(
-                node,
-                Errand.Subject.TRANSACTIONS,
-                Errands.encode(request, host.clusterVersion()),
-                TransactionCoordinator.WAIT_MILLIS,
-                answer -> answer.map(Errands::claimedIn)
-                        .map(Set::copyOf)
-                        .ifPresent(claimed -> ask(
-                                topic,
-                                coordinator + 1,
-                                unclaimed.stream()
-                                        .filter(open -> !claimed.contains(open.opening()))
-                                        .toList())));
+        host.calls()
+                .ask(
+                        node,
+                        PeerApi.CLAIM_TRANSACTIONS,
+                        Errands.encode(request),
+                        CoordinatorLog.WAIT_MILLIS,
+                        answer -> answer.map(Errands::claimedIn)
+                                .map(Set::copyOf)
+                                .ifPresent(claimed -> ask(
+                                        topic,
+                                        coordinator + 1,
+                                        unclaimed.stream()
+                                                .filter(open -> !claimed.contains(open.opening()))
+                                                .toList())));
     }
 }

@@ -1,16 +1,15 @@
 package io.tideline.broker.transaction;
 
+import io.tideline.broker.coordinator.CoordinatorLog;
+import io.tideline.broker.coordinator.CoordinatorPartition;
+import io.tideline.broker.coordinator.CoordinatorStateMachine;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.coordinator.MemoryAccount;
 import io.tideline.broker.coordinator.Reserve;
 import io.tideline.broker.coordinator.Tenure;
 import io.tideline.broker.coordinator.TimeoutClock;
-import io.tideline.broker.group.GroupHost;
-import io.tideline.log.replication.Leader;
-import io.tideline.log.replication.Replay;
 import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.wire.MalformedException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,10 +34,7 @@ import org.slf4j.LoggerFactory;
  * takes effect here when it is appended, and is acted on or told to anybody only once it is committed. Owned by the
  * partitions' loop.
  */
-public final class TransactionCoordinator implements Replay.Reader {
-    /** Clients repeat a request that has waited this long, and each is safe to repeat. */
-    static final long WAIT_MILLIS = 5_000;
-
+public final class TransactionCoordinator implements CoordinatorStateMachine {
     /** Kafka's producer repeats its commit only once its batches are written, so this need not outlast their delivery. */
     static final long EARLY_COMMIT_GRACE_MILLIS = 2_000;
 
@@ -97,8 +93,8 @@ public final class TransactionCoordinator implements Replay.Reader {
         }
     }
 
-    private final Leader leader;
-    private final StateLog log;
+    private final CoordinatorPartition partition;
+    private final CoordinatorLog log;
     private final MemoryAccount account;
     private final IdEviction eviction;
     private final TransactionConfig config;
@@ -115,26 +111,21 @@ public final class TransactionCoordinator implements Replay.Reader {
 
     private final Queue<Request> requests = new ArrayDeque<>();
 
-    private boolean loadingHasBegun;
-    private boolean loaded;
-    private @Nullable MalformedException unreadable;
-
     /** The clock falls behind unless it is read, so the ticks go on until here. */
     private long lastGraceEndMillis;
 
     /** {@code onBusy} is told when {@link #tick} has become due. */
     TransactionCoordinator(
-            Leader leader,
+            CoordinatorPartition partition,
             TransactionConfig config,
             GroupHost host,
             Markers markers,
             LongSupplier newIds,
-            MemoryAccount account,
             IdEviction eviction,
             Runnable onBusy) {
-        this.leader = leader;
-        this.log = new StateLog(leader, host);
-        this.account = account;
+        this.partition = partition;
+        this.log = partition.log();
+        this.account = partition.account();
         this.eviction = eviction;
         this.config = config;
         this.host = host;
@@ -142,8 +133,21 @@ public final class TransactionCoordinator implements Replay.Reader {
         this.markers = markers;
         this.newIds = newIds;
         this.onBusy = onBusy;
-        leader.watch(this::onLeaderMoved);
-        onLeaderMoved();
+    }
+
+    @Override
+    public CoordinatorPartition partition() {
+        return partition;
+    }
+
+    @Override
+    public Loader newLoader() {
+        return new TransactionLoader(partition, this::onLoaded);
+    }
+
+    @Override
+    public void unload() {
+        requests.forEach(request -> request.answer(Outcome.of(ErrorCode.NOT_COORDINATOR)));
     }
 
     public void start(String id, Identity had, int timeoutMillis, Consumer<Outcome> reply) {
@@ -178,31 +182,28 @@ public final class TransactionCoordinator implements Replay.Reader {
 
     /** For an id whose transaction is over. Returns whether the log took the deletion. */
     boolean delete(String id) {
-        boolean appended = log.append(id, null);
+        boolean appended = append(id, null);
         if (appended) {
-            replace(id, null);
+            account.take(-bytesOf(id));
+            entries.remove(id);
         }
         return appended;
     }
 
     /** Tells which of them belong to a transaction that has not ended. It says nothing if it cannot be sure. */
     void claim(Set<Errands.Opening> openings, Consumer<List<Errands.Opening>> reply) {
-        log.confirmLeadership(() -> reply.accept(entries.values().stream()
-                .map(entry -> entry.state)
-                .flatMap(state -> state.scope().partitions().stream()
-                        .map(partition -> new Errands.Opening(state.signer().id(), partition)))
-                .filter(openings::contains)
-                .toList()));
+        confirm(
+                () -> reply.accept(entries.values().stream()
+                        .map(entry -> entry.state)
+                        .flatMap(state -> state.scope().partitions().stream()
+                                .map(id -> new Errands.Opening(state.signer().id(), id)))
+                        .filter(openings::contains)
+                        .toList()),
+                () -> {});
     }
 
     void forEach(BiConsumer<String, Transaction> action) {
         entries.forEach((id, entry) -> action.accept(id, entry.state));
-    }
-
-    ErrorCode unavailability() {
-        return leader.hasEnded()
-                ? ErrorCode.NOT_COORDINATOR
-                : loaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
     }
 
     /** Does what has become due, and returns whether anything is still being timed. */
@@ -220,39 +221,12 @@ public final class TransactionCoordinator implements Replay.Reader {
         return !(requests.isEmpty() && open.isEmpty() && marked.isEmpty()) || nowMillis < lastGraceEndMillis;
     }
 
-    @Override
-    public void restart() {
-        entries.clear();
-        unreadable = null;
-    }
-
-    @Override
-    public void read(RecordBatch batch) {
-        try {
-            batch.forEachRecord(record -> StoredTransaction.read(record, this::replace));
-        } catch (MalformedException cause) {
-            unreadable = cause;
-        }
-    }
-
-    @Override
-    public void finish() {
-        if (unreadable != null) {
-            // To go on without the record could abort a transaction that has committed. To stop would stop each
-            // successor too.
-            LOG.error(
-                    "The transactional ids in {} are unavailable while this node leads it, because {}",
-                    leader.log().name(),
-                    unreadable.getMessage());
-            entries.clear();
-            account.take(-account.bytes());
-            return;
-        }
-        account.onLoaded(() -> entries.keySet().stream()
+    private void onLoaded(Map<String, StoredTransaction> stored) {
+        stored.forEach((id, one) -> entries.put(id, new Entry(one)));
+        partition.onLoaded(() -> entries.keySet().stream()
                 .filter(id -> tenureOf(id).isEstablished())
                 .mapToLong(this::bytesOf)
                 .sum());
-        loaded = true;
         entries.forEach((id, entry) -> {
             entry.dueMillis =
                     clock.nowMillis() + entry.state.timeoutMillis() - host.millisSince(entry.state.openedMillis());
@@ -262,8 +236,13 @@ public final class TransactionCoordinator implements Replay.Reader {
                 this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
     }
 
+    /** Returns whether the log has taken it. With nothing to store, it deletes the id. */
+    private boolean append(String id, @Nullable StoredTransaction stored) {
+        return log.append(StoredTransaction.toBatch(id, stored, host.nowMillis(), host.clusterVersion()));
+    }
+
     private void take(String id, Function<@Nullable Transaction, Ruling> rule, Consumer<Outcome> reply) {
-        Request request = new Request(id, rule, clock.nowMillis() + WAIT_MILLIS, reply);
+        Request request = new Request(id, rule, clock.nowMillis() + CoordinatorLog.WAIT_MILLIS, reply);
         requests.add(request);
         onBusy.run();
         decide(request);
@@ -301,9 +280,14 @@ public final class TransactionCoordinator implements Replay.Reader {
     }
 
     private void answerAsLeader(Request request, Outcome outcome) {
-        if (!log.confirmLeadership(() -> request.answer(outcome))) {
-            request.answer(Outcome.of(request.ifLate));
-        }
+        confirm(
+                () -> request.answer(outcome),
+                () -> request.answer(Outcome.of(partition.hasEnded() ? ErrorCode.NOT_COORDINATOR : request.ifLate)));
+    }
+
+    /** Runs {@code then} once all that this coordinator knows now is committed, and no successor can know better. */
+    private void confirm(Runnable then, Runnable otherwise) {
+        log.whenCommitted(log.position(), () -> log.confirmLeadership(leads -> (leads ? then : otherwise).run()));
     }
 
     /** Returns false if it has run out. */
@@ -318,7 +302,7 @@ public final class TransactionCoordinator implements Replay.Reader {
     private boolean store(String id, Transaction next) {
         StoredTransaction stored = new StoredTransaction(next, firstUseOf(id));
         long moreBytes = next.heapBytes(id) - bytesOf(id);
-        if ((moreBytes > 0 && !findsRoom(id, stored, moreBytes)) || !log.append(id, stored)) {
+        if ((moreBytes > 0 && !findsRoom(id, stored, moreBytes)) || !append(id, stored)) {
             return false;
         }
         account.take(moreBytes);
@@ -329,7 +313,7 @@ public final class TransactionCoordinator implements Replay.Reader {
         entry.state = next;
         entry.firstUseMillis = stored.firstUseMillis();
         entry.graceEndMillis = -1;
-        entry.writtenEnd = log.endOffset();
+        entry.writtenEnd = log.position();
         follow(id, entry);
         return true;
     }
@@ -349,12 +333,6 @@ public final class TransactionCoordinator implements Replay.Reader {
         // An established id always keeps working, unless its transaction is a wide one.
         return (tenure.isEstablished() && next.state().scope().partitions().size() <= NARROW_PARTITIONS)
                 || account.hasRoomFor(moreBytes, entries.containsKey(id) ? tenure.reserve() : Reserve.FOR_EXISTING);
-    }
-
-    private void replace(String id, @Nullable StoredTransaction stored) {
-        account.take(-bytesOf(id));
-        entries.compute(id, (same, earlier) -> stored == null ? null : new Entry(stored));
-        account.take(bytesOf(id));
     }
 
     private long bytesOf(String id) {
@@ -379,7 +357,10 @@ public final class TransactionCoordinator implements Replay.Reader {
             log.whenCommitted(
                     entry.writtenEnd,
                     () -> markers.write(
-                            state.marker(leader.epoch()), state.scope(), leader::hasEnded, () -> conclude(id)));
+                            state.marker(partition.leader().epoch()),
+                            state.scope(),
+                            partition::hasEnded,
+                            () -> conclude(id)));
         }
     }
 
@@ -408,7 +389,7 @@ public final class TransactionCoordinator implements Replay.Reader {
     }
 
     private void expire() {
-        if (leader.hasEnded()) {
+        if (partition.hasEnded()) {
             return;
         }
         entries.keySet().stream()
@@ -417,18 +398,6 @@ public final class TransactionCoordinator implements Replay.Reader {
                 .forEach(this::delete);
         host.schedule(
                 this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
-    }
-
-    private void onLeaderMoved() {
-        if (leader.hasEnded()) {
-            requests.forEach(request -> request.answer(Outcome.of(ErrorCode.NOT_COORDINATOR)));
-            return;
-        }
-        if (!loadingHasBegun && leader.knowsEnd()) {
-            loadingHasBegun = true;
-            account.load(this, () -> 0);
-        }
-        log.onHighWatermark();
     }
 
     private Entry entryOf(String id) {

@@ -1,17 +1,18 @@
 package io.tideline.broker.transaction;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.coordinator.CoordinatorPartition;
+import io.tideline.broker.coordinator.CoordinatorRuntime;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.coordinator.HeapShare;
 import io.tideline.broker.group.Coordinators;
-import io.tideline.broker.group.GroupHost;
-import io.tideline.log.replication.Errand;
-import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,9 +34,8 @@ public final class TransactionCoordinators {
     private final Markers markers;
     private final Gate gate;
     private final Orphans orphans;
-    private final HeapShare share;
     private final IdEviction eviction;
-    private final Map<Integer, TransactionCoordinator> byPartition = new TreeMap<>();
+    private final CoordinatorRuntime<TransactionCoordinator> runtime;
     private boolean ticking;
     private boolean sweeping;
 
@@ -53,11 +53,12 @@ public final class TransactionCoordinators {
         this.markers = new Markers(replicas, host, groups);
         this.gate = new Gate(replicas, host, markers);
         this.orphans = new Orphans(replicas, host, markers);
-        this.share = new HeapShare(
+        HeapShare share = new HeapShare(
                 "transactional ids", config.maxHeapBytes(), host::schedule, "tideline.transaction", meters);
-        this.eviction = new IdEviction(config, host, byPartition.values(), meters);
-        Errands.Server server = new Server();
-        replicas.serveErrands(Errand.Subject.TRANSACTIONS, (request, answer) -> Errands.serve(request, answer, server));
+        this.runtime =
+                new CoordinatorRuntime<>(InternalTopic.TRANSACTIONS, replicas, host, share, this::newCoordinator);
+        this.eviction = new IdEviction(config, host, runtime.all(), meters);
+        Errands.serve(host.calls(), new Server());
     }
 
     public Gate gate() {
@@ -66,65 +67,40 @@ public final class TransactionCoordinators {
 
     /** To be called whenever the replicas have taken a change of metadata. */
     public void onMetadata() {
-        byPartition.values().removeIf(coordinator -> coordinator.unavailability() == ErrorCode.NOT_COORDINATOR);
-        host.image().topic(InternalTopic.TRANSACTIONS.topicName()).ifPresent(topic -> {
-            if (!sweeping) {
-                sweeping = true;
-                sweep();
-            }
-            share.onMetadata(topic);
-            for (int index = 0; index < topic.partitions().size(); index++) {
-                Leader leader = replicas.leader(new PartitionId(topic.id(), index));
-                if (leader != null && !byPartition.containsKey(index)) {
-                    byPartition.put(
-                            index,
-                            new TransactionCoordinator(
-                                    leader,
-                                    config,
-                                    host,
-                                    markers,
-                                    newProducerIds,
-                                    share.open(topic, index, leader),
-                                    eviction,
-                                    this::keepTicking));
-                }
-            }
-        });
+        if (!sweeping
+                && host.image().topic(InternalTopic.TRANSACTIONS.topicName()).isPresent()) {
+            sweeping = true;
+            sweep();
+        }
+        runtime.onMetadata();
     }
 
     /** Hands over an id's coordinator if it is here and ready, and otherwise says why not. */
     public void with(String id, Consumer<TransactionCoordinator> action, Consumer<ErrorCode> otherwise) {
-        TransactionCoordinator coordinator = host.image()
-                .topic(InternalTopic.TRANSACTIONS.topicName())
-                .map(topic ->
-                        byPartition.get(InternalTopic.partitionOf(id, topic).index()))
-                .orElse(null);
         if (id.isEmpty() || id.length() > MAX_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_REQUEST);
-        } else if (coordinator == null || coordinator.unavailability() != ErrorCode.NONE) {
-            otherwise.accept(coordinator == null ? ErrorCode.NOT_COORDINATOR : coordinator.unavailability());
         } else {
-            action.accept(coordinator);
+            runtime.with(id, action, otherwise);
         }
     }
 
-    /** In that partition alone, and without its coordinator. */
-    public void abortByHand(PartitionId partition, Leader leader, Identity producer, Consumer<ErrorCode> reply) {
-        markers.abortByHand(partition, leader, producer, reply);
+    /** In that partition alone, which this node leads, and without its coordinator. */
+    public void abortByHand(PartitionId partition, Identity producer, Consumer<ErrorCode> reply) {
+        markers.abortByHand(partition, Objects.requireNonNull(replicas.leader(partition)), producer, reply);
     }
 
     /** Empty while any are still being loaded, since the list would be incomplete. */
     public Optional<Map<String, Transaction>> list() {
-        Map<String, Transaction> all = new TreeMap<>();
-        for (TransactionCoordinator coordinator : byPartition.values()) {
-            if (coordinator.unavailability() == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS) {
-                return Optional.empty();
-            }
-            if (coordinator.unavailability() == ErrorCode.NONE) {
-                coordinator.forEach(all::put);
-            }
-        }
-        return Optional.of(all);
+        return runtime.availableUnlessLoading().map(coordinators -> {
+            Map<String, Transaction> all = new TreeMap<>();
+            coordinators.forEach(coordinator -> coordinator.forEach(all::put));
+            return all;
+        });
+    }
+
+    private TransactionCoordinator newCoordinator(CoordinatorPartition partition) {
+        return new TransactionCoordinator(
+                partition, config, host, markers, newProducerIds, eviction, this::keepTicking);
     }
 
     private void sweep() {
@@ -143,7 +119,7 @@ public final class TransactionCoordinators {
 
     private void tick() {
         ticking = false;
-        for (TransactionCoordinator coordinator : byPartition.values()) {
+        for (TransactionCoordinator coordinator : runtime.all()) {
             if (coordinator.tick()) {
                 keepTicking();
             }
@@ -167,8 +143,9 @@ public final class TransactionCoordinators {
 
         @Override
         public void claim(Errands.Claim request, Consumer<List<Errands.Opening>> reply) {
-            TransactionCoordinator coordinator = byPartition.get(request.coordinator());
-            if (coordinator == null || coordinator.unavailability() != ErrorCode.NONE) {
+            TransactionCoordinator coordinator =
+                    runtime.availableAt(request.coordinator()).orElse(null);
+            if (coordinator == null) {
                 // For all that this node knows, every one of them is in good hands.
                 reply.accept(request.openings());
             } else {

@@ -22,6 +22,8 @@ import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
 import io.tideline.protocol.message.ListPartitionReassignmentsResponse.OngoingTopicReassignment;
 import io.tideline.protocol.message.OffsetDeleteRequest;
 import io.tideline.protocol.message.OffsetDeleteRequest.OffsetDeleteRequestTopic;
+import io.tideline.protocol.text.RateLimitedLog;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -112,21 +114,21 @@ class RightsTest {
 
     @Test
     void denialsAreLoggedEscapedAndAtABoundedRate() {
-        AtomicLong nanos = new AtomicLong();
+        AtomicLong millis = new AtomicLong();
         List<String> lines = new ArrayList<>();
         Rights rights = new Rights(
                 Acls.NONE,
                 false,
                 new Caller("User:a\nb", "10.0.0.1", "CLIENTS"),
                 "Produce",
-                new DenialLog(nanos::get, lines::add));
+                new RateLimitedLog(20, Duration.ofSeconds(10), millis::get, lines::add));
 
-        IntStream.range(0, DenialLog.LINES_PER_PERIOD + 5).forEach(any -> rights.grants(WRITE, TOPIC, "x\ny"));
-        nanos.addAndGet(DenialLog.PERIOD.toNanos());
+        IntStream.range(0, 20 + 5).forEach(any -> rights.grants(WRITE, TOPIC, "x\ny"));
+        millis.addAndGet(10_000);
         rights.grants(WRITE, TOPIC, "orders");
 
-        assertThat(lines).hasSize(DenialLog.LINES_PER_PERIOD + 1).noneMatch(line -> line.contains("\n"));
-        assertThat(lines.get(DenialLog.LINES_PER_PERIOD))
+        assertThat(lines).hasSize(20 + 1).noneMatch(line -> line.contains("\n"));
+        assertThat(lines.get(20))
                 .startsWith("Denied WRITE on TOPIC 'orders'")
                 .endsWith("after 5 denials that were not logged");
     }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.StartupException;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.metadata.controller.IsrProposal;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.Partition;
 import io.tideline.metadata.image.Topic;
@@ -17,6 +16,7 @@ import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.IsrProposal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

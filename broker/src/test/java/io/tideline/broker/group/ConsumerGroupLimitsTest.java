@@ -88,7 +88,9 @@ class ConsumerGroupLimitsTest {
         members.forEach(TestConsumer::leave);
         assertThat(node.lastRebalance().lastTopics()).containsExactly("orders");
         assertThat(node.sizeBytes()).isEqualTo(before + StoredGroup.BYTES_PER_LAST_TOPIC);
-        assertThat(node.now(coordinator -> coordinator.lastRebalance(node.groupId, RebalanceDetail::text, topic -> false)).lastTopics())
+        assertThat(node.now(coordinator ->
+                                coordinator.lastRebalance(node.groupId, RebalanceDetail::text, topic -> false))
+                        .lastTopics())
                 .as("for a caller who may not see the topic")
                 .isEmpty();
 

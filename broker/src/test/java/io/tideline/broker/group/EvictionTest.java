@@ -2,6 +2,7 @@ package io.tideline.broker.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.broker.coordinator.Writer;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.ListGroupsResponse.ListedGroup;

@@ -3,18 +3,18 @@ package io.tideline.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.coordinator.GroupHost;
 import io.tideline.broker.listener.Caller;
 import io.tideline.broker.partition.Translation;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TestClock;
 import io.tideline.log.fake.TestStore;
 import io.tideline.log.replication.Feed;
-import io.tideline.log.replication.IsrChange;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Link;
 import io.tideline.log.replication.NodeClock;
 import io.tideline.log.replication.Replicas;
-import io.tideline.log.replication.Report;
+import io.tideline.log.replication.Roll;
 import io.tideline.log.replication.Surroundings;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
@@ -43,9 +43,13 @@ import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestParti
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
 import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.peer.PeerCalls;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.Message;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -54,6 +58,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -86,6 +91,7 @@ public final class GroupNode implements GroupHost, Surroundings {
     String groupId = "readers";
     public TestStore life;
     public Replicas replicas;
+    private PeerCalls calls;
     public Coordinators groups;
     boolean followerHangs;
     boolean hasController = true;
@@ -108,6 +114,7 @@ public final class GroupNode implements GroupHost, Surroundings {
     private final Map<Integer, Integer> elections = new HashMap<>();
     private final Set<Integer> leaderless = new HashSet<>();
 
+    private final Queue<Roll> leadershipChecks = new ArrayDeque<>();
     private Feed feed;
     private ClusterImage image;
     private long nowMillis = 1_000_000;
@@ -149,6 +156,7 @@ public final class GroupNode implements GroupHost, Surroundings {
         epoch++;
         life = TestStore.open(disk, random);
         replicas = new Replicas(NodeConfig.of(Map.of()).replicas(), life.store, this, life.meters);
+        calls = new PeerCalls(1, this, () -> clusterVersion, replicas::send);
         groups = new Coordinators(config, replicas, this, life.meters);
         feed = null;
         publish();
@@ -331,6 +339,11 @@ public final class GroupNode implements GroupHost, Surroundings {
     }
 
     @Override
+    public PeerCalls calls() {
+        return calls;
+    }
+
+    @Override
     public NodeClock clock() {
         return new TestClock();
     }
@@ -366,10 +379,10 @@ public final class GroupNode implements GroupHost, Surroundings {
     }
 
     @Override
-    public void propose(long ownNodeEpoch, List<IsrChange> changes) {}
+    public void propose(long ownNodeEpoch, List<IsrProposal> changes) {}
 
     @Override
-    public void report(long ownNodeEpoch, List<Report> reports) {}
+    public void report(long ownNodeEpoch, List<ReplicaReport> reports) {}
 
     @Override
     public void onSuperseded(ToLeader.Superseded news) {}
@@ -433,7 +446,11 @@ public final class GroupNode implements GroupHost, Surroundings {
         if (feed == null) {
             feed = replicas.accept(FOLLOWER, FOLLOWER, new Link<>() {
                 @Override
-                public void send(ToFollower message) {}
+                public void send(ToFollower message) {
+                    if (message instanceof Roll check) {
+                        leadershipChecks.add(check);
+                    }
+                }
 
                 @Override
                 public void close() {}
@@ -453,6 +470,9 @@ public final class GroupNode implements GroupHost, Surroundings {
                             Bounds.NONE));
                 }
             }
+        }
+        while (!leadershipChecks.isEmpty()) {
+            feed.receive(leadershipChecks.remove());
         }
     }
 

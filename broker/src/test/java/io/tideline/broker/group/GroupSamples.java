@@ -2,6 +2,7 @@ package io.tideline.broker.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.broker.coordinator.CoordinatorRecord;
 import io.tideline.broker.group.assignment.Assignor;
 import io.tideline.broker.upgrade.Samples;
 import io.tideline.protocol.PartitionId;
@@ -23,12 +24,11 @@ public final class GroupSamples {
     private GroupSamples() {}
 
     public static void of(ClusterVersion version, Samples samples) {
-        Map<String, GroupRecords.Change> changes = new LinkedHashMap<>();
+        Map<String, CoordinatorRecord> changes = new LinkedHashMap<>();
         changes.put(
                 "offset",
-                GroupRecords.ofOffset(
-                        "billing", ORDERS, new CommittedOffset(ORDERS_ID, 4, 5, "so far", 6, 2), version));
-        changes.put("offset-deleted", GroupRecords.ofOffset("billing", ORDERS, null, version));
+                OffsetRecords.of("billing", ORDERS, new CommittedOffset(ORDERS_ID, 4, 5, "so far", 6, 2), version));
+        changes.put("offset-deleted", OffsetRecords.of("billing", ORDERS, null, version));
         changes.put("classic-group", GroupRecords.ofGroup("billing", classicGroup(), version));
         if (version.has(Feature.STORED_LAST_TOPICS)) {
             changes.put(
@@ -79,14 +79,14 @@ public final class GroupSamples {
         changes.forEach((name, change) -> {
             samples.add(name, batchOf(change).bytes());
             Rewriter rewriter = new Rewriter(version);
-            batchOf(change).forEachRecord(record -> GroupRecords.read(record, rewriter));
+            batchOf(change).forEachRecord(rewriter::readRecord);
             assertThat(batchOf(rewriter.change).bytes())
                     .as("%s, read and written again", name)
                     .isEqualTo(batchOf(change).bytes());
         });
     }
 
-    static RecordBatch batchOf(GroupRecords.Change change) {
+    static RecordBatch batchOf(CoordinatorRecord change) {
         return new RecordBatchBuilder()
                 .add(0, change.key(), change.value(), change.headers())
                 .build();
@@ -107,9 +107,9 @@ public final class GroupSamples {
     }
 
     /** Writes again what it is told. */
-    static final class Rewriter implements GroupRecords.Reader {
+    static final class Rewriter implements GroupRecordReader {
         private final ClusterVersion version;
-        GroupRecords.Change change;
+        CoordinatorRecord change;
 
         Rewriter(ClusterVersion version) {
             this.version = version;
@@ -117,7 +117,7 @@ public final class GroupSamples {
 
         @Override
         public void onOffset(String groupId, TopicPartition partition, CommittedOffset offset) {
-            change = GroupRecords.ofOffset(groupId, partition, offset, version);
+            change = OffsetRecords.of(groupId, partition, offset, version);
         }
 
         @Override

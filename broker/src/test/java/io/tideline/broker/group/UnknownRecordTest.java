@@ -3,6 +3,7 @@ package io.tideline.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.coordinator.CoordinatorRecord;
 import io.tideline.broker.transaction.TransactionCoordinators;
 import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class UnknownRecordTest {
     @Test
     void groupWithAnUnknownCauseOfRebalanceIsLoadedWithoutIt() {
-        GroupRecords.Change plain = GroupRecords.ofGroup(
+        CoordinatorRecord plain = GroupRecords.ofGroup(
                 "billing",
                 new StoredGroup("consumer", 4, null, null, 5, List.of(), null, List.of()),
                 ClusterVersion.NEWEST);
@@ -32,8 +33,8 @@ class UnknownRecordTest {
         })));
         GroupSamples.Rewriter loaded = new GroupSamples.Rewriter(ClusterVersion.NEWEST);
 
-        GroupSamples.batchOf(new GroupRecords.Change(plain.key(), plain.value(), headers))
-                .forEachRecord(record -> GroupRecords.read(record, loaded));
+        GroupSamples.batchOf(new CoordinatorRecord(plain.key(), plain.value(), headers))
+                .forEachRecord(loaded::readRecord);
 
         assertThat(GroupSamples.batchOf(loaded.change).bytes())
                 .isEqualTo(GroupSamples.batchOf(plain).bytes());

@@ -36,7 +36,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -55,7 +54,7 @@ class WireTest {
     private final ControlLoop loop = new ControlLoop(1, fatal::complete);
     private final EventLoopGroup replicationLoops = Transport.newLoops("test-replication", 1);
     private final EventLoop replicationLoop = replicationLoops.next();
-    private final Logged log = new Logged(Complaints.class);
+    private final Logged log = new Logged(Wire.class);
     private final List<AutoCloseable> opened = new ArrayList<>();
     private final byte[] records = new byte[8 << 20];
 
@@ -144,20 +143,6 @@ class WireTest {
                 "the other end refuses",
                 filesOf(OURS, HOST),
                 "matching IP address 127.0.0.1");
-    }
-
-    @Test
-    void complaintIsRepeatedAfterAMinuteAndStrangersCannotFloodTheLog() {
-        Complaints complaints = new Complaints();
-
-        assertThat(complaints.about("from a", "why", 0)).isTrue();
-        assertThat(complaints.about("from a", "why", TimeUnit.SECONDS.toNanos(59)))
-                .isFalse();
-        assertThat(complaints.about("from a", "why", TimeUnit.SECONDS.toNanos(60)))
-                .isTrue();
-        assertThat(IntStream.range(0, 100)
-                        .filter(host -> complaints.about("from " + host, "why", TimeUnit.MINUTES.toNanos(5))))
-                .hasSize(Complaints.MAX_OTHER_ENDS);
     }
 
     private void assertMismatch(TlsFiles listener, String listenerSays, TlsFiles dialer, String dialerSays)

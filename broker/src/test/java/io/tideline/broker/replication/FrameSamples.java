@@ -19,6 +19,7 @@ import io.tideline.log.replication.Trimmed;
 import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.version.Feature;
 import java.nio.charset.StandardCharsets;
@@ -74,8 +75,10 @@ public final class FrameSamples {
                         .map(type -> type.code)
                         .toList());
         boolean copiesProducers = version.has(Feature.COPIED_PRODUCERS);
-        Stream.of(Errand.Subject.values())
-                .filter(subject -> subject != Errand.Subject.PRODUCERS || copiesProducers)
+        Stream.of(PeerApi.values())
+                .filter(api -> version.isAtLeast(api.since()))
+                .map(PeerApi::subject)
+                .distinct()
                 .forEach(subject -> samples.addWord("errand-subject", subject));
         if (copiesProducers) {
             samples.add(

@@ -7,9 +7,13 @@ import io.tideline.broker.coordinator.Tenure;
 import io.tideline.broker.upgrade.Samples;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
+import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.version.ClusterVersion;
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,18 +49,21 @@ public final class TransactionSamples {
         samples.add(
                 "marker-abort", new Marker(5, (short) 6, false, 7, 8).toBatch(0).bytes());
 
-        List<ByteString> requests = List.of(
-                Errands.encode(new Errands.Include("till", HOLDER, SCOPE, true), version),
-                Errands.encode(new Errands.Mark(MARKER, List.of(PARTITION)), version),
-                Errands.encode(new Errands.Claim(7, List.of(new Errands.Opening(5, PARTITION))), version));
-        for (ByteString request : requests) {
-            samples.add("request", request);
-            Errands.serve(request, answer -> samples.add("answer", answer), new Agreeing());
-        }
-        assertThat(requests)
+        Map<PeerApi, ByteBuffer> requests = new EnumMap<>(Map.of(
+                PeerApi.VERIFY_TRANSACTION, Errands.encode(new Errands.Include("till", HOLDER, SCOPE, true)),
+                PeerApi.WRITE_MARKERS, Errands.encode(new Errands.Mark(MARKER, List.of(PARTITION))),
+                PeerApi.CLAIM_TRANSACTIONS,
+                        Errands.encode(new Errands.Claim(7, List.of(new Errands.Opening(5, PARTITION))))));
+        PeerCalls calls = new PeerCalls(1, Runnable::run, () -> version, (node, frame, timeoutMillis, then) -> {});
+        Errands.serve(calls, new Agreeing());
+        requests.forEach((api, request) -> {
+            samples.add("request", ByteString.copyFrom(request.duplicate()));
+            calls.ask(1, api, request, 0, answer -> samples.add("answer", ByteString.copyFrom(answer.orElseThrow())));
+        });
+        assertThat(requests.keySet())
                 .as("the kinds of call that have a sample")
-                .hasSameSizeAs(Stream.of(Errands.Kind.values())
-                        .filter(kind -> version.isAtLeast(kind.since))
+                .containsExactlyElementsOf(Stream.of(PeerApi.values())
+                        .filter(api -> api.subject() == PeerApi.Subject.TRANSACTIONS && version.isAtLeast(api.since()))
                         .toList());
     }
 

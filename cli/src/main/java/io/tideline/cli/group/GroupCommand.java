@@ -133,7 +133,8 @@ public final class GroupCommand {
         if (names == null) {
             admin.groups().describe(id).join();
             partitions = partitionsOf(topicsOf(Stream.concat(
-                    before.keySet().stream().map(TopicPartition::topic), admin.groups().lastTopics(id).join().stream())));
+                    before.keySet().stream().map(TopicPartition::topic),
+                    admin.groups().lastTopics(id).join().stream())));
             CommandFailure.requireUsage(
                     !partitions.isEmpty(), "Group '%s' has no offsets yet: name a --topic.".formatted(id));
         } else if (partition == null) {

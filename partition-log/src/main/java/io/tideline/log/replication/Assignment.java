@@ -1,7 +1,10 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.cleaning.LogPolicy;
+import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaName;
+import io.tideline.protocol.replica.ReplicaReport;
+import io.tideline.protocol.replica.Standing;
 import java.util.List;
 
 /**
@@ -18,7 +21,7 @@ public record Assignment(
         ReplicaName name,
         List<Integer> replicas,
         List<Integer> isr,
-        Marks marks,
+        Standing standing,
         int leader,
         int leaderEpoch,
         long leaderNodeEpoch,
@@ -26,4 +29,11 @@ public record Assignment(
         boolean handingOver,
         int uncleanEpoch,
         int minInSyncReplicas,
-        LogPolicy policy) {}
+        LogPolicy policy) {
+
+    /** From the replica with this log. */
+    ReplicaReport report(ReplicaReport.Kind kind, LogView log) {
+        return new ReplicaReport(
+                name.partition(), leaderEpoch, version, kind, log.lastEpoch(), log.endOffset(), log.startOffset());
+    }
+}

@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import com.google.protobuf.UnsafeByteOperations;
 import io.netty.buffer.Unpooled;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
@@ -89,9 +90,9 @@ public final class Feed {
         } else if (message instanceof ToLeader.Superseded news) {
             replicas.onSuperseded(news);
         } else if (message instanceof Errand errand) {
-            replicas.serve(errand.content(), answer -> {
+            surroundings.calls().receive(errand.content().asReadOnlyByteBuffer(), answer -> {
                 if (!closed) {
-                    send(new Errand(errand.id(), answer));
+                    send(new Errand(errand.id(), UnsafeByteOperations.unsafeWrap(answer)));
                 }
             });
         } else if (message instanceof Repair repair) {

@@ -9,6 +9,7 @@ import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.Thinning;
+import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -62,8 +63,8 @@ final class Follower extends Role {
     public boolean servesReads() {
         return subscribed
                 && assignment.isr().contains(nodeId)
-                && !assignment.marks().mustCatchUp(nodeId)
-                && !assignment.marks().damaged().contains(nodeId);
+                && !assignment.standing().mustCatchUp(nodeId)
+                && !assignment.standing().damaged().contains(nodeId);
     }
 
     PartitionId partition() {
@@ -145,14 +146,9 @@ final class Follower extends Role {
         int mine = abandonAttempt();
         log.whenDurable(() -> {
             if (attempt == mine) {
-                upstream.repairs()
-                        .add(
-                                "Copying %s anew from offset %d: node %d has cleaned its log past this one's end, offset %d"
-                                        .formatted(
-                                                log.name(),
-                                                empty.startOffset(),
-                                                assignment.leader(),
-                                                state.endOffset()));
+                upstream.logTruncation(
+                        "Copying %s anew from offset %d: node %d has cleaned its log past this one's end, offset %d"
+                                .formatted(log.name(), empty.startOffset(), assignment.leader(), state.endOffset()));
                 log.reset(message.empty());
                 subscribe();
             }
@@ -254,7 +250,7 @@ final class Follower extends Role {
         // then.
         // But if the election's own records lie where this log goes on, it is back on a copy from before that.
         boolean vouchedFor = assignment.isr().contains(nodeId)
-                && !assignment.marks().lost().contains(nodeId)
+                && !assignment.standing().lost().contains(nodeId)
                 && leadersNextEpoch != assignment.uncleanEpoch();
         if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
             LOG.warn(
@@ -276,14 +272,10 @@ final class Follower extends Role {
                 offset,
                 cut -> {
                     if (attempt == mine) {
-                        upstream.repairs()
-                                .add(
-                                        "Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records"
-                                                .formatted(
-                                                        log.name(),
-                                                        state.endOffset(),
-                                                        cut.endOffset(),
-                                                        assignment.leader()));
+                        upstream.logTruncation(
+                                "Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records"
+                                        .formatted(
+                                                log.name(), state.endOffset(), cut.endOffset(), assignment.leader()));
                         log.truncate(cut);
                         subscribe();
                     }
@@ -300,7 +292,7 @@ final class Follower extends Role {
                     log.name(),
                     offset);
         }
-        upstream.report(Report.of(Report.Kind.LEADER_LACKS_RECORDS, assignment, state));
+        upstream.report(assignment.report(ReplicaReport.Kind.LEADER_LACKS_RECORDS, state));
     }
 
     private void subscribeLater(int failedAttempt) {

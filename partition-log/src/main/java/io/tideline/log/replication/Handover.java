@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import io.tideline.protocol.replica.ReplicaReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,13 +13,13 @@ final class Handover {
     private static final long PATIENCE_MILLIS = 2_000;
     private static final long RESEND_MILLIS = 300;
 
-    private final Consumer<Report.Kind> report;
+    private final Consumer<ReplicaReport.Kind> report;
     private final List<Runnable> waiting = new ArrayList<>();
     private boolean asked;
     private long ageMillis;
     private boolean reported;
 
-    Handover(Consumer<Report.Kind> report) {
+    Handover(Consumer<ReplicaReport.Kind> report) {
         this.report = report;
     }
 
@@ -43,7 +44,7 @@ final class Handover {
     void review(boolean allCommitted) {
         if (asked && !reported && (allCommitted || !isDraining())) {
             reported = true;
-            report.accept(isDraining() ? Report.Kind.DRAINED : Report.Kind.NOT_DRAINED);
+            report.accept(isDraining() ? ReplicaReport.Kind.DRAINED : ReplicaReport.Kind.NOT_DRAINED);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.tideline.log.replication;
 
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.IsrProposal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -51,7 +52,7 @@ final class InSyncSet {
     private final LeaderContext context;
     private final Map<Integer, Member> followers = new LinkedHashMap<>();
     private Assignment assignment;
-    private @Nullable IsrChange proposal;
+    private @Nullable IsrProposal proposal;
     private long proposalAgeMillis;
 
     InSyncSet(LeaderContext context, Assignment assignment) {
@@ -135,7 +136,7 @@ final class InSyncSet {
     /** Proposes every follower that has reached {@code offset}, is ready otherwise, and is fit to join or to be trusted again. */
     void admitFrom(long offset, IntPredicate isReady) {
         boolean allIn = assignment.isr().size() == assignment.replicas().size();
-        if (proposal != null || (allIn && !assignment.marks().anyMustCatchUp())) {
+        if (proposal != null || (allIn && !assignment.standing().anyMustCatchUp())) {
             return;
         }
         Map<Integer, Long> joiners = new LinkedHashMap<>();
@@ -234,7 +235,7 @@ final class InSyncSet {
             return false;
         }
         if (assignment.isr().contains(node)) {
-            return assignment.marks().mustCatchUp(node);
+            return assignment.standing().mustCatchUp(node);
         }
         if (isStoppingAlone(node)) {
             return false;
@@ -253,7 +254,7 @@ final class InSyncSet {
     private Fitness fitnessOf(int node) {
         if (!isFollower(node)) {
             return Fitness.FIT;
-        } else if (assignment.marks().lost().contains(node)) {
+        } else if (assignment.standing().lost().contains(node)) {
             return Fitness.LOST;
         } else if (!context.cluster().isLive(node)) {
             return Fitness.DOWN;
@@ -274,7 +275,7 @@ final class InSyncSet {
 
     private boolean hasYieldedAndGone(int node) {
         return isFollower(node)
-                && assignment.marks().yielded().contains(node)
+                && assignment.standing().yielded().contains(node)
                 && member(node).pace.isSilent(member(node).durableEnd, YIELDED_SILENCE_MILLIS);
     }
 
@@ -284,11 +285,12 @@ final class InSyncSet {
 
     private void propose(List<Integer> isr, Map<Integer, Long> joiners) {
         PartitionId partition = assignment.name().partition();
-        proposal = new IsrChange(partition, assignment.leaderEpoch(), assignment.version(), List.copyOf(isr), joiners);
+        proposal =
+                new IsrProposal(partition, assignment.leaderEpoch(), assignment.version(), List.copyOf(isr), joiners);
         send(proposal);
     }
 
-    private void send(IsrChange change) {
+    private void send(IsrProposal change) {
         proposalAgeMillis = 0;
         context.propose(assignment.leaderNodeEpoch(), change);
     }

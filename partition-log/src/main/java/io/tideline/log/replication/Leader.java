@@ -10,6 +10,7 @@ import io.tideline.protocol.Invariant;
 import io.tideline.protocol.ProducerIdLayout;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.replica.ReplicaReport;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -248,7 +249,8 @@ public final class Leader extends Role {
                 () -> !isr.isAwaited(follower) && !isr.isBelowMinimum(),
                 context.throttle());
         if (trimming.hasLeftBehind(
-                request, isr.isAwaited(follower) && !assignment.marks().lost().contains(follower))) {
+                request,
+                isr.isAwaited(follower) && !assignment.standing().lost().contains(follower))) {
             isr.onDurable(follower, feed.followerNodeEpoch(), 0);
             subscription.rebuild();
             return;
@@ -299,7 +301,7 @@ public final class Leader extends Role {
         handover.pass(LeaderContext.TICK_MILLIS);
         reviewHandover();
         if (isr.shouldYield()) {
-            report(Report.Kind.CANNOT_LEAD);
+            report(ReplicaReport.Kind.CANNOT_LEAD);
             context.requestTick(this);
         }
         // A busy follower learns the high watermark with its next batches. This tells the others.
@@ -379,7 +381,7 @@ public final class Leader extends Role {
         }
     }
 
-    private void report(Report.Kind kind) {
-        context.report(assignment.leaderNodeEpoch(), Report.of(kind, assignment, state));
+    private void report(ReplicaReport.Kind kind) {
+        context.report(assignment.leaderNodeEpoch(), assignment.report(kind, state));
     }
 }

@@ -3,6 +3,8 @@ package io.tideline.log.replication;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.store.LogStore;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,8 +27,8 @@ final class LeaderContext {
     private final Counter expansions;
 
     private final LogStore store;
-    private final Outbox<IsrChange> proposals;
-    private final Outbox<Report> reports;
+    private final Outbox<IsrProposal> proposals;
+    private final Outbox<ReplicaReport> reports;
     private final Throttle throttle;
     private final RetentionReport retentionReport;
     private final Map<Integer, FollowerNode> followerNodes = new HashMap<>();
@@ -36,7 +38,7 @@ final class LeaderContext {
             Surroundings surroundings,
             Supplier<ClusterView> cluster,
             LogStore store,
-            Outbox<Report> reports,
+            Outbox<ReplicaReport> reports,
             long lagLimitMillis,
             MeterRegistry meters) {
         this.surroundings = surroundings;
@@ -78,11 +80,11 @@ final class LeaderContext {
         awaitingTick.add(leader);
     }
 
-    void propose(long ownNodeEpoch, IsrChange change) {
+    void propose(long ownNodeEpoch, IsrProposal change) {
         proposals.add(ownNodeEpoch, change);
     }
 
-    void report(long ownNodeEpoch, Report report) {
+    void report(long ownNodeEpoch, ReplicaReport report) {
         reports.add(ownNodeEpoch, report);
     }
 

@@ -1,12 +1,13 @@
 package io.tideline.log.replication;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import io.tideline.log.format.Stored;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.log.store.ReplicaName;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.wire.MalformedException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
@@ -19,6 +20,7 @@ import java.util.function.Consumer;
  */
 final class ProducerCopier {
     private static final long ANSWER_MILLIS = 10_000;
+    private static final ByteBuffer NO_PAGE = ByteBuffer.allocate(0);
 
     /** @param then is told whether the log now has all its producers. It is not called once the copy is no longer wanted. */
     record Copy(ReplicaLog log, int leaderEpoch, BooleanSupplier isWanted, Consumer<Boolean> then) {}
@@ -31,12 +33,12 @@ final class ProducerCopier {
     }
 
     /** The leader's side. */
-    static void serve(Replicas replicas, ByteString request, Consumer<ByteString> answer) {
+    static void serve(Replicas replicas, ByteBuffer request, Consumer<ByteBuffer> answer) {
         Stored.ProducersWanted wanted = parse(Stored.ProducersWanted.parser(), request)
                 .orElseThrow(() -> new MalformedException("a request for producers cannot be read"));
         Leader leader = replicas.leader(ReplicaName.fromStored(wanted.getName()).partition());
         if (leader == null || leader.epoch() != wanted.getLeaderEpoch()) {
-            answer.accept(ByteString.EMPTY);
+            answer.accept(NO_PAGE);
             return;
         }
         leader.log()
@@ -44,8 +46,8 @@ final class ProducerCopier {
                 .readPage(
                         wanted.getFromId(),
                         wanted.getEndOffset(),
-                        page -> answer.accept(
-                                page.map(Stored.ProducerPage::toByteString).orElse(ByteString.EMPTY)));
+                        page -> answer.accept(page.map(found -> ByteBuffer.wrap(found.toByteArray()))
+                                .orElse(NO_PAGE)));
     }
 
     void add(Copy copy) {
@@ -69,15 +71,15 @@ final class ProducerCopier {
                     .setFromId(fromId)
                     .build();
             upstream.ask(
-                    Errand.Subject.PRODUCERS.address(wanted.toByteString()),
+                    PeerApi.COPY_PRODUCERS.frame(ByteBuffer.wrap(wanted.toByteArray())),
                     ANSWER_MILLIS,
                     answer -> onAnswer(copy, answer));
         }
     }
 
-    private void onAnswer(Copy copy, Optional<ByteString> answer) {
+    private void onAnswer(Copy copy, Optional<ByteBuffer> answer) {
         Optional<Stored.ProducerPage> page = answer.filter(
-                        bytes -> !bytes.isEmpty() && copy.isWanted().getAsBoolean())
+                        bytes -> bytes.hasRemaining() && copy.isWanted().getAsBoolean())
                 .flatMap(bytes -> parse(Stored.ProducerPage.parser(), bytes));
         page.ifPresentOrElse(
                 next -> copy.log().producers().addPage(next, () -> {
@@ -98,7 +100,7 @@ final class ProducerCopier {
         }
     }
 
-    private static <M> Optional<M> parse(Parser<M> parser, ByteString bytes) {
+    private static <M> Optional<M> parse(Parser<M> parser, ByteBuffer bytes) {
         try {
             return Optional.of(parser.parseFrom(bytes));
         } catch (InvalidProtocolBufferException nonsense) {

@@ -1,6 +1,7 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.replica.ReplicaReport;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ final class Replica {
     }
 
     void assign(Assignment next, int nodeId) {
-        if (assignment == null && next.marks().damaged().contains(nodeId)) {
+        if (assignment == null && next.standing().damaged().contains(nodeId)) {
             // An earlier process found the damage, and only the controller remembers.
             log.suspectAll();
         }
@@ -75,26 +76,26 @@ final class Replica {
     boolean isInSync(int nodeId) {
         return assignment != null
                 && assignment.isr().contains(nodeId)
-                && !assignment.marks().mustCatchUp(nodeId);
+                && !assignment.standing().mustCatchUp(nodeId);
     }
 
     /** Lets time pass, and returns all that the controller has yet to act on. */
-    List<Report> reports(int nodeId, Mender mender, long elapsedMillis) {
+    List<ReplicaReport> reports(int nodeId, Mender mender, long elapsedMillis) {
         Assignment known = assignment;
         if (known == null) {
             return List.of();
         }
-        List<Report.Kind> kinds = new ArrayList<>(0);
-        if (known.marks().damaged().contains(nodeId) ? !mender.isSuspect(log) : mender.isDamaged(log)) {
-            kinds.add(mender.isDamaged(log) ? Report.Kind.DAMAGED : Report.Kind.MENDED);
+        List<ReplicaReport.Kind> kinds = new ArrayList<>(0);
+        if (known.standing().damaged().contains(nodeId) ? !mender.isSuspect(log) : mender.isDamaged(log)) {
+            kinds.add(mender.isDamaged(log) ? ReplicaReport.Kind.DAMAGED : ReplicaReport.Kind.MENDED);
         }
         if (known.leader() < 0) {
             candidateMillis += elapsedMillis;
             kinds.add(
                     candidateMillis < CANDIDATE_PATIENCE_MILLIS
-                            ? Report.Kind.CANDIDATE
-                            : Report.Kind.IMPATIENT_CANDIDATE);
+                            ? ReplicaReport.Kind.CANDIDATE
+                            : ReplicaReport.Kind.IMPATIENT_CANDIDATE);
         }
-        return kinds.stream().map(kind -> Report.of(kind, known, log.state())).toList();
+        return kinds.stream().map(kind -> known.report(kind, log.state())).toList();
     }
 }

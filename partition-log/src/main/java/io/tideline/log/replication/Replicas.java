@@ -1,6 +1,5 @@
 package io.tideline.log.replication;
 
-import com.google.protobuf.ByteString;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.cleaning.Cleaners;
@@ -10,10 +9,11 @@ import io.tideline.log.replication.Replica.Term;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.peer.PeerApi;
+import io.tideline.protocol.replica.ReplicaReport;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
@@ -45,7 +44,7 @@ public final class Replicas {
     private final LogStore store;
     private final Surroundings surroundings;
     private final LeaderContext leaderContext;
-    private final Outbox<Report> reports;
+    private final Outbox<ReplicaReport> reports;
     private final Mender mender;
     private final Scrubber scrubber;
     private final Housekeeper housekeeper;
@@ -57,8 +56,6 @@ public final class Replicas {
 
     /** The replicas that have something to tell the controller. */
     private final Set<Replica> reporting = new LinkedHashSet<>();
-
-    private final Map<Byte, BiConsumer<ByteString, Consumer<ByteString>>> errandServers = new HashMap<>();
 
     private ClusterView cluster = ClusterView.NONE;
 
@@ -101,7 +98,9 @@ public final class Replicas {
     public void start() {
         store.start();
         store.onSuspect(mender::suspect);
-        serveErrands(Errand.Subject.PRODUCERS, (request, answer) -> ProducerCopier.serve(this, request, answer));
+        surroundings
+                .calls()
+                .serve(PeerApi.COPY_PRODUCERS, (request, answer) -> ProducerCopier.serve(this, request, answer));
     }
 
     /** The partitions that have a log here. */
@@ -204,30 +203,14 @@ public final class Replicas {
         }
     }
 
-    /** Says who answers {@link #ask} on a subject. It may throw {@link MalformedException}. */
-    public void serveErrands(Errand.Subject subject, BiConsumer<ByteString, Consumer<ByteString>> server) {
-        errandServers.put(subject.code, server);
-    }
-
-    /**
-     * Sends an {@link Errand} to any node, this one included. It calls back once and never at once: with nothing if no
-     * answer came, in which case the request may still take effect.
-     */
-    public void ask(
-            int node,
-            Errand.Subject subject,
-            ByteString content,
-            long timeoutMillis,
-            Consumer<Optional<ByteString>> then) {
-        ByteString request = subject.address(content);
+    /** Carries a call to another node, as {@link PeerCalls.Transport}. */
+    public void send(int node, ByteBuffer frame, long timeoutMillis, Consumer<Optional<ByteBuffer>> then) {
         Long theirEpoch = cluster.liveNodeEpochs().get(node);
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
-        if (node == nodeId) {
-            surroundings.execute(() -> serve(request, answer -> then.accept(Optional.of(answer))));
-        } else if (theirEpoch == null || ownEpoch == null || stopped) {
+        if (theirEpoch == null || ownEpoch == null || stopped) {
             surroundings.execute(() -> then.accept(Optional.empty()));
         } else {
-            upstreamOn(new Route(node, theirEpoch, ownEpoch)).ask(request, timeoutMillis, then);
+            upstreamOn(new Route(node, theirEpoch, ownEpoch)).ask(frame, timeoutMillis, then);
         }
     }
 
@@ -253,14 +236,6 @@ public final class Replicas {
 
     Optional<Long> durableStart(PartitionId partition) {
         return store.log(partition).map(log -> log.durableBounds().startOffset());
-    }
-
-    void serve(ByteString request, Consumer<ByteString> answer) {
-        if (request.isEmpty()) {
-            throw new MalformedException("an errand has no subject");
-        }
-        // A node that is starting has no server yet, and the asker's time runs out.
-        errandServers.getOrDefault(request.byteAt(0), (unheard, silence) -> {}).accept(request.substring(1), answer);
     }
 
     ClusterView cluster() {
@@ -311,7 +286,7 @@ public final class Replicas {
         if (ownEpoch == null) {
             return false;
         }
-        List<Report> due = replica.reports(nodeId, mender, elapsedMillis);
+        List<ReplicaReport> due = replica.reports(nodeId, mender, elapsedMillis);
         due.forEach(report -> reports.add(ownEpoch, report));
         return !due.isEmpty();
     }

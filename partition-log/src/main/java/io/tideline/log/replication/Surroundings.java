@@ -1,5 +1,8 @@
 package io.tideline.log.replication;
 
+import io.tideline.protocol.peer.PeerCalls;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
 import java.util.List;
 import java.util.concurrent.Executor;
 
@@ -14,11 +17,14 @@ public interface Surroundings extends Executor {
 
     NodeClock clock();
 
+    /** Is given the calls that come over a replication connection. */
+    PeerCalls calls();
+
     /** Sends proposals to the controller, or loses them. The answer, if any, comes as new metadata. */
-    void propose(long ownNodeEpoch, List<IsrChange> changes);
+    void propose(long ownNodeEpoch, List<IsrProposal> changes);
 
     /** Sends reports to the controller, or loses them. */
-    void report(long ownNodeEpoch, List<Report> reports);
+    void report(long ownNodeEpoch, List<ReplicaReport> reports);
 
     /** A leadership of this node is about to end on a follower's word, ahead of the metadata. Clients should be told. */
     void onSuperseded(ToLeader.Superseded news);

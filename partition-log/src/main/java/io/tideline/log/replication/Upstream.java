@@ -3,6 +3,10 @@ package io.tideline.log.replication;
 import com.google.protobuf.ByteString;
 import io.tideline.log.store.LogStore;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.ReplicaReport;
+import io.tideline.protocol.text.RateLimitedLog;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A follower node's end of its connection to one leader node, shared by all the partitions that node leads. */
@@ -17,13 +22,16 @@ public final class Upstream {
     /** The most that a leader may have sent and this node not yet made room for, give or take one batch. */
     private static final int WINDOW_BYTES = 4 << 20;
 
-    private record Awaited(Errand errand, Consumer<Optional<ByteString>> then) {}
+    private static final Logger FOLLOWERS_LOG = LoggerFactory.getLogger(Follower.class);
+    private static final Duration LOG_PERIOD = Duration.ofSeconds(1);
+
+    private record Awaited(Errand errand, Consumer<Optional<ByteBuffer>> then) {}
 
     private final LogStore store;
     private final Surroundings surroundings;
-    private final Digest repairs;
+    private final RateLimitedLog truncations;
     private final Mender mender;
-    private final Consumer<Report> reports;
+    private final Consumer<ReplicaReport> reports;
     private final Map<PartitionId, Follower> followers = new LinkedHashMap<>();
     private final Map<PartitionId, LongConsumer> startsWanted = new LinkedHashMap<>();
     private final Map<Long, Awaited> errands = new LinkedHashMap<>();
@@ -33,12 +41,9 @@ public final class Upstream {
     private int ungrantedBytes;
     private boolean saidFull;
 
-    Upstream(LogStore store, Surroundings surroundings, Mender mender, Consumer<Report> reports) {
+    Upstream(LogStore store, Surroundings surroundings, Mender mender, Consumer<ReplicaReport> reports) {
         this.surroundings = surroundings;
-        this.repairs = new Digest(
-                surroundings::schedule,
-                LoggerFactory.getLogger(Follower.class)::info,
-                "Cut back or began to copy anew %d more replicas, to match their leader");
+        this.truncations = new RateLimitedLog(5, LOG_PERIOD, store::nowMillis, FOLLOWERS_LOG::info);
         this.mender = mender;
         this.reports = reports;
         this.store = store;
@@ -83,7 +88,7 @@ public final class Upstream {
         } else if (message instanceof ToFollower.Start start) {
             Optional.ofNullable(startsWanted.remove(start.partition())).ifPresent(then -> then.accept(start.offset()));
         } else if (message instanceof Errand answer) {
-            end(answer.id(), Optional.of(answer.content()));
+            end(answer.id(), Optional.of(answer.content().asReadOnlyByteBuffer()));
         } else if (message instanceof Repair repair && link != null) {
             mender.receive(repair, link::send);
         }
@@ -93,8 +98,15 @@ public final class Upstream {
         return producerCopier;
     }
 
-    Digest repairs() {
-        return repairs;
+    /** One leader's failure can have thousands of followers truncate at once. */
+    void logTruncation(String line) {
+        truncations.add(
+                () -> line,
+                () -> schedule(
+                        () -> FOLLOWERS_LOG.info(
+                                "Cut back or began to copy anew {} more replicas, to match their leader",
+                                truncations.takeOmitted()),
+                        LOG_PERIOD.toMillis()));
     }
 
     /** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
@@ -118,8 +130,8 @@ public final class Upstream {
         }
     }
 
-    void ask(ByteString request, long timeoutMillis, Consumer<Optional<ByteString>> then) {
-        Errand errand = new Errand(++lastErrand, request);
+    void ask(ByteBuffer frame, long timeoutMillis, Consumer<Optional<ByteBuffer>> then) {
+        Errand errand = new Errand(++lastErrand, ByteString.copyFrom(frame));
         errands.put(errand.id(), new Awaited(errand, then));
         // By id alone, so that the timer keeps nothing alive.
         long id = errand.id();
@@ -144,7 +156,7 @@ public final class Upstream {
         return link != null;
     }
 
-    void report(Report report) {
+    void report(ReplicaReport report) {
         reports.accept(report);
     }
 
@@ -173,7 +185,7 @@ public final class Upstream {
         }
     }
 
-    private void end(long errand, Optional<ByteString> answer) {
+    private void end(long errand, Optional<ByteBuffer> answer) {
         Awaited awaited = errands.remove(errand);
         if (awaited != null) {
             awaited.then().accept(answer);

@@ -2,6 +2,7 @@ package io.tideline.log.store;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.log.producers.PartitionProducer;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,9 +19,6 @@ import java.util.stream.Collectors;
 
 /** Holds writes back until their producers have been read from disk, and keeps each producer's writes in order. Owned by the event loop. */
 public final class ProducerLoads {
-    /** A producer that is about to write to a partition. */
-    public record Writer(PartitionId partition, long producerId) {}
-
     /** An attempt may never come back, and then its producer is pinned until so many others have been. */
     private static final int MAX_PREFETCHED = 1_000;
 
@@ -33,7 +31,7 @@ public final class ProducerLoads {
     private final Map<Long, Integer> waitingWrites = new HashMap<>();
 
     /** What ends the pin of each producer that was fetched for a later attempt, the oldest first. */
-    private final Map<Writer, Runnable> prefetched = new LinkedHashMap<>();
+    private final Map<PartitionProducer, Runnable> prefetched = new LinkedHashMap<>();
 
     ProducerLoads(LogStore store, ProducerBudget budget, MeterRegistry meters) {
         this.store = store;
@@ -47,8 +45,8 @@ public final class ProducerLoads {
      * Runs a write once its producers are in memory, which is mostly at once. They stay there until the write runs the
      * action that it is given. A producer that could not be read has its batch refused by the leader, with a retriable error.
      */
-    public void whenLoaded(Supplier<List<Writer>> writers, Consumer<Runnable> write) {
-        List<Writer> all = budget.hasHadFiles() ? writers.get() : List.of();
+    public void whenLoaded(Supplier<List<PartitionProducer>> writers, Consumer<Runnable> write) {
+        List<PartitionProducer> all = budget.hasHadFiles() ? writers.get() : List.of();
         if (all.stream().noneMatch(this::mustWait)) {
             write.accept(() -> {});
             return;
@@ -58,17 +56,17 @@ public final class ProducerLoads {
         waiting.start(all);
     }
 
-    void keep(Writer writer, Runnable unpin) {
+    void keep(PartitionProducer writer, Runnable unpin) {
         release(writer.partition(), writer.producerId());
         prefetched.put(writer, unpin);
         if (prefetched.size() > MAX_PREFETCHED) {
-            Writer oldest = prefetched.keySet().iterator().next();
+            PartitionProducer oldest = prefetched.keySet().iterator().next();
             release(oldest.partition(), oldest.producerId());
         }
     }
 
     void release(PartitionId partition, long producerId) {
-        Runnable unpin = prefetched.isEmpty() ? null : prefetched.remove(new Writer(partition, producerId));
+        Runnable unpin = prefetched.isEmpty() ? null : prefetched.remove(new PartitionProducer(partition, producerId));
         if (unpin != null) {
             unpin.run();
         }
@@ -78,7 +76,7 @@ public final class ProducerLoads {
         reads.increment();
     }
 
-    private boolean mustWait(Writer writer) {
+    private boolean mustWait(PartitionProducer writer) {
         return waitingWrites.containsKey(writer.producerId())
                 || store.log(writer.partition())
                         .filter(log -> !log.state().isProducerLoaded(writer.producerId()))
@@ -91,14 +89,15 @@ public final class ProducerLoads {
         private final List<Runnable> unpins = new ArrayList<>();
         private int loadsLeft = 1;
 
-        Waiting(List<Writer> writers, Consumer<Runnable> write) {
-            this.producerIds = writers.stream().map(Writer::producerId).collect(Collectors.toSet());
+        Waiting(List<PartitionProducer> writers, Consumer<Runnable> write) {
+            this.producerIds =
+                    writers.stream().map(PartitionProducer::producerId).collect(Collectors.toSet());
             this.write = write;
         }
 
-        void start(List<Writer> writers) {
+        void start(List<PartitionProducer> writers) {
             producerIds.forEach(id -> waitingWrites.merge(id, 1, Integer::sum));
-            for (Writer writer : new LinkedHashSet<>(writers)) {
+            for (PartitionProducer writer : new LinkedHashSet<>(writers)) {
                 store.log(writer.partition()).map(ReplicaLog::producers).ifPresent(producers -> {
                     unpins.add(producers.pin(writer.producerId()));
                     loadsLeft++;

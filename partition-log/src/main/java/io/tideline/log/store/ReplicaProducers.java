@@ -2,6 +2,7 @@ package io.tideline.log.store;
 
 import io.tideline.log.format.Stored;
 import io.tideline.log.format.Stored.ProducerFile;
+import io.tideline.log.producers.PartitionProducer;
 import io.tideline.log.producers.ProducerReader;
 import io.tideline.log.producers.Producers;
 import io.tideline.log.producers.RememberedBatches;
@@ -33,7 +34,7 @@ public final class ReplicaProducers {
     /** Has a producer read from disk for someone who will come back, and keeps it in memory until {@link #onUsed}. */
     public void prefetch(long id) {
         Runnable unpin = pin(id);
-        log.store().producerLoads().keep(new ProducerLoads.Writer(log.name().partition(), id), pin(id));
+        log.store().producerLoads().keep(new PartitionProducer(log.name().partition(), id), pin(id));
         load(id, unpin);
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.replica.ReplicaReport;
+import io.tideline.protocol.replica.Standing;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -32,13 +34,13 @@ class AvailabilityTest {
         a.write("first");
         cluster.pass(2_400);
 
-        assertThat(a.reports).containsOnly(Report.Kind.CANNOT_LEAD);
+        assertThat(a.reports).containsOnly(ReplicaReport.Kind.CANNOT_LEAD);
     }
 
     @Test
     void theSuccessorOfALeaderThatYieldedDoesNotWaitLongForIt() {
         cluster.hold(a, b);
-        cluster.controller.mark(new Marks(List.of(), List.of(), List.of(1), List.of()));
+        cluster.controller.mark(new Standing(List.of(), List.of(), List.of(1), List.of()));
         cluster.elect(b);
         TestNode.Write write = b.write("first");
         cluster.pass(800);
@@ -86,7 +88,7 @@ class AvailabilityTest {
         c.disk.leaveFree(1 << 20);
         a.disk.leaveFree(0);
         cluster.pass(1_000);
-        assertThat(a.reports).contains(Report.Kind.CANNOT_LEAD);
+        assertThat(a.reports).contains(ReplicaReport.Kind.CANNOT_LEAD);
     }
 
     @Test
@@ -131,7 +133,7 @@ class AvailabilityTest {
         cluster.resume(b, a);
 
         assertThat(b.values()).containsExactly("committed");
-        assertThat(b.reports).contains(Report.Kind.LEADER_LACKS_RECORDS);
+        assertThat(b.reports).contains(ReplicaReport.Kind.LEADER_LACKS_RECORDS);
     }
 
     @Test

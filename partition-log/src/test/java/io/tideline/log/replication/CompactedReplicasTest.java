@@ -10,6 +10,7 @@ import io.tideline.log.segment.Segment;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.store.SegmentLimits;
 import io.tideline.protocol.record.RecordBatchBuilder;
+import io.tideline.protocol.replica.Standing;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -185,7 +186,7 @@ class CompactedReplicasTest {
         List<String> compacted = c.entries();
         cluster.kill(b);
         b.disk.flipBit(b.disk.files(".log").get(0), 3_000, 0);
-        cluster.controller.mark(new Marks(List.of(), List.of(), List.of(), List.of(2)));
+        cluster.controller.mark(new Standing(List.of(), List.of(), List.of(), List.of(2)));
 
         b.start();
         b.life.cleaner.hold();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.ReplicaReport;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -25,7 +26,7 @@ class HandoverTest {
         cluster.resume(a, c);
 
         assertThat(write.outcome).isEqualTo(CommitOutcome.COMMITTED);
-        assertThat(a.reports).containsExactly(Report.Kind.DRAINED);
+        assertThat(a.reports).containsExactly(ReplicaReport.Kind.DRAINED);
     }
 
     @Test
@@ -38,7 +39,7 @@ class HandoverTest {
         assertThat(((AppendResult.Refused) refused.result).refusal().error())
                 .isEqualTo(ErrorCode.NOT_LEADER_OR_FOLLOWER);
         assertThat(answers).hasValue(0);
-        assertThat(a.reports).hasSizeGreaterThan(1).containsOnly(Report.Kind.DRAINED);
+        assertThat(a.reports).hasSizeGreaterThan(1).containsOnly(ReplicaReport.Kind.DRAINED);
 
         cluster.elect(b);
 
@@ -55,7 +56,7 @@ class HandoverTest {
         cluster.pass(2_100);
 
         assertThat(answers).hasValue(1);
-        assertThat(a.reports).last().isEqualTo(Report.Kind.NOT_DRAINED);
+        assertThat(a.reports).last().isEqualTo(ReplicaReport.Kind.NOT_DRAINED);
         assertThat(a.write("taken").outcome).isEqualTo(CommitOutcome.COMMITTED);
         assertThat(a.leader().isHandingOver())
                 .as("its earlier report may yet be acted on")
@@ -72,7 +73,7 @@ class HandoverTest {
         ask(true);
         cluster.pass(1_000);
 
-        assertThat(a.reports).containsOnly(Report.Kind.DRAINED);
+        assertThat(a.reports).containsOnly(ReplicaReport.Kind.DRAINED);
     }
 
     @Test
@@ -121,7 +122,7 @@ class HandoverTest {
         cluster.pass(500);
 
         assertThat(b.values()).containsExactly("everywhere", "instead");
-        assertThat(b.reports).doesNotContain(Report.Kind.LEADER_LACKS_RECORDS);
+        assertThat(b.reports).doesNotContain(ReplicaReport.Kind.LEADER_LACKS_RECORDS);
         assertThat(cluster.controller.isr()).contains(2);
     }
 
@@ -149,7 +150,7 @@ class HandoverTest {
         cluster.start(b);
         cluster.pass(500);
 
-        assertThat(b.reports).doesNotContain(Report.Kind.LEADER_LACKS_RECORDS);
+        assertThat(b.reports).doesNotContain(ReplicaReport.Kind.LEADER_LACKS_RECORDS);
         assertThat(b.values()).containsExactly("everywhere", "instead");
     }
 

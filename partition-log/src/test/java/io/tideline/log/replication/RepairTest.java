@@ -8,6 +8,8 @@ import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
+import io.tideline.protocol.replica.ReplicaReport;
+import io.tideline.protocol.replica.Standing;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +41,7 @@ class RepairTest {
 
         assertThatThrownBy(a::values).hasCauseInstanceOf(DamageException.class);
         cluster.settle();
-        assertThat(a.reports).contains(Report.Kind.DAMAGED);
+        assertThat(a.reports).contains(ReplicaReport.Kind.DAMAGED);
         assertThat(a.values()).isEqualTo(written);
     }
 
@@ -104,12 +106,12 @@ class RepairTest {
     void damageThatOnlyTheControllerRemembersIsLookedForBeforeItIsDeclaredMended() {
         cluster.kill(c);
         c.disk.flipBit(firstSegment(c), 5_000, 0);
-        cluster.controller.mark(new Marks(List.of(), List.of(), List.of(), List.of(3)));
+        cluster.controller.mark(new Standing(List.of(), List.of(), List.of(), List.of(3)));
         cluster.start(c);
         cluster.pass(1_000);
 
         assertThat(c.disk.bytesOf(firstSegment(c))).isEqualTo(good);
-        assertThat(c.reports).containsOnly(Report.Kind.MENDED);
+        assertThat(c.reports).containsOnly(ReplicaReport.Kind.MENDED);
     }
 
     @Test

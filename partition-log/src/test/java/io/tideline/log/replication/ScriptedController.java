@@ -4,6 +4,8 @@ import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.store.ReplicaName;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.Standing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +32,7 @@ final class ScriptedController {
     private boolean handingOver;
     private int uncleanEpoch = -1;
     private Set<Integer> stopping = Set.of();
-    private Marks marks = Marks.NONE;
+    private Standing marks = Standing.GOOD;
     private LogPolicy policy = LogPolicy.of(Batches.SEGMENTS, Optional.empty(), Optional.empty());
 
     ScriptedController(Consumer<Metadata> publish) {
@@ -105,12 +107,12 @@ final class ScriptedController {
         publish();
     }
 
-    void mark(Marks next) {
+    void mark(Standing next) {
         marks = next;
         change(isr);
     }
 
-    void decide(IsrChange proposal) {
+    void decide(IsrProposal proposal) {
         if (proposal.leaderEpoch() == leaderEpoch && proposal.version() == partitionVersion) {
             boolean allowed = proposal.isr().size() >= minInSync
                     && live.entrySet().containsAll(proposal.joinedAtNodeEpoch().entrySet());

@@ -1,6 +1,7 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.fake.TaskQueue;
+import io.tideline.protocol.replica.IsrProposal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -18,7 +19,7 @@ final class TestCluster {
     final TaskQueue toController = new TaskQueue();
 
     /** Every proposal that a leader has sent, whether or not it arrived. */
-    final List<IsrChange> proposals = new ArrayList<>();
+    final List<IsrProposal> proposals = new ArrayList<>();
 
     long nowMillis;
     long clockErrorMillis;

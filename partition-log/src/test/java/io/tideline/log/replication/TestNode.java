@@ -7,7 +7,11 @@ import io.tideline.log.fake.TestClock;
 import io.tideline.log.fake.TestStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
+import io.tideline.protocol.version.ClusterVersion;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,12 +41,13 @@ final class TestNode implements Surroundings {
     final TaskQueue metadata = new TaskQueue();
     final List<Timer> timers = new ArrayList<>();
     /** Every report that this node has sent. Nobody acts on them. */
-    final List<Report.Kind> reports = new ArrayList<>();
+    final List<ReplicaReport.Kind> reports = new ArrayList<>();
 
     ToLeader.Superseded superseded;
     final TestClock clock = new TestClock();
     TestStore life;
     Replicas replicas;
+    private PeerCalls calls;
 
     private final TestCluster cluster;
     private final Set<Long> ownEpochs = new HashSet<>();
@@ -72,6 +77,7 @@ final class TestNode implements Surroundings {
                 life.store,
                 this,
                 life.meters);
+        calls = new PeerCalls(id, this, () -> ClusterVersion.NEWEST, replicas::send);
         replicas.start();
         register();
     }
@@ -162,6 +168,11 @@ final class TestNode implements Surroundings {
     }
 
     @Override
+    public PeerCalls calls() {
+        return calls;
+    }
+
+    @Override
     public NodeClock clock() {
         return clock;
     }
@@ -177,15 +188,15 @@ final class TestNode implements Surroundings {
     }
 
     @Override
-    public void propose(long ownNodeEpoch, List<IsrChange> changes) {
-        for (IsrChange change : changes) {
+    public void propose(long ownNodeEpoch, List<IsrProposal> changes) {
+        for (IsrProposal change : changes) {
             cluster.proposals.add(change);
             cluster.toController.execute(() -> cluster.controller.decide(change));
         }
     }
 
     @Override
-    public void report(long ownNodeEpoch, List<Report> sent) {
+    public void report(long ownNodeEpoch, List<ReplicaReport> sent) {
         // The script gives the partition its first leader only after the nodes have started.
         sent.stream().filter(report -> report.leaderEpoch() >= 0).forEach(report -> reports.add(report.kind()));
     }

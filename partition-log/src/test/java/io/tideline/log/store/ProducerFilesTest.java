@@ -8,6 +8,7 @@ import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TestStore;
 import io.tideline.log.format.Stored;
 import io.tideline.log.producers.ActiveProducer;
+import io.tideline.log.producers.PartitionProducer;
 import io.tideline.log.producers.RememberedBatches;
 import io.tideline.log.producers.SequenceCheck;
 import io.tideline.log.segment.Segment;
@@ -314,7 +315,7 @@ class ProducerFilesTest {
                 .producerLoads()
                 .whenLoaded(
                         () -> List.of(
-                                new ProducerLoads.Writer(log(partition).name().partition(), producerId)),
+                                new PartitionProducer(log(partition).name().partition(), producerId)),
                         unpin -> {
                             write.run();
                             unpin.run();

@@ -9,6 +9,16 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent")
 public record BatchRecord(
         long offset, long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    /** The value of the first header with this name, and null if there is none. */
+    public byte @Nullable [] header(String name) {
+        for (Header header : headers) {
+            if (header.key().equals(name)) {
+                return header.value();
+            }
+        }
+        return null;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof BatchRecord that

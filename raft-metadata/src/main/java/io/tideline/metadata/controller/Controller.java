@@ -20,6 +20,8 @@ import io.tideline.protocol.message.CreateAclsRequest;
 import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.protocol.message.ElectLeadersRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.version.Feature;
 import io.tideline.protocol.wire.Message;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package io.tideline.metadata.controller;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.Standing;
 import java.util.Optional;
 import java.util.stream.Stream;
 

@@ -2,8 +2,9 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.Standing;
 import java.util.List;
 import java.util.Set;
 

@@ -1,6 +1,7 @@
 package io.tideline.metadata.image;
 
 import io.tideline.metadata.records.PartitionState;
+import io.tideline.protocol.replica.Standing;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -218,9 +219,16 @@ public record Partition(
                 state.getLeaderEpoch(),
                 state.getLeaderNodeEpoch(),
                 state.getVersion(),
-                Standing.decode(state),
+                flagsOf(state),
                 Layout.decode(state),
                 state.hasSuccessor() ? state.getSuccessor() : NO_LEADER,
                 state.hasUncleanEpoch() ? state.getUncleanEpoch() : -1);
+    }
+
+    /** Nearly all partitions share one instance. */
+    private static Standing flagsOf(PartitionState state) {
+        Standing flags = new Standing(
+                state.getDoubtedList(), state.getLostList(), state.getYieldedList(), state.getDamagedList());
+        return flags.equals(Standing.GOOD) ? Standing.GOOD : flags;
     }
 }

@@ -30,6 +30,8 @@ import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
 import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.HashMap;

@@ -7,6 +7,7 @@ import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.IsrProposal;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.Standing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

@@ -1,21 +1,21 @@
 package io.tideline.metadata.controller;
 
-import static io.tideline.metadata.controller.ReplicaReport.Kind.CANDIDATE;
-import static io.tideline.metadata.controller.ReplicaReport.Kind.CANNOT_LEAD;
-import static io.tideline.metadata.controller.ReplicaReport.Kind.DAMAGED;
-import static io.tideline.metadata.controller.ReplicaReport.Kind.IMPATIENT_CANDIDATE;
-import static io.tideline.metadata.controller.ReplicaReport.Kind.LEADER_LACKS_RECORDS;
-import static io.tideline.metadata.controller.ReplicaReport.Kind.MENDED;
+import static io.tideline.protocol.replica.ReplicaReport.Kind.CANDIDATE;
+import static io.tideline.protocol.replica.ReplicaReport.Kind.CANNOT_LEAD;
+import static io.tideline.protocol.replica.ReplicaReport.Kind.DAMAGED;
+import static io.tideline.protocol.replica.ReplicaReport.Kind.IMPATIENT_CANDIDATE;
+import static io.tideline.protocol.replica.ReplicaReport.Kind.LEADER_LACKS_RECORDS;
+import static io.tideline.protocol.replica.ReplicaReport.Kind.MENDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.image.Standing;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.NodeRecord;
 import io.tideline.metadata.topic.NewTopic;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.Standing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,36 @@
+package io.tideline.broker.api;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.group.Coordinators;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.broker.routing.PartitionRouter;
+import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.log.shard.Shard;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.function.LongSupplier;
+
+/**
+ * What a node has for its request handlers. Each area of the API picks from this what each of its handlers needs.
+ *
+ * @param producerIds hands out a new one at each call, on any thread
+ */
+public record ApiContext(
+        NodeConfig config,
+        MetadataCache metadata,
+        PartitionRouter router,
+        Shard shard,
+        Coordinators groups,
+        TransactionCoordinators transactions,
+        LongSupplier producerIds,
+        ControlPlane control,
+        MeterRegistry meters) {
+    public ClusterImage image() {
+        return metadata.image();
+    }
+
+    public ClusterFacts cluster() {
+        return new ClusterFacts(config.nodeId(), control);
+    }
+}

@@ -1,0 +1,109 @@
+package io.tideline.broker.routing;
+
+import io.tideline.log.replication.ToLeader;
+import io.tideline.log.shard.Shard;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Says whether this node leads a partition, and where a client is to go if it does not. For the shard's loop, but where noted. */
+public final class PartitionRouter {
+    private static final Lookup.NotLed UNKNOWN = new Lookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
+
+    private final MetadataCache metadata;
+    private final Shard shard;
+
+    /** Leaderships of this node that followers have said are over, until the image says so too. */
+    private final Map<PartitionId, ToLeader.Superseded> successors = new ConcurrentHashMap<>();
+
+    public PartitionRouter(MetadataCache metadata, Shard shard) {
+        this.metadata = metadata;
+        this.shard = shard;
+    }
+
+    public Lookup find(String topicName, int index, int clientsLeaderEpoch) {
+        Topic topic = metadata.image().topic(topicName).orElse(null);
+        if (topic == null) {
+            return UNKNOWN;
+        }
+        PartitionId id = new PartitionId(topic.id(), index);
+        return shard.leads(id, clientsLeaderEpoch) ? new Lookup.Led(id) : notLed(id, clientsLeaderEpoch);
+    }
+
+    /** The answer for a partition that the shard does not lead in that epoch. */
+    public Lookup.NotLed notLed(PartitionId id, int clientsLeaderEpoch) {
+        ClusterImage known = metadata.newest();
+        Partition partition = known.partition(id).orElse(null);
+        if (partition == null) {
+            return UNKNOWN;
+        }
+        Leadership now = leadership(known, id, partition);
+        if (clientsLeaderEpoch > now.epoch()) {
+            return new Lookup.NotLed(ErrorCode.UNKNOWN_LEADER_EPOCH, null);
+        }
+        boolean clientIsBehind = clientsLeaderEpoch >= 0 && clientsLeaderEpoch < now.epoch();
+        return new Lookup.NotLed(
+                clientIsBehind ? ErrorCode.FENCED_LEADER_EPOCH : ErrorCode.NOT_LEADER_OR_FOLLOWER,
+                now.leader().map(node -> new Lookup.Redirect(node, now.epoch())).orElse(null));
+    }
+
+    /** Null if the partition's leader is here or unknown. */
+    public Lookup.@Nullable Redirect redirect(PartitionId id) {
+        return shard.leads(id, Shard.ANY_EPOCH)
+                ? null
+                : notLed(id, Shard.ANY_EPOCH).redirect();
+    }
+
+    /** For any thread. A node that is cut off from the controller may know better than its image. */
+    public Leadership leadership(ClusterImage known, PartitionId id, Partition partition) {
+        ToLeader.Superseded news = successors.get(id);
+        if (news != null && news.leaderEpoch() > partition.leaderEpoch()) {
+            return new Leadership(known.node(news.leader()).filter(node -> !node.fenced()), news.leaderEpoch());
+        }
+        return new Leadership(
+                known.node(partition.leader()).filter(node -> known.isLive(node.id(), partition.leaderNodeEpoch())),
+                partition.leaderEpoch());
+    }
+
+    /** An in-sync follower for a consumer in that rack, among those that the leader is feeding. None if the leader is there itself. */
+    public Optional<Integer> followerIn(String rack, PartitionId id, IntPredicate isFed) {
+        ClusterImage image = metadata.image();
+        Partition now = image.partition(id).orElseThrow();
+        List<Integer> near = now.isr().stream()
+                .filter(member -> image.node(member)
+                        .filter(node -> node.rack().equals(rack)
+                                && !node.fenced()
+                                && !node.state().stopping())
+                        .isPresent())
+                .toList();
+        return near.contains(now.leader())
+                ? Optional.empty()
+                : near.stream()
+                        .filter(member -> isFed.test(member)
+                                && now.standing().isTrusted(member)
+                                && !now.standing().damaged().contains(member))
+                        .findFirst();
+    }
+
+    public void onSuperseded(ToLeader.Superseded news) {
+        successors.put(news.partition(), news);
+    }
+
+    /** To be called whenever a new image has been published. */
+    public void onMetadata() {
+        successors
+                .values()
+                .removeIf(news -> metadata.image()
+                        .partition(news.partition())
+                        .filter(now -> now.leaderEpoch() < news.leaderEpoch())
+                        .isEmpty());
+    }
+}
