@@ -9,7 +9,6 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.console.Console;
 import io.tideline.broker.console.Sources;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.health.LoopWatch;
@@ -17,6 +16,7 @@ import io.tideline.broker.health.Outlook;
 import io.tideline.broker.http.HttpPort;
 import io.tideline.broker.http.Logins;
 import io.tideline.broker.http.Origins;
+import io.tideline.broker.http.WebConsole;
 import io.tideline.broker.http.WebRequest;
 import io.tideline.broker.http.WebResponse;
 import io.tideline.broker.inquiry.Inquiries;
@@ -42,6 +42,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,7 @@ final class Monitoring implements AutoCloseable {
             Supplier<Outlook> outlook,
             Logins logins,
             Lags lags,
-            Console console) {
+            WebConsole console) {
         Stream<MetricSnapshot> clusterSeries() {
             ClusterImage image = partitions.metadata().image();
             return Scraper.ofCluster(image, control.upgradeStatus(image));
@@ -72,6 +73,7 @@ final class Monitoring implements AutoCloseable {
     }
 
     private final NodeConfig config;
+    private final Function<Sources, WebConsole> newConsole;
     private final PrometheusMeterRegistry meters;
     private final Scraper scraper;
     private final ExecutorService pages = Transport.onDemand("tideline-pages", WORKERS, MAX_WAITING_PAGES);
@@ -90,8 +92,9 @@ final class Monitoring implements AutoCloseable {
     private final HttpPort port;
     private volatile @Nullable Open open;
 
-    Monitoring(NodeConfig config, PrometheusMeterRegistry meters) {
+    Monitoring(NodeConfig config, Function<Sources, WebConsole> newConsole, PrometheusMeterRegistry meters) {
         this.config = config;
+        this.newConsole = newConsole;
         this.meters = meters;
         this.scraper = new Scraper(meters, config.dataFolder());
         this.port = HttpPort.open(config.http(), this::answer);
@@ -147,16 +150,15 @@ final class Monitoring implements AutoCloseable {
                 outlook,
                 logins,
                 lags,
-                new Console(
-                        new Sources(
-                                outlook,
-                                control::upgradeStatus,
-                                partitions.metadata()::settings,
-                                authorizer,
-                                inquiries,
-                                lags,
-                                control.events()),
-                        logins));
+                newConsole.apply(new Sources(
+                        outlook,
+                        control::upgradeStatus,
+                        partitions.metadata()::settings,
+                        logins,
+                        authorizer,
+                        inquiries,
+                        lags,
+                        control.events())));
     }
 
     @Override
@@ -183,7 +185,10 @@ final class Monitoring implements AutoCloseable {
                         ? probe(Optional.of("this node is starting, and so cannot tell"))
                         : work(steps, () -> verdict(node.outlook().get().whyNotStoppable()));
             case "/metrics" -> work(scrapes, () -> scrape(node, request));
-            default -> work(Console.readsRecords(request) ? recordPages : pages, () -> page(node, request));
+            default ->
+                work(
+                        node != null && node.console().readsRecords(request) ? recordPages : pages,
+                        () -> page(node, request));
         };
     }
 

@@ -11,10 +11,12 @@ import io.tideline.broker.api.CodecThreads;
 import io.tideline.broker.api.Handlers;
 import io.tideline.broker.config.Listener;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.console.Sources;
 import io.tideline.broker.control.ControlConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.DataPlane;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.http.WebConsole;
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.listener.ClientListeners;
 import io.tideline.broker.listener.ClusterUsers;
@@ -34,6 +36,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -61,16 +64,13 @@ public final class Node implements AutoCloseable {
     /**
      * Returns once the ports are bound and the logs are recovered.
      *
+     * @param newConsole is called once the node has registered
      * @throws StartupException if the operator has something to mend
      */
-    public static Node start(NodeConfig config) {
-        return start(config, Machine.REAL);
-    }
-
-    public static Node start(NodeConfig config, Machine machine) {
+    public static Node start(NodeConfig config, Machine machine, Function<Sources, WebConsole> newConsole) {
         Node node = new Node();
         try {
-            node.assemble(config, machine);
+            node.assemble(config, machine, newConsole);
         } catch (RuntimeException cannotStart) {
             node.failure.complete(cannotStart);
             node.close();
@@ -152,7 +152,7 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    private void assemble(NodeConfig config, Machine machine) {
+    private void assemble(NodeConfig config, Machine machine, Function<Sources, WebConsole> newConsole) {
         if (!config.ignoredKeys().isEmpty()) {
             LoggerFactory.getLogger(Node.class)
                     .info(
@@ -174,7 +174,7 @@ public final class Node implements AutoCloseable {
         ClientListeners listeners = new ClientListeners(clientLoops, config.listenerLimits());
         parts.push(listeners);
         config.listeners().forEach(listeners::bind);
-        Monitoring monitoring = new Monitoring(config, meters);
+        Monitoring monitoring = new Monitoring(config, newConsole, meters);
         parts.push(monitoring);
 
         DataFolder folder = DataFolder.open(config.dataFolder(), config.nodeId());

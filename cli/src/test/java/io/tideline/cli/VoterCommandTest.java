@@ -2,8 +2,10 @@ package io.tideline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.console.Console;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -36,8 +38,8 @@ class VoterCommandTest {
         String bootstrap = "--bootstrap-server=127.0.0.1:" + ports[0];
         String file = fileOf(1).toString();
         assertThat(run(1, "recover", file)).contains("has no data");
-        try (Node first = Node.start(NodeConfig.load(fileOf(1)));
-                Node second = Node.start(NodeConfig.load(fileOf(2)))) {
+        try (Node first = Node.start(NodeConfig.load(fileOf(1)), Machine.REAL, Console::new);
+                Node second = Node.start(NodeConfig.load(fileOf(2)), Machine.REAL, Console::new)) {
             first.ready().join();
             second.ready().join();
             assertThat(run(0, "list", bootstrap))
@@ -58,7 +60,7 @@ class VoterCommandTest {
         assertThat(run(0, "recover", file, "--accept-loss")).contains("now the only voter", "quorum.replaced-1");
         assertThat(run(1, "recover", file, "--accept-loss")).contains("the only voter already");
         assertThat(run(0, "recover", file, "--accept-loss", "--again")).contains("quorum.replaced-2");
-        try (Node first = Node.start(NodeConfig.load(fileOf(1)))) {
+        try (Node first = Node.start(NodeConfig.load(fileOf(1)), Machine.REAL, Console::new)) {
             first.ready().join();
             assertThat(run(0, "list", bootstrap)).containsPattern("2 +observer +absent");
         }

@@ -4,6 +4,7 @@ import io.tideline.broker.DecommissionedException;
 import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.console.Console;
 import io.tideline.log.disk.Disk;
 import io.tideline.protocol.Endpoint;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +31,7 @@ final class NodeRun {
         this.mount = new Mount(drive, this::awaitDevice);
         network.setUp(id, true);
         try {
-            this.node = Node.start(config, new Surroundings());
+            this.node = Node.start(config, new Surroundings(), Console::new);
         } catch (RuntimeException cause) {
             network.setUp(id, false);
             throw new IllegalStateException("Node %s cannot start: %s".formatted(id, cause.getMessage()), cause);

@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.tideline.broker.health.Outlook;
 import io.tideline.broker.http.Logins;
 import io.tideline.broker.http.Origins;
+import io.tideline.broker.http.WebConsole;
 import io.tideline.broker.http.WebRequest;
 import io.tideline.broker.http.WebResponse;
 import io.tideline.broker.listener.Caller;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Routes requests to pages and actions, once it knows who made them. */
-public final class Console {
+public final class Console implements WebConsole {
     static final String NOTICE_FIELD = "done";
 
     /** A link can choose among these, and cannot put words of its own in the console's mouth. */
@@ -43,17 +44,19 @@ public final class Console {
     private final NodeProbe probe;
     private final LoginPage login;
 
-    public Console(Sources sources, Logins logins) {
+    public Console(Sources sources) {
         this.probe = new NodeProbe(sources.inquiries());
         this.sources = sources;
-        this.logins = logins;
+        this.logins = sources.logins();
         this.login = new LoginPage(logins, (view, request) -> render(view, request, null), this::serve);
     }
 
-    public static boolean readsRecords(WebRequest request) {
+    @Override
+    public boolean readsRecords(WebRequest request) {
         return Set.of("/records", "/record", "/value").contains(request.path());
     }
 
+    @Override
     public WebResponse answer(WebRequest request) {
         if (!request.isPost() && !request.method().equals(HttpMethod.GET)) {
             return WebResponse.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.")

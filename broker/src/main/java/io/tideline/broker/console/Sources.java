@@ -3,6 +3,7 @@ package io.tideline.broker.console;
 import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.health.Outlook;
+import io.tideline.broker.http.Logins;
 import io.tideline.broker.inquiry.Inquiries;
 import io.tideline.broker.metrics.Lags;
 import io.tideline.broker.routing.NodeSettings;
@@ -11,11 +12,12 @@ import io.tideline.metadata.upgrade.UpgradeStatus;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Where the pages get what they show. */
+/** What a node gives its console. */
 public record Sources(
         Supplier<Outlook> outlook,
         Function<ClusterImage, UpgradeStatus> upgrade,
         Supplier<NodeSettings> settings,
+        Logins logins,
         Authorizer authorizer,
         Inquiries inquiries,
         Lags lags,

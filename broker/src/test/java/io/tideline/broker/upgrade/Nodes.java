@@ -1,8 +1,12 @@
 package io.tideline.broker.upgrade;
 
+import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.TestCluster;
+import io.tideline.broker.http.WebConsole;
+import io.tideline.broker.http.WebRequest;
+import io.tideline.broker.http.WebResponse;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -55,7 +59,9 @@ final class Nodes implements AutoCloseable {
                 settings.put("peer.listener", peers.get(id - 1).toString());
                 settings.put("raft.listener", TestCluster.freeEndpoint().toString());
                 settings.put("http.listener", TestCluster.freeEndpoint().toString());
-                return CompletableFuture.runAsync(() -> running.add(Node.start(NodeConfig.of(settings))), OWN_THREAD);
+                return CompletableFuture.runAsync(
+                        () -> running.add(Node.start(NodeConfig.of(settings), Machine.REAL, sources -> new NoPages())),
+                        OWN_THREAD);
             }));
             awaitAll(running.stream().map(Node::ready));
         } catch (RuntimeException failure) {
@@ -81,5 +87,17 @@ final class Nodes implements AutoCloseable {
         CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
                 .orTimeout(90, TimeUnit.SECONDS)
                 .join();
+    }
+
+    private static final class NoPages implements WebConsole {
+        @Override
+        public boolean readsRecords(WebRequest request) {
+            return false;
+        }
+
+        @Override
+        public WebResponse answer(WebRequest request) {
+            throw new AssertionError("These tests open no page");
+        }
     }
 }

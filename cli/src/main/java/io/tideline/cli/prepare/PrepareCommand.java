@@ -2,8 +2,10 @@ package io.tideline.cli.prepare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.console.Console;
 import io.tideline.cli.shell.Surroundings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -58,7 +60,7 @@ public final class PrepareCommand implements Callable<Integer> {
         List<Node> nodes = new ArrayList<>();
         try {
             List<NodeConfig> configs = configure(folder);
-            configs.forEach(config -> nodes.add(Node.start(config)));
+            configs.forEach(config -> nodes.add(Node.start(config, Machine.REAL, Console::new)));
             nodes.forEach(node ->
                     node.ready().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join());
             return SCRIPT.stream()

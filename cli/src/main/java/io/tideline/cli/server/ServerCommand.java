@@ -4,6 +4,7 @@ import io.tideline.broker.LogLevels;
 import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.console.Console;
 import io.tideline.broker.peer.NameCache;
 import io.tideline.cli.signal.StopSignals;
 import java.io.PrintWriter;
@@ -60,12 +61,15 @@ public final class ServerCommand implements Callable<Integer> {
             NodeRun.LOG.info("Reading the settings in {}", file);
         }
         NodeConfig config = NodeConfig.load(file, System.getenv());
-        Node node = Node.start(config, new Machine() {
-            @Override
-            public LogLevels logLevels() {
-                return new LogbackLevels();
-            }
-        });
+        Node node = Node.start(
+                config,
+                new Machine() {
+                    @Override
+                    public LogLevels logLevels() {
+                        return new LogbackLevels();
+                    }
+                },
+                Console::new);
         return new NodeRun.Started(config, node.ready(), node.stopped(), () -> {
             node.handOver();
             node.close();

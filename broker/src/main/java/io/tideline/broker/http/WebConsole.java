@@ -1,0 +1,10 @@
+package io.tideline.broker.http;
+
+/** The pages that a node serves beside its metrics and probes. For any thread. */
+public interface WebConsole {
+    /** Whether the answer may read records for seconds, and so must not keep other pages waiting. */
+    boolean readsRecords(WebRequest request);
+
+    /** Blocks. */
+    WebResponse answer(WebRequest request);
+}
