@@ -14,9 +14,12 @@
   <modules>
     <module>protocol-generator</module>
     <module>protocol</module>
+    <module>durable-files</module>
     <module>raft-metadata</module>
     <module>partition-log</module>
+    <module>coordinator</module>
     <module>broker</module>
+    <module>console</module>
     <module>client</module>
     <module>cli</module>
     <module>history</module>

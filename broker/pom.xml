@@ -24,23 +24,17 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.tideline</groupId>
+      <artifactId>tideline-coordinator</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
             <artifactId>netty-handler</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.github.spullara.mustache.java</groupId>
-      <artifactId>compiler</artifactId>
-      <version>0.9.14</version>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>uplot</artifactId>
-      <version>1.6.30</version>
-      <scope>runtime</scope>
     </dependency>
 
     <dependency>
@@ -112,11 +106,6 @@
       <version>2.23.0</version>
     </dependency>
     <dependency>
-      <groupId>com.google.re2j</groupId>
-      <artifactId>re2j</artifactId>
-      <version>1.8</version>
-    </dependency>
-    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <scope>test</scope>
@@ -159,7 +148,7 @@
   </build>
 
   <profiles>
-    <!-- The launcher builds with no tests at all, and so without the jar that holds the fake disk. -->
+    <!-- The launcher builds with no tests at all, and so without the jars of test classes. -->
     <profile>
       <id>with-tests</id>
       <activation>
@@ -172,6 +161,13 @@
         <dependency>
           <groupId>io.tideline</groupId>
           <artifactId>tideline-partition-log</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.tideline</groupId>
+          <artifactId>tideline-coordinator</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>
           <scope>test</scope>

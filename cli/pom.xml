@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
+      <artifactId>tideline-console</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tideline</groupId>
       <artifactId>tideline-client</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -35,6 +35,18 @@
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
+      <artifactId>tideline-console</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <!-- The JDK's TLS is fast enough for a test. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.tideline</groupId>
       <artifactId>tideline-history</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -100,6 +112,9 @@
               <artifactSet>
                 <includes>
                   <include>io.tideline:tideline-broker</include>
+                  <include>io.tideline:tideline-console</include>
+                  <include>io.tideline:tideline-coordinator</include>
+                  <include>io.tideline:tideline-durable-files</include>
                   <include>io.tideline:tideline-partition-log</include>
                   <include>io.tideline:tideline-protocol</include>
                   <include>io.tideline:tideline-raft-metadata</include>
@@ -127,6 +142,18 @@
                 <relocation>
                   <pattern>io.tideline.broker</pattern>
                   <shadedPattern>io.tideline.shaded.broker</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.tideline.console</pattern>
+                  <shadedPattern>io.tideline.shaded.console</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.tideline.coordinator</pattern>
+                  <shadedPattern>io.tideline.shaded.coordinator</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.tideline.durable</pattern>
+                  <shadedPattern>io.tideline.shaded.durable</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>io.tideline.log</pattern>

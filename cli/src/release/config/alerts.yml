@@ -101,14 +101,14 @@ groups:
         for: 15m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} has damaged records that no other replica has mended."
+          summary: "{{ $labels.instance }} has damaged records that no other replica has repaired."
           action: "Bring the partition's other replicas up; the log names it. Then replace the disk."
 
       - alert: TidelineDamageRepaired
         expr: increase(tideline_segment_repairs_total[6h]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has had damaged records mended."
+          summary: "{{ $labels.instance }} has had damaged records repaired."
           action: "Nothing is lost, but plan to replace the disk."
 
       - alert: TidelineLoopStalls

@@ -4,7 +4,7 @@ import io.tideline.benchmarks.measure.CleaningDelay;
 import io.tideline.benchmarks.measure.ClientCost;
 import io.tideline.benchmarks.measure.ColdStart;
 import io.tideline.benchmarks.measure.CommandStart;
-import io.tideline.benchmarks.measure.Compaction;
+import io.tideline.benchmarks.measure.CompactionSpeed;
 import io.tideline.benchmarks.measure.Endurance;
 import io.tideline.benchmarks.measure.Failover;
 import io.tideline.benchmarks.measure.FirstRecord;
@@ -24,10 +24,10 @@ import io.tideline.benchmarks.measure.Scrape;
 import io.tideline.benchmarks.measure.Spread;
 import io.tideline.benchmarks.measure.TestkitStart;
 import io.tideline.benchmarks.measure.Throughput;
-import io.tideline.benchmarks.measure.Transactions;
+import io.tideline.benchmarks.measure.TransactionRate;
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Hardware;
-import io.tideline.benchmarks.report.Table;
+import io.tideline.benchmarks.report.ResultTable;
 import io.tideline.harness.process.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -151,7 +151,7 @@ public final class Benchmark implements Callable<Integer> {
         Files.createDirectories(dataFolder);
         List<Measure> measures =
                 measureNames.stream().distinct().map(this::measure).toList();
-        Table table = new Table(
+        ResultTable table = new ResultTable(
                 measures.stream().flatMap(measure -> measure.rows().stream()).toList(), contenders);
         List<String> notes = new ArrayList<>(setting());
         List<String> failures = new ArrayList<>();
@@ -198,17 +198,17 @@ public final class Benchmark implements Callable<Integer> {
             case POWER_CUT -> new PowerCut(secondsBeforeCut);
             case FIRST_RECORD -> new FirstRecord();
             case GROUP_START -> new GroupStart();
-            case COMPACTION -> new Compaction(keys);
+            case COMPACTION -> new CompactionSpeed(keys);
             case CLEANING_DELAY -> new CleaningDelay();
             case CLIENT_COST -> new ClientCost();
             case FROZEN_LEADER -> new FrozenLeader();
-            case TRANSACTIONS -> new Transactions();
+            case TRANSACTIONS -> new TransactionRate();
             case TESTKIT_START -> new TestkitStart();
         };
     }
 
     /** Returns the reason if the trial fails, which does not stop the others. */
-    private Optional<String> run(Trial trial, Table table) {
+    private Optional<String> run(Trial trial, ResultTable table) {
         System.err.println(trial + "...");
         try {
             trial.run(dataFolder).forEach(sample -> table.add(trial.contender(), sample));

@@ -2,8 +2,8 @@ package io.tideline.benchmarks;
 
 import io.tideline.benchmarks.report.Statistic;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.disk.LoopDisk;
 import io.tideline.harness.fault.Fault;
 import io.tideline.harness.fault.Round;
@@ -76,7 +76,7 @@ public final class FaultCommand implements Callable<Integer> {
         }
         long acknowledged = 0;
         try (Workspace workspace = Workspace.open("faults")) {
-            Cluster cluster = Cluster.start(new Tideline(), Round.CLUSTER_WITH_SPARE, workspace);
+            Cluster cluster = Cluster.start(new TidelineDistribution(), Round.CLUSTER_WITH_SPARE, workspace);
             Random random = new Random(seed);
             Instant end = Instant.now().plus(Duration.ofMinutes(minutes));
             for (int number = 0; Instant.now().isBefore(end); number++) {
@@ -104,7 +104,7 @@ public final class FaultCommand implements Callable<Integer> {
             deck.addAll(shuffled);
         }
         Fault fault = deck.remove();
-        Node victim = round.anyVictim();
+        ClusterNode victim = round.anyVictim();
         // A damaged segment is waited for, so that no later fault takes its last good copy.
         boolean twice = fault.sparesAMajority()
                 && fault != Fault.DAMAGED_SEGMENT

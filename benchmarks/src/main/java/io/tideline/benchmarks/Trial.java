@@ -10,7 +10,7 @@ import io.tideline.harness.cluster.ApacheKafka;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.cluster.Distribution;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ record Trial(Measure measure, Contender contender) {
     }
 
     private List<Sample> onCluster(ClusterMeasure workload, Workspace workspace) {
-        Distribution distribution = contender == Contender.TIDELINE ? new Tideline() : new ApacheKafka();
+        Distribution distribution = contender == Contender.TIDELINE ? new TidelineDistribution() : new ApacheKafka();
         Cluster cluster = Cluster.start(
                 workload.needsTls() ? new Encrypted(distribution, workspace) : distribution,
                 workload.adjust(spec()),

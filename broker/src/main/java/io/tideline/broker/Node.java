@@ -7,11 +7,9 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.tideline.broker.access.GuardedApis;
 import io.tideline.broker.api.ApiContext;
-import io.tideline.broker.api.CodecThreads;
-import io.tideline.broker.api.Handlers;
+import io.tideline.broker.api.produce.CodecThreads;
 import io.tideline.broker.config.Listener;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.console.Sources;
 import io.tideline.broker.control.ControlConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.DataPlane;
@@ -20,12 +18,15 @@ import io.tideline.broker.http.WebConsole;
 import io.tideline.broker.listener.ApiTable;
 import io.tideline.broker.listener.ClientListeners;
 import io.tideline.broker.listener.ClusterUsers;
+import io.tideline.broker.machine.Machine;
+import io.tideline.broker.monitoring.ConsoleSources;
+import io.tideline.broker.monitoring.Monitoring;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.network.Transport;
+import io.tideline.broker.partition.DiskStorage;
 import io.tideline.broker.partition.PartitionServices;
 import io.tideline.broker.partition.PartitionWiring;
-import io.tideline.broker.partition.Storage;
-import io.tideline.broker.partition.Strays;
+import io.tideline.broker.partition.StrayLogs;
 import io.tideline.metadata.clock.ClusterClock;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.TopicDefaults;
@@ -57,7 +58,7 @@ public final class Node implements AutoCloseable {
     private Runnable halt = () -> {};
     private @Nullable Running running;
 
-    private record Running(PartitionServices partitions, ControlPlane control, Storage storage) {}
+    private record Running(PartitionServices partitions, ControlPlane control, DiskStorage storage) {}
 
     private Node() {}
 
@@ -65,9 +66,9 @@ public final class Node implements AutoCloseable {
      * Returns once the ports are bound and the logs are recovered.
      *
      * @param newConsole is called once the node has registered
-     * @throws StartupException if the operator has something to mend
+     * @throws StartupException if the operator has something to repair
      */
-    public static Node start(NodeConfig config, Machine machine, Function<Sources, WebConsole> newConsole) {
+    public static Node start(NodeConfig config, Machine machine, Function<ConsoleSources, WebConsole> newConsole) {
         Node node = new Node();
         try {
             node.assemble(config, machine, newConsole);
@@ -152,7 +153,7 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    private void assemble(NodeConfig config, Machine machine, Function<Sources, WebConsole> newConsole) {
+    private void assemble(NodeConfig config, Machine machine, Function<ConsoleSources, WebConsole> newConsole) {
         if (!config.ignoredKeys().isEmpty()) {
             LoggerFactory.getLogger(Node.class)
                     .info(
@@ -181,14 +182,15 @@ public final class Node implements AutoCloseable {
         parts.push(folder);
         ClusterClock clock =
                 new ClusterClock(System::currentTimeMillis, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
-        Storage storage = Storage.open(folder, config.store(), config.cleanerThreads(), machine, clock, loop, meters);
+        DiskStorage storage =
+                DiskStorage.open(folder, config.store(), config.cleanerThreads(), machine, clock, loop, meters);
         // The folder stays locked under a write that hangs, lest it land on the files of a node started later.
         parts.pop();
         parts.push(() -> {
             storage.close();
             folder.close();
         });
-        Strays strays = new Strays(config.nodeId(), folder);
+        StrayLogs strays = new StrayLogs(config.nodeId(), folder);
         parts.push(strays);
         parts.push(loop::halt);
 
@@ -218,7 +220,7 @@ public final class Node implements AutoCloseable {
                             partitions.metadata().image().clusterId(),
                             config.nodeId(),
                             partitions.metadata()::clusterVersion);
-                    Handlers.register(
+                    ServedApis.register(
                             new GuardedApis(apis, wiring.authorizer()),
                             new ApiContext(
                                     config,

@@ -2,7 +2,7 @@ package io.tideline.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.acl.AclCommand;
 import io.tideline.cli.bench.BenchCommand;
 import io.tideline.cli.consume.ConsumeCommand;
@@ -19,11 +19,11 @@ import io.tideline.cli.report.Report;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.ClosedPipe;
+import io.tideline.cli.shell.CommandEnvironment;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Separator;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.shell.Surroundings;
 import io.tideline.cli.shell.Times;
 import io.tideline.cli.signal.StopSignals;
 import io.tideline.cli.status.ClusterCommand;
@@ -77,12 +77,12 @@ public final class Main {
             StopSignals.watch();
         }
         chooseLogger(args.length > 0 && Set.of("server", "prepare").contains(args[0]));
-        System.exit(run(Surroundings.ofThisProcess(), args));
+        System.exit(run(CommandEnvironment.ofThisProcess(), args));
     }
 
     /** Returns the exit status. */
-    public static int run(Surroundings surroundings, String... args) {
-        try (Shell shell = new Shell(surroundings)) {
+    public static int run(CommandEnvironment context, String... args) {
+        try (Shell shell = new Shell(context)) {
             return commandLine(shell, args.length == 0 ? "" : args[0]).execute(args);
         }
     }
@@ -116,8 +116,8 @@ public final class Main {
         nouns.values().forEach(command -> root.addSubcommand(command.get()));
         return root.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setOut(new PrintWriter(shell.surroundings().out(), true, Surroundings.CHARSET))
-                .setErr(shell.surroundings().err())
+                .setOut(new PrintWriter(shell.context().out(), true, CommandEnvironment.CHARSET))
+                .setErr(shell.context().err())
                 .registerConverter(Duration.class, Times::length)
                 .registerConverter(Instant.class, Times::point)
                 .registerConverter(Acks.class, AcksSyntax::parse)
@@ -211,7 +211,7 @@ public final class Main {
     private record Completion(Shell shell) implements Runnable {
         @Override
         public void run() {
-            shell.write(AutoComplete.bash("tideline", commandLine(new Shell(shell.surroundings()), ""))
+            shell.write(AutoComplete.bash("tideline", commandLine(new Shell(shell.context()), ""))
                     .getBytes(UTF_8));
         }
     }

@@ -51,9 +51,9 @@ class LauncherTest {
                   -version) echo "openjdk version \\"${FAKE_JAVA:-17.0.1}\\"" >&2 ;;
                   --list-modules) echo jdk.compiler ;;
                   -XX:TieredStopAtLevel=1)
-                    echo rehearsal >>rehearsals
+                    echo run >>training-runs
                     echo classes >"${2#*=}"
-                    [ -z "${FAKE_BAD_REHEARSAL:-}" ] ;;
+                    [ -z "${FAKE_BAD_TRAINING:-}" ] ;;
                   *) printf '%s\\n' "$@" ;;
                 esac""");
         tool("nproc", "echo ${FAKE_CORES:-8}");
@@ -270,7 +270,7 @@ class LauncherTest {
         run("server");
         run("server");
         assertThat(run("topic").out()).anyMatch(option -> option.startsWith("-XX:SharedArchiveFile=" + checkout));
-        assertThat(folder.resolve("rehearsals")).content().hasLineCount(1);
+        assertThat(folder.resolve("training-runs")).content().hasLineCount(1);
 
         environment.put("FAKE_JAVA", "17.0.2");
         assertThat(run("topic").out()).noneMatch(option -> option.contains("SharedArchiveFile"));
@@ -284,17 +284,17 @@ class LauncherTest {
         run("prepare");
         run("prepare");
 
-        assertThat(folder.resolve("rehearsals")).content().hasLineCount(2);
+        assertThat(folder.resolve("training-runs")).content().hasLineCount(2);
     }
 
     @Test
-    void aFailedRehearsalDelaysOnlyOneStartAndLeavesNoArchive() throws Exception {
-        environment.put("FAKE_BAD_REHEARSAL", "1");
+    void aFailedTrainingRunDelaysOnlyOneStartAndLeavesNoArchive() throws Exception {
+        environment.put("FAKE_BAD_TRAINING", "1");
         run("server");
 
         assertThat(run("server").out()).endsWith("server").noneMatch(option -> option.contains("SharedArchiveFile"));
-        assertThat(folder.resolve("rehearsals")).content().hasLineCount(1);
-        assertThat(run("prepare").err()).contains("The rehearsal failed");
+        assertThat(folder.resolve("training-runs")).content().hasLineCount(1);
+        assertThat(run("prepare").err()).contains("The training run failed");
     }
 
     @Test

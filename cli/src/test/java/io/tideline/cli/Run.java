@@ -2,7 +2,7 @@ package io.tideline.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.cli.shell.Surroundings;
+import io.tideline.cli.shell.CommandEnvironment;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,8 +25,8 @@ record Run(int status, String out, String err) {
         return new Run(status, out.toString(UTF_8), err.toString());
     }
 
-    static Surroundings surroundings(Map<String, String> environment, OutputStream out, StringWriter err) {
-        return new Surroundings(
+    static CommandEnvironment surroundings(Map<String, String> environment, OutputStream out, StringWriter err) {
+        return new CommandEnvironment(
                 InputStream.nullInputStream(),
                 out,
                 new PrintWriter(err, true),

@@ -2,10 +2,10 @@ package io.tideline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.console.Console;
+import io.tideline.broker.machine.Machine;
+import io.tideline.console.Console;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

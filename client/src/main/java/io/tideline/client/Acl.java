@@ -3,8 +3,7 @@ package io.tideline.client;
 /**
  * One rule about who may do what. A rule that denies beats any that allows.
  *
- * <pre>{@code
- * Acl.allow("User:billing", Acl.Operation.READ, Acl.Resource.topic("orders"))
+ * <pre>{@code Acl.allow("User:billing", Acl.Operation.READ, Acl.Resource.topic("orders"))
  * }</pre>
  *
  * @param allows false if it denies

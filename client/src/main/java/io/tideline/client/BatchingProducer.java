@@ -106,7 +106,7 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
         try {
             byte[] key = with.keyOf(record, headers);
             byte[] value = with.valueOf(record, headers);
-            List<io.tideline.protocol.record.Header> onWire = headers.isEmpty()
+            List<io.tideline.protocol.record.RecordHeader> onWire = headers.isEmpty()
                     ? List.of()
                     : headers.stream().map(Header::toWire).toList();
             int reserved = reserve(RecordBatchBuilder.maxSizeOf(key, value, onWire) + Delivery.OVERHEAD_BYTES);

@@ -2,7 +2,7 @@ package io.tideline.client;
 
 import static java.util.Map.entry;
 
-import io.tideline.protocol.Spelling;
+import io.tideline.protocol.text.Spelling;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

@@ -13,7 +13,7 @@ public enum Compression {
     /** The smallest, at a moderate cost. */
     ZSTD;
 
-    io.tideline.protocol.record.Compression toWire() {
-        return io.tideline.protocol.record.Compression.valueOf(name());
+    io.tideline.protocol.record.CompressionType toWire() {
+        return io.tideline.protocol.record.CompressionType.valueOf(name());
     }
 }

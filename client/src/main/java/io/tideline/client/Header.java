@@ -57,11 +57,11 @@ public record Header(String name, byte @Nullable [] value) {
         return headers.stream().filter(header -> header.name.equals(name)).toList();
     }
 
-    static Header fromWire(io.tideline.protocol.record.Header header) {
+    static Header fromWire(io.tideline.protocol.record.RecordHeader header) {
         return new Header(header.key(), header.value());
     }
 
-    io.tideline.protocol.record.Header toWire() {
-        return new io.tideline.protocol.record.Header(name, value);
+    io.tideline.protocol.record.RecordHeader toWire() {
+        return new io.tideline.protocol.record.RecordHeader(name, value);
     }
 }

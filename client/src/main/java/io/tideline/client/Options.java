@@ -2,7 +2,7 @@ package io.tideline.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.protocol.Spelling;
+import io.tideline.protocol.text.Spelling;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package io.tideline.client;
 
-import io.tideline.protocol.record.Header;
+import io.tideline.protocol.record.RecordHeader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 record SerializedRecord(
-        byte @Nullable [] key, byte @Nullable [] value, List<Header> headers, int partition, Delivery delivery) {
+        byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers, int partition, Delivery delivery) {
     static final int ANY_PARTITION = -1;
 
     int maxSizeInBytes() {
@@ -24,7 +24,7 @@ record SerializedRecord(
                 copyOf(key),
                 copyOf(value),
                 headers.stream()
-                        .map(header -> new Header(header.key(), copyOf(header.value())))
+                        .map(header -> new RecordHeader(header.key(), copyOf(header.value())))
                         .toList(),
                 partition,
                 delivery);

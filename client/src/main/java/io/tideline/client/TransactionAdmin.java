@@ -207,8 +207,7 @@ public final class TransactionAdmin {
     }
 
     /**
-     * Writes an abort marker for a transaction that no coordinator will end, in that one partition. It fails with a {@link
-     * RefusedException} named {@code INVALID_TXN_STATE} if {@link #ownerOf} finds one that will or may have committed it, or if the
+     * Writes an abort marker for a transaction that no coordinator will end, in that one partition. It fails with a {@link RefusedException} named {@code INVALID_TXN_STATE} if {@link #ownerOf} finds one that will or may have committed it, or if the
      * transaction has ended. A producer that {@link OpenTransaction#sharesEpochWith shares its epoch} is fenced first.
      */
     public CompletableFuture<Void> abortHanging(OpenTransaction open) {

@@ -10,8 +10,8 @@ import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
 import io.tideline.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
+import io.tideline.protocol.record.BatchRewriter;
 import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.record.Thinning;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.util.List;
@@ -95,7 +95,7 @@ class ConsumerTest extends OnFakeNodes {
 
     @Test
     void positionMovesOverWhatCompactionHasRemoved() {
-        first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), Thinning.gap(1, 9, 0)));
+        first.on(Apis.FETCH, request -> fetched(request, batch(0, 0, "a"), BatchRewriter.gap(1, 9, 0)));
         Consumer<String, String> consumer = atOffsetZero(consumer(connect()));
 
         assertThat(consumer.poll(LIMIT)).hasSize(1);

@@ -22,7 +22,7 @@ final class ApiConstants {
     void add(ApiCatalog.Entry api, Schema request, Schema response) {
         ClassName requestType = request.message().javaType();
         ClassName responseType = response.message().javaType();
-        Versions versions = request.message().versions();
+        VersionRange versions = request.message().versions();
         String constant = api.name().replaceAll("(?<=.)(?=[A-Z])", "_").toUpperCase(Locale.ROOT);
         descriptors.add(
                 FieldSpec.builder(ParameterizedTypeName.get(Names.API, requestType, responseType), constant, CONSTANT)

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 record Field(
         String name,
         FieldType type,
-        Versions versions,
-        Versions nullableVersions,
+        VersionRange versions,
+        VersionRange nullableVersions,
         OptionalInt tag,
         String defaultLiteral,
         boolean ignorable) {

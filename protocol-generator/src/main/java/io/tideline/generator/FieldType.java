@@ -88,7 +88,7 @@ sealed interface FieldType {
     }
 
     /** A message, or a structure inside one, with the served versions that it can occur in. */
-    record Struct(ClassName javaType, Versions versions, List<Field> fields) implements FieldType {
+    record Struct(ClassName javaType, VersionRange versions, List<Field> fields) implements FieldType {
         @Override
         public CodeBlock defaultValue(String literal) {
             return CodeBlock.of("$T.DEFAULT", javaType);

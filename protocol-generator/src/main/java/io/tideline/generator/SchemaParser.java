@@ -23,17 +23,17 @@ final class SchemaParser {
 
     private final JsonNode root;
     private final ClassName messageName;
-    private final Versions served;
+    private final VersionRange served;
     private final Map<String, Struct> nested = new LinkedHashMap<>();
 
     private SchemaParser(JsonNode root, String name, int maxVersion) {
         this.root = root;
         this.messageName = ClassName.get(Names.MESSAGE_PACKAGE, name);
-        Versions valid = versions(root, "validVersions");
-        if (!valid.covers(new Versions(maxVersion, maxVersion))) {
+        VersionRange valid = versions(root, "validVersions");
+        if (!valid.covers(new VersionRange(maxVersion, maxVersion))) {
             throw new IllegalArgumentException(name + " has " + valid + ", not version " + maxVersion);
         }
-        this.served = new Versions(valid.min(), maxVersion);
+        this.served = new VersionRange(valid.min(), maxVersion);
     }
 
     static Schema parse(String name, int maxVersion) throws IOException {
@@ -47,7 +47,7 @@ final class SchemaParser {
 
     private Schema schema() {
         Struct message = struct(messageName, root, served);
-        Versions flexible = versions(root, "flexibleVersions");
+        VersionRange flexible = versions(root, "flexibleVersions");
         return new Schema(
                 root.required("apiKey").asInt(),
                 root.required("type").asText().equals("request"),
@@ -56,10 +56,10 @@ final class SchemaParser {
                 List.copyOf(nested.values()));
     }
 
-    private Struct struct(ClassName name, JsonNode definition, Versions versions) {
+    private Struct struct(ClassName name, JsonNode definition, VersionRange versions) {
         List<Field> fields = new ArrayList<>();
         for (JsonNode field : definition.path("fields")) {
-            Versions present = versions(field, "versions").intersect(versions);
+            VersionRange present = versions(field, "versions").intersect(versions);
             if (!present.isEmpty()) {
                 fields.add(field(field, present));
             }
@@ -67,9 +67,9 @@ final class SchemaParser {
         return new Struct(name, versions, List.copyOf(fields));
     }
 
-    private Field field(JsonNode field, Versions present) {
+    private Field field(JsonNode field, VersionRange present) {
         String name = field.required("name").asText();
-        Versions tagged = versions(field, "taggedVersions").intersect(present);
+        VersionRange tagged = versions(field, "taggedVersions").intersect(present);
         if (field.has("flexibleVersions") || !(tagged.isEmpty() || tagged.equals(present))) {
             throw new IllegalArgumentException(messageName.simpleName() + "." + name + " has an unsupported encoding");
         }
@@ -85,7 +85,7 @@ final class SchemaParser {
                 field.path("ignorable").asBoolean());
     }
 
-    private FieldType type(String name, JsonNode field, Versions present) {
+    private FieldType type(String name, JsonNode field, VersionRange present) {
         if (name.startsWith("[]")) {
             return new Array(type(name.substring(2), field, present));
         }
@@ -109,7 +109,7 @@ final class SchemaParser {
         throw new IllegalArgumentException(messageName.simpleName() + " does not define " + name);
     }
 
-    private static Versions versions(JsonNode node, String key) {
-        return Versions.parse(node.path(key).asText("none"));
+    private static VersionRange versions(JsonNode node, String key) {
+        return VersionRange.parse(node.path(key).asText("none"));
     }
 }

@@ -14,9 +14,9 @@ import io.tideline.log.segment.Records;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.TopicCleaning;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.record.Header;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
+import io.tideline.protocol.record.RecordHeader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -286,7 +286,7 @@ final class Clients {
                     value.timestamp(),
                     value.key() == null ? null : value.key().getBytes(UTF_8),
                     value.tombstone() ? null : new byte[value.bytes()],
-                    List.of(new Header("name", value.name().getBytes(UTF_8))));
+                    List.of(new RecordHeader("name", value.name().getBytes(UTF_8))));
         }
         return builder.build();
     }

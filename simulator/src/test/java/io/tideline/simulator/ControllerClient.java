@@ -1,10 +1,10 @@
 package io.tideline.simulator;
 
 import io.tideline.metadata.clock.ClockReport;
-import io.tideline.metadata.controller.Admission;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.Handovers;
 import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -118,7 +118,7 @@ final class ControllerClient {
             waitingForFolder.add(ImageChange.wholeOf(image));
             long version = image.version();
             process.folder.execute(() -> {
-                host.provenance = host.provenance.inUse(process.incarnation, version);
+                host.history = host.history.inUse(process.incarnation, version);
                 process.control.execute(() -> {
                     inUse = true;
                     waitingForFolder.forEach(held -> process.apply(held, ownEpoch(held.image())));
@@ -175,7 +175,7 @@ final class ControllerClient {
                 host.id,
                 RaftStandIn.CLUSTER_ID,
                 process.incarnation,
-                host.provenance.having(image == null ? 0 : image.version()),
+                host.history.having(image == null ? 0 : image.version()),
                 false,
                 Map.of(),
                 nowhere,
@@ -186,10 +186,10 @@ final class ControllerClient {
         send(to -> to.controller
                 .register(registration)
                 .whenComplete((admission, cancelled) -> far.send(() -> {
-                    if (admission != null && admission.verdict() == Admission.Verdict.REFUSED) {
+                    if (admission != null && admission.verdict() == RegistrationResult.Verdict.REFUSED) {
                         throw new AssertionError(admission.reason());
                     }
-                    if (admission != null && admission.verdict() == Admission.Verdict.RETIRED) {
+                    if (admission != null && admission.verdict() == RegistrationResult.Verdict.RETIRED) {
                         world.clock.afterMillis(0, () -> host.replace(process));
                     }
                     registering = false;

@@ -2,7 +2,7 @@ package io.tideline.simulator;
 
 import io.tideline.log.disk.Blocks;
 import io.tideline.log.fake.MemoryDisk;
-import io.tideline.metadata.controller.Provenance;
+import io.tideline.metadata.controller.FolderHistory;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -40,7 +40,7 @@ final class DiskDamage {
     Runnable wipe(Host host) {
         return injure(host, false, () -> {
             host.disk = new MemoryDisk();
-            host.provenance = Provenance.NEW;
+            host.history = FolderHistory.NEW;
         });
     }
 
@@ -67,11 +67,11 @@ final class DiskDamage {
 
     Runnable backUpAndLaterRestore(Host host) {
         MemoryDisk backup = host.disk.backUp();
-        Provenance provenance = host.provenance;
+        FolderHistory history = host.history;
         return () -> injure(host, true, () -> {
                     world.note("node {} is restored from a backup", host.id);
                     host.disk = backup;
-                    host.provenance = provenance;
+                    host.history = history;
                 })
                 .run();
     }

@@ -1,14 +1,14 @@
 package io.tideline.simulator;
 
-import io.tideline.broker.group.Coordinator;
-import io.tideline.broker.group.Join;
+import io.tideline.coordinator.group.GroupCoordinator;
+import io.tideline.coordinator.group.classic.JoinRequest;
 import io.tideline.history.Commit;
 import io.tideline.history.GroupHistory;
 import io.tideline.history.History;
 import io.tideline.history.OffsetFetch;
 import io.tideline.history.Partition;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.HeartbeatRequest;
@@ -157,7 +157,7 @@ final class GroupClients {
                 error -> {});
     }
 
-    private void ask(BiConsumer<NodeProcess, Coordinator> action, Consumer<ErrorCode> otherwise) {
+    private void ask(BiConsumer<NodeProcess, GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
         world.anyLeader(id)
                 .ifPresent(process -> process.loop.execute(() ->
                         process.groups.with(GROUP, coordinator -> action.accept(process, coordinator), otherwise)));
@@ -231,7 +231,7 @@ final class GroupClients {
                     .build();
             ask(
                     (process, coordinator) -> coordinator.join(
-                            new Join(request, 9, name, "/"),
+                            new JoinRequest(request, 9, name, "/"),
                             joined -> world.reply(() -> {
                                 if (attempt == mine) {
                                     onJoined(joined);

@@ -1,9 +1,9 @@
 package io.tideline.simulator;
 
-import io.tideline.broker.partition.Translation;
+import io.tideline.broker.partition.ReplicaAssignments;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.store.LastRun;
-import io.tideline.metadata.controller.Provenance;
+import io.tideline.metadata.controller.FolderHistory;
 import io.tideline.metadata.image.Release;
 import java.io.IOException;
 import java.util.UUID;
@@ -18,7 +18,7 @@ final class Host implements LastRun {
     Release release;
 
     MemoryDisk disk = new MemoryDisk();
-    Provenance provenance = Provenance.NEW;
+    FolderHistory history = FolderHistory.NEW;
     NodeProcess process;
     boolean poweredOff;
     boolean paused;
@@ -42,14 +42,14 @@ final class Host implements LastRun {
             return;
         }
         poweredOff = false;
-        if (!provenance.equals(Provenance.NEW) && world.chance(70)) {
+        if (!history.equals(FolderHistory.NEW) && world.chance(70)) {
             release = NEW_RELEASE;
         }
         UUID incarnation = new UUID(id, world.random.nextLong());
-        provenance = provenance.started(incarnation);
+        history = history.started(incarnation);
         try {
             process = new NodeProcess(world, this, incarnation);
-            world.note("node {} starts, {}", id, provenance.condition());
+            world.note("node {} starts, {}", id, history.condition());
         } catch (IOException failure) {
             onDiskFailure(failure);
         }
@@ -73,7 +73,7 @@ final class Host implements LastRun {
             kill();
             world.monitor.onInjured(this);
             disk = new MemoryDisk();
-            provenance = Provenance.NEW;
+            history = FolderHistory.NEW;
             start();
         }
     }
@@ -105,13 +105,13 @@ final class Host implements LastRun {
 
     @Override
     public Ending ending() {
-        return Translation.endingOf(provenance.condition());
+        return ReplicaAssignments.endingOf(history.condition());
     }
 
     @Override
     public void onLoss() {
         world.monitor.onLossReported(this);
-        provenance = provenance.lost();
+        history = history.lost();
     }
 
     private void end(boolean tellOthers) {

@@ -8,9 +8,9 @@ import io.tideline.log.store.ReplicaLog;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -124,14 +124,14 @@ final class Monitor {
                             .toList());
         }
         for (PartitionId id : change.partitions()) {
-            Partition now = image.partition(id).orElse(null);
+            PartitionMetadata now = image.partition(id).orElse(null);
             world.note("{} is {}", id, now);
             if (now == null) {
                 partitions.remove(id);
                 continue;
             }
             Watched watched = partitions.computeIfAbsent(id, unused -> new Watched());
-            Partition was = before.partition(id).orElse(now);
+            PartitionMetadata was = before.partition(id).orElse(now);
             int minimum = image.topic(id.topicId()).orElseThrow().minInSyncReplicas(now, image);
             watched.injured.retainAll(now.replicas());
             if (now.uncleanEpoch() != was.uncleanEpoch()) {
@@ -144,13 +144,13 @@ final class Monitor {
                     "%s has a new leadership in an old epoch",
                     id);
             require(
-                    watched.forfeit || mayReportLoss.containsAll(now.standing().lost()),
+                    watched.forfeit || mayReportLoss.containsAll(now.flags().lost()),
                     "a replica of %s is taken for lost with no cause: %s",
                     id,
                     now);
-            if (was.standing().doubted().contains(now.leader()) && now.uncleanEpoch() == was.uncleanEpoch()) {
+            if (was.flags().doubted().contains(now.leader()) && now.uncleanEpoch() == was.uncleanEpoch()) {
                 List<Integer> members = now.isr().stream()
-                        .filter(node -> !now.standing().lost().contains(node))
+                        .filter(node -> !now.flags().lost().contains(node))
                         .toList();
                 require(
                         members.stream().filter(before::isLive).count() >= Math.min(2, members.size())
@@ -162,8 +162,8 @@ final class Monitor {
                     .noneMatch(node -> node != now.leader()
                             && image.isLive(node)
                             && !watched.injured.contains(node)
-                            && !now.standing().lost().contains(node));
-            watched.forfeit |= was.standing().doubted().contains(now.leader())
+                            && !now.flags().lost().contains(node));
+            watched.forfeit |= was.flags().doubted().contains(now.leader())
                     && watched.injured.contains(now.leader())
                     && withoutWitness;
             checkElectable(id, watched);
@@ -182,13 +182,13 @@ final class Monitor {
         }
     }
 
-    private void checkHandover(PartitionId id, Watched watched, Partition was, Partition now) {
+    private void checkHandover(PartitionId id, Watched watched, PartitionMetadata was, PartitionMetadata now) {
         moves += was.isMoving() && !now.isMoving() ? 1 : 0;
         boolean handedOver = was.isHandingOver()
                 && now.leader() == was.successor()
                 && now.leaderEpoch() > was.leaderEpoch()
                 && world.raft.image().isLive(was.leader(), was.leaderNodeEpoch())
-                && now.standing().equals(Standing.GOOD)
+                && now.flags().equals(ReplicaFlags.NONE)
                 && now.leader() != was.leader();
         if (handedOver) {
             handovers++;
@@ -230,7 +230,7 @@ final class Monitor {
                 id);
 
         Leader leader = process.replicas.leader(id);
-        Partition now = world.raft.image().partition(id).orElseThrow();
+        PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         if (leader != null) {
             if (!leader.isHandingOver()) {
                 watched.takenByEpoch.put(leader.epoch(), state.endOffset());
@@ -261,7 +261,7 @@ final class Monitor {
         // Only once the controller knows, for until then it may count this copy for more than it is.
         if (watched.injured.contains(node)
                 && now.isr().contains(node)
-                && now.standing().isTrusted(node)
+                && now.flags().isTrusted(node)
                 && process.link.isLiveIn(world.raft.image())
                 && holdsAllCommitted(watched, held)) {
             watched.injured.remove(node);
@@ -272,11 +272,11 @@ final class Monitor {
     }
 
     private void checkElectable(PartitionId id, Watched watched) {
-        Partition now = world.raft.image().partition(id).orElseThrow();
+        PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         for (int node : now.isr()) {
             boolean excused = watched.forfeit
                     || watched.injured.contains(node)
-                    || now.standing().lost().contains(node);
+                    || now.flags().lost().contains(node);
             require(
                     excused || holdsAllCommitted(watched, watched.heldByNode.get(node)),
                     "node %s could be elected for %s without all of its %s committed records",

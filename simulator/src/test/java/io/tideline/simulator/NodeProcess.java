@@ -2,25 +2,25 @@ package io.tideline.simulator;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
-import io.tideline.broker.coordinator.GroupHost;
-import io.tideline.broker.group.Coordinators;
-import io.tideline.broker.group.GroupConfig;
-import io.tideline.broker.listener.Caller;
 import io.tideline.broker.partition.ClockWatch;
-import io.tideline.broker.partition.Translation;
-import io.tideline.broker.transaction.TransactionConfig;
-import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.broker.partition.ReplicaAssignments;
+import io.tideline.coordinator.group.GroupCoordinators;
+import io.tideline.coordinator.group.state.GroupConfig;
+import io.tideline.coordinator.runtime.CoordinatorContext;
+import io.tideline.coordinator.transaction.TransactionConfig;
+import io.tideline.coordinator.transaction.TransactionCoordinators;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.producers.PartitionProducer;
+import io.tideline.log.replication.LeaderSession;
 import io.tideline.log.replication.NodeClock;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.log.replication.Replicas;
-import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.ReplicationContext;
 import io.tideline.log.replication.ToLeader;
-import io.tideline.log.replication.Upstream;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.StoreConfig;
 import io.tideline.log.store.StoreThreads;
+import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.clock.ClusterClock;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -43,7 +43,7 @@ import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /** One life of a node: the production store and replicas, on simulated threads. */
-final class NodeProcess implements Surroundings, GroupHost {
+final class NodeProcess implements ReplicationContext, CoordinatorContext {
     /** Small, so that the journal wraps, the tail evicts and checkpoints overlap many times in a run. */
     private static final StoreConfig STORE = new StoreConfig(256 << 10, 32 << 10, 8 << 10, 2 << 20, 25 << 10, 0);
 
@@ -73,7 +73,7 @@ final class NodeProcess implements Surroundings, GroupHost {
     final Replicas replicas;
     private final PeerCalls calls;
     final ControllerClient link;
-    final Coordinators groups;
+    final GroupCoordinators groups;
     final TransactionCoordinators transactions;
     Office office;
 
@@ -126,7 +126,7 @@ final class NodeProcess implements Surroundings, GroupHost {
                 this,
                 meters);
         this.calls = new PeerCalls(host.id, this, () -> clusterVersion(), replicas::send);
-        this.groups = new Coordinators(GROUPS, replicas, this, meters);
+        this.groups = new GroupCoordinators(GROUPS, replicas, this, meters);
         this.transactions = new TransactionCoordinators(
                 new TransactionConfig(Duration.ofSeconds(10), Duration.ofSeconds(30), 64 << 20),
                 replicas,
@@ -165,7 +165,7 @@ final class NodeProcess implements Surroundings, GroupHost {
         loop.execute(() -> {
             if (!stopping) {
                 clockWatch.onMetadata(change.image());
-                Translation.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
+                ReplicaAssignments.apply(change, host.id, ownEpoch, world.topicDefaults, replicas);
                 image = change.image();
                 groups.onMetadata();
                 transactions.onMetadata();
@@ -187,7 +187,7 @@ final class NodeProcess implements Surroundings, GroupHost {
             folder.stop();
             replicas.stop();
             store.checkpoint(() -> {
-                host.provenance = host.provenance.stoppedCleanly();
+                host.history = host.history.stoppedCleanly();
                 host.kill();
                 then.run();
             });
@@ -277,8 +277,8 @@ final class NodeProcess implements Surroundings, GroupHost {
     }
 
     @Override
-    public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
-        return new ReplicationLink(world, this, world.host(leaderNode), ownNodeEpoch, upstream);
+    public Dialing dial(int leaderNode, long ownNodeEpoch, LeaderSession session) {
+        return new ReplicationLink(world, this, world.host(leaderNode), ownNodeEpoch, session);
     }
 
     private Strand diskThread() {

@@ -1,8 +1,8 @@
 package io.tideline.simulator;
 
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.controller.MetadataLog;
-import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
@@ -36,7 +36,8 @@ final class Office implements MetadataLog, FailureDetector.Actions {
                 .filter(host -> !image.isLive(host.id))
                 .forEach(
                         host -> world.network.dial(process, host, one -> one.control, this::announceTo, failure -> {}));
-        this.controller = Controller.start(this, world.voters, Switches.ON, Duration.ofSeconds(2), world.random);
+        this.controller =
+                Controller.start(this, world.voters, ControllerSettings.ON, Duration.ofSeconds(2), world.random);
         this.detector = new FailureDetector(
                 image, process.host.id, process.link.lastController(), world.clock.nowMillis(), this);
         process.every(FailureDetector.TICK_MILLIS, process.control, () -> {

@@ -1,29 +1,29 @@
 package io.tideline.simulator;
 
-import io.tideline.log.replication.Feed;
-import io.tideline.log.replication.Link;
-import io.tideline.log.replication.Surroundings;
-import io.tideline.log.replication.Upstream;
+import io.tideline.log.replication.FollowerSession;
+import io.tideline.log.replication.LeaderSession;
+import io.tideline.log.replication.ReplicationChannel;
+import io.tideline.log.replication.ReplicationContext;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Keeps a follower connected to a leader's process, as the real dialler does. */
-final class ReplicationLink implements Surroundings.Dialing {
+final class ReplicationLink implements ReplicationContext.Dialing {
     private final World world;
     private final NodeProcess follower;
     private final Host leader;
     private final long nodeEpoch;
-    private final Upstream upstream;
+    private final LeaderSession session;
     private Network.End end;
     private long pauseMillis = 20;
     private boolean stopped;
 
-    ReplicationLink(World world, NodeProcess follower, Host leader, long nodeEpoch, Upstream upstream) {
+    ReplicationLink(World world, NodeProcess follower, Host leader, long nodeEpoch, LeaderSession session) {
         this.world = world;
         this.follower = follower;
         this.leader = leader;
         this.nodeEpoch = nodeEpoch;
-        this.upstream = upstream;
+        this.session = session;
         dial();
     }
 
@@ -48,18 +48,18 @@ final class ReplicationLink implements Surroundings.Dialing {
         }
         Network.End near = world.network.connect(follower, there, process -> process.loop);
         Network.End far = near.other();
-        AtomicReference<Feed> feed = new AtomicReference<>();
+        AtomicReference<FollowerSession> feed = new AtomicReference<>();
         near.send(() -> {
-            feed.set(there.replicas.accept(follower.host.id, nodeEpoch, linkOver(far, upstream::receive)));
+            feed.set(there.replicas.accept(follower.host.id, nodeEpoch, linkOver(far, session::receive)));
             far.onClosed(feed.get()::close);
         });
         near.onClosed(() -> {
-            upstream.onDisconnected();
+            session.onDisconnected();
             dialLater();
         });
         end = near;
         pauseMillis = 20;
-        upstream.onConnected(linkOver(near, message -> feed.get().receive(message)));
+        session.onConnected(linkOver(near, message -> feed.get().receive(message)));
     }
 
     private void dialLater() {
@@ -68,8 +68,8 @@ final class ReplicationLink implements Surroundings.Dialing {
     }
 
     /** No message is damaged on the way, so one that its receiver finds malformed fails the run. */
-    private static <M> Link<M> linkOver(Network.End from, Consumer<M> receiver) {
-        return new Link<>() {
+    private static <M> ReplicationChannel<M> linkOver(Network.End from, Consumer<M> receiver) {
+        return new ReplicationChannel<>() {
             @Override
             public void send(M message) {
                 from.send(() -> receiver.accept(message));

@@ -3,21 +3,21 @@ package io.tideline.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.controller.CreateRequest;
+import io.tideline.metadata.controller.FolderHistory;
 import io.tideline.metadata.controller.MetadataLog;
-import io.tideline.metadata.controller.Provenance;
 import io.tideline.metadata.controller.Registration;
-import io.tideline.metadata.controller.Switches;
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataEntry;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.PartitionId;
@@ -96,7 +96,7 @@ class ScaleBenchmark {
         private ClusterImage image = ClusterImage.empty(RaftStandIn.CLUSTER_ID);
         private ClusterImage elsewhere = image;
         private final Controller controller =
-                Controller.start(this, Set.of(1), Switches.ON, Duration.ofHours(1), random);
+                Controller.start(this, Set.of(1), ControllerSettings.ON, Duration.ofHours(1), random);
         private final List<Topic> topics;
 
         Large(int partitions) {
@@ -107,7 +107,7 @@ class ScaleBenchmark {
             for (int topic = 0; topic < partitions / PARTITIONS_PER_TOPIC; topic++) {
                 controller.createTopics(new CreateRequest(
                         Ids.random(random),
-                        List.of(NewTopic.of("topic-" + topic, PARTITIONS_PER_TOPIC, 3)),
+                        List.of(TopicSpec.of("topic-" + topic, PARTITIONS_PER_TOPIC, 3)),
                         new TopicDefaults(1, OptionalInt.empty(), OptionalInt.empty()),
                         false));
                 commit();
@@ -123,7 +123,7 @@ class ScaleBenchmark {
                     node,
                     RaftStandIn.CLUSTER_ID,
                     incarnation,
-                    Provenance.NEW.started(incarnation),
+                    FolderHistory.NEW.started(incarnation),
                     false,
                     Map.of(),
                     nowhere,
@@ -139,7 +139,7 @@ class ScaleBenchmark {
                     .mapToDouble(tick -> millisFor(controller::tick))
                     .max()
                     .orElseThrow();
-            List<ReassignableTopic> moving = image.restless().stream()
+            List<ReassignableTopic> moving = image.imbalanced().stream()
                     .filter(id -> partition(id).isMoving())
                     .map(id -> new ReassignableTopic(
                             image.topic(id.topicId()).orElseThrow().name(),
@@ -157,7 +157,7 @@ class ScaleBenchmark {
                 commit();
                 image.load(node).replicas().stream()
                         .filter(id -> partition(id).isr().contains(node)
-                                && partition(id).leader() != Partition.NO_LEADER)
+                                && partition(id).leader() != PartitionMetadata.NO_LEADER)
                         .collect(Collectors.groupingBy(id -> partition(id).leader()))
                         .forEach((leader, ids) -> controller.proposeIsr(
                                 leader,
@@ -181,7 +181,7 @@ class ScaleBenchmark {
             while (changed < ISR_CHANGES) {
                 PartitionId id = new PartitionId(
                         topics.get(random.nextInt(topics.size())).id(), random.nextInt(PARTITIONS_PER_TOPIC));
-                Partition was = partition(id);
+                PartitionMetadata was = partition(id);
                 if (was.replicas().stream().allMatch(image::isLive)) {
                     IsrProposal proposal =
                             proposal(id, was.isr().size() == 3 ? was.replicas().subList(0, 2) : was.replicas());
@@ -223,7 +223,7 @@ class ScaleBenchmark {
         }
 
         private IsrProposal proposal(PartitionId id, List<Integer> isr) {
-            Partition now = partition(id);
+            PartitionMetadata now = partition(id);
             return new IsrProposal(
                     id,
                     now.leaderEpoch(),
@@ -234,7 +234,7 @@ class ScaleBenchmark {
                             .collect(Collectors.toMap(node -> node, this::epochOf)));
         }
 
-        private Partition partition(PartitionId id) {
+        private PartitionMetadata partition(PartitionId id) {
             return image.partition(id).orElseThrow();
         }
 

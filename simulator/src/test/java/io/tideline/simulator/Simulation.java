@@ -3,17 +3,17 @@ package io.tideline.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.history.Verdict;
-import io.tideline.log.state.Bounds;
+import io.tideline.log.state.LogBounds;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.topic.InternalTopic;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.AlterNodeRequest;
 import java.time.Duration;
@@ -55,7 +55,7 @@ final class Simulation {
     private final World world;
     private final Nemesis nemesis;
     private final List<Clients> clients = new ArrayList<>();
-    private final Survey survey;
+    private final Survey lookUpOffsets;
     private GroupClients group;
     private Tellers tellers;
     private long calmAtMillis;
@@ -63,7 +63,7 @@ final class Simulation {
     Simulation(long seed) {
         world = new World(seed);
         nemesis = new Nemesis(world);
-        survey = new Survey(world);
+        lookUpOffsets = new Survey(world);
     }
 
     Outcome run() {
@@ -84,7 +84,7 @@ final class Simulation {
         Topic offsets = create(InternalTopic.OFFSETS.definition(), true);
         group = new GroupClients(world, offsets, orders);
         Topic ledger = create(
-                new NewTopic(
+                new TopicSpec(
                         "ledger",
                         2,
                         replicas,
@@ -99,7 +99,7 @@ final class Simulation {
             makeAgainWhileANodeIsDown("audit");
             heal();
         }
-        if (world.hosts.size() >= 3 && clients.stream().noneMatch(one -> survey.isGivenUp(one.id))) {
+        if (world.hosts.size() >= 3 && clients.stream().noneMatch(one -> lookUpOffsets.isGivenUp(one.id))) {
             lastingFault();
             heal();
         }
@@ -133,12 +133,13 @@ final class Simulation {
         long transfersBefore = tellers.commits();
         boolean healed = world.clock.runUntil(
                 () -> endLateMaintenance()
-                        && survey.allNodesAreLive()
-                        && (survey.isGivenUp(group.id) || (survey.isWhole(group.id) && group.commits() > commitsBefore))
+                        && lookUpOffsets.allNodesAreLive()
+                        && (lookUpOffsets.isGivenUp(group.id)
+                                || (lookUpOffsets.isWhole(group.id) && group.commits() > commitsBefore))
                         && (tellersAreGivenUp() || tellers.commits() > transfersBefore)
                         && IntStream.range(0, clients.size())
-                                .allMatch(i -> survey.isGivenUp(clients.get(i).id)
-                                        || (survey.isWhole(clients.get(i).id)
+                                .allMatch(i -> lookUpOffsets.isGivenUp(clients.get(i).id)
+                                        || (lookUpOffsets.isWhole(clients.get(i).id)
                                                 && clients.get(i).acknowledgements() > before.get(i))),
                 HEALING_MILLIS);
         if (!healed) {
@@ -186,7 +187,7 @@ final class Simulation {
         nemesis.afflict(world.anyOf(Nemesis.LASTING), world.anyOf(world.hosts));
         world.clock.run(LONGEST_PAUSE.toMillis() + 1_000);
         for (Clients one : clients) {
-            if (one.name.topic().equals("orders") && !survey.isGivenUp(one.id)) {
+            if (one.name.topic().equals("orders") && !lookUpOffsets.isGivenUp(one.id)) {
                 assertThat(one.history.longestPause(sinceNanos))
                         .as("the pause of %s", one.id)
                         .isLessThanOrEqualTo(LONGEST_PAUSE);
@@ -202,33 +203,35 @@ final class Simulation {
         world.clock.run(Math.max(0, calmAtMillis - world.clock.nowMillis()) + 2_000);
         if (!world.clock.runUntil(
                 () -> Stream.concat(Stream.of(group.id), tellers.partitions().stream())
-                                .anyMatch(id -> survey.isGivenUp(id) && !survey.isUnclean(id))
+                                .anyMatch(id -> lookUpOffsets.isGivenUp(id) && !lookUpOffsets.isUnclean(id))
                         || tellers.areSettled(),
                 HEALING_MILLIS)) {
             throw new AssertionError("A transaction hangs");
         }
         if (!world.clock.runUntil(
                 () -> partitions().stream()
-                        .allMatch(id -> (survey.isGivenUp(id) && !survey.isUnclean(id)) || survey.isIdentical(id)),
+                        .allMatch(id -> (lookUpOffsets.isGivenUp(id) && !lookUpOffsets.isUnclean(id))
+                                || lookUpOffsets.isIdentical(id)),
                 HEALING_MILLIS)) {
             throw new AssertionError("The replicas never became identical");
         }
         // Settled now, since retention may yet delete the damage while the rest is being read.
         List<PartitionId> givenUp =
-                partitions().stream().filter(survey::isGivenUp).toList();
+                partitions().stream().filter(lookUpOffsets::isGivenUp).toList();
         long acknowledged = 0;
         for (Clients one : clients) {
             if (!givenUp.contains(one.id)) {
-                List<Verdict> verdicts =
-                        survey.copies(one).stream().map(one.history::check).toList();
+                List<Verdict> verdicts = lookUpOffsets.copies(one).stream()
+                        .map(one.history::check)
+                        .toList();
                 verdicts.forEach(Verdict::assertIntact);
                 acknowledged += verdicts.get(0).acknowledged();
-            } else if (survey.isUnclean(one.id) && survey.isIdentical(one.id)) {
-                survey.copies(one);
+            } else if (lookUpOffsets.isUnclean(one.id) && lookUpOffsets.isIdentical(one.id)) {
+                lookUpOffsets.copies(one);
             }
         }
         if (!givenUp.contains(group.id) && Collections.disjoint(givenUp, tellers.partitions())) {
-            tellers.judge(survey);
+            tellers.judge(lookUpOffsets);
         }
         if (!givenUp.contains(group.id)) {
             assertThat(group.fetchAll())
@@ -237,11 +240,14 @@ final class Simulation {
             assertThat(group.history.check(List.of()).anomalies()).isEmpty();
         }
         world.clock.run(1_000);
-        survey.assertHoldsNothingBut(partitions());
-        List<Bounds> cleaning = partitions().stream().map(survey::cleaning).toList();
+        lookUpOffsets.assertHoldsNothingBut(partitions());
+        List<LogBounds> cleaning =
+                partitions().stream().map(lookUpOffsets::cleaning).toList();
         return new Outcome(
                 cleaning.size(),
-                (int) givenUp.stream().filter(id -> !survey.isUnclean(id)).count(),
+                (int) givenUp.stream()
+                        .filter(id -> !lookUpOffsets.isUnclean(id))
+                        .count(),
                 (int) cleaning.stream()
                         .filter(bounds -> bounds.startOffset() > 0)
                         .count(),
@@ -253,7 +259,7 @@ final class Simulation {
                 tellers.commits(),
                 world.monitor.handovers(),
                 world.monitor.moves(),
-                (int) partitions().stream().filter(survey::isUnclean).count(),
+                (int) partitions().stream().filter(lookUpOffsets::isUnclean).count(),
                 world.monitor.upgrades(),
                 world.clock.digest());
     }
@@ -265,7 +271,8 @@ final class Simulation {
     }
 
     private boolean tellersAreGivenUp() {
-        return survey.isGivenUp(group.id) || tellers.partitions().stream().anyMatch(survey::isGivenUp);
+        return lookUpOffsets.isGivenUp(group.id)
+                || tellers.partitions().stream().anyMatch(lookUpOffsets::isGivenUp);
     }
 
     private Map<String, String> auditSettings() {
@@ -278,14 +285,14 @@ final class Simulation {
     }
 
     private Topic create(String name, int partitions, int replicas, Map<String, String> settings) {
-        Topic topic = create(new NewTopic(name, partitions, replicas, Map.of(), settings), false);
+        Topic topic = create(new TopicSpec(name, partitions, replicas, Map.of(), settings), false);
         for (int index = 0; index < partitions; index++) {
             clients.add(new Clients(world, topic, index));
         }
         return topic;
     }
 
-    private Topic create(NewTopic topic, boolean internal) {
+    private Topic create(TopicSpec topic, boolean internal) {
         CreateRequest request = new CreateRequest(
                 Ids.random(world.random),
                 List.of(topic),

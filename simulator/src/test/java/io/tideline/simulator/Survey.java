@@ -10,13 +10,13 @@ import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.segment.Segment;
-import io.tideline.log.state.Bounds;
+import io.tideline.log.state.LogBounds;
 import io.tideline.log.store.ReplicaLog;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,12 +52,12 @@ final class Survey {
 
     /** Led, with every replica in sync, nothing held against any, and no damage in any file. */
     boolean isWhole(PartitionId id) {
-        Partition now = world.raft.image().partition(id).orElseThrow();
-        return now.leader() != Partition.NO_LEADER
+        PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
+        return now.leader() != PartitionMetadata.NO_LEADER
                 && !now.isMoving()
                 && !now.isHandingOver()
                 && now.isr().size() == now.replicas().size()
-                && now.standing().equals(Standing.GOOD)
+                && now.flags().equals(ReplicaFlags.NONE)
                 && now.replicas().stream()
                         .allMatch(node -> firstDamage(node, id).isEmpty());
     }
@@ -73,11 +73,11 @@ final class Survey {
     }
 
     private boolean isRuined(PartitionId id) {
-        Partition now = world.raft.image().partition(id).orElseThrow();
-        if (now.standing().lost().containsAll(now.isr())) {
+        PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
+        if (now.flags().lost().containsAll(now.isr())) {
             return true;
         }
-        if (!now.standing().damaged().contains(now.leader())) {
+        if (!now.flags().damaged().contains(now.leader())) {
             return false;
         }
         Optional<Long> hole = firstDamage(now.leader(), id)
@@ -148,12 +148,12 @@ final class Survey {
     }
 
     /** The furthest that any replica's cleaning has come. */
-    Bounds cleaning(PartitionId id) {
+    LogBounds cleaning(PartitionId id) {
         return world.hosts.stream()
                 .flatMap(host -> logOf(host.id, id).stream())
                 .map(log -> log.state().bounds())
                 .max(Comparator.comparingLong(bounds -> bounds.startOffset() + bounds.purgeFloor()))
-                .orElse(Bounds.NONE);
+                .orElse(LogBounds.NONE);
     }
 
     void assertHoldsNothingBut(List<PartitionId> existing) {
@@ -201,7 +201,7 @@ final class Survey {
         return read.join();
     }
 
-    /** The offset up to which a repair needs a copy. A segment that has to be written anew is mended whole or not at all. */
+    /** The offset up to which a repair needs a copy. A segment that has to be written anew is repaired whole or not at all. */
     private long neededFor(ReplicaLog log, long damage) {
         Topic topic = world.raft.image().topic(log.name().partition().topicId()).orElseThrow();
         return damage >= log.state().startOffset()

@@ -3,19 +3,19 @@ package io.tideline.simulator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.broker.coordinator.Writer;
-import io.tideline.broker.transaction.Gate;
-import io.tideline.broker.transaction.Identity;
-import io.tideline.broker.transaction.Outcome;
-import io.tideline.broker.transaction.Scope;
-import io.tideline.broker.transaction.TransactionCoordinator;
+import io.tideline.coordinator.runtime.TransactionalWriter;
+import io.tideline.coordinator.transaction.ProducerIdAndEpoch;
+import io.tideline.coordinator.transaction.TransactionCoordinator;
+import io.tideline.coordinator.transaction.TransactionPartitions;
+import io.tideline.coordinator.transaction.TransactionResult;
+import io.tideline.coordinator.transaction.TransactionVerifier;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.CommitOutcome;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.OffsetCommitRequest;
@@ -73,8 +73,8 @@ final class Tellers {
         this.accounts = List.of(new PartitionId(ledger.id(), 0), new PartitionId(ledger.id(), 1));
         this.home = new PartitionId(transactionTopic.id(), 0);
         this.offsets = InternalTopic.partitionOf(GROUP, offsetsTopic);
-        new Teller(0).start(Identity.NONE);
-        new Teller(1).start(Identity.NONE);
+        new Teller(0).start(ProducerIdAndEpoch.NONE);
+        new Teller(1).start(ProducerIdAndEpoch.NONE);
         audit();
     }
 
@@ -176,7 +176,7 @@ final class Tellers {
         private final String id;
         private final boolean movesEpoch;
         private final int[] sequences = new int[2];
-        private Identity identity;
+        private ProducerIdAndEpoch identity;
         private int number;
 
         Teller(int index) {
@@ -185,7 +185,7 @@ final class Tellers {
             this.movesEpoch = index == 0;
         }
 
-        void start(Identity had) {
+        void start(ProducerIdAndEpoch had) {
             coordinate((coordinator, reply) -> coordinator.start(id, had, TIMEOUT_MILLIS, reply), outcome -> {
                 if (outcome.error() == ErrorCode.NONE) {
                     next(outcome.holder());
@@ -196,10 +196,11 @@ final class Tellers {
         }
 
         private void restart() {
-            world.clock.afterMillis(100, () -> start(identity != null && world.chance(50) ? identity : Identity.NONE));
+            world.clock.afterMillis(
+                    100, () -> start(identity != null && world.chance(50) ? identity : ProducerIdAndEpoch.NONE));
         }
 
-        private void next(Identity granted) {
+        private void next(ProducerIdAndEpoch granted) {
             if (!granted.equals(identity)) {
                 Arrays.fill(sequences, 0);
             }
@@ -210,7 +211,7 @@ final class Tellers {
         private void transfer() {
             int mine = ++number;
             String transfer = index + ":" + mine;
-            Identity sender = identity;
+            ProducerIdAndEpoch sender = identity;
             intents.put(transfer, Intent.NONE);
             Runnable writes = () -> write(
                     0,
@@ -229,7 +230,7 @@ final class Tellers {
             if (movesEpoch) {
                 writes.run();
             } else {
-                Scope scope = new Scope(
+                TransactionPartitions scope = new TransactionPartitions(
                         new LinkedHashSet<>(List.of(accounts.get(0), accounts.get(1), offsets)),
                         world.raft.image().version());
                 coordinate(
@@ -237,7 +238,7 @@ final class Tellers {
             }
         }
 
-        private void write(int account, String transfer, Identity sender, Runnable then) {
+        private void write(int account, String transfer, ProducerIdAndEpoch sender, Runnable then) {
             PartitionId partition = accounts.get(account);
             int sequence = sequences[account]++;
             through(
@@ -268,7 +269,7 @@ final class Tellers {
                     then);
         }
 
-        private void commitOffset(int transfer, Identity sender, Runnable then) {
+        private void commitOffset(int transfer, ProducerIdAndEpoch sender, Runnable then) {
             OffsetCommitRequest request = OffsetCommitRequest.builder()
                     .groupId(GROUP)
                     .generationIdOrMemberEpoch(-1)
@@ -288,7 +289,7 @@ final class Tellers {
                                     GROUP,
                                     coordinator -> coordinator.commit(
                                             request,
-                                            new Writer(sender.id(), sender.epoch()),
+                                            new TransactionalWriter(sender.id(), sender.epoch()),
                                             response -> reply.accept(ErrorCode.of(response.topics()
                                                     .get(0)
                                                     .partitions()
@@ -300,7 +301,7 @@ final class Tellers {
                     then);
         }
 
-        private void end(String transfer, Identity sender) {
+        private void end(String transfer, ProducerIdAndEpoch sender) {
             boolean commits = world.chance(75);
             int mine = number;
             intents.put(transfer, commits ? Intent.ASKED : Intent.NONE);
@@ -323,7 +324,7 @@ final class Tellers {
 
         private void through(
                 PartitionId partition,
-                Identity sender,
+                ProducerIdAndEpoch sender,
                 BiConsumer<NodeProcess, Consumer<ErrorCode>> write,
                 Runnable then) {
             send(
@@ -332,30 +333,37 @@ final class Tellers {
                             partition,
                             sender.id(),
                             unpin -> process.transactions
-                                    .gate()
-                                    .enter(new Gate.Entrant(id, sender, movesEpoch), List.of(partition), verdicts -> {
-                                        ErrorCode verdict = verdicts.apply(partition);
-                                        if (verdict == ErrorCode.NONE) {
-                                            write.accept(process, error -> reply.accept(Outcome.of(error)));
-                                        } else {
-                                            reply.accept(Outcome.of(verdict));
-                                        }
-                                        unpin.run();
-                                    })),
+                                    .verifier()
+                                    .verify(
+                                            new TransactionVerifier.Writer(id, sender, movesEpoch),
+                                            List.of(partition),
+                                            verdicts -> {
+                                                ErrorCode verdict = verdicts.apply(partition);
+                                                if (verdict == ErrorCode.NONE) {
+                                                    write.accept(
+                                                            process,
+                                                            error -> reply.accept(TransactionResult.of(error)));
+                                                } else {
+                                                    reply.accept(TransactionResult.of(verdict));
+                                                }
+                                                unpin.run();
+                                            })),
                     orRestart(then));
         }
 
-        private void coordinate(BiConsumer<TransactionCoordinator, Consumer<Outcome>> action, Consumer<Outcome> then) {
+        private void coordinate(
+                BiConsumer<TransactionCoordinator, Consumer<TransactionResult>> action,
+                Consumer<TransactionResult> then) {
             send(
                     home,
                     (process, reply) -> process.transactions.with(
                             id,
                             coordinator -> action.accept(coordinator, reply),
-                            error -> reply.accept(Outcome.of(error))),
+                            error -> reply.accept(TransactionResult.of(error))),
                     then);
         }
 
-        private Consumer<Outcome> orRestart(Runnable then) {
+        private Consumer<TransactionResult> orRestart(Runnable then) {
             return outcome -> {
                 if (outcome.error() == ErrorCode.NONE && !(world.turbulent && world.chance(2))) {
                     then.run();
@@ -368,7 +376,9 @@ final class Tellers {
 
     /** Tries until an answer comes that trying again would not change. */
     private void send(
-            PartitionId partition, BiConsumer<NodeProcess, Consumer<Outcome>> request, Consumer<Outcome> then) {
+            PartitionId partition,
+            BiConsumer<NodeProcess, Consumer<TransactionResult>> request,
+            Consumer<TransactionResult> then) {
         new Attempts(partition, request, then).tryAgain();
     }
 
@@ -382,11 +392,14 @@ final class Tellers {
                 ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
 
         private final PartitionId partition;
-        private final BiConsumer<NodeProcess, Consumer<Outcome>> request;
-        private final Consumer<Outcome> then;
+        private final BiConsumer<NodeProcess, Consumer<TransactionResult>> request;
+        private final Consumer<TransactionResult> then;
         private boolean answered;
 
-        Attempts(PartitionId partition, BiConsumer<NodeProcess, Consumer<Outcome>> request, Consumer<Outcome> then) {
+        Attempts(
+                PartitionId partition,
+                BiConsumer<NodeProcess, Consumer<TransactionResult>> request,
+                Consumer<TransactionResult> then) {
             this.partition = partition;
             this.request = request;
             this.then = then;

@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Site.MAX_NODES;
+import static io.tideline.testkit.ClusterResources.MAX_NODES;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.testkit.logging.NodeLoggers;
@@ -122,14 +122,14 @@ public final class ClusterBuilder {
             throw new IllegalArgumentException("A cluster has no users under PLAINTEXT: set 'security' to SASL_SSL.");
         }
         NodeLoggers.configure();
-        Site site = Site.layOut(
+        ClusterResources resources = ClusterResources.layOut(
                 IntStream.rangeClosed(1, nodes).mapToObj(this::settingsOf).toList(), voterCount, security, users);
         try {
-            Site.together(site.hosts(), Host::start);
-            new Observer(site, timeout, () -> {}).awaitRegistered();
-            return new TestCluster(site, settings, timeout);
+            ClusterResources.together(resources.hosts(), TestHost::start);
+            new ClusterObserver(resources, timeout, () -> {}).awaitRegistered();
+            return new TestCluster(resources, settings, timeout);
         } catch (RuntimeException | Error failure) {
-            try (site) {
+            try (resources) {
                 throw failure;
             }
         }
@@ -142,7 +142,7 @@ public final class ClusterBuilder {
     }
 
     static String requireSettable(String name) {
-        if (Site.OWN_SETTINGS.contains(name)) {
+        if (ClusterResources.OWN_SETTINGS.contains(name)) {
             throw new IllegalArgumentException("The test kit sets '%s' itself: leave it out.".formatted(name));
         }
         return name;

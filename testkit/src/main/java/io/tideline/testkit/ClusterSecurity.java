@@ -3,7 +3,7 @@ package io.tideline.testkit;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.broker.config.Listener;
-import io.tideline.broker.tls.Authority;
+import io.tideline.broker.tls.CertificateAuthority;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
@@ -168,9 +168,9 @@ final class ClusterSecurity {
     }
 
     private void issueCertificates() throws IOException {
-        Authority authority = Authority.generate();
+        CertificateAuthority authority = CertificateAuthority.generate();
         Files.writeString(authorityFile(), authority.certificate());
-        write(nodeFile(), authority.forNode(List.of(Ports.HOST, "localhost"), CERTIFICATE_LIFETIME));
+        write(nodeFile(), authority.forNode(List.of(PortAllocator.HOST, "localhost"), CERTIFICATE_LIFETIME));
         if (protocol == SecurityProtocol.SSL) {
             for (String user : users) {
                 write(userFile(user), authority.forClient(user, CERTIFICATE_LIFETIME));
@@ -178,7 +178,7 @@ final class ClusterSecurity {
         }
     }
 
-    private static void write(Path file, Authority.Issued issued) throws IOException {
+    private static void write(Path file, CertificateAuthority.Issued issued) throws IOException {
         Files.writeString(file, issued.key() + issued.certificate());
     }
 

@@ -21,10 +21,11 @@ final class DirectConnection implements AutoCloseable {
     private final Duration timeout;
     private @Nullable String unsentPassword;
 
-    DirectConnection(Site site, int node, Duration timeout) {
-        this.connection = new BlockingConnection(site.host(node).directAddress(), "tideline-testkit");
+    DirectConnection(ClusterResources resources, int node, Duration timeout) {
+        this.connection = new BlockingConnection(resources.host(node).directAddress(), "tideline-testkit");
         this.timeout = timeout;
-        this.unsentPassword = site.security().map(ClusterSecurity::kitPassword).orElse(null);
+        this.unsentPassword =
+                resources.security().map(ClusterSecurity::kitPassword).orElse(null);
     }
 
     <RequestT extends Message, ResponseT extends Message> ResponseT call(Api<RequestT, ResponseT> api, RequestT request)

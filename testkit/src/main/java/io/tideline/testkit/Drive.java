@@ -1,10 +1,10 @@
 package io.tideline.testkit;
 
+import io.tideline.durable.DurableFiles;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskFile;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.store.StoreConfig;
-import io.tideline.metadata.durable.DurableFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -25,7 +25,7 @@ final class Flow extends ChannelInboundHandlerAdapter {
     /** With no bytes, the end of the stream. */
     private record Held(long dueNanos, @Nullable ByteBuf bytes) {}
 
-    private final Link link;
+    private final NetworkLink link;
     private final LinkFaults faults;
     private final EventLoop loop;
     private final Queue<Held> held = new ArrayDeque<>();
@@ -35,7 +35,7 @@ final class Flow extends ChannelInboundHandlerAdapter {
     private boolean timerSet;
     private boolean abandoned;
 
-    Flow(Link link, LinkFaults faults, EventLoop loop) {
+    Flow(NetworkLink link, LinkFaults faults, EventLoop loop) {
         this.link = link;
         this.faults = faults;
         this.loop = loop;

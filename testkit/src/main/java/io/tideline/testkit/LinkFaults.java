@@ -13,12 +13,12 @@ import java.util.concurrent.CompletableFuture;
 
 /** What is wrong with the network at present. Safe for any thread. */
 final class LinkFaults {
-    private final Set<Link> cut = new HashSet<>();
+    private final Set<NetworkLink> cut = new HashSet<>();
     private final Set<Integer> frozen = new HashSet<>();
-    private final Map<Link, Duration> delays = new HashMap<>();
+    private final Map<NetworkLink, Duration> delays = new HashMap<>();
     private final Map<Integer, Queue<CompletableFuture<Void>>> drops = new HashMap<>();
 
-    synchronized void cut(Link link) {
+    synchronized void cut(NetworkLink link) {
         cut.add(link);
     }
 
@@ -30,7 +30,7 @@ final class LinkFaults {
         frozen.remove(node);
     }
 
-    synchronized void delay(Link link, Duration delay) {
+    synchronized void delay(NetworkLink link, Duration delay) {
         delays.put(link, delay);
     }
 
@@ -54,16 +54,16 @@ final class LinkFaults {
                 && delays.values().stream().allMatch(Duration::isZero);
     }
 
-    synchronized boolean carries(Link link) {
+    synchronized boolean carries(NetworkLink link) {
         return !cut.contains(link) && !frozen.contains(link.from()) && !frozen.contains(link.to());
     }
 
     /** Opening a connection takes a packet each way, and so does being refused. */
-    synchronized boolean connects(Link link) {
+    synchronized boolean connects(NetworkLink link) {
         return carries(link) && carries(link.reversed());
     }
 
-    synchronized long delayNanos(Link link) {
+    synchronized long delayNanos(NetworkLink link) {
         return delays.getOrDefault(link, Duration.ZERO).toNanos();
     }
 

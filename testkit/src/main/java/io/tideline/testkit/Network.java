@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 final class Network implements AutoCloseable {
     private record Route(int caller, Endpoint listener) {}
 
-    private record Relay(Link link, Endpoint address, Endpoint target, boolean readsRequests) {}
+    private record Relay(NetworkLink link, Endpoint address, Endpoint target, boolean readsRequests) {}
 
     private final EventLoopGroup loops = Transport.newLoops("tideline-testkit-network", 1);
     private final LinkFaults faults = new LinkFaults();
@@ -36,7 +36,7 @@ final class Network implements AutoCloseable {
     private final Set<RelayedConnection> connections = new HashSet<>();
 
     /** A relay that reads requests can drop acknowledgements, and needs Kafka's protocol in the clear. */
-    void addRelay(Link link, Endpoint address, Endpoint listener, boolean readsRequests) {
+    void addRelay(NetworkLink link, Endpoint address, Endpoint listener, boolean readsRequests) {
         relays.put(new Route(link.from(), listener), new Relay(link, address, listener, readsRequests));
     }
 
@@ -46,7 +46,7 @@ final class Network implements AutoCloseable {
         return relay == null ? listener : relay.address();
     }
 
-    boolean connects(Link link) {
+    boolean connects(NetworkLink link) {
         return faults.connects(link);
     }
 

@@ -1,10 +1,10 @@
 package io.tideline.testkit;
 
-import io.tideline.broker.DecommissionedException;
-import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.console.Console;
+import io.tideline.broker.machine.Machine;
+import io.tideline.broker.startup.DecommissionedException;
+import io.tideline.console.Console;
 import io.tideline.log.disk.Disk;
 import io.tideline.protocol.Endpoint;
 import java.util.concurrent.CompletableFuture;
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a node, from its start to its end: what a process is elsewhere. Safe for any thread. */
 final class NodeRun {
-    private final Gate hang = new Gate();
-    private final Gate pause = new Gate();
+    private final ThreadGate hang = new ThreadGate();
+    private final ThreadGate pause = new ThreadGate();
     private final int id;
     private final Network network;
     private final Mount mount;
@@ -31,7 +31,7 @@ final class NodeRun {
         this.mount = new Mount(drive, this::awaitDevice);
         network.setUp(id, true);
         try {
-            this.node = Node.start(config, new Surroundings(), Console::new);
+            this.node = Node.start(config, new KitMachine(), Console::new);
         } catch (RuntimeException cause) {
             network.setUp(id, false);
             throw new IllegalStateException("Node %s cannot start: %s".formatted(id, cause.getMessage()), cause);
@@ -135,7 +135,7 @@ final class NodeRun {
         pause.pass();
     }
 
-    private final class Surroundings implements Machine {
+    private final class KitMachine implements Machine {
         @Override
         public Endpoint route(Endpoint listener) {
             return network.route(id, listener);

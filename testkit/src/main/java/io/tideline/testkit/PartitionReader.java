@@ -20,15 +20,15 @@ final class PartitionReader {
     private static final long EARLIEST = -2;
     private static final byte READ_COMMITTED = 1;
 
-    private final Site site;
-    private final Observer observer;
+    private final ClusterResources resources;
+    private final ClusterObserver observer;
     private final Partition partition;
     private final List<BatchRecord> records = new ArrayList<>();
     private long nextOffset;
     private String obstacle = "";
 
-    PartitionReader(Site site, Observer observer, Partition partition) {
-        this.site = site;
+    PartitionReader(ClusterResources resources, ClusterObserver observer, Partition partition) {
+        this.resources = resources;
         this.observer = observer;
         this.partition = partition;
     }
@@ -44,7 +44,7 @@ final class PartitionReader {
     }
 
     private boolean readToEnd(int leader) {
-        try (DirectConnection connection = new DirectConnection(site, leader, observer.timeout())) {
+        try (DirectConnection connection = new DirectConnection(resources, leader, observer.timeout())) {
             while (true) {
                 FetchResponse.PartitionData answer = connection
                         .call(Apis.FETCH, request())

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection that the network has accepted, and its other half to the real listener. Belongs to the network's loop. */
 final class RelayedConnection {
-    private final Link link;
+    private final NetworkLink link;
     private final Endpoint target;
     private final boolean readsRequests;
     private final LinkFaults faults;
@@ -21,7 +21,7 @@ final class RelayedConnection {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private @Nullable Channel callee;
 
-    RelayedConnection(Link link, Endpoint target, boolean readsRequests, LinkFaults faults, Channel caller) {
+    RelayedConnection(NetworkLink link, Endpoint target, boolean readsRequests, LinkFaults faults, Channel caller) {
         this.link = link;
         this.target = target;
         this.readsRequests = readsRequests;

@@ -31,15 +31,15 @@ import java.util.stream.Stream;
  * the next wait reports it, or else {@link #close}.
  */
 public final class TestCluster implements AutoCloseable {
-    private final Site site;
+    private final ClusterResources resources;
     private final Map<String, String> commonSettings;
-    private final Observer observer;
+    private final ClusterObserver observer;
     private volatile boolean closed;
 
-    TestCluster(Site site, Map<String, String> commonSettings, Duration timeout) {
-        this.site = site;
+    TestCluster(ClusterResources resources, Map<String, String> commonSettings, Duration timeout) {
+        this.resources = resources;
         this.commonSettings = Map.copyOf(commonSettings);
-        this.observer = new Observer(site, timeout, this::site);
+        this.observer = new ClusterObserver(resources, timeout, this::resources);
     }
 
     /** Three nodes at their default settings, until it is told otherwise. */
@@ -57,7 +57,7 @@ public final class TestCluster implements AutoCloseable {
      * ClusterBuilder#security security}, the client is the super user {@code admin}.
      */
     public Map<String, Object> clientProperties() {
-        return site().security().isPresent() ? clientProperties(ClusterSecurity.ADMIN) : addressProperties();
+        return resources().security().isPresent() ? clientProperties(ClusterSecurity.ADMIN) : addressProperties();
     }
 
     /** Like {@link #clientProperties()}, as one of the cluster's {@linkplain ClusterBuilder#users users}. */
@@ -72,12 +72,12 @@ public final class TestCluster implements AutoCloseable {
      * deleted with the cluster.
      */
     public Path clientFile() {
-        return site.writeClientFile(clientProperties());
+        return resources.writeClientFile(clientProperties());
     }
 
     /** Like {@link #clientFile()}, as one of the cluster's {@linkplain ClusterBuilder#users users}. */
     public Path clientFile(String user) {
-        return site.writeClientFile(clientProperties(user));
+        return resources.writeClientFile(clientProperties(user));
     }
 
     /** The password that was generated for a user, which is good for every mechanism that the nodes serve. */
@@ -92,7 +92,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** The ids of all nodes, running or not. */
     public List<Integer> nodes() {
-        return site().hosts().stream().map(Host::id).toList();
+        return resources().hosts().stream().map(TestHost::id).toList();
     }
 
     /** Whether a node has been started and has not stopped since. A paused node counts as running. */
@@ -119,9 +119,9 @@ public final class TestCluster implements AutoCloseable {
         Map<String, String> all = new HashMap<>(commonSettings);
         settings.forEach(
                 (name, value) -> all.put(ClusterBuilder.requireSettable(name), requireNonNull(value, "value")));
-        Host host;
+        TestHost host;
         synchronized (this) {
-            host = site().addHost(all);
+            host = resources().addHost(all);
             host.start();
         }
         observer.awaitJoined(host);
@@ -130,7 +130,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** Creates a topic with the default number of replicas: three, or one on each node if there are fewer. */
     public void createTopic(String name, int partitions) {
-        TopicCreator.create(site(), observer, name, partitions, TopicCreator.DEFAULT_REPLICAS, Map.of());
+        TopicCreator.create(resources(), observer, name, partitions, TopicCreator.DEFAULT_REPLICAS, Map.of());
     }
 
     /**
@@ -144,7 +144,7 @@ public final class TestCluster implements AutoCloseable {
             throw new IllegalArgumentException("Cannot create topic '%s' with %s replicas: choose 1 to %s."
                     .formatted(name, replicas, nodes().size()));
         }
-        TopicCreator.create(site(), observer, name, partitions, (short) replicas, settings);
+        TopicCreator.create(resources(), observer, name, partitions, (short) replicas, settings);
     }
 
     /** The controller, once there is one that a majority of the voters can reach. */
@@ -207,7 +207,7 @@ public final class TestCluster implements AutoCloseable {
         List<Entry<V>> entries = new ArrayList<>();
         for (int index = 0; index < observer.topic(topic).partitions().size(); index++) {
             Partition partition = new Partition(topic, index);
-            for (BatchRecord record : new PartitionReader(site, observer, partition).read()) {
+            for (BatchRecord record : new PartitionReader(resources, observer, partition).read()) {
                 byte[] value = record.value();
                 if (value != null) {
                     entries.add(new Entry<>(partition, record.offset(), decodeValue.apply(value)));
@@ -219,26 +219,26 @@ public final class TestCluster implements AutoCloseable {
 
     /** As SIGTERM: nodes hand over and stop. One that is down stays so. A paused node or a hung disk is an error. */
     public synchronized void stop(int... nodes) {
-        List<Host> hosts = hosts(nodes);
-        hosts.forEach(Host::requireAbleToStop);
-        Site.together(hosts, Host::stop);
+        List<TestHost> hosts = hosts(nodes);
+        hosts.forEach(TestHost::requireAbleToStop);
+        ClusterResources.together(hosts, TestHost::stop);
     }
 
     /** Ends nodes at one instant, as {@code kill -9} would. Unsynced writes survive, and a pause or a hang ends. */
     public synchronized void kill(int... nodes) {
-        site.kill(hosts(nodes));
+        resources.kill(hosts(nodes));
     }
 
     /** Kills nodes at one instant, and drops what they had not synced to their journals, segments and checkpoints. */
     public synchronized void powerCut(int... nodes) {
         kill(nodes);
-        Site.together(hosts(nodes), host -> host.drive().dropUnsynced());
+        ClusterResources.together(hosts(nodes), host -> host.drive().dropUnsynced());
     }
 
     /** Kills nodes and gives them empty disks. They stay down until they are restarted. */
     public synchronized void wipe(int... nodes) {
         kill(nodes);
-        Site.together(hosts(nodes), host -> host.drive().wipe());
+        ClusterResources.together(hosts(nodes), host -> host.drive().wipe());
     }
 
     /**
@@ -247,7 +247,7 @@ public final class TestCluster implements AutoCloseable {
      */
     public synchronized void restart(int... nodes) {
         stop(nodes);
-        Site.together(hosts(nodes), Host::start);
+        ClusterResources.together(hosts(nodes), TestHost::start);
     }
 
     /** Freezes a node, much as SIGSTOP would: its connections stay open, and it neither acts nor answers. */
@@ -282,8 +282,8 @@ public final class TestCluster implements AutoCloseable {
 
     /** Holds back what one node sends to another. Open connections still carry the other way, and no new one opens. */
     public synchronized void cutOneWay(int from, int to) {
-        Link link = link(from, to);
-        site.network().change(faults -> faults.cut(link));
+        NetworkLink link = link(from, to);
+        resources.network().change(faults -> faults.cut(link));
     }
 
     /** Delays all traffic between two nodes, by this much each way. */
@@ -306,13 +306,13 @@ public final class TestCluster implements AutoCloseable {
      */
     public synchronized CompletableFuture<Void> dropNextAcknowledgement(int node) {
         host(node);
-        if (site.protocol().hasTls()) {
+        if (resources.protocol().hasTls()) {
             throw new IllegalStateException(
                     "Cannot drop an acknowledgement under %s, since TLS hides which answer is one: use SASL_PLAINTEXT or PLAINTEXT for this test."
-                            .formatted(site.protocol()));
+                            .formatted(resources.protocol()));
         }
         CompletableFuture<Void> dropped = new CompletableFuture<>();
-        site.network().change(faults -> faults.dropAcknowledgement(node, dropped));
+        resources.network().change(faults -> faults.dropAcknowledgement(node, dropped));
         return dropped;
     }
 
@@ -322,13 +322,14 @@ public final class TestCluster implements AutoCloseable {
      * @throws IllegalStateException if the node has nothing in that place
      */
     public synchronized void corrupt(int node, Damage damage) {
-        Site.on(host(node), host -> damage.inflict(node, host.drive().folder()));
+        ClusterResources.on(
+                host(node), host -> damage.inflict(node, host.drive().folder()));
     }
 
     /** Takes all the free space on nodes' disks, and returns when those that are able to have noticed. */
     public synchronized void fillDisk(int... nodes) {
-        List<Host> hosts = hosts(nodes);
-        Site.together(hosts, host -> host.drive().fill());
+        List<TestHost> hosts = hosts(nodes);
+        ClusterResources.together(hosts, host -> host.drive().fill());
         observer.awaitTrue(
                 "the nodes to notice their full disks",
                 () -> hosts.stream()
@@ -343,7 +344,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** Ends every cut, delay, pending drop, pause, hung disk and full disk. Nodes that are down stay down. */
     public synchronized void heal() {
-        heal(site().hosts());
+        heal(resources().hosts());
     }
 
     /** Like {@link #heal()}, for one node and all its links. */
@@ -356,17 +357,17 @@ public final class TestCluster implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            site.close();
+            resources.close();
         }
     }
 
     /** A closed cluster is not, as its nodes are down. */
     boolean isFreeOfFaults() {
-        return site.isFreeOfFaults();
+        return resources.isFreeOfFaults();
     }
 
     void reportCrash() {
-        site.reportCrash();
+        resources.reportCrash();
     }
 
     synchronized void healIfOpen() {
@@ -380,73 +381,75 @@ public final class TestCluster implements AutoCloseable {
                 "bootstrap.servers",
                 bootstrapServers(),
                 "security.protocol",
-                site.protocol().name()));
+                resources.protocol().name()));
     }
 
     private ClusterSecurity security() {
-        return site().security()
+        return resources()
+                .security()
                 .orElseThrow(() -> new IllegalStateException(
                         "A cluster has no users under PLAINTEXT: start it with 'security' set to SASL_SSL."));
     }
 
-    private void heal(List<Host> hosts) {
-        for (Host host : hosts) {
+    private void heal(List<TestHost> hosts) {
+        for (TestHost host : hosts) {
             host.drive().free();
             host.latest().ifPresent(NodeRun::unstick);
         }
-        site.network().change(faults -> hosts.forEach(host -> faults.heal(host.id())));
+        resources.network().change(faults -> hosts.forEach(host -> faults.heal(host.id())));
     }
 
-    private void cutBothWays(Stream<Link> links) {
-        List<Link> all = links.flatMap(link -> Stream.of(link, link.reversed())).toList();
-        site.network().change(faults -> all.forEach(faults::cut));
+    private void cutBothWays(Stream<NetworkLink> links) {
+        List<NetworkLink> all =
+                links.flatMap(link -> Stream.of(link, link.reversed())).toList();
+        resources.network().change(faults -> all.forEach(faults::cut));
     }
 
-    private void delayBothWays(Link link, Duration delay) {
+    private void delayBothWays(NetworkLink link, Duration delay) {
         if (delay.isNegative() || delay.toDays() > 0) {
             throw new IllegalArgumentException(
                     "A delay must be from zero to less than a day, not %s.".formatted(delay));
         }
-        site.network().change(faults -> {
+        resources.network().change(faults -> {
             faults.delay(link, delay);
             faults.delay(link.reversed(), delay);
         });
     }
 
     /** To nodes that have yet to be added too, so that none of them ends an isolation. */
-    private Stream<Link> peerLinks(int node) {
+    private Stream<NetworkLink> peerLinks(int node) {
         host(node);
-        return IntStream.rangeClosed(1, Site.MAX_NODES)
+        return IntStream.rangeClosed(1, ClusterResources.MAX_NODES)
                 .filter(other -> other != node)
-                .mapToObj(other -> new Link(node, other));
+                .mapToObj(other -> new NetworkLink(node, other));
     }
 
-    private Link clientLink(int node) {
-        return new Link(Link.CLIENTS, host(node).id());
+    private NetworkLink clientLink(int node) {
+        return new NetworkLink(NetworkLink.CLIENTS, host(node).id());
     }
 
-    private Link link(int from, int to) {
+    private NetworkLink link(int from, int to) {
         if (host(from) == host(to)) {
             throw new IllegalArgumentException("Node %s has no link to itself: name two nodes.".formatted(from));
         }
-        return new Link(from, to);
+        return new NetworkLink(from, to);
     }
 
-    private List<Host> hosts(int... nodes) {
+    private List<TestHost> hosts(int... nodes) {
         if (nodes.length == 0) {
             throw new IllegalArgumentException("Name at least one node.");
         }
         return Arrays.stream(nodes).distinct().mapToObj(this::host).toList();
     }
 
-    private Host host(int node) {
-        return site().host(node);
+    private TestHost host(int node) {
+        return resources().host(node);
     }
 
-    private Site site() {
+    private ClusterResources resources() {
         if (closed) {
             throw new IllegalStateException("The cluster is closed: start a new one.");
         }
-        return site;
+        return resources;
     }
 }

@@ -16,7 +16,12 @@ final class TopicCreator {
     private TopicCreator() {}
 
     static void create(
-            Site site, Observer observer, String name, int partitions, short replicas, Map<String, String> settings) {
+            ClusterResources resources,
+            ClusterObserver observer,
+            String name,
+            int partitions,
+            short replicas,
+            Map<String, String> settings) {
         CreateTopicsRequest.CreatableTopic topic = new CreateTopicsRequest.CreatableTopic(
                 name,
                 partitions,
@@ -31,7 +36,7 @@ final class TopicCreator {
         CreateTopicsResponse.CreatableTopicResult result;
         // The node's own timeout comes first, and says more.
         try (DirectConnection connection =
-                new DirectConnection(site, controller, observer.timeout().plusSeconds(1))) {
+                new DirectConnection(resources, controller, observer.timeout().plusSeconds(1))) {
             result = connection
                     .call(Apis.CREATE_TOPICS, new CreateTopicsRequest(List.of(topic), timeoutMillis, false))
                     .topics()

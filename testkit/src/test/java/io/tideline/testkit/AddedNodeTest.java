@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,7 +41,7 @@ class AddedNodeTest {
     void decommissionedNodeEndsQuietlyAndReturnsOnlyWhenWiped(TestCluster cluster) {
         int node = cluster.addNode();
         try (Admin admin = adminOf(cluster)) {
-            assertThat(admin.unregisterBroker(node).all()).succeedsWithin(PATIENCE);
+            assertThat(admin.unregisterBroker(node).all()).succeedsWithin(TIMEOUT);
         }
 
         cluster.awaitDecommissioned(node);

@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,6 +34,6 @@ class ContentsTest {
     private static void deleteBefore(long offset, Admin admin) {
         assertThat(admin.deleteRecords(Map.of(new TopicPartition(TOPIC, 0), RecordsToDelete.beforeOffset(offset)))
                         .all())
-                .succeedsWithin(PATIENCE);
+                .succeedsWithin(TIMEOUT);
     }
 }

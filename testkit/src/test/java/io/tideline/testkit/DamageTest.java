@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TidelineTest(settings = "log.scrub.interval.ms=100")
 class DamageTest {
     @Test
-    void scrubFindsDamagedSegmentAndPeerMendsIt(TestCluster cluster) throws IOException {
+    void scrubFindsDamagedSegmentAndPeerRepairsIt(TestCluster cluster) throws IOException {
         try (Workload workload = new Workload(cluster, 1)) {
             workload.write();
             int victim = cluster.controller() % 3 + 1;
@@ -39,7 +39,7 @@ class DamageTest {
     void readRebuildsDamagedIndex(TestCluster cluster) throws IOException {
         try (Workload workload = new Workload(cluster, 1)) {
             for (int i = 0; i < 8; i++) {
-                assertThat(workload.send(0, "x".repeat(20_000))).succeedsWithin(PATIENCE);
+                assertThat(workload.send(0, "x".repeat(20_000))).succeedsWithin(TIMEOUT);
             }
             cluster.stop(1);
             Path index = find(cluster.dataFolder(1), ".index");

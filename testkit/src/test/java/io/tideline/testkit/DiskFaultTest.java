@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -27,14 +27,14 @@ class DiskFaultTest {
             double retries = workload.retries();
             CompletableFuture<Long> refused = workload.send(0);
             eventually(() -> assertThat(workload.retries()).isGreaterThan(retries));
-            assertThat(admin.deleteTopics(List.of("old")).all()).succeedsWithin(PATIENCE);
+            assertThat(admin.deleteTopics(List.of("old")).all()).succeedsWithin(TIMEOUT);
             cluster.restart(cluster.leaderOf(TOPIC, 0));
             cluster.awaitReady();
             assertThat(workload.consume(0)).containsExactly("order 0");
             assertThat(refused).isNotDone();
 
             cluster.heal();
-            assertThat(refused).succeedsWithin(PATIENCE);
+            assertThat(refused).succeedsWithin(TIMEOUT);
             workload.healAndCheck();
         }
     }

@@ -95,8 +95,9 @@ class MisuseTest {
 
     @Test
     void waitThatRunsOutDescribesTheNodes() {
-        try (Site site = Site.layOut(List.of(Map.of()), 1, SecurityProtocol.PLAINTEXT, Set.of())) {
-            Observer observer = new Observer(site, Duration.ofMillis(1), () -> {});
+        try (ClusterResources resources =
+                ClusterResources.layOut(List.of(Map.of()), 1, SecurityProtocol.PLAINTEXT, Set.of())) {
+            ClusterObserver observer = new ClusterObserver(resources, Duration.ofMillis(1), () -> {});
 
             assertThatThrownBy(observer::awaitController)
                     .isInstanceOf(AssertionError.class)

@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -105,7 +105,7 @@ class NetworkFaultTest {
             assertThat(cluster.contents(TOPIC)).hasSize(1);
             assertThat(cluster.leaderOf(TOPIC, 0)).isEqualTo(leader);
             cluster.heal(leader);
-            assertThat(held).succeedsWithin(PATIENCE);
+            assertThat(held).succeedsWithin(TIMEOUT);
             workload.healAndCheck();
         }
     }

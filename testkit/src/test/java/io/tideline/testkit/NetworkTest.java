@@ -14,12 +14,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class NetworkTest {
-    private static final Link LINK = new Link(1, 2);
+    private static final NetworkLink LINK = new NetworkLink(1, 2);
 
-    private final Ports ports = new Ports();
+    private final PortAllocator portAllocator = new PortAllocator();
     private final Network network = new Network();
-    private final Endpoint listener = ports.take();
-    private final Endpoint relay = ports.take();
+    private final Endpoint listener = portAllocator.take();
+    private final Endpoint relay = portAllocator.take();
 
     @BeforeEach
     void addRelay() {
@@ -29,7 +29,7 @@ class NetworkTest {
     @AfterEach
     void close() {
         network.close();
-        ports.close();
+        portAllocator.close();
     }
 
     @Test
@@ -66,7 +66,7 @@ class NetworkTest {
 
     private Socket dial() throws IOException {
         Socket socket = new Socket(InetAddress.getByName(relay.host()), relay.port());
-        socket.setSoTimeout((int) Workload.PATIENCE.toMillis());
+        socket.setSoTimeout((int) Workload.TIMEOUT.toMillis());
         return socket;
     }
 }

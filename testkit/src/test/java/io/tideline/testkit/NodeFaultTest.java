@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -66,7 +66,7 @@ class NodeFaultTest {
             workload.write();
             eventually(() -> assertThat(cluster.contents(TOPIC)).hasSize(1));
             cluster.hangDisk(1);
-            assertThat(workload.send(0)).succeedsWithin(PATIENCE);
+            assertThat(workload.send(0)).succeedsWithin(TIMEOUT);
             eventually(() -> assertThat(startOfJournal(cluster)).contains("order 1"));
 
             if (powerCut) {

@@ -2,7 +2,7 @@ package io.tideline.testkit;
 
 import static io.tideline.testkit.SecurityProtocol.SASL_PLAINTEXT;
 import static io.tideline.testkit.SecurityProtocol.SASL_SSL;
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -121,7 +121,7 @@ class SecurityTest {
 
             workload.write();
 
-            assertThat(dropped).succeedsWithin(PATIENCE);
+            assertThat(dropped).succeedsWithin(TIMEOUT);
             assertThat(workload.retries()).isPositive();
             workload.verdict().assertIntact();
         }

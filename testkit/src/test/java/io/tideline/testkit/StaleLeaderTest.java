@@ -1,6 +1,6 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static io.tideline.testkit.Workload.TOPIC;
 import static io.tideline.testkit.Workload.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,12 +28,13 @@ class StaleLeaderTest {
     /** Kafka's producer would retry a {@code REQUEST_TIMED_OUT} on the same node, without asking who leads. */
     @Test
     void leaderOutOfTouchClosesTheConnectionOfWriteThatTimesOut() throws IOException {
-        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
-            Site.together(site.hosts(), Host::start);
-            TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
+        try (ClusterResources resources = ClusterResources.layOut(
+                List.of(Map.of(), Map.of(), Map.of()), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
+            ClusterResources.together(resources.hosts(), TestHost::start);
+            TestCluster cluster = new TestCluster(resources, Map.of(), TIMEOUT);
             cluster.awaitReady();
             cluster.createTopic(TOPIC, 1);
-            Host leader = site.host(cluster.leaderOf(TOPIC, 0));
+            TestHost leader = resources.host(cluster.leaderOf(TOPIC, 0));
 
             cluster.isolateFromPeers(leader.id());
 
@@ -43,7 +44,7 @@ class StaleLeaderTest {
                     new RecordBatchBuilder().add(0, null, new byte[1]).build().bytes();
             ProduceRequest.TopicProduceData topic = new ProduceRequest.TopicProduceData(
                     TOPIC, Message.NO_UUID, List.of(new ProduceRequest.PartitionProduceData(0, batch)));
-            try (DirectConnection client = new DirectConnection(site, leader.id(), PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(resources, leader.id(), TIMEOUT)) {
                 assertThatThrownBy(() ->
                                 client.call(Apis.PRODUCE, new ProduceRequest(null, (short) -1, 10, List.of(topic))))
                         .isInstanceOf(EOFException.class);
@@ -54,20 +55,21 @@ class StaleLeaderTest {
     @Test
     void coordinatorThatIsCutOffShowsNoOffsetsFromTheFirstMoment() throws IOException {
         Map<String, String> settings = Map.of("offsets.topic.num.partitions", "1");
-        try (Site site = Site.layOut(List.of(settings, settings, settings), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
-            Site.together(site.hosts(), Host::start);
-            TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
+        try (ClusterResources resources = ClusterResources.layOut(
+                List.of(settings, settings, settings), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
+            ClusterResources.together(resources.hosts(), TestHost::start);
+            TestCluster cluster = new TestCluster(resources, Map.of(), TIMEOUT);
             cluster.awaitReady();
-            try (DirectConnection client = new DirectConnection(site, 1, PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(resources, 1, TIMEOUT)) {
                 client.call(
                         Apis.FIND_COORDINATOR,
                         FindCoordinatorRequest.builder()
                                 .coordinatorKeys(List.of("g"))
                                 .build());
             }
-            Host coordinator = site.host(cluster.awaitLeader("__consumer_offsets", 0));
+            TestHost coordinator = resources.host(cluster.awaitLeader("__consumer_offsets", 0));
 
-            try (DirectConnection client = new DirectConnection(site, coordinator.id(), PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(resources, coordinator.id(), TIMEOUT)) {
                 eventually(() -> assertThat(fetchOffsets(client)).isEqualTo(ErrorCode.NONE));
                 cluster.isolateFromPeers(coordinator.id());
 
@@ -98,15 +100,18 @@ class StaleLeaderTest {
 
     /** Asks the leader of an empty partition, before it is cut off and from the first moment after. */
     private static void assertAnswersChangeWhenCutOff(Question question, ErrorCode before) throws IOException {
-        try (Site site = Site.layOut(List.of(Map.of(), Map.of(), Map.of()), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
-            Site.together(site.hosts(), Host::start);
-            TestCluster cluster = new TestCluster(site, Map.of(), PATIENCE);
+        try (ClusterResources resources = ClusterResources.layOut(
+                List.of(Map.of(), Map.of(), Map.of()), 3, SecurityProtocol.PLAINTEXT, Set.of())) {
+            ClusterResources.together(resources.hosts(), TestHost::start);
+            TestCluster cluster = new TestCluster(resources, Map.of(), TIMEOUT);
             cluster.awaitReady();
             cluster.createTopic(TOPIC, 1);
-            Host leader = site.host(cluster.leaderOf(TOPIC, 0));
-            UUID topicId = new Observer(site, PATIENCE, () -> {}).topic(TOPIC).id();
+            TestHost leader = resources.host(cluster.leaderOf(TOPIC, 0));
+            UUID topicId = new ClusterObserver(resources, TIMEOUT, () -> {})
+                    .topic(TOPIC)
+                    .id();
 
-            try (DirectConnection client = new DirectConnection(site, leader.id(), PATIENCE)) {
+            try (DirectConnection client = new DirectConnection(resources, leader.id(), TIMEOUT)) {
                 eventually(() -> assertThat(question.ask(client, topicId)).isEqualTo(before));
                 cluster.isolateFromPeers(leader.id());
 

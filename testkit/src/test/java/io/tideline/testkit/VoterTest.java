@@ -1,10 +1,10 @@
 package io.tideline.testkit;
 
-import static io.tideline.testkit.Workload.PATIENCE;
+import static io.tideline.testkit.Workload.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.founding.Recovery;
+import io.tideline.broker.bootstrap.QuorumRecovery;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -70,12 +70,12 @@ class VoterTest {
                     new StringSerializer(),
                     new StringSerializer())) {
                 assertThat(producer.send(new ProducerRecord<>("forgotten", "only copy")))
-                        .succeedsWithin(PATIENCE);
+                        .succeedsWithin(TIMEOUT);
             }
             workload.write();
             cluster.kill(2, 3);
 
-            try (Recovery recovery = Recovery.open(cluster.dataFolder(1), 1)) {
+            try (QuorumRecovery recovery = QuorumRecovery.open(cluster.dataFolder(1), 1)) {
                 recovery.perform();
             }
             // Two old voters are a majority of the old quorum.

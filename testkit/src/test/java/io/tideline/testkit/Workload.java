@@ -25,7 +25,7 @@ import org.awaitility.core.ThrowingRunnable;
 /** Kafka's producer and consumer on one topic, with all that they see in a history. */
 final class Workload implements AutoCloseable {
     static final String TOPIC = "orders";
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final TestCluster cluster;
     private final int partitions;
@@ -53,7 +53,7 @@ final class Workload implements AutoCloseable {
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .pollInterval(Duration.ofMillis(20))
                 .dontCatchUncaughtExceptions()
                 .untilAsserted(assertion);
@@ -83,7 +83,7 @@ final class Workload implements AutoCloseable {
         IntStream.range(0, partitions)
                 .mapToObj(this::send)
                 .toList()
-                .forEach(offset -> assertThat(offset).succeedsWithin(PATIENCE));
+                .forEach(offset -> assertThat(offset).succeedsWithin(TIMEOUT));
     }
 
     /** A partition's values, as Kafka's consumer reads them up to the end. */

@@ -4,9 +4,9 @@ import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.TopicReader;
 import io.tideline.harness.wire.Requests;
@@ -27,9 +27,9 @@ import org.apache.kafka.common.serialization.StringSerializer;
 /** How long nodes at their defaults leave a segment that is due for deletion or compaction. */
 public final class CleaningDelay implements ClusterMeasure {
     private static final Row DELETION =
-            new Row("From due to deleted, worst, s", Statistic.MAXIMUM, 1, new Target.Within(30));
+            new Row("From due to deleted, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
     private static final Row COMPACTION =
-            new Row("From due to compacted, worst, s", Statistic.MAXIMUM, 1, new Target.Within(30));
+            new Row("From due to compacted, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
 
     private static final int DUE_AFTER_MILLIS = 5000;
     private static final Duration LIMIT = Duration.ofMinutes(5);

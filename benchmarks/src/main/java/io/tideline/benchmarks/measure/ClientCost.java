@@ -1,9 +1,9 @@
 package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.Programs;
@@ -20,7 +20,7 @@ public final class ClientCost implements ClusterMeasure {
             this(
                     new Row(doing + ", our client, records per CPU s", Statistic.MEDIAN, 0, null),
                     new Row(doing + ", Kafka's client, records per CPU s", Statistic.MEDIAN, 0, null),
-                    new Row(doing + ", ours to Kafka's", Statistic.MEDIAN, 2, new Target.NoLessThan(1.5)));
+                    new Row(doing + ", ours to Kafka's", Statistic.MEDIAN, 2, new RowTarget.NoLessThan(1.5)));
         }
 
         Stream<Sample> samples(double byOurs, double byKafkas) {

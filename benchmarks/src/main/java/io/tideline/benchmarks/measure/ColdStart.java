@@ -2,8 +2,8 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.wire.Requests;
@@ -12,7 +12,7 @@ import java.util.List;
 /** From three empty folders to a record on three nodes. */
 public final class ColdStart implements ClusterMeasure {
     private static final Row TIME =
-            Row.median("Cold start to the first replicated write, s", 1, new Target.AtMost(0.5));
+            Row.median("Cold start to the first replicated write, s", 1, new RowTarget.AtMost(0.5));
 
     private static final String TOPIC = "first";
 

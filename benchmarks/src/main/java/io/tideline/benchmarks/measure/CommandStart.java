@@ -2,8 +2,8 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.Checkout;
 import io.tideline.harness.process.Programs;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** How long a simple command takes, from its launch to its end. */
 public final class CommandStart implements ClusterMeasure {
-    private static final Row LIST = Row.median("`tideline topic list`, s", 2, new Target.Within(1));
+    private static final Row LIST = Row.median("`tideline topic list`, s", 2, new RowTarget.Within(1));
     private static final int RUNS = 7;
 
     @Override

@@ -1,10 +1,10 @@
 package io.tideline.benchmarks.measure;
 
-import io.tideline.broker.tls.Authority;
+import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.Distribution;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.cluster.NodeLayout;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Workspace;
 import java.nio.file.Path;
@@ -19,19 +19,19 @@ import java.util.stream.Stream;
 /** A system with TLS between its nodes and on one more listener. The plain one stays, for the harness. */
 public final class Encrypted implements Distribution {
     private final Distribution plain;
-    private final Authority authority = Authority.generate();
+    private final CertificateAuthority authority = CertificateAuthority.generate();
     private final Path identity;
     private final Path trusted;
 
     public Encrypted(Distribution plain, Workspace workspace) {
-        Authority.Issued issued = authority.forNode(List.of(PortBlock.HOST), Duration.ofDays(9));
+        CertificateAuthority.Issued issued = authority.forNode(List.of(PortBlock.HOST), Duration.ofDays(9));
         this.plain = plain;
         this.identity = workspace.write("node.pem", List.of(issued.key(), issued.certificate()));
         this.trusted = workspace.write("ca.pem", List.of(authority.certificate()));
     }
 
     /** For a client of Kafka's, on a cluster whose nodes are these. */
-    static Map<String, Object> clientSettings(List<Node> nodes) {
+    static Map<String, Object> clientSettings(List<ClusterNode> nodes) {
         Path workspace = Objects.requireNonNull(nodes.get(0).layout().disk().getParent());
         return Map.of(
                 "bootstrap.servers",
@@ -61,7 +61,7 @@ public final class Encrypted implements Distribution {
                 "inter.broker.listener.name",
                 "SSL"));
         settings.putAll(
-                plain instanceof Tideline
+                plain instanceof TidelineDistribution
                         ? Map.of("peer.security.protocol", "SSL")
                         : Map.of("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,SSL:SSL,CONTROLLER:SSL"));
         return settings;
@@ -78,12 +78,12 @@ public final class Encrypted implements Distribution {
     }
 
     @Override
-    public int controllerId(Node node) {
+    public int controllerId(ClusterNode node) {
         return plain.controllerId(node);
     }
 
     @Override
-    public long isrShrinks(Node node) {
+    public long isrShrinks(ClusterNode node) {
         return plain.isrShrinks(node);
     }
 

@@ -2,8 +2,8 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.wire.Requests;
@@ -17,8 +17,8 @@ import org.apache.kafka.common.message.CreateTopicsRequestData;
 /** Saturating load for a long time, with retention deleting behind it. */
 public final class Endurance implements ClusterMeasure {
     private static final List<String> THIRDS = List.of("first", "second", "last");
-    private static final Row LEADER_CHANGES = Row.count("Leader changes in the whole run", new Target.Zero());
-    private static final Row ISR_SHRINKS = Row.count("ISR shrinks in the whole run", new Target.Zero());
+    private static final Row LEADER_CHANGES = Row.count("Leader changes in the whole run", new RowTarget.Zero());
+    private static final Row ISR_SHRINKS = Row.count("ISR shrinks in the whole run", new RowTarget.Zero());
 
     private static final String TOPIC = "endurance";
     private static final int STEP_MEGABYTES = 1_000;
@@ -59,7 +59,7 @@ public final class Endurance implements ClusterMeasure {
                                 .setName(name)
                                 .setValue(bytes.toString())));
         cluster.topics().create(topic);
-        long epochsBefore = Leadership.sumOfEpochs(cluster, TOPIC);
+        long epochsBefore = LeaderSnapshot.sumOfEpochs(cluster, TOPIC);
         List<Sample> samples = new ArrayList<>();
         try (Flood flood = new Flood(cluster, TOPIC, PARTITIONS)) {
             for (String third : THIRDS) {
@@ -74,7 +74,7 @@ public final class Endurance implements ClusterMeasure {
                 }
             }
         }
-        samples.add(LEADER_CHANGES.sample((double) (Leadership.sumOfEpochs(cluster, TOPIC) - epochsBefore)));
+        samples.add(LEADER_CHANGES.sample((double) (LeaderSnapshot.sumOfEpochs(cluster, TOPIC) - epochsBefore)));
         samples.add(ISR_SHRINKS.sample((double) cluster.isrShrinks()));
         return samples;
     }

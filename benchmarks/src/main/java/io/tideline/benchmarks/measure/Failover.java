@@ -1,11 +1,11 @@
 package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,9 +13,9 @@ import java.util.List;
 /** How long a default producer goes without acknowledgements when a node is killed. */
 public final class Failover implements ClusterMeasure {
     private static final Row MEDIAN =
-            new Row("Pause after `kill -9`, median, s", Statistic.MEDIAN, 2, new Target.AtMost(0.1));
+            new Row("Pause after `kill -9`, median, s", Statistic.MEDIAN, 2, new RowTarget.AtMost(0.1));
     private static final Row WORST =
-            new Row("Pause after `kill -9`, worst, s", Statistic.MAXIMUM, 2, new Target.AtMost(0.25));
+            new Row("Pause after `kill -9`, worst, s", Statistic.MAXIMUM, 2, new RowTarget.AtMost(0.25));
     private static final Row KILLS = Row.count("Kills", null);
     private static final Row CONTROLLER_KILLS = Row.count("Kills that hit the controller", null);
 
@@ -51,7 +51,7 @@ public final class Failover implements ClusterMeasure {
     }
 
     /** The topic is new because a node that has been restarted may lead none of the older ones. */
-    private static List<Sample> killOnce(Cluster cluster, Node victim, String topic) {
+    private static List<Sample> killOnce(Cluster cluster, ClusterNode victim, String topic) {
         Measure.createTopic(cluster, topic);
         try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), topic)) {
             writer.writeSteadily(RECORDS_PER_SECOND);

@@ -3,11 +3,11 @@ package io.tideline.benchmarks.measure;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingLibrary;
 import io.tideline.harness.history.RecordingWriter;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import java.util.List;
 /** How long our producer and Kafka's, side by side, go without acknowledgements when a leader freezes. */
 public final class FrozenLeader implements ClusterMeasure {
     private static final Row OURS =
-            new Row("Pause after SIGSTOP, our producer, worst, s", Statistic.MAXIMUM, 2, new Target.Within(5));
+            new Row("Pause after SIGSTOP, our producer, worst, s", Statistic.MAXIMUM, 2, new RowTarget.Within(5));
     private static final Row KAFKAS =
             new Row("Pause after SIGSTOP, Kafka's producer, worst, s", Statistic.MAXIMUM, 2, null);
     private static final int RECORDS_PER_SECOND = 50 * PARTITIONS;
@@ -40,13 +40,13 @@ public final class FrozenLeader implements ClusterMeasure {
         return samples;
     }
 
-    private static List<Sample> freeze(Cluster cluster, Node victim, String name) {
+    private static List<Sample> freeze(Cluster cluster, ClusterNode victim, String name) {
         List<String> topics = List.of(name + "-ours", name + "-kafkas");
         for (String topic : topics) {
             Measure.createTopic(cluster, topic);
             // A node that has just been frozen is passed over at first.
             waitFor("the first replicas of " + topic + " to lead")
-                    .until(() -> Leadership.seenBy(victim, topic).isAllPreferred());
+                    .until(() -> LeaderSnapshot.seenBy(victim, topic).isAllPreferred());
         }
         try (RecordingLibrary ours =
                         RecordingLibrary.producerAlone(cluster.bootstrapServers(), topics.get(0), PARTITIONS);

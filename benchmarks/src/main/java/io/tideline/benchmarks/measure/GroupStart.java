@@ -3,11 +3,11 @@ package io.tideline.benchmarks.measure;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.wire.Requests;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,9 +30,9 @@ public final class GroupStart implements ClusterMeasure {
     private static final int MEMBERS = 50;
 
     private static final Row SETTLED =
-            new Row(MEMBERS + " members settle, s", Statistic.MEDIAN, 2, new Target.Within(5));
+            new Row(MEMBERS + " members settle, s", Statistic.MEDIAN, 2, new RowTarget.Within(5));
     private static final Row REBALANCES =
-            new Row("Rebalances until then, worst", Statistic.MAXIMUM, 0, new Target.UpTo(3));
+            new Row("Rebalances until then, worst", Statistic.MAXIMUM, 0, new RowTarget.UpTo(3));
 
     private static final String TOPIC = "group-start";
     private static final int SHARED_PARTITIONS = 2 * MEMBERS;
@@ -71,11 +71,11 @@ public final class GroupStart implements ClusterMeasure {
     private static List<Sample> startTogether(Cluster cluster, String group) {
         Map<Integer, Share> shares = new ConcurrentHashMap<>();
         CompletableFuture<Void> go = new CompletableFuture<>();
-        List<Loop> members = new ArrayList<>();
+        List<BackgroundLoop> members = new ArrayList<>();
         try {
             for (int member = 0; member < MEMBERS; member++) {
                 Consumer<byte[], byte[]> consumer = subscribe(cluster, group, member, shares);
-                members.add(new Loop(
+                members.add(new BackgroundLoop(
                         "member-" + member,
                         Duration.ZERO,
                         () -> {
@@ -87,15 +87,15 @@ public final class GroupStart implements ClusterMeasure {
             long startNanos = System.nanoTime();
             go.complete(null);
             List<Share> settled = waitFor(group + " to settle")
-                    .failFast(() -> members.forEach(Loop::requireNoFailure))
+                    .failFast(() -> members.forEach(BackgroundLoop::requireNoFailure))
                     .until(() -> List.copyOf(shares.values()), GroupStart::isSettled);
             return List.of(
                     SETTLED.sample((lastAssignedNanos(settled) - startNanos) / 1e9),
                     REBALANCES.sample(settled.get(0).generation()));
         } finally {
             go.complete(null);
-            members.forEach(Loop::stop);
-            members.forEach(Loop::close);
+            members.forEach(BackgroundLoop::stop);
+            members.forEach(BackgroundLoop::close);
         }
     }
 

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
@@ -33,10 +33,10 @@ import org.apache.kafka.common.message.CreateTopicsRequestData;
 public final class Interference implements ClusterMeasure {
     private static final Row ALONE = Row.median("Live p99 alone, ms", 1, null);
     private static final Row READING =
-            Row.median("Beside a consumer of old data, times that", 1, new Target.NoMoreThan(2));
-    private static final Row COMPACTING = Row.median("Beside a compaction, times that", 1, new Target.NoMoreThan(2));
+            Row.median("Beside a consumer of old data, times that", 1, new RowTarget.NoMoreThan(2));
+    private static final Row COMPACTING = Row.median("Beside a compaction, times that", 1, new RowTarget.NoMoreThan(2));
     private static final Row REBUILDING =
-            Row.median("Beside the rebuild of a replica, times that", 1, new Target.NoMoreThan(2));
+            Row.median("Beside the rebuild of a replica, times that", 1, new RowTarget.NoMoreThan(2));
 
     private static final String LIVE = "live";
     private static final String OLD = "old";
@@ -142,7 +142,7 @@ public final class Interference implements ClusterMeasure {
                                 partition -> new TopicPartition(OLD, partition.partitionIndex()),
                                 partition -> Optional.of(new NewPartitionReassignment(Stream.concat(
                                                 partition.replicaNodes().stream(),
-                                                cluster.nodes().stream().map(Node::id))
+                                                cluster.nodes().stream().map(ClusterNode::id))
                                         .distinct()
                                         .toList())))))
                 .all()
@@ -168,6 +168,6 @@ public final class Interference implements ClusterMeasure {
         waitFor("the compaction")
                 .pollInterval(Duration.ofSeconds(1))
                 .atMost(Duration.ofMinutes(5))
-                .until(() -> Tideline.metric(cluster.node(1), "tideline_compactions_total") >= PARTITIONS);
+                .until(() -> TidelineDistribution.metric(cluster.node(1), "tideline_compactions_total") >= PARTITIONS);
     }
 }

@@ -2,20 +2,20 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import java.util.List;
 
 /** From a producer to a consumer, at two steady rates. */
 public final class Latency implements ClusterMeasure {
     private static final Row BUSY_P99 =
-            Row.median("Producer to consumer at 2,000 records/s, p99, ms", 1, new Target.AtMost(0.2));
+            Row.median("Producer to consumer at 2,000 records/s, p99, ms", 1, new RowTarget.AtMost(0.2));
     private static final Row BUSY_MEDIAN = Row.median("Producer to consumer at 2,000 records/s, median, ms", 1, null);
     private static final Row QUIET_P99 =
-            Row.median("Producer to consumer at 200 records/s, p99, ms", 1, new Target.AtMost(0.5));
+            Row.median("Producer to consumer at 200 records/s, p99, ms", 1, new RowTarget.AtMost(0.5));
     private static final Row QUIET_MEDIAN =
-            Row.median("Producer to consumer at 200 records/s, median, ms", 1, new Target.AtMost(1));
+            Row.median("Producer to consumer at 200 records/s, median, ms", 1, new RowTarget.AtMost(1));
 
     private static final String TOPIC = "latency";
     private static final int WARM_UP_SECONDS = 20;

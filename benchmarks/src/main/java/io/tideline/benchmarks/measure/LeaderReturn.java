@@ -2,11 +2,11 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.List;
 /** How long a restarted node waits, once it is in sync, to lead its partitions again. */
 public final class LeaderReturn implements ClusterMeasure {
     private static final Row WORST =
-            new Row("From in sync to leading again, worst, s", Statistic.MAXIMUM, 1, new Target.Within(30));
+            new Row("From in sync to leading again, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
 
     private static final String TOPIC = "leader-return";
     private static final int RECORDS_PER_SECOND = 50 * PARTITIONS;
@@ -43,13 +43,14 @@ public final class LeaderReturn implements ClusterMeasure {
         List<Sample> samples = new ArrayList<>();
         try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), TOPIC)) {
             writer.writeSteadily(RECORDS_PER_SECOND);
-            for (Node node : cluster.nodes()) {
+            for (ClusterNode node : cluster.nodes()) {
                 writer.awaitProgress(RECORDS_PER_SECOND);
                 node.kill();
-                Integer[] others =
-                        cluster.nodesOtherThan(node).stream().map(Node::id).toArray(Integer[]::new);
+                Integer[] others = cluster.nodesOtherThan(node).stream()
+                        .map(ClusterNode::id)
+                        .toArray(Integer[]::new);
                 cluster.topics().awaitIsr(TOPIC, others);
-                samples.add(WORST.sample(Leadership.timeReturn(cluster, node, TOPIC)));
+                samples.add(WORST.sample(LeaderSnapshot.timeReturn(cluster, node, TOPIC)));
             }
             writer.finish();
             writer.readBack().assertIntact();

@@ -2,8 +2,8 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import java.time.Duration;
 import java.util.List;
@@ -14,9 +14,9 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 /** What thousands of partitions cost to create, and to keep. */
 public final class ManyPartitions implements ClusterMeasure {
     private static final Row CREATION =
-            Row.median("Many partitions: creation until each has taken a write, s", 1, new Target.AtMost(0.2));
+            Row.median("Many partitions: creation until each has taken a write, s", 1, new RowTarget.AtMost(0.2));
     private static final Row IDLE_CPU =
-            Row.median("Many partitions: idle CPU, all three, % of a core", 1, new Target.AtMost(0.2));
+            Row.median("Many partitions: idle CPU, all three, % of a core", 1, new RowTarget.AtMost(0.2));
 
     private static final String TOPIC = "many";
     private static final Duration SETTLING = Duration.ofSeconds(30);

@@ -4,11 +4,11 @@ import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,13 +19,13 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 /** How long it takes to find leaders for thousands of partitions when a node is killed. */
 public final class MassFailover implements ClusterMeasure {
     private static final Row NODE =
-            new Row("All led again after `kill -9` of a node, s", Statistic.MEDIAN, 2, new Target.Within(3));
+            new Row("All led again after `kill -9` of a node, s", Statistic.MEDIAN, 2, new RowTarget.Within(3));
     private static final Row CONTROLLER =
-            new Row("All led again after `kill -9` of the controller, s", Statistic.MEDIAN, 2, new Target.Within(5));
+            new Row("All led again after `kill -9` of the controller, s", Statistic.MEDIAN, 2, new RowTarget.Within(5));
     private static final Row SPREAD =
             new Row("Leaderships of one survivor less the other's, worst", Statistic.MAXIMUM, 0, null);
     private static final Row RETURN = new Row(
-            "From in sync to leading a third of them again, worst, s", Statistic.MAXIMUM, 1, new Target.Within(30));
+            "From in sync to leading a third of them again, worst, s", Statistic.MAXIMUM, 1, new RowTarget.Within(30));
 
     private static final String TOPIC = "mass-failover";
 
@@ -75,25 +75,25 @@ public final class MassFailover implements ClusterMeasure {
         return samples;
     }
 
-    private List<Sample> killOnce(Cluster cluster, Node victim, Row row, RecordingWriter writer) {
-        List<Node> survivors = cluster.nodesOtherThan(victim);
+    private List<Sample> killOnce(Cluster cluster, ClusterNode victim, Row row, RecordingWriter writer) {
+        List<ClusterNode> survivors = cluster.nodesOtherThan(victim);
         waitFor("the cluster to be at rest").until(() -> {
-            Leadership before = Leadership.seenBy(victim, TOPIC);
+            LeaderSnapshot before = LeaderSnapshot.seenBy(victim, TOPIC);
             return before.isAllInSync() && before.isAllPreferred() && before.isServedBy(victim);
         });
 
         long signalNanos = System.nanoTime();
         victim.kill();
-        Leadership.awaitAmong(cluster, survivors, TOPIC);
+        LeaderSnapshot.awaitAmong(cluster, survivors, TOPIC);
         double seconds = (System.nanoTime() - signalNanos) / 1e9;
 
-        Leadership after = Leadership.seenBy(survivors.get(0), TOPIC);
+        LeaderSnapshot after = LeaderSnapshot.seenBy(survivors.get(0), TOPIC);
         int spread = Math.abs(after.ledBy(survivors.get(0)).size()
                 - after.ledBy(survivors.get(1)).size());
         writer.write(partitions);
         return List.of(
                 row.sample(seconds),
                 SPREAD.sample(spread),
-                RETURN.sample(Leadership.timeReturn(cluster, victim, TOPIC)));
+                RETURN.sample(LeaderSnapshot.timeReturn(cluster, victim, TOPIC)));
     }
 }

@@ -48,7 +48,7 @@ public sealed interface Measure permits ClusterMeasure, TestkitStart {
                         .find(name)
                         .errorCode())
                 .maybeThrow();
-        Leadership.awaitAmong(cluster, cluster.nodes(), name);
+        LeaderSnapshot.awaitAmong(cluster, cluster.nodes(), name);
     }
 
     static double secondsSince(long nanoTime) {

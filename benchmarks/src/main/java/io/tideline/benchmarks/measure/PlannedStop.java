@@ -2,11 +2,11 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
 import io.tideline.benchmarks.report.Statistic;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.history.Anomaly;
 import java.util.ArrayList;
@@ -17,10 +17,10 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 /** What producers notice when a node that leads partitions gets SIGTERM. */
 public final class PlannedStop implements ClusterMeasure {
     private static final Row MEDIAN =
-            new Row("Pause after SIGTERM, median, s", Statistic.MEDIAN, 2, new Target.AtMost(1.0));
+            new Row("Pause after SIGTERM, median, s", Statistic.MEDIAN, 2, new RowTarget.AtMost(1.0));
     private static final Row WORST =
-            new Row("Pause after SIGTERM, worst, s", Statistic.MAXIMUM, 2, new Target.AtMost(1.0));
-    private static final Row LOST = Row.count("`acks=1` records lost to SIGTERM", new Target.Zero());
+            new Row("Pause after SIGTERM, worst, s", Statistic.MAXIMUM, 2, new RowTarget.AtMost(1.0));
+    private static final Row LOST = Row.count("`acks=1` records lost to SIGTERM", new RowTarget.Zero());
     private static final Row EXIT = new Row("From SIGTERM to the exit, s", Statistic.MEDIAN, 2, null);
     private static final Row STOPS = Row.count("Stops", null);
     private static final Row CONTROLLER_STOPS = Row.count("Stops of the controller", null);
@@ -60,9 +60,9 @@ public final class PlannedStop implements ClusterMeasure {
     public List<Sample> run(Cluster cluster) {
         List<Sample> samples = new ArrayList<>();
         for (int stop = 0; stop < stops; stop++) {
-            Node controller = cluster.controller();
+            ClusterNode controller = cluster.controller();
             int turn = stop % NODES;
-            Node victim = turn == NODES - 1
+            ClusterNode victim = turn == NODES - 1
                     ? controller
                     : cluster.nodesOtherThan(controller).get(turn);
             samples.addAll(stopOnce(cluster, victim, "stop-" + stop, "stop-acks-1-" + stop));
@@ -71,10 +71,10 @@ public final class PlannedStop implements ClusterMeasure {
     }
 
     /** The topics are new because a node that has been restarted may not lead any of the older ones yet. */
-    private static List<Sample> stopOnce(Cluster cluster, Node victim, String topic, String hastyTopic) {
+    private static List<Sample> stopOnce(Cluster cluster, ClusterNode victim, String topic, String hastyTopic) {
         for (String name : List.of(topic, hastyTopic)) {
             Measure.createTopic(cluster, name);
-            if (Leadership.seenBy(victim, name).ledBy(victim).isEmpty()) {
+            if (LeaderSnapshot.seenBy(victim, name).ledBy(victim).isEmpty()) {
                 throw new IllegalStateException(victim + " leads no partition of " + name);
             }
         }

@@ -1,8 +1,8 @@
 package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.disk.LoopDisk;
@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** How many acknowledged records are gone after all nodes lose power at once. */
 public final class PowerCut implements ClusterMeasure {
-    private static final Row LOST = Row.count("Acknowledged records lost in a power cut", new Target.Zero());
+    private static final Row LOST = Row.count("Acknowledged records lost in a power cut", new RowTarget.Zero());
     private static final Row ACKNOWLEDGED = Row.count("Records acknowledged before the cut", null);
 
     private static final String TOPIC = "power-cut";

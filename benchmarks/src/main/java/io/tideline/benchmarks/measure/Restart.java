@@ -54,7 +54,7 @@ public final class Restart implements ClusterMeasure {
             waitFor(node + " to be in sync")
                     .ignoreException(UncheckedIOException.class)
                     .failFast(cluster::requireNoCrash)
-                    .until(() -> Leadership.seenBy(node, TOPIC).isAllInSync());
+                    .until(() -> LeaderSnapshot.seenBy(node, TOPIC).isAllInSync());
             double seconds = Measure.secondsSince(start);
             cluster.awaitMembership();
             return seconds;

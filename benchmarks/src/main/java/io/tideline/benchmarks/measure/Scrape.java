@@ -2,11 +2,11 @@ package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Contender;
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.cluster.TidelineDistribution;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +23,10 @@ import org.apache.kafka.common.TopicPartition;
 /** What it costs to watch a large cluster. */
 public final class Scrape implements ClusterMeasure {
     private static final Row FIRST = Row.median("First scrape of a node, s", 2, null);
-    private static final Row SCRAPE = Row.median("Later scrapes, s", 2, new Target.Within(1));
+    private static final Row SCRAPE = Row.median("Later scrapes, s", 2, new RowTarget.Within(1));
     private static final Row ALONE = Row.median("Live p99 with no scrapes, ms", 1, null);
     private static final Row BESIDE = Row.median("Live p99 with a scrape every two seconds, ms", 1, null);
-    private static final Row PAGE = Row.median("The slowest page of the console, s", 2, new Target.NoMoreThan(0.2));
+    private static final Row PAGE = Row.median("The slowest page of the console, s", 2, new RowTarget.NoMoreThan(0.2));
 
     private static final String TOPIC = "many";
     private static final String LIVE = "live";
@@ -81,7 +81,7 @@ public final class Scrape implements ClusterMeasure {
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
-            Node node = cluster.node(admin.describeConsumerGroups(List.of(TOPIC))
+            ClusterNode node = cluster.node(admin.describeConsumerGroups(List.of(TOPIC))
                     .describedGroups()
                     .values()
                     .iterator()
@@ -124,9 +124,9 @@ public final class Scrape implements ClusterMeasure {
         }
     }
 
-    private static double time(Node node, String path) {
+    private static double time(ClusterNode node, String path) {
         long start = System.nanoTime();
-        Tideline.get(node, path);
+        TidelineDistribution.get(node, path);
         return Measure.secondsSince(start);
     }
 }

@@ -1,10 +1,10 @@
 package io.tideline.benchmarks.measure;
 
 import io.tideline.benchmarks.report.Row;
+import io.tideline.benchmarks.report.RowTarget;
 import io.tideline.benchmarks.report.Sample;
-import io.tideline.benchmarks.report.Target;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.process.ChildProcess;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,19 +13,20 @@ import java.util.function.ToLongFunction;
 
 /** One producer writing as fast as the cluster takes it, what that costs, and one consumer reading it all back. */
 public final class Throughput implements ClusterMeasure {
-    private static final Row RATE = Row.median("Produce throughput, MB/s", 0, new Target.AtLeast(2));
+    private static final Row RATE = Row.median("Produce throughput, MB/s", 0, new RowTarget.AtLeast(2));
     private static final Row RATE_BESIDE_FSYNC =
-            Row.median("Produce throughput again, MB/s", 0, new Target.AtLeastKafkaWithFsync(3));
-    private static final Row CPU = Row.median("Broker CPU, all three, s per GB", 1, new Target.AtMost(0.33));
+            Row.median("Produce throughput again, MB/s", 0, new RowTarget.AtLeastKafkaWithFsync(3));
+    private static final Row CPU = Row.median("Broker CPU, all three, s per GB", 1, new RowTarget.AtMost(0.33));
     private static final Row CLIENT_CPU = Row.median("The producer's CPU, s per GB", 1, null);
-    private static final Row READ = Row.median("Reading from the start, MB/s", 0, new Target.AtLeast(1));
-    private static final Row IDLE_MEMORY = Row.median("Resident memory of a node, idle, MB", 0, new Target.AtMost(0.5));
+    private static final Row READ = Row.median("Reading from the start, MB/s", 0, new RowTarget.AtLeast(1));
+    private static final Row IDLE_MEMORY =
+            Row.median("Resident memory of a node, idle, MB", 0, new RowTarget.AtMost(0.5));
     private static final Row BUSY_MEMORY =
-            Row.median("Resident memory of a node, peak under load, MB", 0, new Target.AtMost(0.5));
+            Row.median("Resident memory of a node, peak under load, MB", 0, new RowTarget.AtMost(0.5));
     private static final Row TLS_RATE = Row.median("Produce throughput over TLS, MB/s", 0, null);
     private static final Row TLS_CPU = Row.median("Broker CPU over TLS, all three, s per GB", 1, null);
-    private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new Target.Zero());
-    private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new Target.Zero());
+    private static final Row LEADER_CHANGES = Row.count("Leader changes while saturated", new RowTarget.Zero());
+    private static final Row ISR_SHRINKS = Row.count("ISR shrinks while saturated", new RowTarget.Zero());
 
     private static final String TOPIC = "throughput";
     private static final Duration IDLING = Duration.ofSeconds(3);
@@ -79,7 +80,7 @@ public final class Throughput implements ClusterMeasure {
         Measure.createTopic(cluster, TOPIC);
         Measure.rest(IDLING);
         double idleMemory = meanMegabytes(cluster, ChildProcess::residentBytes);
-        long epochsBefore = Leadership.sumOfEpochs(cluster, TOPIC);
+        long epochsBefore = LeaderSnapshot.sumOfEpochs(cluster, TOPIC);
         long shrinksBefore = cluster.isrShrinks();
         List<Sample> samples = new ArrayList<>();
         try (Flood flood = tls
@@ -105,14 +106,14 @@ public final class Throughput implements ClusterMeasure {
         samples.addAll(List.of(
                 IDLE_MEMORY.sample(idleMemory),
                 BUSY_MEMORY.sample(meanMegabytes(cluster, ChildProcess::peakResidentBytes)),
-                LEADER_CHANGES.sample((double) (Leadership.sumOfEpochs(cluster, TOPIC) - epochsBefore)),
+                LEADER_CHANGES.sample((double) (LeaderSnapshot.sumOfEpochs(cluster, TOPIC) - epochsBefore)),
                 ISR_SHRINKS.sample((double) (cluster.isrShrinks() - shrinksBefore))));
         return samples;
     }
 
     static double meanMegabytes(Cluster cluster, ToLongFunction<ChildProcess> bytes) {
         return cluster.nodes().stream()
-                        .map(Node::process)
+                        .map(ClusterNode::process)
                         .mapToLong(bytes)
                         .average()
                         .orElseThrow()

@@ -7,13 +7,13 @@ public record Row(
         String label,
         Statistic statistic,
         int decimals,
-        @Nullable Target target) {
+        @Nullable RowTarget target) {
     /** A total of events. */
-    public static Row count(String label, @Nullable Target target) {
+    public static Row count(String label, @Nullable RowTarget target) {
         return new Row(label, Statistic.SUM, 0, target);
     }
 
-    public static Row median(String label, int decimals, @Nullable Target target) {
+    public static Row median(String label, int decimals, @Nullable RowTarget target) {
         return new Row(label, Statistic.MEDIAN, decimals, target);
     }
 

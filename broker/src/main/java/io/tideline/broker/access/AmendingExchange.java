@@ -1,8 +1,8 @@
 package io.tideline.broker.access;
 
 import io.netty.util.concurrent.EventExecutor;
-import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Exchange;
+import io.tideline.metadata.access.Caller;
 import io.tideline.protocol.wire.Message;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;

@@ -1,9 +1,9 @@
 package io.tideline.broker.access;
 
 import io.tideline.broker.config.AccessConfig;
-import io.tideline.broker.listener.Caller;
-import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.Acls;
+import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.protocol.text.RateLimitedLog;
 import java.time.Duration;
@@ -44,8 +44,9 @@ public final class Authorizer {
                 .map(caller -> {
                     Set<String> named = namedHosts.computeIfAbsent(
                             caller.principal(),
-                            principal ->
-                                    acls.concerning(principal).map(Acl::host).collect(Collectors.toSet()));
+                            principal -> acls.concerning(principal)
+                                    .map(AclBinding::host)
+                                    .collect(Collectors.toSet()));
                     return new Caller(caller.principal(), named.contains(caller.address()) ? caller.address() : "", "");
                 })
                 .distinct()

@@ -24,7 +24,7 @@ public final class Denials {
         return new Refusal(error, message(operation, type));
     }
 
-    static String message(Operation operation, ResourceType type) {
+    public static String message(Operation operation, ResourceType type) {
         return "This user is not allowed " + operation + " on the "
                 + type.name().toLowerCase(Locale.ROOT).replace('_', ' ') + ". Ask an administrator for an ACL.";
     }

@@ -8,13 +8,13 @@ import java.util.function.BiFunction;
 /** Decides how much of a request reaches its handler, and how much of the answer its caller. It runs on the connection's loop. */
 @FunctionalInterface
 public interface Guard<RequestT, ResponseT> {
-    Passage<RequestT, ResponseT> admit(RequestT request, Rights rights);
+    AuthorizationResult<RequestT, ResponseT> admit(RequestT request, Rights rights);
 
     /** Requires a right on the cluster, for an API whose handler has a way of its own to refuse a whole request. */
     static <RequestT, ResponseT> Guard<RequestT, ResponseT> onCluster(
             Operation operation, BiFunction<RequestT, Refusal, ResponseT> refuse) {
         Refusal why = Denials.of(operation, ResourceType.CLUSTER);
-        return (request, rights) ->
-                Passage.onlyIf(rights.grantsOnCluster(operation), request, () -> refuse.apply(request, why));
+        return (request, rights) -> AuthorizationResult.onlyIf(
+                rights.grantsOnCluster(operation), request, () -> refuse.apply(request, why));
     }
 }

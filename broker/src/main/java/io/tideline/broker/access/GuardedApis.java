@@ -41,7 +41,9 @@ public final class GuardedApis {
     public static <RequestT extends Message, ResponseT extends Message> CheckingHandler<RequestT, ResponseT> guarded(
             Guard<RequestT, ResponseT> guard, ApiHandler<RequestT, ResponseT> handler) {
         return (request, rights, exchange) -> follow(
-                rights.areUnlimited() ? new Passage.Open<>(request) : guard.admit(request, rights), handler, exchange);
+                rights.areUnlimited() ? new AuthorizationResult.Open<>(request) : guard.admit(request, rights),
+                handler,
+                exchange);
     }
 
     /** For a step that every caller's request goes through before its guard, which judges by name. */
@@ -52,15 +54,15 @@ public final class GuardedApis {
     }
 
     private static <RequestT extends Message, ResponseT extends Message> void follow(
-            Passage<RequestT, ResponseT> passage,
+            AuthorizationResult<RequestT, ResponseT> result,
             ApiHandler<RequestT, ResponseT> handler,
             Exchange<ResponseT> exchange) {
-        if (passage instanceof Passage.Open<RequestT, ResponseT> open) {
+        if (result instanceof AuthorizationResult.Open<RequestT, ResponseT> open) {
             handler.handle(open.request(), exchange);
-        } else if (passage instanceof Passage.Amended<RequestT, ResponseT> amended) {
+        } else if (result instanceof AuthorizationResult.Amended<RequestT, ResponseT> amended) {
             handler.handle(amended.request(), new AmendingExchange<>(exchange, amended.amend()));
         } else {
-            exchange.respond(((Passage.Barred<RequestT, ResponseT>) passage).response());
+            exchange.respond(((AuthorizationResult.Barred<RequestT, ResponseT>) result).response());
         }
     }
 }

@@ -4,14 +4,14 @@ import static io.tideline.metadata.access.Operation.CREATE;
 import static io.tideline.metadata.access.Operation.DESCRIBE;
 import static io.tideline.metadata.access.ResourceType.TOPIC;
 
-import io.tideline.broker.listener.Caller;
-import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.Acls;
+import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.text.RateLimitedLog;
+import io.tideline.protocol.text.UserText;
 import java.time.Duration;
 import java.util.stream.Stream;
 
@@ -87,14 +87,16 @@ public final class Rights {
         return allows(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
-    boolean grantsOnCluster(Operation operation) {
+    public boolean grantsOnCluster(Operation operation) {
         return grants(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
     /** Whether there can be a topic that it allows this on. */
     public boolean allowsOnSomeTopic(Operation operation) {
         return allows(operation, TOPIC, UNUSED_ENDING)
-                || onTopics().filter(Acl::allows).anyMatch(acl -> allows(operation, TOPIC, exampleOf(acl.pattern())));
+                || onTopics()
+                        .filter(AclBinding::allows)
+                        .anyMatch(acl -> allows(operation, TOPIC, exampleOf(acl.pattern())));
     }
 
     /** Whether a list of topics may lack some for this caller. */
@@ -102,7 +104,7 @@ public final class Rights {
         return !areUnlimited() && !seesEveryTopic();
     }
 
-    boolean seesEveryTopic() {
+    public boolean seesEveryTopic() {
         return judge(DESCRIBE, TOPIC, UNUSED_ENDING) == Acls.Verdict.ALLOWED
                 && onTopics().allMatch(acl -> acl.allows() || sees(exampleOf(acl.pattern())));
     }
@@ -119,7 +121,7 @@ public final class Rights {
                         unlogged == 0 ? "" : ", after " + unlogged + " denials that were not logged");
     }
 
-    private Stream<Acl> onTopics() {
+    private Stream<AclBinding> onTopics() {
         return acls.concerning(caller.principal()).filter(acl -> acl.pattern().type() == TOPIC);
     }
 

@@ -3,10 +3,10 @@ package io.tideline.broker.api;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.routing.PartitionRouter;
-import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.coordinator.group.GroupCoordinators;
+import io.tideline.coordinator.transaction.TransactionCoordinators;
 import io.tideline.log.shard.Shard;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.function.LongSupplier;
@@ -21,7 +21,7 @@ public record ApiContext(
         MetadataCache metadata,
         PartitionRouter router,
         Shard shard,
-        Coordinators groups,
+        GroupCoordinators groups,
         TransactionCoordinators transactions,
         LongSupplier producerIds,
         ControlPlane control,
@@ -30,7 +30,7 @@ public record ApiContext(
         return metadata.image();
     }
 
-    public ClusterFacts cluster() {
-        return new ClusterFacts(config.nodeId(), control);
+    public ClusterDescription cluster() {
+        return new ClusterDescription(config.nodeId(), control);
     }
 }

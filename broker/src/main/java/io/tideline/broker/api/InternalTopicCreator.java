@@ -1,7 +1,7 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import java.time.Duration;
 import java.util.OptionalInt;
@@ -36,7 +36,7 @@ public final class InternalTopicCreator {
         this.replicas = replicas;
     }
 
-    InternalTopic topic() {
+    public InternalTopic topic() {
         return topic;
     }
 

@@ -10,7 +10,7 @@ final class AddressRules {
 
     private AddressRules() {}
 
-    static void check(SettingValues values, Problems problems) {
+    static void check(SettingValues values, ConfigProblems problems) {
         problems.check(() -> refuseAdvertisedWildcards(values));
         problems.check(() -> refuseSharedPorts(values, bound(values)));
         problems.check(() -> refuseOtherVotersAddresses(values, bound(values)));
@@ -21,15 +21,15 @@ final class AddressRules {
     private static List<Bound> bound(SettingValues values) {
         return Stream.concat(
                         values.get(Settings.LISTENERS).keySet().stream()
-                                .map(name -> new Bound(Settings.LISTENERS, Binding.ofClients(name, values))),
+                                .map(name -> new Bound(Settings.LISTENERS, ListenerBinding.ofClients(name, values))),
                         Stream.of(Settings.PEER_LISTENER, Settings.RAFT_LISTENER, Settings.HTTP_LISTENER)
-                                .map(setting -> new Bound(setting, Binding.of(setting, values))))
+                                .map(setting -> new Bound(setting, ListenerBinding.of(setting, values))))
                 .toList();
     }
 
     private static void refuseAdvertisedWildcards(SettingValues values) {
         if (values.get(Settings.LISTENERS).keySet().stream()
-                .anyMatch(name -> Addresses.isWildcard(Binding.advertised(name, values)))) {
+                .anyMatch(name -> AddressSyntax.isWildcard(ListenerBinding.advertised(name, values)))) {
             throw values.isSet(Settings.ADVERTISED_LISTENERS)
                     ? values.refuse(
                             Settings.ADVERTISED_LISTENERS,
@@ -44,7 +44,7 @@ final class AddressRules {
         for (int index = 0; index < bound.size(); index++) {
             Bound one = bound.get(index);
             for (Bound earlier : bound.subList(0, index)) {
-                if (Addresses.collide(one.address(), earlier.address())) {
+                if (AddressSyntax.collide(one.address(), earlier.address())) {
                     throw values.refuse(
                             one.setting(),
                             "'%s' has port %d too, so give each listener its own"
@@ -58,7 +58,7 @@ final class AddressRules {
 
     private static void refuseTwoPeerAddresses(SettingValues values) {
         Endpoint own = values.get(Settings.VOTERS).get(values.get(Settings.NODE_ID));
-        if (own != null && !Addresses.same(own, values.get(Settings.ADVERTISED_PEER_LISTENER))) {
+        if (own != null && !AddressSyntax.same(own, values.get(Settings.ADVERTISED_PEER_LISTENER))) {
             throw values.refuse(
                     Settings.ADVERTISED_PEER_LISTENER,
                     "'controller.quorum.voters' has this node at %s, so make the two agree".formatted(own));
@@ -67,11 +67,11 @@ final class AddressRules {
 
     private static void refuseRaftOutOfReach(SettingValues values) {
         Endpoint own = values.get(Settings.VOTERS).get(values.get(Settings.NODE_ID));
-        if (own == null || !Addresses.isLoopback(values.get(Settings.ADVERTISED_RAFT_LISTENER))) {
+        if (own == null || !AddressSyntax.isLoopback(values.get(Settings.ADVERTISED_RAFT_LISTENER))) {
             return;
         }
         values.get(Settings.VOTERS).forEach((id, address) -> {
-            if (!Addresses.isLoopback(address) && !address.host().equalsIgnoreCase(own.host())) {
+            if (!AddressSyntax.isLoopback(address) && !address.host().equalsIgnoreCase(own.host())) {
                 throw values.refuse(
                         values.isSet(Settings.ADVERTISED_RAFT_LISTENER)
                                 ? Settings.ADVERTISED_RAFT_LISTENER
@@ -86,7 +86,7 @@ final class AddressRules {
         int self = values.get(Settings.NODE_ID);
         values.get(Settings.VOTERS).forEach((id, address) -> {
             for (Bound one : bound) {
-                if (id != self && Addresses.same(one.address(), address)) {
+                if (id != self && AddressSyntax.same(one.address(), address)) {
                     throw values.refuse(
                             one.setting(),
                             "that is the address of voter %d and this is node %d, so change 'node.id' or the port"

@@ -1,8 +1,8 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.topic.TopicKey;
-import io.tideline.protocol.Spelling;
+import io.tideline.protocol.text.Spelling;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -26,7 +26,7 @@ final class ForeignKeys {
     private ForeignKeys() {}
 
     /** For a key that is neither Tideline's nor a Kafka broker's. Its value stays out of messages, since it may be a password. */
-    static void requireHarmless(Assignment given) {
+    static void requireHarmless(SettingAssignment given) {
         String key = given.key();
         boolean isKnown = KNOWN.matcher(key).matches();
         Optional<String> meant = isKnown ? Optional.empty() : meantBy(key);
@@ -43,7 +43,7 @@ final class ForeignKeys {
     }
 
     /** For a key in one of Kafka's families. Older releases of Kafka had more, so only a close miss of a setting counts. */
-    static void requireNoSlip(Assignment given) {
+    static void requireNoSlip(SettingAssignment given) {
         if (KafkaCatalog.named(given.key()).isPresent()) {
             return;
         }
@@ -54,7 +54,7 @@ final class ForeignKeys {
         }
     }
 
-    private static StartupException misspelt(Assignment given, String meant) {
+    private static StartupException misspelt(SettingAssignment given, String meant) {
         return unknown(given, "write '" + meant + "' if you meant that, or remove it");
     }
 
@@ -69,7 +69,7 @@ final class ForeignKeys {
                                 .toList()));
     }
 
-    private static StartupException unknown(Assignment given, String fix) {
+    private static StartupException unknown(SettingAssignment given, String fix) {
         return new StartupException("There is no setting '%s' (%s): %s.".formatted(given.key(), given.origin(), fix));
     }
 }

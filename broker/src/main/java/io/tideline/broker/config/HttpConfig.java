@@ -1,6 +1,5 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.tls.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record HttpConfig(Endpoint bound, @Nullable TlsFiles tls, boolean needsLogin, Set<String> hosts) {
     public boolean isOnLoopback() {
-        return Addresses.isLoopback(bound);
+        return AddressSyntax.isLoopback(bound);
     }
 
     /** For a browser on the node's own machine. */
     public String url() {
-        Endpoint shown = Addresses.isWildcard(bound) ? new Endpoint(Addresses.LOOPBACK, bound.port()) : bound;
+        Endpoint shown = AddressSyntax.isWildcard(bound) ? new Endpoint(AddressSyntax.LOOPBACK, bound.port()) : bound;
         return (tls == null ? "http://" : "https://") + shown;
     }
 }

@@ -47,7 +47,7 @@ final class KafkaKeys {
     private KafkaKeys() {}
 
     /** Throws if the assignment has no effect here though it ought to. */
-    static Use useOf(Assignment given) {
+    static Use useOf(SettingAssignment given) {
         String key = unscoped(given.key());
         if (given.text().isEmpty() && mayBeEmpty(key)) {
             return Use.NO_EFFECT;
@@ -73,7 +73,7 @@ final class KafkaKeys {
     }
 
     /** For one that is not a setting here. {@code given} is what the node's file says of it. */
-    static DescribedSetting describe(KafkaCatalog.Entry key, @Nullable Assignment given, SettingValues values) {
+    static DescribedSetting describe(KafkaCatalog.Entry key, @Nullable SettingAssignment given, SettingValues values) {
         Optional<KafkaRefusal> refusal = KafkaRefusal.covering(key.name());
         String byDefault = refusal.filter(
                         one -> !one.harmless().isEmpty() && !one.takes(String.valueOf(key.defaultValue())))

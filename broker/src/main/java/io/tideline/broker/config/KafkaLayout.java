@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 
 /** Restates in Tideline's settings what a file of Kafka's says about a node's id, folder, roles, quorum and keystores. */
 final class KafkaLayout {
-    private final Map<String, Assignment> given;
+    private final Map<String, SettingAssignment> given;
 
-    private KafkaLayout(Map<String, Assignment> given) {
+    private KafkaLayout(Map<String, SettingAssignment> given) {
         this.given = new LinkedHashMap<>(given);
     }
 
     /** The result still has the keys that {@link #check} looks at. */
-    static Map<String, Assignment> translate(Map<String, Assignment> given, Problems problems) {
+    static Map<String, SettingAssignment> translate(Map<String, SettingAssignment> given, ConfigProblems problems) {
         KafkaLayout layout = new KafkaLayout(given);
         problems.check(() ->
                 layout.take("broker.id").ifPresent(id -> layout.set(id.as(Settings.NODE_ID.name(), id.text()))));
@@ -32,31 +32,31 @@ final class KafkaLayout {
     }
 
     /** Refuses what the node would not be, though the file says so. */
-    static void check(Map<String, Assignment> given, SettingValues values, Problems problems) {
+    static void check(Map<String, SettingAssignment> given, SettingValues values, ConfigProblems problems) {
         problems.check(() -> Optional.ofNullable(given.get("process.roles"))
                 .ifPresent(roles -> checkRoles(roles.requireFlawless(), values)));
         problems.check(() -> checkSeeds(given, values));
         problems.check(() -> checkReplication(given, values));
     }
 
-    private static void checkSeeds(Map<String, Assignment> given, SettingValues values) {
-        Assignment seeds = given.get("controller.quorum.bootstrap.servers");
+    private static void checkSeeds(Map<String, SettingAssignment> given, SettingValues values) {
+        SettingAssignment seeds = given.get("controller.quorum.bootstrap.servers");
         if (seeds != null
                 && !values.isSet(Settings.VOTERS)
                 && !seeds.items().stream()
-                        .allMatch(seed -> isThisNode(Addresses.address(seeds.as(seeds.key(), seed)), values))) {
+                        .allMatch(seed -> isThisNode(AddressSyntax.address(seeds.as(seeds.key(), seed)), values))) {
             throw seeds.refuse("it names no ids, so list these nodes in 'controller.quorum.voters' as ID@HOST:PORT");
         }
     }
 
-    private static void checkReplication(Map<String, Assignment> given, SettingValues values) {
+    private static void checkReplication(Map<String, SettingAssignment> given, SettingValues values) {
         for (String key : List.of("inter.broker.listener.name", "security.inter.broker.protocol")) {
-            Assignment between = given.get(key);
+            SettingAssignment between = given.get(key);
             if (between != null
-                    && values.get(SecuritySettings.PEER_PROTOCOL) == Protocol.PLAINTEXT
+                    && values.get(SecuritySettings.PEER_PROTOCOL) == ListenerSecurity.PLAINTEXT
                     && Listeners.protocolOf(between.text().toUpperCase(Locale.ROOT), values)
                                     .orElse(null)
-                            != Protocol.PLAINTEXT) {
+                            != ListenerSecurity.PLAINTEXT) {
                 throw between.refuse(
                         "nodes replicate over the peer link, which would be in the clear, so make the controller listener's protocol SSL, or with none set 'peer.security.protocol=SSL'");
             }
@@ -81,12 +81,12 @@ final class KafkaLayout {
     }
 
     private static boolean isThisNode(Endpoint seed, SettingValues values) {
-        return Addresses.same(seed, values.get(Settings.ADVERTISED_PEER_LISTENER))
-                || (Addresses.isLoopback(seed)
+        return AddressSyntax.same(seed, values.get(Settings.ADVERTISED_PEER_LISTENER))
+                || (AddressSyntax.isLoopback(seed)
                         && seed.port() == values.get(Settings.PEER_LISTENER).port());
     }
 
-    private static void checkRoles(Assignment roles, SettingValues values) {
+    private static void checkRoles(SettingAssignment roles, SettingValues values) {
         Set<String> named = Set.copyOf(roles.items());
         if (!named.contains("broker") || !Set.of("broker", "controller").containsAll(named)) {
             throw roles.refuse(
@@ -99,14 +99,14 @@ final class KafkaLayout {
         }
     }
 
-    private void translateStore(Assignment store) {
+    private void translateStore(SettingAssignment store) {
         if (!store.key().endsWith("ssl.keystore.location") && !store.key().endsWith("ssl.truststore.location")) {
             return;
         }
         String prefix = store.key().substring(0, store.key().lastIndexOf("ssl."));
         String typeKey = store.key().substring(prefix.length()).replace(".location", ".type");
-        Assignment type = given.getOrDefault(prefix + typeKey, given.get(typeKey));
-        Assignment checked = type != null && type.text().equalsIgnoreCase("PEM")
+        SettingAssignment type = given.getOrDefault(prefix + typeKey, given.get(typeKey));
+        SettingAssignment checked = type != null && type.text().equalsIgnoreCase("PEM")
                 ? store
                 : store.flawed(
                         store.refuse("only PEM files are read, so convert it with 'openssl pkcs12' and set '%s=PEM'"
@@ -119,21 +119,21 @@ final class KafkaLayout {
     }
 
     /** The voter list has the addresses of this listener, which makes it the peer link. */
-    private void translateControllerListener(Assignment names) {
+    private void translateControllerListener(SettingAssignment names) {
         if (names.items().size() > 1) {
             throw names.refuse("a node has one peer listener, so name only one");
         }
         String name = names.text().toUpperCase(Locale.ROOT);
         move(name, Settings.LISTENERS, Settings.PEER_LISTENER);
         move(name, Settings.ADVERTISED_LISTENERS, Settings.ADVERTISED_PEER_LISTENER);
-        Assignment map = given.get(SecuritySettings.PROTOCOLS.name());
+        SettingAssignment map = given.get(SecuritySettings.PROTOCOLS.name());
         Optional.ofNullable(map)
                 .map(SecuritySyntax::protocols)
                 .map(protocols -> protocols.get(name))
                 .or(() -> SecuritySyntax.protocolNamed(name))
                 .ifPresent(protocol -> set(Objects.requireNonNullElse(map, names)
                         .as(SecuritySettings.PEER_PROTOCOL.name(), protocol.name())));
-        for (Assignment scoped : List.copyOf(given.values())) {
+        for (SettingAssignment scoped : List.copyOf(given.values())) {
             KafkaKeys.Scoped.of(scoped.key())
                     .filter(scope -> scope.listener().equals(name))
                     .ifPresent(scope -> {
@@ -161,11 +161,11 @@ final class KafkaLayout {
         });
     }
 
-    private Optional<Assignment> take(String key) {
+    private Optional<SettingAssignment> take(String key) {
         return Optional.ofNullable(given.remove(key));
     }
 
-    private void set(Assignment assignment) {
+    private void set(SettingAssignment assignment) {
         SettingValues.add(assignment, given);
     }
 }

@@ -1,7 +1,6 @@
 package io.tideline.broker.config;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.tls.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

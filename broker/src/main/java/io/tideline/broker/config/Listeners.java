@@ -1,7 +1,6 @@
 package io.tideline.broker.config;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.tls.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.scram.Scram;
 import java.nio.file.Path;
@@ -23,7 +22,7 @@ final class Listeners {
 
     private Listeners() {}
 
-    static List<Listener> forClients(SettingValues values, Problems problems) {
+    static List<Listener> forClients(SettingValues values, ConfigProblems problems) {
         Set<String> names = values.get(Settings.LISTENERS).keySet();
         values.requireListenersAmong(names, problems);
         if (!names.containsAll(values.get(Settings.ADVERTISED_LISTENERS).keySet())) {
@@ -36,14 +35,14 @@ final class Listeners {
                 .toList();
     }
 
-    static Optional<Protocol> protocolOf(String listener, SettingValues values) {
+    static Optional<ListenerSecurity> protocolOf(String listener, SettingValues values) {
         return values.find(SecuritySettings.PROTOCOLS)
                 .map(protocols -> protocols.get(listener))
                 .or(() -> SecuritySyntax.protocolNamed(listener));
     }
 
     static Optional<TlsFiles> forPeers(SettingValues values) {
-        if (values.get(SecuritySettings.PEER_PROTOCOL) == Protocol.PLAINTEXT) {
+        if (values.get(SecuritySettings.PEER_PROTOCOL) == ListenerSecurity.PLAINTEXT) {
             Stream.of(SecuritySettings.PEER_CERTIFICATE, SecuritySettings.PEER_KEY, SecuritySettings.PEER_AUTHORITIES)
                     .filter(values::isSet)
                     .findAny()
@@ -55,7 +54,7 @@ final class Listeners {
                 requireAllowed(
                         values,
                         link,
-                        Binding.of(link, values),
+                        ListenerBinding.of(link, values),
                         "anybody who reaches it could pass for a node, so set 'peer.security.protocol=SSL'");
             }
             return Optional.empty();
@@ -74,9 +73,9 @@ final class Listeners {
     }
 
     static HttpConfig forHttp(SettingValues values, List<Listener> listeners) {
-        Endpoint bound = Binding.of(Settings.HTTP_LISTENER, values);
+        Endpoint bound = ListenerBinding.of(Settings.HTTP_LISTENER, values);
         boolean needsLogin = listeners.stream().anyMatch(Listener::tellsClientsApart);
-        boolean hasTls = values.find(SecuritySettings.HTTP_TLS).orElse(needsLogin && !Addresses.isLoopback(bound));
+        boolean hasTls = values.find(SecuritySettings.HTTP_TLS).orElse(needsLogin && !AddressSyntax.isLoopback(bound));
         if (!needsLogin) {
             requireAllowed(
                     values,
@@ -103,11 +102,11 @@ final class Listeners {
         Set<String> hosts = new HashSet<>(values.find(Settings.HTTP_HOSTS).orElse(List.of()));
         hosts.addAll(List.of(
                 "localhost",
-                Addresses.LOOPBACK,
+                AddressSyntax.LOOPBACK,
                 "::1",
                 values.get(Settings.ADVERTISED_PEER_LISTENER).host()));
         listeners.forEach(listener -> hosts.add(listener.advertised().host()));
-        if (!Addresses.isWildcard(bound)) {
+        if (!AddressSyntax.isWildcard(bound)) {
             hosts.add(bound.host());
         }
         return new HttpConfig(
@@ -118,16 +117,16 @@ final class Listeners {
     }
 
     private static Listener named(String name, SettingValues values) {
-        Protocol protocol = protocolOf(name, values)
+        ListenerSecurity protocol = protocolOf(name, values)
                 .orElseThrow(() -> values.refuse(
                         Settings.LISTENERS,
                         "%s is not a protocol, so use one of %s, or give it one in 'listener.security.protocol.map'"
-                                .formatted(name, Arrays.toString(Protocol.values()))));
+                                .formatted(name, Arrays.toString(ListenerSecurity.values()))));
         if (!protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH)) {
             throw values.refuse(SecuritySettings.CLIENT_AUTH, name + " has no TLS, so give it that or remove this");
         }
         // As in Kafka, whose files set it for all listeners and mean those without SASL.
-        boolean asksForCertificate = protocol == Protocol.SSL
+        boolean asksForCertificate = protocol == ListenerSecurity.SSL
                 || (protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH));
         ClientAuth clientAuth = asksForCertificate ? values.get(SecuritySettings.CLIENT_AUTH) : ClientAuth.NONE;
         Function<Setting<Path>, Path> file = setting -> values.find(setting)
@@ -142,8 +141,8 @@ final class Listeners {
                 : null;
         Listener listener = new Listener(
                 name,
-                Binding.ofClients(name, values),
-                Binding.advertised(name, values),
+                ListenerBinding.ofClients(name, values),
+                ListenerBinding.advertised(name, values),
                 tls,
                 clientAuth,
                 mechanisms(name, protocol, values));
@@ -157,7 +156,7 @@ final class Listeners {
         return listener;
     }
 
-    private static List<String> mechanisms(String name, Protocol protocol, SettingValues values) {
+    private static List<String> mechanisms(String name, ListenerSecurity protocol, SettingValues values) {
         if (!protocol.hasSasl()) {
             return List.of();
         }
@@ -170,7 +169,7 @@ final class Listeners {
             requireAllowed(
                     values,
                     SecuritySettings.MECHANISMS,
-                    Binding.ofClients(name, values),
+                    ListenerBinding.ofClients(name, values),
                     "PLAIN would send passwords in the clear on %s, so use SASL_SSL or only SCRAM there"
                             .formatted(name));
         }
@@ -178,7 +177,7 @@ final class Listeners {
     }
 
     private static void requireAllowed(SettingValues values, Setting<?> setting, Endpoint bound, String danger) {
-        if (!Addresses.isLoopback(bound) && !values.get(SecuritySettings.ALLOW_UNAUTHENTICATED)) {
+        if (!AddressSyntax.isLoopback(bound) && !values.get(SecuritySettings.ALLOW_UNAUTHENTICATED)) {
             throw values.refuse(
                     setting,
                     "%s, or on a network that you trust set '%s=true'"

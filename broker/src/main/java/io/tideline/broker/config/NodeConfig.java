@@ -1,16 +1,12 @@
 package io.tideline.broker.config;
 
 import io.netty.util.internal.PlatformDependent;
-import io.tideline.broker.StartupException;
-import io.tideline.broker.group.GroupConfig;
-import io.tideline.broker.listener.ConnectionLimits;
-import io.tideline.broker.listener.ListenerLimits;
-import io.tideline.broker.network.DescriptorBudget;
-import io.tideline.broker.tls.TlsFiles;
-import io.tideline.broker.transaction.TransactionConfig;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.coordinator.group.state.GroupConfig;
+import io.tideline.coordinator.transaction.TransactionConfig;
 import io.tideline.log.replication.ReplicaConfig;
 import io.tideline.log.store.StoreConfig;
-import io.tideline.metadata.controller.Switches;
+import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.topic.TopicKey;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
@@ -42,14 +38,14 @@ public final class NodeConfig {
     /** {@code name} is for messages. */
     private record Source(
             String name,
-            Function<Problems, List<Assignment>> read,
+            Function<ConfigProblems, List<SettingAssignment>> read,
             Map<String, String> environment,
             Supplier<String> machineName) {}
 
     private NodeConfig(Source source) {
-        Problems problems = new Problems();
+        ConfigProblems problems = new ConfigProblems();
         SortedAssignments sorted = new SortedAssignments(
-                Variables.over(source.read().apply(problems), source.environment(), problems), problems);
+                EnvironmentSettings.over(source.read().apply(problems), source.environment(), problems), problems);
         SettingValues values = SettingValues.of(sorted.settings, source.name(), source.machineName(), problems);
         AddressRules.check(values, problems);
         checkGroupTimes(values, problems);
@@ -64,7 +60,7 @@ public final class NodeConfig {
                 .flatMap(all -> problems.attempt(() -> Listeners.forHttp(values, listeners)));
         Optional<Map<String, String>> topicDefaults =
                 problems.attempt(() -> TopicDefaultSettings.of(values, sorted.withoutEffect));
-        this.notices = Stream.of(sorted.noticeOfForeignKeys(), Variables.noticeOfKafkas(source.environment()))
+        this.notices = Stream.of(sorted.noticeOfForeignKeys(), EnvironmentSettings.noticeOfKafkas(source.environment()))
                 .flatMap(Optional::stream)
                 .toList();
         problems.throwIfAny(notices);
@@ -130,8 +126,8 @@ public final class NodeConfig {
         return new NodeConfig(new Source(
                 source,
                 problems -> settings.get().entrySet().stream()
-                        .map(entry ->
-                                new Assignment(entry.getKey(), entry.getValue().strip(), source))
+                        .map(entry -> new SettingAssignment(
+                                entry.getKey(), entry.getValue().strip(), source))
                         .toList(),
                 Map.of(),
                 MachineName::get));
@@ -171,7 +167,7 @@ public final class NodeConfig {
     }
 
     public Endpoint peerListener() {
-        return Binding.of(Settings.PEER_LISTENER, values);
+        return ListenerBinding.of(Settings.PEER_LISTENER, values);
     }
 
     public Endpoint advertisedPeerListener() {
@@ -179,7 +175,7 @@ public final class NodeConfig {
     }
 
     public Endpoint raftListener() {
-        return Binding.of(Settings.RAFT_LISTENER, values);
+        return ListenerBinding.of(Settings.RAFT_LISTENER, values);
     }
 
     public Endpoint advertisedRaftListener() {
@@ -248,12 +244,12 @@ public final class NodeConfig {
         return values.find(Settings.RACK).orElse("");
     }
 
-    public Switches switches() {
+    public ControllerSettings switches() {
         Map<String, String> clusterWide = new HashMap<>(topicDefaults);
         clusterWide
                 .keySet()
                 .removeIf(name -> !TopicKey.named(name).orElseThrow().isClusterWide());
-        return new Switches(
+        return new ControllerSettings(
                 values.get(Settings.LEADER_REBALANCE), values.get(Settings.REPLICA_REBALANCE), Map.copyOf(clusterWide));
     }
 
@@ -379,7 +375,7 @@ public final class NodeConfig {
         return new NodeDescription(this, values, sorted);
     }
 
-    private static void checkGroupTimes(SettingValues values, Problems problems) {
+    private static void checkGroupTimes(SettingValues values, ConfigProblems problems) {
         problems.check(() -> {
             if (values.get(Settings.GROUP_MIN_SESSION).compareTo(values.get(Settings.GROUP_MAX_SESSION)) > 0) {
                 throw values.refuse(

@@ -1,6 +1,5 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.listener.ConnectionLimits;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.LiveKey;
 import io.tideline.metadata.topic.TopicConfig;
@@ -70,7 +69,7 @@ public final class NodeDescription {
                         .collect(Collectors.joining(",")));
         derived.put(
                 SecuritySettings.PROTOCOLS.name(),
-                Stream.of(Protocol.values()).map(one -> one + ":" + one).collect(Collectors.joining(",")));
+                Stream.of(ListenerSecurity.values()).map(one -> one + ":" + one).collect(Collectors.joining(",")));
         derived.put(
                 SecuritySettings.HTTP_TLS.name(), Boolean.toString(config.http().tls() != null));
         return derived;

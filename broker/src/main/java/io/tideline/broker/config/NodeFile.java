@@ -1,6 +1,6 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -39,12 +39,12 @@ final class NodeFile {
 
     private NodeFile() {}
 
-    static List<Assignment> parse(String text, Path file, Problems problems) {
+    static List<SettingAssignment> parse(String text, Path file, ConfigProblems problems) {
         if (text.indexOf('\0') >= 0) {
             throw cannotRead(file, NOT_UTF_8);
         }
         List<String> lines = text.lines().toList();
-        List<Assignment> assignments = new ArrayList<>();
+        List<SettingAssignment> assignments = new ArrayList<>();
         for (int next = 0; next < lines.size(); ) {
             String origin = file + ", line " + (next + 1);
             String first = AROUND_THE_KEY.matcher(lines.get(next++)).replaceFirst("$1");
@@ -61,7 +61,7 @@ final class NodeFile {
         return assignments;
     }
 
-    private static Assignment parseEntry(List<String> lines, String origin, Path folder) {
+    private static SettingAssignment parseEntry(List<String> lines, String origin, Path folder) {
         String written = String.join("\n", lines);
         Properties entry = new Properties();
         try {
@@ -77,7 +77,8 @@ final class NodeFile {
                 || !(written.startsWith(key + "=") || written.startsWith(key + ":") || key.contains("."))) {
             throw cannotRead(origin, "write it as KEY=VALUE, or start it with # if it is a comment");
         }
-        Assignment assignment = new Assignment(key, trim(entry.getProperty(key, "")), origin, folder, null);
+        SettingAssignment assignment =
+                new SettingAssignment(key, trim(entry.getProperty(key, "")), origin, folder, null);
         String swallowed = lines.stream()
                 .skip(1)
                 .map(line -> trim(line.split("=", 2)[0]))
@@ -98,7 +99,7 @@ final class NodeFile {
     }
 
     /** A JAAS line has keys of its own on its later lines. */
-    private static boolean isOfASetting(String key, Assignment continued) {
+    private static boolean isOfASetting(String key, SettingAssignment continued) {
         return Settings.defines(key)
                 || KafkaCatalog.named(key).isPresent()
                 || (KEY.matcher(key).matches()
@@ -108,7 +109,7 @@ final class NodeFile {
     }
 
     /** A password may have any characters, and one that is misread opens nothing. */
-    private static Optional<String> ambiguityIn(Assignment assignment, List<String> lines) {
+    private static Optional<String> ambiguityIn(SettingAssignment assignment, List<String> lines) {
         String last = lines.get(lines.size() - 1);
         if (!continues(last) && continues(trim(last))) {
             return Optional.of("a space follows the backslash at the end of the line, so remove that space");

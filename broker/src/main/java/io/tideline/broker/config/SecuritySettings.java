@@ -16,77 +16,81 @@ import java.util.Set;
 final class SecuritySettings {
     private static final List<Setting<?>> ALL = new ArrayList<>();
 
-    static final Setting<Map<String, Protocol>> PROTOCOLS = define(
+    static final Setting<Map<String, ListenerSecurity>> PROTOCOLS = define(
             "listener.security.protocol.map",
-            new Syntax<>(SettingType.STRING, SecuritySyntax::protocols),
+            new SettingSyntax<>(SettingType.STRING, SecuritySyntax::protocols),
             unset("each listener is named after its protocol"),
             "NAME:PROTOCOL for each listener, where that is PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.");
 
     static final Setting<Boolean> ALLOW_UNAUTHENTICATED = define(
             "allow.unauthenticated.network.access",
-            Syntax.BOOLEAN,
+            SettingSyntax.BOOLEAN,
             fixed(false),
             "Whether a listener that lets anybody in may be on an address other than loopback.");
 
     static final Setting<Path> CERTIFICATE = define(
             "ssl.certificate.location",
-            Syntax.FILE,
+            SettingSyntax.FILE,
             unset("none"),
             "The node's certificate in PEM, followed by any intermediates.");
 
-    static final Setting<Path> KEY = define("ssl.key.location", Syntax.FILE, unset("none"), "Its private key in PEM.");
+    static final Setting<Path> KEY =
+            define("ssl.key.location", SettingSyntax.FILE, unset("none"), "Its private key in PEM.");
 
-    static final Setting<String> KEY_PASSWORD =
-            define("ssl.key.password", Syntax.SECRET, unset("none"), "The password of that key, if it is encrypted.");
+    static final Setting<String> KEY_PASSWORD = define(
+            "ssl.key.password", SettingSyntax.SECRET, unset("none"), "The password of that key, if it is encrypted.");
 
     static final Setting<Path> AUTHORITIES = define(
-            "ssl.ca.location", Syntax.FILE, unset("none"), "The authorities whose certificates are accepted, in PEM.");
+            "ssl.ca.location",
+            SettingSyntax.FILE,
+            unset("none"),
+            "The authorities whose certificates are accepted, in PEM.");
 
     static final Setting<ClientAuth> CLIENT_AUTH = define(
             "ssl.client.auth",
-            new Syntax<>(SettingType.STRING, SecuritySyntax::clientAuth),
+            new SettingSyntax<>(SettingType.STRING, SecuritySyntax::clientAuth),
             fixed("none"),
             "Whether a client's certificate is `required`, `requested` or not asked for.");
 
     static final Setting<List<String>> MECHANISMS = define(
             "sasl.enabled.mechanisms",
-            new Syntax<>(SettingType.LIST, SecuritySyntax::mechanisms),
+            new SettingSyntax<>(SettingType.LIST, SecuritySyntax::mechanisms),
             unset("SCRAM-SHA-256 and SCRAM-SHA-512, and over TLS also PLAIN"),
             "How clients may log in.");
 
     static final Setting<Map<String, List<ScramCredential>>> BOOTSTRAP_CREDENTIALS = define(
             "sasl.bootstrap.credentials",
-            new Syntax<>(SettingType.PASSWORD, SecuritySyntax::credentials),
+            new SettingSyntax<>(SettingType.PASSWORD, SecuritySyntax::credentials),
             unset("none"),
             "What `tideline user hash` prints, for the first users. It counts only while the cluster has no credential of that user.");
 
     static final Setting<Set<String>> SUPER_USERS = define(
             "super.users",
-            new Syntax<>(SettingType.STRING, SecuritySyntax::principals),
+            new SettingSyntax<>(SettingType.STRING, SecuritySyntax::principals),
             unset("none"),
             "Those who may do anything, such as `User:admin;User:CN=ops`.");
 
     static final Setting<Boolean> OPEN_BY_DEFAULT = define(
             "allow.everyone.if.no.acl.found",
-            Syntax.BOOLEAN,
+            SettingSyntax.BOOLEAN,
             fixed(false),
             "Whether everybody may use a resource that has no ACL.");
 
     static final Setting<Boolean> AUTHORIZER = define(
             "authorizer.class.name",
-            new Syntax<>(SettingType.STRING, SecuritySyntax::authorizer),
+            new SettingSyntax<>(SettingType.STRING, SecuritySyntax::authorizer),
             unset("none"),
             "The name of Kafka's StandardAuthorizer turns ACLs on although no listener authenticates.");
 
     static final Setting<Boolean> HTTP_TLS = define(
             "http.ssl.enabled",
-            Syntax.BOOLEAN,
+            SettingSyntax.BOOLEAN,
             unset("true if `http.listener` is not on loopback and clients log in"),
             "Whether `http.listener` speaks HTTPS, with the node's certificate.");
 
-    static final Setting<Protocol> PEER_PROTOCOL = define(
+    static final Setting<ListenerSecurity> PEER_PROTOCOL = define(
             "peer.security.protocol",
-            new Syntax<>(SettingType.STRING, SecuritySyntax::peerProtocol),
+            new SettingSyntax<>(SettingType.STRING, SecuritySyntax::peerProtocol),
             derived(
                     "`SSL` if `peer.ssl.certificate.location` is set, else `PLAINTEXT`",
                     values -> values.isSet(SecuritySettings.PEER_CERTIFICATE) ? "SSL" : "PLAINTEXT"),
@@ -111,7 +115,7 @@ final class SecuritySettings {
                 "The same between nodes.");
     }
 
-    private static <T> Setting<T> define(String name, Syntax<T> syntax, Setting.Default fallback, String doc) {
+    private static <T> Setting<T> define(String name, SettingSyntax<T> syntax, Setting.Default fallback, String doc) {
         Setting<T> setting = new Setting<>(name, syntax, fallback, doc);
         ALL.add(setting);
         return setting;

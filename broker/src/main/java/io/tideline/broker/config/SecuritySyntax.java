@@ -1,7 +1,7 @@
 package io.tideline.broker.config;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.listener.Caller;
+import io.tideline.metadata.access.Caller;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
 import java.util.ArrayList;
@@ -21,33 +21,33 @@ final class SecuritySyntax {
 
     private SecuritySyntax() {}
 
-    static Map<String, Protocol> protocols(Assignment given) {
-        Map<String, Protocol> byListener = new HashMap<>();
+    static Map<String, ListenerSecurity> protocols(SettingAssignment given) {
+        Map<String, ListenerSecurity> byListener = new HashMap<>();
         for (String item : given.items()) {
             String[] parts = item.toUpperCase(Locale.ROOT).split("\\s*:\\s*", -1);
-            Protocol protocol = protocolNamed(parts[parts.length - 1]).orElse(null);
+            ListenerSecurity protocol = protocolNamed(parts[parts.length - 1]).orElse(null);
             if (parts.length != 2 || protocol == null || byListener.put(parts[0], protocol) != null) {
                 throw given.refuse("write NAME:PROTOCOL once for each listener, with one of "
-                        + Arrays.toString(Protocol.values()));
+                        + Arrays.toString(ListenerSecurity.values()));
             }
         }
         return byListener;
     }
 
-    static Optional<Protocol> protocolNamed(String name) {
-        return Stream.of(Protocol.values())
+    static Optional<ListenerSecurity> protocolNamed(String name) {
+        return Stream.of(ListenerSecurity.values())
                 .filter(protocol -> protocol.name().equalsIgnoreCase(name))
                 .findAny();
     }
 
-    static Protocol peerProtocol(Assignment given) {
+    static ListenerSecurity peerProtocol(SettingAssignment given) {
         return protocolNamed(given.text())
                 .filter(protocol -> !protocol.hasSasl())
                 .orElseThrow(() -> given.refuse(
                         "nodes know each other by certificates, so use SSL, or PLAINTEXT for no protection"));
     }
 
-    static ClientAuth clientAuth(Assignment given) {
+    static ClientAuth clientAuth(SettingAssignment given) {
         return switch (given.text().toLowerCase(Locale.ROOT)) {
             case "none" -> ClientAuth.NONE;
             case "requested" -> ClientAuth.OPTIONAL;
@@ -56,7 +56,7 @@ final class SecuritySyntax {
         };
     }
 
-    static List<String> mechanisms(Assignment given) {
+    static List<String> mechanisms(SettingAssignment given) {
         List<String> named = given.items().stream()
                 .map(item -> item.toUpperCase(Locale.ROOT))
                 .distinct()
@@ -70,7 +70,7 @@ final class SecuritySyntax {
     }
 
     /** Semicolons part them, since a certificate's subject has commas. */
-    static Set<String> principals(Assignment given) {
+    static Set<String> principals(SettingAssignment given) {
         Set<String> named = Stream.of(given.text().split(";", -1))
                 .map(String::strip)
                 .filter(name -> !name.isEmpty())
@@ -82,7 +82,7 @@ final class SecuritySyntax {
         return named;
     }
 
-    static Map<String, List<ScramCredential>> credentials(Assignment given) {
+    static Map<String, List<ScramCredential>> credentials(SettingAssignment given) {
         Map<String, List<ScramCredential>> byUser = new HashMap<>();
         for (String item : given.items()) {
             int colon = item.indexOf(':');
@@ -100,7 +100,7 @@ final class SecuritySyntax {
         return byUser;
     }
 
-    static boolean authorizer(Assignment given) {
+    static boolean authorizer(SettingAssignment given) {
         if (!given.text().equals(KAFKAS_AUTHORIZER)) {
             throw given.refuse("Tideline has Kafka's standard ACLs and loads no plug-ins, so remove it");
         }

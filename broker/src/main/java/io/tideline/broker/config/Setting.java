@@ -4,7 +4,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The definition of one key. */
-record Setting<T>(String name, Syntax<T> syntax, Default fallback, String doc) {
+record Setting<T>(String name, SettingSyntax<T> syntax, Default fallback, String doc) {
 
     /**
      * What applies when the key is not set. It is text, and is checked like anything a user wrote.

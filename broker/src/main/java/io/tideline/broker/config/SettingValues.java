@@ -1,6 +1,6 @@
 package io.tideline.broker.config;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What one node's assignments, together with the defaults, make of each setting. Immutable. */
 final class SettingValues {
-    private final Map<String, Assignment> given;
+    private final Map<String, SettingAssignment> given;
     private final Map<String, Optional<?>> parsed = new HashMap<>();
     private final String source;
     private final Supplier<String> machineName;
 
     /** A setting that cannot be parsed is left out, and throws the same again at whatever asks for it. */
     private SettingValues(
-            Map<String, Assignment> given, String source, Supplier<String> machineName, Problems problems) {
+            Map<String, SettingAssignment> given,
+            String source,
+            Supplier<String> machineName,
+            ConfigProblems problems) {
         this.given = given;
         this.source = source;
         this.machineName = machineName;
@@ -28,15 +31,18 @@ final class SettingValues {
     }
 
     static SettingValues of(
-            Map<String, Assignment> usable, String source, Supplier<String> machineName, Problems problems) {
+            Map<String, SettingAssignment> usable,
+            String source,
+            Supplier<String> machineName,
+            ConfigProblems problems) {
         SettingValues values =
                 new SettingValues(KafkaLayout.translate(usable, problems), source, machineName, problems);
         KafkaLayout.check(values.given, values, problems);
         return values;
     }
 
-    static void add(Assignment assignment, Map<String, Assignment> to) {
-        Assignment earlier = to.putIfAbsent(assignment.key(), assignment);
+    static void add(SettingAssignment assignment, Map<String, SettingAssignment> to) {
+        SettingAssignment earlier = to.putIfAbsent(assignment.key(), assignment);
         if (earlier != null && !earlier.text().equals(assignment.text())) {
             throw assignment.refuse("it is already set%s (%s), so remove one of the two"
                     .formatted(earlier.isSecret() ? "" : " to '" + earlier.text() + "'", earlier.origin()));
@@ -44,8 +50,8 @@ final class SettingValues {
     }
 
     /** With what is set for that listener alone in place of the rest. */
-    SettingValues forListener(String name, Problems problems) {
-        Map<String, Assignment> own = new HashMap<>(given);
+    SettingValues forListener(String name, ConfigProblems problems) {
+        Map<String, SettingAssignment> own = new HashMap<>(given);
         given.forEach((key, assignment) -> KafkaKeys.Scoped.of(key)
                 .filter(scope -> scope.listener().equals(name))
                 .ifPresent(scope -> own.put(scope.key(), assignment)));
@@ -53,7 +59,7 @@ final class SettingValues {
     }
 
     /** A slip in a listener's name would otherwise leave the listener without what was meant to guard it. */
-    void requireListenersAmong(Set<String> names, Problems problems) {
+    void requireListenersAmong(Set<String> names, ConfigProblems problems) {
         given.forEach((key, assignment) -> {
             if (KafkaKeys.Scoped.of(key)
                     .filter(scope -> !names.contains(scope.listener()))
@@ -94,8 +100,10 @@ final class SettingValues {
     }
 
     DescribedSetting describe(Setting<?> setting) {
-        Function<Optional<Assignment>, @Nullable String> shown = assignment ->
-                assignment.filter(one -> !one.isSecret()).map(Assignment::text).orElse(null);
+        Function<Optional<SettingAssignment>, @Nullable String> shown = assignment -> assignment
+                .filter(one -> !one.isSecret())
+                .map(SettingAssignment::text)
+                .orElse(null);
         return new DescribedSetting(
                 setting.name(),
                 shown.apply(inEffect(setting)),
@@ -107,16 +115,16 @@ final class SettingValues {
 
     private <T> Optional<T> parse(Setting<T> setting) {
         return inEffect(setting)
-                .map(Assignment::requireFlawless)
+                .map(SettingAssignment::requireFlawless)
                 .map(setting.syntax().parser());
     }
 
-    private Optional<Assignment> inEffect(Setting<?> setting) {
+    private Optional<SettingAssignment> inEffect(Setting<?> setting) {
         return Optional.ofNullable(given.get(setting.name())).or(() -> byDefault(setting));
     }
 
-    private Optional<Assignment> byDefault(Setting<?> setting) {
+    private Optional<SettingAssignment> byDefault(Setting<?> setting) {
         return Optional.ofNullable(setting.fallback().text().apply(this))
-                .map(text -> new Assignment(setting.name(), text, "the default, as it is not set in " + source));
+                .map(text -> new SettingAssignment(setting.name(), text, "the default, as it is not set in " + source));
     }
 }

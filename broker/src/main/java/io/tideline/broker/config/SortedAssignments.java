@@ -12,13 +12,13 @@ import java.util.TreeSet;
 /** A node's assignments, sorted by what becomes of them. */
 final class SortedAssignments {
     /** By key, in the order given. */
-    final Map<String, Assignment> settings = new LinkedHashMap<>();
+    final Map<String, SettingAssignment> settings = new LinkedHashMap<>();
 
-    final SortedMap<String, Assignment> withoutEffect = new TreeMap<>();
+    final SortedMap<String, SettingAssignment> withoutEffect = new TreeMap<>();
 
     private final SortedSet<String> foreignKeys = new TreeSet<>();
 
-    SortedAssignments(List<Assignment> assignments, Problems problems) {
+    SortedAssignments(List<SettingAssignment> assignments, ConfigProblems problems) {
         assignments.forEach(assignment -> problems.check(() -> sort(assignment)));
     }
 
@@ -29,12 +29,12 @@ final class SortedAssignments {
                         + ".");
     }
 
-    private void sort(Assignment given) {
+    private void sort(SettingAssignment given) {
         switch (KafkaKeys.useOf(given)) {
             case FOREIGN -> foreignKeys.add(given.key());
             case NO_EFFECT -> withoutEffect.put(given.key(), given);
             case SETTING -> {
-                Assignment checked = given.text().isEmpty()
+                SettingAssignment checked = given.text().isEmpty()
                         ? given.flawed(given.refuse("give it a value, or remove it to get the default"))
                         : given;
                 // Also with a flaw, or its default would stand in and bring problems of its own.

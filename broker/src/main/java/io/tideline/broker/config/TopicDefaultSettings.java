@@ -25,17 +25,17 @@ final class TopicDefaultSettings {
 
     private static final Setting<Integer> RETENTION_HOURS = new Setting<>(
             "log.retention.hours",
-            Syntax.integer(-1, Integer.MAX_VALUE),
+            SettingSyntax.integer(-1, Integer.MAX_VALUE),
             fixed(168),
             "The retention.ms of topics that set none, in hours; -1 for ever.");
     private static final Setting<Integer> RETENTION_MINUTES = new Setting<>(
             "log.retention.minutes",
-            Syntax.integer(-1, Integer.MAX_VALUE),
+            SettingSyntax.integer(-1, Integer.MAX_VALUE),
             unset("not set"),
             "The same in minutes. It outweighs the hours.");
     private static final Setting<Integer> ROLL_HOURS = new Setting<>(
             "log.roll.hours",
-            Syntax.integer(1, Integer.MAX_VALUE),
+            SettingSyntax.integer(1, Integer.MAX_VALUE),
             fixed(168),
             "The segment.ms of topics that set none, in hours.");
 
@@ -59,7 +59,7 @@ final class TopicDefaultSettings {
     }
 
     /** Only those that were set, by the topics' names. Tuning is among them so that a topic shows it. */
-    static Map<String, String> of(SettingValues values, Map<String, Assignment> withoutEffect) {
+    static Map<String, String> of(SettingValues values, Map<String, SettingAssignment> withoutEffect) {
         Map<String, String> defaults = new HashMap<>();
         putMillis(defaults, "retention.ms", values, RETENTION_HOURS, TimeUnit.HOURS);
         putMillis(defaults, "retention.ms", values, RETENTION_MINUTES, TimeUnit.MINUTES);
@@ -91,7 +91,10 @@ final class TopicDefaultSettings {
             fallback = unset("1 for one or two replicas, else a majority");
         }
         return new Setting<>(
-                name, Syntax.of(key), fallback, key.isClusterWide() ? doc + " The controller's value counts." : doc);
+                name,
+                SettingSyntax.of(key),
+                fallback,
+                key.isClusterWide() ? doc + " The controller's value counts." : doc);
     }
 
     private static void putMillis(

@@ -1,11 +1,11 @@
 package io.tideline.broker.control;
 
 import io.netty.util.concurrent.ScheduledFuture;
+import io.tideline.broker.bootstrap.AddressClaims;
+import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.control.session.SeatCall;
 import io.tideline.broker.control.session.SeatReply;
-import io.tideline.broker.founding.Claims;
-import io.tideline.broker.founding.Founding;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;
@@ -55,7 +55,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
 
         Quorum quorum();
 
-        Founding founding();
+        ClusterBootstrap founding();
 
         /** Completes on the control loop with {@link SecondCluster#remedy} for this node. */
         CompletableFuture<Optional<String>> secondClusterRemedy();
@@ -68,7 +68,7 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
     private final ControllerInfo info;
     private final RecentEntries recent;
     private final Controller controller;
-    private final VoterRoll roll;
+    private final VoterReconciler roll;
     private final FailureDetector detector;
     private final List<ScheduledFuture<?>> timers;
 
@@ -92,13 +92,13 @@ final class ActiveController implements NodeSession.Host, FailureDetector.Action
         this.info = info;
         this.recent = recent;
         this.controller = controller;
-        this.roll = new VoterRoll(loop, self.nodeId(), controller, office, recent, sessions.values());
+        this.roll = new VoterReconciler(loop, self.nodeId(), controller, office, recent, sessions.values());
         this.detector = new FailureDetector(recent.image(), self.nodeId(), office.lastController(), nowMillis(), this);
         this.timers = List.of(
                 loop.every(FailureDetector.TICK_MILLIS, () -> detector.tick(nowMillis(), controller.commitProgress())),
                 loop.every(Controller.TICK_MILLIS, controller::tick),
-                loop.every(VoterRoll.TICK_MILLIS, roll::tick),
-                loop.every(Claims.DIAL_MILLIS, this::announceToAbsent),
+                loop.every(VoterReconciler.TICK_MILLIS, roll::tick),
+                loop.every(AddressClaims.DIAL_MILLIS, this::announceToAbsent),
                 loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
     }
 

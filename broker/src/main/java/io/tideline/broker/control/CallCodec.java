@@ -14,9 +14,9 @@ import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
@@ -94,7 +94,7 @@ final class CallCodec {
                 call.getDefaultPartitions(),
                 call.hasDefaultReplicas() ? OptionalInt.of(call.getDefaultReplicas()) : OptionalInt.empty(),
                 call.getDefaultMinIsr() > 0 ? OptionalInt.of(call.getDefaultMinIsr()) : OptionalInt.empty());
-        List<NewTopic> topics =
+        List<TopicSpec> topics =
                 call.getTopicsList().stream().map(CallCodec::decodeTopic).toList();
         return new CreateRequest(
                 Ids.decode(call.getRequestId()), topics, defaults, call.getValidateOnly(), call.getInternal());
@@ -135,7 +135,7 @@ final class CallCodec {
                 new Refusal(ErrorCode.of(refused.getErrorCode()), refused.getMessage()));
     }
 
-    private static RequestedTopic encodeTopic(NewTopic topic) {
+    private static RequestedTopic encodeTopic(TopicSpec topic) {
         RequestedTopic.Builder requested = RequestedTopic.newBuilder()
                 .setName(topic.name())
                 .setPartitions(topic.partitions())
@@ -152,13 +152,13 @@ final class CallCodec {
         return requested.build();
     }
 
-    private static NewTopic decodeTopic(RequestedTopic topic) {
+    private static TopicSpec decodeTopic(RequestedTopic topic) {
         Map<Integer, List<Integer>> assignments = new HashMap<>();
         topic.getAssignmentsMap().forEach((index, replicas) -> assignments.put(index, replicas.getNodesList()));
         Map<String, @Nullable String> configs = new LinkedHashMap<>();
         topic.getSettingsList()
                 .forEach(setting -> configs.put(setting.getName(), setting.hasValue() ? setting.getValue() : null));
-        return new NewTopic(topic.getName(), topic.getPartitions(), topic.getReplicas(), assignments, configs);
+        return new TopicSpec(topic.getName(), topic.getPartitions(), topic.getReplicas(), assignments, configs);
     }
 
     private static RequestedPartitions encodePartitions(NewPartitions asked) {

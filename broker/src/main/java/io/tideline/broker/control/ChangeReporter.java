@@ -3,7 +3,7 @@ package io.tideline.broker.control;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.event.Event;
-import io.tideline.broker.event.Narrator;
+import io.tideline.broker.event.EventDescriber;
 import io.tideline.broker.event.PartitionChange;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -28,7 +28,7 @@ final class ChangeReporter {
     }
 
     void committed(ClusterImage before, MetadataEntry entry, ImageChange change) {
-        Narrator.eventsOf(before, entry, change).forEach(ChangeReporter::log);
+        EventDescriber.eventsOf(before, entry, change).forEach(ChangeReporter::log);
         for (PartitionChange partition : PartitionChange.all(before, change)) {
             elections.increment(partition.isElection() ? 1 : 0);
             isrShrinks.increment(partition.leftIsr().isEmpty() ? 0 : 1);

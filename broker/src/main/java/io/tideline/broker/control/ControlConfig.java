@@ -1,9 +1,9 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.StartupException;
-import io.tideline.broker.tls.TlsFiles;
-import io.tideline.metadata.controller.Switches;
-import io.tideline.metadata.quorum.Environment;
+import io.tideline.broker.config.TlsFiles;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.metadata.controller.ControllerSettings;
+import io.tideline.metadata.quorum.QuorumEnvironment;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.Endpoint;
 import java.time.Duration;
@@ -38,10 +38,10 @@ public record ControlConfig(
         @Nullable String clusterId,
         Supplier<ControlConfig> reread,
         String rack,
-        Switches switches,
+        ControllerSettings settings,
         Duration upgradeFinalizeDelay,
         TopicDefaults topicDefaults,
-        Environment environment) {
+        QuorumEnvironment environment) {
 
     public ControlConfig {
         if (!Set.of(1, 3, 5).contains(voters.size())) {

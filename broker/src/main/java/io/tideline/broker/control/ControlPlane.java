@@ -4,34 +4,34 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import io.tideline.broker.StartupException;
+import io.tideline.broker.bootstrap.ClusterBootstrap;
+import io.tideline.broker.bootstrap.KnownVoters;
+import io.tideline.broker.bootstrap.QuorumRecovery;
+import io.tideline.broker.bootstrap.VoterDiscovery;
 import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.founding.Founding;
-import io.tideline.broker.founding.KnownVoters;
-import io.tideline.broker.founding.Recovery;
-import io.tideline.broker.founding.VoterMeetings;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.PeerListener;
-import io.tideline.broker.tls.Tls;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.broker.tls.TlsEndpoint;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.quorum.Footing;
+import io.tideline.metadata.quorum.RaftRole;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
-import io.tideline.metadata.topic.UserText;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.metadata.upgrade.UpgradeStatus;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.Message;
 import java.io.IOException;
@@ -83,7 +83,7 @@ public final class ControlPlane implements AutoCloseable {
      * Binds the peer port and goes on in the background: founding the cluster if need be, finding the controller and
      * registering. The listener may be called before this returns.
      *
-     * @param fatal told at most once that the node must stop: with a {@link StartupException} if an operator can mend
+     * @param fatal told at most once that the node must stop: with a {@link StartupException} if an operator can repair
      *     the cause, else with a broken invariant or a failed disk. It must leave {@link #close} to another thread.
      * @throws StartupException if a port is in use, or the folder does not fit this node's place among the voters
      */
@@ -92,15 +92,15 @@ public final class ControlPlane implements AutoCloseable {
         if (config.clusterId() != null) {
             folder.intendFor(config.clusterId());
         }
-        Recovery.finish(folder);
+        QuorumRecovery.finish(folder);
         KnownVoters known = KnownVoters.read(folder, config.voters());
         boolean onlyVoter = known.ids().equals(Set.of(config.nodeId()));
-        Optional<Founding> founding = readFounding(folder, onlyVoter);
+        Optional<ClusterBootstrap> founding = readFounding(folder, onlyVoter);
         if (founding.isPresent() || known.ids().contains(config.nodeId())) {
             checkVoter(config, folder, onlyVoter && founding.isEmpty());
         }
 
-        Tls tls = config.peerTls() == null ? null : Tls.openBetweenNodes(config.peerTls());
+        TlsEndpoint tls = config.peerTls() == null ? null : TlsEndpoint.openBetweenNodes(config.peerTls());
         ControlLoop loop = new ControlLoop(config.nodeId(), fatal);
         try {
             LocalPeer self = new LocalPeer(config.nodeId(), folder, tls, config.environment());
@@ -108,7 +108,7 @@ public final class ControlPlane implements AutoCloseable {
             PeerListener peerPort =
                     new PeerListener(config.peerListener(), loop, self, roles, data.replicationLoop(), data.acceptor());
             registerGauges(meters, roles);
-            loop.execute(() -> roles.voting().start(founding));
+            loop.execute(() -> roles.voterLifecycle().start(founding));
             peerPort.startAccepting();
             return new ControlPlane(config, loop, self, roles, peerPort, data.replicationLoop());
         } catch (RuntimeException failure) {
@@ -151,7 +151,7 @@ public final class ControlPlane implements AutoCloseable {
      *     never fails: when time is up, each outcome is a {@code REQUEST_TIMED_OUT}.
      */
     public CompletableFuture<List<TopicOutcome>> createTopics(
-            List<NewTopic> topics, boolean validateOnly, Duration timeout) {
+            List<TopicSpec> topics, boolean validateOnly, Duration timeout) {
         return roles.link()
                 .admin()
                 .create(new CreateRequest(UUID.randomUUID(), topics, config.topicDefaults(), validateOnly), timeout);
@@ -164,7 +164,7 @@ public final class ControlPlane implements AutoCloseable {
      * @param replicas empty for three, or as many as a smaller cluster has nodes, whatever other topics get
      */
     public CompletableFuture<TopicOutcome> createInternalTopic(
-            NewTopic definition, int partitions, OptionalInt replicas, Duration timeout) {
+            TopicSpec definition, int partitions, OptionalInt replicas, Duration timeout) {
         TopicDefaults defaults =
                 new TopicDefaults(partitions, replicas, config.topicDefaults().minInSyncReplicas());
         CreateRequest request = new CreateRequest(
@@ -197,8 +197,8 @@ public final class ControlPlane implements AutoCloseable {
     /** Has other nodes take over all that they can. Completes within a bounded time, even if the loop is stuck. */
     public CompletableFuture<Void> handOver() {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        loop.execute(new Departure(loop, self, roles, done)::start);
-        return done.completeOnTimeout(null, Departure.PATIENCE_MILLIS + 1000, TimeUnit.MILLISECONDS);
+        loop.execute(new ControlledShutdown(loop, self, roles, done)::start);
+        return done.completeOnTimeout(null, ControlledShutdown.TIMEOUT_MILLIS + 1000, TimeUnit.MILLISECONDS);
     }
 
     /** Best effort: the caller proposes again until the partition's version moves. */
@@ -228,18 +228,18 @@ public final class ControlPlane implements AutoCloseable {
         peerPort.close();
         loop.close();
         roles.close();
-        self.tls().ifPresent(Tls::close);
+        self.tls().ifPresent(TlsEndpoint::close);
     }
 
-    private static Optional<Founding> readFounding(DataFolder folder, boolean onlyVoter) {
+    private static Optional<ClusterBootstrap> readFounding(DataFolder folder, boolean onlyVoter) {
         try {
-            return Founding.read(VoterMeetings.quorumFolder(folder));
+            return ClusterBootstrap.read(VoterDiscovery.quorumFolder(folder));
         } catch (IOException damaged) {
             if (!onlyVoter) {
                 return Optional.empty();
             }
             throw new StartupException(
-                    "Cannot read the only voter's founding record (%s): mend the disk, or restore the data folder."
+                    "Cannot read the only voter's founding record (%s): repair the disk, or restore the data folder."
                             .formatted(damaged.getMessage()),
                     damaged);
         }
@@ -249,7 +249,7 @@ public final class ControlPlane implements AutoCloseable {
         if (mustFound && folder.clusterId().isPresent()) {
             throw new StartupException(
                     "Node %s has joined a cluster but has no voter's files in %s: restore them, or name the cluster's voters in 'controller.quorum.voters'."
-                            .formatted(config.nodeId(), VoterMeetings.quorumFolder(folder)));
+                            .formatted(config.nodeId(), VoterDiscovery.quorumFolder(folder)));
         }
         if (mustFound && config.clusterId() != null) {
             throw new StartupException(
@@ -274,13 +274,13 @@ public final class ControlPlane implements AutoCloseable {
         Gauge.builder("tideline.voter.seated", () -> roles.link().isSeated() ? 1 : 0)
                 .description("1 on a node that the controller has confirmed as a voter")
                 .register(meters);
-        for (Footing.Role role : Footing.Role.values()) {
-            Gauge.builder("tideline.quorum.role", () -> roles.footing().role() == role ? 1 : 0)
+        for (RaftRole.Role role : RaftRole.Role.values()) {
+            Gauge.builder("tideline.quorum.role", () -> roles.raftRole().role() == role ? 1 : 0)
                     .description("1 for this node's role in the metadata quorum")
                     .tag("role", role.name().toLowerCase(Locale.ROOT))
                     .register(meters);
         }
-        Gauge.builder("tideline.quorum.term", () -> roles.footing().term())
+        Gauge.builder("tideline.quorum.term", () -> roles.raftRole().term())
                 .description("This voter's term in the metadata quorum")
                 .register(meters);
         Gauge.builder("tideline.nodes.fenced", roles.link()::fencedNodes)

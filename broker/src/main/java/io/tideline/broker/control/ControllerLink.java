@@ -1,6 +1,6 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.bootstrap.KnownVoters;
 import io.tideline.broker.control.session.ControllerMessage;
 import io.tideline.broker.control.session.Heartbeat;
 import io.tideline.broker.control.session.HeartbeatReply;
@@ -8,7 +8,6 @@ import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.event.Event;
 import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;
@@ -17,6 +16,7 @@ import io.tideline.broker.peer.PeerConnection;
 import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.SessionStart;
 import io.tideline.broker.peer.Welcome;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.clock.ClusterClock;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -46,7 +46,7 @@ import org.slf4j.LoggerFactory;
  * <p>Without a controller the node changes nothing by itself. It keeps its last image and its epoch, and its partitions
  * go on for as long as their ISRs stay up.
  */
-final class ControllerLink implements ControllerSearch.Finder {
+final class ControllerLink implements ControllerDiscovery.Finder {
     static final int NO_CONTROLLER = -1;
 
     private static final Logger LOG = LoggerFactory.getLogger(ControllerLink.class);
@@ -58,24 +58,24 @@ final class ControllerLink implements ControllerSearch.Finder {
     /** A node that cannot hear the controller learns of no change, and so must not look alive to it. */
     private static final int MAX_UNANSWERED_TICKS = 2;
 
-    private static final long TICKS_BEFORE_COMPLAINT = 5000 / HEARTBEAT_MILLIS;
+    private static final long TICKS_BEFORE_WARNING = 5000 / HEARTBEAT_MILLIS;
     private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
     private final ControlLoop loop;
     private final LocalPeer self;
     private final DataFolder folder;
     private final KnownVoters known;
-    private final Supplier<Voting> voting;
+    private final Supplier<VoterLifecycle> voting;
     private final LongSupplier diskProgress;
     private final ClusterClock clock;
     private final StallClock recordsStall = new StallClock();
     private final StallClock folderStall = new StallClock();
-    private final Registrar registrar;
+    private final NodeRegistrar registrar;
     private final SecondClusterWatch secondCluster;
-    private final ControllerSearch search;
+    private final ControllerDiscovery search;
     private final ImagePublisher publisher;
     private final ImageFollower follower;
-    private final AdminCalls admin;
+    private final ForwardedRequests admin;
     private final PeerReleases releases;
 
     private @Nullable Session session;
@@ -99,7 +99,7 @@ final class ControllerLink implements ControllerSearch.Finder {
             DataFolder folder,
             KnownVoters known,
             DataPlane data,
-            Supplier<Voting> voting,
+            Supplier<VoterLifecycle> voting,
             SecondClusterWatch secondCluster) {
         this.secondCluster = secondCluster;
         this.known = known;
@@ -109,11 +109,11 @@ final class ControllerLink implements ControllerSearch.Finder {
         this.voting = voting;
         this.diskProgress = data.diskProgress();
         this.clock = data.clock();
-        this.search = new ControllerSearch(loop, new PeerDialer(loop, self), folder, known, this);
+        this.search = new ControllerDiscovery(loop, new PeerDialer(loop, self), folder, known, this);
         this.publisher = new ImagePublisher(loop, self, folder, data.listener(), this::heartbeat);
         this.follower = new ImageFollower(config.nodeId(), this::imageChanged);
-        this.registrar = new Registrar(config, self, folder, follower, voting, this::send);
-        this.admin = new AdminCalls(loop, new AdminSender());
+        this.registrar = new NodeRegistrar(config, self, folder, follower, voting, this::send);
+        this.admin = new ForwardedRequests(loop, new AdminSender());
         this.releases = new PeerReleases(loop, self, config.voters().keySet(), follower::image);
     }
 
@@ -125,7 +125,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         }
     }
 
-    AdminCalls admin() {
+    ForwardedRequests admin() {
         return admin;
     }
 
@@ -219,7 +219,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         controllerId = controller.getNodeId();
         lastControllerId = controllerId;
         registrar.sessionStarted();
-        if (controller.getTerm() != lastTerm || ticksWithoutController >= TICKS_BEFORE_COMPLAINT) {
+        if (controller.getTerm() != lastTerm || ticksWithoutController >= TICKS_BEFORE_WARNING) {
             Event news =
                     Event.info("Node %d is the controller, in term %d".formatted(controllerId, controller.getTerm()));
             LOG.info("{}", news.text());
@@ -248,7 +248,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         folderStall.tick(HEARTBEAT_MILLIS, loop.diskProgress());
         if (session == null) {
             search.askVoters();
-            if (++ticksWithoutController == TICKS_BEFORE_COMPLAINT) {
+            if (++ticksWithoutController == TICKS_BEFORE_WARNING) {
                 LOG.warn("No controller yet: it takes a majority of the voters {}", known.ids());
             }
             return;
@@ -324,7 +324,7 @@ final class ControllerLink implements ControllerSearch.Finder {
         }
     }
 
-    private final class AdminSender implements AdminCalls.Sender {
+    private final class AdminSender implements ForwardedRequests.Sender {
         @Override
         public ClusterVersion clusterVersion() {
             return self.clusterVersion();

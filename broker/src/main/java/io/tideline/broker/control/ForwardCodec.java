@@ -6,7 +6,7 @@ import io.netty.buffer.Unpooled;
 import io.tideline.broker.control.session.AdminReply;
 import io.tideline.broker.control.session.ForwardedCall;
 import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.listener.InnerFrames;
+import io.tideline.broker.listener.EmbeddedRequests;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.message.AlterConfigsRequest;
@@ -41,7 +41,7 @@ final class ForwardCodec {
 
     record Forwarded(Api<?, Message> api, int version, Message request) {
         ByteString encode(Message response) {
-            return InnerFrames.ofResponse(api, version, response);
+            return EmbeddedRequests.ofResponse(api, version, response);
         }
     }
 
@@ -51,7 +51,7 @@ final class ForwardCodec {
         return NodeMessage.newBuilder()
                 .setForwarded(ForwardedCall.newBuilder()
                         .setRequestId(Ids.encode(id))
-                        .setRequest(InnerFrames.ofRequest(api, request, version)))
+                        .setRequest(EmbeddedRequests.ofRequest(api, request, version)))
                 .build();
     }
 
@@ -82,6 +82,6 @@ final class ForwardCodec {
     }
 
     static <R extends Message> R decode(Api<?, R> api, AdminReply reply, ClusterVersion version) {
-        return InnerFrames.toResponse(api, reply.getResponse(), version);
+        return EmbeddedRequests.toResponse(api, reply.getResponse(), version);
     }
 }

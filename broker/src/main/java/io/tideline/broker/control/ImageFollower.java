@@ -2,11 +2,11 @@ package io.tideline.broker.control;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.control.session.ImagePiece;
-import io.tideline.broker.event.Narrator;
+import io.tideline.broker.event.EventDescriber;
 import io.tideline.broker.event.RecentEvents;
-import io.tideline.metadata.controller.Admission;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
@@ -54,11 +54,12 @@ final class ImageFollower {
             Invariant.check(entry.getBaseVersion() == version(), "the metadata feed skipped an entry");
             ClusterImage before = requireNonNull(image);
             if (entry.getBaseTermId() != before.history().point().termId()) {
-                throw new StartupException(Admission.ofOlderMetadata(nodeId).reason());
+                throw new StartupException(
+                        RegistrationResult.ofOlderMetadata(nodeId).reason());
             }
             ImageChange change = before.apply(entry).orElseThrow();
             publish(change);
-            Narrator.eventsOf(before, entry, change).forEach(events::add);
+            EventDescriber.eventsOf(before, entry, change).forEach(events::add);
         }
     }
 

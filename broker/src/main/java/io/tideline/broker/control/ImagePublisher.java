@@ -1,14 +1,14 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.LocalPeer;
-import io.tideline.metadata.controller.Admission;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.History;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.TermHistory;
 import io.tideline.protocol.PartitionId;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -68,7 +68,8 @@ final class ImagePublisher {
         if ((started ? change.whole() : epochOf(self, change.image()).isPresent())
                 && change.image().history().lacks(folder.seen())) {
             // It would delete the partitions that this metadata does not know, and lead in epochs that have been used.
-            throw new StartupException(Admission.ofOlderMetadata(self.nodeId()).reason());
+            throw new StartupException(
+                    RegistrationResult.ofOlderMetadata(self.nodeId()).reason());
         }
         if (started) {
             held = held == null ? change : held.followedBy(change);
@@ -104,7 +105,7 @@ final class ImagePublisher {
     /** In the background, as no failover should wait for it. */
     private void noteSeen() {
         if (hasUnnoted && !noting) {
-            History.Point point = Objects.requireNonNull(handed).history().point();
+            TermHistory.Point point = Objects.requireNonNull(handed).history().point();
             hasUnnoted = false;
             noting = true;
             loop.onDisk(() -> markSeen(point), () -> {
@@ -114,7 +115,7 @@ final class ImagePublisher {
         }
     }
 
-    private void markSeen(History.Point point) {
+    private void markSeen(TermHistory.Point point) {
         try {
             folder.markSeen(point);
         } catch (IOException failure) {

@@ -1,9 +1,9 @@
 package io.tideline.broker.control;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.bootstrap.AddressClaims;
+import io.tideline.broker.bootstrap.KnownVoters;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.founding.Claims;
-import io.tideline.broker.founding.KnownVoters;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.LocalPeer;
@@ -12,13 +12,13 @@ import io.tideline.broker.peer.PeerListener;
 import io.tideline.broker.peer.Rejection;
 import io.tideline.broker.peer.Releases;
 import io.tideline.broker.peer.Welcome;
-import io.tideline.metadata.quorum.Footing;
+import io.tideline.metadata.quorum.RaftRole;
 
 /** Starts the parts that this node plays, and routes each greeting to the one it is for. Belongs to the control loop. */
 final class NodeRoles implements PeerListener.Greeter {
-    private final Claims claims;
+    private final AddressClaims claims;
     private final ControllerLink link;
-    private final Voting voting;
+    private final VoterLifecycle voterLifecycle;
 
     NodeRoles(
             ControlConfig config,
@@ -28,35 +28,42 @@ final class NodeRoles implements PeerListener.Greeter {
             KnownVoters known,
             DataPlane data,
             MeterRegistry meters) {
-        this.claims = new Claims(config.nodeId(), known.listed());
+        this.claims = new AddressClaims(config.nodeId(), known.listed());
         this.link = new ControllerLink(
-                config, loop, self, folder, known, data, this::voting, new SecondClusterWatch(config, loop, meters));
-        this.voting = new Voting(config, loop, self, folder, known, claims, link, meters);
-        self.whenSuperseded((clusterId, lineage) -> loop.execute(() -> voting.supersede(clusterId, lineage)));
+                config,
+                loop,
+                self,
+                folder,
+                known,
+                data,
+                this::voterLifecycle,
+                new SecondClusterWatch(config, loop, meters));
+        this.voterLifecycle = new VoterLifecycle(config, loop, self, folder, known, claims, link, meters);
+        self.whenSuperseded((clusterId, lineage) -> loop.execute(() -> voterLifecycle.supersede(clusterId, lineage)));
     }
 
     ControllerLink link() {
         return link;
     }
 
-    Voting voting() {
-        return voting;
+    VoterLifecycle voterLifecycle() {
+        return voterLifecycle;
     }
 
     /** For any thread. */
     boolean isController() {
-        return voting.seat().flatMap(VoterSeat::controller).isPresent();
+        return voterLifecycle.seat().flatMap(LocalVoter::controller).isPresent();
     }
 
     /** For any thread. */
-    Footing footing() {
-        return voting.seat().map(seat -> seat.quorum().footing()).orElse(Footing.NONE);
+    RaftRole raftRole() {
+        return voterLifecycle.seat().map(seat -> seat.quorum().role()).orElse(RaftRole.NONE);
     }
 
     /** Called once the loop has stopped. */
     void close() {
         link.admin().close();
-        voting.seat().ifPresent(VoterSeat::close);
+        voterLifecycle.seat().ifPresent(LocalVoter::close);
     }
 
     @Override
@@ -80,14 +87,16 @@ final class NodeRoles implements PeerListener.Greeter {
                             .build());
                     return;
                 }
-                connection.closeWith(voting.answer(hello.getMeeting())
+                connection.closeWith(voterLifecycle
+                        .answer(hello.getMeeting())
                         .map(welcome::setMeeting)
                         .orElseGet(() -> welcome.setRejection(Rejection.REJECTION_NOT_A_VOTER))
                         .build());
             }
             case SESSION ->
-                voting.seat()
-                        .flatMap(VoterSeat::controller)
+                voterLifecycle
+                        .seat()
+                        .flatMap(LocalVoter::controller)
                         .ifPresentOrElse(
                                 controller -> controller.accept(hello, welcome, connection),
                                 () -> redirect(welcome, connection));

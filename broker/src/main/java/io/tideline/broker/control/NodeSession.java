@@ -13,8 +13,8 @@ import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.PeerConnection;
 import io.tideline.broker.peer.Releases;
-import io.tideline.metadata.controller.Admission;
 import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.records.Id;
@@ -247,14 +247,14 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
         loop.when(
                 controller.register(ReportCodec.decode(nodeId, incarnation, running, capacity, call)),
                 this::answerRegistration,
-                busy -> send(ReportCodec.encode(Admission.ADMITTED)));
+                busy -> send(ReportCodec.encode(RegistrationResult.ADMITTED)));
     }
 
-    private void answerRegistration(Admission admission) {
-        boolean unseat = admission.verdict() == Admission.Verdict.UNSEAT;
+    private void answerRegistration(RegistrationResult admission) {
+        boolean unseat = admission.verdict() == RegistrationResult.Verdict.UNSEAT;
         if (unseat && !host.canDoWithout(this)) {
             // Without a majority no seat could ever be given again. The node sees that it is not in, and asks again.
-            send(ReportCodec.encode(Admission.ADMITTED));
+            send(ReportCodec.encode(RegistrationResult.ADMITTED));
             return;
         }
         seated &= !unseat;

@@ -1,6 +1,6 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.founding.Founding;
+import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
@@ -36,7 +36,7 @@ public final class QuorumDescription {
             ControllerInfo controller,
             ClusterImage image,
             VoterSet voters,
-            Founding founding,
+            ClusterBootstrap bootstrap,
             Function<NodeInfo, Optional<NodeSession>> sessions) {
         Function<Integer, DescribeQuorumResponse.ReplicaState> progress = nodeId -> {
             boolean votes = voters.settled().contains(nodeId);
@@ -45,7 +45,8 @@ public final class QuorumDescription {
                     image.node(nodeId).flatMap(sessions).filter(open -> !votes || !open.isSeatless());
             return new DescribeQuorumResponse.ReplicaState(
                     nodeId,
-                    founding.founder(nodeId)
+                    bootstrap
+                            .founder(nodeId)
                             .filter(voter -> votes)
                             .map(Voter::diskId)
                             .orElse(NO_DISK),

@@ -8,12 +8,12 @@ import io.tideline.broker.control.session.RegisterReply;
 import io.tideline.broker.control.session.ReportCall;
 import io.tideline.broker.control.session.Reported;
 import io.tideline.metadata.clock.ClockReport;
-import io.tideline.metadata.controller.Admission;
-import io.tideline.metadata.controller.Provenance;
+import io.tideline.metadata.controller.FolderHistory;
 import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.Capacity;
-import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.StoredEndpoints;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.ReplicaReport;
@@ -27,40 +27,39 @@ final class ReportCodec {
     private ReportCodec() {}
 
     static NodeMessage encode(Registration registration) {
-        Provenance provenance = registration.provenance();
+        FolderHistory history = registration.history();
         return NodeMessage.newBuilder()
                 .setRegister(RegisterCall.newBuilder()
                         .setClusterId(registration.clusterId())
-                        .addAllIncarnations(provenance.incarnations().stream()
-                                .map(Ids::encode)
-                                .toList())
+                        .addAllIncarnations(
+                                history.incarnations().stream().map(Ids::encode).toList())
                         .setCondition(RegisterCall.Condition.valueOf(
-                                provenance.condition().name()))
-                        .setLastImageVersion(provenance.lastImageVersion())
+                                history.condition().name()))
+                        .setLastImageVersion(history.lastImageVersion())
                         .setSeated(registration.seated())
                         .setRack(registration.rack())
-                        .putAllClientAddresses(Addresses.encode(registration.clientEndpoints()))
-                        .setPeerAddress(Addresses.encode(registration.peerEndpoint())))
+                        .putAllClientAddresses(StoredEndpoints.encode(registration.clientEndpoints()))
+                        .setPeerAddress(StoredEndpoints.encode(registration.peerEndpoint())))
                 .build();
     }
 
     static Registration decode(
             int nodeId, UUID incarnation, RunningRelease running, Capacity capacity, RegisterCall call) {
         // A condition that this release does not know is taken for the worst.
-        Provenance.Condition condition = call.getCondition() == RegisterCall.Condition.UNRECOGNIZED
-                ? Provenance.Condition.LOST
-                : Provenance.Condition.valueOf(call.getCondition().name());
+        FolderHistory.Condition condition = call.getCondition() == RegisterCall.Condition.UNRECOGNIZED
+                ? FolderHistory.Condition.LOST
+                : FolderHistory.Condition.valueOf(call.getCondition().name());
         return new Registration(
                 nodeId,
                 call.getClusterId(),
                 incarnation,
-                new Provenance(
+                new FolderHistory(
                         call.getIncarnationsList().stream().map(Ids::decode).toList(),
                         condition,
                         call.getLastImageVersion()),
                 call.getSeated(),
-                Addresses.decode(call.getClientAddressesMap()),
-                Addresses.decode(call.getPeerAddress()),
+                StoredEndpoints.decode(call.getClientAddressesMap()),
+                StoredEndpoints.decode(call.getPeerAddress()),
                 call.getRack(),
                 running,
                 capacity);
@@ -79,7 +78,7 @@ final class ReportCodec {
                 : Optional.empty();
     }
 
-    static ControllerMessage encode(Admission admission) {
+    static ControllerMessage encode(RegistrationResult admission) {
         return ControllerMessage.newBuilder()
                 .setRegister(RegisterReply.newBuilder()
                         .setVerdict(RegisterReply.Verdict.valueOf(

@@ -1,6 +1,6 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import java.util.Optional;
 import java.util.Set;
 

@@ -5,23 +5,24 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.event.Level;
 
 /** How one partition differs between two images, and why, as far as the later one shows. */
-public record PartitionChange(ClusterImage after, String topic, int index, Partition was, Partition now) {
+public record PartitionChange(
+        ClusterImage after, String topic, int index, PartitionMetadata was, PartitionMetadata now) {
 
     /** Leaves out the partitions that were created or deleted. */
     public static List<PartitionChange> all(ClusterImage before, ImageChange change) {
         List<PartitionChange> changes = new ArrayList<>();
         for (PartitionId id : change.partitions()) {
-            Partition was = before.partition(id).orElse(null);
-            Partition now = change.image().partition(id).orElse(null);
+            PartitionMetadata was = before.partition(id).orElse(null);
+            PartitionMetadata now = change.image().partition(id).orElse(null);
             if (was != null && now != null) {
                 changes.add(new PartitionChange(
                         change.image(), before.topic(id.topicId()).orElseThrow().name(), id.index(), was, now));
@@ -31,7 +32,7 @@ public record PartitionChange(ClusterImage after, String topic, int index, Parti
     }
 
     public boolean isElection() {
-        return now.leader() != Partition.NO_LEADER
+        return now.leader() != PartitionMetadata.NO_LEADER
                 && (now.leader() != was.leader() || now.leaderNodeEpoch() != was.leaderNodeEpoch());
     }
 
@@ -43,76 +44,76 @@ public record PartitionChange(ClusterImage after, String topic, int index, Parti
         return without(now.isr(), was.isr());
     }
 
-    void tell(Story story) {
-        tellLeader(story);
+    void tell(ChangeSummary summary) {
+        tellLeader(summary);
         for (int node : leftIsr()) {
-            tell(story, Level.INFO, "Node " + node + " is out of sync for %s: " + whyOutOfSync(node));
+            tell(summary, Level.INFO, "Node " + node + " is out of sync for %s: " + whyOutOfSync(node));
         }
         for (int node : joinedIsr()) {
-            tell(story, Level.INFO, "Node " + node + " is in sync for %s: it has caught up");
+            tell(summary, Level.INFO, "Node " + node + " is in sync for %s: it has caught up");
         }
-        tellStanding(story);
+        describeFlags(summary);
         if (now.isMoving() && !(was.isMoving() && was.target().equals(now.target()))) {
             tell(
-                    story,
+                    summary,
                     Level.INFO,
                     "Moving %s: from nodes " + now.origin() + " to " + now.target() + ", " + whyMoving());
         } else if (!now.isMoving() && (was.isMoving() || !was.replicas().equals(now.replicas()))) {
             boolean undone = was.isMoving() && !now.replicas().equals(was.target());
             tell(
-                    story,
+                    summary,
                     Level.INFO,
                     (undone ? "Called off the move of" : "Moved") + " %s: the replicas are on nodes " + now.replicas());
         }
     }
 
-    private void tellLeader(Story story) {
+    private void tellLeader(ChangeSummary summary) {
         if (now.uncleanEpoch() != was.uncleanEpoch()) {
             tell(
-                    story,
+                    summary,
                     Level.WARN,
                     "Node " + now.leader() + " leads %s: by an unclean election, so records that only nodes "
                             + was.isr() + " had are lost. Its log says from which offset");
 
         } else if (isElection()) {
-            tell(story, Level.INFO, "Node " + now.leader() + " leads %s: " + whyElected());
-        } else if (now.leader() == Partition.NO_LEADER && was.leader() != Partition.NO_LEADER) {
+            tell(summary, Level.INFO, "Node " + now.leader() + " leads %s: " + whyElected());
+        } else if (now.leader() == PartitionMetadata.NO_LEADER && was.leader() != PartitionMetadata.NO_LEADER) {
             tell(
-                    story,
+                    summary,
                     Level.WARN,
                     "No node leads %s: " + whyElected() + ", and no other in-sync replica can take over yet");
         }
     }
 
-    private void tellStanding(Story story) {
-        Standing earlier = was.standing();
-        Standing later = now.standing();
+    private void describeFlags(ChangeSummary summary) {
+        ReplicaFlags earlier = was.flags();
+        ReplicaFlags later = now.flags();
         if (later.equals(earlier)) {
             return;
         }
         if (later.lost().containsAll(now.isr()) && !earlier.lost().containsAll(was.isr())) {
             tell(
-                    story,
+                    summary,
                     Level.ERROR,
                     "No replica has all of %s: every in-sync one has lost records. The files are kept, and nobody leads");
         }
         for (int node : without(later.doubted(), earlier.doubted())) {
             if (after.isLive(node) && !awaited().isEmpty()) {
                 tell(
-                        story,
+                        summary,
                         Level.WARN,
                         "Node " + node + " cannot lead %s alone: it restarted uncleanly. Start a node of " + awaited()
                                 + ", or give up what only those may have with 'tideline cluster elect-leaders --unclean'");
             }
         }
         for (int node : without(later.lost(), earlier.lost())) {
-            tell(story, Level.WARN, "Node " + node + " has lost records of %s: it must catch up before it can lead");
+            tell(summary, Level.WARN, "Node " + node + " has lost records of %s: it must catch up before it can lead");
         }
         for (int node : without(later.damaged(), earlier.damaged())) {
-            tell(story, Level.WARN, "Node " + node + " is repairing %s: it has found damage on its disk");
+            tell(summary, Level.WARN, "Node " + node + " is repairing %s: it has found damage on its disk");
         }
         for (int node : without(earlier.damaged(), later.damaged())) {
-            tell(story, Level.INFO, "Node " + node + " no longer has damage in %s");
+            tell(summary, Level.INFO, "Node " + node + " no longer has damage in %s");
         }
     }
 
@@ -123,11 +124,11 @@ public record PartitionChange(ClusterImage after, String topic, int index, Parti
 
     private String whyElected() {
         int former = was.leader();
-        if (former == Partition.NO_LEADER) {
+        if (former == PartitionMetadata.NO_LEADER) {
             return "an in-sync replica can lead again";
         } else if (after.isLive(former) && !after.isLive(former, was.leaderNodeEpoch())) {
             return "node " + former + " has restarted";
-        } else if (now.standing().yielded().contains(former)) {
+        } else if (now.flags().yielded().contains(former)) {
             return "node " + former + " could not commit";
         }
         return troubleOf(former)
@@ -151,7 +152,7 @@ public record PartitionChange(ClusterImage after, String topic, int index, Parti
             return Optional.of("is stopping");
         } else if (!now.replicas().contains(node)) {
             return Optional.of("no longer has a replica");
-        } else if (was.standing().lost().contains(node) || now.standing().lost().contains(node)) {
+        } else if (was.flags().lost().contains(node) || now.flags().lost().contains(node)) {
             return Optional.of("has lost records");
         }
         return Optional.empty();
@@ -170,8 +171,8 @@ public record PartitionChange(ClusterImage after, String topic, int index, Parti
         return after.node(node).map(NodeInfo::state).orElse(NodeState.NORMAL);
     }
 
-    private void tell(Story story, Level level, String form) {
-        story.ofPartition(level, form, topic, index);
+    private void tell(ChangeSummary summary, Level level, String form) {
+        summary.ofPartition(level, form, topic, index);
     }
 
     private static List<Integer> without(List<Integer> nodes, List<Integer> others) {

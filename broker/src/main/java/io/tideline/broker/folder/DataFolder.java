@@ -1,16 +1,16 @@
 package io.tideline.broker.folder;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.durable.DurableFiles;
 import io.tideline.log.disk.LocalDisk;
 import io.tideline.log.disk.ReservingDisk;
 import io.tideline.log.store.StoreConfig;
-import io.tideline.metadata.controller.Provenance;
-import io.tideline.metadata.durable.DurableFiles;
-import io.tideline.metadata.image.History;
-import io.tideline.metadata.quorum.Lineage;
+import io.tideline.metadata.controller.FolderHistory;
+import io.tideline.metadata.image.TermHistory;
+import io.tideline.metadata.quorum.QuorumLineage;
 import io.tideline.metadata.quorum.StoredFormat;
 import io.tideline.metadata.records.MetadataFormat;
-import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.text.UserText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -69,9 +69,14 @@ public final class DataFolder implements AutoCloseable {
                 Optional<FolderIdentity.Stored> stored = inspect(path, nodeId);
                 FolderIdentity found = stored.map(FolderIdentity.Stored::identity)
                         .orElseGet(() -> new FolderIdentity(
-                                nodeId, UUID.randomUUID(), null, Lineage.FOUNDED, Provenance.NEW, History.Point.START));
+                                nodeId,
+                                UUID.randomUUID(),
+                                null,
+                                QuorumLineage.FOUNDED,
+                                FolderHistory.NEW,
+                                TermHistory.Point.START));
                 UUID incarnation = UUID.randomUUID();
-                FolderIdentity identity = found.with(found.provenance().started(incarnation));
+                FolderIdentity identity = found.with(found.history().started(incarnation));
                 // This one rename also migrates an older folder. It comes before any other write, so that the older
                 // release
                 // never opens a folder that this one has touched.
@@ -171,7 +176,7 @@ public final class DataFolder implements AutoCloseable {
         configuredClusterId = clusterId;
     }
 
-    public Lineage lineage() {
+    public QuorumLineage lineage() {
         return identity.lineage();
     }
 
@@ -186,7 +191,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /** Goes over to a quorum that has been rebuilt, under a disk id with which no earlier one has seen this node vote. */
-    public synchronized void joinLineage(Lineage lineage, UUID newDiskId) throws IOException {
+    public synchronized void joinLineage(QuorumLineage lineage, UUID newDiskId) throws IOException {
         makeRoom();
         DurableFiles.replace(straysMark(), out -> {});
         keepsStrays = true;
@@ -199,8 +204,8 @@ public final class DataFolder implements AutoCloseable {
         return incarnation;
     }
 
-    public Provenance provenance() {
-        return identity.provenance();
+    public FolderHistory provenance() {
+        return identity.history();
     }
 
     /** Ties the folder to a cluster for good. */
@@ -208,12 +213,7 @@ public final class DataFolder implements AutoCloseable {
         String joined = identity.clusterId();
         if (joined == null) {
             store(new FolderIdentity(
-                    identity.nodeId(),
-                    identity.diskId(),
-                    clusterId,
-                    lineage(),
-                    identity.provenance(),
-                    identity.seen()));
+                    identity.nodeId(), identity.diskId(), clusterId, lineage(), identity.history(), identity.seen()));
         } else if (!joined.equals(clusterId)) {
             throw ofAnotherCluster(clusterId);
         }
@@ -231,18 +231,18 @@ public final class DataFolder implements AutoCloseable {
                         .formatted(path, UserText.quote(clusterId().orElse("")), UserText.quote(clusterId)));
     }
 
-    /** See {@link Provenance#inUse}. */
-    public synchronized void markInUse(History.Point image) throws IOException {
+    /** See {@link FolderHistory#inUse}. */
+    public synchronized void markInUse(TermHistory.Point image) throws IOException {
         store(identity.with(provenance().inUse(incarnation, image.version())).having(image));
     }
 
     /** Metadata that this node has acted on, though perhaps not the latest. */
-    public History.Point seen() {
+    public TermHistory.Point seen() {
         return identity.seen();
     }
 
     /** It fails on a full disk, as it is not worth any of the reserve. */
-    public synchronized void markSeen(History.Point image) throws IOException {
+    public synchronized void markSeen(TermHistory.Point image) throws IOException {
         if (image.version() > seen().version()) {
             FolderIdentity next = identity.having(image);
             next.write(path);
@@ -280,7 +280,7 @@ public final class DataFolder implements AutoCloseable {
     private static StartupException cannotUse(Path path, IOException cause) {
         String why = cause instanceof AccessDeniedException ? "permission denied" : String.valueOf(cause.getMessage());
         return new StartupException(
-                "Cannot use data folder %s (%s): mend that or change 'log.dirs'.".formatted(path, why), cause);
+                "Cannot use data folder %s (%s): correct that or change 'log.dirs'.".formatted(path, why), cause);
     }
 
     private void store(FolderIdentity next) throws IOException {

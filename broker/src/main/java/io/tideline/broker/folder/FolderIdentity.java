@@ -1,10 +1,10 @@
 package io.tideline.broker.folder;
 
-import io.tideline.broker.StartupException;
-import io.tideline.metadata.controller.Provenance;
-import io.tideline.metadata.durable.DurableFiles;
-import io.tideline.metadata.image.History;
-import io.tideline.metadata.quorum.Lineage;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.durable.DurableFiles;
+import io.tideline.metadata.controller.FolderHistory;
+import io.tideline.metadata.image.TermHistory;
+import io.tideline.metadata.quorum.QuorumLineage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -28,9 +28,9 @@ record FolderIdentity(
         int nodeId,
         UUID diskId,
         @Nullable String clusterId,
-        Lineage lineage,
-        Provenance provenance,
-        History.Point seen) {
+        QuorumLineage lineage,
+        FolderHistory history,
+        TermHistory.Point seen) {
     static final String FILE_NAME = "node.properties";
 
     /** Covers every file in the folder. A release that changes what an older one would misread raises it. */
@@ -55,15 +55,15 @@ record FolderIdentity(
                             Integer.parseInt(stored.getProperty("node.id", "")),
                             UUID.fromString(stored.getProperty("disk.id", "")),
                             stored.getProperty("cluster.id"),
-                            new Lineage(Long.parseUnsignedLong(stored.getProperty("lineage", "0"), 16)),
-                            new Provenance(
+                            new QuorumLineage(Long.parseUnsignedLong(stored.getProperty("lineage", "0"), 16)),
+                            new FolderHistory(
                                     Arrays.stream(stored.getProperty("incarnations", "")
                                                     .split(","))
                                             .map(UUID::fromString)
                                             .toList(),
-                                    Provenance.Condition.valueOf(stored.getProperty("condition", "")),
+                                    FolderHistory.Condition.valueOf(stored.getProperty("condition", "")),
                                     Long.parseLong(stored.getProperty("last.image.version", ""))),
-                            new History.Point(
+                            new TermHistory.Point(
                                     Long.parseLong(stored.getProperty("seen.version", "0")),
                                     Long.parseLong(stored.getProperty("seen.term", "0")))));
         } catch (IllegalArgumentException unreadable) {
@@ -74,12 +74,12 @@ record FolderIdentity(
         }
     }
 
-    FolderIdentity with(Provenance next) {
+    FolderIdentity with(FolderHistory next) {
         return new FolderIdentity(nodeId, diskId, clusterId, lineage, next, seen);
     }
 
-    FolderIdentity having(History.Point next) {
-        return new FolderIdentity(nodeId, diskId, clusterId, lineage, provenance, next);
+    FolderIdentity having(TermHistory.Point next) {
+        return new FolderIdentity(nodeId, diskId, clusterId, lineage, history, next);
     }
 
     void write(Path folder) throws IOException {
@@ -89,15 +89,15 @@ record FolderIdentity(
                 "node.id=" + nodeId,
                 "disk.id=" + diskId,
                 "incarnations="
-                        + provenance.incarnations().stream().map(UUID::toString).collect(Collectors.joining(",")),
-                "condition=" + provenance.condition(),
-                "last.image.version=" + provenance.lastImageVersion(),
+                        + history.incarnations().stream().map(UUID::toString).collect(Collectors.joining(",")),
+                "condition=" + history.condition(),
+                "last.image.version=" + history.lastImageVersion(),
                 "seen.version=" + seen.version(),
                 "seen.term=" + seen.termId()));
         if (clusterId != null) {
             lines.add("cluster.id=" + clusterId);
         }
-        if (!lineage.equals(Lineage.FOUNDED)) {
+        if (!lineage.equals(QuorumLineage.FOUNDED)) {
             lines.add("lineage=" + Long.toHexString(lineage.bits()));
         }
         byte[] text = (String.join("\n", lines) + "\n").getBytes(StandardCharsets.ISO_8859_1);

@@ -23,11 +23,11 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.config.DescriptorBudget;
 import io.tideline.broker.config.HttpConfig;
-import io.tideline.broker.network.AcceptGate;
-import io.tideline.broker.network.DescriptorBudget;
+import io.tideline.broker.network.AcceptLimiter;
 import io.tideline.broker.network.Transport;
-import io.tideline.broker.tls.Tls;
+import io.tideline.broker.tls.TlsEndpoint;
 import java.net.InetAddress;
 import java.util.Collections;
 import java.util.Iterator;
@@ -68,12 +68,12 @@ public final class HttpPort implements AutoCloseable {
 
     private final EventLoopGroup loops = Transport.newLoops("tideline-http", 1);
     private final Function<WebRequest, CompletableFuture<WebResponse>> site;
-    private final @Nullable Tls tls;
+    private final @Nullable TlsEndpoint tls;
     private final Set<Visitor> longestWaitingFirst = new LinkedHashSet<>();
     private final int maxConnections = DescriptorBudget.ofThisProcess().httpConnections();
-    private final AcceptGate gate = new AcceptGate(maxConnections);
+    private final AcceptLimiter gate = new AcceptLimiter(maxConnections);
 
-    private HttpPort(@Nullable Tls tls, Function<WebRequest, CompletableFuture<WebResponse>> site) {
+    private HttpPort(@Nullable TlsEndpoint tls, Function<WebRequest, CompletableFuture<WebResponse>> site) {
         this.tls = tls;
         this.site = site;
     }
@@ -84,7 +84,7 @@ public final class HttpPort implements AutoCloseable {
      * @throws StartupException if the address cannot be bound, or the files for TLS cannot be used
      */
     public static HttpPort open(HttpConfig config, Function<WebRequest, CompletableFuture<WebResponse>> site) {
-        HttpPort port = new HttpPort(config.tls() == null ? null : Tls.open(config.tls()), site);
+        HttpPort port = new HttpPort(config.tls() == null ? null : TlsEndpoint.open(config.tls()), site);
         try {
             Transport.bind(
                     Transport.listener(port.loops).handler(port.gate).childHandler(port.new Welcomer()),

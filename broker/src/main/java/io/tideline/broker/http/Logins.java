@@ -9,10 +9,10 @@ import io.netty.handler.codec.http.cookie.DefaultCookie;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
 import io.netty.handler.codec.http.cookie.ServerCookieEncoder;
 import io.tideline.broker.config.HttpConfig;
-import io.tideline.broker.listener.Caller;
 import io.tideline.broker.listener.Users;
-import io.tideline.broker.sasl.Credentials;
-import io.tideline.broker.sasl.Step;
+import io.tideline.broker.sasl.CredentialLookup;
+import io.tideline.broker.sasl.SaslStep;
+import io.tideline.metadata.access.Caller;
 import io.tideline.protocol.scram.ScramCredential;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -47,7 +47,7 @@ public final class Logins {
     private final InstantSource clock;
     private final SecureRandom random = new SecureRandom();
     private final Map<String, Visit> oldestFirst = new LinkedHashMap<>();
-    private Instant lastComplaint = Instant.MIN;
+    private Instant lastLoggedFailure = Instant.MIN;
 
     public Logins(HttpConfig config, Users users, InstantSource clock) {
         this.config = config;
@@ -96,25 +96,25 @@ public final class Logins {
                 .map(success -> callerOf(success.user(), request));
     }
 
-    private Optional<Step.Success> check(String user, String password, WebRequest request) {
+    private Optional<SaslStep.Success> check(String user, String password, WebRequest request) {
         if (user.isEmpty() || password.isEmpty() || user.length() + password.length() > MAX_SECRET_CHARS) {
             return Optional.empty();
         }
-        Step step = new Credentials(users::credentials, users.clusterSecret()).check(user, password);
-        if (step instanceof Step.Failure failure) {
-            complain(request, failure);
+        SaslStep step = new CredentialLookup(users::credentials, users.clusterSecret()).check(user, password);
+        if (step instanceof SaslStep.Failure failure) {
+            logFailure(request, failure);
         }
-        return step instanceof Step.Success success ? Optional.of(success) : Optional.empty();
+        return step instanceof SaslStep.Success success ? Optional.of(success) : Optional.empty();
     }
 
-    private synchronized void complain(WebRequest request, Step.Failure failure) {
-        if (clock.instant().isAfter(lastComplaint.plusSeconds(1))) {
-            lastComplaint = clock.instant();
+    private synchronized void logFailure(WebRequest request, SaslStep.Failure failure) {
+        if (clock.instant().isAfter(lastLoggedFailure.plusSeconds(1))) {
+            lastLoggedFailure = clock.instant();
             LOG.info("Refused a login over HTTP from {}: {}", request.address(), failure.reason());
         }
     }
 
-    private synchronized String begin(Step.Success success) {
+    private synchronized String begin(SaslStep.Success success) {
         oldestFirst.values().removeIf(visit -> clock.instant().isAfter(visit.expiry()));
         List<String> own = oldestFirst.entrySet().stream()
                 .filter(one -> one.getValue().user().equals(success.user()))

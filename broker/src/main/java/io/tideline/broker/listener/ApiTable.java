@@ -5,6 +5,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.concurrent.EventExecutor;
+import io.tideline.broker.config.ListenerLimits;
+import io.tideline.metadata.access.Caller;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.message.ApiVersionsRequest;
@@ -44,14 +46,14 @@ public final class ApiTable {
 
     private record Entry<RequestT extends Message, ResponseT extends Message>(
             Api<RequestT, ResponseT> api, ApiHandler<RequestT, ResponseT> handler) {
-        Route<RequestT, ResponseT> route(MeterRegistry registry) {
-            return new Route<>(
+        ApiRoute<RequestT, ResponseT> route(MeterRegistry registry) {
+            return new ApiRoute<>(
                     api, handler, ListenerMeters.latencyOf(api, registry), ListenerMeters.errorsOf(api, registry));
         }
 
         CompletableFuture<ByteString> call(ByteBuf body, short version, Caller caller, EventExecutor loop) {
             RequestT request = api.readRequest(body, version);
-            return new InnerCall<ResponseT>(api, version, caller, loop)
+            return new InternalRequest<ResponseT>(api, version, caller, loop)
                     .start(exchange -> handler.handle(request, exchange));
         }
     }
@@ -61,8 +63,8 @@ public final class ApiTable {
         this.nodeId = nodeId;
         this.clusterVersion = clusterVersion;
         serve(Apis.API_VERSIONS, this::listVersions);
-        serve(Apis.SASL_HANDSHAKE, Login::handshake);
-        serve(Apis.SASL_AUTHENTICATE, Login::authenticate);
+        serve(Apis.SASL_HANDSHAKE, SaslLogin::handshake);
+        serve(Apis.SASL_AUTHENTICATE, SaslLogin::authenticate);
     }
 
     public <RequestT extends Message, ResponseT extends Message> ApiTable serve(
@@ -75,7 +77,7 @@ public final class ApiTable {
 
     /**
      * Serves a request of the node's own, with the rights of the caller on whose behalf it is made, and with no quota.
-     * Both it and the answer are as {@link InnerFrames} has them.
+     * Both it and the answer are as {@link EmbeddedRequests} has them.
      */
     public CompletableFuture<ByteString> call(ByteString request, Caller caller, EventExecutor loop) {
         // A copy, since a Produce writes offsets into its batches.
@@ -89,11 +91,11 @@ public final class ApiTable {
                 .call(frame, header.apiVersion(), caller, loop);
     }
 
-    Router router(ListenerLimits limits, MeterRegistry registry) {
+    RequestDispatcher router(ListenerLimits limits, MeterRegistry registry) {
         fixed = true;
-        return new Router(
+        return new RequestDispatcher(
                 entries.stream()
-                        .<Route<?, ?>>map(entry -> entry.route(registry))
+                        .<ApiRoute<?, ?>>map(entry -> entry.route(registry))
                         .toList(),
                 limits);
     }

@@ -11,11 +11,13 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
+import io.tideline.broker.config.ConnectionLimits;
 import io.tideline.broker.config.Listener;
-import io.tideline.broker.network.AcceptGate;
-import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.config.ListenerLimits;
+import io.tideline.broker.network.AcceptLimiter;
+import io.tideline.broker.network.FrameDecoder;
 import io.tideline.broker.network.Transport;
-import io.tideline.broker.tls.Tls;
+import io.tideline.broker.tls.TlsEndpoint;
 import io.tideline.protocol.Endpoint;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -34,9 +36,9 @@ public final class ClientListeners implements AutoCloseable {
     private final EventLoopGroup loops;
     private final ListenerLimits limits;
     private final ByteBufAllocator allocator;
-    private final AcceptGate gate;
+    private final AcceptLimiter gate;
     private final List<Channel> servers = new ArrayList<>();
-    private final List<Tls> certificates = new ArrayList<>();
+    private final List<TlsEndpoint> certificates = new ArrayList<>();
 
     /** One thread, which bounds what logins can take from the node's other work. A connection queues one task at most. */
     private final ExecutorService hasher =
@@ -45,7 +47,7 @@ public final class ClientListeners implements AutoCloseable {
     /** Once closed it closes whatever is added, which covers a connection that was being accepted meanwhile. */
     private final ChannelGroup connections = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
 
-    private volatile @Nullable Commons commons;
+    private volatile @Nullable ListenerContext context;
     private volatile boolean closed;
 
     public ClientListeners(EventLoopGroup loops, ListenerLimits limits) {
@@ -56,16 +58,16 @@ public final class ClientListeners implements AutoCloseable {
         this.loops = loops;
         this.limits = limits;
         this.allocator = allocator;
-        this.gate = new AcceptGate(limits.connections().descriptors().clientConnections());
+        this.gate = new AcceptLimiter(limits.connections().descriptors().clientConnections());
     }
 
     /**
-     * Binds a port, or throws a {@link io.tideline.broker.StartupException}. Blocks, so not for an event loop.
+     * Binds a port, or throws a {@link io.tideline.broker.startup.StartupException}. Blocks, so not for an event loop.
      *
      * @return where it listens, with the real port if port 0 was asked for
      */
     public Endpoint bind(Listener listener) {
-        Tls tls = listener.tls() == null ? null : Tls.open(listener.tls());
+        TlsEndpoint tls = listener.tls() == null ? null : TlsEndpoint.open(listener.tls());
         if (tls != null) {
             certificates.add(tls);
         }
@@ -74,11 +76,11 @@ public final class ClientListeners implements AutoCloseable {
                 .handler(gate)
                 .childOption(ChannelOption.ALLOCATOR, allocator)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childOption(ChannelOption.RECVBUF_ALLOCATOR, FrameReader.largeReads())
+                .childOption(ChannelOption.RECVBUF_ALLOCATOR, FrameDecoder.largeReads())
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        Connection.serve(channel, listener, tls, Objects.requireNonNull(commons));
+                        ClientConnection.serve(channel, listener, tls, Objects.requireNonNull(context));
                         connections.add(channel);
                     }
                 });
@@ -90,13 +92,14 @@ public final class ClientListeners implements AutoCloseable {
     /** Starts to accept clients, for the APIs that are in the table by now. */
     public void open(ApiTable apis, Users users, MeterRegistry registry) {
         limits.connections().logShortfall();
-        commons = Commons.of(apis, limits, users, registry, loops.next(), hasher, () -> closed);
+        context = ListenerContext.of(apis, limits, users, registry, loops.next(), hasher, () -> closed);
         servers.forEach(server -> server.config().setAutoRead(true));
     }
 
     /** Applies the node's live settings to new connections. Only once it is {@link #open}. */
     public void apply(Map<String, String> liveSettings) {
-        ConnectionTable table = Objects.requireNonNull(commons).census().connections();
+        ConnectionTable table =
+                Objects.requireNonNull(context).connectionQuotas().connections();
         ConnectionLimits next = limits.connections().under(liveSettings);
         if (!next.equals(table.limits())) {
             table.limit(next);
@@ -112,7 +115,7 @@ public final class ClientListeners implements AutoCloseable {
             servers.forEach(server -> server.close().awaitUninterruptibly());
             connections.close().awaitUninterruptibly();
             hasher.shutdownNow();
-            certificates.forEach(Tls::close);
+            certificates.forEach(TlsEndpoint::close);
         }
     }
 }

@@ -15,11 +15,11 @@ final class ConnectionRate {
     /** How long a connection goes unread, or why it is closed. */
     record Turn(long waitNanos, Optional<String> refusal) {}
 
-    private final Quotas quotas;
+    private final ClientQuotas quotas;
     private final ConnectionTable connections;
     private final Ticker ticker;
 
-    ConnectionRate(Quotas quotas, ConnectionTable connections, Ticker ticker) {
+    ConnectionRate(ClientQuotas quotas, ConnectionTable connections, Ticker ticker) {
         this.quotas = quotas;
         this.connections = connections;
         this.ticker = ticker;
@@ -29,12 +29,12 @@ final class ConnectionRate {
     Turn take(String address) {
         long nowNanos = ticker.nanoTime();
         int nodeRate = connections.limits().perSecond();
-        List<Quotas.Budget> budgets =
+        List<ClientQuotas.Budget> budgets =
                 new ArrayList<>(quotas.budgetOf(address).stream().toList());
         if (nodeRate < Integer.MAX_VALUE) {
-            budgets.add(new Quotas.Budget(QuotaKind.CONNECTIONS, null, null, nodeRate));
+            budgets.add(new ClientQuotas.Budget(QuotaKind.CONNECTIONS, null, null, nodeRate));
         }
-        for (Quotas.Budget budget : budgets) {
+        for (ClientQuotas.Budget budget : budgets) {
             if (quotas.spend(budget, 0, nowNanos) >= LONGEST_WAIT_NANOS) {
                 return new Turn(
                         0,

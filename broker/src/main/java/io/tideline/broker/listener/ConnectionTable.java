@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.broker.config.ConnectionLimits;
 import io.tideline.broker.listener.ListenerMeters.Cause;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,10 +16,10 @@ import java.util.Set;
  */
 final class ConnectionTable {
     /** Its fields are read once, since they change while connections are compared. */
-    private record Candidate(Footprint footprint, boolean awaitsAnswer, long heardNanos) {}
+    private record Candidate(ConnectionMemory memory, boolean awaitsAnswer, long heardNanos) {}
 
     private ConnectionLimits limits;
-    private final Map<String, Set<Footprint>> byAddress = new HashMap<>();
+    private final Map<String, Set<ConnectionMemory>> byAddress = new HashMap<>();
     private int size;
 
     ConnectionTable(ConnectionLimits limits) {
@@ -35,7 +36,7 @@ final class ConnectionTable {
     }
 
     /** Returns why not, if a connection cannot be let in. */
-    synchronized Optional<String> admit(Footprint newcomer) {
+    synchronized Optional<String> admit(ConnectionMemory newcomer) {
         int fromAddress = byAddress.getOrDefault(newcomer.address(), Set.of()).size();
         if (size == limits.maxTotal()
                 && limits.refusal(0, newcomer.address(), fromAddress).isEmpty()) {
@@ -52,12 +53,12 @@ final class ConnectionTable {
         return refusal;
     }
 
-    synchronized void remove(Footprint footprint) {
-        Set<Footprint> ofAddress = byAddress.get(footprint.address());
-        if (ofAddress != null && ofAddress.remove(footprint)) {
+    synchronized void remove(ConnectionMemory memory) {
+        Set<ConnectionMemory> ofAddress = byAddress.get(memory.address());
+        if (ofAddress != null && ofAddress.remove(memory)) {
             size--;
             if (ofAddress.isEmpty()) {
-                byAddress.remove(footprint.address());
+                byAddress.remove(memory.address());
             }
         }
     }
@@ -66,16 +67,16 @@ final class ConnectionTable {
         return size;
     }
 
-    synchronized List<Footprint> all() {
+    synchronized List<ConnectionMemory> all() {
         return byAddress.values().stream().flatMap(Set::stream).toList();
     }
 
-    private void displace(Footprint footprint) {
-        remove(footprint);
-        footprint.evict(Cause.TOO_MANY, "it makes way for an address that has fewer connections: " + limits.whyFull());
+    private void displace(ConnectionMemory memory) {
+        remove(memory);
+        memory.evict(Cause.TOO_MANY, "it makes way for an address that has fewer connections: " + limits.whyFull());
     }
 
-    private Optional<Footprint> longestIdleOfTheBusiestAddress(int leastCount) {
+    private Optional<ConnectionMemory> longestIdleOfTheBusiestAddress(int leastCount) {
         return byAddress.values().stream()
                 .filter(ofAddress -> ofAddress.size() >= leastCount)
                 .sorted(Comparator.comparingInt(ofAddress -> -ofAddress.size()))
@@ -84,11 +85,11 @@ final class ConnectionTable {
     }
 
     /** One that awaits an answer goes if none is idle, since a consumer that has been leaked goes on polling. */
-    private static Optional<Footprint> longestIdle(Set<Footprint> connections) {
+    private static Optional<ConnectionMemory> longestIdle(Set<ConnectionMemory> connections) {
         return connections.stream()
-                .filter(footprint -> !footprint.isTransferring())
-                .map(footprint -> new Candidate(footprint, footprint.awaitsAnswer(), footprint.heardNanos()))
+                .filter(memory -> !memory.isTransferring())
+                .map(memory -> new Candidate(memory, memory.awaitsAnswer(), memory.heardNanos()))
                 .min(Comparator.comparing(Candidate::awaitsAnswer).thenComparingLong(Candidate::heardNanos))
-                .map(Candidate::footprint);
+                .map(Candidate::memory);
     }
 }

@@ -1,6 +1,7 @@
 package io.tideline.broker.listener;
 
 import io.netty.util.concurrent.EventExecutor;
+import io.tideline.metadata.access.Caller;
 import io.tideline.protocol.wire.Message;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.metadata.access.Caller;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,7 +28,7 @@ final class FetchMemory {
 
     private static final long MAX_SMALL_BYTES = 64 << 10;
 
-    private final Census census;
+    private final ConnectionQuotas connectionQuotas;
     private final long nodeLimitBytes;
     private final long limitBytes;
     private final long mainLimitBytes;
@@ -45,8 +46,8 @@ final class FetchMemory {
     private long lastTicket = NO_TICKET;
     private volatile int waiting;
 
-    FetchMemory(Census census, long nodeLimitBytes) {
-        this.census = census;
+    FetchMemory(ConnectionQuotas connectionQuotas, long nodeLimitBytes) {
+        this.connectionQuotas = connectionQuotas;
         this.nodeLimitBytes = nodeLimitBytes;
         this.limitBytes = nodeLimitBytes / 2;
         this.mainLimitBytes = limitBytes / 8 * 7;
@@ -56,8 +57,8 @@ final class FetchMemory {
         this.largeFromBytes = limitBytes / 16;
     }
 
-    Share newShare(Footprint footprint, Caller caller) {
-        return new Share(footprint, caller.application());
+    Share newShare(ConnectionMemory memory, Caller caller) {
+        return new Share(memory, caller.application());
     }
 
     long limitBytes() {
@@ -123,7 +124,7 @@ final class FetchMemory {
     }
 
     private boolean fitsBesideRequests(long bytes) {
-        return census.heldBytes() - excessBytes() + bytes <= nodeLimitBytes;
+        return connectionQuotas.heldBytes() - excessBytes() + bytes <= nodeLimitBytes;
     }
 
     /** The next large batch counts already, or a stream of ordinary ones would never leave room for it. */
@@ -143,7 +144,7 @@ final class FetchMemory {
     private static final class SizeClass {
         private final Map<String, Long> bytesByClient = new HashMap<>();
         private final Map<String, NavigableSet<Share>> queueByClient = new HashMap<>();
-        private final Comparator<Share> byTicket = Comparator.comparingLong(share -> share.footprint.fetchTicket);
+        private final Comparator<Share> byTicket = Comparator.comparingLong(share -> share.memory.fetchTicket);
         private final Comparator<Share> byTurn =
                 Comparator.<Share>comparingLong(share -> bytesOf(share.client)).thenComparing(byTicket);
 
@@ -191,7 +192,7 @@ final class FetchMemory {
 
     /** What one Fetch holds or waits for. A connection has at most one that waits. */
     final class Share {
-        private final Footprint footprint;
+        private final ConnectionMemory memory;
         private final String client;
         private SizeClass sizeClass = ordinary;
         private long bytes;
@@ -200,8 +201,8 @@ final class FetchMemory {
         private int wantedBytes;
         private @Nullable Runnable whenAdmitted;
 
-        private Share(Footprint footprint, String client) {
-            this.footprint = footprint;
+        private Share(ConnectionMemory memory, String client) {
+            this.memory = memory;
             this.client = client;
         }
 
@@ -234,8 +235,8 @@ final class FetchMemory {
                     return false;
                 }
                 resizeTo(0);
-                if (footprint.fetchTicket == NO_TICKET) {
-                    footprint.fetchTicket = ++lastTicket;
+                if (memory.fetchTicket == NO_TICKET) {
+                    memory.fetchTicket = ++lastTicket;
                 }
                 wantedBytes = batchBytes;
                 moveTo(batchBytes > largeFromBytes ? large : batchBytes > smallUpToBytes ? ordinary : small);
@@ -246,7 +247,7 @@ final class FetchMemory {
                     return true;
                 }
                 whenAdmitted = then;
-                census.sweepSoon();
+                connectionQuotas.sweepSoon();
                 return false;
             }
         }
@@ -261,7 +262,9 @@ final class FetchMemory {
 
         private long ordinaryGrant() {
             long roomBytes = mainRoom();
-            return ordinary.allows(client, roomBytes) ? Math.min(census.room(), roomBytes - mainLimitBytes / 4) / 4 : 0;
+            return ordinary.allows(client, roomBytes)
+                    ? Math.min(connectionQuotas.room(), roomBytes - mainLimitBytes / 4) / 4
+                    : 0;
         }
 
         /** It leaves room for any batch that waits, which would otherwise be overtaken for ever. */
@@ -295,7 +298,7 @@ final class FetchMemory {
             int batchBytes = wantedBytes;
             Runnable then = whenAdmitted;
             leaveQueue();
-            footprint.fetchTicket = NO_TICKET;
+            memory.fetchTicket = NO_TICKET;
             hold(batchBytes);
             if (then != null) {
                 then.run();
@@ -323,7 +326,7 @@ final class FetchMemory {
                 bytes = newBytes;
                 sizeClass.take(client, moreBytes);
                 spareBytes += isSpare ? moreBytes : 0;
-                footprint.takeForFetch(moreBytes);
+                memory.takeForFetch(moreBytes);
             }
         }
     }

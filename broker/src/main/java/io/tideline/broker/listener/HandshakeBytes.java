@@ -7,18 +7,18 @@ import io.netty.handler.ssl.SslHandler;
 
 /** Counts what arrives during a TLS handshake, all of which is kept while that waits for a thread. */
 final class HandshakeBytes extends ChannelInboundHandlerAdapter {
-    private final Footprint footprint;
+    private final ConnectionMemory memory;
     private final SslHandler tls;
     private long bytes;
 
-    HandshakeBytes(Footprint footprint, SslHandler tls) {
-        this.footprint = footprint;
+    HandshakeBytes(ConnectionMemory memory, SslHandler tls) {
+        this.memory = memory;
         this.tls = tls;
     }
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
-        tls.handshakeFuture().addListener(over -> footprint.take(-bytes));
+        tls.handshakeFuture().addListener(over -> memory.take(-bytes));
         context.fireChannelActive();
     }
 
@@ -26,7 +26,7 @@ final class HandshakeBytes extends ChannelInboundHandlerAdapter {
     public void channelRead(ChannelHandlerContext context, Object message) {
         if (!tls.handshakeFuture().isDone()) {
             bytes += ((ByteBuf) message).readableBytes();
-            footprint.take(((ByteBuf) message).readableBytes());
+            memory.take(((ByteBuf) message).readableBytes());
         }
         context.fireChannelRead(message);
     }

@@ -4,8 +4,9 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.tideline.log.Buckets;
+import io.tideline.broker.config.ListenerLimits;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.metrics.LatencyBuckets;
 import io.tideline.protocol.wire.Api;
 import java.util.Locale;
 import java.util.Map;
@@ -28,22 +29,22 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
         MEMORY
     }
 
-    static ListenerMeters in(MeterRegistry registry, Census census, ListenerLimits limits) {
-        Gauge.builder("tideline.listener.connections", census.connections()::size)
+    static ListenerMeters in(MeterRegistry registry, ConnectionQuotas connectionQuotas, ListenerLimits limits) {
+        Gauge.builder("tideline.listener.connections", connectionQuotas.connections()::size)
                 .description("Open client connections")
                 .register(registry);
         Gauge.builder(
                         "tideline.listener.connections.limit",
-                        () -> census.connections().limits().maxTotal())
+                        () -> connectionQuotas.connections().limits().maxTotal())
                 .description(
                         "The most client connections that the settings, the heap and the limit of open files allow")
                 .register(registry);
         Gauge.builder(
                         "tideline.listener.address.connections.limit",
-                        () -> census.connections().limits().maxPerAddress())
+                        () -> connectionQuotas.connections().limits().maxPerAddress())
                 .description("The most client connections that one address may have")
                 .register(registry);
-        Gauge.builder("tideline.listener.memory", census::heldBytes)
+        Gauge.builder("tideline.listener.memory", connectionQuotas::heldBytes)
                 .description("Memory held by clients' requests and responses")
                 .baseUnit("bytes")
                 .register(registry);
@@ -51,18 +52,18 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
                 .description("The most memory that clients' requests and responses may hold")
                 .baseUnit("bytes")
                 .register(registry);
-        Gauge.builder("tideline.listener.fetch.memory", census.fetches()::heldBytes)
+        Gauge.builder("tideline.listener.fetch.memory", connectionQuotas.fetches()::heldBytes)
                 .description("The part of the memory for clients that Fetch responses hold")
                 .baseUnit("bytes")
                 .register(registry);
-        Gauge.builder("tideline.listener.fetch.memory.limit", census.fetches()::limitBytes)
+        Gauge.builder("tideline.listener.fetch.memory.limit", connectionQuotas.fetches()::limitBytes)
                 .description("The most memory that Fetch responses may hold")
                 .baseUnit("bytes")
                 .register(registry);
-        Gauge.builder("tideline.listener.fetch.waiting", census.fetches()::waiting)
+        Gauge.builder("tideline.listener.fetch.waiting", connectionQuotas.fetches()::waiting)
                 .description("Fetch requests that are waiting for memory")
                 .register(registry);
-        Gauge.builder("tideline.listener.request.heap", census.requests()::heldBytes)
+        Gauge.builder("tideline.listener.request.heap", connectionQuotas.requests()::heldBytes)
                 .description("Heap held by requests")
                 .baseUnit("bytes")
                 .register(registry);
@@ -70,7 +71,7 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
                 .description("The most heap that requests may hold")
                 .baseUnit("bytes")
                 .register(registry);
-        Gauge.builder("tideline.listener.request.waiting", census.requests()::waiting)
+        Gauge.builder("tideline.listener.request.waiting", connectionQuotas.requests()::waiting)
                 .description("Requests that are waiting for heap")
                 .register(registry);
         return new ListenerMeters(
@@ -112,7 +113,7 @@ record ListenerMeters(Map<Cause, Counter> closed, Counter throttled, Counter byt
         return Timer.builder("tideline.listener.requests")
                 .description("Requests, timed from being read to their answer's turn on the connection")
                 .tag("api", api.name())
-                .serviceLevelObjectives(Buckets.latency())
+                .serviceLevelObjectives(LatencyBuckets.latency())
                 .register(registry);
     }
 }

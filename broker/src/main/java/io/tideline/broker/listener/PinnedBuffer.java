@@ -7,13 +7,13 @@ import java.util.concurrent.atomic.AtomicInteger;
  * for as long as any is held. Counting spares the copy that would free it. For any thread.
  */
 final class PinnedBuffer {
-    private final Footprint footprint;
+    private final ConnectionMemory memory;
     private final long number;
     private final int bytes;
     private final AtomicInteger holders = new AtomicInteger();
 
-    PinnedBuffer(Footprint footprint, long number, int bytes) {
-        this.footprint = footprint;
+    PinnedBuffer(ConnectionMemory memory, long number, int bytes) {
+        this.memory = memory;
         this.number = number;
         this.bytes = bytes;
     }
@@ -24,13 +24,13 @@ final class PinnedBuffer {
 
     void pin() {
         if (holders.getAndIncrement() == 0) {
-            footprint.take(bytes);
+            memory.take(bytes);
         }
     }
 
     void unpin() {
         if (holders.decrementAndGet() == 0) {
-            footprint.take(-bytes);
+            memory.take(-bytes);
         }
     }
 }

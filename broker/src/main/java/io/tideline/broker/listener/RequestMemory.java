@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.broker.config.ListenerLimits;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * still in its frame. A quarter is kept for small requests, so that a heartbeat never waits behind a large one or a Produce. An application gets no more once it holds twice
  * what is left, and the next turn goes to the one that holds least. For any thread.
  */
-final class RequestMemory {
+public final class RequestMemory {
     private static final long MAX_SMALL_BYTES = 16 << 10;
 
     private final Pool small;
@@ -26,13 +27,9 @@ final class RequestMemory {
 
     /** {@code onWaiting} is to see to it that {@link #interruptHolders} is called until no request waits. */
     RequestMemory(long limitBytes, Runnable onWaiting) {
-        this.large = new Pool(largestClaim(limitBytes));
+        this.large = new Pool(ListenerLimits.largestClaim(limitBytes));
         this.small = new Pool(limitBytes - large.limitBytes);
         this.onWaiting = onWaiting;
-    }
-
-    static long largestClaim(long limitBytes) {
-        return limitBytes / 4 * 3;
     }
 
     /** {@code wake} is called under a lock, when the claim has been granted after a wait or has been interrupted. */

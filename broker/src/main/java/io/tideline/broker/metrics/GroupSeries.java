@@ -3,8 +3,8 @@ package io.tideline.broker.metrics;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.tideline.broker.access.Rights;
-import io.tideline.broker.group.GroupStanding;
 import io.tideline.broker.partition.PartitionServices;
+import io.tideline.coordinator.group.GroupSnapshot;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
@@ -24,60 +24,60 @@ import java.util.stream.Stream;
 final class GroupSeries {
     private record Row(Labels labels, OptionalLong committed, Optional<Lags.Lag> lag) {}
 
-    private static final Family<GroupStanding> MEMBERS =
-            new Family<>("tideline_group_members", "Members of the group", GroupStanding::members);
+    private static final MetricFamily<GroupSnapshot> MEMBERS =
+            new MetricFamily<>("tideline_group_members", "Members of the group", GroupSnapshot::members);
 
-    private static final List<Family<Row>> FAMILIES = List.of(
-            new Family<>(
+    private static final List<MetricFamily<Row>> FAMILIES = List.of(
+            new MetricFamily<>(
                     "tideline_group_committed_offset",
                     "Where the group goes on in the partition",
                     row -> row.committed.isPresent() ? (double) row.committed.getAsLong() : Double.NaN),
-            new Family<>(
+            new MetricFamily<>(
                     "tideline_group_lag_records",
                     "Offsets from there, or from the oldest record if it has no offset, to the high watermark",
                     row -> row.lag.map(lag -> (double) lag.offsets()).orElse(Double.NaN)),
-            new Family<>(
+            new MetricFamily<>(
                     "tideline_group_lag_seconds",
                     "The age of the first record that the group has not read",
                     row -> row.lag.map(Lags.Lag::seconds).orElse(Double.NaN)));
 
     private GroupSeries() {}
 
-    static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(
+    static CompletableFuture<Function<ScrapeBudget, Stream<MetricSnapshot>>> gather(
             PartitionServices partitions, Lags lags, Rights rights, Executor offLoop) {
-        return CompletableFuture.supplyAsync(() -> partitions.groups().standings(), partitions.loop())
+        return CompletableFuture.supplyAsync(() -> partitions.groups().snapshots(), partitions.loop())
                 .thenComposeAsync(
                         all -> {
-                            List<GroupStanding> groups = all.stream()
+                            List<GroupSnapshot> groups = all.stream()
                                     .filter(group -> rights.allows(Operation.DESCRIBE, ResourceType.GROUP, group.id()))
                                     .toList();
                             ClusterImage image = partitions.metadata().image();
                             Map<String, GroupLag> byGroup = groups.stream()
                                     .collect(Collectors.toMap(
-                                            GroupStanding::id,
+                                            GroupSnapshot::id,
                                             group -> GroupLag.of(
                                                     image,
                                                     group.offsets(),
                                                     group.assignedTopics(image),
                                                     rights::sees)));
                             return lags.of(GroupLag.placesOf(byGroup.values()))
-                                    .thenApply(found -> allowance -> series(groups, byGroup, found, allowance));
+                                    .thenApply(found -> budget -> series(groups, byGroup, found, budget));
                         },
                         offLoop);
     }
 
     private static Stream<MetricSnapshot> series(
-            List<GroupStanding> groups,
+            List<GroupSnapshot> groups,
             Map<String, GroupLag> byGroup,
             Map<Lags.Place, Lags.Lag> lags,
-            Allowance allowance) {
-        List<GroupStanding> counted = groups.stream()
-                .filter(group -> allowance.admits(1, "", group.id()))
+            ScrapeBudget budget) {
+        List<GroupSnapshot> counted = groups.stream()
+                .filter(group -> budget.admits(1, "", group.id()))
                 .toList();
         List<Row> rows = new ArrayList<>();
         byGroup.forEach((id, group) -> {
             for (Topic topic : group.topics()) {
-                if (allowance.admits(FAMILIES.size() * topic.partitions().size(), topic.name(), id)) {
+                if (budget.admits(FAMILIES.size() * topic.partitions().size(), topic.name(), id)) {
                     group.placesIn(topic)
                             .forEach(place -> rows.add(new Row(
                                     Labels.of(

@@ -1,7 +1,7 @@
 package io.tideline.broker.metrics;
 
-import io.tideline.broker.inquiry.Extent;
-import io.tideline.broker.inquiry.Inquiries;
+import io.tideline.broker.query.PartitionOffsets;
+import io.tideline.broker.query.PeerQueries;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.offset.OffsetRange;
 import java.time.InstantSource;
@@ -31,14 +31,14 @@ public final class Lags {
     /** {@code seconds} is the age of the first unread record, and not a number while that is unknown. */
     public record Lag(long endOffset, long offsets, double seconds) {}
 
-    private final Inquiries inquiries;
+    private final PeerQueries queries;
     private final InstantSource clock;
 
     /** Spares the leaders a read for each offset that has not moved. */
     private final Map<Place, Long> times = new ConcurrentHashMap<>();
 
-    public Lags(Inquiries inquiries, InstantSource clock) {
-        this.inquiries = inquiries;
+    public Lags(PeerQueries queries, InstantSource clock) {
+        this.queries = queries;
         this.clock = clock;
     }
 
@@ -47,16 +47,16 @@ public final class Lags {
         if (times.size() > MOST_TIMES_KEPT + 2 * places.size()) {
             times.keySet().retainAll(places);
         }
-        Map<Place, Inquiries.Spot> spots = places.stream()
+        Map<Place, PeerQueries.Spot> spots = places.stream()
                 .collect(Collectors.toMap(
                         place -> place,
-                        place -> new Inquiries.Spot(
+                        place -> new PeerQueries.Spot(
                                 place.partition(),
                                 times.containsKey(place) ? OptionalLong.empty() : OptionalLong.of(place.offset()))));
         // A leader may run out of time, and must not always do so before the same ones.
-        List<Inquiries.Spot> asked = new ArrayList<>(Set.copyOf(spots.values()));
+        List<PeerQueries.Spot> asked = new ArrayList<>(Set.copyOf(spots.values()));
         Collections.shuffle(asked);
-        return inquiries.survey(asked).thenApply(extents -> {
+        return queries.lookUpOffsets(asked).thenApply(extents -> {
             Map<Place, Lag> lags = new HashMap<>();
             spots.forEach((place, spot) ->
                     Optional.ofNullable(extents.get(spot)).ifPresent(extent -> lags.put(place, lagOf(place, extent))));
@@ -64,7 +64,7 @@ public final class Lags {
         });
     }
 
-    private Lag lagOf(Place place, Extent extent) {
+    private Lag lagOf(Place place, PartitionOffsets extent) {
         long offsets = new OffsetRange(extent.getStartOffset(), extent.getHighWatermark()).lagOf(place.committed());
         Long time = extent.hasTimestamp() ? Long.valueOf(extent.getTimestamp()) : times.get(place);
         if (time != null && time >= 0 && place.offset() >= extent.getStartOffset()) {

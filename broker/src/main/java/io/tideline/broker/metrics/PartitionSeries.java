@@ -3,7 +3,7 @@ package io.tideline.broker.metrics;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.tideline.broker.access.Rights;
-import io.tideline.broker.health.Condition;
+import io.tideline.broker.health.PartitionHealth;
 import io.tideline.broker.partition.PartitionServices;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.store.ReplicaLog;
@@ -31,36 +31,38 @@ final class PartitionSeries {
 
     private record Row(Labels labels, Reading reading, int inSync, int replicas) {}
 
-    private static final List<Family<Row>> FAMILIES = List.of(
-            new Family<>(
+    private static final List<MetricFamily<Row>> FAMILIES = List.of(
+            new MetricFamily<>(
                     "tideline_partition_leader",
                     "1 if this node leads the partition",
                     row -> row.reading.leads ? 1 : 0),
-            new Family<>("tideline_partition_start_offset", "The first offset that is kept", row -> row.reading.start),
-            new Family<>(
+            new MetricFamily<>(
+                    "tideline_partition_start_offset", "The first offset that is kept", row -> row.reading.start),
+            new MetricFamily<>(
                     "tideline_partition_high_watermark",
                     "The offset below which records are committed",
                     row -> row.reading.highWatermark),
-            new Family<>(
+            new MetricFamily<>(
                     "tideline_partition_size_bytes", "The size of this node's replica", row -> row.reading.sizeBytes),
-            new Family<>(
+            new MetricFamily<>(
                     "tideline_partition_produced_bytes_total",
                     "Record bytes that clients wrote through this node",
                     row -> row.reading.produced),
-            new Family<>(
+            new MetricFamily<>(
                     "tideline_partition_fetched_bytes_total",
                     "Record bytes that clients read from this node",
                     row -> row.reading.fetched),
-            new Family<>(
+            new MetricFamily<>(
                     "tideline_partition_replica_lag_records",
                     "How far the hindmost follower is behind; 0 on a follower",
                     row -> row.reading.lag),
-            new Family<>("tideline_partition_in_sync_replicas", "Replicas that are up and in sync", Row::inSync),
-            new Family<>("tideline_partition_replicas", "Replicas that the partition is meant to have", Row::replicas));
+            new MetricFamily<>("tideline_partition_in_sync_replicas", "Replicas that are up and in sync", Row::inSync),
+            new MetricFamily<>(
+                    "tideline_partition_replicas", "Replicas that the partition is meant to have", Row::replicas));
 
     private PartitionSeries() {}
 
-    static CompletableFuture<Function<Allowance, Stream<MetricSnapshot>>> gather(
+    static CompletableFuture<Function<ScrapeBudget, Stream<MetricSnapshot>>> gather(
             PartitionServices partitions, Rights rights) {
         return CompletableFuture.supplyAsync(
                 () -> {
@@ -69,7 +71,7 @@ final class PartitionSeries {
                             .map(log -> read(
                                     log, partitions.replicas().leader(log.name().partition())))
                             .toList();
-                    return allowance -> series(image, readings, rights, allowance);
+                    return budget -> series(image, readings, rights, budget);
                 },
                 partitions.loop());
     }
@@ -87,16 +89,16 @@ final class PartitionSeries {
     }
 
     private static Stream<MetricSnapshot> series(
-            ClusterImage image, List<Reading> readings, Rights rights, Allowance allowance) {
+            ClusterImage image, List<Reading> readings, Rights rights, ScrapeBudget budget) {
         List<Row> rows = new ArrayList<>();
         for (Reading reading : readings) {
             image.partition(reading.id).ifPresent(partition -> {
                 String topic = image.topic(reading.id.topicId()).orElseThrow().name();
-                if (rights.sees(topic) && allowance.admits(FAMILIES.size(), topic, "")) {
+                if (rights.sees(topic) && budget.admits(FAMILIES.size(), topic, "")) {
                     rows.add(new Row(
                             Labels.of("topic", topic, "partition", Integer.toString(reading.id.index())),
                             reading,
-                            Condition.inSync(image, partition).size(),
+                            PartitionHealth.inSync(image, partition).size(),
                             partition.origin().size()));
                 }
             });

@@ -13,7 +13,7 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.tideline.broker.access.Rights;
-import io.tideline.broker.health.Tally;
+import io.tideline.broker.health.PartitionCounts;
 import io.tideline.broker.partition.PartitionServices;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.upgrade.UpgradeStatus;
@@ -33,41 +33,46 @@ public final class Scraper implements AutoCloseable {
     public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
     /** A node whose loop is stuck is when its other meters are needed most. */
-    private static final long PATIENCE_MILLIS = 3_000;
+    private static final long TIMEOUT_MILLIS = 3_000;
 
-    private static final List<Family<Tally>> TALLIES = List.of(
-            new Family<>("tideline_cluster_partitions", "Partitions in the cluster", Tally::partitions),
-            new Family<>("tideline_cluster_leaderless_partitions", "Partitions that nobody leads", Tally::leaderless),
-            new Family<>(
+    private static final List<MetricFamily<PartitionCounts>> TALLIES = List.of(
+            new MetricFamily<>("tideline_cluster_partitions", "Partitions in the cluster", PartitionCounts::partitions),
+            new MetricFamily<>(
+                    "tideline_cluster_leaderless_partitions",
+                    "Partitions that nobody leads",
+                    PartitionCounts::leaderless),
+            new MetricFamily<>(
                     "tideline_cluster_below_minimum_partitions",
                     "Partitions with too few replicas in sync to take writes",
-                    Tally::belowMinimum),
-            new Family<>(
+                    PartitionCounts::belowMinimum),
+            new MetricFamily<>(
                     "tideline_cluster_under_replicated_partitions",
                     "Partitions with a replica that is down or out of sync",
-                    Tally::underReplicated),
-            new Family<>(
+                    PartitionCounts::underReplicated),
+            new MetricFamily<>(
                     "tideline_cluster_unpreferred_leader_partitions",
                     "Partitions led by another than their preferred leader",
-                    Tally::notPreferred),
-            new Family<>(
-                    "tideline_cluster_moving_partitions", "Partitions whose replicas are being moved", Tally::moving));
+                    PartitionCounts::notPreferred),
+            new MetricFamily<>(
+                    "tideline_cluster_moving_partitions",
+                    "Partitions whose replicas are being moved",
+                    PartitionCounts::moving));
 
-    private static final Family<UpgradeStatus> VERSION = new Family<>(
+    private static final MetricFamily<UpgradeStatus> VERSION = new MetricFamily<>(
             "tideline_cluster_version",
             "The cluster version that is finalized",
             upgrade -> upgrade.version().level());
-    private static final Family<UpgradeStatus> UPGRADE_PENDING = new Family<>(
+    private static final MetricFamily<UpgradeStatus> UPGRADE_PENDING = new MetricFamily<>(
             "tideline_cluster_upgrade_pending",
             "1 while this node's release supports a later cluster version",
             upgrade -> upgrade.isPending() ? 1 : 0);
-    private static final Family<UpgradeStatus.Node> RELEASE = new Family<>(
+    private static final MetricFamily<UpgradeStatus.Node> RELEASE = new MetricFamily<>(
             "tideline_cluster_node_release", "1 for each node, with the release that it runs or last ran", node -> 1);
 
-    private static final Family<Allowance> OMITTED = new Family<>(
+    private static final MetricFamily<ScrapeBudget> OMITTED = new MetricFamily<>(
             "tideline_scrape_omitted_series",
             "Series of partitions and groups for which this scrape had no room",
-            Allowance::omittedSeries);
+            ScrapeBudget::omittedSeries);
 
     private final PrometheusMeterRegistry meters;
     private final File dataFolder;
@@ -86,7 +91,7 @@ public final class Scraper implements AutoCloseable {
 
     /** The series about the whole cluster, which name none either. */
     public static Stream<MetricSnapshot> ofCluster(ClusterImage image, UpgradeStatus upgrade) {
-        List<Tally> tally = List.of(Tally.of(image, image.topics()));
+        List<PartitionCounts> tally = List.of(PartitionCounts.of(image, image.topics()));
         return Stream.concat(
                 TALLIES.stream().map(family -> family.of(tally, any -> Labels.EMPTY)),
                 Stream.of(
@@ -104,17 +109,17 @@ public final class Scraper implements AutoCloseable {
     /** The series of the topics and groups that a caller may describe. Blocks. */
     public static Stream<MetricSnapshot> named(
             PartitionServices partitions, Lags lags, Rights rights, Executor offLoop) {
-        Allowance allowance = new Allowance();
+        ScrapeBudget budget = new ScrapeBudget();
         List<MetricSnapshot> series = Stream.of(
                         PartitionSeries.gather(partitions, rights),
                         GroupSeries.gather(partitions, lags, rights, offLoop))
                 .map(gathering ->
-                        gathering.completeOnTimeout(any -> Stream.empty(), PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
+                        gathering.completeOnTimeout(any -> Stream.empty(), TIMEOUT_MILLIS, TimeUnit.MILLISECONDS))
                 .toList()
                 .stream()
-                .flatMap(gathering -> gathering.join().apply(allowance))
+                .flatMap(gathering -> gathering.join().apply(budget))
                 .toList();
-        return Stream.concat(series.stream(), Stream.of(OMITTED.of(List.of(allowance), any -> Labels.EMPTY)));
+        return Stream.concat(series.stream(), Stream.of(OMITTED.of(List.of(budget), any -> Labels.EMPTY)));
     }
 
     public static byte[] write(Stream<MetricSnapshot> series) {

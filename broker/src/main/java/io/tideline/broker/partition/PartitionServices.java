@@ -1,10 +1,10 @@
 package io.tideline.broker.partition;
 
-import io.tideline.broker.group.Coordinators;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.routing.PartitionRouter;
-import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.coordinator.group.GroupCoordinators;
+import io.tideline.coordinator.transaction.TransactionCoordinators;
 import io.tideline.log.replication.Replicas;
 import io.tideline.log.shard.Shard;
 import io.tideline.log.store.LogStore;
@@ -22,5 +22,5 @@ public record PartitionServices(
         MetadataCache metadata,
         PartitionRouter router,
         PeerCalls calls,
-        Coordinators groups,
+        GroupCoordinators groups,
         TransactionCoordinators transactions) {}

@@ -6,25 +6,25 @@ import io.tideline.broker.config.HeapBudgets;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.control.ImageListener;
-import io.tideline.broker.coordinator.GroupHost;
-import io.tideline.broker.group.Coordinators;
-import io.tideline.broker.listener.Caller;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.replication.FollowerAcceptor;
 import io.tideline.broker.replication.LeaderDialer;
 import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.routing.PartitionRouter;
-import io.tideline.broker.transaction.TransactionCoordinators;
+import io.tideline.coordinator.group.GroupCoordinators;
+import io.tideline.coordinator.runtime.CoordinatorContext;
+import io.tideline.coordinator.transaction.TransactionCoordinators;
+import io.tideline.log.replication.LeaderSession;
 import io.tideline.log.replication.NodeClock;
 import io.tideline.log.replication.Replicas;
-import io.tideline.log.replication.Surroundings;
+import io.tideline.log.replication.ReplicationContext;
 import io.tideline.log.replication.ToLeader;
-import io.tideline.log.replication.Upstream;
 import io.tideline.log.shard.LocalShard;
 import io.tideline.log.shard.Shard;
 import io.tideline.log.shard.ShardContext;
 import io.tideline.log.store.LogStore;
+import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.clock.ClusterClock;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
@@ -51,7 +51,7 @@ public final class PartitionWiring implements ImageListener {
     private final LogStore store;
     private final ClockWatch clock;
     private final CapacityWatch capacity;
-    private final Strays strays;
+    private final StrayLogs strays;
     private final Replicas replicas;
     private final MetadataCache metadata;
     private final PeerCalls calls;
@@ -70,7 +70,7 @@ public final class PartitionWiring implements ImageListener {
             GuardedLoop loop,
             LogStore store,
             ClusterClock clock,
-            Strays strays,
+            StrayLogs strays,
             CompletableFuture<ControlPlane> control,
             MeterRegistry meters) {
         this.config = config;
@@ -90,7 +90,7 @@ public final class PartitionWiring implements ImageListener {
         this.replicas = new Replicas(config.replicas(), store, context, meters);
         this.calls = new PeerCalls(config.nodeId(), loop, metadata::clusterVersion, replicas::send);
         Shard shard = new LocalShard(store, replicas, context, meters);
-        Coordinators groups = new Coordinators(config.groups(), replicas, context, meters);
+        GroupCoordinators groups = new GroupCoordinators(config.groups(), replicas, context, meters);
         this.services = new PartitionServices(
                 loop,
                 store,
@@ -162,7 +162,8 @@ public final class PartitionWiring implements ImageListener {
         replicas.limitCatchUp(liveRate == null ? config.catchUpRate() : Long.parseLong(liveRate));
         deletedTopics.review(change, store.nowMillis());
         strays.review(change, store);
-        Translation.apply(change, config.nodeId(), myNodeEpoch, config.topicDefaults(), replicas, strays::contains);
+        ReplicaAssignments.apply(
+                change, config.nodeId(), myNodeEpoch, config.topicDefaults(), replicas, strays::contains);
         clock.onMetadata(change.image());
         capacity.onMetadata(change.image());
     }
@@ -174,7 +175,7 @@ public final class PartitionWiring implements ImageListener {
         }
     }
 
-    private final class Context implements Surroundings, ShardContext, GroupHost {
+    private final class Context implements ReplicationContext, ShardContext, CoordinatorContext {
         @Override
         public Predicate<String> visibleToAll(Collection<Caller> callers) {
             return authorizer.visibleToAll(callers);
@@ -262,13 +263,13 @@ public final class PartitionWiring implements ImageListener {
         }
 
         @Override
-        public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
+        public Dialing dial(int leaderNode, long ownNodeEpoch, LeaderSession session) {
             return LeaderDialer.start(
                     loop,
                     leaderNode,
                     () -> control.thenCompose(plane ->
                             plane.dialReplication(image().node(leaderNode).orElseThrow(), ownNodeEpoch)),
-                    upstream,
+                    session,
                     metadata::clusterVersion);
         }
     }

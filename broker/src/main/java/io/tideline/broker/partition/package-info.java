@@ -1,4 +1,4 @@
-/** Connects the node's logs and replicas to threads, to the cluster's metadata and to the API handlers. */
+/** Wires the store, the replicas and the coordinators to a node's disk, clock and metadata. */
 @NullMarked
 package io.tideline.broker.partition;
 

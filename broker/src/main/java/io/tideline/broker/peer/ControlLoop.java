@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.ScheduledFuture;
-import io.tideline.broker.StartupException;
 import io.tideline.broker.network.Transport;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.protocol.Invariant;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 
 /**
  * The control plane's one event loop, and the threads that wait on its behalf for the disk and for name lookups. A task
- * that throws has found a broken invariant or something for the operator to mend, and either stops the node.
+ * that throws has found a broken invariant or something for the operator to repair, and either stops the node.
  */
 public final class ControlLoop implements AutoCloseable {
     private static final int MAX_WAITING_TASKS = 1024;
@@ -105,7 +105,7 @@ public final class ControlLoop implements AutoCloseable {
 
     public void fail(Throwable cause) {
         if (stopped.compareAndSet(false, true)) {
-            // It can turn up wherever metadata is read, and is for the operator to mend.
+            // It can turn up wherever metadata is read, and is for the operator to repair.
             fatal.accept(
                     cause instanceof MetadataFormat.TooNewException
                             ? new StartupException(requireNonNull(cause.getMessage()), cause)

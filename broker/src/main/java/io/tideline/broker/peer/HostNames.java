@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
  * down, the address that a name last had stands in, so that failover does not depend on it. Safe for any thread.
  */
 final class HostNames {
-    private static final long PATIENCE_MILLIS = 200;
+    private static final long TIMEOUT_MILLIS = 200;
 
     interface Lookup {
         InetAddress addressOf(String host) throws UnknownHostException;
@@ -46,8 +46,7 @@ final class HostNames {
                         : earlier);
         return known == null
                 ? fresh
-                : fresh.exceptionally(failure -> known)
-                        .completeOnTimeout(known, PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+                : fresh.exceptionally(failure -> known).completeOnTimeout(known, TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private InetAddress lookUp(String host) {

@@ -2,10 +2,10 @@ package io.tideline.broker.peer;
 
 import io.tideline.broker.config.HeapBudgets;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.tls.Tls;
+import io.tideline.broker.tls.TlsEndpoint;
 import io.tideline.metadata.image.Capacity;
-import io.tideline.metadata.quorum.Environment;
-import io.tideline.metadata.quorum.Lineage;
+import io.tideline.metadata.quorum.QuorumEnvironment;
+import io.tideline.metadata.quorum.QuorumLineage;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.Endpoint;
@@ -21,17 +21,17 @@ public final class LocalPeer {
 
     private final int nodeId;
     private final DataFolder folder;
-    private final @Nullable Tls tls;
-    private final Wire wire;
-    private final Environment environment;
+    private final @Nullable TlsEndpoint tls;
+    private final PeerTransport transport;
+    private final QuorumEnvironment environment;
     private final long startedNanos = System.nanoTime();
     private volatile ClusterVersion clusterVersion = ClusterVersion.OLDEST;
-    private volatile BiConsumer<String, Lineage> superseded = (clusterId, lineage) -> {};
+    private volatile BiConsumer<String, QuorumLineage> superseded = (clusterId, lineage) -> {};
 
     /** {@code tls} is null where nodes talk in the clear. */
-    public LocalPeer(int nodeId, DataFolder folder, @Nullable Tls tls, Environment environment) {
+    public LocalPeer(int nodeId, DataFolder folder, @Nullable TlsEndpoint tls, QuorumEnvironment environment) {
         this.tls = tls;
-        this.wire = new Wire(tls);
+        this.transport = new PeerTransport(tls);
         this.environment = environment;
         this.nodeId = nodeId;
         this.folder = folder;
@@ -63,12 +63,12 @@ public final class LocalPeer {
         clusterVersion = finalized;
     }
 
-    public Optional<Tls> tls() {
+    public Optional<TlsEndpoint> tls() {
         return Optional.ofNullable(tls);
     }
 
     /** The listener is told, on any thread and perhaps often, of a later lineage of this node's cluster. */
-    public void whenSuperseded(BiConsumer<String, Lineage> listener) {
+    public void whenSuperseded(BiConsumer<String, QuorumLineage> listener) {
         superseded = listener;
     }
 
@@ -90,7 +90,7 @@ public final class LocalPeer {
     Welcome.Builder welcomeFor(Hello hello) {
         // A node that has no cluster yet takes one only from a node that it has chosen to dial.
         if (!clusterId().isEmpty()) {
-            heard(hello.getClusterId(), new Lineage(hello.getLineage()));
+            heard(hello.getClusterId(), new QuorumLineage(hello.getLineage()));
         }
         return Welcome.newBuilder()
                 .setLineage(folder.lineage().bits())
@@ -102,7 +102,7 @@ public final class LocalPeer {
                 .setRejection(rejectionOf(hello));
     }
 
-    void heard(String theirCluster, Lineage theirs) {
+    void heard(String theirCluster, QuorumLineage theirs) {
         if (theirs.supersedes(folder.lineage())
                 && !theirCluster.isEmpty()
                 && (clusterId().isEmpty() || clusterId().equals(theirCluster))) {
@@ -110,8 +110,8 @@ public final class LocalPeer {
         }
     }
 
-    Wire wire() {
-        return wire;
+    PeerTransport transport() {
+        return transport;
     }
 
     Endpoint route(Endpoint listener) {

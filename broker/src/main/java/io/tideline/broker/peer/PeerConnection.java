@@ -140,7 +140,7 @@ public final class PeerConnection {
         channel.pipeline().remove(decoder);
         owner.accept(channel);
         if (unread.isReadable()) {
-            Wire.readAgain(channel, unread);
+            PeerTransport.readAgain(channel, unread);
         }
     }
 

@@ -8,10 +8,10 @@ import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
 import io.tideline.broker.network.Transport;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.quorum.Lineage;
+import io.tideline.metadata.quorum.QuorumLineage;
 import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.text.UserText;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -127,7 +127,7 @@ public final class PeerDialer {
                     @Override
                     protected void initChannel(Channel channel) {
                         // The handshakes start once there is a connection.
-                        self.wire().dialled(channel, endpoint);
+                        self.transport().dialled(channel, endpoint);
                     }
                 })
                 .connect(address);
@@ -141,7 +141,7 @@ public final class PeerDialer {
                 @Override
                 public void received(Welcome welcome) {
                     if (welcome.getRejection() == Rejection.REJECTION_OTHER_LINEAGE) {
-                        self.heard(welcome.getClusterId(), new Lineage(welcome.getLineage()));
+                        self.heard(welcome.getClusterId(), new QuorumLineage(welcome.getLineage()));
                     }
                     answered.complete(new Answer(welcome, connection));
                 }

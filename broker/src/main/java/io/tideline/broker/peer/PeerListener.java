@@ -56,7 +56,7 @@ public final class PeerListener implements AutoCloseable {
                     channel.close();
                     return;
                 }
-                self.wire().accepted(channel);
+                self.transport().accepted(channel);
                 PeerConnection connection = new PeerConnection(channel, loop::fail);
                 connection.expect(Hello.parser(), new Greeting(channel, connection));
             }

@@ -3,13 +3,13 @@ package io.tideline.broker.replication;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
-import io.tideline.log.replication.Link;
+import io.tideline.log.replication.ReplicationChannel;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Sends messages over a channel, from its event loop. All that one turn of the loop sends goes in one system call. */
-final class ChannelLink<M> implements Link<M> {
+final class ChannelLink<M> implements ReplicationChannel<M> {
     interface Encoder<M> {
         List<ByteBuf> encode(M message, ByteBufAllocator allocator, ClusterVersion version);
     }

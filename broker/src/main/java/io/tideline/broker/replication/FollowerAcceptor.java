@@ -1,10 +1,10 @@
 package io.tideline.broker.replication;
 
 import io.netty.channel.Channel;
-import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.FrameDecoder;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
-import io.tideline.log.replication.Feed;
+import io.tideline.log.replication.FollowerSession;
 import io.tideline.log.replication.Replicas;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.function.Supplier;
@@ -24,17 +24,17 @@ public final class FollowerAcceptor implements ReplicationAcceptor {
     @Override
     public void accept(Channel channel, int followerId, long followerNodeEpoch) {
         loop.runHere(() -> {
-            Feed feed = replicas.accept(
+            FollowerSession session = replicas.accept(
                     followerId,
                     followerNodeEpoch,
                     new ChannelLink<>(channel, ReplicationCodec::encodeToFollower, version));
             channel.pipeline()
-                    .addLast(new Receiver(
+                    .addLast(new ReplicationReceiver(
                             loop,
                             followerId,
-                            new FrameReader(channel.alloc(), ReplicationCodec.MAX_FRAME_BYTES),
-                            frame -> feed.receive(ReplicationCodec.decodeToLeader(frame)),
-                            feed::close));
+                            new FrameDecoder(channel.alloc(), ReplicationCodec.MAX_FRAME_BYTES),
+                            frame -> session.receive(ReplicationCodec.decodeToLeader(frame)),
+                            session::close));
         });
     }
 }

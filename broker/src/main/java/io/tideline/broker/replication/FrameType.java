@@ -19,8 +19,8 @@ enum FrameType {
     REBUILD(12, ClusterVersion.V1),
     START_WANTED(13, ClusterVersion.V1),
     START(14, ClusterVersion.V1),
-    ERRAND(15, ClusterVersion.V1),
-    ROLL(16, ClusterVersion.V1),
+    PEER_REQUEST(15, ClusterVersion.V1),
+    LEADERSHIP_PROBE(16, ClusterVersion.V1),
     DATED_BATCHES(17, ClusterVersion.V2);
 
     private static final FrameType[] ALL = values();

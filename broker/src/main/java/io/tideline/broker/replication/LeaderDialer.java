@@ -1,10 +1,10 @@
 package io.tideline.broker.replication;
 
 import io.netty.channel.Channel;
-import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.FrameDecoder;
 import io.tideline.broker.network.GuardedLoop;
-import io.tideline.log.replication.Surroundings;
-import io.tideline.log.replication.Upstream;
+import io.tideline.log.replication.LeaderSession;
+import io.tideline.log.replication.ReplicationContext;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a follower node connected to one leader node. Owned by the partitions' event loop. */
-public final class LeaderDialer implements Surroundings.Dialing {
+public final class LeaderDialer implements ReplicationContext.Dialing {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderDialer.class);
 
     private static final long FIRST_PAUSE_MILLIS = 20;
@@ -23,7 +23,7 @@ public final class LeaderDialer implements Surroundings.Dialing {
     private final GuardedLoop loop;
     private final int leaderNode;
     private final Supplier<CompletableFuture<Channel>> connect;
-    private final Upstream upstream;
+    private final LeaderSession session;
     private final Supplier<ClusterVersion> version;
     private @Nullable Channel channel;
     private long pauseMillis = FIRST_PAUSE_MILLIS;
@@ -33,12 +33,12 @@ public final class LeaderDialer implements Surroundings.Dialing {
             GuardedLoop loop,
             int leaderNode,
             Supplier<CompletableFuture<Channel>> connect,
-            Upstream upstream,
+            LeaderSession session,
             Supplier<ClusterVersion> version) {
         this.loop = loop;
         this.leaderNode = leaderNode;
         this.connect = connect;
-        this.upstream = upstream;
+        this.session = session;
         this.version = version;
     }
 
@@ -47,9 +47,9 @@ public final class LeaderDialer implements Surroundings.Dialing {
             GuardedLoop loop,
             int leaderNode,
             Supplier<CompletableFuture<Channel>> connect,
-            Upstream upstream,
+            LeaderSession session,
             Supplier<ClusterVersion> version) {
-        LeaderDialer dialer = new LeaderDialer(loop, leaderNode, connect, upstream, version);
+        LeaderDialer dialer = new LeaderDialer(loop, leaderNode, connect, session, version);
         loop.execute(dialer::dial);
         return dialer;
     }
@@ -84,21 +84,21 @@ public final class LeaderDialer implements Surroundings.Dialing {
         }
         channel = connected;
         long connectedNanos = System.nanoTime();
-        connected.config().setRecvByteBufAllocator(FrameReader.largeReads());
+        connected.config().setRecvByteBufAllocator(FrameDecoder.largeReads());
         connected
                 .pipeline()
-                .addLast(new Receiver(
+                .addLast(new ReplicationReceiver(
                         loop,
                         leaderNode,
-                        new FrameReader(connected.alloc(), ReplicationCodec.MAX_FRAME_BYTES),
-                        frame -> upstream.receive(ReplicationCodec.decodeToFollower(frame)),
+                        new FrameDecoder(connected.alloc(), ReplicationCodec.MAX_FRAME_BYTES),
+                        frame -> session.receive(ReplicationCodec.decodeToFollower(frame)),
                         () -> onClosed(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - connectedNanos))));
-        upstream.onConnected(new ChannelLink<>(connected, ReplicationCodec::encodeToLeader, version));
+        session.onConnected(new ChannelLink<>(connected, ReplicationCodec::encodeToLeader, version));
     }
 
     private void onClosed(long lastedMillis) {
         channel = null;
-        upstream.onDisconnected();
+        session.onDisconnected();
         if (lastedMillis > LONGEST_PAUSE_MILLIS) {
             pauseMillis = FIRST_PAUSE_MILLIS;
         }

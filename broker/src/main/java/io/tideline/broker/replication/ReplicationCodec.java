@@ -5,11 +5,11 @@ import static io.tideline.broker.replication.FrameType.COPY;
 import static io.tideline.broker.replication.FrameType.DATED_BATCHES;
 import static io.tideline.broker.replication.FrameType.DIVERGED;
 import static io.tideline.broker.replication.FrameType.DURABLE;
-import static io.tideline.broker.replication.FrameType.ERRAND;
 import static io.tideline.broker.replication.FrameType.GRANT;
+import static io.tideline.broker.replication.FrameType.LEADERSHIP_PROBE;
+import static io.tideline.broker.replication.FrameType.PEER_REQUEST;
 import static io.tideline.broker.replication.FrameType.PING;
 import static io.tideline.broker.replication.FrameType.REBUILD;
-import static io.tideline.broker.replication.FrameType.ROLL;
 import static io.tideline.broker.replication.FrameType.SPACE;
 import static io.tideline.broker.replication.FrameType.START;
 import static io.tideline.broker.replication.FrameType.START_WANTED;
@@ -23,14 +23,14 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.tideline.log.format.Stored;
-import io.tideline.log.replication.Errand;
-import io.tideline.log.replication.Repair;
-import io.tideline.log.replication.Roll;
+import io.tideline.log.replication.LeadershipProbe;
+import io.tideline.log.replication.LogBoundsUpdate;
+import io.tideline.log.replication.PeerRequest;
+import io.tideline.log.replication.RepairMessage;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
-import io.tideline.log.replication.Trimmed;
-import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogBounds;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.version.Feature;
@@ -51,7 +51,7 @@ final class ReplicationCodec {
     private ReplicationCodec() {}
 
     static List<ByteBuf> encodeToLeader(ToLeader message, ByteBufAllocator allocator, ClusterVersion version) {
-        if (message instanceof Repair repair) {
+        if (message instanceof RepairMessage repair) {
             return encode(repair, allocator, version);
         }
         ByteBuf out = startFrame(allocator);
@@ -61,16 +61,17 @@ final class ReplicationCodec {
                     .writeLong(subscribe.endOffset())
                     .writeInt(subscribe.lastEpoch());
             write(out, subscribe.bounds());
-        } else if (message instanceof Trimmed trimmed) {
-            write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
-        } else if (message instanceof Roll roll) {
-            address(out, ROLL, roll.partition(), roll.leaderEpoch()).writeLong(roll.number());
+        } else if (message instanceof LogBoundsUpdate update) {
+            write(address(out, TRIMMED, update.partition(), update.leaderEpoch()), update.bounds());
+        } else if (message instanceof LeadershipProbe probe) {
+            address(out, LEADERSHIP_PROBE, probe.partition(), probe.leaderEpoch())
+                    .writeLong(probe.number());
         } else if (message instanceof ToLeader.StartWanted question) {
             address(out, START_WANTED, question.partition());
         } else if (message instanceof ToLeader.Durable durable) {
             address(out, DURABLE, durable.partition(), durable.leaderEpoch()).writeLong(durable.offset());
-        } else if (message instanceof Errand errand) {
-            write(out, errand);
+        } else if (message instanceof PeerRequest request) {
+            write(out, request);
         } else if (message instanceof ToLeader.Grant grant) {
             out.writeByte(GRANT.code).writeInt(grant.bytes());
         } else if (message instanceof ToLeader.Space space) {
@@ -82,7 +83,7 @@ final class ReplicationCodec {
     }
 
     static List<ByteBuf> encodeToFollower(ToFollower message, ByteBufAllocator allocator, ClusterVersion version) {
-        if (message instanceof Repair repair) {
+        if (message instanceof RepairMessage repair) {
             return encode(repair, allocator, version);
         }
         ByteBuf out = startFrame(allocator);
@@ -100,15 +101,16 @@ final class ReplicationCodec {
                     .writeInt(diverged.nearest().epoch())
                     .writeLong(diverged.nearest().endOffset())
                     .writeInt(diverged.nextEpoch());
-        } else if (message instanceof Trimmed trimmed) {
-            write(address(out, TRIMMED, trimmed.partition(), trimmed.leaderEpoch()), trimmed.bounds());
-        } else if (message instanceof Roll roll) {
-            address(out, ROLL, roll.partition(), roll.leaderEpoch()).writeLong(roll.number());
+        } else if (message instanceof LogBoundsUpdate update) {
+            write(address(out, TRIMMED, update.partition(), update.leaderEpoch()), update.bounds());
+        } else if (message instanceof LeadershipProbe probe) {
+            address(out, LEADERSHIP_PROBE, probe.partition(), probe.leaderEpoch())
+                    .writeLong(probe.number());
         } else if (message instanceof ToFollower.Rebuild rebuild) {
             address(out, REBUILD, rebuild.partition(), rebuild.leaderEpoch())
                     .writeBytes(at(version, rebuild.empty()).toByteArray());
-        } else if (message instanceof Errand errand) {
-            write(out, errand);
+        } else if (message instanceof PeerRequest request) {
+            write(out, request);
         } else if (message instanceof ToFollower.Start start) {
             address(out, START, start.partition()).writeLong(start.offset());
         }
@@ -132,10 +134,10 @@ final class ReplicationCodec {
                     new ToLeader.Subscribe(
                             partition(in), in.readInt(), in.readLong(), offset(in), in.readInt(), bounds(in));
                 case DURABLE -> new ToLeader.Durable(partition(in), in.readInt(), offset(in));
-                case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
-                case ROLL -> new Roll(partition(in), in.readInt(), in.readLong());
+                case TRIMMED -> new LogBoundsUpdate(partition(in), in.readInt(), bounds(in));
+                case LEADERSHIP_PROBE -> new LeadershipProbe(partition(in), in.readInt(), in.readLong());
                 case START_WANTED -> new ToLeader.StartWanted(partition(in));
-                case ERRAND -> errand(in);
+                case PEER_REQUEST -> readPeerRequest(in);
                 case GRANT -> new ToLeader.Grant(in.readInt());
                 case SPACE -> new ToLeader.Space(flag(in));
                 case SUPERSEDED -> new ToLeader.Superseded(partition(in), in.readInt(), in.readInt());
@@ -156,10 +158,10 @@ final class ReplicationCodec {
                             partition(in), in.readInt(), offset(in), ToFollower.Batches.UNDATED, in.slice());
                 case DATED_BATCHES ->
                     new ToFollower.Batches(partition(in), in.readInt(), offset(in), in.readLong(), in.slice());
-                case TRIMMED -> new Trimmed(partition(in), in.readInt(), bounds(in));
-                case ROLL -> new Roll(partition(in), in.readInt(), in.readLong());
+                case TRIMMED -> new LogBoundsUpdate(partition(in), in.readInt(), bounds(in));
+                case LEADERSHIP_PROBE -> new LeadershipProbe(partition(in), in.readInt(), in.readLong());
                 case REBUILD -> new ToFollower.Rebuild(partition(in), in.readInt(), storedLog(in));
-                case ERRAND -> errand(in);
+                case PEER_REQUEST -> readPeerRequest(in);
                 case START -> new ToFollower.Start(partition(in), offset(in));
                 case DIVERGED ->
                     new ToFollower.Diverged(
@@ -171,21 +173,23 @@ final class ReplicationCodec {
         }
     }
 
-    private static List<ByteBuf> encode(Repair message, ByteBufAllocator allocator, ClusterVersion version) {
+    private static List<ByteBuf> encode(RepairMessage message, ByteBufAllocator allocator, ClusterVersion version) {
         ByteBuf out = address(
-                        startFrame(allocator), message instanceof Repair.Copy ? COPY : WANTED, message.partition())
+                        startFrame(allocator),
+                        message instanceof RepairMessage.Copy ? COPY : WANTED,
+                        message.partition())
                 .writeLong(message.offset());
-        if (message instanceof Repair.Copy copy) {
+        if (message instanceof RepairMessage.Copy copy) {
             return List.of(endFrame(out, copy.bytes().readableBytes(), version), copy.bytes());
         }
-        Repair.Wanted wanted = (Repair.Wanted) message;
+        RepairMessage.Wanted wanted = (RepairMessage.Wanted) message;
         return List.of(endFrame(out.writeLong(wanted.purgeFloor()).writeBoolean(wanted.thinned()), 0, version));
     }
 
-    private static Repair decodeRepair(FrameType type, ByteBuf in) {
+    private static RepairMessage decodeRepair(FrameType type, ByteBuf in) {
         return switch (type) {
-            case WANTED -> new Repair.Wanted(partition(in), offset(in), offset(in), flag(in));
-            case COPY -> new Repair.Copy(partition(in), offset(in), in.slice());
+            case WANTED -> new RepairMessage.Wanted(partition(in), offset(in), offset(in), flag(in));
+            case COPY -> new RepairMessage.Copy(partition(in), offset(in), in.slice());
             default -> throw new MalformedException("no message of type " + type + " goes this way");
         };
     }
@@ -215,22 +219,22 @@ final class ReplicationCodec {
         return new PartitionId(new UUID(in.readLong(), in.readLong()), in.readInt());
     }
 
-    private static void write(ByteBuf out, Bounds bounds) {
+    private static void write(ByteBuf out, LogBounds bounds) {
         out.writeLong(bounds.startOffset()).writeLong(bounds.cleanedOffset()).writeLong(bounds.purgeFloor());
     }
 
-    private static void write(ByteBuf out, Errand errand) {
-        out.writeByte(ERRAND.code)
-                .writeLong(errand.id())
-                .writeBytes(errand.content().asReadOnlyByteBuffer());
+    private static void write(ByteBuf out, PeerRequest request) {
+        out.writeByte(PEER_REQUEST.code)
+                .writeLong(request.id())
+                .writeBytes(request.content().asReadOnlyByteBuffer());
     }
 
-    private static Errand errand(ByteBuf in) {
-        return new Errand(in.readLong(), ByteString.copyFrom(in.nioBuffer()));
+    private static PeerRequest readPeerRequest(ByteBuf in) {
+        return new PeerRequest(in.readLong(), ByteString.copyFrom(in.nioBuffer()));
     }
 
-    private static Bounds bounds(ByteBuf in) {
-        return new Bounds(offset(in), offset(in), offset(in));
+    private static LogBounds bounds(ByteBuf in) {
+        return new LogBounds(offset(in), offset(in), offset(in));
     }
 
     /** The storage schema has no marks of cluster versions, so what an older node does not know is taken out here. */

@@ -3,7 +3,7 @@ package io.tideline.broker.routing;
 import io.tideline.log.replication.ToLeader;
 import io.tideline.log.shard.Shard;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Says whether this node leads a partition, and where a client is to go if it does not. For the shard's loop, but where noted. */
 public final class PartitionRouter {
-    private static final Lookup.NotLed UNKNOWN = new Lookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
+    private static final LeaderLookup.NotLed UNKNOWN =
+            new LeaderLookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
 
     private final MetadataCache metadata;
     private final Shard shard;
@@ -29,46 +30,48 @@ public final class PartitionRouter {
         this.shard = shard;
     }
 
-    public Lookup find(String topicName, int index, int clientsLeaderEpoch) {
+    public LeaderLookup find(String topicName, int index, int clientsLeaderEpoch) {
         Topic topic = metadata.image().topic(topicName).orElse(null);
         if (topic == null) {
             return UNKNOWN;
         }
         PartitionId id = new PartitionId(topic.id(), index);
-        return shard.leads(id, clientsLeaderEpoch) ? new Lookup.Led(id) : notLed(id, clientsLeaderEpoch);
+        return shard.leads(id, clientsLeaderEpoch) ? new LeaderLookup.Led(id) : notLed(id, clientsLeaderEpoch);
     }
 
     /** The answer for a partition that the shard does not lead in that epoch. */
-    public Lookup.NotLed notLed(PartitionId id, int clientsLeaderEpoch) {
+    public LeaderLookup.NotLed notLed(PartitionId id, int clientsLeaderEpoch) {
         ClusterImage known = metadata.newest();
-        Partition partition = known.partition(id).orElse(null);
+        PartitionMetadata partition = known.partition(id).orElse(null);
         if (partition == null) {
             return UNKNOWN;
         }
-        Leadership now = leadership(known, id, partition);
+        LeaderAndEpoch now = leadership(known, id, partition);
         if (clientsLeaderEpoch > now.epoch()) {
-            return new Lookup.NotLed(ErrorCode.UNKNOWN_LEADER_EPOCH, null);
+            return new LeaderLookup.NotLed(ErrorCode.UNKNOWN_LEADER_EPOCH, null);
         }
         boolean clientIsBehind = clientsLeaderEpoch >= 0 && clientsLeaderEpoch < now.epoch();
-        return new Lookup.NotLed(
+        return new LeaderLookup.NotLed(
                 clientIsBehind ? ErrorCode.FENCED_LEADER_EPOCH : ErrorCode.NOT_LEADER_OR_FOLLOWER,
-                now.leader().map(node -> new Lookup.Redirect(node, now.epoch())).orElse(null));
+                now.leader()
+                        .map(node -> new LeaderLookup.Redirect(node, now.epoch()))
+                        .orElse(null));
     }
 
     /** Null if the partition's leader is here or unknown. */
-    public Lookup.@Nullable Redirect redirect(PartitionId id) {
+    public LeaderLookup.@Nullable Redirect redirect(PartitionId id) {
         return shard.leads(id, Shard.ANY_EPOCH)
                 ? null
                 : notLed(id, Shard.ANY_EPOCH).redirect();
     }
 
     /** For any thread. A node that is cut off from the controller may know better than its image. */
-    public Leadership leadership(ClusterImage known, PartitionId id, Partition partition) {
+    public LeaderAndEpoch leadership(ClusterImage known, PartitionId id, PartitionMetadata partition) {
         ToLeader.Superseded news = successors.get(id);
         if (news != null && news.leaderEpoch() > partition.leaderEpoch()) {
-            return new Leadership(known.node(news.leader()).filter(node -> !node.fenced()), news.leaderEpoch());
+            return new LeaderAndEpoch(known.node(news.leader()).filter(node -> !node.fenced()), news.leaderEpoch());
         }
-        return new Leadership(
+        return new LeaderAndEpoch(
                 known.node(partition.leader()).filter(node -> known.isLive(node.id(), partition.leaderNodeEpoch())),
                 partition.leaderEpoch());
     }
@@ -76,7 +79,7 @@ public final class PartitionRouter {
     /** An in-sync follower for a consumer in that rack, among those that the leader is feeding. None if the leader is there itself. */
     public Optional<Integer> followerIn(String rack, PartitionId id, IntPredicate isFed) {
         ClusterImage image = metadata.image();
-        Partition now = image.partition(id).orElseThrow();
+        PartitionMetadata now = image.partition(id).orElseThrow();
         List<Integer> near = now.isr().stream()
                 .filter(member -> image.node(member)
                         .filter(node -> node.rack().equals(rack)
@@ -88,8 +91,8 @@ public final class PartitionRouter {
                 ? Optional.empty()
                 : near.stream()
                         .filter(member -> isFed.test(member)
-                                && now.standing().isTrusted(member)
-                                && !now.standing().damaged().contains(member))
+                                && now.flags().isTrusted(member)
+                                && !now.flags().damaged().contains(member))
                         .findFirst();
     }
 

@@ -11,22 +11,22 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** RFC 5802, without channel binding, which Kafka's clients lack. */
-final class ScramServer implements Mechanism {
+final class ScramServer implements SaslServer {
     private static final Pattern FIRST = Pattern.compile(
             "(?<header>[ny],(?:a=(?<other>[^,]+))?,)(?<bare>n=(?<user>[^,]+),r=(?<nonce>[!-+\\--~]+)(?:,.*)?)");
     private static final Pattern LAST =
             Pattern.compile("(?<signed>c=(?<header>[^,]+),r=(?<nonce>[^,]+)(?:,.*)?),p=(?<proof>[A-Za-z0-9+/]+={0,2})");
-    private static final Step MALFORMED = new Step.Failure("its message is malformed");
+    private static final SaslStep MALFORMED = new SaslStep.Failure("its message is malformed");
     private static final Base64.Encoder BASE64 = Base64.getEncoder();
 
-    private record Opening(Credentials.Found found, String header, String clientNonce, String transcript) {}
+    private record Opening(CredentialLookup.Found found, String header, String clientNonce, String transcript) {}
 
     private final Scram scram;
-    private final Credentials credentials;
+    private final CredentialLookup credentials;
     private final String ownNonce;
     private @Nullable Opening opening;
 
-    ScramServer(Scram scram, Credentials credentials, String ownNonce) {
+    ScramServer(Scram scram, CredentialLookup credentials, String ownNonce) {
         this.scram = scram;
         this.credentials = credentials;
         this.ownNonce = ownNonce;
@@ -37,19 +37,19 @@ final class ScramServer implements Mechanism {
     }
 
     @Override
-    public Step take(byte[] token) {
+    public SaslStep take(byte[] token) {
         String message = new String(token, UTF_8);
         return opening == null ? open(FIRST.matcher(message)) : conclude(LAST.matcher(message), opening);
     }
 
-    private Step open(Matcher first) {
+    private SaslStep open(Matcher first) {
         if (!first.matches()) {
             return MALFORMED;
         }
         if (first.group("other") != null && !first.group("other").equals(first.group("user"))) {
-            return new Step.Failure("it asks to act as another user");
+            return new SaslStep.Failure("it asks to act as another user");
         }
-        Credentials.Found found =
+        CredentialLookup.Found found =
                 credentials.find(first.group("user").replace("=2C", ",").replace("=3D", "="), scram);
         String challenge = "r=%s%s,s=%s,i=%s"
                 .formatted(
@@ -62,10 +62,10 @@ final class ScramServer implements Mechanism {
                 BASE64.encodeToString(first.group("header").getBytes(UTF_8)),
                 first.group("nonce"),
                 first.group("bare") + "," + challenge);
-        return new Step.Challenge(challenge.getBytes(UTF_8));
+        return new SaslStep.Challenge(challenge.getBytes(UTF_8));
     }
 
-    private Step conclude(Matcher last, Opening opened) {
+    private SaslStep conclude(Matcher last, Opening opened) {
         String nonce = opened.clientNonce() + ownNonce;
         // librdkafka before 2.6.1 puts its own nonce in front once more.
         if (!last.matches()

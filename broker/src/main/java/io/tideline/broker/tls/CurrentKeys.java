@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class CurrentKeys extends X509ExtendedKeyManager {
     private static final String ALIAS = "node";
 
-    private final Supplier<Identity> identity;
+    private final Supplier<CertificateAndKey> identity;
 
-    CurrentKeys(Supplier<Identity> identity) {
+    CurrentKeys(Supplier<CertificateAndKey> identity) {
         this.identity = identity;
     }
 

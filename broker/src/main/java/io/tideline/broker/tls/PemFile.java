@@ -2,7 +2,7 @@ package io.tideline.broker.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;

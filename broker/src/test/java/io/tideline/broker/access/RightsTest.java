@@ -8,10 +8,12 @@ import static io.tideline.metadata.access.ResourceType.GROUP;
 import static io.tideline.metadata.access.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.broker.api.cluster.ClusterGuards;
+import io.tideline.broker.api.group.GroupGuards;
 import io.tideline.broker.config.AccessConfig;
-import io.tideline.broker.listener.Caller;
-import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.Acls;
+import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
@@ -41,7 +43,7 @@ class RightsTest {
 
     @Test
     void superUserIsAboveADenial() {
-        add(Acl.ANY_USER, "*", "*", Operation.ALL, false);
+        add(AclBinding.ANY_USER, "*", "*", Operation.ALL, false);
 
         assertThat(authorizer()
                         .rightsOf(new Caller("User:admin", "10.0.0.1", "CLIENTS"), "Fetch")
@@ -63,7 +65,7 @@ class RightsTest {
     @Test
     void producerIdNeedsAWriteThatNoDenialCovers() {
         add("User:ann", "*", "pay-roll-", WRITE, true);
-        add(Acl.ANY_USER, "*", "pay-", WRITE, false);
+        add(AclBinding.ANY_USER, "*", "pay-", WRITE, false);
         assertThat(ofAnn().allowsOnSomeTopic(WRITE)).isFalse();
 
         add("User:ann", "*", "pay", WRITE, true);
@@ -73,7 +75,7 @@ class RightsTest {
     @Test
     void membersSeeATopicTogetherOnlyIfEachDoesFromItsHost() {
         add("User:ann", "*", "*", READ, true);
-        add(Acl.ANY_USER, "10.0.0.2", "pay-", DESCRIBE, false);
+        add(AclBinding.ANY_USER, "10.0.0.2", "pay-", DESCRIBE, false);
         Caller elsewhere = new Caller("User:ann", "10.0.0.2", "CLIENTS");
 
         assertThat(authorizer().visibleToAll(List.of(ANN))).accepts("orders", "pay-roll");
@@ -84,7 +86,7 @@ class RightsTest {
 
     @Test
     void movesOfHiddenTopicsAreNotListed() {
-        image = image.with(record(new Acl(
+        image = image.with(record(new AclBinding(
                 new ResourcePattern(ResourceType.CLUSTER, "kafka-cluster", false), "User:ann", "*", DESCRIBE, true)));
         add("User:ann", "*", "orders", READ, true);
         List<OngoingTopicReassignment> moves = Stream.of("orders", "pay-roll")
@@ -101,7 +103,7 @@ class RightsTest {
     @Test
     void offsetsOfATopicThatMayNotBeReadAreNotDeleted() {
         image = image.with(
-                record(new Acl(new ResourcePattern(GROUP, "readers", false), "User:ann", "*", DELETE, true)));
+                record(new AclBinding(new ResourcePattern(GROUP, "readers", false), "User:ann", "*", DELETE, true)));
         add("User:ann", "*", "orders", READ, true);
         List<OffsetDeleteRequestTopic> topics = Stream.of("orders", "pay-roll")
                 .map(name -> new OffsetDeleteRequestTopic(name, List.of()))
@@ -133,17 +135,20 @@ class RightsTest {
                 .endsWith("after 5 denials that were not logged");
     }
 
-    private static <RequestT, ResponseT> ResponseT amended(Passage<RequestT, ResponseT> passage, ResponseT response) {
-        return ((Passage.Amended<RequestT, ResponseT>) passage).amend().apply(response);
+    private static <RequestT, ResponseT> ResponseT amended(
+            AuthorizationResult<RequestT, ResponseT> result, ResponseT response) {
+        return ((AuthorizationResult.Amended<RequestT, ResponseT>) result)
+                .amend()
+                .apply(response);
     }
 
     /** For all topics, or for those with a prefix. */
     private void add(String principal, String host, String topics, Operation operation, boolean allows) {
-        image = image.with(record(
-                new Acl(new ResourcePattern(TOPIC, topics, !topics.equals("*")), principal, host, operation, allows)));
+        image = image.with(record(new AclBinding(
+                new ResourcePattern(TOPIC, topics, !topics.equals("*")), principal, host, operation, allows)));
     }
 
-    private static MetadataRecord record(Acl acl) {
+    private static MetadataRecord record(AclBinding acl) {
         return MetadataRecord.newBuilder().setAcl(acl.encode()).build();
     }
 

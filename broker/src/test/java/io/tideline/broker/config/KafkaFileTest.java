@@ -5,8 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.StartupException;
-import io.tideline.broker.tls.TlsFiles;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.tideline.broker.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.topic.TopicCleaning;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.Endpoint;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -45,8 +45,8 @@ class NodeFileTest {
     void keepsUnusualPathsAsWritten(String path) throws IOException {
         Path file = write("log.dirs=" + path);
 
-        assertThat(NodeFile.parse(NodeFile.read(file), file, new Problems()))
-                .extracting(Assignment::text)
+        assertThat(NodeFile.parse(NodeFile.read(file), file, new ConfigProblems()))
+                .extracting(SettingAssignment::text)
                 .containsExactly(path);
     }
 

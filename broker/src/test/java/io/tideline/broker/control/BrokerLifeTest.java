@@ -4,16 +4,16 @@ import static io.tideline.broker.control.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.image.ImageChange;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.liveness.StallClock;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.IsrProposal;
@@ -65,7 +65,7 @@ class BrokerLifeTest {
         TestNode node = cluster.node(2);
         Topic orders = node.create("orders", 2);
         node.control
-                .deleteTopics(List.of(), List.of(orders.id()), TestCluster.PATIENCE)
+                .deleteTopics(List.of(), List.of(orders.id()), TestCluster.TIMEOUT)
                 .join();
 
         assertThat(node.epochs.get(0).orElse(0)).isGreaterThan(earlierEpoch);
@@ -85,7 +85,7 @@ class BrokerLifeTest {
         var creation = cluster.node(2).startCreating("orders", 3);
         List<TopicOutcome> later = cluster.node(2)
                 .control
-                .createTopics(List.of(NewTopic.of("audit", 1, 1)), false, Duration.ofMillis(500))
+                .createTopics(List.of(TopicSpec.of("audit", 1, 1)), false, Duration.ofMillis(500))
                 .join();
         assertThat(later).hasOnlyElementsOfType(TopicOutcome.Refused.class);
         assertThat(creation).isNotDone();
@@ -120,7 +120,7 @@ class BrokerLifeTest {
     void leaderReadsTheOutcomeOfItsProposalFromTheImage() {
         cluster.start(1, 2, 3);
         PartitionId id = new PartitionId(cluster.node(1).create("orders", 1).id(), 0);
-        Partition before = cluster.node(1).image().partition(id).orElseThrow();
+        PartitionMetadata before = cluster.node(1).image().partition(id).orElseThrow();
         TestNode leader = cluster.node(before.leader());
         List<Integer> two = before.replicas().subList(0, 2);
 
@@ -133,13 +133,10 @@ class BrokerLifeTest {
     @Test
     void imageOfManyPiecesReachesALateNode() {
         cluster.start(1);
-        List<NewTopic> topics = IntStream.range(0, TopicLimits.MAX_TOPICS_PER_REQUEST)
-                .mapToObj(i -> NewTopic.of("topic-" + i, 1, 1))
+        List<TopicSpec> topics = IntStream.range(0, TopicLimits.MAX_TOPICS_PER_REQUEST)
+                .mapToObj(i -> TopicSpec.of("topic-" + i, 1, 1))
                 .toList();
-        cluster.node(1)
-                .control
-                .createTopics(topics, false, TestCluster.PATIENCE)
-                .join();
+        cluster.node(1).control.createTopics(topics, false, TestCluster.TIMEOUT).join();
 
         cluster.start(2);
 
@@ -149,15 +146,15 @@ class BrokerLifeTest {
     @Test
     void refusalsCrossThePeerLinkIntact() {
         cluster.start(1);
-        NewTopic noValue =
-                new NewTopic("orders", -1, -1, Map.of(0, List.of(1)), Collections.singletonMap("retention.ms", null));
+        TopicSpec noValue =
+                new TopicSpec("orders", -1, -1, Map.of(0, List.of(1)), Collections.singletonMap("retention.ms", null));
         ControlPlane control = cluster.node(1).control;
 
-        assertThat(control.createTopics(List.of(noValue), false, TestCluster.PATIENCE)
+        assertThat(control.createTopics(List.of(noValue), false, TestCluster.TIMEOUT)
                         .join())
                 .containsExactly(new TopicOutcome.Refused(
                         "orders", null, TopicConfig.check(noValue.configs(), 1).orElseThrow()));
-        assertThat(control.createTopics(Collections.nCopies(10_001, noValue), false, TestCluster.PATIENCE)
+        assertThat(control.createTopics(Collections.nCopies(10_001, noValue), false, TestCluster.TIMEOUT)
                         .join()
                         .get(0))
                 .isInstanceOfSatisfying(

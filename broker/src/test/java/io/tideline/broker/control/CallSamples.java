@@ -1,7 +1,7 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.listener.InnerFrames;
-import io.tideline.broker.upgrade.Samples;
+import io.tideline.broker.listener.EmbeddedRequests;
+import io.tideline.coordinator.golden.Samples;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.Api;
@@ -44,11 +44,12 @@ public final class CallSamples {
                     ForwardCodec.FORWARDED.contains(api)
                             ? ForwardCodec.encode(new UUID(1, 2), api, request, version)
                                     .toByteString()
-                            : InnerFrames.ofRequest(api, request, version));
+                            : EmbeddedRequests.ofRequest(api, request, version));
             if (api.key() >= FIRST_OWN_KEY) {
                 samples.add(
                         api.name() + "Response",
-                        InnerFrames.ofResponse(api, version.versionOf(api).orElseThrow(), (R) filled(responseType)));
+                        EmbeddedRequests.ofResponse(
+                                api, version.versionOf(api).orElseThrow(), (R) filled(responseType)));
             }
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(api.name(), e);

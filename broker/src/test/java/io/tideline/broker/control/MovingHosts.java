@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.tideline.broker.peer.NameCache;
-import io.tideline.broker.tls.Authority;
+import io.tideline.broker.tls.CertificateAuthority;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -74,7 +74,7 @@ final class MovingHosts {
             point(ratis.host(), "127.0.0.20");
             cluster.start(mover.id);
             // The leader must hang up by itself, not only once it has lost its majority.
-            fromTheLeader.setSoTimeout((int) TestCluster.PATIENCE.toMillis());
+            fromTheLeader.setSoTimeout((int) TestCluster.TIMEOUT.toMillis());
             fromTheLeader.getInputStream().transferTo(OutputStream.nullOutputStream());
             cluster.stop(other);
             cluster.node(mover.id).create("needs-its-vote", 1);
@@ -83,7 +83,7 @@ final class MovingHosts {
 
     /** One of the names does not resolve until the others are up. */
     private void comeBackWithTlsUnderNewNames() throws IOException {
-        Authority authority = Authority.generate();
+        CertificateAuthority authority = CertificateAuthority.generate();
         for (int id = 1; id <= 3; id++) {
             String host = nameOf("new", id);
             cluster.name(id, host);

@@ -3,7 +3,7 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.api.InternalTopicCreator;
-import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import java.nio.file.Path;
@@ -56,10 +56,10 @@ class OffsetsTopicCreationTest {
         ControlPlane control = cluster.node(2).control;
 
         TopicOutcome tooMany = control.createInternalTopic(
-                        InternalTopic.OFFSETS.definition(), 5, OptionalInt.of(3), TestCluster.PATIENCE)
+                        InternalTopic.OFFSETS.definition(), 5, OptionalInt.of(3), TestCluster.TIMEOUT)
                 .join();
         TopicOutcome fitted = control.createInternalTopic(
-                        InternalTopic.OFFSETS.definition(), 5, OptionalInt.empty(), TestCluster.PATIENCE)
+                        InternalTopic.OFFSETS.definition(), 5, OptionalInt.empty(), TestCluster.TIMEOUT)
                 .join();
 
         assertThat(((TopicOutcome.Refused) tooMany).refusal().error()).isEqualTo(ErrorCode.INVALID_REPLICATION_FACTOR);

@@ -3,9 +3,9 @@ package io.tideline.broker.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.broker.bootstrap.QuorumRecovery;
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.founding.Recovery;
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.image.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +39,7 @@ class RecoveryTest {
 
     @Test
     void recoveryThatWasCutShortIsFinishedAndEmptyNodesBecomeVotersAgain() throws IOException {
-        assertThatThrownBy(() -> Recovery.open(cluster.folderOf(1), 1)).hasMessageContaining("in use");
+        assertThatThrownBy(() -> QuorumRecovery.open(cluster.folderOf(1), 1)).hasMessageContaining("in use");
         cluster.stopAll();
         DurableFiles.deleteTree(cluster.folderOf(2));
         DurableFiles.deleteTree(cluster.folderOf(3));
@@ -58,12 +58,7 @@ class RecoveryTest {
         cluster.start(2, 3);
 
         assertThat(kept).isDirectory();
-        assertThat(cluster.node(2)
-                        .topic("orders")
-                        .partitions()
-                        .get(0)
-                        .standing()
-                        .lost())
+        assertThat(cluster.node(2).topic("orders").partitions().get(0).flags().lost())
                 .contains(2, 3);
     }
 
@@ -86,7 +81,7 @@ class RecoveryTest {
     }
 
     private Path recover() {
-        try (Recovery recovery = Recovery.open(cluster.folderOf(1), 1)) {
+        try (QuorumRecovery recovery = QuorumRecovery.open(cluster.folderOf(1), 1)) {
             return recovery.perform();
         }
     }

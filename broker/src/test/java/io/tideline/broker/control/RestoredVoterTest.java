@@ -47,7 +47,7 @@ class RestoredVoterTest {
                 TestNode node = cluster.launch(2);
 
                 assertThat(node.fatal)
-                        .succeedsWithin(TestCluster.PATIENCE)
+                        .succeedsWithin(TestCluster.TIMEOUT)
                         .asString()
                         .contains("Node 2's data folder is newer than the cluster's metadata");
                 cluster.stop(node);

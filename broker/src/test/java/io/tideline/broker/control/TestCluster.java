@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.netty.channel.EventLoopGroup;
-import io.tideline.broker.Machine;
+import io.tideline.broker.config.TlsFiles;
+import io.tideline.broker.machine.Machine;
 import io.tideline.broker.network.Transport;
-import io.tideline.broker.tls.TlsFiles;
-import io.tideline.metadata.controller.Switches;
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.DurableFiles;
+import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.protocol.Endpoint;
@@ -36,7 +36,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** Control planes in this JVM, with real Ratis and real sockets on loopback. */
 public final class TestCluster implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     /** For a second JVM, which must not choose the ports that this one is about to bind. */
     static final String FIRST_PORT_PROPERTY = "test.first.port";
@@ -70,7 +70,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     static ConditionFactory eventually() {
-        return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5));
+        return await().atMost(TIMEOUT).pollInterval(Duration.ofMillis(5));
     }
 
     public static Endpoint freeEndpoint() {
@@ -158,7 +158,7 @@ public final class TestCluster implements AutoCloseable {
                 clusterIds.get(id),
                 () -> configOf(id, peerEndpoint),
                 "",
-                Switches.ON,
+                ControllerSettings.ON,
                 Duration.ofHours(1),
                 DEFAULTS,
                 Machine.REAL);

@@ -6,16 +6,16 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import io.tideline.broker.StartupException;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ReplicationAcceptor;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.clock.ClusterClock;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.liveness.StallClock;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AddRaftVoterRequest;
@@ -96,7 +96,7 @@ final class TestNode implements ImageListener, ReplicationAcceptor, AutoCloseabl
 
     CompletableFuture<List<TopicOutcome>> startCreating(String name, int partitions) {
         return control.createTopics(
-                List.of(NewTopic.of(name, partitions, NewTopic.DEFAULT)), false, TestCluster.PATIENCE);
+                List.of(TopicSpec.of(name, partitions, TopicSpec.DEFAULT)), false, TestCluster.TIMEOUT);
     }
 
     Topic create(String name, int partitions) {
@@ -110,7 +110,7 @@ final class TestNode implements ImageListener, ReplicationAcceptor, AutoCloseabl
                         new AddRaftVoterRequest(null, 0, voter, new UUID(0, 0), List.of(), true),
                         1,
                         why -> new AddRaftVoterResponse(0, why.error().code(), why.message()),
-                        TestCluster.PATIENCE)
+                        TestCluster.TIMEOUT)
                 .thenApply(response -> outcome(response.errorCode(), response.errorMessage()));
     }
 
@@ -120,7 +120,7 @@ final class TestNode implements ImageListener, ReplicationAcceptor, AutoCloseabl
                         new RemoveRaftVoterRequest(null, voter, new UUID(0, 0)),
                         1,
                         why -> new RemoveRaftVoterResponse(0, why.error().code(), why.message()),
-                        TestCluster.PATIENCE)
+                        TestCluster.TIMEOUT)
                 .thenApply(response -> outcome(response.errorCode(), response.errorMessage()));
     }
 

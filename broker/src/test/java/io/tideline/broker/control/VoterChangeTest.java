@@ -4,7 +4,7 @@ import static io.tideline.broker.control.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.image.VoterSet;
 import io.tideline.protocol.IdText;
 import java.io.IOException;

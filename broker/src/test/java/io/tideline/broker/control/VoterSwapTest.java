@@ -2,9 +2,9 @@ package io.tideline.broker.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.metadata.durable.DurableFiles;
-import io.tideline.metadata.topic.NewTopic;
+import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ class VoterSwapTest {
 
         assertThat(cluster.node(1)
                         .control
-                        .createTopics(List.of(NewTopic.of("audit", 1, 1)), false, Duration.ofSeconds(3))
+                        .createTopics(List.of(TopicSpec.of("audit", 1, 1)), false, Duration.ofSeconds(3))
                         .join())
                 .hasOnlyElementsOfType(TopicOutcome.Refused.class);
         assertThat(cluster.folderOf(3).resolve("quorum")).doesNotExist();
@@ -80,12 +80,7 @@ class VoterSwapTest {
         }
         assertVotesAgain();
 
-        assertThat(cluster.node(3)
-                        .topic("orders")
-                        .partitions()
-                        .get(0)
-                        .standing()
-                        .lost())
+        assertThat(cluster.node(3).topic("orders").partitions().get(0).flags().lost())
                 .isEmpty();
     }
 
@@ -97,12 +92,7 @@ class VoterSwapTest {
         cluster.restore(3);
         assertVotesAgain();
 
-        assertThat(cluster.node(3)
-                        .topic("orders")
-                        .partitions()
-                        .get(0)
-                        .standing()
-                        .lost())
+        assertThat(cluster.node(3).topic("orders").partitions().get(0).flags().lost())
                 .containsExactly(3);
     }
 

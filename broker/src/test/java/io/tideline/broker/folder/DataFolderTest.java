@@ -3,10 +3,10 @@ package io.tideline.broker.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.StartupException;
-import io.tideline.metadata.controller.Provenance;
-import io.tideline.metadata.durable.CheckedFile;
-import io.tideline.metadata.image.History;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.durable.CheckedFile;
+import io.tideline.metadata.controller.FolderHistory;
+import io.tideline.metadata.image.TermHistory;
 import io.tideline.metadata.records.SnapshotHeader;
 import io.tideline.protocol.version.ClusterVersion;
 import java.io.IOException;
@@ -32,14 +32,14 @@ class DataFolderTest {
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             diskId = folder.diskId();
             folder.joinCluster("ours");
-            folder.markInUse(new History.Point(40, 7));
+            folder.markInUse(new TermHistory.Point(40, 7));
         }
 
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             assertThat(folder.diskId()).isEqualTo(diskId);
             assertThat(folder.clusterId()).contains("ours");
             assertThat(folder.provenance().incarnations()).hasSize(2).endsWith(folder.incarnation());
-            assertThat(folder.provenance().condition()).isEqualTo(Provenance.Condition.UNCLEAN);
+            assertThat(folder.provenance().condition()).isEqualTo(FolderHistory.Condition.UNCLEAN);
             assertThat(folder.provenance().lastImageVersion()).isEqualTo(40);
         }
     }
@@ -105,7 +105,8 @@ class DataFolderTest {
             assertThat(folder.diskId()).isEqualTo(disk);
             assertThat(folder.clusterId()).contains("ours");
             assertThat(folder.provenance())
-                    .isEqualTo(new Provenance(List.of(process, folder.incarnation()), Provenance.Condition.CLEAN, 40));
+                    .isEqualTo(new FolderHistory(
+                            List.of(process, folder.incarnation()), FolderHistory.Condition.CLEAN, 40));
         }
         assertThat(path.resolve("node.properties")).content().contains("format.version=2\n");
     }

@@ -10,6 +10,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.util.concurrent.MockTicker;
 import io.netty.util.concurrent.Ticker;
 import io.tideline.broker.config.Listener;
+import io.tideline.broker.config.ListenerLimits;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -22,7 +23,7 @@ final class EmbeddedClient implements AutoCloseable {
     static final String USUAL_ADDRESS = "192.0.2.1";
 
     final EmbeddedChannel channel;
-    final Commons commons;
+    final ListenerContext listenerContext;
     int flushes;
 
     /** Whether responses stay in the node until the test calls {@link #read}. */
@@ -45,7 +46,13 @@ final class EmbeddedClient implements AutoCloseable {
     }
 
     EmbeddedClient(EmbeddedClient first, String address) {
-        this(first.fixture, first.commons.limits(), ListenerFixture.OPEN, first.clock, first.commons, address);
+        this(
+                first.fixture,
+                first.listenerContext.limits(),
+                ListenerFixture.OPEN,
+                first.clock,
+                first.listenerContext,
+                address);
     }
 
     private EmbeddedClient(
@@ -53,7 +60,7 @@ final class EmbeddedClient implements AutoCloseable {
             ListenerLimits limits,
             Listener listener,
             MockTicker clock,
-            Commons shared,
+            ListenerContext shared,
             String address) {
         this.fixture = fixture;
         this.clock = clock;
@@ -63,9 +70,9 @@ final class EmbeddedClient implements AutoCloseable {
                 return new InetSocketAddress(address, 1);
             }
         };
-        commons = shared != null
+        listenerContext = shared != null
                 ? shared
-                : Commons.of(
+                : ListenerContext.of(
                         fixture.apis,
                         limits,
                         fixture.users,
@@ -85,7 +92,7 @@ final class EmbeddedClient implements AutoCloseable {
                 }
             }
         });
-        Connection.serve(channel, listener, null, commons);
+        ClientConnection.serve(channel, listener, null, listenerContext);
     }
 
     /** Delivers all the bytes as one read. */

@@ -37,7 +37,7 @@ class LimitsTest {
     void allMemoryIsGivenBack() {
         others.forEach(EmbeddedClient::close);
         client.close();
-        assertThat(client.commons.census().heldBytes()).isZero();
+        assertThat(client.listenerContext.connectionQuotas().heldBytes()).isZero();
     }
 
     @Test
@@ -183,7 +183,7 @@ class LimitsTest {
 
         patient.close();
 
-        assertThat(client.commons.census().heldBytes()).isZero();
+        assertThat(client.listenerContext.connectionQuotas().heldBytes()).isZero();
     }
 
     @Test
@@ -191,14 +191,14 @@ class LimitsTest {
         client.channel.writeInbound(
                 node.allocator.buffer(1 << 20).writeBytes(produce(1, ACKS_ALL)).writeBytes(produce(2, ACKS_ALL)));
         client.channel.writeInbound(node.allocator.buffer(1 << 19).writeBytes(produce(3, ACKS_ALL)));
-        assertThat(client.commons.census().heldBytes())
+        assertThat(client.listenerContext.connectionQuotas().heldBytes())
                 .isEqualTo(node.allocatedBytes())
                 .isEqualTo(3 << 19);
 
         node.produces.get(1).exchange().doneWithRequest();
         node.produces.get(2).exchange().doneWithRequest();
         client.close();
-        assertThat(client.commons.census().heldBytes())
+        assertThat(client.listenerContext.connectionQuotas().heldBytes())
                 .isEqualTo(node.allocatedBytes())
                 .isEqualTo(1 << 20);
 
@@ -301,9 +301,9 @@ class LimitsTest {
         client.send(produce(1, ACKS_ALL));
         Exchange<ProduceResponse> first = node.produces.get(0).exchange();
         Runnable letLaterOnesStart = first.holdLaterRequests();
-        long heldBytes = client.commons.census().heldBytes();
+        long heldBytes = client.listenerContext.connectionQuotas().heldBytes();
         first.countWithRequest(1_000);
-        assertThat(client.commons.census().heldBytes()).isEqualTo(heldBytes + 1_000);
+        assertThat(client.listenerContext.connectionQuotas().heldBytes()).isEqualTo(heldBytes + 1_000);
 
         client.send(produce(2, ACKS_ALL));
         assertThat(node.produces).hasSize(1);
@@ -341,7 +341,7 @@ class LimitsTest {
     @Test
     void addressOverItsRateWaitsAndThenIsRefusedWhileAnotherIsNot() {
         node.quotas.put(QuotaEntity.ofAddress(QuotaEntity.DEFAULT), Map.of("connection_creation_rate", 2.0));
-        ConnectionRate rate = client.commons.connectionRate();
+        ConnectionRate rate = client.listenerContext.connectionRate();
 
         assertThat(Stream.generate(() -> rate.take("192.0.2.7")).limit(5))
                 .map(turn -> turn.refusal().isPresent() ? -1 : turn.waitNanos() / 1_000_000)

@@ -12,9 +12,11 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
+import io.tideline.broker.config.ConnectionLimits;
+import io.tideline.broker.config.ConnectionLimits.Asked;
+import io.tideline.broker.config.DescriptorBudget;
 import io.tideline.broker.config.Listener;
-import io.tideline.broker.listener.ConnectionLimits.Asked;
-import io.tideline.broker.network.DescriptorBudget;
+import io.tideline.broker.config.ListenerLimits;
 import io.tideline.metadata.access.QuotaEntity;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.message.Apis;
@@ -37,7 +39,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.slf4j.LoggerFactory;
 
 /** Handlers that leave the answering to the test, the listener's log, and a check that no buffer outlives the test. */
-final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
+public final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
     static final ListenerLimits LIMITS = limits(100 << 20, 1L << 30);
     static final Listener OPEN = listener();
 
@@ -85,9 +87,9 @@ final class ListenerFixture implements BeforeEachCallback, AfterEachCallback {
     };
 
     /** Every line above DEBUG, after its level. */
-    final List<String> log = new CopyOnWriteArrayList<>();
+    public final List<String> log = new CopyOnWriteArrayList<>();
 
-    private final Logger logger = (Logger) LoggerFactory.getLogger(Connection.class.getPackageName());
+    private final Logger logger = (Logger) LoggerFactory.getLogger(ClientConnection.class.getPackageName());
     private final AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
         @Override
         protected void append(ILoggingEvent event) {

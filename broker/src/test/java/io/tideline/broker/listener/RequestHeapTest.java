@@ -47,7 +47,7 @@ class RequestHeapTest {
         first.close();
         joins.forEach(RequestHeapTest::answer);
         node.fetches.forEach(fetch -> fetch.respond(node.fetched(0)));
-        assertThat(first.commons.census().heldBytes()).isZero();
+        assertThat(first.listenerContext.connectionQuotas().heldBytes()).isZero();
         assertThat(gauge("request.heap")).isZero();
         assertThat(gauge("request.waiting")).isZero();
     }

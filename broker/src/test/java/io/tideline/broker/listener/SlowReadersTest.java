@@ -28,7 +28,7 @@ class SlowReadersTest {
     private static final int ORDINARY_BYTES = 200_000;
     private static final int SMALL_BYTES = 8_000;
     private static final String OTHER_ADDRESS = "192.0.2.2";
-    private static final Duration LOOK = Duration.ofMillis(Outbox.LOOK_MILLIS);
+    private static final Duration LOOK = Duration.ofMillis(ResponseQueue.LOOK_MILLIS);
 
     @RegisterExtension
     final ListenerFixture node = new ListenerFixture();
@@ -42,7 +42,7 @@ class SlowReadersTest {
         readers.forEach(reader -> reader.client.close());
         node.fetches.forEach(fetch -> fetch.respond(node.fetched(0)));
         producer.close();
-        assertThat(producer.commons.census().heldBytes()).isZero();
+        assertThat(producer.listenerContext.connectionQuotas().heldBytes()).isZero();
         assertThat(gauge("fetch.memory")).isZero();
         assertThat(gauge("fetch.waiting")).isZero();
     }

@@ -8,7 +8,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
-import io.tideline.broker.network.FrameReader;
+import io.tideline.broker.network.FrameDecoder;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.MalformedException;
@@ -47,7 +47,7 @@ public class FrameFuzzTest {
     private static int messagesIn(byte[] input) {
         ByteBuf stream = Unpooled.wrappedBuffer(input).skipBytes(READ_SIZES);
         UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(false, true);
-        FrameReader reader = new FrameReader(allocator, MAX_FRAME_BYTES);
+        FrameDecoder reader = new FrameDecoder(allocator, MAX_FRAME_BYTES);
         ByteBuf arrived = stream.duplicate().writerIndex(READ_SIZES);
         int messages = 0;
         for (int reads = 0; stream.isReadable(); reads++) {

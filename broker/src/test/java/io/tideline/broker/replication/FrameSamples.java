@@ -7,17 +7,17 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
-import io.tideline.broker.upgrade.Samples;
 import io.tideline.broker.upgrade.SchemaSamples;
+import io.tideline.coordinator.golden.Samples;
 import io.tideline.log.format.Stored;
-import io.tideline.log.replication.Errand;
-import io.tideline.log.replication.Repair;
-import io.tideline.log.replication.Roll;
+import io.tideline.log.replication.LeadershipProbe;
+import io.tideline.log.replication.LogBoundsUpdate;
+import io.tideline.log.replication.PeerRequest;
+import io.tideline.log.replication.RepairMessage;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
-import io.tideline.log.replication.Trimmed;
-import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogBounds;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.version.ClusterVersion;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 public final class FrameSamples {
     private static final ByteBufAllocator HEAP = new UnpooledByteBufAllocator(false, true);
     private static final PartitionId PARTITION = new PartitionId(new UUID(1, 2), 3);
-    private static final Bounds BOUNDS = new Bounds(5, 6, 7);
+    private static final LogBounds BOUNDS = new LogBounds(5, 6, 7);
 
     private FrameSamples() {}
 
@@ -45,20 +45,20 @@ public final class FrameSamples {
                         new ToLeader.Space(true),
                         new ToLeader.Superseded(PARTITION, 4, 8),
                         new ToLeader.StartWanted(PARTITION),
-                        new Trimmed(PARTITION, 4, BOUNDS),
-                        new Roll(PARTITION, 4, 8),
-                        new Errand(8, ByteString.copyFromUtf8("question")),
-                        new Repair.Wanted(PARTITION, 8, 9, true))
+                        new LogBoundsUpdate(PARTITION, 4, BOUNDS),
+                        new LeadershipProbe(PARTITION, 4, 8),
+                        new PeerRequest(8, ByteString.copyFromUtf8("question")),
+                        new RepairMessage.Wanted(PARTITION, 8, 9, true))
                 .forEach(message -> frames.add(ReplicationCodec.encodeToLeader(message, HEAP, version)));
         Stream.<ToFollower>of(
                         new ToFollower.Batches(PARTITION, 4, 8, 9, records()),
                         new ToFollower.Diverged(PARTITION, 4, new EpochEnd(8, 9), 10),
                         new ToFollower.Rebuild(PARTITION, 4, SchemaSamples.filled(Stored.Log.getDefaultInstance())),
                         new ToFollower.Start(PARTITION, 8),
-                        new Trimmed(PARTITION, 4, BOUNDS),
-                        new Roll(PARTITION, 4, 8),
-                        new Errand(8, ByteString.copyFromUtf8("answer")),
-                        new Repair.Copy(PARTITION, 8, records()))
+                        new LogBoundsUpdate(PARTITION, 4, BOUNDS),
+                        new LeadershipProbe(PARTITION, 4, 8),
+                        new PeerRequest(8, ByteString.copyFromUtf8("answer")),
+                        new RepairMessage.Copy(PARTITION, 8, records()))
                 .forEach(message -> frames.add(ReplicationCodec.encodeToFollower(message, HEAP, version)));
         if (version.has(Feature.REPLICATED_WRITE_TIMES)) {
             frames.add(ReplicationCodec.encodeToFollower(

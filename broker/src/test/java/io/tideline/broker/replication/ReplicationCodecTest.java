@@ -8,13 +8,13 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.tideline.log.format.Stored;
-import io.tideline.log.replication.Repair;
-import io.tideline.log.replication.Roll;
+import io.tideline.log.replication.LeadershipProbe;
+import io.tideline.log.replication.LogBoundsUpdate;
+import io.tideline.log.replication.RepairMessage;
 import io.tideline.log.replication.ToFollower;
 import io.tideline.log.replication.ToLeader;
-import io.tideline.log.replication.Trimmed;
-import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogBounds;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.MalformedException;
@@ -29,7 +29,7 @@ class ReplicationCodecTest {
     @Test
     void whatAFollowerSendsArrivesAsItWasAndNeverCutShort() {
         for (ToLeader message : List.of(
-                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH, new Bounds(1, 2, 3)),
+                new ToLeader.Subscribe(PARTITION, 4, 5, 1L << 40, EpochEnd.NO_EPOCH, new LogBounds(1, 2, 3)),
                 new ToLeader.StartWanted(PARTITION),
                 new ToLeader.Durable(PARTITION, 4, 1L << 41),
                 new ToLeader.Grant(1 << 20),
@@ -62,8 +62,8 @@ class ReplicationCodecTest {
 
     @Test
     void boundsAndRollsGoEitherWay() {
-        assertGoesEitherWay(new Trimmed(PARTITION, 4, new Bounds(5, 6, 7)));
-        assertGoesEitherWay(new Roll(PARTITION, 4, 8));
+        assertGoesEitherWay(new LogBoundsUpdate(PARTITION, 4, new LogBounds(5, 6, 7)));
+        assertGoesEitherWay(new LeadershipProbe(PARTITION, 4, 8));
     }
 
     private static <M extends ToLeader & ToFollower> void assertGoesEitherWay(M message) {
@@ -86,9 +86,9 @@ class ReplicationCodecTest {
 
     @Test
     void repairsGoBothWays() {
-        for (Repair message : List.of(
-                new Repair.Wanted(PARTITION, 1L << 40, 7, true),
-                new Repair.Copy(PARTITION, 7, Unpooled.wrappedBuffer(new byte[] {1, 2})))) {
+        for (RepairMessage message : List.of(
+                new RepairMessage.Wanted(PARTITION, 1L << 40, 7, true),
+                new RepairMessage.Copy(PARTITION, 7, Unpooled.wrappedBuffer(new byte[] {1, 2})))) {
             assertThat(ReplicationCodec.decodeToFollower(
                             frameOf(ReplicationCodec.encodeToFollower(message, ALLOCATOR, ClusterVersion.NEWEST))))
                     .isEqualTo(message);

@@ -23,8 +23,8 @@ class ScramServerTest {
     private static final ScramCredential PENCIL = ScramCredential.ofSaltedPassword(
             Scram.SHA_256, 4096, SALT, Scram.SHA_256.saltedPassword("pencil", SALT, 4096));
 
-    private final Credentials credentials =
-            new Credentials(user -> user.equals("user") ? List.of(PENCIL) : List.of(), "secret");
+    private final CredentialLookup credentials =
+            new CredentialLookup(user -> user.equals("user") ? List.of(PENCIL) : List.of(), "secret");
 
     @Test
     void bothSidesProveThatTheyKnowThePassword() {
@@ -33,7 +33,7 @@ class ScramServerTest {
         assertThat(challengeOf(server, FIRST))
                 .isEqualTo("r=" + CLIENT_NONCE + SERVER_NONCE + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096");
 
-        Step.Success success = (Step.Success) server.take(LAST.getBytes(UTF_8));
+        SaslStep.Success success = (SaslStep.Success) server.take(LAST.getBytes(UTF_8));
         assertThat(success.user()).isEqualTo("user");
         assertThat(success.token()).asString(UTF_8).isEqualTo("v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=");
     }
@@ -43,7 +43,7 @@ class ScramServerTest {
         ScramServer server = server(ScramServer.newNonce());
         challengeOf(server, FIRST);
 
-        assertThat(server.take(LAST.getBytes(UTF_8))).isInstanceOf(Step.Failure.class);
+        assertThat(server.take(LAST.getBytes(UTF_8))).isInstanceOf(SaslStep.Failure.class);
     }
 
     @Test
@@ -55,7 +55,7 @@ class ScramServerTest {
             byte[] changed = LAST.getBytes(UTF_8);
             changed[at] ^= 1;
 
-            assertThat(server.take(changed)).as("byte %d", at).isInstanceOf(Step.Failure.class);
+            assertThat(server.take(changed)).as("byte %d", at).isInstanceOf(SaslStep.Failure.class);
         }
     }
 
@@ -74,7 +74,7 @@ class ScramServerTest {
             strings = {"", "p=tls-unique,,n=user,r=abc", "n,a=admin,n=user,r=abc", "n,,m=must,n=user,r=abc", "n,,n=user"
             })
     void firstMessageThatAsksForWhatIsNotServedFails(String first) {
-        assertThat(server(SERVER_NONCE).take(first.getBytes(UTF_8))).isInstanceOf(Step.Failure.class);
+        assertThat(server(SERVER_NONCE).take(first.getBytes(UTF_8))).isInstanceOf(SaslStep.Failure.class);
     }
 
     @ParameterizedTest
@@ -89,7 +89,7 @@ class ScramServerTest {
     })
     void plainChecksThePasswordAgainstTheSameCredential(String message, boolean passes) {
         assertThat(new PlainServer(credentials).take(message.replace('|', '\0').getBytes(UTF_8)))
-                .isInstanceOf(passes ? Step.Success.class : Step.Failure.class);
+                .isInstanceOf(passes ? SaslStep.Success.class : SaslStep.Failure.class);
     }
 
     private ScramServer server(String nonce) {
@@ -97,6 +97,6 @@ class ScramServerTest {
     }
 
     private static String challengeOf(ScramServer server, String first) {
-        return new String(((Step.Challenge) server.take(first.getBytes(UTF_8))).token(), UTF_8);
+        return new String(((SaslStep.Challenge) server.take(first.getBytes(UTF_8))).token(), UTF_8);
     }
 }

@@ -10,6 +10,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.ssl.SslHandler;
+import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.network.Transport;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -54,14 +55,14 @@ final class Echo implements AutoCloseable {
     static SSLContext client(TlsFiles own, Path trusted) throws GeneralSecurityException, IOException {
         KeyManager[] keys = {};
         if (own != null) {
-            Identity identity =
-                    Identity.of(PemFile.read(own.certificate()), PemFile.read(own.key()), null, Instant.now());
+            CertificateAndKey identity =
+                    CertificateAndKey.of(PemFile.read(own.certificate()), PemFile.read(own.key()), null, Instant.now());
             keys = new KeyManager[] {new CurrentKeys(() -> identity)};
         }
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(
                 keys,
-                new TrustManager[] {Contexts.trusting(PemFile.read(trusted).certificates())},
+                new TrustManager[] {SslContexts.trusting(PemFile.read(trusted).certificates())},
                 null);
         return context;
     }

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.StartupException;
+import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.network.Transport;
+import io.tideline.broker.startup.StartupException;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;
@@ -54,7 +55,7 @@ class PemFormsTest {
         Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n"));
         assertThat(file).content().contains(mark);
 
-        try (Tls tls = Tls.open(new TlsFiles(file, file, PASSWORD, null));
+        try (TlsEndpoint tls = TlsEndpoint.open(new TlsFiles(file, file, PASSWORD, null));
                 Echo echo = new Echo(() -> tls.newServerHandler(Transport.ALLOCATOR, ClientAuth.NONE))) {
             assertThat(echo.visit(Echo.client(null, file), "TLSv1.3").server()).isEqualTo("CN=own");
         }
@@ -71,7 +72,7 @@ class PemFormsTest {
 
     @Test
     void refusalNamesTheFileAndTheCause() throws IOException {
-        Authority authority = Authority.generate();
+        CertificateAuthority authority = CertificateAuthority.generate();
         TlsFiles good = issue(authority, "good", Duration.ofDays(1));
         TlsFiles other = issue(authority, "other", Duration.ofDays(1));
         TlsFiles expired = issue(authority, "expired", Duration.ofHours(-1));
@@ -91,12 +92,12 @@ class PemFormsTest {
         assertRefused(expired, expired.certificate(), "expired at");
     }
 
-    private TlsFiles issue(Authority authority, String name, Duration lifetime) throws IOException {
+    private TlsFiles issue(CertificateAuthority authority, String name, Duration lifetime) throws IOException {
         return authority.forNode(List.of("127.0.0.1"), lifetime).writeTo(folder, name);
     }
 
     private static void assertRefused(TlsFiles files, Path culprit, String cause) {
-        assertThatThrownBy(() -> Tls.open(files))
+        assertThatThrownBy(() -> TlsEndpoint.open(files))
                 .isInstanceOf(StartupException.class)
                 .hasMessageStartingWith("Cannot use " + culprit + " for TLS")
                 .hasMessageContaining(cause)
@@ -138,7 +139,7 @@ class PemFormsTest {
                                             .build(PASSWORD.toCharArray()));
                     });
             writer.write("Bag Attributes\n    friendlyName: own\n");
-            String signature = new Identity(List.of(), keys.getPrivate()).signatureAlgorithm();
+            String signature = new CertificateAndKey(List.of(), keys.getPrivate()).signatureAlgorithm();
             writer.writeObject(new JcaX509v3CertificateBuilder(
                             name,
                             BigInteger.ONE,

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every connection goes to loopback, whatever name its TLS is given. */
 class UnderscoredHostTest {
-    private static final Authority OURS = Authority.generate();
+    private static final CertificateAuthority OURS = CertificateAuthority.generate();
 
     @TempDir
     Path folder;
@@ -46,7 +46,7 @@ class UnderscoredHostTest {
         "*.test,       kafka_1.test,        false"
     })
     void certificateMustNameTheHostThatIsDialled(String named, String dialled, boolean accepted) throws Exception {
-        try (Tls node = open(OURS, named);
+        try (TlsEndpoint node = open(OURS, named);
                 Echo echo = serve(node)) {
             assertThat(echo.isAcceptedBy(node.newDialerHandler(Transport.ALLOCATOR, dialled, 1)))
                     .isEqualTo(accepted);
@@ -57,8 +57,8 @@ class UnderscoredHostTest {
 
     @Test
     void rightNameFromAnotherAuthorityIsRefused() throws Exception {
-        try (Tls ours = open(OURS, "kafka_1");
-                Tls foreign = open(Authority.generate(), "kafka_1");
+        try (TlsEndpoint ours = open(OURS, "kafka_1");
+                TlsEndpoint foreign = open(CertificateAuthority.generate(), "kafka_1");
                 Echo echo = serve(foreign)) {
             assertThat(echo.isAcceptedBy(ours.newDialerHandler(Transport.ALLOCATOR, "kafka_1", 1)))
                     .isFalse();
@@ -71,7 +71,7 @@ class UnderscoredHostTest {
     @Test
     @EnabledOnOs(value = OS.LINUX, disabledReason = "needs the native library")
     void clientMayIndicateTheName() throws Exception {
-        try (Tls node = open(OURS, "kafka_1");
+        try (TlsEndpoint node = open(OURS, "kafka_1");
                 Echo echo = serve(node)) {
             SSLEngine engine = dialAsRatisDoes(node, "kafka_1");
             SSLParameters parameters = engine.getSSLParameters();
@@ -83,17 +83,17 @@ class UnderscoredHostTest {
         }
     }
 
-    private Tls open(Authority authority, String host) throws IOException {
-        return Tls.openBetweenNodes(authority
+    private TlsEndpoint open(CertificateAuthority authority, String host) throws IOException {
+        return TlsEndpoint.openBetweenNodes(authority
                 .forNode(List.of(host), Duration.ofDays(365))
                 .writeTo(Files.createTempDirectory(folder, "node"), "own"));
     }
 
-    private static Echo serve(Tls node) {
+    private static Echo serve(TlsEndpoint node) {
         return new Echo(() -> node.newServerHandler(Transport.ALLOCATOR, ClientAuth.REQUIRE));
     }
 
-    private static SSLEngine dialAsRatisDoes(Tls node, String host) throws GeneralSecurityException {
+    private static SSLEngine dialAsRatisDoes(TlsEndpoint node, String host) throws GeneralSecurityException {
         QuorumTls tls = node.forQuorum();
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(new KeyManager[] {tls.keys()}, new TrustManager[] {tls.trust()}, null);

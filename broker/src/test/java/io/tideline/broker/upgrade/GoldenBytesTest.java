@@ -3,9 +3,10 @@ package io.tideline.broker.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.control.CallSamples;
-import io.tideline.broker.group.GroupSamples;
 import io.tideline.broker.replication.FrameSamples;
-import io.tideline.broker.transaction.TransactionSamples;
+import io.tideline.coordinator.golden.Samples;
+import io.tideline.coordinator.group.GroupSamples;
+import io.tideline.coordinator.transaction.TransactionSamples;
 import io.tideline.protocol.version.ClusterVersion;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,12 +1,12 @@
 package io.tideline.broker.upgrade;
 
-import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.TestCluster;
 import io.tideline.broker.http.WebConsole;
 import io.tideline.broker.http.WebRequest;
 import io.tideline.broker.http.WebResponse;
+import io.tideline.broker.machine.Machine;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
 import java.util.HashMap;

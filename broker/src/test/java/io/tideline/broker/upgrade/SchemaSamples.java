@@ -1,5 +1,7 @@
 package io.tideline.broker.upgrade;
 
+import static java.util.Map.entry;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
@@ -7,17 +9,38 @@ import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
 import io.tideline.broker.control.session.ControlSchema;
-import io.tideline.broker.inquiry.InquirySchema;
 import io.tideline.broker.peer.PeerSchema;
+import io.tideline.broker.query.QuerySchema;
+import io.tideline.coordinator.golden.Samples;
 import io.tideline.metadata.records.MetadataSchema;
 import io.tideline.metadata.records.SchemaVersions;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Every field and constant of the protobuf schemas that a cluster version may use. A new one shows up by itself. */
 public final class SchemaSamples {
+    private static final Map<String, String> VERSION_1_NAMES = Map.ofEntries(
+            entry("REPAIRED", "MENDED"),
+            entry("PeerQuery", "Inquiry"),
+            entry("PeerQueryResult", "Finding"),
+            entry("SampleRequest", "Peek"),
+            entry("RecordSample", "Excerpt"),
+            entry("SampledRecord", "Glimpse"),
+            entry("ClippedBytes", "Clip"),
+            entry("OffsetsRequest", "Survey"),
+            entry("OffsetsResponse", "Extents"),
+            entry("PartitionOffsets", "Extent"),
+            entry("TrafficHistory", "Pulse"),
+            entry("TrafficSample", "Second"),
+            entry("query", "inquiry"),
+            entry("sample", "peek"),
+            entry("offsets", "survey"),
+            entry("traffic", "pulse"));
+
     private SchemaSamples() {}
 
     /** With every field set, at every depth. Of the alternatives in a oneof, the last stays. */
@@ -44,7 +67,7 @@ public final class SchemaSamples {
         of(
                 version,
                 samples,
-                List.of(PeerSchema.getDescriptor(), ControlSchema.getDescriptor(), InquirySchema.getDescriptor()));
+                List.of(PeerSchema.getDescriptor(), ControlSchema.getDescriptor(), QuerySchema.getDescriptor()));
     }
 
     /** A message that only newer fields lead to is left out with them. */
@@ -77,14 +100,27 @@ public final class SchemaSamples {
             if (field.getJavaType() == FieldDescriptor.JavaType.ENUM) {
                 field.getEnumType().getValues().stream()
                         .filter(constant -> version.isAtLeast(SchemaVersions.since(constant)))
-                        .forEach(constant -> samples.add(name + "=" + constant.getName(), alone(field, constant)));
+                        .forEach(constant -> samples.add(
+                                asLabelledAt(version, name + "=" + constant.getName()), alone(field, constant)));
             } else if (field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
-                samples.add(name + ":" + field.getMessageType().getName(), alone(field, valueOf(field)));
+                samples.add(
+                        asLabelledAt(
+                                version, name + ":" + field.getMessageType().getName()),
+                        alone(field, valueOf(field)));
                 add(field.getMessageType(), version, samples, done);
             } else {
-                samples.add(name, alone(field, valueOf(field)));
+                samples.add(asLabelledAt(version, name), alone(field, valueOf(field)));
             }
         }
+    }
+
+    /** The files of version 1 never change, and have the names that the schemas had then. */
+    private static String asLabelledAt(ClusterVersion version, String label) {
+        return version != ClusterVersion.V1 || !(label.startsWith("query.") || label.endsWith("=REPAIRED"))
+                ? label
+                : Pattern.compile("\\w+")
+                        .matcher(label)
+                        .replaceAll(word -> VERSION_1_NAMES.getOrDefault(word.group(), word.group()));
     }
 
     private static ByteString alone(FieldDescriptor field, Object value) {

@@ -3,8 +3,8 @@ package io.tideline.broker.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tideline.broker.tls.Authority;
-import io.tideline.broker.tls.TlsFiles;
+import io.tideline.broker.config.TlsFiles;
+import io.tideline.broker.tls.CertificateAuthority;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ class StoredDataTest {
 
     @Test
     void backupOfAStoppedClusterIsRestoredAtOtherAddresses() throws Exception {
-        TlsFiles tls = Authority.generate()
+        TlsFiles tls = CertificateAuthority.generate()
                 .forNode(List.of("127.0.0.1"), Duration.ofDays(9))
                 .writeTo(root, "node");
         Map<String, String> peerTls = Map.of(

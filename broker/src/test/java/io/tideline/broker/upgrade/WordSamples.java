@@ -1,9 +1,10 @@
 package io.tideline.broker.upgrade;
 
+import io.tideline.coordinator.golden.Samples;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.QuotaKind;
 import io.tideline.metadata.access.ResourceType;
-import io.tideline.metadata.topic.InternalTopic;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.topic.LiveKey;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.scram.Scram;

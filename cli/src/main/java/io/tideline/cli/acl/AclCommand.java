@@ -1,7 +1,7 @@
 package io.tideline.cli.acl;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -70,7 +70,7 @@ public final class AclCommand {
     }
 
     private void show(List<Acl> acls) {
-        shell.show(Report.of(new Table<>(acls)
+        shell.show(Report.of(new ReportTable<>(acls)
                 .column("principal", Acl::principal)
                 .column("permission", acl -> acl.allows() ? "allow" : "deny")
                 .column("operation", acl -> Rules.wordFor(acl.operation()))

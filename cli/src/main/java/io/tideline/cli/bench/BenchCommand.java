@@ -1,8 +1,8 @@
 package io.tideline.cli.bench;
 
 import io.tideline.cli.report.Report;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.report.Size;
-import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.AcksSyntax;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Shell;
@@ -68,8 +68,8 @@ public final class BenchCommand implements Runnable {
                 ? replicas
                 : Math.min(3, admin.nodes().describeCluster().join().nodes().size());
         String topic = "tideline-bench-" + UUID.randomUUID();
-        Load load = new Load(
-                shell, topic, partitions, shell.surroundings().stopSignal().get());
+        Load load =
+                new Load(shell, topic, partitions, shell.context().stopSignal().get());
         admin.topics()
                 .create(NewTopic.named(topic).withPartitions(partitions).withReplicas(copies))
                 .join();
@@ -86,7 +86,7 @@ public final class BenchCommand implements Runnable {
                     .with("acks", acks.name().toLowerCase(Locale.ROOT))
                     .with(
                             "phases",
-                            new Table<>(List.of(written, read))
+                            new ReportTable<>(List.of(written, read))
                                     .column("phase", Load.Phase::name)
                                     .column("seconds", phase -> rounded(phase.seconds()))
                                     .column("recordsPerSecond", phase -> Math.round(records / phase.seconds()))

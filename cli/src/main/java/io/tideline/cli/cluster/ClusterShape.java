@@ -2,7 +2,7 @@ package io.tideline.cli.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -2,11 +2,11 @@ package io.tideline.cli.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.server.NodeLog;
 import io.tideline.cli.server.SupervisorLink;
+import io.tideline.cli.shell.CommandEnvironment;
 import io.tideline.cli.shell.Exit;
-import io.tideline.cli.shell.Surroundings;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,7 +15,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code tideline server} process, and the parent's end of its {@link SupervisorLink}. */
-final class NodeProcess implements Child {
+final class NodeProcess implements SupervisedNode {
     private final Process process;
     private final NodeLog log;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -124,6 +124,6 @@ final class NodeProcess implements Child {
     }
 
     private void appendToLog(String line) {
-        log.append((line + "\n").getBytes(Surroundings.CHARSET));
+        log.append((line + "\n").getBytes(CommandEnvironment.CHARSET));
     }
 }

@@ -1,6 +1,6 @@
 package io.tideline.cli.cluster;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.signal.StopSignals;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ public final class StartCommand implements Callable<Integer> {
         ClusterShape.requireNoPlacementIn(System.getenv().keySet());
         Path launcher = launcher();
         try (ClusterFolder cluster =
-                ClusterFolder.open(folder, new ClusterShape.Wish(nodes, port), Ports::requireFree)) {
+                ClusterFolder.open(folder, new ClusterShape.Wish(nodes, port), PortCheck::requireFree)) {
             supervise(cluster, launcher);
         }
         return ExitCode.OK;
@@ -79,7 +79,7 @@ public final class StartCommand implements Callable<Integer> {
                 cluster.nodes(),
                 node -> NodeProcess.start(launcher, node),
                 scheduler,
-                new Commentary(spec.commandLine().getOut(), cluster.path()));
+                new StartupOutput(spec.commandLine().getOut(), cluster.path()));
         StopSignals.watch().thenRun(() -> scheduler.after(Duration.ZERO, supervisor::stop));
         supervisor.start();
         while (!supervisor.isFinished()) {

@@ -1,7 +1,7 @@
 package io.tideline.cli.cluster;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.startup.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.tideline.cli.cluster;
 
-import io.tideline.broker.StartupException;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.server.SupervisorLink;
 import java.time.Duration;
@@ -42,25 +42,29 @@ final class Supervisor {
     /** Those that should run, which a decommissioned one should not. */
     private final List<LocalNode> nodes;
 
-    private final Function<LocalNode, Child> launcher;
+    private final Function<LocalNode, SupervisedNode> launcher;
     private final Scheduler scheduler;
-    private final Commentary commentary;
+    private final StartupOutput output;
 
-    private final Map<LocalNode, Child> running = new TreeMap<>(Comparator.comparingInt(LocalNode::id));
+    private final Map<LocalNode, SupervisedNode> running = new TreeMap<>(Comparator.comparingInt(LocalNode::id));
     private final Set<LocalNode> ready = new HashSet<>();
     private final Set<LocalNode> everReady = new HashSet<>();
     private Phase phase = Phase.STARTING;
     private @Nullable StartupException failure;
 
-    Supervisor(List<LocalNode> nodes, Function<LocalNode, Child> launcher, Scheduler scheduler, Commentary commentary) {
+    Supervisor(
+            List<LocalNode> nodes,
+            Function<LocalNode, SupervisedNode> launcher,
+            Scheduler scheduler,
+            StartupOutput output) {
         this.nodes = new ArrayList<>(nodes);
         this.launcher = launcher;
         this.scheduler = scheduler;
-        this.commentary = commentary;
+        this.output = output;
     }
 
     void start() {
-        commentary.starting(nodes.size());
+        output.starting(nodes.size());
         try {
             nodes.forEach(this::launch);
         } catch (StartupException e) {
@@ -68,14 +72,14 @@ final class Supervisor {
         }
         scheduler.after(SLOW_START, () -> {
             if (phase == Phase.STARTING) {
-                nodes.stream().filter(node -> !ready.contains(node)).forEach(commentary::stillWaiting);
+                nodes.stream().filter(node -> !ready.contains(node)).forEach(output::stillWaiting);
             }
         });
     }
 
     void stop() {
         if (phase != Phase.STOPPING) {
-            commentary.stopping();
+            output.stopping();
             stopChildren();
         }
     }
@@ -91,8 +95,8 @@ final class Supervisor {
         }
     }
 
-    private Child launch(LocalNode node) {
-        Child child = launcher.apply(node);
+    private SupervisedNode launch(LocalNode node) {
+        SupervisedNode child = launcher.apply(node);
         running.put(node, child);
         child.ready().thenRun(() -> scheduler.after(Duration.ZERO, () -> onReady(node)));
         child.exit().thenAccept(exit -> scheduler.after(SIGNAL_GRACE, () -> onExit(node, child, exit)));
@@ -103,7 +107,7 @@ final class Supervisor {
         ready.add(node);
         everReady.add(node);
         if (phase == Phase.RUNNING) {
-            commentary.readyAgain(node);
+            output.readyAgain(node);
         }
         announceIfReady();
     }
@@ -111,27 +115,27 @@ final class Supervisor {
     private void announceIfReady() {
         if (phase == Phase.STARTING && ready.containsAll(nodes)) {
             phase = Phase.RUNNING;
-            commentary.ready(running);
+            output.ready(running);
         }
     }
 
-    private void onExit(LocalNode node, Child child, Child.Exit exit) {
+    private void onExit(LocalNode node, SupervisedNode child, SupervisedNode.Exit exit) {
         running.remove(node);
         boolean wasReady = ready.remove(node);
         if (phase == Phase.STOPPING) {
             // A node that was still starting may have met the signal before it could handle one.
             if (wasReady && exit.status() != 0 && failure == null) {
-                commentary.stoppedBadly(node, exit);
+                output.stoppedBadly(node, exit);
             }
         } else if (exit.status() == ServerCommand.DECOMMISSIONED && nodes.size() > 1) {
             nodes.remove(node);
-            commentary.decommissioned(node);
+            output.decommissioned(node);
             announceIfReady();
         } else if (everReady.contains(node)) {
-            commentary.died(node, child.pid(), exit, RESTART_DELAY);
+            output.died(node, child.pid(), exit, RESTART_DELAY);
             scheduler.after(RESTART_DELAY, () -> restart(node));
         } else {
-            fail(new StartupException(Commentary.couldNotStart(node, exit)));
+            fail(new StartupException(StartupOutput.couldNotStart(node, exit)));
         }
     }
 
@@ -140,9 +144,9 @@ final class Supervisor {
             return;
         }
         try {
-            commentary.restarted(node, launch(node).pid());
+            output.restarted(node, launch(node).pid());
         } catch (StartupException e) {
-            commentary.couldNotRestart(e, RESTART_DELAY);
+            output.couldNotRestart(e, RESTART_DELAY);
             scheduler.after(RESTART_DELAY, () -> restart(node));
         }
     }
@@ -154,7 +158,7 @@ final class Supervisor {
 
     private void stopChildren() {
         phase = Phase.STOPPING;
-        running.values().forEach(Child::stop);
-        scheduler.after(SupervisorLink.STOP_LIMIT, () -> running.values().forEach(Child::kill));
+        running.values().forEach(SupervisedNode::stop);
+        scheduler.after(SupervisorLink.STOP_LIMIT, () -> running.values().forEach(SupervisedNode::kill));
     }
 }

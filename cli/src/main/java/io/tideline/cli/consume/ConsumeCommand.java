@@ -123,7 +123,7 @@ public final class ConsumeCommand implements Runnable {
                 "A group shares all partitions: give --group or --partition, not both.");
         Printer printer = new Printer(shell, format(), maxMessages);
         Reading.Rules rules = rules();
-        CompletableFuture<Void> stop = shell.surroundings().stopSignal().get();
+        CompletableFuture<Void> stop = shell.context().stopSignal().get();
         stop.thenRunAsync(
                 this::giveUp, CompletableFuture.delayedExecutor(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS));
         Map<TopicPartition, Long> ends = ends(partitions());

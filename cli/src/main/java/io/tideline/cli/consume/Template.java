@@ -3,10 +3,10 @@ package io.tideline.cli.consume;
 import static io.tideline.cli.consume.LineFormat.orEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.cli.shell.Surroundings;
+import io.tideline.cli.shell.CommandEnvironment;
 import io.tideline.client.Header;
 import io.tideline.client.ReceivedRecord;
-import io.tideline.protocol.Spelling;
+import io.tideline.protocol.text.Spelling;
 import java.io.ByteArrayOutputStream;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -65,7 +65,7 @@ final class Template implements LineFormat {
                 hasField = true;
             } else {
                 byte[] literal =
-                        ESCAPES.getOrDefault(token.group(), token.group()).getBytes(Surroundings.CHARSET);
+                        ESCAPES.getOrDefault(token.group(), token.group()).getBytes(CommandEnvironment.CHARSET);
                 parts.add(record -> literal);
             }
         }

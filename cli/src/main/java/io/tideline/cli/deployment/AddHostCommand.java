@@ -29,10 +29,10 @@ public final class AddHostCommand extends IssuingCommand {
 
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
-        Host newcomer = Host.parse(host);
+        HostName newcomer = HostName.parse(host);
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
-            Roster.Member member =
-                    new Roster.Member(id == null ? deployment.roster().nextId() : id, newcomer);
+            DeploymentSpec.Member member = new DeploymentSpec.Member(
+                    id == null ? deployment.deploymentSpec().nextId() : id, newcomer);
             shell.show(report(List.of(deployment.add(member, validity))));
         }
         warnOfUnderscores(shell, List.of(newcomer));

@@ -42,7 +42,8 @@ final class AdminLogin {
 
     /** The path is absolute if it can be, because kcat would look for a relative one in the working directory. */
     String clientFile(String bootstrapServers, Path folder) {
-        String authority = folder.resolve(Layout.AUTHORITY_CERTIFICATE).toString();
+        String authority =
+                folder.resolve(DeploymentLayout.AUTHORITY_CERTIFICATE).toString();
         return """
                 # For 'tideline --config FILE' and 'kcat -F FILE'. Whoever has this file may do anything in the cluster.
                 bootstrap.servers=%s
@@ -54,7 +55,7 @@ final class AdminLogin {
                 sasl.password=%s
                 """.formatted(
                         bootstrapServers,
-                        UNWRITABLE_PATH.matcher(authority).find() ? Layout.AUTHORITY_CERTIFICATE : authority,
+                        UNWRITABLE_PATH.matcher(authority).find() ? DeploymentLayout.AUTHORITY_CERTIFICATE : authority,
                         Scram.SHA_512.mechanism(),
                         USER,
                         password);

@@ -2,7 +2,7 @@ package io.tideline.cli.deployment;
 
 import static io.tideline.cli.shell.CommandFailure.requireUsage;
 
-import io.tideline.broker.tls.Authority;
+import io.tideline.broker.tls.CertificateAuthority;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -25,7 +25,7 @@ final class ClientFiles {
                         .formatted(name));
     }
 
-    static Map<String, String> of(Roster roster, Authority.Issued identity) {
+    static Map<String, String> of(DeploymentSpec members, CertificateAuthority.Issued identity) {
         String settings = """
                 # For 'tideline --config FILE' from anywhere, and for 'kcat -F FILE' from within this folder.
                 bootstrap.servers=%s
@@ -34,7 +34,10 @@ final class ClientFiles {
                 ssl.certificate.location=%s
                 ssl.key.location=%s
                 """.formatted(
-                roster.bootstrapServers(roster.ports().mutualTls()), Layout.AUTHORITY_CERTIFICATE, CERTIFICATE, KEY);
+                        members.bootstrapServers(members.ports().mutualTls()),
+                        DeploymentLayout.AUTHORITY_CERTIFICATE,
+                        CERTIFICATE,
+                        KEY);
         return Map.of(
                 SETTINGS,
                 settings,
@@ -42,7 +45,7 @@ final class ClientFiles {
                 identity.certificate(),
                 KEY,
                 identity.key(),
-                Layout.AUTHORITY_CERTIFICATE,
+                DeploymentLayout.AUTHORITY_CERTIFICATE,
                 identity.authority());
     }
 }

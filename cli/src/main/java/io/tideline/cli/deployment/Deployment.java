@@ -4,8 +4,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.tideline.broker.tls.Authority;
-import io.tideline.cli.deployment.Roster.Member;
+import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.cli.deployment.DeploymentSpec.Member;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import java.io.Closeable;
@@ -27,35 +27,37 @@ final class Deployment implements Closeable {
 
     private final Path folder;
     private final FileChannel lock;
-    private final Roster roster;
-    private final Authority authority;
+    private final DeploymentSpec deploymentSpec;
+    private final CertificateAuthority authority;
 
     private Deployment(Path folder, FileChannel lock) throws IOException {
         this.folder = folder;
         this.lock = lock;
-        this.roster = Roster.read(folder.resolve(Layout.ROSTER));
-        this.authority =
-                Authority.read(folder.resolve(Layout.AUTHORITY_CERTIFICATE), folder.resolve(Layout.AUTHORITY_KEY));
+        this.deploymentSpec = DeploymentSpec.read(folder.resolve(DeploymentLayout.ROSTER));
+        this.authority = CertificateAuthority.read(
+                folder.resolve(DeploymentLayout.AUTHORITY_CERTIFICATE), folder.resolve(DeploymentLayout.AUTHORITY_KEY));
     }
 
-    static List<Issued> found(Path folder, Roster roster, AdminLogin admin, Duration validity) throws IOException {
+    static List<Issued> found(Path folder, DeploymentSpec deploymentSpec, AdminLogin admin, Duration validity)
+            throws IOException {
         requireUnused(folder);
-        Authority authority = Authority.generate();
-        String servers = roster.bootstrapServers(roster.ports().client());
+        CertificateAuthority authority = CertificateAuthority.generate();
+        String servers = deploymentSpec.bootstrapServers(deploymentSpec.ports().client());
         List<Issued> issued = new ArrayList<>();
         try (PrivateFiles files = new PrivateFiles()) {
             // First, so that of two commands on one folder the second fails before it has written anything.
-            files.create(folder.resolve(Layout.AUTHORITY_KEY), authority.key());
-            files.create(folder.resolve(Layout.AUTHORITY_CERTIFICATE), authority.certificate());
+            files.create(folder.resolve(DeploymentLayout.AUTHORITY_KEY), authority.key());
+            files.create(folder.resolve(DeploymentLayout.AUTHORITY_CERTIFICATE), authority.certificate());
             files.create(folder.resolve(".gitignore"), "# This folder holds keys and a password.\n*\n");
-            files.create(folder.resolve(Layout.ADMIN), admin.clientFile(servers, folder.toRealPath()));
+            files.create(folder.resolve(DeploymentLayout.ADMIN), admin.clientFile(servers, folder.toRealPath()));
             files.create(
-                    folder.resolve(Layout.ADMIN_FOR_KAFKA), admin.kafkaClientFile(servers, authority.certificate()));
-            for (Member member : roster.members()) {
-                issued.add(issue(files, folder, roster, member, authority, validity));
+                    folder.resolve(DeploymentLayout.ADMIN_FOR_KAFKA),
+                    admin.kafkaClientFile(servers, authority.certificate()));
+            for (Member member : deploymentSpec.members()) {
+                issued.add(issue(files, folder, deploymentSpec, member, authority, validity));
             }
             // Last, so that no later command builds on a folder that was left half written.
-            files.create(folder.resolve(Layout.ROSTER), roster.toText());
+            files.create(folder.resolve(DeploymentLayout.ROSTER), deploymentSpec.toText());
             files.commit();
         }
         return issued;
@@ -63,7 +65,8 @@ final class Deployment implements Closeable {
 
     /** Waits for any other command that has it open, as both might give out the same id. */
     static Deployment open(Path folder) throws IOException {
-        for (String name : List.of(Layout.ROSTER, Layout.AUTHORITY_CERTIFICATE, Layout.AUTHORITY_KEY)) {
+        for (String name : List.of(
+                DeploymentLayout.ROSTER, DeploymentLayout.AUTHORITY_CERTIFICATE, DeploymentLayout.AUTHORITY_KEY)) {
             if (Files.notExists(folder.resolve(name))) {
                 throw new CommandFailure(
                         Exit.REFUSED,
@@ -72,7 +75,7 @@ final class Deployment implements Closeable {
             }
         }
         FileChannel lock =
-                FileChannel.open(folder.resolve(Layout.LOCK), Set.of(CREATE, WRITE), PrivateFiles.OWNER_ONLY);
+                FileChannel.open(folder.resolve(DeploymentLayout.LOCK), Set.of(CREATE, WRITE), PrivateFiles.OWNER_ONLY);
         try {
             lock.lock();
             return new Deployment(folder, lock);
@@ -82,16 +85,16 @@ final class Deployment implements Closeable {
         }
     }
 
-    Roster roster() {
-        return roster;
+    DeploymentSpec deploymentSpec() {
+        return deploymentSpec;
     }
 
     Issued add(Member newcomer, Duration validity) throws IOException {
-        Roster grown = roster.with(newcomer);
+        DeploymentSpec grown = deploymentSpec.with(newcomer);
         requireUnused(folder.resolve(newcomer.host().folderName()));
         try (PrivateFiles files = new PrivateFiles()) {
             Issued issued = issue(files, folder, grown, newcomer, authority, validity);
-            files.replace(folder.resolve(Layout.ROSTER), grown.toText());
+            files.replace(folder.resolve(DeploymentLayout.ROSTER), grown.toText());
             files.commit();
             return issued;
         }
@@ -101,7 +104,7 @@ final class Deployment implements Closeable {
         List<Issued> issued = new ArrayList<>();
         try (PrivateFiles files = new PrivateFiles()) {
             for (Member member : members) {
-                issued.add(issue(files, folder, roster, member, authority, validity));
+                issued.add(issue(files, folder, deploymentSpec, member, authority, validity));
             }
             files.commit();
         }
@@ -111,9 +114,9 @@ final class Deployment implements Closeable {
     /** Returns when the certificate ends. */
     Instant issueClient(String name, Path target, Duration validity) throws IOException {
         requireUnused(target);
-        Authority.Issued identity = authority.forClient(name, validity);
+        CertificateAuthority.Issued identity = authority.forClient(name, validity);
         try (PrivateFiles files = new PrivateFiles()) {
-            files.create(target, ClientFiles.of(roster, identity));
+            files.create(target, ClientFiles.of(deploymentSpec, identity));
             files.commit();
         }
         return identity.expiry();
@@ -126,17 +129,22 @@ final class Deployment implements Closeable {
 
     /** A folder that is there is the operator's now, and gets a key and a certificate alone. */
     private static Issued issue(
-            PrivateFiles files, Path parent, Roster roster, Member member, Authority authority, Duration validity)
+            PrivateFiles files,
+            Path parent,
+            DeploymentSpec deploymentSpec,
+            Member member,
+            CertificateAuthority authority,
+            Duration validity)
             throws IOException {
         Path home = parent.resolve(member.host().folderName());
-        Authority.Issued identity = authority.forNode(roster.namesOf(member), validity);
+        CertificateAuthority.Issued identity = authority.forNode(deploymentSpec.namesOf(member), validity);
         if (!Files.isDirectory(home) || isUnused(home)) {
-            files.create(home, NodeFiles.of(roster, member, identity));
+            files.create(home, NodeFiles.of(deploymentSpec, member, identity));
         } else {
             files.replace(home.resolve(NodeFiles.KEY), identity.key());
             files.replace(home.resolve(NodeFiles.CERTIFICATE), identity.certificate());
         }
-        return new Issued(member, roster.isVoter(member), home, identity.expiry());
+        return new Issued(member, deploymentSpec.isVoter(member), home, identity.expiry());
     }
 
     private static void requireUnused(Path path) throws IOException {

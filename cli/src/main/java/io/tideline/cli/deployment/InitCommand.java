@@ -65,19 +65,19 @@ public final class InitCommand extends IssuingCommand {
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
         AdminLogin admin = AdminLogin.generate();
-        Roster roster = Roster.found(
+        DeploymentSpec members = DeploymentSpec.found(
                 hosts(hosts),
                 voters,
                 aliases == null ? List.of() : hosts(aliases),
-                new Ports(port),
+                new NodePorts(port),
                 mutualTls,
                 admin.credentials());
-        shell.show(report(Deployment.found(folder("--out", out), roster, admin, validity)));
+        shell.show(report(Deployment.found(folder("--out", out), members, admin, validity)));
         warnOfUnderscores(shell, hosts(hosts));
         shell.say("Copy each folder to its host, and run 'tideline server' in it. Then, from here:");
-        shell.say("  tideline cluster health --wait --config " + quoted(out.resolve(Layout.ADMIN)));
+        shell.say("  tideline cluster health --wait --config " + quoted(out.resolve(DeploymentLayout.ADMIN)));
         shell.say("Keep %s safe, and off the hosts: whoever has its %s can join the cluster."
-                .formatted(out, Layout.AUTHORITY_KEY));
+                .formatted(out, DeploymentLayout.AUTHORITY_KEY));
     }
 
     private static String quoted(Path path) {

@@ -29,21 +29,21 @@ public final class IssueClientCommand extends IssuingCommand {
             names = "--out",
             paramLabel = "FOLDER",
             order = 2,
-            description = "A new or empty folder. Default: DIR/" + Layout.CLIENTS + "/NAME.")
+            description = "A new or empty folder. Default: DIR/" + DeploymentLayout.CLIENTS + "/NAME.")
     private @Nullable Path out;
 
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
         ClientFiles.requireName(name);
-        Path target = out == null ? dir.resolve(Layout.CLIENTS).resolve(name) : folder("--out", out);
+        Path target = out == null ? dir.resolve(DeploymentLayout.CLIENTS).resolve(name) : folder("--out", out);
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
             shell.show(new Report()
                     .with("principal", "User:CN=" + name)
                     .with("validUntil", day(deployment.issueClient(name, target, validity)))
                     .with("clientFile", target.resolve(ClientFiles.SETTINGS).toString()));
-            if (!deployment.roster().mutualTls()) {
+            if (!deployment.deploymentSpec().mutualTls()) {
                 shell.say("The cluster was made without --mutual-tls, so first give each node an SSL listener on port "
-                        + deployment.roster().ports().mutualTls() + ": see docs/deployment.md.");
+                        + deployment.deploymentSpec().ports().mutualTls() + ": see docs/deployment.md.");
             }
         }
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tideline.cli.deployment.Deployment.Issued;
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
@@ -56,11 +56,11 @@ abstract class IssuingCommand implements Runnable {
     }
 
     /** An empty entry is refused, as it is most likely a shell variable that was not set. */
-    static List<Host> hosts(String commaSeparated) {
-        return Stream.of(commaSeparated.split(",", -1)).map(Host::parse).toList();
+    static List<HostName> hosts(String commaSeparated) {
+        return Stream.of(commaSeparated.split(",", -1)).map(HostName::parse).toList();
     }
 
-    static void warnOfUnderscores(Shell shell, List<Host> hosts) {
+    static void warnOfUnderscores(Shell shell, List<HostName> hosts) {
         hosts.stream()
                 .filter(host -> host.name().contains("_"))
                 .findFirst()
@@ -75,7 +75,7 @@ abstract class IssuingCommand implements Runnable {
     }
 
     static Report report(List<Issued> nodes) {
-        return Report.of(new Table<>(nodes)
+        return Report.of(new ReportTable<>(nodes)
                 .column("node", node -> node.member().id())
                 .column("host", node -> node.member().host().name())
                 .column("voter", Issued::voter)

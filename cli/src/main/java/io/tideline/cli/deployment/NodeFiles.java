@@ -1,7 +1,7 @@
 package io.tideline.cli.deployment;
 
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.tls.Authority;
+import io.tideline.broker.tls.CertificateAuthority;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
@@ -74,8 +74,9 @@ final class NodeFiles {
 
     private NodeFiles() {}
 
-    static Map<String, String> of(Roster roster, Roster.Member member, Authority.Issued identity) {
-        String settings = settings(roster, member);
+    static Map<String, String> of(
+            DeploymentSpec members, DeploymentSpec.Member member, CertificateAuthority.Issued identity) {
+        String settings = settings(members, member);
         // What a node would refuse is better refused here, before the folder has been carried anywhere.
         NodeConfig.parse(settings, Path.of(member.host().folderName(), SETTINGS));
         return Map.of(
@@ -85,15 +86,15 @@ final class NodeFiles {
                 identity.certificate(),
                 KEY,
                 identity.key(),
-                Layout.AUTHORITY_CERTIFICATE,
+                DeploymentLayout.AUTHORITY_CERTIFICATE,
                 identity.authority(),
                 "tideline.service",
                 UNIT.formatted(member.id(), ServerCommand.DECOMMISSIONED));
     }
 
-    private static String settings(Roster roster, Roster.Member member) {
-        Host host = member.host();
-        Ports ports = roster.ports();
+    private static String settings(DeploymentSpec members, DeploymentSpec.Member member) {
+        HostName host = member.host();
+        NodePorts ports = members.ports();
         return """
                 # Written by 'tideline cluster'. Paths start at this folder. docs/configuration.md lists every setting.
                 node.id=%s
@@ -125,23 +126,25 @@ final class NodeFiles {
                 http.listener=%s
                 """.formatted(
                         member.id(),
-                        roster.voterList(),
-                        listeners(roster, host::boundAt),
-                        listeners(roster, host::at),
+                        members.voterList(),
+                        listeners(members, host::boundAt),
+                        listeners(members, host::at),
                         AdminLogin.USER,
-                        roster.credentials(),
+                        members.credentials(),
                         host.boundAt(ports.peer()),
                         host.at(ports.peer()),
                         host.boundAt(ports.raft()),
                         host.at(ports.raft()),
                         CERTIFICATE,
                         KEY,
-                        Layout.AUTHORITY_CERTIFICATE,
+                        DeploymentLayout.AUTHORITY_CERTIFICATE,
                         host.loopbackAt(ports.http()));
     }
 
-    private static String listeners(Roster roster, IntFunction<Endpoint> address) {
-        return "SASL_SSL://" + address.apply(roster.ports().client())
-                + (roster.mutualTls() ? ",SSL://" + address.apply(roster.ports().mutualTls()) : "");
+    private static String listeners(DeploymentSpec members, IntFunction<Endpoint> address) {
+        return "SASL_SSL://" + address.apply(members.ports().client())
+                + (members.mutualTls()
+                        ? ",SSL://" + address.apply(members.ports().mutualTls())
+                        : "");
     }
 }

@@ -32,10 +32,10 @@ public final class RenewCommand extends IssuingCommand {
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
-            Roster roster = deployment.roster();
-            List<Roster.Member> chosen = hosts == null
-                    ? roster.members()
-                    : hosts(hosts).stream().distinct().map(roster::memberOn).toList();
+            DeploymentSpec members = deployment.deploymentSpec();
+            List<DeploymentSpec.Member> chosen = hosts == null
+                    ? members.members()
+                    : hosts(hosts).stream().distinct().map(members::memberOn).toList();
             shell.show(report(deployment.renew(chosen, validity)));
         }
         shell.say("Copy %s and %s from each folder to its host. A running node takes them up by itself."

@@ -1,7 +1,7 @@
 package io.tideline.cli.doctor;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.Diagnosis;
@@ -48,7 +48,7 @@ public final class DoctorCommand implements Callable<Integer> {
         List<Row> rows = diagnoses.stream()
                 .flatMap(diagnosis -> diagnosis.findings().stream().map(finding -> new Row(diagnosis, finding)))
                 .toList();
-        Table<Row> table = new Table<>(rows)
+        ReportTable<Row> table = new ReportTable<>(rows)
                 .column("address", row -> row.of().address())
                 .column("node", Row::node)
                 .column("step", Row::step)

@@ -1,7 +1,7 @@
 package io.tideline.cli.group;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
@@ -42,7 +42,7 @@ public final class GroupCommand {
 
     @Command(name = "list", description = "List the groups.", footer = "  tideline group list")
     void list() {
-        shell.show(Report.of(new Table<>(shell.admin().groups().list().join())
+        shell.show(Report.of(new ReportTable<>(shell.admin().groups().list().join())
                 .column("group", GroupAdmin.Listing::id)
                 .column("state", GroupAdmin.Listing::state)
                 .column("protocol", GroupAdmin.Listing::protocolType)));
@@ -86,14 +86,14 @@ public final class GroupCommand {
                 .with("lastRebalance", group.lastRebalance().map(this::describe).orElse(null))
                 .with(
                         "members",
-                        new Table<>(group.members())
+                        new ReportTable<>(group.members())
                                 .column("member", GroupAdmin.Member::id)
                                 .column("clientId", GroupAdmin.Member::clientId)
                                 .column("host", GroupAdmin.Member::host)
                                 .column("assignment", GroupAdmin.Member::assignment))
                 .with(
                         "partitions",
-                        new Table<>(partitions)
+                        new ReportTable<>(partitions)
                                 .column("topic", TopicPartition::topic)
                                 .column("partition", TopicPartition::partition)
                                 .column("committedOffset", committed::get)

@@ -1,12 +1,12 @@
 package io.tideline.cli.group;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
+import io.tideline.cli.shell.CommandEnvironment;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.shell.Surroundings;
 import io.tideline.client.Admin;
 import io.tideline.client.CommittedOffset;
 import io.tideline.client.RefusedException;
@@ -51,7 +51,7 @@ final class GroupOffsets {
                             partition -> Objects.requireNonNull(offsets.get(partition))
                                     .metadata())));
         } else {
-            shell.write(OffsetsFile.toText(offsets).getBytes(Surroundings.CHARSET));
+            shell.write(OffsetsFile.toText(offsets).getBytes(CommandEnvironment.CHARSET));
         }
     }
 
@@ -214,7 +214,7 @@ final class GroupOffsets {
             return admin.topics().describe(topic).join().partitions().size();
         } catch (CompletionException e) {
             if (e.getCause() instanceof UnknownTopicException) {
-                throw entry.line().refuse("there is no topic '%s', so create it or mend the line".formatted(topic));
+                throw entry.line().refuse("there is no topic '%s', so create it or correct the line".formatted(topic));
             }
             throw e;
         }
@@ -226,8 +226,8 @@ final class GroupOffsets {
         return offsets;
     }
 
-    private static Table<TopicPartition> tableOf(Set<TopicPartition> partitions) {
-        return new Table<>(partitions)
+    private static ReportTable<TopicPartition> tableOf(Set<TopicPartition> partitions) {
+        return new ReportTable<>(partitions)
                 .column("topic", TopicPartition::topic)
                 .column("partition", TopicPartition::partition);
     }

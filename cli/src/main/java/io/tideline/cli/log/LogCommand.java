@@ -1,11 +1,11 @@
 package io.tideline.cli.log;
 
 import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.partition.Storage;
+import io.tideline.broker.partition.DiskStorage;
 import io.tideline.cli.report.RecordLine;
 import io.tideline.cli.report.Report;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.report.Size;
-import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
@@ -16,8 +16,8 @@ import io.tideline.log.disk.DamageException;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentDamage;
 import io.tideline.log.store.StoppedStore;
-import io.tideline.protocol.Spelling;
 import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.text.Spelling;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ public final class LogCommand {
                                     "Print the records, as lines of JSON. Those of aborted transactions are among them, and those from the high watermark on may not be committed.")
                     boolean printsRecords) {
         try (DataFolder folder = DataFolder.openStopped(path)) {
-            StoppedStore store = Storage.inspect(folder);
+            StoppedStore store = DiskStorage.inspect(folder);
             List<Finding> findings = new ArrayList<>();
             for (StoppedStore.Log log : choose(store.logs(), topic, partition)) {
                 findings.add(verify(log, printsRecords));
@@ -154,7 +154,7 @@ public final class LogCommand {
                 .with("sound", sound)
                 .with(
                         "replicas",
-                        new Table<>(findings)
+                        new ReportTable<>(findings)
                                 .column("topic", found -> found.log().name().topicName())
                                 .column(
                                         "partition",

@@ -3,7 +3,6 @@ package io.tideline.cli.node;
 import io.tideline.cli.report.Report;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.status.Overview;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +25,7 @@ public final class NodeCommand {
 
     @Command(name = "list", description = "Show what each node holds.", footer = "  tideline node list --all")
     void list(@Option(names = "--all", description = "Include the nodes that have been decommissioned.") boolean all) {
-        shell.show(Report.of(new Overview(shell.admin()).nodes(all)));
+        shell.show(Report.of(new ClusterOverview(shell.admin()).nodes(all)));
     }
 
     @Command(

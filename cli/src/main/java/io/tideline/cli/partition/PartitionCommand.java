@@ -1,7 +1,7 @@
 package io.tideline.cli.partition;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -97,12 +97,13 @@ public final class PartitionCommand {
 
     @Command(name = "moves", description = "List the moves under way.", footer = "  tideline partition moves")
     void moves() {
-        shell.show(Report.of(new Table<>(shell.admin().partitions().moves().join())
-                .column("topic", move -> move.topicPartition().topic())
-                .column("partition", move -> move.topicPartition().partition())
-                .column("replicas", PartitionAdmin.Move::replicas)
-                .column("adding", PartitionAdmin.Move::adding)
-                .column("removing", PartitionAdmin.Move::removing)));
+        shell.show(
+                Report.of(new ReportTable<>(shell.admin().partitions().moves().join())
+                        .column("topic", move -> move.topicPartition().topic())
+                        .column("partition", move -> move.topicPartition().partition())
+                        .column("replicas", PartitionAdmin.Move::replicas)
+                        .column("adding", PartitionAdmin.Move::adding)
+                        .column("removing", PartitionAdmin.Move::removing)));
     }
 
     private Optional<PartitionAdmin.Move> moveOf(TopicPartition partition) {

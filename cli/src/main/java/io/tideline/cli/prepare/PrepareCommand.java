@@ -2,11 +2,11 @@ package io.tideline.cli.prepare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.console.Console;
-import io.tideline.cli.shell.Surroundings;
+import io.tideline.broker.machine.Machine;
+import io.tideline.cli.shell.CommandEnvironment;
+import io.tideline.console.Console;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -39,30 +39,30 @@ import picocli.CommandLine.Command;
         footer = "  sudo tideline prepare")
 public final class PrepareCommand implements Callable<Integer> {
     private static final int NODES = 3;
-    private static final long PATIENCE_SECONDS = 60;
+    private static final long TIMEOUT_SECONDS = 60;
     private static final List<String> SCRIPT = List.of(
-            "topic create rehearsal --partitions 3",
-            "produce rehearsal",
-            "consume rehearsal --until-end --group rehearsal",
-            "topic describe rehearsal",
+            "topic create training --partitions 3",
+            "produce training",
+            "consume training --until-end --group training",
+            "topic describe training",
             "cluster health --wait");
 
-    private final ToIntBiFunction<Surroundings, String[]> commands;
+    private final ToIntBiFunction<CommandEnvironment, String[]> commands;
 
     /** {@code commands} runs one, and returns its exit status. */
-    public PrepareCommand(ToIntBiFunction<Surroundings, String[]> commands) {
+    public PrepareCommand(ToIntBiFunction<CommandEnvironment, String[]> commands) {
         this.commands = commands;
     }
 
     @Override
     public Integer call() throws IOException {
-        Path folder = Files.createTempDirectory("tideline-rehearsal");
+        Path folder = Files.createTempDirectory("tideline-training");
         List<Node> nodes = new ArrayList<>();
         try {
             List<NodeConfig> configs = configure(folder);
             configs.forEach(config -> nodes.add(Node.start(config, Machine.REAL, Console::new)));
             nodes.forEach(node ->
-                    node.ready().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join());
+                    node.ready().orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS).join());
             return SCRIPT.stream()
                     .mapToInt(line -> run(line, configs.get(0)))
                     .max()
@@ -79,7 +79,7 @@ public final class PrepareCommand implements Callable<Integer> {
 
     private int run(String line, NodeConfig node) {
         return commands.applyAsInt(
-                new Surroundings(
+                new CommandEnvironment(
                         new ByteArrayInputStream("a record\n".getBytes(UTF_8)),
                         OutputStream.nullOutputStream(),
                         new PrintWriter(System.err, true, UTF_8),

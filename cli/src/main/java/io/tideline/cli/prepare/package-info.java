@@ -1,4 +1,4 @@
-/** The rehearsal from which a JVM learns which classes to archive. */
+/** The training run from which a JVM learns which classes to archive. */
 @NullMarked
 package io.tideline.cli.prepare;
 

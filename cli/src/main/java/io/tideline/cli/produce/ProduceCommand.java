@@ -2,10 +2,10 @@ package io.tideline.cli.produce;
 
 import io.tideline.cli.report.Size;
 import io.tideline.cli.shell.AcksSyntax;
+import io.tideline.cli.shell.CommandEnvironment;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.shell.Surroundings;
 import io.tideline.cli.topic.TopicCommand;
 import io.tideline.client.Acks;
 import io.tideline.client.Compression;
@@ -87,13 +87,13 @@ public final class ProduceCommand implements Callable<Integer> {
                 !shell.wantsJson(),
                 "--format is for output, and produce has none: use --input json to read what 'consume --format json' writes, or neither to send each line as it is.");
         LineSyntax syntax = records.syntax();
-        try (InputStream in = file == null ? shell.surroundings().in() : new FileInputStream(file.toFile())) {
+        try (InputStream in = file == null ? shell.context().in() : new FileInputStream(file.toFile())) {
             int partitions = requireTopic();
             if (isTyped()) {
                 shell.say("Type one record a line. Ctrl-D ends.");
             }
             try (InputStream stoppable =
-                    new StoppableInput(in, shell.surroundings().stopSignal().get())) {
+                    new StoppableInput(in, shell.context().stopSignal().get())) {
                 return send(new Lines(stoppable, syntax.maxLineBytes()), syntax, partitions);
             }
         } catch (FileNotFoundException e) {
@@ -148,7 +148,7 @@ public final class ProduceCommand implements Callable<Integer> {
     }
 
     private int send(Lines lines, LineSyntax syntax, int partitions) {
-        Tally tally = new Tally(shell);
+        ProduceResults counts = new ProduceResults(shell);
         try (ProgressBar bar = progressBar();
                 Producer<byte[], byte[]> producer = shell.client()
                         .producer(Serializer.bytes(), Serializer.bytes())
@@ -157,31 +157,31 @@ public final class ProduceCommand implements Callable<Integer> {
                         .deliveryTimeout(shell.timeout())
                         .build()) {
             try {
-                while (!tally.isHopeless() && sendNext(lines, syntax, partitions, producer, tally)) {
+                while (!counts.isHopeless() && sendNext(lines, syntax, partitions, producer, counts)) {
                     linesDone++;
                     if (bar != null) {
                         bar.stepTo(lines.bytesRead());
                     }
                 }
             } catch (StoppableInput.Stopped signal) {
-                tally.interrupt("Reading no further, because of a signal.");
+                counts.interrupt("Reading no further, because of a signal.");
             } catch (OutOfMemoryError e) {
                 // The copies of one long line have filled the heap, and are garbage by now.
-                tally.interrupt(
+                counts.interrupt(
                         "Line %s: There is not enough memory for it: give Java more, as with TIDELINE_COMMAND_JAVA_OPTS=-Xmx2g."
                                 .formatted(linesDone + 1));
             }
         } catch (SendException tallied) {
             // Each failure has been reported with its line.
         } catch (IOException e) {
-            tally.interrupt("Cannot read the input: " + e.getMessage() + ".");
+            counts.interrupt("Cannot read the input: " + e.getMessage() + ".");
         }
-        return tally.conclude(topic, acks, linesDone);
+        return counts.conclude(topic, acks, linesDone);
     }
 
     /** Returns false at the end of the input. */
     private boolean sendNext(
-            Lines lines, LineSyntax syntax, int partitions, Producer<byte[], byte[]> producer, Tally tally)
+            Lines lines, LineSyntax syntax, int partitions, Producer<byte[], byte[]> producer, ProduceResults counts)
             throws IOException {
         byte[] line = lines.next();
         if (line == null) {
@@ -193,10 +193,10 @@ public final class ProduceCommand implements Callable<Integer> {
             if (record != null) {
                 warnOnceOfSeconds(record, number);
                 producer.send(records.apply(record, topic, partitions))
-                        .whenComplete((receipt, failure) -> tally.settle(number, failure));
+                        .whenComplete((receipt, failure) -> counts.settle(number, failure));
             }
         } catch (BadLine bad) {
-            tally.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
+            counts.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
         }
         return true;
     }
@@ -231,14 +231,14 @@ public final class ProduceCommand implements Callable<Integer> {
     }
 
     private boolean isTyped() {
-        return file == null && shell.has(Surroundings.Trait.TERMINAL_IN);
+        return file == null && shell.has(CommandEnvironment.Trait.TERMINAL_IN);
     }
 
     private @Nullable ProgressBar progressBar() throws IOException {
-        if (file == null || !Files.isRegularFile(file) || !shell.has(Surroundings.Trait.TERMINAL_ERR)) {
+        if (file == null || !Files.isRegularFile(file) || !shell.has(CommandEnvironment.Trait.TERMINAL_ERR)) {
             return null;
         }
-        PrintWriter err = shell.surroundings().err();
+        PrintWriter err = shell.context().err();
         return new ProgressBarBuilder()
                 .setInitialMax(Files.size(file))
                 .setUnit(" KiB", 1024)

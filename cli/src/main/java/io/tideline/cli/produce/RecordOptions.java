@@ -78,7 +78,7 @@ final class RecordOptions {
             requireUsage(
                     separator == null && !tombstones,
                     "With --input json each line has its own key and value: leave out --key-separator and --tombstones.");
-            return new JsonSyntax();
+            return new JsonLineSyntax();
         }
         requireUsage(ignored.isEmpty(), "--ignore needs --input json.");
         if (separator != null) {

@@ -1,14 +1,14 @@
 package io.tideline.cli.profile;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
+import io.tideline.cli.shell.ClusterProfile;
+import io.tideline.cli.shell.ClusterProfiles;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
-import io.tideline.cli.shell.Profile;
-import io.tideline.cli.shell.Profiles;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.shell.Target;
+import io.tideline.cli.shell.TargetCluster;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,16 +39,16 @@ public final class ProfileCommand {
                 "  tideline profile add prod --config admin.properties"
             })
     void add(@Parameters(paramLabel = "NAME", description = NAME) String name) {
-        Target typed = shell.typedTarget();
+        TargetCluster typed = shell.typedTarget();
         CommandFailure.requireUsage(
                 typed.addresses() != null || typed.clientFile() != null,
                 "Say which cluster it is: --bootstrap-server, --config or both.");
-        Profile profile = new Profile(
+        ClusterProfile profile = new ClusterProfile(
                 name,
                 typed.addresses() == null ? null : typed.addresses().replaceAll("\\s", ""),
                 typed.clientFile() == null ? null : typed.clientFile().toAbsolutePath());
         // It refuses now what every later command would.
-        Target.of(profile).builder(shell::say).connect().close();
+        TargetCluster.of(profile).builder(shell::say).connect().close();
         Path file = profiles().add(profile);
         shell.say("Saved profile '%s' in %s.".formatted(name, file));
     }
@@ -56,7 +56,7 @@ public final class ProfileCommand {
     @Command(name = "list", description = "List the profiles.", footer = "  tideline profile list")
     int list() {
         List<String> names = profiles().names();
-        List<Profile> usable = new ArrayList<>();
+        List<ClusterProfile> usable = new ArrayList<>();
         for (String name : names) {
             try {
                 usable.add(profiles().get(name));
@@ -64,10 +64,10 @@ public final class ProfileCommand {
                 shell.say(String.valueOf(broken.getMessage()));
             }
         }
-        shell.show(Report.of(new Table<>(usable)
-                .column("profile", Profile::name)
-                .column("bootstrapServers", Profile::addresses)
-                .column("clientFile", Profile::clientFile)));
+        shell.show(Report.of(new ReportTable<>(usable)
+                .column("profile", ClusterProfile::name)
+                .column("bootstrapServers", ClusterProfile::addresses)
+                .column("clientFile", ClusterProfile::clientFile)));
         return usable.size() == names.size() ? Exit.OK : Exit.USAGE;
     }
 
@@ -93,7 +93,7 @@ public final class ProfileCommand {
         shell.say("Removed profile '%s'.".formatted(name));
     }
 
-    private Profiles profiles() {
-        return new Profiles(shell.surroundings().environment());
+    private ClusterProfiles profiles() {
+        return new ClusterProfiles(shell.context().environment());
     }
 }

@@ -2,8 +2,8 @@ package io.tideline.cli.quota;
 
 import io.netty.util.NetUtil;
 import io.tideline.cli.report.Report;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.report.Size;
-import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -133,7 +133,8 @@ public final class QuotaCommand {
 
     @Command(name = "list", description = "List the limits.", footer = "  tideline quota list")
     void list() {
-        shell.show(Report.of(new Table<>(shell.admin().quotas().listAll().join().entrySet())
+        shell.show(Report.of(new ReportTable<>(
+                        shell.admin().quotas().listAll().join().entrySet())
                 .column("user", quota -> quota.getKey().user().orElse(null))
                 .column("clientId", quota -> quota.getKey().clientId().orElse(null))
                 .column("producePerSecond", quota -> size(quota.getValue().get(Limit.PRODUCER_BYTE_RATE)))

@@ -17,10 +17,10 @@ public final class Report {
     private static final int EXCERPT_LENGTH = 30;
 
     private final Map<String, @Nullable Object> parts = new LinkedHashMap<>();
-    private @Nullable Table<?> alone;
+    private @Nullable ReportTable<?> alone;
 
     /** For scripts it is an array, where any other report is an object. */
-    public static Report of(Table<?> table) {
+    public static Report of(ReportTable<?> table) {
         Report report = new Report();
         report.alone = table;
         return report;
@@ -40,7 +40,7 @@ public final class Report {
                 : text.substring(0, text.offsetByCodePoints(0, EXCERPT_LENGTH)) + "...";
     }
 
-    /** The name is in camel case. The value may be a {@link Table}, a collection, a map or null. */
+    /** The name is in camel case. The value may be a {@link ReportTable}, a collection, a map or null. */
     public Report with(String name, @Nullable Object value) {
         parts.put(name, value);
         return this;
@@ -51,7 +51,8 @@ public final class Report {
             return Json.line(alone.toObjects());
         }
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-        parts.forEach((name, value) -> fields.put(name, value instanceof Table<?> table ? table.toObjects() : value));
+        parts.forEach((name, value) ->
+                fields.put(name, value instanceof ReportTable<?> table ? table.toObjects() : value));
         return Json.line(fields);
     }
 
@@ -62,14 +63,14 @@ public final class Report {
         List<List<String>> facts = new ArrayList<>();
         StringBuilder tables = new StringBuilder();
         parts.forEach((name, value) -> {
-            if (value instanceof Table<?> table) {
+            if (value instanceof ReportTable<?> table) {
                 tables.append(table.isEmpty() ? "" : "\n" + table.toText());
             } else {
                 facts.add(List.of(
                         Character.toUpperCase(name.charAt(0)) + words(name).substring(1) + ":", cell(value)));
             }
         });
-        return Table.align(facts) + tables;
+        return ReportTable.align(facts) + tables;
     }
 
     static String words(String camelCase) {

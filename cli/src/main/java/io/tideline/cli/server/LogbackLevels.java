@@ -3,7 +3,7 @@ package io.tideline.cli.server;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
-import io.tideline.broker.LogLevels;
+import io.tideline.broker.machine.LogLevels;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,12 +1,12 @@
 package io.tideline.cli.server;
 
-import io.tideline.broker.LogLevels;
-import io.tideline.broker.Machine;
 import io.tideline.broker.Node;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.console.Console;
+import io.tideline.broker.machine.LogLevels;
+import io.tideline.broker.machine.Machine;
 import io.tideline.broker.peer.NameCache;
 import io.tideline.cli.signal.StopSignals;
+import io.tideline.console.Console;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -48,17 +48,17 @@ public final class ServerCommand implements Callable<Integer> {
         NameCache.shorten();
         CompletableFuture<Void> stopRequested = StopSignals.watch();
         PrintWriter err = spec.commandLine().getErr();
-        NodeRun.Owner owner = supervised
+        ServerRun.Owner owner = supervised
                 ? SupervisorLink.connect(System.in, err, () -> stopRequested.complete(null))
-                : NodeRun.Owner.person(err);
+                : ServerRun.Owner.person(err);
         sendEverythingToTheLog();
-        return new NodeRun(owner, stopRequested).run(this::start);
+        return new ServerRun(owner, stopRequested).run(this::start);
     }
 
-    private NodeRun.Started start() {
+    private ServerRun.Started start() {
         Path file = NodeFileChoice.of(place, Path.of("").toAbsolutePath());
         if (place == null && file != null) {
-            NodeRun.LOG.info("Reading the settings in {}", file);
+            ServerRun.LOG.info("Reading the settings in {}", file);
         }
         NodeConfig config = NodeConfig.load(file, System.getenv());
         Node node = Node.start(
@@ -70,7 +70,7 @@ public final class ServerCommand implements Callable<Integer> {
                     }
                 },
                 Console::new);
-        return new NodeRun.Started(config, node.ready(), node.stopped(), () -> {
+        return new ServerRun.Started(config, node.ready(), node.stopped(), () -> {
             node.handOver();
             node.close();
         });

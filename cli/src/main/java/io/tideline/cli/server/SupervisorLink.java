@@ -1,6 +1,6 @@
 package io.tideline.cli.server;
 
-import io.tideline.cli.shell.Surroundings;
+import io.tideline.cli.shell.CommandEnvironment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,7 +20,7 @@ import picocli.CommandLine.ExitCode;
  * ends: the kernel closes that pipe however the parent goes, {@code kill -9} included. It writes its log file itself, since
  * lines in a pipe would be lost with the parent.
  */
-public final class SupervisorLink implements NodeRun.Owner {
+public final class SupervisorLink implements ServerRun.Owner {
     public static final String OPTION = "--supervised";
     public static final String READY = "tideline:ready";
 
@@ -74,7 +74,7 @@ public final class SupervisorLink implements NodeRun.Owner {
         String file = System.getenv(LOG_VARIABLE);
         if (file != null) {
             NodeLog log = new NodeLog(Path.of(file), NodeLog.MAX_FILE_BYTES, System.out);
-            System.setOut(new PrintStream(log.asStream(), true, Surroundings.CHARSET));
+            System.setOut(new PrintStream(log.asStream(), true, CommandEnvironment.CHARSET));
         }
     }
 }

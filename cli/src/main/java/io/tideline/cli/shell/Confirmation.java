@@ -34,7 +34,7 @@ public final class Confirmation {
         if (given) {
             return;
         }
-        if (!shell.has(Surroundings.Trait.TERMINAL_IN)) {
+        if (!shell.has(CommandEnvironment.Trait.TERMINAL_IN)) {
             throw new CommandFailure(
                     Exit.NOT_CONFIRMED,
                     deed + "? There is no terminal to ask on: add --yes. Nothing has been changed.");

@@ -13,7 +13,7 @@ public final class Separator {
         if (typed.isEmpty() || typed.contains("\n")) {
             throw new TypeConversionException("a separator can be neither empty nor a line break");
         }
-        bytes = typed.replace("\\t", "\t").getBytes(Surroundings.CHARSET);
+        bytes = typed.replace("\\t", "\t").getBytes(CommandEnvironment.CHARSET);
     }
 
     public byte[] bytes() {

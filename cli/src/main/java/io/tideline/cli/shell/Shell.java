@@ -28,9 +28,9 @@ public final class Shell implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
 
-    private final Surroundings surroundings;
+    private final CommandEnvironment context;
     private final ConfigOption config = new ConfigOption();
-    private @Nullable Target target;
+    private @Nullable TargetCluster target;
     private @Nullable Tideline client;
     private String lastProgress = "";
 
@@ -39,7 +39,8 @@ public final class Shell implements AutoCloseable {
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
             order = 98,
-            description = "A cluster that 'tideline profile add' has named. Default: $" + Target.PROFILE_VARIABLE + ".")
+            description = "A cluster that 'tideline profile add' has named. Default: $" + TargetCluster.PROFILE_VARIABLE
+                    + ".")
     private @Nullable String profile;
 
     @Option(
@@ -48,7 +49,7 @@ public final class Shell implements AutoCloseable {
             scope = ScopeType.INHERIT,
             order = 100,
             description = "One or more nodes, with commas between. Default: the client file's, $"
-                    + Target.BOOTSTRAP_VARIABLE + ", or " + Target.DEFAULT_BOOTSTRAP + ".")
+                    + TargetCluster.BOOTSTRAP_VARIABLE + ", or " + TargetCluster.DEFAULT_BOOTSTRAP + ".")
     private @Nullable String bootstrap;
 
     @Option(
@@ -67,8 +68,8 @@ public final class Shell implements AutoCloseable {
             description = "How long to wait for the cluster. Default: 30s.")
     private @Nullable Duration timeout;
 
-    public Shell(Surroundings surroundings) {
-        this.surroundings = surroundings;
+    public Shell(CommandEnvironment context) {
+        this.context = context;
     }
 
     @Option(
@@ -76,7 +77,8 @@ public final class Shell implements AutoCloseable {
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
             order = 99,
-            description = "A client file with addresses, TLS and login. Default: $" + Target.CONFIG_VARIABLE + ".")
+            description =
+                    "A client file with addresses, TLS and login. Default: $" + TargetCluster.CONFIG_VARIABLE + ".")
     void config(List<String> values) {
         config.add(values);
     }
@@ -95,13 +97,13 @@ public final class Shell implements AutoCloseable {
     }
 
     /** What the options alone say. */
-    public Target typedTarget() {
-        return Target.typed(profile, bootstrap, config.file().orElse(null));
+    public TargetCluster typedTarget() {
+        return TargetCluster.typed(profile, bootstrap, config.file().orElse(null));
     }
 
-    public Target target() {
+    public TargetCluster target() {
         if (target == null) {
-            target = typedTarget().in(surroundings.environment(), this::say);
+            target = typedTarget().in(context.environment(), this::say);
         }
         return target;
     }
@@ -133,25 +135,25 @@ public final class Shell implements AutoCloseable {
         return format == Format.JSON;
     }
 
-    public boolean has(Surroundings.Trait trait) {
-        return surroundings.traits().contains(trait);
+    public boolean has(CommandEnvironment.Trait trait) {
+        return context.traits().contains(trait);
     }
 
-    public Surroundings surroundings() {
-        return surroundings;
+    public CommandEnvironment context() {
+        return context;
     }
 
     public void show(Report report) {
-        write(wantsJson() ? report.toJson() : report.toText().getBytes(Surroundings.CHARSET));
+        write(wantsJson() ? report.toJson() : report.toText().getBytes(CommandEnvironment.CHARSET));
     }
 
     /** To standard output, which is for data alone. */
     public void write(byte[] bytes) {
         try {
-            surroundings.out().write(bytes);
-            surroundings.out().flush();
+            context.out().write(bytes);
+            context.out().flush();
         } catch (IOException e) {
-            throw has(Surroundings.Trait.PIPE_OUT)
+            throw has(CommandEnvironment.Trait.PIPE_OUT)
                     ? new ClosedPipe(e)
                     : new CommandFailure(Exit.REFUSED, "Cannot write the output: " + e.getMessage() + ".");
         }
@@ -159,7 +161,7 @@ public final class Shell implements AutoCloseable {
 
     /** One line to standard error. */
     public void say(String line) {
-        surroundings.err().println(Report.printable(line));
+        context.err().println(Report.printable(line));
     }
 
     /** Says it unless it is what was said last. */
@@ -191,15 +193,15 @@ public final class Shell implements AutoCloseable {
 
     /** To standard error, with the line left open for an answer. */
     public void prompt(String question) {
-        surroundings.err().print(Report.printable(question));
-        surroundings.err().flush();
+        context.err().print(Report.printable(question));
+        context.err().flush();
     }
 
     String ask(String question) {
         prompt(question);
         try {
             return Objects.requireNonNullElse(
-                    new BufferedReader(new InputStreamReader(surroundings.in(), Surroundings.CHARSET)).readLine(), "");
+                    new BufferedReader(new InputStreamReader(context.in(), CommandEnvironment.CHARSET)).readLine(), "");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -229,7 +231,8 @@ public final class Shell implements AutoCloseable {
         List<String> used = connected.admin().bootstrapServers();
         if (used.stream().noneMatch(List.of(inherited.strip().split("\\s*,\\s*"))::contains)) {
             say("%s is not used, since the file in %s names %s."
-                    .formatted(Target.BOOTSTRAP_VARIABLE, Target.CONFIG_VARIABLE, String.join(",", used)));
+                    .formatted(
+                            TargetCluster.BOOTSTRAP_VARIABLE, TargetCluster.CONFIG_VARIABLE, String.join(",", used)));
         }
     }
 }

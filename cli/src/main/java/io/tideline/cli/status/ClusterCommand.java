@@ -5,9 +5,10 @@ import io.tideline.cli.deployment.AddHostCommand;
 import io.tideline.cli.deployment.InitCommand;
 import io.tideline.cli.deployment.IssueClientCommand;
 import io.tideline.cli.deployment.RenewCommand;
+import io.tideline.cli.node.ClusterOverview;
 import io.tideline.cli.node.DrainWatch;
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -56,7 +57,7 @@ public final class ClusterCommand {
             description = "Show the controller, the nodes and the state of the partitions.",
             footer = "  tideline cluster status --bootstrap-server 127.0.0.1:7000")
     void status() {
-        shell.show(new Overview(shell.admin()).status(false));
+        shell.show(new ClusterOverview(shell.admin()).status(false));
     }
 
     @Command(
@@ -72,7 +73,7 @@ public final class ClusterCommand {
         shell.until(() -> {
             problems.clear();
             try {
-                problems.addAll(new Overview(shell.admin()).problems());
+                problems.addAll(new ClusterOverview(shell.admin()).problems());
             } catch (CompletionException e) {
                 if (System.nanoTime() - deadline >= 0 || !(e.getCause() instanceof UnreachableException)) {
                     throw e;
@@ -89,7 +90,9 @@ public final class ClusterCommand {
                 .with("healthy", problems.isEmpty())
                 .with(
                         "problems",
-                        shell.wantsJson() ? problems : new Table<>(problems).column("problem", problem -> problem)));
+                        shell.wantsJson()
+                                ? problems
+                                : new ReportTable<>(problems).column("problem", problem -> problem)));
         return problems.isEmpty() ? Exit.OK : Exit.UNHEALTHY;
     }
 
@@ -155,7 +158,7 @@ public final class ClusterCommand {
         CommandFailure.requireUsage(topic != null || partition == null, "--partition needs a --topic.");
         PartitionAdmin admin = shell.admin().partitions();
         if (topic == null && unclean) {
-            List<TopicPartition> leaderless = new Overview(shell.admin())
+            List<TopicPartition> leaderless = new ClusterOverview(shell.admin())
                     .leaderless().stream()
                             .map(TopicAdmin.Partition::topicPartition)
                             .toList();
@@ -197,14 +200,14 @@ public final class ClusterCommand {
         }
         shell.until(this::isBalanced);
         int status = report(shell.admin().partitions().electPreferredLeaders().join());
-        shell.show(Report.of(new Overview(shell.admin()).nodes(false)));
+        shell.show(Report.of(new ClusterOverview(shell.admin()).nodes(false)));
         return status;
     }
 
     private boolean isBalanced() {
         NodeAdmin.Balance balance = shell.admin().nodes().describeBalance().join();
         List<Integer> owed = balance.nodes().stream()
-                .filter(node -> node.live() && Overview.awaitsShare(node))
+                .filter(node -> node.live() && ClusterOverview.awaitsShare(node))
                 .map(NodeAdmin.Load::id)
                 .toList();
         if (owed.isEmpty() && balance.movingPartitions() == 0) {

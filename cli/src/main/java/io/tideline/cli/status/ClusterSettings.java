@@ -1,7 +1,7 @@
 package io.tideline.cli.status;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.Shell;
 import io.tideline.cli.topic.ConfigChanges;
 import io.tideline.client.ConfigAdmin;
@@ -65,7 +65,7 @@ final class ClusterSettings {
     }
 
     private void show(List<Row> rows) {
-        shell.show(Report.of(new Table<>(rows)
+        shell.show(Report.of(new ReportTable<>(rows)
                 .column("config", row -> row.config().name())
                 .column("source", row -> row.config().source().name().toLowerCase(Locale.ROOT))
                 .column("node", Row::node)

@@ -1,7 +1,7 @@
 package io.tideline.cli.status;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.UpgradeAdmin;
@@ -63,7 +63,7 @@ final class UpgradeCommand implements Runnable {
         }
         shell.show(report.with(
                         "nodes",
-                        new Table<>(status.nodes())
+                        new ReportTable<>(status.nodes())
                                 .column("node", UpgradeAdmin.NodeRelease::id)
                                 .column("state", node -> node.live() ? "up" : "down")
                                 .column("release", node -> node.release().orElse(null)))
@@ -71,7 +71,7 @@ final class UpgradeCommand implements Runnable {
                         "waitingFeatures",
                         shell.wantsJson()
                                 ? status.waitingFeatures()
-                                : new Table<>(status.waitingFeatures())
+                                : new ReportTable<>(status.waitingFeatures())
                                         .column("waitsForTheUpgrade", feature -> feature)));
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 
 /** Where partitions start and end. One whose leader is missing or silent is left out, so that the rest can be shown. */
 public final class Extents {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     private final Collection<List<TopicPartition>> byLeader;
     private final CompletableFuture<Map<TopicPartition, Long>> starts;
@@ -57,7 +57,7 @@ public final class Extents {
         Map<TopicPartition, Long> answers = new ConcurrentHashMap<>();
         return CompletableFuture.allOf(byLeader.stream()
                         .map(led -> question.apply(led)
-                                .completeOnTimeout(Map.of(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                                .completeOnTimeout(Map.of(), TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                                 .thenAccept(answers::putAll))
                         .toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> answers);

@@ -1,8 +1,8 @@
 package io.tideline.cli.topic;
 
 import io.tideline.cli.report.Report;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.report.Size;
-import io.tideline.cli.report.Table;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
@@ -79,7 +79,7 @@ public final class TopicCommand {
             description = "List the topics.",
             footer = {"  tideline topic list", "  tideline topic list --all --format json"})
     void list(@Option(names = "--all", description = "Include the cluster's own.") boolean all) {
-        shell.show(Report.of(new Table<>(shell.admin().topics().list().join().stream()
+        shell.show(Report.of(new ReportTable<>(shell.admin().topics().list().join().stream()
                         .filter(topic -> all || !topic.internal())
                         .toList())
                 .column("name", TopicAdmin.Topic::name)
@@ -130,13 +130,13 @@ public final class TopicCommand {
                 .with(
                         "configs",
                         allConfigs && !shell.wantsJson()
-                                ? new Table<>(configs.keySet())
+                                ? new ReportTable<>(configs.keySet())
                                         .column("config", key -> key)
                                         .column("value", configs::get)
                                 : configs)
                 .with(
                         "partitions",
-                        new Table<>(topic.partitions())
+                        new ReportTable<>(topic.partitions())
                                 .column(
                                         "partition",
                                         partition -> partition.topicPartition().partition())

@@ -1,7 +1,7 @@
 package io.tideline.cli.topic;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -85,7 +85,7 @@ final class Trim {
             }
         });
         before.forEach((each, start) -> after.merge(each, start, Math::max));
-        shell.show(Report.of(new Table<>(partitions)
+        shell.show(Report.of(new ReportTable<>(partitions)
                 .column("partition", TopicPartition::partition)
                 .column("oldStartOffset", before::get)
                 .column("newStartOffset", after::get)

@@ -1,7 +1,7 @@
 package io.tideline.cli.transaction;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
@@ -34,7 +34,7 @@ public final class TransactionCommand {
             description = "List the transactional ids, each with the state of its latest transaction.",
             footer = "  tideline transaction list --open")
     void list(@Option(names = "--open", description = "Only those that readers may be waiting for.") boolean open) {
-        shell.show(Report.of(new Table<>(shell.admin().transactions().list().join().stream()
+        shell.show(Report.of(new ReportTable<>(shell.admin().transactions().list().join().stream()
                         .filter(one -> !open || UNFINISHED.contains(one.state()))
                         .toList())
                 .column("transactionalId", TransactionAdmin.Listing::id)
@@ -69,9 +69,9 @@ public final class TransactionCommand {
             @Option(names = "--dry-run", description = "Only show the transaction.") boolean dryRun,
             @Mixin Confirmation confirmation) {
         if (id != null && topic == null && partition == null) {
-            new Abort(shell, confirmation, dryRun).byId(id);
+            new AbortRun(shell, confirmation, dryRun).byId(id);
         } else if (id == null && topic != null && partition != null) {
-            new Abort(shell, confirmation, dryRun).oldestIn(new TopicPartition(topic, partition));
+            new AbortRun(shell, confirmation, dryRun).oldestIn(new TopicPartition(topic, partition));
         } else {
             throw new CommandFailure(
                     Exit.USAGE, "Say which transaction: either an ID, or a --topic and a --partition.");
@@ -89,7 +89,7 @@ public final class TransactionCommand {
                 .with("timeoutMillis", found.timeout().toMillis())
                 .with(
                         "partitions",
-                        new Table<>(found.partitions())
+                        new ReportTable<>(found.partitions())
                                 .column("topic", TopicPartition::topic)
                                 .column("partition", TopicPartition::partition));
     }

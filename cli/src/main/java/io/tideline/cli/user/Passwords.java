@@ -2,10 +2,10 @@ package io.tideline.cli.user;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.cli.shell.CommandEnvironment;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.shell.Surroundings;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -39,7 +39,7 @@ final class Passwords {
     static String read(Shell shell, String user) {
         String password;
         try {
-            password = shell.has(Surroundings.Trait.TERMINAL_IN) ? ask(shell, user) : piped(shell);
+            password = shell.has(CommandEnvironment.Trait.TERMINAL_IN) ? ask(shell, user) : piped(shell);
         } catch (CharacterCodingException e) {
             throw new CommandFailure(Exit.USAGE, "The password is not UTF-8 text.");
         } catch (IOException e) {
@@ -54,15 +54,15 @@ final class Passwords {
     }
 
     private static String piped(Shell shell) throws IOException {
-        byte[] bytes = shell.surroundings().in().readNBytes(MAX_BYTES + 1);
+        byte[] bytes = shell.context().in().readNBytes(MAX_BYTES + 1);
         CommandFailure.requireUsage(bytes.length <= MAX_BYTES, "A password may have " + MAX_BYTES + " bytes.");
         return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceAll("^\uFEFF|[\r\n]+\\z", "");
     }
 
     /** Java's console is of no use here: it is missing as soon as the output is redirected. */
     private static String ask(Shell shell, String user) throws IOException {
-        BufferedReader keyboard =
-                new BufferedReader(new InputStreamReader(shell.surroundings().in(), Surroundings.CHARSET.newDecoder()));
+        BufferedReader keyboard = new BufferedReader(
+                new InputStreamReader(shell.context().in(), CommandEnvironment.CHARSET.newDecoder()));
         Thread onInterrupt = new Thread(() -> setEcho(true));
         Runtime.getRuntime().addShutdownHook(onInterrupt);
         try {

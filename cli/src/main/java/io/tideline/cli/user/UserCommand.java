@@ -3,15 +3,15 @@ package io.tideline.cli.user;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Exit;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.UserAdmin;
-import io.tideline.protocol.Spelling;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
+import io.tideline.protocol.text.Spelling;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -85,7 +85,7 @@ public final class UserCommand {
             description = "List the users, but for those that are only in a node's file.",
             footer = "  tideline user list")
     void list() {
-        shell.show(Report.of(new Table<>(shell.admin().users().list().join())
+        shell.show(Report.of(new ReportTable<>(shell.admin().users().list().join())
                 .column("name", UserAdmin.User::name)
                 .column("mechanisms", UserAdmin.User::mechanisms)));
     }

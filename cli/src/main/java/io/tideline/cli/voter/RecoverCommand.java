@@ -1,7 +1,7 @@
 package io.tideline.cli.voter;
 
+import io.tideline.broker.bootstrap.QuorumRecovery;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.founding.Recovery;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
 import io.tideline.metadata.image.ClusterImage;
@@ -58,7 +58,7 @@ final class RecoverCommand implements Runnable {
         NodeConfig config = NodeConfig.load(file, System.getenv());
         int nodeId = config.nodeId();
         PrintWriter out = spec.commandLine().getOut();
-        try (Recovery recovery = Recovery.open(config.dataFolder(), nodeId)) {
+        try (QuorumRecovery recovery = QuorumRecovery.open(config.dataFolder(), nodeId)) {
             if (!again && recovery.voters().equals(Set.of(nodeId))) {
                 throw new CommandFailure(
                         Exit.REFUSED,
@@ -80,7 +80,7 @@ final class RecoverCommand implements Runnable {
         }
     }
 
-    private static void describe(Recovery recovery, int nodeId, PrintWriter out) {
+    private static void describe(QuorumRecovery recovery, int nodeId, PrintWriter out) {
         StoredLog log = recovery.log();
         ClusterImage image = log.image();
         out.printf("Cluster %s, as node %s knows it:%n", image.clusterId(), nodeId);
@@ -92,7 +92,7 @@ final class RecoverCommand implements Runnable {
         long inSync = image.load(nodeId).replicas().stream()
                 .map(id -> image.partition(id).orElseThrow())
                 .filter(partition -> partition.isr().contains(nodeId)
-                        && !partition.standing().lost().contains(nodeId))
+                        && !partition.flags().lost().contains(nodeId))
                 .count();
         out.printf("  Partitions:   %s, of which this node had %s in sync%n%n", image.partitionCount(), inSync);
         if (recovery.isKnownToLackDecisions()) {

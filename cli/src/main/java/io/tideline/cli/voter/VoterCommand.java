@@ -1,7 +1,7 @@
 package io.tideline.cli.voter;
 
 import io.tideline.cli.report.Report;
-import io.tideline.cli.report.Table;
+import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
 import io.tideline.client.VoterAdmin;
@@ -32,7 +32,7 @@ public final class VoterCommand {
             footer = "  tideline voter list")
     void list() {
         VoterAdmin.Quorum quorum = shell.admin().voters().describe().join();
-        shell.show(Report.of(new Table<>(Stream.concat(quorum.voters().stream(), quorum.observers().stream())
+        shell.show(Report.of(new ReportTable<>(Stream.concat(quorum.voters().stream(), quorum.observers().stream())
                         .toList())
                 .column("node", VoterAdmin.Follower::id)
                 .column(

@@ -4,8 +4,8 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.cluster.ClusterShape.Wish;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
@@ -170,7 +170,7 @@ class ClusterFolderTest {
 
             assertRefusedUnchanged(
                     () -> ClusterFolder.open(
-                            folder, AS_BEFORE, node -> Ports.requireFree(new LocalNode(node.home(), config))),
+                            folder, AS_BEFORE, node -> PortCheck.requireFree(new LocalNode(node.home(), config))),
                     "Node 1 cannot listen on 127.0.0.1:" + taken.getLocalPort());
         }
     }

@@ -23,20 +23,21 @@ class NodeProcessTest {
 
     @Test
     void nodeReportsReadyAndStopsWhenItIsAsked() throws Exception {
-        Child child = start("echo \"$@\"; echo " + SupervisorLink.READY + " >&2; read -r _; exit 0");
+        SupervisedNode child = start("echo \"$@\"; echo " + SupervisorLink.READY + " >&2; read -r _; exit 0");
         child.ready().get();
 
         child.stop();
 
-        assertThat(child.exit().get()).isEqualTo(new Child.Exit(0, null));
+        assertThat(child.exit().get()).isEqualTo(new SupervisedNode.Exit(0, null));
         assertThat(folder.resolve("node.log")).hasContent("server --supervised " + folder.resolve("node.properties"));
     }
 
     @Test
     void refusalIsToldApartFromTheJvmsOwnWords() throws Exception {
-        Child child = start("printf '%s\\n' 'Picked up options' '" + SupervisorLink.REFUSED + "No room.' >&2; exit 1");
+        SupervisedNode child =
+                start("printf '%s\\n' 'Picked up options' '" + SupervisorLink.REFUSED + "No room.' >&2; exit 1");
 
-        assertThat(child.exit().get()).isEqualTo(new Child.Exit(1, "No room."));
+        assertThat(child.exit().get()).isEqualTo(new SupervisedNode.Exit(1, "No room."));
         assertThat(child.ready()).isNotDone();
         assertThat(folder.resolve("node.log")).hasContent("Picked up options\nNo room.");
     }
@@ -58,14 +59,14 @@ class NodeProcessTest {
 
     @Test
     void killedNodeExitsWithItsSignal() throws Exception {
-        Child child = start("read -r _");
+        SupervisedNode child = start("read -r _");
 
         child.kill();
 
         assertThat(child.exit().get().status()).isEqualTo(128 + 9);
     }
 
-    private Child start(String script) throws IOException {
+    private SupervisedNode start(String script) throws IOException {
         Path launcher = Files.writeString(folder.resolve("launcher"), "#!/bin/sh\n" + script + "\n");
         Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwx------"));
         return NodeProcess.start(launcher, new LocalNode(new NodeHome(folder), NodeConfig.of(Map.of())));

@@ -3,8 +3,8 @@ package io.tideline.cli.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.cli.server.SupervisorLink;
 import io.tideline.cli.shell.Exit;
@@ -37,7 +37,7 @@ class SupervisorTest {
             IntStream.rangeClosed(1, 3).mapToObj(SupervisorTest::node).toList(),
             node -> launch(),
             (delay, action) -> tasks.add(new Task(now.plus(delay), action)),
-            new Commentary(new PrintWriter(out), FOLDER));
+            new StartupOutput(new PrintWriter(out), FOLDER));
 
     @BeforeEach
     void start() {
@@ -212,7 +212,7 @@ class SupervisorTest {
         now = end;
     }
 
-    private Child launch() {
+    private SupervisedNode launch() {
         if (launchFails) {
             throw new StartupException("No room.");
         }
@@ -227,7 +227,7 @@ class SupervisorTest {
         return new LocalNode(home, NodeConfig.parse(text, home.settings()));
     }
 
-    private static final class FakeChild implements Child {
+    private static final class FakeChild implements SupervisedNode {
         private final long pid;
         private final CompletableFuture<Void> ready = new CompletableFuture<>();
         private final CompletableFuture<Exit> exit = new CompletableFuture<>();

@@ -12,7 +12,7 @@ class ReportTest {
             .with("totalSize", new Size(1536))
             .with(
                     "nodes",
-                    new Table<>(List.of(2, 10))
+                    new ReportTable<>(List.of(2, 10))
                             .column("node", id -> id)
                             .column("inSync", id -> id == 2 ? List.of(1, 2) : List.of())
                             .column("lag", id -> id == 2 ? null : 7));

@@ -99,7 +99,7 @@ public final class ApacheKafka implements Distribution {
 
     /** Asks for the quorum's leader, because Kafka's Metadata and DescribeCluster name a broker picked at random. */
     @Override
-    public int controllerId(Node node) {
+    public int controllerId(ClusterNode node) {
         DescribeQuorumResponseData quorum = node.call(
                 DescribeQuorumRequest.singletonRequest(Topic.CLUSTER_METADATA_TOPIC_PARTITION),
                 0,
@@ -114,7 +114,7 @@ public final class ApacheKafka implements Distribution {
 
     @Override
     @SuppressWarnings("BanJNDI") // The other end is our own child process, on loopback.
-    public long isrShrinks(Node node) {
+    public long isrShrinks(ClusterNode node) {
         String url =
                 "service:jmx:rmi:///jndi/rmi://" + address(node.layout().ports().monitoring()) + "/jmxrmi";
         try (JMXConnector jmx = JMXConnectorFactory.connect(new JMXServiceURL(url))) {

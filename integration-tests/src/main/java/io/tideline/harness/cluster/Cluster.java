@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 /** A cluster on this machine. One of real processes lasts as long as its workspace. For use by one thread. */
 public final class Cluster {
     private final Distribution distribution;
-    private final List<Node> nodes;
+    private final List<ClusterNode> nodes;
     private final List<LoopDisk> disks;
     private final @Nullable Subnet subnet;
     private final long launchedNanos = System.nanoTime();
 
-    private Cluster(Distribution distribution, List<Node> nodes, List<LoopDisk> disks, @Nullable Subnet subnet) {
+    private Cluster(Distribution distribution, List<ClusterNode> nodes, List<LoopDisk> disks, @Nullable Subnet subnet) {
         this.subnet = subnet;
         this.distribution = distribution;
         this.nodes = List.copyOf(nodes);
@@ -69,7 +69,7 @@ public final class Cluster {
         }
         distribution.prepare(files, workspace);
 
-        List<Node> nodes = new ArrayList<>();
+        List<ClusterNode> nodes = new ArrayList<>();
         for (NodeLayout layout : layouts) {
             // Asked for at each start, since a node's release may change between them.
             Supplier<ChildProcess> launch = () -> {
@@ -77,7 +77,7 @@ public final class Cluster {
                 return workspace.start(
                         "node-" + layout.id(), subnet == null ? command : subnet.inside(layout.id(), command));
             };
-            nodes.add(new Node(layout, new ProcessRunner(launch)));
+            nodes.add(new ClusterNode(layout, new ProcessRunner(launch)));
         }
         Cluster cluster = new Cluster(distribution, nodes, disks, subnet);
         cluster.awaitMembership();
@@ -85,7 +85,7 @@ public final class Cluster {
     }
 
     /** Of nodes that something else has started. */
-    public static Cluster of(Distribution distribution, List<Node> nodes) {
+    public static Cluster of(Distribution distribution, List<ClusterNode> nodes) {
         return new Cluster(distribution, nodes, List.of(), null);
     }
 
@@ -102,38 +102,38 @@ public final class Cluster {
         return Duration.ofNanos(System.nanoTime() - launchedNanos);
     }
 
-    public List<Node> nodes() {
+    public List<ClusterNode> nodes() {
         return nodes;
     }
 
-    public Node node(int id) {
+    public ClusterNode node(int id) {
         return nodes.get(id - 1);
     }
 
-    public List<Node> nodesOtherThan(Node excluded) {
+    public List<ClusterNode> nodesOtherThan(ClusterNode excluded) {
         return nodes.stream().filter(node -> !node.equals(excluded)).toList();
     }
 
     /** The nodes that have not been stopped, killed or frozen. */
-    public List<Node> runningNodes() {
-        return nodes.stream().filter(Node::isRunning).toList();
+    public List<ClusterNode> runningNodes() {
+        return nodes.stream().filter(ClusterNode::isRunning).toList();
     }
 
     public String bootstrapServers() {
-        return nodes.stream().map(Node::address).collect(joining(","));
+        return nodes.stream().map(ClusterNode::address).collect(joining(","));
     }
 
-    public Topics topics() {
-        return new Topics(this);
+    public ClusterTopics topics() {
+        return new ClusterTopics(this);
     }
 
     /** Waits until a running node is the controller, and returns it. */
-    public Node controller() {
+    public ClusterNode controller() {
         return node(await("a controller")
                 .until(() -> distribution.controllerId(anyNode()), id -> id > 0 && node(id).isRunning()));
     }
 
-    public LoopDisk diskOf(Node node) {
+    public LoopDisk diskOf(ClusterNode node) {
         return disks.get(node.id() - 1);
     }
 
@@ -147,7 +147,7 @@ public final class Cluster {
         if (subnet != null) {
             nodes.forEach(node -> subnet().heal(node.id()));
         }
-        nodes.forEach(Node::revive);
+        nodes.forEach(ClusterNode::revive);
         awaitMembership();
     }
 
@@ -157,8 +157,8 @@ public final class Cluster {
 
     /** Waits until every running node lists the running nodes and no others. */
     public void awaitMembership() {
-        Set<Integer> running = runningNodes().stream().map(Node::id).collect(toSet());
-        for (Node node : runningNodes()) {
+        Set<Integer> running = runningNodes().stream().map(ClusterNode::id).collect(toSet());
+        for (ClusterNode node : runningNodes()) {
             await(node + " to list nodes " + running).until(() -> listedBy(node), running::equals);
         }
     }
@@ -173,14 +173,14 @@ public final class Cluster {
         cutPower(nodes);
     }
 
-    public void cutPower(List<Node> victims) {
+    public void cutPower(List<ClusterNode> victims) {
         if (disks.isEmpty()) {
             throw new IllegalStateException("Only a cluster on loop disks can lose power");
         }
         // Frozen first, so that no node gets to react to its own disk's end or to another node's.
-        victims.stream().filter(Node::isRunning).forEach(Node::freeze);
+        victims.stream().filter(ClusterNode::isRunning).forEach(ClusterNode::freeze);
         victims.forEach(node -> diskOf(node).cutPower());
-        victims.forEach(Node::kill);
+        victims.forEach(ClusterNode::kill);
         victims.forEach(node -> diskOf(node).restorePower());
     }
 
@@ -196,10 +196,10 @@ public final class Cluster {
 
     /** Throws if any node has exited without being told to. */
     public void requireNoCrash() {
-        nodes.forEach(Node::requireNoCrash);
+        nodes.forEach(ClusterNode::requireNoCrash);
     }
 
-    Node anyNode() {
+    ClusterNode anyNode() {
         return runningNodes().get(0);
     }
 
@@ -208,7 +208,7 @@ public final class Cluster {
         return waitFor(what).ignoreException(UncheckedIOException.class).failFast(this::requireNoCrash);
     }
 
-    private static Set<Integer> listedBy(Node node) {
+    private static Set<Integer> listedBy(ClusterNode node) {
         return node.call(Requests.metadata(), 12, MetadataResponseData.class).brokers().stream()
                 .map(MetadataResponseBroker::nodeId)
                 .collect(toSet());

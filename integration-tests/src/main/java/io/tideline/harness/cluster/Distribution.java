@@ -17,8 +17,8 @@ public interface Distribution {
     List<String> command(NodeLayout node, Path nodeFile, Workspace workspace);
 
     /** The id of the active controller according to this node, or a negative number if it knows of none. */
-    int controllerId(Node node);
+    int controllerId(ClusterNode node);
 
     /** How many times this node, as a leader, has shrunk an ISR since it started. */
-    long isrShrinks(Node node);
+    long isrShrinks(ClusterNode node);
 }

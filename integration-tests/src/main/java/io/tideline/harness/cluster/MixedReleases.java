@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 
 /** Tideline, with every node on the {@link PreviousRelease} until it is pointed at the checkout. */
 public final class MixedReleases implements Distribution {
-    private final Tideline previous = new Tideline(PreviousRelease.launcher(), "");
-    private final Tideline current = new Tideline();
+    private final TidelineDistribution previous = new TidelineDistribution(PreviousRelease.launcher(), "");
+    private final TidelineDistribution current = new TidelineDistribution();
     private final Function<NodeLayout, Map<String, String>> moreSettings;
     private final List<String> newVariables;
     private final Set<Integer> upgraded = new HashSet<>();
@@ -30,7 +30,7 @@ public final class MixedReleases implements Distribution {
     }
 
     /** From the node's next start on. */
-    public void setUpgraded(Node node, boolean isUpgraded) {
+    public void setUpgraded(ClusterNode node, boolean isUpgraded) {
         if (isUpgraded) {
             upgraded.add(node.id());
         } else {
@@ -38,7 +38,7 @@ public final class MixedReleases implements Distribution {
         }
     }
 
-    public boolean isUpgraded(Node node) {
+    public boolean isUpgraded(ClusterNode node) {
         return upgraded.contains(node.id());
     }
 
@@ -65,12 +65,12 @@ public final class MixedReleases implements Distribution {
     }
 
     @Override
-    public int controllerId(Node node) {
+    public int controllerId(ClusterNode node) {
         return current.controllerId(node);
     }
 
     @Override
-    public long isrShrinks(Node node) {
+    public long isrShrinks(ClusterNode node) {
         return current.isrShrinks(node);
     }
 }

@@ -3,7 +3,7 @@ package io.tideline.harness.fault;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.history.TopicReader;
 import io.tideline.history.Partition;
 import java.time.Duration;
@@ -19,13 +19,13 @@ final class DeletionWorkload implements Workload {
     private final CleanedTopic topic;
     private final PatientAdmin admin;
     private final AtomicLongArray goneBelow = new AtomicLongArray(CleanedTopic.PARTITIONS);
-    private final Loop deleter;
+    private final BackgroundLoop deleter;
 
     DeletionWorkload(Cluster cluster, String name) {
         this.cluster = cluster;
         topic = new CleanedTopic(cluster, name, Map.of());
         admin = new PatientAdmin(cluster);
-        deleter = new Loop(
+        deleter = new BackgroundLoop(
                 "deleter", Duration.ofMillis(500), () -> topic.partitions().forEach(this::deleteOlder));
     }
 

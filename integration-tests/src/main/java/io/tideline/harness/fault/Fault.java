@@ -1,7 +1,7 @@
 package io.tideline.harness.fault;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.process.Programs;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,10 +59,10 @@ public enum Fault {
         return this == KILL || this == FREEZE || this == ONE_WAY_CUT || this == ISOLATION || this == CONGESTION;
     }
 
-    /** Returns the damage to segments, which the node has to find and mend. */
-    List<Damage> inject(Cluster cluster, Operator operator, Node node, List<String> topics, Random random) {
-        List<Damage> damage = new ArrayList<>();
-        List<Node> others = cluster.nodesOtherThan(node);
+    /** Returns the damage to segments, which the node has to find and repair. */
+    List<FlippedBit> inject(Cluster cluster, Operator operator, ClusterNode node, List<String> topics, Random random) {
+        List<FlippedBit> damage = new ArrayList<>();
+        List<ClusterNode> others = cluster.nodesOtherThan(node);
         Path folder = node.layout().disk();
         switch (this) {
             case KILL -> node.kill();
@@ -86,34 +86,34 @@ public enum Fault {
                 node.stop();
                 for (String topic : topics) {
                     Path files = folder.resolve("topics").resolve(topic);
-                    Damage.flipBitInAny(files, ".log", random).ifPresent(damage::add);
-                    Damage.flipBitInAny(files, ".index", random);
+                    FlippedBit.flipBitInAny(files, ".log", random).ifPresent(damage::add);
+                    FlippedBit.flipBitInAny(files, ".index", random);
                 }
             }
             case DAMAGED_CHECKPOINT -> {
                 node.kill();
-                Damage.flipBit(folder.resolve("checkpoint"), Long.MAX_VALUE, random);
-                Damage.flipBit(folder.resolve("checkpoint.copy"), Long.MAX_VALUE, random);
+                FlippedBit.flipBit(folder.resolve("checkpoint"), Long.MAX_VALUE, random);
+                FlippedBit.flipBit(folder.resolve("checkpoint.copy"), Long.MAX_VALUE, random);
             }
             case DAMAGED_JOURNAL -> {
                 node.kill();
                 // A process begins at the file's start, and each frame with a header of twenty bytes.
-                Damage.flipBit(folder.resolve("journal"), 20, random);
+                FlippedBit.flipBit(folder.resolve("journal"), 20, random);
             }
             case DAMAGED_RATIS_LOG -> {
                 node.kill();
                 if (node.layout().voter()) {
-                    Damage.flipBitInRatisLog(folder.resolve("quorum"), random);
+                    FlippedBit.flipBitInRatisLog(folder.resolve("quorum"), random);
                 }
             }
             case ROLLING_RESTART -> {
-                for (Node next : cluster.nodes()) {
+                for (ClusterNode next : cluster.nodes()) {
                     next.stop();
                     cluster.heal();
                     topics.forEach(cluster.topics()::awaitFullIsr);
                 }
             }
-            case FULL_RESTART -> cluster.nodes().forEach(random.nextBoolean() ? Node::stop : Node::kill);
+            case FULL_RESTART -> cluster.nodes().forEach(random.nextBoolean() ? ClusterNode::stop : ClusterNode::kill);
             case POWER_CUT_EVERYWHERE -> cluster.cutPower();
             case FULL_DISK_EVERYWHERE -> {
                 cluster.nodes().forEach(each -> cluster.diskOf(each).fill());

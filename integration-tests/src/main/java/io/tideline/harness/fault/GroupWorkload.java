@@ -3,8 +3,8 @@ package io.tideline.harness.fault;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.history.RecordingMember;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.history.Commit;
@@ -41,7 +41,7 @@ final class GroupWorkload implements Workload {
     private final List<Partition> partitions;
     private final List<RecordingMember> members;
     private final PatientAdmin admin;
-    private final Loop monitor;
+    private final BackgroundLoop monitor;
     private final AtomicLong fetches = new AtomicLong();
     private long restartedNanos = System.nanoTime();
     private int fenced;
@@ -65,7 +65,7 @@ final class GroupWorkload implements Workload {
                         protocol))
                 .toList();
         admin = new PatientAdmin(cluster);
-        monitor = new Loop("group-monitor", Duration.ofMillis(100), this::watch);
+        monitor = new BackgroundLoop("group-monitor", Duration.ofMillis(100), this::watch);
     }
 
     @Override
@@ -132,7 +132,7 @@ final class GroupWorkload implements Workload {
     }
 
     /** As a member would that has slept through a rebalance. Kafka's consumer notices in time, so this goes by wire. */
-    private void commitStale(Node node, ConsumerGroupMetadata member) {
+    private void commitStale(ClusterNode node, ConsumerGroupMetadata member) {
         Partition partition = partitions.get(0);
         int generation = member.generationId() - 1;
         OffsetCommitRequestData request = new OffsetCommitRequestData()

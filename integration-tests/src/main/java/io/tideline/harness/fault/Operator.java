@@ -4,9 +4,9 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static java.util.stream.Collectors.toMap;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.DutyChange;
+import io.tideline.harness.wire.WireConnection;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ final class Operator implements AutoCloseable {
         });
         reassign(targets);
         awaitMoves(targets, targets);
-        // A node that has just mended its files, or has just failed, may be refused for a while.
+        // A node that has just repaired its files, or has just failed, may be refused for a while.
         waitFor("the first replicas to lead").until(() -> {
             join(admin.electLeaders(ElectionType.PREFERRED, targets.keySet()).partitions());
             return partitions(topics).values().stream()
@@ -93,7 +93,7 @@ final class Operator implements AutoCloseable {
         });
     }
 
-    void maintain(Node node, List<String> topics) {
+    void maintain(ClusterNode node, List<String> topics) {
         conclusion.push(() -> setDuty(node, "NORMAL"));
         setDuty(node, "MAINTENANCE");
         waitFor(node + " to lead nothing")
@@ -114,7 +114,7 @@ final class Operator implements AutoCloseable {
 
     private List<Integer> anyReplicas(Random random) {
         List<Integer> nodes =
-                new ArrayList<>(cluster.nodes().stream().map(Node::id).toList());
+                new ArrayList<>(cluster.nodes().stream().map(ClusterNode::id).toList());
         Collections.shuffle(nodes, random);
         int count = random.nextInt(4) == 0 ? nodes.size() : FEWEST_REPLICAS;
         return List.copyOf(nodes.subList(0, count));
@@ -185,8 +185,8 @@ final class Operator implements AutoCloseable {
                 .all());
     }
 
-    private static void setDuty(Node node, String duty) {
-        try (Connection connection = node.connect()) {
+    private static void setDuty(ClusterNode node, String duty) {
+        try (WireConnection connection = node.connect()) {
             Errors error = new DutyChange(node.id(), duty).sendOn(connection);
             error.maybeThrow();
         }

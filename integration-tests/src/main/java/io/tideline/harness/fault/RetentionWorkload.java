@@ -3,7 +3,7 @@ package io.tideline.harness.fault;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.history.Numbered;
 import io.tideline.harness.history.TopicReader;
 import io.tideline.history.Entry;
@@ -24,7 +24,7 @@ final class RetentionWorkload implements Workload {
     private final Cluster cluster;
     private final CleanedTopic topic;
     private final PatientAdmin admin;
-    private final Loop watch;
+    private final BackgroundLoop watch;
 
     /** For each start that a partition was seen to have, when that was first. */
     private final Map<Integer, NavigableMap<Long, Long>> seenMillis = new ConcurrentHashMap<>();
@@ -33,7 +33,7 @@ final class RetentionWorkload implements Workload {
         this.cluster = cluster;
         topic = new CleanedTopic(cluster, name, Map.of("retention.ms", RETENTION_MILLIS));
         admin = new PatientAdmin(cluster);
-        watch = new Loop(
+        watch = new BackgroundLoop(
                 "retention-watch",
                 Duration.ofMillis(200),
                 () -> topic.partitions().forEach(this::seeStart));

@@ -3,9 +3,9 @@ package io.tideline.harness.fault;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.history.RecordingReader;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.wire.Requests;
@@ -84,7 +84,7 @@ public final class Round implements AutoCloseable {
     }
 
     /** The controller, a node that leads a partition, or any node. */
-    public Node anyVictim() {
+    public ClusterNode anyVictim() {
         return switch (random.nextInt(3)) {
             case 0 -> cluster.controller();
             case 1 -> cluster.topics().leader(topic, random.nextInt(PARTITIONS));
@@ -97,9 +97,9 @@ public final class Round implements AutoCloseable {
      *
      * @return the longest time that a partition acknowledged nothing, if writes had to go on
      */
-    public Optional<Duration> endure(Fault fault, Node victim) {
+    public Optional<Duration> endure(Fault fault, ClusterNode victim) {
         long sinceNanos = System.nanoTime();
-        List<Damage> damage = inject(fault, victim);
+        List<FlippedBit> damage = inject(fault, victim);
         if (fault.isPlanned()) {
             // The pause is to cover the end of the work too.
             writer.awaitProgress(RECORDS_PER_SECOND);
@@ -114,10 +114,10 @@ public final class Round implements AutoCloseable {
         recover();
         // Moves may have left the node with no partition of the one topic whose segments stay.
         if (damage.stream().anyMatch(one -> one.file().startsWith(filesOf(victim)))) {
-            waitFor(victim + " to mend its segment")
-                    .until(() -> Tideline.metric(victim, "tideline_segment_repairs_total") > 0);
+            waitFor(victim + " to repair its segment")
+                    .until(() -> TidelineDistribution.metric(victim, "tideline_segment_repairs_total") > 0);
         }
-        for (Damage one : damage) {
+        for (FlippedBit one : damage) {
             waitFor(victim + " to be rid of " + one).until(one::isGone);
         }
         return pause;
@@ -129,13 +129,13 @@ public final class Round implements AutoCloseable {
      *
      * @param progress is told of the second
      */
-    public void endureTwo(Fault first, Node victim, Consumer<String> progress) {
+    public void endureTwo(Fault first, ClusterNode victim, Consumer<String> progress) {
         inject(first, victim);
         writer.awaitSent(random.nextInt(3 * RECORDS_PER_SECOND));
         Fault second = anyOf(Stream.of(Fault.values())
                 .filter(first.isPlanned() ? Fault::canInterruptWork : Fault::isHarmless)
                 .toList());
-        Node next = anyOf(first.isPlanned() ? cluster.nodes() : cluster.nodesOtherThan(victim));
+        ClusterNode next = anyOf(first.isPlanned() ? cluster.nodes() : cluster.nodesOtherThan(victim));
         progress.accept(second + " on " + next);
         inject(second, next);
         int records = random.nextInt(5 * RECORDS_PER_SECOND);
@@ -189,7 +189,7 @@ public final class Round implements AutoCloseable {
         }
     }
 
-    private List<Damage> inject(Fault fault, Node victim) {
+    private List<FlippedBit> inject(Fault fault, ClusterNode victim) {
         return fault.inject(cluster, operator, victim, topics(), random);
     }
 
@@ -197,7 +197,7 @@ public final class Round implements AutoCloseable {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private Path filesOf(Node node) {
+    private Path filesOf(ClusterNode node) {
         return node.layout().disk().resolve("topics").resolve(topic);
     }
 
@@ -211,11 +211,11 @@ public final class Round implements AutoCloseable {
         cluster.heal();
         operator.conclude();
         topics().forEach(cluster.topics()::awaitFullIsr);
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             if (node.layout().voter()) {
                 waitFor(node + " to be a voter")
                         .failFast(cluster::requireNoCrash)
-                        .until(() -> Tideline.metric(node, "tideline_voter_seated") == 1);
+                        .until(() -> TidelineDistribution.metric(node, "tideline_voter_seated") == 1);
             }
         }
         audit();

@@ -11,7 +11,7 @@ import io.tideline.client.TopicPartition;
 import io.tideline.client.TransactionException;
 import io.tideline.client.TransactionalProducer;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.wire.Requests;
 import java.time.Duration;
@@ -80,7 +80,7 @@ final class TransferWorkload implements Workload {
     /** What the auditor has read of each transfer. */
     private final Map<Integer, List<Long>> entries = new HashMap<>();
 
-    private final List<Loop> tellers;
+    private final List<BackgroundLoop> tellers;
     private @Nullable Producer<String, String> kafkas;
 
     TransferWorkload(Cluster cluster, String topic) {
@@ -99,8 +99,8 @@ final class TransferWorkload implements Workload {
                 .mapToObj(account -> new TopicPartition(topic, account))
                 .toList());
         tellers = List.of(
-                new Loop("our-teller", PACE, this::transferByOurs),
-                new Loop("kafkas-teller", PACE, this::transferByKafkas, this::closeKafkas));
+                new BackgroundLoop("our-teller", PACE, this::transferByOurs),
+                new BackgroundLoop("kafkas-teller", PACE, this::transferByKafkas, this::closeKafkas));
         // The first transaction creates the coordinators' topic, which is to have all three replicas.
         audit();
     }
@@ -125,7 +125,7 @@ final class TransferWorkload implements Workload {
     @Override
     public String finish() {
         audit();
-        tellers.forEach(Loop::close);
+        tellers.forEach(BackgroundLoop::close);
         await(
                 "no transaction to be left open",
                 () -> tideline.admin().transactions().list().join().stream()
@@ -160,8 +160,8 @@ final class TransferWorkload implements Workload {
     @Override
     public void close() {
         try (tideline) {
-            tellers.forEach(Loop::stop);
-            tellers.forEach(Loop::close);
+            tellers.forEach(BackgroundLoop::stop);
+            tellers.forEach(BackgroundLoop::close);
         }
     }
 
@@ -273,7 +273,9 @@ final class TransferWorkload implements Workload {
     }
 
     private void await(String what, Callable<Boolean> condition) {
-        waitFor(what).failFast(() -> tellers.forEach(Loop::requireNoFailure)).until(condition);
+        waitFor(what)
+                .failFast(() -> tellers.forEach(BackgroundLoop::requireNoFailure))
+                .until(condition);
     }
 
     private void require(boolean holds, String otherwise) {

@@ -52,8 +52,8 @@ public final class RecordingLibrary implements AutoCloseable {
     private final Map<SendException.Outcome, Long> failures = new ConcurrentHashMap<>();
     private final Map<Integer, Long> lastAcknowledged = new ConcurrentHashMap<>();
     private final AtomicLong sent = new AtomicLong();
-    private final Loop writer;
-    private final List<Loop> readers;
+    private final BackgroundLoop writer;
+    private final List<BackgroundLoop> readers;
 
     public RecordingLibrary(String bootstrapServers, String topic, int partitions) {
         this(
@@ -76,7 +76,7 @@ public final class RecordingLibrary implements AutoCloseable {
         tideline = Tideline.builder(bootstrapServers).connectTimeout(Wait.LIMIT).connect();
         producer = options.apply(tideline.producer(Serializer.bytes(), Serializer.bytes()))
                 .build();
-        writer = new Loop(
+        writer = new BackgroundLoop(
                 "library-writer", PACE, () -> IntStream.range(0, partitions).forEach(this::send));
         readers = members.stream().map(this::startReader).toList();
     }
@@ -117,9 +117,9 @@ public final class RecordingLibrary implements AutoCloseable {
     @Override
     public void close() {
         try (tideline) {
-            readers.forEach(Loop::stop);
+            readers.forEach(BackgroundLoop::stop);
             writer.close();
-            readers.forEach(Loop::close);
+            readers.forEach(BackgroundLoop::close);
             closeProducer();
         }
     }
@@ -134,8 +134,8 @@ public final class RecordingLibrary implements AutoCloseable {
 
     private void await(String what, Callable<Boolean> condition) {
         waitFor("our own client " + what)
-                .failFast(
-                        () -> Stream.concat(readers.stream(), Stream.of(writer)).forEach(Loop::requireNoFailure))
+                .failFast(() ->
+                        Stream.concat(readers.stream(), Stream.of(writer)).forEach(BackgroundLoop::requireNoFailure))
                 .until(condition);
     }
 
@@ -159,7 +159,7 @@ public final class RecordingLibrary implements AutoCloseable {
                 });
     }
 
-    private Loop startReader(String name) {
+    private BackgroundLoop startReader(String name) {
         Consumer<byte[], byte[]> consumer = tideline.consumer(Deserializer.bytes(), Deserializer.bytes())
                 .group(topic)
                 .assignor(Assignor.COOPERATIVE_STICKY)
@@ -173,7 +173,7 @@ public final class RecordingLibrary implements AutoCloseable {
                 })
                 .build();
         consumer.subscribe(topic);
-        return new Loop(
+        return new BackgroundLoop(
                 name,
                 Duration.ZERO,
                 () -> consumer.poll(Duration.ofMillis(100)).forEach(record -> {

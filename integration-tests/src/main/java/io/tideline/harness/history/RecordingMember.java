@@ -49,7 +49,7 @@ public final class RecordingMember implements AutoCloseable {
     private final Map<Partition, OffsetFetch> resuming = new HashMap<>();
 
     private final Map<TopicPartition, OffsetAndMetadata> uncommitted = new HashMap<>();
-    private final Loop loop;
+    private final BackgroundLoop loop;
     private @Nullable Consumer<byte[], byte[]> consumer;
     private volatile boolean isCommitting;
     private volatile boolean mustRestart;
@@ -82,7 +82,7 @@ public final class RecordingMember implements AutoCloseable {
             config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 200);
             config.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 6000);
         }
-        this.loop = new Loop(name, Duration.ofMillis(50), this::step, this::leave);
+        this.loop = new BackgroundLoop(name, Duration.ofMillis(50), this::step, this::leave);
     }
 
     /** Has the consumer leave the group, and a new one join it. */

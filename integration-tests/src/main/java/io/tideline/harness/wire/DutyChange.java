@@ -13,7 +13,7 @@ public record DutyChange(int nodeId, String duty) {
     private static final short API_KEY = 1101;
     private static final int FLEXIBLE_HEADER = 2;
 
-    public Errors sendOn(Connection connection) {
+    public Errors sendOn(WireConnection connection) {
         RequestHeaderData header =
                 new RequestHeaderData().setRequestApiKey(API_KEY).setClientId("harness");
         connection.sendBytes(Frames.frame(Frames.encode(header, FLEXIBLE_HEADER), body()));

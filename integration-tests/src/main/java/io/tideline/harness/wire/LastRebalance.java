@@ -13,7 +13,7 @@ public record LastRebalance(String groupId, Errors error, int generation, String
     private static final short API_KEY = 1100;
     private static final int FLEXIBLE_HEADER = 2;
 
-    public static LastRebalance ask(Connection coordinator, String groupId) {
+    public static LastRebalance ask(WireConnection coordinator, String groupId) {
         RequestHeaderData header =
                 new RequestHeaderData().setRequestApiKey(API_KEY).setClientId("harness");
         coordinator.sendBytes(Frames.frame(Frames.encode(header, FLEXIBLE_HEADER), request(groupId)));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Workspace;
 import io.tideline.integration.fixture.Slow;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -23,7 +23,7 @@ class RoundIT {
     @Test
     void noProducerOutlivesARoundWhoseTestHasTimedOut(Workspace workspace) {
         Cluster cluster = Cluster.start(
-                new Tideline(),
+                new TidelineDistribution(),
                 ClusterSpec.ofNodes(3)
                         .with("offsets.topic.num.partitions", 1)
                         .with("transaction.state.log.num.partitions", 1),

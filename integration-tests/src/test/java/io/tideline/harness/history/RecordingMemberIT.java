@@ -5,8 +5,8 @@ import static io.tideline.harness.process.Wait.waitFor;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.Requests;
 import io.tideline.history.Partition;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.Slow;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @TidelineOnly("It tests the harness")
 class RecordingMemberIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     @ParameterizedTest
     @EnumSource

@@ -9,9 +9,9 @@ import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Commands;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.TextRecords;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @TidelineOnly("It would only take longer")
 class ShellIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private final String topic = Names.fresh("shell");
 

@@ -5,8 +5,8 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ConsumerModel;
 import io.tideline.integration.fixture.FetchAnswer;
 import io.tideline.integration.fixture.FetchAnswer.Entry;
@@ -56,7 +56,7 @@ final class ComparedPartition {
     List<FetchAnswer> fetchFromEveryOffset(Fetching fetching) {
         List<FetchAnswer> answers = new ArrayList<>();
         long endOffset = partition.endOffset();
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             for (long offset = 0; offset <= endOffset + 1; offset++) {
                 FetchRequestData request = partition
                         .fetchRequest(offset)

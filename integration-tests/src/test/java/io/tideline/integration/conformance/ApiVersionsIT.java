@@ -9,11 +9,11 @@ import static org.apache.kafka.common.requests.ListOffsetsRequest.LATEST_TIMESTA
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.process.Checkout;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Frames;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
@@ -128,7 +128,7 @@ class ApiVersionsIT {
 
     @Test
     void clientFromTheFutureIsToldOurRangeAndMayAskAgain(Cluster cluster) {
-        try (Connection connection = cluster.node(1).connect()) {
+        try (WireConnection connection = cluster.node(1).connect()) {
             RequestHeaderData header = connection.nextHeader(request(), 99);
             connection.sendBytes(Frames.frame(Frames.encode(header), Frames.encode(request(), 4)));
 
@@ -215,7 +215,7 @@ class ApiVersionsIT {
     void everyVersionCreatesAndDeletesTopics(int createVersion, Cluster cluster) {
         String topic = Names.fresh("versions");
         int deleteVersion = createVersion - 1;
-        Node node = cluster.node(1);
+        ClusterNode node = cluster.node(1);
 
         CreateTopicsResponseData created =
                 node.call(Requests.create(Requests.topic(topic, 1, 1)), createVersion, CreateTopicsResponseData.class);

@@ -8,8 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -142,7 +142,7 @@ class AppendRulesIT {
     void compressedAndPlainBatchesOfOneConnectionKeepTheirOrder(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
         String slowToInflate = "x".repeat(4 << 20);
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             List<RequestHeaderData> sent = IntStream.range(0, 10)
                     .mapToObj(number ->
                             number % 2 == 0 ? batch(Compression.gzip().build(), slowToInflate) : batch("plain"))

@@ -11,7 +11,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -175,7 +175,7 @@ class CreateAndDeleteTopicsIT {
     @ValueSource(ints = {1, 2, 3})
     void everyNodeTakesAdminCalls(int nodeId, Cluster cluster) {
         String name = Names.fresh("forwarded");
-        Node node = cluster.node(nodeId);
+        ClusterNode node = cluster.node(nodeId);
 
         assertThatError(create(node, Requests.create(topic(name, 1, 3))).errorCode())
                 .isEqualTo(Errors.NONE);
@@ -187,7 +187,7 @@ class CreateAndDeleteTopicsIT {
     @Test
     @TidelineOnly("Kafka answers once the controller has committed, before brokers know")
     void topicCanBeUsedAsSoonAsItsCreationReturns(Cluster cluster) {
-        for (Node leader : cluster.nodes()) {
+        for (ClusterNode leader : cluster.nodes()) {
             CreatableTopicResult result =
                     create(cluster.node(1), Requests.create(topicOn(Names.fresh("prompt"), leader.id())));
 
@@ -230,7 +230,7 @@ class CreateAndDeleteTopicsIT {
                 .doesNotContain(name);
     }
 
-    private static CreatableTopicResult create(Node node, CreateTopicsRequestData request) {
+    private static CreatableTopicResult create(ClusterNode node, CreateTopicsRequestData request) {
         return node.call(request, 7, CreateTopicsResponseData.class)
                 .topics()
                 .iterator()
@@ -243,7 +243,7 @@ class CreateAndDeleteTopicsIT {
                 .setTopics(List.of(new DeleteTopicState().setTopicId(id)));
     }
 
-    private static DeletableTopicResult delete(Node node, DeleteTopicsRequestData request) {
+    private static DeletableTopicResult delete(ClusterNode node, DeleteTopicsRequestData request) {
         return node.call(request, 6, DeleteTopicsResponseData.class)
                 .responses()
                 .iterator()

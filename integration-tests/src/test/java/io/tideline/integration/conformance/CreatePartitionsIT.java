@@ -7,7 +7,7 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -87,7 +87,7 @@ class CreatePartitionsIT {
     void everyVersionGrowsATopicThroughEveryNode(int version, Cluster cluster) {
         String name = create(cluster, 1, 1);
 
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             CreatePartitionsResponseData response =
                     node.call(request(upTo(name, 1 + node.id())), version, CreatePartitionsResponseData.class);
 
@@ -159,7 +159,7 @@ class CreatePartitionsIT {
     void partitionCanBeUsedAsSoonAsTheCallReturns(Cluster cluster) {
         RawPartition first = RawPartition.create(cluster, topic(Names.fresh("prompt"), 1, 1));
 
-        for (Node leader : cluster.nodes()) {
+        for (ClusterNode leader : cluster.nodes()) {
             int index = leader.id();
             grow(cluster.node(1), request(assigned(first.topic(), index + 1, List.of(List.of(leader.id())))));
 
@@ -215,7 +215,7 @@ class CreatePartitionsIT {
         return request;
     }
 
-    private static CreatePartitionsTopicResult grow(Node node, CreatePartitionsRequestData request) {
+    private static CreatePartitionsTopicResult grow(ClusterNode node, CreatePartitionsRequestData request) {
         return node.call(request, 3, CreatePartitionsResponseData.class)
                 .results()
                 .get(0);

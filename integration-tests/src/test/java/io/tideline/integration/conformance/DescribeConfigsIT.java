@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -86,7 +86,7 @@ class DescribeConfigsIT {
     @Test
     void nullOrEmptyListOfKeysMeansAllAndAnyOtherSelects(Cluster cluster) {
         String topic = RawPartition.create(cluster).topic();
-        Node node = cluster.node(1);
+        ClusterNode node = cluster.node(1);
         Map<String, Setting> all = settings(node, topicResource(topic), 4);
 
         assertThat(settings(node, topicResource(topic).setConfigurationKeys(List.of()), 4))
@@ -129,14 +129,14 @@ class DescribeConfigsIT {
                 .setConfigurationKeys(null);
     }
 
-    private static DescribeConfigsResult describe(Node node, DescribeConfigsResource resource, int version) {
+    private static DescribeConfigsResult describe(ClusterNode node, DescribeConfigsResource resource, int version) {
         DescribeConfigsRequestData request = new DescribeConfigsRequestData().setResources(List.of(resource));
         return node.call(request, version, DescribeConfigsResponseData.class)
                 .results()
                 .get(0);
     }
 
-    private static Map<String, Setting> settings(Node node, DescribeConfigsResource resource, int version) {
+    private static Map<String, Setting> settings(ClusterNode node, DescribeConfigsResource resource, int version) {
         DescribeConfigsResult result = describe(node, resource, version);
         assertThatError(result.errorCode()).isEqualTo(Errors.NONE);
         return result.configs().stream()

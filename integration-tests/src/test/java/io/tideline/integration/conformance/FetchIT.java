@@ -8,8 +8,8 @@ import static io.tideline.integration.fixture.RawPartition.only;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
@@ -111,7 +111,7 @@ class FetchIT {
     @Test
     void longPollIsAnsweredWhenARecordArrives(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
-        try (Connection consumer = partition.node().connect()) {
+        try (WireConnection consumer = partition.node().connect()) {
             RequestHeaderData poll = consumer.send(partition.fetchRequest(0).setMaxWaitMs(FOREVER_MS), FETCH_VERSION);
             assertThat(consumer.staysSilentFor(A_WHILE)).isTrue();
 
@@ -125,7 +125,7 @@ class FetchIT {
     @Test
     void longPollWaitsForItsMinimumOfBytes(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
-        try (Connection consumer = partition.node().connect()) {
+        try (WireConnection consumer = partition.node().connect()) {
             RequestHeaderData poll =
                     consumer.send(partition.fetchRequest(0).setMinBytes(1000).setMaxWaitMs(FOREVER_MS), FETCH_VERSION);
             partition.append(batch("too little"));
@@ -152,7 +152,7 @@ class FetchIT {
     @Test
     void longPollEndsWhenItsTopicIsDeleted(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
-        try (Connection consumer = partition.node().connect()) {
+        try (WireConnection consumer = partition.node().connect()) {
             RequestHeaderData poll = consumer.send(partition.fetchRequest(0).setMaxWaitMs(FOREVER_MS), FETCH_VERSION);
             assertThat(consumer.staysSilentFor(A_WHILE)).isTrue();
 

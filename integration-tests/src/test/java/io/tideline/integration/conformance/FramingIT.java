@@ -9,9 +9,9 @@ import static io.tideline.integration.fixture.RawPartition.only;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Frames;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
@@ -33,7 +33,7 @@ class FramingIT {
 
     @Test
     void bytesLeftOverAfterARequestAreIgnored(Cluster cluster) {
-        try (Connection connection = cluster.node(1).connect()) {
+        try (WireConnection connection = cluster.node(1).connect()) {
             RequestHeaderData header = connection.nextHeader(Requests.metadata(), 12);
             connection.sendBytes(
                     Frames.frame(Frames.encode(header), Frames.encode(Requests.metadata(), 12), new byte[3]));
@@ -49,7 +49,7 @@ class FramingIT {
 
     @Test
     void clientIdMayBeNull(Cluster cluster) {
-        try (Connection connection = cluster.node(1).connect()) {
+        try (WireConnection connection = cluster.node(1).connect()) {
             RequestHeaderData header =
                     connection.nextHeader(Requests.metadata(), 12).setClientId(null);
             connection.sendBytes(Frames.frame(Frames.encode(header), Frames.encode(Requests.metadata(), 12)));
@@ -61,7 +61,7 @@ class FramingIT {
 
     @Test
     void requestMayArriveInPieces(Cluster cluster) {
-        try (Connection connection = cluster.node(1).connect()) {
+        try (WireConnection connection = cluster.node(1).connect()) {
             RequestHeaderData header = connection.nextHeader(Requests.metadata(), 12);
             byte[] frame = Frames.frame(Frames.encode(header), Frames.encode(Requests.metadata(), 12));
 
@@ -79,7 +79,7 @@ class FramingIT {
     @Test
     void pipelinedRequestsTakeEffectAndAreAnsweredInOrder(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             // An acks=1 reply is ready long before that of the acks=all request ahead of it.
             List<RequestHeaderData> produces = new ArrayList<>();
             for (int i = 0; i < 51; i++) {
@@ -101,7 +101,7 @@ class FramingIT {
     @Test
     void quickRequestDoesNotOvertakeALongPoll(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             RequestHeaderData poll = connection.send(partition.fetchRequest(0).setMaxWaitMs(300), FETCH_VERSION);
             RequestHeaderData metadata = connection.send(Requests.metadata(), 12);
 
@@ -115,7 +115,7 @@ class FramingIT {
     @Test
     void produceWithoutAcksIsStoredAndGetsNoReply(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             connection.send(partition.produceRequest(0, batch("unanswered")), PRODUCE_VERSION);
 
             FetchResponseData nextReply = connection.call(
@@ -128,7 +128,7 @@ class FramingIT {
     @Test
     void failedProduceWithoutAcksClosesTheConnection(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster, Requests.topicOn(Names.fresh("elsewhere"), 1, 2));
-        try (Connection connection = cluster.node(2).connect()) {
+        try (WireConnection connection = cluster.node(2).connect()) {
             connection.send(partition.produceRequest(0, batch("misdirected")), PRODUCE_VERSION);
 
             assertThat(connection.isClosedByNode()).isTrue();

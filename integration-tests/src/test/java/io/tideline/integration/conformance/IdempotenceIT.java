@@ -8,7 +8,7 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.RawPartition;
@@ -33,7 +33,7 @@ class IdempotenceIT {
     @Test
     void everyNodeAndVersionHandsOutIdsThatNoOtherDoes(Cluster cluster) {
         List<Long> ids = new ArrayList<>();
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             for (int version = 0; version <= 4; version++) {
                 InitProducerIdResponseData response = initProducerId(node, new InitProducerIdRequestData(), version);
                 assertThat(response.producerEpoch()).isZero();
@@ -167,7 +167,7 @@ class IdempotenceIT {
 
     /** A node may answer that it is still loading until it has been given its first block of ids. */
     private static InitProducerIdResponseData initProducerId(
-            Node node, InitProducerIdRequestData request, int version) {
+            ClusterNode node, InitProducerIdRequestData request, int version) {
         InitProducerIdResponseData response = waitFor(node + " to have producer ids")
                 .until(
                         () -> node.call(request.setTransactionalId(null), version, InitProducerIdResponseData.class),

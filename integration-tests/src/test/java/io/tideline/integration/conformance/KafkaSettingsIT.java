@@ -3,8 +3,8 @@ package io.tideline.integration.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.StartupException;
 import io.tideline.broker.config.NodeConfig;
+import io.tideline.broker.startup.StartupException;
 import io.tideline.harness.process.Checkout;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicKey;

@@ -4,7 +4,7 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -62,7 +62,7 @@ class MetadataIT {
                 .clusterId();
         assertThat(clusterId).isNotBlank();
 
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             MetadataResponseData metadata = node.call(Requests.metadata(), 12, MetadataResponseData.class);
             DescribeClusterResponseData description =
                     node.call(new DescribeClusterRequestData(), version, DescribeClusterResponseData.class);
@@ -73,7 +73,7 @@ class MetadataIT {
             assertThat(description.brokers())
                     .map(broker -> broker.host() + ":" + broker.port())
                     .containsExactlyInAnyOrderElementsOf(
-                            cluster.nodes().stream().map(Node::address).toList());
+                            cluster.nodes().stream().map(ClusterNode::address).toList());
         }
     }
 

@@ -6,7 +6,7 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -63,7 +63,7 @@ class NewestVersionsIT {
         Uuid known = RawPartition.create(cluster).topicId();
         Uuid unknown = Uuid.randomUuid();
         String group = Names.fresh("by-id");
-        Node coordinator = RawGroup.find(cluster, group).node();
+        ClusterNode coordinator = RawGroup.find(cluster, group).node();
         OffsetCommitRequestData commit = new OffsetCommitRequestData()
                 .setGroupId(group)
                 .setTopics(Stream.of(known, unknown)
@@ -247,7 +247,7 @@ class NewestVersionsIT {
         return RawPartition.only(response).errorCode();
     }
 
-    private static List<String> fetchById(Node coordinator, String group, List<Uuid> ids) {
+    private static List<String> fetchById(ClusterNode coordinator, String group, List<Uuid> ids) {
         OffsetFetchRequestData request = new OffsetFetchRequestData()
                 .setGroups(List.of(new OffsetFetchRequestData.OffsetFetchRequestGroup()
                         .setGroupId(group)

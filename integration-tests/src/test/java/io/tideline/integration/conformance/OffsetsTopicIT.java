@@ -5,7 +5,7 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.RawPartition;
@@ -40,7 +40,7 @@ class OffsetsTopicIT {
     void askForTheTopic(Cluster cluster) {
         cluster.node(1)
                 .call(Requests.metadata(OFFSETS).setAllowAutoTopicCreation(true), 12, MetadataResponseData.class);
-        Node leader = cluster.topics().leader(OFFSETS, 0);
+        ClusterNode leader = cluster.topics().leader(OFFSETS, 0);
         first = new RawPartition(OFFSETS, describe(cluster, OFFSETS).topicId(), 0, leader);
     }
 

@@ -4,8 +4,8 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Wait;
@@ -64,7 +64,7 @@ class ConnectIT {
                  "key.converter": "org.apache.kafka.connect.converters.ByteArrayConverter",
                  "value.converter": "org.apache.kafka.connect.converters.ByteArrayConverter"}""".formatted(cluster.bootstrapServers(), topic), worker);
 
-        for (Node victim : cluster.nodes()) {
+        for (ClusterNode victim : cluster.nodes()) {
             int before = written.size();
             append(cluster, topic);
             waitFor("the source to be under way")

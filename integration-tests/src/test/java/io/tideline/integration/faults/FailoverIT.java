@@ -10,8 +10,8 @@ import static io.tideline.integration.fixture.RawPartition.only;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -34,14 +34,14 @@ class FailoverIT {
 
     @Test
     void acknowledgedRecordsOutliveALeaderKilledUnderLoad(Cluster cluster) {
-        Node victim = cluster.nodesOtherThan(cluster.controller()).get(0);
+        ClusterNode victim = cluster.nodesOtherThan(cluster.controller()).get(0);
 
         killUnderLoadAndReadBack(cluster, victim);
     }
 
     @Test
     void acknowledgedRecordsOutliveAControllerKilledUnderLoad(Cluster cluster) {
-        Node victim = cluster.controller();
+        ClusterNode victim = cluster.controller();
 
         killUnderLoadAndReadBack(cluster, victim);
     }
@@ -88,7 +88,7 @@ class FailoverIT {
         assertThat(fenced.currentLeader().leaderEpoch()).isEqualTo(newEpoch);
     }
 
-    private static void killUnderLoadAndReadBack(Cluster cluster, Node victim) {
+    private static void killUnderLoadAndReadBack(Cluster cluster, ClusterNode victim) {
         String topic = Names.fresh("orders");
         cluster.topics().create(withConfig(topic(topic, 6, 3), "min.insync.replicas", "2"));
         assertThat(cluster.topics().partitions(topic)).anyMatch(partition -> partition.leaderId() == victim.id());

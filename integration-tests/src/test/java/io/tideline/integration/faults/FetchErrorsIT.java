@@ -6,8 +6,8 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -62,7 +62,7 @@ class FetchErrorsIT {
         RawPartition partition = RawPartition.create(
                 cluster,
                 Requests.withConfig(Requests.topicOn(Names.fresh("unsure"), 2, 3), "min.insync.replicas", "2"));
-        Node leader = partition.node();
+        ClusterNode leader = partition.node();
         cluster.node(leader.id() == 2 ? 3 : 2).kill();
         assertThatError(partition
                         .produce(partition.produceRequest(1, batch("not committed")))

@@ -3,9 +3,9 @@ package io.tideline.integration.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Batches;
@@ -51,14 +51,14 @@ class HeapIT {
     @BeforeEach
     void start(Workspace workspace) {
         cluster = Cluster.start(
-                new Tideline("-Xmx%dm -XX:MaxDirectMemorySize=%dm".formatted(HEAP_MIB, 2 * HEAP_MIB)),
+                new TidelineDistribution("-Xmx%dm -XX:MaxDirectMemorySize=%dm".formatted(HEAP_MIB, 2 * HEAP_MIB)),
                 ClusterSpec.ofNodes(3).with("auto.leader.rebalance.enable", false),
                 workspace);
     }
 
     @Test
     void nodesHoldAllTheReplicasThatTheyTakeAndStartAgainWithThem() {
-        int limit = (int) Tideline.metric(cluster.node(1), "tideline_replicas_limit");
+        int limit = (int) TidelineDistribution.metric(cluster.node(1), "tideline_replicas_limit");
         List<String> topics = new ArrayList<>();
         for (int left = limit; left > 0; left -= 2_000) {
             topics.add("full-" + topics.size());
@@ -100,7 +100,7 @@ class HeapIT {
 
         assertThat(writeEverywhere("shared", leaders, Batches.idempotentBatch(ids.get(0), 0, 0, "once")))
                 .containsOnly(0L);
-        assertThat(Tideline.metric(cluster.node(1), "tideline_producers_reads_total"))
+        assertThat(TidelineDistribution.metric(cluster.node(1), "tideline_producers_reads_total"))
                 .isPositive();
 
         killAndStartAll();
@@ -124,7 +124,7 @@ class HeapIT {
     }
 
     private void killAndStartAll() {
-        cluster.nodes().forEach(Node::kill);
+        cluster.nodes().forEach(ClusterNode::kill);
         cluster.heal();
         new Commands(cluster.bootstrapServers()).run("cluster health --wait --timeout 3m");
     }

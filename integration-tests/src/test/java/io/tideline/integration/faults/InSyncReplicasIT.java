@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.history.RecordingWriter;
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
@@ -104,7 +104,7 @@ class InSyncReplicasIT {
     void producesOnOneConnectionOverlapWhileTheyWaitForTheHighWatermark(Cluster cluster) {
         Pair pair = Pair.create(cluster, 2);
         RawPartition partition = pair.partition();
-        try (Connection producer = pair.leader().connect()) {
+        try (WireConnection producer = pair.leader().connect()) {
             pair.follower().freeze();
             RequestHeaderData first = producer.send(partition.produceRequest(ACKS_ALL, batch("a")), PRODUCE_VERSION);
             RequestHeaderData second = producer.send(partition.produceRequest(ACKS_ALL, batch("b")), PRODUCE_VERSION);
@@ -128,7 +128,7 @@ class InSyncReplicasIT {
     void writeWhoseLeadershipEndsWhileItWaitsIsNotReportedAsNotWritten(Cluster cluster) {
         Pair pair = Pair.create(cluster, 2);
         RawPartition partition = pair.partition();
-        try (Connection producer = pair.leader().connect()) {
+        try (WireConnection producer = pair.leader().connect()) {
             pair.follower().freeze();
             RequestHeaderData request = producer.send(partition.produceRequest(ACKS_ALL, batch("a")), PRODUCE_VERSION);
             waitFor("the append").until(() -> partition.fetch(1).errorCode() == Errors.NONE.code());

@@ -5,7 +5,7 @@ import static io.tideline.harness.wire.Requests.withConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
 import java.util.List;
@@ -15,9 +15,9 @@ import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
  * A partition on the two nodes that are not the controller. Either can fail without an election of the controller, and
  * when the leader does, only the follower's copy can serve.
  */
-record Pair(RawPartition partition, Node leader, Node follower) {
+record Pair(RawPartition partition, ClusterNode leader, ClusterNode follower) {
     static Pair create(Cluster cluster, int minimumIsr) {
-        List<Node> nodes = cluster.nodesOtherThan(cluster.controller());
+        List<ClusterNode> nodes = cluster.nodesOtherThan(cluster.controller());
         CreatableTopic topic =
                 topicOn(Names.fresh("pair"), nodes.get(0).id(), nodes.get(1).id());
         RawPartition partition =

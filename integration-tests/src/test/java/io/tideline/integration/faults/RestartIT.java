@@ -8,8 +8,8 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -43,12 +43,12 @@ class RestartIT {
 
     @Test
     void everythingIsThereAfterAllNodesAreStopped(Cluster cluster) {
-        restartAllAndReadBack(cluster, Node::stop);
+        restartAllAndReadBack(cluster, ClusterNode::stop);
     }
 
     @Test
     void everythingIsThereAfterAllNodesAreKilled(Cluster cluster) {
-        restartAllAndReadBack(cluster, Node::kill);
+        restartAllAndReadBack(cluster, ClusterNode::kill);
     }
 
     @Test
@@ -62,15 +62,15 @@ class RestartIT {
             written.addAll(List.of(values));
         }
 
-        cluster.nodes().forEach(Node::stop);
+        cluster.nodes().forEach(ClusterNode::stop);
 
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             Path topicFolder = node.layout().disk().resolve("topics").resolve(partition.topic());
             assertThat(readSegments(topicFolder)).as("%s", node).isEqualTo(written);
         }
     }
 
-    private static void restartAllAndReadBack(Cluster cluster, Consumer<Node> end) {
+    private static void restartAllAndReadBack(Cluster cluster, Consumer<ClusterNode> end) {
         String topic = Names.fresh("durable");
         cluster.topics().create(withConfig(topic(topic, 6, 3), "min.insync.replicas", "2"));
         RawPartition limited = RawPartition.create(cluster, "max.message.bytes", "1000");

@@ -5,8 +5,8 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.fault.Fault;
 import io.tideline.harness.fault.Round;
 import io.tideline.integration.fixture.Batches;
@@ -66,16 +66,17 @@ class SelfHealingIT {
     void votersThatFindNoRoomForTheirVotesStillElectAControllerThatDeletesATopic(Cluster cluster) {
         RawPartition partition = RawPartition.create(cluster);
         partition.append(Batches.batch("kept"));
-        Node controller = cluster.controller();
-        List<Node> survivors = cluster.nodesOtherThan(controller);
+        ClusterNode controller = cluster.controller();
+        List<ClusterNode> survivors = cluster.nodesOtherThan(controller);
 
         survivors.forEach(node -> cluster.diskOf(node).fill());
         controller.kill();
 
         cluster.awaitMembership();
 
-        for (Node node : survivors) {
-            waitFor(node + " to notice its full disk").until(() -> Tideline.metric(node, "tideline_disk_full") == 1);
+        for (ClusterNode node : survivors) {
+            waitFor(node + " to notice its full disk")
+                    .until(() -> TidelineDistribution.metric(node, "tideline_disk_full") == 1);
         }
         RawPartition led = partition.on(cluster.topics().leader(partition.topic(), 0));
         assertThatError(led.produce(Batches.batch("refused")).errorCode()).isEqualTo(Errors.KAFKA_STORAGE_ERROR);

@@ -6,8 +6,8 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Names;
@@ -28,13 +28,13 @@ class VotersDownIT {
 
     @Test
     void readsAndWritesGoOnWithTwoOfThreeVotersDown(Cluster cluster) {
-        List<Node> victims = controllerAndAnotherVoter(cluster);
+        List<ClusterNode> victims = controllerAndAnotherVoter(cluster);
         String topic = createTopicAwayFrom(victims, cluster);
         try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), topic)) {
             writer.writeSteadily(500);
             writer.awaitProgress(100);
 
-            victims.forEach(Node::kill);
+            victims.forEach(ClusterNode::kill);
 
             // Ten seconds' worth: several times as long as it takes to give up on a silent node.
             writer.awaitProgress(5000);
@@ -46,10 +46,10 @@ class VotersDownIT {
     @Test
     @TidelineOnly("A Kafka broker asks the controller for producer ids only when a client first wants one")
     void newIdempotentProducerStartsWithTwoOfThreeVotersDown(Cluster cluster) {
-        List<Node> victims = controllerAndAnotherVoter(cluster);
+        List<ClusterNode> victims = controllerAndAnotherVoter(cluster);
         String topic = createTopicAwayFrom(victims, cluster);
 
-        victims.forEach(Node::kill);
+        victims.forEach(ClusterNode::kill);
 
         try (RecordingWriter writer = new RecordingWriter(cluster.bootstrapServers(), topic)) {
             writer.writeSteadily(500);
@@ -73,14 +73,14 @@ class VotersDownIT {
         assertThatError(partition.produce(batch("on one")).errorCode()).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
     }
 
-    private static List<Node> controllerAndAnotherVoter(Cluster cluster) {
-        Node controller = cluster.controller();
+    private static List<ClusterNode> controllerAndAnotherVoter(Cluster cluster) {
+        ClusterNode controller = cluster.controller();
         return List.of(controller, cluster.nodesOtherThan(controller).get(0));
     }
 
     /** Led by a plain broker, and followed by the other one and by the last voter. */
-    private static String createTopicAwayFrom(List<Node> victims, Cluster cluster) {
-        Node lastVoter = cluster.nodes().stream()
+    private static String createTopicAwayFrom(List<ClusterNode> victims, Cluster cluster) {
+        ClusterNode lastVoter = cluster.nodes().stream()
                 .filter(node -> !victims.contains(node))
                 .findFirst()
                 .orElseThrow();

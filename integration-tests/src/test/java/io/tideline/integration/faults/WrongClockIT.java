@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.cluster.Distribution;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.cluster.NodeLayout;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
@@ -34,7 +34,7 @@ class WrongClockIT {
 
     /** Node 1's wall clock is moved by libfaketime, from its next start on. */
     private static final class Skewed implements Distribution {
-        private final Tideline plain = new Tideline();
+        private final TidelineDistribution plain = new TidelineDistribution();
         String offset = "";
 
         @Override
@@ -67,12 +67,12 @@ class WrongClockIT {
         }
 
         @Override
-        public int controllerId(Node node) {
+        public int controllerId(ClusterNode node) {
             return plain.controllerId(node);
         }
 
         @Override
-        public long isrShrinks(Node node) {
+        public long isrShrinks(ClusterNode node) {
             return plain.isrShrinks(node);
         }
     }
@@ -83,7 +83,7 @@ class WrongClockIT {
         Skewed distribution = new Skewed();
         Cluster cluster = Cluster.start(distribution, ClusterSpec.ofNodes(3), workspace);
         Commands commands = new Commands(cluster.bootstrapServers());
-        Node skewed = cluster.node(1);
+        ClusterNode skewed = cluster.node(1);
         cluster.topics().create(Requests.topicOn("shared", 1, 2, 3));
         // Only node 1 can lead this one, whatever its clock says.
         cluster.topics().create(Requests.topicOn("alone", 1));
@@ -97,8 +97,8 @@ class WrongClockIT {
                 cluster.heal();
                 waitFor("node 1 to know the time")
                         .ignoreExceptions()
-                        .until(() -> Tideline.metric(skewed, "tideline_clock_trusted") == 1);
-                assertThat(Tideline.metric(skewed, "tideline_clock_offset_seconds"))
+                        .until(() -> TidelineDistribution.metric(skewed, "tideline_clock_trusted") == 1);
+                assertThat(TidelineDistribution.metric(skewed, "tideline_clock_offset_seconds"))
                         .isCloseTo(days * 86_400.0, within(10.0));
                 awaitRetentionOn(cluster, days);
 

@@ -4,13 +4,13 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.process.Workspace;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Slow;
 import io.tideline.integration.fixture.TidelineOnly;
 import io.tideline.integration.fixture.WorkspaceExtension;
@@ -31,7 +31,7 @@ class ClusterStartIT {
 
     @BeforeEach
     void build(Workspace workspace) {
-        Tideline.build(workspace);
+        TidelineDistribution.build(workspace);
         this.workspace = workspace;
         this.ports = workspace.reservePorts();
     }
@@ -108,7 +108,8 @@ class ClusterStartIT {
     }
 
     private MetadataResponsePartition describe(String topic) {
-        try (Connection connection = new Connection(PortBlock.HOST, ports.of(1).client())) {
+        try (WireConnection connection =
+                new WireConnection(PortBlock.HOST, ports.of(1).client())) {
             return connection
                     .call(Requests.metadata(topic), 12, MetadataResponseData.class)
                     .topics()

@@ -5,10 +5,10 @@ import static io.tideline.integration.fixture.Batches.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.cluster.NodeLayout;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Checkout;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
@@ -44,7 +44,7 @@ class RefusedStartIT {
 
     @BeforeEach
     void build(Workspace workspace) {
-        Tideline.build(workspace);
+        TidelineDistribution.build(workspace);
         this.workspace = workspace;
         this.ports = workspace.reservePorts();
     }
@@ -68,7 +68,7 @@ class RefusedStartIT {
 
     @Test
     void serverFindsItsFolderLockedByARunningNode() {
-        Cluster running = Cluster.start(new Tideline(), ClusterSpec.ofNodes(1), workspace);
+        Cluster running = Cluster.start(new TidelineDistribution(), ClusterSpec.ofNodes(1), workspace);
         Path folder = running.node(1).layout().disk();
 
         assertThat(refusalOf(server(settings(1, folder))))
@@ -81,8 +81,8 @@ class RefusedStartIT {
 
     @Test
     void serverFindsTheFolderOfAnotherNode() {
-        Node owner =
-                Cluster.start(new Tideline(), ClusterSpec.ofNodes(1), workspace).node(1);
+        ClusterNode owner = Cluster.start(new TidelineDistribution(), ClusterSpec.ofNodes(1), workspace)
+                .node(1);
         owner.stop();
         Path folder = owner.layout().disk();
 
@@ -150,7 +150,7 @@ class RefusedStartIT {
 
     private Map<String, String> settings(int nodeId, Path folder) {
         NodeLayout node = new NodeLayout(nodeId, true, PortBlock.HOST, ports.of(nodeId), folder);
-        return new HashMap<>(new Tideline().settings(node, List.of(node)));
+        return new HashMap<>(new TidelineDistribution().settings(node, List.of(node)));
     }
 
     private List<String> server(Map<String, String> settings) {

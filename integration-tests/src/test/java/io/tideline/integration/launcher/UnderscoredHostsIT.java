@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.MixedReleases;
 import io.tideline.harness.cluster.PreviousRelease;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Checkout;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
@@ -54,7 +54,7 @@ class UnderscoredHostsIT {
                         "127.0.0.1 localhost kafka_1 kafka-1 other_name",
                         "127.0.0.2 kafka_2 kafka-2",
                         "127.0.0.3 kafka_3 kafka_3.shop_default"));
-        Tideline.build(workspace);
+        TidelineDistribution.build(workspace);
     }
 
     @Test

@@ -2,7 +2,7 @@ package io.tideline.integration.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Checkout;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.Wait;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class VersionIT {
     @Test
     void launcherWorksFromAnotherFolderThroughASymlink(Workspace workspace) throws IOException {
-        Tideline.build(workspace);
+        TidelineDistribution.build(workspace);
         Path folder = workspace.folder("my tools");
         Path link = Files.createSymbolicLink(
                 folder.resolve("tl"),

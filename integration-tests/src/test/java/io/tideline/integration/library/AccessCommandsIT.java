@@ -1,6 +1,6 @@
 package io.tideline.integration.library;
 
-import static io.tideline.broker.config.Protocol.SASL_SSL;
+import static io.tideline.broker.config.ListenerSecurity.SASL_SSL;
 import static io.tideline.integration.fixture.SecuredNode.ADMIN;
 import static io.tideline.integration.fixture.SecuredNode.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;

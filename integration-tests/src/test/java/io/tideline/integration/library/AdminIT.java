@@ -15,7 +15,7 @@ import io.tideline.client.TopicAdmin;
 import io.tideline.client.TopicPartition;
 import io.tideline.client.UnknownTopicException;
 import io.tideline.client.VoterAdmin;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import java.time.Instant;
@@ -171,7 +171,7 @@ class AdminIT extends WithLibrary {
 
         assertThat(described.nodes())
                 .extracting(NodeAdmin.Node::address)
-                .isEqualTo(cluster.nodes().stream().map(Node::address).toList());
+                .isEqualTo(cluster.nodes().stream().map(ClusterNode::address).toList());
         assertThat(described.tideline()).isEqualTo(ClusterExtension.runsTideline());
         assertThat(admin.voters().describe().join().voters())
                 .extracting(VoterAdmin.Follower::id)

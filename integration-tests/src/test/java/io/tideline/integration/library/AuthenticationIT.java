@@ -1,17 +1,17 @@
 package io.tideline.integration.library;
 
-import static io.tideline.broker.config.Protocol.PLAINTEXT;
-import static io.tideline.broker.config.Protocol.SASL_PLAINTEXT;
-import static io.tideline.broker.config.Protocol.SASL_SSL;
-import static io.tideline.broker.config.Protocol.SSL;
+import static io.tideline.broker.config.ListenerSecurity.PLAINTEXT;
+import static io.tideline.broker.config.ListenerSecurity.SASL_PLAINTEXT;
+import static io.tideline.broker.config.ListenerSecurity.SASL_SSL;
+import static io.tideline.broker.config.ListenerSecurity.SSL;
 import static io.tideline.integration.fixture.SecuredNode.ADMIN;
 import static io.tideline.integration.fixture.SecuredNode.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.config.Protocol;
-import io.tideline.broker.tls.Authority;
-import io.tideline.broker.tls.TlsFiles;
+import io.tideline.broker.config.ListenerSecurity;
+import io.tideline.broker.config.TlsFiles;
+import io.tideline.broker.tls.CertificateAuthority;
 import io.tideline.client.AuthenticationException;
 import io.tideline.client.Mechanism;
 import io.tideline.client.Tideline;
@@ -77,7 +77,7 @@ class AuthenticationIT {
 
     @Test
     void nodeIsRejectedForAnotherAuthorityOrAnotherName() {
-        TlsFiles foreign = node.write(Authority.generate().forClient(ADMIN, DAY), "foreign authority");
+        TlsFiles foreign = node.write(CertificateAuthority.generate().forClient(ADMIN, DAY), "foreign authority");
 
         assertRefused(to(SASL_SSL).tls(foreign.authorities()), "not among this client's authorities");
         assertRefused(to(SASL_SSL).tls(), "not among the JVM's authorities");
@@ -88,7 +88,7 @@ class AuthenticationIT {
 
     @Test
     void missingOrForeignCertificateIsNamed() {
-        TlsFiles foreign = node.write(Authority.generate().forClient(ADMIN, DAY), "foreign");
+        TlsFiles foreign = node.write(CertificateAuthority.generate().forClient(ADMIN, DAY), "foreign");
 
         assertRefused(encrypted(SSL), "requires a certificate");
         assertRefused(
@@ -114,11 +114,11 @@ class AuthenticationIT {
         assertRefused(to(PLAINTEXT).login(Mechanism.SCRAM_SHA_256, ADMIN, PASSWORD), "takes no login");
     }
 
-    private static TidelineBuilder to(Protocol listener) {
+    private static TidelineBuilder to(ListenerSecurity listener) {
         return Tideline.builder(node.address(listener));
     }
 
-    private static TidelineBuilder encrypted(Protocol listener) {
+    private static TidelineBuilder encrypted(ListenerSecurity listener) {
         return to(listener).tls(node.trusted());
     }
 

@@ -4,7 +4,7 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tideline.cli.shell.Surroundings.Trait;
+import io.tideline.cli.shell.CommandEnvironment.Trait;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Commands;

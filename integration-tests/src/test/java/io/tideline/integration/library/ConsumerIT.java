@@ -19,7 +19,7 @@ import io.tideline.client.TopicPartition;
 import io.tideline.client.UnknownTopicException;
 import io.tideline.client.UnreadableRecordException;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
+import io.tideline.integration.fixture.FastTimers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -233,7 +233,7 @@ class ConsumerIT extends WithLibrary {
                         .join())
                 .isEqualTo(noted);
         assertThat(failureOf(consumer.commitWithMetadata(Map.of(
-                        partition(0), new CommittedOffset(8, "x".repeat(Brisk.MAX_METADATA_BYTES + 1))))))
+                        partition(0), new CommittedOffset(8, "x".repeat(FastTimers.MAX_METADATA_BYTES + 1))))))
                 .hasMessageContaining("offset.metadata.max.bytes");
     }
 
@@ -242,7 +242,7 @@ class ConsumerIT extends WithLibrary {
         createTopic(1);
         write(0, "a", "b");
         Consumer<String, String> consumer =
-                subscribed(consumer().group(group).sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS)));
+                subscribed(consumer().group(group).sessionTimeout(Duration.ofMillis(FastTimers.MAX_SESSION_MS)));
         take(consumer, 2);
         Thread poller = new Thread(() -> consumer.poll(Duration.ofHours(1)));
         poller.start();

@@ -10,7 +10,7 @@ import io.tideline.client.GroupAdmin;
 import io.tideline.client.RebalanceListener;
 import io.tideline.client.RefusedException;
 import io.tideline.client.TopicPartition;
-import io.tideline.integration.fixture.Brisk;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.TextRecords;
 import java.time.Duration;
@@ -186,7 +186,7 @@ class GroupIT extends WithMembers {
                 consumer().group(group).assignor(Assignor.ROUND_ROBIN).build();
         Consumer<String, String> hasty = consumer()
                 .group(group)
-                .sessionTimeout(Duration.ofMillis(Brisk.MIN_SESSION_MS - 1))
+                .sessionTimeout(Duration.ofMillis(FastTimers.MIN_SESSION_MS - 1))
                 .build();
         stranger.subscribe(topic);
         hasty.subscribe(topic);

@@ -19,8 +19,8 @@ import io.tideline.client.TopicPartition;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Tideline's own client on a cluster of either kind, and a topic of the test's own. */
 abstract class WithLibrary {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     final String topic = Names.fresh("library");
     final String group = Names.fresh("readers");

@@ -9,7 +9,7 @@ import io.tideline.client.Deserializer;
 import io.tideline.client.GroupProtocol;
 import io.tideline.client.RebalanceListener;
 import io.tideline.client.TopicPartition;
-import io.tideline.integration.fixture.Brisk;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Members;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ abstract class WithMembers extends WithLibrary {
                 .onRebalance(member);
         if (protocol == GroupProtocol.CLASSIC) {
             // The session outlasts any wait, so that a timeout cannot stand in for a leave.
-            builder.sessionTimeout(Duration.ofMillis(Brisk.MAX_SESSION_MS));
+            builder.sessionTimeout(Duration.ofMillis(FastTimers.MAX_SESSION_MS));
         }
         member.consumer = options.apply(builder).build();
         member.consumer.subscribe(topic);

@@ -3,7 +3,7 @@ package io.tideline.integration.monitoring;
 import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.process.Checkout;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
@@ -64,7 +64,7 @@ final class Browser implements AutoCloseable {
                 options);
     }
 
-    void open(Node node, String target) {
+    void open(ClusterNode node, String target) {
         open(Web.of(node).url(target));
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Commands;
@@ -100,7 +100,7 @@ class ConsoleGroupsIT extends InABrowser {
         TextRecords.spread(cluster, topic, "a", "b", "c", "d");
         RawGroup group = RawGroup.fresh(cluster);
         Commands commands = new Commands(cluster.bootstrapServers());
-        Node other = cluster.nodesOtherThan(group.node()).get(0);
+        ClusterNode other = cluster.nodesOtherThan(group.node()).get(0);
 
         try (Members members = new Members(cluster, group.id())) {
             Members.Member ann =

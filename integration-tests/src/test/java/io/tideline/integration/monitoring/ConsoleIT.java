@@ -4,7 +4,7 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Members;
@@ -38,8 +38,8 @@ class ConsoleIT extends InABrowser {
     void theGridFollowsAFailoverAndTheElectionThatEndsIt(Cluster cluster) throws IOException {
         RawPartition partition = RawPartition.create(cluster);
         partition.append(Batches.batch("a", "b", "c"));
-        Node victim = partition.node();
-        Node watcher = cluster.nodesOtherThan(victim).get(0);
+        ClusterNode victim = partition.node();
+        ClusterNode watcher = cluster.nodesOtherThan(victim).get(0);
         String cell = "#grid td[data-node='%d']".formatted(victim.id());
         browser.open(watcher, "/topic?topic=" + partition.topic());
         assertThat(browser.texts(cell + " .leader .star")).hasSize(1);
@@ -73,7 +73,7 @@ class ConsoleIT extends InABrowser {
 
     @Test
     void aPageSaysWhenItsNodeIsGoneAndGoesOnWhenItIsBack(Cluster cluster) throws IOException {
-        Node node = cluster.nodesOtherThan(cluster.controller()).get(0);
+        ClusterNode node = cluster.nodesOtherThan(cluster.controller()).get(0);
         browser.open(node, "/");
         browser.await("#health", "The cluster is healthy");
         assertThat(browser.texts(".chart canvas")).hasSize(2);
@@ -163,7 +163,7 @@ class ConsoleIT extends InABrowser {
         partition.append(Batches.batch("a", "b", "c"));
         RawGroup group = RawGroup.find(cluster, MARKUP);
         assertThat(group.commit(partition.topic(), 1)).isEqualTo(Errors.NONE);
-        Node other = cluster.nodesOtherThan(group.node()).get(0);
+        ClusterNode other = cluster.nodesOtherThan(group.node()).get(0);
         browser.open(other, "/groups");
         browser.press(MARKUP.substring(0, 80) + "…");
         browser.await("h1", MARKUP);
@@ -212,8 +212,8 @@ class ConsoleIT extends InABrowser {
                         .setName(topic)
                         .setNumPartitions(60)
                         .setReplicationFactor((short) 3));
-        Node controller = cluster.controller();
-        Node victim = cluster.nodesOtherThan(controller).get(0);
+        ClusterNode controller = cluster.controller();
+        ClusterNode victim = cluster.nodesOtherThan(controller).get(0);
         int before = controller.process().output().size();
         victim.kill();
         cluster.awaitMembership();

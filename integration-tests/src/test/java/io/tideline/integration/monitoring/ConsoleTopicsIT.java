@@ -4,7 +4,7 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Commands;
@@ -28,8 +28,8 @@ class ConsoleTopicsIT extends InABrowser {
 
     @Test
     void healthGoesOnWhileTextIsSelectedAndLeadsToWhatIsWrong(Cluster cluster) throws IOException {
-        Node watcher = cluster.controller();
-        Node victim = cluster.nodesOtherThan(watcher).get(0);
+        ClusterNode watcher = cluster.controller();
+        ClusterNode victim = cluster.nodesOtherThan(watcher).get(0);
         String prefix = Names.fresh("listed");
         Commands commands = new Commands(cluster.bootstrapServers());
         cluster.topics().create(Requests.topicOn(prefix + "-a-fine", watcher.id()));
@@ -61,14 +61,14 @@ class ConsoleTopicsIT extends InABrowser {
     @Test
     void withTwoNodesOfThreeGoneTheyAndTheirTopicsAreNotAnswering(Cluster cluster) throws IOException {
         String topic = createTopic(cluster, 3, Map.of());
-        Node survivor = cluster.nodesOtherThan(cluster.controller()).get(0);
+        ClusterNode survivor = cluster.nodesOtherThan(cluster.controller()).get(0);
         browser.open(survivor, "/");
-        Node controller = cluster.controller();
-        List<Node> others = cluster.nodesOtherThan(survivor);
+        ClusterNode controller = cluster.controller();
+        List<ClusterNode> others = cluster.nodesOtherThan(survivor);
 
         // Frozen first, or the two that were left for a moment could mark the first as down.
         controller.freeze();
-        others.stream().filter(node -> !node.equals(controller)).forEach(Node::kill);
+        others.stream().filter(node -> !node.equals(controller)).forEach(ClusterNode::kill);
         controller.kill();
 
         browser.await("#health", "are not answering");

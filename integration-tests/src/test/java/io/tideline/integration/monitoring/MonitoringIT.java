@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.process.Checkout;
 import io.tideline.harness.process.Programs;
 import io.tideline.integration.fixture.Batches;
@@ -69,7 +69,7 @@ class MonitoringIT {
         RawPartition partition = RawPartition.create(cluster);
         String labels = "{partition=\"0\",topic=\"%s\"} ".formatted(partition.topic());
         Web leader = Web.of(partition.node());
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             assertThat(Web.of(node).samples())
                     .contains(
                             "tideline_partition_produced_bytes_total" + labels + "0.0",
@@ -340,7 +340,7 @@ class MonitoringIT {
 
     @Test
     void anotherSiteCanNeitherActNorPoseAsTheNode(Cluster cluster) throws IOException {
-        Node node = cluster.node(1);
+        ClusterNode node = cluster.node(1);
         String name = Names.fresh("forged");
 
         assertThat(Web.of(node)
@@ -364,7 +364,7 @@ class MonitoringIT {
                 .toList();
     }
 
-    private static String underAnotherName(Node node, String path) throws IOException {
+    private static String underAnotherName(ClusterNode node, String path) throws IOException {
         try (Socket socket =
                 new Socket(node.layout().host(), node.layout().ports().monitoring())) {
             socket.getOutputStream()

@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -114,7 +114,7 @@ class ClusterSettingsIT extends OnFourNodes {
         operator.set(ofNode(3), "max.connections.per.ip", 1);
         try {
             waitFor("a connection to be closed").until(() -> {
-                try (Connection next = cluster.node(3).connect()) {
+                try (WireConnection next = cluster.node(3).connect()) {
                     return !next.staysSilentFor(Duration.ofMillis(200));
                 }
             });

@@ -3,8 +3,8 @@ package io.tideline.integration.operations;
 import static io.tideline.harness.process.Wait.waitFor;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
@@ -75,7 +75,7 @@ abstract class OnFourNodes {
 
     /** Of the first partition, at the node that leads it now. */
     RawPartition atLeader(String topic) {
-        Node leader = cluster.topics().leader(topic, 0);
+        ClusterNode leader = cluster.topics().leader(topic, 0);
         Uuid id = leader.call(Requests.metadata(topic), 12, MetadataResponseData.class)
                 .topics()
                 .find(topic)

@@ -6,8 +6,8 @@ import static io.tideline.integration.operations.Operator.ofNode;
 import static io.tideline.integration.operations.Operator.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Names;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -83,13 +83,13 @@ class QuotasIT extends OnFourNodes {
         ClientQuotaEntity loopback = new ClientQuotaEntity(Map.of("ip", "127.0.0.1"));
         IntStream.rangeClosed(1, 4).forEach(id -> operator.settings(ofNode(id)));
         set(loopback, "connection_creation_rate", 1.0);
-        List<Connection> flood = new ArrayList<>();
+        List<WireConnection> flood = new ArrayList<>();
         try {
             Stream.generate(cluster.node(3)::connect).limit(40).forEach(flood::add);
 
             assertThat(flood.get(flood.size() - 1).isClosedByNode()).isTrue();
         } finally {
-            flood.forEach(Connection::close);
+            flood.forEach(WireConnection::close);
             set(loopback, "connection_creation_rate", null);
         }
     }

@@ -5,14 +5,14 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.cluster.TidelineDistribution;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.process.Workspace;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Frames;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -43,30 +43,30 @@ class CrowdIT {
     private static final String SMALL = "-Xmx256m -XX:MaxDirectMemorySize=256m -XX:TieredStopAtLevel=1";
     private static final int ZSTD = 4;
 
-    private final List<Connection> crowd = new ArrayList<>();
+    private final List<WireConnection> crowd = new ArrayList<>();
 
     @AfterEach
     void disperse() {
-        crowd.forEach(Connection::close);
+        crowd.forEach(WireConnection::close);
     }
 
     @Test
     void goodClientIsServedThroughout(Workspace workspace) {
-        Cluster cluster = Cluster.start(new Tideline(SMALL), ClusterSpec.ofNodes(1), workspace);
-        Node node = cluster.node(1);
+        Cluster cluster = Cluster.start(new TidelineDistribution(SMALL), ClusterSpec.ofNodes(1), workspace);
+        ClusterNode node = cluster.node(1);
         RawPartition bulk = RawPartition.create(cluster, Requests.topic("bulk", 1, 1));
         IntStream.range(0, 20).forEach(any -> bulk.append(Batches.batch("x".repeat(1_000_000))));
         RawPartition good = RawPartition.create(cluster, Requests.topic("good", 1, 1));
         AtomicInteger served = new AtomicInteger();
 
         // It never tries again, so a single refusal or closed connection fails the test.
-        try (Loop client = new Loop("good", Duration.ofMillis(10), () -> {
+        try (BackgroundLoop client = new BackgroundLoop("good", Duration.ofMillis(10), () -> {
             String value = served.get() + "x".repeat(100_000);
             assertThat(Batches.values(good.fetch(good.append(Batches.batch(value)))))
                     .containsExactly(value);
             served.incrementAndGet();
         })) {
-            List<Connection> idle =
+            List<WireConnection> idle =
                     Stream.generate(() -> join(node)).limit(2_000).toList();
             IntStream.range(0, 50).forEach(any -> fetchAndNeverRead(join(node), bulk));
             byte[] start = startOfARequest(bulk);
@@ -81,7 +81,8 @@ class CrowdIT {
                             .call(Requests.metadata(), 12, MetadataResponseData.class)
                             .brokers())
                     .hasSize(1);
-            assertThat(Tideline.metric(node, "tideline_listener_connections")).isGreaterThan(2_000);
+            assertThat(TidelineDistribution.metric(node, "tideline_listener_connections"))
+                    .isGreaterThan(2_000);
         }
 
         cluster.requireNoCrash();
@@ -90,15 +91,15 @@ class CrowdIT {
                 .anyMatch(line -> line.contains("short of memory for clients"));
         disperse();
         waitFor("the memory to be given back")
-                .until(() -> Tideline.metric(node, "tideline_listener_memory_bytes") == 0);
+                .until(() -> TidelineDistribution.metric(node, "tideline_listener_memory_bytes") == 0);
     }
 
-    private Connection join(Node node) {
+    private WireConnection join(ClusterNode node) {
         crowd.add(node.connect());
         return crowd.get(crowd.size() - 1);
     }
 
-    private static void fetchAndNeverRead(Connection connection, RawPartition partition) {
+    private static void fetchAndNeverRead(WireConnection connection, RawPartition partition) {
         FetchRequestData request = partition.fetchRequest(0);
         RawPartition.only(request).setPartitionMaxBytes(Integer.MAX_VALUE);
         // Enough to fill the sockets' own buffers, however little each brings.
@@ -109,14 +110,14 @@ class CrowdIT {
     }
 
     private static byte[] startOfARequest(RawPartition partition) {
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             byte[] header = Frames.encode(connection.nextHeader(
                     partition.produceRequest(1, Batches.batch("any")), RawPartition.PRODUCE_VERSION));
             return ByteBuffer.allocate(3 << 20).putInt(30 << 20).put(header).array();
         }
     }
 
-    private static void sendUnlessClosed(Connection connection, byte[] bytes) {
+    private static void sendUnlessClosed(WireConnection connection, byte[] bytes) {
         try {
             connection.sendBytes(bytes);
         } catch (UncheckedIOException closed) {

@@ -4,12 +4,12 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Workspace;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.Slow;
@@ -45,14 +45,14 @@ class GroupFloodIT {
     @Test
     void nobodyIsRefusedAndAnEarlierGroupKeepsItsOffsets(Workspace workspace) {
         Cluster cluster = Cluster.start(
-                new Tideline("-Xmx128m -XX:TieredStopAtLevel=1"),
+                new TidelineDistribution("-Xmx128m -XX:TieredStopAtLevel=1"),
                 ClusterSpec.ofNodes(1).with("group.initial.rebalance.delay.ms", 0),
                 workspace);
-        Node node = cluster.node(1);
+        ClusterNode node = cluster.node(1);
         cluster.topics().create(Requests.topic(TOPIC, PARTITIONS, 1));
         RawGroup billing = RawGroup.find(cluster, "billing");
 
-        try (Connection connection = node.connect()) {
+        try (WireConnection connection = node.connect()) {
             runOnce(connection, billing);
             IntStream.range(0, GROUPS).forEach(number -> runOnce(connection, new RawGroup("once-" + number, node)));
         }
@@ -62,9 +62,10 @@ class GroupFloodIT {
             live.awaitSharing(PARTITIONS, member);
             member.consumer().commitSync(Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(0)));
         }
-        assertThat(Tideline.metric(node, "tideline_group_evictions_total")).isGreaterThan(4_000);
-        assertThat(Tideline.metric(node, "tideline_group_memory_bytes"))
-                .isLessThan(Tideline.metric(node, "tideline_group_memory_limit_bytes"));
+        assertThat(TidelineDistribution.metric(node, "tideline_group_evictions_total"))
+                .isGreaterThan(4_000);
+        assertThat(TidelineDistribution.metric(node, "tideline_group_memory_bytes"))
+                .isLessThan(TidelineDistribution.metric(node, "tideline_group_memory_limit_bytes"));
         cluster.requireNoCrash();
 
         node.stop();
@@ -75,7 +76,7 @@ class GroupFloodIT {
     }
 
     /** Joins, commits for every partition, and leaves. */
-    private static void runOnce(Connection connection, RawGroup group) {
+    private static void runOnce(WireConnection connection, RawGroup group) {
         JoinGroupRequestData join = new JoinGroupRequestData()
                 .setGroupId(group.id())
                 .setProtocolType("consumer")

@@ -4,14 +4,14 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.process.Workspace;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Frames;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.Slow;
@@ -52,9 +52,9 @@ class LargeRecordIT {
     @ValueSource(booleans = {false, true})
     void eightSlowReadersAllFinishAndOthersAreServedMeanwhile(boolean fromDisk, Workspace workspace)
             throws IOException {
-        Cluster cluster =
-                Cluster.start(new Tideline("-Xmx512m -XX:MaxDirectMemorySize=1g"), ClusterSpec.ofNodes(1), workspace);
-        Node node = cluster.node(1);
+        Cluster cluster = Cluster.start(
+                new TidelineDistribution("-Xmx512m -XX:MaxDirectMemorySize=1g"), ClusterSpec.ofNodes(1), workspace);
+        ClusterNode node = cluster.node(1);
         RawPartition small = RawPartition.create(cluster, Requests.topic("small", 1, 1));
         RawPartition large = RawPartition.create(
                 cluster, Requests.withConfig(Requests.topic("large", 1, 1), "max.message.bytes", "60000000"));
@@ -65,18 +65,18 @@ class LargeRecordIT {
             IntStream.range(0, 70).forEach(any -> large.append(Batches.batch("x".repeat(1_000_000))));
         }
 
-        try (Connection longPoll = node.connect()) {
+        try (WireConnection longPoll = node.connect()) {
             RequestHeaderData poll = longPoll.send(
                     small.fetchRequest(0).setMinBytes(1 << 20).setMaxWaitMs(600_000), RawPartition.FETCH_VERSION);
             waitFor("the long poll to hold a record")
-                    .until(() -> Tideline.metric(node, "tideline_listener_fetch_memory_bytes") > 0);
+                    .until(() -> TidelineDistribution.metric(node, "tideline_listener_fetch_memory_bytes") > 0);
             while (readers.size() < 8) {
                 readers.add(new Reader(large));
             }
 
             waitFor("six readers to wait").until(() -> {
                 readSome(256 << 10);
-                return Tideline.metric(node, "tideline_listener_fetch_waiting") == 6;
+                return TidelineDistribution.metric(node, "tideline_listener_fetch_waiting") == 6;
             });
             assertThat(Batches.values(RawPartition.only(longPoll.receive(poll, FetchResponseData.class))))
                     .containsExactly("first");
@@ -92,9 +92,10 @@ class LargeRecordIT {
             return readers.stream().allMatch(Reader::isDone);
         });
 
-        assertThat(Tideline.metric(node, "tideline_listener_closed_total")).isZero();
+        assertThat(TidelineDistribution.metric(node, "tideline_listener_closed_total"))
+                .isZero();
         waitFor("the memory to be given back")
-                .until(() -> Tideline.metric(node, "tideline_listener_memory_bytes") == 0);
+                .until(() -> TidelineDistribution.metric(node, "tideline_listener_memory_bytes") == 0);
     }
 
     private void readSome(int bytes) throws IOException {

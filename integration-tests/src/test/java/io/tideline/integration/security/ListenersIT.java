@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.tideline.broker.config.Protocol;
-import io.tideline.broker.tls.Authority;
+import io.tideline.broker.config.ListenerSecurity;
+import io.tideline.broker.tls.CertificateAuthority;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Wait;
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Prerequisites;
 import io.tideline.integration.fixture.SecuredNode;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -46,7 +46,8 @@ class ListenersIT {
     @ParameterizedTest
     @ValueSource(strings = {"SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN"})
     void onlyTheRightPasswordLogsIn(String mechanism) throws Exception {
-        assertThat(portsSeenWith(NODE.login(mechanism, ADMIN, PASSWORD))).containsExactly(NODE.port(Protocol.SASL_SSL));
+        assertThat(portsSeenWith(NODE.login(mechanism, ADMIN, PASSWORD)))
+                .containsExactly(NODE.port(ListenerSecurity.SASL_SSL));
 
         Throwable wrong = catchThrowable(() -> portsSeenWith(NODE.login(mechanism, ADMIN, "guess")))
                 .getCause();
@@ -59,11 +60,12 @@ class ListenersIT {
     @Test
     void onlyACertificateOfTheAuthoritysGetsIn() throws Exception {
         assertThat(portsSeenWith(NODE.showing(NODE.authority().forClient(ADMIN, Duration.ofDays(1)))))
-                .containsExactly(NODE.port(Protocol.SSL));
+                .containsExactly(NODE.port(ListenerSecurity.SSL));
 
-        assertThatThrownBy(() -> portsSeenWith(NODE.showing(Authority.generate().forClient(ADMIN, Duration.ofDays(1)))))
+        assertThatThrownBy(() -> portsSeenWith(
+                        NODE.showing(CertificateAuthority.generate().forClient(ADMIN, Duration.ofDays(1)))))
                 .hasCauseInstanceOf(SslAuthenticationException.class);
-        assertThatThrownBy(() -> portsSeenWith(NODE.kafkaClient(Protocol.SSL)))
+        assertThatThrownBy(() -> portsSeenWith(NODE.kafkaClient(ListenerSecurity.SSL)))
                 .hasCauseInstanceOf(SslAuthenticationException.class);
     }
 
@@ -71,7 +73,7 @@ class ListenersIT {
     void strangerCanUseNoApiButThoseOfTheLogin() {
         Set<ApiKeys> open = Set.of(ApiKeys.API_VERSIONS, ApiKeys.SASL_HANDSHAKE, ApiKeys.SASL_AUTHENTICATE);
         ApiVersionsResponseData served;
-        try (Connection connection = stranger()) {
+        try (WireConnection connection = stranger()) {
             served = connection.call(new ApiVersionsRequestData(), 0, ApiVersionsResponseData.class);
         }
 
@@ -79,7 +81,7 @@ class ListenersIT {
                 .hasSizeGreaterThan(40)
                 .filteredOn(api -> open.stream().noneMatch(key -> key.id == api.apiKey()))
                 .allSatisfy(api -> {
-                    try (Connection connection = stranger()) {
+                    try (WireConnection connection = stranger()) {
                         // The start of a long request, which a node that meant to serve it would wait for.
                         connection.sendBytes(ByteBuffer.allocate(8)
                                 .putInt(1_000)
@@ -95,7 +97,7 @@ class ListenersIT {
 
     @ParameterizedTest
     @CsvSource({"SASL_SSL,SCRAM-SHA-512", "SASL_SSL,PLAIN", "SASL_PLAINTEXT,SCRAM-SHA-256"})
-    void kcatLogsIn(Protocol protocol, String mechanism) {
+    void kcatLogsIn(ListenerSecurity protocol, String mechanism) {
         Prerequisites.requireProgram("kcat");
         Path settings = NODE.workspace()
                 .write(
@@ -131,8 +133,8 @@ class ListenersIT {
         }
     }
 
-    private static Connection stranger() {
-        return new Connection(PortBlock.HOST, NODE.port(Protocol.SASL_PLAINTEXT));
+    private static WireConnection stranger() {
+        return new WireConnection(PortBlock.HOST, NODE.port(ListenerSecurity.SASL_PLAINTEXT));
     }
 
     private static List<Integer> portsSeenWith(Map<String, Object> settings) throws Exception {

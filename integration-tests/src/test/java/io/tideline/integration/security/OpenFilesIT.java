@@ -4,14 +4,14 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.cluster.Distribution;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.cluster.NodeLayout;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Workspace;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.Slow;
@@ -51,16 +51,19 @@ class OpenFilesIT {
     void idleConnectionsLeaveDescriptorsForSegmentsAndOneAddressLeavesRoomForOthers(Workspace workspace)
             throws IOException {
         Cluster cluster = Cluster.start(
-                new FewFiles(new Tideline()), ClusterSpec.ofNodes(1).with("max.connections", 10_000), workspace);
-        Node node = cluster.node(1);
+                new FewFiles(new TidelineDistribution()),
+                ClusterSpec.ofNodes(1).with("max.connections", 10_000),
+                workspace);
+        ClusterNode node = cluster.node(1);
         RawPartition orders = RawPartition.create(cluster, Requests.topic("orders", 1, 1));
 
         crowd(node, node.layout().ports().client(), "127.0.0.2", 4_200);
-        try (Connection producer = node.connect()) {
+        try (WireConnection producer = node.connect()) {
             write(producer, orders);
             crowd(node, node.layout().ports().client(), "127.0.0.3", 1_500);
             crowd(node, node.layout().ports().monitoring(), "127.0.0.3", 2_000);
-            waitFor("the node to be full").until(() -> Tideline.metric(node, "tideline_listener_connections") == 2_560);
+            waitFor("the node to be full")
+                    .until(() -> TidelineDistribution.metric(node, "tideline_listener_connections") == 2_560);
 
             // More than a node keeps in memory, so segments have to be written.
             for (int megabytes = 0; megabytes < 80; megabytes++) {
@@ -70,18 +73,19 @@ class OpenFilesIT {
 
         cluster.requireNoCrash();
         assertThat(node.process().openFiles()).isLessThan(4_096 - 1_024);
-        assertThat(Tideline.metric(node, "tideline_listener_connections_limit")).isEqualTo(2_560);
+        assertThat(TidelineDistribution.metric(node, "tideline_listener_connections_limit"))
+                .isEqualTo(2_560);
         assertThat(node.process().output())
                 .anyMatch(line -> line.contains("WARN") && line.contains("not the 10000 of 'max.connections'"));
     }
 
-    private void crowd(Node node, int port, String from, int count) throws IOException {
+    private void crowd(ClusterNode node, int port, String from, int count) throws IOException {
         for (int made = 0; made < count; made++) {
             idle.add(new Socket(node.layout().host(), port, InetAddress.getByName(from), 0));
         }
     }
 
-    private static void write(Connection producer, RawPartition partition) {
+    private static void write(WireConnection producer, RawPartition partition) {
         ProduceResponseData response = producer.call(
                 partition.produceRequest(RawPartition.ACKS_ALL, Batches.batch("x".repeat(1_000_000))),
                 RawPartition.PRODUCE_VERSION,
@@ -89,7 +93,7 @@ class OpenFilesIT {
         assertThat(RawPartition.only(response).errorCode()).isZero();
     }
 
-    private record FewFiles(Tideline tideline) implements Distribution {
+    private record FewFiles(TidelineDistribution tideline) implements Distribution {
         @Override
         public List<String> command(NodeLayout node, Path nodeFile, Workspace workspace) {
             return Stream.concat(
@@ -109,12 +113,12 @@ class OpenFilesIT {
         }
 
         @Override
-        public int controllerId(Node node) {
+        public int controllerId(ClusterNode node) {
             return tideline.controllerId(node);
         }
 
         @Override
-        public long isrShrinks(Node node) {
+        public long isrShrinks(ClusterNode node) {
             return tideline.isrShrinks(node);
         }
     }

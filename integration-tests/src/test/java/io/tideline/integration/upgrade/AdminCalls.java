@@ -4,7 +4,7 @@ import static io.tideline.harness.wire.Requests.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ final class AdminCalls {
         return users;
     }
 
-    void sendRoundTo(Node node) throws GeneralSecurityException {
+    void sendRoundTo(ClusterNode node) throws GeneralSecurityException {
         String name = "user-" + users.size();
         users.add(name);
         call(node, Requests.create(topic(name, 1, 3), topic("doomed", 1, 3)));
@@ -106,7 +106,7 @@ final class AdminCalls {
     }
 
     /** Each call is one entry of the metadata log. */
-    static void set(Node node, String topic, String name, String value) {
+    static void set(ClusterNode node, String topic, String name, String value) {
         IncrementalAlterConfigsRequestData.AlterConfigsResource resource =
                 new IncrementalAlterConfigsRequestData.AlterConfigsResource()
                         .setResourceType(ConfigResource.Type.TOPIC.id())
@@ -121,7 +121,7 @@ final class AdminCalls {
     }
 
     /** As that node's own copy of the metadata has them. */
-    void assertAllShowOn(Node node) {
+    void assertAllShowOn(ClusterNode node) {
         DescribeAclsResponseData acls = (DescribeAclsResponseData) call(
                 node,
                 new DescribeAclsRequestData()
@@ -157,7 +157,7 @@ final class AdminCalls {
     }
 
     /** Fails on any error in the response. */
-    private static ApiMessage call(Node node, ApiMessage request) {
+    private static ApiMessage call(ClusterNode node, ApiMessage request) {
         ApiKeys api = ApiKeys.forId(request.apiKey());
         short version = node.call(new ApiVersionsRequestData(), 0, ApiVersionsResponseData.class)
                 .apiKeys()

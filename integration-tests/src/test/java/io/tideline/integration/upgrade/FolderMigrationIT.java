@@ -4,9 +4,9 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.cluster.MixedReleases;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.history.RecordingWriter;
 import io.tideline.harness.process.Programs;
 import io.tideline.harness.process.Workspace;
@@ -59,7 +59,7 @@ class FolderMigrationIT {
     void powerCutsDuringTheFirstStartLoseNothing(Workspace workspace) throws IOException {
         Prerequisites.requireLoopDisks();
         Cluster cluster = Cluster.start(releases, ClusterSpec.ofNodes(1).withLoopDisks(), workspace);
-        Node node = cluster.node(1);
+        ClusterNode node = cluster.node(1);
         Path folder = node.layout().disk();
         RecordingWriter writer = writeUntil(cluster, cluster::cutPower);
         Path original = workspace.root().resolve("original");
@@ -111,7 +111,7 @@ class FolderMigrationIT {
         writer.readBack().assertIntact();
     }
 
-    private static boolean isReady(Node node) {
+    private static boolean isReady(ClusterNode node) {
         return node.process().output().stream().anyMatch(line -> line.contains("is ready for clients"));
     }
 

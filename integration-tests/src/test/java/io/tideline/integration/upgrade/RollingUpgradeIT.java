@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tideline.broker.tls.Authority;
-import io.tideline.broker.tls.TlsFiles;
+import io.tideline.broker.config.TlsFiles;
+import io.tideline.broker.tls.CertificateAuthority;
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.cluster.MixedReleases;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.cluster.PreviousRelease;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.fault.Round;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
@@ -83,7 +83,7 @@ class RollingUpgradeIT {
 
     @Test
     void withTlsBetweenNodesAndFinalizedAutomatically(Workspace workspace) throws Exception {
-        TlsFiles tls = Authority.generate()
+        TlsFiles tls = CertificateAuthority.generate()
                 .forNode(List.of(PortBlock.HOST), Duration.ofDays(9))
                 .writeTo(workspace.root(), "node");
         upgrade(
@@ -112,7 +112,7 @@ class RollingUpgradeIT {
             admin.sendRoundTo(cluster.node(1));
             awaitReleasesShown();
 
-            Node canary = upgradeOneNodeUnderAnOldController();
+            ClusterNode canary = upgradeOneNodeUnderAnOldController();
             upgradeAnotherAndHoldUnderANewController();
             goBackAndForth(canary);
             upgradeTheLastAfterAKill();
@@ -124,14 +124,14 @@ class RollingUpgradeIT {
         cluster.requireNoCrash();
     }
 
-    private Node upgradeOneNodeUnderAnOldController() throws Exception {
-        Node canary = cluster.nodesOtherThan(cluster.controller()).get(0);
-        replace(canary, Node::stop, true);
+    private ClusterNode upgradeOneNodeUnderAnOldController() throws Exception {
+        ClusterNode canary = cluster.nodesOtherThan(cluster.controller()).get(0);
+        replace(canary, ClusterNode::stop, true);
         coordinateOn(true);
         coordinateOn(false);
 
         controlOn(false);
-        List<Node> old = cluster.nodesOtherThan(canary);
+        List<ClusterNode> old = cluster.nodesOtherThan(canary);
         assertThat(commands.expect(REFUSED, "cluster upgrade --finalize").err())
                 .contains("Cannot finalize the upgrade: nodes %d and %d have yet to be upgraded."
                         .formatted(old.get(0).id(), old.get(1).id()));
@@ -153,10 +153,10 @@ class RollingUpgradeIT {
     }
 
     private void upgradeAnotherAndHoldUnderANewController() throws Exception {
-        replace(anyNode(false), Node::stop, true);
+        replace(anyNode(false), ClusterNode::stop, true);
         controlOn(true);
         commands.run("cluster upgrade --hold");
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             assertNewFeatureIsRefusedBy(
                     node,
                     "node %d has yet to be upgraded".formatted(anyNode(false).id()));
@@ -165,12 +165,12 @@ class RollingUpgradeIT {
     }
 
     /** The old release gets its metadata from a snapshot that the new one has written, and then passes the hold on. */
-    private void goBackAndForth(Node canary) throws Exception {
-        Node controller = cluster.controller();
+    private void goBackAndForth(ClusterNode canary) throws Exception {
+        ClusterNode controller = cluster.controller();
         for (int change = 0; !hasSnapshot(controller); change++) {
             AdminCalls.set(controller, CONSOLE_USER, "segment.bytes", Integer.toString((1 + change % 2) << 24));
         }
-        Node returner = cluster.nodesOtherThan(controller).stream()
+        ClusterNode returner = cluster.nodesOtherThan(controller).stream()
                 .filter(releases::isUpgraded)
                 .findAny()
                 .orElse(canary);
@@ -187,11 +187,11 @@ class RollingUpgradeIT {
         settle();
         controlOn(false);
         useEveryNode();
-        replace(returner, Node::stop, true);
+        replace(returner, ClusterNode::stop, true);
     }
 
     private void upgradeTheLastAfterAKill() throws Exception {
-        replace(anyNode(false), Node::kill, true);
+        replace(anyNode(false), ClusterNode::kill, true);
         useEveryNode();
 
         JsonNode held = commands.json("cluster upgrade");
@@ -203,8 +203,9 @@ class RollingUpgradeIT {
 
     private void finalizeWith(String option) throws Exception {
         commands.run("cluster upgrade " + option);
-        for (Node node : cluster.nodes()) {
-            waitFor(node + " to be at version 2").until(() -> Tideline.metric(node, "tideline_cluster_version") == 2);
+        for (ClusterNode node : cluster.nodes()) {
+            waitFor(node + " to be at version 2")
+                    .until(() -> TidelineDistribution.metric(node, "tideline_cluster_version") == 2);
         }
         assertThat(features())
                 .containsPattern(
@@ -212,10 +213,10 @@ class RollingUpgradeIT {
         assertThat(commands.json("cluster upgrade").get("waitingFeatures")).isEmpty();
         AdminCalls.set(cluster.node(1), CONSOLE_USER, NEW_SETTING, "CreateTime");
         useEveryNode();
-        replace(cluster.controller(), Node::kill, true);
+        replace(cluster.controller(), ClusterNode::kill, true);
     }
 
-    private void oldReleaseStaysOut(Node node) throws Exception {
+    private void oldReleaseStaysOut(ClusterNode node) throws Exception {
         node.stop();
         Folders.empty(node.layout().disk());
         releases.setUpgraded(node, false);
@@ -232,7 +233,7 @@ class RollingUpgradeIT {
         useEveryNode();
     }
 
-    private void replace(Node node, Consumer<Node> end, boolean upgraded) {
+    private void replace(ClusterNode node, Consumer<ClusterNode> end, boolean upgraded) {
         end.accept(node);
         releases.setUpgraded(node, upgraded);
         settle();
@@ -254,16 +255,16 @@ class RollingUpgradeIT {
 
     /** For a release that two of the three nodes run, so that one of them succeeds the third. */
     private void controlOn(boolean upgraded) {
-        Node controller = cluster.controller();
+        ClusterNode controller = cluster.controller();
         if (releases.isUpgraded(controller) != upgraded) {
-            replace(controller, Node::stop, !upgraded);
+            replace(controller, ClusterNode::stop, !upgraded);
         }
         assertThat(releases.isUpgraded(cluster.controller())).isEqualTo(upgraded);
     }
 
     /** Has one release load and go on with all that the other's coordinators have written. */
     private void coordinateOn(boolean upgraded) {
-        List<Node> others = cluster.nodes().stream()
+        List<ClusterNode> others = cluster.nodes().stream()
                 .filter(node -> releases.isUpgraded(node) != upgraded)
                 .toList();
         others.forEach(node -> commands.run("node maintenance " + node.id()));
@@ -278,11 +279,11 @@ class RollingUpgradeIT {
 
     /** Admin calls, logins and the console, which asks the other nodes for what it shows. */
     private void useEveryNode() throws Exception {
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             admin.sendRoundTo(node);
         }
         String newest = admin.users().get(admin.users().size() - 1);
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             admin.assertAllShowOn(node);
             assertThat(topicsSeenBy(newest, node)).containsExactly(newest);
             Web console = console(node);
@@ -303,12 +304,12 @@ class RollingUpgradeIT {
         round.audit();
     }
 
-    private static void assertNewFeatureIsRefusedBy(Node node, String obstacle) {
+    private static void assertNewFeatureIsRefusedBy(ClusterNode node, String obstacle) {
         assertThatThrownBy(() -> AdminCalls.set(node, CONSOLE_USER, NEW_SETTING, "CreateTime"))
                 .hasMessageContaining("waits for the cluster's upgrade: " + obstacle);
     }
 
-    private Set<String> topicsSeenBy(String user, Node node) throws Exception {
+    private Set<String> topicsSeenBy(String user, ClusterNode node) throws Exception {
         try (Admin own = Admin.create(Map.of(
                 "bootstrap.servers",
                 loginAddressOf(node.id()),
@@ -327,14 +328,14 @@ class RollingUpgradeIT {
         return PortBlock.HOST + ":" + loginPorts.of(nodeId).client();
     }
 
-    private Node anyNode(boolean upgraded) {
+    private ClusterNode anyNode(boolean upgraded) {
         return cluster.nodes().stream()
                 .filter(node -> releases.isUpgraded(node) == upgraded)
                 .findFirst()
                 .orElseThrow();
     }
 
-    private static Web console(Node node) {
+    private static Web console(ClusterNode node) {
         Web web = Web.of(node);
         assertThat(web.post("/login", "user", CONSOLE_USER, "password", AdminCalls.PASSWORD)
                         .statusCode())
@@ -347,7 +348,7 @@ class RollingUpgradeIT {
         return new KafkaTool(FeatureCommand::main, cluster.bootstrapServers()).run("describe");
     }
 
-    private static boolean hasSnapshot(Node voter) throws IOException {
+    private static boolean hasSnapshot(ClusterNode voter) throws IOException {
         try (Stream<Path> groups = Files.list(voter.layout().disk().resolve("quorum/ratis"))) {
             return groups.anyMatch(group -> group.resolve("sm").toFile().list().length > 0);
         }

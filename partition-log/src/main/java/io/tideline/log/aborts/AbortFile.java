@@ -12,7 +12,7 @@ public record AbortFile(long baseOffset, long firstOffset, long endOffset, int e
     /** A file is read whole. */
     static final int MAX_ENTRIES = 4096;
 
-    static AbortFile startingWith(Abort abort) {
+    static AbortFile startingWith(AbortedTransaction abort) {
         return new AbortFile(abort.markerOffset(), abort.firstOffset(), abort.endOffset(), 1);
     }
 
@@ -21,7 +21,7 @@ public record AbortFile(long baseOffset, long firstOffset, long endOffset, int e
                 stored.getBaseOffset(), stored.getFirstOffset(), stored.getEndOffset(), stored.getEntries());
     }
 
-    AbortFile plus(Abort abort) {
+    AbortFile plus(AbortedTransaction abort) {
         return new AbortFile(baseOffset, Math.min(firstOffset, abort.firstOffset()), abort.endOffset(), entries + 1);
     }
 

@@ -16,12 +16,12 @@ import java.util.stream.Stream;
  */
 public final class AbortHistory {
     /** The last entries of a file, which are yet to be written. */
-    public record Run(AbortFile file, List<Abort> aborts) {}
+    public record Run(AbortFile file, List<AbortedTransaction> aborts) {}
 
     private static final Aborts NONE = new Aborts(List.of());
 
     /** In the order of their markers. */
-    private final ArrayDeque<Abort> held = new ArrayDeque<>(0);
+    private final ArrayDeque<AbortedTransaction> held = new ArrayDeque<>(0);
 
     private final Aborts heldByProducer = new Aborts(List.of());
 
@@ -30,7 +30,7 @@ public final class AbortHistory {
 
     private final long inheritedEnd;
 
-    private List<Abort> unfiled = new ArrayList<>();
+    private List<AbortedTransaction> unfiled = new ArrayList<>();
 
     /** The files as they will be once every run is written. Replaced whole, like the next, since other threads are given them. */
     private List<AbortFile> files;
@@ -39,14 +39,17 @@ public final class AbortHistory {
     private long writtenEnd;
     private List<AbortFile> spentFiles = List.of();
 
-    public AbortHistory(List<Stored.AbortFile> stored, List<Abort> inherited) {
+    public AbortHistory(List<Stored.AbortFile> stored, List<AbortedTransaction> inherited) {
         this.files = stored.stream().map(AbortFile::fromStored).toList();
         this.writtenFiles = files;
         this.inherited = inherited.isEmpty() ? NONE : new Aborts(inherited);
-        this.inheritedEnd = inherited.stream().mapToLong(Abort::endOffset).max().orElse(0);
+        this.inheritedEnd = inherited.stream()
+                .mapToLong(AbortedTransaction::endOffset)
+                .max()
+                .orElse(0);
     }
 
-    public void add(Abort abort) {
+    public void add(AbortedTransaction abort) {
         held.add(abort);
         heldByProducer.add(abort);
         unfiled.add(abort);
@@ -81,7 +84,7 @@ public final class AbortHistory {
         int next = 0;
         while (next < unfiled.size()) {
             int first = next;
-            Abort abort = unfiled.get(next++);
+            AbortedTransaction abort = unfiled.get(next++);
             AbortFile file = files.isEmpty() || !fits(abort, last(files), segmentOf)
                     ? AbortFile.startingWith(abort)
                     : last(files).plus(abort);
@@ -143,7 +146,7 @@ public final class AbortHistory {
         return files.stream().map(AbortFile::toStored).toList();
     }
 
-    public Stream<Abort> inherited() {
+    public Stream<AbortedTransaction> inherited() {
         return inherited.all();
     }
 
@@ -157,7 +160,7 @@ public final class AbortHistory {
         }
     }
 
-    private static boolean fits(Abort abort, AbortFile file, LongUnaryOperator segmentOf) {
+    private static boolean fits(AbortedTransaction abort, AbortFile file, LongUnaryOperator segmentOf) {
         return file.entries() < AbortFile.MAX_ENTRIES
                 && segmentOf.applyAsLong(abort.markerOffset()) <= file.baseOffset();
     }

@@ -32,7 +32,7 @@ public final class AbortIndex {
     private static final int ENTRY_BYTES = CHECKED_BYTES + Integer.BYTES;
 
     /** Fills a rebuilt file where markers have been deleted. */
-    private static final Abort NOTHING = new Abort(-1, 0, 0);
+    private static final AbortedTransaction NOTHING = new AbortedTransaction(-1, 0, 0);
 
     private AbortIndex() {}
 
@@ -52,7 +52,7 @@ public final class AbortIndex {
             AbortFile file, List<Segment> segments, SegmentReader reader, SegmentWriter writer, Runnable onBatch)
             throws IOException {
         Map<Long, Long> lastMarkerEnds = new HashMap<>();
-        List<Abort> found = new ArrayList<>();
+        List<AbortedTransaction> found = new ArrayList<>();
         for (Segment segment : segments) {
             if (segment.endOffset() > file.firstOffset() && segment.baseOffset() < file.endOffset()) {
                 reader.walk(segment, file.firstOffset(), batch -> {
@@ -62,29 +62,31 @@ public final class AbortIndex {
                         lastMarkerEnds.put(batch.producerId(), batch.endOffset());
                         if (batch.baseOffset() >= file.baseOffset()
                                 && !Marker.of(batch).commits()) {
-                            found.add(new Abort(batch.producerId(), first, batch.endOffset()));
+                            found.add(new AbortedTransaction(batch.producerId(), first, batch.endOffset()));
                         }
                     }
                     return batch.endOffset() < file.endOffset();
                 });
             }
         }
-        // Markers come and go only below the purge floor, where they decide nothing: compaction drops them, and mending
+        // Markers come and go only below the purge floor, where they decide nothing: compaction drops them, and
+        // repairing
         // can bring them back.
-        List<Abort> entries = new ArrayList<>(found.subList(Math.max(0, found.size() - file.entries()), found.size()));
+        List<AbortedTransaction> entries =
+                new ArrayList<>(found.subList(Math.max(0, found.size() - file.entries()), found.size()));
         entries.addAll(Collections.nCopies(file.entries() - entries.size(), NOTHING));
         writer.replaceAbortFile(file.baseOffset(), encode(entries, 0));
     }
 
-    static List<Abort> read(ReplicaFolder folder, AbortFile file) throws AbortIndexDamage {
+    static List<AbortedTransaction> read(ReplicaFolder folder, AbortFile file) throws AbortIndexDamage {
         Path path = folder.abortFile(file.baseOffset());
         ByteBuffer bytes = ByteBuffer.allocate(file.entries() * ENTRY_BYTES);
         try (DiskFile open = folder.disk().open(path, Disk.Access.READ)) {
             open.read(bytes, 0);
             bytes.flip();
-            List<Abort> aborts = new ArrayList<>(file.entries());
+            List<AbortedTransaction> aborts = new ArrayList<>(file.entries());
             for (int number = 0; number < file.entries(); number++) {
-                aborts.add(new Abort(bytes.getLong(), bytes.getLong(), bytes.getLong()));
+                aborts.add(new AbortedTransaction(bytes.getLong(), bytes.getLong(), bytes.getLong()));
                 if (bytes.getInt() != IndexChecksum.of(bytes.slice(number * ENTRY_BYTES, CHECKED_BYTES), number)) {
                     throw new DamageException(path, "has a bad checksum in entry " + number);
                 }
@@ -95,10 +97,10 @@ public final class AbortIndex {
         }
     }
 
-    private static ByteBuffer encode(List<Abort> aborts, int firstNumber) {
+    private static ByteBuffer encode(List<AbortedTransaction> aborts, int firstNumber) {
         ByteBuffer bytes = ByteBuffer.allocate(aborts.size() * ENTRY_BYTES);
         for (int i = 0; i < aborts.size(); i++) {
-            Abort abort = aborts.get(i);
+            AbortedTransaction abort = aborts.get(i);
             bytes.putLong(abort.producerId())
                     .putLong(abort.firstOffset())
                     .putLong(abort.endOffset())

@@ -11,15 +11,15 @@ import java.util.stream.Stream;
 /** Some aborted transactions, by which their batches can be told. */
 final class Aborts {
     /** Each producer's, by their ends. */
-    private final Map<Long, NavigableMap<Long, Abort>> byProducer = new HashMap<>();
+    private final Map<Long, NavigableMap<Long, AbortedTransaction>> byProducer = new HashMap<>();
 
-    Aborts(Collection<Abort> aborts) {
+    Aborts(Collection<AbortedTransaction> aborts) {
         aborts.forEach(this::add);
     }
 
     boolean covers(RecordBatch batch) {
-        NavigableMap<Long, Abort> own = byProducer.get(batch.producerId());
-        Map.Entry<Long, Abort> next = own == null ? null : own.higherEntry(batch.baseOffset());
+        NavigableMap<Long, AbortedTransaction> own = byProducer.get(batch.producerId());
+        Map.Entry<Long, AbortedTransaction> next = own == null ? null : own.higherEntry(batch.baseOffset());
         return next != null && next.getValue().firstOffset() < batch.endOffset();
     }
 
@@ -27,18 +27,18 @@ final class Aborts {
         return byProducer.isEmpty();
     }
 
-    void add(Abort abort) {
+    void add(AbortedTransaction abort) {
         byProducer.computeIfAbsent(abort.producerId(), any -> new TreeMap<>()).put(abort.endOffset(), abort);
     }
 
-    void remove(Abort abort) {
+    void remove(AbortedTransaction abort) {
         byProducer.computeIfPresent(abort.producerId(), (producer, own) -> {
             own.remove(abort.endOffset());
             return own.isEmpty() ? null : own;
         });
     }
 
-    Stream<Abort> all() {
+    Stream<AbortedTransaction> all() {
         return byProducer.values().stream().flatMap(own -> own.values().stream());
     }
 

@@ -2,8 +2,8 @@ package io.tideline.log.cleaning;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.tideline.log.state.Cleaned;
-import io.tideline.log.store.Lane;
+import io.tideline.log.state.CompactionState;
+import io.tideline.log.store.IoThread;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import java.io.IOException;
@@ -37,20 +37,20 @@ public final class Cleaners {
     /** After a failure, which may have come at the end of much writing, a log sits out twice as many rounds as last time. */
     private record Rest(int rounds, int roundsLeft) {}
 
-    private record Job(Candidate candidate, Plan plan, int revision) {}
+    private record Job(Candidate candidate, CompactionPlan plan, int revision) {}
 
     private final LogStore store;
     private final Predicate<ReplicaLog> isSuspect;
     private final long budgetBytesEach;
     private final Counter compactions;
     private final Counter failures;
-    private final Queue<Lane> idle;
+    private final Queue<IoThread> idle;
     private final Queue<Job> waiting = new ArrayDeque<>();
     private final Set<ReplicaLog> taken = new HashSet<>();
     private final Map<ReplicaLog, Rest> resting = new HashMap<>();
 
     /**
-     * @param isSuspect whether a log may be damaged. Such a one is left alone until it is mended.
+     * @param isSuspect whether a log may be damaged. Such a one is left alone until it is repaired.
      * @param budgetBytes the memory for keys, of all cleaners together
      */
     public Cleaners(LogStore store, Predicate<ReplicaLog> isSuspect, long budgetBytes, MeterRegistry meters) {
@@ -77,7 +77,11 @@ public final class Cleaners {
             ReplicaLog log = candidate.log();
             Rest rest = resting.get(log);
             if (!taken.contains(log) && !isSuspect.test(log) && (rest == null || rest.roundsLeft() == 0)) {
-                Plan.of(log.state(), candidate.policy().compaction().orElseThrow(), candidate.wantedOffset(), nowMillis)
+                CompactionPlan.of(
+                                log.state(),
+                                candidate.policy().compaction().orElseThrow(),
+                                candidate.wantedOffset(),
+                                nowMillis)
                         .ifPresent(plan -> {
                             due.add(new Job(candidate, plan, log.revision()));
                             taken.add(log);
@@ -101,7 +105,7 @@ public final class Cleaners {
 
     /** Whether tombstones wait for a compaction that is done, but counts only once it is in a checkpoint. */
     private static boolean holdsTombstonesBack(Candidate candidate) {
-        Cleaned cleaned = candidate.log().state().cleaned();
+        CompactionState cleaned = candidate.log().state().cleaned();
         return candidate.log().durableBounds().cleanedOffset()
                 < Math.min(cleaned.offset(), Math.max(cleaned.tombstonesEnd(), candidate.wantedOffset()));
     }
@@ -111,7 +115,7 @@ public final class Cleaners {
             Job job = waiting.remove();
             ReplicaLog log = job.candidate().log();
             if (log.isAt(job.revision()) && !isSuspect.test(log)) {
-                Lane cleaner = idle.remove();
+                IoThread cleaner = idle.remove();
                 new Compaction(
                                 store,
                                 log,
@@ -127,7 +131,7 @@ public final class Cleaners {
         }
     }
 
-    private void onEnded(Job job, Lane cleaner, Optional<IOException> failure) {
+    private void onEnded(Job job, IoThread cleaner, Optional<IOException> failure) {
         ReplicaLog log = job.candidate().log();
         if (failure.isPresent()) {
             failures.increment();

@@ -1,11 +1,11 @@
 package io.tideline.log.cleaning;
 
 import io.tideline.log.segment.Segment;
-import io.tideline.log.state.Cleaned;
-import io.tideline.log.store.Lane;
+import io.tideline.log.state.CompactionState;
+import io.tideline.log.store.IoThread;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
-import io.tideline.log.store.Rewrite;
+import io.tideline.log.store.SegmentRewrite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Carries out one log's {@link Plan} on one cleaner, in as many passes as its memory needs. A pass rewrites the segments
+ * Carries out one log's {@link CompactionPlan} on one cleaner, in as many passes as its memory needs. A pass rewrites the segments
  * from the oldest on, merging small ones, and counts only once all are swapped in. Owned by the event loop.
  */
 final class Compaction {
@@ -26,8 +26,8 @@ final class Compaction {
     private final LogStore store;
     private final ReplicaLog log;
     private final LogPolicy policy;
-    private final Plan plan;
-    private final Lane cleaner;
+    private final CompactionPlan plan;
+    private final IoThread cleaner;
     private final long budgetBytes;
     private final Listener listener;
     private final int revision;
@@ -36,8 +36,8 @@ final class Compaction {
             LogStore store,
             ReplicaLog log,
             LogPolicy policy,
-            Plan plan,
-            Lane cleaner,
+            CompactionPlan plan,
+            IoThread cleaner,
             long budgetBytes,
             Listener listener) {
         this.store = store;
@@ -56,7 +56,7 @@ final class Compaction {
 
     private void pass(long purgeBelow) {
         List<Segment> segments = List.copyOf(log.state().segmentsBelow(plan.endOffset()));
-        Sieve sieve = new Sieve(
+        CompactionFilter filter = new CompactionFilter(
                 log,
                 cleaner.worker(),
                 purgeBelow,
@@ -64,8 +64,8 @@ final class Compaction {
                 LatestOffsets.Hash.seeded(store.random().nextLong()));
         cleaner.worker()
                 .attempt(
-                        () -> sieve.learn(segments),
-                        reached -> new Pass(sieve, runsOf(segments, reached).iterator(), reached, purgeBelow).next(),
+                        () -> filter.learn(segments),
+                        reached -> new Pass(filter, runsOf(segments, reached).iterator(), reached, purgeBelow).next(),
                         this::fail);
     }
 
@@ -102,13 +102,13 @@ final class Compaction {
     }
 
     private final class Pass {
-        private final Sieve sieve;
+        private final CompactionFilter filter;
         private final Iterator<List<Segment>> runs;
         private final long reached;
         private final long purgeBelow;
 
-        Pass(Sieve sieve, Iterator<List<Segment>> runs, long reached, long purgeBelow) {
-            this.sieve = sieve;
+        Pass(CompactionFilter filter, Iterator<List<Segment>> runs, long reached, long purgeBelow) {
+            this.filter = filter;
             this.runs = runs;
             this.reached = reached;
             this.purgeBelow = purgeBelow;
@@ -147,12 +147,12 @@ final class Compaction {
                     ifNotTrimmed.accept(() -> listener.onEnded(Optional.empty()));
                 }
             };
-            Rewrite rewrite = new Rewrite(log, cleaner, run);
+            SegmentRewrite rewrite = new SegmentRewrite(log, cleaner, run);
             rewrite.work(
                     draft -> {
-                        boolean changes = run.size() > 1 || !sieve.leavesAlone(run.get(0));
+                        boolean changes = run.size() > 1 || !filter.leavesAlone(run.get(0));
                         if (changes) {
-                            sieve.copy(run, draft);
+                            filter.copy(run, draft);
                         }
                         return changes;
                     },
@@ -173,7 +173,10 @@ final class Compaction {
         private void finish() {
             log.setCleaned(log.state()
                     .cleaned()
-                    .after(reached, purgeBelow, new Cleaned.Tombstones(sieve.tombstonesEnd(), store.stampMillis())));
+                    .after(
+                            reached,
+                            purgeBelow,
+                            new CompactionState.Tombstones(filter.tombstonesEnd(), store.stampMillis())));
             if (reached < plan.endOffset()) {
                 pass(0);
             } else {

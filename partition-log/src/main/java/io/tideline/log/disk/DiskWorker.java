@@ -18,11 +18,11 @@ public final class DiskWorker {
     }
 
     /** Trips at the first failed write. The workers of one store share it, and write nothing afterwards. */
-    public static final class Fuse {
+    public static final class FailureHandler {
         private final AtomicBoolean blown = new AtomicBoolean();
         private final Consumer<Throwable> stopNode;
 
-        public Fuse(Consumer<Throwable> stopNode) {
+        public FailureHandler(Consumer<Throwable> stopNode) {
             this.stopNode = stopNode;
         }
 
@@ -34,21 +34,22 @@ public final class DiskWorker {
 
     private final Executor thread;
     private final Executor loop;
-    private final Fuse fuse;
+    private final FailureHandler failureHandler;
     private final DiskProgress progress;
     private final Runnable pause;
 
-    public DiskWorker(Executor thread, Executor loop, Fuse fuse, DiskProgress progress) {
-        this(thread, loop, fuse, progress, () -> {});
+    public DiskWorker(Executor thread, Executor loop, FailureHandler failureHandler, DiskProgress progress) {
+        this(thread, loop, failureHandler, progress, () -> {});
     }
 
     /** {@code pause} is for {@link #giveWay}. */
-    public DiskWorker(Executor thread, Executor loop, Fuse fuse, DiskProgress progress, Runnable pause) {
+    public DiskWorker(
+            Executor thread, Executor loop, FailureHandler failureHandler, DiskProgress progress, Runnable pause) {
         this.pause = pause;
         this.progress = progress;
         this.thread = thread;
         this.loop = loop;
-        this.fuse = fuse;
+        this.failureHandler = failureHandler;
     }
 
     /**
@@ -57,7 +58,7 @@ public final class DiskWorker {
      */
     public <T> void require(Task<T> task, Consumer<T> then) {
         thread.execute(() -> {
-            if (fuse.blown.get()) {
+            if (failureHandler.blown.get()) {
                 return;
             }
             try {
@@ -65,8 +66,8 @@ public final class DiskWorker {
                 progress.step();
                 loop.execute(() -> then.accept(result));
             } catch (Throwable failure) {
-                if (!fuse.blown.getAndSet(true)) {
-                    fuse.stopNode.accept(failure);
+                if (!failureHandler.blown.getAndSet(true)) {
+                    failureHandler.stopNode.accept(failure);
                 }
             }
         });
@@ -100,7 +101,7 @@ public final class DiskWorker {
     /** For a long task that can wait or be given up, so that it holds up neither records nor a node that is stopping. */
     public void giveWay() throws IOException {
         pause.run();
-        if (fuse.blown.get()) {
+        if (failureHandler.blown.get()) {
             throw new IOException("the node is stopping");
         }
     }

@@ -3,10 +3,10 @@ package io.tideline.log.journal;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.tideline.log.Buckets;
 import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.protocol.Invariant;
+import io.tideline.protocol.metrics.LatencyBuckets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +72,7 @@ public final class Journal {
         this.meters = meters;
         this.syncTime = Timer.builder("tideline.journal.sync")
                 .description("Time to write and sync one frame of the journal")
-                .serviceLevelObjectives(Buckets.latency())
+                .serviceLevelObjectives(LatencyBuckets.latency())
                 .register(meters);
         this.bytesWritten = Counter.builder("tideline.journal.written.bytes")
                 .description("Bytes written to the journal, with padding")

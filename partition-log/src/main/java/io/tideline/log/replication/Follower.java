@@ -1,14 +1,14 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.format.Stored;
-import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogBounds;
 import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.record.BatchRewriter;
 import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.record.Thinning;
 import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.List;
@@ -19,33 +19,33 @@ import org.slf4j.LoggerFactory;
  * Follows one partition's leader for one epoch. It subscribes from its end, cuts off whatever the leader says it does
  * not share, subscribes again until the two agree, and from then on appends what it is sent and reports what is durable.
  */
-final class Follower extends Role {
+final class Follower extends ReplicaRole {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
 
     private static final long RETRY_MILLIS = 1_000;
 
-    private final Upstream upstream;
+    private final LeaderSession session;
     private final ReplicaLog log;
     private final LogView state;
     private final long metadataVersion;
     private final int nodeId;
-    private Assignment assignment;
+    private ReplicaAssignment assignment;
     private long leaderHighWatermark;
-    private Bounds leaderBounds = Bounds.NONE;
+    private LogBounds leaderBounds = LogBounds.NONE;
     private boolean subscribed;
     private boolean hasRefusedLeader;
 
     /** Moves on with the connection and with the role, which voids whatever step was waiting for the disk. */
     private int attempt;
 
-    Follower(int nodeId, Upstream upstream, ReplicaLog log, Assignment assignment, long metadataVersion) {
+    Follower(int nodeId, LeaderSession session, ReplicaLog log, ReplicaAssignment assignment, long metadataVersion) {
         this.nodeId = nodeId;
-        this.upstream = upstream;
+        this.session = session;
         this.log = log;
         this.state = log.state();
         this.assignment = assignment;
         this.metadataVersion = metadataVersion;
-        upstream.add(this);
+        session.add(this);
     }
 
     @Override
@@ -63,8 +63,8 @@ final class Follower extends Role {
     public boolean servesReads() {
         return subscribed
                 && assignment.isr().contains(nodeId)
-                && !assignment.standing().mustCatchUp(nodeId)
-                && !assignment.standing().damaged().contains(nodeId);
+                && !assignment.flags().mustCatchUp(nodeId)
+                && !assignment.flags().damaged().contains(nodeId);
     }
 
     PartitionId partition() {
@@ -75,7 +75,7 @@ final class Follower extends Role {
     void subscribe() {
         int mine = abandonAttempt();
         if (state.lacksProducers()) {
-            upstream.producerCopier().add(new ProducerCopier.Copy(log, epoch(), () -> attempt == mine, complete -> {
+            session.producerCopier().add(new ProducerCopier.Copy(log, epoch(), () -> attempt == mine, complete -> {
                 if (complete) {
                     subscribe();
                 } else {
@@ -87,7 +87,7 @@ final class Follower extends Role {
         log.whenDurable(() -> {
             if (attempt == mine) {
                 subscribed = true;
-                upstream.send(new ToLeader.Subscribe(
+                session.send(new ToLeader.Subscribe(
                         partition(),
                         assignment.leaderEpoch(),
                         metadataVersion,
@@ -108,7 +108,7 @@ final class Follower extends Role {
     void receive(ToFollower.Batches message) {
         if (listensTo(message.leaderEpoch())) {
             long writtenMillis = message.writtenMillis() == ToFollower.Batches.UNDATED
-                    ? upstream.stampMillis()
+                    ? session.stampMillis()
                     : message.writtenMillis();
             verified(message)
                     .forEach(batch -> log.append(batch, assignment.policy().segments(), writtenMillis));
@@ -123,7 +123,7 @@ final class Follower extends Role {
         }
     }
 
-    void receive(Trimmed message) {
+    void receive(LogBoundsUpdate message) {
         if (listensTo(message.leaderEpoch())) {
             leaderBounds = message.bounds();
             followLeader();
@@ -146,7 +146,7 @@ final class Follower extends Role {
         int mine = abandonAttempt();
         log.whenDurable(() -> {
             if (attempt == mine) {
-                upstream.logTruncation(
+                session.logTruncation(
                         "Copying %s anew from offset %d: node %d has cleaned its log past this one's end, offset %d"
                                 .formatted(log.name(), empty.startOffset(), assignment.leader(), state.endOffset()));
                 log.reset(message.empty());
@@ -161,18 +161,18 @@ final class Follower extends Role {
     }
 
     /** Passes word of a later epoch on to the leader, in case the controller cannot reach it. */
-    void tellLeaderOf(Assignment next) {
+    void tellLeaderOf(ReplicaAssignment next) {
         if (next.leaderEpoch() > assignment.leaderEpoch()) {
-            upstream.send(new ToLeader.Superseded(partition(), next.leaderEpoch(), next.leader()));
+            session.send(new ToLeader.Superseded(partition(), next.leaderEpoch(), next.leader()));
         }
     }
 
-    Upstream upstream() {
-        return upstream;
+    LeaderSession session() {
+        return session;
     }
 
     @Override
-    void update(Assignment next) {
+    void update(ReplicaAssignment next) {
         assignment = next;
         notifyWatchers();
     }
@@ -180,7 +180,7 @@ final class Follower extends Role {
     @Override
     void onDurable() {
         if (subscribed) {
-            upstream.send(new ToLeader.Durable(partition(), assignment.leaderEpoch(), log.durableEnd()));
+            session.send(new ToLeader.Durable(partition(), assignment.leaderEpoch(), log.durableEnd()));
             followLeader();
         }
     }
@@ -188,14 +188,14 @@ final class Follower extends Role {
     @Override
     void onBounds() {
         if (subscribed) {
-            upstream.send(new Trimmed(partition(), assignment.leaderEpoch(), log.durableBounds()));
+            session.send(new LogBoundsUpdate(partition(), assignment.leaderEpoch(), log.durableBounds()));
         }
     }
 
     @Override
     void end() {
         abandonAttempt();
-        upstream.remove(this);
+        session.remove(this);
     }
 
     private boolean listensTo(int leaderEpoch) {
@@ -218,7 +218,7 @@ final class Follower extends Role {
                 throw new MalformedException("the batch for offset " + offset + " of " + log.name() + " is damaged");
             }
             if (spansEnd) {
-                batches.set(i, Thinning.gap(offset, batch.endOffset(), batch.leaderEpoch()));
+                batches.set(i, BatchRewriter.gap(offset, batch.endOffset(), batch.leaderEpoch()));
             }
             offset = batch.endOffset();
             epoch = batch.leaderEpoch();
@@ -250,7 +250,7 @@ final class Follower extends Role {
         // then.
         // But if the election's own records lie where this log goes on, it is back on a copy from before that.
         boolean vouchedFor = assignment.isr().contains(nodeId)
-                && !assignment.standing().lost().contains(nodeId)
+                && !assignment.flags().lost().contains(nodeId)
                 && leadersNextEpoch != assignment.uncleanEpoch();
         if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
             LOG.warn(
@@ -272,7 +272,7 @@ final class Follower extends Role {
                 offset,
                 cut -> {
                     if (attempt == mine) {
-                        upstream.logTruncation(
+                        session.logTruncation(
                                 "Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records"
                                         .formatted(
                                                 log.name(), state.endOffset(), cut.endOffset(), assignment.leader()));
@@ -292,11 +292,11 @@ final class Follower extends Role {
                     log.name(),
                     offset);
         }
-        upstream.report(assignment.report(ReplicaReport.Kind.LEADER_LACKS_RECORDS, state));
+        session.report(assignment.report(ReplicaReport.Kind.LEADER_LACKS_RECORDS, state));
     }
 
     private void subscribeLater(int failedAttempt) {
-        upstream.schedule(
+        session.schedule(
                 () -> {
                     if (attempt == failedAttempt) {
                         subscribe();
@@ -306,10 +306,10 @@ final class Follower extends Role {
     }
 
     /** A log that was being built from an old copy may await a marker that the others have dropped, and is one itself. */
-    private Bounds reportedBounds() {
-        Bounds bounds = log.durableBounds();
+    private LogBounds reportedBounds() {
+        LogBounds bounds = log.durableBounds();
         return state.openTransactions().stream().anyMatch(open -> open.firstOffset() < bounds.purgeFloor())
-                ? new Bounds(bounds.startOffset(), bounds.cleanedOffset(), 0)
+                ? new LogBounds(bounds.startOffset(), bounds.cleanedOffset(), 0)
                 : bounds;
     }
 }

@@ -1,8 +1,8 @@
 package io.tideline.log.replication;
 
 import io.tideline.log.producers.SequenceCheck;
-import io.tideline.log.state.Bounds;
 import io.tideline.log.state.EpochEnd;
+import io.tideline.log.state.LogBounds;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.ErrorCode;
@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This node's leadership of one partition for one epoch: it orders appends and moves the high watermark. */
-public final class Leader extends Role {
+public final class Leader extends ReplicaRole {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
 
     /** With the one error on which every producer tries again and does nothing else. */
@@ -30,29 +30,29 @@ public final class Leader extends Role {
     private final LogView state;
     private final long epochStartOffset;
     private final long lastProducerIdAtStart;
-    private final InSyncSet isr;
-    private final Trimming trimming;
+    private final InSyncReplicas isr;
+    private final LogStartReplication logStart;
     private final RetentionCheck retentionCheck;
-    private final RollCall rollCall;
+    private final LeadershipCheck leadershipCheck;
 
-    private final Map<Integer, Subscription> subscriptions = new LinkedHashMap<>();
+    private final Map<Integer, FollowerCursor> subscriptions = new LinkedHashMap<>();
     private final CommitWaiters waiters = new CommitWaiters();
-    private final Handover handover = new Handover(this::report);
-    private Assignment assignment;
+    private final LeaderHandover handover = new LeaderHandover(this::report);
+    private ReplicaAssignment assignment;
     private boolean ended;
 
-    Leader(LeaderContext context, ReplicaLog log, Assignment assignment) {
+    Leader(LeaderContext context, ReplicaLog log, ReplicaAssignment assignment) {
         Invariant.check(assignment.leaderEpoch() > log.state().lastEpoch(), "a leader epoch was used twice");
         this.context = context;
         this.log = log;
         this.state = log.state();
         this.epochStartOffset = state.endOffset();
         this.lastProducerIdAtStart = ProducerIdLayout.lastAt(context.nowMillis());
-        this.isr = new InSyncSet(context, assignment);
-        this.trimming = new Trimming(
-                log, isr, bounds -> subscriptions.values().forEach(subscription -> subscription.announce(bounds)));
-        this.rollCall =
-                new RollCall(isr, number -> subscriptions.values().forEach(subscription -> subscription.call(number)));
+        this.isr = new InSyncReplicas(context, assignment);
+        this.logStart = new LogStartReplication(
+                log, isr, bounds -> subscriptions.values().forEach(cursor -> cursor.announce(bounds)));
+        this.leadershipCheck =
+                new LeadershipCheck(isr, number -> subscriptions.values().forEach(cursor -> cursor.call(number)));
         this.retentionCheck = new RetentionCheck(log, context.retentionReport());
         this.assignment = assignment;
         if (assignment.uncleanEpoch() == assignment.leaderEpoch()) {
@@ -62,7 +62,7 @@ public final class Leader extends Role {
                     epochStartOffset);
         }
         handover.update(assignment.handingOver());
-        trimming.review();
+        logStart.review();
         onDurable();
         isr.evict();
     }
@@ -154,7 +154,7 @@ public final class Leader extends Role {
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.policy().segments());
         // Followers write while this node does: nothing commits until every one of those syncs is done.
-        subscriptions.values().forEach(subscription -> subscription.onAppended(batch.sizeInBytes()));
+        subscriptions.values().forEach(cursor -> cursor.onAppended(batch.sizeInBytes()));
     }
 
     /** Calls back once, at once if the records are committed already. Returns the way to stop waiting. */
@@ -176,8 +176,8 @@ public final class Leader extends Role {
      * Returns the way to stop waiting.
      */
     public Runnable deleteBelow(long offset, Consumer<CommitOutcome> then) {
-        trimming.moveStart(offset);
-        return trimming.awaitStart(offset, then);
+        logStart.moveStart(offset);
+        return logStart.awaitStart(offset, then);
     }
 
     /**
@@ -186,7 +186,7 @@ public final class Leader extends Role {
      */
     public void confirm(Consumer<Boolean> then) {
         Invariant.check(!ended, "a leader called the roll after its epoch had ended");
-        rollCall.ask(then);
+        leadershipCheck.ask(then);
         context.requestTick(this);
     }
 
@@ -197,13 +197,13 @@ public final class Leader extends Role {
 
     /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
     public boolean hasAllFollowers() {
-        return isr.followers().stream().filter(isr::isAwaited).allMatch(this::isFeeding);
+        return isr.followers().stream().filter(isr::isAwaited).allMatch(this::isReplicatingTo);
     }
 
     /** Whether a follower is connected, and its log has been found to match this one. */
-    public boolean isFeeding(int node) {
-        Subscription subscription = subscriptions.get(node);
-        return subscription != null && subscription.isOpen();
+    public boolean isReplicatingTo(int node) {
+        FollowerCursor cursor = subscriptions.get(node);
+        return cursor != null && cursor.isOpen();
     }
 
     void expire(long nowMillis, long uptimeMillis) {
@@ -215,7 +215,7 @@ public final class Leader extends Role {
                 .map(retention -> retentionCheck.startOf(retention, limit, nowMillis, uptimeMillis))
                 .orElse(0L);
         if (start > state.startOffset()) {
-            trimming.moveStart(start);
+            logStart.moveStart(start);
         }
     }
 
@@ -224,77 +224,76 @@ public final class Leader extends Role {
     }
 
     boolean isOldCopy(ToLeader.Subscribe request) {
-        return trimming.isOldCopy(request);
+        return logStart.isOldCopy(request);
     }
 
     /** Starts to feed a follower if its log is a prefix of this one, and otherwise tells it where to look again. */
-    void subscribe(Feed feed, ToLeader.Subscribe request) {
-        Subscription replaced = subscriptions.remove(feed.followerNode());
+    void subscribe(FollowerSession session, ToLeader.Subscribe request) {
+        FollowerCursor replaced = subscriptions.remove(session.followerNode());
         if (replaced != null) {
             replaced.cancel();
         }
         EpochEnd nearest = state.endOf(request.lastEpoch());
         if (nearest.epoch() != request.lastEpoch() || nearest.endOffset() < request.endOffset()) {
             int nextEpoch = nearest.endOffset() < state.endOffset() ? state.epochAt(nearest.endOffset()) : -1;
-            feed.send(new ToFollower.Diverged(request.partition(), epoch(), nearest, nextEpoch));
+            session.send(new ToFollower.Diverged(request.partition(), epoch(), nearest, nextEpoch));
             return;
         }
-        int follower = feed.followerNode();
+        int follower = session.followerNode();
         // A follower that writes are waiting for is never held back.
-        Subscription subscription = new Subscription(
-                feed,
+        FollowerCursor cursor = new FollowerCursor(
+                session,
                 log,
                 epoch(),
                 request.endOffset(),
                 () -> !isr.isAwaited(follower) && !isr.isBelowMinimum(),
                 context.throttle());
-        if (trimming.hasLeftBehind(
-                request,
-                isr.isAwaited(follower) && !assignment.standing().lost().contains(follower))) {
-            isr.onDurable(follower, feed.followerNodeEpoch(), 0);
-            subscription.rebuild();
+        if (logStart.hasLeftBehind(
+                request, isr.isAwaited(follower) && !assignment.flags().lost().contains(follower))) {
+            isr.onDurable(follower, session.followerNodeEpoch(), 0);
+            cursor.rebuild();
             return;
         }
-        subscriptions.put(feed.followerNode(), subscription);
-        if (!trimming.announced().equals(Bounds.NONE)) {
-            subscription.announce(trimming.announced());
+        subscriptions.put(session.followerNode(), cursor);
+        if (!logStart.announced().equals(LogBounds.NONE)) {
+            cursor.announce(logStart.announced());
         }
-        onFollowerTrimmed(feed, request.bounds());
-        onFollowerDurable(feed, request.endOffset());
-        rollCall.repeat();
-        subscription.offerMore();
+        onFollowerTrimmed(session, request.bounds());
+        onFollowerDurable(session, request.endOffset());
+        leadershipCheck.repeat();
+        cursor.offerMore();
     }
 
-    void onFollowerDurable(Feed feed, long offset) {
-        Subscription subscription = subscriptions.get(feed.followerNode());
+    void onFollowerDurable(FollowerSession session, long offset) {
+        FollowerCursor cursor = subscriptions.get(session.followerNode());
         // Only a log that was found to match this one, and was then fed from it, holds this leader's records.
-        if (subscription != null && subscription.hasSent(feed, offset)) {
-            context.followerNode(feed.followerNode()).reports++;
-            isr.onDurable(feed.followerNode(), feed.followerNodeEpoch(), offset);
+        if (cursor != null && cursor.hasSent(session, offset)) {
+            context.followerNode(session.followerNode()).reports++;
+            isr.onDurable(session.followerNode(), session.followerNodeEpoch(), offset);
             review();
         }
     }
 
-    void onFollowerTrimmed(Feed feed, Bounds bounds) {
-        Subscription subscription = subscriptions.get(feed.followerNode());
-        if (subscription != null && subscription.isOver(feed)) {
-            trimming.onReport(feed.followerNode(), bounds);
-            trimming.review();
+    void onFollowerTrimmed(FollowerSession session, LogBounds bounds) {
+        FollowerCursor cursor = subscriptions.get(session.followerNode());
+        if (cursor != null && cursor.isOver(session)) {
+            logStart.onReport(session.followerNode(), bounds);
+            logStart.review();
             context.requestTick(this);
         }
     }
 
-    void onFollowerPresent(Feed feed, long number) {
-        rollCall.onAnswer(feed.followerNode(), number);
+    void onFollowerPresent(FollowerSession session, long number) {
+        leadershipCheck.onAnswer(session.followerNode(), number);
     }
 
     void tick() {
         if (ended) {
             return;
         }
-        trimming.review();
-        rollCall.pass(LeaderContext.TICK_MILLIS);
-        if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd()) || rollCall.isUnderWay()) {
+        logStart.review();
+        leadershipCheck.pass(LeaderContext.TICK_MILLIS);
+        if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd()) || leadershipCheck.isUnderWay()) {
             context.requestTick(this);
         }
         admit();
@@ -305,29 +304,29 @@ public final class Leader extends Role {
             context.requestTick(this);
         }
         // A busy follower learns the high watermark with its next batches. This tells the others.
-        subscriptions.values().forEach(Subscription::offerMore);
+        subscriptions.values().forEach(FollowerCursor::offerMore);
     }
 
     @Override
-    void update(Assignment next) {
+    void update(ReplicaAssignment next) {
         assignment = next;
         isr.update(next);
         handover.update(next.handingOver());
-        subscriptions.forEach((follower, subscription) -> {
+        subscriptions.forEach((follower, cursor) -> {
             if (!isr.isFollower(follower)) {
-                subscription.cancel();
+                cursor.cancel();
             }
         });
-        subscriptions.values().removeIf(Subscription::isCancelled);
+        subscriptions.values().removeIf(FollowerCursor::isCancelled);
         onDurable();
         isr.evict();
         abandonIfTooFew();
-        rollCall.review();
+        leadershipCheck.review();
     }
 
     @Override
     void onBounds() {
-        trimming.review();
+        logStart.review();
     }
 
     @Override
@@ -339,11 +338,11 @@ public final class Leader extends Role {
     @Override
     void end() {
         ended = true;
-        subscriptions.values().forEach(Subscription::cancel);
+        subscriptions.values().forEach(FollowerCursor::cancel);
         // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
         waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
-        trimming.end();
-        rollCall.fail();
+        logStart.end();
+        leadershipCheck.fail();
         handover.update(false);
         notifyWatchers();
     }
@@ -375,7 +374,7 @@ public final class Leader extends Role {
 
     private void admit() {
         // An earlier leader may have committed anything below this epoch's start, and a member must hold all of it.
-        isr.admitFrom(Math.max(state.highWatermark(), epochStartOffset), trimming::hasFollowed);
+        isr.admitFrom(Math.max(state.highWatermark(), epochStartOffset), logStart::hasFollowed);
         if (isr.hasOpenProposal()) {
             context.requestTick(this);
         }

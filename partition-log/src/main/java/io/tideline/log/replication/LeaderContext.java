@@ -20,34 +20,34 @@ import java.util.function.Supplier;
 final class LeaderContext {
     static final long TICK_MILLIS = 100;
 
-    private final Surroundings surroundings;
+    private final ReplicationContext context;
     private final Supplier<ClusterView> cluster;
     private final long lagLimitMillis;
     private final Counter shrinks;
     private final Counter expansions;
 
     private final LogStore store;
-    private final Outbox<IsrProposal> proposals;
-    private final Outbox<ReplicaReport> reports;
-    private final Throttle throttle;
+    private final ControllerOutbox<IsrProposal> proposals;
+    private final ControllerOutbox<ReplicaReport> reports;
+    private final ReplicationThrottle throttle;
     private final RetentionReport retentionReport;
     private final Map<Integer, FollowerNode> followerNodes = new HashMap<>();
     private Set<Leader> awaitingTick = new LinkedHashSet<>();
 
     LeaderContext(
-            Surroundings surroundings,
+            ReplicationContext context,
             Supplier<ClusterView> cluster,
             LogStore store,
-            Outbox<ReplicaReport> reports,
+            ControllerOutbox<ReplicaReport> reports,
             long lagLimitMillis,
             MeterRegistry meters) {
-        this.surroundings = surroundings;
+        this.context = context;
         this.cluster = cluster;
         this.store = store;
-        this.proposals = new Outbox<>(surroundings, surroundings::propose);
+        this.proposals = new ControllerOutbox<>(context, context::propose);
         this.reports = reports;
-        this.throttle = new Throttle(surroundings);
-        this.retentionReport = new RetentionReport(surroundings, meters);
+        this.throttle = new ReplicationThrottle(context);
+        this.retentionReport = new RetentionReport(context, meters);
         this.lagLimitMillis = lagLimitMillis;
         this.shrinks = Counter.builder("tideline.replica.isr.shrinks")
                 .description("ISRs that shrank under this node as leader")
@@ -61,7 +61,7 @@ final class LeaderContext {
         return cluster.get();
     }
 
-    Throttle throttle() {
+    ReplicationThrottle throttle() {
         return throttle;
     }
 
@@ -75,7 +75,7 @@ final class LeaderContext {
 
     void requestTick(Leader leader) {
         if (awaitingTick.isEmpty()) {
-            surroundings.schedule(this::tick, TICK_MILLIS);
+            context.schedule(this::tick, TICK_MILLIS);
         }
         awaitingTick.add(leader);
     }

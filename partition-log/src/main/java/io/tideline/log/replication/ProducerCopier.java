@@ -25,11 +25,11 @@ final class ProducerCopier {
     /** @param then is told whether the log now has all its producers. It is not called once the copy is no longer wanted. */
     record Copy(ReplicaLog log, int leaderEpoch, BooleanSupplier isWanted, Consumer<Boolean> then) {}
 
-    private final Upstream upstream;
+    private final LeaderSession session;
     private final Queue<Copy> copies = new ArrayDeque<>();
 
-    ProducerCopier(Upstream upstream) {
-        this.upstream = upstream;
+    ProducerCopier(LeaderSession session) {
+        this.session = session;
     }
 
     /** The leader's side. */
@@ -70,7 +70,7 @@ final class ProducerCopier {
                     .setEndOffset(copy.log().state().firstStoredOffset())
                     .setFromId(fromId)
                     .build();
-            upstream.ask(
+            session.ask(
                     PeerApi.COPY_PRODUCERS.frame(ByteBuffer.wrap(wanted.toByteArray())),
                     ANSWER_MILLIS,
                     answer -> onAnswer(copy, answer));

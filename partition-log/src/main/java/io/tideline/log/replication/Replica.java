@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One partition on this node: its log, what the controller last said of it, and the role that follows from that. */
 final class Replica {
     /** How long a topic that allows unclean elections waits for members that are down, if one that is up is in doubt. */
-    private static final long CANDIDATE_PATIENCE_MILLIS = 10_000;
+    private static final long CANDIDATE_WAIT_MILLIS = 10_000;
 
     /** A connection is between two node epochs, and of no use once either is over. */
     record Route(int leaderNode, long leaderNodeEpoch, long ownNodeEpoch) {}
@@ -20,13 +20,13 @@ final class Replica {
     final ReplicaLog log;
 
     @Nullable
-    Assignment assignment;
+    ReplicaAssignment assignment;
 
     @Nullable
     Term term;
 
     @Nullable
-    Role role;
+    ReplicaRole role;
 
     /** A later epoch than the assignment's, heard of from a follower. */
     ToLeader.@Nullable Superseded successor;
@@ -47,8 +47,8 @@ final class Replica {
         });
     }
 
-    void assign(Assignment next, int nodeId) {
-        if (assignment == null && next.standing().damaged().contains(nodeId)) {
+    void assign(ReplicaAssignment next, int nodeId) {
+        if (assignment == null && next.flags().damaged().contains(nodeId)) {
             // An earlier process found the damage, and only the controller remembers.
             log.suspectAll();
         }
@@ -65,7 +65,7 @@ final class Replica {
     }
 
     void endRole() {
-        Role ending = role;
+        ReplicaRole ending = role;
         role = null;
         term = null;
         if (ending != null) {
@@ -76,23 +76,23 @@ final class Replica {
     boolean isInSync(int nodeId) {
         return assignment != null
                 && assignment.isr().contains(nodeId)
-                && !assignment.standing().mustCatchUp(nodeId);
+                && !assignment.flags().mustCatchUp(nodeId);
     }
 
     /** Lets time pass, and returns all that the controller has yet to act on. */
-    List<ReplicaReport> reports(int nodeId, Mender mender, long elapsedMillis) {
-        Assignment known = assignment;
+    List<ReplicaReport> reports(int nodeId, SegmentRepairer repairer, long elapsedMillis) {
+        ReplicaAssignment known = assignment;
         if (known == null) {
             return List.of();
         }
         List<ReplicaReport.Kind> kinds = new ArrayList<>(0);
-        if (known.standing().damaged().contains(nodeId) ? !mender.isSuspect(log) : mender.isDamaged(log)) {
-            kinds.add(mender.isDamaged(log) ? ReplicaReport.Kind.DAMAGED : ReplicaReport.Kind.MENDED);
+        if (known.flags().damaged().contains(nodeId) ? !repairer.isSuspect(log) : repairer.isDamaged(log)) {
+            kinds.add(repairer.isDamaged(log) ? ReplicaReport.Kind.DAMAGED : ReplicaReport.Kind.REPAIRED);
         }
         if (known.leader() < 0) {
             candidateMillis += elapsedMillis;
             kinds.add(
-                    candidateMillis < CANDIDATE_PATIENCE_MILLIS
+                    candidateMillis < CANDIDATE_WAIT_MILLIS
                             ? ReplicaReport.Kind.CANDIDATE
                             : ReplicaReport.Kind.IMPATIENT_CANDIDATE);
         }

@@ -38,21 +38,21 @@ public final class Replicas {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
-    private record Dialed(Upstream upstream, Surroundings.Dialing dialing) {}
+    private record Dialed(LeaderSession session, ReplicationContext.Dialing dialing) {}
 
     private final int nodeId;
     private final LogStore store;
-    private final Surroundings surroundings;
+    private final ReplicationContext context;
     private final LeaderContext leaderContext;
-    private final Outbox<ReplicaReport> reports;
-    private final Mender mender;
+    private final ControllerOutbox<ReplicaReport> reports;
+    private final SegmentRepairer repairer;
     private final Scrubber scrubber;
-    private final Housekeeper housekeeper;
-    private final Postdating postdating;
+    private final LogMaintenance maintenance;
+    private final ClockLeapCorrection leapCorrection;
 
     private final Map<PartitionId, Replica> replicas = new LinkedHashMap<>();
-    private final Map<Route, Dialed> upstreams = new LinkedHashMap<>();
-    private final Map<Integer, Feed> feeds = new LinkedHashMap<>();
+    private final Map<Route, Dialed> leaderSessions = new LinkedHashMap<>();
+    private final Map<Integer, FollowerSession> followerSessions = new LinkedHashMap<>();
 
     /** The replicas that have something to tell the controller. */
     private final Set<Replica> reporting = new LinkedHashSet<>();
@@ -63,26 +63,26 @@ public final class Replicas {
     private boolean stopped;
     private long lastBacklog = DiskProgress.IDLE;
 
-    public Replicas(ReplicaConfig config, LogStore store, Surroundings surroundings, MeterRegistry meters) {
+    public Replicas(ReplicaConfig config, LogStore store, ReplicationContext context, MeterRegistry meters) {
         this.nodeId = config.nodeId();
         this.store = store;
-        this.surroundings = surroundings;
-        NodeClock clock = surroundings.clock();
-        this.postdating = new Postdating(store, clock);
-        store.stampWith(postdating::stampMillis);
-        this.reports = new Outbox<>(surroundings, surroundings::report);
+        this.context = context;
+        NodeClock clock = context.clock();
+        this.leapCorrection = new ClockLeapCorrection(store, clock);
+        store.stampWith(leapCorrection::stampMillis);
+        this.reports = new ControllerOutbox<>(context, context::report);
         this.leaderContext = new LeaderContext(
-                surroundings, this::cluster, store, reports, config.lagLimit().toMillis(), meters);
-        this.mender = new Mender(store, new MenderHost(), meters);
+                context, this::cluster, store, reports, config.lagLimit().toMillis(), meters);
+        this.repairer = new SegmentRepairer(store, new RepairerHost(), meters);
         this.scrubber = new Scrubber(store, config.scrubInterval().toMillis());
 
-        this.housekeeper = new Housekeeper(
+        this.maintenance = new LogMaintenance(
                 config,
                 store,
                 replicas.values(),
-                new Cleaners(store, mender::isSuspect, config.compactionBytes(), meters),
+                new Cleaners(store, repairer::isSuspect, config.compactionBytes(), meters),
                 clock,
-                postdating);
+                leapCorrection);
         store.logs().forEach(log -> replicas.put(log.name().partition(), new Replica(log)));
         Gauge.builder("tideline.replicas", replicas, Map::size)
                 .description("Replicas on this node")
@@ -91,16 +91,14 @@ public final class Replicas {
 
     /** How much of the time since then the clock has skipped, by a leap or over a lone node's downtime. */
     public long skippedMillisSince(long storedMillis) {
-        return postdating.skippedMillisSince(storedMillis);
+        return leapCorrection.skippedMillisSince(storedMillis);
     }
 
     /** The first call on the event loop. */
     public void start() {
         store.start();
-        store.onSuspect(mender::suspect);
-        surroundings
-                .calls()
-                .serve(PeerApi.COPY_PRODUCERS, (request, answer) -> ProducerCopier.serve(this, request, answer));
+        store.onSuspect(repairer::suspect);
+        context.calls().serve(PeerApi.COPY_PRODUCERS, (request, answer) -> ProducerCopier.serve(this, request, answer));
     }
 
     /** The partitions that have a log here. */
@@ -120,7 +118,7 @@ public final class Replicas {
     }
 
     /** This node's replica of a partition, if it is a follower that consumers may read from. */
-    public @Nullable Role readableFollower(PartitionId partition) {
+    public @Nullable ReplicaRole readableFollower(PartitionId partition) {
         Replica replica = replicas.get(partition);
         return replica != null && replica.role instanceof Follower follower && follower.servesReads() ? follower : null;
     }
@@ -136,7 +134,7 @@ public final class Replicas {
      * @param changed partitions with a replica here that are new or have changed
      * @param removed partitions that no longer have one, whose logs are deleted
      */
-    public void apply(ClusterView next, Collection<Assignment> changed, Collection<PartitionId> removed) {
+    public void apply(ClusterView next, Collection<ReplicaAssignment> changed, Collection<PartitionId> removed) {
         ClusterView previous = cluster;
         cluster = next;
         removed.forEach(this::delete);
@@ -148,13 +146,13 @@ public final class Replicas {
             review(replica);
         }
 
-        stopUnusedUpstreams();
-        for (Feed feed : feeds.values()) {
-            if (previous.isLiveAt(feed.followerNode(), feed.followerNodeEpoch())
-                    && !next.isLiveAt(feed.followerNode(), feed.followerNodeEpoch())) {
-                feed.close();
+        stopUnusedLeaderSessions();
+        for (FollowerSession session : followerSessions.values()) {
+            if (previous.isLiveAt(session.followerNode(), session.followerNodeEpoch())
+                    && !next.isLiveAt(session.followerNode(), session.followerNodeEpoch())) {
+                session.close();
             }
-            feed.onMetadata();
+            session.onMetadata();
         }
         if (store.hasQuarantine() && replicas.values().stream().allMatch(replica -> replica.isInSync(nodeId))) {
             store.discardQuarantine();
@@ -176,15 +174,15 @@ public final class Replicas {
             reviewLeaders();
         }
         // At every tick, since an upstream may have found the disk full in a moment that no tick saw.
-        upstreams.values().forEach(dialed -> dialed.upstream().reviewSpace());
+        leaderSessions.values().forEach(dialed -> dialed.session().reviewSpace());
         long backlog = store.progress().backlogStamp();
         if (backlog != DiskProgress.IDLE && backlog != lastBacklog) {
-            upstreams.values().forEach(dialed -> dialed.upstream().send(ToLeader.Grant.BUSY));
+            leaderSessions.values().forEach(dialed -> dialed.session().send(ToLeader.Grant.BUSY));
         }
         lastBacklog = backlog;
-        mender.tick(TICK_MILLIS);
+        repairer.tick(TICK_MILLIS);
         scrubber.tick(TICK_MILLIS);
-        housekeeper.tick(TICK_MILLIS);
+        maintenance.tick(TICK_MILLIS);
         reporting.removeIf(replica -> !report(replica, TICK_MILLIS));
     }
 
@@ -199,7 +197,7 @@ public final class Replicas {
         if (here.isPresent()) {
             then.accept(here.get());
         } else if (holderEpoch != null && ownEpoch != null) {
-            upstreamOn(new Route(holder, holderEpoch, ownEpoch)).askStart(partition, then);
+            leaderSessionOn(new Route(holder, holderEpoch, ownEpoch)).askStart(partition, then);
         }
     }
 
@@ -208,29 +206,29 @@ public final class Replicas {
         Long theirEpoch = cluster.liveNodeEpochs().get(node);
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
         if (theirEpoch == null || ownEpoch == null || stopped) {
-            surroundings.execute(() -> then.accept(Optional.empty()));
+            context.execute(() -> then.accept(Optional.empty()));
         } else {
-            upstreamOn(new Route(node, theirEpoch, ownEpoch)).ask(frame, timeoutMillis, then);
+            leaderSessionOn(new Route(node, theirEpoch, ownEpoch)).ask(frame, timeoutMillis, then);
         }
     }
 
     /** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
-    public Feed accept(int followerNode, long followerNodeEpoch, Link<ToFollower> link) {
-        Feed feed = new Feed(this, surroundings, followerNode, followerNodeEpoch, link);
-        Feed replaced = feeds.put(followerNode, feed);
+    public FollowerSession accept(int followerNode, long followerNodeEpoch, ReplicationChannel<ToFollower> link) {
+        FollowerSession session = new FollowerSession(this, context, followerNode, followerNodeEpoch, link);
+        FollowerSession replaced = followerSessions.put(followerNode, session);
         if (replaced != null) {
             replaced.close();
         }
         onFollowerSpace(followerNode, false);
-        return feed;
+        return session;
     }
 
     /** Ends every role and connection, so that the logs change no more. */
     public void stop() {
         stopped = true;
         replicas.values().forEach(Replica::endRole);
-        stopUnusedUpstreams();
-        feeds.values().forEach(Feed::close);
+        stopUnusedLeaderSessions();
+        followerSessions.values().forEach(FollowerSession::close);
         store.stopRewrites();
     }
 
@@ -259,13 +257,13 @@ public final class Replicas {
         if (leader != null && leader.epoch() < news.leaderEpoch()) {
             Replica replica = Objects.requireNonNull(replicas.get(news.partition()));
             replica.successor = news;
-            surroundings.onSuperseded(news);
+            context.onSuperseded(news);
             replica.endRole();
         }
     }
 
-    void onRepair(Repair message, Consumer<Repair> reply) {
-        mender.receive(message, reply);
+    void onRepair(RepairMessage message, Consumer<RepairMessage> reply) {
+        repairer.receive(message, reply);
     }
 
     private void reviewLeaders() {
@@ -286,7 +284,7 @@ public final class Replicas {
         if (ownEpoch == null) {
             return false;
         }
-        List<ReplicaReport> due = replica.reports(nodeId, mender, elapsedMillis);
+        List<ReplicaReport> due = replica.reports(nodeId, repairer, elapsedMillis);
         due.forEach(report -> reports.add(ownEpoch, report));
         return !due.isEmpty();
     }
@@ -300,7 +298,7 @@ public final class Replicas {
         }
     }
 
-    private Replica assign(Assignment assignment) {
+    private Replica assign(ReplicaAssignment assignment) {
         Replica replica = replicas.computeIfAbsent(
                 assignment.name().partition(), partition -> new Replica(store.create(assignment.name())));
         replica.assign(assignment, nodeId);
@@ -308,7 +306,7 @@ public final class Replicas {
     }
 
     private void settleRole(Replica replica) {
-        Assignment assignment = replica.assignment;
+        ReplicaAssignment assignment = replica.assignment;
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
         // A leader that restarted may have lost records that it had already sent on. It must not write others at the
         // same offsets in the same epoch, so a leadership dies with the node epoch that it was granted to.
@@ -329,49 +327,49 @@ public final class Replicas {
         replica.term = term;
         replica.role = assignment.leader() == nodeId
                 ? new Leader(leaderContext, replica.log, assignment)
-                : new Follower(nodeId, upstreamOn(route), replica.log, assignment, cluster.version());
+                : new Follower(nodeId, leaderSessionOn(route), replica.log, assignment, cluster.version());
     }
 
-    private Upstream upstreamOn(Route route) {
-        return upstreams
+    private LeaderSession leaderSessionOn(Route route) {
+        return leaderSessions
                 .computeIfAbsent(route, unused -> {
-                    Upstream upstream = new Upstream(
-                            store, surroundings, mender, report -> reports.add(route.ownNodeEpoch(), report));
-                    return new Dialed(upstream, surroundings.dial(route.leaderNode(), route.ownNodeEpoch(), upstream));
+                    LeaderSession session = new LeaderSession(
+                            store, context, repairer, report -> reports.add(route.ownNodeEpoch(), report));
+                    return new Dialed(session, context.dial(route.leaderNode(), route.ownNodeEpoch(), session));
                 })
-                .upstream();
+                .session();
     }
 
-    private void stopUnusedUpstreams() {
-        upstreams.entrySet().removeIf(entry -> {
+    private void stopUnusedLeaderSessions() {
+        leaderSessions.entrySet().removeIf(entry -> {
             Route route = entry.getKey();
-            Upstream upstream = entry.getValue().upstream();
+            LeaderSession session = entry.getValue().session();
             boolean isLive = !stopped
                     && cluster.isLiveAt(route.leaderNode(), route.leaderNodeEpoch())
                     && cluster.isLiveAt(nodeId, route.ownNodeEpoch());
-            boolean goes = upstream.isUnused() && !(isLive && upstream.carriesErrands());
+            boolean goes = session.isUnused() && !(isLive && session.carriesRequests());
             if (goes) {
                 entry.getValue().dialing().stop();
-                upstream.abandonErrands();
+                session.abandonRequests();
             }
             return goes;
         });
     }
 
-    private final class MenderHost implements Mender.Host {
+    private final class RepairerHost implements SegmentRepairer.Host {
 
         /** A follower asks its leader, which in turn asks the other followers if it finds the same damage. */
         @Override
-        public List<Consumer<Repair>> peersOf(PartitionId partition) {
+        public List<Consumer<RepairMessage>> peersOf(PartitionId partition) {
             Replica replica = replicas.get(partition);
-            Role role = replica == null ? null : replica.role;
-            List<Consumer<Repair>> peers = new ArrayList<>();
-            if (role instanceof Follower follower && follower.upstream().isConnected()) {
-                peers.add(follower.upstream()::send);
+            ReplicaRole role = replica == null ? null : replica.role;
+            List<Consumer<RepairMessage>> peers = new ArrayList<>();
+            if (role instanceof Follower follower && follower.session().isConnected()) {
+                peers.add(follower.session()::send);
             } else if (role instanceof Leader leader) {
-                feeds.values().stream()
-                        .filter(feed -> feed.isOpen() && leader.isFollowedBy(feed.followerNode()))
-                        .forEach(feed -> peers.add(feed::send));
+                followerSessions.values().stream()
+                        .filter(session -> session.isOpen() && leader.isFollowedBy(session.followerNode()))
+                        .forEach(session -> peers.add(session::send));
             }
             return peers;
         }

@@ -38,14 +38,14 @@ final class RetentionReport {
         }
     }
 
-    private final Surroundings surroundings;
+    private final ReplicationContext context;
     private final Map<Cause, Counter> offsets = new EnumMap<>(Cause.class);
     private final Map<Cause, Counter> bytes = new EnumMap<>(Cause.class);
     private final Map<Subject, Amount> unlogged = new LinkedHashMap<>();
     private boolean isScheduled;
 
-    RetentionReport(Surroundings surroundings, MeterRegistry meters) {
-        this.surroundings = surroundings;
+    RetentionReport(ReplicationContext context, MeterRegistry meters) {
+        this.context = context;
         for (Cause cause : Cause.values()) {
             String label = cause.name().toLowerCase(Locale.ROOT);
             offsets.put(
@@ -79,7 +79,7 @@ final class RetentionReport {
         unlogged.merge(new Subject(log.name().topicName(), cause), amount, Amount::plus);
         if (!isScheduled) {
             isScheduled = true;
-            surroundings.schedule(this::log, FIRST_DELAY_MILLIS);
+            context.schedule(this::log, FIRST_DELAY_MILLIS);
         }
     }
 
@@ -100,7 +100,7 @@ final class RetentionReport {
         isScheduled = !unlogged.isEmpty();
         unlogged.clear();
         if (isScheduled) {
-            surroundings.schedule(this::log, INTERVAL_MILLIS);
+            context.schedule(this::log, INTERVAL_MILLIS);
         }
     }
 }

@@ -1,18 +1,18 @@
 package io.tideline.log.replication;
 
-import io.tideline.log.store.Inspection;
 import io.tideline.log.store.LogStore;
+import io.tideline.log.store.SegmentVerification;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
-/** Reads every segment now and then, one step at each tick, so that rot is found while other replicas can mend it. */
+/** Reads every segment now and then, one step at each tick, so that rot is found while other replicas can repair it. */
 final class Scrubber {
     /** A node that has just started has better things to do. */
     private static final long FIRST_REST_MILLIS = 60_000;
 
     private final LogStore store;
     private final long intervalMillis;
-    private final Queue<Inspection> pass = new ArrayDeque<>();
+    private final Queue<SegmentVerification> pass = new ArrayDeque<>();
     private long restMillis;
     private boolean reading;
 
@@ -32,13 +32,13 @@ final class Scrubber {
         }
         if (!reading && !pass.isEmpty()) {
             reading = true;
-            Inspection current = pass.element();
+            SegmentVerification current = pass.element();
             current.step(finding -> {
                 reading = false;
-                if (finding == Inspection.Finding.DAMAGED) {
+                if (finding == SegmentVerification.Finding.DAMAGED) {
                     current.log().suspect(current.baseOffset(), current.offset());
                 }
-                if (finding != Inspection.Finding.GOOD_SO_FAR) {
+                if (finding != SegmentVerification.Finding.GOOD_SO_FAR) {
                     pass.remove();
                 }
             });

@@ -11,10 +11,10 @@ public sealed interface ToFollower
                 ToFollower.Diverged,
                 ToFollower.Rebuild,
                 ToFollower.Start,
-                Trimmed,
-                Roll,
-                Errand,
-                Repair {
+                LogBoundsUpdate,
+                LeadershipProbe,
+                PeerRequest,
+                RepairMessage {
 
     /**
      * The next batches of the log, exactly as stored; none if only the high watermark has moved.

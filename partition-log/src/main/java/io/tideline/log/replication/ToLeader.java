@@ -1,6 +1,6 @@
 package io.tideline.log.replication;
 
-import io.tideline.log.state.Bounds;
+import io.tideline.log.state.LogBounds;
 import io.tideline.protocol.PartitionId;
 
 /** What a follower node sends to a leader node. */
@@ -11,17 +11,22 @@ public sealed interface ToLeader
                 ToLeader.Space,
                 ToLeader.Superseded,
                 ToLeader.StartWanted,
-                Trimmed,
-                Roll,
-                Errand,
-                Repair {
+                LogBoundsUpdate,
+                LeadershipProbe,
+                PeerRequest,
+                RepairMessage {
     /**
      * Asks for the records after the follower's log, all of which is durable.
      *
      * @param metadataVersion where the follower learnt of this leadership; a leader that is behind it keeps the request
      */
     record Subscribe(
-            PartitionId partition, int leaderEpoch, long metadataVersion, long endOffset, int lastEpoch, Bounds bounds)
+            PartitionId partition,
+            int leaderEpoch,
+            long metadataVersion,
+            long endOffset,
+            int lastEpoch,
+            LogBounds bounds)
             implements ToLeader {}
 
     record Durable(PartitionId partition, int leaderEpoch, long offset) implements ToLeader {}

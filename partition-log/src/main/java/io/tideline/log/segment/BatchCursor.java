@@ -37,12 +37,12 @@ final class BatchCursor implements Closeable {
     private final int readAheadBytes;
     private ByteBuf window = Unpooled.EMPTY_BUFFER;
     private int windowStart;
-    private Place place;
+    private BatchPosition place;
 
     BatchCursor(
             ReplicaFolder folder,
             Segment segment,
-            Place start,
+            BatchPosition start,
             LongToIntFunction epochAt,
             ByteBufAllocator allocator,
             int readAheadBytes)
@@ -65,7 +65,7 @@ final class BatchCursor implements Closeable {
         return place.offset() < endOffset;
     }
 
-    Place place() {
+    BatchPosition place() {
         return place;
     }
 
@@ -123,7 +123,7 @@ final class BatchCursor implements Closeable {
     }
 
     /** Whether a header can be that of the batch at a place in a segment of this size. */
-    static boolean fits(RecordBatch header, Place place, int segmentBytes, LongToIntFunction epochAt) {
+    static boolean fits(RecordBatch header, BatchPosition place, int segmentBytes, LongToIntFunction epochAt) {
         return header.hasCurrentFormat()
                 && header.baseOffset() == place.offset()
                 && header.leaderEpoch() == epochAt.applyAsInt(place.offset())

@@ -4,8 +4,8 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.protocol.Invariant;
+import io.tideline.protocol.record.BatchRewriter;
 import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.record.Thinning;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ public final class SegmentDraft {
 
     private void closeGap() throws IOException {
         if (gapStart < gapEnd) {
-            place(Thinning.gap(gapStart, gapEnd, gapEpoch));
+            place(BatchRewriter.gap(gapStart, gapEnd, gapEpoch));
             gapStart = gapEnd;
         }
     }

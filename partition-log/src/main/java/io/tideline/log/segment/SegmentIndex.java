@@ -27,23 +27,23 @@ final class SegmentIndex {
     private SegmentIndex() {}
 
     /** Adds to {@code entries} the ones that a batch owns. Most small batches own none. */
-    static void collect(PlacedBatch placed, List<Place> entries) {
+    static void collect(PlacedBatch placed, List<BatchPosition> entries) {
         int position = placed.before().sizeBytes();
         int owned = entriesFor(position + placed.batch().sizeInBytes()) - entriesFor(position);
         for (int i = 0; i < owned; i++) {
-            entries.add(new Place(placed.before()));
+            entries.add(new BatchPosition(placed.before()));
         }
     }
 
     /** Writes the entries of the batches that follow {@code before}. */
-    static void append(ReplicaFolder folder, Segment before, List<Place> entries) throws IOException {
+    static void append(ReplicaFolder folder, Segment before, List<BatchPosition> entries) throws IOException {
         if (entries.isEmpty()) {
             return;
         }
         int first = entriesFor(before.sizeBytes());
         ByteBuffer bytes = ByteBuffer.allocate(entries.size() * ENTRY_BYTES);
         for (int i = 0; i < entries.size(); i++) {
-            Place entry = entries.get(i);
+            BatchPosition entry = entries.get(i);
             bytes.putLong(entry.offset())
                     .putLong(entry.before().maxTimestamp())
                     .putInt(entry.before().sizeBytes())
@@ -72,8 +72,8 @@ final class SegmentIndex {
     }
 
     /** The last entry that passes a test which holds up to some point and never after; else the segment's start. */
-    static Place last(ReplicaFolder folder, Segment segment, Predicate<Place> test) throws IOException {
-        Place found = Place.startOf(segment);
+    static BatchPosition last(ReplicaFolder folder, Segment segment, Predicate<BatchPosition> test) throws IOException {
+        BatchPosition found = BatchPosition.startOf(segment);
         int low = 1;
         int high = entriesFor(segment.sizeBytes()) - 1;
         if (low > high) {
@@ -90,7 +90,7 @@ final class SegmentIndex {
                 }
                 long offset = bytes.flip().getLong();
                 long maxTimestamp = bytes.getLong();
-                Place entry = new Place(segment.prefix(offset, bytes.getInt(), maxTimestamp));
+                BatchPosition entry = new BatchPosition(segment.prefix(offset, bytes.getInt(), maxTimestamp));
                 if (test.test(entry)) {
                     found = entry;
                     low = middle + 1;

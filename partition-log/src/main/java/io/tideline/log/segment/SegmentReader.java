@@ -46,7 +46,7 @@ public final class SegmentReader {
      * index, so any thread may walk a segment that is no longer written to.
      */
     public boolean walk(Segment segment, long offset, Visitor visitor) throws IOException {
-        try (BatchCursor cursor = openForWalk(segment, Place.startOf(segment))) {
+        try (BatchCursor cursor = openForWalk(segment, BatchPosition.startOf(segment))) {
             cursor.skipTo(offset);
             while (cursor.hasBatch()) {
                 RecordBatch batch = cursor.batch();
@@ -60,13 +60,13 @@ public final class SegmentReader {
     }
 
     /** The truncation that removes the batch holding {@code offset} and all after it. Damage there does not matter. */
-    public Cut planCut(Segment segment, long offset) throws IOException {
+    public Truncation planCut(Segment segment, long offset) throws IOException {
         if (offset == segment.baseOffset()) {
-            return new Cut(Place.startOf(segment).before(), ByteString.EMPTY);
+            return new Truncation(BatchPosition.startOf(segment).before(), ByteString.EMPTY);
         }
         try (BatchCursor cursor = openAt(segment, place -> place.offset() <= offset)) {
             Segment kept = verifyUpTo(cursor, offset).before();
-            return new Cut(kept, ByteString.copyFrom(cursor.readBehind(kept.sizeBytes() % Blocks.BYTES)));
+            return new Truncation(kept, ByteString.copyFrom(cursor.readBehind(kept.sizeBytes() % Blocks.BYTES)));
         }
     }
 
@@ -125,9 +125,9 @@ public final class SegmentReader {
     }
 
     /** Verifies about {@code maxBytes} of batches, and if asked to writes their part of the index afresh. */
-    public Scan scan(Segment segment, Place from, int maxBytes, boolean reindex) throws IOException {
-        List<Place> indexed = new ArrayList<>();
-        Place reached = from;
+    public ScanProgress scan(Segment segment, BatchPosition from, int maxBytes, boolean reindex) throws IOException {
+        List<BatchPosition> indexed = new ArrayList<>();
+        BatchPosition reached = from;
         boolean damaged = false;
         try (BatchCursor cursor = openForWalk(segment, from)) {
             while (cursor.hasBatch()
@@ -143,11 +143,11 @@ public final class SegmentReader {
         if (reindex) {
             SegmentIndex.append(folder, from.before(), indexed);
         }
-        return new Scan(reached, damaged);
+        return new ScanProgress(reached, damaged);
     }
 
     /** How many of the first bytes of another replica's batches are the very ones that belong at a place. */
-    public int matchingBytes(Segment segment, Place place, ByteBuf copy) {
+    public int matchingBytes(Segment segment, BatchPosition place, ByteBuf copy) {
         int matched = 0;
         while (copy.readableBytes() - matched >= RecordBatch.HEADER_BYTES) {
             RecordBatch batch = RecordBatch.at(copy, copy.readerIndex() + matched);
@@ -165,12 +165,12 @@ public final class SegmentReader {
     }
 
     /** Opens a segment at the last indexed place that passes a test. */
-    private BatchCursor openAt(Segment segment, Predicate<Place> test) throws IOException {
-        Place start;
+    private BatchCursor openAt(Segment segment, Predicate<BatchPosition> test) throws IOException {
+        BatchPosition start;
         try {
             start = SegmentIndex.last(folder, segment, test);
         } catch (NoSuchFileException | DamageException unusable) {
-            Segment good = scan(segment, Place.startOf(segment), Integer.MAX_VALUE, true)
+            Segment good = scan(segment, BatchPosition.startOf(segment), Integer.MAX_VALUE, true)
                     .reached()
                     .before();
             start = SegmentIndex.last(folder, good, test);
@@ -178,7 +178,7 @@ public final class SegmentReader {
         return new BatchCursor(folder, segment, start, epochAt, allocator, BatchCursor.SHORT_READ_BYTES);
     }
 
-    private BatchCursor openForWalk(Segment segment, Place start) throws IOException {
+    private BatchCursor openForWalk(Segment segment, BatchPosition start) throws IOException {
         return new BatchCursor(folder, segment, start, epochAt, allocator, BatchCursor.LONG_READ_BYTES);
     }
 
@@ -205,7 +205,7 @@ public final class SegmentReader {
         }
     }
 
-    private static Place verifyUpTo(BatchCursor cursor, long offset) throws IOException {
+    private static BatchPosition verifyUpTo(BatchCursor cursor, long offset) throws IOException {
         while (cursor.hasBatch() && cursor.place().offset() < offset) {
             RecordBatch batch = cursor.batch();
             if (batch.endOffset() > offset) {

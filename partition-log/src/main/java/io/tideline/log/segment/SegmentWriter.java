@@ -58,7 +58,7 @@ public final class SegmentWriter {
         }
     }
 
-    public void truncate(Cut cut) throws IOException {
+    public void truncate(Truncation cut) throws IOException {
         Segment kept = cut.kept();
         folders.create(folder);
         deleteAll(folder.filesAfter(kept));
@@ -79,7 +79,7 @@ public final class SegmentWriter {
      *
      * @param last the log's last segment
      */
-    public void mend(Segment before, ByteBuffer batches, Segment last) throws IOException {
+    public void repair(Segment before, ByteBuffer batches, Segment last) throws IOException {
         int start = before.sizeBytes();
         int end = start + batches.remaining();
         int blockStart = last.sizeBytes() - partialBlock.size();
@@ -93,7 +93,7 @@ public final class SegmentWriter {
             try {
                 file.write(batches, start);
             } catch (IOException badSector) {
-                LOG.debug("Cannot mend {}", folder.logFile(before), badSector);
+                LOG.debug("Cannot repair {}", folder.logFile(before), badSector);
             }
             file.sync();
         }
@@ -236,7 +236,7 @@ public final class SegmentWriter {
             // Even if the file is there: a process that crashed may have made it, and not synced its name.
             namesChanged = true;
         }
-        List<Place> indexed = new ArrayList<>();
+        List<BatchPosition> indexed = new ArrayList<>();
         try (DiskFile file = open(before, Disk.Access.WRITE_BLOCKS)) {
             BlockWriter out = new BlockWriter(staging, file::write, Blocks.roundDown(before.sizeBytes()));
             out.put(partialBlock.asReadOnlyByteBuffer());

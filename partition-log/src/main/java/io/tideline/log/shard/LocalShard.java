@@ -3,8 +3,8 @@ package io.tideline.log.shard;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.log.producers.PartitionProducer;
 import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.ReplicaRole;
 import io.tideline.log.replication.Replicas;
-import io.tideline.log.replication.Role;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.LogStore;
@@ -109,7 +109,7 @@ public final class LocalShard implements Shard {
                 replicas.leader(partition), "a request reached a shard that does not lead its partition");
     }
 
-    private static boolean isAt(@Nullable Role role, int clientsLeaderEpoch) {
+    private static boolean isAt(@Nullable ReplicaRole role, int clientsLeaderEpoch) {
         return role != null && (clientsLeaderEpoch < 0 || clientsLeaderEpoch == role.epoch());
     }
 }

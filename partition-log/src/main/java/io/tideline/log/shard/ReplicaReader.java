@@ -1,7 +1,7 @@
 package io.tideline.log.shard;
 
 import io.tideline.log.replication.Leader;
-import io.tideline.log.replication.Role;
+import io.tideline.log.replication.ReplicaRole;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.state.EpochEnd;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * error or a divergence, which settles it, or batches. Owned by the shard's loop.
  */
 public final class ReplicaReader {
-    private final Role source;
+    private final ReplicaRole source;
     private final boolean onlyCommitted;
     private final ShardContext context;
     private final ReadFailures readFailures;
@@ -26,7 +26,7 @@ public final class ReplicaReader {
     private ErrorCode error = ErrorCode.NONE;
     private long nextOffset;
 
-    ReplicaReader(Role source, ReadPosition position, ShardContext context, ReadFailures readFailures) {
+    ReplicaReader(ReplicaRole source, ReadPosition position, ShardContext context, ReadFailures readFailures) {
         this.source = source;
         this.onlyCommitted = position.onlyCommitted();
         this.context = context;
@@ -85,8 +85,8 @@ public final class ReplicaReader {
     }
 
     /** Whether the replica is a leader, to whose log that follower's has been found to match. */
-    public boolean isFeeding(int follower) {
-        return source instanceof Leader leader && leader.isFeeding(follower);
+    public boolean isReplicatingTo(int follower) {
+        return source instanceof Leader leader && leader.isReplicatingTo(follower);
     }
 
     /** Whether the consumer is past the end of the leader's log, which has yet to be {@linkplain #confirmPastTheEnd confirmed}. */
@@ -181,7 +181,7 @@ public final class ReplicaReader {
 
     /** Runs the watcher whenever the high watermark moves, and when reads are no longer served. Returns the way to stop. */
     public Runnable watch(Runnable watcher) {
-        Role watched = source;
+        ReplicaRole watched = source;
         watched.watch(watcher);
         return () -> watched.unwatch(watcher);
     }

@@ -5,9 +5,9 @@ import io.tideline.log.format.Stored;
 import io.tideline.log.producers.ActiveProducer;
 import io.tideline.log.producers.Producers;
 import io.tideline.log.producers.SequenceCheck;
-import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.Segment;
+import io.tideline.log.segment.Truncation;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.Refusal;
@@ -31,8 +31,8 @@ public final class LogState implements LogView {
     private final NavigableMap<Long, Segment> segments = new TreeMap<>();
     private EpochHistory epochs = new EpochHistory(List.of());
     private Producers producers = new Producers(Stored.Log.getDefaultInstance());
-    private Transactions transactions = new Transactions(Stored.Log.getDefaultInstance());
-    private Cleaned cleaned = new Cleaned(0, List.of());
+    private OpenTransactions transactions = new OpenTransactions(Stored.Log.getDefaultInstance());
+    private CompactionState cleaned = new CompactionState(0, List.of());
     private long startOffset;
     private long endOffset;
     private long highWatermark;
@@ -95,8 +95,8 @@ public final class LogState implements LogView {
         }
         epochs = new EpochHistory(stored.getEpochsList());
         producers = new Producers(stored);
-        transactions = new Transactions(stored);
-        cleaned = Cleaned.fromStored(stored.getCleaned());
+        transactions = new OpenTransactions(stored);
+        cleaned = CompactionState.fromStored(stored.getCleaned());
         startOffset = stored.getStartOffset();
         endOffset = stored.getEndOffset();
         highWatermark = stored.getHighWatermark();
@@ -120,7 +120,7 @@ public final class LogState implements LogView {
         return placed;
     }
 
-    public void truncate(Cut cut) {
+    public void truncate(Truncation cut) {
         Invariant.check(cut.endOffset() >= highWatermark, "a truncation reaches below the high watermark");
         endOffset = cut.endOffset();
         // The cut was planned from the files, which know nothing of a later change of times.
@@ -161,7 +161,7 @@ public final class LogState implements LogView {
         put(replacement);
         mayLackTimes |= replacement.writtenMillis() == Segment.UNKNOWN_TIME;
         if (dirty) {
-            cleaned = new Cleaned(Math.min(cleaned.offset(), fromOffset), cleaned.tombstones());
+            cleaned = new CompactionState(Math.min(cleaned.offset(), fromOffset), cleaned.tombstones());
         }
         // The replacement may leave out what lies below the start.
         forgetCleanedTransactions();
@@ -186,10 +186,11 @@ public final class LogState implements LogView {
                 ? segment
                 : segment.writtenBetween(
                         change.applyAsLong(segment.openedMillis()), change.applyAsLong(segment.writtenMillis())));
-        cleaned = new Cleaned(
+        cleaned = new CompactionState(
                 cleaned.offset(),
                 cleaned.tombstones().stream()
-                        .map(mark -> new Cleaned.Tombstones(mark.endOffset(), change.applyAsLong(mark.sinceMillis())))
+                        .map(mark -> new CompactionState.Tombstones(
+                                mark.endOffset(), change.applyAsLong(mark.sinceMillis())))
                         .toList());
     }
 
@@ -204,7 +205,7 @@ public final class LogState implements LogView {
         mayLackTimes = true;
     }
 
-    public void setCleaned(Cleaned next) {
+    public void setCleaned(CompactionState next) {
         mayLackTimes |= next.tombstones().stream().anyMatch(mark -> mark.sinceMillis() == Segment.UNKNOWN_TIME);
         advanceHighWatermark(next.offset());
         cleaned = next;
@@ -256,13 +257,13 @@ public final class LogState implements LogView {
     }
 
     @Override
-    public Cleaned cleaned() {
+    public CompactionState cleaned() {
         return cleaned;
     }
 
     @Override
-    public Bounds bounds() {
-        return new Bounds(startOffset, cleaned.offset(), purgeFloor);
+    public LogBounds bounds() {
+        return new LogBounds(startOffset, cleaned.offset(), purgeFloor);
     }
 
     @Override
@@ -310,12 +311,12 @@ public final class LogState implements LogView {
     }
 
     @Override
-    public Optional<Span> openTransaction(long producerId) {
+    public Optional<TransactionRange> openTransaction(long producerId) {
         return Optional.ofNullable(transactions.open().get(producerId));
     }
 
     @Override
-    public Collection<Span> openTransactions() {
+    public Collection<TransactionRange> openTransactions() {
         return transactions.open().values();
     }
 
@@ -373,7 +374,7 @@ public final class LogState implements LogView {
     }
 
     private void forgetCleanedTransactions() {
-        // Above the floor, a mended segment may bring aborted records back from another replica.
+        // Above the floor, a repaired segment may bring aborted records back from another replica.
         transactions.aborts().forgetBelow(Math.max(firstStoredOffset(), Math.min(purgeFloor, cleaned.offset())));
     }
 

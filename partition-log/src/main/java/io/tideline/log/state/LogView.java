@@ -49,9 +49,9 @@ public interface LogView {
     /** A time by which the record at an offset had been written. Empty if its segment is gone. */
     OptionalLong writtenMillisAt(long offset);
 
-    Cleaned cleaned();
+    CompactionState cleaned();
 
-    Bounds bounds();
+    LogBounds bounds();
 
     /** A log that holds no records and goes on from a committed offset of this one, knowing its epochs and producers. */
     Stored.Log emptiedAt(long offset);
@@ -60,9 +60,9 @@ public interface LogView {
     long stableOffset();
 
     /** A producer's transaction, if it has one with no marker yet. */
-    Optional<Span> openTransaction(long producerId);
+    Optional<TransactionRange> openTransaction(long producerId);
 
-    Collection<Span> openTransactions();
+    Collection<TransactionRange> openTransactions();
 
     /** Whether a producer is all in memory, as {@link #markerSerial} and {@link #knowsProducer} need it to be. */
     boolean isProducerLoaded(long producerId);

@@ -23,18 +23,23 @@ final class Checkpointer {
     private final CheckpointFile file;
     private final Journal journal;
     private final long journalBytes;
-    private final List<Lane> lanes;
+    private final List<IoThread> ioThreads;
     private final Counter checkpoints;
 
     private final Map<Long, CheckpointEntry> replicas = new LinkedHashMap<>();
     private final Set<ReplicaLog> changed = new LinkedHashSet<>();
     private final List<Long> deleted = new ArrayList<>();
 
-    Checkpointer(CheckpointFile file, Stored.Checkpoint last, Journal journal, List<Lane> lanes, Counter checkpoints) {
+    Checkpointer(
+            CheckpointFile file,
+            Stored.Checkpoint last,
+            Journal journal,
+            List<IoThread> ioThreads,
+            Counter checkpoints) {
         this.file = file;
         this.journal = journal;
         this.journalBytes = last.getJournalBytes();
-        this.lanes = lanes;
+        this.ioThreads = ioThreads;
 
         this.checkpoints = checkpoints;
         last.getReplicasList().forEach(replica -> replicas.put(replica.getId(), CheckpointEntry.of(replica)));
@@ -65,7 +70,7 @@ final class Checkpointer {
         private final Stored.Times times;
         private final long nextReplica;
         private final Runnable onDone;
-        private int lanesLeft = lanes.size();
+        private int threadsLeft = ioThreads.size();
 
         Round(long nextReplica, Stored.Times times, Runnable onDone) {
             this.times = times;
@@ -76,13 +81,13 @@ final class Checkpointer {
         /** The journal is durable up to the capture and no further, so the lanes get exactly what was captured. */
         void syncSegments(JournalPosition position) {
             captured.forEach(one -> one.log().writeSegments());
-            for (Lane lane : lanes) {
-                List<Captured> onLane = captured.stream()
-                        .filter(one -> one.log().lane() == lane)
+            for (IoThread ioThread : ioThreads) {
+                List<Captured> onIoThread = captured.stream()
+                        .filter(one -> one.log().ioThread() == ioThread)
                         .toList();
-                lane.worker.require(() -> sync(onLane, lane), done -> {
+                ioThread.worker.require(() -> sync(onIoThread, ioThread), done -> {
                     synced.addAll(done);
-                    if (--lanesLeft == 0) {
+                    if (--threadsLeft == 0) {
                         writeFile(position);
                     }
                 });
@@ -94,7 +99,7 @@ final class Checkpointer {
             gone.forEach(replicas::remove);
             Stored.Checkpoint header = CheckpointFile.header(journalBytes, position, nextReplica, times);
             List<CheckpointEntry> all = List.copyOf(replicas.values());
-            lanes.get(0).worker.require(() -> file.write(header, all), () -> {
+            ioThreads.get(0).worker.require(() -> file.write(header, all), () -> {
                 checkpoints.increment();
                 journal.release(position);
                 captured.forEach(one -> one.onDone().run());
@@ -103,11 +108,11 @@ final class Checkpointer {
         }
     }
 
-    private static List<CheckpointEntry> sync(List<Captured> logs, Lane lane) throws IOException {
+    private static List<CheckpointEntry> sync(List<Captured> logs, IoThread ioThread) throws IOException {
         List<CheckpointEntry> replicas = new ArrayList<>();
         for (Captured one : logs) {
             replicas.add(CheckpointEntry.of(one.log().files().sync(one.state())));
-            lane.worker.step();
+            ioThread.worker.step();
         }
         return replicas;
     }

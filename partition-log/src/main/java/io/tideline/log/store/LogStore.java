@@ -50,12 +50,12 @@ public final class LogStore implements Closeable {
     private final StoreConfig config;
     private final ByteBufAllocator allocator;
     private final TopicFolders folders;
-    private final DiskWorker.Fuse fuse;
+    private final DiskWorker.FailureHandler failureHandler;
     private final JournalFile journalFile;
     private final Journal journal;
-    private final Tail tail;
-    private final List<Lane> lanes;
-    private final List<Lane> cleaners;
+    private final TailCache tail;
+    private final List<IoThread> ioThreads;
+    private final List<IoThread> cleaners;
     private final Drafts drafts;
     private final InstantSource clock;
     private final Checkpointer checkpointer;
@@ -64,8 +64,8 @@ public final class LogStore implements Closeable {
 
     private final Map<PartitionId, ReplicaLog> logs = new LinkedHashMap<>();
     private final Set<ReplicaLog> newlyDurable = new LinkedHashSet<>();
-    private final List<Inspection> suspectsOfRecovery = new ArrayList<>();
-    private Consumer<Inspection> onSuspect = suspectsOfRecovery::add;
+    private final List<SegmentVerification> suspectsOfRecovery = new ArrayList<>();
+    private Consumer<SegmentVerification> onSuspect = suspectsOfRecovery::add;
     private Stored.Times times;
     private long nextReplica;
     private boolean hasQuarantine;
@@ -97,32 +97,33 @@ public final class LogStore implements Closeable {
         this.allocator = allocator;
         this.folders = new TopicFolders(disk, folder, progress);
         JournalPosition start = JournalPosition.startOf(random.nextLong());
-        Recovery recovery = new Recovery(disk, folder, folders, lastRun, config);
+        LogRecovery recovery = new LogRecovery(disk, folder, folders, lastRun, config);
         Stored.Checkpoint recovered = recovery.run(start);
         this.hasQuarantine = !quarantine.isEmpty();
         disk.replenish();
 
-        this.fuse = new DiskWorker.Fuse(threads.stopNode());
-        this.lanes = threads.lanes().stream()
-                .map(thread -> new Lane(new DiskWorker(thread, threads.loop(), fuse, progress), config))
+        this.failureHandler = new DiskWorker.FailureHandler(threads.stopNode());
+        this.ioThreads = threads.ioThreads().stream()
+                .map(thread -> new IoThread(new DiskWorker(thread, threads.loop(), failureHandler, progress), config))
                 .toList();
         // With a progress of their own, which nobody watches: a busy cleaner says nothing of the records that wait.
         this.cleaners = threads.cleaners().stream()
-                .map(thread -> new Lane(
-                        new DiskWorker(thread, threads.loop(), fuse, new DiskProgress(), threads.cleanerPause()),
+                .map(thread -> new IoThread(
+                        new DiskWorker(
+                                thread, threads.loop(), failureHandler, new DiskProgress(), threads.cleanerPause()),
                         config))
                 .toList();
         this.drafts = new Drafts(plainDisk, folder, disk::spareBytes, lastGeneration(recovered));
-        this.tail = new Tail(config.tailBytes(), config.tailHeapBytes(), progress);
+        this.tail = new TailCache(config.tailBytes(), config.tailHeapBytes(), progress);
         this.journalFile = new JournalFile(disk, JournalFile.in(folder), recovered.getJournalBytes());
-        DiskWorker journalWorker = new DiskWorker(threads.journal(), threads.loop(), fuse, progress);
+        DiskWorker journalWorker = new DiskWorker(threads.journal(), threads.loop(), failureHandler, progress);
         this.journal =
                 new Journal(journalFile, start, journalWorker, threads.loop(), new JournalEvents(), progress, meters);
         this.checkpointer = new Checkpointer(
                 new CheckpointFile(disk, folder),
                 recovered,
                 journal,
-                lanes,
+                ioThreads,
                 Counter.builder("tideline.checkpoints")
                         .description("Checkpoints finished")
                         .register(meters));
@@ -143,7 +144,7 @@ public final class LogStore implements Closeable {
         Gauge.builder("tideline.producers.memory.limit.bytes", config::producerBytes)
                 .description("Heap for idempotent producers, past which the quietest move to disk")
                 .register(meters);
-        Gauge.builder("tideline.tail.bytes", tail, Tail::sizeBytes)
+        Gauge.builder("tideline.tail.bytes", tail, TailCache::sizeBytes)
                 .description("Memory held by recent batches")
                 .register(meters);
     }
@@ -165,7 +166,7 @@ public final class LogStore implements Closeable {
         return producerLoads;
     }
 
-    public List<Lane> cleaners() {
+    public List<IoThread> cleaners() {
         return cleaners;
     }
 
@@ -200,7 +201,7 @@ public final class LogStore implements Closeable {
     public ReplicaLog create(ReplicaName name) {
         Invariant.check(!logs.containsKey(name.partition()), "a partition has two logs");
         ReplicaLog log = add(ReplicaFiles.empty(nextReplica++, name.toStored()));
-        change(log, Changes.create(log.id(), name), () -> {});
+        change(log, JournalEntries.create(log.id(), name), () -> {});
         return log;
     }
 
@@ -209,7 +210,7 @@ public final class LogStore implements Closeable {
         logs.remove(log.name().partition());
         log.onDeleted();
         checkpointer.onDeleted(log);
-        journal.append(Changes.delete(log.id()), log::deleteFiles);
+        journal.append(JournalEntries.delete(log.id()), log::deleteFiles);
     }
 
     /**
@@ -229,7 +230,8 @@ public final class LogStore implements Closeable {
     public void checkSpace() {
         if (!checkingSpace) {
             checkingSpace = true;
-            lanes.get(0)
+            ioThreads
+                    .get(0)
                     .worker
                     .attempt(
                             () -> {
@@ -250,15 +252,15 @@ public final class LogStore implements Closeable {
     }
 
     /** Sets who is given the segments that may be damaged, first of all those that recovery found too short. */
-    public void onSuspect(Consumer<Inspection> listener) {
+    public void onSuspect(Consumer<SegmentVerification> listener) {
         onSuspect = listener;
         suspectsOfRecovery.forEach(listener);
         suspectsOfRecovery.clear();
     }
 
     /** One for every segment, in a random order, so that no segment is left out by a node that restarts often. */
-    public List<Inspection> routineInspections() {
-        List<Inspection> all = logs.values().stream()
+    public List<SegmentVerification> routineInspections() {
+        List<SegmentVerification> all = logs.values().stream()
                 .flatMap(ReplicaLog::routineInspections)
                 .collect(Collectors.toCollection(ArrayList::new));
         Collections.shuffle(all, new Random(random.nextLong()));
@@ -272,7 +274,8 @@ public final class LogStore implements Closeable {
 
     public void discardQuarantine() {
         hasQuarantine = false;
-        lanes.get(0)
+        ioThreads
+                .get(0)
                 .worker
                 .attempt(
                         () -> {
@@ -296,7 +299,7 @@ public final class LogStore implements Closeable {
 
     /** For any thread. No disk work starts from now on, so none can land on the files of a store opened later. */
     public void halt() {
-        fuse.blow();
+        failureHandler.blow();
     }
 
     /** Lets go of memory and files and writes nothing. The store's threads must have stopped. */
@@ -330,7 +333,7 @@ public final class LogStore implements Closeable {
         return journal;
     }
 
-    Tail tail() {
+    TailCache tail() {
         return tail;
     }
 
@@ -340,8 +343,8 @@ public final class LogStore implements Closeable {
         journal.append(entry, onDurable);
     }
 
-    void suspect(Inspection inspection) {
-        onSuspect.accept(inspection);
+    void suspect(SegmentVerification verification) {
+        onSuspect.accept(verification);
     }
 
     void onChanged(ReplicaLog log) {
@@ -364,8 +367,9 @@ public final class LogStore implements Closeable {
         ReplicaFiles files = ReplicaFiles.of(stored, folders);
         PartitionId partition = files.name().partition();
         // By partition and not by incarnation, so that an old one's folder is gone before a new one writes there.
-        Lane lane = lanes.get(Math.floorMod(partition.topicId().hashCode() + partition.index(), lanes.size()));
-        ReplicaLog log = new ReplicaLog(this, files, lane, new LogState(stored.getLog()));
+        IoThread ioThread =
+                ioThreads.get(Math.floorMod(partition.topicId().hashCode() + partition.index(), ioThreads.size()));
+        ReplicaLog log = new ReplicaLog(this, files, ioThread, new LogState(stored.getLog()));
         logs.put(partition, log);
         return log;
     }

@@ -42,7 +42,7 @@ final class ProducerFileRepair {
 
     /** Each step waits its turn on the lane, behind the spills that the last one caused. */
     void start() {
-        log.lane().worker.require(() -> {}, this::readNext);
+        log.ioThread().worker.require(() -> {}, this::readNext);
     }
 
     private void readNext() {

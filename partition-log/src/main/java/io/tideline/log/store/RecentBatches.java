@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** One log's share of the {@link Tail}: its last batches, with no gap up to its end. */
+/** One log's share of the {@link TailCache}: its last batches, with no gap up to its end. */
 final class RecentBatches {
     /** Below this average size, copying batches together costs less than sending each from where it lies. */
     private static final int SHARE_FROM_BYTES = 4096;

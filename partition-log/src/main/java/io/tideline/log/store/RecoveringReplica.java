@@ -7,10 +7,10 @@ import io.tideline.log.disk.Blocks;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.log.format.Stored;
 import io.tideline.log.producers.UnreadableProducerFile;
-import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.Segment;
-import io.tideline.log.state.Cleaned;
+import io.tideline.log.segment.Truncation;
+import io.tideline.log.state.CompactionState;
 import io.tideline.log.state.LogState;
 import io.tideline.protocol.record.RecordBatch;
 import java.io.IOException;
@@ -60,7 +60,7 @@ final class RecoveringReplica {
         spiller.review();
     }
 
-    void truncate(Cut cut, ByteBuffer staging) throws IOException {
+    void truncate(Truncation cut, ByteBuffer staging) throws IOException {
         writeGathered(staging);
         state.truncate(cut);
         shortfalls.removeIf(shortfall -> explains(cut.kept(), shortfall));
@@ -90,7 +90,7 @@ final class RecoveringReplica {
     }
 
     void setCleaned(Stored.Cleaned cleaned) {
-        state.setCleaned(Cleaned.fromStored(cleaned));
+        state.setCleaned(CompactionState.fromStored(cleaned));
     }
 
     void delete() throws IOException {

@@ -25,14 +25,14 @@ final class ReplicaAborts {
     }
 
     private final ReplicaFiles files;
-    private final Lane lane;
+    private final IoThread ioThread;
     private final LogState state;
     private final RecentBatches recent;
     private boolean rebuilding;
 
-    ReplicaAborts(ReplicaFiles files, Lane lane, LogState state, RecentBatches recent) {
+    ReplicaAborts(ReplicaFiles files, IoThread ioThread, LogState state, RecentBatches recent) {
         this.files = files;
-        this.lane = lane;
+        this.ioThread = ioThread;
         this.state = state;
         this.recent = recent;
     }
@@ -43,7 +43,7 @@ final class ReplicaAborts {
         AbortHistory history = state.aborts();
         List<AbortHistory.Run> runs = state.takeUnfiledAborts();
         if (!runs.isEmpty()) {
-            lane.worker.require(() -> AbortIndex.append(files.writer(), runs), () -> {
+            ioThread.worker.require(() -> AbortIndex.append(files.writer(), runs), () -> {
                 history.onWritten(runs);
                 release();
             });
@@ -61,7 +61,7 @@ final class ReplicaAborts {
                 .toList();
         return spent.isEmpty()
                 ? () -> {}
-                : () -> lane.worker.require(() -> files.writer().dropAbortFiles(spent), () -> {});
+                : () -> ioThread.worker.require(() -> files.writer().dropAbortFiles(spent), () -> {});
     }
 
     /** Returns what notes, on the lane, the aborts that only the files know of. {@link #withHeld} must follow. */
@@ -111,9 +111,9 @@ final class ReplicaAborts {
                 .findAny()
                 .ifPresent(file -> {
                     rebuilding = true;
-                    lane.worker.attempt(
+                    ioThread.worker.attempt(
                             () -> {
-                                AbortIndex.rebuild(file, segments, reader, files.writer(), lane.worker::step);
+                                AbortIndex.rebuild(file, segments, reader, files.writer(), ioThread.worker::step);
                                 return file;
                             },
                             rebuilt -> {

@@ -5,15 +5,15 @@ import io.tideline.log.aborts.AbortIndexDamage;
 import io.tideline.log.aborts.AbortReader;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.JournalEntry;
-import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.SegmentDamage;
 import io.tideline.log.segment.SegmentReader;
-import io.tideline.log.state.Bounds;
-import io.tideline.log.state.Cleaned;
+import io.tideline.log.segment.Truncation;
+import io.tideline.log.state.CompactionState;
+import io.tideline.log.state.LogBounds;
 import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.TailBatch.Stage;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  * after the journal has synced it. Owned by the event loop, where all callbacks run, never inside the call that asked.
  */
 public final class ReplicaLog {
-    private final Traffic traffic = new Traffic();
+    private final ReplicaTraffic traffic = new ReplicaTraffic();
 
     private interface Read<T> {
         T from(SegmentReader reader) throws IOException;
@@ -42,7 +42,7 @@ public final class ReplicaLog {
 
     private final LogStore store;
     private final ReplicaFiles files;
-    private final Lane lane;
+    private final IoThread ioThread;
     private final LogState state;
     private final RecentBatches recent;
     private final ReplicaAborts aborts;
@@ -57,7 +57,7 @@ public final class ReplicaLog {
     private Segment written;
 
     private long durableEnd;
-    private Bounds durableBounds;
+    private LogBounds durableBounds;
 
     /** The segments below this are closed, and so whole in a checkpoint that no replay will touch their files. */
     private long checkpointedEnd;
@@ -67,13 +67,13 @@ public final class ReplicaLog {
     private Runnable onDurable = () -> {};
     private Runnable onBounds = () -> {};
 
-    ReplicaLog(LogStore store, ReplicaFiles files, Lane lane, LogState state) {
+    ReplicaLog(LogStore store, ReplicaFiles files, IoThread ioThread, LogState state) {
         this.store = store;
         this.files = files;
-        this.lane = lane;
+        this.ioThread = ioThread;
         this.state = state;
         this.recent = new RecentBatches(store.allocator());
-        this.aborts = new ReplicaAborts(files, lane, state, recent);
+        this.aborts = new ReplicaAborts(files, ioThread, state, recent);
         this.producers = new ReplicaProducers(this, state, store.producerBudget());
         this.written = state.lastSegment();
         this.durableEnd = state.endOffset();
@@ -85,7 +85,7 @@ public final class ReplicaLog {
         return files.name();
     }
 
-    public Traffic traffic() {
+    public ReplicaTraffic traffic() {
         return traffic;
     }
 
@@ -117,7 +117,7 @@ public final class ReplicaLog {
      * The bounds that would survive a power cut. The cleaned offset would survive the loss of the journal too, since other
      * replicas drop tombstones on the strength of it.
      */
-    public Bounds durableBounds() {
+    public LogBounds durableBounds() {
         return durableBounds;
     }
 
@@ -174,7 +174,7 @@ public final class ReplicaLog {
         store.tail().add(appended);
         store.change(
                 this,
-                Changes.append(id(), batch, startsSegment, state.highWatermark(), writtenMillis),
+                JournalEntries.append(id(), batch, startsSegment, state.highWatermark(), writtenMillis),
                 () -> onJournaled(appended));
         producers.spiller().review();
     }
@@ -189,7 +189,7 @@ public final class ReplicaLog {
      * The first half of a truncation, which changes nothing and can be abandoned. Nothing may be appended between it and
      * {@link #truncate}. It waits out every append under way, so no sync from before the cut can report after it.
      */
-    public void planCut(long offset, Consumer<Cut> then, Consumer<IOException> otherwise) {
+    public void planCut(long offset, Consumer<Truncation> then, Consumer<IOException> otherwise) {
         int asked = revision;
         whenDurable(() -> {
             if (revision != asked || offset < state.highWatermark()) {
@@ -198,7 +198,7 @@ public final class ReplicaLog {
             }
             writeSegments();
             Segment segment = readable(state.segmentHolding(offset));
-            Consumer<Cut> ifCurrent = cut -> {
+            Consumer<Truncation> ifCurrent = cut -> {
                 if (revision == asked) {
                     then.accept(cut);
                 } else {
@@ -208,7 +208,7 @@ public final class ReplicaLog {
             read(reader -> reader.planCut(segment, offset), ifCurrent, failure -> {
                 // Waiting for a repair could be waiting for good, as the other replicas may have deleted that part.
                 if (failure instanceof SegmentDamage) {
-                    ifCurrent.accept(Cut.startingSegmentAt(offset));
+                    ifCurrent.accept(Truncation.startingSegmentAt(offset));
                 } else {
                     otherwise.accept(failure);
                 }
@@ -216,7 +216,7 @@ public final class ReplicaLog {
         });
     }
 
-    public void truncate(Cut cut) {
+    public void truncate(Truncation cut) {
         Invariant.check(durableEnd == state.endOffset() && journaled.isEmpty(), "an append overtook a truncation");
         revision++;
         checkpointedEnd = Math.min(checkpointedEnd, cut.kept().baseOffset());
@@ -226,8 +226,8 @@ public final class ReplicaLog {
         written = cut.kept();
         store.change(
                 this,
-                Changes.truncate(id(), cut),
-                () -> lane.worker.require(() -> files.writer().truncate(cut), () -> {}));
+                JournalEntries.truncate(id(), cut),
+                () -> ioThread.worker.require(() -> files.writer().truncate(cut), () -> {}));
         producers.spiller().review();
         if (cut.endOffset() == state.startOffset() && state.firstStoredOffset() < cut.endOffset()) {
             // Only deleted records are left.
@@ -247,8 +247,8 @@ public final class ReplicaLog {
         written = state.lastSegment();
         checkpointedEnd = 0;
         changeBounds(
-                Changes.reset(id(), empty),
-                () -> lane.worker.require(() -> files.writer().clear(), () -> {}));
+                JournalEntries.reset(id(), empty),
+                () -> ioThread.worker.require(() -> files.writer().clear(), () -> {}));
         producers.spiller().review();
     }
 
@@ -256,13 +256,13 @@ public final class ReplicaLog {
     public void roll() {
         if (state.lastSegment().sizeBytes() > 0) {
             state.roll();
-            store.change(this, Changes.roll(id()), () -> {});
+            store.change(this, JournalEntries.roll(id()), () -> {});
         }
     }
 
     /** Raises the log's start, which deletes the segments below it, and its purge floor. Neither ever falls. */
     public void trim(long startOffset, long purgeFloor) {
-        Bounds now = state.bounds();
+        LogBounds now = state.bounds();
         if (startOffset > now.startOffset() || purgeFloor > now.purgeFloor()) {
             Invariant.check(startOffset <= state.highWatermark(), "the log's start would pass the high watermark");
             trimTo(Math.max(startOffset, now.startOffset()), Math.max(purgeFloor, now.purgeFloor()));
@@ -283,9 +283,9 @@ public final class ReplicaLog {
     }
 
     /** Records a pass of compaction, all of whose segments have been swapped in. */
-    public void setCleaned(Cleaned cleaned) {
+    public void setCleaned(CompactionState cleaned) {
         state.setCleaned(cleaned);
-        store.change(this, Changes.cleaned(id(), cleaned), aborts.deletionOfSpent());
+        store.change(this, JournalEntries.cleaned(id(), cleaned), aborts.deletionOfSpent());
     }
 
     /** Says which of the two ways to read an offset below the log's end applies. */
@@ -337,7 +337,7 @@ public final class ReplicaLog {
 
     /** Has a segment inspected, in which a read has failed at an offset. */
     public void suspect(long baseOffset, long offset) {
-        store.suspect(new Inspection(this, baseOffset, OptionalLong.of(offset)));
+        store.suspect(new SegmentVerification(this, baseOffset, OptionalLong.of(offset)));
     }
 
     /** Has the damage looked into, if that is why a read has failed, and returns whether it was. */
@@ -354,9 +354,9 @@ public final class ReplicaLog {
         state.segmentsBelow(state.endOffset()).forEach(segment -> suspect(segment.baseOffset(), segment.baseOffset()));
     }
 
-    Stream<Inspection> routineInspections() {
+    Stream<SegmentVerification> routineInspections() {
         return state.segmentsBelow(state.endOffset()).stream()
-                .map(segment -> new Inspection(this, segment.baseOffset(), OptionalLong.empty()));
+                .map(segment -> new SegmentVerification(this, segment.baseOffset(), OptionalLong.empty()));
     }
 
     /** A segment as far as the lane can read it, if there is any of it. */
@@ -382,7 +382,7 @@ public final class ReplicaLog {
         if (written.baseOffset() < replacement.endOffset()) {
             written = replacement;
         }
-        changeBounds(Changes.swap(id(), fromOffset, replacement, dirty), () -> deleteFilesOf(dropped));
+        changeBounds(JournalEntries.swap(id(), fromOffset, replacement, dirty), () -> deleteFilesOf(dropped));
     }
 
     /** Returns what to run when a checkpoint of the log as it is now is complete. */
@@ -395,7 +395,7 @@ public final class ReplicaLog {
             deleteRetiredProducers.run();
             if (revision == captured) {
                 checkpointedEnd = closedEnd;
-                setDurableBounds(new Bounds(durableBounds.startOffset(), cleanedOffset, durableBounds.purgeFloor()));
+                setDurableBounds(new LogBounds(durableBounds.startOffset(), cleanedOffset, durableBounds.purgeFloor()));
             }
         };
     }
@@ -404,9 +404,9 @@ public final class ReplicaLog {
         return store;
     }
 
-    void mend(Segment before, ByteBuffer batches, Runnable then) {
+    void repair(Segment before, ByteBuffer batches, Runnable then) {
         Segment last = written;
-        lane.worker.require(() -> files.writer().mend(before, batches, last), then);
+        ioThread.worker.require(() -> files.writer().repair(before, batches, last), then);
     }
 
     void onDeleted() {
@@ -434,8 +434,8 @@ public final class ReplicaLog {
         return files;
     }
 
-    Lane lane() {
-        return lane;
+    IoThread ioThread() {
+        return ioThread;
     }
 
     Stored.Log capture() {
@@ -460,7 +460,7 @@ public final class ReplicaLog {
         List<TailBatch> batches = takeJournaled(Stage.BEING_WRITTEN);
         List<PlacedBatch> placed = batches.stream().map(batch -> batch.placed).toList();
         written = placed.get(placed.size() - 1).after();
-        lane.worker.require(() -> files.writer().append(placed, lane.staging), () -> {
+        ioThread.worker.require(() -> files.writer().append(placed, ioThread.staging), () -> {
             batches.forEach(batch -> batch.stage = Stage.IN_SEGMENT);
             store.tail().makeRoom();
         });
@@ -472,12 +472,12 @@ public final class ReplicaLog {
     /** To be called when the log's deletion is durable. */
     void deleteFiles() {
         takeJournaled(Stage.IN_SEGMENT);
-        lane.worker.require(() -> files.writer().delete(), () -> {});
+        ioThread.worker.require(() -> files.writer().delete(), () -> {});
     }
 
     private <T> void read(Read<T> read, Consumer<T> then, Consumer<IOException> otherwise) {
         SegmentReader reader = reader();
-        lane.worker.attempt(() -> read.from(reader), then, failure -> {
+        ioThread.worker.attempt(() -> read.from(reader), then, failure -> {
             suspect(failure);
             otherwise.accept(failure);
         });
@@ -487,7 +487,7 @@ public final class ReplicaLog {
         List<Segment> dropped = state.trim(startOffset, purgeFloor);
         recent.dropBelow(state.firstStoredOffset());
         Runnable deleteSpentAborts = aborts.deletionOfSpent();
-        changeBounds(Changes.trim(id(), state.bounds()), () -> {
+        changeBounds(JournalEntries.trim(id(), state.bounds()), () -> {
             deleteFilesOf(dropped);
             deleteSpentAborts.run();
         });
@@ -498,17 +498,17 @@ public final class ReplicaLog {
     }
 
     private void changeBounds(JournalEntry entry, Runnable whenDurable) {
-        Bounds bounds = state.bounds();
+        LogBounds bounds = state.bounds();
         store.change(this, entry, () -> {
             whenDurable.run();
-            setDurableBounds(new Bounds(
+            setDurableBounds(new LogBounds(
                     bounds.startOffset(),
                     Math.min(bounds.cleanedOffset(), durableBounds.cleanedOffset()),
                     bounds.purgeFloor()));
         });
     }
 
-    private void setDurableBounds(Bounds bounds) {
+    private void setDurableBounds(LogBounds bounds) {
         if (!bounds.equals(durableBounds)) {
             durableBounds = bounds;
             onBounds.run();
@@ -519,7 +519,7 @@ public final class ReplicaLog {
         if (!dropped.isEmpty()) {
             // First, or a batch that still waits would bring its file back.
             writeSegments();
-            lane.worker.require(() -> files.writer().drop(dropped), () -> {});
+            ioThread.worker.require(() -> files.writer().drop(dropped), () -> {});
         }
     }
 

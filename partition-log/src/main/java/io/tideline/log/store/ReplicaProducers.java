@@ -28,7 +28,7 @@ public final class ReplicaProducers {
     ReplicaProducers(ReplicaLog log, LogState state, ProducerBudget budget) {
         this.log = log;
         this.state = state;
-        this.spiller = new ProducerSpiller(log.files(), log.lane().worker, state, budget, new SpillerHost());
+        this.spiller = new ProducerSpiller(log.files(), log.ioThread().worker, state, budget, new SpillerHost());
     }
 
     /** Has a producer read from disk for someone who will come back, and keeps it in memory until {@link #onUsed}. */
@@ -68,7 +68,7 @@ public final class ReplicaProducers {
         List<Stored.Producer> inMemory = producers.inMemory().toList();
         long lastForgotten = producers.lastForgotten();
         long lostBatchesEndOffset = producers.lostBatchesEndOffset();
-        log.lane()
+        log.ioThread()
                 .worker
                 .attempt(
                         () -> reader.page(inMemory, fromId, endOffset)
@@ -88,8 +88,8 @@ public final class ReplicaProducers {
         log.store()
                 .change(
                         log,
-                        Changes.producers(log.id(), page),
-                        () -> log.lane().worker.require(() -> {}, then));
+                        JournalEntries.producers(log.id(), page),
+                        () -> log.ioThread().worker.require(() -> {}, then));
         spiller.review();
     }
 
@@ -112,7 +112,7 @@ public final class ReplicaProducers {
         }
         ProducerReader reader = new ProducerReader(log.files().folder(), producers.files());
         log.store().producerLoads().onRead();
-        log.lane()
+        log.ioThread()
                 .worker
                 .attempt(
                         () -> reader.historyOf(id),
@@ -147,7 +147,7 @@ public final class ReplicaProducers {
 
         @Override
         public void onSpilling() {
-            log.store().change(log, Changes.highWatermark(log.id(), state.highWatermark()), () -> {});
+            log.store().change(log, JournalEntries.highWatermark(log.id(), state.highWatermark()), () -> {});
         }
 
         @Override

@@ -62,7 +62,7 @@ public final class StoppedStore {
             }
         };
         Stored.Checkpoint recovered =
-                new Recovery(disk, folder, folders, lastRun, StoreConfig.DEFAULT).run(JournalPosition.startOf(0));
+                new LogRecovery(disk, folder, folders, lastRun, StoreConfig.DEFAULT).run(JournalPosition.startOf(0));
         for (Stored.Replica replica : recovered.getReplicasList()) {
             ReplicaFiles files = ReplicaFiles.of(replica, folders);
             LogState state = new LogState(replica.getLog());

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TestStore;
-import io.tideline.log.segment.Cut;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
-import io.tideline.log.state.Cleaned;
+import io.tideline.log.segment.Truncation;
+import io.tideline.log.state.CompactionState;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.HashMap;
@@ -61,7 +61,7 @@ class CompactionTest {
         log.roll();
 
         compact();
-        log.truncate(node.<Cut>await((then, otherwise) -> log.planCut(1, then, otherwise)));
+        log.truncate(node.<Truncation>await((then, otherwise) -> log.planCut(1, then, otherwise)));
 
         assertThat(node.entries(log)).containsExactly("0:a=committed");
     }
@@ -264,7 +264,7 @@ class CompactionTest {
     private void cleanEverything() {
         compact();
         node.nowMillis = log.state().cleaned().tombstones().stream()
-                        .mapToLong(Cleaned.Tombstones::sinceMillis)
+                        .mapToLong(CompactionState.Tombstones::sinceMillis)
                         .max()
                         .orElse(0)
                 + HOUR;

@@ -34,7 +34,7 @@ public final class TestStore implements LastRun {
 
     public final TaskQueue loop = new TaskQueue();
     public final TaskQueue journal = new TaskQueue();
-    public final List<TaskQueue> lanes = List.of(new TaskQueue(), new TaskQueue());
+    public final List<TaskQueue> ioThreads = List.of(new TaskQueue(), new TaskQueue());
     public final TaskQueue cleaner = new TaskQueue();
     public final List<Throwable> failures = new ArrayList<>();
     public final MeterRegistry meters = new SimpleMeterRegistry();
@@ -55,7 +55,7 @@ public final class TestStore implements LastRun {
     public TestStore(Disk disk, Path folder, Ending ending, Random random) throws IOException {
         this.ending = ending;
         StoreThreads threads =
-                new StoreThreads(loop, journal, List.copyOf(lanes), List.of(cleaner), () -> {}, failures::add);
+                new StoreThreads(loop, journal, List.copyOf(ioThreads), List.of(cleaner), () -> {}, failures::add);
         this.store = new LogStore(
                 disk, folder, this, SMALL, threads, allocator, random, () -> Instant.ofEpochMilli(nowMillis), meters);
     }
@@ -89,7 +89,7 @@ public final class TestStore implements LastRun {
     }
 
     public List<TaskQueue> queues() {
-        return List.of(loop, journal, lanes.get(0), lanes.get(1), cleaner);
+        return List.of(loop, journal, ioThreads.get(0), ioThreads.get(1), cleaner);
     }
 
     public void settle() {

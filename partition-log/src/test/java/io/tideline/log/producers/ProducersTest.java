@@ -7,9 +7,9 @@ import io.tideline.log.format.Stored;
 import io.tideline.log.state.LogState;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.ProducerIdLayout;
+import io.tideline.protocol.record.BatchRewriter;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
-import io.tideline.protocol.record.Thinning;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,7 +122,7 @@ class ProducersTest {
         producers.expire(1_000, any -> false);
         assertThat(errorOf(sequenced(7, 0, 2, "a"))).isEqualTo(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
 
-        producers.append(Thinning.gap(1, 2, 0), 0, 9_000);
+        producers.append(BatchRewriter.gap(1, 2, 0), 0, 9_000);
         assertThat(producers.check(sequenced(7, 0, 2, "a"))).isEqualTo(IN_ORDER);
 
         producers.expire(999, any -> false);
@@ -158,7 +158,7 @@ class ProducersTest {
         RecordBatch kept = sequenced(id, 0, 0, "stamped 1000");
         kept.assign(0, 0);
         producers.append(kept, 0, now.toEpochMilli());
-        producers.append(Thinning.gap(1, 2, 0), 0, now.toEpochMilli());
+        producers.append(BatchRewriter.gap(1, 2, 0), 0, now.toEpochMilli());
         producers.expire(now.minus(Duration.ofDays(1)).toEpochMilli(), any -> false);
 
         assertThat(errorOf(sequenced(id, 0, 2, "a"))).isEqualTo(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.replica.Standing;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -40,7 +40,7 @@ class AvailabilityTest {
     @Test
     void theSuccessorOfALeaderThatYieldedDoesNotWaitLongForIt() {
         cluster.hold(a, b);
-        cluster.controller.mark(new Standing(List.of(), List.of(), List.of(1), List.of()));
+        cluster.controller.mark(new ReplicaFlags(List.of(), List.of(), List.of(1), List.of()));
         cluster.elect(b);
         TestNode.Write write = b.write("first");
         cluster.pass(800);
@@ -139,7 +139,7 @@ class AvailabilityTest {
     @Test
     void aFollowerThatIsBusyWithItsSegmentsIsNotTakenForSilent() {
         // The first lane goes on with the node's housekeeping, while a checkpoint waits for the second.
-        c.life.lanes.get(1).hold();
+        c.life.ioThreads.get(1).hold();
         c.life.store.checkpoint(() -> {});
         for (int i = 0; i < 40; i++) {
             a.write(Batches.padded("record " + i, 10_000));

@@ -10,7 +10,7 @@ import io.tideline.log.segment.Segment;
 import io.tideline.log.state.EpochEnd;
 import io.tideline.log.store.SegmentLimits;
 import io.tideline.protocol.record.RecordBatchBuilder;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Replicas that compact at their own pace, and copy from and mend each other all the same. */
+/** Replicas that compact at their own pace, and copy from and repair each other all the same. */
 class CompactedReplicasTest {
     /** Enough to close a segment, compact it, and purge its tombstones. */
     private static final long CLEANING_MILLIS = 6_000;
@@ -176,7 +176,7 @@ class CompactedReplicasTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aSegmentIsMendedFromAReplicaThatHasBeenCompactedOtherwise(boolean damagedOneIsCompacted) {
+    void aSegmentIsRepairedFromAReplicaThatHasBeenCompactedOtherwise(boolean damagedOneIsCompacted) {
         TestNode uncompacted = damagedOneIsCompacted ? a : b;
         uncompacted.life.cleaner.hold();
         for (int i = 0; i < 20; i++) {
@@ -186,7 +186,7 @@ class CompactedReplicasTest {
         List<String> compacted = c.entries();
         cluster.kill(b);
         b.disk.flipBit(b.disk.files(".log").get(0), 3_000, 0);
-        cluster.controller.mark(new Standing(List.of(), List.of(), List.of(), List.of(2)));
+        cluster.controller.mark(new ReplicaFlags(List.of(), List.of(), List.of(), List.of(2)));
 
         b.start();
         b.life.cleaner.hold();

@@ -8,8 +8,8 @@ import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
+import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.replica.Standing;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ class RepairTest {
     }
 
     @Test
-    void aLeaderMendsWhatAReaderFindsFromAFollower() {
+    void aLeaderRepairsWhatAReaderFindsFromAFollower() {
         a.disk.flipBit(firstSegment(a), 5_000, 0);
 
         assertThatThrownBy(a::values).hasCauseInstanceOf(DamageException.class);
@@ -67,7 +67,7 @@ class RepairTest {
     }
 
     @Test
-    void aRebuildIsNotFedDamageAndGoesOnOnceItIsMended() {
+    void aRebuildIsNotFedDamageAndGoesOnOnceItIsRepaired() {
         a.disk.flipBit(firstSegment(a), 5_000, 0);
         cluster.kill(c);
         c.disk.list(MemoryDisk.ROOT).forEach(c.disk::lose);
@@ -103,19 +103,19 @@ class RepairTest {
     }
 
     @Test
-    void damageThatOnlyTheControllerRemembersIsLookedForBeforeItIsDeclaredMended() {
+    void damageThatOnlyTheControllerRemembersIsLookedForBeforeItIsDeclaredRepaired() {
         cluster.kill(c);
         c.disk.flipBit(firstSegment(c), 5_000, 0);
-        cluster.controller.mark(new Standing(List.of(), List.of(), List.of(), List.of(3)));
+        cluster.controller.mark(new ReplicaFlags(List.of(), List.of(), List.of(), List.of(3)));
         cluster.start(c);
         cluster.pass(1_000);
 
         assertThat(c.disk.bytesOf(firstSegment(c))).isEqualTo(good);
-        assertThat(c.reports).containsOnly(ReplicaReport.Kind.MENDED);
+        assertThat(c.reports).containsOnly(ReplicaReport.Kind.REPAIRED);
     }
 
     @Test
-    void mendingWaitsForSpace() {
+    void repairingWaitsForSpace() {
         cluster.kill(c);
         c.disk.lose(MemoryDisk.ROOT.resolve("topics"));
         c.disk.leaveFree(20_000);
@@ -129,7 +129,7 @@ class RepairTest {
     }
 
     @Test
-    void damageThatCannotBeMendedDoesNotHideNewDamageBeforeIt() {
+    void damageThatCannotBeRepairedDoesNotHideNewDamageBeforeIt() {
         cluster.nodes.forEach(node -> node.disk.flipBit(firstSegment(node), 50_000, 0));
         byte[] asGoodAsItGets = a.disk.bytesOf(firstSegment(a));
         cluster.pass(70_000);

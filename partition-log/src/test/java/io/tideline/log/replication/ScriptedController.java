@@ -5,7 +5,7 @@ import io.tideline.log.fake.Batches;
 import io.tideline.log.store.ReplicaName;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.IsrProposal;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 
 /** The metadata of one partition on nodes 1 to 3. It keeps the real controller's rules, but acts only when told to. */
 final class ScriptedController {
-    record Metadata(ClusterView view, Assignment assignment) {}
+    record Metadata(ClusterView view, ReplicaAssignment assignment) {}
 
     private final Consumer<Metadata> publish;
     private final Map<Integer, Long> live = new HashMap<>();
@@ -32,7 +32,7 @@ final class ScriptedController {
     private boolean handingOver;
     private int uncleanEpoch = -1;
     private Set<Integer> stopping = Set.of();
-    private Standing marks = Standing.GOOD;
+    private ReplicaFlags marks = ReplicaFlags.NONE;
     private LogPolicy policy = LogPolicy.of(Batches.SEGMENTS, Optional.empty(), Optional.empty());
 
     ScriptedController(Consumer<Metadata> publish) {
@@ -107,7 +107,7 @@ final class ScriptedController {
         publish();
     }
 
-    void mark(Standing next) {
+    void mark(ReplicaFlags next) {
         marks = next;
         change(isr);
     }
@@ -140,7 +140,7 @@ final class ScriptedController {
     }
 
     private void publish() {
-        Assignment assignment = new Assignment(
+        ReplicaAssignment assignment = new ReplicaAssignment(
                 name,
                 List.of(1, 2, 3),
                 isr,

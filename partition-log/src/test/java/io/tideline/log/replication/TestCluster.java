@@ -71,8 +71,8 @@ final class TestCluster {
 
     void pass(long millis) {
         for (long end = nowMillis + millis; nowMillis < end; ) {
-            for (long step = 0; step < LeaderContext.TICK_MILLIS; step += Throttle.TICK_MILLIS) {
-                nowMillis += Throttle.TICK_MILLIS;
+            for (long step = 0; step < LeaderContext.TICK_MILLIS; step += ReplicationThrottle.TICK_MILLIS) {
+                nowMillis += ReplicationThrottle.TICK_MILLIS;
                 nodes.forEach(node -> node.fireTimers(nowMillis));
                 settle();
             }

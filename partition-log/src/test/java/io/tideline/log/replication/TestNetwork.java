@@ -20,8 +20,8 @@ final class TestNetwork {
         return List.copyOf(wires.values());
     }
 
-    Surroundings.Dialing dial(TestNode follower, TestNode leader, long nodeEpoch, Upstream upstream) {
-        Connection connection = new Connection(follower, leader, nodeEpoch, upstream);
+    ReplicationContext.Dialing dial(TestNode follower, TestNode leader, long nodeEpoch, LeaderSession session) {
+        Connection connection = new Connection(follower, leader, nodeEpoch, session);
         connections.add(connection);
         follower.execute(connection::connect);
         return connection;
@@ -43,50 +43,50 @@ final class TestNetwork {
         connections.removeIf(connection -> connection.follower == node);
     }
 
-    private final class Connection implements Surroundings.Dialing {
+    private final class Connection implements ReplicationContext.Dialing {
         final TestNode follower;
         final TestNode leader;
         private final long nodeEpoch;
-        private final Upstream upstream;
-        private Feed feed;
+        private final LeaderSession toLeader;
+        private FollowerSession session;
         private int generation;
 
-        Connection(TestNode follower, TestNode leader, long nodeEpoch, Upstream upstream) {
+        Connection(TestNode follower, TestNode leader, long nodeEpoch, LeaderSession toLeader) {
             this.follower = follower;
             this.leader = leader;
             this.nodeEpoch = nodeEpoch;
-            this.upstream = upstream;
+            this.toLeader = toLeader;
         }
 
         void connect() {
-            if (feed != null || !leader.isUp() || !connections.contains(this)) {
+            if (session != null || !leader.isUp() || !connections.contains(this)) {
                 return;
             }
-            feed = leader.replicas.accept(follower.id, nodeEpoch, link(wire(leader, follower), upstream::receive));
-            upstream.onConnected(link(wire(follower, leader), feed::receive));
+            session = leader.replicas.accept(follower.id, nodeEpoch, link(wire(leader, follower), toLeader::receive));
+            toLeader.onConnected(link(wire(follower, leader), session::receive));
         }
 
         void disconnect() {
-            Feed closing = feed;
+            FollowerSession closing = session;
             if (closing != null) {
-                feed = null;
+                session = null;
                 generation++;
                 closing.close();
-                upstream.onDisconnected();
+                toLeader.onDisconnected();
             }
         }
 
         @Override
         public void stop() {
             connections.remove(this);
-            upstream.onDisconnected();
+            toLeader.onDisconnected();
             // What the follower has sent still arrives.
             wire(follower, leader).execute(this::disconnect);
         }
 
-        private <M> Link<M> link(TaskQueue wire, Consumer<M> receiver) {
+        private <M> ReplicationChannel<M> link(TaskQueue wire, Consumer<M> receiver) {
             int mine = generation;
-            return new Link<>() {
+            return new ReplicationChannel<>() {
                 @Override
                 public void send(M message) {
                     wire.execute(() -> {
@@ -95,7 +95,7 @@ final class TestNetwork {
                         }
                         if (message instanceof ToFollower.Batches batches) {
                             batches.bytes().release();
-                        } else if (message instanceof Repair.Copy copy) {
+                        } else if (message instanceof RepairMessage.Copy copy) {
                             copy.bytes().release();
                         }
                     });

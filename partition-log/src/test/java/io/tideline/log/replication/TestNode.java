@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The production store and replicas of one node, on a disk, a clock and a network that the test controls. */
-final class TestNode implements Surroundings {
+final class TestNode implements ReplicationContext {
     static final long LAG_LIMIT_MILLIS = 2_000;
 
     /** A produce at acks=all, and what became of it. */
@@ -207,7 +207,7 @@ final class TestNode implements Surroundings {
     }
 
     @Override
-    public Dialing dial(int leaderNode, long ownNodeEpoch, Upstream upstream) {
-        return cluster.network.dial(this, cluster.node(leaderNode), ownNodeEpoch, upstream);
+    public Dialing dial(int leaderNode, long ownNodeEpoch, LeaderSession session) {
+        return cluster.network.dial(this, cluster.node(leaderNode), ownNodeEpoch, session);
     }
 }

@@ -41,9 +41,9 @@ class DamageTest {
         disk.lose(MemoryDisk.ROOT.resolve("topics"));
         restart(LastRun.Ending.UNCLEAN);
 
-        List<Inspection> suspects = new ArrayList<>();
+        List<SegmentVerification> suspects = new ArrayList<>();
         node.store.onSuspect(suspects::add);
-        assertThat(suspects).extracting(Inspection::baseOffset).containsExactly(0L);
+        assertThat(suspects).extracting(SegmentVerification::baseOffset).containsExactly(0L);
         assertThat(node.onlyLog().state().endOffset()).isEqualTo(3);
         assertThatThrownBy(() -> node.values(node.onlyLog())).hasCauseInstanceOf(DamageException.class);
         assertThat(node.lostRecords).isFalse();

@@ -160,7 +160,7 @@ class DurabilityTest {
 
     @Test
     void aFullJournalWaitsForItsCheckpointInsteadOfOverwritingItself() {
-        node.lanes.forEach(TaskQueue::hold);
+        node.ioThreads.forEach(TaskQueue::hold);
         for (int i = 0; i < 40; i++) {
             write(padded("record " + i, 10_000));
         }

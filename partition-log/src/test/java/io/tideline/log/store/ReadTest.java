@@ -14,7 +14,7 @@ import io.tideline.log.fake.TaskQueue;
 import io.tideline.log.fake.TestStore;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
-import io.tideline.protocol.record.Compression;
+import io.tideline.protocol.record.CompressionType;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import io.tideline.protocol.record.TimestampedOffset;
@@ -92,7 +92,7 @@ class ReadTest {
         List<Long> timestamps = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
             RecordBatchBuilder batch = new RecordBatchBuilder()
-                    .compression(List.of(Compression.values()).get(i % 5));
+                    .compression(List.of(CompressionType.values()).get(i % 5));
             for (int j = 0; j < 3; j++) {
                 timestamps.add(10L * i + random.nextInt(300));
                 byte[] value = new byte[600];
@@ -128,14 +128,14 @@ class ReadTest {
 
     @Test
     void writersWaitWhileTheDiskIsBehindAndNeverForTheHighWatermark() throws IOException {
-        node.lanes.forEach(TaskQueue::hold);
+        node.ioThreads.forEach(TaskQueue::hold);
         fill(40);
         AtomicBoolean admitted = new AtomicBoolean();
         node.store.whenRoom(() -> admitted.set(true));
         node.settle();
         assertThat(admitted).isFalse();
 
-        node.lanes.forEach(TaskQueue::resume);
+        node.ioThreads.forEach(TaskQueue::resume);
         node.settle();
         assertThat(admitted).isTrue();
         assertThat(log.state().highWatermark()).isZero();

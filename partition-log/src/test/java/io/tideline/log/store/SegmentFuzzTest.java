@@ -37,15 +37,15 @@ public class SegmentFuzzTest {
     }
 
     private static boolean inspectSuspects(DamagedStore store) {
-        List<Inspection> suspects = new ArrayList<>();
+        List<SegmentVerification> suspects = new ArrayList<>();
         store.node.store.onSuspect(suspects::add);
         boolean foundDamage = false;
-        for (Inspection suspect : List.copyOf(suspects)) {
-            Inspection.Finding finding;
+        for (SegmentVerification suspect : List.copyOf(suspects)) {
+            SegmentVerification.Finding finding;
             do {
                 finding = store.node.await((then, otherwise) -> suspect.step(then));
-            } while (finding == Inspection.Finding.GOOD_SO_FAR);
-            foundDamage |= finding == Inspection.Finding.DAMAGED;
+            } while (finding == SegmentVerification.Finding.GOOD_SO_FAR);
+            foundDamage |= finding == SegmentVerification.Finding.DAMAGED;
         }
         return foundDamage;
     }

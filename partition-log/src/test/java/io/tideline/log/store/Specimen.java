@@ -7,7 +7,7 @@ import io.tideline.log.fake.Batches;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TestStore;
 import io.tideline.log.journal.JournalFile;
-import io.tideline.log.segment.Cut;
+import io.tideline.log.segment.Truncation;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import java.io.IOException;
@@ -100,7 +100,7 @@ final class Specimen {
         List<RecordBatch> batches = logs.get(log.name());
         List<RecordBatch> dropped = batches.subList(batches.size() - count, batches.size());
         long offset = dropped.get(0).baseOffset();
-        log.truncate(node.<Cut>await((then, otherwise) -> log.planCut(offset, then, otherwise)));
+        log.truncate(node.<Truncation>await((then, otherwise) -> log.planCut(offset, then, otherwise)));
         dropped.clear();
     }
 

@@ -20,8 +20,14 @@ public final class BatchRecoder {
 
     /** Returns a buffer for the caller to release, or nothing if the batch would have more than {@code maxBytes}. */
     public static Optional<ByteBuf> recode(
-            RecordBatch batch, int plainBytes, Compression codec, int level, int maxBytes, ByteBufAllocator allocator) {
-        int expectedBytes = codec == Compression.NONE ? RecordBatch.HEADER_BYTES + plainBytes : batch.sizeInBytes() / 2;
+            RecordBatch batch,
+            int plainBytes,
+            CompressionType codec,
+            int level,
+            int maxBytes,
+            ByteBufAllocator allocator) {
+        int expectedBytes =
+                codec == CompressionType.NONE ? RecordBatch.HEADER_BYTES + plainBytes : batch.sizeInBytes() / 2;
         ByteBuf recoded = allocator.buffer(Math.max(0, Math.min(maxBytes, expectedBytes)));
         boolean isDone = false;
         try {

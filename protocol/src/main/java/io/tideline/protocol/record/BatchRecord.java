@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** One record, copied out of its batch. Key and value are compared by content. */
 @SuppressWarnings("ArrayRecordComponent")
 public record BatchRecord(
-        long offset, long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        long offset, long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
     /** The value of the first header with this name, and null if there is none. */
     public byte @Nullable [] header(String name) {
-        for (Header header : headers) {
+        for (RecordHeader header : headers) {
             if (header.key().equals(name)) {
                 return header.value();
             }

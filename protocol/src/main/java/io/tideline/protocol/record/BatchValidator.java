@@ -86,10 +86,10 @@ public final class BatchValidator {
     }
 
     private static Optional<Refusal> checkHeader(RecordBatch batch, BatchRules rules) {
-        if (!Compression.isKnown(batch.codecId())) {
+        if (!CompressionType.isKnown(batch.codecId())) {
             return refuse(UNSUPPORTED_COMPRESSION_TYPE, "Compression codec " + batch.codecId() + " is unknown.");
         }
-        if (batch.compression() == Compression.ZSTD && !rules.zstdAllowed()) {
+        if (batch.compression() == CompressionType.ZSTD && !rules.zstdAllowed()) {
             return refuse(UNSUPPORTED_COMPRESSION_TYPE, "A zstd batch needs version 7 or later of Produce.");
         }
         if (batch.baseOffset() != 0) {
@@ -121,7 +121,7 @@ public final class BatchValidator {
     }
 
     private BatchVerdict checkRecords(RecordBatch batch, BatchRules rules) {
-        boolean compressed = batch.compression() != Compression.NONE;
+        boolean compressed = batch.compression() != CompressionType.NONE;
         if (compressed && inflatedBytes >= MAX_INFLATED_REQUEST_BYTES) {
             return tooLarge("The request's batches inflate to more than %d bytes: send fewer at a time."
                     .formatted(MAX_INFLATED_REQUEST_BYTES));

@@ -31,7 +31,7 @@ public record Marker(long producerId, short producerEpoch, boolean commits, int 
             throw new MalformedException("a control batch holds no marker");
         }
         long serial = 0;
-        for (Header header : records.get(0).headers()) {
+        for (RecordHeader header : records.get(0).headers()) {
             if (header.key().equals(SERIAL_HEADER) && header.value() != null && header.value().length == Long.BYTES) {
                 serial = ByteBuffer.wrap(header.value()).getLong();
             }
@@ -57,7 +57,7 @@ public record Marker(long producerId, short producerEpoch, boolean commits, int 
                                 .putShort(VERSION)
                                 .putInt(coordinatorEpoch)
                                 .array(),
-                        List.of(new Header(
+                        List.of(new RecordHeader(
                                 SERIAL_HEADER,
                                 ByteBuffer.allocate(Long.BYTES).putLong(serial).array())))
                 .build();

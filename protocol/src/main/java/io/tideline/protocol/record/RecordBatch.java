@@ -13,8 +13,7 @@ import java.util.zip.CRC32C;
 /**
  * A view of one v2 record batch. It neither owns nor retains its buffer, and never moves the buffer's indexes.
  *
- * <p>Accessors need only the header to be present and believe what it says: bytes from a client go through {@link
- * BatchValidator} first. Methods that look at records throw {@link MalformedException} if those are damaged.
+ * <p>Accessors need only the header to be present and believe what it says: bytes from a client go through {@link BatchValidator} first. Methods that look at records throw {@link MalformedException} if those are damaged.
  */
 public final class RecordBatch {
     public static final int HEADER_BYTES = 61;
@@ -147,12 +146,12 @@ public final class RecordBatch {
         return base < 0 ? -1 : (base + lastOffsetDelta()) & Integer.MAX_VALUE;
     }
 
-    public Compression compression() {
-        return Compression.of(codecId());
+    public CompressionType compression() {
+        return CompressionType.of(codecId());
     }
 
     /** Unlike {@link #compression}, it takes a codec that is unknown. */
-    public boolean isIn(Compression codec) {
+    public boolean isIn(CompressionType codec) {
         return codecId() == codec.id();
     }
 

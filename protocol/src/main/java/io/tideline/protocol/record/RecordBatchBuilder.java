@@ -22,7 +22,7 @@ public final class RecordBatchBuilder {
     private byte[] bytes;
 
     private int end = RecordBatch.HEADER_BYTES;
-    private Compression compression = Compression.NONE;
+    private CompressionType compression = CompressionType.NONE;
     private long producerId = RecordBatch.NO_PRODUCER_ID;
     private int producerEpoch = -1;
     private int baseSequence = -1;
@@ -39,11 +39,11 @@ public final class RecordBatchBuilder {
     }
 
     /** The most that a record adds to a batch before compression. */
-    public static long maxSizeOf(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    public static long maxSizeOf(byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
         return MAX_RECORD_PREFIX_BYTES + sizeOfContent(key, value, headers);
     }
 
-    public RecordBatchBuilder compression(Compression compression) {
+    public RecordBatchBuilder compression(CompressionType compression) {
         this.compression = compression;
         return this;
     }
@@ -63,7 +63,7 @@ public final class RecordBatchBuilder {
     }
 
     public RecordBatchBuilder add(
-            long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+            long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
         if (recordCount == 0) {
             baseTimestamp = timestamp;
         }
@@ -103,7 +103,7 @@ public final class RecordBatchBuilder {
         if (recordCount == 0) {
             throw new IllegalStateException("A batch needs at least one record");
         }
-        ByteBuf whole = compression == Compression.NONE ? Unpooled.wrappedBuffer(bytes, 0, end) : deflate();
+        ByteBuf whole = compression == CompressionType.NONE ? Unpooled.wrappedBuffer(bytes, 0, end) : deflate();
         whole.duplicate()
                 .clear()
                 .writeLong(0) // base offset
@@ -147,7 +147,7 @@ public final class RecordBatchBuilder {
         }
     }
 
-    private static long sizeOfContent(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    private static long sizeOfContent(byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
         long size = sizeOf(key) + sizeOf(value) + Varints.sizeOfSigned(headers.size());
         for (int i = 0; i < headers.size(); i++) {
             size += sizeOf(headers.get(i).key().getBytes(UTF_8))

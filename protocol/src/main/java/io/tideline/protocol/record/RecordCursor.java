@@ -94,7 +94,7 @@ final class RecordCursor implements AutoCloseable {
         byte[] key = readNullable(keyLength);
         byte[] value = readNullable(readLength("value length", NULL_LENGTH));
         int headerCount = readLength("header count", 0);
-        List<Header> headers = headerCount == 0 ? List.of() : readHeaders(headerCount);
+        List<RecordHeader> headers = headerCount == 0 ? List.of() : readHeaders(headerCount);
         checkRecordEnd();
         return new BatchRecord(offset, timestamp, key, value, headers);
     }
@@ -119,11 +119,11 @@ final class RecordCursor implements AutoCloseable {
         in.close();
     }
 
-    private List<Header> readHeaders(int count) {
-        List<Header> headers = new ArrayList<>();
+    private List<RecordHeader> readHeaders(int count) {
+        List<RecordHeader> headers = new ArrayList<>();
         for (int left = count; left > 0; left--) {
             String name = new String(in.readBytes(readLength("header key length", 0)), UTF_8);
-            headers.add(new Header(name, readNullable(readLength("header value length", NULL_LENGTH))));
+            headers.add(new RecordHeader(name, readNullable(readLength("header value length", NULL_LENGTH))));
         }
         return List.copyOf(headers);
     }

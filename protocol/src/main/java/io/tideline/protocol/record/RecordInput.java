@@ -12,12 +12,12 @@ import java.util.Locale;
 final class RecordInput implements AutoCloseable {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
-    private final Compression compression;
+    private final CompressionType compression;
     private final Chunks chunks;
     private ByteBuffer chunk = NO_BYTES;
     private long bytesThroughChunk;
 
-    RecordInput(Compression compression, ByteBuf data) {
+    RecordInput(CompressionType compression, ByteBuf data) {
         this.compression = compression;
         try {
             this.chunks = compression.inflate(data);
@@ -134,7 +134,7 @@ final class RecordInput implements AutoCloseable {
         }
         chunk = next;
         bytesThroughChunk += next.remaining();
-        if (compression != Compression.NONE && bytesThroughChunk > RecordBatch.MAX_INFLATED_BYTES) {
+        if (compression != CompressionType.NONE && bytesThroughChunk > RecordBatch.MAX_INFLATED_BYTES) {
             throw new InflationLimitException();
         }
         return true;

@@ -24,7 +24,7 @@ public record ReplicaReport(
         /** The same, and it has waited long enough for an unclean election, if its topic allows one. */
         IMPATIENT_CANDIDATE,
         DAMAGED,
-        MENDED,
+        REPAIRED,
         /** From a leader that cannot commit, though another replica might. */
         CANNOT_LEAD,
         /** From a follower that was asked to cut off committed records. */

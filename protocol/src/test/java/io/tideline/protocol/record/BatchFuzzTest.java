@@ -40,7 +40,7 @@ public class BatchFuzzTest {
     public static void fuzzerInitialize() throws IOException {
         Random random = new Random(1);
         List<byte[]> inputs = new ArrayList<>();
-        for (Compression compression : Compression.values()) {
+        for (CompressionType compression : CompressionType.values()) {
             for (int i = 0; i < 4; i++) {
                 inputs.add(validInput(compression, i % 2 == 0 ? SEAL : SEAL | DEFLATE, random));
             }
@@ -56,7 +56,7 @@ public class BatchFuzzTest {
 
     @ParameterizedTest
     @EnumSource
-    void damagedBatchIsRefusedUnlessKafkaReadsTheSameRecords(Compression compression) {
+    void damagedBatchIsRefusedUnlessKafkaReadsTheSameRecords(CompressionType compression) {
         int refused = 0;
         int seeds = Integer.getInteger("seeds", 1000);
         for (int seed = 0; seed < seeds; seed++) {
@@ -86,7 +86,7 @@ public class BatchFuzzTest {
             bytes = BatchRecoder.recode(
                             RecordBatch.at(bytes, 0),
                             accepted.plainBytes(),
-                            Compression.NONE,
+                            CompressionType.NONE,
                             0,
                             Integer.MAX_VALUE,
                             new UnpooledByteBufAllocator(false, true))
@@ -124,7 +124,7 @@ public class BatchFuzzTest {
                     Utils.toNullableArray(record.key()),
                     Utils.toNullableArray(record.value()),
                     Arrays.stream(record.headers())
-                            .map(header -> new Header(header.key(), header.value()))
+                            .map(header -> new RecordHeader(header.key(), header.value()))
                             .toList()));
         }
         return records;
@@ -136,10 +136,10 @@ public class BatchFuzzTest {
             return bytes;
         }
         int codec = RecordBatch.at(bytes, 0).codecId();
-        if ((input[0] & DEFLATE) != 0 && Compression.isKnown(codec)) {
+        if ((input[0] & DEFLATE) != 0 && CompressionType.isKnown(codec)) {
             ByteArrayOutputStream deflated = new ByteArrayOutputStream();
             deflated.write(input, 1, RecordBatch.HEADER_BYTES);
-            try (OutputStream out = Compression.of(codec).deflateInto(deflated)) {
+            try (OutputStream out = CompressionType.of(codec).deflateInto(deflated)) {
                 out.write(Arrays.copyOfRange(input, 1 + RecordBatch.HEADER_BYTES, input.length));
             }
             bytes = Unpooled.wrappedBuffer(deflated.toByteArray());
@@ -151,9 +151,9 @@ public class BatchFuzzTest {
         return bytes;
     }
 
-    private static byte[] validInput(Compression compression, int options, Random random) {
+    private static byte[] validInput(CompressionType compression, int options, Random random) {
         RecordBatch batch = Batches.build(
-                (options & DEFLATE) == 0 ? compression : Compression.NONE, Batches.randomRecords(random, 500));
+                (options & DEFLATE) == 0 ? compression : CompressionType.NONE, Batches.randomRecords(random, 500));
         byte[] bytes = ByteBufUtil.getBytes(batch.bytes().setByte(CODEC_AT, compression.id()));
         return ByteBuffer.allocate(1 + bytes.length)
                 .put((byte) options)

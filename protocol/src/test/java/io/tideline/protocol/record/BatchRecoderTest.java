@@ -24,8 +24,8 @@ class BatchRecoderTest {
 
     @ParameterizedTest
     @CsvSource({"NONE,0", "GZIP,-1", "GZIP,9", "SNAPPY,0", "LZ4,9", "LZ4,17", "ZSTD,-5", "ZSTD,3", "ZSTD,22"})
-    void recordsSurviveFromEveryCodec(Compression codec, int level) {
-        for (Compression from : Compression.values()) {
+    void recordsSurviveFromEveryCodec(CompressionType codec, int level) {
+        for (CompressionType from : CompressionType.values()) {
             RecordBatch sent = Batches.build(from, Batches.randomRecords(new Random(3), 100_000));
             sent.stampProducer(7, (short) 2, 40);
 
@@ -40,7 +40,7 @@ class BatchRecoderTest {
 
     @ParameterizedTest
     @CsvSource({"GZIP,1,9", "LZ4,9,17", "ZSTD,-5,19"})
-    void higherLevelStoresLess(Compression codec, int low, int high) {
+    void higherLevelStoresLess(CompressionType codec, int low, int high) {
         RecordBatchBuilder text = new RecordBatchBuilder();
         new Random(1)
                 .ints(2_000, 0, 500)
@@ -53,8 +53,8 @@ class BatchRecoderTest {
 
     @ParameterizedTest
     @CsvSource({"NONE,0", "GZIP,-1", "SNAPPY,0", "LZ4,9", "ZSTD,3"})
-    void sizeLimitIsInclusive(Compression codec, int level) {
-        RecordBatch sent = Batches.build(Compression.GZIP, Batches.randomRecords(new Random(3), 100_000));
+    void sizeLimitIsInclusive(CompressionType codec, int level) {
+        RecordBatch sent = Batches.build(CompressionType.GZIP, Batches.randomRecords(new Random(3), 100_000));
         int bytes = recode(sent, codec, level, Integer.MAX_VALUE).orElseThrow().sizeInBytes();
 
         assertThat(recode(sent, codec, level, bytes)).isPresent();
@@ -64,16 +64,16 @@ class BatchRecoderTest {
 
     @Test
     void recordsAreNumberedFromZero() {
-        RecordBatch right = Batches.withTimestamps(Compression.NONE, 1, 2);
+        RecordBatch right = Batches.withTimestamps(CompressionType.NONE, 1, 2);
         RecordBatch wrong = Batches.edited(right, bytes -> bytes.setByte(RecordBatch.HEADER_BYTES + 9 + 3, 0));
 
         assertThat(new BatchValidator().validate(wrong.bytes(), Batches.LENIENT))
                 .isEqualTo(new BatchVerdict.Accepted(18, true));
-        assertThat(recode(wrong, Compression.NONE, 0, 1000).orElseThrow().bytes())
+        assertThat(recode(wrong, CompressionType.NONE, 0, 1000).orElseThrow().bytes())
                 .isEqualTo(right.bytes());
     }
 
-    private Optional<RecordBatch> recode(RecordBatch batch, Compression codec, int level, int maxBytes) {
+    private Optional<RecordBatch> recode(RecordBatch batch, CompressionType codec, int level, int maxBytes) {
         int plainBytes =
                 ((BatchVerdict.Accepted) new BatchValidator().validate(batch.bytes(), Batches.LENIENT)).plainBytes();
         return BatchRecoder.recode(batch, plainBytes, codec, level, maxBytes, allocator)

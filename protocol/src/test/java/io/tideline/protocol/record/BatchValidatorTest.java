@@ -6,7 +6,7 @@ import static io.tideline.protocol.ErrorCode.MESSAGE_TOO_LARGE;
 import static io.tideline.protocol.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 import static io.tideline.protocol.record.Batches.LENIENT;
 import static io.tideline.protocol.record.Batches.withTimestamps;
-import static io.tideline.protocol.record.Compression.NONE;
+import static io.tideline.protocol.record.CompressionType.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -81,7 +81,7 @@ class BatchValidatorTest {
 
     @ParameterizedTest
     @EnumSource
-    void everyRecordOutsideTheTimesIsNamedAndOneWithNoTimeIsTaken(Compression compression) {
+    void everyRecordOutsideTheTimesIsNamedAndOneWithNoTimeIsTaken(CompressionType compression) {
         BatchRules rules = new BatchRules(1000, 1000, false, true, 10, 20);
 
         BatchVerdict.Refused refused = (BatchVerdict.Refused) new BatchValidator()
@@ -108,14 +108,14 @@ class BatchValidatorTest {
 
     @Test
     void zstdNeedsARecentProduce() {
-        ByteBuf zstd = withTimestamps(Compression.ZSTD, 1).bytes();
+        ByteBuf zstd = withTimestamps(CompressionType.ZSTD, 1).bytes();
 
         assertRefused(Batches.validate(zstd, Batches.rules(1000, false, false)), UNSUPPORTED_COMPRESSION_TYPE, "zstd");
     }
 
     @ParameterizedTest
     @EnumSource
-    void compactedTopicTakesAnEmptyKeyButNotANullOne(Compression compression) {
+    void compactedTopicTakesAnEmptyKeyButNotANullOne(CompressionType compression) {
         BatchRules compacted = Batches.rules(1000, true, true);
         RecordBatchBuilder builder =
                 new RecordBatchBuilder().compression(compression).add(1, new byte[0], null);
@@ -127,7 +127,7 @@ class BatchValidatorTest {
 
     @ParameterizedTest
     @EnumSource
-    void wrongMaxTimestampAndAClientsAppendTimeAreRepaired(Compression compression) {
+    void wrongMaxTimestampAndAClientsAppendTimeAreRepaired(CompressionType compression) {
         RecordBatch right = withTimestamps(compression, 10, 30, 20);
         RecordBatch unset = Batches.edited(right, bytes -> bytes.setLong(MAX_TIMESTAMP, -1));
         RecordBatch tooLate = Batches.edited(right, bytes -> bytes.setLong(MAX_TIMESTAMP, 99));
@@ -157,7 +157,7 @@ class BatchValidatorTest {
 
     @ParameterizedTest
     @EnumSource
-    void everyTruncationIsRefusedAndCannotBeRead(Compression compression) {
+    void everyTruncationIsRefusedAndCannotBeRead(CompressionType compression) {
         RecordBatch good = Batches.build(compression, Batches.randomRecords(new Random(2), 100));
         byte[] body = Batches.body(good);
         for (int kept = 0; kept < body.length; kept++) {
@@ -172,7 +172,7 @@ class BatchValidatorTest {
     @Test
     void oneRequestCannotInflateWithoutEnd() {
         RecordBatch large = new RecordBatchBuilder()
-                .compression(Compression.ZSTD)
+                .compression(CompressionType.ZSTD)
                 .add(1, null, new byte[32 << 20])
                 .build();
         BatchValidator request = new BatchValidator();

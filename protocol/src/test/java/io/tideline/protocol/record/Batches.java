@@ -21,9 +21,9 @@ final class Batches {
         List<BatchRecord> records = new ArrayList<>();
         int count = 1 + random.nextInt(20);
         for (int offset = 0; offset < count; offset++) {
-            List<Header> headers = new ArrayList<>();
+            List<RecordHeader> headers = new ArrayList<>();
             for (int left = random.nextInt(3); left > 0; left--) {
-                headers.add(new Header("é".repeat(random.nextInt(3)), bytes(random, 10)));
+                headers.add(new RecordHeader("é".repeat(random.nextInt(3)), bytes(random, 10)));
             }
             byte[] value = bytes(random, random.nextInt(10) == 0 ? maxValueBytes : 100);
             records.add(new BatchRecord(offset, random.nextLong(1L << 41), bytes(random, 10), value, headers));
@@ -31,13 +31,13 @@ final class Batches {
         return records;
     }
 
-    static RecordBatch build(Compression compression, List<BatchRecord> records) {
+    static RecordBatch build(CompressionType compression, List<BatchRecord> records) {
         RecordBatchBuilder builder = new RecordBatchBuilder().compression(compression);
         records.forEach(record -> builder.add(record.timestamp(), record.key(), record.value(), record.headers()));
         return builder.build();
     }
 
-    static RecordBatch withTimestamps(Compression compression, long... timestamps) {
+    static RecordBatch withTimestamps(CompressionType compression, long... timestamps) {
         RecordBatchBuilder builder = new RecordBatchBuilder().compression(compression);
         for (long timestamp : timestamps) {
             builder.add(timestamp, new byte[] {'k'}, new byte[] {'v'});
@@ -50,7 +50,7 @@ final class Batches {
     }
 
     /** The header of {@code batch} before other data, with a length and a checksum that are right. */
-    static RecordBatch withBody(RecordBatch batch, Compression compression, byte[] body) {
+    static RecordBatch withBody(RecordBatch batch, CompressionType compression, byte[] body) {
         ByteBuf bytes = Unpooled.buffer()
                 .writeBytes(batch.bytes(), 0, RecordBatch.HEADER_BYTES)
                 .writeBytes(body);

@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.MutableRecordBatch;
@@ -23,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class KafkaBatchTest {
     @ParameterizedTest
     @EnumSource
-    void acceptsAndReadsWhatKafkaBuilds(Compression compression) {
+    void acceptsAndReadsWhatKafkaBuilds(CompressionType compression) {
         for (int seed = 0; seed < 40; seed++) {
             List<BatchRecord> records = Batches.randomRecords(new Random(seed), 200_000);
             MemoryRecords theirs = kafkaBuild(compression, records);
@@ -45,7 +44,7 @@ class KafkaBatchTest {
 
     @ParameterizedTest
     @EnumSource
-    void kafkaReadsWhatWeBuild(Compression compression) {
+    void kafkaReadsWhatWeBuild(CompressionType compression) {
         for (int seed = 0; seed < 40; seed++) {
             List<BatchRecord> records = Batches.randomRecords(new Random(seed), 200_000);
 
@@ -62,12 +61,13 @@ class KafkaBatchTest {
         records.forEach(record -> ours.add(record.timestamp(), record.key(), record.value(), record.headers()));
 
         assertThat(ByteBufUtil.getBytes(ours.build().bytes()))
-                .isEqualTo(Utils.toArray(kafkaBuild(Compression.NONE, records).buffer()));
+                .isEqualTo(
+                        Utils.toArray(kafkaBuild(CompressionType.NONE, records).buffer()));
     }
 
     @ParameterizedTest
     @EnumSource
-    void kafkaSeesTheOffsetsEpochAndAppendTimeThatWeStamp(Compression compression) {
+    void kafkaSeesTheOffsetsEpochAndAppendTimeThatWeStamp(CompressionType compression) {
         RecordBatch batch = Batches.withTimestamps(compression, 10, 20);
         batch.stampAppendTime(5000);
         batch.assign(100, 7);
@@ -81,7 +81,7 @@ class KafkaBatchTest {
 
     @ParameterizedTest
     @EnumSource
-    void kafkaReadsWhatIsLeftOfAThinnedBatch(Compression compression) {
+    void kafkaReadsWhatIsLeftOfAThinnedBatch(CompressionType compression) {
         for (int seed = 0; seed < 10; seed++) {
             RecordBatch whole = RecordBatch.at(
                     Unpooled.copiedBuffer(kafkaBuild(compression, Batches.randomRecords(new Random(seed), 100_000))
@@ -92,7 +92,7 @@ class KafkaBatchTest {
                     .filter(record -> record.offset() % 3 == 0)
                     .toList();
 
-            MutableRecordBatch theirs = kafkaView(Thinning.retain(whole, record -> record.offset() % 3 == 0));
+            MutableRecordBatch theirs = kafkaView(BatchRewriter.retain(whole, record -> record.offset() % 3 == 0));
 
             theirs.ensureValid();
             assertThat(kafkaRead(theirs)).as("seed %d", seed).isEqualTo(left);
@@ -106,7 +106,7 @@ class KafkaBatchTest {
 
     @Test
     void kafkaStepsOverAGap() {
-        MutableRecordBatch theirs = kafkaView(Thinning.gap(100, 5_000, 7));
+        MutableRecordBatch theirs = kafkaView(BatchRewriter.gap(100, 5_000, 7));
 
         theirs.ensureValid();
         assertThat(kafkaRead(theirs)).isEmpty();
@@ -114,15 +114,16 @@ class KafkaBatchTest {
         assertThat(theirs.nextOffset()).isEqualTo(5_000);
     }
 
-    private static MemoryRecords kafkaBuild(Compression compression, List<BatchRecord> records) {
+    private static MemoryRecords kafkaBuild(CompressionType compression, List<BatchRecord> records) {
         SimpleRecord[] simple = records.stream()
                 .map(record -> new SimpleRecord(
                         record.timestamp(),
                         record.key(),
                         record.value(),
                         record.headers().stream()
-                                .map(header -> new RecordHeader(header.key(), header.value()))
-                                .toArray(RecordHeader[]::new)))
+                                .map(header -> new org.apache.kafka.common.header.internals.RecordHeader(
+                                        header.key(), header.value()))
+                                .toArray(org.apache.kafka.common.header.Header[]::new)))
                 .toArray(SimpleRecord[]::new);
         var codec = org.apache.kafka.common.compress.Compression.of(
                 compression.name().toLowerCase(Locale.ROOT));
@@ -146,7 +147,7 @@ class KafkaBatchTest {
                 Utils.toNullableArray(record.key()),
                 Utils.toNullableArray(record.value()),
                 Arrays.stream(record.headers())
-                        .map(header -> new Header(header.key(), header.value()))
+                        .map(header -> new RecordHeader(header.key(), header.value()))
                         .toList())));
         return records;
     }

@@ -1,7 +1,7 @@
 package io.tideline.protocol.record;
 
 import static io.tideline.protocol.record.Batches.withTimestamps;
-import static io.tideline.protocol.record.Compression.NONE;
+import static io.tideline.protocol.record.CompressionType.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,7 +41,7 @@ class RecordBatchTest {
 
     @Test
     void headerAloneDescribesTheBatch() {
-        RecordBatch whole = withTimestamps(Compression.LZ4, 5, 9, 7);
+        RecordBatch whole = withTimestamps(CompressionType.LZ4, 5, 9, 7);
         whole.assign(100, 4);
 
         RecordBatch header = RecordBatch.at(Unpooled.copiedBuffer(whole.bytes().slice(0, RecordBatch.HEADER_BYTES)), 0);
@@ -65,7 +65,7 @@ class RecordBatchTest {
 
     @ParameterizedTest
     @EnumSource
-    void lookupByTimeFindsTheFirstRecordInOffsetOrder(Compression compression) {
+    void lookupByTimeFindsTheFirstRecordInOffsetOrder(CompressionType compression) {
         RecordBatch batch = withTimestamps(compression, 10, 30, 20, 40);
         batch.assign(100, 4);
 
@@ -82,7 +82,7 @@ class RecordBatchTest {
 
     @ParameterizedTest
     @EnumSource
-    void batchMayLieAcrossTheDirectPiecesOfAComposite(Compression compression) {
+    void batchMayLieAcrossTheDirectPiecesOfAComposite(CompressionType compression) {
         RecordBatch whole = withTimestamps(compression, 10, 30, 20);
         ByteBuf bytes = whole.bytes();
         ByteBuf[] pieces = new ByteBuf[bytes.readableBytes()];

@@ -96,7 +96,7 @@ public final class Access {
     }
 
     public Access with(AclRecord record) {
-        Acl acl = Acl.decode(record);
+        AclBinding acl = AclBinding.decode(record);
         return new Access(users, removedUsers, record.getDeleted() ? acls.minus(acl) : acls.plus(acl), quotas, secret);
     }
 

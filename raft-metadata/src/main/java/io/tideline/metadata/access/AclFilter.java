@@ -25,7 +25,7 @@ public record AclFilter(
                 && patternKind >= ANY
                 && patternKind <= ResourcePattern.PREFIXED
                 && permission >= ANY
-                && permission <= Acl.ALLOW;
+                && permission <= AclBinding.ALLOW;
         return known
                 ? Optional.empty()
                 : Optional.of(
@@ -34,7 +34,7 @@ public record AclFilter(
                                 "The filter has an unknown resource type, pattern type, operation or permission. Use ANY to match all."));
     }
 
-    public boolean matches(Acl acl) {
+    public boolean matches(AclBinding acl) {
         return matches(resourceType, acl.pattern().type().code())
                 && matches(operation, acl.operation().code())
                 && matches(permission, acl.permission())

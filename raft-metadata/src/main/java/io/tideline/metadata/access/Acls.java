@@ -29,14 +29,14 @@ public final class Acls {
     }
 
     /** The inner maps are by principal. */
-    private final PSortedMap<ResourcePattern, PSortedMap<String, PSortedSet<Acl>>> byPattern;
+    private final PSortedMap<ResourcePattern, PSortedMap<String, PSortedSet<AclBinding>>> byPattern;
 
-    private final PSortedMap<String, PSortedSet<Acl>> byPrincipal;
+    private final PSortedMap<String, PSortedSet<AclBinding>> byPrincipal;
     private final int size;
 
     private Acls(
-            PSortedMap<ResourcePattern, PSortedMap<String, PSortedSet<Acl>>> byPattern,
-            PSortedMap<String, PSortedSet<Acl>> byPrincipal,
+            PSortedMap<ResourcePattern, PSortedMap<String, PSortedSet<AclBinding>>> byPattern,
+            PSortedMap<String, PSortedSet<AclBinding>> byPrincipal,
             int size) {
         this.byPattern = byPattern;
         this.byPrincipal = byPrincipal;
@@ -47,17 +47,17 @@ public final class Acls {
         return size;
     }
 
-    public boolean contains(Acl acl) {
+    public boolean contains(AclBinding acl) {
         return of(acl.principal(), byPrincipal).contains(acl);
     }
 
-    public Stream<Acl> all() {
+    public Stream<AclBinding> all() {
         return byPrincipal.values().stream().flatMap(Collection::stream);
     }
 
     /** Those that name this principal, and those for every user. */
-    public Stream<Acl> concerning(String principal) {
-        return Stream.concat(of(principal, byPrincipal).stream(), of(Acl.ANY_USER, byPrincipal).stream());
+    public Stream<AclBinding> concerning(String principal) {
+        return Stream.concat(of(principal, byPrincipal).stream(), of(AclBinding.ANY_USER, byPrincipal).stream());
     }
 
     public Verdict judge(String principal, String address, Operation operation, ResourceType type, String name) {
@@ -87,16 +87,16 @@ public final class Acls {
         return verdict;
     }
 
-    public Acls plus(Acl acl) {
+    public Acls plus(AclBinding acl) {
         return contains(acl) ? this : changed(acl, set -> set.plus(acl), size + 1);
     }
 
-    public Acls minus(Acl acl) {
+    public Acls minus(AclBinding acl) {
         return contains(acl) ? changed(acl, set -> set.minus(acl), size - 1) : this;
     }
 
-    private Acls changed(Acl acl, UnaryOperator<PSortedSet<Acl>> change, int newSize) {
-        PSortedMap<String, PSortedSet<Acl>> ofPattern =
+    private Acls changed(AclBinding acl, UnaryOperator<PSortedSet<AclBinding>> change, int newSize) {
+        PSortedMap<String, PSortedSet<AclBinding>> ofPattern =
                 changed(byPattern.getOrDefault(acl.pattern(), TreePMap.empty()), acl.principal(), change);
         return new Acls(
                 ofPattern.isEmpty() ? byPattern.minus(acl.pattern()) : byPattern.plus(acl.pattern(), ofPattern),
@@ -104,29 +104,34 @@ public final class Acls {
                 newSize);
     }
 
-    private static PSortedMap<String, PSortedSet<Acl>> changed(
-            PSortedMap<String, PSortedSet<Acl>> acls, String principal, UnaryOperator<PSortedSet<Acl>> change) {
-        PSortedSet<Acl> next = change.apply(of(principal, acls));
+    private static PSortedMap<String, PSortedSet<AclBinding>> changed(
+            PSortedMap<String, PSortedSet<AclBinding>> acls,
+            String principal,
+            UnaryOperator<PSortedSet<AclBinding>> change) {
+        PSortedSet<AclBinding> next = change.apply(of(principal, acls));
         return next.isEmpty() ? acls.minus(principal) : acls.plus(principal, next);
     }
 
-    private static PSortedSet<Acl> of(String principal, Map<String, PSortedSet<Acl>> acls) {
-        PSortedSet<Acl> own = acls.get(principal);
+    private static PSortedSet<AclBinding> of(String principal, Map<String, PSortedSet<AclBinding>> acls) {
+        PSortedSet<AclBinding> own = acls.get(principal);
         return own == null ? TreePSet.empty() : own;
     }
 
     private static Verdict judge(
-            @Nullable Map<String, PSortedSet<Acl>> ofPattern, String principal, String address, Operation operation) {
+            @Nullable Map<String, PSortedSet<AclBinding>> ofPattern,
+            String principal,
+            String address,
+            Operation operation) {
         return ofPattern == null
                 ? Verdict.UNGUARDED
                 : judge(ofPattern.get(principal), address, operation)
-                        .and(judge(ofPattern.get(Acl.ANY_USER), address, operation));
+                        .and(judge(ofPattern.get(AclBinding.ANY_USER), address, operation));
     }
 
-    private static Verdict judge(@Nullable Set<Acl> acls, String address, Operation operation) {
+    private static Verdict judge(@Nullable Set<AclBinding> acls, String address, Operation operation) {
         Verdict verdict = Verdict.NOT_ALLOWED;
         if (acls != null) {
-            for (Acl acl : acls) {
+            for (AclBinding acl : acls) {
                 if (acl.decides(operation, address)) {
                     verdict = verdict.and(acl.allows() ? Verdict.ALLOWED : Verdict.DENIED);
                 }

@@ -1,7 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.access.AccessLimits;
-import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.AclFilter;
 import io.tideline.metadata.access.Acls;
 import io.tideline.metadata.access.Operation;
@@ -9,7 +9,6 @@ import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.CreateAclsRequest;
@@ -20,6 +19,7 @@ import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.protocol.message.DeleteAclsResponse;
 import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsFilterResult;
 import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsMatchingAcl;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,7 +47,7 @@ final class AclCall {
 
     static Decision<Message> decide(ClusterImage image, CreateAclsRequest request) {
         Acls existing = image.access().acls();
-        Set<Acl> added = new LinkedHashSet<>();
+        Set<AclBinding> added = new LinkedHashSet<>();
         List<Optional<String>> flaws =
                 request.creations().stream().map(AclCall::flawOf).toList();
         for (int i = 0; i < flaws.size(); i++) {
@@ -78,8 +78,8 @@ final class AclCall {
         if (request.filters().size() > AccessLimits.MAX_FILTERS_PER_REQUEST) {
             return tooLarge(request);
         }
-        List<Acl> all = image.access().acls().all().toList();
-        Set<Acl> deleted = new LinkedHashSet<>();
+        List<AclBinding> all = image.access().acls().all().toList();
+        Set<AclBinding> deleted = new LinkedHashSet<>();
         List<DeleteAclsFilterResult> results = new ArrayList<>();
         int listed = 0;
         for (DeleteAclsRequest.DeleteAclsFilter asked : request.filters()) {
@@ -96,7 +96,7 @@ final class AclCall {
                 results.add(new DeleteAclsFilterResult(refusal.error().code(), refusal.message(), List.of()));
                 continue;
             }
-            List<Acl> matches = all.stream().filter(filter::matches).toList();
+            List<AclBinding> matches = all.stream().filter(filter::matches).toList();
             listed += matches.size();
             if (listed > AccessLimits.MAX_DELETIONS_PER_REQUEST) {
                 return tooLarge(request);
@@ -110,7 +110,7 @@ final class AclCall {
         return new Decision<>(records(deleted, /* deleted= */ true), new DeleteAclsResponse(0, results));
     }
 
-    private static List<MetadataRecord> records(Set<Acl> acls, boolean deleted) {
+    private static List<MetadataRecord> records(Set<AclBinding> acls, boolean deleted) {
         return acls.stream()
                 .sorted(Comparator.comparing(acl -> acl.allows() != deleted))
                 .map(acl -> MetadataRecord.newBuilder()
@@ -142,7 +142,7 @@ final class AclCall {
         if (Operation.ofCode(asked.operation()).isEmpty()) {
             return Optional.of("An ACL's operation is one of " + List.of(Operation.values()) + ".");
         }
-        if (asked.permissionType() != Acl.ALLOW && asked.permissionType() != Acl.DENY) {
+        if (asked.permissionType() != AclBinding.ALLOW && asked.permissionType() != AclBinding.DENY) {
             return Optional.of("An ACL's permission is ALLOW or DENY.");
         }
         if (!AccessLimits.isName(asked.resourceName()) || !AccessLimits.fits(principal)) {
@@ -164,8 +164,8 @@ final class AclCall {
         return Optional.empty();
     }
 
-    private static Acl aclOf(AclCreation asked) {
-        return new Acl(
+    private static AclBinding aclOf(AclCreation asked) {
+        return new AclBinding(
                 new ResourcePattern(
                         ResourceType.ofCode(asked.resourceType()).orElseThrow(),
                         asked.resourceName(),
@@ -173,10 +173,10 @@ final class AclCall {
                 asked.principal(),
                 asked.host(),
                 Operation.ofCode(asked.operation()).orElseThrow(),
-                asked.permissionType() == Acl.ALLOW);
+                asked.permissionType() == AclBinding.ALLOW);
     }
 
-    private static DeleteAclsMatchingAcl shown(Acl acl) {
+    private static DeleteAclsMatchingAcl shown(AclBinding acl) {
         return new DeleteAclsMatchingAcl(
                 ErrorCode.NONE.code(),
                 null,

@@ -3,7 +3,7 @@ package io.tideline.metadata.controller;
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
@@ -29,7 +29,11 @@ final class Capacities {
 
     /** Like {@link Placement#assign}, but leaves out a node that cannot take its part if the others can. */
     static List<List<Integer>> assign(
-            ClusterImage image, SortedSet<Integer> nodes, List<Partition> present, int partitions, int replicas) {
+            ClusterImage image,
+            SortedSet<Integer> nodes,
+            List<PartitionMetadata> present,
+            int partitions,
+            int replicas) {
         List<List<Integer>> first = Placement.assign(image, nodes, present, partitions, replicas);
         SortedSet<Integer> roomy = new TreeSet<>(nodes);
         List<List<Integer>> assignment = first;
@@ -59,7 +63,8 @@ final class Capacities {
                 .map(message -> new Refusal(ErrorCode.INVALID_PARTITIONS, message));
     }
 
-    static Optional<Refusal> checkMove(ClusterImage image, String what, Partition partition, List<Integer> target) {
+    static Optional<Refusal> checkMove(
+            ClusterImage image, String what, PartitionMetadata partition, List<Integer> target) {
         List<Integer> added = target.stream()
                 .filter(node -> !partition.replicas().contains(node))
                 .toList();

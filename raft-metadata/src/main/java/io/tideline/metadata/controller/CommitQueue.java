@@ -2,7 +2,7 @@ package io.tideline.metadata.controller;
 
 import com.google.protobuf.CodedOutputStream;
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.History;
+import io.tideline.metadata.image.TermHistory;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
@@ -123,7 +123,7 @@ final class CommitQueue {
         }
     }
 
-    private void writeNextPiece(History.Point base, ClusterVersion before) {
+    private void writeNextPiece(TermHistory.Point base, ClusterVersion before) {
         MetadataEntry.Builder entry =
                 MetadataEntry.newBuilder().setBaseVersion(base.version()).setBaseTermId(base.termId());
         ClusterVersion version = before;
@@ -139,14 +139,14 @@ final class CommitQueue {
             entry.addRecords(record);
         }
         ClusterVersion after = version;
-        History.Point reached =
-                new History.Point(base.version() + 1, after.has(Feature.METADATA_HISTORY) ? termId : History.NO_TERM);
+        TermHistory.Point reached = new TermHistory.Point(
+                base.version() + 1, after.has(Feature.METADATA_HISTORY) ? termId : TermHistory.NO_TERM);
         log.append(
                 entry.setFormat(after.level()).setTermId(reached.termId()).build(),
                 applied -> written(reached, after, applied));
     }
 
-    private void written(History.Point reached, ClusterVersion version, boolean applied) {
+    private void written(TermHistory.Point reached, ClusterVersion version, boolean applied) {
         if (closed) {
             return;
         }

@@ -1,22 +1,22 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicConfigRecord;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.LiveKey;
 import io.tideline.metadata.topic.TopicConfig;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterConfigsRequest;
 import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.wire.Message;
 import java.util.HashMap;
 import java.util.List;
@@ -47,13 +47,13 @@ final class ConfigCall {
         }
     }
 
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final FeatureGate gate;
     private final Map<List<Object>, Long> mentions;
 
     private ConfigCall(ClusterImage image, FeatureGate gate, List<Resource> resources) {
         this.gate = gate;
-        this.draft = new Draft(image);
+        this.draft = new DecisionBuilder(image);
         this.mentions = resources.stream().collect(Collectors.groupingBy(Resource::identity, Collectors.counting()));
     }
 

@@ -64,21 +64,21 @@ public final class Controller {
     private final Deque<AwaitedChange> awaited = new ArrayDeque<>();
     private final ReplicaReports reports = new ReplicaReports();
     private final Deque<Election> postponed = new ArrayDeque<>();
-    private final Steward steward;
+    private final PeriodicTasks periodicTasks;
     private final Upgrades upgrades;
     private final ClockConsensus clocks = new ClockConsensus();
     private boolean waitingForVoters = true;
-    private boolean stewardIsQueued;
+    private boolean periodicTasksAreQueued;
 
     Controller(
             MetadataLog log,
             Set<Integer> founders,
-            Switches switches,
+            ControllerSettings controllerSettings,
             Duration finalizeDelay,
             RandomGenerator random,
             int entryBytes) {
         this.upgrades = new Upgrades(finalizeDelay, random);
-        this.steward = new Steward(switches);
+        this.periodicTasks = new PeriodicTasks(controllerSettings);
         this.log = log;
         this.founders = VoterSet.of(founders, 0);
         this.random = random;
@@ -95,16 +95,20 @@ public final class Controller {
      * @param random the source of topic ids, and of the cluster's secret
      */
     public static Controller start(
-            MetadataLog log, Set<Integer> founders, Switches switches, Duration finalizeDelay, RandomGenerator random) {
-        return new Controller(log, founders, switches, finalizeDelay, random, ENTRY_BYTES);
+            MetadataLog log,
+            Set<Integer> founders,
+            ControllerSettings controllerSettings,
+            Duration finalizeDelay,
+            RandomGenerator random) {
+        return new Controller(log, founders, controllerSettings, finalizeDelay, random, ENTRY_BYTES);
     }
 
-    public CompletableFuture<Admission> register(Registration registration) {
+    public CompletableFuture<RegistrationResult> register(Registration registration) {
         reports.tidy(log.image());
         // A live node does not ask twice, so its release must not depend on there being room in the queue.
         upgrades.registered(log.image(), registration);
-        CompletableFuture<Admission> reply = ask(
-                image -> Membership.register(image, Set.copyOf(votersIn(image).settled()), registration, upgrades));
+        CompletableFuture<RegistrationResult> reply = ask(image ->
+                NodeRegistrations.register(image, Set.copyOf(votersIn(image).settled()), registration, upgrades));
         reply.thenRun(() -> upgrades.registered(log.image(), registration));
         reply.thenRun(this::releaseHeldCreations);
         return reply;
@@ -112,22 +116,22 @@ public final class Controller {
 
     /** Never dropped for lack of room, as it is asked for once and at most once per node epoch. */
     public void fence(int nodeId, long nodeEpoch, FenceCause cause) {
-        queue.tell(image -> Membership.fence(image, nodeId, nodeEpoch, cause));
+        queue.tell(image -> NodeRegistrations.fence(image, nodeId, nodeEpoch, cause));
     }
 
     /** Does what is due unasked. */
     public void tick() {
-        steward.pass(TICK_MILLIS);
+        periodicTasks.pass(TICK_MILLIS);
         upgrades.pass(TICK_MILLIS);
         for (int due = postponed.size(); due > 0; due--) {
             elect(postponed.remove());
         }
-        if (!stewardIsQueued) {
-            stewardIsQueued = true;
+        if (!periodicTasksAreQueued) {
+            periodicTasksAreQueued = true;
             queue.tell(image -> {
-                stewardIsQueued = false;
-                Draft draft = new Draft(image);
-                steward.decide(draft);
+                periodicTasksAreQueued = false;
+                DecisionBuilder draft = new DecisionBuilder(image);
+                periodicTasks.decide(draft);
                 upgrades.finalizeIfDue(draft, votersIn(image).involved());
                 return draft.records();
             });
@@ -138,9 +142,9 @@ public final class Controller {
     public void stopping(int nodeId, UUID incarnation) {
         if (hasRoom()) {
             queue.tell(image -> {
-                Draft draft = new Draft(image);
-                if (Membership.stopping(draft, nodeId, incarnation)) {
-                    steward.decide(draft);
+                DecisionBuilder draft = new DecisionBuilder(image);
+                if (NodeRegistrations.stopping(draft, nodeId, incarnation)) {
+                    periodicTasks.decide(draft);
                 }
                 return draft.records();
             });
@@ -167,20 +171,20 @@ public final class Controller {
         if (node != null && hasRoom()) {
             boolean isOff = clocks.isOff(nodeId, reading, node.state().clockIsOff(), nowMillis);
             if (isOff != node.state().clockIsOff()) {
-                queue.tell(latest -> Membership.markClock(latest, nodeId, node.epoch(), isOff));
+                queue.tell(latest -> NodeRegistrations.markClock(latest, nodeId, node.epoch(), isOff));
             }
         }
         return reading;
     }
 
     public void markSteady(int nodeId, long nodeEpoch, boolean forgiven) {
-        queue.tell(image -> Membership.steady(image, nodeId, nodeEpoch, forgiven));
+        queue.tell(image -> NodeRegistrations.steady(image, nodeId, nodeEpoch, forgiven));
     }
 
     /** Best effort: a replica reports again until it sees the effect. */
     public void report(int nodeId, long nodeEpoch, List<ReplicaReport> received) {
         if (received.stream().anyMatch(report -> report.kind() == ReplicaReport.Kind.CANNOT_LEAD)) {
-            steward.couldNotLead(nodeId);
+            periodicTasks.couldNotLead(nodeId);
         }
         if (hasRoom()) {
             queue.tell(image -> reports.decide(image, nodeId, nodeEpoch, received));
@@ -256,7 +260,7 @@ public final class Controller {
             } else if (request instanceof AlterUpgradeRequest upgrade) {
                 return upgrades.decide(image, votersIn(image).involved(), upgrade);
             }
-            return DutyCall.decide(image, votersIn(image).involved(), (AlterNodeRequest) request);
+            return NodeStateCall.decide(image, votersIn(image).involved(), (AlterNodeRequest) request);
         });
     }
 
@@ -282,7 +286,7 @@ public final class Controller {
     /** The quorum's members are now as this change wants them. Does nothing if it has been called off meanwhile. */
     public void votersChanged(VoterSet change) {
         ask(image -> {
-                    Draft draft = new Draft(image);
+                    DecisionBuilder draft = new DecisionBuilder(image);
                     if (votersIn(image).equals(change)) {
                         draft.add(MetadataRecord.newBuilder()
                                 .setVoters(change.done().encode()));

@@ -38,7 +38,7 @@ final class CredentialCall {
         request.upsertions()
                 .forEach(one -> byUser.computeIfAbsent(one.name(), user -> new ArrayList<>())
                         .add(new Edit(one.mechanism(), one)));
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         List<AlterUserScramCredentialsResult> results = new ArrayList<>();
         byUser.forEach((user, edits) -> results.add(alter(draft, user, edits)
                 .map(why ->
@@ -47,7 +47,7 @@ final class CredentialCall {
         return draft.reply(new AlterUserScramCredentialsResponse(0, results));
     }
 
-    private static Optional<Refusal> alter(Draft draft, String user, List<Edit> edits) {
+    private static Optional<Refusal> alter(DecisionBuilder draft, String user, List<Edit> edits) {
         if (!AccessLimits.isName(user)) {
             return refuse(
                     ErrorCode.UNACCEPTABLE_CREDENTIAL,

@@ -1,7 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -25,18 +25,18 @@ final class ElectionCall {
     private static final Refusal NOT_NEEDED =
             new Refusal(ErrorCode.ELECTION_NOT_NEEDED, "The partition needs no such election.");
 
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final ReplicaReports reports;
     private final boolean unclean;
 
-    private ElectionCall(Draft draft, ReplicaReports reports, boolean unclean) {
+    private ElectionCall(DecisionBuilder draft, ReplicaReports reports, boolean unclean) {
         this.draft = draft;
         this.reports = reports;
         this.unclean = unclean;
     }
 
     static Decision<Message> decide(ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         if (request.electionType() != PREFERRED && request.electionType() != UNCLEAN) {
             return draft.reply(ElectLeadersResponse.builder()
                     .errorCode(ErrorCode.INVALID_REQUEST.code())
@@ -59,14 +59,14 @@ final class ElectionCall {
 
     static boolean awaitsReports(ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
         return request.electionType() == UNCLEAN
-                && image.restless().stream()
-                        .anyMatch(id -> image.partition(id).orElseThrow().leader() == Partition.NO_LEADER
+                && image.imbalanced().stream()
+                        .anyMatch(id -> image.partition(id).orElseThrow().leader() == PartitionMetadata.NO_LEADER
                                 && !reports.hasHeardAll(image, id));
     }
 
     private List<TopicPartitions> allThatNeedOne() {
         Map<String, List<Integer>> byTopic = new TreeMap<>();
-        draft.image().restless().stream()
+        draft.image().imbalanced().stream()
                 .filter(id -> isNeeded(draft.partition(id)))
                 .limit(TopicLimits.MAX_PARTITIONS_ELECTED)
                 .forEach(id -> byTopic.computeIfAbsent(draft.topicOf(id).name(), name -> new ArrayList<>())
@@ -76,8 +76,8 @@ final class ElectionCall {
                 .toList();
     }
 
-    private boolean isNeeded(Partition now) {
-        return unclean ? now.leader() == Partition.NO_LEADER : now.leader() != now.preferred();
+    private boolean isNeeded(PartitionMetadata now) {
+        return unclean ? now.leader() == PartitionMetadata.NO_LEADER : now.leader() != now.preferred();
     }
 
     private PartitionResult elect(String topic, int index) {
@@ -91,7 +91,7 @@ final class ElectionCall {
     }
 
     private Optional<Refusal> elect(PartitionId id) {
-        Partition now = draft.partition(id);
+        PartitionMetadata now = draft.partition(id);
         if (!isNeeded(now)) {
             return Optional.of(NOT_NEEDED);
         }

@@ -2,11 +2,11 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -26,21 +26,21 @@ public final class Elections {
     private Elections() {}
 
     static List<MetadataRecord> settleAll(ClusterImage image) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         for (Topic topic : image.topics()) {
             int index = 0;
-            for (Partition partition : topic.partitions()) {
+            for (PartitionMetadata partition : topic.partitions()) {
                 settle(draft, new PartitionId(topic.id(), index++), partition);
             }
         }
         return draft.records();
     }
 
-    static void settlePartitionsOf(Draft draft, int nodeId) {
+    static void settlePartitionsOf(DecisionBuilder draft, int nodeId) {
         draft.image().load(nodeId).replicas().forEach(id -> settle(draft, id));
     }
 
-    static void settle(Draft draft, PartitionId id) {
+    static void settle(DecisionBuilder draft, PartitionId id) {
         settle(draft, id, draft.image().partition(id).orElseThrow());
     }
 
@@ -50,9 +50,9 @@ public final class Elections {
      * that are left.
      */
     public static List<Integer> awaited(ClusterImage image, PartitionId id) {
-        Partition partition = image.partition(id).orElseThrow();
+        PartitionMetadata partition = image.partition(id).orElseThrow();
         List<Integer> members = partition.isr().stream()
-                .filter(node -> !partition.standing().lost().contains(node))
+                .filter(node -> !partition.flags().lost().contains(node))
                 .toList();
         List<Integer> down =
                 members.stream().filter(node -> !image.isLive(node)).toList();
@@ -63,37 +63,39 @@ public final class Elections {
             int minimum = image.topic(id.topicId()).orElseThrow().minInSyncReplicas(partition, image);
             needed = Math.max(needed, partition.isr().size() - minimum + 1);
         }
-        return partition.leader() != Partition.NO_LEADER || members.size() - down.size() >= needed ? List.of() : down;
+        return partition.leader() != PartitionMetadata.NO_LEADER || members.size() - down.size() >= needed
+                ? List.of()
+                : down;
     }
 
     /** Whether an operator can have the partition handed to its preferred leader now. */
-    public static boolean mayPreferredLead(ClusterImage image, Partition partition) {
+    public static boolean mayPreferredLead(ClusterImage image, PartitionMetadata partition) {
         return electable(image, partition)
                 .anyMatch(node -> node.id() == partition.preferred()
                         && node.state().wantsToLead()
-                        && !partition.standing().damaged().contains(node.id()));
+                        && !partition.flags().damaged().contains(node.id()));
     }
 
     /** The best ISR member to take over from the present leader: healthy if possible, and then the least busy. */
-    static Optional<NodeInfo> successor(ClusterImage image, Partition partition) {
+    static Optional<NodeInfo> successor(ClusterImage image, PartitionMetadata partition) {
         return electable(image, partition)
                 .filter(node -> node.id() != partition.leader() || node.epoch() != partition.leaderNodeEpoch())
                 .min(bestFirst(partition, node -> image.load(node).leading()));
     }
 
     /** The live ISR members that are sure to hold every committed record. */
-    static Stream<NodeInfo> electable(ClusterImage image, Partition partition) {
+    static Stream<NodeInfo> electable(ClusterImage image, PartitionMetadata partition) {
         return partition.replicas().stream()
                 .filter(id -> partition.isr().contains(id)
                         && image.isLive(id)
-                        && partition.standing().isTrusted(id))
+                        && partition.flags().isTrusted(id))
                 .map(id -> image.node(id).orElseThrow());
     }
 
-    static Comparator<NodeInfo> bestFirst(Partition partition, IntUnaryOperator leading) {
-        Standing standing = partition.standing();
-        return Comparator.<NodeInfo>comparingInt(node -> standing.yielded().indexOf(node.id()))
-                .thenComparing(node -> standing.damaged().contains(node.id()))
+    static Comparator<NodeInfo> bestFirst(PartitionMetadata partition, IntUnaryOperator leading) {
+        ReplicaFlags flags = partition.flags();
+        return Comparator.<NodeInfo>comparingInt(node -> flags.yielded().indexOf(node.id()))
+                .thenComparing(node -> flags.damaged().contains(node.id()))
                 .thenComparing(node -> node.state().stopping())
                 .thenComparing(node -> !node.steady())
                 .thenComparing(node -> !node.state().wantsToLead())
@@ -101,20 +103,20 @@ public final class Elections {
                 .thenComparingInt(node -> partition.replicas().indexOf(node.id()));
     }
 
-    private static void settle(Draft draft, PartitionId id, Partition now) {
+    private static void settle(DecisionBuilder draft, PartitionId id, PartitionMetadata now) {
         ClusterImage image = draft.image();
-        Standing standing = now.standing();
-        if (!image.isLive(now.leader(), now.leaderNodeEpoch()) || !standing.isTrusted(now.leader())) {
+        ReplicaFlags flags = now.flags();
+        if (!image.isLive(now.leader(), now.leaderNodeEpoch()) || !flags.isTrusted(now.leader())) {
             Optional<NodeInfo> elected = successor(image, now);
-            if (elected.isPresent() || now.leader() != Partition.NO_LEADER) {
-                draft.change(id, now.ledBy(elected, standing));
+            if (elected.isPresent() || now.leader() != PartitionMetadata.NO_LEADER) {
+                draft.change(id, now.ledBy(elected, flags));
             }
-        } else if (standing.damaged().contains(now.leader())) {
+        } else if (flags.damaged().contains(now.leader())) {
             // It leads on if nobody is better off, as only the damaged batches fail.
             successor(image, now)
-                    .filter(node -> !standing.damaged().contains(node.id())
-                            && !standing.yielded().contains(node.id()))
-                    .ifPresent(node -> draft.change(id, now.ledBy(Optional.of(node), standing)));
+                    .filter(node -> !flags.damaged().contains(node.id())
+                            && !flags.yielded().contains(node.id()))
+                    .ifPresent(node -> draft.change(id, now.ledBy(Optional.of(node), flags)));
         }
     }
 }

@@ -2,9 +2,9 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,7 +18,7 @@ public final class Handovers {
     /** Whether a node that is stopping has nothing left that it could be relieved of. */
     public static boolean isRelieved(ClusterImage image, int nodeId) {
         return image.load(nodeId).replicas().stream().allMatch(id -> {
-            Partition now = image.partition(id).orElseThrow();
+            PartitionMetadata now = image.partition(id).orElseThrow();
             if (now.leader() == nodeId) {
                 return relievers(image, now).findAny().isEmpty();
             }
@@ -32,34 +32,34 @@ public final class Handovers {
     }
 
     /** The replicas that could be handed the leadership with nothing held against them. */
-    static Stream<NodeInfo> fit(ClusterImage image, Partition now) {
-        Standing standing = now.standing();
+    static Stream<NodeInfo> fit(ClusterImage image, PartitionMetadata now) {
+        ReplicaFlags flags = now.flags();
         return Elections.electable(image, now)
                 .filter(node -> node.steady()
                         && node.state().wantsToLead()
-                        && !standing.damaged().contains(node.id())
-                        && !standing.yielded().contains(node.id()));
+                        && !flags.damaged().contains(node.id())
+                        && !flags.yielded().contains(node.id()));
     }
 
     /** Those that should take over from a leader that does not want to lead. For one that is stopping, any will do. */
-    static Stream<NodeInfo> relievers(ClusterImage image, Partition now) {
+    static Stream<NodeInfo> relievers(ClusterImage image, PartitionMetadata now) {
         return image.node(now.leader()).orElseThrow().state().stopping()
                 ? Elections.electable(image, now).filter(node -> !node.state().stopping())
                 : fit(image, now);
     }
 
     /** The leader has drained its epoch. A move that is ready ends with it, since removing a replica takes a new epoch. */
-    static void complete(Draft draft, PartitionId id) {
-        Partition now = draft.partition(id);
+    static void complete(DecisionBuilder draft, PartitionId id) {
+        PartitionMetadata now = draft.partition(id);
         Optional<NodeInfo> successor = Elections.electable(draft.image(), now)
                 .filter(node -> node.id() == now.successor() && !node.state().stopping())
                 .findAny();
-        if (successor.isPresent() && now.target().contains(now.successor()) && Moves.mayEnd(draft, id)) {
-            draft.change(id, now.ledBy(successor, now.standing()).moved());
+        if (successor.isPresent() && now.target().contains(now.successor()) && Reassignments.mayEnd(draft, id)) {
+            draft.change(id, now.ledBy(successor, now.flags()).moved());
         } else if (successor.isPresent() && now.successor() != now.leader()) {
-            draft.change(id, now.ledBy(successor, now.standing()));
+            draft.change(id, now.ledBy(successor, now.flags()));
         } else {
-            draft.change(id, now.handingTo(Partition.NO_LEADER));
+            draft.change(id, now.handingTo(PartitionMetadata.NO_LEADER));
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.replica.IsrProposal;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.List;
 import java.util.Set;
 
@@ -13,7 +13,7 @@ final class IsrChanges {
     private IsrChanges() {}
 
     static List<MetadataRecord> decide(ClusterImage image, int leader, long nodeEpoch, List<IsrProposal> proposals) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         if (image.isLive(leader, nodeEpoch)) {
             for (IsrProposal proposal : proposals) {
                 draft.image()
@@ -28,27 +28,27 @@ final class IsrChanges {
     }
 
     /** The version moves on a refusal too. That tells the leader, and no late copy of the proposal can then succeed. */
-    private static void answer(Draft draft, Partition now, IsrProposal proposal) {
+    private static void answer(DecisionBuilder draft, PartitionMetadata now, IsrProposal proposal) {
         ClusterImage image = draft.image();
         // Setting a higher minimum can leave an ISR below it, which may then grow a member at a time.
         int minimum = Math.min(
                 draft.topicOf(proposal.partition()).minInSyncReplicas(now, image),
                 now.isr().size());
         if (!isAllowed(image, now, proposal, minimum)) {
-            draft.change(proposal.partition(), now.next(now.isr(), now.standing()));
+            draft.change(proposal.partition(), now.next(now.isr(), now.flags()));
             return;
         }
-        Standing standing = now.standing();
+        ReplicaFlags flags = now.flags();
         for (int member : now.isr()) {
             if (!proposal.isr().contains(member) || mayJoin(image, member, proposal)) {
-                standing = standing.cleared(member);
+                flags = flags.cleared(member);
             }
         }
-        draft.change(proposal.partition(), now.next(proposal.isr(), standing));
+        draft.change(proposal.partition(), now.next(proposal.isr(), flags));
         Elections.settle(draft, proposal.partition());
     }
 
-    private static boolean isAllowed(ClusterImage image, Partition now, IsrProposal proposal, int minimum) {
+    private static boolean isAllowed(ClusterImage image, PartitionMetadata now, IsrProposal proposal, int minimum) {
         List<Integer> isr = proposal.isr();
         return isr.contains(now.leader())
                 && now.replicas().containsAll(isr)

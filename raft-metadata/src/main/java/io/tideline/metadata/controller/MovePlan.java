@@ -1,7 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.PartitionId;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,7 +18,7 @@ final class MovePlan {
     /** Bounds the extra copies, and the work of one tick. The leaders' throttle bounds the traffic. */
     private static final int MAX_MOVES = 50;
 
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final List<Integer> takers;
 
     /** The replicas that each node is to lose. */
@@ -29,19 +29,19 @@ final class MovePlan {
 
     private int moves;
 
-    MovePlan(Draft draft, Set<Integer> settled) {
+    MovePlan(DecisionBuilder draft, Set<Integer> settled) {
         this.draft = draft;
         this.takers = draft.image().nodes().stream()
                 .filter(node -> settled.contains(node.id()) && node.state().takesReplicas())
                 .map(NodeInfo::id)
                 .toList();
-        draft.image().restless().stream()
+        draft.image().imbalanced().stream()
                 .map(draft::partition)
-                .filter(Partition::isMoving)
+                .filter(PartitionMetadata::isMoving)
                 .forEach(partition -> {
                     countLeaving(partition, 1);
                     // One that waits for a node which is down must not hold up the rest.
-                    moves += partition.leader() != Partition.NO_LEADER
+                    moves += partition.leader() != PartitionMetadata.NO_LEADER
                                     && partition.adding().stream().allMatch(draft.image()::isLive)
                             ? 1
                             : 0;
@@ -62,12 +62,12 @@ final class MovePlan {
     }
 
     void move(PartitionId id, List<Integer> target) {
-        Partition now = draft.partition(id);
+        PartitionMetadata now = draft.partition(id);
         Map<Integer, Integer> ofTopic = ofTopic(id);
         now.target().forEach(node -> ofTopic.merge(node, -1, Integer::sum));
         target.forEach(node -> ofTopic.merge(node, 1, Integer::sum));
         countLeaving(now, -1);
-        Moves.start(draft, id, target, now.layout().pinned());
+        Reassignments.start(draft, id, target, now.layout().pinned());
         countLeaving(draft.partition(id), 1);
         moves++;
     }
@@ -119,7 +119,7 @@ final class MovePlan {
         });
     }
 
-    private void countLeaving(Partition partition, int step) {
+    private void countLeaving(PartitionMetadata partition, int step) {
         partition.removing().forEach(node -> leaving.merge(node, step, Integer::sum));
     }
 }

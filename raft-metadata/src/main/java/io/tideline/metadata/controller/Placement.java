@@ -2,7 +2,7 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeLoad;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.topic.TopicConfig;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,7 +33,11 @@ final class Placement {
      * @param present the partitions that the topic already has, which count towards its spread
      */
     static List<List<Integer>> assign(
-            ClusterImage image, SortedSet<Integer> nodes, List<Partition> present, int partitions, int replicas) {
+            ClusterImage image,
+            SortedSet<Integer> nodes,
+            List<PartitionMetadata> present,
+            int partitions,
+            int replicas) {
         List<Tally> usable = nodes.stream()
                 .sorted(Comparator.comparing(node -> !image.isLive(node)))
                 .limit(Math.max(replicas, nodes.stream().filter(image::isLive).count()))
@@ -58,14 +62,14 @@ final class Placement {
     }
 
     /** The partitions as they start out. Each needs a live replica. */
-    static List<Partition> start(
+    static List<PartitionMetadata> start(
             ClusterImage image, List<List<Integer>> assignment, TopicConfig config, boolean pinned) {
         Map<Integer, Integer> leading = new HashMap<>();
         assignment.forEach(replicas -> leading.merge(replicas.get(0), 1, Integer::sum));
         Comparator<Integer> leastBusy = Comparator.<Integer>comparingInt(node -> leading.getOrDefault(node, 0))
                 .thenComparingInt(node -> image.load(node).leading());
 
-        List<Partition> partitions = new ArrayList<>();
+        List<PartitionMetadata> partitions = new ArrayList<>();
         for (List<Integer> replicas : assignment) {
             int leader = replicas.get(0);
             if (!isSteady(image, leader)) {
@@ -81,7 +85,7 @@ final class Placement {
                     image,
                     replicas,
                     config.minInSyncReplicas(replicas.size(), image.settings().clusterDefaults()));
-            Partition partition = new Partition(
+            PartitionMetadata partition = new PartitionMetadata(
                     replicas, isr, leader, 0, image.node(leader).orElseThrow().epoch(), 0);
             partitions.add(pinned ? partition.pinned() : partition);
         }
@@ -89,10 +93,10 @@ final class Placement {
     }
 
     /** Adds the partitions to the tallies, and returns how many of their replicas are on those nodes. */
-    private static int count(List<Partition> present, List<Tally> usable) {
+    private static int count(List<PartitionMetadata> present, List<Tally> usable) {
         Map<Integer, Tally> byId = new HashMap<>();
         usable.forEach(node -> byId.put(node.id, node));
-        for (Partition partition : present) {
+        for (PartitionMetadata partition : present) {
             for (int id : partition.replicas()) {
                 Tally node = byId.get(id);
                 if (node != null) {

@@ -7,7 +7,6 @@ import io.tideline.metadata.access.QuotaKind;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.AddressCounts;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
@@ -15,6 +14,7 @@ import io.tideline.protocol.message.AlterClientQuotasRequest.EntityData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.OpData;
 import io.tideline.protocol.message.AlterClientQuotasResponse;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ final class QuotaCall {
     private QuotaCall() {}
 
     static Decision<Message> decide(ClusterImage image, FeatureGate gate, AlterClientQuotasRequest request) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         Map<Set<EntityData>, Long> mentions = request.entries().stream()
                 .collect(Collectors.groupingBy(entry -> Set.copyOf(entry.entity()), Collectors.counting()));
         List<AlterClientQuotasResponse.EntryData> results = new ArrayList<>();
@@ -49,7 +49,7 @@ final class QuotaCall {
                 request.validateOnly() ? List.of() : draft.records(), new AlterClientQuotasResponse(0, results));
     }
 
-    private static Optional<Refusal> alter(Draft draft, FeatureGate gate, EntryData entry) {
+    private static Optional<Refusal> alter(DecisionBuilder draft, FeatureGate gate, EntryData entry) {
         Map<String, String> parts = new HashMap<>();
         for (EntityData part : entry.entity()) {
             String name = part.entityName();

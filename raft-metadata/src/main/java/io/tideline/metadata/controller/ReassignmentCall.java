@@ -1,7 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
@@ -19,12 +19,12 @@ import java.util.SortedSet;
 
 /** Decides one AlterPartitionReassignments request. Each partition stands or falls alone. */
 final class ReassignmentCall {
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final SortedSet<Integer> nodes;
     private final boolean mayChangeCount;
 
     private ReassignmentCall(ClusterImage image, Set<Integer> voters, boolean mayChangeCount) {
-        this.draft = new Draft(image);
+        this.draft = new DecisionBuilder(image);
         this.nodes = TopicCalls.nodes(image, voters);
         this.mayChangeCount = mayChangeCount;
     }
@@ -65,13 +65,13 @@ final class ReassignmentCall {
         if (!draft.partition(id).isMoving()) {
             return Optional.of(new Refusal(ErrorCode.NO_REASSIGNMENT_IN_PROGRESS, "The partition is not being moved."));
         }
-        Moves.cancel(draft, id);
+        Reassignments.cancel(draft, id);
         return Optional.empty();
     }
 
     private Optional<Refusal> move(PartitionId id, List<Integer> target) {
         Topic topic = draft.topicOf(id);
-        Partition now = draft.partition(id);
+        PartitionMetadata now = draft.partition(id);
         String what = "Cannot move partition %s of '%s': ".formatted(id.index(), topic.name());
         Optional<String> fault = TopicChecks.faultInReplicas(nodes, target);
         if (fault.isPresent()) {
@@ -94,7 +94,7 @@ final class ReassignmentCall {
         }
         Optional<Refusal> refusal = Capacities.checkMove(draft.image(), what, now, target);
         if (refusal.isEmpty()) {
-            Moves.start(draft, id, target, true);
+            Reassignments.start(draft, id, target, true);
         }
         return refusal;
     }

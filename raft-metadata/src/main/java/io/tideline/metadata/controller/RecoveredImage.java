@@ -1,7 +1,7 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
@@ -63,8 +63,8 @@ public final class RecoveredImage {
         List<Integer> replicas = List.copyOf(partition.getReplicasList());
 
         partition
-                .setLeader(Partition.NO_LEADER)
-                .setLeaderNodeEpoch(Partition.NO_NODE_EPOCH)
+                .setLeader(PartitionMetadata.NO_LEADER)
+                .setLeaderNodeEpoch(PartitionMetadata.NO_NODE_EPOCH)
                 .setLeaderEpoch(Math.addExact(partition.getLeaderEpoch(), LEADER_EPOCH_LEAP))
                 .setVersion(Math.addExact(partition.getVersion(), PARTITION_VERSION_LEAP))
                 .clearSuccessor()

@@ -15,7 +15,7 @@ public record Registration(
         int nodeId,
         String clusterId,
         UUID incarnation,
-        Provenance provenance,
+        FolderHistory history,
         boolean seated,
         Map<String, Endpoint> clientEndpoints,
         Endpoint peerEndpoint,

@@ -2,11 +2,11 @@ package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.replica.Standing;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +23,7 @@ final class ReplicaReports {
     private final Map<PartitionId, Map<Integer, Candidate>> candidates = new HashMap<>();
 
     List<MetadataRecord> decide(ClusterImage image, int node, long nodeEpoch, List<ReplicaReport> reports) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         if (image.isLive(node, nodeEpoch)) {
             for (ReplicaReport report : reports) {
                 draft.image()
@@ -41,21 +41,21 @@ final class ReplicaReports {
         candidates
                 .keySet()
                 .removeIf(id -> image.partition(id)
-                        .filter(now -> now.leader() == Partition.NO_LEADER)
+                        .filter(now -> now.leader() == PartitionMetadata.NO_LEADER)
                         .isEmpty());
     }
 
-    private void act(Draft draft, Partition now, Candidate from) {
+    private void act(DecisionBuilder draft, PartitionMetadata now, Candidate from) {
         PartitionId id = from.report().partition();
-        Standing standing = now.standing();
+        ReplicaFlags flags = now.flags();
         switch (from.report().kind()) {
             case CANDIDATE, IMPATIENT_CANDIDATE -> compareLogs(draft, now, from);
-            case DAMAGED -> restate(draft, id, now, standing.withDamaged(from.node(), true));
-            case MENDED -> restate(draft, id, now, standing.withDamaged(from.node(), false));
+            case DAMAGED -> restate(draft, id, now, flags.withDamaged(from.node(), true));
+            case REPAIRED -> restate(draft, id, now, flags.withDamaged(from.node(), false));
             case CANNOT_LEAD -> {
                 Optional<NodeInfo> successor = Elections.successor(draft.image(), now);
                 if (now.leader() == from.node() && successor.isPresent()) {
-                    draft.change(id, now.ledBy(successor, standing.withYielded(from.node())));
+                    draft.change(id, now.ledBy(successor, flags.withYielded(from.node())));
                 }
             }
             case DRAINED, NOT_DRAINED -> {
@@ -66,38 +66,38 @@ final class ReplicaReports {
                     if (from.report().kind() == ReplicaReport.Kind.DRAINED) {
                         Handovers.complete(draft, id);
                     } else {
-                        draft.change(id, now.handingTo(Partition.NO_LEADER));
+                        draft.change(id, now.handingTo(PartitionMetadata.NO_LEADER));
                     }
                 }
             }
             case LEADER_LACKS_RECORDS -> {
                 // While the reporter is in the ISR, this leader can have committed nothing of its own.
-                if (now.leader() != Partition.NO_LEADER
+                if (now.leader() != PartitionMetadata.NO_LEADER
                         && now.isr().contains(from.node())
-                        && !standing.lost().contains(from.node())) {
-                    restate(draft, id, now, standing.withLost(now.leader()));
+                        && !flags.lost().contains(from.node())) {
+                    restate(draft, id, now, flags.withLost(now.leader()));
                 }
             }
         }
     }
 
-    private static void restate(Draft draft, PartitionId id, Partition now, Standing next) {
-        if (!next.equals(now.standing())) {
+    private static void restate(DecisionBuilder draft, PartitionId id, PartitionMetadata now, ReplicaFlags next) {
+        if (!next.equals(now.flags())) {
             draft.change(id, now.next(now.isr(), next));
             Elections.settle(draft, id);
         }
     }
 
     /** Members that restarted uncleanly are elected only against each other, and never for having waited long enough. */
-    private void compareLogs(Draft draft, Partition now, Candidate from) {
-        if (now.leader() != Partition.NO_LEADER) {
+    private void compareLogs(DecisionBuilder draft, PartitionMetadata now, Candidate from) {
+        if (now.leader() != PartitionMetadata.NO_LEADER) {
             return;
         }
         ClusterImage image = draft.image();
         PartitionId id = from.report().partition();
         candidates.computeIfAbsent(id, unused -> new TreeMap<>()).put(from.node(), from);
         Map<Integer, Candidate> heard = heardOf(image, id);
-        List<Integer> doubted = now.standing().doubted();
+        List<Integer> doubted = now.flags().doubted();
         boolean hasHeardLiveMembers = doubted.stream().filter(image::isLive).allMatch(heard::containsKey);
         if (doubted.contains(from.node())
                 && hasHeardLiveMembers
@@ -107,7 +107,7 @@ final class ReplicaReports {
                     id,
                     now.ledBy(
                             greatest(image, heard.values().stream().filter(one -> doubted.contains(one.node()))),
-                            now.standing()));
+                            now.flags()));
         } else if (draft.topicOf(id).config().uncleanElection(image.settings().clusterDefaults())
                 && hasHeardAll(image, id)
                 && (doubted.stream().noneMatch(image::isLive)
@@ -120,9 +120,9 @@ final class ReplicaReports {
      * Elects the live replica with the greatest log, whatever it may lack, and returns whether there is one. Others fill the
      * ISR up to its minimum as members that have lost records, so that nothing commits until they have caught up.
      */
-    boolean electUncleanly(Draft draft, PartitionId id) {
+    boolean electUncleanly(DecisionBuilder draft, PartitionId id) {
         ClusterImage image = draft.image();
-        Partition now = draft.partition(id);
+        PartitionMetadata now = draft.partition(id);
         Optional<NodeInfo> elected = greatest(image, heardOf(image, id).values().stream());
         elected.ifPresent(leader -> draft.change(
                 id,

@@ -1,15 +1,15 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicNames;
-import io.tideline.metadata.topic.UserText;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.text.UserText;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -56,9 +56,9 @@ final class TopicChecks {
         return placeable(image, nodes, "Cannot create topic '%s' with %s replicas: ".formatted(name, count), count);
     }
 
-    static Optional<Refusal> assignment(ClusterImage image, Set<Integer> nodes, NewTopic topic) {
+    static Optional<Refusal> assignment(ClusterImage image, Set<Integer> nodes, TopicSpec topic) {
         String what = "Cannot create topic '%s': ".formatted(topic.name());
-        if (topic.partitions() != NewTopic.DEFAULT || topic.replicas() != NewTopic.DEFAULT) {
+        if (topic.partitions() != TopicSpec.DEFAULT || topic.replicas() != TopicSpec.DEFAULT) {
             return refuse(
                     ErrorCode.INVALID_REQUEST,
                     what + "it has both an assignment and a partition or replica count. Give one or the other.");

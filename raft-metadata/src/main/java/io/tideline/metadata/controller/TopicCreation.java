@@ -4,9 +4,9 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.Refusal;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class TopicCreation {
     static final int DEFAULT_REPLICAS = 3;
 
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final FeatureGate gate;
     private final CreateRequest request;
     private final RandomGenerator random;
@@ -31,7 +31,7 @@ final class TopicCreation {
 
     private TopicCreation(
             ClusterImage image, FeatureGate gate, Set<Integer> voters, CreateRequest request, RandomGenerator random) {
-        this.draft = new Draft(image);
+        this.draft = new DecisionBuilder(image);
         this.gate = gate;
         this.request = request;
         this.random = random;
@@ -42,12 +42,12 @@ final class TopicCreation {
     static Decision<List<TopicOutcome>> decide(
             ClusterImage image, FeatureGate gate, Set<Integer> voters, CreateRequest request, RandomGenerator random) {
         TopicCreation creation = new TopicCreation(image, gate, voters, request, random);
-        List<TopicOutcome> outcomes =
-                TopicCalls.decideEach(request.topics(), NewTopic::name, image.receipts(request.id()), creation::create);
+        List<TopicOutcome> outcomes = TopicCalls.decideEach(
+                request.topics(), TopicSpec::name, image.receipts(request.id()), creation::create);
         return new Decision<>(request.validateOnly() ? List.of() : creation.draft.records(), outcomes);
     }
 
-    private TopicOutcome create(NewTopic asked) {
+    private TopicOutcome create(TopicSpec asked) {
         ClusterImage image = draft.image();
         String name = asked.name();
         boolean assigned = !asked.assignments().isEmpty();
@@ -72,7 +72,7 @@ final class TopicCreation {
                 .findAny();
         TopicConfig config = TopicConfig.of(settings, inheritedMinIsr);
         if (!assigned
-                && asked.replicas() == NewTopic.DEFAULT
+                && asked.replicas() == TopicSpec.DEFAULT
                 && request.defaults().replicas().isEmpty()) {
             config = config.withDefaultReplicas();
         }
@@ -94,18 +94,18 @@ final class TopicCreation {
         return new TopicOutcome.Done(name, request.validateOnly() ? null : topic.id(), partitions, replicas, config);
     }
 
-    private int partitionCount(NewTopic topic) {
+    private int partitionCount(TopicSpec topic) {
         if (!topic.assignments().isEmpty()) {
             return topic.assignments().size();
         }
-        return topic.partitions() == NewTopic.DEFAULT ? request.defaults().partitions() : topic.partitions();
+        return topic.partitions() == TopicSpec.DEFAULT ? request.defaults().partitions() : topic.partitions();
     }
 
-    private int replicaCount(NewTopic topic) {
+    private int replicaCount(TopicSpec topic) {
         if (!topic.assignments().isEmpty()) {
             return topic.assignments().getOrDefault(0, List.of()).size();
         }
-        return topic.replicas() == NewTopic.DEFAULT
+        return topic.replicas() == TopicSpec.DEFAULT
                 ? request.defaults().replicas().orElse(Math.min(DEFAULT_REPLICAS, nodes.size()))
                 : topic.replicas();
     }

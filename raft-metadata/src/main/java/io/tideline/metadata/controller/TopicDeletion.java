@@ -3,11 +3,11 @@ package io.tideline.metadata.controller;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicDeletionRecord;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.IdText;
@@ -22,7 +22,7 @@ import java.util.UUID;
 /** Decides one call to delete topics. Each topic stands or falls alone. */
 final class TopicDeletion {
     private final ClusterImage before;
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final DeleteRequest request;
     private final Map<String, TopicOutcome.Done> doneByName = new HashMap<>();
     private final Map<UUID, TopicOutcome.Done> doneById = new HashMap<>();
@@ -31,7 +31,7 @@ final class TopicDeletion {
 
     private TopicDeletion(ClusterImage image, DeleteRequest request) {
         this.before = image;
-        this.draft = new Draft(image);
+        this.draft = new DecisionBuilder(image);
         this.request = request;
         for (TopicOutcome.Done done : image.receipts(request.id())) {
             doneByName.put(done.name(), done);

@@ -1,11 +1,11 @@
 package io.tideline.metadata.controller;
 
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.TopicGrowthRecord;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
@@ -17,13 +17,13 @@ import java.util.SortedSet;
 
 /** Decides one call to add partitions to topics. Each topic stands or falls alone. */
 final class TopicGrowth {
-    private final Draft draft;
+    private final DecisionBuilder draft;
     private final GrowRequest request;
     private final SortedSet<Integer> nodes;
     private int partitionsSoFar;
 
     private TopicGrowth(ClusterImage image, Set<Integer> voters, GrowRequest request) {
-        this.draft = new Draft(image);
+        this.draft = new DecisionBuilder(image);
         this.request = request;
         this.nodes = TopicCalls.nodes(image, voters);
     }

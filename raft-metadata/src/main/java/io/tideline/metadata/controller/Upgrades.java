@@ -8,7 +8,6 @@ import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Release;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.metadata.upgrade.KnownReleases;
 import io.tideline.metadata.upgrade.UpgradeAction;
 import io.tideline.metadata.upgrade.UpgradeStatus;
@@ -16,6 +15,7 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterUpgradeRequest;
 import io.tideline.protocol.message.AlterUpgradeResponse;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.Message;
 import java.time.Duration;
@@ -83,7 +83,7 @@ final class Upgrades {
     }
 
     /** For a new cluster too, which has no older node to wait for. */
-    void enterNewestVersion(Draft draft) {
+    void enterNewestVersion(DecisionBuilder draft) {
         draft.add(ClusterImage.finalizing(ClusterVersion.NEWEST));
         if (draft.image().access().secret().isEmpty()) {
             byte[] secret = new byte[SECRET_BYTES];
@@ -92,7 +92,7 @@ final class Upgrades {
         }
     }
 
-    void finalizeIfDue(Draft draft, Set<Integer> voters) {
+    void finalizeIfDue(DecisionBuilder draft, Set<Integer> voters) {
         if (draft.image().clusterVersion() != ClusterVersion.NEWEST) {
             UpgradeStatus status = status(draft.image(), voters);
             if (status.untilFinalized(finalizeDelay).filter(Duration::isZero).isPresent()) {
@@ -102,14 +102,14 @@ final class Upgrades {
     }
 
     Decision<Message> decide(ClusterImage image, Set<Integer> voters, AlterUpgradeRequest request) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         Optional<Refusal> refusal = alter(draft, status(image, voters), request.action());
         return draft.reply(new AlterUpgradeResponse(
                 refusal.map(Refusal::error).orElse(ErrorCode.NONE).code(),
                 refusal.map(Refusal::message).orElse(null)));
     }
 
-    private Optional<Refusal> alter(Draft draft, UpgradeStatus status, String name) {
+    private Optional<Refusal> alter(DecisionBuilder draft, UpgradeStatus status, String name) {
         UpgradeAction action = Stream.of(UpgradeAction.values())
                 .filter(one -> one.name().equals(name))
                 .findAny()
@@ -133,7 +133,7 @@ final class Upgrades {
         return Optional.empty();
     }
 
-    private void raiseVersion(Draft draft, UpgradeStatus status) {
+    private void raiseVersion(DecisionBuilder draft, UpgradeStatus status) {
         enterNewestVersion(draft);
         for (UpgradeStatus.Node known : status.nodes()) {
             NodeInfo node = draft.image().node(known.id()).orElseThrow();

@@ -5,9 +5,9 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.UserText;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.text.UserText;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,7 +39,7 @@ final class VoterCall {
             Set<Integer> seatless,
             Optional<String> barToGrowth,
             VoterChange request) {
-        Draft draft = new Draft(image);
+        DecisionBuilder draft = new DecisionBuilder(image);
         VoterCall call = new VoterCall(image, voters, request);
         if (request.clusterId() != null && !request.clusterId().equals(image.clusterId())) {
             return draft.reply(call.refuse(

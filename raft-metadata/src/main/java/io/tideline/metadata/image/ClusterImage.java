@@ -38,25 +38,25 @@ import org.pcollections.TreePMap;
  */
 public final class ClusterImage {
     private final String clusterId;
-    private final History history;
+    private final TermHistory history;
     private final ClusterVersion clusterVersion;
     private final @Nullable VoterSet voters;
     private final LiveSettings settings;
     private final Access access;
     private final PSortedMap<Integer, NodeInfo> nodes;
-    private final Topics topics;
-    private final Receipts receipts;
+    private final TopicsImage topics;
+    private final RequestReceipts receipts;
 
     private ClusterImage(
             String clusterId,
-            History history,
+            TermHistory history,
             ClusterVersion clusterVersion,
             @Nullable VoterSet voters,
             LiveSettings settings,
             Access access,
             PSortedMap<Integer, NodeInfo> nodes,
-            Topics topics,
-            Receipts receipts) {
+            TopicsImage topics,
+            RequestReceipts receipts) {
         this.clusterId = clusterId;
         this.history = history;
         this.clusterVersion = clusterVersion;
@@ -77,14 +77,14 @@ public final class ClusterImage {
     public static ClusterImage blank(String clusterId, long version) {
         return new ClusterImage(
                 clusterId,
-                History.at(version),
+                TermHistory.at(version),
                 ClusterVersion.V1,
                 null,
                 LiveSettings.NONE,
                 Access.NONE,
                 TreePMap.empty(),
-                Topics.NONE,
-                Receipts.NONE);
+                TopicsImage.NONE,
+                RequestReceipts.NONE);
     }
 
     /** Grows by one with every entry that changes anything. Within a cluster, one version is one image. */
@@ -92,7 +92,7 @@ public final class ClusterImage {
         return history.version();
     }
 
-    public History history() {
+    public TermHistory history() {
         return history;
     }
 
@@ -135,8 +135,8 @@ public final class ClusterImage {
     }
 
     /** The partitions that are moving, or are not led by their first replica. */
-    public Set<PartitionId> restless() {
-        return topics.restless();
+    public Set<PartitionId> imbalanced() {
+        return topics.imbalanced();
     }
 
     /** Whether the node is registered and not fenced. */
@@ -172,7 +172,7 @@ public final class ClusterImage {
         return topics.byCollisionKey().values();
     }
 
-    public Optional<Partition> partition(PartitionId id) {
+    public Optional<PartitionMetadata> partition(PartitionId id) {
         Topic topic = topics.byId().get(id.topicId());
         return topic == null
                         || id.index() < 0
@@ -377,7 +377,7 @@ public final class ClusterImage {
 
     private ClusterImage withTopic(TopicRecord record) {
         Topic topic = Topic.decode(record);
-        Receipts next =
+        RequestReceipts next =
                 record.hasRequestId() ? receipts.plus(Ids.decode(record.getRequestId()), topic.summary()) : receipts;
         return new ClusterImage(
                 clusterId, history, clusterVersion, voters, settings, access, nodes, topics.plus(topic), next);
@@ -385,10 +385,11 @@ public final class ClusterImage {
 
     private ClusterImage withGrowth(TopicGrowthRecord record) {
         UUID id = Ids.decode(record.getTopicId());
-        List<Partition> added =
-                record.getPartitionsList().stream().map(Partition::decode).toList();
-        Topics grown = topics.grown(id, record.getFirstIndex(), added);
-        Receipts next = receipts.plus(
+        List<PartitionMetadata> added = record.getPartitionsList().stream()
+                .map(PartitionMetadata::decode)
+                .toList();
+        TopicsImage grown = topics.grown(id, record.getFirstIndex(), added);
+        RequestReceipts next = receipts.plus(
                 Ids.decode(record.getRequestId()), grown.existing(id).briefSummary());
         return new ClusterImage(clusterId, history, clusterVersion, voters, settings, access, nodes, grown, next);
     }
@@ -408,7 +409,7 @@ public final class ClusterImage {
 
     private ClusterImage withDeletion(TopicDeletionRecord record) {
         Topic topic = topics.existing(Ids.decode(record.getTopicId()));
-        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.briefSummary());
+        RequestReceipts next = receipts.plus(Ids.decode(record.getRequestId()), topic.briefSummary());
         return new ClusterImage(
                 clusterId, history, clusterVersion, voters, settings, access, nodes, topics.minus(topic), next);
     }
@@ -423,12 +424,13 @@ public final class ClusterImage {
                 settings,
                 access,
                 nodes,
-                topics.with(id, Partition.decode(record.getState())),
+                topics.with(id, PartitionMetadata.decode(record.getState())),
                 receipts);
     }
 
     private ClusterImage withReceipt(ReceiptRecord record) {
-        Receipts next = receipts.plus(Ids.decode(record.getRequestId()), TopicOutcome.Done.decode(record.getTopic()));
+        RequestReceipts next =
+                receipts.plus(Ids.decode(record.getRequestId()), TopicOutcome.Done.decode(record.getTopic()));
         return new ClusterImage(clusterId, history, clusterVersion, voters, settings, access, nodes, topics, next);
     }
 

@@ -1,9 +1,9 @@
 package io.tideline.metadata.image;
 
-import io.tideline.metadata.records.Addresses;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.NodeRecord;
+import io.tideline.metadata.records.StoredEndpoints;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.version.Feature;
 import java.util.Map;
@@ -54,8 +54,8 @@ public record NodeInfo(
                 .setSteady(steady)
                 .setRack(rack)
                 .setState(state.encode())
-                .putAllClientAddresses(Addresses.encode(clientEndpoints))
-                .setPeerAddress(Addresses.encode(peerEndpoint));
+                .putAllClientAddresses(StoredEndpoints.encode(clientEndpoints))
+                .setPeerAddress(StoredEndpoints.encode(peerEndpoint));
         if (!capacity.equals(Capacity.UNKNOWN)) {
             node.setCapacity(capacity.encode());
         }
@@ -84,8 +84,8 @@ public record NodeInfo(
                 node.getEpoch(),
                 node.getFenced(),
                 Ids.decode(node.getIncarnation()),
-                Addresses.decode(node.getClientAddressesMap()),
-                Addresses.decode(node.getPeerAddress()),
+                StoredEndpoints.decode(node.getClientAddressesMap()),
+                StoredEndpoints.decode(node.getPeerAddress()),
                 node.getRack(),
                 node.getRelapses(),
                 node.getSteady(),

@@ -9,7 +9,7 @@ import org.pcollections.PSortedSet;
 
 /** What one node carries. It is kept up to date with each change, so that no decision has to scan the cluster. */
 public final class NodeLoad {
-    static final NodeLoad NONE = new NodeLoad(Topics.NO_PARTITIONS, 0, 0, HashTreePMap.empty());
+    static final NodeLoad NONE = new NodeLoad(TopicsImage.NO_PARTITIONS, 0, 0, HashTreePMap.empty());
 
     private final PSortedSet<PartitionId> replicas;
     private final int leading;
@@ -43,11 +43,11 @@ public final class NodeLoad {
         return seconds.getOrDefault(nodeId, 0);
     }
 
-    NodeLoad plus(int nodeId, PartitionId id, Partition partition) {
+    NodeLoad plus(int nodeId, PartitionId id, PartitionMetadata partition) {
         return counted(replicas.plus(id), nodeId, partition, 1);
     }
 
-    NodeLoad minus(int nodeId, PartitionId id, Partition partition) {
+    NodeLoad minus(int nodeId, PartitionId id, PartitionMetadata partition) {
         return counted(replicas.minus(id), nodeId, partition, -1);
     }
 
@@ -55,7 +55,7 @@ public final class NodeLoad {
         return new NodeLoad(replicas, leading + step, preferred, seconds);
     }
 
-    private NodeLoad counted(PSortedSet<PartitionId> held, int nodeId, Partition partition, int step) {
+    private NodeLoad counted(PSortedSet<PartitionId> held, int nodeId, PartitionMetadata partition, int step) {
         int nowLeading = partition.leader() == nodeId ? leading + step : leading;
         List<Integer> order = partition.replicas();
         if (order.get(0) != nodeId) {

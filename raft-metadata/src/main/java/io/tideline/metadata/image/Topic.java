@@ -9,7 +9,7 @@ import java.util.UUID;
 import org.pcollections.TreePVector;
 
 /** A topic and its partitions, by index. Its id is never used again, though its name may be. */
-public record Topic(UUID id, String name, List<Partition> partitions, TopicConfig config) {
+public record Topic(UUID id, String name, List<PartitionMetadata> partitions, TopicConfig config) {
     public Topic {
         // Free for a list that is already persistent, which lets a change to one partition share all the others.
         partitions = TreePVector.from(partitions);
@@ -20,7 +20,7 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
         return partitions.get(0).origin().size();
     }
 
-    public int minInSyncReplicas(Partition partition, ClusterImage image) {
+    public int minInSyncReplicas(PartitionMetadata partition, ClusterImage image) {
         return config.minInSyncReplicas(
                 partition.origin().size(), image.settings().clusterDefaults());
     }
@@ -47,15 +47,17 @@ public record Topic(UUID id, String name, List<Partition> partitions, TopicConfi
         return new Topic(
                 Ids.decode(topic.getTopicId()),
                 topic.getName(),
-                topic.getPartitionsList().stream().map(Partition::decode).toList(),
+                topic.getPartitionsList().stream()
+                        .map(PartitionMetadata::decode)
+                        .toList(),
                 TopicConfig.decode(topic.getConfig()));
     }
 
-    Topic with(int index, Partition partition) {
+    Topic with(int index, PartitionMetadata partition) {
         return new Topic(id, name, TreePVector.from(partitions).with(index, partition), config);
     }
 
-    Topic plus(List<Partition> added) {
+    Topic plus(List<PartitionMetadata> added) {
         return new Topic(id, name, TreePVector.from(partitions).plusAll(added), config);
     }
 

@@ -1,6 +1,6 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.text.UserText;
 import java.net.InetAddress;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package io.tideline.metadata.quorum;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
@@ -38,14 +38,14 @@ final class ImageStateMachine extends BaseStateMachine {
     }
 
     private final RatisFolder folder;
-    private final Environment environment;
+    private final QuorumEnvironment environment;
     private final SnapshotStore snapshots;
     private final QuorumListener listener;
     private final Owner owner;
     private volatile ClusterImage image;
 
     ImageStateMachine(
-            String clusterId, RatisFolder folder, Environment environment, QuorumListener listener, Owner owner) {
+            String clusterId, RatisFolder folder, QuorumEnvironment environment, QuorumListener listener, Owner owner) {
         this.folder = folder;
         this.environment = environment;
         this.snapshots = new SnapshotStore(folder, clusterId);

@@ -1,6 +1,6 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.topic.UserText;
+import io.tideline.protocol.text.UserText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,13 +44,13 @@ final class LeaderRequests {
      * Takes the next step in adding or replacing a node's voter. Ratis does not check whom an append was meant for, so the new one
      * must not start until the removal of the old one has committed.
      */
-    Seating seat(Voter voter, boolean running) {
+    VoterJoinStep seat(Voter voter, boolean running) {
         List<RaftPeer> current = settledMembers().orElse(null);
         if (current == null) {
-            return Seating.WAIT;
+            return VoterJoinStep.WAIT;
         }
         if (current.stream().anyMatch(peer -> peer.getId().equals(voter.peerId()))) {
-            return Seating.SEATED;
+            return VoterJoinStep.SEATED;
         }
         List<RaftPeer> others = new ArrayList<>(current);
         boolean occupied = others.removeIf(peer -> Voter.isOnNode(peer.getId(), voter.nodeId()));
@@ -64,10 +64,10 @@ final class LeaderRequests {
                         UserText.quote(voter.raftEndpoint().toString()));
             }
             lastRefused = voter;
-            return Seating.WAIT;
+            return VoterJoinStep.WAIT;
         }
         if (!occupied && !running) {
-            return Seating.START;
+            return VoterJoinStep.START;
         }
         if (!occupied) {
             others.add(voter.peer());
@@ -75,7 +75,7 @@ final class LeaderRequests {
         } else if (!running && !Voter.isOnNode(division.getId(), voter.nodeId())) {
             change(current, others);
         }
-        return Seating.WAIT;
+        return VoterJoinStep.WAIT;
     }
 
     /** Whether it has committed that a node has a seat. */

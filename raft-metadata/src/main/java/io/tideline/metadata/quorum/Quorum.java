@@ -44,7 +44,7 @@ public final class Quorum implements AutoCloseable {
     private QuorumConfig config;
     private @Nullable RatisServer server;
     private int leaderlessWatches;
-    private volatile Footing footing = Footing.NONE;
+    private volatile RaftRole role = RaftRole.NONE;
 
     Quorum(QuorumConfig config, QuorumListener listener, LogLimits limits) {
         this.config = config;
@@ -74,8 +74,8 @@ public final class Quorum implements AutoCloseable {
         return new Quorum(config, listener, LogLimits.STANDARD);
     }
 
-    public Footing footing() {
-        return footing;
+    public RaftRole role() {
+        return role;
     }
 
     /** Completes once other voters can connect, and never if that fails. */
@@ -100,8 +100,8 @@ public final class Quorum implements AutoCloseable {
     }
 
     /** For the leader: takes the next step in giving a voter its seat. {@code running} is whether it has started Ratis. */
-    public CompletableFuture<Seating> seat(Voter voter, boolean running) {
-        CompletableFuture<Seating> next = new CompletableFuture<>();
+    public CompletableFuture<VoterJoinStep> seat(Voter voter, boolean running) {
+        CompletableFuture<VoterJoinStep> next = new CompletableFuture<>();
         thread.execute(withServer(server -> {
             server.introduce(voter);
             next.complete(server.asLeader().seat(voter, running));
@@ -208,7 +208,7 @@ public final class Quorum implements AutoCloseable {
 
     private void watch(RatisServer running) {
         running.checkAlive();
-        footing = running.footing();
+        role = running.raftRole();
         running.wake();
         leaderlessWatches = running.hasLeader() ? 0 : leaderlessWatches + 1;
         if (leaderlessWatches == LEADERLESS_WATCHES_PER_REDIAL) {

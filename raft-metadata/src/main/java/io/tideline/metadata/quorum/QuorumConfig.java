@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record QuorumConfig(
         UUID clusterId,
-        Lineage lineage,
+        QuorumLineage lineage,
         int nodeId,
         List<Voter> voters,
         boolean founder,
         Endpoint listener,
         @Nullable QuorumTls tls,
         Path folder,
-        Environment environment) {
+        QuorumEnvironment environment) {
     public QuorumConfig {
         voters = voters.stream().sorted(Comparator.comparingInt(Voter::nodeId)).toList();
     }

@@ -23,7 +23,7 @@ public final class QuorumException extends RuntimeException {
 
     static QuorumException unreadable(Path folder, Throwable cause) {
         return new QuorumException(
-                "Cannot use the metadata log in %s (%s): mend the disk, or restore the data folder."
+                "Cannot use the metadata log in %s (%s): repair the disk, or restore the data folder."
                         .formatted(folder, cause.getMessage()),
                 cause,
                 Kind.DISK);

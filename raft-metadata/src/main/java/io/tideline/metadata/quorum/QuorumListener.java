@@ -20,6 +20,6 @@ public interface QuorumListener {
 
     void notLeading();
 
-    /** The voter has stopped for good. The cause is a {@link QuorumException} where an operator can mend it. */
+    /** The voter has stopped for good. The cause is a {@link QuorumException} where an operator can repair it. */
     void failed(Throwable cause);
 }

@@ -1,6 +1,6 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.DurableFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

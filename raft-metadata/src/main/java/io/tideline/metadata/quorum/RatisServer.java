@@ -152,14 +152,14 @@ final class RatisServer implements ImageStateMachine.Owner {
         JointStart.wake(division());
     }
 
-    Footing footing() {
+    RaftRole raftRole() {
         DivisionInfo info = division().getInfo();
-        Footing.Role role = info.isLeader()
-                ? Footing.Role.LEADER
+        RaftRole.Role role = info.isLeader()
+                ? RaftRole.Role.LEADER
                 : info.isCandidate()
-                        ? Footing.Role.CANDIDATE
-                        : info.isFollower() ? Footing.Role.FOLLOWER : Footing.Role.NONE;
-        return new Footing(role, info.getCurrentTerm());
+                        ? RaftRole.Role.CANDIDATE
+                        : info.isFollower() ? RaftRole.Role.FOLLOWER : RaftRole.Role.NONE;
+        return new RaftRole(role, info.getCurrentTerm());
     }
 
     boolean hasLeader() {

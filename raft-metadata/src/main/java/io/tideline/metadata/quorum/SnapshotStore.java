@@ -1,7 +1,7 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.durable.CheckedFile;
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.CheckedFile;
+import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;

@@ -1,6 +1,6 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.durable.CheckedFile;
+import io.tideline.durable.CheckedFile;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.SnapshotHeader;

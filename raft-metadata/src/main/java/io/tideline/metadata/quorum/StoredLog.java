@@ -1,6 +1,6 @@
 package io.tideline.metadata.quorum;
 
-import io.tideline.metadata.durable.DurableFiles;
+import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
@@ -29,7 +29,7 @@ public record StoredLog(ClusterImage image, long term, long index) {
     private static final Pattern SEGMENT = Pattern.compile("log_(?:inprogress_(\\d+)|(\\d+)-(\\d+))");
 
     /** Changes no file. */
-    public static StoredLog read(Path quorumFolder, UUID clusterId, Lineage lineage) throws IOException {
+    public static StoredLog read(Path quorumFolder, UUID clusterId, QuorumLineage lineage) throws IOException {
         RatisFolder folder = new RatisFolder(quorumFolder, lineage.groupOf(clusterId));
         SnapshotStore snapshots = new SnapshotStore(folder, IdText.of(clusterId));
         ClusterImage image = snapshots.load();
@@ -57,7 +57,7 @@ public record StoredLog(ClusterImage image, long term, long index) {
     }
 
     /** Lays out the files of a voter whose log starts from this image, and syncs them. */
-    public void write(Path quorumFolder, UUID clusterId, Lineage lineage, Voter voter) throws IOException {
+    public void write(Path quorumFolder, UUID clusterId, QuorumLineage lineage, Voter voter) throws IOException {
         RatisFolder folder = new RatisFolder(quorumFolder, lineage.groupOf(clusterId));
         DurableFiles.createFolder(folder.snapshots());
         DurableFiles.createFolder(folder.log());

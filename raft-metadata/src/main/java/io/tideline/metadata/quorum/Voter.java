@@ -23,7 +23,7 @@ public record Voter(int nodeId, UUID diskId, Endpoint raftEndpoint) {
     }
 
     /** As this process is to dial it. */
-    RaftPeer peer(Environment environment) {
+    RaftPeer peer(QuorumEnvironment environment) {
         return new Voter(nodeId, diskId, environment.route(raftEndpoint)).peer();
     }
 

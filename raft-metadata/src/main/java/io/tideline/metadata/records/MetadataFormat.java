@@ -6,7 +6,7 @@ import java.util.List;
 /** Refuses metadata of a later cluster version than this release supports. Every entry and snapshot names its own. */
 public final class MetadataFormat {
 
-    /** Metadata that a later release wrote. It is not damage, so nothing may be done to mend it. */
+    /** Metadata that a later release wrote. It is not damage, so nothing may be done to repair it. */
     public static final class TooNewException extends RuntimeException {
         private static final long serialVersionUID = 1L;
 

@@ -1,7 +1,7 @@
 package io.tideline.metadata.topic;
 
 import io.tideline.protocol.record.BatchRules;
-import io.tideline.protocol.record.Compression;
+import io.tideline.protocol.record.CompressionType;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.function.Function;
@@ -19,7 +19,7 @@ public record AppendRules(
         boolean logAppendTime,
         long maxBeforeMillis,
         long maxAfterMillis,
-        @Nullable Compression compression,
+        @Nullable CompressionType compression,
         int compressionLevel) {
     private static final long YEAR_3000_MILLIS =
             Instant.parse("3000-01-01T00:00:00Z").toEpochMilli();
@@ -35,8 +35,8 @@ public record AppendRules(
                 Long.parseLong(valueOf.apply(TopicKey.TIMESTAMP_AFTER_MS)),
                 switch (codec) {
                     case "producer" -> null;
-                    case "uncompressed" -> Compression.NONE;
-                    default -> Compression.valueOf(codec.toUpperCase(Locale.ROOT));
+                    case "uncompressed" -> CompressionType.NONE;
+                    default -> CompressionType.valueOf(codec.toUpperCase(Locale.ROOT));
                 },
                 TopicKey.named("compression." + codec + ".level")
                         .map(valueOf)

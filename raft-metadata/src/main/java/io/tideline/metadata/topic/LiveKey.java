@@ -2,6 +2,7 @@ package io.tideline.metadata.topic;
 
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.version.Feature;
 import java.util.HashMap;
 import java.util.List;

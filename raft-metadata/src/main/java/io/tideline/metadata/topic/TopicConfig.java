@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tideline.metadata.records.StoredConfig;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.version.Feature;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -10,7 +10,7 @@ import static io.tideline.metadata.topic.ValueRule.oneOf;
 import static io.tideline.metadata.topic.ValueRule.ratio;
 import static io.tideline.metadata.topic.ValueRule.replicaList;
 
-import io.tideline.protocol.Spelling;
+import io.tideline.protocol.text.Spelling;
 import io.tideline.protocol.version.Feature;
 import java.util.Collection;
 import java.util.Collections;
@@ -53,7 +53,7 @@ public record TopicKey(
     private static final String NO_THROTTLE = "Every replica that is catching up is throttled.";
     private static final String OWN_LAYOUT = "A node manages its own files and indexes.";
 
-    static final TopicKey CLEANUP_POLICY = honoured(
+    public static final TopicKey CLEANUP_POLICY = honoured(
             "cleanup.policy",
             "log.cleanup.policy",
             "delete",
@@ -113,13 +113,13 @@ public record TopicKey(
             "3",
             intBetween(-131_072, 22),
             "The level for batches that are recompressed with zstd.");
-    static final TopicKey MIN_IN_SYNC_REPLICAS = honoured(
+    public static final TopicKey MIN_IN_SYNC_REPLICAS = honoured(
             "min.insync.replicas",
             "min.insync.replicas",
             "1",
             intFrom(1),
             "The fewest replicas that hold a record once it is committed.");
-    static final TopicKey SEGMENT_BYTES = honoured(
+    public static final TopicKey SEGMENT_BYTES = honoured(
             "segment.bytes",
             "log.segment.bytes",
             "1073741824",

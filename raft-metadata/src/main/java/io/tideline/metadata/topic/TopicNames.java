@@ -2,6 +2,7 @@ package io.tideline.metadata.topic;
 
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.text.UserText;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

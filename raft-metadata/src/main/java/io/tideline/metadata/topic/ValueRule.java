@@ -1,5 +1,6 @@
 package io.tideline.metadata.topic;
 
+import io.tideline.protocol.text.UserText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

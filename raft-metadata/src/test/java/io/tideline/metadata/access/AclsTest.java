@@ -39,21 +39,21 @@ class AclsTest {
     void theIndexAgreesWithAScanOfEveryAcl() {
         for (int seed = 0; seed < Integer.getInteger("seeds", 100); seed++) {
             Random random = new Random(seed);
-            List<Acl> plain = new ArrayList<>();
+            List<AclBinding> plain = new ArrayList<>();
             Acls acls = Acls.NONE;
             for (int step = 0; step < 60; step++) {
                 if (!plain.isEmpty() && random.nextInt(3) == 0) {
-                    Acl gone = plain.get(random.nextInt(plain.size()));
+                    AclBinding gone = plain.get(random.nextInt(plain.size()));
                     plain.removeIf(gone::equals);
                     acls = acls.minus(gone);
                 } else {
-                    Acl acl = new Acl(
+                    AclBinding acl = new AclBinding(
                             new ResourcePattern(
                                     pick(random, TOPIC, GROUP),
                                     random.nextInt(20) == 0 ? "*" : name(random),
                                     random.nextBoolean()),
-                            pick(random, ANN, "User:bob", Acl.ANY_USER),
-                            pick(random, HERE, "10.0.0.2", Acl.ANY_HOST),
+                            pick(random, ANN, "User:bob", AclBinding.ANY_USER),
+                            pick(random, HERE, "10.0.0.2", AclBinding.ANY_HOST),
                             READ,
                             random.nextInt(4) > 0);
                     plain.add(acl);
@@ -71,18 +71,18 @@ class AclsTest {
         }
     }
 
-    private static Verdict scan(List<Acl> acls, ResourceType type, String name) {
-        List<Acl> covering = acls.stream()
+    private static Verdict scan(List<AclBinding> acls, ResourceType type, String name) {
+        List<AclBinding> covering = acls.stream()
                 .filter(acl -> acl.pattern().type() == type && acl.pattern().covers(name))
                 .toList();
-        List<Acl> own = covering.stream()
+        List<AclBinding> own = covering.stream()
                 .filter(acl ->
                         !acl.principal().equals("User:bob") && !acl.host().equals("10.0.0.2"))
                 .toList();
         if (own.isEmpty()) {
             return covering.isEmpty() ? Verdict.UNGUARDED : Verdict.NOT_ALLOWED;
         }
-        return own.stream().allMatch(Acl::allows) ? Verdict.ALLOWED : Verdict.DENIED;
+        return own.stream().allMatch(AclBinding::allows) ? Verdict.ALLOWED : Verdict.DENIED;
     }
 
     private static String name(Random random) {
@@ -96,8 +96,8 @@ class AclsTest {
         return choices[random.nextInt(choices.length)];
     }
 
-    private static Acl onOrders(Operation operation, boolean allows) {
-        return new Acl(new ResourcePattern(TOPIC, "orders", false), ANN, Acl.ANY_HOST, operation, allows);
+    private static AclBinding onOrders(Operation operation, boolean allows) {
+        return new AclBinding(new ResourcePattern(TOPIC, "orders", false), ANN, AclBinding.ANY_HOST, operation, allows);
     }
 
     private static Verdict judge(Acls acls, Operation operation) {

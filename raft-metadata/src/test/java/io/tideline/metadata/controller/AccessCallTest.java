@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.access.Access;
 import io.tideline.metadata.access.AccessLimits;
-import io.tideline.metadata.access.Acl;
+import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.AclFilter;
 import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.QuotaEntity;
@@ -49,7 +49,7 @@ class AccessCallTest {
 
     @Test
     void allOfItOutlivesASnapshotAndTheRecoveryOfTheVoters() {
-        create(acl("orders", "User:ann", "*", Acl.ALLOW));
+        create(acl("orders", "User:ann", "*", AclBinding.ALLOW));
         alter(List.of(), upsertion("ann", Scram.SHA_256, 4_096), upsertion("ann", Scram.SHA_512, 8_192));
         setQuota(1_000, new EntityData("user", null), new EntityData("client-id", "<default>"));
         List<MetadataRecord> snapshot = new ArrayList<>();
@@ -71,7 +71,7 @@ class AccessCallTest {
     @Test
     void repeatedRequestsAndOtherChangesLeaveTheSameInstance() {
         Runnable requests = () -> {
-            create(acl("orders", "User:ann", "*", Acl.ALLOW));
+            create(acl("orders", "User:ann", "*", AclBinding.ALLOW));
             alter(List.of(), upsertion("ann", Scram.SHA_256, 4_096));
             setQuota(1_000, new EntityData("user", "ann"));
         };
@@ -92,9 +92,9 @@ class AccessCallTest {
         Decision<Message> creation = AclCall.decide(
                 image,
                 new CreateAclsRequest(List.of(
-                        acl("*", "User:*", "*", Acl.ALLOW),
-                        acl("pay", "User:ann", "*", Acl.DENY),
-                        acl("*", "User:bob", "*", Acl.ALLOW))));
+                        acl("*", "User:*", "*", AclBinding.ALLOW),
+                        acl("pay", "User:ann", "*", AclBinding.DENY),
+                        acl("*", "User:bob", "*", AclBinding.ALLOW))));
         commit(creation);
 
         assertThat(creation.records())
@@ -108,13 +108,13 @@ class AccessCallTest {
     @Test
     void aclThatCouldNeverApplyIsRefusedAlone() {
         assertThat(create(
-                        acl("orders", "ann", "*", Acl.DENY),
-                        acl("orders", "User:ann", "10.0.0.0/8", Acl.DENY),
-                        acl("orders", "User:ann", "::1", Acl.DENY),
-                        acl("", "User:ann", "*", Acl.DENY),
-                        acl("x".repeat(513), "User:ann", "*", Acl.DENY),
+                        acl("orders", "ann", "*", AclBinding.DENY),
+                        acl("orders", "User:ann", "10.0.0.0/8", AclBinding.DENY),
+                        acl("orders", "User:ann", "::1", AclBinding.DENY),
+                        acl("", "User:ann", "*", AclBinding.DENY),
+                        acl("x".repeat(513), "User:ann", "*", AclBinding.DENY),
                         acl("orders", "User:ann", "*", ANY),
-                        acl("orders", "User:ann", "0:0:0:0:0:0:0:1", Acl.DENY)))
+                        acl("orders", "User:ann", "0:0:0:0:0:0:0:1", AclBinding.DENY)))
                 .map(error -> error == ErrorCode.INVALID_REQUEST)
                 .containsExactly(true, true, true, true, true, true, false);
         assertThat(image.access().acls().size()).isEqualTo(1);
@@ -123,11 +123,11 @@ class AccessCallTest {
     @Test
     void aclsAreBoundedAndSoIsTheListOfThoseDeleted() {
         create(IntStream.range(0, AccessLimits.MAX_ACLS)
-                .mapToObj(n -> acl("t", "User:" + n, "*", Acl.ALLOW))
+                .mapToObj(n -> acl("t", "User:" + n, "*", AclBinding.ALLOW))
                 .toArray(AclCreation[]::new));
 
-        assertThat(create(acl("t", "User:0", "*", Acl.ALLOW))).containsExactly(ErrorCode.NONE);
-        assertThat(create(acl("t", "User:more", "*", Acl.ALLOW))).containsExactly(ErrorCode.POLICY_VIOLATION);
+        assertThat(create(acl("t", "User:0", "*", AclBinding.ALLOW))).containsExactly(ErrorCode.NONE);
+        assertThat(create(acl("t", "User:more", "*", AclBinding.ALLOW))).containsExactly(ErrorCode.POLICY_VIOLATION);
         assertThat(((DeleteAclsResponse) commit(AclCall.decide(image, DELETE_ALL)))
                         .filterResults()
                         .get(0)

@@ -7,10 +7,10 @@ import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeLoad;
 import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.topic.LiveKey;
-import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import java.util.Collections;
@@ -125,7 +125,7 @@ class BalanceTest {
     void oneNodeGrowsToThreeWithTheTopicsThatLeftTheirReplicaCountOpen() {
         Cluster grown = Cluster.of(1);
         grown.createOffsetsTopic();
-        grown.create(NewTopic.of("open", 3, -1));
+        grown.create(TopicSpec.of("open", 3, -1));
         grown.create("single", 3, 1);
 
         grown.start(2);
@@ -156,16 +156,16 @@ class BalanceTest {
         assertThat(five.image().nodes()).map(NodeInfo::id).containsExactly(1, 2, 3, 4);
         assertThat(copiesMade(five)).isEqualTo(held);
         assertEven(five.each(load -> load.replicas().size()));
-        assertThat(five.register(five.newProcess(5)).verdict()).isEqualTo(Admission.Verdict.RETIRED);
-        assertThat(five.register(five.newProcess(5, Cluster.ID, Provenance.NEW, false)))
-                .isEqualTo(Admission.ADMITTED);
+        assertThat(five.register(five.newProcess(5)).verdict()).isEqualTo(RegistrationResult.Verdict.RETIRED);
+        assertThat(five.register(five.newProcess(5, Cluster.ID, FolderHistory.NEW, false)))
+                .isEqualTo(RegistrationResult.ADMITTED);
     }
 
     @Test
     void movesThatWaitForADeadLeaderHoldUpNoOthers() {
         Cluster five = Cluster.of(5);
         five.create("singles", 300, 1);
-        five.pass(Steward.SETTLING_MILLIS + 500);
+        five.pass(PeriodicTasks.SETTLING_MILLIS + 500);
         five.setDuty(5, NodeState.Duty.DECOMMISSIONING);
         five.pass(Controller.TICK_MILLIS);
         five.fence(5);
@@ -206,7 +206,8 @@ class BalanceTest {
             ImageChange change = image.apply(entry).orElseThrow();
             for (PartitionId id : change.partitions()) {
                 List<Integer> now = change.image().partition(id).orElseThrow().replicas();
-                List<Integer> was = image.partition(id).map(Partition::replicas).orElse(now);
+                List<Integer> was =
+                        image.partition(id).map(PartitionMetadata::replicas).orElse(now);
                 copies += (int) now.stream().filter(node -> !was.contains(node)).count();
             }
             image = change.image();

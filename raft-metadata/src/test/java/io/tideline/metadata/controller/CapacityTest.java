@@ -7,8 +7,8 @@ import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Release;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
@@ -25,7 +25,7 @@ class CapacityTest {
         start(100, 100, 30);
         cluster.create("orders", 20, 3);
 
-        assertThat(refusalOf(cluster.create(NewTopic.of("clicks", 11, 3))))
+        assertThat(refusalOf(cluster.create(TopicSpec.of("clicks", 11, 3))))
                 .isEqualTo(new Refusal(
                         ErrorCode.INVALID_PARTITIONS,
                         "Cannot create topic 'clicks' with 11 partitions: node 3 has 20 replicas and would get 11 more, but its heap can hold 30. "
@@ -44,7 +44,7 @@ class CapacityTest {
         start(30);
 
         assertThat(cluster.create(
-                        cluster.creation(NewTopic.of("a", 20, 1), NewTopic.of("b", 20, 1), NewTopic.of("c", 10, 1))))
+                        cluster.creation(TopicSpec.of("a", 20, 1), TopicSpec.of("b", 20, 1), TopicSpec.of("c", 10, 1))))
                 .map(outcome -> outcome instanceof TopicOutcome.Done)
                 .containsExactly(true, false, true);
     }
@@ -66,7 +66,7 @@ class CapacityTest {
         cluster.fence(3);
         cluster.replaceController();
 
-        assertThat(refusalOf(cluster.create(NewTopic.of("orders", 41, 1))).message())
+        assertThat(refusalOf(cluster.create(TopicSpec.of("orders", 41, 1))).message())
                 .contains("the heap of node 3 can hold the metadata of 40");
     }
 
@@ -131,7 +131,7 @@ class CapacityTest {
 
         cluster.pass(2 * Cluster.FINALIZE_DELAY.toMillis());
 
-        assertThat(cluster.create(NewTopic.of("orders", 11, 1))).isInstanceOf(TopicOutcome.Refused.class);
+        assertThat(cluster.create(TopicSpec.of("orders", 11, 1))).isInstanceOf(TopicOutcome.Refused.class);
     }
 
     private void start(int... capacities) {

@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeLoad;
 import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Release;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.topic.InternalTopic;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
@@ -69,7 +69,7 @@ final class Cluster {
     private final int entryBytes;
 
     /** What the file of the next controller says. */
-    Switches switches = Switches.ON;
+    ControllerSettings settings = ControllerSettings.ON;
 
     Cluster(Set<Integer> voters, int entryBytes) {
         this.voters = voters;
@@ -89,7 +89,7 @@ final class Cluster {
     }
 
     Controller newController() {
-        return new Controller(log, voters, switches, FINALIZE_DELAY, random, entryBytes);
+        return new Controller(log, voters, settings, FINALIZE_DELAY, random, entryBytes);
     }
 
     void replaceController() {
@@ -107,17 +107,17 @@ final class Cluster {
     }
 
     Registration newProcess(int node) {
-        return newProcess(node, Provenance.Condition.CLEAN);
+        return newProcess(node, FolderHistory.Condition.CLEAN);
     }
 
     /** A process on the node's own data folder. */
-    Registration newProcess(int node, Provenance.Condition condition) {
+    Registration newProcess(int node, FolderHistory.Condition condition) {
         List<UUID> earlier =
                 image().node(node).map(NodeInfo::incarnation).stream().toList();
-        return newProcess(node, ID, new Provenance(earlier, condition, 0), false);
+        return newProcess(node, ID, new FolderHistory(earlier, condition, 0), false);
     }
 
-    Registration newProcess(int node, String clusterId, Provenance folder, boolean seated) {
+    Registration newProcess(int node, String clusterId, FolderHistory folder, boolean seated) {
         UUID incarnation = newId();
         return new Registration(
                 node,
@@ -151,13 +151,13 @@ final class Cluster {
         log.commitAll();
     }
 
-    Admission register(Registration registration) {
+    RegistrationResult register(Registration registration) {
         return committed(controller.register(registration));
     }
 
     /** Starts a new process as this node, whether or not the last one has been missed. */
     long start(int node) {
-        assertThat(register(newProcess(node))).isEqualTo(Admission.ADMITTED);
+        assertThat(register(newProcess(node))).isEqualTo(RegistrationResult.ADMITTED);
         return epochOf(node);
     }
 
@@ -170,7 +170,7 @@ final class Cluster {
         return image().node(node).orElseThrow().epoch();
     }
 
-    CreateRequest creation(NewTopic... topics) {
+    CreateRequest creation(TopicSpec... topics) {
         return new CreateRequest(newId(), List.of(topics), DEFAULTS, false);
     }
 
@@ -178,7 +178,7 @@ final class Cluster {
         return committed(controller.createTopics(request));
     }
 
-    TopicOutcome create(NewTopic topic) {
+    TopicOutcome create(TopicSpec topic) {
         return create(creation(topic)).get(0);
     }
 
@@ -188,14 +188,14 @@ final class Cluster {
     }
 
     Topic create(String name, int partitions, int replicas) {
-        assertThat(create(NewTopic.of(name, partitions, replicas))).isInstanceOf(TopicOutcome.Done.class);
+        assertThat(create(TopicSpec.of(name, partitions, replicas))).isInstanceOf(TopicOutcome.Done.class);
         return topic(name);
     }
 
     /** Creates a topic of one partition. */
     PartitionId createOn(String name, Integer... replicas) {
         return new PartitionId(
-                create(new NewTopic(name, -1, -1, Map.of(0, List.of(replicas)), Map.of()))
+                create(new TopicSpec(name, -1, -1, Map.of(0, List.of(replicas)), Map.of()))
                         .id(),
                 0);
     }
@@ -225,17 +225,17 @@ final class Cluster {
         return image().topic(name).orElseThrow();
     }
 
-    Partition partition(PartitionId id) {
+    PartitionMetadata partition(PartitionId id) {
         return image().partition(id).orElseThrow();
     }
 
     /** What the partition's leader would propose now, having seen each new member catch up under its present epoch. */
     IsrProposal proposal(PartitionId id, Integer... isr) {
-        Partition now = partition(id);
+        PartitionMetadata now = partition(id);
         Map<Integer, Long> joiners = Stream.of(isr)
                 .distinct()
                 .filter(node -> !now.isr().contains(node)
-                        || !now.standing().equals(now.standing().cleared(node)))
+                        || !now.flags().equals(now.flags().cleared(node)))
                 .collect(Collectors.toMap(node -> node, this::epochOf));
         return new IsrProposal(id, now.leaderEpoch(), now.version(), List.of(isr), joiners);
     }
@@ -291,11 +291,11 @@ final class Cluster {
         for (long passed = 0; passed < millis; passed += Controller.TICK_MILLIS) {
             pass(Controller.TICK_MILLIS);
             for (PartitionId id : partitions()) {
-                Partition now = partition(id);
+                PartitionMetadata now = partition(id);
                 Integer[] live = now.replicas().stream().filter(image()::isLive).toArray(Integer[]::new);
                 if (now.isHandingOver()) {
                     report(now.leader(), id, ReplicaReport.Kind.DRAINED, 0, 0);
-                } else if (now.leader() != Partition.NO_LEADER
+                } else if (now.leader() != PartitionMetadata.NO_LEADER
                         && !Set.of(live).equals(Set.copyOf(now.isr()))
                         && live.length
                                 >= image().topic(id.topicId()).orElseThrow().minInSyncReplicas(now, image())) {

@@ -3,9 +3,9 @@ package io.tideline.metadata.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.records.FenceCause;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicLimits;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -20,7 +20,7 @@ class CommitTest {
         Controller deposed = cluster.controller;
 
         CompletableFuture<List<TopicOutcome>> reply =
-                deposed.createTopics(cluster.creation(NewTopic.of("orders", 1, 3)));
+                deposed.createTopics(cluster.creation(TopicSpec.of("orders", 1, 3)));
         assertThat(reply).as("a refusal before its entry commits").isNotDone();
         FakeLog.Offer cutOff = cluster.log.intercept();
         cluster.controller = cluster.newController();
@@ -35,7 +35,7 @@ class CommitTest {
     @Test
     void entryOfADeposedControllerThatCommitsLateChangesNothing() {
         Cluster cluster = Cluster.of(3);
-        cluster.controller.createTopics(cluster.creation(NewTopic.of("orders", 3, 3)));
+        cluster.controller.createTopics(cluster.creation(TopicSpec.of("orders", 3, 3)));
         FakeLog.Offer late = cluster.log.intercept();
         cluster.replaceController();
         cluster.fence(1);
@@ -50,10 +50,10 @@ class CommitTest {
         Cluster cluster = Cluster.of(3);
         int entries = cluster.log.committed().size();
 
-        cluster.controller.createTopics(cluster.creation(NewTopic.of("first", 1, 3)));
-        var created = cluster.controller.createTopics(cluster.creation(NewTopic.of("second", 1, 3)));
-        var again = cluster.controller.createTopics(cluster.creation(NewTopic.of("second", 1, 3)));
-        cluster.controller.createTopics(cluster.creation(NewTopic.of("third", 1, 3)));
+        cluster.controller.createTopics(cluster.creation(TopicSpec.of("first", 1, 3)));
+        var created = cluster.controller.createTopics(cluster.creation(TopicSpec.of("second", 1, 3)));
+        var again = cluster.controller.createTopics(cluster.creation(TopicSpec.of("second", 1, 3)));
+        cluster.controller.createTopics(cluster.creation(TopicSpec.of("third", 1, 3)));
 
         assertThat(cluster.committed(created).get(0)).isInstanceOf(TopicOutcome.Done.class);
         assertThat(cluster.committed(again).get(0)).isInstanceOf(TopicOutcome.Refused.class);
@@ -63,7 +63,7 @@ class CommitTest {
     @Test
     void writeThatFailsAndYetCommitsIsAnsweredAsDone() {
         Cluster cluster = Cluster.of(3);
-        var reply = cluster.controller.createTopics(cluster.creation(NewTopic.of("orders", 1, 3)));
+        var reply = cluster.controller.createTopics(cluster.creation(TopicSpec.of("orders", 1, 3)));
         FakeLog.Offer unknown = cluster.log.intercept();
 
         unknown.whenKnown().accept(false);

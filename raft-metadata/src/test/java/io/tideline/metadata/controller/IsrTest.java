@@ -2,9 +2,9 @@ package io.tideline.metadata.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.metadata.image.Partition;
-import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.IsrProposal;
@@ -58,7 +58,7 @@ class IsrTest {
     @Test
     void minimumAboveTheReplicaCountIsRefused() {
         TopicOutcome outcome =
-                cluster.create(new NewTopic("audit", 1, 2, Map.of(), Map.of("min.insync.replicas", "3")));
+                cluster.create(new TopicSpec("audit", 1, 2, Map.of(), Map.of("min.insync.replicas", "3")));
 
         assertThat(outcome)
                 .isInstanceOfSatisfying(
@@ -80,12 +80,12 @@ class IsrTest {
     @Test
     void refusedProposalMovesTheVersionAndNothingElse() {
         for (Integer[] isr : new Integer[][] {{2, 3}, {1, 2, 4}, {1, 1}}) {
-            Partition before = cluster.partition(orders);
+            PartitionMetadata before = cluster.partition(orders);
 
             cluster.propose(1, cluster.proposal(orders, isr));
 
             assertThat(cluster.partition(orders))
-                    .isEqualTo(new Partition(
+                    .isEqualTo(new PartitionMetadata(
                                     before.replicas(), before.isr(), 1, 0, cluster.epochOf(1), before.version() + 1)
                             .pinned());
         }

@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.NodeLoad;
 import io.tideline.metadata.image.NodeState;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.topic.LiveKey;
-import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.ElectLeadersRequest;
 import io.tideline.protocol.message.ElectLeadersRequest.TopicPartitions;
 import io.tideline.protocol.message.ElectLeadersResponse;
+import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.replica.Standing;
 import io.tideline.protocol.wire.Message;
 import java.util.List;
 import java.util.Map;
@@ -29,16 +29,18 @@ class LeadershipTest {
     void leadershipReturnsOnceTheNodeHasSettledAndTheLeaderHasDrained() {
         PartitionId id = displaced();
 
-        cluster.pass(Steward.SETTLING_MILLIS - 500);
+        cluster.pass(PeriodicTasks.SETTLING_MILLIS - 500);
         assertThat(cluster.partition(id).isHandingOver()).isFalse();
         cluster.pass(1_000);
-        assertThat(cluster.partition(id)).returns(2, Partition::leader).returns(1, Partition::successor);
+        assertThat(cluster.partition(id))
+                .returns(2, PartitionMetadata::leader)
+                .returns(1, PartitionMetadata::successor);
 
         cluster.report(2, id, ReplicaReport.Kind.DRAINED, 0, 0);
         assertThat(cluster.partition(id))
-                .returns(1, Partition::leader)
-                .returns(2, Partition::leaderEpoch)
-                .returns(false, Partition::isHandingOver);
+                .returns(1, PartitionMetadata::leader)
+                .returns(2, PartitionMetadata::leaderEpoch)
+                .returns(false, PartitionMetadata::isHandingOver);
     }
 
     @Test
@@ -46,10 +48,10 @@ class LeadershipTest {
         cluster.create("many", 900, 3);
         cluster.fence(1);
         cluster.start(1);
-        cluster.pass(Steward.SETTLING_MILLIS + Controller.TICK_MILLIS);
+        cluster.pass(PeriodicTasks.SETTLING_MILLIS + Controller.TICK_MILLIS);
         assertThat(cluster.partitions())
                 .filteredOn(id -> cluster.partition(id).isHandingOver())
-                .hasSize(Steward.HANDOVERS_PER_TICK);
+                .hasSize(PeriodicTasks.HANDOVERS_PER_TICK);
 
         cluster.work(1_000);
         assertThat(cluster.each(NodeLoad::leading)).containsExactly(300, 300, 300);
@@ -89,7 +91,7 @@ class LeadershipTest {
         cluster.propose(1, cluster.proposal(id, 1, 2));
         cluster.fence(2);
         cluster.fence(1);
-        cluster.register(cluster.newProcess(2, Provenance.Condition.UNCLEAN));
+        cluster.register(cluster.newProcess(2, FolderHistory.Condition.UNCLEAN));
         cluster.report(3, id, ReplicaReport.Kind.CANDIDATE, 0, 5);
 
         CompletableFuture<Message> reply = cluster.controller.administer(new ElectLeadersRequest((byte) 1, null, 0));
@@ -138,13 +140,15 @@ class LeadershipTest {
 
         cluster.report(2, id, ReplicaReport.Kind.DRAINED, 0, 0);
 
-        assertThat(cluster.partition(id)).returns(2, Partition::leader).returns(false, Partition::isHandingOver);
+        assertThat(cluster.partition(id))
+                .returns(2, PartitionMetadata::leader)
+                .returns(false, PartitionMetadata::isHandingOver);
     }
 
     @Test
     void aHandoverThatFailedIsNotTriedAgainAtOnce() {
         PartitionId id = displaced();
-        cluster.pass(Steward.SETTLING_MILLIS + 500);
+        cluster.pass(PeriodicTasks.SETTLING_MILLIS + 500);
         cluster.report(2, id, ReplicaReport.Kind.NOT_DRAINED, 0, 0);
 
         cluster.pass(5_000);
@@ -212,14 +216,14 @@ class LeadershipTest {
         cluster.fence(2);
         cluster.report(3, id, ReplicaReport.Kind.IMPATIENT_CANDIDATE, 0, 7);
         cluster.pass(60_000);
-        assertThat(cluster.partition(id).leader()).isEqualTo(Partition.NO_LEADER);
+        assertThat(cluster.partition(id).leader()).isEqualTo(PartitionMetadata.NO_LEADER);
 
         assertThat(elect(1)).isEqualTo(ErrorCode.NONE);
 
         assertThat(cluster.partition(id))
-                .returns(3, Partition::leader)
-                .returns(cluster.partition(id).leaderEpoch(), Partition::uncleanEpoch);
-        assertThat(cluster.partition(id).standing().lost())
+                .returns(3, PartitionMetadata::leader)
+                .returns(cluster.partition(id).leaderEpoch(), PartitionMetadata::uncleanEpoch);
+        assertThat(cluster.partition(id).flags().lost())
                 .as("the member that fills the ISR up")
                 .hasSize(1);
     }
@@ -228,31 +232,35 @@ class LeadershipTest {
     void aTopicThatAllowsItIsLedByTheLongestLogThatIsUp() {
         Map<String, String> settings = Map.of("unclean.leader.election.enable", "true", "min.insync.replicas", "1");
         PartitionId id = new PartitionId(
-                cluster.create(new NewTopic("orders", -1, -1, Map.of(0, List.of(1, 2, 3)), settings))
+                cluster.create(new TopicSpec("orders", -1, -1, Map.of(0, List.of(1, 2, 3)), settings))
                         .id(),
                 0);
         cluster.propose(1, cluster.proposal(id, 1));
         cluster.fence(1);
 
         cluster.report(2, id, ReplicaReport.Kind.CANDIDATE, 0, 5);
-        assertThat(cluster.partition(id).leader()).isEqualTo(Partition.NO_LEADER);
+        assertThat(cluster.partition(id).leader()).isEqualTo(PartitionMetadata.NO_LEADER);
         cluster.report(3, id, ReplicaReport.Kind.CANDIDATE, 0, 9);
 
-        assertThat(cluster.partition(id)).returns(3, Partition::leader).returns(List.of(3), Partition::isr);
+        assertThat(cluster.partition(id))
+                .returns(3, PartitionMetadata::leader)
+                .returns(List.of(3), PartitionMetadata::isr);
     }
 
     @Test
     void theLastMemberThatHasLostItsDataLeadsOnlyOnRequest() {
         PartitionId id = cluster.createOn("orders", 1);
         cluster.fence(1);
-        cluster.register(cluster.newProcess(1, Provenance.Condition.LOST));
+        cluster.register(cluster.newProcess(1, FolderHistory.Condition.LOST));
         cluster.report(1, id, ReplicaReport.Kind.IMPATIENT_CANDIDATE, -1, 0);
         cluster.pass(60_000);
         assertThat(elect(0)).isEqualTo(ErrorCode.PREFERRED_LEADER_NOT_AVAILABLE);
-        assertThat(cluster.partition(id).leader()).isEqualTo(Partition.NO_LEADER);
+        assertThat(cluster.partition(id).leader()).isEqualTo(PartitionMetadata.NO_LEADER);
 
         assertThat(elect(1)).isEqualTo(ErrorCode.NONE);
-        assertThat(cluster.partition(id)).returns(1, Partition::leader).returns(Standing.GOOD, Partition::standing);
+        assertThat(cluster.partition(id))
+                .returns(1, PartitionMetadata::leader)
+                .returns(ReplicaFlags.NONE, PartitionMetadata::flags);
     }
 
     /** A partition that prefers node 1, which has just come back, and that node 2 leads. */

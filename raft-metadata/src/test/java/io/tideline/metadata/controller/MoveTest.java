@@ -2,7 +2,7 @@ package io.tideline.metadata.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.IsrProposal;
@@ -19,14 +19,16 @@ class MoveTest {
         cluster.reassign(id, 4, 5, 3);
         cluster.propose(1, cluster.proposal(id, 1, 2, 3, 4));
         cluster.pass(20_000);
-        assertThat(now()).returns(List.of(4, 5, 3, 1, 2), Partition::replicas).returns(false, Partition::isHandingOver);
+        assertThat(now())
+                .returns(List.of(4, 5, 3, 1, 2), PartitionMetadata::replicas)
+                .returns(false, PartitionMetadata::isHandingOver);
 
         cluster.work(500);
 
         assertThat(now())
-                .returns(List.of(4, 5, 3), Partition::replicas)
-                .returns(4, Partition::leader)
-                .returns(1, Partition::leaderEpoch);
+                .returns(List.of(4, 5, 3), PartitionMetadata::replicas)
+                .returns(4, PartitionMetadata::leader)
+                .returns(1, PartitionMetadata::leaderEpoch);
         assertThat(now().isr()).containsOnly(3, 4, 5);
     }
 
@@ -97,7 +99,9 @@ class MoveTest {
 
         cluster.reassign(id);
 
-        assertThat(now()).returns(List.of(1, 2, 3), Partition::target).returns(List.of(1, 4), Partition::isr);
+        assertThat(now())
+                .returns(List.of(1, 2, 3), PartitionMetadata::target)
+                .returns(List.of(1, 4), PartitionMetadata::isr);
     }
 
     @Test
@@ -115,7 +119,7 @@ class MoveTest {
     }
 
     @Test
-    void aCancellationKeepsANewReplicaThatCanMendTheOldOne() {
+    void aCancellationKeepsANewReplicaThatCanRepairTheOldOne() {
         PartitionId single = cluster.createOn("single", 1);
         cluster.reassign(single, 2, 3);
         cluster.propose(1, cluster.proposal(single, 1, 2));
@@ -136,7 +140,7 @@ class MoveTest {
         cluster.reassign(id, 1);
         cluster.pass(Controller.TICK_MILLIS);
 
-        assertThat(now()).returns(List.of(1), Partition::replicas).returns(List.of(1), Partition::isr);
+        assertThat(now()).returns(List.of(1), PartitionMetadata::replicas).returns(List.of(1), PartitionMetadata::isr);
     }
 
     @Test
@@ -145,7 +149,9 @@ class MoveTest {
 
         cluster.reassign(id);
 
-        assertThat(now()).returns(List.of(1, 2, 3), Partition::replicas).returns(false, Partition::isMoving);
+        assertThat(now())
+                .returns(List.of(1, 2, 3), PartitionMetadata::replicas)
+                .returns(false, PartitionMetadata::isMoving);
         assertThat(cluster.reassign(id)).isEqualTo(ErrorCode.NO_REASSIGNMENT_IN_PROGRESS);
     }
 
@@ -181,12 +187,12 @@ class MoveTest {
         cluster.work(1_000);
         assertThat(now().replicas()).contains(1, 2);
 
-        cluster.report(3, id, ReplicaReport.Kind.MENDED, 0, 0);
+        cluster.report(3, id, ReplicaReport.Kind.REPAIRED, 0, 0);
         cluster.work(500);
         assertThat(now().replicas()).containsExactly(3);
     }
 
-    private Partition now() {
+    private PartitionMetadata now() {
         return cluster.partition(id);
     }
 }

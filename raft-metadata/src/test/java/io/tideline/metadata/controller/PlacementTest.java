@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicSpec;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Set;
@@ -55,7 +55,7 @@ class PlacementTest {
         Cluster cluster = Cluster.of(3);
         cluster.fence(2);
 
-        Topic orders = cluster.create("orders", 12, NewTopic.DEFAULT);
+        Topic orders = cluster.create("orders", 12, TopicSpec.DEFAULT);
 
         assertThat(orders.partitions()).allSatisfy(partition -> {
             assertThat(partition.replicas()).containsExactlyInAnyOrder(1, 2, 3);
@@ -81,14 +81,14 @@ class PlacementTest {
         Cluster cluster = new Cluster(Set.of(1, 2, 3), 1 << 20);
         cluster.start(1);
         cluster.start(2);
-        var reply = cluster.controller.createTopics(cluster.creation(NewTopic.of("orders", 3, NewTopic.DEFAULT)));
+        var reply = cluster.controller.createTopics(cluster.creation(TopicSpec.of("orders", 3, TopicSpec.DEFAULT)));
         cluster.log.commitAll();
 
         cluster.start(3);
 
         assertThat(reply).isCompleted();
         assertThat(cluster.topic("orders").partitions())
-                .extracting(Partition::leader)
+                .extracting(PartitionMetadata::leader)
                 .containsExactlyInAnyOrder(1, 2, 3);
     }
 
@@ -97,7 +97,7 @@ class PlacementTest {
         Cluster cluster = new Cluster(Set.of(1, 2, 3), 1 << 20);
         cluster.start(1);
         cluster.start(2);
-        cluster.controller.createTopics(cluster.creation(NewTopic.of("orders", 1, NewTopic.DEFAULT)));
+        cluster.controller.createTopics(cluster.creation(TopicSpec.of("orders", 1, TopicSpec.DEFAULT)));
 
         cluster.controller.stopWaitingForVoters();
         cluster.log.commitAll();
@@ -144,7 +144,7 @@ class PlacementTest {
         IntStream.range(0, 10).forEach(i -> cluster.createOn("other" + i, 2 + i % 2));
 
         assertThat(cluster.grow("orders", 3).partitions())
-                .extracting(Partition::leader)
+                .extracting(PartitionMetadata::leader)
                 .containsExactlyInAnyOrder(1, 2, 3);
     }
 

@@ -6,13 +6,13 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeLoad;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +61,7 @@ class RandomHistoryTest {
             case 0 -> cluster.controller.fence(node, cluster.epochOf(node), FenceCause.FENCE_CAUSE_SILENT);
             case 1, 2 -> cluster.controller.register(cluster.newProcess(node));
             case 3 ->
-                cluster.controller.createTopics(cluster.creation(NewTopic.of(name, 6, 1 + random.nextInt(NODES))));
+                cluster.controller.createTopics(cluster.creation(TopicSpec.of(name, 6, 1 + random.nextInt(NODES))));
             case 4 -> cluster.controller.deleteTopics(new DeleteRequest(cluster.newId(), List.of(name), List.of()));
             case 5 -> cluster.controller.growTopics(cluster.growth(NewPartitions.upTo(name, 6 + random.nextInt(12))));
             default -> cluster.image().topic(name).ifPresent(topic -> propose(cluster, random, topic));
@@ -71,7 +71,7 @@ class RandomHistoryTest {
     private static void propose(Cluster cluster, Random random, Topic topic) {
         PartitionId id =
                 new PartitionId(topic.id(), random.nextInt(topic.partitions().size()));
-        Partition now = cluster.partition(id);
+        PartitionMetadata now = cluster.partition(id);
         Integer[] isr =
                 now.replicas().stream().filter(node -> random.nextInt(5) > 0).toArray(Integer[]::new);
         cluster.controller.proposeIsr(now.leader(), now.leaderNodeEpoch(), List.of(cluster.proposal(id, isr)));
@@ -102,14 +102,15 @@ class RandomHistoryTest {
         for (Topic topic : change.image().topics()) {
             for (int index = 0; index < topic.partitions().size(); index++) {
                 PartitionId id = new PartitionId(topic.id(), index);
-                Partition now = topic.partitions().get(index);
-                Partition was = before.partition(id).orElse(null);
+                PartitionMetadata now = topic.partitions().get(index);
+                PartitionMetadata was = before.partition(id).orElse(null);
                 assertThat(change.partitions().contains(id)).isEqualTo(!now.equals(was));
                 if (!now.equals(was)) {
                     assertThat(now.isr())
                             .hasSizeGreaterThanOrEqualTo(minimumOf(topic))
                             .isSubsetOf(now.replicas());
-                    assertThat(now.leader() == Partition.NO_LEADER || now.isr().contains(now.leader()))
+                    assertThat(now.leader() == PartitionMetadata.NO_LEADER
+                                    || now.isr().contains(now.leader()))
                             .isTrue();
                 }
                 if (was != null && was.leaderNodeEpoch() != now.leaderNodeEpoch()) {
@@ -121,7 +122,7 @@ class RandomHistoryTest {
 
     private static void assertSettled(ClusterImage image) {
         for (Topic topic : image.topics()) {
-            for (Partition partition : topic.partitions()) {
+            for (PartitionMetadata partition : topic.partitions()) {
                 long live = partition.isr().stream().filter(image::isLive).count();
                 assertThat(image.isLive(partition.leader(), partition.leaderNodeEpoch()))
                         .isEqualTo(live > 0);

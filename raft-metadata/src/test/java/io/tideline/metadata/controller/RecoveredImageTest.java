@@ -3,11 +3,11 @@ package io.tideline.metadata.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.image.ClusterImage;
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.NewPartitions;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.replica.Standing;
+import io.tideline.protocol.replica.ReplicaFlags;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -28,18 +28,18 @@ class RecoveredImageTest {
         ClusterImage recovered = RecoveredImage.of(survivors, 1, 1);
 
         assertThat(recovered.version()).isGreaterThan(lost.version());
-        Partition partition = recovered.partition(orders).orElseThrow();
+        PartitionMetadata partition = recovered.partition(orders).orElseThrow();
         assertThat(partition.leaderEpoch())
                 .isGreaterThan(lost.partition(orders).orElseThrow().leaderEpoch());
-        assertThat(partition.leader()).isEqualTo(Partition.NO_LEADER);
-        assertThat(partition.standing().doubted()).containsExactly(2, 3);
+        assertThat(partition.leader()).isEqualTo(PartitionMetadata.NO_LEADER);
+        assertThat(partition.flags().doubted()).containsExactly(2, 3);
 
         // Node 2's folder knows only the process that the lost decisions registered.
-        Provenance folder = new Provenance(
-                List.of(lost.node(2).orElseThrow().incarnation()), Provenance.Condition.CLEAN, lost.version());
+        FolderHistory folder = new FolderHistory(
+                List.of(lost.node(2).orElseThrow().incarnation()), FolderHistory.Condition.CLEAN, lost.version());
         ClusterImage next = after(
                 recovered,
-                Membership.register(
+                NodeRegistrations.register(
                         recovered,
                         Set.of(1),
                         cluster.newProcess(2, Cluster.ID, folder, false),
@@ -58,15 +58,15 @@ class RecoveredImageTest {
     void aReplicaThatHadLostRecordsMayHaveCaughtUpSince() {
         Cluster cluster = Cluster.of(3);
         PartitionId orders = cluster.createOn("orders", 1, 2);
-        cluster.register(cluster.newProcess(2, Provenance.Condition.LOST));
-        assertThat(cluster.partition(orders).standing().lost()).containsExactly(2);
+        cluster.register(cluster.newProcess(2, FolderHistory.Condition.LOST));
+        assertThat(cluster.partition(orders).flags().lost()).containsExactly(2);
 
-        Standing recovered = RecoveredImage.of(cluster.image(), 1, 1)
+        ReplicaFlags recovered = RecoveredImage.of(cluster.image(), 1, 1)
                 .partition(orders)
                 .orElseThrow()
-                .standing();
+                .flags();
 
-        assertThat(recovered).returns(List.of(), Standing::lost).returns(List.of(1, 2), Standing::doubted);
+        assertThat(recovered).returns(List.of(), ReplicaFlags::lost).returns(List.of(1, 2), ReplicaFlags::doubted);
     }
 
     private static ClusterImage after(ClusterImage image, Decision<?> decision) {

@@ -3,12 +3,12 @@ package io.tideline.metadata.controller;
 import static io.tideline.metadata.controller.Cluster.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
-import io.tideline.metadata.topic.InternalTopic;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
@@ -39,7 +39,7 @@ class TopicAdminTest {
 
     @Test
     void creationSentAgainToANewControllerReportsItsOwnSuccess() {
-        CreateRequest request = cluster.creation(NewTopic.of("orders", 2, 3));
+        CreateRequest request = cluster.creation(TopicSpec.of("orders", 2, 3));
         List<TopicOutcome> first = cluster.create(request);
         cluster.replaceController();
 
@@ -48,7 +48,7 @@ class TopicAdminTest {
 
     @Test
     void creationSentAgainDoesNotReviveATopicDeletedMeanwhile() {
-        CreateRequest request = cluster.creation(NewTopic.of("orders", 2, 3));
+        CreateRequest request = cluster.creation(TopicSpec.of("orders", 2, 3));
         cluster.create(request);
         cluster.delete("orders");
 
@@ -102,13 +102,13 @@ class TopicAdminTest {
     void badTopicIsRefusedWithItsCause(String name, int partitions, int replicas, ErrorCode error, String cause) {
         cluster.create("web.log", 1, 1);
 
-        assertRefused(NewTopic.of(name, partitions, replicas), error, cause);
+        assertRefused(TopicSpec.of(name, partitions, replicas), error, cause);
     }
 
     @Test
     void refusalShowsAStrangeNameEscapedAndCutShort() {
-        assertRefused(NewTopic.of("a\nb", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "'a\\u000ab'");
-        assertThat(refusalOf(cluster.create(NewTopic.of("a".repeat(30_000), 1, 1)))
+        assertRefused(TopicSpec.of("a\nb", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "'a\\u000ab'");
+        assertThat(refusalOf(cluster.create(TopicSpec.of("a".repeat(30_000), 1, 1)))
                         .message())
                 .hasSizeLessThan(400);
     }
@@ -124,11 +124,11 @@ class TopicAdminTest {
                         "names node 1 twice", Map.of(0, List.of(1, 1)),
                         "only nodes that are down", Map.of(0, List.of(3)))
                 .forEach((cause, assignment) -> assertRefused(
-                        new NewTopic("orders", -1, -1, assignment, Map.of()),
+                        new TopicSpec("orders", -1, -1, assignment, Map.of()),
                         ErrorCode.INVALID_REPLICA_ASSIGNMENT,
                         cause));
         assertRefused(
-                new NewTopic("orders", 1, -1, Map.of(0, List.of(1)), Map.of()),
+                new TopicSpec("orders", 1, -1, Map.of(0, List.of(1)), Map.of()),
                 ErrorCode.INVALID_REQUEST,
                 "one or the other");
     }
@@ -136,10 +136,10 @@ class TopicAdminTest {
     @Test
     void eachTopicOfARequestStandsOrFallsAlone() {
         List<TopicOutcome> outcomes = cluster.create(cluster.creation(
-                NewTopic.of("twice", 1, 1),
-                NewTopic.of("big", 6000, 1),
-                NewTopic.of("twice", 2, 1),
-                NewTopic.of("bigger", 6000, 1)));
+                TopicSpec.of("twice", 1, 1),
+                TopicSpec.of("big", 6000, 1),
+                TopicSpec.of("twice", 2, 1),
+                TopicSpec.of("bigger", 6000, 1)));
 
         assertThat(refusalOf(outcomes.get(0)).error()).isEqualTo(ErrorCode.INVALID_REQUEST);
         assertThat(outcomes.get(2)).isEqualTo(outcomes.get(0));
@@ -152,7 +152,7 @@ class TopicAdminTest {
         TopicDefaults defaults = new TopicDefaults(4, OptionalInt.empty(), OptionalInt.empty());
 
         List<TopicOutcome> outcomes = cluster.create(
-                new CreateRequest(cluster.newId(), List.of(NewTopic.of("orders", -1, -1)), defaults, true));
+                new CreateRequest(cluster.newId(), List.of(TopicSpec.of("orders", -1, -1)), defaults, true));
 
         assertThat(outcomes)
                 .containsExactly(
@@ -164,7 +164,7 @@ class TopicAdminTest {
     void askingNodesMinimumIsCappedAndStaysWithTheTopic() {
         TopicDefaults defaults = new TopicDefaults(1, OptionalInt.of(2), OptionalInt.of(3));
 
-        cluster.create(new CreateRequest(cluster.newId(), List.of(NewTopic.of("orders", -1, -1)), defaults, false));
+        cluster.create(new CreateRequest(cluster.newId(), List.of(TopicSpec.of("orders", -1, -1)), defaults, false));
 
         assertThat(cluster.topic("orders").config().minInSyncReplicas(3, Map.of()))
                 .isEqualTo(2);
@@ -174,7 +174,7 @@ class TopicAdminTest {
 
     @Test
     void deletionIsAnsweredWithoutTheTopicsSettings() {
-        cluster.create(new NewTopic("orders", 1, 1, Map.of(), Map.of("retention.ms", "1")));
+        cluster.create(new TopicSpec("orders", 1, 1, Map.of(), Map.of("retention.ms", "1")));
         DeleteRequest request = new DeleteRequest(cluster.newId(), List.of("orders"), List.of());
 
         for (int attempt = 0; attempt < 2; attempt++) {
@@ -186,7 +186,8 @@ class TopicAdminTest {
     @Test
     void offsetsTopicIsCreatedForANodeAndNeverForAClient() {
         assertRefused(InternalTopic.OFFSETS.definition(), ErrorCode.INVALID_TOPIC_EXCEPTION, "it is internal");
-        assertRefused(NewTopic.of("._consumer.offsets", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "the internal topic");
+        assertRefused(
+                TopicSpec.of("._consumer.offsets", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "the internal topic");
 
         cluster.createOffsetsTopic();
 
@@ -209,7 +210,7 @@ class TopicAdminTest {
         assertThat(cluster.image().topic(id)).isPresent();
     }
 
-    private void assertRefused(NewTopic topic, ErrorCode error, String cause) {
+    private void assertRefused(TopicSpec topic, ErrorCode error, String cause) {
         long version = cluster.image().version();
 
         Refusal refusal = refusalOf(cluster.create(topic));
@@ -225,8 +226,8 @@ class TopicAdminTest {
         Topic topic = three.create("orders", 1, 3);
         IntSupplier minimum = () -> topic.minInSyncReplicas(topic.partitions().get(0), three.image());
 
-        three.switches =
-                new Switches(true, true, Map.of("min.insync.replicas", "3", "unclean.leader.election.enable", "true"));
+        three.settings = new ControllerSettings(
+                true, true, Map.of("min.insync.replicas", "3", "unclean.leader.election.enable", "true"));
         three.controller = three.newController();
         three.pass(Controller.TICK_MILLIS);
         assertThat(minimum.getAsInt()).isEqualTo(3);

@@ -5,12 +5,12 @@ import static io.tideline.metadata.topic.NewPartitions.upTo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.tideline.metadata.image.Partition;
+import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.NewPartitions;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import java.util.List;
@@ -31,7 +31,7 @@ class TopicGrowthTest {
         assertThat(after.id()).isEqualTo(before.id());
         assertThat(after.partitions())
                 .hasSize(5)
-                .startsWith(before.partitions().toArray(Partition[]::new))
+                .startsWith(before.partitions().toArray(PartitionMetadata[]::new))
                 .allSatisfy(partition -> assertThat(partition.isr()).hasSize(2));
         assertThat(cluster.image().partitionCount()).isEqualTo(5);
     }
@@ -44,13 +44,13 @@ class TopicGrowthTest {
         cluster.grow(cluster.growth(new NewPartitions("orders", 3, List.of(List.of(2, 1), List.of(3, 1)))));
 
         assertThat(cluster.topic("orders").partitions().subList(1, 3))
-                .extracting(Partition::replicas, Partition::isr, Partition::leader)
+                .extracting(PartitionMetadata::replicas, PartitionMetadata::isr, PartitionMetadata::leader)
                 .containsExactly(tuple(List.of(2, 1), List.of(2, 1), 2), tuple(List.of(3, 1), List.of(1), 1));
     }
 
     @Test
     void growthSentAgainToANewControllerReportsItsOwnSuccess() {
-        cluster.create(new NewTopic("orders", 1, 3, Map.of(), Map.of("retention.ms", "1")));
+        cluster.create(new TopicSpec("orders", 1, 3, Map.of(), Map.of("retention.ms", "1")));
         GrowRequest request = cluster.growth(upTo("orders", 4));
         List<TopicOutcome> first = cluster.grow(request);
         cluster.replaceController();

@@ -10,8 +10,8 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Release;
 import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.topic.NewTopic;
 import io.tideline.metadata.topic.TopicOutcome;
+import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
@@ -147,7 +147,8 @@ class UpgradeTest {
         startOnTheOldRelease();
         upgrade(1);
         cluster.create("orders", 1, 3);
-        NewTopic backfill = new NewTopic("backfill", 1, 3, Map.of(), Map.of("retention.timestamp.type", "CreateTime"));
+        TopicSpec backfill =
+                new TopicSpec("backfill", 1, 3, Map.of(), Map.of("retention.timestamp.type", "CreateTime"));
         AlterConfigsRequest change = new AlterConfigsRequest(
                 List.of(new AlterConfigsRequest.AlterConfigsResource(
                         (byte) 2,
@@ -180,8 +181,8 @@ class UpgradeTest {
 
         assertThat(cluster.register(cluster.newProcess(3)))
                 .isEqualTo(
-                        new Admission(
-                                Admission.Verdict.REFUSED,
+                        new RegistrationResult(
+                                RegistrationResult.Verdict.REFUSED,
                                 "Node 3 runs Tideline 0.1.0, which is too old for a cluster at version 2: start it with Tideline 0.2.0 or later."));
         assertThat(cluster.image().version()).isEqualTo(before);
     }
@@ -280,7 +281,7 @@ class UpgradeTest {
                 process.nodeId(),
                 process.clusterId(),
                 process.incarnation(),
-                process.provenance(),
+                process.history(),
                 process.seated(),
                 process.clientEndpoints(),
                 process.peerEndpoint(),

@@ -87,8 +87,8 @@ class MemberChangeTest {
 
             assertThat(quorum.seat(new Voter(2, new UUID(1, 2), first.raftEndpoint()), false)
                             .join())
-                    .isEqualTo(Seating.WAIT);
-            assertThat(quorum.seat(voters.move(2), false).join()).isEqualTo(Seating.START);
+                    .isEqualTo(VoterJoinStep.WAIT);
+            assertThat(quorum.seat(voters.move(2), false).join()).isEqualTo(VoterJoinStep.START);
         }
     }
 

@@ -117,7 +117,7 @@ final class Voters implements AutoCloseable {
     void add(int nodeId) {
         Voter voter = move(nodeId);
         start(nodeId, false).quorum.started().join();
-        eventually().until(() -> leader().quorum.seat(voter, true).join() == Seating.SEATED);
+        eventually().until(() -> leader().quorum.seat(voter, true).join() == VoterJoinStep.SEATED);
     }
 
     void remove(int nodeId) {
@@ -125,7 +125,7 @@ final class Voters implements AutoCloseable {
     }
 
     StoredLog stored(int nodeId) throws IOException {
-        return StoredLog.read(root.resolve("node" + nodeId), CLUSTER, Lineage.FOUNDED);
+        return StoredLog.read(root.resolve("node" + nodeId), CLUSTER, QuorumLineage.FOUNDED);
     }
 
     Seat start(int nodeId, boolean founder) {
@@ -133,14 +133,14 @@ final class Voters implements AutoCloseable {
         seat.nodeId = nodeId;
         QuorumConfig config = new QuorumConfig(
                 CLUSTER,
-                Lineage.FOUNDED,
+                QuorumLineage.FOUNDED,
                 nodeId,
                 List.copyOf(voters.values()),
                 founder,
                 voters.get(nodeId).raftEndpoint(),
                 null,
                 root.resolve("node" + nodeId),
-                new Environment() {});
+                new QuorumEnvironment() {});
         seat.quorum = new Quorum(config, seat, SHORT_LOG);
         running.put(nodeId, seat);
         return seat;

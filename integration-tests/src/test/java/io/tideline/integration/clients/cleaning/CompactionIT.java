@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.RawTransaction;
 import io.tideline.integration.fixture.TidelineOnly;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class CompactionIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final long T = System.currentTimeMillis() - 60_000;
     private static final String AN_HOUR_MS = "3600000";

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.Workspace;
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.Batches;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.ConsumerModel;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.FetchAnswer;
 import io.tideline.integration.fixture.OtherClient;
 import io.tideline.integration.fixture.RawGroup;
@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(WorkspaceExtension.class)
 class GapsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final String NEVER_GONE = "Kafka never cleans the segment that holds the last batch";
 
@@ -164,7 +164,7 @@ class GapsIT {
         RawPartition partition = resumed.partition();
         FetchRequestData request = partition.fetchRequest(2).setMaxWaitMs(600_000);
         RawPartition.only(request).setPartitionMaxBytes(100);
-        try (Connection consumer = partition.node().connect()) {
+        try (WireConnection consumer = partition.node().connect()) {
             RequestHeaderData poll = consumer.send(request, RawPartition.FETCH_VERSION);
             assertThat(consumer.staysSilentFor(Duration.ofMillis(100))).isTrue();
 

@@ -7,8 +7,8 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.Members.Member;
 import io.tideline.integration.fixture.RawGroup;
@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RetentionIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final int SEGMENT_BYTES = 1 << 20;
     private static final long HOUR_MS = Duration.ofHours(1).toMillis();

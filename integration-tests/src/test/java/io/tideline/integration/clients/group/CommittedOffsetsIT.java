@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.Members.Member;
 import io.tideline.integration.fixture.Names;
@@ -49,7 +49,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class CommittedOffsetsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final short OFFSET_KEY = 1;
     private static final short GROUP_KEY = 2;
@@ -144,7 +144,7 @@ class CommittedOffsetsIT {
                     .isEqualTo(state.leader())
                     .isEqualTo(member.consumer().groupMetadata().memberId());
             assertThat(only.clientId()).isEqualTo("watched");
-            assertThat(only.sessionTimeout()).isEqualTo(Brisk.MAX_SESSION_MS);
+            assertThat(only.sessionTimeout()).isEqualTo(FastTimers.MAX_SESSION_MS);
             assertThat(ConsumerProtocol.deserializeSubscription(ByteBuffer.wrap(only.subscription()))
                             .topics())
                     .containsExactly(topic);

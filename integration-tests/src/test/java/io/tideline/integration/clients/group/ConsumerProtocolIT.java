@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.Commands;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.Members.Member;
 import io.tideline.integration.fixture.Names;
@@ -46,7 +46,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Groups with {@code group.protocol=consumer}. A member's poll fails if it is given a partition that another owns. */
 class ConsumerProtocolIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES.with("group.max.size", 10));
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES.with("group.max.size", 10));
 
     private static final int PARTITIONS = 12;
     private static final Map<String, Object> CONSUMER = Map.of("group.protocol", "consumer");

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.entry;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.OtherClient;
 import io.tideline.integration.fixture.RawGroup;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(WorkspaceExtension.class)
 class OtherClientsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     @ParameterizedTest
     @EnumSource

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.wire.LastRebalance;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Members;
 import io.tideline.integration.fixture.Members.Member;
 import io.tideline.integration.fixture.Names;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Each test begins with one member that leads the group and has all four partitions. */
 class RebalanceIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private final String topic = Names.fresh("shared");
     private final long beganMs = System.currentTimeMillis();

@@ -4,9 +4,9 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.ConsumerModel;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.FetchAnswer;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.RawTransaction;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Every abort marker in an answer needs an entry among the aborted transactions, also with no record before it. */
 class AbortMarkersIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private RawPartition partition;
     private RawTransaction producer;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Each test meets a stable group with a committed offset, and must leave it as it was. */
 class BadGroupRequestIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static String topic;
 
@@ -92,7 +92,7 @@ class BadGroupRequestIT {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {-1, Brisk.MIN_SESSION_MS - 1, Brisk.MAX_SESSION_MS + 1})
+    @ValueSource(ints = {-1, FastTimers.MIN_SESSION_MS - 1, FastTimers.MAX_SESSION_MS + 1})
     void sessionTimeoutOutOfRange(int timeoutMs) {
         RawMember newcomer = new RawMember(group).withSessionTimeoutMs(timeoutMs);
 
@@ -129,7 +129,8 @@ class BadGroupRequestIT {
     @Test
     void oversizedCommitMetadata() {
         OffsetCommitRequestData request = group.commitRequest(
-                        topic, RawGroup.offset(0, 8).setCommittedMetadata("x".repeat(Brisk.MAX_METADATA_BYTES + 1)))
+                        topic,
+                        RawGroup.offset(0, 8).setCommittedMetadata("x".repeat(FastTimers.MAX_METADATA_BYTES + 1)))
                 .setMemberId(leader.id())
                 .setGenerationIdOrMemberEpoch(leader.generation());
 
@@ -161,7 +162,7 @@ class BadGroupRequestIT {
     void oneMemberTooMany() {
         RawMember.admitLast(leader, follower, new RawMember(group));
         before = group.describe();
-        assertThat(before.members()).hasSize(Brisk.MAX_MEMBERS);
+        assertThat(before.members()).hasSize(FastTimers.MAX_MEMBERS);
 
         assertThatError(new RawMember(group).tryJoin().errorCode()).isEqualTo(Errors.GROUP_MAX_SIZE_REACHED);
     }

@@ -5,9 +5,9 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.integration.fixture.Brisk;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FindCoordinatorIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final byte SHARE_GROUP = 2;
 
@@ -37,7 +37,7 @@ class FindCoordinatorIT {
         RawGroup group = RawGroup.fresh(cluster);
         FindCoordinatorRequestData request = new FindCoordinatorRequestData().setKey(group.id());
 
-        for (Node node : cluster.nodes()) {
+        for (ClusterNode node : cluster.nodes()) {
             FindCoordinatorResponseData found = waitFor(node + " to know of the offsets topic")
                     .until(
                             () -> node.call(request, version, FindCoordinatorResponseData.class),
@@ -62,7 +62,7 @@ class FindCoordinatorIT {
                 .coordinators();
 
         assertThat(partitions)
-                .hasSize(Brisk.OFFSETS_PARTITIONS)
+                .hasSize(FastTimers.OFFSETS_PARTITIONS)
                 .allMatch(partition -> partition.replicaNodes().size() == 3);
         assertThat(found).map(Coordinator::key).containsExactlyInAnyOrderElementsOf(groups);
         assertThat(found).allSatisfy(coordinator -> {
@@ -102,7 +102,7 @@ class FindCoordinatorIT {
         RawGroup group = RawGroup.fresh(cluster);
         RawMember member = new RawMember(group).settle();
 
-        for (Node other : cluster.nodesOtherThan(group.node())) {
+        for (ClusterNode other : cluster.nodesOtherThan(group.node())) {
             RawGroup elsewhere = group.on(other);
             RawMember lost = new RawMember(elsewhere).claiming(member.id(), member.generation());
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.integration.fixture.Brisk;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class GroupAdminIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static String topic;
 
@@ -50,7 +50,7 @@ class GroupAdminIT {
         assertThat(list(group.node(), version))
                 .extracting(ListedGroup::groupId, ListedGroup::protocolType)
                 .contains(tuple(group.id(), "consumer"));
-        for (Node other : cluster.nodesOtherThan(group.node())) {
+        for (ClusterNode other : cluster.nodesOtherThan(group.node())) {
             assertThat(list(other, version)).map(ListedGroup::groupId).doesNotContain(group.id());
         }
     }
@@ -131,7 +131,7 @@ class GroupAdminIT {
         assertThat(new RawMember(group).ofType("connect").join().generationId()).isEqualTo(1);
     }
 
-    private static List<ListedGroup> list(Node node, int version, String... states) {
+    private static List<ListedGroup> list(ClusterNode node, int version, String... states) {
         ListGroupsRequestData request = new ListGroupsRequestData().setStatesFilter(List.of(states));
         return waitFor(node + " to have loaded all its groups")
                 .until(

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.integration.conformance.group.RawMember.Versions;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MembershipIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private RawGroup group;
 
@@ -232,7 +232,7 @@ class MembershipIT {
 
     @Test
     void silentMemberIsRemovedWhenItsSessionEnds() {
-        RawMember silent = new RawMember(group).withSessionTimeoutMs(Brisk.MIN_SESSION_MS);
+        RawMember silent = new RawMember(group).withSessionTimeoutMs(FastTimers.MIN_SESSION_MS);
         silent.join();
 
         group.awaitState("Empty");

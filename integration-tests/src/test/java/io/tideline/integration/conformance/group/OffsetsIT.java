@@ -10,10 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
@@ -42,7 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class OffsetsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final String ORDERS = Names.fresh("orders");
     private static final String REFUNDS = Names.fresh("refunds");
@@ -160,7 +160,7 @@ class OffsetsIT {
 
     @Test
     void oldestFetchCarriesAGroupsErrorOnEachPartition(Cluster cluster) {
-        Node other = cluster.nodesOtherThan(group.node()).get(0);
+        ClusterNode other = cluster.nodesOtherThan(group.node()).get(0);
 
         OffsetFetchResponseData oldest = other.call(singleGroupFetch(0, 1), 1, OffsetFetchResponseData.class);
         OffsetFetchResponseData later = other.call(singleGroupFetch(0, 1), 2, OffsetFetchResponseData.class);
@@ -173,7 +173,7 @@ class OffsetsIT {
 
     @Test
     void badPartitionDoesNotSpoilTheRestOfACommit() {
-        String longest = "x".repeat(Brisk.MAX_METADATA_BYTES);
+        String longest = "x".repeat(FastTimers.MAX_METADATA_BYTES);
         OffsetCommitRequestData request = group.commitRequest(
                 ORDERS,
                 offset(0, 1).setCommittedMetadata(longest),

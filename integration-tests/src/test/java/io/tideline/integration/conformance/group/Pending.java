@@ -1,7 +1,7 @@
 package io.tideline.integration.conformance.group;
 
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.wire.WireConnection;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.RequestHeaderData;
@@ -9,16 +9,17 @@ import org.apache.kafka.common.protocol.ApiMessage;
 
 /** A request that has been sent on a connection of its own, and that the node may be holding. */
 final class Pending<R extends ApiMessage> {
-    private final Connection connection;
+    private final WireConnection connection;
     private final Supplier<R> receive;
 
-    private Pending(Connection connection, Supplier<R> receive) {
+    private Pending(WireConnection connection, Supplier<R> receive) {
         this.connection = connection;
         this.receive = receive;
     }
 
-    static <R extends ApiMessage> Pending<R> send(Node node, ApiMessage request, int version, Class<R> responseType) {
-        Connection connection = node.connect();
+    static <R extends ApiMessage> Pending<R> send(
+            ClusterNode node, ApiMessage request, int version, Class<R> responseType) {
+        WireConnection connection = node.connect();
         RequestHeaderData header = connection.send(request, version);
         return new Pending<>(connection, () -> connection.receive(header, responseType));
     }

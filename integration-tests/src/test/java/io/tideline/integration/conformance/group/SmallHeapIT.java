@@ -4,9 +4,9 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.cluster.Tideline;
+import io.tideline.harness.cluster.TidelineDistribution;
 import io.tideline.harness.process.Workspace;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.Batches;
@@ -50,15 +50,16 @@ class SmallHeapIT {
 
     @Test
     void fullNodeServesNewcomersAndARebalanceWhoseJoinsDoNotFitTogether(Workspace workspace) throws IOException {
-        Cluster cluster = Cluster.start(new Tideline(SMALL), ClusterSpec.ofNodes(1), workspace);
-        Node node = cluster.node(1);
-        double limit = Tideline.metric(node, "tideline_listener_connections_limit");
+        Cluster cluster = Cluster.start(new TidelineDistribution(SMALL), ClusterSpec.ofNodes(1), workspace);
+        ClusterNode node = cluster.node(1);
+        double limit = TidelineDistribution.metric(node, "tideline_listener_connections_limit");
         assertThat(limit).isLessThanOrEqualTo(2_048);
         for (int made = 0; made < limit; made++) {
             InetAddress pod = InetAddress.getByName("127.0.0." + (2 + made % 4));
             idle.add(new Socket(node.layout().host(), node.layout().ports().client(), pod, 0));
         }
-        waitFor("the node to be full").until(() -> Tideline.metric(node, "tideline_listener_connections") == limit);
+        waitFor("the node to be full")
+                .until(() -> TidelineDistribution.metric(node, "tideline_listener_connections") == limit);
 
         RawPartition orders = RawPartition.create(cluster, Requests.topic("orders", 1, 1));
         assertThat(Batches.values(orders.fetch(orders.append(Batches.batch("first")))))
@@ -77,6 +78,6 @@ class SmallHeapIT {
 
         cluster.requireNoCrash();
         waitFor("the heap to be given back")
-                .until(() -> Tideline.metric(node, "tideline_listener_request_heap_bytes") == 0);
+                .until(() -> TidelineDistribution.metric(node, "tideline_listener_request_heap_bytes") == 0);
     }
 }

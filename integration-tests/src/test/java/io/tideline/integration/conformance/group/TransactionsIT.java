@@ -5,10 +5,10 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.integration.fixture.Batches;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.RawGroup;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.RawTransaction;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Most run under both protocols: with an epoch for each transaction, and without. */
 class TransactionsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private Cluster cluster;
     private RawPartition partition;
@@ -160,7 +160,7 @@ class TransactionsIT {
     void timeoutAboveTheMaximumIsRefusedAndFencesNobody() {
         RawTransaction producer = RawTransaction.start(cluster, true);
 
-        assertThatError(producer.init(Brisk.MAX_TRANSACTION_MS + 1).errorCode())
+        assertThatError(producer.init(FastTimers.MAX_TRANSACTION_MS + 1).errorCode())
                 .isEqualTo(Errors.INVALID_TRANSACTION_TIMEOUT);
 
         producer.append(partition, 0, "k", "still mine");
@@ -209,7 +209,7 @@ class TransactionsIT {
         producer.commitOffset(group, partition.topic(), 7);
         Stream.of("__transaction_state", "__consumer_offsets").forEach(cluster.topics()::awaitFullIsr);
 
-        Node first = producer.coordinator();
+        ClusterNode first = producer.coordinator();
         first.kill();
         if (!first.equals(group.node())) {
             cluster.heal();

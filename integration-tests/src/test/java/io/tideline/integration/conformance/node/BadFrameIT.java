@@ -11,9 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
 import io.tideline.harness.process.ChildProcess;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Frames;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -81,7 +81,7 @@ class BadFrameIT {
     @MethodSource("badFrames")
     void closesThatConnectionAloneAndChangesNothing(byte[] frame) {
         long end = partition.endOffset();
-        try (Connection bystander = partition.node().connect()) {
+        try (WireConnection bystander = partition.node().connect()) {
             sendAndSeeClosed(frame);
 
             ProduceRequestData next = partition.produceRequest(ACKS_ALL, batch("after"));
@@ -126,7 +126,7 @@ class BadFrameIT {
     }
 
     private static void sendAndSeeClosed(byte[] frame) {
-        try (Connection connection = partition.node().connect()) {
+        try (WireConnection connection = partition.node().connect()) {
             connection.sendBytes(frame);
             assertThat(connection.isClosedByNode()).isTrue();
         }

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
 import io.tideline.harness.wire.Requests;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.RawPartition;
@@ -42,7 +42,7 @@ class NodeFileIT {
 
     @Test
     void autoCreatedTopicTakesALargeRecordAndCannotBeDeleted(Cluster cluster) {
-        Node node = cluster.node(1);
+        ClusterNode node = cluster.node(1);
         node.call(Requests.metadata("large").setAllowAutoTopicCreation(true), 12, MetadataResponseData.class);
         waitFor("the topic").until(() -> !cluster.topics().partitions("large").isEmpty());
         RawPartition partition =

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.wire.Connection;
 import io.tideline.harness.wire.Requests;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.integration.fixture.ClusterExtension;
 import io.tideline.integration.fixture.RawPartition;
 import java.time.Duration;
@@ -52,8 +52,8 @@ class NodeSettingsIT {
 
     @Test
     void idleConnectionIsClosedAndABusyOneIsNot(Cluster cluster) {
-        try (Connection busy = cluster.node(1).connect();
-                Connection idle = cluster.node(1).connect()) {
+        try (WireConnection busy = cluster.node(1).connect();
+                WireConnection idle = cluster.node(1).connect()) {
             for (int i = 0; i < 8; i++) {
                 busy.call(Requests.metadata(), 12, MetadataResponseData.class);
                 assertThat(busy.staysSilentFor(IDLE_LIMIT.dividedBy(6))).isTrue();

@@ -8,10 +8,10 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.history.TopicReader;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.RawPartition;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TidelineOnly("Kafka does not fsync before it acknowledges, and gives a follower no producer state for deleted records")
 class LogStartIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final long PRODUCER = 4711;
 
@@ -36,8 +36,8 @@ class LogStartIT {
     @ParameterizedTest
     @ValueSource(longs = {3, 4, 6})
     void followerThatMissedADeletionCatchesUpLeadsAndKnowsARetry(long start, Cluster cluster) {
-        List<Node> nodes = cluster.nodesOtherThan(cluster.controller());
-        Node follower = nodes.get(1);
+        List<ClusterNode> nodes = cluster.nodesOtherThan(cluster.controller());
+        ClusterNode follower = nodes.get(1);
         CreatableTopic topic = topicOn(Names.fresh("trimmed"), nodes.get(0).id(), follower.id());
         RawPartition partition = RawPartition.create(cluster, withConfig(topic, "min.insync.replicas", "1"));
         cluster.topics().awaitFullIsr(topic.name());

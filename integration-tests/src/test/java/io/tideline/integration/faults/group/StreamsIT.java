@@ -4,12 +4,12 @@ import static io.tideline.harness.process.Wait.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.history.Loop;
+import io.tideline.harness.cluster.ClusterNode;
+import io.tideline.harness.history.BackgroundLoop;
 import io.tideline.harness.process.Wait;
 import io.tideline.harness.wire.Requests;
-import io.tideline.integration.fixture.Brisk;
 import io.tideline.integration.fixture.ClusterExtension;
+import io.tideline.integration.fixture.FastTimers;
 import io.tideline.integration.fixture.Names;
 import io.tideline.integration.fixture.TextRecords;
 import io.tideline.integration.fixture.TidelineOnly;
@@ -47,7 +47,7 @@ import org.junit.jupiter.api.io.TempDir;
 @TidelineOnly("Kafka passes too, but takes a session timeout to miss a node")
 class StreamsIT {
     @RegisterExtension
-    static final ClusterExtension CLUSTER = ClusterExtension.of(Brisk.THREE_NODES);
+    static final ClusterExtension CLUSTER = ClusterExtension.of(FastTimers.THREE_NODES);
 
     private static final String STORE = "counts";
 
@@ -91,13 +91,13 @@ class StreamsIT {
                 new StringSerializer(),
                 new StringSerializer())) {
             job.start();
-            try (Loop writer = new Loop(
+            try (BackgroundLoop writer = new BackgroundLoop(
                     "writer",
                     Duration.ofMillis(10),
                     () -> assertThat(producer.send(
                                     new ProducerRecord<>(lines, written.getAndIncrement() % 2, null, "tide")))
                             .succeedsWithin(Wait.LIMIT))) {
-                for (Node node : cluster.nodes()) {
+                for (ClusterNode node : cluster.nodes()) {
                     int before = written.get();
                     waitFor("the job to get on")
                             .failFast(writer::requireNoFailure)

@@ -5,9 +5,9 @@ import static io.tideline.integration.fixture.ErrorCodes.assertThatError;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.harness.cluster.Cluster;
+import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;
-import io.tideline.harness.cluster.Node;
-import io.tideline.harness.wire.Connection;
+import io.tideline.harness.wire.WireConnection;
 import io.tideline.history.Entry;
 import io.tideline.integration.fixture.Batches;
 import io.tideline.integration.fixture.ClusterExtension;
@@ -40,14 +40,14 @@ class TransactionFaultsIT {
         RawPartition partition = RawPartition.create(cluster);
         RawTransaction producer = RawTransaction.start(cluster, true, TIMEOUT_MILLIS);
         cluster.topics().awaitFullIsr("__transaction_state");
-        Node deposed = producer.coordinator();
+        ClusterNode deposed = producer.coordinator();
         kit.isolateFromPeers(deposed.id());
         waitFor("successors")
                 .until(() -> kit.leaderOf("__transaction_state", 0) != deposed.id()
                         && kit.leaderOf(partition.topic(), 0) != deposed.id());
         producer.append(partition.on(cluster.node(kit.leaderOf(partition.topic(), 0))), 0, "k", "opened elsewhere");
 
-        try (Connection connection = deposed.connect()) {
+        try (WireConnection connection = deposed.connect()) {
             RequestHeaderData sent = connection.send(
                     new EndTxnRequestData()
                             .setTransactionalId(producer.id())

@@ -3,7 +3,7 @@ package io.tideline.integration.security.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.config.Protocol;
+import io.tideline.broker.config.ListenerSecurity;
 import io.tideline.harness.process.Wait;
 import io.tideline.integration.fixture.KafkaTool;
 import io.tideline.integration.fixture.SecuredNode;
@@ -86,7 +86,7 @@ class RightsIT {
     static void useTheSecretTopic() throws Exception {
         node = new SecuredNode(Map.of("auto.create.topics.enable", "true"));
         admin = Admin.create(asAdmin(Map.of()));
-        user = new Probe(node.port(Protocol.PLAINTEXT));
+        user = new Probe(node.port(ListenerSecurity.PLAINTEXT));
         secretId = create(SECRET);
         for (String group : GROUPS) {
             KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
@@ -236,7 +236,7 @@ class RightsIT {
                         new ResourcePattern(ResourceType.TOPIC, "mine_", PatternType.PREFIXED),
                         new AccessControlEntry("User:*", "127.0.0.1", AclOperation.CREATE, AclPermissionType.ALLOW)),
                 allow(AclOperation.READ, ResourceType.TOPIC, "mine_a")));
-        try (Admin own = Admin.create(node.kafkaClient(Protocol.PLAINTEXT))) {
+        try (Admin own = Admin.create(node.kafkaClient(ListenerSecurity.PLAINTEXT))) {
             CreateTopicsResult created = own.createTopics(Stream.of("mine_a", "mine_b", "theirs")
                     .map(name -> new NewTopic(name, 1, (short) 1))
                     .toList());
@@ -374,7 +374,7 @@ class RightsIT {
         Map<String, Object> settings = node.login("SCRAM-SHA-256", SecuredNode.ADMIN, SecuredNode.PASSWORD);
         settings.putAll(Map.of(
                 "bootstrap.servers",
-                node.address(Protocol.SASL_PLAINTEXT),
+                node.address(ListenerSecurity.SASL_PLAINTEXT),
                 "security.protocol",
                 "SASL_PLAINTEXT",
                 "retry.backoff.ms",
@@ -393,7 +393,7 @@ class RightsIT {
                                         + StringEscapeUtils.escapeJava(
                                                 setting.getValue().toString()))
                                 .toList());
-        KafkaTool acls = new KafkaTool(AclCommand::main, node.address(Protocol.SASL_PLAINTEXT));
+        KafkaTool acls = new KafkaTool(AclCommand::main, node.address(ListenerSecurity.SASL_PLAINTEXT));
         String rule = " --allow-principal User:bob --producer --topic orders --command-config " + login;
 
         acls.run("--add" + rule);

@@ -1,0 +1,90 @@
+package io.tideline.broker.api.cluster;
+
+import io.tideline.broker.api.AsyncResponses;
+import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.metadata.controller.ControllerSettings;
+import io.tideline.metadata.controller.Elections;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.NodeInfo;
+import io.tideline.metadata.image.NodeLoad;
+import io.tideline.metadata.image.NodeState;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.AlterNodeRequest;
+import io.tideline.protocol.message.AlterNodeResponse;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DescribeNodesRequest;
+import io.tideline.protocol.message.DescribeNodesResponse;
+import io.tideline.protocol.message.DescribeNodesResponse.DescribedNode;
+import io.tideline.protocol.message.UnregisterBrokerRequest;
+import io.tideline.protocol.message.UnregisterBrokerResponse;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Shows what each node holds and is meant for, and passes changes of a node's duty to the controller. */
+final class NodeHandlers {
+    private final Supplier<ClusterImage> images;
+    private final ControlPlane control;
+    private final ControllerSettings settings;
+
+    NodeHandlers(Supplier<ClusterImage> images, ControlPlane control, ControllerSettings settings) {
+        this.images = images;
+        this.control = control;
+        this.settings = settings;
+    }
+
+    void alter(AlterNodeRequest request, Exchange<AlterNodeResponse> exchange) {
+        AsyncResponses.respond(forward(request), exchange);
+    }
+
+    /** Begins a decommissioning. To remove the node at once, as Kafka does, would leave its partitions a replica short. */
+    void unregister(UnregisterBrokerRequest request, Exchange<UnregisterBrokerResponse> exchange) {
+        AsyncResponses.respondWhen(
+                forward(new AlterNodeRequest(request.brokerId(), NodeState.Duty.DECOMMISSIONING.name())),
+                exchange,
+                response -> new UnregisterBrokerResponse(0, response.errorCode(), response.errorMessage()));
+    }
+
+    void describe(DescribeNodesRequest request, Exchange<DescribeNodesResponse> exchange) {
+        ClusterImage image = images.get();
+        long moving = image.imbalanced().stream()
+                .filter(id -> image.partition(id).orElseThrow().isMoving())
+                .count();
+        Map<Integer, Long> awaited = image.imbalanced().stream()
+                .flatMap(id -> Elections.awaited(image, id).stream())
+                .collect(Collectors.groupingBy(node -> node, Collectors.counting()));
+        exchange.respond(new DescribeNodesResponse(
+                ErrorCode.NONE.code(),
+                settings.under(image).balanceReplicas(),
+                (int) moving,
+                (request.includeRetired() ? image.nodesAndRetired() : image.nodes())
+                        .stream()
+                                .map(node -> describe(node, image.load(node.id()), awaited.getOrDefault(node.id(), 0L)))
+                                .toList()));
+    }
+
+    private static DescribedNode describe(NodeInfo node, NodeLoad load, long awaitedBy) {
+        return new DescribedNode(
+                node.id(),
+                node.rack(),
+                !node.fenced(),
+                node.state().duty().name(),
+                node.state().awaitsShare(),
+                load.replicas().size(),
+                load.leading(),
+                load.preferred(),
+                node.state().clockIsOff(),
+                (int) awaitedBy);
+    }
+
+    private CompletableFuture<AlterNodeResponse> forward(AlterNodeRequest request) {
+        return control.forward(
+                Apis.ALTER_NODE,
+                request,
+                1,
+                why -> new AlterNodeResponse(why.error().code(), why.message()),
+                AsyncResponses.DEFAULT_TIMEOUT);
+    }
+}

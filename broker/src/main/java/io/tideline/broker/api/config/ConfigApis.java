@@ -1,0 +1,23 @@
+package io.tideline.broker.api.config;
+
+import io.tideline.broker.access.GuardedApis;
+import io.tideline.broker.api.ApiContext;
+import io.tideline.broker.machine.LogLevels;
+import io.tideline.protocol.message.Apis;
+
+/** The APIs that show and change settings. */
+public final class ConfigApis {
+    private ConfigApis() {}
+
+    public static void register(GuardedApis apis, ApiContext node, SettingSources sources, LogLevels logLevels) {
+        BrokerLoggers loggers = new BrokerLoggers(node.config().nodeId(), logLevels);
+        AlterConfigsHandlers configs = new AlterConfigsHandlers(node.control(), loggers);
+        apis.serve(
+                        Apis.DESCRIBE_CONFIGS,
+                        ConfigGuards::describe,
+                        new DescribeConfigsHandler(node::image, node.config().nodeId(), sources, loggers))
+                .serve(Apis.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(node::image))
+                .serve(Apis.ALTER_CONFIGS, ConfigGuards::replace, configs::replace)
+                .serve(Apis.INCREMENTAL_ALTER_CONFIGS, ConfigGuards::edit, configs::edit);
+    }
+}

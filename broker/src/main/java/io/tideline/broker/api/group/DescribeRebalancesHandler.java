@@ -1,0 +1,46 @@
+package io.tideline.broker.api.group;
+
+import io.tideline.broker.access.Rights;
+import io.tideline.broker.listener.ApiHandler;
+import io.tideline.broker.listener.Exchange;
+import io.tideline.coordinator.group.GroupCoordinators;
+import io.tideline.coordinator.group.state.RebalanceDetail;
+import io.tideline.log.shard.Shard;
+import io.tideline.protocol.message.DescribeRebalancesRequest;
+import io.tideline.protocol.message.DescribeRebalancesResponse;
+import io.tideline.protocol.message.DescribeRebalancesResponse.LastRebalance;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Tideline's own API, which says why each of some groups last rebalanced. One is made for each request, with its caller's rights. */
+final class DescribeRebalancesHandler implements ApiHandler<DescribeRebalancesRequest, DescribeRebalancesResponse> {
+
+    private final Shard shard;
+    private final GroupCoordinators groups;
+    private final Rights rights;
+
+    DescribeRebalancesHandler(Shard shard, GroupCoordinators groups, Rights rights) {
+        this.shard = shard;
+        this.groups = groups;
+        this.rights = rights;
+    }
+
+    @Override
+    public void handle(DescribeRebalancesRequest request, Exchange<DescribeRebalancesResponse> exchange) {
+        Function<RebalanceDetail, String> shown = GroupViewGuards.detailsFor(rights);
+        shard.execute(() -> {
+            List<LastRebalance> found = new ArrayList<>();
+            request.groupIds().stream()
+                    .distinct()
+                    .forEach(id -> groups.with(
+                            id,
+                            coordinator -> found.add(coordinator.lastRebalance(id, shown, rights::sees)),
+                            error -> found.add(LastRebalance.builder()
+                                    .groupId(id)
+                                    .errorCode(error.code())
+                                    .build())));
+            exchange.respond(new DescribeRebalancesResponse(found));
+        });
+    }
+}

@@ -1,0 +1,5 @@
+/** ListOffsets, OffsetForLeaderEpoch and DeleteRecords. */
+@NullMarked
+package io.tideline.broker.api.offsets;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,212 @@
+package io.tideline.broker.control;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.tideline.broker.bootstrap.ClusterBootstrap;
+import io.tideline.broker.bootstrap.VoterDiscovery;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.tls.TlsEndpoint;
+import io.tideline.metadata.controller.Controller;
+import io.tideline.metadata.controller.MetadataLog;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.ImageChange;
+import io.tideline.metadata.quorum.Quorum;
+import io.tideline.metadata.quorum.QuorumConfig;
+import io.tideline.metadata.quorum.QuorumListener;
+import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.metadata.records.StoredEndpoints;
+import io.tideline.protocol.IdText;
+import io.tideline.protocol.metrics.LatencyBuckets;
+import java.security.SecureRandom;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a voter has and other nodes lack: a seat in the quorum, and a controller while it leads. Belongs to the control
+ * loop, onto which it brings the quorum's news.
+ */
+final class LocalVoter implements MetadataLog, ActiveController.Office, AutoCloseable {
+    /** What a seat needs of its node. */
+    interface Holder {
+        int lastController();
+
+        /** The record as it is now, with the voters that have replaced others. */
+        ClusterBootstrap founding();
+
+        /** Ratis has stopped, or could not be started. */
+        void failed(LocalVoter seat, Throwable cause);
+    }
+
+    private final ControlConfig config;
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final RecentEntries recent;
+    private final ChangeReporter reporter;
+    private final Timer commitTime;
+    private final Quorum quorum;
+    private final Holder holder;
+    private volatile @Nullable ActiveController active;
+    private boolean left;
+
+    LocalVoter(
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            Holder holder,
+            DataFolder folder,
+            MeterRegistry meters) {
+        ClusterBootstrap bootstrap = holder.founding();
+        this.holder = holder;
+        this.config = config;
+        this.loop = loop;
+        this.self = self;
+        this.recent = new RecentEntries(ClusterImage.empty(IdText.of(bootstrap.clusterId())));
+        this.reporter = new ChangeReporter(meters);
+        this.commitTime = Timer.builder("tideline.controller.commit")
+                .description("From offering a metadata entry to the quorum until it is applied")
+                .serviceLevelObjectives(LatencyBuckets.latency())
+                .register(meters);
+        this.quorum = Quorum.start(
+                new QuorumConfig(
+                        bootstrap.clusterId(),
+                        folder.lineage(),
+                        config.nodeId(),
+                        bootstrap.founders(),
+                        !bootstrap.replacement(),
+                        config.raftListener(),
+                        self.tls().map(TlsEndpoint::forQuorum).orElse(null),
+                        VoterDiscovery.quorumFolder(folder),
+                        config.environment()),
+                new QuorumNews());
+    }
+
+    @Override
+    public Quorum quorum() {
+        return quorum;
+    }
+
+    @Override
+    public int lastController() {
+        return holder.lastController();
+    }
+
+    @Override
+    public ClusterBootstrap founding() {
+        return holder.founding();
+    }
+
+    @Override
+    public CompletableFuture<Optional<String>> secondClusterRemedy() {
+        String clusterId = image().clusterId();
+        return CompletableFuture.supplyAsync(
+                        () -> SecondCluster.remedy(config, clusterId), task -> loop.onDisk(task::run, () -> {}))
+                .thenApplyAsync(Function.identity(), loop::execute);
+    }
+
+    /** Other threads may only ask whether there is one. */
+    Optional<ActiveController> controller() {
+        return Optional.ofNullable(active);
+    }
+
+    @Override
+    public ClusterImage image() {
+        return recent.image();
+    }
+
+    @Override
+    public void append(MetadataEntry entry, Consumer<Boolean> whenKnown) {
+        Timer.Sample sample = Timer.start();
+        // Always through the loop's queue, and so behind the news of the entry itself.
+        quorum.append(entry)
+                .thenAccept(applied -> loop.execute(() -> {
+                    if (applied) {
+                        sample.stop(commitTime);
+                    }
+                    whenKnown.accept(applied);
+                }));
+    }
+
+    @Override
+    public void close() {
+        quorum.close();
+    }
+
+    /** Ends any spell as controller, and starts no other. {@link #close} must follow. */
+    void leave() {
+        left = true;
+        standDown();
+    }
+
+    private void takeOver(long term) {
+        if (left) {
+            return;
+        }
+        ControllerInfo info = ControllerInfo.newBuilder()
+                .setNodeId(config.nodeId())
+                .setTerm(term)
+                .setPeerAddress(StoredEndpoints.encode(config.peerEndpoint()))
+                .build();
+        Set<Integer> founders =
+                founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
+        ActiveController controller = new ActiveController(
+                loop,
+                self,
+                info,
+                recent,
+                Controller.start(this, founders, config.settings(), config.upgradeFinalizeDelay(), new SecureRandom()),
+                this);
+        active = controller;
+        controller.announceToOthers(config.voters());
+    }
+
+    private void standDown() {
+        controller().ifPresent(ActiveController::resign);
+        active = null;
+    }
+
+    private void advance(MetadataEntry entry, ImageChange change) {
+        ClusterImage before = recent.image();
+        recent.add(entry, change.image());
+        controller().ifPresent(controller -> {
+            controller.committed(change);
+            reporter.committed(before, entry, change);
+        });
+    }
+
+    /** Runs on Ratis's threads. */
+    private final class QuorumNews implements QuorumListener {
+        @Override
+        public void loaded(ClusterImage image) {
+            loop.execute(() -> recent.reset(image));
+        }
+
+        @Override
+        public void applied(MetadataEntry entry, ImageChange change) {
+            loop.execute(() -> advance(entry, change));
+        }
+
+        @Override
+        public void leading(long term) {
+            loop.execute(() -> takeOver(term));
+        }
+
+        @Override
+        public void notLeading() {
+            loop.execute(LocalVoter.this::standDown);
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            loop.execute(() -> holder.failed(LocalVoter.this, cause));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package io.tideline.broker.control;
+
+import io.tideline.broker.control.session.NodeMessage;
+import io.tideline.broker.control.session.RegisterReply;
+import io.tideline.broker.control.session.SeatReply;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.startup.DecommissionedException;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.metadata.controller.Registration;
+import io.tideline.metadata.image.ClusterImage;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Gets a node registered with each controller in turn, and a voter its seat. Belongs to the control loop. */
+final class NodeRegistrar {
+    /** Far longer than it takes to fence a process that has died or frozen. */
+    private static final int MAX_CONTESTED_TICKS = 25;
+
+    private final ControlConfig config;
+    private final LocalPeer self;
+    private final DataFolder folder;
+    private final ImageFollower follower;
+    private final Supplier<VoterLifecycle> voting;
+    private final Consumer<NodeMessage> send;
+
+    // These four are about the present session.
+    private boolean registering;
+    private boolean hasAsked;
+    private boolean askingForSeat;
+    private volatile boolean seated;
+
+    /** Holds the node to one try per tick, should something keep ending its epochs. */
+    private boolean askedThisTick;
+
+    private boolean unseating;
+    private int contestedTicks;
+
+    NodeRegistrar(
+            ControlConfig config,
+            LocalPeer self,
+            DataFolder folder,
+            ImageFollower follower,
+            Supplier<VoterLifecycle> voting,
+            Consumer<NodeMessage> send) {
+        this.config = config;
+        this.self = self;
+        this.folder = folder;
+        this.follower = follower;
+        this.voting = voting;
+        this.send = send;
+    }
+
+    /** For any thread. */
+    boolean isSeated() {
+        return seated;
+    }
+
+    void sessionStarted() {
+        registering = false;
+        hasAsked = false;
+        askingForSeat = false;
+        seated = false;
+    }
+
+    void tick() {
+        askedThisTick = false;
+        followVoters();
+    }
+
+    /** Has the node take up or give up a seat, as the latest image says. */
+    void followVoters() {
+        ClusterImage image = follower.image().orElse(null);
+        if (image == null || !isLive()) {
+            return;
+        }
+        voting.get().follow(image);
+        boolean leaving = image.voters()
+                .filter(voters -> voters.leaving() == config.nodeId())
+                .isPresent();
+        seated &= !leaving && voting.get().isRunning();
+        if (!leaving && !seated && !askingForSeat) {
+            voting.get().call().ifPresent(call -> {
+                askingForSeat = true;
+                send.accept(NodeMessage.newBuilder().setSeat(call).build());
+            });
+        }
+    }
+
+    /**
+     * Covers the first start and a fencing. A live node asks too, once in each session, so that it is refused by voters that
+     * have been put back to older metadata.
+     */
+    void registerIfNeeded() {
+        Optional<String> clusterId = folder.clusterId();
+        if (registering || askedThisTick || unseating || (hasAsked && isLive()) || clusterId.isEmpty()) {
+            return;
+        }
+        registering = true;
+        hasAsked = true;
+        askedThisTick = true;
+        send.accept(ReportCodec.encode(new Registration(
+                config.nodeId(),
+                clusterId.get(),
+                self.incarnation(),
+                folder.provenance()
+                        .having(follower.version())
+                        .having(folder.seen().version()),
+                voting.get().seat().isPresent(),
+                config.clientEndpoints(),
+                config.peerEndpoint(),
+                config.rack(),
+                self.running(),
+                self.capacity())));
+    }
+
+    void answered(RegisterReply reply) {
+        registering = false;
+        contestedTicks = reply.getVerdict() == RegisterReply.Verdict.CONTESTED ? contestedTicks + 1 : 0;
+        if (reply.getVerdict() == RegisterReply.Verdict.RETIRED) {
+            throw new DecommissionedException(reply.getReason());
+        }
+        if (reply.getVerdict() == RegisterReply.Verdict.REFUSED || contestedTicks > MAX_CONTESTED_TICKS) {
+            throw new StartupException(reply.getReason());
+        }
+        if (reply.getVerdict() == RegisterReply.Verdict.UNSEAT) {
+            unseating = true;
+            voting.get().unseat(reply.getReason(), () -> unseating = false);
+        }
+    }
+
+    void answered(SeatReply reply) {
+        askingForSeat = false;
+        seated = reply.getNext() == SeatReply.Next.SEATED;
+        voting.get().answered(reply);
+    }
+
+    private boolean isLive() {
+        return follower.image()
+                .filter(image -> ImagePublisher.epochOf(self, image).isPresent())
+                .isPresent();
+    }
+}

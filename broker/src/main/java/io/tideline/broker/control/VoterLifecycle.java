@@ -1,0 +1,384 @@
+package io.tideline.broker.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.broker.bootstrap.AddressClaims;
+import io.tideline.broker.bootstrap.ClusterBootstrap;
+import io.tideline.broker.bootstrap.KnownVoters;
+import io.tideline.broker.bootstrap.QuorumRecovery;
+import io.tideline.broker.bootstrap.VoterDiscovery;
+import io.tideline.broker.control.session.SeatCall;
+import io.tideline.broker.control.session.SeatReply;
+import io.tideline.broker.folder.DataFolder;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.Meeting;
+import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.durable.DurableFiles;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.VoterSet;
+import io.tideline.metadata.quorum.QuorumException;
+import io.tideline.metadata.quorum.QuorumLineage;
+import io.tideline.metadata.quorum.Voter;
+import java.nio.file.AccessDeniedException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node's way to a seat among the voters, and out of it: by founding the cluster, from its files, as the replacement of
+ * its earlier self, or because the metadata says so. Belongs to the control loop.
+ *
+ * <p>A voter that has lost its votes or its log, or has old ones, must not use its Ratis id again. It serves as a plain node
+ * while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then, so
+ * nothing is destroyed unless a quorum has shown that it can do without them.
+ */
+final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder {
+    private static final Logger LOG = LoggerFactory.getLogger(VoterLifecycle.class);
+
+    private static final long REOPEN_MILLIS = 10_000;
+    private static final long REOPEN_DISMISSED_MILLIS = 1000;
+    private static final long FULL_DISK_PAUSE_MILLIS = 200;
+
+    private enum State {
+        /** Has no seat, and needs none. */
+        PLAIN,
+        /** Waiting for other voters, the disk or Ratis. */
+        BUSY,
+        /** Needs a seat, and has yet to give up its disk id. */
+        SEATLESS,
+        /** Needs a seat, and has a disk id that no quorum has seen vote. */
+        ASKING,
+        RUNNING
+    }
+
+    private final ControlConfig config;
+    private final ControlLoop loop;
+    private final LocalPeer self;
+    private final DataFolder folder;
+    private final KnownVoters known;
+    private final AddressClaims claims;
+    private final ControllerLink link;
+    private final MeterRegistry meters;
+
+    private State state = State.BUSY;
+    private boolean changingLineage;
+    private boolean hasStartedAfresh;
+    private boolean madeRoomForStart;
+    private @Nullable VoterDiscovery discovery;
+    private volatile @Nullable LocalVoter seat;
+
+    VoterLifecycle(
+            ControlConfig config,
+            ControlLoop loop,
+            LocalPeer self,
+            DataFolder folder,
+            KnownVoters known,
+            AddressClaims claims,
+            ControllerLink link,
+            MeterRegistry meters) {
+        this.config = config;
+        this.loop = loop;
+        this.self = self;
+        this.folder = folder;
+        this.known = known;
+        this.claims = claims;
+        this.link = link;
+        this.meters = meters;
+    }
+
+    /** A voter looks for a controller only once it knows which cluster it is of. */
+    void start(Optional<ClusterBootstrap> stored) {
+        if (stored.isPresent()
+                && stored.get().includes(voter())
+                && stored.get().founders().size() == 1) {
+            resumeUnlessOutgrown(stored.get());
+        } else if (stored.isPresent() && stored.get().includes(voter())) {
+            meet().resume(stored.get());
+        } else if (stored.isEmpty() && !known.ids().contains(config.nodeId())) {
+            state = State.PLAIN;
+            link.start();
+        } else if (folder.clusterId().isPresent()) {
+            seatless("its files as a voter are missing or out of date");
+        } else if (config.clusterId() != null) {
+            seatless("its data folder is empty, and a node with 'cluster.id' founds no cluster");
+        } else {
+            meet().found();
+        }
+    }
+
+    /** For any thread. */
+    Optional<LocalVoter> seat() {
+        return Optional.ofNullable(seat);
+    }
+
+    /** Empty while this node must count neither as a founder nor as an empty voter with which to found. */
+    Optional<Meeting> answer(Meeting theirs) {
+        return Optional.ofNullable(discovery).map(open -> open.answer(theirs));
+    }
+
+    /**
+     * Takes up or gives up a seat as the metadata says. The image must hold this process's registration, or it could be
+     * older than the seat. What cannot be done yet is done at a later call.
+     */
+    void follow(ClusterImage image) {
+        VoterSet voters = image.voters().orElse(null);
+        if (voters == null || state == State.BUSY || changingLineage) {
+            return;
+        }
+        boolean involved = voters.involved().contains(config.nodeId());
+        if (state == State.PLAIN && voters.target().contains(config.nodeId())) {
+            LOG.info("Node {} is to be a voter", config.nodeId());
+            state = State.SEATLESS;
+        } else if (state != State.PLAIN && !involved) {
+            LOG.info("Node {} is not a voter any more", config.nodeId());
+            // The id goes before the votes that were cast under it.
+            vacate(
+                    folder::renewDiskId,
+                    () -> loop.onDisk(
+                            () -> DurableFiles.deleteTree(VoterDiscovery.quorumFolder(folder)),
+                            () -> state = State.PLAIN));
+        } else if (state == State.RUNNING) {
+            requireNonNull(discovery).votersChanged(voters.involved());
+        }
+    }
+
+    boolean isRunning() {
+        return state == State.RUNNING;
+    }
+
+    /** What to ask of the controller, by a node that has registered with it. */
+    Optional<SeatCall> call() {
+        if (state == State.SEATLESS) {
+            state = State.BUSY;
+            loop.onDisk(folder::renewDiskId, () -> state = State.ASKING);
+        }
+        return state == State.BUSY || state == State.PLAIN
+                ? Optional.empty()
+                : Optional.of(SeatCall.newBuilder()
+                        .setVoter(ClusterBootstrap.encodeVoter(voter()))
+                        .setRunning(state == State.RUNNING)
+                        .build());
+    }
+
+    void answered(SeatReply reply) {
+        if (state != State.ASKING || changingLineage || !reply.hasFounding()) {
+            return;
+        }
+        if (reply.getNext() == SeatReply.Next.NO_SEAT) {
+            LOG.info("Node {} is not one of the cluster's voters, and serves as a plain node", config.nodeId());
+            state = State.PLAIN;
+        } else if (reply.getNext() == SeatReply.Next.START) {
+            state = State.BUSY;
+            hasStartedAfresh = true;
+            meet().replace(ClusterBootstrap.decode(reply.getFounding()));
+        }
+    }
+
+    /** Stops voting for good under the present disk id, and calls back when that is durable. */
+    void unseat(String cause, Runnable then) {
+        LOG.warn("Node {} gives up its seat as a voter, and will be given a new one: {}", config.nodeId(), cause);
+        vacate(folder::renewDiskId, () -> {
+            state = State.ASKING;
+            then.run();
+        });
+    }
+
+    /** Goes over, as a plain node, to a quorum that has been rebuilt without this node's vote. */
+    void supersede(String clusterId, QuorumLineage later) {
+        if (changingLineage || !later.supersedes(folder.lineage())) {
+            return;
+        }
+        LOG.info("Node {} joins a quorum that has been rebuilt from one voter", config.nodeId());
+        changingLineage = true;
+        vacate(
+                () -> folder.joinCluster(clusterId),
+                () -> loop.onDisk(
+                        () -> {
+                            QuorumRecovery.setQuorumAside(folder);
+                            folder.joinLineage(later, UUID.randomUUID());
+                        },
+                        () -> {
+                            changingLineage = false;
+                            state = State.PLAIN;
+                            link.lineageChanged();
+                        }));
+    }
+
+    @Override
+    public void founded() {
+        LocalVoter taken = new LocalVoter(config, loop, self, this, folder, meters);
+        seat = taken;
+        loop.when(
+                taken.quorum().started(),
+                nothing -> {
+                    if (seat == taken) {
+                        state = State.RUNNING;
+                        requireNonNull(discovery).greetOthers();
+                    }
+                },
+                loop::fail);
+        link.start();
+    }
+
+    @Override
+    public void foundedWithoutThisDisk() {
+        seatless("its data folder is empty");
+    }
+
+    @Override
+    public void voterStarted(Voter voter) {
+        seat().ifPresent(taken -> taken.quorum().voterStarted(voter));
+    }
+
+    @Override
+    public void voterLeft(int nodeId) {
+        seat().ifPresent(taken -> taken.quorum().voterLeft(nodeId));
+    }
+
+    @Override
+    public int lastController() {
+        return link.lastControllerId();
+    }
+
+    @Override
+    public ClusterBootstrap founding() {
+        return requireNonNull(discovery).bootstrap();
+    }
+
+    @Override
+    public void failed(LocalVoter broken, Throwable cause) {
+        if (broken != seat) {
+            return;
+        }
+        if (cause instanceof QuorumException refusal && refusal.isAboutListener()) {
+            throw Transport.cannotListen(config.raftListener(), "raft.listener", cause);
+        }
+        boolean hadStarted = broken.quorum().started().isDone();
+        ClusterBootstrap stored = founding();
+        AtomicBoolean diskFull = new AtomicBoolean();
+        vacate(() -> diskFull.set(folder.makeRoom()), () -> {
+            // A start that fails again, though room was made for it, has another cause.
+            boolean worthAnotherTry = diskFull.get() && (hadStarted || !madeRoomForStart);
+            madeRoomForStart = worthAnotherTry;
+            if (worthAnotherTry) {
+                // Ratis writes past the reserve, and gives up at the first write that finds no room.
+                LOG.warn("Starting this node's voter again, which has failed on the full disk: {}", cause.toString());
+                loop.after(FULL_DISK_PAUSE_MILLIS, () -> {
+                    if (mayResume(stored)) {
+                        meet().resume(stored);
+                    }
+                });
+            } else if (!(cause instanceof QuorumException unreadable)) {
+                loop.fail(cause);
+            } else if (unreadable.isDismissal() && stored.founders().size() > 1) {
+                // If it has been removed, the metadata will say so. Until then its vote may be needed.
+                doWithout(stored, "Ratis has shut its voter down", REOPEN_DISMISSED_MILLIS);
+            } else if (hadStarted
+                    || hasStartedAfresh
+                    || stored.founders().size() == 1
+                    || cause.getCause() instanceof AccessDeniedException) {
+                throw new StartupException(requireNonNull(cause.getMessage()), cause);
+            } else {
+                String why = requireNonNull(unreadable.getCause()).getMessage();
+                doWithout(stored, "its metadata log cannot be used (" + why + ")", REOPEN_MILLIS);
+            }
+        });
+    }
+
+    /** A sole voter elects itself, even on a backup from before others were added. So it first asks any node that it knows. */
+    private void resumeUnlessOutgrown(ClusterBootstrap stored) {
+        PeerDialer dialer = new PeerDialer(loop, self);
+        List<CompletableFuture<Boolean>> answers = known.addresses(0).entrySet().stream()
+                .filter(node -> node.getKey() != config.nodeId())
+                .map(node -> dialer.ask(
+                                node.getValue(),
+                                self.helloTo(node.getKey())
+                                        .setMeeting(Meeting.getDefaultInstance())
+                                        .build())
+                        .handle((welcome, unreachable) -> welcome != null
+                                && welcome.hasController()
+                                && welcome.getController().getNodeId() != config.nodeId()))
+                .toList();
+        loop.when(
+                CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)),
+                all -> {
+                    if (!mayResume(stored)) {
+                        return;
+                    }
+                    if (answers.stream().anyMatch(CompletableFuture::join)) {
+                        seatless("its files are from when it was the only voter");
+                    } else {
+                        meet().resume(stored);
+                    }
+                },
+                loop::fail);
+    }
+
+    private void doWithout(ClusterBootstrap stored, String cause, long reopenMillis) {
+        seatless(cause);
+        // The cause may pass, and if most voters have it there is no controller to help.
+        loop.after(reopenMillis, () -> {
+            if (state == State.SEATLESS && mayResume(stored)) {
+                state = State.BUSY;
+                meet().resume(stored);
+            }
+        });
+    }
+
+    private boolean mayResume(ClusterBootstrap stored) {
+        return !changingLineage && stored.includes(voter());
+    }
+
+    private void seatless(String cause) {
+        LOG.warn(
+                "Node {} cannot vote, as {}. If it is meant to, the other voters will give it a new seat once they have a controller",
+                config.nodeId(),
+                cause);
+        stopDiscovery();
+        state = State.SEATLESS;
+        link.start();
+    }
+
+    private void vacate(ControlLoop.DiskTask alsoOnDisk, Runnable then) {
+        LocalVoter leaving = seat;
+        state = State.BUSY;
+        seat = null;
+        stopDiscovery();
+        if (leaving != null) {
+            leaving.leave();
+        }
+        loop.onDisk(
+                () -> {
+                    alsoOnDisk.run();
+                    if (leaving != null) {
+                        leaving.close();
+                    }
+                },
+                then);
+    }
+
+    private VoterDiscovery meet() {
+        discovery = new VoterDiscovery(loop, self, folder, voter(), known, claims, this);
+        return discovery;
+    }
+
+    private void stopDiscovery() {
+        if (discovery != null) {
+            discovery.stop();
+            discovery = null;
+        }
+    }
+
+    private Voter voter() {
+        return new Voter(config.nodeId(), folder.diskId(), config.raftEndpoint());
+    }
+}

@@ -1,0 +1,40 @@
+package io.tideline.broker.health;
+
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.PartitionMetadata;
+import io.tideline.metadata.image.Topic;
+import java.util.Collection;
+
+/** Counts of partitions. One that is in a bad condition counts for the lesser ones too. */
+public record PartitionCounts(
+        int partitions, int leaderless, int belowMinimum, int underReplicated, int notPreferred, int moving) {
+
+    public static PartitionCounts of(ClusterImage image, Collection<Topic> topics) {
+        int partitions = 0;
+        int leaderless = 0;
+        int belowMinimum = 0;
+        int underReplicated = 0;
+        int notPreferred = 0;
+        int moving = 0;
+        for (Topic topic : topics) {
+            for (PartitionMetadata partition : topic.partitions()) {
+                PartitionHealth condition = PartitionHealth.of(image, topic, partition);
+                partitions++;
+                leaderless += condition == PartitionHealth.LEADERLESS ? 1 : 0;
+                belowMinimum += condition.isAtLeastAsBadAs(PartitionHealth.BELOW_MINIMUM) ? 1 : 0;
+                underReplicated += condition != PartitionHealth.HEALTHY ? 1 : 0;
+                notPreferred +=
+                        condition != PartitionHealth.LEADERLESS && partition.leader() != partition.preferred() ? 1 : 0;
+                moving += partition.isMoving() ? 1 : 0;
+            }
+        }
+        return new PartitionCounts(partitions, leaderless, belowMinimum, underReplicated, notPreferred, moving);
+    }
+
+    public PartitionHealth worst() {
+        if (belowMinimum > 0) {
+            return leaderless > 0 ? PartitionHealth.LEADERLESS : PartitionHealth.BELOW_MINIMUM;
+        }
+        return underReplicated > 0 ? PartitionHealth.UNDER_REPLICATED : PartitionHealth.HEALTHY;
+    }
+}

@@ -1,0 +1,472 @@
+package io.tideline.broker.listener;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.tideline.broker.config.Listener;
+import io.tideline.broker.config.ListenerLimits;
+import io.tideline.broker.listener.ListenerMeters.Cause;
+import io.tideline.broker.network.Transport;
+import io.tideline.broker.tls.TlsEndpoint;
+import io.tideline.protocol.wire.MalformedException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's connection. Requests start in order and are answered in order; consecutive Produce requests overlap, a
+ * LeaveGroup starts while a JoinGroup or SyncGroup waits, and any other runs alone.
+ *
+ * <p>All state belongs to the channel's event loop, and other threads only {@link #wake()} it. Every event notes what
+ * happened and then calls {@link #advance()}, which does whatever has become possible.
+ */
+final class ClientConnection extends ChannelInboundHandlerAdapter implements InFlightRequest.Owner {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
+
+    private static final int MAX_REASON_CHARS = 400;
+
+    /** A client that has more than this in requests waiting behind a long poll counts as stalling. */
+    private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
+
+    /** A request that waits for its quota looks this often whether that has been raised. */
+    private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private enum State {
+        SERVING,
+        /** Nothing more can be sent, but {@code acks=0} and LeaveGroup requests that arrived whole are still handled. */
+        DRAINING,
+        STOPPED
+    }
+
+    private final Channel channel;
+    private final ListenerContext listenerContext;
+    private final SaslLogin login;
+    private final ConnectionMemory memory;
+    private final ClientThrottle throttle;
+    private final ConnectionDeadlines deadlines;
+    private final RequestBuffer requests;
+    private final ResponseQueue outbox;
+    private final Queue<InFlightRequest<?, ?>> underWay = new ArrayDeque<>();
+    private final AtomicBoolean wakePending = new AtomicBoolean();
+
+    private State state = State.SERVING;
+    private @Nullable InFlightRequest<?, ?> waiting;
+    private boolean inputEnded;
+    private boolean advancing;
+    private boolean advanceAgain;
+
+    private ClientConnection(Channel channel, Listener listener, ListenerContext listenerContext) {
+        // Without the scope of a link-local address, which no ACL has.
+        String address = channel.remoteAddress() instanceof InetSocketAddress remote
+                ? remote.getAddress().getHostAddress().replaceFirst("%.*", "")
+                : "";
+        this.channel = channel;
+        this.listenerContext = listenerContext;
+        this.login = new SaslLogin(channel, listener, listenerContext, address);
+        this.memory = new ConnectionMemory(listenerContext.connectionQuotas(), address, this::wake);
+        this.throttle = new ClientThrottle(
+                listenerContext.quotas(),
+                listenerContext.users(),
+                login::caller,
+                channel.eventLoop().ticker());
+        this.deadlines = new ConnectionDeadlines(
+                channel.eventLoop(),
+                listenerContext.limits(),
+                !listener.mechanisms().isEmpty(),
+                this::advance);
+        this.requests = new RequestBuffer(
+                channel.alloc(),
+                listenerContext,
+                memory,
+                deadlines,
+                (request, reason) -> refuse(Cause.BAD_FRAME, request, reason));
+        this.outbox = new ResponseQueue(channel, memory, this::onWriteFailed);
+        memory.noteHeard(deadlines.now());
+        channel.closeFuture().addListener(closed -> deadlines.cancel());
+    }
+
+    /** Closes the channel if there are too many. */
+    static void serve(Channel channel, Listener listener, @Nullable TlsEndpoint tls, ListenerContext listenerContext) {
+        ClientConnection connection = new ClientConnection(channel, listener, listenerContext);
+        Optional<String> refusal =
+                listenerContext.connectionQuotas().connections().admit(connection.memory);
+        if (refusal.isPresent()) {
+            connection.refuse(Cause.TOO_MANY, null, refusal.get());
+            return;
+        }
+        channel.closeFuture()
+                .addListener(closed ->
+                        listenerContext.connectionQuotas().connections().remove(connection.memory));
+        // Only now, or an address that is at its limit could use up the node's rate.
+        ConnectionRate.Turn turn = listenerContext.connectionRate().take(connection.memory.address());
+        if (turn.refusal().isPresent()) {
+            connection.refuse(Cause.TOO_MANY, null, turn.refusal().get());
+            return;
+        }
+        if (turn.waitNanos() > 0) {
+            channel.config().setAutoRead(false);
+            channel.eventLoop().schedule(connection::advance, turn.waitNanos(), TimeUnit.NANOSECONDS);
+        }
+        // A failed write must not close the channel: acks=0 requests may still be in the socket.
+        channel.config().setAutoClose(false);
+        if (tls != null) {
+            SslHandler handler = tls.newServerHandler(channel.alloc(), listener.clientAuth());
+            handler.setHandshakeTimeoutMillis(
+                    listenerContext.limits().loginTimeout().toMillis());
+            channel.pipeline().addLast(new HandshakeBytes(connection.memory, handler), handler);
+        }
+        channel.pipeline()
+                .addLast(new IdleStateHandler(
+                        true, 0, 0, listenerContext.limits().maxIdle().toMillis(), TimeUnit.MILLISECONDS))
+                .addLast(connection);
+    }
+
+    @Override
+    public Channel channel() {
+        return channel;
+    }
+
+    @Override
+    public SaslLogin login() {
+        return login;
+    }
+
+    @Override
+    public ConnectionMemory memory() {
+        return memory;
+    }
+
+    @Override
+    public PinnedBuffer frameBuffer() {
+        return requests.frameBuffer();
+    }
+
+    @Override
+    public ClientThrottle throttle() {
+        return throttle;
+    }
+
+    @Override
+    public ListenerMeters meters() {
+        return listenerContext.meters();
+    }
+
+    /** Answers that become ready before the task runs share it, and so share a flush. */
+    @Override
+    public void wake() {
+        if (channel.eventLoop().inEventLoop() && advancing) {
+            advanceAgain = true;
+        } else if (wakePending.compareAndSet(false, true)) {
+            try {
+                channel.eventLoop().execute(() -> {
+                    wakePending.set(false);
+                    advance();
+                });
+            } catch (RejectedExecutionException e) {
+                LOG.debug("Dropped an answer for {}: its event loop has stopped", channel.remoteAddress());
+            }
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf read = (ByteBuf) message;
+        meters().bytesIn().increment(read.readableBytes());
+        login.onRead();
+        requests.add(read);
+        advance();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        advance();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        inputEnded = true;
+        stopAnswering();
+        advance();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof IdleStateEvent && underWay.isEmpty() && !waitsForHeap() && !outbox.isMoving()) {
+            LOG.debug("Closing the idle connection from {}", channel.remoteAddress());
+            hangUp();
+        } else if (event instanceof SslHandshakeCompletionEvent handshake
+                && handshake.cause() instanceof SSLException failure
+                && !(failure.getCause() instanceof IOException hungUp && !(hungUp instanceof SSLException))) {
+            // Netty's message for the first has all the bytes that came.
+            refuse(
+                    Cause.TLS,
+                    null,
+                    failure instanceof NotSslRecordException
+                            ? "it does not speak TLS, so set its security.protocol"
+                            : "TLS has failed: "
+                                    + LogText.escape(String.valueOf(failure.getMessage()), MAX_REASON_CHARS));
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException
+                || (cause instanceof DecoderException && cause.getCause() instanceof SSLException)) {
+            LOG.debug(
+                    "Lost the connection from {}: {}",
+                    channel.remoteAddress(),
+                    cause.getClass().getSimpleName());
+            hangUp();
+        } else {
+            abort(cause);
+        }
+        advance();
+    }
+
+    /** Writing, flushing and closing call back into this class, so a nested call only asks for another round. */
+    private void advance() {
+        advanceAgain = true;
+        if (advancing) {
+            return;
+        }
+        advancing = true;
+        while (advanceAgain) {
+            advanceAgain = false;
+            try {
+                advanceOnce();
+            } catch (RuntimeException | Error e) {
+                abort(e);
+                advanceAgain = false;
+                discardInput();
+            }
+        }
+        advancing = false;
+    }
+
+    private void advanceOnce() {
+        ConnectionMemory.Eviction eviction = memory.eviction();
+        if (listenerContext.isClosed().getAsBoolean()) {
+            stop();
+        } else if (eviction != null) {
+            refuse(eviction.cause(), null, eviction.reason());
+            Transport.closeAbruptly(channel);
+        }
+        do {
+            sendAnswers();
+        } while (startNext());
+        outbox.flush();
+        if (state == State.STOPPED || (inputEnded && waiting == null)) {
+            discardInput();
+        }
+        requests.countHeldBytes();
+        if (channel.isActive()) {
+            pace();
+        }
+    }
+
+    /** Decides whether to read on, and notes what the node is waiting for its client to do. */
+    private void pace() {
+        boolean waitsForUs = !underWay.isEmpty() && underWay.element().isProduce();
+        boolean hasReadAhead = (waiting != null || !mayTakeFrame()) && requests.hasReadAhead();
+        boolean reads = !hasReadAhead
+                && !responsesBackedUp()
+                && !(waitsForUs && listenerContext.connectionQuotas().isTight());
+        channel.config().setAutoRead(reads);
+        memory.noteAwaitsAnswer(!underWay.isEmpty());
+        if (reads && requests.isInFrame()) {
+            deadlines.awaitRequest();
+        } else {
+            deadlines.forgetRequest();
+        }
+        if (login.isComplete()) {
+            deadlines.onLoggedIn();
+        }
+        boolean waitsWithTooMuch =
+                !waitsForUs && outbox.isEmpty() && memory.bytes() - memory.fetchBytes() > MOST_BYTES_TO_WAIT_WITH;
+        if ((reads && requests.isInFrame()) || waitsWithTooMuch) {
+            memory.waitForClient(deadlines.now());
+        } else {
+            memory.stopWaiting();
+        }
+        deadlines.review().ifPresent(missed -> refuse(Cause.TIMEOUT, null, missed));
+    }
+
+    /** How the next frame is to be read depends on the answer to the last, until the client has logged in. */
+    private boolean mayTakeFrame() {
+        return login.failure() == null && (login.isComplete() || underWay.isEmpty());
+    }
+
+    private void sendAnswers() {
+        while (!underWay.isEmpty()) {
+            if (state != State.SERVING) {
+                underWay.forEach(InFlightRequest::abandon);
+            } else {
+                underWay.element().giveWayIfAsked();
+            }
+            ResponseAction answer = underWay.element().takeAnswer();
+            if (answer == null) {
+                return;
+            }
+            InFlightRequest<?, ?> call = underWay.remove();
+            if (answer instanceof ResponseAction.Send send) {
+                meters().bytesOut().increment(send.frame().readableBytes());
+                outbox.write(send.frame(), call);
+            } else if (answer instanceof ResponseAction.Close close) {
+                String reason = LogText.escape(close.reason(), MAX_REASON_CHARS);
+                LOG.info("Closing the connection from {} ({}): {}", channel.remoteAddress(), call, reason);
+                hangUp();
+            } else if (answer instanceof ResponseAction.Abort) {
+                stop();
+            }
+        }
+    }
+
+    /** Starts or drops one request, and tells whether there was one whose turn had come. */
+    private boolean startNext() {
+        String failure = login.failure();
+        if (failure != null) {
+            if (underWay.isEmpty()) {
+                refuse(Cause.LOGIN, null, failure);
+            }
+            return false;
+        }
+        if (waiting == null && state != State.STOPPED && mayTakeFrame()) {
+            waiting = requests.poll(this);
+        }
+        InFlightRequest<?, ?> call = waiting;
+        if (call == null || state == State.STOPPED || memory.isEvicted()) {
+            return false;
+        }
+        if (state == State.DRAINING && (!call.outlivesConnection() || isFarOverQuota(call))) {
+            waiting = null;
+            call.releaseRequest();
+            return true;
+        }
+        if (responsesBackedUp() || !hasRoomFor(call) || isThrottled(call) || !prepare(call)) {
+            return false;
+        }
+        waiting = null;
+        underWay.add(call);
+        if (!call.start()) {
+            stop();
+        }
+        return true;
+    }
+
+    private boolean prepare(InFlightRequest<?, ?> call) {
+        try {
+            return call.prepare();
+        } catch (MalformedException e) {
+            refuse(Cause.BAD_FRAME, call.toString(), String.valueOf(e.getMessage()));
+            return false;
+        }
+    }
+
+    private boolean waitsForHeap() {
+        return waiting != null && waiting.waitsForHeap();
+    }
+
+    private boolean hasRoomFor(InFlightRequest<?, ?> call) {
+        if (underWay.isEmpty() || (underWay.size() == 1 && call.callsOff(underWay.element()))) {
+            return true;
+        }
+        if (!call.isProduce()
+                || !underWay.element().isProduce()
+                || underWay.size() >= ListenerLimits.MAX_OVERLAPPING_PRODUCES
+                || listenerContext.connectionQuotas().isTight()) {
+            return false;
+        }
+        long heldBytes = 0;
+        for (InFlightRequest<?, ?> earlier : underWay) {
+            if (earlier.holdsLaterRequests()) {
+                return false;
+            }
+            heldBytes += earlier.heldBytes();
+        }
+        return heldBytes < ListenerLimits.MAX_HELD_PRODUCE_BYTES;
+    }
+
+    /** Or a producer with {@code acks=0} could escape its quota by hanging up after each request. */
+    private boolean isFarOverQuota(InFlightRequest<?, ?> call) {
+        return call.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.LONGEST_TOLD_MILLIS);
+    }
+
+    private boolean isThrottled(InFlightRequest<?, ?> call) {
+        long nowNanos = deadlines.now();
+        long waitNanos = state == State.SERVING ? call.throttleNanos(nowNanos) : 0;
+        if (waitNanos > 0) {
+            deadlines.wakeBy(nowNanos + Math.min(waitNanos, THROTTLE_REVIEW_NANOS));
+        }
+        return waitNanos > 0;
+    }
+
+    private boolean responsesBackedUp() {
+        return state == State.SERVING && !channel.isWritable();
+    }
+
+    private void onWriteFailed(Throwable failure) {
+        if (failure instanceof IOException) {
+            stopAnswering();
+        } else {
+            abort(failure);
+        }
+        advance();
+    }
+
+    private void stopAnswering() {
+        if (state == State.SERVING) {
+            state = State.DRAINING;
+            advanceAgain = true;
+        }
+    }
+
+    private void hangUp() {
+        stopAnswering();
+        outbox.flush();
+        channel.close();
+    }
+
+    private void stop() {
+        if (state != State.STOPPED) {
+            state = State.STOPPED;
+            advanceAgain = true;
+            hangUp();
+        }
+    }
+
+    private void refuse(Cause cause, @Nullable String request, String reason) {
+        if (state != State.STOPPED) {
+            listenerContext.noteClosing(channel, cause, request, reason);
+            stop();
+        }
+    }
+
+    private void abort(Throwable cause) {
+        LOG.error("Closing the connection from {} after an unexpected failure", channel.remoteAddress(), cause);
+        stop();
+    }
+
+    private void discardInput() {
+        requests.discard();
+        if (waiting != null) {
+            waiting.releaseRequest();
+            waiting = null;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.tideline.broker.listener;
+
+import io.netty.util.concurrent.Ticker;
+import io.tideline.metadata.access.Caller;
+import io.tideline.metadata.access.QuotaEntity;
+import io.tideline.metadata.access.QuotaKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's view of the {@link ClientQuotas}, which it looks up again only when they or its client id have changed. For any thread. */
+final class ClientThrottle {
+    /** Clients stay silent for as long as they are told to, whatever becomes of the quota meanwhile. */
+    static final long LONGEST_TOLD_MILLIS = 10_000;
+
+    /** A client's heartbeats wait like its other requests, so none waits for its quota of time for longer than this. */
+    private static final long LONGEST_TIME_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final List<QuotaKind> KINDS = QuotaKind.of(new QuotaEntity(QuotaEntity.DEFAULT, null));
+
+    private record Known(long version, @Nullable String clientId, Map<QuotaKind, ClientQuotas.Budget> budgets) {}
+
+    private final ClientQuotas quotas;
+    private final Users users;
+    private final Supplier<Caller> caller;
+    private final Ticker ticker;
+    private volatile @Nullable Known known;
+
+    ClientThrottle(ClientQuotas quotas, Users users, Supplier<Caller> caller, Ticker ticker) {
+        this.quotas = quotas;
+        this.users = users;
+        this.caller = caller;
+        this.ticker = ticker;
+    }
+
+    boolean limits(QuotaKind kind, @Nullable String clientId) {
+        return budget(kind, clientId).isPresent();
+    }
+
+    long debtNanos(QuotaKind kind, @Nullable String clientId) {
+        return spendNanos(kind, clientId, 0);
+    }
+
+    /** Returns the throttle time for the response, in milliseconds. */
+    int spend(QuotaKind kind, @Nullable String clientId, long amount) {
+        return (int) Math.min(LONGEST_TOLD_MILLIS, TimeUnit.NANOSECONDS.toMillis(spendNanos(kind, clientId, amount)));
+    }
+
+    /** A second's worth, lest one response be followed by minutes of silence. */
+    int largestFetch(@Nullable String clientId) {
+        return budget(QuotaKind.FETCH, clientId)
+                .map(budget -> (int) budget.perSecond())
+                .orElse(Integer.MAX_VALUE);
+    }
+
+    private long spendNanos(QuotaKind kind, @Nullable String clientId, long amount) {
+        Optional<ClientQuotas.Budget> budget = budget(kind, clientId);
+        long debtNanos = budget.isEmpty() ? 0 : quotas.spend(budget.get(), amount, ticker.nanoTime());
+        return kind == QuotaKind.REQUEST_TIME ? Math.min(debtNanos, LONGEST_TIME_WAIT_NANOS) : debtNanos;
+    }
+
+    private Optional<ClientQuotas.Budget> budget(QuotaKind kind, @Nullable String clientId) {
+        Known now = known;
+        long version = users.version();
+        if (now == null || now.version() != version || !Objects.equals(now.clientId(), clientId)) {
+            String user = caller.get().user();
+            String id = Objects.requireNonNullElse(clientId, "");
+            Map<QuotaKind, ClientQuotas.Budget> budgets = new HashMap<>();
+            KINDS.forEach(one -> quotas.budgetOf(one, user, id).ifPresent(budget -> budgets.put(one, budget)));
+            now = new Known(version, clientId, Map.copyOf(budgets));
+            known = now;
+        }
+        return Optional.ofNullable(now.budgets().get(kind));
+    }
+}

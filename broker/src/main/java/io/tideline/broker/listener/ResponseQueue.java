@@ -1,0 +1,103 @@
+package io.tideline.broker.listener;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.tideline.broker.network.Transport;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * One connection's unsent responses, and whether its client is still taking them. Owned by its event loop.
+ *
+ * <p>A stall is counted in looks and not read off a clock, so that a pause of the node's is not held against the client.
+ */
+final class ResponseQueue {
+    static final long LOOK_MILLIS = 250;
+
+    private static final long LEAST_TIMEOUT_MILLIS = 1_000;
+
+    /** A client is given a millisecond more for this much, since it has to fetch all of it again if it is closed. */
+    private static final long BYTES_PER_MILLI_OF_TIMEOUT = 10_000;
+
+    private final Channel channel;
+    private final ConnectionMemory memory;
+    private final Consumer<Throwable> onFailure;
+    private int unsent;
+    private boolean unflushed;
+    private boolean lookIsDue;
+    private long bytesLeftAtLastLook;
+    private long quietMillis;
+
+    ResponseQueue(Channel channel, ConnectionMemory memory, Consumer<Throwable> onFailure) {
+        this.channel = channel;
+        this.memory = memory;
+        this.onFailure = onFailure;
+    }
+
+    void write(ByteBuf frame, InFlightRequest<?, ?> call) {
+        int bytes = frame.readableBytes();
+        unflushed = true;
+        unsent++;
+        channel.write(frame).addListener((ChannelFutureListener) write -> {
+            unsent--;
+            noteProgress();
+            call.releaseResponse(bytes);
+            if (!write.isSuccess()) {
+                onFailure.accept(write.cause());
+            }
+        });
+    }
+
+    void flush() {
+        if (unflushed) {
+            unflushed = false;
+            channel.flush();
+            lookSoon();
+        }
+    }
+
+    boolean isEmpty() {
+        return unsent == 0;
+    }
+
+    /** Whether the client is in the middle of a response, and has not stalled. */
+    boolean isMoving() {
+        return unsent > 0 && !memory.hasStoppedReading();
+    }
+
+    private void lookSoon() {
+        if (unsent > 0 && !lookIsDue && channel.isOpen()) {
+            lookIsDue = true;
+            bytesLeftAtLastLook = bytesLeft();
+            channel.eventLoop().schedule(this::look, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void look() {
+        lookIsDue = false;
+        if (unsent == 0 || bytesLeft() != bytesLeftAtLastLook || Transport.hasSentWithin(channel, LOOK_MILLIS)) {
+            noteProgress();
+        } else {
+            quietMillis += LOOK_MILLIS;
+            if (quietMillis >= LEAST_TIMEOUT_MILLIS + memory.bytes() / BYTES_PER_MILLI_OF_TIMEOUT) {
+                memory.noteUnread(TimeUnit.MILLISECONDS.toNanos(quietMillis));
+            }
+        }
+        lookSoon();
+    }
+
+    private void noteProgress() {
+        if (quietMillis > 0) {
+            quietMillis = 0;
+            memory.noteUnread(0);
+        }
+    }
+
+    /** From beneath TLS, which reports no progress on a write until all of it is done. */
+    private long bytesLeft() {
+        ChannelOutboundBuffer pending = channel.unsafe().outboundBuffer();
+        return pending == null ? 0 : pending.totalPendingWriteBytes() - pending.currentProgress();
+    }
+}

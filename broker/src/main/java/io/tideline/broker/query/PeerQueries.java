@@ -1,0 +1,167 @@
+package io.tideline.broker.query;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import com.google.protobuf.UnsafeByteOperations;
+import io.tideline.broker.listener.EmbeddedRequests;
+import io.tideline.broker.routing.MetadataCache;
+import io.tideline.metadata.access.Caller;
+import io.tideline.metadata.image.ClusterImage;
+import io.tideline.metadata.image.PartitionMetadata;
+import io.tideline.metadata.records.Ids;
+import io.tideline.metadata.records.SchemaVersions;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
+import io.tideline.protocol.peer.PeerCalls;
+import io.tideline.protocol.version.ClusterVersion;
+import io.tideline.protocol.wire.Api;
+import io.tideline.protocol.wire.MalformedException;
+import io.tideline.protocol.wire.Message;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Asks any node, this one included. Its futures end in time, and fail with an {@link UnansweredException}. For any thread. */
+public final class PeerQueries {
+    /** For what a node has at hand. A page does not wait longer than this for one that is frozen. */
+    private static final long GLANCE_MILLIS = 700;
+
+    private static final long CALL_MILLIS = 10_000;
+
+    /** A partition, and the offset in it whose record's time is wanted, if any. */
+    public record Spot(PartitionId partition, OptionalLong offset) {}
+
+    private final MetadataCache metadata;
+    private final Executor loop;
+    private final PeerCalls calls;
+    private final Executor readers;
+
+    public PeerQueries(MetadataCache metadata, Executor loop, PeerCalls calls, Executor readers) {
+        this.readers = readers;
+        this.metadata = metadata;
+        this.loop = loop;
+        this.calls = calls;
+    }
+
+    /** The response of a node to a request, as that caller would get it. */
+    public <T extends Message, R extends Message> CompletableFuture<R> call(
+            int node, Caller caller, Api<T, R> api, T request) {
+        ClusterVersion version = metadata.clusterVersion();
+        return ask(node, onBehalfOf(caller).setRequest(EmbeddedRequests.ofRequest(api, request, version)), CALL_MILLIS)
+                .thenApply(answer -> EmbeddedRequests.toResponse(api, answer, version));
+    }
+
+    public CompletableFuture<RecordSample> sample(int leader, Caller caller, SampleRequest sample) {
+        return ask(leader, onBehalfOf(caller).setSample(sample), CALL_MILLIS)
+                .thenApply(answer -> parse(RecordSample.parser(), answer));
+    }
+
+    public CompletableFuture<TrafficHistory> traffic(int node) {
+        return ask(node, PeerQuery.newBuilder().setTraffic(true), GLANCE_MILLIS)
+                .thenApply(answer -> parse(TrafficHistory.parser(), answer));
+    }
+
+    /** Never fails: tells whether a node answers at all. */
+    public CompletableFuture<Boolean> ping(int node) {
+        return ask(node, PeerQuery.newBuilder().setOffsets(OffsetsRequest.getDefaultInstance()), GLANCE_MILLIS)
+                .handle((answer, silence) -> silence == null);
+    }
+
+    /** Never fails: the result lacks the spots whose leaders have no answer. */
+    public CompletableFuture<Map<Spot, PartitionOffsets>> lookUpOffsets(Collection<Spot> spots) {
+        ClusterImage image = metadata.image();
+        Map<Integer, List<Spot>> byLeader = spots.stream()
+                .collect(Collectors.groupingBy(spot -> image.partition(spot.partition())
+                        .map(PartitionMetadata::leader)
+                        .orElse(PartitionMetadata.NO_LEADER)));
+        byLeader.remove(PartitionMetadata.NO_LEADER);
+        Map<Spot, PartitionOffsets> found = new ConcurrentHashMap<>();
+        return CompletableFuture.allOf(byLeader.entrySet().stream()
+                        .map(led -> lookUpOffsets(led.getKey(), led.getValue(), found))
+                        .toArray(CompletableFuture<?>[]::new))
+                .handle((all, silence) -> found);
+    }
+
+    /** The same for whole partitions. */
+    public CompletableFuture<Map<PartitionId, PartitionOffsets>> extents(Collection<PartitionId> ids) {
+        return lookUpOffsets(ids.stream()
+                        .map(id -> new Spot(id, OptionalLong.empty()))
+                        .toList())
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(one -> one.getKey().partition(), Map.Entry::getValue)));
+    }
+
+    static ByteString encode(com.google.protobuf.Message message, ClusterVersion version) {
+        SchemaVersions.check(message, version);
+        return message.toByteString();
+    }
+
+    static <M> M parse(Parser<M> parser, ByteString bytes) {
+        try {
+            return parser.parseFrom(bytes);
+        } catch (InvalidProtocolBufferException nonsense) {
+            throw new MalformedException("an inquiry or its answer cannot be read", nonsense);
+        }
+    }
+
+    private CompletableFuture<Void> lookUpOffsets(int leader, List<Spot> spots, Map<Spot, PartitionOffsets> found) {
+        OffsetsRequest.Builder lookUpOffsets = OffsetsRequest.newBuilder();
+        for (Spot spot : spots) {
+            OffsetsRequest.Spot.Builder asked = lookUpOffsets
+                    .addSpotsBuilder()
+                    .setTopicId(Ids.encode(spot.partition().topicId()))
+                    .setPartition(spot.partition().index());
+            spot.offset().ifPresent(asked::setOffset);
+        }
+        return ask(leader, PeerQuery.newBuilder().setOffsets(lookUpOffsets), GLANCE_MILLIS)
+                .thenAccept(answer -> {
+                    Iterator<Spot> inOrder = spots.iterator();
+                    for (PartitionOffsets extent :
+                            parse(OffsetsResponse.parser(), answer).getExtentsList()) {
+                        Spot spot = inOrder.next();
+                        if (extent.getKnown()) {
+                            found.put(spot, extent);
+                        }
+                    }
+                });
+    }
+
+    private CompletableFuture<ByteString> ask(int node, PeerQuery.Builder builder, long timeoutMillis) {
+        ByteString request = encode(builder.build(), metadata.clusterVersion());
+        CompletableFuture<Optional<ByteString>> answered = new CompletableFuture<>();
+        loop.execute(() -> calls.ask(
+                node,
+                PeerApi.QUERY,
+                request.asReadOnlyByteBuffer(),
+                timeoutMillis,
+                answer -> answered.complete(answer.map(UnsafeByteOperations::unsafeWrap))));
+        // The loop may be stuck, and must not be the one to read a long answer.
+        return answered.completeOnTimeout(Optional.empty(), timeoutMillis, TimeUnit.MILLISECONDS)
+                .thenApplyAsync(
+                        answer -> {
+                            PeerQueryResult result = parse(
+                                    PeerQueryResult.parser(),
+                                    answer.orElseThrow(
+                                            () -> new UnansweredException("Node %d did not answer.".formatted(node))));
+                            if (result.hasFailure()) {
+                                throw new UnansweredException(
+                                        "Node %d could not answer: %s.".formatted(node, result.getFailure()));
+                            }
+                            return result.getAnswer();
+                        },
+                        readers);
+    }
+
+    private static PeerQuery.Builder onBehalfOf(Caller caller) {
+        return PeerQuery.newBuilder().setPrincipal(caller.principal()).setAddress(caller.address());
+    }
+}

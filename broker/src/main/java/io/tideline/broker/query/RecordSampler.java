@@ -1,0 +1,133 @@
+package io.tideline.broker.query;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.tideline.metadata.records.Ids;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.FetchRequest;
+import io.tideline.protocol.message.FetchResponse;
+import io.tideline.protocol.record.AbortFilter;
+import io.tideline.protocol.record.ClippedRecord;
+import io.tideline.protocol.record.RecordBatch;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/** Reads a few records as a consumer of committed ones would. It gets past at least one record or batch, if there is any. Blocks. */
+final class RecordSampler {
+    private static final int FETCH_BYTES = 256 << 10;
+
+    /** What one peek may read, its first batch aside. */
+    private static final int MOST_BYTES = 2 << 20;
+
+    /** Bytes are no bound on the time that batches take to inflate. */
+    private static final long MOST_MILLIS = 1_000;
+
+    private static final byte READ_COMMITTED = 1;
+
+    private final SampleRequest sample;
+    private final SampleBuilder sampler;
+    private final Function<FetchRequest, FetchResponse> fetch;
+    private final LongSupplier maxTimestampBefore;
+    private final RecordSample.Builder result = RecordSample.newBuilder();
+    private long deadlineNanos;
+    private boolean hasBegun;
+    private long offset;
+    private long end;
+
+    /** The greatest timestamp before {@link #offset}, if the peek is ordered. */
+    private long orderTime;
+
+    /** {@code maxTimestampBefore} is for the batches that end at or before the peek's offset. */
+    RecordSampler(SampleRequest sample, Function<FetchRequest, FetchResponse> fetch, LongSupplier maxTimestampBefore) {
+        this.sample = sample;
+        this.sampler = new SampleBuilder(sample);
+        this.fetch = fetch;
+        this.maxTimestampBefore = maxTimestampBefore;
+        this.offset = sample.getOffset();
+        this.end = sample.hasEndOffset() ? sample.getEndOffset() : Long.MAX_VALUE;
+    }
+
+    RecordSample run() {
+        for (long readBytes = 0; readBytes < MOST_BYTES && mayGoOn(); ) {
+            FetchResponse.PartitionData data = fetchNext();
+            if (data.errorCode() != ErrorCode.NONE.code()) {
+                return RecordSample.newBuilder().setErrorCode(data.errorCode()).build();
+            }
+            ByteBuf bytes = Objects.requireNonNullElse(data.records(), Unpooled.EMPTY_BUFFER);
+            // The end as it was at first, since a busy partition's would never be reached.
+            end = Math.min(end, bytes.isReadable() ? data.lastStableOffset() : offset);
+            readBytes += bytes.readableBytes();
+            AbortFilter filter = new AbortFilter(data.abortedTransactions());
+            for (Iterator<RecordBatch> batches = RecordBatch.split(bytes).iterator();
+                    batches.hasNext() && mayGoOn(); ) {
+                RecordBatch batch = batches.next();
+                read(batch, filter.hides(batch));
+            }
+        }
+        if (result.hasOrderTimeBefore()) {
+            result.setOrderTimeReached(orderTime);
+        }
+        return result.setNextOffset(offset).build();
+    }
+
+    private void read(RecordBatch batch, boolean isHidden) {
+        if (!hasBegun) {
+            begin(batch);
+        }
+        if (isHidden || batch.forEachClipped(offset, sampler.limits(), this::offer)) {
+            offset = Math.max(offset, batch.endOffset());
+            orderTime = Math.max(orderTime, batch.maxTimestamp());
+        }
+    }
+
+    private void begin(RecordBatch first) {
+        if (sample.getOrdered()) {
+            orderTime = Math.max(maxTimestampBefore.getAsLong(), first.maxTimestampBefore(offset));
+            result.setOrderTimeBefore(orderTime);
+        }
+        long millis = sample.getMaxMillis() > 0 ? Math.min(MOST_MILLIS, sample.getMaxMillis()) : MOST_MILLIS;
+        deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        hasBegun = true;
+    }
+
+    private boolean offer(ClippedRecord record) {
+        if (record.offset() >= end) {
+            offset = end;
+            return false;
+        }
+        offset = record.offset() + 1;
+        orderTime = Math.max(orderTime, record.timestamp());
+        sampler.sample(record)
+                .ifPresent(
+                        sampled -> result.addRecords(sample.getOrdered() ? sampled.setOrderTime(orderTime) : sampled));
+        return mayGoOn();
+    }
+
+    private boolean mayGoOn() {
+        return offset < end
+                && result.getRecordsCount() < sample.getMaxRecords()
+                && (offset == sample.getOffset() || System.nanoTime() - deadlineNanos < 0);
+    }
+
+    private FetchResponse.PartitionData fetchNext() {
+        FetchRequest.FetchPartition partition = FetchRequest.FetchPartition.builder()
+                .partition(sample.getPartition())
+                .fetchOffset(offset)
+                .partitionMaxBytes(FETCH_BYTES)
+                .build();
+        FetchRequest.FetchTopic topic =
+                new FetchRequest.FetchTopic("", Ids.decode(sample.getTopicId()), List.of(partition));
+        return fetch.apply(FetchRequest.builder()
+                        .isolationLevel(READ_COMMITTED)
+                        .topics(List.of(topic))
+                        .build())
+                .responses()
+                .get(0)
+                .partitions()
+                .get(0);
+    }
+}

@@ -1,0 +1,100 @@
+package io.tideline.broker.query;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.protobuf.ByteString;
+import io.tideline.protocol.record.ClippedRecord;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which records a peek wants, and how much of each goes into its answer. */
+public final class SampleBuilder {
+    /** The longest key or value that is searched, judged as JSON or handed out whole. */
+    public static final int MOST_WHOLE_BYTES = 4 << 20;
+
+    private static final int PAGE_VALUE_BYTES = 4 << 10;
+    private static final int PAGE_OTHER_BYTES = 256;
+    private static final int MOST_HEADERS = 16;
+
+    private final SampleRequest sampleRequest;
+    private final String text;
+    private final ClippedRecord.Limits shown;
+
+    SampleBuilder(SampleRequest sampleRequest) {
+        this.sampleRequest = sampleRequest;
+        this.text = sampleRequest.getText().toString(ISO_8859_1);
+        int otherBytes = sampleRequest.getValueBytes() > 0 ? PAGE_VALUE_BYTES : PAGE_OTHER_BYTES;
+        int valueBytes = Math.min(MOST_WHOLE_BYTES, Math.max(PAGE_VALUE_BYTES, sampleRequest.getValueBytes()));
+        this.shown = new ClippedRecord.Limits(otherBytes, valueBytes, otherBytes, MOST_HEADERS);
+    }
+
+    /** How much of a record {@link #sample} has to see. */
+    ClippedRecord.Limits limits() {
+        boolean searchesText = !text.isEmpty();
+        return new ClippedRecord.Limits(
+                searchesText
+                        ? MOST_WHOLE_BYTES
+                        : Math.max(shown.keyBytes(), sampleRequest.getKey().size()),
+                searchesText || sampleRequest.getJudgesJson() ? MOST_WHOLE_BYTES : shown.valueBytes(),
+                shown.headerBytes(),
+                shown.headers());
+    }
+
+    /** Empty if the record is not wanted. */
+    Optional<SampledRecord.Builder> sample(ClippedRecord record) {
+        if (sampleRequest.hasKey() && !isKey(record.key())) {
+            return Optional.empty();
+        }
+        boolean isFound = text.isEmpty() || hasText(record.key()) || hasText(record.value());
+        if (!isFound && !isCut(record.key()) && !isCut(record.value())) {
+            return Optional.empty();
+        }
+        SampledRecord.Builder sampled = SampledRecord.newBuilder()
+                .setOffset(record.offset())
+                .setTimestamp(record.timestamp())
+                .setHeaderCount(record.headerCount())
+                .setUnsearched(!isFound);
+        clipOf(record.key(), shown.keyBytes()).ifPresent(sampled::setKey);
+        clipOf(record.value(), shown.valueBytes()).ifPresent(sampled::setValue);
+        for (ClippedRecord.Pair header : record.headers()) {
+            ClippedHeader.Builder clipped = sampled.addHeadersBuilder();
+            clipOf(header.name(), shown.headerBytes()).ifPresent(clipped::setName);
+            clipOf(header.value(), shown.headerBytes()).ifPresent(clipped::setValue);
+        }
+        ClippedRecord.Part value = record.value();
+        if (sampleRequest.getJudgesJson() && value != null && !isCut(value)) {
+            JsonValidator.isValid(value.start()).ifPresent(sampled::setIsJson);
+        }
+        return Optional.of(sampled);
+    }
+
+    private boolean isKey(ClippedRecord.@Nullable Part key) {
+        return key != null
+                && !isCut(key)
+                && key.start().equals(sampleRequest.getKey().asReadOnlyByteBuffer());
+    }
+
+    private boolean hasText(ClippedRecord.@Nullable Part part) {
+        // One character for each byte.
+        return part != null
+                && ByteString.copyFrom(part.start().duplicate())
+                        .toString(ISO_8859_1)
+                        .contains(text);
+    }
+
+    private static boolean isCut(ClippedRecord.@Nullable Part part) {
+        return part != null && part.start().remaining() < part.size();
+    }
+
+    private static Optional<ClippedBytes> clipOf(ClippedRecord.@Nullable Part part, int mostBytes) {
+        if (part == null) {
+            return Optional.empty();
+        }
+        ByteBuffer start = part.start().duplicate();
+        return Optional.of(ClippedBytes.newBuilder()
+                .setStart(ByteString.copyFrom(start, Math.min(mostBytes, start.remaining())))
+                .setSize(part.size())
+                .build());
+    }
+}

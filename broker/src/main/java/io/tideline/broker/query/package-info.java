@@ -1,0 +1,5 @@
+/** What one node asks another for the console and the metrics. */
+@NullMarked
+package io.tideline.broker.query;
+
+import org.jspecify.annotations.NullMarked;

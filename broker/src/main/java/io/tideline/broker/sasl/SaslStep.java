@@ -1,0 +1,15 @@
+package io.tideline.broker.sasl;
+
+import io.tideline.protocol.scram.ScramCredential;
+
+/** What a client's token leads to. */
+@SuppressWarnings("ArrayRecordComponent")
+public sealed interface SaslStep {
+    record Challenge(byte[] token) implements SaslStep {}
+
+    /** {@code credential} is the one that the client has proved. */
+    record Success(byte[] token, String user, ScramCredential credential) implements SaslStep {}
+
+    /** {@code reason} is for the log, and has nothing that the client sent but the name of a user who exists. */
+    record Failure(String reason) implements SaslStep {}
+}

@@ -1,0 +1,81 @@
+package io.tideline.cli.produce;
+
+import io.tideline.cli.shell.Exit;
+import io.tideline.cli.shell.Shell;
+import io.tideline.client.Acks;
+import io.tideline.client.AuthenticationException;
+import io.tideline.client.RefusedException;
+import io.tideline.client.SendException;
+import org.jspecify.annotations.Nullable;
+
+/** What became of the lines. Safe for any thread. */
+final class ProduceResults {
+    private static final int MAX_REPORTED = 10;
+
+    private final Shell shell;
+    private long sent;
+    private long refused;
+    private long unknown;
+    private boolean shutOut;
+    private boolean interrupted;
+    private volatile boolean hopeless;
+
+    ProduceResults(Shell shell) {
+        this.shell = shell;
+    }
+
+    synchronized void settle(long line, @Nullable Throwable failure) {
+        if (failure instanceof SendException send) {
+            // Unless the record itself was turned down, the lines that follow would fare no better.
+            hopeless |= !(send.getCause() instanceof RefusedException refusal) || refusal.isForLackOfRights();
+            fail(line, String.valueOf(send.getMessage()), send.outcome());
+            shutOut |= send.getCause() instanceof AuthenticationException
+                    || (send.getCause() instanceof RefusedException refusal && refusal.isForLackOfRights());
+        } else {
+            sent++;
+        }
+    }
+
+    synchronized void fail(long line, String reason, SendException.Outcome outcome) {
+        if (!shutOut && refused + unknown < MAX_REPORTED) {
+            shell.say("Line %s: %s".formatted(line, reason));
+        } else if (!shutOut && refused + unknown == MAX_REPORTED) {
+            shell.say("Line %s has failed too. Further failures are only counted.".formatted(line));
+        }
+        if (outcome == SendException.Outcome.UNKNOWN) {
+            unknown++;
+        } else {
+            refused++;
+        }
+    }
+
+    /** The input has broken off, or is not read to its end. */
+    synchronized void interrupt(String reason) {
+        shell.say(reason);
+        interrupted = true;
+        hopeless = true;
+    }
+
+    boolean isHopeless() {
+        return hopeless;
+    }
+
+    /** Says how it went, and returns the exit status. */
+    synchronized int conclude(String topic, Acks acks, long linesRead) {
+        String done = "Sent %s record%s to '%s'%s."
+                .formatted(
+                        sent,
+                        sent == 1 ? "" : "s",
+                        topic,
+                        acks == Acks.NONE ? ", with no acknowledgement asked for" : "");
+        if (refused + unknown == 0 && !interrupted) {
+            shell.say(done);
+            return Exit.OK;
+        }
+        shell.say(done
+                + (refused > 0 ? " Not written: " + refused + "." : "")
+                + (unknown > 0 ? " Perhaps written: " + unknown + "." : "")
+                + (hopeless ? " Stopped after line " + linesRead + "." : ""));
+        return interrupted ? Exit.REFUSED : Exit.NOT_ACKNOWLEDGED;
+    }
+}

@@ -1,0 +1,20 @@
+package io.tideline.console;
+
+/** A state, told by a sign and a word as well as by a colour. */
+record Badge(String tone, String sign, String word) {
+    static Badge good(String word) {
+        return new Badge("good", "✓", word);
+    }
+
+    static Badge warning(String word) {
+        return new Badge("warning", "▲", word);
+    }
+
+    static Badge bad(String word) {
+        return new Badge("bad", "✕", word);
+    }
+
+    static Badge plain(String word) {
+        return new Badge("plain", "•", word);
+    }
+}

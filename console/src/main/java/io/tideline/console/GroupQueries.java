@@ -1,0 +1,145 @@
+package io.tideline.console;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.tideline.broker.metrics.GroupLag;
+import io.tideline.broker.metrics.Lags;
+import io.tideline.metadata.image.InternalTopic;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.OffsetFetchRequest;
+import io.tideline.protocol.message.OffsetFetchResponse;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Asks groups' coordinators, with the user's rights. */
+record GroupQueries(Viewer viewer) {
+
+    /** One group's lag. {@code lags} lacks the places whose leaders have no answer. */
+    record Progress(GroupLag group, Map<Lags.Place, Lags.Lag> lags) {
+        Stream<Lags.Place> places() {
+            return group.topics().stream().flatMap(group::placesIn);
+        }
+
+        /** Unknown if it is for any partition. */
+        String totalLag() {
+            return group.topics().isEmpty() || !places().allMatch(lags::containsKey)
+                    ? DisplayFormat.UNKNOWN
+                    : DisplayFormat.number(
+                            places().map(lags::get).mapToLong(Lags.Lag::offsets).sum());
+        }
+
+        String oldestUnread() {
+            return DisplayFormat.age(places().mapToDouble(this::secondsAt).max().orElse(Double.NaN));
+        }
+
+        double secondsAt(Lags.Place place) {
+            return Optional.ofNullable(lags.get(place)).map(Lags.Lag::seconds).orElse(Double.NaN);
+        }
+    }
+
+    List<Integer> coordinators() {
+        return new CoordinatorNodes(viewer.image(), InternalTopic.OFFSETS).all();
+    }
+
+    int coordinatorOf(String group) {
+        return new CoordinatorNodes(viewer.image(), InternalTopic.OFFSETS)
+                .of(group)
+                .orElseThrow(() -> unknown(group));
+    }
+
+    Map<PartitionId, Long> committedBy(String group) {
+        OffsetFetchResponse.OffsetFetchResponseGroup found =
+                Viewer.await(fetch(coordinatorOf(group), List.of(group))).get(0);
+        ProblemException.check(found.errorCode(), null);
+        return committedIn(found);
+    }
+
+    GroupLag lagOf(String group, GroupMembership members) {
+        return lagOf(committedBy(group), members);
+    }
+
+    Progress progressOf(String group, GroupMembership members) {
+        return Objects.requireNonNull(
+                withLags(Map.of(group, lagOf(group, members))).get(group));
+    }
+
+    /** Without the groups whose coordinators have no answer. */
+    Map<String, Progress> progressOf(Map<Integer, List<String>> byCoordinator) {
+        Map<String, GroupLag> groups = new ConcurrentHashMap<>();
+        byCoordinator.entrySet().stream()
+                .map(one -> fetch(one.getKey(), one.getValue())
+                        .thenAcceptBoth(
+                                GroupMembership.ofAll(viewer, one.getKey(), one.getValue()),
+                                (offsets, members) -> offsets.stream()
+                                        .filter(group -> group.errorCode() == ErrorCode.NONE.code()
+                                                && members.containsKey(group.groupId()))
+                                        .forEach(group -> groups.put(
+                                                group.groupId(),
+                                                lagOf(
+                                                        committedIn(group),
+                                                        Objects.requireNonNull(members.get(group.groupId()))))))
+                        .exceptionally(silence -> null))
+                .toList()
+                .forEach(CompletableFuture::join);
+        return withLags(groups);
+    }
+
+    static ProblemException unknown(String group) {
+        return new ProblemException(
+                HttpResponseStatus.NOT_FOUND, "There is no group “%s”.".formatted(DisplayFormat.brief(group)));
+    }
+
+    static Badge stateOf(String state) {
+        return switch (state) {
+            case "Stable" -> Badge.good("Stable");
+            case "Empty" -> Badge.plain("Idle");
+            default -> Badge.warning("Rebalancing");
+        };
+    }
+
+    private CompletableFuture<List<OffsetFetchResponse.OffsetFetchResponseGroup>> fetch(int node, List<String> groups) {
+        OffsetFetchRequest request = OffsetFetchRequest.builder()
+                .groups(groups.stream()
+                        .map(id -> OffsetFetchRequest.OffsetFetchRequestGroup.builder()
+                                .groupId(id)
+                                .topics(null)
+                                .build())
+                        .toList())
+                .build();
+        return viewer.ask(node, Apis.OFFSET_FETCH, request).thenApply(OffsetFetchResponse::groups);
+    }
+
+    private Map<PartitionId, Long> committedIn(OffsetFetchResponse.OffsetFetchResponseGroup group) {
+        Map<PartitionId, Long> committed = new HashMap<>();
+        group.topics()
+                .forEach(topic -> viewer.image()
+                        .topic(topic.name())
+                        .ifPresent(known -> topic.partitions().stream()
+                                .filter(one -> one.committedOffset() >= 0)
+                                .forEach(one -> committed.put(
+                                        new PartitionId(known.id(), one.partitionIndex()), one.committedOffset()))));
+        return committed;
+    }
+
+    private GroupLag lagOf(Map<PartitionId, Long> committed, GroupMembership members) {
+        return GroupLag.of(
+                viewer.image(),
+                committed,
+                members.topics().flatMap(name -> viewer.image().topic(name).stream()),
+                viewer.rights()::sees);
+    }
+
+    private Map<String, Progress> withLags(Map<String, GroupLag> groups) {
+        Map<Lags.Place, Lags.Lag> lags = Viewer.await(viewer.sources().lags().of(GroupLag.placesOf(groups.values())));
+        return groups.entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, group -> new Progress(group.getValue(), lags)));
+    }
+}

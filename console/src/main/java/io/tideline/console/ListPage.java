@@ -1,0 +1,27 @@
+package io.tideline.console;
+
+import java.util.List;
+
+/** The part of a long list that a page shows. {@code position} is empty if that is all of it. */
+record ListPage<T>(List<T> items, String position, String previous, String next) {
+    private static final int SIZE = 50;
+
+    static <T> ListPage<T> of(List<T> all, Viewer viewer) {
+        int pages = Math.max(1, (all.size() + SIZE - 1) / SIZE);
+        int page = (int) Math.min(
+                pages, viewer.number("page", "The page", 1, Integer.MAX_VALUE).orElse(1));
+        int from = (page - 1) * SIZE;
+        int to = Math.min(all.size(), from + SIZE);
+        return new ListPage<>(
+                all.subList(from, to),
+                pages == 1
+                        ? ""
+                        : "%s–%s of %s"
+                                .formatted(
+                                        DisplayFormat.number(from + 1L),
+                                        DisplayFormat.number(to),
+                                        DisplayFormat.number(all.size())),
+                page == 1 ? "" : Links.changing(viewer.request(), "page", page - 1),
+                page == pages ? "" : Links.changing(viewer.request(), "page", page + 1));
+    }
+}

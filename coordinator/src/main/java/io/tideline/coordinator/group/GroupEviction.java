@@ -1,0 +1,120 @@
+package io.tideline.coordinator.group;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.tideline.coordinator.group.state.GroupConfig;
+import io.tideline.coordinator.memory.EvictionOrder;
+import io.tideline.coordinator.memory.EvictionOrder.Candidate;
+import io.tideline.coordinator.memory.MemoryAccount;
+import io.tideline.coordinator.memory.MemoryPool;
+import io.tideline.coordinator.memory.UsageHistory;
+import io.tideline.coordinator.runtime.CoordinatorContext;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.text.UserText;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes idle groups to make room for others. That frees no memory until it is committed, so it begins before the limit is
+ * reached. Owned by the partitions' loop.
+ */
+final class GroupEviction {
+    /** A consumer that assigns itself partitions is no member, and only its commits show that it runs. */
+    static final Duration LONGEST_COMMIT_INTERVAL = Duration.ofMinutes(1);
+
+    private static final Logger LOG = LoggerFactory.getLogger(GroupEviction.class);
+
+    /** An eviction looks at every group, so one that found too little is not repeated at once. */
+    private static final long PAUSE_MILLIS = 500;
+
+    private final CoordinatorContext host;
+    private final Collection<GroupCoordinator> coordinators;
+    private final EvictionOrder order;
+    private final Counter evictions;
+    private final Counter evictedOffsets;
+
+    /** The pools, by {@link MemoryAccount#isOwn}, whose eviction is scheduled or pausing. */
+    private final Set<Boolean> busyPools = new HashSet<>();
+
+    /** {@code coordinators} is a live view of the node's. */
+    GroupEviction(
+            GroupConfig config,
+            CoordinatorContext host,
+            Collection<GroupCoordinator> coordinators,
+            MeterRegistry meters) {
+        this.host = host;
+        this.coordinators = coordinators;
+        this.order = new EvictionOrder(config.offsetsRetention(), UsageHistory.ABSENCE);
+        this.evictions = Counter.builder("tideline.group.evictions")
+                .description("Idle groups that were deleted with their offsets, to make room for others")
+                .register(meters);
+        this.evictedOffsets = Counter.builder("tideline.group.evicted.offsets")
+                .description("The offsets of those groups")
+                .register(meters);
+    }
+
+    /** To be called when a group asks for more memory, whether or not it gets it. */
+    void onDemand(MemoryAccount account, long moreBytes) {
+        MemoryPool pool = account.pool();
+        boolean own = pool.isOwn();
+        if ((pool.usedBytes() + moreBytes > pool.evictAboveBytes() || pool.isCrowding()) && busyPools.add(own)) {
+            // Not at once: the group that is asking may still look idle.
+            host.schedule(() -> evictBeside(account, () -> busyPools.remove(own)), 0);
+        }
+    }
+
+    private void evictBeside(MemoryAccount asking, Runnable then) {
+        MemoryPool pool = asking.pool();
+        long targetBytes = pool.evictAboveBytes() - pool.limitBytes() / 16;
+        List<GroupCoordinator> inPool = coordinators.stream()
+                .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE
+                        && coordinator.account().isOwn() == asking.isOwn())
+                .toList();
+        boolean hasExcess =
+                inPool.stream().mapToLong(GroupCoordinator::stayingBytes).sum() > targetBytes;
+        // Without ages, nothing tells a dead group from one that has just stopped.
+        if (hasExcess && host.trustsClock() && !order.evict(candidatesIn(inPool), pool, targetBytes)) {
+            host.schedule(then, PAUSE_MILLIS);
+        } else {
+            then.run();
+        }
+    }
+
+    private List<Candidate> candidatesIn(List<GroupCoordinator> inPool) {
+        return inPool.stream()
+                .flatMap(coordinator -> coordinator.staying().map(group -> candidate(coordinator, group)))
+                .toList();
+    }
+
+    private Candidate candidate(GroupCoordinator coordinator, Group group) {
+        long idleMillis = host.millisSince(group.lastUseMillis());
+        boolean mayBeRunning = group.lastUseMillis() > group.metadata().settledMillis
+                && idleMillis < LONGEST_COMMIT_INTERVAL.toMillis();
+        return new Candidate(
+                group.usage(),
+                group.sizeBytes(),
+                group.isIdle() && !mayBeRunning,
+                group.isAbandoned() ? Long.MAX_VALUE : idleMillis,
+                () -> evict(coordinator, group, idleMillis));
+    }
+
+    private boolean evict(GroupCoordinator coordinator, Group group, long idleMillis) {
+        int offsets = group.offsets().count();
+        boolean isEvicted = coordinator.evict(group);
+        if (isEvicted && offsets > 0) {
+            evictions.increment();
+            evictedOffsets.increment(offsets);
+            LOG.warn(
+                    "Evicting group {} with its {} offsets after {} s of idleness, because this node's groups are short of memory. If it returns, it starts where auto.offset.reset says. Delete unused groups, or give the node more heap",
+                    UserText.quote(group.id()),
+                    offsets,
+                    idleMillis / 1_000);
+        }
+        return isEvicted;
+    }
+}

@@ -1,0 +1,175 @@
+package io.tideline.coordinator.group;
+
+import io.tideline.coordinator.group.assignment.TopicMatcher;
+import io.tideline.coordinator.group.consumer.ConsumerMembers;
+import io.tideline.coordinator.group.consumer.MemberRecords;
+import io.tideline.coordinator.group.state.NamedPartition;
+import io.tideline.coordinator.group.state.StoredGroup;
+import io.tideline.coordinator.memory.MemoryAccount;
+import io.tideline.coordinator.offsets.GroupOffsetStore;
+import io.tideline.coordinator.offsets.OffsetCommit;
+import io.tideline.coordinator.offsets.PendingOffsets;
+import io.tideline.coordinator.runtime.CoordinatorStateMachine;
+import io.tideline.log.replication.Leader;
+import io.tideline.protocol.record.BatchRecord;
+import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.wire.MalformedException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gathers the groups and offsets in one partition of the offsets topic, for a new coordinator. */
+final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordReader {
+    private static final Logger LOG = LoggerFactory.getLogger(GroupLoader.class);
+
+    /** What a group's record takes without its members. It is a part of {@link Group#BASE_BYTES}. */
+    private static final int STORED_GROUP_BYTES = 512;
+
+    final Map<String, StoredGroup> groups = new LinkedHashMap<>();
+    final Set<String> consumerGroups = new LinkedHashSet<>();
+    final Map<String, Map<String, MemberRecords.Stored>> members = new HashMap<>();
+    final Map<String, Map<NamedPartition, OffsetCommit>> offsets = new LinkedHashMap<>();
+    final Map<String, PendingOffsets> pending = new LinkedHashMap<>();
+
+    private final Leader leader;
+    private final MemoryAccount account;
+    private final Consumer<GroupLoader> onLoaded;
+    private long skipped;
+
+    /** Of the record being read. The producer is negative unless that is in an open transaction. */
+    private long position;
+
+    private long openProducer;
+
+    GroupLoader(Leader leader, MemoryAccount account, Consumer<GroupLoader> onLoaded) {
+        this.leader = leader;
+        this.account = account;
+        this.onLoaded = onLoaded;
+    }
+
+    @Override
+    public long bytesToFinish() {
+        long count = Stream.of(groups, offsets, pending)
+                .flatMap(byGroup -> byGroup.keySet().stream())
+                .distinct()
+                .count();
+        long regexBytes = members.values().stream()
+                .flatMap(ofGroup -> ofGroup.values().stream()
+                        .map(member -> member.profile().cursor())
+                        .distinct())
+                .mapToLong(cursor -> TopicMatcher.sizeBytes(cursor.regex()))
+                .sum();
+        return count * Group.BASE_BYTES - (long) groups.size() * STORED_GROUP_BYTES + regexBytes;
+    }
+
+    @Override
+    public void restart() {
+        groups.clear();
+        consumerGroups.clear();
+        members.clear();
+        offsets.clear();
+        pending.clear();
+    }
+
+    /** No marker is taken until the loading is over, so what is open stays so. */
+    @Override
+    public void read(RecordBatch batch) {
+        boolean isOpen = batch.isTransactional()
+                && leader.log()
+                        .state()
+                        .openTransaction(batch.producerId())
+                        .filter(open -> open.firstOffset() < batch.endOffset())
+                        .isPresent();
+        openProducer = isOpen ? batch.producerId() : RecordBatch.NO_PRODUCER_ID;
+        batch.forEachRecord(this::readUnlessForeign);
+    }
+
+    @Override
+    public void onOffset(String groupId, NamedPartition partition, @Nullable OffsetCommit committed) {
+        if (openProducer >= 0 && committed != null) {
+            pending.computeIfAbsent(groupId, id -> new PendingOffsets())
+                    .add(openProducer, position, partition, committed);
+            account.take(GroupOffsetStore.bytesOf(partition, committed));
+            return;
+        }
+        Optional.ofNullable(pending.get(groupId))
+                .ifPresent(waiting -> waiting.supersede(partition, position)
+                        .forEach(gone -> account.take(-GroupOffsetStore.bytesOf(partition, gone.offset()))));
+        offsets.computeIfAbsent(groupId, id -> new HashMap<>()).compute(partition, (key, earlier) -> {
+            account.take(GroupOffsetStore.bytesOf(partition, committed) - GroupOffsetStore.bytesOf(partition, earlier));
+            return committed;
+        });
+        offsets.remove(groupId, Map.of());
+    }
+
+    @Override
+    public void onGroup(String groupId, @Nullable StoredGroup group, boolean speaksConsumerProtocol) {
+        account.take(bytesOf(group) - bytesOf(groups.get(groupId)));
+        groups.compute(groupId, (id, earlier) -> group);
+        if (speaksConsumerProtocol) {
+            consumerGroups.add(groupId);
+        } else {
+            consumerGroups.remove(groupId);
+        }
+    }
+
+    @Override
+    public void onMember(String groupId, String memberId, MemberRecords.@Nullable Stored member) {
+        members.computeIfAbsent(groupId, id -> new LinkedHashMap<>()).compute(memberId, (id, earlier) -> {
+            account.take(bytesOf(member) - bytesOf(earlier));
+            return member;
+        });
+        members.remove(groupId, Map.of());
+    }
+
+    @Override
+    public void finish() {
+        if (skipped > 0) {
+            LOG.warn(
+                    "Ignoring {} records in {} that no coordinator wrote",
+                    skipped,
+                    leader.log().name());
+        }
+        pending.values().removeIf(PendingOffsets::isEmpty);
+        // The groups that are made from all this charge for it themselves.
+        account.take(-account.bytes());
+        onLoaded.accept(this);
+    }
+
+    private static long bytesOf(@Nullable StoredGroup group) {
+        return group == null
+                ? 0
+                : STORED_GROUP_BYTES
+                        + (long) StoredGroup.BYTES_PER_LAST_TOPIC
+                                * group.lastTopics().size()
+                        + group.members().stream()
+                                .mapToLong(member -> member.profile().sizeBytes()
+                                        + member.assignment().remaining())
+                                .sum();
+    }
+
+    private static long bytesOf(MemberRecords.@Nullable Stored member) {
+        return member == null
+                ? 0
+                : member.profile().sizeBytes()
+                        + ConsumerMembers.BYTES_PER_PARTITION
+                                * member.assignment().all().count();
+    }
+
+    private void readUnlessForeign(BatchRecord record) {
+        position = record.offset();
+        try {
+            readRecord(record);
+        } catch (MalformedException foreign) {
+            skipped++;
+        }
+    }
+}

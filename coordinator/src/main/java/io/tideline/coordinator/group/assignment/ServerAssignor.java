@@ -1,0 +1,53 @@
+package io.tideline.coordinator.group.assignment;
+
+import io.tideline.protocol.PartitionId;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The ways to share out partitions. Each gives every partition to exactly one of its topic's subscribers. */
+public enum ServerAssignor {
+    /** Evens out the members' counts, and moves no more than that takes. */
+    UNIFORM,
+    /** Gives each subscriber a run of each topic, so that equal topics are split alike and can be joined. */
+    RANGE;
+
+    public static Optional<ServerAssignor> named(String name) {
+        return Arrays.stream(values()).filter(one -> one.label().equals(name)).findFirst();
+    }
+
+    /** What clients call it. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Returns each member's partitions, and leaves out those that get none. */
+    public Map<String, Set<PartitionId>> assign(List<TopicSubscribers> topics, Map<String, Set<PartitionId>> before) {
+        return this == UNIFORM ? new UniformAssignment(topics).from(before) : inRuns(topics);
+    }
+
+    private static Map<String, Set<PartitionId>> inRuns(List<TopicSubscribers> topics) {
+        Map<String, Set<PartitionId>> shares = new HashMap<>();
+        for (TopicSubscribers topic : topics) {
+            List<String> takers = topic.cohorts().stream()
+                    .flatMap(cohort -> cohort.members.stream().limit(topic.partitions()))
+                    .sorted()
+                    .limit(topic.partitions())
+                    .toList();
+            int next = 0;
+            for (int rank = 0; rank < takers.size(); rank++) {
+                int length = topic.partitions() / takers.size() + (rank < topic.partitions() % takers.size() ? 1 : 0);
+                Set<PartitionId> share = shares.computeIfAbsent(takers.get(rank), member -> new HashSet<>());
+                for (int end = next + length; next < end; next++) {
+                    share.add(new PartitionId(topic.topicId(), next));
+                }
+            }
+        }
+        return shares;
+    }
+}

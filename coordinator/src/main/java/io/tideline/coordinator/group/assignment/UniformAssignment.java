@@ -1,0 +1,157 @@
+package io.tideline.coordinator.group.assignment;
+
+import io.tideline.coordinator.group.assignment.TopicSubscribers.Cohort;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * One run of the uniform assignor. Members keep what they had, the rest goes to those with the least, and then the
+ * fullest give to the emptiest until nobody has two more than a member that could take one of them. Its own result is
+ * left as it is, so a new coordinator that starts from what the members have moves nothing.
+ */
+final class UniformAssignment {
+    /** Only thousands of different subscriptions to the same topics reach this. Their shares then stay less even. */
+    private static final long MAX_COMPARISONS = 5_000_000;
+
+    private static final Comparator<Taker> EMPTIEST_FIRST =
+            Comparator.<Taker>comparingInt(taker -> taker.count).thenComparing(taker -> taker.name);
+    private static final Comparator<NavigableSet<Taker>> BY_EMPTIEST =
+            Comparator.comparing(NavigableSet::first, EMPTIEST_FIRST);
+
+    /** A partition, and the cohorts that may have it. */
+    private record Item(PartitionId id, List<NavigableSet<Taker>> cohorts) {}
+
+    private static final class Taker {
+        final String name;
+        final Cohort cohort;
+        final NavigableSet<Taker> peers;
+        final Deque<Item> items = new ArrayDeque<>();
+        int count;
+
+        Taker(String name, Cohort cohort, NavigableSet<Taker> peers) {
+            this.name = name;
+            this.cohort = cohort;
+            this.peers = peers;
+            peers.add(this);
+        }
+
+        void take(Item item) {
+            items.add(item);
+            recount(1);
+        }
+
+        void recount(int change) {
+            peers.remove(this);
+            count += change;
+            peers.add(this);
+        }
+    }
+
+    private final List<TopicSubscribers> topics;
+    private final IdentityHashMap<Cohort, NavigableSet<Taker>> cohorts = new IdentityHashMap<>();
+    private final Map<String, Taker> takers = new LinkedHashMap<>();
+    private long comparisons;
+
+    UniformAssignment(List<TopicSubscribers> topics) {
+        // Topics that few can take go first, while those few still have room.
+        this.topics = topics.stream()
+                .sorted(Comparator.comparingInt(topic -> topic.cohorts().size()))
+                .toList();
+    }
+
+    Map<String, Set<PartitionId>> from(Map<String, Set<PartitionId>> before) {
+        Map<PartitionId, String> owners = new HashMap<>();
+        before.forEach((member, share) -> share.forEach(partition -> owners.put(partition, member)));
+        List<List<Item>> unowned =
+                topics.stream().map(topic -> keep(topic, owners)).toList();
+        unowned.stream().filter(items -> !items.isEmpty()).forEach(UniformAssignment::deal);
+        boolean moved = true;
+        while (moved) {
+            moved = level();
+        }
+        Map<String, Set<PartitionId>> shares = new HashMap<>();
+        takers.forEach((name, taker) -> taker.items.forEach(
+                item -> shares.computeIfAbsent(name, key -> new HashSet<>()).add(item.id())));
+        return shares;
+    }
+
+    /** Leaves a topic's partitions with the subscribers that had them, and returns the others. */
+    private List<Item> keep(TopicSubscribers topic, Map<PartitionId, String> owners) {
+        List<NavigableSet<Taker>> candidates = topic.cohorts().stream()
+                .map(cohort -> cohorts.computeIfAbsent(cohort, this::enrol))
+                .toList();
+        Set<Cohort> subscribed = new HashSet<>(topic.cohorts());
+        List<Item> unowned = new ArrayList<>();
+        for (int index = 0; index < topic.partitions(); index++) {
+            Item item = new Item(new PartitionId(topic.topicId(), index), candidates);
+            Taker owner = takers.get(owners.get(item.id()));
+            if (owner != null && subscribed.contains(owner.cohort)) {
+                owner.take(item);
+            } else {
+                unowned.add(item);
+            }
+        }
+        return unowned;
+    }
+
+    private NavigableSet<Taker> enrol(Cohort cohort) {
+        NavigableSet<Taker> peers = new TreeSet<>(EMPTIEST_FIRST);
+        cohort.members.forEach(name -> takers.put(name, new Taker(name, cohort, peers)));
+        return peers;
+    }
+
+    private static void deal(List<Item> ofOneTopic) {
+        Queue<NavigableSet<Taker>> waiting = new PriorityQueue<>(BY_EMPTIEST);
+        waiting.addAll(ofOneTopic.get(0).cohorts());
+        for (Item item : ofOneTopic) {
+            NavigableSet<Taker> cohort = waiting.remove();
+            cohort.first().take(item);
+            waiting.add(cohort);
+        }
+    }
+
+    /** Offers each partition once, always from the fullest member, and returns whether any moved. */
+    private boolean level() {
+        NavigableSet<Taker> givers = new TreeSet<>(EMPTIEST_FIRST);
+        givers.addAll(takers.values());
+        List<Map.Entry<Taker, Item>> staying = new ArrayList<>();
+        boolean moved = false;
+        while (!givers.isEmpty() && comparisons < MAX_COMPARISONS) {
+            Taker giver = Objects.requireNonNull(givers.pollLast());
+            Item item = giver.items.pollLast();
+            if (item == null) {
+                continue;
+            }
+            comparisons += item.cohorts().size();
+            Taker emptiest = Collections.min(item.cohorts(), BY_EMPTIEST).first();
+            if (giver.count - emptiest.count >= 2) {
+                givers.remove(emptiest);
+                giver.recount(-1);
+                emptiest.take(item);
+                givers.add(emptiest);
+                moved = true;
+            } else {
+                staying.add(Map.entry(giver, item));
+            }
+            givers.add(giver);
+        }
+        staying.forEach(one -> one.getKey().items.addFirst(one.getValue()));
+        return moved;
+    }
+}

@@ -1,0 +1,485 @@
+package io.tideline.coordinator.group.classic;
+
+import io.tideline.coordinator.group.state.ClassicMemberProfile;
+import io.tideline.coordinator.group.state.ConsumerProtocol;
+import io.tideline.coordinator.group.state.GroupContext;
+import io.tideline.coordinator.group.state.GroupErrorResponses;
+import io.tideline.coordinator.group.state.GroupGeneration;
+import io.tideline.coordinator.group.state.GroupMetadata;
+import io.tideline.coordinator.group.state.GroupRecords;
+import io.tideline.coordinator.group.state.GroupState;
+import io.tideline.coordinator.group.state.Rebalance;
+import io.tideline.coordinator.group.state.Rebalance.Cause;
+import io.tideline.coordinator.group.state.RebalanceDetail;
+import io.tideline.coordinator.group.state.StoredGroup;
+import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
+import io.tideline.coordinator.runtime.Timers;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
+import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
+import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.SyncGroupRequest;
+import io.tideline.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
+import io.tideline.protocol.message.SyncGroupResponse;
+import io.tideline.protocol.text.UserText;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A group's rounds in Kafka's classic protocol. All members join, one of them is made leader, and its assignment is
+ * handed to the rest once it is durable. So whatever members act on is in the log, and a new coordinator carries on from
+ * there. {@link JoinGroupDecision} decides what a join means.
+ */
+public final class ClassicGroup {
+    private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
+
+    /** Members that start together arrive unevenly, so once there is a second the wait for the next is longer. */
+    private static final long NEXT_JOIN_WAIT_MILLIS = 500;
+
+    /** A trickle of newcomers holds a round open for at most this many initial delays. */
+    private static final int MOST_DELAYS = 12;
+
+    final ClassicMembers members;
+    private final String groupId;
+    private final GroupContext context;
+    private final GroupMetadata metadata;
+
+    /** Ends the wait for the members to join, or for their SyncGroup requests. */
+    private final Timers.Timer deadline;
+
+    /** Those that have sent no SyncGroup since the joins ended, the leader first. */
+    private final Set<ClassicMember> unsynced = new LinkedHashSet<>();
+
+    /** Set while more newcomers are waited for. */
+    private final Timers.Timer gathering;
+
+    private GroupState state = GroupState.EMPTY;
+    private long firstArrivalMillis = -1;
+
+    /** Of the subscribed topics, when the members last joined. */
+    private Map<String, Integer> partitionCounts = Map.of();
+
+    public ClassicGroup(String groupId, GroupContext context, GroupMetadata metadata) {
+        this.metadata = metadata;
+        this.groupId = groupId;
+        this.context = context;
+        this.members = new ClassicMembers(context);
+        this.deadline = context.timers().of(this::onDeadline);
+        this.gathering = context.timers().of(this::reviewJoins);
+    }
+
+    /** Every member gets a whole session in which to find this coordinator. */
+    public void load(StoredGroup stored) {
+        for (StoredGroup.Assigned assigned : stored.members()) {
+            ClassicMember member = add(assigned.memberId(), assigned.profile());
+            member.assignment = assigned.assignment();
+            member.isOnlyLoaded = true;
+        }
+        members.recount();
+        state = members.isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
+        partitionCounts = countPartitions();
+    }
+
+    public int size() {
+        return members.all().size();
+    }
+
+    /** Whether a client has been given a member id, and has yet to join with it. */
+    public boolean hasInvitations() {
+        return members.hasInvitations();
+    }
+
+    /** As the members have them. Nothing if they are not consumers. */
+    public List<ByteBuffer> consumerAssignments() {
+        return metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
+                ? members.all().stream()
+                        .map(member -> member.assignment.duplicate())
+                        .toList()
+                : List.of();
+    }
+
+    public GroupState state() {
+        return state;
+    }
+
+    GroupGeneration generation() {
+        return metadata.generation;
+    }
+
+    public DescribedGroup.Builder describe() {
+        GroupGeneration generation = metadata.generation;
+        boolean stable = state == GroupState.STABLE;
+        return DescribedGroup.builder()
+                .groupId(groupId)
+                .groupState(state.label)
+                .protocolType(generation.protocolType())
+                .protocolData(stable ? Objects.requireNonNull(generation.protocol()) : "")
+                .members(members.all().stream()
+                        .map(member -> new DescribedGroupMember(
+                                member.id,
+                                member.profile.instanceId(),
+                                member.profile.clientId(),
+                                member.profile.clientHost(),
+                                stable ? member.metadataIn(generation) : ClassicMember.NO_BYTES,
+                                member.assignment))
+                        .toList());
+    }
+
+    /** What the members subscribe to; empty if they are not consumers. */
+    public Optional<Set<String>> topics() {
+        return members.isEmpty() || metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
+                ? members.topics()
+                : Optional.empty();
+    }
+
+    void admit(String memberId, String protocolType, ClassicMemberProfile profile, Consumer<JoinGroupResponse> reply) {
+        metadata.generation = metadata.generation.ofType(protocolType);
+        ClassicMember member = add(memberId, profile);
+        member.awaitJoin(reply);
+        beginRound(Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
+        gather();
+        reviewJoins();
+    }
+
+    /** Has a member wait for the next generation. If that takes a new round, this is why. */
+    void rejoin(ClassicMember member, Cause cause, RebalanceDetail detail, Consumer<JoinGroupResponse> reply) {
+        member.awaitJoin(reply);
+        beginRound(cause, detail);
+        reviewJoins();
+    }
+
+    /** A cooperative member's second round, which is put down to whatever caused the first. */
+    void rejoinAfterRevoking(ClassicMember member, Consumer<JoinGroupResponse> reply) {
+        Rebalance first = Objects.requireNonNull(metadata.lastRebalance);
+        rejoin(member, first.cause(), first.detail(), reply);
+    }
+
+    /** Gives a static member's place and assignment to its new process. */
+    ClassicMember replace(ClassicMember old, ClassicMemberProfile profile) {
+        members.remove(old, ErrorCode.FENCED_INSTANCE_ID);
+        stopAwaitingSync(old);
+        ClassicMember member = add(members.newId(profile), profile);
+        member.assignment = old.assignment;
+        members.recount();
+        if (old.leads(metadata.generation)) {
+            metadata.generation = metadata.generation.ledBy(member.id);
+        }
+        return member;
+    }
+
+    /** Answers a replacement's join with no round, once the next coordinator would know its id too. */
+    void resume(ClassicMember member, JoinGroupResponse answer, Consumer<JoinGroupResponse> reply) {
+        member.awaitJoin(reply);
+        store(outcome -> {
+            // A round that has begun meanwhile counts the member as joined, and answers it.
+            if (state == GroupState.STABLE && metadata.generation.number() == answer.generationId()) {
+                member.answerJoin(
+                        outcome == Outcome.DONE
+                                ? answer
+                                : GroupErrorResponses.toJoin(ErrorCode.COORDINATOR_NOT_AVAILABLE, ""));
+            }
+        });
+    }
+
+    public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
+        ErrorCode error = heartbeat(request.memberId(), request.groupInstanceId(), request.generationId());
+        if (error == ErrorCode.NONE
+                && (differs(request.protocolType(), metadata.generation.protocolType())
+                        || differs(request.protocolName(), metadata.generation.protocol()))) {
+            error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+        }
+        if (error != ErrorCode.NONE) {
+            reply.accept(GroupErrorResponses.toSync(error));
+            return;
+        }
+        ClassicMember member = Objects.requireNonNull(members.get(request.memberId()));
+        boolean isItsFirst = stopAwaitingSync(member);
+        if (state == GroupState.STABLE) {
+            reply.accept(member.synced(metadata.generation));
+            return;
+        }
+        member.awaitSync(reply);
+        if (isItsFirst && member.leads(metadata.generation)) {
+            assign(member, request.assignments());
+        }
+    }
+
+    public ErrorCode heartbeat(String memberId, @Nullable String instanceId, int generationNumber) {
+        ErrorCode error = hear(memberId, instanceId, generationNumber);
+        return error == ErrorCode.NONE && state == GroupState.JOINING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+    }
+
+    /** A member may commit until it has joined the next round, and nobody else while there are members. */
+    public ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
+        if (generationNumber < 0 && state == GroupState.EMPTY) {
+            if (metadata.emptinessIsUnstored) {
+                // Or the next coordinator would let one of those members overwrite this commit.
+                storeEmptiness();
+            }
+            return ErrorCode.NONE;
+        }
+        ErrorCode error = hear(memberId, instanceId, generationNumber);
+        return error == ErrorCode.NONE && state == GroupState.ASSIGNING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+    }
+
+    /** An operator may name a static member by its instance id alone. */
+    public ErrorCode leave(String memberId, @Nullable String instanceId, @Nullable String reason) {
+        if (members.withdraw(memberId)) {
+            return ErrorCode.NONE;
+        }
+        ClassicMember member = instanceId == null ? members.get(memberId) : members.ofInstance(instanceId);
+        ErrorCode error = members.identify(member != null && memberId.isEmpty() ? member.id : memberId, instanceId);
+        if (member != null && error == ErrorCode.NONE) {
+            expel(member, Cause.MEMBER_LEFT, RebalanceDetail.withReason(member + " left", reason));
+        }
+        return error;
+    }
+
+    /**
+     * Says which subscribed topic has gained partitions since the members last joined, if any has. It is for the leader to
+     * ask for a round then: made to join before its metadata shows them, it would assign the old ones again.
+     */
+    Optional<RebalanceDetail> growth() {
+        return countPartitions().entrySet().stream()
+                .filter(topic -> topic.getValue() > partitionCounts.getOrDefault(topic.getKey(), Integer.MAX_VALUE))
+                .map(topic -> RebalanceDetail.ofGrowth(
+                        topic.getKey(), Objects.requireNonNull(partitionCounts.get(topic.getKey())), topic.getValue()))
+                .findFirst();
+    }
+
+    /** Has those that wait look for the coordinator again. */
+    public void sendOn() {
+        members.all().forEach(member -> member.release(ErrorCode.NOT_COORDINATOR));
+    }
+
+    private ClassicMember add(String memberId, ClassicMemberProfile profile) {
+        ClassicMember member = new ClassicMember(
+                memberId,
+                profile,
+                context.timers(),
+                silent -> expel(
+                        silent,
+                        Cause.MEMBER_TIMED_OUT,
+                        RebalanceDetail.plain(
+                                "%s sent no heartbeat for %d ms.".formatted(silent, silent.profile.sessionMillis()))));
+        members.add(member);
+        return member;
+    }
+
+    private ErrorCode hear(String memberId, @Nullable String instanceId, int generationNumber) {
+        ErrorCode error = members.identify(memberId, instanceId);
+        if (error != ErrorCode.NONE) {
+            return error;
+        }
+        if (generationNumber != metadata.generation.number()) {
+            return ErrorCode.ILLEGAL_GENERATION;
+        }
+        Objects.requireNonNull(members.get(memberId)).heard();
+        return ErrorCode.NONE;
+    }
+
+    /** Returns whether the member's SyncGroup was awaited. */
+    private boolean stopAwaitingSync(ClassicMember member) {
+        boolean wasAwaited = unsynced.remove(member);
+        if (wasAwaited && unsynced.isEmpty()) {
+            deadline.cancel();
+        }
+        return wasAwaited;
+    }
+
+    private void expel(ClassicMember member, Cause cause, RebalanceDetail detail) {
+        members.remove(member, ErrorCode.UNKNOWN_MEMBER_ID);
+        beginRound(cause, detail);
+        reviewJoins();
+    }
+
+    private void beginRound(Cause cause, RebalanceDetail detail) {
+        if (state == GroupState.JOINING) {
+            return;
+        }
+        LOG.info(
+                "Rebalancing group {} after generation {}: {}",
+                UserText.quote(groupId),
+                metadata.generation.number(),
+                detail.text());
+        context.rebalances().increment();
+        state = GroupState.JOINING;
+        metadata.lastRebalance = new Rebalance(cause, detail, context.host().nowMillis());
+        firstArrivalMillis = -1;
+        unsynced.clear();
+        deadline.setAfter(members.longestRebalanceMillis());
+        members.all().forEach(member -> member.answerSync(GroupErrorResponses.toSync(ErrorCode.REBALANCE_IN_PROGRESS)));
+    }
+
+    /** Holds the round open for more newcomers. One that came too late would cost everyone a heartbeat interval. */
+    private void gather() {
+        long delayMillis = context.config().initialDelay().toMillis();
+        long nowMillis = context.timers().nowMillis();
+        boolean isFirst = firstArrivalMillis < 0;
+        firstArrivalMillis = isFirst ? nowMillis : firstArrivalMillis;
+        long waitMillis = Math.min(
+                delayMillis + (isFirst ? 0 : NEXT_JOIN_WAIT_MILLIS),
+                firstArrivalMillis + MOST_DELAYS * delayMillis - nowMillis);
+        if (waitMillis > 0) {
+            gathering.setAfter(waitMillis);
+        }
+    }
+
+    private void reviewJoins() {
+        if (state == GroupState.JOINING && (members.isEmpty() || (!gathering.isSet() && members.allAreJoining()))) {
+            endJoins();
+        }
+    }
+
+    private void onDeadline() {
+        if (state != GroupState.JOINING) {
+            for (ClassicMember late : List.copyOf(unsynced)) {
+                String failure = late.leads(metadata.generation)
+                        ? " was the leader, and sent no assignment in time."
+                        : " did not ask for its assignment in time.";
+                expel(late, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(late + failure));
+            }
+            return;
+        }
+        // A static member keeps its place in this round, and has until the next deadline to come back.
+        members.all().stream()
+                .filter(member -> !member.isJoining() && member.profile.instanceId() == null)
+                .forEach(member -> members.remove(member, ErrorCode.UNKNOWN_MEMBER_ID));
+        if (members.isEmpty() || members.all().stream().anyMatch(ClassicMember::isJoining)) {
+            endJoins();
+        } else {
+            deadline.setAfter(Math.max(1, members.longestRebalanceMillis()));
+        }
+    }
+
+    private void endJoins() {
+        gathering.cancel();
+        deadline.cancel();
+        if (members.isEmpty()) {
+            metadata.generation = new GroupGeneration(
+                    metadata.generation.number() + 1, metadata.generation.protocolType(), null, null);
+            state = GroupState.EMPTY;
+            if (!partitionCounts.isEmpty()) {
+                metadata.setLastTopics(context.idsOf(partitionCounts.keySet()));
+                partitionCounts = Map.of();
+            }
+            storeEmptiness();
+            return;
+        }
+        List<ClassicMember> joined =
+                members.all().stream().filter(ClassicMember::isJoining).toList();
+        ClassicMember leader = joined.stream()
+                .filter(member -> member.leads(metadata.generation))
+                .findFirst()
+                .orElse(joined.get(0));
+        metadata.generation = new GroupGeneration(
+                metadata.generation.number() + 1,
+                metadata.generation.protocolType(),
+                members.electProtocol(),
+                leader.id);
+        state = GroupState.ASSIGNING;
+        metadata.setLastTopics(List.of());
+        partitionCounts = countPartitions();
+        unsynced.add(leader);
+        unsynced.addAll(members.all());
+        deadline.setAfter(members.longestRebalanceMillis());
+        joined.forEach(member ->
+                member.answerJoin(member.joined(metadata.generation, members).build()));
+    }
+
+    private void assign(ClassicMember leader, List<SyncGroupRequestAssignment> assignments) {
+        long bytes = assignments.stream()
+                .mapToLong(one -> one.assignment().remaining())
+                .sum();
+        if (bytes > ClassicMembers.MAX_BYTES
+                || !context.memory()
+                        .hasRoomFor(bytes
+                                - members.all().stream()
+                                        .mapToLong(member -> member.assignment.remaining())
+                                        .sum())) {
+            leader.answerSync(GroupErrorResponses.toSync(
+                    bytes > ClassicMembers.MAX_BYTES
+                            ? ErrorCode.MESSAGE_TOO_LARGE
+                            : ErrorCode.COORDINATOR_NOT_AVAILABLE));
+            beginRound(
+                    Cause.ASSIGNMENT_NOT_STORED,
+                    RebalanceDetail.plain("There is no room for an assignment of " + bytes + " bytes."));
+            return;
+        }
+        Map<String, ByteBuffer> byMember = new HashMap<>();
+        assignments.forEach(one -> byMember.put(one.memberId(), one.assignment()));
+        members.all().forEach(member -> member.assignment = byMember.getOrDefault(member.id, ClassicMember.NO_BYTES));
+        members.recount();
+        int assigned = metadata.generation.number();
+        store(outcome -> {
+            if (state == GroupState.ASSIGNING && metadata.generation.number() == assigned) {
+                onStored(outcome);
+            }
+        });
+    }
+
+    private void onStored(Outcome outcome) {
+        if (outcome == Outcome.DONE) {
+            state = GroupState.STABLE;
+            members.all().forEach(member -> member.answerSync(member.synced(metadata.generation)));
+        } else {
+            members.all()
+                    .forEach(member ->
+                            member.answerSync(GroupErrorResponses.toSync(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
+            beginRound(
+                    Cause.ASSIGNMENT_NOT_STORED,
+                    RebalanceDetail.plain("Too few replicas of the offsets topic took the assignment."));
+        }
+    }
+
+    private void storeEmptiness() {
+        metadata.emptinessIsUnstored = false;
+        store(outcome -> metadata.emptinessIsUnstored |= outcome == Outcome.NOT_DONE);
+    }
+
+    private void store(Consumer<Outcome> then) {
+        metadata.settledMillis = context.host().nowMillis();
+        StoredGroup stored = new StoredGroup(
+                metadata.generation.protocolType(),
+                metadata.generation.number(),
+                metadata.generation.protocol(),
+                metadata.generation.leader(),
+                metadata.settledMillis,
+                members.all().stream()
+                        .map(member -> new StoredGroup.Assigned(member.id, member.profile, member.assignment))
+                        .toList(),
+                metadata.lastRebalance,
+                metadata.lastTopics());
+        context.log()
+                .write(
+                        List.of(GroupRecords.ofGroup(
+                                groupId, stored, context.host().clusterVersion())),
+                        () -> {},
+                        then);
+    }
+
+    private Map<String, Integer> countPartitions() {
+        Map<String, Integer> counts = new TreeMap<>();
+        topics().orElse(Set.of())
+                .forEach(name -> context.host()
+                        .image()
+                        .topic(name)
+                        .ifPresent(topic -> counts.put(name, topic.partitions().size())));
+        return counts;
+    }
+
+    private static boolean differs(@Nullable String claimed, @Nullable String actual) {
+        return claimed != null && !claimed.equals(actual);
+    }
+}

@@ -1,0 +1,135 @@
+package io.tideline.coordinator.group.classic;
+
+import io.tideline.coordinator.group.state.ClassicMemberProfile;
+import io.tideline.coordinator.group.state.GroupErrorResponses;
+import io.tideline.coordinator.group.state.GroupGeneration;
+import io.tideline.coordinator.runtime.Timers;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.message.JoinGroupResponse;
+import io.tideline.protocol.message.JoinGroupResponse.JoinGroupResponseMember;
+import io.tideline.protocol.message.SyncGroupResponse;
+import io.tideline.protocol.text.UserText;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One member of a group, and the requests of its own that wait for the others. */
+final class ClassicMember {
+    static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+
+    final String id;
+    ClassicMemberProfile profile;
+    ByteBuffer assignment = NO_BYTES;
+
+    /** Loaded from the log and not heard from since, so a later process may have had its place. */
+    boolean isOnlyLoaded;
+
+    private final Timers.Timer session;
+    private @Nullable Consumer<JoinGroupResponse> joining;
+    private @Nullable Consumer<SyncGroupResponse> syncing;
+
+    ClassicMember(String id, ClassicMemberProfile profile, Timers timers, Consumer<ClassicMember> onSilent) {
+        this.id = id;
+        this.profile = profile;
+        this.session = timers.of(() -> onSilent.accept(this));
+        heard();
+    }
+
+    /** Starts its session afresh. One that waits for an answer cannot send heartbeats, and is not expected to. */
+    void heard() {
+        if (joining == null && syncing == null) {
+            session.setAfter(profile.sessionMillis());
+        } else {
+            session.cancel();
+        }
+    }
+
+    long sizeBytes() {
+        return profile.sizeBytes() + assignment.remaining();
+    }
+
+    boolean leads(GroupGeneration generation) {
+        return id.equals(generation.leader());
+    }
+
+    ByteBuffer metadataIn(GroupGeneration generation) {
+        return profile.metadata(Objects.requireNonNull(generation.protocol()));
+    }
+
+    /** The leader is shown every member's metadata, from which it makes the assignment. */
+    JoinGroupResponse.Builder joined(GroupGeneration generation, ClassicMembers members) {
+        List<ClassicMember> shown = leads(generation) ? members.all() : List.of();
+        return JoinGroupResponse.builder()
+                .generationId(generation.number())
+                .protocolType(generation.protocolType())
+                .protocolName(generation.protocol())
+                .leader(Objects.requireNonNull(generation.leader()))
+                .memberId(id)
+                .members(shown.stream()
+                        .map(one -> new JoinGroupResponseMember(
+                                one.id, one.profile.instanceId(), one.metadataIn(generation)))
+                        .toList());
+    }
+
+    SyncGroupResponse synced(GroupGeneration generation) {
+        return SyncGroupResponse.builder()
+                .protocolType(generation.protocolType())
+                .protocolName(generation.protocol())
+                .assignment(assignment)
+                .build();
+    }
+
+    boolean isJoining() {
+        return joining != null;
+    }
+
+    void awaitJoin(Consumer<JoinGroupResponse> reply) {
+        answerJoin(GroupErrorResponses.toJoin(ErrorCode.REBALANCE_IN_PROGRESS, id));
+        joining = reply;
+        heard();
+    }
+
+    void awaitSync(Consumer<SyncGroupResponse> reply) {
+        answerSync(GroupErrorResponses.toSync(ErrorCode.REBALANCE_IN_PROGRESS));
+        syncing = reply;
+        heard();
+    }
+
+    /** Does nothing unless it waits. */
+    void answerJoin(JoinGroupResponse response) {
+        Consumer<JoinGroupResponse> reply = joining;
+        if (reply != null) {
+            joining = null;
+            heard();
+            reply.accept(response);
+        }
+    }
+
+    /** Does nothing unless it waits. */
+    void answerSync(SyncGroupResponse response) {
+        Consumer<SyncGroupResponse> reply = syncing;
+        if (reply != null) {
+            syncing = null;
+            heard();
+            reply.accept(response);
+        }
+    }
+
+    /** Answers whatever it waits for. */
+    void release(ErrorCode why) {
+        answerJoin(GroupErrorResponses.toJoin(why, id));
+        answerSync(GroupErrorResponses.toSync(why));
+    }
+
+    void dismiss(ErrorCode why) {
+        release(why);
+        session.cancel();
+    }
+
+    @Override
+    public String toString() {
+        return "Member " + UserText.quote(id);
+    }
+}

@@ -1,0 +1,97 @@
+package io.tideline.coordinator.group.consumer;
+
+import io.tideline.protocol.PartitionId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The partitions that a member of the consumer protocol may be reading, and that nobody else can be given.
+ *
+ * @param previousEpoch the last that the member had shown when it was moved on, in case it misses the answer
+ * @param assigned each with the epoch in which the member was given it
+ * @param revoking likewise, what it has been told to give up and has not yet said that it has
+ * @param isAway whether it is a static member that has stopped, and whose partitions wait for its next process
+ */
+public record MemberAssignment(
+        int epoch,
+        int previousEpoch,
+        Map<PartitionId, Integer> assigned,
+        Map<PartitionId, Integer> revoking,
+        boolean isAway) {
+    static MemberAssignment nothing(int epoch) {
+        return new MemberAssignment(epoch, epoch, Map.of(), Map.of(), false);
+    }
+
+    /** In the order of ids and indexes. */
+    public static <T> List<T> byTopic(Set<PartitionId> partitions, BiFunction<UUID, List<Integer>, T> entry) {
+        Map<UUID, List<Integer>> indexes = partitions.stream()
+                .collect(Collectors.groupingBy(
+                        PartitionId::topicId,
+                        TreeMap::new,
+                        Collectors.mapping(PartitionId::index, Collectors.toList())));
+        return indexes.entrySet().stream()
+                .map(topic -> entry.apply(
+                        topic.getKey(), topic.getValue().stream().sorted().toList()))
+                .toList();
+    }
+
+    public Stream<PartitionId> all() {
+        return Stream.concat(assigned.keySet().stream(), revoking.keySet().stream());
+    }
+
+    boolean has(PartitionId partition) {
+        return assigned.containsKey(partition) || revoking.containsKey(partition);
+    }
+
+    /** Whether nobody else can have had the partition in that epoch or after it. */
+    boolean hasKept(PartitionId partition, int sinceEpoch) {
+        return givenIn(partition, Integer.MAX_VALUE) <= sinceEpoch;
+    }
+
+    /** What it was giving up is free at once. */
+    MemberAssignment away() {
+        return new MemberAssignment(epoch, previousEpoch, assigned, Map.of(), true);
+    }
+
+    /** Of a member that joins again. It reads nothing by now, but what was its own still is. */
+    MemberAssignment back() {
+        return new MemberAssignment(epoch, epoch, assigned, revoking, false);
+    }
+
+    /** Begins to give up what is not in the target. The epoch stays until that is done. */
+    MemberAssignment shedding(Set<PartitionId> target) {
+        if (target.containsAll(assigned.keySet())) {
+            return this;
+        }
+        Map<PartitionId, Integer> kept = new HashMap<>();
+        Map<PartitionId, Integer> shed = new HashMap<>(revoking);
+        assigned.forEach((partition, since) -> (target.contains(partition) ? kept : shed).put(partition, since));
+        return new MemberAssignment(epoch, previousEpoch, kept, shed, false);
+    }
+
+    /** Lets go of what it was revoking, and moves to the target's epoch with as much of the target as is free. */
+    MemberAssignment advancing(
+            int targetEpoch, int shownEpoch, Set<PartitionId> target, Predicate<PartitionId> isFree) {
+        int next = Math.max(epoch, targetEpoch);
+        return new MemberAssignment(
+                next,
+                next == epoch ? previousEpoch : shownEpoch,
+                target.stream()
+                        .filter(isFree.or(this::has))
+                        .collect(Collectors.toMap(partition -> partition, partition -> givenIn(partition, next))),
+                Map.of(),
+                false);
+    }
+
+    private int givenIn(PartitionId partition, int otherwise) {
+        return assigned.getOrDefault(partition, revoking.getOrDefault(partition, otherwise));
+    }
+}

@@ -1,0 +1,101 @@
+package io.tideline.coordinator.memory;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/**
+ * Chooses what a {@link MemoryPool} evicts. Age alone would be the wrong order: in a flood of throw-aways, an application
+ * that has stopped for a moment is soon the oldest.
+ *
+ * @param retention how long an established one must have been idle
+ * @param spared how long the short-lived ones that stopped before the rest of their kind outlast them
+ */
+public record EvictionOrder(Duration retention, Duration spared) {
+    /**
+     * One group or transactional id.
+     *
+     * @param isIdle false if it is in use, or may be, so that it only counts
+     * @param evict deletes it, and returns whether the log took that
+     */
+    public record Candidate(UsageHistory usage, long bytes, boolean isIdle, long idleMillis, BooleanSupplier evict) {}
+
+    /** Returns whether it brought all the pool's candidates together down to the target. */
+    public boolean evict(List<Candidate> candidates, MemoryPool pool, long targetBytes) {
+        List<Candidate> shortLived = mayGo(candidates, UsageHistory.SHORT_LIVED);
+        List<Candidate> sparedOnes = spare(shortLived, pool.limitBytes() / 8);
+        long leftBytes = bytesOf(candidates);
+        leftBytes -= free(shortLived, leftBytes - targetBytes);
+
+        // None pays for room that short-lived ones hold, even where those cannot go yet.
+        long lastingBytes = bytesOf(candidates) - bytesOf(byUsage(candidates, UsageHistory.SHORT_LIVED));
+        if (pool.isOwn()) {
+            long freedBytes =
+                    free(mayGo(candidates, UsageHistory.SINGLE_RUN), lastingBytes + bytesOf(sparedOnes) - targetBytes);
+            long keptBytes = pool.keptLastingBytes(targetBytes, lastingBytes - freedBytes);
+            freedBytes += free(mayGo(candidates, UsageHistory.LONG_RUNNING), lastingBytes - freedBytes - keptBytes);
+            freedBytes += free(mayGo(candidates, UsageHistory.RETURNED), lastingBytes - freedBytes - keptBytes);
+            lastingBytes -= freedBytes;
+            leftBytes -= freedBytes;
+        }
+
+        // Sparing them is no reason to refuse the living.
+        Collections.reverse(sparedOnes);
+        leftBytes -= free(sparedOnes, lastingBytes + bytesOf(sparedOnes) - pool.evictAboveBytes());
+        return leftBytes <= targetBytes;
+    }
+
+    /** Takes those that are spared out of a list that has the longest idle first. */
+    private List<Candidate> spare(List<Candidate> shortLived, long bytesToSpare) {
+        int from = 0;
+        while (from < shortLived.size() && shortLived.get(from).idleMillis() >= spared.toMillis()) {
+            from++;
+        }
+        int toExclusive = from;
+        for (long bytes = 0; toExclusive < shortLived.size() && bytes < bytesToSpare; toExclusive++) {
+            bytes += shortLived.get(toExclusive).bytes();
+        }
+        List<Candidate> sparedOnes = new ArrayList<>(shortLived.subList(from, toExclusive));
+        shortLived.subList(from, toExclusive).clear();
+        return sparedOnes;
+    }
+
+    /** Returns how many bytes it freed. */
+    private static long free(List<Candidate> inOrder, long wantedBytes) {
+        long freedBytes = 0;
+        for (Iterator<Candidate> next = inOrder.iterator(); freedBytes < wantedBytes && next.hasNext(); ) {
+            Candidate one = next.next();
+            if (one.evict().getAsBoolean()) {
+                freedBytes += one.bytes();
+            }
+        }
+        return freedBytes;
+    }
+
+    /** The longest idle first. */
+    private List<Candidate> mayGo(List<Candidate> candidates, UsageHistory usage) {
+        return byUsage(candidates, usage).stream()
+                .filter(this::mayGo)
+                .sorted(Comparator.comparingLong(Candidate::idleMillis).reversed())
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private static List<Candidate> byUsage(List<Candidate> candidates, UsageHistory usage) {
+        return candidates.stream().filter(one -> one.usage() == usage).toList();
+    }
+
+    private static long bytesOf(List<Candidate> candidates) {
+        return candidates.stream().mapToLong(Candidate::bytes).sum();
+    }
+
+    private boolean mayGo(Candidate one) {
+        return one.isIdle()
+                && (one.usage() == UsageHistory.SHORT_LIVED || one.idleMillis() >= UsageHistory.ABSENCE.toMillis())
+                && (!one.usage().isEstablished() || one.idleMillis() >= retention.toMillis());
+    }
+}

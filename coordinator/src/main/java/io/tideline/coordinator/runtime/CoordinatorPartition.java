@@ -1,0 +1,68 @@
+package io.tideline.coordinator.runtime;
+
+import io.tideline.coordinator.memory.MemoryAccount;
+import io.tideline.log.replication.Leader;
+import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
+import java.util.function.LongSupplier;
+
+/** One leadership of one partition of an internal topic, from loading to unloading. Owned by the shard's loop. */
+public final class CoordinatorPartition {
+    private final Leader leader;
+    private final CoordinatorLog log;
+    private final MemoryAccount account;
+    private boolean loadingHasBegun;
+    private boolean isLoaded;
+
+    CoordinatorPartition(Leader leader, CoordinatorContext host, MemoryAccount account) {
+        this.leader = leader;
+        this.log = new CoordinatorLog(leader, host);
+        this.account = account;
+    }
+
+    public Leader leader() {
+        return leader;
+    }
+
+    public CoordinatorLog log() {
+        return log;
+    }
+
+    public MemoryAccount account() {
+        return account;
+    }
+
+    public boolean hasEnded() {
+        return leader.hasEnded();
+    }
+
+    /** As {@link MemoryAccount#onLoaded}. */
+    public void onLoaded(LongSupplier establishedBytes) {
+        Invariant.check(loadingHasBegun && !isLoaded, "a coordinator was loaded out of turn");
+        account.onLoaded(establishedBytes);
+        isLoaded = true;
+    }
+
+    public ErrorCode unavailability() {
+        if (leader.hasEnded()) {
+            return ErrorCode.NOT_COORDINATOR;
+        }
+        return isLoaded ? ErrorCode.NONE : ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
+    }
+
+    void start(CoordinatorStateMachine coordinator) {
+        leader.watch(() -> onLeaderMoved(coordinator));
+        onLeaderMoved(coordinator);
+    }
+
+    private void onLeaderMoved(CoordinatorStateMachine coordinator) {
+        if (leader.hasEnded()) {
+            coordinator.unload();
+        } else if (!loadingHasBegun && leader.knowsEnd()) {
+            loadingHasBegun = true;
+            CoordinatorStateMachine.Loader loader = coordinator.newLoader();
+            account.load(loader, loader::bytesToFinish);
+        }
+        log.review();
+    }
+}

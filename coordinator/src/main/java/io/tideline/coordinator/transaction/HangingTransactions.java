@@ -1,0 +1,81 @@
+package io.tideline.coordinator.transaction;
+
+import io.tideline.coordinator.runtime.CoordinatorContext;
+import io.tideline.coordinator.runtime.CoordinatorLog;
+import io.tideline.log.replication.Leader;
+import io.tideline.log.replication.Replicas;
+import io.tideline.log.state.TransactionRange;
+import io.tideline.metadata.image.InternalTopic;
+import io.tideline.metadata.image.PartitionMetadata;
+import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.peer.PeerApi;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Aborts what is open in a partition and known to no coordinator. Only lost data leaves such a thing: an unclean election
+ * that takes a marker with it, or the coordinator's own record. Owned by the partitions' loop.
+ */
+final class HangingTransactions {
+    private record Open(PartitionId partition, TransactionRange span) {
+        TransactionCalls.Opening opening() {
+            return new TransactionCalls.Opening(span.producerId(), partition);
+        }
+    }
+
+    private final Replicas replicas;
+    private final CoordinatorContext host;
+    private final MarkerWriter markers;
+    private Set<Open> seen = Set.of();
+
+    HangingTransactions(Replicas replicas, CoordinatorContext host, MarkerWriter markers) {
+        this.replicas = replicas;
+        this.host = host;
+        this.markers = markers;
+    }
+
+    /** Asks after those that have not changed since the last call. */
+    void sweep() {
+        Set<Open> now = new LinkedHashSet<>();
+        for (PartitionId partition : replicas.hosted()) {
+            Leader leader = replicas.leader(partition);
+            if (leader != null) {
+                leader.log().state().openTransactions().forEach(span -> now.add(new Open(partition, span)));
+            }
+        }
+        List<Open> quiet = now.stream().filter(seen::contains).toList();
+        seen = now;
+        host.image().topic(InternalTopic.TRANSACTIONS.topicName()).ifPresent(topic -> ask(topic, 0, quiet));
+    }
+
+    /** One coordinator after another. Nothing is aborted unless all of them answer. */
+    private void ask(Topic topic, int coordinator, List<Open> unclaimed) {
+        if (unclaimed.isEmpty() || coordinator == topic.partitions().size()) {
+            unclaimed.forEach(
+                    orphan -> markers.abandon(orphan.partition(), orphan.span(), "whose outcome has been lost"));
+            return;
+        }
+        int node = host.image()
+                .partition(new PartitionId(topic.id(), coordinator))
+                .map(PartitionMetadata::leader)
+                .orElse(PartitionMetadata.NO_LEADER);
+        TransactionCalls.Claim request = new TransactionCalls.Claim(
+                coordinator, unclaimed.stream().map(Open::opening).toList());
+        host.calls()
+                .ask(
+                        node,
+                        PeerApi.CLAIM_TRANSACTIONS,
+                        TransactionCalls.encode(request),
+                        CoordinatorLog.WAIT_MILLIS,
+                        answer -> answer.map(TransactionCalls::claimedIn)
+                                .map(Set::copyOf)
+                                .ifPresent(claimed -> ask(
+                                        topic,
+                                        coordinator + 1,
+                                        unclaimed.stream()
+                                                .filter(open -> !claimed.contains(open.opening()))
+                                                .toList())));
+    }
+}

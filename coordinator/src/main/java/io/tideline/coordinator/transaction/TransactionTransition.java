@@ -1,0 +1,124 @@
+package io.tideline.coordinator.transaction;
+
+import io.tideline.protocol.ErrorCode;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request does to a transactional id. These are all the rules, and they touch nothing.
+ *
+ * @param next to be stored before the answer is given; null if nothing changes
+ *
+ */
+record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next, Timing timing) {
+    /** What the answer waits for. */
+    enum Timing {
+        /** The commit of the id's latest change. */
+        STATE,
+        /** Proof that this coordinator has no successor, which might know better. */
+        LEADERSHIP,
+        /** The markers of the present transaction, after which the request is judged again. */
+        MARKERS,
+        /** As {@link #LEADERSHIP}, but until a grace has run out the producer is told to try again. */
+        GRACE
+    }
+
+    /** A write that a deposed coordinator lets through does no harm, since its partition knows the latest marker. */
+    private static final TransactionTransition INCLUDED = new TransactionTransition(ErrorCode.NONE, null, Timing.STATE);
+
+    private static final TransactionTransition REPEATED =
+            new TransactionTransition(ErrorCode.NONE, null, Timing.LEADERSHIP);
+    private static final TransactionTransition LATER =
+            new TransactionTransition(ErrorCode.CONCURRENT_TRANSACTIONS, null, Timing.MARKERS);
+
+    /** Kafka's producer can send a commit ahead of its first batch, and the refusal is fatal to it. */
+    private static final TransactionTransition EARLY_COMMIT =
+            new TransactionTransition(ErrorCode.INVALID_TXN_STATE, null, Timing.GRACE);
+
+    /** A producer starts, with no identity, or recovers from an error, with the one that it had. */
+    static TransactionTransition onStart(
+            @Nullable TransactionMetadata now,
+            ProducerIdAndEpoch had,
+            int timeoutMillis,
+            LongSupplier newIds,
+            long nowMillis) {
+        if (now == null) {
+            return store(TransactionMetadata.first(newIds.getAsLong(), timeoutMillis, nowMillis));
+        }
+        boolean recovers = had.id() >= 0;
+        if (recovers && !had.equals(now.holder()) && !had.equals(now.former())) {
+            return refuse(ErrorCode.PRODUCER_FENCED);
+        }
+        if (now.phase() == TransactionPhase.OPEN) {
+            return new TransactionTransition(
+                    LATER.error, now.atNextEpoch(recovers, newIds).decided(false, nowMillis), Timing.MARKERS);
+        }
+        if (now.phase().isEnding()) {
+            return LATER;
+        }
+        return store((recovers && had.equals(now.former()) ? now : now.atNextEpoch(recovers, newIds))
+                .afresh(timeoutMillis, nowMillis));
+    }
+
+    /** With {@code adds} false, this only finds out whether the partitions are in an open transaction. */
+    static TransactionTransition onInclude(
+            @Nullable TransactionMetadata now,
+            ProducerIdAndEpoch sender,
+            TransactionPartitions scope,
+            boolean adds,
+            long nowMillis) {
+        if (now == null || now.check(sender) != ErrorCode.NONE) {
+            return refuse(now == null ? ErrorCode.INVALID_PRODUCER_ID_MAPPING : now.check(sender));
+        }
+        if (now.phase() == TransactionPhase.OPEN && now.scope().partitions().containsAll(scope.partitions())) {
+            return INCLUDED;
+        }
+        if (!adds) {
+            return refuse(ErrorCode.INVALID_TXN_STATE);
+        }
+        return now.phase().isEnding() ? LATER : store(now.including(scope, nowMillis));
+    }
+
+    /** With {@code movesEpoch}, nothing that the producer has sent so far can ever be taken again. */
+    static TransactionTransition onEnd(
+            @Nullable TransactionMetadata now,
+            ProducerIdAndEpoch sender,
+            boolean commits,
+            boolean movesEpoch,
+            LongSupplier newIds,
+            long nowMillis) {
+        if (now == null) {
+            return refuse(ErrorCode.INVALID_PRODUCER_ID_MAPPING);
+        }
+        TransactionTransition repeated =
+                now.phase().isDecided(commits) ? REPEATED : refuse(ErrorCode.INVALID_TXN_STATE);
+        if (movesEpoch && sender.id() >= 0 && sender.equals(now.former()) && now.phase() != TransactionPhase.NONE) {
+            // It has timed out. Kafka's clients recover from this error, and not from the other.
+            return commits && now.phase().isDecided(false) ? refuse(ErrorCode.INVALID_PRODUCER_EPOCH) : repeated;
+        }
+        if (now.check(sender) != ErrorCode.NONE) {
+            return refuse(now.check(sender));
+        }
+        if (now.phase() == TransactionPhase.OPEN) {
+            return store((movesEpoch ? now.atNextEpoch(true, newIds) : now).decided(commits, nowMillis));
+        }
+        if (!movesEpoch) {
+            return repeated;
+        }
+        if (commits) {
+            return EARLY_COMMIT;
+        }
+        // The producer cannot know whether a write of its own has yet to open one, so that has to be fenced.
+        return now.phase().isEnding()
+                ? LATER
+                : store(now.atNextEpoch(true, newIds).abortedUnopened(nowMillis));
+    }
+
+    private static TransactionTransition refuse(ErrorCode error) {
+        return new TransactionTransition(error, null, Timing.LEADERSHIP);
+    }
+
+    private static TransactionTransition store(TransactionMetadata next) {
+        return new TransactionTransition(ErrorCode.NONE, next, Timing.STATE);
+    }
+}

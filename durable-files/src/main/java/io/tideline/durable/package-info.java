@@ -1,0 +1,5 @@
+/** Small files that survive a power cut whole. */
+@NullMarked
+package io.tideline.durable;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,219 @@
+package io.tideline.log.replication;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.netty.buffer.Unpooled;
+import io.tideline.log.segment.ReadRange;
+import io.tideline.log.segment.Records;
+import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.PartitionId;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A leader node's end of one follower node's connection. Partitions take turns within the bytes the follower grants. */
+public final class FollowerSession {
+    private static final Logger LOG = LoggerFactory.getLogger(FollowerSession.class);
+    private static final int TURN_BYTES = 1 << 20;
+    private static final int MAX_EARLY_SUBSCRIPTIONS = 200_000;
+
+    /** Damage gets repaired, and other causes of a failed read pass, such as having no file descriptor left. */
+    private static final long REREAD_MILLIS = 500;
+
+    private final Replicas replicas;
+    private final ReplicationContext context;
+    private final int followerNode;
+    private final long followerNodeEpoch;
+    private final ReplicationChannel<ToFollower> link;
+
+    /** Requests that rest on metadata which this node has yet to see. */
+    private final Map<PartitionId, ToLeader.Subscribe> early = new LinkedHashMap<>();
+
+    private final Queue<FollowerCursor> turns = new ArrayDeque<>();
+
+    /** Of partitions that the follower is catching up with. They get what the others leave. */
+    private final Queue<FollowerCursor> lateTurns = new ArrayDeque<>();
+
+    private long windowBytes;
+    private boolean sending;
+    private boolean closed;
+
+    FollowerSession(
+            Replicas replicas,
+            ReplicationContext context,
+            int followerNode,
+            long followerNodeEpoch,
+            ReplicationChannel<ToFollower> link) {
+        this.replicas = replicas;
+        this.context = context;
+        this.followerNode = followerNode;
+        this.followerNodeEpoch = followerNodeEpoch;
+        this.link = link;
+    }
+
+    public void receive(ToLeader message) {
+        if (closed) {
+            return;
+        }
+        if (message instanceof ToLeader.Subscribe request) {
+            subscribe(request);
+        } else if (message instanceof ToLeader.Durable report) {
+            Leader leader = leaderAt(report.partition(), report.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerDurable(this, report.offset());
+            }
+        } else if (message instanceof LogBoundsUpdate report) {
+            Leader leader = leaderAt(report.partition(), report.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerTrimmed(this, report.bounds());
+            }
+        } else if (message instanceof LeadershipProbe answer) {
+            Leader leader = leaderAt(answer.partition(), answer.leaderEpoch());
+            if (leader != null) {
+                leader.onFollowerPresent(this, answer.number());
+            }
+        } else if (message instanceof ToLeader.StartWanted question) {
+            send(new ToFollower.Start(
+                    question.partition(),
+                    replicas.durableStart(question.partition()).orElse(0L)));
+        } else if (message.equals(ToLeader.Grant.BUSY)) {
+            replicas.onFollowerBusy(followerNode);
+        } else if (message instanceof ToLeader.Grant grant) {
+            windowBytes += grant.bytes();
+            sendTurns();
+        } else if (message instanceof ToLeader.Space space) {
+            replicas.onFollowerSpace(followerNode, space.full());
+        } else if (message instanceof ToLeader.Superseded news) {
+            replicas.onSuperseded(news);
+        } else if (message instanceof PeerRequest peerRequest) {
+            context.calls().receive(peerRequest.content().asReadOnlyByteBuffer(), answer -> {
+                if (!closed) {
+                    send(new PeerRequest(peerRequest.id(), UnsafeByteOperations.unsafeWrap(answer)));
+                }
+            });
+        } else if (message instanceof RepairMessage repair) {
+            replicas.onRepair(repair, link::send);
+        }
+    }
+
+    public void close() {
+        if (!closed) {
+            closed = true;
+            turns.clear();
+            lateTurns.clear();
+            early.clear();
+            link.close();
+        }
+    }
+
+    int followerNode() {
+        return followerNode;
+    }
+
+    long followerNodeEpoch() {
+        return followerNodeEpoch;
+    }
+
+    void onMetadata() {
+        List<ToLeader.Subscribe> waiting = List.copyOf(early.values());
+        early.clear();
+        waiting.forEach(this::subscribe);
+    }
+
+    boolean isOpen() {
+        return !closed;
+    }
+
+    void send(ToFollower message) {
+        link.send(message);
+    }
+
+    void enqueue(FollowerCursor cursor) {
+        if (!closed) {
+            (cursor.isCatchingUp() ? lateTurns : turns).add(cursor);
+            sendTurns();
+        }
+    }
+
+    private void subscribe(ToLeader.Subscribe request) {
+        early.remove(request.partition());
+        Leader leader = leaderAt(request.partition(), request.leaderEpoch());
+        boolean isEarly = request.metadataVersion() > replicas.cluster().version();
+        // What becomes of an old copy depends on what the controller made of its return.
+        if (leader != null && leader.isFollowedBy(followerNode) && !(isEarly && leader.isOldCopy(request))) {
+            leader.subscribe(this, request);
+        } else if (isEarly) {
+            early.put(request.partition(), request);
+            if (early.size() > MAX_EARLY_SUBSCRIPTIONS) {
+                close();
+            }
+        }
+        // Otherwise the follower is behind, and its metadata will set it right.
+    }
+
+    private @Nullable Leader leaderAt(PartitionId partition, int leaderEpoch) {
+        Leader leader = replicas.leader(partition);
+        return leader != null && leader.epoch() == leaderEpoch ? leader : null;
+    }
+
+    private void sendTurns() {
+        if (sending) {
+            return;
+        }
+        sending = true;
+        while (windowBytes > 0 && !(turns.isEmpty() && lateTurns.isEmpty())) {
+            FollowerCursor next = (turns.isEmpty() ? lateTurns : turns).remove();
+            if (!next.isCancelled()) {
+                takeTurn(next);
+            }
+        }
+        sending = false;
+    }
+
+    private void takeTurn(FollowerCursor cursor) {
+        int turnBytes = cursor.startTurn(TURN_BYTES);
+        if (turnBytes == 0) {
+            return;
+        }
+        ReplicaLog log = cursor.log();
+        ReadRange range = new ReadRange(cursor.nextOffset(), log.state().endOffset(), turnBytes, true);
+        if (range.offset() < log.state().firstStoredOffset()) {
+            cursor.rebuild();
+        } else if (range.offset() == range.endExclusive()) {
+            deliver(cursor, new Records(Unpooled.EMPTY_BUFFER, range.offset()));
+        } else if (log.isInMemory(range.offset())) {
+            deliver(cursor, log.readMemory(range));
+        } else {
+            // Held back while the read runs, so that the window also bounds the reads under way.
+            windowBytes -= TURN_BYTES;
+            log.readDisk(
+                    range,
+                    records -> {
+                        windowBytes += TURN_BYTES;
+                        deliver(cursor, records);
+                        sendTurns();
+                    },
+                    failure -> {
+                        windowBytes += TURN_BYTES;
+                        LOG.debug("Cannot replicate {} to node {}: {}", log.name(), followerNode, failure.toString());
+                        context.schedule(() -> enqueue(cursor), REREAD_MILLIS);
+                        sendTurns();
+                    });
+        }
+    }
+
+    private void deliver(FollowerCursor cursor, Records records) {
+        if (closed || cursor.isCancelled()) {
+            records.bytes().release();
+            return;
+        }
+        ToFollower.Batches message = cursor.take(records);
+        windowBytes -= message.windowBytes();
+        link.send(message);
+        cursor.offerMore();
+    }
+}

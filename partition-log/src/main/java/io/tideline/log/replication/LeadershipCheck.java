@@ -1,0 +1,88 @@
+package io.tideline.log.replication;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+
+/**
+ * Finds out whether a leadership has a successor yet. That would be one of the in-sync followers, and would have stopped
+ * following. One call is under way at a time, and serves all who asked before it began.
+ */
+final class LeadershipCheck {
+    /** Longer than it takes to drop a silent follower. */
+    private static final long TIMEOUT_MILLIS = 2_000;
+
+    private final InSyncReplicas isr;
+    private final LongConsumer send;
+    private final Set<Integer> present = new HashSet<>();
+    private List<Consumer<Boolean>> waiting = List.of();
+    private List<Consumer<Boolean>> next = new ArrayList<>();
+    private long number;
+    private long ageMillis;
+
+    LeadershipCheck(InSyncReplicas isr, LongConsumer send) {
+        this.isr = isr;
+        this.send = send;
+    }
+
+    void ask(Consumer<Boolean> then) {
+        next.add(then);
+        review();
+    }
+
+    /** For a follower whose connection may have lost the question. */
+    void repeat() {
+        if (isUnderWay()) {
+            send.accept(number);
+        }
+    }
+
+    void onAnswer(int follower, long answered) {
+        if (answered == number) {
+            present.add(follower);
+            review();
+        }
+    }
+
+    boolean isUnderWay() {
+        return !waiting.isEmpty();
+    }
+
+    void pass(long elapsedMillis) {
+        ageMillis += elapsedMillis;
+        if (isUnderWay() && ageMillis >= TIMEOUT_MILLIS) {
+            fail();
+        }
+    }
+
+    /** To be called when the in-sync set may have changed. */
+    void review() {
+        while (isUnderWay() ? present.containsAll(isr.possibleSuccessors()) : !next.isEmpty()) {
+            if (isUnderWay()) {
+                finish(true);
+            } else {
+                waiting = next;
+                next = new ArrayList<>();
+                present.clear();
+                ageMillis = 0;
+                send.accept(++number);
+            }
+        }
+    }
+
+    void fail() {
+        waiting = Stream.concat(waiting.stream(), next.stream()).toList();
+        next = new ArrayList<>();
+        finish(false);
+    }
+
+    private void finish(boolean leads) {
+        List<Consumer<Boolean>> served = waiting;
+        waiting = List.of();
+        served.forEach(then -> then.accept(leads));
+    }
+}

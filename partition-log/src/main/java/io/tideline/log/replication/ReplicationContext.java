@@ -1,0 +1,34 @@
+package io.tideline.log.replication;
+
+import io.tideline.protocol.peer.PeerCalls;
+import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.replica.ReplicaReport;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** Everything outside that replication acts on. {@link #execute} runs a task on the event loop, after the current one. */
+public interface ReplicationContext extends Executor {
+    /** The effort to stay connected to one leader. */
+    interface Dialing {
+        void stop();
+    }
+
+    void schedule(Runnable task, long delayMillis);
+
+    NodeClock clock();
+
+    /** Is given the calls that come over a replication connection. */
+    PeerCalls calls();
+
+    /** Sends proposals to the controller, or loses them. The answer, if any, comes as new metadata. */
+    void propose(long ownNodeEpoch, List<IsrProposal> changes);
+
+    /** Sends reports to the controller, or loses them. */
+    void report(long ownNodeEpoch, List<ReplicaReport> reports);
+
+    /** A leadership of this node is about to end on a follower's word, ahead of the metadata. Clients should be told. */
+    void onSuperseded(ToLeader.Superseded news);
+
+    /** Connects to a leader node, and again whenever the connection is lost, telling {@code upstream} of each. */
+    Dialing dial(int leaderNode, long ownNodeEpoch, LeaderSession session);
+}

@@ -1,4 +1,0 @@
-package io.tideline.log.segment;
-
-/** How far a check of a segment's batches has come, and whether it stopped there at a bad one. */
-public record Scan(Place reached, boolean damaged) {}

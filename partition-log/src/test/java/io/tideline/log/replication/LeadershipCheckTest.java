@@ -1,0 +1,78 @@
+package io.tideline.log.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LeadershipCheckTest {
+    private final TestCluster cluster = new TestCluster(1, 60_000);
+    private final TestNode a = cluster.a;
+    private final TestNode b = cluster.b;
+    private final TestNode c = cluster.c;
+    private final List<Boolean> answers = new ArrayList<>();
+
+    @Test
+    void aLeaderIsConfirmedOnlyOnceEveryInSyncFollowerHasAnswered() {
+        cluster.hold(c, a);
+        confirm();
+        assertThat(answers).isEmpty();
+
+        cluster.resume(c, a);
+
+        assertThat(answers).containsExactly(true);
+    }
+
+    @Test
+    void answersGivenBeforeAQuestionWasAskedDoNotCountForIt() {
+        cluster.hold(b, a);
+        cluster.hold(c, a);
+        confirm();
+        cluster.hold(a, b);
+        confirm();
+
+        cluster.resume(b, a);
+        cluster.resume(c, a);
+        assertThat(answers).containsExactly(true);
+
+        cluster.pass(2_100);
+        assertThat(answers).containsExactly(true, false);
+    }
+
+    @Test
+    void aFollowerThatIsDownAndStillInTheIsrMayHaveReturnedUnheardOf() {
+        cluster.kill(c);
+        cluster.kill(b);
+
+        confirm();
+        cluster.pass(2_100);
+
+        assertThat(answers).containsExactly(false);
+    }
+
+    @Test
+    void aFollowerThatLeavesTheIsrIsNotWaitedFor() {
+        cluster.hold(c, a);
+        confirm();
+
+        cluster.kill(c);
+
+        assertThat(answers).containsExactly(true);
+    }
+
+    @Test
+    void aLeadershipThatEndsIsNotConfirmed() {
+        cluster.hold(a, b);
+        confirm();
+
+        cluster.elect(b);
+
+        assertThat(answers).containsExactly(false);
+    }
+
+    private void confirm() {
+        a.leader().confirm(answers::add);
+        cluster.settle();
+    }
+}

@@ -1,0 +1,10 @@
+package io.tideline.metadata.quorum;
+
+/** What a voter is to do next to get its seat in the quorum. */
+public enum VoterJoinStep {
+    /** Ask again. */
+    WAIT,
+    /** No earlier voter of its node is left in the quorum, so it may start Ratis, on empty files, and ask again. */
+    START,
+    SEATED
+}
