@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
+
 /**
  * One rule about who may do what. A rule that denies beats any that allows.
  *
@@ -16,54 +19,60 @@ public record Acl(boolean allows, String principal, Operation operation, Resourc
     /** What can be done. Whoever may read, write, delete or alter a thing may also describe it. */
     public enum Operation {
         /** One that only a later Kafka knows. It can be listed, and no more. */
-        UNKNOWN(0),
+        UNKNOWN,
         /** Every operation. */
-        ALL(2),
+        ALL,
         /** Fetch from a topic, or take part in a group. */
-        READ(3),
+        READ,
         /** Produce to a topic, or use a transactional id. */
-        WRITE(4),
+        WRITE,
         /** Create a topic. */
-        CREATE(5),
+        CREATE,
         /** Delete a topic, its records, or a group. */
-        DELETE(6),
+        DELETE,
         /** Add partitions, or change the cluster's users, ACLs and nodes. */
-        ALTER(7),
+        ALTER,
         /** See that a thing exists, and its state. */
-        DESCRIBE(8),
+        DESCRIBE,
         /** What Kafka's brokers ask of each other. */
-        CLUSTER_ACTION(9),
+        CLUSTER_ACTION,
         /** See settings and quotas. */
-        DESCRIBE_CONFIGS(10),
+        DESCRIBE_CONFIGS,
         /** Change settings and quotas. */
-        ALTER_CONFIGS(11),
+        ALTER_CONFIGS,
         /** Get a producer id, which the right to write to any topic includes. */
-        IDEMPOTENT_WRITE(12);
+        IDEMPOTENT_WRITE;
 
-        final byte code;
+        /** Not for {@link #UNKNOWN}. */
+        byte code() {
+            return AclOperation.valueOf(name()).code();
+        }
 
-        Operation(int code) {
-            this.code = (byte) code;
+        static Operation ofCode(int code) {
+            return AclOperation.ofCode(code).map(known -> valueOf(known.name())).orElse(UNKNOWN);
         }
     }
 
     /** The kinds of resource. */
     public enum Kind {
         /** One that only Kafka knows. It can be listed, and no more. */
-        UNKNOWN(0),
+        UNKNOWN,
         /** A topic. */
-        TOPIC(2),
+        TOPIC,
         /** A group. */
-        GROUP(3),
+        GROUP,
         /** The cluster as a whole. */
-        CLUSTER(4),
+        CLUSTER,
         /** A transactional id. */
-        TRANSACTIONAL_ID(5);
+        TRANSACTIONAL_ID;
 
-        final byte code;
+        /** Not for {@link #UNKNOWN}. */
+        byte code() {
+            return ResourceType.valueOf(name()).code();
+        }
 
-        Kind(int code) {
-            this.code = (byte) code;
+        static Kind ofCode(int code) {
+            return ResourceType.ofCode(code).map(known -> valueOf(known.name())).orElse(UNKNOWN);
         }
     }
 
@@ -76,7 +85,7 @@ public record Acl(boolean allows, String principal, Operation operation, Resourc
      */
     public record Resource(Kind kind, String name, boolean prefix) {
         /** The cluster as a whole. */
-        public static final Resource CLUSTER = new Resource(Kind.CLUSTER, "kafka-cluster", false);
+        public static final Resource CLUSTER = new Resource(Kind.CLUSTER, ResourceType.CLUSTER_NAME, false);
 
         /** Throws {@link IllegalArgumentException} for an empty name. */
         public Resource {

@@ -53,12 +53,12 @@ public final class AclAdmin {
     public CompletableFuture<Void> add(Collection<Acl> acls) {
         CreateAclsRequest request = new CreateAclsRequest(known(acls)
                 .map(acl -> new AclCreation(
-                        acl.resource().kind().code,
+                        acl.resource().kind().code(),
                         acl.resource().name(),
                         acl.resource().prefix() ? PREFIXED : LITERAL,
                         acl.principal(),
                         acl.host(),
-                        acl.operation().code,
+                        acl.operation().code(),
                         acl.allows() ? ALLOW : DENY))
                 .toList());
         String task = "add ACLs";
@@ -74,12 +74,12 @@ public final class AclAdmin {
     public CompletableFuture<Void> remove(Collection<Acl> acls) {
         DeleteAclsRequest request = new DeleteAclsRequest(known(acls)
                 .map(acl -> new DeleteAclsFilter(
-                        acl.resource().kind().code,
+                        acl.resource().kind().code(),
                         acl.resource().name(),
                         acl.resource().prefix() ? PREFIXED : LITERAL,
                         acl.principal(),
                         acl.host(),
-                        acl.operation().code,
+                        acl.operation().code(),
                         acl.allows() ? ALLOW : DENY))
                 .toList());
         String task = "remove ACLs";
@@ -106,15 +106,9 @@ public final class AclAdmin {
         return new Acl(
                 rule.permissionType() == ALLOW,
                 rule.principal(),
-                Stream.of(Acl.Operation.values())
-                        .filter(operation -> operation.code == rule.operation())
-                        .findAny()
-                        .orElse(Acl.Operation.UNKNOWN),
+                Acl.Operation.ofCode(rule.operation()),
                 new Acl.Resource(
-                        Stream.of(Acl.Kind.values())
-                                .filter(kind -> kind.code == resource.resourceType())
-                                .findAny()
-                                .orElse(Acl.Kind.UNKNOWN),
+                        Acl.Kind.ofCode(resource.resourceType()),
                         resource.resourceName(),
                         resource.patternType() == PREFIXED),
                 rule.host());

@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.HeartbeatRequest;
 import io.tideline.protocol.message.JoinGroupRequest;
@@ -215,8 +216,7 @@ final class ClassicMembership extends Membership {
                 .protocols(settings.assignors().stream()
                         .map(assignor -> new JoinGroupRequestProtocol(
                                 assignor.wireName(),
-                                ConsumerProtocol.writeSubscription(
-                                        assignor, topics, owned, ownedSince, settings.rack())))
+                                MemberMetadata.writeSubscription(assignor, topics, owned, ownedSince, settings.rack())))
                         .toList())
                 .reason(reason)
                 .build();
@@ -259,7 +259,7 @@ final class ClassicMembership extends Membership {
                     assignments);
             return coordinator.call(Apis.SYNC_GROUP, request, roundLimit, response -> {
                 check(response.errorCode());
-                return ConsumerProtocol.readAssignment(response.assignment());
+                return MemberMetadata.readAssignment(response.assignment());
             });
         });
     }

@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;

@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import org.jspecify.annotations.Nullable;
 
 /**

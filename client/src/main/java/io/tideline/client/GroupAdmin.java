@@ -1,6 +1,7 @@
 package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
@@ -315,7 +316,7 @@ public final class GroupAdmin {
     private static List<TopicPartition> assignmentOf(DescribedGroup group, DescribedGroupMember member) {
         try {
             return group.protocolType().equals(ConsumerProtocol.TYPE)
-                    ? List.copyOf(ConsumerProtocol.readAssignment(member.memberAssignment()))
+                    ? List.copyOf(MemberMetadata.readAssignment(member.memberAssignment()))
                     : List.of();
         } catch (MalformedException somethingElse) {
             return List.of();

@@ -32,7 +32,7 @@ final class GroupLeader {
             assignedFrom = partitionCounts();
             return assignor.assign(members, assignedFrom).entrySet().stream()
                     .map(share -> new SyncGroupRequestAssignment(
-                            share.getKey(), ConsumerProtocol.writeAssignment(share.getValue())))
+                            share.getKey(), MemberMetadata.writeAssignment(share.getValue())))
                     .toList();
         });
     }
@@ -72,8 +72,8 @@ final class GroupLeader {
 
     private List<Subscriber> watchTopicsOf(List<JoinGroupResponseMember> joined) {
         List<Subscriber> members = joined.stream()
-                .map(member -> ConsumerProtocol.readSubscription(
-                        member.memberId(), member.groupInstanceId(), member.metadata()))
+                .map(member ->
+                        MemberMetadata.readSubscription(member.memberId(), member.groupInstanceId(), member.metadata()))
                 .toList();
         topics = members.stream().flatMap(member -> member.topics().stream()).collect(Collectors.toSet());
         topics.forEach(metadata::want);
@@ -84,7 +84,7 @@ final class GroupLeader {
         DescribeGroupsResponse.DescribedGroup group = response.groups().get(0);
         RefusedException.check(group.errorCode(), null, "describe group '" + coordinator.group() + "'");
         return group.members().stream()
-                .flatMap(member -> ConsumerProtocol.readAssignment(member.memberAssignment()).stream())
+                .flatMap(member -> MemberMetadata.readAssignment(member.memberAssignment()).stream())
                 .collect(Collectors.toMap(TopicPartition::topic, partition -> 1, Integer::sum));
     }
 

@@ -173,10 +173,10 @@ class TransactionAdminTest extends OnFakeNodes {
                 Apis.DESCRIBE_ACLS,
                 any -> DescribeAclsResponse.builder()
                         .resources(List.of(new DescribeAclsResource(
-                                Acl.Kind.TRANSACTIONAL_ID.code,
+                                Acl.Kind.TRANSACTIONAL_ID.code(),
                                 "billing",
                                 literal,
-                                List.of(new AclDescription("User:*", "*", Acl.Operation.DESCRIBE.code, deny)))))
+                                List.of(new AclDescription("User:*", "*", Acl.Operation.DESCRIBE.code(), deny)))))
                         .build());
         assertRefused(admin.abortHanging(OPEN), "may hide 'billing'");
     }

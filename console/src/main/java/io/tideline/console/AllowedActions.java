@@ -2,41 +2,41 @@ package io.tideline.console;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.tideline.broker.access.Rights;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 
 /** What a user may do, by the ACLs that the APIs will ask for. Pages offer nothing else. */
 record AllowedActions(Rights rights) {
 
     boolean creating() {
-        return rights.allowsOnCluster(Operation.CREATE) || rights.allowsOnSomeTopic(Operation.CREATE);
+        return rights.allowsOnCluster(AclOperation.CREATE) || rights.allowsOnSomeTopic(AclOperation.CREATE);
     }
 
     boolean reading(Topic topic) {
-        return rights.allows(Operation.READ, ResourceType.TOPIC, topic.name());
+        return rights.allows(AclOperation.READ, ResourceType.TOPIC, topic.name());
     }
 
     boolean sending(Topic topic) {
         return InternalTopic.checkWrite(topic.name()).isEmpty()
-                && rights.allows(Operation.WRITE, ResourceType.TOPIC, topic.name());
+                && rights.allows(AclOperation.WRITE, ResourceType.TOPIC, topic.name());
     }
 
     boolean editing(Topic topic) {
-        return rights.allows(Operation.ALTER_CONFIGS, ResourceType.TOPIC, topic.name());
+        return rights.allows(AclOperation.ALTER_CONFIGS, ResourceType.TOPIC, topic.name());
     }
 
     boolean electing() {
-        return rights.allowsOnCluster(Operation.ALTER);
+        return rights.allowsOnCluster(AclOperation.ALTER);
     }
 
     boolean resetting(String group, Topic topic) {
-        return rights.allows(Operation.READ, ResourceType.GROUP, group) && reading(topic);
+        return rights.allows(AclOperation.READ, ResourceType.GROUP, group) && reading(topic);
     }
 
     boolean aborting(String transactionalId) {
-        return rights.allows(Operation.WRITE, ResourceType.TRANSACTIONAL_ID, transactionalId);
+        return rights.allows(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, transactionalId);
     }
 
     void requireReading(Topic topic) {

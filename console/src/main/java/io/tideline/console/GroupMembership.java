@@ -1,7 +1,7 @@
 package io.tideline.console;
 
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;

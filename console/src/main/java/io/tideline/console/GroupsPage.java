@@ -1,8 +1,8 @@
 package io.tideline.console;
 
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ListGroupsRequest;
 import io.tideline.protocol.message.ListGroupsResponse;
@@ -65,7 +65,7 @@ record GroupsPage(
                         rows,
                         !rows.isEmpty(),
                         answers.stream().anyMatch(Optional::isEmpty),
-                        !viewer.rights().allowsOnCluster(Operation.DESCRIBE),
+                        !viewer.rights().allowsOnCluster(AclOperation.DESCRIBE),
                         viewer.rights().hidesTopics(),
                         slice));
     }

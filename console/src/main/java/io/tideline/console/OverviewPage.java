@@ -4,13 +4,13 @@ import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.health.ClusterHealth;
 import io.tideline.broker.health.PartitionCounts;
 import io.tideline.broker.health.PartitionHealth;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.controller.Elections;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.NodeLoad;
 import io.tideline.metadata.upgrade.UpgradeStatus;
 import io.tideline.protocol.Endpoint;
+import io.tideline.protocol.acl.AclOperation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,7 +47,7 @@ record OverviewPage(
     record EventRow(String time, Badge level, String text) {}
 
     static View of(Viewer viewer, TrafficSamples traffic) {
-        boolean whole = viewer.rights().allowsOnCluster(Operation.DESCRIBE);
+        boolean whole = viewer.rights().allowsOnCluster(AclOperation.DESCRIBE);
         ClusterImage image = viewer.image();
         PartitionCounts counts = PartitionCounts.of(image, whole ? image.topics() : viewer.topics());
         List<NodeInfo> nodes = image.nodes();

@@ -12,8 +12,6 @@ import io.tideline.broker.query.RecordSample;
 import io.tideline.broker.query.SampleRequest;
 import io.tideline.broker.query.UnansweredException;
 import io.tideline.metadata.access.Caller;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
@@ -21,6 +19,8 @@ import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.version.Feature;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.Message;
@@ -118,7 +118,7 @@ record Viewer(
     }
 
     boolean seesSettingsOf(String topic) {
-        return rights.allows(Operation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic);
+        return rights.allows(AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic);
     }
 
     boolean sees(Event event) {
@@ -126,7 +126,7 @@ record Viewer(
             return event.topics().stream().allMatch(rights::sees);
         }
         return event.topics().isEmpty()
-                ? rights.allowsOnCluster(Operation.DESCRIBE_CONFIGS)
+                ? rights.allowsOnCluster(AclOperation.DESCRIBE_CONFIGS)
                 : event.topics().stream().allMatch(topic -> rights.sees(topic) && seesSettingsOf(topic));
     }
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.broker.config.Listener;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.connection.BlockingConnection;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.SaslAuthenticateRequest;
 import io.tideline.protocol.message.SaslAuthenticateResponse;

@@ -1,20 +1,20 @@
 package io.tideline.broker.access;
 
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import static io.tideline.metadata.access.ResourceType.TRANSACTIONAL_ID;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.ResourceType.TRANSACTIONAL_ID;
 
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import java.util.Locale;
 
 /** The words of a refusal. They repeat no name, so that they are the same for what exists and what does not. */
 public final class Denials {
     private Denials() {}
 
-    public static Refusal of(Operation operation, ResourceType type) {
+    public static Refusal of(AclOperation operation, ResourceType type) {
         ErrorCode error = switch (type) {
             case TOPIC -> ErrorCode.TOPIC_AUTHORIZATION_FAILED;
             case GROUP -> ErrorCode.GROUP_AUTHORIZATION_FAILED;
@@ -24,7 +24,7 @@ public final class Denials {
         return new Refusal(error, message(operation, type));
     }
 
-    public static String message(Operation operation, ResourceType type) {
+    public static String message(AclOperation operation, ResourceType type) {
         return "This user is not allowed " + operation + " on the "
                 + type.name().toLowerCase(Locale.ROOT).replace('_', ' ') + ". Ask an administrator for an ACL.";
     }

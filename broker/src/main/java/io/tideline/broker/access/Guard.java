@@ -1,8 +1,8 @@
 package io.tideline.broker.access;
 
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import java.util.function.BiFunction;
 
 /** Decides how much of a request reaches its handler, and how much of the answer its caller. It runs on the connection's loop. */
@@ -12,7 +12,7 @@ public interface Guard<RequestT, ResponseT> {
 
     /** Requires a right on the cluster, for an API whose handler has a way of its own to refuse a whole request. */
     static <RequestT, ResponseT> Guard<RequestT, ResponseT> onCluster(
-            Operation operation, BiFunction<RequestT, Refusal, ResponseT> refuse) {
+            AclOperation operation, BiFunction<RequestT, Refusal, ResponseT> refuse) {
         Refusal why = Denials.of(operation, ResourceType.CLUSTER);
         return (request, rights) -> AuthorizationResult.onlyIf(
                 rights.grantsOnCluster(operation), request, () -> refuse.apply(request, why));

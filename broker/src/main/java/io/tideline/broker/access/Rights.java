@@ -1,15 +1,15 @@
 package io.tideline.broker.access;
 
-import static io.tideline.metadata.access.Operation.CREATE;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.AclOperation.CREATE;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 
 import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.Acls;
 import io.tideline.metadata.access.Caller;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
-import io.tideline.metadata.access.ResourceType;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.text.RateLimitedLog;
 import io.tideline.protocol.text.UserText;
 import java.time.Duration;
@@ -45,7 +45,7 @@ public final class Rights {
         return openByDefault && acls.size() == 0;
     }
 
-    public boolean allows(Operation operation, ResourceType type, String name) {
+    public boolean allows(AclOperation operation, ResourceType type, String name) {
         if (areUnlimited()) {
             return true;
         }
@@ -53,7 +53,7 @@ public final class Rights {
         return verdict == Acls.Verdict.ALLOWED || (verdict == Acls.Verdict.UNGUARDED && openByDefault);
     }
 
-    public boolean grants(Operation operation, ResourceType type, String name) {
+    public boolean grants(AclOperation operation, ResourceType type, String name) {
         boolean allowed = allows(operation, type, name);
         if (!allowed) {
             denials.add(() -> denialOf(operation, type, name, denials.takeOmitted()));
@@ -73,7 +73,7 @@ public final class Rights {
     /** As a response's field of authorized operations has them. */
     public int operationsOn(ResourceType type, String name) {
         int bits = 0;
-        for (Operation operation : type.operations()) {
+        for (AclOperation operation : type.operations()) {
             bits |= allows(operation, type, name) ? 1 << operation.code() : 0;
         }
         return bits;
@@ -83,16 +83,16 @@ public final class Rights {
         return allowsOnCluster(DESCRIBE) ? operationsOn(ResourceType.CLUSTER, ResourceType.CLUSTER_NAME) : 0;
     }
 
-    public boolean allowsOnCluster(Operation operation) {
+    public boolean allowsOnCluster(AclOperation operation) {
         return allows(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
-    public boolean grantsOnCluster(Operation operation) {
+    public boolean grantsOnCluster(AclOperation operation) {
         return grants(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
     /** Whether there can be a topic that it allows this on. */
-    public boolean allowsOnSomeTopic(Operation operation) {
+    public boolean allowsOnSomeTopic(AclOperation operation) {
         return allows(operation, TOPIC, UNUSED_ENDING)
                 || onTopics()
                         .filter(AclBinding::allows)
@@ -109,7 +109,7 @@ public final class Rights {
                 && onTopics().allMatch(acl -> acl.allows() || sees(exampleOf(acl.pattern())));
     }
 
-    private String denialOf(Operation operation, ResourceType type, String name, long unlogged) {
+    private String denialOf(AclOperation operation, ResourceType type, String name, long unlogged) {
         return "Denied %s on %s %s to %s from %s, in %s%s"
                 .formatted(
                         operation,
@@ -129,7 +129,7 @@ public final class Rights {
         return pattern.prefixed() ? pattern.name() + UNUSED_ENDING : pattern.name();
     }
 
-    private Acls.Verdict judge(Operation operation, ResourceType type, String name) {
+    private Acls.Verdict judge(AclOperation operation, ResourceType type, String name) {
         return acls.judge(caller.principal(), caller.address(), operation, type, name);
     }
 }

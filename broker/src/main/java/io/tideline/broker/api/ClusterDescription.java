@@ -1,10 +1,10 @@
 package io.tideline.broker.api;
 
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** What Metadata and DescribeCluster both say of the cluster. */
@@ -44,7 +44,7 @@ public final class ClusterDescription {
 
     private static int bits(ResourceType type) {
         int bits = 0;
-        for (Operation operation : type.operations()) {
+        for (AclOperation operation : type.operations()) {
             bits |= 1 << operation.code();
         }
         return bits;

@@ -5,10 +5,10 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.partition.PartitionServices;
 import io.tideline.coordinator.group.GroupSnapshot;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,8 @@ final class GroupSeries {
                 .thenComposeAsync(
                         all -> {
                             List<GroupSnapshot> groups = all.stream()
-                                    .filter(group -> rights.allows(Operation.DESCRIBE, ResourceType.GROUP, group.id()))
+                                    .filter(group ->
+                                            rights.allows(AclOperation.DESCRIBE, ResourceType.GROUP, group.id()))
                                     .toList();
                             ClusterImage image = partitions.metadata().image();
                             Map<String, GroupLag> byGroup = groups.stream()

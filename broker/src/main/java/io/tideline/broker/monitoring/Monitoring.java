@@ -28,9 +28,9 @@ import io.tideline.broker.partition.PartitionServices;
 import io.tideline.broker.query.PeerQueries;
 import io.tideline.broker.query.PeerQueryHandler;
 import io.tideline.metadata.access.Caller;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.VoterSet;
+import io.tideline.protocol.acl.AclOperation;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -221,7 +221,7 @@ public final class Monitoring implements AutoCloseable {
                     .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Tideline\", charset=\"UTF-8\"");
         }
         Rights rights = node.authorizer().rightsOf(caller, "metrics");
-        if (!rights.allowsOnCluster(Operation.DESCRIBE)) {
+        if (!rights.allowsOnCluster(AclOperation.DESCRIBE)) {
             return WebResponse.text(HttpResponseStatus.FORBIDDEN, "Metrics need the right to describe the cluster.");
         }
         return metrics(Stream.concat(

@@ -1,11 +1,11 @@
 package io.tideline.broker.access;
 
-import static io.tideline.metadata.access.Operation.DELETE;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.Operation.READ;
-import static io.tideline.metadata.access.Operation.WRITE;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.AclOperation.DELETE;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.AclOperation.READ;
+import static io.tideline.protocol.acl.AclOperation.WRITE;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.broker.api.cluster.ClusterGuards;
@@ -14,11 +14,11 @@ import io.tideline.broker.config.AccessConfig;
 import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.Acls;
 import io.tideline.metadata.access.Caller;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.records.MetadataRecord;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
 import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
 import io.tideline.protocol.message.ListPartitionReassignmentsResponse.OngoingTopicReassignment;
@@ -43,7 +43,7 @@ class RightsTest {
 
     @Test
     void superUserIsAboveADenial() {
-        add(AclBinding.ANY_USER, "*", "*", Operation.ALL, false);
+        add(AclBinding.ANY_USER, "*", "*", AclOperation.ALL, false);
 
         assertThat(authorizer()
                         .rightsOf(new Caller("User:admin", "10.0.0.1", "CLIENTS"), "Fetch")
@@ -143,7 +143,7 @@ class RightsTest {
     }
 
     /** For all topics, or for those with a prefix. */
-    private void add(String principal, String host, String topics, Operation operation, boolean allows) {
+    private void add(String principal, String host, String topics, AclOperation operation, boolean allows) {
         image = image.with(record(new AclBinding(
                 new ResourcePattern(TOPIC, topics, !topics.equals("*")), principal, host, operation, allows)));
     }

@@ -1,12 +1,12 @@
 package io.tideline.broker.upgrade;
 
 import io.tideline.coordinator.golden.Samples;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.QuotaKind;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.topic.LiveKey;
 import io.tideline.metadata.topic.TopicConfig;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.Map;
@@ -29,7 +29,7 @@ final class WordSamples {
                 .forEach(kind -> samples.addWord("quota", kind.key()));
         Stream.of(InternalTopic.values()).forEach(topic -> samples.addWord("internal-topic", topic.topicName()));
         Stream.of(ResourceType.values()).forEach(type -> samples.addWord("acl-resource", type.code()));
-        Stream.of(Operation.values()).forEach(operation -> samples.addWord("acl-operation", operation.code()));
+        Stream.of(AclOperation.values()).forEach(operation -> samples.addWord("acl-operation", operation.code()));
         Stream.of(Scram.values()).forEach(mechanism -> samples.addWord("scram-mechanism", mechanism.code()));
     }
 

@@ -2,8 +2,8 @@ package io.tideline.coordinator.group;
 
 import io.tideline.coordinator.group.consumer.MemberRecords;
 import io.tideline.coordinator.group.state.GroupRecords;
-import io.tideline.coordinator.group.state.NamedPartition;
 import io.tideline.coordinator.group.state.StoredGroup;
+import io.tideline.coordinator.offsets.NamedPartition;
 import io.tideline.coordinator.offsets.OffsetCommit;
 import io.tideline.coordinator.offsets.OffsetRecords;
 import io.tideline.protocol.record.BatchRecord;

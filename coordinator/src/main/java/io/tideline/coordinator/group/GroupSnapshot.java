@@ -1,9 +1,9 @@
 package io.tideline.coordinator.group;
 
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

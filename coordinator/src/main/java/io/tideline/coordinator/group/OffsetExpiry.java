@@ -1,8 +1,8 @@
 package io.tideline.coordinator.group;
 
 import io.tideline.coordinator.group.state.GroupConfig;
-import io.tideline.coordinator.group.state.NamedPartition;
 import io.tideline.coordinator.offsets.GroupOffsetStore;
+import io.tideline.coordinator.offsets.NamedPartition;
 import io.tideline.coordinator.offsets.OffsetCommit;
 import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.log.replication.Replicas;

@@ -2,7 +2,6 @@ package io.tideline.coordinator.offsets;
 
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupRecords;
-import io.tideline.coordinator.group.state.NamedPartition;
 import io.tideline.coordinator.memory.UsageHistory;
 import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
 import io.tideline.coordinator.runtime.CoordinatorRecord;

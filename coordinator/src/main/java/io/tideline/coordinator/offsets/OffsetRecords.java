@@ -1,6 +1,5 @@
 package io.tideline.coordinator.offsets;
 
-import io.tideline.coordinator.group.state.NamedPartition;
 import io.tideline.coordinator.memory.UsageHistory;
 import io.tideline.coordinator.runtime.CoordinatorRecord;
 import io.tideline.protocol.record.BatchRecord;

@@ -1,6 +1,5 @@
 package io.tideline.coordinator.offsets;
 
-import io.tideline.coordinator.group.state.NamedPartition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

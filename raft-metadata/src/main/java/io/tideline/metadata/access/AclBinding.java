@@ -1,10 +1,12 @@
 package io.tideline.metadata.access;
 
 import io.tideline.metadata.records.AclRecord;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import java.util.Comparator;
 
 /** One rule: that a principal, coming from a host, may or may not do something to some resources. */
-public record AclBinding(ResourcePattern pattern, String principal, String host, Operation operation, boolean allows)
+public record AclBinding(ResourcePattern pattern, String principal, String host, AclOperation operation, boolean allows)
         implements Comparable<AclBinding> {
     public static final String ANY_USER = "User:*";
     public static final String ANY_HOST = "*";
@@ -22,7 +24,7 @@ public record AclBinding(ResourcePattern pattern, String principal, String host,
         return allows ? ALLOW : DENY;
     }
 
-    boolean decides(Operation wanted, String address) {
+    boolean decides(AclOperation wanted, String address) {
         return (allows ? operation.implies(wanted) : operation.includes(wanted))
                 && (host.equals(ANY_HOST) || host.equals(address));
     }
@@ -46,7 +48,7 @@ public record AclBinding(ResourcePattern pattern, String principal, String host,
                         record.getPrefixed()),
                 record.getPrincipal(),
                 record.getHost(),
-                Operation.ofCode(record.getOperation()).orElseThrow(Access::fromNewerRelease),
+                AclOperation.ofCode(record.getOperation()).orElseThrow(Access::fromNewerRelease),
                 record.getAllows());
     }
 

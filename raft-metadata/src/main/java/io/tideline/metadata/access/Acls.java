@@ -1,5 +1,7 @@
 package io.tideline.metadata.access;
 
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -60,7 +62,7 @@ public final class Acls {
         return Stream.concat(of(principal, byPrincipal).stream(), of(AclBinding.ANY_USER, byPrincipal).stream());
     }
 
-    public Verdict judge(String principal, String address, Operation operation, ResourceType type, String name) {
+    public Verdict judge(String principal, String address, AclOperation operation, ResourceType type, String name) {
         Verdict verdict = judge(byPattern.get(new ResourcePattern(type, name, false)), principal, address, operation)
                 .and(judge(
                         byPattern.get(new ResourcePattern(type, ResourcePattern.ANY_NAME, false)),
@@ -121,14 +123,14 @@ public final class Acls {
             @Nullable Map<String, PSortedSet<AclBinding>> ofPattern,
             String principal,
             String address,
-            Operation operation) {
+            AclOperation operation) {
         return ofPattern == null
                 ? Verdict.UNGUARDED
                 : judge(ofPattern.get(principal), address, operation)
                         .and(judge(ofPattern.get(AclBinding.ANY_USER), address, operation));
     }
 
-    private static Verdict judge(@Nullable Set<AclBinding> acls, String address, Operation operation) {
+    private static Verdict judge(@Nullable Set<AclBinding> acls, String address, AclOperation operation) {
         Verdict verdict = Verdict.NOT_ALLOWED;
         if (acls != null) {
             for (AclBinding acl : acls) {

@@ -1,5 +1,7 @@
 package io.tideline.metadata.access;
 
+import io.tideline.protocol.acl.ResourceType;
+
 /** The resources that an ACL is about: one by name, all whose names begin alike, or with {@link #ANY_NAME} all of a type. */
 public record ResourcePattern(ResourceType type, String name, boolean prefixed) implements Comparable<ResourcePattern> {
     public static final String ANY_NAME = "*";

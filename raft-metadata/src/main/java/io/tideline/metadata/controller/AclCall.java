@@ -4,13 +4,13 @@ import io.tideline.metadata.access.AccessLimits;
 import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.AclFilter;
 import io.tideline.metadata.access.Acls;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.ResourcePattern;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.CreateAclsRequest;
 import io.tideline.protocol.message.CreateAclsRequest.AclCreation;
 import io.tideline.protocol.message.CreateAclsResponse;
@@ -139,8 +139,8 @@ final class AclCall {
                 && asked.resourcePatternType() != ResourcePattern.PREFIXED) {
             return Optional.of("An ACL's pattern is LITERAL or PREFIXED.");
         }
-        if (Operation.ofCode(asked.operation()).isEmpty()) {
-            return Optional.of("An ACL's operation is one of " + List.of(Operation.values()) + ".");
+        if (AclOperation.ofCode(asked.operation()).isEmpty()) {
+            return Optional.of("An ACL's operation is one of " + List.of(AclOperation.values()) + ".");
         }
         if (asked.permissionType() != AclBinding.ALLOW && asked.permissionType() != AclBinding.DENY) {
             return Optional.of("An ACL's permission is ALLOW or DENY.");
@@ -172,7 +172,7 @@ final class AclCall {
                         asked.resourcePatternType() == ResourcePattern.PREFIXED),
                 asked.principal(),
                 asked.host(),
-                Operation.ofCode(asked.operation()).orElseThrow(),
+                AclOperation.ofCode(asked.operation()).orElseThrow(),
                 asked.permissionType() == AclBinding.ALLOW);
     }
 

@@ -90,7 +90,7 @@ public final class Controller {
      * Takes over, and first finishes whatever the last controller left half done.
      *
      * @param founders the voters, for as long as the image names none
-     * @param switches as this node's own file has them
+     * @param settings as this node's own file has them
      * @param finalizeDelay how long every node must have run a new release before the upgrade is finalized
      * @param random the source of topic ids, and of the cluster's secret
      */

@@ -1,16 +1,18 @@
 package io.tideline.metadata.access;
 
-import static io.tideline.metadata.access.Operation.ALTER_CONFIGS;
-import static io.tideline.metadata.access.Operation.CREATE;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
-import static io.tideline.metadata.access.Operation.READ;
-import static io.tideline.metadata.access.Operation.WRITE;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.AclOperation.ALTER_CONFIGS;
+import static io.tideline.protocol.acl.AclOperation.CREATE;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE_CONFIGS;
+import static io.tideline.protocol.acl.AclOperation.READ;
+import static io.tideline.protocol.acl.AclOperation.WRITE;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.metadata.access.Acls.Verdict;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -32,7 +34,7 @@ class AclsTest {
         assertThat(judge(Acls.NONE.plus(onOrders(CREATE, true)), DESCRIBE)).isEqualTo(Verdict.NOT_ALLOWED);
 
         assertThat(judge(reads.plus(onOrders(WRITE, false)), DESCRIBE)).isEqualTo(Verdict.ALLOWED);
-        assertThat(judge(reads.plus(onOrders(Operation.ALL, false)), READ)).isEqualTo(Verdict.DENIED);
+        assertThat(judge(reads.plus(onOrders(AclOperation.ALL, false)), READ)).isEqualTo(Verdict.DENIED);
     }
 
     @Test
@@ -96,11 +98,11 @@ class AclsTest {
         return choices[random.nextInt(choices.length)];
     }
 
-    private static AclBinding onOrders(Operation operation, boolean allows) {
+    private static AclBinding onOrders(AclOperation operation, boolean allows) {
         return new AclBinding(new ResourcePattern(TOPIC, "orders", false), ANN, AclBinding.ANY_HOST, operation, allows);
     }
 
-    private static Verdict judge(Acls acls, Operation operation) {
+    private static Verdict judge(Acls acls, AclOperation operation) {
         return acls.judge(ANN, HERE, operation, TOPIC, "orders");
     }
 }

@@ -6,15 +6,15 @@ import io.tideline.metadata.access.Access;
 import io.tideline.metadata.access.AccessLimits;
 import io.tideline.metadata.access.AclBinding;
 import io.tideline.metadata.access.AclFilter;
-import io.tideline.metadata.access.Operation;
 import io.tideline.metadata.access.QuotaEntity;
 import io.tideline.metadata.access.ResourcePattern;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.LiveSettings;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntityData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
@@ -211,7 +211,7 @@ class AccessCallTest {
                 ResourcePattern.LITERAL,
                 principal,
                 host,
-                Operation.READ.code(),
+                AclOperation.READ.code(),
                 permission);
     }
 

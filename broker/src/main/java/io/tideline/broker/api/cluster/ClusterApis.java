@@ -4,7 +4,7 @@ import io.tideline.broker.access.Guard;
 import io.tideline.broker.access.GuardedApis;
 import io.tideline.broker.api.ApiContext;
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.metadata.access.Operation;
+import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.message.Apis;
 
 /** The APIs by which an operator runs nodes, leaders, replicas, voters and upgrades. */
@@ -37,11 +37,11 @@ public final class ClusterApis {
                 .serve(Apis.DESCRIBE_NODES, ClusterGuards::describeNodes, nodes::describe)
                 .serve(
                         Apis.DESCRIBE_UPGRADE,
-                        Guard.onCluster(Operation.DESCRIBE, UpgradeHandlers::undescribed),
+                        Guard.onCluster(AclOperation.DESCRIBE, UpgradeHandlers::undescribed),
                         upgrades::describe)
                 .serve(
                         Apis.ALTER_UPGRADE,
-                        Guard.onCluster(Operation.ALTER, UpgradeHandlers::unaltered),
+                        Guard.onCluster(AclOperation.ALTER, UpgradeHandlers::unaltered),
                         upgrades::alter)
                 .serve(Apis.DESCRIBE_QUORUM, ClusterGuards::describeQuorum, voters::describe)
                 .serve(Apis.ADD_RAFT_VOTER, ClusterGuards::addVoter, voters::add)

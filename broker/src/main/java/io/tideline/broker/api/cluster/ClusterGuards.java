@@ -2,14 +2,14 @@ package io.tideline.broker.api.cluster;
 
 import static io.tideline.broker.access.AuthorizedSplit.each;
 import static io.tideline.broker.access.AuthorizedSplit.only;
-import static io.tideline.metadata.access.Operation.ALTER;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
 import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.acl.AclOperation.ALTER;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
 
 import io.tideline.broker.access.AuthorizationResult;
 import io.tideline.broker.access.Denials;
 import io.tideline.broker.access.Rights;
-import io.tideline.metadata.access.ResourceType;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.AddRaftVoterRequest;
 import io.tideline.protocol.message.AddRaftVoterResponse;
 import io.tideline.protocol.message.AlterNodeRequest;

@@ -1,16 +1,16 @@
 package io.tideline.broker.api.config;
 
-import static io.tideline.metadata.access.Operation.ALTER_CONFIGS;
-import static io.tideline.metadata.access.Operation.DESCRIBE_CONFIGS;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.AclOperation.ALTER_CONFIGS;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE_CONFIGS;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 
 import io.tideline.broker.access.AuthorizationResult;
 import io.tideline.broker.access.AuthorizedSplit;
 import io.tideline.broker.access.Denials;
 import io.tideline.broker.access.Rights;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.AlterConfigsRequest;
 import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.DescribeConfigsRequest;
@@ -79,11 +79,11 @@ public final class ConfigGuards {
                         results -> new IncrementalAlterConfigsResponse(0, results));
     }
 
-    private static boolean grants(Rights rights, Operation operation, byte type, String name) {
+    private static boolean grants(Rights rights, AclOperation operation, byte type, String name) {
         return type == OF_TOPIC ? rights.grants(operation, TOPIC, name) : rights.grantsOnCluster(operation);
     }
 
-    private static Refusal denial(Operation operation, byte type) {
+    private static Refusal denial(AclOperation operation, byte type) {
         return Denials.of(operation, type == OF_TOPIC ? TOPIC : ResourceType.CLUSTER);
     }
 }

@@ -3,11 +3,11 @@ package io.tideline.broker.api.config;
 import io.tideline.broker.access.GuardedApis.CheckingHandler;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.ListConfigResourcesRequest;
 import io.tideline.protocol.message.ListConfigResourcesResponse;
 import java.util.List;
@@ -38,7 +38,7 @@ final class ListConfigResourcesHandler
                 ? List.of(CLIENT_METRICS)
                 : request.resourceTypes().isEmpty() ? TYPES : request.resourceTypes();
         ListConfigResourcesResponse.Builder response = ListConfigResourcesResponse.builder();
-        if (!rights.grants(Operation.DESCRIBE_CONFIGS, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME)) {
+        if (!rights.grants(AclOperation.DESCRIBE_CONFIGS, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME)) {
             response.errorCode(ErrorCode.CLUSTER_AUTHORIZATION_FAILED.code());
         } else if (!TYPES.containsAll(types)) {
             response.errorCode(ErrorCode.UNSUPPORTED_VERSION.code());

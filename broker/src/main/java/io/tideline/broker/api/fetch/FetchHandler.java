@@ -13,11 +13,11 @@ import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.shard.ReplicaReader;
 import io.tideline.log.shard.Shard;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.FetchRequest;
 import io.tideline.protocol.message.FetchResponse;
 import io.tideline.protocol.message.FetchResponse.FetchableTopicResponse;
@@ -181,7 +181,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
         }
 
         private ErrorCode checkName(String name) {
-            return rights.grants(Operation.READ, ResourceType.TOPIC, name)
+            return rights.grants(AclOperation.READ, ResourceType.TOPIC, name)
                     ? ErrorCode.NONE
                     : ErrorCode.TOPIC_AUTHORIZATION_FAILED;
         }

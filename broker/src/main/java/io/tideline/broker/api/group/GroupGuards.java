@@ -1,13 +1,13 @@
 package io.tideline.broker.api.group;
 
 import static io.tideline.broker.access.AuthorizedSplit.each;
-import static io.tideline.metadata.access.Operation.DELETE;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.Operation.READ;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
 import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.acl.AclOperation.DELETE;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.AclOperation.READ;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 
 import io.tideline.broker.access.AuthorizationResult;
 import io.tideline.broker.access.AuthorizedSplit;

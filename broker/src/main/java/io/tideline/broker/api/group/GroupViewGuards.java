@@ -2,19 +2,19 @@ package io.tideline.broker.api.group;
 
 import static io.tideline.broker.access.AuthorizedSplit.each;
 import static io.tideline.broker.access.AuthorizedSplit.only;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
 import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 
 import io.tideline.broker.access.AuthorizationResult;
 import io.tideline.broker.access.AuthorizedSplit;
 import io.tideline.broker.access.Denials;
 import io.tideline.broker.access.Rights;
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.coordinator.group.state.RebalanceDetail;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.ResourceType;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.ConsumerGroupDescribeRequest;
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse;
 import io.tideline.protocol.message.DescribeGroupsRequest;

@@ -7,9 +7,9 @@ import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.coordinator.group.GroupCoordinators;
 import io.tideline.log.shard.Shard;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.OffsetFetchRequest;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
@@ -141,7 +141,7 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
         String groupId = asked.groupId();
         OffsetFetchResponseGroup.Builder answer =
                 OffsetFetchResponseGroup.builder().groupId(groupId);
-        if (!rights.grants(Operation.DESCRIBE, ResourceType.GROUP, groupId)) {
+        if (!rights.grants(AclOperation.DESCRIBE, ResourceType.GROUP, groupId)) {
             return CompletableFuture.completedFuture(answer.errorCode(ErrorCode.GROUP_AUTHORIZATION_FAILED.code())
                     .build());
         }
@@ -154,7 +154,7 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
                     if (error == ErrorCode.NONE) {
                         answer.topics(coordinator.fetch(groupId, asked.topics(), onlyStable).stream()
                                 .filter(topic -> asked.topics() != null || rights.sees(topic.name()))
-                                .map(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name())
+                                .map(topic -> rights.grants(AclOperation.DESCRIBE, ResourceType.TOPIC, topic.name())
                                         ? topic
                                         : denied(topic))
                                 .toList());

@@ -5,13 +5,13 @@ import io.tideline.broker.access.Rights;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.routing.PartitionRouter;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
 import io.tideline.metadata.topic.TopicNames;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.DescribeTopicPartitionsRequest;
 import io.tideline.protocol.message.DescribeTopicPartitionsResponse;
 import io.tideline.protocol.message.DescribeTopicPartitionsResponse.DescribeTopicPartitionsResponsePartition;
@@ -67,7 +67,7 @@ final class DescribeTopicPartitionsHandler
             Topic topic = image.topic(name).orElse(null);
             if (room == 0) {
                 next = new DescribeTopicPartitionsResponse.Cursor(name, 0);
-            } else if (!rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, name)) {
+            } else if (!rights.grants(AclOperation.DESCRIBE, ResourceType.TOPIC, name)) {
                 topics.add(missing(name, ErrorCode.TOPIC_AUTHORIZATION_FAILED));
             } else if (topic == null) {
                 topics.add(missing(

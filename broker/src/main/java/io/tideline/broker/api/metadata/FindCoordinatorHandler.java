@@ -9,13 +9,13 @@ import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.routing.PartitionRouter;
 import io.tideline.metadata.access.Caller;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.FindCoordinatorRequest;
 import io.tideline.protocol.message.FindCoordinatorResponse;
 import io.tideline.protocol.message.FindCoordinatorResponse.Coordinator;
@@ -61,12 +61,12 @@ final class FindCoordinatorHandler implements CheckingHandler<FindCoordinatorReq
         Function<Refusal, FindCoordinatorResponse> respond = otherwise -> answer(
                 request,
                 version,
-                key -> rights.grants(Operation.DESCRIBE, type, key)
+                key -> rights.grants(AclOperation.DESCRIBE, type, key)
                         ? find(home, key, exchange.caller(), otherwise)
-                        : refused(key, Denials.of(Operation.DESCRIBE, type)));
+                        : refused(key, Denials.of(AclOperation.DESCRIBE, type)));
         List<String> keys = version >= FIRST_VERSION_WITH_SEVERAL ? request.coordinatorKeys() : List.of(request.key());
         if (metadata.image().topic(home).isPresent()
-                || keys.stream().noneMatch(key -> rights.allows(Operation.DESCRIBE, type, key))) {
+                || keys.stream().noneMatch(key -> rights.allows(AclOperation.DESCRIBE, type, key))) {
             exchange.respond(respond.apply(NO_LEADER));
         } else {
             AsyncResponses.respondWhen(

@@ -9,8 +9,6 @@ import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.broker.routing.MetadataCache;
 import io.tideline.broker.routing.PartitionRouter;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.Topic;
@@ -18,6 +16,8 @@ import io.tideline.metadata.topic.TopicNames;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.MetadataRequest;
 import io.tideline.protocol.message.MetadataRequest.MetadataRequestTopic;
 import io.tideline.protocol.message.MetadataResponse;
@@ -183,11 +183,11 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
                 return missing(ErrorCode.INVALID_REQUEST, Objects.requireNonNullElse(name, ""), asked);
             }
             return image.topic(asked.topicId())
-                    .filter(topic -> rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, topic.name()))
+                    .filter(topic -> rights.grants(AclOperation.DESCRIBE, ResourceType.TOPIC, topic.name()))
                     .map(topic -> describe(image, topic, operations))
                     .orElseGet(() -> missing(ErrorCode.UNKNOWN_TOPIC_ID, null, asked));
         }
-        if (!rights.grants(Operation.DESCRIBE, ResourceType.TOPIC, name)) {
+        if (!rights.grants(AclOperation.DESCRIBE, ResourceType.TOPIC, name)) {
             return missing(ErrorCode.TOPIC_AUTHORIZATION_FAILED, name, asked);
         }
         return image.topic(name)

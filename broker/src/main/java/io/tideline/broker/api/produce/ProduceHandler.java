@@ -14,13 +14,13 @@ import io.tideline.coordinator.transaction.ProducerIdAndEpoch;
 import io.tideline.coordinator.transaction.TransactionCoordinators;
 import io.tideline.coordinator.transaction.TransactionVerifier;
 import io.tideline.log.shard.Shard;
-import io.tideline.metadata.access.Operation;
-import io.tideline.metadata.access.ResourceType;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.acl.AclOperation;
+import io.tideline.protocol.acl.ResourceType;
 import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.message.ProduceRequest.PartitionProduceData;
 import io.tideline.protocol.message.ProduceRequest.TopicProduceData;
@@ -60,8 +60,8 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
             "Transactional batches need a valid transactional id, and one producer id and epoch in a request.");
 
     private static final Refusal NO_SUCH_ID = new Refusal(ErrorCode.UNKNOWN_TOPIC_ID, "No topic has that id.");
-    private static final Refusal TOPIC_DENIED = Denials.of(Operation.WRITE, ResourceType.TOPIC);
-    private static final Refusal TRANSACTION_DENIED = Denials.of(Operation.WRITE, ResourceType.TRANSACTIONAL_ID);
+    private static final Refusal TOPIC_DENIED = Denials.of(AclOperation.WRITE, ResourceType.TOPIC);
+    private static final Refusal TRANSACTION_DENIED = Denials.of(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID);
 
     private final MetadataCache metadata;
     private final PartitionRouter router;
@@ -100,7 +100,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         List<PartitionWrite> writes = new ArrayList<>();
         String id = request.transactionalId();
         boolean mayTransact =
-                id == null || id.isEmpty() || rights.grants(Operation.WRITE, ResourceType.TRANSACTIONAL_ID, id);
+                id == null || id.isEmpty() || rights.grants(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, id);
         boolean byId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
         for (TopicProduceData topicData : request.topicData()) {
             Topic topic = (byId ? image.topic(topicData.topicId()) : image.topic(topicData.name())).orElse(null);
@@ -133,7 +133,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         if (byId && !exists) {
             return NO_SUCH_ID;
         }
-        if (rights.grants(Operation.WRITE, ResourceType.TOPIC, name)) {
+        if (rights.grants(AclOperation.WRITE, ResourceType.TOPIC, name)) {
             return null;
         }
         return byId && !rights.sees(name) ? NO_SUCH_ID : TOPIC_DENIED;

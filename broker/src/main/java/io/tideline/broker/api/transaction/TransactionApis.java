@@ -8,7 +8,7 @@ import io.tideline.broker.access.GuardedApis;
 import io.tideline.broker.access.TopicIds;
 import io.tideline.broker.api.ApiContext;
 import io.tideline.broker.api.InternalTopicCreator;
-import io.tideline.metadata.access.Operation;
+import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.message.Apis;
 
 /** The APIs of producer ids and transactions. */
@@ -34,7 +34,7 @@ public final class TransactionApis {
                                                 node.metadata(), node.shard(), node.groups(), node.transactions()))))
                 .serve(
                         Apis.WRITE_TXN_MARKERS,
-                        Guard.onCluster(Operation.ALTER, WriteTxnMarkersHandler::unwritten),
+                        Guard.onCluster(AclOperation.ALTER, WriteTxnMarkersHandler::unwritten),
                         new WriteTxnMarkersHandler(node.router(), node.shard(), node.transactions()))
                 .serve(Apis.LIST_TRANSACTIONS, TransactionGuards::list, views::list)
                 .serve(Apis.DESCRIBE_TRANSACTIONS, TransactionGuards::describe, views::describe)

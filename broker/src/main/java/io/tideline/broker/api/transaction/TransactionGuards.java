@@ -2,24 +2,24 @@ package io.tideline.broker.api.transaction;
 
 import static io.tideline.broker.access.AuthorizedSplit.each;
 import static io.tideline.broker.access.AuthorizedSplit.only;
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.Operation.IDEMPOTENT_WRITE;
-import static io.tideline.metadata.access.Operation.READ;
-import static io.tideline.metadata.access.Operation.WRITE;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
-import static io.tideline.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static io.tideline.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static io.tideline.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static io.tideline.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static io.tideline.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.AclOperation.IDEMPOTENT_WRITE;
+import static io.tideline.protocol.acl.AclOperation.READ;
+import static io.tideline.protocol.acl.AclOperation.WRITE;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.ResourceType.TRANSACTIONAL_ID;
 
 import io.tideline.broker.access.AuthorizationResult;
 import io.tideline.broker.access.AuthorizedSplit;
 import io.tideline.broker.access.Rights;
 import io.tideline.broker.access.TopicIds;
-import io.tideline.metadata.access.Operation;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.message.AddOffsetsToTxnRequest;
 import io.tideline.protocol.message.AddOffsetsToTxnResponse;
 import io.tideline.protocol.message.AddPartitionsToTxnRequest;
@@ -74,7 +74,7 @@ public final class TransactionGuards {
         if (!request.transactions().isEmpty()) {
             // The form in which Kafka's brokers ask each other, on behalf of any producer.
             return AuthorizationResult.onlyIf(
-                    rights.grantsOnCluster(Operation.CLUSTER_ACTION),
+                    rights.grantsOnCluster(AclOperation.CLUSTER_ACTION),
                     request,
                     () -> AddPartitionsToTxnResponse.builder()
                             .errorCode(CLUSTER_AUTHORIZATION_FAILED.code())

@@ -1,8 +1,8 @@
 package io.tideline.broker.api.group;
 
-import static io.tideline.metadata.access.Operation.DESCRIBE;
-import static io.tideline.metadata.access.ResourceType.GROUP;
-import static io.tideline.metadata.access.ResourceType.TOPIC;
+import static io.tideline.protocol.acl.AclOperation.DESCRIBE;
+import static io.tideline.protocol.acl.ResourceType.GROUP;
+import static io.tideline.protocol.acl.ResourceType.TOPIC;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

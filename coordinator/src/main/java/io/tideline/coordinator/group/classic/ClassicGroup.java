@@ -1,7 +1,6 @@
 package io.tideline.coordinator.group.classic;
 
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupErrorResponses;
 import io.tideline.coordinator.group.state.GroupGeneration;
@@ -15,6 +14,7 @@ import io.tideline.coordinator.group.state.StoredGroup;
 import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
 import io.tideline.coordinator.runtime.Timers;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import io.tideline.protocol.message.JoinGroupResponse;

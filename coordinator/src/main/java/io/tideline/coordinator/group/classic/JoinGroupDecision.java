@@ -1,7 +1,6 @@
 package io.tideline.coordinator.group.classic;
 
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.coordinator.group.state.GroupConfig;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupErrorResponses;
@@ -10,6 +9,7 @@ import io.tideline.coordinator.group.state.GroupState;
 import io.tideline.coordinator.group.state.Rebalance.Cause;
 import io.tideline.coordinator.group.state.RebalanceDetail;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.JoinGroupRequest;
 import io.tideline.protocol.message.JoinGroupResponse;
 import java.util.Optional;

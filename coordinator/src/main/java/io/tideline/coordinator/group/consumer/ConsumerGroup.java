@@ -1,6 +1,5 @@
 package io.tideline.coordinator.group.consumer;
 
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupMetadata;
 import io.tideline.coordinator.group.state.GroupRecords;
@@ -14,6 +13,7 @@ import io.tideline.coordinator.runtime.CoordinatorRecord;
 import io.tideline.coordinator.runtime.PendingWrite;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.OffsetCommitRequest;
 import io.tideline.protocol.text.UserText;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package io.tideline.coordinator.group.consumer;
 
 import io.tideline.coordinator.group.assignment.RegexLimits;
 import io.tideline.coordinator.group.assignment.ServerAssignor;
-import io.tideline.coordinator.group.state.ConsumerProtocol;
 import io.tideline.coordinator.group.state.GroupErrorResponses;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest.TopicPartitions;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatResponse;

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.group.state;
 
+import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.JoinGroupRequest;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.tideline.protocol.connection;
+package io.tideline.testkit;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -19,7 +19,7 @@ import java.net.Socket;
 import java.time.Duration;
 
 /** A connection to one node's client port, made by the first call and useless after one that fails. For one thread. */
-public final class BlockingConnection implements Closeable {
+final class BlockingConnection implements Closeable {
     /** Far below what the first bytes of another protocol's text would mean as a length. */
     private static final int MAX_RESPONSE_BYTES = 256 << 20;
 
@@ -28,17 +28,17 @@ public final class BlockingConnection implements Closeable {
     private final String clientId;
     private int correlationId;
 
-    public BlockingConnection(Endpoint address, String clientId) {
+    BlockingConnection(Endpoint address, String clientId) {
         this.address = address;
         this.clientId = clientId;
     }
 
-    public Endpoint address() {
+    Endpoint address() {
         return address;
     }
 
     /** Uses the API's highest version. {@code timeout} bounds the connecting, and each silence after it. */
-    public <RequestT extends Message, ResponseT extends Message> ResponseT call(
+    <RequestT extends Message, ResponseT extends Message> ResponseT call(
             Api<RequestT, ResponseT> api, RequestT request, Duration timeout) throws IOException {
         int timeoutMillis = (int) Math.min(Integer.MAX_VALUE, timeout.toMillis());
         if (!socket.isConnected()) {

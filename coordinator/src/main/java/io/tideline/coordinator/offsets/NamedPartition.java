@@ -1,4 +1,4 @@
-package io.tideline.coordinator.group.state;
+package io.tideline.coordinator.offsets;
 
 /** A partition as clients name it. */
 public record NamedPartition(String topic, int index) implements Comparable<NamedPartition> {

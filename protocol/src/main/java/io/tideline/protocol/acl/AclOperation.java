@@ -1,10 +1,10 @@
-package io.tideline.metadata.access;
+package io.tideline.protocol.acl;
 
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What an ACL allows or denies, under Kafka's numbers. */
-public enum Operation {
+public enum AclOperation {
     ALL(2),
     READ(3),
     WRITE(4),
@@ -19,11 +19,11 @@ public enum Operation {
 
     private final byte code;
 
-    Operation(int code) {
+    AclOperation(int code) {
         this.code = (byte) code;
     }
 
-    public static Optional<Operation> ofCode(int code) {
+    public static Optional<AclOperation> ofCode(int code) {
         return Stream.of(values()).filter(operation -> operation.code == code).findAny();
     }
 
@@ -32,12 +32,12 @@ public enum Operation {
     }
 
     /** Whether to deny this is to deny the other. */
-    boolean includes(Operation other) {
+    public boolean includes(AclOperation other) {
         return this == ALL || this == other;
     }
 
     /** Whether to allow this is to allow the other: whoever may use or change a thing may see it. */
-    boolean implies(Operation other) {
+    public boolean implies(AclOperation other) {
         return includes(other)
                 || (other == DESCRIBE && (this == READ || this == WRITE || this == DELETE || this == ALTER))
                 || (other == DESCRIBE_CONFIGS && this == ALTER_CONFIGS);

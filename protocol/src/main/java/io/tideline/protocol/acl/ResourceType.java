@@ -1,4 +1,4 @@
-package io.tideline.metadata.access;
+package io.tideline.protocol.acl;
 
 import java.util.EnumSet;
 import java.util.Optional;
@@ -30,20 +30,22 @@ public enum ResourceType {
     }
 
     /** Those that have a meaning for it. */
-    public Set<Operation> operations() {
+    public Set<AclOperation> operations() {
         return switch (this) {
             case TOPIC ->
-                EnumSet.complementOf(EnumSet.of(Operation.ALL, Operation.CLUSTER_ACTION, Operation.IDEMPOTENT_WRITE));
+                EnumSet.complementOf(
+                        EnumSet.of(AclOperation.ALL, AclOperation.CLUSTER_ACTION, AclOperation.IDEMPOTENT_WRITE));
             case GROUP ->
                 EnumSet.of(
-                        Operation.READ,
-                        Operation.DELETE,
-                        Operation.DESCRIBE,
-                        Operation.DESCRIBE_CONFIGS,
-                        Operation.ALTER_CONFIGS);
+                        AclOperation.READ,
+                        AclOperation.DELETE,
+                        AclOperation.DESCRIBE,
+                        AclOperation.DESCRIBE_CONFIGS,
+                        AclOperation.ALTER_CONFIGS);
             case CLUSTER ->
-                EnumSet.complementOf(EnumSet.of(Operation.ALL, Operation.READ, Operation.WRITE, Operation.DELETE));
-            case TRANSACTIONAL_ID -> EnumSet.of(Operation.WRITE, Operation.DESCRIBE);
+                EnumSet.complementOf(
+                        EnumSet.of(AclOperation.ALL, AclOperation.READ, AclOperation.WRITE, AclOperation.DELETE));
+            case TRANSACTIONAL_ID -> EnumSet.of(AclOperation.WRITE, AclOperation.DESCRIBE);
         };
     }
 }
