@@ -27,6 +27,7 @@
     <module>simulator</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
+    <module>architecture</module>
   </modules>
 
   <properties>
