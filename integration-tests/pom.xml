@@ -176,6 +176,51 @@
           </exclusions>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <!-- Above four cores, clients have event loops of their own, and each request passes between threads. -->
+              <execution>
+                <id>many-cores</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <groups>any() | none()</groups>
+                  <forkCount>2</forkCount>
+                  <argLine>${argLine} -XX:ActiveProcessorCount=16</argLine>
+                  <environmentVariables>
+                    <TIDELINE_JAVA_OPTS>-XX:ActiveProcessorCount=16</TIDELINE_JAVA_OPTS>
+                  </environmentVariables>
+                  <includes>
+                    <include>**/ManyCoresCheck.java</include>
+                    <include>**/conformance/AppendRulesIT.java</include>
+                    <include>**/conformance/BadBatchIT.java</include>
+                    <include>**/conformance/Fetch*IT.java</include>
+                    <include>**/conformance/FramingIT.java</include>
+                    <include>**/conformance/IdempotenceIT.java</include>
+                    <include>**/conformance/ListOffsetsIT.java</include>
+                    <include>**/conformance/ProduceIT.java</include>
+                    <include>**/conformance/group/MembershipIT.java</include>
+                    <include>**/conformance/group/OffsetsIT.java</include>
+                    <include>**/conformance/group/TransactionsIT.java</include>
+                    <include>**/conformance/node/BadFrameIT.java</include>
+                    <include>**/faults/FailoverIT.java</include>
+                    <include>**/faults/FetchErrorsIT.java</include>
+                    <include>**/faults/group/CoordinatorFailoverIT.java</include>
+                    <include>**/faults/group/TransactionFaultsIT.java</include>
+                  </includes>
+                  <reportsDirectory>${project.build.directory}/failsafe-reports-many-cores</reportsDirectory>
+                  <summaryFile>${project.build.directory}/failsafe-reports-many-cores/failsafe-summary.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>
