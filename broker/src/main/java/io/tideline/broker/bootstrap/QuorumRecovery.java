@@ -112,7 +112,7 @@ public final class QuorumRecovery implements AutoCloseable {
 
     /** Whether the node's partitions have acted on a decision that its own log lacks. */
     public boolean isKnownToLackDecisions() {
-        return folder.provenance().lastImageVersion() > log.image().version();
+        return folder.history().lastImageVersion() > log.image().version();
     }
 
     /** Returns where the old files are kept. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.Dialer;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
 import io.tideline.broker.peer.PeerDialer;
@@ -253,7 +254,12 @@ public final class VoterDiscovery {
             return;
         }
         loop.when(
-                dialer.ask(endpoint, peer.helloTo(nodeId).setMeeting(meeting()).build())
+                dialer.ask(
+                                endpoint,
+                                peer.identity()
+                                        .helloTo(nodeId)
+                                        .setMeeting(meeting())
+                                        .build())
                         .thenApply(VoterDiscovery::unlessTooOldToFound),
                 welcome -> {
                     if (welcome.hasController() && !welcome.hasMeeting() && !adopting && !stopped) {
@@ -265,7 +271,7 @@ public final class VoterDiscovery {
                                 "Cannot found the cluster with voter {} at {}: {}",
                                 nodeId,
                                 endpoint,
-                                PeerDialer.explain(welcome));
+                                Dialer.explain(welcome));
                     }
                     then.accept(welcome.hasMeeting() ? Optional.of(welcome.getMeeting()) : Optional.empty());
                 },

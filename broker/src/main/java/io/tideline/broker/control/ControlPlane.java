@@ -8,6 +8,7 @@ import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.bootstrap.KnownVoters;
 import io.tideline.broker.bootstrap.QuorumRecovery;
 import io.tideline.broker.bootstrap.VoterDiscovery;
+import io.tideline.broker.control.session.ControlledShutdown;
 import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.Transport;
@@ -131,12 +132,12 @@ public final class ControlPlane implements AutoCloseable {
 
     /** What has happened in the cluster while this node has followed it. */
     public RecentEvents events() {
-        return roles.link().events();
+        return roles.events();
     }
 
     /** How far an upgrade has got in this image, by what the nodes have told this one. */
     public UpgradeStatus upgradeStatus(ClusterImage image) {
-        return roles.link().releases().statusOf(image);
+        return roles.link().upgradeStatus(image);
     }
 
     /** Whether the present controller has said that this node is one of the quorum's voters. */
@@ -197,7 +198,7 @@ public final class ControlPlane implements AutoCloseable {
     /** Has other nodes take over all that they can. Completes within a bounded time, even if the loop is stuck. */
     public CompletableFuture<Void> handOver() {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        loop.execute(new ControlledShutdown(loop, self, roles, done)::start);
+        loop.execute(() -> roles.startControlledShutdown(done));
         return done.completeOnTimeout(null, ControlledShutdown.TIMEOUT_MILLIS + 1000, TimeUnit.MILLISECONDS);
     }
 

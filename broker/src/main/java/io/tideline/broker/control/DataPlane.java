@@ -1,6 +1,7 @@
 package io.tideline.broker.control;
 
 import io.netty.channel.EventLoop;
+import io.tideline.broker.control.session.ImageListener;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.metadata.clock.ClusterClock;
 import java.util.function.LongSupplier;

@@ -4,10 +4,17 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.bootstrap.VoterDiscovery;
+import io.tideline.broker.control.session.ActiveController;
+import io.tideline.broker.control.session.QuorumLeader;
+import io.tideline.broker.control.session.RecentEntries;
+import io.tideline.broker.control.session.SessionContext;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.FoundingRecord;
 import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.VoterInfo;
 import io.tideline.broker.tls.TlsEndpoint;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.MetadataLog;
@@ -17,6 +24,7 @@ import io.tideline.metadata.quorum.Quorum;
 import io.tideline.metadata.quorum.QuorumConfig;
 import io.tideline.metadata.quorum.QuorumListener;
 import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.quorum.VoterJoinStep;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.StoredEndpoints;
 import io.tideline.protocol.IdText;
@@ -34,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * What a voter has and other nodes lack: a seat in the quorum, and a controller while it leads. Belongs to the control
  * loop, onto which it brings the quorum's news.
  */
-final class LocalVoter implements MetadataLog, ActiveController.Office, AutoCloseable {
+final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
     /** What a seat needs of its node. */
     interface Holder {
         int lastController();
@@ -89,8 +97,7 @@ final class LocalVoter implements MetadataLog, ActiveController.Office, AutoClos
                 new QuorumNews());
     }
 
-    @Override
-    public Quorum quorum() {
+    Quorum quorum() {
         return quorum;
     }
 
@@ -100,8 +107,28 @@ final class LocalVoter implements MetadataLog, ActiveController.Office, AutoClos
     }
 
     @Override
-    public ClusterBootstrap founding() {
-        return holder.founding();
+    public FoundingRecord bootstrapRecord() {
+        return holder.founding().encode();
+    }
+
+    @Override
+    public void transferLeadership() {
+        quorum.giveWay();
+    }
+
+    @Override
+    public CompletableFuture<VoterJoinStep> addVoter(VoterInfo voter, boolean running) {
+        return quorum.seat(ClusterBootstrap.decodeVoter(voter), running);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> hasVoter(int nodeId) {
+        return quorum.hasSeated(nodeId);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> removeVoter(int nodeId) {
+        return quorum.unseat(nodeId);
     }
 
     @Override
@@ -156,10 +183,9 @@ final class LocalVoter implements MetadataLog, ActiveController.Office, AutoClos
                 .setPeerAddress(StoredEndpoints.encode(config.peerEndpoint()))
                 .build();
         Set<Integer> founders =
-                founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
+                holder.founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
         ActiveController controller = new ActiveController(
-                loop,
-                self,
+                new SessionContext(loop, new PeerDialer(loop, self), self.identity()),
                 info,
                 recent,
                 Controller.start(this, founders, config.settings(), config.upgradeFinalizeDelay(), new SecureRandom()),

@@ -3,20 +3,32 @@ package io.tideline.broker.control;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tideline.broker.bootstrap.AddressClaims;
 import io.tideline.broker.bootstrap.KnownVoters;
+import io.tideline.broker.control.session.ActiveController;
+import io.tideline.broker.control.session.ControlledShutdown;
+import io.tideline.broker.control.session.ControllerLink;
+import io.tideline.broker.control.session.LinkedNode;
+import io.tideline.broker.control.session.SessionContext;
+import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ControlLoop;
 import io.tideline.broker.peer.Hello;
 import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.PeerConnection;
+import io.tideline.broker.peer.PeerDialer;
 import io.tideline.broker.peer.PeerListener;
 import io.tideline.broker.peer.Rejection;
 import io.tideline.broker.peer.Releases;
 import io.tideline.broker.peer.Welcome;
 import io.tideline.metadata.quorum.RaftRole;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 
 /** Starts the parts that this node plays, and routes each greeting to the one it is for. Belongs to the control loop. */
 final class NodeRoles implements PeerListener.Greeter {
     private final AddressClaims claims;
+    private final RecentEvents events = new RecentEvents();
+    private final SessionContext context;
     private final ControllerLink link;
     private final VoterLifecycle voterLifecycle;
 
@@ -29,17 +41,24 @@ final class NodeRoles implements PeerListener.Greeter {
             DataPlane data,
             MeterRegistry meters) {
         this.claims = new AddressClaims(config.nodeId(), known.listed());
+        this.context = new SessionContext(loop, new PeerDialer(loop, self), self.identity());
+        this.voterLifecycle = new VoterLifecycle(config, loop, self, folder, known, claims, this::link, meters);
         this.link = new ControllerLink(
-                config,
-                loop,
-                self,
-                folder,
-                known,
-                data,
-                this::voterLifecycle,
-                new SecondClusterWatch(config, loop, meters));
-        this.voterLifecycle = new VoterLifecycle(config, loop, self, folder, known, claims, link, meters);
-        self.whenSuperseded((clusterId, lineage) -> loop.execute(() -> voterLifecycle.supersede(clusterId, lineage)));
+                context,
+                new LinkedNode(
+                        config.clientEndpoints(),
+                        config.peerEndpoint(),
+                        config.rack(),
+                        folder,
+                        voterLifecycle,
+                        data.listener(),
+                        data.diskProgress(),
+                        data.clock(),
+                        events::add,
+                        UUID::randomUUID));
+        self.identity()
+                .whenSuperseded(
+                        (clusterId, lineage) -> loop.execute(() -> voterLifecycle.supersede(clusterId, lineage)));
     }
 
     ControllerLink link() {
@@ -52,7 +71,7 @@ final class NodeRoles implements PeerListener.Greeter {
 
     /** For any thread. */
     boolean isController() {
-        return voterLifecycle.seat().flatMap(LocalVoter::controller).isPresent();
+        return controller().isPresent();
     }
 
     /** For any thread. */
@@ -60,9 +79,23 @@ final class NodeRoles implements PeerListener.Greeter {
         return voterLifecycle.seat().map(seat -> seat.quorum().role()).orElse(RaftRole.NONE);
     }
 
+    /** For any thread. */
+    RecentEvents events() {
+        return events;
+    }
+
+    void startControlledShutdown(CompletableFuture<Void> done) {
+        new ControlledShutdown(
+                        context,
+                        link,
+                        () -> controller().map(ActiveController::handOver).orElse(false),
+                        done)
+                .start();
+    }
+
     /** Called once the loop has stopped. */
     void close() {
-        link.admin().close();
+        link.close();
         voterLifecycle.seat().ifPresent(LocalVoter::close);
     }
 
@@ -74,10 +107,7 @@ final class NodeRoles implements PeerListener.Greeter {
     @Override
     public void greeted(Hello hello, Welcome.Builder welcome, PeerConnection connection) {
         switch (hello.getPurposeCase()) {
-            case PROBE -> {
-                connection.closeWith(welcome.build());
-                link.announced(hello.getProbe());
-            }
+            case PROBE -> link.probed(hello.getProbe(), welcome, connection);
             case MEETING -> {
                 link.controller().ifPresent(welcome::setController);
                 if (welcome.getClusterId().isEmpty()
@@ -94,19 +124,15 @@ final class NodeRoles implements PeerListener.Greeter {
                         .build());
             }
             case SESSION ->
-                voterLifecycle
-                        .seat()
-                        .flatMap(LocalVoter::controller)
+                controller()
                         .ifPresentOrElse(
                                 controller -> controller.accept(hello, welcome, connection),
-                                () -> redirect(welcome, connection));
+                                () -> link.redirect(welcome, connection));
             default -> connection.reject("its greeting has no purpose that this node knows");
         }
     }
 
-    private void redirect(Welcome.Builder welcome, PeerConnection connection) {
-        link.controller().ifPresent(welcome::setController);
-        connection.closeWith(
-                welcome.setRejection(Rejection.REJECTION_NOT_CONTROLLER).build());
+    private Optional<ActiveController> controller() {
+        return voterLifecycle.seat().flatMap(LocalVoter::controller);
     }
 }

@@ -8,6 +8,8 @@ import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.bootstrap.KnownVoters;
 import io.tideline.broker.bootstrap.QuorumRecovery;
 import io.tideline.broker.bootstrap.VoterDiscovery;
+import io.tideline.broker.control.session.ControllerLink;
+import io.tideline.broker.control.session.QuorumMembership;
 import io.tideline.broker.control.session.SeatCall;
 import io.tideline.broker.control.session.SeatReply;
 import io.tideline.broker.folder.DataFolder;
@@ -23,12 +25,16 @@ import io.tideline.metadata.image.VoterSet;
 import io.tideline.metadata.quorum.QuorumException;
 import io.tideline.metadata.quorum.QuorumLineage;
 import io.tideline.metadata.quorum.Voter;
+import io.tideline.protocol.Endpoint;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then, so
  * nothing is destroyed unless a quorum has shown that it can do without them.
  */
-final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder {
+final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener, LocalVoter.Holder {
     private static final Logger LOG = LoggerFactory.getLogger(VoterLifecycle.class);
 
     private static final long REOPEN_MILLIS = 10_000;
@@ -66,8 +72,9 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
     private final DataFolder folder;
     private final KnownVoters known;
     private final AddressClaims claims;
-    private final ControllerLink link;
+    private final Supplier<ControllerLink> link;
     private final MeterRegistry meters;
+    private final SecondClusterWatch secondCluster;
 
     private State state = State.BUSY;
     private boolean changingLineage;
@@ -83,7 +90,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
             DataFolder folder,
             KnownVoters known,
             AddressClaims claims,
-            ControllerLink link,
+            Supplier<ControllerLink> link,
             MeterRegistry meters) {
         this.config = config;
         this.loop = loop;
@@ -93,6 +100,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
         this.claims = claims;
         this.link = link;
         this.meters = meters;
+        this.secondCluster = new SecondClusterWatch(config, loop, meters);
     }
 
     /** A voter looks for a controller only once it knows which cluster it is of. */
@@ -105,7 +113,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
             meet().resume(stored.get());
         } else if (stored.isEmpty() && !known.ids().contains(config.nodeId())) {
             state = State.PLAIN;
-            link.start();
+            link.get().start();
         } else if (folder.clusterId().isPresent()) {
             seatless("its files as a voter are missing or out of date");
         } else if (config.clusterId() != null) {
@@ -125,11 +133,39 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
         return Optional.ofNullable(discovery).map(open -> open.answer(theirs));
     }
 
-    /**
-     * Takes up or gives up a seat as the metadata says. The image must hold this process's registration, or it could be
-     * older than the seat. What cannot be done yet is done at a later call.
-     */
-    void follow(ClusterImage image) {
+    @Override
+    public Set<Integer> listedVoters() {
+        return known.listed();
+    }
+
+    @Override
+    public Set<Integer> knownVoters() {
+        return known.ids();
+    }
+
+    @Override
+    public Map<Integer, Endpoint> voterAddresses(int round) {
+        return known.addresses(round);
+    }
+
+    @Override
+    public void nodesChanged(ClusterImage image) {
+        known.follow(image, loop);
+        secondCluster.follow(image);
+    }
+
+    @Override
+    public boolean hasVoter() {
+        return seat != null;
+    }
+
+    @Override
+    public void controllerGone(int nodeId) {
+        seat().ifPresent(taken -> taken.quorum().voterGone(nodeId));
+    }
+
+    @Override
+    public void reconcile(ClusterImage image) {
         VoterSet voters = image.voters().orElse(null);
         if (voters == null || state == State.BUSY || changingLineage) {
             return;
@@ -151,12 +187,13 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
         }
     }
 
-    boolean isRunning() {
+    @Override
+    public boolean isVoterRunning() {
         return state == State.RUNNING;
     }
 
-    /** What to ask of the controller, by a node that has registered with it. */
-    Optional<SeatCall> call() {
+    @Override
+    public Optional<SeatCall> seatRequest() {
         if (state == State.SEATLESS) {
             state = State.BUSY;
             loop.onDisk(folder::renewDiskId, () -> state = State.ASKING);
@@ -169,7 +206,8 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
                         .build());
     }
 
-    void answered(SeatReply reply) {
+    @Override
+    public void seatAnswered(SeatReply reply) {
         if (state != State.ASKING || changingLineage || !reply.hasFounding()) {
             return;
         }
@@ -183,8 +221,8 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
         }
     }
 
-    /** Stops voting for good under the present disk id, and calls back when that is durable. */
-    void unseat(String cause, Runnable then) {
+    @Override
+    public void unseat(String cause, Runnable then) {
         LOG.warn("Node {} gives up its seat as a voter, and will be given a new one: {}", config.nodeId(), cause);
         vacate(folder::renewDiskId, () -> {
             state = State.ASKING;
@@ -209,7 +247,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
                         () -> {
                             changingLineage = false;
                             state = State.PLAIN;
-                            link.lineageChanged();
+                            link.get().lineageChanged();
                         }));
     }
 
@@ -226,7 +264,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
                     }
                 },
                 loop::fail);
-        link.start();
+        link.get().start();
     }
 
     @Override
@@ -246,7 +284,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
 
     @Override
     public int lastController() {
-        return link.lastControllerId();
+        return link.get().lastControllerId();
     }
 
     @Override
@@ -301,7 +339,8 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
                 .filter(node -> node.getKey() != config.nodeId())
                 .map(node -> dialer.ask(
                                 node.getValue(),
-                                self.helloTo(node.getKey())
+                                self.identity()
+                                        .helloTo(node.getKey())
                                         .setMeeting(Meeting.getDefaultInstance())
                                         .build())
                         .handle((welcome, unreachable) -> welcome != null
@@ -345,7 +384,7 @@ final class VoterLifecycle implements VoterDiscovery.Listener, LocalVoter.Holder
                 cause);
         stopDiscovery();
         state = State.SEATLESS;
-        link.start();
+        link.get().start();
     }
 
     private void vacate(ControlLoop.DiskTask alsoOnDisk, Runnable then) {

@@ -1,4 +1,4 @@
-/** A node's dealings with the controller, and the controller's with the nodes. All of it runs on one event loop. */
+/** A node's control plane: it connects the controller sessions to Netty, Ratis and the disk, on one event loop. */
 @NullMarked
 package io.tideline.broker.control;
 

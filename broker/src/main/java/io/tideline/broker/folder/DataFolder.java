@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A node's data folder, locked for as long as it is open. Any thread may read from it; its writes wait for the disk. */
-public final class DataFolder implements AutoCloseable {
+public final class DataFolder implements FolderState, AutoCloseable {
     /** What a folder may hold and still count as empty: a mount point's own entry, and those of a first start cut short. */
     private static final Set<String> HARMLESS =
             Set.of("lost+found", FolderLock.FILE_NAME, FolderIdentity.FILE_NAME + DurableFiles.UNFINISHED_SUFFIX);
@@ -153,11 +153,12 @@ public final class DataFolder implements AutoCloseable {
         return identity.diskId();
     }
 
+    @Override
     public Optional<String> clusterId() {
         return Optional.ofNullable(identity.clusterId());
     }
 
-    /** The cluster that the folder has joined, or else the one that it is to join, if that is settled. */
+    @Override
     public Optional<String> intendedClusterId() {
         return clusterId().or(() -> Optional.ofNullable(configuredClusterId));
     }
@@ -176,6 +177,7 @@ public final class DataFolder implements AutoCloseable {
         configuredClusterId = clusterId;
     }
 
+    @Override
     public QuorumLineage lineage() {
         return identity.lineage();
     }
@@ -196,19 +198,20 @@ public final class DataFolder implements AutoCloseable {
         DurableFiles.replace(straysMark(), out -> {});
         keepsStrays = true;
         store(new FolderIdentity(
-                identity.nodeId(), newDiskId, identity.clusterId(), lineage, provenance(), identity.seen()));
+                identity.nodeId(), newDiskId, identity.clusterId(), lineage, history(), identity.seen()));
     }
 
-    /** Tells this opening of the folder from every other. */
+    @Override
     public UUID incarnation() {
         return incarnation;
     }
 
-    public FolderHistory provenance() {
+    @Override
+    public FolderHistory history() {
         return identity.history();
     }
 
-    /** Ties the folder to a cluster for good. */
+    @Override
     public synchronized void joinCluster(String clusterId) throws IOException {
         String joined = identity.clusterId();
         if (joined == null) {
@@ -219,7 +222,7 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
-    /** Why this folder cannot serve the given cluster. */
+    @Override
     public StartupException ofAnotherCluster(String clusterId) {
         if (clusterId().isEmpty() && configuredClusterId != null) {
             return new StartupException(
@@ -231,17 +234,17 @@ public final class DataFolder implements AutoCloseable {
                         .formatted(path, UserText.quote(clusterId().orElse("")), UserText.quote(clusterId)));
     }
 
-    /** See {@link FolderHistory#inUse}. */
+    @Override
     public synchronized void markInUse(TermHistory.Point image) throws IOException {
-        store(identity.with(provenance().inUse(incarnation, image.version())).having(image));
+        store(identity.with(history().inUse(incarnation, image.version())).having(image));
     }
 
-    /** Metadata that this node has acted on, though perhaps not the latest. */
+    @Override
     public TermHistory.Point seen() {
         return identity.seen();
     }
 
-    /** It fails on a full disk, as it is not worth any of the reserve. */
+    @Override
     public synchronized void markSeen(TermHistory.Point image) throws IOException {
         if (image.version() > seen().version()) {
             FolderIdentity next = identity.having(image);
@@ -251,11 +254,11 @@ public final class DataFolder implements AutoCloseable {
     }
 
     public synchronized void markLost() throws IOException {
-        store(identity.with(provenance().lost()));
+        store(identity.with(history().lost()));
     }
 
     public synchronized void markStoppedCleanly() throws IOException {
-        store(identity.with(provenance().stoppedCleanly()));
+        store(identity.with(history().stoppedCleanly()));
     }
 
     /** Frees enough of the reserve for a few small files if the disk is full, and returns whether it is. */
@@ -265,7 +268,7 @@ public final class DataFolder implements AutoCloseable {
 
     public synchronized void renewDiskId() throws IOException {
         store(new FolderIdentity(
-                identity.nodeId(), UUID.randomUUID(), identity.clusterId(), lineage(), provenance(), identity.seen()));
+                identity.nodeId(), UUID.randomUUID(), identity.clusterId(), lineage(), history(), identity.seen()));
     }
 
     @Override

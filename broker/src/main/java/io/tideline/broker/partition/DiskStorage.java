@@ -113,7 +113,7 @@ public final class DiskStorage implements AutoCloseable {
     private record FolderHistory(DataFolder folder) implements LastRun {
         @Override
         public Ending ending() {
-            return ReplicaAssignments.endingOf(folder.provenance().condition());
+            return ReplicaAssignments.endingOf(folder.history().condition());
         }
 
         @Override

@@ -5,7 +5,7 @@ import io.tideline.broker.access.Authorizer;
 import io.tideline.broker.config.HeapBudgets;
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.broker.control.ImageListener;
+import io.tideline.broker.control.session.ImageListener;
 import io.tideline.broker.network.GuardedLoop;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.replication.FollowerAcceptor;

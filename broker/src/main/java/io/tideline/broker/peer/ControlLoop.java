@@ -26,7 +26,7 @@ import java.util.function.Consumer;
  * The control plane's one event loop, and the threads that wait on its behalf for the disk and for name lookups. A task
  * that throws has found a broken invariant or something for the operator to repair, and either stops the node.
  */
-public final class ControlLoop implements AutoCloseable {
+public final class ControlLoop implements ControlScheduler, AutoCloseable {
     private static final int MAX_WAITING_TASKS = 1024;
     private static final long CLOSE_WAIT_SECONDS = 5;
 
@@ -39,11 +39,6 @@ public final class ControlLoop implements AutoCloseable {
     private final AtomicLong diskSteps = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
 
-    /** Work that waits for the disk. */
-    public interface DiskTask {
-        void run() throws IOException;
-    }
-
     /** {@code fatal} is called at most once, on any thread, and nothing runs here afterwards. */
     public ControlLoop(int nodeId, Consumer<Throwable> fatal) {
         this.group = Transport.newLoops("tideline-control-" + nodeId, 1);
@@ -54,7 +49,7 @@ public final class ControlLoop implements AutoCloseable {
         this.fatal = fatal;
     }
 
-    /** Queues a task, from any thread. It is dropped if the node has stopped. */
+    @Override
     public void execute(Runnable task) {
         try {
             loop.execute(() -> run(task));
@@ -63,15 +58,18 @@ public final class ControlLoop implements AutoCloseable {
         }
     }
 
-    public ScheduledFuture<?> after(long delayMillis, Runnable task) {
-        return loop.schedule(() -> run(task), delayMillis, TimeUnit.MILLISECONDS);
+    @Override
+    public ScheduledTask after(long delayMillis, Runnable task) {
+        return cancellable(loop.schedule(() -> run(task), delayMillis, TimeUnit.MILLISECONDS));
     }
 
-    public ScheduledFuture<?> every(long periodMillis, Runnable task) {
-        return loop.scheduleWithFixedDelay(() -> run(task), periodMillis, periodMillis, TimeUnit.MILLISECONDS);
+    @Override
+    public ScheduledTask every(long periodMillis, Runnable task) {
+        return cancellable(
+                loop.scheduleWithFixedDelay(() -> run(task), periodMillis, periodMillis, TimeUnit.MILLISECONDS));
     }
 
-    /** Goes on here when a future completes: in the same breath if it completes here, so that no event comes between. */
+    @Override
     public <T> void when(CompletableFuture<T> future, Consumer<T> completed, Consumer<Throwable> failed) {
         future.whenComplete((value, failure) -> {
             Runnable next = failure == null ? () -> completed.accept(value) : () -> failed.accept(unwrap(failure));
@@ -83,7 +81,7 @@ public final class ControlLoop implements AutoCloseable {
         });
     }
 
-    /** Runs a task off the loop, after those given before it, and then {@code done} on the loop. */
+    @Override
     public void onDisk(DiskTask task, Runnable done) {
         disk.execute(() -> run(() -> {
             try {
@@ -97,12 +95,13 @@ public final class ControlLoop implements AutoCloseable {
         }));
     }
 
-    /** How the work given to {@link #onDisk} is getting on, as a {@link StallClock} takes it. */
+    @Override
     public long diskProgress() {
         long steps = diskSteps.get();
         return steps % 2 == 0 ? StallClock.IDLE : steps;
     }
 
+    @Override
     public void fail(Throwable cause) {
         if (stopped.compareAndSet(false, true)) {
             // It can turn up wherever metadata is read, and is for the operator to repair.
@@ -111,6 +110,16 @@ public final class ControlLoop implements AutoCloseable {
                             ? new StartupException(requireNonNull(cause.getMessage()), cause)
                             : cause);
         }
+    }
+
+    @Override
+    public long monotonicMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    @Override
+    public long wallMillis() {
+        return System.currentTimeMillis();
     }
 
     /** Closes every connection that is still on the loop. Blocks, so not for the loop itself. */
@@ -144,6 +153,10 @@ public final class ControlLoop implements AutoCloseable {
                 fail(failure);
             }
         }
+    }
+
+    private static ScheduledTask cancellable(ScheduledFuture<?> scheduled) {
+        return () -> scheduled.cancel(false);
     }
 
     private static Throwable unwrap(Throwable failure) {

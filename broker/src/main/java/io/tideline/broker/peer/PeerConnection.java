@@ -27,10 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection between two nodes, as frames of protobuf. Used on its channel's event loop. */
-public final class PeerConnection {
-    /** What a caller must keep a message within. */
-    public static final int MAX_FRAME_BYTES = 16 << 20;
-
+public final class PeerConnection implements MessageChannel {
     private static final Logger LOG = LoggerFactory.getLogger(PeerConnection.class);
 
     /** All that a stranger can make this node buffer. */
@@ -38,16 +35,6 @@ public final class PeerConnection {
 
     private static final long HANDSHAKE_MILLIS = 5000;
     private static final long MAX_UNSENT_BYTES = 4L * MAX_FRAME_BYTES;
-
-    /** Takes what arrives on a connection. */
-    public interface Receiver<M> {
-        void received(M message);
-
-        void closed();
-
-        /** The connection has room again after {@link #isWritable} was false. */
-        default void writable() {}
-    }
 
     private final Channel channel;
     private final Consumer<Throwable> fatal;
@@ -66,7 +53,7 @@ public final class PeerConnection {
         channel.pipeline().addLast(decoder);
     }
 
-    /** Ends the handshake. From now on messages go to the receiver, and this much silence closes the connection. */
+    @Override
     public <M> void open(Parser<M> parser, Receiver<M> receiver, Duration silence) {
         handshakeDeadline.cancel(false);
         maxFrameBytes = MAX_FRAME_BYTES;
@@ -74,13 +61,13 @@ public final class PeerConnection {
         expect(parser, receiver);
     }
 
-    /** Does nothing on a closed connection, and closes one whose other end has long stopped reading. */
+    @Override
     public void send(Message message, ClusterVersion version) {
         SchemaVersions.check(message, version);
         write(message);
     }
 
-    /** Sends this side's part of the handshake, which no cluster version governs. */
+    @Override
     public void greet(MessageLite greeting) {
         write(greeting);
     }
@@ -93,22 +80,23 @@ public final class PeerConnection {
         }
     }
 
-    /** Answers a greeting, and ends the connection. */
+    @Override
     public void closeWith(Welcome message) {
         reader = null;
         channel.writeAndFlush(frameOf(message)).addListener(ChannelFutureListener.CLOSE);
     }
 
+    @Override
     public boolean isWritable() {
         return channel.isWritable();
     }
 
-    /** The receiver gets no more messages, and hears of the closing later, not from within this call. */
+    @Override
     public void close() {
         channel.close();
     }
 
-    /** Closes the connection because of what came over it, and says so once. */
+    @Override
     public void reject(String why) {
         if (channel.isOpen()) {
             LOG.warn("Closed the peer connection with {}: {}", channel.remoteAddress(), why);

@@ -11,79 +11,64 @@ import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.quorum.QuorumLineage;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
-import io.tideline.protocol.text.UserText;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 
 /** Connects to other nodes. Safe for any thread. */
-public final class PeerDialer {
+public final class PeerDialer implements Dialer {
     private static final int CONNECT_MILLIS = 2000;
 
     private final ControlLoop loop;
     private final LocalPeer self;
 
-    /** The other node's answer. The caller must open or close the connection as soon as it gets this. */
-    public record Answer(Welcome welcome, PeerConnection connection) {}
+    private record Handshake(Welcome welcome, PeerConnection connection) {}
 
     public PeerDialer(ControlLoop loop, LocalPeer self) {
         this.loop = loop;
         this.self = self;
     }
 
-    /** Whether a dial failed because nothing listens at the address, as against a network that gave no answer. */
-    public static boolean wasRefused(Throwable failure) {
+    @Override
+    public boolean wasRefused(Throwable failure) {
         return failure instanceof ConnectException && !(failure instanceof ConnectTimeoutException);
     }
 
-    /** For a rejection that the operator should hear of: what is wrong at the other end. */
-    public static String explain(Welcome rejected) {
-        return switch (rejected.getRejection()) {
-            case REJECTION_NO_COMMON_VERSION ->
-                "it runs Tideline %s, which is too far from this node's release"
-                        .formatted(UserText.quote(
-                                Releases.of(rejected.getProcess()).release().name()));
-            case REJECTION_OTHER_CLUSTER -> "it belongs to cluster " + UserText.quote(rejected.getClusterId());
-            case REJECTION_OTHER_NODE -> "another process answers there, as node " + rejected.getNodeId();
-            case REJECTION_NOT_A_VOTER -> "it does not take itself for a voter";
-            case REJECTION_OTHER_LINEAGE -> "it and this node are on different sides of a recovery of the quorum";
-            default -> "it turns the connection down";
-        };
-    }
-
-    /** Completes on the control loop, and never before this has returned there. */
+    @Override
     public CompletableFuture<Answer> dial(Endpoint endpoint, Hello hello) {
-        CompletableFuture<Answer> answered = new CompletableFuture<>();
-        start(loop.eventLoop(), endpoint, hello, answered);
-        return answered;
-    }
-
-    /** For a purpose that ends with the welcome. */
-    public CompletableFuture<Welcome> ask(Endpoint endpoint, Hello hello) {
-        return dial(endpoint, hello).thenApply(answer -> {
-            answer.connection().close();
-            return answer.welcome();
+        CompletableFuture<Answer> answer = new CompletableFuture<>();
+        CompletableFuture<Handshake> answered = new CompletableFuture<>();
+        // Not by thenApply, which would hide a failure's type from wasRefused.
+        answered.whenComplete((handshake, failure) -> {
+            if (failure != null) {
+                answer.completeExceptionally(failure);
+            } else {
+                answer.complete(new Answer(handshake.welcome(), handshake.connection()));
+            }
         });
+        start(loop.eventLoop(), endpoint, hello, answered);
+        return answer;
     }
 
     /** Completes on {@code channelLoop} with a channel that has no handlers but those of TLS. */
     public CompletableFuture<Channel> dialReplication(EventLoop channelLoop, NodeInfo leader, long myNodeEpoch) {
-        Hello hello = self.helloTo(leader.id())
-                .setMinVersion(self.clusterVersion().level())
+        Hello hello = self.identity()
+                .helloTo(leader.id())
+                .setMinVersion(self.identity().clusterVersion().level())
                 .setReplication(ReplicationStart.newBuilder()
                         .setFollowerNodeEpoch(myNodeEpoch)
                         .setLeaderIncarnation(Ids.encode(leader.incarnation())))
                 .build();
         CompletableFuture<Channel> result = new CompletableFuture<>();
-        CompletableFuture<Answer> answered = new CompletableFuture<>();
+        CompletableFuture<Handshake> answered = new CompletableFuture<>();
         answered.whenComplete((answer, failure) -> {
             if (failure != null) {
                 result.completeExceptionally(failure);
             } else if (answer.welcome().getRejection() != Rejection.REJECTION_NONE) {
                 answer.connection().close();
                 result.completeExceptionally(new IOException("Cannot replicate from node %s at %s: %s"
-                        .formatted(leader.id(), leader.peerEndpoint(), explain(answer.welcome()))));
+                        .formatted(leader.id(), leader.peerEndpoint(), Dialer.explain(answer.welcome()))));
             } else {
                 answer.connection().handOver(channel -> {
                     if (!result.complete(channel)) {
@@ -96,7 +81,7 @@ public final class PeerDialer {
         return result;
     }
 
-    private void start(EventLoop channelLoop, Endpoint endpoint, Hello hello, CompletableFuture<Answer> answered) {
+    private void start(EventLoop channelLoop, Endpoint endpoint, Hello hello, CompletableFuture<Handshake> answered) {
         resolve(self.route(endpoint))
                 .thenAcceptAsync(address -> connect(channelLoop, endpoint, address, hello, answered), channelLoop)
                 .whenCompleteAsync(
@@ -120,7 +105,7 @@ public final class PeerDialer {
             Endpoint endpoint,
             InetSocketAddress address,
             Hello hello,
-            CompletableFuture<Answer> answered) {
+            CompletableFuture<Handshake> answered) {
         ChannelFuture connecting = Transport.dialer(channelLoop)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
                 .handler(new ChannelInitializer<>() {
@@ -137,13 +122,13 @@ public final class PeerDialer {
                 return;
             }
             PeerConnection connection = new PeerConnection(connecting.channel(), loop::fail);
-            connection.expect(Welcome.parser(), new PeerConnection.Receiver<>() {
+            connection.expect(Welcome.parser(), new MessageChannel.Receiver<>() {
                 @Override
                 public void received(Welcome welcome) {
                     if (welcome.getRejection() == Rejection.REJECTION_OTHER_LINEAGE) {
-                        self.heard(welcome.getClusterId(), new QuorumLineage(welcome.getLineage()));
+                        self.identity().heard(welcome.getClusterId(), new QuorumLineage(welcome.getLineage()));
                     }
-                    answered.complete(new Answer(welcome, connection));
+                    answered.complete(new Handshake(welcome, connection));
                 }
 
                 @Override

@@ -93,7 +93,7 @@ public final class PeerListener implements AutoCloseable {
         return true;
     }
 
-    private final class Greeting implements PeerConnection.Receiver<Hello> {
+    private final class Greeting implements MessageChannel.Receiver<Hello> {
         private final Channel channel;
         private final PeerConnection connection;
 
@@ -105,7 +105,7 @@ public final class PeerListener implements AutoCloseable {
         @Override
         public void received(Hello hello) {
             strangers.remove(channel);
-            Welcome.Builder welcome = self.welcomeFor(hello);
+            Welcome.Builder welcome = self.identity().welcomeFor(hello);
             if (hello.getMinVersion() < 1 || hello.getNodeId() < 0) {
                 connection.reject("its first frame is not a node's greeting");
                 return;

@@ -69,7 +69,7 @@ class BrokerLifeTest {
                 .join();
 
         assertThat(node.epochs.get(0).orElse(0)).isGreaterThan(earlierEpoch);
-        assertThat(node.folder.provenance().incarnations()).containsExactly(node.folder.incarnation());
+        assertThat(node.folder.history().incarnations()).containsExactly(node.folder.incarnation());
         assertThat(node.changes.get(0).image().topic("old")).isPresent();
         assertThat(node.changes).extracting(ImageChange::whole).containsExactly(true, false, false);
         assertThat(node.changes.get(2).partitions())

@@ -1,16 +1,9 @@
 package io.tideline.broker.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.broker.control.session.ImagePiece;
-import io.tideline.metadata.records.MetadataEntry;
-import io.tideline.metadata.records.MetadataRecord;
-import io.tideline.metadata.records.TermRecord;
-import io.tideline.protocol.version.ClusterVersion;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,29 +46,5 @@ class RestoredVoterTest {
                 cluster.stop(node);
             }
         }
-    }
-
-    @Test
-    void runningNodeTakesNoEntryThatFollowsAnotherHistory() {
-        ImageFollower node = new ImageFollower(2, change -> {});
-        node.accept(
-                ImagePiece.newBuilder()
-                        .setFormat(ClusterVersion.NEWEST.level())
-                        .setVersion(9)
-                        .addRecords(MetadataRecord.newBuilder()
-                                .setTerm(TermRecord.newBuilder()
-                                        .setFirstVersion(5)
-                                        .setId(77)))
-                        .setLast(true)
-                        .build(),
-                "ours");
-        MetadataEntry.Builder next = MetadataEntry.newBuilder()
-                .setFormat(ClusterVersion.NEWEST.level())
-                .setBaseVersion(9)
-                .setTermId(88);
-
-        node.accept(next.setBaseTermId(77).build());
-        assertThatThrownBy(() -> node.accept(next.setBaseTermId(88).build()))
-                .hasMessageContaining("newer than the cluster's metadata");
     }
 }

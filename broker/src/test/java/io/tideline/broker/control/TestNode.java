@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
+import io.tideline.broker.control.session.ImageListener;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ReplicationAcceptor;
 import io.tideline.broker.startup.StartupException;

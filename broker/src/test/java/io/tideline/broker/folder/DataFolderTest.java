@@ -38,9 +38,9 @@ class DataFolderTest {
         try (DataFolder folder = DataFolder.open(path.resolve("new/data"), 4)) {
             assertThat(folder.diskId()).isEqualTo(diskId);
             assertThat(folder.clusterId()).contains("ours");
-            assertThat(folder.provenance().incarnations()).hasSize(2).endsWith(folder.incarnation());
-            assertThat(folder.provenance().condition()).isEqualTo(FolderHistory.Condition.UNCLEAN);
-            assertThat(folder.provenance().lastImageVersion()).isEqualTo(40);
+            assertThat(folder.history().incarnations()).hasSize(2).endsWith(folder.incarnation());
+            assertThat(folder.history().condition()).isEqualTo(FolderHistory.Condition.UNCLEAN);
+            assertThat(folder.history().lastImageVersion()).isEqualTo(40);
         }
     }
 
@@ -104,7 +104,7 @@ class DataFolderTest {
         try (DataFolder folder = DataFolder.open(path, 4)) {
             assertThat(folder.diskId()).isEqualTo(disk);
             assertThat(folder.clusterId()).contains("ours");
-            assertThat(folder.provenance())
+            assertThat(folder.history())
                     .isEqualTo(new FolderHistory(
                             List.of(process, folder.incarnation()), FolderHistory.Condition.CLEAN, 40));
         }

@@ -94,16 +94,17 @@ class PeerLinkTest {
         List<String> received = new CopyOnWriteArrayList<>();
         CompletableFuture<String> dialled = new CompletableFuture<>();
 
-        replicationLoop.execute(() -> dialReplication(leader.incarnation()).thenAccept(channel -> {
-            dialled.complete(stateOf(channel));
-            channel.pipeline().addLast(new SimpleChannelInboundHandler<ByteBuf>() {
-                @Override
-                protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
-                    received.add(bytes.toString(StandardCharsets.US_ASCII));
-                }
-            });
-            channel.writeAndFlush(ascii("echo"));
-        }));
+        replicationLoop.execute(() -> dialReplication(leader.identity().incarnation())
+                .thenAccept(channel -> {
+                    dialled.complete(stateOf(channel));
+                    channel.pipeline().addLast(new SimpleChannelInboundHandler<ByteBuf>() {
+                        @Override
+                        protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
+                            received.add(bytes.toString(StandardCharsets.US_ASCII));
+                        }
+                    });
+                    channel.writeAndFlush(ascii("echo"));
+                }));
 
         assertThat(dialled.join()).isEqualTo("on the data loop: true, handlers: []");
         assertThat(accepted.join()).isEqualTo("node 2 at epoch 7, on the data loop: true, handlers: []");
@@ -112,7 +113,7 @@ class PeerLinkTest {
 
     @Test
     void replicationIsRefusedToAnotherClusterAndFromAnotherProcess() throws IOException {
-        assertThatThrownBy(dialReplication(leader.incarnation())::join)
+        assertThatThrownBy(dialReplication(leader.identity().incarnation())::join)
                 .hasMessageContaining("belongs to cluster 'ours'");
         followerFolder.joinCluster("ours");
         assertThatThrownBy(dialReplication(new UUID(1, 1))::join).hasMessageContaining("another process answers");
@@ -122,7 +123,8 @@ class PeerLinkTest {
 
     @Test
     void handshakeAgreesOnTheGreatestCommonVersion() {
-        Hello.Builder newer = follower.helloTo(1)
+        Hello.Builder newer = follower.identity()
+                .helloTo(1)
                 .setProbe(ControllerInfo.getDefaultInstance())
                 .setMaxVersion(9);
         PeerDialer dialer = new PeerDialer(loop, follower);
@@ -135,13 +137,15 @@ class PeerLinkTest {
     @Test
     void replicationIsRefusedToAReleaseBelowTheClusterVersion() throws IOException {
         followerFolder.joinCluster("ours");
-        Hello.Builder older = follower.helloTo(1)
+        Hello.Builder older = follower.identity()
+                .helloTo(1)
                 .setMaxVersion(1)
-                .setReplication(ReplicationStart.newBuilder().setLeaderIncarnation(Ids.encode(leader.incarnation())));
+                .setReplication(ReplicationStart.newBuilder()
+                        .setLeaderIncarnation(Ids.encode(leader.identity().incarnation())));
         PeerDialer dialer = new PeerDialer(loop, follower);
         assertThat(dialer.ask(endpoint, older.build()).join().getRejection()).isEqualTo(Rejection.REJECTION_NONE);
 
-        leader.follow(ClusterVersion.V2);
+        leader.identity().follow(ClusterVersion.V2);
 
         assertThat(dialer.ask(endpoint, older.build()).join().getRejection())
                 .isEqualTo(Rejection.REJECTION_NO_COMMON_VERSION);
@@ -151,7 +155,9 @@ class PeerLinkTest {
     void dialToAClosedPortCountsAsRefused() {
         listener.close();
 
-        assertThatThrownBy(dialReplication(leader.incarnation())::join).cause().matches(PeerDialer::wasRefused);
+        assertThatThrownBy(dialReplication(leader.identity().incarnation())::join)
+                .cause()
+                .matches(new PeerDialer(loop, follower)::wasRefused);
     }
 
     @ParameterizedTest

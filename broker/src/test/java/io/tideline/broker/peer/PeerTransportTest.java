@@ -154,7 +154,7 @@ class PeerTransportTest {
             assertThatThrownBy(dial(follower)::join)
                     .cause()
                     .isInstanceOf(IOException.class)
-                    .matches(failure -> !PeerDialer.wasRefused(failure));
+                    .matches(failure -> !follower.wasRefused(failure));
         }
 
         await().untilAsserted(() -> {
@@ -188,7 +188,7 @@ class PeerTransportTest {
                 1,
                 1,
                 false,
-                self.incarnation(),
+                self.identity().incarnation(),
                 Map.of(),
                 endpoint,
                 "",

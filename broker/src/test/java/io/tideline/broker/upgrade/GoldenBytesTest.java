@@ -2,7 +2,7 @@ package io.tideline.broker.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.broker.control.CallSamples;
+import io.tideline.broker.control.session.CallSamples;
 import io.tideline.broker.replication.FrameSamples;
 import io.tideline.coordinator.golden.Samples;
 import io.tideline.coordinator.group.GroupSamples;

@@ -2,7 +2,7 @@ package io.tideline.broker.api.cluster;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
-import io.tideline.broker.control.QuorumDescription;
+import io.tideline.broker.control.session.QuorumDescription;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AddRaftVoterRequest;

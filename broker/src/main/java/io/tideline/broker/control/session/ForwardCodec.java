@@ -1,11 +1,8 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.tideline.broker.control.session.AdminReply;
-import io.tideline.broker.control.session.ForwardedCall;
-import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.listener.EmbeddedRequests;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.topic.TopicConfig;

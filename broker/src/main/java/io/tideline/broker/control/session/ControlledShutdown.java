@@ -1,10 +1,11 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.peer.ControlLoop;
-import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.peer.ControlScheduler;
+import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.metadata.controller.Handovers;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,8 +13,8 @@ import org.slf4j.LoggerFactory;
  * Waits, before a node stops, until others have taken over its partitions and then the controller's work. It gives up
  * after a bounded time: they then take over as from a node that has failed. Belongs to the control loop.
  */
-final class ControlledShutdown {
-    static final long TIMEOUT_MILLIS = 5_000;
+public final class ControlledShutdown {
+    public static final long TIMEOUT_MILLIS = 5_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdown.class);
     private static final long LOOK_MILLIS = 10;
@@ -21,9 +22,10 @@ final class ControlledShutdown {
     /** Long enough for an election. */
     private static final long TIMEOUT_WITHOUT_CONTROLLER_MILLIS = 1_500;
 
-    private final ControlLoop loop;
-    private final LocalPeer self;
-    private final NodeRoles roles;
+    private final ControlScheduler loop;
+    private final PeerIdentity self;
+    private final ControllerLink link;
+    private final BooleanSupplier handOverController;
     private final CompletableFuture<Void> done;
     private long waitedMillis;
     private long aloneMillis;
@@ -31,32 +33,35 @@ final class ControlledShutdown {
     private boolean relieved;
     private boolean givingWay;
 
-    ControlledShutdown(ControlLoop loop, LocalPeer self, NodeRoles roles, CompletableFuture<Void> done) {
-        this.loop = loop;
-        this.self = self;
-        this.roles = roles;
+    /**
+     * @param handOverController does {@link ActiveController#handOver} if this node is the controller, and else returns
+     *     false
+     * @param done completed when the node may stop
+     */
+    public ControlledShutdown(
+            SessionContext context,
+            ControllerLink link,
+            BooleanSupplier handOverController,
+            CompletableFuture<Void> done) {
+        this.loop = context.loop();
+        this.self = context.self();
+        this.link = link;
+        this.handOverController = handOverController;
         this.done = done;
     }
 
-    void start() {
-        roles.link().announceStop();
+    public void start() {
+        link.announceStop();
         look();
     }
 
     private void look() {
-        int controller = roles.link().controllerId();
+        int controller = link.controllerId();
         if (!relieved) {
-            roles.link()
-                    .appliedImage()
-                    .filter(image -> image.version() != versionSeen)
-                    .ifPresent(this::judge);
+            link.appliedImage().filter(image -> image.version() != versionSeen).ifPresent(this::judge);
         }
         if (relieved && !givingWay) {
-            givingWay = roles.voterLifecycle()
-                    .seat()
-                    .flatMap(LocalVoter::controller)
-                    .map(ActiveController::handOver)
-                    .orElse(false);
+            givingWay = handOverController.getAsBoolean();
         }
         // The old controller stays until it sees the new one, for which its vote may be needed.
         if (relieved && (!givingWay || (controller != ControllerLink.NO_CONTROLLER && controller != self.nodeId()))) {

@@ -1,11 +1,11 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.FoundingRecord;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.VoterSet;
-import io.tideline.metadata.quorum.Voter;
+import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.DescribeQuorumRequest;
@@ -36,7 +36,7 @@ public final class QuorumDescription {
             ControllerInfo controller,
             ClusterImage image,
             VoterSet voters,
-            ClusterBootstrap bootstrap,
+            FoundingRecord bootstrap,
             Function<NodeInfo, Optional<NodeSession>> sessions) {
         Function<Integer, DescribeQuorumResponse.ReplicaState> progress = nodeId -> {
             boolean votes = voters.settled().contains(nodeId);
@@ -45,10 +45,10 @@ public final class QuorumDescription {
                     image.node(nodeId).flatMap(sessions).filter(open -> !votes || !open.isSeatless());
             return new DescribeQuorumResponse.ReplicaState(
                     nodeId,
-                    bootstrap
-                            .founder(nodeId)
-                            .filter(voter -> votes)
-                            .map(Voter::diskId)
+                    bootstrap.getFoundersList().stream()
+                            .filter(voter -> votes && voter.getNodeId() == nodeId)
+                            .map(voter -> Ids.decode(voter.getDiskId()))
+                            .findAny()
                             .orElse(NO_DISK),
                     session.map(NodeSession::appliedVersion).orElse(UNKNOWN),
                     session.map(NodeSession::heardMillis).orElse(UNKNOWN),

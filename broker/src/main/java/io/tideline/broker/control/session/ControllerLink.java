@@ -1,19 +1,13 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.bootstrap.KnownVoters;
-import io.tideline.broker.control.session.ControllerMessage;
-import io.tideline.broker.control.session.Heartbeat;
-import io.tideline.broker.control.session.HeartbeatReply;
-import io.tideline.broker.control.session.NodeMessage;
 import io.tideline.broker.event.Event;
-import io.tideline.broker.event.RecentEvents;
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.folder.FolderState;
+import io.tideline.broker.peer.ControlScheduler;
 import io.tideline.broker.peer.ControllerInfo;
 import io.tideline.broker.peer.Hello;
-import io.tideline.broker.peer.LocalPeer;
-import io.tideline.broker.peer.PeerConnection;
-import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.MessageChannel;
+import io.tideline.broker.peer.PeerIdentity;
+import io.tideline.broker.peer.Rejection;
 import io.tideline.broker.peer.SessionStart;
 import io.tideline.broker.peer.Welcome;
 import io.tideline.broker.startup.StartupException;
@@ -32,9 +26,9 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,8 +40,8 @@ import org.slf4j.LoggerFactory;
  * <p>Without a controller the node changes nothing by itself. It keeps its last image and its epoch, and its partitions
  * go on for as long as their ISRs stay up.
  */
-final class ControllerLink implements ControllerDiscovery.Finder {
-    static final int NO_CONTROLLER = -1;
+public final class ControllerLink {
+    public static final int NO_CONTROLLER = -1;
 
     private static final Logger LOG = LoggerFactory.getLogger(ControllerLink.class);
     private static final long HEARTBEAT_MILLIS = 200;
@@ -61,18 +55,17 @@ final class ControllerLink implements ControllerDiscovery.Finder {
     private static final long TICKS_BEFORE_WARNING = 5000 / HEARTBEAT_MILLIS;
     private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
-    private final ControlLoop loop;
-    private final LocalPeer self;
-    private final DataFolder folder;
-    private final KnownVoters known;
-    private final Supplier<VoterLifecycle> voting;
+    private final ControlScheduler loop;
+    private final PeerIdentity self;
+    private final FolderState folder;
+    private final QuorumMembership membership;
     private final LongSupplier diskProgress;
     private final ClusterClock clock;
     private final StallClock recordsStall = new StallClock();
     private final StallClock folderStall = new StallClock();
     private final NodeRegistrar registrar;
-    private final SecondClusterWatch secondCluster;
-    private final ControllerDiscovery search;
+    private final Consumer<Event> events;
+    private final ControllerDiscovery discovery;
     private final ImagePublisher publisher;
     private final ImageFollower follower;
     private final ForwardedRequests admin;
@@ -92,77 +85,65 @@ final class ControllerLink implements ControllerDiscovery.Finder {
     private volatile int controllerId = NO_CONTROLLER;
     private volatile long fencedNodes;
 
-    ControllerLink(
-            ControlConfig config,
-            ControlLoop loop,
-            LocalPeer self,
-            DataFolder folder,
-            KnownVoters known,
-            DataPlane data,
-            Supplier<VoterLifecycle> voting,
-            SecondClusterWatch secondCluster) {
-        this.secondCluster = secondCluster;
-        this.known = known;
-        this.loop = loop;
-        this.self = self;
-        this.folder = folder;
-        this.voting = voting;
-        this.diskProgress = data.diskProgress();
-        this.clock = data.clock();
-        this.search = new ControllerDiscovery(loop, new PeerDialer(loop, self), folder, known, this);
-        this.publisher = new ImagePublisher(loop, self, folder, data.listener(), this::heartbeat);
-        this.follower = new ImageFollower(config.nodeId(), this::imageChanged);
-        this.registrar = new NodeRegistrar(config, self, folder, follower, voting, this::send);
-        this.admin = new ForwardedRequests(loop, new AdminSender());
-        this.releases = new PeerReleases(loop, self, config.voters().keySet(), follower::image);
+    public ControllerLink(SessionContext context, LinkedNode node) {
+        this.loop = context.loop();
+        this.self = context.self();
+        this.folder = node.folder();
+        this.membership = node.membership();
+        this.diskProgress = node.diskProgress();
+        this.clock = node.clock();
+        this.events = node.events();
+        this.discovery = new ControllerDiscovery(context, folder, membership, new Finder());
+        this.publisher = new ImagePublisher(loop, self, folder, node.listener(), this::heartbeat);
+        this.follower = new ImageFollower(self.nodeId(), this::imageChanged, events);
+        this.registrar = new NodeRegistrar(self, node, follower, this::send);
+        this.admin = new ForwardedRequests(loop, new AdminSender(), node.requestIds());
+        this.releases = new PeerReleases(context, membership.listedVoters(), follower::image);
     }
 
-    void start() {
+    /** Starts to look for the controller, unless it has started already. */
+    public void start() {
         if (!started) {
             started = true;
-            search.askVoters();
+            discovery.askVoters();
             loop.every(HEARTBEAT_MILLIS, this::tick);
         }
     }
 
-    ForwardedRequests admin() {
+    public ForwardedRequests admin() {
         return admin;
     }
 
-    PeerReleases releases() {
-        return releases;
+    /** How far an upgrade has got in this image, by what the nodes have told this one. For any thread. */
+    public UpgradeStatus upgradeStatus(ClusterImage image) {
+        return releases.statusOf(image);
     }
 
     /** For any thread. */
-    RecentEvents events() {
-        return follower.events();
-    }
-
-    /** For any thread. */
-    int controllerId() {
+    public int controllerId() {
         return controllerId;
     }
 
     /** For any thread. */
-    long fencedNodes() {
+    public long fencedNodes() {
         return fencedNodes;
     }
 
     /** For any thread. */
-    boolean isSeated() {
+    public boolean isSeated() {
         return registrar.isSeated();
     }
 
-    int lastControllerId() {
+    public int lastControllerId() {
         return lastControllerId;
     }
 
-    Optional<ControllerInfo> controller() {
+    public Optional<ControllerInfo> controller() {
         return Optional.ofNullable(session).map(open -> open.controller);
     }
 
     /** The latest image, provided that the node's partitions have acted on it. */
-    Optional<ClusterImage> appliedImage() {
+    public Optional<ClusterImage> appliedImage() {
         return follower.image().filter(image -> image.version() == publisher.appliedVersion());
     }
 
@@ -173,7 +154,7 @@ final class ControllerLink implements ControllerDiscovery.Finder {
     }
 
     /** The node has gone over to a rebuilt quorum, and starts looking for its controller. */
-    void lineageChanged() {
+    public void lineageChanged() {
         endSession();
         if (follower.image().isPresent()) {
             // Images only go forward, and this one may hold decisions that the new quorum has never heard of.
@@ -184,29 +165,35 @@ final class ControllerLink implements ControllerDiscovery.Finder {
         start();
     }
 
-    void announced(ControllerInfo controller) {
+    /** Answers a controller's probe, and turns to that controller if it is later than the present one. */
+    public void probed(ControllerInfo controller, Welcome.Builder welcome, MessageChannel connection) {
+        connection.closeWith(welcome.build());
         if (started && (session == null || controller.getTerm() > session.controller.getTerm())) {
-            search.announced(controller);
+            discovery.announced(controller);
         }
     }
 
-    void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
+    /** Tells a node that has asked this one for a session that it is not the controller, and who is. */
+    public void redirect(Welcome.Builder welcome, MessageChannel connection) {
+        controller().ifPresent(welcome::setController);
+        connection.closeWith(
+                welcome.setRejection(Rejection.REJECTION_NOT_CONTROLLER).build());
+    }
+
+    /** Refuses the admin calls that are still open. To be called once the loop has stopped. */
+    public void close() {
+        admin.close();
+    }
+
+    public void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
         sendInPieces(proposals, piece -> CallCodec.encode(myNodeEpoch, piece));
     }
 
-    void report(long myNodeEpoch, List<ReplicaReport> reports) {
+    public void report(long myNodeEpoch, List<ReplicaReport> reports) {
         sendInPieces(reports, piece -> ReportCodec.encode(myNodeEpoch, piece));
     }
 
-    @Override
-    public Hello helloTo(int nodeId) {
-        return self.helloTo(nodeId)
-                .setSession(SessionStart.newBuilder().setImageVersion(follower.version()))
-                .build();
-    }
-
-    @Override
-    public void found(Welcome welcome, PeerConnection connection) {
+    private void startSession(Welcome welcome, MessageChannel connection) {
         ControllerInfo controller = welcome.getController();
         if (welcome.getLineage() != folder.lineage().bits()
                 || (session != null && controller.getTerm() < session.controller.getTerm())) {
@@ -223,7 +210,7 @@ final class ControllerLink implements ControllerDiscovery.Finder {
             Event news =
                     Event.info("Node %d is the controller, in term %d".formatted(controllerId, controller.getTerm()));
             LOG.info("{}", news.text());
-            events().add(news);
+            events.accept(news);
         }
         lastTerm = controller.getTerm();
         ticksWithoutController = 0;
@@ -237,19 +224,14 @@ final class ControllerLink implements ControllerDiscovery.Finder {
         admin.sendWaiting();
     }
 
-    @Override
-    public void controllerGone(int nodeId) {
-        voting.get().seat().ifPresent(taken -> taken.quorum().voterGone(nodeId));
-    }
-
     private void tick() {
         redialledThisTick = false;
         recordsStall.tick(HEARTBEAT_MILLIS, diskProgress.getAsLong());
         folderStall.tick(HEARTBEAT_MILLIS, loop.diskProgress());
         if (session == null) {
-            search.askVoters();
+            discovery.askVoters();
             if (++ticksWithoutController == TICKS_BEFORE_WARNING) {
-                LOG.warn("No controller yet: it takes a majority of the voters {}", known.ids());
+                LOG.warn("No controller yet: it takes a majority of the voters {}", membership.knownVoters());
             }
             return;
         }
@@ -300,9 +282,8 @@ final class ControllerLink implements ControllerDiscovery.Finder {
             fencedNodes =
                     change.image().nodes().stream().filter(NodeInfo::fenced).count();
             if (ImagePublisher.epochOf(self, change.image()).isPresent()) {
-                known.follow(change.image(), loop);
+                membership.nodesChanged(change.image());
                 registrar.followVoters();
-                secondCluster.follow(change.image());
             }
             registerIfNeeded();
         }
@@ -321,6 +302,20 @@ final class ControllerLink implements ControllerDiscovery.Finder {
             controllerId = NO_CONTROLLER;
             follower.feedEnded();
             admin.sessionEnded();
+        }
+    }
+
+    private final class Finder implements ControllerDiscovery.Finder {
+        @Override
+        public Hello helloTo(int nodeId) {
+            return self.helloTo(nodeId)
+                    .setSession(SessionStart.newBuilder().setImageVersion(follower.version()))
+                    .build();
+        }
+
+        @Override
+        public void found(Welcome welcome, MessageChannel connection) {
+            startSession(welcome, connection);
         }
     }
 
@@ -352,15 +347,15 @@ final class ControllerLink implements ControllerDiscovery.Finder {
         }
     }
 
-    private final class Session implements PeerConnection.Receiver<ControllerMessage> {
+    private final class Session implements MessageChannel.Receiver<ControllerMessage> {
         final ControllerInfo controller;
         final String clusterId;
         final int agreedVersion;
-        final PeerConnection connection;
+        final MessageChannel connection;
         final Queue<Long> heartbeatsSentMillis = new ArrayDeque<>();
         int unansweredTicks;
 
-        Session(Welcome welcome, PeerConnection connection) {
+        Session(Welcome welcome, MessageChannel connection) {
             this.controller = welcome.getController();
             this.clusterId = welcome.getClusterId();
             this.agreedVersion = welcome.getVersion();
@@ -392,7 +387,7 @@ final class ControllerLink implements ControllerDiscovery.Finder {
         public void closed() {
             if (session == this) {
                 endSession();
-                search.lost(controller, !redialledThisTick);
+                discovery.lost(controller, !redialledThisTick);
                 redialledThisTick = true;
             }
         }

@@ -1,28 +1,24 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.control.session.RegisterReply;
-import io.tideline.broker.control.session.SeatReply;
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.folder.FolderState;
+import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.broker.startup.DecommissionedException;
 import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.controller.Registration;
 import io.tideline.metadata.image.ClusterImage;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Gets a node registered with each controller in turn, and a voter its seat. Belongs to the control loop. */
 final class NodeRegistrar {
     /** Far longer than it takes to fence a process that has died or frozen. */
     private static final int MAX_CONTESTED_TICKS = 25;
 
-    private final ControlConfig config;
-    private final LocalPeer self;
-    private final DataFolder folder;
+    private final LinkedNode node;
+    private final PeerIdentity self;
+    private final FolderState folder;
     private final ImageFollower follower;
-    private final Supplier<VoterLifecycle> voting;
+    private final QuorumMembership membership;
     private final Consumer<NodeMessage> send;
 
     // These four are about the present session.
@@ -37,18 +33,12 @@ final class NodeRegistrar {
     private boolean unseating;
     private int contestedTicks;
 
-    NodeRegistrar(
-            ControlConfig config,
-            LocalPeer self,
-            DataFolder folder,
-            ImageFollower follower,
-            Supplier<VoterLifecycle> voting,
-            Consumer<NodeMessage> send) {
-        this.config = config;
+    NodeRegistrar(PeerIdentity self, LinkedNode node, ImageFollower follower, Consumer<NodeMessage> send) {
         this.self = self;
-        this.folder = folder;
+        this.node = node;
+        this.folder = node.folder();
+        this.membership = node.membership();
         this.follower = follower;
-        this.voting = voting;
         this.send = send;
     }
 
@@ -75,13 +65,13 @@ final class NodeRegistrar {
         if (image == null || !isLive()) {
             return;
         }
-        voting.get().follow(image);
+        membership.reconcile(image);
         boolean leaving = image.voters()
-                .filter(voters -> voters.leaving() == config.nodeId())
+                .filter(voters -> voters.leaving() == self.nodeId())
                 .isPresent();
-        seated &= !leaving && voting.get().isRunning();
+        seated &= !leaving && membership.isVoterRunning();
         if (!leaving && !seated && !askingForSeat) {
-            voting.get().call().ifPresent(call -> {
+            membership.seatRequest().ifPresent(call -> {
                 askingForSeat = true;
                 send.accept(NodeMessage.newBuilder().setSeat(call).build());
             });
@@ -101,16 +91,14 @@ final class NodeRegistrar {
         hasAsked = true;
         askedThisTick = true;
         send.accept(ReportCodec.encode(new Registration(
-                config.nodeId(),
+                self.nodeId(),
                 clusterId.get(),
                 self.incarnation(),
-                folder.provenance()
-                        .having(follower.version())
-                        .having(folder.seen().version()),
-                voting.get().seat().isPresent(),
-                config.clientEndpoints(),
-                config.peerEndpoint(),
-                config.rack(),
+                folder.history().having(follower.version()).having(folder.seen().version()),
+                membership.hasVoter(),
+                node.clientEndpoints(),
+                node.peerEndpoint(),
+                node.rack(),
                 self.running(),
                 self.capacity())));
     }
@@ -126,14 +114,14 @@ final class NodeRegistrar {
         }
         if (reply.getVerdict() == RegisterReply.Verdict.UNSEAT) {
             unseating = true;
-            voting.get().unseat(reply.getReason(), () -> unseating = false);
+            membership.unseat(reply.getReason(), () -> unseating = false);
         }
     }
 
     void answered(SeatReply reply) {
         askingForSeat = false;
         seated = reply.getNext() == SeatReply.Next.SEATED;
-        voting.get().answered(reply);
+        membership.seatAnswered(reply);
     }
 
     private boolean isLive() {

@@ -1,10 +1,10 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControlScheduler;
+import io.tideline.broker.peer.Dialer;
 import io.tideline.broker.peer.Hello;
-import io.tideline.broker.peer.LocalPeer;
 import io.tideline.broker.peer.Meeting;
-import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.broker.peer.Releases;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
@@ -16,7 +16,6 @@ import io.tideline.protocol.version.ClusterVersion;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -27,18 +26,18 @@ import java.util.function.Supplier;
 final class PeerReleases {
     private static final long REDIAL_MILLIS = 1000;
 
-    private final ControlLoop loop;
-    private final LocalPeer self;
-    private final PeerDialer dialer;
+    private final ControlScheduler loop;
+    private final PeerIdentity self;
+    private final Dialer dialer;
     private final Set<Integer> listedVoters;
     private final Supplier<Optional<ClusterImage>> images;
     private final KnownReleases known = new KnownReleases();
     private final Set<Integer> dialling = new HashSet<>();
 
-    PeerReleases(ControlLoop loop, LocalPeer self, Set<Integer> listedVoters, Supplier<Optional<ClusterImage>> images) {
-        this.loop = loop;
-        this.self = self;
-        this.dialer = new PeerDialer(loop, self);
+    PeerReleases(SessionContext context, Set<Integer> listedVoters, Supplier<Optional<ClusterImage>> images) {
+        this.loop = context.loop();
+        this.self = context.self();
+        this.dialer = context.dialer();
         this.images = images;
         this.listedVoters = listedVoters;
     }
@@ -46,14 +45,16 @@ final class PeerReleases {
     /** For any thread. */
     UpgradeStatus statusOf(ClusterImage image) {
         return known.statusOf(
-                image, image.voters().<Set<Integer>>map(VoterSet::involved).orElse(listedVoters), nowMillis());
+                image,
+                image.voters().<Set<Integer>>map(VoterSet::involved).orElse(listedVoters),
+                loop.monotonicMillis());
     }
 
     /** To be called when the image's nodes have changed. */
     void review() {
         ClusterImage image = images.get().orElseThrow();
         known.retainThoseOf(image);
-        known.add(self.incarnation(), self.running(), nowMillis());
+        known.add(self.incarnation(), self.running(), loop.monotonicMillis());
         for (NodeInfo node : image.nodes()) {
             boolean isUnknown = !known.contains(node.incarnation())
                     && (node.release() == null || image.clusterVersion() != ClusterVersion.NEWEST);
@@ -70,7 +71,10 @@ final class PeerReleases {
         loop.when(
                 dialer.ask(node.peerEndpoint(), hello),
                 welcome -> {
-                    known.add(Ids.decode(welcome.getIncarnation()), Releases.of(welcome.getProcess()), nowMillis());
+                    known.add(
+                            Ids.decode(welcome.getIncarnation()),
+                            Releases.of(welcome.getProcess()),
+                            loop.monotonicMillis());
                     reviewAgain(node, known.contains(node.incarnation()) ? 0 : REDIAL_MILLIS);
                 },
                 unreachable -> reviewAgain(node, REDIAL_MILLIS));
@@ -81,9 +85,5 @@ final class PeerReleases {
             dialling.remove(dialled.id());
             review();
         });
-    }
-
-    private static long nowMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

@@ -1,12 +1,5 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.control.session.ControllerMessage;
-import io.tideline.broker.control.session.Heartbeat;
-import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.control.session.RegisterCall;
-import io.tideline.broker.control.session.RegisterReply;
-import io.tideline.broker.control.session.ReportCall;
-import io.tideline.broker.control.session.Reported;
 import io.tideline.metadata.clock.ClockReport;
 import io.tideline.metadata.controller.FolderHistory;
 import io.tideline.metadata.controller.Registration;

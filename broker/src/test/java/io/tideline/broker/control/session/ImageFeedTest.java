@@ -1,17 +1,16 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
-import io.tideline.broker.control.session.ControllerMessage;
-import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.NodeRecord;
+import io.tideline.metadata.records.TermRecord;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,11 +20,11 @@ import org.junit.jupiter.api.Test;
 class ImageFeedTest {
     private final RecentEntries recent = new RecentEntries(ClusterImage.empty("ours"));
     private final List<ImageChange> changes = new ArrayList<>();
-    private final ImageFollower follower = new ImageFollower(1, changes::add);
+    private final ImageFollower follower = new ImageFollower(1, changes::add, event -> {});
 
     @Test
     void nodeRefusesAFeedOfALaterFormat() {
-        ImageFollower node = new ImageFollower(1, change -> fail("It was applied."));
+        ImageFollower node = new ImageFollower(1, change -> fail("It was applied."), event -> {});
         int later = ClusterVersion.NEWEST.level() + 1;
 
         assertThatThrownBy(() -> node.accept(
@@ -59,6 +58,30 @@ class ImageFeedTest {
         drain(new ImageFeed(new RecentEntries(ClusterImage.empty("ours")), -1));
 
         assertThat(changes).extracting(change -> change.image().version()).containsExactly(3L);
+    }
+
+    @Test
+    void runningNodeTakesNoEntryThatFollowsAnotherHistory() {
+        ImageFollower node = new ImageFollower(2, change -> {}, event -> {});
+        node.accept(
+                ImagePiece.newBuilder()
+                        .setFormat(ClusterVersion.NEWEST.level())
+                        .setVersion(9)
+                        .addRecords(MetadataRecord.newBuilder()
+                                .setTerm(TermRecord.newBuilder()
+                                        .setFirstVersion(5)
+                                        .setId(77)))
+                        .setLast(true)
+                        .build(),
+                "ours");
+        MetadataEntry.Builder next = MetadataEntry.newBuilder()
+                .setFormat(ClusterVersion.NEWEST.level())
+                .setBaseVersion(9)
+                .setTermId(88);
+
+        node.accept(next.setBaseTermId(77).build());
+        assertThatThrownBy(() -> node.accept(next.setBaseTermId(88).build()))
+                .hasMessageContaining("newer than the cluster's metadata");
     }
 
     private ImageFeed newFeed() {

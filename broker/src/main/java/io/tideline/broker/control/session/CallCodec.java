@@ -1,14 +1,5 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.control.session.CreateCall;
-import io.tideline.broker.control.session.DeleteCall;
-import io.tideline.broker.control.session.GrowCall;
-import io.tideline.broker.control.session.IsrCall;
-import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.control.session.ProposedIsr;
-import io.tideline.broker.control.session.RequestedPartitions;
-import io.tideline.broker.control.session.RequestedTopic;
-import io.tideline.broker.control.session.TopicResult;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.controller.GrowRequest;

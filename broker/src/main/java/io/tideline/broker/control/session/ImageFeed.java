@@ -1,7 +1,5 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.control.session.ControllerMessage;
-import io.tideline.broker.control.session.ImagePiece;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.protocol.version.ClusterVersion;

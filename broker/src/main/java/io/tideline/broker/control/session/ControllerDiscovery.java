@@ -1,12 +1,12 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.bootstrap.KnownVoters;
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.folder.FolderState;
+import io.tideline.broker.peer.ControlScheduler;
 import io.tideline.broker.peer.ControllerInfo;
+import io.tideline.broker.peer.Dialer;
 import io.tideline.broker.peer.Hello;
-import io.tideline.broker.peer.PeerConnection;
-import io.tideline.broker.peer.PeerDialer;
+import io.tideline.broker.peer.MessageChannel;
+import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.broker.peer.Rejection;
 import io.tideline.broker.peer.Releases;
 import io.tideline.broker.peer.Welcome;
@@ -39,16 +39,14 @@ final class ControllerDiscovery {
         Hello helloTo(int nodeId);
 
         /** Must open or close the connection. */
-        void found(Welcome welcome, PeerConnection connection);
-
-        /** Nothing listens any more where the last controller was. */
-        void controllerGone(int nodeId);
+        void found(Welcome welcome, MessageChannel connection);
     }
 
-    private final ControlLoop loop;
-    private final PeerDialer dialer;
-    private final DataFolder folder;
-    private final KnownVoters voters;
+    private final ControlScheduler loop;
+    private final Dialer dialer;
+    private final PeerIdentity self;
+    private final FolderState folder;
+    private final QuorumMembership voters;
     private final Finder finder;
     private final Set<Integer> dialling = new HashSet<>();
 
@@ -62,16 +60,17 @@ final class ControllerDiscovery {
     private int promptDials;
     private int round;
 
-    ControllerDiscovery(ControlLoop loop, PeerDialer dialer, DataFolder folder, KnownVoters voters, Finder finder) {
-        this.loop = loop;
-        this.dialer = dialer;
+    ControllerDiscovery(SessionContext context, FolderState folder, QuorumMembership voters, Finder finder) {
+        this.loop = context.loop();
+        this.dialer = context.dialer();
+        this.self = context.self();
         this.folder = folder;
         this.voters = voters;
         this.finder = finder;
     }
 
     void askVoters() {
-        voters.addresses(round++).forEach(this::dial);
+        voters.voterAddresses(round++).forEach(this::dial);
     }
 
     void announced(ControllerInfo controller) {
@@ -104,7 +103,7 @@ final class ControllerDiscovery {
         }
     }
 
-    private void answered(int nodeId, Endpoint endpoint, PeerDialer.Answer answer) {
+    private void answered(int nodeId, Endpoint endpoint, Dialer.Answer answer) {
         dialling.remove(nodeId);
         ControllerInfo announced = announcedMeanwhile.remove(nodeId);
         Welcome welcome = answer.welcome();
@@ -135,9 +134,9 @@ final class ControllerDiscovery {
         if (announced != null) {
             dial(announced);
         } else if (lost != null && lost.getNodeId() == nodeId) {
-            if (PeerDialer.wasRefused(failure)) {
+            if (dialer.wasRefused(failure)) {
                 lost = null;
-                finder.controllerGone(nodeId);
+                voters.controllerGone(nodeId);
             } else if (promptDials++ < MAX_PROMPT_DIALS) {
                 dial(lost);
             }
@@ -145,11 +144,11 @@ final class ControllerDiscovery {
     }
 
     private boolean isAsked(int nodeId) {
-        return voters.addresses(round).containsKey(nodeId);
+        return voters.voterAddresses(round).containsKey(nodeId);
     }
 
     private void mismatched(int nodeId, Endpoint endpoint, Welcome welcome) {
-        Set<Integer> present = voters.ids();
+        Set<Integer> present = voters.knownVoters();
         mismatches.keySet().retainAll(present);
         if (!present.contains(nodeId) || mismatches.put(nodeId, welcome.getRejection()) == welcome.getRejection()) {
             return;
@@ -163,12 +162,12 @@ final class ControllerDiscovery {
             throw new StartupException(
                     "Node %d runs Tideline %s, which cannot run beside the voters' %s: start it with the voters' release."
                             .formatted(
-                                    folder.nodeId(),
-                                    Releases.OWN.name(),
+                                    self.nodeId(),
+                                    self.running().release().name(),
                                     UserText.quote(Releases.of(welcome.getProcess())
                                             .release()
                                             .name())));
         }
-        LOG.warn("Cannot ask voter {} at {} for the controller: {}", nodeId, endpoint, PeerDialer.explain(welcome));
+        LOG.warn("Cannot ask voter {} at {} for the controller: {}", nodeId, endpoint, Dialer.explain(welcome));
     }
 }

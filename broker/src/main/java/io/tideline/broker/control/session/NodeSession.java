@@ -1,17 +1,8 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.control.session.AdminReply;
-import io.tideline.broker.control.session.ControllerMessage;
-import io.tideline.broker.control.session.ForwardedCall;
-import io.tideline.broker.control.session.Heartbeat;
-import io.tideline.broker.control.session.HeartbeatReply;
-import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.control.session.RegisterCall;
-import io.tideline.broker.control.session.SeatCall;
-import io.tideline.broker.control.session.SeatReply;
-import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControlScheduler;
 import io.tideline.broker.peer.Hello;
-import io.tideline.broker.peer.PeerConnection;
+import io.tideline.broker.peer.MessageChannel;
 import io.tideline.broker.peer.Releases;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.RegistrationResult;
@@ -38,12 +29,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The controller's side of its session with one process. Belongs to the control loop. */
-final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
+final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
 
     /** Twice what a node keeps open, since it forgets the calls that time out. Past it the oldest goes unanswered. */
     private static final int MAX_HELD_REPLIES = 2048;
@@ -79,9 +69,9 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
     private final UUID incarnation;
     private final RunningRelease running;
     private final Capacity capacity;
-    private final PeerConnection connection;
+    private final MessageChannel connection;
     private final ImageFeed feed;
-    private final ControlLoop loop;
+    private final ControlScheduler loop;
     private final Controller controller;
     private final Host host;
     private final Deque<HeldReply> held = new ArrayDeque<>();
@@ -94,9 +84,9 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
     NodeSession(
             Hello hello,
-            PeerConnection connection,
+            MessageChannel connection,
             RecentEntries recent,
-            ControlLoop loop,
+            ControlScheduler loop,
             Controller controller,
             Host host) {
         this.nodeId = hello.getNodeId();
@@ -216,17 +206,13 @@ final class NodeSession implements PeerConnection.Receiver<NodeMessage> {
 
     private void heartbeat(Heartbeat heartbeat) {
         host.heard(this);
-        heardMillis = System.currentTimeMillis();
+        heardMillis = loop.wallMillis();
         if (heartbeat.getAppliedVersion() >= host.version()) {
             caughtUpMillis = heardMillis;
         }
         HeartbeatReply.Builder reply = HeartbeatReply.newBuilder();
         controller
-                .compareClock(
-                        nodeId,
-                        incarnation,
-                        ReportCodec.clockIn(heartbeat),
-                        TimeUnit.NANOSECONDS.toMillis(System.nanoTime()))
+                .compareClock(nodeId, incarnation, ReportCodec.clockIn(heartbeat), loop.monotonicMillis())
                 .ifPresent(reply::setClusterMillis);
         send(ControllerMessage.newBuilder().setHeartbeat(reply).build());
         if (heartbeat.getStopping()) {

@@ -1,13 +1,10 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.bootstrap.ClusterBootstrap;
-import io.tideline.broker.control.session.SeatCall;
-import io.tideline.broker.control.session.SeatReply;
-import io.tideline.broker.peer.ControlLoop;
+import io.tideline.broker.peer.ControlScheduler;
+import io.tideline.broker.peer.VoterInfo;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.image.VoterSet;
-import io.tideline.metadata.quorum.Voter;
 import io.tideline.protocol.Refusal;
 import java.util.Collection;
 import java.util.Optional;
@@ -23,10 +20,10 @@ final class VoterReconciler {
 
     static final long TICK_MILLIS = 100;
 
-    private final ControlLoop loop;
+    private final ControlScheduler loop;
     private final int selfId;
     private final Controller controller;
-    private final ActiveController.Office office;
+    private final QuorumLeader quorum;
     private final RecentEntries recent;
     private final Collection<NodeSession> sessions;
     private boolean stepping;
@@ -34,22 +31,22 @@ final class VoterReconciler {
 
     /** {@code sessions} is a live view. */
     VoterReconciler(
-            ControlLoop loop,
+            ControlScheduler loop,
             int selfId,
             Controller controller,
-            ActiveController.Office office,
+            QuorumLeader quorum,
             RecentEntries recent,
             Collection<NodeSession> sessions) {
         this.loop = loop;
         this.selfId = selfId;
         this.controller = controller;
-        this.office = office;
+        this.quorum = quorum;
         this.recent = recent;
         this.sessions = sessions;
     }
 
     CompletableFuture<Optional<Refusal>> change(VoterChange request) {
-        return office.secondClusterRemedy().thenCompose(remedy -> controller.changeVoters(request, seatless(), remedy));
+        return quorum.secondClusterRemedy().thenCompose(remedy -> controller.changeVoters(request, seatless(), remedy));
     }
 
     private Set<Integer> seatless() {
@@ -66,29 +63,27 @@ final class VoterReconciler {
             return;
         }
         if (voters.joining() != VoterSet.NOBODY) {
-            step(voters, office.quorum().hasSeated(voters.joining()));
+            step(voters, quorum.hasVoter(voters.joining()));
         } else if (!isMajority(voters.target(), session -> true)) {
             // Once begun in Ratis, the change would hold up every commit until that majority is back.
             ticksLeaving = 0;
         } else if (voters.leaving() != selfId) {
-            step(voters, office.quorum().unseat(voters.leaving()));
+            step(voters, quorum.removeVoter(voters.leaving()));
         } else if (ticksLeaving++ % TICKS_BETWEEN_HANDOVERS == 0) {
-            office.quorum().giveWay();
+            quorum.transferLeadership();
         }
     }
 
     CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call) {
-        Voter voter = ClusterBootstrap.decodeVoter(call.getVoter());
-        SeatReply.Builder reply =
-                SeatReply.newBuilder().setFounding(office.founding().encode());
-        if (voter.nodeId() != session.nodeId() || !isRegistered(session)) {
+        VoterInfo voter = call.getVoter();
+        SeatReply.Builder reply = SeatReply.newBuilder().setFounding(quorum.bootstrapRecord());
+        if (voter.getNodeId() != session.nodeId() || !isRegistered(session)) {
             return CompletableFuture.completedFuture(reply.build());
         }
         // A controller that has been deposed may not know that the node's seat is taken.
         return (call.getRunning() ? CompletableFuture.completedFuture(true) : controller.confirm())
-                .thenCompose(current -> controller.voters().target().contains(voter.nodeId())
-                        ? office.quorum()
-                                .seat(voter, call.getRunning())
+                .thenCompose(current -> controller.voters().target().contains(voter.getNodeId())
+                        ? quorum.addVoter(voter, call.getRunning())
                                 .thenApply(next -> SeatReply.Next.valueOf(next.name()))
                         : CompletableFuture.completedFuture(SeatReply.Next.NO_SEAT))
                 .thenApply(next -> reply.setNext(next).build());

@@ -1,10 +1,9 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tideline.broker.control.session.ImagePiece;
+import io.tideline.broker.event.Event;
 import io.tideline.broker.event.EventDescriber;
-import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.ClusterImage;
@@ -21,17 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class ImageFollower {
     private final int nodeId;
     private final Consumer<ImageChange> changed;
-    private final RecentEvents events = new RecentEvents();
+    private final Consumer<Event> events;
     private @Nullable ClusterImage image;
     private @Nullable ClusterImage arriving;
 
-    ImageFollower(int nodeId, Consumer<ImageChange> changed) {
+    ImageFollower(int nodeId, Consumer<ImageChange> changed, Consumer<Event> events) {
+        this.events = events;
         this.nodeId = nodeId;
         this.changed = changed;
-    }
-
-    RecentEvents events() {
-        return events;
     }
 
     Optional<ClusterImage> image() {
@@ -59,7 +55,7 @@ final class ImageFollower {
             }
             ImageChange change = before.apply(entry).orElseThrow();
             publish(change);
-            EventDescriber.eventsOf(before, entry, change).forEach(events::add);
+            EventDescriber.eventsOf(before, entry, change).forEach(events);
         }
     }
 

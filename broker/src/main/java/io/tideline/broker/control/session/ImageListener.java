@@ -1,4 +1,4 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
 import io.tideline.metadata.image.ImageChange;
 import java.util.OptionalLong;

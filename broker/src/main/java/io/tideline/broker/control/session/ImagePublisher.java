@@ -1,8 +1,8 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.tideline.broker.folder.DataFolder;
-import io.tideline.broker.peer.ControlLoop;
-import io.tideline.broker.peer.LocalPeer;
+import io.tideline.broker.folder.FolderState;
+import io.tideline.broker.peer.ControlScheduler;
+import io.tideline.broker.peer.PeerIdentity;
 import io.tideline.broker.startup.StartupException;
 import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.ClusterImage;
@@ -29,9 +29,9 @@ final class ImagePublisher {
 
     private static final Logger LOG = LoggerFactory.getLogger(ImagePublisher.class);
 
-    private final ControlLoop loop;
-    private final LocalPeer self;
-    private final DataFolder folder;
+    private final ControlScheduler loop;
+    private final PeerIdentity self;
+    private final FolderState folder;
     private final ImageListener listener;
     private final Runnable progressed;
     private final Deque<Delivery> unfinished = new ArrayDeque<>();
@@ -43,7 +43,8 @@ final class ImagePublisher {
     private boolean hasUnnoted;
     private long appliedVersion = NO_VERSION;
 
-    ImagePublisher(ControlLoop loop, LocalPeer self, DataFolder folder, ImageListener listener, Runnable progressed) {
+    ImagePublisher(
+            ControlScheduler loop, PeerIdentity self, FolderState folder, ImageListener listener, Runnable progressed) {
         this.loop = loop;
         this.self = self;
         this.folder = folder;
@@ -52,7 +53,7 @@ final class ImagePublisher {
     }
 
     /** The epoch under which this very process is live in an image. */
-    static OptionalLong epochOf(LocalPeer self, ClusterImage image) {
+    static OptionalLong epochOf(PeerIdentity self, ClusterImage image) {
         return image.node(self.nodeId()).stream()
                 .filter(node -> !node.fenced() && node.incarnation().equals(self.incarnation()))
                 .mapToLong(NodeInfo::epoch)

@@ -1,10 +1,7 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
-import io.netty.util.concurrent.ScheduledFuture;
-import io.tideline.broker.control.session.AdminReply;
-import io.tideline.broker.control.session.NodeMessage;
-import io.tideline.broker.peer.ControlLoop;
-import io.tideline.broker.peer.PeerConnection;
+import io.tideline.broker.peer.ControlScheduler;
+import io.tideline.broker.peer.MessageChannel;
 import io.tideline.metadata.controller.CreateRequest;
 import io.tideline.metadata.controller.DeleteRequest;
 import io.tideline.metadata.controller.GrowRequest;
@@ -27,6 +24,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +32,12 @@ import org.jspecify.annotations.Nullable;
  * The admin calls that this node has taken from clients and has no answer to yet. Each is sent to every controller in
  * turn until one answers or its time is up. Calls may start on any thread; the rest belongs to the control loop.
  */
-final class ForwardedRequests {
+public final class ForwardedRequests {
     /** A reply can be larger than its call, by a sentence for each topic, and must still fit in a frame. */
-    private static final int MAX_CALL_BYTES = PeerConnection.MAX_FRAME_BYTES / 8;
+    private static final int MAX_CALL_BYTES = MessageChannel.MAX_FRAME_BYTES / 8;
 
     private static final int MAX_OPEN_CALLS = 1024;
-    private static final int MAX_OPEN_BYTES = PeerConnection.MAX_FRAME_BYTES;
+    private static final int MAX_OPEN_BYTES = MessageChannel.MAX_FRAME_BYTES;
 
     private static final Refusal TIMED_OUT = new Refusal(
             ErrorCode.REQUEST_TIMED_OUT,
@@ -68,8 +66,9 @@ final class ForwardedRequests {
         boolean send(NodeMessage message);
     }
 
-    private final ControlLoop loop;
+    private final ControlScheduler loop;
     private final Sender sender;
+    private final Supplier<UUID> requestIds;
 
     /** Guarded by this, as is all below. */
     private final Map<UUID, Call<?>> open = new LinkedHashMap<>();
@@ -77,12 +76,13 @@ final class ForwardedRequests {
     private int openBytes;
     private boolean closed;
 
-    ForwardedRequests(ControlLoop loop, Sender sender) {
+    ForwardedRequests(ControlScheduler loop, Sender sender, Supplier<UUID> requestIds) {
+        this.requestIds = requestIds;
         this.loop = loop;
         this.sender = sender;
     }
 
-    CompletableFuture<List<TopicOutcome>> create(CreateRequest request, Duration timeout) {
+    public CompletableFuture<List<TopicOutcome>> create(CreateRequest request, Duration timeout) {
         List<Subject> subjects = request.topics().stream()
                 .map(topic -> new Subject(topic.name(), null))
                 .toList();
@@ -93,14 +93,14 @@ final class ForwardedRequests {
         return start(request.id(), CallCodec.encode(request), features, subjects, timeout);
     }
 
-    CompletableFuture<List<TopicOutcome>> grow(GrowRequest request, Duration timeout) {
+    public CompletableFuture<List<TopicOutcome>> grow(GrowRequest request, Duration timeout) {
         List<Subject> subjects = request.topics().stream()
                 .map(asked -> new Subject(asked.topic(), null))
                 .toList();
         return start(request.id(), CallCodec.encode(request), List.of(), subjects, timeout);
     }
 
-    CompletableFuture<List<TopicOutcome>> delete(DeleteRequest request, Duration timeout) {
+    public CompletableFuture<List<TopicOutcome>> delete(DeleteRequest request, Duration timeout) {
         List<Subject> subjects = Stream.concat(
                         request.names().stream().map(name -> new Subject(name, null)),
                         request.topicIds().stream().map(id -> new Subject(null, id)))
@@ -112,9 +112,9 @@ final class ForwardedRequests {
      * {@code subjects} is how many things the request names, each of which may get a sentence in the answer. An API that is
      * newer than the cluster version goes only to a controller that has said in its handshake that it is new enough.
      */
-    <T extends Message, R extends Message> CompletableFuture<R> forward(
+    public <T extends Message, R extends Message> CompletableFuture<R> forward(
             Api<T, R> api, T request, int subjects, Function<Refusal, R> refused, Duration timeout) {
-        UUID id = UUID.randomUUID();
+        UUID id = requestIds.get();
         ClusterVersion finalized = sender.clusterVersion();
         ClusterVersion version = finalized.versionOf(api).isPresent() ? finalized : ClusterVersion.NEWEST;
         return start(
@@ -185,8 +185,8 @@ final class ForwardedRequests {
         }
         loop.execute(() -> {
             send(call);
-            ScheduledFuture<?> deadline = loop.after(timeout.toMillis(), () -> timeOut(call));
-            call.outcome.thenRun(() -> deadline.cancel(false));
+            ControlScheduler.ScheduledTask deadline = loop.after(timeout.toMillis(), () -> timeOut(call));
+            call.outcome.thenRun(deadline::cancel);
         });
         return call.outcome.copy();
     }

@@ -1,4 +1,4 @@
-package io.tideline.broker.control;
+package io.tideline.broker.control.session;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A voter's image and the last entries that led to it, from which a node that is a little behind can be fed. */
-final class RecentEntries {
+public final class RecentEntries {
     static final int MAX_ENTRIES = 1024;
     private static final long MAX_BYTES = 4 << 20;
 
@@ -23,11 +23,11 @@ final class RecentEntries {
     private long bytes;
     private ClusterImage image;
 
-    RecentEntries(ClusterImage image) {
+    public RecentEntries(ClusterImage image) {
         this.image = image;
     }
 
-    ClusterImage image() {
+    public ClusterImage image() {
         return image;
     }
 
@@ -39,7 +39,7 @@ final class RecentEntries {
         return Optional.ofNullable(byBaseVersion.get(version)).map(RecentEntries::parse);
     }
 
-    void add(MetadataEntry entry, ClusterImage result) {
+    public void add(MetadataEntry entry, ClusterImage result) {
         image = result;
         newest = entry;
         byBaseVersion.put(entry.getBaseVersion(), entry.toByteString());
@@ -49,7 +49,7 @@ final class RecentEntries {
         }
     }
 
-    void reset(ClusterImage loaded) {
+    public void reset(ClusterImage loaded) {
         image = loaded;
         newest = null;
         byBaseVersion.clear();
