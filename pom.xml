@@ -15,6 +15,7 @@
     <module>protocol-generator</module>
     <module>protocol</module>
     <module>durable-files</module>
+    <module>certificates</module>
     <module>raft-metadata</module>
     <module>partition-log</module>
     <module>coordinator</module>

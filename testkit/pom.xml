@@ -37,13 +37,6 @@
       <groupId>io.tideline</groupId>
       <artifactId>tideline-console</artifactId>
       <version>${project.version}</version>
-      <exclusions>
-        <!-- The JDK's TLS is fast enough for a test. -->
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>netty-tcnative-boringssl-static</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
@@ -112,6 +105,7 @@
               <artifactSet>
                 <includes>
                   <include>io.tideline:tideline-broker</include>
+                  <include>io.tideline:tideline-certificates</include>
                   <include>io.tideline:tideline-console</include>
                   <include>io.tideline:tideline-coordinator</include>
                   <include>io.tideline:tideline-durable-files</include>
@@ -142,6 +136,10 @@
                 <relocation>
                   <pattern>io.tideline.broker</pattern>
                   <shadedPattern>io.tideline.shaded.broker</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.tideline.certificates</pattern>
+                  <shadedPattern>io.tideline.shaded.certificates</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>io.tideline.console</pattern>

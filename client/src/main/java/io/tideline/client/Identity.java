@@ -1,10 +1,8 @@
 package io.tideline.client;
 
 import java.net.Socket;
-import java.security.GeneralSecurityException;
 import java.security.Principal;
 import java.security.PrivateKey;
-import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.util.Collections;
 import java.util.List;
@@ -37,11 +35,7 @@ final class Identity extends X509ExtendedKeyManager {
 
     static Identity of(Pem certificates, Pem keyText, @Nullable String password) {
         List<X509Certificate> chain = certificates.certificates();
-        PrivateKey key = keyText.key(chain.get(0).getPublicKey().getAlgorithm(), password);
-        if (!belongTogether(chain.get(0), key)) {
-            throw keyText.refuse("it is not the key of the certificate of " + Trust.subjectOf(chain.get(0)));
-        }
-        return new Identity(chain, key);
+        return new Identity(chain, keyText.keyFor(chain, password).key());
     }
 
     Optional<X509Certificate> certificate() {
@@ -87,27 +81,5 @@ final class Identity extends X509ExtendedKeyManager {
     @Override
     public String chooseServerAlias(String keyType, Principal[] issuers, Socket socket) {
         throw new UnsupportedOperationException();
-    }
-
-    private static boolean belongTogether(X509Certificate certificate, PrivateKey key) {
-        String algorithm = switch (key.getAlgorithm()) {
-            case "RSA" -> "SHA256withRSA";
-            case "EC" -> "SHA256withECDSA";
-            case "EdDSA" -> "EdDSA";
-            default -> null;
-        };
-        if (algorithm == null) {
-            // The handshake will tell.
-            return true;
-        }
-        try {
-            Signature signature = Signature.getInstance(algorithm);
-            signature.initSign(key);
-            byte[] signed = signature.sign();
-            signature.initVerify(certificate.getPublicKey());
-            return signature.verify(signed);
-        } catch (GeneralSecurityException e) {
-            return false;
-        }
     }
 }

@@ -89,7 +89,7 @@ public final class TidelineBuilder {
      * Shows a certificate to nodes that ask for one. It needs {@link #tls}. The files are read now, and may be the same.
      *
      * @param chain the certificate in PEM, followed by any intermediates
-     * @param key its private key in PEM, as PKCS #8
+     * @param key its private key in PEM, as PKCS #8, PKCS #1 or SEC 1
      * @param keyPassword null unless the key is encrypted
      */
     public TidelineBuilder certificate(Path chain, Path key, @Nullable String keyPassword) {

@@ -3,7 +3,7 @@ package io.tideline.testkit;
 import static java.util.Objects.requireNonNull;
 
 import io.tideline.broker.config.Listener;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;

@@ -1,6 +1,6 @@
 package io.tideline.benchmarks.measure;
 
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.Distribution;
 import io.tideline.harness.cluster.NodeLayout;

@@ -1,5 +1,6 @@
 package io.tideline.broker.config;
 
+import io.tideline.certificates.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package io.tideline.broker.config;
 
 import io.netty.handler.ssl.ClientAuth;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

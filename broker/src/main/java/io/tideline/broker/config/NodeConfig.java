@@ -2,6 +2,7 @@ package io.tideline.broker.config;
 
 import io.netty.util.internal.PlatformDependent;
 import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.coordinator.group.state.GroupConfig;
 import io.tideline.coordinator.transaction.TransactionConfig;
 import io.tideline.log.replication.ReplicaConfig;

@@ -1,7 +1,7 @@
 package io.tideline.broker.control;
 
-import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.quorum.QuorumEnvironment;
 import io.tideline.metadata.topic.TopicDefaults;

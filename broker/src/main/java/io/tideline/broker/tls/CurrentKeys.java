@@ -1,5 +1,6 @@
 package io.tideline.broker.tls;
 
+import io.tideline.certificates.CertificateAndKey;
 import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;
@@ -11,7 +12,7 @@ import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows the latest certificate, for a context that is built only once. A reload in the instant between the questions
+ * A key manager that presents the latest certificate, for a context that is built only once. A reload between the calls
  * for the key and for the chain fails that one handshake, and the dialer tries again.
  */
 final class CurrentKeys extends X509ExtendedKeyManager {

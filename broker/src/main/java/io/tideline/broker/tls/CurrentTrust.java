@@ -9,8 +9,8 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
- * Judges by the latest authorities, for a context of the JDK's that is built only once. A resumed session would not be
- * judged again, so each is made unfit for that.
+ * A trust manager that uses the latest authorities, for a JDK context that is built only once. A resumed session would
+ * skip the check, so each session is invalidated.
  */
 final class CurrentTrust extends X509ExtendedTrustManager {
     private final Supplier<X509ExtendedTrustManager> trust;

@@ -6,8 +6,9 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.PemException;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.metadata.quorum.QuorumTls;
 import io.tideline.protocol.connection.UnderscoredHost;
 import java.security.cert.CertPathBuilderException;
@@ -20,11 +21,11 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
 /**
- * One end of TLS, from files that it follows as they change. A change applies to new connections. Files are read and
+ * One end of TLS, from files that it reloads when they change. A change applies to new connections. Files are read and
  * certificates checked on threads of its own, never on an event loop. Safe for any thread.
  */
 public final class TlsEndpoint implements AutoCloseable {
-    private static final long LOOK_MILLIS = 1000;
+    private static final long CHECK_INTERVAL_MILLIS = 1000;
     private static final int HANDSHAKE_THREADS = 2;
     private static final int MAX_WAITING_HANDSHAKES = 4096;
 
@@ -43,7 +44,8 @@ public final class TlsEndpoint implements AutoCloseable {
     private TlsEndpoint(TlsReloader reloader) {
         this.reloader = reloader;
         handshakes.allowCoreThreadTimeOut(true);
-        watcher.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        watcher.scheduleWithFixedDelay(
+                this::checkForChanges, CHECK_INTERVAL_MILLIS, CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /**
@@ -52,16 +54,24 @@ public final class TlsEndpoint implements AutoCloseable {
      * @throws StartupException naming the file that cannot be used, and why
      */
     public static TlsEndpoint open(TlsFiles files) {
-        return new TlsEndpoint(new TlsReloader(files, /* betweenNodes= */ false, Instant.now()));
+        return load(files, /* betweenNodes= */ false);
     }
 
     /** Like {@link #open}, where both ends must show a node's certificate. */
     public static TlsEndpoint openBetweenNodes(TlsFiles files) {
         requireNonNull(files.authorities(), "nodes need authorities");
-        return new TlsEndpoint(new TlsReloader(files, /* betweenNodes= */ true, Instant.now()));
+        return load(files, /* betweenNodes= */ true);
     }
 
-    /** What went wrong in a handshake, without the layers around it. It may quote the other end, so escape it. */
+    private static TlsEndpoint load(TlsFiles files, boolean betweenNodes) {
+        try {
+            return new TlsEndpoint(new TlsReloader(files, betweenNodes, Instant.now()));
+        } catch (PemException unusable) {
+            throw new StartupException(requireNonNull(unusable.getMessage()), unusable);
+        }
+    }
+
+    /** The root cause of a failed handshake. It may quote the other end, so escape it. */
     public static String why(Throwable failure) {
         if (failure instanceof CertPathBuilderException) {
             return "the certificate is not from a trusted authority";
@@ -103,11 +113,11 @@ public final class TlsEndpoint implements AutoCloseable {
         return reloader.material();
     }
 
-    void look() {
+    void checkForChanges() {
         try {
-            reloader.look(Instant.now());
+            reloader.checkForChanges(Instant.now());
         } catch (RuntimeException unexpected) {
-            // The executor would end the watch without a word.
+            // Otherwise the executor would silently cancel the periodic check.
             LoggerFactory.getLogger(TlsEndpoint.class).error("Cannot reload the files for TLS", unexpected);
         }
     }

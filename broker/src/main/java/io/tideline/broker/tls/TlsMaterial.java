@@ -2,7 +2,10 @@ package io.tideline.broker.tls;
 
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
-import io.tideline.broker.config.TlsFiles;
+import io.tideline.certificates.CertificateAndKey;
+import io.tideline.certificates.NodeCertificate;
+import io.tideline.certificates.PemFile;
+import io.tideline.certificates.TlsFiles;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
@@ -17,9 +20,9 @@ import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is made of one reading of the files.
+ * The keys, trust manager and SSL contexts that are built from one reading of the files.
  *
- * @param reliedOn the chain and the authority behind it, the first of which to expire ends its use
+ * @param reliedOn the chain and its authority; handshakes fail once any of them has expired
  * @param dialer null unless this is for use between nodes
  */
 record TlsMaterial(
@@ -69,7 +72,7 @@ record TlsMaterial(
         }
     }
 
-    /** Other nodes will judge it as this one would, and here the reason can be given at once. */
+    /** Applies the check that other nodes will make, so that a bad certificate is reported at once. */
     private static void requireNodeCertificate(
             Reading files, CertificateAndKey identity, X509ExtendedTrustManager trust) {
         try {
@@ -79,7 +82,7 @@ record TlsMaterial(
             throw files.certificate()
                     .refuse(
                             "other nodes would refuse it (%s), so use one from an authority in %s, with 'OU=%s', for both server and client authentication"
-                                    .formatted(TlsEndpoint.why(refused), files.authorities(), NodeTrust.UNIT));
+                                    .formatted(TlsEndpoint.why(refused), files.authorities(), NodeCertificate.UNIT));
         }
     }
 

@@ -1,8 +1,8 @@
 package io.tideline.broker.tls;
 
-import io.tideline.broker.config.TlsFiles;
-import io.tideline.broker.startup.StartupException;
 import io.tideline.broker.tls.TlsMaterial.Reading;
+import io.tideline.certificates.PemException;
+import io.tideline.certificates.TlsFiles;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the last good material from a set of files. It compares contents, which sees through renames, swapped links and
- * coarse timestamps alike. One thread at a time looks, and any may take the material.
+ * coarse timestamps alike. One thread at a time checks the files, and any may read the material.
  */
 final class TlsReloader {
     private static final Logger LOG = LoggerFactory.getLogger(TlsReloader.class);
@@ -42,8 +42,8 @@ final class TlsReloader {
         return material;
     }
 
-    /** Acts on a change once two looks in a row have seen it, since the files are not all replaced at one moment. */
-    synchronized void look(Instant now) {
+    /** Reloads once two checks in a row have seen the same change, since the files are not all replaced at one moment. */
+    synchronized void checkForChanges(Instant now) {
         Reading before = lastSeen;
         lastSeen = null;
         try {
@@ -52,9 +52,9 @@ final class TlsReloader {
             if (seen.equals(inUse)) {
                 lastLoggedFailure = null;
             } else if (seen.equals(before)) {
-                take(seen, now);
+                reload(seen, now);
             }
-        } catch (StartupException unusable) {
+        } catch (PemException unusable) {
             if (Objects.equals(before, lastSeen) && !Objects.equals(unusable.getMessage(), lastLoggedFailure)) {
                 lastLoggedFailure = unusable.getMessage();
                 LOG.warn("{} What was loaded before stays in use.", lastLoggedFailure);
@@ -63,7 +63,7 @@ final class TlsReloader {
         warnOfExpiry(now);
     }
 
-    private void take(Reading seen, Instant now) {
+    private void reload(Reading seen, Instant now) {
         material = TlsMaterial.of(seen, files.keyPassword(), betweenNodes, now);
         inUse = seen;
         lastLoggedFailure = null;
@@ -80,7 +80,7 @@ final class TlsReloader {
             return;
         }
         material.reliedOn().stream()
-                .filter(certificate -> isNearItsEnd(certificate, now))
+                .filter(certificate -> expiresSoon(certificate, now))
                 .min(Comparator.comparing(X509Certificate::getNotAfter))
                 .ifPresent(certificate -> {
                     Instant end = certificate.getNotAfter().toInstant();
@@ -94,8 +94,8 @@ final class TlsReloader {
                 });
     }
 
-    /** One that is short-lived by design is given its last quarter. */
-    private static boolean isNearItsEnd(X509Certificate certificate, Instant now) {
+    /** A short-lived certificate gets warnings only in the last quarter of its life. */
+    private static boolean expiresSoon(X509Certificate certificate, Instant now) {
         Instant end = certificate.getNotAfter().toInstant();
         Duration quarter =
                 Duration.between(certificate.getNotBefore().toInstant(), end).dividedBy(4);

@@ -1,4 +1,4 @@
-/** Certificates and keys from PEM files, for the listeners and for the links between nodes. */
+/** TLS for the listeners and for the links between nodes, from PEM files that are reloaded when they change. */
 @NullMarked
 package io.tideline.broker.tls;
 

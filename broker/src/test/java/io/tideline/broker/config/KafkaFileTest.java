@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.netty.handler.ssl.ClientAuth;
 import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;

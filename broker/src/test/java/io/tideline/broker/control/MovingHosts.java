@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.tideline.broker.peer.NameCache;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.io.OutputStream;

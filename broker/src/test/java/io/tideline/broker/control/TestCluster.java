@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.netty.channel.EventLoopGroup;
-import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.machine.Machine;
 import io.tideline.broker.network.Transport;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.durable.DurableFiles;
 import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.image.NodeInfo;

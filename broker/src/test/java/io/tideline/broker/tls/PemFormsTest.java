@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.network.Transport;
 import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.CertificateAndKey;
+import io.tideline.certificates.CertificateAuthority;
+import io.tideline.certificates.TlsFiles;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;

@@ -8,8 +8,10 @@ import static org.awaitility.Awaitility.await;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
-import io.tideline.broker.config.TlsFiles;
 import io.tideline.broker.network.Transport;
+import io.tideline.certificates.CertificateAuthority;
+import io.tideline.certificates.PemFile;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.metadata.quorum.QuorumTls;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -153,17 +155,17 @@ class TlsEndpointTest {
         CertificateAuthority.Issued renewed = OURS.forNode(List.of("second"), YEAR);
         try (Logged log = new Logged(TlsReloader.class)) {
             Files.writeString(node.certificate(), renewed.certificate());
-            reloader.look(now);
+            reloader.checkForChanges(now);
             assertThat(log.about(folder)).isEmpty();
             for (int look = 0; look < 3; look++) {
-                reloader.look(now);
+                reloader.checkForChanges(now);
             }
             assertThat(log.about(folder)).singleElement().asString().contains("does not match", "stays in use");
             assertThat(reloader.material().identity().toString()).contains("CN=first");
 
             Files.writeString(node.key(), renewed.key());
-            reloader.look(now);
-            reloader.look(now);
+            reloader.checkForChanges(now);
+            reloader.checkForChanges(now);
 
             assertThat(reloader.material().identity().toString()).contains("CN=second");
         }
@@ -174,12 +176,12 @@ class TlsEndpointTest {
         Instant now = Instant.now();
         try (Logged log = new Logged(TlsReloader.class)) {
             TlsReloader reloader = new TlsReloader(node, /* betweenNodes= */ false, now);
-            reloader.look(now.plus(Duration.ofDays(330)));
+            reloader.checkForChanges(now.plus(Duration.ofDays(330)));
             assertThat(log.about(folder)).isEmpty();
 
-            reloader.look(now.plus(Duration.ofDays(340)));
-            reloader.look(now.plus(Duration.ofDays(340).plusHours(23)));
-            reloader.look(now.plus(Duration.ofDays(342)));
+            reloader.checkForChanges(now.plus(Duration.ofDays(340)));
+            reloader.checkForChanges(now.plus(Duration.ofDays(340).plusHours(23)));
+            reloader.checkForChanges(now.plus(Duration.ofDays(342)));
 
             assertThat(log.about(folder)).hasSize(2).allMatch(line -> line.contains("renew it"));
         }
@@ -198,8 +200,8 @@ class TlsEndpointTest {
     }
 
     private static void reload(TlsEndpoint tls) {
-        tls.look();
-        tls.look();
+        tls.checkForChanges();
+        tls.checkForChanges();
     }
 
     /** With one context for good. */

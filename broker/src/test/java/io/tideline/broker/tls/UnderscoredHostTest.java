@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslHandler;
 import io.tideline.broker.network.Transport;
+import io.tideline.certificates.CertificateAuthority;
 import io.tideline.metadata.quorum.QuorumTls;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package io.tideline.broker.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tideline.broker.config.TlsFiles;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
+import io.tideline.certificates.TlsFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

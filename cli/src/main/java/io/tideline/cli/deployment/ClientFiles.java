@@ -2,7 +2,7 @@ package io.tideline.cli.deployment;
 
 import static io.tideline.cli.shell.CommandFailure.requireUsage;
 
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
 import java.util.Map;
 import java.util.regex.Pattern;
 

@@ -4,7 +4,9 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.CertificateAuthority;
+import io.tideline.certificates.PemException;
 import io.tideline.cli.deployment.DeploymentSpec.Member;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Exit;
@@ -34,8 +36,13 @@ final class Deployment implements Closeable {
         this.folder = folder;
         this.lock = lock;
         this.deploymentSpec = DeploymentSpec.read(folder.resolve(DeploymentLayout.ROSTER));
-        this.authority = CertificateAuthority.read(
-                folder.resolve(DeploymentLayout.AUTHORITY_CERTIFICATE), folder.resolve(DeploymentLayout.AUTHORITY_KEY));
+        try {
+            this.authority = CertificateAuthority.read(
+                    folder.resolve(DeploymentLayout.AUTHORITY_CERTIFICATE),
+                    folder.resolve(DeploymentLayout.AUTHORITY_KEY));
+        } catch (PemException unusable) {
+            throw new StartupException(String.valueOf(unusable.getMessage()), unusable);
+        }
     }
 
     static List<Issued> found(Path folder, DeploymentSpec deploymentSpec, AdminLogin admin, Duration validity)

@@ -1,7 +1,7 @@
 package io.tideline.cli.deployment;
 
 import io.tideline.broker.config.NodeConfig;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
 import io.tideline.cli.server.ServerCommand;
 import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;

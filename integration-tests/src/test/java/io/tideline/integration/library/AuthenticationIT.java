@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.config.ListenerSecurity;
-import io.tideline.broker.config.TlsFiles;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.client.AuthenticationException;
 import io.tideline.client.Mechanism;
 import io.tideline.client.Tideline;

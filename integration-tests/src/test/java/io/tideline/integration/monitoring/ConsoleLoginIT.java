@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
-import io.tideline.broker.config.TlsFiles;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.integration.fixture.SecuredNode;
 import io.tideline.integration.fixture.Slow;
 import io.tideline.integration.fixture.TidelineOnly;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tideline.broker.config.ListenerSecurity;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
 import io.tideline.harness.process.ChildProcess;
 import io.tideline.harness.process.PortBlock;
 import io.tideline.harness.process.Wait;

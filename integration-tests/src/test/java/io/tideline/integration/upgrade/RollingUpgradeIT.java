@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tideline.broker.config.TlsFiles;
-import io.tideline.broker.tls.CertificateAuthority;
+import io.tideline.certificates.CertificateAuthority;
+import io.tideline.certificates.TlsFiles;
 import io.tideline.harness.cluster.Cluster;
 import io.tideline.harness.cluster.ClusterNode;
 import io.tideline.harness.cluster.ClusterSpec;

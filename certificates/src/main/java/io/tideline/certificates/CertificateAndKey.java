@@ -1,22 +1,36 @@
-package io.tideline.broker.tls;
+package io.tideline.certificates;
 
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
+import java.security.interfaces.EdECKey;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A certificate, any intermediates after it, and its key. */
-record CertificateAndKey(List<X509Certificate> chain, PrivateKey key) {
+public record CertificateAndKey(List<X509Certificate> chain, PrivateKey key) {
+    /** Whether the key belongs to the first certificate. */
+    public enum KeyMatch {
+        MATCHES,
+        DIFFERS,
+        /** The key is of a kind with which no test signature can be made. */
+        UNKNOWN
+    }
+
     private static final byte SAMPLE = 1;
 
-    /** Refuses one with which no handshake could succeed now. */
-    static CertificateAndKey of(PemFile certificateFile, PemFile keyFile, @Nullable String password, Instant now) {
+    /** Throws a {@link PemException} unless a node could complete a handshake with them at {@code now}. */
+    public static CertificateAndKey of(
+            PemFile certificateFile, PemFile keyFile, @Nullable String password, Instant now) {
         CertificateAndKey identity =
                 new CertificateAndKey(certificateFile.certificates(), keyFile.privateKey(password));
-        if (!identity.keyMatches(keyFile)) {
+        KeyMatch match = identity.keyMatch();
+        if (match == KeyMatch.UNKNOWN || "Ed448".equals(identity.signatureAlgorithm())) {
+            throw keyFile.refuseKindOfKey();
+        }
+        if (match == KeyMatch.DIFFERS) {
             throw keyFile.refuse(
                     "its key does not match the first certificate in %s, so use the pair that was issued together"
                             .formatted(certificateFile));
@@ -33,21 +47,20 @@ record CertificateAndKey(List<X509Certificate> chain, PrivateKey key) {
         return identity;
     }
 
-    X509Certificate certificate() {
+    public X509Certificate certificate() {
         return chain.get(0);
     }
 
-    X509Certificate[] chainArray() {
+    public X509Certificate[] chainArray() {
         return chain.toArray(X509Certificate[]::new);
     }
 
     /** The name of a signature algorithm that the key can do, or null if TLS has none. */
-    @Nullable
-    String signatureAlgorithm() {
+    public @Nullable String signatureAlgorithm() {
         return switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";
             case "EC" -> "SHA256withECDSA";
-            case "EdDSA" -> "Ed25519";
+            case "EdDSA" -> key instanceof EdECKey edwards ? edwards.getParams().getName() : "Ed25519";
             default -> null;
         };
     }
@@ -57,10 +70,11 @@ record CertificateAndKey(List<X509Certificate> chain, PrivateKey key) {
         return certificate().getSubjectX500Principal().getName();
     }
 
-    private boolean keyMatches(PemFile keyFile) {
+    /** Signs with the key, and verifies with the certificate. */
+    public KeyMatch keyMatch() {
         String algorithm = signatureAlgorithm();
         if (algorithm == null) {
-            throw keyFile.refuseKindOfKey();
+            return KeyMatch.UNKNOWN;
         }
         Signature signature;
         byte[] signed;
@@ -70,14 +84,14 @@ record CertificateAndKey(List<X509Certificate> chain, PrivateKey key) {
             signature.update(SAMPLE);
             signed = signature.sign();
         } catch (GeneralSecurityException unsupported) {
-            throw keyFile.refuseKindOfKey();
+            return KeyMatch.UNKNOWN;
         }
         try {
             signature.initVerify(certificate().getPublicKey());
             signature.update(SAMPLE);
-            return signature.verify(signed);
+            return signature.verify(signed) ? KeyMatch.MATCHES : KeyMatch.DIFFERS;
         } catch (GeneralSecurityException ofAnotherKind) {
-            return false;
+            return KeyMatch.DIFFERS;
         }
     }
 }

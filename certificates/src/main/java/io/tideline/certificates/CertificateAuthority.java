@@ -1,10 +1,8 @@
-package io.tideline.broker.tls;
+package io.tideline.certificates;
 
 import static java.util.Objects.requireNonNull;
 
 import io.netty.util.NetUtil;
-import io.tideline.broker.config.TlsFiles;
-import io.tideline.broker.startup.StartupException;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -60,7 +58,7 @@ public final class CertificateAuthority {
 
     /** A certificate and its unencrypted key. */
     public record Issued(String certificate, String key, Instant expiry, String authority) {
-        /** Writes NAME.crt, NAME.key and ca.crt over any that exist, and leaves it to the folder to keep the key secret. */
+        /** Writes or replaces NAME.crt, NAME.key and ca.crt. Only the folder's permissions keep the key secret. */
         public TlsFiles writeTo(Path folder, String name) throws IOException {
             Files.createDirectories(folder);
             return new TlsFiles(
@@ -80,7 +78,7 @@ public final class CertificateAuthority {
         this.identity = identity;
     }
 
-    /** A new one, with a name that no other has. */
+    /** A new authority, with a random name. */
     public static CertificateAuthority generate() {
         try {
             KeyPair keys = newKeys();
@@ -98,7 +96,7 @@ public final class CertificateAuthority {
         }
     }
 
-    /** Throws a {@link StartupException} naming any file that cannot be used, and why. */
+    /** Throws a {@link PemException} naming any file that cannot be used, and why. */
     public static CertificateAuthority read(Path certificate, Path key) {
         PemFile certificateFile = PemFile.read(certificate);
         CertificateAndKey identity = CertificateAndKey.of(certificateFile, PemFile.read(key), null, Instant.now());
@@ -121,20 +119,20 @@ public final class CertificateAuthority {
     }
 
     /**
-     * One that serves clients and is accepted by other nodes. None outlives the authority.
+     * A node's certificate, for its client listeners and its peer links. It expires no later than the authority's.
      *
      * @param hosts every name and IP address that the node is dialled by
      */
     public Issued forNode(List<String> hosts, Duration lifetime) {
         String first = hosts.get(0);
         X500Name subject = new X500NameBuilder()
-                .addRDN(BCStyle.OU, NodeTrust.UNIT)
+                .addRDN(BCStyle.OU, NodeCertificate.UNIT)
                 .addRDN(BCStyle.CN, first.substring(0, Math.min(first.length(), MAX_COMMON_NAME_CHARS)))
                 .build();
         return issue(subject, hosts, lifetime, KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth);
     }
 
-    /** One whose subject is {@code CN=name}, and which no node takes for a node's. */
+    /** A client's certificate, with the subject {@code CN=name}. Peer ports do not accept it. */
     public Issued forClient(String name, Duration lifetime) {
         // As a string, a name that starts with '#' would be read as hexadecimal.
         X500Name subject = new X500NameBuilder()
@@ -143,7 +141,8 @@ public final class CertificateAuthority {
         return issue(subject, List.of(), lifetime, KeyPurposeId.id_kp_clientAuth);
     }
 
-    Issued issue(X500Name subject, List<String> hosts, Duration lifetime, KeyPurposeId... purposes) {
+    /** A certificate with any subject and purposes. */
+    public Issued issue(X500Name subject, List<String> hosts, Duration lifetime, KeyPurposeId... purposes) {
         try {
             KeyPair keys = newKeys();
             JcaX509CertificateHolder own = new JcaX509CertificateHolder(identity.certificate());

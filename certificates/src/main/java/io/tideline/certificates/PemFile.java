@@ -1,8 +1,8 @@
-package io.tideline.broker.tls;
+package io.tideline.certificates;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tideline.broker.startup.StartupException;
+import io.tideline.certificates.PemException.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -16,6 +16,9 @@ import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
@@ -31,45 +34,74 @@ import org.bouncycastle.pkcs.PKCSException;
 import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** A PEM file as it was at one moment. What is wrong with it is a {@link StartupException} that quotes none of it. */
-record PemFile(Path path, String text) {
+/**
+ * The content of a PEM file at one moment. Whatever is wrong with it is a {@link PemException}.
+ *
+ * @param origin what messages call it, usually its path
+ */
+public record PemFile(String origin, String text) {
     private static final int MAX_BYTES = 4 << 20;
 
-    static PemFile read(Path path) {
+    /** The label, and then all up to the next five dashes, which leaves in the headers of an encrypted key. */
+    private static final Pattern BLOCK =
+            Pattern.compile("-----BEGIN ([A-Z0-9 ]++)-----([^-]*+(?:-(?!----)[^-]*+)*+)-----END \\1-----");
+
+    private static final Pattern NOT_BASE64 = Pattern.compile("[^A-Za-z0-9+/=]");
+
+    public static PemFile read(Path path) {
         try (InputStream in = Files.newInputStream(path)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw refuse(path, "it is too large to be PEM, so check the path");
+                throw unreadable(path, "it is too large to be PEM, so check the path");
             }
-            return new PemFile(path, new String(bytes, UTF_8).replace("\uFEFF", ""));
+            return new PemFile(path.toString(), new String(bytes, UTF_8).replace("\uFEFF", ""));
         } catch (NoSuchFileException missing) {
-            throw refuse(path, "there is no such file, so check the path");
+            throw unreadable(path, "there is no such file, so check the path");
         } catch (AccessDeniedException denied) {
-            throw refuse(path, "this user may not read it, so change its owner or mode");
+            throw unreadable(path, "this user may not read it, so change its owner or mode");
         } catch (IOException cause) {
-            throw refuse(path, "it cannot be read (%s), so check the path".formatted(cause.getMessage()));
+            throw unreadable(path, "it cannot be read (%s), so check the path".formatted(cause.getMessage()));
         }
     }
 
+    /**
+     * Only the whole blocks whose label passes the test, with their line breaks put right. A value in a properties file
+     * may have lost those, and a bundle may hold blocks that the parser does not know.
+     */
+    public PemFile select(Predicate<String> label) {
+        return new PemFile(
+                origin,
+                BLOCK.matcher(text)
+                        .results()
+                        .filter(block -> label.test(block.group(1)))
+                        .map(block -> "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+                                .formatted(block.group(1), tidy(block.group(2))))
+                        .collect(Collectors.joining()));
+    }
+
     /** In the file's order, and at least one. */
-    List<X509Certificate> certificates() {
+    public List<X509Certificate> certificates() {
         List<X509Certificate> certificates = new ArrayList<>();
         for (Object block : blocks()) {
             if (block instanceof X509CertificateHolder certificate) {
                 try {
                     certificates.add(new JcaX509CertificateConverter().getCertificate(certificate));
                 } catch (CertificateException cause) {
-                    throw refuse("a certificate in it is malformed (%s), so replace it".formatted(cause.getMessage()));
+                    throw refuse(
+                            Problem.DAMAGED,
+                            "a certificate in it is malformed (%s), so replace it".formatted(cause.getMessage()));
                 }
             }
         }
         if (certificates.isEmpty()) {
-            throw refuse("it holds no certificate, so name a file with a 'BEGIN CERTIFICATE' line");
+            throw refuse(
+                    Problem.NO_CERTIFICATE, "it holds no certificate, so name a file with a 'BEGIN CERTIFICATE' line");
         }
         return List.copyOf(certificates);
     }
 
-    PrivateKey privateKey(@Nullable String password) {
+    /** The first in the file: PKCS #8, PKCS #1 or SEC 1, encrypted or not. */
+    public PrivateKey privateKey(@Nullable String password) {
         for (Object block : blocks()) {
             PrivateKeyInfo key = keyIn(block, password);
             if (key != null) {
@@ -80,20 +112,27 @@ record PemFile(Path path, String text) {
                 }
             }
         }
-        throw refuse("it holds no private key, so name a file with a 'BEGIN PRIVATE KEY' line");
+        throw refuse(Problem.NO_KEY, "it holds no private key, so name a file with a 'BEGIN PRIVATE KEY' line");
     }
 
-    StartupException refuseKindOfKey() {
-        return refuse("its key is of a kind that is not supported, so use RSA, ECDSA or Ed25519");
+    PemException refuseKindOfKey() {
+        return refuse(
+                Problem.UNSUPPORTED_KEY, "its key is of a kind that is not supported, so use RSA, ECDSA or Ed25519");
     }
 
-    StartupException refuse(String reasonAndFix) {
-        return refuse(path, reasonAndFix);
+    /** For a file that is well formed, but does not suit its caller. */
+    public PemException refuse(String reasonAndFix) {
+        return refuse(Problem.UNSUITABLE, reasonAndFix);
     }
 
     @Override
     public String toString() {
-        return path.toString();
+        return origin;
+    }
+
+    private static String tidy(String body) {
+        boolean hasHeaders = body.contains("DEK-Info:");
+        return hasHeaders ? body.strip() : NOT_BASE64.matcher(body).replaceAll("");
     }
 
     private @Nullable PrivateKeyInfo keyIn(Object block, @Nullable String password) {
@@ -107,12 +146,12 @@ record PemFile(Path path, String text) {
             return null;
         }
         if (password == null) {
-            throw refuse("its key is encrypted, so set 'ssl.key.password'");
+            throw refuse(Problem.PASSWORD_NEEDED, "its key is encrypted, so set 'ssl.key.password'");
         }
         try {
             return Decryption.decrypt(block, password.toCharArray());
         } catch (IOException | PKCSException | IllegalArgumentException | IllegalStateException wrong) {
-            throw refuse("the password does not open its key, so check 'ssl.key.password'");
+            throw refuse(Problem.WRONG_PASSWORD, "the password does not open its key, so check 'ssl.key.password'");
         }
     }
 
@@ -124,16 +163,20 @@ record PemFile(Path path, String text) {
             }
         } catch (IOException | RuntimeException damaged) {
             // The parser reports bad Base64 and bad DER with several unchecked exceptions.
-            throw refuse("its PEM is damaged, cut short or of an unknown kind, so copy it again");
+            throw refuse(Problem.DAMAGED, "its PEM is damaged, cut short or of an unknown kind, so copy it again");
         }
         if (blocks.isEmpty()) {
-            throw refuse("it is not PEM, so convert it if it is DER, PKCS#12 or a Java key store");
+            throw refuse(Problem.NOT_PEM, "it is not PEM, so convert it if it is DER, PKCS#12 or a Java key store");
         }
         return blocks;
     }
 
-    private static StartupException refuse(Path path, String reasonAndFix) {
-        return new StartupException("Cannot use %s for TLS: %s.".formatted(path, reasonAndFix));
+    private PemException refuse(Problem problem, String reasonAndFix) {
+        return new PemException(origin, problem, reasonAndFix);
+    }
+
+    private static PemException unreadable(Path path, String reasonAndFix) {
+        return new PemException(path.toString(), Problem.UNREADABLE, reasonAndFix);
     }
 
     /** A class of its own, since the provider is slow to load and few keys need it. It is never registered. */

@@ -1,4 +1,4 @@
-package io.tideline.broker.config;
+package io.tideline.certificates;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
