@@ -329,5 +329,44 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- For bin/mutate, which names the classes and the tests. -->
+    <profile>
+      <id>mutate</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <threads>2</threads>
+              <timeoutConstant>2000</timeoutConstant>
+              <jvmArgs>-Xmx512m</jvmArgs>
+              <outputFormats>CSV,HTML</outputFormats>
+              <!-- The modules that are built on the way have none of the classes. -->
+              <failWhenNoMutations>false</failWhenNoMutations>
+              <excludedClasses>io.tideline.*.Stored*</excludedClasses>
+              <!-- Correct code never trips a check, so taking one out changes nothing. -->
+              <avoidCallsTo>org.slf4j,io.tideline.protocol.Invariant,io.tideline.protocol.ThreadOwner</avoidCallsTo>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
