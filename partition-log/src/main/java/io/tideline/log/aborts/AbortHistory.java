@@ -61,7 +61,7 @@ public final class AbortHistory {
 
     /** The whole answer for a batch that is in memory. For any other, the {@link #files} have the rest. */
     public boolean holds(RecordBatch batch) {
-        return Aborts.hasFate(batch) && (heldByProducer.covers(batch) || inherited.covers(batch));
+        return Aborts.isTransactionalData(batch) && (heldByProducer.covers(batch) || inherited.covers(batch));
     }
 
     /** As a read finds them that follows the writing of every run. */

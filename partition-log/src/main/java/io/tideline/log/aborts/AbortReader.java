@@ -34,7 +34,7 @@ public final class AbortReader {
 
     /** To be asked only of batches below the stable offset. It is quickest if they come in order. */
     public boolean covers(RecordBatch batch) throws AbortIndexDamage {
-        if (!Aborts.hasFate(batch)) {
+        if (!Aborts.isTransactionalData(batch)) {
             return false;
         }
         if (batch.baseOffset() < loadedFrom || batch.endOffset() > loadedUntil) {

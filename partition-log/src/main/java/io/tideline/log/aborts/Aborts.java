@@ -43,7 +43,7 @@ final class Aborts {
     }
 
     /** Whether the batch can have been aborted. */
-    static boolean hasFate(RecordBatch batch) {
+    static boolean isTransactionalData(RecordBatch batch) {
         return batch.isTransactional() && !batch.isControl();
     }
 }

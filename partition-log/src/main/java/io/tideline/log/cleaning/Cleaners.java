@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 /** Shares a node's cleaner threads among the logs that are due for compaction, the dirtiest first. Owned by the event loop. */
 public final class Cleaners {
     private static final Logger LOG = LoggerFactory.getLogger(Cleaners.class);
-    private static final int LONGEST_REST_ROUNDS = 64;
+    private static final int MAX_BACKOFF_ROUNDS = 64;
 
     /**
      * A log of a compacted topic.
@@ -35,7 +35,7 @@ public final class Cleaners {
     public record Candidate(ReplicaLog log, LogPolicy policy, long wantedOffset) {}
 
     /** After a failure, which may have come at the end of much writing, a log sits out twice as many rounds as last time. */
-    private record Rest(int rounds, int roundsLeft) {}
+    private record Backoff(int rounds, int roundsLeft) {}
 
     private record Job(Candidate candidate, CompactionPlan plan, int revision) {}
 
@@ -47,7 +47,7 @@ public final class Cleaners {
     private final Queue<IoThread> idle;
     private final Queue<Job> waiting = new ArrayDeque<>();
     private final Set<ReplicaLog> taken = new HashSet<>();
-    private final Map<ReplicaLog, Rest> resting = new HashMap<>();
+    private final Map<ReplicaLog, Backoff> backoffs = new HashMap<>();
 
     /**
      * @param isSuspect whether a log may be damaged. Such a one is left alone until it is repaired.
@@ -68,15 +68,15 @@ public final class Cleaners {
 
     /** Takes on those of the logs that are due. One checkpoint serves all that need one first. */
     public void offer(List<Candidate> candidates, long nowMillis) {
-        if (!resting.isEmpty()) {
-            resting.keySet().retainAll(candidates.stream().map(Candidate::log).collect(Collectors.toSet()));
-            resting.replaceAll((log, rest) -> new Rest(rest.rounds(), Math.max(0, rest.roundsLeft() - 1)));
+        if (!backoffs.isEmpty()) {
+            backoffs.keySet().retainAll(candidates.stream().map(Candidate::log).collect(Collectors.toSet()));
+            backoffs.replaceAll((log, backoff) -> new Backoff(backoff.rounds(), Math.max(0, backoff.roundsLeft() - 1)));
         }
         List<Job> due = new ArrayList<>();
         for (Candidate candidate : candidates) {
             ReplicaLog log = candidate.log();
-            Rest rest = resting.get(log);
-            if (!taken.contains(log) && !isSuspect.test(log) && (rest == null || rest.roundsLeft() == 0)) {
+            Backoff backoff = backoffs.get(log);
+            if (!taken.contains(log) && !isSuspect.test(log) && (backoff == null || backoff.roundsLeft() == 0)) {
                 CompactionPlan.of(
                                 log.state(),
                                 candidate.policy().compaction().orElseThrow(),
@@ -135,18 +135,18 @@ public final class Cleaners {
         ReplicaLog log = job.candidate().log();
         if (failure.isPresent()) {
             failures.increment();
-            Rest last = resting.get(log);
-            if (resting.isEmpty()) {
+            Backoff last = backoffs.get(log);
+            if (backoffs.isEmpty()) {
                 LOG.warn(
                         "Cannot compact {}, and will try again: {}",
                         log.name(),
                         failure.get().toString());
             }
-            int rounds = last == null ? 1 : Math.min(2 * last.rounds(), LONGEST_REST_ROUNDS);
-            resting.put(log, new Rest(rounds, rounds));
+            int rounds = last == null ? 1 : Math.min(2 * last.rounds(), MAX_BACKOFF_ROUNDS);
+            backoffs.put(log, new Backoff(rounds, rounds));
         } else if (log.state().cleaned().offset() >= job.plan().endOffset()) {
             compactions.increment();
-            resting.remove(log);
+            backoffs.remove(log);
         }
 
         taken.remove(log);

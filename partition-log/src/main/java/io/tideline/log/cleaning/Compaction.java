@@ -150,7 +150,7 @@ final class Compaction {
             SegmentRewrite rewrite = new SegmentRewrite(log, cleaner, run);
             rewrite.work(
                     draft -> {
-                        boolean changes = run.size() > 1 || !filter.leavesAlone(run.get(0));
+                        boolean changes = run.size() > 1 || !filter.leavesUnchanged(run.get(0));
                         if (changes) {
                             filter.copy(run, draft);
                         }

@@ -61,10 +61,10 @@ final class CompactionFilter {
         return tombstonesEnd;
     }
 
-    boolean leavesAlone(Segment segment) throws IOException {
+    boolean leavesUnchanged(Segment segment) throws IOException {
         return reader.walk(segment, segment.baseOffset(), batch -> {
             worker.giveWay();
-            RecordBatch left = sift(batch);
+            RecordBatch left = filter(batch);
             return left.recordCount() == batch.recordCount()
                     && left.isTransactional() == batch.isTransactional()
                     && (batch.isGap() || !isSpent(left));
@@ -75,7 +75,7 @@ final class CompactionFilter {
         for (Segment segment : segments) {
             reader.walk(segment, segment.baseOffset(), batch -> {
                 worker.giveWay();
-                RecordBatch left = sift(batch);
+                RecordBatch left = filter(batch);
                 if (isSpent(left)) {
                     draft.addGap(left.baseOffset(), left.endOffset(), left.leaderEpoch());
                 } else {
@@ -110,7 +110,7 @@ final class CompactionFilter {
         }
     }
 
-    private RecordBatch sift(RecordBatch batch) throws IOException {
+    private RecordBatch filter(RecordBatch batch) throws IOException {
         if (batch.baseOffset() >= endOffset) {
             return batch;
         }

@@ -19,7 +19,7 @@ public final class DiskWorker {
 
     /** Trips at the first failed write. The workers of one store share it, and write nothing afterwards. */
     public static final class FailureHandler {
-        private final AtomicBoolean blown = new AtomicBoolean();
+        private final AtomicBoolean tripped = new AtomicBoolean();
         private final Consumer<Throwable> stopNode;
 
         public FailureHandler(Consumer<Throwable> stopNode) {
@@ -27,8 +27,8 @@ public final class DiskWorker {
         }
 
         /** Has the workers drop whatever they have not yet begun. */
-        public void blow() {
-            blown.set(true);
+        public void trip() {
+            tripped.set(true);
         }
     }
 
@@ -58,7 +58,7 @@ public final class DiskWorker {
      */
     public <T> void require(Task<T> task, Consumer<T> then) {
         thread.execute(() -> {
-            if (failureHandler.blown.get()) {
+            if (failureHandler.tripped.get()) {
                 return;
             }
             try {
@@ -66,7 +66,7 @@ public final class DiskWorker {
                 progress.step();
                 loop.execute(() -> then.accept(result));
             } catch (Throwable failure) {
-                if (!failureHandler.blown.getAndSet(true)) {
+                if (!failureHandler.tripped.getAndSet(true)) {
                     failureHandler.stopNode.accept(failure);
                 }
             }
@@ -101,7 +101,7 @@ public final class DiskWorker {
     /** For a long task that can wait or be given up, so that it holds up neither records nor a node that is stopping. */
     public void giveWay() throws IOException {
         pause.run();
-        if (failureHandler.blown.get()) {
+        if (failureHandler.tripped.get()) {
             throw new IOException("the node is stopping");
         }
     }

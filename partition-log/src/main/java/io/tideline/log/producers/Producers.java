@@ -272,7 +272,7 @@ public final class Producers {
     }
 
     /** Only producers that exist by now can have been forgotten. */
-    public void date(long nowMillis) {
+    public void fillUnknownTimes(long nowMillis) {
         if (lastForgotten == ANY) {
             lastForgotten = ProducerIdLayout.lastAt(nowMillis);
         }

@@ -79,7 +79,7 @@ final class ClockLeapCorrection {
             } else {
                 LOG.warn("This node's time has leapt forward by {}, which does not count towards retention", shift);
             }
-            store.logs().forEach(log -> log.postdate(nowMillis + MARGIN_MILLIS, shiftMillis));
+            store.logs().forEach(log -> log.shiftTimesForward(nowMillis + MARGIN_MILLIS, shiftMillis));
             noteGap(nowMillis, shiftMillis);
             unsavedShifts++;
             store.checkpoint(() -> unsavedShifts--);

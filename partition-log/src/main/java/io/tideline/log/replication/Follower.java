@@ -249,10 +249,10 @@ final class Follower extends ReplicaRole {
         // A member that is not marked has matched a leader since any unclean election, even if nothing was written
         // then.
         // But if the election's own records lie where this log goes on, it is back on a copy from before that.
-        boolean vouchedFor = assignment.isr().contains(nodeId)
+        boolean hasMatchedSinceElection = assignment.isr().contains(nodeId)
                 && !assignment.flags().lost().contains(nodeId)
                 && leadersNextEpoch != assignment.uncleanEpoch();
-        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !vouchedFor) {
+        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !hasMatchedSinceElection) {
             LOG.warn(
                     "Giving up the committed records of {} from offset {} to {}, which an unclean election has lost, and copying it anew",
                     log.name(),
@@ -268,15 +268,15 @@ final class Follower extends ReplicaRole {
             subscribeLater(mine);
             return;
         }
-        log.planCut(
+        log.planTruncation(
                 offset,
-                cut -> {
+                truncation -> {
                     if (attempt == mine) {
                         session.logTruncation(
                                 "Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records"
                                         .formatted(
-                                                log.name(), state.endOffset(), cut.endOffset(), assignment.leader()));
-                        log.truncate(cut);
+                                                log.name(), state.endOffset(), truncation.endOffset(), assignment.leader()));
+                        log.truncate(truncation);
                         subscribe();
                     }
                 },

@@ -67,7 +67,7 @@ final class FollowerCursor {
         }
     }
 
-    void call(long probeNumber) {
+    void probe(long probeNumber) {
         if (isOpen()) {
             session.send(new LeadershipProbe(log.name().partition(), leaderEpoch, probeNumber));
         }

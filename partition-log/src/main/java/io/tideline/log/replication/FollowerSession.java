@@ -28,7 +28,7 @@ public final class FollowerSession {
     private final ReplicationContext context;
     private final int followerNode;
     private final long followerNodeEpoch;
-    private final ReplicationChannel<ToFollower> link;
+    private final ReplicationChannel<ToFollower> channel;
 
     /** Requests that rest on metadata which this node has yet to see. */
     private final Map<PartitionId, ToLeader.Subscribe> early = new LinkedHashMap<>();
@@ -36,7 +36,7 @@ public final class FollowerSession {
     private final Queue<FollowerCursor> turns = new ArrayDeque<>();
 
     /** Of partitions that the follower is catching up with. They get what the others leave. */
-    private final Queue<FollowerCursor> lateTurns = new ArrayDeque<>();
+    private final Queue<FollowerCursor> catchUpTurns = new ArrayDeque<>();
 
     private long windowBytes;
     private boolean sending;
@@ -47,12 +47,12 @@ public final class FollowerSession {
             ReplicationContext context,
             int followerNode,
             long followerNodeEpoch,
-            ReplicationChannel<ToFollower> link) {
+            ReplicationChannel<ToFollower> channel) {
         this.replicas = replicas;
         this.context = context;
         this.followerNode = followerNode;
         this.followerNodeEpoch = followerNodeEpoch;
-        this.link = link;
+        this.channel = channel;
     }
 
     public void receive(ToLeader message) {
@@ -69,12 +69,12 @@ public final class FollowerSession {
         } else if (message instanceof LogBoundsUpdate report) {
             Leader leader = leaderAt(report.partition(), report.leaderEpoch());
             if (leader != null) {
-                leader.onFollowerTrimmed(this, report.bounds());
+                leader.onFollowerBounds(this, report.bounds());
             }
         } else if (message instanceof LeadershipProbe answer) {
             Leader leader = leaderAt(answer.partition(), answer.leaderEpoch());
             if (leader != null) {
-                leader.onFollowerPresent(this, answer.number());
+                leader.onProbeAnswer(this, answer.number());
             }
         } else if (message instanceof ToLeader.StartWanted question) {
             send(new ToFollower.Start(
@@ -96,7 +96,7 @@ public final class FollowerSession {
                 }
             });
         } else if (message instanceof RepairMessage repair) {
-            replicas.onRepair(repair, link::send);
+            replicas.onRepair(repair, channel::send);
         }
     }
 
@@ -104,9 +104,9 @@ public final class FollowerSession {
         if (!closed) {
             closed = true;
             turns.clear();
-            lateTurns.clear();
+            catchUpTurns.clear();
             early.clear();
-            link.close();
+            channel.close();
         }
     }
 
@@ -129,12 +129,12 @@ public final class FollowerSession {
     }
 
     void send(ToFollower message) {
-        link.send(message);
+        channel.send(message);
     }
 
     void enqueue(FollowerCursor cursor) {
         if (!closed) {
-            (cursor.isCatchingUp() ? lateTurns : turns).add(cursor);
+            (cursor.isCatchingUp() ? catchUpTurns : turns).add(cursor);
             sendTurns();
         }
     }
@@ -165,8 +165,8 @@ public final class FollowerSession {
             return;
         }
         sending = true;
-        while (windowBytes > 0 && !(turns.isEmpty() && lateTurns.isEmpty())) {
-            FollowerCursor next = (turns.isEmpty() ? lateTurns : turns).remove();
+        while (windowBytes > 0 && !(turns.isEmpty() && catchUpTurns.isEmpty())) {
+            FollowerCursor next = (turns.isEmpty() ? catchUpTurns : turns).remove();
             if (!next.isCancelled()) {
                 takeTurn(next);
             }
@@ -213,7 +213,7 @@ public final class FollowerSession {
         }
         ToFollower.Batches message = cursor.take(records);
         windowBytes -= message.windowBytes();
-        link.send(message);
+        channel.send(message);
         cursor.offerMore();
     }
 }

@@ -113,7 +113,7 @@ final class InSyncReplicas {
     }
 
     /** The durable end of the follower that is furthest behind. One that has not reported counts as {@code unknown}. */
-    long hindmost(long leaderEnd, long unknown) {
+    long lowestFollowerEnd(long leaderEnd, long unknown) {
         return followers.values().stream()
                 .mapToLong(member -> member.durableEnd == UNKNOWN ? unknown : member.durableEnd)
                 .min()

@@ -35,7 +35,7 @@ public final class Leader extends ReplicaRole {
     private final RetentionCheck retentionCheck;
     private final LeadershipCheck leadershipCheck;
 
-    private final Map<Integer, FollowerCursor> subscriptions = new LinkedHashMap<>();
+    private final Map<Integer, FollowerCursor> cursors = new LinkedHashMap<>();
     private final CommitWaiters waiters = new CommitWaiters();
     private final LeaderHandover handover = new LeaderHandover(this::report);
     private ReplicaAssignment assignment;
@@ -50,9 +50,9 @@ public final class Leader extends ReplicaRole {
         this.lastProducerIdAtStart = ProducerIdLayout.lastAt(context.nowMillis());
         this.isr = new InSyncReplicas(context, assignment);
         this.logStart = new LogStartReplication(
-                log, isr, bounds -> subscriptions.values().forEach(cursor -> cursor.announce(bounds)));
+                log, isr, bounds -> cursors.values().forEach(cursor -> cursor.announce(bounds)));
         this.leadershipCheck =
-                new LeadershipCheck(isr, number -> subscriptions.values().forEach(cursor -> cursor.call(number)));
+                new LeadershipCheck(isr, number -> cursors.values().forEach(cursor -> cursor.probe(number)));
         this.retentionCheck = new RetentionCheck(log, context.retentionReport());
         this.assignment = assignment;
         if (assignment.uncleanEpoch() == assignment.leaderEpoch()) {
@@ -154,7 +154,7 @@ public final class Leader extends ReplicaRole {
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.policy().segments());
         // Followers write while this node does: nothing commits until every one of those syncs is done.
-        subscriptions.values().forEach(cursor -> cursor.onAppended(batch.sizeInBytes()));
+        cursors.values().forEach(cursor -> cursor.onAppended(batch.sizeInBytes()));
     }
 
     /** Calls back once, at once if the records are committed already. Returns the way to stop waiting. */
@@ -192,7 +192,7 @@ public final class Leader extends ReplicaRole {
 
     /** How many records the hindmost follower lacks. One not heard from in this epoch is taken to lack just this epoch's. */
     public long followerLag() {
-        return state.endOffset() - isr.hindmost(state.endOffset(), epochStartOffset);
+        return state.endOffset() - isr.lowestFollowerEnd(state.endOffset(), epochStartOffset);
     }
 
     /** Whether every in-sync follower is connected. One that learns of a later leader says so, or leaves. */
@@ -202,7 +202,7 @@ public final class Leader extends ReplicaRole {
 
     /** Whether a follower is connected, and its log has been found to match this one. */
     public boolean isReplicatingTo(int node) {
-        FollowerCursor cursor = subscriptions.get(node);
+        FollowerCursor cursor = cursors.get(node);
         return cursor != null && cursor.isOpen();
     }
 
@@ -229,7 +229,7 @@ public final class Leader extends ReplicaRole {
 
     /** Starts to feed a follower if its log is a prefix of this one, and otherwise tells it where to look again. */
     void subscribe(FollowerSession session, ToLeader.Subscribe request) {
-        FollowerCursor replaced = subscriptions.remove(session.followerNode());
+        FollowerCursor replaced = cursors.remove(session.followerNode());
         if (replaced != null) {
             replaced.cancel();
         }
@@ -254,18 +254,18 @@ public final class Leader extends ReplicaRole {
             cursor.rebuild();
             return;
         }
-        subscriptions.put(session.followerNode(), cursor);
+        cursors.put(session.followerNode(), cursor);
         if (!logStart.announced().equals(LogBounds.NONE)) {
             cursor.announce(logStart.announced());
         }
-        onFollowerTrimmed(session, request.bounds());
+        onFollowerBounds(session, request.bounds());
         onFollowerDurable(session, request.endOffset());
         leadershipCheck.repeat();
         cursor.offerMore();
     }
 
     void onFollowerDurable(FollowerSession session, long offset) {
-        FollowerCursor cursor = subscriptions.get(session.followerNode());
+        FollowerCursor cursor = cursors.get(session.followerNode());
         // Only a log that was found to match this one, and was then fed from it, holds this leader's records.
         if (cursor != null && cursor.hasSent(session, offset)) {
             context.followerNode(session.followerNode()).reports++;
@@ -274,8 +274,8 @@ public final class Leader extends ReplicaRole {
         }
     }
 
-    void onFollowerTrimmed(FollowerSession session, LogBounds bounds) {
-        FollowerCursor cursor = subscriptions.get(session.followerNode());
+    void onFollowerBounds(FollowerSession session, LogBounds bounds) {
+        FollowerCursor cursor = cursors.get(session.followerNode());
         if (cursor != null && cursor.isOver(session)) {
             logStart.onReport(session.followerNode(), bounds);
             logStart.review();
@@ -283,7 +283,7 @@ public final class Leader extends ReplicaRole {
         }
     }
 
-    void onFollowerPresent(FollowerSession session, long number) {
+    void onProbeAnswer(FollowerSession session, long number) {
         leadershipCheck.onAnswer(session.followerNode(), number);
     }
 
@@ -292,19 +292,19 @@ public final class Leader extends ReplicaRole {
             return;
         }
         logStart.review();
-        leadershipCheck.pass(LeaderContext.TICK_MILLIS);
+        leadershipCheck.tick(LeaderContext.TICK_MILLIS);
         if (isr.tick(LeaderContext.TICK_MILLIS, log.durableEnd()) || leadershipCheck.isUnderWay()) {
             context.requestTick(this);
         }
         admit();
-        handover.pass(LeaderContext.TICK_MILLIS);
+        handover.tick(LeaderContext.TICK_MILLIS);
         reviewHandover();
         if (isr.shouldYield()) {
             report(ReplicaReport.Kind.CANNOT_LEAD);
             context.requestTick(this);
         }
         // A busy follower learns the high watermark with its next batches. This tells the others.
-        subscriptions.values().forEach(FollowerCursor::offerMore);
+        cursors.values().forEach(FollowerCursor::offerMore);
     }
 
     @Override
@@ -312,12 +312,12 @@ public final class Leader extends ReplicaRole {
         assignment = next;
         isr.update(next);
         handover.update(next.handingOver());
-        subscriptions.forEach((follower, cursor) -> {
+        cursors.forEach((follower, cursor) -> {
             if (!isr.isFollower(follower)) {
                 cursor.cancel();
             }
         });
-        subscriptions.values().removeIf(FollowerCursor::isCancelled);
+        cursors.values().removeIf(FollowerCursor::isCancelled);
         onDurable();
         isr.evict();
         abandonIfTooFew();
@@ -338,7 +338,7 @@ public final class Leader extends ReplicaRole {
     @Override
     void end() {
         ended = true;
-        subscriptions.values().forEach(FollowerCursor::cancel);
+        cursors.values().forEach(FollowerCursor::cancel);
         // Before the next role can truncate, and another leader's records can take the offsets that they wait for.
         waiters.abandonAll(CommitOutcome.LEADERSHIP_ENDED);
         logStart.end();

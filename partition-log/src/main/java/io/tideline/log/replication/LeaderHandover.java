@@ -48,7 +48,7 @@ final class LeaderHandover {
         }
     }
 
-    void pass(long elapsedMillis) {
+    void tick(long elapsedMillis) {
         if (asked) {
             boolean wasDraining = isDraining();
             ageMillis += elapsedMillis;

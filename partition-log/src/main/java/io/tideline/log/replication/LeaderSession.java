@@ -37,7 +37,7 @@ public final class LeaderSession {
     private final Map<Long, Awaited> awaited = new LinkedHashMap<>();
     private final ProducerCopier producerCopier = new ProducerCopier(this);
     private long lastRequestId;
-    private @Nullable ReplicationChannel<ToLeader> link;
+    private @Nullable ReplicationChannel<ToLeader> channel;
     private int ungrantedBytes;
     private boolean saidFull;
 
@@ -51,7 +51,7 @@ public final class LeaderSession {
     }
 
     public void onConnected(ReplicationChannel<ToLeader> connected) {
-        link = connected;
+        channel = connected;
         ungrantedBytes = WINDOW_BYTES;
         saidFull = false;
         reviewSpace();
@@ -61,7 +61,7 @@ public final class LeaderSession {
     }
 
     public void onDisconnected() {
-        link = null;
+        channel = null;
         followers.values().forEach(Follower::abandonAttempt);
         abandonRequests();
     }
@@ -90,8 +90,8 @@ public final class LeaderSession {
             Optional.ofNullable(startsWanted.remove(start.partition())).ifPresent(then -> then.accept(start.offset()));
         } else if (message instanceof PeerRequest answer) {
             end(answer.id(), Optional.of(answer.content().asReadOnlyByteBuffer()));
-        } else if (message instanceof RepairMessage repair && link != null) {
-            repairer.receive(repair, link::send);
+        } else if (message instanceof RepairMessage repair && channel != null) {
+            repairer.receive(repair, channel::send);
         }
     }
 
@@ -112,7 +112,7 @@ public final class LeaderSession {
 
     /** Tells the leader if the disk has filled up or has room again, and while there is room lets it send more. */
     void reviewSpace() {
-        if (link == null) {
+        if (channel == null) {
             return;
         }
         if (saidFull != store.isFull()) {
@@ -154,7 +154,7 @@ public final class LeaderSession {
     }
 
     boolean isConnected() {
-        return link != null;
+        return channel != null;
     }
 
     void report(ReplicaReport report) {
@@ -171,7 +171,7 @@ public final class LeaderSession {
 
     void add(Follower follower) {
         followers.put(follower.partition(), follower);
-        if (link != null) {
+        if (channel != null) {
             follower.subscribe();
         }
     }
@@ -181,8 +181,8 @@ public final class LeaderSession {
     }
 
     void send(ToLeader message) {
-        if (link != null) {
-            link.send(message);
+        if (channel != null) {
+            channel.send(message);
         }
     }
 
@@ -198,11 +198,11 @@ public final class LeaderSession {
     }
 
     private void grantWhenRoom() {
-        ReplicationChannel<ToLeader> grantee = link;
+        ReplicationChannel<ToLeader> grantee = channel;
         ToLeader.Grant grant = new ToLeader.Grant(ungrantedBytes);
         ungrantedBytes = 0;
         store.whenRoom(() -> {
-            if (link == grantee) {
+            if (channel == grantee) {
                 send(grant);
             }
         });

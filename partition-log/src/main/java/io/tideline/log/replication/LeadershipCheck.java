@@ -18,7 +18,7 @@ final class LeadershipCheck {
 
     private final InSyncReplicas isr;
     private final LongConsumer send;
-    private final Set<Integer> present = new HashSet<>();
+    private final Set<Integer> confirmedBy = new HashSet<>();
     private List<Consumer<Boolean>> waiting = List.of();
     private List<Consumer<Boolean>> next = new ArrayList<>();
     private long number;
@@ -43,7 +43,7 @@ final class LeadershipCheck {
 
     void onAnswer(int follower, long answered) {
         if (answered == number) {
-            present.add(follower);
+            confirmedBy.add(follower);
             review();
         }
     }
@@ -52,7 +52,7 @@ final class LeadershipCheck {
         return !waiting.isEmpty();
     }
 
-    void pass(long elapsedMillis) {
+    void tick(long elapsedMillis) {
         ageMillis += elapsedMillis;
         if (isUnderWay() && ageMillis >= TIMEOUT_MILLIS) {
             fail();
@@ -61,13 +61,13 @@ final class LeadershipCheck {
 
     /** To be called when the in-sync set may have changed. */
     void review() {
-        while (isUnderWay() ? present.containsAll(isr.possibleSuccessors()) : !next.isEmpty()) {
+        while (isUnderWay() ? confirmedBy.containsAll(isr.possibleSuccessors()) : !next.isEmpty()) {
             if (isUnderWay()) {
                 finish(true);
             } else {
                 waiting = next;
                 next = new ArrayList<>();
-                present.clear();
+                confirmedBy.clear();
                 ageMillis = 0;
                 send.accept(++number);
             }

@@ -74,7 +74,7 @@ final class LogMaintenance {
         for (int i = 0; i < REPLICAS_PER_TICK && !unswept.isEmpty(); i++) {
             Replica replica = unswept.remove();
             if (dueMillis > 0 && replica.role != null) {
-                replica.log.date(dueMillis + clock.slackMillis());
+                replica.log.fillUnknownTimes(dueMillis + clock.slackMillis());
                 replica.log
                         .producers()
                         .expire(dueMillis - config.producerExpiry().toMillis());

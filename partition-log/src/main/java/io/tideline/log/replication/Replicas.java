@@ -213,8 +213,8 @@ public final class Replicas {
     }
 
     /** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
-    public FollowerSession accept(int followerNode, long followerNodeEpoch, ReplicationChannel<ToFollower> link) {
-        FollowerSession session = new FollowerSession(this, context, followerNode, followerNodeEpoch, link);
+    public FollowerSession accept(int followerNode, long followerNodeEpoch, ReplicationChannel<ToFollower> channel) {
+        FollowerSession session = new FollowerSession(this, context, followerNode, followerNodeEpoch, channel);
         FollowerSession replaced = followerSessions.put(followerNode, session);
         if (replaced != null) {
             replaced.close();

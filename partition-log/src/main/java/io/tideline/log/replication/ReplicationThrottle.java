@@ -52,12 +52,12 @@ final class ReplicationThrottle {
             context.schedule(this::tick, TICK_MILLIS);
         }
         if (++ticks % TICKS_PER_REVIEW == 0) {
-            freeThoseWithoutNeed();
+            resumeThoseThatNeedNoCredit();
         }
         dispense();
     }
 
-    private void freeThoseWithoutNeed() {
+    private void resumeThoseThatNeedNoCredit() {
         List<FollowerCursor> freed =
                 waiting.stream().filter(cursor -> !cursor.needsCredit()).toList();
         waiting.removeIf(cursor -> !cursor.needsCredit());

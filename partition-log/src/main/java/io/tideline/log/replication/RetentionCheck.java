@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 /** Decides for one leadership where retention has the log start. */
 final class RetentionCheck {
     /** The records below an offset were there when the node had run for so long. */
-    private record Sighting(long endOffset, long uptimeMillis) {}
+    private record Observation(long endOffset, long uptimeMillis) {}
 
     private final ReplicaLog log;
     private final RetentionReport report;
-    private @Nullable Sighting ofFutureWrites;
+    private @Nullable Observation ofFutureWrites;
 
     RetentionCheck(ReplicaLog log, RetentionReport report) {
         this.log = log;
@@ -38,14 +38,14 @@ final class RetentionCheck {
     private long startPastFutureWrites(Retention retention, long limit, long nowMillis, long uptimeMillis) {
         LogView state = log.state();
         if (ofFutureWrites == null || ofFutureWrites.endOffset() <= state.startOffset()) {
-            boolean seemsYetToCome = state.writtenMillisAt(state.startOffset()).orElse(nowMillis) > nowMillis;
-            ofFutureWrites = seemsYetToCome ? new Sighting(state.endOffset(), uptimeMillis) : null;
+            boolean isDatedInFuture = state.writtenMillisAt(state.startOffset()).orElse(nowMillis) > nowMillis;
+            ofFutureWrites = isDatedInFuture ? new Observation(state.endOffset(), uptimeMillis) : null;
         }
-        Sighting sighting = ofFutureWrites;
-        if (sighting == null || uptimeMillis - sighting.uptimeMillis() <= retention.millis()) {
+        Observation observation = ofFutureWrites;
+        if (observation == null || uptimeMillis - observation.uptimeMillis() <= retention.millis()) {
             return state.startOffset();
         }
         ofFutureWrites = null;
-        return Retention.startAfter(state, Math.min(limit, sighting.endOffset()), any -> true);
+        return Retention.startAfter(state, Math.min(limit, observation.endOffset()), any -> true);
     }
 }

@@ -8,26 +8,26 @@ import java.util.Queue;
 /** Reads every segment now and then, one step at each tick, so that rot is found while other replicas can repair it. */
 final class Scrubber {
     /** A node that has just started has better things to do. */
-    private static final long FIRST_REST_MILLIS = 60_000;
+    private static final long FIRST_DELAY_MILLIS = 60_000;
 
     private final LogStore store;
     private final long intervalMillis;
     private final Queue<SegmentVerification> pass = new ArrayDeque<>();
-    private long restMillis;
+    private long delayMillis;
     private boolean reading;
 
     Scrubber(LogStore store, long intervalMillis) {
         this.store = store;
         this.intervalMillis = intervalMillis;
-        this.restMillis = Math.min(FIRST_REST_MILLIS, intervalMillis);
+        this.delayMillis = Math.min(FIRST_DELAY_MILLIS, intervalMillis);
     }
 
     void tick(long elapsedMillis) {
         if (pass.isEmpty()) {
-            restMillis -= elapsedMillis;
-            if (restMillis <= 0) {
-                restMillis = intervalMillis;
-                pass.addAll(store.routineInspections());
+            delayMillis -= elapsedMillis;
+            if (delayMillis <= 0) {
+                delayMillis = intervalMillis;
+                pass.addAll(store.routineVerifications());
             }
         }
         if (!reading && !pass.isEmpty()) {

@@ -34,9 +34,9 @@ import org.slf4j.LoggerFactory;
 final class SegmentRepairer {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentRepairer.class);
     private static final int COPY_BYTES = 1 << 20;
-    private static final long ANSWER_MILLIS = 3_000;
-    private static final long FIRST_REST_MILLIS = 250;
-    private static final long LONGEST_REST_MILLIS = 8_000;
+    private static final long ANSWER_TIMEOUT_MILLIS = 3_000;
+    private static final long FIRST_BACKOFF_MILLIS = 250;
+    private static final long MAX_BACKOFF_MILLIS = 8_000;
 
     /** The node's replicas, as far as repairing needs them. */
     interface Host {
@@ -51,7 +51,7 @@ final class SegmentRepairer {
     private static final class Job {
         final SegmentVerification verification;
         boolean damaged;
-        long restMillis = FIRST_REST_MILLIS;
+        long backoffMillis = FIRST_BACKOFF_MILLIS;
         long dueMillis;
         long repairedOffset = -1;
 
@@ -64,16 +64,16 @@ final class SegmentRepairer {
         }
     }
 
-    private record Question(Job job, Iterator<Consumer<RepairMessage>> peersLeft, long askedMillis) {}
+    private record CopyRequest(Job job, Iterator<Consumer<RepairMessage>> peersLeft, long askedMillis) {}
 
     private final LogStore store;
     private final Host host;
     private final Counter repairs;
     private final Map<ReplicaLog, Map<Long, Job>> jobs = new HashMap<>();
     private final Queue<Job> ready = new ArrayDeque<>();
-    private final List<Job> resting = new ArrayList<>();
+    private final List<Job> backingOff = new ArrayList<>();
     private final AtomicLong damagedSegments = new AtomicLong();
-    private @Nullable Question question;
+    private @Nullable CopyRequest pendingRequest;
     private boolean busy;
     private long nowMillis;
 
@@ -110,23 +110,23 @@ final class SegmentRepairer {
 
     void tick(long elapsedMillis) {
         nowMillis += elapsedMillis;
-        resting.removeIf(job -> job.dueMillis <= nowMillis && ready.add(job));
-        if (question != null && nowMillis - question.askedMillis() > ANSWER_MILLIS) {
-            ask(question.job(), question.peersLeft());
+        backingOff.removeIf(job -> job.dueMillis <= nowMillis && ready.add(job));
+        if (pendingRequest != null && nowMillis - pendingRequest.askedMillis() > ANSWER_TIMEOUT_MILLIS) {
+            ask(pendingRequest.job(), pendingRequest.peersLeft());
         }
         startNext();
     }
 
     /** Any bytes in the message remain the caller's. */
     void receive(RepairMessage message, Consumer<RepairMessage> reply) {
-        Question open = question;
+        CopyRequest open = pendingRequest;
         if (message instanceof RepairMessage.Wanted wanted) {
             serve(wanted, reply);
         } else if (message instanceof RepairMessage.Copy copy
                 && open != null
                 && copy.partition().equals(open.job().partition())
                 && copy.offset() == open.job().verification.offset()) {
-            question = null;
+            pendingRequest = null;
             open.job().repairedOffset = copy.offset();
             if (!open.job().verification.repair(copy.bytes(), () -> step(open.job()))) {
                 ask(open.job(), open.peersLeft());
@@ -163,11 +163,11 @@ final class SegmentRepairer {
         ByteBuf batches = records.bytes();
         ByteBuf settled = Unpooled.buffer(batches.readableBytes());
         for (RecordBatch batch : RecordBatch.split(batches)) {
-            boolean hasFate = batch.isTransactional() && !batch.isControl();
-            if (hasFate && batch.endOffset() > stableOffset) {
+            boolean isTransactionalData = batch.isTransactional() && !batch.isControl();
+            if (isTransactionalData && batch.endOffset() > stableOffset) {
                 break;
             }
-            settled.writeBytes((hasFate
+            settled.writeBytes((isTransactionalData
                             ? BatchRewriter.settled(BatchRewriter.retain(batch, record -> !records.isAborted(batch)))
                             : batch)
                     .bytes()
@@ -189,12 +189,12 @@ final class SegmentRepairer {
             switch (finding) {
                 case GOOD_SO_FAR -> step(job);
                 case DONE -> finish(job);
-                case NO_VERDICT -> rest(job);
+                case NO_VERDICT -> backOff(job);
                 case DAMAGED -> {
                     confirm(job);
                     // A copy needs space, and one that did not help last time is not worth fetching again at once.
                     if (store.isFull() || job.repairedOffset == job.verification.offset()) {
-                        rest(job);
+                        backOff(job);
                     } else {
                         ask(job, host.peersOf(job.partition()).iterator());
                     }
@@ -217,7 +217,7 @@ final class SegmentRepairer {
 
     private void ask(Job job, Iterator<Consumer<RepairMessage>> peers) {
         if (peers.hasNext()) {
-            question = new Question(job, peers, nowMillis);
+            pendingRequest = new CopyRequest(job, peers, nowMillis);
             peers.next()
                     .accept(new RepairMessage.Wanted(
                             job.partition(),
@@ -226,21 +226,21 @@ final class SegmentRepairer {
                             job.verification.isThinned()));
             return;
         }
-        question = null;
-        if (job.restMillis == LONGEST_REST_MILLIS / 2) {
+        pendingRequest = null;
+        if (job.backoffMillis == MAX_BACKOFF_MILLIS / 2) {
             LOG.error(
                     "No replica within reach has a good copy of {} at offset {}. Reads there fail until one has, and the files are kept",
                     job.verification.log().name(),
                     job.verification.offset());
         }
-        rest(job);
+        backOff(job);
     }
 
-    private void rest(Job job) {
+    private void backOff(Job job) {
         job.repairedOffset = -1;
-        job.dueMillis = nowMillis + job.restMillis;
-        job.restMillis = Math.min(2 * job.restMillis, LONGEST_REST_MILLIS);
-        resting.add(job);
+        job.dueMillis = nowMillis + job.backoffMillis;
+        job.backoffMillis = Math.min(2 * job.backoffMillis, MAX_BACKOFF_MILLIS);
+        backingOff.add(job);
         busy = false;
         startNext();
     }

@@ -37,7 +37,7 @@ final class BatchCursor implements Closeable {
     private final int readAheadBytes;
     private ByteBuf window = Unpooled.EMPTY_BUFFER;
     private int windowStart;
-    private BatchPosition place;
+    private BatchPosition batchPosition;
 
     BatchCursor(
             ReplicaFolder folder,
@@ -53,7 +53,7 @@ final class BatchCursor implements Closeable {
         this.endOffset = segment.endOffset();
         this.epochAt = epochAt;
         this.allocator = allocator;
-        this.place = start;
+        this.batchPosition = start;
         try {
             this.file = folder.disk().open(path, Disk.Access.READ_THROUGH);
         } catch (NoSuchFileException missing) {
@@ -62,11 +62,11 @@ final class BatchCursor implements Closeable {
     }
 
     boolean hasBatch() {
-        return place.offset() < endOffset;
+        return batchPosition.offset() < endOffset;
     }
 
-    BatchPosition place() {
-        return place;
+    BatchPosition batchPosition() {
+        return batchPosition;
     }
 
     /** The current batch, whole and verified, and valid until the cursor moves. */
@@ -80,12 +80,12 @@ final class BatchCursor implements Closeable {
 
     /** Moves past a batch that {@link #batch} has returned. */
     void pass(RecordBatch batch) {
-        place = place.after(batch);
+        batchPosition = batchPosition.after(batch);
     }
 
     /** Moves to the batch that holds an offset by headers alone, so that one bad batch does not hide those after it. */
     void skipTo(long offset) throws IOException {
-        while (place.offset() < offset && header().endOffset() <= offset) {
+        while (batchPosition.offset() < offset && header().endOffset() <= offset) {
             pass(header());
         }
     }
@@ -99,14 +99,14 @@ final class BatchCursor implements Closeable {
         int start = position();
         fill(firstBytes, range.maxBytes());
         pass(batch());
-        while (place.offset() < range.endExclusive() && hasBatch() && holdsGoodBatch()) {
+        while (batchPosition.offset() < range.endExclusive() && hasBatch() && holdsGoodBatch()) {
             pass(atPosition());
         }
         int length = position() - start;
         // A reader counts what it is given, so a few bytes must not keep a large buffer alive.
         return new Records(
                 length < window.capacity() / 2 ? window.copy(0, length) : window.retainedSlice(0, length),
-                place.offset());
+                batchPosition.offset());
     }
 
     /** The bytes just before the cursor. */
@@ -123,26 +123,26 @@ final class BatchCursor implements Closeable {
     }
 
     /** Whether a header can be that of the batch at a place in a segment of this size. */
-    static boolean fits(RecordBatch header, BatchPosition place, int segmentBytes, LongToIntFunction epochAt) {
+    static boolean fits(RecordBatch header, BatchPosition batchPosition, int segmentBytes, LongToIntFunction epochAt) {
         return header.hasCurrentFormat()
-                && header.baseOffset() == place.offset()
-                && header.leaderEpoch() == epochAt.applyAsInt(place.offset())
+                && header.baseOffset() == batchPosition.offset()
+                && header.leaderEpoch() == epochAt.applyAsInt(batchPosition.offset())
                 && header.sizeInBytes() >= RecordBatch.HEADER_BYTES
                 && header.sizeInBytes()
                         <= Math.min(
-                                MAX_BATCH_BYTES, segmentBytes - place.before().sizeBytes());
+                                MAX_BATCH_BYTES, segmentBytes - batchPosition.before().sizeBytes());
     }
 
     private boolean holdsGoodBatch() {
         return holds(RecordBatch.HEADER_BYTES)
-                && fits(atPosition(), place, sizeBytes, epochAt)
+                && fits(atPosition(), batchPosition, sizeBytes, epochAt)
                 && holds(atPosition().sizeInBytes())
                 && atPosition().checksumMatches();
     }
 
     private RecordBatch header() throws IOException {
         RecordBatch header = load(RecordBatch.HEADER_BYTES);
-        if (!fits(header, place, sizeBytes, epochAt)) {
+        if (!fits(header, batchPosition, sizeBytes, epochAt)) {
             throw damage();
         }
         return header;
@@ -194,10 +194,10 @@ final class BatchCursor implements Closeable {
     }
 
     private int position() {
-        return place.before().sizeBytes();
+        return batchPosition.before().sizeBytes();
     }
 
     private SegmentDamage damage() {
-        return new SegmentDamage(path, place.before().baseOffset(), place.offset());
+        return new SegmentDamage(path, batchPosition.before().baseOffset(), batchPosition.offset());
     }
 }

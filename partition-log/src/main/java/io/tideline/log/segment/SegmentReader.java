@@ -35,7 +35,7 @@ public final class SegmentReader {
     }
 
     public Records read(Segment segment, ReadRange range) throws IOException {
-        try (BatchCursor cursor = openAt(segment, place -> place.offset() <= range.offset())) {
+        try (BatchCursor cursor = openAt(segment, position -> position.offset() <= range.offset())) {
             cursor.skipTo(range.offset());
             return cursor.read(range);
         }
@@ -60,11 +60,11 @@ public final class SegmentReader {
     }
 
     /** The truncation that removes the batch holding {@code offset} and all after it. Damage there does not matter. */
-    public Truncation planCut(Segment segment, long offset) throws IOException {
+    public Truncation planTruncation(Segment segment, long offset) throws IOException {
         if (offset == segment.baseOffset()) {
             return new Truncation(BatchPosition.startOf(segment).before(), ByteString.EMPTY);
         }
-        try (BatchCursor cursor = openAt(segment, place -> place.offset() <= offset)) {
+        try (BatchCursor cursor = openAt(segment, position -> position.offset() <= offset)) {
             Segment kept = verifyUpTo(cursor, offset).before();
             return new Truncation(kept, ByteString.copyFrom(cursor.readBehind(kept.sizeBytes() % Blocks.BYTES)));
         }
@@ -78,8 +78,8 @@ public final class SegmentReader {
                 continue;
             }
             try (BatchCursor cursor = openAt(
-                    segment, place -> place.offset() <= start || place.before().maxTimestamp() < timestamp)) {
-                while (cursor.hasBatch() && cursor.place().offset() < endExclusive) {
+                    segment, position -> position.offset() <= start || position.before().maxTimestamp() < timestamp)) {
+                while (cursor.hasBatch() && cursor.batchPosition().offset() < endExclusive) {
                     RecordBatch batch = cursor.batch();
                     Optional<TimestampedOffset> found = batch.firstAtOrAfter(timestamp, start);
                     if (found.isPresent()) {
@@ -135,7 +135,7 @@ public final class SegmentReader {
                 RecordBatch batch = cursor.batch();
                 SegmentIndex.collect(new PlacedBatch(reached.before(), batch), indexed);
                 cursor.pass(batch);
-                reached = cursor.place();
+                reached = cursor.batchPosition();
             }
         } catch (SegmentDamage damage) {
             damaged = true;
@@ -147,19 +147,19 @@ public final class SegmentReader {
     }
 
     /** How many of the first bytes of another replica's batches are the very ones that belong at a place. */
-    public int matchingBytes(Segment segment, BatchPosition place, ByteBuf copy) {
+    public int matchingBytes(Segment segment, BatchPosition position, ByteBuf copy) {
         int matched = 0;
         while (copy.readableBytes() - matched >= RecordBatch.HEADER_BYTES) {
             RecordBatch batch = RecordBatch.at(copy, copy.readerIndex() + matched);
             // One leader wrote one record at each offset, so a batch of the right offset and epoch is the right batch.
-            if (!BatchCursor.fits(batch, place, segment.sizeBytes(), epochAt)
+            if (!BatchCursor.fits(batch, position, segment.sizeBytes(), epochAt)
                     || batch.sizeInBytes() > copy.readableBytes() - matched
                     || !batch.checksumMatches()
                     || batch.isThinned()) {
                 break;
             }
             matched += batch.sizeInBytes();
-            place = place.after(batch);
+            position = position.after(batch);
         }
         return matched;
     }
@@ -200,19 +200,19 @@ public final class SegmentReader {
         if (segment.endOffset() <= endExclusive) {
             return segment.maxTimestamp();
         }
-        try (BatchCursor cursor = openAt(segment, place -> place.offset() <= endExclusive)) {
+        try (BatchCursor cursor = openAt(segment, position -> position.offset() <= endExclusive)) {
             return verifyUpTo(cursor, endExclusive).before().maxTimestamp();
         }
     }
 
     private static BatchPosition verifyUpTo(BatchCursor cursor, long offset) throws IOException {
-        while (cursor.hasBatch() && cursor.place().offset() < offset) {
+        while (cursor.hasBatch() && cursor.batchPosition().offset() < offset) {
             RecordBatch batch = cursor.batch();
             if (batch.endOffset() > offset) {
                 break;
             }
             cursor.pass(batch);
         }
-        return cursor.place();
+        return cursor.batchPosition();
     }
 }

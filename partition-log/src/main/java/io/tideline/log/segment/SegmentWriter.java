@@ -58,11 +58,11 @@ public final class SegmentWriter {
         }
     }
 
-    public void truncate(Truncation cut) throws IOException {
-        Segment kept = cut.kept();
+    public void truncate(Truncation truncation) throws IOException {
+        Segment kept = truncation.kept();
         folders.create(folder);
         deleteAll(folder.filesAfter(kept));
-        partialBlock = cut.partialBlock();
+        partialBlock = truncation.partialBlock();
         try (DiskFile file = disk.open(folder.logFile(kept), Disk.Access.WRITE)) {
             file.truncate(kept.sizeBytes());
             file.write(partialBlock.asReadOnlyByteBuffer(), Blocks.roundDown(kept.sizeBytes()));

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * @param tombstones since when the tombstones that are left have been all there is of their keys, the oldest first
  */
 public record CompactionState(long offset, List<Tombstones> tombstones) {
-    private static final int MAX_MARKS = 32;
+    private static final int MAX_TOMBSTONE_GROUPS = 32;
 
     /** Those below an offset. */
     public record Tombstones(long endOffset, long sinceMillis) {}
@@ -27,9 +27,9 @@ public record CompactionState(long offset, List<Tombstones> tombstones) {
     /** The offset below which tombstones may go, if those that were there by a time may; 0 if there are none such. */
     public long purgeableBelow(long purgeFloor, long byMillis) {
         long below = 0;
-        for (Tombstones mark : tombstones) {
-            if (mark.sinceMillis() <= byMillis && mark.endOffset() <= Math.min(offset, purgeFloor)) {
-                below = mark.endOffset();
+        for (Tombstones group : tombstones) {
+            if (group.sinceMillis() <= byMillis && group.endOffset() <= Math.min(offset, purgeFloor)) {
+                below = group.endOffset();
             }
         }
         return below;
@@ -37,34 +37,34 @@ public record CompactionState(long offset, List<Tombstones> tombstones) {
 
     /** After a pass that came to an offset, purged the tombstones below another, and kept some others. */
     public CompactionState after(long reached, long purgedBelow, Tombstones kept) {
-        List<Tombstones> marks = new ArrayList<>(tombstones);
+        List<Tombstones> groups = new ArrayList<>(tombstones);
         if (kept.endOffset() > tombstonesEnd()) {
-            marks.add(kept);
+            groups.add(kept);
         }
-        marks.removeIf(mark -> mark.endOffset() <= purgedBelow);
-        if (marks.size() > MAX_MARKS) {
+        groups.removeIf(group -> group.endOffset() <= purgedBelow);
+        if (groups.size() > MAX_TOMBSTONE_GROUPS) {
             // Its tombstones then count from the next mark's time, so the one goes that this delays the least.
-            marks.remove(Collections.min(
-                            IntStream.range(1, MAX_MARKS).boxed().toList(),
-                            Comparator.comparingLong(i -> marks.get(i + 1).sinceMillis()
-                                    - marks.get(i - 1).sinceMillis()))
+            groups.remove(Collections.min(
+                            IntStream.range(1, MAX_TOMBSTONE_GROUPS).boxed().toList(),
+                            Comparator.comparingLong(i -> groups.get(i + 1).sinceMillis()
+                                    - groups.get(i - 1).sinceMillis()))
                     .intValue());
         }
-        return new CompactionState(Math.max(offset, reached), List.copyOf(marks));
+        return new CompactionState(Math.max(offset, reached), List.copyOf(groups));
     }
 
     public static CompactionState fromStored(Stored.Cleaned stored) {
         return new CompactionState(
                 stored.getOffset(),
                 stored.getTombstonesList().stream()
-                        .map(mark -> new Tombstones(mark.getEndOffset(), mark.getTimeMillis()))
+                        .map(group -> new Tombstones(group.getEndOffset(), group.getTimeMillis()))
                         .toList());
     }
 
     public Stored.Cleaned toStored() {
         Stored.Cleaned.Builder stored = Stored.Cleaned.newBuilder().setOffset(offset);
-        tombstones.forEach(mark ->
-                stored.addTombstonesBuilder().setEndOffset(mark.endOffset()).setTimeMillis(mark.sinceMillis()));
+        tombstones.forEach(group ->
+                stored.addTombstonesBuilder().setEndOffset(group.endOffset()).setTimeMillis(group.sinceMillis()));
         return stored.build();
     }
 }

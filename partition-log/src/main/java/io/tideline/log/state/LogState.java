@@ -120,16 +120,16 @@ public final class LogState implements LogView {
         return placed;
     }
 
-    public void truncate(Truncation cut) {
-        Invariant.check(cut.endOffset() >= highWatermark, "a truncation reaches below the high watermark");
-        endOffset = cut.endOffset();
+    public void truncate(Truncation truncation) {
+        Invariant.check(truncation.endOffset() >= highWatermark, "a truncation reaches below the high watermark");
+        endOffset = truncation.endOffset();
         // The cut was planned from the files, which know nothing of a later change of times.
-        Segment timed = segments.getOrDefault(cut.kept().baseOffset(), cut.kept());
-        segments.tailMap(cut.kept().baseOffset(), true).clear();
+        Segment timed = segments.getOrDefault(truncation.kept().baseOffset(), truncation.kept());
+        segments.tailMap(truncation.kept().baseOffset(), true).clear();
         if (!segments.isEmpty()) {
-            put(lastSegment().endingAt(cut.kept().baseOffset()));
+            put(lastSegment().endingAt(truncation.kept().baseOffset()));
         }
-        put(cut.kept().writtenBetween(timed.openedMillis(), timed.writtenMillis()));
+        put(truncation.kept().writtenBetween(timed.openedMillis(), timed.writtenMillis()));
         epochs.truncate(endOffset);
         producers.truncate(endOffset);
         transactions.truncate(endOffset);
@@ -169,12 +169,12 @@ public final class LogState implements LogView {
     }
 
     /** Has what was stored with no time of its own count from now, and returns whether there may have been any. */
-    public boolean date(long nowMillis) {
+    public boolean fillUnknownTimes(long nowMillis) {
         if (!mayLackTimes) {
             return false;
         }
         mayLackTimes = false;
-        producers.date(nowMillis);
+        producers.fillUnknownTimes(nowMillis);
         retime(millis -> millis == 0 || millis == Segment.UNKNOWN_TIME ? nowMillis : millis);
         return true;
     }
@@ -189,8 +189,8 @@ public final class LogState implements LogView {
         cleaned = new CompactionState(
                 cleaned.offset(),
                 cleaned.tombstones().stream()
-                        .map(mark -> new CompactionState.Tombstones(
-                                mark.endOffset(), change.applyAsLong(mark.sinceMillis())))
+                        .map(group -> new CompactionState.Tombstones(
+                                group.endOffset(), change.applyAsLong(group.sinceMillis())))
                         .toList());
     }
 
@@ -206,7 +206,7 @@ public final class LogState implements LogView {
     }
 
     public void setCleaned(CompactionState next) {
-        mayLackTimes |= next.tombstones().stream().anyMatch(mark -> mark.sinceMillis() == Segment.UNKNOWN_TIME);
+        mayLackTimes |= next.tombstones().stream().anyMatch(group -> group.sinceMillis() == Segment.UNKNOWN_TIME);
         advanceHighWatermark(next.offset());
         cleaned = next;
         forgetCleanedTransactions();

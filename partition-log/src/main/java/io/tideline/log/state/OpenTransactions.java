@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * one is forgotten once its marker is, and an aborted one once its records are gone.
  */
 final class OpenTransactions {
-    private record Ended(TransactionRange span, boolean aborted) {}
+    private record Ended(TransactionRange range, boolean aborted) {}
 
     /** By producer, each up to its last batch. */
     private final Map<Long, TransactionRange> open = new LinkedHashMap<>();
@@ -31,14 +31,14 @@ final class OpenTransactions {
     OpenTransactions(Stored.Log stored) {
         List<AbortedTransaction> inherited = new ArrayList<>();
         for (Stored.Transaction one : stored.getTransactionsList()) {
-            TransactionRange span = new TransactionRange(
+            TransactionRange range = new TransactionRange(
                     one.getProducerId(), one.getProducerEpoch(), one.getFirstOffset(), one.getEndOffset());
             if (one.getFate() == Stored.Transaction.Fate.OPEN) {
-                open.put(span.producerId(), span);
-            } else if (span.endOffset() > stored.getHighWatermark()) {
-                recent.add(new Ended(span, one.getFate() == Stored.Transaction.Fate.ABORTED));
+                open.put(range.producerId(), range);
+            } else if (range.endOffset() > stored.getHighWatermark()) {
+                recent.add(new Ended(range, one.getFate() == Stored.Transaction.Fate.ABORTED));
             } else {
-                inherited.add(abortOf(span));
+                inherited.add(abortOf(range));
             }
         }
         aborts = new AbortHistory(stored.getAbortFilesList(), inherited);
@@ -46,15 +46,15 @@ final class OpenTransactions {
 
     void append(RecordBatch batch) {
         if (batch.isControl()) {
-            TransactionRange span = open.remove(batch.producerId());
+            TransactionRange range = open.remove(batch.producerId());
             boolean aborted = !Marker.of(batch).commits();
             // An abort counts even with no batch, so that the markers alone say what the abort index holds.
-            if (span != null || aborted) {
+            if (range != null || aborted) {
                 recent.add(new Ended(
                         new TransactionRange(
                                 batch.producerId(),
-                                span == null ? batch.producerEpoch() : span.epoch(),
-                                span == null ? batch.baseOffset() : span.firstOffset(),
+                                range == null ? batch.producerEpoch() : range.epoch(),
+                                range == null ? batch.baseOffset() : range.firstOffset(),
                                 batch.endOffset()),
                         aborted));
             }
@@ -68,21 +68,21 @@ final class OpenTransactions {
     }
 
     void truncate(long endOffset) {
-        open.values().removeIf(span -> span.firstOffset() >= endOffset);
-        while (!recent.isEmpty() && recent.getLast().span().endOffset() > endOffset) {
-            TransactionRange span = recent.removeLast().span();
-            if (span.firstOffset() < endOffset) {
-                open.put(span.producerId(), span);
+        open.values().removeIf(range -> range.firstOffset() >= endOffset);
+        while (!recent.isEmpty() && recent.getLast().range().endOffset() > endOffset) {
+            TransactionRange range = recent.removeLast().range();
+            if (range.firstOffset() < endOffset) {
+                open.put(range.producerId(), range);
             }
         }
-        open.replaceAll((producer, span) -> span.between(span.firstOffset(), Math.min(span.endOffset(), endOffset)));
+        open.replaceAll((producer, range) -> range.between(range.firstOffset(), Math.min(range.endOffset(), endOffset)));
     }
 
     void onCommitted(long highWatermark) {
-        while (!recent.isEmpty() && recent.getFirst().span().endOffset() <= highWatermark) {
+        while (!recent.isEmpty() && recent.getFirst().range().endOffset() <= highWatermark) {
             Ended ended = recent.removeFirst();
             if (ended.aborted()) {
-                aborts.add(abortOf(ended.span()));
+                aborts.add(abortOf(ended.range()));
             }
         }
     }
@@ -90,11 +90,11 @@ final class OpenTransactions {
     /** Where the first one begins whose marker is not committed. */
     long stableOffset(long highWatermark) {
         long stable = highWatermark;
-        for (TransactionRange span : open.values()) {
-            stable = Math.min(stable, span.firstOffset());
+        for (TransactionRange range : open.values()) {
+            stable = Math.min(stable, range.firstOffset());
         }
         for (Ended ended : recent) {
-            stable = Math.min(stable, ended.span().firstOffset());
+            stable = Math.min(stable, ended.range().firstOffset());
         }
         return stable;
     }
@@ -113,7 +113,7 @@ final class OpenTransactions {
 
     List<Stored.Transaction> toStored() {
         return Stream.of(
-                        open.values().stream().map(span -> toStored(span, Stored.Transaction.Fate.OPEN)),
+                        open.values().stream().map(range -> toStored(range, Stored.Transaction.Fate.OPEN)),
                         aborts.inherited()
                                 .map(abort -> toStored(
                                         new TransactionRange(
@@ -121,7 +121,7 @@ final class OpenTransactions {
                                         Stored.Transaction.Fate.ABORTED)),
                         recent.stream()
                                 .map(one -> toStored(
-                                        one.span(),
+                                        one.range(),
                                         one.aborted()
                                                 ? Stored.Transaction.Fate.ABORTED
                                                 : Stored.Transaction.Fate.COMMITTED)))
@@ -129,16 +129,16 @@ final class OpenTransactions {
                 .toList();
     }
 
-    private static AbortedTransaction abortOf(TransactionRange span) {
-        return new AbortedTransaction(span.producerId(), span.firstOffset(), span.endOffset());
+    private static AbortedTransaction abortOf(TransactionRange range) {
+        return new AbortedTransaction(range.producerId(), range.firstOffset(), range.endOffset());
     }
 
-    private static Stored.Transaction toStored(TransactionRange span, Stored.Transaction.Fate fate) {
+    private static Stored.Transaction toStored(TransactionRange range, Stored.Transaction.Fate fate) {
         return Stored.Transaction.newBuilder()
-                .setProducerId(span.producerId())
-                .setProducerEpoch(span.epoch())
-                .setFirstOffset(span.firstOffset())
-                .setEndOffset(span.endOffset())
+                .setProducerId(range.producerId())
+                .setProducerEpoch(range.epoch())
+                .setFirstOffset(range.firstOffset())
+                .setEndOffset(range.endOffset())
                 .setFate(fate)
                 .build();
     }

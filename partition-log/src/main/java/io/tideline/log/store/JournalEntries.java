@@ -29,15 +29,15 @@ final class JournalEntries {
         return entry(to(replica).setAppend(append), batch.bytes().nioBuffer());
     }
 
-    static JournalEntry truncate(long replica, Truncation cut) {
+    static JournalEntry truncate(long replica, Truncation truncation) {
         Stored.Truncate.Builder truncate = Stored.Truncate.newBuilder()
-                .setEndOffset(cut.endOffset())
-                .setKept(LogState.toStored(cut.kept()))
-                .setPartialBlock(cut.partialBlock());
+                .setEndOffset(truncation.endOffset())
+                .setKept(LogState.toStored(truncation.kept()))
+                .setPartialBlock(truncation.partialBlock());
         return entry(to(replica).setTruncate(truncate), NO_PAYLOAD);
     }
 
-    static Truncation cutOf(Stored.Truncate truncate) {
+    static Truncation truncationOf(Stored.Truncate truncate) {
         return new Truncation(
                 LogState.fromStored(truncate.getKept(), truncate.getEndOffset()), truncate.getPartialBlock());
     }

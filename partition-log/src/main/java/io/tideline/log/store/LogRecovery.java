@@ -156,7 +156,7 @@ final class LogRecovery {
                 nextReplica = id + 1;
             }
             case APPEND -> append(replica(id), change.getAppend(), entry.payload());
-            case TRUNCATE -> replica(id).truncate(JournalEntries.cutOf(change.getTruncate()), staging);
+            case TRUNCATE -> replica(id).truncate(JournalEntries.truncationOf(change.getTruncate()), staging);
             case ROLL -> replica(id).roll();
             case TRIM -> replica(id).trim(change.getTrim(), staging);
             case RESET -> replica(id).reset(change.getReset());

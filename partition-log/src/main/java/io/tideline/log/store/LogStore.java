@@ -259,9 +259,9 @@ public final class LogStore implements Closeable {
     }
 
     /** One for every segment, in a random order, so that no segment is left out by a node that restarts often. */
-    public List<SegmentVerification> routineInspections() {
+    public List<SegmentVerification> routineVerifications() {
         List<SegmentVerification> all = logs.values().stream()
-                .flatMap(ReplicaLog::routineInspections)
+                .flatMap(ReplicaLog::routineVerifications)
                 .collect(Collectors.toCollection(ArrayList::new));
         Collections.shuffle(all, new Random(random.nextLong()));
         return all;
@@ -299,7 +299,7 @@ public final class LogStore implements Closeable {
 
     /** For any thread. No disk work starts from now on, so none can land on the files of a store opened later. */
     public void halt() {
-        failureHandler.blow();
+        failureHandler.trip();
     }
 
     /** Lets go of memory and files and writes nothing. The store's threads must have stopped. */

@@ -25,7 +25,7 @@ public final class ProducerLoads {
     private final LogStore store;
     private final ProducerBudget budget;
     private final Counter reads;
-    private final Queue<Waiting> line = new ArrayDeque<>();
+    private final Queue<Waiting> queue = new ArrayDeque<>();
 
     /** By producer, how many of its writes have yet to start. */
     private final Map<Long, Integer> waitingWrites = new HashMap<>();
@@ -52,7 +52,7 @@ public final class ProducerLoads {
             return;
         }
         Waiting waiting = new Waiting(all, write);
-        line.add(waiting);
+        queue.add(waiting);
         waiting.start(all);
     }
 
@@ -109,8 +109,8 @@ public final class ProducerLoads {
 
         private void onLoaded() {
             loadsLeft--;
-            while (!line.isEmpty() && line.element().loadsLeft == 0) {
-                store.whenRoom(line.remove()::run);
+            while (!queue.isEmpty() && queue.element().loadsLeft == 0) {
+                store.whenRoom(queue.remove()::run);
             }
         }
 

@@ -60,11 +60,11 @@ final class RecoveringReplica {
         spiller.review();
     }
 
-    void truncate(Truncation cut, ByteBuffer staging) throws IOException {
+    void truncate(Truncation truncation, ByteBuffer staging) throws IOException {
         writeGathered(staging);
-        state.truncate(cut);
-        shortfalls.removeIf(shortfall -> explains(cut.kept(), shortfall));
-        files.writer().truncate(cut);
+        state.truncate(truncation);
+        shortfalls.removeIf(shortfall -> explains(truncation.kept(), shortfall));
+        files.writer().truncate(truncation);
     }
 
     void roll() {

@@ -189,7 +189,7 @@ public final class ReplicaLog {
      * The first half of a truncation, which changes nothing and can be abandoned. Nothing may be appended between it and
      * {@link #truncate}. It waits out every append under way, so no sync from before the cut can report after it.
      */
-    public void planCut(long offset, Consumer<Truncation> then, Consumer<IOException> otherwise) {
+    public void planTruncation(long offset, Consumer<Truncation> then, Consumer<IOException> otherwise) {
         int asked = revision;
         whenDurable(() -> {
             if (revision != asked || offset < state.highWatermark()) {
@@ -198,14 +198,14 @@ public final class ReplicaLog {
             }
             writeSegments();
             Segment segment = readable(state.segmentHolding(offset));
-            Consumer<Truncation> ifCurrent = cut -> {
+            Consumer<Truncation> ifCurrent = truncation -> {
                 if (revision == asked) {
-                    then.accept(cut);
+                    then.accept(truncation);
                 } else {
                     otherwise.accept(outdated());
                 }
             };
-            read(reader -> reader.planCut(segment, offset), ifCurrent, failure -> {
+            read(reader -> reader.planTruncation(segment, offset), ifCurrent, failure -> {
                 // Waiting for a repair could be waiting for good, as the other replicas may have deleted that part.
                 if (failure instanceof SegmentDamage) {
                     ifCurrent.accept(Truncation.startingSegmentAt(offset));
@@ -216,20 +216,20 @@ public final class ReplicaLog {
         });
     }
 
-    public void truncate(Truncation cut) {
+    public void truncate(Truncation truncation) {
         Invariant.check(durableEnd == state.endOffset() && journaled.isEmpty(), "an append overtook a truncation");
         revision++;
-        checkpointedEnd = Math.min(checkpointedEnd, cut.kept().baseOffset());
-        state.truncate(cut);
-        recent.truncate(cut.endOffset());
-        durableEnd = cut.endOffset();
-        written = cut.kept();
+        checkpointedEnd = Math.min(checkpointedEnd, truncation.kept().baseOffset());
+        state.truncate(truncation);
+        recent.truncate(truncation.endOffset());
+        durableEnd = truncation.endOffset();
+        written = truncation.kept();
         store.change(
                 this,
-                JournalEntries.truncate(id(), cut),
-                () -> ioThread.worker.require(() -> files.writer().truncate(cut), () -> {}));
+                JournalEntries.truncate(id(), truncation),
+                () -> ioThread.worker.require(() -> files.writer().truncate(truncation), () -> {}));
         producers.spiller().review();
-        if (cut.endOffset() == state.startOffset() && state.firstStoredOffset() < cut.endOffset()) {
+        if (truncation.endOffset() == state.startOffset() && state.firstStoredOffset() < truncation.endOffset()) {
             // Only deleted records are left.
             trimTo(state.startOffset(), state.bounds().purgeFloor());
         }
@@ -270,14 +270,14 @@ public final class ReplicaLog {
     }
 
     /** Gives the present time, by a clock that is trusted, to whatever lacks one. After a crash it is done again, and later. */
-    public void date(long nowMillis) {
-        if (state.date(nowMillis)) {
+    public void fillUnknownTimes(long nowMillis) {
+        if (state.fillUnknownTimes(nowMillis)) {
             store.onChanged(this);
         }
     }
 
     /** Moves forward the times that a clock so far behind may have stored. */
-    public void postdate(long nowMillis, long lagMillis) {
+    public void shiftTimesForward(long nowMillis, long lagMillis) {
         state.retime(millis -> millis > 0 && millis <= nowMillis - lagMillis ? millis + lagMillis : millis);
         store.onChanged(this);
     }
@@ -354,7 +354,7 @@ public final class ReplicaLog {
         state.segmentsBelow(state.endOffset()).forEach(segment -> suspect(segment.baseOffset(), segment.baseOffset()));
     }
 
-    Stream<SegmentVerification> routineInspections() {
+    Stream<SegmentVerification> routineVerifications() {
         return state.segmentsBelow(state.endOffset()).stream()
                 .map(segment -> new SegmentVerification(this, segment.baseOffset(), OptionalLong.empty()));
     }

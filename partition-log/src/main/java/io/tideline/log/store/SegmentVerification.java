@@ -32,10 +32,10 @@ public final class SegmentVerification {
     private final ReplicaLog log;
     private final long baseOffset;
     private final OptionalLong suspectOffset;
-    private BatchPosition place;
+    private BatchPosition position;
     private int revision;
     private boolean startOver;
-    private boolean needsPatchwork;
+    private boolean needsRebuild;
     private @Nullable SegmentRebuilder rebuilder;
 
     /** A suspect segment also has its index written afresh. */
@@ -43,7 +43,7 @@ public final class SegmentVerification {
         this.log = log;
         this.baseOffset = baseOffset;
         this.suspectOffset = suspectOffset;
-        this.place = BatchPosition.startOf(Segment.emptyAt(baseOffset));
+        this.position = BatchPosition.startOf(Segment.emptyAt(baseOffset));
         this.revision = log.revision();
     }
 
@@ -57,7 +57,7 @@ public final class SegmentVerification {
 
     /** Every batch before this offset has been found good. */
     public long offset() {
-        return rebuilder == null ? place.offset() : rebuilder.offset();
+        return rebuilder == null ? position.offset() : rebuilder.offset();
     }
 
     public boolean isThinned() {
@@ -67,7 +67,7 @@ public final class SegmentVerification {
     /** Takes over a later suspicion of the same segment, which may be of a part that this walk has passed. */
     public void absorb(SegmentVerification later) {
         // A patchwork has verified all that it has copied.
-        startOver |= rebuilder == null && later.suspectOffset.orElse(Long.MAX_VALUE) < place.offset();
+        startOver |= rebuilder == null && later.suspectOffset.orElse(Long.MAX_VALUE) < position.offset();
     }
 
     /** Verifies about a megabyte more. */
@@ -84,17 +84,17 @@ public final class SegmentVerification {
             return;
         }
         if (isOutdated()) {
-            place = BatchPosition.startOf(segment);
+            position = BatchPosition.startOf(segment);
             revision = log.revision();
             startOver = false;
-            needsPatchwork = false;
+            needsRebuild = false;
         }
-        if (needsPatchwork) {
-            patch(then);
+        if (needsRebuild) {
+            rebuild(then);
             return;
         }
         SegmentReader reader = log.reader();
-        BatchPosition from = place;
+        BatchPosition from = position;
         log.ioThread()
                 .worker
                 .attempt(
@@ -116,17 +116,17 @@ public final class SegmentVerification {
         if (segment == null || copy.readableBytes() < RecordBatch.HEADER_BYTES) {
             return false;
         }
-        int length = log.reader().matchingBytes(segment, place, copy);
+        int length = log.reader().matchingBytes(segment, position, copy);
         if (length > 0) {
-            log.repair(place.before(), ByteBuffer.wrap(ByteBufUtil.getBytes(copy, copy.readerIndex(), length)), then);
+            log.repair(position.before(), ByteBuffer.wrap(ByteBufUtil.getBytes(copy, copy.readerIndex(), length)), then);
         } else if (RecordBatch.at(copy, copy.readerIndex()).isThinned()) {
-            needsPatchwork = true;
+            needsRebuild = true;
             later(then);
         }
-        return length > 0 || needsPatchwork;
+        return length > 0 || needsRebuild;
     }
 
-    private void patch(Consumer<Finding> then) {
+    private void rebuild(Consumer<Finding> then) {
         Segment whole = log.segmentAt(baseOffset).orElseThrow();
         if (whole.endOffset() > log.checkpointedEnd()) {
             if (whole.equals(log.state().lastSegment())) {
@@ -149,18 +149,18 @@ public final class SegmentVerification {
         if (isOutdated()) {
             return Finding.GOOD_SO_FAR;
         }
-        place = scan.reached();
+        position = scan.reached();
         if (scan.damaged()) {
-            needsPatchwork = suspectOffset.isPresent()
-                    && (segment.thinned() || place.offset() < log.state().startOffset());
-            return needsPatchwork ? Finding.GOOD_SO_FAR : Finding.DAMAGED;
+            needsRebuild = suspectOffset.isPresent()
+                    && (segment.thinned() || position.offset() < log.state().startOffset());
+            return needsRebuild ? Finding.GOOD_SO_FAR : Finding.DAMAGED;
         }
-        return place.offset() >= segment.endOffset() ? Finding.DONE : Finding.GOOD_SO_FAR;
+        return position.offset() >= segment.endOffset() ? Finding.DONE : Finding.GOOD_SO_FAR;
     }
 
     private boolean isOutdated() {
         return startOver
                 || revision != log.revision()
-                || log.onDisk(baseOffset).filter(place.before()::isSameFile).isEmpty();
+                || log.onDisk(baseOffset).filter(position.before()::isSameFile).isEmpty();
     }
 }

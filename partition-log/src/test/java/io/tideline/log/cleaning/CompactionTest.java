@@ -61,7 +61,7 @@ class CompactionTest {
         log.roll();
 
         compact();
-        log.truncate(node.<Truncation>await((then, otherwise) -> log.planCut(1, then, otherwise)));
+        log.truncate(node.<Truncation>await((then, otherwise) -> log.planTruncation(1, then, otherwise)));
 
         assertThat(node.entries(log)).containsExactly("0:a=committed");
     }
@@ -213,7 +213,7 @@ class CompactionTest {
         node.checkpoint();
 
         open();
-        log.date(node.nowMillis);
+        log.fillUnknownTimes(node.nowMillis);
 
         Retention anHour = new Retention(HOUR, Long.MAX_VALUE);
         assertThat(anHour.startByAge(log.state(), log.state().stableOffset(), node.nowMillis + HOUR))

@@ -144,7 +144,7 @@ class ProducersTest {
     void aLogOfTheFirstReleaseMayHaveForgottenAnyProducerThatExistedWhenItWasOpened() {
         LogState old = new LogState(
                 Stored.Log.newBuilder().setStartOffset(5).setEndOffset(5).build());
-        old.date(1_800_000_000_000L);
+        old.fillUnknownTimes(1_800_000_000_000L);
 
         assertThat(new LogState(old.toStored()).lastForgottenProducerId())
                 .isGreaterThan(ProducerIdLayout.of(1_800_000_000, "ours", 1, 0))

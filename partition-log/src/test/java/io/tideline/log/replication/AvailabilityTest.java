@@ -92,7 +92,7 @@ class AvailabilityTest {
     }
 
     @Test
-    void aFollowerThatConnectsWhileFullIsFedThoughNoTickSawItFull() {
+    void aFollowerThatConnectsWhileFullGetsRecordsThoughNoTickSawItFull() {
         cluster.kill(c);
         a.write("missed");
         cluster.hold(c, a);

@@ -171,7 +171,7 @@ class LeaderHandoverTest {
     }
 
     @Test
-    void aFollowerServesReadsOnlyWhileItIsInSyncAndFed() {
+    void aFollowerServesReadsOnlyWhileItIsInSyncAndSubscribed() {
         PartitionId partition = b.log().name().partition();
         AtomicInteger wakings = new AtomicInteger();
         ReplicaRole follower = c.replicas.readableFollower(partition);

@@ -32,7 +32,7 @@ final class ScriptedController {
     private boolean handingOver;
     private int uncleanEpoch = -1;
     private Set<Integer> stopping = Set.of();
-    private ReplicaFlags marks = ReplicaFlags.NONE;
+    private ReplicaFlags flags = ReplicaFlags.NONE;
     private LogPolicy policy = LogPolicy.of(Batches.SEGMENTS, Optional.empty(), Optional.empty());
 
     ScriptedController(Consumer<Metadata> publish) {
@@ -108,7 +108,7 @@ final class ScriptedController {
     }
 
     void mark(ReplicaFlags next) {
-        marks = next;
+        flags = next;
         change(isr);
     }
 
@@ -144,7 +144,7 @@ final class ScriptedController {
                 name,
                 List.of(1, 2, 3),
                 isr,
-                marks,
+                flags,
                 leader,
                 leaderEpoch,
                 leaderNodeEpoch,

@@ -69,7 +69,7 @@ class OpenTransactionsTest {
     }
 
     @Test
-    void abortsThatAMendedSegmentLeavesOutAreNeverFiled() {
+    void abortsThatARepairedSegmentLeavesOutAreNeverFiled() {
         for (int i = 0; i < 3; i++) {
             write(A);
             mark(A, false);

@@ -98,7 +98,7 @@ class DurabilityTest {
         write("kept");
         write("cut off");
         node.checkpoint();
-        log.planCut(1, log::truncate, node.failures::add);
+        log.planTruncation(1, log::truncate, node.failures::add);
         node.settle();
 
         disk.cutPower();
@@ -110,7 +110,7 @@ class DurabilityTest {
         write("kept");
         node.journal.hold();
         write("being synced");
-        log.planCut(1, log::truncate, node.failures::add);
+        log.planTruncation(1, log::truncate, node.failures::add);
         node.settle();
 
         node.journal.resume();

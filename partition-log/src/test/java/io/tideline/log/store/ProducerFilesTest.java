@@ -139,7 +139,7 @@ class ProducerFilesTest {
         Batches.append(log(0), 0, sequenced(FIRST_ID, 0, 1, "cut"));
         flood(1, 1_000);
 
-        log(0).truncate(node.await((then, otherwise) -> log(0).planCut(end, then, otherwise)));
+        log(0).truncate(node.await((then, otherwise) -> log(0).planTruncation(end, then, otherwise)));
 
         assertThat(check(0, FIRST_ID, 1)).isInstanceOf(SequenceCheck.InOrder.class);
         assertEveryRetryIsKnown();
@@ -185,7 +185,7 @@ class ProducerFilesTest {
         node.store.stampWith(() -> Segment.UNKNOWN_TIME);
         flood(0, 1_000);
         log(0).producers().expire(5_000_000);
-        log(0).date(6_000_000);
+        log(0).fillUnknownTimes(6_000_000);
         log(0).producers().expire(5_999_999);
         assertEveryRetryIsKnown();
 

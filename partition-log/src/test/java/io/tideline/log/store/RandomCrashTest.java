@@ -144,7 +144,7 @@ class RandomCrashTest {
 
     private void truncate(int partition, ReplicaLog log, int offset) {
         beingCut.add(log);
-        log.planCut(
+        log.planTruncation(
                 offset,
                 cut -> {
                     beingCut.remove(log);

@@ -100,7 +100,7 @@ final class Specimen {
         List<RecordBatch> batches = logs.get(log.name());
         List<RecordBatch> dropped = batches.subList(batches.size() - count, batches.size());
         long offset = dropped.get(0).baseOffset();
-        log.truncate(node.<Truncation>await((then, otherwise) -> log.planCut(offset, then, otherwise)));
+        log.truncate(node.<Truncation>await((then, otherwise) -> log.planTruncation(offset, then, otherwise)));
         dropped.clear();
     }
 
