@@ -3,8 +3,8 @@ package io.tideline.log.aborts;
 import io.tideline.log.format.Stored;
 
 /**
- * What a log remembers of one file of its abort index. The file has an entry for each abort marker from {@code baseOffset}
- * to {@code endOffset}.
+ * What a log remembers of one file of its abort index. The file has an entry for each abort marker from
+ * {@code baseOffset} to {@code endOffset}.
  *
  * @param firstOffset where the earliest of those transactions begins, which may be in an earlier segment
  */

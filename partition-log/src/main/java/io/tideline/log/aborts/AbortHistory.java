@@ -11,8 +11,8 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * The aborted transactions of one log whose markers are committed, and so can never be cut off. They go to the files of the
- * {@link AbortIndex}, and leave the heap once their batches have left memory. Owned by the event loop.
+ * The aborted transactions of one log whose markers are committed, and so can never be truncated. They go to the files
+ * of the {@link AbortIndex}, and leave the heap once their batches have left memory. Owned by the event loop.
  */
 public final class AbortHistory {
     /** The last entries of a file, which are yet to be written. */
@@ -25,14 +25,20 @@ public final class AbortHistory {
 
     private final Aborts heldByProducer = new Aborts(List.of());
 
-    /** From a checkpoint of folder format 1, where one entry can stand for many markers. They stay there, and never change. */
+    /**
+     * From a checkpoint of folder format 1, where one entry can stand for many markers. They stay there, and never
+     * change.
+     */
     private Aborts inherited;
 
     private final long inheritedEnd;
 
     private List<AbortedTransaction> unfiled = new ArrayList<>();
 
-    /** The files as they will be once every run is written. Replaced whole, like the next, since other threads are given them. */
+    /**
+     * The files as they will be once every run is written. Replaced whole, like the next, since other threads are given
+     * them.
+     */
     private List<AbortFile> files;
 
     private List<AbortFile> writtenFiles;
@@ -59,23 +65,27 @@ public final class AbortHistory {
         return held.isEmpty() && files.isEmpty() && inherited.isEmpty();
     }
 
-    /** The whole answer for a batch that is in memory. For any other, the {@link #files} have the rest. */
+    /**
+     * Whether an abort on the heap covers a batch. That is conclusive for a batch in the tail cache. For any other, the
+     * {@link #files} must be read too.
+     */
     public boolean holds(RecordBatch batch) {
         return Aborts.isTransactionalData(batch) && (heldByProducer.covers(batch) || inherited.covers(batch));
     }
 
-    /** As a read finds them that follows the writing of every run. */
+    /** The files as a read will find them if it is queued after the writes of all runs. */
     public List<AbortFile> files() {
         return files;
     }
 
-    /** Knows all of the history as it is now, on any one thread. */
+    /** A snapshot of the whole history, which any one thread may use. */
     public AbortReader snapshot(ReplicaFolder folder) {
         return new AbortReader(folder, writtenFiles, List.of(new Aborts(held), inherited));
     }
 
     /**
-     * Gives a place in a file to every abort that has none. The runs must be written in order, and then reported to {@link #onWritten}.
+     * Gives a place in a file to every abort that has none. The runs must be written in order, and then reported to
+     * {@link #onWritten}.
      *
      * @param segmentOf gives the base offset of the segment that holds an offset
      */

@@ -46,7 +46,7 @@ public final class AbortIndex {
     /**
      * Writes a file anew from the markers in the log.
      *
-     * @param onBatch shows that a long walk is getting on
+     * @param onBatch is run for each batch, to show progress
      */
     public static void rebuild(
             AbortFile file, List<Segment> segments, SegmentReader reader, SegmentWriter writer, Runnable onBatch)

@@ -15,7 +15,7 @@ public final class AbortIndexDamage extends DamageException {
         this.baseOffset = baseOffset;
     }
 
-    /** The file's. */
+    /** The base offset of the damaged file. */
     public long baseOffset() {
         return baseOffset;
     }

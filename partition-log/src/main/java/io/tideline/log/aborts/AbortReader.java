@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Tells aborted batches by the files of an index, holding only the entries that matter where it is. Blocks, and is for one thread. */
+/**
+ * Identifies aborted batches from the abort index files, loading only the entries that matter at the current offset.
+ * Blocks, and is for one thread.
+ */
 public final class AbortReader {
     private final ReplicaFolder folder;
     private final List<AbortFile> files;

@@ -8,7 +8,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Some aborted transactions, by which their batches can be told. */
+/** A set of aborted transactions, indexed to tell whether a batch belongs to one. */
 final class Aborts {
     /** Each producer's, by their ends. */
     private final Map<Long, NavigableMap<Long, AbortedTransaction>> byProducer = new HashMap<>();

@@ -1,4 +1,7 @@
-/** Which of a log's transactions were aborted: in the heap while they are recent, and in files beside the segments after that. */
+/**
+ * Which of a log's transactions were aborted: in the heap while they are recent, and in files beside the segments after
+ * that.
+ */
 @NullMarked
 package io.tideline.log.aborts;
 

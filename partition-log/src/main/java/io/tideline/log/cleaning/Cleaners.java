@@ -22,7 +22,10 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Shares a node's cleaner threads among the logs that are due for compaction, the dirtiest first. Owned by the event loop. */
+/**
+ * Shares a node's cleaner threads among the logs that are due for compaction, the dirtiest first. Owned by the event
+ * loop.
+ */
 public final class Cleaners {
     private static final Logger LOG = LoggerFactory.getLogger(Cleaners.class);
     private static final int MAX_BACKOFF_ROUNDS = 64;
@@ -34,7 +37,10 @@ public final class Cleaners {
      */
     public record Candidate(ReplicaLog log, LogPolicy policy, long wantedOffset) {}
 
-    /** After a failure, which may have come at the end of much writing, a log sits out twice as many rounds as last time. */
+    /**
+     * After a failure, which may have come at the end of much writing, a log is skipped for twice as many rounds as
+     * last time.
+     */
     private record Backoff(int rounds, int roundsLeft) {}
 
     private record Job(Candidate candidate, CompactionPlan plan, int revision) {}

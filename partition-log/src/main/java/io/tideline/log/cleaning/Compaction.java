@@ -14,8 +14,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Carries out one log's {@link CompactionPlan} on one cleaner, in as many passes as its memory needs. A pass rewrites the segments
- * from the oldest on, merging small ones, and counts only once all are swapped in. Owned by the event loop.
+ * Carries out one log's {@link CompactionPlan} on one cleaner, in as many passes as its memory needs. A pass rewrites
+ * the segments from the oldest on, merging small ones, and counts only once all are swapped in. Owned by the event
+ * loop.
  */
 final class Compaction {
     /** Told once. An empty failure means that the work is done, or that the log has moved on and it was given up. */
@@ -69,7 +70,10 @@ final class Compaction {
                         this::fail);
     }
 
-    /** Neighbours that fit in one segment. Old records must not share one with much newer ones that keep them from expiring. */
+    /**
+     * Groups adjacent segments that fit in one. Old records must not share one with much newer ones that keep them from
+     * expiring.
+     */
     private List<List<Segment>> runsOf(List<Segment> segments, long endOffset) {
         long spanMillis = policy.retention().orElse(Retention.FOR_EVER).millis() / 2;
         List<List<Segment>> runs = new ArrayList<>();
@@ -93,7 +97,7 @@ final class Compaction {
     }
 
     private void fail(IOException failure) {
-        // Damage is also what a file looks like that has been deleted meanwhile. The inspection tells which.
+        // Damage is also what a file looks like that has been deleted meanwhile. The verification tells which.
         if (log.suspect(failure)) {
             listener.onEnded(Optional.empty());
         } else {
@@ -130,8 +134,8 @@ final class Compaction {
                 next();
                 return;
             }
-            // Retention takes the very segments that a pass begins with, and must not keep it from ever getting
-            // further.
+            // Retention deletes the oldest segments, which are those that a pass begins with. The pass then goes on
+            // without them, or it might never finish.
             Consumer<Runnable> ifNotTrimmed = otherwise -> {
                 if (log.isAt(revision) && !isRetained(run.get(0))) {
                     rewrite(run);

@@ -15,7 +15,8 @@ import java.util.List;
 
 /**
  * What one pass of compaction removes: records that a later one of their key supersedes or that were aborted, and
- * tombstones and markers whose time has come. It learns as many keys of the dirty part as fit in its memory, and the pass ends there. For a cleaner's thread.
+ * tombstones and markers that have expired. It learns as many keys of the dirty part as fit in its memory, and the pass
+ * ends there. For a cleaner's thread.
  */
 final class CompactionFilter {
     private final SegmentReader reader;
@@ -127,7 +128,9 @@ final class CompactionFilter {
                 || (latest.get(key) <= record.offset() && !(record.tombstone() && record.offset() < purgeBelow));
     }
 
-    /** An emptied batch stays while it may be retried, since a replica that copies this log learns its producer from it. */
+    /**
+     * An emptied batch stays while it may be retried, since a replica that copies this log learns its producer from it.
+     */
     private boolean isSpent(RecordBatch batch) {
         return batch.recordCount() == 0 && !rememberedBatches.contains(batch);
     }

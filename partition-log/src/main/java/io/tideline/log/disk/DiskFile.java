@@ -8,7 +8,10 @@ import java.nio.ByteBuffer;
 public interface DiskFile extends Closeable {
     long size() throws IOException;
 
-    /** Fills the buffer. A file that is too short for that, or a sector that cannot be read, is a {@link DamageException}. */
+    /**
+     * Fills the buffer. A file that is too short for that, or a sector that cannot be read, is a
+     * {@link DamageException}.
+     */
     void read(ByteBuffer into, long position) throws IOException;
 
     /** Writes all of the buffer. */

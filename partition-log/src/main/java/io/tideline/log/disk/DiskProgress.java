@@ -2,7 +2,7 @@ package io.tideline.log.disk;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Shows other threads whether records wait for the disk, and whether it is getting anywhere. */
+/** Shows other threads whether records wait for the disk, and whether it is making progress. */
 public final class DiskProgress {
     /** A stamp while nothing waits. */
     public static final long IDLE = -1;
@@ -14,7 +14,7 @@ public final class DiskProgress {
     private volatile boolean journalWaits;
     private volatile boolean writersWait;
 
-    /** {@link #IDLE}, or a number that changes whenever the work that holds records up gets on. */
+    /** {@link #IDLE}, or a number that changes whenever the work that holds records up makes progress. */
     public long stamp() {
         long journal = journalSteps.get();
         if (journal % 2 == 1) {
@@ -23,7 +23,9 @@ public final class DiskProgress {
         return journalWaits || writersWait ? journal + 2 * otherSteps.get() : IDLE;
     }
 
-    /** The same, but only while records wait for segments to be written or synced, and not for the journal's own write. */
+    /**
+     * The same, but only while records wait for segments to be written or synced, and not for the journal's own write.
+     */
     public long backlogStamp() {
         return journalSteps.get() % 2 == 1 ? IDLE : stamp();
     }

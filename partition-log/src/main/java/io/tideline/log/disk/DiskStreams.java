@@ -5,7 +5,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 
-/** A file as a stream, for what is too large to hold in memory whole. The streams have no buffer, and do not close the file. */
+/**
+ * A file as a stream, for what is too large to hold in memory whole. The streams have no buffer, and do not close the
+ * file.
+ */
 public final class DiskStreams {
     private DiskStreams() {}
 

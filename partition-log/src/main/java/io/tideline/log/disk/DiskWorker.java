@@ -82,7 +82,7 @@ public final class DiskWorker {
                 Runnable::run);
     }
 
-    /** Runs work such as a read, whose failure concerns only the one who asked. */
+    /** Runs work such as a read, whose failure concerns only its caller. */
     public <T> void attempt(Task<T> task, Consumer<T> then, Consumer<IOException> otherwise) {
         this.<Runnable>require(
                 () -> {
@@ -98,7 +98,9 @@ public final class DiskWorker {
                 Runnable::run);
     }
 
-    /** For a long task that can wait or be given up, so that it holds up neither records nor a node that is stopping. */
+    /**
+     * For a long task that can wait or be given up, so that it holds up neither records nor a node that is stopping.
+     */
     public void giveWay() throws IOException {
         pause.run();
         if (failureHandler.tripped.get()) {
@@ -106,7 +108,7 @@ public final class DiskWorker {
         }
     }
 
-    /** For a long task to show that it is getting on. */
+    /** For a long task to show that it is making progress. */
     public void step() {
         progress.step();
     }

@@ -39,7 +39,10 @@ public final class ReservingDisk implements Disk {
         return full;
     }
 
-    /** How much work that can be given up may take: without making the disk count as full, or else drawing on the reserve. */
+    /**
+     * How much work that can be given up may take: without making the disk count as full, or else drawing on the
+     * reserve.
+     */
     public long spareBytes() throws IOException {
         return disk.usableBytes(folder) - (full ? 2 * stepBytes : 6 * stepBytes + reserveBytes - heldBytes());
     }
@@ -113,7 +116,7 @@ public final class ReservingDisk implements Disk {
         return disk.usableBytes(path);
     }
 
-    /** Java tells no cause of a failed write from another but by its localised text, so this asks the disk instead. */
+    /** Java reports a full disk only in an exception's localised text, so this checks the free space instead. */
     private <T> T withRoom(int bytes, Change<T> change) throws IOException {
         for (int attempt = 0; ; attempt++) {
             try {
@@ -132,7 +135,7 @@ public final class ReservingDisk implements Disk {
             giveBack(0);
         }
         long usableWithWholeReserve = disk.usableBytes(folder) - (reserveBytes - heldBytes());
-        // It takes more to come back than to stay, so that a disk at the edge does not switch with every file.
+        // Hysteresis: leaving the full state takes more space than staying out of it, so that the state does not flap.
         full = usableWithWholeReserve < (full ? 6 : 4) * stepBytes;
     }
 

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of a disk that is only ever read. Writes, renames of files and deletions take effect in memory, so a folder can
- * be recovered to see what a node would make of it. Folders are not tracked. For one thread.
+ * A view of a disk that is only ever read. Writes, renames of files and deletions take effect in memory, so a folder
+ * can be recovered to see what a node would make of it. Folders are not tracked. For one thread.
  */
 public final class ScratchDisk implements Disk {
     private final Disk real;

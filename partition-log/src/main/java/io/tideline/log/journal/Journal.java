@@ -22,12 +22,15 @@ public final class Journal {
     /** Keeps one sync short, unless a single entry is larger. */
     private static final int MAX_FRAME_BYTES = 8 << 20;
 
-    /** The journal's owner. */
+    /** Implemented by the store that the journal belongs to. */
     public interface Listener {
         /** The callbacks of one write have all run. */
         void onSynced();
 
-        /** Half a journal has been queued since the last {@link #mark}. Must place another before it returns. */
+        /**
+         * Half a journal has been queued since the last {@link #mark}. The listener must start a checkpoint, and so
+         * call {@link #mark}, before it returns.
+         */
         void onHalfFull();
     }
 

@@ -23,7 +23,8 @@ import java.util.zip.CRC32C;
  * </pre>
  *
  * A frame starts on a fresh block, so no write touches bytes that an earlier sync covered. Its checksum is a CRC-32C of
- * the previous frame's checksum and everything in this frame before it. Calls block, and come from one thread at a time.
+ * the previous frame's checksum and everything in this frame before it. Calls block, and come from one thread at a
+ * time.
  */
 public final class JournalFile implements Closeable {
     private static final int FRAME_HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;

@@ -1,7 +1,7 @@
 package io.tideline.log.journal;
 
 /**
- * A place between two frames, with what it takes to recognise the next one.
+ * A position between two frames, with the values that identify the next frame as valid.
  *
  * @param generation drawn at random at every start, so that no frame from before it can pass for a new one
  * @param offset bytes written in this generation; it goes on growing as the file is recycled

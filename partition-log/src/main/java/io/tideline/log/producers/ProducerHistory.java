@@ -11,7 +11,8 @@ import java.util.List;
 
 /**
  * The rules for one producer's latest batches in a log, oldest first. A history may be stored in pieces, none of which
- * knows of the others, so that a follower appends without reading the disk. Pieces can be merged in any order, and may overlap.
+ * knows of the others, so that a follower appends without reading the disk. Pieces can be merged in any order, and may
+ * overlap.
  */
 final class ProducerHistory {
     static final SequenceCheck IN_ORDER = new SequenceCheck.InOrder();
@@ -77,11 +78,12 @@ final class ProducerHistory {
         return merged;
     }
 
-    /** The history is whole, and has a batch. */
+    /** The history must be complete and not empty. */
     static SequenceCheck check(List<ProducerBatch> history, RecordBatch batch) {
         ProducerBatch last = last(history);
         if (batch.isControl()) {
-            // Whatever its epoch, or the transaction would hang. The one that it repeats is committed when the last is.
+            // A marker is accepted whatever its epoch, or the transaction would hang. A repeated marker is reported at
+            // the last batch's offsets, since the original is committed when that is.
             Marker marker = Marker.of(batch);
             return marker.serial() <= last.getMarkerSerial() && marker.coordinatorEpoch() != Marker.NO_COORDINATOR
                     ? duplicateOf(last)
@@ -118,7 +120,10 @@ final class ProducerHistory {
         return new SequenceCheck.Duplicate(batch.getBaseOffset(), batch.getEndOffset(), batch.getMaxTimestamp());
     }
 
-    /** Carries forward what an earlier batch knows. A marker takes no sequence, and one with a new epoch has the next batch start at 0. */
+    /**
+     * Carries forward what an earlier batch knows. A marker takes no sequence, and one with a new epoch has the next
+     * batch start at 0.
+     */
     private static ProducerBatch following(ProducerBatch earlier, ProducerBatch batch) {
         int lastSequence = batch.getLastSequence();
         if (batch.getFirstSequence() < 0 && batch.getProducerEpoch() <= earlier.getProducerEpoch()) {

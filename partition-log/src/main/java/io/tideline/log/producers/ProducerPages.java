@@ -15,8 +15,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * The layout of a file of producers. It is pages of 4 KiB, each with its own checksum, so that a lookup is a binary search
- * that verifies only what it reads:
+ * The layout of a file of producers. It is pages of 4 KiB, each with its own checksum, so that a lookup is a binary
+ * search that verifies only what it reads:
  *
  * <pre>
  * checksum int32, count int16, and that many of: producer id int64, length int16, a Stored.Producer

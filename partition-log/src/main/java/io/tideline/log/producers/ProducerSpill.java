@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Producers on their way from memory to a new file. The newest files are merged into it while they are at most twice its
- * size, so a log has few files, and a producer is rewritten only a few times.
+ * Producers on their way from memory to a new file. The newest files are merged into it while they are at most twice
+ * its size, so a log has few files, and a producer is rewritten only a few times.
  */
 public final class ProducerSpill {
     /** Bounds how long a merge holds up its disk thread. */
@@ -65,7 +65,7 @@ public final class ProducerSpill {
         return producers;
     }
 
-    /** Blocks, and syncs nothing. {@code onProgress} shows that a long merge is getting on. */
+    /** Blocks, and syncs nothing. {@code onProgress} is run as a long merge makes progress. */
     public Outcome write(ReplicaFolder folder, SegmentWriter writer, Runnable onProgress) throws IOException {
 
         try {
@@ -97,7 +97,7 @@ public final class ProducerSpill {
         long lastForgottenId = 0;
         for (ProducerReader.Scan scan = new ProducerReader(folder, merged).scan(producers, 0); scan.hasNext(); ) {
             Stored.Producer producer = scan.next();
-            // An older piece of its history, left behind, would pass for the whole.
+            // An older piece of its history, left behind, would be mistaken for the whole history.
             if (ProducerHistory.last(producer.getBatchesList()).getWrittenMillis() <= expiredMillis
                     && !ProducerReader.mayHold(older, producer.getId())) {
                 lastForgottenId = producer.getId();

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One log's idempotent producers: those in memory, and the list of the files that hold the rest. A producer's history is
- * the merger of what is in both. Only committed batches go to a file, so a truncation changes none.
+ * One log's idempotent producers: those in memory, and the list of the files that hold the rest. A producer's history
+ * is the merger of what is in both. Only committed batches go to a file, so a truncation changes none.
  */
 public final class Producers {
     /** In place of the last forgotten id, where nothing is known of which were. */
@@ -128,7 +128,10 @@ public final class Producers {
         return incomplete;
     }
 
-    /** Whether all that the log knows of a producer is in memory, as {@link #knows} and {@link #markerSerial} need it to be. */
+    /**
+     * Whether all that the log knows of a producer is in memory, as {@link #knows} and {@link #markerSerial} need it to
+     * be.
+     */
     public boolean isLoaded(long id) {
         if (files.isEmpty()) {
             return true;
@@ -160,16 +163,19 @@ public final class Producers {
                 : check;
     }
 
-    /** Whether what passes for a producer's last batch may not be. It is then treated like one that has been forgotten. */
+    /**
+     * Whether a producer may have written after the last batch that is known of it. It is then treated like one that
+     * has been forgotten.
+     */
     private boolean mayFollowUnknownBatches(ProducerBatch last, RecordBatch batch) {
         return batch.producerEpoch() >= last.getProducerEpoch()
                 && (last.getEndOffset() < lostBatchesEndOffset || mayFollowAGap(last, batch));
     }
 
     /**
-     * A leader that has forgotten a producer may compact its last batches away and keep an earlier one, which a copy of the
-     * log then takes for the last. Only the batch's own time tells how old that is, since a copy dates it by its segment. That time is the client's
-     * word, so the id must be old enough too.
+     * A leader that has forgotten a producer may compact its last batches away and keep an earlier one, which a copy of
+     * the log then takes for the last. Only the batch's own time tells how old that is, since a copy dates it by its
+     * segment. That time is set by the client, so the id must be old enough too.
      */
     private boolean mayFollowAGap(ProducerBatch last, RecordBatch batch) {
         return last.getEndOffset() < lastGapEndOffset
@@ -215,7 +221,7 @@ public final class Producers {
         entry.whole = true;
     }
 
-    /** Takes the next of a leader's producers. */
+    /** Adds the next page of producers that was copied from the leader. */
     public void add(Stored.ProducerPage page, long highWatermark) {
         page.getProducersList().forEach(producer -> add(producer.getId(), producer.getBatchesList(), highWatermark));
         forgetUpTo(page.getLastForgottenProducerId());
@@ -223,7 +229,7 @@ public final class Producers {
         incomplete = page.hasNextId();
     }
 
-    /** Learns again from a committed batch what a damaged file knew of it. */
+    /** Restores from a committed batch what a damaged file knew of it. */
     public void restore(RecordBatch batch, ProducerFile damaged, long highWatermark) {
         if (ProducerHistory.records(batch) && ProducerReader.mayHold(damaged, batch.producerId())) {
             add(
@@ -246,13 +252,15 @@ public final class Producers {
         forgetUpTo(restored ? 0 : file.getLastId());
     }
 
-    /** Forgets those that have written nothing after a time. One that shares a file with a later writer stays longer. */
+    /**
+     * Forgets those that have written nothing after a time. One that shares a file with a later writer stays longer.
+     */
     public void expire(long sinceMillis, LongPredicate hasOpenTransaction) {
         expiredMillis = sinceMillis;
         if (isSpilling()) {
             return;
         }
-        // The older pieces of a history go first. Left behind, they would pass for the whole.
+        // The older pieces of a history go first. Left behind, they would be mistaken for the whole history.
         while (!files.isEmpty() && files.get(0).getWrittenMillis() <= sinceMillis) {
             remove(files.get(0), false);
         }
@@ -297,8 +305,8 @@ public final class Producers {
     }
 
     /**
-     * Picks the quietest three quarters, as far as they are committed. Those that were only read leave at once, so that lookups
-     * cost no disk space. The rest stay in memory until {@link #onSpilled}.
+     * Picks the least recently used three quarters, as far as they are committed. Those that were only read leave at
+     * once, so that lookups cost no disk space. The rest stay in memory until {@link #onSpilled}.
      */
     public Optional<ProducerSpill> startSpill(long fileNumber, long highWatermark, Predicate<ProducerFile> mayMerge) {
         Invariant.check(!isSpilling(), "a log spills its producers twice at once");

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The batches from which a log's producers derive, as they were at one moment. For any one thread, and it may block. */
+/**
+ * The batches from which a log's producers derive, as they were at one moment. For any one thread, and it may block.
+ */
 public final class RememberedBatches {
     private static final int CACHED_PRODUCERS = 1_000;
 

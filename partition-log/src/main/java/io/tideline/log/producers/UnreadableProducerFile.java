@@ -21,7 +21,7 @@ public final class UnreadableProducerFile extends IOException {
         return file;
     }
 
-    /** False for a cause that may pass, such as having no file descriptor left. */
+    /** False for a temporary cause, such as having no file descriptor left. */
     public boolean isDamaged() {
         return getCause() instanceof DamageException || getCause() instanceof NoSuchFileException;
     }

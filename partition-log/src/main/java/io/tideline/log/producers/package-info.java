@@ -1,4 +1,7 @@
-/** What a log knows of its idempotent producers: in memory while they are active, and in files beside the segments once memory is short. */
+/**
+ * What a log knows of its idempotent producers: in memory while they are active, and in files beside the segments once
+ * memory is short.
+ */
 @NullMarked
 package io.tideline.log.producers;
 

@@ -9,13 +9,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Moves the logs' times forward by any time that the clock says has passed and that may not have, so that no one clock makes
- * anything expire early. Owned by the event loop.
+ * Keeps one wrong clock from expiring data early. When the clock jumps ahead, by time that may not really have passed,
+ * this moves the logs' stored times forward by as much. Owned by the event loop.
  */
 final class ClockLeapCorrection {
     private static final Logger LOG = LoggerFactory.getLogger(ClockLeapCorrection.class);
 
-    /** For the inexactness of a lag. */
+    /** Allows for the error in a measured clock lag. */
     private static final long MARGIN_MILLIS = 5_000;
 
     /** An ordinary restart changes no time. */
@@ -42,14 +42,17 @@ final class ClockLeapCorrection {
         this.lastRunMillis = Math.max(store.times().getRunningMillis(), lastWriteMillis());
     }
 
-    /** The time to store with a write. It is left open for as long as it could hide a gap from the next start. */
+    /**
+     * The time to store with a write. It is {@link Segment#UNKNOWN_TIME} for as long as a real time could hide a clock
+     * gap from the next start.
+     */
     long stampMillis() {
         boolean mayHideGap =
                 unsavedShifts > 0 || (!hasStarted && clock.clusterSize() == 1 && downtimeMillis(store.nowMillis()) > 0);
         return clock.isTrusted() && !mayHideGap ? store.nowMillis() + clock.slackMillis() : Segment.UNKNOWN_TIME;
     }
 
-    /** To be called after the time has been read by which something is to expire, and before it does. */
+    /** To be called between reading the clock and expiring anything by that reading. */
     void review() {
         if (!clock.isTrusted() || clock.clusterSize() == 0) {
             return;
@@ -88,7 +91,9 @@ final class ClockLeapCorrection {
         }
     }
 
-    /** For times that are stored in records, and so cannot be moved: how much of the time since one may not have passed. */
+    /**
+     * For times that are stored in records, and so cannot be moved: how much of the time since one may not have passed.
+     */
     long skippedMillisSince(long storedMillis) {
         if (!hasStarted || clock.leaptMillis() != leaptMillis) {
             review();
@@ -100,7 +105,7 @@ final class ClockLeapCorrection {
         return skippedMillis;
     }
 
-    /** The two oldest become one where there are too many, which can only make things younger. */
+    /** With too many gaps the two oldest are merged, which can only delay an expiry. */
     private void noteGap(long endMillis, long lengthMillis) {
         Stored.Times.Builder times = store.times().toBuilder();
         times.addGapsBuilder().setEndMillis(endMillis).setLengthMillis(lengthMillis);

@@ -1,6 +1,9 @@
 package io.tideline.log.replication;
 
-/** How a wait for the high watermark ended. Unless they are committed, the records may yet be or may be cut off. */
+/**
+ * How a wait for the high watermark ended. After any outcome but {@link #COMMITTED}, the records may still be committed
+ * later, or be truncated.
+ */
 public enum CommitOutcome {
     COMMITTED,
     LEADERSHIP_ENDED,

@@ -5,7 +5,10 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** Those who wait for the high watermark of one leadership. Offsets mean something else under the next. */
+/**
+ * The callbacks that wait for an offset to be reached in one leader epoch. In the next epoch the same offset may hold
+ * another record.
+ */
 final class CommitWaiters {
     private record Waiter(long endOffset, long arrival, Consumer<CommitOutcome> then) {}
 
@@ -13,7 +16,7 @@ final class CommitWaiters {
             new TreeSet<>(Comparator.comparingLong(Waiter::endOffset).thenComparingLong(Waiter::arrival));
     private long arrivals;
 
-    /** Returns the way to stop waiting. */
+    /** Returns an action that cancels the wait. */
     Runnable add(long endOffset, Consumer<CommitOutcome> then) {
         Waiter waiter = new Waiter(endOffset, arrivals++, then);
         waiters.add(waiter);

@@ -16,8 +16,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows one partition's leader for one epoch. It subscribes from its end, cuts off whatever the leader says it does
- * not share, subscribes again until the two agree, and from then on appends what it is sent and reports what is durable.
+ * Follows one partition's leader for one epoch. It subscribes from its end, truncates whatever diverges from the
+ * leader's log, subscribes again until the two agree, and from then on appends what it is sent and reports what is
+ * durable.
  */
 final class Follower extends ReplicaRole {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
@@ -35,7 +36,7 @@ final class Follower extends ReplicaRole {
     private boolean subscribed;
     private boolean hasRefusedLeader;
 
-    /** Moves on with the connection and with the role, which voids whatever step was waiting for the disk. */
+    /** Incremented when the subscription or the role ends, which cancels any step that was waiting for the disk. */
     private int attempt;
 
     Follower(int nodeId, LeaderSession session, ReplicaLog log, ReplicaAssignment assignment, long metadataVersion) {
@@ -58,7 +59,10 @@ final class Follower extends ReplicaRole {
         return assignment.leaderEpoch();
     }
 
-    /** Any log will do up to its high watermark, but one that is not being fed would keep its readers waiting. */
+    /**
+     * Any replica's log is correct up to its high watermark, but one that is not subscribed would keep its readers
+     * waiting.
+     */
     @Override
     public boolean servesReads() {
         return subscribed
@@ -71,7 +75,10 @@ final class Follower extends ReplicaRole {
         return log.name().partition();
     }
 
-    /** Subscribes once the whole log, and any truncation of it, is durable: the leader takes the request as a report. */
+    /**
+     * Subscribes once the whole log, and any truncation of it, is durable: the leader takes the request's end offset as
+     * durable.
+     */
     void subscribe() {
         int mine = abandonAttempt();
         if (state.lacksProducers()) {
@@ -160,7 +167,7 @@ final class Follower extends ReplicaRole {
         return leaderBounds.cleanedOffset();
     }
 
-    /** Passes word of a later epoch on to the leader, in case the controller cannot reach it. */
+    /** Tells the leader of a later epoch, in case the controller cannot reach it. */
     void tellLeaderOf(ReplicaAssignment next) {
         if (next.leaderEpoch() > assignment.leaderEpoch()) {
             session.send(new ToLeader.Superseded(partition(), next.leaderEpoch(), next.leader()));
@@ -237,8 +244,9 @@ final class Follower extends ReplicaRole {
     }
 
     /**
-     * Cuts back to where both logs could still agree. That is decided by epochs alone: this replica's own high watermark
-     * may be older than records it has acknowledged. If it never saw the leader's epoch, the next round goes further.
+     * Truncates to where both logs could still agree. That is decided by epochs alone: this replica's own high
+     * watermark may be older than records it has acknowledged. If it never saw the leader's epoch, the next round goes
+     * further.
      */
     private void truncate(EpochEnd leaders, int leadersNextEpoch) {
         int mine = abandonAttempt();
@@ -246,9 +254,9 @@ final class Follower extends ReplicaRole {
         if (offset >= state.endOffset()) {
             throw new MalformedException("the logs of " + log.name() + " are said to diverge past their end");
         }
-        // A member that is not marked has matched a leader since any unclean election, even if nothing was written
-        // then.
-        // But if the election's own records lie where this log goes on, it is back on a copy from before that.
+        // An ISR member that is not flagged as lost has matched a leader since any unclean election, even if nothing
+        // was written then. But if the log diverges at the records of that election's epoch, it was restored from a
+        // copy that predates the election.
         boolean hasMatchedSinceElection = assignment.isr().contains(nodeId)
                 && !assignment.flags().lost().contains(nodeId)
                 && leadersNextEpoch != assignment.uncleanEpoch();
@@ -258,7 +266,7 @@ final class Follower extends ReplicaRole {
                     log.name(),
                     offset,
                     state.highWatermark());
-            // A cut would not do, as compaction may have let the lost records supersede earlier ones.
+            // Truncating would not do, as compaction may have let the lost records supersede earlier ones.
             log.reset(Stored.Log.getDefaultInstance());
             subscribe();
             return;
@@ -305,7 +313,10 @@ final class Follower extends ReplicaRole {
                 RETRY_MILLIS);
     }
 
-    /** A log that was being built from an old copy may await a marker that the others have dropped, and is one itself. */
+    /**
+     * A log that was being built from an old copy may wait for a transaction marker that the other replicas have
+     * dropped. It reports no purge floor, so that the leader treats it as an old copy too.
+     */
     private LogBounds reportedBounds() {
         LogBounds bounds = log.durableBounds();
         return state.openTransactions().stream().anyMatch(open -> open.firstOffset() < bounds.purgeFloor())

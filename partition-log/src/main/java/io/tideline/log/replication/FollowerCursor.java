@@ -22,7 +22,7 @@ final class FollowerCursor {
     private long sentHighWatermark;
     private boolean cancelled;
 
-    /** From when it joins the feed's queue until its turn has been sent, a read from disk included. */
+    /** From when it joins the session's queue until its turn has been sent, a read from disk included. */
     private boolean hasTurn;
 
     FollowerCursor(
@@ -60,7 +60,10 @@ final class FollowerCursor {
         return isOver(over) && offset <= nextOffset;
     }
 
-    /** Ahead of all batches that are read from now on, and whatever the follower has granted. */
+    /**
+     * Sends the bounds ahead of all batches that are read from now on, regardless of the follower's flow-control
+     * window.
+     */
     void announce(LogBounds bounds) {
         if (isOpen()) {
             session.send(new LogBoundsUpdate(log.name().partition(), leaderEpoch, bounds));
@@ -90,7 +93,10 @@ final class FollowerCursor {
         return cancelled;
     }
 
-    /** Never from the high watermark on, where the follower may join the ISR while it waits for its turn. */
+    /**
+     * Whether the throttle applies. It never does from the high watermark on, where the follower may join the ISR while
+     * it waits for its turn.
+     */
     boolean isCatchingUp() {
         return nextOffset < log.state().highWatermark() && catchingUp.getAsBoolean();
     }
@@ -113,7 +119,10 @@ final class FollowerCursor {
         session.enqueue(this);
     }
 
-    /** New records are not counted, or a follower could never catch up with a partition that grows faster than the limit. */
+    /**
+     * New records are not counted, or a follower could never catch up with a partition that grows faster than the
+     * limit.
+     */
     void onAppended(int bytes) {
         if (isCatchingUp()) {
             creditBytes = Math.min(MAX_CREDIT_BYTES, creditBytes + bytes);
@@ -121,7 +130,7 @@ final class FollowerCursor {
         offerMore();
     }
 
-    /** Asks the feed for a turn if there is anything that the follower has not been told. */
+    /** Asks the session for a turn if there is anything that the follower has not been told. */
     void offerMore() {
         boolean hasNews = nextOffset < log.state().endOffset()
                 || sentHighWatermark < log.state().highWatermark();

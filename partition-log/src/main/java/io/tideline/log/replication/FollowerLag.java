@@ -1,12 +1,12 @@
 package io.tideline.log.replication;
 
 /**
- * Whether one follower keeps up. The leader notes its own durable end, and times how long the follower takes to reach
- * that mark. A follower that is always a little behind a busy leader passes each mark quickly; one that makes progress
- * but too little does not. A leader with a slow disk sets no marks that it has not reached itself.
+ * Whether one follower keeps up. The leader notes its own durable end as a mark, and times how long the follower takes
+ * to reach it. A follower that is always a little behind a busy leader passes each mark quickly; one that makes
+ * progress but too little does not. A leader with a slow disk sets no marks that it has not reached itself.
  *
- * <p>Leaving the ISR lets the load rush ahead or dry up, so a slow follower can soon look caught up. It is therefore put
- * on probation, which doubles with each relapse and starts over whenever the follower is seen to struggle.
+ * <p>Leaving the ISR lets the load rush ahead or dry up, so a slow follower can soon look caught up. It is therefore
+ * put on probation, which doubles with each relapse and starts over whenever the follower is seen to struggle.
  */
 final class FollowerLag {
     /** How long a follower that is behind may report nothing, on any partition, before it counts as cut off or hung. */

@@ -15,13 +15,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A leader node's end of one follower node's connection. Partitions take turns within the bytes the follower grants. */
+/**
+ * A leader node's end of one follower node's connection. Partitions take turns within the flow-control window that the
+ * follower grants.
+ */
 public final class FollowerSession {
     private static final Logger LOG = LoggerFactory.getLogger(FollowerSession.class);
     private static final int TURN_BYTES = 1 << 20;
     private static final int MAX_EARLY_SUBSCRIPTIONS = 200_000;
 
-    /** Damage gets repaired, and other causes of a failed read pass, such as having no file descriptor left. */
+    /**
+     * A failed read is retried: damage gets repaired, and other causes are temporary, such as having no file descriptor
+     * left.
+     */
     private static final long REREAD_MILLIS = 500;
 
     private final Replicas replicas;
@@ -30,12 +36,12 @@ public final class FollowerSession {
     private final long followerNodeEpoch;
     private final ReplicationChannel<ToFollower> channel;
 
-    /** Requests that rest on metadata which this node has yet to see. */
+    /** Subscriptions that depend on metadata which this node has yet to see. */
     private final Map<PartitionId, ToLeader.Subscribe> early = new LinkedHashMap<>();
 
     private final Queue<FollowerCursor> turns = new ArrayDeque<>();
 
-    /** Of partitions that the follower is catching up with. They get what the others leave. */
+    /** The partitions on which the follower is catching up. They are served only when no other is waiting. */
     private final Queue<FollowerCursor> catchUpTurns = new ArrayDeque<>();
 
     private long windowBytes;
@@ -143,7 +149,8 @@ public final class FollowerSession {
         early.remove(request.partition());
         Leader leader = leaderAt(request.partition(), request.leaderEpoch());
         boolean isEarly = request.metadataVersion() > replicas.cluster().version();
-        // What becomes of an old copy depends on what the controller made of its return.
+        // A follower that was restored from an old copy waits for the metadata, which has the controller's decision
+        // about it.
         if (leader != null && leader.isFollowedBy(followerNode) && !(isEarly && leader.isOldCopy(request))) {
             leader.subscribe(this, request);
         } else if (isEarly) {

@@ -22,12 +22,14 @@ final class InSyncReplicas {
     private static final long UNKNOWN = -1;
     private static final long RESEND_MILLIS = 300;
 
-    /** A leader that gave up could not reach this one, which therefore need not wait long for it. */
+    /**
+     * A former leader that yielded could not reach this node, so a shorter silence is enough to remove it from the ISR.
+     */
     private static final long YIELDED_SILENCE_MILLIS = 500;
 
-    /** How much use a replica is to a commit, the least first. */
+    /** How well a replica can take part in a commit, the worst first. */
     private enum Fitness {
-        /** It is not even a copy of what has been committed. */
+        /** It may lack committed records. */
         LOST,
         DOWN,
         FULL,
@@ -83,13 +85,18 @@ final class InSyncReplicas {
         return followers.keySet();
     }
 
-    /** Whether a commit waits for a follower. The controller may already have accepted the proposal, so that counts too. */
+    /**
+     * Whether a commit waits for a follower. The controller may already have accepted the proposal, so that counts too.
+     */
     boolean isAwaited(int follower) {
         return assignment.isr().contains(follower)
                 || (proposal != null && proposal.isr().contains(follower));
     }
 
-    /** Those that are down too, since a leader that is cut off would not hear of their return. */
+    /**
+     * The followers that could be elected next. That includes those that are down, since a leader that is cut off would
+     * not hear of their return.
+     */
     List<Integer> possibleSuccessors() {
         return followers.keySet().stream().filter(this::isAwaited).toList();
     }
@@ -133,7 +140,10 @@ final class InSyncReplicas {
         return ableMembers() < assignment.minInSyncReplicas();
     }
 
-    /** Proposes every follower that has reached {@code offset}, is ready otherwise, and is fit to join or to be trusted again. */
+    /**
+     * Expands the ISR: proposes every follower that has reached {@code offset}, is ready otherwise, and is fit to join
+     * or to be trusted again.
+     */
     void admitFrom(long offset, IntPredicate isReady) {
         boolean allIn = assignment.isr().size() == assignment.replicas().size();
         if (proposal != null || (allIn && !assignment.flags().anyMustCatchUp())) {
@@ -160,7 +170,10 @@ final class InSyncReplicas {
         }
     }
 
-    /** Proposes to drop the members that hold commits up, the worst first, as far as the minimum allows. */
+    /**
+     * Shrinks the ISR: proposes to drop the members that hold commits up, the worst first, as far as the minimum
+     * allows.
+     */
     void evict() {
         if (proposal != null || assignment.isr().size() <= assignment.minInSyncReplicas()) {
             return;
@@ -186,8 +199,8 @@ final class InSyncReplicas {
     }
 
     /**
-     * Whether this leader cannot commit where the others might. If it would have to shrink the ISR below the minimum, the
-     * fault is more likely its own than that of all the rest.
+     * Whether this leader cannot commit where the others might. If it would have to shrink the ISR below the minimum,
+     * the fault is more likely its own than that of all the rest.
      */
     boolean shouldYield() {
         if (proposal != null) {
@@ -199,7 +212,7 @@ final class InSyncReplicas {
                 && followers.keySet().stream().filter(this::isAble).count() >= assignment.minInSyncReplicas();
     }
 
-    /** Lets time pass, and returns whether anything is still being timed. */
+    /** Advances the lag timers, shrinks the ISR if need be, and returns whether another tick is needed. */
     boolean tick(long elapsedMillis, long leaderDurableEnd) {
         boolean timing = false;
         for (Map.Entry<Integer, Member> follower : followers.entrySet()) {

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Leader extends ReplicaRole {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
 
-    /** With the one error on which every producer tries again and does nothing else. */
+    /** It uses the one error code that every producer simply retries. */
     private static final Refusal PRODUCER_NOT_LOADED =
             new Refusal(ErrorCode.NOT_ENOUGH_REPLICAS, "The producer's earlier batches are being looked up on disk.");
 
@@ -99,7 +99,10 @@ public final class Leader extends ReplicaRole {
         return handover.isAsked();
     }
 
-    /** Calls back when the epoch has ended or takes records, at once if it does. Returns the way to stop waiting. */
+    /**
+     * Calls back when the epoch has ended or takes records, at once if it does. Returns an action that cancels the
+     * wait.
+     */
     public Runnable awaitHandover(Runnable then) {
         return handover.await(then);
     }
@@ -143,13 +146,18 @@ public final class Leader extends ReplicaRole {
         return new AppendResult.Appended(batch.baseOffset(), batch.endOffset(), batch.maxTimestamp());
     }
 
-    /** Whether a producer of which the log has no trace may have written here all the same. If not, it has yet to send sequence 0. */
+    /**
+     * Whether a producer of which the log has no trace may have written here all the same. If not, it has yet to send
+     * sequence 0.
+     */
     public boolean mayHaveForgotten(long producerId) {
         return producerId <= state.lastForgottenProducerId()
                 || (assignment.uncleanEpoch() >= 0 && producerId <= lastProducerIdAtStart);
     }
 
-    /** Appends with no checks, for the rest of a write of this node's own whose first batch {@link #append} has taken. */
+    /**
+     * Appends with no checks, for the rest of a write of this node's own whose first batch {@link #append} has taken.
+     */
     public void appendOwn(RecordBatch batch) {
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.policy().segments());
@@ -157,7 +165,7 @@ public final class Leader extends ReplicaRole {
         cursors.values().forEach(cursor -> cursor.onAppended(batch.sizeInBytes()));
     }
 
-    /** Calls back once, at once if the records are committed already. Returns the way to stop waiting. */
+    /** Calls back once, at once if the records are committed already. Returns an action that cancels the wait. */
     public Runnable awaitCommit(long endOffset, Consumer<CommitOutcome> then) {
         Runnable cancel = waiters.add(endOffset, then);
         waiters.releaseUpTo(state.highWatermark());
@@ -173,7 +181,7 @@ public final class Leader extends ReplicaRole {
 
     /**
      * Deletes the records below a committed offset, and calls back once that is durable on every in-sync replica.
-     * Returns the way to stop waiting.
+     * Returns an action that cancels the wait.
      */
     public Runnable deleteBelow(long offset, Consumer<CommitOutcome> then) {
         logStart.moveStart(offset);
@@ -181,8 +189,8 @@ public final class Leader extends ReplicaRole {
     }
 
     /**
-     * Calls back once, with whether the epoch had no successor at some moment after this call. If so, whatever has been
-     * committed before the call is in this log. Takes a round trip to the followers, and no write.
+     * Calls back once, with whether this node was still the leader at some moment after this call. If so, whatever has
+     * been committed before the call is in this log. Takes a round trip to the followers, and no write.
      */
     public void confirm(Consumer<Boolean> then) {
         Invariant.check(!ended, "a leader called the roll after its epoch had ended");
@@ -190,7 +198,9 @@ public final class Leader extends ReplicaRole {
         context.requestTick(this);
     }
 
-    /** How many records the hindmost follower lacks. One not heard from in this epoch is taken to lack just this epoch's. */
+    /**
+     * How many records the slowest follower lacks. One not heard from in this epoch is taken to lack just this epoch's.
+     */
     public long followerLag() {
         return state.endOffset() - isr.lowestFollowerEnd(state.endOffset(), epochStartOffset);
     }
@@ -227,7 +237,10 @@ public final class Leader extends ReplicaRole {
         return logStart.isOldCopy(request);
     }
 
-    /** Starts to feed a follower if its log is a prefix of this one, and otherwise tells it where to look again. */
+    /**
+     * Starts to replicate to a follower if its log is a prefix of this one, and otherwise tells it where the two
+     * diverge.
+     */
     void subscribe(FollowerSession session, ToLeader.Subscribe request) {
         FollowerCursor replaced = cursors.remove(session.followerNode());
         if (replaced != null) {
@@ -240,7 +253,7 @@ public final class Leader extends ReplicaRole {
             return;
         }
         int follower = session.followerNode();
-        // A follower that writes are waiting for is never held back.
+        // A follower that commits wait for is never throttled.
         FollowerCursor cursor = new FollowerCursor(
                 session,
                 log,
@@ -266,7 +279,7 @@ public final class Leader extends ReplicaRole {
 
     void onFollowerDurable(FollowerSession session, long offset) {
         FollowerCursor cursor = cursors.get(session.followerNode());
-        // Only a log that was found to match this one, and was then fed from it, holds this leader's records.
+        // Only a log that was found to match this one, and was then replicated from it, holds this leader's records.
         if (cursor != null && cursor.hasSent(session, offset)) {
             context.followerNode(session.followerNode()).reports++;
             isr.onDurable(session.followerNode(), session.followerNodeEpoch(), offset);

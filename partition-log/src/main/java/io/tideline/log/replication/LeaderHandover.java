@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * A leader's part in a planned change of leader. It takes no more records, and tells the controller once all that it took
- * are committed. If the next epoch does not begin in time it takes records again, since writers are waiting.
+ * A leader's part in a planned change of leader. It takes no more records, and tells the controller once all that it
+ * took are committed. If the next epoch does not begin in time it takes records again, since writers are waiting.
  */
 final class LeaderHandover {
     private static final long TIMEOUT_MILLIS = 2_000;
@@ -59,7 +59,7 @@ final class LeaderHandover {
         }
     }
 
-    /** Calls back once the draining is over, one way or the other. Returns the way to stop waiting. */
+    /** Calls back once the draining is over, one way or the other. Returns an action that cancels the wait. */
     Runnable await(Runnable then) {
         waiting.add(then);
         if (!isDraining()) {

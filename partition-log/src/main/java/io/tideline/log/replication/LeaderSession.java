@@ -19,7 +19,10 @@ import org.slf4j.LoggerFactory;
 
 /** A follower node's end of its connection to one leader node, shared by all the partitions that node leads. */
 public final class LeaderSession {
-    /** The most that a leader may have sent and this node not yet made room for, give or take one batch. */
+    /**
+     * The flow-control window: the most that a leader may have sent and this node not yet made room for, give or take
+     * one batch.
+     */
     private static final int WINDOW_BYTES = 4 << 20;
 
     private static final Logger FOLLOWERS_LOG = LoggerFactory.getLogger(Follower.class);
@@ -140,7 +143,7 @@ public final class LeaderSession {
         send(request);
     }
 
-    /** Whether it has ever been asked to carry one, and so is worth keeping while both nodes live. */
+    /** Whether it has ever carried a {@link PeerRequest}, and so is worth keeping while both nodes live. */
     boolean carriesRequests() {
         return lastRequestId > 0;
     }

@@ -9,8 +9,9 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
- * Finds out whether a leadership has a successor yet. That would be one of the in-sync followers, and would have stopped
- * following. One call is under way at a time, and serves all who asked before it began.
+ * Confirms that this node is still the leader, like Raft's ReadIndex. A new leader would be one of the in-sync
+ * followers, and would have stopped following, so the check passes once all of them have answered a
+ * {@link LeadershipProbe}. One probe is under way at a time, and serves the callers that asked before it was sent.
  */
 final class LeadershipCheck {
     /** Longer than it takes to drop a silent follower. */
@@ -34,7 +35,7 @@ final class LeadershipCheck {
         review();
     }
 
-    /** For a follower whose connection may have lost the question. */
+    /** Sends the current probe again, for a follower that has reconnected. */
     void repeat() {
         if (isUnderWay()) {
             send.accept(number);
@@ -59,7 +60,7 @@ final class LeadershipCheck {
         }
     }
 
-    /** To be called when the in-sync set may have changed. */
+    /** To be called when the ISR may have changed. */
     void review() {
         while (isUnderWay() ? confirmedBy.containsAll(isr.possibleSuccessors()) : !next.isEmpty()) {
             if (isUnderWay()) {

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Queue;
 
 /**
- * Looks over a node's replicas now and then for segments to close, to delete and to compact, and for producers to forget. No partition has a timer of
- * its own for that, and one with nothing due costs a few comparisons.
+ * Periodically scans a node's replicas for segments to close, to delete and to compact, and for producers to forget. No
+ * partition has a timer of its own for that, and one with nothing due costs a few comparisons.
  */
 final class LogMaintenance {
 
-    /** So that neither one turn of the loop nor an idle node has more to do for more partitions. */
+    /** Bounds the work of one tick, however many partitions the node has. */
     private static final int REPLICAS_PER_TICK = 250;
 
     private final ReplicaConfig config;
@@ -53,7 +53,7 @@ final class LogMaintenance {
         boolean isTrusted = clock.isTrusted();
         long nowMillis = store.nowMillis();
         leapCorrection.review();
-        // By a clock that stands before every write, nothing is due.
+        // While the clock is not trusted the time counts as 0, so that nothing is due.
         long dueMillis = isTrusted ? nowMillis : 0;
         sinceRetentionMillis += elapsedMillis;
         if (unswept.isEmpty()

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads what a leader's log has committed, a piece at a time, for a coordinator that keeps its state there. It must
- * start only once the leader knows the log's end, or it would miss what an earlier coordinator acknowledged.
+ * Reads what a leader's log has committed, in chunks, for a coordinator that keeps its state there. It must start only
+ * once the leader knows the log's end, or it would miss what an earlier coordinator acknowledged.
  */
 public final class LogReplay {
     /** Is told nothing more once the leadership has ended. */

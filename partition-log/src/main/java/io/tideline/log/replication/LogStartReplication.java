@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * A leader's part in cleaning. It alone decides where the log starts, and its followers do the same. Each replica
- * compacts by itself, but a tombstone goes only once all of them have been compacted past it, those that are down
- * included: until then one might still hold a value that the tombstone hides, and pass it on.
+ * Replicates the log start offset and the purge floor. Only the leader decides where the log starts, and its followers
+ * copy that. Each replica compacts by itself, but a tombstone goes only once all of them have been compacted past it,
+ * those that are down included: until then one might still hold a value that the tombstone hides, and pass it on.
  */
 final class LogStartReplication {
     private final ReplicaLog log;
@@ -38,7 +38,7 @@ final class LogStartReplication {
                                 || follower.endOffset() < log.state().bounds().purgeFloor()));
     }
 
-    /** Whether a follower has not come as far as every replica once had. */
+    /** Whether a follower is compacted less far than every replica once was, as after a restore from a backup. */
     boolean isOldCopy(ToLeader.Subscribe follower) {
         return follower.bounds().fallsShortOf(log.state().bounds().purgeFloor());
     }

@@ -15,14 +15,17 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Fetches, for the logs that are being rebuilt from one leader node, the producers that it keeps on disk. It asks for one
- * page at a time, which bounds the memory at both ends.
+ * Fetches, for the logs that are being rebuilt from one leader node, the producers that it keeps on disk. It asks for
+ * one page at a time, which bounds the memory at both ends.
  */
 final class ProducerCopier {
     private static final long ANSWER_MILLIS = 10_000;
     private static final ByteBuffer NO_PAGE = ByteBuffer.allocate(0);
 
-    /** @param then is told whether the log now has all its producers. It is not called once the copy is no longer wanted. */
+    /**
+     * @param then is told whether the log now has all its producers. It is not called once the copy is no longer
+     *     wanted.
+     */
     record Copy(ReplicaLog log, int leaderEpoch, BooleanSupplier isWanted, Consumer<Boolean> then) {}
 
     private final LeaderSession session;

@@ -10,8 +10,8 @@ public sealed interface RepairMessage extends ToLeader, ToFollower {
     long offset();
 
     /**
-     * {@code purgeFloor} is the asker's, which must not be given a value whose tombstone it may have dropped. If its segment
-     * is {@code thinned}, nor must it be given a record that was aborted.
+     * {@code purgeFloor} is the asker's, which must not be given a value whose tombstone it may have dropped. If its
+     * segment is {@code thinned}, nor must it be given a record that was aborted.
      */
     record Wanted(PartitionId partition, long offset, long purgeFloor, boolean thinned) implements RepairMessage {}
 

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition on this node: its log, what the controller last said of it, and the role that follows from that. */
 final class Replica {
-    /** How long a topic that allows unclean elections waits for members that are down, if one that is up is in doubt. */
+    /**
+     * How long a topic that allows unclean elections waits for members that are down, if one that is up is in doubt.
+     */
     private static final long CANDIDATE_WAIT_MILLIS = 10_000;
 
     /** A connection is between two node epochs, and of no use once either is over. */
@@ -28,7 +30,7 @@ final class Replica {
     @Nullable
     ReplicaRole role;
 
-    /** A later epoch than the assignment's, heard of from a follower. */
+    /** A later epoch than the assignment's, as reported by a follower. */
     ToLeader.@Nullable Superseded successor;
 
     private long candidateMillis;
@@ -79,7 +81,7 @@ final class Replica {
                 && !assignment.flags().mustCatchUp(nodeId);
     }
 
-    /** Lets time pass, and returns all that the controller has yet to act on. */
+    /** Advances the timers, and returns the reports that the controller has yet to act on. */
     List<ReplicaReport> reports(int nodeId, SegmentRepairer repairer, long elapsedMillis) {
         ReplicaAssignment known = assignment;
         if (known == null) {

@@ -31,7 +31,7 @@ public record ReplicaAssignment(
         int minInSyncReplicas,
         LogPolicy policy) {
 
-    /** From the replica with this log. */
+    /** A report to the controller from the replica with this log. */
     ReplicaReport report(ReplicaReport.Kind kind, LogView log) {
         return new ReplicaReport(
                 name.partition(), leaderEpoch, version, kind, log.lastEpoch(), log.endOffset(), log.startOffset());

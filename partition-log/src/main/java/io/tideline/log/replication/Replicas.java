@@ -29,8 +29,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The replicas on one node. Turns metadata into logs and roles; a log that no metadata has mentioned yet has no role and
- * is left alone. Owned by the event loop.
+ * The replicas on one node. Turns metadata into logs and roles; a log that no metadata has mentioned yet has no role
+ * and is left alone. Owned by the event loop.
  */
 public final class Replicas {
     /** How often {@link #tick} is due. */
@@ -106,7 +106,7 @@ public final class Replicas {
         return new LinkedHashSet<>(replicas.keySet());
     }
 
-    /** Of every replica here. */
+    /** The state of every replica's log on this node. */
     public Stream<LogView> logs() {
         return replicas.values().stream().map(replica -> replica.log.state());
     }
@@ -159,21 +159,21 @@ public final class Replicas {
         }
     }
 
-    /** The node's housekeeping. */
+    /** The periodic work: disk space, repair, scrubbing, retention, compaction and reports to the controller. */
     public void tick() {
         store.checkSpace();
         if (diskFull != store.isFull()) {
             diskFull = !diskFull;
             if (diskFull) {
                 LOG.error("The disk is full: this node takes no more records until there is space");
-                // While there still is a reserve to write the tail into.
+                // While there still is a reserve to write the tail cache into.
                 store.checkpoint(() -> {});
             } else {
                 LOG.info("The disk has space again");
             }
             reviewLeaders();
         }
-        // At every tick, since an upstream may have found the disk full in a moment that no tick saw.
+        // At every tick, since a leader session may have found the disk full in a moment that no tick saw.
         leaderSessions.values().forEach(dialed -> dialed.session().reviewSpace());
         long backlog = store.progress().backlogStamp();
         if (backlog != DiskProgress.IDLE && backlog != lastBacklog) {

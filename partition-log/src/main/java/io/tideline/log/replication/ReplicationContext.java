@@ -6,9 +6,11 @@ import io.tideline.protocol.replica.ReplicaReport;
 import java.util.List;
 import java.util.concurrent.Executor;
 
-/** Everything outside that replication acts on. {@link #execute} runs a task on the event loop, after the current one. */
+/**
+ * Everything outside that replication acts on. {@link #execute} runs a task on the event loop, after the current one.
+ */
 public interface ReplicationContext extends Executor {
-    /** The effort to stay connected to one leader. */
+    /** A connection to one leader that is redialled until it is stopped. */
     interface Dialing {
         void stop();
     }
@@ -26,9 +28,12 @@ public interface ReplicationContext extends Executor {
     /** Sends reports to the controller, or loses them. */
     void report(long ownNodeEpoch, List<ReplicaReport> reports);
 
-    /** A leadership of this node is about to end on a follower's word, ahead of the metadata. Clients should be told. */
+    /**
+     * A leadership of this node is about to end because a follower has reported a later epoch, ahead of the metadata.
+     * Clients should be told.
+     */
     void onSuperseded(ToLeader.Superseded news);
 
-    /** Connects to a leader node, and again whenever the connection is lost, telling {@code upstream} of each. */
+    /** Connects to a leader node, and again whenever the connection is lost, telling {@code session} of each. */
     Dialing dial(int leaderNode, long ownNodeEpoch, LeaderSession session);
 }

@@ -6,7 +6,7 @@ import java.util.Queue;
 
 /**
  * Limits what a node's leaders together send to followers that are catching up. It hands out credit, in turns, to the
- * subscriptions that have run out. Its timer runs only while some is being used.
+ * follower cursors that have run out. Its timer runs only while some is being used.
  */
 final class ReplicationThrottle {
     /** Short, and the shares small, since live records wait for the follower's journal to take each burst. */

@@ -5,7 +5,7 @@ import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
 import org.jspecify.annotations.Nullable;
 
-/** Decides for one leadership where retention has the log start. */
+/** Works out the log start offset that retention calls for, during one leader epoch. */
 final class RetentionCheck {
     /** The records below an offset were there when the node had run for so long. */
     private record Observation(long endOffset, long uptimeMillis) {}
@@ -32,8 +32,8 @@ final class RetentionCheck {
     }
 
     /**
-     * A write that seems yet to come says nothing of its age, and either clock may be the wrong one. Such records are due once
-     * this leader has itself held them for the whole retention.
+     * A write time in the future says nothing of its age, and either clock may be the wrong one. Such records are due
+     * once this leader has itself held them for the whole retention.
      */
     private long startPastFutureWrites(Retention retention, long limit, long nowMillis, long uptimeMillis) {
         LogView state = log.state();

@@ -5,9 +5,11 @@ import io.tideline.log.store.SegmentVerification;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
-/** Reads every segment now and then, one step at each tick, so that rot is found while other replicas can repair it. */
+/**
+ * Reads every segment periodically, one step at each tick, so that bit rot is found while other replicas can repair it.
+ */
 final class Scrubber {
-    /** A node that has just started has better things to do. */
+    /** Keeps the first pass out of the way of a node's start. */
     private static final long FIRST_DELAY_MILLIS = 60_000;
 
     private final LogStore store;

@@ -28,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Inspects the segments that may be damaged, one at a time, and writes other replicas' batches over the bad ones. Nothing
- * is cut off or deleted, so replicas that are all damaged, in different places, still make each other whole.
+ * Verifies the segments that may be damaged, one at a time, and writes other replicas' batches over the bad ones.
+ * Nothing is truncated or deleted, so replicas that are all damaged, in different places, can still repair each other.
  */
 final class SegmentRepairer {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentRepairer.class);
@@ -44,7 +44,7 @@ final class SegmentRepairer {
         /** The connections to other replicas of a partition. */
         List<Consumer<RepairMessage>> peersOf(PartitionId partition);
 
-        /** Damage has been found in a log, or one of its inspections has ended. */
+        /** Damage has been found in a log, or one of its verifications has ended. */
         void onFinding(PartitionId partition);
     }
 
@@ -158,7 +158,10 @@ final class SegmentRepairer {
         }
     }
 
-    /** For a replica that may have copied these after compaction, and so never have learnt which were aborted. */
+    /**
+     * Removes the aborted records, for a replica that may have copied these after compaction, and so never have learnt
+     * which were aborted.
+     */
     private static ByteBuf settled(Records records, long stableOffset) {
         ByteBuf batches = records.bytes();
         ByteBuf settled = Unpooled.buffer(batches.readableBytes());

@@ -41,7 +41,9 @@ public sealed interface ToFollower
      */
     record Diverged(PartitionId partition, int leaderEpoch, EpochEnd nearest, int nextEpoch) implements ToFollower {}
 
-    /** Ends a subscription: the follower is to drop its records, go on as the log {@code empty}, and subscribe again. */
+    /**
+     * Ends a subscription: the follower is to drop its records, go on as the log {@code empty}, and subscribe again.
+     */
     record Rebuild(PartitionId partition, int leaderEpoch, Stored.Log empty) implements ToFollower {}
 
     /** Answers {@link ToLeader.StartWanted}. The offset is 0 if the node has no such log. */

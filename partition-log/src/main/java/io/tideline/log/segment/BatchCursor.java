@@ -16,7 +16,7 @@ import java.util.function.LongToIntFunction;
 
 /**
  * Walks a segment from batch to batch. A batch's checksum leaves out its offset, length, leader epoch and format, so
- * those are held against what the log knows. Every fault in the file is a {@link SegmentDamage}.
+ * those are checked against the log's state. Every fault in the file is a {@link SegmentDamage}.
  */
 final class BatchCursor implements Closeable {
     /** For a lookup, which stops after a few batches. */
@@ -122,7 +122,7 @@ final class BatchCursor implements Closeable {
         file.close();
     }
 
-    /** Whether a header can be that of the batch at a place in a segment of this size. */
+    /** Whether a header can be that of the batch at a position in a segment of this size. */
     static boolean fits(RecordBatch header, BatchPosition batchPosition, int segmentBytes, LongToIntFunction epochAt) {
         return header.hasCurrentFormat()
                 && header.baseOffset() == batchPosition.offset()

@@ -18,7 +18,7 @@ public final class Drafts {
     /**
      * Empties the folder.
      *
-     * @param disk one with no reserve to draw on, since a draft that finds no room can be given up
+     * @param disk one with no reserve to draw on, since a draft that finds no room can be abandoned
      * @param spareBytes how much a draft may write at the moment
      * @param lastGeneration the greatest of any segment on this node
      */

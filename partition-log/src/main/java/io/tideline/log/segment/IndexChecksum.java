@@ -3,7 +3,7 @@ package io.tideline.log.segment;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/** The checksum of an entry in an index, which holds only at the entry's own place. */
+/** The checksum of an entry in an index, which is valid only at the entry's own position. */
 public final class IndexChecksum {
     private IndexChecksum() {}
 

@@ -19,7 +19,9 @@ public record Segment(
         boolean thinned,
         long openedMillis,
         long writtenMillis) {
-    /** The time of a write by a clock that is not trusted. It lies after every other, until a trusted clock replaces it. */
+    /**
+     * The time of a write by a clock that is not trusted. It lies after every other, until a trusted clock replaces it.
+     */
     public static final long UNKNOWN_TIME = Long.MAX_VALUE / 2;
 
     public static Segment emptyAt(long baseOffset) {

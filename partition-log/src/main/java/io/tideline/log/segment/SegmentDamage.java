@@ -16,7 +16,7 @@ public final class SegmentDamage extends DamageException {
         this.offset = offset;
     }
 
-    /** The segment's. */
+    /** The base offset of the damaged segment. */
     public long baseOffset() {
         return baseOffset;
     }

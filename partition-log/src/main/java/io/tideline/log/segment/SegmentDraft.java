@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A segment that is being written outside any log. Gaps that follow each other become one. For one thread at a time. */
+/** A segment that is being written outside any log. Adjacent gap batches are merged. For one thread at a time. */
 public final class SegmentDraft {
     private final ReplicaFolder folder;
     private final SegmentWriter writer;

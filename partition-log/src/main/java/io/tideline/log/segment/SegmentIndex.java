@@ -10,14 +10,15 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * A segment's sparse index by offset and by time. Entry {@code n} describes the batch that holds byte {@code n * 32 KiB}:
+ * A segment's sparse index by offset and by time. Entry {@code n} describes the batch that holds byte {@code n * 32
+ * KiB}:
  *
  * <pre>
  * its base offset int64, the greatest timestamp before it int64, its position int32, checksum int32
  * </pre>
  *
- * Both keys only grow, so one binary search serves either. A lookup that meets a missing or damaged entry
- * rebuilds the file from the segment.
+ * Both keys only grow, so one binary search serves either. A lookup that meets a missing or damaged entry rebuilds the
+ * file from the segment.
  */
 final class SegmentIndex {
     private static final int INTERVAL_BYTES = 32 << 10;

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 
 /** Finds things in one replica's segments. It keeps no file open, so an idle partition holds none. */
 public final class SegmentReader {
-    /** Is shown batches, each valid only during the call, until it returns false. */
+    /** Receives batches, each valid only during the call, until it returns false. */
     public interface Visitor {
         boolean visit(RecordBatch batch) throws IOException;
     }
@@ -103,7 +103,7 @@ public final class SegmentReader {
         if (found.isPresent()) {
             return found;
         }
-        // That record has been deleted. A segment whose greatest timestamp is beaten already need not be read.
+        // That record has been deleted. A segment whose greatest timestamp is already exceeded need not be read.
         long greatest = Long.MIN_VALUE;
         for (int i = segments.size() - 1; i >= 0; i--) {
             if (segments.get(i).maxTimestamp() > greatest) {
@@ -146,7 +146,7 @@ public final class SegmentReader {
         return new ScanProgress(reached, damaged);
     }
 
-    /** How many of the first bytes of another replica's batches are the very ones that belong at a place. */
+    /** How many of the first bytes of another replica's batches are exactly those that belong at a position. */
     public int matchingBytes(Segment segment, BatchPosition position, ByteBuf copy) {
         int matched = 0;
         while (copy.readableBytes() - matched >= RecordBatch.HEADER_BYTES) {
@@ -164,7 +164,7 @@ public final class SegmentReader {
         return matched;
     }
 
-    /** Opens a segment at the last indexed place that passes a test. */
+    /** Opens a segment at the last indexed position that passes a test. */
     private BatchCursor openAt(Segment segment, Predicate<BatchPosition> test) throws IOException {
         BatchPosition start;
         try {

@@ -19,11 +19,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes in one replica's files the changes that the journal already holds. None of them reads the files, so making one
- * again after a crash is harmless.
+ * Applies to one replica's files the changes that the journal already holds. None of them reads the files, so applying
+ * one again after a crash is harmless. Owned by one thread, which for a live log is its I/O thread.
  *
- * <p>Writes are of whole blocks, so an append rewrites the partial block that the last one left. A torn write could take
- * the synced bytes in that block with it, which is why the block is kept here and goes into every checkpoint.
+ * <p>Writes are of whole blocks, so an append rewrites the partial block that the last one left. A torn write could
+ * take the synced bytes in that block with it, which is why the block is kept here and goes into every checkpoint.
  */
 public final class SegmentWriter {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentWriter.class);
@@ -34,7 +34,7 @@ public final class SegmentWriter {
 
     private final NavigableMap<Long, Segment> unsynced = new TreeMap<>();
 
-    /** Files of aborts and of producers. */
+    /** Abort index files and producer files. */
     private final Set<Path> unsyncedSidecars = new TreeSet<>();
 
     private ByteString partialBlock;

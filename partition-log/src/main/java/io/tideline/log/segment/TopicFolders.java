@@ -8,8 +8,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The folders {@code topics/<name>/<topic id>-<partition>}. Partitions on different lanes share their topic's folder,
- * which goes with the last of them, so changes here take a lock.
+ * The folders {@code topics/<name>/<topic id>-<partition>}. Partitions on different I/O threads share their topic's
+ * folder, which goes with the last of them, so changes here take a lock.
  */
 public final class TopicFolders {
     private final Disk disk;

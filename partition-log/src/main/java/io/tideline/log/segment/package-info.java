@@ -1,4 +1,4 @@
-/** A replica's segment and index files. Everything here blocks, and runs on the replica's disk lane. */
+/** A replica's segment and index files. Everything here blocks, and runs on the replica's I/O thread. */
 @NullMarked
 package io.tideline.log.segment;
 

@@ -11,12 +11,12 @@ import java.util.stream.IntStream;
  * What compaction has done to a log.
  *
  * @param offset no key has two records below this
- * @param tombstones since when the tombstones that are left have been all there is of their keys, the oldest first
+ * @param tombstones the remaining tombstones in groups, the oldest first
  */
 public record CompactionState(long offset, List<Tombstones> tombstones) {
     private static final int MAX_TOMBSTONE_GROUPS = 32;
 
-    /** Those below an offset. */
+    /** The tombstones below an offset, and since when they have been the only records of their keys. */
     public record Tombstones(long endOffset, long sinceMillis) {}
 
     /** The offset after the last tombstone that waits to be purged; 0 if none does. */
@@ -24,7 +24,7 @@ public record CompactionState(long offset, List<Tombstones> tombstones) {
         return tombstones.isEmpty() ? 0 : tombstones.get(tombstones.size() - 1).endOffset();
     }
 
-    /** The offset below which tombstones may go, if those that were there by a time may; 0 if there are none such. */
+    /** The offset below which all tombstones date from {@code byMillis} or earlier and may be purged; 0 if none may. */
     public long purgeableBelow(long purgeFloor, long byMillis) {
         long below = 0;
         for (Tombstones group : tombstones) {
@@ -43,7 +43,8 @@ public record CompactionState(long offset, List<Tombstones> tombstones) {
         }
         groups.removeIf(group -> group.endOffset() <= purgedBelow);
         if (groups.size() > MAX_TOMBSTONE_GROUPS) {
-            // Its tombstones then count from the next mark's time, so the one goes that this delays the least.
+            // A removed group's tombstones count from the next group's time, so remove the group that this delays
+            // least.
             groups.remove(Collections.min(
                             IntStream.range(1, MAX_TOMBSTONE_GROUPS).boxed().toList(),
                             Comparator.comparingLong(i -> groups.get(i + 1).sinceMillis()

@@ -10,7 +10,10 @@ import java.util.TreeMap;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The offset at which each leader epoch's records begin. An epoch in which nothing was written is not listed. */
+/**
+ * The leader epoch cache: the offset at which each leader epoch's records begin. An epoch in which nothing was written
+ * is not listed.
+ */
 final class EpochHistory {
     private final NavigableMap<Integer, Long> startOffsets = new TreeMap<>();
     private @Nullable LongToIntFunction frozen;

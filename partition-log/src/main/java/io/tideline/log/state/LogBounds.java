@@ -1,7 +1,7 @@
 package io.tideline.log.state;
 
 /**
- * How far the cleaning of a log has come.
+ * How far retention and compaction have got in a log.
  *
  * @param startOffset the records below this are deleted
  * @param cleanedOffset no key has two records below this
@@ -10,7 +10,9 @@ package io.tideline.log.state;
 public record LogBounds(long startOffset, long cleanedOffset, long purgeFloor) {
     public static final LogBounds NONE = new LogBounds(0, 0, 0);
 
-    /** Whether the log may hold values whose tombstones lie below a floor, as one that was restored from a backup may. */
+    /**
+     * Whether the log may hold values whose tombstones lie below a floor, as one that was restored from a backup may.
+     */
     public boolean fallsShortOf(long floor) {
         return Math.max(cleanedOffset, purgeFloor) < floor;
     }

@@ -84,7 +84,7 @@ public final class LogState implements LogView {
         return stored.build();
     }
 
-    /** Forgets everything, and becomes another log. */
+    /** Replaces the whole state. */
     public void reset(Stored.Log stored) {
         mayLackTimes = stored.getEndOffset() > 0;
         segments.clear();
@@ -123,7 +123,7 @@ public final class LogState implements LogView {
     public void truncate(Truncation truncation) {
         Invariant.check(truncation.endOffset() >= highWatermark, "a truncation reaches below the high watermark");
         endOffset = truncation.endOffset();
-        // The cut was planned from the files, which know nothing of a later change of times.
+        // The truncation was planned from the files, which know nothing of a later change of times.
         Segment timed = segments.getOrDefault(truncation.kept().baseOffset(), truncation.kept());
         segments.tailMap(truncation.kept().baseOffset(), true).clear();
         if (!segments.isEmpty()) {
@@ -153,7 +153,10 @@ public final class LogState implements LogView {
         return dropped;
     }
 
-    /** Returns the segments that have left the log. A dirty one may bring back what had been compacted away. */
+    /**
+     * Returns the segments that have left the log. A dirty replacement, which has another replica's batches, may bring
+     * back what had been compacted away.
+     */
     public List<Segment> swap(long fromOffset, Segment replacement, boolean dirty) {
         Map<Long, Segment> covered = segments.subMap(fromOffset, replacement.endOffset());
         List<Segment> dropped = List.copyOf(covered.values());
@@ -168,7 +171,7 @@ public final class LogState implements LogView {
         return dropped;
     }
 
-    /** Has what was stored with no time of its own count from now, and returns whether there may have been any. */
+    /** Gives the current time to whatever was stored without one, and returns whether there may have been any. */
     public boolean fillUnknownTimes(long nowMillis) {
         if (!mayLackTimes) {
             return false;
@@ -194,12 +197,12 @@ public final class LogState implements LogView {
                         .toList());
     }
 
-    /** A reset gives the log others. */
+    /** Not to be kept, because a reset replaces it. */
     public Producers producers() {
         return producers;
     }
 
-    /** Takes the next of a leader's producers. */
+    /** Adds the next page of producers that was copied from the leader. */
     public void addProducers(Stored.ProducerPage page) {
         producers.add(page, highWatermark);
         mayLackTimes = true;

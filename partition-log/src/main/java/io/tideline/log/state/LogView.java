@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongToIntFunction;
 
-/** The questions that a {@link LogState} answers, for those who must not change it. */
+/** A read-only view of a {@link LogState}. */
 public interface LogView {
     /** The records below this are deleted. It may lie inside a batch. */
     long startOffset();
@@ -53,10 +53,15 @@ public interface LogView {
 
     LogBounds bounds();
 
-    /** A log that holds no records and goes on from a committed offset of this one, knowing its epochs and producers. */
+    /**
+     * A log that holds no records and goes on from a committed offset of this one, knowing its epochs and producers.
+     */
     Stored.Log emptiedAt(long offset);
 
-    /** Every transaction below this has a marker that is committed. From {@link #startOffset} to {@link #highWatermark}. */
+    /**
+     * The last stable offset: every transaction below this has a marker that is committed. From {@link #startOffset} to
+     * {@link #highWatermark}.
+     */
     long stableOffset();
 
     /** A producer's transaction, if it has one with no marker yet. */
@@ -73,7 +78,7 @@ public interface LogView {
     /** The serial of a producer's last marker; 0 if none is known. */
     long markerSerial(long producerId);
 
-    /** Those that are in memory, and those with an open transaction. */
+    /** The producers that are in memory, and those with an open transaction. */
     List<ActiveProducer> activeProducers();
 
     boolean knowsProducer(long producerId);

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The transactions in one log. Like the producers' state it derives from the batches, and rewinds with them. A committed
- * one is forgotten once its marker is, and an aborted one once its records are gone.
+ * The transactions in one log. Like the producers' state it derives from the batches, and rewinds with them. A
+ * committed one is forgotten once its marker is below the high watermark, and an aborted one once its records are gone.
  */
 final class OpenTransactions {
     private record Ended(TransactionRange range, boolean aborted) {}
@@ -23,7 +23,7 @@ final class OpenTransactions {
     /** By producer, each up to its last batch. */
     private final Map<Long, TransactionRange> open = new LinkedHashMap<>();
 
-    /** Those whose marker could still be cut off, oldest first. */
+    /** Ended transactions whose marker could still be truncated, oldest first. */
     private final ArrayDeque<Ended> recent = new ArrayDeque<>();
 
     private final AbortHistory aborts;
@@ -87,7 +87,7 @@ final class OpenTransactions {
         }
     }
 
-    /** Where the first one begins whose marker is not committed. */
+    /** The last stable offset: the start of the first transaction whose marker is not committed. */
     long stableOffset(long highWatermark) {
         long stable = highWatermark;
         for (TransactionRange range : open.values()) {

@@ -7,8 +7,8 @@ import io.tideline.log.format.Stored;
 import java.io.IOException;
 
 /**
- * One replica as a checkpoint has it. A node keeps one for each between checkpoints, so it is small: the state is serialized,
- * and the partial block is the very one that the replica's writer holds.
+ * One replica's entry in a checkpoint. A node keeps one for each between checkpoints, so it is small: the state is
+ * serialized, and the partial block is shared with the replica's writer.
  */
 record CheckpointEntry(long replica, ByteString state, ByteString partialBlock) {
     static CheckpointEntry of(Stored.Replica stored) {

@@ -23,7 +23,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The node's checkpoint: a CRC-32C and then a protobuf message, replaced whole by a rename. Every log depends on it, so
- * it is kept twice. A crash can leave one copy a checkpoint behind, which does no harm: the journal is freed after both.
+ * it is kept twice. A crash can leave one copy a checkpoint behind, which does no harm: the journal is freed after
+ * both.
  */
 final class CheckpointFile {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointFile.class);
@@ -40,7 +41,7 @@ final class CheckpointFile {
         this.copies = List.of(folder.resolve("checkpoint"), folder.resolve("checkpoint.copy"));
     }
 
-    /** A checkpoint but for its replicas. */
+    /** A checkpoint without its replicas. */
     static Stored.Checkpoint header(
             long journalBytes, JournalPosition replayFrom, long nextReplica, Stored.Times times) {
         return Stored.Checkpoint.newBuilder()

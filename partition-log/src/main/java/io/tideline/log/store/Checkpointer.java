@@ -13,9 +13,10 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Frees the journal. A checkpoint captures the logs that have changed, waits for the journal to reach the same point,
- * has every lane write and sync its segments up to there, and then replaces the checkpoint file. Appends go on
- * meanwhile. Checkpoints may overlap; each passes through every lane, so they finish in order. Owned by the event loop.
+ * Takes the checkpoints that free space in the journal. A checkpoint captures the logs that have changed, waits for the
+ * journal to reach the same point, has every I/O thread write and sync its segments up to there, and then replaces the
+ * checkpoint file. Appends go on meanwhile. Checkpoints may overlap; each passes through every I/O thread, so they
+ * finish in order. Owned by the event loop.
  */
 final class Checkpointer {
     private record Captured(ReplicaLog log, Stored.Log state, Runnable onDone) {}
@@ -78,7 +79,9 @@ final class Checkpointer {
             this.onDone = onDone;
         }
 
-        /** The journal is durable up to the capture and no further, so the lanes get exactly what was captured. */
+        /**
+         * The journal is durable up to the capture and no further, so the I/O threads get exactly what was captured.
+         */
         void syncSegments(JournalPosition position) {
             captured.forEach(one -> one.log().writeSegments());
             for (IoThread ioThread : ioThreads) {

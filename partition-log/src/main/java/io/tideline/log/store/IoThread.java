@@ -3,7 +3,7 @@ package io.tideline.log.store;
 import io.tideline.log.disk.DiskWorker;
 import java.nio.ByteBuffer;
 
-/** A disk thread for segments, and the memory through which it writes them. */
+/** A thread that reads and writes segment files, and its staging buffer. */
 public final class IoThread {
 
     final DiskWorker worker;

@@ -2,7 +2,7 @@ package io.tideline.log.store;
 
 import java.io.IOException;
 
-/** What is known, from outside a store's own files, of how they were left. */
+/** How the store's last run ended, as recorded outside the store's own files. */
 public interface LastRun {
     enum Ending {
         /** No record can have been written here. */
@@ -14,6 +14,9 @@ public interface LastRun {
 
     Ending ending();
 
-    /** Records that changes which were durable are gone. This must itself be durable: recovery then moves the evidence. */
+    /**
+     * Records that changes which were durable are gone. This must itself be durable: recovery then moves the damaged
+     * files away.
+     */
     void onLoss() throws IOException;
 }

@@ -25,8 +25,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings a data folder from wherever it stopped to a new checkpoint with an empty journal. Everything that was replayed
- * is then synced, whether or not it had been before. A crash on the way changes nothing that the next attempt relies on.
+ * Recovers a data folder: replays the journal over the last checkpoint, and writes a new checkpoint. Everything that
+ * was replayed is then synced, whether or not it had been before. A crash on the way changes nothing that the next
+ * attempt relies on.
  *
  * <p>A damaged segment leaves a hole in a log whose extent is still known, and is repaired later. A damaged journal or
  * checkpoint may leave any log shorter than it was, which is reported as a loss.
@@ -50,7 +51,10 @@ final class LogRecovery {
     private final long newJournalBytes;
     private final ProducerBudget producerBudget;
 
-    /** Works within the call. Its first failure is kept, and ends the recovery before the checkpoint is written. */
+    /**
+     * Runs each task on the calling thread. Its first failure is kept, and ends the recovery before the checkpoint is
+     * written.
+     */
     private final DiskWorker worker = new DiskWorker(
             Runnable::run,
             Runnable::run,

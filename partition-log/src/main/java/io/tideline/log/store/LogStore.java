@@ -39,7 +39,10 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All the logs of one node, and the journal, tail and checkpoint that they share. Owned by the event loop once open. */
+/**
+ * All the logs of one node, and the journal, tail cache and checkpoint that they share. Owned by the event loop once
+ * open.
+ */
 public final class LogStore implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
 
@@ -106,7 +109,7 @@ public final class LogStore implements Closeable {
         this.ioThreads = threads.ioThreads().stream()
                 .map(thread -> new IoThread(new DiskWorker(thread, threads.loop(), failureHandler, progress), config))
                 .toList();
-        // With a progress of their own, which nobody watches: a busy cleaner says nothing of the records that wait.
+        // Cleaners get a DiskProgress that nobody watches: their work must not hide a stall of the writes.
         this.cleaners = threads.cleaners().stream()
                 .map(thread -> new IoThread(
                         new DiskWorker(
@@ -180,7 +183,7 @@ public final class LogStore implements Closeable {
         return stamps.getAsLong();
     }
 
-    /** What the last checkpoint says of the clock that the logs' times are by, or the next will. */
+    /** The state of the clock by which the logs' times were stored. It is kept in the checkpoint. */
     public Stored.Times times() {
         return times;
     }
@@ -214,8 +217,8 @@ public final class LogStore implements Closeable {
     }
 
     /**
-     * Runs a task that brings in more records once the tail has room: at once if it has, else in turn. Those who wait
-     * here stop reading from their connections, which is how a slow disk slows its writers.
+     * Runs a task that brings in more records once the tail cache has room: at once if it has, and otherwise in order
+     * of arrival. Those who wait here stop reading from their connections, which is how a slow disk slows its writers.
      */
     public void whenRoom(Runnable task) {
         tail.whenRoom(task);
@@ -251,14 +254,17 @@ public final class LogStore implements Closeable {
         return progress;
     }
 
-    /** Sets who is given the segments that may be damaged, first of all those that recovery found too short. */
+    /** Sets the listener for segments that may be damaged. It is first given those that recovery found too short. */
     public void onSuspect(Consumer<SegmentVerification> listener) {
         onSuspect = listener;
         suspectsOfRecovery.forEach(listener);
         suspectsOfRecovery.clear();
     }
 
-    /** One for every segment, in a random order, so that no segment is left out by a node that restarts often. */
+    /**
+     * A verification for every segment, in a random order, so that no segment is left out by a node that restarts
+     * often.
+     */
     public List<SegmentVerification> routineVerifications() {
         List<SegmentVerification> all = logs.values().stream()
                 .flatMap(ReplicaLog::routineVerifications)
@@ -297,12 +303,12 @@ public final class LogStore implements Closeable {
         stopping = true;
     }
 
-    /** For any thread. No disk work starts from now on, so none can land on the files of a store opened later. */
+    /** Safe for any thread. No disk work starts from now on, so none can land on the files of a store opened later. */
     public void halt() {
         failureHandler.trip();
     }
 
-    /** Lets go of memory and files and writes nothing. The store's threads must have stopped. */
+    /** Releases memory and closes files, and writes nothing. The store's threads must have stopped. */
     @Override
     public void close() throws IOException {
         tail.releaseAll();

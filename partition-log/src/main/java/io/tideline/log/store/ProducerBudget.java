@@ -7,7 +7,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Keeps the producers of all logs within a bound on the heap, by having the logs that hold most move theirs to disk. */
+/**
+ * Keeps the producers of all logs within a bound on the heap, by having the logs that hold most move theirs to disk.
+ */
 final class ProducerBudget {
     private final long limitBytes;
     private final Set<ProducerSpiller> holders = new LinkedHashSet<>();
@@ -16,7 +18,10 @@ final class ProducerBudget {
     /** The part of {@link #usedBytes} that is being written. */
     private long leavingBytes;
 
-    /** Above the limit while too little is committed to get below it, so that not every append looks over all logs. */
+    /**
+     * The usage at which the next spill starts. It is above the limit while too few producers are committed to get
+     * below it, so that not every append scans all logs.
+     */
     private long triggerBytes;
 
     private boolean hasHadFiles;

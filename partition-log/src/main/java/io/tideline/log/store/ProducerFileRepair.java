@@ -11,7 +11,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Learns again from the log what a damaged file of producers held, and then drops the file. Owned by the event loop. */
+/**
+ * Rebuilds from the log the producer state that a damaged producer file held, and then drops the file. Owned by the
+ * event loop.
+ */
 final class ProducerFileRepair {
     private static final Logger LOG = LoggerFactory.getLogger(ProducerFileRepair.class);
     private static final int READ_BYTES = 1 << 20;
@@ -40,7 +43,7 @@ final class ProducerFileRepair {
         return file.getNumber() == damage.file().getNumber();
     }
 
-    /** Each step waits its turn on the lane, behind the spills that the last one caused. */
+    /** Each step is queued on the I/O thread, behind the spills that the last one caused. */
     void start() {
         log.ioThread().worker.require(() -> {}, this::readNext);
     }

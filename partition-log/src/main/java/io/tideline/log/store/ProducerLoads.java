@@ -17,9 +17,12 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Holds writes back until their producers have been read from disk, and keeps each producer's writes in order. Owned by the event loop. */
+/**
+ * Holds writes back until their producers have been read from disk, and keeps each producer's writes in order. Owned by
+ * the event loop.
+ */
 public final class ProducerLoads {
-    /** An attempt may never come back, and then its producer is pinned until so many others have been. */
+    /** A producer may never retry. Its state then stays pinned until this many others have been prefetched. */
     private static final int MAX_PREFETCHED = 1_000;
 
     private final LogStore store;
@@ -30,7 +33,7 @@ public final class ProducerLoads {
     /** By producer, how many of its writes have yet to start. */
     private final Map<Long, Integer> waitingWrites = new HashMap<>();
 
-    /** What ends the pin of each producer that was fetched for a later attempt, the oldest first. */
+    /** The unpin action of each producer that was prefetched for a retry, the oldest first. */
     private final Map<PartitionProducer, Runnable> prefetched = new LinkedHashMap<>();
 
     ProducerLoads(LogStore store, ProducerBudget budget, MeterRegistry meters) {
@@ -43,7 +46,8 @@ public final class ProducerLoads {
 
     /**
      * Runs a write once its producers are in memory, which is mostly at once. They stay there until the write runs the
-     * action that it is given. A producer that could not be read has its batch refused by the leader, with a retriable error.
+     * action that it is given. A producer that could not be read has its batch refused by the leader, with a retriable
+     * error.
      */
     public void whenLoaded(Supplier<List<PartitionProducer>> writers, Consumer<Runnable> write) {
         List<PartitionProducer> all = budget.hasHadFiles() ? writers.get() : List.of();

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Writes and deletes one replica's files of producers, live and in a replay. None of that is journalled. A checkpoint has
+ * Writes and deletes one replica's producer files, live and in a replay. None of that is journalled. A checkpoint has
  * the list of files together with the producers in memory, and its files stay until a later checkpoint is complete.
  */
 final class ProducerSpiller {
@@ -26,12 +26,12 @@ final class ProducerSpiller {
     interface Host {
         boolean mayMerge(ProducerFile file);
 
-        /** Some producers are about to leave memory on the strength of the present high watermark. */
+        /** Some producers are about to be spilled because they are below the current high watermark. */
         void onSpilling();
 
         void onUnreadable(UnreadableProducerFile failure);
 
-        /** The next checkpoint has to take in the log. */
+        /** The next checkpoint has to include the log. */
         void onChanged();
     }
 
@@ -107,7 +107,7 @@ final class ProducerSpiller {
         });
     }
 
-    /** Makes a change by which files may leave the log. */
+    /** Runs a change, and retires the producer files that it removes from the log. */
     void retiring(Runnable change) {
         List<ProducerFile> before = state.producers().files();
         change.run();

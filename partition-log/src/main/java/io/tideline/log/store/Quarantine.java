@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Files that recovery could not use. They are kept in {@code damaged/<n>/} until other nodes have made up for them. */
+/**
+ * Files that recovery could not use. They are kept in {@code damaged/<n>/} until every replica here is in sync again.
+ */
 final class Quarantine {
     private final Disk disk;
     private final Path dataFolder;

@@ -162,7 +162,7 @@ final class RecoveringReplica {
         @Override
         public void onSpilling() {}
 
-        /** Whoever needs the file finds it damaged again. */
+        /** The damage is found again, and repaired, when the running node reads the file. */
         @Override
         public void onUnreadable(UnreadableProducerFile failure) {}
 

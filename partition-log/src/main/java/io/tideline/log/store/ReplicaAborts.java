@@ -37,9 +37,9 @@ final class ReplicaAborts {
         this.recent = recent;
     }
 
-    /** Hands the lane all that no file has yet. */
+    /** Has the I/O thread write the aborts that are in no file yet. */
     void write() {
-        // A reset gives the log another.
+        // Kept here, because a reset replaces the log's history.
         AbortHistory history = state.aborts();
         List<AbortHistory.Run> runs = state.takeUnfiledAborts();
         if (!runs.isEmpty()) {
@@ -54,7 +54,9 @@ final class ReplicaAborts {
         state.aborts().releaseBelow(recent::startOffset);
     }
 
-    /** Returns what to run once the change is durable that made some files needless. */
+    /**
+     * Returns an action that deletes obsolete abort files. Run it once the change that made them obsolete is durable.
+     */
     Runnable deletionOfSpent() {
         List<Long> spent = state.aborts().takeSpentFiles().stream()
                 .map(AbortFile::baseOffset)
@@ -64,7 +66,10 @@ final class ReplicaAborts {
                 : () -> ioThread.worker.require(() -> files.writer().dropAbortFiles(spent), () -> {});
     }
 
-    /** Returns what notes, on the lane, the aborts that only the files know of. {@link #withHeld} must follow. */
+    /**
+     * Returns a step for the I/O thread that marks the batches which the abort files list. {@link #withHeld} must
+     * follow.
+     */
     Marking fromFiles() {
         AbortReader reader = new AbortReader(files.folder(), state.aborts().files());
         return state.aborts().files().isEmpty()
@@ -85,7 +90,10 @@ final class ReplicaAborts {
                 };
     }
 
-    /** What has been written since a read was asked for is still held, as the lane reports in order. */
+    /**
+     * Marks the batches whose aborts are still on the heap. That includes any abort written since the read began,
+     * because the I/O thread completes its tasks in order.
+     */
     Records withHeld(Records records) {
         AbortHistory history = state.aborts();
         if (history.isEmpty()) {
@@ -98,7 +106,7 @@ final class ReplicaAborts {
         return new Records(records.bytes(), records.endOffset(), aborted);
     }
 
-    /** One file at a time: whoever needs another finds it damaged again. */
+    /** Rebuilds one file at a time. Damage in another is found again by the next read of it. */
     void rebuild(ReplicaLog log, AbortIndexDamage damage) {
         if (rebuilding) {
             return;

@@ -6,7 +6,7 @@ import io.tideline.log.segment.SegmentWriter;
 import io.tideline.log.segment.TopicFolders;
 import java.io.IOException;
 
-/** One incarnation of a replica on disk. Its writer is used by recovery first, and then by its lane alone. */
+/** One incarnation of a replica on disk. Its writer belongs to one thread: recovery's, or the replica's I/O thread. */
 record ReplicaFiles(long id, ReplicaName name, ReplicaFolder folder, SegmentWriter writer) {
     static ReplicaFiles of(Stored.Replica stored, TopicFolders folders) {
         ReplicaName name = ReplicaName.fromStored(stored.getName());

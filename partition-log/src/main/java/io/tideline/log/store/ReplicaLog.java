@@ -48,18 +48,18 @@ public final class ReplicaLog {
     private final ReplicaAborts aborts;
     private final ReplicaProducers producers;
 
-    /** Durable, and not yet given to the lane. */
+    /** Durable in the journal, and not yet given to the I/O thread. */
     private List<TailBatch> journaled = new ArrayList<>();
 
     private long journaledBytes;
 
-    /** The last segment as far as the lane has been told to write it, and so as far as the lane can read it. */
+    /** The last segment as far as the I/O thread has been told to write it, and so as far as it can read it. */
     private Segment written;
 
     private long durableEnd;
     private LogBounds durableBounds;
 
-    /** The segments below this are closed, and so whole in a checkpoint that no replay will touch their files. */
+    /** The segments below this are closed and wholly in a checkpoint, so no replay will touch their files. */
     private long checkpointedEnd;
 
     private int revision;
@@ -108,20 +108,20 @@ public final class ReplicaLog {
         return durableEnd;
     }
 
-    /** Sets who is told, once for each sync of the journal, that {@link #durableEnd} has moved. */
+    /** Sets the listener that is told, once for each sync of the journal, that {@link #durableEnd} has moved. */
     public void onDurable(Runnable listener) {
         onDurable = listener;
     }
 
     /**
-     * The bounds that would survive a power cut. The cleaned offset would survive the loss of the journal too, since other
-     * replicas drop tombstones on the strength of it.
+     * The bounds that would survive a power cut. The cleaned offset would survive the loss of the journal too, since
+     * other replicas rely on it to drop tombstones.
      */
     public LogBounds durableBounds() {
         return durableBounds;
     }
 
-    /** Sets who is told that {@link #durableBounds} have changed. */
+    /** Sets the listener that is told when {@link #durableBounds} have changed. */
     public void onBounds(Runnable listener) {
         onBounds = listener;
     }
@@ -131,22 +131,25 @@ public final class ReplicaLog {
         return checkpointedEnd;
     }
 
-    /** Changes whenever what was learnt from the log may no longer hold, other than by appends and cleaning. */
+    /**
+     * A counter that invalidates background work. It changes with a truncation, reset, rebuilt segment or deletion, and
+     * not with appends or cleaning.
+     */
     public int revision() {
         return revision;
     }
 
-    /** Whether what was begun at a revision may still change the log. */
+    /** Whether background work that began at a revision may still change the log. */
     public boolean isAt(int earlier) {
         return revision == earlier && !store.isStopping();
     }
 
-    /** For any one thread. */
+    /** A reader that any one thread may use. */
     public SegmentReader reader() {
         return new SegmentReader(files.folder(), state.epochs(), store.allocator());
     }
 
-    /** For any one thread. It knows of no later abort. */
+    /** A snapshot of the aborted transactions, which any one thread may use. */
     public AbortReader abortReader() {
         return state.aborts().snapshot(files.folder());
     }
@@ -186,8 +189,9 @@ public final class ReplicaLog {
     }
 
     /**
-     * The first half of a truncation, which changes nothing and can be abandoned. Nothing may be appended between it and
-     * {@link #truncate}. It waits out every append under way, so no sync from before the cut can report after it.
+     * The first half of a truncation, which changes nothing and can be abandoned. Nothing may be appended between it
+     * and {@link #truncate}. It waits out every append under way, so no sync from before the truncation can report
+     * after it.
      */
     public void planTruncation(long offset, Consumer<Truncation> then, Consumer<IOException> otherwise) {
         int asked = revision;
@@ -239,7 +243,7 @@ public final class ReplicaLog {
     public void reset(Stored.Log empty) {
         Invariant.check(durableEnd == state.endOffset(), "an append overtook a reset");
         revision++;
-        // A checkpoint that has been captured counts on them.
+        // A checkpoint that is under way expects these batches in the segment files.
         writeSegments();
         recent.dropBelow(Long.MAX_VALUE);
         producers.spiller().retiring(() -> state.reset(empty));
@@ -269,14 +273,17 @@ public final class ReplicaLog {
         }
     }
 
-    /** Gives the present time, by a clock that is trusted, to whatever lacks one. After a crash it is done again, and later. */
+    /**
+     * Gives the current time, from a trusted clock, to whatever was stored without one. It is not journalled: after a
+     * crash it is done again, with a later time.
+     */
     public void fillUnknownTimes(long nowMillis) {
         if (state.fillUnknownTimes(nowMillis)) {
             store.onChanged(this);
         }
     }
 
-    /** Moves forward the times that a clock so far behind may have stored. */
+    /** Adds {@code lagMillis} to the stored times that may come from a clock that was that far behind. */
     public void shiftTimesForward(long nowMillis, long lagMillis) {
         state.retime(millis -> millis > 0 && millis <= nowMillis - lagMillis ? millis + lagMillis : millis);
         store.onChanged(this);
@@ -288,7 +295,7 @@ public final class ReplicaLog {
         store.change(this, JournalEntries.cleaned(id(), cleaned), aborts.deletionOfSpent());
     }
 
-    /** Says which of the two ways to read an offset below the log's end applies. */
+    /** Whether an offset below the log's end is read with {@link #readMemory}, and not with {@link #readDisk}. */
     public boolean isInMemory(long offset) {
         return offset >= recent.startOffset();
     }
@@ -335,12 +342,12 @@ public final class ReplicaLog {
         read(reader -> reader.maxTimestampBefore(segments, offset), then, otherwise);
     }
 
-    /** Has a segment inspected, in which a read has failed at an offset. */
+    /** Schedules the verification of a segment in which a read has failed at an offset. */
     public void suspect(long baseOffset, long offset) {
         store.suspect(new SegmentVerification(this, baseOffset, OptionalLong.of(offset)));
     }
 
-    /** Has the damage looked into, if that is why a read has failed, and returns whether it was. */
+    /** Returns whether a read failed because of a damaged file, and if so starts its verification or rebuild. */
     public boolean suspect(IOException failure) {
         if (failure instanceof SegmentDamage damage) {
             suspect(damage.baseOffset(), damage.offset());
@@ -359,7 +366,7 @@ public final class ReplicaLog {
                 .map(segment -> new SegmentVerification(this, segment.baseOffset(), OptionalLong.empty()));
     }
 
-    /** A segment as far as the lane can read it, if there is any of it. */
+    /** A segment as far as the I/O thread can read it, if there is any of it. */
     Optional<Segment> onDisk(long baseOffset) {
         return segmentAt(baseOffset)
                 .filter(segment -> baseOffset <= written.baseOffset())
@@ -374,7 +381,7 @@ public final class ReplicaLog {
         return Optional.of(state.segmentHolding(baseOffset)).filter(segment -> segment.baseOffset() == baseOffset);
     }
 
-    /** Puts a segment whose files are in place and synced where the ones from an offset to its end were. */
+    /** Replaces the segments from an offset to the end of {@code replacement}, whose files are in place and synced. */
     void swap(long fromOffset, Segment replacement, boolean dirty) {
         revision += dirty ? 1 : 0;
         List<Segment> dropped = state.swap(fromOffset, replacement, dirty);
@@ -419,7 +426,7 @@ public final class ReplicaLog {
         return deleted;
     }
 
-    /** Has the next checkpoint take in a change that is not journalled. */
+    /** Has the next checkpoint include a change that is not journalled. */
     void onChanged() {
         if (!deleted) {
             store.onChanged(this);
@@ -452,7 +459,7 @@ public final class ReplicaLog {
         aborts.release();
     }
 
-    /** Hands everything that is durable to the lane, whose later reads will find it in the files. */
+    /** Hands every journalled batch to the I/O thread, whose later reads will find it in the files. */
     void writeSegments() {
         if (journaled.isEmpty()) {
             return;

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads one replica's producers back from disk, copies them between replicas, and expires them. Owned by the event loop. */
+/**
+ * Reads one replica's producers back from disk, copies them between replicas, and expires them. Owned by the event
+ * loop.
+ */
 public final class ReplicaProducers {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaProducers.class);
 
@@ -31,7 +34,7 @@ public final class ReplicaProducers {
         this.spiller = new ProducerSpiller(log.files(), log.ioThread().worker, state, budget, new SpillerHost());
     }
 
-    /** Has a producer read from disk for someone who will come back, and keeps it in memory until {@link #onUsed}. */
+    /** Loads a producer from disk ahead of a retry, and keeps it in memory until {@link #onUsed}. */
     public void prefetch(long id) {
         Runnable unpin = pin(id);
         log.store().producerLoads().keep(new PartitionProducer(log.name().partition(), id), pin(id));
@@ -102,7 +105,10 @@ public final class ReplicaProducers {
         return state.producers().pin(id);
     }
 
-    /** For a producer that is pinned. It calls back whether or not the read has succeeded, and at once if none is needed. */
+    /**
+     * For a producer that is pinned. It calls back whether or not the read has succeeded, and at once if none is
+     * needed.
+     */
     void load(long id, Runnable then) {
         Producers producers = state.producers();
         if (producers.isLoaded(id)) {
@@ -133,7 +139,7 @@ public final class ReplicaProducers {
                 && unreadable.isDamaged()
                 && repair == null
                 && producers == state.producers()) {
-            // One file at a time: whoever needs another finds it damaged again.
+            // One file at a time. Damage in another is found again by the next read of it.
             repair = new ProducerFileRepair(log, state, spiller, unreadable, () -> repair = null);
             repair.start();
         }

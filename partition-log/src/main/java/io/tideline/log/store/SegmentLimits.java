@@ -5,7 +5,7 @@ import io.tideline.log.segment.Segment;
 /** The size and the age at which a segment is closed. */
 public record SegmentLimits(int bytes, long millis) {
     public boolean isOutlivedBy(Segment segment, long nowMillis) {
-        // Also by a clock that has been set back that far.
+        // The absolute value also closes a segment when the clock has been set back that far.
         return segment.sizeBytes() > 0 && Math.abs(nowMillis - segment.openedMillis()) >= millis;
     }
 

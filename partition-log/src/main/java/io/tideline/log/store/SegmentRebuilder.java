@@ -20,8 +20,8 @@ import java.util.function.LongToIntFunction;
 
 /**
  * Repairs a segment by writing it anew, from its own batches where they are good and from other replicas' where not.
- * Replicas compact at their own pace, so those need not have the size of the ones they stand for. Records below the
- * log's start are left out, as no other replica need have them. Owned by the event loop.
+ * Replicas compact at their own pace, so another replica's batches may differ in size from the damaged ones. Records
+ * below the log's start are left out, as no other replica need have them. Owned by the event loop.
  */
 final class SegmentRebuilder {
     private static final int STEP_BYTES = 1 << 20;

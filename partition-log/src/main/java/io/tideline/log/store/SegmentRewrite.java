@@ -80,7 +80,7 @@ public final class SegmentRewrite {
     }
 
     public void abandon() {
-        // Whatever is left goes at the next start.
+        // A failure is ignored, because the next start empties the drafts folder.
         ioThread.worker.attempt(
                 () -> {
                     draft.discard();

@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A walk through one segment that verifies every batch, and can put good ones in place of bad: over them where all
- * replicas have the same bytes, and otherwise by a {@link SegmentRebuilder}. Owned by the event loop.
+ * A walk through one segment that verifies every batch, and can repair bad ones: in place where all replicas have the
+ * same bytes, and otherwise by a {@link SegmentRebuilder}. Owned by the event loop.
  */
 public final class SegmentVerification {
     private static final int STEP_BYTES = 1 << 20;
@@ -25,7 +25,7 @@ public final class SegmentVerification {
         DONE,
         /** The batch at {@link #offset} is bad. */
         DAMAGED,
-        /** The file could not be looked at, for a cause that may pass. */
+        /** The file could not be read, for a reason that may be temporary. */
         NO_VERDICT
     }
 
@@ -64,9 +64,9 @@ public final class SegmentVerification {
         return log.segmentAt(baseOffset).filter(Segment::thinned).isPresent();
     }
 
-    /** Takes over a later suspicion of the same segment, which may be of a part that this walk has passed. */
+    /** Merges in a later report of damage in the same segment, which may concern a part that this walk has passed. */
     public void absorb(SegmentVerification later) {
-        // A patchwork has verified all that it has copied.
+        // A rebuilder has verified all that it has copied.
         startOver |= rebuilder == null && later.suspectOffset.orElse(Long.MAX_VALUE) < position.offset();
     }
 

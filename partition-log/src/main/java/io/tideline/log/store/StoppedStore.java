@@ -19,7 +19,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** The logs in a stopped node's folder, as its next start would find them. Nothing on disk is changed. For one thread. */
+/**
+ * The logs in a stopped node's folder, as its next start would find them. Nothing on disk is changed. For one thread.
+ */
 public final class StoppedStore {
     /** One replica's log. */
     public record Log(ReplicaName name, LogView state, SegmentReader reader) {

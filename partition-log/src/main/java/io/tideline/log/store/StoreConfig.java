@@ -10,9 +10,10 @@ import java.nio.ByteBuffer;
  *     and no batch may be larger than two fifths of it.
  * @param tailBytes the memory for recent batches, past which appends should wait
  * @param segmentWriteBytes how much one replica gathers before it is written to its segment without other cause
- * @param reserveBytes the space kept back for a full disk, which must take all that the tail holds
+ * @param reserveBytes the space kept back for a full disk, which must take all that the tail cache holds
  * @param tailHeapBytes the heap for what describes the recent batches, which bounds how many there are
- * @param producerBytes the heap for the idempotent producers of all logs, past which the quietest move to disk
+ * @param producerBytes the heap for the idempotent producers of all logs, past which the least recently used move to
+ *     disk
  */
 public record StoreConfig(
         long journalBytes,

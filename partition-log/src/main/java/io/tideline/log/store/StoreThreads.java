@@ -9,7 +9,7 @@ import java.util.function.Consumer;
  *
  * @param loop owns the store and every log in it, and never waits for the disk
  * @param journal writes and syncs the journal, and does nothing else
- * @param ioThreads read and write segments. A replica stays on one lane, so its files need no lock.
+ * @param ioThreads read and write segments. A replica stays on one I/O thread, so its files need no lock.
  * @param cleaners compact segments, each one log at a time
  * @param cleanerPause run by a cleaner between two batches, where it may be made to wait
  * @param stopNode told of the first write that fails, on the thread where it did

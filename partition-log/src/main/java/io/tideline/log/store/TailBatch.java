@@ -4,7 +4,10 @@ import io.netty.buffer.ByteBuf;
 import io.tideline.log.segment.PlacedBatch;
 import io.tideline.protocol.record.RecordBatch;
 
-/** A batch in memory, and how far it has come. Disk threads borrow its bytes, which stay until it is in its segment. */
+/**
+ * A batch in memory, and how far it is on its way to disk. Disk threads borrow its bytes, which stay until it is in its
+ * segment.
+ */
 final class TailBatch {
     enum Stage {
         APPENDED,

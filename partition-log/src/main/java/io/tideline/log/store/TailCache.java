@@ -6,9 +6,9 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 
 /**
- * The bound on the recent batches of all logs together. The newer half is left alone. What is older is sent to its
- * segment, and dropped once it is there and the tail is three quarters full. That waits for the disk alone, never for a
- * follower or the high watermark. Owned by the event loop.
+ * Keeps the recent batches of all logs in memory, within one bound. The newer half is left alone. What is older is sent
+ * to its segment, and dropped once it is there and the cache is three quarters full. That waits for the disk alone,
+ * never for a follower or the high watermark. Owned by the event loop.
  */
 final class TailCache {
     /** About what a batch takes on the heap. */
@@ -16,7 +16,7 @@ final class TailCache {
 
     private final long capacityBytes;
 
-    /** Added to the size of each batch, so that a tail full of tiny ones fits in its heap. */
+    /** Added to the size of each batch, so that a cache full of tiny ones fits in its heap. */
     private final long overheadBytes;
 
     private final DiskProgress progress;

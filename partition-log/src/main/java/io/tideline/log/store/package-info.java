@@ -1,4 +1,4 @@
-/** The logs of one node: journal first, then the tail in memory, then segments and a checkpoint. */
+/** The logs of one node: journal first, then the tail cache, then segments and a checkpoint. */
 @NullMarked
 package io.tideline.log.store;
 
