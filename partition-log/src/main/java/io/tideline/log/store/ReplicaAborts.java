@@ -107,12 +107,12 @@ final class ReplicaAborts {
     }
 
     /** Rebuilds one file at a time. Damage in another is found again by the next read of it. */
-    void rebuild(ReplicaLog log, AbortIndexDamage damage) {
+    void rebuild(ReplicaLog log, ReplicaReads reads, AbortIndexDamage damage) {
         if (rebuilding) {
             return;
         }
         // First, as it may add to the file.
-        List<Segment> segments = log.committedSegments();
+        List<Segment> segments = reads.committedSegments();
         SegmentReader reader = log.reader();
         state.aborts().files().stream()
                 .filter(file -> file.baseOffset() == damage.baseOffset())

@@ -31,14 +31,12 @@ import java.util.stream.Stream;
 
 /**
  * One replica's log. A change is made in memory at once, goes to the journal, and reaches the replica's own files only
- * after the journal has synced it. Owned by the event loop, where all callbacks run, never inside the call that asked.
+ * after the journal has synced it. This class makes the changes and tracks what is durable, {@link SegmentFlusher}
+ * passes them on to the files, and {@link ReplicaReads} serves reads. Owned by the event loop, where all callbacks run,
+ * never inside the call that asked.
  */
 public final class ReplicaLog {
     private final ReplicaTraffic traffic = new ReplicaTraffic();
-
-    private interface Read<T> {
-        T from(SegmentReader reader) throws IOException;
-    }
 
     private final LogStore store;
     private final ReplicaFiles files;
@@ -48,13 +46,8 @@ public final class ReplicaLog {
     private final ReplicaAborts aborts;
     private final ReplicaProducers producers;
 
-    /** Durable in the journal, and not yet given to the I/O thread. */
-    private List<TailBatch> journaled = new ArrayList<>();
-
-    private long journaledBytes;
-
-    /** The last segment as far as the I/O thread has been told to write it, and so as far as it can read it. */
-    private Segment written;
+    private final SegmentFlusher flusher;
+    private final ReplicaReads reads;
 
     private long durableEnd;
     private LogBounds durableBounds;
@@ -75,10 +68,11 @@ public final class ReplicaLog {
         this.recent = new RecentBatches(store.allocator());
         this.aborts = new ReplicaAborts(files, ioThread, state, recent);
         this.producers = new ReplicaProducers(this, state, store.producerBudget());
-        this.written = state.lastSegment();
+        this.flusher = new SegmentFlusher(store, files, ioThread, state.lastSegment(), this::writeAborts);
+        this.reads = new ReplicaReads(this, state, recent, aborts, flusher);
         this.durableEnd = state.endOffset();
         this.durableBounds = state.bounds();
-        this.checkpointedEnd = written.baseOffset();
+        this.checkpointedEnd = state.lastSegment().baseOffset();
     }
 
     public ReplicaName name() {
@@ -195,43 +189,34 @@ public final class ReplicaLog {
      */
     public void planTruncation(long offset, Consumer<Truncation> then, Consumer<IOException> otherwise) {
         int asked = revision;
+        Consumer<Truncation> ifCurrent = truncation -> {
+            if (revision == asked) {
+                then.accept(truncation);
+            } else {
+                otherwise.accept(outdated());
+            }
+        };
         whenDurable(() -> {
             if (revision != asked || offset < state.highWatermark()) {
                 otherwise.accept(outdated());
-                return;
+            } else {
+                reads.findTruncation(offset, ifCurrent, otherwise);
             }
-            writeSegments();
-            Segment segment = readable(state.segmentHolding(offset));
-            Consumer<Truncation> ifCurrent = truncation -> {
-                if (revision == asked) {
-                    then.accept(truncation);
-                } else {
-                    otherwise.accept(outdated());
-                }
-            };
-            read(reader -> reader.planTruncation(segment, offset), ifCurrent, failure -> {
-                // Waiting for a repair could be waiting for good, as the other replicas may have deleted that part.
-                if (failure instanceof SegmentDamage) {
-                    ifCurrent.accept(Truncation.startingSegmentAt(offset));
-                } else {
-                    otherwise.accept(failure);
-                }
-            });
         });
     }
 
     public void truncate(Truncation truncation) {
-        Invariant.check(durableEnd == state.endOffset() && journaled.isEmpty(), "an append overtook a truncation");
+        Invariant.check(durableEnd == state.endOffset() && flusher.isFlushed(), "an append overtook a truncation");
         revision++;
         checkpointedEnd = Math.min(checkpointedEnd, truncation.kept().baseOffset());
         state.truncate(truncation);
         recent.truncate(truncation.endOffset());
         durableEnd = truncation.endOffset();
-        written = truncation.kept();
+        flusher.continueFrom(truncation.kept());
         store.change(
                 this,
                 JournalEntries.truncate(id(), truncation),
-                () -> ioThread.worker.require(() -> files.writer().truncate(truncation), () -> {}));
+                () -> flusher.truncate(truncation));
         producers.spiller().review();
         if (truncation.endOffset() == state.startOffset() && state.firstStoredOffset() < truncation.endOffset()) {
             // Only deleted records are left.
@@ -244,15 +229,15 @@ public final class ReplicaLog {
         Invariant.check(durableEnd == state.endOffset(), "an append overtook a reset");
         revision++;
         // A checkpoint that is under way expects these batches in the segment files.
-        writeSegments();
+        flusher.flush();
         recent.dropBelow(Long.MAX_VALUE);
         producers.spiller().retiring(() -> state.reset(empty));
         durableEnd = state.endOffset();
-        written = state.lastSegment();
+        flusher.continueFrom(state.lastSegment());
         checkpointedEnd = 0;
         changeBounds(
                 JournalEntries.reset(id(), empty),
-                () -> ioThread.worker.require(() -> files.writer().clear(), () -> {}));
+                flusher::clear);
         producers.spiller().review();
     }
 
@@ -297,49 +282,32 @@ public final class ReplicaLog {
 
     /** Whether an offset below the log's end is read with {@link #readMemory}, and not with {@link #readDisk}. */
     public boolean isInMemory(long offset) {
-        return offset >= recent.startOffset();
+        return reads.isInMemory(offset);
     }
 
     public Records readMemory(ReadRange range) {
-        Records records = recent.read(range);
-        return range.marksAborted() ? aborts.withHeld(records) : records;
+        return reads.readMemory(range);
     }
 
     /** Reads from one segment, so it may stop short of both of the range's limits. */
     public void readDisk(ReadRange range, Consumer<Records> then, Consumer<IOException> otherwise) {
-        Segment segment = readable(state.segmentHolding(range.offset()));
-        if (range.marksAborted()) {
-            ReplicaAborts.Marking marking = aborts.fromFiles();
-            read(
-                    reader -> marking.mark(reader.read(segment, range)),
-                    records -> then.accept(aborts.withHeld(records)),
-                    otherwise);
-        } else {
-            read(reader -> reader.read(segment, range), then, otherwise);
-        }
+        reads.readDisk(range, then, otherwise);
     }
 
     /** Finds the first committed record whose timestamp is {@code timestamp} or later. */
     public void findByTime(
             long timestamp, Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
-        long start = state.startOffset();
-        long end = state.highWatermark();
-        List<Segment> segments = committedSegments();
-        read(reader -> reader.firstAtOrAfter(segments, timestamp, start, end), then, otherwise);
+        reads.findByTime(timestamp, then, otherwise);
     }
 
     /** Finds the committed record with the greatest timestamp. */
     public void findLatestByTime(Consumer<Optional<TimestampedOffset>> then, Consumer<IOException> otherwise) {
-        long start = state.startOffset();
-        long end = state.highWatermark();
-        List<Segment> segments = committedSegments();
-        read(reader -> reader.latestByTime(segments, start, end), then, otherwise);
+        reads.findLatestByTime(then, otherwise);
     }
 
     /** As {@link SegmentReader#maxTimestampBefore}, for a committed offset. */
     public void findMaxTimestampBefore(long offset, Consumer<Long> then, Consumer<IOException> otherwise) {
-        List<Segment> segments = committedSegments();
-        read(reader -> reader.maxTimestampBefore(segments, offset), then, otherwise);
+        reads.findMaxTimestampBefore(offset, then, otherwise);
     }
 
     /** Schedules the verification of a segment in which a read has failed at an offset. */
@@ -352,7 +320,7 @@ public final class ReplicaLog {
         if (failure instanceof SegmentDamage damage) {
             suspect(damage.baseOffset(), damage.offset());
         } else if (failure instanceof AbortIndexDamage damage && !deleted) {
-            aborts.rebuild(this, damage);
+            aborts.rebuild(this, reads, damage);
         }
         return failure instanceof SegmentDamage || failure instanceof AbortIndexDamage;
     }
@@ -369,8 +337,8 @@ public final class ReplicaLog {
     /** A segment as far as the I/O thread can read it, if there is any of it. */
     Optional<Segment> onDisk(long baseOffset) {
         return segmentAt(baseOffset)
-                .filter(segment -> baseOffset <= written.baseOffset())
-                .map(this::readable)
+                .filter(segment -> baseOffset <= flusher.lastBaseOffset())
+                .map(flusher::readable)
                 .filter(segment -> segment.sizeBytes() > 0);
     }
 
@@ -386,10 +354,10 @@ public final class ReplicaLog {
         revision += dirty ? 1 : 0;
         List<Segment> dropped = state.swap(fromOffset, replacement, dirty);
         recent.dropBelow(replacement.endOffset());
-        if (written.baseOffset() < replacement.endOffset()) {
-            written = replacement;
+        if (flusher.lastBaseOffset() < replacement.endOffset()) {
+            flusher.continueFrom(replacement);
         }
-        changeBounds(JournalEntries.swap(id(), fromOffset, replacement, dirty), () -> deleteFilesOf(dropped));
+        changeBounds(JournalEntries.swap(id(), fromOffset, replacement, dirty), () -> flusher.drop(dropped));
     }
 
     /** Returns what to run when a checkpoint of the log as it is now is complete. */
@@ -412,8 +380,7 @@ public final class ReplicaLog {
     }
 
     void repair(Segment before, ByteBuffer batches, Runnable then) {
-        Segment last = written;
-        ioThread.worker.require(() -> files.writer().repair(before, batches, last), then);
+        flusher.repair(before, batches, then);
     }
 
     void onDeleted() {
@@ -461,33 +428,18 @@ public final class ReplicaLog {
 
     /** Hands every journalled batch to the I/O thread, whose later reads will find it in the files. */
     void writeSegments() {
-        if (journaled.isEmpty()) {
-            return;
-        }
-        List<TailBatch> batches = takeJournaled(Stage.BEING_WRITTEN);
-        List<PlacedBatch> placed = batches.stream().map(batch -> batch.placed).toList();
-        written = placed.get(placed.size() - 1).after();
-        ioThread.worker.require(() -> files.writer().append(placed, ioThread.staging), () -> {
-            batches.forEach(batch -> batch.stage = Stage.IN_SEGMENT);
-            store.tail().makeRoom();
-        });
-        if (!deleted) {
-            aborts.write();
-        }
+        flusher.flush();
     }
 
     /** To be called when the log's deletion is durable. */
     void deleteFiles() {
-        takeJournaled(Stage.IN_SEGMENT);
-        ioThread.worker.require(() -> files.writer().delete(), () -> {});
+        flusher.deleteFolder();
     }
 
-    private <T> void read(Read<T> read, Consumer<T> then, Consumer<IOException> otherwise) {
-        SegmentReader reader = reader();
-        ioThread.worker.attempt(() -> read.from(reader), then, failure -> {
-            suspect(failure);
-            otherwise.accept(failure);
-        });
+    private void writeAborts() {
+        if (!deleted) {
+            aborts.write();
+        }
     }
 
     private void trimTo(long startOffset, long purgeFloor) {
@@ -495,7 +447,7 @@ public final class ReplicaLog {
         recent.dropBelow(state.firstStoredOffset());
         Runnable deleteSpentAborts = aborts.deletionOfSpent();
         changeBounds(JournalEntries.trim(id(), state.bounds()), () -> {
-            deleteFilesOf(dropped);
+            flusher.drop(dropped);
             deleteSpentAborts.run();
         });
     }
@@ -522,41 +474,9 @@ public final class ReplicaLog {
         }
     }
 
-    private void deleteFilesOf(List<Segment> dropped) {
-        if (!dropped.isEmpty()) {
-            // First, or a batch that still waits would bring its file back.
-            writeSegments();
-            ioThread.worker.require(() -> files.writer().drop(dropped), () -> {});
-        }
-    }
-
     private void onJournaled(TailBatch batch) {
-        batch.stage = Stage.JOURNALED;
-        journaled.add(batch);
-        journaledBytes += batch.bytes.readableBytes();
         durableEnd = batch.batch().endOffset();
         store.onDurableEndMoved(this);
-        if (journaledBytes >= store.config().segmentWriteBytes()) {
-            writeSegments();
-        }
-    }
-
-    private List<TailBatch> takeJournaled(Stage next) {
-        List<TailBatch> batches = journaled;
-        journaled = new ArrayList<>();
-        journaledBytes = 0;
-        batches.forEach(batch -> batch.stage = next);
-        return batches;
-    }
-
-    List<Segment> committedSegments() {
-        writeSegments();
-        return state.segmentsBelow(state.highWatermark()).stream()
-                .map(this::readable)
-                .toList();
-    }
-
-    private Segment readable(Segment segment) {
-        return segment.baseOffset() == written.baseOffset() ? written : segment;
+        flusher.add(batch);
     }
 }
