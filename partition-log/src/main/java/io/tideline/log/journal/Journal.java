@@ -1,5 +1,6 @@
 package io.tideline.log.journal;
 
+import io.tideline.protocol.ThreadOwner;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -42,6 +43,7 @@ public final class Journal {
 
     private record Mark(Consumer<JournalPosition> onReached) implements Queued {}
 
+    private final ThreadOwner owner = new ThreadOwner("the journal");
     private final JournalFile file;
     private final DiskWorker worker;
     private final Executor loop;
@@ -107,11 +109,13 @@ public final class Journal {
 
     /** Lets everything before a marked position be overwritten. */
     public void release(JournalPosition upTo) {
+        owner.check();
         releasedOffset = upTo.offset();
         wake();
     }
 
     private void enqueue(Queued item) {
+        owner.check();
         queue.add(item);
         wake();
     }
@@ -133,6 +137,7 @@ public final class Journal {
     }
 
     private void writeNextFrame() {
+        owner.check();
         List<Queued> items = new ArrayList<>();
         List<JournalEntry> entries = new ArrayList<>();
         int entryBytes = takeFrame(items, entries);
@@ -182,6 +187,7 @@ public final class Journal {
     }
 
     private void complete(List<Queued> items, JournalPosition after) {
+        owner.check();
         end = after;
         for (Queued item : items) {
             if (item instanceof Write write) {

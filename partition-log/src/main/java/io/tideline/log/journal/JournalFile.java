@@ -1,5 +1,6 @@
 package io.tideline.log.journal;
 
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.log.disk.BlockWriter;
 import io.tideline.log.disk.Blocks;
 import io.tideline.log.disk.DamageException;
@@ -42,6 +43,7 @@ public final class JournalFile implements Closeable {
         void run(ByteBuffer buffer, long filePosition) throws IOException;
     }
 
+    private final ThreadOwner owner = new ThreadOwner("the journal's file");
     private final DiskFile file;
     private final long capacity;
     private final ByteBuffer staging;
@@ -119,6 +121,7 @@ public final class JournalFile implements Closeable {
 
     /** Writes one frame, syncs it, and returns the position after it. */
     JournalPosition write(JournalPosition at, List<JournalEntry> entries, int entryBytes) throws IOException {
+        owner.check();
         BlockWriter out = new BlockWriter(
                 staging, (blocks, offset) -> acrossRing(capacity, blocks, offset, file::write), at.offset());
         CRC32C checksum = chainedFrom(at);

@@ -62,6 +62,7 @@ public final class FollowerSession {
     }
 
     public void receive(ToLeader message) {
+        replicas.checkOwner();
         if (closed) {
             return;
         }
@@ -107,6 +108,7 @@ public final class FollowerSession {
     }
 
     public void close() {
+        replicas.checkOwner();
         if (!closed) {
             closed = true;
             turns.clear();

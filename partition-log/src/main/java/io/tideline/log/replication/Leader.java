@@ -113,6 +113,7 @@ public final class Leader extends ReplicaRole {
      * @param needsMinimumIsr whether the producer will wait for the commit, and so should be refused if none can come
      */
     public AppendResult append(RecordBatch batch, boolean needsMinimumIsr) {
+        context.checkOwner();
         Invariant.check(!ended, "a leader appended after its epoch had ended");
         SequenceCheck sequence = state.checkSequence(batch);
         if (sequence instanceof SequenceCheck.NotLoaded) {
@@ -167,6 +168,7 @@ public final class Leader extends ReplicaRole {
 
     /** Calls back once, at once if the records are committed already. Returns an action that cancels the wait. */
     public Runnable awaitCommit(long endOffset, Consumer<CommitOutcome> then) {
+        context.checkOwner();
         Runnable cancel = waiters.add(endOffset, then);
         waiters.releaseUpTo(state.highWatermark());
         abandonIfTooFew();
@@ -193,6 +195,7 @@ public final class Leader extends ReplicaRole {
      * been committed before the call is in this log. Takes a round trip to the followers, and no write.
      */
     public void confirm(Consumer<Boolean> then) {
+        context.checkOwner();
         Invariant.check(!ended, "a leader called the roll after its epoch had ended");
         leadershipCheck.ask(then);
         context.requestTick(this);

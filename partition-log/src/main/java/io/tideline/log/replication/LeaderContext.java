@@ -57,6 +57,10 @@ final class LeaderContext {
                 .register(meters);
     }
 
+    void checkOwner() {
+        store.checkOwner();
+    }
+
     ClusterView cluster() {
         return cluster.get();
     }

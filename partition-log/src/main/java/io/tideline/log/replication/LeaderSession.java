@@ -54,6 +54,7 @@ public final class LeaderSession {
     }
 
     public void onConnected(ReplicationChannel<ToLeader> connected) {
+        store.checkOwner();
         channel = connected;
         ungrantedBytes = WINDOW_BYTES;
         saidFull = false;
@@ -64,6 +65,7 @@ public final class LeaderSession {
     }
 
     public void onDisconnected() {
+        store.checkOwner();
         channel = null;
         followers.values().forEach(Follower::abandonAttempt);
         abandonRequests();
@@ -75,6 +77,7 @@ public final class LeaderSession {
      * @throws io.tideline.protocol.wire.MalformedException if it makes no sense; the connection should then be closed
      */
     public void receive(ToFollower message) {
+        store.checkOwner();
         if (message instanceof ToFollower.Batches batches) {
             followerOf(batches.partition()).ifPresent(follower -> follower.receive(batches));
             ungrantedBytes += batches.windowBytes();

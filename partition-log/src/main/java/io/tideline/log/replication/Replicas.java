@@ -91,6 +91,7 @@ public final class Replicas {
 
     /** How much of the time since then the clock has skipped, by a leap or over a lone node's downtime. */
     public long skippedMillisSince(long storedMillis) {
+        store.checkOwner();
         return leapCorrection.skippedMillisSince(storedMillis);
     }
 
@@ -103,6 +104,7 @@ public final class Replicas {
 
     /** The partitions that have a log here. */
     public Set<PartitionId> hosted() {
+        store.checkOwner();
         return new LinkedHashSet<>(replicas.keySet());
     }
 
@@ -113,18 +115,21 @@ public final class Replicas {
 
     /** This node's leadership of a partition, if it has one. */
     public @Nullable Leader leader(PartitionId partition) {
+        store.checkOwner();
         Replica replica = replicas.get(partition);
         return replica != null && replica.role instanceof Leader leader ? leader : null;
     }
 
     /** This node's replica of a partition, if it is a follower that consumers may read from. */
     public @Nullable ReplicaRole readableFollower(PartitionId partition) {
+        store.checkOwner();
         Replica replica = replicas.get(partition);
         return replica != null && replica.role instanceof Follower follower && follower.servesReads() ? follower : null;
     }
 
     /** Limits what this node sends to all the followers together that no commit waits for. */
     public void limitCatchUp(long bytesPerSecond) {
+        store.checkOwner();
         leaderContext.throttle().limit(bytesPerSecond);
     }
 
@@ -135,6 +140,7 @@ public final class Replicas {
      * @param removed partitions that no longer have one, whose logs are deleted
      */
     public void apply(ClusterView next, Collection<ReplicaAssignment> changed, Collection<PartitionId> removed) {
+        store.checkOwner();
         ClusterView previous = cluster;
         cluster = next;
         removed.forEach(this::delete);
@@ -161,6 +167,7 @@ public final class Replicas {
 
     /** The periodic work: disk space, repair, scrubbing, retention, compaction and reports to the controller. */
     public void tick() {
+        store.checkOwner();
         store.checkSpace();
         if (diskFull != store.isFull()) {
             diskFull = !diskFull;
@@ -191,6 +198,7 @@ public final class Replicas {
      * else from the given node. Best effort, so it may never call back.
      */
     public void findStart(PartitionId partition, int holder, LongConsumer then) {
+        store.checkOwner();
         Optional<Long> here = durableStart(partition);
         Long holderEpoch = cluster.liveNodeEpochs().get(holder);
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
@@ -203,6 +211,7 @@ public final class Replicas {
 
     /** Carries a call to another node, as {@link PeerCalls.Transport}. */
     public void send(int node, ByteBuffer frame, long timeoutMillis, Consumer<Optional<ByteBuffer>> then) {
+        store.checkOwner();
         Long theirEpoch = cluster.liveNodeEpochs().get(node);
         Long ownEpoch = cluster.liveNodeEpochs().get(nodeId);
         if (theirEpoch == null || ownEpoch == null || stopped) {
@@ -214,6 +223,7 @@ public final class Replicas {
 
     /** Takes a follower node's new connection, and closes its last, from which a late request could still come. */
     public FollowerSession accept(int followerNode, long followerNodeEpoch, ReplicationChannel<ToFollower> channel) {
+        store.checkOwner();
         FollowerSession session = new FollowerSession(this, context, followerNode, followerNodeEpoch, channel);
         FollowerSession replaced = followerSessions.put(followerNode, session);
         if (replaced != null) {
@@ -225,6 +235,7 @@ public final class Replicas {
 
     /** Ends every role and connection, so that the logs change no more. */
     public void stop() {
+        store.checkOwner();
         stopped = true;
         replicas.values().forEach(Replica::endRole);
         stopUnusedLeaderSessions();
@@ -234,6 +245,10 @@ public final class Replicas {
 
     Optional<Long> durableStart(PartitionId partition) {
         return store.log(partition).map(log -> log.durableBounds().startOffset());
+    }
+
+    void checkOwner() {
+        store.checkOwner();
     }
 
     ClusterView cluster() {

@@ -1,5 +1,6 @@
 package io.tideline.log.segment;
 
+import io.tideline.protocol.ThreadOwner;
 import com.google.protobuf.ByteString;
 import io.tideline.log.disk.BlockWriter;
 import io.tideline.log.disk.Blocks;
@@ -28,6 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class SegmentWriter {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentWriter.class);
 
+    private final ThreadOwner owner = new ThreadOwner("a replica's files");
     private final TopicFolders folders;
     private final ReplicaFolder folder;
     private final Disk disk;
@@ -49,6 +51,7 @@ public final class SegmentWriter {
 
     /** Writes the log's next batches. {@code staging} comes from {@link Blocks#allocate}. */
     public void append(List<PlacedBatch> batches, ByteBuffer staging) throws IOException {
+        owner.check();
         int runStart = 0;
         for (int i = 1; i <= batches.size(); i++) {
             if (i == batches.size() || batches.get(i).before().sizeBytes() == 0) {
@@ -59,6 +62,7 @@ public final class SegmentWriter {
     }
 
     public void truncate(Truncation truncation) throws IOException {
+        owner.check();
         Segment kept = truncation.kept();
         folders.create(folder);
         deleteAll(folder.filesAfter(kept));
@@ -80,6 +84,7 @@ public final class SegmentWriter {
      * @param last the log's last segment
      */
     public void repair(Segment before, ByteBuffer batches, Segment last) throws IOException {
+        owner.check();
         int start = before.sizeBytes();
         int end = start + batches.remaining();
         int blockStart = last.sizeBytes() - partialBlock.size();
@@ -118,6 +123,7 @@ public final class SegmentWriter {
 
     /** A reader, and a start after a crash, find the old file or the new one. */
     public void replaceAbortFile(long baseOffset, ByteBuffer entries) throws IOException {
+        owner.check();
         Path path = folder.abortFile(baseOffset);
         Path next = path.resolveSibling(path.getFileName() + ".new");
         try (DiskFile file = open(next, Disk.Access.WRITE)) {
@@ -157,6 +163,7 @@ public final class SegmentWriter {
 
     /** Moves a finished draft's files in, durably. They are not part of the log until the journal says so. */
     public void adopt(SegmentDraft draft) throws IOException {
+        owner.check();
         folders.create(folder);
         draft.moveTo(folder);
         namesChanged = true;
@@ -164,6 +171,7 @@ public final class SegmentWriter {
     }
 
     public void delete() throws IOException {
+        owner.check();
         folders.delete(folder);
     }
 
@@ -181,6 +189,7 @@ public final class SegmentWriter {
     }
 
     void syncFiles() throws IOException {
+        owner.check();
         for (Segment segment : unsynced.values()) {
             try (DiskFile file = open(segment, Disk.Access.WRITE)) {
                 // Takes off the last block's padding, so that a stopped node's files hold batches and nothing else.
@@ -193,6 +202,7 @@ public final class SegmentWriter {
     }
 
     private void writeSidecar(Path path, ByteBuffer bytes, long position) throws IOException {
+        owner.check();
         // Even if the file is there: a process that crashed may have made it, and not synced its name.
         namesChanged |= position == 0;
         try (DiskFile file = open(path, Disk.Access.WRITE)) {
@@ -202,6 +212,7 @@ public final class SegmentWriter {
     }
 
     private void deleteAll(List<Path> files) throws IOException {
+        owner.check();
         files.forEach(unsyncedSidecars::remove);
         folders.deleteAll(files);
         // Also if none was left: a process that crashed may have deleted them, and not synced that.

@@ -1,5 +1,6 @@
 package io.tideline.log.store;
 
+import io.tideline.protocol.ThreadOwner;
 import com.google.protobuf.CodedOutputStream;
 import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.Disk;
@@ -31,6 +32,7 @@ final class CheckpointFile {
 
     private static final int BUFFER_BYTES = 256 << 10;
 
+    private final ThreadOwner owner = new ThreadOwner("the checkpoint's file");
     private final Disk disk;
     private final Path folder;
     private final List<Path> copies;
@@ -80,6 +82,7 @@ final class CheckpointFile {
     }
 
     void write(Stored.Checkpoint header, List<CheckpointEntry> replicas) throws IOException {
+        owner.check();
         for (Path copy : copies) {
             Path next = copy.resolveSibling(copy.getFileName() + ".new");
             try (DiskFile file = disk.open(next, Disk.Access.WRITE)) {

@@ -1,5 +1,6 @@
 package io.tideline.log.store;
 
+import io.tideline.protocol.ThreadOwner;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -46,6 +47,7 @@ import org.slf4j.LoggerFactory;
 public final class LogStore implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
 
+    private final ThreadOwner owner = new ThreadOwner("the log store");
     private final ReservingDisk disk;
     private final Quarantine quarantine;
     private final DiskProgress progress = new DiskProgress();
@@ -157,12 +159,22 @@ public final class LogStore implements Closeable {
     }
 
     public Optional<ReplicaLog> log(PartitionId partition) {
+        owner.check();
         return Optional.ofNullable(logs.get(partition));
     }
 
     /** The first call on the event loop. */
     public void start() {
+        owner.check();
         logs().forEach(log -> log.producers().spiller().review());
+    }
+
+    /**
+     * Asserts that the caller is on the event loop, which owns the store, its logs and the replicas on them. The first
+     * caller becomes the owner, so constructors, which run on the thread that starts the node, must not call this.
+     */
+    public void checkOwner() {
+        owner.check();
     }
 
     public ProducerLoads producerLoads() {
@@ -190,6 +202,7 @@ public final class LogStore implements Closeable {
 
     /** It becomes durable with the next checkpoint, together with any change that has been made to the logs' times. */
     public void setTimes(Stored.Times next) {
+        owner.check();
         times = next;
     }
 
@@ -202,6 +215,7 @@ public final class LogStore implements Closeable {
     }
 
     public ReplicaLog create(ReplicaName name) {
+        owner.check();
         Invariant.check(!logs.containsKey(name.partition()), "a partition has two logs");
         ReplicaLog log = add(ReplicaFiles.empty(nextReplica++, name.toStored()));
         change(log, JournalEntries.create(log.id(), name), () -> {});
@@ -210,6 +224,7 @@ public final class LogStore implements Closeable {
 
     /** The log must not be used afterwards. */
     public void delete(ReplicaLog log) {
+        owner.check();
         logs.remove(log.name().partition());
         log.onDeleted();
         checkpointer.onDeleted(log);
@@ -221,6 +236,7 @@ public final class LogStore implements Closeable {
      * of arrival. Those who wait here stop reading from their connections, which is how a slow disk slows its writers.
      */
     public void whenRoom(Runnable task) {
+        owner.check();
         tail.whenRoom(task);
     }
 
@@ -231,6 +247,7 @@ public final class LogStore implements Closeable {
 
     /** Brings {@link #isFull} up to date in the background. To be called several times a second. */
     public void checkSpace() {
+        owner.check();
         if (!checkingSpace) {
             checkingSpace = true;
             ioThreads
@@ -295,6 +312,7 @@ public final class LogStore implements Closeable {
 
     /** Writes out and syncs every change made so far, which leaves nothing in the journal to replay. */
     public void checkpoint(Runnable onDone) {
+        owner.check();
         checkpointer.checkpoint(nextReplica, times, onDone);
     }
 
@@ -354,6 +372,7 @@ public final class LogStore implements Closeable {
     }
 
     void onChanged(ReplicaLog log) {
+        owner.check();
         checkpointer.onChanged(log);
     }
 

@@ -50,6 +50,7 @@ public final class ProducerLoads {
      * error.
      */
     public void whenLoaded(Supplier<List<PartitionProducer>> writers, Consumer<Runnable> write) {
+        store.checkOwner();
         List<PartitionProducer> all = budget.hasHadFiles() ? writers.get() : List.of();
         if (all.stream().noneMatch(this::mustWait)) {
             write.accept(() -> {});

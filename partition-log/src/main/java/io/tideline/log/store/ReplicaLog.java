@@ -160,6 +160,7 @@ public final class ReplicaLog {
 
     /** The same for a batch that a leader wrote no later than {@code writtenMillis}, from which its age counts. */
     public void append(RecordBatch source, SegmentLimits limits, long writtenMillis) {
+        store.checkOwner();
         int size = source.sizeInBytes();
         // A copy, because a slice would keep its whole network frame alive, unseen by the tail's bound.
         ByteBuf bytes = store.allocator().directBuffer(size, size).writeBytes(source.bytes());
@@ -177,6 +178,7 @@ public final class ReplicaLog {
     }
 
     public void advanceHighWatermark(long offset) {
+        store.checkOwner();
         Invariant.check(offset <= durableEnd, "the high watermark is past the durable end");
         state.advanceHighWatermark(offset);
         store.onChanged(this);
@@ -206,6 +208,7 @@ public final class ReplicaLog {
     }
 
     public void truncate(Truncation truncation) {
+        store.checkOwner();
         Invariant.check(durableEnd == state.endOffset() && flusher.isFlushed(), "an append overtook a truncation");
         revision++;
         checkpointedEnd = Math.min(checkpointedEnd, truncation.kept().baseOffset());
@@ -226,6 +229,7 @@ public final class ReplicaLog {
 
     /** Drops every record, and goes on as {@code empty}. Like a truncation, it needs all appends to be durable. */
     public void reset(Stored.Log empty) {
+        store.checkOwner();
         Invariant.check(durableEnd == state.endOffset(), "an append overtook a reset");
         revision++;
         // A checkpoint that is under way expects these batches in the segment files.
@@ -243,6 +247,7 @@ public final class ReplicaLog {
 
     /** Closes the last segment, if it has a batch. */
     public void roll() {
+        store.checkOwner();
         if (state.lastSegment().sizeBytes() > 0) {
             state.roll();
             store.change(this, JournalEntries.roll(id()), () -> {});
@@ -251,6 +256,7 @@ public final class ReplicaLog {
 
     /** Raises the log's start, which deletes the segments below it, and its purge floor. Neither ever falls. */
     public void trim(long startOffset, long purgeFloor) {
+        store.checkOwner();
         LogBounds now = state.bounds();
         if (startOffset > now.startOffset() || purgeFloor > now.purgeFloor()) {
             Invariant.check(startOffset <= state.highWatermark(), "the log's start would pass the high watermark");
@@ -276,6 +282,7 @@ public final class ReplicaLog {
 
     /** Records a pass of compaction, all of whose segments have been swapped in. */
     public void setCleaned(CompactionState cleaned) {
+        store.checkOwner();
         state.setCleaned(cleaned);
         store.change(this, JournalEntries.cleaned(id(), cleaned), aborts.deletionOfSpent());
     }
@@ -351,6 +358,7 @@ public final class ReplicaLog {
 
     /** Replaces the segments from an offset to the end of {@code replacement}, whose files are in place and synced. */
     void swap(long fromOffset, Segment replacement, boolean dirty) {
+        store.checkOwner();
         revision += dirty ? 1 : 0;
         List<Segment> dropped = state.swap(fromOffset, replacement, dirty);
         recent.dropBelow(replacement.endOffset());

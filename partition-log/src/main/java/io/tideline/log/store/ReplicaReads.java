@@ -41,6 +41,7 @@ final class ReplicaReads {
     }
 
     Records readMemory(ReadRange range) {
+        log.store().checkOwner();
         Records records = recent.read(range);
         return range.marksAborted() ? aborts.withHeld(records) : records;
     }
@@ -100,6 +101,7 @@ final class ReplicaReads {
     }
 
     private <T> void read(Read<T> read, Consumer<T> then, Consumer<IOException> otherwise) {
+        log.store().checkOwner();
         SegmentReader reader = log.reader();
         log.ioThread().worker.attempt(() -> read.from(reader), then, failure -> {
             log.suspect(failure);
