@@ -2,6 +2,7 @@ package io.tideline.log.aborts;
 
 import io.tideline.log.format.Stored;
 import io.tideline.log.segment.ReplicaFolder;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -56,6 +57,9 @@ public final class AbortHistory {
     }
 
     public void add(AbortedTransaction abort) {
+        Invariant.check(
+                held.isEmpty() || held.getLast().endOffset() < abort.endOffset(),
+                "aborts would be indexed out of order");
         held.add(abort);
         heldByProducer.add(abort);
         unfiled.add(abort);

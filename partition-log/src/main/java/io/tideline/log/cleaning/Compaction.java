@@ -6,6 +6,7 @@ import io.tideline.log.store.IoThread;
 import io.tideline.log.store.LogStore;
 import io.tideline.log.store.ReplicaLog;
 import io.tideline.log.store.SegmentRewrite;
+import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -56,6 +57,10 @@ final class Compaction {
     }
 
     private void pass(long purgeBelow) {
+        Invariant.check(plan.endOffset() <= log.state().stableOffset(), "compaction would pass the last stable offset");
+        Invariant.check(
+                purgeBelow <= log.state().bounds().purgeFloor(),
+                "compaction would purge tombstones that another replica needs");
         List<Segment> segments = List.copyOf(log.state().segmentsBelow(plan.endOffset()));
         CompactionFilter filter = new CompactionFilter(
                 log,

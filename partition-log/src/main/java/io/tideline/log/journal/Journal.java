@@ -1,12 +1,12 @@
 package io.tideline.log.journal;
 
-import io.tideline.protocol.ThreadOwner;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tideline.log.disk.DiskProgress;
 import io.tideline.log.disk.DiskWorker;
 import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.metrics.LatencyBuckets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -110,6 +110,8 @@ public final class Journal {
     /** Lets everything before a marked position be overwritten. */
     public void release(JournalPosition upTo) {
         owner.check();
+        Invariant.check(upTo.offset() >= releasedOffset, "the journal was released out of order");
+        Invariant.check(upTo.offset() <= end.offset(), "the journal was released past what is durable");
         releasedOffset = upTo.offset();
         wake();
     }
@@ -146,6 +148,10 @@ public final class Journal {
         } else if (entries.isEmpty()) {
             complete(items, end);
         } else {
+            long frameBytes = JournalFile.frameBytes(entryBytes);
+            Invariant.check(
+                    end.offset() + frameBytes <= releasedOffset + file.capacity(),
+                    "a frame would overwrite entries that no checkpoint covers");
             JournalPosition at = end;
             progress.stepJournal();
             worker.require(
@@ -157,9 +163,9 @@ public final class Journal {
                     },
                     after -> {
                         progress.stepJournal();
+                        Invariant.check(end.equals(at), "two frames of the journal were written at once");
                         complete(items, after);
                     });
-            long frameBytes = JournalFile.frameBytes(entryBytes);
             bytesWritten.increment((double) frameBytes);
             countTowardsMark(frameBytes - entryBytes);
         }

@@ -1,11 +1,12 @@
 package io.tideline.log.journal;
 
-import io.tideline.protocol.ThreadOwner;
 import io.tideline.log.disk.BlockWriter;
 import io.tideline.log.disk.Blocks;
 import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskFile;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -122,6 +123,10 @@ public final class JournalFile implements Closeable {
     /** Writes one frame, syncs it, and returns the position after it. */
     JournalPosition write(JournalPosition at, List<JournalEntry> entries, int entryBytes) throws IOException {
         owner.check();
+        Invariant.check(at.offset() % Blocks.BYTES == 0, "a frame would share a block with one that is synced");
+        Invariant.check(
+                entries.stream().mapToInt(JournalEntry::sizeInBytes).sum() == entryBytes,
+                "an entry changed while it waited for the journal");
         BlockWriter out = new BlockWriter(
                 staging, (blocks, offset) -> acrossRing(capacity, blocks, offset, file::write), at.offset());
         CRC32C checksum = chainedFrom(at);

@@ -199,6 +199,9 @@ public final class Producers {
     }
 
     public void truncate(long endOffset) {
+        Invariant.check(
+                files.stream().allMatch(file -> file.getEndOffset() <= endOffset),
+                "a truncation reaches batches that are in a producer file");
         for (Entry entry : entries.values()) {
             batchCount -= entry.history.size();
             entry.history.removeIf(batch -> batch.getBaseOffset() >= endOffset);

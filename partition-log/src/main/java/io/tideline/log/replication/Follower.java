@@ -6,6 +6,7 @@ import io.tideline.log.state.LogBounds;
 import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
 import io.tideline.log.store.ReplicaLog;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.record.BatchRewriter;
 import io.tideline.protocol.record.RecordBatch;
@@ -93,6 +94,8 @@ final class Follower extends ReplicaRole {
         }
         log.whenDurable(() -> {
             if (attempt == mine) {
+                Invariant.check(
+                        log.durableEnd() == state.endOffset(), "a follower would report records that are not durable");
                 subscribed = true;
                 session.send(new ToLeader.Subscribe(
                         partition(),
@@ -144,6 +147,7 @@ final class Follower extends ReplicaRole {
         LogView empty = new LogState(message.empty());
         if (message.empty().getSegmentsCount() > 0
                 || message.empty().getProducerFilesCount() > 0
+                || message.empty().getTransactionsCount() > 0
                 || empty.startOffset() < 0
                 || empty.startOffset() != empty.endOffset()
                 || empty.highWatermark() != empty.endOffset()
@@ -180,6 +184,8 @@ final class Follower extends ReplicaRole {
 
     @Override
     void update(ReplicaAssignment next) {
+        Invariant.check(
+                next.leaderEpoch() == epoch(), "a follower would go on into another epoch without reconciling its log");
         assignment = next;
         notifyWatchers();
     }
@@ -219,6 +225,7 @@ final class Follower extends ReplicaRole {
             boolean spansEnd = batch.isGap() && batch.baseOffset() < offset && offset < batch.endOffset();
             if (!batch.hasCurrentFormat()
                     || (batch.baseOffset() != offset && !spansEnd)
+                    || batch.endOffset() <= offset
                     || batch.leaderEpoch() < epoch
                     || batch.leaderEpoch() > assignment.leaderEpoch()
                     || !batch.checksumMatches()) {
@@ -260,7 +267,9 @@ final class Follower extends ReplicaRole {
         boolean hasMatchedSinceElection = assignment.isr().contains(nodeId)
                 && !assignment.flags().lost().contains(nodeId)
                 && leadersNextEpoch != assignment.uncleanEpoch();
-        if (offset < state.highWatermark() && state.lastEpoch() < assignment.uncleanEpoch() && !hasMatchedSinceElection) {
+        if (offset < state.highWatermark()
+                && state.lastEpoch() < assignment.uncleanEpoch()
+                && !hasMatchedSinceElection) {
             LOG.warn(
                     "Giving up the committed records of {} from offset {} to {}, which an unclean election has lost, and copying it anew",
                     log.name(),
@@ -283,7 +292,10 @@ final class Follower extends ReplicaRole {
                         session.logTruncation(
                                 "Cutting %s back from offset %d to %d: the new leader, node %d, does not have those records"
                                         .formatted(
-                                                log.name(), state.endOffset(), truncation.endOffset(), assignment.leader()));
+                                                log.name(),
+                                                state.endOffset(),
+                                                truncation.endOffset(),
+                                                assignment.leader()));
                         log.truncate(truncation);
                         subscribe();
                     }

@@ -1,5 +1,6 @@
 package io.tideline.log.replication;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.replica.IsrProposal;
 import java.util.ArrayList;
@@ -297,6 +298,9 @@ final class InSyncReplicas {
     }
 
     private void propose(List<Integer> isr, Map<Integer, Long> joiners) {
+        Invariant.check(
+                isr.size() >= Math.min(assignment.isr().size(), assignment.minInSyncReplicas()),
+                "a leader would shrink the ISR below its minimum");
         PartitionId partition = assignment.name().partition();
         proposal =
                 new IsrProposal(partition, assignment.leaderEpoch(), assignment.version(), List.copyOf(isr), joiners);

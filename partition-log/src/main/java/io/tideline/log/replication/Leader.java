@@ -160,6 +160,7 @@ public final class Leader extends ReplicaRole {
      * Appends with no checks, for the rest of a write of this node's own whose first batch {@link #append} has taken.
      */
     public void appendOwn(RecordBatch batch) {
+        Invariant.check(!ended, "a leader appended after its epoch had ended");
         batch.assign(state.endOffset(), epoch());
         log.append(batch, assignment.policy().segments());
         // Followers write while this node does: nothing commits until every one of those syncs is done.
@@ -169,6 +170,8 @@ public final class Leader extends ReplicaRole {
     /** Calls back once, at once if the records are committed already. Returns an action that cancels the wait. */
     public Runnable awaitCommit(long endOffset, Consumer<CommitOutcome> then) {
         context.checkOwner();
+        // The high watermark of a later epoch would acknowledge another leader's records at the same offsets.
+        Invariant.check(!ended, "a commit is awaited after its epoch has ended");
         Runnable cancel = waiters.add(endOffset, then);
         waiters.releaseUpTo(state.highWatermark());
         abandonIfTooFew();
@@ -325,6 +328,7 @@ public final class Leader extends ReplicaRole {
 
     @Override
     void update(ReplicaAssignment next) {
+        Invariant.check(next.leaderEpoch() == epoch(), "a leader would go on into another epoch");
         assignment = next;
         isr.update(next);
         handover.update(next.handingOver());

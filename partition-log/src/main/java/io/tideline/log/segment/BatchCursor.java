@@ -130,7 +130,8 @@ final class BatchCursor implements Closeable {
                 && header.sizeInBytes() >= RecordBatch.HEADER_BYTES
                 && header.sizeInBytes()
                         <= Math.min(
-                                MAX_BATCH_BYTES, segmentBytes - batchPosition.before().sizeBytes());
+                                MAX_BATCH_BYTES,
+                                segmentBytes - batchPosition.before().sizeBytes());
     }
 
     private boolean holdsGoodBatch() {

@@ -78,7 +78,8 @@ public final class SegmentReader {
                 continue;
             }
             try (BatchCursor cursor = openAt(
-                    segment, position -> position.offset() <= start || position.before().maxTimestamp() < timestamp)) {
+                    segment,
+                    position -> position.offset() <= start || position.before().maxTimestamp() < timestamp)) {
                 while (cursor.hasBatch() && cursor.batchPosition().offset() < endExclusive) {
                     RecordBatch batch = cursor.batch();
                     Optional<TimestampedOffset> found = batch.firstAtOrAfter(timestamp, start);

@@ -1,11 +1,12 @@
 package io.tideline.log.segment;
 
-import io.tideline.protocol.ThreadOwner;
 import com.google.protobuf.ByteString;
 import io.tideline.log.disk.BlockWriter;
 import io.tideline.log.disk.Blocks;
 import io.tideline.log.disk.Disk;
 import io.tideline.log.disk.DiskFile;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -247,11 +248,19 @@ public final class SegmentWriter {
             // Even if the file is there: a process that crashed may have made it, and not synced its name.
             namesChanged = true;
         }
+        Invariant.check(
+                partialBlock.size() == before.sizeBytes() % Blocks.BYTES,
+                "an append would rewrite a segment's last block with other bytes");
         List<BatchPosition> indexed = new ArrayList<>();
         try (DiskFile file = open(before, Disk.Access.WRITE_BLOCKS)) {
             BlockWriter out = new BlockWriter(staging, file::write, Blocks.roundDown(before.sizeBytes()));
             out.put(partialBlock.asReadOnlyByteBuffer());
+            int position = before.sizeBytes();
             for (PlacedBatch placed : run) {
+                Invariant.check(
+                        placed.before().sizeBytes() == position,
+                        "a batch would not be written where the log's state has it");
+                position += placed.batch().sizeInBytes();
                 out.put(placed.batch().bytes().nioBuffer());
                 SegmentIndex.collect(placed, indexed);
             }

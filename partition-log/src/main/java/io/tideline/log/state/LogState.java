@@ -70,6 +70,9 @@ public final class LogState implements LogView {
 
     /** For a checkpoint, which must first have {@link #takeUnfiledAborts} written. */
     public Stored.Log toStored() {
+        Invariant.check(
+                startOffset <= highWatermark && highWatermark <= endOffset,
+                "a checkpoint would have a log's start, high watermark and end out of order");
         Stored.Log.Builder stored = Stored.Log.newBuilder()
                 .setStartOffset(startOffset)
                 .setEndOffset(endOffset)
@@ -105,6 +108,7 @@ public final class LogState implements LogView {
 
     public PlacedBatch append(RecordBatch batch, boolean startsSegment, long nowMillis) {
         Invariant.check(batch.baseOffset() == endOffset, "a batch does not begin at the log's end");
+        Invariant.check(batch.endOffset() > endOffset, "a batch covers no offset");
         Segment before = startsSegment ? Segment.emptyAt(endOffset) : lastSegment();
         PlacedBatch placed = new PlacedBatch(
                 before.writtenBetween(
@@ -122,6 +126,7 @@ public final class LogState implements LogView {
 
     public void truncate(Truncation truncation) {
         Invariant.check(truncation.endOffset() >= highWatermark, "a truncation reaches below the high watermark");
+        Invariant.check(truncation.endOffset() <= endOffset, "a truncation would lengthen the log");
         endOffset = truncation.endOffset();
         // The truncation was planned from the files, which know nothing of a later change of times.
         Segment timed = segments.getOrDefault(truncation.kept().baseOffset(), truncation.kept());
@@ -142,6 +147,7 @@ public final class LogState implements LogView {
 
     /** Returns the segments that have left the log. Only what is committed is ever deleted. */
     public List<Segment> trim(long start, long floor) {
+        Invariant.check(start >= startOffset && floor >= purgeFloor, "a log's start or purge floor would fall");
         advanceHighWatermark(start);
         startOffset = start;
         purgeFloor = floor;
@@ -160,6 +166,12 @@ public final class LogState implements LogView {
     public List<Segment> swap(long fromOffset, Segment replacement, boolean dirty) {
         Map<Long, Segment> covered = segments.subMap(fromOffset, replacement.endOffset());
         List<Segment> dropped = List.copyOf(covered.values());
+        Invariant.check(
+                replacement.baseOffset() >= fromOffset && replacement.baseOffset() <= Math.max(fromOffset, startOffset),
+                "a rewritten segment begins elsewhere than the records that it replaces");
+        Invariant.check(
+                !dropped.isEmpty() && dropped.get(dropped.size() - 1).endOffset() == replacement.endOffset(),
+                "a rewritten segment ends elsewhere than those that it replaces");
         covered.clear();
         put(replacement);
         mayLackTimes |= replacement.writtenMillis() == Segment.UNKNOWN_TIME;
@@ -216,6 +228,7 @@ public final class LogState implements LogView {
     }
 
     public void advanceHighWatermark(long offset) {
+        Invariant.check(offset <= endOffset, "the high watermark would pass the log's end");
         highWatermark = Math.max(highWatermark, offset);
         transactions.onCommitted(highWatermark);
     }

@@ -3,6 +3,7 @@ package io.tideline.log.state;
 import io.tideline.log.aborts.AbortHistory;
 import io.tideline.log.aborts.AbortedTransaction;
 import io.tideline.log.format.Stored;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import java.util.ArrayDeque;
@@ -72,10 +73,12 @@ final class OpenTransactions {
         while (!recent.isEmpty() && recent.getLast().range().endOffset() > endOffset) {
             TransactionRange range = recent.removeLast().range();
             if (range.firstOffset() < endOffset) {
+                Invariant.check(!isOpen(range.producerId()), "a producer would have two open transactions");
                 open.put(range.producerId(), range);
             }
         }
-        open.replaceAll((producer, range) -> range.between(range.firstOffset(), Math.min(range.endOffset(), endOffset)));
+        open.replaceAll(
+                (producer, range) -> range.between(range.firstOffset(), Math.min(range.endOffset(), endOffset)));
     }
 
     void onCommitted(long highWatermark) {

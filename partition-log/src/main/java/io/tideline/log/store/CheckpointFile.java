@@ -1,6 +1,5 @@
 package io.tideline.log.store;
 
-import io.tideline.protocol.ThreadOwner;
 import com.google.protobuf.CodedOutputStream;
 import io.tideline.log.disk.DamageException;
 import io.tideline.log.disk.Disk;
@@ -8,6 +7,7 @@ import io.tideline.log.disk.DiskFile;
 import io.tideline.log.disk.DiskStreams;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.JournalPosition;
+import io.tideline.protocol.ThreadOwner;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.Journal;
 import io.tideline.log.journal.JournalPosition;
+import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ final class Checkpointer {
     private final Map<Long, CheckpointEntry> replicas = new LinkedHashMap<>();
     private final Set<ReplicaLog> changed = new LinkedHashSet<>();
     private final List<Long> deleted = new ArrayList<>();
+    private long lastJournalOffset;
 
     Checkpointer(
             CheckpointFile file,
@@ -98,6 +100,8 @@ final class Checkpointer {
         }
 
         private void writeFile(JournalPosition position) {
+            Invariant.check(position.offset() >= lastJournalOffset, "a checkpoint would replace a later one");
+            lastJournalOffset = position.offset();
             synced.forEach(replica -> replicas.put(replica.replica(), replica));
             gone.forEach(replicas::remove);
             Stored.Checkpoint header = CheckpointFile.header(journalBytes, position, nextReplica, times);

@@ -1,6 +1,5 @@
 package io.tideline.log.store;
 
-import io.tideline.protocol.ThreadOwner;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,6 +18,7 @@ import io.tideline.log.segment.TopicFolders;
 import io.tideline.log.state.LogState;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.ThreadOwner;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -225,7 +225,8 @@ public final class LogStore implements Closeable {
     /** The log must not be used afterwards. */
     public void delete(ReplicaLog log) {
         owner.check();
-        logs.remove(log.name().partition());
+        boolean wasListed = logs.remove(log.name().partition(), log);
+        Invariant.check(wasListed, "a log was deleted twice");
         log.onDeleted();
         checkpointer.onDeleted(log);
         journal.append(JournalEntries.delete(log.id()), log::deleteFiles);
@@ -373,6 +374,8 @@ public final class LogStore implements Closeable {
 
     void onChanged(ReplicaLog log) {
         owner.check();
+        // A replay would take the change for damage to the journal.
+        Invariant.check(!log.isDeleted(), "a deleted log was changed");
         checkpointer.onChanged(log);
     }
 

@@ -3,9 +3,9 @@ package io.tideline.log.store;
 import io.netty.buffer.ByteBuf;
 import io.tideline.log.aborts.AbortIndexDamage;
 import io.tideline.log.aborts.AbortReader;
+import io.tideline.log.disk.Blocks;
 import io.tideline.log.format.Stored;
 import io.tideline.log.journal.JournalEntry;
-import io.tideline.log.segment.PlacedBatch;
 import io.tideline.log.segment.ReadRange;
 import io.tideline.log.segment.Records;
 import io.tideline.log.segment.Segment;
@@ -16,13 +16,11 @@ import io.tideline.log.state.CompactionState;
 import io.tideline.log.state.LogBounds;
 import io.tideline.log.state.LogState;
 import io.tideline.log.state.LogView;
-import io.tideline.log.store.TailBatch.Stage;
 import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.TimestampedOffset;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -210,16 +208,16 @@ public final class ReplicaLog {
     public void truncate(Truncation truncation) {
         store.checkOwner();
         Invariant.check(durableEnd == state.endOffset() && flusher.isFlushed(), "an append overtook a truncation");
+        Invariant.check(
+                truncation.partialBlock().size() == truncation.kept().sizeBytes() % Blocks.BYTES,
+                "a truncation lacks its segment's last block");
         revision++;
         checkpointedEnd = Math.min(checkpointedEnd, truncation.kept().baseOffset());
         state.truncate(truncation);
         recent.truncate(truncation.endOffset());
         durableEnd = truncation.endOffset();
         flusher.continueFrom(truncation.kept());
-        store.change(
-                this,
-                JournalEntries.truncate(id(), truncation),
-                () -> flusher.truncate(truncation));
+        store.change(this, JournalEntries.truncate(id(), truncation), () -> flusher.truncate(truncation));
         producers.spiller().review();
         if (truncation.endOffset() == state.startOffset() && state.firstStoredOffset() < truncation.endOffset()) {
             // Only deleted records are left.
@@ -239,9 +237,7 @@ public final class ReplicaLog {
         durableEnd = state.endOffset();
         flusher.continueFrom(state.lastSegment());
         checkpointedEnd = 0;
-        changeBounds(
-                JournalEntries.reset(id(), empty),
-                flusher::clear);
+        changeBounds(JournalEntries.reset(id(), empty), flusher::clear);
         producers.spiller().review();
     }
 
@@ -483,6 +479,7 @@ public final class ReplicaLog {
     }
 
     private void onJournaled(TailBatch batch) {
+        Invariant.check(batch.batch().baseOffset() == durableEnd, "batches became durable out of order");
         durableEnd = batch.batch().endOffset();
         store.onDurableEndMoved(this);
         flusher.add(batch);

@@ -7,6 +7,7 @@ import io.tideline.log.segment.SegmentDamage;
 import io.tideline.log.segment.SegmentReader;
 import io.tideline.log.segment.Truncation;
 import io.tideline.log.state.LogState;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.TimestampedOffset;
 import java.io.IOException;
 import java.util.List;
@@ -42,6 +43,7 @@ final class ReplicaReads {
 
     Records readMemory(ReadRange range) {
         log.store().checkOwner();
+        Invariant.check(isInMemory(range.offset()), "a read from memory would skip records");
         Records records = recent.read(range);
         return range.marksAborted() ? aborts.withHeld(records) : records;
     }

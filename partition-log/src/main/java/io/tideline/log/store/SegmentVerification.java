@@ -118,7 +118,8 @@ public final class SegmentVerification {
         }
         int length = log.reader().matchingBytes(segment, position, copy);
         if (length > 0) {
-            log.repair(position.before(), ByteBuffer.wrap(ByteBufUtil.getBytes(copy, copy.readerIndex(), length)), then);
+            log.repair(
+                    position.before(), ByteBuffer.wrap(ByteBufUtil.getBytes(copy, copy.readerIndex(), length)), then);
         } else if (RecordBatch.at(copy, copy.readerIndex()).isThinned()) {
             needsRebuild = true;
             later(then);

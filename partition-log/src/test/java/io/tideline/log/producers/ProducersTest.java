@@ -142,8 +142,11 @@ class ProducersTest {
 
     @Test
     void aLogOfTheFirstReleaseMayHaveForgottenAnyProducerThatExistedWhenItWasOpened() {
-        LogState old = new LogState(
-                Stored.Log.newBuilder().setStartOffset(5).setEndOffset(5).build());
+        LogState old = new LogState(Stored.Log.newBuilder()
+                .setStartOffset(5)
+                .setHighWatermark(5)
+                .setEndOffset(5)
+                .build());
         old.fillUnknownTimes(1_800_000_000_000L);
 
         assertThat(new LogState(old.toStored()).lastForgottenProducerId())
