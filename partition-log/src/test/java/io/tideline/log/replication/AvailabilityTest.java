@@ -138,7 +138,7 @@ class AvailabilityTest {
 
     @Test
     void aFollowerThatIsBusyWithItsSegmentsIsNotTakenForSilent() {
-        // The first lane goes on with the node's housekeeping, while a checkpoint waits for the second.
+        // The first I/O thread goes on with the node's housekeeping, while a checkpoint waits for the second.
         c.life.ioThreads.get(1).hold();
         c.life.store.checkpoint(() -> {});
         for (int i = 0; i < 40; i++) {

@@ -5,6 +5,7 @@ import static io.tideline.log.replication.TestNode.LAG_LIMIT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.log.replication.TestNode.Write;
+import io.tideline.protocol.replica.ReplicaFlags;
 import org.junit.jupiter.api.Test;
 
 /** Who leaves the ISR, who joins it, and what a commit waits for meanwhile. */
@@ -193,6 +194,17 @@ class IsrTest {
 
         assertThat(cluster.controller.isr()).containsExactly(1, 3);
         assertThat(write.outcome).isEqualTo(COMMITTED);
+    }
+
+    @Test
+    void aDoubtedMemberIsProposedAgainOnceItHasCaughtUp() {
+        cluster.toController.hold();
+        cluster.controller.mark(ReplicaFlags.NONE.withDoubted(3));
+        cluster.settle();
+
+        assertThat(cluster.proposals)
+                .singleElement()
+                .satisfies(proposal -> assertThat(proposal.joinedAtNodeEpoch()).containsOnlyKeys(3));
     }
 
     private void lagOutC() {

@@ -71,6 +71,29 @@ class LeadershipCheckTest {
         assertThat(answers).containsExactly(false);
     }
 
+    @Test
+    void aProbeThatWasLostWithItsConnectionIsSentAgain() {
+        cluster.hold(a, c);
+        confirm();
+        cluster.network.reset(c);
+
+        cluster.resume(a, c);
+
+        assertThat(answers).containsExactly(true);
+    }
+
+    @Test
+    void anIdleLeaderWaitsTwoSecondsForAnAnswer() {
+        cluster.pass(500);
+        cluster.hold(c, a);
+        confirm();
+
+        cluster.pass(1_900);
+        assertThat(answers).isEmpty();
+        cluster.pass(100);
+        assertThat(answers).containsExactly(false);
+    }
+
     private void confirm() {
         a.leader().confirm(answers::add);
         cluster.settle();

@@ -10,6 +10,7 @@ import io.tideline.log.producers.ActiveProducer;
 import io.tideline.log.producers.SequenceCheck;
 import io.tideline.log.segment.Segment;
 import io.tideline.log.segment.Truncation;
+import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
@@ -138,6 +139,76 @@ class OpenTransactionsTest {
         log.producers().expire(499, id -> log.openTransaction(id).isPresent());
 
         assertThat(log.activeProducers()).extracting(ActiveProducer::id).containsExactly(A, 3L);
+    }
+
+    @Test
+    void truncationDropsTransactionsThatBeginThereAndShortensTheOthers() {
+        write(A);
+        Segment before = log.lastSegment();
+        write(B);
+        write(A);
+
+        log.truncate(new Truncation(before, ByteString.EMPTY));
+
+        assertThat(log.openTransactions()).containsExactly(new TransactionRange(A, 0, 0, 1));
+    }
+
+    @Test
+    void truncationBetweenTwoTransactionsReopensNeither() {
+        write(A);
+        mark(A, true);
+        Segment before = log.lastSegment();
+        write(B);
+        mark(B, true);
+
+        log.truncate(new Truncation(before, ByteString.EMPTY));
+
+        assertThat(log.openTransactions()).isEmpty();
+    }
+
+    @Test
+    void transactionThatIsReopenedHasItsOwnEpochAndNotItsMarkers() {
+        write(A);
+        Segment before = log.lastSegment();
+        append(new Marker(A, (short) 1, false, 0, ++serial).toBatch(0));
+
+        log.truncate(new Truncation(before, ByteString.EMPTY));
+
+        assertThat(log.openTransactions()).containsExactly(new TransactionRange(A, 0, 0, 1));
+    }
+
+    @Test
+    void outcomesAboveTheHighWatermarkSurviveARestart() {
+        RecordBatch aborted = write(A);
+        RecordBatch committed = write(B);
+        mark(A, false);
+        mark(B, true);
+
+        restart();
+        commit();
+
+        assertThat(log.aborts().holds(aborted)).isTrue();
+        assertThat(log.aborts().holds(committed)).isFalse();
+    }
+
+    @Test
+    void abortWithNoBatchIsIndexedToo() {
+        mark(A, false);
+        commit();
+
+        assertThat(log.takeUnfiledAborts())
+                .flatExtracting(AbortHistory.Run::aborts)
+                .containsExactly(new AbortedTransaction(A, 0, 1));
+    }
+
+    @Test
+    void plainBatchIsRefusedWhileItsProducerHasATransactionOpen() {
+        write(A);
+
+        assertThat(log.checkSequence(batchOf(A)))
+                .isInstanceOfSatisfying(
+                        SequenceCheck.Refused.class,
+                        refused -> assertThat(refused.refusal().error()).isEqualTo(ErrorCode.INVALID_TXN_STATE));
     }
 
     private RecordBatch write(long producer) {
