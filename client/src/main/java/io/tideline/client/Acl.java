@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.acl.ResourceType;
 
@@ -89,7 +90,7 @@ public record Acl(boolean allows, String principal, Operation operation, Resourc
 
         /** Throws {@link IllegalArgumentException} for an empty name. */
         public Resource {
-            Options.name("The name in an ACL", name);
+            ArgumentChecks.name("The name in an ACL", name);
         }
 
         /** One topic. */
@@ -115,7 +116,7 @@ public record Acl(boolean allows, String principal, Operation operation, Resourc
 
     /** Throws {@link IllegalArgumentException} for a principal without its type. */
     public Acl {
-        Options.require(
+        ArgumentChecks.require(
                 principal.indexOf(':') >= 0,
                 "A principal has its type before it, as in 'User:%s'.".formatted(principal));
     }

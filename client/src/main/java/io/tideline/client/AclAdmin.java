@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.CreateAclsRequest;
 import io.tideline.protocol.message.CreateAclsRequest.AclCreation;
@@ -40,7 +41,7 @@ public final class AclAdmin {
                 task,
                 () -> calls.ask(Apis.DESCRIBE_ACLS, new DescribeAclsRequest(ANY, null, ANY, null, null, ANY, ANY))
                         .thenApply(response -> {
-                            RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                            ClientErrors.check(response.errorCode(), response.errorMessage(), task);
                             return response.resources().stream()
                                     .flatMap(
                                             resource -> resource.acls().stream().map(rule -> aclOf(resource, rule)))
@@ -94,7 +95,7 @@ public final class AclAdmin {
     }
 
     private static Stream<Acl> known(Collection<Acl> acls) {
-        Options.require(
+        ArgumentChecks.require(
                 acls.stream()
                         .noneMatch(acl -> acl.operation() == Acl.Operation.UNKNOWN
                                 || acl.resource().kind() == Acl.Kind.UNKNOWN),

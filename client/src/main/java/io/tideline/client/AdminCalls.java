@@ -114,7 +114,7 @@ final class AdminCalls implements Part {
     }
 
     /** Fails if one of them does not exist. */
-    CompletableFuture<List<TopicAdmin.Topic>> topics(Collection<String> names) {
+    CompletableFuture<MetadataResponse> topics(Collection<String> names) {
         MetadataRequest request = new MetadataRequest(
                 names.stream()
                         .distinct()
@@ -125,22 +125,23 @@ final class AdminCalls implements Part {
                 false);
         return metadata(request)
                 .thenCompose(answer -> Loop.all(answer.response().topics().stream()
-                        .map(topic -> checkTopic(String.valueOf(topic.name()), topic.errorCode(), null, "describe")
-                                .thenApply(exists -> TopicAdmin.Topic.of(topic, answer.response())))
-                        .toList()));
+                                .map(topic ->
+                                        checkTopic(String.valueOf(topic.name()), topic.errorCode(), null, "describe"))
+                                .toList())
+                        .thenApply(exist -> answer.response()));
     }
 
     /** Fails if one of them does not exist. */
-    CompletableFuture<Map<TopicPartition, TopicAdmin.Partition>> partitions(Collection<TopicPartition> wanted) {
-        return topics(wanted.stream().map(TopicPartition::topic).toList()).thenApply(topics -> {
-            Map<String, TopicAdmin.Topic> byName =
-                    topics.stream().collect(Collectors.toMap(TopicAdmin.Topic::name, topic -> topic));
-            Map<TopicPartition, TopicAdmin.Partition> found = new TreeMap<>();
+    CompletableFuture<Map<TopicPartition, PartitionPlacement>> partitions(Collection<TopicPartition> wanted) {
+        return topics(wanted.stream().map(TopicPartition::topic).toList()).thenApply(cluster -> {
+            Map<String, List<PartitionPlacement>> byName = cluster.topics().stream()
+                    .collect(Collectors.toMap(
+                            topic -> String.valueOf(topic.name()), topic -> PartitionPlacement.allOf(topic, cluster)));
+            Map<TopicPartition, PartitionPlacement> found = new TreeMap<>();
             for (TopicPartition partition : wanted) {
-                List<TopicAdmin.Partition> all =
-                        Objects.requireNonNull(byName.get(partition.topic())).partitions();
+                List<PartitionPlacement> all = Objects.requireNonNull(byName.get(partition.topic()));
                 if (partition.partition() >= all.size()) {
-                    throw new UnknownTopicException(partition, all.size());
+                    throw ClientErrors.unknownPartition(partition, all.size());
                 }
                 found.put(partition, all.get(partition.partition()));
             }
@@ -152,7 +153,7 @@ final class AdminCalls implements Part {
     CompletableFuture<Void> checkTopic(String topic, short errorCode, @Nullable String message, String verb) {
         if (errorCode == ErrorCode.UNKNOWN_TOPIC_OR_PARTITION.code()) {
             return allTopics().thenAccept(all -> {
-                throw new UnknownTopicException(
+                throw ClientErrors.unknownTopic(
                         topic,
                         all.topics().stream()
                                 .map(other -> String.valueOf(other.name()))
@@ -191,13 +192,13 @@ final class AdminCalls implements Part {
     /** Makes a failure one that is not retried, if the request has left. */
     static <T> CompletableFuture<T> neverRepeated(CompletableFuture<T> call) {
         return call.exceptionallyCompose(failure -> CompletableFuture.failedFuture(
-                Loop.causeOf(failure) instanceof ConnectionException broken && broken.wasSent()
+                ClientErrors.causeOf(failure) instanceof ConnectionException broken && broken.wasSent()
                         ? new TimedOutException(
                                 broken.getMessage() + " It may have acted on the request: check before you try again.")
                         : failure));
     }
 
-    /** Like {@link RefusedException#check}, for an answer to a request that is not safe to repeat. */
+    /** Like {@link ClientErrors#check}, for an answer to a request that is not safe to repeat. */
     static void checkChange(short errorCode, @Nullable String message, String task) {
         if (errorCode == ErrorCode.REQUEST_TIMED_OUT.code()) {
             throw new TimedOutException(
@@ -205,7 +206,7 @@ final class AdminCalls implements Part {
                             ? message
                             : "The cluster took too long to %s. It may yet do so.".formatted(task));
         }
-        RefusedException.check(errorCode, message, task);
+        ClientErrors.check(errorCode, message, task);
     }
 
     @Override

@@ -19,7 +19,7 @@ sealed interface Attempt {
         }
 
         boolean is(ErrorCode... errors) {
-            return cause instanceof RefusedException refusal && List.of(errors).contains(refusal.error());
+            return cause instanceof RefusedException refusal && List.of(errors).contains(ClientErrors.codeOf(refusal));
         }
     }
 
@@ -28,10 +28,10 @@ sealed interface Attempt {
             return new Written(response.baseOffset(), response.logAppendTimeMs());
         }
         RefusedException refusal =
-                RefusedException.of(response.errorCode(), response.errorMessage(), "write to " + partition);
+                ClientErrors.refusalOf(response.errorCode(), response.errorMessage(), "write to " + partition);
         return new Failed(
                 refusal,
-                switch (refusal.error()) {
+                switch (ClientErrors.codeOf(refusal)) {
                     case REQUEST_TIMED_OUT, NOT_ENOUGH_REPLICAS_AFTER_APPEND, NETWORK_EXCEPTION, UNKNOWN_SERVER_ERROR ->
                         false;
                     // Kafka also answers so for a batch that it has appended, and then lost the lead or the disk.

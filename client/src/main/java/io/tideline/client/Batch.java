@@ -42,7 +42,7 @@ final class Batch {
         this.compression = compression;
         this.createdNanos = createdNanos;
         this.finished = finished;
-        this.filling = new RecordBatchBuilder(expectedBytes).compression(compression.toWire());
+        this.filling = new RecordBatchBuilder(expectedBytes).compression(WireTypes.typeOf(compression));
     }
 
     void add(SerializedRecord record) {

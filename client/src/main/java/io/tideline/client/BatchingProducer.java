@@ -2,6 +2,7 @@ package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.record.RecordBatchBuilder;
+import io.tideline.protocol.record.RecordHeader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The side of the producer that runs on its users' threads. {@link Sender} is the other. */
 final class BatchingProducer<K, V> implements Producer<K, V>, Part {
-    private final Tideline tideline;
+    private final ClientContext context;
     private final ProducerSettings settings;
     private final Serializers<K, V> serializers;
     private final @Nullable Tracing tracing;
@@ -24,14 +25,15 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
 
     private volatile boolean closed;
 
-    BatchingProducer(Tideline tideline, ProducerSettings settings, Serializers<K, V> serializers) {
-        this.tideline = tideline;
+    BatchingProducer(
+            ClientContext context, ClientSettings client, ProducerSettings settings, Serializers<K, V> serializers) {
+        this.context = context;
         this.settings = settings;
         this.serializers = serializers;
-        this.tracing = tideline.tracing();
+        this.tracing = context.tracing();
 
-        this.ledger = new Ledger(settings.bufferBytes(), tideline.counts());
-        this.sender = new Sender(loop, tideline.settings(), settings, ledger, tideline.counts());
+        this.ledger = new Ledger(settings.bufferBytes(), context.counts());
+        this.sender = new Sender(loop, client, settings, ledger, context.counts());
         loop.execute(sender::start);
     }
 
@@ -65,7 +67,7 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
 
     @Override
     public void close(Duration timeout) {
-        end(Options.notNegative("timeout", timeout));
+        end(Durations.notNegative("timeout", timeout));
     }
 
     Serializers<K, V> serializers() {
@@ -106,9 +108,9 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
         try {
             byte[] key = with.keyOf(record, headers);
             byte[] value = with.valueOf(record, headers);
-            List<io.tideline.protocol.record.RecordHeader> onWire = headers.isEmpty()
+            List<RecordHeader> onWire = headers.isEmpty()
                     ? List.of()
-                    : headers.stream().map(Header::toWire).toList();
+                    : headers.stream().map(WireTypes::toWire).toList();
             int reserved = reserve(RecordBatchBuilder.maxSizeOf(key, value, onWire) + Delivery.OVERHEAD_BYTES);
             delivery = new Delivery(
                     loop,
@@ -133,7 +135,7 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
             awaitFlush(timeout);
         } finally {
             loop.close(sender::abort);
-            tideline.forget(this);
+            context.onClosed().accept(this);
         }
         throwFailure();
     }
@@ -166,7 +168,7 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
 
     private int reserve(long bytes) {
         if (bytes > settings.bufferBytes()) {
-            throw new RefusedException(
+            throw ClientErrors.refusal(
                     ErrorCode.MESSAGE_TOO_LARGE,
                     "A record of about %s bytes is larger than the producer's whole buffer of %s."
                             .formatted(bytes, settings.bufferBytes()));
@@ -181,7 +183,7 @@ final class BatchingProducer<K, V> implements Producer<K, V>, Part {
         Runnable calmDown = sender.hurry();
         try {
             if (!ledger.reserve((int) bytes, settings.deliveryTimeout())) {
-                throw new TimedOutException("find room in the producer's buffer", settings.deliveryTimeout(), null);
+                throw ClientErrors.timedOut("find room in the producer's buffer", settings.deliveryTimeout(), null);
             }
             return (int) bytes;
         } catch (InterruptedException e) {

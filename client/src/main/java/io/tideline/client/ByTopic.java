@@ -70,6 +70,6 @@ final class ByTopic {
     }
 
     static RefusedException leftOut(TopicPartition partition) {
-        return new RefusedException(ErrorCode.NETWORK_EXCEPTION, "The node's answer leaves out " + partition + ".");
+        return ClientErrors.refusal(ErrorCode.NETWORK_EXCEPTION, "The node's answer leaves out " + partition + ".");
     }
 }

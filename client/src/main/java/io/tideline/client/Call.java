@@ -37,7 +37,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> {
     }
 
     boolean expectsAnswer() {
-        return !(request instanceof ProduceRequest produce && produce.acks() == Acks.NONE.code());
+        return !(request instanceof ProduceRequest produce && produce.acks() == WireTypes.codeOf(Acks.NONE));
     }
 
     ByteBuf encode(ByteBufAllocator allocator, int version, int correlationId, String clientId) {
@@ -74,7 +74,7 @@ final class Call<RequestT extends Message, ResponseT extends Message> {
     void watch(Connection connection, long nowNanos) {
         long waitedNanos = nowNanos - startNanos;
         if (waitedNanos >= patience.limit().toNanos()) {
-            connection.close("it was silent for " + Options.describe(patience.limit()));
+            connection.close("it was silent for " + Durations.describe(patience.limit()));
         } else if (nowNanos - nextCheckNanos >= 0 && !answer.isDone()) {
             nextCheckNanos = nowNanos + waitedNanos / 16;
             patience.whileLate().accept(connection);

@@ -162,7 +162,7 @@ final class ClassicMembership extends Membership {
                         failures = 0;
                         nextRound();
                     } else {
-                        onRoundFailed(Loop.causeOf(failure));
+                        onRoundFailed(ClientErrors.causeOf(failure));
                         loop.schedule(this::nextRound, Loop.pauseAfter(++failures, failure));
                     }
                 });
@@ -215,7 +215,7 @@ final class ClassicMembership extends Membership {
                 .protocolType(ConsumerProtocol.TYPE)
                 .protocols(settings.assignors().stream()
                         .map(assignor -> new JoinGroupRequestProtocol(
-                                assignor.wireName(),
+                                Assignors.protocolNameOf(assignor),
                                 MemberMetadata.writeSubscription(assignor, topics, owned, ownedSince, settings.rack())))
                         .toList())
                 .reason(reason)
@@ -238,7 +238,7 @@ final class ClassicMembership extends Membership {
 
     private CompletableFuture<Set<TopicPartition>> sync(JoinGroupResponse round) {
         Assignor assignor = settings.assignors().stream()
-                .filter(offered -> offered.wireName().equals(round.protocolName()))
+                .filter(offered -> Assignors.protocolNameOf(offered).equals(round.protocolName()))
                 .findAny()
                 .orElseThrow();
         CompletableFuture<List<SyncGroupRequestAssignment>> shares =
@@ -255,7 +255,7 @@ final class ClassicMembership extends Membership {
                     round.memberId(),
                     settings.instanceId(),
                     ConsumerProtocol.TYPE,
-                    assignor.wireName(),
+                    Assignors.protocolNameOf(assignor),
                     assignments);
             return coordinator.call(Apis.SYNC_GROUP, request, roundLimit, response -> {
                 check(response.errorCode());
@@ -313,6 +313,6 @@ final class ClassicMembership extends Membership {
     }
 
     private void check(short errorCode) {
-        RefusedException.check(errorCode, null, task());
+        ClientErrors.check(errorCode, null, task());
     }
 }

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
@@ -187,7 +188,7 @@ final class ClientFile {
         String notUtf8 = "Cannot read %s: it is not UTF-8 text, so save it as UTF-8.".formatted(file);
         try {
             String text = Files.readString(file);
-            Options.require(text.indexOf('\0') < 0, notUtf8);
+            ArgumentChecks.require(text.indexOf('\0') < 0, notUtf8);
             return text;
         } catch (CharacterCodingException e) {
             throw new IllegalArgumentException(notUtf8, e);

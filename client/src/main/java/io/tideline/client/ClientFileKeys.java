@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 
 /** Which keys of a client file are read, which of the others may be passed over, and why the rest may not. */
 final class ClientFileKeys {
-    static final String TRUSTED_NETWORK = "allow.unauthenticated.network.access";
     static final String ONLY_PEM =
             "only PEM files are read, so convert the store, and use ssl.ca.location, ssl.certificate.location and ssl.key.location";
 
@@ -30,7 +29,7 @@ final class ClientFileKeys {
             bootstrap.servers client.id security.protocol ssl.ca.location ssl.ca.pem ssl.certificate.location
             ssl.key.location ssl.key.password ssl.endpoint.identification.algorithm enable.ssl.certificate.verification
             sasl.mechanism sasl.username sasl.password
-            """ + TRUSTED_NETWORK);
+            """ + ClientSettings.TRUSTED_NETWORK_KEY);
     private static final Set<String> READ_IN_JAVAS_SPELLING = words("""
             sasl.jaas.config ssl.truststore.type ssl.truststore.location ssl.truststore.certificates ssl.keystore.type
             ssl.keystore.location

@@ -19,10 +19,10 @@ final class ClientFileOptions {
             "\\s*(\\w+)\\s*=\\s*(?:\"((?:[^\"\\\\]|\\\\[\"'\\\\])*+)\"|'([^'\\\\]*)'|([^\\s\"']+))\\s*");
 
     private final ClientFile file;
-    private final TidelineBuilder builder;
+    private final ClientSettingsBuilder builder;
     private final ClientFileProblems problems;
 
-    ClientFileOptions(ClientFile file, TidelineBuilder builder, ClientFileProblems problems) {
+    ClientFileOptions(ClientFile file, ClientSettingsBuilder builder, ClientFileProblems problems) {
         this.file = file;
         this.builder = builder;
         this.problems = problems;
@@ -31,7 +31,7 @@ final class ClientFileOptions {
     void apply() {
         ifSet("bootstrap.servers", entry -> use(entry, () -> builder.addresses(entry.value())));
         ifSet("client.id", entry -> use(entry, () -> builder.clientId(entry.value())));
-        ifSet(ClientFileKeys.TRUSTED_NETWORK, entry -> builder.allowUnauthenticatedNetworkAccess(isTrue(entry)));
+        ifSet(ClientSettings.TRUSTED_NETWORK_KEY, entry -> builder.allowUnauthenticatedNetworkAccess(isTrue(entry)));
         ifSet("ssl.endpoint.identification.algorithm", entry -> requireChecks(entry, "https"));
         ifSet("enable.ssl.certificate.verification", entry -> requireChecks(entry, "true"));
 

@@ -28,7 +28,7 @@ public final class ClientMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        Counts counts = tideline.counts();
+        Counts counts = tideline.context().counts();
         count(registry, "sent.records", "Records acknowledged", counts.sentRecords);
         count(registry, "sent.bytes", "Bytes of the batches acknowledged", counts.sentBytes);
         count(registry, "failed.records", "Records whose send failed", counts.failedRecords);
@@ -41,7 +41,7 @@ public final class ClientMeters implements MeterBinder {
                 registry,
                 "connections",
                 "Open connections",
-                client -> client.counts().openConnections.sum());
+                client -> client.context().counts().openConnections.sum());
         gauge(
                 registry,
                 "buffered.bytes",

@@ -16,6 +16,9 @@ record ClientSettings(
         @Nullable Tls tls,
         @Nullable Credentials credentials,
         boolean trustsNetwork) {
+    /** The key of a client file that sets {@link #trustsNetwork}. */
+    static final String TRUSTED_NETWORK_KEY = "allow.unauthenticated.network.access";
+
     /** The same with no login or name of its own, and with this or no encryption. */
     ClientSettings anonymousOver(@Nullable Tls other) {
         return new ClientSettings(

@@ -3,6 +3,7 @@ package io.tideline.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import java.time.Duration;
 import java.util.Collection;
@@ -26,6 +27,7 @@ final class Commits {
     private final Loop loop;
     private final Cursors cursors;
     private final Coordinator coordinator;
+    private final GroupOffsetsClient groupOffsets;
     private final Metadata metadata;
     private final Duration timeout;
     private final @Nullable Duration autoInterval;
@@ -43,6 +45,7 @@ final class Commits {
         this.loop = loop;
         this.cursors = cursors;
         this.coordinator = coordinator;
+        this.groupOffsets = new GroupOffsetsClient(coordinator);
         this.metadata = metadata;
         this.timeout = timeout;
         this.autoInterval = autoInterval;
@@ -75,7 +78,7 @@ final class Commits {
                 }
                 long offset = entry.getValue().offset();
                 String note = entry.getValue().metadata();
-                Options.require(
+                ArgumentChecks.require(
                         note.getBytes(UTF_8).length <= Short.MAX_VALUE,
                         "A commit's metadata cannot be longer than " + Short.MAX_VALUE + " bytes.");
                 Position current = cursor.position;
@@ -89,7 +92,7 @@ final class Commits {
     }
 
     /** For any thread. They take effect only if the transaction commits. */
-    CompletableFuture<Void> commitIn(TransactionControl.Signature transaction, Map<Cursor, Position> positions) {
+    CompletableFuture<Void> commitIn(TransactionIdentity transaction, Map<Cursor, Position> positions) {
         Map<Cursor, StoredOffset> offsets = offsetsOf(positions.keySet(), positions::get);
         return loop.submit(() -> enqueue(isOver -> attempt(() -> offsets, transaction, isOver)));
     }
@@ -102,7 +105,7 @@ final class Commits {
                             "read the offsets of group '" + coordinator.group() + "'",
                             timeout,
                             () -> turn.thenCompose(previous -> joined())
-                                    .thenCompose(joined -> coordinator.fetchOffsets(partitions)))
+                                    .thenCompose(joined -> groupOffsets.fetchOffsets(partitions)))
                     .thenApply(offsets -> ByTopic.mapValues(offsets, StoredOffset::toPublic));
         });
     }
@@ -159,7 +162,7 @@ final class Commits {
                 isOver ->
                         turn.thenComposeAsync(previous -> isOver.getAsBoolean() ? turn : attempt.apply(isOver), loop));
         last = done.exceptionally(failure -> {
-            LOG.warn("A commit failed. {}", Loop.causeOf(failure).getMessage());
+            LOG.warn("A commit failed. {}", ClientErrors.causeOf(failure).getMessage());
             return null;
         });
         return done;
@@ -168,7 +171,7 @@ final class Commits {
     /** A deleted topic's partitions stay assigned for a while, and must not fail the commit of other topics. */
     private CompletableFuture<Void> attemptWithoutDeleted(Map<Cursor, StoredOffset> offsets, BooleanSupplier isOver) {
         return attempt(() -> offsets, null, isOver).exceptionallyCompose(failure -> {
-            if (!(Loop.causeOf(failure) instanceof UnknownTopicException)) {
+            if (!(ClientErrors.causeOf(failure) instanceof UnknownTopicException)) {
                 return CompletableFuture.failedFuture(failure);
             }
             return metadata.refresh().thenCompose(refreshed -> {
@@ -187,7 +190,7 @@ final class Commits {
 
     private CompletableFuture<Void> attempt(
             Supplier<Map<Cursor, StoredOffset>> choice,
-            TransactionControl.@Nullable Signature transaction,
+            @Nullable TransactionIdentity transaction,
             BooleanSupplier isOver) {
         Map<Cursor, StoredOffset> offsets = choice.get();
         if (offsets.isEmpty() || isOver.getAsBoolean()) {
@@ -208,8 +211,8 @@ final class Commits {
         }
         Generation generation = member == null ? Generation.NONE : member.generation();
         return (transaction == null
-                        ? coordinator.store(generation, byPartition)
-                        : coordinator.storeIn(transaction, generation, byPartition))
+                        ? groupOffsets.store(generation, byPartition)
+                        : groupOffsets.storeIn(transaction, generation, byPartition))
                 .handle((stored, failure) -> {
                     if (failure == null) {
                         synchronized (cursors) {
@@ -218,16 +221,16 @@ final class Commits {
                         return null;
                     }
                     if (member != null
-                            && Loop.causeOf(failure) instanceof RefusedException refusal
-                            && member.onRefused(generation, refusal.error())) {
-                        throw new RefusedException(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The group is rebalancing.");
+                            && ClientErrors.causeOf(failure) instanceof RefusedException refusal
+                            && member.onRefused(generation, ClientErrors.codeOf(refusal))) {
+                        throw ClientErrors.refusal(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The group is rebalancing.");
                     }
-                    throw new CompletionException(Loop.causeOf(failure));
+                    throw new CompletionException(ClientErrors.causeOf(failure));
                 });
     }
 
     static RefusedException notOwned(TopicPartition partition) {
-        return new RefusedException(
+        return ClientErrors.refusal(
                 ErrorCode.ILLEGAL_GENERATION,
                 "Cannot commit an offset of %s: it is not assigned to this consumer, or no longer."
                         .formatted(partition));

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import java.util.Objects;
 
 /**
@@ -11,7 +12,7 @@ import java.util.Objects;
 public record CommittedOffset(long offset, String metadata) {
     /** Refuses a negative offset. */
     public CommittedOffset {
-        Options.offset(offset);
+        ArgumentChecks.offset(offset);
         Objects.requireNonNull(metadata, "metadata");
     }
 }

@@ -11,9 +11,5 @@ public enum Compression {
     /** The quickest. */
     LZ4,
     /** The smallest, at a moderate cost. */
-    ZSTD;
-
-    io.tideline.protocol.record.CompressionType toWire() {
-        return io.tideline.protocol.record.CompressionType.valueOf(name());
-    }
+    ZSTD
 }

@@ -122,7 +122,7 @@ public final class ConfigAdmin {
     private CompletableFuture<Void> requireLive(int nodeId, String task) {
         return calls.cluster().thenAccept(cluster -> {
             if (cluster.response().brokers().stream().noneMatch(node -> node.nodeId() == nodeId)) {
-                throw new RefusedException(
+                throw ClientErrors.refusal(
                         ErrorCode.BROKER_NOT_AVAILABLE,
                         "Cannot %s: it is down, or there is no such node.".formatted(task));
             }
@@ -135,7 +135,7 @@ public final class ConfigAdmin {
 
     private static List<Config> checkedConfigsIn(DescribeConfigsResponse response, String task) {
         DescribeConfigsResult result = response.results().get(0);
-        RefusedException.check(result.errorCode(), result.errorMessage(), task);
+        ClientErrors.check(result.errorCode(), result.errorMessage(), task);
         return configsIn(result);
     }
 

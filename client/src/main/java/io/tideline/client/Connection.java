@@ -54,7 +54,7 @@ final class Connection {
     private @Nullable Channel channel;
     private @Nullable String fault;
     private @Nullable ScheduledFuture<?> watch;
-    private @Nullable AuthenticationException refusal;
+    private @Nullable RejectedConnectionException refusal;
     private boolean hungUp;
     private boolean renewing;
     private boolean abandoned;
@@ -81,7 +81,7 @@ final class Connection {
     }
 
     /** Why the node and the client did not accept each other, if that is known to be how it ended. */
-    Optional<AuthenticationException> refusal() {
+    Optional<RejectedConnectionException> refusal() {
         return Optional.ofNullable(refusal);
     }
 
@@ -194,7 +194,7 @@ final class Connection {
     @Nullable
     Void onBroken(Throwable failure) {
         if (isUsable()) {
-            Throwable cause = Loop.causeOf(failure);
+            Throwable cause = ClientErrors.causeOf(failure);
             refusal = greeting.explain(cause).orElse(null);
             hungUp = refusal == null && (cause instanceof IOException || cause.getCause() instanceof IOException);
             if (refusal != null) {
@@ -339,7 +339,7 @@ final class Connection {
         Duration idleLeft = settings.idleTimeout().minusNanos(now - lastUsedNanos);
         boolean isDialling = channel == null || greeting.step() == Diagnosis.Step.TLS;
         if (isDialling && now - createdNanos >= settings.connectTimeout().toNanos()) {
-            close("it was silent for " + Options.describe(settings.connectTimeout()));
+            close("it was silent for " + Durations.describe(settings.connectTimeout()));
         } else if (!calls.isEmpty() || !greeted.isDone()) {
             watchAfter(WATCH_INTERVAL);
         } else if (idleLeft.isNegative()) {
@@ -360,7 +360,7 @@ final class Connection {
 
     private TidelineException failure(boolean wasSent) {
         return refusal != null && !wasSent
-                ? refusal
+                ? refusal.toPublic()
                 : new ConnectionException(address, Objects.requireNonNull(fault), wasSent);
     }
 

@@ -17,9 +17,4 @@ final class ConnectionException extends TidelineException {
     boolean wasSent() {
         return wasSent;
     }
-
-    @Override
-    boolean isTransient() {
-        return true;
-    }
 }

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -47,7 +48,7 @@ public final class ConsumerBuilder<K, V> {
 
     /** The group to join and to commit to. Without one, a consumer can only assign partitions by hand. */
     public ConsumerBuilder<K, V> group(String id) {
-        group = Options.name("A group's id", id);
+        group = ArgumentChecks.name("A group's id", id);
         return this;
     }
 
@@ -65,7 +66,7 @@ public final class ConsumerBuilder<K, V> {
      * @param id the same after a restart, and different for each member of the group that runs at one time
      */
     public ConsumerBuilder<K, V> instanceId(String id) {
-        instanceId = Options.name("An instance id", id);
+        instanceId = ArgumentChecks.name("An instance id", id);
         needsGroup = true;
         return this;
     }
@@ -75,7 +76,7 @@ public final class ConsumerBuilder<K, V> {
      * default the cluster chooses.
      */
     public ConsumerBuilder<K, V> serverAssignor(String name) {
-        serverAssignor = Options.name("serverAssignor", name);
+        serverAssignor = ArgumentChecks.name("serverAssignor", name);
         needsGroup = true;
         return this;
     }
@@ -113,7 +114,7 @@ public final class ConsumerBuilder<K, V> {
 
     /** How often to commit what has been polled past, besides before a partition goes. By default 5 s. */
     public ConsumerBuilder<K, V> autoCommit(Duration interval) {
-        autoCommitInterval = Options.positive("autoCommit", interval);
+        autoCommitInterval = Durations.positive("autoCommit", interval);
         needsGroup = true;
         return this;
     }
@@ -129,19 +130,19 @@ public final class ConsumerBuilder<K, V> {
      * background. By default 15 s.
      */
     public ConsumerBuilder<K, V> sessionTimeout(Duration timeout) {
-        sessionTimeout = Options.positive("sessionTimeout", timeout);
+        sessionTimeout = Durations.positive("sessionTimeout", timeout);
         return this;
     }
 
     /** How long the work between two polls may take before the consumer leaves its group. By default five minutes. */
     public ConsumerBuilder<K, V> maxPollInterval(Duration interval) {
-        maxPollInterval = Options.positive("maxPollInterval", interval);
+        maxPollInterval = Durations.positive("maxPollInterval", interval);
         return this;
     }
 
     /** The most that one poll returns. By default 500. */
     public ConsumerBuilder<K, V> maxPollRecords(int count) {
-        maxPollRecords = Options.between("maxPollRecords", count, 1, Integer.MAX_VALUE);
+        maxPollRecords = ArgumentChecks.between("maxPollRecords", count, 1, Integer.MAX_VALUE);
         return this;
     }
 
@@ -150,29 +151,29 @@ public final class ConsumerBuilder<K, V> {
      * By default 4 MiB.
      */
     public ConsumerBuilder<K, V> fetchBytes(int bytes) {
-        fetchBytes = Options.between("fetchBytes", bytes, 1, MAX_FETCH_BYTES);
+        fetchBytes = ArgumentChecks.between("fetchBytes", bytes, 1, MAX_FETCH_BYTES);
         return this;
     }
 
     /** Reads from a replica in this rack where the cluster offers one. */
     public ConsumerBuilder<K, V> rack(String name) {
-        rack = Options.name("rack", name);
+        rack = ArgumentChecks.name("rack", name);
         return this;
     }
 
     /** Returns at once. The consumer does not connect before its first poll, or commit. */
     public Consumer<K, V> build() {
-        Options.require(
+        ArgumentChecks.require(
                 group != null || !needsGroup,
                 "groupProtocol, instanceId, assignors, onRebalance and autoCommit have no effect without a group: name one.");
         boolean isClassic = protocol == GroupProtocol.CLASSIC;
-        Options.require(
+        ArgumentChecks.require(
                 isClassic || assignors == null,
                 "With GroupProtocol.CONSUMER the cluster assigns: use serverAssignor in place of assignor.");
-        Options.require(
+        ArgumentChecks.require(
                 isClassic || sessionTimeout == null,
                 "With GroupProtocol.CONSUMER the cluster's group.consumer.session.timeout.ms applies: drop sessionTimeout.");
-        Options.require(
+        ArgumentChecks.require(
                 !isClassic || serverAssignor == null,
                 "serverAssignor needs GroupProtocol.CONSUMER: in the classic protocol, use assignor.");
         ConsumerSettings settings = new ConsumerSettings(
@@ -189,6 +190,7 @@ public final class ConsumerBuilder<K, V> {
                 maxPollRecords,
                 fetchBytes,
                 rack);
-        return tideline.open(() -> new PollingConsumer<>(tideline, settings, keys, values, listener));
+        return tideline.open(
+                () -> new PollingConsumer<>(tideline.context(), tideline.settings(), settings, keys, values, listener));
     }
 }

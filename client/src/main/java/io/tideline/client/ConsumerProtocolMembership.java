@@ -141,7 +141,7 @@ final class ConsumerProtocolMembership extends Membership {
             Duration pause = Duration.ZERO;
             // After a loss, the answer is about what the member no longer has.
             if (!hasEnded() && term == parts.cursors().term()) {
-                pause = failure == null ? onAnswer(response, sentTopics) : onFailed(Loop.causeOf(failure));
+                pause = failure == null ? onAnswer(response, sentTopics) : onFailed(ClientErrors.causeOf(failure));
             }
             beating = false;
             timer = loop.schedule(this::beat, hasNews && failure == null ? Duration.ZERO : pause);
@@ -182,7 +182,7 @@ final class ConsumerProtocolMembership extends Membership {
 
     private CompletableFuture<ConsumerGroupHeartbeatResponse> send(ConsumerGroupHeartbeatRequest request) {
         return coordinator.call(Apis.CONSUMER_GROUP_HEARTBEAT, request, heartbeatLimit(), response -> {
-            RefusedException.check(response.errorCode(), response.errorMessage(), task());
+            ClientErrors.check(response.errorCode(), response.errorMessage(), task());
             return response;
         });
     }
@@ -231,7 +231,7 @@ final class ConsumerProtocolMembership extends Membership {
             LOG.warn("{} This consumer waits until that one has closed, or its session has ended.", problem);
         } else if (System.nanoTime() - unreleasedSinceNanos
                 > 2 * settings.sessionTimeout().toNanos()) {
-            report(new RefusedException(
+            report(ClientErrors.refusal(
                     ErrorCode.UNRELEASED_INSTANCE_ID, problem + " Stop that one, or give each an id of its own."));
         }
     }

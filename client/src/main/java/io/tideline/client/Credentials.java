@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.scram.Scram;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -16,9 +17,9 @@ final class Credentials {
 
     Credentials(Mechanism mechanism, String user, String password) {
         this.mechanism = mechanism;
-        this.user = Options.name("A user's name", user);
-        this.password = Options.name("A password", password);
-        Options.require((user + password).indexOf('\0') < 0, "A user's name and password cannot hold a NUL.");
+        this.user = ArgumentChecks.name("A user's name", user);
+        this.password = ArgumentChecks.name("A password", password);
+        ArgumentChecks.require((user + password).indexOf('\0') < 0, "A user's name and password cannot hold a NUL.");
     }
 
     Mechanism mechanism() {

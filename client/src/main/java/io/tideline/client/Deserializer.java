@@ -2,6 +2,7 @@ package io.tideline.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.protocol.ArgumentChecks;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 
@@ -58,7 +59,7 @@ public interface Deserializer<T> {
             String text = UTF_8.decode(exactly(36, bytes)).toString();
             UUID id = UUID.fromString(text);
             // The parser also takes signs, and groups of other lengths, which it cuts.
-            Options.require(id.toString().equalsIgnoreCase(text), "It is not a UUID in the usual form");
+            ArgumentChecks.require(id.toString().equalsIgnoreCase(text), "It is not a UUID in the usual form");
             return id;
         };
     }

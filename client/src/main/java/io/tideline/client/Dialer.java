@@ -39,7 +39,7 @@ final class Dialer {
 
     /** A clause for a message. */
     static String describe(Throwable failure) {
-        Throwable cause = Loop.causeOf(failure);
+        Throwable cause = ClientErrors.causeOf(failure);
         if (cause instanceof UnknownHostException) {
             return "unknown host";
         }
@@ -76,12 +76,12 @@ final class Dialer {
         return opened;
     }
 
-    private static AuthenticationException notOnLoopback(Endpoint address) {
-        return new AuthenticationException(
+    private static RejectedConnectionException notOnLoopback(Endpoint address) {
+        return new RejectedConnectionException(
                 address,
                 "it is not on loopback, and PLAIN without TLS would send it the password in the clear",
                 "Use TLS or SCRAM, or on a network that you trust set %s=true."
-                        .formatted(ClientFileKeys.TRUSTED_NETWORK));
+                        .formatted(ClientSettings.TRUSTED_NETWORK_KEY));
     }
 
     private void dial(List<InetAddress> hosts, int port, Connection reader, CompletableFuture<Channel> opened) {

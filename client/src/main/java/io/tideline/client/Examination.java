@@ -131,7 +131,7 @@ final class Examination {
 
     private Finding failure() {
         Step step = connection.greeting().step();
-        Optional<AuthenticationException> refusal = connection.refusal();
+        Optional<RejectedConnectionException> refusal = connection.refusal();
         if (refusal.isPresent()) {
             // What TLS objects to can show as late as with the first request.
             return failed(

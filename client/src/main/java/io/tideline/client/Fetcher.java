@@ -130,7 +130,7 @@ final class Fetcher {
         FetchRequest.Builder common = FetchRequest.builder()
                 .maxWaitMs((int) MAX_WAIT.toMillis())
                 .minBytes(1)
-                .isolationLevel(settings.isolation().code())
+                .isolationLevel(WireTypes.codeOf(settings.isolation()))
                 .maxBytes(settings.fetchBytes())
                 .rackId(Objects.requireNonNullElse(settings.rack(), ""));
         List<FetchTopic> topics = ByTopic.group(
@@ -166,7 +166,7 @@ final class Fetcher {
                         })
                         .thenApply(response -> {
                             if (!FetchSession.isLost(response)) {
-                                RefusedException.check(response.errorCode(), null, "fetch from " + source);
+                                ClientErrors.check(response.errorCode(), null, "fetch from " + source);
                             }
                             return ByTopic.flatten(
                                     response.responses(),
@@ -187,7 +187,7 @@ final class Fetcher {
         if (answer.errorCode() == ErrorCode.OFFSET_OUT_OF_RANGE.code()) {
             if (cursor.replica != null || !cursor.buffer.isEmpty()) {
                 // Only the leader can be believed, and what is buffered is still good.
-                throw RefusedException.of(ErrorCode.OFFSET_NOT_AVAILABLE.code(), null, "read " + cursor.partition);
+                throw ClientErrors.refusalOf(ErrorCode.OFFSET_NOT_AVAILABLE.code(), null, "read " + cursor.partition);
             }
             cursors.reset(cursor, "offset %s has been deleted, or is past the end".formatted(offset), null);
             return;
@@ -197,7 +197,7 @@ final class Fetcher {
                     cursor.partition,
                     answer.currentLeader().leaderId(),
                     answer.currentLeader().leaderEpoch());
-            throw RefusedException.of(answer.errorCode(), null, "read " + cursor.partition);
+            throw ClientErrors.refusalOf(answer.errorCode(), null, "read " + cursor.partition);
         }
         cursor.endOffset =
                 settings.isolation() == Isolation.COMMITTED ? answer.lastStableOffset() : answer.highWatermark();
@@ -205,7 +205,7 @@ final class Fetcher {
             cursor.replica = nodes.addressOf(answer.preferredReadReplica());
             cursor.replicaUntilNanos = System.nanoTime() + replicaLease.toNanos();
             if (cursor.replica == null) {
-                throw RefusedException.of(ErrorCode.REPLICA_NOT_AVAILABLE.code(), null, "read " + cursor.partition);
+                throw ClientErrors.refusalOf(ErrorCode.REPLICA_NOT_AVAILABLE.code(), null, "read " + cursor.partition);
             }
         }
         if (answer.records() != null) {

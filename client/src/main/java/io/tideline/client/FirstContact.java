@@ -62,7 +62,7 @@ final class FirstContact {
         if (connection.refusal().isEmpty()) {
             loop.schedule(() -> knock(connection.address()), Nodes.REDIAL_PAUSE);
         } else if (refusal == null) {
-            refusal = connection.refusal().get();
+            refusal = connection.refusal().get().toPublic();
             giveUpAfter(SECOND_OPINION);
         }
         if (refusal != null && tried.size() == faults.size()) {

@@ -65,8 +65,8 @@ final class Greeting {
     }
 
     /** The refusal that a failure amounts to, if it does. */
-    Optional<AuthenticationException> explain(Throwable failure) {
-        if (Loop.causeOf(failure) instanceof AuthenticationException refusal) {
+    Optional<RejectedConnectionException> explain(Throwable failure) {
+        if (ClientErrors.causeOf(failure) instanceof RejectedConnectionException refusal) {
             return Optional.of(refusal);
         }
         Tls tls = settings.tls();
@@ -83,10 +83,10 @@ final class Greeting {
      * After the node has hung up without a word, as it does when it stops, but also when it expects TLS, or none, or a
      * login. A second connection, which carries no secret, tells these apart. Never fails.
      */
-    CompletableFuture<Optional<AuthenticationException>> explainHangUp() {
+    CompletableFuture<Optional<RejectedConnectionException>> explainHangUp() {
         Tls tls = settings.tls();
         if (tls != null && engine != null && isBeforeFirstAnswer()) {
-            Optional<AuthenticationException> rejection = tls.rejection(connection.address(), engine);
+            Optional<RejectedConnectionException> rejection = tls.rejection(connection.address(), engine);
             if (rejection.isPresent()) {
                 return CompletableFuture.completedFuture(rejection);
             }
@@ -170,8 +170,8 @@ final class Greeting {
         return probe;
     }
 
-    private static CompletableFuture<Optional<AuthenticationException>> settle(
-            Connection probe, CompletableFuture<Optional<AuthenticationException>> verdict) {
+    private static CompletableFuture<Optional<RejectedConnectionException>> settle(
+            Connection probe, CompletableFuture<Optional<RejectedConnectionException>> verdict) {
         // A probe that is given up while it dials is never heard of again.
         probe.failed().thenRunAsync(() -> verdict.complete(Optional.empty()), probe.greeting().loop);
         return verdict.handle((found, failure) -> {
@@ -180,13 +180,13 @@ final class Greeting {
         });
     }
 
-    private static CompletableFuture<Optional<AuthenticationException>> askForMechanisms(Connection probe) {
+    private static CompletableFuture<Optional<RejectedConnectionException>> askForMechanisms(Connection probe) {
         return probe.greet(Apis.SASL_HANDSHAKE, new SaslHandshakeRequest(Mechanism.SCRAM_SHA_512.toString()))
                 .thenApply(answer -> {
                     List<String> mechanisms = answer.mechanisms();
                     return answer.errorCode() == ErrorCode.ILLEGAL_SASL_STATE.code() || mechanisms.isEmpty()
                             ? Optional.empty()
-                            : Optional.of(new AuthenticationException(
+                            : Optional.of(new RejectedConnectionException(
                                     probe.address(),
                                     "it requires a login with %s, and this client has none"
                                             .formatted(String.join(" or ", mechanisms)),

@@ -103,7 +103,7 @@ public final class GroupAdmin {
                             (DescribeGroupsResponse response) ->
                                     response.groups().get(0))
                     .thenCompose(found -> {
-                        RefusedException.check(found.errorCode(), null, task);
+                        ClientErrors.check(found.errorCode(), null, task);
                         if (found.groupState().equals(NO_SUCH_GROUP)) {
                             return coordinator.serves(Apis.CONSUMER_GROUP_DESCRIBE)
                                     ? describeConsumers(coordinator, task)
@@ -138,7 +138,7 @@ public final class GroupAdmin {
     public CompletableFuture<Map<TopicPartition, CommittedOffset>> offsetsWithMetadata(String group) {
         return calls.run(
                 "read the offsets of group '" + group + "'",
-                () -> calls.coordinatorOf(group)
+                () -> new GroupOffsetsClient(calls.coordinatorOf(group))
                         .fetchOffsets(null)
                         .thenApply(stored -> inOrder(stored, StoredOffset::toPublic)));
     }
@@ -149,7 +149,7 @@ public final class GroupAdmin {
         return calls.run(task, () -> {
             Coordinator coordinator = calls.coordinatorOf(group);
             // The coordinator has to be found before it can say what it is.
-            return coordinator
+            return new GroupOffsetsClient(coordinator)
                     .fetchOffsets(List.of())
                     .thenCompose(none -> describeRebalance(coordinator, task))
                     .thenApply(last -> last.map(LastRebalance::lastTopics).orElse(List.of()));
@@ -168,7 +168,8 @@ public final class GroupAdmin {
         return calls.run(
                 "set the offsets of group '" + group + "'",
                 () -> calls.partitions(stored.keySet())
-                        .thenCompose(exist -> calls.coordinatorOf(group).store(Generation.NONE, stored))
+                        .thenCompose(exist ->
+                                new GroupOffsetsClient(calls.coordinatorOf(group)).store(Generation.NONE, stored))
                         .thenAccept(done -> {}));
     }
 
@@ -189,10 +190,10 @@ public final class GroupAdmin {
                         .thenCompose(exist ->
                                 calls.coordinatorOf(group).call(Apis.OFFSET_DELETE, request, response -> response))
                         .thenAccept(response -> {
-                            RefusedException.check(response.errorCode(), null, task);
+                            ClientErrors.check(response.errorCode(), null, task);
                             response.topics()
                                     .forEach(topic -> topic.partitions()
-                                            .forEach(result -> RefusedException.check(result.errorCode(), null, task)));
+                                            .forEach(result -> ClientErrors.check(result.errorCode(), null, task)));
                         }));
     }
 
@@ -229,7 +230,7 @@ public final class GroupAdmin {
                             || found.errorCode() == ErrorCode.UNSUPPORTED_VERSION.code()) {
                         return noSuchGroup(group);
                     }
-                    RefusedException.check(found.errorCode(), found.errorMessage(), task);
+                    ClientErrors.check(found.errorCode(), found.errorMessage(), task);
                     List<Member> members = found.members().stream()
                             .map(GroupAdmin::memberOf)
                             .sorted(Comparator.comparing(Member::id))
@@ -269,7 +270,7 @@ public final class GroupAdmin {
                     // A group whose coordinator is changing can be listed by both.
                     Map<String, Listing> byId = new TreeMap<>();
                     for (ListGroupsResponse response : responses) {
-                        RefusedException.check(response.errorCode(), null, "list the groups");
+                        ClientErrors.check(response.errorCode(), null, "list the groups");
                         response.groups()
                                 .forEach(group -> byId.put(
                                         group.groupId(),
@@ -281,9 +282,10 @@ public final class GroupAdmin {
 
     private <T> CompletableFuture<T> noSuchGroup(String group) {
         return listOnce().thenApply(all -> {
-            throw new RefusedException(
+            throw ClientErrors.refusal(
                     ErrorCode.GROUP_ID_NOT_FOUND,
-                    Options.noSuch("group", group, all.stream().map(Listing::id).toList()));
+                    ClientErrors.noSuch(
+                            "group", group, all.stream().map(Listing::id).toList()));
         });
     }
 
@@ -304,7 +306,7 @@ public final class GroupAdmin {
         return coordinator.call(
                 Apis.DESCRIBE_REBALANCES, new DescribeRebalancesRequest(List.of(coordinator.group())), response -> {
                     LastRebalance last = response.groups().get(0);
-                    RefusedException.check(last.errorCode(), null, task);
+                    ClientErrors.check(last.errorCode(), null, task);
                     return Optional.of(last);
                 });
     }

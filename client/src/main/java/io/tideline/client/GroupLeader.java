@@ -30,7 +30,7 @@ final class GroupLeader {
         List<Subscriber> members = watchTopicsOf(joined);
         return metadata.refresh().thenApply(refreshed -> {
             assignedFrom = partitionCounts();
-            return assignor.assign(members, assignedFrom).entrySet().stream()
+            return Assignors.assign(assignor, members, assignedFrom).entrySet().stream()
                     .map(share -> new SyncGroupRequestAssignment(
                             share.getKey(), MemberMetadata.writeAssignment(share.getValue())))
                     .toList();
@@ -82,7 +82,7 @@ final class GroupLeader {
 
     private Map<String, Integer> countsIn(DescribeGroupsResponse response) {
         DescribeGroupsResponse.DescribedGroup group = response.groups().get(0);
-        RefusedException.check(group.errorCode(), null, "describe group '" + coordinator.group() + "'");
+        ClientErrors.check(group.errorCode(), null, "describe group '" + coordinator.group() + "'");
         return group.members().stream()
                 .flatMap(member -> MemberMetadata.readAssignment(member.memberAssignment()).stream())
                 .collect(Collectors.toMap(TopicPartition::topic, partition -> 1, Integer::sum));

@@ -2,6 +2,7 @@ package io.tideline.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.protocol.record.RecordHeader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -50,18 +51,10 @@ public record Header(String name, byte @Nullable [] value) {
 
     @Override
     public String toString() {
-        return toWire().toString();
+        return new RecordHeader(name, value).toString();
     }
 
     static List<Header> named(List<Header> headers, String name) {
         return headers.stream().filter(header -> header.name.equals(name)).toList();
-    }
-
-    static Header fromWire(io.tideline.protocol.record.RecordHeader header) {
-        return new Header(header.key(), header.value());
-    }
-
-    io.tideline.protocol.record.RecordHeader toWire() {
-        return new io.tideline.protocol.record.RecordHeader(name, value);
     }
 }

@@ -33,7 +33,7 @@ final class Intake {
         }
     }
 
-    CompletableFuture<Void> commit(TransactionControl.Signature signature) {
+    CompletableFuture<Void> commit(TransactionIdentity signature) {
         return gone != null
                 ? CompletableFuture.failedFuture(Commits.notOwned(gone))
                 : commits.commitIn(signature, next);

@@ -3,17 +3,7 @@ package io.tideline.client;
 /** Which records of transactions a consumer is given. */
 public enum Isolation {
     /** Those of committed ones. It waits in front of one that is still open. */
-    COMMITTED(1),
+    COMMITTED,
     /** All, also those of transactions that are open or were aborted. */
-    UNCOMMITTED(0);
-
-    private final byte code;
-
-    Isolation(int code) {
-        this.code = (byte) code;
-    }
-
-    byte code() {
-        return code;
-    }
+    UNCOMMITTED
 }

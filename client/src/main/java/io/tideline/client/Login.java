@@ -34,9 +34,7 @@ final class Login {
                         Apis.SASL_HANDSHAKE,
                         new SaslHandshakeRequest(credentials.mechanism().toString()))
                 .thenAccept(this::checkMechanism)
-                .thenCompose(agreed -> credentials
-                        .mechanism()
-                        .scram()
+                .thenCompose(agreed -> WireTypes.scramOf(credentials.mechanism())
                         .map(this::prove)
                         .orElseGet(() -> say(credentials.plainMessage())))
                 .thenApply(last -> Duration.ofMillis(last.sessionLifetimeMs()));
@@ -45,7 +43,7 @@ final class Login {
     private void checkMechanism(SaslHandshakeResponse answer) {
         if (answer.errorCode() == ErrorCode.UNSUPPORTED_SASL_MECHANISM.code()
                 && !answer.mechanisms().isEmpty()) {
-            throw new AuthenticationException(
+            throw new RejectedConnectionException(
                     connection.address(),
                     "it takes no login with " + credentials.mechanism(),
                     "Use %s (sasl.mechanism).".formatted(String.join(" or ", answer.mechanisms())));
@@ -85,7 +83,7 @@ final class Login {
                 .thenApply(answer -> {
                     if (answer.errorCode() == ErrorCode.SASL_AUTHENTICATION_FAILED.code()
                             || textOf(answer).startsWith("e=")) {
-                        throw new AuthenticationException(
+                        throw new RejectedConnectionException(
                                 connection.address(),
                                 "it refuses the login of " + credentials,
                                 "Check the name and the password (sasl.username and sasl.password).");
@@ -97,8 +95,8 @@ final class Login {
                 });
     }
 
-    private AuthenticationException notAskedFor() {
-        return new AuthenticationException(
+    private RejectedConnectionException notAskedFor() {
+        return new RejectedConnectionException(
                 connection.address(),
                 "it takes no login on this port",
                 "Use the port of a SASL listener, or leave the login out (security.protocol).");

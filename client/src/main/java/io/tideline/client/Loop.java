@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -59,20 +58,7 @@ final class Loop implements Executor {
 
     /** The same, but longer where it takes a person to grant a right. */
     static Duration pauseAfter(int failures, Throwable last) {
-        return isDenial(last) ? PAUSE_AFTER_DENIAL : pauseAfter(failures);
-    }
-
-    static boolean isDenial(Throwable failure) {
-        return causeOf(failure) instanceof RefusedException refusal && refusal.isForLackOfRights();
-    }
-
-    /** What a stage failed with, without the wrapper that dependent stages add. */
-    static Throwable causeOf(Throwable failure) {
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-    }
-
-    static boolean isTransient(Throwable failure) {
-        return causeOf(failure) instanceof TidelineException known && known.isTransient();
+        return ClientErrors.isDenial(last) ? PAUSE_AFTER_DENIAL : pauseAfter(failures);
     }
 
     static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> parts) {
@@ -134,7 +120,7 @@ final class Loop implements Executor {
     /** For an attempt that first waits for something, and must not go on if the time has run out by then. */
     <T> CompletableFuture<T> retry(
             String task, Duration limit, Function<BooleanSupplier, CompletableFuture<T>> attempt) {
-        return new Retry<>(task, limit, attempt, Loop::isTransient).result;
+        return new Retry<>(task, limit, attempt, ClientErrors::isTransient).result;
     }
 
     /** With another test of which failures are worth a further attempt. */
@@ -171,7 +157,7 @@ final class Loop implements Executor {
         if (failure == null) {
             result.complete(value);
         } else {
-            result.completeExceptionally(causeOf(failure));
+            result.completeExceptionally(ClientErrors.causeOf(failure));
         }
     }
 
@@ -190,7 +176,7 @@ final class Loop implements Executor {
             this.attempt = attempt;
             this.mayPass = mayPass;
             ScheduledFuture<?> deadline =
-                    schedule(() -> result.completeExceptionally(new TimedOutException(task, limit, obstacle)), limit);
+                    schedule(() -> result.completeExceptionally(ClientErrors.timedOut(task, limit, obstacle)), limit);
             result.whenComplete((value, failure) -> deadline.cancel(false));
             tryOnce();
         }
@@ -200,8 +186,8 @@ final class Loop implements Executor {
                 return;
             }
             start(() -> attempt.apply(result::isDone)).whenComplete((value, failure) -> {
-                if (failure != null && mayPass.test(causeOf(failure))) {
-                    obstacle = causeOf(failure);
+                if (failure != null && mayPass.test(ClientErrors.causeOf(failure))) {
+                    obstacle = ClientErrors.causeOf(failure);
                     schedule(this::tryOnce, pauseAfter(++failures));
                 } else {
                     settle(result, value, failure);

@@ -1,8 +1,5 @@
 package io.tideline.client;
 
-import io.tideline.protocol.scram.Scram;
-import java.util.Optional;
-
 /** A way to log in with a name and a password. {@link #toString} gives its name in SASL. */
 public enum Mechanism {
     /** The password never leaves the client, and the node has to prove that it knows the user. */
@@ -15,10 +12,6 @@ public enum Mechanism {
      * @see TidelineBuilder#allowUnauthenticatedNetworkAccess
      */
     PLAIN;
-
-    Optional<Scram> scram() {
-        return Scram.named(toString());
-    }
 
     @Override
     public String toString() {

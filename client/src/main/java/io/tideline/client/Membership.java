@@ -99,7 +99,7 @@ abstract sealed class Membership permits ClassicMembership, ConsumerProtocolMemb
         disown(reason);
         inPoll(() -> parts.ownership().release(any -> false, parts.listener()));
         parts.mailbox()
-                .reportAtEveryPoll(new RefusedException(
+                .reportAtEveryPoll(ClientErrors.refusal(
                         ErrorCode.FENCED_INSTANCE_ID,
                         "Cannot %s: %s. Close this one, and give each that runs at one time an id of its own."
                                 .formatted(task(), reason)));
@@ -124,7 +124,7 @@ abstract sealed class Membership permits ClassicMembership, ConsumerProtocolMemb
 
     /** Has a poll throw it, unless it will pass by itself or is reported by the metadata. */
     final void report(Throwable failure) {
-        if (!Loop.isTransient(failure) && !(failure instanceof UnreachableException)) {
+        if (!ClientErrors.isTransient(failure) && !(failure instanceof UnreachableException)) {
             parts.mailbox()
                     .report(
                             failure instanceof TidelineException known
@@ -149,8 +149,8 @@ abstract sealed class Membership permits ClassicMembership, ConsumerProtocolMemb
     }
 
     static ErrorCode errorOf(Throwable failure) {
-        return Loop.causeOf(failure) instanceof RefusedException refusal
-                ? refusal.error()
+        return ClientErrors.causeOf(failure) instanceof RefusedException refusal
+                ? ClientErrors.codeOf(refusal)
                 : ErrorCode.NETWORK_EXCEPTION;
     }
 
@@ -168,13 +168,13 @@ abstract sealed class Membership permits ClassicMembership, ConsumerProtocolMemb
             return;
         }
         if (parts.mailbox().isUnattendedFor(settings.maxPollInterval())) {
-            String reason = "it did not poll for " + Options.describe(settings.maxPollInterval());
+            String reason = "it did not poll for " + Durations.describe(settings.maxPollInterval());
             sayGoodbye(false, reason);
             // With no member id, a static member would take the place of a successor that has started meanwhile.
             lose(settings.instanceId() == null, reason);
         } else if (System.nanoTime() - heardNanos > silenceLimit().toNanos()) {
             // The coordinator may well be there, and have given the partitions to others.
-            lose(false, "it has not reached its coordinator for " + Options.describe(silenceLimit()));
+            lose(false, "it has not reached its coordinator for " + Durations.describe(silenceLimit()));
         } else {
             onTick();
         }

@@ -143,7 +143,7 @@ final class Metadata {
     /** Why no node can be asked, if that points to a mistake in the client's options. */
     @Nullable
     TidelineException lockout() {
-        return obstacle instanceof TidelineException known && known.isLockout() ? known : null;
+        return obstacle instanceof TidelineException known && ClientErrors.isAccessFailure(known) ? known : null;
     }
 
     /** The same for a partition that has been wanted since {@code sinceNanos}. */
@@ -153,7 +153,7 @@ final class Metadata {
         return topic != null
                         && partition.partition() >= topic.leaders().size()
                         && asOfNanos - sinceNanos > GRACE.toNanos()
-                ? new UnknownTopicException(partition, topic.leaders().size())
+                ? ClientErrors.unknownPartition(partition, topic.leaders().size())
                 : faultOf(partition.topic());
     }
 
@@ -224,7 +224,7 @@ final class Metadata {
                 false,
                 false);
         nodes.ask(Apis.METADATA, request, askedInARow++ > 0 ? lastAsked : null).whenComplete((answer, failure) -> {
-            obstacle = failure == null ? null : Loop.causeOf(failure);
+            obstacle = failure == null ? null : ClientErrors.causeOf(failure);
             if (failure == null) {
                 lastAsked = answer.from().address();
                 asOfNanos = now;
@@ -283,11 +283,11 @@ final class Metadata {
                 missingSinceNanos.putIfAbsent(name, asOfNanos);
                 RefusedException refusal = topic == null || topic.errorCode() == ErrorCode.NONE.code()
                         ? null
-                        : RefusedException.of(topic.errorCode(), null, "use topic '" + name + "'");
-                if (refusal != null && !refusal.isTransient()) {
+                        : ClientErrors.refusalOf(topic.errorCode(), null, "use topic '" + name + "'");
+                if (refusal != null && !ClientErrors.isTransient(refusal)) {
                     giveUp(name, refusal);
                 } else if (all && isOverdue(name, asOfNanos) && !faults.containsKey(name)) {
-                    giveUp(name, new UnknownTopicException(name, listed.keySet()));
+                    giveUp(name, ClientErrors.unknownTopic(name, listed.keySet()));
                 }
             }
         }

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.message.CreateTopicsRequest.CreatableTopic;
 import io.tideline.protocol.message.CreateTopicsRequest.CreatableTopicConfig;
 import java.util.List;
@@ -25,19 +26,22 @@ public final class NewTopic {
 
     /** With the cluster's defaults. */
     public static NewTopic named(String name) {
-        return new NewTopic(Options.name("A topic's name", name), DEFAULT, DEFAULT, Map.of());
+        return new NewTopic(ArgumentChecks.name("A topic's name", name), DEFAULT, DEFAULT, Map.of());
     }
 
     /** The number of partitions, which can later grow but not shrink. */
     public NewTopic withPartitions(int count) {
         return new NewTopic(
-                name, Options.between("The number of partitions", count, 1, Integer.MAX_VALUE), replicas, configs);
+                name,
+                ArgumentChecks.between("The number of partitions", count, 1, Integer.MAX_VALUE),
+                replicas,
+                configs);
     }
 
     /** The number of copies of each partition. */
     public NewTopic withReplicas(int count) {
         return new NewTopic(
-                name, partitions, Options.between("The number of replicas", count, 1, Short.MAX_VALUE), configs);
+                name, partitions, ArgumentChecks.between("The number of replicas", count, 1, Short.MAX_VALUE), configs);
     }
 
     /** A setting under Kafka's name, such as {@code retention.ms}. */

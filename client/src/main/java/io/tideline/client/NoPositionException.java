@@ -10,7 +10,8 @@ public final class NoPositionException extends TidelineException {
     private final String topic;
     private final int partition;
 
-    NoPositionException(TopicPartition where, String reason) {
+    /** A failure for this partition. {@code reason} is a clause, which goes into the message. */
+    public NoPositionException(TopicPartition where, String reason) {
         super("Cannot read %s: %s. Seek to say where to go on.".formatted(where, reason));
         this.topic = where.topic();
         this.partition = where.partition();

@@ -132,7 +132,7 @@ public final class NodeAdmin {
                 "describe the nodes",
                 () -> calls.ask(Apis.DESCRIBE_NODES, new DescribeNodesRequest(true))
                         .thenApply(response -> {
-                            RefusedException.check(response.errorCode(), null, "describe the nodes");
+                            ClientErrors.check(response.errorCode(), null, "describe the nodes");
                             return response;
                         })
                         .thenApply(response -> new Balance(

@@ -22,7 +22,7 @@ final class OffsetLookup {
     /** One partition's answer. */
     record Found(TopicPartition partition, short errorCode, long offset) {
         long orThrow() {
-            RefusedException.check(errorCode, null, "look up an offset of " + partition);
+            ClientErrors.check(errorCode, null, "look up an offset of " + partition);
             return offset;
         }
     }
@@ -32,7 +32,8 @@ final class OffsetLookup {
     /** As {@link OffsetSearch#find}. */
     static CompletableFuture<Map<TopicPartition, Found>> find(
             Connection leader, List<Query> queries, Isolation isolation, Patience patience) {
-        return new OffsetSearch(request -> leader.call(Apis.LIST_OFFSETS, request, patience), isolation.code())
+        return new OffsetSearch(
+                        request -> leader.call(Apis.LIST_OFFSETS, request, patience), WireTypes.codeOf(isolation))
                 .find(ByTopic.group(
                         queries,
                         Query::partition,

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.record.RecordBatch;
 import java.time.Instant;
 import java.util.List;
@@ -51,7 +52,7 @@ public final class OutgoingRecord<K, V> {
 
     /** Replaces the time of sending. It is kept to the millisecond, and cannot be before 1970. */
     public OutgoingRecord<K, V> withTimestamp(Instant time) {
-        Options.epochMillis(time);
+        ArgumentChecks.epochMillis(time);
         return new OutgoingRecord<>(topic, key, value, headers, partition, time);
     }
 

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
@@ -88,7 +89,7 @@ public final class PartitionAdmin {
 
     /** Of each one's first record with this timestamp or a later one, or its end if there is none. */
     public CompletableFuture<Map<TopicPartition, Long>> offsetsAt(Collection<TopicPartition> partitions, Instant time) {
-        return offsets(partitions, Options.epochMillis(time), Isolation.UNCOMMITTED);
+        return offsets(partitions, ArgumentChecks.epochMillis(time), Isolation.UNCOMMITTED);
     }
 
     /** The bytes that each one's leader stores. */
@@ -99,7 +100,7 @@ public final class PartitionAdmin {
                 (leader, led) -> sizesAt(
                                 leader,
                                 led.stream()
-                                        .map(TopicAdmin.Partition::topicPartition)
+                                        .map(PartitionPlacement::topicPartition)
                                         .toList())
                         .thenApply(stored ->
                                 partition -> ByTopic.require(stored, partition).partitionSize()));
@@ -131,12 +132,12 @@ public final class PartitionAdmin {
     /** Deletes, for good, each one's records below an offset. Completes with the new start offsets. */
     public CompletableFuture<Map<TopicPartition, Long>> deleteRecords(Map<TopicPartition, Long> before) {
         Map<TopicPartition, Long> offsets = Map.copyOf(before);
-        offsets.values().forEach(Options::offset);
+        offsets.values().forEach(ArgumentChecks::offset);
         return fromLeaders("delete records", offsets.keySet(), (leader, led) -> {
             DeleteRecordsRequest request = new DeleteRecordsRequest(
                     ByTopic.group(
                             led,
-                            TopicAdmin.Partition::topicPartition,
+                            PartitionPlacement::topicPartition,
                             one -> new DeleteRecordsPartition(
                                     one.topicPartition().partition(), ByTopic.require(offsets, one.topicPartition())),
                             DeleteRecordsTopic::new),
@@ -149,7 +150,7 @@ public final class PartitionAdmin {
                         DeleteRecordsPartitionResult::partitionIndex);
                 return partition -> {
                     DeleteRecordsPartitionResult result = ByTopic.require(results, partition);
-                    RefusedException.check(
+                    ClientErrors.check(
                             result.errorCode(),
                             result.errorCode() == ErrorCode.POLICY_VIOLATION.code()
                                     ? "Cannot delete records of %s: the topic's cleanup.policy does not include delete."
@@ -196,7 +197,7 @@ public final class PartitionAdmin {
                                 Apis.LIST_PARTITION_REASSIGNMENTS,
                                 new ListPartitionReassignmentsRequest(calls.nodesTimeoutMillis(), null))
                         .thenApply((ListPartitionReassignmentsResponse response) -> {
-                            RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                            ClientErrors.check(response.errorCode(), response.errorMessage(), task);
                             return ByTopic.flatten(
                                             response.topics(),
                                             OngoingTopicReassignment::name,
@@ -235,7 +236,7 @@ public final class PartitionAdmin {
     private CompletableFuture<Map<TopicPartition, Long>> fromLeaders(
             String task,
             Collection<TopicPartition> partitions,
-            BiFunction<Integer, List<TopicAdmin.Partition>, CompletableFuture<ToLongFunction<TopicPartition>>> ask) {
+            BiFunction<Integer, List<PartitionPlacement>, CompletableFuture<ToLongFunction<TopicPartition>>> ask) {
         List<TopicPartition> wanted = List.copyOf(partitions);
         return calls.run(
                 task,
@@ -243,7 +244,7 @@ public final class PartitionAdmin {
                     Map<TopicPartition, Long> numbers = new TreeMap<>();
                     List<CompletableFuture<Void>> answers = new ArrayList<>();
                     found.values().stream()
-                            .collect(Collectors.groupingBy(PartitionAdmin::leaderOf))
+                            .collect(Collectors.groupingBy(PartitionPlacement::requireLeader))
                             .forEach((leader, led) -> answers.add(ask.apply(leader, led)
                                     .thenAccept(answer -> led.forEach(one -> numbers.put(
                                             one.topicPartition(), answer.applyAsLong(one.topicPartition()))))));
@@ -258,7 +259,7 @@ public final class PartitionAdmin {
                         Apis.DESCRIBE_LOG_DIRS,
                         new DescribeLogDirsRequest(ByTopic.indexes(partitions, DescribableLogDirTopic::new)))
                 .thenApply(response -> {
-                    RefusedException.check(response.errorCode(), null, "find the sizes of partitions");
+                    ClientErrors.check(response.errorCode(), null, "find the sizes of partitions");
                     return ByTopic.flatten(
                             response.results().stream()
                                     .flatMap(folder -> folder.topics().stream())
@@ -269,13 +270,6 @@ public final class PartitionAdmin {
                                     .toList(),
                             DescribeLogDirsPartition::partitionIndex);
                 });
-    }
-
-    static int leaderOf(TopicAdmin.Partition partition) {
-        return partition
-                .leader()
-                .orElseThrow(() -> RefusedException.of(
-                        ErrorCode.LEADER_NOT_AVAILABLE.code(), null, "ask about " + partition.topicPartition()));
     }
 
     private CompletableFuture<Election> electAmong(byte type, List<TopicPartition> partitions) {
@@ -303,7 +297,7 @@ public final class PartitionAdmin {
                         } else if (result.errorCode() != ErrorCode.ELECTION_NOT_NEEDED.code()) {
                             failed.put(
                                     partition,
-                                    String.valueOf(RefusedException.of(
+                                    String.valueOf(ClientErrors.refusalOf(
                                                     result.errorCode(),
                                                     result.errorMessage(),
                                                     "elect a leader of " + partition)

@@ -1,6 +1,5 @@
 package io.tideline.client;
 
-import io.tideline.client.TransactionAdmin.OpenTransaction;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeProducersRequest;
@@ -12,6 +11,7 @@ import io.tideline.protocol.message.WriteTxnMarkersRequest.WritableTxnMarkerTopi
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** Deals with a partition's leader about its open transactions. Each method is one attempt, on the admin's loop. */
 final class PartitionTransactions {
@@ -21,27 +21,28 @@ final class PartitionTransactions {
         this.calls = calls;
     }
 
-    /** The oldest first. */
-    CompletableFuture<List<OpenTransaction>> openIn(TopicPartition partition) {
+    /** The producers that have one open, the oldest first. */
+    CompletableFuture<List<ProducerState>> openIn(TopicPartition partition) {
         return leaderOf(partition)
                 .thenCompose(leader -> producersAt(leader, partition))
                 .thenApply(producers -> producers.stream()
                         .filter(producer -> producer.currentTxnStartOffset() >= 0)
-                        .map(producer -> transactionOf(partition, producer))
-                        .sorted(Comparator.comparingLong(OpenTransaction::firstOffset))
+                        .sorted(Comparator.comparingLong(ProducerState::currentTxnStartOffset))
                         .toList());
     }
 
     /** Only if the same transaction is still open, since a marker ends whichever its producer has. */
-    CompletableFuture<Void> writeAbortMarker(OpenTransaction open, String task) {
-        return leaderOf(open.partition())
-                .thenCompose(leader -> producersAt(leader, open.partition()).thenCompose(producers -> {
+    CompletableFuture<Void> writeAbortMarker(
+            TopicPartition partition, Predicate<ProducerState> isTheTransaction, String task) {
+        return leaderOf(partition)
+                .thenCompose(leader -> producersAt(leader, partition).thenCompose(producers -> {
                     ProducerState producer = producers.stream()
-                            .filter(one -> transactionOf(open.partition(), one).equals(open))
+                            .filter(isTheTransaction)
                             .findAny()
-                            .orElseThrow(() -> new RefusedException(
+                            .orElseThrow(() -> ClientErrors.refusal(
                                     ErrorCode.INVALID_TXN_STATE, "Cannot %s: it has ended meanwhile.".formatted(task)));
-                    return AdminCalls.neverRepeated(calls.ask(leader, Apis.WRITE_TXN_MARKERS, abort(open, producer)));
+                    return AdminCalls.neverRepeated(
+                            calls.ask(leader, Apis.WRITE_TXN_MARKERS, abort(partition, producer)));
                 }))
                 .thenAccept(response -> {
                     short error = response.markers()
@@ -55,25 +56,20 @@ final class PartitionTransactions {
                 });
     }
 
-    private static WriteTxnMarkersRequest abort(OpenTransaction open, ProducerState producer) {
+    private static WriteTxnMarkersRequest abort(TopicPartition partition, ProducerState producer) {
         return new WriteTxnMarkersRequest(List.of(WritableTxnMarker.builder()
-                .producerId(open.producerId())
-                .producerEpoch((short) open.epoch())
+                .producerId(producer.producerId())
+                .producerEpoch((short) producer.producerEpoch())
                 .transactionResult(false)
-                .topics(ByTopic.indexes(List.of(open.partition()), WritableTxnMarkerTopic::new))
+                .topics(ByTopic.indexes(List.of(partition), WritableTxnMarkerTopic::new))
                 // A later epoch would fence the producer's real coordinator.
                 .coordinatorEpoch(Math.max(0, producer.coordinatorEpoch()))
                 .build()));
     }
 
-    private static OpenTransaction transactionOf(TopicPartition partition, ProducerState producer) {
-        return new OpenTransaction(
-                partition, producer.producerId(), producer.producerEpoch(), producer.currentTxnStartOffset());
-    }
-
     private CompletableFuture<Integer> leaderOf(TopicPartition partition) {
         return calls.partitions(List.of(partition))
-                .thenApply(found -> PartitionAdmin.leaderOf(ByTopic.require(found, partition)));
+                .thenApply(found -> ByTopic.require(found, partition).requireLeader());
     }
 
     private CompletableFuture<List<ProducerState>> producersAt(int leader, TopicPartition partition) {
@@ -81,7 +77,7 @@ final class PartitionTransactions {
                 ByTopic.indexes(List.of(partition), DescribeProducersRequest.TopicRequest::new));
         return calls.ask(leader, Apis.DESCRIBE_PRODUCERS, request).thenApply(response -> {
             PartitionResponse answer = response.topics().get(0).partitions().get(0);
-            RefusedException.check(answer.errorCode(), answer.errorMessage(), "list the producers of " + partition);
+            ClientErrors.check(answer.errorCode(), answer.errorMessage(), "list the producers of " + partition);
             return answer.activeProducers();
         });
     }

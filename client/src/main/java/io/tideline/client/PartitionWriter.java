@@ -146,7 +146,7 @@ final class PartitionWriter {
     void expire(long nowNanos) {
         failWhile(
                 batch -> nowNanos - batch.createdNanos() >= deliveryTimeout.toNanos(),
-                () -> new TimedOutException("write to " + partition(), deliveryTimeout, obstacle));
+                () -> ClientErrors.timedOut("write to " + partition(), deliveryTimeout, obstacle));
     }
 
     void failAll(Throwable cause) {
@@ -171,7 +171,7 @@ final class PartitionWriter {
         boolean renumbered = sequencer != null
                 && failed.is(ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, ErrorCode.UNKNOWN_PRODUCER_ID)
                 && sequencer.onOutOfOrder(batch);
-        if (renumbered || Loop.isTransient(failed.cause())) {
+        if (renumbered || ClientErrors.isTransient(failed.cause())) {
             retryNanos += Loop.pauseAfter(failures).toNanos();
         } else if (failed.is(ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE)
                 && batch.deliveries().size() > 1) {

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -21,8 +22,9 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     private static final RebalanceListener NOBODY = new RebalanceListener() {};
     private static final Duration LONGEST_POLL = Duration.ofDays(365);
 
-    private final Tideline tideline;
+    private final ClientContext context;
     private final ConsumerSettings settings;
+    private final Duration requestTimeout;
     private final AtomicReference<@Nullable Part> processedBy = new AtomicReference<>();
     private final RebalanceListener listener;
     private final Loop loop = new Loop("consumer");
@@ -47,15 +49,17 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     private volatile boolean closed;
 
     PollingConsumer(
-            Tideline tideline,
+            ClientContext context,
+            ClientSettings client,
             ConsumerSettings settings,
             Deserializer<K> keys,
             Deserializer<V> values,
             RebalanceListener listener) {
-        ClientSettings client = tideline.settings();
-        Counts counts = tideline.counts();
-        this.tideline = tideline;
+
+        Counts counts = context.counts();
+        this.context = context;
         this.settings = settings;
+        this.requestTimeout = client.requestTimeout();
         this.listener = listener;
         nodes = new Nodes(loop, client, counts);
         Metadata metadata = new Metadata(loop, nodes, client.metadataMaxAge(), false);
@@ -83,7 +87,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     @Override
     public void subscribe(Collection<String> topics) {
-        Options.require(!topics.isEmpty(), "Name at least one topic, or unsubscribe.");
+        ArgumentChecks.require(!topics.isEmpty(), "Name at least one topic, or unsubscribe.");
         subscribe(namesOf(topics.stream()), null);
     }
 
@@ -122,7 +126,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     @Override
     public List<ReceivedRecord<K, V>> poll(Duration timeout) {
-        Options.require(!timeout.isNegative(), "A poll's timeout cannot be negative.");
+        ArgumentChecks.require(!timeout.isNegative(), "A poll's timeout cannot be negative.");
         requireOtherThread();
         requireState(!polling.getAndSet(true), "Another poll is under way. Give each thread a consumer of its own.");
         try {
@@ -142,7 +146,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     @Override
     public <E extends Exception> void trace(ReceivedRecord<K, V> record, RecordHandler<K, V, E> handler) throws E {
-        Tracing tracing = tideline.tracing();
+        Tracing tracing = context.tracing();
         if (tracing == null) {
             handler.handle(record);
         } else {
@@ -184,13 +188,13 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
 
     @Override
     public void seek(TopicPartition partition, long offset) {
-        Position target = Position.at(Options.offset(offset));
+        Position target = Position.at(ArgumentChecks.offset(offset));
         change(List.of(partition), cursor -> cursor.moveTo(target));
     }
 
     @Override
     public void seek(TopicPartition partition, Instant time) {
-        long millis = Options.epochMillis(time);
+        long millis = ArgumentChecks.epochMillis(time);
         change(List.of(partition), cursor -> cursor.lookUp(millis));
     }
 
@@ -231,8 +235,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
         Cursor cursor = cursors.require(partition);
         start();
         try {
-            return fetcher.positionOf(cursor, tideline.settings().requestTimeout())
-                    .get();
+            return fetcher.positionOf(cursor, requestTimeout).get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new TidelineException("Interrupted while waiting for the position in " + partition + ".", e);
@@ -276,7 +279,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
             } finally {
                 closed = true;
                 loop.close(nodes::close);
-                tideline.forget(this);
+                context.onClosed().accept(this);
             }
         }
     }
@@ -314,7 +317,7 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
             fetcher.onConsumed();
             long leftNanos = deadline - System.nanoTime();
             if (!records.isEmpty() || leftNanos <= 0) {
-                tideline.counts().receivedRecords.add(records.size());
+                context.counts().receivedRecords.add(records.size());
                 return records;
             }
             mailbox.await(leftNanos);
@@ -382,7 +385,8 @@ final class PollingConsumer<K, V> implements Consumer<K, V>, Part {
     }
 
     private static Set<String> namesOf(Stream<String> topics) {
-        return topics.map(topic -> Options.name("A topic's name", topic)).collect(Collectors.toUnmodifiableSet());
+        return topics.map(topic -> ArgumentChecks.name("A topic's name", topic))
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     private static void requireState(boolean holds, String otherwise) {

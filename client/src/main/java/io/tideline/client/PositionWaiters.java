@@ -28,7 +28,7 @@ final class PositionWaiters {
         CompletableFuture<Long> offset = new CompletableFuture<>();
         ScheduledFuture<?> deadline = loop.schedule(
                 () -> offset.completeExceptionally(
-                        new TimedOutException("find the position in " + cursor.partition, limit, metadata.obstacle())),
+                        ClientErrors.timedOut("find the position in " + cursor.partition, limit, metadata.obstacle())),
                 limit);
         offset.whenComplete((found, failure) -> deadline.cancel(false));
         waiters.add(new Waiter(cursor, offset));

@@ -60,7 +60,7 @@ final class Positioner {
                 asked,
                 coordinator == null
                         ? CompletableFuture.completedFuture(Map.<TopicPartition, Position>of())
-                        : coordinator.committed(partitionsOf(asked)),
+                        : new GroupOffsetsClient(coordinator).committed(partitionsOf(asked)),
                 (cursor, offsets) -> {
                     Position committed = offsets.get(cursor.partition);
                     if (cursor.doubt != null
@@ -123,14 +123,14 @@ final class Positioner {
 
     private void onEpochEnd(Cursor cursor, EpochEndOffset end, int leaderEpoch) {
         String task = "check the position in " + cursor.partition;
-        RefusedException.check(end.errorCode(), null, task);
+        ClientErrors.check(end.errorCode(), null, task);
         Position read = Objects.requireNonNull(cursor.fetchFrom);
         // A log that is long enough may still have gone on in an older epoch, and never have had the one that was read.
         boolean lacksEpoch = cursor.hasFetched && end.leaderEpoch() < read.epoch();
         if (end.endOffset() >= read.offset() && !lacksEpoch) {
             cursor.checkedEpoch = leaderEpoch;
         } else if (end.endOffset() < 0 && cursor.failures < DOUBTS) {
-            throw RefusedException.of(ErrorCode.UNKNOWN_LEADER_EPOCH.code(), null, task);
+            throw ClientErrors.refusalOf(ErrorCode.UNKNOWN_LEADER_EPOCH.code(), null, task);
         } else if (!cursor.buffer.isEmpty()) {
             // What is gone may not have been returned yet.
             cursor.refetch();

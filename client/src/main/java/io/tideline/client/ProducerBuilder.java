@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ public final class ProducerBuilder<K, V> {
 
     /** How many batches may be compressed at once, each on a thread beside the producer's own. By default one a core, up to four. */
     public ProducerBuilder<K, V> compressionThreads(int count) {
-        compressionThreads = Options.between("compressionThreads", count, 1, MAX_COMPRESSION_THREADS);
+        compressionThreads = ArgumentChecks.between("compressionThreads", count, 1, MAX_COMPRESSION_THREADS);
         return this;
     }
 
@@ -66,19 +67,19 @@ public final class ProducerBuilder<K, V> {
      * too large for its topic is split. By default 128 KiB.
      */
     public ProducerBuilder<K, V> batchBytes(int bytes) {
-        batchBytes = Options.between("batchBytes", bytes, 1, MAX_BATCH_BYTES);
+        batchBytes = ArgumentChecks.between("batchBytes", bytes, 1, MAX_BATCH_BYTES);
         return this;
     }
 
     /** How long a batch that is not full waits for more records. By default 1 ms. */
     public ProducerBuilder<K, V> linger(Duration time) {
-        linger = Options.notNegative("linger", time);
+        linger = Durations.notNegative("linger", time);
         return this;
     }
 
     /** How much may be unacknowledged before {@code send} waits. A record counts as its size and about 100 bytes. By default 32 MiB. */
     public ProducerBuilder<K, V> bufferBytes(int bytes) {
-        bufferBytes = Options.between("bufferBytes", bytes, 1024, MAX_BUFFER_BYTES);
+        bufferBytes = ArgumentChecks.between("bufferBytes", bytes, 1024, MAX_BUFFER_BYTES);
         return this;
     }
 
@@ -87,7 +88,7 @@ public final class ProducerBuilder<K, V> {
      * yet. By default two minutes.
      */
     public ProducerBuilder<K, V> deliveryTimeout(Duration timeout) {
-        deliveryTimeout = Options.positive("deliveryTimeout", timeout);
+        deliveryTimeout = Durations.positive("deliveryTimeout", timeout);
         return this;
     }
 
@@ -106,7 +107,8 @@ public final class ProducerBuilder<K, V> {
     /** Returns at once, and connects in the background. */
     public Producer<K, V> build() {
         ProducerSettings settings = check(null);
-        return tideline.open(() -> new BatchingProducer<>(tideline, settings, serializers));
+        return tideline.open(
+                () -> new BatchingProducer<>(tideline.context(), tideline.settings(), settings, serializers));
     }
 
     /** As {@link #buildTransactional(String, Duration)}, with a timeout of a minute. */
@@ -121,20 +123,24 @@ public final class ProducerBuilder<K, V> {
      * @param timeout after which the cluster aborts a transaction, so that its readers can go on
      */
     public TransactionalProducer<K, V> buildTransactional(String transactionalId, Duration timeout) {
-        ProducerSettings settings = check(Options.name("A transactional id", transactionalId));
-        Options.require(settings.idempotent(), "A transactional producer has to be idempotent, with Acks.ALL.");
-        Options.positive("A transaction's timeout", timeout);
+        ProducerSettings settings = check(ArgumentChecks.name("A transactional id", transactionalId));
+        ArgumentChecks.require(settings.idempotent(), "A transactional producer has to be idempotent, with Acks.ALL.");
+        Durations.positive("A transaction's timeout", timeout);
         return tideline.open(() -> new ScopedProducer<>(
-                tideline, new BatchingProducer<>(tideline, settings, serializers), transactionalId, timeout));
+                tideline.context(),
+                new BatchingProducer<>(tideline.context(), tideline.settings(), settings, serializers),
+                transactionalId,
+                timeout));
     }
 
     private ProducerSettings check(@Nullable String transactionalId) {
         boolean dedupes = idempotent == null ? acks == Acks.ALL : idempotent;
-        Options.require(!dedupes || acks == Acks.ALL, "An idempotent producer needs Acks.ALL, not Acks." + acks + ".");
-        Options.require(
+        ArgumentChecks.require(
+                !dedupes || acks == Acks.ALL, "An idempotent producer needs Acks.ALL, not Acks." + acks + ".");
+        ArgumentChecks.require(
                 linger.compareTo(deliveryTimeout) < 0,
                 "linger must be shorter than deliveryTimeout, or records would time out unsent.");
-        Options.require(
+        ArgumentChecks.require(
                 compressionThreads == null || compression != Compression.NONE,
                 "compressionThreads has no effect without compression: choose a codec.");
         return new ProducerSettings(

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The id under which an idempotent producer numbers its batches. Owned by the loop. */
 final class ProducerIds {
-    record Id(long id, short epoch) {}
 
     private static final InitProducerIdRequest REQUEST = InitProducerIdRequest.builder()
             .transactionalId(null)
@@ -19,7 +18,7 @@ final class ProducerIds {
     private final Loop loop;
     private final Nodes nodes;
     private final Runnable onChange;
-    private @Nullable Id current;
+    private @Nullable ProducerIdentity current;
     private @Nullable Throwable obstacle;
     private @Nullable Endpoint lastAsked;
     private boolean asking;
@@ -33,7 +32,7 @@ final class ProducerIds {
 
     /** Null until there is one, and then one is asked for. */
     @Nullable
-    Id current() {
+    ProducerIdentity current() {
         if (current == null && !asking) {
             ask();
         }
@@ -41,7 +40,7 @@ final class ProducerIds {
     }
 
     /** For a transactional producer, which gets its ids from its coordinator. Returns whether this is another. */
-    boolean adopt(Id granted) {
+    boolean adopt(ProducerIdentity granted) {
         boolean differs = !granted.equals(current);
         current = granted;
         return differs;
@@ -67,17 +66,17 @@ final class ProducerIds {
                     lastAsked = answer.from().address();
                     if (answer.response().errorCode() == ErrorCode.CLUSTER_AUTHORIZATION_FAILED.code()) {
                         // The error's name misleads: the right to write to any one topic would do.
-                        throw new RefusedException(
+                        throw ClientErrors.refusal(
                                 ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
                                 "Cannot write: this user is not authorized, and needs an ACL on the topic.");
                     }
-                    RefusedException.check(answer.response().errorCode(), null, "get a producer id");
-                    current = new Id(
+                    ClientErrors.check(answer.response().errorCode(), null, "get a producer id");
+                    current = new ProducerIdentity(
                             answer.response().producerId(), answer.response().producerEpoch());
                 })
                 .whenComplete((done, failure) -> {
-                    obstacle = failure == null ? null : Loop.causeOf(failure);
-                    boolean denied = failure != null && Loop.isDenial(failure);
+                    obstacle = failure == null ? null : ClientErrors.causeOf(failure);
+                    boolean denied = failure != null && ClientErrors.isDenial(failure);
                     loop.schedule(
                             () -> {
                                 asking = false;

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntityData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
@@ -34,7 +35,8 @@ public final class QuotaAdmin {
 
         /** Throws {@link IllegalArgumentException} if it names nobody. */
         public Subject {
-            Options.require(user.isPresent() || clientId.isPresent(), "A quota needs a user, a client id, or both.");
+            ArgumentChecks.require(
+                    user.isPresent() || clientId.isPresent(), "A quota needs a user, a client id, or both.");
         }
 
         /** All the clients of one user together. */
@@ -80,7 +82,7 @@ public final class QuotaAdmin {
     public record Entity(Optional<String> user, Optional<String> clientId, Optional<String> ip) {
         /** Throws {@link IllegalArgumentException} if it names nobody, or an address and somebody else. */
         public Entity {
-            Options.require(
+            ArgumentChecks.require(
                     ip.isPresent() != (user.isPresent() || clientId.isPresent()),
                     "A quota is either for an IP address, or for a user, a client id or both.");
         }
@@ -138,7 +140,7 @@ public final class QuotaAdmin {
                 task,
                 () -> calls.ask(Apis.DESCRIBE_CLIENT_QUOTAS, new DescribeClientQuotasRequest(List.of(), false))
                         .thenApply(response -> {
-                            RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                            ClientErrors.check(response.errorCode(), response.errorMessage(), task);
                             Map<Entity, Map<Limit, Double>> all = new TreeMap<>(ORDER);
                             Stream.ofNullable(response.entries())
                                     .flatMap(List::stream)
@@ -152,7 +154,7 @@ public final class QuotaAdmin {
 
     /** Leaves a rate that is not given as it is. */
     public CompletableFuture<Void> set(Subject subject, Map<Rate, Long> bytesPerSecond) {
-        Options.require(
+        ArgumentChecks.require(
                 bytesPerSecond.values().stream().allMatch(rate -> rate > 0), "A quota is at least 1 byte a second.");
         Map<Limit, Double> limits = new EnumMap<>(Limit.class);
         bytesPerSecond.forEach((rate, bytes) -> limits.put(rate.limit, bytes.doubleValue()));
@@ -169,8 +171,8 @@ public final class QuotaAdmin {
 
     /** Sets some limits of any kind and removes others, all or none. */
     public CompletableFuture<Void> alter(Entity whose, Map<Limit, Double> set, Collection<Limit> remove) {
-        Options.require(set.values().stream().allMatch(value -> value > 0), "A quota must be above 0.");
-        Options.require(
+        ArgumentChecks.require(set.values().stream().allMatch(value -> value > 0), "A quota must be above 0.");
+        ArgumentChecks.require(
                 Stream.concat(set.keySet().stream(), remove.stream())
                         .allMatch(limit -> (limit == Limit.CONNECTION_CREATION_RATE)
                                 == whose.ip().isPresent()),
@@ -197,7 +199,8 @@ public final class QuotaAdmin {
     }
 
     private static EntityData part(String type, String name) {
-        return new EntityData(type, name.equals(Subject.DEFAULT) ? null : Options.name("A quota's " + type, name));
+        return new EntityData(
+                type, name.equals(Subject.DEFAULT) ? null : ArgumentChecks.name("A quota's " + type, name));
     }
 
     private static Map<Limit, Double> limitsIn(DescribeClientQuotasResponse.EntryData entry) {

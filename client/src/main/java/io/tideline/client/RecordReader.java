@@ -85,7 +85,7 @@ final class RecordReader<K, V> {
             takenBytes += lengthOf(record.key()) + lengthOf(record.value());
             List<Header> headers = record.headers().isEmpty()
                     ? List.of()
-                    : record.headers().stream().map(Header::fromWire).toList();
+                    : record.headers().stream().map(WireTypes::fromWire).toList();
             into.add(new ReceivedRecord<>(
                     partition,
                     record.offset(),

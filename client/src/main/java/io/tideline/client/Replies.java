@@ -26,7 +26,7 @@ final class Replies {
                         settle(
                                 one.cursor(),
                                 failure != null
-                                        ? Loop.causeOf(failure)
+                                        ? ClientErrors.causeOf(failure)
                                         : tryTo(() -> apply.accept(one.cursor(), value)));
                     }
                 }
@@ -38,12 +38,12 @@ final class Replies {
     private void settle(Cursor cursor, @Nullable Throwable failure) {
         if (failure == null) {
             cursor.failures = 0;
-        } else if (Loop.isTransient(failure) || failure instanceof UnreachableException) {
+        } else if (ClientErrors.isTransient(failure) || failure instanceof UnreachableException) {
             // An unreachable cluster is reported once, by the refresh, and not for each partition.
             cursor.backOff(System.nanoTime());
             metadata.refresh();
         } else {
-            if (Loop.isDenial(failure) || failure instanceof AuthenticationException) {
+            if (ClientErrors.isDenial(failure) || failure instanceof AuthenticationException) {
                 // Or a loop that catches the exception and polls again would ask as fast as it can.
                 cursor.backOff(System.nanoTime());
             }

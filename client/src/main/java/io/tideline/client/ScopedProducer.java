@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs transactions on its users' threads, over a producer that is told what to sign each with. */
 final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
-    private final Tideline tideline;
+    private final ClientContext context;
     private final BatchingProducer<K, V> producer;
     private final TransactionControl control;
     private final ReentrantLock turn = new ReentrantLock();
     private boolean closed;
 
-    ScopedProducer(Tideline tideline, BatchingProducer<K, V> producer, String id, Duration transactionTimeout) {
-        this.tideline = tideline;
+    ScopedProducer(ClientContext context, BatchingProducer<K, V> producer, String id, Duration transactionTimeout) {
+        this.context = context;
         this.producer = producer;
         this.control = new TransactionControl(producer.loop(), producer.sender().nodes(), id, transactionTimeout);
     }
@@ -67,7 +67,7 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
         turn.lock();
         try {
             // Before the poll, which waits for offsets that a predecessor with this id has left in an open transaction.
-            TransactionControl.Signature signature = begin();
+            TransactionIdentity signature = begin();
             List<ReceivedRecord<InKeyT, InValueT>> records = source.poll(timeout);
             if (records.isEmpty()) {
                 return 0;
@@ -99,7 +99,7 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
         try {
             closed = true;
             producer.close(Duration.ZERO);
-            tideline.forget(this);
+            context.onClosed().accept(this);
         } finally {
             turn.unlock();
         }
@@ -110,7 +110,7 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
         return producer.bufferedBytes();
     }
 
-    private TransactionControl.Signature begin() {
+    private TransactionIdentity begin() {
         if (closed) {
             throw new IllegalStateException("This producer has been closed.");
         }
@@ -125,12 +125,12 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
                             }))
                     .join();
         } catch (CompletionException e) {
-            throw new TransactionException(TransactionException.Outcome.ABORTED, Loop.causeOf(e));
+            throw new TransactionException(TransactionException.Outcome.ABORTED, ClientErrors.causeOf(e));
         }
     }
 
     private <E extends Exception> void run(
-            TransactionControl.Signature signature, TransactionBody<K, V, E> body, @Nullable Intake intake) throws E {
+            TransactionIdentity signature, TransactionBody<K, V, E> body, @Nullable Intake intake) throws E {
         Scope scope = new Scope();
         try {
             try {
@@ -150,7 +150,8 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
         } catch (TidelineException | CompletionException e) {
             // The abort finds out whether the cause was a successor.
             throw abort().filter(TransactionException::isFenced)
-                    .orElseGet(() -> new TransactionException(TransactionException.Outcome.ABORTED, Loop.causeOf(e)));
+                    .orElseGet(() ->
+                            new TransactionException(TransactionException.Outcome.ABORTED, ClientErrors.causeOf(e)));
         }
         if (scope.wasUsed() || intake != null) {
             Optional<TransactionException> failure = end(true);
@@ -170,7 +171,7 @@ final class ScopedProducer<K, V> implements TransactionalProducer<K, V>, Part {
             producer.loop().submit(() -> control.end(commits)).join();
             return Optional.empty();
         } catch (CompletionException e) {
-            TransactionException failure = (TransactionException) Loop.causeOf(e);
+            TransactionException failure = (TransactionException) ClientErrors.causeOf(e);
             // A new one, for the caller's stack.
             return Optional.of(new TransactionException(failure.outcome(), Objects.requireNonNull(failure.getCause())));
         }

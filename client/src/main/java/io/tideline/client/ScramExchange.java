@@ -66,7 +66,7 @@ final class ScramExchange {
         int iterations = Integer.parseInt(parts.group(3));
         // Too few would make the proof cheap to guess the password from, and too many would keep a core busy.
         if (iterations < Scram.MIN_ITERATIONS || iterations > Scram.MAX_ITERATIONS) {
-            throw new AuthenticationException(
+            throw new RejectedConnectionException(
                     address,
                     "it asks for %s SCRAM iterations, and this client takes %s to %s"
                             .formatted(iterations, Scram.MIN_ITERATIONS, Scram.MAX_ITERATIONS),
@@ -89,8 +89,8 @@ final class ScramExchange {
         }
     }
 
-    private AuthenticationException impostor(String reason) {
-        return new AuthenticationException(address, reason, "Check that the address is the cluster's.");
+    private RejectedConnectionException impostor(String reason) {
+        return new RejectedConnectionException(address, reason, "Check that the address is the cluster's.");
     }
 
     private static String base64(byte[] bytes) {

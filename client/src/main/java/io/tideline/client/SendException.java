@@ -14,7 +14,8 @@ public final class SendException extends TidelineException {
 
     private final Outcome outcome;
 
-    SendException(Outcome outcome, Throwable cause) {
+    /** A failure whose message is the cause's, with the outcome added if that is unknown. */
+    public SendException(Outcome outcome, Throwable cause) {
         super(cause.getMessage() + (outcome == Outcome.UNKNOWN ? " The record may have been written." : ""), cause);
         this.outcome = outcome;
     }

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
@@ -103,7 +104,8 @@ final class Sender {
         return known != null
                 ? known
                 : topics.computeIfAbsent(
-                        Options.name("A topic's name", topic), name -> new TopicBuffer(name, settings, ledger, this));
+                        ArgumentChecks.name("A topic's name", topic),
+                        name -> new TopicBuffer(name, settings, ledger, this));
     }
 
     /** For any thread. */
@@ -176,7 +178,7 @@ final class Sender {
     }
 
     /** Between transactions, when nothing is unfinished. Every partition's numbers then start again. */
-    void signWith(ProducerIds.Id producer) {
+    void signWith(ProducerIdentity producer) {
         if (ids.adopt(producer)) {
             writers.clear();
         }
@@ -190,7 +192,7 @@ final class Sender {
             LOG.warn(
                     "{} Records wait for it for {}.",
                     unreachable.getMessage(),
-                    Options.describe(settings.deliveryTimeout()));
+                    Durations.describe(settings.deliveryTimeout()));
         }
     }
 
@@ -271,11 +273,12 @@ final class Sender {
             fault = metadata.faultOf(partition, writer.waitingSinceNanos(now));
             writer.blame(Objects.requireNonNullElseGet(
                     metadata.obstacle(),
-                    () -> RefusedException.of(ErrorCode.LEADER_NOT_AVAILABLE.code(), null, "write to " + partition)));
+                    () -> ClientErrors.refusalOf(
+                            ErrorCode.LEADER_NOT_AVAILABLE.code(), null, "write to " + partition)));
             lookUp(partition.topic());
         } else if (fault == null && ids.obstacle() instanceof RefusedException refusal) {
             writer.blame(refusal);
-            fault = refusal.isTransient() ? null : refusal;
+            fault = ClientErrors.isTransient(refusal) ? null : refusal;
             ids.current();
         }
         if (fault != null) {
@@ -301,8 +304,8 @@ final class Sender {
             } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
                 writer.failAll(new TidelineException(
                         "Cannot build a batch with compression %s: %s."
-                                .formatted(settings.compression(), Loop.causeOf(e)),
-                        Loop.causeOf(e)));
+                                .formatted(settings.compression(), ClientErrors.causeOf(e)),
+                        ClientErrors.causeOf(e)));
                 continue;
             }
             loads.add(new Load(writer, batch));
@@ -319,7 +322,7 @@ final class Sender {
         }
         ProduceRequest request = new ProduceRequest(
                 settings.transactionalId(),
-                settings.acks().code(),
+                WireTypes.codeOf(settings.acks()),
                 client.nodesTimeoutMillis(),
                 ByTopic.group(
                         loads,
@@ -346,7 +349,7 @@ final class Sender {
                     failure != null ? partition -> Attempt.of(failure) : attemptsIn(response, connection);
             for (Load load : loads) {
                 Attempt attempt = attempts.apply(load.writer().partition());
-                if (attempt instanceof Attempt.Failed failed && Loop.isTransient(failed.cause())) {
+                if (attempt instanceof Attempt.Failed failed && ClientErrors.isTransient(failed.cause())) {
                     metadata.refresh();
                 }
                 load.writer().onAttempt(load.batch(), attempt, now);

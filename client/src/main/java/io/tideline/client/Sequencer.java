@@ -22,7 +22,7 @@ final class Sequencer {
     /** A leader forgets a quiet producer, though not nearly as soon as this. */
     private static final long REMEMBERED_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-    private final Supplier<ProducerIds.@Nullable Id> currentId;
+    private final Supplier<@Nullable ProducerIdentity> currentId;
     private final LongConsumer retireId;
 
     /** The epoch is then the coordinator's to move, and a gap dooms the transaction. */
@@ -35,7 +35,7 @@ final class Sequencer {
     private boolean known;
     private long acknowledgedNanos;
 
-    Sequencer(Supplier<ProducerIds.@Nullable Id> currentId, LongConsumer retireId, boolean inTransaction) {
+    Sequencer(Supplier<@Nullable ProducerIdentity> currentId, LongConsumer retireId, boolean inTransaction) {
         this.inTransaction = inTransaction;
         this.currentId = currentId;
         this.retireId = retireId;
@@ -61,7 +61,7 @@ final class Sequencer {
             startEpoch();
         }
         if (producerId == RecordBatch.NO_PRODUCER_ID) {
-            ProducerIds.Id id = currentId.get();
+            ProducerIdentity id = currentId.get();
             if (id == null) {
                 return false;
             }

@@ -23,15 +23,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tideline implements AutoCloseable {
     private final ClientSettings settings;
-    private final @Nullable Tracing tracing;
-    private final Counts counts = new Counts();
+    private final ClientContext context;
     private final Set<Part> parts = new LinkedHashSet<>();
     private @Nullable Admin admin;
     private boolean closed;
 
     Tideline(ClientSettings settings, @Nullable RecordTracer tracer) {
         this.settings = settings;
-        this.tracing = tracer == null ? null : new Tracing(tracer);
+        this.context = new ClientContext(new Counts(), tracer == null ? null : new Tracing(tracer), this::forget);
     }
 
     /**
@@ -71,7 +70,7 @@ public final class Tideline implements AutoCloseable {
     /** The one admin, which ends when this is closed. */
     public synchronized Admin admin() {
         if (admin == null || closed) {
-            admin = new Admin(open(() -> new AdminCalls(settings, counts)));
+            admin = new Admin(open(() -> new AdminCalls(settings, context.counts())));
         }
         return admin;
     }
@@ -112,13 +111,8 @@ public final class Tideline implements AutoCloseable {
         return settings;
     }
 
-    @Nullable
-    Tracing tracing() {
-        return tracing;
-    }
-
-    Counts counts() {
-        return counts;
+    ClientContext context() {
+        return context;
     }
 
     synchronized <T extends Part> T open(Supplier<T> maker) {
@@ -130,7 +124,7 @@ public final class Tideline implements AutoCloseable {
         return part;
     }
 
-    synchronized void forget(Part part) {
+    private synchronized void forget(Part part) {
         parts.remove(part);
     }
 

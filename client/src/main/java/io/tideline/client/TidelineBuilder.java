@@ -1,14 +1,9 @@
 package io.tideline.client;
 
-import io.tideline.protocol.Endpoint;
 import java.nio.file.Path;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,33 +11,16 @@ import org.slf4j.LoggerFactory;
 /** The options of connections. Each setter throws {@link IllegalArgumentException} for a value that cannot work. */
 public final class TidelineBuilder {
     private static final Logger LOG = LoggerFactory.getLogger(TidelineBuilder.class);
-    private static final Pattern ADDRESS = Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+)):([0-9]{1,5})");
-    private static final int MAX_PORT = 65_535;
 
-    private List<Endpoint> bootstrap = List.of();
-    private String clientId = "tideline";
-    private Duration connectTimeout = Duration.ofSeconds(5);
-    private Duration requestTimeout = Duration.ofSeconds(30);
-    private Duration metadataMaxAge = Duration.ofMinutes(5);
-    private Duration idleTimeout = Duration.ofMinutes(9);
-    private boolean encrypted;
-    private @Nullable List<X509Certificate> authorities;
-    private @Nullable Identity identity;
-    private @Nullable Credentials credentials;
+    private final ClientSettingsBuilder settings = new ClientSettingsBuilder();
     private @Nullable RecordTracer tracer;
-    private boolean trustsNetwork;
     private List<String> passedOverKeys = List.of();
 
     TidelineBuilder() {}
 
     /** {@code host:port} of one or more nodes, with commas between them, in place of those given so far. */
     public TidelineBuilder addresses(String addresses) {
-        List<Endpoint> parsed = Stream.of(addresses.strip().split(","))
-                .map(TidelineBuilder::parse)
-                .distinct()
-                .toList();
-        Options.require(!parsed.isEmpty(), "Give at least one host and port, such as 127.0.0.1:9092.");
-        bootstrap = parsed;
+        settings.addresses(addresses);
         return this;
     }
 
@@ -57,7 +35,7 @@ public final class TidelineBuilder {
     public TidelineBuilder read(Path clientFile) {
         ClientFileProblems problems = new ClientFileProblems();
         ClientFile file = new ClientFile(clientFile, problems);
-        new ClientFileOptions(file, this, problems).apply();
+        new ClientFileOptions(file, settings, problems).apply();
         problems.throwIfAny();
         passedOverKeys = file.passedOverKeys();
         if (!passedOverKeys.isEmpty()) {
@@ -76,13 +54,14 @@ public final class TidelineBuilder {
 
     /** Encrypts connections, and trusts the JVM's authorities unless others are given. A node's certificate must name the host that is dialled. */
     public TidelineBuilder tls() {
-        encrypted = true;
+        settings.tls();
         return this;
     }
 
     /** The same, but trusts only the authorities in this PEM file, which is read now. */
     public TidelineBuilder tls(Path authorities) {
-        return trust(Pem.read(authorities));
+        settings.trust(Pem.read(authorities));
+        return this;
     }
 
     /**
@@ -93,13 +72,13 @@ public final class TidelineBuilder {
      * @param keyPassword null unless the key is encrypted
      */
     public TidelineBuilder certificate(Path chain, Path key, @Nullable String keyPassword) {
-        identity = Identity.of(Pem.read(chain), Pem.read(key), keyPassword);
+        settings.certificate(chain, key, keyPassword);
         return this;
     }
 
     /** Logs in on every connection, and again before a session that the node limits has run out. */
     public TidelineBuilder login(Mechanism mechanism, String user, String password) {
-        credentials = new Credentials(mechanism, user, password);
+        settings.login(mechanism, user, password);
         return this;
     }
 
@@ -108,13 +87,13 @@ public final class TidelineBuilder {
      * on the network can read it. By default, a call that needs such a node fails with an {@link AuthenticationException}.
      */
     public TidelineBuilder allowUnauthenticatedNetworkAccess(boolean allowed) {
-        trustsNetwork = allowed;
+        settings.allowUnauthenticatedNetworkAccess(allowed);
         return this;
     }
 
     /** The name by which nodes' logs and descriptions of groups know this program. By default {@code tideline}. */
     public TidelineBuilder clientId(String name) {
-        clientId = Options.name("clientId", name);
+        settings.clientId(name);
         return this;
     }
 
@@ -124,7 +103,7 @@ public final class TidelineBuilder {
      * other fault. By default 5 s.
      */
     public TidelineBuilder connectTimeout(Duration timeout) {
-        connectTimeout = Options.positive("connectTimeout", timeout);
+        settings.connectTimeout(timeout);
         return this;
     }
 
@@ -133,19 +112,19 @@ public final class TidelineBuilder {
      * it. By default 30 s.
      */
     public TidelineBuilder requestTimeout(Duration timeout) {
-        requestTimeout = Options.positive("requestTimeout", timeout);
+        settings.requestTimeout(timeout);
         return this;
     }
 
     /** How often to look for new partitions, and for new topics that match a pattern. By default five minutes. */
     public TidelineBuilder metadataMaxAge(Duration age) {
-        metadataMaxAge = Options.positive("metadataMaxAge", age);
+        settings.metadataMaxAge(age);
         return this;
     }
 
     /** When an unused connection is closed. By default nine minutes, one less than Kafka's brokers allow. */
     public TidelineBuilder idleTimeout(Duration timeout) {
-        idleTimeout = Options.positive("idleTimeout", timeout);
+        settings.idleTimeout(timeout);
         return this;
     }
 
@@ -161,35 +140,6 @@ public final class TidelineBuilder {
      * @throws IllegalArgumentException if the options do not go together
      */
     public Tideline connect() {
-        Options.require(!bootstrap.isEmpty(), "The client file has no bootstrap.servers, so give the addresses.");
-        Options.require(encrypted || identity == null, "A certificate needs TLS.");
-        Tls tls = encrypted ? new Tls(authorities, identity != null ? identity : Identity.none()) : null;
-        return new Tideline(
-                new ClientSettings(
-                        bootstrap,
-                        clientId,
-                        connectTimeout,
-                        requestTimeout,
-                        metadataMaxAge,
-                        idleTimeout,
-                        tls,
-                        credentials,
-                        trustsNetwork),
-                tracer);
-    }
-
-    TidelineBuilder trust(Pem trusted) {
-        authorities = trusted.certificates();
-        encrypted = true;
-        return this;
-    }
-
-    private static Endpoint parse(String text) {
-        Matcher parts = ADDRESS.matcher(text.strip());
-        int port = parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
-        Options.require(
-                port >= 1 && port <= MAX_PORT,
-                "'%s' is not a host and a port, such as 127.0.0.1:9092.".formatted(text.strip()));
-        return new Endpoint(parts.group(parts.group(1) == null ? 2 : 1), port);
+        return new Tideline(settings.build(), tracer);
     }
 }

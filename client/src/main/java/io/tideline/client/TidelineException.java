@@ -6,21 +6,13 @@ import org.jspecify.annotations.Nullable;
 public class TidelineException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    TidelineException(String message) {
+    /** A failure with this message. */
+    public TidelineException(String message) {
         super(message);
     }
 
-    TidelineException(String message, @Nullable Throwable cause) {
+    /** The same, with its cause. */
+    public TidelineException(String message, @Nullable Throwable cause) {
         super(message, cause);
-    }
-
-    /** Whether the same request may succeed in a moment, perhaps at another node. */
-    boolean isTransient() {
-        return false;
-    }
-
-    /** Whether a question that fails so shows that the client cannot get at the cluster at all. */
-    boolean isLockout() {
-        return false;
     }
 }

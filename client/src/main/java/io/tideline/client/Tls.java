@@ -35,15 +35,15 @@ final class Tls {
         }
     }
 
-    static AuthenticationException notOffered(Endpoint address) {
-        return new AuthenticationException(
+    static RejectedConnectionException notOffered(Endpoint address) {
+        return new RejectedConnectionException(
                 address,
                 "it does not speak TLS on this port",
                 "Use the port of a TLS listener, or turn TLS off (security.protocol).");
     }
 
-    static AuthenticationException required(Endpoint address) {
-        return new AuthenticationException(
+    static RejectedConnectionException required(Endpoint address) {
+        return new RejectedConnectionException(
                 address,
                 "it speaks TLS on this port, and this client does not",
                 "Turn TLS on (security.protocol=SSL or SASL_SSL).");
@@ -65,11 +65,11 @@ final class Tls {
     }
 
     /** What a failure before the node's first answer means, unless it may pass by itself. */
-    Optional<AuthenticationException> explain(Endpoint address, SSLEngine engine, Throwable failure) {
+    Optional<RejectedConnectionException> explain(Endpoint address, SSLEngine engine, Throwable failure) {
         List<Throwable> causes =
                 Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
         for (Throwable cause : causes) {
-            if (cause instanceof AuthenticationException explained) {
+            if (cause instanceof RejectedConnectionException explained) {
                 return Optional.of(explained);
             } else if (cause instanceof NotSslRecordException) {
                 return Optional.of(notOffered(address));
@@ -79,24 +79,24 @@ final class Tls {
                 .filter(SSLHandshakeException.class::isInstance)
                 .findFirst()
                 .map(cause -> rejection(address, engine)
-                        .orElseGet(() -> new AuthenticationException(
+                        .orElseGet(() -> new RejectedConnectionException(
                                 address,
                                 "the TLS handshake failed (%s)".formatted(cause.getMessage()),
                                 "Check that the node has a certificate and allows TLS 1.2 or 1.3, and see its log.")));
     }
 
     /** Why a node has ended a handshake, if it had asked for the client's certificate. */
-    Optional<AuthenticationException> rejection(Endpoint address, SSLEngine engine) {
+    Optional<RejectedConnectionException> rejection(Endpoint address, SSLEngine engine) {
         if (!identity.wasAskedForBy(engine)) {
             return Optional.empty();
         }
         return Optional.of(identity.certificate()
-                .map(own -> new AuthenticationException(
+                .map(own -> new RejectedConnectionException(
                         address,
                         "it rejects this client's certificate, which is for %s, comes from %s and lasts until %s"
                                 .formatted(Trust.subjectOf(own), Trust.issuerOf(own), Trust.expiryOf(own)),
                         "Use a valid one from an authority that the node trusts."))
-                .orElseGet(() -> new AuthenticationException(
+                .orElseGet(() -> new RejectedConnectionException(
                         address,
                         "it requires a certificate, and this client has none",
                         "Give it one (ssl.certificate.location and ssl.key.location).")));

@@ -9,16 +9,12 @@ import io.tideline.protocol.message.CreateTopicsRequest.CreatableTopic;
 import io.tideline.protocol.message.DeleteTopicsRequest;
 import io.tideline.protocol.message.DeleteTopicsRequest.DeleteTopicState;
 import io.tideline.protocol.message.MetadataResponse;
-import io.tideline.protocol.message.MetadataResponse.MetadataResponseBroker;
-import io.tideline.protocol.message.MetadataResponse.MetadataResponsePartition;
 import io.tideline.protocol.message.MetadataResponse.MetadataResponseTopic;
 import io.tideline.protocol.wire.Message;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 
 /** Topics. A call that names one which does not exist fails with an {@link UnknownTopicException}. */
 public final class TopicAdmin {
@@ -34,28 +30,6 @@ public final class TopicAdmin {
         /** The names of its partitions, say to assign them. */
         public List<TopicPartition> topicPartitions() {
             return partitions.stream().map(Partition::topicPartition).toList();
-        }
-
-        static Topic of(MetadataResponseTopic topic, MetadataResponse cluster) {
-            String name = String.valueOf(topic.name());
-            Set<Integer> live = cluster.brokers().stream()
-                    .map(MetadataResponseBroker::nodeId)
-                    .collect(Collectors.toSet());
-            return new Topic(
-                    name,
-                    IdText.of(topic.topicId()),
-                    topic.isInternal(),
-                    topic.partitions().stream()
-                            .sorted(Comparator.comparingInt(MetadataResponsePartition::partitionIndex))
-                            .map(partition -> new Partition(
-                                    new TopicPartition(name, partition.partitionIndex()),
-                                    live.contains(partition.leaderId())
-                                            ? OptionalInt.of(partition.leaderId())
-                                            : OptionalInt.empty(),
-                                    partition.leaderEpoch(),
-                                    List.copyOf(partition.replicaNodes()),
-                                    List.copyOf(partition.isrNodes())))
-                            .toList());
         }
     }
 
@@ -111,7 +85,7 @@ public final class TopicAdmin {
                 "list the topics",
                 () -> calls.allTopics()
                         .thenApply(cluster -> cluster.topics().stream()
-                                .map(topic -> Topic.of(topic, cluster))
+                                .map(topic -> topicOf(topic, cluster))
                                 .sorted(Comparator.comparing(Topic::name))
                                 .toList()));
     }
@@ -120,7 +94,8 @@ public final class TopicAdmin {
     public CompletableFuture<Topic> describe(String name) {
         return calls.run(
                 "describe topic '" + name + "'",
-                () -> calls.topics(List.of(name)).thenApply(topics -> topics.get(0)));
+                () -> calls.topics(List.of(name))
+                        .thenApply(cluster -> topicOf(cluster.topics().get(0), cluster)));
     }
 
     /** Adds partitions until there are this many. Keys then map to other partitions than before. */
@@ -147,5 +122,16 @@ public final class TopicAdmin {
                         .thenApply(response -> response.responses().get(0))
                         .thenCompose(
                                 result -> calls.checkTopic(name, result.errorCode(), result.errorMessage(), "delete")));
+    }
+
+    private static Topic topicOf(MetadataResponseTopic topic, MetadataResponse cluster) {
+        return new Topic(
+                String.valueOf(topic.name()),
+                IdText.of(topic.topicId()),
+                topic.isInternal(),
+                PartitionPlacement.allOf(topic, cluster).stream()
+                        .map(one -> new Partition(
+                                one.topicPartition(), one.leader(), one.leaderEpoch(), one.replicas(), one.inSync()))
+                        .toList());
     }
 }

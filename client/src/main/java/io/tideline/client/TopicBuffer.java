@@ -124,7 +124,7 @@ final class TopicBuffer {
                 && nowNanos - waiting.sinceNanos() >= settings.deliveryTimeout().toNanos()) {
             fault = sender.nodes().unreachable();
             if (fault == null) {
-                fault = new TimedOutException(
+                fault = ClientErrors.timedOut(
                         "find topic '" + name + "'", settings.deliveryTimeout(), metadata.obstacle());
             }
         }

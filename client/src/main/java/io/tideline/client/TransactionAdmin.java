@@ -2,10 +2,12 @@ package io.tideline.client;
 
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
+import io.tideline.protocol.message.DescribeProducersResponse.ProducerState;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.EndTxnRequest;
 import io.tideline.protocol.message.InitProducerIdRequest;
 import io.tideline.protocol.message.InitProducerIdResponse;
+import io.tideline.protocol.message.ListTransactionsResponse.TransactionState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -111,13 +113,13 @@ public final class TransactionAdmin {
 
     TransactionAdmin(AdminCalls calls, AclAdmin acls) {
         this.calls = calls;
-        this.listing = new TransactionListing(calls, acls);
+        this.listing = new TransactionListing(calls, acls::list);
         this.leaders = new PartitionTransactions(calls);
     }
 
     /** All of them, by id. */
     public CompletableFuture<List<Listing>> list() {
-        return calls.run("list the transactions", listing::visible);
+        return calls.run("list the transactions", this::listOnce);
     }
 
     /** One of them. */
@@ -132,16 +134,16 @@ public final class TransactionAdmin {
                             response -> response.transactionStates().get(0))
                     .thenCompose(found -> {
                         if (found.errorCode() == ErrorCode.TRANSACTIONAL_ID_NOT_FOUND.code()) {
-                            return listing.visible().thenApply(all -> {
-                                throw new RefusedException(
+                            return listOnce().thenApply(all -> {
+                                throw ClientErrors.refusal(
                                         ErrorCode.TRANSACTIONAL_ID_NOT_FOUND,
-                                        Options.noSuch(
+                                        ClientErrors.noSuch(
                                                 "transactional id",
                                                 id,
                                                 all.stream().map(Listing::id).toList()));
                             });
                         }
-                        RefusedException.check(found.errorCode(), null, task);
+                        ClientErrors.check(found.errorCode(), null, task);
                         return CompletableFuture.completedFuture(new Description(
                                 id,
                                 found.transactionState(),
@@ -183,7 +185,12 @@ public final class TransactionAdmin {
 
     /** The transactions that are open in a partition, the oldest first. */
     public CompletableFuture<List<OpenTransaction>> openIn(TopicPartition partition) {
-        return calls.run("list the producers of " + partition, () -> leaders.openIn(partition));
+        return calls.run(
+                "list the producers of " + partition,
+                () -> leaders.openIn(partition)
+                        .thenApply(producers -> producers.stream()
+                                .map(producer -> transactionOf(partition, producer))
+                                .toList()));
     }
 
     /**
@@ -192,7 +199,9 @@ public final class TransactionAdmin {
      * transactional id, the cluster and the topic {@code __transaction_state}.
      */
     public CompletableFuture<Optional<Description>> ownerOf(OpenTransaction open) {
-        return calls.run("find out whether a coordinator knows the transaction", listing::complete)
+        return calls.run(
+                        "find out whether a coordinator knows the transaction",
+                        () -> listing.complete().thenApply(TransactionAdmin::listingsOf))
                 .thenCompose(all -> Loop.all(all.stream()
                         .filter(one -> one.producerId() == open.producerId()
                                 || (open.epoch() >= LAST_EPOCH && one.state().equals(COMMITTING)))
@@ -221,7 +230,13 @@ public final class TransactionAdmin {
                                     .map(id -> fence(id, task))
                                     .orElseGet(() -> CompletableFuture.completedFuture(null)));
                 })
-                .thenCompose(fenced -> calls.run(task, () -> leaders.writeAbortMarker(open, task)));
+                .thenCompose(fenced -> calls.run(
+                        task,
+                        () -> leaders.writeAbortMarker(
+                                open.partition(),
+                                producer -> transactionOf(open.partition(), producer)
+                                        .equals(open),
+                                task)));
     }
 
     /**
@@ -243,7 +258,7 @@ public final class TransactionAdmin {
                                                         INVALID_PRODUCER_EPOCH,
                                                         INVALID_PRODUCER_ID_MAPPING ->
                                                     throw notAbortable(open.id(), "it has ended meanwhile");
-                                                default -> RefusedException.check(response.errorCode(), null, task);
+                                                default -> ClientErrors.check(response.errorCode(), null, task);
                                             }
                                             return true;
                                         }));
@@ -277,11 +292,26 @@ public final class TransactionAdmin {
                 task,
                 () -> calls.coordinatorOfTransactions(id.id())
                         .call(Apis.INIT_PRODUCER_ID, request, InitProducerIdResponse::errorCode)
-                        .thenAccept(error -> RefusedException.check(error, null, task)));
+                        .thenAccept(error -> ClientErrors.check(error, null, task)));
     }
 
     private static RefusedException notAbortable(String id, String reason) {
-        return new RefusedException(
+        return ClientErrors.refusal(
                 ErrorCode.INVALID_TXN_STATE, "Cannot abort the transaction of '%s': %s.".formatted(id, reason));
+    }
+
+    private CompletableFuture<List<Listing>> listOnce() {
+        return listing.visible().thenApply(TransactionAdmin::listingsOf);
+    }
+
+    private static List<Listing> listingsOf(List<TransactionState> states) {
+        return states.stream()
+                .map(one -> new Listing(one.transactionalId(), one.transactionState(), one.producerId()))
+                .toList();
+    }
+
+    private static OpenTransaction transactionOf(TopicPartition partition, ProducerState producer) {
+        return new OpenTransaction(
+                partition, producer.producerId(), producer.producerEpoch(), producer.currentTxnStartOffset());
     }
 }

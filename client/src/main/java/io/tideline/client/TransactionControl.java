@@ -14,16 +14,14 @@ import java.util.concurrent.atomic.AtomicInteger;
  * hears of partitions from their leaders, and nothing that is late can join the next one. Owned by the loop.
  */
 final class TransactionControl {
-    /** Under whose name offsets are committed. */
-    record Signature(String transactionalId, ProducerIds.Id producer) {}
 
-    private static final ProducerIds.Id NONE = new ProducerIds.Id(RecordBatch.NO_PRODUCER_ID, (short) -1);
+    private static final ProducerIdentity NONE = new ProducerIdentity(RecordBatch.NO_PRODUCER_ID, (short) -1);
 
     private final Loop loop;
     private final Coordinator coordinator;
     private final String id;
     private final Duration transactionTimeout;
-    private ProducerIds.Id producer = NONE;
+    private ProducerIdentity producer = NONE;
 
     /** False until the coordinator has been asked, and after an end that it did not confirm. */
     private boolean isCurrent;
@@ -36,9 +34,9 @@ final class TransactionControl {
     }
 
     /** The first fences any other producer with this id, and settles what that has left open. */
-    CompletableFuture<Signature> begin() {
+    CompletableFuture<TransactionIdentity> begin() {
         if (isCurrent) {
-            return CompletableFuture.completedFuture(new Signature(id, producer));
+            return CompletableFuture.completedFuture(new TransactionIdentity(id, producer));
         }
         String task = "start transactional id '" + id + "'";
         InitProducerIdRequest request =
@@ -47,17 +45,17 @@ final class TransactionControl {
                         task,
                         coordinator.usualLimit(),
                         () -> coordinator.call(Apis.INIT_PRODUCER_ID, request, response -> {
-                            RefusedException.check(response.errorCode(), null, task);
+                            ClientErrors.check(response.errorCode(), null, task);
                             if (!coordinator.versions().hasEpochPerTransaction()) {
-                                throw new RefusedException(
+                                throw ClientErrors.refusal(
                                         ErrorCode.UNSUPPORTED_VERSION,
                                         "This client's transactions need the cluster's feature transaction.version at 2, as it is from Kafka 4.0 on.");
                             }
-                            return new ProducerIds.Id(response.producerId(), response.producerEpoch());
+                            return new ProducerIdentity(response.producerId(), response.producerEpoch());
                         }))
                 .thenApply(granted -> {
                     take(granted);
-                    return new Signature(id, producer);
+                    return new TransactionIdentity(id, producer);
                 });
     }
 
@@ -70,19 +68,19 @@ final class TransactionControl {
         return loop.retry(task, coordinator.usualLimit(), () -> {
                     attempts.incrementAndGet();
                     return coordinator.call(Apis.END_TXN, request, response -> {
-                        RefusedException.check(response.errorCode(), null, task);
-                        return new ProducerIds.Id(response.producerId(), response.producerEpoch());
+                        ClientErrors.check(response.errorCode(), null, task);
+                        return new ProducerIdentity(response.producerId(), response.producerEpoch());
                     });
                 })
                 .thenAccept(this::take)
                 .exceptionally(failure -> {
-                    Throwable cause = Loop.causeOf(failure);
+                    Throwable cause = ClientErrors.causeOf(failure);
                     // Only the refusal of a contrary decision rules out that an earlier attempt got through.
                     boolean refused = cause instanceof RefusedException refusal
-                            && refusal.error() != ErrorCode.UNKNOWN_SERVER_ERROR
+                            && ClientErrors.codeOf(refusal) != ErrorCode.UNKNOWN_SERVER_ERROR
                             && (attempts.get() == 1
-                                    || refusal.error() == ErrorCode.INVALID_TXN_STATE
-                                    || refusal.error() == ErrorCode.INVALID_PRODUCER_EPOCH);
+                                    || ClientErrors.codeOf(refusal) == ErrorCode.INVALID_TXN_STATE
+                                    || ClientErrors.codeOf(refusal) == ErrorCode.INVALID_PRODUCER_EPOCH);
                     throw new TransactionException(
                             commits && !refused
                                     ? TransactionException.Outcome.UNKNOWN
@@ -91,7 +89,7 @@ final class TransactionControl {
                 });
     }
 
-    private void take(ProducerIds.Id next) {
+    private void take(ProducerIdentity next) {
         producer = next;
         isCurrent = true;
     }

@@ -16,7 +16,8 @@ public final class TransactionException extends TidelineException {
 
     private final Outcome outcome;
 
-    TransactionException(Outcome outcome, Throwable cause) {
+    /** A failure whose message is the outcome, followed by the cause's. */
+    public TransactionException(Outcome outcome, Throwable cause) {
         super(
                 (outcome == Outcome.ABORTED ? "The transaction was aborted. " : "The transaction may have committed. ")
                         + cause.getMessage(),
@@ -31,6 +32,7 @@ public final class TransactionException extends TidelineException {
 
     /** Whether another producer has taken over the transactional id. If so, this one can only be closed. */
     public boolean isFenced() {
-        return getCause() instanceof RefusedException refusal && refusal.error() == ErrorCode.PRODUCER_FENCED;
+        return getCause() instanceof RefusedException refusal
+                && refusal.errorName().equals(ErrorCode.PRODUCER_FENCED.name());
     }
 }

@@ -1,17 +1,18 @@
 package io.tideline.client;
 
-import io.tideline.client.TransactionAdmin.Listing;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeTransactionsRequest;
 import io.tideline.protocol.message.DescribeTransactionsResponse;
 import io.tideline.protocol.message.ListTransactionsRequest;
 import io.tideline.protocol.message.ListTransactionsResponse;
+import io.tideline.protocol.message.ListTransactionsResponse.TransactionState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Lists transactional ids. Each method is one attempt, on the admin's loop. */
 final class TransactionListing {
@@ -19,26 +20,23 @@ final class TransactionListing {
     private static final String TASK = "hear from every transaction coordinator";
 
     private final AdminCalls calls;
-    private final AclAdmin acls;
+    private final Supplier<CompletableFuture<List<Acl>>> acls;
 
-    TransactionListing(AdminCalls calls, AclAdmin acls) {
+    TransactionListing(AdminCalls calls, Supplier<CompletableFuture<List<Acl>>> acls) {
         this.calls = calls;
         this.acls = acls;
     }
 
     /** By id. Nodes leave out, without a word, the ids that this user may not see and those whose coordinator is down. */
-    CompletableFuture<List<Listing>> visible() {
+    CompletableFuture<List<TransactionState>> visible() {
         return calls.askAll(
                         Apis.LIST_TRANSACTIONS,
                         ListTransactionsRequest.builder().build())
                 .thenApply(responses -> {
-                    Map<String, Listing> byId = new TreeMap<>();
+                    Map<String, TransactionState> byId = new TreeMap<>();
                     for (ListTransactionsResponse response : responses) {
-                        RefusedException.check(response.errorCode(), null, "list the transactions");
-                        response.transactionStates()
-                                .forEach(one -> byId.put(
-                                        one.transactionalId(),
-                                        new Listing(one.transactionalId(), one.transactionState(), one.producerId())));
+                        ClientErrors.check(response.errorCode(), null, "list the transactions");
+                        response.transactionStates().forEach(one -> byId.put(one.transactionalId(), one));
                     }
                     return List.copyOf(byId.values());
                 });
@@ -49,10 +47,11 @@ final class TransactionListing {
      * the coordinators' topic. Only a loaded coordinator says that there is no such id, and only to a user who may
      * describe any. The same nodes have to say so before the listing and after it.
      */
-    CompletableFuture<List<Listing>> complete() {
+    CompletableFuture<List<TransactionState>> complete() {
         return requireNoDenial()
                 .thenCompose(none -> calls.topics(List.of(STATE_TOPIC)))
-                .thenApply(topics -> probes(topics.get(0).partitions().size()))
+                .thenApply(
+                        cluster -> probes(cluster.topics().get(0).partitions().size()))
                 .thenCompose(probes -> coordinatorsOf(probes)
                         .thenCompose(before -> visible()
                                 .thenCompose(all -> coordinatorsOf(probes).thenApply(after -> {
@@ -105,9 +104,9 @@ final class TransactionListing {
 
     /** A certificate's user is not known here, so any denial may be meant for it. */
     private CompletableFuture<Void> requireNoDenial() {
-        return acls.list()
-                .exceptionallyCompose(failure -> Loop.causeOf(failure) instanceof RefusedException refusal
-                                && refusal.error() == ErrorCode.SECURITY_DISABLED
+        return acls.get()
+                .exceptionallyCompose(failure -> ClientErrors.causeOf(failure) instanceof RefusedException refusal
+                                && ClientErrors.codeOf(refusal) == ErrorCode.SECURITY_DISABLED
                         ? CompletableFuture.completedFuture(List.of())
                         : CompletableFuture.failedFuture(failure))
                 .thenAccept(all -> all.stream()
@@ -125,11 +124,11 @@ final class TransactionListing {
     }
 
     private static RefusedException unavailable(String reason) {
-        return new RefusedException(ErrorCode.COORDINATOR_NOT_AVAILABLE, "Cannot %s: %s.".formatted(TASK, reason));
+        return ClientErrors.refusal(ErrorCode.COORDINATOR_NOT_AVAILABLE, "Cannot %s: %s.".formatted(TASK, reason));
     }
 
     private static RefusedException hidden(String reason) {
-        return new RefusedException(
+        return ClientErrors.refusal(
                 ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED, "Cannot %s: %s.".formatted(TASK, reason));
     }
 }

@@ -70,7 +70,7 @@ final class Trust extends X509ExtendedTrustManager {
         return names.isEmpty() ? subjectOf(certificate) : String.join(", ", names);
     }
 
-    /** The cause of what it throws is an {@link AuthenticationException}. */
+    /** The cause of what it throws is an {@link RejectedConnectionException}. */
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
             throws CertificateException {
@@ -113,13 +113,13 @@ final class Trust extends X509ExtendedTrustManager {
         throw new UnsupportedOperationException();
     }
 
-    private AuthenticationException explain(
+    private RejectedConnectionException explain(
             X509Certificate[] chain, String authType, Endpoint address, CertificateException verdict) {
         Instant now = Instant.now();
         for (X509Certificate link : chain) {
             Instant start = link.getNotBefore().toInstant();
             if (now.isBefore(start) || now.isAfter(expiryOf(link))) {
-                return new AuthenticationException(
+                return new RejectedConnectionException(
                         address,
                         "the certificate of %s %s"
                                 .formatted(
@@ -140,23 +140,23 @@ final class Trust extends X509ExtendedTrustManager {
         }
         return String.valueOf(verdict.getMessage()).contains(address.host())
                         || String.valueOf(verdict.getMessage()).contains("subject alternative")
-                ? new AuthenticationException(
+                ? new RejectedConnectionException(
                         address,
                         "its certificate is for %s, and not for %s".formatted(namesOf(chain[0]), address.host()),
                         "Use one of those names, or give the node a certificate with this one as a subject alternative name.")
                 : unfit(address, verdict);
     }
 
-    private AuthenticationException untrusted(Endpoint address, X509Certificate topmost) {
-        return new AuthenticationException(
+    private RejectedConnectionException untrusted(Endpoint address, X509Certificate topmost) {
+        return new RejectedConnectionException(
                 address,
                 "its certificate is not trusted, as it comes from %s, which is not among %s authorities"
                         .formatted(issuerOf(topmost), isJvms ? "the JVM's" : "this client's"),
                 "Give the client the certificate of this cluster's authority (ssl.ca.location).");
     }
 
-    private static AuthenticationException unfit(Endpoint address, CertificateException verdict) {
-        return new AuthenticationException(
+    private static RejectedConnectionException unfit(Endpoint address, CertificateException verdict) {
+        return new RejectedConnectionException(
                 address,
                 "its certificate is rejected (%s)".formatted(verdict.getMessage()),
                 "Give the node a certificate that is fit for a TLS server.");

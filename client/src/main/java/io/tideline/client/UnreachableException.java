@@ -4,12 +4,8 @@ package io.tideline.client;
 public final class UnreachableException extends TidelineException {
     private static final long serialVersionUID = 1L;
 
-    UnreachableException(String message) {
+    /** A failure with this message. */
+    public UnreachableException(String message) {
         super(message);
-    }
-
-    @Override
-    boolean isLockout() {
-        return true;
     }
 }

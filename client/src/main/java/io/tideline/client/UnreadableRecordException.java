@@ -15,7 +15,8 @@ public final class UnreadableRecordException extends TidelineException {
     private final long offset;
     private final transient @Nullable ReceivedRecord<byte[], byte[]> raw;
 
-    UnreadableRecordException(
+    /** A failure for this record. {@code reason} is a clause, which goes into the message. */
+    public UnreadableRecordException(
             TopicPartition where,
             long offset,
             @Nullable ReceivedRecord<byte[], byte[]> raw,

@@ -84,7 +84,7 @@ public final class UpgradeAdmin {
         return calls.run(
                 task,
                 () -> askNewestNode()
-                        .thenApply(newest -> newest.orElseThrow(() -> new RefusedException(
+                        .thenApply(newest -> newest.orElseThrow(() -> ClientErrors.refusal(
                                 ErrorCode.UNSUPPORTED_VERSION,
                                 "Cannot %s: no node that is up runs a later Tideline than %s."
                                         .formatted(task, FIRST_RELEASE))))
@@ -110,11 +110,11 @@ public final class UpgradeAdmin {
     private CompletableFuture<Optional<Answer>> ask(int nodeId) {
         return calls.ask(nodeId, Apis.DESCRIBE_UPGRADE, new DescribeUpgradeRequest())
                 .thenApply(response -> {
-                    RefusedException.check(response.errorCode(), null, "describe the upgrade");
+                    ClientErrors.check(response.errorCode(), null, "describe the upgrade");
                     return Optional.of(new Answer(nodeId, response));
                 })
-                .exceptionallyCompose(failure -> Loop.causeOf(failure) instanceof RefusedException refused
-                                && refused.error() == ErrorCode.UNSUPPORTED_VERSION
+                .exceptionallyCompose(failure -> ClientErrors.causeOf(failure) instanceof RefusedException refused
+                                && ClientErrors.codeOf(refused) == ErrorCode.UNSUPPORTED_VERSION
                         ? CompletableFuture.completedFuture(Optional.empty())
                         : CompletableFuture.failedFuture(failure));
     }

@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
@@ -49,8 +50,8 @@ public final class UserAdmin {
      * and Kafka lets them go on. The salting takes some milliseconds of the caller's thread.
      */
     public CompletableFuture<Void> setPassword(String user, String password) {
-        Options.name("A user's name", user);
-        Options.name("A password", password);
+        ArgumentChecks.name("A user's name", user);
+        ArgumentChecks.name("A password", password);
         List<ScramCredentialUpsertion> salted = Stream.of(Scram.values())
                 .map(scram -> salted(user, password, scram))
                 .toList();
@@ -75,7 +76,7 @@ public final class UserAdmin {
         // Null also means all, but Kafka then never answers a user who may not ask.
         return calls.ask(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, new DescribeUserScramCredentialsRequest(List.of()))
                 .thenApply(response -> {
-                    RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                    ClientErrors.check(response.errorCode(), response.errorMessage(), task);
                     return response.results().stream()
                             .map(result -> userIn(result, task))
                             .sorted(Comparator.comparing(User::name))
@@ -115,23 +116,23 @@ public final class UserAdmin {
         User user = users.stream()
                 .filter(candidate -> candidate.name().equals(name))
                 .findAny()
-                .orElseThrow(() -> new RefusedException(
+                .orElseThrow(() -> ClientErrors.refusal(
                         ErrorCode.RESOURCE_NOT_FOUND,
-                        Options.noSuch(
+                        ClientErrors.noSuch(
                                 "user", name, users.stream().map(User::name).toList())));
         return user.mechanisms().stream()
-                .flatMap(mechanism -> mechanism.scram().stream())
+                .flatMap(mechanism -> WireTypes.scramOf(mechanism).stream())
                 .map(scram -> new ScramCredentialDeletion(name, scram.code()))
                 .toList();
     }
 
     private static User userIn(DescribeUserScramCredentialsResult result, String task) {
-        RefusedException.check(result.errorCode(), result.errorMessage(), task);
+        ClientErrors.check(result.errorCode(), result.errorMessage(), task);
         return new User(
                 result.user(),
                 Stream.of(Mechanism.SCRAM_SHA_256, Mechanism.SCRAM_SHA_512)
                         .filter(mechanism -> result.credentialInfos().stream()
-                                .anyMatch(held -> Scram.ofCode(held.mechanism()).equals(mechanism.scram())))
+                                .anyMatch(held -> Scram.ofCode(held.mechanism()).equals(WireTypes.scramOf(mechanism))))
                         .toList());
     }
 }

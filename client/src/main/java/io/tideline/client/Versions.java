@@ -66,7 +66,7 @@ final class Versions {
                 return highest;
             }
         }
-        throw new RefusedException(
+        throw ClientErrors.refusal(
                 ErrorCode.UNSUPPORTED_VERSION,
                 "This cluster does not serve %s in a version that the client knows.".formatted(api));
     }

@@ -48,10 +48,10 @@ public final class VoterAdmin {
         return calls.run(
                 task,
                 () -> calls.askController(Apis.DESCRIBE_QUORUM, DESCRIBE).thenApply(response -> {
-                    RefusedException.check(response.errorCode(), response.errorMessage(), task);
+                    ClientErrors.check(response.errorCode(), response.errorMessage(), task);
                     DescribeQuorumResponse.PartitionData quorum =
                             response.topics().get(0).partitions().get(0);
-                    RefusedException.check(quorum.errorCode(), quorum.errorMessage(), task);
+                    ClientErrors.check(quorum.errorCode(), quorum.errorMessage(), task);
                     return new Quorum(
                             quorum.leaderId(),
                             quorum.leaderEpoch(),

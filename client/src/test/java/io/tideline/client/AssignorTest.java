@@ -28,8 +28,9 @@ class AssignorTest {
         List<Subscriber> members =
                 Stream.of("a", "b", "c").map(id -> fresh(id, topics.keySet())).toList();
 
-        assertThat(sizes(Assignor.RANGE.assign(members, topics))).containsExactly(60, 30, 30);
-        assertThat(sizes(Assignor.ROUND_ROBIN.assign(members, topics))).containsExactly(40, 40, 40);
+        assertThat(sizes(Assignors.assign(Assignor.RANGE, members, topics))).containsExactly(60, 30, 30);
+        assertThat(sizes(Assignors.assign(Assignor.ROUND_ROBIN, members, topics)))
+                .containsExactly(40, 40, 40);
     }
 
     @Test
@@ -39,10 +40,10 @@ class AssignorTest {
             Map<String, Integer> topics = topics(random);
             List<Subscriber> members = members(random, topics.keySet(), false);
 
-            assertThat(Assignor.RANGE.assign(members, topics))
+            assertThat(Assignors.assign(Assignor.RANGE, members, topics))
                     .as("seed %s", seed)
                     .isEqualTo(byKafka(new RangeAssignor(), members, topics));
-            assertThat(Assignor.ROUND_ROBIN.assign(members, topics))
+            assertThat(Assignors.assign(Assignor.ROUND_ROBIN, members, topics))
                     .as("seed %s", seed)
                     .isEqualTo(byKafka(new RoundRobinAssignor(), members, topics));
         }
@@ -115,7 +116,7 @@ class AssignorTest {
 
     /** The members as they join the next round. */
     private static List<Subscriber> round(List<Subscriber> members, Map<String, Integer> topics) {
-        Map<String, List<TopicPartition>> shares = Assignor.COOPERATIVE_STICKY.assign(members, topics);
+        Map<String, List<TopicPartition>> shares = Assignors.assign(Assignor.COOPERATIVE_STICKY, members, topics);
         assertThat(shares.values().stream().flatMap(List::stream)).doesNotHaveDuplicates();
         for (Subscriber member : members) {
             List<TopicPartition> share = shares.get(member.memberId());

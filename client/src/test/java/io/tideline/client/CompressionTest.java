@@ -33,7 +33,7 @@ class CompressionTest extends OnFakeNodes {
 
         assertThat(sends).allMatch(CompletableFuture::isDone);
         assertThat(log).allSatisfy(batch -> {
-            assertThat(batch.compression()).isEqualTo(codec.toWire());
+            assertThat(batch.compression()).isEqualTo(WireTypes.typeOf(codec));
             assertThat(batch.checksumMatches()).isTrue();
             assertThat(batch.baseSequence()).isEqualTo(batch.baseOffset());
         });

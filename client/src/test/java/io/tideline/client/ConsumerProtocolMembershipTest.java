@@ -218,8 +218,8 @@ class ConsumerProtocolMembershipTest extends OnFakeNodes implements RebalanceLis
                 1000,
                 null);
         Tideline client = connect();
-        consumer = client.open(
-                () -> new PollingConsumer<>(client, settings, Deserializer.string(), Deserializer.string(), this));
+        consumer = client.open(() -> new PollingConsumer<>(
+                client.context(), client.settings(), settings, Deserializer.string(), Deserializer.string(), this));
         consumer.subscribe("t");
     }
 

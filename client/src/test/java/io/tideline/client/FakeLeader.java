@@ -35,7 +35,7 @@ final class FakeLeader {
         if (bad > 0) {
             refusedBatches++;
             return new Attempt.Failed(
-                    RefusedException.of(ErrorCode.INVALID_TIMESTAMP.code(), null, "write"), true, bad);
+                    ClientErrors.refusalOf(ErrorCode.INVALID_TIMESTAMP.code(), null, "write"), true, bad);
         }
         long id = batch.producerId();
         if (id >= 0) {
@@ -69,6 +69,6 @@ final class FakeLeader {
     }
 
     static Attempt refusal(ErrorCode error) {
-        return new Attempt.Failed(RefusedException.of(error.code(), null, "write"), true);
+        return new Attempt.Failed(ClientErrors.refusalOf(error.code(), null, "write"), true);
     }
 }

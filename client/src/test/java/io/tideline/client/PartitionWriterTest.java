@@ -39,7 +39,7 @@ class PartitionWriterTest {
     private final List<Delivery> deliveries = new ArrayList<>();
     private final List<Integer> completionOrder = new ArrayList<>();
     private final ArrayDeque<OnWire> wire = new ArrayDeque<>();
-    private ProducerIds.Id id = new ProducerIds.Id(7, (short) 0);
+    private ProducerIdentity id = new ProducerIdentity(7, (short) 0);
     private PartitionWriter writer;
     private long now;
 
@@ -164,7 +164,7 @@ class PartitionWriterTest {
 
     @Test
     void partitionThatHasUsedUpItsEpochsTakesANewId() {
-        id = new ProducerIds.Id(7, (short) (Short.MAX_VALUE - 1));
+        id = new ProducerIdentity(7, (short) (Short.MAX_VALUE - 1));
         add(1, 4);
         drain();
         add(1, 4);
@@ -277,7 +277,7 @@ class PartitionWriterTest {
                 any -> {});
         writer = new PartitionWriter(
                 buffer,
-                new Sequencer(() -> id, retired -> id = new ProducerIds.Id(retired + 1, (short) 0), false),
+                new Sequencer(() -> id, retired -> id = new ProducerIdentity(retired + 1, (short) 0), false),
                 TIMEOUT,
                 ledger,
                 new Counts());

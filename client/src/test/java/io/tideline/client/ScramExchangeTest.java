@@ -46,7 +46,7 @@ class ScramExchangeTest {
             """)
     void badChallengeIsRefused(String challenge, String reason) {
         assertThatThrownBy(() -> new ScramExchange(Scram.SHA_256, "user", "ours", NODE).read(challenge))
-                .isInstanceOf(AuthenticationException.class)
+                .isInstanceOf(RejectedConnectionException.class)
                 .hasMessageContaining(reason);
     }
 

@@ -9,6 +9,7 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.observation.transport.SenderContext;
+import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.record.RecordBatch;
@@ -66,7 +67,7 @@ class TracingTest extends OnFakeNodes {
         assertThat(registry.getCurrentObservation()).isNull();
         assertThat(named("tideline.client.process").<String>get("parent")).isEqualTo("checkout");
         assertThat(log.get(1).records().get(0).headers())
-                .map(Header::fromWire)
+                .map(WireTypes::fromWire)
                 .containsExactly(Header.of("parent", "tideline.client.process"));
         assertThat(named("tideline.client.send").getAllKeyValues())
                 .contains(KeyValue.of("messaging.destination.name", "t"), KeyValue.of("messaging.kafka.offset", "0"));
@@ -99,14 +100,14 @@ class TracingTest extends OnFakeNodes {
         Tideline client = connect(options -> options.tracer(new RecordTracer() {
             @Override
             public SendSpan startSend(OutgoingRecord<?, ?> record, List<Header> headers) {
-                Options.require(!atTheStart, "broken");
-                return (receipt, failure) -> Options.require(false, "broken");
+                ArgumentChecks.require(!atTheStart, "broken");
+                return (receipt, failure) -> ArgumentChecks.require(false, "broken");
             }
 
             @Override
             public ProcessSpan startProcess(ReceivedRecord<?, ?> record, String group) {
-                Options.require(!atTheStart, "broken");
-                return failure -> Options.require(false, "broken");
+                ArgumentChecks.require(!atTheStart, "broken");
+                return failure -> ArgumentChecks.require(false, "broken");
             }
         }));
         List<String> handled = new ArrayList<>();

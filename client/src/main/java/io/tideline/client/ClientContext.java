@@ -1,0 +1,12 @@
+package io.tideline.client;
+
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the producers and consumers of one client share, besides its settings.
+ *
+ * @param tracing null without a tracer
+ * @param onClosed told by each that has closed
+ */
+record ClientContext(Counts counts, @Nullable Tracing tracing, Consumer<Part> onClosed) {}

@@ -1,0 +1,4 @@
+package io.tideline.client;
+
+/** A producer id and its epoch. */
+record ProducerIdentity(long id, short epoch) {}

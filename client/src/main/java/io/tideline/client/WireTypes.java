@@ -1,0 +1,43 @@
+package io.tideline.client;
+
+import io.tideline.protocol.record.CompressionType;
+import io.tideline.protocol.record.RecordHeader;
+import io.tideline.protocol.scram.Scram;
+import java.util.Optional;
+
+/** Converts between the public types and the protocol's, which no public signature may name. */
+final class WireTypes {
+    private WireTypes() {}
+
+    static short codeOf(Acks acks) {
+        return switch (acks) {
+            case NONE -> 0;
+            case LEADER -> 1;
+            case ALL -> -1;
+        };
+    }
+
+    static byte codeOf(Isolation isolation) {
+        return switch (isolation) {
+            case UNCOMMITTED -> 0;
+            case COMMITTED -> 1;
+        };
+    }
+
+    static CompressionType typeOf(Compression compression) {
+        return CompressionType.valueOf(compression.name());
+    }
+
+    /** Empty for {@link Mechanism#PLAIN}. */
+    static Optional<Scram> scramOf(Mechanism mechanism) {
+        return Scram.named(mechanism.toString());
+    }
+
+    static RecordHeader toWire(Header header) {
+        return new RecordHeader(header.name(), header.value());
+    }
+
+    static Header fromWire(RecordHeader header) {
+        return new Header(header.key(), header.value());
+    }
+}
