@@ -112,6 +112,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <excludePackageNames>io.tideline.client.internal,io.tideline.client.internal.*</excludePackageNames>
+        </configuration>
       </plugin>
     </plugins>
   </build>

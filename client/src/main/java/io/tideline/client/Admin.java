@@ -1,5 +1,6 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.admin.AdminCalls;
 import java.util.List;
 
 /**

@@ -6,6 +6,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.tideline.client.internal.ClientComponent;
+import io.tideline.client.internal.ClientCounters;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
@@ -28,31 +30,33 @@ public final class ClientMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        Counts counts = tideline.context().counts();
-        count(registry, "sent.records", "Records acknowledged", counts.sentRecords);
-        count(registry, "sent.bytes", "Bytes of the batches acknowledged", counts.sentBytes);
-        count(registry, "failed.records", "Records whose send failed", counts.failedRecords);
-        count(registry, "retried.batches", "Batches sent again", counts.retriedBatches);
-        count(registry, "received.records", "Records returned by polls", counts.receivedRecords);
-        count(registry, "fetched.bytes", "Bytes of the batches fetched", counts.fetchedBytes);
-        count(registry, "rebalances", "Assignments received", counts.rebalances);
-        count(registry, "lost.positions", "Positions that were deleted or truncated away", counts.lostPositions);
+        ClientCounters counters = tideline.context().counters();
+        count(registry, "sent.records", "Records acknowledged", counters.sentRecords);
+        count(registry, "sent.bytes", "Bytes of the batches acknowledged", counters.sentBytes);
+        count(registry, "failed.records", "Records whose send failed", counters.failedRecords);
+        count(registry, "retried.batches", "Batches sent again", counters.retriedBatches);
+        count(registry, "received.records", "Records returned by polls", counters.receivedRecords);
+        count(registry, "fetched.bytes", "Bytes of the batches fetched", counters.fetchedBytes);
+        count(registry, "rebalances", "Assignments received", counters.rebalances);
+        count(registry, "lost.positions", "Positions that were deleted or truncated away", counters.lostPositions);
         gauge(
                 registry,
                 "connections",
                 "Open connections",
-                client -> client.context().counts().openConnections.sum());
+                client -> client.context().counters().openConnections.sum());
         gauge(
                 registry,
                 "buffered.bytes",
                 "Memory held by records that are not acknowledged yet",
-                client -> client.parts().stream().mapToLong(Part::bufferedBytes).sum());
+                client -> client.components().stream()
+                        .mapToLong(ClientComponent::bufferedBytes)
+                        .sum());
         gauge(
                 registry,
                 "lag.records",
                 "Records not yet returned, in all assigned partitions",
-                client -> client.parts().stream()
-                        .mapToLong(part -> part instanceof Consumer<?, ?> consumer
+                client -> client.components().stream()
+                        .mapToLong(component -> component instanceof Consumer<?, ?> consumer
                                 ? consumer.lag().values().stream()
                                         .mapToLong(Long::longValue)
                                         .sum()
@@ -60,7 +64,7 @@ public final class ClientMeters implements MeterBinder {
                         .sum());
         FunctionTimer.builder(
                         PREFIX + "produce.requests",
-                        counts,
+                        counters,
                         all -> all.produceRequests.sum(),
                         all -> all.produceNanos.doubleValue(),
                         TimeUnit.NANOSECONDS)

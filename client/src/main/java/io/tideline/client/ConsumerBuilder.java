@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.Durations;
+import io.tideline.client.internal.consumer.ConsumerSettings;
+import io.tideline.client.internal.consumer.PollingConsumer;
 import io.tideline.protocol.ArgumentChecks;
 import java.time.Duration;
 import java.util.List;

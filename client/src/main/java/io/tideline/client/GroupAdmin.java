@@ -1,5 +1,15 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ByTopic;
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.ClientLoop;
+import io.tideline.client.internal.admin.AdminCalls;
+import io.tideline.client.internal.consumer.FetchPosition;
+import io.tideline.client.internal.consumer.GroupOffsetsClient;
+import io.tideline.client.internal.consumer.MemberGeneration;
+import io.tideline.client.internal.consumer.MemberMetadata;
+import io.tideline.client.internal.consumer.StoredOffset;
+import io.tideline.client.internal.network.CoordinatorClient;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.Apis;
@@ -95,7 +105,7 @@ public final class GroupAdmin {
     public CompletableFuture<Group> describe(String group) {
         String task = "describe group '" + group + "'";
         return calls.run(task, () -> {
-            Coordinator coordinator = calls.coordinatorOf(group);
+            CoordinatorClient coordinator = calls.coordinatorOf(group);
             return coordinator
                     .call(
                             Apis.DESCRIBE_GROUPS,
@@ -147,7 +157,7 @@ public final class GroupAdmin {
     public CompletableFuture<List<String>> lastTopics(String group) {
         String task = "describe group '" + group + "'";
         return calls.run(task, () -> {
-            Coordinator coordinator = calls.coordinatorOf(group);
+            CoordinatorClient coordinator = calls.coordinatorOf(group);
             // The coordinator has to be found before it can say what it is.
             return new GroupOffsetsClient(coordinator)
                     .fetchOffsets(List.of())
@@ -164,12 +174,12 @@ public final class GroupAdmin {
     /** The same, with metadata. */
     public CompletableFuture<Void> setOffsetsWithMetadata(String group, Map<TopicPartition, CommittedOffset> offsets) {
         Map<TopicPartition, StoredOffset> stored =
-                inOrder(offsets, offset -> new StoredOffset(Position.at(offset.offset()), offset.metadata()));
+                inOrder(offsets, offset -> new StoredOffset(FetchPosition.at(offset.offset()), offset.metadata()));
         return calls.run(
                 "set the offsets of group '" + group + "'",
                 () -> calls.partitions(stored.keySet())
                         .thenCompose(exist ->
-                                new GroupOffsetsClient(calls.coordinatorOf(group)).store(Generation.NONE, stored))
+                                new GroupOffsetsClient(calls.coordinatorOf(group)).store(MemberGeneration.NONE, stored))
                         .thenAccept(done -> {}));
     }
 
@@ -217,7 +227,7 @@ public final class GroupAdmin {
     }
 
     /** For a group whose members use {@code group.protocol=consumer}, which DescribeGroups does not know. */
-    private CompletableFuture<Group> describeConsumers(Coordinator coordinator, String task) {
+    private CompletableFuture<Group> describeConsumers(CoordinatorClient coordinator, String task) {
         String group = coordinator.group();
         return coordinator
                 .call(
@@ -260,7 +270,7 @@ public final class GroupAdmin {
 
     private CompletableFuture<List<Listing>> listOnce() {
         return calls.cluster()
-                .thenCompose(cluster -> Loop.all(cluster.response().brokers().stream()
+                .thenCompose(cluster -> ClientLoop.all(cluster.response().brokers().stream()
                         .map(node -> calls.ask(
                                 node.nodeId(),
                                 Apis.LIST_GROUPS,
@@ -289,7 +299,7 @@ public final class GroupAdmin {
         });
     }
 
-    private static CompletableFuture<Optional<Rebalance>> lastRebalance(Coordinator coordinator, String task) {
+    private static CompletableFuture<Optional<Rebalance>> lastRebalance(CoordinatorClient coordinator, String task) {
         return describeRebalance(coordinator, task)
                 .thenApply(answer -> answer.filter(last -> !last.cause().isEmpty())
                         .map(last -> new Rebalance(
@@ -299,7 +309,8 @@ public final class GroupAdmin {
                                 Instant.ofEpochMilli(last.startedMs()))));
     }
 
-    private static CompletableFuture<Optional<LastRebalance>> describeRebalance(Coordinator coordinator, String task) {
+    private static CompletableFuture<Optional<LastRebalance>> describeRebalance(
+            CoordinatorClient coordinator, String task) {
         if (!coordinator.isTideline()) {
             return CompletableFuture.completedFuture(Optional.empty());
         }

@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.admin.AdminCalls;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.Apis;

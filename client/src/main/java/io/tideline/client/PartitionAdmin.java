@@ -1,5 +1,11 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ByTopic;
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.ClientLoop;
+import io.tideline.client.internal.admin.AdminCalls;
+import io.tideline.client.internal.admin.PartitionPlacement;
+import io.tideline.client.internal.consumer.ListOffsetsClient;
 import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
@@ -73,7 +79,7 @@ public final class PartitionAdmin {
 
     /** The offset of each one's oldest record. */
     public CompletableFuture<Map<TopicPartition, Long>> startOffsets(Collection<TopicPartition> partitions) {
-        return offsets(partitions, OffsetLookup.EARLIEST, Isolation.UNCOMMITTED);
+        return offsets(partitions, ListOffsetsClient.EARLIEST, Isolation.UNCOMMITTED);
     }
 
     /** One past each one's newest record that is on every in-sync replica. */
@@ -84,7 +90,7 @@ public final class PartitionAdmin {
     /** How far a consumer may read each one, which for committed records is to the first open transaction. */
     public CompletableFuture<Map<TopicPartition, Long>> endOffsets(
             Collection<TopicPartition> partitions, Isolation isolation) {
-        return offsets(partitions, OffsetLookup.LATEST, isolation);
+        return offsets(partitions, ListOffsetsClient.LATEST, isolation);
     }
 
     /** Of each one's first record with this timestamp or a later one, or its end if there is none. */
@@ -120,7 +126,7 @@ public final class PartitionAdmin {
                                         .toList())
                         .thenCompose(holders -> {
                             Map<Integer, Long> sizes = new TreeMap<>();
-                            return Loop.all(holders.stream()
+                            return ClientLoop.all(holders.stream()
                                             .map(node -> sizesAt(node, List.of(partition))
                                                     .thenAccept(stored -> stored.values()
                                                             .forEach(copy -> sizes.put(node, copy.partitionSize()))))
@@ -220,14 +226,14 @@ public final class PartitionAdmin {
         return fromLeaders(
                 "look up offsets",
                 partitions,
-                (leader, led) -> OffsetLookup.find(
+                (leader, led) -> ListOffsetsClient.find(
                                 calls.connectionTo(leader),
                                 led.stream()
-                                        .map(one -> new OffsetLookup.Query(
+                                        .map(one -> new ListOffsetsClient.Query(
                                                 one.topicPartition(), one.leaderEpoch(), timestamp))
                                         .toList(),
                                 isolation,
-                                calls.patienceWith(leader))
+                                calls.timeoutsFor(leader))
                         .thenApply(found ->
                                 partition -> ByTopic.require(found, partition).orThrow()));
     }
@@ -248,7 +254,7 @@ public final class PartitionAdmin {
                             .forEach((leader, led) -> answers.add(ask.apply(leader, led)
                                     .thenAccept(answer -> led.forEach(one -> numbers.put(
                                             one.topicPartition(), answer.applyAsLong(one.topicPartition()))))));
-                    return Loop.all(answers).thenApply(done -> Collections.unmodifiableMap(numbers));
+                    return ClientLoop.all(answers).thenApply(done -> Collections.unmodifiableMap(numbers));
                 }));
     }
 

@@ -1,5 +1,10 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.Durations;
+import io.tideline.client.internal.producer.BatchingProducer;
+import io.tideline.client.internal.producer.ProducerSettings;
+import io.tideline.client.internal.producer.Serializers;
+import io.tideline.client.internal.producer.TransactionRunner;
 import io.tideline.protocol.ArgumentChecks;
 import java.time.Duration;
 import java.util.Objects;
@@ -126,7 +131,7 @@ public final class ProducerBuilder<K, V> {
         ProducerSettings settings = check(ArgumentChecks.name("A transactional id", transactionalId));
         ArgumentChecks.require(settings.idempotent(), "A transactional producer has to be idempotent, with Acks.ALL.");
         Durations.positive("A transaction's timeout", timeout);
-        return tideline.open(() -> new ScopedProducer<>(
+        return tideline.open(() -> new TransactionRunner<>(
                 tideline.context(),
                 new BatchingProducer<>(tideline.context(), tideline.settings(), settings, serializers),
                 transactionalId,

@@ -1,5 +1,11 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ClientComponent;
+import io.tideline.client.internal.ClientContext;
+import io.tideline.client.internal.ClientCounters;
+import io.tideline.client.internal.Tracing;
+import io.tideline.client.internal.admin.AdminCalls;
+import io.tideline.client.internal.network.ClientSettings;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -24,13 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class Tideline implements AutoCloseable {
     private final ClientSettings settings;
     private final ClientContext context;
-    private final Set<Part> parts = new LinkedHashSet<>();
+    private final Set<ClientComponent> components = new LinkedHashSet<>();
     private @Nullable Admin admin;
     private boolean closed;
 
     Tideline(ClientSettings settings, @Nullable RecordTracer tracer) {
         this.settings = settings;
-        this.context = new ClientContext(new Counts(), tracer == null ? null : new Tracing(tracer), this::forget);
+        this.context =
+                new ClientContext(new ClientCounters(), tracer == null ? null : new Tracing(tracer), this::forget);
     }
 
     /**
@@ -70,7 +77,7 @@ public final class Tideline implements AutoCloseable {
     /** The one admin, which ends when this is closed. */
     public synchronized Admin admin() {
         if (admin == null || closed) {
-            admin = new Admin(open(() -> new AdminCalls(settings, context.counts())));
+            admin = new Admin(open(() -> new AdminCalls(settings, context.counters())));
         }
         return admin;
     }
@@ -82,18 +89,18 @@ public final class Tideline implements AutoCloseable {
      */
     @Override
     public void close() {
-        List<Part> open;
+        List<ClientComponent> open;
         synchronized (this) {
             closed = true;
-            open = parts.stream()
-                    .sorted(Comparator.comparing(
-                            part -> !(part instanceof Producer || part instanceof TransactionalProducer)))
+            open = components.stream()
+                    .sorted(Comparator.comparing(component ->
+                            !(component instanceof Producer || component instanceof TransactionalProducer)))
                     .toList();
         }
         RuntimeException first = null;
-        for (Part part : open) {
+        for (ClientComponent component : open) {
             try {
-                part.close();
+                component.close();
             } catch (RuntimeException e) {
                 if (first == null) {
                     first = e;
@@ -115,20 +122,20 @@ public final class Tideline implements AutoCloseable {
         return context;
     }
 
-    synchronized <T extends Part> T open(Supplier<T> maker) {
+    synchronized <T extends ClientComponent> T open(Supplier<T> maker) {
         if (closed) {
             throw new IllegalStateException("This Tideline has been closed.");
         }
-        T part = maker.get();
-        parts.add(part);
-        return part;
+        T component = maker.get();
+        components.add(component);
+        return component;
     }
 
-    private synchronized void forget(Part part) {
-        parts.remove(part);
+    private synchronized void forget(ClientComponent component) {
+        components.remove(component);
     }
 
-    synchronized List<Part> parts() {
-        return List.copyOf(parts);
+    synchronized List<ClientComponent> components() {
+        return List.copyOf(components);
     }
 }

@@ -1,5 +1,10 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.config.ClientFile;
+import io.tideline.client.internal.config.ClientFileOptions;
+import io.tideline.client.internal.config.ClientFileProblems;
+import io.tideline.client.internal.config.ClientSettingsBuilder;
+import io.tideline.client.internal.network.PemSource;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -60,7 +65,7 @@ public final class TidelineBuilder {
 
     /** The same, but trusts only the authorities in this PEM file, which is read now. */
     public TidelineBuilder tls(Path authorities) {
-        settings.trust(Pem.read(authorities));
+        settings.trust(PemSource.read(authorities));
         return this;
     }
 

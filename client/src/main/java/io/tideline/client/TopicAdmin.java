@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.admin.AdminCalls;
+import io.tideline.client.internal.admin.PartitionPlacement;
 import io.tideline.protocol.IdText;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.CreatePartitionsRequest;

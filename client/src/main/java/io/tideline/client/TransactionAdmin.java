@@ -1,5 +1,11 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.ClientLoop;
+import io.tideline.client.internal.admin.AdminCalls;
+import io.tideline.client.internal.admin.PartitionTransactions;
+import io.tideline.client.internal.admin.TransactionListing;
+import io.tideline.client.internal.network.CoordinatorClient;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeProducersResponse.ProducerState;
@@ -126,7 +132,7 @@ public final class TransactionAdmin {
     public CompletableFuture<Description> describe(String id) {
         String task = "describe transactional id '" + id + "'";
         return calls.run(task, () -> {
-            Coordinator coordinator = calls.coordinatorOfTransactions(id);
+            CoordinatorClient coordinator = calls.coordinatorOfTransactions(id);
             return coordinator
                     .call(
                             Apis.DESCRIBE_TRANSACTIONS,
@@ -202,7 +208,7 @@ public final class TransactionAdmin {
         return calls.run(
                         "find out whether a coordinator knows the transaction",
                         () -> listing.complete().thenApply(TransactionAdmin::listingsOf))
-                .thenCompose(all -> Loop.all(all.stream()
+                .thenCompose(all -> ClientLoop.all(all.stream()
                         .filter(one -> one.producerId() == open.producerId()
                                 || (open.epoch() >= LAST_EPOCH && one.state().equals(COMMITTING)))
                         .map(one -> describe(one.id()))

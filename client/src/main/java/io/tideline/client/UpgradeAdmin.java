@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.ClientLoop;
+import io.tideline.client.internal.admin.AdminCalls;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterUpgradeRequest;
 import io.tideline.protocol.message.Apis;
@@ -97,7 +100,7 @@ public final class UpgradeAdmin {
     /** A node of the older release knows nothing of the newer one's cluster version. */
     private CompletableFuture<Optional<Answer>> askNewestNode() {
         return calls.cluster()
-                .thenCompose(cluster -> Loop.all(cluster.response().brokers().stream()
+                .thenCompose(cluster -> ClientLoop.all(cluster.response().brokers().stream()
                         .map(node -> ask(node.nodeId()))
                         .toList()))
                 .thenApply(answers -> answers.stream()

@@ -1,5 +1,8 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.WireTypes;
+import io.tideline.client.internal.admin.AdminCalls;
 import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
@@ -93,7 +96,7 @@ public final class UserAdmin {
                     ? List.of(edits)
                     : edits.stream().map(List::of).toList()) {
                 done = done.thenCompose(last -> AdminCalls.neverRepeated(connection.call(
-                                Apis.ALTER_USER_SCRAM_CREDENTIALS, request.apply(some), calls.patience())))
+                                Apis.ALTER_USER_SCRAM_CREDENTIALS, request.apply(some), calls.timeouts())))
                         .thenAccept(response -> response.results()
                                 .forEach(result ->
                                         AdminCalls.checkChange(result.errorCode(), result.errorMessage(), task)));

@@ -1,5 +1,7 @@
 package io.tideline.client;
 
+import io.tideline.client.internal.ClientErrors;
+import io.tideline.client.internal.admin.AdminCalls;
 import io.tideline.protocol.message.AddRaftVoterRequest;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeQuorumRequest;

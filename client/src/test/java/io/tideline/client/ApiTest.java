@@ -112,12 +112,12 @@ class ApiTest {
     }
 
     @Test
-    void publicSignaturesNameNothingOfTheProtocolOrOfNetty() throws Exception {
+    void publicSignaturesNameNothingInternal() throws Exception {
         Path classes =
                 Path.of(Tideline.class.getResource("Tideline.class").toURI()).getParent();
         List<String> signatures = new ArrayList<>();
         try (Stream<Path> files = Files.list(classes)) {
-            for (Path file : files.toList()) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
                 Class<?> type = Class.forName(
                         "io.tideline.client." + file.getFileName().toString().replace(".class", ""));
                 if (Modifier.isPublic(type.getModifiers())
@@ -130,7 +130,10 @@ class ApiTest {
         }
         assertThat(signatures)
                 .isNotEmpty()
-                .noneMatch(signature -> signature.contains("io.tideline.protocol") || signature.contains("io.netty"));
+                .noneMatch(signature -> signature.contains("io.tideline.protocol")
+                        || signature.contains("io.netty")
+                        || signature.contains("io.tideline.client.internal")
+                        || signature.contains("io.tideline.certificates"));
     }
 
     private ConsumerBuilder<String, String> member(GroupProtocol protocol) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.client.internal.network.ClientSettings;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;

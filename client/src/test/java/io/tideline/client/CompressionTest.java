@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.client.internal.WireTypes;
+import io.tideline.client.internal.producer.BatchingProducer;
 import io.tideline.protocol.record.RecordBatch;
 import java.time.Duration;
 import java.util.List;

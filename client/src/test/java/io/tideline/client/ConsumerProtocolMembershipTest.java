@@ -3,6 +3,8 @@ package io.tideline.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.client.internal.consumer.ConsumerSettings;
+import io.tideline.client.internal.consumer.PollingConsumer;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ConsumerGroupHeartbeatRequest;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
+import io.tideline.client.internal.producer.ProduceAttempt;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ProduceRequest;
@@ -88,9 +89,9 @@ class ProducerTest extends OnFakeNodes {
                 .partitionResponses()
                 .get(0);
 
-        assertThat(((Attempt.Failed) Attempt.of(FakeNode.PARTITION, refusal, true)).certain())
+        assertThat(((ProduceAttempt.Failed) ProduceAttempt.of(FakeNode.PARTITION, refusal, true)).certain())
                 .isTrue();
-        assertThat(((Attempt.Failed) Attempt.of(FakeNode.PARTITION, refusal, false)).certain())
+        assertThat(((ProduceAttempt.Failed) ProduceAttempt.of(FakeNode.PARTITION, refusal, false)).certain())
                 .isFalse();
     }
 

@@ -9,6 +9,7 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.observation.transport.SenderContext;
+import io.tideline.client.internal.WireTypes;
 import io.tideline.protocol.ArgumentChecks;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.Apis;

@@ -1,4 +1,0 @@
-package io.tideline.client;
-
-/** A producer id and its epoch. */
-record ProducerIdentity(long id, short epoch) {}

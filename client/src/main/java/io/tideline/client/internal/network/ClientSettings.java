@@ -1,0 +1,46 @@
+package io.tideline.client.internal.network;
+
+import io.tideline.client.Mechanism;
+import io.tideline.protocol.Endpoint;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the producers, consumers and admin of one {@code Tideline} share. */
+public record ClientSettings(
+        List<Endpoint> bootstrap,
+        String clientId,
+        Duration connectTimeout,
+        Duration requestTimeout,
+        Duration metadataMaxAge,
+        Duration idleTimeout,
+        @Nullable ClientTls tls,
+        @Nullable LoginCredentials credentials,
+        boolean trustsNetwork) {
+    /** The key of a client file that sets {@link #trustsNetwork}. */
+    public static final String TRUSTED_NETWORK_KEY = "allow.unauthenticated.network.access";
+
+    /** The same with no login or name of its own, and with this or no encryption. */
+    ClientSettings anonymousOver(@Nullable ClientTls other) {
+        return new ClientSettings(
+                bootstrap,
+                "tideline",
+                connectTimeout,
+                requestTimeout,
+                metadataMaxAge,
+                idleTimeout,
+                other,
+                null,
+                trustsNetwork);
+    }
+
+    /** Whether a connection to another host would show the password to a network that is not trusted. */
+    boolean keepsToLoopback() {
+        return tls == null && credentials != null && credentials.mechanism() == Mechanism.PLAIN && !trustsNetwork;
+    }
+
+    /** A little less than ours, so that the node's reason arrives before we give up. */
+    public int nodesTimeoutMillis() {
+        return (int) (requestTimeout.toMillis() * 9 / 10);
+    }
+}
