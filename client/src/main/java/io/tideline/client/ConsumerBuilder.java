@@ -85,8 +85,8 @@ public final class ConsumerBuilder<K, V> {
     }
 
     /**
-     * For the classic protocol. By default {@link Assignor#RANGE}. A group uses one that all its members offer, so to change it, first roll out
-     * the new one with the old as a fallback.
+     * For the classic protocol. By default {@link Assignor#RANGE}. A group uses one that all its members offer, so to
+     * change it, first roll out the new one with the old as a fallback.
      */
     public ConsumerBuilder<K, V> assignor(Assignor preferred, Assignor... fallbacks) {
         assignors = List.copyOf(Stream.concat(Stream.of(preferred), Stream.of(fallbacks))

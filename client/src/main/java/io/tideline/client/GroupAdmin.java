@@ -153,7 +153,10 @@ public final class GroupAdmin {
                         .thenApply(stored -> inOrder(stored, StoredOffset::toPublic)));
     }
 
-    /** What a group with no members last subscribed to, by name. Nothing if it has members, or the cluster is not Tideline. */
+    /**
+     * What a group with no members last subscribed to, by name. Nothing if it has members, or the cluster is not
+     * Tideline.
+     */
     public CompletableFuture<List<String>> lastTopics(String group) {
         String task = "describe group '" + group + "'";
         return calls.run(task, () -> {

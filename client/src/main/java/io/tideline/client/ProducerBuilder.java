@@ -61,7 +61,10 @@ public final class ProducerBuilder<K, V> {
         return this;
     }
 
-    /** How many batches may be compressed at once, each on a thread beside the producer's own. By default one a core, up to four. */
+    /**
+     * How many batches may be compressed at once, each on a thread beside the producer's own. By default one a core, up
+     * to four.
+     */
     public ProducerBuilder<K, V> compressionThreads(int count) {
         compressionThreads = ArgumentChecks.between("compressionThreads", count, 1, MAX_COMPRESSION_THREADS);
         return this;
@@ -82,7 +85,10 @@ public final class ProducerBuilder<K, V> {
         return this;
     }
 
-    /** How much may be unacknowledged before {@code send} waits. A record counts as its size and about 100 bytes. By default 32 MiB. */
+    /**
+     * How much may be unacknowledged before {@code send} waits. A record counts as its size and about 100 bytes. By
+     * default 32 MiB.
+     */
     public ProducerBuilder<K, V> bufferBytes(int bytes) {
         bufferBytes = ArgumentChecks.between("bufferBytes", bytes, 1024, MAX_BUFFER_BYTES);
         return this;
@@ -103,7 +109,10 @@ public final class ProducerBuilder<K, V> {
         return this;
     }
 
-    /** Whether to ask the cluster to create an unknown topic with its defaults. Off by default, so that a slip is an error. */
+    /**
+     * Whether to ask the cluster to create an unknown topic with its defaults. Off by default, so that a typo is an
+     * error.
+     */
     public ProducerBuilder<K, V> createTopics(boolean on) {
         createsTopics = on;
         return this;

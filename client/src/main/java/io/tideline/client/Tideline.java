@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to a cluster, Tideline's or Apache Kafka's.
+ * The client of a cluster, Tideline's or Apache Kafka's.
  *
  * <pre>{@code
  * try (Tideline tideline = Tideline.connect("localhost:9092")) {

@@ -57,7 +57,10 @@ public final class TidelineBuilder {
         return passedOverKeys;
     }
 
-    /** Encrypts connections, and trusts the JVM's authorities unless others are given. A node's certificate must name the host that is dialled. */
+    /**
+     * Encrypts connections, and trusts the JVM's authorities unless others are given. A node's certificate must name
+     * the host that is dialled.
+     */
     public TidelineBuilder tls() {
         settings.tls();
         return this;

@@ -58,7 +58,10 @@ public final class TransactionAdmin {
             return !ENDED.contains(state) && partitions.contains(partition);
         }
 
-        /** Throws a {@link RefusedException} named {@code INVALID_TXN_STATE} unless its transaction is open and undecided. */
+        /**
+         * Throws a {@link RefusedException} named {@code INVALID_TXN_STATE} unless its transaction is open and
+         * undecided.
+         */
         public void requireAbortable() {
             if (!state.equals(OPEN)) {
                 throw notAbortable(
@@ -222,8 +225,10 @@ public final class TransactionAdmin {
     }
 
     /**
-     * Writes an abort marker for a transaction that no coordinator will end, in that one partition. It fails with a {@link RefusedException} named {@code INVALID_TXN_STATE} if {@link #ownerOf} finds one that will or may have committed it, or if the
-     * transaction has ended. A producer that {@link OpenTransaction#sharesEpochWith shares its epoch} is fenced first.
+     * Writes an abort marker for a transaction that no coordinator will end, in that one partition. It fails with a
+     * {@link RefusedException} named {@code INVALID_TXN_STATE} if {@link #ownerOf} finds one that will or may have
+     * committed it, or if the transaction has ended. A producer that {@link OpenTransaction#sharesEpochWith shares its
+     * epoch} is fenced first.
      */
     public CompletableFuture<Void> abortHanging(OpenTransaction open) {
         String task = "abort the transaction at offset %s of %s".formatted(open.firstOffset(), open.partition());
@@ -288,7 +293,10 @@ public final class TransactionAdmin {
                         }));
     }
 
-    /** As a successor would. The coordinator answers once the markers of what was open have been written. */
+    /**
+     * Fences the producer with InitProducerId, as a successor would. The coordinator answers once the markers of what
+     * was open have been written.
+     */
     private CompletableFuture<Void> fence(Description id, String task) {
         InitProducerIdRequest request = InitProducerIdRequest.builder()
                 .transactionalId(id.id())

@@ -28,7 +28,8 @@ public interface TransactionalProducer<K, V> extends AutoCloseable {
      * Polls once, hands each record to {@code step}, and commits what that sends together with the consumer's offsets.
      * After any exception the consumer is back in front of what was not committed, so it is right to call this again.
      *
-     * @param consumer one with a group and {@link ConsumerBuilder#manualCommit()}, which nothing else polls or commits. It cannot pass to another producer.
+     * @param consumer one with a group and {@link ConsumerBuilder#manualCommit()}, which nothing else polls or commits.
+     *     It cannot pass to another producer.
      * @return how many records were processed
      * @throws TransactionException if the transaction did not commit, or may not have
      */

@@ -87,7 +87,10 @@ public final class UserAdmin {
                 });
     }
 
-    /** Kafka lets a request name a user only once. Tideline takes all at once, and would not take the rest from that user. */
+    /**
+     * Kafka lets a request name a user only once. Tideline takes all at once, and would not take the rest from that
+     * user.
+     */
     private <T> CompletableFuture<Void> alter(
             List<T> edits, Function<List<T>, AlterUserScramCredentialsRequest> request, String task) {
         return calls.connectionForChanges().thenCompose(connection -> {

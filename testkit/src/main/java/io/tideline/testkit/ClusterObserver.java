@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /**
  * Answers questions about the cluster from its nodes' memory, so no network fault gets in the way. A node's image holds
- * only committed changes, which makes the newest of them the best account there is. Safe for any thread.
+ * only committed changes, so the newest image is the most accurate. Safe for any thread.
  */
 final class ClusterObserver {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);

@@ -122,7 +122,7 @@ final class ClusterResources implements AutoCloseable {
         return security().map(ClusterSecurity::protocol).orElse(SecurityProtocol.PLAINTEXT);
     }
 
-    /** A new file, which is deleted with the site. */
+    /** A new file, which is deleted with the cluster. */
     Path writeClientFile(Map<String, Object> settings) {
         Properties properties = new Properties();
         properties.putAll(settings);

@@ -38,7 +38,7 @@ final class ClusterSecurity {
 
     private static final Set<String> RESERVED_NAMES = Set.of(KIT_USER, "ANONYMOUS");
 
-    /** What the clients' properties rest on. */
+    /** Settings that a test cannot change, since the clients' properties depend on them. */
     private static final Pattern OWN_SETTINGS =
             Pattern.compile("(listener\\.name\\.[^.]+\\.)?(ssl\\..*|sasl\\.enabled\\.mechanisms)"
                     + "|sasl\\.bootstrap\\.credentials|listener\\.security\\.protocol\\.map");

@@ -48,7 +48,10 @@ public final class Damage {
         this.finder = finder;
     }
 
-    /** The first batch of a partition that has records. Recent records reach a segment when their node stops, if not before. */
+    /**
+     * The first batch of a partition that has records. Recent records reach a segment when their node stops, if not
+     * before.
+     */
     public static Damage segment(String topic, int partition) {
         return new Damage(
                 "a segment of " + topic + "-" + partition,

@@ -25,7 +25,7 @@ final class Drive {
     /** A drive that is not full says so whatever the machine's own disk has left, since most of its bytes are holes. */
     private static final long PLENTY_BYTES = 1L << 40;
 
-    /** A file apart from its name, which may change or go while it is open. */
+    /** A file's identity, separate from its name, which may change or go while it is open. */
     static final class Inode {
         private @Nullable UnsyncedChanges unsynced;
     }

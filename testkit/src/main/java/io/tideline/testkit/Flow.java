@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One direction of a relayed connection. A cut holds bytes back and loses none, since TCP would send them again, and it
- * holds back the news of a close too. Belongs to the network's loop.
+ * holds back a close too. Belongs to the network's loop.
  */
 final class Flow extends ChannelInboundHandlerAdapter {
     private static final int MAX_HELD_BYTES = 4 << 20;
 
-    /** With no bytes, the end of the stream. */
+    /** Bytes that wait to be delivered. Null bytes stand for the end of the stream. */
     private record Held(long dueNanos, @Nullable ByteBuf bytes) {}
 
     private final NetworkLink link;
@@ -53,7 +53,7 @@ final class Flow extends ChannelInboundHandlerAdapter {
         advance();
     }
 
-    /** Nobody is left to deliver to. */
+    /** Drops what is held, since the receiving end has closed. */
     void abandon() {
         abandoned = true;
         advance();
@@ -94,7 +94,7 @@ final class Flow extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        // Resets are the order of the day here. Anything else goes on to Netty's log.
+        // Connection resets are expected here. Anything else goes on to Netty's log.
         if (!(cause instanceof IOException)) {
             context.fireExceptionCaught(cause);
         }

@@ -121,7 +121,7 @@ final class NodeRun {
         pause.open();
         node.kill();
         over.join();
-        // Only now, so that nothing gets out of a paused node in the moment for which it wakes to die.
+        // Only now, so that a paused node sends nothing between being resumed and being killed.
         network.change(faults -> faults.thaw(id));
     }
 

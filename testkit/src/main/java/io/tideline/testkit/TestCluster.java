@@ -53,8 +53,8 @@ public final class TestCluster implements AutoCloseable {
     }
 
     /**
-     * All that a Kafka client needs to connect, in a new map that is the caller's to add to. Where the cluster has {@linkplain
-     * ClusterBuilder#security security}, the client is the super user {@code admin}.
+     * All that a Kafka client needs to connect, in a new map that is the caller's to add to. Where the cluster has
+     * {@linkplain ClusterBuilder#security security}, the client is the super user {@code admin}.
      */
     public Map<String, Object> clientProperties() {
         return resources().security().isPresent() ? clientProperties(ClusterSecurity.ADMIN) : addressProperties();
@@ -361,7 +361,7 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
-    /** A closed cluster is not, as its nodes are down. */
+    /** False for a closed cluster, as its nodes are down. */
     boolean isFreeOfFaults() {
         return resources.isFreeOfFaults();
     }
@@ -416,7 +416,7 @@ public final class TestCluster implements AutoCloseable {
         });
     }
 
-    /** To nodes that have yet to be added too, so that none of them ends an isolation. */
+    /** Includes the links to nodes that have yet to be added, so that none of them ends an isolation. */
     private Stream<NetworkLink> peerLinks(int node) {
         host(node);
         return IntStream.rangeClosed(1, ClusterResources.MAX_NODES)

@@ -2,7 +2,7 @@ package io.tideline.testkit;
 
 import java.util.concurrent.CompletableFuture;
 
-/** Holds up the threads that pass while it is shut. */
+/** Blocks the threads that call {@link #pass} while it is shut. */
 final class ThreadGate {
     private volatile CompletableFuture<Void> opened = CompletableFuture.completedFuture(null);
 
@@ -20,7 +20,7 @@ final class ThreadGate {
         return !opened.isDone();
     }
 
-    /** Deaf to interrupts, like a thread that waits in the kernel. */
+    /** Ignores interrupts, like a thread that waits in the kernel. */
     void pass() {
         opened.join();
     }

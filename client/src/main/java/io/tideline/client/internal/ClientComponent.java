@@ -4,7 +4,7 @@ package io.tideline.client.internal;
 public interface ClientComponent {
     void close();
 
-    /** What records that are not acknowledged hold. */
+    /** The memory that its unacknowledged records hold. */
     default int bufferedBytes() {
         return 0;
     }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one thread of a producer, a consumer or an admin. It owns their connections and makes their decisions. */
 public final class ClientLoop implements Executor {
-    /** For what would hold a loop up: looking a name up, and salting a password. */
+    /** For work that would block a loop: DNS lookups, and salting a password. */
     public static final Executor BLOCKING_TASKS = new ThreadPoolExecutor(
             0,
             Integer.MAX_VALUE,
@@ -57,7 +57,7 @@ public final class ClientLoop implements Executor {
         return Duration.ofMillis(ThreadLocalRandom.current().nextLong(millis * 3 / 4, millis + 1));
     }
 
-    /** The same, but longer where it takes a person to grant a right. */
+    /** The same, but longer after an authorization failure, which lasts until somebody adds an ACL. */
     public static Duration pauseAfter(int failures, Throwable last) {
         return ClientErrors.isDenial(last) ? PAUSE_AFTER_DENIAL : pauseAfter(failures);
     }

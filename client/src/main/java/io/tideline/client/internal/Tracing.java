@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Calls a user's {@link RecordTracer}, ends each span once, and keeps its exceptions from the records. Safe for any thread. */
+/**
+ * Calls a user's {@link RecordTracer}, ends each span once, and keeps its exceptions from the records. Safe for any
+ * thread.
+ */
 public final class Tracing {
     private static final Logger LOG = LoggerFactory.getLogger(Tracing.class);
 

@@ -34,7 +34,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The ways in which the admin's requests find their node and are retried. All but {@link #run} is for the loop. */
+/** Routes the admin's requests to nodes, and retries them. Methods are for the loop unless they say otherwise. */
 public final class AdminCalls implements ClientComponent {
     private static final MetadataRequest ALL_TOPICS = new MetadataRequest(null, false, false, false);
 
@@ -85,7 +85,7 @@ public final class AdminCalls implements ClientComponent {
         return nodes.ask(api, request, null).thenApply(ConnectionPool.Answer::response);
     }
 
-    /** For a question that a node passes on, and may hold while there is no controller. */
+    /** For a request that a node forwards to the controller, and may hold while there is no controller. */
     public <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> askController(
             Api<RequestT, ResponseT> api, RequestT request) {
         return nodes.ask(ConnectionPool.Purpose.CONTROLLER, api, request, null)
@@ -111,7 +111,7 @@ public final class AdminCalls implements ClientComponent {
         return nodes.connection(Objects.requireNonNull(nodes.addressOf(nodeId)), ConnectionPool.Purpose.QUERIES);
     }
 
-    /** Gives up on a node that is late once the others no longer list it. */
+    /** Closes the connection of a late request once Metadata no longer lists its node. */
     public RequestTimeouts timeoutsFor(int nodeId) {
         return nodes.timeouts()
                 .whileLate(late -> cluster().thenAccept(cluster -> {
@@ -206,7 +206,7 @@ public final class AdminCalls implements ClientComponent {
         return nodes.timeouts();
     }
 
-    /** Makes a failure one that is not retried, if the request has left. */
+    /** Makes a connection failure non-retriable if the request had been sent. */
     public static <T> CompletableFuture<T> neverRepeated(CompletableFuture<T> call) {
         return call.exceptionallyCompose(failure -> CompletableFuture.failedFuture(
                 ClientErrors.causeOf(failure) instanceof ConnectionException broken && broken.wasSent()

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
-/** Deals with a partition's leader about its open transactions. Each method is one attempt, on the admin's loop. */
+/** Lists and aborts a partition's open transactions, at its leader. Each method is one attempt, on the admin's loop. */
 public final class PartitionTransactions {
     private final AdminCalls calls;
 

@@ -31,7 +31,7 @@ public final class TransactionListing {
         this.acls = acls;
     }
 
-    /** By id. Nodes leave out, without a word, the ids that this user may not see and those whose coordinator is down. */
+    /** By id. Nodes silently leave out the ids that this user may not see and those whose coordinator is down. */
     public CompletableFuture<List<TransactionState>> visible() {
         return calls.askAll(
                         Apis.LIST_TRANSACTIONS,

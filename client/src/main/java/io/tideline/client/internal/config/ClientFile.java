@@ -86,7 +86,10 @@ public final class ClientFile {
         return List.copyOf(passedOver);
     }
 
-    /** Whether a line that was meant to set one of these has been refused, so that its absence is no news. */
+    /**
+     * Whether a line that was meant to set one of these has been refused, so that the key need not be reported as
+     * missing.
+     */
     boolean hasRefused(String... keys) {
         return Stream.of(keys).anyMatch(refused::contains);
     }
@@ -95,7 +98,7 @@ public final class ClientFile {
         return Optional.ofNullable(entries.get(key));
     }
 
-    /** The one of several ways to say a thing that the file uses. */
+    /** The entry for whichever of these alternative keys is set. Setting two is a problem. */
     Optional<Entry> oneOf(String... keys) {
         List<Entry> found = Stream.of(keys).flatMap(key -> get(key).stream()).toList();
         if (found.size() > 1) {

@@ -121,7 +121,7 @@ public final class ClientFileKeys {
             entry("ssl.truststore.password", new Restriction(ONLY_PEM)),
             entry("ssl.keystore.password", new Restriction(ONLY_PEM)));
 
-    /** Real keys for security that are not read. They are listed so that none is taken for a slip. */
+    /** Real keys for security that are not read. They are listed so that none is taken for a typo. */
     private static final Pattern UNREAD_SECURITY = Pattern.compile("""
             sasl\\.(kerberos|oauthbearer|login|client)\\..* | security\\.providers | enable\\.sasl\\..*
             | ssl\\.(cipher\\.suites | (curves|sigalgs)\\.list | crl\\.location | engine\\..* | providers?
@@ -162,7 +162,7 @@ public final class ClientFileKeys {
         return KNOWN.contains(key) || UNREAD_SECURITY.matcher(key).matches();
     }
 
-    /** The known key that another is a slip for, or that it has put a framework's prefix before. */
+    /** The known key that another is a typo for, or that it has put a framework's prefix before. */
     static Optional<String> meantBy(String key) {
         if (isKnown(key)) {
             return Optional.empty();

@@ -76,7 +76,7 @@ final class AssignmentReconciler {
         reconcile();
     }
 
-    /** For when the cursors have been disowned. */
+    /** For when the member has lost its partitions. */
     void forget() {
         target = Set.of();
         adopted = Set.of();

@@ -29,8 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Membership in the classic protocol. A round gives partitions up inside a poll, joins, syncs, and takes partitions on
- * inside a poll. Heartbeats go on throughout, but for the joining. Owned by the loop.
+ * Membership in the classic protocol. A rebalance revokes partitions inside a poll, sends JoinGroup and SyncGroup, and
+ * takes the new assignment inside a poll. Heartbeats go on throughout, except during those two requests. Owned by the
+ * loop.
  */
 final class ClassicMembership extends ConsumerMembership {
     private static final Logger LOG = LoggerFactory.getLogger(ClassicMembership.class);
@@ -81,7 +82,7 @@ final class ClassicMembership extends ConsumerMembership {
         }
     }
 
-    /** Also for the error of a heartbeat or a round. */
+    /** Also for the error of a heartbeat or a rebalance. */
     @Override
     boolean onRefused(MemberGeneration used, ErrorCode error) {
         boolean isStale = !used.equals(generation) || !joined.isDone();
@@ -241,23 +242,23 @@ final class ClassicMembership extends ConsumerMembership {
                 });
     }
 
-    private CompletableFuture<Set<TopicPartition>> sync(JoinGroupResponse round) {
+    private CompletableFuture<Set<TopicPartition>> sync(JoinGroupResponse join) {
         Assignor assignor = settings.assignors().stream()
-                .filter(offered -> Assignors.protocolNameOf(offered).equals(round.protocolName()))
+                .filter(offered -> Assignors.protocolNameOf(offered).equals(join.protocolName()))
                 .findAny()
                 .orElseThrow();
         CompletableFuture<List<SyncGroupRequestAssignment>> shares =
-                !round.leader().equals(round.memberId())
+                !join.leader().equals(join.memberId())
                         ? CompletableFuture.completedFuture(List.of())
-                        : round.skipAssignment()
-                                ? leader.resume(round.members()).thenApply(resumed -> List.of())
-                                : leader.assign(assignor, round.members());
+                        : join.skipAssignment()
+                                ? leader.resume(join.members()).thenApply(resumed -> List.of())
+                                : leader.assign(assignor, join.members());
         return shares.thenCompose(assignments -> {
             requireNotEnded();
             SyncGroupRequest request = new SyncGroupRequest(
                     coordinator.group(),
-                    round.generationId(),
-                    round.memberId(),
+                    join.generationId(),
+                    join.memberId(),
                     settings.instanceId(),
                     ConsumerProtocol.TYPE,
                     Assignors.protocolNameOf(assignor),

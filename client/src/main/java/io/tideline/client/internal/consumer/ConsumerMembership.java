@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 abstract sealed class ConsumerMembership permits ClassicMembership, ConsumerProtocolMembership {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerMembership.class);
 
-    /** Without a goodbye, the group only has to wait for the session's end. */
+    /** Short, since if leaving fails the group only has to wait for the session timeout. */
     private static final Duration LEAVE_TIMEOUT = Duration.ofSeconds(3);
 
     final ConsumerContext context;
@@ -65,13 +65,13 @@ abstract sealed class ConsumerMembership permits ClassicMembership, ConsumerProt
     /** Acts on the error that a commit got. Returns whether a later attempt may succeed. */
     abstract boolean onRefused(MemberGeneration used, ErrorCode error);
 
-    /** Tells the coordinator that the member goes. Never fails. */
+    /** Tells the coordinator that the member leaves. Never fails. */
     abstract CompletableFuture<Void> leaveGroup(boolean keepsPlace, String reason);
 
     /** Drops the partitions, and joins again once a poll has told the listener. */
     abstract void lose(boolean hasLeft, String reason);
 
-    /** Called at each {@link ConsumerSettings#heartbeatInterval} at which it is a member in good standing. */
+    /** Called at each {@link ConsumerSettings#heartbeatInterval} while it is a member and no timeout has expired. */
     void onTick() {}
 
     /** Ends it for good. A static member that is only closing keeps its place for its next process. Never fails. */
@@ -91,7 +91,7 @@ abstract sealed class ConsumerMembership permits ClassicMembership, ConsumerProt
         return ended;
     }
 
-    /** The coordinator has shown that it counts this member. */
+    /** A response has shown that the coordinator still has this member. */
     final void onSessionRenewed() {
         sessionRenewedNanos = System.nanoTime();
     }
@@ -161,7 +161,7 @@ abstract sealed class ConsumerMembership permits ClassicMembership, ConsumerProt
                 : ErrorCode.NETWORK_EXCEPTION;
     }
 
-    /** For how long a member goes on without a word from its coordinator. */
+    /** For how long a member goes on with no response from its coordinator. */
     Duration silenceLimit() {
         return settings.sessionTimeout();
     }

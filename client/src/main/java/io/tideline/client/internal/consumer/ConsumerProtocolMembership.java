@@ -38,10 +38,12 @@ final class ConsumerProtocolMembership extends ConsumerMembership {
     private int epoch = JOIN_EPOCH;
     private Duration interval = Duration.ZERO;
 
-    /** What the coordinator has confirmed. Null after a failure, since the next heartbeat then has to say everything. */
+    /**
+     * What the coordinator has confirmed. Null after a failure, since the next heartbeat then has to carry every field.
+     */
     private @Nullable Set<String> confirmedTopics;
 
-    /** A goodbye must not be overtaken by the next join. */
+    /** The heartbeat that leaves the group, which the next join must not overtake. */
     private CompletableFuture<Void> leaving = CompletableFuture.completedFuture(null);
 
     private @Nullable ScheduledFuture<?> timer;
@@ -173,7 +175,7 @@ final class ConsumerProtocolMembership extends ConsumerMembership {
                 .instanceId(settings.instanceId());
     }
 
-    /** A member that ends while its coordinator is first looked up says no goodbye, and so must not join. */
+    /** A member that ends while its coordinator is first looked up sends no leave, and so must not join. */
     private CompletableFuture<ConsumerGroupHeartbeatResponse> sendUnlessEnded(ConsumerGroupHeartbeatRequest request) {
         return coordinator.hasBeenFound()
                 ? send(request)

@@ -30,12 +30,15 @@ public record ConsumerSettings(
         int maxPollRecords,
         int fetchBytes,
         @Nullable String rack) {
-    /** If the group may choose an eager assignor, a member has to give everything up before each round. */
+    /** If the group may choose an eager assignor, a member has to revoke all its partitions before each rebalance. */
     boolean isCooperative() {
         return assignors.equals(List.of(Assignor.COOPERATIVE_STICKY));
     }
 
-    /** In the classic protocol, where it is also how soon a member hears of a rebalance. Both check their timeouts this often. */
+    /**
+     * In the classic protocol, where it is also how soon a member hears of a rebalance. Both check their timeouts this
+     * often.
+     */
     Duration heartbeatInterval() {
         return Duration.ofMillis(Math.max(
                 1, Math.min(500, Math.min(sessionTimeout.toMillis(), maxPollInterval.toMillis()) / 3)));

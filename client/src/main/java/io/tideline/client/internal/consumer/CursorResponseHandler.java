@@ -10,7 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the answers about cursors, all of which fail, and are retried, in the same way. Owned by the loop. */
+/**
+ * Applies the responses to fetches and position lookups to their cursors, with one policy for errors and retries. Owned
+ * by the loop.
+ */
 final class CursorResponseHandler {
     private final FetchCursors cursors;
     private final ClientMetadata metadata;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer's place in one partition, for as long as it is assigned. Guarded by the {@link FetchCursors} that holds it. */
 final class FetchCursor {
-    /** Besides the timestamps that ListOffsets knows. */
+    /** A value of {@link #start} that means the group's committed offset. Any other is a timestamp for ListOffsets. */
     static final long COMMITTED = Long.MIN_VALUE;
 
     final TopicPartition partition;
@@ -23,7 +23,9 @@ final class FetchCursor {
     /** What to look up while there is no position. */
     long start;
 
-    /** A commit of unknown fate, which the offset that is looked up will settle. */
+    /**
+     * A transaction's commit whose outcome is unknown. The group's committed offset will tell which position applies.
+     */
     record UncertainCommit(FetchPosition ifCommitted, FetchPosition otherwise) {}
 
     @Nullable
@@ -48,7 +50,7 @@ final class FetchCursor {
     /** Grows with each seek, so that what was asked or decoded before it is dropped. */
     int version;
 
-    /** The leader epoch under which the log is known to hold all that was fetched. */
+    /** The leader epoch in which OffsetForLeaderEpoch last showed that the log holds all that was fetched. */
     int validatedEpoch = FetchPosition.NO_EPOCH;
 
     /** For the poll that reaches the end of the buffer. Nothing is fetched until then. */
@@ -58,15 +60,21 @@ final class FetchCursor {
     @Nullable
     UUID topicId;
 
-    /** As far as this consumer may read. */
+    /** The high watermark, or for committed reads the last stable offset. */
     long endOffset = -1;
 
     boolean paused;
 
-    /** Whether its next record cannot be read. Its buffer then does not drain, and must not keep others from being filled. */
+    /**
+     * Whether its next record cannot be read. Its buffer then does not drain, and must not keep others from being
+     * filled.
+     */
     boolean stuck;
 
-    /** Whether the epoch of its position is that of a record. Kafka's consumers also commit epochs in which none was written. */
+    /**
+     * Whether the epoch of its position is that of a record. Kafka's consumers also commit epochs in which none was
+     * written.
+     */
     boolean hasFetched;
 
     /** False once the partition may be another member's. */
@@ -78,7 +86,7 @@ final class FetchCursor {
     int failures;
     long retryNanos;
 
-    /** A follower that the leader has sent it to, and until when. */
+    /** The preferred read replica that the leader has named, and until when it is used. */
     @Nullable
     Endpoint replica;
 

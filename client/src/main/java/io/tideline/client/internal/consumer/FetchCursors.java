@@ -33,7 +33,7 @@ final class FetchCursors {
     /** What the thread that polls is to decode next. */
     record NextBatch(FetchCursor cursor, int version, FetchedBatch fetched, long fromOffset) {}
 
-    /** A cursor as it was when a request about it left. */
+    /** A cursor with a request in flight, and its version when that was sent. */
     record InFlight(FetchCursor cursor, int version) {
         TopicPartition partition() {
             return cursor.partition;
@@ -61,7 +61,9 @@ final class FetchCursors {
         this.counters = counters;
     }
 
-    /** Adds those that are new and returns them, unless all has been lost since {@code grantedTerm}. */
+    /**
+     * Adds those that are new and returns them, unless the member has lost its partitions since {@code grantedTerm}.
+     */
     synchronized Set<TopicPartition> add(Collection<TopicPartition> partitions, int grantedTerm) {
         Set<TopicPartition> added = new TreeSet<>();
         for (TopicPartition partition : grantedTerm == term ? partitions : List.<TopicPartition>of()) {

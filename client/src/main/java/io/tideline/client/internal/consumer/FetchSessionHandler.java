@@ -10,7 +10,10 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What one node remembers of this consumer's fetches, so that a request names only what has changed. Owned by the loop. */
+/**
+ * The client's side of an incremental fetch session (KIP-227) with one node, in which a request names only the
+ * partitions that have changed. Owned by the loop.
+ */
 final class FetchSessionHandler {
     /** With fewer there is little to save, and a node has room for only so many sessions. */
     private static final int FEWEST_PARTITIONS = 32;

@@ -12,7 +12,7 @@ final class FetchedBatch {
     private @Nullable List<BatchRecord> records;
     private int next;
 
-    /** A hidden one only moves the position on. */
+    /** A hidden batch, which is a control batch or an aborted one, only moves the position on. */
     FetchedBatch(RecordBatch batch, boolean hidden) {
         this.records = hidden ? List.of() : null;
         this.batch = batch;

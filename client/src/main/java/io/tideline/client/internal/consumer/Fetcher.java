@@ -200,7 +200,7 @@ final class Fetcher {
         long offset = Objects.requireNonNull(cursor.fetchFrom).offset();
         if (answer.errorCode() == ErrorCode.OFFSET_OUT_OF_RANGE.code()) {
             if (cursor.replica != null || !cursor.buffer.isEmpty()) {
-                // Only the leader can be believed, and what is buffered is still good.
+                // A follower may only be behind, and buffered records are still valid, so retry before resetting.
                 throw ClientErrors.refusalOf(ErrorCode.OFFSET_NOT_AVAILABLE.code(), null, "read " + cursor.partition);
             }
             cursors.reset(cursor, "offset %s has been deleted, or is past the end".formatted(offset), null);
@@ -260,7 +260,7 @@ final class Fetcher {
         private final Map<Endpoint, List<FetchCursor>> unchecked = new HashMap<>();
         private final Map<Endpoint, List<FetchCursor>> fetchable = new HashMap<>();
 
-        /** A fetch that left now might hold the line while another partition of the node has records. */
+        /** Nodes with a partition that is about to be fetchable. A fetch sent now could be held, and delay that one. */
         private final Set<Endpoint> aboutToHaveMore = new HashSet<>();
 
         private boolean waitsToRetry;

@@ -18,7 +18,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What the member that a round has made leader does: it assigns, and then watches the group's topics. Owned by the loop. */
+/**
+ * The work of a classic group's leader: it computes the assignment, and then watches the group's topics. Owned by the
+ * loop.
+ */
 final class GroupLeader {
     private final ClientMetadata metadata;
     private final CoordinatorClient coordinator;
@@ -43,8 +46,8 @@ final class GroupLeader {
     }
 
     /**
-     * For a static leader that has returned with no round. A topic may have grown while it was away, so it asks the
-     * coordinator what the standing assignment covers.
+     * For a static leader that has rejoined with no rebalance. A topic may have grown while it was away, so it asks the
+     * coordinator what the current assignment covers.
      */
     CompletableFuture<Void> resume(List<JoinGroupResponseMember> joined) {
         watchTopicsOf(joined);
@@ -52,20 +55,20 @@ final class GroupLeader {
     }
 
     /**
-     * How many partitions of each topic the group's members have between them, by the coordinator's word. Any member may
-     * ask.
+     * How many partitions of each topic the group's members have between them, according to the coordinator. Any member
+     * may ask.
      */
     CompletableFuture<Map<String, Integer>> assignedCounts() {
         return coordinator.call(
                 Apis.DESCRIBE_GROUPS, new DescribeGroupsRequest(List.of(coordinator.group()), false), this::countsIn);
     }
 
-    /** A new round has begun. */
+    /** A new rebalance has begun. */
     void resign() {
         assignedFrom = null;
     }
 
-    /** Those of all members, as of the last round that this one led. */
+    /** Those of all members, as of the last rebalance that this one led. */
     Set<String> topics() {
         return topics;
     }

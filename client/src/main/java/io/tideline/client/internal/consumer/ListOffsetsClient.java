@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** Asks one leader for offsets by time. */
+/** Sends ListOffsets to one leader. */
 public final class ListOffsetsClient {
     public static final long LATEST = OffsetSearch.LATEST;
     public static final long EARLIEST = OffsetSearch.EARLIEST;

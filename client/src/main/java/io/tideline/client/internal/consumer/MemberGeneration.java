@@ -5,14 +5,14 @@ import io.tideline.protocol.consumer.ConsumerProtocol;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Under which name, and in which round of its group, a member speaks.
+ * The member id and the generation that a member puts in its requests.
  *
  * @param id in the consumer protocol, the member's epoch
  * @param instanceId null unless the member is static
  */
 public record MemberGeneration(
         String memberId, int id, @Nullable String instanceId) {
-    /** Of somebody who is not a member. */
+    /** For a commit from outside the group. */
     public static final MemberGeneration NONE = new MemberGeneration("", ConsumerProtocol.NO_GENERATION, null);
 
     /** Whether the error says that the group does not know a generation. */

@@ -16,7 +16,10 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Subscriptions and assignments in the client's own types, to and from the bytes that a classic group's members exchange. */
+/**
+ * Subscriptions and assignments in the client's own types, to and from the bytes that a classic group's members
+ * exchange.
+ */
 public final class MemberMetadata {
     private MemberMetadata() {}
 
@@ -36,7 +39,7 @@ public final class MemberMetadata {
                 .write();
     }
 
-    /** One that cannot be read asks for nothing, so that a strange member does not stop the others. */
+    /** A malformed subscription counts as empty, so that one bad member does not stop the others. */
     static SubscribedMember readSubscription(String memberId, @Nullable String instanceId, ByteBuffer bytes) {
         return ConsumerProtocol.tryRead(bytes, ConsumerSubscription::read)
                 .map(read -> new SubscribedMember(

@@ -194,7 +194,10 @@ final class OffsetCommitter {
         });
     }
 
-    /** While a member joins, its generation is about to change, and the line to the coordinator is taken. */
+    /**
+     * While a member joins, its generation is about to change, and the JoinGroup blocks the connection to the
+     * coordinator.
+     */
     private CompletableFuture<Void> joined() {
         ConsumerMembership member = membership.get();
         return member == null ? CompletableFuture.completedFuture(null) : member.joined();

@@ -6,7 +6,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Takes partitions on and gives them up, telling the user. For users' threads, whose callbacks its monitor keeps apart. */
+/**
+ * Assigns and revokes partitions, and calls the rebalance listener. It runs on callers' threads, and its monitor keeps
+ * two callbacks from running at once.
+ */
 final class PartitionOwnership {
     private final FetchCursors cursors;
     private final Fetcher fetcher;
@@ -44,7 +47,7 @@ final class PartitionOwnership {
         }
     }
 
-    /** Makes these the partitions, unless all has been lost since {@code term}. */
+    /** Makes these the partitions, unless the member has lost its partitions since {@code term}. */
     synchronized void adopt(Set<TopicPartition> partitions, int term, RebalanceListener listener) {
         try {
             release(partition -> !partitions.contains(partition), listener);

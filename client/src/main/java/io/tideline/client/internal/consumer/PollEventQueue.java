@@ -38,7 +38,7 @@ final class PollEventQueue {
         return done;
     }
 
-    /** One that is waiting already is not repeated, so a consumer that does not poll gathers no heap of them. */
+    /** A failure that is already queued is dropped, so that they do not pile up while the consumer does not poll. */
     void report(TidelineException failure) {
         if (failures.stream().noneMatch(earlier -> Objects.equals(earlier.getMessage(), failure.getMessage()))) {
             failures.add(failure);
@@ -46,7 +46,7 @@ final class PollEventQueue {
         }
     }
 
-    /** Until it is called with null. */
+    /** Has every poll throw it, until this is called with null. */
     void reportAtEveryPoll(@Nullable TidelineException failure) {
         permanentFailure = failure;
         cursors.signal();

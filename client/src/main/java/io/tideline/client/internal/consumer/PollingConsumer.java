@@ -326,7 +326,8 @@ public final class PollingConsumer<K, V> implements Consumer<K, V>, ClientCompon
         while (true) {
             cursors.markPolledPast();
             if (closing) {
-                // The first gets no exception, since it may have checked isOpen a moment before another thread closed.
+                // The first poll after the close gets no exception, since its caller may have checked isOpen a moment
+                // before another thread closed.
                 requireState(!toldOfClose.getAndSet(true), "This consumer has been closed.");
                 return List.of();
             }

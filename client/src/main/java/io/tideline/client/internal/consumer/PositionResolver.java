@@ -24,8 +24,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where a cursor starts, and after each change of leader checks that the log still holds what has been read.
- * Owned by the loop. Its methods are called with the cursors' monitor held.
+ * Finds a cursor's first position, with OffsetFetch or ListOffsets. After each change of leader it validates the
+ * position with OffsetForLeaderEpoch, to detect truncation. Owned by the loop. Its methods are called with the cursors'
+ * monitor held.
  */
 final class PositionResolver {
     /** A leader that knows nothing of a position's epoch may be a deposed one. After this many tries it is believed. */

@@ -13,8 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Leaves partitions with their owners as far as evenness allows. One that has to move is given to nobody in this round.
- * Its owner then gives it up and asks for a second round, in which it is free.
+ * Leaves partitions with their owners as far as evenness allows. One that has to move is given to nobody in this
+ * rebalance. Its owner then revokes it and asks for a second rebalance, in which it is free.
  */
 final class StickyAssignment {
     /** What one member is to have: first what it keeps, and then what is new to it. */
@@ -110,7 +110,7 @@ final class StickyAssignment {
         return false;
     }
 
-    /** A member that missed a round may claim what has been given away since. Equal claims void each other. */
+    /** A member that missed a rebalance may claim what has been given away since. Equal claims void each other. */
     private Optional<SubscribedMember> ownerOf(TopicPartition partition) {
         List<SubscribedMember> claimants = claims.getOrDefault(partition, List.of());
         int latest =

@@ -2,7 +2,7 @@ package io.tideline.client.internal.consumer;
 
 import io.tideline.client.CommittedOffset;
 
-/** A commit for one partition as the coordinator has it, which is with the leader epoch. */
+/** A committed offset as the coordinator stores it, with its leader epoch. */
 public record StoredOffset(FetchPosition position, String metadata) {
     static StoredOffset of(FetchPosition position) {
         return new StoredOffset(position, "");

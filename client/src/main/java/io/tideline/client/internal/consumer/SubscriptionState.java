@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows a consumer's subscription: which topics it means now, whether they exist, and its membership. Owned by the loop. */
+/**
+ * Follows a consumer's subscription: which topics it means now, whether they exist, and its membership. Owned by the
+ * loop.
+ */
 final class SubscriptionState {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriptionState.class);
 

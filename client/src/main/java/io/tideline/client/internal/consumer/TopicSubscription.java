@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What a consumer has been told to read.
  *
  * @param names the topics that it has named, in a subscription or with their partitions
- * @param membershipToken the same object for successive subscriptions with no unsubscribing between them; null outside a group
+ * @param membershipToken the same object for successive subscriptions with no unsubscribing between them; null outside
+ *     a group
  */
 record TopicSubscription(
         Set<String> names,

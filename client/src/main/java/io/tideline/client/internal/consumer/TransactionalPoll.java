@@ -46,7 +46,10 @@ public final class TransactionalPoll {
                 : commits.commitIn(identity, next);
     }
 
-    /** If the transaction has {@code perhaps} committed, the group's offsets will tell once it has ended. */
+    /**
+     * Goes back to the poll's first records. If the transaction has {@code perhaps} committed, the group's offsets
+     * decide once it has ended.
+     */
     public void rewind(boolean perhaps) {
         synchronized (cursors) {
             first.forEach((cursor, position) -> {

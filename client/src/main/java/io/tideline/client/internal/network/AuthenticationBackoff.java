@@ -6,7 +6,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that have refused this client, and are left in peace for a while. Owned by the loop. */
+/**
+ * The nodes at which TLS or the login has failed, each with an exponential backoff before the next attempt. Owned by
+ * the loop.
+ */
 final class AuthenticationBackoff {
     private record Backoff(NodeConnection refused, Duration pause, long sinceNanos) {}
 

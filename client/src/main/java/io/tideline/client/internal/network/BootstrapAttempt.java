@@ -16,11 +16,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tries every given address until one answers. Until then a failure is probably a mistake in the client's options, so it
- * is looked into and reported early. Owned by the loop.
+ * Tries every bootstrap address until one answers. Until then a failure is probably a mistake in the client's options,
+ * so it is diagnosed and reported early. Owned by the loop.
  */
 final class BootstrapAttempt {
-    /** How long a refusal waits for another address to do better. */
+    /** How long the other addresses get to succeed once one has rejected the client. */
     private static final Duration WAIT_AFTER_REJECTION = Duration.ofSeconds(1);
 
     private final ClientLoop loop;

@@ -14,8 +14,8 @@ import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's certificate, if it has one. It notes who asks for it, since a node that then rejects the client may hang up
- * without a word. Safe for any thread.
+ * The client's certificate, if it has one. It records which handshakes asked for it, since a node that then rejects the
+ * client may close the connection with no alert. Safe for any thread.
  */
 public final class ClientKeyManager extends X509ExtendedKeyManager {
     private static final String ALIAS = "client";
@@ -46,7 +46,9 @@ public final class ClientKeyManager extends X509ExtendedKeyManager {
         return asked.contains(engine);
     }
 
-    /** Whoever the node's authorities are: its verdict is clearer than sending nothing would be. */
+    /**
+     * Ignores the issuers that the node names, since a rejected certificate gives a clearer error than a missing one.
+     */
     @Override
     public @Nullable String chooseEngineClientAlias(String[] keyTypes, Principal[] issuers, SSLEngine engine) {
         asked.add(engine);

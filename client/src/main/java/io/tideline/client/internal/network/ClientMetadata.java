@@ -34,8 +34,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who leads the partitions that one client uses. Any node may answer from old knowledge, so what is known here only
- * moves forward, and a topic counts as missing only when it has been for a while. Owned by the loop.
+ * Who leads the partitions that one client uses. A node's metadata may be stale, so leader epochs only move forward
+ * here, and a topic counts as missing only when it has been for a while. Owned by the loop.
  */
 public final class ClientMetadata {
     /** Long enough for a new topic or partition to become known to every node of a Kafka cluster. */
@@ -137,7 +137,7 @@ public final class ClientMetadata {
         return leader != null && !address.equals(leader.address());
     }
 
-    /** Why waiting for the topic is of no use, if it is not. */
+    /** The error to report for the topic, or null while it is worth waiting for. */
     public @Nullable TidelineException faultOf(String topic) {
         TidelineException accessFailure = accessFailure();
         return accessFailure instanceof AuthenticationException ? accessFailure : faults.get(topic);
@@ -163,7 +163,7 @@ public final class ClientMetadata {
         return lastFailure;
     }
 
-    /** Takes the new leader that a refusal names, which saves asking. */
+    /** Takes the new leader that an error response names (KIP-951), which saves a Metadata request. */
     public void onLeaderHint(TopicPartition partition, int nodeId, int epoch) {
         Topic topic = topics.get(partition.topic());
         Endpoint address = nodes.addressOf(nodeId);
@@ -186,7 +186,9 @@ public final class ClientMetadata {
         return next;
     }
 
-    /** For a late reply: gives the connection up if another node has taken over one of the partitions. */
+    /**
+     * For a late response: refreshes, and closes the connection if another node has taken over one of the partitions.
+     */
     public void closeIfLeaderMoved(NodeConnection late, Collection<TopicPartition> partitions) {
         refresh().thenRun(() -> {
             if (late.isLate(System.nanoTime())
@@ -244,7 +246,7 @@ public final class ClientMetadata {
     private void planNext() {
         boolean lockedOut = accessFailure() != null;
         if (lockedOut) {
-            // The listeners have heard. Whoever comes next gets a fresh attempt.
+            // The listeners have seen the failure. The next caller gets a fresh attempt.
             lastFailure = null;
         }
         if (next != null) {

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the producers, consumers and admin of one {@code Tideline} share. */
+/** The connection settings that the producers, consumers and admin of one {@code Tideline} share. */
 public record ClientSettings(
         List<Endpoint> bootstrap,
         String clientId,
@@ -20,7 +20,7 @@ public record ClientSettings(
     /** The key of a client file that sets {@link #trustsNetwork}. */
     public static final String TRUSTED_NETWORK_KEY = "allow.unauthenticated.network.access";
 
-    /** The same with no login or name of its own, and with this or no encryption. */
+    /** A copy with no credentials, the default client id, and this TLS or none. */
     ClientSettings anonymousOver(@Nullable ClientTls other) {
         return new ClientSettings(
                 bootstrap,
@@ -39,7 +39,7 @@ public record ClientSettings(
         return tls == null && credentials != null && credentials.mechanism() == Mechanism.PLAIN && !trustsNetwork;
     }
 
-    /** A little less than ours, so that the node's reason arrives before we give up. */
+    /** The timeout to put in a request: a little less than the client's, so that the node's error arrives first. */
     public int nodesTimeoutMillis() {
         return (int) (requestTimeout.toMillis() * 9 / 10);
     }

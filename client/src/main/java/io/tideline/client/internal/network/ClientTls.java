@@ -58,7 +58,7 @@ public final class ClientTls {
         engine.setSSLParameters(parameters);
         UnderscoredHost.turnOffJdksCheck(engine);
         SslHandler handler = new SslHandler(engine);
-        // The connection keeps the time, and a node that it gives up on is not waited for to take a goodbye.
+        // The connection has its own timeout, and closing it must not wait for a silent node to take close_notify.
         handler.setHandshakeTimeoutMillis(0);
         handler.setCloseNotifyFlushTimeoutMillis(1);
         return handler;

@@ -18,7 +18,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** Leaves the verdict on a node's certificate to the JDK, and puts a rejection into words. Safe for any thread. */
+/** Has the JDK verify a node's certificate, and explains a rejection. Safe for any thread. */
 final class ClientTrustManager extends X509ExtendedTrustManager {
     private static final Set<Integer> HOST_NAME_AND_IP_ADDRESS = Set.of(2, 7);
 

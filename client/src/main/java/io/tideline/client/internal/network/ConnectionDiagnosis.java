@@ -31,7 +31,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** Opens one connection as any other would be opened, once, and tells how each step went. Owned by the loop. */
+/** Opens one connection in the usual way, with no retry, and reports how each step went. Owned by the loop. */
 public final class ConnectionDiagnosis {
     private static final Duration EXPIRY_NOTICE = Duration.ofDays(30);
     private static final byte NODE_TYPE = 4;
@@ -179,7 +179,7 @@ public final class ConnectionDiagnosis {
         boolean isShared = expected.brokers().stream()
                 .anyMatch(other ->
                         other.nodeId() != node.getAsInt() && addressOf(other).equals(connection.address()));
-        // No answer names its sender, but a node describes no settings but its own.
+        // No response carries the id of its node, but DescribeConfigs succeeds only for the node's own id.
         DescribeConfigsRequest question = new DescribeConfigsRequest(
                 List.of(new DescribeConfigsResource(NODE_TYPE, wanted, List.of("node.id"))), false, false);
         return connection

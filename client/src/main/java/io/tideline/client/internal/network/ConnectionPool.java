@@ -27,13 +27,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One client's connections, and the choice of a node for a question that any can answer. Owned by the loop. */
+/** One client's connections, and the choice of a node for a request that any can answer. Owned by the loop. */
 public final class ConnectionPool {
-    /** A node answers each connection in order, so what may wait there gets a connection apart. */
+    /** A node answers each connection in order, so requests that it may hold get connections of their own. */
     public enum Purpose {
         /** Answered at once. */
         QUERIES,
-        /** Questions that are passed on to the controller. */
+        /** Requests that are forwarded to the controller. */
         CONTROLLER,
         /** Produces, fetches and changes. */
         DATA,
@@ -119,7 +119,7 @@ public final class ConnectionPool {
         return fresh;
     }
 
-    /** The requests under way in one lane. It opens nothing. */
+    /** The number of requests queued or in flight on one connection. It opens none. */
     public int load(Endpoint address, Purpose purpose) {
         NodeConnection known = connections.get(new Route(address, purpose));
         return known == null ? 0 : known.load();
@@ -128,7 +128,7 @@ public final class ConnectionPool {
     /**
      * Asks the least loaded node, and while its answer is late, another as well. So the request must be safe to repeat.
      *
-     * @param notAgain one whose last answer did not help
+     * @param notAgain a node to avoid, since its last answer did not help
      */
     public <RequestT extends Message, ResponseT extends Message> CompletableFuture<Answer<ResponseT>> ask(
             Api<RequestT, ResponseT> api, RequestT request, @Nullable Endpoint notAgain) {
@@ -226,8 +226,9 @@ public final class ConnectionPool {
     }
 
     /**
-     * The first answer counts. It fails only when no node that was asked can still answer. After a refusal every node is
-     * asked, and the refusal stands if most agree, since one node's bad certificate must not stop the client.
+     * The first answer counts. It fails only when no node that was asked can still answer. After an authentication
+     * failure every node is asked, and the failure is reported if a majority give it, since one node's bad certificate
+     * must not stop the client.
      */
     private final class HedgedRequest<RequestT extends Message, ResponseT extends Message> {
         private final CompletableFuture<Answer<ResponseT>> first = new CompletableFuture<>();

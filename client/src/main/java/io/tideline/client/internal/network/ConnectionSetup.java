@@ -19,7 +19,10 @@ import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
-/** The steps by which a connection opens, how far they got, and what it means if they got no further. Owned by the loop. */
+/**
+ * Opens a connection: DNS, TCP, TLS, ApiVersions, SASL and a first Metadata request. It knows which step has failed,
+ * and finds out why. Owned by the loop.
+ */
 final class ConnectionSetup {
     private static final ApiVersionsRequest API_VERSIONS_REQUEST = ApiVersionsRequest.builder()
             .clientSoftwareName("tideline")
@@ -68,7 +71,7 @@ final class ConnectionSetup {
                 });
     }
 
-    /** The refusal that a failure amounts to, if it does. */
+    /** The rejection that a failure stands for, if it is one of TLS or of the login. */
     Optional<RejectedConnectionException> explain(Throwable failure) {
         if (ClientErrors.causeOf(failure) instanceof RejectedConnectionException refusal) {
             return Optional.of(refusal);
@@ -84,8 +87,8 @@ final class ConnectionSetup {
     }
 
     /**
-     * After the node has hung up without a word, as it does when it stops, but also when it expects TLS, or none, or a
-     * login. A second connection, which carries no secret, tells these apart. Never fails.
+     * For when the node has closed the connection with no response, as it does when it stops, but also when it expects
+     * TLS, or none, or a login. A second connection, which carries no secret, tells these apart. Never fails.
      */
     CompletableFuture<Optional<RejectedConnectionException>> explainHangUp() {
         ClientTls tls = settings.tls();
@@ -202,7 +205,10 @@ final class ConnectionSetup {
                 });
     }
 
-    /** In a repackaged jar this is the program's version, and Kafka refuses a greeting with other characters. */
+    /**
+     * In a repackaged jar this is the program's version, and Kafka refuses an ApiVersions request with other
+     * characters.
+     */
     private static String softwareVersion() {
         String version = ConnectionSetup.class.getPackage().getImplementationVersion();
         return version != null && version.matches("[a-zA-Z0-9]+([.-]+[a-zA-Z0-9]+)*") ? version : "unknown";

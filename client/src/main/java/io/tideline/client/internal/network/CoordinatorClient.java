@@ -14,7 +14,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The node that coordinates one group or transactional id, found through whichever node is least loaded. Owned by the loop. */
+/**
+ * Sends requests to the coordinator of one group or transactional id, which it finds with FindCoordinator. Owned by the
+ * loop.
+ */
 public final class CoordinatorClient {
     private static final byte GROUP = 0;
     private static final byte TRANSACTION = 1;
@@ -51,7 +54,7 @@ public final class CoordinatorClient {
         return nodeId;
     }
 
-    /** If not, it cannot have heard from this client. */
+    /** If not, no request of this client can have reached it. */
     public boolean hasBeenFound() {
         return connection != null;
     }
@@ -108,7 +111,7 @@ public final class CoordinatorClient {
                 });
     }
 
-    /** Frees the line of a request that the coordinator is holding. */
+    /** Closes the connection, to get rid of a request that the coordinator is holding, such as a JoinGroup. */
     public void hangUp() {
         if (connection != null) {
             connection.abandon();

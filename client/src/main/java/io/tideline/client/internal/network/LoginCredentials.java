@@ -36,7 +36,10 @@ public final class LoginCredentials {
         return "\0" + user + "\0" + password;
     }
 
-    /** Worked out off the loops, and once for all connections, since every node has the same salt. */
+    /**
+     * The salted password. It is computed off the loops, and once for all connections, since every node has the same
+     * salt.
+     */
     synchronized CompletableFuture<byte[]> salted(Scram scram, byte[] wantedSalt, int wantedIterations) {
         if (salted == null || iterations != wantedIterations || !Arrays.equals(salt, wantedSalt)) {
             salt = wantedSalt;

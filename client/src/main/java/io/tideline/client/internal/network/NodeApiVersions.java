@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** Which version of each API to use with one node. */
 public final class NodeApiVersions {
-    /** Asked for before anything is known. */
+    /** For the ApiVersions request itself. */
     static final NodeApiVersions BEFORE_NEGOTIATION = new NodeApiVersions(ApiVersionsResponse.builder()
             .apiKeys(List.of(new ApiVersion(Apis.API_VERSIONS.key(), (short) 3, (short) 3)))
             .build());

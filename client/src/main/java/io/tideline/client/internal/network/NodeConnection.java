@@ -33,8 +33,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One socket to one node, which answers in order. Calls wait while it opens, renews its login or is throttled. It is
- * never opened again. Owned by the loop, where its futures complete, though never within the call that made them.
+ * One socket to one node, which answers in order. Requests are queued while it opens, re-authenticates or is throttled.
+ * It is never opened again. Owned by the loop, where its futures complete, though never within the call that made them.
  */
 public final class NodeConnection {
     public static final MetadataRequest NODES_ONLY = new MetadataRequest(List.of(), false, false, false);
@@ -42,7 +42,7 @@ public final class NodeConnection {
     private static final Logger LOG = LoggerFactory.getLogger(NodeConnection.class);
     private static final Duration TIMEOUT_CHECK_INTERVAL = Duration.ofMillis(100);
 
-    /** Kafka takes no second login sooner. */
+    /** Kafka refuses to re-authenticate sooner than this. */
     private static final Duration SHORTEST_SESSION = Duration.ofSeconds(1);
 
     private final Endpoint address;
@@ -76,7 +76,9 @@ public final class NodeConnection {
         this.setup = new ConnectionSetup(this, loop, settings);
     }
 
-    /** {@code admit} is shown what the node says of its cluster, and returns the objection to it, if any. */
+    /**
+     * {@code admit} is given the node's first Metadata response, and returns a reason to close the connection, if any.
+     */
     void open(Function<MetadataResponse, Optional<String>> admit) {
         startTimer();
         setup.run()
@@ -93,7 +95,10 @@ public final class NodeConnection {
         return Optional.ofNullable(refusal);
     }
 
-    /** For one that failed to open: finds out whether a hang-up was a refusal. Never fails. */
+    /**
+     * For one that failed to open: finds out whether the node closed it because TLS or the login did not match. Never
+     * fails.
+     */
     CompletableFuture<Void> diagnoseHangUp() {
         if (!hungUp) {
             return CompletableFuture.completedFuture(null);
@@ -106,7 +111,7 @@ public final class NodeConnection {
         return address;
     }
 
-    /** Completes when the node has been greeted. */
+    /** Completes when TLS, ApiVersions, the login and the first Metadata request are done. */
     public CompletableFuture<NodeConnection> ready() {
         return ready;
     }
@@ -193,7 +198,7 @@ public final class NodeConnection {
         }
     }
 
-    /** Closes it through no fault of the node's. */
+    /** Closes it without counting that as a failure of the node. */
     void abandon() {
         abandoned = abandoned || isUsable();
         close("the client hung up");
@@ -220,7 +225,7 @@ public final class NodeConnection {
         if (sent.isEmpty()) {
             throw new MalformedException("an answer came unasked");
         }
-        // It stays in line while it is decoded, so that a bad answer fails it along with the rest.
+        // It stays queued while it is decoded, so that a malformed response fails it along with the rest.
         Runnable deliver = sent.getFirst().decode(frame, this::throttle);
         sent.removeFirst();
         lastUsedNanos = System.nanoTime();
@@ -228,12 +233,12 @@ public final class NodeConnection {
         sendWaiting();
     }
 
-    /** For the greeting, which starts with this. */
+    /** Starts the timeout checks, which {@link ConnectionSetup} needs first. */
     void startTimer() {
         checkTimeoutsAfter(TIMEOUT_CHECK_INTERVAL);
     }
 
-    /** For the greeting. */
+    /** For {@link ConnectionSetup}. */
     void attach(Channel opened) {
         if (!isUsable()) {
             opened.close();
@@ -243,12 +248,12 @@ public final class NodeConnection {
         counters.openConnections.increment();
     }
 
-    /** For the greeting. */
+    /** For {@link ConnectionSetup}. */
     void setVersions(NodeApiVersions served) {
         versions = served;
     }
 
-    /** For the greeting and for logins, which go ahead of the calls that wait. */
+    /** For the setup and for logins, whose requests go ahead of those that are queued. */
     <RequestT extends Message, ResponseT extends Message> CompletableFuture<ResponseT> callDuringSetup(
             Api<RequestT, ResponseT> api, RequestT request) {
         PendingRequest<RequestT, ResponseT> call =
@@ -268,7 +273,7 @@ public final class NodeConnection {
             return CompletableFuture.completedFuture(null);
         }
         return new SaslClientLogin(this, loop, credentials).run().thenAccept(lifetime -> {
-            // The rest of it is for the requests that are under way by then.
+            // Re-authenticates after three quarters of the session, which leaves time for requests in flight.
             long usedNanos = TimeUnit.MILLISECONDS.toNanos(lifetime.toMillis()) / 4 * 3;
             renewalNanos = usedNanos <= 0
                     ? OptionalLong.empty()

@@ -13,7 +13,7 @@ import io.tideline.protocol.wire.ResponseHeader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;
 
-/** One request on its way, and the answer to it. Owned by the loop. */
+/** One queued or in-flight request, and the future of its response. Owned by the loop. */
 final class PendingRequest<RequestT extends Message, ResponseT extends Message> {
     private final Api<RequestT, ResponseT> api;
     private final RequestT request;
@@ -61,7 +61,7 @@ final class PendingRequest<RequestT extends Message, ResponseT extends Message> 
         };
     }
 
-    /** Time for which the node has asked to be left alone does not count as its silence. */
+    /** Restarts the timeout at {@code nanos}, since time for which the node throttles the client does not count. */
     void waitFrom(long nanos) {
         if (nanos - startNanos > 0) {
             startNanos = nanos;
@@ -73,7 +73,7 @@ final class PendingRequest<RequestT extends Message, ResponseT extends Message> 
         return nowNanos - startNanos >= timeouts.lateAfter().toNanos();
     }
 
-    /** Gives the connection up at the limit. Checks grow rarer, as some waits rightly last for minutes. */
+    /** Closes the connection at the limit. Checks of a late request grow rarer, as a JoinGroup may take minutes. */
     void checkTimeout(NodeConnection connection, long nowNanos) {
         long waitedNanos = nowNanos - startNanos;
         if (waitedNanos >= timeouts.limit().toNanos()) {

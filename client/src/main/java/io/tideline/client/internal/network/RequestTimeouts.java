@@ -5,9 +5,9 @@ import java.time.Duration;
 /**
  * How long a request may go unanswered.
  *
- * @param lateAfter from when on the node may be frozen or cut off
+ * @param lateAfter after this long the request is late, and the node may be frozen or cut off
  * @param limit when the connection is given up
- * @param whileLate run again and again in between, to find out whether another node has taken over
+ * @param whileLate run repeatedly between the two, to find out whether another node has taken over
  */
 public record RequestTimeouts(
         Duration lateAfter, Duration limit, java.util.function.Consumer<NodeConnection> whileLate) {

@@ -52,7 +52,7 @@ final class SaslClientLogin {
                     "Use %s (sasl.mechanism).".formatted(String.join(" or ", answer.mechanisms())));
         }
         if (answer.errorCode() != ErrorCode.NONE.code()) {
-            // One that has taken a login before can be given a new connection.
+            // A failed re-authentication is retriable, on a new connection.
             throw connection.isOpen() ? new TidelineException("it did not renew the login") : notAskedFor();
         }
     }
@@ -79,7 +79,7 @@ final class SaslClientLogin {
                 });
     }
 
-    /** The node's own words are left out of a failure, since they may quote what was sent. */
+    /** The node's error message is left out of a failure, since it may quote what was sent. */
     private CompletableFuture<SaslAuthenticateResponse> authenticate(String message) {
         return connection
                 .callDuringSetup(Apis.SASL_AUTHENTICATE, new SaslAuthenticateRequest(UTF_8.encode(message)))

@@ -26,7 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The side of the producer that runs on its users' threads. {@link Sender} is the other. */
+/** The part of the producer that runs on its callers' threads. {@link Sender} is the part on the loop. */
 public final class BatchingProducer<K, V> implements Producer<K, V>, ClientComponent {
     private final ClientContext context;
     private final ProducerSettings settings;
@@ -187,7 +187,7 @@ public final class BatchingProducer<K, V> implements Producer<K, V>, ClientCompo
                     "A record of about %s bytes is larger than the producer's whole buffer of %s."
                             .formatted(bytes, settings.bufferBytes()));
         }
-        // A callback cannot wait its turn, so it takes what there is.
+        // A callback runs on the loop and cannot block, so it may take free memory ahead of those that wait.
         if ((loop.isCurrent() || !bufferPool.hasWaiters()) && bufferPool.tryReserve((int) bytes)) {
             return (int) bytes;
         }

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A producer's accounts: the memory that its records hold, and how each has ended. Safe for any thread. */
+/**
+ * Bounds the memory that a producer's unacknowledged records hold, and completes their futures as it frees it. It
+ * counts bytes and keeps no buffers. Safe for any thread.
+ */
 final class BufferPool {
     private static final Logger LOG = LoggerFactory.getLogger(BufferPool.class);
     private static final long LOG_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -80,7 +83,7 @@ final class BufferPool {
         if (firstFailure == null) {
             firstFailure = failure;
         }
-        // For the program that looks at no future. An outage fails thousands alike.
+        // Logged for programs that ignore the futures, and rate-limited, since an outage fails thousands of records.
         if (System.nanoTime() - loggedNanos >= LOG_INTERVAL_NANOS) {
             loggedNanos = System.nanoTime();
             LOG.warn("A send failed. {}", failure.getMessage());

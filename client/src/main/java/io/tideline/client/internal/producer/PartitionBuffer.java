@@ -63,7 +63,7 @@ final class PartitionBuffer {
         return batches.isEmpty();
     }
 
-    /** How long the first batch has yet to linger. The greatest long if there is none. */
+    /** How long the first batch has yet to linger. {@link Long#MAX_VALUE} if there is none. */
     synchronized long nanosUntilDue(long nowNanos) {
         ProducerBatch first = batches.peekFirst();
         if (first == null) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets the batches of one partition into its log, in order. After a failure it lets those under way come back, and
- * starts again with the oldest. Only the oldest can end, well or badly. It owns no socket or clock. Owned by the loop.
+ * starts again with the oldest. Only the oldest can complete or fail. It owns no socket or clock. Owned by the loop.
  */
 final class PartitionWriter {
     /** A leader recognises the retry of only this many of a producer's batches. */
@@ -67,12 +67,12 @@ final class PartitionWriter {
         return last == null ? CompletableFuture.completedFuture(null) : last.finished();
     }
 
-    /** What to blame if time runs out. */
+    /** Keeps the cause to report if the delivery timeout expires. */
     void noteFailure(Throwable cause) {
         lastFailure = cause;
     }
 
-    /** How long until a batch may be sent to the leader; the greatest long if that takes more than time. */
+    /** How long until a batch may be sent to the leader; {@link Long#MAX_VALUE} if it waits for an event. */
     long nanosUntilSendable(Endpoint leader, long nowNanos) {
         boolean sameLeader = leader.equals(sentTo);
         if (inFlight > 0) {
@@ -108,7 +108,10 @@ final class PartitionWriter {
         buffer.compressFirst();
     }
 
-    /** Only when sendable and compressed. It throws if the codec did. Each batch from here has to come back through {@link #onAttempt}, in order. */
+    /**
+     * Only when sendable and compressed. It throws if the codec did. Each batch from here has to come back through
+     * {@link #onAttempt}, in order.
+     */
     ProducerBatch send(Endpoint leader) {
         if (unfinished.size() > inFlight) {
             counters.retriedBatches.increment();

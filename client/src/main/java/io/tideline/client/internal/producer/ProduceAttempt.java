@@ -14,8 +14,8 @@ public sealed interface ProduceAttempt {
     record Written(long baseOffset, long appendTimeMillis) implements ProduceAttempt {}
 
     /**
-     * {@code certain} says that this attempt has put nothing in the log, and never will. {@code badRecords} is how many the
-     * leader has named as being at fault.
+     * {@code certain} says that this attempt has written nothing to the log, and never will. {@code badRecords} is how
+     * many the leader has named as being at fault.
      */
     record Failed(Throwable cause, boolean certain, int badRecords) implements ProduceAttempt {
         Failed(Throwable cause, boolean certain) {

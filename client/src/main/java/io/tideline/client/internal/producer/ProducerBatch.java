@@ -27,7 +27,7 @@ final class ProducerBatch {
     private @Nullable CompletableFuture<RecordBatch> compressed;
     private @Nullable RecordBatch sealed;
 
-    /** Waits for the batch to be sealed, which a half of a split one is not at first. */
+    /** Applied when the batch is sealed. The halves of a split batch get their sequence numbers before that. */
     private @Nullable Stamp pendingStamp;
 
     /** Attempts that are under way, or that ended without a certain refusal. */
@@ -95,7 +95,7 @@ final class ProducerBatch {
         }
     }
 
-    /** For one that has failed, whose memory is no longer counted and so must not wait for the codec. */
+    /** For a batch that has failed. Its memory is no longer counted, so it must not stay queued for compression. */
     void cancelCompression() {
         if (compressed != null) {
             compressed.cancel(false);
@@ -151,7 +151,7 @@ final class ProducerBatch {
         return uncertainAttempts > 0;
     }
 
-    /** Two that take its place, with the same sequence numbers. */
+    /** Two batches that replace it, and keep its records' sequence numbers. */
     List<ProducerBatch> split() {
         RecordBatch whole = sealed();
         List<BatchRecord> records = whole.records();

@@ -11,7 +11,7 @@ import io.tideline.protocol.message.InitProducerIdRequest;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The id under which an idempotent producer numbers its batches. Owned by the loop. */
+/** Gets and keeps the producer id under which an idempotent producer numbers its batches. Owned by the loop. */
 final class ProducerIdManager {
 
     private static final InitProducerIdRequest REQUEST = InitProducerIdRequest.builder()

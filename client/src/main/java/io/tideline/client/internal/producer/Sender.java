@@ -152,7 +152,7 @@ public final class Sender {
         return refusing;
     }
 
-    /** For any thread. Nothing lingers until the result has been run. */
+    /** For any thread. Batches are sent without lingering until the returned task has been run. */
     Runnable suspendLinger() {
         flushesInProgress.incrementAndGet();
         passSoon();
@@ -199,7 +199,10 @@ public final class Sender {
         return nodes;
     }
 
-    /** Between transactions, when nothing is unfinished. Every partition's numbers then start again. */
+    /**
+     * Between transactions, when nothing is unfinished. With a new id or epoch, every partition's sequence numbers
+     * start again.
+     */
     void useProducerIdentity(ProducerIdentity producer) {
         if (ids.adopt(producer)) {
             writers.clear();
@@ -331,7 +334,7 @@ public final class Sender {
                 continue;
             }
             batches.add(new OutgoingBatch(writer, batch));
-            // To the back of the line, so that a full request leaves out others the next time.
+            // Moves to the end of the order, so that a full request leaves out others the next time.
             active.remove(writer);
             active.add(writer);
             bytes += batch.sealed().sizeInBytes();
@@ -355,7 +358,7 @@ public final class Sender {
                         (name, ofTopic) -> new TopicProduceData(name, Message.NO_UUID, ofTopic)));
         NodeConnection connection = nodes.connection(leader, ConnectionPool.Purpose.DATA);
         if (settings.acks() == Acks.NONE && !connection.equals(watched.put(leader, connection))) {
-            // With no answers, closing the connection is how a node says that it does not lead.
+            // With acks=0 there is no response, so a node that does not lead closes the connection.
             connection.failed().thenRun(metadata::refresh);
         }
         RequestTimeouts timeouts = nodes.timeouts()

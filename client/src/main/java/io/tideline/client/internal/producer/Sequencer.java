@@ -9,8 +9,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers the batches of one partition, so that its leader can tell a retry from a new batch. A numbered batch that
- * fails for good leaves a gap, which only a new epoch gets past. Each partition has its own epoch. Owned by the loop.
+ * Gives the batches of one partition their sequence numbers, so that its leader can tell a retry from a new batch. A
+ * numbered batch that fails for good leaves a gap, which only a new epoch gets past. Each partition has its own epoch.
+ * Owned by the loop.
  */
 final class Sequencer {
     private enum Gap {
@@ -52,9 +53,8 @@ final class Sequencer {
 
     /** To be called with nothing under way. Returns false while there is no id to number with. */
     boolean prepare(List<ProducerBatch> unfinished) {
-        // One that may be in the log has to be tried under its old number, or it could be written twice. If the first
-        // is
-        // not in the log, none after it is.
+        // A batch that may be in the log must be retried with its old sequence number, or it could be written twice. If
+        // the first is not in the log, none after it is.
         if (gap == Gap.CERTAIN
                 || (gap == Gap.POSSIBLE
                         && (unfinished.isEmpty() || !unfinished.get(0).mayBeWritten()))) {

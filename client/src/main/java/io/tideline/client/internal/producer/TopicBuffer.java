@@ -154,7 +154,8 @@ final class TopicBuffer {
         if (record.key() != null) {
             return KeyHash.partitionOf(record.key(), partitionCount);
         }
-        // A turn is as long as one batch. It does not depend on when that is sent, or slow nodes would get the most.
+        // Records with no key stick to one partition for a batch's worth. That does not depend on when the batch is
+        // sent, or slow nodes would get the most.
         turnBytes += record.maxSizeInBytes();
         if (turnBytes > settings.batchBytes() || nowMillis >= turnEndMillis) {
             turn = (turn + 1) & Integer.MAX_VALUE;

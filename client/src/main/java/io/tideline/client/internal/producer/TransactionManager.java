@@ -18,8 +18,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A transactional producer's dealings with its coordinator. Each transaction has an epoch of its own, so the coordinator
- * hears of partitions from their leaders, and nothing that is late can join the next one. Owned by the loop.
+ * Sends a transactional producer's InitProducerId and EndTxn requests. Each transaction has an epoch of its own
+ * (KIP-890), so the coordinator hears of partitions from their leaders, and nothing that is late can join the next one.
+ * Owned by the loop.
  */
 final class TransactionManager {
 
@@ -83,7 +84,7 @@ final class TransactionManager {
                 .thenAccept(this::take)
                 .exceptionally(failure -> {
                     Throwable cause = ClientErrors.causeOf(failure);
-                    // Only the refusal of a contrary decision rules out that an earlier attempt got through.
+                    // After a retry, only an error that shows an abort rules out that an earlier attempt committed.
                     boolean refused = cause instanceof RefusedException refusal
                             && ClientErrors.codeOf(refusal) != ErrorCode.UNKNOWN_SERVER_ERROR
                             && (attempts.get() == 1

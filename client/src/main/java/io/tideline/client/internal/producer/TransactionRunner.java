@@ -28,7 +28,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs transactions on its users' threads, over a producer that is told what to sign each with. */
+/** Runs transactions on its callers' threads, over a producer that is given the id and epoch of each. */
 public final class TransactionRunner<K, V> implements TransactionalProducer<K, V>, ClientComponent {
     private final ClientContext context;
     private final BatchingProducer<K, V> producer;
