@@ -144,8 +144,15 @@ class LayersTest {
     }
 
     private static final class ByPackage implements SliceAssignment {
+        /** The client's public package is two layers: these, above its internals, and the value types below them. */
+        private static final String CLIENT_ENTRY_POINTS =
+                "io\\.tideline\\.client\\.(Tideline|\\w+Builder|\\w*Admin|ClientMeters)(\\$.*)?";
+
         @Override
         public SliceIdentifier getIdentifierOf(JavaClass type) {
+            if (type.getName().matches(CLIENT_ENTRY_POINTS)) {
+                return SliceIdentifier.of("the client's entry points");
+            }
             return type.getPackageName().startsWith("io.tideline.")
                     ? SliceIdentifier.of(type.getPackageName())
                     : SliceIdentifier.ignore();
