@@ -6,7 +6,6 @@ import io.tideline.client.Receipt;
 import io.tideline.client.ReceivedRecord;
 import io.tideline.client.RecordHandler;
 import io.tideline.client.RecordTracer;
-import io.tideline.client.internal.producer.RecordFuture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +30,8 @@ public final class Tracing {
     }
 
     /** {@code send} gets the headers as the tracer has left them. */
-    public CompletableFuture<Receipt> send(OutgoingRecord<?, ?> record, Function<List<Header>, RecordFuture> send) {
+    public CompletableFuture<Receipt> send(
+            OutgoingRecord<?, ?> record, Function<List<Header>, CompletableFuture<Receipt>> send) {
         List<Header> headers = new ArrayList<>(record.headers());
         RecordTracer.SendSpan span;
         try {
@@ -41,7 +41,7 @@ public final class Tracing {
             return send.apply(new ArrayList<>(record.headers()));
         }
         try {
-            RecordFuture delivery = send.apply(headers);
+            CompletableFuture<Receipt> delivery = send.apply(headers);
             delivery.whenComplete((receipt, failure) -> end(() -> span.end(receipt, failure)));
             return delivery;
         } catch (RuntimeException | Error e) {
