@@ -150,7 +150,7 @@ final class ClusterResources implements AutoCloseable {
     }
 
     void kill(List<TestHost> victims) {
-        victims.forEach(host -> host.latest().ifPresent(NodeRun::doom));
+        victims.forEach(host -> host.latest().ifPresent(NodeRun::beginKill));
         together(victims, TestHost::kill);
     }
 

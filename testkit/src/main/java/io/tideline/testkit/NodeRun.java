@@ -21,7 +21,7 @@ final class NodeRun {
     private final Node node;
     private final CompletableFuture<Void> over;
     private final AtomicReference<@Nullable Throwable> unreportedCrash = new AtomicReference<>();
-    private volatile boolean doomed;
+    private volatile boolean killed;
     private volatile boolean ended;
 
     /** Returns once the node has bound its ports and recovered its logs. */
@@ -39,7 +39,7 @@ final class NodeRun {
         this.over = node.stopped().handle((nothing, failure) -> {
             network.setUp(id, false);
             ended = true;
-            if (!doomed && !isDismissal(failure)) {
+            if (!killed && !isDecommissioning(failure)) {
                 unreportedCrash.set(failure);
             }
             return null;
@@ -51,7 +51,7 @@ final class NodeRun {
     }
 
     boolean isRunning() {
-        return !doomed && !ended;
+        return !killed && !ended;
     }
 
     boolean isReady() {
@@ -109,13 +109,13 @@ final class NodeRun {
     }
 
     /** The first half of a kill, which takes no time, so that several nodes can die at one instant. */
-    void doom() {
-        doomed = true;
+    void beginKill() {
+        killed = true;
         mount.detach();
     }
 
     void kill() {
-        doom();
+        beginKill();
         network.setUp(id, false);
         hang.open();
         pause.open();
@@ -126,7 +126,7 @@ final class NodeRun {
     }
 
     /** A node that has been decommissioned is refused when it next registers, which is how it is meant to end. */
-    private static boolean isDismissal(@Nullable Throwable failure) {
+    private static boolean isDecommissioning(@Nullable Throwable failure) {
         return failure instanceof DecommissionedException;
     }
 
