@@ -1,5 +1,6 @@
 package io.tideline.simulator;
 
+import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.message.AlterNodeRequest;
@@ -7,11 +8,11 @@ import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
 import io.tideline.protocol.message.ElectLeadersRequest;
-import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Makes the admin calls that change where partitions live and who leads them, once each and with no regard for faults. */
 final class Operator {
@@ -36,26 +37,29 @@ final class Operator {
     }
 
     void electPreferredLeaders() {
-        call(new ElectLeadersRequest((byte) 0, null, 0));
+        call(Controller::electLeaders, new ElectLeadersRequest((byte) 0, null, 0));
     }
 
     /** Returns the way back. */
     Runnable setDuty(Host host, NodeState.Duty duty) {
-        call(new AlterNodeRequest(host.id, duty.name()));
-        return () -> call(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()));
+        call(Controller::alterNode, new AlterNodeRequest(host.id, duty.name()));
+        return () -> call(Controller::alterNode, new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()));
     }
 
     private void reassign(Topic topic, int index, List<Integer> target) {
-        call(new AlterPartitionReassignmentsRequest(
-                0,
-                true,
-                List.of(new ReassignableTopic(topic.name(), List.of(new ReassignablePartition(index, target))))));
+        call(
+                Controller::alterPartitionReassignments,
+                new AlterPartitionReassignmentsRequest(
+                        0,
+                        true,
+                        List.of(new ReassignableTopic(
+                                topic.name(), List.of(new ReassignablePartition(index, target))))));
     }
 
-    private void call(Message request) {
+    private <T> void call(BiConsumer<Controller, T> api, T request) {
         world.note("the operator asks: {}", request);
         world.raft
                 .leader()
-                .ifPresent(office -> office.process.control.execute(() -> office.controller.administer(request)));
+                .ifPresent(office -> office.process.control.execute(() -> api.accept(office.controller, request)));
     }
 }

@@ -77,7 +77,7 @@ class ScaleBenchmark {
                 coldMillis, warmMillis, tickMillis, median(smallMicros), median(largeMicros));
         double sharingMillis = large.slowestTickAfter(() -> large.register(NODES + 1));
         double drainingMillis = large.slowestTickAfter(
-                () -> large.controller.administer(new AlterNodeRequest(2, NodeState.Duty.DECOMMISSIONING.name())));
+                () -> large.controller.alterNode(new AlterNodeRequest(2, NodeState.Duty.DECOMMISSIONING.name())));
         System.out.printf(
                 "The slowest tick: %.0f ms after a node is added, %.0f ms after one is decommissioned.%n",
                 sharingMillis, drainingMillis);
@@ -146,7 +146,8 @@ class ScaleBenchmark {
                             List.of(new ReassignablePartition(id.index(), null))))
                     .toList();
             assertThat(moving).isNotEmpty();
-            millisFor(() -> controller.administer(new AlterPartitionReassignmentsRequest(0, true, moving)));
+            millisFor(() ->
+                    controller.alterPartitionReassignments(new AlterPartitionReassignmentsRequest(0, true, moving)));
             return slowest;
         }
 

@@ -126,7 +126,7 @@ final class Simulation {
         world.clock.run(500);
         ask(
                 controller -> world.hosts.forEach(
-                        host -> controller.administer(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))),
+                        host -> controller.alterNode(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))),
                 image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
         List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
         long commitsBefore = group.commits();
@@ -160,7 +160,7 @@ final class Simulation {
         for (AlterNodeRequest request : requests) {
             world.raft
                     .leader()
-                    .ifPresent(office -> office.process.control.execute(() -> office.controller.administer(request)));
+                    .ifPresent(office -> office.process.control.execute(() -> office.controller.alterNode(request)));
         }
         return requests.isEmpty();
     }

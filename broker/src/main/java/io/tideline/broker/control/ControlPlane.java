@@ -8,7 +8,10 @@ import io.tideline.broker.bootstrap.ClusterBootstrap;
 import io.tideline.broker.bootstrap.KnownVoters;
 import io.tideline.broker.bootstrap.QuorumRecovery;
 import io.tideline.broker.bootstrap.VoterDiscovery;
+import io.tideline.broker.control.session.AdminCall;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.control.session.ControlledShutdown;
+import io.tideline.broker.control.session.ControllerLink;
 import io.tideline.broker.event.RecentEvents;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.network.Transport;
@@ -29,12 +32,9 @@ import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.metadata.upgrade.UpgradeStatus;
-import io.tideline.protocol.Refusal;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.text.UserText;
-import io.tideline.protocol.wire.Api;
-import io.tideline.protocol.wire.Message;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -49,7 +49,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * A node's part in running the cluster: the peer port, its seat in the quorum if it is a voter, and its session with the
@@ -153,9 +152,10 @@ public final class ControlPlane implements AutoCloseable {
      */
     public CompletableFuture<List<TopicOutcome>> createTopics(
             List<TopicSpec> topics, boolean validateOnly, Duration timeout) {
-        return roles.link()
-                .admin()
-                .create(new CreateRequest(UUID.randomUUID(), topics, config.topicDefaults(), validateOnly), timeout);
+        return forwardTopics(
+                AdminCalls.CREATE_TOPICS,
+                new CreateRequest(UUID.randomUUID(), topics, config.topicDefaults(), validateOnly),
+                timeout);
     }
 
     /**
@@ -170,29 +170,25 @@ public final class ControlPlane implements AutoCloseable {
                 new TopicDefaults(partitions, replicas, config.topicDefaults().minInSyncReplicas());
         CreateRequest request = new CreateRequest(
                 UUID.randomUUID(), List.of(definition), defaults, /* validateOnly= */ false, /* internal= */ true);
-        return roles.link().admin().create(request, timeout).thenApply(outcomes -> outcomes.get(0));
+        return forwardTopics(AdminCalls.CREATE_TOPICS, request, timeout).thenApply(outcomes -> outcomes.get(0));
     }
 
     /** Like {@link #createTopics}, to add partitions. */
     public CompletableFuture<List<TopicOutcome>> growTopics(
             List<NewPartitions> topics, boolean validateOnly, Duration timeout) {
-        return roles.link().admin().grow(new GrowRequest(UUID.randomUUID(), topics, validateOnly), timeout);
+        return forwardTopics(
+                AdminCalls.CREATE_PARTITIONS, new GrowRequest(UUID.randomUUID(), topics, validateOnly), timeout);
     }
 
     /** Like {@link #createTopics}. The outcomes are those of the names, then those of the ids. */
     public CompletableFuture<List<TopicOutcome>> deleteTopics(List<String> names, List<UUID> ids, Duration timeout) {
-        return roles.link().admin().delete(new DeleteRequest(UUID.randomUUID(), names, ids), timeout);
+        return forwardTopics(AdminCalls.DELETE_TOPICS, new DeleteRequest(UUID.randomUUID(), names, ids), timeout);
     }
 
-    /**
-     * Like {@link #createTopics}, for a request that the controller answers itself.
-     *
-     * @param subjects how many things it names
-     * @param refused makes the answer where there is none from the controller
-     */
-    public <T extends Message, R extends Message> CompletableFuture<R> forward(
-            Api<T, R> api, T request, int subjects, Function<Refusal, R> refused, Duration timeout) {
-        return roles.link().admin().forward(api, request, subjects, refused, timeout);
+    /** See {@link ControllerLink#forward}. */
+    public <RequestT, ResponseT> CompletableFuture<ResponseT> forward(
+            AdminCall<RequestT, ResponseT> call, RequestT request, Duration timeout) {
+        return roles.link().forward(call, request, timeout);
     }
 
     /** Has other nodes take over all that they can. Completes within a bounded time, even if the loop is stuck. */
@@ -230,6 +226,14 @@ public final class ControlPlane implements AutoCloseable {
         loop.close();
         roles.close();
         self.tls().ifPresent(TlsEndpoint::close);
+    }
+
+    /** A request that names no topic needs no controller. */
+    private <RequestT> CompletableFuture<List<TopicOutcome>> forwardTopics(
+            AdminCall<RequestT, List<TopicOutcome>> call, RequestT request, Duration timeout) {
+        return call.subjectsOf(request) == 0
+                ? CompletableFuture.completedFuture(List.of())
+                : forward(call, request, timeout);
     }
 
     private static Optional<ClusterBootstrap> readFounding(DataFolder folder, boolean onlyVoter) {

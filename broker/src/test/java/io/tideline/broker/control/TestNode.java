@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.control.session.ImageListener;
 import io.tideline.broker.folder.DataFolder;
 import io.tideline.broker.peer.ReplicationAcceptor;
@@ -20,10 +21,7 @@ import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AddRaftVoterRequest;
-import io.tideline.protocol.message.AddRaftVoterResponse;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.RemoveRaftVoterRequest;
-import io.tideline.protocol.message.RemoveRaftVoterResponse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
@@ -107,20 +105,16 @@ final class TestNode implements ImageListener, ReplicationAcceptor, AutoCloseabl
 
     CompletableFuture<Refusal> startAdding(int voter) {
         return control.forward(
-                        Apis.ADD_RAFT_VOTER,
+                        AdminCalls.ADD_RAFT_VOTER,
                         new AddRaftVoterRequest(null, 0, voter, new UUID(0, 0), List.of(), true),
-                        1,
-                        why -> new AddRaftVoterResponse(0, why.error().code(), why.message()),
                         TestCluster.TIMEOUT)
                 .thenApply(response -> outcome(response.errorCode(), response.errorMessage()));
     }
 
     CompletableFuture<Refusal> startRemoving(int voter) {
         return control.forward(
-                        Apis.REMOVE_RAFT_VOTER,
+                        AdminCalls.REMOVE_RAFT_VOTER,
                         new RemoveRaftVoterRequest(null, voter, new UUID(0, 0)),
-                        1,
-                        why -> new RemoveRaftVoterResponse(0, why.error().code(), why.message()),
                         TestCluster.TIMEOUT)
                 .thenApply(response -> outcome(response.errorCode(), response.errorMessage()));
     }

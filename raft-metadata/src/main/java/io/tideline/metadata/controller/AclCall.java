@@ -20,7 +20,6 @@ import io.tideline.protocol.message.DeleteAclsResponse;
 import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsFilterResult;
 import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsMatchingAcl;
 import io.tideline.protocol.text.UserText;
-import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -45,7 +44,7 @@ final class AclCall {
 
     private AclCall() {}
 
-    static Decision<Message> decide(ClusterImage image, CreateAclsRequest request) {
+    static Decision<CreateAclsResponse> decide(ClusterImage image, CreateAclsRequest request) {
         Acls existing = image.access().acls();
         Set<AclBinding> added = new LinkedHashSet<>();
         List<Optional<String>> flaws =
@@ -74,7 +73,7 @@ final class AclCall {
                                 .toList()));
     }
 
-    static Decision<Message> decide(ClusterImage image, DeleteAclsRequest request) {
+    static Decision<DeleteAclsResponse> decide(ClusterImage image, DeleteAclsRequest request) {
         if (request.filters().size() > AccessLimits.MAX_FILTERS_PER_REQUEST) {
             return tooLarge(request);
         }
@@ -119,7 +118,7 @@ final class AclCall {
                 .toList();
     }
 
-    private static Decision<Message> tooLarge(DeleteAclsRequest request) {
+    private static Decision<DeleteAclsResponse> tooLarge(DeleteAclsRequest request) {
         DeleteAclsFilterResult refused = new DeleteAclsFilterResult(
                 ErrorCode.INVALID_REQUEST.code(),
                 "A request may have at most %s filters, which match at most %s ACLs. Split it up."

@@ -17,7 +17,6 @@ import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
 import io.tideline.protocol.text.UserText;
-import io.tideline.protocol.wire.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +56,7 @@ final class ConfigCall {
         this.mentions = resources.stream().collect(Collectors.groupingBy(Resource::identity, Collectors.counting()));
     }
 
-    static Decision<Message> decide(ClusterImage image, FeatureGate gate, AlterConfigsRequest request) {
+    static Decision<AlterConfigsResponse> decide(ClusterImage image, FeatureGate gate, AlterConfigsRequest request) {
         List<Resource> resources = request.resources().stream()
                 .map(resource -> new Resource(
                         resource.resourceType(),
@@ -75,7 +74,8 @@ final class ConfigCall {
                         .build());
     }
 
-    static Decision<Message> decide(ClusterImage image, FeatureGate gate, IncrementalAlterConfigsRequest request) {
+    static Decision<IncrementalAlterConfigsResponse> decide(
+            ClusterImage image, FeatureGate gate, IncrementalAlterConfigsRequest request) {
         List<Resource> resources = request.resources().stream()
                 .map(resource -> new Resource(
                         resource.resourceType(),
@@ -112,7 +112,7 @@ final class ConfigCall {
                 .toList();
     }
 
-    private Decision<Message> reply(boolean validateOnly, Message response) {
+    private <R> Decision<R> reply(boolean validateOnly, R response) {
         return new Decision<>(validateOnly ? List.of() : draft.records(), response);
     }
 

@@ -11,19 +11,28 @@ import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
+import io.tideline.protocol.message.AlterClientQuotasResponse;
 import io.tideline.protocol.message.AlterConfigsRequest;
+import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.AlterNodeRequest;
+import io.tideline.protocol.message.AlterNodeResponse;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
+import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
 import io.tideline.protocol.message.AlterUpgradeRequest;
+import io.tideline.protocol.message.AlterUpgradeResponse;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
+import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
 import io.tideline.protocol.message.CreateAclsRequest;
+import io.tideline.protocol.message.CreateAclsResponse;
 import io.tideline.protocol.message.DeleteAclsRequest;
+import io.tideline.protocol.message.DeleteAclsResponse;
 import io.tideline.protocol.message.ElectLeadersRequest;
+import io.tideline.protocol.message.ElectLeadersResponse;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
+import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.version.Feature;
-import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -231,37 +240,53 @@ public final class Controller {
         return ask(image -> TopicDeletion.decide(image, request));
     }
 
-    /** Answers a client's request that a node has passed on as it is. All of them are safe to repeat. */
-    public CompletableFuture<Message> administer(Message request) {
-        if (request instanceof ElectLeadersRequest election) {
-            CompletableFuture<Message> reply = new CompletableFuture<>();
-            if (hasRoom()) {
-                elect(new Election(election, reply, ELECTION_TICKS));
-            } else {
-                reply.cancel(false);
-            }
-            return reply;
+    public CompletableFuture<ElectLeadersResponse> electLeaders(ElectLeadersRequest request) {
+        CompletableFuture<ElectLeadersResponse> reply = new CompletableFuture<>();
+        if (hasRoom()) {
+            elect(new Election(request, reply, ELECTION_TICKS));
+        } else {
+            reply.cancel(false);
         }
-        return ask(image -> {
-            if (request instanceof AlterPartitionReassignmentsRequest plan) {
-                return ReassignmentCall.decide(image, votersIn(image).involved(), plan);
-            } else if (request instanceof AlterConfigsRequest settings) {
-                return ConfigCall.decide(image, gateAt(image), settings);
-            } else if (request instanceof IncrementalAlterConfigsRequest edits) {
-                return ConfigCall.decide(image, gateAt(image), edits);
-            } else if (request instanceof CreateAclsRequest creations) {
-                return AclCall.decide(image, creations);
-            } else if (request instanceof DeleteAclsRequest deletions) {
-                return AclCall.decide(image, deletions);
-            } else if (request instanceof AlterUserScramCredentialsRequest credentials) {
-                return CredentialCall.decide(image, credentials);
-            } else if (request instanceof AlterClientQuotasRequest quotas) {
-                return QuotaCall.decide(image, gateAt(image), quotas);
-            } else if (request instanceof AlterUpgradeRequest upgrade) {
-                return upgrades.decide(image, votersIn(image).involved(), upgrade);
-            }
-            return NodeStateCall.decide(image, votersIn(image).involved(), (AlterNodeRequest) request);
-        });
+        return reply;
+    }
+
+    public CompletableFuture<AlterPartitionReassignmentsResponse> alterPartitionReassignments(
+            AlterPartitionReassignmentsRequest request) {
+        return ask(image -> ReassignmentCall.decide(image, votersIn(image).involved(), request));
+    }
+
+    public CompletableFuture<AlterConfigsResponse> alterConfigs(AlterConfigsRequest request) {
+        return ask(image -> ConfigCall.decide(image, gateAt(image), request));
+    }
+
+    public CompletableFuture<IncrementalAlterConfigsResponse> incrementalAlterConfigs(
+            IncrementalAlterConfigsRequest request) {
+        return ask(image -> ConfigCall.decide(image, gateAt(image), request));
+    }
+
+    public CompletableFuture<CreateAclsResponse> createAcls(CreateAclsRequest request) {
+        return ask(image -> AclCall.decide(image, request));
+    }
+
+    public CompletableFuture<DeleteAclsResponse> deleteAcls(DeleteAclsRequest request) {
+        return ask(image -> AclCall.decide(image, request));
+    }
+
+    public CompletableFuture<AlterUserScramCredentialsResponse> alterUserScramCredentials(
+            AlterUserScramCredentialsRequest request) {
+        return ask(image -> CredentialCall.decide(image, request));
+    }
+
+    public CompletableFuture<AlterClientQuotasResponse> alterClientQuotas(AlterClientQuotasRequest request) {
+        return ask(image -> QuotaCall.decide(image, gateAt(image), request));
+    }
+
+    public CompletableFuture<AlterUpgradeResponse> alterUpgrade(AlterUpgradeRequest request) {
+        return ask(image -> upgrades.decide(image, votersIn(image).involved(), request));
+    }
+
+    public CompletableFuture<AlterNodeResponse> alterNode(AlterNodeRequest request) {
+        return ask(image -> NodeStateCall.decide(image, votersIn(image).involved(), request));
     }
 
     /** As far as that has committed. */
@@ -375,7 +400,8 @@ public final class Controller {
         return queue.size() + held.size() + postponed.size() < MAX_QUEUED_REQUESTS;
     }
 
-    private record Election(ElectLeadersRequest request, CompletableFuture<Message> reply, int ticksLeft) {}
+    private record Election(
+            ElectLeadersRequest request, CompletableFuture<ElectLeadersResponse> reply, int ticksLeft) {}
 
     private record AwaitedChange(VoterChange request, CompletableFuture<Optional<Refusal>> reply) {}
 

@@ -13,7 +13,6 @@ import io.tideline.protocol.message.AlterUserScramCredentialsResponse.AlterUserS
 import io.tideline.protocol.scram.Scram;
 import io.tideline.protocol.scram.ScramCredential;
 import io.tideline.protocol.version.Feature;
-import io.tideline.protocol.wire.Message;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,7 +29,8 @@ final class CredentialCall {
 
     private CredentialCall() {}
 
-    static Decision<Message> decide(ClusterImage image, AlterUserScramCredentialsRequest request) {
+    static Decision<AlterUserScramCredentialsResponse> decide(
+            ClusterImage image, AlterUserScramCredentialsRequest request) {
         Map<String, List<Edit>> byUser = new LinkedHashMap<>();
         request.deletions()
                 .forEach(one -> byUser.computeIfAbsent(one.name(), user -> new ArrayList<>())

@@ -11,7 +11,6 @@ import io.tideline.protocol.message.ElectLeadersRequest.TopicPartitions;
 import io.tideline.protocol.message.ElectLeadersResponse;
 import io.tideline.protocol.message.ElectLeadersResponse.PartitionResult;
 import io.tideline.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
-import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,8 @@ final class ElectionCall {
         this.unclean = unclean;
     }
 
-    static Decision<Message> decide(ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
+    static Decision<ElectLeadersResponse> decide(
+            ClusterImage image, ReplicaReports reports, ElectLeadersRequest request) {
         DecisionBuilder draft = new DecisionBuilder(image);
         if (request.electionType() != PREFERRED && request.electionType() != UNCLEAN) {
             return draft.reply(ElectLeadersResponse.builder()

@@ -9,7 +9,6 @@ import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterNodeRequest;
 import io.tideline.protocol.message.AlterNodeResponse;
 import io.tideline.protocol.text.UserText;
-import io.tideline.protocol.wire.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +20,7 @@ final class NodeStateCall {
 
     private NodeStateCall() {}
 
-    static Decision<Message> decide(ClusterImage image, Set<Integer> voters, AlterNodeRequest request) {
+    static Decision<AlterNodeResponse> decide(ClusterImage image, Set<Integer> voters, AlterNodeRequest request) {
         DecisionBuilder draft = new DecisionBuilder(image);
         Optional<Refusal> refusal = alter(draft, voters, request);
         return draft.reply(new AlterNodeResponse(

@@ -15,7 +15,6 @@ import io.tideline.protocol.message.AlterClientQuotasRequest.EntryData;
 import io.tideline.protocol.message.AlterClientQuotasRequest.OpData;
 import io.tideline.protocol.message.AlterClientQuotasResponse;
 import io.tideline.protocol.text.UserText;
-import io.tideline.protocol.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +28,8 @@ final class QuotaCall {
 
     private QuotaCall() {}
 
-    static Decision<Message> decide(ClusterImage image, FeatureGate gate, AlterClientQuotasRequest request) {
+    static Decision<AlterClientQuotasResponse> decide(
+            ClusterImage image, FeatureGate gate, AlterClientQuotasRequest request) {
         DecisionBuilder draft = new DecisionBuilder(image);
         Map<Set<EntityData>, Long> mentions = request.entries().stream()
                 .collect(Collectors.groupingBy(entry -> Set.copyOf(entry.entity()), Collectors.counting()));

@@ -11,7 +11,6 @@ import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.Reassigna
 import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
 import io.tideline.protocol.message.AlterPartitionReassignmentsResponse.ReassignablePartitionResponse;
 import io.tideline.protocol.message.AlterPartitionReassignmentsResponse.ReassignableTopicResponse;
-import io.tideline.protocol.wire.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,7 +28,7 @@ final class ReassignmentCall {
         this.mayChangeCount = mayChangeCount;
     }
 
-    static Decision<Message> decide(
+    static Decision<AlterPartitionReassignmentsResponse> decide(
             ClusterImage image, Set<Integer> voters, AlterPartitionReassignmentsRequest request) {
         ReassignmentCall call = new ReassignmentCall(image, voters, request.allowReplicationFactorChange());
         List<ReassignableTopicResponse> topics = request.topics().stream()

@@ -17,7 +17,6 @@ import io.tideline.protocol.message.AlterUpgradeRequest;
 import io.tideline.protocol.message.AlterUpgradeResponse;
 import io.tideline.protocol.text.UserText;
 import io.tideline.protocol.version.ClusterVersion;
-import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -101,7 +100,7 @@ final class Upgrades {
         }
     }
 
-    Decision<Message> decide(ClusterImage image, Set<Integer> voters, AlterUpgradeRequest request) {
+    Decision<AlterUpgradeResponse> decide(ClusterImage image, Set<Integer> voters, AlterUpgradeRequest request) {
         DecisionBuilder draft = new DecisionBuilder(image);
         Optional<Refusal> refusal = alter(draft, status(image, voters), request.action());
         return draft.reply(new AlterUpgradeResponse(

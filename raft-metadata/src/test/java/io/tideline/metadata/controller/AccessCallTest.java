@@ -23,15 +23,12 @@ import io.tideline.protocol.message.AlterClientQuotasResponse;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
 import io.tideline.protocol.message.CreateAclsRequest;
 import io.tideline.protocol.message.CreateAclsRequest.AclCreation;
 import io.tideline.protocol.message.CreateAclsResponse;
 import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.protocol.message.DeleteAclsRequest.DeleteAclsFilter;
-import io.tideline.protocol.message.DeleteAclsResponse;
 import io.tideline.protocol.scram.Scram;
-import io.tideline.protocol.wire.Message;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,7 +86,7 @@ class AccessCallTest {
 
     @Test
     void noPartOfARequestGivesMoreRightsThanTheWhole() {
-        Decision<Message> creation = AclCall.decide(
+        Decision<CreateAclsResponse> creation = AclCall.decide(
                 image,
                 new CreateAclsRequest(List.of(
                         acl("*", "User:*", "*", AclBinding.ALLOW),
@@ -128,7 +125,7 @@ class AccessCallTest {
 
         assertThat(create(acl("t", "User:0", "*", AclBinding.ALLOW))).containsExactly(ErrorCode.NONE);
         assertThat(create(acl("t", "User:more", "*", AclBinding.ALLOW))).containsExactly(ErrorCode.POLICY_VIOLATION);
-        assertThat(((DeleteAclsResponse) commit(AclCall.decide(image, DELETE_ALL)))
+        assertThat(commit(AclCall.decide(image, DELETE_ALL))
                         .filterResults()
                         .get(0)
                         .errorMessage())
@@ -173,15 +170,15 @@ class AccessCallTest {
     }
 
     private List<ErrorCode> create(AclCreation... acls) {
-        return ((CreateAclsResponse) commit(AclCall.decide(image, new CreateAclsRequest(List.of(acls)))))
+        return commit(AclCall.decide(image, new CreateAclsRequest(List.of(acls))))
                 .results().stream()
                         .map(result -> ErrorCode.of(result.errorCode()))
                         .toList();
     }
 
     private List<ErrorCode> alter(List<ScramCredentialDeletion> deletions, ScramCredentialUpsertion... upsertions) {
-        return ((AlterUserScramCredentialsResponse) commit(CredentialCall.decide(
-                        image, new AlterUserScramCredentialsRequest(deletions, List.of(upsertions)))))
+        return commit(CredentialCall.decide(
+                        image, new AlterUserScramCredentialsRequest(deletions, List.of(upsertions))))
                 .results().stream()
                         .map(result -> ErrorCode.of(result.errorCode()))
                         .toList();
@@ -189,12 +186,12 @@ class AccessCallTest {
 
     private ErrorCode setQuota(double rate, EntityData... entity) {
         EntryData entry = new EntryData(List.of(entity), List.of(new OpData("producer_byte_rate", rate, false)));
-        Message reply = commit(QuotaCall.decide(
+        AlterClientQuotasResponse reply = commit(QuotaCall.decide(
                 image, feature -> Optional.empty(), new AlterClientQuotasRequest(List.of(entry), false)));
-        return ErrorCode.of(((AlterClientQuotasResponse) reply).entries().get(0).errorCode());
+        return ErrorCode.of(reply.entries().get(0).errorCode());
     }
 
-    private Message commit(Decision<Message> decision) {
+    private <R> R commit(Decision<R> decision) {
         image = image.apply(MetadataEntry.newBuilder()
                         .setBaseVersion(image.version())
                         .addAllRecords(decision.records())

@@ -23,16 +23,12 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterConfigsRequest;
-import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.AlterNodeRequest;
-import io.tideline.protocol.message.AlterNodeResponse;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest.ReassignableTopic;
-import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -245,18 +241,13 @@ final class Cluster {
         log.commitAll();
     }
 
-    <R> R administer(Message request, Class<R> type) {
-        return type.cast(committed(controller.administer(request)));
-    }
-
     /** Starts a move, or with no nodes cancels one. */
     ErrorCode reassign(PartitionId id, Integer... target) {
         ReassignableTopic plan = new ReassignableTopic(
                 image().topic(id.topicId()).orElseThrow().name(),
                 List.of(new ReassignablePartition(id.index(), target.length == 0 ? null : List.of(target))));
-        return ErrorCode.of(administer(
-                        new AlterPartitionReassignmentsRequest(0, true, List.of(plan)),
-                        AlterPartitionReassignmentsResponse.class)
+        return ErrorCode.of(committed(controller.alterPartitionReassignments(
+                        new AlterPartitionReassignmentsRequest(0, true, List.of(plan))))
                 .responses()
                 .get(0)
                 .partitions()
@@ -265,17 +256,15 @@ final class Cluster {
     }
 
     ErrorCode setDuty(int node, NodeState.Duty duty) {
-        return ErrorCode.of(administer(new AlterNodeRequest(node, duty.name()), AlterNodeResponse.class)
+        return ErrorCode.of(committed(controller.alterNode(new AlterNodeRequest(node, duty.name())))
                 .errorCode());
     }
 
     void setOnEveryNode(String name, String value) {
-        administer(
-                new AlterConfigsRequest(
-                        List.of(new AlterConfigsRequest.AlterConfigsResource(
-                                (byte) 4, "", List.of(new AlterConfigsRequest.AlterableConfig(name, value)))),
-                        false),
-                AlterConfigsResponse.class);
+        committed(controller.alterConfigs(new AlterConfigsRequest(
+                List.of(new AlterConfigsRequest.AlterConfigsResource(
+                        (byte) 4, "", List.of(new AlterConfigsRequest.AlterableConfig(name, value)))),
+                false)));
     }
 
     /** Lets time pass, in which leaders do nothing. */

@@ -15,7 +15,6 @@ import io.tideline.protocol.message.ElectLeadersRequest.TopicPartitions;
 import io.tideline.protocol.message.ElectLeadersResponse;
 import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
-import io.tideline.protocol.wire.Message;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -94,7 +93,8 @@ class LeadershipTest {
         cluster.register(cluster.newProcess(2, FolderHistory.Condition.UNCLEAN));
         cluster.report(3, id, ReplicaReport.Kind.CANDIDATE, 0, 5);
 
-        CompletableFuture<Message> reply = cluster.controller.administer(new ElectLeadersRequest((byte) 1, null, 0));
+        CompletableFuture<ElectLeadersResponse> reply =
+                cluster.controller.electLeaders(new ElectLeadersRequest((byte) 1, null, 0));
         cluster.pass(500);
         assertThat(reply).isNotDone();
         cluster.report(2, id, ReplicaReport.Kind.CANDIDATE, 0, 9);
@@ -273,7 +273,7 @@ class LeadershipTest {
     private ErrorCode elect(int type) {
         ElectLeadersRequest request =
                 new ElectLeadersRequest((byte) type, List.of(new TopicPartitions("orders", List.of(0))), 0);
-        return ErrorCode.of(cluster.administer(request, ElectLeadersResponse.class)
+        return ErrorCode.of(cluster.committed(cluster.controller.electLeaders(request))
                 .replicaElectionResults()
                 .get(0)
                 .partitionResult()

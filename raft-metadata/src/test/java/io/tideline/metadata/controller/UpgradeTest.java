@@ -15,13 +15,10 @@ import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
-import io.tideline.protocol.message.AlterClientQuotasResponse;
 import io.tideline.protocol.message.AlterConfigsRequest;
-import io.tideline.protocol.message.AlterConfigsResponse;
 import io.tideline.protocol.message.AlterUpgradeRequest;
 import io.tideline.protocol.message.AlterUpgradeResponse;
 import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
 import io.tideline.protocol.version.ClusterVersion;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -160,7 +157,7 @@ class UpgradeTest {
         assertThat(((TopicOutcome.Refused) cluster.create(backfill)).refusal().message())
                 .isEqualTo(waits + "nodes 2 and 3 have yet to be upgraded.");
         upgrade(2, 3);
-        assertThat(cluster.administer(change, AlterConfigsResponse.class)
+        assertThat(cluster.committed(cluster.controller.alterConfigs(change))
                         .responses()
                         .get(0)
                         .errorMessage())
@@ -169,7 +166,7 @@ class UpgradeTest {
 
         ask("FINALIZE");
         assertThat(cluster.create(backfill)).isInstanceOf(TopicOutcome.Done.class);
-        cluster.administer(change, AlterConfigsResponse.class);
+        cluster.committed(cluster.controller.alterConfigs(change));
         assertThat(cluster.topic("orders").config().overrides()).containsKey("retention.timestamp.type");
     }
 
@@ -239,18 +236,13 @@ class UpgradeTest {
     }
 
     private void addAndRemoveUser(String name) {
-        cluster.administer(
-                new AlterUserScramCredentialsRequest(
-                        List.of(),
-                        List.of(new AlterUserScramCredentialsRequest.ScramCredentialUpsertion(
-                                name, (byte) 1, 4096, ByteBuffer.allocate(16), ByteBuffer.allocate(32)))),
-                AlterUserScramCredentialsResponse.class);
+        cluster.committed(cluster.controller.alterUserScramCredentials(new AlterUserScramCredentialsRequest(
+                List.of(),
+                List.of(new AlterUserScramCredentialsRequest.ScramCredentialUpsertion(
+                        name, (byte) 1, 4096, ByteBuffer.allocate(16), ByteBuffer.allocate(32))))));
         assertThat(cluster.image().access().users()).contains(name);
-        cluster.administer(
-                new AlterUserScramCredentialsRequest(
-                        List.of(new AlterUserScramCredentialsRequest.ScramCredentialDeletion(name, (byte) 1)),
-                        List.of()),
-                AlterUserScramCredentialsResponse.class);
+        cluster.committed(cluster.controller.alterUserScramCredentials(new AlterUserScramCredentialsRequest(
+                List.of(new AlterUserScramCredentialsRequest.ScramCredentialDeletion(name, (byte) 1)), List.of())));
     }
 
     private void startOnTheOldRelease() {
@@ -269,7 +261,7 @@ class UpgradeTest {
     }
 
     private AlterUpgradeResponse ask(String action) {
-        return cluster.administer(new AlterUpgradeRequest(action), AlterUpgradeResponse.class);
+        return cluster.committed(cluster.controller.alterUpgrade(new AlterUpgradeRequest(action)));
     }
 
     private ClusterVersion version() {
@@ -302,7 +294,7 @@ class UpgradeTest {
 
         cluster.setOnEveryNode("message.max.bytes", "5");
         assertThat(cluster.image().settings().clusterDefaults()).isEmpty();
-        assertThat(cluster.administer(quota, AlterClientQuotasResponse.class)
+        assertThat(cluster.committed(cluster.controller.alterClientQuotas(quota))
                         .entries()
                         .get(0)
                         .errorMessage())
@@ -310,7 +302,7 @@ class UpgradeTest {
 
         ask("FINALIZE");
         cluster.setOnEveryNode("message.max.bytes", "5");
-        cluster.administer(quota, AlterClientQuotasResponse.class);
+        cluster.committed(cluster.controller.alterClientQuotas(quota));
 
         assertThat(cluster.image().settings().clusterDefaults()).containsEntry("max.message.bytes", "5");
         assertThat(cluster.image().access().quotaEntities()).containsExactly(QuotaEntity.ofAddress("0:0:0:0:0:0:0:1"));

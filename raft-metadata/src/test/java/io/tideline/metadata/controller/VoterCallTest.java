@@ -118,9 +118,9 @@ class VoterCallTest {
     }
 
     private static AlterNodeResponse decommission(Cluster cluster, int node) {
-        var reply = cluster.controller.administer(new AlterNodeRequest(node, "DECOMMISSIONING"));
+        var reply = cluster.controller.alterNode(new AlterNodeRequest(node, "DECOMMISSIONING"));
         cluster.log.commitAll();
-        return (AlterNodeResponse) reply.join();
+        return reply.join();
     }
 
     private static void assertRefused(Cluster cluster, VoterChange request, ErrorCode error, String reason) {

@@ -10,12 +10,6 @@ import io.tideline.broker.access.AuthorizationResult;
 import io.tideline.broker.access.Denials;
 import io.tideline.broker.access.Rights;
 import io.tideline.protocol.acl.ResourceType;
-import io.tideline.protocol.message.AddRaftVoterRequest;
-import io.tideline.protocol.message.AddRaftVoterResponse;
-import io.tideline.protocol.message.AlterNodeRequest;
-import io.tideline.protocol.message.AlterNodeResponse;
-import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
-import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
 import io.tideline.protocol.message.AlterReplicaLogDirsRequest;
 import io.tideline.protocol.message.AlterReplicaLogDirsResponse;
 import io.tideline.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogDirPartitionResult;
@@ -35,8 +29,6 @@ import io.tideline.protocol.message.ElectLeadersResponse.PartitionResult;
 import io.tideline.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
 import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
 import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
-import io.tideline.protocol.message.RemoveRaftVoterRequest;
-import io.tideline.protocol.message.RemoveRaftVoterResponse;
 import io.tideline.protocol.message.UnregisterBrokerRequest;
 import io.tideline.protocol.message.UnregisterBrokerResponse;
 import java.util.List;
@@ -84,17 +76,6 @@ public final class ClusterGuards {
                                         each(
                                                 topic.partitions(),
                                                 index -> new PartitionResult(index, DENIED, NO_ALTER))))));
-    }
-
-    public static AuthorizationResult<AlterPartitionReassignmentsRequest, AlterPartitionReassignmentsResponse> move(
-            AlterPartitionReassignmentsRequest request, Rights rights) {
-        return AuthorizationResult.onlyIf(
-                rights.grantsOnCluster(ALTER),
-                request,
-                () -> AlterPartitionReassignmentsResponse.builder()
-                        .errorCode(DENIED)
-                        .errorMessage(NO_ALTER)
-                        .build());
     }
 
     public static AuthorizationResult<ListPartitionReassignmentsRequest, ListPartitionReassignmentsResponse> listMoves(
@@ -156,12 +137,6 @@ public final class ClusterGuards {
                 rights.grantsOnCluster(ALTER), request, () -> new UnregisterBrokerResponse(0, DENIED, NO_ALTER));
     }
 
-    public static AuthorizationResult<AlterNodeRequest, AlterNodeResponse> alterNode(
-            AlterNodeRequest request, Rights rights) {
-        return AuthorizationResult.onlyIf(
-                rights.grantsOnCluster(ALTER), request, () -> new AlterNodeResponse(DENIED, NO_ALTER));
-    }
-
     public static AuthorizationResult<DescribeNodesRequest, DescribeNodesResponse> describeNodes(
             DescribeNodesRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
@@ -176,17 +151,5 @@ public final class ClusterGuards {
                 rights.grantsOnCluster(DESCRIBE),
                 request,
                 () -> new DescribeQuorumResponse(DENIED, NO_DESCRIBE, List.of(), List.of()));
-    }
-
-    public static AuthorizationResult<AddRaftVoterRequest, AddRaftVoterResponse> addVoter(
-            AddRaftVoterRequest request, Rights rights) {
-        return AuthorizationResult.onlyIf(
-                rights.grantsOnCluster(ALTER), request, () -> new AddRaftVoterResponse(0, DENIED, NO_ALTER));
-    }
-
-    public static AuthorizationResult<RemoveRaftVoterRequest, RemoveRaftVoterResponse> removeVoter(
-            RemoveRaftVoterRequest request, Rights rights) {
-        return AuthorizationResult.onlyIf(
-                rights.grantsOnCluster(ALTER), request, () -> new RemoveRaftVoterResponse(0, DENIED, NO_ALTER));
     }
 }

@@ -2,22 +2,18 @@ package io.tideline.broker.api.cluster;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
-import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ElectLeadersRequest;
-import io.tideline.protocol.message.ElectLeadersRequest.TopicPartitions;
 import io.tideline.protocol.message.ElectLeadersResponse;
 import io.tideline.protocol.message.ElectLeadersResponse.PartitionResult;
 import io.tideline.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
 import java.time.Duration;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -39,15 +35,9 @@ final class ElectLeadersHandler implements ApiHandler<ElectLeadersRequest, Elect
 
     @Override
     public void handle(ElectLeadersRequest request, Exchange<ElectLeadersResponse> exchange) {
-        List<TopicPartitions> named = Objects.requireNonNullElse(request.topicPartitions(), List.of());
         Duration timeout = AsyncResponses.timeout(request.timeoutMs());
         long deadlineNanos = System.nanoTime() + timeout.toNanos();
-        CompletableFuture<ElectLeadersResponse> begun = control.forward(
-                Apis.ELECT_LEADERS,
-                request,
-                named.stream().mapToInt(topic -> topic.partitions().size()).sum(),
-                why -> refuse(named, why),
-                timeout);
+        CompletableFuture<ElectLeadersResponse> begun = control.forward(AdminCalls.ELECT_LEADERS, request, timeout);
         AsyncResponses.respond(
                 request.electionType() == PREFERRED
                         ? begun.thenComposeAsync(
@@ -95,20 +85,5 @@ final class ElectLeadersHandler implements ApiHandler<ElectLeadersRequest, Elect
         return image.topic(topic.topic())
                 .filter(known -> result.errorCode() == ErrorCode.NONE.code())
                 .flatMap(known -> image.partition(new PartitionId(known.id(), result.partitionId())));
-    }
-
-    /** The first version has no error for the request as a whole. */
-    private static ElectLeadersResponse refuse(List<TopicPartitions> named, Refusal why) {
-        return new ElectLeadersResponse(
-                0,
-                named.isEmpty() ? why.error().code() : ErrorCode.NONE.code(),
-                named.stream()
-                        .map(topic -> new ReplicaElectionResult(
-                                topic.topic(),
-                                topic.partitions().stream()
-                                        .map(index -> new PartitionResult(
-                                                index, why.error().code(), why.message()))
-                                        .toList()))
-                        .toList());
     }
 }

@@ -2,6 +2,7 @@ package io.tideline.broker.api.cluster;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.controller.ControllerSettings;
 import io.tideline.metadata.controller.Elections;
@@ -11,19 +12,16 @@ import io.tideline.metadata.image.NodeLoad;
 import io.tideline.metadata.image.NodeState;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.AlterNodeRequest;
-import io.tideline.protocol.message.AlterNodeResponse;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeNodesRequest;
 import io.tideline.protocol.message.DescribeNodesResponse;
 import io.tideline.protocol.message.DescribeNodesResponse.DescribedNode;
 import io.tideline.protocol.message.UnregisterBrokerRequest;
 import io.tideline.protocol.message.UnregisterBrokerResponse;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Shows what each node holds and is meant for, and passes changes of a node's duty to the controller. */
+/** Shows each node's load and duty, and turns UnregisterBroker into a decommissioning. */
 final class NodeHandlers {
     private final Supplier<ClusterImage> images;
     private final ControlPlane control;
@@ -35,14 +33,13 @@ final class NodeHandlers {
         this.settings = settings;
     }
 
-    void alter(AlterNodeRequest request, Exchange<AlterNodeResponse> exchange) {
-        AsyncResponses.respond(forward(request), exchange);
-    }
-
     /** Begins a decommissioning. To remove the node at once, as Kafka does, would leave its partitions a replica short. */
     void unregister(UnregisterBrokerRequest request, Exchange<UnregisterBrokerResponse> exchange) {
         AsyncResponses.respondWhen(
-                forward(new AlterNodeRequest(request.brokerId(), NodeState.Duty.DECOMMISSIONING.name())),
+                control.forward(
+                        AdminCalls.ALTER_NODE,
+                        new AlterNodeRequest(request.brokerId(), NodeState.Duty.DECOMMISSIONING.name()),
+                        AsyncResponses.DEFAULT_TIMEOUT),
                 exchange,
                 response -> new UnregisterBrokerResponse(0, response.errorCode(), response.errorMessage()));
     }
@@ -77,14 +74,5 @@ final class NodeHandlers {
                 load.preferred(),
                 node.state().clockIsOff(),
                 (int) awaitedBy);
-    }
-
-    private CompletableFuture<AlterNodeResponse> forward(AlterNodeRequest request) {
-        return control.forward(
-                Apis.ALTER_NODE,
-                request,
-                1,
-                why -> new AlterNodeResponse(why.error().code(), why.message()),
-                AsyncResponses.DEFAULT_TIMEOUT);
     }
 }

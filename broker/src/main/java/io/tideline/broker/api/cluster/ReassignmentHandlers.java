@@ -2,13 +2,13 @@ package io.tideline.broker.api.cluster;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.message.AlterPartitionReassignmentsRequest;
 import io.tideline.protocol.message.AlterPartitionReassignmentsResponse;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.ListPartitionReassignmentsRequest;
 import io.tideline.protocol.message.ListPartitionReassignmentsRequest.ListPartitionReassignmentsTopics;
 import io.tideline.protocol.message.ListPartitionReassignmentsResponse;
@@ -34,16 +34,7 @@ final class ReassignmentHandlers {
     void alter(AlterPartitionReassignmentsRequest request, Exchange<AlterPartitionReassignmentsResponse> exchange) {
         AsyncResponses.respond(
                 control.forward(
-                        Apis.ALTER_PARTITION_REASSIGNMENTS,
-                        request,
-                        request.topics().stream()
-                                .mapToInt(topic -> topic.partitions().size())
-                                .sum(),
-                        why -> AlterPartitionReassignmentsResponse.builder()
-                                .errorCode(why.error().code())
-                                .errorMessage(why.message())
-                                .build(),
-                        AsyncResponses.timeout(request.timeoutMs())),
+                        AdminCalls.ALTER_PARTITION_REASSIGNMENTS, request, AsyncResponses.timeout(request.timeoutMs())),
                 exchange);
     }
 

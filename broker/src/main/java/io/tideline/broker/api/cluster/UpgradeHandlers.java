@@ -2,6 +2,7 @@ package io.tideline.broker.api.cluster;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.upgrade.UpgradeAction;
@@ -10,7 +11,6 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.message.AlterUpgradeRequest;
 import io.tideline.protocol.message.AlterUpgradeResponse;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeUpgradeRequest;
 import io.tideline.protocol.message.DescribeUpgradeResponse;
 import io.tideline.protocol.message.DescribeUpgradeResponse.NodeRelease;
@@ -35,10 +35,6 @@ final class UpgradeHandlers {
         return DescribeUpgradeResponse.builder().errorCode(why.error().code()).build();
     }
 
-    static AlterUpgradeResponse unaltered(AlterUpgradeRequest request, Refusal why) {
-        return new AlterUpgradeResponse(why.error().code(), why.message());
-    }
-
     void describe(DescribeUpgradeRequest request, Exchange<DescribeUpgradeResponse> exchange) {
         UpgradeStatus status = control.upgradeStatus(images.get());
         exchange.respond(new DescribeUpgradeResponse(
@@ -59,12 +55,11 @@ final class UpgradeHandlers {
         UpgradeStatus status = control.upgradeStatus(images.get());
         if (request.action().equals(UpgradeAction.FINALIZE.name()) && status.hasOldNodes() && status.isPending()) {
             // The controller may be one of them, and then cannot name the others.
-            exchange.respond(unaltered(request, status.refusalToFinalize().orElseThrow()));
+            exchange.respond(AdminCalls.ALTER_UPGRADE.refuse(
+                    request, status.refusalToFinalize().orElseThrow()));
             return;
         }
         AsyncResponses.respond(
-                control.forward(
-                        Apis.ALTER_UPGRADE, request, 1, why -> unaltered(request, why), AsyncResponses.DEFAULT_TIMEOUT),
-                exchange);
+                control.forward(AdminCalls.ALTER_UPGRADE, request, AsyncResponses.DEFAULT_TIMEOUT), exchange);
     }
 }

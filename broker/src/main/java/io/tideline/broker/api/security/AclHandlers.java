@@ -2,25 +2,22 @@ package io.tideline.broker.api.security;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.session.AdminCalls;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.access.AclFilter;
 import io.tideline.metadata.access.ResourcePattern;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.CreateAclsRequest;
 import io.tideline.protocol.message.CreateAclsResponse;
-import io.tideline.protocol.message.CreateAclsResponse.AclCreationResult;
 import io.tideline.protocol.message.DeleteAclsRequest;
 import io.tideline.protocol.message.DeleteAclsResponse;
-import io.tideline.protocol.message.DeleteAclsResponse.DeleteAclsFilterResult;
 import io.tideline.protocol.message.DescribeAclsRequest;
 import io.tideline.protocol.message.DescribeAclsResponse;
 import io.tideline.protocol.message.DescribeAclsResponse.AclDescription;
 import io.tideline.protocol.message.DescribeAclsResponse.DescribeAclsResource;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,51 +72,23 @@ final class AclHandlers {
 
     void create(CreateAclsRequest request, Exchange<CreateAclsResponse> exchange) {
         if (!enforced) {
-            exchange.respond(uncreated(request, OFF));
+            exchange.respond(AdminCalls.CREATE_ACLS.refuse(request, OFF));
             return;
         }
         AsyncResponses.respond(
-                control.forward(
-                        Apis.CREATE_ACLS,
-                        request,
-                        request.creations().size(),
-                        why -> uncreated(request, why),
-                        AsyncResponses.DEFAULT_TIMEOUT),
-                exchange);
+                control.forward(AdminCalls.CREATE_ACLS, request, AsyncResponses.DEFAULT_TIMEOUT), exchange);
     }
 
     void delete(DeleteAclsRequest request, Exchange<DeleteAclsResponse> exchange) {
         if (!enforced) {
-            exchange.respond(undeleted(request, OFF));
+            exchange.respond(AdminCalls.DELETE_ACLS.refuse(request, OFF));
             return;
         }
         AsyncResponses.respond(
-                control.forward(
-                        Apis.DELETE_ACLS,
-                        request,
-                        request.filters().size(),
-                        why -> undeleted(request, why),
-                        AsyncResponses.DEFAULT_TIMEOUT),
-                exchange);
+                control.forward(AdminCalls.DELETE_ACLS, request, AsyncResponses.DEFAULT_TIMEOUT), exchange);
     }
 
     static DescribeAclsResponse undescribed(DescribeAclsRequest request, Refusal why) {
         return new DescribeAclsResponse(0, why.error().code(), why.message(), List.of());
-    }
-
-    static CreateAclsResponse uncreated(CreateAclsRequest request, Refusal why) {
-        return new CreateAclsResponse(
-                0,
-                Collections.nCopies(
-                        request.creations().size(),
-                        new AclCreationResult(why.error().code(), why.message())));
-    }
-
-    static DeleteAclsResponse undeleted(DeleteAclsRequest request, Refusal why) {
-        return new DeleteAclsResponse(
-                0,
-                Collections.nCopies(
-                        request.filters().size(),
-                        new DeleteAclsFilterResult(why.error().code(), why.message(), List.of())));
     }
 }

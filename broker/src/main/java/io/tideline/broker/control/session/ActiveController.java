@@ -97,7 +97,7 @@ public final class ActiveController {
 
     /** Opens the session that a node has asked for. */
     public void accept(Hello hello, Welcome.Builder welcome, MessageChannel connection) {
-        NodeSession session = new NodeSession(hello, connection, recent, loop, controller, host);
+        NodeSession session = new NodeSession(hello, connection, recent, loop, host);
         NodeSession earlier = sessions.put(session.incarnation(), session);
         if (earlier != null) {
             earlier.close();
@@ -158,6 +158,11 @@ public final class ActiveController {
     }
 
     private final class SessionHost implements NodeSession.Host {
+        @Override
+        public Controller controller() {
+            return controller;
+        }
+
         @Override
         public long version() {
             return recent.image().version();

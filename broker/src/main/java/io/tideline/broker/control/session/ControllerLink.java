@@ -26,6 +26,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -110,8 +111,13 @@ public final class ControllerLink {
         }
     }
 
-    public ForwardedRequests admin() {
-        return admin;
+    /**
+     * Has the controller decide an admin call, waiting through any change of controller. For any thread. The future never
+     * fails: when time is up, the request is refused with {@code REQUEST_TIMED_OUT}.
+     */
+    public <RequestT, ResponseT> CompletableFuture<ResponseT> forward(
+            AdminCall<RequestT, ResponseT> call, RequestT request, Duration timeout) {
+        return admin.forward(call, request, timeout);
     }
 
     /** How far an upgrade has got in this image, by what the nodes have told this one. For any thread. */
@@ -186,7 +192,7 @@ public final class ControllerLink {
     }
 
     public void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
-        sendInPieces(proposals, piece -> CallCodec.encode(myNodeEpoch, piece));
+        sendInPieces(proposals, piece -> ReportCodec.encodeIsr(myNodeEpoch, piece));
     }
 
     public void report(long myNodeEpoch, List<ReplicaReport> reports) {

@@ -2,20 +2,13 @@ package io.tideline.broker.control.session;
 
 import io.tideline.broker.peer.ControlScheduler;
 import io.tideline.broker.peer.MessageChannel;
-import io.tideline.metadata.controller.CreateRequest;
-import io.tideline.metadata.controller.DeleteRequest;
-import io.tideline.metadata.controller.GrowRequest;
 import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.topic.TopicConfig;
 import io.tideline.metadata.topic.TopicLimits;
-import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.upgrade.UpgradeStatus;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.version.Feature;
-import io.tideline.protocol.wire.Api;
-import io.tideline.protocol.wire.Message;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,14 +18,13 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The admin calls that this node has taken from clients and has no answer to yet. Each is sent to every controller in
  * turn until one answers or its time is up. Calls may start on any thread; the rest belongs to the control loop.
  */
-public final class ForwardedRequests {
+final class ForwardedRequests {
     /** A reply can be larger than its call, by a sentence for each topic, and must still fit in a frame. */
     private static final int MAX_CALL_BYTES = MessageChannel.MAX_FRAME_BYTES / 8;
 
@@ -71,7 +63,7 @@ public final class ForwardedRequests {
     private final Supplier<UUID> requestIds;
 
     /** Guarded by this, as is all below. */
-    private final Map<UUID, Call<?>> open = new LinkedHashMap<>();
+    private final Map<UUID, OpenCall<?>> open = new LinkedHashMap<>();
 
     private int openBytes;
     private boolean closed;
@@ -82,51 +74,23 @@ public final class ForwardedRequests {
         this.sender = sender;
     }
 
-    public CompletableFuture<List<TopicOutcome>> create(CreateRequest request, Duration timeout) {
-        List<Subject> subjects = request.topics().stream()
-                .map(topic -> new Subject(topic.name(), null))
-                .toList();
-        List<Feature> features = TopicConfig.featuresOf(
-                        request.topics().stream().flatMap(topic -> topic.configs().keySet().stream()))
-                .distinct()
-                .toList();
-        return start(request.id(), CallCodec.encode(request), features, subjects, timeout);
-    }
-
-    public CompletableFuture<List<TopicOutcome>> grow(GrowRequest request, Duration timeout) {
-        List<Subject> subjects = request.topics().stream()
-                .map(asked -> new Subject(asked.topic(), null))
-                .toList();
-        return start(request.id(), CallCodec.encode(request), List.of(), subjects, timeout);
-    }
-
-    public CompletableFuture<List<TopicOutcome>> delete(DeleteRequest request, Duration timeout) {
-        List<Subject> subjects = Stream.concat(
-                        request.names().stream().map(name -> new Subject(name, null)),
-                        request.topicIds().stream().map(id -> new Subject(null, id)))
-                .toList();
-        return start(request.id(), CallCodec.encode(request), List.of(), subjects, timeout);
-    }
-
-    /**
-     * {@code subjects} is how many things the request names, each of which may get a sentence in the answer. An API that is
-     * newer than the cluster version goes only to a controller that has said in its handshake that it is new enough.
-     */
-    public <T extends Message, R extends Message> CompletableFuture<R> forward(
-            Api<T, R> api, T request, int subjects, Function<Refusal, R> refused, Duration timeout) {
-        UUID id = requestIds.get();
-        ClusterVersion finalized = sender.clusterVersion();
-        ClusterVersion version = finalized.versionOf(api).isPresent() ? finalized : ClusterVersion.NEWEST;
-        return start(
-                new Call<>(
-                        id,
-                        ForwardCodec.encode(id, api, request, version),
-                        version,
-                        ForwardCodec.featuresOf(request),
-                        subjects,
-                        reply -> ForwardCodec.decode(api, reply, version),
-                        refused),
-                timeout);
+    /** The future never fails: a call that the controller does not answer in time is refused. */
+    <RequestT, ResponseT> CompletableFuture<ResponseT> forward(
+            AdminCall<RequestT, ResponseT> declared, RequestT request, Duration timeout) {
+        OpenCall<ResponseT> call = new OpenCall<>(
+                declared.codec().encode(request, sender.clusterVersion(), requestIds),
+                declared.featuresOf(request),
+                why -> declared.refuse(request, why));
+        Optional<Refusal> refusal = admit(call, declared.subjectsOf(request));
+        if (refusal.isPresent()) {
+            return CompletableFuture.completedFuture(declared.refuse(request, refusal.get()));
+        }
+        loop.execute(() -> {
+            send(call);
+            ControlScheduler.ScheduledTask deadline = loop.after(timeout.toMillis(), () -> timeOut(call));
+            call.outcome.thenRun(deadline::cancel);
+        });
+        return call.outcome.copy();
     }
 
     /** Sends what the present controller has not been sent, or has had no room for. */
@@ -139,7 +103,7 @@ public final class ForwardedRequests {
     }
 
     void answered(AdminReply reply) {
-        Call<?> call = find(Ids.decode(reply.getRequestId()));
+        OpenCall<?> call = find(Ids.decode(reply.getRequestId()));
         if (call != null && reply.getBusy()) {
             call.sent = false;
         } else if (call != null) {
@@ -156,44 +120,9 @@ public final class ForwardedRequests {
         openCalls().forEach(this::timeOut);
     }
 
-    private CompletableFuture<List<TopicOutcome>> start(
-            UUID id, NodeMessage message, List<Feature> features, List<Subject> subjects, Duration timeout) {
-        if (subjects.isEmpty()) {
-            return CompletableFuture.completedFuture(List.of());
-        }
-        return start(
-                new Call<>(
-                        id,
-                        message,
-                        sender.clusterVersion(),
-                        features,
-                        subjects.size(),
-                        reply -> reply.getResultsList().stream()
-                                .map(CallCodec::decode)
-                                .toList(),
-                        refusal -> subjects.stream()
-                                .<TopicOutcome>map(
-                                        subject -> new TopicOutcome.Refused(subject.name(), subject.id(), refusal))
-                                .toList()),
-                timeout);
-    }
-
-    private <R> CompletableFuture<R> start(Call<R> call, Duration timeout) {
-        Optional<Refusal> refusal = admit(call);
-        if (refusal.isPresent()) {
-            return CompletableFuture.completedFuture(call.refused.apply(refusal.get()));
-        }
-        loop.execute(() -> {
-            send(call);
-            ControlScheduler.ScheduledTask deadline = loop.after(timeout.toMillis(), () -> timeOut(call));
-            call.outcome.thenRun(deadline::cancel);
-        });
-        return call.outcome.copy();
-    }
-
-    private synchronized Optional<Refusal> admit(Call<?> call) {
-        int bytes = call.message.getSerializedSize();
-        if (call.subjects > TopicLimits.MAX_TOPICS_PER_REQUEST || bytes > MAX_CALL_BYTES) {
+    private synchronized Optional<Refusal> admit(OpenCall<?> call, int subjects) {
+        int bytes = call.request.message().getSerializedSize();
+        if (subjects > TopicLimits.MAX_TOPICS_PER_REQUEST || bytes > MAX_CALL_BYTES) {
             return Optional.of(TOO_LARGE);
         }
         if (closed) {
@@ -202,25 +131,28 @@ public final class ForwardedRequests {
         if (open.size() >= MAX_OPEN_CALLS || openBytes + bytes > MAX_OPEN_BYTES) {
             return Optional.of(BUSY);
         }
-        open.put(call.id, call);
+        open.put(call.request.requestId(), call);
         openBytes += bytes;
         return Optional.empty();
     }
 
-    private void send(Call<?> call) {
+    private void send(OpenCall<?> call) {
         if (!call.sent) {
             refusalUnderAnOldController(call)
-                    .ifPresentOrElse(refusal -> refuse(call, refusal), () -> call.sent = sender.send(call.message));
+                    .ifPresentOrElse(
+                            refusal -> refuse(call, refusal), () -> call.sent = sender.send(call.request.message()));
         }
     }
 
     /** Such a controller would drop the session for an API that it lacks, and call a new setting unknown. */
-    private Optional<Refusal> refusalUnderAnOldController(Call<?> call) {
-        if (sender.isControllerBelow(call.version)) {
+    private Optional<Refusal> refusalUnderAnOldController(OpenCall<?> call) {
+        if (sender.isControllerBelow(call.request.version())) {
             return Optional.of(new Refusal(
                     ErrorCode.FEATURE_UPDATE_FAILED,
                     "The controller, node %d, has yet to be upgraded, and cannot take this call: try again once it runs Tideline %s or later."
-                            .formatted(sender.controllerId(), call.version.firstRelease())));
+                            .formatted(
+                                    sender.controllerId(),
+                                    call.request.version().firstRelease())));
         }
         return call.features.stream()
                 .filter(feature -> sender.isControllerBelow(feature.since()))
@@ -228,62 +160,44 @@ public final class ForwardedRequests {
                 .findFirst();
     }
 
-    private void timeOut(Call<?> call) {
+    private void timeOut(OpenCall<?> call) {
         refuse(call, TIMED_OUT);
     }
 
-    private <R> void refuse(Call<R> call, Refusal refusal) {
+    private <R> void refuse(OpenCall<R> call, Refusal refusal) {
         forget(call);
         call.outcome.complete(call.refused.apply(refusal));
     }
 
-    private synchronized void forget(Call<?> call) {
-        if (open.remove(call.id) != null) {
-            openBytes -= call.message.getSerializedSize();
+    private synchronized void forget(OpenCall<?> call) {
+        if (open.remove(call.request.requestId()) != null) {
+            openBytes -= call.request.message().getSerializedSize();
         }
     }
 
-    private synchronized @Nullable Call<?> find(UUID id) {
+    private synchronized @Nullable OpenCall<?> find(UUID id) {
         return open.get(id);
     }
 
-    private synchronized List<Call<?>> openCalls() {
+    private synchronized List<OpenCall<?>> openCalls() {
         return List.copyOf(open.values());
     }
 
-    /** A topic as a call names it. */
-    private record Subject(@Nullable String name, @Nullable UUID id) {}
-
-    private static final class Call<R> {
-        final UUID id;
-        final NodeMessage message;
-        final ClusterVersion version;
+    private static final class OpenCall<R> {
+        final AdminCodec.Outgoing<R> request;
         final List<Feature> features;
-        final int subjects;
-        final Function<AdminReply, R> decode;
         final Function<Refusal, R> refused;
         final CompletableFuture<R> outcome = new CompletableFuture<>();
         boolean sent;
 
-        Call(
-                UUID id,
-                NodeMessage message,
-                ClusterVersion version,
-                List<Feature> features,
-                int subjects,
-                Function<AdminReply, R> decode,
-                Function<Refusal, R> refused) {
-            this.id = id;
-            this.message = message;
-            this.version = version;
+        OpenCall(AdminCodec.Outgoing<R> request, List<Feature> features, Function<Refusal, R> refused) {
+            this.request = request;
             this.features = features;
-            this.subjects = subjects;
-            this.decode = decode;
             this.refused = refused;
         }
 
         void answer(AdminReply reply) {
-            outcome.complete(decode.apply(reply));
+            outcome.complete(request.decodeResponse().apply(reply));
         }
     }
 }

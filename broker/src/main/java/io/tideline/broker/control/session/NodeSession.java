@@ -6,31 +6,17 @@ import io.tideline.broker.peer.MessageChannel;
 import io.tideline.broker.peer.Releases;
 import io.tideline.metadata.controller.Controller;
 import io.tideline.metadata.controller.RegistrationResult;
-import io.tideline.metadata.controller.VoterChange;
 import io.tideline.metadata.image.Capacity;
-import io.tideline.metadata.records.Id;
 import io.tideline.metadata.records.Ids;
-import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.upgrade.RunningRelease;
-import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.AddRaftVoterRequest;
-import io.tideline.protocol.message.AddRaftVoterResponse;
-import io.tideline.protocol.message.DescribeQuorumRequest;
-import io.tideline.protocol.message.DescribeQuorumResponse;
-import io.tideline.protocol.message.RemoveRaftVoterRequest;
-import io.tideline.protocol.message.RemoveRaftVoterResponse;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.MalformedException;
-import io.tideline.protocol.wire.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /** The controller's side of its session with one process. Belongs to the control loop. */
 final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
@@ -39,7 +25,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     private static final int MAX_HELD_REPLIES = 2048;
 
     /** What a session needs from the controller that holds it. */
-    interface Host {
+    interface Host extends AdminTarget {
         /** The version of the committed image. */
         long version();
 
@@ -51,10 +37,6 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         void stalled(NodeSession session);
 
         CompletableFuture<SeatReply> seat(NodeSession session, SeatCall call);
-
-        CompletableFuture<Optional<Refusal>> changeVoters(VoterChange request);
-
-        CompletableFuture<DescribeQuorumResponse> describeQuorum();
 
         /** Whether the other voters make a majority without this one. */
         boolean canDoWithout(NodeSession voter);
@@ -82,13 +64,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     private long heardMillis = -1;
     private long caughtUpMillis = -1;
 
-    NodeSession(
-            Hello hello,
-            MessageChannel connection,
-            RecentEntries recent,
-            ControlScheduler loop,
-            Controller controller,
-            Host host) {
+    NodeSession(Hello hello, MessageChannel connection, RecentEntries recent, ControlScheduler loop, Host host) {
         this.nodeId = hello.getNodeId();
         this.incarnation = Ids.decode(hello.getIncarnation());
         this.running = Releases.of(hello.getProcess());
@@ -96,7 +72,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         this.connection = connection;
         this.feed = new ImageFeed(recent, hello.getSession().getImageVersion());
         this.loop = loop;
-        this.controller = controller;
+        this.controller = host.controller();
         this.host = host;
     }
 
@@ -156,7 +132,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     /** Sends the replies whose change every live node has applied, and the asking node too, live or not. */
     void releaseReplies(long appliedEverywhere) {
         while (!held.isEmpty() && held.element().version() <= Math.min(appliedEverywhere, appliedVersion)) {
-            send(ControllerMessage.newBuilder().setAdmin(held.remove().reply()).build());
+            sendReply(held.remove().reply());
         }
     }
 
@@ -175,21 +151,11 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
             case REGISTER -> register(message.getRegister());
             case ISR ->
                 controller.proposeIsr(
-                        nodeId, message.getIsr().getLeaderNodeEpoch(), CallCodec.decode(message.getIsr()));
+                        nodeId, message.getIsr().getLeaderNodeEpoch(), ReportCodec.decode(message.getIsr()));
             case REPORT ->
                 controller.report(nodeId, message.getReport().getNodeEpoch(), ReportCodec.decode(message.getReport()));
             case SEAT -> seat(message.getSeat());
-            case CREATE ->
-                answer(
-                        message.getCreate().getRequestId(),
-                        controller.createTopics(CallCodec.decode(message.getCreate())));
-            case GROW ->
-                answer(message.getGrow().getRequestId(), controller.growTopics(CallCodec.decode(message.getGrow())));
-            case DELETE ->
-                answer(
-                        message.getDelete().getRequestId(),
-                        controller.deleteTopics(CallCodec.decode(message.getDelete())));
-            case FORWARDED -> administer(message.getForwarded());
+            case CREATE, GROW, DELETE, FORWARDED -> administer(message);
             case KIND_NOT_SET -> connection.reject("node " + nodeId + " sent a message of an unknown kind");
         }
     }
@@ -257,77 +223,39 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         send(ControllerMessage.newBuilder().setSeat(reply).build());
     }
 
-    private void administer(ForwardedCall call) {
-        ForwardCodec.Forwarded forwarded;
+    private void administer(NodeMessage message) {
+        AdminCall.Received<?, ?> received;
         try {
-            forwarded = ForwardCodec.decode(call);
+            received = AdminCalls.receive(message);
         } catch (MalformedException malformed) {
             connection.reject("node " + nodeId + " passed on a request that makes no sense: " + malformed.getMessage());
             return;
         }
-        if (forwarded.request() instanceof DescribeQuorumRequest) {
-            // Not held for nodes that lag, which are what the caller has come to see.
-            AdminReply.Builder reply = AdminReply.newBuilder().setRequestId(call.getRequestId());
-            loop.when(
-                    host.describeQuorum(),
-                    response -> send(reply.setResponse(forwarded.encode(response))),
-                    busy -> send(reply.setBusy(true)));
-        } else {
-            answer(
-                    call.getRequestId(),
-                    decide(Ids.decode(call.getRequestId()), forwarded.request()),
-                    (reply, response) -> reply.setResponse(forwarded.encode(response)));
-        }
+        decide(received);
     }
 
-    private CompletableFuture<Message> decide(UUID id, Message request) {
-        if (request instanceof AddRaftVoterRequest add) {
-            return host.changeVoters(new VoterChange(id, add.clusterId(), add.voterId(), /* adds= */ true))
-                    .thenApply(refusal -> new AddRaftVoterResponse(0, codeOf(refusal), messageOf(refusal)));
-        }
-        if (request instanceof RemoveRaftVoterRequest remove) {
-            return host.changeVoters(new VoterChange(id, remove.clusterId(), remove.voterId(), /* adds= */ false))
-                    .thenApply(refusal -> new RemoveRaftVoterResponse(0, codeOf(refusal), messageOf(refusal)));
-        }
-        return controller.administer(request);
-    }
-
-    private static short codeOf(Optional<Refusal> refusal) {
-        return refusal.map(Refusal::error).orElse(ErrorCode.NONE).code();
-    }
-
-    private static @Nullable String messageOf(Optional<Refusal> refusal) {
-        return refusal.map(Refusal::message).orElse(null);
-    }
-
-    private void answer(Id requestId, CompletableFuture<List<TopicOutcome>> decided) {
-        answer(
-                requestId,
-                decided,
-                (reply, outcomes) -> outcomes.forEach(outcome -> reply.addResults(CallCodec.encode(outcome))));
+    private <ResponseT> void decide(AdminCall.Received<?, ResponseT> received) {
+        Consumer<AdminReply> deliver = received.call().waitsForNodes() ? this::hold : this::sendReply;
+        loop.when(
+                received.decide(host),
+                response -> deliver.accept(received.reply(response)),
+                busy -> sendReply(received.busyReply()));
     }
 
     /** Refusals are held too: a client that is told "already exists" goes on to use the topic. */
-    private <T> void answer(Id requestId, CompletableFuture<T> decided, BiConsumer<AdminReply.Builder, T> fill) {
-        AdminReply.Builder reply = AdminReply.newBuilder().setRequestId(requestId);
-        loop.when(
-                decided,
-                outcome -> {
-                    fill.accept(reply, outcome);
-                    if (held.size() == MAX_HELD_REPLIES) {
-                        held.remove();
-                    }
-                    held.add(new HeldReply(host.version(), reply.build()));
-                    host.releaseReplies();
-                },
-                busy -> send(reply.setBusy(true)));
+    private void hold(AdminReply reply) {
+        if (held.size() == MAX_HELD_REPLIES) {
+            held.remove();
+        }
+        held.add(new HeldReply(host.version(), reply));
+        host.releaseReplies();
     }
 
     private void send(ControllerMessage message) {
         connection.send(message, host.clusterVersion());
     }
 
-    private void send(AdminReply.Builder reply) {
+    private void sendReply(AdminReply reply) {
         send(ControllerMessage.newBuilder().setAdmin(reply).build());
     }
 

@@ -9,6 +9,7 @@ import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.records.StoredEndpoints;
 import io.tideline.metadata.upgrade.RunningRelease;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
 import java.util.List;
 import java.util.Optional;
@@ -107,6 +108,31 @@ final class ReportCodec {
                         report.getLastEpoch(),
                         report.getEndOffset(),
                         report.getStartOffset()))
+                .toList();
+    }
+
+    static NodeMessage encodeIsr(long leaderNodeEpoch, List<IsrProposal> proposals) {
+        IsrCall.Builder call = IsrCall.newBuilder().setLeaderNodeEpoch(leaderNodeEpoch);
+        for (IsrProposal proposal : proposals) {
+            call.addProposals(ProposedIsr.newBuilder()
+                    .setTopicId(Ids.encode(proposal.partition().topicId()))
+                    .setIndex(proposal.partition().index())
+                    .setLeaderEpoch(proposal.leaderEpoch())
+                    .setVersion(proposal.version())
+                    .addAllIsr(proposal.isr())
+                    .putAllJoinedAtNodeEpoch(proposal.joinedAtNodeEpoch()));
+        }
+        return NodeMessage.newBuilder().setIsr(call).build();
+    }
+
+    static List<IsrProposal> decode(IsrCall call) {
+        return call.getProposalsList().stream()
+                .map(proposal -> new IsrProposal(
+                        new PartitionId(Ids.decode(proposal.getTopicId()), proposal.getIndex()),
+                        proposal.getLeaderEpoch(),
+                        proposal.getVersion(),
+                        proposal.getIsrList(),
+                        proposal.getJoinedAtNodeEpochMap()))
                 .toList();
     }
 }

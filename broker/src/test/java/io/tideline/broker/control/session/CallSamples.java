@@ -39,10 +39,12 @@ public final class CallSamples {
             Class<?> requestType = Class.forName(Apis.class.getPackageName() + "." + api.name() + "Request");
             Class<?> responseType = Class.forName(Apis.class.getPackageName() + "." + api.name() + "Response");
             T request = (T) (api.key() >= FIRST_OWN_KEY ? filled(requestType) : withDefaults(requestType));
+            AdminCodec<T, R> codec = new KafkaApiCodec<>(api);
             samples.add(
                     api.name(),
-                    ForwardCodec.FORWARDED.contains(api)
-                            ? ForwardCodec.encode(new UUID(1, 2), api, request, version)
+                    AdminCalls.all().stream().anyMatch(call -> call.codec().equals(codec))
+                            ? codec.encode(request, version, () -> new UUID(1, 2))
+                                    .message()
                                     .toByteString()
                             : EmbeddedRequests.ofRequest(api, request, version));
             if (api.key() >= FIRST_OWN_KEY) {

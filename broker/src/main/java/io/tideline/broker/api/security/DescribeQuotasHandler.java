@@ -1,7 +1,5 @@
 package io.tideline.broker.api.security;
 
-import io.tideline.broker.api.AsyncResponses;
-import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.access.Access;
 import io.tideline.metadata.access.QuotaEntity;
@@ -9,9 +7,6 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.topic.AddressCounts;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.AlterClientQuotasRequest;
-import io.tideline.protocol.message.AlterClientQuotasResponse;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeClientQuotasRequest;
 import io.tideline.protocol.message.DescribeClientQuotasRequest.ComponentData;
 import io.tideline.protocol.message.DescribeClientQuotasResponse;
@@ -24,23 +19,21 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Shows quotas, and passes changes of them to the controller. */
-final class QuotaHandlers {
+/** Shows the quotas that match a filter. */
+final class DescribeQuotasHandler {
     private static final byte EXACT_NAME = 0;
     private static final byte DEFAULT_NAME = 1;
     private static final byte ANY_NAME = 2;
 
     private final Supplier<ClusterImage> images;
-    private final ControlPlane control;
 
-    QuotaHandlers(Supplier<ClusterImage> images, ControlPlane control) {
+    DescribeQuotasHandler(Supplier<ClusterImage> images) {
         this.images = images;
-        this.control = control;
     }
 
     void describe(DescribeClientQuotasRequest request, Exchange<DescribeClientQuotasResponse> exchange) {
         List<ComponentData> wanted = request.components();
-        if (!wanted.stream().allMatch(QuotaHandlers::makesSense)
+        if (!wanted.stream().allMatch(DescribeQuotasHandler::makesSense)
                 || wanted.stream().map(ComponentData::entityType).distinct().count() < wanted.size()) {
             exchange.respond(undescribed(
                     request,
@@ -61,33 +54,8 @@ final class QuotaHandlers {
                         .toList()));
     }
 
-    void alter(AlterClientQuotasRequest request, Exchange<AlterClientQuotasResponse> exchange) {
-        AsyncResponses.respond(
-                control.forward(
-                        Apis.ALTER_CLIENT_QUOTAS,
-                        request,
-                        request.entries().size(),
-                        why -> unaltered(request, why),
-                        AsyncResponses.DEFAULT_TIMEOUT),
-                exchange);
-    }
-
     static DescribeClientQuotasResponse undescribed(DescribeClientQuotasRequest request, Refusal why) {
         return new DescribeClientQuotasResponse(0, why.error().code(), why.message(), null);
-    }
-
-    static AlterClientQuotasResponse unaltered(AlterClientQuotasRequest request, Refusal why) {
-        return new AlterClientQuotasResponse(
-                0,
-                request.entries().stream()
-                        .map(entry -> new AlterClientQuotasResponse.EntryData(
-                                why.error().code(),
-                                why.message(),
-                                entry.entity().stream()
-                                        .map(part -> new AlterClientQuotasResponse.EntityData(
-                                                part.entityType(), part.entityName()))
-                                        .toList()))
-                        .toList());
     }
 
     private static boolean makesSense(ComponentData part) {

@@ -1,18 +1,10 @@
 package io.tideline.broker.api.security;
 
-import io.tideline.broker.api.AsyncResponses;
-import io.tideline.broker.control.ControlPlane;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.metadata.access.Access;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialDeletion;
-import io.tideline.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse;
-import io.tideline.protocol.message.AlterUserScramCredentialsResponse.AlterUserScramCredentialsResult;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.DescribeUserScramCredentialsRequest;
 import io.tideline.protocol.message.DescribeUserScramCredentialsRequest.UserName;
 import io.tideline.protocol.message.DescribeUserScramCredentialsResponse;
@@ -24,16 +16,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** Shows which users have SCRAM credentials, never the credentials themselves, and passes changes to the controller. */
-final class CredentialHandlers {
+/** Shows which users have SCRAM credentials, and never the credentials themselves. */
+final class DescribeCredentialsHandler {
     private final Supplier<ClusterImage> images;
-    private final ControlPlane control;
 
-    CredentialHandlers(Supplier<ClusterImage> images, ControlPlane control) {
+    DescribeCredentialsHandler(Supplier<ClusterImage> images) {
         this.images = images;
-        this.control = control;
     }
 
     void describe(
@@ -53,31 +42,8 @@ final class CredentialHandlers {
         exchange.respond(new DescribeUserScramCredentialsResponse(0, ErrorCode.NONE.code(), null, results));
     }
 
-    void alter(AlterUserScramCredentialsRequest request, Exchange<AlterUserScramCredentialsResponse> exchange) {
-        AsyncResponses.respond(
-                control.forward(
-                        Apis.ALTER_USER_SCRAM_CREDENTIALS,
-                        request,
-                        request.deletions().size() + request.upsertions().size(),
-                        why -> unaltered(request, why),
-                        AsyncResponses.DEFAULT_TIMEOUT),
-                exchange);
-    }
-
     static DescribeUserScramCredentialsResponse undescribed(DescribeUserScramCredentialsRequest request, Refusal why) {
         return new DescribeUserScramCredentialsResponse(0, why.error().code(), why.message(), List.of());
-    }
-
-    static AlterUserScramCredentialsResponse unaltered(AlterUserScramCredentialsRequest request, Refusal why) {
-        return new AlterUserScramCredentialsResponse(
-                0,
-                Stream.concat(
-                                request.deletions().stream().map(ScramCredentialDeletion::name),
-                                request.upsertions().stream().map(ScramCredentialUpsertion::name))
-                        .distinct()
-                        .map(user -> new AlterUserScramCredentialsResult(
-                                user, why.error().code(), why.message()))
-                        .toList());
     }
 
     private static DescribeUserScramCredentialsResult describe(String user, List<ScramCredential> credentials) {

@@ -9,22 +9,83 @@ import io.tideline.metadata.topic.TopicDefaults;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.metadata.topic.TopicSpec;
 import io.tideline.protocol.ErrorCode;
-import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.Refusal;
-import io.tideline.protocol.replica.IsrProposal;
+import io.tideline.protocol.version.ClusterVersion;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Converts controller calls and their outcomes to and from their form on the peer link. */
-final class CallCodec {
-    private CallCodec() {}
+/**
+ * Carries the three calls about topics as protobuf messages of their own. They hold more than Kafka's requests could: the
+ * asking node's defaults, and whether it asks for an internal topic.
+ */
+final class TopicCallCodec<RequestT> implements AdminCodec<RequestT, List<TopicOutcome>> {
+    static final TopicCallCodec<CreateRequest> CREATE = new TopicCallCodec<>(
+            NodeMessage.KindCase.CREATE,
+            CreateRequest::id,
+            TopicCallCodec::encodeCreate,
+            message -> decodeCreate(message.getCreate()));
+    static final TopicCallCodec<GrowRequest> GROW = new TopicCallCodec<>(
+            NodeMessage.KindCase.GROW,
+            GrowRequest::id,
+            TopicCallCodec::encodeGrow,
+            message -> decodeGrow(message.getGrow()));
+    static final TopicCallCodec<DeleteRequest> DELETE = new TopicCallCodec<>(
+            NodeMessage.KindCase.DELETE,
+            DeleteRequest::id,
+            TopicCallCodec::encodeDelete,
+            message -> decodeDelete(message.getDelete()));
 
-    static NodeMessage encode(CreateRequest request) {
+    private final NodeMessage.KindCase kind;
+    private final Function<RequestT, UUID> idOf;
+    private final Function<RequestT, NodeMessage> encoder;
+    private final Function<NodeMessage, RequestT> decoder;
+
+    private TopicCallCodec(
+            NodeMessage.KindCase kind,
+            Function<RequestT, UUID> idOf,
+            Function<RequestT, NodeMessage> encoder,
+            Function<NodeMessage, RequestT> decoder) {
+        this.kind = kind;
+        this.idOf = idOf;
+        this.encoder = encoder;
+        this.decoder = decoder;
+    }
+
+    @Override
+    public Outgoing<List<TopicOutcome>> encode(RequestT request, ClusterVersion finalized, Supplier<UUID> newId) {
+        return new Outgoing<>(
+                idOf.apply(request),
+                encoder.apply(request),
+                finalized,
+                reply -> reply.getResultsList().stream()
+                        .map(TopicCallCodec::decodeOutcome)
+                        .toList());
+    }
+
+    @Override
+    public Optional<Incoming<RequestT, List<TopicOutcome>>> decode(NodeMessage message) {
+        if (message.getKindCase() != kind) {
+            return Optional.empty();
+        }
+        RequestT request = decoder.apply(message);
+        return Optional.of(new Incoming<>(
+                Ids.encode(idOf.apply(request)),
+                request,
+                outcomes -> AdminReply.newBuilder()
+                        .addAllResults(outcomes.stream()
+                                .map(TopicCallCodec::encodeOutcome)
+                                .toList())));
+    }
+
+    private static NodeMessage encodeCreate(CreateRequest request) {
         CreateCall.Builder call = CreateCall.newBuilder()
                 .setRequestId(Ids.encode(request.id()))
                 .setValidateOnly(request.validateOnly())
@@ -36,14 +97,14 @@ final class CallCodec {
         return NodeMessage.newBuilder().setCreate(call).build();
     }
 
-    static NodeMessage encode(GrowRequest request) {
+    private static NodeMessage encodeGrow(GrowRequest request) {
         GrowCall.Builder call =
                 GrowCall.newBuilder().setRequestId(Ids.encode(request.id())).setValidateOnly(request.validateOnly());
         request.topics().forEach(topic -> call.addTopics(encodePartitions(topic)));
         return NodeMessage.newBuilder().setGrow(call).build();
     }
 
-    static NodeMessage encode(DeleteRequest request) {
+    private static NodeMessage encodeDelete(DeleteRequest request) {
         return NodeMessage.newBuilder()
                 .setDelete(DeleteCall.newBuilder()
                         .setRequestId(Ids.encode(request.id()))
@@ -53,69 +114,46 @@ final class CallCodec {
                 .build();
     }
 
-    static NodeMessage encode(long leaderNodeEpoch, List<IsrProposal> proposals) {
-        IsrCall.Builder call = IsrCall.newBuilder().setLeaderNodeEpoch(leaderNodeEpoch);
-        for (IsrProposal proposal : proposals) {
-            call.addProposals(ProposedIsr.newBuilder()
-                    .setTopicId(Ids.encode(proposal.partition().topicId()))
-                    .setIndex(proposal.partition().index())
-                    .setLeaderEpoch(proposal.leaderEpoch())
-                    .setVersion(proposal.version())
-                    .addAllIsr(proposal.isr())
-                    .putAllJoinedAtNodeEpoch(proposal.joinedAtNodeEpoch()));
-        }
-        return NodeMessage.newBuilder().setIsr(call).build();
-    }
-
-    static TopicResult encode(TopicOutcome outcome) {
+    private static TopicResult encodeOutcome(TopicOutcome outcome) {
+        TopicResult.Builder result = TopicResult.newBuilder();
         if (outcome instanceof TopicOutcome.Done done) {
-            return TopicResult.newBuilder().setDone(done.encode()).build();
+            result.setDone(done.encode());
+        } else if (outcome instanceof TopicOutcome.Refused refused) {
+            TopicResult.Refused.Builder encoded = result.getRefusedBuilder()
+                    .setErrorCode(refused.refusal().error().code())
+                    .setMessage(refused.refusal().message());
+            Optional.ofNullable(refused.name()).ifPresent(encoded::setName);
+            Optional.ofNullable(refused.id()).map(Ids::encode).ifPresent(encoded::setTopicId);
         }
-        Refusal refusal = ((TopicOutcome.Refused) outcome).refusal();
-        TopicResult.Refused.Builder refused = TopicResult.Refused.newBuilder()
-                .setErrorCode(refusal.error().code())
-                .setMessage(refusal.message());
-        Optional.ofNullable(outcome.name()).ifPresent(refused::setName);
-        Optional.ofNullable(outcome.id()).map(Ids::encode).ifPresent(refused::setTopicId);
-        return TopicResult.newBuilder().setRefused(refused).build();
+        return result.build();
     }
 
-    static CreateRequest decode(CreateCall call) {
+    private static CreateRequest decodeCreate(CreateCall call) {
         TopicDefaults defaults = new TopicDefaults(
                 call.getDefaultPartitions(),
                 call.hasDefaultReplicas() ? OptionalInt.of(call.getDefaultReplicas()) : OptionalInt.empty(),
                 call.getDefaultMinIsr() > 0 ? OptionalInt.of(call.getDefaultMinIsr()) : OptionalInt.empty());
         List<TopicSpec> topics =
-                call.getTopicsList().stream().map(CallCodec::decodeTopic).toList();
+                call.getTopicsList().stream().map(TopicCallCodec::decodeTopic).toList();
         return new CreateRequest(
                 Ids.decode(call.getRequestId()), topics, defaults, call.getValidateOnly(), call.getInternal());
     }
 
-    static GrowRequest decode(GrowCall call) {
-        List<NewPartitions> topics =
-                call.getTopicsList().stream().map(CallCodec::decodePartitions).toList();
+    private static GrowRequest decodeGrow(GrowCall call) {
+        List<NewPartitions> topics = call.getTopicsList().stream()
+                .map(TopicCallCodec::decodePartitions)
+                .toList();
         return new GrowRequest(Ids.decode(call.getRequestId()), topics, call.getValidateOnly());
     }
 
-    static DeleteRequest decode(DeleteCall call) {
+    private static DeleteRequest decodeDelete(DeleteCall call) {
         return new DeleteRequest(
                 Ids.decode(call.getRequestId()),
                 call.getNamesList(),
                 call.getTopicIdsList().stream().map(Ids::decode).toList());
     }
 
-    static List<IsrProposal> decode(IsrCall call) {
-        return call.getProposalsList().stream()
-                .map(proposal -> new IsrProposal(
-                        new PartitionId(Ids.decode(proposal.getTopicId()), proposal.getIndex()),
-                        proposal.getLeaderEpoch(),
-                        proposal.getVersion(),
-                        proposal.getIsrList(),
-                        proposal.getJoinedAtNodeEpochMap()))
-                .toList();
-    }
-
-    static TopicOutcome decode(TopicResult result) {
+    private static TopicOutcome decodeOutcome(TopicResult result) {
         if (result.hasDone()) {
             return TopicOutcome.Done.decode(result.getDone());
         }

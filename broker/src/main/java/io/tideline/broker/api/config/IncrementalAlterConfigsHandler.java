@@ -2,12 +2,11 @@ package io.tideline.broker.api.config;
 
 import io.tideline.broker.api.AsyncResponses;
 import io.tideline.broker.control.ControlPlane;
+import io.tideline.broker.control.session.AdminCalls;
+import io.tideline.broker.listener.ApiHandler;
 import io.tideline.broker.listener.Exchange;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Refusal;
-import io.tideline.protocol.message.AlterConfigsRequest;
-import io.tideline.protocol.message.AlterConfigsResponse;
-import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
 import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
@@ -18,35 +17,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Passes changes of settings to the controller, and answers once every live node has applied them. Log levels change here. */
-final class AlterConfigsHandlers {
+final class IncrementalAlterConfigsHandler
+        implements ApiHandler<IncrementalAlterConfigsRequest, IncrementalAlterConfigsResponse> {
     private final ControlPlane control;
     private final BrokerLoggers loggers;
 
-    AlterConfigsHandlers(ControlPlane control, BrokerLoggers loggers) {
+    IncrementalAlterConfigsHandler(ControlPlane control, BrokerLoggers loggers) {
         this.loggers = loggers;
         this.control = control;
     }
 
-    void replace(AlterConfigsRequest request, Exchange<AlterConfigsResponse> exchange) {
-        AsyncResponses.respond(
-                control.forward(
-                        Apis.ALTER_CONFIGS,
-                        request,
-                        request.resources().size(),
-                        why -> AlterConfigsResponse.builder()
-                                .responses(request.resources().stream()
-                                        .map(resource -> new AlterConfigsResponse.AlterConfigsResourceResponse(
-                                                why.error().code(),
-                                                why.message(),
-                                                resource.resourceType(),
-                                                resource.resourceName()))
-                                        .toList())
-                                .build(),
-                        AsyncResponses.DEFAULT_TIMEOUT),
-                exchange);
-    }
-
-    void edit(IncrementalAlterConfigsRequest request, Exchange<IncrementalAlterConfigsResponse> exchange) {
+    @Override
+    public void handle(IncrementalAlterConfigsRequest request, Exchange<IncrementalAlterConfigsResponse> exchange) {
         List<AlterConfigsResource> forController = new ArrayList<>();
         List<AlterConfigsResourceResponse> here = new ArrayList<>();
         for (AlterConfigsResource resource : request.resources()) {
@@ -63,14 +45,8 @@ final class AlterConfigsHandlers {
         }
         AsyncResponses.respondWhen(
                 control.forward(
-                        Apis.INCREMENTAL_ALTER_CONFIGS,
+                        AdminCalls.INCREMENTAL_ALTER_CONFIGS,
                         new IncrementalAlterConfigsRequest(forController, request.validateOnly()),
-                        forController.size(),
-                        why -> new IncrementalAlterConfigsResponse(
-                                0,
-                                forController.stream()
-                                        .map(resource -> answer(resource, Optional.of(why)))
-                                        .toList()),
                         AsyncResponses.DEFAULT_TIMEOUT),
                 exchange,
                 there -> new IncrementalAlterConfigsResponse(
