@@ -28,6 +28,7 @@ import io.tideline.metadata.quorum.VoterJoinStep;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.StoredEndpoints;
 import io.tideline.protocol.IdText;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.metrics.LatencyBuckets;
 import java.security.SecureRandom;
 import java.util.Optional;
@@ -177,6 +178,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
         if (left) {
             return;
         }
+        Invariant.check(active == null, "a controller started before the last one had resigned");
         ControllerInfo info = ControllerInfo.newBuilder()
                 .setNodeId(config.nodeId())
                 .setTerm(term)

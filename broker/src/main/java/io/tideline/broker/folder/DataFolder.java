@@ -10,6 +10,7 @@ import io.tideline.metadata.image.TermHistory;
 import io.tideline.metadata.quorum.QuorumLineage;
 import io.tideline.metadata.quorum.StoredFormat;
 import io.tideline.metadata.records.MetadataFormat;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.text.UserText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -194,6 +195,7 @@ public final class DataFolder implements FolderState, AutoCloseable {
 
     /** Goes over to a quorum that has been rebuilt, under a disk id with which no earlier one has seen this node vote. */
     public synchronized void joinLineage(QuorumLineage lineage, UUID newDiskId) throws IOException {
+        Invariant.check(lineage.supersedes(lineage()), "a data folder went over to a quorum that is not a later one");
         makeRoom();
         DurableFiles.replace(straysMark(), out -> {});
         keepsStrays = true;
@@ -236,6 +238,7 @@ public final class DataFolder implements FolderState, AutoCloseable {
 
     @Override
     public synchronized void markInUse(TermHistory.Point image) throws IOException {
+        Invariant.check(image.version() >= seen().version(), "a data folder's metadata version went back");
         store(identity.with(history().inUse(incarnation, image.version())).having(image));
     }
 

@@ -7,6 +7,8 @@ import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.records.MetadataEntry;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.SchemaVersions;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.version.Feature;
 import java.util.ArrayDeque;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * every voter agrees on. Where an entry fails, its requests are decided again; all of them are safe to repeat.
  */
 final class CommitQueue {
+    private final ThreadOwner thread = new ThreadOwner("the controller's commit queue");
     private final MetadataLog log;
     private final int entryBytes;
     private final long termId;
@@ -55,11 +58,13 @@ final class CommitQueue {
     }
 
     long progress() {
+        thread.check();
         return busy ? committedEntries : StallClock.IDLE;
     }
 
     /** Asks for a decision that someone waits on. Even one with no records commits before it is answered. */
     <R> void ask(Function<ClusterImage, Decision<R>> decide, CompletableFuture<R> reply) {
+        thread.check();
         if (closed) {
             reply.cancel(false);
             return;
@@ -70,6 +75,7 @@ final class CommitQueue {
 
     /** Asks for a change that has no reply, and costs no entry if it comes to nothing. */
     void tell(Function<ClusterImage, List<MetadataRecord>> decide) {
+        thread.check();
         if (!closed) {
             waiting.add(new Request<>(image -> new Decision<>(decide.apply(image), true), null));
             advance();
@@ -78,6 +84,7 @@ final class CommitQueue {
 
     /** Starts the next entry, unless one is under way or there is nothing to write. */
     void advance() {
+        thread.check();
         if (busy || closed) {
             return;
         }
@@ -92,6 +99,7 @@ final class CommitQueue {
     }
 
     void close() {
+        thread.check();
         closed = true;
         List<Request<?>> abandoned = new ArrayList<>(decided);
         abandoned.addAll(waiting);
@@ -147,11 +155,16 @@ final class CommitQueue {
     }
 
     private void written(TermHistory.Point reached, ClusterVersion version, boolean applied) {
+        thread.check();
         if (closed) {
             return;
         }
+        Invariant.check(busy, "the metadata log answered for an entry that is not under way");
         committedEntries += applied ? 1 : 0;
         if (applied && !unwritten.isEmpty()) {
+            Invariant.check(
+                    log.image().version() >= reached.version(),
+                    "the image lacks a piece of a decision that has committed");
             writeNextPiece(reached, version);
             return;
         }

@@ -10,6 +10,7 @@ import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.topic.TopicOutcome;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.message.AlterClientQuotasRequest;
 import io.tideline.protocol.message.AlterClientQuotasResponse;
 import io.tideline.protocol.message.AlterConfigsRequest;
@@ -65,6 +66,7 @@ public final class Controller {
     /** How long an unclean election waits to hear from every live replica. They report once a tick. */
     private static final int ELECTION_TICKS = 8;
 
+    private final ThreadOwner thread = new ThreadOwner("the controller");
     private final MetadataLog log;
     private final VoterSet founders;
     private final RandomGenerator random;
@@ -113,6 +115,7 @@ public final class Controller {
     }
 
     public CompletableFuture<RegistrationResult> register(Registration registration) {
+        thread.check();
         reports.tidy(log.image());
         // A live node does not ask twice, so its release must not depend on there being room in the queue.
         upgrades.registered(log.image(), registration);
@@ -125,11 +128,13 @@ public final class Controller {
 
     /** Never dropped for lack of room, as it is asked for once and at most once per node epoch. */
     public void fence(int nodeId, long nodeEpoch, FenceCause cause) {
+        thread.check();
         queue.tell(image -> NodeRegistrations.fence(image, nodeId, nodeEpoch, cause));
     }
 
     /** Does what is due unasked. */
     public void tick() {
+        thread.check();
         periodicTasks.pass(TICK_MILLIS);
         upgrades.pass(TICK_MILLIS);
         for (int due = postponed.size(); due > 0; due--) {
@@ -149,6 +154,7 @@ public final class Controller {
 
     /** Best effort: a process that is about to stop says so until it has been relieved. */
     public void stopping(int nodeId, UUID incarnation) {
+        thread.check();
         if (hasRoom()) {
             queue.tell(image -> {
                 DecisionBuilder draft = new DecisionBuilder(image);
@@ -165,6 +171,7 @@ public final class Controller {
      * process's clock counts. {@code nowMillis} is by the monotonic clock.
      */
     public OptionalLong compareClock(int nodeId, UUID incarnation, Optional<ClockReport> report, long nowMillis) {
+        thread.check();
         ClusterImage image = log.image();
         if (!image.clusterVersion().has(Feature.CLUSTER_TIME)) {
             return OptionalLong.empty();
@@ -187,11 +194,13 @@ public final class Controller {
     }
 
     public void markSteady(int nodeId, long nodeEpoch, boolean forgiven) {
+        thread.check();
         queue.tell(image -> NodeRegistrations.steady(image, nodeId, nodeEpoch, forgiven));
     }
 
     /** Best effort: a replica reports again until it sees the effect. */
     public void report(int nodeId, long nodeEpoch, List<ReplicaReport> received) {
+        thread.check();
         if (received.stream().anyMatch(report -> report.kind() == ReplicaReport.Kind.CANNOT_LEAD)) {
             periodicTasks.couldNotLead(nodeId);
         }
@@ -212,6 +221,7 @@ public final class Controller {
 
     /** Best effort: a leader proposes again until the partition's version moves. */
     public void proposeIsr(int leader, long leaderNodeEpoch, List<IsrProposal> proposals) {
+        thread.check();
         if (hasRoom()) {
             queue.tell(image -> IsrChanges.decide(image, leader, leaderNodeEpoch, proposals));
         }
@@ -222,6 +232,7 @@ public final class Controller {
      * #stopWaitingForVoters} is called. Otherwise the first topic's leaders would all be on the quickest nodes.
      */
     public CompletableFuture<List<TopicOutcome>> createTopics(CreateRequest request) {
+        thread.check();
         CompletableFuture<List<TopicOutcome>> reply = new CompletableFuture<>();
         if (hasRoom()) {
             held.add(new HeldCreation(request, reply));
@@ -241,6 +252,7 @@ public final class Controller {
     }
 
     public CompletableFuture<ElectLeadersResponse> electLeaders(ElectLeadersRequest request) {
+        thread.check();
         CompletableFuture<ElectLeadersResponse> reply = new CompletableFuture<>();
         if (hasRoom()) {
             elect(new Election(request, reply, ELECTION_TICKS));
@@ -291,6 +303,7 @@ public final class Controller {
 
     /** As far as that has committed. */
     public VoterSet voters() {
+        thread.check();
         return votersIn(log.image());
     }
 
@@ -323,11 +336,13 @@ public final class Controller {
 
     /** From now on, a voter that has never registered counts as a node that is down. */
     public void stopWaitingForVoters() {
+        thread.check();
         waitingForVoters = false;
         releaseHeldCreations();
     }
 
     public void resign() {
+        thread.check();
         queue.close();
         postponed.forEach(election -> election.reply().cancel(false));
         postponed.clear();
@@ -387,6 +402,7 @@ public final class Controller {
     }
 
     private <R> CompletableFuture<R> ask(Function<ClusterImage, Decision<R>> decide) {
+        thread.check();
         CompletableFuture<R> reply = new CompletableFuture<>();
         if (queue.size() < MAX_QUEUED_REQUESTS) {
             queue.ask(decide, reply);

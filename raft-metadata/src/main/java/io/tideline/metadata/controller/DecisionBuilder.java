@@ -31,7 +31,9 @@ final class DecisionBuilder {
 
     void add(MetadataRecord.Builder builder) {
         MetadataRecord record = builder.build();
-        image = image.with(record);
+        ClusterImage next = image.with(record);
+        RecordInvariants.check(image, record, next);
+        image = next;
         records.add(record);
     }
 

@@ -3,6 +3,7 @@ package io.tideline.metadata.liveness;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.records.FenceCause;
+import io.tideline.protocol.ThreadOwner;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -60,6 +61,7 @@ public final class FailureDetector {
         UNCLEAR
     }
 
+    private final ThreadOwner thread = new ThreadOwner("the failure detector");
     private final Actions actions;
     private final Map<Integer, Watch> watches = new TreeMap<>();
     private final StallClock commits = new StallClock();
@@ -81,6 +83,7 @@ public final class FailureDetector {
     }
 
     public void nodesChanged(ClusterImage image) {
+        thread.check();
         watches.values().removeIf(watch -> !image.isLive(watch.node.id(), watch.node.epoch()));
         for (NodeInfo node : image.nodes()) {
             if (!node.fenced()) {
@@ -91,6 +94,7 @@ public final class FailureDetector {
 
     /** A message came from this process. It vouches for the node only if it is the process that registered. */
     public void heard(int nodeId, UUID incarnation) {
+        thread.check();
         watchOf(nodeId, incarnation).ifPresent(watch -> {
             watch.silentMillis = 0;
             watch.heardOnce = true;
@@ -101,6 +105,7 @@ public final class FailureDetector {
 
     /** The process says that records have waited too long for its disk. */
     public void stalled(int nodeId, UUID incarnation) {
+        thread.check();
         watchOf(nodeId, incarnation).ifPresent(watch -> fence(watch, FenceCause.FENCE_CAUSE_STALLED));
         if (nodeId == ownNodeId) {
             // The fencing would wait for the same disk.
@@ -110,10 +115,12 @@ public final class FailureDetector {
 
     /** A closed connection alone proves nothing: the node may be about to make another. */
     public void connectionClosed(int nodeId, UUID incarnation) {
+        thread.check();
         watchOf(nodeId, incarnation).ifPresent(this::dial);
     }
 
     public void dialled(NodeInfo node, Answer answer) {
+        thread.check();
         Watch watch = watches.get(node.id());
         if (watch == null || watch.node.epoch() != node.epoch()) {
             return;
@@ -134,6 +141,7 @@ public final class FailureDetector {
 
     /** {@code commitProgress} is the controller's, as a {@link StallClock} takes it. */
     public void tick(long nowMillis, long commitProgress) {
+        thread.check();
         long listenedMillis = Math.min(nowMillis - lastTickMillis, MAX_COUNTED_TICK_MILLIS);
         lastTickMillis = nowMillis;
         for (Watch watch : watches.values()) {
@@ -160,6 +168,7 @@ public final class FailureDetector {
 
     /** The controller has resigned: dials that are still under way lead to nothing. */
     public void stop() {
+        thread.check();
         watches.clear();
     }
 

@@ -7,6 +7,7 @@ import io.tideline.metadata.records.MetadataFormat;
 import io.tideline.metadata.records.MetadataRecord;
 import io.tideline.metadata.records.SchemaVersions;
 import io.tideline.metadata.records.SnapshotHeader;
+import io.tideline.protocol.Invariant;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -63,11 +64,14 @@ final class SnapshotStore implements StateMachineStorage {
                     .setRecordCount(image.recordCount())
                     .build()
                     .writeDelimitedTo(out);
-            for (Iterator<MetadataRecord> records = image.records(); records.hasNext(); ) {
+            long written = 0;
+            for (Iterator<MetadataRecord> records = image.records(); records.hasNext(); written++) {
                 MetadataRecord record = records.next();
                 SchemaVersions.check(record, image.clusterVersion());
                 record.writeDelimitedTo(out);
             }
+            // A reader goes by the count, and would drop the last records without a word.
+            Invariant.check(written == image.recordCount(), "a snapshot's header miscounts its records");
         });
         latest = new SingleFileSnapshotInfo(new FileInfo(file, null), covers);
     }

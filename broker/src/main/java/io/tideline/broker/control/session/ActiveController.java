@@ -17,6 +17,7 @@ import io.tideline.metadata.records.FenceCause;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.Endpoint;
 import io.tideline.protocol.Refusal;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.message.DescribeQuorumResponse;
 import io.tideline.protocol.version.ClusterVersion;
 import java.time.Duration;
@@ -41,6 +42,7 @@ public final class ActiveController {
     /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
     private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
 
+    private final ThreadOwner thread = new ThreadOwner("the active controller");
     private final ControlScheduler loop;
     private final QuorumLeader quorum;
     private final PeerIdentity self;
@@ -88,6 +90,7 @@ public final class ActiveController {
 
     /** The detector's dials tell the live nodes who the controller is. This tells those that are waiting to register. */
     public void announceToOthers(Map<Integer, Endpoint> listedVoters) {
+        thread.check();
         Map<Integer, Endpoint> others = new HashMap<>();
         recent.image().nodes().forEach(node -> others.put(node.id(), node.peerEndpoint()));
         others.putAll(listedVoters);
@@ -97,6 +100,7 @@ public final class ActiveController {
 
     /** Opens the session that a node has asked for. */
     public void accept(Hello hello, Welcome.Builder welcome, MessageChannel connection) {
+        thread.check();
         NodeSession session = new NodeSession(hello, connection, recent, loop, host);
         NodeSession earlier = sessions.put(session.incarnation(), session);
         if (earlier != null) {
@@ -109,6 +113,7 @@ public final class ActiveController {
 
     /** To be called for each committed entry, once the {@link RecentEntries} have it. */
     public void committed(ImageChange change) {
+        thread.check();
         sessions.values().forEach(NodeSession::feed);
         if (change.nodesChanged()) {
             detector.nodesChanged(change.image());
@@ -118,6 +123,7 @@ public final class ActiveController {
 
     /** For a node that is stopping: has another voter take over, and returns whether those that stay could do with that. */
     public boolean handOver() {
+        thread.check();
         boolean possible = voters.isMajority(session -> session.nodeId() != self.nodeId()
                 && recent.image()
                         .node(session.nodeId())
@@ -130,6 +136,7 @@ public final class ActiveController {
     }
 
     public void resign() {
+        thread.check();
         timers.forEach(ControlScheduler.ScheduledTask::cancel);
         sessions.values().forEach(NodeSession::close);
         sessions.clear();
@@ -139,6 +146,7 @@ public final class ActiveController {
 
     /** A node may have been down while every voter that it knows of was removed, or be about to found a cluster. */
     private void announceToAbsent() {
+        thread.check();
         for (NodeInfo node : recent.image().nodes()) {
             if (node.fenced() && announcingTo.add(node.id())) {
                 loop.when(
@@ -212,6 +220,7 @@ public final class ActiveController {
 
         @Override
         public void releaseReplies() {
+            thread.check();
             if (sessions.values().stream().noneMatch(NodeSession::holdsReplies)) {
                 return;
             }
@@ -226,6 +235,7 @@ public final class ActiveController {
 
         @Override
         public void closed(NodeSession session) {
+            thread.check();
             if (sessions.remove(session.incarnation(), session)) {
                 detector.connectionClosed(session.nodeId(), session.incarnation());
             }

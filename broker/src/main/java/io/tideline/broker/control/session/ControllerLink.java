@@ -17,6 +17,7 @@ import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.liveness.StallClock;
 import io.tideline.metadata.upgrade.UpgradeStatus;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.version.ClusterVersion;
@@ -56,6 +57,7 @@ public final class ControllerLink {
     private static final long TICKS_BEFORE_WARNING = 5000 / HEARTBEAT_MILLIS;
     private static final int MAX_PARTITIONS_PER_CALL = 5000;
 
+    private final ThreadOwner thread = new ThreadOwner("a node's session with the controller");
     private final ControlScheduler loop;
     private final PeerIdentity self;
     private final FolderState folder;
@@ -104,6 +106,7 @@ public final class ControllerLink {
 
     /** Starts to look for the controller, unless it has started already. */
     public void start() {
+        thread.check();
         if (!started) {
             started = true;
             discovery.askVoters();
@@ -145,22 +148,26 @@ public final class ControllerLink {
     }
 
     public Optional<ControllerInfo> controller() {
+        thread.check();
         return Optional.ofNullable(session).map(open -> open.controller);
     }
 
     /** The latest image, provided that the node's partitions have acted on it. */
     public Optional<ClusterImage> appliedImage() {
+        thread.check();
         return follower.image().filter(image -> image.version() == publisher.appliedVersion());
     }
 
     /** Tells each controller from now on that this node is about to stop. */
     void announceStop() {
+        thread.check();
         stopping = true;
         heartbeat();
     }
 
     /** The node has gone over to a rebuilt quorum, and starts looking for its controller. */
     public void lineageChanged() {
+        thread.check();
         endSession();
         if (follower.image().isPresent()) {
             // Images only go forward, and this one may hold decisions that the new quorum has never heard of.
@@ -173,6 +180,7 @@ public final class ControllerLink {
 
     /** Answers a controller's probe, and turns to that controller if it is later than the present one. */
     public void probed(ControllerInfo controller, Welcome.Builder welcome, MessageChannel connection) {
+        thread.check();
         connection.closeWith(welcome.build());
         if (started && (session == null || controller.getTerm() > session.controller.getTerm())) {
             discovery.announced(controller);
@@ -192,14 +200,17 @@ public final class ControllerLink {
     }
 
     public void proposeIsr(long myNodeEpoch, List<IsrProposal> proposals) {
+        thread.check();
         sendInPieces(proposals, piece -> ReportCodec.encodeIsr(myNodeEpoch, piece));
     }
 
     public void report(long myNodeEpoch, List<ReplicaReport> reports) {
+        thread.check();
         sendInPieces(reports, piece -> ReportCodec.encode(myNodeEpoch, piece));
     }
 
     private void startSession(Welcome welcome, MessageChannel connection) {
+        thread.check();
         ControllerInfo controller = welcome.getController();
         if (welcome.getLineage() != folder.lineage().bits()
                 || (session != null && controller.getTerm() < session.controller.getTerm())) {
@@ -231,6 +242,7 @@ public final class ControllerLink {
     }
 
     private void tick() {
+        thread.check();
         redialledThisTick = false;
         recordsStall.tick(HEARTBEAT_MILLIS, diskProgress.getAsLong());
         folderStall.tick(HEARTBEAT_MILLIS, loop.diskProgress());
@@ -250,6 +262,7 @@ public final class ControllerLink {
     }
 
     private void heartbeat() {
+        thread.check();
         if (session == null || session.unansweredTicks > MAX_UNANSWERED_TICKS) {
             return;
         }
@@ -370,6 +383,7 @@ public final class ControllerLink {
 
         @Override
         public void received(ControllerMessage message) {
+            thread.check();
             unansweredTicks = 0;
             switch (message.getKindCase()) {
                 case ENTRY -> follower.accept(message.getEntry());
@@ -391,6 +405,7 @@ public final class ControllerLink {
 
         @Override
         public void closed() {
+            thread.check();
             if (session == this) {
                 endSession();
                 discovery.lost(controller, !redialledThisTick);

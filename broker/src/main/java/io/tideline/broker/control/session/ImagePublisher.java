@@ -9,6 +9,7 @@ import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.image.ImageChange;
 import io.tideline.metadata.image.NodeInfo;
 import io.tideline.metadata.image.TermHistory;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -137,6 +138,7 @@ final class ImagePublisher {
     }
 
     private void hand(ImageChange change, OptionalLong epoch) {
+        Invariant.check(handed == null || change.image().version() >= handed.version(), "a node's image went back");
         handed = change.image();
         CompletableFuture<Void> done = listener.apply(change, epoch);
         unfinished.add(new Delivery(change.image().version(), done));

@@ -9,6 +9,7 @@ import io.tideline.metadata.controller.RegistrationResult;
 import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.records.Ids;
 import io.tideline.metadata.upgrade.RunningRelease;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.ArrayDeque;
@@ -47,6 +48,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         void closed(NodeSession session);
     }
 
+    private final ThreadOwner thread = new ThreadOwner("the controller's session with a node");
     private final int nodeId;
     private final UUID incarnation;
     private final RunningRelease running;
@@ -114,6 +116,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
 
     /** Sends as much of the image as the node lacks and the connection has room for. */
     void feed() {
+        thread.check();
         // A write can report room again before it returns. A node that could not read the image is about to be refused.
         if (feeding || !running.release().supports(host.clusterVersion())) {
             return;
@@ -146,6 +149,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
 
     @Override
     public void received(NodeMessage message) {
+        thread.check();
         switch (message.getKindCase()) {
             case HEARTBEAT -> heartbeat(message.getHeartbeat());
             case REGISTER -> register(message.getRegister());
@@ -167,6 +171,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
 
     @Override
     public void closed() {
+        thread.check();
         host.closed(this);
     }
 
@@ -252,6 +257,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     }
 
     private void send(ControllerMessage message) {
+        thread.check();
         connection.send(message, host.clusterVersion());
     }
 

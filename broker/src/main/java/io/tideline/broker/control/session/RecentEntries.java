@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.tideline.metadata.image.ClusterImage;
 import io.tideline.metadata.records.MetadataEntry;
+import io.tideline.protocol.Invariant;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -40,6 +41,9 @@ public final class RecentEntries {
     }
 
     public void add(MetadataEntry entry, ClusterImage result) {
+        Invariant.check(
+                entry.getBaseVersion() == image.version() && result.version() == image.version() + 1,
+                "a committed entry does not follow the one before");
         image = result;
         newest = entry;
         byBaseVersion.put(entry.getBaseVersion(), entry.toByteString());
