@@ -66,7 +66,7 @@ public final class VoterDiscovery {
     private @Nullable ClusterBootstrap bootstrap;
     private boolean adopting;
     private boolean stopped;
-    private boolean saidWaiting;
+    private boolean loggedWaiting;
 
     public VoterDiscovery(
             ControlLoop loop,
@@ -174,7 +174,7 @@ public final class VoterDiscovery {
                     IdText.of(agreed.get().clusterId()));
             adopt(agreed.get().keptBy(self, false));
         } else if (roundOver) {
-            sayWaiting(answers.keySet());
+            logWaiting(answers.keySet());
             loop.after(FOUNDING_ROUND_MILLIS, this::found);
         }
     }
@@ -300,9 +300,9 @@ public final class VoterDiscovery {
         return meeting.build();
     }
 
-    private void sayWaiting(Set<Integer> met) {
-        if (!saidWaiting) {
-            saidWaiting = true;
+    private void logWaiting(Set<Integer> met) {
+        if (!loggedWaiting) {
+            loggedWaiting = true;
             LOG.info(
                     "Waiting for {} to found the cluster, which takes every listed voter",
                     others().stream()

@@ -95,9 +95,9 @@ public final class ControlPlane implements AutoCloseable {
         QuorumRecovery.finish(folder);
         KnownVoters known = KnownVoters.read(folder, config.voters());
         boolean onlyVoter = known.ids().equals(Set.of(config.nodeId()));
-        Optional<ClusterBootstrap> founding = readFounding(folder, onlyVoter);
-        if (founding.isPresent() || known.ids().contains(config.nodeId())) {
-            checkVoter(config, folder, onlyVoter && founding.isEmpty());
+        Optional<ClusterBootstrap> bootstrap = readBootstrap(folder, onlyVoter);
+        if (bootstrap.isPresent() || known.ids().contains(config.nodeId())) {
+            checkVoter(config, folder, onlyVoter && bootstrap.isEmpty());
         }
 
         TlsEndpoint tls = config.peerTls() == null ? null : TlsEndpoint.openBetweenNodes(config.peerTls());
@@ -108,7 +108,7 @@ public final class ControlPlane implements AutoCloseable {
             PeerListener peerPort =
                     new PeerListener(config.peerListener(), loop, self, roles, data.replicationLoop(), data.acceptor());
             registerGauges(meters, roles);
-            loop.execute(() -> roles.voterLifecycle().start(founding));
+            loop.execute(() -> roles.voterLifecycle().start(bootstrap));
             peerPort.startAccepting();
             return new ControlPlane(config, loop, self, roles, peerPort, data.replicationLoop());
         } catch (RuntimeException failure) {
@@ -236,7 +236,7 @@ public final class ControlPlane implements AutoCloseable {
                 : forward(call, request, timeout);
     }
 
-    private static Optional<ClusterBootstrap> readFounding(DataFolder folder, boolean onlyVoter) {
+    private static Optional<ClusterBootstrap> readBootstrap(DataFolder folder, boolean onlyVoter) {
         try {
             return ClusterBootstrap.read(VoterDiscovery.quorumFolder(folder));
         } catch (IOException damaged) {

@@ -45,14 +45,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
     /** What a seat needs of its node. */
-    interface Holder {
+    interface Owner {
         int lastController();
 
         /** The record as it is now, with the voters that have replaced others. */
-        ClusterBootstrap founding();
+        ClusterBootstrap bootstrap();
 
         /** Ratis has stopped, or could not be started. */
-        void failed(LocalVoter seat, Throwable cause);
+        void failed(LocalVoter localVoter, Throwable cause);
     }
 
     private final ControlConfig config;
@@ -62,7 +62,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
     private final ChangeReporter reporter;
     private final Timer commitTime;
     private final Quorum quorum;
-    private final Holder holder;
+    private final Owner owner;
     private volatile @Nullable ActiveController active;
     private boolean left;
 
@@ -70,11 +70,11 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
             ControlConfig config,
             ControlLoop loop,
             LocalPeer self,
-            Holder holder,
+            Owner owner,
             DataFolder folder,
             MeterRegistry meters) {
-        ClusterBootstrap bootstrap = holder.founding();
-        this.holder = holder;
+        ClusterBootstrap bootstrap = owner.bootstrap();
+        this.owner = owner;
         this.config = config;
         this.loop = loop;
         this.self = self;
@@ -95,7 +95,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
                         self.tls().map(TlsEndpoint::forQuorum).orElse(null),
                         VoterDiscovery.quorumFolder(folder),
                         config.environment()),
-                new QuorumNews());
+                new QuorumEvents());
     }
 
     Quorum quorum() {
@@ -104,32 +104,32 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
 
     @Override
     public int lastController() {
-        return holder.lastController();
+        return owner.lastController();
     }
 
     @Override
     public FoundingRecord bootstrapRecord() {
-        return holder.founding().encode();
+        return owner.bootstrap().encode();
     }
 
     @Override
     public void transferLeadership() {
-        quorum.giveWay();
+        quorum.transferLeadership();
     }
 
     @Override
     public CompletableFuture<VoterJoinStep> addVoter(VoterInfo voter, boolean running) {
-        return quorum.seat(ClusterBootstrap.decodeVoter(voter), running);
+        return quorum.addVoter(ClusterBootstrap.decodeVoter(voter), running);
     }
 
     @Override
     public CompletableFuture<Boolean> hasVoter(int nodeId) {
-        return quorum.hasSeated(nodeId);
+        return quorum.hasVoter(nodeId);
     }
 
     @Override
     public CompletableFuture<Boolean> removeVoter(int nodeId) {
-        return quorum.unseat(nodeId);
+        return quorum.removeVoter(nodeId);
     }
 
     @Override
@@ -171,10 +171,10 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
     /** Ends any spell as controller, and starts no other. {@link #close} must follow. */
     void leave() {
         left = true;
-        standDown();
+        resignController();
     }
 
-    private void takeOver(long term) {
+    private void becomeController(long term) {
         if (left) {
             return;
         }
@@ -185,7 +185,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
                 .setPeerAddress(StoredEndpoints.encode(config.peerEndpoint()))
                 .build();
         Set<Integer> founders =
-                holder.founding().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
+                owner.bootstrap().founders().stream().map(Voter::nodeId).collect(Collectors.toSet());
         ActiveController controller = new ActiveController(
                 new SessionContext(loop, new PeerDialer(loop, self), self.identity()),
                 info,
@@ -196,12 +196,12 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
         controller.announceToOthers(config.voters());
     }
 
-    private void standDown() {
+    private void resignController() {
         controller().ifPresent(ActiveController::resign);
         active = null;
     }
 
-    private void advance(MetadataEntry entry, ImageChange change) {
+    private void onCommitted(MetadataEntry entry, ImageChange change) {
         ClusterImage before = recent.image();
         recent.add(entry, change.image());
         controller().ifPresent(controller -> {
@@ -211,7 +211,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
     }
 
     /** Runs on Ratis's threads. */
-    private final class QuorumNews implements QuorumListener {
+    private final class QuorumEvents implements QuorumListener {
         @Override
         public void loaded(ClusterImage image) {
             loop.execute(() -> recent.reset(image));
@@ -219,22 +219,22 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
 
         @Override
         public void applied(MetadataEntry entry, ImageChange change) {
-            loop.execute(() -> advance(entry, change));
+            loop.execute(() -> onCommitted(entry, change));
         }
 
         @Override
         public void leading(long term) {
-            loop.execute(() -> takeOver(term));
+            loop.execute(() -> becomeController(term));
         }
 
         @Override
         public void notLeading() {
-            loop.execute(LocalVoter.this::standDown);
+            loop.execute(LocalVoter.this::resignController);
         }
 
         @Override
         public void failed(Throwable cause) {
-            loop.execute(() -> holder.failed(LocalVoter.this, cause));
+            loop.execute(() -> owner.failed(LocalVoter.this, cause));
         }
     }
 }

@@ -76,7 +76,7 @@ final class NodeRoles implements PeerListener.Greeter {
 
     /** For any thread. */
     RaftRole raftRole() {
-        return voterLifecycle.seat().map(seat -> seat.quorum().role()).orElse(RaftRole.NONE);
+        return voterLifecycle.localVoter().map(localVoter -> localVoter.quorum().role()).orElse(RaftRole.NONE);
     }
 
     /** For any thread. */
@@ -96,7 +96,7 @@ final class NodeRoles implements PeerListener.Greeter {
     /** Called once the loop has stopped. */
     void close() {
         link.close();
-        voterLifecycle.seat().ifPresent(LocalVoter::close);
+        voterLifecycle.localVoter().ifPresent(LocalVoter::close);
     }
 
     @Override
@@ -133,6 +133,6 @@ final class NodeRoles implements PeerListener.Greeter {
     }
 
     private Optional<ActiveController> controller() {
-        return voterLifecycle.seat().flatMap(LocalVoter::controller);
+        return voterLifecycle.localVoter().flatMap(LocalVoter::controller);
     }
 }

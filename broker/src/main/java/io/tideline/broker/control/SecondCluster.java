@@ -12,7 +12,7 @@ final class SecondCluster {
     static Optional<String> remedy(ControlConfig running, String clusterId) {
 
         try {
-            return isBarred(running.reread().get(), clusterId)
+            return cannotFound(running.reread().get(), clusterId)
                     ? Optional.empty()
                     : Optional.of(
                             "node %s would found a second cluster if it lost its data folder. Add cluster.id=%s to its settings. A change to its file needs no restart."
@@ -23,7 +23,7 @@ final class SecondCluster {
         }
     }
 
-    static boolean isBarred(ControlConfig config, String clusterId) {
+    static boolean cannotFound(ControlConfig config, String clusterId) {
         return config.clusterId() == null
                 ? !config.voters().keySet().equals(Set.of(config.nodeId()))
                 : clusterId.equals(config.clusterId());

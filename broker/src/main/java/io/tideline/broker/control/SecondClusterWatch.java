@@ -30,7 +30,7 @@ final class SecondClusterWatch {
     }
 
     void follow(ClusterImage image) {
-        if (!hasStarted && image.nodes().size() > 1 && !SecondCluster.isBarred(config, image.clusterId())) {
+        if (!hasStarted && image.nodes().size() > 1 && !SecondCluster.cannotFound(config, image.clusterId())) {
             hasStarted = true;
             review(image.clusterId());
         }

@@ -47,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then, so
  * nothing is destroyed unless a quorum has shown that it can do without them.
  */
-final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener, LocalVoter.Holder {
+final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener, LocalVoter.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(VoterLifecycle.class);
 
     private static final long REOPEN_MILLIS = 10_000;
@@ -81,7 +81,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
     private boolean hasStartedAfresh;
     private boolean madeRoomForStart;
     private @Nullable VoterDiscovery discovery;
-    private volatile @Nullable LocalVoter seat;
+    private volatile @Nullable LocalVoter localVoter;
 
     VoterLifecycle(
             ControlConfig config,
@@ -110,22 +110,22 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
                 && stored.get().founders().size() == 1) {
             resumeUnlessOutgrown(stored.get());
         } else if (stored.isPresent() && stored.get().includes(voter())) {
-            meet().resume(stored.get());
+            newDiscovery().resume(stored.get());
         } else if (stored.isEmpty() && !known.ids().contains(config.nodeId())) {
             state = State.PLAIN;
             link.get().start();
         } else if (folder.clusterId().isPresent()) {
-            seatless("its files as a voter are missing or out of date");
+            awaitSeat("its files as a voter are missing or out of date");
         } else if (config.clusterId() != null) {
-            seatless("its data folder is empty, and a node with 'cluster.id' founds no cluster");
+            awaitSeat("its data folder is empty, and a node with 'cluster.id' founds no cluster");
         } else {
-            meet().found();
+            newDiscovery().found();
         }
     }
 
     /** For any thread. */
-    Optional<LocalVoter> seat() {
-        return Optional.ofNullable(seat);
+    Optional<LocalVoter> localVoter() {
+        return Optional.ofNullable(localVoter);
     }
 
     /** Empty while this node must count neither as a founder nor as an empty voter with which to found. */
@@ -156,12 +156,12 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
 
     @Override
     public boolean hasVoter() {
-        return seat != null;
+        return localVoter != null;
     }
 
     @Override
     public void controllerGone(int nodeId) {
-        seat().ifPresent(taken -> taken.quorum().voterGone(nodeId));
+        localVoter().ifPresent(started -> started.quorum().voterGone(nodeId));
     }
 
     @Override
@@ -177,7 +177,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         } else if (state != State.PLAIN && !involved) {
             LOG.info("Node {} is not a voter any more", config.nodeId());
             // The id goes before the votes that were cast under it.
-            vacate(
+            stopVoter(
                     folder::renewDiskId,
                     () -> loop.onDisk(
                             () -> DurableFiles.deleteTree(VoterDiscovery.quorumFolder(folder)),
@@ -217,14 +217,14 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         } else if (reply.getNext() == SeatReply.Next.START) {
             state = State.BUSY;
             hasStartedAfresh = true;
-            meet().replace(ClusterBootstrap.decode(reply.getFounding()));
+            newDiscovery().replace(ClusterBootstrap.decode(reply.getFounding()));
         }
     }
 
     @Override
     public void unseat(String cause, Runnable then) {
         LOG.warn("Node {} gives up its seat as a voter, and will be given a new one: {}", config.nodeId(), cause);
-        vacate(folder::renewDiskId, () -> {
+        stopVoter(folder::renewDiskId, () -> {
             state = State.ASKING;
             then.run();
         });
@@ -237,7 +237,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         }
         LOG.info("Node {} joins a quorum that has been rebuilt from one voter", config.nodeId());
         changingLineage = true;
-        vacate(
+        stopVoter(
                 () -> folder.joinCluster(clusterId),
                 () -> loop.onDisk(
                         () -> {
@@ -253,12 +253,12 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
 
     @Override
     public void founded() {
-        LocalVoter taken = new LocalVoter(config, loop, self, this, folder, meters);
-        seat = taken;
+        LocalVoter started = new LocalVoter(config, loop, self, this, folder, meters);
+        localVoter = started;
         loop.when(
-                taken.quorum().started(),
+                started.quorum().started(),
                 nothing -> {
-                    if (seat == taken) {
+                    if (localVoter == started) {
                         state = State.RUNNING;
                         requireNonNull(discovery).greetOthers();
                     }
@@ -269,17 +269,17 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
 
     @Override
     public void foundedWithoutThisDisk() {
-        seatless("its data folder is empty");
+        awaitSeat("its data folder is empty");
     }
 
     @Override
     public void voterStarted(Voter voter) {
-        seat().ifPresent(taken -> taken.quorum().voterStarted(voter));
+        localVoter().ifPresent(started -> started.quorum().voterStarted(voter));
     }
 
     @Override
     public void voterLeft(int nodeId) {
-        seat().ifPresent(taken -> taken.quorum().voterLeft(nodeId));
+        localVoter().ifPresent(started -> started.quorum().voterLeft(nodeId));
     }
 
     @Override
@@ -288,22 +288,22 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
     }
 
     @Override
-    public ClusterBootstrap founding() {
+    public ClusterBootstrap bootstrap() {
         return requireNonNull(discovery).bootstrap();
     }
 
     @Override
     public void failed(LocalVoter broken, Throwable cause) {
-        if (broken != seat) {
+        if (broken != localVoter) {
             return;
         }
         if (cause instanceof QuorumException refusal && refusal.isAboutListener()) {
             throw Transport.cannotListen(config.raftListener(), "raft.listener", cause);
         }
         boolean hadStarted = broken.quorum().started().isDone();
-        ClusterBootstrap stored = founding();
+        ClusterBootstrap stored = bootstrap();
         AtomicBoolean diskFull = new AtomicBoolean();
-        vacate(() -> diskFull.set(folder.makeRoom()), () -> {
+        stopVoter(() -> diskFull.set(folder.makeRoom()), () -> {
             // A start that fails again, though room was made for it, has another cause.
             boolean worthAnotherTry = diskFull.get() && (hadStarted || !madeRoomForStart);
             madeRoomForStart = worthAnotherTry;
@@ -312,14 +312,14 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
                 LOG.warn("Starting this node's voter again, which has failed on the full disk: {}", cause.toString());
                 loop.after(FULL_DISK_PAUSE_MILLIS, () -> {
                     if (mayResume(stored)) {
-                        meet().resume(stored);
+                        newDiscovery().resume(stored);
                     }
                 });
             } else if (!(cause instanceof QuorumException unreadable)) {
                 loop.fail(cause);
             } else if (unreadable.isDismissal() && stored.founders().size() > 1) {
                 // If it has been removed, the metadata will say so. Until then its vote may be needed.
-                doWithout(stored, "Ratis has shut its voter down", REOPEN_DISMISSED_MILLIS);
+                awaitSeatOrRetry(stored, "Ratis has shut its voter down", REOPEN_DISMISSED_MILLIS);
             } else if (hadStarted
                     || hasStartedAfresh
                     || stored.founders().size() == 1
@@ -327,7 +327,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
                 throw new StartupException(requireNonNull(cause.getMessage()), cause);
             } else {
                 String why = requireNonNull(unreadable.getCause()).getMessage();
-                doWithout(stored, "its metadata log cannot be used (" + why + ")", REOPEN_MILLIS);
+                awaitSeatOrRetry(stored, "its metadata log cannot be used (" + why + ")", REOPEN_MILLIS);
             }
         });
     }
@@ -354,21 +354,21 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
                         return;
                     }
                     if (answers.stream().anyMatch(CompletableFuture::join)) {
-                        seatless("its files are from when it was the only voter");
+                        awaitSeat("its files are from when it was the only voter");
                     } else {
-                        meet().resume(stored);
+                        newDiscovery().resume(stored);
                     }
                 },
                 loop::fail);
     }
 
-    private void doWithout(ClusterBootstrap stored, String cause, long reopenMillis) {
-        seatless(cause);
+    private void awaitSeatOrRetry(ClusterBootstrap stored, String cause, long reopenMillis) {
+        awaitSeat(cause);
         // The cause may pass, and if most voters have it there is no controller to help.
         loop.after(reopenMillis, () -> {
             if (state == State.SEATLESS && mayResume(stored)) {
                 state = State.BUSY;
-                meet().resume(stored);
+                newDiscovery().resume(stored);
             }
         });
     }
@@ -377,7 +377,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         return !changingLineage && stored.includes(voter());
     }
 
-    private void seatless(String cause) {
+    private void awaitSeat(String cause) {
         LOG.warn(
                 "Node {} cannot vote, as {}. If it is meant to, the other voters will give it a new seat once they have a controller",
                 config.nodeId(),
@@ -387,10 +387,10 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         link.get().start();
     }
 
-    private void vacate(ControlLoop.DiskTask alsoOnDisk, Runnable then) {
-        LocalVoter leaving = seat;
+    private void stopVoter(ControlLoop.DiskTask alsoOnDisk, Runnable then) {
+        LocalVoter leaving = localVoter;
         state = State.BUSY;
-        seat = null;
+        localVoter = null;
         stopDiscovery();
         if (leaving != null) {
             leaving.leave();
@@ -405,7 +405,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
                 then);
     }
 
-    private VoterDiscovery meet() {
+    private VoterDiscovery newDiscovery() {
         discovery = new VoterDiscovery(loop, self, folder, voter(), known, claims, this);
         return discovery;
     }

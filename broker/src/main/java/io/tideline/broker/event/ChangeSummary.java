@@ -19,22 +19,22 @@ final class ChangeSummary {
     private final List<Event> plain = new ArrayList<>();
     private final Map<Kind, List<Subject>> kinds = new LinkedHashMap<>();
 
-    void tell(Level level, String text) {
+    void add(Level level, String text) {
         plain.add(new Event(level, text, List.of(), false));
     }
 
-    void tellSettings(String text) {
+    void addSettings(String text) {
         plain.add(new Event(Level.INFO, text, List.of(), true));
     }
 
     void ofTopic(String form, boolean showsSettings, String topic, Supplier<String> details) {
-        add(
+        addSubject(
                 new Kind(Level.INFO, form, "topics", showsSettings),
                 new Subject(topic, () -> "topic '%s' (%s)".formatted(topic, details.get())));
     }
 
     void ofPartition(Level level, String form, String topic, int index) {
-        add(new Kind(level, form, "partitions", false), new Subject(topic, () -> topic + "-" + index));
+        addSubject(new Kind(level, form, "partitions", false), new Subject(topic, () -> topic + "-" + index));
     }
 
     List<Event> events() {
@@ -53,7 +53,7 @@ final class ChangeSummary {
         return events;
     }
 
-    private void add(Kind kind, Subject subject) {
+    private void addSubject(Kind kind, Subject subject) {
         kinds.computeIfAbsent(kind, any -> new ArrayList<>()).add(subject);
     }
 

@@ -35,16 +35,16 @@ public final class EventDescriber {
 
     public static List<Event> eventsOf(ClusterImage before, MetadataEntry entry, ImageChange change) {
         EventDescriber describer = new EventDescriber(before, change.image());
-        entry.getRecordsList().forEach(describer::tell);
-        PartitionChange.all(before, change).forEach(partition -> partition.tell(describer.summary));
+        entry.getRecordsList().forEach(describer::describeRecord);
+        PartitionChange.all(before, change).forEach(partition -> partition.describe(describer.summary));
         return describer.summary.events();
     }
 
-    private void tell(MetadataRecord record) {
+    private void describeRecord(MetadataRecord record) {
         switch (record.getChangeCase()) {
             case NODE -> registered(record.getNode());
             case FENCE ->
-                summary.tell(
+                summary.add(
                         Level.WARN,
                         "Node %d is down: %s"
                                 .formatted(
@@ -52,7 +52,7 @@ public final class EventDescriber {
                                         describe(record.getFence().getCause())));
             case STEADY ->
                 info("Node %d is steady again".formatted(record.getSteady().getNodeId()));
-            case NODE_STATE -> restated(record.getNodeState().getNodeId());
+            case NODE_STATE -> stateChanged(record.getNodeState().getNodeId());
             case SETTINGS -> configured(record.getSettings());
             case CLUSTER_VERSION -> {
                 if (!before.nodesAndRetired().isEmpty()) {
@@ -103,7 +103,7 @@ public final class EventDescriber {
                             ? "Upgrades are held, and are not finalized automatically"
                             : "Upgrades are finalized automatically again");
         } else {
-            summary.tellSettings("The live settings of %s are now %s"
+            summary.addSettings("The live settings of %s are now %s"
                     .formatted(
                             record.getNodeId() == LiveSettings.EVERY_NODE ? "every node" : "node " + record.getNodeId(),
                             new TreeMap<>(record.getSettingsMap())));
@@ -121,7 +121,7 @@ public final class EventDescriber {
                 .formatted(node.getNodeId(), UserText.quote(addresses), node.getEpoch()));
     }
 
-    private void restated(int nodeId) {
+    private void stateChanged(int nodeId) {
         NodeState was = before.node(nodeId).map(NodeInfo::state).orElse(NodeState.NORMAL);
         NodeState now = after.node(nodeId).orElseThrow().state();
         if (was.duty() != now.duty()) {
@@ -131,7 +131,7 @@ public final class EventDescriber {
             info("Node %d is about to stop, and hands its leaderships over".formatted(nodeId));
         }
         if (now.clockIsOff() && !was.clockIsOff()) {
-            summary.tell(
+            summary.add(
                     Level.WARN,
                     "Node %d's clock is far from the other nodes', so it leads only where no other can"
                             .formatted(nodeId));
@@ -144,7 +144,7 @@ public final class EventDescriber {
     }
 
     private void info(String text) {
-        summary.tell(Level.INFO, text);
+        summary.add(Level.INFO, text);
     }
 
     private static String describe(FenceCause cause) {

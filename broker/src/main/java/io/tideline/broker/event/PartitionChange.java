@@ -44,41 +44,41 @@ public record PartitionChange(
         return without(now.isr(), was.isr());
     }
 
-    void tell(ChangeSummary summary) {
-        tellLeader(summary);
+    void describe(ChangeSummary summary) {
+        describeLeader(summary);
         for (int node : leftIsr()) {
-            tell(summary, Level.INFO, "Node " + node + " is out of sync for %s: " + whyOutOfSync(node));
+            add(summary, Level.INFO, "Node " + node + " is out of sync for %s: " + whyOutOfSync(node));
         }
         for (int node : joinedIsr()) {
-            tell(summary, Level.INFO, "Node " + node + " is in sync for %s: it has caught up");
+            add(summary, Level.INFO, "Node " + node + " is in sync for %s: it has caught up");
         }
         describeFlags(summary);
         if (now.isMoving() && !(was.isMoving() && was.target().equals(now.target()))) {
-            tell(
+            add(
                     summary,
                     Level.INFO,
                     "Moving %s: from nodes " + now.origin() + " to " + now.target() + ", " + whyMoving());
         } else if (!now.isMoving() && (was.isMoving() || !was.replicas().equals(now.replicas()))) {
             boolean undone = was.isMoving() && !now.replicas().equals(was.target());
-            tell(
+            add(
                     summary,
                     Level.INFO,
                     (undone ? "Called off the move of" : "Moved") + " %s: the replicas are on nodes " + now.replicas());
         }
     }
 
-    private void tellLeader(ChangeSummary summary) {
+    private void describeLeader(ChangeSummary summary) {
         if (now.uncleanEpoch() != was.uncleanEpoch()) {
-            tell(
+            add(
                     summary,
                     Level.WARN,
                     "Node " + now.leader() + " leads %s: by an unclean election, so records that only nodes "
                             + was.isr() + " had are lost. Its log says from which offset");
 
         } else if (isElection()) {
-            tell(summary, Level.INFO, "Node " + now.leader() + " leads %s: " + whyElected());
+            add(summary, Level.INFO, "Node " + now.leader() + " leads %s: " + whyElected());
         } else if (now.leader() == PartitionMetadata.NO_LEADER && was.leader() != PartitionMetadata.NO_LEADER) {
-            tell(
+            add(
                     summary,
                     Level.WARN,
                     "No node leads %s: " + whyElected() + ", and no other in-sync replica can take over yet");
@@ -92,14 +92,14 @@ public record PartitionChange(
             return;
         }
         if (later.lost().containsAll(now.isr()) && !earlier.lost().containsAll(was.isr())) {
-            tell(
+            add(
                     summary,
                     Level.ERROR,
                     "No replica has all of %s: every in-sync one has lost records. The files are kept, and nobody leads");
         }
         for (int node : without(later.doubted(), earlier.doubted())) {
             if (after.isLive(node) && !awaited().isEmpty()) {
-                tell(
+                add(
                         summary,
                         Level.WARN,
                         "Node " + node + " cannot lead %s alone: it restarted uncleanly. Start a node of " + awaited()
@@ -107,13 +107,13 @@ public record PartitionChange(
             }
         }
         for (int node : without(later.lost(), earlier.lost())) {
-            tell(summary, Level.WARN, "Node " + node + " has lost records of %s: it must catch up before it can lead");
+            add(summary, Level.WARN, "Node " + node + " has lost records of %s: it must catch up before it can lead");
         }
         for (int node : without(later.damaged(), earlier.damaged())) {
-            tell(summary, Level.WARN, "Node " + node + " is repairing %s: it has found damage on its disk");
+            add(summary, Level.WARN, "Node " + node + " is repairing %s: it has found damage on its disk");
         }
         for (int node : without(earlier.damaged(), later.damaged())) {
-            tell(summary, Level.INFO, "Node " + node + " no longer has damage in %s");
+            add(summary, Level.INFO, "Node " + node + " no longer has damage in %s");
         }
     }
 
@@ -171,7 +171,7 @@ public record PartitionChange(
         return after.node(node).map(NodeInfo::state).orElse(NodeState.NORMAL);
     }
 
-    private void tell(ChangeSummary summary, Level level, String form) {
+    private void add(ChangeSummary summary, Level level, String form) {
         summary.ofPartition(level, form, topic, index);
     }
 

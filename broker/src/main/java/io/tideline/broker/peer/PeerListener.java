@@ -23,11 +23,11 @@ public final class PeerListener implements AutoCloseable {
         void greeted(Hello hello, Welcome.Builder welcome, PeerConnection connection);
     }
 
-    private static final int MAX_STRANGERS = 512;
-    private static final int MAX_STRANGERS_OF_AN_ADDRESS = 64;
+    private static final int MAX_AWAITING_HELLO = 512;
+    private static final int MAX_AWAITING_HELLO_PER_ADDRESS = 64;
 
     /** The connections that have yet to greet, with their addresses. Their handshakes must not crowd out a failover's. */
-    private final Map<Channel, InetAddress> strangers = new ConcurrentHashMap<>();
+    private final Map<Channel, InetAddress> awaitingHello = new ConcurrentHashMap<>();
 
     private final ControlLoop loop;
     private final LocalPeer self;
@@ -84,12 +84,12 @@ public final class PeerListener implements AutoCloseable {
 
     private boolean admit(Channel channel) {
         if (!(channel.remoteAddress() instanceof InetSocketAddress remote)
-                || strangers.size() >= MAX_STRANGERS
-                || Collections.frequency(strangers.values(), remote.getAddress()) >= MAX_STRANGERS_OF_AN_ADDRESS) {
+                || awaitingHello.size() >= MAX_AWAITING_HELLO
+                || Collections.frequency(awaitingHello.values(), remote.getAddress()) >= MAX_AWAITING_HELLO_PER_ADDRESS) {
             return false;
         }
-        strangers.put(channel, remote.getAddress());
-        channel.closeFuture().addListener(closed -> strangers.remove(channel));
+        awaitingHello.put(channel, remote.getAddress());
+        channel.closeFuture().addListener(closed -> awaitingHello.remove(channel));
         return true;
     }
 
@@ -104,7 +104,7 @@ public final class PeerListener implements AutoCloseable {
 
         @Override
         public void received(Hello hello) {
-            strangers.remove(channel);
+            awaitingHello.remove(channel);
             Welcome.Builder welcome = self.identity().welcomeFor(hello);
             if (hello.getMinVersion() < 1 || hello.getNodeId() < 0) {
                 connection.reject("its first frame is not a node's greeting");

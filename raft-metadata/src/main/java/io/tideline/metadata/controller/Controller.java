@@ -116,7 +116,7 @@ public final class Controller {
 
     public CompletableFuture<RegistrationResult> register(Registration registration) {
         thread.check();
-        reports.tidy(log.image());
+        reports.dropStaleCandidates(log.image());
         // A live node does not ask twice, so its release must not depend on there being room in the queue.
         upgrades.registered(log.image(), registration);
         CompletableFuture<RegistrationResult> reply = ask(image ->
@@ -135,8 +135,8 @@ public final class Controller {
     /** Does what is due unasked. */
     public void tick() {
         thread.check();
-        periodicTasks.pass(TICK_MILLIS);
-        upgrades.pass(TICK_MILLIS);
+        periodicTasks.advanceTime(TICK_MILLIS);
+        upgrades.advanceTime(TICK_MILLIS);
         for (int due = postponed.size(); due > 0; due--) {
             elect(postponed.remove());
         }
@@ -312,11 +312,11 @@ public final class Controller {
      * #votersChanged}. Completes when it has been refused, called off or, with no refusal, made.
      *
      * @param seatless the voters that are up and yet have no vote
-     * @param barToGrowth why this node, if it is the only voter, must stay so
+     * @param secondClusterRemedy why this node, if it is the only voter, must stay so
      */
     public CompletableFuture<Optional<Refusal>> changeVoters(
-            VoterChange request, Set<Integer> seatless, Optional<String> barToGrowth) {
-        return ask(image -> VoterCall.decide(image, votersIn(image), seatless, barToGrowth, request))
+            VoterChange request, Set<Integer> seatless, Optional<String> secondClusterRemedy) {
+        return ask(image -> VoterCall.decide(image, votersIn(image), seatless, secondClusterRemedy, request))
                 .thenCompose(refusal ->
                         refusal.isPresent() ? CompletableFuture.completedFuture(refusal) : awaitChange(request));
     }

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * the controller would drop them one by one, and be left with whichever it happened to miss last.
  */
 public final class Elections {
-    private static final int WITNESSES = 2;
+    private static final int MIN_LOGS_COMPARED = 2;
 
     private Elections() {}
 
@@ -56,7 +56,7 @@ public final class Elections {
                 .toList();
         List<Integer> down =
                 members.stream().filter(node -> !image.isLive(node)).toList();
-        int needed = WITNESSES;
+        int needed = MIN_LOGS_COMPARED;
         if (image.voters().filter(voters -> voters.recoveries() > 0).isPresent()) {
             // A recovery fills the ISR with every replica. Any few of them, down to the minimum, may be all that has a
             // record.

@@ -43,11 +43,11 @@ final class NodeRegistrations {
             earlier = null;
         }
         boolean otherFolder = earlier != null && !request.history().mayBeThatOf(earlier.incarnation());
-        RegistrationResult admission = admissionOf(image, voters, request, otherFolder);
+        RegistrationResult result = resultOf(image, voters, request, otherFolder);
         boolean sameProcess = earlier != null && earlier.incarnation().equals(request.incarnation());
-        if (admission.verdict() != RegistrationResult.Verdict.ADMITTED
+        if (result.verdict() != RegistrationResult.Verdict.ADMITTED
                 || (sameProcess && image.isLive(request.nodeId()))) {
-            return draft.reply(admission);
+            return draft.reply(result);
         }
         if (image.nodesAndRetired().isEmpty() && release.supports(ClusterVersion.NEWEST)) {
             upgrades.enterNewestVersion(draft);
@@ -59,7 +59,7 @@ final class NodeRegistrations {
         }
         if (earlier != null && !sameProcess) {
             // Before the node is live, in case the decision is cut short between two entries.
-            mark(draft, request.nodeId(), request.history().since(earlier.incarnation()));
+            flagReplicas(draft, request.nodeId(), request.history().since(earlier.incarnation()));
         }
         NodeInfo node = new NodeInfo(
                 request.nodeId(),
@@ -78,7 +78,7 @@ final class NodeRegistrations {
                 draft.image().clusterVersion().has(Feature.REPLICA_CAPACITY) ? request.capacity() : Capacity.UNKNOWN);
         draft.add(MetadataRecord.newBuilder().setNode(node.encode()));
         Elections.settlePartitionsOf(draft, node.id());
-        return draft.reply(admission);
+        return draft.reply(result);
     }
 
     static List<MetadataRecord> steady(ClusterImage image, int nodeId, long nodeEpoch, boolean forgiven) {
@@ -155,22 +155,22 @@ final class NodeRegistrations {
         return epoch;
     }
 
-    private static void mark(DecisionBuilder draft, int nodeId, FolderHistory.Condition condition) {
+    private static void flagReplicas(DecisionBuilder draft, int nodeId, FolderHistory.Condition condition) {
         if (condition == FolderHistory.Condition.CLEAN) {
             return;
         }
         for (PartitionId id : draft.image().load(nodeId).replicas()) {
             PartitionMetadata now = draft.image().partition(id).orElseThrow();
-            ReplicaFlags marked = condition == FolderHistory.Condition.LOST
+            ReplicaFlags flagged = condition == FolderHistory.Condition.LOST
                     ? now.flags().withLost(nodeId)
                     : now.flags().withDoubted(nodeId);
-            if (now.isr().contains(nodeId) && !marked.equals(now.flags())) {
-                draft.change(id, now.next(now.isr(), marked));
+            if (now.isr().contains(nodeId) && !flagged.equals(now.flags())) {
+                draft.change(id, now.next(now.isr(), flagged));
             }
         }
     }
 
-    private static RegistrationResult admissionOf(
+    private static RegistrationResult resultOf(
             ClusterImage image, Set<Integer> voters, Registration request, boolean otherFolder) {
         int id = request.nodeId();
         if (!request.clusterId().equals(image.clusterId())) {

@@ -35,34 +35,34 @@ final class PeriodicTasks {
     static final int HANDOVERS_PER_TICK = 100;
 
     /** How long a node that could not lead is given nothing. It doubles at each relapse, up to the second figure. */
-    private static final long FIRST_REST_MILLIS = 10_000;
+    private static final long FIRST_BACKOFF_MILLIS = 10_000;
 
-    private static final long LONGEST_REST_MILLIS = 320_000;
+    private static final long MAX_BACKOFF_MILLIS = 320_000;
 
-    private record Rest(long millis, long untilMillis) {}
+    private record Backoff(long millis, long untilMillis) {}
 
     private record Attempt(int leaderEpoch, long retryMillis) {}
 
     private final ControllerSettings defaults;
     private final Map<Long, Long> firstSeenMillisByNodeEpoch = new HashMap<>();
     private final Map<PartitionId, Attempt> attempts = new HashMap<>();
-    private final Map<Integer, Rest> rests = new HashMap<>();
+    private final Map<Integer, Backoff> backoffs = new HashMap<>();
     private long nowMillis;
 
     PeriodicTasks(ControllerSettings defaults) {
         this.defaults = defaults;
     }
 
-    void pass(long elapsedMillis) {
+    void advanceTime(long elapsedMillis) {
         nowMillis += elapsedMillis;
     }
 
     void couldNotLead(int node) {
-        Rest last = rests.get(node);
+        Backoff last = backoffs.get(node);
         long millis = last == null
-                ? FIRST_REST_MILLIS
-                : last.untilMillis() > nowMillis ? last.millis() : Math.min(LONGEST_REST_MILLIS, 2 * last.millis());
-        rests.put(node, new Rest(millis, nowMillis + millis));
+                ? FIRST_BACKOFF_MILLIS
+                : last.untilMillis() > nowMillis ? last.millis() : Math.min(MAX_BACKOFF_MILLIS, 2 * last.millis());
+        backoffs.put(node, new Backoff(millis, nowMillis + millis));
     }
 
     void decide(DecisionBuilder draft) {
@@ -70,7 +70,7 @@ final class PeriodicTasks {
         ClusterImage image = draft.image();
         ControllerSettings settings = defaults.under(image);
         attempts.values().removeIf(attempt -> attempt.retryMillis() <= nowMillis);
-        rests.values().removeIf(rest -> rest.untilMillis() + LONGEST_REST_MILLIS <= nowMillis);
+        backoffs.values().removeIf(backoff -> backoff.untilMillis() + MAX_BACKOFF_MILLIS <= nowMillis);
         Set<Integer> settled = settledNodes(image);
         Round round = new Round(draft);
         for (NodeInfo node : image.nodes()) {
@@ -87,7 +87,7 @@ final class PeriodicTasks {
             if (Reassignments.mayEnd(draft, id)) {
                 round.endMove(id);
             } else if (settings.returnLeaders()) {
-                round.giveBack(id, settled);
+                round.returnToPreferred(id, settled);
             }
         }
         MovePlanner.plan(draft, settled, settings.balanceReplicas());
@@ -119,7 +119,7 @@ final class PeriodicTasks {
                         && nowMillis - firstSeenMillisByNodeEpoch.getOrDefault(node.epoch(), nowMillis)
                                 >= SETTLING_MILLIS)
                 .map(NodeInfo::id)
-                .filter(node -> rests.getOrDefault(node, new Rest(0, 0)).untilMillis() <= nowMillis)
+                .filter(node -> backoffs.getOrDefault(node, new Backoff(0, 0)).untilMillis() <= nowMillis)
                 .collect(Collectors.toSet());
     }
 
@@ -155,19 +155,19 @@ final class PeriodicTasks {
                         id,
                         now.ledBy(draft.image().node(now.leader()), now.flags()).moved());
             } else if (mayTry(id, now)) {
-                List<NodeInfo> heirs = Elections.electable(draft.image(), now)
+                List<NodeInfo> candidates = Elections.electable(draft.image(), now)
                         .filter(node -> now.target().contains(node.id())
                                 && !node.state().stopping())
                         .toList();
-                heirs.stream()
+                candidates.stream()
                         .filter(node -> node.id() == now.leader())
                         .findAny()
-                        .or(() -> best(now, heirs.stream()))
+                        .or(() -> best(now, candidates.stream()))
                         .ifPresent(successor -> handOver(id, now, successor));
             }
         }
 
-        void giveBack(PartitionId id, Set<Integer> settled) {
+        void returnToPreferred(PartitionId id, Set<Integer> settled) {
             PartitionMetadata now = draft.partition(id);
             if (!now.isMoving()
                     && now.leader() != now.preferred()

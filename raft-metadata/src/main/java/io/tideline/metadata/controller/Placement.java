@@ -165,7 +165,7 @@ final class Placement {
             next.replicas++;
         }
         if (replicas > 1) {
-            first.seconds.merge(chosen.get(1), 1, Integer::sum);
+            first.secondReplicas.merge(chosen.get(1), 1, Integer::sum);
         }
         return chosen;
     }
@@ -175,7 +175,7 @@ final class Placement {
         final int id;
         final String rack;
         final NodeLoad load;
-        final Map<Integer, Integer> seconds = new HashMap<>();
+        final Map<Integer, Integer> secondReplicas = new HashMap<>();
         int replicas;
         int preferred;
 
@@ -186,7 +186,7 @@ final class Placement {
         }
 
         int secondedBy(Tally other) {
-            return load.secondedBy(other.id) + seconds.getOrDefault(other.id, 0);
+            return load.secondedBy(other.id) + secondReplicas.getOrDefault(other.id, 0);
         }
     }
 }

@@ -27,12 +27,12 @@ final class ReplicaBalancer {
     private final MovePlan plan;
 
     /** By giver and newcomer, and then by topic, what could pass between them. Those that the giver is first of come first. */
-    private final Map<List<Integer>, Collection<Deque<PartitionId>>> offers = new HashMap<>();
+    private final Map<List<Integer>, Collection<Deque<PartitionId>>> movable = new HashMap<>();
 
     /** By node, and then by topic, the partitions that it is first of. */
-    private final Map<Integer, Collection<Deque<PartitionId>>> firsts = new HashMap<>();
+    private final Map<Integer, Collection<Deque<PartitionId>>> preferredByNode = new HashMap<>();
 
-    private final Map<UUID, Map<Integer, Integer>> firstsByTopic = new HashMap<>();
+    private final Map<UUID, Map<Integer, Integer>> preferredByTopic = new HashMap<>();
 
     private int examined;
 
@@ -99,7 +99,7 @@ final class ReplicaBalancer {
             }
             Predicate<PartitionId> mayGive = id -> mayGive(draft.partition(id), giver, newcomer);
             Collection<Deque<PartitionId>> topics =
-                    offers.computeIfAbsent(List.of(giver, newcomer), pair -> byTopic(giver, mayGive));
+                    movable.computeIfAbsent(List.of(giver, newcomer), pair -> byTopic(giver, mayGive));
             boolean wantsFirst = plan.preferred(giver) - plan.preferred(newcomer) >= 2;
             Optional<PartitionId> chosen = best(
                     topics,
@@ -139,18 +139,18 @@ final class ReplicaBalancer {
                 return now.preferred() == giver
                         && !now.layout().pinned()
                         && !now.isMoving()
-                        && plan.preferred(giver) - plan.preferred(heir(id)) >= 2;
+                        && plan.preferred(giver) - plan.preferred(nextPreferred(id)) >= 2;
             };
             Optional<PartitionId> chosen = best(
-                    firsts.computeIfAbsent(giver, node -> byTopic(node, helps)),
+                    preferredByNode.computeIfAbsent(giver, node -> byTopic(node, helps)),
                     true,
                     helps,
-                    Comparator.comparingInt(id -> firstsOfTopic(id).getOrDefault(giver, 0)
-                            - firstsOfTopic(id).getOrDefault(heir(id), 0)));
+                    Comparator.comparingInt(id -> preferredOfTopic(id).getOrDefault(giver, 0)
+                            - preferredOfTopic(id).getOrDefault(nextPreferred(id), 0)));
             if (chosen.isPresent()) {
                 PartitionId id = chosen.get();
-                firstsOfTopic(id).merge(giver, -1, Integer::sum);
-                firstsOfTopic(id).merge(heir(id), 1, Integer::sum);
+                preferredOfTopic(id).merge(giver, -1, Integer::sum);
+                preferredOfTopic(id).merge(nextPreferred(id), 1, Integer::sum);
                 Reassignments.start(
                         draft, id, plan.ledByLeastPreferred(draft.partition(id).replicas()), false);
                 return true;
@@ -159,7 +159,7 @@ final class ReplicaBalancer {
         return false;
     }
 
-    private int heir(PartitionId id) {
+    private int nextPreferred(PartitionId id) {
         return plan.leastPreferred(draft.partition(id).replicas());
     }
 
@@ -216,8 +216,8 @@ final class ReplicaBalancer {
                 .toList();
     }
 
-    private Map<Integer, Integer> firstsOfTopic(PartitionId id) {
-        return firstsByTopic.computeIfAbsent(id.topicId(), unused -> {
+    private Map<Integer, Integer> preferredOfTopic(PartitionId id) {
+        return preferredByTopic.computeIfAbsent(id.topicId(), unused -> {
             Map<Integer, Integer> counts = new HashMap<>();
             draft.topicOf(id).partitions().forEach(partition -> counts.merge(partition.preferred(), 1, Integer::sum));
             return counts;

@@ -37,7 +37,7 @@ final class ReplicaReports {
     }
 
     /** Forgets the candidates of partitions that no longer need one. */
-    void tidy(ClusterImage image) {
+    void dropStaleCandidates(ClusterImage image) {
         candidates
                 .keySet()
                 .removeIf(id -> image.partition(id)
@@ -50,8 +50,8 @@ final class ReplicaReports {
         ReplicaFlags flags = now.flags();
         switch (from.report().kind()) {
             case CANDIDATE, IMPATIENT_CANDIDATE -> compareLogs(draft, now, from);
-            case DAMAGED -> restate(draft, id, now, flags.withDamaged(from.node(), true));
-            case REPAIRED -> restate(draft, id, now, flags.withDamaged(from.node(), false));
+            case DAMAGED -> changeFlags(draft, id, now, flags.withDamaged(from.node(), true));
+            case REPAIRED -> changeFlags(draft, id, now, flags.withDamaged(from.node(), false));
             case CANNOT_LEAD -> {
                 Optional<NodeInfo> successor = Elections.successor(draft.image(), now);
                 if (now.leader() == from.node() && successor.isPresent()) {
@@ -75,13 +75,13 @@ final class ReplicaReports {
                 if (now.leader() != PartitionMetadata.NO_LEADER
                         && now.isr().contains(from.node())
                         && !flags.lost().contains(from.node())) {
-                    restate(draft, id, now, flags.withLost(now.leader()));
+                    changeFlags(draft, id, now, flags.withLost(now.leader()));
                 }
             }
         }
     }
 
-    private static void restate(DecisionBuilder draft, PartitionId id, PartitionMetadata now, ReplicaFlags next) {
+    private static void changeFlags(DecisionBuilder draft, PartitionId id, PartitionMetadata now, ReplicaFlags next) {
         if (!next.equals(now.flags())) {
             draft.change(id, now.next(now.isr(), next));
             Elections.settle(draft, id);

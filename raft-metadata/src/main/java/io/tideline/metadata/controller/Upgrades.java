@@ -64,7 +64,7 @@ final class Upgrades {
                                         .formatted(version.level(), version.firstRelease()));
     }
 
-    void pass(long elapsedMillis) {
+    void advanceTime(long elapsedMillis) {
         nowMillis += elapsedMillis;
     }
 

@@ -31,13 +31,13 @@ final class VoterCall {
      * The reply is empty if the change is under way or has been made.
      *
      * @param seatless the voters that are up and yet have no vote
-     * @param barToGrowth why the controller, if it is the only voter, must stay so
+     * @param secondClusterRemedy why the controller, if it is the only voter, must stay so
      */
     static Decision<Optional<Refusal>> decide(
             ClusterImage image,
             VoterSet voters,
             Set<Integer> seatless,
-            Optional<String> barToGrowth,
+            Optional<String> secondClusterRemedy,
             VoterChange request) {
         DecisionBuilder draft = new DecisionBuilder(image);
         VoterCall call = new VoterCall(image, voters, request);
@@ -51,7 +51,7 @@ final class VoterCall {
             return draft.reply(Optional.empty());
         }
         Optional<Refusal> refusal = call.checkTurn()
-                .or(() -> request.adds() ? call.checkAddition(barToGrowth) : call.checkRemoval(seatless));
+                .or(() -> request.adds() ? call.checkAddition(secondClusterRemedy) : call.checkRemoval(seatless));
         if (refusal.isEmpty()) {
             VoterSet next = request.adds()
                     ? voters.adding(request.nodeId(), request.id())
@@ -90,7 +90,7 @@ final class VoterCall {
                         .formatted(voters.subject(), joins ? "added" : "removed", joins ? "removing" : "adding"));
     }
 
-    private Optional<Refusal> checkAddition(Optional<String> barToGrowth) {
+    private Optional<Refusal> checkAddition(Optional<String> secondClusterRemedy) {
         if (voters.target().contains(request.nodeId())) {
             return refuse(ErrorCode.DUPLICATE_VOTER, "it is one already.");
         }
@@ -110,7 +110,7 @@ final class VoterCall {
                     "there are %s voters, which is the limit. Remove one first.".formatted(MAX_VOTERS));
         }
         // A live voter added to a live majority leaves one.
-        return barToGrowth
+        return secondClusterRemedy
                 .filter(why -> voters.settled().size() == 1)
                 .flatMap(why -> refuse(ErrorCode.INVALID_REQUEST, why));
     }

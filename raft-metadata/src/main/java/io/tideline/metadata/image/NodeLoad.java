@@ -14,13 +14,13 @@ public final class NodeLoad {
     private final PSortedSet<PartitionId> replicas;
     private final int leading;
     private final int preferred;
-    private final PMap<Integer, Integer> seconds;
+    private final PMap<Integer, Integer> secondReplicas;
 
-    private NodeLoad(PSortedSet<PartitionId> replicas, int leading, int preferred, PMap<Integer, Integer> seconds) {
+    private NodeLoad(PSortedSet<PartitionId> replicas, int leading, int preferred, PMap<Integer, Integer> secondReplicas) {
         this.replicas = replicas;
         this.leading = leading;
         this.preferred = preferred;
-        this.seconds = seconds;
+        this.secondReplicas = secondReplicas;
     }
 
     /** The partitions with a replica on this node, topic by topic. */
@@ -40,7 +40,7 @@ public final class NodeLoad {
 
     /** How many of those have the given node as their second. */
     public int secondedBy(int nodeId) {
-        return seconds.getOrDefault(nodeId, 0);
+        return secondReplicas.getOrDefault(nodeId, 0);
     }
 
     NodeLoad plus(int nodeId, PartitionId id, PartitionMetadata partition) {
@@ -52,17 +52,17 @@ public final class NodeLoad {
     }
 
     NodeLoad plusLeading(int step) {
-        return new NodeLoad(replicas, leading + step, preferred, seconds);
+        return new NodeLoad(replicas, leading + step, preferred, secondReplicas);
     }
 
     private NodeLoad counted(PSortedSet<PartitionId> held, int nodeId, PartitionMetadata partition, int step) {
         int nowLeading = partition.leader() == nodeId ? leading + step : leading;
         List<Integer> order = partition.replicas();
         if (order.get(0) != nodeId) {
-            return new NodeLoad(held, nowLeading, preferred, seconds);
+            return new NodeLoad(held, nowLeading, preferred, secondReplicas);
         }
-        PMap<Integer, Integer> nowSeconds =
-                order.size() > 1 ? seconds.plus(order.get(1), secondedBy(order.get(1)) + step) : seconds;
-        return new NodeLoad(held, nowLeading, preferred + step, nowSeconds);
+        PMap<Integer, Integer> nextSecondReplicas =
+                order.size() > 1 ? secondReplicas.plus(order.get(1), secondedBy(order.get(1)) + step) : secondReplicas;
+        return new NodeLoad(held, nowLeading, preferred + step, nextSecondReplicas);
     }
 }

@@ -152,7 +152,7 @@ public final class FailureDetector {
             } else if (watch.sinceContactMillis >= REDIAL_MILLIS) {
                 dial(watch);
             }
-            countWellness(watch, listenedMillis);
+            countHealthyTime(watch, listenedMillis);
         }
         sinceGivingWayMillis += listenedMillis;
         commits.tick(listenedMillis, commitProgress);
@@ -172,23 +172,23 @@ public final class FailureDetector {
         watches.clear();
     }
 
-    private void countWellness(Watch watch, long elapsedMillis) {
-        if (watch.node.relapses() == 0 || watch.givenUp) {
+    private void countHealthyTime(Watch watch, long elapsedMillis) {
+        if (watch.node.relapses() == 0 || watch.fencing) {
             return;
         }
-        watch.wellMillis = watch.silentMillis > SILENCE_MILLIS / 2 ? 0 : watch.wellMillis + elapsedMillis;
+        watch.healthyMillis = watch.silentMillis > SILENCE_MILLIS / 2 ? 0 : watch.healthyMillis + elapsedMillis;
         long neededMillis = STEADY_MILLIS << Math.min(watch.node.relapses() - 1, MAX_DOUBLINGS);
-        if (!watch.node.steady() && !watch.markingSteady && watch.wellMillis >= neededMillis) {
+        if (!watch.node.steady() && !watch.markingSteady && watch.healthyMillis >= neededMillis) {
             watch.markingSteady = true;
             actions.markSteady(watch.node, false);
-        } else if (!watch.forgiving && watch.wellMillis >= FORGIVEN_MILLIS) {
+        } else if (!watch.forgiving && watch.healthyMillis >= FORGIVEN_MILLIS) {
             watch.forgiving = true;
             actions.markSteady(watch.node, true);
         }
     }
 
     private static boolean hasFallenSilent(Watch watch) {
-        return watch.heardOnce && !watch.givenUp && watch.silentMillis > SILENCE_MILLIS / 2;
+        return watch.heardOnce && !watch.fencing && watch.silentMillis > SILENCE_MILLIS / 2;
     }
 
     private void giveWay() {
@@ -204,7 +204,7 @@ public final class FailureDetector {
     }
 
     private void dial(Watch watch) {
-        if (!watch.dialling && !watch.givenUp) {
+        if (!watch.dialling && !watch.fencing) {
             watch.dialling = true;
             watch.sinceContactMillis = 0;
             actions.dial(watch.node);
@@ -212,8 +212,8 @@ public final class FailureDetector {
     }
 
     private void fence(Watch watch, FenceCause cause) {
-        if (!watch.givenUp) {
-            watch.givenUp = true;
+        if (!watch.fencing) {
+            watch.fencing = true;
             actions.fence(watch.node, cause);
         }
     }
@@ -221,7 +221,7 @@ public final class FailureDetector {
     /** What is known of one live node epoch. */
     private static final class Watch {
         NodeInfo node;
-        long wellMillis;
+        long healthyMillis;
         boolean markingSteady;
         boolean forgiving;
         long silentMillis;
@@ -229,7 +229,7 @@ public final class FailureDetector {
         int promptDials;
         boolean heardOnce;
         boolean dialling;
-        boolean givenUp;
+        boolean fencing;
 
         Watch(NodeInfo node) {
             this.node = node;

@@ -20,7 +20,7 @@ final class JointStart {
     private JointStart() {}
 
     /** Does nothing to a server that is running, or that its log does not name as a member. */
-    static void wake(RaftServer.Division division) {
+    static void enableVoting(RaftServer.Division division) {
         if (division.getInfo().getLifeCycleState() != LifeCycle.State.STARTING) {
             return;
         }

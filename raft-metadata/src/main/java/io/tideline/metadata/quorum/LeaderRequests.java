@@ -44,7 +44,7 @@ final class LeaderRequests {
      * Takes the next step in adding or replacing a node's voter. Ratis does not check whom an append was meant for, so the new one
      * must not start until the removal of the old one has committed.
      */
-    VoterJoinStep seat(Voter voter, boolean running) {
+    VoterJoinStep addVoter(Voter voter, boolean running) {
         List<RaftPeer> current = settledMembers().orElse(null);
         if (current == null) {
             return VoterJoinStep.WAIT;
@@ -79,12 +79,12 @@ final class LeaderRequests {
     }
 
     /** Whether it has committed that a node has a seat. */
-    boolean hasSeated(int nodeId) {
+    boolean hasVoter(int nodeId) {
         return settledMembers().stream().flatMap(List::stream).anyMatch(peer -> Voter.isOnNode(peer.getId(), nodeId));
     }
 
     /** Begins to remove a node's voter, unless it is this one, and returns whether it has committed that it has none. */
-    boolean unseat(int nodeId) {
+    boolean removeVoter(int nodeId) {
         List<RaftPeer> current = settledMembers().orElse(null);
         if (current == null || Voter.isOnNode(division.getId(), nodeId)) {
             return false;
@@ -98,7 +98,7 @@ final class LeaderRequests {
     }
 
     /** Hands over to the follower that was heard from last, or failing that just steps down. */
-    void giveWay() {
+    void transferLeadership() {
         division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
                 .min(Comparator.comparingLong(ServerRpcProto::getLastRpcElapsedTimeMs))
                 .map(follower -> RaftPeerId.valueOf(follower.getId().getId()))

@@ -100,26 +100,26 @@ public final class Quorum implements AutoCloseable {
     }
 
     /** For the leader: takes the next step in giving a voter its seat. {@code running} is whether it has started Ratis. */
-    public CompletableFuture<VoterJoinStep> seat(Voter voter, boolean running) {
+    public CompletableFuture<VoterJoinStep> addVoter(Voter voter, boolean running) {
         CompletableFuture<VoterJoinStep> next = new CompletableFuture<>();
         thread.execute(withServer(server -> {
             server.introduce(voter);
-            next.complete(server.asLeader().seat(voter, running));
+            next.complete(server.asLeader().addVoter(voter, running));
         }));
         return next;
     }
 
     /** For the leader: completes with whether it has committed that a node has a seat. */
-    public CompletableFuture<Boolean> hasSeated(int nodeId) {
+    public CompletableFuture<Boolean> hasVoter(int nodeId) {
         CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        thread.execute(withServer(running -> answer.complete(running.asLeader().hasSeated(nodeId))));
+        thread.execute(withServer(running -> answer.complete(running.asLeader().hasVoter(nodeId))));
         return answer;
     }
 
     /** For the leader: takes the next step in removing another node's voter, and completes with whether it is gone. */
-    public CompletableFuture<Boolean> unseat(int nodeId) {
+    public CompletableFuture<Boolean> removeVoter(int nodeId) {
         CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        thread.execute(withServer(running -> answer.complete(running.asLeader().unseat(nodeId))));
+        thread.execute(withServer(running -> answer.complete(running.asLeader().removeVoter(nodeId))));
         return answer;
     }
 
@@ -131,8 +131,8 @@ public final class Quorum implements AutoCloseable {
     }
 
     /** For the leader: has another voter take over. */
-    public void giveWay() {
-        thread.execute(withServer(running -> running.asLeader().giveWay()));
+    public void transferLeadership() {
+        thread.execute(withServer(running -> running.asLeader().transferLeadership()));
     }
 
     /** Another voter has come up, perhaps at a new address or in place of an earlier one. */
@@ -162,7 +162,7 @@ public final class Quorum implements AutoCloseable {
                     .count();
             config.voter(nodeId)
                     .ifPresent(gone -> thread.schedule(
-                            withServer(running -> running.succeed(gone)),
+                            withServer(running -> running.campaignToReplace(gone)),
                             turn * SUCCESSION_STAGGER_MILLIS,
                             TimeUnit.MILLISECONDS));
         }));
@@ -209,7 +209,7 @@ public final class Quorum implements AutoCloseable {
     private void watch(RatisServer running) {
         running.checkAlive();
         role = running.raftRole();
-        running.wake();
+        running.enableVoting();
         leaderlessWatches = running.hasLeader() ? 0 : leaderlessWatches + 1;
         if (leaderlessWatches == LEADERLESS_WATCHES_PER_REDIAL) {
             leaderlessWatches = 0;

@@ -148,8 +148,8 @@ final class RatisServer implements ImageStateMachine.Owner {
     }
 
     /** See {@link JointStart}. */
-    void wake() {
-        JointStart.wake(division());
+    void enableVoting() {
+        JointStart.enableVoting(division());
     }
 
     RaftRole raftRole() {
@@ -195,7 +195,7 @@ final class RatisServer implements ImageStateMachine.Owner {
      * Stands for election now if the given voter is still taken for the leader, by the request with which a leader hands
      * over. Raft is safe whenever an election starts, so this saves the timeout and risks only a needless term.
      */
-    void succeed(Voter leader) {
+    void campaignToReplace(Voter leader) {
         RaftServer.Division ours = division();
         TermIndex lastEntry = ours.getRaftLog().getLastEntryTermIndex();
         if (lastEntry == null || !leader.peerId().equals(ours.getInfo().getLeaderId())) {

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** Looks through a voter's files for what a later release wrote, before anything in the data folder is changed. */
 public final class StoredFormat {
-    private interface Look {
+    private interface FileCheck {
         void run() throws IOException;
     }
 
@@ -39,9 +39,9 @@ public final class StoredFormat {
         });
     }
 
-    private static void unlessDamaged(Path path, Look look) {
+    private static void unlessDamaged(Path path, FileCheck check) {
         try {
-            look.run();
+            check.run();
         } catch (IOException damaged) {
             LoggerFactory.getLogger(StoredFormat.class).debug("Cannot tell the format of {}", path, damaged);
         }

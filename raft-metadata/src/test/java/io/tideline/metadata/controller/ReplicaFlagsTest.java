@@ -50,7 +50,7 @@ class ReplicaFlagsTest {
         cluster.fence(1);
         cluster.register(cluster.newProcess(1, Cluster.ID, backup, false));
 
-        assertThat(standing().lost()).containsExactly(1);
+        assertThat(flags().lost()).containsExactly(1);
     }
 
     @Test
@@ -59,7 +59,7 @@ class ReplicaFlagsTest {
         cluster.register(shortLived);
         cluster.register(cluster.newProcess(1, Cluster.ID, shortLived.history(), false));
 
-        assertThat(standing()).isEqualTo(ReplicaFlags.NONE.withDoubted(1));
+        assertThat(flags()).isEqualTo(ReplicaFlags.NONE.withDoubted(1));
     }
 
     @Test
@@ -94,7 +94,7 @@ class ReplicaFlagsTest {
 
         cluster.report(2, orders, CANDIDATE, 5, 80);
         assertThat(leader()).isEqualTo(2);
-        assertThat(standing().doubted()).containsExactly(1, 3);
+        assertThat(flags().doubted()).containsExactly(1, 3);
     }
 
     @ParameterizedTest
@@ -195,7 +195,7 @@ class ReplicaFlagsTest {
         cluster.report(2, orders, LEADER_LACKS_RECORDS, 0, 10);
 
         assertThat(leader()).isEqualTo(2);
-        assertThat(standing().lost()).containsExactly(1);
+        assertThat(flags().lost()).containsExactly(1);
     }
 
     @Test
@@ -230,7 +230,7 @@ class ReplicaFlagsTest {
         return cluster.partition(orders).leader();
     }
 
-    private ReplicaFlags standing() {
+    private ReplicaFlags flags() {
         return cluster.partition(orders).flags();
     }
 }

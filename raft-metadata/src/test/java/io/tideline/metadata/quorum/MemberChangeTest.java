@@ -85,10 +85,10 @@ class MemberChangeTest {
             voters.writeUpTo(1);
             Quorum quorum = voters.leader().quorum;
 
-            assertThat(quorum.seat(new Voter(2, new UUID(1, 2), first.raftEndpoint()), false)
+            assertThat(quorum.addVoter(new Voter(2, new UUID(1, 2), first.raftEndpoint()), false)
                             .join())
                     .isEqualTo(VoterJoinStep.WAIT);
-            assertThat(quorum.seat(voters.move(2), false).join()).isEqualTo(VoterJoinStep.START);
+            assertThat(quorum.addVoter(voters.move(2), false).join()).isEqualTo(VoterJoinStep.START);
         }
     }
 

@@ -117,11 +117,11 @@ final class Voters implements AutoCloseable {
     void add(int nodeId) {
         Voter voter = move(nodeId);
         start(nodeId, false).quorum.started().join();
-        eventually().until(() -> leader().quorum.seat(voter, true).join() == VoterJoinStep.SEATED);
+        eventually().until(() -> leader().quorum.addVoter(voter, true).join() == VoterJoinStep.SEATED);
     }
 
     void remove(int nodeId) {
-        eventually().until(() -> leader().quorum.unseat(nodeId).join());
+        eventually().until(() -> leader().quorum.removeVoter(nodeId).join());
     }
 
     StoredLog stored(int nodeId) throws IOException {

@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 /** Passes elections to the controller, and answers when the handovers that it has begun are over. */
 final class ElectLeadersHandler implements ApiHandler<ElectLeadersRequest, ElectLeadersResponse> {
     private static final byte PREFERRED = 0;
-    private static final long LOOK_MILLIS = 20;
+    private static final long POLL_MILLIS = 20;
 
     private final Supplier<ClusterImage> images;
     private final ControlPlane control;
@@ -41,13 +41,13 @@ final class ElectLeadersHandler implements ApiHandler<ElectLeadersRequest, Elect
         AsyncResponses.respond(
                 request.electionType() == PREFERRED
                         ? begun.thenComposeAsync(
-                                response -> whenOver(response, deadlineNanos, exchange.eventLoop()),
+                                response -> awaitHandovers(response, deadlineNanos, exchange.eventLoop()),
                                 exchange.eventLoop())
                         : begun,
                 exchange);
     }
 
-    private CompletableFuture<ElectLeadersResponse> whenOver(
+    private CompletableFuture<ElectLeadersResponse> awaitHandovers(
             ElectLeadersResponse begun, long deadlineNanos, Executor loop) {
         ClusterImage image = images.get();
         boolean underWay = begun.replicaElectionResults().stream()
@@ -58,8 +58,8 @@ final class ElectLeadersHandler implements ApiHandler<ElectLeadersRequest, Elect
         if (underWay && System.nanoTime() - deadlineNanos < 0) {
             return CompletableFuture.completedFuture(begun)
                     .thenComposeAsync(
-                            same -> whenOver(same, deadlineNanos, loop),
-                            CompletableFuture.delayedExecutor(LOOK_MILLIS, TimeUnit.MILLISECONDS, loop));
+                            same -> awaitHandovers(same, deadlineNanos, loop),
+                            CompletableFuture.delayedExecutor(POLL_MILLIS, TimeUnit.MILLISECONDS, loop));
         }
         return CompletableFuture.completedFuture(new ElectLeadersResponse(
                 0,

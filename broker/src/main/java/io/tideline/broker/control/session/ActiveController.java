@@ -37,7 +37,7 @@ public final class ActiveController {
     private static final Logger LOG = LoggerFactory.getLogger(ActiveController.class);
 
     /** Every voter was up at the founding, so one that has not registered by now has gone down since. */
-    private static final long FOUNDERS_WAIT_MILLIS = 5000;
+    private static final long BOOTSTRAP_WAIT_MILLIS = 5000;
 
     /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
     private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
@@ -85,7 +85,7 @@ public final class ActiveController {
                 loop.every(Controller.TICK_MILLIS, controller::tick),
                 loop.every(VoterReconciler.TICK_MILLIS, voters::tick),
                 loop.every(AddressClaims.DIAL_MILLIS, this::announceToAbsent),
-                loop.after(FOUNDERS_WAIT_MILLIS, controller::stopWaitingForVoters));
+                loop.after(BOOTSTRAP_WAIT_MILLIS, controller::stopWaitingForVoters));
     }
 
     /** The detector's dials tell the live nodes who the controller is. This tells those that are waiting to register. */
@@ -108,13 +108,13 @@ public final class ActiveController {
         }
         connection.greet(welcome.setController(info).build());
         connection.open(NodeMessage.parser(), session, SESSION_SILENCE);
-        session.feed();
+        session.sendImage();
     }
 
     /** To be called for each committed entry, once the {@link RecentEntries} have it. */
     public void committed(ImageChange change) {
         thread.check();
-        sessions.values().forEach(NodeSession::feed);
+        sessions.values().forEach(NodeSession::sendImage);
         if (change.nodesChanged()) {
             detector.nodesChanged(change.image());
             host.releaseReplies();

@@ -17,7 +17,7 @@ public final class ControlledShutdown {
     public static final long TIMEOUT_MILLIS = 5_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdown.class);
-    private static final long LOOK_MILLIS = 10;
+    private static final long POLL_MILLIS = 10;
 
     /** Long enough for an election. */
     private static final long TIMEOUT_WITHOUT_CONTROLLER_MILLIS = 1_500;
@@ -28,10 +28,10 @@ public final class ControlledShutdown {
     private final BooleanSupplier handOverController;
     private final CompletableFuture<Void> done;
     private long waitedMillis;
-    private long aloneMillis;
+    private long withoutControllerMillis;
     private long versionSeen = -1;
-    private boolean relieved;
-    private boolean givingWay;
+    private boolean partitionsHandedOver;
+    private boolean transferringController;
 
     /**
      * @param handOverController does {@link ActiveController#handOver} if this node is the controller, and else returns
@@ -52,39 +52,39 @@ public final class ControlledShutdown {
 
     public void start() {
         link.announceStop();
-        look();
+        poll();
     }
 
-    private void look() {
+    private void poll() {
         int controller = link.controllerId();
-        if (!relieved) {
-            link.appliedImage().filter(image -> image.version() != versionSeen).ifPresent(this::judge);
+        if (!partitionsHandedOver) {
+            link.appliedImage().filter(image -> image.version() != versionSeen).ifPresent(this::checkHandovers);
         }
-        if (relieved && !givingWay) {
-            givingWay = handOverController.getAsBoolean();
+        if (partitionsHandedOver && !transferringController) {
+            transferringController = handOverController.getAsBoolean();
         }
         // The old controller stays until it sees the new one, for which its vote may be needed.
-        if (relieved && (!givingWay || (controller != ControllerLink.NO_CONTROLLER && controller != self.nodeId()))) {
+        if (partitionsHandedOver && (!transferringController || (controller != ControllerLink.NO_CONTROLLER && controller != self.nodeId()))) {
             done.complete(null);
-        } else if (waitedMillis >= TIMEOUT_MILLIS || aloneMillis >= TIMEOUT_WITHOUT_CONTROLLER_MILLIS) {
+        } else if (waitedMillis >= TIMEOUT_MILLIS || withoutControllerMillis >= TIMEOUT_WITHOUT_CONTROLLER_MILLIS) {
             LOG.info(
                     "Stopping without a full handover: {}",
-                    aloneMillis > 0 ? "there is no controller" : "it is taking too long");
+                    withoutControllerMillis > 0 ? "there is no controller" : "it is taking too long");
             done.complete(null);
         } else {
-            waitedMillis += LOOK_MILLIS;
-            aloneMillis = controller == ControllerLink.NO_CONTROLLER ? aloneMillis + LOOK_MILLIS : 0;
-            loop.after(LOOK_MILLIS, this::look);
+            waitedMillis += POLL_MILLIS;
+            withoutControllerMillis = controller == ControllerLink.NO_CONTROLLER ? withoutControllerMillis + POLL_MILLIS : 0;
+            loop.after(POLL_MILLIS, this::poll);
         }
     }
 
-    private void judge(ClusterImage image) {
+    private void checkHandovers(ClusterImage image) {
         versionSeen = image.version();
         boolean othersStay = image.nodes().stream()
                 .anyMatch(node -> node.id() != self.nodeId()
                         && !node.fenced()
                         && !node.state().stopping());
-        relieved = !othersStay
+        partitionsHandedOver = !othersStay
                 || ImagePublisher.epochOf(self, image).isEmpty()
                 || (image.node(self.nodeId()).orElseThrow().state().stopping()
                         && Handovers.isRelieved(image, self.nodeId()));

@@ -224,10 +224,10 @@ public final class ControllerLink {
         lastControllerId = controllerId;
         registrar.sessionStarted();
         if (controller.getTerm() != lastTerm || ticksWithoutController >= TICKS_BEFORE_WARNING) {
-            Event news =
+            Event event =
                     Event.info("Node %d is the controller, in term %d".formatted(controllerId, controller.getTerm()));
-            LOG.info("{}", news.text());
-            events.accept(news);
+            LOG.info("{}", event.text());
+            events.accept(event);
         }
         lastTerm = controller.getTerm();
         ticksWithoutController = 0;

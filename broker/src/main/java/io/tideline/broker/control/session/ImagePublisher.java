@@ -36,12 +36,12 @@ final class ImagePublisher {
     private final ImageListener listener;
     private final Runnable progressed;
     private final Deque<Delivery> unfinished = new ArrayDeque<>();
-    private @Nullable ImageChange held;
-    private @Nullable ClusterImage handed;
+    private @Nullable ImageChange pending;
+    private @Nullable ClusterImage published;
     private boolean started;
-    private boolean recording;
-    private boolean noting;
-    private boolean hasUnnoted;
+    private boolean markingInUse;
+    private boolean markingSeen;
+    private boolean mustMarkSeen;
     private long appliedVersion = NO_VERSION;
 
     ImagePublisher(
@@ -74,45 +74,45 @@ final class ImagePublisher {
                     RegistrationResult.ofOlderMetadata(self.nodeId()).reason());
         }
         if (started) {
-            held = held == null ? change : held.followedBy(change);
+            pending = pending == null ? change : pending.followedBy(change);
         } else if (epochOf(self, change.image()).isPresent()) {
             started = true;
-            held = ImageChange.wholeOf(change.image());
+            pending = ImageChange.wholeOf(change.image());
         }
         deliver();
     }
 
     private void deliver() {
-        ImageChange change = held;
-        if (change == null || recording || unfinished.size() >= MAX_UNFINISHED) {
+        ImageChange change = pending;
+        if (change == null || markingInUse || unfinished.size() >= MAX_UNFINISHED) {
             return;
         }
         OptionalLong epoch = epochOf(self, change.image());
 
-        held = null;
+        pending = null;
         if (mayCreateReplicas(change)) {
-            recording = true;
+            markingInUse = true;
             loop.onDisk(() -> folder.markInUse(change.image().history().point()), () -> {
-                recording = false;
-                hand(change, epoch);
+                markingInUse = false;
+                publish(change, epoch);
                 deliver();
             });
         } else {
-            hasUnnoted |= change.partitions().stream().anyMatch(id -> holds(change.image(), id));
-            hand(change, epoch);
-            noteSeen();
+            mustMarkSeen |= change.partitions().stream().anyMatch(id -> holds(change.image(), id));
+            publish(change, epoch);
+            markSeenInBackground();
         }
     }
 
     /** In the background, as no failover should wait for it. */
-    private void noteSeen() {
-        if (hasUnnoted && !noting) {
-            TermHistory.Point point = Objects.requireNonNull(handed).history().point();
-            hasUnnoted = false;
-            noting = true;
+    private void markSeenInBackground() {
+        if (mustMarkSeen && !markingSeen) {
+            TermHistory.Point point = Objects.requireNonNull(published).history().point();
+            mustMarkSeen = false;
+            markingSeen = true;
             loop.onDisk(() -> markSeen(point), () -> {
-                noting = false;
-                noteSeen();
+                markingSeen = false;
+                markSeenInBackground();
             });
         }
     }
@@ -127,7 +127,7 @@ final class ImagePublisher {
     }
 
     private boolean mayCreateReplicas(ImageChange change) {
-        ClusterImage before = handed;
+        ClusterImage before = published;
         return before == null
                 || change.whole()
                 || change.partitions().stream().anyMatch(id -> holds(change.image(), id) && !holds(before, id));
@@ -137,9 +137,9 @@ final class ImagePublisher {
         return image.load(self.nodeId()).replicas().contains(id);
     }
 
-    private void hand(ImageChange change, OptionalLong epoch) {
-        Invariant.check(handed == null || change.image().version() >= handed.version(), "a node's image went back");
-        handed = change.image();
+    private void publish(ImageChange change, OptionalLong epoch) {
+        Invariant.check(published == null || change.image().version() >= published.version(), "a node's image went back");
+        published = change.image();
         CompletableFuture<Void> done = listener.apply(change, epoch);
         unfinished.add(new Delivery(change.image().version(), done));
         loop.when(done, nothing -> finished(), loop::fail);

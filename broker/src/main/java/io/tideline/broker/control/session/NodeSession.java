@@ -60,7 +60,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     private final Host host;
     private final Deque<HeldReply> held = new ArrayDeque<>();
     private long appliedVersion = ImagePublisher.NO_VERSION;
-    private boolean feeding;
+    private boolean sendingImage;
     private boolean seated;
     private boolean hasRegistered;
     private long heardMillis = -1;
@@ -115,13 +115,13 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     }
 
     /** Sends as much of the image as the node lacks and the connection has room for. */
-    void feed() {
+    void sendImage() {
         thread.check();
         // A write can report room again before it returns. A node that could not read the image is about to be refused.
-        if (feeding || !running.release().supports(host.clusterVersion())) {
+        if (sendingImage || !running.release().supports(host.clusterVersion())) {
             return;
         }
-        feeding = true;
+        sendingImage = true;
         while (connection.isWritable()) {
             Optional<ControllerMessage> next = feed.next();
             if (next.isEmpty()) {
@@ -129,7 +129,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
             }
             send(next.get());
         }
-        feeding = false;
+        sendingImage = false;
     }
 
     /** Sends the replies whose change every live node has applied, and the asking node too, live or not. */
@@ -166,7 +166,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
 
     @Override
     public void writable() {
-        feed();
+        sendImage();
     }
 
     @Override
@@ -207,15 +207,15 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
                 busy -> send(ReportCodec.encode(RegistrationResult.ADMITTED)));
     }
 
-    private void answerRegistration(RegistrationResult admission) {
-        boolean unseat = admission.verdict() == RegistrationResult.Verdict.UNSEAT;
+    private void answerRegistration(RegistrationResult result) {
+        boolean unseat = result.verdict() == RegistrationResult.Verdict.UNSEAT;
         if (unseat && !host.canDoWithout(this)) {
             // Without a majority no seat could ever be given again. The node sees that it is not in, and asks again.
             send(ReportCodec.encode(RegistrationResult.ADMITTED));
             return;
         }
         seated &= !unseat;
-        send(ReportCodec.encode(admission));
+        send(ReportCodec.encode(result));
     }
 
     private void seat(SeatCall call) {

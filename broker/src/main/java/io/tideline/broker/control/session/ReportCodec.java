@@ -72,12 +72,12 @@ final class ReportCodec {
                 : Optional.empty();
     }
 
-    static ControllerMessage encode(RegistrationResult admission) {
+    static ControllerMessage encode(RegistrationResult result) {
         return ControllerMessage.newBuilder()
                 .setRegister(RegisterReply.newBuilder()
                         .setVerdict(RegisterReply.Verdict.valueOf(
-                                admission.verdict().name()))
-                        .setReason(admission.reason()))
+                                result.verdict().name()))
+                        .setReason(result.reason()))
                 .build();
     }
 
