@@ -8,8 +8,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a node from being a new cluster at an address where an older one expects it. A node that has lost its disk, and whose
- * settings list only itself, can learn of its cluster in no other way than by being dialled. Belongs to the control loop.
+ * Keeps a node from bootstrapping a new cluster at an address where an older one expects it. A node that has lost its
+ * disk, and whose settings list only itself, can learn of its cluster in no other way than by being dialled. Belongs to
+ * the control loop.
  */
 public final class AddressClaims {
     /** How often a controller dials a node that is down. A node with no controller dials the voters as often. */
@@ -28,13 +29,13 @@ public final class AddressClaims {
     }
 
     /**
-     * Takes note of a greeting, whether or not it was rejected.
+     * Records a {@link Hello}, whether or not it was rejected.
      *
      * @param image null until the node has one
      * @throws StartupException if another cluster's controller asks for a node that is a cluster by itself
      */
     public void greeted(Hello hello, String ownClusterId, @Nullable ClusterImage image) {
-        // What a listed voter belongs to is for the meetings to find out.
+        // VoterDiscovery finds out which cluster a listed voter belongs to.
         if (hello.getToNodeId() != selfId
                 || hello.getClusterId().isEmpty()
                 || hello.getClusterId().equals(ownClusterId)

@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 
-/** What a voter that has no founding record makes of the other voters' answers. */
+/**
+ * Decides from the other voters' answers whether a voter with no bootstrap record joins a cluster, founds one, or
+ * waits.
+ */
 final class BootstrapRules {
     private BootstrapRules() {}
 

@@ -20,7 +20,8 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * What a cluster was founded as. Each voter keeps a copy, in which it notes the voters that have come, gone, moved or been replaced.
+ * The bootstrap record: a cluster's id and its voters. Each voter keeps a copy, in which it notes the voters that have
+ * come, gone, moved or been replaced.
  *
  * @param founders in order of node id
  * @param replacement whether these may not be the members that the log begins with, which only the log can then name

@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Whom a node takes for the voters: those in its settings until the metadata names any, and from then on those, which it
+ * The voters as a node knows them: those in its settings until the metadata names any, and from then on those, which it
  * remembers in its data folder. Belongs to the control loop once that has started.
  */
 public final class KnownVoters {

@@ -21,10 +21,11 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
- * Makes a stopped voter the only one, where most are lost for good. It holds the node's data folder locked until closed.
+ * Makes a stopped voter the only one, where most are lost for good. It holds the node's data folder locked until
+ * closed.
  *
- * <p>The new files are laid out beside the old ones, under the name of a new disk id. The one write that gives the folder
- * that id decides the matter: before it they are ignored, and after it {@link #finish} moves them into place.
+ * <p>The new files are laid out beside the old ones, under the name of a new disk id. The one write that gives the
+ * folder that id is the commit point: before it they are ignored, and after it {@link #finish} moves them into place.
  */
 public final class QuorumRecovery implements AutoCloseable {
     private static final String STAGED = "quorum.recovered-";

@@ -31,15 +31,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A voter's dealings with the other voters over the peer link: first to found the cluster, and at every start to trade
- * Ratis addresses. Belongs to the control loop.
+ * Exchanges {@link Meeting} messages with the other voters over the peer port: first to bootstrap the cluster, and at
+ * every start to learn their Ratis addresses. Belongs to the control loop.
  */
 public final class VoterDiscovery {
     private static final Logger LOG = LoggerFactory.getLogger(VoterDiscovery.class);
     private static final long FOUNDING_ROUND_MILLIS = 100;
     private static final long GREET_AGAIN_MILLIS = 2000;
 
-    /** Hears what comes of the meetings. */
+    /** Is told what the exchanges find. */
     public interface Listener {
         /** The record is on disk, so Ratis may start. Called once. */
         void founded();
@@ -86,7 +86,7 @@ public final class VoterDiscovery {
         this.listener = listener;
     }
 
-    /** Where a voter keeps its founding record and the metadata log. */
+    /** Where a voter keeps its bootstrap record and the metadata log. */
     public static Path quorumFolder(DataFolder folder) {
         return folder.quorumPath();
     }

@@ -51,8 +51,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * A node's part in running the cluster: the peer port, its seat in the quorum if it is a voter, and its session with the
- * controller. It has an event loop of its own, so that no heartbeat waits behind record data. Safe for any thread.
+ * A node's part in running the cluster: the peer port, its member of the metadata quorum if it is a voter, and its
+ * session with the controller. It has an event loop of its own, so that no heartbeat waits behind record data. Safe for
+ * any thread.
  */
 public final class ControlPlane implements AutoCloseable {
     private final ControlConfig config;
@@ -80,8 +81,8 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /**
-     * Binds the peer port and goes on in the background: founding the cluster if need be, finding the controller and
-     * registering. The listener may be called before this returns.
+     * Binds the peer port and goes on in the background: bootstrapping the cluster if need be, finding the controller
+     * and registering. The listener may be called before this returns.
      *
      * @param fatal told at most once that the node must stop: with a {@link StartupException} if an operator can repair
      *     the cause, else with a broken invariant or a failed disk. It must leave {@link #close} to another thread.
@@ -191,7 +192,10 @@ public final class ControlPlane implements AutoCloseable {
         return roles.link().forward(call, request, timeout);
     }
 
-    /** Has other nodes take over all that they can. Completes within a bounded time, even if the loop is stuck. */
+    /**
+     * Begins a controlled shutdown, in which other nodes take over all that they can. Completes within a bounded time,
+     * even if the loop is stuck.
+     */
     public CompletableFuture<Void> handOver() {
         CompletableFuture<Void> done = new CompletableFuture<>();
         loop.execute(() -> roles.startControlledShutdown(done));
@@ -262,7 +266,7 @@ public final class ControlPlane implements AutoCloseable {
                                     + "Restore the folder, or name the cluster's voters in 'controller.quorum.voters'. To begin a new cluster, remove 'cluster.id'.")
                             .formatted(config.nodeId(), UserText.quote(config.clusterId())));
         }
-        // Ratis binds only after the founding, which can be a long wait for the other voters.
+        // Ratis binds only after the bootstrap, which can be a long wait for the other voters.
         try (ServerSocket trial = new ServerSocket()) {
             trial.setReuseAddress(true);
             trial.bind(new InetSocketAddress(

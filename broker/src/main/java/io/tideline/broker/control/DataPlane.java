@@ -10,8 +10,8 @@ import java.util.function.LongSupplier;
  * What the control plane needs of the rest of a node.
  *
  * @param replicationLoop where connections for replication live, in both directions
- * @param diskProgress for any thread: how the records that wait for the disk are getting on, as a {@link
- *     io.tideline.metadata.liveness.StallClock} takes it
+ * @param diskProgress for any thread: the progress of the records that wait for the disk, as a
+ *     {@link io.tideline.metadata.liveness.StallClock} takes it
  */
 public record DataPlane(
         EventLoop replicationLoop,

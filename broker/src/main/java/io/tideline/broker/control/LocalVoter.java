@@ -40,15 +40,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a voter has and other nodes lack: a seat in the quorum, and a controller while it leads. Belongs to the control
- * loop, onto which it brings the quorum's news.
+ * This node's voter: its member of the Raft group, and the controller while that member leads. Belongs to the control
+ * loop, onto which it moves the quorum's callbacks.
  */
 final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
-    /** What a seat needs of its node. */
+    /** What a voter needs of its node. */
     interface Owner {
         int lastController();
 
-        /** The record as it is now, with the voters that have replaced others. */
+        /** The bootstrap record as it is now, with the voters that have replaced others. */
         ClusterBootstrap bootstrap();
 
         /** Ratis has stopped, or could not be started. */
@@ -153,7 +153,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
     @Override
     public void append(MetadataEntry entry, Consumer<Boolean> whenKnown) {
         Timer.Sample sample = Timer.start();
-        // Always through the loop's queue, and so behind the news of the entry itself.
+        // Always through the loop's queue, and so after the callback that applies the entry.
         quorum.append(entry)
                 .thenAccept(applied -> loop.execute(() -> {
                     if (applied) {
@@ -168,7 +168,7 @@ final class LocalVoter implements MetadataLog, QuorumLeader, AutoCloseable {
         quorum.close();
     }
 
-    /** Ends any spell as controller, and starts no other. {@link #close} must follow. */
+    /** Resigns as controller, and never becomes one again. {@link #close} must follow. */
     void leave() {
         left = true;
         resignController();

@@ -24,7 +24,10 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
-/** Starts the parts that this node plays, and routes each greeting to the one it is for. Belongs to the control loop. */
+/**
+ * Wires this node's controller session to its voter, and routes each handshake to the one that it is for. Belongs to
+ * the control loop.
+ */
 final class NodeRoles implements PeerListener.Greeter {
     private final AddressClaims claims;
     private final RecentEvents events = new RecentEvents();

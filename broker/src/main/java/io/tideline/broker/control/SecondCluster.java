@@ -4,7 +4,9 @@ import io.tideline.broker.startup.StartupException;
 import java.util.Optional;
 import java.util.Set;
 
-/** Whether a node would found a second cluster if it lost its data folder. Only its settings can keep it from that. */
+/**
+ * Whether a node would bootstrap a second cluster if it lost its data folder. Only its settings can keep it from that.
+ */
 final class SecondCluster {
     private SecondCluster() {}
 

@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the operator of a node that has others in its cluster, and would found a second one if it lost its data folder.
+ * Warns the operator if this node, in a cluster of several, would bootstrap a second cluster on losing its data folder.
  * Belongs to the control loop.
  */
 final class SecondClusterWatch {

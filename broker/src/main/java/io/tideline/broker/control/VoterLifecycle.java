@@ -40,12 +40,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A node's way to a seat among the voters, and out of it: by founding the cluster, from its files, as the replacement of
- * its earlier self, or because the metadata says so. Belongs to the control loop.
+ * Starts and stops this node's voter. A node gets a seat, which is membership of the Raft group, by bootstrapping the
+ * cluster, from its own files, as the replacement of its earlier self, or because the metadata says so. Belongs to the
+ * control loop.
  *
- * <p>A voter that has lost its votes or its log, or has old ones, must not use its Ratis id again. It serves as a plain node
- * while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then, so
- * nothing is destroyed unless a quorum has shown that it can do without them.
+ * <p>A voter that has lost its votes or its log, or has old ones, must not use its Ratis id again. It serves as a plain
+ * node while the controller removes that id, and then starts afresh under a new disk id. Its old files stay until then,
+ * so nothing is destroyed unless a quorum has shown that it can do without them.
  */
 final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener, LocalVoter.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(VoterLifecycle.class);
@@ -128,7 +129,10 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
         return Optional.ofNullable(localVoter);
     }
 
-    /** Empty while this node must count neither as a founder nor as an empty voter with which to found. */
+    /**
+     * Answers another voter's {@link Meeting}. Empty while this node must count neither as a member of the cluster nor
+     * as an empty voter with which to bootstrap one.
+     */
     Optional<Meeting> answer(Meeting theirs) {
         return Optional.ofNullable(discovery).map(open -> open.answer(theirs));
     }
@@ -176,7 +180,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
             state = State.SEATLESS;
         } else if (state != State.PLAIN && !involved) {
             LOG.info("Node {} is not a voter any more", config.nodeId());
-            // The id goes before the votes that were cast under it.
+            // The disk id is replaced before the votes that were cast under it are deleted.
             stopVoter(
                     folder::renewDiskId,
                     () -> loop.onDisk(

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.slf4j.event.Level;
 
-/** The events of one entry of the metadata log, in which many of a kind become one. */
+/** The events of one entry of the metadata log, with many of the same kind summarized as one. */
 final class ChangeSummary {
     private static final int MAX_OF_A_KIND = 5;
 

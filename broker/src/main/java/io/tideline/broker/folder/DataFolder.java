@@ -144,7 +144,7 @@ public final class DataFolder implements FolderState, AutoCloseable {
         return path;
     }
 
-    /** Where a voter keeps its founding record and the metadata log. */
+    /** Where a voter keeps its bootstrap record and the metadata log. */
     public Path quorumPath() {
         return path.resolve(QUORUM);
     }

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 public final class PeerConnection implements MessageChannel {
     private static final Logger LOG = LoggerFactory.getLogger(PeerConnection.class);
 
-    /** All that a stranger can make this node buffer. */
+    /** All that a peer can make this node buffer before its handshake is done. */
     private static final int MAX_HANDSHAKE_BYTES = 8 << 10;
 
     private static final long HANDSHAKE_MILLIS = 5000;

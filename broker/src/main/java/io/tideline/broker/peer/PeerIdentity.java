@@ -58,7 +58,7 @@ public final class PeerIdentity {
         superseded = listener;
     }
 
-    /** A greeting that lacks only its purpose. */
+    /** A {@link Hello} that lacks only its purpose. */
     public Hello.Builder helloTo(int otherNodeId) {
         return Hello.newBuilder()
                 .setMinVersion(ClusterVersion.OLDEST.level())

@@ -12,11 +12,15 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The peer port. It checks each greeting, then passes the connection to the data plane or to the control plane. */
+/**
+ * The peer port. It checks each {@link Hello}, then passes the connection to the data plane or to the control plane.
+ */
 public final class PeerListener implements AutoCloseable {
     /** Serves every purpose but replication, on the control loop. */
     public interface Greeter {
-        /** Hears of every node's greeting first, even one that is rejected. The id is empty if there is no cluster yet. */
+        /**
+         * Sees every node's {@link Hello} first, even one that is rejected. The id is empty if there is no cluster yet.
+         */
         default void noticed(Hello hello, String ownClusterId) {}
 
         /** Must send the welcome, or a rejection made from it, and then open or close the connection. */
@@ -26,7 +30,10 @@ public final class PeerListener implements AutoCloseable {
     private static final int MAX_AWAITING_HELLO = 512;
     private static final int MAX_AWAITING_HELLO_PER_ADDRESS = 64;
 
-    /** The connections that have yet to greet, with their addresses. Their handshakes must not crowd out a failover's. */
+    /**
+     * The connections that have yet to send a {@link Hello}, with their addresses. Their handshakes must not crowd out
+     * a failover's.
+     */
     private final Map<Channel, InetAddress> awaitingHello = new ConcurrentHashMap<>();
 
     private final ControlLoop loop;
@@ -126,7 +133,7 @@ public final class PeerListener implements AutoCloseable {
 
         @Override
         public void closed() {
-            // Nothing was promised to a peer that left without a greeting.
+            // A peer that leaves before its handshake has no state to clean up.
         }
     }
 }

@@ -124,7 +124,7 @@ final class PeerTransport {
             this.logFailure = logFailure;
         }
 
-        /** TLS would wait to send its farewell, which frames with lengths have no need of. */
+        /** TLS would wait to send close_notify, which length-prefixed frames do not need. */
         @Override
         public void close(ChannelHandlerContext context, ChannelPromise promise) {
             ChannelHandlerContext below = context.pipeline().context(SslHandler.class);

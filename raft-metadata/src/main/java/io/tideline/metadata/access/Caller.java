@@ -18,7 +18,7 @@ public record Caller(String principal, String address, String listener) {
         return principal.substring(USER_PREFIX.length());
     }
 
-    /** Who takes turns with others for memory: a user, or an address if it has not said who it is. */
+    /** The key by which memory is shared fairly: a user, or an address if it has not said who it is. */
     public String application() {
         return principal.equals(ANONYMOUS) ? address : principal;
     }

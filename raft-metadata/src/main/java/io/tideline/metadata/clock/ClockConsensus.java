@@ -18,7 +18,10 @@ public final class ClockConsensus {
     /** Shorter than a new node waits for its leaderships, and longer than a new controller waits for heartbeats. */
     private static final long VERDICT_MILLIS = 2_000;
 
-    /** A clock that has leapt votes only once the older samples are gone, or two that are wrong in turn could be a majority. */
+    /**
+     * A clock that has jumped votes only once the older samples are gone, or two that are wrong in turn could be a
+     * majority.
+     */
     private record Sample(long offsetMillis, OptionalLong agreedOffsetMillis, long takenMillis, long votesFromMillis) {}
 
     private record Finding(boolean isOff, long sinceMillis) {}

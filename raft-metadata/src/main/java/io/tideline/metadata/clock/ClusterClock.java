@@ -50,7 +50,10 @@ public final class ClusterClock implements InstantSource {
         }
     }
 
-    /** The sum of the leaps forward from one reading to the next. No later {@link #millis} is from before one that it includes. */
+    /**
+     * The sum of the jumps forward from one reading to the next. No later {@link #millis} is from before one that it
+     * includes.
+     */
     public synchronized long leaptMillis() {
         return leaptMillis;
     }

@@ -15,7 +15,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Keeps partitions within what the nodes have said that their heaps can hold. */
+/** Keeps the counts of partitions and replicas within the capacity that each node has reported for its heap. */
 final class Capacities {
     private static final String REMEDY = "give it a larger heap, or add nodes.";
 

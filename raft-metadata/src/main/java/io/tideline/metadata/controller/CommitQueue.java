@@ -73,7 +73,7 @@ final class CommitQueue {
         advance();
     }
 
-    /** Asks for a change that has no reply, and costs no entry if it comes to nothing. */
+    /** Asks for a change that has no reply, and costs no entry if it has no records. */
     void tell(Function<ClusterImage, List<MetadataRecord>> decide) {
         thread.check();
         if (!closed) {

@@ -26,7 +26,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides one request to change the settings of topics or nodes. Each resource stands or falls alone. */
+/** Decides one request to change the settings of topics or nodes. Each resource succeeds or fails by itself. */
 final class ConfigCall {
     private static final byte TOPIC = 2;
     private static final byte BROKER = 4;
@@ -39,7 +39,7 @@ final class ConfigCall {
     private record Edit(
             String name, byte operation, @Nullable String value) {}
 
-    /** {@code replaces} is whether the settings that it does not name go. */
+    /** {@code replaces} is whether the settings that the request does not name are removed. */
     private record Resource(byte type, String name, List<Edit> edits, boolean replaces) {
         List<Object> identity() {
             return List.of(type, name);

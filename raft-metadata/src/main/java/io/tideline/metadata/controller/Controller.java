@@ -47,12 +47,12 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /**
- * One voter's spell as controller, from winning an election to losing it. It belongs to one thread, on which its futures
- * also complete.
+ * The controller's state for one Raft term, from winning the election to losing the leadership. It belongs to one
+ * thread, on which its futures also complete.
  *
  * <p>Every reply, a refusal included, waits for an entry to commit, so a controller that has been deposed without
- * knowing it never answers. A future is cancelled if the controller resigns or is too busy; the caller may then send the
- * same request again, here or to the next controller.
+ * knowing it never answers. A future is cancelled if the controller resigns or is too busy; the caller may then send
+ * the same request again, here or to the next controller.
  */
 public final class Controller {
     /** How often {@link #tick} is due. */
@@ -132,7 +132,7 @@ public final class Controller {
         queue.tell(image -> NodeRegistrations.fence(image, nodeId, nodeEpoch, cause));
     }
 
-    /** Does what is due unasked. */
+    /** Runs the periodic tasks, and the elections that were waiting for replicas' reports. */
     public void tick() {
         thread.check();
         periodicTasks.advanceTime(TICK_MILLIS);
@@ -152,7 +152,7 @@ public final class Controller {
         }
     }
 
-    /** Best effort: a process that is about to stop says so until it has been relieved. */
+    /** Best effort: a process that is about to stop repeats this until its leaderships have been handed over. */
     public void stopping(int nodeId, UUID incarnation) {
         thread.check();
         if (hasRoom()) {
@@ -167,8 +167,8 @@ public final class Controller {
     }
 
     /**
-     * Takes what a process's heartbeat says of the time, and returns the cluster's time if there is one. Only a registered
-     * process's clock counts. {@code nowMillis} is by the monotonic clock.
+     * Takes the clock report of a process's heartbeat, and returns the cluster's time if there is one. Only a
+     * registered process's clock counts. {@code nowMillis} is by the monotonic clock.
      */
     public OptionalLong compareClock(int nodeId, UUID incarnation, Optional<ClockReport> report, long nowMillis) {
         thread.check();
@@ -209,7 +209,7 @@ public final class Controller {
         }
     }
 
-    /** Completes once this controller is known to have been the present one at some time after the call. */
+    /** Completes once an entry has committed, which proves that this was still the controller after the call. */
     public CompletableFuture<Boolean> confirm() {
         return ask(image -> new Decision<>(List.of(), true));
     }
@@ -301,18 +301,19 @@ public final class Controller {
         return ask(image -> NodeStateCall.decide(image, votersIn(image).involved(), request));
     }
 
-    /** As far as that has committed. */
+    /** The voters in the committed image. */
     public VoterSet voters() {
         thread.check();
         return votersIn(log.image());
     }
 
     /**
-     * Begins a change of the voters, which is then for the caller to make in the quorum and to report to {@link
-     * #votersChanged}. Completes when it has been refused, called off or, with no refusal, made.
+     * Begins a change of the voters, which is then for the caller to make in the quorum and to report to
+     * {@link #votersChanged}. Completes when it has been refused, called off or, with no refusal, made.
      *
-     * @param seatless the voters that are up and yet have no vote
-     * @param secondClusterRemedy why this node, if it is the only voter, must stay so
+     * @param seatless the voters that are up, but are not members of the Raft group
+     * @param secondClusterRemedy what the operator must do first, if this node is the only voter, before another is
+     *     added
      */
     public CompletableFuture<Optional<Refusal>> changeVoters(
             VoterChange request, Set<Integer> seatless, Optional<String> secondClusterRemedy) {

@@ -6,16 +6,16 @@ import io.tideline.metadata.topic.LiveKey;
 import java.util.Map;
 
 /**
- * What a node's file says that counts only while that node is the controller.
+ * The settings in a node's file that apply only while that node is the controller.
  *
- * @param returnLeaders whether leaderships return to their first replicas by themselves
- * @param balanceReplicas whether new nodes are given their share
+ * @param returnLeaders whether leaderships return to the preferred replicas automatically
+ * @param balanceReplicas whether replicas are moved to new nodes automatically
  * @param topicDefaults those that must be the same on all nodes, which the controller publishes
  */
 public record ControllerSettings(boolean returnLeaders, boolean balanceReplicas, Map<String, String> topicDefaults) {
     public static final ControllerSettings ON = new ControllerSettings(true, true, Map.of());
 
-    /** These, as far as the cluster's settings do not say otherwise. */
+    /** These settings, overridden by the cluster's dynamic ones. */
     public ControllerSettings under(ClusterImage image) {
         Map<String, String> live = image.settings().madeFor(LiveSettings.EVERY_NODE);
         return new ControllerSettings(

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Decides one request to set or delete SCRAM credentials. Each user's changes stand or fall together. */
+/** Decides one request to set or delete SCRAM credentials. Each user's changes succeed or fail together. */
 final class CredentialCall {
     /** Without an upsertion, a deletion. */
     private record Edit(byte mechanism, @Nullable ScramCredentialUpsertion upsertion) {}

@@ -14,11 +14,11 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Brings leaders into line with which nodes are live. It looks at the image alone, never at the event that led to it, so a
- * new controller can finish whatever the last one began.
+ * Elects a new leader for each partition whose leader is fenced or can no longer be trusted. It looks at the image
+ * alone, never at the event that led to it, so a new controller can finish whatever the last one began.
  *
- * <p>It never shrinks an ISR. That is left to a leader, which thereby proves that it is alive: when nodes fail together,
- * the controller would drop them one by one, and be left with whichever it happened to miss last.
+ * <p>It never shrinks an ISR. That is left to a leader, which thereby proves that it is alive: when nodes fail
+ * together, the controller would drop them one by one, and be left with whichever it happened to miss last.
  */
 public final class Elections {
     private static final int MIN_LOGS_COMPARED = 2;
@@ -45,9 +45,9 @@ public final class Elections {
     }
 
     /**
-     * The ISR members that are down and that a partition with no leader waits for. None once enough of those that restarted
-     * uncleanly are up for the greatest of their logs to be trusted: two, since either may have lost its end unnoticed, or all
-     * that are left.
+     * The ISR members that are down and that a partition with no leader waits for. It is empty once enough members that
+     * restarted uncleanly are up for the most complete of their logs to be trusted. That takes two, since either may
+     * have lost its tail unnoticed, or else all that are left.
      */
     public static List<Integer> awaited(ClusterImage image, PartitionId id) {
         PartitionMetadata partition = image.partition(id).orElseThrow();
@@ -112,7 +112,7 @@ public final class Elections {
                 draft.change(id, now.ledBy(elected, flags));
             }
         } else if (flags.damaged().contains(now.leader())) {
-            // It leads on if nobody is better off, as only the damaged batches fail.
+            // A damaged leader stays if no undamaged replica can take over, as only reads of the damaged batches fail.
             successor(image, now)
                     .filter(node -> !flags.damaged().contains(node.id())
                             && !flags.yielded().contains(node.id()))

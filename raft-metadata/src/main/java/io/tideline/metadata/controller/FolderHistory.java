@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What a data folder says of its own past. A node keeps it on disk and shows it when it registers, and from it the
- * controller learns whether the node still has all that it had.
+ * A data folder's record of the processes that have used it, and of how the last one shut down. A node keeps it on disk
+ * and shows it when it registers, and from it the controller learns whether the node still has all that it had.
  *
  * @param incarnations the last process that is known to have registered from this folder, and those started since. A
- *     node epoch would not do: a process can die between its registration and the note of it, and would then look like a
- *     restored backup.
+ *     node epoch would not do: a process can die between its registration and the note of it, and would then look like
+ *     a restored backup.
  * @param lastImageVersion no replica here was created by a later version of the metadata
  */
 public record FolderHistory(List<UUID> incarnations, Condition condition, long lastImageVersion) {
@@ -50,7 +50,9 @@ public record FolderHistory(List<UUID> incarnations, Condition condition, long l
         return new FolderHistory(List.of(incarnation), Condition.UNCLEAN, imageVersion);
     }
 
-    /** After a last checkpoint. A process that never got to register leaves word of what it found to the next. */
+    /**
+     * After a last checkpoint. A process that never got to register passes the condition that it found on to the next.
+     */
     public FolderHistory stoppedCleanly() {
         boolean used = incarnations.size() == 1 && condition == Condition.UNCLEAN;
         return used ? new FolderHistory(incarnations, Condition.CLEAN, lastImageVersion) : this;
@@ -74,7 +76,7 @@ public record FolderHistory(List<UUID> incarnations, Condition condition, long l
                 : Condition.UNCLEAN;
     }
 
-    /** For a node that has seen a later image than it has had cause to note. */
+    /** Raises the last image version, for a node that has seen a later image than it has written down. */
     public FolderHistory having(long imageVersion) {
         return new FolderHistory(incarnations, condition, Math.max(lastImageVersion, imageVersion));
     }

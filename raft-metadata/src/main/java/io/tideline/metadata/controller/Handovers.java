@@ -9,13 +9,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Planned changes of leader. The controller names a successor, the leader stops taking records and reports when all that
- * it took is committed, and only then does the next epoch begin. So no write is lost or left in doubt.
+ * Planned transfers of a partition's leadership, as in a controlled shutdown or a preferred leader election. The
+ * controller names a successor, the leader stops taking records and reports when all that it took is committed, and
+ * only then does the next epoch begin. So no write is lost or left in doubt.
  */
 public final class Handovers {
     private Handovers() {}
 
-    /** Whether a node that is stopping has nothing left that it could be relieved of. */
+    /** Whether a node that is stopping has no leadership left to hand over, and no ISR left that it could leave. */
     public static boolean isRelieved(ClusterImage image, int nodeId) {
         return image.load(nodeId).replicas().stream().allMatch(id -> {
             PartitionMetadata now = image.partition(id).orElseThrow();
@@ -31,7 +32,7 @@ public final class Handovers {
         });
     }
 
-    /** The replicas that could be handed the leadership with nothing held against them. */
+    /** The electable replicas that have no flags, on nodes that are steady and want to lead. */
     static Stream<NodeInfo> fit(ClusterImage image, PartitionMetadata now) {
         ReplicaFlags flags = now.flags();
         return Elections.electable(image, now)

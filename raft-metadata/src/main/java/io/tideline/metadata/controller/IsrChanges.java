@@ -8,7 +8,7 @@ import io.tideline.protocol.replica.ReplicaFlags;
 import java.util.List;
 import java.util.Set;
 
-/** Decides leaders' ISR proposals, by compare-and-set. */
+/** Decides leaders' proposals to shrink or expand an ISR (Kafka's AlterPartition), by compare-and-set. */
 final class IsrChanges {
     private IsrChanges() {}
 

@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** The moves that are under way and those that one tick adds, and what the nodes will hold once they have all ended. */
+/**
+ * The reassignments that are under way and those that one tick adds, and what the nodes will hold once they have all
+ * ended.
+ */
 final class MovePlan {
     /** Bounds the extra copies, and the work of one tick. The leaders' throttle bounds the traffic. */
     private static final int MAX_MOVES = 50;
@@ -72,7 +75,10 @@ final class MovePlan {
         moves++;
     }
 
-    /** {@code others} and one more: in the emptiest rack, and then with the least of the topic and of everything. */
+    /**
+     * {@code others} and one more node: from the least used rack, then with the fewest replicas of this topic, and then
+     * with the fewest in all.
+     */
     Optional<List<Integer>> withBestTaker(PartitionId id, List<Integer> others) {
         return takers.stream()
                 .filter(node -> !others.contains(node) && Capacities.room(draft.image(), node) > 0)
@@ -86,7 +92,7 @@ final class MovePlan {
         return draft.image().load(node).replicas().size() - leaving.getOrDefault(node, 0);
     }
 
-    /** Of that partition's topic. */
+    /** How many replicas of that partition's topic the node will have. */
     int replicas(int node, PartitionId id) {
         return ofTopic(id).getOrDefault(node, 0);
     }
@@ -95,7 +101,7 @@ final class MovePlan {
         return draft.image().load(node).preferred();
     }
 
-    /** Of those that can be given anything, if any can. */
+    /** The node that is the preferred leader of the fewest partitions. Those that can be given replicas come first. */
     int leastPreferred(List<Integer> nodes) {
         return Collections.min(
                 nodes,

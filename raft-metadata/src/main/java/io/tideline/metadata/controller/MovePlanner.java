@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Plans the moves that empty a node which is leaving, and those that give a new node its share. Nothing else moves a
- * replica: not an outage, and not the creation or deletion of topics. So a steady cluster has no moves, and each one
- * that is made is needed.
+ * Plans the reassignments that empty a node which is leaving, and those that give a new node its share. Nothing else
+ * moves a replica: not an outage, and not the creation or deletion of topics. So a steady cluster has no moves, and
+ * each one that is made is needed.
  */
 final class MovePlanner {
     private MovePlanner() {}
 
     /**
-     * @param settled the nodes that have been up and well for a while
+     * @param settled the nodes that have been up and healthy for a while
      * @param share false while balancing is paused. A decommissioning goes on all the same.
      */
     static void plan(DecisionBuilder draft, Set<Integer> settled, boolean share) {

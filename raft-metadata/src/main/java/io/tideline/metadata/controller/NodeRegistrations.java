@@ -98,7 +98,7 @@ final class NodeRegistrations {
         return draft.records();
     }
 
-    /** Returns whether the node had not yet been known to be stopping. */
+    /** Marks a node as being in controlled shutdown, and returns whether that is new. */
     static boolean stopping(DecisionBuilder draft, int nodeId, UUID incarnation) {
         Optional<NodeInfo> node = draft.image()
                 .node(nodeId)
@@ -109,7 +109,7 @@ final class NodeRegistrations {
         return node.isPresent();
     }
 
-    /** For a node that holds no replica. If it still runs, it asks to register again and is told. */
+    /** For a node that holds no replica. If it still runs, it asks to register again, and learns that it is retired. */
     static void retire(DecisionBuilder draft, NodeInfo node) {
         if (!node.fenced()) {
             fence(draft, node.id(), node.epoch(), FenceCause.FENCE_CAUSE_RETIRED);

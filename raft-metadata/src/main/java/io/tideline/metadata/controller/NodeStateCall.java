@@ -52,7 +52,7 @@ final class NodeStateCall {
                 ? checkDecommission(draft.image(), voters, node.id())
                 : Optional.empty();
         if (refusal.isEmpty() && node.state().duty() != duty) {
-            // One that is called back is owed what has been taken from it.
+            // A node whose decommissioning is cancelled gets its share of replicas back.
             boolean awaitsShare = node.state().awaitsShare() || node.state().duty() == NodeState.Duty.DECOMMISSIONING;
             draft.change(node.id(), node.state().withDuty(duty).withAwaitsShare(awaitsShare));
         }

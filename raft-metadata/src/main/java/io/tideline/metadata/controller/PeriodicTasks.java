@@ -18,23 +18,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the controller does unasked: it relieves nodes of leaderships that they should not have, ends moves, returns
- * leaderships to first replicas, and has the {@link MovePlanner} plan. It looks only at the partitions that are not at rest.
- * What it remembers only delays things, so a new controller can start without it.
+ * The controller's background work. It moves leaderships off nodes that should not lead, completes reassignments,
+ * returns leaderships to the preferred replicas, and runs the {@link MovePlanner}. It looks only at partitions that are
+ * moving or not led by their preferred replica. Its own state only delays things, so a new controller can start without
+ * it.
  */
 final class PeriodicTasks {
     private static final Logger LOG = LoggerFactory.getLogger(PeriodicTasks.class);
 
-    /** How long a node must have been up before it is given anything, so that it is warm and others may have come too. */
+    /**
+     * How long a node must have been up before it is given leaderships or replicas, so that it is warm and others may
+     * have come too.
+     */
     static final long SETTLING_MILLIS = 5_000;
 
-    /** Writes wait during a handover, so one that did not come about is not tried again at once. */
+    /** Writes wait during a handover, so one that failed is not tried again at once. */
     private static final long RETRY_MILLIS = 10_000;
 
-    /** Each one has clients look for a leader again. A node that is stopping is relieved of all at once. */
+    /** Each handover makes clients refresh their metadata. A node in controlled shutdown is exempt from this limit. */
     static final int HANDOVERS_PER_TICK = 100;
 
-    /** How long a node that could not lead is given nothing. It doubles at each relapse, up to the second figure. */
+    /**
+     * How long a node that gave up a leadership is given no leaderships or replicas. It doubles with each repeat, up to
+     * the maximum.
+     */
     private static final long FIRST_BACKOFF_MILLIS = 10_000;
 
     private static final long MAX_BACKOFF_MILLIS = 320_000;

@@ -44,7 +44,7 @@ final class Placement {
                 .map(node -> new Tally(node, Racks.of(image, node), image.load(node)))
                 .toList();
         int held = count(present, usable);
-        // All first replicas are dealt out before any other, so that the others can even the totals up.
+        // All preferred leaders are chosen before any other replica, so that the others can even the totals up.
         List<Tally> firsts = new ArrayList<>();
         for (int i = 0; i < partitions; i++) {
             Tally first = Collections.min(usable, LEAST_PREFERRED);
@@ -108,7 +108,7 @@ final class Placement {
         return usable.stream().mapToInt(node -> node.replicas).sum();
     }
 
-    /** The last partitions can find that the node with the fewest replicas is already their first. */
+    /** The last partitions can find that the node with the fewest replicas is already their preferred leader. */
     private static void evenOut(ClusterImage image, List<List<Integer>> assignment, List<Tally> usable) {
         for (boolean moved = true; moved; ) {
             Tally fewest = Collections.min(usable, FEWEST_REPLICAS);
@@ -147,7 +147,8 @@ final class Placement {
     }
 
     private static List<Integer> fill(Tally first, List<Tally> usable, int replicas, int fairShare) {
-        // A node's partitions get different seconds, so that its work can spread over the whole cluster when it fails.
+        // A node's partitions get different second replicas, so that its work can spread over the whole cluster when it
+        // fails.
         Comparator<Tally> bestSecond = Comparator.<Tally, Boolean>comparing(node -> node.replicas >= fairShare)
                 .thenComparingInt(first::secondedBy)
                 .thenComparing(FEWEST_REPLICAS);

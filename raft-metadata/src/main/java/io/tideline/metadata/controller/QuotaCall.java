@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Decides one request to change quotas. Each entity stands or falls alone. */
+/** Decides one request to change quotas. Each entity succeeds or fails by itself. */
 final class QuotaCall {
 
     private QuotaCall() {}

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 
-/** Decides one AlterPartitionReassignments request. Each partition stands or falls alone. */
+/** Decides one AlterPartitionReassignments request. Each partition succeeds or fails by itself. */
 final class ReassignmentCall {
     private final DecisionBuilder draft;
     private final SortedSet<Integer> nodes;

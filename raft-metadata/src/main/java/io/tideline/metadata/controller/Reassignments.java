@@ -21,7 +21,7 @@ final class Reassignments {
         }
     }
 
-    /** Goes back to the origin: at once if enough current copies are there, and otherwise as any move would. */
+    /** Goes back to the original replicas: at once if enough of them are in sync, and otherwise as any move would. */
     static void cancel(DecisionBuilder draft, PartitionId id) {
         PartitionMetadata now = draft.partition(id);
         PartitionMetadata back = now.movingTo(now.origin(), true);
@@ -52,12 +52,14 @@ final class Reassignments {
                                                 now.target().size(),
                                                 draft.image().settings().clusterDefaults()),
                                 Math.min(before, now.target().size()))
-                // Those that go may have the only good copy of what is damaged.
+                // The replicas being removed may have the only good copy of what is damaged.
                 && (now.removing().isEmpty()
                         || kept.stream().noneMatch(now.flags().damaged()::contains));
     }
 
-    /** One that is not in sync still matters if others have lost records, or may yet repair them when it is back. */
+    /**
+     * A replica that is not in sync still matters if others have lost records, or may yet repair them when it is back.
+     */
     private static boolean dropsNoCopy(ClusterImage image, PartitionMetadata back) {
         return back.removing().stream().noneMatch(back.isr()::contains)
                 && back.flags().lost().isEmpty()

@@ -14,7 +14,7 @@ import java.util.UUID;
 
 /**
  * The metadata with which one voter goes on after most were lost. Nodes may have acted on later decisions that it never
- * heard of. So every counter leaps past what those can have used, and nothing is believed of who holds which records.
+ * heard of. So every epoch and version jumps past what those can have used, and no recorded ISR is trusted.
  */
 public final class RecoveredImage {
     /** Stands for the process of a node that may have registered again in the lost decisions. */

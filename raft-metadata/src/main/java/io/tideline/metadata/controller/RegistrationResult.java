@@ -3,7 +3,7 @@ package io.tideline.metadata.controller;
 /**
  * The answer to a {@link Registration}. A node that is let in sees so in the image.
  *
- * @param reason a sentence for the operator of a node that is not
+ * @param reason a sentence for the operator of a node that is not admitted
  */
 public record RegistrationResult(Verdict verdict, String reason) {
     public static final RegistrationResult ADMITTED = new RegistrationResult(Verdict.ADMITTED, "");
@@ -13,7 +13,7 @@ public record RegistrationResult(Verdict verdict, String reason) {
         REFUSED,
         /** The node is live on another data folder. That process may be dead and about to be fenced, so ask again. */
         CONTESTED,
-        /** The folder is an old copy, with old votes in it. The node must give up its seat, and then ask again. */
+        /** The folder is an old copy, with old votes in it. The node must leave the quorum, and then ask again. */
         UNSEAT,
         /** The node has been decommissioned, and this is the folder that it ran on. */
         RETIRED

@@ -18,7 +18,10 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
-/** One tick's steps towards giving new nodes their share. It goes through a node's replicas once, however many it takes. */
+/**
+ * One tick's steps towards giving new nodes their share of replicas and preferred leaderships. It goes through a node's
+ * replicas once, however many it takes.
+ */
 final class ReplicaBalancer {
     /** No further step is begun once a tick has gone through this many, as heartbeats wait behind it. */
     private static final int REPLICAS_PER_TICK = 20_000;
@@ -26,10 +29,13 @@ final class ReplicaBalancer {
     private final DecisionBuilder draft;
     private final MovePlan plan;
 
-    /** By giver and newcomer, and then by topic, what could pass between them. Those that the giver is first of come first. */
+    /**
+     * The partitions that could move, by source and new node and then by topic. Those whose preferred leader is the
+     * source come first.
+     */
     private final Map<List<Integer>, Collection<Deque<PartitionId>>> movable = new HashMap<>();
 
-    /** By node, and then by topic, the partitions that it is first of. */
+    /** By node, and then by topic, the partitions whose preferred leader it is. */
     private final Map<Integer, Collection<Deque<PartitionId>>> preferredByNode = new HashMap<>();
 
     private final Map<UUID, Map<Integer, Integer>> preferredByTopic = new HashMap<>();

@@ -59,7 +59,8 @@ final class ReplicaReports {
                 }
             }
             case DRAINED, NOT_DRAINED -> {
-                // A leader takes records again only under a later version, or after saying so.
+                // A drained leader accepts writes again only under a later partition version, or after it has reported
+                // NOT_DRAINED.
                 if (now.leader() == from.node()
                         && now.isHandingOver()
                         && now.version() == from.report().version()) {
@@ -88,7 +89,10 @@ final class ReplicaReports {
         }
     }
 
-    /** Members that restarted uncleanly are elected only against each other, and never for having waited long enough. */
+    /**
+     * ISR members that restarted uncleanly are elected only by comparing their logs, and never because a timeout has
+     * passed.
+     */
     private void compareLogs(DecisionBuilder draft, PartitionMetadata now, Candidate from) {
         if (now.leader() != PartitionMetadata.NO_LEADER) {
             return;

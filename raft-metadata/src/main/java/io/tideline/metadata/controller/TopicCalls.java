@@ -23,7 +23,10 @@ final class TopicCalls {
         return nodes;
     }
 
-    /** One outcome for each topic, in order. Those that have a receipt or are named twice are not decided. */
+    /**
+     * One outcome for each topic, in order. A topic that an earlier try of this request handled, or that is named
+     * twice, is not decided.
+     */
     static <T> List<TopicOutcome> decideEach(
             List<T> topics,
             Function<T, String> nameOf,

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Decides one call to create topics. Each topic stands or falls alone. */
+/** Decides one call to create topics. Each topic succeeds or fails by itself. */
 final class TopicCreation {
     static final int DEFAULT_REPLICAS = 3;
 
@@ -79,7 +79,8 @@ final class TopicCreation {
         List<List<Integer>> assignment = assigned
                 ? List.copyOf(new TreeMap<>(asked.assignments()).values())
                 : Capacities.assign(image, nodes, List.of(), partitions, replicas);
-        // Or whoever filled the cluster first would keep everyone from using groups and transactions.
+        // Internal topics are exempt, or whoever filled the cluster first would keep everyone from using groups and
+        // transactions.
         refusal = request.internal()
                 ? Optional.empty()
                 : Capacities.checkNew(

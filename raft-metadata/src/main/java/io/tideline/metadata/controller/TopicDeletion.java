@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Decides one call to delete topics. Each topic stands or falls alone. */
+/** Decides one call to delete topics. Each topic succeeds or fails by itself. */
 final class TopicDeletion {
     private final ClusterImage before;
     private final DecisionBuilder draft;

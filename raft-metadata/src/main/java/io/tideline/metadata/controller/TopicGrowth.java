@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 
-/** Decides one call to add partitions to topics. Each topic stands or falls alone. */
+/** Decides one call to add partitions to topics. Each topic succeeds or fails by itself. */
 final class TopicGrowth {
     private final DecisionBuilder draft;
     private final GrowRequest request;

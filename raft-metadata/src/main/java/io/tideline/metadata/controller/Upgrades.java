@@ -38,7 +38,7 @@ final class Upgrades {
     private final RandomGenerator random;
     private final KnownReleases releases = new KnownReleases();
 
-    /** By node, for the metadata to take once it can. */
+    /** By node. They are written to the metadata once the cluster version has a field for them. */
     private final Map<Integer, Capacity> capacities = new HashMap<>();
 
     private long nowMillis;

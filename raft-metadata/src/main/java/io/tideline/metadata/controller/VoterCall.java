@@ -30,8 +30,9 @@ final class VoterCall {
     /**
      * The reply is empty if the change is under way or has been made.
      *
-     * @param seatless the voters that are up and yet have no vote
-     * @param secondClusterRemedy why the controller, if it is the only voter, must stay so
+     * @param seatless the voters that are up, but are not members of the Raft group
+     * @param secondClusterRemedy what the operator must do first, if the controller is the only voter, before another
+     *     is added
      */
     static Decision<Optional<Refusal>> decide(
             ClusterImage image,
@@ -61,7 +62,7 @@ final class VoterCall {
         return draft.reply(refusal);
     }
 
-    /** For a request that was accepted, once the voters are no longer on their way to what it asked. */
+    /** The outcome of an accepted request, once its change has been made or cancelled. */
     static Optional<Refusal> outcome(ClusterImage image, VoterSet voters, VoterChange request) {
         return voters.target().contains(request.nodeId()) == request.adds()
                 ? Optional.empty()

@@ -68,7 +68,7 @@ public final class ClusterImage {
         this.receipts = receipts;
     }
 
-    /** A cluster as it is founded. */
+    /** The image of a cluster that has just been bootstrapped. */
     public static ClusterImage empty(String clusterId) {
         return blank(clusterId, 0);
     }
@@ -134,7 +134,7 @@ public final class ClusterImage {
         return access;
     }
 
-    /** The partitions that are moving, or are not led by their first replica. */
+    /** The partitions that are moving, or are not led by their preferred replica. */
     public Set<PartitionId> imbalanced() {
         return topics.imbalanced();
     }
@@ -205,7 +205,7 @@ public final class ClusterImage {
     /**
      * Applies a committed entry.
      *
-     * @return empty if the entry was computed from another version, which is what disarms a deposed controller
+     * @return empty if the entry was computed from another version, which is how a deposed controller is fenced
      */
     public Optional<ImageChange> apply(MetadataEntry entry) {
         if (entry.getBaseVersion() != version()) {

@@ -9,25 +9,34 @@ import java.util.TreeMap;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
-/** The node settings that have been made while the cluster runs, by node id. They outweigh the nodes' files. Immutable. */
+/**
+ * The dynamic broker configs, by node id: node settings that were made while the cluster runs. They override the nodes'
+ * files. Immutable.
+ */
 public record LiveSettings(PSortedMap<Integer, Map<String, String>> byNode) {
-    /** Stands for a node id in settings that apply to every node. */
+    /** The pseudo node id of settings that apply to every node. */
     public static final int EVERY_NODE = -1;
 
-    /** Stands for one in the record of the hold on upgrades. Releases that know of no hold keep it, and show it to no client. */
+    /**
+     * The pseudo node id under which the hold on upgrades is stored. Releases that know of no hold keep it, and show it
+     * to no client.
+     */
     public static final int UPGRADE = -2;
 
-    /** Stands for one in the controller's record of the defaults in its file that must be the same on all nodes. */
+    /**
+     * The pseudo node id under which the controller publishes those defaults of its file that must be the same on all
+     * nodes.
+     */
     public static final int CONTROLLERS_FILE = -3;
 
     static final LiveSettings NONE = new LiveSettings(TreePMap.empty());
 
-    /** Those made for this very id. */
+    /** The settings stored under exactly this id. */
     public Map<String, String> madeFor(int nodeId) {
         return byNode.getOrDefault(nodeId, Map.of());
     }
 
-    /** A node's own, over those for every node. */
+    /** A node's own settings, laid over the cluster-wide ones. */
     public Map<String, String> inEffectOn(int nodeId) {
         Map<String, String> settings = new HashMap<>(madeFor(EVERY_NODE));
         settings.putAll(madeFor(nodeId));
@@ -43,7 +52,7 @@ public record LiveSettings(PSortedMap<Integer, Map<String, String>> byNode) {
         return defaults;
     }
 
-    /** The part of that which is the same on all nodes. */
+    /** The topic defaults that are the same on all nodes. */
     public Map<String, String> clusterDefaults() {
         if (byNode.isEmpty()) {
             return Map.of();

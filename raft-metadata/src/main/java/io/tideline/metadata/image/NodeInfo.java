@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * A node's latest registration.
  *
  * @param epoch unique in the cluster, and greater than that of every earlier registration
- * @param fenced whether the controller has given this epoch up; a fenced epoch never revives
+ * @param fenced whether the controller has ended this epoch; a fenced epoch never revives
  * @param incarnation drawn at random by the process that registered
  * @param clientEndpoints by the name of the listener
  * @param rack empty if it has none
  * @param relapses how often the node has lately been fenced for silence or a stalled disk
- * @param steady whether it has been well for long enough since then to be trusted with leaderships
+ * @param steady whether it has been healthy for long enough since then to be trusted with leaderships
  * @param release null until the cluster has {@link Feature#RECORDED_RELEASES}
  * @param capacity unknown until it has {@link Feature#REPLICA_CAPACITY}
  */

@@ -7,7 +7,10 @@ import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.PSortedSet;
 
-/** What one node carries. It is kept up to date with each change, so that no decision has to scan the cluster. */
+/**
+ * One node's replicas and leaderships. It is kept up to date with each change, so that no decision has to scan the
+ * cluster.
+ */
 public final class NodeLoad {
     static final NodeLoad NONE = new NodeLoad(TopicsImage.NO_PARTITIONS, 0, 0, HashTreePMap.empty());
 
@@ -33,12 +36,12 @@ public final class NodeLoad {
         return leading;
     }
 
-    /** Of how many partitions it is the first replica. */
+    /** Of how many partitions it is the preferred leader. */
     public int preferred() {
         return preferred;
     }
 
-    /** How many of those have the given node as their second. */
+    /** How many of those have the given node as their second replica. */
     public int secondedBy(int nodeId) {
         return secondReplicas.getOrDefault(nodeId, 0);
     }

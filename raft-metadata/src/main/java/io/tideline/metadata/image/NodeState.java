@@ -3,9 +3,9 @@ package io.tideline.metadata.image;
 import io.tideline.metadata.records.StoredNodeState;
 
 /**
- * What a node is to be given.
+ * The state that decides whether a node is given leaderships and replicas.
  *
- * @param stopping whether this registration's process is about to stop
+ * @param stopping whether this registration's process is in controlled shutdown
  * @param awaitsShare whether it joined a cluster that had partitions, and has yet to get its share of them
  * @param clockIsOff whether its wall clock is far from the time that most nodes agree on
  */

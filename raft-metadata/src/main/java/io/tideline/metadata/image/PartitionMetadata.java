@@ -37,7 +37,7 @@ public record PartitionMetadata(
         isr = List.copyOf(isr);
     }
 
-    /** With nothing held against any replica, and nothing under way. */
+    /** With no replica flagged, and no move or handover under way. */
     public PartitionMetadata(
             List<Integer> replicas, List<Integer> isr, int leader, int leaderEpoch, long leaderNodeEpoch, int version) {
         this(
@@ -83,7 +83,7 @@ public record PartitionMetadata(
         return replicas.subList(target().size(), replicas.size());
     }
 
-    /** The same version, for a partition that is being created. */
+    /** The same version, with replicas that balancing must leave alone. For a partition that is being created. */
     public PartitionMetadata pinned() {
         return new PartitionMetadata(
                 replicas,
@@ -172,7 +172,10 @@ public record PartitionMetadata(
                 uncleanEpoch);
     }
 
-    /** The next version, led by a replica whose log is taken for the truth, however short. {@code others} fill the ISR up. */
+    /**
+     * The next version, led by a replica that was elected uncleanly, however short its log. {@code others} fill the ISR
+     * up.
+     */
     public PartitionMetadata uncleanlyLedBy(NodeInfo elected, List<Integer> others) {
         return new PartitionMetadata(
                 replicas,

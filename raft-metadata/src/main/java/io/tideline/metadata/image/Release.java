@@ -5,7 +5,7 @@ import io.tideline.protocol.version.ClusterVersion;
 
 /** A release of Tideline, and the range of cluster versions that it supports, which may reach past this one's. */
 public record Release(String name, int oldestVersion, int newestVersion) {
-    /** What a node runs that names no release. */
+    /** The release of a node whose handshake names none. */
     public static final Release UNNAMED = new Release("0.1.0", 1, 1);
 
     /** The code that is running, under the name that it was built with. */

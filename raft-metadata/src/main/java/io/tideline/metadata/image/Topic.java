@@ -15,7 +15,7 @@ public record Topic(UUID id, String name, List<PartitionMetadata> partitions, To
         partitions = TreePVector.from(partitions);
     }
 
-    /** That of its first partition, which a move can make differ from the others'. */
+    /** The replication factor of its first partition, which a move can make differ from the others'. */
     public int replicaCount() {
         return partitions.get(0).origin().size();
     }

@@ -19,7 +19,7 @@ import org.pcollections.TreePSet;
 /**
  * All topics, with the indexes that decisions need. Immutable.
  *
- * @param imbalanced the partitions that are moving, or are not led by their first replica
+ * @param imbalanced the partitions that are moving, or are not led by their preferred replica
  */
 record TopicsImage(
         PMap<UUID, Topic> byId,
@@ -76,7 +76,7 @@ record TopicsImage(
         PartitionMetadata before = topic.partitions().get(id.index());
         Invariant.check(after.version() == before.version() + 1, "a partition's version did not grow by one");
         Invariant.check(after.leaderEpoch() >= before.leaderEpoch(), "a leader epoch went back");
-        // Or a leader could count a replica's old progress after that was removed, emptied and added again.
+        // Otherwise a leader could count a replica's old progress after that was removed, emptied and added again.
         Invariant.check(
                 after.leaderEpoch() > before.leaderEpoch() || after.replicas().containsAll(before.replicas()),
                 "a replica was removed within a leader epoch");

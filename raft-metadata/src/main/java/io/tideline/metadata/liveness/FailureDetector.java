@@ -10,10 +10,10 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * Decides when the controller gives a node up. It owns no thread, socket or clock, and lives as long as one controller.
+ * Decides when the controller fences a node. It owns no thread, socket or clock, and lives as long as one controller.
  *
- * <p>A process that has died shows at once: its connection closes and its port refuses a dial. A frozen machine or a cut
- * cable shows only as silence. Being wrong costs an election and never a record, so neither needs a long wait.
+ * <p>A process that has died shows at once: its connection closes and its port refuses a dial. A frozen machine or a
+ * cut cable shows only as silence. Being wrong costs an election and never a record, so neither needs a long wait.
  */
 public final class FailureDetector {
     /** How often {@link #tick} is due. */
@@ -34,13 +34,16 @@ public final class FailureDetector {
 
     private static final long GIVE_WAY_PAUSE_MILLIS = 1000;
 
-    /** How long a node must be well after its first relapse. It doubles with each further one. */
+    /**
+     * How long a node must be healthy to count as steady, after it was fenced for silence or a stalled disk. It doubles
+     * with each repeat.
+     */
     private static final long STEADY_MILLIS = 5000;
 
     private static final int MAX_DOUBLINGS = 6;
     private static final long FORGIVEN_MILLIS = STEADY_MILLIS << (MAX_DOUBLINGS + 1);
 
-    /** What the detector asks of its surroundings. None may call back into it before returning. */
+    /** What the detector asks the controller to do. None may call back into it before returning. */
     public interface Actions {
         /** Connects to the node's peer address, and reports to {@link #dialled}. */
         void dial(NodeInfo node);
@@ -49,7 +52,7 @@ public final class FailureDetector {
 
         void markSteady(NodeInfo node, boolean forgiven);
 
-        /** Hands the controller's office to another voter, if there is one. */
+        /** Transfers the Raft leadership, and so the controller, to another voter, if there is one. */
         void giveWay();
     }
 
@@ -157,11 +160,12 @@ public final class FailureDetector {
         sinceGivingWayMillis += listenedMillis;
         commits.tick(listenedMillis, commitProgress);
         if (watches.values().stream().filter(FailureDetector::hasFallenSilent).count() > 1) {
-            // When several go at once, the cut may be around this node. A successor has heard none, and so will stay.
+            // When several fall silent at once, this node may be the one that is cut off. A successor has not yet heard
+            // from any of them, so it will not step down for the same reason.
             giveWay();
         }
         if (commits.isStalled()) {
-            // Ratis commits nothing past its leader's own disk, yet that leader's heartbeats keep it in office.
+            // Ratis commits nothing past its leader's own disk, yet that leader's heartbeats keep it the leader.
             giveWay();
         }
     }

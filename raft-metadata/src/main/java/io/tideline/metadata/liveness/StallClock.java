@@ -1,8 +1,8 @@
 package io.tideline.metadata.liveness;
 
 /**
- * Times work that waits and gets nowhere. It counts its caller's ticks and reads no clock, so a pause of the whole
- * process is not held against the disk.
+ * Measures how long waiting work has made no progress. It counts its caller's ticks and reads no clock, so a pause of
+ * the whole process does not count as a stalled disk.
  */
 public final class StallClock {
     /** The progress of work when none is waiting. */
@@ -13,7 +13,7 @@ public final class StallClock {
     private long lastProgress = IDLE;
     private long stalledMillis;
 
-    /** {@code progress} is {@link #IDLE}, or a number that changes whenever the work gets on. */
+    /** {@code progress} is {@link #IDLE}, or a number that changes whenever the work makes progress. */
     public void tick(long elapsedMillis, long progress) {
         if (progress == IDLE) {
             stalledMillis = 0;

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What only the quorum's leader can ask of Ratis: to change the members, and to be relieved. For one thread. */
+/**
+ * What only the quorum's leader can ask of Ratis: to change the members, and to transfer the leadership. For one
+ * thread.
+ */
 final class LeaderRequests {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderRequests.class);
     private static final long TRANSFER_MILLIS = 500;
@@ -78,7 +81,7 @@ final class LeaderRequests {
         return VoterJoinStep.WAIT;
     }
 
-    /** Whether it has committed that a node has a seat. */
+    /** Whether it has committed that a node's voter is a member. */
     boolean hasVoter(int nodeId) {
         return settledMembers().stream().flatMap(List::stream).anyMatch(peer -> Voter.isOnNode(peer.getId(), nodeId));
     }
@@ -157,7 +160,7 @@ final class LeaderRequests {
                 });
     }
 
-    /** Whoever wants one of these goes on asking for it, so a failure needs no more than a note. */
+    /** Whoever wants one of these goes on asking for it, so a failure is only logged. */
     private static CompletableFuture<Boolean> attempt(
             CheckedSupplier<CompletableFuture<RaftClientReply>, IOException> request) {
         CompletableFuture<RaftClientReply> reply;

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This node's seat among the voters. Its methods are safe for any thread and, but for {@link #close}, return at once:
- * whatever can wait on Ratis's locks or on the disk runs on the quorum's own thread.
+ * This node's member of the metadata Raft group. Its methods are safe for any thread and, but for {@link #close},
+ * return at once: whatever can wait on Ratis's locks or on the disk runs on the quorum's own thread.
  */
 public final class Quorum implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Quorum.class);
@@ -99,7 +99,10 @@ public final class Quorum implements AutoCloseable {
         return outcome;
     }
 
-    /** For the leader: takes the next step in giving a voter its seat. {@code running} is whether it has started Ratis. */
+    /**
+     * For the leader: takes the next step in adding a voter to the Raft group. {@code running} is whether it has
+     * started Ratis.
+     */
     public CompletableFuture<VoterJoinStep> addVoter(Voter voter, boolean running) {
         CompletableFuture<VoterJoinStep> next = new CompletableFuture<>();
         thread.execute(withServer(server -> {
@@ -109,7 +112,7 @@ public final class Quorum implements AutoCloseable {
         return next;
     }
 
-    /** For the leader: completes with whether it has committed that a node has a seat. */
+    /** For the leader: completes with whether it has committed that a node's voter is a member. */
     public CompletableFuture<Boolean> hasVoter(int nodeId) {
         CompletableFuture<Boolean> answer = new CompletableFuture<>();
         thread.execute(withServer(running -> answer.complete(running.asLeader().hasVoter(nodeId))));

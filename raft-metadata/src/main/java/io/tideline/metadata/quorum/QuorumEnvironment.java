@@ -2,7 +2,7 @@ package io.tideline.metadata.quorum;
 
 import io.tideline.protocol.Endpoint;
 
-/** Where a test kit comes between a node and its machine. The defaults change nothing. */
+/** The hooks by which a test kit injects network and disk faults. The defaults change nothing. */
 public interface QuorumEnvironment {
 
     /** The address to dial for another node's peer or Ratis listener. */

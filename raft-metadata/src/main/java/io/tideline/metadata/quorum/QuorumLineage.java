@@ -5,7 +5,7 @@ import java.util.random.RandomGenerator;
 
 /**
  * Tells a quorum that was rebuilt from one survivor from the one that it replaced, whose voters may come back. Nodes of
- * different lineages have nothing to do with each other, except that those of an earlier one go over to the later.
+ * different lineages refuse each other's connections, except that those of an earlier one go over to the later.
  *
  * @param bits the number of recoveries, above a random half that tells apart two which were made from the same past
  */

@@ -6,7 +6,7 @@ import io.tideline.metadata.records.MetadataEntry;
 
 /**
  * What a voter learns from the quorum. Calls come on Ratis's threads, some under its locks, so each must only hand its
- * news to another thread, in order.
+ * event to another thread, in order.
  */
 public interface QuorumListener {
     /** The image was read from disk or sent by the leader, and replaces the one before. */

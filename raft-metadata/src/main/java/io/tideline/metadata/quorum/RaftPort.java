@@ -22,10 +22,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Bounds the connections to Ratis, which does not count them, so that stray sockets cannot take the descriptors that storage
- * needs. One event loop accepts and serves them all, and owns this state.
+ * Bounds the connections to Ratis, which does not count them, so that stray sockets cannot take the descriptors that
+ * storage needs. One event loop accepts and serves them all, and owns this state.
  *
- * <p>A newcomer always gets in, since it may be a voter. Of the address that has most, the quietest connection makes way.
+ * <p>A newcomer always gets in, since it may be a voter. To make room, the address with the most connections loses its
+ * quietest one.
  */
 final class RaftPort implements GrpcServices.Customizer, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftPort.class);

@@ -216,7 +216,10 @@ final class RatisServer implements ImageStateMachine.Owner {
         }
     }
 
-    /** Ratis's callbacks for winning and losing come on different threads and can cross, so each only prompts a look. */
+    /**
+     * Ratis's callbacks for winning and losing come on different threads and can cross, so each only makes this read
+     * the present state.
+     */
     @Override
     public synchronized void leadershipMayHaveChanged() {
         DivisionInfo info = division().getInfo();

@@ -1,6 +1,6 @@
 package io.tideline.metadata.quorum;
 
-/** What a voter is to do next to get its seat in the quorum. */
+/** What a voter is to do next to become a member of the Raft group. */
 public enum VoterJoinStep {
     /** Ask again. */
     WAIT,

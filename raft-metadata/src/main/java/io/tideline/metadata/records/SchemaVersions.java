@@ -9,9 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Holds protobuf messages to the marks of {@code since.proto}. Safe for any thread. */
+/** Checks protobuf messages against the version annotations of {@code since.proto}. Safe for any thread. */
 public final class SchemaVersions {
-    /** For each kind of message, the fields in or below which there is a mark. Most have none, and cost nothing to check. */
+    /**
+     * For each kind of message, the fields in or below which there is an annotation. Most have none, and cost nothing
+     * to check.
+     */
     private static final Map<Descriptor, List<FieldDescriptor>> MARKED = new ConcurrentHashMap<>();
 
     private SchemaVersions() {}

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node setting that can be changed while the cluster runs. */
+/** A dynamic broker config: a node setting that can be changed while the cluster runs. */
 public final class LiveKey {
     public static final String LEADER_REBALANCE = "auto.leader.rebalance.enable";
     public static final String REPLICA_REBALANCE = "auto.replica.rebalance.enable";

@@ -15,7 +15,7 @@ import java.util.List;
 
 /** Checks DescribeQuorum and AddRaftVoter, and forwards them to the controller. A voter is named by its node id alone. */
 final class VoterHandlers {
-    /** Shorter than a client's own patience, so that it hears why there is no answer. */
+    /** Shorter than a client's own timeout, so that it hears why there is no answer. */
     private static final Duration DESCRIBE_TIMEOUT = Duration.ofSeconds(10);
 
     private final ControlPlane control;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One setting as DescribeConfigs shows it.
  *
- * @param synonyms the settings that it could come from, those that outweigh the rest first
+ * @param synonyms the settings that it could come from, in order of precedence
  */
 public record ConfigEntry(
         String name,

@@ -20,7 +20,10 @@ import io.tideline.protocol.message.IncrementalAlterConfigsRequest;
 import io.tideline.protocol.message.IncrementalAlterConfigsResponse;
 import java.util.List;
 
-/** The guards of the APIs for settings. A topic's are the topic's to guard, and all others the cluster's. */
+/**
+ * The guards of the APIs for settings. A topic's settings need a right on the topic, and all others a right on the
+ * cluster.
+ */
 public final class ConfigGuards {
     private static final byte OF_TOPIC = 2;
 

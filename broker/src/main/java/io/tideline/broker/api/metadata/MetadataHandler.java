@@ -139,7 +139,7 @@ final class MetadataHandler implements CheckingHandler<MetadataRequest, Metadata
                 ? rights.operationsOn(ResourceType.TOPIC, name)
                 : ClusterDescription.NOT_ASKED;
         List<MetadataRequestTopic> asked = request.topics();
-        // An id outweighs the name beside it, and each mention would repeat all of the topic's partitions.
+        // An id takes precedence over the name beside it, and each mention would repeat all of the topic's partitions.
         Set<MetadataRequestTopic> seen = new HashSet<>();
         List<MetadataResponseTopic> topics = asked == null || (version == 0 && asked.isEmpty())
                 ? image.topics().stream()

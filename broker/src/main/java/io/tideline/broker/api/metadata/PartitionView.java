@@ -28,7 +28,7 @@ record PartitionView(
                 led.leader().map(NodeInfo::id).orElse(PartitionMetadata.NO_LEADER),
                 led.epoch(),
                 partition.replicas(),
-                // A member that is dead or has yet to catch up is kept only for the minimum's sake.
+                // A member that is dead or has yet to catch up is in the ISR only to keep it at min.insync.replicas.
                 partition.isr().stream()
                         .filter(node -> image.isLive(node) && partition.flags().isTrusted(node))
                         .toList(),

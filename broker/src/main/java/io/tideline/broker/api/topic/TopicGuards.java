@@ -104,8 +104,8 @@ public final class TopicGuards {
 
     private static CreatableTopicResult shown(CreatableTopicResult result, Rights rights) {
         String name = result.name();
-        // All that can be wrong with a name that is valid by itself is another topic's, which the controller's words
-        // give.
+        // A name that is valid by itself can only have collided with another topic's, which the controller's message
+        // would reveal.
         if (result.errorCode() == ErrorCode.INVALID_TOPIC_EXCEPTION.code()
                 && TopicNames.check(name).isEmpty()
                 && InternalTopic.checkCreation(name).isEmpty()

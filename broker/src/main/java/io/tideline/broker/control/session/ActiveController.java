@@ -36,10 +36,12 @@ import org.slf4j.LoggerFactory;
 public final class ActiveController {
     private static final Logger LOG = LoggerFactory.getLogger(ActiveController.class);
 
-    /** Every voter was up at the founding, so one that has not registered by now has gone down since. */
+    /**
+     * Every voter was up when the cluster was bootstrapped, so one that has not registered by now has gone down since.
+     */
     private static final long BOOTSTRAP_WAIT_MILLIS = 5000;
 
-    /** Only tidies up after a process that never registered: silence fences a registered one much sooner. */
+    /** Only closes the session of a process that never registered: silence fences a registered one much sooner. */
     private static final Duration SESSION_SILENCE = Duration.ofSeconds(10);
 
     private final ThreadOwner thread = new ThreadOwner("the active controller");
@@ -121,7 +123,10 @@ public final class ActiveController {
         }
     }
 
-    /** For a node that is stopping: has another voter take over, and returns whether those that stay could do with that. */
+    /**
+     * For a node that is stopping: has another voter take over, and returns true, unless the voters that stay would
+     * have no majority.
+     */
     public boolean handOver() {
         thread.check();
         boolean possible = voters.isMajority(session -> session.nodeId() != self.nodeId()
@@ -144,7 +149,10 @@ public final class ActiveController {
         controller.resign();
     }
 
-    /** A node may have been down while every voter that it knows of was removed, or be about to found a cluster. */
+    /**
+     * A node may have been down while every voter that it knows of was removed, or be about to bootstrap a second
+     * cluster.
+     */
     private void announceToAbsent() {
         thread.check();
         for (NodeInfo node : recent.image().nodes()) {

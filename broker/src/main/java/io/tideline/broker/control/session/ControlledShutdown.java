@@ -10,8 +10,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Waits, before a node stops, until others have taken over its partitions and then the controller's work. It gives up
- * after a bounded time: they then take over as from a node that has failed. Belongs to the control loop.
+ * Waits, before a node stops, until other nodes have taken over its leaderships and then, if it is the controller, that
+ * role. It gives up after a bounded time: they then take over as from a node that has failed. Belongs to the control
+ * loop.
  */
 public final class ControlledShutdown {
     public static final long TIMEOUT_MILLIS = 5_000;

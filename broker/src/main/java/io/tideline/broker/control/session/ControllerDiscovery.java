@@ -33,9 +33,9 @@ final class ControllerDiscovery {
     /** A dying process can accept a dial and drop it, so it takes a few to get the refusal that proves it dead. */
     private static final int MAX_PROMPT_DIALS = 3;
 
-    /** Hears what the search finds. */
+    /** Opens the session once the controller is found. */
     interface Finder {
-        /** The greeting that opens a session, if the node turns out to be the controller. */
+        /** The {@link Hello} that opens a session, if the node turns out to be the controller. */
         Hello helloTo(int nodeId);
 
         /** Must open or close the connection. */
@@ -153,8 +153,8 @@ final class ControllerDiscovery {
         if (!present.contains(nodeId) || mismatches.put(nodeId, welcome.getRejection()) == welcome.getRejection()) {
             return;
         }
-        // One voter on a foreign folder must not stop the nodes around it. Against most of them, this is the odd one
-        // out.
+        // One voter on a foreign folder must not stop the nodes around it. But if most voters disagree with this node,
+        // it is this node that is wrong.
         if (Collections.frequency(mismatches.values(), Rejection.REJECTION_OTHER_CLUSTER) > present.size() / 2) {
             throw folder.ofAnotherCluster(welcome.getClusterId());
         }

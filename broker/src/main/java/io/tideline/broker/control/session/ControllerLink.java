@@ -82,7 +82,7 @@ public final class ControllerLink {
 
     private int lastControllerId = NO_CONTROLLER;
 
-    /** Holds the node to one try per tick, should something keep ending its sessions. */
+    /** Limits the node to one immediate redial per tick, in case something keeps closing its sessions. */
     private boolean redialledThisTick;
 
     private volatile int controllerId = NO_CONTROLLER;

@@ -41,7 +41,7 @@ final class ForwardedRequests {
             "A request may name at most %s topics, partitions or resources in at most %s bytes. Split it up."
                     .formatted(TopicLimits.MAX_TOPICS_PER_REQUEST, MAX_CALL_BYTES));
 
-    /** The way to the present controller. */
+    /** The session with the present controller. */
     interface Sender {
         /** For any thread. */
         ClusterVersion clusterVersion();
@@ -49,12 +49,12 @@ final class ForwardedRequests {
         /** Whether there is a controller, and its release does not reach that version. */
         boolean isControllerBelow(ClusterVersion needed);
 
-        /** The controller that {@link #isControllerBelow} spoke of. */
+        /** The id of that controller. */
         int controllerId();
 
         UpgradeStatus upgradeStatus();
 
-        /** Sends a message and says so, unless there is no controller to send it to. */
+        /** Returns false, having sent nothing, if there is no controller. */
         boolean send(NodeMessage message);
     }
 

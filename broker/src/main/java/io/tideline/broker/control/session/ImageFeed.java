@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings one node up to the controller's image: by entries while they are kept, else by the whole image in pieces. It
+ * Sends one node the metadata that it lacks: by entries while they are kept, else by the whole image in pieces. It
  * makes each message only when asked, so a slow node costs the controller no memory.
  */
 final class ImageFeed {

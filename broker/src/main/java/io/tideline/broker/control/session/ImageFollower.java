@@ -45,7 +45,7 @@ final class ImageFollower {
 
     void accept(MetadataEntry entry) {
         MetadataFormat.require(entry);
-        // A new feed starts from the version at its handshake, and the old one may have delivered more since.
+        // A new session starts from the version at its handshake, and the old one may have delivered more since.
         if (entry.getBaseVersion() >= version()) {
             Invariant.check(entry.getBaseVersion() == version(), "the metadata feed skipped an entry");
             ClusterImage before = requireNonNull(image);

@@ -9,7 +9,10 @@ import io.tideline.metadata.image.ClusterImage;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Gets a node registered with each controller in turn, and a voter its seat. Belongs to the control loop. */
+/**
+ * Registers a node with each controller in turn, and asks for a voter's seat, which is its membership of the Raft
+ * group. Belongs to the control loop.
+ */
 final class NodeRegistrar {
     /** Far longer than it takes to fence a process that has died or frozen. */
     private static final int MAX_CONTESTED_TICKS = 25;
@@ -27,7 +30,7 @@ final class NodeRegistrar {
     private boolean askingForSeat;
     private volatile boolean seated;
 
-    /** Holds the node to one try per tick, should something keep ending its epochs. */
+    /** Limits the node to one registration per tick, in case something keeps getting it fenced. */
     private boolean askedThisTick;
 
     private boolean unseating;
@@ -59,7 +62,7 @@ final class NodeRegistrar {
         followVoters();
     }
 
-    /** Has the node take up or give up a seat, as the latest image says. */
+    /** Has the node join or leave the voters, as the latest image says. */
     void followVoters() {
         ClusterImage image = follower.image().orElse(null);
         if (image == null || !isLive()) {
@@ -79,8 +82,8 @@ final class NodeRegistrar {
     }
 
     /**
-     * Covers the first start and a fencing. A live node asks too, once in each session, so that it is refused by voters that
-     * have been put back to older metadata.
+     * Covers the first start and a fencing. A live node asks too, once in each session, so that voters that were
+     * restored to older metadata refuse it.
      */
     void registerIfNeeded() {
         Optional<String> clusterId = folder.clusterId();

@@ -86,7 +86,7 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
         return incarnation;
     }
 
-    /** Whether the process votes, as far as it has said. */
+    /** Whether the process is a member of the Raft group, as far as it has reported. */
     boolean isSeated() {
         return seated;
     }
@@ -210,7 +210,8 @@ final class NodeSession implements MessageChannel.Receiver<NodeMessage> {
     private void answerRegistration(RegistrationResult result) {
         boolean unseat = result.verdict() == RegistrationResult.Verdict.UNSEAT;
         if (unseat && !host.canDoWithout(this)) {
-            // Without a majority no seat could ever be given again. The node sees that it is not in, and asks again.
+            // Without a majority no voter could ever be added back. The node sees in the image that it is not
+            // registered, and asks again.
             send(ReportCodec.encode(RegistrationResult.ADMITTED));
             return;
         }

@@ -64,7 +64,7 @@ final class PeerReleases {
         }
     }
 
-    /** An empty meeting changes nothing at a node of any release, and even its rejection says who answered. */
+    /** An empty {@link Meeting} changes nothing at a node of any release, and even its rejection says who answered. */
     private void dial(NodeInfo node) {
         Hello hello =
                 self.helloTo(node.id()).setMeeting(Meeting.getDefaultInstance()).build();

@@ -23,7 +23,7 @@ public final class QuorumDescription {
     /** What Kafka calls its metadata log. */
     public static final String TOPIC = "__cluster_metadata";
 
-    /** The only one that has an answer. */
+    /** The only valid request. */
     public static final DescribeQuorumRequest REQUEST = new DescribeQuorumRequest(
             List.of(new DescribeQuorumRequest.TopicData(TOPIC, List.of(new DescribeQuorumRequest.PartitionData(0)))));
 
@@ -40,7 +40,7 @@ public final class QuorumDescription {
             Function<NodeInfo, Optional<NodeSession>> sessions) {
         Function<Integer, DescribeQuorumResponse.ReplicaState> progress = nodeId -> {
             boolean votes = voters.settled().contains(nodeId);
-            // A voter that waits for a seat follows the image, but adds nothing to a majority.
+            // A voter that is not yet a member of the Raft group follows the image, but adds nothing to a majority.
             Optional<NodeSession> session =
                     image.node(nodeId).flatMap(sessions).filter(open -> !votes || !open.isSeatless());
             return new DescribeQuorumResponse.ReplicaState(

@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A voter's image and the last entries that led to it, from which a node that is a little behind can be fed. */
+/**
+ * A voter's image and the last entries that led to it, which a node that is a little behind is sent in place of the
+ * whole image.
+ */
 public final class RecentEntries {
     static final int MAX_ENTRIES = 1024;
     private static final long MAX_BYTES = 4 << 20;

@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 
-/** What a node says of its folder, its clock and its replicas, in the peer link's terms. Enums go by name. */
+/**
+ * Converts registrations, clock reports, replica reports and ISR proposals to and from a session's messages. Enums are
+ * matched by name.
+ */
 final class ReportCodec {
     private ReportCodec() {}
 

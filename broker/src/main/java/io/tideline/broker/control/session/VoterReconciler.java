@@ -13,7 +13,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The controller's dealings with the voters: it makes the quorum's members what the metadata says. Belongs to the control loop. */
+/**
+ * Changes the members of the Raft group to match the voters in the metadata. It runs on the controller. Belongs to the
+ * control loop.
+ */
 final class VoterReconciler {
     /** Longer than Ratis is given to hand over, so that one try does not spoil the last. */
     private static final int TICKS_BETWEEN_HANDOVERS = 10;
@@ -80,7 +83,7 @@ final class VoterReconciler {
         if (voter.getNodeId() != session.nodeId() || !isRegistered(session)) {
             return CompletableFuture.completedFuture(reply.build());
         }
-        // A controller that has been deposed may not know that the node's seat is taken.
+        // A controller that has been deposed may not know that the node's voter has already been added.
         return (call.getRunning() ? CompletableFuture.completedFuture(true) : controller.confirm())
                 .thenCompose(current -> controller.voters().target().contains(voter.getNodeId())
                         ? quorum.addVoter(voter, call.getRunning())
