@@ -79,7 +79,10 @@ final class NodeRoles implements PeerListener.Greeter {
 
     /** For any thread. */
     RaftRole raftRole() {
-        return voterLifecycle.localVoter().map(localVoter -> localVoter.quorum().role()).orElse(RaftRole.NONE);
+        return voterLifecycle
+                .localVoter()
+                .map(localVoter -> localVoter.quorum().role())
+                .orElse(RaftRole.NONE);
     }
 
     /** For any thread. */

@@ -165,7 +165,7 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
 
     @Override
     public void controllerGone(int nodeId) {
-        localVoter().ifPresent(started -> started.quorum().voterGone(nodeId));
+        localVoter().ifPresent(own -> own.quorum().voterGone(nodeId));
     }
 
     @Override
@@ -257,12 +257,12 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
 
     @Override
     public void founded() {
-        LocalVoter started = new LocalVoter(config, loop, self, this, folder, meters);
-        localVoter = started;
+        LocalVoter starting = new LocalVoter(config, loop, self, this, folder, meters);
+        localVoter = starting;
         loop.when(
-                started.quorum().started(),
+                starting.quorum().started(),
                 nothing -> {
-                    if (localVoter == started) {
+                    if (localVoter == starting) {
                         state = State.RUNNING;
                         requireNonNull(discovery).greetOthers();
                     }
@@ -278,12 +278,12 @@ final class VoterLifecycle implements QuorumMembership, VoterDiscovery.Listener,
 
     @Override
     public void voterStarted(Voter voter) {
-        localVoter().ifPresent(started -> started.quorum().voterStarted(voter));
+        localVoter().ifPresent(own -> own.quorum().voterStarted(voter));
     }
 
     @Override
     public void voterLeft(int nodeId) {
-        localVoter().ifPresent(started -> started.quorum().voterLeft(nodeId));
+        localVoter().ifPresent(own -> own.quorum().voterLeft(nodeId));
     }
 
     @Override

@@ -92,7 +92,8 @@ public final class PeerListener implements AutoCloseable {
     private boolean admit(Channel channel) {
         if (!(channel.remoteAddress() instanceof InetSocketAddress remote)
                 || awaitingHello.size() >= MAX_AWAITING_HELLO
-                || Collections.frequency(awaitingHello.values(), remote.getAddress()) >= MAX_AWAITING_HELLO_PER_ADDRESS) {
+                || Collections.frequency(awaitingHello.values(), remote.getAddress())
+                        >= MAX_AWAITING_HELLO_PER_ADDRESS) {
             return false;
         }
         awaitingHello.put(channel, remote.getAddress());

@@ -19,7 +19,8 @@ public final class NodeLoad {
     private final int preferred;
     private final PMap<Integer, Integer> secondReplicas;
 
-    private NodeLoad(PSortedSet<PartitionId> replicas, int leading, int preferred, PMap<Integer, Integer> secondReplicas) {
+    private NodeLoad(
+            PSortedSet<PartitionId> replicas, int leading, int preferred, PMap<Integer, Integer> secondReplicas) {
         this.replicas = replicas;
         this.leading = leading;
         this.preferred = preferred;

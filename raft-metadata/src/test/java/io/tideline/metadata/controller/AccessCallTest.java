@@ -170,18 +170,18 @@ class AccessCallTest {
     }
 
     private List<ErrorCode> create(AclCreation... acls) {
-        return commit(AclCall.decide(image, new CreateAclsRequest(List.of(acls))))
-                .results().stream()
-                        .map(result -> ErrorCode.of(result.errorCode()))
-                        .toList();
+        return commit(AclCall.decide(image, new CreateAclsRequest(List.of(acls)))).results().stream()
+                .map(result -> ErrorCode.of(result.errorCode()))
+                .toList();
     }
 
     private List<ErrorCode> alter(List<ScramCredentialDeletion> deletions, ScramCredentialUpsertion... upsertions) {
         return commit(CredentialCall.decide(
                         image, new AlterUserScramCredentialsRequest(deletions, List.of(upsertions))))
-                .results().stream()
-                        .map(result -> ErrorCode.of(result.errorCode()))
-                        .toList();
+                .results()
+                .stream()
+                .map(result -> ErrorCode.of(result.errorCode()))
+                .toList();
     }
 
     private ErrorCode setQuota(double rate, EntityData... entity) {

@@ -65,7 +65,9 @@ public final class ControlledShutdown {
             transferringController = handOverController.getAsBoolean();
         }
         // The old controller stays until it sees the new one, for which its vote may be needed.
-        if (partitionsHandedOver && (!transferringController || (controller != ControllerLink.NO_CONTROLLER && controller != self.nodeId()))) {
+        if (partitionsHandedOver
+                && (!transferringController
+                        || (controller != ControllerLink.NO_CONTROLLER && controller != self.nodeId()))) {
             done.complete(null);
         } else if (waitedMillis >= TIMEOUT_MILLIS || withoutControllerMillis >= TIMEOUT_WITHOUT_CONTROLLER_MILLIS) {
             LOG.info(
@@ -74,7 +76,8 @@ public final class ControlledShutdown {
             done.complete(null);
         } else {
             waitedMillis += POLL_MILLIS;
-            withoutControllerMillis = controller == ControllerLink.NO_CONTROLLER ? withoutControllerMillis + POLL_MILLIS : 0;
+            withoutControllerMillis =
+                    controller == ControllerLink.NO_CONTROLLER ? withoutControllerMillis + POLL_MILLIS : 0;
             loop.after(POLL_MILLIS, this::poll);
         }
     }

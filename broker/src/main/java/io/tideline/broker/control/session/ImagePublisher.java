@@ -107,7 +107,8 @@ final class ImagePublisher {
     /** In the background, as no failover should wait for it. */
     private void markSeenInBackground() {
         if (mustMarkSeen && !markingSeen) {
-            TermHistory.Point point = Objects.requireNonNull(published).history().point();
+            TermHistory.Point point =
+                    Objects.requireNonNull(published).history().point();
             mustMarkSeen = false;
             markingSeen = true;
             loop.onDisk(() -> markSeen(point), () -> {
@@ -138,7 +139,8 @@ final class ImagePublisher {
     }
 
     private void publish(ImageChange change, OptionalLong epoch) {
-        Invariant.check(published == null || change.image().version() >= published.version(), "a node's image went back");
+        Invariant.check(
+                published == null || change.image().version() >= published.version(), "a node's image went back");
         published = change.image();
         CompletableFuture<Void> done = listener.apply(change, epoch);
         unfinished.add(new Delivery(change.image().version(), done));

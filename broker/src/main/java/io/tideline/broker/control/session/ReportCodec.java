@@ -78,8 +78,8 @@ final class ReportCodec {
     static ControllerMessage encode(RegistrationResult result) {
         return ControllerMessage.newBuilder()
                 .setRegister(RegisterReply.newBuilder()
-                        .setVerdict(RegisterReply.Verdict.valueOf(
-                                result.verdict().name()))
+                        .setVerdict(
+                                RegisterReply.Verdict.valueOf(result.verdict().name()))
                         .setReason(result.reason()))
                 .build();
     }
