@@ -6,6 +6,7 @@ import io.tideline.coordinator.group.state.GroupConfig;
 import io.tideline.coordinator.group.state.RebalanceDetail;
 import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.coordinator.transaction.TransactionConfig;
+import io.tideline.coordinator.transaction.TransactionCoordinators;
 import io.tideline.log.cleaning.LogPolicy;
 import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TestClock;
@@ -49,11 +50,13 @@ import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestParti
 import io.tideline.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
 import io.tideline.protocol.message.OffsetCommitResponse;
 import io.tideline.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import io.tideline.protocol.peer.PeerApi;
 import io.tideline.protocol.peer.PeerCalls;
 import io.tideline.protocol.replica.IsrProposal;
 import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.version.ClusterVersion;
 import io.tideline.protocol.wire.Message;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -104,6 +107,8 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
     private static final LogPolicy KEEP_ALL =
             LogPolicy.of(new SegmentLimits(1 << 30, Long.MAX_VALUE), Optional.empty(), Optional.empty());
     private static final int FOLLOWER = 2;
+    /** Given to the node's {@link PeerCalls}, so that its calls to itself pass through {@link #carry} too. */
+    private static final int NO_NODE = 0;
 
     private record Task(long dueMillis, Runnable task) {}
 
@@ -112,7 +117,10 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
     public Replicas replicas;
     private PeerCalls calls;
     public GroupCoordinators groups;
-    boolean followerHangs;
+    /** Null until {@link #coordinateTransactions}. */
+    public TransactionCoordinators transactions;
+
+    public boolean followerHangs;
     boolean hasController = true;
     public boolean trustsClock = true;
     public ClusterVersion clusterVersion = ClusterVersion.NEWEST;
@@ -134,6 +142,11 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
     private final Set<Integer> leaderless = new HashSet<>();
 
     private final Queue<LeadershipProbe> leadershipChecks = new ArrayDeque<>();
+    private final List<Runnable> heldCalls = new ArrayList<>();
+    private PeerApi heldRequests;
+    private PeerApi heldAnswers;
+    private TransactionConfig transactionConfig;
+    private long lastProducerId;
     private FollowerSession session;
     private ClusterImage image;
     private long nowMillis = 1_000_000;
@@ -175,14 +188,45 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
         epoch++;
         life = TestStore.open(disk, random);
         replicas = new Replicas(REPLICAS, life.store, this, life.meters);
-        calls = new PeerCalls(1, this, () -> clusterVersion, replicas::send);
+        calls = new PeerCalls(NO_NODE, this, () -> clusterVersion, this::carry);
         groups = new GroupCoordinators(config, replicas, this, life.meters);
+        transactions = transactionConfig == null ? null : newTransactionCoordinators();
         session = null;
         publish();
     }
 
+    /** Creates the transaction topic, and runs its coordinators from now on, after restarts too. */
+    public void coordinateTransactions(TransactionConfig settings, int partitions) {
+        transactionConfig = settings;
+        transactions = newTransactionCoordinators();
+        setPartitions(InternalTopic.TRANSACTIONS.topicName(), partitions);
+    }
+
+    /** Holds up these calls between coordinators and leaders before they arrive. They do not time out. */
+    public void holdRequests(PeerApi api) {
+        heldRequests = api;
+    }
+
+    /** Lets these calls take effect, and holds up their answers. */
+    public void holdAnswers(PeerApi api) {
+        heldAnswers = api;
+    }
+
+    /** Lets later calls pass. What has been held up stays so until {@link #releaseCalls}. */
+    public void stopHolding() {
+        heldRequests = null;
+        heldAnswers = null;
+    }
+
+    public void releaseCalls() {
+        stopHolding();
+        heldCalls.forEach(this::execute);
+        heldCalls.clear();
+        pass(100);
+    }
+
     /** Leads on in a new epoch, as after an election that it has won again. */
-    void reelect() {
+    public void reelect() {
         epoch++;
         session = null;
         publish();
@@ -230,7 +274,7 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
     }
 
     /** Makes the follower report a full disk, or room again. Writes are refused meanwhile. */
-    void setFollowerFull(boolean full) {
+    public void setFollowerFull(boolean full) {
         session.receive(new ToLeader.Space(full));
     }
 
@@ -411,6 +455,29 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
         throw new AssertionError("This node follows nobody");
     }
 
+    private TransactionCoordinators newTransactionCoordinators() {
+        return new TransactionCoordinators(
+                transactionConfig, replicas, this, groups, () -> ++lastProducerId, life.meters);
+    }
+
+    private void carry(int node, ByteBuffer frame, long timeoutMillis, Consumer<Optional<ByteBuffer>> then) {
+        if (node == PartitionMetadata.NO_LEADER) {
+            execute(() -> then.accept(Optional.empty()));
+            return;
+        }
+        Consumer<ByteBuffer> reply = answer -> deliver(frame, heldAnswers, () -> then.accept(Optional.of(answer)));
+        deliver(frame, heldRequests, () -> calls.receive(frame, reply));
+    }
+
+    /** The calls about transactions share their first byte, and differ in the two after it. */
+    private void deliver(ByteBuffer frame, PeerApi held, Runnable arrival) {
+        if (held != null && frame.getShort(frame.position() + 1) == held.kind()) {
+            heldCalls.add(arrival);
+        } else {
+            execute(arrival);
+        }
+    }
+
     private void publish() {
         image = ClusterImage.blank("cluster", ++version);
         for (int id = 1; id <= FOLLOWER; id++) {
@@ -445,6 +512,9 @@ public final class CoordinatorNode implements CoordinatorContext, ReplicationCon
         });
         assignReplicas();
         groups.onMetadata();
+        if (transactions != null) {
+            transactions.onMetadata();
+        }
         settle();
     }
 

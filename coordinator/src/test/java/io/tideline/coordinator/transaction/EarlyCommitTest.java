@@ -4,7 +4,6 @@ import static io.tideline.coordinator.transaction.TransactionCoordinator.EARLY_C
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.coordinator.group.CoordinatorNode;
-import io.tideline.metadata.image.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
 import java.util.Set;
@@ -20,16 +19,11 @@ class EarlyCommitTest {
     private static final long PAST_THE_GRACE_MILLIS = EARLY_COMMIT_GRACE_MILLIS + 200;
 
     private final CoordinatorNode node = new CoordinatorNode();
-    private TransactionCoordinators coordinators;
     private ProducerIdAndEpoch producer;
 
     @BeforeEach
     void startProducer() {
-        node.setPartitions(InternalTopic.TRANSACTIONS.topicName(), 1);
-        coordinators = new TransactionCoordinators(
-                CoordinatorNode.TRANSACTIONS, node.replicas, node, node.groups, () -> 1, node.life.meters);
-        coordinators.onMetadata();
-        node.settle();
+        node.coordinateTransactions(CoordinatorNode.TRANSACTIONS, 1);
         producer = ask((coordinator, reply) -> coordinator.start(ID, ProducerIdAndEpoch.NONE, 60_000, reply))
                 .holder();
     }
@@ -92,7 +86,7 @@ class EarlyCommitTest {
 
     private TransactionResult ask(BiConsumer<TransactionCoordinator, Consumer<TransactionResult>> request) {
         CompletableFuture<TransactionResult> answer = new CompletableFuture<>();
-        coordinators.with(
+        node.transactions.with(
                 ID,
                 coordinator -> request.accept(coordinator, answer::complete),
                 error -> answer.complete(TransactionResult.of(error)));

@@ -26,16 +26,14 @@ class TransactionMemoryTest {
     private static final Duration HOURS = Duration.ofHours(3);
 
     private final CoordinatorNode node = new CoordinatorNode();
-    private TransactionCoordinators coordinators;
-    private long lastProducerId;
     private String till;
 
     @BeforeEach
     void startCoordinators() {
         node.setPartitions("orders", 20);
-        node.setPartitions(InternalTopic.TRANSACTIONS.topicName(), PARTITIONS);
+        node.coordinateTransactions(
+                new TransactionConfig(Duration.ofMinutes(15), Duration.ofDays(7), 2 * OWN_BYTES), PARTITIONS);
         till = ids(0, "till-", 1).get(0);
-        open();
     }
 
     @Test
@@ -47,7 +45,7 @@ class TransactionMemoryTest {
             flood("once-" + round + "-");
             idle(HOURS);
             producer = transact(producer, 1);
-            restart();
+            node.restart();
         }
     }
 
@@ -71,7 +69,7 @@ class TransactionMemoryTest {
     @Test
     void throwAwaysOfOnePartitionMakeRoomInAnotherAfterARestart() {
         flood("once-");
-        restart();
+        node.restart();
 
         for (String id : ids(2, "other-", 50)) {
             idle(Duration.ofSeconds(2));
@@ -102,7 +100,7 @@ class TransactionMemoryTest {
         idle(Duration.ofMinutes(2));
         start("late");
 
-        assertThat(coordinators.list().orElseThrow().entrySet().stream()
+        assertThat(node.transactions.list().orElseThrow().entrySet().stream()
                         .mapToLong(one -> one.getValue().heapBytes(one.getKey()))
                         .sum())
                 .isLessThan(OWN_BYTES);
@@ -159,7 +157,7 @@ class TransactionMemoryTest {
                 .flatMap(List::stream)
                 .toList();
         node.clusterVersion = ClusterVersion.V2;
-        IntStream.range(0, PARTITIONS).forEach(index -> setLeading(index, true));
+        IntStream.range(0, PARTITIONS).forEach(index -> node.setLeading(index, true));
         idle(HOURS);
 
         assertThat(start("newcomer").error()).isEqualTo(ErrorCode.NONE);
@@ -177,12 +175,12 @@ class TransactionMemoryTest {
         node.place(1, 2, 1);
         node.place(2, 2, 1);
 
-        IntStream.range(0, PARTITIONS).forEach(index -> setLeading(index, true));
+        IntStream.range(0, PARTITIONS).forEach(index -> node.setLeading(index, true));
 
         assertThat(start(first.get(0)).error()).isEqualTo(ErrorCode.NONE);
         assertThat(start(second.get(0)).error()).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
 
-        setLeading(1, false);
+        node.setLeading(1, false);
         node.pass(1_000);
 
         assertThat(known()).containsAll(second);
@@ -190,10 +188,10 @@ class TransactionMemoryTest {
 
     /** Leads only this partition while it takes the ids, and none afterwards. */
     private List<String> fillAlone(int index) {
-        IntStream.range(0, PARTITIONS).forEach(other -> setLeading(other, other == index));
+        IntStream.range(0, PARTITIONS).forEach(other -> node.setLeading(other, other == index));
         List<String> ids = ids(index, "app-", 100);
         assertThat(ids).map(id -> start(id).error()).containsOnly(ErrorCode.NONE);
-        setLeading(index, false);
+        node.setLeading(index, false);
         return ids;
     }
 
@@ -230,7 +228,7 @@ class TransactionMemoryTest {
 
     private TransactionResult ask(String id, BiConsumer<TransactionCoordinator, Consumer<TransactionResult>> request) {
         CompletableFuture<TransactionResult> answer = new CompletableFuture<>();
-        coordinators.with(
+        node.transactions.with(
                 id,
                 coordinator -> request.accept(coordinator, answer::complete),
                 error -> answer.complete(TransactionResult.of(error)));
@@ -239,36 +237,13 @@ class TransactionMemoryTest {
         return answer.join();
     }
 
-    private void restart() {
-        node.restart();
-        open();
-    }
-
-    private void open() {
-        coordinators = new TransactionCoordinators(
-                new TransactionConfig(Duration.ofMinutes(15), Duration.ofDays(7), 2 * OWN_BYTES),
-                node.replicas,
-                node,
-                node.groups,
-                () -> ++lastProducerId,
-                node.life.meters);
-        coordinators.onMetadata();
-        node.settle();
-    }
-
-    private void setLeading(int index, boolean leads) {
-        node.setLeading(index, leads);
-        coordinators.onMetadata();
-        node.settle();
-    }
-
     private void idle(Duration time) {
         node.freeze(time.toMillis());
         node.settle();
     }
 
     private List<String> known() {
-        return List.copyOf(coordinators.list().orElseThrow().keySet());
+        return List.copyOf(node.transactions.list().orElseThrow().keySet());
     }
 
     private List<String> ids(int index, String prefix, int count) {

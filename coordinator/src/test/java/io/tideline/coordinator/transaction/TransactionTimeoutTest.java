@@ -3,7 +3,6 @@ package io.tideline.coordinator.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.coordinator.group.CoordinatorNode;
-import io.tideline.metadata.image.InternalTopic;
 import io.tideline.protocol.PartitionId;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,12 +18,8 @@ class TransactionTimeoutTest {
 
     @BeforeEach
     void openTransaction() {
-        node.setPartitions(InternalTopic.TRANSACTIONS.topicName(), 1);
-        TransactionCoordinators coordinators = new TransactionCoordinators(
-                CoordinatorNode.TRANSACTIONS, node.replicas, node, node.groups, () -> 1, node.life.meters);
-        coordinators.onMetadata();
-        node.settle();
-        coordinators.with(ID, found -> coordinator = found, error -> {});
+        node.coordinateTransactions(CoordinatorNode.TRANSACTIONS, 1);
+        node.transactions.with(ID, found -> coordinator = found, error -> {});
         coordinator.start(ID, ProducerIdAndEpoch.NONE, TIMEOUT_MILLIS, outcome -> {});
         node.settle();
         PartitionId orders =
