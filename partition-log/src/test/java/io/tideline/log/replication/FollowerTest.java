@@ -8,6 +8,7 @@ import io.tideline.log.fake.MemoryDisk;
 import io.tideline.log.fake.TaskQueue;
 import io.tideline.log.format.Stored;
 import io.tideline.protocol.record.RecordBatch;
+import io.tideline.protocol.replica.ReplicaFlags;
 import io.tideline.protocol.replica.ReplicaReport;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.ArrayList;
@@ -36,6 +37,20 @@ class FollowerTest {
 
         assertThat(c.values()).containsExactly("committed");
         assertThat(c.reports).containsExactly(ReplicaReport.Kind.LEADER_LACKS_RECORDS);
+    }
+
+    @Test
+    void whatWasCommittedAfterAnUncleanElectionIsKeptEvenOutsideTheIsr() {
+        cluster.controller.electUncleanly(a.id);
+        cluster.pass(300);
+        a.write("committed");
+        cluster.pass(300);
+        cluster.toController.hold();
+        cluster.controller.setIsr(1, 2);
+
+        electBWithAnEmptyDisk();
+
+        assertThat(c.values()).containsExactly("committed");
     }
 
     @Test
@@ -83,6 +98,23 @@ class FollowerTest {
 
         assertThat(c.log().revision()).isEqualTo(transactional ? revision + 1 : revision);
         assertThat(c.values()).containsExactly("first");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anOldCopyInTheIsrKeepsItsRecordsForAsLongAsItMayBeElected(boolean lost) {
+        RecordBatch open = Batches.sequenced(7, 0, 0, "first");
+        open.stampTransactional();
+        a.write(open);
+        a.log().trim(0, 1);
+        cluster.toController.hold();
+        cluster.controller.mark(lost ? ReplicaFlags.NONE.withLost(c.id) : ReplicaFlags.NONE);
+        cluster.settle();
+        int revision = c.log().revision();
+
+        cluster.elect(a);
+
+        assertThat(c.log().revision()).isEqualTo(lost ? revision + 1 : revision);
     }
 
     @Test
