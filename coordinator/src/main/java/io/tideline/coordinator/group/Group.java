@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One group: who is in it, and how far it has read. Either may exist without the other. Its members all speak one
- * protocol, so at most one of {@code membership} and {@code consumers} has any.
+ * One group: its members and its committed offsets. Either may exist without the other. All members use one protocol,
+ * so at most one of {@code classic} and {@code consumers} has any.
  */
 record Group(
         String id,
@@ -25,7 +25,7 @@ record Group(
         ConsumerGroup consumers,
         GroupOffsetStore offsets,
         GroupContext context) {
-    /** What one takes with neither members nor offsets. */
+    /** The heap that a group takes with no members and no offsets. */
     static final int BASE_BYTES = 3_072;
 
     static Group blank(String id, GroupContext context) {
@@ -39,7 +39,7 @@ record Group(
                 context);
     }
 
-    /** Those that it has. A group with none takes commits from outside, as the classic protocol has it. */
+    /** The current members. An empty group counts as classic, whose rules accept commits from non-members. */
     GroupMembers members() {
         return hasConsumerMembers() ? new GroupMembers.Consumer(consumers) : new GroupMembers.Classic(classic);
     }
@@ -58,7 +58,7 @@ record Group(
                 Stream.concat(consumers.assignedTopics(), lastTopics().stream()).collect(Collectors.toSet()));
     }
 
-    /** What its last members subscribed to, if it has none. */
+    /** The topics that the last members subscribed to, if the group is empty now. */
     List<UUID> lastTopics() {
         return isEmpty() ? metadata.lastTopics() : List.of();
     }
@@ -71,18 +71,21 @@ record Group(
         return consumers.size() > 0;
     }
 
-    /** With no members, it is of the type that its last ones were. */
+    /** An empty group is listed with the type of its last members. */
     ListedGroup listing() {
         GroupMembers members = consumers.isInUse() ? new GroupMembers.Consumer(consumers) : members();
         return new ListedGroup(id, metadata.generation.protocolType(), members.state(), members.type());
     }
 
-    /** Whether nothing but its last generation would be lost with it. */
+    /** Whether deleting the group would lose nothing but its generation number. */
     boolean isAbandoned() {
         return isEmpty() && !classic.hasInvitations() && offsets.isEmpty();
     }
 
-    /** Whether it has no members, expects none, and has no commit under way or in a transaction. */
+    /**
+     * Whether it has no members, no pending member ids, and no offset commit that is in flight or in an open
+     * transaction.
+     */
     boolean isIdle() {
         return isEmpty() && !classic.hasInvitations() && !offsets.areChanging();
     }
@@ -91,24 +94,24 @@ record Group(
         return BASE_BYTES + context.memory().bytes();
     }
 
-    /** When it last committed, or a round ended. */
+    /** The time of the last offset commit or completed rebalance. */
     long lastUseMillis() {
         long settledMillis = metadata.settledMillis;
         return Math.max(settledMillis, offsets.lastCommitMillis().orElse(settledMillis));
     }
 
-    /** Its life begins with its first commit, and goes on for as long as it is not idle. */
+    /** A group's lifetime starts at its first commit, and extends to now unless it is idle. */
     UsageHistory usage() {
         long lastUseMillis = lastUseMillis() + (isIdle() ? 0 : context.host().millisSince(lastUseMillis()));
         return UsageHistory.of(offsets.firstCommitMillis().orElse(lastUseMillis), lastUseMillis);
     }
 
-    /** What it must leave for others when it grows. */
+    /** The memory that this group must leave free for others when it grows. */
     MemoryReserve reserve() {
         if (offsets.count() == 0) {
             return MemoryReserve.FOR_EXISTING;
         }
-        // Its request shows that it is in use now.
+        // The group is making a request, so its last use is now.
         return UsageHistory.of(
                         offsets.firstCommitMillis().orElseThrow(),
                         context.host().nowMillis())

@@ -59,13 +59,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The groups of one partition of the offsets topic, for as long as one leadership of it lasts. */
+/** Coordinates the groups of one partition of the offsets topic, for one leader epoch. Owned by the shard's loop. */
 public final class GroupCoordinator implements CoordinatorStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(GroupCoordinator.class);
     private static final String HOW_TO_SWITCH =
             "A group's members must all use one protocol. To switch, stop them all and then start them with the other group.protocol. The group keeps its offsets.";
 
-    /** Less than it takes to elect another leader and for that one to time a member out. */
+    /**
+     * How long an isolated coordinator keeps serving. It is less than it takes to elect another leader and for that one
+     * to time a member out.
+     */
     private static final long OUT_OF_TOUCH_MILLIS = 3_000;
 
     private final CoordinatorPartition partition;
@@ -129,7 +132,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     public void join(JoinRequest join, Consumer<JoinGroupResponse> reply) {
         change(join.request().groupId(), group -> {
             if (group.hasConsumerMembers()) {
-                // JoinGroup's answer has no room for a message.
+                // A JoinGroup response has no field for an error message.
                 LOG.warn(
                         "Refusing client {} in group {}, whose members use group.protocol=consumer. {}",
                         UserText.quote(join.clientId()),
@@ -146,7 +149,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         });
     }
 
-    /** For one that has no {@link ConsumerHeartbeatRequest#refusal}. */
+    /** The request must have passed {@link ConsumerHeartbeatRequest#refusal}. */
     public void heartbeat(
             ConsumerHeartbeatRequest consumerHeartbeatRequest, Consumer<ConsumerGroupHeartbeatResponse> reply) {
         change(consumerHeartbeatRequest.request().groupId(), group -> {
@@ -190,7 +193,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
                                 reply));
     }
 
-    /** For a writer whose transaction is known to be open, and to include this partition. */
+    /** Commits offsets in a transaction, which the caller has verified to be open and to include this partition. */
     public void commit(OffsetCommitRequest request, TransactionalWriter writer, Consumer<OffsetCommitResponse> reply) {
         long position = log.position();
         change(
@@ -204,7 +207,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         }
     }
 
-    /** Whether whoever asks for a group's offsets is the member that it claims to be. */
+    /** Validates the member id and epoch of an OffsetFetch. */
     public ErrorCode checkFetch(String groupId, @Nullable String memberId, int memberEpoch) {
         Group group = groups.get(groupId);
         return group == null ? ErrorCode.NONE : group.consumers().checkFetch(memberId, memberEpoch);
@@ -238,7 +241,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         delete(group, () -> {}, reply);
     }
 
-    /** Shows classic groups alone, as Kafka does. */
+    /** Describes only classic groups, as Kafka's DescribeGroups does. */
     public DescribedGroup.Builder describe(String groupId) {
         Group group = groups.get(groupId);
         return group == null || group.consumers().isInUse()
@@ -263,7 +266,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
                         + (group == null ? " does not exist." : " uses the classic protocol."));
     }
 
-    /** {@code shown} chooses what the caller is told of the detail, and {@code seesTopic} which topics. */
+    /** {@code shown} chooses how much of the detail the caller sees, and {@code seesTopic} which topics. */
     public LastRebalance lastRebalance(
             String groupId, Function<RebalanceDetail, String> shown, Predicate<String> seesTopic) {
         LastRebalance.Builder answer = LastRebalance.builder().groupId(groupId);
@@ -285,7 +288,10 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
                 .build();
     }
 
-    /** Returns what {@code append} does, which is whether the marker is in the log, now or from before. */
+    /**
+     * Appends a transaction marker by calling {@code append}, and ends the producer's pending offsets once it commits.
+     * Returns whether the marker is in the log, from this call or an earlier one.
+     */
     boolean onMarker(Marker marker, BooleanSupplier append) {
         long position = log.position();
         boolean appended = append.getAsBoolean();
@@ -313,17 +319,17 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         return account;
     }
 
-    /** What is left once the evictions that are under way have been committed. */
+    /** The heap that will still be in use once the pending evictions have committed. */
     long stayingBytes() {
         return account.bytes() - evictedBytes;
     }
 
-    /** The groups that are left then. */
+    /** The groups that are not being evicted. */
     Stream<Group> staying() {
         return groups.values().stream().filter(group -> !evicted.contains(group.id()));
     }
 
-    /** Deletes an idle one of the {@link #staying} groups, and returns whether the log took that. */
+    /** Deletes an idle group from among the {@link #remainingGroups}, and returns whether the deletion was appended. */
     boolean evict(Group group) {
         long position = log.position();
         long bytes = group.sizeBytes();
@@ -342,7 +348,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         return true;
     }
 
-    /** To be called now and then, whether or not anything is being timed. */
+    /** Tracks how long the coordinator has been isolated. Call it periodically, whether or not any timer is set. */
     void checkTouch(long elapsedMillis) {
         boolean wasInTouch = aloneMillis < OUT_OF_TOUCH_MILLIS;
         aloneMillis = isInTouch() ? 0 : aloneMillis + elapsedMillis;
@@ -351,26 +357,29 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         }
     }
 
-    /** Lets time pass, and returns whether anything is still being timed. */
+    /** Advances the timers, and returns whether any may still be running. */
     boolean tick(long elapsedMillis) {
         if (partition.hasEnded() || !(timers.anyIsSet() || log.isWaiting())) {
             return false;
         }
         log.tick(elapsedMillis);
 
-        // Members that are turned away are not silent.
+        // Sessions must not expire while the coordinator itself refuses the heartbeats.
         if (aloneMillis < OUT_OF_TOUCH_MILLIS) {
             timers.advance(elapsedMillis);
         }
         return true;
     }
 
-    /** Otherwise another node may be coordinating, and giving away the partitions of members that this one reassures. */
+    /**
+     * Without the controller or all followers, another node may have become the coordinator, and be reassigning the
+     * partitions of members whose heartbeats this one still accepts.
+     */
     private boolean isInTouch() {
         return host.hasController() || partition.leader().hasAllFollowers();
     }
 
-    /** Older producers name no member, and rely on being fenced by their transactional id. */
+    /** Older producers send no member id, and rely on being fenced by their transactional id. */
     private ErrorCode checkTransactionalCommit(Group group, OffsetCommitRequest request) {
         int generation = request.generationIdOrMemberEpoch();
         if (generation < 0 && request.memberId().isEmpty()) {
@@ -379,8 +388,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         if (!groups.containsKey(group.id())) {
             return ErrorCode.GROUP_ID_NOT_FOUND;
         }
-        // A producer takes "try again after the rebalance" for a fatal error, and its member is of the present
-        // generation.
+        // Producers treat REBALANCE_IN_PROGRESS as fatal, and the member does have the current generation.
         ErrorCode error = group.members().checkCommit(request);
 
         return error == ErrorCode.REBALANCE_IN_PROGRESS ? ErrorCode.NONE : error;
@@ -391,7 +399,8 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         group.offsets()
                 .deleteWithGroup(
                         () -> {
-                            // Whoever has joined or committed meanwhile comes after the deletion in the log too.
+                            // A join or commit that has arrived meanwhile follows the deletion in the log too, so the
+                            // group stays.
                             if (group.isEmpty()
                                     && group.offsets().isEmpty()
                                     && group.metadata().generation.equals(deleted)
@@ -427,7 +436,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         return account.hasRoomFor(bytes, group == null ? ifNew : group.reserve());
     }
 
-    /** A request that is refused leaves no group behind. */
+    /** Applies a change to a group, which is created if need be. A refused request leaves no group behind. */
     private void change(String groupId, Consumer<Group> change) {
         Group group = groupOrBlank(groupId);
         if (group.isIdle() && host.millisSince(group.lastUseMillis()) >= UsageHistory.ABSENCE.toMillis()) {
@@ -439,7 +448,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         }
     }
 
-    /** Has the members that wait look for their coordinator again. */
+    /** Answers waiting JoinGroup and SyncGroup requests with NOT_COORDINATOR. */
     private void sendMembersOn() {
         groups.values().forEach(group -> group.classic().sendOn());
     }

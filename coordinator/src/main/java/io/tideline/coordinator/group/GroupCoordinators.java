@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** A node's coordinators: one for each partition of the offsets topic that it leads. */
+/**
+ * A node's group coordinators: one for each partition of the offsets topic that it leads. Owned by the shard's loop.
+ */
 public final class GroupCoordinators {
     private static final long TOUCH_CHECK_MILLIS = 500;
 
@@ -53,18 +55,21 @@ public final class GroupCoordinators {
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 
-    /** To be called whenever the replicas have taken a change of metadata. */
+    /** Call it after the replicas have applied new metadata. */
     public void onMetadata() {
         ClusterImage image = host.image();
         runtime.onMetadata();
-        // Most changes are elections, which no group need look at.
+        // Most changes are elections, which need no scan of the groups.
         if (image.partitionCount() < partitionsInCluster) {
             runtime.available().forEach(coordinator -> coordinator.groups().forEach(OffsetExpiry::dropDeletedTopics));
         }
         partitionsInCluster = image.partitionCount();
     }
 
-    /** Hands over a group's coordinator if it is here and ready, and otherwise says why not. */
+    /**
+     * Runs {@code action} on a group's coordinator if it is on this node and loaded. Otherwise passes the error for the
+     * client to {@code otherwise}.
+     */
     public void with(String groupId, Consumer<GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
         if (groupId.length() > MAX_GROUP_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);
@@ -80,7 +85,7 @@ public final class GroupCoordinators {
                 otherwise);
     }
 
-    /** Like {@link #with}, but only once it is certain that no successor has committed what this one has not seen. */
+    /** Like {@link #with}, but first confirms the leadership, so that a deposed coordinator serves no stale read. */
     public void withCurrent(String groupId, Consumer<GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
         with(
                 groupId,
@@ -94,14 +99,17 @@ public final class GroupCoordinators {
                 otherwise);
     }
 
-    /** Appends a marker through the partition's coordinator, which has to see it. False if that is not ready. */
+    /**
+     * Appends a transaction marker through the partition's coordinator, which must see it. Returns false if the
+     * coordinator is not loaded.
+     */
     public boolean onMarker(int partition, Marker marker, BooleanSupplier append) {
         return runtime.availableAt(partition)
                 .filter(coordinator -> coordinator.onMarker(marker, append))
                 .isPresent();
     }
 
-    /** Like {@link #with}, for the requests of members. The empty id is only good for keeping offsets. */
+    /** Like {@link #with}, for membership requests. The empty group id is valid only for storing offsets. */
     public void withMembers(String groupId, Consumer<GroupCoordinator> action, Consumer<ErrorCode> otherwise) {
         if (groupId.isEmpty()) {
             otherwise.accept(ErrorCode.INVALID_GROUP_ID);
@@ -110,13 +118,13 @@ public final class GroupCoordinators {
         }
     }
 
-    /** Empty while any are still being loaded, since the list would be incomplete. */
+    /** Empty while any coordinator is loading, since the list would be incomplete. */
     public Optional<List<ListedGroup>> list() {
         return runtime.availableUnlessLoading()
                 .map(all -> all.stream().flatMap(GroupCoordinator::list).toList());
     }
 
-    /** Of the groups whose coordinators are here and ready. */
+    /** Snapshots of the groups whose coordinators are on this node and loaded. */
     public List<GroupSnapshot> snapshots() {
         return runtime.available().stream()
                 .flatMap(coordinator -> coordinator.groups().stream())
@@ -128,7 +136,7 @@ public final class GroupCoordinators {
         return new GroupCoordinator(partition, config, host, eviction, matcher, rebalances, ticker::keepTicking);
     }
 
-    /** A pause counts in full here, since a successor's time has gone on. */
+    /** Unlike a session timeout, this counts a pause of the node in full, since time has passed for a successor. */
     private void checkTouch(long lastCheckMillis) {
         long nowMillis = host.monotonicMillis();
         runtime.all().forEach(coordinator -> coordinator.checkTouch(nowMillis - lastCheckMillis));

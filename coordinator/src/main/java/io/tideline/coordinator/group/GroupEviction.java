@@ -20,16 +20,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes idle groups to make room for others. That frees no memory until it is committed, so it begins before the limit is
- * reached. Owned by the partitions' loop.
+ * Deletes idle groups to make room for others. A deletion frees memory only once it commits, so eviction starts before
+ * the limit is reached. Owned by the shard's loop.
  */
 final class GroupEviction {
-    /** A consumer that assigns itself partitions is no member, and only its commits show that it runs. */
+    /** A consumer that assigns its own partitions is not a member, so only its commits show that it is running. */
     static final Duration LONGEST_COMMIT_INTERVAL = Duration.ofMinutes(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(GroupEviction.class);
 
-    /** An eviction looks at every group, so one that found too little is not repeated at once. */
+    /** An eviction scans every group, so one that freed too little is not repeated at once. */
     private static final long PAUSE_MILLIS = 500;
 
     private final CoordinatorContext host;
@@ -38,10 +38,10 @@ final class GroupEviction {
     private final Counter evictions;
     private final Counter evictedOffsets;
 
-    /** The pools, by {@link MemoryAccount#isOwn}, whose eviction is scheduled or pausing. */
+    /** The pools, by {@link MemoryAccount#isOwn}, whose eviction is scheduled or backing off. */
     private final Set<Boolean> busyPools = new HashSet<>();
 
-    /** {@code coordinators} is a live view of the node's. */
+    /** {@code coordinators} is a live view of the node's coordinators. */
     GroupEviction(
             GroupConfig config,
             CoordinatorContext host,
@@ -58,12 +58,12 @@ final class GroupEviction {
                 .register(meters);
     }
 
-    /** To be called when a group asks for more memory, whether or not it gets it. */
+    /** Call it when a group asks for more memory, whether or not it gets it. */
     void onDemand(MemoryAccount account, long moreBytes) {
         MemoryPool pool = account.pool();
         boolean own = pool.isOwn();
         if ((pool.usedBytes() + moreBytes > pool.evictAboveBytes() || pool.isCrowding()) && busyPools.add(own)) {
-            // Not at once: the group that is asking may still look idle.
+            // Deferred, because the group that is asking may still look idle.
             host.schedule(() -> evictBeside(account, () -> busyPools.remove(own)), 0);
         }
     }
@@ -77,7 +77,7 @@ final class GroupEviction {
                 .toList();
         boolean hasExcess =
                 inPool.stream().mapToLong(GroupCoordinator::stayingBytes).sum() > targetBytes;
-        // Without ages, nothing tells a dead group from one that has just stopped.
+        // Without a trusted clock, a dead group cannot be told from one that has just stopped.
         if (hasExcess && host.trustsClock() && !order.evict(candidatesIn(inPool), pool, targetBytes)) {
             host.schedule(then, PAUSE_MILLIS);
         } else {

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gathers the groups and offsets in one partition of the offsets topic, for a new coordinator. */
+/** Replays one partition of the offsets topic, and collects its groups and offsets for a new coordinator. */
 final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordReader {
     private static final Logger LOG = LoggerFactory.getLogger(GroupLoader.class);
 
-    /** What a group's record takes without its members. It is a part of {@link Group#BASE_BYTES}. */
+    /** The heap for a group's record without its members. It is part of {@link Group#BASE_BYTES}. */
     private static final int STORED_GROUP_BYTES = 512;
 
     final Map<String, StoredGroup> groups = new LinkedHashMap<>();
@@ -44,7 +44,7 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
     private final Consumer<GroupLoader> onLoaded;
     private long skipped;
 
-    /** Of the record being read. The producer is negative unless that is in an open transaction. */
+    /** The offset of the record being read. Its producer, below, is negative unless it is in an open transaction. */
     private long position;
 
     private long openProducer;
@@ -79,7 +79,7 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
         pending.clear();
     }
 
-    /** No marker is taken until the loading is over, so what is open stays so. */
+    /** No marker is appended until loading ends, so a transaction that is open now stays open. */
     @Override
     public void read(RecordBatch batch) {
         boolean isOpen = batch.isTransactional()
@@ -139,7 +139,7 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
                     leader.log().name());
         }
         pending.values().removeIf(PendingOffsets::isEmpty);
-        // The groups that are made from all this charge for it themselves.
+        // The groups that are built from these records charge for the memory again.
         account.take(-account.bytes());
         onLoaded.accept(this);
     }

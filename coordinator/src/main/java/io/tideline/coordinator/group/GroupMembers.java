@@ -10,15 +10,15 @@ import java.util.Set;
 
 /** A group's members, by the protocol that they speak. A new type of group is a new case here, and a package of its own. */
 sealed interface GroupMembers {
-    /** As ListGroups names it. */
+    /** The group type, as ListGroups shows it. */
     String type();
 
-    /** Under the name that Kafka's protocol has for it. */
+    /** The group state, by its name in Kafka's protocol. */
     String state();
 
     int size();
 
-    /** What the members subscribe to; empty if that cannot be told. */
+    /** The subscribed topics, or empty if they are not known. */
     Optional<Set<String>> topics();
 
     ErrorCode checkCommit(OffsetCommitRequest request);
@@ -58,7 +58,7 @@ sealed interface GroupMembers {
         }
     }
 
-    /** Of KIP-848. */
+    /** Members of the consumer protocol (KIP-848). */
     record Consumer(ConsumerGroup group) implements GroupMembers {
         @Override
         public String type() {

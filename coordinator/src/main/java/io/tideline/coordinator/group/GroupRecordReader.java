@@ -12,7 +12,7 @@ import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.MessageReader;
 import org.jspecify.annotations.Nullable;
 
-/** Is told what each record of the offsets topic says. Null stands for a deletion. */
+/** Receives the decoded records of the offsets topic. Null stands for a tombstone. */
 interface GroupRecordReader {
     void onOffset(String groupId, NamedPartition partition, @Nullable OffsetCommit offset);
 

@@ -12,10 +12,10 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * How many members a group has, what they read, and how far it has committed. For any thread.
+ * A group's member count, assigned topics and committed offsets. Safe for any thread.
  *
- * @param classicAssignments as the members have them, so that no event loop has to read them
- * @param assignedTopicIds those of the consumer protocol's members, or of the last members of a group that has none
+ * @param classicAssignments the raw assignments, so that no event loop has to parse them
+ * @param assignedTopicIds the topics of consumer-protocol members, or of the last members of an empty group
  */
 public record GroupSnapshot(
         String id,
@@ -24,7 +24,7 @@ public record GroupSnapshot(
         List<ByteBuffer> classicAssignments,
         Set<UUID> assignedTopicIds) {
 
-    /** A topic may come more than once. */
+    /** A topic may appear more than once. */
     public Stream<Topic> assignedTopics(ClusterImage image) {
         return Stream.concat(
                 classicAssignments.stream()

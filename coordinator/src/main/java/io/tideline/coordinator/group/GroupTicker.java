@@ -5,7 +5,7 @@ import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.coordinator.runtime.TimeoutClock;
 import java.util.Collection;
 
-/** Tells a node's coordinators how much time has passed, for as long as they time anything. Owned by the partitions' loop. */
+/** Advances the timers of a node's group coordinators, for as long as any is set. Owned by the shard's loop. */
 final class GroupTicker {
     private static final long TICK_MILLIS = 50;
 
@@ -13,19 +13,19 @@ final class GroupTicker {
     private final Collection<GroupCoordinator> coordinators;
     private final TimeoutClock clock;
 
-    /** The time that the coordinators have been told. */
+    /** The time to which the coordinators have been advanced. */
     private long toldMillis;
 
     private boolean isScheduled;
 
-    /** {@code coordinators} is a view, which follows the node's leaderships. */
+    /** {@code coordinators} is a live view of the node's coordinators. */
     GroupTicker(GroupConfig config, CoordinatorContext host, Collection<GroupCoordinator> coordinators) {
         this.host = host;
         this.coordinators = coordinators;
         this.clock = new TimeoutClock(host::monotonicMillis, longestStepMillis(config));
     }
 
-    /** To be called when a timer may have been set. */
+    /** Call it when a timer may have been set. */
     void keepTicking() {
         if (!isScheduled) {
             toldMillis = clock.nowMillis();
@@ -33,7 +33,7 @@ final class GroupTicker {
         }
     }
 
-    /** To be called before a request. If that overtook a late tick, the timers that it set would run out early. */
+    /** Call it before a request. If the request overtook a late tick, the timers that it sets would expire early. */
     void catchUp() {
         if (isScheduled && clock.nowMillis() - toldMillis > TICK_MILLIS) {
             passTime();
@@ -53,7 +53,7 @@ final class GroupTicker {
         }
     }
 
-    /** Returns whether anything is still being timed. */
+    /** Returns whether any timer may still be running. */
     private boolean passTime() {
         long elapsedMillis = clock.nowMillis() - toldMillis;
         toldMillis += elapsedMillis;
@@ -64,7 +64,7 @@ final class GroupTicker {
         return isTiming;
     }
 
-    /** Members send a heartbeat in every third of their session, so they have a quarter of it to spare. */
+    /** Members send a heartbeat every third of their session timeout, so they can spare a quarter of it. */
     private static long longestStepMillis(GroupConfig config) {
         long shortestSessionMillis = Math.min(
                 config.minSessionTimeout().toMillis(),

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One look for what groups no longer need. An idle group's offset goes only once the records there are deleted too:
- * without it a consumer that returns would read them all again, or skip them.
+ * One pass that expires offsets and abandoned groups. An idle group's offset expires only once the records at that
+ * offset are deleted too: without it, a consumer that returns would read them all again, or skip them.
  */
 final class OffsetExpiry {
     private record Idle(GroupCoordinator coordinator, Group group, NamedPartition partition) {}
@@ -62,7 +62,7 @@ final class OffsetExpiry {
         }
     }
 
-    /** The answer may have come from another node, so everything is checked again. */
+    /** The log start offset may have come from another node after a delay, so everything is checked again. */
     private void expire(Idle one, PartitionId id, long startOffset) {
         GroupOffsetStore offsets = one.group().offsets();
         if (!one.coordinator().partition().hasEnded()

@@ -1,4 +1,4 @@
-/** The group coordinator. */
+/** The group coordinator: it loads groups, routes requests to their protocol, and expires and evicts them. */
 @NullMarked
 package io.tideline.coordinator.group;
 

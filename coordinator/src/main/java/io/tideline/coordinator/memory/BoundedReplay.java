@@ -6,11 +6,14 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Loads a coordinator's partition. If it does not fit, this drops what has been read, and begins again when it may. */
+/**
+ * Loads a coordinator's partition within the memory limit. If it does not fit, this drops what has been read, and
+ * retries later.
+ */
 final class BoundedReplay implements LogReplay.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(BoundedReplay.class);
 
-    /** Compaction can make a partition fit where the room has not grown. */
+    /** Compaction can make a partition fit even though no memory has been freed. */
     private static final long RETRY_MILLIS = 60_000;
 
     private final HeapShare share;
@@ -18,7 +21,7 @@ final class BoundedReplay implements LogReplay.Reader {
     private final LogReplay.Reader reader;
     private final LongSupplier bytesToFinish;
 
-    /** The partition needs at least this much. It is zero unless the last attempt ran out of room. */
+    /** A lower bound on what the partition needs. It is zero unless the last attempt ran out of memory. */
     private long neededBytes;
 
     private boolean isReading;

@@ -10,29 +10,30 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /**
- * Chooses what a {@link MemoryPool} evicts. Age alone would be the wrong order: in a flood of throw-aways, an application
- * that has stopped for a moment is soon the oldest.
+ * Chooses what a {@link MemoryPool} evicts. Least recently used would be the wrong order: in a flood of throwaway ids,
+ * an application that has stopped for a moment is soon the oldest.
  *
- * @param retention how long an established one must have been idle
- * @param spared how long the short-lived ones that stopped before the rest of their kind outlast them
+ * @param retention how long an established candidate must have been idle
+ * @param spared for how long the oldest short-lived candidates, which may predate a flood, are kept in preference to
+ *     newer ones
  */
 public record EvictionOrder(Duration retention, Duration spared) {
     /**
      * One group or transactional id.
      *
-     * @param isIdle false if it is in use, or may be, so that it only counts
-     * @param evict deletes it, and returns whether the log took that
+     * @param isIdle false if it may be in use, in which case it counts towards the total but is not evicted
+     * @param evict deletes it, and returns whether the deletion was appended
      */
     public record Candidate(UsageHistory usage, long bytes, boolean isIdle, long idleMillis, BooleanSupplier evict) {}
 
-    /** Returns whether it brought all the pool's candidates together down to the target. */
+    /** Returns whether the candidates' total size is now within the target. */
     public boolean evict(List<Candidate> candidates, MemoryPool pool, long targetBytes) {
         List<Candidate> shortLived = mayGo(candidates, UsageHistory.SHORT_LIVED);
         List<Candidate> sparedOnes = spare(shortLived, pool.limitBytes() / 8);
         long leftBytes = bytesOf(candidates);
         leftBytes -= free(shortLived, leftBytes - targetBytes);
 
-        // None pays for room that short-lived ones hold, even where those cannot go yet.
+        // A longer-lived candidate is never evicted for memory that short-lived ones hold, even if those cannot go yet.
         long lastingBytes = bytesOf(candidates) - bytesOf(byUsage(candidates, UsageHistory.SHORT_LIVED));
         if (pool.isOwn()) {
             long freedBytes =
@@ -44,13 +45,13 @@ public record EvictionOrder(Duration retention, Duration spared) {
             leftBytes -= freedBytes;
         }
 
-        // Sparing them is no reason to refuse the living.
+        // The spared ones go after all if active clients would otherwise be refused.
         Collections.reverse(sparedOnes);
         leftBytes -= free(sparedOnes, lastingBytes + bytesOf(sparedOnes) - pool.evictAboveBytes());
         return leftBytes <= targetBytes;
     }
 
-    /** Takes those that are spared out of a list that has the longest idle first. */
+    /** Removes and returns the candidates to spare, from a list that has the longest idle first. */
     private List<Candidate> spare(List<Candidate> shortLived, long bytesToSpare) {
         int from = 0;
         while (from < shortLived.size() && shortLived.get(from).idleMillis() >= spared.toMillis()) {
@@ -77,7 +78,7 @@ public record EvictionOrder(Duration retention, Duration spared) {
         return freedBytes;
     }
 
-    /** The longest idle first. */
+    /** The candidates of one kind that may be evicted, the longest idle first. */
     private List<Candidate> mayGo(List<Candidate> candidates, UsageHistory usage) {
         return byUsage(candidates, usage).stream()
                 .filter(this::mayGo)

@@ -15,8 +15,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The heap that a node's coordinators of one internal topic share. If the topic is replicated, the partitions of one
- * preferred leader may take half of it, wherever they are led. So a node has room for all those of any one other node.
+ * The heap that a node's coordinators of one internal topic share. A partition is the node's <em>own</em> if the node
+ * is its preferred leader, and <em>inherited</em> otherwise. If the topic is replicated, the partitions of one
+ * preferred leader may take half of the share, wherever they are led. So a node has room to take over from any one
+ * other node.
  */
 public final class HeapShare {
     private static final Logger LOG = LoggerFactory.getLogger(HeapShare.class);
@@ -43,7 +45,7 @@ public final class HeapShare {
     private volatile long reviewedWaiting;
 
     /**
-     * @param contents what the coordinators hold, as a plural
+     * @param contents what the coordinators hold, as a plural noun for messages
      * @param schedule runs a task after so many milliseconds
      */
     public HeapShare(
@@ -70,7 +72,7 @@ public final class HeapShare {
         schedule.accept(this::review, REVIEW_MILLIS);
     }
 
-    /** To be called whenever the replicas have taken a change of metadata, and before {@link #open}. */
+    /** Call it after the replicas have applied new metadata, and before {@link #open}. */
     public void onMetadata(Topic topic) {
         accounts.removeIf(account -> account.leader.hasEnded());
         List<Integer> preferred =
@@ -80,17 +82,20 @@ public final class HeapShare {
         if (!preferred.equals(preferredLeaders) || replicated != isReplicated) {
             preferredLeaders = preferred;
             isReplicated = replicated;
-            // The limits may have shrunk under what is already here.
+            // The limits may have shrunk below what is already loaded.
             accounts.forEach(MemoryAccount::measure);
         }
     }
 
-    /** Is given one of the node's own accounts, again and again, while those keep an inherited partition from loading. */
+    /**
+     * Sets a callback that is given one of the node's own accounts, repeatedly, while those keep an inherited partition
+     * from loading.
+     */
     public void onCrowding(Consumer<MemoryAccount> evictBeside) {
         onCrowding = evictBeside;
     }
 
-    /** For a partition that this node has begun to lead. */
+    /** Opens the account of a partition that this node has begun to lead. */
     public MemoryAccount open(Topic topic, int partition, Leader leader) {
         nodeId = topic.partitions().get(partition).leader();
         MemoryAccount account = new MemoryAccount(this, partition, leader);
@@ -102,7 +107,10 @@ public final class HeapShare {
         return preferredLeaders.get(partition) == nodeId;
     }
 
-    /** An inherited partition gets only its part, since its preferred leader must load what all successors have admitted. */
+    /**
+     * An inherited partition gets only its proportional part, since its preferred leader must later load what all the
+     * stand-ins have admitted.
+     */
     MemoryPool pool(boolean own) {
         long inheritedLimitBytes = 0;
         long usedBytes = 0;
@@ -139,7 +147,7 @@ public final class HeapShare {
         return hasRoom;
     }
 
-    /** The node's own partitions always load, so the others leave room for those that are yet to. */
+    /** The node's own partitions always load, so inherited ones leave room for those that have not loaded yet. */
     boolean mayLoad(MemoryAccount account, long moreBytes) {
         if (account.isOwn()) {
             return true;
@@ -159,7 +167,9 @@ public final class HeapShare {
         return ownLimitBytes() / Collections.frequency(preferredLeaders, preferredLeaders.get(partition));
     }
 
-    /** A node that has loaded more than its share still needs some room to work in, but not more after every restart. */
+    /**
+     * A node that has loaded more than its share still needs working room, but that must not grow with every restart.
+     */
     private long nodeLimitBytes() {
         long workingBytes = sum(MemoryAccount::handedBytes) + ownLimitBytes() / 8;
         return Math.max(shareBytes, Math.min(2 * shareBytes, workingBytes));

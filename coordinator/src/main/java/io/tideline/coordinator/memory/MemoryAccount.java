@@ -5,7 +5,7 @@ import io.tideline.log.replication.LogReplay;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Roughly how much of a {@link HeapShare} one coordinator takes, for as long as its leadership lasts. */
+/** The approximate part of a {@link HeapShare} that one coordinator takes, for one leader epoch. */
 public final class MemoryAccount {
     final int partition;
     final Leader leader;
@@ -17,7 +17,9 @@ public final class MemoryAccount {
     private @Nullable BoundedReplay replay;
     private long bytes;
 
-    /** Both as they were when it was loaded, or when the partitions were last placed anew. */
+    /**
+     * The total and the established bytes when the partition was loaded, or when the preferred leaders last changed.
+     */
     private long handedBytes;
 
     private long handedEstablishedBytes;
@@ -32,7 +34,7 @@ public final class MemoryAccount {
         return bytes;
     }
 
-    /** Negative for what is given back. */
+    /** Charges memory, or releases it if negative. */
     public void take(long moreBytes) {
         bytes += moreBytes;
     }
@@ -51,9 +53,9 @@ public final class MemoryAccount {
     }
 
     /**
-     * Shows the partition's log to a reader, once there is room for it. The reader must {@link #take} what it gathers.
+     * Replays the partition's log to a reader, once there is room for it. The reader must {@link #take} what it keeps.
      *
-     * @param bytesToFinish what the reader will take on top of that when it is told to finish
+     * @param bytesToFinish what the reader's {@code finish} will take on top of that
      */
     public void load(LogReplay.Reader reader, LongSupplier bytesToFinish) {
         replay = new BoundedReplay(share, this, reader, bytesToFinish);
@@ -88,7 +90,7 @@ public final class MemoryAccount {
         }
     }
 
-    /** Or throw-aways could take the place of what has been deleted, above the limit. */
+    /** Lowers the baseline after deletions. Otherwise throwaway ids could refill that space, above the limit. */
     void forgetWhatHasGone() {
         if (established != null) {
             handedBytes = Math.min(handedBytes, bytes);
@@ -100,7 +102,9 @@ public final class MemoryAccount {
         return handedBytes;
     }
 
-    /** Throw-aways do not count in the node's own partitions, or each restart during a flood would raise their limit. */
+    /**
+     * Throwaway ids do not count in the node's own partitions, or each restart during a flood would raise the limit.
+     */
     long protectedBytes() {
         return isOwn() ? handedEstablishedBytes : handedBytes;
     }

@@ -1,11 +1,11 @@
 package io.tideline.coordinator.memory;
 
 /**
- * The loaded partitions of which a node is the preferred leader, or the ones that it has inherited, at one moment. The two
- * pools are limited apart, so a failover puts no pressure on the node's own partitions.
+ * A snapshot of the memory of a node's own loaded partitions, or of its inherited ones; see {@link HeapShare}. The two
+ * pools have separate limits, so a failover puts no pressure on the node's own partitions.
  *
- * @param protectedBytes what the node was handed and did not admit. Where that is too much, the thresholds move up to it.
- * @param isCrowding whether it is so far over its limit that an inherited partition cannot be loaded
+ * @param protectedBytes state that the node loaded rather than admitted. If it exceeds the thresholds, they rise to it.
+ * @param isCrowding whether the pool is so far over its limit that an inherited partition cannot be loaded
  */
 public record MemoryPool(boolean isOwn, long limitBytes, long usedBytes, long protectedBytes, boolean isCrowding) {
     public long evictAboveBytes() {
@@ -17,10 +17,10 @@ public record MemoryPool(boolean isOwn, long limitBytes, long usedBytes, long pr
     }
 
     /**
-     * How much all but the short-lived may take before established ones that are past their retention go. A limit that has shrunk is no fault of those that were
-     * there, so they stay until others need the room.
+     * How much the state that is not short-lived may take before established entries that are past their retention are
+     * evicted. After the limit has shrunk, existing entries stay until others need the room.
      *
-     * @param lastingBytes what they take now
+     * @param lastingBytes what that state takes now
      */
     long keptLastingBytes(long targetBytes, long lastingBytes) {
         if (!isOverfull()) {

@@ -2,11 +2,11 @@ package io.tideline.coordinator.memory;
 
 import java.time.Duration;
 
-/** How much of its past suggests that a group or a transactional id will be used again. The first is evicted first. */
+/** Classifies a group or transactional id by how likely it is to be used again. Earlier constants are evicted first. */
 public enum UsageHistory {
     SHORT_LIVED,
 
-    /** It was in use for one stretch of under a day, as a pod with a random id is, and a nightly job on its first night. */
+    /** In use for one stretch of under a day, like a pod with a random id, or a nightly job on its first night. */
     SINGLE_RUN,
 
     LONG_RUNNING,
@@ -17,8 +17,8 @@ public enum UsageHistory {
     public static final Duration ABSENCE = Duration.ofHours(1);
 
     /**
-     * Takes the place of the first use once that no longer matters, because it has come back. It also stands for a first
-     * use that was not stored, as at cluster version 1, since that one may have come back too.
+     * Replaces the time of first use once a group or id has returned. It also stands for a first use that was not
+     * stored, as at cluster version 1, since that one may have returned too.
      */
     public static final long RETURNED_MILLIS = Long.MIN_VALUE / 2;
 
@@ -36,12 +36,12 @@ public enum UsageHistory {
         return lifeMillis < LONG_RUN.toMillis() ? SINGLE_RUN : LONG_RUNNING;
     }
 
-    /** The others are throw-aways, as far as can be told. */
+    /** The other kinds look like throwaway ids. */
     public boolean isEstablished() {
         return this == LONG_RUNNING || this == RETURNED;
     }
 
-    /** What must stay free when one that already has state grows. */
+    /** The reserve that must stay free when an existing group or id of this kind grows. */
     public MemoryReserve reserve() {
         return this == SHORT_LIVED ? MemoryReserve.FOR_OLDER : MemoryReserve.NONE;
     }

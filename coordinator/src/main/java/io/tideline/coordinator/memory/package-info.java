@@ -1,4 +1,4 @@
-/** How much heap the coordinators may take, and what they evict. */
+/** Heap limits for the coordinators, and the order of eviction. */
 @NullMarked
 package io.tideline.coordinator.memory;
 

@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One group's committed offsets. A change shows here only once it is durable, and in the order of the log. */
+/** One group's committed offsets. A change becomes visible only once it is durable, and in log order. */
 public final class GroupOffsetStore {
     private static final int BYTES_PER_OFFSET = 240;
 
@@ -31,12 +31,12 @@ public final class GroupOffsetStore {
     final GroupContext context;
     private final NavigableMap<NamedPartition, OffsetCommit> committed = new TreeMap<>();
 
-    /** How many changes of each are appended and not yet committed. */
+    /** For each partition, the number of changes that are appended and not yet committed. */
     private final Map<NamedPartition, Integer> unsettled = new TreeMap<>();
 
     private final PendingOffsets pending = new PendingOffsets();
 
-    /** Both mean nothing while none is committed. */
+    /** This and the next are meaningless while no offset is committed. */
     private long firstCommitMillis;
 
     private long lastCommitMillis;
@@ -58,7 +58,7 @@ public final class GroupOffsetStore {
         return committed.isEmpty() && unsettled.isEmpty() && pending.isEmpty();
     }
 
-    /** Whether a change of any is under way, or waits for a transaction. */
+    /** Whether any offset has an uncommitted change, or is in an open transaction. */
     public boolean areChanging() {
         return !unsettled.isEmpty() || !pending.isEmpty();
     }
@@ -80,12 +80,12 @@ public final class GroupOffsetStore {
         return committed.isEmpty() ? OptionalLong.empty() : OptionalLong.of(lastCommitMillis);
     }
 
-    /** Those for which an open transaction has an offset, from the moment that it is appended. */
+    /** The partitions for which an open transaction has appended an offset. */
     Set<NamedPartition> unstable() {
         return pending.partitions();
     }
 
-    /** For the marker at {@code position}, once it is committed. */
+    /** Applies or drops a transaction's offsets, once its marker at {@code position} is committed. */
     public void endTransaction(long producerId, long position, boolean commits) {
         for (PendingOffsets.Pending one : release(pending.end(producerId, position))) {
             if (commits) {
@@ -99,14 +99,14 @@ public final class GroupOffsetStore {
         return Optional.ofNullable(committed.get(partition)).filter(this::hasTopic);
     }
 
-    /** In order, and without those of deleted topics. */
+    /** Sorted, and without the partitions of deleted topics. */
     List<NamedPartition> partitions() {
         return committed.keySet().stream()
                 .filter(partition -> get(partition).isPresent())
                 .toList();
     }
 
-    /** Those of deleted topics too. */
+    /** Includes the offsets of deleted topics. */
     public Map<PartitionId, Long> byTopicId() {
         Map<PartitionId, Long> offsets = new HashMap<>();
         committed.forEach((partition, offset) ->
@@ -114,7 +114,7 @@ public final class GroupOffsetStore {
         return offsets;
     }
 
-    /** Those that no change is under way for, which a deletion would otherwise undo. */
+    /** The matching partitions that have no change in flight, which a deletion would otherwise undo. */
     public List<NamedPartition> settled(Predicate<OffsetCommit> test) {
         return committed.keySet().stream()
                 .filter(partition -> isSettled(partition, test))
@@ -133,7 +133,7 @@ public final class GroupOffsetStore {
         return context.host().image().topic(offset.topicId()).isPresent();
     }
 
-    /** With a writer, they wait for the end of its transaction. */
+    /** With a {@code writer}, the offsets take effect only when its transaction commits. */
     void commit(
             Map<NamedPartition, OffsetCommit> offsets, @Nullable TransactionalWriter writer, Consumer<Outcome> reply) {
         long moreBytes = offsets.entrySet().stream()
@@ -168,7 +168,7 @@ public final class GroupOffsetStore {
         delete(partitions, List.of(), () -> {}, reply);
     }
 
-    /** Deletes them all, those still on their way included, in one write with the group's own record. */
+    /** Deletes all offsets, including uncommitted ones, in one write with the group's tombstone. */
     public void deleteWithGroup(Runnable onCommitted, Consumer<Outcome> reply) {
         Set<NamedPartition> all = new TreeSet<>(committed.keySet());
         all.addAll(unsettled.keySet());

@@ -1,6 +1,6 @@
 package io.tideline.coordinator.offsets;
 
-/** A partition as clients name it. */
+/** A partition identified by its topic's name rather than its id. */
 public record NamedPartition(String topic, int index) implements Comparable<NamedPartition> {
     @Override
     public int compareTo(NamedPartition other) {

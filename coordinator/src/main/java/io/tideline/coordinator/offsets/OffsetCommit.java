@@ -4,7 +4,7 @@ import io.tideline.coordinator.memory.UsageHistory;
 import java.util.UUID;
 
 /**
- * Where a group is to go on in a partition. It is void in any other topic that comes to have the name.
+ * A group's committed offset in a partition. It does not apply to a new topic of the same name.
  *
  * @param firstCommitMillis when the group first committed, in any partition, or {@link UsageHistory#RETURNED_MILLIS}
  */

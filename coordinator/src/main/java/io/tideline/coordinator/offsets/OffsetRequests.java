@@ -70,7 +70,7 @@ public final class OffsetRequests {
                     refused.put(asked, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
                 } else if (!topic.topicId().equals(Message.NO_UUID)
                         && !topic.topicId().equals(topicId)) {
-                    // The name has passed to another topic since the id was looked up.
+                    // The topic has been deleted and created again since the id was looked up.
                     refused.put(asked, ErrorCode.UNKNOWN_TOPIC_ID);
                 } else if (refusal == ErrorCode.NONE
                         && metadata.length() > context.config().maxMetadataChars()) {
@@ -101,7 +101,10 @@ public final class OffsetRequests {
         }
     }
 
-    /** All that the group has if no topics are given. A partition is answered once, however often it is named. */
+    /**
+     * Returns all of the group's offsets if {@code topics} is null. A partition is answered once, however often it is
+     * named.
+     */
     public List<OffsetFetchResponseTopics> fetch(@Nullable List<OffsetFetchRequestTopics> topics, boolean onlyStable) {
         Set<NamedPartition> unstable = onlyStable ? offsets.unstable() : Set.of();
         Stream<NamedPartition> asked = topics == null
@@ -130,7 +133,7 @@ public final class OffsetRequests {
                 .toList();
     }
 
-    /** Members would lose their place in a topic that they subscribe to, so those are refused. */
+    /** Refuses to delete the offsets of subscribed topics, in which members would lose their position. */
     public void delete(OffsetDeleteRequest request, Set<String> subscribed, Consumer<OffsetDeleteResponse> reply) {
         Set<NamedPartition> accepted = new TreeSet<>();
         List<OffsetDeleteResponseTopic> topics = new ArrayList<>();

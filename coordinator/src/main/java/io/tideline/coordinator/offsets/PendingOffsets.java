@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * the log wins, whichever transaction ends first, since that is the one that compaction keeps.
  */
 public final class PendingOffsets {
-    /** {@code position} is in the offsets topic. */
+    /** {@code position} is the offset of the commit's own record in the offsets topic. */
     public record Pending(long producerId, long position, NamedPartition partition, OffsetCommit offset) {}
 
     private final Map<NamedPartition, List<Pending>> byPartition = new TreeMap<>();
@@ -36,14 +36,14 @@ public final class PendingOffsets {
         return byPartition.values().stream().flatMap(List::stream).toList();
     }
 
-    /** Drops, and returns, those that a record at {@code position} comes after. */
+    /** Removes and returns the partition's pending offsets that precede the record at {@code position}. */
     public List<Pending> supersede(NamedPartition partition, long position) {
         return byPartition.containsKey(partition)
                 ? remove(partition, pending -> pending.position() < position)
                 : List.of();
     }
 
-    /** Drops, and returns in order, those of the transaction whose marker is at {@code position}. */
+    /** Removes and returns, in order, the offsets of the transaction whose marker is at {@code position}. */
     List<Pending> end(long producerId, long position) {
         return List.copyOf(byPartition.keySet()).stream()
                 .flatMap(partition ->

@@ -8,21 +8,21 @@ import java.util.Collection;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/** What coordinators need of their node. */
+/** What a coordinator needs from the node that hosts it: clocks, a scheduler, metadata and calls to other nodes. */
 public interface CoordinatorContext {
-    /** The cluster's time, for what is stored and shown. */
+    /** The cluster's wall clock, for timestamps that are stored or shown. */
     long nowMillis();
 
-    /** A clock that is never set, for timeouts. Only the difference between two readings means anything. */
+    /** A monotonic clock, for timeouts. Only the difference between two readings is meaningful. */
     long monotonicMillis();
 
-    /** Whether {@link #nowMillis} may be the reason for deleting or aborting something. */
+    /** Whether {@link #nowMillis} is reliable enough to expire or abort something by. */
     boolean trustsClock();
 
-    /** How much of the time since then may not have passed, whatever the clock says. */
+    /** How far the wall clock may have jumped forward since a stored timestamp. */
     long skippedMillisSince(long storedMillis);
 
-    /** How long ago a stored time is known to be. */
+    /** The time that has certainly passed since a stored timestamp. It is 0 while the clock is not trusted. */
     default long millisSince(long storedMillis) {
         return trustsClock() ? Math.max(0, nowMillis() - storedMillis - skippedMillisSince(storedMillis)) : 0;
     }
@@ -35,13 +35,13 @@ public interface CoordinatorContext {
 
     PeerCalls calls();
 
-    /** The metadata that the node's replicas have taken. */
+    /** The metadata image that the node's replicas have applied. */
     ClusterImage image();
 
-    /** Says of a topic's name whether all of these may describe it, under the ACLs of {@link #image}. */
+    /** Tests whether all of these callers may describe a topic, under the ACLs of {@link #image}. */
     Predicate<String> visibleToAll(Collection<Caller> callers);
 
-    /** What records and calls to other nodes are written at. */
+    /** The version at which records and calls to other nodes are written. */
     default ClusterVersion clusterVersion() {
         return image().clusterVersion();
     }

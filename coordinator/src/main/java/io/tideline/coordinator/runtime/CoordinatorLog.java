@@ -14,18 +14,21 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Writes to one partition of an internal topic, for as long as one leadership of it lasts. Owned by the shard's loop. */
+/**
+ * Writes a coordinator's records to its partition and reports when they commit. It lasts for one leader epoch. Owned by
+ * the shard's loop.
+ */
 public final class CoordinatorLog {
-    /** Clients repeat a request that has waited this long, and each is safe to repeat. */
+    /** How long a request waits for a commit. The client then retries, which is safe for every coordinator request. */
     public static final long WAIT_MILLIS = 5_000;
 
     private static final int BATCH_BYTES = 1 << 20;
 
-    /** How a write has ended. */
+    /** The result of a write. */
     public enum Outcome {
         DONE(ErrorCode.NONE),
         NOT_DONE(ErrorCode.COORDINATOR_NOT_AVAILABLE),
-        /** It may yet commit. */
+        /** The records were appended, and may still commit. */
         UNKNOWN(ErrorCode.REQUEST_TIMED_OUT);
 
         public final ErrorCode error;
@@ -50,23 +53,23 @@ public final class CoordinatorLog {
         this.host = host;
     }
 
-    /** Returns whether the log has taken the batch. */
+    /** Returns whether the batch was appended. */
     public boolean append(RecordBatch batch) {
         return !leader.hasEnded() && leader.append(batch, true) instanceof AppendResult.Appended;
     }
 
     /**
-     * Appends at least one record, and replies within {@link #WAIT_MILLIS} of {@linkplain #tick ticks}.
+     * Appends one or more records, and replies within {@link #WAIT_MILLIS}, as counted by {@link #tick}.
      *
-     * @param onCommitted run in the log's order once they are durable on every in-sync replica, even if the reply has
-     *     given up by then
-     * @return whether they were appended. If not, the reply has been given.
+     * @param onCommitted runs in log order once the records are durable on every in-sync replica, even if the reply has
+     *     timed out by then
+     * @return whether the records were appended. If not, {@code reply} has already been called.
      */
     public boolean write(List<CoordinatorRecord> records, Runnable onCommitted, Consumer<Outcome> reply) {
         return write(records, null, onCommitted, reply);
     }
 
-    /** The same, and with a writer as a part of its transaction. */
+    /** As the other {@code write}. With a {@code writer}, the records are part of that producer's transaction. */
     public boolean write(
             List<CoordinatorRecord> records,
             @Nullable TransactionalWriter writer,
@@ -91,7 +94,10 @@ public final class CoordinatorLog {
         return leader.log().state().endOffset();
     }
 
-    /** Runs a task, in the log's order, once all below that offset is committed. It never runs if the leadership ends first. */
+    /**
+     * Runs a task, in log order, once everything below {@code endOffset} is committed. It never runs if the leadership
+     * ends first.
+     */
     public void whenCommitted(long endOffset, Runnable task) {
         Invariant.check(endOffset <= position(), "a coordinator waits for records that it has not written");
         if (endOffset <= leader.log().state().highWatermark()) {
@@ -101,7 +107,7 @@ public final class CoordinatorLog {
         }
     }
 
-    /** Calls back once, with whether it is certain that no later leader had committed anything at the time of this call. */
+    /** Calls back once, with true if no later leader can have committed anything by the time of this call. */
     public void confirmLeadership(Consumer<Boolean> then) {
         if (leader.hasEnded()) {
             then.accept(false);
@@ -115,12 +121,12 @@ public final class CoordinatorLog {
         answer(write -> write.dueMillis() <= nowMillis, Outcome.UNKNOWN);
     }
 
-    /** Whether a write has yet to be replied to. */
+    /** Whether any write is still waiting for its reply. */
     public boolean isWaiting() {
         return !unanswered.isEmpty();
     }
 
-    /** To be called when the high watermark has moved or the leadership has ended. */
+    /** Completes writes. Call it when the high watermark has moved or the leadership has ended. */
     void review() {
         long highWatermark = leader.log().state().highWatermark();
         while (!uncommitted.isEmpty() && uncommitted.element().endOffset() <= highWatermark) {

@@ -6,7 +6,7 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
 import java.util.function.LongSupplier;
 
-/** One leadership of one partition of an internal topic, from loading to unloading. Owned by the shard's loop. */
+/** One partition of an internal topic for one leader epoch, from loading to unloading. Owned by the shard's loop. */
 public final class CoordinatorPartition {
     private final Leader leader;
     private final CoordinatorLog log;
@@ -36,7 +36,7 @@ public final class CoordinatorPartition {
         return leader.hasEnded();
     }
 
-    /** As {@link MemoryAccount#onLoaded}. */
+    /** Marks the coordinator as ready for requests. See {@link MemoryAccount#onLoaded} for the argument. */
     public void onLoaded(LongSupplier establishedBytes) {
         Invariant.check(loadingHasBegun && !isLoaded, "a coordinator was loaded out of turn");
         account.onLoaded(establishedBytes);

@@ -37,7 +37,7 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
         this.factory = factory;
     }
 
-    /** To be called whenever the replicas have taken a change of metadata. */
+    /** Loads and drops coordinators as leaderships change. Call it after the replicas have applied new metadata. */
     public void onMetadata() {
         byPartition.values().removeIf(coordinator -> coordinator.partition().hasEnded());
         host.image().topic(internal.topicName()).ifPresent(topic -> {
@@ -54,7 +54,10 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
         });
     }
 
-    /** Hands over the coordinator of a group or a transactional id if it is here and ready, and otherwise says why not. */
+    /**
+     * Runs {@code action} on the coordinator of a group id or transactional id if it is on this node and loaded.
+     * Otherwise passes the error for the client to {@code otherwise}.
+     */
     public void with(String key, Consumer<C> action, Consumer<ErrorCode> otherwise) {
         C coordinator = host.image()
                 .topic(internal.topicName())
@@ -70,25 +73,25 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
         }
     }
 
-    /** That partition's, if it is here and ready. */
+    /** The coordinator of a partition, if it is on this node and loaded. */
     public Optional<C> availableAt(int index) {
         return Optional.ofNullable(byPartition.get(index))
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE);
     }
 
-    /** A view, which follows the node's leaderships. */
+    /** A live view of this node's coordinators, loaded or not. */
     public Collection<C> all() {
         return Collections.unmodifiableCollection(byPartition.values());
     }
 
-    /** Those that are ready. */
+    /** The coordinators that can serve requests. */
     public List<C> available() {
         return byPartition.values().stream()
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE)
                 .toList();
     }
 
-    /** The same for a listing, which would be incomplete while any is being loaded. It is empty then. */
+    /** As {@link #available}, but empty while any coordinator is loading, since a listing would be incomplete. */
     public Optional<List<C>> availableUnlessLoading() {
         return byPartition.values().stream()
                         .anyMatch(coordinator -> coordinator.unavailability() == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS)

@@ -4,13 +4,13 @@ import io.tideline.log.replication.LogReplay;
 import io.tideline.protocol.ErrorCode;
 
 /**
- * What a kind of coordinator keeps for one partition of its internal topic. The {@link CoordinatorRuntime} makes one for each
- * leadership, and never reuses it.
+ * The state that one kind of coordinator keeps for one partition of its internal topic. The {@link CoordinatorRuntime}
+ * creates one for each leader epoch, and never reuses it.
  */
 public interface CoordinatorStateMachine {
-    /** Is shown the partition's committed records, and must then call {@link CoordinatorPartition#onLoaded} to be given requests. */
+    /** Replays the partition's committed records, and then calls {@link CoordinatorPartition#onLoaded}. */
     interface Loader extends LogReplay.Reader {
-        /** The heap that it will take when it is told to finish, on top of what it has charged so far. */
+        /** The heap that {@code finish} will take, on top of what the loader has charged so far. */
         default long bytesToFinish() {
             return 0;
         }
@@ -18,13 +18,13 @@ public interface CoordinatorStateMachine {
 
     CoordinatorPartition partition();
 
-    /** Is called once, when the leader knows where the log ends. */
+    /** Called once, when the new leader knows the committed end of the log. */
     Loader newLoader();
 
-    /** The leadership has ended, so the requests that wait are to be sent to the next coordinator. */
+    /** Called when the leadership ends. Waiting requests must be failed, so that clients find the new coordinator. */
     void unload();
 
-    /** Why it answers no requests now, if it does not. */
+    /** The error that requests get now, or {@code NONE} if the coordinator can serve them. */
     default ErrorCode unavailability() {
         return partition().unavailability();
     }

@@ -4,7 +4,10 @@ import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** How a write ends, for one listener that may come later. Unlike a future, it hides nothing that the listener throws. */
+/**
+ * The outcome of a write, for one listener that may be added later. Unlike a future, it does not swallow what the
+ * listener throws.
+ */
 public final class PendingWrite {
     private @Nullable Outcome outcome;
     private Consumer<Outcome> listener = unheard -> {};

@@ -3,9 +3,9 @@ package io.tideline.coordinator.runtime;
 import java.util.function.LongSupplier;
 
 /**
- * The time by which coordinators time their clients out. It follows a monotonic clock, however late a busy loop reads it,
- * but only up to a longest step between two readings. A longer gap is the node's own pause, during which no client could
- * be heard. So it has to be read more often than that while anything is being timed.
+ * The clock for client timeouts. It follows a monotonic clock, but advances by at most a maximum step between two
+ * readings. A longer gap is a pause of the node itself, during which no client could be heard. So it must be read more
+ * often than that while any timeout is running.
  */
 public final class TimeoutClock {
     public static final long LONGEST_STEP_MILLIS = 1_000;
@@ -21,7 +21,7 @@ public final class TimeoutClock {
         this.lastReadMillis = monotonicMillis.getAsLong();
     }
 
-    /** Counts from 0. */
+    /** Starts at 0. */
     public long nowMillis() {
         long readMillis = monotonicMillis.getAsLong();
         nowMillis += Math.min(readMillis - lastReadMillis, longestStepMillis);

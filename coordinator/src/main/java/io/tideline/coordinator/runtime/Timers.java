@@ -4,7 +4,7 @@ import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** Timeouts on a clock that moves only when it is told to, which the {@code GroupTicker} does. */
+/** Timers on a clock that moves only in {@link #advance}. */
 public final class Timers {
     public final class Timer {
         private final Runnable task;
@@ -15,7 +15,7 @@ public final class Timers {
             this.task = task;
         }
 
-        /** Forgets any earlier setting. */
+        /** Replaces any earlier deadline. */
         public void setAfter(long delayMillis) {
             cancel();
             dueMillis = nowMillis + delayMillis;
@@ -37,7 +37,7 @@ public final class Timers {
     private long nowMillis;
     private long settings;
 
-    /** One that is not set yet. */
+    /** Creates a timer that is not set yet. */
     public Timer of(Runnable task) {
         return new Timer(task);
     }

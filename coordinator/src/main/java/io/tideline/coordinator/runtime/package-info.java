@@ -1,4 +1,7 @@
-/** What every kind of coordinator runs on: it loads a partition, writes to it, waits for commits, proves its leadership, and unloads. */
+/**
+ * The runtime that every kind of coordinator shares. It loads a partition, writes to it, waits for commits, confirms
+ * the leadership, and unloads.
+ */
 @NullMarked
 package io.tideline.coordinator.runtime;
 

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Aborts what is open in a partition and known to no coordinator. Only lost data leaves such a thing: an unclean election
- * that takes a marker with it, or the coordinator's own record. Owned by the partitions' loop.
+ * Aborts hanging transactions, which are open in a partition but unknown to every coordinator. Only data loss causes
+ * one: an unclean election that drops a marker, or the coordinator's own record. Owned by the shard's loop.
  */
 final class HangingTransactions {
     private record Open(PartitionId partition, TransactionRange span) {
@@ -36,7 +36,7 @@ final class HangingTransactions {
         this.markers = markers;
     }
 
-    /** Asks after those that have not changed since the last call. */
+    /** Checks the open transactions that have not changed since the last sweep. */
     void sweep() {
         Set<Open> now = new LinkedHashSet<>();
         for (PartitionId partition : replicas.hosted()) {
@@ -50,7 +50,7 @@ final class HangingTransactions {
         host.image().topic(InternalTopic.TRANSACTIONS.topicName()).ifPresent(topic -> ask(topic, 0, quiet));
     }
 
-    /** One coordinator after another. Nothing is aborted unless all of them answer. */
+    /** Asks one coordinator after another. Nothing is aborted unless all of them answer. */
     private void ask(Topic topic, int coordinator, List<Open> unclaimed) {
         if (unclaimed.isEmpty() || coordinator == topic.partitions().size()) {
             unclaimed.forEach(

@@ -27,9 +27,12 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gets markers into partitions: it sends them for this node's coordinators, and appends them for any. Owned by the loop. */
+/**
+ * Writes transaction markers. It sends them to partition leaders for this node's coordinators, and appends them to
+ * local partitions for any coordinator. Owned by the shard's loop.
+ */
 final class MarkerWriter {
-    /** A marker may be sent any number of times, so a silent node is soon asked again, or its successor is. */
+    /** Markers are idempotent, so the timeout is short: a silent node, or its successor, is soon asked again. */
     private static final long WAIT_MILLIS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(MarkerWriter.class);
@@ -47,7 +50,7 @@ final class MarkerWriter {
         this.groups = groups;
     }
 
-    /** Calls back, never at once, when the marker is committed in every partition that still exists. */
+    /** Calls {@code then}, never synchronously, once the marker is committed in every partition that still exists. */
     void write(Marker marker, TransactionPartitions scope, BooleanSupplier givenUp, Runnable then) {
         new Round(marker, scope, givenUp, then).send(scope.partitions(), FIRST_PAUSE_MILLIS);
     }
@@ -71,7 +74,7 @@ final class MarkerWriter {
             reply.accept(ErrorCode.NOT_ENOUGH_REPLICAS);
             return;
         }
-        // Also where nothing is open, since an earlier attempt's marker may be on its way.
+        // Wait even if nothing is open, since an earlier attempt's marker may be uncommitted.
         leader.awaitCommit(
                 leader.log().state().endOffset(),
                 outcome -> reply.accept(
@@ -82,7 +85,10 @@ final class MarkerWriter {
                         }));
     }
 
-    /** Aborts a transaction whose marker will never come, if it is still as it was. Returns whether it has. */
+    /**
+     * Aborts a transaction whose marker will never come, unless it has changed. Returns whether the marker was
+     * appended.
+     */
     boolean abandon(PartitionId partition, TransactionRange orphan, String reason) {
         Leader leader = replicas.leader(partition);
         if (leader == null || !leader.log().state().openTransactions().contains(orphan)) {
@@ -158,7 +164,7 @@ final class MarkerWriter {
         }
     }
 
-    /** One transaction's markers. Each leader is asked, and asked again, apart from the others. */
+    /** Delivers one transaction's markers. Each leader is called and retried independently of the others. */
     private final class Round {
         private final Marker marker;
         private final long metadataVersion;

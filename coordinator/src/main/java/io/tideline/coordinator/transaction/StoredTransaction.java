@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record StoredTransaction(TransactionMetadata state, long firstUseMillis) {
     private static final int FIRST_VERSION_WITH_FIRST_USE = 1001;
 
-    /** With nothing to store, it deletes the id. */
+    /** A null {@code stored} makes a tombstone. */
     static RecordBatch toBatch(String id, @Nullable StoredTransaction stored, long nowMillis, ClusterVersion version) {
         return new RecordBatchBuilder()
                 .add(

@@ -12,18 +12,18 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The bodies of the calls that nodes make to each other about transactions. */
+/** The encoding of the calls between nodes about transactions. */
 final class TransactionCalls {
-    /** To a coordinator, from the leader of partitions that a producer wants to write to. */
+    /** From a partition leader to a coordinator: verify, or add, the partitions that a producer is writing to. */
     record Include(String id, ProducerIdAndEpoch sender, TransactionPartitions scope, boolean adds) {}
 
-    /** To the leader of partitions, from a coordinator. The answer lists those in which the marker is committed. */
+    /** From a coordinator to a partition leader. The response lists the partitions in which the marker is committed. */
     record Mark(Marker marker, List<PartitionId> partitions) {}
 
     /** A producer that has a transaction open in a partition. */
     record Opening(long producerId, PartitionId partition) {}
 
-    /** To the coordinator at one partition of the transaction topic. The answer lists those that it will see to. */
+    /** Asks the coordinator of one partition of the transaction topic which of these open transactions it will end. */
     record Claim(int coordinator, List<Opening> openings) {}
 
     interface Server {

@@ -30,12 +30,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The transactional ids of one partition of the transaction topic, for as long as one leadership of it lasts. A change
- * takes effect here when it is appended, and is acted on or told to anybody only once it is committed. Owned by the
- * partitions' loop.
+ * Coordinates the transactional ids of one partition of the transaction topic, for one leader epoch. A change is
+ * applied in memory when it is appended, but is acted on or reported only once it is committed. Owned by the shard's
+ * loop.
  */
 public final class TransactionCoordinator implements CoordinatorStateMachine {
-    /** Kafka's producer repeats its commit only once its batches are written, so this need not outlast their delivery. */
+    /**
+     * Kafka's producer retries its commit only once its batches are written, so this need not outlast their delivery.
+     */
     static final long EARLY_COMMIT_GRACE_MILLIS = 2_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(TransactionCoordinator.class);
@@ -49,13 +51,13 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         /** As in {@link StoredTransaction}. */
         long firstUseMillis;
 
-        /** Where the log ended after the last change. */
+        /** The log end offset after the last change. */
         long writtenEnd;
 
-        /** On this coordinator's own clock. */
+        /** When the open transaction times out, on this coordinator's {@link TimeoutClock}. */
         long dueMillis;
 
-        /** On the same clock. Negative unless a commit has found nothing open since the last change. */
+        /** On the same clock. Negative unless a commit has found no open transaction since the last change. */
         long graceEndMillis = -1;
 
         final List<Request> postponed = new ArrayList<>();
@@ -110,15 +112,15 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private final Set<String> open = new LinkedHashSet<>();
 
-    /** Those whose markers are written, and whose last record the log has not taken yet. */
+    /** The ids whose markers are written, but whose completion could not be appended yet. */
     private final Set<String> marked = new LinkedHashSet<>();
 
     private final Queue<Request> requests = new ArrayDeque<>();
 
-    /** The clock falls behind unless it is read, so the ticks go on until here. */
+    /** The clock falls behind unless it is read, so ticks continue until this time. */
     private long lastGraceEndMillis;
 
-    /** {@code onBusy} is told when {@link #tick} has become due. */
+    /** {@code onBusy} is called when {@link #tick} needs to run. */
     TransactionCoordinator(
             CoordinatorPartition partition,
             TransactionConfig config,
@@ -194,7 +196,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         return UsageHistory.of(entry.firstUseMillis, entry.state.changedMillis());
     }
 
-    /** For an id whose transaction is over. Returns whether the log took the deletion. */
+    /** Deletes an id whose transaction is complete, and returns whether the tombstone was appended. */
     boolean delete(String id) {
         boolean appended = append(id, null);
         if (appended) {
@@ -204,7 +206,10 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         return appended;
     }
 
-    /** Tells which of them belong to a transaction that has not ended. It says nothing if it cannot be sure. */
+    /**
+     * Replies with those of the open transactions that this coordinator has yet to complete. It does not reply if it
+     * cannot confirm its leadership.
+     */
     void claim(Set<TransactionCalls.Opening> openings, Consumer<List<TransactionCalls.Opening>> reply) {
         confirm(
                 () -> reply.accept(entries.values().stream()
@@ -221,7 +226,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         entries.forEach((id, entry) -> action.accept(id, entry.state));
     }
 
-    /** Does what has become due, and returns whether anything is still being timed. */
+    /** Handles timeouts and retries, and returns whether it needs further ticks. */
     boolean tick() {
         long nowMillis = clock.nowMillis();
         while (!requests.isEmpty() && (requests.element().isAnswered() || requests.element().dueMillis <= nowMillis)) {
@@ -251,7 +256,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
                 this::expire, Math.min(EXPIRY_INTERVAL_MILLIS, config.idExpiry().toMillis()));
     }
 
-    /** Returns whether the log has taken it. With nothing to store, it deletes the id. */
+    /** Returns whether the record was appended. A null {@code stored} makes a tombstone. */
     private boolean append(String id, @Nullable StoredTransaction stored) {
         return log.append(StoredTransaction.toBatch(id, stored, host.nowMillis(), host.clusterVersion()));
     }
@@ -305,12 +310,12 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
                         TransactionResult.of(partition.hasEnded() ? ErrorCode.NOT_COORDINATOR : request.ifLate)));
     }
 
-    /** Runs {@code then} once all that this coordinator knows now is committed, and no successor can know better. */
+    /** Runs {@code then} once everything appended so far is committed and the leadership is confirmed. */
     private void confirm(Runnable then, Runnable otherwise) {
         log.whenCommitted(log.position(), () -> log.confirmLeadership(leads -> (leads ? then : otherwise).run()));
     }
 
-    /** Returns false if it has run out. */
+    /** Returns false if the grace period has expired. */
     private boolean beginOrContinueGrace(Entry entry) {
         if (entry.graceEndMillis < 0) {
             entry.graceEndMillis = clock.nowMillis() + EARLY_COMMIT_GRACE_MILLIS;
@@ -338,7 +343,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         return true;
     }
 
-    /** For an id that is being used now. */
+    /** The time of first use to store for an id that is being used now. */
     private long firstUseOf(String id) {
         Entry entry = entries.get(id);
         if (entry == null) {
@@ -350,7 +355,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
     private boolean findsRoom(String id, StoredTransaction next, long moreBytes) {
         eviction.makeRoom(account, id, moreBytes);
         UsageHistory usage = UsageHistory.of(next.firstUseMillis(), next.state().changedMillis());
-        // An established id always keeps working, unless its transaction is a wide one.
+        // An established id is never refused, unless its transaction spans many partitions.
         return (usage.isEstablished() && next.state().scope().partitions().size() <= NARROW_PARTITIONS)
                 || account.hasRoomFor(
                         moreBytes, entries.containsKey(id) ? usage.reserve() : MemoryReserve.FOR_EXISTING);
@@ -365,7 +370,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         return entry.state.phase().isOver() && host.millisSince(entry.state.changedMillis()) >= time.toMillis();
     }
 
-    /** Does what a state calls for, whether it is new or has been loaded. */
+    /** Starts the timeout or the markers that a state calls for, whether it is new or has been loaded. */
     private void follow(String id, Entry entry) {
         TransactionMetadata state = entry.state;
         if (state.phase() == TransactionPhase.OPEN) {
@@ -398,7 +403,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         waiting.forEach(this::decide);
     }
 
-    /** The epoch moves on, or the producer could commit the rest of the transaction as if it were the whole. */
+    /** Bumps the epoch too, or the producer could commit the rest of the transaction as if it were the whole. */
     private void timeOut(String id) {
         TransactionMetadata state = entryOf(id).state;
         if (store(id, state.atNextEpoch(true, newIds).decided(false, host.nowMillis()))) {

@@ -19,7 +19,10 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** A node's part in transactions: a coordinator for each partition of their topic that it leads, and the gate to its logs. */
+/**
+ * A node's transaction coordinators, one for each partition of the transaction topic that it leads, and the
+ * {@link TransactionVerifier} for its own partitions. Owned by the shard's loop.
+ */
 public final class TransactionCoordinators {
     /** Every record repeats the id. */
     public static final int MAX_ID_CHARS = 1_024;
@@ -65,7 +68,7 @@ public final class TransactionCoordinators {
         return verifier;
     }
 
-    /** To be called whenever the replicas have taken a change of metadata. */
+    /** Call it after the replicas have applied new metadata. */
     public void onMetadata() {
         if (!sweeping
                 && host.image().topic(InternalTopic.TRANSACTIONS.topicName()).isPresent()) {
@@ -75,7 +78,10 @@ public final class TransactionCoordinators {
         runtime.onMetadata();
     }
 
-    /** Hands over an id's coordinator if it is here and ready, and otherwise says why not. */
+    /**
+     * Runs {@code action} on an id's coordinator if it is on this node and loaded. Otherwise passes the error for the
+     * client to {@code otherwise}.
+     */
     public void with(String id, Consumer<TransactionCoordinator> action, Consumer<ErrorCode> otherwise) {
         if (id.isEmpty() || id.length() > MAX_ID_CHARS) {
             otherwise.accept(ErrorCode.INVALID_REQUEST);
@@ -84,12 +90,14 @@ public final class TransactionCoordinators {
         }
     }
 
-    /** In that partition alone, which this node leads, and without its coordinator. */
+    /**
+     * Aborts a transaction for an operator, in one partition that this node leads, without involving its coordinator.
+     */
     public void abortByHand(PartitionId partition, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
         markers.abortByHand(partition, Objects.requireNonNull(replicas.leader(partition)), producer, reply);
     }
 
-    /** Empty while any are still being loaded, since the list would be incomplete. */
+    /** Empty while any coordinator is loading, since the list would be incomplete. */
     public Optional<Map<String, TransactionMetadata>> list() {
         return runtime.availableUnlessLoading().map(coordinators -> {
             Map<String, TransactionMetadata> all = new TreeMap<>();
@@ -146,7 +154,7 @@ public final class TransactionCoordinators {
             TransactionCoordinator coordinator =
                     runtime.availableAt(request.coordinator()).orElse(null);
             if (coordinator == null) {
-                // For all that this node knows, every one of them is in good hands.
+                // This node cannot tell, so it claims them all, and none is aborted.
                 reply.accept(request.openings());
             } else {
                 coordinator.claim(Set.copyOf(request.openings()), reply);

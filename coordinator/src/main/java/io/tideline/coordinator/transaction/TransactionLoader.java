@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gathers the transactional ids in one partition of the transaction topic, for a new coordinator, and charges for them. */
+/** Replays one partition of the transaction topic for a new coordinator, and charges for the ids that it collects. */
 final class TransactionLoader implements CoordinatorStateMachine.Loader {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionLoader.class);
 
@@ -45,8 +45,8 @@ final class TransactionLoader implements CoordinatorStateMachine.Loader {
         if (unreadable == null) {
             onLoaded.accept(byId);
         } else {
-            // To go on without the record could abort a transaction that has committed. To stop would stop each
-            // successor too.
+            // Skipping the record could abort a committed transaction, and stopping the node would stop each successor
+            // too.
             LOG.error(
                     "The transactional ids in {} are unavailable while this node leads it, because {}",
                     partition.leader().log().name(),

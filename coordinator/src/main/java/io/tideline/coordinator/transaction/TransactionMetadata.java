@@ -8,13 +8,14 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
- * The state of one transactional id. Each change makes a new one.
+ * The immutable state of one transactional id.
  *
- * @param holder what the producer has to send
- * @param former what it had before its epoch last moved on, with which it may repeat that request or recover. There is
- *     none once another producer has taken over.
- * @param signer what the markers carry. It differs from the holder only where that has used up its epochs.
- * @param serial counts the transactions that have been opened
+ * @param holder the current producer id and epoch, which the producer must send
+ * @param former the id and epoch before the last bump, with which the producer may retry that request or recover. It is
+ *     {@code NONE} once another producer has taken over.
+ * @param signer the id and epoch in the markers. It differs from {@code holder} only when the epochs of an id have run
+ *     out.
+ * @param serial the number of transactions that have been opened
  */
 public record TransactionMetadata(
         ProducerIdAndEpoch holder,
@@ -54,7 +55,7 @@ public record TransactionMetadata(
                 in.readInt64());
     }
 
-    /** Opens a transaction if none is, and adds to it. */
+    /** Adds partitions to the transaction, and opens one if none is open. */
     TransactionMetadata including(TransactionPartitions more, long nowMillis) {
         return phase == TransactionPhase.OPEN
                 ? new TransactionMetadata(
@@ -97,7 +98,10 @@ public record TransactionMetadata(
                 nowMillis);
     }
 
-    /** It gets a start of its own, as in Kafka, by which an operator can tell it from the one before, which may have committed. */
+    /**
+     * Aborts a transaction that was never opened. As in Kafka it gets its own start time, by which an operator can tell
+     * it from the previous one, which may have committed.
+     */
     TransactionMetadata abortedUnopened(long nowMillis) {
         long startMillis = Math.max(nowMillis, openedMillis + 1);
         return new TransactionMetadata(
@@ -112,7 +116,7 @@ public record TransactionMetadata(
                 nowMillis);
     }
 
-    /** With no transaction behind it, as a producer that has just started expects. */
+    /** Resets to the empty state, as a producer that has just started expects. */
     TransactionMetadata afresh(int newTimeoutMillis, long nowMillis) {
         return new TransactionMetadata(
                 holder,
@@ -126,7 +130,10 @@ public record TransactionMetadata(
                 nowMillis);
     }
 
-    /** The last epoch is for markers alone, so that they can always fence. */
+    /**
+     * Bumps the epoch. The maximum epoch is reserved for markers, so that they can always fence; the producer gets a
+     * new id instead.
+     */
     TransactionMetadata atNextEpoch(boolean sameProducer, LongSupplier newIds) {
         ProducerIdAndEpoch next = new ProducerIdAndEpoch(holder.id(), (short) (holder.epoch() + 1));
         return new TransactionMetadata(
@@ -141,7 +148,7 @@ public record TransactionMetadata(
                 changedMillis);
     }
 
-    /** Why a request under this identity is refused, if it is. */
+    /** The error for a request with this producer id and epoch, or {@code NONE}. */
     ErrorCode check(ProducerIdAndEpoch sender) {
         if (sender.equals(holder)) {
             return ErrorCode.NONE;
@@ -151,7 +158,7 @@ public record TransactionMetadata(
                 : ErrorCode.INVALID_PRODUCER_ID_MAPPING;
     }
 
-    /** Roughly. */
+    /** An estimate. */
     long heapBytes(String id) {
         return 400L + 2L * id.length() + 100L * scope.partitions().size();
     }

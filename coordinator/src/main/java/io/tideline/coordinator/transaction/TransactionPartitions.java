@@ -11,7 +11,8 @@ import java.util.Set;
 /**
  * The partitions that a transaction may write to.
  *
- * @param metadataVersion one in which all of them existed. A node that is behind it cannot take one for deleted.
+ * @param metadataVersion a metadata version in which all of them existed. A node with older metadata must not conclude
+ *     that one is deleted.
  */
 public record TransactionPartitions(Set<PartitionId> partitions, long metadataVersion) {
     static final TransactionPartitions EMPTY = new TransactionPartitions(Set.of(), 0);

@@ -3,7 +3,7 @@ package io.tideline.coordinator.transaction;
 import io.tideline.protocol.wire.MalformedException;
 import java.util.stream.Stream;
 
-/** Where a transactional id's latest transaction stands.  */
+/** The state of a transactional id's latest transaction. */
 public enum TransactionPhase {
     NONE(0, "Empty"),
     OPEN(1, "Ongoing"),
@@ -27,17 +27,17 @@ public enum TransactionPhase {
                 .orElseThrow(() -> new MalformedException("a transaction is in phase " + code));
     }
 
-    /** As it is stored. */
+    /** The code in the transaction topic. */
     byte code() {
         return code;
     }
 
-    /** What Kafka's tools call it. */
+    /** The state's name in Kafka's protocol and tools. */
     public String label() {
         return label;
     }
 
-    /** Whether it is decided, and its markers are being written. */
+    /** Whether the outcome is decided, and the markers are being written. */
     boolean isEnding() {
         return this == COMMITTING || this == ABORTING;
     }

@@ -3,10 +3,10 @@ package io.tideline.coordinator.transaction;
 import io.tideline.protocol.ErrorCode;
 
 /**
- * A coordinator's answer. With no error, it is durable.
+ * A transaction coordinator's answer. If it has no error, the state that it reports is durable.
  *
- * @param holder what the producer is to send from now on
- * @param serial of the id's latest transaction
+ * @param holder the producer id and epoch to send from now on
+ * @param serial the number of the id's latest transaction
  */
 public record TransactionResult(ErrorCode error, ProducerIdAndEpoch holder, long serial) {
     public static TransactionResult of(ErrorCode error) {

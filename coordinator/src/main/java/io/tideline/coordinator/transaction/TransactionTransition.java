@@ -5,25 +5,26 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request does to a transactional id. These are all the rules, and they touch nothing.
+ * The transaction state machine, as pure functions from a state and a request to the next state and a response.
  *
- * @param next to be stored before the answer is given; null if nothing changes
- *
+ * @param next the state to store before responding; null if nothing changes
  */
 record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next, Timing timing) {
     /** What the answer waits for. */
     enum Timing {
         /** The commit of the id's latest change. */
         STATE,
-        /** Proof that this coordinator has no successor, which might know better. */
+        /** Confirmation of the leadership, since a successor might have newer state. */
         LEADERSHIP,
-        /** The markers of the present transaction, after which the request is judged again. */
+        /** The markers of the current transaction, after which the request is decided again. */
         MARKERS,
-        /** As {@link #LEADERSHIP}, but until a grace has run out the producer is told to try again. */
+        /** As {@link #LEADERSHIP}, but the producer is told to retry until a grace period has expired. */
         GRACE
     }
 
-    /** A write that a deposed coordinator lets through does no harm, since its partition knows the latest marker. */
+    /**
+     * Needs no leadership check: if a deposed coordinator allows a write, the partition still knows the latest marker.
+     */
     private static final TransactionTransition INCLUDED = new TransactionTransition(ErrorCode.NONE, null, Timing.STATE);
 
     private static final TransactionTransition REPEATED =
@@ -35,7 +36,9 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
     private static final TransactionTransition EARLY_COMMIT =
             new TransactionTransition(ErrorCode.INVALID_TXN_STATE, null, Timing.GRACE);
 
-    /** A producer starts, with no identity, or recovers from an error, with the one that it had. */
+    /**
+     * InitProducerId. A new producer sends no id and epoch; one that recovers from an error sends those that it had.
+     */
     static TransactionTransition onStart(
             @Nullable TransactionMetadata now,
             ProducerIdAndEpoch had,
@@ -60,7 +63,9 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
                 .afresh(timeoutMillis, nowMillis));
     }
 
-    /** With {@code adds} false, this only finds out whether the partitions are in an open transaction. */
+    /**
+     * AddPartitionsToTxn. With {@code adds} false, it only verifies that the partitions are in the open transaction.
+     */
     static TransactionTransition onInclude(
             @Nullable TransactionMetadata now,
             ProducerIdAndEpoch sender,
@@ -79,7 +84,7 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
         return now.phase().isEnding() ? LATER : store(now.including(scope, nowMillis));
     }
 
-    /** With {@code movesEpoch}, nothing that the producer has sent so far can ever be taken again. */
+    /** EndTxn. With {@code bumpsEpoch} (KIP-890), everything that the producer has sent so far is fenced. */
     static TransactionTransition onEnd(
             @Nullable TransactionMetadata now,
             ProducerIdAndEpoch sender,
@@ -93,7 +98,7 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
         TransactionTransition repeated =
                 now.phase().isDecided(commits) ? REPEATED : refuse(ErrorCode.INVALID_TXN_STATE);
         if (movesEpoch && sender.id() >= 0 && sender.equals(now.former()) && now.phase() != TransactionPhase.NONE) {
-            // It has timed out. Kafka's clients recover from this error, and not from the other.
+            // The transaction has timed out. Kafka's clients recover from this error, but not from INVALID_TXN_STATE.
             return commits && now.phase().isDecided(false) ? refuse(ErrorCode.INVALID_PRODUCER_EPOCH) : repeated;
         }
         if (now.check(sender) != ErrorCode.NONE) {
@@ -108,7 +113,8 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
         if (commits) {
             return EARLY_COMMIT;
         }
-        // The producer cannot know whether a write of its own has yet to open one, so that has to be fenced.
+        // A write that is still in flight could open a transaction after this abort, so the epoch is bumped to fence
+        // it.
         return now.phase().isEnding()
                 ? LATER
                 : store(now.atNextEpoch(true, newIds).abortedUnopened(nowMillis));

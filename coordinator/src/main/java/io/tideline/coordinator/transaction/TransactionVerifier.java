@@ -22,14 +22,15 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Lets a transactional write into a partition only while that is part of an open transaction, so that a marker is
- * certain to follow it. The first write to each partition asks the coordinator. Owned by the partitions' loop.
+ * Admits a transactional write only to a partition that is part of an open transaction, so that a marker is certain to
+ * follow it (KIP-890). The first write to each partition asks the coordinator. Owned by the shard's loop.
  */
 public final class TransactionVerifier {
     /**
-     * Who writes.
+     * The producer of a write.
      *
-     * @param adds whether the write itself adds its partitions, where an older producer must have done so before
+     * @param adds whether the write adds its partitions to the transaction. An older producer must have added them
+     *     before.
      */
     public record Writer(String transactionalId, ProducerIdAndEpoch identity, boolean adds) {}
 
@@ -42,7 +43,10 @@ public final class TransactionVerifier {
     private final CoordinatorContext host;
     private final MarkerWriter markers;
 
-    /** By producer. A write waits behind an earlier one that is asking, or it would overtake that. */
+    /**
+     * The waiting writes, by producer id. A write queues behind one that is being verified, so that it cannot overtake
+     * it.
+     */
     private final Map<Long, Queue<Waiting>> lines = new HashMap<>();
 
     TransactionVerifier(Replicas replicas, CoordinatorContext host, MarkerWriter markers) {
@@ -75,7 +79,8 @@ public final class TransactionVerifier {
             if (!unopened.isEmpty()) {
                 ask(first.writer(), unopened, outcome -> {
                     judgeFirst(line, partition -> unopened.contains(partition) ? outcome : UNKNOWN);
-                    // Or the line would grow for as long as the coordinator is away and the producer keeps trying.
+                    // Fail the rest too, or the queue would grow for as long as the coordinator is away and the
+                    // producer retries.
                     while (!isFinal(outcome.error()) && !line.isEmpty()) {
                         judgeFirst(line, partition -> UNKNOWN);
                     }
@@ -119,7 +124,7 @@ public final class TransactionVerifier {
         Leader leader = replicas.leader(partition);
         long producerId = writer.identity().id();
         if (leader == null || isOpen(partition, writer.identity())) {
-            // With no leader here, the write is refused for that.
+            // If this node is not the leader, the append itself refuses the write.
             return ErrorCode.NONE;
         }
         if (outcome.error() != ErrorCode.NONE) {
@@ -133,7 +138,7 @@ public final class TransactionVerifier {
             // The transaction's marker has overtaken the answer.
             return writer.adds() ? ErrorCode.PRODUCER_FENCED : ErrorCode.INVALID_TXN_STATE;
         }
-        // The coordinator has opened this transaction, so it is done with any of an earlier epoch.
+        // The coordinator has opened this transaction, so any that is open at an earlier epoch is hanging.
         return leader.log()
                         .state()
                         .openTransaction(producerId)

@@ -19,17 +19,17 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes idle transactional ids before they expire, to make room for others. Owned by the partitions' loop. */
+/** Deletes idle transactional ids before they expire, to make room for others. Owned by the shard's loop. */
 final class TransactionalIdEviction {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionalIdEviction.class);
 
     /** A producer that has just started, or just ended a transaction, is likely to begin one. */
     private static final Duration SHORTEST_IDLENESS = Duration.ofMinutes(1);
 
-    /** Until its second transaction, a producer that has one every few hours looks like a throw-away. */
+    /** Until its second transaction, a producer that has one every few hours looks like a throwaway. */
     private static final Duration SPARED = Duration.ofDays(1);
 
-    /** An eviction looks at every id, so it frees this fraction of the limit ahead, and pauses if it finds too little. */
+    /** An eviction scans every id, so it frees an extra 1/STEPS of the limit, and backs off if it finds too little. */
     private static final int STEPS = 64;
 
     private static final long PAUSE_MILLIS = 500;
@@ -40,12 +40,12 @@ final class TransactionalIdEviction {
     private final EvictionOrder order;
     private final Counter evictions;
 
-    /** By {@link MemoryAccount#isOwn}. */
+    /** The pools that are backing off, by {@link MemoryAccount#isOwn}. */
     private final Set<Boolean> pausingPools = new HashSet<>();
 
     private long unreported;
 
-    /** {@code coordinators} is a live view of the node's. */
+    /** {@code coordinators} is a live view of the node's coordinators. */
     TransactionalIdEviction(
             TransactionConfig config,
             CoordinatorContext host,
@@ -59,13 +59,13 @@ final class TransactionalIdEviction {
                 .register(meters);
     }
 
-    /** Evicts others if the pool is short of what an id is asking for. */
+    /** Evicts other ids if the pool has too little room for what one is asking for. */
     void makeRoom(MemoryAccount account, String askingId, long moreBytes) {
         MemoryPool pool = account.pool();
         boolean own = account.isOwn();
         long targetBytes = pool.evictAboveBytes() - pool.limitBytes() / STEPS;
         boolean isShort = pool.usedBytes() > targetBytes && pool.usedBytes() + moreBytes > pool.evictAboveBytes();
-        // Without ages, nothing tells a dead id from one that is in use.
+        // Without a trusted clock, a dead id cannot be told from one that is in use.
         if (!isShort || pausingPools.contains(own) || !host.trustsClock()) {
             return;
         }

@@ -1,4 +1,4 @@
-/** The transaction coordinator, and its dealings with partitions' leaders. */
+/** The transaction coordinator, and its calls to partition leaders: markers, verification and hanging transactions. */
 @NullMarked
 package io.tideline.coordinator.transaction;
 

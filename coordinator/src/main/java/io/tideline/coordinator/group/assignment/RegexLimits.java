@@ -16,7 +16,7 @@ public final class RegexLimits {
 
     private RegexLimits() {}
 
-    /** Ends a sentence about the expression with what is wrong with it, if anything is. */
+    /** What is wrong with the expression, if anything, as the end of a sentence about it. */
     public static Optional<String> objection(String regex) {
         // RE2/J folds case one code point at a time, and for some of them never finishes.
         if (regex.contains("\\x{") || regex.chars().anyMatch(character -> character > 0x7f)) {
@@ -34,8 +34,8 @@ public final class RegexLimits {
     }
 
     /**
-     * No less than its length with repeats written out; counting stops once that is too much. What may be the repeat of
-     * a group is taken to repeat all that comes before it, so no trick with brackets can hide one.
+     * An upper bound on the expression's length with its repeats expanded; counting stops above the limit. A repeat
+     * that may apply to a group is taken to apply to everything before it, so no trick with brackets can hide one.
      */
     static int sizeOf(String regex) {
         int size = 0;

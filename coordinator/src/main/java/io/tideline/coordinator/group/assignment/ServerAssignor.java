@@ -10,18 +10,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The ways to share out partitions. Each gives every partition to exactly one of its topic's subscribers. */
+/** The server-side partition assignors. Each gives every partition to exactly one subscriber of its topic. */
 public enum ServerAssignor {
-    /** Evens out the members' counts, and moves no more than that takes. */
+    /** Balances the members' partition counts, and moves as few partitions as that takes. */
     UNIFORM,
-    /** Gives each subscriber a run of each topic, so that equal topics are split alike and can be joined. */
+    /** Gives each subscriber a range of each topic, so that topics of equal size are co-partitioned for joins. */
     RANGE;
 
     public static Optional<ServerAssignor> named(String name) {
         return Arrays.stream(values()).filter(one -> one.label().equals(name)).findFirst();
     }
 
-    /** What clients call it. */
+    /** The name in {@code group.remote.assignor}. */
     public String label() {
         return name().toLowerCase(Locale.ROOT);
     }

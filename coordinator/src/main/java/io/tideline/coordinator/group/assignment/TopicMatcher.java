@@ -13,17 +13,18 @@ import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 
 /**
- * Matches topics' names against the regular expressions of all of a node's groups. An expression sees each name once.
- * They take turns at a fixed allowance of work, and when that is spent the node's loop is left to others for a while.
+ * Matches topic names against the regex subscriptions of all of a node's groups. Each regex is matched against each
+ * name once. The searches take turns within a fixed budget of work, and pause when it is spent, so that the shard's
+ * loop stays responsive.
  */
 public final class TopicMatcher {
-    /** In characters of a name times the size of an expression, which is what a match costs at worst. */
+    /** The work between pauses, in characters of a name times the size of a regex, which is a match's worst cost. */
     private static final long ALLOWANCE = 400_000;
 
     private static final long REST_MILLIS = 10;
     private static final int SPARE_NAMES = 1_000;
 
-    /** One expression, and how far it has come. */
+    /** One regex, and its progress through the topic names. */
     public final class Search {
         private final Pattern pattern;
         private final int size;
@@ -37,7 +38,7 @@ public final class TopicMatcher {
             this.size = RegexLimits.sizeOf(regex);
         }
 
-        /** Goes on with the names that are new, and returns whether it has ever reached the end of them. */
+        /** Matches the names that are new, and returns whether the search has been through all names at least once. */
         public boolean advance(ClusterImage image) {
             learn(image);
             if (!isDone()) {
@@ -47,7 +48,7 @@ public final class TopicMatcher {
             return hasCaughtUp;
         }
 
-        /** Those so far, some of which may be of topics that are deleted. */
+        /** The matches so far, which may include deleted topics. */
         public Stream<String> matches() {
             return matched.stream().mapToObj(searched::get);
         }
@@ -83,7 +84,7 @@ public final class TopicMatcher {
     private final Set<Search> waiting = new LinkedHashSet<>();
     private Set<String> known = new HashSet<>();
 
-    /** Only added to, until most are of deleted topics and a new list takes its place. */
+    /** Append-only. It is replaced once most of the names are of deleted topics. */
     private List<String> names = new ArrayList<>();
 
     private long imageVersion = -1;
@@ -95,12 +96,12 @@ public final class TopicMatcher {
         this.schedule = schedule;
     }
 
-    /** About what a search takes in memory, at most. */
+    /** An estimated upper bound on the heap for a search. */
     public static long sizeBytes(String regex) {
         return regex.isEmpty() ? 0 : 2_048 + 200L * RegexLimits.sizeOf(regex);
     }
 
-    /** For an expression that {@link RegexLimits} has no objection to. */
+    /** The regex must have passed {@link RegexLimits#objection}. */
     public Search search(String regex) {
         return new Search(regex);
     }

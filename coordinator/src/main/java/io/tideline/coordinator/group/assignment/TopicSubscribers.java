@@ -4,12 +4,15 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * A topic and who subscribes to it.
+ * A topic and its subscribers.
  *
- * @param cohorts at least one, with no member in two
+ * @param cohorts at least one, and no member is in two
  */
 public record TopicSubscribers(UUID topicId, int partitions, List<Cohort> cohorts) {
-    /** Members with one subscription. Topics share the instance, so that work does not grow with members times topics. */
+    /**
+     * The members that have the same subscription. Topics share the instance, so that work does not grow with members
+     * times topics.
+     */
     public static final class Cohort {
         final List<String> members;
 

@@ -21,12 +21,13 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * One run of the uniform assignor. Members keep what they had, the rest goes to those with the least, and then the
- * fullest give to the emptiest until nobody has two more than a member that could take one of them. Its own result is
- * left as it is, so a new coordinator that starts from what the members have moves nothing.
+ * One run of the uniform assignor. Members keep their partitions, and unowned ones go to the least loaded. Then
+ * partitions move from the most loaded to the least, until no member has two more than another that could take one of
+ * them. It leaves its own result unchanged, so a new coordinator that starts from the members' assignments moves
+ * nothing.
  */
 final class UniformAssignment {
-    /** Only thousands of different subscriptions to the same topics reach this. Their shares then stay less even. */
+    /** Only thousands of different subscriptions to the same topics reach this. The assignment is then less even. */
     private static final long MAX_COMPARISONS = 5_000_000;
 
     private static final Comparator<Taker> EMPTIEST_FIRST =
@@ -34,7 +35,7 @@ final class UniformAssignment {
     private static final Comparator<NavigableSet<Taker>> BY_EMPTIEST =
             Comparator.comparing(NavigableSet::first, EMPTIEST_FIRST);
 
-    /** A partition, and the cohorts that may have it. */
+    /** A partition, and the cohorts that subscribe to its topic. */
     private record Item(PartitionId id, List<NavigableSet<Taker>> cohorts) {}
 
     private static final class Taker {
@@ -69,7 +70,7 @@ final class UniformAssignment {
     private long comparisons;
 
     UniformAssignment(List<TopicSubscribers> topics) {
-        // Topics that few can take go first, while those few still have room.
+        // Topics with few subscribers go first, while those subscribers still have room.
         this.topics = topics.stream()
                 .sorted(Comparator.comparingInt(topic -> topic.cohorts().size()))
                 .toList();
@@ -126,7 +127,7 @@ final class UniformAssignment {
         }
     }
 
-    /** Offers each partition once, always from the fullest member, and returns whether any moved. */
+    /** Tries to move each partition once, always from the most loaded member, and returns whether any moved. */
     private boolean level() {
         NavigableSet<Taker> givers = new TreeSet<>(EMPTIEST_FIRST);
         givers.addAll(takers.values());

@@ -1,4 +1,4 @@
-/** The assignors that run in the coordinator, and subscriptions by regular expression. */
+/** Server-side assignors, and regex subscriptions. */
 @NullMarked
 package io.tideline.coordinator.group.assignment;
 

@@ -37,17 +37,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A group's rounds in Kafka's classic protocol. All members join, one of them is made leader, and its assignment is
- * handed to the rest once it is durable. So whatever members act on is in the log, and a new coordinator carries on from
- * there. {@link JoinGroupDecision} decides what a join means.
+ * The rebalance state machine of a group in Kafka's classic protocol. All members join, one is made the leader, and its
+ * assignment goes to the others once it is durable. So whatever members act on is in the log, and a new coordinator
+ * carries on from there. {@link JoinGroupDecision} interprets a JoinGroup request.
  */
 public final class ClassicGroup {
     private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
 
-    /** Members that start together arrive unevenly, so once there is a second the wait for the next is longer. */
+    /** Members that start together arrive unevenly, so after the second new member the wait for the next is longer. */
     private static final long NEXT_JOIN_WAIT_MILLIS = 500;
 
-    /** A trickle of newcomers holds a round open for at most this many initial delays. */
+    /** A trickle of new members delays a rebalance by at most this many initial delays. */
     private static final int MOST_DELAYS = 12;
 
     final ClassicMembers members;
@@ -58,16 +58,16 @@ public final class ClassicGroup {
     /** Ends the wait for the members to join, or for their SyncGroup requests. */
     private final Timers.Timer deadline;
 
-    /** Those that have sent no SyncGroup since the joins ended, the leader first. */
+    /** The members that have sent no SyncGroup since the join phase ended, the leader first. */
     private final Set<ClassicMember> unsynced = new LinkedHashSet<>();
 
-    /** Set while more newcomers are waited for. */
+    /** Set while the join phase is held open for more new members. */
     private final Timers.Timer gathering;
 
     private GroupState state = GroupState.EMPTY;
     private long firstArrivalMillis = -1;
 
-    /** Of the subscribed topics, when the members last joined. */
+    /** The partition count of each subscribed topic when the last join phase ended. */
     private Map<String, Integer> partitionCounts = Map.of();
 
     public ClassicGroup(String groupId, GroupContext context, GroupMetadata metadata) {
@@ -79,7 +79,7 @@ public final class ClassicGroup {
         this.gathering = context.timers().of(this::reviewJoins);
     }
 
-    /** Every member gets a whole session in which to find this coordinator. */
+    /** Every member gets a full session timeout in which to find this coordinator. */
     public void load(StoredGroup stored) {
         for (StoredGroup.Assigned assigned : stored.members()) {
             ClassicMember member = add(assigned.memberId(), assigned.profile());
@@ -100,7 +100,7 @@ public final class ClassicGroup {
         return members.hasInvitations();
     }
 
-    /** As the members have them. Nothing if they are not consumers. */
+    /** The members' raw assignments, or none if they are not consumers. */
     public List<ByteBuffer> consumerAssignments() {
         return metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
                 ? members.all().stream()
@@ -136,7 +136,7 @@ public final class ClassicGroup {
                         .toList());
     }
 
-    /** What the members subscribe to; empty if they are not consumers. */
+    /** The subscribed topics, or empty if the members are not consumers. */
     public Optional<Set<String>> topics() {
         return members.isEmpty() || metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
                 ? members.topics()
@@ -152,14 +152,14 @@ public final class ClassicGroup {
         reviewJoins();
     }
 
-    /** Has a member wait for the next generation. If that takes a new round, this is why. */
+    /** Makes a member wait for the next generation. The cause and detail are used if this starts a rebalance. */
     void rejoin(ClassicMember member, Cause cause, RebalanceDetail detail, Consumer<JoinGroupResponse> reply) {
         member.awaitJoin(reply);
         beginRound(cause, detail);
         reviewJoins();
     }
 
-    /** A cooperative member's second round, which is put down to whatever caused the first. */
+    /** The second rebalance of the cooperative protocol, which is attributed to the cause of the first. */
     void rejoinAfterRevoking(ClassicMember member, Consumer<JoinGroupResponse> reply) {
         Rebalance first = Objects.requireNonNull(metadata.lastRebalance);
         rejoin(member, first.cause(), first.detail(), reply);
@@ -178,11 +178,11 @@ public final class ClassicGroup {
         return member;
     }
 
-    /** Answers a replacement's join with no round, once the next coordinator would know its id too. */
+    /** Answers the join of a static member's new process without a rebalance, once its new member id is durable. */
     void resume(ClassicMember member, JoinGroupResponse answer, Consumer<JoinGroupResponse> reply) {
         member.awaitJoin(reply);
         store(outcome -> {
-            // A round that has begun meanwhile counts the member as joined, and answers it.
+            // A rebalance that has begun meanwhile counts the member as joined, and answers it.
             if (state == GroupState.STABLE && metadata.generation.number() == answer.generationId()) {
                 member.answerJoin(
                         outcome == Outcome.DONE
@@ -220,11 +220,14 @@ public final class ClassicGroup {
         return error == ErrorCode.NONE && state == GroupState.JOINING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
     }
 
-    /** A member may commit until it has joined the next round, and nobody else while there are members. */
+    /**
+     * A member may commit until the join phase of the next rebalance ends. A non-member may commit only to an empty
+     * group.
+     */
     public ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
         if (generationNumber < 0 && state == GroupState.EMPTY) {
             if (metadata.emptinessIsUnstored) {
-                // Or the next coordinator would let one of those members overwrite this commit.
+                // Otherwise the next coordinator would let a departed member overwrite this commit.
                 storeEmptiness();
             }
             return ErrorCode.NONE;
@@ -247,8 +250,9 @@ public final class ClassicGroup {
     }
 
     /**
-     * Says which subscribed topic has gained partitions since the members last joined, if any has. It is for the leader to
-     * ask for a round then: made to join before its metadata shows them, it would assign the old ones again.
+     * Reports a subscribed topic that has gained partitions since the last join phase, if any. The rebalance is left
+     * for the group leader to request: if it had to rejoin before its metadata showed the new partitions, it would
+     * assign only the old ones again.
      */
     Optional<RebalanceDetail> growth() {
         return countPartitions().entrySet().stream()
@@ -258,7 +262,7 @@ public final class ClassicGroup {
                 .findFirst();
     }
 
-    /** Has those that wait look for the coordinator again. */
+    /** Answers waiting JoinGroup and SyncGroup requests with NOT_COORDINATOR. */
     public void sendOn() {
         members.all().forEach(member -> member.release(ErrorCode.NOT_COORDINATOR));
     }
@@ -322,7 +326,9 @@ public final class ClassicGroup {
         members.all().forEach(member -> member.answerSync(GroupErrorResponses.toSync(ErrorCode.REBALANCE_IN_PROGRESS)));
     }
 
-    /** Holds the round open for more newcomers. One that came too late would cost everyone a heartbeat interval. */
+    /**
+     * Holds the join phase open for more new members. One that missed it would cost every member a heartbeat interval.
+     */
     private void gather() {
         long delayMillis = context.config().initialDelay().toMillis();
         long nowMillis = context.timers().nowMillis();
@@ -352,7 +358,7 @@ public final class ClassicGroup {
             }
             return;
         }
-        // A static member keeps its place in this round, and has until the next deadline to come back.
+        // A static member keeps its place in this rebalance, and has until the next deadline to come back.
         members.all().stream()
                 .filter(member -> !member.isJoining() && member.profile.instanceId() == null)
                 .forEach(member -> members.remove(member, ErrorCode.UNKNOWN_MEMBER_ID));

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One member of a group, and the requests of its own that wait for the others. */
+/** A member of a classic group, with its waiting JoinGroup or SyncGroup request. */
 final class ClassicMember {
     static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
@@ -23,7 +23,7 @@ final class ClassicMember {
     ClassicMemberProfile profile;
     ByteBuffer assignment = NO_BYTES;
 
-    /** Loaded from the log and not heard from since, so a later process may have had its place. */
+    /** Loaded from the log and not heard from since, so a newer process may have replaced it. */
     boolean isOnlyLoaded;
 
     private final Timers.Timer session;
@@ -37,7 +37,10 @@ final class ClassicMember {
         heard();
     }
 
-    /** Starts its session afresh. One that waits for an answer cannot send heartbeats, and is not expected to. */
+    /**
+     * Restarts the session timeout. It does not run while a request waits, since the member cannot send heartbeats
+     * then.
+     */
     void heard() {
         if (joining == null && syncing == null) {
             session.setAfter(profile.sessionMillis());
@@ -58,7 +61,7 @@ final class ClassicMember {
         return profile.metadata(Objects.requireNonNull(generation.protocol()));
     }
 
-    /** The leader is shown every member's metadata, from which it makes the assignment. */
+    /** The JoinGroup response. The leader gets every member's metadata, from which it makes the assignment. */
     JoinGroupResponse.Builder joined(GroupGeneration generation, ClassicMembers members) {
         List<ClassicMember> shown = leads(generation) ? members.all() : List.of();
         return JoinGroupResponse.builder()
@@ -97,7 +100,7 @@ final class ClassicMember {
         heard();
     }
 
-    /** Does nothing unless it waits. */
+    /** Does nothing unless a JoinGroup is waiting. */
     void answerJoin(JoinGroupResponse response) {
         Consumer<JoinGroupResponse> reply = joining;
         if (reply != null) {
@@ -107,7 +110,7 @@ final class ClassicMember {
         }
     }
 
-    /** Does nothing unless it waits. */
+    /** Does nothing unless a SyncGroup is waiting. */
     void answerSync(SyncGroupResponse response) {
         Consumer<SyncGroupResponse> reply = syncing;
         if (reply != null) {
@@ -117,7 +120,7 @@ final class ClassicMember {
         }
     }
 
-    /** Answers whatever it waits for. */
+    /** Fails whichever request is waiting. */
     void release(ErrorCode why) {
         answerJoin(GroupErrorResponses.toJoin(why, id));
         answerSync(GroupErrorResponses.toSync(why));

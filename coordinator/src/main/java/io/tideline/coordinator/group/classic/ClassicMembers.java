@@ -21,9 +21,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Who is in a group, and who has been given an id to join it with. */
+/** The members of a classic group, and the pending member ids that clients have been given to join with. */
 public final class ClassicMembers {
-    /** Keeps a group's record, and the answer to its leader, far below the size of a request. */
+    /** Keeps a group's record, and the JoinGroup response for its leader, far below the maximum request size. */
     public static final int MAX_BYTES = 8 << 20;
 
     private static final int MAX_ID_PREFIX_CHARS = 128;
@@ -43,7 +43,7 @@ public final class ClassicMembers {
         this.context = context;
     }
 
-    /** A copy, the longest-standing first. */
+    /** A copy, in order of joining. */
     List<ClassicMember> all() {
         return List.copyOf(byId.values());
     }
@@ -70,7 +70,7 @@ public final class ClassicMembers {
         return instanceId == null ? null : byInstanceId.get(instanceId);
     }
 
-    /** Whether a request comes from a member, and for a static one from its latest process. */
+    /** Checks that a request comes from a member, and for a static member from its latest process. */
     ErrorCode identify(String memberId, @Nullable String instanceId) {
         ClassicMember member = instanceId == null ? get(memberId) : ofInstance(instanceId);
         if (member == null) {
@@ -80,7 +80,7 @@ public final class ClassicMembers {
             member.isOnlyLoaded = false;
             return ErrorCode.NONE;
         }
-        // A client gives up for good when it is fenced, and this may be the very process that took over.
+        // FENCED_INSTANCE_ID is fatal to a client, and this may be the very process that replaced the loaded member.
         return member.isOnlyLoaded ? ErrorCode.UNKNOWN_MEMBER_ID : ErrorCode.FENCED_INSTANCE_ID;
     }
 
@@ -118,7 +118,7 @@ public final class ClassicMembers {
         return profiles().mapToInt(ClassicMemberProfile::rebalanceMillis).max().orElse(0);
     }
 
-    /** What any member subscribes to; empty if that cannot be told. */
+    /** The topics that any member subscribes to, or empty if they are not known. */
     Optional<Set<String>> topics() {
         if (subscribed == null) {
             subscribed = new Subscribed(readTopics());
@@ -126,13 +126,13 @@ public final class ClassicMembers {
         return subscribed.topics();
     }
 
-    /** To be called when a member's profile or assignment has changed. */
+    /** Recomputes the memory charge. Call it when a member's profile or assignment has changed. */
     void recount() {
         long bytes = byId.values().stream().mapToLong(ClassicMember::sizeBytes).sum();
         charge(bytes - memberBytes);
     }
 
-    /** It starts with the client's own name, by which assignors sort. */
+    /** A member id starts with the instance id or client id, because assignors sort members by it. */
     String newId(ClassicMemberProfile profile) {
         StringBuilder id = new StringBuilder();
         Objects.requireNonNullElse(profile.instanceId(), profile.clientId())
@@ -142,7 +142,7 @@ public final class ClassicMembers {
         return id.append('-').append(Ids.random(context.host().random())).toString();
     }
 
-    /** Returns an id that is good for one session timeout; empty if too many are out. */
+    /** Issues a member id that is valid for one session timeout. Empty if too many are pending. */
     Optional<String> invite(ClassicMemberProfile profile) {
         if (invited.size() >= context.config().maxMembers() + 1_000L) {
             return Optional.empty();
@@ -159,7 +159,7 @@ public final class ClassicMembers {
         return invited.containsKey(memberId);
     }
 
-    /** Returns whether there was such an invitation. */
+    /** Returns whether the id was pending. */
     boolean withdraw(String memberId) {
         Timers.Timer expiry = invited.remove(memberId);
         if (expiry != null) {

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what one JoinGroup request means: a newcomer, a member that joins again, or a static member's new process. */
+/** Interprets one JoinGroup request: as a new member, a member that rejoins, or a static member's new process. */
 public final class JoinGroupDecision {
     private static final int FIRST_VERSION_WITH_INVITATIONS = 4;
     private static final int FIRST_VERSION_WITH_SKIP_ASSIGNMENT = 9;
@@ -85,7 +85,7 @@ public final class JoinGroupDecision {
         } else if (profile.instanceId() != null || join.version() < FIRST_VERSION_WITH_INVITATIONS) {
             group.admit(members.newId(profile), request.protocolType(), profile, reply);
         } else {
-            // With its id in hand, a client whose join times out tries again as the same member and leaves no ghost.
+            // KIP-394: a client that knows its id retries a timed-out join as the same member, and leaves no ghost.
             reply.accept(members.invite(profile)
                     .map(id -> GroupErrorResponses.toJoin(ErrorCode.MEMBER_ID_REQUIRED, id))
                     .orElseGet(() -> GroupErrorResponses.toJoin(ErrorCode.GROUP_MAX_SIZE_REACHED, "")));
@@ -104,7 +104,7 @@ public final class JoinGroupDecision {
         if (group.state() != GroupState.JOINING
                 && before.protocols().equals(profile.protocols())
                 && !(stable && member.leads(generation))) {
-            // It has missed the answer to its last join.
+            // The member has missed the response to its last join.
             member.heard();
             reply.accept(member.joined(generation, members).build());
         } else if (changesTopics(before)) {
@@ -125,7 +125,7 @@ public final class JoinGroupDecision {
             resubscribe(member);
         } else if (group.state() != GroupState.STABLE
                 || !members.electProtocol().equals(generation.protocol())) {
-            // An assignment that is being made names the old process.
+            // An assignment that is in progress names the old member id.
             request(member);
         } else if (join.version() >= FIRST_VERSION_WITH_SKIP_ASSIGNMENT || !member.leads(generation)) {
             group.resume(
@@ -135,7 +135,7 @@ public final class JoinGroupDecision {
                             .build(),
                     reply);
         } else {
-            // An older client that is told that it leads would make an assignment which nobody is waiting for.
+            // An older client that is told that it is the leader would make an assignment that nobody is waiting for.
             group.resume(
                     member, member.joined(generation.ledBy(old.id), members).build(), reply);
         }

@@ -1,4 +1,4 @@
-/** Groups of Kafka's classic protocol, which join and sync in rounds. */
+/** Groups of Kafka's classic protocol, which rebalance with JoinGroup and SyncGroup. */
 @NullMarked
 package io.tideline.coordinator.group.classic;
 

@@ -30,10 +30,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A group's members in the consumer protocol (KIP-848), which has no rounds: each moves towards the {@link TargetAssignment} at its
- * own pace. A change is appended before it is applied here, and a member hears of it once it is committed. So the log
- * shows that one member has let a partition go before it shows that the next has it, wherever a new coordinator finds it
- * cut off. {@link HeartbeatDecision} decides what a heartbeat means.
+ * A group's members in the consumer protocol (KIP-848). There is no group-wide barrier: each member moves towards the
+ * {@link TargetAssignment} at its own pace. A change is appended before it is applied here, and a member learns of it
+ * once it is committed. So every prefix of the log shows that one member has released a partition before it shows that
+ * the next owns it. {@link HeartbeatDecision} interprets a heartbeat.
  */
 public final class ConsumerGroup {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerGroup.class);
@@ -55,11 +55,12 @@ public final class ConsumerGroup {
         this.target = new TargetAssignment(this, members, context.timers());
     }
 
-    /** Every member gets a whole session in which to find this coordinator. */
+    /** Every member gets a full session timeout in which to find this coordinator. */
     public void load(Collection<MemberRecords.Stored> loaded) {
         isInUse = true;
         for (MemberRecords.Stored stored : loaded) {
-            // Only an unclean election, of a replica that had copied part of a compacted log, leaves two such records.
+            // Conflicting records are left only by an unclean election of a replica that had copied part of a compacted
+            // log.
             if (members.ofInstance(stored.profile().instanceId()) != null
                     || !stored.assignment().all().allMatch(members::isFree)) {
                 discard(stored);
@@ -74,7 +75,7 @@ public final class ConsumerGroup {
         }
     }
 
-    /** If the log does not take this, the next coordinator will find the record too, and do the same. */
+    /** Deletes a loaded member's record. If the append fails, the next coordinator will discard the record too. */
     public void discard(MemberRecords.Stored stored) {
         write(
                 null,
@@ -82,12 +83,12 @@ public final class ConsumerGroup {
                 List.of(MemberRecords.deletion(groupId, stored.profile().memberId())));
     }
 
-    /** Whether the group's members, or its last ones, speak this protocol. */
+    /** Whether the group's members, or its last ones, use this protocol. */
     public boolean isInUse() {
         return isInUse;
     }
 
-    /** To be called when classic members have taken the empty group over. */
+    /** Call it when classic members have taken over the empty group. */
     public void retire() {
         isInUse = false;
     }
@@ -96,7 +97,7 @@ public final class ConsumerGroup {
         return members.size();
     }
 
-    /** Of the partitions that the members hold. One may come more than once. */
+    /** The topics of the members' partitions. A topic may appear more than once. */
     public Stream<UUID> assignedTopics() {
         return members.all().stream().flatMap(member -> member.assignment.all()).map(PartitionId::topicId);
     }
@@ -105,7 +106,7 @@ public final class ConsumerGroup {
         return metadata.generation.number();
     }
 
-    /** Under the name that Kafka's protocol has for it. */
+    /** The group state, by its name in Kafka's protocol. */
     public String state() {
         if (members.isEmpty()) {
             return GroupState.EMPTY.label;
@@ -116,14 +117,14 @@ public final class ConsumerGroup {
         return members.all().stream().allMatch(target::isReachedBy) ? GroupState.STABLE.label : "Reconciling";
     }
 
-    /** What the members subscribe to; empty if that is not known yet. */
+    /** The subscribed topics, or empty if they are not known yet. */
     public Optional<Set<String>> topics() {
         return members.subscriptions.topics().map(Map::keySet);
     }
 
     /**
-     * An earlier epoch will do for partitions that the member has had ever since. Its heartbeats run beside its commits,
-     * so otherwise others' coming and going would abort its transactions.
+     * An older member epoch is accepted for partitions that the member has owned ever since. Heartbeats run
+     * concurrently with commits, so otherwise every join or leave of another member could abort this one's transaction.
      */
     public ErrorCode checkCommit(OffsetCommitRequest request) {
         ConsumerMember member = members.get(request.memberId());
@@ -138,7 +139,7 @@ public final class ConsumerGroup {
         if (!isCurrent || assignment.isAway()) {
             return ErrorCode.STALE_MEMBER_EPOCH;
         }
-        // Commits go by name, which may have passed from a topic that the member still reads to a new one.
+        // Commits name topics, and the member may still be reading a deleted topic whose name a new one has taken.
         boolean mayMeanAnother = !partitionsOf(request).allMatch(assignment::has)
                 && assignment
                         .all()
@@ -146,7 +147,7 @@ public final class ConsumerGroup {
         return mayMeanAnother ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION : ErrorCode.NONE;
     }
 
-    /** A fetch that names no epoch is from outside the group, and anybody may look. */
+    /** A fetch with no member epoch comes from outside the group, and is always allowed. */
     public ErrorCode checkFetch(@Nullable String memberId, int memberEpoch) {
         if (!isInUse || memberEpoch < 0) {
             return ErrorCode.NONE;
@@ -158,7 +159,7 @@ public final class ConsumerGroup {
         return member.assignment.epoch() == memberEpoch ? ErrorCode.NONE : ErrorCode.STALE_MEMBER_EPOCH;
     }
 
-    /** For an operator, who may name a static member by its instance id alone. */
+    /** Removes a member for an operator, who may name a static member by its instance id alone. */
     public ErrorCode remove(String memberId, @Nullable String instanceId, @Nullable String reason) {
         ConsumerMember member = instanceId == null ? members.get(memberId) : members.ofInstance(instanceId);
         ErrorCode error = members.identify(member != null && memberId.isEmpty() ? member.id() : memberId, instanceId);
@@ -174,7 +175,10 @@ public final class ConsumerGroup {
         member.session.setAfter(context.config().consumerSessionTimeout().toMillis());
     }
 
-    /** Like the other changes, returns how the write ends, or nothing if the log refused it and all is as it was. */
+    /**
+     * Adds a member. Like the other changes, it returns the pending write, or empty if the append failed and nothing
+     * changed.
+     */
     Optional<PendingWrite> admit(ConsumerMemberProfile profile) {
         ConsumerMember member = new ConsumerMember(profile, context, this::onOverdue);
         MemberAssignment assignment = MemberAssignment.nothing(epoch() + 1);
@@ -191,7 +195,7 @@ public final class ConsumerGroup {
         return written;
     }
 
-    /** With another id in the profile, a static member's place goes to its new process. */
+    /** If the profile has another member id, a static member is being replaced by its new process. */
     Optional<PendingWrite> change(ConsumerMember member, ConsumerMemberProfile profile, MemberAssignment assignment) {
         List<CoordinatorRecord> changes = new ArrayList<>();
         if (!profile.memberId().equals(member.id())) {
@@ -225,18 +229,18 @@ public final class ConsumerGroup {
         return written;
     }
 
-    /** Begins an epoch, and returns whether the log took it. */
+    /** Bumps the group epoch, and returns whether that was appended. */
     boolean rebalance(Cause cause, RebalanceDetail detail) {
         return write(null, because(cause, detail), List.of()).isPresent();
     }
 
-    /** Begins an epoch for what an earlier coordinator left unfinished, under the same cause. */
+    /** Bumps the group epoch to finish an earlier coordinator's rebalance, and keeps its cause. */
     boolean resume() {
         return write(null, Objects.requireNonNull(metadata.lastRebalance), List.of())
                 .isPresent();
     }
 
-    /** Without those of topics that do not exist, which are refused for that. */
+    /** Leaves out unknown topics, whose commits are refused anyway. */
     private Stream<PartitionId> partitionsOf(OffsetCommitRequest request) {
         return request.topics().stream()
                 .flatMap(asked -> context.host().image().topic(asked.name()).stream()
@@ -253,7 +257,7 @@ public final class ConsumerGroup {
     private void onOverdue(ConsumerMember member, String failure) {
         if (expel(member, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(member + " " + failure))
                 .isEmpty()) {
-            // The one that has run out is the one that is no longer set.
+            // Retry with the timer that has expired, which is the one that is no longer set.
             (member.session.isSet() ? member.revocation : member.session).setAfter(RETRY_MILLIS);
         }
     }
@@ -267,7 +271,7 @@ public final class ConsumerGroup {
         return write(member, reason, changes, List.of());
     }
 
-    /** With a reason for one, a new epoch goes first. */
+    /** With a {@code reason}, a record that bumps the group epoch precedes the changes. */
     private Optional<PendingWrite> write(
             @Nullable ConsumerMember member,
             @Nullable Rebalance reason,

@@ -9,7 +9,7 @@ import io.tideline.protocol.message.ConsumerGroupDescribeResponse.DescribedGroup
 import io.tideline.protocol.message.ConsumerGroupDescribeResponse.TopicPartitions;
 import java.util.Set;
 
-/** Shows a group of the consumer protocol as ConsumerGroupDescribe does. */
+/** Builds the ConsumerGroupDescribe view of a group. */
 public final class ConsumerGroupView {
     private static final byte SPEAKS_CONSUMER_PROTOCOL = 1;
 
@@ -47,7 +47,7 @@ public final class ConsumerGroupView {
                 .build();
     }
 
-    /** Without those of deleted topics. */
+    /** Leaves out the partitions of deleted topics. */
     private static Assignment named(Set<PartitionId> partitions, ClusterImage image) {
         return new Assignment(MemberAssignment.byTopic(
                         partitions,

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** A ConsumerGroupHeartbeat request, and where it came from. */
+/** A ConsumerGroupHeartbeat request, with its version and its sender. */
 public record ConsumerHeartbeatRequest(
         ConsumerGroupHeartbeatRequest request, int version, String clientId, String clientHost, String principal) {
     public static final int JOIN = 0;
@@ -23,7 +23,10 @@ public record ConsumerHeartbeatRequest(
 
     private static final int FIRST_VERSION_WITH_OWN_ID = 1;
 
-    /** The answer to one that no group could accept. For any thread. */
+    /**
+     * Validates the request without any group state, and returns the error response if it is invalid. Safe for any
+     * thread.
+     */
     public Optional<ConsumerGroupHeartbeatResponse> refusal() {
         String assignor = request.serverAssignor();
         String regex = request.subscribedTopicRegex();

@@ -5,11 +5,14 @@ import io.tideline.coordinator.runtime.Timers;
 import io.tideline.protocol.text.UserText;
 import java.util.function.BiConsumer;
 
-/** A member of the consumer protocol. Its profile and holding are in the log; the rest starts afresh with a coordinator. */
+/**
+ * A member of the consumer protocol. Its profile and assignment are in the log; the rest is reset by a coordinator
+ * failover.
+ */
 final class ConsumerMember {
     final Timers.Timer session;
 
-    /** Set while it has partitions to give up. */
+    /** Set while the member has partitions to revoke. */
     final Timers.Timer revocation;
 
     ConsumerMemberProfile profile;
@@ -18,13 +21,15 @@ final class ConsumerMember {
     /** How many of its records are appended and not yet committed. */
     int unsettled;
 
-    /** The highest that it has sent since it joined. A heartbeat with a lower one has been overtaken. */
+    /** The highest member epoch that it has sent since it joined. A heartbeat with a lower one is stale. */
     int shownEpoch;
 
-    /** Whether an earlier coordinator may have had its word on what it is giving up. */
+    /** Whether it may have acknowledged its revocation to an earlier coordinator. */
     boolean mayHaveReported;
 
-    /** When a report that lacked what it is giving up counts as having done so; see {@link Reconciliation}. */
+    /**
+     * When a report that omitted the partitions being revoked counts as an acknowledgement; see {@link Reconciliation}.
+     */
     long disownsAtMillis = Long.MAX_VALUE;
 
     /** {@code onOverdue} is given the end of a sentence that says what the member has failed to do. */

@@ -8,10 +8,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a member of the consumer protocol has said of itself.
+ * The identity and subscription that a member of the consumer protocol has sent.
  *
  * @param instanceId null unless the member is static
- * @param rebalanceMillis how long it may take to give partitions up
+ * @param rebalanceMillis how long it may take to revoke partitions
  * @param assignor null if it has no preference
  */
 public record ConsumerMemberProfile(
@@ -49,12 +49,12 @@ public record ConsumerMemberProfile(
                         : ServerAssignor.named(assignorName).orElseThrow());
     }
 
-    /** Whose rights bound what its regular expression comes to. */
+    /** The caller whose ACLs limit the topics that the member's regex matches. */
     Caller caller() {
         return new Caller(principal, clientHost.substring(clientHost.indexOf('/') + 1), "");
     }
 
-    /** What assignors know it by, which for a static member outlasts its process. */
+    /** The member's key in an assignment. A static member keeps it across restarts. */
     String place() {
         return instanceId == null ? "member " + memberId : "instance " + instanceId;
     }
@@ -63,7 +63,7 @@ public record ConsumerMemberProfile(
         return cursor.equals(other.cursor) && assignor == other.assignor;
     }
 
-    /** About what it takes in a record. */
+    /** The approximate size of its record. */
     long storedBytes() {
         return 512L
                 + memberId.length()
@@ -74,7 +74,7 @@ public record ConsumerMemberProfile(
                 + cursor.storedBytes();
     }
 
-    /** About what it takes in memory. */
+    /** Its approximate size on the heap. */
     public long sizeBytes() {
         return storedBytes() + (long) BYTES_PER_NAME * cursor.names().size();
     }

@@ -16,9 +16,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Who is in a group of the consumer protocol, and which partitions are in somebody's hands. */
+/** The members of a group of the consumer protocol, and the partitions that they own. */
 public final class ConsumerMembers {
-    /** For its place in a target, in a holding and here. */
+    /** The heap for a partition's entries in the target assignment, in a member's assignment, and here. */
     public static final int BYTES_PER_PARTITION = 220;
 
     final GroupSubscriptions subscriptions;
@@ -35,7 +35,7 @@ public final class ConsumerMembers {
         this.subscriptions = new GroupSubscriptions(context);
     }
 
-    /** A view, the longest-standing first. */
+    /** A view, in order of joining. */
     Collection<ConsumerMember> all() {
         return Collections.unmodifiableCollection(byId.values());
     }
@@ -58,7 +58,7 @@ public final class ConsumerMembers {
         return instanceId == null ? null : byInstanceId.get(instanceId);
     }
 
-    /** Whether a request comes from a member, and for a static one from its latest process. */
+    /** Checks that a request comes from a member, and for a static member from its latest process. */
     ErrorCode identify(String memberId, @Nullable String instanceId) {
         ConsumerMember member = instanceId == null ? get(memberId) : ofInstance(instanceId);
         if (member == null) {
@@ -71,14 +71,17 @@ public final class ConsumerMembers {
         return !held.contains(partition);
     }
 
-    /** The one that most members ask for, and the uniform one in a tie. */
+    /** The assignor that most members ask for, or the uniform one in a tie. */
     ServerAssignor assignor() {
         return votesFor(ServerAssignor.RANGE) > votesFor(ServerAssignor.UNIFORM)
                 ? ServerAssignor.RANGE
                 : ServerAssignor.UNIFORM;
     }
 
-    /** Says which of the group's limits a profile would exceed. {@code replaced} is the one whose place it would take. */
+    /**
+     * Says which of the group's limits a profile would exceed, if any. {@code replaced} is the profile that it would
+     * replace.
+     */
     Optional<String> limitExceededBy(ConsumerMemberProfile profile, @Nullable ConsumerMemberProfile replaced) {
         if (replaced == null && byId.size() >= context.config().maxConsumerMembers()) {
             return Optional.of(
@@ -127,7 +130,7 @@ public final class ConsumerMembers {
         charge(member.profile, -1);
     }
 
-    /** The member's id may change, but not its place. */
+    /** The member's id may change, but not its {@link ConsumerMemberProfile#assignmentKey}. */
     void update(ConsumerMember member, ConsumerMemberProfile profile) {
         ConsumerMemberProfile before = member.profile;
         member.profile = profile;

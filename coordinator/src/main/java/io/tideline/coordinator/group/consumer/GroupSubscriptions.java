@@ -24,21 +24,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the members of one group of the consumer protocol subscribe to, and which topics that comes to now. */
+/** The subscriptions of one group of the consumer protocol, and the topics that they resolve to. */
 public final class GroupSubscriptions {
-    /** Each may come to every topic, so this bounds the work of an assignment. */
+    /** Each regex may match every topic, so this bounds the work of an assignment. */
     public static final int MAX_WITH_REGEX = 16;
 
     record Extent(UUID topicId, int partitions) {}
 
     private final GroupContext context;
 
-    /** The places of the members that have each. */
+    /** The assignment keys of the members that have each subscription. */
     private final Map<MemberSubscription, Set<String>> places = new LinkedHashMap<>();
 
     private final Map<MemberSubscription, TopicMatcher.Search> searches = new LinkedHashMap<>();
 
-    /** For each subscription with an expression, how many members each caller has. It comes only to topics that all may see. */
+    /**
+     * For each subscription with a regex, the number of members by caller. It resolves only to topics that all may
+     * describe.
+     */
     private final Map<MemberSubscription, Map<Caller, Integer>> callers = new HashMap<>();
 
     private @Nullable Map<String, Extent> topics;
@@ -76,7 +79,7 @@ public final class GroupSubscriptions {
         }
     }
 
-    /** {@code replaced} is what the member has had until now. */
+    /** {@code replaced} is the member's subscription until now. */
     boolean hasRoomFor(MemberSubscription cursor, MemberSubscription replaced) {
         boolean freesOne =
                 replaced.hasRegex() && places.getOrDefault(replaced, Set.of()).size() == 1;
@@ -89,12 +92,15 @@ public final class GroupSubscriptions {
                 .sum();
     }
 
-    /** What it would add to the memory in use, beyond its member's own. */
+    /** The heap that a subscription would add, beyond its member's own. */
     long bytesToAdd(MemberSubscription cursor) {
         return searches.containsKey(cursor) ? 0 : TopicMatcher.sizeBytes(cursor.regex());
     }
 
-    /** By name, and the same instance while nothing changes. Empty until every expression has been through the topics. */
+    /**
+     * The subscribed topics by name; the same instance while nothing changes. Empty until every regex has been matched
+     * against all topics.
+     */
     Optional<Map<String, Extent>> topics() {
         ClusterImage image = context.host().image();
         boolean known = true;
@@ -122,12 +128,15 @@ public final class GroupSubscriptions {
         return Optional.ofNullable(topics);
     }
 
-    /** A digest of which expression came to which topics in the last answer. An ACL can change that and leave the answer. */
+    /**
+     * A hash of which regex matched which topics in the last {@link #topics}. An ACL can change this and leave the set
+     * of topics as it was.
+     */
     long reach() {
         return reach;
     }
 
-    /** Frees the memory of the last answer. */
+    /** Drops the cached result of {@link #topics}, to free its memory. */
     void forgetTopics() {
         topics = null;
     }

@@ -20,9 +20,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what one heartbeat of the consumer protocol means, and answers once what the answer says is durable. */
+/** Handles one ConsumerGroupHeartbeat, and responds once everything in the response is durable. */
 public final class HeartbeatDecision {
-    /** A member that waits for partitions asks this many times as often. */
+    /** A member that is waiting for partitions sends heartbeats this many times as often. */
     private static final int HASTE = 10;
 
     private final ConsumerGroup group;
@@ -117,7 +117,10 @@ public final class HeartbeatDecision {
         }
     }
 
-    /** A client sends this once and does not wait, so the first is taken whatever is still on its way to the log. */
+    /**
+     * A static member's temporary leave. The client sends it once and does not retry, so it is accepted even while an
+     * earlier change is uncommitted.
+     */
     private boolean stepAway(ConsumerMember member) {
         group.hear(member);
         return member.assignment.isAway()
@@ -125,7 +128,10 @@ public final class HeartbeatDecision {
                 : wrote(group.change(member, member.profile, member.assignment.away()));
     }
 
-    /** An earlier epoch is from a member that has missed answers, if it claims nothing that may be another's by now. */
+    /**
+     * An older epoch is accepted from a member that has missed responses, if it claims no partition that another may
+     * own by now.
+     */
     private boolean isCurrent(ConsumerMember member) {
         MemberAssignment assignment = member.assignment;
         int epoch = request.memberEpoch();
@@ -139,7 +145,7 @@ public final class HeartbeatDecision {
                         && owned.stream().allMatch(assignment::has));
     }
 
-    /** Even an answer that changes nothing would give away a change that is still on its way to the replicas. */
+    /** Refuses a heartbeat while the member has an uncommitted change, which any response would reveal. */
     private boolean isSettled(ConsumerMember member) {
         group.hear(member);
         if (member.unsettled > 0) {
@@ -148,7 +154,10 @@ public final class HeartbeatDecision {
         return member.unsettled == 0;
     }
 
-    /** "As I last said" means nothing to a coordinator that was not there. After an error a member says everything. */
+    /**
+     * "Unchanged since my last heartbeat" means nothing to a new coordinator. An error makes the member send its full
+     * state.
+     */
     private boolean isUnderstood(ConsumerMember member) {
         member.mayHaveReported &= report.owned() == null;
         if (member.mayHaveReported) {
@@ -201,7 +210,7 @@ public final class HeartbeatDecision {
         return write.isPresent();
     }
 
-    /** Writes commit in order, so the last stands for all. */
+    /** Writes commit in order, so it is enough to wait for the last. */
     private void answer(ConsumerGroupHeartbeatResponse response) {
         lastWrite.then(outcome -> {
             if (outcome == Outcome.DONE) {
@@ -212,7 +221,9 @@ public final class HeartbeatDecision {
         });
     }
 
-    /** Also for an unknown outcome: clients give up on REQUEST_TIMED_OUT here, and the next heartbeat settles it. */
+    /**
+     * Also for an unknown outcome: clients treat REQUEST_TIMED_OUT as fatal here, and the next heartbeat resolves it.
+     */
     private void refuseAsUnstored() {
         refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "Too few replicas of the offsets topic have taken the change.");
     }

@@ -13,12 +13,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The partitions that a member of the consumer protocol may be reading, and that nobody else can be given.
+ * The partitions that a member of the consumer protocol may be reading, and that no other member can be given.
  *
- * @param previousEpoch the last that the member had shown when it was moved on, in case it misses the answer
- * @param assigned each with the epoch in which the member was given it
- * @param revoking likewise, what it has been told to give up and has not yet said that it has
- * @param isAway whether it is a static member that has stopped, and whose partitions wait for its next process
+ * @param previousEpoch the epoch that the member last sent before this one was assigned, in case it misses the response
+ * @param assigned each partition, with the epoch in which the member was given it
+ * @param revoking likewise, the partitions whose revocation the member has yet to acknowledge
+ * @param isAway whether it is a static member that has left temporarily, and whose partitions wait for its next process
  */
 public record MemberAssignment(
         int epoch,
@@ -30,7 +30,7 @@ public record MemberAssignment(
         return new MemberAssignment(epoch, epoch, Map.of(), Map.of(), false);
     }
 
-    /** In the order of ids and indexes. */
+    /** Groups partitions by topic, sorted by topic id and index. */
     public static <T> List<T> byTopic(Set<PartitionId> partitions, BiFunction<UUID, List<Integer>, T> entry) {
         Map<UUID, List<Integer>> indexes = partitions.stream()
                 .collect(Collectors.groupingBy(
@@ -51,22 +51,22 @@ public record MemberAssignment(
         return assigned.containsKey(partition) || revoking.containsKey(partition);
     }
 
-    /** Whether nobody else can have had the partition in that epoch or after it. */
+    /** Whether the member has owned the partition without a break since that epoch. */
     boolean hasKept(PartitionId partition, int sinceEpoch) {
         return givenIn(partition, Integer.MAX_VALUE) <= sinceEpoch;
     }
 
-    /** What it was giving up is free at once. */
+    /** After a static member's temporary leave. The partitions that it was revoking are free at once. */
     MemberAssignment away() {
         return new MemberAssignment(epoch, previousEpoch, assigned, Map.of(), true);
     }
 
-    /** Of a member that joins again. It reads nothing by now, but what was its own still is. */
+    /** After the member rejoins. It reads nothing by now, but keeps its partitions. */
     MemberAssignment back() {
         return new MemberAssignment(epoch, epoch, assigned, revoking, false);
     }
 
-    /** Begins to give up what is not in the target. The epoch stays until that is done. */
+    /** Starts to revoke the partitions that are not in the target. The epoch stays until that is done. */
     MemberAssignment shedding(Set<PartitionId> target) {
         if (target.containsAll(assigned.keySet())) {
             return this;
@@ -77,7 +77,9 @@ public record MemberAssignment(
         return new MemberAssignment(epoch, previousEpoch, kept, shed, false);
     }
 
-    /** Lets go of what it was revoking, and moves to the target's epoch with as much of the target as is free. */
+    /**
+     * Completes the revocation, and moves to the target's epoch with those of the target's partitions that are free.
+     */
     MemberAssignment advancing(
             int targetEpoch, int shownEpoch, Set<PartitionId> target, Predicate<PartitionId> isFree) {
         int next = Math.max(epoch, targetEpoch);

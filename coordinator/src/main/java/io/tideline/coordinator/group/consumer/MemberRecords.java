@@ -14,9 +14,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 
-/** The records of the consumer protocol's members, one for each, so that a change costs no more in a large group. */
+/**
+ * The records of the consumer protocol's members. Each member has its own, so that a change costs no more in a large
+ * group.
+ */
 public final class MemberRecords {
-    /** Far from Kafka's kinds of key, so that readers of the topic skip it. */
+    /** A key type far from Kafka's own, so that other readers of the topic skip the record. */
     public static final int KEY = 1100;
 
     public record Stored(ConsumerMemberProfile profile, MemberAssignment assignment) {}
@@ -83,7 +86,7 @@ public final class MemberRecords {
         });
     }
 
-    /** Not as arrays, since a member can hold more than a request may have elements. */
+    /** Not read as arrays, since a member can own more partitions than the limit on a request's elements. */
     private static Map<PartitionId, Integer> readPartitions(MessageReader in) {
         Map<PartitionId, Integer> partitions = new HashMap<>();
         for (int topics = in.readInt32(); topics > 0; topics--) {

@@ -3,9 +3,9 @@ package io.tideline.coordinator.group.consumer;
 import java.util.List;
 
 /**
- * The topics that a member of the consumer protocol wants: those that it names, and those that match.
+ * The subscription of a member of the consumer protocol: topic names, a regex, or both.
  *
- * @param names in order, each once
+ * @param names sorted, without duplicates
  * @param regex empty for none
  */
 public record MemberSubscription(List<String> names, String regex) {
@@ -15,7 +15,7 @@ public record MemberSubscription(List<String> names, String regex) {
         return !regex.isEmpty();
     }
 
-    /** About what it takes in a record. */
+    /** Its approximate size in a record. */
     long storedBytes() {
         return regex.length()
                 + names.stream().mapToLong(name -> 2L + name.length()).sum();

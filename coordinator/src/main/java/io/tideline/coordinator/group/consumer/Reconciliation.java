@@ -6,15 +6,18 @@ import java.util.Collections;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Decides a member's next step towards the target: first it gives up what it must, and then it takes what is free. */
+/**
+ * Decides a member's next step towards the target assignment: it first revokes what it must, and then takes what is
+ * free.
+ */
 final class Reconciliation {
     private static final long TIMEOUT_MILLIS = 5_000;
 
     /**
-     * What a heartbeat says of the member's partitions.
+     * What a heartbeat reports about the member's partitions.
      *
-     * @param owned null if they are as it last said
-     * @param isFull whether it repeats everything, as a member does that joins or may have missed an answer
+     * @param owned null if they are unchanged since its last report
+     * @param isFull whether the heartbeat has every field, as when a member joins or may have missed a response
      */
     record Report(int epoch, @Nullable Set<PartitionId> owned, boolean isFull) {}
 
@@ -38,9 +41,10 @@ final class Reconciliation {
     }
 
     /**
-     * A member that does not list a partition may be about to start on it. Its word counts at once if it is joining, or
-     * is known to have heard that it must give the partition up. One that has missed an answer may never have heard of the
-     * partition, and then has nothing more to say. So its word counts once it has stood for a while.
+     * Whether the member has acknowledged the revocation. A report that omits a partition is not enough, because the
+     * member may be about to start on it. The report counts at once if the member is joining, or is known to have
+     * received the revocation. A member that missed a response may never have heard of the partition, and will report
+     * nothing more, so its report counts once it has stood for a while.
      */
     private static boolean hasLetGo(
             ConsumerMember member, MemberAssignment shedding, Report report, GroupContext context) {
@@ -57,7 +61,7 @@ final class Reconciliation {
             long timeoutMillis = Math.min(TIMEOUT_MILLIS, member.profile.rebalanceMillis() / 2);
             member.disownsAtMillis = nowMillis + timeoutMillis;
             if (member.revocation.isSet()) {
-                // It has done its part, and must not be fenced for this wait.
+                // The member has done its part, and must not be fenced for this wait.
                 member.revocation.setAfter(member.profile.rebalanceMillis());
             }
         }

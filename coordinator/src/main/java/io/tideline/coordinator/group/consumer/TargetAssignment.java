@@ -16,11 +16,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The assignment that a group's members are moving towards. It is not stored, since no member is told more than its next
- * step: a new coordinator works it out again from what the members hold.
+ * The assignment that a group's members are moving towards. It is not stored, since no member is told more than its
+ * next step: a new coordinator computes it again from the members' current assignments.
  */
 final class TargetAssignment {
-    /** After an assignment the group goes without another for a millisecond for every so many partitions, members and subscribed names. */
+    /**
+     * After computing an assignment, the group waits a millisecond for every so many partitions, members and subscribed
+     * names before it computes another.
+     */
     private static final int WORK_PER_MILLI = 100;
 
     private static final int WORK_WITHOUT_REST = 1_000;
@@ -32,7 +35,7 @@ final class TargetAssignment {
     private int epoch;
     private long reach;
 
-    /** What it was made from; null while it is only what the members were loaded with. */
+    /** The topics that it was computed from; null while it is only the members' loaded assignments. */
     private @Nullable Map<String, Extent> topics = Map.of();
 
     TargetAssignment(ConsumerGroup group, ConsumerMembers members, Timers timers) {
@@ -50,7 +53,7 @@ final class TargetAssignment {
                         member.profile.place(), member.assignment.assigned().keySet()));
     }
 
-    /** The group's, when this was made. */
+    /** The assignment epoch: the group epoch for which this was computed. */
     int epoch() {
         return epoch;
     }
@@ -66,7 +69,7 @@ final class TargetAssignment {
                 && assignment.assigned().keySet().equals(of(member));
     }
 
-    /** To be called when a member has been removed. */
+    /** Call it when a member has been removed. */
     void forget(ConsumerMember member) {
         byPlace.remove(member.profile.place());
         if (members.isEmpty()) {
@@ -75,7 +78,7 @@ final class TargetAssignment {
         }
     }
 
-    /** Makes a new one if members or topics have changed. Until that can be done, the old one stands. */
+    /** Computes a new target if members or topics have changed. The old one stands until that is possible. */
     void review() {
         if (!rest.isSet()) {
             members.subscriptions.topics().ifPresent(this::review);
@@ -101,7 +104,7 @@ final class TargetAssignment {
         }
         Map<String, Set<PartitionId>> shares = members.assignor().assign(members.subscriptions.audiences(now), byPlace);
         restAfter(subscribed);
-        // An epoch stands for one target, or a member could lose a partition and still commit for it.
+        // An epoch must stand for one target, or a member could lose a partition and still commit for it.
         if (isBehind || (before == null ? shares.equals(byPlace) || group.resume() : announce(before, now))) {
             adopt(shares, now);
         }
@@ -143,7 +146,7 @@ final class TargetAssignment {
         return group.rebalance(Cause.TOPICS_CHANGED, detail);
     }
 
-    /** On a node with no memory to spare, a group goes on sharing out what it had. */
+    /** When the node is out of memory, a group goes on assigning only the partitions that it already had. */
     private static Map<String, Extent> withoutGrowth(Map<String, Extent> subscribed, Map<String, Extent> before) {
         Map<String, Extent> kept = new TreeMap<>(before);
         kept.keySet().retainAll(subscribed.keySet());
@@ -154,7 +157,9 @@ final class TargetAssignment {
         return kept;
     }
 
-    /** For a coordinator that does not know how far its predecessor had let the group grow. */
+    /**
+     * The partitions that members own, for a new coordinator that does not know how far the old one let the group grow.
+     */
     private Map<String, Extent> heldAmong(Map<String, Extent> subscribed) {
         Map<UUID, Integer> counts = members.all().stream()
                 .flatMap(member -> member.assignment.all())

@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a member said of itself when it last joined.
+ * What a member of a classic group sent in its last JoinGroup.
  *
  * @param instanceId null unless the member is static
- * @param protocols its metadata for each protocol that it speaks, the one it prefers first
+ * @param protocols its metadata for each protocol that it supports, in order of preference
  */
 public record ClassicMemberProfile(
         @Nullable String instanceId,
@@ -41,7 +41,7 @@ public record ClassicMemberProfile(
                 protocols);
     }
 
-    /** Those that every profile has, in the order of the first one's preference. */
+    /** The protocols that every profile supports, in the first one's order of preference. */
     public static List<String> sharedProtocols(Stream<ClassicMemberProfile> profiles) {
         Iterator<ClassicMemberProfile> each = profiles.iterator();
         List<String> shared =
@@ -50,7 +50,7 @@ public record ClassicMemberProfile(
         return shared;
     }
 
-    /** A member that joins again stays as static as it was. */
+    /** A member that rejoins keeps its original instance id, or lack of one. */
     public ClassicMemberProfile withInstanceId(@Nullable String id) {
         return new ClassicMemberProfile(id, clientId, clientHost, sessionMillis, rebalanceMillis, protocols);
     }
@@ -59,12 +59,14 @@ public record ClassicMemberProfile(
         return Objects.requireNonNull(protocols.get(protocol));
     }
 
-    /** Under the protocol that it prefers; empty if that is not a consumer's subscription. */
+    /**
+     * The subscribed topics under its preferred protocol, or empty if that metadata is not a consumer's subscription.
+     */
     public Optional<Set<String>> topics() {
         return ConsumerProtocol.topicsOf(protocols.values().iterator().next());
     }
 
-    /** About what it takes in memory. */
+    /** Its approximate size on the heap. */
     public long sizeBytes() {
         long bytes = 512L + clientId.length() + (instanceId == null ? 0L : instanceId.length());
         for (Map.Entry<String, ByteBuffer> protocol : protocols.entrySet()) {

@@ -5,9 +5,9 @@ import java.time.Duration;
 /**
  * A node's settings for the groups that it coordinates.
  *
- * @param initialDelay how long a member that joins waits for others
- * @param consumerSessionTimeout of every member of the consumer protocol, in which members do not choose their own
- * @param maxConsumerMembers of a group of that protocol
+ * @param initialDelay how long a rebalance waits for more new members
+ * @param consumerSessionTimeout the session timeout in the consumer protocol, whose members do not choose their own
+ * @param maxConsumerMembers the maximum size of a group of the consumer protocol
  * @param memoryBytes the heap that all groups together may take
  * @param offsetsRetention how long an idle group keeps an offset whose records are deleted
  */

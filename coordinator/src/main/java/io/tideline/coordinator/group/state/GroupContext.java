@@ -10,7 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 
-/** What one group works with. All but its memory is shared with the other groups of its coordinator. */
+/** The collaborators of one group. All but {@code memory} are shared with the other groups of its coordinator. */
 public record GroupContext(
         GroupConfig config,
         CoordinatorContext host,
@@ -20,7 +20,7 @@ public record GroupContext(
         TopicMatcher matcher,
         Counter rebalances) {
 
-    /** Of those topics that exist. */
+    /** Leaves out topics that do not exist. */
     public List<UUID> idsOf(Collection<String> topics) {
         return topics.stream()
                 .flatMap(name -> host.image().topic(name).stream())

@@ -13,7 +13,7 @@ import io.tideline.protocol.message.SyncGroupResponse;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Responses that say no more than an error. */
+/** Builds the error responses of the group APIs. */
 public final class GroupErrorResponses {
     private GroupErrorResponses() {}
 

@@ -3,7 +3,7 @@ package io.tideline.coordinator.group.state;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a round of joins has settled.
+ * The outcome of a rebalance's join phase.
  *
  * @param protocol null, like the leader, in a group with no members
  */

@@ -3,10 +3,10 @@ package io.tideline.coordinator.group.state;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.coordinator.memory.MemoryReserve;
 
-/** Roughly how much heap one group's members and offsets take, which is also charged to its coordinator. */
+/** The approximate heap for one group's members and offsets, which is also charged to its coordinator. */
 public final class GroupMemory {
     public interface Limit {
-        /** {@code ifNew} is what must stay free if this would found the group. */
+        /** {@code ifNew} is the reserve that must stay free if this would create the group. */
         boolean hasRoomFor(long moreBytes, MemoryReserve ifNew);
     }
 
@@ -23,18 +23,20 @@ public final class GroupMemory {
         return bytes;
     }
 
-    /** Negative for what is given back. */
+    /** Charges memory, or releases it if negative. */
     public void take(long moreBytes) {
         bytes += moreBytes;
         account.take(moreBytes);
     }
 
-    /** What does not grow is never refused, so the groups that there are go on. */
+    /** A change that takes no more memory is never refused, so existing groups keep working. */
     public boolean hasRoomFor(long moreBytes) {
         return moreBytes <= 0 || limit.hasRoomFor(moreBytes, MemoryReserve.FOR_EXISTING);
     }
 
-    /** The same for offsets. If they found the group, they come from outside it. */
+    /**
+     * As {@link #hasRoomFor}, for offsets. A commit that creates a group comes from a non-member, and gets less room.
+     */
     public boolean hasRoomForOffsets(long moreBytes) {
         return moreBytes <= 0 || limit.hasRoomFor(moreBytes, MemoryReserve.FOR_MEMBERS);
     }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a group keeps whichever protocol its members speak, and so also when it changes from one to the other. */
 public final class GroupMetadata {
-    /** Its number is the consumer protocol's group epoch. */
+    /** In the consumer protocol, its number is the group epoch. */
     public GroupGeneration generation = GroupGeneration.NONE;
 
     public @Nullable Rebalance lastRebalance;
@@ -14,7 +14,7 @@ public final class GroupMetadata {
     /** When the last rebalance ended, by the cluster's clock. */
     public long settledMillis;
 
-    /** Whether the log still shows members that are gone, because it refused the record that says so. */
+    /** Whether the log still shows departed members, because the record of the empty group could not be appended. */
     public boolean emptinessIsUnstored;
 
     private final GroupMemory memory;
@@ -33,7 +33,9 @@ public final class GroupMetadata {
         setLastTopics(stored.lastTopics());
     }
 
-    /** What the last members subscribed to, from when they left until the next are given partitions. */
+    /**
+     * The topics that the last members subscribed to. It is kept from when they leave until new members get partitions.
+     */
     public List<UUID> lastTopics() {
         return lastTopics;
     }

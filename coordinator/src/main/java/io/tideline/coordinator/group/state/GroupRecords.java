@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group's own record in the offsets topic. Keys and values are Kafka's, at versions that lag monitors read. What those have no
- * field for goes in headers, which such readers ignore.
+ * A group's metadata record in the offsets topic. Keys and values are Kafka's, at versions that lag monitors read.
+ * Whatever those formats lack goes in record headers, which such readers ignore.
  */
 public final class GroupRecords {
     public static final int KEY = 2;
@@ -33,10 +33,10 @@ public final class GroupRecords {
     private static final String REBALANCE = "tideline.rebalance";
     private static final String LAST_TOPICS = "tideline.last.topics";
 
-    /** On a group of the consumer protocol, whose members have records of their own. */
+    /** Marks a group of the consumer protocol, whose members have records of their own. */
     private static final String CONSUMER_PROTOCOL = "tideline.consumer.protocol";
 
-    /** The protocols that all members speak, of which the value has only the one that was chosen. */
+    /** The protocols that all members support. The value has only the one that was chosen. */
     private static final String PROTOCOLS = "tideline.protocols";
 
     private GroupRecords() {}
@@ -58,7 +58,7 @@ public final class GroupRecords {
         List<RecordHeader> headers = new ArrayList<>();
         List<String> shared =
                 ClassicMemberProfile.sharedProtocols(group.members().stream().map(StoredGroup.Assigned::profile));
-        // All are loaded with this order of preference, which must give the same choice.
+        // Every member is loaded with this order of preference, so the chosen protocol must come first.
         shared.sort(Comparator.comparing(protocol -> !protocol.equals(group.protocol())));
         headers.add(header(PROTOCOLS, out -> out.writeArray(shared, MessageWriter::writeString)));
         Rebalance rebalance = group.rebalance();
@@ -75,7 +75,7 @@ public final class GroupRecords {
         return new CoordinatorRecord(key, value, headers);
     }
 
-    /** Under a classic group's key, so that one record changes a group's protocol, and one deletes it. */
+    /** Uses a classic group's key, so that one record switches a group's protocol, and one tombstone deletes it. */
     public static CoordinatorRecord ofConsumerGroup(String groupId, StoredGroup group, ClusterVersion version) {
         CoordinatorRecord plain = ofGroup(groupId, group, version);
         List<RecordHeader> headers = new ArrayList<>(plain.headers());
@@ -144,7 +144,7 @@ public final class GroupRecords {
                 in.readBytes());
     }
 
-    /** A cause that this release does not know costs the group only that explanation. */
+    /** An unknown cause, from a newer release, loses only the explanation of the rebalance. */
     private static @Nullable Rebalance readRebalance(MessageReader in) {
         String name = in.readString();
         String text = in.readString();

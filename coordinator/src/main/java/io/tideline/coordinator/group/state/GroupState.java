@@ -1,6 +1,6 @@
 package io.tideline.coordinator.group.state;
 
-/** Where a group stands, under the names that Kafka's protocol has for it. */
+/** The state of a classic group. The labels are the names in Kafka's protocol. */
 public enum GroupState {
     EMPTY("Empty"),
     /** Waiting for the members to join. */

@@ -1,12 +1,12 @@
 package io.tideline.coordinator.group.state;
 
-/** Why a group's partitions were last shared out anew. */
+/** Why and when a group last rebalanced. */
 public record Rebalance(Cause cause, RebalanceDetail detail, long startedMillis) {
-    /** Clients are shown these names, and they are stored. */
+    /** These names are stored, and shown to clients. */
     public enum Cause {
         MEMBER_JOINED,
         MEMBER_LEFT,
-        /** It sent no heartbeat within its session timeout, or did not do its part within the rebalance timeout. */
+        /** A member sent no heartbeat within its session timeout, or did not respond within the rebalance timeout. */
         MEMBER_TIMED_OUT,
         SUBSCRIPTION_CHANGED,
         PARTITIONS_ADDED,

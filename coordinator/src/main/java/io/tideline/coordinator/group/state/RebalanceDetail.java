@@ -4,11 +4,11 @@ import io.tideline.protocol.text.UserText;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sentence about a rebalance that names the member or the topic. Clients' text in it is escaped.
+ * A sentence about a rebalance that names the member or the topic. Text from clients in it is escaped.
  *
  * @param text the whole sentence, which may name any topic
- * @param topic if not null, the only one that the text names
- * @param redacted says as much as can be said without naming any topic
+ * @param topic if not null, the only topic that the text names
+ * @param redacted the sentence for a caller who may not see that topic
  */
 public record RebalanceDetail(String text, @Nullable String topic, String redacted) {
     /** For a sentence that names no topic, and quotes no reason. */
@@ -34,7 +34,7 @@ public record RebalanceDetail(String text, @Nullable String topic, String redact
         return ofTopic(topic, "grew from %d to %d partitions".formatted(partitionsBefore, partitionsNow));
     }
 
-    /** For a sentence that was stored with nothing to say what it names, as at cluster version 1. */
+    /** For a sentence that was stored without saying which topic it names, as at cluster version 1. */
     static RebalanceDetail unclassified(String text) {
         return new RebalanceDetail(text, null, "The details are only for users who may describe every topic.");
     }

@@ -6,10 +6,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group as it was when its last rebalance ended.
+ * A group's metadata as stored when its last rebalance ended.
  *
  * @param sinceMillis when that was
- * @param lastTopics what its last members subscribed to, if it has none now
+ * @param lastTopics the topics that its last members subscribed to, if it is empty now
  */
 public record StoredGroup(
         String protocolType,

@@ -1,4 +1,4 @@
-/** What groups of every type share: their settings, their metadata and its record. */
+/** What groups of every type share: settings, metadata and its record, and memory accounting. */
 @NullMarked
 package io.tideline.coordinator.group.state;
 
