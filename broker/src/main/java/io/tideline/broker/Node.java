@@ -45,7 +45,7 @@ import org.slf4j.LoggerFactory;
 /** One running node. It never exits the JVM: whoever started it watches {@link #stopped()}. */
 public final class Node implements AutoCloseable {
 
-    /** Up to here a hand-over between loops costs more than it gains, and clients share the partitions' loop. */
+    /** With this few cores, passing work between loops costs more than it gains, so clients share the shard's loop. */
     private static final int MOST_CORES_FOR_ONE_LOOP = 4;
 
     /** In the order of closing. */
@@ -77,7 +77,7 @@ public final class Node implements AutoCloseable {
             node.close();
             throw cannotStart;
         }
-        // On a thread of its own, as closing waits for the one that failed.
+        // On a thread of its own, as closing waits for the thread that failed.
         node.failure.thenRunAsync(node::close, task -> new Thread(task, "tideline-stop").start());
         return node;
     }
@@ -102,7 +102,7 @@ public final class Node implements AutoCloseable {
         return requireNonNull(running).control().controllerId();
     }
 
-    /** Whether the present controller has said that this node is one of the quorum's voters. */
+    /** Whether the current controller has confirmed that this node is one of the quorum's voters. */
     public boolean isSeated() {
         return requireNonNull(running).control().isSeated();
     }
@@ -112,13 +112,16 @@ public final class Node implements AutoCloseable {
         return requireNonNull(running).storage().store().isFull();
     }
 
-    /** The event loops on which the node decides things. A test kit freezes it by keeping them busy. */
+    /** The shard's loop and the control loop. The test kit freezes a node by keeping them busy. */
     public List<Executor> loops() {
         Running wired = requireNonNull(running);
         return List.of(wired.partitions().loop(), wired.control().loop());
     }
 
-    /** Has other nodes take over this one's leaderships, as far as that can be done in a few seconds. It leads no more. */
+    /**
+     * The first step of a controlled shutdown: moves this node's leaderships to others, as far as that can be done in a
+     * few seconds. The node is given no new ones.
+     */
     public void handOver() {
         if (ready.isDone() && !stopped.isDone()) {
             CompletableFuture.anyOf(requireNonNull(running).control().handOver(), failure)
@@ -126,13 +129,13 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    /** Stops as a crash would, with no checkpoint, and then lets go of everything. */
+    /** Stops as a crash would, with no checkpoint, and then releases all resources. */
     public void kill() {
         halt.run();
         close();
     }
 
-    /** Writes out segments and a checkpoint, unless the node has failed, and lets go of everything. */
+    /** Writes out segments and a checkpoint, unless the node has failed, and releases all resources. */
     @Override
     public synchronized void close() {
         while (!parts.isEmpty()) {
@@ -184,7 +187,8 @@ public final class Node implements AutoCloseable {
                 new ClusterClock(System::currentTimeMillis, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
         DiskStorage storage =
                 DiskStorage.open(folder, config.store(), config.cleanerThreads(), machine, clock, loop, meters);
-        // The folder stays locked under a write that hangs, lest it land on the files of a node started later.
+        // The folder stays locked while a write hangs, so that the write cannot land in the files of a node started
+        // later.
         parts.pop();
         parts.push(() -> {
             storage.close();

@@ -8,7 +8,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Changes a handler's response on its way out, on the connection's loop so that the partitions' has no more to do. */
+/**
+ * Changes a handler's response on its way out. That runs on the connection's loop, to keep the work off the shard's.
+ */
 record AmendingExchange<ResponseT extends Message>(Exchange<ResponseT> inner, UnaryOperator<ResponseT> amend)
         implements Exchange<ResponseT> {
     @Override

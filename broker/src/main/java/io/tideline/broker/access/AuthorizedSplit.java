@@ -6,7 +6,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The things that a request names, sorted into those that go on to the handler and the answers for the rest. */
+/**
+ * The resources that a request names, split into the authorized ones, which go on to the handler, and error results for
+ * the rest.
+ */
 public record AuthorizedSplit<AskedT, ResultT>(List<AskedT> granted, List<ResultT> refusals) {
     public static <AskedT, ResultT> AuthorizedSplit<AskedT, ResultT> of(
             List<AskedT> asked, Predicate<AskedT> isGranted, Function<AskedT, ResultT> refuse) {
@@ -26,9 +29,9 @@ public record AuthorizedSplit<AskedT, ResultT>(List<AskedT> granted, List<Result
     }
 
     /**
-     * For an API whose response is one list of results. With nothing granted, the handler is not troubled at all.
+     * For an API whose response is one list of results. If nothing is authorized, the handler is not called.
      *
-     * @param narrow makes a request for the granted alone
+     * @param narrow builds a request for only the authorized resources
      */
     public <RequestT, ResponseT> AuthorizationResult<RequestT, ResponseT> pass(
             Function<List<AskedT>, RequestT> narrow,

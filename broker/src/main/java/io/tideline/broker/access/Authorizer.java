@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
-/** Combines the ACLs of an image with a node's own settings. For any thread. */
+/** Authorizes callers by the ACLs in the metadata and the node's own settings. Safe for any thread. */
 public final class Authorizer {
     private final AccessConfig config;
     private final Supplier<ClusterImage> images;
@@ -29,14 +29,16 @@ public final class Authorizer {
         this.images = images;
     }
 
-    /** As they are now, for one request. {@code api} is for the log. */
+    /** The caller's current rights, for one request. {@code api} is for the log. */
     public Rights rightsOf(Caller caller, String api) {
         return !config.enforced() || config.superUsers().contains(caller.principal())
                 ? Rights.UNLIMITED
                 : new Rights(images.get().access().acls(), config.openByDefault(), caller, api, denials);
     }
 
-    /** Says of a topic's name whether all of these may see it. Callers whom no ACL tells apart cost as much as one. */
+    /**
+     * Tests whether all of these callers may describe a topic. Callers that no ACL distinguishes are checked only once.
+     */
     public Predicate<String> visibleToAll(Collection<Caller> callers) {
         Acls acls = images.get().access().acls();
         Map<String, Set<String>> namedHosts = new HashMap<>();

@@ -10,7 +10,7 @@ import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.acl.ResourceType;
 import java.util.Locale;
 
-/** The words of a refusal. They repeat no name, so that they are the same for what exists and what does not. */
+/** The errors for failed authorization. They name no resource, so that they do not reveal whether it exists. */
 public final class Denials {
     private Denials() {}
 

@@ -5,7 +5,10 @@ import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.acl.ResourceType;
 import java.util.function.BiFunction;
 
-/** Decides how much of a request reaches its handler, and how much of the answer its caller. It runs on the connection's loop. */
+/**
+ * Authorizes the requests of one API: it decides how much of a request reaches the handler, and how much of the
+ * response reaches the caller. It runs on the connection's loop.
+ */
 @FunctionalInterface
 public interface Guard<RequestT, ResponseT> {
     AuthorizationResult<RequestT, ResponseT> admit(RequestT request, Rights rights);

@@ -6,12 +6,12 @@ import io.tideline.broker.listener.Exchange;
 import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.Message;
 
-/** The way into a node's table of APIs, which takes no handler without being told how rights apply to it. */
+/** Registers APIs in a node's {@link ApiTable}. It accepts no handler without its authorization. */
 public final class GuardedApis {
-    /** A handler that applies rights itself, where they are woven into its work. */
+    /** A handler that authorizes by itself, because the checks cannot be separated from its work. */
     @FunctionalInterface
     public interface CheckingHandler<RequestT extends Message, ResponseT extends Message> {
-        /** As {@link ApiHandler#handle}. */
+        /** See {@link ApiHandler#handle}. */
         void handle(RequestT request, Rights rights, Exchange<ResponseT> exchange);
     }
 
@@ -46,7 +46,9 @@ public final class GuardedApis {
                 exchange);
     }
 
-    /** For a step that every caller's request goes through before its guard, which judges by name. */
+    /**
+     * Resolves topic ids to names before the guard, which authorizes by name. Unlike a guard, it runs for every caller.
+     */
     public static <RequestT extends Message, ResponseT extends Message> CheckingHandler<RequestT, ResponseT> resolved(
             Guard<RequestT, ResponseT> resolver, CheckingHandler<RequestT, ResponseT> next) {
         return (request, rights, exchange) ->

@@ -17,14 +17,14 @@ import java.util.stream.Stream;
 
 /**
  * What one caller may do, as of one request. {@code grants} is for what the caller has asked for, and logs a denial.
- * {@code allows} is silent, and decides what goes into a list. For any thread.
+ * {@code allows} is silent, and decides what goes into a list. Safe for any thread.
  */
 public final class Rights {
     /** A super user's, and everybody's where ACLs are off. */
     static final Rights UNLIMITED =
             new Rights(Acls.NONE, true, new Caller("", "", ""), "", new RateLimitedLog(0, Duration.ZERO, line -> {}));
 
-    /** Put after a prefix, it makes a name that the prefix covers and that no narrower ACL is about. */
+    /** Appended to a prefix, it makes a name that the prefix covers and that no narrower ACL matches. */
     private static final String UNUSED_ENDING = String.valueOf(Character.MIN_HIGH_SURROGATE);
 
     private final Acls acls;
@@ -70,7 +70,7 @@ public final class Rights {
         return allowsOnCluster(CREATE) || grants(CREATE, TOPIC, topic);
     }
 
-    /** As a response's field of authorized operations has them. */
+    /** The bit field of authorized operations, as responses carry it. */
     public int operationsOn(ResourceType type, String name) {
         int bits = 0;
         for (AclOperation operation : type.operations()) {
@@ -91,7 +91,7 @@ public final class Rights {
         return grants(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
-    /** Whether there can be a topic that it allows this on. */
+    /** Whether the operation is allowed on any possible topic. */
     public boolean allowsOnSomeTopic(AclOperation operation) {
         return allows(operation, TOPIC, UNUSED_ENDING)
                 || onTopics()

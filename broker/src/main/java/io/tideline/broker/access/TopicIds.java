@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** Finds the names for the ids by which newer requests give topics. The id of a topic that the caller may not see is unknown. */
+/** Resolves the topic ids in newer requests to names. A topic that the caller may not describe is unknown. */
 public final class TopicIds {
     private final Supplier<ClusterImage> images;
 

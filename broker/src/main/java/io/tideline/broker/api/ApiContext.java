@@ -12,9 +12,9 @@ import io.tideline.metadata.image.ClusterImage;
 import java.util.function.LongSupplier;
 
 /**
- * What a node has for its request handlers. Each area of the API picks from this what each of its handlers needs.
+ * The parts of a node that request handlers use. Each area of the API passes its handlers only those that they need.
  *
- * @param producerIds hands out a new one at each call, on any thread
+ * @param producerIds returns a new producer id at each call, on any thread
  */
 public record ApiContext(
         NodeConfig config,

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Answers that wait for the controller. */
+/** Helps handlers respond once a future completes, such as a call to the controller. */
 public final class AsyncResponses {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
 

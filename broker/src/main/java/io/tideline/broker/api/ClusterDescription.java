@@ -12,7 +12,7 @@ public final class ClusterDescription {
 
     public static final int NOT_ASKED = Integer.MIN_VALUE;
 
-    // All of them, which a guard narrows where ACLs apply.
+    // Every operation on the cluster. A guard narrows this where ACLs apply.
     private static final int CLUSTER_OPERATIONS = bits(ResourceType.CLUSTER);
     private static final int GROUP_OPERATIONS = bits(ResourceType.GROUP);
 
@@ -36,7 +36,10 @@ public final class ClusterDescription {
         return node.rack().isEmpty() ? null : node.rack();
     }
 
-    /** Clients send admin calls to the node named here. Any node takes them, so this one stands in when it must. */
+    /**
+     * Clients send admin requests to this node. Any node accepts them, so the local one is named while no controller is
+     * live.
+     */
     public int controllerId(ClusterImage image) {
         int controller = control.controllerId();
         return image.isLive(controller) ? controller : nodeId;

@@ -8,7 +8,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Creates an {@link InternalTopic} for whoever finds it missing. Safe for any thread. */
+/** Creates an {@link InternalTopic} on first use. Safe for any thread. */
 public final class InternalTopicCreator {
     /** Short, because a connection's other requests wait behind the one that asked, and the client will ask again. */
     private static final Duration TIMEOUT = Duration.ofSeconds(2);

@@ -23,7 +23,7 @@ public final class VersionedErrors {
         }
         if ((error == ErrorCode.STALE_MEMBER_EPOCH || error == ErrorCode.GROUP_ID_NOT_FOUND)
                 && version < FIRST_TXN_OFFSET_COMMIT_WITH_CONSUMER_ERRORS) {
-            // Older producers know only the classic protocol's word for a member that is out of date.
+            // Older producers know only the classic protocol's error for a stale member.
             return ErrorCode.ILLEGAL_GENERATION;
         }
         return error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS

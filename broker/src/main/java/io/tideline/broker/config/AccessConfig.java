@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Who may do what, as far as a node's file says.
+ * The authorization settings in a node's configuration.
  *
- * @param enforced whether ACLs apply, as they do once any listener can tell its clients apart
- * @param superUsers principals to whom none apply
+ * @param enforced whether ACLs apply, as they do once any listener authenticates its clients
+ * @param superUsers principals to whom no ACL applies
  * @param openByDefault whether everybody may use a resource that has no ACL
- * @param bootstrapCredentials for users of whom the cluster's metadata has none
+ * @param bootstrapCredentials the credentials of users that the cluster's metadata does not have
  */
 public record AccessConfig(
         boolean enforced,

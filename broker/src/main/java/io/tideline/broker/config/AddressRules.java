@@ -4,7 +4,7 @@ import io.tideline.protocol.Endpoint;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What must hold between a node's addresses, each of which is well formed by itself. */
+/** Validates a node's addresses against each other, once each has been parsed. */
 final class AddressRules {
     private record Bound(Setting<?> setting, Endpoint address) {}
 

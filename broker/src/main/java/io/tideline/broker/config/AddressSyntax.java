@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads and compares addresses by their spelling. Nothing is resolved: a peer's name may not exist yet. */
+/** Parses and compares addresses as text. Nothing is resolved, since a peer's name may not exist yet. */
 final class AddressSyntax {
     static final String LOOPBACK = "127.0.0.1";
 
@@ -32,7 +32,7 @@ final class AddressSyntax {
         return hostAndPort(given, given.text(), "write it as HOST:PORT, with an IPv6 host in brackets");
     }
 
-    /** One that others dial, and so has a host. */
+    /** An advertised address, which must have a host that others can connect to. */
     static Endpoint advertised(SettingAssignment given) {
         Endpoint address = address(given);
         if (address.host().isEmpty() || isWildcard(address)) {
@@ -93,7 +93,7 @@ final class AddressSyntax {
         return Collections.unmodifiableMap(voters);
     }
 
-    /** Whether binding here means every interface, which is no address for anyone else to dial. */
+    /** Whether this is the wildcard address, which binds every interface and cannot be connected to. */
     static boolean isWildcard(Endpoint endpoint) {
         byte[] address = NetUtil.createByteArrayFromIpAddressString(endpoint.host());
         return address != null && Arrays.equals(address, new byte[address.length]);

@@ -9,9 +9,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** All that is wrong with a node's settings, so that one start reports it. A problem that is met twice is listed once. */
+/**
+ * Collects everything that is wrong with a node's settings, so that one start reports it all. Duplicates are listed
+ * once.
+ */
 final class ConfigProblems {
-    /** More than these and it is probably no node's file at all. */
+    /** With more problems than this, the file is probably not a node's configuration at all. */
     private static final int MOST_LISTED = 30;
 
     private final Set<String> sentences = new LinkedHashSet<>();
@@ -28,7 +31,7 @@ final class ConfigProblems {
         }
     }
 
-    /** Empty if it has met a problem. */
+    /** Runs {@code work}. If that throws, records the problem and returns empty. */
     <T> Optional<T> attempt(Supplier<T> work) {
         try {
             return Optional.of(work.get());
@@ -38,7 +41,7 @@ final class ConfigProblems {
         }
     }
 
-    /** {@code notices} would not stop a start, and are given too so that nothing new turns up at the next. */
+    /** {@code notices} would not stop a start. They are included so that nothing new turns up at the next attempt. */
     void throwIfAny(List<String> notices) {
         if (!sentences.isEmpty()) {
             Stream<String> rest = sentences.size() > MOST_LISTED

@@ -9,13 +9,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How many connections clients may have: what the settings ask for, as far as the process has descriptors for them. Unless the
- * operator has chosen the total, it also follows the heap.
+ * The limits on client connections: those in the settings, capped by the available file descriptors. Unless the
+ * operator has set the total, it is also capped by the heap.
  *
- * @param byAddress the limits of addresses that have their own
- * @param perSecond how many may be opened
- * @param heapBytes what idle connections may take together
- * @param hasTls whether any listener has, in which case all connections could come through that one
+ * @param byAddress the overrides for particular addresses
+ * @param perSecond the limit on the rate of new connections
+ * @param heapBytes the heap that idle connections may take together
+ * @param hasTls whether any listener has TLS, in which case all connections could come through that one
  */
 public record ConnectionLimits(
         Asked total,
@@ -35,7 +35,7 @@ public record ConnectionLimits(
     /** A setting's value, and whether the operator chose it. */
     public record Asked(int count, boolean isSet) {}
 
-    /** These, as far as a node's live settings do not say otherwise. */
+    /** These limits, overridden by a node's live settings. */
     public ConnectionLimits under(Map<String, String> live) {
         BiFunction<String, Asked, Asked> asked =
                 (name, inFile) -> live.containsKey(name) ? new Asked(Integer.parseInt(live.get(name)), true) : inFile;
@@ -66,14 +66,14 @@ public record ConnectionLimits(
         return maxTotal() < total.count() && maxTotal() == descriptors.clientConnections();
     }
 
-    /** One address gets all connections only if the operator has asked for just that, as for a proxy. */
+    /** One address may take all connections only if the operator has asked for exactly that, as for a proxy. */
     public int maxPerAddress() {
         boolean isMeant =
                 perAddress.isSet() && (perAddress.count() < maxTotal() || perAddress.count() >= total.count());
         return Math.min(perAddress.count(), isMeant ? maxTotal() : Math.max(1, maxTotal() / 2));
     }
 
-    /** Says why not, if there is no room for another beside these. */
+    /** Why another connection is refused while these are open, if it is. */
     public Optional<String> refusal(int open, String address, int openFromAddress) {
         if (open >= maxTotal()) {
             return Optional.of(whyFull());
@@ -101,7 +101,10 @@ public record ConnectionLimits(
                 .formatted(isBoundByFiles() ? "limit of open files" : "heap");
     }
 
-    /** Logs what is not as the settings say. The node starts all the same, or an upgrade could leave it down. */
+    /**
+     * Logs the limits that are lower than the settings ask for. The node starts anyway, or an upgrade could leave it
+     * down.
+     */
     public void logShortfall() {
         if (isBoundByFiles()) {
             log(
@@ -134,7 +137,7 @@ public record ConnectionLimits(
         }
     }
 
-    /** Without {@code atLevel}, which a project that has the test kit and SLF4J 1.7 lacks. */
+    /** Avoids {@code atLevel}, which is missing in a project that uses the test kit with SLF4J 1.7. */
     private static void log(Asked setting, String format, Object... arguments) {
         if (setting.isSet()) {
             LOG.warn(format, arguments);

@@ -9,17 +9,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * How a process's limit of open files is shared out. What clients and the HTTP port do not get is left to storage, Ratis,
- * the other nodes and the JVM, since a node stops when it cannot open a segment.
+ * Divides the process's limit of open files. What clients and the HTTP port do not get is left for storage, Ratis, the
+ * other nodes and the JVM, since a node stops when it cannot open a segment.
  */
 public record DescriptorBudget(long openFileLimit) {
-    /** Half of it covers the connections to the peer port that have yet to greet, and a 16th those to the Raft port. */
+    /**
+     * Half of this covers peer connections that have not finished their handshake, and a 16th those to the Raft port.
+     */
     private static final int LEAST_KEPT_BACK = 1024;
 
     private static final int MOST_HTTP_CONNECTIONS = 128;
     private static final Pattern SOFT_LIMIT = Pattern.compile("Max open files +(\\d+)");
 
-    /** By the limit in force, which the JVM has raised as far as it may. */
+    /** Uses the current soft limit, which the JVM has raised as far as it may. */
     public static DescriptorBudget ofThisProcess() {
         try {
             // Much quicker than starting the JVM's management beans.
@@ -37,7 +39,10 @@ public record DescriptorBudget(long openFileLimit) {
         return new DescriptorBudget(limit > 0 ? limit : Long.MAX_VALUE);
     }
 
-    /** The eighth is for larger machines and clusters, which have more event loops and more links. */
+    /**
+     * An extra eighth is kept back for larger machines and clusters, which have more event loops and more peer
+     * connections.
+     */
     public int clientConnections() {
         long left = openFileLimit - LEAST_KEPT_BACK - openFileLimit / 8;
         return (int) Math.min(Integer.MAX_VALUE, Math.max(left, openFileLimit / 4));

@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 
 /** Settings from the environment: {@code log.dirs} is {@code TIDELINE_CFG_LOG_DIRS}. Two underscores stand for one. */
 final class EnvironmentSettings {
-    /** Longer than the product's name, since Kubernetes sets variables that begin with a service's. */
+    /** More than the product's name, since Kubernetes sets variables that begin with a service's name. */
     private static final String PREFIX = "TIDELINE_CFG_";
 
     private EnvironmentSettings() {}
 
-    /** They replace what the file says of the same keys. */
+    /** Merges the environment over the file's assignments. A variable replaces a line with the same key. */
     static List<SettingAssignment> over(
             List<SettingAssignment> file, Map<String, String> environment, ConfigProblems problems) {
         List<SettingAssignment> set = new TreeMap<>(environment)
@@ -36,7 +36,7 @@ final class EnvironmentSettings {
                     && variable.text().isEmpty()
                     && !line.text().isEmpty()
                     && KafkaKeys.mayBeEmpty(line.key())) {
-                // Compose leaves a variable empty when the one that it names is not set.
+                // Docker Compose leaves a variable empty when the one that it refers to is not set.
                 problems.check(() -> {
                     throw variable.refuse(
                             "it would undo " + line.origin() + ", so give it a value, or remove one of the two");
@@ -47,7 +47,7 @@ final class EnvironmentSettings {
                 .toList();
     }
 
-    /** A sentence about the variables by which Kafka's images would have made a setting, if there are any. */
+    /** A notice about any {@code KAFKA_} variables, which Kafka's container images would have turned into settings. */
     static Optional<String> noticeOfKafkas(Map<String, String> environment) {
         List<String> renamings = new ArrayList<>();
         for (String variable : new TreeSet<>(environment.keySet())) {

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Tells a key that is meant for another program from one that was meant for the node and is misspelt. */
 final class ForeignKeys {
-    /** Those of Kafka's clients, and of older brokers, that would otherwise be taken for slips. */
+    /** Keys of Kafka's clients, and of older brokers, that would otherwise be taken for typos. */
     private static final Pattern KNOWN = Pattern.compile(String.join(
             "|",
             "acks|retries|port|(advertised\\.)?host\\.name|advertised\\.port|(client|group|group\\.instance|transactional)\\.id|client\\.rack",
@@ -25,7 +25,10 @@ final class ForeignKeys {
 
     private ForeignKeys() {}
 
-    /** For a key that is neither Tideline's nor a Kafka broker's. Its value stays out of messages, since it may be a password. */
+    /**
+     * Checks a key that is neither Tideline's nor a Kafka broker's. Its value stays out of messages, since it may be a
+     * password.
+     */
     static void requireHarmless(SettingAssignment given) {
         String key = given.key();
         boolean isKnown = KNOWN.matcher(key).matches();
@@ -42,7 +45,10 @@ final class ForeignKeys {
         }
     }
 
-    /** For a key in one of Kafka's families. Older releases of Kafka had more, so only a close miss of a setting counts. */
+    /**
+     * Checks a key that has a prefix of Kafka's. Older Kafka releases had more keys, so only a near miss of a setting
+     * is a typo.
+     */
     static void requireNoSlip(SettingAssignment given) {
         if (KafkaCatalog.named(given.key()).isPresent()) {
             return;

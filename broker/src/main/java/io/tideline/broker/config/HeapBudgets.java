@@ -4,8 +4,8 @@ import io.tideline.metadata.image.Capacity;
 import io.tideline.metadata.topic.TopicLimits;
 
 /**
- * How a node shares out its heap. Each table, queue and cache that can grow has one share, so that all can be full at once.
- * What the shares leave is room for the collector.
+ * How a node divides its heap. Each table, queue and cache that can grow has a budget, so that all can be full at once.
+ * The remainder is headroom for the garbage collector.
  */
 public record HeapBudgets(long heapBytes) {
     /** What a node needs with no data and no clients. */
@@ -13,10 +13,10 @@ public record HeapBudgets(long heapBytes) {
 
     private static final int PARTS = 32;
 
-    /** A leader with a whole partial block, and its entry in the checkpoint. */
+    /** The heap for a leader replica with a full partial block, and its entry in the checkpoint. */
     private static final int REPLICA_BYTES = 8 << 10;
 
-    /** A partition of three replicas in the metadata. */
+    /** The heap for the metadata of a partition with three replicas. */
     private static final int PARTITION_BYTES = 512;
 
     public static HeapBudgets ofThisProcess() {
@@ -36,7 +36,7 @@ public record HeapBudgets(long heapBytes) {
         return parts(4);
     }
 
-    /** The requests that are copied to the heap, which are all but Produce. */
+    /** For the requests that are copied to the heap, which are all but Produce. */
     public long requestBytes() {
         return parts(3);
     }
@@ -45,7 +45,7 @@ public record HeapBudgets(long heapBytes) {
         return parts(2);
     }
 
-    /** A third part goes to their copies in a checkpoint. */
+    /** For producer state. One more part is left for its copy in a checkpoint. */
     public long producerBytes() {
         return parts(2);
     }
@@ -54,7 +54,7 @@ public record HeapBudgets(long heapBytes) {
         return parts(2);
     }
 
-    /** What describes the batches in the tail, whose records lie off the heap. */
+    /** For the descriptions of the batches in the tail cache, whose records are off the heap. */
     public long tailBytes() {
         return parts(2);
     }
@@ -63,7 +63,7 @@ public record HeapBudgets(long heapBytes) {
         return parts(1);
     }
 
-    /** For the series of one scrape that name topics and groups. It is brief, and comes out of the collector's room. */
+    /** For the topic and group series of one scrape. That is short-lived, and comes out of the collector's headroom. */
     public long scrapeBytes() {
         return Math.min(24 << 20, heapBytes / 20);
     }

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The port of the console, the metrics and the probes.
  *
- * @param tls null if it has none
- * @param hosts those by which the console may be asked for, in lower case and without brackets
+ * @param tls null for plain HTTP
+ * @param hosts the allowed values of the Host header, in lower case and without brackets
  */
 public record HttpConfig(Endpoint bound, @Nullable TlsFiles tls, boolean needsLogin, Set<String> hosts) {
     public boolean isOnLoopback() {

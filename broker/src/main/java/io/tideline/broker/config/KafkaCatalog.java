@@ -13,7 +13,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Every setting that a broker of Kafka's has. It is read when first needed, which a file with none but Tideline's keys never does. */
+/**
+ * Every setting of a Kafka broker. The list is loaded on first use, which a file with only Tideline's keys never
+ * causes.
+ */
 final class KafkaCatalog {
     record Entry(String name, SettingType type, @Nullable String defaultValue) {}
 

@@ -7,9 +7,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What becomes of the keys of Kafka's that are not settings here.  */
+/** Decides whether a key of Kafka's that is not a setting here is translated, ignored or refused. */
 final class KafkaKeys {
-    /** Those that {@link KafkaLayout} turns into settings. */
+    /** The keys that {@link KafkaLayout} translates into settings. */
     static final Set<String> TRANSLATED = Set.of(
             "broker.id",
             "log.dir",
@@ -25,16 +25,16 @@ final class KafkaKeys {
 
     enum Use {
         SETTING,
-        /** It is Kafka's, and either tuning or a request for what Tideline does anyway. */
+        /** A key of Kafka's that is only tuning, or that asks for what Tideline does anyway. */
         NO_EFFECT,
-        /** It is a client's or another vendor's. */
+        /** A key of a client or of another vendor. */
         FOREIGN
     }
 
     private static final Pattern FOR_ONE_LISTENER =
             Pattern.compile("listener\\.name\\.(?<listener>[\\w-]+)\\.(?<key>.+)");
 
-    /** A key that holds for one listener alone. */
+    /** A key that applies to one listener only. */
     record Scoped(String listener, String key) {
         static Optional<Scoped> of(String fullKey) {
             Matcher parts = FOR_ONE_LISTENER.matcher(fullKey);
@@ -46,7 +46,7 @@ final class KafkaKeys {
 
     private KafkaKeys() {}
 
-    /** Throws if the assignment has no effect here though it ought to. */
+    /** Throws if ignoring the assignment would change what the operator has asked for. */
     static Use useOf(SettingAssignment given) {
         String key = unscoped(given.key());
         if (given.text().isEmpty() && mayBeEmpty(key)) {
@@ -72,7 +72,7 @@ final class KafkaKeys {
         return Use.FOREIGN;
     }
 
-    /** For one that is not a setting here. {@code given} is what the node's file says of it. */
+    /** Describes a key that is not a setting here. {@code given} is its assignment in the node's file, if any. */
     static DescribedSetting describe(KafkaCatalog.Entry key, @Nullable SettingAssignment given, SettingValues values) {
         Optional<KafkaRefusal> refusal = KafkaRefusal.covering(key.name());
         String byDefault = refusal.filter(
@@ -107,7 +107,7 @@ final class KafkaKeys {
         return isKafkasDefault(unscoped(key), "");
     }
 
-    /** A file that spells it out asks for no more than one that leaves it out. */
+    /** Spelling out Kafka's default asks for no more than leaving the key out. */
     private static boolean isKafkasDefault(String key, String text) {
         return KafkaCatalog.named(key)
                 .filter(known -> text.replace(" ", "").equalsIgnoreCase(known.defaultValue()))

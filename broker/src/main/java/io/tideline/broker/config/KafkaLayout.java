@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Restates in Tideline's settings what a file of Kafka's says about a node's id, folder, roles, quorum and keystores. */
+/** Translates Kafka's keys for a node's id, data folder, roles, quorum and keystores into Tideline's settings. */
 final class KafkaLayout {
     private final Map<String, SettingAssignment> given;
 
@@ -31,7 +31,7 @@ final class KafkaLayout {
         return layout.given;
     }
 
-    /** Refuses what the node would not be, though the file says so. */
+    /** Refuses roles, quorum addresses and replication security that the node would not actually have. */
     static void check(Map<String, SettingAssignment> given, SettingValues values, ConfigProblems problems) {
         problems.check(() -> Optional.ofNullable(given.get("process.roles"))
                 .ifPresent(roles -> checkRoles(roles.requireFlawless(), values)));
@@ -63,7 +63,7 @@ final class KafkaLayout {
         }
     }
 
-    /** What one of the keys that are translated would have to say for a node with these settings. */
+    /** The value of a translated key that corresponds to this node's settings. */
     static Optional<String> valueOf(String key, SettingValues values) {
         return Optional.ofNullable(
                 switch (key) {

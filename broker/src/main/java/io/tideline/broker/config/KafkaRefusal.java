@@ -5,11 +5,11 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * Some of Kafka's settings that a client could observe and that Tideline does not have. One can stay in a file for as long as it asks
- * for what Tideline does anyway.
+ * Settings of Kafka's that Tideline lacks, and whose absence a client could observe. Such a key is accepted only if it
+ * asks for what Tideline does anyway.
  *
- * @param harmless the values that do, in any case of letters
- * @param otherwise why any other is refused, and what to do
+ * @param harmless the values that are accepted, ignoring case
+ * @param otherwise why any other value is refused, and what to do
  */
 record KafkaRefusal(Pattern keys, List<String> harmless, String otherwise) {
     private static final String NO_PLUG_INS = "Tideline loads no plug-ins of Kafka's, so remove it and do without";

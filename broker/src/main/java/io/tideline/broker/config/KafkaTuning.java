@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Some of Kafka's settings that no client could tell are ignored, and why. */
+/** Settings of Kafka's that are ignored because no client could tell the difference, and the reason. */
 record KafkaTuning(String reason, Pattern keys) {
     static final List<KafkaTuning> ALL = List.of(
             of(

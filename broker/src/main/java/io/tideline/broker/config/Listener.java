@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One port for clients.
  *
- * @param tls null if it has none
- * @param mechanisms those of SASL, one of which a client has to log in with; empty if it need not
+ * @param tls null without TLS
+ * @param mechanisms the SASL mechanisms that a client must choose from; empty without SASL
  */
 public record Listener(
         String name,
@@ -21,7 +21,7 @@ public record Listener(
         List<String> mechanisms) {
     public static final String PLAIN = "PLAIN";
 
-    /** Whether no client gets in without saying who it is. */
+    /** Whether every client must authenticate. */
     public boolean authenticates() {
         return !mechanisms.isEmpty() || clientAuth == ClientAuth.REQUIRE;
     }

@@ -5,9 +5,9 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Where listeners bind, and what they go by. An address may leave its host out. The listener is then on loopback, unless
- * it is advertised under another host, in which case it is on every interface. Clients that must come from other machines are told this machine's
- * name in place of a host that is left out.
+ * Works out the bound and advertised addresses of listeners. An address may leave its host out. The listener then binds
+ * loopback, unless it is advertised under another host, in which case it binds every interface. For clients on other
+ * machines, an advertised host that is left out becomes this machine's name.
  */
 final class ListenerBinding {
     private static final String EVERY_INTERFACE = "0.0.0.0";
@@ -107,7 +107,10 @@ final class ListenerBinding {
         return values.get(Settings.LISTENERS).keySet().iterator().next();
     }
 
-    /** Nobody can dial "every interface", so such a listener goes by a host that others already know this node by. */
+    /**
+     * Nobody can connect to the wildcard address, so such a listener is advertised under a host that others already
+     * know.
+     */
     private static Endpoint reachable(Endpoint written, Endpoint known) {
         return written.host().isEmpty() || AddressSyntax.isWildcard(written)
                 ? new Endpoint(known.host(), written.port())

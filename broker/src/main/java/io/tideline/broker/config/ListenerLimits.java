@@ -4,13 +4,13 @@ import io.tideline.protocol.wire.Api;
 import java.time.Duration;
 
 /**
- * What a node's clients may use.
+ * The limits on a node's clients.
  *
- * @param maxIdle how long a connection may go with no traffic and no request under way; for ever if not positive
+ * @param maxIdle how long a connection may go with no traffic and no request in flight; unlimited if not positive
  * @param loginTimeout for TLS and SASL together
  * @param requestTimeout from a request's first byte to its last
- * @param maxMemoryBytes for the requests and responses of all connections together, which lie off the heap
- * @param maxCopiedBytes for all the requests that have been copied to the heap
+ * @param maxMemoryBytes the off-heap memory for the requests and responses of all connections together
+ * @param maxCopiedBytes the heap for all the requests that have been copied to it
  */
 public record ListenerLimits(
         int maxFrameBytes,
@@ -22,15 +22,18 @@ public record ListenerLimits(
         long maxCopiedBytes) {
     public static final int MAX_FRAME_BYTES_BEFORE_LOGIN = 16 * 1024;
 
-    /** How many times its size any request but a Produce may take, once it has been copied to the heap. */
+    /** A request other than Produce may take this many times its size once it has been copied to the heap. */
     public static final int COPY_FACTOR = 4;
 
-    /** What a request and its answer take for each array element, which may have taken only two bytes to send. */
+    /**
+     * The heap that a request and its response take for each array element, which may have taken only two bytes to
+     * send.
+     */
     public static final int BYTES_PER_ELEMENT = 200;
 
     private static final int MAX_COPIED_FRAME_BYTES = 32 * 1024 * 1024;
 
-    /** Far more than the five of Kafka's producer, which other clients exceed. */
+    /** Far more than the five in-flight requests of Kafka's producer, which other clients exceed. */
     public static final int MAX_OVERLAPPING_PRODUCES = 64;
 
     /** No further Produce starts while handlers hold this many bytes of a connection's earlier ones. */

@@ -16,7 +16,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Puts together from several settings how each of a node's ports is protected, and refuses what is unsafe. */
+/**
+ * Builds the security configuration of each of a node's ports from several settings, and refuses unsafe combinations.
+ */
 final class Listeners {
     private static final List<String> SCRAM =
             Stream.of(Scram.values()).map(Scram::mechanism).toList();
@@ -126,7 +128,7 @@ final class Listeners {
         if (!protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH)) {
             throw values.refuse(SecuritySettings.CLIENT_AUTH, name + " has no TLS, so give it that or remove this");
         }
-        // As in Kafka, whose files set it for all listeners and mean those without SASL.
+        // As in Kafka, a node-wide ssl.client.auth applies only to the listeners without SASL.
         boolean asksForCertificate = protocol == ListenerSecurity.SSL
                 || (protocol.hasTls() && values.isSetForListener(SecuritySettings.CLIENT_AUTH));
         ClientAuth clientAuth = asksForCertificate ? values.get(SecuritySettings.CLIENT_AUTH) : ClientAuth.NONE;

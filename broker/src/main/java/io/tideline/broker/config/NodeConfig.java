@@ -54,7 +54,7 @@ public final class NodeConfig {
                 problems.attempt(() -> Listeners.forClients(values, problems)).orElse(List.of());
         Optional<TlsFiles> peerTls =
                 problems.attempt(() -> Listeners.forPeers(values)).flatMap(files -> files);
-        // What it needs depends on every listener.
+        // Its login and TLS requirements depend on every client listener.
         Optional<HttpConfig> http = problems.attempt(
                         () -> values.get(Settings.LISTENERS).size())
                 .filter(count -> count == listeners.size())
@@ -98,7 +98,7 @@ public final class NodeConfig {
     }
 
     /**
-     * What {@link #load} would make of {@code file} if it held {@code text}, for checking a file before it is written.
+     * Parses {@code text} as if it were the content of {@code file}, to check a file before it is written.
      *
      * @throws StartupException if a node could not run as the text says
      */
@@ -135,9 +135,9 @@ public final class NodeConfig {
     }
 
     /**
-     * The settings that the node would have if it started now.
+     * Reads the settings again, as a restart would.
      *
-     * @throws StartupException if it could not
+     * @throws StartupException if a node could not run with them
      */
     public NodeConfig reread() {
         return new NodeConfig(source);
@@ -162,7 +162,7 @@ public final class NodeConfig {
         return listeners.get(0).bound();
     }
 
-    /** What the first listener goes by. */
+    /** The advertised address of the first listener. */
     public Endpoint advertisedListener() {
         return listeners.get(0).advertised();
     }
@@ -191,7 +191,7 @@ public final class NodeConfig {
         return http;
     }
 
-    /** Empty where nodes talk in the clear. */
+    /** Empty if connections between nodes are not encrypted. */
     public Optional<TlsFiles> peerTls() {
         return Optional.ofNullable(peerTls);
     }
@@ -204,12 +204,12 @@ public final class NodeConfig {
                 values.find(SecuritySettings.BOOTSTRAP_CREDENTIALS).orElse(Map.of()));
     }
 
-    /** Those of Kafka's that were given, and mean nothing here. */
+    /** The keys of Kafka's that were set and have no effect here. */
     public List<String> ignoredKeys() {
         return List.copyOf(sorted.withoutEffect.keySet());
     }
 
-    /** Sentences about what was given and is not a node's, for the log. */
+    /** Warnings for the log, about keys and variables that are not a node's settings. */
     public List<String> notices() {
         return notices;
     }
@@ -240,7 +240,7 @@ public final class NodeConfig {
                 .findAny();
     }
 
-    /** Empty if the node has none. */
+    /** The empty string if the node has no rack. */
     public String rack() {
         return values.find(Settings.RACK).orElse("");
     }
@@ -367,7 +367,7 @@ public final class NodeConfig {
         return values.get(Settings.CLEANER_THREADS);
     }
 
-    /** What applies here to topics that do not say otherwise, by the names of a topic's settings. */
+    /** This node's defaults for topic settings, by the topic-level names. */
     public Map<String, String> topicDefaults() {
         return topicDefaults;
     }

@@ -75,7 +75,7 @@ public final class NodeDescription {
         return derived;
     }
 
-    /** The names of one setting, itself among them. The first outweighs the rest. */
+    /** A setting's synonyms, including itself, in order of precedence. */
     public static List<String> synonymsOf(String name) {
         return TopicDefaultSettings.synonymsOf(name);
     }

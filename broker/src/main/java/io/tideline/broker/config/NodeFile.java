@@ -72,7 +72,7 @@ final class NodeFile {
                     "\\u must be followed by four hexadecimal digits, so write a backslash as \\\\ and paths with /");
         }
         String key = entry.stringPropertyNames().stream().findAny().orElse("");
-        // Neither is shown, since what is no key may be a part of a password.
+        // The error shows neither key nor value, since a line that has no key may be part of a password.
         if (!KEY.matcher(key).matches()
                 || !(written.startsWith(key + "=") || written.startsWith(key + ":") || key.contains("."))) {
             throw cannotRead(origin, "write it as KEY=VALUE, or start it with # if it is a comment");
@@ -98,7 +98,7 @@ final class NodeFile {
                 .orElse(assignment);
     }
 
-    /** A JAAS line has keys of its own on its later lines. */
+    /** A JAAS value has keys of its own on its continuation lines. */
     private static boolean isOfASetting(String key, SettingAssignment continued) {
         return Settings.defines(key)
                 || KafkaCatalog.named(key).isPresent()
@@ -108,7 +108,7 @@ final class NodeFile {
                                 || continued.as(key, "").isSecret()));
     }
 
-    /** A password may have any characters, and one that is misread opens nothing. */
+    /** Secrets are mostly exempt: a password may have any characters, and one that is misread grants no access. */
     private static Optional<String> ambiguityIn(SettingAssignment assignment, List<String> lines) {
         String last = lines.get(lines.size() - 1);
         if (!continues(last) && continues(trim(last))) {

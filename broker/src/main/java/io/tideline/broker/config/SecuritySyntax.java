@@ -69,7 +69,7 @@ final class SecuritySyntax {
         return named;
     }
 
-    /** Semicolons part them, since a certificate's subject has commas. */
+    /** Separated by semicolons, since a certificate's subject has commas. */
     static Set<String> principals(SettingAssignment given) {
         Set<String> named = Stream.of(given.text().split(";", -1))
                 .map(String::strip)

@@ -8,11 +8,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key and its text, before either is understood.
+ * A key and its unparsed value.
  *
  * @param origin where it came from, such as "node.properties, line 3"
- * @param folder where a relative path in it starts
- * @param flaw the sentence that refuses it if it is put to use, because it could be read in two ways
+ * @param folder the base of a relative path in it
+ * @param flaw the error to report if the assignment is used, because it is ambiguous
  */
 record SettingAssignment(
         String key,
@@ -27,7 +27,7 @@ record SettingAssignment(
         this(key, text, origin, Path.of(""), null);
     }
 
-    /** What the same line says about another key. */
+    /** A copy with another key and text, and the same origin. */
     SettingAssignment as(String otherKey, String otherText) {
         return new SettingAssignment(otherKey, otherText, origin, folder, flaw);
     }
@@ -52,7 +52,7 @@ record SettingAssignment(
         return Stream.of(text.split(",", -1)).map(String::strip).toList();
     }
 
-    /** The refusal of this assignment, for a reason that ends with what to do about it. */
+    /** An exception that refuses this assignment. The reason ends with what to do about it. */
     StartupException refuse(String reasonAndFix) {
         return new StartupException("Cannot use '%s' (%s): %s.".formatted(this, origin, reasonAndFix));
     }

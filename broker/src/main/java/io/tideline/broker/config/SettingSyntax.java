@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
-/** How a setting's text becomes its value. The parser refuses an assignment that it cannot take at its word. */
+/** How a setting's text becomes its value. The parser refuses text that is invalid or ambiguous. */
 record SettingSyntax<T>(SettingType type, Function<SettingAssignment, T> parser) {
     private static final int MAX_LABEL_CHARS = 255;
 

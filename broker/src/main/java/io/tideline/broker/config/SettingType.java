@@ -1,6 +1,6 @@
 package io.tideline.broker.config;
 
-/** The kinds of value that Kafka's clients tell apart. */
+/** The setting types of Kafka's DescribeConfigs. */
 public enum SettingType {
     BOOLEAN(1),
     STRING(2),

@@ -9,14 +9,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What one node's assignments, together with the defaults, make of each setting. Immutable. */
+/** The parsed value of each setting, from one node's assignments and the defaults. Immutable. */
 final class SettingValues {
     private final Map<String, SettingAssignment> given;
     private final Map<String, Optional<?>> parsed = new HashMap<>();
     private final String source;
     private final Supplier<String> machineName;
 
-    /** A setting that cannot be parsed is left out, and throws the same again at whatever asks for it. */
+    /** A setting that cannot be parsed is left out, and throws the same error again whenever it is read. */
     private SettingValues(
             Map<String, SettingAssignment> given,
             String source,
@@ -49,7 +49,7 @@ final class SettingValues {
         }
     }
 
-    /** With what is set for that listener alone in place of the rest. */
+    /** A copy in which that listener's own settings override the node-wide ones. */
     SettingValues forListener(String name, ConfigProblems problems) {
         Map<String, SettingAssignment> own = new HashMap<>(given);
         given.forEach((key, assignment) -> KafkaKeys.Scoped.of(key)
@@ -58,7 +58,7 @@ final class SettingValues {
         return new SettingValues(own, source, machineName, problems);
     }
 
-    /** A slip in a listener's name would otherwise leave the listener without what was meant to guard it. */
+    /** A typo in a listener's name would otherwise leave the listener without its intended security settings. */
     void requireListenersAmong(Set<String> names, ConfigProblems problems) {
         given.forEach((key, assignment) -> {
             if (KafkaKeys.Scoped.of(key)
@@ -69,7 +69,7 @@ final class SettingValues {
         });
     }
 
-    /** Empty if it has none that other machines could use. */
+    /** Empty if the machine has no name that others could use. */
     String machineName() {
         return machineName.get();
     }
@@ -91,7 +91,7 @@ final class SettingValues {
     /** Empty where the setting is not set and has no default. */
     @SuppressWarnings("unchecked") // Each entry was made by the parser of the setting it is filed under.
     <T> Optional<T> find(Setting<T> setting) {
-        // During construction, a default may ask for a setting whose turn has not come.
+        // During construction, a default may read a setting that has not been parsed yet.
         return parsed.containsKey(setting.name()) ? (Optional<T>) parsed.get(setting.name()) : parse(setting);
     }
 

@@ -9,7 +9,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** A node's assignments, sorted by what becomes of them. */
+/** A node's assignments, split into settings, keys that have no effect, and foreign keys. */
 final class SortedAssignments {
     /** By key, in the order given. */
     final Map<String, SettingAssignment> settings = new LinkedHashMap<>();
@@ -37,7 +37,7 @@ final class SortedAssignments {
                 SettingAssignment checked = given.text().isEmpty()
                         ? given.flawed(given.refuse("give it a value, or remove it to get the default"))
                         : given;
-                // Also with a flaw, or its default would stand in and bring problems of its own.
+                // Added even if it is flawed, or the default would apply and cause misleading errors.
                 SettingValues.add(checked, settings);
                 checked.requireFlawless();
             }

@@ -14,9 +14,9 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-/** The part of {@link Settings} that gives topics their defaults. It follows from the table of topics' settings. */
+/** The part of {@link Settings} that gives topics their defaults. It is derived from the table of topic settings. */
 final class TopicDefaultSettings {
-    /** Each of these is one setting under several names, of which the first outweighs the rest. */
+    /** Each list has the synonyms of one setting, in order of precedence. */
     private static final List<List<String>> SYNONYMS = List.of(
             List.of("log.retention.ms", "log.retention.minutes", "log.retention.hours"),
             List.of("log.roll.ms", "log.roll.hours"),
@@ -53,12 +53,15 @@ final class TopicDefaultSettings {
         return all;
     }
 
-    /** Itself among them. */
+    /** Includes the name itself. */
     static List<String> synonymsOf(String name) {
         return SYNONYMS.stream().filter(names -> names.contains(name)).findAny().orElse(List.of(name));
     }
 
-    /** Only those that were set, by the topics' names. Tuning is among them so that a topic shows it. */
+    /**
+     * The defaults that were set, by their topic-level names. Ignored tuning keys are included, so that a topic shows
+     * them.
+     */
     static Map<String, String> of(SettingValues values, Map<String, SettingAssignment> withoutEffect) {
         Map<String, String> defaults = new HashMap<>();
         putMillis(defaults, "retention.ms", values, RETENTION_HOURS, TimeUnit.HOURS);

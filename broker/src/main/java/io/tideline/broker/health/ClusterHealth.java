@@ -10,7 +10,7 @@ import java.util.Set;
 /**
  * The cluster as one node sees it at one moment.
  *
- * @param controllerId negative while the node is in touch with none
+ * @param controllerId negative while the node has no controller
  */
 public record ClusterHealth(int nodeId, ClusterImage image, int controllerId, Set<Integer> voters) {
 

@@ -8,12 +8,18 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Times how long an event loop keeps a task waiting. One thread calls {@link #probe}; any may ask. */
+/**
+ * Measures how long an event loop keeps a task waiting. One thread calls {@link #probe}; any may call
+ * {@link #whyStuck}.
+ */
 public final class LoopWatch {
     public static final long PROBE_MILLIS = 250;
     private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    /** In probes and not by the clock, so that a process that was suspended as a whole is not taken for stuck. */
+    /**
+     * Counted in probes rather than by a clock, so that a process that was suspended as a whole does not count as
+     * stuck.
+     */
     private static final long PROBES_UNTIL_STUCK = 30_000 / PROBE_MILLIS;
 
     private final String name;

@@ -5,7 +5,7 @@ import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import java.util.Collection;
 
-/** Counts of partitions. One that is in a bad condition counts for the lesser ones too. */
+/** Counts of partitions by health. A partition also counts towards every less severe state than its own. */
 public record PartitionCounts(
         int partitions, int leaderless, int belowMinimum, int underReplicated, int notPreferred, int moving) {
 

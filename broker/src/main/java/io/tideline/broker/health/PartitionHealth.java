@@ -5,7 +5,7 @@ import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.metadata.image.Topic;
 import java.util.List;
 
-/** How a partition is doing, the worst first. */
+/** The health of a partition, the worst first. */
 public enum PartitionHealth {
     LEADERLESS,
     /** It can be read, and refuses writes with {@code acks=all}. */
@@ -24,7 +24,7 @@ public enum PartitionHealth {
         return inSync.size() < partition.origin().size() ? UNDER_REPLICATED : HEALTHY;
     }
 
-    /** The members of the ISR that count: one that is down stays in it while no other could take its place. */
+    /** The live members of the ISR. A replica that is down stays in the ISR while no other could take its place. */
     public static List<Integer> inSync(ClusterImage image, PartitionMetadata partition) {
         return partition.isr().stream()
                 .filter(node -> image.isLive(node) && !partition.flags().lost().contains(node))

@@ -1,4 +1,4 @@
-/** Whether the cluster and this node are well. */
+/** The health of the cluster and of this node, for probes, metrics and the console. */
 @NullMarked
 package io.tideline.broker.health;
 

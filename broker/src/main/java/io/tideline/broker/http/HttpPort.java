@@ -46,9 +46,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves HTTP on an event loop of its own, one request at a time on each connection. Whoever has waited longest makes
- * way when connections or unsent bytes run out, so that clients that stall cannot keep a probe out. A connection is taken
- * from the address that has most.
+ * Serves HTTP on an event loop of its own, one request at a time on each connection. When connections or memory for
+ * unsent responses run out, the connection that has waited longest is closed, so that stalled clients cannot keep a
+ * probe out. At the connection limit, it is chosen from the address that has the most.
  */
 public final class HttpPort implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
@@ -57,7 +57,7 @@ public final class HttpPort implements AutoCloseable {
     private static final int MAX_BODY_BYTES = 256 << 10;
     private static final long MAX_UNSENT_BYTES = 32 << 20;
 
-    /** For sending a request and taking its answer, together. */
+    /** The timeout for sending a request and reading its response, together. */
     private static final long EXCHANGE_SECONDS = 60;
 
     /** Slows the guessing of passwords, as the clients' listeners do. */
@@ -150,7 +150,10 @@ public final class HttpPort implements AutoCloseable {
             super(MAX_BODY_BYTES, true);
         }
 
-        /** Netty's own answer has no text. The rest of the body is dropped as it comes, so that a browser gets to read this. */
+        /**
+         * Netty's own response has no text. The rest of the body is read and dropped, so that a browser gets to show
+         * this.
+         */
         @Override
         protected void handleOversizedMessage(ChannelHandlerContext context, HttpMessage oversized) {
             ByteBuf text = Unpooled.copiedBuffer(
@@ -199,7 +202,7 @@ public final class HttpPort implements AutoCloseable {
         @Override
         protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
             if (answering) {
-                // No browser or scraper sends a request ahead, and one that does has to send it again.
+                // No browser or scraper pipelines requests, and a client that does has to retry.
                 dismiss();
                 return;
             }

@@ -28,7 +28,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Who is behind a request: by a cookie for a browser, and by basic authentication for a scraper. For any thread. */
+/**
+ * Authenticates HTTP requests: by a session cookie for a browser, and by basic authentication for a scraper. Safe for
+ * any thread.
+ */
 public final class Logins {
     private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
     private static final Duration LIFETIME = Duration.ofHours(12);
@@ -72,7 +75,7 @@ public final class Logins {
         return cookie("", Duration.ZERO, request);
     }
 
-    /** A session ends with the password that it began with. */
+    /** A session ends when the user's password changes. */
     public synchronized Optional<Caller> ofBrowser(WebRequest request) {
         if (!areNeeded()) {
             return Optional.of(new Caller(Caller.ANONYMOUS, request.address(), ""));
@@ -144,7 +147,7 @@ public final class Logins {
         DefaultCookie cookie = new DefaultCookie(cookieName(), token);
         cookie.setPath("/");
         cookie.setHttpOnly(true);
-        // Behind a proxy that ends TLS, only the browser knows that the page came by HTTPS.
+        // Behind a proxy that terminates TLS, only the browser knows that the page came by HTTPS.
         cookie.setSecure(config.tls() != null
                 || request.header(HttpHeaderNames.ORIGIN)
                         .filter(origin -> origin.startsWith("https://"))
@@ -154,7 +157,7 @@ public final class Logins {
         return ServerCookieEncoder.STRICT.encode(cookie);
     }
 
-    /** Nodes on one host share their cookies. */
+    /** Cookies are shared between the ports of a host, so the name includes the port. */
     private String cookieName() {
         return "tideline-" + config.bound().port();
     }

@@ -9,14 +9,17 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps other sites from using a browser to reach the console. */
+/** Protects the console from cross-site request forgery and DNS rebinding. */
 public final class Origins {
     private static final Pattern HOST =
             Pattern.compile("(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<name>[\\w.-]+))(?::[0-9]{1,5})?");
 
     private Origins() {}
 
-    /** A name that a stranger has pointed at this address would make the console a part of the stranger's site. */
+    /**
+     * Checks the Host header. An attacker's name that resolves to this address would make the console part of the
+     * attacker's site.
+     */
     public static boolean isOwnHost(WebRequest request, Set<String> hosts) {
         Matcher host =
                 HOST.matcher(request.header(HttpHeaderNames.HOST).orElse("").toLowerCase(Locale.ROOT));

@@ -12,10 +12,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A request that has arrived whole.
+ * A complete HTTP request.
  *
- * @param fields those of the query, or for a POST those of its form
- * @param address the client's IP address, and {@code localAddress} the one that it has dialled
+ * @param fields the query's parameters, or for a POST the form's
+ * @param address the client's IP address
+ * @param localAddress the address that the client connected to
  */
 public record WebRequest(
         HttpMethod method,
@@ -46,7 +47,7 @@ public record WebRequest(
         return method.equals(HttpMethod.POST);
     }
 
-    /** As it was typed; empty if it is absent. */
+    /** A field's value, untrimmed, or the empty string if it is absent. */
     public String field(String name) {
         return fields.getOrDefault(name, List.of("")).get(0);
     }

@@ -7,7 +7,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.HashMap;
 import java.util.Map;
 
-/** An answer, with the headers that are particular to it. */
+/** An HTTP response, with the headers that are particular to it. */
 @SuppressWarnings("ArrayRecordComponent")
 public record WebResponse(
         HttpResponseStatus status, String contentType, byte[] body, Map<CharSequence, String> headers) {

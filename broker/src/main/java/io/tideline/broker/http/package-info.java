@@ -1,4 +1,4 @@
-/** HTTP: the port, and who may ask for what there. */
+/** The HTTP port, with its authentication and origin checks. */
 @NullMarked
 package io.tideline.broker.http;
 

@@ -6,7 +6,7 @@ import io.tideline.protocol.wire.Message;
 @FunctionalInterface
 public interface ApiHandler<RequestT extends Message, ResponseT extends Message> {
     /**
-     * Starts on a request, and sees to it that the exchange is answered, now or later.
+     * Starts handling a request. The handler must answer the exchange, now or later.
      *
      * <p>Throwing counts as {@link Exchange#fail}, which frees the request's record buffers. A handler that has passed
      * them to another thread must therefore not throw afterwards.

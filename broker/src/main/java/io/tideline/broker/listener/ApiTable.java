@@ -76,8 +76,8 @@ public final class ApiTable {
     }
 
     /**
-     * Serves a request of the node's own, with the rights of the caller on whose behalf it is made, and with no quota.
-     * Both it and the answer are as {@link EmbeddedRequests} has them.
+     * Serves a request that the node makes on a caller's behalf, with that caller's rights and no quota. The request
+     * and the response are encoded by {@link EmbeddedRequests}.
      */
     public CompletableFuture<ByteString> call(ByteString request, Caller caller, EventExecutor loop) {
         // A copy, since a Produce writes offsets into its batches.
@@ -100,7 +100,7 @@ public final class ApiTable {
                 limits);
     }
 
-    /** Answers ApiVersions at a version that we lack with the range to try again in. */
+    /** Answers an unsupported version of ApiVersions with the range of versions to retry with. */
     static void refuseVersion(ApiVersionsRequest request, Exchange<ApiVersionsResponse> exchange) {
         exchange.respond(ApiVersionsResponse.builder()
                 .errorCode(ErrorCode.UNSUPPORTED_VERSION.code())
@@ -126,7 +126,7 @@ public final class ApiTable {
                         new SupportedFeatureKey(CLUSTER_VERSION, (short) ClusterVersion.OLDEST.level(), (short)
                                 ClusterVersion.NEWEST.level()),
                         new SupportedFeatureKey(TRANSACTIONS, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)))
-                // Clients believe the greatest epoch, and nothing here changes but the level.
+                // Clients keep the features with the greatest epoch, and only the level ever changes.
                 .finalizedFeaturesEpoch(level)
                 .finalizedFeatures(List.of(
                         new FinalizedFeatureKey(CLUSTER_VERSION, level, level),
@@ -134,7 +134,7 @@ public final class ApiTable {
                 .build());
     }
 
-    /** A client may say whom it means to have reached, since an address can pass to another node or cluster. */
+    /** A client may name the cluster and node that it expects, since an address can pass to another. */
     private ErrorCode checkAddressee(ApiVersionsRequest request) {
         String meantCluster = request.clusterId();
         if ((meantCluster == null) != (request.nodeId() < 0)) {

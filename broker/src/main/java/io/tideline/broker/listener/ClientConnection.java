@@ -41,10 +41,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     private static final int MAX_REASON_CHARS = 400;
 
-    /** A client that has more than this in requests waiting behind a long poll counts as stalling. */
+    /** A client with more than this in requests queued behind a long poll counts as stalled. */
     private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
 
-    /** A request that waits for its quota looks this often whether that has been raised. */
+    /** How often a throttled request checks whether its quota has been raised. */
     private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private enum State {
@@ -113,7 +113,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         channel.closeFuture()
                 .addListener(closed ->
                         listenerContext.connectionQuotas().connections().remove(connection.memory));
-        // Only now, or an address that is at its limit could use up the node's rate.
+        // Checked second, or an address that is at its connection limit could use up the node's connection rate.
         ConnectionRate.Turn turn = listenerContext.connectionRate().take(connection.memory.address());
         if (turn.refusal().isPresent()) {
             connection.refuse(Cause.TOO_MANY, null, turn.refusal().get());
@@ -167,7 +167,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         return listenerContext.meters();
     }
 
-    /** Answers that become ready before the task runs share it, and so share a flush. */
+    /** Responses that become ready before the task runs share it, and so share a flush. */
     @Override
     public void wake() {
         if (channel.eventLoop().inEventLoop() && advancing) {
@@ -213,7 +213,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         } else if (event instanceof SslHandshakeCompletionEvent handshake
                 && handshake.cause() instanceof SSLException failure
                 && !(failure.getCause() instanceof IOException hungUp && !(hungUp instanceof SSLException))) {
-            // Netty's message for the first has all the bytes that came.
+            // Netty's message for NotSslRecordException contains all the bytes that were received.
             refuse(
                     Cause.TLS,
                     null,
@@ -239,7 +239,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         advance();
     }
 
-    /** Writing, flushing and closing call back into this class, so a nested call only asks for another round. */
+    /** Writing, flushing and closing call back into this class, so a nested call only asks for another iteration. */
     private void advance() {
         advanceAgain = true;
         if (advancing) {
@@ -280,7 +280,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         }
     }
 
-    /** Decides whether to read on, and notes what the node is waiting for its client to do. */
+    /** Applies backpressure: decides whether to keep reading, and updates the deadlines that the client must meet. */
     private void pace() {
         boolean waitsForUs = !underWay.isEmpty() && underWay.element().isProduce();
         boolean hasReadAhead = (waiting != null || !mayTakeFrame()) && requests.hasReadAhead();
@@ -307,7 +307,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         deadlines.review().ifPresent(missed -> refuse(Cause.TIMEOUT, null, missed));
     }
 
-    /** How the next frame is to be read depends on the answer to the last, until the client has logged in. */
+    /** Until the client has logged in, how to read the next frame depends on the response to the last. */
     private boolean mayTakeFrame() {
         return login.failure() == null && (login.isComplete() || underWay.isEmpty());
     }
@@ -337,7 +337,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         }
     }
 
-    /** Starts or drops one request, and tells whether there was one whose turn had come. */
+    /** Starts or drops the next request if it is ready, and returns whether it did. */
     private boolean startNext() {
         String failure = login.failure();
         if (failure != null) {
@@ -402,7 +402,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         return heldBytes < ListenerLimits.MAX_HELD_PRODUCE_BYTES;
     }
 
-    /** Or a producer with {@code acks=0} could escape its quota by hanging up after each request. */
+    /**
+     * Such a request is dropped, or a producer with {@code acks=0} could escape its quota by disconnecting after each.
+     */
     private boolean isFarOverQuota(InFlightRequest<?, ?> call) {
         return call.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.LONGEST_TOLD_MILLIS);
     }

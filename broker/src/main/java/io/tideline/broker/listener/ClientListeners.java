@@ -40,7 +40,7 @@ public final class ClientListeners implements AutoCloseable {
     private final List<Channel> servers = new ArrayList<>();
     private final List<TlsEndpoint> certificates = new ArrayList<>();
 
-    /** One thread, which bounds what logins can take from the node's other work. A connection queues one task at most. */
+    /** Hashes passwords. One thread bounds the CPU that logins can take. A connection queues at most one task. */
     private final ExecutorService hasher =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("tideline-logins", true));
 
@@ -89,7 +89,7 @@ public final class ClientListeners implements AutoCloseable {
         return new Endpoint(listener.bound().host(), ((InetSocketAddress) server.localAddress()).getPort());
     }
 
-    /** Starts to accept clients, for the APIs that are in the table by now. */
+    /** Starts to accept clients, for the APIs that are in the table. */
     public void open(ApiTable apis, Users users, MeterRegistry registry) {
         limits.connections().logShortfall();
         context = ListenerContext.of(apis, limits, users, registry, loops.next(), hasher, () -> closed);

@@ -11,12 +11,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rates for users, client ids and addresses, on this node alone. A second's worth may come at once. For any thread. */
+/**
+ * Token buckets for the quotas of users, client ids and addresses on this node. They allow a burst of one second's
+ * worth. Safe for any thread.
+ */
 final class ClientQuotas {
     private static final long BURST_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long LONGEST_DEBT_NANOS = TimeUnit.DAYS.toNanos(1);
 
-    /** Clients choose their ids freely. Beyond these bounds, they share. */
+    /** Clients choose their ids freely. Beyond these bounds, several ids share a budget. */
     private static final int MAX_ID_CHARS = 256;
 
     private static final int MAX_BUDGETS = 50_000;
@@ -24,12 +27,18 @@ final class ClientQuotas {
     /** Topics are created in bursts, and this is the burst that Kafka allows. */
     private static final long MUTATION_BURST_NANOS = TimeUnit.SECONDS.toNanos(11);
 
-    /** A request waits a second at most for its share of time, so without a bound a burst would be paid for over hours. */
+    /**
+     * A request is throttled for at most a second for request time, so without this bound a burst would be paid off
+     * over hours.
+     */
     private static final long LONGEST_TIME_DEBT_NANOS = TimeUnit.SECONDS.toNanos(11);
 
     private static final double NANOS_PER_PERCENT = 1e7;
 
-    /** What some clients share. The rate is part of it, so that a new quota starts with no debt. */
+    /**
+     * The key of a token bucket, which several clients may share. It includes the rate, so that a changed quota starts
+     * with no debt.
+     */
     record Budget(
             QuotaKind kind,
             @Nullable String owner,
@@ -42,7 +51,7 @@ final class ClientQuotas {
 
     private final Users users;
 
-    /** When each will have earned what it has spent. */
+    /** The time at which each budget is out of debt. */
     private final Map<Budget, Long> paidAtNanos = new HashMap<>();
 
     private long sweptAtNanos;
@@ -51,7 +60,10 @@ final class ClientQuotas {
         this.users = users;
     }
 
-    /** By Kafka's precedence: the user counts before the client id, and for each a name before the default before nothing. */
+    /**
+     * Finds the quota by Kafka's precedence: user before client id, and for each an exact name, then the default, then
+     * none.
+     */
     Optional<Budget> budgetOf(QuotaKind kind, String user, String clientId) {
         for (String userPart : Arrays.asList(user, QuotaEntity.DEFAULT, null)) {
             for (String idPart : Arrays.asList(clientId, QuotaEntity.DEFAULT, null)) {
@@ -70,7 +82,7 @@ final class ClientQuotas {
         return Optional.empty();
     }
 
-    /** For the connections that one address opens. */
+    /** The connection rate quota of an address. */
     Optional<Budget> budgetOf(String address) {
         return Stream.of(address, QuotaEntity.DEFAULT)
                 .map(name -> users.quotas(QuotaEntity.ofAddress(name)).get(QuotaKind.CONNECTIONS.key()))
@@ -79,7 +91,7 @@ final class ClientQuotas {
                 .map(rate -> new Budget(QuotaKind.CONNECTIONS, address, null, rate));
     }
 
-    /** Returns for how long the budget is then in debt. */
+    /** Charges a budget, and returns for how long it is then in debt. */
     synchronized long spend(Budget budget, long amount, long nowNanos) {
         if (nowNanos - sweptAtNanos > 10 * BURST_NANOS) {
             sweptAtNanos = nowNanos;

@@ -13,12 +13,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's view of the {@link ClientQuotas}, which it looks up again only when they or its client id have changed. For any thread. */
+/**
+ * One connection's cached view of the {@link ClientQuotas}. It is refreshed when the quotas or the client id change.
+ * Safe for any thread.
+ */
 final class ClientThrottle {
-    /** Clients stay silent for as long as they are told to, whatever becomes of the quota meanwhile. */
+    /**
+     * The longest throttle time in a response. Clients back off for all of it, even if the quota is raised meanwhile.
+     */
     static final long LONGEST_TOLD_MILLIS = 10_000;
 
-    /** A client's heartbeats wait like its other requests, so none waits for its quota of time for longer than this. */
+    /** The longest delay for the request time quota, which delays a client's heartbeats too. */
     private static final long LONGEST_TIME_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final List<QuotaKind> KINDS = QuotaKind.of(new QuotaEntity(QuotaEntity.DEFAULT, null));
@@ -51,7 +56,7 @@ final class ClientThrottle {
         return (int) Math.min(LONGEST_TOLD_MILLIS, TimeUnit.NANOSECONDS.toMillis(spendNanos(kind, clientId, amount)));
     }
 
-    /** A second's worth, lest one response be followed by minutes of silence. */
+    /** One second's worth of the fetch quota, so that one response is not followed by minutes of throttling. */
     int largestFetch(@Nullable String clientId) {
         return budget(QuotaKind.FETCH, clientId)
                 .map(budget -> (int) budget.perSecond())

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** The users in the cluster's metadata, and those in the node's file of whom that has never known. */
+/**
+ * The users in the cluster's metadata, and the bootstrap users in the node's configuration that the metadata has never
+ * had.
+ */
 public record ClusterUsers(Supplier<ClusterImage> images, AccessConfig file) implements Users {
     /** Stands in for the cluster's secret until the metadata has one. */
     private static final byte[] PROCESS_SECRET = ScramCredential.newSalt();

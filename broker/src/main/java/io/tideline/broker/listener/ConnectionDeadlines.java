@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The times by which one connection's client has to have logged in, and to have finished a request. Owned by its event loop. */
+/** One connection's deadlines for logging in and for sending the rest of a request. Owned by its event loop. */
 final class ConnectionDeadlines {
     private static final long NEVER = Long.MAX_VALUE;
 
@@ -19,7 +19,7 @@ final class ConnectionDeadlines {
     private long alarmNanos = NEVER;
     private @Nullable Future<?> alarm;
 
-    /** With {@code needsLogin}, the time for that starts now. */
+    /** With {@code needsLogin}, the login timeout starts now. */
     ConnectionDeadlines(EventExecutor loop, ListenerLimits limits, boolean needsLogin, Runnable wake) {
         this.loop = loop;
         this.wake = wake;
@@ -36,22 +36,25 @@ final class ConnectionDeadlines {
         loginDueNanos = NEVER;
     }
 
-    /** The node is reading a request that has begun. */
+    /** Starts the receive timeout of a partly read request, unless it is running. */
     void awaitRequest() {
         requestDueNanos = Math.min(requestDueNanos, now() + requestNanos);
     }
 
-    /** The part of the time for a request that these of its bytes stand for. A client that keeps that pace finishes in time. */
+    /**
+     * The share of the receive timeout for this many of a request's bytes. A client that keeps that pace finishes in
+     * time.
+     */
     long nanosFor(int bytes, int requestBytes) {
         return (long) ((double) requestNanos * bytes / Math.max(1, requestBytes));
     }
 
-    /** The request is whole, or the node is not reading it. */
+    /** Stops the receive timeout, because the request is complete or the node is not reading. */
     void forgetRequest() {
         requestDueNanos = NEVER;
     }
 
-    /** Says which has passed, if one has, and otherwise sees to it that the connection is woken when one does. */
+    /** Describes the deadline that has passed, if any. Otherwise schedules a wake-up for the next one. */
     Optional<String> review() {
         long dueNanos = Math.min(loginDueNanos, requestDueNanos);
         if (dueNanos != NEVER && dueNanos <= now()) {
@@ -64,7 +67,7 @@ final class ConnectionDeadlines {
         return Optional.empty();
     }
 
-    /** An alarm that is set stays, so a busy connection sets one for many requests. */
+    /** An earlier alarm is kept, so a busy connection schedules one for many requests. */
     void wakeBy(long nanos) {
         if (nanos < alarmNanos) {
             cancel();

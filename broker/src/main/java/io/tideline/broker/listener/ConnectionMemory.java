@@ -5,7 +5,10 @@ import io.tideline.metadata.access.Caller;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's entry in the {@link ConnectionQuotas}: the memory that it holds, and since when its client is the cause. */
+/**
+ * One connection's entry in the {@link ConnectionQuotas}: the memory that it holds, and how long its client has
+ * stalled.
+ */
 final class ConnectionMemory {
     private static final long NEVER = Long.MAX_VALUE;
 
@@ -22,10 +25,10 @@ final class ConnectionMemory {
     private volatile boolean awaitsAnswer;
     private volatile @Nullable Eviction eviction;
 
-    /** Its place in the queue for memory. Guarded by {@link FetchMemory}. */
+    /** The connection's place in the queue for fetch memory. Guarded by {@link FetchMemory}. */
     long fetchTicket = FetchMemory.NO_TICKET;
 
-    /** Of the event loop. */
+    /** Owned by the event loop. */
     private long inputBytes;
 
     /** {@code wake} is called on any thread, when there is something for the connection to do. */
@@ -43,7 +46,7 @@ final class ConnectionMemory {
         return bytes.get();
     }
 
-    /** Negative for what is given back. For any thread, also once the connection has closed. */
+    /** Charges memory, or releases it if negative. Safe for any thread, also after the connection has closed. */
     void take(long moreBytes) {
         if (moreBytes != 0) {
             bytes.addAndGet(moreBytes);
@@ -51,7 +54,7 @@ final class ConnectionMemory {
         }
     }
 
-    /** The same for a Fetch response. */
+    /** As {@link #take}, for a Fetch response. */
     void takeForFetch(long moreBytes) {
         if (moreBytes != 0) {
             fetchBytes.addAndGet(moreBytes);
@@ -91,12 +94,12 @@ final class ConnectionMemory {
         return awaitsAnswer;
     }
 
-    /** Whether it is in the middle of a request or of a response that its client is taking. */
+    /** Whether it is in the middle of a request, or of a response that its client is reading. */
     boolean isTransferring() {
         return bytes() > 0 && !hasStoppedReading();
     }
 
-    /** Sets what has been read and is no request yet. */
+    /** Sets the memory for bytes that have been read but not yet decoded into a request. */
     void holdInput(long heldBytes) {
         long more = heldBytes - inputBytes;
         inputBytes = heldBytes;
@@ -107,7 +110,7 @@ final class ConnectionMemory {
         waitingSinceNanos = Math.min(waitingSinceNanos, nowNanos);
     }
 
-    /** Forgives that much of the wait. None of it is saved up for a later stall. */
+    /** Credits progress against the current stall. No credit is saved up for a later one. */
     void noteProgress(long worthNanos, long nowNanos) {
         long sinceNanos = waitingSinceNanos;
         if (sinceNanos != NEVER) {
@@ -119,7 +122,7 @@ final class ConnectionMemory {
         waitingSinceNanos = NEVER;
     }
 
-    /** For how long the client has taken nothing of its responses, or 0 unless that counts as a stall. */
+    /** Sets how long the client has read none of its responses, or 0 if it has not stalled. */
     void noteUnread(long nanos) {
         unreadNanos = nanos;
     }

@@ -14,15 +14,15 @@ import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 
 /**
- * All of a node's client connections, and the memory that they hold off the heap. For any thread.
+ * Limits a node's client connections and the off-heap memory that they hold. Safe for any thread.
  *
- * <p>From half of the limit, memory is tight: connections take one request at a time, fetches bring little, and a client
- * that has stopped reading is closed. So is one that is a second behind with a request, if requests hold over a quarter. At
- * the limit nobody gets that second. Fetch responses stay within {@link FetchMemory}, so there are always others to close
- * before a client that is reading one.
+ * <p>From half of the limit, memory is tight: connections take one request at a time, fetches return little, and a
+ * client that has stopped reading is closed. So is one that is a second behind with sending a request, if requests hold
+ * over a quarter of the limit. At the limit there is no such second of grace. Fetch responses stay within
+ * {@link FetchMemory}, so there are always other connections to close before one that is reading a response.
  */
 final class ConnectionQuotas {
-    /** A client that has kept the node waiting for less is as likely as not a good one. */
+    /** A shorter wait for a client is normal, and does not count as a stall. */
     private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -79,7 +79,7 @@ final class ConnectionQuotas {
         return limits.maxMemoryBytes() / 2 - heldBytes.get();
     }
 
-    /** Negative for what is given back. */
+    /** Charges memory, or releases it if negative. */
     void take(long bytes) {
         long total = heldBytes.addAndGet(bytes);
         if (bytes > 0 && total - fetches.excessBytes() > limits.maxMemoryBytes()) {
@@ -100,10 +100,10 @@ final class ConnectionQuotas {
         sweepIsDue.set(false);
         boolean wasTight = isTight();
         if (wasTight) {
-            // What readers hold is no reason to close a client that is sending.
+            // Memory in Fetch responses is no reason to close a client that is sending.
             shed(Sighting::ungrantedBytes, fetches::heldBytes, limits.maxMemoryBytes() / 4, TIMEOUT_NANOS);
         }
-        // Memory that requests give back wakes no Fetch, which keeps that lock off their path.
+        // Requests do not wake a waiting Fetch when they release memory, which keeps that lock off their path.
         fetches.admitWaiting();
         if (wasTight || fetches.waiting() > 0) {
             long harmlessBytes = wasTight ? 0 : fetches.harmlessBytes();
@@ -118,10 +118,10 @@ final class ConnectionQuotas {
     }
 
     /**
-     * Those go first that have stalled longest, and of the rest those that hold most besides Fetch responses.
+     * Closes connections: first those that have stalled longest, then those that hold the most besides Fetch responses.
      *
-     * @param counted the part of a connection's memory that is to be brought down
-     * @param uncounted the part of all memory that is not
+     * @param counted the part of a connection's memory that is to be reduced
+     * @param uncounted the part of the total that is left out
      */
     private synchronized void shed(
             ToLongFunction<Sighting> counted, LongSupplier uncounted, long downToBytes, long leastWaitNanos) {

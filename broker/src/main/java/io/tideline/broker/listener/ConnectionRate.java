@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Spaces out new connections, by each address's quota and by the node's own limit. For any thread. */
+/** Limits the rate of new connections, by each address's quota and by the node's own limit. Safe for any thread. */
 final class ConnectionRate {
-    /** One that would wait longer is closed, so that a flood does not pile up. */
+    /** A connection that would wait longer is closed, so that a flood does not pile up. */
     private static final long LONGEST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** How long a connection goes unread, or why it is closed. */
+    /** How long to wait before reading from a new connection, or why it is refused. */
     record Turn(long waitNanos, Optional<String> refusal) {}
 
     private final ClientQuotas quotas;
@@ -25,7 +25,7 @@ final class ConnectionRate {
         this.ticker = ticker;
     }
 
-    /** A connection that is closed costs nothing, so an address that is over its quota does not use up the node's rate. */
+    /** A refused connection is not charged, so an address that is over its quota does not use up the node's rate. */
     Turn take(String address) {
         long nowNanos = ticker.nanoTime();
         int nodeRate = connections.limits().perSecond();

@@ -11,11 +11,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The open client connections by address. A full node takes a newcomer in place of a connection from an address that has
- * more, so that clients which leak connections cannot keep the others out. For any thread.
+ * The open client connections by address. At the limit, a new connection displaces one from an address that has more,
+ * so that clients which leak connections cannot keep the others out. Safe for any thread.
  */
 final class ConnectionTable {
-    /** Its fields are read once, since they change while connections are compared. */
+    /** A snapshot, since the fields change while connections are compared. */
     private record Candidate(ConnectionMemory memory, boolean awaitsAnswer, long heardNanos) {}
 
     private ConnectionLimits limits;
@@ -30,17 +30,17 @@ final class ConnectionTable {
         return limits;
     }
 
-    /** Those that are open stay. */
+    /** Changes the limits. Open connections stay. */
     synchronized void limit(ConnectionLimits next) {
         limits = next;
     }
 
-    /** Returns why not, if a connection cannot be let in. */
+    /** Registers a connection, or returns why it is refused. */
     synchronized Optional<String> admit(ConnectionMemory newcomer) {
         int fromAddress = byAddress.getOrDefault(newcomer.address(), Set.of()).size();
         if (size == limits.maxTotal()
                 && limits.refusal(0, newcomer.address(), fromAddress).isEmpty()) {
-            // With only one more, the two addresses would take the place from each other for ever.
+            // With a margin of only one, two addresses would displace each other for ever.
             longestIdleOfTheBusiestAddress(fromAddress + 2).ifPresent(this::displace);
         }
         Optional<String> refusal = limits.refusal(size, newcomer.address(), fromAddress);
@@ -84,7 +84,7 @@ final class ConnectionTable {
                 .findFirst();
     }
 
-    /** One that awaits an answer goes if none is idle, since a consumer that has been leaked goes on polling. */
+    /** If none is idle, one that awaits a response is chosen, since a leaked consumer goes on polling. */
     private static Optional<ConnectionMemory> longestIdle(Set<ConnectionMemory> connections) {
         return connections.stream()
                 .filter(memory -> !memory.isTransferring())

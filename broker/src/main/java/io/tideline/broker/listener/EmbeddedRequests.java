@@ -9,7 +9,7 @@ import io.tideline.protocol.wire.Api;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.ResponseHeader;
 
-/** Kafka's requests and responses as they travel inside messages between nodes: whole frames, less their length. */
+/** Encodes Kafka requests and responses for messages between nodes: whole frames, without the length prefix. */
 public final class EmbeddedRequests {
     private EmbeddedRequests() {}
 
@@ -22,7 +22,7 @@ public final class EmbeddedRequests {
         return bytesOf(api.writeResponse(UnpooledByteBufAllocator.DEFAULT, version, 0, response));
     }
 
-    /** The answer to what {@link #ofRequest} made at the same cluster version. Its records need not be released. */
+    /** Decodes the response to an {@link #ofRequest} of the same cluster version. Its records need not be released. */
     public static <R extends Message> R toResponse(Api<?, R> api, ByteString bytes, ClusterVersion cluster) {
         ByteBuf frame = Unpooled.wrappedBuffer(bytes.asReadOnlyByteBuffer());
         ResponseHeader.read(frame);

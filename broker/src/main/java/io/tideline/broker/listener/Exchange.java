@@ -20,7 +20,7 @@ public interface Exchange<ResponseT extends Message> {
 
     Caller caller();
 
-    /** False for a request that the node makes itself, which is no traffic. */
+    /** False for a request that the node makes itself, which does not count as client traffic. */
     default boolean isFromClient() {
         return true;
     }
@@ -37,23 +37,24 @@ public interface Exchange<ResponseT extends Message> {
     void respond(ResponseT response);
 
     /**
-     * For a handler that gathers records: says how many bytes it has, and returns how many more it may read now. That is
-     * fewer than it wants while memory is tight, or for a client with a quota.
+     * Reserves memory for a Fetch that has gathered {@code gatheredBytes} so far, and returns how many more bytes it
+     * may read now. That is fewer than it wants while memory is tight, or for a client with a quota.
      */
     int reserve(int gatheredBytes, int wantedBytes);
 
     /**
-     * For a Fetch whose first batch is larger than {@link #reserve} allowed: reserves that batch's size instead, and tells
-     * whether it could at once. If not, the handler must let go of the batch, and {@code whenReserved} runs in its turn,
-     * on any thread and under a lock. An answer ends the wait. Only a client's own request ever waits.
+     * For a Fetch whose first batch is larger than {@link #reserve} allowed: reserves that batch's size instead, and
+     * returns whether it could at once. If not, the handler must release the batch, and {@code whenReserved} runs once
+     * there is room, on any thread and under a lock. An answer ends the wait. Only a client's own request ever waits.
      */
     default boolean reserveBatch(int batchBytes, Runnable whenReserved) {
         return true;
     }
 
     /**
-     * For a Produce that another thread works on before it has its place in the order of appends. The connection starts no later
-     * one until the result has been run. The first call must come from within the handler.
+     * For a Produce that is prepared on another thread before it is appended. To keep the order of appends, the
+     * connection starts no later request until the returned task has been run. The first call must come from within the
+     * handler.
      */
     default Runnable holdLaterRequests() {
         return () -> {};
@@ -66,8 +67,8 @@ public interface Exchange<ResponseT extends Message> {
     default void spendTime(long nanos) {}
 
     /**
-     * Charges the creation or deletion of so many partitions to the client's quota. If that is used up and the request's version can say so, it
-     * charges nothing and returns false.
+     * Charges the creation or deletion of partitions to the client's mutation quota. If that is used up, and the
+     * request's version has an error for it, this charges nothing and returns false.
      */
     default boolean admitMutations(int partitions) {
         return true;
@@ -86,9 +87,9 @@ public interface Exchange<ResponseT extends Message> {
     void fail(Throwable cause);
 
     /**
-     * Gives up the request's record buffers ahead of the answer, which lets the connection read on. Until this call or
-     * the answer they stay valid, even if the connection closes. Any other request stops counting against the heap for
-     * requests, so whatever the handler keeps of it must count in another budget.
+     * Releases the request's record buffers before the answer, which lets the connection read on. Until this call or
+     * the answer they stay valid, even if the connection closes. A request other than Produce also stops counting
+     * against the heap for requests, so whatever the handler keeps of it must count in another budget.
      */
     void doneWithRequest();
 

@@ -10,17 +10,18 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The half of the memory for clients that Fetch responses may hold, from before they are read until they are sent. Since
- * a Fetch waits for its share, no reader has to be closed to make room for another. For any thread.
+ * The half of the client memory that Fetch responses may hold, from before they are read until they are sent. A Fetch
+ * waits for its share, so no consumer has to be closed to make room for another. Safe for any thread.
  *
- * <p>What a slow reader holds cannot be taken back, so room is kept for the others beforehand:
+ * <p>What a slow consumer holds cannot be taken back, so room is kept for the others beforehand:
  *
  * <ul>
- *   <li>Small responses have a 32nd to themselves. A socket's buffer takes one whole, so slow readers do not hold that part.
- *   <li>Large and ordinary batches share the main part of seven eighths. The rest is spare, for ordinary batches that find no
- *       room in the main part.
+ *   <li>Small responses have a 32nd to themselves. One fits in a socket's buffer, so slow consumers do not hold that
+ *       part.
+ *   <li>Large and ordinary batches share the main part of seven eighths. The rest is spare, for ordinary batches that
+ *       find no room in the main part.
  *   <li>A Fetch is granted more than one batch only while a quarter of the main part stays free.
- *   <li>A client gets no more once it holds twice what is left, and the next turn goes to the client that holds least.
+ *   <li>A client gets no more once it holds twice what is left, and the client that holds least goes next.
  * </ul>
  */
 final class FetchMemory {
@@ -69,7 +70,10 @@ final class FetchMemory {
         return small.bytes + ordinary.bytes + large.bytes;
     }
 
-    /** By how much a lone batch exceeds the limit, as one can that a larger node took in. It must be readable all the same. */
+    /**
+     * By how much a single batch exceeds the limit. A node with more memory may have accepted it, and it must be
+     * readable.
+     */
     long excessBytes() {
         return Math.max(0, large.bytes - limitBytes);
     }
@@ -95,7 +99,7 @@ final class FetchMemory {
         }
     }
 
-    /** A response of no more than this keeps no waiting Fetch out. */
+    /** The size up to which a response blocks no waiting Fetch. */
     synchronized long harmlessBytes() {
         Share next = large.next();
         boolean waitsOnlyForLarge = next != null
@@ -110,7 +114,7 @@ final class FetchMemory {
         return next != null && large.allows(next.client, Math.max(0, mainLimitBytes - large.bytes)) ? next : null;
     }
 
-    /** One that needs nearly all of the main part, or more, does not wait for the last few ordinary responses. */
+    /** A batch that needs nearly all of the main part, or more, does not wait for the last few ordinary responses. */
     private boolean fitsAsLarge(long bytes) {
         long othersBytes = large.bytes + ordinary.bytes - spareBytes;
         return (othersBytes + bytes <= mainLimitBytes || (large.bytes == 0 && othersBytes <= largeFromBytes))
@@ -140,7 +144,7 @@ final class FetchMemory {
         return smallLimitBytes - small.bytes;
     }
 
-    /** What each client holds in responses of one size, and its Fetch requests that wait for more. */
+    /** What each client holds in responses of one size class, and its Fetch requests that wait for more. */
     private static final class SizeClass {
         private final Map<String, Long> bytesByClient = new HashMap<>();
         private final Map<String, NavigableSet<Share>> queueByClient = new HashMap<>();
@@ -148,7 +152,10 @@ final class FetchMemory {
         private final Comparator<Share> byTurn =
                 Comparator.<Share>comparingLong(share -> bytesOf(share.client)).thenComparing(byTicket);
 
-        /** The census reads this under its own lock, which comes after ours. */
+        /**
+         * Volatile, because {@link ConnectionQuotas} reads it under its own lock, which comes after ours in the lock
+         * order.
+         */
         private volatile long bytes;
 
         boolean allows(String client, long roomBytes) {
@@ -206,7 +213,7 @@ final class FetchMemory {
             this.client = client;
         }
 
-        /** As {@link Exchange#reserve}. No one Fetch gets all that is left. */
+        /** See {@link Exchange#reserve}. No single Fetch gets all that is left. */
         int reserve(int gatheredBytes, int moreBytes) {
             synchronized (FetchMemory.this) {
                 if (isAnswered) {
@@ -228,7 +235,7 @@ final class FetchMemory {
             }
         }
 
-        /** As {@link Exchange#reserveBatch}. */
+        /** See {@link Exchange#reserveBatch}. */
         boolean reserveBatch(int batchBytes, Runnable then) {
             synchronized (FetchMemory.this) {
                 if (isAnswered) {
@@ -252,7 +259,7 @@ final class FetchMemory {
             }
         }
 
-        /** From now on it holds just the response, and nothing once that is gone. */
+        /** Replaces the reservation with the size of the encoded response, or with 0 once that is sent. */
         void holdResponse(int responseBytes) {
             synchronized (FetchMemory.this) {
                 isAnswered = true;
@@ -267,7 +274,7 @@ final class FetchMemory {
                     : 0;
         }
 
-        /** It leaves room for any batch that waits, which would otherwise be overtaken for ever. */
+        /** Leaves room for any waiting batch, which would otherwise starve. */
         private long smallGrant() {
             return small.allows(client, smallRoom()) && fitsBesideRequests(smallUpToBytes)
                     ? Math.min(smallUpToBytes - bytes, (smallRoom() - smallUpToBytes) / 4)

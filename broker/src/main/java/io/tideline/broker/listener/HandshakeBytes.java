@@ -5,7 +5,10 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 
-/** Counts what arrives during a TLS handshake, all of which is kept while that waits for a thread. */
+/**
+ * Counts the bytes that arrive during a TLS handshake, all of which are buffered while the handshake waits for a
+ * thread.
+ */
 final class HandshakeBytes extends ChannelInboundHandlerAdapter {
     private final ConnectionMemory memory;
     private final SslHandler tls;

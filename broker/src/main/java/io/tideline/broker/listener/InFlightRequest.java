@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One request from its arrival to its answer: the only state that a handler's threads share with the connection's event
- * loop. The monitor guards a few fields of this one request, and is never held while calling a handler.
+ * loop. The monitor guards the answer and the interruptions, and is never held while calling a handler.
  */
 final class InFlightRequest<RequestT extends Message, ResponseT extends Message> implements Exchange<ResponseT> {
     private static final Logger LOG = LoggerFactory.getLogger(InFlightRequest.class);
@@ -58,7 +58,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
 
         ListenerMeters meters();
 
-        /** Has the event loop look at its calls again. */
+        /** Has the event loop check its requests again. */
         void wake();
     }
 
@@ -233,7 +233,8 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
     @Override
     public void doneWithRequest() {
         if (isProduce) {
-            // What it keeps for each partition until the commit counts in no other budget.
+            // The heap claim stays, because what a Produce keeps for each partition until the commit counts in no other
+            // budget.
             releaseFrame();
         } else {
             releaseRequest();
@@ -258,14 +259,15 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         return isProduce;
     }
 
-    /** Whether the client may have hung up on purpose, counting on this request to take effect. */
+    /** Whether the client may have disconnected on purpose, counting on this request to take effect. */
     boolean outlivesConnection() {
         return outlivesConnection;
     }
 
     /**
-     * Whether this ends an earlier call's wait, and so must not wait for it. A consumer that closes during a rebalance sends
-     * its leave behind its join. Kept in the round, it would be given partitions, and the rest would wait out its session.
+     * Whether this request ends an earlier one's wait, and so must not queue behind it. A consumer that closes during a
+     * rebalance sends LeaveGroup behind its JoinGroup. If it stayed in the rebalance it would be given partitions, and
+     * the other members would have to wait for its session to expire.
      */
     boolean callsOff(InFlightRequest<?, ?> earlier) {
         return isLeave && earlier.waitsForGroup;
@@ -324,7 +326,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         return waitsForHeap;
     }
 
-    /** Hands the request to its handler, and tells whether that went without an exception. */
+    /** Hands the request to its handler, and returns false if the handler threw. */
     boolean start() {
         RequestT started = Objects.requireNonNull(request);
         request = null;
@@ -342,7 +344,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         }
     }
 
-    /** Hands over the answer if there is one, which ends the call. */
+    /** Takes the answer if there is one, which completes the request. */
     @Nullable
     ResponseAction takeAnswer() {
         ResponseAction taken;
@@ -357,7 +359,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         return taken;
     }
 
-    /** Tells the call that its connection is closed. Calling it again runs interruptions that were added since. */
+    /** Notes that the connection has closed. Calling it again runs interruptions that were added since. */
     void abandon() {
         synchronized (this) {
             abandoned = true;
@@ -417,7 +419,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         }
     }
 
-    /** For whoever took the answer, once it has been sent or dropped. */
+    /** Releases the response's memory, once it has been sent or dropped. */
     void releaseResponse(int bytes) {
         if (share == null) {
             owner.memory().take(-bytes);

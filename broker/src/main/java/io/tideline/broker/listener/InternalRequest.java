@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** A request that came over no connection. */
+/** The {@link Exchange} for a request that the node makes itself, with no connection. */
 final class InternalRequest<ResponseT extends Message> implements Exchange<ResponseT> {
     private final Api<?, ResponseT> api;
     private final short version;

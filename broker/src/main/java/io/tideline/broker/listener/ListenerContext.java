@@ -54,7 +54,7 @@ record ListenerContext(
                 isClosed);
     }
 
-    /** Logs and counts. {@code request} is null where none is to blame. */
+    /** Logs and counts a connection that the node closes. {@code request} is null if no request is the cause. */
     void noteClosing(Channel channel, ListenerMeters.Cause cause, @Nullable String request, String reason) {
         meters.closed(cause).increment();
         closings.add(

@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.RequestHeader;
 
-/** Makes what a client sent fit for one line of a log. */
+/** Makes text from a client safe for one line of a log. */
 final class LogText {
     private static final int MAX_CLIENT_ID_CHARS = 64;
 
@@ -16,7 +16,7 @@ final class LogText {
                 + (clientId == null ? ", no client id" : ", client id '" + escape(clientId, MAX_CLIENT_ID_CHARS) + "'");
     }
 
-    /** As much as can be made out of a frame that may be damaged or incomplete. */
+    /** Describes as much as can be decoded of a frame that may be damaged or incomplete. */
     static String describe(ByteBuf frameStart) {
         try {
             return describe(RequestHeader.read(frameStart.slice()));

@@ -8,7 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
-/** Runs the checks of plain passwords, which take too long for an event loop. No one address can keep the others out. */
+/**
+ * Checks PLAIN passwords on another thread, since hashing is too slow for an event loop. Each address has a bounded
+ * queue, so that it cannot keep others out.
+ */
 final class PasswordHasher {
     private static final int MAX_WAITING_FOR_AN_ADDRESS = 100;
 
@@ -19,7 +22,7 @@ final class PasswordHasher {
         this.thread = thread;
     }
 
-    /** Empty if too many of that address are waiting. */
+    /** Empty if that address has too many checks waiting. */
     synchronized Optional<CompletableFuture<SaslStep>> run(String address, Supplier<SaslStep> check) {
         if (waiting.getOrDefault(address, 0) >= MAX_WAITING_FOR_AN_ADDRESS) {
             return Optional.empty();

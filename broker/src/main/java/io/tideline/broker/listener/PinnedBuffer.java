@@ -3,8 +3,8 @@ package io.tideline.broker.listener;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A buffer that requests lie in. The smallest of them keeps all of it in memory, so it counts in full, and once,
- * for as long as any is held. Counting spares the copy that would free it. For any thread.
+ * Accounts for a read buffer that requests are slices of. Any slice keeps the whole buffer in memory, so it is charged
+ * in full, once, for as long as any is held. That avoids copying the requests out of it. Safe for any thread.
  */
 final class PinnedBuffer {
     private final ConnectionMemory memory;

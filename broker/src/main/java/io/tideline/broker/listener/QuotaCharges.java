@@ -6,10 +6,13 @@ import io.tideline.protocol.wire.RequestHeader;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What one request owes to its client's quotas, and for how long it and its successor have to wait. For any thread. */
+/**
+ * One request's charges against its client's quotas, its own delay, and the throttle time for its response. Safe for
+ * any thread.
+ */
 final class QuotaCharges {
 
-    /** The first version of each API at which a client is refused for its quota of mutations. Older ones wait. */
+    /** The first version of each API that can be refused for the mutation quota. Older versions are delayed instead. */
     private static final Map<Short, Integer> FIRST_REFUSABLE =
             Map.of(Apis.CREATE_TOPICS.key(), 6, Apis.CREATE_PARTITIONS.key(), 3, Apis.DELETE_TOPICS.key(), 5);
 
@@ -19,7 +22,7 @@ final class QuotaCharges {
     private final boolean isTimed;
     private final boolean isRefusable;
 
-    /** A producer that was told in answer to Metadata would fall silent for all its topics. */
+    /** False for Metadata: a producer that got a throttle time there would stop sending to all of its topics. */
     private final boolean isToldOfMutations;
 
     private volatile int toldMillis;
@@ -42,7 +45,10 @@ final class QuotaCharges {
         }
     }
 
-    /** How long it has yet to wait. What others spend after it has first asked does not count. For the event loop. */
+    /**
+     * How long the request must still wait. What others spend after the first call does not extend that. Only for the
+     * event loop.
+     */
     long waitNanos(long nowNanos) {
         long debtNanos = Math.max(
                 waitsFor == null ? 0 : throttle.debtNanos(waitsFor, clientId),
@@ -64,7 +70,7 @@ final class QuotaCharges {
         }
     }
 
-    /** As {@link Exchange#admitMutations}. */
+    /** See {@link Exchange#admitMutations}. */
     boolean admitMutations(int partitions) {
         boolean isAdmitted = !isRefusable || throttle.debtNanos(QuotaKind.MUTATIONS, clientId) == 0;
         int millis = throttle.spend(QuotaKind.MUTATIONS, clientId, isAdmitted ? partitions : 0);

@@ -7,9 +7,14 @@ import io.tideline.broker.network.FrameDecoder;
 import io.tideline.protocol.wire.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/** What one connection has read and not yet made a call of, and whether its client keeps pace. Owned by its event loop. */
+/**
+ * The bytes that one connection has read and not yet decoded into requests, and whether its client sends fast enough.
+ * Owned by its event loop.
+ */
 final class RequestBuffer {
-    /** Reading goes on this far behind a waiting request, because only a read shows that the client has gone. */
+    /**
+     * Reading continues this far past a waiting request, because only a read shows that the client has disconnected.
+     */
     private static final int READ_AHEAD_BYTES = 64 * 1024;
 
     interface BadFrameHandler {
@@ -37,7 +42,7 @@ final class RequestBuffer {
         this.frames = new FrameDecoder(allocator, ListenerLimits.MAX_FRAME_BYTES_BEFORE_LOGIN);
     }
 
-    /** Takes over the buffer. */
+    /** Takes ownership of the buffer. */
     void add(ByteBuf read) {
         long nowNanos = deadlines.now();
         memory.noteHeard(nowNanos);

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Turns frames into calls on the right handler. Immutable, and shared by all connections. */
+/** Turns frames into requests that are routed to their handlers. Immutable, and shared by all connections. */
 final class RequestDispatcher {
     private final Map<Short, ApiRoute<?, ?>> routes;
     private final int maxCopiedBytes;
@@ -31,7 +31,7 @@ final class RequestDispatcher {
                 .collect(Collectors.toUnmodifiableMap(route -> route.api().key(), route -> route));
     }
 
-    /** Refuses a frame by its first bytes, so that the rest of one that cannot be served is not waited for. */
+    /** Rejects a frame by its first bytes, without waiting for the rest of one that cannot be served. */
     void screen(ByteBuf frameStart, int frameBytes, SaslLogin login) {
         if (login.takesBareTokens() || !frameStart.isReadable(2 * Short.BYTES)) {
             return;
@@ -48,7 +48,7 @@ final class RequestDispatcher {
         }
     }
 
-    /** Reads the header, without moving the frame's indexes. The call retains the frame. */
+    /** Reads the header, without moving the frame's indexes. The request retains the frame. */
     InFlightRequest<?, ?> read(ByteBuf frame, InFlightRequest.Owner owner) {
         screen(frame, frame.readableBytes(), owner.login());
         if (owner.login().takesBareTokens()) {
@@ -67,7 +67,7 @@ final class RequestDispatcher {
         if (route.api().supports(header.apiVersion())) {
             return read(route, header, unread, owner);
         }
-        // The body cannot be read, and version 0 is the one reply that every client can.
+        // The body cannot be decoded, and version 0 is the one response that every client can read.
         return new InFlightRequest<>(
                 route.divertedTo(API_VERSIONS, ApiTable::refuseVersion),
                 new RequestHeader(header.apiKey(), (short) 0, header.correlationId(), header.clientId()),

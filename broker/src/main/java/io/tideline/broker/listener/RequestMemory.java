@@ -14,9 +14,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The share of the heap for requests. One that does not fit waits its turn,
- * still in its frame. A quarter is kept for small requests, so that a heartbeat never waits behind a large one or a Produce. An application gets no more once it holds twice
- * what is left, and the next turn goes to the one that holds least. For any thread.
+ * The heap budget for decoded requests. One that does not fit waits, still encoded in its frame. A quarter is kept for
+ * small requests, so that a heartbeat never waits behind a large one or a Produce. An application gets no more once it
+ * holds twice what is left, and the one that holds least goes next. Safe for any thread.
  */
 public final class RequestMemory {
     private static final long MAX_SMALL_BYTES = 16 << 10;
@@ -25,7 +25,7 @@ public final class RequestMemory {
     private final Pool large;
     private final Runnable onWaiting;
 
-    /** {@code onWaiting} is to see to it that {@link #interruptHolders} is called until no request waits. */
+    /** {@code onWaiting} must arrange for {@link #interruptHolders} to be called until no request waits. */
     RequestMemory(long limitBytes, Runnable onWaiting) {
         this.large = new Pool(ListenerLimits.largestClaim(limitBytes));
         this.small = new Pool(limitBytes - large.limitBytes);
@@ -45,8 +45,10 @@ public final class RequestMemory {
         return small.waiting + large.waiting;
     }
 
-    /** Asks requests to end, as many as would make room, the oldest of the greediest application first.
-     * Those that do not are passed over the next time. */
+    /**
+     * Interrupts enough requests to make room for the waiting ones, starting with the oldest of the application that
+     * holds most. A request is interrupted only once.
+     */
     synchronized void interruptHolders() {
         small.interruptHolders();
         large.interruptHolders();
@@ -76,7 +78,7 @@ public final class RequestMemory {
             return waiting == 0 && fits(claim);
         }
 
-        /** Tells whether the claim was granted at once. */
+        /** Returns whether the claim was granted at once. */
         boolean add(Claim claim) {
             if (takesAtOnce(claim)) {
                 grant(claim);
@@ -185,7 +187,9 @@ public final class RequestMemory {
             return large.limitBytes;
         }
 
-        /** Tells whether it holds that much. If not it waits, and is to ask for the same again when it is woken. */
+        /**
+         * Returns whether the memory is granted. If not, the claim waits, and the caller asks again when it is woken.
+         */
         boolean acquire(long wantedBytes) {
             synchronized (RequestMemory.this) {
                 if (pool != null) {
@@ -201,7 +205,7 @@ public final class RequestMemory {
             return false;
         }
 
-        /** Also ends a wait. */
+        /** Also cancels a wait. */
         void release() {
             synchronized (RequestMemory.this) {
                 Pool left = pool;

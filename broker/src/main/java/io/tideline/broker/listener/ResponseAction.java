@@ -2,7 +2,7 @@ package io.tideline.broker.listener;
 
 import io.netty.buffer.ByteBuf;
 
-/** What a connection has to do for a call whose turn has come. */
+/** What a connection does for an answered request, once all earlier ones are answered. */
 sealed interface ResponseAction {
     ResponseAction NOTHING = new Nothing();
 

@@ -9,16 +9,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * One connection's unsent responses, and whether its client is still taking them. Owned by its event loop.
+ * One connection's unsent responses, and whether its client is still reading them. Owned by its event loop.
  *
- * <p>A stall is counted in looks and not read off a clock, so that a pause of the node's is not held against the client.
+ * <p>A stall is measured by counting periodic checks rather than by a clock, so that a pause of the node is not held
+ * against the client.
  */
 final class ResponseQueue {
     static final long LOOK_MILLIS = 250;
 
     private static final long LEAST_TIMEOUT_MILLIS = 1_000;
 
-    /** A client is given a millisecond more for this much, since it has to fetch all of it again if it is closed. */
+    /**
+     * The stall timeout grows by a millisecond for this many bytes, since a closed client must fetch them all again.
+     */
     private static final long BYTES_PER_MILLI_OF_TIMEOUT = 10_000;
 
     private final Channel channel;
@@ -95,7 +98,7 @@ final class ResponseQueue {
         }
     }
 
-    /** From beneath TLS, which reports no progress on a write until all of it is done. */
+    /** Measured below the TLS handler, which reports no progress on a write until all of it is done. */
     private long bytesLeft() {
         ChannelOutboundBuffer pending = channel.unsafe().outboundBuffer();
         return pending == null ? 0 : pending.totalPendingWriteBytes() - pending.currentProgress();

@@ -26,7 +26,10 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
-/** Who one connection's client is, and its way to saying so. Owned by the connection's event loop, but for {@link #caller}. */
+/**
+ * Authenticates one connection, by SASL or by its TLS certificate. Owned by the connection's event loop, except for
+ * {@link #caller}.
+ */
 final class SaslLogin {
     private static final Set<Short> OPEN_TO_STRANGERS =
             Set.of(Apis.API_VERSIONS.key(), Apis.SASL_HANDSHAKE.key(), Apis.SASL_AUTHENTICATE.key());
@@ -62,7 +65,7 @@ final class SaslLogin {
                 .take(ByteBufUtil.getBytes(Unpooled.wrappedBuffer(request.authBytes())), exchange);
     }
 
-    /** To be called with each read. The first comes only after any TLS handshake has succeeded. */
+    /** Call it on each read. The first read comes only after any TLS handshake has succeeded. */
     void onRead() {
         if (caller == null && listener.mechanisms().isEmpty()) {
             caller = new Caller(principalOfCertificate(), address, listener.name());
@@ -86,7 +89,7 @@ final class SaslLogin {
         return takesBareTokens && !isComplete();
     }
 
-    /** Why the connection is to be closed once what is under way has been answered, if it is. */
+    /** Why the connection must be closed once the requests in flight are answered, or null. */
     @Nullable
     String failure() {
         if (failure == null
@@ -127,17 +130,17 @@ final class SaslLogin {
             exchange.respond(refusal(ErrorCode.ILLEGAL_SASL_STATE, "No login is under way on this connection."));
             return;
         }
-        // From now, so that how long the check takes tells nothing of the user.
+        // Measured from now, so that the time that the check takes reveals nothing about the user.
         long failsAtNanos = channel.eventLoop().ticker().nanoTime() + FAILURE_DELAY_NANOS;
         if (!chosen.isSlow()) {
             onStep(chosen.take(token), failsAtNanos, exchange);
             return;
         }
-        // A client that has left, or run out of time, costs nothing more.
+        // No hash is computed for a client that has disconnected or timed out.
         Optional<CompletableFuture<SaslStep>> check = context.hasher()
                 .run(address, () -> channel.isActive() ? chosen.take(token) : new SaslStep.Failure("it has left"));
         if (check.isEmpty()) {
-            // With no answer, since a client gives up for good on a refusal.
+            // Close without a response, since clients treat an authentication error as fatal.
             failure = "too many logins from its address are waiting";
             exchange.respondNothing();
             return;

@@ -5,9 +5,9 @@ import io.tideline.protocol.scram.ScramCredential;
 import java.util.List;
 import java.util.Map;
 
-/** What the cluster knows of its clients. For any thread. */
+/** The credentials and quotas of the cluster's users. Safe for any thread. */
 public interface Users {
-    /** Changes whenever an answer here may have. */
+    /** Changes whenever any credential or quota may have changed. */
     long version();
 
     /** Random, and the same on every node of a cluster at the newest version. */

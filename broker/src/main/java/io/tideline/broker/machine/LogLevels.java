@@ -3,9 +3,9 @@ package io.tideline.broker.machine;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The loggers of the process that a node runs in. For any thread. */
+/** The loggers of the process that a node runs in. Safe for any thread. */
 public interface LogLevels {
-    /** For a node inside an application, whose logging is its own affair. */
+    /** For a node that is embedded in an application, which manages its own logging. */
     LogLevels NONE = new LogLevels() {
         @Override
         public Map<String, String> all() {
@@ -20,9 +20,9 @@ public interface LogLevels {
 
     String ROOT = "root";
 
-    /** The level in effect for each, by its name. */
+    /** The effective level of each logger, by name. */
     Map<String, String> all();
 
-    /** For one that exists. With no level it takes its parent's. */
+    /** The logger must exist. With a null level it inherits its parent's. */
     void set(String logger, @Nullable String level);
 }

@@ -3,7 +3,7 @@ package io.tideline.broker.machine;
 import io.tideline.log.disk.Disk;
 import io.tideline.metadata.quorum.QuorumEnvironment;
 
-/** All the places where a test kit or a launcher comes between a node and its machine. The defaults change nothing. */
+/** The hooks by which a test kit or a launcher replaces parts of a node's environment. The defaults change nothing. */
 public interface Machine extends QuorumEnvironment {
     Machine REAL = new Machine() {};
 

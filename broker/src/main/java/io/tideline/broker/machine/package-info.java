@@ -1,4 +1,4 @@
-/** Where a test kit or a launcher comes between a node and its machine. */
+/** The hooks by which a test kit or a launcher replaces parts of a node's environment. */
 @NullMarked
 package io.tideline.broker.machine;
 

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Where a group's lag is counted: in every partition of each topic in which it has an offset or an assignment, or to
- * which its last members subscribed.
+ * The partitions in which a group's lag is counted: all those of each topic in which it has an offset or an assignment,
+ * or to which its last members subscribed.
  */
 public record GroupLag(List<Topic> topics, Map<PartitionId, Long> committed) {
 
@@ -37,7 +37,10 @@ public record GroupLag(List<Topic> topics, Map<PartitionId, Long> committed) {
         return new GroupLag(List.copyOf(byName.values()), committed);
     }
 
-    /** Those of all the groups. The work follows their offsets and their topics' sizes, and not the product of the two. */
+    /**
+     * The distinct positions of all the groups. The work grows with their offsets plus their topics' sizes, not with
+     * the product.
+     */
     public static Set<Lags.Place> placesOf(Collection<GroupLag> groups) {
         Set<Lags.Place> places = new HashSet<>();
         Map<UUID, Topic> topics = new HashMap<>();

@@ -17,24 +17,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Finds how far offsets are behind their partitions' ends. For any thread. */
+/** Computes consumer lag, in offsets and in time. Safe for any thread. */
 public final class Lags {
     private static final int MOST_TIMES_KEPT = 50_000;
 
-    /** Where a group stands in a partition. */
+    /** A group's position in a partition. */
     public record Place(PartitionId partition, OptionalLong committed) {
         private long offset() {
             return committed.orElse(0);
         }
     }
 
-    /** {@code seconds} is the age of the first unread record, and not a number while that is unknown. */
+    /** {@code seconds} is the age of the first unread record, or NaN while that is unknown. */
     public record Lag(long endOffset, long offsets, double seconds) {}
 
     private final PeerQueries queries;
     private final InstantSource clock;
 
-    /** Spares the leaders a read for each offset that has not moved. */
+    /** Caches timestamps, which saves the leaders a read for each offset that has not moved. */
     private final Map<Place, Long> times = new ConcurrentHashMap<>();
 
     public Lags(PeerQueries queries, InstantSource clock) {
@@ -42,7 +42,7 @@ public final class Lags {
         this.clock = clock;
     }
 
-    /** The result lacks the places whose leaders have no answer. */
+    /** The result leaves out the positions whose leaders do not answer. */
     public CompletableFuture<Map<Place, Lag>> of(Set<Place> places) {
         if (times.size() > MOST_TIMES_KEPT + 2 * places.size()) {
             times.keySet().retainAll(places);
@@ -53,7 +53,7 @@ public final class Lags {
                         place -> new PeerQueries.Spot(
                                 place.partition(),
                                 times.containsKey(place) ? OptionalLong.empty() : OptionalLong.of(place.offset()))));
-        // A leader may run out of time, and must not always do so before the same ones.
+        // A leader may run out of time, and the same positions must not be left out every time.
         List<PeerQueries.Spot> asked = new ArrayList<>(Set.copyOf(spots.values()));
         Collections.shuffle(asked);
         return queries.lookUpOffsets(asked).thenApply(extents -> {
@@ -70,7 +70,7 @@ public final class Lags {
         if (time != null && time >= 0 && place.offset() >= extent.getStartOffset()) {
             times.put(place, time);
         } else {
-            // What comes first from there on may yet change.
+            // The first record from that offset on may still change, so its timestamp is not cached.
             times.remove(place);
         }
         if (offsets == 0 || (time != null && time < 0)) {

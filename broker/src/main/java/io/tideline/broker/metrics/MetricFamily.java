@@ -10,11 +10,11 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** One metric with a series for each of some things, made anew for each scrape so that it goes when they do. */
+/** A metric with one series for each item. It is built for each scrape, so that a series disappears with its item. */
 record MetricFamily<T>(String name, String help, ToDoubleFunction<T> value) {
     private static final String COUNTER_SUFFIX = "_total";
 
-    /** A value that is not a number is unknown, and has no series. */
+    /** An item whose value is NaN gets no series. */
     MetricSnapshot of(List<T> things, Function<T, Labels> labels) {
         Stream<T> known = things.stream().filter(thing -> !Double.isNaN(value.applyAsDouble(thing)));
         if (name.endsWith(COUNTER_SUFFIX)) {

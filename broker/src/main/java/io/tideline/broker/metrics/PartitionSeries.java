@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The series of each replica on this node. */
 final class PartitionSeries {
-    /** What only the loop may read. */
+    /** A snapshot of state that only the shard's loop may read. */
     private record Reading(
             PartitionId id,
             boolean leads,

@@ -2,7 +2,10 @@ package io.tideline.broker.metrics;
 
 import io.tideline.broker.config.HeapBudgets;
 
-/** Bounds the text of one scrape. Each line repeats its labels, so that text can be far larger than what it is about. */
+/**
+ * Bounds the size of one scrape. Each line repeats its labels, so the text can be far larger than the state that it
+ * shows.
+ */
 final class ScrapeBudget {
     private static final long BYTES = HeapBudgets.ofThisProcess().scrapeBytes();
     private static final int BYTES_PER_LINE = 90;
@@ -13,7 +16,7 @@ final class ScrapeBudget {
     private long leftBytes = BYTES;
     private long omittedSeries;
 
-    /** Whether there is room for that many more series. A topic's name is in ASCII, and a group's may not be. */
+    /** Takes room for that many more series, if there is enough. A topic's name is ASCII, but a group's may not be. */
     boolean admits(int series, String topic, String group) {
         long bytes = (long) series * (BYTES_PER_LINE + topic.length() + MOST_BYTES_PER_CHAR * group.length());
         boolean fits = bytes <= leftBytes;

@@ -28,11 +28,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a scrape in Prometheus's text format. Nothing here costs anything until somebody scrapes. For any thread. */
+/** Writes metrics in Prometheus's text format. It costs nothing until the first scrape. Safe for any thread. */
 public final class Scraper implements AutoCloseable {
     public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
-    /** A node whose loop is stuck is when its other meters are needed most. */
+    /** A stuck loop must not block a scrape, since that is when the other meters are needed most. */
     private static final long TIMEOUT_MILLIS = 3_000;
 
     private static final List<MetricFamily<PartitionCounts>> TALLIES = List.of(
@@ -89,7 +89,7 @@ public final class Scraper implements AutoCloseable {
         return meters.getPrometheusRegistry().scrape().stream();
     }
 
-    /** The series about the whole cluster, which name none either. */
+    /** The series about the whole cluster, which name no topic and no group. */
     public static Stream<MetricSnapshot> ofCluster(ClusterImage image, UpgradeStatus upgrade) {
         List<PartitionCounts> tally = List.of(PartitionCounts.of(image, image.topics()));
         return Stream.concat(

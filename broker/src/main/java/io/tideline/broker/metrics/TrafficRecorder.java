@@ -22,7 +22,7 @@ public final class TrafficRecorder {
     private final Deque<TrafficSample> seconds = new ArrayDeque<>();
     private TrafficSample totals;
 
-    /** For a node whose listeners are open. */
+    /** The node's listeners must be open, since they register the meters. */
     public TrafficRecorder(MeterRegistry meters) {
         this.produced = meters.get("tideline.produce.bytes").counter();
         this.fetched = meters.get("tideline.fetch.bytes").counter();

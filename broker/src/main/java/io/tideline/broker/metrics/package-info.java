@@ -1,4 +1,4 @@
-/** What a scrape shows beyond the meters that the parts of a node keep themselves. */
+/** The metrics that are computed for each scrape, such as those of partitions and consumer lag. */
 @NullMarked
 package io.tideline.broker.metrics;
 

@@ -47,8 +47,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a node serves over HTTP. It answers from before the logs are recovered. Probes are answered on the port's own
- * loop, and the rest by workers that end when there is no work.
+ * A node's HTTP endpoints: probes, metrics and the console. They are served from before the logs are recovered. Probes
+ * are answered on the port's own loop, and the rest by worker threads that end when idle.
  */
 public final class Monitoring implements AutoCloseable {
     private static final int WORKERS = 4;
@@ -56,7 +56,7 @@ public final class Monitoring implements AutoCloseable {
     private static final int MAX_WAITING_PAGES = 64;
     private static final int MAX_WAITING_STEPS = 4_096;
 
-    /** What there is once the node has registered. */
+    /** The parts that exist once the node has registered. */
     private record Open(
             PartitionServices partitions,
             Authorizer authorizer,
@@ -84,7 +84,7 @@ public final class Monitoring implements AutoCloseable {
     private final ExecutorService scrapes = Transport.onDemand("tideline-scrapes", 1, MAX_WAITING_PAGES);
     private final ExecutorService samplers = Transport.onDemand("tideline-peeks", 1, MAX_WAITING_PAGES);
 
-    /** Runs short steps that never wait, for which pages do. */
+    /** Runs short, non-blocking steps that pages wait for. */
     private final ExecutorService steps = Transport.onDemand("tideline-inquiries", 1, MAX_WAITING_STEPS);
 
     private final List<LoopWatch> watches = new CopyOnWriteArrayList<>();
@@ -101,7 +101,7 @@ public final class Monitoring implements AutoCloseable {
         port.registerGauges(meters);
     }
 
-    /** For the partitions' loop, once the listeners are open. */
+    /** Call it on the shard's loop, once the listeners are open. */
     public void open(
             PartitionServices partitions,
             Authorizer authorizer,

@@ -9,12 +9,12 @@ import java.util.Set;
 
 /**
  * Bounds the sockets that some ports have accepted and not yet closed. A connection is counted and refused on its own
- * event loop, but has a descriptor from the moment it is accepted, however far behind that loop is. While the gate is
- * shut, new connections wait in the kernel's backlog, where they have none. For any thread.
+ * event loop, but holds a file descriptor from the moment it is accepted, however far behind that loop is. At the
+ * limit, new connections wait in the kernel's backlog, where they hold none. Safe for any thread.
  */
 @Sharable
 public final class AcceptLimiter extends ChannelInboundHandlerAdapter {
-    /** Room for those that are accepted only to be refused, or to take another's place. */
+    /** Room for connections that are accepted only to be refused, or to displace another. */
     static final int SPARE_SOCKETS = 16;
 
     private final long maxSockets;

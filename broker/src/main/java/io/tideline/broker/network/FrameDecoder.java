@@ -50,12 +50,12 @@ public final class FrameDecoder {
         return new AdaptiveRecvByteBufAllocator(MIN_READ_BYTES, FIRST_READ_BYTES, MAX_READ_BYTES);
     }
 
-    /** From the next frame on. */
+    /** Applies from the next frame on. */
     public void limitTo(int bytes) {
         maxFrameBytes = bytes;
     }
 
-    /** The memory held by all that is no whole frame yet. */
+    /** The memory held by bytes that are not a whole frame yet. */
     public long heldBytes() {
         return queuedBytes + (gathered == null ? 0 : gathered.capacity());
     }
@@ -75,12 +75,12 @@ public final class FrameDecoder {
         return bufferBytes;
     }
 
-    /** Tells that buffer from others: frames that share one have the same number. */
+    /** Identifies that buffer: frames that share one have the same number. */
     public long bufferNumber() {
         return bufferNumber;
     }
 
-    /** Takes over the buffer. */
+    /** Takes ownership of the buffer. */
     public void add(ByteBuf read) {
         reads.add(read);
         queuedBytes += read.capacity();

@@ -84,8 +84,8 @@ public final class Transport {
     }
 
     /**
-     * Whether the kernel has lately sent data on a connection; false if it does not say. It takes more from the node only
-     * when a third of its buffer is free, which for a slow reader can be many seconds apart.
+     * Whether the kernel has recently sent data on a connection; false if it cannot tell. The kernel accepts more from
+     * the node only when a third of the socket's buffer is free, which for a slow reader can be many seconds apart.
      */
     public static boolean hasSentWithin(Channel channel, long millis) {
         if (!(channel instanceof EpollSocketChannel socket) || !socket.isOpen()) {

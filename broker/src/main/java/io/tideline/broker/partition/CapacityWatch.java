@@ -7,7 +7,7 @@ import io.tideline.metadata.image.ClusterImage;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Shows how near this node is to the partitions that its heap can hold, and tells the operator when it is past them. */
+/** Publishes how many replicas and partitions this node's heap can hold, and warns when there are more. */
 final class CapacityWatch {
     private static final Logger LOG = LoggerFactory.getLogger(CapacityWatch.class);
 
@@ -26,7 +26,7 @@ final class CapacityWatch {
                 .register(meters);
     }
 
-    /** For the partitions' loop. */
+    /** Call it on the shard's loop. */
     void onMetadata(ClusterImage image) {
         int replicas = image.load(nodeId).replicas().size();
         boolean isOver = replicas > capacity.replicas() || image.partitionCount() > capacity.partitions();

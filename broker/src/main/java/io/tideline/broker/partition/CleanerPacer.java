@@ -6,8 +6,9 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
 /**
- * Keeps each cleaner to a third of its time while records are coming in, on a machine with no core to spare. The kernel
- * would let it run for milliseconds on end, and a write needs a core several times over. Safe for any thread.
+ * Throttles each log cleaner to a third of its time while records are being written, on a machine with few cores. The
+ * kernel would let a cleaner run for milliseconds at a stretch, and a write needs a core several times on its way. Safe
+ * for any thread.
  */
 final class CleanerPacer {
     private static final int MOST_CORES_TO_NEED_IT = 4;
@@ -29,7 +30,7 @@ final class CleanerPacer {
         this.lastWriteNanos = nanoTime.getAsLong() - QUIET_NANOS;
     }
 
-    /** The journal's executor, with each of its tasks taken for a sign of records. */
+    /** Wraps the journal's executor, and counts each of its tasks as write activity. */
     Executor watching(Executor journal) {
         return task -> {
             lastWriteNanos = nanoTime.getAsLong();

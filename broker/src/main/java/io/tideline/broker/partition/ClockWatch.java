@@ -11,14 +11,14 @@ import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Says whether data may expire by this node's clock, and tells the operator of a wall clock that is off. */
+/** Tells whether this node's clock may be trusted to expire data, and warns when its wall clock is skewed. */
 public final class ClockWatch implements NodeClock {
     private static final Logger LOG = LoggerFactory.getLogger(ClockWatch.class);
 
     private final int nodeId;
     private final ClusterClock clock;
 
-    /** Nodes compare no clocks at the older cluster version, where each has only its own to go by. */
+    /** At cluster version 1 nodes do not compare clocks, so each trusts its own. */
     private volatile boolean isAlone;
 
     private boolean wasOff;
@@ -61,7 +61,7 @@ public final class ClockWatch implements NodeClock {
         return clusterSize;
     }
 
-    /** For the partitions' loop. */
+    /** Call it on the shard's loop. */
     public void onMetadata(ClusterImage image) {
         clusterSize = image.nodes().size();
         isAlone = !image.clusterVersion().has(Feature.CLUSTER_TIME);

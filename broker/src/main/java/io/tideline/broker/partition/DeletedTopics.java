@@ -9,8 +9,9 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * When this node learnt of each recent deletion. A producer that outlives its topic goes on with its sequences in the next topic of
- * that name, and must not be taken there for one whose first batches are still on their way. Owned by the partitions' loop.
+ * Records when this node learnt of each recent topic deletion. A producer that outlives its topic continues its
+ * sequence numbers in a new topic of the same name, and must not be mistaken there for one whose first batches are
+ * still in flight. Owned by the shard's loop.
  */
 final class DeletedTopics {
     private record Deletion(String name, long lastProducerId) {}
@@ -18,12 +19,12 @@ final class DeletedTopics {
     private Map<UUID, Deletion> byId = Map.of();
     private Map<String, Long> byName = Map.of();
 
-    /** Stands for the deletions that the metadata no longer lists, whatever their names were. */
+    /** The bound for deletions that the metadata no longer lists. It applies to every name. */
     private long ofForgotten;
 
     private boolean hasImage;
 
-    /** No later producer can have written to a deleted topic of this name. */
+    /** No producer with a higher id can have written to a deleted topic of this name. */
     long lastProducerIdOf(String name) {
         return Math.max(ofForgotten, byName.getOrDefault(name, 0L));
     }

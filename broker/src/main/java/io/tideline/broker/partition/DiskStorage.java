@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** The node's {@link LogStore} on the real disk, with the threads that wait for that disk. */
+/** The node's {@link LogStore} on the real disk, with its I/O threads. */
 public final class DiskStorage implements AutoCloseable {
     private static final long CLOSE_WAIT_SECONDS = 5;
 
@@ -82,7 +82,7 @@ public final class DiskStorage implements AutoCloseable {
         return store;
     }
 
-    /** To be called once the event loop has halted. Writes nothing more, and does not wait long for a hung disk. */
+    /** Call it once the event loop has halted. It writes nothing more, and does not wait long for a hung disk. */
     @Override
     public void close() throws IOException, InterruptedException {
         store.halt();
@@ -95,7 +95,10 @@ public final class DiskStorage implements AutoCloseable {
         store.close();
     }
 
-    /** Their queues need no bound of their own: the tail bounds the writes in them, and connections the reads. */
+    /**
+     * The queues need no bound of their own: the tail cache bounds the writes in them, and the connections bound the
+     * reads.
+     */
     private static List<Executor> start(String name, int count, List<ExecutorService> all) {
         List<ExecutorService> started = Stream.generate(
                         () -> Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true)))
@@ -105,7 +108,7 @@ public final class DiskStorage implements AutoCloseable {
         return List.copyOf(started);
     }
 
-    /** For a tool. */
+    /** Opens a stopped node's logs, for an offline tool. */
     public static StoppedStore inspect(DataFolder stopped) throws IOException {
         return new StoppedStore(LocalDisk.plain(), stopped.path(), new FolderHistory(stopped).ending());
     }

@@ -11,8 +11,8 @@ import io.tideline.log.store.LogStore;
 import io.tideline.protocol.peer.PeerCalls;
 
 /**
- * All that runs on the partitions' event loop, for whoever wires it to the rest of a node. A request handler is given only the
- * few of these that it needs.
+ * The components that run on the shard's loop, for the code that wires them to the rest of a node. A request handler is
+ * given only the few that it needs.
  */
 public record PartitionServices(
         GuardedLoop loop,

@@ -64,7 +64,7 @@ public final class PartitionWiring implements ImageListener {
 
     private boolean stopped;
 
-    /** {@code control} is a future because the control plane cannot start before it has this to report to. */
+    /** {@code control} is a future because the control plane needs this listener before it can start. */
     public PartitionWiring(
             NodeConfig config,
             GuardedLoop loop,
@@ -114,7 +114,7 @@ public final class PartitionWiring implements ImageListener {
         return authorizer;
     }
 
-    /** For any thread, once the node has registered. */
+    /** Safe for any thread, once the node has registered. */
     public long newProducerId() {
         return Objects.requireNonNull(producerIds.getNow(null)).next();
     }
@@ -146,7 +146,7 @@ public final class PartitionWiring implements ImageListener {
         return applied;
     }
 
-    /** Ends every role, and completes when the segments and a last checkpoint are on disk. */
+    /** Stops leading and following, and completes when the segments and a last checkpoint are on disk. */
     public CompletableFuture<Void> stop() {
         CompletableFuture<Void> checkpointed = new CompletableFuture<>();
         loop.execute(() -> {

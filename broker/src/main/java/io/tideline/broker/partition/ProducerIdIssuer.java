@@ -5,15 +5,15 @@ import java.time.InstantSource;
 import java.util.random.RandomGenerator;
 
 /**
- * Hands out one process's producer ids, with no need to ask the controller. The node's epoch keeps them from every other
- * process's. A restore brings epochs back, and then the time keeps them apart. Safe for any thread.
+ * Issues one process's producer ids without asking the controller. The node epoch keeps them distinct from every other
+ * process's. A restore from backup can repeat epochs, and then the time keeps them distinct. Safe for any thread.
  */
 final class ProducerIdIssuer {
     private final String clusterId;
     private final long nodeEpoch;
     private final InstantSource clock;
 
-    /** Starts anywhere, so that even a restored node on a clock that has been set back is unlikely to repeat an id. */
+    /** Starts at random, so that even a restored node whose clock has been set back is unlikely to repeat an id. */
     private int counter;
 
     private long second;
@@ -27,7 +27,7 @@ final class ProducerIdIssuer {
     }
 
     synchronized long next() {
-        // It never goes back, and borrows from the next second when one is used up.
+        // The second never goes back, and moves ahead of the clock when its ids are used up.
         long due = Math.max(
                 clock.millis() / 1000, issuedInSecond == ProducerIdLayout.IDS_PER_SECOND ? second + 1 : second);
         issuedInSecond = due == second ? issuedInSecond + 1 : 1;

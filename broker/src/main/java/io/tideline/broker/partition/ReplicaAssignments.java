@@ -29,7 +29,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Translates between the terms of the cluster's metadata and those of one node's replicas. */
+/** Translates the cluster's metadata into assignments for one node's replicas. */
 public final class ReplicaAssignments {
     private ReplicaAssignments() {}
 
@@ -42,7 +42,7 @@ public final class ReplicaAssignments {
         apply(change, nodeId, ownEpoch, topicDefaults, replicas, id -> false);
     }
 
-    /** {@code spared} are logs to keep though the metadata does not place them here. */
+    /** {@code spared} selects logs to keep even though the metadata does not assign them to this node. */
     static void apply(
             ImageChange change,
             int nodeId,
@@ -78,7 +78,7 @@ public final class ReplicaAssignments {
         };
     }
 
-    /** Those on disk too, since their topics may have been deleted while this node was away. */
+    /** Includes the partitions on disk, since their topics may have been deleted while this node was down. */
     private static Set<PartitionId> everyPartition(ClusterImage image, Replicas replicas) {
         Set<PartitionId> all = new LinkedHashSet<>(replicas.hosted());
         for (Topic topic : image.topics()) {

@@ -16,9 +16,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The logs here that the metadata of a rebuilt quorum does not place here. A node usually deletes such logs, as their
- * topic has been deleted or their replica moved. These may instead be due to a decision that was lost, and hold the only
- * copy of their records. They are neither served nor deleted. Owned by the event loop.
+ * Keeps the local logs that the metadata of a rebuilt quorum does not assign to this node. A node usually deletes such
+ * logs, as their topic has been deleted or their replica moved. After a quorum recovery the metadata may instead have
+ * lost the assignment, and the log may hold the only copy of its records. These logs are neither served nor deleted.
+ * Owned by the shard's loop.
  */
 public final class StrayLogs implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogs.class);
@@ -28,7 +29,7 @@ public final class StrayLogs implements AutoCloseable {
     private final Set<PartitionId> kept = new HashSet<>();
     private boolean searched;
 
-    /** The lineage in which the search found none. A later recovery leaves a mark of its own. */
+    /** The quorum lineage in which the search found no stray log. A later recovery writes its own marker file. */
     private volatile @Nullable QuorumLineage foundNoneIn;
 
     public StrayLogs(int nodeId, DataFolder folder) {
@@ -36,7 +37,9 @@ public final class StrayLogs implements AutoCloseable {
         this.folder = folder;
     }
 
-    /** Once the event loop has halted. With none to keep, later starts delete as usual. */
+    /**
+     * Call it once the event loop has halted. If there was no stray log, later starts delete unassigned logs as usual.
+     */
     @Override
     public void close() throws IOException {
         if (folder.lineage().equals(foundNoneIn)) {
@@ -44,7 +47,7 @@ public final class StrayLogs implements AutoCloseable {
         }
     }
 
-    /** To be called before the replicas are given a change. */
+    /** Call it before the replicas are given a change. */
     void review(ImageChange change, LogStore store) {
         ClusterImage image = change.image();
         if (!searched && folder.keepsStrays()) {
@@ -73,7 +76,7 @@ public final class StrayLogs implements AutoCloseable {
         return kept.contains(id);
     }
 
-    /** A move here does not count until it has ended, as it may be cancelled. */
+    /** A reassignment to this node does not count until it has completed, as it may be cancelled. */
     private boolean isPlacedHere(ClusterImage image, PartitionId id) {
         return image.partition(id)
                 .filter(partition -> partition.origin().contains(nodeId))

@@ -25,7 +25,7 @@ final class JsonValidator {
 
     private JsonValidator() {}
 
-    /** Empty if they nest too deeply to tell. */
+    /** Empty if the JSON nests too deeply to tell. */
     static Optional<Boolean> isValid(ByteBuffer bytes) {
         try (JsonParser parser = PARSERS.createParser(
                 new InputStreamReader(new ByteBufInputStream(Unpooled.wrappedBuffer(bytes)), UTF_8.newDecoder()))) {

@@ -17,11 +17,14 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Makes one survey, on the partitions' loop. Times take a read each, so it finds as many as it can in a moment. */
+/**
+ * Answers one {@link OffsetsRequest}, on the shard's loop. Each timestamp takes a read, so it finds as many as it can
+ * within a short time limit.
+ */
 final class OffsetLookup {
     private static final long MOST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** Room for the markers that may come before the first record. */
+    /** Room for the transaction markers that may come before the first record. */
     private static final int READ_BYTES = 4 << 10;
 
     private static final long NO_RECORD = -1;
@@ -65,7 +68,7 @@ final class OffsetLookup {
         }
     }
 
-    /** One at a time, each in a turn of its own. */
+    /** Reads one partition at a time, each in its own task of the loop. */
     private void readNext() {
         Reading next = readings.poll();
         if (next == null || System.nanoTime() - startedNanos > MOST_NANOS) {
@@ -92,7 +95,7 @@ final class OffsetLookup {
                 .findFirst();
         records.bytes().release();
         if (time.isPresent()) {
-            // A batch with no timestamp has an unknown age, and not none.
+            // A batch with no timestamp has an unknown age, not an age of zero.
             time.stream().filter(millis -> millis >= 0).forEach(reading.extent()::setTimestamp);
         } else if (records.endOffset() >= reading.extent().getHighWatermark()) {
             reading.extent().setTimestamp(NO_RECORD);

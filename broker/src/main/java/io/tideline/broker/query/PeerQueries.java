@@ -30,14 +30,17 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-/** Asks any node, this one included. Its futures end in time, and fail with an {@link UnansweredException}. For any thread. */
+/**
+ * Sends queries to any node, including this one. The futures time out, and fail with an {@link UnansweredException}.
+ * Safe for any thread.
+ */
 public final class PeerQueries {
-    /** For what a node has at hand. A page does not wait longer than this for one that is frozen. */
+    /** The timeout for what a node has in memory, so that a frozen node does not hold up a page. */
     private static final long GLANCE_MILLIS = 700;
 
     private static final long CALL_MILLIS = 10_000;
 
-    /** A partition, and the offset in it whose record's time is wanted, if any. */
+    /** A partition, and optionally an offset whose record's timestamp is wanted. */
     public record Spot(PartitionId partition, OptionalLong offset) {}
 
     private final MetadataCache metadata;
@@ -52,7 +55,7 @@ public final class PeerQueries {
         this.calls = calls;
     }
 
-    /** The response of a node to a request, as that caller would get it. */
+    /** Has a node serve a Kafka request with the caller's rights. */
     public <T extends Message, R extends Message> CompletableFuture<R> call(
             int node, Caller caller, Api<T, R> api, T request) {
         ClusterVersion version = metadata.clusterVersion();
@@ -76,7 +79,7 @@ public final class PeerQueries {
                 .handle((answer, silence) -> silence == null);
     }
 
-    /** Never fails: the result lacks the spots whose leaders have no answer. */
+    /** Never fails: the result leaves out the partitions whose leaders do not answer. */
     public CompletableFuture<Map<Spot, PartitionOffsets>> lookUpOffsets(Collection<Spot> spots) {
         ClusterImage image = metadata.image();
         Map<Integer, List<Spot>> byLeader = spots.stream()
@@ -91,7 +94,7 @@ public final class PeerQueries {
                 .handle((all, silence) -> found);
     }
 
-    /** The same for whole partitions. */
+    /** As {@link #lookUpOffsets(Collection)}, without timestamps. */
     public CompletableFuture<Map<PartitionId, PartitionOffsets>> extents(Collection<PartitionId> ids) {
         return lookUpOffsets(ids.stream()
                         .map(id -> new Spot(id, OptionalLong.empty()))
@@ -144,7 +147,7 @@ public final class PeerQueries {
                 request.asReadOnlyByteBuffer(),
                 timeoutMillis,
                 answer -> answered.complete(answer.map(UnsafeByteOperations::unsafeWrap))));
-        // The loop may be stuck, and must not be the one to read a long answer.
+        // The loop may be stuck, so the timeout does not rely on it. Nor should it parse a long response.
         return answered.completeOnTimeout(Optional.empty(), timeoutMillis, TimeUnit.MILLISECONDS)
                 .thenApplyAsync(
                         answer -> {

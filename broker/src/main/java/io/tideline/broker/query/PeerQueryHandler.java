@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
-/** Answers inquiries. Whatever takes time is done on its executor, so that records never wait for a console. */
+/** Answers {@link PeerQueries}. Slow work runs on executors, so that the console never delays records. */
 public final class PeerQueryHandler {
     private static final long FETCH_SECONDS = 5;
 
@@ -32,7 +32,10 @@ public final class PeerQueryHandler {
     private final Executor executor;
     private final Executor samplers;
 
-    /** {@code apis} serves one of Kafka's requests, as if it had come through {@code listener}. {@code peeks} has one thread, so that one batch at a time is on the heap. */
+    /**
+     * {@code apis} serves a Kafka request as if it had come through {@code listener}. {@code samplers} has one thread,
+     * so that only one batch at a time is on the heap.
+     */
     public PeerQueryHandler(
             PartitionServices partitions,
             BiFunction<ByteString, Caller, CompletableFuture<ByteString>> apis,
@@ -48,7 +51,7 @@ public final class PeerQueryHandler {
         this.executor = executor;
     }
 
-    /** For the partitions' loop. */
+    /** Starts to serve queries. Call it on the shard's loop. */
     public void open() {
         partitions
                 .calls()
@@ -100,7 +103,7 @@ public final class PeerQueryHandler {
         return PeerQueries.encode(answer, partitions.metadata().clusterVersion());
     }
 
-    /** From this node itself, and so at any version that it serves. */
+    /** The request stays on this node, so it can use the newest version. */
     private FetchResponse fetch(FetchRequest request, Caller caller) {
         return EmbeddedRequests.toResponse(
                 Apis.FETCH,

@@ -16,14 +16,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
-/** Reads a few records as a consumer of committed ones would. It gets past at least one record or batch, if there is any. Blocks. */
+/**
+ * Reads a few records as a {@code read_committed} consumer would. It advances by at least one record or batch, if there
+ * is any. Blocks.
+ */
 final class RecordSampler {
     private static final int FETCH_BYTES = 256 << 10;
 
-    /** What one peek may read, its first batch aside. */
+    /** The most that one sample reads, apart from its first batch. */
     private static final int MOST_BYTES = 2 << 20;
 
-    /** Bytes are no bound on the time that batches take to inflate. */
+    /** A limit on bytes does not bound the time that batches take to decompress. */
     private static final long MOST_MILLIS = 1_000;
 
     private static final byte READ_COMMITTED = 1;
@@ -38,10 +41,10 @@ final class RecordSampler {
     private long offset;
     private long end;
 
-    /** The greatest timestamp before {@link #offset}, if the peek is ordered. */
+    /** The greatest timestamp before {@link #offset}, if the request asks for order times. */
     private long orderTime;
 
-    /** {@code maxTimestampBefore} is for the batches that end at or before the peek's offset. */
+    /** {@code maxTimestampBefore} covers the batches that end at or before the request's offset. */
     RecordSampler(SampleRequest sample, Function<FetchRequest, FetchResponse> fetch, LongSupplier maxTimestampBefore) {
         this.sample = sample;
         this.sampler = new SampleBuilder(sample);
@@ -58,7 +61,7 @@ final class RecordSampler {
                 return RecordSample.newBuilder().setErrorCode(data.errorCode()).build();
             }
             ByteBuf bytes = Objects.requireNonNullElse(data.records(), Unpooled.EMPTY_BUFFER);
-            // The end as it was at first, since a busy partition's would never be reached.
+            // Keep the end from the first fetch, since a busy partition's end would never be reached.
             end = Math.min(end, bytes.isReadable() ? data.lastStableOffset() : offset);
             readBytes += bytes.readableBytes();
             AbortFilter filter = new AbortFilter(data.abortedTransactions());

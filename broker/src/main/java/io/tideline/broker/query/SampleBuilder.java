@@ -8,9 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which records a peek wants, and how much of each goes into its answer. */
+/** Decides which records match a {@link SampleRequest}, and how much of each goes into the response. */
 public final class SampleBuilder {
-    /** The longest key or value that is searched, judged as JSON or handed out whole. */
+    /** The longest key or value that is searched, validated as JSON or returned whole. */
     public static final int MOST_WHOLE_BYTES = 4 << 20;
 
     private static final int PAGE_VALUE_BYTES = 4 << 10;
@@ -41,7 +41,7 @@ public final class SampleBuilder {
                 shown.headers());
     }
 
-    /** Empty if the record is not wanted. */
+    /** Empty if the record does not match. */
     Optional<SampledRecord.Builder> sample(ClippedRecord record) {
         if (sampleRequest.hasKey() && !isKey(record.key())) {
             return Optional.empty();

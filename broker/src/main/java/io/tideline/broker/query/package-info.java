@@ -1,4 +1,4 @@
-/** What one node asks another for the console and the metrics. */
+/** Queries between nodes, for the console and the metrics. */
 @NullMarked
 package io.tideline.broker.query;
 

@@ -9,7 +9,7 @@ import io.tideline.log.replication.Replicas;
 import io.tideline.protocol.version.ClusterVersion;
 import java.util.function.Supplier;
 
-/** Joins a follower node's new connection to this node's leaders. */
+/** Attaches a follower node's new replication connection to this node's leader replicas. */
 public final class FollowerAcceptor implements ReplicationAcceptor {
     private final GuardedLoop loop;
     private final Replicas replicas;

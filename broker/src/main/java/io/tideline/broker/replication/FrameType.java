@@ -33,7 +33,10 @@ enum FrameType {
         this.since = since;
     }
 
-    /** Of any version that this release supports, since the sender may have seen a finalization that this node has yet to. */
+    /**
+     * Accepts the types of every version that this release supports, since the sender may learn of an upgrade before
+     * this node does.
+     */
     static FrameType of(byte code) {
         for (FrameType type : ALL) {
             if (type.code == code) {

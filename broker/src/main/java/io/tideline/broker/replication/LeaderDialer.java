@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a follower node connected to one leader node. Owned by the partitions' event loop. */
+/** Keeps a follower node connected to one leader node, and reconnects with backoff. Owned by the shard's loop. */
 public final class LeaderDialer implements ReplicationContext.Dialing {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderDialer.class);
 

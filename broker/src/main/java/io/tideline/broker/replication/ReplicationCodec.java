@@ -117,7 +117,7 @@ final class ReplicationCodec {
         return List.of(endFrame(out, 0, version));
     }
 
-    /** A frame for either direction that says only that the connection works. */
+    /** A keep-alive frame, for either direction. */
     static ByteBuf ping(ByteBufAllocator allocator) {
         return endFrame(startFrame(allocator).writeByte(PING.code), 0, ClusterVersion.OLDEST);
     }
@@ -237,9 +237,12 @@ final class ReplicationCodec {
         return new LogBounds(offset(in), offset(in), offset(in));
     }
 
-    /** The storage schema has no marks of cluster versions, so what an older node does not know is taken out here. */
+    /**
+     * The storage schema's fields are not marked with cluster versions, so those that an older node lacks are cleared
+     * here.
+     */
     private static Stored.Log at(ClusterVersion version, Stored.Log log) {
-        // Its files are a node's own affair at every version.
+        // The fields about local files are never sent, at any version.
         Stored.Log.Builder sent =
                 log.toBuilder().clearAbortFiles().clearProducerFiles().clearLastGapEndOffset();
         return (version.has(Feature.COPIED_PRODUCERS)

@@ -14,11 +14,12 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The reading end of a replication connection. What makes no sense closes the connection; a bug stops the node. */
+/** The reading end of a replication connection. A malformed frame closes the connection; a bug stops the node. */
 final class ReplicationReceiver extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationReceiver.class);
 
-    // A connection that a firewall has dropped, or that the other end gave up during a cut, shows only as silence.
+    // A connection that a firewall has dropped, or that the peer closed during a network partition, shows only as
+    // silence.
     private static final int PING_SECONDS = 1;
     private static final int SILENCE_SECONDS = 3;
 

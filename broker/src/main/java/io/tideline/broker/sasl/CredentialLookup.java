@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds a user's credential, and makes one up for anybody else, so that a stranger cannot tell who exists. */
+/** Finds a user's credential. It fakes one for an unknown user, so that a client cannot tell which users exist. */
 public final class CredentialLookup {
-    /** {@code isReal} is false for one that no password fits. */
+    /** {@code isReal} is false for a fake credential, which no password matches. */
     record Found(String user, ScramCredential credential, boolean isReal) {
         SaslStep verdict(byte[] clientKey, byte[] token) {
             if (credential.accepts(clientKey) && isReal) {
@@ -42,7 +42,7 @@ public final class CredentialLookup {
                 new byte[0]);
     }
 
-    /** For the first of the mechanisms that the user has one for. */
+    /** Finds the credential for the first of the mechanisms that the user has one for. */
     Found find(String user, Scram... mechanisms) {
         List<ScramCredential> all = ofUser.apply(user);
         Scram first = mechanisms[0];

@@ -2,11 +2,11 @@ package io.tideline.broker.sasl;
 
 import io.tideline.protocol.scram.Scram;
 
-/** One client's attempt to log in. It is given one token at a time. */
+/** The server side of one SASL exchange. It is given one token at a time. */
 public interface SaslServer {
     SaslStep take(byte[] token);
 
-    /** Whether a token takes too long for an event loop. */
+    /** Whether processing a token takes too long for an event loop. */
     default boolean isSlow() {
         return false;
     }

@@ -2,7 +2,7 @@ package io.tideline.broker.sasl;
 
 import io.tideline.protocol.scram.ScramCredential;
 
-/** What a client's token leads to. */
+/** The result of processing a client's token. */
 @SuppressWarnings("ArrayRecordComponent")
 public sealed interface SaslStep {
     record Challenge(byte[] token) implements SaslStep {}

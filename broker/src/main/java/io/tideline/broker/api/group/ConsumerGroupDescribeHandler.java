@@ -11,7 +11,7 @@ import io.tideline.protocol.message.ConsumerGroupDescribeResponse.DescribedGroup
 import java.util.ArrayList;
 import java.util.List;
 
-/** Shows groups of the consumer protocol: what each member has, and what it is to have. */
+/** Describes groups of the consumer protocol, with each member's current and target assignment. */
 final class ConsumerGroupDescribeHandler
         implements ApiHandler<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> {
 

@@ -35,7 +35,7 @@ final class ConsumerGroupHeartbeatHandler
                 coordinator -> coordinator.heartbeat(heartbeat, exchange::respond),
                 error -> exchange.respond(GroupErrorResponses.toHeartbeat(error, null)));
         heartbeat.refusal().ifPresentOrElse(exchange::respond, () -> {
-            // A member that is there must not lose its session to a journal that is busy.
+            // Only a join waits for room: an existing member must not lose its session to a busy journal.
             if (request.memberEpoch() == 0) {
                 shard.whenRoom(decide);
             } else {

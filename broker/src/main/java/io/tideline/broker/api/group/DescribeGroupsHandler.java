@@ -15,7 +15,7 @@ import java.util.List;
 /** Shows groups' states, members and assignments. */
 final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequest, DescribeGroupsResponse> {
 
-    /** Before it, a group that is not found is just dead. */
+    /** Older versions report an unknown group as Dead, with no error. */
     private static final int FIRST_VERSION_WITH_NOT_FOUND = 6;
 
     private final Shard shard;

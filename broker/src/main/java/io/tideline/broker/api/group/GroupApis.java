@@ -51,8 +51,9 @@ public final class GroupApis {
     }
 
     /**
-     * For a request that may wait minutes for the rest of its group. Once the coordinator has seen it, what is kept of it counts
-     * as the group's. The handler must pass it on through {@link Shard#whenRoom}, which keeps the order of its tasks.
+     * For a request that may wait minutes for the rest of its group. Once the coordinator has it, its memory is charged
+     * to the group instead of the listener. The handler must use {@link Shard#whenRoom}, which keeps its tasks in
+     * order.
      */
     private static <RequestT extends Message, ResponseT extends Message> ApiHandler<RequestT, ResponseT> countedByGroup(
             Shard shard, ApiHandler<RequestT, ResponseT> handler) {

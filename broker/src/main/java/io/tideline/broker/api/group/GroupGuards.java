@@ -79,7 +79,7 @@ public final class GroupGuards {
                 () -> new LeaveGroupResponse(0, DENIED, List.of()));
     }
 
-    /** What a regular expression comes to is for the coordinator to narrow, since that changes between requests. */
+    /** The coordinator authorizes the topics that a regex matches, since those change between requests. */
     public static AuthorizationResult<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> consumerHeartbeat(
             ConsumerGroupHeartbeatRequest request, Rights rights) {
         if (!rights.grants(READ, GROUP, request.groupId())) {
@@ -113,7 +113,7 @@ public final class GroupGuards {
                                                 one.partitionIndex(), TOPIC_AUTHORIZATION_FAILED.code())))));
     }
 
-    /** Puts names beside the ids by which newer requests give topics. */
+    /** Resolves the topic ids in newer requests to names. */
     public static AuthorizationResult<OffsetCommitRequest, OffsetCommitResponse> withTopicNames(
             TopicIds topicIds, OffsetCommitRequest request, Rights rights) {
         if (request.topics().stream().allMatch(topic -> topic.topicId().equals(Message.NO_UUID))) {

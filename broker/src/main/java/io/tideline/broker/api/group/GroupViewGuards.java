@@ -92,7 +92,10 @@ public final class GroupViewGuards {
                         DescribeRebalancesResponse::new);
     }
 
-    /** What a caller is told of a rebalance. This is for the handler, since its response no longer says what a sentence names. */
+    /**
+     * Chooses how much of a rebalance's detail a caller sees. The handler applies it, since the response does not say
+     * which topic a sentence names.
+     */
     public static Function<RebalanceDetail, String> detailsFor(Rights rights) {
         if (rights.areUnlimited() || rights.seesEveryTopic()) {
             return RebalanceDetail::text;
@@ -118,7 +121,9 @@ public final class GroupViewGuards {
                 withOperations ? rights.operationsOn(GROUP, group.groupId()) : group.authorizedOperations());
     }
 
-    /** Empty unless the bytes of all can be shown. Nothing tells what those of other protocols than the consumers' name. */
+    /**
+     * Empty unless every member's bytes can be shown. Those of protocols other than the consumer's may name any topic.
+     */
     private static Optional<List<DescribedGroupMember>> redactedMembers(
             DescribeGroupsResponse.DescribedGroup group, Rights rights) {
         if (!group.protocolType().equals(ConsumerProtocol.TYPE)) {

@@ -24,7 +24,7 @@ final class HeartbeatHandler implements ApiHandler<HeartbeatRequest, HeartbeatRe
     public void handle(HeartbeatRequest request, Exchange<HeartbeatResponse> exchange) {
         Consumer<ErrorCode> answer = error -> exchange.respond(
                 HeartbeatResponse.builder().errorCode(error.code()).build());
-        // Any error would have some clients join again, and no session runs out while its group is being loaded.
+        // Any error makes some clients rejoin, and no session expires while its group is loading.
         shard.execute(() -> groups.withMembers(
                 request.groupId(),
                 coordinator -> answer.accept(coordinator.heartbeat(request)),

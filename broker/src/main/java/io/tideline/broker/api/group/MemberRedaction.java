@@ -11,9 +11,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Makes a consumer's subscription and assignment fit for a caller who may know only of some topics. They are written anew
- * from the fields that are understood, since an assignor's user data, or a field of a later version, may name any topic.
- * Each method returns nothing if the bytes cannot be read, or name a topic that is hidden.
+ * Redacts a consumer's subscription and assignment for a caller who may describe only some topics. They are encoded
+ * again from the known fields, since an assignor's user data, or a field of a later version, may name any topic. Each
+ * method returns empty if the bytes cannot be read, or name a hidden topic.
  */
 final class MemberRedaction {
     private final Predicate<String> visibleTopics;
@@ -44,7 +44,7 @@ final class MemberRedaction {
         return partitions.stream().map(TopicPartitions::topic).distinct().allMatch(visibleTopics);
     }
 
-    /** A member has no bytes while its group is between rounds. */
+    /** A member has no such bytes during a rebalance. */
     private static Optional<ByteBuffer> unlessEmpty(ByteBuffer bytes, Supplier<Optional<ByteBuffer>> rewritten) {
         return bytes.hasRemaining() ? rewritten.get() : Optional.of(bytes);
     }

@@ -56,7 +56,7 @@ final class OffsetFetchHandler implements CheckingHandler<OffsetFetchRequest, Of
 
     private CompletableFuture<OffsetFetchResponse> fetchSeveral(
             OffsetFetchRequest request, Rights rights, boolean byId) {
-        // Each mention of a group could bring back all that it has.
+        // Duplicates are dropped, since each could return all of a group's offsets.
         Set<String> seen = new HashSet<>();
         List<CompletableFuture<OffsetFetchResponseGroup>> found = request.groups().stream()
                 .filter(group -> seen.add(group.groupId()))

@@ -9,7 +9,7 @@ import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.message.SyncGroupRequest;
 import io.tideline.protocol.message.SyncGroupResponse;
 
-/** Answers with a member's share once the leader's assignment is durable. */
+/** Answers with a member's partitions once the leader's assignment is durable. */
 final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupResponse> {
 
     private static final int FIRST_VERSION_WITH_PROTOCOL = 5;
@@ -29,7 +29,7 @@ final class SyncGroupHandler implements ApiHandler<SyncGroupRequest, SyncGroupRe
             exchange.respond(GroupErrorResponses.toSync(ErrorCode.INCONSISTENT_GROUP_PROTOCOL));
             return;
         }
-        // Clients do not expect to hear of loading here.
+        // Clients do not expect COORDINATOR_LOAD_IN_PROGRESS here.
         shard.whenRoom(() -> groups.withMembers(
                 request.groupId(),
                 coordinator -> coordinator.sync(request, exchange::respond),

@@ -68,7 +68,7 @@ public final class TransactionGuards {
                         0, id == null ? CLUSTER_AUTHORIZATION_FAILED.code() : DENIED, NO_PRODUCER, NO_EPOCH));
     }
 
-    /** All of them or none. */
+    /** Authorizes all of the partitions or none. */
     public static AuthorizationResult<AddPartitionsToTxnRequest, AddPartitionsToTxnResponse> addPartitions(
             AddPartitionsToTxnRequest request, Rights rights) {
         if (!request.transactions().isEmpty()) {
@@ -117,7 +117,7 @@ public final class TransactionGuards {
                                         one -> new TxnOffsetCommitResponsePartition(one.partitionIndex(), error)))));
     }
 
-    /** Puts names beside the ids by which newer requests give topics. */
+    /** Resolves the topic ids in newer requests to names. */
     public static AuthorizationResult<TxnOffsetCommitRequest, TxnOffsetCommitResponse> withTopicNames(
             TopicIds topicIds, TxnOffsetCommitRequest request, Rights rights) {
         if (request.topics().stream().allMatch(topic -> topic.topicId().equals(Message.NO_UUID))) {

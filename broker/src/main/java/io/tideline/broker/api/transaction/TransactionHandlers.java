@@ -37,7 +37,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** The requests by which a producer starts, and opens and ends its transactions. */
+/** Handles InitProducerId, AddPartitionsToTxn, AddOffsetsToTxn and EndTxn. */
 final class TransactionHandlers {
     private static final int FIRST_INIT_WITH_FENCED = 4;
     private static final int FIRST_OTHER_WITH_FENCED = 2;
@@ -110,7 +110,7 @@ final class TransactionHandlers {
                         .build());
     }
 
-    /** All of them or none. */
+    /** Adds all of the partitions or none. */
     private CompletableFuture<AddPartitionsToTxnResult> addPartitions(
             AddPartitionsToTxnTransaction asked, Exchange<?> exchange) {
         ClusterImage image = metadata.image();

@@ -35,7 +35,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The requests that show transactions, at their coordinators and in partitions. */
+/** Handles ListTransactions, DescribeTransactions and DescribeProducers. */
 final class TransactionViews {
     private static final int UNKNOWN = -1;
 
@@ -96,7 +96,7 @@ final class TransactionViews {
     }
 
     void describeProducers(DescribeProducersRequest request, Exchange<DescribeProducersResponse> exchange) {
-        // Each mention of a partition could bring back thousands.
+        // Duplicates are dropped, since each could return thousands of producers.
         Map<String, Set<Integer>> seen = new HashMap<>();
         shard.execute(() -> exchange.respond(new DescribeProducersResponse(
                 0,

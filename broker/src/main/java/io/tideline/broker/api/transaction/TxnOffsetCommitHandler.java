@@ -64,7 +64,7 @@ final class TxnOffsetCommitHandler implements ApiHandler<TxnOffsetCommitRequest,
                     transactions.verifier().verify(writer, List.of(home), verdicts -> {
                         ErrorCode verdict = verdicts.apply(home);
                         if (verdict == ErrorCode.NONE) {
-                            // The coordinator may have changed while the gate was asking.
+                            // Look the coordinator up again, since it may have changed during the verification.
                             groups.with(
                                     request.groupId(),
                                     coordinator -> coordinator.commit(
