@@ -2,7 +2,10 @@ package io.tideline.protocol;
 
 import java.util.UUID;
 
-/** Names a partition by its topic's id, so that a topic deleted and made again is never taken for the old one. */
+/**
+ * Identifies a partition by its topic's id, so that a topic that is deleted and created again is never mistaken for the
+ * old one.
+ */
 public record PartitionId(UUID topicId, int index) implements Comparable<PartitionId> {
     /** Hash tables fall back on this, so ids that a client chooses to collide cannot make them slow. */
     @Override

@@ -1,4 +1,4 @@
 package io.tideline.protocol;
 
-/** Why a request was turned down: the code that a client acts on, and a sentence that names the cause. */
+/** Why a request was refused: the error code that a client acts on, and a sentence that names the cause. */
 public record Refusal(ErrorCode error, String message) {}

@@ -8,8 +8,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash for keys that clients choose. Anybody can make thousands of names with one {@link String#hashCode}, and a table
- * takes quadratic time over keys that collide and have no order. Nobody can aim at this one without the process's seed.
+ * A hash for keys that clients choose. Anybody can make thousands of names with the same {@link String#hashCode}, and a
+ * hash table takes quadratic time over colliding keys that are not comparable. Collisions in this hash cannot be made
+ * without the process's seed.
  */
 public final class SeededHash {
     private static final long SEED = new SecureRandom().nextLong();

@@ -3,7 +3,7 @@ package io.tideline.protocol.acl;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What an ACL allows or denies, under Kafka's numbers. */
+/** The operations that an ACL allows or denies, with Kafka's codes. */
 public enum AclOperation {
     ALL(2),
     READ(3),
@@ -31,12 +31,12 @@ public enum AclOperation {
         return code;
     }
 
-    /** Whether to deny this is to deny the other. */
+    /** Whether denying this operation also denies the other. */
     public boolean includes(AclOperation other) {
         return this == ALL || this == other;
     }
 
-    /** Whether to allow this is to allow the other: whoever may use or change a thing may see it. */
+    /** Whether allowing this operation also allows the other: whoever may use or change a resource may describe it. */
     public boolean implies(AclOperation other) {
         return includes(other)
                 || (other == DESCRIBE && (this == READ || this == WRITE || this == DELETE || this == ALTER))

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The kinds of thing that ACLs guard, under Kafka's numbers. */
+/** The types of resource that ACLs protect, with Kafka's codes. */
 public enum ResourceType {
     TOPIC(2),
     GROUP(3),
@@ -29,7 +29,7 @@ public enum ResourceType {
         return code;
     }
 
-    /** Those that have a meaning for it. */
+    /** The operations that apply to this type of resource. */
     public Set<AclOperation> operations() {
         return switch (this) {
             case TOPIC ->

@@ -1,4 +1,4 @@
-/** What ACLs are made of, under Kafka's numbers. */
+/** The operations and resource types of ACLs, with Kafka's codes. */
 @NullMarked
 package io.tideline.protocol.acl;
 

@@ -8,8 +8,9 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 
 /**
- * Checks a certificate against a host such as {@code kafka_1}. The JDK refuses every name with an underscore, whatever
- * the certificate says, so for those alone its check of the name is replaced. It still judges the chain.
+ * Verifies a certificate against a host name such as {@code kafka_1}. The JDK refuses every name with an underscore,
+ * whatever the certificate says, so for those names only its host name verification is replaced. It still validates the
+ * chain.
  */
 public final class UnderscoredHost {
     private static final Integer DNS_NAME = 2;
@@ -44,7 +45,7 @@ public final class UnderscoredHost {
         }
     }
 
-    /** A wildcard stands for the whole of the first label, and needs two more after it. */
+    /** A wildcard matches the whole first label, and needs two more labels after it. */
     private static boolean covers(String name, String host) {
         return name.equalsIgnoreCase(host) || name.equalsIgnoreCase(host.replaceFirst("^[^.]+(?=\\.[^.]+\\.)", "*"));
     }

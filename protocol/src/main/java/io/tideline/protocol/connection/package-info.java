@@ -1,4 +1,4 @@
-/** The simplest way to call a node: one request at a time, on a socket that blocks. */
+/** Host name verification that nodes and clients share. */
 @NullMarked
 package io.tideline.protocol.connection;
 

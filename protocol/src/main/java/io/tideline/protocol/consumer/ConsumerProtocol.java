@@ -13,7 +13,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 
-/** Looks into the subscriptions and assignments of consumers. Members may put anything there, so what cannot be read is no error here. */
+/**
+ * Parses the subscriptions and assignments of classic consumers. Members may send any bytes, so unreadable ones are not
+ * an error here.
+ */
 public final class ConsumerProtocol {
     /** The protocol type of a group of consumers. */
     public static final String TYPE = "consumer";
@@ -21,7 +24,7 @@ public final class ConsumerProtocol {
     public static final int NEWEST_VERSION = 3;
     public static final int NO_GENERATION = -1;
 
-    /** A subscription to more is taken for one that cannot be read, which bounds the work. */
+    /** A subscription to more topics is treated as unreadable, which bounds the work. */
     public static final int MAX_TOPICS = 20_000;
 
     private ConsumerProtocol() {}
@@ -41,7 +44,7 @@ public final class ConsumerProtocol {
         return byTopic;
     }
 
-    /** Whether a cooperative member has had to give up a partition, after which it asks for a second round. */
+    /** Whether a cooperative member has had to revoke a partition, after which it asks for a second rebalance. */
     public static boolean revokes(ByteBuffer subscription, ByteBuffer assignment) {
         Map<String, Set<Integer>> owned = byTopic(tryRead(subscription, ConsumerSubscription::read)
                 .map(ConsumerSubscription::owned)

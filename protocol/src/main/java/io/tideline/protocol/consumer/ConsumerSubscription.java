@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a consumer sends with its JoinGroup. Fields that its version lacks have their defaults.
  *
- * @param userData its assignor's own
- * @param owned what it has held since {@code generation}
+ * @param userData opaque data of its assignor
+ * @param owned the partitions that it has owned since {@code generation}
  */
 public record ConsumerSubscription(
         int version,

@@ -3,7 +3,7 @@ package io.tideline.protocol.metrics;
 import java.time.Duration;
 import java.util.stream.DoubleStream;
 
-/** The bounds that all of a node's histograms of time share, so that they can be laid over each other. */
+/** The bucket bounds that all of a node's latency histograms share, so that they can be compared. */
 public final class LatencyBuckets {
     private LatencyBuckets() {}
 

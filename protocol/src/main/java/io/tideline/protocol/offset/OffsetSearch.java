@@ -20,14 +20,19 @@ public record OffsetSearch(
     public static final long LATEST = -1;
     public static final long EARLIEST = -2;
 
-    /** For a reset. With the other level, a time behind an open transaction would find no record. */
+    /**
+     * The isolation level for an offset reset. With {@code read_committed}, a time past an open transaction would find
+     * no record.
+     */
     public static final byte READ_UNCOMMITTED = 0;
 
     private static final int CONSUMER = -1;
 
     private record Key(String topic, int partition) {}
 
-    /** The end is asked for first, since a record that arrived between the two questions would otherwise be skipped. */
+    /**
+     * Asks for the end offsets first, since a record that arrived between the two requests would otherwise be skipped.
+     */
     public CompletableFuture<List<ListOffsetsTopicResponse>> find(List<ListOffsetsTopic> topics) {
         List<ListOffsetsTopic> ends = topics.stream()
                 .map(OffsetSearch::endsBehindTimes)
@@ -53,7 +58,10 @@ public record OffsetSearch(
                         .toList());
     }
 
-    /** A partition for which neither has an offset or an error is left out. */
+    /**
+     * Falls back to the end offset where a time found no record. A partition with neither an offset nor an error is
+     * left out.
+     */
     private static List<ListOffsetsTopicResponse> orElse(
             List<ListOffsetsTopicResponse> found, List<ListOffsetsTopicResponse> atEnd) {
         Map<Key, ListOffsetsPartitionResponse> ends = new HashMap<>();

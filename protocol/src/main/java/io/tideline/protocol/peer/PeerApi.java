@@ -4,7 +4,7 @@ import io.tideline.protocol.version.ClusterVersion;
 import java.nio.ByteBuffer;
 
 /**
- * Every call that one node's partitions can make to another's, with the cluster version that it needs. The layout of a call
+ * Every call that one node's shard can make to another's, with the cluster version that it needs. The layout of a call
  * never changes: a new layout is a new constant, of a new cluster version.
  */
 public enum PeerApi {
@@ -57,7 +57,7 @@ public enum PeerApi {
         return since;
     }
 
-    /** A request as it travels. */
+    /** Prefixes a request's body with its subject. */
     public ByteBuffer frame(ByteBuffer body) {
         return ByteBuffer.allocate(1 + body.remaining())
                 .put(subject.code)

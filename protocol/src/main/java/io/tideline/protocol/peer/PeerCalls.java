@@ -10,7 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Makes and serves a node's {@link PeerApi} calls. Owned by the event loop of its partitions. */
+/** Makes and serves a node's {@link PeerApi} calls. Owned by the shard's loop. */
 public final class PeerCalls {
     /** Carries a request to another node's {@link #receive}, and calls back as {@link #ask} does. */
     public interface Transport {
@@ -40,8 +40,8 @@ public final class PeerCalls {
     }
 
     /**
-     * Calls any node, this one included. It calls back once and never at once: with nothing if no answer came, in which case
-     * the request may still take effect.
+     * Calls any node, including this one. It calls back exactly once, and never synchronously. The result is empty if
+     * no answer came, in which case the request may still take effect.
      */
     public void ask(int node, PeerApi api, ByteBuffer body, long timeoutMillis, Consumer<Optional<ByteBuffer>> then) {
         clusterVersion.get().checkWritable(api, api.since());
@@ -53,7 +53,7 @@ public final class PeerCalls {
         }
     }
 
-    /** A node that is starting may have no handler yet, and then the caller's time runs out. */
+    /** A node that is starting may have no handler yet, and then the call times out. */
     public void receive(ByteBuffer frame, Consumer<ByteBuffer> answer) {
         if (!frame.hasRemaining()) {
             throw new MalformedException("a call from another node has no subject");

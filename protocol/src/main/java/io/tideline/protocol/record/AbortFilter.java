@@ -8,7 +8,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the batches of aborted transactions in one fetch's answer. It has to be shown every batch, in order. */
+/** Identifies the batches of aborted transactions in one Fetch response. It must be given every batch, in order. */
 public final class AbortFilter {
     private final PriorityQueue<FetchResponse.AbortedTransaction> ahead =
             new PriorityQueue<>(Comparator.comparingLong(FetchResponse.AbortedTransaction::firstOffset));

@@ -9,7 +9,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 
-/** Writes a valid batch again in another codec, with its records numbered from 0. Nothing is held whole but the result. */
+/**
+ * Recompresses a valid batch with another codec, and numbers its records from 0. Only the result is held in memory
+ * whole.
+ */
 public final class BatchRecoder {
     private static final int SCRATCH_BYTES = 16 << 10;
 

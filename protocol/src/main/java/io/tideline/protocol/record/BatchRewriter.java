@@ -11,7 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.BitSet;
 import java.util.function.Predicate;
 
-/** Makes the batches that compaction leaves behind. They lie on the heap, and need not be released. */
+/** Builds the batches that compaction leaves behind. They are on the heap, and need not be released. */
 public final class BatchRewriter {
     private final BitSet kept = new BitSet();
     private int seen;
@@ -41,7 +41,10 @@ public final class BatchRewriter {
         return batchRewriter.kept.cardinality() == batch.recordCount() ? batch : batchRewriter.copyOf(batch);
     }
 
-    /** What is left of a transaction's batch once its fate has been applied: a plain one, which needs no marker. */
+    /**
+     * Clears the transactional flag of a batch whose transaction's outcome has been applied, so that it needs no
+     * marker.
+     */
     public static RecordBatch settled(RecordBatch batch) {
         if (!batch.isTransactional()) {
             return batch;

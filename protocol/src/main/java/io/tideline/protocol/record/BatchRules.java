@@ -1,10 +1,10 @@
 package io.tideline.protocol.record;
 
 /**
- * What a topic and a request's version demand of a batch.
+ * The limits that a topic and a request's version put on a batch.
  *
  * @param maxBatchBytes the limit on the batch as it is sent, so after compression
- * @param maxRecordBytes the limit on each record of a compressed batch, once inflated
+ * @param maxRecordBytes the limit on each record of a compressed batch, once decompressed
  * @param keysRequired true for a compacted topic
  * @param zstdAllowed true from version 7 of Produce
  * @param earliestMillis the lowest timestamp that a record may have, unless it has none

@@ -23,10 +23,10 @@ import java.util.Optional;
  * block at a time, up to {@link RecordBatch#MAX_INFLATED_BYTES}.
  */
 public final class BatchValidator {
-    /** No batch is inflated once those before it have come to this, which bounds the time that a request takes. */
+    /** The most that one request's batches may decompress to, which bounds the time that it takes. */
     private static final long MAX_INFLATED_REQUEST_BYTES = 4L * RecordBatch.MAX_INFLATED_BYTES;
 
-    /** Beyond this many in a request, only the first bad record of each batch is named. */
+    /** Beyond this many record errors in a request, only the first bad record of each batch is reported. */
     private static final int MAX_RECORD_ERRORS = 2_000;
 
     private long inflatedBytes;

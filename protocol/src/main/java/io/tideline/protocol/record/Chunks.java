@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** The plain bytes of a batch's records, a piece at a time, so that they need never be in memory all at once. */
+/** The decompressed bytes of a batch's records, a chunk at a time, so that they need never be in memory all at once. */
 interface Chunks extends Closeable {
     int STREAM_CHUNK_BYTES = 16 * 1024;
 
@@ -42,7 +42,7 @@ interface Chunks extends Closeable {
         };
     }
 
-    /** Checks a length that compressed data claims for itself, before anything is sized by it. */
+    /** Checks a length that compressed data declares, before anything is allocated for it. */
     static void require(ByteBuf data, int bytes) throws IOException {
         if (bytes < 0 || bytes > data.readableBytes()) {
             throw new IOException("it is cut short");

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A record with only the beginning of whatever is long, so that its size is bounded whatever a producer has sent. */
+/** A record whose key, value and headers are truncated, so that its size is bounded whatever a producer has sent. */
 public record ClippedRecord(
         long offset,
         long timestamp,

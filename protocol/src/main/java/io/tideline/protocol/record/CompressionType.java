@@ -27,7 +27,7 @@ public enum CompressionType {
     private static final CompressionType[] BY_ID = values();
     private static final int GZIP_BUFFER_BYTES = 8 * 1024;
 
-    /** Kafka's default, which stands for the fast compressor and for no level of the high one. */
+    /** Kafka's default level, which selects the fast compressor rather than a level of the high-compression one. */
     private static final int LZ4_FAST_LEVEL = 9;
 
     private final int id;
@@ -60,7 +60,7 @@ public enum CompressionType {
         return BY_ID[id];
     }
 
-    /** The plain bytes behind {@code data}, whose reader index this moves. */
+    /** Decompresses {@code data}, and moves its reader index. */
     Chunks inflate(ByteBuf data) throws IOException {
         return switch (this) {
             case NONE -> Chunks.of(data);
@@ -81,7 +81,7 @@ public enum CompressionType {
         };
     }
 
-    /** At a level as Kafka's settings give it, for about so many bytes. */
+    /** Compresses about {@code plainBytes} bytes, at a level as Kafka's settings define it. */
     OutputStream deflateInto(OutputStream out, int level, int plainBytes) throws IOException {
         if (this == GZIP) {
             return new GZIPOutputStream(out, GZIP_BUFFER_BYTES) {

@@ -2,7 +2,7 @@ package io.tideline.protocol.record;
 
 import io.tideline.protocol.wire.MalformedException;
 
-/** Told apart from other bad data because a producer can repair it, by sending smaller batches. */
+/** Distinct from other malformed data because a producer can fix it, by sending smaller batches. */
 final class InflationLimitException extends MalformedException {
     private static final long serialVersionUID = 1L;
 

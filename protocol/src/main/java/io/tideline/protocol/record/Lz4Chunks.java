@@ -12,8 +12,8 @@ import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Inflates one LZ4 frame of independent blocks, which is all that Kafka's Java consumer reads. The library's own stream
- * is not used because it allocates 8 MiB on the word of a seven-byte header.
+ * Decompresses one LZ4 frame of independent blocks, which is all that Kafka's Java consumer reads. The library's own
+ * stream is not used because a seven-byte header can make it allocate 8 MiB.
  */
 final class Lz4Chunks implements Chunks {
     private static final LZ4SafeDecompressor DECOMPRESSOR =

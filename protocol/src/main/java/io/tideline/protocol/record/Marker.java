@@ -5,10 +5,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * The batch that ends a transaction in one partition.
+ * A transaction marker: the control batch that commits or aborts a transaction in one partition.
  *
- * @param serial counts the transactions of one producer, so that a marker which arrives twice ends only one. It travels
- *     in a header, and is 0 in a marker of Kafka's.
+ * @param serial counts the transactions of one producer, so that a marker which arrives twice ends only one. It is
+ *     stored in a record header, and is 0 in a marker of Kafka's.
  */
 public record Marker(long producerId, short producerEpoch, boolean commits, int coordinatorEpoch, long serial) {
     private static final String SERIAL_HEADER = "tideline.serial";
@@ -16,7 +16,10 @@ public record Marker(long producerId, short producerEpoch, boolean commits, int 
     private static final short ABORT = 0;
     private static final short COMMIT = 1;
 
-    /** In place of the epoch, in a marker that a leader writes by itself. It takes no serial of its own. */
+    /**
+     * The coordinator epoch of a marker that a partition's leader writes by itself. Such a marker does not advance the
+     * serial.
+     */
     public static final int NO_COORDINATOR = -1;
 
     /** Throws {@link MalformedException} if the control batch is no marker. */

@@ -104,7 +104,7 @@ public final class RecordBatch {
         return buffer.getInt(index + RECORD_COUNT_AT);
     }
 
-    /** Whether compaction has taken records out. A batch that is not thinned is as its producer sent it. */
+    /** Whether compaction has removed records from this batch. If not, it is as its producer sent it. */
     public boolean isThinned() {
         return recordCount() != lastOffsetDelta() + 1L;
     }
@@ -150,7 +150,7 @@ public final class RecordBatch {
         return CompressionType.of(codecId());
     }
 
-    /** Unlike {@link #compression}, it takes a codec that is unknown. */
+    /** Unlike {@link #compression}, this does not throw for an unknown codec. */
     public boolean isIn(CompressionType codec) {
         return codecId() == codec.id();
     }
@@ -163,7 +163,7 @@ public final class RecordBatch {
         return sizeInBytes() >= HEADER_BYTES && buffer.getInt(index + CRC_AT) == computeChecksum();
     }
 
-    /** Gives the batch its place in a log. The checksum does not cover these fields, so it stands. */
+    /** Sets the base offset and leader epoch. The checksum does not cover these fields, so it stays valid. */
     public void assign(long baseOffset, int leaderEpoch) {
         buffer.setLong(index + BASE_OFFSET_AT, baseOffset);
         buffer.setInt(index + LEADER_EPOCH_AT, leaderEpoch);
@@ -216,7 +216,10 @@ public final class RecordBatch {
         }
     }
 
-    /** Shows the records from an offset on, cut short, until {@code action} returns false. Tells whether it never did. */
+    /**
+     * Passes truncated records, from an offset on, to {@code action} until it returns false. Returns whether it reached
+     * the end.
+     */
     public boolean forEachClipped(long fromOffset, ClippedRecord.Limits limits, Predicate<ClippedRecord> action) {
         try (RecordCursor cursor = new RecordCursor(this)) {
             while (cursor.next()) {
@@ -230,7 +233,7 @@ public final class RecordBatch {
         return true;
     }
 
-    /** Of the records before an offset, or {@link #NO_TIMESTAMP} if there are none. */
+    /** The greatest timestamp of the records before an offset, or {@link #NO_TIMESTAMP} if there are none. */
     public long maxTimestampBefore(long offset) {
         long greatest = NO_TIMESTAMP;
         if (baseOffset() < offset) {
@@ -274,7 +277,7 @@ public final class RecordBatch {
         return (attributes() & TRANSACTIONAL_BIT) != 0;
     }
 
-    /** Whether this holds the end of a transaction, and no record of a user. */
+    /** Whether this is a control batch, which holds a transaction marker and no user record. */
     public boolean isControl() {
         return (attributes() & CONTROL_BIT) != 0;
     }
@@ -292,7 +295,7 @@ public final class RecordBatch {
         return buffer.slice(index + HEADER_BYTES, sizeInBytes() - HEADER_BYTES);
     }
 
-    /** Lets the records' own timestamps count, and renews the checksum. */
+    /** Sets the timestamp type to CreateTime, and renews the checksum. */
     void stampCreateTime(long maxTimestamp) {
         stamp(attributes() & ~APPEND_TIME_BIT, maxTimestamp);
     }

@@ -67,7 +67,7 @@ final class RecordInput implements AutoCloseable {
         }
     }
 
-    /** {@code scratch} is for the bytes on their way. */
+    /** {@code scratch} is the copy buffer. */
     void copyTo(OutputStream out, int length, byte[] scratch) throws IOException {
         int left = length;
         while (left > 0) {
@@ -79,7 +79,7 @@ final class RecordInput implements AutoCloseable {
         }
     }
 
-    /** The array grows with the bytes that turn up, since {@code length} is only a claim. */
+    /** The array grows as bytes are read, since {@code length} is untrusted. */
     byte[] readBytes(int length) {
         byte[] bytes = new byte[Math.min(length, chunk.remaining())];
         int filled = 0;

@@ -14,7 +14,7 @@ final class SnappyChunks implements Chunks {
     private static final long XERIAL_MAGIC = 0x82_53_4E_41_50_50_59_00L;
     private static final int XERIAL_HEADER_BYTES = 16;
 
-    /** Up to this size, believing a block is cheaper than reading it twice. */
+    /** Up to this size, trusting a block's declared length is cheaper than validating the block first. */
     private static final int TRUSTED_CLAIM_BYTES = 64 * 1024;
 
     private final ByteBuf data;

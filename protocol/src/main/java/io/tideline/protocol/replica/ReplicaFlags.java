@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Flags that keep some of a partition's replicas from being elected, as lists of node ids. The first three are on ISR members only, and
- * go when the leader has seen the member catch up.
+ * Flags that keep some of a partition's replicas from being elected, as lists of node ids. The first three apply only
+ * to ISR members, and are cleared when the leader has seen the member catch up.
  *
  * @param doubted restarted uncleanly, so that the end of the log may be missing. Elected only by comparing logs.
  * @param lost known to have lost records. Never elected.
  * @param yielded gave up the leadership because they could not commit, the earliest first
- * @param damaged have bad batches in their segments, by their own account
+ * @param damaged have reported corrupt batches in their segments
  */
 public record ReplicaFlags(List<Integer> doubted, List<Integer> lost, List<Integer> yielded, List<Integer> damaged) {
     public static final ReplicaFlags NONE = new ReplicaFlags(List.of(), List.of(), List.of(), List.of());

@@ -3,11 +3,11 @@ package io.tideline.protocol.replica;
 import io.tideline.protocol.PartitionId;
 
 /**
- * What a replica says of itself or of its leader. Like an {@link IsrProposal} it has no reply, and is sent again until
- * the image shows its effect.
+ * A replica's report to the controller, about itself or its leader. Like an {@link IsrProposal} it has no reply, and is
+ * sent again until the metadata image shows its effect.
  *
- * @param leaderEpoch the partition's, outside which the report means nothing
- * @param version the partition's, as the replica knows it
+ * @param leaderEpoch the partition's leader epoch, outside which the report is ignored
+ * @param version the partition's version, as the replica knows it
  * @param lastEpoch the leader epoch of the last record in the replica's log
  */
 public record ReplicaReport(
@@ -21,17 +21,20 @@ public record ReplicaReport(
     public enum Kind {
         /** The partition has no leader, so this log may have to be compared with the others. */
         CANDIDATE,
-        /** The same, and it has waited long enough for an unclean election, if its topic allows one. */
+        /**
+         * As {@link #CANDIDATE}, and the replica has waited long enough for an unclean election, if its topic allows
+         * one.
+         */
         IMPATIENT_CANDIDATE,
         DAMAGED,
         REPAIRED,
         /** From a leader that cannot commit, though another replica might. */
         CANNOT_LEAD,
-        /** From a follower that was asked to cut off committed records. */
+        /** From a follower that was asked to truncate committed records. */
         LEADER_LACKS_RECORDS,
-        /** From a leader that is handing over: it takes no more records, and all that it took are committed. */
+        /** From a leader that is handing over: it accepts no more records, and all that it accepted are committed. */
         DRAINED,
-        /** From one that has waited too long for the handover, and takes records again. */
+        /** From a leader that has waited too long for the handover, and accepts records again. */
         NOT_DRAINED
     }
 }

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** What a node keeps in place of a password. It is not enough to log in with, but guesses can be tried against it. */
+/** What a node stores in place of a password. It is not enough to log in with, but allows offline guessing. */
 public final class ScramCredential {
     private static final int SALT_BITS = 130;
     private static final int FIELDS = 5;
@@ -108,7 +108,7 @@ public final class ScramCredential {
         return serverKey.clone();
     }
 
-    /** In constant time. */
+    /** Checks a client key, in constant time. */
     public boolean accepts(byte[] clientKey) {
         return MessageDigest.isEqual(scram.hash(clientKey), storedKey);
     }

@@ -1,4 +1,4 @@
-/** The arithmetic of SCRAM (RFC 5802), which nodes and clients share. */
+/** The cryptography of SCRAM (RFC 5802), which nodes and clients share. */
 @NullMarked
 package io.tideline.protocol.scram;
 

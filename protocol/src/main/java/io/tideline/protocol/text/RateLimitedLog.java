@@ -8,14 +8,17 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Logs a few lines in each period, and counts the rest, so that neither a fault nor a client can fill a disk. For any thread. */
+/**
+ * Logs a few lines in each period, and counts the rest, so that neither a fault nor a client can fill a disk.
+ * Safe for any thread.
+ */
 public final class RateLimitedLog {
     private final int linesPerPeriod;
     private final long periodMillis;
     private final LongSupplier nowMillis;
     private final Consumer<String> log;
 
-    /** Guarded by this, as is all below. */
+    /** Guarded by this, as are the fields below. */
     private final Set<String> subjects = new HashSet<>();
 
     private long periodStartMillis;
@@ -29,7 +32,7 @@ public final class RateLimitedLog {
         this.log = log;
     }
 
-    /** One that goes by the JVM's monotonic clock. */
+    /** Uses the JVM's monotonic clock. */
     public RateLimitedLog(int linesPerPeriod, Duration period, Consumer<String> log) {
         this(linesPerPeriod, period, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), log);
     }

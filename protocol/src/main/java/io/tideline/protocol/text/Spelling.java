@@ -11,7 +11,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Spelling {
     private Spelling() {}
 
-    /** The name that {@code typed} is probably a slip for, if any is close. Case does not count. */
+    /** The name of which {@code typed} is probably a misspelling, if any is close. Case is ignored. */
     public static Optional<String> nearest(String typed, Collection<String> names) {
         String wanted = typed.toLowerCase(Locale.ROOT);
         ToIntFunction<String> edits = name -> edits(wanted, name.toLowerCase(Locale.ROOT));

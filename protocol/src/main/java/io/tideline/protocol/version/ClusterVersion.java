@@ -15,7 +15,7 @@ public enum ClusterVersion {
     V1(1, "0.1.0"),
     V2(2, "0.2.0");
 
-    /** That of the release before this one, which is the oldest that this one runs beside. */
+    /** The version of the previous release, which is the oldest that this release runs beside. */
     public static final ClusterVersion OLDEST = V1;
 
     public static final ClusterVersion NEWEST = V2;
@@ -28,7 +28,7 @@ public enum ClusterVersion {
         this.firstRelease = firstRelease;
     }
 
-    /** Empty for one that a later release brought. */
+    /** Empty for the level of a later release. */
     public static Optional<ClusterVersion> ofLevel(int level) {
         return Stream.of(values()).filter(version -> version.level() == level).findAny();
     }
@@ -58,7 +58,7 @@ public enum ClusterVersion {
         };
     }
 
-    /** Stops the node before it writes something that would stop another. */
+    /** Stops this node before it writes something that another node could not read. */
     public void checkWritable(Object what, ClusterVersion since) {
         if (!isAtLeast(since)) {
             Invariant.check(

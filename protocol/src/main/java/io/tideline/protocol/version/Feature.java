@@ -1,6 +1,6 @@
 package io.tideline.protocol.version;
 
-/** What a cluster does only from some cluster version on. Operators are shown those that wait for an upgrade. */
+/** A feature that needs a minimum cluster version. Operators are shown those that wait for an upgrade. */
 public enum Feature {
     RECORDED_RELEASES(ClusterVersion.V2, "Keeping each node's release in the metadata"),
     RETENTION_TIMESTAMP_TYPE(ClusterVersion.V2, "The topic setting 'retention.timestamp.type'"),
@@ -32,7 +32,7 @@ public enum Feature {
         return since;
     }
 
-    /** Can be the subject of a sentence. */
+    /** A phrase that can be the subject of a sentence. */
     public String description() {
         return description;
     }

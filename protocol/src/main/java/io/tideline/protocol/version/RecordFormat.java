@@ -30,7 +30,7 @@ public enum RecordFormat {
         this.versions = new TreeMap<>(versions);
     }
 
-    /** {@code fields} finds the format's version in its writer. */
+    /** {@code fields} can read the format's version from the writer that it is given. */
     public byte[] write(ClusterVersion cluster, Consumer<MessageWriter> fields) {
         cluster.checkWritable(this, versions.firstKey());
         return Versioned.write(versions.floorEntry(cluster).getValue(), fields);

@@ -7,7 +7,7 @@ import io.tideline.protocol.wire.Api;
 import java.util.Map;
 import java.util.OptionalInt;
 
-/** The newest version of each API that 0.1.0 serves. It goes when {@link ClusterVersion#OLDEST} moves on. */
+/** The newest version of each API that 0.1.0 serves. Delete this class when {@link ClusterVersion#OLDEST} is raised. */
 final class Version1Apis {
     private static final Map<Api<?, ?>, Integer> NEWEST = Map.ofEntries(
             entry(Apis.PRODUCE, 12),

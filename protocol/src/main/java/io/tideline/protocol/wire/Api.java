@@ -6,11 +6,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of Kafka's APIs, and the way between its messages and frames. Written frames start with their length and belong
+ * One of Kafka's APIs, with the codec for its requests and responses. Written frames start with their length and belong
  * to the caller; see {@link Message} for the record buffers in them. Reading ignores bytes left over after a message,
  * which some clients send.
  *
- * @param maxCalledVersion the newest at which Tideline's client and nodes send it
+ * @param maxCalledVersion the newest version at which Tideline's client and nodes send it
  * @param advertisedMinVersion what ApiVersions offers, which may be below what is served
  * @param flexibleFrom the first version with compact lengths and tagged fields
  */

@@ -16,7 +16,7 @@ public interface Message {
 
     void write(MessageWriter out);
 
-    /** How long a response asks its client to send nothing more. One that has the field answers with that. */
+    /** A response's throttle time. A message that has the field overrides this. */
     default int throttleTimeMs() {
         return 0;
     }
@@ -26,7 +26,7 @@ public interface Message {
         return this;
     }
 
-    /** Tells of each error code in a response, at whatever depth. */
+    /** Passes each error code in a response, at any depth, to {@code action}. */
     default void forEachError(IntConsumer action) {}
 
     /** Releases each record buffer once. Only for a message that owns its buffers, so never for one that was read. */

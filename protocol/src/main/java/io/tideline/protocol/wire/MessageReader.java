@@ -193,7 +193,9 @@ public final class MessageReader {
         throw new MalformedException("a varint does not fit 31 bits");
     }
 
-    /** Serves for counts too, since nothing that is counted takes less than a byte. */
+    /**
+     * Checks a length against the remaining bytes. It works for counts too, since every element takes at least a byte.
+     */
     private int fitting(int length, String what) {
         if (length < NULL_LENGTH || length > remaining()) {
             throw new MalformedException(what + " of " + length + " does not fit the " + remaining() + " bytes left");

@@ -160,7 +160,7 @@ public final class MessageWriter {
         }
     }
 
-    /** The field's length comes first and has no fixed width, so the field is written aside. */
+    /** The field's length comes first and has no fixed width, so the field is written to a temporary buffer. */
     public void writeTaggedField(int tag, Consumer<MessageWriter> content) {
         ByteBuf field = frame(fields.alloc(), version, flexible, content);
         try {

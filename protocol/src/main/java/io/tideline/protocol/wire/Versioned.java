@@ -7,7 +7,10 @@ import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** Bytes that begin with their version and go on in fields of the classic encoding, as those of groups do. */
+/**
+ * Encodes structures that begin with a 16-bit version and use the non-flexible encoding, as the coordinators' records
+ * do.
+ */
 public final class Versioned {
     private Versioned() {}
 
