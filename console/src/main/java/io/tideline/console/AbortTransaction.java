@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Ends the transaction under its epoch, which is refused if a commit has come first. Then it takes the id over, as a
- * restarted producer does, so that the producer cannot go on as if its work had been whole.
+ * Aborts a transaction with EndTxn under its producer's epoch, which is refused if a commit has come first. Then it
+ * fences the producer with InitProducerId, so that the producer cannot continue as if nothing had been aborted.
  */
 record AbortTransaction(Viewer viewer) implements Action {
     private static final Set<ErrorCode> ENDED_MEANWHILE = EnumSet.of(
@@ -83,7 +83,8 @@ record AbortTransaction(Viewer viewer) implements Action {
             throw notOpen();
         }
         ProblemException.check(error, null);
-        // A producer that keeps its epoch may have committed just before, and then the end has met a later transaction.
+        // A producer that keeps its epoch may have committed just before, and then EndTxn has aborted a later
+        // transaction.
         boolean wasTheOne = isStillTheLatest(coordinator, transaction);
         InitProducerIdRequest request = InitProducerIdRequest.builder()
                 .transactionalId(id())
@@ -99,7 +100,7 @@ record AbortTransaction(Viewer viewer) implements Action {
         return Links.to("/transactions", Console.NOTICE_FIELD, "fenced");
     }
 
-    /** False also where there is no answer, which must not keep the producer from being fenced. */
+    /** Also false if there is no answer, which must not prevent fencing the producer. */
     private boolean isStillTheLatest(int coordinator, TransactionState transaction) {
         try {
             return describe(coordinator).transactionStartTimeMs() == transaction.transactionStartTimeMs();

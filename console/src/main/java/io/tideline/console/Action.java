@@ -7,7 +7,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Something that a user can have done, as one request sees it. {@link Dialog} asks for it and has it confirmed. */
+/**
+ * A change that a user can make from the console, for one request. {@link Dialog} shows its form and asks for
+ * confirmation.
+ */
 interface Action {
     /** An input. {@code initial} is what it holds until the user has sent the form. */
     record Field(String name, String label, String hint, Kind kind, List<SelectOption> choices, String initial) {
@@ -45,7 +48,7 @@ interface Action {
     }
 
     record Detail(String term, String text) {
-        /** Those of the first things, and then how many more there are. */
+        /** The details of the first few items, and then how many more there are. */
         static <T> List<Detail> ofFirst(Collection<T> things, int most, String noun, Function<T, Detail> detail) {
             return Stream.concat(
                             things.stream().limit(most).map(detail),
@@ -60,12 +63,14 @@ interface Action {
     /**
      * What is about to be done.
      *
-     * @param settled hidden fields for whatever must be done as it was shown, and not worked out again
-     * @param deed returns the link to the page that shows its result
+     * @param settled hidden fields for whatever must be done exactly as it was shown, and not computed again
+     * @param deed performs the action, and returns the link to the page that shows its result
      */
     record Plan(String question, List<Detail> details, Map<String, String> settled, Supplier<String> deed) {}
 
-    /** Throws a {@link ProblemException} if the user may not, before anything has been typed in vain. */
+    /**
+     * Throws a {@link ProblemException} if the user lacks the rights, so that the form is not filled in for nothing.
+     */
     void requireRights();
 
     String title();
@@ -73,12 +78,12 @@ interface Action {
     /** The page that the user has come from. */
     String backHref();
 
-    /** The names of the fields that say what the action is on. */
+    /** The names of the fields that identify the action's target, such as a topic. */
     List<String> subjects();
 
-    /** None if there is only the question to ask. */
+    /** The form's inputs, or none if the action needs only a confirmation. */
     List<Field> fields();
 
-    /** Changes nothing. Throws a {@link ProblemException} if the input will not do. */
+    /** Validates the input and changes nothing. Throws a {@link ProblemException} if the input is invalid. */
     Plan plan();
 }

@@ -7,7 +7,7 @@ import io.tideline.metadata.image.Topic;
 import io.tideline.protocol.acl.AclOperation;
 import io.tideline.protocol.acl.ResourceType;
 
-/** What a user may do, by the ACLs that the APIs will ask for. Pages offer nothing else. */
+/** The actions that a user's ACLs allow. Pages offer no others. */
 record AllowedActions(Rights rights) {
 
     boolean creating() {
@@ -43,7 +43,7 @@ record AllowedActions(Rights rights) {
         require(reading(topic), "read this topic", "Read on it");
     }
 
-    /** {@code deed} follows "allows you to", and {@code right} follows "That takes". */
+    /** In the message, {@code action} follows "allows you to", and {@code right} follows "That takes". */
     static void require(boolean isOffered, String deed, String right) {
         if (!isOffered) {
             throw new ProblemException(

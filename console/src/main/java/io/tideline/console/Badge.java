@@ -1,6 +1,6 @@
 package io.tideline.console;
 
-/** A state, told by a sign and a word as well as by a colour. */
+/** A status, shown by a symbol and a word as well as by a colour. */
 record Badge(String tone, String sign, String word) {
     static Badge good(String word) {
         return new Badge("good", "✓", word);

@@ -13,16 +13,22 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Bytes as text, such that no two look the same. What is not visible text becomes an escape, which the page marks as one. */
+/**
+ * Shows bytes as text, so that different bytes never look the same. Anything that is not visible text becomes an
+ * escape, which the page highlights.
+ */
 record BytesDisplay(List<Run> runs) {
-    /** The letters and symbols among these are blank. */
+    /** Invisible characters, including the letters and symbols that render as blank. */
     private static final Pattern UNSEEN =
             Pattern.compile("[\\p{C}\\p{Z}\\u034f\\u115f\\u1160\\u2800\\u3164\\uffa0&&[^ \\n\\t]]");
 
     private static final Pattern UNSEEN_IN_A_NAME = Pattern.compile("^ ++|(?<! ) ++\\z|[\\n\\t]|" + UNSEEN.pattern());
     private static final Pattern ANY = Pattern.compile("(?s).");
 
-    /** A run takes far more heap and markup than its text. What changes between the two kinds more often is not text. */
+    /**
+     * A run takes far more heap and markup than its text. Bytes that switch between text and escapes more often are not
+     * text.
+     */
     private static final int BYTES_PER_RUN = 16;
 
     private static final int FEWEST_RUNS = 32;
@@ -59,7 +65,7 @@ record BytesDisplay(List<Run> runs) {
         return new BytesDisplay(runs.finish());
     }
 
-    /** Joins what follows another of its kind. Past the most runs, all the rest is one escape. */
+    /** Merges adjacent pieces of the same kind. Beyond the limit on runs, all the rest is one escape. */
     private static final class Runs {
         private final int mostRuns;
         private final List<Run> runs = new ArrayList<>();

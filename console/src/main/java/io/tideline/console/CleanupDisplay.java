@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** What becomes of a topic's old records, in words. */
+/** Describes a topic's retention and compaction in words. */
 final class CleanupDisplay {
     private static final Map<String, Duration> UNITS = Map.of(
             "day", Duration.ofDays(1),

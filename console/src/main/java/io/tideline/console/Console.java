@@ -21,11 +21,11 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Routes requests to pages and actions, once it knows who made them. */
+/** Authenticates requests, and routes them to pages and actions. */
 public final class Console implements WebConsole {
     static final String NOTICE_FIELD = "done";
 
-    /** A link can choose among these, and cannot put words of its own in the console's mouth. */
+    /** A link can only choose among these, so it cannot make the console show text of its own. */
     private static final Map<String, String> NOTICES = Map.of(
             "created", "The topic has been created.",
             "sent", "The record has been written.",
@@ -101,7 +101,7 @@ public final class Console implements WebConsole {
                 default -> throw new ProblemException(HttpResponseStatus.NOT_FOUND, "There is no such page.");
             };
         } catch (ProblemException problem) {
-            // What has only just failed may work again, and the page then comes back by itself.
+            // The failure may be brief, so the page refreshes itself.
             int refreshMillis = request.isPost() ? 0 : 2_000;
             return show.apply(new View(
                     "problem",

@@ -11,7 +11,7 @@ import java.util.Optional;
 /** Which nodes coordinate the groups, or the transactional ids, by the internal topic that holds them. */
 record CoordinatorNodes(ClusterImage image, InternalTopic kind) {
 
-    /** A partition with no leader shows as a node that does not answer. */
+    /** A partition with no leader appears as a node that does not answer. */
     List<Integer> all() {
         return image.topic(kind.topicName()).stream()
                 .flatMap(topic -> topic.partitions().stream())

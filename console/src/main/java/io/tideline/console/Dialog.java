@@ -10,7 +10,10 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Takes an action from its form, through a question, to its result. A refusal brings the form back as it was filled in. */
+/**
+ * Takes an action from its form, through a confirmation, to its result. An error shows the form again as it was filled
+ * in.
+ */
 final class Dialog {
     static final String STEP = "step";
 
@@ -140,7 +143,10 @@ final class Dialog {
                         !inputs.isEmpty()));
     }
 
-    /** Where the empty form is. The browser's history has this in place of a POST, which it could only send again. */
+    /**
+     * The address of the empty form. The browser's history gets this in place of a POST, which it could only send
+     * again.
+     */
     private static String addressOf(Action action, WebRequest request) {
         return Links.to(
                 request.path(),

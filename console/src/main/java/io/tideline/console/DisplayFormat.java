@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** How values read in a page. The templates escape what comes of it. */
+/** Formats values for a page. The templates escape the results. */
 final class DisplayFormat {
     static final String UNKNOWN = "–";
 
@@ -20,7 +20,7 @@ final class DisplayFormat {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    /** What would show as nothing, or turn the text around it. */
+    /** Control characters, and those that change the direction of the surrounding text. */
     private static final Pattern INVISIBLE =
             Pattern.compile("[\\p{Cc}\\u200e\\u200f\\u202a-\\u202e\\u2066-\\u2069&&[^\\n\\t]]");
 
@@ -37,7 +37,7 @@ final class DisplayFormat {
         return text(users.length() > BRIEF_CHARS ? users.substring(0, BRIEF_CHARS) + "…" : users);
     }
 
-    /** The first things, and then how many more there are. */
+    /** The first few items, and then how many more there are. */
     static <T> List<String> firstOf(Collection<T> things, int most, String noun, Function<T, String> text) {
         return Stream.concat(
                         things.stream().limit(most).map(text),

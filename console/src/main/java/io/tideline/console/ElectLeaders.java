@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** For one topic, or with none named for all that the user may see. */
+/** Elects the preferred leaders of one topic, or with none named of all topics that the user may see. */
 record ElectLeaders(Viewer viewer) implements Action {
     private static final byte PREFERRED = 0;
     private static final int TIMEOUT_MILLIS = 8_000;

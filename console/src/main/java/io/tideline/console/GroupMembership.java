@@ -17,9 +17,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/**
- * Who is in a group, whichever protocol it speaks, and how it last changed.
- */
+/** A group's members, in either protocol, and its last rebalance. */
 record GroupMembership(String state, String protocol, List<Member> all, LastRebalance lastRebalance) {
     private static final LastRebalance NO_REBALANCE = LastRebalance.builder().build();
 
@@ -35,7 +33,10 @@ record GroupMembership(String state, String protocol, List<Member> all, LastReba
         return members;
     }
 
-    /** Of those groups of one coordinator that exist. For one group alone, it fails with the coordinator's error. */
+    /**
+     * Describes those of one coordinator's groups that exist. For a single group, it fails with the coordinator's
+     * error.
+     */
     static CompletableFuture<Map<String, GroupMembership>> ofAll(Viewer viewer, int coordinator, List<String> groups) {
         return viewer.ask(coordinator, Apis.DESCRIBE_GROUPS, new DescribeGroupsRequest(groups, false))
                 .thenCombine(
@@ -85,7 +86,7 @@ record GroupMembership(String state, String protocol, List<Member> all, LastReba
                         });
     }
 
-    /** Those that the group reads, or read last. One may come more than once. */
+    /** The topics that the group reads, or read last. A topic may appear more than once. */
     Stream<String> topics() {
         return Stream.concat(
                 all.stream().flatMap(member -> member.assignment().keySet().stream()),

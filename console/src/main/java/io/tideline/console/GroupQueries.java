@@ -19,16 +19,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Asks groups' coordinators, with the user's rights. */
+/** Queries group coordinators, with the user's rights. */
 record GroupQueries(Viewer viewer) {
 
-    /** One group's lag. {@code lags} lacks the places whose leaders have no answer. */
+    /** One group's lag. {@code lags} leaves out the positions whose leaders did not answer. */
     record Progress(GroupLag group, Map<Lags.Place, Lags.Lag> lags) {
         Stream<Lags.Place> places() {
             return group.topics().stream().flatMap(group::placesIn);
         }
 
-        /** Unknown if it is for any partition. */
+        /** Unknown if the lag of any partition is. */
         String totalLag() {
             return group.topics().isEmpty() || !places().allMatch(lags::containsKey)
                     ? DisplayFormat.UNKNOWN
@@ -71,7 +71,7 @@ record GroupQueries(Viewer viewer) {
                 withLags(Map.of(group, lagOf(group, members))).get(group));
     }
 
-    /** Without the groups whose coordinators have no answer. */
+    /** Leaves out the groups whose coordinators do not answer. */
     Map<String, Progress> progressOf(Map<Integer, List<String>> byCoordinator) {
         Map<String, GroupLag> groups = new ConcurrentHashMap<>();
         byCoordinator.entrySet().stream()

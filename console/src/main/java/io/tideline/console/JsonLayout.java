@@ -6,20 +6,26 @@ import com.google.protobuf.ByteString;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Indents JSON, or its beginning. Tokens stay as they are: to parse and print them would round numbers and undo escapes. */
+/**
+ * Indents JSON, which may be truncated. Tokens stay as they are: parsing and printing them would round numbers and undo
+ * escapes.
+ */
 final class JsonLayout {
     private static final int DEEPEST_INDENT = 16;
 
-    /** Indents can be many times the text. What would grow by more than twice its size and this stays as it is. */
+    /**
+     * Indentation can be many times the size of the text. JSON that would grow by more than this plus twice its size is
+     * left as it is.
+     */
     private static final int MOST_ADDED_BYTES = 16 << 10;
 
-    /** A string, which the cut may have left open, an empty container, or one other character. */
+    /** A string, which truncation may have left open, an empty container, or one other character. */
     private static final Pattern TOKEN = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.?)*+\"?|\\{\\s*+}|\\[\\s*+]|\\S");
 
     private JsonLayout() {}
 
     static ByteString indent(ByteString json) {
-        // One character for each byte, so that a character that the cut has split stays as it is.
+        // One character for each byte, so that a character that truncation has split stays as it is.
         Matcher tokens = TOKEN.matcher(json.toString(ISO_8859_1));
         StringBuilder text = new StringBuilder();
         for (int depth = 0; tokens.find(); ) {

@@ -3,7 +3,7 @@ package io.tideline.console;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import io.tideline.broker.http.WebRequest;
 
-/** The console's addresses. Names go in the query, where no character has a meaning of its own. */
+/** The console's URLs. Names go in the query string, where any character can be escaped. */
 final class Links {
     private Links() {}
 

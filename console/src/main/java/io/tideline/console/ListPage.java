@@ -2,7 +2,7 @@ package io.tideline.console;
 
 import java.util.List;
 
-/** The part of a long list that a page shows. {@code position} is empty if that is all of it. */
+/** One page of a long list. {@code position} is empty if the list fits on one page. */
 record ListPage<T>(List<T> items, String position, String previous, String next) {
     private static final int SIZE = 50;
 

@@ -17,7 +17,7 @@ record LoginPage(
         Logins logins,
         BiFunction<View, WebRequest, WebResponse> render,
         BiFunction<WebRequest, Caller, WebResponse> serve) {
-    /** Marks the fields of a form that was sent with no session, while they wait in the login form. */
+    /** The prefix for the fields of a form that was sent with no session, which the login form carries along. */
     private static final String KEPT = "kept.";
 
     private record Login(
@@ -38,7 +38,7 @@ record LoginPage(
     }
 
     WebResponse answer(WebRequest request) {
-        // Anything else could send a user who has just logged in to another site.
+        // Only a local path is accepted. Anything else would be an open redirect.
         String next = request.field("next").matches("/[a-z-]*(\\?[!-~]*)?") ? request.field("next") : "/";
         String user = request.field("user").strip();
         if (!request.isPost()) {

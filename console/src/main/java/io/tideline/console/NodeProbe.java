@@ -10,11 +10,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
- * Finds the nodes that the metadata has as up and that do not answer. Without a majority of voters, nobody can mark them
- * as down. For any thread.
+ * Finds the nodes that are live in the metadata but do not answer. Without a majority of voters, no controller can
+ * fence them. Safe for any thread.
  */
 final class NodeProbe {
-    /** Pages that come within this time of each other share one round. */
+    /** Pages that are requested within this time of each other share one round of pings. */
     private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final PeerQueries queries;

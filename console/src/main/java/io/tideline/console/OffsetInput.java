@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
-/** Offsets in some of a topic's partitions, as a user can ask for them. */
+/** Parses the offsets and times that users type, and resolves them to offsets in a topic's partitions. */
 final class OffsetInput {
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -48,7 +48,7 @@ final class OffsetInput {
         return new OffsetRange(extent.getStartOffset(), extent.getHighWatermark());
     }
 
-    /** In UTC, unless it names an offset. */
+    /** Parses a time, in UTC unless it has a zone offset. */
     static long timeOf(String text) {
         try {
             return Math.max(0, OffsetDateTime.parse(text, TIME).toInstant().toEpochMilli());
@@ -59,7 +59,7 @@ final class OffsetInput {
         }
     }
 
-    /** Throws if a leader has no answer. */
+    /** Throws if a leader does not answer. */
     static Map<Integer, PartitionOffsets> extents(Viewer viewer, Topic topic, List<Integer> indexes) {
         Map<Integer, PartitionOffsets> extents = viewer.extentsOf(topic, indexes);
         for (int index : indexes) {

@@ -15,7 +15,7 @@ abstract sealed class PartitionCursor {
     final int recordsPerRead;
     final Deque<PlacedRecord> ahead = new ArrayDeque<>();
 
-    /** How far it has read, and {@link #unreadTime} the nearest that the order time of a record beyond can be. */
+    /** How far it has read. {@link #unreadTime} bounds the order time of the records beyond. */
     long frontier;
 
     long unreadTime;
@@ -48,7 +48,7 @@ abstract sealed class PartitionCursor {
         return ahead.remove();
     }
 
-    /** That of the next record, or the nearest that it can be. */
+    /** The order time of the next record, or a bound on it if that has not been read. */
     long nextTime() {
         return next().map(PlacedRecord::orderTime).orElse(unreadTime);
     }
@@ -61,7 +61,7 @@ abstract sealed class PartitionCursor {
         return hasRead;
     }
 
-    /** Moves the frontier by at least one offset. For when there is no {@link #next} record. */
+    /** Moves the frontier by at least one offset. Call it when there is no {@link #next} record. */
     void read() {
         hasRead = true;
         advance();
@@ -119,7 +119,7 @@ abstract sealed class PartitionCursor {
         }
     }
 
-    /** A log is read forwards only, so it looks for a window before the frontier that one read covers. */
+    /** A log can only be read forwards, so this looks for a window before the frontier that one read covers. */
     private static final class Backward extends PartitionCursor {
         private final long start;
         private long windowOffsets;
@@ -147,7 +147,7 @@ abstract sealed class PartitionCursor {
             RecordSample sample = sampleFrom(from, frontier);
             while (sample.getNextOffset() < frontier) {
                 hasOverreached = true;
-                // The window halves at least, or else one with a long gap at its start would shrink by a read at a
+                // The window at least halves, or one with a long gap at its start would shrink by only one read at a
                 // time.
                 long covered = sample.getNextOffset() - from;
                 windowOffsets = Math.max(1, Math.min(covered, (frontier - from) / 2));

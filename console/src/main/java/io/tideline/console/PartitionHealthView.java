@@ -10,7 +10,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** How nodes, partitions and topics are doing, by the metadata and by which nodes answer. */
+/** The health of nodes, partitions and topics, from the metadata and from which nodes answer. */
 record PartitionHealthView(ClusterImage image, Set<Integer> silent) {
 
     /** The worst first. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 sealed class ProblemException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** A partition's leader is changing, or is slow to answer. Asking again by newer metadata may succeed. */
+    /** A partition's leader is changing, or is slow to answer. A retry with newer metadata may succeed. */
     static final class LeaderUnsettled extends ProblemException {
         private static final long serialVersionUID = 1;
 
@@ -34,7 +34,7 @@ sealed class ProblemException extends RuntimeException {
         return new ProblemException(HttpResponseStatus.BAD_REQUEST, message);
     }
 
-    /** Throws unless the code is that of no error. {@code message} is the node's own, if it gave one. */
+    /** Throws unless the code is {@code NONE}. {@code message} is the node's error message, if it gave one. */
     static void check(int errorCode, @Nullable String message) {
         ErrorCode error = ErrorCode.of(errorCode);
         if (LEADER_CHANGES.contains(error)) {

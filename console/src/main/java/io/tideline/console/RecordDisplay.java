@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A record as text. {@code wholeHref} leads to its own page, if anything of it was cut. */
+/** A record as text. {@code wholeHref} links to the record's own page if any part was truncated. */
 record RecordDisplay(
         int partition,
         String offset,
@@ -21,7 +21,7 @@ record RecordDisplay(
         String remark,
         String wholeHref) {
 
-    /** {@code absence} stands in for no bytes, and {@code note} says what was left out. */
+    /** {@code absence} is the word for null or empty bytes, and {@code note} says what was left out. */
     record Part(Optional<BytesDisplay> bytes, String absence, String note) {}
 
     record Pair(Part name, Part content) {}

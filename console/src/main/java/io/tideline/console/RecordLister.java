@@ -90,7 +90,7 @@ final class RecordLister {
                 viewer.field("seen").isEmpty() ? pager.page(/* backward= */ true) : pager.follow(seen, shown());
         boolean passedOver = pager.hasPassedOver(seen);
         NavigableMap<Integer, Long> low = pager.positions();
-        // With no record it starts afresh, or else it would forget how far back it has looked.
+        // With no record, the refresh starts over. Otherwise it would forget how far back it has looked.
         String refresh = records.isEmpty()
                 ? query.link()
                 : query.link(

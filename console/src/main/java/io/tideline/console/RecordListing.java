@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The records that a query finds, and the ways on from them. A link that does not apply is empty.
+ * The records that a query finds, and the links to further pages. A link that does not apply is empty.
  *
- * @param records as they are shown, from the top
- * @param refreshHref gives a live page's next state
- * @param onwardHref one of the two, if the page ran out of time before it was full
- * @param heldBack the partitions whose next records wait behind an open transaction
+ * @param records in the order in which they are shown
+ * @param refreshHref fetches the next state of a live page
+ * @param onwardHref the earlier or later link, if the page ran out of time before it was full
+ * @param heldBack the partitions whose last stable offset is held back by an open transaction
  */
 record RecordListing(
         List<PlacedRecord> records,

@@ -9,7 +9,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 
-/** Merges partitions into one page of records. A page ends early when time runs out, but always gets further. */
+/** Merges partitions into one page of records. A page ends early when time runs out, but always makes progress. */
 final class RecordPager {
     static final int PAGE = 50;
 
@@ -32,7 +32,7 @@ final class RecordPager {
                     .filter(cursor -> !cursor.isDone())
                     .min(order)
                     .orElseThrow();
-            // A full page reads on until it has a record, so that its link does not lead to markers alone.
+            // A full page reads on to the next record, so that its link does not lead to transaction markers alone.
             if (first.next().isPresent() && page.size() < PAGE) {
                 page.add(first.take());
             } else if (first.next().isPresent() || !tryToRead(first)) {
@@ -43,10 +43,10 @@ final class RecordPager {
     }
 
     /**
-     * Puts what has arrived on top of a live page, with cursors that go backward from the partitions' ends. Partitions take
+     * Puts new records on top of a live page, with cursors that go backward from the partitions' ends. Partitions take
      * turns, so that a busy one cannot hide another's record.
      *
-     * @param seen the ends as they were
+     * @param seen the end offsets at the last refresh
      * @param shown the partition of each record that the page had, from the top
      */
     List<PlacedRecord> follow(Map<Integer, Long> seen, List<Integer> shown) {
@@ -72,7 +72,7 @@ final class RecordPager {
         return page;
     }
 
-    /** Whether, after {@link #follow}, some of what has arrived is not on the page, or there was no time to look. */
+    /** Whether, after {@link #follow}, some new records are not on the page, or there was no time to check. */
     boolean hasPassedOver(Map<Integer, Long> seen) {
         return cursors.values().stream().anyMatch(cursor -> {
             long end = seen.getOrDefault(cursor.partition, 0L);

@@ -33,13 +33,13 @@ record RecordQuery(Viewer viewer) {
         }
     }
 
-    /** Each is a read of its own. A larger topic is shown one partition at a time. */
+    /** Each partition takes a read of its own. A larger topic is shown one partition at a time. */
     static final int MOST_PARTITIONS = 64;
 
     /** At worst, the time to search a record grows with this. */
     private static final int MOST_SOUGHT_CHARS = 200;
 
-    /** What has just been typed counts before the list, and the list before what the box still holds from last time. */
+    /** A newly typed position overrides the list, and the list overrides a position left in the box from last time. */
     Start start() {
         if (!viewer.field("position").isEmpty() && !viewer.field("position").equals(viewer.field("typed"))) {
             return Start.POSITION;
@@ -86,7 +86,7 @@ record RecordQuery(Viewer viewer) {
         return !sought().isEmpty();
     }
 
-    /** With the space around it, which a key may have too. */
+    /** The search text, untrimmed, since a key may begin or end with a space. */
     String sought() {
         return viewer.request().field("find");
     }
@@ -112,7 +112,7 @@ record RecordQuery(Viewer viewer) {
         };
     }
 
-    /** The same query, from another place. {@code fields} are as for {@link Links#to}. */
+    /** A link to the same query from another position. {@code fields} are as for {@link Links#to}. */
     String link(Object... fields) {
         boolean isTyped = start() == Start.POSITION;
         Stream<Object> query = Stream.of(

@@ -22,7 +22,7 @@ record RecordsPage(
         Optional<Scan> scan,
         RecordListing listing) {
 
-    /** Each takes about two seconds. After these the user has to ask for more. */
+    /** Each step of a scan takes about two seconds. After this many, the user has to ask for more. */
     private static final int MOST_UNATTENDED_STEPS = 30;
 
     private static final int MOST_HELD_PARTITIONS_NAMED = 3;
@@ -36,7 +36,7 @@ record RecordsPage(
             String sought,
             List<SelectOption> scopes) {}
 
-    /** A page that ran out of time. The browser goes on by itself while it has nothing to show. */
+    /** A page that ran out of time. The browser continues the scan by itself while it has nothing to show. */
     record Scan(String progress, long done, long total, String href, boolean goesOn) {}
 
     static View of(Viewer viewer) {

@@ -13,7 +13,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Moves an idle group in all partitions of one topic. The coordinator refuses if a member has joined meanwhile. */
+/**
+ * Resets an empty group's offsets in all partitions of one topic. The coordinator refuses if a member has joined
+ * meanwhile.
+ */
 record ResetOffsets(Viewer viewer) implements Action {
     private static final int MOST_PARTITIONS_SHOWN = 50;
 

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The console's files in the jar. Each is read when it is first needed. For any thread. */
+/** The console's files in the jar. Each is read when it is first needed. Safe for any thread. */
 final class Templates {
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final String SCRIPT = "text/javascript; charset=utf-8";

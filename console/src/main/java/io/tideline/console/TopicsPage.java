@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The topics that the user may see, the worst off first. Of those in one state, the cluster's own come last. */
+/** The topics that the user may see, the least healthy first. Within one state, internal topics come last. */
 record TopicsPage(
         String filter,
         List<SelectOption> states,

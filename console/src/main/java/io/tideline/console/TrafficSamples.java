@@ -13,7 +13,10 @@ import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Remembers what each node has said of its traffic, so that the past does not change when one goes down. For any thread. */
+/**
+ * Remembers each node's traffic history, so that the charts' past does not change when a node goes down. Safe for any
+ * thread.
+ */
 final class TrafficSamples {
     private final LongSupplier nanoTime;
     private final Map<Integer, NavigableMap<Long, TrafficSample>> byNode = new HashMap<>();
@@ -22,7 +25,10 @@ final class TrafficSamples {
         this.nanoTime = nanoTime;
     }
 
-    /** Seconds are placed by their age, so the nodes' clocks need not agree. Returns all nodes' for each, the newest last. */
+    /**
+     * Merges new histories, and returns all nodes' samples for each second, the newest last. Samples are aligned by
+     * age, so the nodes' clocks need not agree.
+     */
     synchronized List<List<TrafficSample>> with(Map<Integer, TrafficHistory> answers) {
         long now = TimeUnit.NANOSECONDS.toSeconds(nanoTime.getAsLong());
         answers.forEach((node, traffic) -> {

@@ -68,7 +68,7 @@ record TransactionsPage(List<Row> rows, boolean any, boolean incomplete, boolean
                 topic -> topic.topic() + ": " + DisplayFormat.ranges(topic.partitions()));
     }
 
-    /** Empty if the node has no answer. */
+    /** Empty if the node does not answer. */
     private static CompletableFuture<Optional<List<TransactionState>>> unendedAt(Viewer viewer, int node) {
         ListTransactionsRequest request = ListTransactionsRequest.builder()
                 .stateFilters(List.copyOf(STATES.keySet()))

@@ -36,7 +36,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** One request to the console, with who made it and the cluster as it was then. */
+/** One request to the console, with its caller and a snapshot of the cluster. */
 record Viewer(
         WebRequest request,
         Caller caller,
@@ -89,12 +89,12 @@ record Viewer(
         return CleanupDisplay.of(config.cleaning(sources.settings().get().topicDefaults()));
     }
 
-    /** Without the space around it. */
+    /** A field's value, trimmed. */
     String field(String name) {
         return request.field(name).strip();
     }
 
-    /** Empty if the field is. */
+    /** Empty if the field is empty. */
     OptionalLong number(String name, String label, long min, long max) {
         String text = field(name);
         if (text.isEmpty()) {
@@ -130,7 +130,7 @@ record Viewer(
                 : event.topics().stream().allMatch(topic -> rights.sees(topic) && seesSettingsOf(topic));
     }
 
-    /** One that the caller may not see is like one that does not exist. */
+    /** The topic that the request names. One that the caller may not see is reported as not existing. */
     Topic topic() {
         String name = field("topic");
         return image().topic(name)
@@ -162,7 +162,10 @@ record Viewer(
         return await(ask(node, api, message));
     }
 
-    /** Like {@link #call}, for a request that must not be sent twice in the belief that it was lost. */
+    /**
+     * Like {@link #call}, for a request that changes something. If there is no answer, the user is warned that it may
+     * have taken effect.
+     */
     <T extends Message, R extends Message> R change(int node, Api<T, R> api, T message) {
         try {
             return call(node, api, message);
@@ -189,7 +192,7 @@ record Viewer(
         }
     }
 
-    /** By index, and without the partitions whose leaders have no answer. */
+    /** By partition index. Leaves out the partitions whose leaders do not answer. */
     Map<Integer, PartitionOffsets> extentsOf(Topic topic, List<Integer> indexes) {
         return await(sources.queries()
                         .extents(indexes.stream()
@@ -210,7 +213,7 @@ record Viewer(
                                 .setPartition(index)
                                 .build()));
         if (sample.getErrorCode() == ErrorCode.OFFSET_OUT_OF_RANGE.code()) {
-            // Another try begins with where the partition starts by then.
+            // A retry uses the new log start offset.
             throw new ProblemException.LeaderUnsettled(ProblemException.explain(ErrorCode.OFFSET_OUT_OF_RANGE));
         }
         ProblemException.check(sample.getErrorCode(), null);
