@@ -53,7 +53,7 @@ import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The root of the command tree, and the one place where a mistake becomes a sentence and an exit status. */
+/** The root of the command tree, and the one place where a failure becomes a message and an exit status. */
 @Command(
         name = "tideline",
         description = "A replicated log service that speaks Kafka's wire protocol.",
@@ -87,7 +87,10 @@ public final class Main {
         }
     }
 
-    /** With only the one noun's commands, if it is one, since each costs start-up time. */
+    /**
+     * Builds the command tree. If {@code noun} names a subcommand only that one is built, since each costs start-up
+     * time.
+     */
     static CommandLine commandLine(Shell shell, String noun) {
         Map<String, Supplier<Object>> nouns = new LinkedHashMap<>();
         nouns.put("cluster", () -> new ClusterCommand(shell));
@@ -127,7 +130,10 @@ public final class Main {
                 .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, shell));
     }
 
-    /** A node that passed {@code --config} over would run without the settings that were meant for it. */
+    /**
+     * Refuses a client's options for a node. If it ignored {@code --config}, it would run without the intended
+     * settings.
+     */
     private static int execute(ParseResult parsed, Shell shell) {
         List<CommandLine> path = parsed.asCommandLineList();
         List<String> words =
@@ -142,7 +148,10 @@ public final class Main {
         return new RunLast().execute(parsed);
     }
 
-    /** Only a node writes a log. Other commands say for themselves what fails, but for a consumer's change of place. */
+    /**
+     * Only a node writes a log. Other commands report their own failures, and log only when a consumer's position is
+     * reset.
+     */
     private static void chooseLogger(boolean isNode) {
         System.setProperty("slf4j.internal.verbosity", "WARN");
         System.setProperty(
@@ -163,7 +172,7 @@ public final class Main {
                 && command.getParseResult().originalArgs().isEmpty()) {
             command.usage(command.getErr());
         } else if (mistake instanceof UnmatchedArgumentException && name.startsWith("tideline user ")) {
-            // What is left over is probably a password, and is not to be quoted.
+            // The unmatched argument is probably a password, so it is not quoted.
             command.getErr()
                     .printf(
                             "'%s' does not take all that, and a password is never an argument: see its --help.%n",
@@ -194,7 +203,7 @@ public final class Main {
         } else if (failure instanceof StartupException) {
             status = Exit.REFUSED;
         } else if (failure instanceof IllegalArgumentException) {
-            // How the client refuses a name or a number that was typed.
+            // The client throws this for an invalid name or number that the user typed.
             status = Exit.USAGE;
         } else {
             throw thrown;

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that spell ACLs out, or pick some from those that exist. */
+/** The options that specify new ACLs, or filter existing ones. */
 final class Rules {
     private static final List<Operation> OPERATIONS = Stream.of(Operation.values())
             .filter(operation -> operation != Operation.UNKNOWN)
@@ -117,7 +117,7 @@ final class Rules {
                 && (host == null || host.equals(acl.host()));
     }
 
-    /** Taking a denial away grants a right, so it has to be asked for by name. */
+    /** Removing a deny ACL grants a right, so it needs an explicit {@code --deny}. */
     boolean matchesForRemoval(Acl acl) {
         return matches(acl) && acl.allows() != deny;
     }
@@ -150,14 +150,14 @@ final class Rules {
         if (reads) {
             wanted.add(Operation.READ);
         }
-        // Either implies it, but only while allowed: denying it too would stop a producer from consuming.
+        // Allowing Read or Write implies Describe. Denying Describe too would stop a denied producer from consuming.
         if ((writes || reads) && !deny) {
             wanted.add(Operation.DESCRIBE);
         }
         return wanted;
     }
 
-    /** Kafka's DescribeConfigs and DESCRIBE_CONFIGS are taken too. */
+    /** Also accepts Kafka's spellings, DescribeConfigs and DESCRIBE_CONFIGS. */
     private static Operation operationNamed(String typed) {
         String letters = typed.replaceAll("[-_\\s]", "");
         return OPERATIONS.stream()

@@ -1,4 +1,4 @@
-/** The commands for rights. */
+/** {@code tideline acl}. */
 @NullMarked
 package io.tideline.cli.acl;
 

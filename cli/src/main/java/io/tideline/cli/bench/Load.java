@@ -52,7 +52,7 @@ final class Load {
             long start = System.nanoTime();
             for (long i = 0; i < records && !failed.get(); i++) {
                 requireNotStopped();
-                // From when it was due, or a stall would hide itself by holding the records back.
+                // Latency counts from the intended send time, to avoid coordinated omission.
                 long due = rate == null ? System.nanoTime() : start + (long) (i * 1e9 / rate);
                 while (rate != null && System.nanoTime() - due < 0) {
                     LockSupport.parkNanos(due - System.nanoTime());
@@ -90,7 +90,10 @@ final class Load {
         }
     }
 
-    /** It has written a keyed record to each partition, so that connecting and a new topic's first moments are not timed. */
+    /**
+     * A producer that has already written a keyed record to each partition, so that connecting and topic creation are
+     * not timed.
+     */
     private Producer<byte[], byte[]> producer(Acks acks) {
         Producer<byte[], byte[]> producer = shell.client()
                 .producer(Serializer.bytes(), Serializer.bytes())

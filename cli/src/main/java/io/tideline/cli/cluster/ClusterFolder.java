@@ -32,10 +32,10 @@ final class ClusterFolder implements Closeable {
     }
 
     /**
-     * Founds a cluster in {@code folder}, or resumes the one there.
+     * Creates a cluster in {@code folder}, or resumes the one there.
      *
      * @param precondition may refuse a node, in which case nothing is changed
-     * @throws StartupException if the folder cannot be used as wished
+     * @throws StartupException if the folder cannot be used as requested
      */
     static ClusterFolder open(Path folder, ClusterShape.Wish wish, Consumer<LocalNode> precondition) {
         Path path = folder.toAbsolutePath().normalize();

@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import java.util.Properties;
 
 /**
- * What one start leaves for the next.
+ * The state that {@code cluster start} saves for the next start.
  *
- * @param folder where the cluster's folder was then, by which a move or a copy is noticed
+ * @param folder where the cluster's folder was then, to detect a move or a copy
  */
 record ClusterRecord(ClusterShape shape, Path folder) {
 

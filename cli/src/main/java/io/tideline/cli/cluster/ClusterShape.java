@@ -18,7 +18,7 @@ record ClusterShape(int nodes, int voters, int firstPort) {
     private static final int PEER_PORT_OFFSET = 100;
     private static final int HIGHEST_PORT_OFFSET = 300;
 
-    /** One more, and its client port would be the first node's peer port. */
+    /** With one more node, its client port would be the first node's peer port. */
     static final int MAX_NODES = PEER_PORT_OFFSET;
 
     private static final Pattern PLACEMENT = Pattern.compile(
@@ -29,11 +29,11 @@ record ClusterShape(int nodes, int voters, int firstPort) {
 
     static ClusterShape found(Wish wish) {
         int nodes = requireNonNullElse(wish.nodes(), DEFAULT_NODES);
-        // Two voters would stop when either did, which is worse than one.
+        // A quorum of two voters would stop when either did, which is worse than one.
         return new ClusterShape(nodes, nodes >= 3 ? 3 : 1, requireNonNullElse(wish.firstPort(), DEFAULT_PORT));
     }
 
-    /** Every node inherits the variables, which suits tuning but not what tells one node from another. */
+    /** Every node inherits the environment, which suits tuning but not ids, folders and addresses. */
     static void requireNoPlacementIn(Set<String> variables) {
         variables.stream()
                 .filter(PLACEMENT.asMatchPredicate())
@@ -50,7 +50,10 @@ record ClusterShape(int nodes, int voters, int firstPort) {
         return 65_535 - HIGHEST_PORT_OFFSET - (nodes - 1);
     }
 
-    /** Nodes can be added. The voters and their addresses are in the metadata log, and every node may hold replicas. */
+    /**
+     * Nodes can be added, but not moved or removed: the voters' addresses are in the metadata log, and any node may
+     * hold replicas.
+     */
     ClusterShape resume(Wish wish, Path folder) {
         int wishedPort = requireNonNullElse(wish.firstPort(), firstPort);
         int wishedNodes = requireNonNullElse(wish.nodes(), nodes);
@@ -67,7 +70,7 @@ record ClusterShape(int nodes, int voters, int firstPort) {
         return new ClusterShape(wishedNodes, voters, firstPort);
     }
 
-    /** The first text of a node's file. Its other listeners follow from the client port by default. */
+    /** The initial content of a node's file. Its other listeners follow from the client port by default. */
     String nodeFile(int id, Path dataFolder) {
         String voterList = IntStream.rangeClosed(1, voters)
                 .mapToObj(voter -> voter + "@127.0.0.1:" + (clientPort(voter) + PEER_PORT_OFFSET))

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 
-/** Finds a port in use before any node has founded a cluster on it, after which the ports could not be changed. */
+/** Detects a port in use before the cluster is bootstrapped, after which the ports could not be changed. */
 final class PortCheck {
     private PortCheck() {}
 

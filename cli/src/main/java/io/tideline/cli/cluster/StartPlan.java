@@ -34,13 +34,13 @@ final class StartPlan {
             ClusterRecord next = new ClusterRecord(last.shape().resume(wish, path), path);
             plan.addNodes(next, last.folder());
             if (!next.equals(last)) {
-                // Last, so that a move is remembered until every node's file has followed it.
+                // Written last, so that a move is remembered until every node's file has been updated.
                 plan.writes.add(new Write(recordFile, next.toText()));
             }
         } else {
             requireUnused(path);
             ClusterRecord first = new ClusterRecord(ClusterShape.found(wish), path);
-            // First, so that an interrupted start leaves a folder that is known to be ours.
+            // Written first, so that an interrupted start leaves a folder that is known to be ours.
             plan.writes.add(new Write(recordFile, first.toText()));
             plan.addNodes(first, path);
         }
@@ -70,7 +70,10 @@ final class StartPlan {
         }
     }
 
-    /** The file is the user's now. Only its data folder follows a move, or a copy would run on the original's data. */
+    /**
+     * The user may have edited the file, so only its data folder follows a move. Otherwise a copy would run on the
+     * original's data.
+     */
     private NodeConfig existingSettings(NodeHome home, NodeHome lastHome) throws IOException {
         NodeConfig config = NodeConfig.load(home.settings());
         if (home.equals(lastHome) || !config.dataFolder().equals(lastHome.data())) {

@@ -9,7 +9,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Everything that {@code cluster start} says while it runs. Scripts read this too, so each piece is flushed whole. */
+/**
+ * Everything that {@code cluster start} prints while it runs. Scripts read this too, so each message is flushed whole.
+ */
 final class StartupOutput {
     /** Shells and the JDK report death by a signal as this plus the signal's number. */
     private static final int SIGNAL_STATUS_BASE = 128;

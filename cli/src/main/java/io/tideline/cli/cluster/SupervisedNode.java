@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of one node, as its supervisor sees it. The futures may complete on any thread. */
 interface SupervisedNode {
 
-    /** How a run ended, with the node's own sentence if it refused to go on. */
+    /** How a run ended, with the node's own error message if it refused to go on. */
     record Exit(int status, @Nullable String refusal) {}
 
     long pid();

@@ -25,7 +25,10 @@ final class Supervisor {
 
     static final Duration SLOW_START = Duration.ofSeconds(30);
 
-    /** Ctrl-C reaches the children when it reaches us. An exit is held this long, in case our own signal is behind it. */
+    /**
+     * Ctrl-C reaches the children and this process together. A child's exit is handled this much later, in case our own
+     * signal is still on its way.
+     */
     static final Duration SIGNAL_GRACE = Duration.ofMillis(200);
 
     /** Takes tasks from any thread, and runs them on the supervisor's. */
@@ -39,7 +42,7 @@ final class Supervisor {
         STOPPING
     }
 
-    /** Those that should run, which a decommissioned one should not. */
+    /** The nodes that should run, which excludes decommissioned ones. */
     private final List<LocalNode> nodes;
 
     private final Function<LocalNode, SupervisedNode> launcher;
@@ -123,7 +126,7 @@ final class Supervisor {
         running.remove(node);
         boolean wasReady = ready.remove(node);
         if (phase == Phase.STOPPING) {
-            // A node that was still starting may have met the signal before it could handle one.
+            // A node that was still starting may have got the signal before it had installed its handler.
             if (wasReady && exit.status() != 0 && failure == null) {
                 output.stoppedBadly(node, exit);
             }

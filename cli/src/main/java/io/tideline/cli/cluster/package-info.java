@@ -1,4 +1,4 @@
-/** Commands about a whole cluster, and the supervision of one on this machine. */
+/** {@code tideline cluster start}, which runs and supervises a cluster on this machine. */
 @NullMarked
 package io.tideline.cli.cluster;
 

@@ -202,7 +202,10 @@ public final class ConsumeCommand implements Runnable {
         return ends;
     }
 
-    /** Or the next run would work its start out anew, and pass over what has come since to a partition that printed nothing. */
+    /**
+     * Commits the start offsets. Otherwise the next run would compute its start again, and skip what has arrived since
+     * in a partition that printed nothing.
+     */
     private void pin(String id, Map<TopicPartition, Long> starts) {
         Map<TopicPartition, Long> unset = new HashMap<>(starts);
         unset.keySet().removeAll(shell.admin().groups().offsets(id).join().keySet());

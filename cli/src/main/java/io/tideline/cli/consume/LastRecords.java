@@ -14,9 +14,9 @@ import java.util.PriorityQueue;
 import java.util.TreeMap;
 
 /**
- * Finds where the last records of several partitions begin. Offsets cannot be counted, since markers, aborted records,
- * compaction and filters leave gaps. So it reads ever longer stretches back from the ends, and goes back through the
- * records, always in the partition whose next has the latest timestamp.
+ * Finds where the last N records of several partitions begin. Offsets cannot be counted, since markers, aborted
+ * records, compaction and filters leave gaps. So it reads ever longer ranges back from the ends, and merges the records
+ * backward by timestamp.
  */
 final class LastRecords {
     static final int MAX_COUNT = 100_000;

@@ -42,7 +42,7 @@ final class Reading implements RebalanceListener {
     /** For each partition that it owns, the offset below which there is nothing left to print. */
     private final Map<TopicPartition, Long> printed = new HashMap<>();
 
-    /** The same as far as is known for the whole group. */
+    /** The same offsets for the whole group, as far as they are known. */
     private final Map<TopicPartition, Long> reached = new HashMap<>();
 
     private Map<TopicPartition, Long> committed = Map.of();
@@ -138,7 +138,10 @@ final class Reading implements RebalanceListener {
         }
     }
 
-    /** A reader that has stalled, such as a pager, costs the membership, and a coordinator can be away. Neither is a reason to end. */
+    /**
+     * A stalled reader, such as a pager, can cost the group membership, and a coordinator can be down. Neither should
+     * end the command.
+     */
     private void orWarn(Runnable call) {
         try {
             call.run();

@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of {@code tideline consume} that a record has to meet, all of them. A null key or value meets none. */
+/**
+ * The filter options of {@code tideline consume}. A record must match all of them. A null key or value matches none.
+ */
 final class RecordFilter {
     @Option(names = "--key", paramLabel = "TEXT", description = "Only records with exactly this key.")
     private @Nullable String key;

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** Where a {@link Reading} puts its records. */
 interface RecordSink {
-    /** Returns those that it has taken, which are the first of them. If it throws, none counts as taken. */
+    /** Returns the prefix of the records that it has taken. If it throws, none counts as taken. */
     List<ReceivedRecord<byte[], byte[]>> take(List<ReceivedRecord<byte[], byte[]>> records);
 
     default boolean isFull() {

@@ -5,7 +5,7 @@ import java.util.regex.PatternSyntaxException;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** A regular expression, whose mistakes get one line where Java's own message has three. */
+/** Parses a regular expression, with a one-line error message in place of Java's three lines. */
 final class RegexSyntax implements ITypeConverter<Pattern> {
     @Override
     public Pattern convert(String typed) {

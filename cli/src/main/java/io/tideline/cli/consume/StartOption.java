@@ -49,7 +49,7 @@ final class StartOption {
         return offset != null || since != null || last != null;
     }
 
-    /** The oldest records' if none is given. */
+    /** The start offsets: those of the oldest records if no option is given. */
     Map<TopicPartition, Long> offsets(
             PartitionAdmin admin, Map<TopicPartition, Long> ends, LastRecords.Scanner scanner) {
         if (since != null) {

@@ -16,7 +16,7 @@ final class AdminLogin {
 
     private static final int PASSWORD_BYTES = 20;
 
-    /** What readers of a client's file disagree on. */
+    /** Characters that parsers of a client's file disagree on. */
     private static final Pattern UNWRITABLE_PATH = Pattern.compile("[\\p{Cntrl}\\\\#;!]");
 
     private final String password;

@@ -6,7 +6,7 @@ import io.tideline.certificates.CertificateAuthority;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The texts in the folder of a client that proves itself with a certificate. */
+/** The files in the folder of a client that authenticates with a certificate. */
 final class ClientFiles {
     static final String SETTINGS = "client.properties";
 

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** The folder that {@code cluster init} makes, locked while it is open. An operation that fails leaves it as it was. */
 final class Deployment implements Closeable {
-    /** A host's folder, and when the certificate in it ends. */
+    /** A host's folder, and when the certificate in it expires. */
     record Issued(Member member, boolean voter, Path folder, Instant expiry) {}
 
     private final Path folder;
@@ -118,7 +118,7 @@ final class Deployment implements Closeable {
         return issued;
     }
 
-    /** Returns when the certificate ends. */
+    /** Returns when the certificate expires. */
     Instant issueClient(String name, Path target, Duration validity) throws IOException {
         requireUnused(target);
         CertificateAuthority.Issued identity = authority.forClient(name, validity);
@@ -134,7 +134,7 @@ final class Deployment implements Closeable {
         lock.close();
     }
 
-    /** A folder that is there is the operator's now, and gets a key and a certificate alone. */
+    /** An existing folder may have been edited, so it gets only a new key and certificate. */
     private static Issued issue(
             PrivateFiles files,
             Path parent,

@@ -21,10 +21,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a node's folder is made from, but for the authority. It is kept, since the folders may be moved to their hosts.
+ * Everything that a node's folder is generated from, except the certificate authority. It is saved, since the folders
+ * may be moved to their hosts.
  *
  * @param aliases further names that every node's certificate has
- * @param credentials the admin's, as a node's file has them
+ * @param credentials the admin's credentials, as a node's file has them
  */
 record DeploymentSpec(
         List<Member> members,
@@ -155,7 +156,7 @@ record DeploymentSpec(
         return join(members, member -> member.host().at(port));
     }
 
-    /** The host's own comes first. */
+    /** The names for a node's certificate, its host's first. */
     List<String> namesOf(Member member) {
         return Stream.concat(Stream.of(member.host()), aliases.stream())
                 .map(HostName::name)

@@ -9,15 +9,15 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A DNS name or an IP address in its one spelling. It is never resolved, as the host need not exist yet. */
+/** A DNS name or an IP address in canonical form. It is never resolved, as the host need not exist yet. */
 record HostName(String name) {
     private static final int MAX_NAME_CHARS = 253;
     private static final String LABEL = "[a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?";
 
-    /** A last label that is a number makes a mistyped address, not a name. */
+    /** A numeric last label means a mistyped address, not a name. */
     private static final Pattern DNS_NAME = Pattern.compile("(" + LABEL + "\\.)*(?![0-9]+$)" + LABEL);
 
-    /** Programs disagree on whether 010 is eight or ten, and a zone means something on one host alone. */
+    /** Programs disagree on whether 010 is eight or ten, and an IPv6 zone has a meaning on only one host. */
     private static final Pattern AMBIGUOUS_ADDRESS = Pattern.compile("(^|\\.)0[0-9]|%");
 
     static HostName parse(String typed) {
@@ -54,8 +54,8 @@ record HostName(String name) {
     }
 
     /**
-     * Every interface, since a host's own name often resolves to loopback there, and a cloud's public address is on none of
-     * its interfaces. Nodes on loopback keep to their address, so that several can share a machine.
+     * Binds every interface, since a host's own name often resolves to loopback there, and a cloud's public address is
+     * on none of its interfaces. Nodes on loopback bind only their address, so that several can share a machine.
      */
     Endpoint boundAt(int port) {
         return isLoopback() ? at(port) : new Endpoint(name.contains(":") ? "::" : "0.0.0.0", port);

@@ -87,7 +87,7 @@ abstract class IssuingCommand implements Runnable {
         return LocalDate.ofInstant(moment, ZoneOffset.UTC).toString();
     }
 
-    /** The message of these is a bare path. */
+    /** The message of these exceptions is only a path, so this adds the reason. */
     private static String reason(IOException failure) {
         if (failure instanceof AccessDeniedException) {
             return " (permission is denied)";

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.IntFunction;
 
-/** The texts in a host's folder. No path in the node's file is absolute, so the folder runs wherever it is put. */
+/** The files in a host's folder. No path in the node's file is absolute, so the folder works wherever it is put. */
 final class NodeFiles {
     static final String CERTIFICATE = "node.crt";
     static final String KEY = "node.key";
@@ -77,7 +77,7 @@ final class NodeFiles {
     static Map<String, String> of(
             DeploymentSpec members, DeploymentSpec.Member member, CertificateAuthority.Issued identity) {
         String settings = settings(members, member);
-        // What a node would refuse is better refused here, before the folder has been carried anywhere.
+        // Validate the settings here, before the folder has been copied to its host.
         NodeConfig.parse(settings, Path.of(member.host().folderName(), SETTINGS));
         return Map.of(
                 SETTINGS,

@@ -4,7 +4,7 @@ import static io.tideline.cli.shell.CommandFailure.requireUsage;
 
 /** The ports of a node, which are the same on every host. */
 record NodePorts(int client) {
-    /** The unit runs a node without the right to bind a lower one. */
+    /** The systemd unit runs a node without the right to bind a lower port. */
     private static final int LOWEST = 1024;
 
     private static final int HTTP_OFFSET = 300;

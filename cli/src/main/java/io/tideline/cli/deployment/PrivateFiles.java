@@ -21,8 +21,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes files that only their owner can read, from the moment they exist. Closing it before {@link #commit} takes away
- * all that it made, and leaves what was to be replaced as it was.
+ * Writes files that only their owner can read, from the moment they exist. Closing it before {@link #commit} deletes
+ * all that it created, and leaves the files that were to be replaced as they were.
  */
 final class PrivateFiles implements Closeable {
     static final FileAttribute<?> OWNER_ONLY = permissions("rw-------");
@@ -49,7 +49,7 @@ final class PrivateFiles implements Closeable {
         }
     }
 
-    /** Takes effect at the commit, in one step, so that a node which is watching the file never reads half of it. */
+    /** Takes effect atomically at the commit, so that a node which is watching the file never reads half of it. */
     void replace(Path file, String text) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.deleteIfExists(draft);

@@ -40,7 +40,7 @@ final class GroupOffsets {
         return offsetsOf(committed);
     }
 
-    /** Of all topics if none is named. */
+    /** Exports the offsets of these topics, or of all if none is named. */
     void export(List<String> topics) {
         Map<TopicPartition, CommittedOffset> offsets = select(topics, null);
         if (shell.wantsJson()) {
@@ -55,7 +55,10 @@ final class GroupOffsets {
         }
     }
 
-    /** Returns them if all fit the cluster. One whose records have been deleted since becomes the start, with no metadata. */
+    /**
+     * Validates imported offsets against the cluster. One whose records have been deleted becomes the log start offset,
+     * with no metadata.
+     */
     Map<TopicPartition, CommittedOffset> check(Map<TopicPartition, OffsetsFile.Entry> entries) {
         Map<String, Integer> partitionCounts = new HashMap<>();
         entries.forEach((partition, entry) -> {
@@ -93,7 +96,7 @@ final class GroupOffsets {
         return offsets;
     }
 
-    /** Shows them and asks. Returns whether they have been set. */
+    /** Shows the new offsets and asks for confirmation. Returns whether they have been set. */
     boolean reset(Map<TopicPartition, Long> offsets, boolean dryRun, Confirmation confirmation) {
         Map<TopicPartition, CommittedOffset> commits = new TreeMap<>();
         offsets.forEach((partition, offset) -> commits.put(partition, new CommittedOffset(offset, "")));
@@ -104,12 +107,12 @@ final class GroupOffsets {
         return true;
     }
 
-    /** As {@link #reset}, but what the group has already is not committed again. */
+    /** As {@link #reset}, but offsets that the group already has are not committed again. */
     boolean setChanged(Map<TopicPartition, CommittedOffset> offsets, boolean dryRun, Confirmation confirmation) {
         if (!propose(offsets, dryRun, confirmation)) {
             return false;
         }
-        // Read again, since a member may have committed and left while the question was open.
+        // Fetched again, since a member may have committed and left while the prompt was waiting.
         Map<TopicPartition, CommittedOffset> now = fetch();
         Map<TopicPartition, CommittedOffset> changed = keepingMetadata(offsets, now);
         changed.entrySet().removeAll(now.entrySet());
@@ -147,7 +150,7 @@ final class GroupOffsets {
         return confirmation.goesAhead(shell, dryRun, "Give group '%s' these offsets".formatted(group));
     }
 
-    /** Metadata describes its offset, so it stays if that does, unless other metadata is given. */
+    /** Metadata describes its offset, so it is kept if the offset is unchanged and no other metadata is given. */
     private static Map<TopicPartition, CommittedOffset> keepingMetadata(
             Map<TopicPartition, CommittedOffset> wanted, Map<TopicPartition, CommittedOffset> present) {
         Map<TopicPartition, CommittedOffset> next = new TreeMap<>(wanted);
@@ -166,7 +169,7 @@ final class GroupOffsets {
         await(admin.groups().setOffsetsWithMetadata(group, offsets), offsets.keySet());
     }
 
-    /** A coordinator judges each partition by itself, so a change that it refuses may be half done. */
+    /** A coordinator accepts or refuses each partition separately, so a failed change may be half done. */
     private void await(CompletableFuture<Void> change, Set<TopicPartition> partitions) {
         try {
             change.join();

@@ -34,7 +34,7 @@ final class OffsetsFile {
     private static final int MAX_FILE_BYTES = 16 << 20;
     private static final List<String> COLUMNS = List.of("topic", "partition", "offset");
 
-    /** Without it, the end of an offset that is written as {@code 1,200} would pass for metadata. */
+    /** Without this prefix, the end of an offset that is written as {@code 1,200} would be taken for metadata. */
     private static final String METADATA = "metadata=";
 
     private static final Pattern DELIMITER = Pattern.compile("[,;\t]");
@@ -125,9 +125,9 @@ final class OffsetsFile {
         }
     }
 
-    /** Without the empty ones at the end, with which a spreadsheet pads its rows. */
+    /** Drops the empty fields at the end, with which a spreadsheet pads its rows. */
     private static List<String> fieldsOf(TextFile.Line line) {
-        // Only the line's first kind counts, or 1,200 between semicolons would be two fields.
+        // Only the first kind of delimiter in the line counts, or 1,200 between semicolons would be two fields.
         Matcher delimiter = DELIMITER.matcher(line.text());
         List<String> fields = Stream.of(line.text().split(delimiter.find() ? delimiter.group() : ",", -1))
                 .map(TextFile::trim)

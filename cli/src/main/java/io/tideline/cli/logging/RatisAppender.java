@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Passes each failure of Ratis and its gRPC to the root logger's appenders once, though they retry and log it several
- * times a second. With their logger at INFO or lower, everything passes. Logback calls it on one thread at a time.
+ * Logs each failure of Ratis and its gRPC once, though they retry and log it several times a second. With their logger
+ * at INFO or lower, nothing is filtered. Logback calls it on one thread at a time.
  */
 public final class RatisAppender extends AppenderBase<ILoggingEvent> {
     static final int MAX_REMEMBERED = 256;

@@ -29,7 +29,7 @@ record RatisFailure(String text, String identity) {
             "Follower failed \\(request=null",
             "^Follower \\S+\\(c",
             "^\\s*Exception \\d",
-            // Raft settles these by itself after a change of leader.
+            // Raft resolves these by itself after a change of leader.
             "received \\w+ reply with",
             "Failed to recognize \\S+ as leader",
             "refused StartLeaderElectionRequest",
@@ -70,7 +70,9 @@ record RatisFailure(String text, String identity) {
                 : Optional.of(new RatisFailure(text, identityOf(text)));
     }
 
-    /** Ratis makes one up to show where a part of it was marked as failed, and logs the reason apart. */
+    /**
+     * Ratis creates such a throwable to record where a component was marked as failed, and logs the reason separately.
+     */
     private static boolean isOnlyATrace(IThrowableProxy thrown) {
         return thrown.getClassName().equals(Throwable.class.getName()) && "TRACE".equals(thrown.getMessage());
     }
@@ -91,7 +93,7 @@ record RatisFailure(String text, String identity) {
                         .orElse("");
     }
 
-    /** Whom it concerns and its causes. What stands before those describes a request, and is never the same. */
+    /** The voters concerned and the causes. The text before the causes describes a request, and differs every time. */
     private static String identityOf(String text) {
         Matcher cause = EXCEPTION_NAME.matcher(text);
         String reason = VOTER.matcher(cause.find() ? text.substring(cause.start()) : text)
@@ -109,7 +111,7 @@ record RatisFailure(String text, String identity) {
         if (text.length() <= MAX_PART_CHARS) {
             return text;
         }
-        // From the middle, since a message may end with its cause.
+        // Cut from the middle, since a message may end with its cause.
         return text.substring(0, MAX_PART_CHARS / 4) + " ... " + text.substring(text.length() - MAX_PART_CHARS / 4 * 3);
     }
 }

@@ -1,4 +1,4 @@
-/** Decides what a node's log says of the libraries inside it. */
+/** Filters what Ratis and gRPC write to a node's log. */
 @NullMarked
 package io.tideline.cli.logging;
 

@@ -20,9 +20,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster of either kind as one node sees it, with what only Tideline can tell where it is one. */
+/** A Tideline or Kafka cluster as one node sees it. Some facts are available only from Tideline. */
 public final class ClusterOverview {
-    /** A cluster with no controller holds this question, and that is itself the answer. */
+    /** A cluster with no controller does not answer this request, so a timeout means that there is none. */
     private static final Duration QUORUM_TIMEOUT = Duration.ofSeconds(3);
 
     private final NodeAdmin.Cluster cluster;
@@ -130,7 +130,7 @@ public final class ClusterOverview {
                 .toList();
     }
 
-    /** Kafka lists no node that is down, but its replicas give it away. */
+    /** Kafka does not list nodes that are down, but they still appear in the replica lists. */
     private List<NodeAdmin.Load> loads() {
         if (balance != null) {
             return balance.nodes();

@@ -20,7 +20,9 @@ public final class DrainWatch {
                 .formatted(cluster.movingPartitions(), down.isEmpty() ? "" : " Nodes down: " + down + ".");
     }
 
-    /** How far it is, or nothing once it is over. Throws if the node is no longer meant to leave. */
+    /**
+     * Describes the progress, or returns empty once it is complete. Throws if the decommissioning has been cancelled.
+     */
     static Optional<String> progressOf(int nodeId, NodeAdmin.Balance cluster) {
         NodeAdmin.Load node = cluster.nodes().stream()
                 .filter(one -> one.id() == nodeId)

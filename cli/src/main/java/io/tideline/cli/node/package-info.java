@@ -1,4 +1,4 @@
-/** Commands that show a cluster's nodes and change what they are meant for. */
+/** {@code tideline node}: listing, maintenance and decommissioning. */
 @NullMarked
 package io.tideline.cli.node;
 

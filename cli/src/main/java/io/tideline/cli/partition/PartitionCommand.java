@@ -73,7 +73,7 @@ public final class PartitionCommand {
             move.map(this::progressOf).ifPresent(shell::progress);
             return move.isEmpty();
         });
-        // The node that describes it may hear of the end a moment after the controller.
+        // The node that describes the partition may learn of the move's end a moment after the controller.
         long deadline = System.nanoTime() + SPREAD.toNanos();
         shell.until(() -> placementOf(partition).equals(Optional.of(replicas)) || System.nanoTime() - deadline >= 0);
         if (!placementOf(partition).equals(Optional.of(replicas))) {

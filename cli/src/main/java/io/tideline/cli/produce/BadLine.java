@@ -1,6 +1,6 @@
 package io.tideline.cli.produce;
 
-/** A line of the input stands for no record. The message says why, and leaves the line's number to the caller. */
+/** A line of the input is not a valid record. The message says why, and the caller adds the line's number. */
 final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;
 

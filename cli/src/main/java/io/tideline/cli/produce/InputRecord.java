@@ -18,7 +18,7 @@ record InputRecord(
         return new InputRecord(key, value, List.of(), null, null);
     }
 
-    /** Whether the timestamp has ten digits, as the seconds of the years from 2001 on have. */
+    /** Whether the timestamp has ten digits, which suggests epoch seconds rather than milliseconds. */
     boolean seemsTimedInSeconds() {
         return timestamp != null
                 && timestamp.toEpochMilli() >= 1_000_000_000L

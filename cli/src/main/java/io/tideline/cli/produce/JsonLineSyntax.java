@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link RecordLine} writes. It guesses nothing: a slip must not become a tombstone or another key. */
+/** Reads what {@link RecordLine} writes. It guesses nothing: a typo must not become a tombstone or another key. */
 final class JsonLineSyntax implements LineSyntax {
     /** Room for the largest record of a text line, if each of its bytes needs an escape of six characters. */
     static final int MAX_LINE_BYTES = 100 << 20;
@@ -152,7 +152,7 @@ final class JsonLineSyntax implements LineSyntax {
         return new Header(text, value);
     }
 
-    /** Moves on to the field's value, and returns its name without the mark of base64. */
+    /** Moves on to the field's value, and returns its name without the Base64 suffix. */
     private static String enterField(JsonParser in, String owner, List<String> known, Set<String> seen)
             throws IOException, BadLine {
         String name = in.currentName();
@@ -226,7 +226,7 @@ final class JsonLineSyntax implements LineSyntax {
             if (text.indexOf('\0') >= 0) {
                 throw new BadLine("It has a zero byte, as UTF-16 does: save the input as UTF-8.");
             }
-            // Files that were joined bring their byte-order marks along.
+            // Concatenated files can have a byte-order mark at the start of any line.
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
         } catch (CharacterCodingException e) {
             throw new BadLine("Byte %s is not UTF-8: save the input as UTF-8.".formatted(bytes.position() + 1));

@@ -4,9 +4,9 @@ import io.tideline.cli.shell.Separator;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** How a line of the input stands for a record. */
+/** How a line of the input is parsed into a record. */
 interface LineSyntax {
-    /** Null for a line that is passed over. */
+    /** Null for a line that is skipped. */
     @Nullable
     InputRecord parse(byte[] line) throws BadLine;
 

@@ -27,13 +27,13 @@ final class Lines {
     private long number;
     private long bytesRead;
 
-    /** What is left of a line beyond {@code maxLineBytes} is passed over, so that memory stays bounded. */
+    /** The part of a line beyond {@code maxLineBytes} is skipped, so that memory stays bounded. */
     Lines(InputStream in, int maxLineBytes) {
         this.in = in;
         this.maxLineBytes = maxLineBytes;
     }
 
-    /** Null at the end. A line that is too long comes back longer than the limit, and cut short. */
+    /** Null at the end. A line that is too long is returned truncated, but still longer than the limit. */
     byte @Nullable [] next() throws IOException {
         line.reset();
         boolean ended = false;
@@ -59,7 +59,7 @@ final class Lines {
                 : bytes;
     }
 
-    /** Of the last line, counted from 1. */
+    /** The number of the last line read, counted from 1. */
     long number() {
         return number;
     }

@@ -211,7 +211,7 @@ public final class ProduceCommand implements Callable<Integer> {
             hasParsedAny |= record != null;
             return record;
         } catch (BadLine bad) {
-            // The input is then probably of another kind, of which only a stray line or two would be sent.
+            // The input is then probably not JSON at all, and only a stray line or two would be sent.
             if (records.isJson() && !hasParsedAny && !isTyped()) {
                 throw new CommandFailure(
                         Exit.USAGE, "Line %s: %s Nothing has been sent.".formatted(number, bad.getMessage()));

@@ -8,7 +8,7 @@ import io.tideline.client.RefusedException;
 import io.tideline.client.SendException;
 import org.jspecify.annotations.Nullable;
 
-/** What became of the lines. Safe for any thread. */
+/** Counts and reports the outcome of each line. Safe for any thread. */
 final class ProduceResults {
     private static final int MAX_REPORTED = 10;
 
@@ -26,7 +26,7 @@ final class ProduceResults {
 
     synchronized void settle(long line, @Nullable Throwable failure) {
         if (failure instanceof SendException send) {
-            // Unless the record itself was turned down, the lines that follow would fare no better.
+            // Unless only this record was refused, the lines that follow would fail too.
             hopeless |= !(send.getCause() instanceof RefusedException refusal) || refusal.isForLackOfRights();
             fail(line, String.valueOf(send.getMessage()), send.outcome());
             shutOut |= send.getCause() instanceof AuthenticationException
@@ -49,7 +49,7 @@ final class ProduceResults {
         }
     }
 
-    /** The input has broken off, or is not read to its end. */
+    /** Notes that the input has failed, or will not be read to its end. */
     synchronized void interrupt(String reason) {
         shell.say(reason);
         interrupted = true;
@@ -60,7 +60,7 @@ final class ProduceResults {
         return hopeless;
     }
 
-    /** Says how it went, and returns the exit status. */
+    /** Prints a summary, and returns the exit status. */
     synchronized int conclude(String topic, Acks acks, long linesRead) {
         String done = "Sent %s record%s to '%s'%s."
                 .formatted(

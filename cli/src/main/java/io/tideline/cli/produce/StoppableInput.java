@@ -12,7 +12,7 @@ import java.util.concurrent.Executors;
  * of its own does each read, and is left behind at a stop. For one reader at a time.
  */
 final class StoppableInput extends InputStream {
-    /** Unlike the end of the input, it does not make half a line into a whole one. */
+    /** Thrown in place of an end of input, which would turn a partial line into a record. */
     static final class Stopped extends IOException {
         private static final long serialVersionUID = 1L;
     }

@@ -47,7 +47,7 @@ public final class ProfileCommand {
                 name,
                 typed.addresses() == null ? null : typed.addresses().replaceAll("\\s", ""),
                 typed.clientFile() == null ? null : typed.clientFile().toAbsolutePath());
-        // It refuses now what every later command would.
+        // Validates the profile now, rather than in every later command.
         TargetCluster.of(profile).builder(shell::say).connect().close();
         Path file = profiles().add(profile);
         shell.say("Saved profile '%s' in %s.".formatted(name, file));

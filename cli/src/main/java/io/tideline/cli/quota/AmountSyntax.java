@@ -4,7 +4,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** A number above 0. With three decimals it could mean thousands, and is refused. */
+/** Parses a number above 0. Three decimals could be a thousands separator, and are refused. */
 final class AmountSyntax implements ITypeConverter<Double> {
     private static final Pattern AMOUNT = Pattern.compile("[0-9]{1,9}(\\.[0-9]{1,2})?");
 

@@ -1,4 +1,4 @@
-/** The commands for limits on rates. */
+/** {@code tideline quota}. */
 @NullMarked
 package io.tideline.cli.quota;
 

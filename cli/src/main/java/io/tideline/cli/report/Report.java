@@ -19,14 +19,17 @@ public final class Report {
     private final Map<String, @Nullable Object> parts = new LinkedHashMap<>();
     private @Nullable ReportTable<?> alone;
 
-    /** For scripts it is an array, where any other report is an object. */
+    /** A report of one table. In JSON it is an array, where any other report is an object. */
     public static Report of(ReportTable<?> table) {
         Report report = new Report();
         report.alone = table;
         return report;
     }
 
-    /** Names come from whoever can reach the cluster, and must not drive a terminal or forge a line. */
+    /**
+     * Escapes control characters. Names come from anyone who can reach the cluster, and must not drive a terminal or
+     * forge a line.
+     */
     public static String printable(String text) {
         return UNPRINTABLE
                 .matcher(text)

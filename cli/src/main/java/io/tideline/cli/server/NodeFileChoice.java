@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Which file {@code tideline server} reads. */
+/** Chooses which file {@code tideline server} reads. */
 final class NodeFileChoice {
     static final String NAME = "node.properties";
 
@@ -17,7 +17,7 @@ final class NodeFileChoice {
         if (argument != null) {
             return Files.isDirectory(argument) ? argument.resolve(NAME) : argument;
         }
-        // A broken link, or a folder that cannot be looked into, must be an error and not a new cluster on defaults.
+        // A broken link or an unreadable folder must be an error, and not start a new cluster on defaults.
         Path nearby = workingFolder.resolve(NAME);
         return Files.notExists(nearby, NOFOLLOW_LINKS) ? null : nearby;
     }

@@ -32,7 +32,7 @@ public final class NodeLog {
         this.fallback = fallback;
     }
 
-    /** The line has its line break. */
+    /** The line must include its line break. */
     public synchronized void append(byte[] line) {
         try {
             if (lacksRoomFor(line)) {
@@ -50,7 +50,7 @@ public final class NodeLog {
         }
     }
 
-    /** A stream that takes each write for a line. */
+    /** A stream that treats each write as one line. */
     OutputStream asStream() {
         return new OutputStream() {
             @Override

@@ -26,7 +26,7 @@ import picocli.CommandLine.Spec;
         description = "Run one node until Ctrl-C or SIGTERM.",
         footer = {"  tideline server", "  tideline server /var/lib/tideline", "  tideline server second.properties"})
 public final class ServerCommand implements Callable<Integer> {
-    /** The exit status of a node that whatever supervises it should not start again. The JVM takes 3 for a full heap. */
+    /** The exit status of a node that its supervisor should not restart. The JVM uses 3 when it runs out of heap. */
     public static final int DECOMMISSIONED = 4;
 
     @Spec

@@ -25,7 +25,7 @@ final class ServerRun {
             return new Owner() {
                 @Override
                 public void ready() {
-                    // The log has said so.
+                    // The log has already reported it.
                 }
 
                 @Override

@@ -24,13 +24,13 @@ public final class SupervisorLink implements ServerRun.Owner {
     public static final String OPTION = "--supervised";
     public static final String READY = "tideline:ready";
 
-    /** Followed by the sentence that says why. */
+    /** Followed by the error message. */
     public static final String REFUSED = "tideline:refused ";
 
     /** Names the node's log file. */
     public static final String LOG_VARIABLE = "TIDELINE_SUPERVISED_LOG";
 
-    /** How long a node may take to stop. Ending it then is safe: whatever it acknowledged is in its journal. */
+    /** How long a node may take to stop. Killing it then is safe: whatever it acknowledged is in its journal. */
     public static final Duration STOP_LIMIT = Duration.ofSeconds(30);
 
     private final PrintWriter toParent;
@@ -69,7 +69,7 @@ public final class SupervisorLink implements ServerRun.Owner {
         stop.run();
     }
 
-    /** What the file does not take goes to standard output, and so to the parent. */
+    /** Lines that cannot be written to the file go to standard output, and so to the parent. */
     private static void logToFile() {
         String file = System.getenv(LOG_VARIABLE);
         if (file != null) {

@@ -2,7 +2,7 @@ package io.tideline.cli.shell;
 
 import java.io.IOException;
 
-/** Whoever read standard output has had enough, which is no failure. */
+/** The reader of standard output has closed the pipe, which is not a failure. */
 public final class ClosedPipe extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -15,10 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a command is run in.
+ * The streams, environment and signals that a command runs with.
  *
  * @param out unlike {@link System#out}, it reports its failures
- * @param stopSignal from its first use on, Ctrl-C completes the result and no longer ends the process
+ * @param stopSignal from its first use on, Ctrl-C completes the future and no longer ends the process
  */
 public record CommandEnvironment(
         InputStream in,
@@ -34,7 +34,7 @@ public record CommandEnvironment(
         PIPE_OUT
     }
 
-    /** Of the arguments and the terminal. */
+    /** The charset of the arguments and the terminal. */
     public static final Charset CHARSET = Charset.forName(System.getProperty("native.encoding"));
 
     public static CommandEnvironment ofThisProcess() {

@@ -22,7 +22,7 @@ final class ConfigOption {
         return !typed.isEmpty();
     }
 
-    /** From this call on, they no longer count as files. */
+    /** Returns the {@code KEY=VALUE} values. After this call, {@link #file} no longer refuses them. */
     Map<String, String> takeSettings() {
         takesSettings = true;
         Map<String, String> settings = new TreeMap<>();

@@ -11,7 +11,7 @@ public final class Confirmation {
             description = "Do not ask first. Needed where there is no terminal to ask on.")
     private boolean given;
 
-    /** Returns only if the user agrees to do {@code deed} to the cluster. It is the start of a question. */
+    /** Returns only if the user agrees to a change to the cluster. {@code action} is the start of the question. */
     public void require(Shell shell, String deed) {
         if (given) {
             shell.announceProfile();
@@ -19,7 +19,7 @@ public final class Confirmation {
         requireHere(shell, "%s (%s)".formatted(deed, shell.describeTarget()));
     }
 
-    /** The same, but for a dry run it asks nothing and returns false. */
+    /** As {@link #require}, but for a dry run it asks nothing and returns false. */
     public boolean goesAhead(Shell shell, boolean dryRun, String deed) {
         if (dryRun) {
             shell.say("Nothing has been changed.");
@@ -29,7 +29,7 @@ public final class Confirmation {
         return true;
     }
 
-    /** As {@link #require}, for what is done to this machine. */
+    /** As {@link #require}, for a change to this machine. */
     public void requireHere(Shell shell, String deed) {
         if (given) {
             return;

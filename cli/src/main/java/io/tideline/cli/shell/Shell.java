@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The options that every command takes, and its way to the cluster and to the user. */
+/** The options that every command takes, with its connection to the cluster and its input and output. */
 public final class Shell implements AutoCloseable {
     public enum Format {
         TABLE,
@@ -96,7 +96,7 @@ public final class Shell implements AutoCloseable {
         return config.takeSettings();
     }
 
-    /** What the options alone say. */
+    /** The target from the options alone, without the environment. */
     public TargetCluster typedTarget() {
         return TargetCluster.typed(profile, bootstrap, config.file().orElse(null));
     }
@@ -111,7 +111,7 @@ public final class Shell implements AutoCloseable {
     public Tideline client() {
         if (client == null) {
             TidelineBuilder builder = target().builder(this::say);
-            // A timeout that was typed is also how long to try a cluster that is not there.
+            // An explicit --timeout also applies to connecting.
             client = builder.connectTimeout(timeout == null ? CONNECT_TIMEOUT : timeout())
                     .requestTimeout(timeout == null ? timeout() : timeout().plusMillis(100))
                     .connect();
@@ -147,7 +147,7 @@ public final class Shell implements AutoCloseable {
         write(wantsJson() ? report.toJson() : report.toText().getBytes(CommandEnvironment.CHARSET));
     }
 
-    /** To standard output, which is for data alone. */
+    /** Writes to standard output, which is only for data. */
     public void write(byte[] bytes) {
         try {
             context.out().write(bytes);
@@ -159,12 +159,12 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    /** One line to standard error. */
+    /** Prints one line to standard error. */
     public void say(String line) {
         context.err().println(Report.printable(line));
     }
 
-    /** Says it unless it is what was said last. */
+    /** Prints a line to standard error, unless it repeats the last progress line. */
     public void progress(String line) {
         if (!line.equals(lastProgress)) {
             lastProgress = line;
@@ -172,14 +172,14 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    /** Looks a few times a second, for as long as it takes. */
+    /** Polls a few times a second, with no timeout. */
     public void until(BooleanSupplier isOver) {
         while (!isOver.getAsBoolean()) {
             pause();
         }
     }
 
-    /** Between two looks. */
+    /** Sleeps for one polling interval. */
     public void pause() {
         LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
     }
@@ -191,7 +191,7 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    /** To standard error, with the line left open for an answer. */
+    /** Prints to standard error, with no line break. */
     public void prompt(String question) {
         context.err().print(Report.printable(question));
         context.err().flush();
@@ -207,14 +207,17 @@ public final class Shell implements AutoCloseable {
         }
     }
 
-    /** Before a change that no question precedes: a profile's name does not show its addresses, and a variable is unseen. */
+    /**
+     * Names the cluster before a change that has no prompt: a profile's name does not show its addresses, and it may
+     * come from a variable.
+     */
     void announceProfile() {
         if (target().profile() != null) {
             say("Using %s.".formatted(describeTarget()));
         }
     }
 
-    /** Which cluster a question or a change is about. */
+    /** Describes the cluster, for a prompt or the report of a change. */
     public String describeTarget() {
         String name = target().profile();
         return "%scluster at %s"
@@ -222,7 +225,7 @@ public final class Shell implements AutoCloseable {
                         name == null ? "" : "profile '" + name + "', ", String.join(",", admin().bootstrapServers()));
     }
 
-    /** An option is expected to beat a variable, but which of two variables wins is easily forgotten. */
+    /** Users expect an option to override a variable, but easily forget which of two variables wins. */
     private void warnOfOverriddenVariable(Tideline connected) {
         String inherited = target().fallback();
         if (inherited == null || target().clientFile() == null || typedTarget().clientFile() != null) {

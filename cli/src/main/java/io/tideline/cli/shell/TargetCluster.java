@@ -12,11 +12,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster that a command is to use. A profile counts whole or not at all, so that its login never goes to another
- * address, and no other login to its address.
+ * The cluster that a command uses. A profile applies whole or not at all, so that its credentials never go to another
+ * address, and no other credentials go to its address.
  *
- * @param addresses they come before the client file's
- * @param fallback the addresses of the environment, for a client file that has none
+ * @param addresses these override the client file's
+ * @param fallback the addresses from the environment, for a client file that has none
  */
 public record TargetCluster(
         @Nullable String profile,
@@ -36,7 +36,10 @@ public record TargetCluster(
         return new TargetCluster(profile, addresses, clientFile, null);
     }
 
-    /** Fills in what the options have left open. {@code notices} is told of a variable that loses unexpectedly. */
+    /**
+     * Fills in from the environment what the options leave open. {@code notices} is told of a variable that is
+     * unexpectedly ignored.
+     */
     TargetCluster in(Map<String, String> environment, Consumer<String> notices) {
         if (profile != null) {
             return of(new ClusterProfiles(environment).get(profile));
@@ -71,7 +74,7 @@ public record TargetCluster(
         return new TargetCluster(profile.name(), profile.addresses(), profile.clientFile(), null);
     }
 
-    /** Reads the client file. {@code notices} is told what is amiss in it. */
+    /** Reads the client file. {@code notices} is told of problems in it. */
     public TidelineBuilder builder(Consumer<String> notices) {
         TidelineBuilder builder = Tideline.builder(DEFAULT_BOOTSTRAP).clientId("tideline-cli");
         if (fallback != null) {
@@ -88,7 +91,7 @@ public record TargetCluster(
         return builder;
     }
 
-    /** A profile must not end up at the default address. */
+    /** A profile must not fall back to the default address. */
     private void requireAddressesIn(Path file) {
         try {
             Tideline.builder(file).connect().close();
@@ -101,7 +104,7 @@ public record TargetCluster(
         try {
             builder.read(file);
         } catch (IllegalArgumentException e) {
-            // A failure is one line, so the problems before the last are said here.
+            // A command's failure is one line, so all problems but the last are printed here.
             List<String> problems = String.valueOf(e.getMessage()).lines().toList();
             problems.subList(0, problems.size() - 1).forEach(notices);
             throw new CommandFailure(Exit.USAGE, problems.get(problems.size() - 1));

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.TypeConversionException;
 
-/** Lengths and points of time, as people type them. */
+/** Parses durations and points in time, as people type them. */
 public final class Times {
     private static final Pattern LENGTH = Pattern.compile("([0-9]{1,9}) ?(ms|s|m|h|d)");
     private static final Map<String, ChronoUnit> UNITS = Map.of(
@@ -37,7 +37,9 @@ public final class Times {
         return Duration.of(Long.parseLong(parts.group(1)), Objects.requireNonNull(UNITS.get(parts.group(2))));
     }
 
-    /** A length of time ago, or a date and time. That needs its zone, since a guess would silently pick other records. */
+    /**
+     * Parses an age, or a date and time. The latter needs its zone, since a guess would silently pick other records.
+     */
     public static Instant point(String text) {
         try {
             Instant point = LENGTH.matcher(text.strip()).matches()

@@ -1,4 +1,4 @@
-/** What all commands share: streams, common options, questions and failures. */
+/** What all commands share: streams, common options, confirmations and failures. */
 @NullMarked
 package io.tideline.cli.shell;
 

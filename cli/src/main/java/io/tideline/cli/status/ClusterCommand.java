@@ -27,7 +27,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code tideline cluster}, but for the commands that make one. */
+/** {@code tideline cluster}. The subcommands that create a cluster have packages of their own. */
 @Command(
         name = "cluster",
         description =

@@ -1,4 +1,4 @@
-/** The commands that look at a running cluster as a whole, and tidy it. */
+/** The commands that show, configure, balance and upgrade a running cluster. */
 @NullMarked
 package io.tideline.cli.status;
 

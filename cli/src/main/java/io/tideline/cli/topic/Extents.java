@@ -16,7 +16,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Where partitions start and end. One whose leader is missing or silent is left out, so that the rest can be shown. */
+/**
+ * The start and end offsets of partitions. One whose leader is missing or silent is left out, so that the rest can be
+ * shown.
+ */
 public final class Extents {
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 

@@ -235,7 +235,7 @@ public final class TopicCommand {
         }
     }
 
-    /** A user who may use a topic should see what it can of it. */
+    /** Substitutes a default if authorization fails, so that a user with some rights on a topic still sees the rest. */
     private <T> CompletableFuture<T> unlessDenied(CompletableFuture<T> answer, T otherwise, String notice) {
         return answer.exceptionallyCompose(failure -> {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;

@@ -72,7 +72,8 @@ final class Trim {
         Map<TopicPartition, Long> after = new TreeMap<>(offsetsOf(bound, partitions));
         Map<TopicPartition, Long> ends = admin.endOffsets(partitions).join();
         List<String> notes = new ArrayList<>();
-        // Asked for last, so that only an open transaction, and no newer record, leaves it below the wanted offset.
+        // Fetched last, so that only an open transaction, and no newer record, leaves the stable offset below the
+        // wanted one.
         admin.endOffsets(partitions, Isolation.COMMITTED).join().forEach((each, stable) -> {
             if (Objects.requireNonNull(after.get(each)) <= stable) {
                 return;
@@ -129,7 +130,7 @@ final class Trim {
         return Map.of(partitions.get(0), offset);
     }
 
-    /** Each leader is asked apart, so that the failure of one does not hide what the others have deleted. */
+    /** Each leader is asked separately, so that the failure of one does not hide what the others have deleted. */
     private int delete(Map<TopicPartition, Long> offsets) {
         Map<List<Integer>, CompletableFuture<?>> deletions = new LinkedHashMap<>();
         topic.partitions().stream()

@@ -12,7 +12,7 @@ import io.tideline.client.TransactionAdmin.OpenTransaction;
 import java.util.List;
 import java.util.Optional;
 
-/** One run of {@code tideline transaction abort}. The client checks again, after the question, what is checked here. */
+/** One run of {@code tideline transaction abort}. The client repeats these checks after the confirmation. */
 final class AbortRun {
     private final Shell shell;
     private final Confirmation confirmation;
@@ -30,7 +30,7 @@ final class AbortRun {
         throughCoordinator(admin.describe(id).join());
     }
 
-    /** The oldest, as that is the one that holds readers back. */
+    /** Aborts the oldest open transaction, as that is the one that holds back the last stable offset. */
     void oldestIn(TopicPartition partition) {
         List<OpenTransaction> open = admin.openIn(partition).join();
         if (open.isEmpty()) {
@@ -73,7 +73,7 @@ final class AbortRun {
         Optional<Description> fenced = owner.filter(open::sharesEpochWith);
         Optional<String> alsoAborted = fenced.filter(id -> id.state().equals("Ongoing"))
                 .map(id -> "the open transaction of '%s' in %s".formatted(id.id(), id.partitions()));
-        // A dry run and --yes show no question.
+        // Printed separately, since a dry run and --yes show no prompt.
         alsoAborted.ifPresent(other -> shell.say("Fencing its producer also aborts %s.".formatted(other)));
         String deed = "Abort it in " + open.partition()
                 + fenced.map(id -> ", and fence the producer of '%s'".formatted(id.id()))

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 final class Passwords {
     private static final int MAX_BYTES = 1024;
 
-    /** Letters and digits need no quoting anywhere. So many of them hold more than 128 bits. */
+    /** Letters and digits need no quoting anywhere. A generated password has more than 128 bits of entropy. */
     private static final String ALPHABET = "abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 
     private static final int GENERATED_LENGTH = 24;

@@ -1,4 +1,4 @@
-/** The commands for those who log in. */
+/** {@code tideline user}. */
 @NullMarked
 package io.tideline.cli.user;
 
