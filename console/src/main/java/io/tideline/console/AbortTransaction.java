@@ -28,7 +28,7 @@ record AbortTransaction(Viewer viewer) implements Action {
     @Override
     public void requireRights() {
         AllowedActions.require(
-                viewer.offers().aborting(id()), "abort this transaction", "Write on its transactional id");
+                viewer.allowedActions().aborting(id()), "abort this transaction", "Write on its transactional id");
     }
 
     @Override

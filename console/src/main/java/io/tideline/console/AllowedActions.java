@@ -44,10 +44,10 @@ record AllowedActions(Rights rights) {
     }
 
     /** In the message, {@code action} follows "allows you to", and {@code right} follows "That takes". */
-    static void require(boolean isOffered, String deed, String right) {
+    static void require(boolean isOffered, String action, String right) {
         if (!isOffered) {
             throw new ProblemException(
-                    HttpResponseStatus.FORBIDDEN, "No ACL allows you to %s. That takes %s.".formatted(deed, right));
+                    HttpResponseStatus.FORBIDDEN, "No ACL allows you to %s. That takes %s.".formatted(action, right));
         }
     }
 }

@@ -15,7 +15,7 @@ record CreateTopic(Viewer viewer) implements Action {
     @Override
     public void requireRights() {
         AllowedActions.require(
-                viewer.offers().creating(), "create topics", "Create on the cluster or on a topic's name");
+                viewer.allowedActions().creating(), "create topics", "Create on the cluster or on a topic's name");
     }
 
     @Override

@@ -27,7 +27,7 @@ record EditSettings(Viewer viewer) implements Action {
     @Override
     public void requireRights() {
         AllowedActions.require(
-                viewer.offers().editing(viewer.topic()), "change this topic's settings", "AlterConfigs on it");
+                viewer.allowedActions().editing(viewer.topic()), "change this topic's settings", "AlterConfigs on it");
     }
 
     @Override

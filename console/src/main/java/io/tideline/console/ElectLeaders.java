@@ -16,11 +16,11 @@ import java.util.stream.IntStream;
 record ElectLeaders(Viewer viewer) implements Action {
     private static final byte PREFERRED = 0;
     private static final int TIMEOUT_MILLIS = 8_000;
-    private static final int MOST_TOPICS_SHOWN = 20;
+    private static final int MAX_TOPICS_SHOWN = 20;
 
     @Override
     public void requireRights() {
-        AllowedActions.require(viewer.offers().electing(), "elect leaders", "Alter on the cluster");
+        AllowedActions.require(viewer.allowedActions().electing(), "elect leaders", "Alter on the cluster");
     }
 
     @Override
@@ -71,7 +71,7 @@ record ElectLeaders(Viewer viewer) implements Action {
                                 "partition")),
                 Detail.ofFirst(
                         due,
-                        MOST_TOPICS_SHOWN,
+                        MAX_TOPICS_SHOWN,
                         "topic",
                         topic -> new Detail(topic.topic(), DisplayFormat.ranges(topic.partitions()))),
                 Map.of(),

@@ -22,8 +22,8 @@ record GroupPage(
         boolean hasOffsets,
         boolean hidesTopics,
         ListPage<?> slice) {
-    private static final int MOST_MEMBERS = 200;
-    private static final int MOST_TOPICS_OF_A_MEMBER = 20;
+    private static final int MAX_MEMBERS = 200;
+    private static final int MAX_TOPICS_OF_A_MEMBER = 20;
 
     record LastRebalance(String time, String detail) {}
 
@@ -45,10 +45,10 @@ record GroupPage(
         GroupMembership members = GroupMembership.of(viewer, id);
         int coordinator = groups.coordinatorOf(id);
         GroupQueries.Progress progress = groups.progressOf(id, members);
-        ListPage<Lags.Place> slice = ListPage.of(progress.places().toList(), viewer);
+        ListPage<Lags.Position> slice = ListPage.of(progress.positions().toList(), viewer);
         boolean offersReset = members.all().isEmpty()
                 && progress.group().topics().stream()
-                        .anyMatch(topic -> viewer.offers().resetting(id, topic));
+                        .anyMatch(topic -> viewer.allowedActions().resetting(id, topic));
         int count = members.all().size();
         return new View(
                 "group",
@@ -69,11 +69,11 @@ record GroupPage(
                                         DisplayFormat.time(Instant.ofEpochMilli(known.startedMs())),
                                         DisplayFormat.text(known.detail()))),
                         members.all().stream()
-                                .limit(MOST_MEMBERS)
+                                .limit(MAX_MEMBERS)
                                 .map(GroupPage::rowOf)
                                 .toList(),
                         count > 0,
-                        count > MOST_MEMBERS ? DisplayFormat.count(count - MOST_MEMBERS, "more member") : "",
+                        count > MAX_MEMBERS ? DisplayFormat.count(count - MAX_MEMBERS, "more member") : "",
                         slice.items().stream()
                                 .map(one -> rowOf(
                                         viewer.image()
@@ -95,15 +95,15 @@ record GroupPage(
                 member.host().replaceFirst("^/", ""),
                 DisplayFormat.firstOf(
                         member.assignment().entrySet(),
-                        MOST_TOPICS_OF_A_MEMBER,
+                        MAX_TOPICS_OF_A_MEMBER,
                         "topic",
                         topic -> DisplayFormat.brief(topic.getKey()) + ": " + DisplayFormat.ranges(topic.getValue())));
     }
 
     private static OffsetRow rowOf(
-            Topic topic, Lags.Place place, GroupQueries.Progress progress, GroupMembership members) {
-        int partition = place.partition().index();
-        Optional<Lags.Lag> lag = Optional.ofNullable(progress.lags().get(place));
+            Topic topic, Lags.Position position, GroupQueries.Progress progress, GroupMembership members) {
+        int partition = position.partition().index();
+        Optional<Lags.Lag> lag = Optional.ofNullable(progress.lags().get(position));
         return new OffsetRow(
                 topic.name(),
                 Links.topic(topic.name()),
@@ -115,11 +115,11 @@ record GroupPage(
                         .map(member -> DisplayFormat.brief(member.clientId()))
                         .findAny()
                         .orElse(DisplayFormat.UNKNOWN),
-                place.committed().isPresent()
-                        ? DisplayFormat.number(place.committed().getAsLong())
+                position.committed().isPresent()
+                        ? DisplayFormat.number(position.committed().getAsLong())
                         : "none",
                 lag.map(known -> DisplayFormat.number(known.endOffset())).orElse(DisplayFormat.UNKNOWN),
                 lag.map(known -> DisplayFormat.number(known.offsets())).orElse(DisplayFormat.UNKNOWN),
-                DisplayFormat.age(progress.secondsAt(place)));
+                DisplayFormat.age(progress.secondsAt(position)));
     }
 }

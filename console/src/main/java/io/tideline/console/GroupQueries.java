@@ -23,25 +23,25 @@ import java.util.stream.Stream;
 record GroupQueries(Viewer viewer) {
 
     /** One group's lag. {@code lags} leaves out the positions whose leaders did not answer. */
-    record Progress(GroupLag group, Map<Lags.Place, Lags.Lag> lags) {
-        Stream<Lags.Place> places() {
-            return group.topics().stream().flatMap(group::placesIn);
+    record Progress(GroupLag group, Map<Lags.Position, Lags.Lag> lags) {
+        Stream<Lags.Position> positions() {
+            return group.topics().stream().flatMap(group::positionsIn);
         }
 
         /** Unknown if the lag of any partition is. */
         String totalLag() {
-            return group.topics().isEmpty() || !places().allMatch(lags::containsKey)
+            return group.topics().isEmpty() || !positions().allMatch(lags::containsKey)
                     ? DisplayFormat.UNKNOWN
                     : DisplayFormat.number(
-                            places().map(lags::get).mapToLong(Lags.Lag::offsets).sum());
+                            positions().map(lags::get).mapToLong(Lags.Lag::offsets).sum());
         }
 
         String oldestUnread() {
-            return DisplayFormat.age(places().mapToDouble(this::secondsAt).max().orElse(Double.NaN));
+            return DisplayFormat.age(positions().mapToDouble(this::secondsAt).max().orElse(Double.NaN));
         }
 
-        double secondsAt(Lags.Place place) {
-            return Optional.ofNullable(lags.get(place)).map(Lags.Lag::seconds).orElse(Double.NaN);
+        double secondsAt(Lags.Position position) {
+            return Optional.ofNullable(lags.get(position)).map(Lags.Lag::seconds).orElse(Double.NaN);
         }
     }
 
@@ -138,7 +138,7 @@ record GroupQueries(Viewer viewer) {
     }
 
     private Map<String, Progress> withLags(Map<String, GroupLag> groups) {
-        Map<Lags.Place, Lags.Lag> lags = Viewer.await(viewer.sources().lags().of(GroupLag.placesOf(groups.values())));
+        Map<Lags.Position, Lags.Lag> lags = Viewer.await(viewer.sources().lags().of(GroupLag.positionsOf(groups.values())));
         return groups.entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, group -> new Progress(group.getValue(), lags)));
     }

@@ -23,7 +23,7 @@ record GroupsPage(
         boolean limited,
         boolean hidesTopics,
         ListPage<?> slice) {
-    private static final int MOST_TOPICS_NAMED = 3;
+    private static final int MAX_TOPICS_NAMED = 3;
 
     record Row(String name, String href, Badge state, String protocol, String topics, String lag, String age) {}
 
@@ -89,7 +89,7 @@ record GroupsPage(
                 Links.group(group.groupId()),
                 GroupQueries.stateOf(group.groupState()),
                 group.groupType().toLowerCase(Locale.ROOT),
-                topics.size() > MOST_TOPICS_NAMED
+                topics.size() > MAX_TOPICS_NAMED
                         ? DisplayFormat.count(topics.size(), "topic")
                         : String.join(", ", topics),
                 progress.map(GroupQueries.Progress::totalLag).orElse(DisplayFormat.UNKNOWN),

@@ -17,7 +17,7 @@ final class JsonLayout {
      * Indentation can be many times the size of the text. JSON that would grow by more than this plus twice its size is
      * left as it is.
      */
-    private static final int MOST_ADDED_BYTES = 16 << 10;
+    private static final int MAX_ADDED_BYTES = 16 << 10;
 
     /** A string, which truncation may have left open, an empty container, or one other character. */
     private static final Pattern TOKEN = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.?)*+\"?|\\{\\s*+}|\\[\\s*+]|\\S");
@@ -37,7 +37,7 @@ final class JsonLayout {
                 case ":" -> text.append(": ");
                 default -> text.append(token.startsWith("\"") ? token : token.replaceAll("\\s", ""));
             }
-            if (text.length() > MOST_ADDED_BYTES + 3 * json.size()) {
+            if (text.length() > MAX_ADDED_BYTES + 3 * json.size()) {
                 return json;
             }
         }

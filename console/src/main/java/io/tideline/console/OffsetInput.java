@@ -44,8 +44,8 @@ final class OffsetInput {
         return text.matches("[-+]?[0-9,]+");
     }
 
-    static OffsetRange rangeOf(PartitionOffsets extent) {
-        return new OffsetRange(extent.getStartOffset(), extent.getHighWatermark());
+    static OffsetRange rangeOf(PartitionOffsets range) {
+        return new OffsetRange(range.getStartOffset(), range.getHighWatermark());
     }
 
     /** Parses a time, in UTC unless it has a zone offset. */
@@ -60,21 +60,21 @@ final class OffsetInput {
     }
 
     /** Throws if a leader does not answer. */
-    static Map<Integer, PartitionOffsets> extents(Viewer viewer, Topic topic, List<Integer> indexes) {
-        Map<Integer, PartitionOffsets> extents = viewer.extentsOf(topic, indexes);
+    static Map<Integer, PartitionOffsets> ranges(Viewer viewer, Topic topic, List<Integer> indexes) {
+        Map<Integer, PartitionOffsets> ranges = viewer.rangesOf(topic, indexes);
         for (int index : indexes) {
-            if (!extents.containsKey(index)) {
+            if (!ranges.containsKey(index)) {
                 throw new ProblemException.LeaderUnsettled("Node %d, which leads %s-%d, has no answer just now."
                         .formatted(viewer.leaderOf(topic, index), topic.name(), index));
             }
         }
-        return extents;
+        return ranges;
     }
 
     static NavigableMap<Integer, Long> each(
-            Map<Integer, PartitionOffsets> extents, ToLongFunction<PartitionOffsets> offset) {
+            Map<Integer, PartitionOffsets> ranges, ToLongFunction<PartitionOffsets> offset) {
         NavigableMap<Integer, Long> offsets = new TreeMap<>();
-        extents.forEach((index, extent) -> offsets.put(index, offset.applyAsLong(extent)));
+        ranges.forEach((index, range) -> offsets.put(index, offset.applyAsLong(range)));
         return offsets;
     }
 

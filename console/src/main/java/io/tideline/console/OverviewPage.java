@@ -31,7 +31,7 @@ record OverviewPage(
         String unpreferred,
         boolean elects,
         String upgrade) {
-    private static final int MOST_EVENTS = 30;
+    private static final int MAX_EVENTS = 30;
 
     record NodeRow(
             int id,
@@ -95,16 +95,16 @@ record OverviewPage(
                         counts.partitions() == 0,
                         whole ? Optional.of(Charts.of(viewer, traffic)) : Optional.empty(),
                         events.stream()
-                                .limit(MOST_EVENTS)
+                                .limit(MAX_EVENTS)
                                 .map(OverviewPage::rowOf)
                                 .toList(),
-                        events.size() > MOST_EVENTS
-                                ? DisplayFormat.count(events.size() - MOST_EVENTS, "earlier event")
+                        events.size() > MAX_EVENTS
+                                ? DisplayFormat.count(events.size() - MAX_EVENTS, "earlier event")
                                 : "",
                         troubled == 0 ? "" : DisplayFormat.count(troubled, "topic"),
-                        viewer.offers().creating(),
+                        viewer.allowedActions().creating(),
                         displaced == 0 ? "" : DisplayFormat.count(displaced, "partition"),
-                        viewer.offers().electing(),
+                        viewer.allowedActions().electing(),
                         whole && upgrade.isPending() ? progressOf(upgrade) : ""));
     }
 

@@ -38,11 +38,11 @@ record PartitionHealthView(ClusterImage image, Set<Integer> silent) {
     record Worst(State state, int partitions) {}
 
     State of(Topic topic, PartitionMetadata partition) {
-        PartitionHealth condition = PartitionHealth.of(image, topic, partition);
-        if (condition != PartitionHealth.LEADERLESS && partition.isr().stream().anyMatch(silent::contains)) {
+        PartitionHealth health = PartitionHealth.of(image, topic, partition);
+        if (health != PartitionHealth.LEADERLESS && partition.isr().stream().anyMatch(silent::contains)) {
             return State.NOT_ANSWERING;
         }
-        return switch (condition) {
+        return switch (health) {
             case LEADERLESS -> State.LEADERLESS;
             case BELOW_MINIMUM -> State.BELOW_MINIMUM;
             case UNDER_REPLICATED -> State.UNDER_REPLICATED;

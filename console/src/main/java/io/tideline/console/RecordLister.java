@@ -18,14 +18,14 @@ import java.util.stream.Stream;
 
 /** Reads the records that one request asks for. */
 final class RecordLister {
-    private static final int MOST_RECORDS_READ = 800;
+    private static final int MAX_RECORDS_READ = 800;
     private static final Duration READING_TIME = Duration.ofSeconds(2);
 
     private final Viewer viewer;
     private final RecordQuery query;
     private final Topic topic;
     private final SampleRequest sample;
-    private final Map<Integer, PartitionOffsets> extents;
+    private final Map<Integer, PartitionOffsets> ranges;
     private final NavigableMap<Integer, Long> starts;
     private final NavigableMap<Integer, Long> ends;
 
@@ -41,9 +41,9 @@ final class RecordLister {
                     .setMaxMillis((int) READING_TIME.toMillis() / Math.max(4, 2 * partitions.size()));
         }
         this.sample = wanted.build();
-        this.extents = OffsetInput.extents(viewer, topic, partitions);
-        this.starts = OffsetInput.each(extents, PartitionOffsets::getStartOffset);
-        this.ends = OffsetInput.each(extents, PartitionOffsets::getStableOffset);
+        this.ranges = OffsetInput.ranges(viewer, topic, partitions);
+        this.starts = OffsetInput.each(ranges, PartitionOffsets::getStartOffset);
+        this.ends = OffsetInput.each(ranges, PartitionOffsets::getStableOffset);
     }
 
     RecordListing read() {
@@ -56,7 +56,7 @@ final class RecordLister {
             case LIVE -> live();
             case NEWEST -> page(ends, /* backward= */ true);
             case OLDEST -> page(starts, /* backward= */ false);
-            case POSITION -> page(query.typedOffsets(topic, extents), /* backward= */ false);
+            case POSITION -> page(query.typedOffsets(topic, ranges), /* backward= */ false);
         };
     }
 
@@ -113,10 +113,10 @@ final class RecordLister {
     }
 
     private RecordPager pagerFrom(Map<Integer, Long> from, boolean backward) {
-        int each = Math.min(RecordPager.PAGE, MOST_RECORDS_READ / extents.size());
+        int each = Math.min(RecordPager.PAGE, MAX_RECORDS_READ / ranges.size());
         List<PartitionCursor> cursors = new ArrayList<>();
         from.forEach((index, offset) -> {
-            PartitionOffsets extent = Objects.requireNonNull(extents.get(index));
+            PartitionOffsets range = Objects.requireNonNull(ranges.get(index));
             RecordSource recordSource = (start, end, most) -> {
                 SampleRequest.Builder asked =
                         sample.toBuilder().setOffset(start).setMaxRecords(most);
@@ -130,9 +130,9 @@ final class RecordLister {
                                     recordSource,
                                     each,
                                     new OffsetRange(
-                                            extent.getStartOffset(), Math.min(offset, extent.getStableOffset())))
+                                            range.getStartOffset(), Math.min(offset, range.getStableOffset())))
                             : PartitionCursor.forward(
-                                    index, recordSource, each, new OffsetRange(offset, extent.getStableOffset())));
+                                    index, recordSource, each, new OffsetRange(offset, range.getStableOffset())));
         });
         long deadlineNanos = System.nanoTime() + READING_TIME.toNanos();
         return new RecordPager(cursors, () -> System.nanoTime() - deadlineNanos < 0);
@@ -142,8 +142,8 @@ final class RecordLister {
     private NavigableMap<Integer, Long> linked(String field) {
         Map<Integer, Long> offsets = OffsetInput.decode(viewer.field(field), topic);
         NavigableMap<Integer, Long> linked = new TreeMap<>();
-        extents.forEach((index, extent) ->
-                linked.put(index, OffsetInput.rangeOf(extent).nearest(offsets.getOrDefault(index, 0L))));
+        ranges.forEach((index, range) ->
+                linked.put(index, OffsetInput.rangeOf(range).nearest(offsets.getOrDefault(index, 0L))));
         return linked;
     }
 
@@ -155,14 +155,14 @@ final class RecordLister {
     }
 
     private Map<Integer, PartitionOffsets> heldBack() {
-        Map<Integer, PartitionOffsets> held = new TreeMap<>(extents);
-        held.values().removeIf(extent -> extent.getStableOffset() >= extent.getHighWatermark());
+        Map<Integer, PartitionOffsets> held = new TreeMap<>(ranges);
+        held.values().removeIf(range -> range.getStableOffset() >= range.getHighWatermark());
         return held;
     }
 
     private long offsetsInAll() {
-        return extents.values().stream()
-                .mapToLong(extent -> Math.max(0, extent.getStableOffset() - extent.getStartOffset()))
+        return ranges.values().stream()
+                .mapToLong(range -> Math.max(0, range.getStableOffset() - range.getStartOffset()))
                 .sum();
     }
 

@@ -20,16 +20,16 @@ record RecordPage(
         List<Format> formats,
         String downloadHref,
         String command) {
-    private static final int MOST_SHOWN_BYTES = 256 << 10;
+    private static final int MAX_SHOWN_BYTES = 256 << 10;
 
     record Format(String label, String href, boolean current) {}
 
     static View of(Viewer viewer) {
         PlacedRecord placed =
-                read(viewer, MOST_SHOWN_BYTES, viewer.field("format").equals("json"));
+                read(viewer, MAX_SHOWN_BYTES, viewer.field("format").equals("json"));
         String topic = viewer.topic().name();
         long offset = placed.record().getOffset();
-        boolean fits = placed.record().getValue().getSize() <= SampleBuilder.MOST_WHOLE_BYTES;
+        boolean fits = placed.record().getValue().getSize() <= SampleBuilder.MAX_WHOLE_BYTES;
         return new View(
                 "record",
                 "%s-%d: offset %d".formatted(topic, placed.partition(), offset),
@@ -52,7 +52,7 @@ record RecordPage(
     }
 
     static WebResponse download(Viewer viewer) {
-        PlacedRecord placed = read(viewer, SampleBuilder.MOST_WHOLE_BYTES, /* judgesJson= */ false);
+        PlacedRecord placed = read(viewer, SampleBuilder.MAX_WHOLE_BYTES, /* judgesJson= */ false);
         String topic = viewer.topic().name();
         if (!placed.record().hasValue()) {
             throw new ProblemException(HttpResponseStatus.NOT_FOUND, "That record is a tombstone, and has no value.");
@@ -80,7 +80,7 @@ record RecordPage(
 
     private static PlacedRecord read(Viewer viewer, int valueBytes, boolean judgesJson) {
         Topic topic = viewer.topic();
-        viewer.offers().requireReading(topic);
+        viewer.allowedActions().requireReading(topic);
         viewer.require(Feature.RECORD_SEARCH);
         int partition = (int) viewer.number(
                         "partition", "The partition", 0, topic.partitions().size() - 1L)
@@ -95,10 +95,10 @@ record RecordPage(
                 .setJudgesJson(judgesJson);
         return viewer
                 .followingLeaders(current -> {
-                    PartitionOffsets extent =
-                            Objects.requireNonNull(OffsetInput.extents(current, current.topic(), List.of(partition))
+                    PartitionOffsets range =
+                            Objects.requireNonNull(OffsetInput.ranges(current, current.topic(), List.of(partition))
                                     .get(partition));
-                    return offset < extent.getStartOffset() || offset >= extent.getStableOffset()
+                    return offset < range.getStartOffset() || offset >= range.getStableOffset()
                             ? List.<SampledRecord>of()
                             : current.readSample(current.topic(), partition, request)
                                     .getRecordsList();

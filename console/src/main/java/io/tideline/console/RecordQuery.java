@@ -34,10 +34,10 @@ record RecordQuery(Viewer viewer) {
     }
 
     /** Each partition takes a read of its own. A larger topic is shown one partition at a time. */
-    static final int MOST_PARTITIONS = 64;
+    static final int MAX_PARTITIONS = 64;
 
     /** At worst, the time to search a record grows with this. */
-    private static final int MOST_SOUGHT_CHARS = 200;
+    private static final int MAX_SOUGHT_CHARS = 200;
 
     /** A newly typed position overrides the list, and the list overrides a position left in the box from last time. */
     Start start() {
@@ -61,24 +61,24 @@ record RecordQuery(Viewer viewer) {
     List<Integer> partitions(Topic topic) {
         int count = topic.partitions().size();
         OptionalLong one = viewer.number("partition", "The partition", 0, count - 1L);
-        return one.isEmpty() && count <= MOST_PARTITIONS
+        return one.isEmpty() && count <= MAX_PARTITIONS
                 ? IntStream.range(0, count).boxed().toList()
                 : List.of((int) one.orElse(0));
     }
 
     /** For {@link Start#POSITION}. */
-    NavigableMap<Integer, Long> typedOffsets(Topic topic, Map<Integer, PartitionOffsets> extents) {
+    NavigableMap<Integer, Long> typedOffsets(Topic topic, Map<Integer, PartitionOffsets> ranges) {
         String position = viewer.field("position");
         if (position.isEmpty()) {
             throw ProblemException.badInput("Type the offset or the time to start from.");
         } else if (!OffsetInput.isOffset(position)) {
-            return OffsetInput.atTime(viewer, topic, extents.keySet(), OffsetInput.timeOf(position));
-        } else if (extents.size() > 1) {
+            return OffsetInput.atTime(viewer, topic, ranges.keySet(), OffsetInput.timeOf(position));
+        } else if (ranges.size() > 1) {
             throw ProblemException.badInput("Each partition has offsets of its own, so name one.");
         }
         return OffsetInput.each(
-                extents,
-                extent -> viewer.number("position", "The offset", extent.getStartOffset(), extent.getHighWatermark())
+                ranges,
+                range -> viewer.number("position", "The offset", range.getStartOffset(), range.getHighWatermark())
                         .orElseThrow());
     }
 
@@ -100,9 +100,9 @@ record RecordQuery(Viewer viewer) {
             return sampleRequest;
         }
         viewer.require(Feature.RECORD_SEARCH);
-        if (sought().length() > MOST_SOUGHT_CHARS) {
+        if (sought().length() > MAX_SOUGHT_CHARS) {
             throw ProblemException.badInput(
-                    "What is to be found may have at most %d characters.".formatted(MOST_SOUGHT_CHARS));
+                    "What is to be found may have at most %d characters.".formatted(MAX_SOUGHT_CHARS));
         }
         return switch (viewer.field("in")) {
             case "", "text" -> sampleRequest.setText(ByteString.copyFromUtf8(sought()));

@@ -23,9 +23,9 @@ record RecordsPage(
         RecordListing listing) {
 
     /** Each step of a scan takes about two seconds. After this many, the user has to ask for more. */
-    private static final int MOST_UNATTENDED_STEPS = 30;
+    private static final int MAX_UNATTENDED_STEPS = 30;
 
-    private static final int MOST_HELD_PARTITIONS_NAMED = 3;
+    private static final int MAX_HELD_PARTITIONS_NAMED = 3;
 
     record Controls(
             String partition,
@@ -41,7 +41,7 @@ record RecordsPage(
 
     static View of(Viewer viewer) {
         Topic topic = viewer.topic();
-        viewer.offers().requireReading(topic);
+        viewer.allowedActions().requireReading(topic);
         RecordQuery query = new RecordQuery(viewer);
         RecordQuery.Start start = RecordQuery.Start.POSITION;
         RecordListing listing = RecordListing.NONE;
@@ -68,7 +68,7 @@ record RecordsPage(
                 new RecordsPage(
                         topic.name(),
                         Links.topic(topic.name()),
-                        viewer.offers().sending(topic) ? Links.to("/send-record", "topic", topic.name()) : "",
+                        viewer.allowedActions().sending(topic) ? Links.to("/send-record", "topic", topic.name()) : "",
                         controlsOf(viewer, topic, start),
                         following,
                         problem == null ? "" : Objects.requireNonNull(problem.getMessage()),
@@ -85,7 +85,7 @@ record RecordsPage(
     private static Controls controlsOf(Viewer viewer, Topic topic, RecordQuery.Start start) {
         return new Controls(
                 viewer.field("partition"),
-                topic.partitions().size() <= RecordQuery.MOST_PARTITIONS ? "All" : "0",
+                topic.partitions().size() <= RecordQuery.MAX_PARTITIONS ? "All" : "0",
                 SelectOption.among(
                         start.value(),
                         "live",
@@ -111,24 +111,24 @@ record RecordsPage(
 
     private static List<String> notesOn(Viewer viewer, Topic topic, RecordListing listing) {
         List<String> notes = new ArrayList<>();
-        if (topic.partitions().size() > RecordQuery.MOST_PARTITIONS
+        if (topic.partitions().size() > RecordQuery.MAX_PARTITIONS
                 && viewer.field("partition").isEmpty()) {
             notes.add(
                     "This is partition 0 alone. A topic of more than %d partitions is shown and searched one at a time."
-                            .formatted(RecordQuery.MOST_PARTITIONS));
+                            .formatted(RecordQuery.MAX_PARTITIONS));
         }
         if (listing.passedOver()) {
             notes.add("Records arrive faster than this page shows them. Earlier leads through all of them.");
         }
         listing.heldBack().entrySet().stream()
-                .limit(MOST_HELD_PARTITIONS_NAMED)
+                .limit(MAX_HELD_PARTITIONS_NAMED)
                 .forEach(held -> notes.add(
                         "An open transaction holds back partition %d from offset %s to its end at %s. What is committed there shows once the transaction has ended."
                                 .formatted(
                                         held.getKey(),
                                         DisplayFormat.number(held.getValue().getStableOffset()),
                                         DisplayFormat.number(held.getValue().getHighWatermark()))));
-        int more = listing.heldBack().size() - MOST_HELD_PARTITIONS_NAMED;
+        int more = listing.heldBack().size() - MAX_HELD_PARTITIONS_NAMED;
         if (more > 0) {
             notes.add("The same goes for " + DisplayFormat.count(more, "more partition") + ".");
         }
@@ -157,8 +157,8 @@ record RecordsPage(
         if (listing.onwardHref().isEmpty()) {
             return Optional.empty();
         }
-        long step = viewer.number("step", "The step", 0, MOST_UNATTENDED_STEPS).orElse(0) + 1;
-        boolean goesOn = listing.records().isEmpty() && step < MOST_UNATTENDED_STEPS;
+        long step = viewer.number("step", "The step", 0, MAX_UNATTENDED_STEPS).orElse(0) + 1;
+        boolean goesOn = listing.records().isEmpty() && step < MAX_UNATTENDED_STEPS;
         return Optional.of(new Scan(
                 "%s of %s are left to read."
                         .formatted(

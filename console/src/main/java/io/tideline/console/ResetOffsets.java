@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * meanwhile.
  */
 record ResetOffsets(Viewer viewer) implements Action {
-    private static final int MOST_PARTITIONS_SHOWN = 50;
+    private static final int MAX_PARTITIONS_SHOWN = 50;
 
     @Override
     public void requireRights() {
@@ -81,7 +81,7 @@ record ResetOffsets(Viewer viewer) implements Action {
                         .formatted(DisplayFormat.count(targets.size(), "partition"), topic.name()),
                 Detail.ofFirst(
                         targets.entrySet(),
-                        MOST_PARTITIONS_SHOWN,
+                        MAX_PARTITIONS_SHOWN,
                         "partition",
                         one -> new Detail(
                                 "Partition " + one.getKey(),
@@ -97,7 +97,7 @@ record ResetOffsets(Viewer viewer) implements Action {
     }
 
     private static NavigableMap<Integer, Long> targets(Viewer viewer, Topic topic) {
-        Map<Integer, PartitionOffsets> extents = OffsetInput.extents(
+        Map<Integer, PartitionOffsets> ranges = OffsetInput.ranges(
                 viewer,
                 topic,
                 IntStream.range(0, topic.partitions().size()).boxed().toList());
@@ -109,14 +109,14 @@ record ResetOffsets(Viewer viewer) implements Action {
                         "The list and the box name different places. Empty the box, or choose it in the list.");
             }
             return OffsetInput.each(
-                    extents, to.equals("end") ? PartitionOffsets::getHighWatermark : PartitionOffsets::getStartOffset);
+                    ranges, to.equals("end") ? PartitionOffsets::getHighWatermark : PartitionOffsets::getStartOffset);
         } else if (position.isEmpty()) {
             throw ProblemException.badInput("Type an offset or a time, or choose from the list where to go on from.");
         } else if (!OffsetInput.isOffset(position)) {
-            return OffsetInput.atTime(viewer, topic, extents.keySet(), OffsetInput.timeOf(position));
+            return OffsetInput.atTime(viewer, topic, ranges.keySet(), OffsetInput.timeOf(position));
         }
         long offset = viewer.number("position", "The offset", 0, Long.MAX_VALUE).orElseThrow();
-        return OffsetInput.each(extents, extent -> OffsetInput.rangeOf(extent).nearest(offset));
+        return OffsetInput.each(ranges, range -> OffsetInput.rangeOf(range).nearest(offset));
     }
 
     private String commit(Topic topic, NavigableMap<Integer, Long> targets) {
@@ -143,7 +143,7 @@ record ResetOffsets(Viewer viewer) implements Action {
     private List<Topic> resettable() {
         return new GroupQueries(viewer)
                 .lagOf(group(), GroupMembership.of(viewer, group())).topics().stream()
-                        .filter(topic -> viewer.offers().resetting(group(), topic))
+                        .filter(topic -> viewer.allowedActions().resetting(group(), topic))
                         .toList();
     }
 

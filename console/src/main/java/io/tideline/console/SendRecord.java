@@ -25,7 +25,7 @@ record SendRecord(Viewer viewer) implements Action {
     public void requireRights() {
         InternalTopic.checkWrite(viewer.topic().name())
                 .ifPresent(refusal -> ProblemException.check(refusal.error().code(), refusal.message()));
-        AllowedActions.require(viewer.offers().sending(viewer.topic()), "write to this topic", "Write on it");
+        AllowedActions.require(viewer.allowedActions().sending(viewer.topic()), "write to this topic", "Write on it");
     }
 
     @Override
@@ -100,7 +100,7 @@ record SendRecord(Viewer viewer) implements Action {
                                             .toList())
                             .build();
                     long offset = send(topic, partition, batch);
-                    return viewer.offers().reading(topic)
+                    return viewer.allowedActions().reading(topic)
                             ? Links.to(
                                     "/records",
                                     "topic",

@@ -47,12 +47,12 @@ record TopicPage(
                 .distinct()
                 .sorted()
                 .toList();
-        Map<Integer, PartitionOffsets> extents = viewer.extentsOf(topic, slice.items());
+        Map<Integer, PartitionOffsets> ranges = viewer.rangesOf(topic, slice.items());
         PartitionHealthView health = viewer.health();
         List<Row> rows = slice.items().stream()
-                .map(index -> rowOf(viewer, health, index, nodes, Optional.ofNullable(extents.get(index))))
+                .map(index -> rowOf(viewer, health, index, nodes, Optional.ofNullable(ranges.get(index))))
                 .toList();
-        AllowedActions allowed = viewer.offers();
+        AllowedActions allowed = viewer.allowedActions();
         boolean elects = allowed.electing()
                 && topic.partitions().stream().anyMatch(partition -> ElectLeaders.canReturn(image, partition));
         List<Setting> settings = viewer.seesSettingsOf(topic.name())
@@ -99,22 +99,22 @@ record TopicPage(
             PartitionHealthView health,
             int index,
             List<Integer> nodes,
-            Optional<PartitionOffsets> extent) {
+            Optional<PartitionOffsets> range) {
         Topic topic = viewer.topic();
         PartitionMetadata partition = topic.partitions().get(index);
         PartitionHealthView.State state = health.of(topic, partition);
         return new Row(
                 index,
-                viewer.offers().reading(topic) ? Links.to("/records", "topic", topic.name(), "partition", index) : "",
+                viewer.allowedActions().reading(topic) ? Links.to("/records", "topic", topic.name(), "partition", index) : "",
                 state.badge,
                 nodes.stream()
                         .map(node -> cellOf(health, partition, state, node))
                         .toList(),
-                extent.map(known -> DisplayFormat.number(known.getStartOffset()))
+                range.map(known -> DisplayFormat.number(known.getStartOffset()))
                         .orElse(DisplayFormat.UNKNOWN),
-                extent.map(known -> DisplayFormat.number(known.getHighWatermark()))
+                range.map(known -> DisplayFormat.number(known.getHighWatermark()))
                         .orElse(DisplayFormat.UNKNOWN),
-                extent.map(known -> DisplayFormat.bytes(known.getSizeBytes())).orElse(DisplayFormat.UNKNOWN));
+                range.map(known -> DisplayFormat.bytes(known.getSizeBytes())).orElse(DisplayFormat.UNKNOWN));
     }
 
     private static Cell cellOf(

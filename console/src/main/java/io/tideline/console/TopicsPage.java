@@ -52,7 +52,7 @@ record TopicsPage(
                         .toList(),
                 viewer);
         List<Row> rows = slice.items().stream().map(one -> rowOf(viewer, one)).toList();
-        boolean creates = viewer.offers().creating();
+        boolean creates = viewer.allowedActions().creating();
         return new View(
                 "topics",
                 "Topics",
@@ -104,7 +104,7 @@ record TopicsPage(
         return new Row(
                 topic.name(),
                 Links.topic(topic.name()),
-                viewer.offers().reading(topic) ? Links.to("/records", "topic", topic.name()) : "",
+                viewer.allowedActions().reading(topic) ? Links.to("/records", "topic", topic.name()) : "",
                 isInternal(topic),
                 listed.worst().state().badge,
                 listed.worst().state() == PartitionHealthView.State.HEALTHY

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The transactions that have not ended and that the user may see, the oldest first. */
 record TransactionsPage(List<Row> rows, boolean any, boolean incomplete, boolean limited, ListPage<?> slice) {
-    private static final int MOST_TOPICS_NAMED = 5;
+    private static final int MAX_TOPICS_NAMED = 5;
 
     private static final Map<String, Badge> STATES = Map.of(
             TransactionPhase.OPEN.label(), Badge.plain("Open"),
@@ -63,7 +63,7 @@ record TransactionsPage(List<Row> rows, boolean any, boolean incomplete, boolean
     static List<String> partitionsOf(TransactionState transaction) {
         return DisplayFormat.firstOf(
                 transaction.topics(),
-                MOST_TOPICS_NAMED,
+                MAX_TOPICS_NAMED,
                 "topic",
                 topic -> topic.topic() + ": " + DisplayFormat.ranges(topic.partitions()));
     }
@@ -93,7 +93,7 @@ record TransactionsPage(List<Row> rows, boolean any, boolean incomplete, boolean
                 ageOf(transaction),
                 DisplayFormat.age(transaction.transactionTimeoutMs() / 1_000.0),
                 partitionsOf(transaction),
-                isOpen && viewer.offers().aborting(transaction.transactionalId())
+                isOpen && viewer.allowedActions().aborting(transaction.transactionalId())
                         ? Links.to("/abort-transaction", "id", transaction.transactionalId())
                         : "");
     }

@@ -64,7 +64,7 @@ record Viewer(
         return clusterHealth.image();
     }
 
-    AllowedActions offers() {
+    AllowedActions allowedActions() {
         return new AllowedActions(rights);
     }
 
@@ -193,9 +193,9 @@ record Viewer(
     }
 
     /** By partition index. Leaves out the partitions whose leaders do not answer. */
-    Map<Integer, PartitionOffsets> extentsOf(Topic topic, List<Integer> indexes) {
+    Map<Integer, PartitionOffsets> rangesOf(Topic topic, List<Integer> indexes) {
         return await(sources.queries()
-                        .extents(indexes.stream()
+                        .partitionOffsets(indexes.stream()
                                 .map(index -> new PartitionId(topic.id(), index))
                                 .toList()))
                 .entrySet()
@@ -203,12 +203,12 @@ record Viewer(
                 .collect(Collectors.toMap(one -> one.getKey().index(), Map.Entry::getValue));
     }
 
-    RecordSample readSample(Topic topic, int index, SampleRequest.Builder readSample) {
+    RecordSample readSample(Topic topic, int index, SampleRequest.Builder sampleRequest) {
         RecordSample sample = await(sources.queries()
                 .sample(
                         leaderOf(topic, index),
                         caller,
-                        readSample
+                        sampleRequest
                                 .setTopicId(Ids.encode(topic.id()))
                                 .setPartition(index)
                                 .build()));

@@ -211,12 +211,12 @@ class RecordPagerTest {
                     .limit(most)
                     .toList();
             long next = records.size() == most ? records.get(most - 1).getOffset() + 1 : reach;
-            RecordSample.Builder excerpt =
+            RecordSample.Builder sample =
                     RecordSample.newBuilder().addAllRecords(records).setNextOffset(next);
             if (tellsOrderTimes) {
-                excerpt.setOrderTimeBefore(orderTimeBefore(log, from)).setOrderTimeReached(orderTimeBefore(log, next));
+                sample.setOrderTimeBefore(orderTimeBefore(log, from)).setOrderTimeReached(orderTimeBefore(log, next));
             }
-            return excerpt.build();
+            return sample.build();
         }
 
         private static long orderTimeBefore(FakeLog log, long offset) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  */
 final class ConfigProblems {
     /** With more problems than this, the file is probably not a node's configuration at all. */
-    private static final int MOST_LISTED = 30;
+    private static final int MAX_LISTED = 30;
 
     private final Set<String> sentences = new LinkedHashSet<>();
 
@@ -44,11 +44,11 @@ final class ConfigProblems {
     /** {@code notices} would not stop a start. They are included so that nothing new turns up at the next attempt. */
     void throwIfAny(List<String> notices) {
         if (!sentences.isEmpty()) {
-            Stream<String> rest = sentences.size() > MOST_LISTED
-                    ? Stream.of("There are %d more problems.".formatted(sentences.size() - MOST_LISTED))
+            Stream<String> rest = sentences.size() > MAX_LISTED
+                    ? Stream.of("There are %d more problems.".formatted(sentences.size() - MAX_LISTED))
                     : notices.stream();
             throw new StartupException(
-                    Stream.concat(sentences.stream().limit(MOST_LISTED), rest).collect(Collectors.joining("\n")));
+                    Stream.concat(sentences.stream().limit(MAX_LISTED), rest).collect(Collectors.joining("\n")));
         }
     }
 }

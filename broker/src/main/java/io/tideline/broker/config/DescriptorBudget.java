@@ -16,9 +16,9 @@ public record DescriptorBudget(long openFileLimit) {
     /**
      * Half of this covers peer connections that have not finished their handshake, and a 16th those to the Raft port.
      */
-    private static final int LEAST_KEPT_BACK = 1024;
+    private static final int MIN_KEPT_BACK = 1024;
 
-    private static final int MOST_HTTP_CONNECTIONS = 128;
+    private static final int MAX_HTTP_CONNECTIONS = 128;
     private static final Pattern SOFT_LIMIT = Pattern.compile("Max open files +(\\d+)");
 
     /** Uses the current soft limit, which the JVM has raised as far as it may. */
@@ -44,11 +44,11 @@ public record DescriptorBudget(long openFileLimit) {
      * connections.
      */
     public int clientConnections() {
-        long left = openFileLimit - LEAST_KEPT_BACK - openFileLimit / 8;
+        long left = openFileLimit - MIN_KEPT_BACK - openFileLimit / 8;
         return (int) Math.min(Integer.MAX_VALUE, Math.max(left, openFileLimit / 4));
     }
 
     public int httpConnections() {
-        return (int) Math.min(MOST_HTTP_CONNECTIONS, openFileLimit / 16);
+        return (int) Math.min(MAX_HTTP_CONNECTIONS, openFileLimit / 16);
     }
 }

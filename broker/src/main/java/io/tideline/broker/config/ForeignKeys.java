@@ -49,7 +49,7 @@ final class ForeignKeys {
      * Checks a key that has a prefix of Kafka's. Older Kafka releases had more keys, so only a near miss of a setting
      * is a typo.
      */
-    static void requireNoSlip(SettingAssignment given) {
+    static void requireNoTypo(SettingAssignment given) {
         if (KafkaCatalog.named(given.key()).isPresent()) {
             return;
         }

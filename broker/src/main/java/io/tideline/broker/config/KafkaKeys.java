@@ -65,7 +65,7 @@ final class KafkaKeys {
             throw given.refuse(refusal.get().otherwise());
         }
         if (refusal.isPresent() || KafkaTuning.covering(key).isPresent()) {
-            ForeignKeys.requireNoSlip(given);
+            ForeignKeys.requireNoTypo(given);
             return Use.NO_EFFECT;
         }
         ForeignKeys.requireHarmless(given);

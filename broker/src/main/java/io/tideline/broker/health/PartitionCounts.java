@@ -18,13 +18,13 @@ public record PartitionCounts(
         int moving = 0;
         for (Topic topic : topics) {
             for (PartitionMetadata partition : topic.partitions()) {
-                PartitionHealth condition = PartitionHealth.of(image, topic, partition);
+                PartitionHealth health = PartitionHealth.of(image, topic, partition);
                 partitions++;
-                leaderless += condition == PartitionHealth.LEADERLESS ? 1 : 0;
-                belowMinimum += condition.isAtLeastAsBadAs(PartitionHealth.BELOW_MINIMUM) ? 1 : 0;
-                underReplicated += condition != PartitionHealth.HEALTHY ? 1 : 0;
+                leaderless += health == PartitionHealth.LEADERLESS ? 1 : 0;
+                belowMinimum += health.isAtLeastAsBadAs(PartitionHealth.BELOW_MINIMUM) ? 1 : 0;
+                underReplicated += health != PartitionHealth.HEALTHY ? 1 : 0;
                 notPreferred +=
-                        condition != PartitionHealth.LEADERLESS && partition.leader() != partition.preferred() ? 1 : 0;
+                        health != PartitionHealth.LEADERLESS && partition.leader() != partition.preferred() ? 1 : 0;
                 moving += partition.isMoving() ? 1 : 0;
             }
         }

@@ -69,9 +69,9 @@ public final class HttpPort implements AutoCloseable {
     private final EventLoopGroup loops = Transport.newLoops("tideline-http", 1);
     private final Function<WebRequest, CompletableFuture<WebResponse>> site;
     private final @Nullable TlsEndpoint tls;
-    private final Set<Visitor> longestWaitingFirst = new LinkedHashSet<>();
+    private final Set<HttpConnection> longestWaitingFirst = new LinkedHashSet<>();
     private final int maxConnections = DescriptorBudget.ofThisProcess().httpConnections();
-    private final AcceptLimiter gate = new AcceptLimiter(maxConnections);
+    private final AcceptLimiter acceptLimiter = new AcceptLimiter(maxConnections);
 
     private HttpPort(@Nullable TlsEndpoint tls, Function<WebRequest, CompletableFuture<WebResponse>> site) {
         this.tls = tls;
@@ -87,7 +87,7 @@ public final class HttpPort implements AutoCloseable {
         HttpPort port = new HttpPort(config.tls() == null ? null : TlsEndpoint.open(config.tls()), site);
         try {
             Transport.bind(
-                    Transport.listener(port.loops).handler(port.gate).childHandler(port.new Welcomer()),
+                    Transport.listener(port.loops).handler(port.acceptLimiter).childHandler(port.new Initializer()),
                     config.bound(),
                     "http.listener");
             return port;
@@ -98,7 +98,7 @@ public final class HttpPort implements AutoCloseable {
     }
 
     public void registerGauges(MeterRegistry registry) {
-        Gauge.builder("tideline.http.connections", gate::sockets)
+        Gauge.builder("tideline.http.connections", acceptLimiter::sockets)
                 .description("Open connections to the HTTP port")
                 .register(registry);
         Gauge.builder("tideline.http.connections.limit", () -> maxConnections)
@@ -119,17 +119,17 @@ public final class HttpPort implements AutoCloseable {
         }
     }
 
-    private Visitor longestWaitingOfTheBusiestAddress() {
+    private HttpConnection longestWaitingOfTheBusiestAddress() {
         Map<InetAddress, Long> counts = longestWaitingFirst.stream()
-                .collect(Collectors.groupingBy(visitor -> visitor.address, Collectors.counting()));
+                .collect(Collectors.groupingBy(connection -> connection.address, Collectors.counting()));
         Long most = Collections.max(counts.values());
         return longestWaitingFirst.stream()
-                .filter(visitor -> most.equals(counts.get(visitor.address)))
+                .filter(connection -> most.equals(counts.get(connection.address)))
                 .findFirst()
                 .orElseThrow();
     }
 
-    private final class Welcomer extends ChannelInitializer<SocketChannel> {
+    private final class Initializer extends ChannelInitializer<SocketChannel> {
         @Override
         protected void initChannel(SocketChannel channel) {
             if (tls != null) {
@@ -140,13 +140,13 @@ public final class HttpPort implements AutoCloseable {
                             new HttpServerCodec(new HttpDecoderConfig()
                                     .setMaxInitialLineLength(MAX_LINE_BYTES)
                                     .setMaxHeaderSize(MAX_HEADER_BYTES)),
-                            new Gatherer(),
-                            new Visitor(channel));
+                            new Aggregator(),
+                            new HttpConnection(channel));
         }
     }
 
-    private static final class Gatherer extends HttpObjectAggregator {
-        Gatherer() {
+    private static final class Aggregator extends HttpObjectAggregator {
+        Aggregator() {
             super(MAX_BODY_BYTES, true);
         }
 
@@ -168,14 +168,14 @@ public final class HttpPort implements AutoCloseable {
         }
     }
 
-    private final class Visitor extends SimpleChannelInboundHandler<FullHttpRequest> {
+    private final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
         private final SocketChannel channel;
         private final InetAddress address;
         private @Nullable Future<?> deadline;
         private boolean answering;
         private long unsentBytes;
 
-        Visitor(SocketChannel channel) {
+        HttpConnection(SocketChannel channel) {
             this.channel = channel;
             this.address = channel.remoteAddress().getAddress();
         }
@@ -253,12 +253,12 @@ public final class HttpPort implements AutoCloseable {
             if (!channel.isActive()) {
                 return;
             }
-            List<Visitor> behind = longestWaitingFirst.stream()
+            List<HttpConnection> behind = longestWaitingFirst.stream()
                     .filter(other -> other.unsentBytes > 0)
                     .toList();
             long unsent = behind.stream().mapToLong(other -> other.unsentBytes).sum();
-            for (Iterator<Visitor> others = behind.iterator(); unsent > MAX_UNSENT_BYTES; ) {
-                Visitor other = others.next();
+            for (Iterator<HttpConnection> others = behind.iterator(); unsent > MAX_UNSENT_BYTES; ) {
+                HttpConnection other = others.next();
                 unsent -= other.unsentBytes;
                 other.evict();
             }

@@ -40,7 +40,7 @@ public final class Logins {
     private static final int TOKEN_BYTES = 32;
     private static final String BASIC = "basic ";
 
-    private record Visit(String user, ScramCredential credential, Instant expiry) {}
+    private record StoredSession(String user, ScramCredential credential, Instant expiry) {}
 
     /** {@code cookie} is the header that sets it. */
     public record Session(Caller caller, String cookie) {}
@@ -49,7 +49,7 @@ public final class Logins {
     private final Users users;
     private final InstantSource clock;
     private final SecureRandom random = new SecureRandom();
-    private final Map<String, Visit> oldestFirst = new LinkedHashMap<>();
+    private final Map<String, StoredSession> oldestFirst = new LinkedHashMap<>();
     private Instant lastLoggedFailure = Instant.MIN;
 
     public Logins(HttpConfig config, Users users, InstantSource clock) {
@@ -82,9 +82,9 @@ public final class Logins {
         }
         return tokenIn(request)
                 .map(oldestFirst::get)
-                .filter(visit -> clock.instant().isBefore(visit.expiry())
-                        && users.credentials(visit.user()).contains(visit.credential()))
-                .map(visit -> callerOf(visit.user(), request));
+                .filter(login -> clock.instant().isBefore(login.expiry())
+                        && users.credentials(login.user()).contains(login.credential()))
+                .map(login -> callerOf(login.user(), request));
     }
 
     public Optional<Caller> ofScraper(WebRequest request) {
@@ -118,7 +118,7 @@ public final class Logins {
     }
 
     private synchronized String begin(SaslStep.Success success) {
-        oldestFirst.values().removeIf(visit -> clock.instant().isAfter(visit.expiry()));
+        oldestFirst.values().removeIf(login -> clock.instant().isAfter(login.expiry()));
         List<String> own = oldestFirst.entrySet().stream()
                 .filter(one -> one.getValue().user().equals(success.user()))
                 .map(Map.Entry::getKey)
@@ -131,7 +131,7 @@ public final class Logins {
         String token = HexFormat.of().formatHex(bytes);
         oldestFirst.put(
                 token,
-                new Visit(success.user(), success.credential(), clock.instant().plus(LIFETIME)));
+                new StoredSession(success.user(), success.credential(), clock.instant().plus(LIFETIME)));
         return token;
     }
 

@@ -91,7 +91,7 @@ public final class ApiTable {
                 .call(frame, header.apiVersion(), caller, loop);
     }
 
-    RequestDispatcher router(ListenerLimits limits, MeterRegistry registry) {
+    RequestDispatcher dispatcher(ListenerLimits limits, MeterRegistry registry) {
         fixed = true;
         return new RequestDispatcher(
                 entries.stream()

@@ -42,7 +42,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private static final int MAX_REASON_CHARS = 400;
 
     /** A client with more than this in requests queued behind a long poll counts as stalled. */
-    private static final int MOST_BYTES_TO_WAIT_WITH = 4 << 20;
+    private static final int MAX_BYTES_TO_WAIT_WITH = 4 << 20;
 
     /** How often a throttled request checks whether its quota has been raised. */
     private static final long THROTTLE_REVIEW_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -61,8 +61,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private final ClientThrottle throttle;
     private final ConnectionDeadlines deadlines;
     private final RequestBuffer requests;
-    private final ResponseQueue outbox;
-    private final Queue<InFlightRequest<?, ?>> underWay = new ArrayDeque<>();
+    private final ResponseQueue responses;
+    private final Queue<InFlightRequest<?, ?>> inFlight = new ArrayDeque<>();
     private final AtomicBoolean wakePending = new AtomicBoolean();
 
     private State state = State.SERVING;
@@ -96,7 +96,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
                 memory,
                 deadlines,
                 (request, reason) -> refuse(Cause.BAD_FRAME, request, reason));
-        this.outbox = new ResponseQueue(channel, memory, this::onWriteFailed);
+        this.responses = new ResponseQueue(channel, memory, this::onWriteFailed);
         memory.noteHeard(deadlines.now());
         channel.closeFuture().addListener(closed -> deadlines.cancel());
     }
@@ -207,7 +207,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof IdleStateEvent && underWay.isEmpty() && !waitsForHeap() && !outbox.isMoving()) {
+        if (event instanceof IdleStateEvent && inFlight.isEmpty() && !waitsForHeap() && !responses.isMoving()) {
             LOG.debug("Closing the idle connection from {}", channel.remoteAddress());
             hangUp();
         } else if (event instanceof SslHandshakeCompletionEvent handshake
@@ -270,25 +270,25 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         do {
             sendAnswers();
         } while (startNext());
-        outbox.flush();
+        responses.flush();
         if (state == State.STOPPED || (inputEnded && waiting == null)) {
             discardInput();
         }
         requests.countHeldBytes();
         if (channel.isActive()) {
-            pace();
+            applyBackpressure();
         }
     }
 
     /** Applies backpressure: decides whether to keep reading, and updates the deadlines that the client must meet. */
-    private void pace() {
-        boolean waitsForUs = !underWay.isEmpty() && underWay.element().isProduce();
+    private void applyBackpressure() {
+        boolean waitsForUs = !inFlight.isEmpty() && inFlight.element().isProduce();
         boolean hasReadAhead = (waiting != null || !mayTakeFrame()) && requests.hasReadAhead();
         boolean reads = !hasReadAhead
                 && !responsesBackedUp()
                 && !(waitsForUs && listenerContext.connectionQuotas().isTight());
         channel.config().setAutoRead(reads);
-        memory.noteAwaitsAnswer(!underWay.isEmpty());
+        memory.noteAwaitsAnswer(!inFlight.isEmpty());
         if (reads && requests.isInFrame()) {
             deadlines.awaitRequest();
         } else {
@@ -298,7 +298,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
             deadlines.onLoggedIn();
         }
         boolean waitsWithTooMuch =
-                !waitsForUs && outbox.isEmpty() && memory.bytes() - memory.fetchBytes() > MOST_BYTES_TO_WAIT_WITH;
+                !waitsForUs && responses.isEmpty() && memory.bytes() - memory.fetchBytes() > MAX_BYTES_TO_WAIT_WITH;
         if ((reads && requests.isInFrame()) || waitsWithTooMuch) {
             memory.waitForClient(deadlines.now());
         } else {
@@ -309,27 +309,27 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     /** Until the client has logged in, how to read the next frame depends on the response to the last. */
     private boolean mayTakeFrame() {
-        return login.failure() == null && (login.isComplete() || underWay.isEmpty());
+        return login.failure() == null && (login.isComplete() || inFlight.isEmpty());
     }
 
     private void sendAnswers() {
-        while (!underWay.isEmpty()) {
+        while (!inFlight.isEmpty()) {
             if (state != State.SERVING) {
-                underWay.forEach(InFlightRequest::abandon);
+                inFlight.forEach(InFlightRequest::abandon);
             } else {
-                underWay.element().giveWayIfAsked();
+                inFlight.element().giveWayIfAsked();
             }
-            ResponseAction answer = underWay.element().takeAnswer();
+            ResponseAction answer = inFlight.element().takeAnswer();
             if (answer == null) {
                 return;
             }
-            InFlightRequest<?, ?> call = underWay.remove();
+            InFlightRequest<?, ?> request = inFlight.remove();
             if (answer instanceof ResponseAction.Send send) {
                 meters().bytesOut().increment(send.frame().readableBytes());
-                outbox.write(send.frame(), call);
+                responses.write(send.frame(), request);
             } else if (answer instanceof ResponseAction.Close close) {
                 String reason = LogText.escape(close.reason(), MAX_REASON_CHARS);
-                LOG.info("Closing the connection from {} ({}): {}", channel.remoteAddress(), call, reason);
+                LOG.info("Closing the connection from {} ({}): {}", channel.remoteAddress(), request, reason);
                 hangUp();
             } else if (answer instanceof ResponseAction.Abort) {
                 stop();
@@ -341,7 +341,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private boolean startNext() {
         String failure = login.failure();
         if (failure != null) {
-            if (underWay.isEmpty()) {
+            if (inFlight.isEmpty()) {
                 refuse(Cause.LOGIN, null, failure);
             }
             return false;
@@ -349,31 +349,31 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         if (waiting == null && state != State.STOPPED && mayTakeFrame()) {
             waiting = requests.poll(this);
         }
-        InFlightRequest<?, ?> call = waiting;
-        if (call == null || state == State.STOPPED || memory.isEvicted()) {
+        InFlightRequest<?, ?> request = waiting;
+        if (request == null || state == State.STOPPED || memory.isEvicted()) {
             return false;
         }
-        if (state == State.DRAINING && (!call.outlivesConnection() || isFarOverQuota(call))) {
+        if (state == State.DRAINING && (!request.outlivesConnection() || isFarOverQuota(request))) {
             waiting = null;
-            call.releaseRequest();
+            request.releaseRequest();
             return true;
         }
-        if (responsesBackedUp() || !hasRoomFor(call) || isThrottled(call) || !prepare(call)) {
+        if (responsesBackedUp() || !hasRoomFor(request) || isThrottled(request) || !prepare(request)) {
             return false;
         }
         waiting = null;
-        underWay.add(call);
-        if (!call.start()) {
+        inFlight.add(request);
+        if (!request.start()) {
             stop();
         }
         return true;
     }
 
-    private boolean prepare(InFlightRequest<?, ?> call) {
+    private boolean prepare(InFlightRequest<?, ?> request) {
         try {
-            return call.prepare();
+            return request.prepare();
         } catch (MalformedException e) {
-            refuse(Cause.BAD_FRAME, call.toString(), String.valueOf(e.getMessage()));
+            refuse(Cause.BAD_FRAME, request.toString(), String.valueOf(e.getMessage()));
             return false;
         }
     }
@@ -382,18 +382,18 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         return waiting != null && waiting.waitsForHeap();
     }
 
-    private boolean hasRoomFor(InFlightRequest<?, ?> call) {
-        if (underWay.isEmpty() || (underWay.size() == 1 && call.callsOff(underWay.element()))) {
+    private boolean hasRoomFor(InFlightRequest<?, ?> request) {
+        if (inFlight.isEmpty() || (inFlight.size() == 1 && request.cancels(inFlight.element()))) {
             return true;
         }
-        if (!call.isProduce()
-                || !underWay.element().isProduce()
-                || underWay.size() >= ListenerLimits.MAX_OVERLAPPING_PRODUCES
+        if (!request.isProduce()
+                || !inFlight.element().isProduce()
+                || inFlight.size() >= ListenerLimits.MAX_OVERLAPPING_PRODUCES
                 || listenerContext.connectionQuotas().isTight()) {
             return false;
         }
         long heldBytes = 0;
-        for (InFlightRequest<?, ?> earlier : underWay) {
+        for (InFlightRequest<?, ?> earlier : inFlight) {
             if (earlier.holdsLaterRequests()) {
                 return false;
             }
@@ -405,13 +405,13 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     /**
      * Such a request is dropped, or a producer with {@code acks=0} could escape its quota by disconnecting after each.
      */
-    private boolean isFarOverQuota(InFlightRequest<?, ?> call) {
-        return call.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.LONGEST_TOLD_MILLIS);
+    private boolean isFarOverQuota(InFlightRequest<?, ?> request) {
+        return request.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.MAX_THROTTLE_TIME_MILLIS);
     }
 
-    private boolean isThrottled(InFlightRequest<?, ?> call) {
+    private boolean isThrottled(InFlightRequest<?, ?> request) {
         long nowNanos = deadlines.now();
-        long waitNanos = state == State.SERVING ? call.throttleNanos(nowNanos) : 0;
+        long waitNanos = state == State.SERVING ? request.throttleNanos(nowNanos) : 0;
         if (waitNanos > 0) {
             deadlines.wakeBy(nowNanos + Math.min(waitNanos, THROTTLE_REVIEW_NANOS));
         }
@@ -440,7 +440,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     private void hangUp() {
         stopAnswering();
-        outbox.flush();
+        responses.flush();
         channel.close();
     }
 

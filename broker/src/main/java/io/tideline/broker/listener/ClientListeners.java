@@ -36,7 +36,7 @@ public final class ClientListeners implements AutoCloseable {
     private final EventLoopGroup loops;
     private final ListenerLimits limits;
     private final ByteBufAllocator allocator;
-    private final AcceptLimiter gate;
+    private final AcceptLimiter acceptLimiter;
     private final List<Channel> servers = new ArrayList<>();
     private final List<TlsEndpoint> certificates = new ArrayList<>();
 
@@ -58,7 +58,7 @@ public final class ClientListeners implements AutoCloseable {
         this.loops = loops;
         this.limits = limits;
         this.allocator = allocator;
-        this.gate = new AcceptLimiter(limits.connections().descriptors().clientConnections());
+        this.acceptLimiter = new AcceptLimiter(limits.connections().descriptors().clientConnections());
     }
 
     /**
@@ -73,7 +73,7 @@ public final class ClientListeners implements AutoCloseable {
         }
         ServerBootstrap bootstrap = Transport.listener(loops)
                 .option(ChannelOption.AUTO_READ, false)
-                .handler(gate)
+                .handler(acceptLimiter)
                 .childOption(ChannelOption.ALLOCATOR, allocator)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childOption(ChannelOption.RECVBUF_ALLOCATOR, FrameDecoder.largeReads())

@@ -21,7 +21,7 @@ final class ClientThrottle {
     /**
      * The longest throttle time in a response. Clients back off for all of it, even if the quota is raised meanwhile.
      */
-    static final long LONGEST_TOLD_MILLIS = 10_000;
+    static final long MAX_THROTTLE_TIME_MILLIS = 10_000;
 
     /** The longest delay for the request time quota, which delays a client's heartbeats too. */
     private static final long LONGEST_TIME_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -53,7 +53,7 @@ final class ClientThrottle {
 
     /** Returns the throttle time for the response, in milliseconds. */
     int spend(QuotaKind kind, @Nullable String clientId, long amount) {
-        return (int) Math.min(LONGEST_TOLD_MILLIS, TimeUnit.NANOSECONDS.toMillis(spendNanos(kind, clientId, amount)));
+        return (int) Math.min(MAX_THROTTLE_TIME_MILLIS, TimeUnit.NANOSECONDS.toMillis(spendNanos(kind, clientId, amount)));
     }
 
     /** One second's worth of the fetch quota, so that one response is not followed by minutes of throttling. */

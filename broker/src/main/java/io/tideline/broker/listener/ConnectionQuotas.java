@@ -28,7 +28,7 @@ final class ConnectionQuotas {
     private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long SWEEP_MILLIS = 100;
 
-    private record Sighting(ConnectionMemory memory, long bytes, long fetchBytes, long waitNanos) {
+    private record Usage(ConnectionMemory memory, long bytes, long fetchBytes, long waitNanos) {
         long ungrantedBytes() {
             return bytes - fetchBytes;
         }
@@ -83,7 +83,7 @@ final class ConnectionQuotas {
     void take(long bytes) {
         long total = heldBytes.addAndGet(bytes);
         if (bytes > 0 && total - fetches.excessBytes() > limits.maxMemoryBytes()) {
-            shed(Sighting::bytes, fetches::excessBytes, limits.maxMemoryBytes() * 3 / 4, 0);
+            shed(Usage::bytes, fetches::excessBytes, limits.maxMemoryBytes() * 3 / 4, 0);
         }
         if (bytes > 0 && isTight()) {
             sweepSoon();
@@ -101,7 +101,7 @@ final class ConnectionQuotas {
         boolean wasTight = isTight();
         if (wasTight) {
             // Memory in Fetch responses is no reason to close a client that is sending.
-            shed(Sighting::ungrantedBytes, fetches::heldBytes, limits.maxMemoryBytes() / 4, TIMEOUT_NANOS);
+            shed(Usage::ungrantedBytes, fetches::heldBytes, limits.maxMemoryBytes() / 4, TIMEOUT_NANOS);
         }
         // Requests do not wake a waiting Fetch when they release memory, which keeps that lock off their path.
         fetches.admitWaiting();
@@ -124,23 +124,23 @@ final class ConnectionQuotas {
      * @param uncounted the part of the total that is left out
      */
     private synchronized void shed(
-            ToLongFunction<Sighting> counted, LongSupplier uncounted, long downToBytes, long leastWaitNanos) {
+            ToLongFunction<Usage> counted, LongSupplier uncounted, long downToBytes, long leastWaitNanos) {
         long nowNanos = timer.ticker().nanoTime();
         long left = heldBytes.get() - uncounted.getAsLong();
-        List<Sighting> candidates = new ArrayList<>();
+        List<Usage> candidates = new ArrayList<>();
         for (ConnectionMemory memory : connections.all()) {
-            Sighting one = new Sighting(memory, memory.bytes(), memory.fetchBytes(), memory.waitNanos(nowNanos));
+            Usage one = new Usage(memory, memory.bytes(), memory.fetchBytes(), memory.waitNanos(nowNanos));
             if (memory.isEvicted()) {
                 left -= counted.applyAsLong(one);
             } else if (counted.applyAsLong(one) > 0 && one.waitNanos() >= leastWaitNanos) {
                 candidates.add(one);
             }
         }
-        candidates.sort(Comparator.comparingLong(Sighting::stallNanos)
-                .thenComparingLong(Sighting::ungrantedBytes)
+        candidates.sort(Comparator.comparingLong(Usage::stallNanos)
+                .thenComparingLong(Usage::ungrantedBytes)
                 .reversed());
-        for (Iterator<Sighting> next = candidates.iterator(); left > downToBytes && next.hasNext(); ) {
-            Sighting victim = next.next();
+        for (Iterator<Usage> next = candidates.iterator(); left > downToBytes && next.hasNext(); ) {
+            Usage victim = next.next();
             evict(victim.memory());
             left -= counted.applyAsLong(victim);
         }

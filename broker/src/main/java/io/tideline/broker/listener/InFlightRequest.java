@@ -269,7 +269,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
      * rebalance sends LeaveGroup behind its JoinGroup. If it stayed in the rebalance it would be given partitions, and
      * the other members would have to wait for its session to expire.
      */
-    boolean callsOff(InFlightRequest<?, ?> earlier) {
+    boolean cancels(InFlightRequest<?, ?> earlier) {
         return isLeave && earlier.waitsForGroup;
     }
 
@@ -434,11 +434,11 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
             charges.spend(QuotaKind.FETCH, recordBytesIn(fetched));
         }
         charges.spendTime(0);
-        if (charges.toldMillis() == 0) {
+        if (charges.throttleTimeMillis() == 0) {
             return response;
         }
         owner.meters().throttled().increment();
-        return (ResponseT) response.throttledFor(charges.toldMillis());
+        return (ResponseT) response.throttledFor(charges.throttleTimeMillis());
     }
 
     private Api.Counted<RequestT> decode() {

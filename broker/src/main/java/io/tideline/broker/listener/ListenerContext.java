@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /** What all of a node's client connections share. */
 record ListenerContext(
-        RequestDispatcher router,
+        RequestDispatcher dispatcher,
         ListenerLimits limits,
         ListenerMeters meters,
         ConnectionQuotas connectionQuotas,
@@ -38,7 +38,7 @@ record ListenerContext(
         ConnectionQuotas connectionQuotas = new ConnectionQuotas(limits, timer);
         ClientQuotas quotas = new ClientQuotas(users);
         return new ListenerContext(
-                apis.router(limits, registry),
+                apis.dispatcher(limits, registry),
                 limits,
                 ListenerMeters.in(registry, connectionQuotas, limits),
                 connectionQuotas,

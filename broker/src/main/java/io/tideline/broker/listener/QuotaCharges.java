@@ -25,7 +25,7 @@ final class QuotaCharges {
     /** False for Metadata: a producer that got a throttle time there would stop sending to all of its topics. */
     private final boolean isToldOfMutations;
 
-    private volatile int toldMillis;
+    private volatile int throttleTimeMillis;
     private long startsByNanos = Long.MAX_VALUE;
 
     /** A client has no quotas until it has logged in. */
@@ -85,11 +85,11 @@ final class QuotaCharges {
     }
 
     /** The throttle time for its response. */
-    int toldMillis() {
-        return toldMillis;
+    int throttleTimeMillis() {
+        return throttleTimeMillis;
     }
 
     private synchronized void tell(int millis) {
-        toldMillis = Math.max(toldMillis, millis);
+        throttleTimeMillis = Math.max(throttleTimeMillis, millis);
     }
 }

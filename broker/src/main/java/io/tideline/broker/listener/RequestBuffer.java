@@ -63,13 +63,13 @@ final class RequestBuffer {
             }
             frame = frames.poll();
             if (frame == null) {
-                context.router().screen(frames.frameStart(), frames.claimedBytes(), login);
+                context.dispatcher().screen(frames.frameStart(), frames.claimedBytes(), login);
                 return null;
             }
             deadlines.forgetRequest();
             memory.stopWaiting();
             countHeldBytes();
-            return context.router().read(frame, owner);
+            return context.dispatcher().read(frame, owner);
         } catch (MalformedException e) {
             // A bare token is no header, and may be a password.
             onBadFrame.refuse(

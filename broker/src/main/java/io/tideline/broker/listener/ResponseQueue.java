@@ -15,9 +15,9 @@ import java.util.function.Consumer;
  * against the client.
  */
 final class ResponseQueue {
-    static final long LOOK_MILLIS = 250;
+    static final long CHECK_MILLIS = 250;
 
-    private static final long LEAST_TIMEOUT_MILLIS = 1_000;
+    private static final long MIN_TIMEOUT_MILLIS = 1_000;
 
     /**
      * The stall timeout grows by a millisecond for this many bytes, since a closed client must fetch them all again.
@@ -29,8 +29,8 @@ final class ResponseQueue {
     private final Consumer<Throwable> onFailure;
     private int unsent;
     private boolean unflushed;
-    private boolean lookIsDue;
-    private long bytesLeftAtLastLook;
+    private boolean checkIsScheduled;
+    private long bytesLeftAtLastCheck;
     private long quietMillis;
 
     ResponseQueue(Channel channel, ConnectionMemory memory, Consumer<Throwable> onFailure) {
@@ -39,14 +39,14 @@ final class ResponseQueue {
         this.onFailure = onFailure;
     }
 
-    void write(ByteBuf frame, InFlightRequest<?, ?> call) {
+    void write(ByteBuf frame, InFlightRequest<?, ?> request) {
         int bytes = frame.readableBytes();
         unflushed = true;
         unsent++;
         channel.write(frame).addListener((ChannelFutureListener) write -> {
             unsent--;
             noteProgress();
-            call.releaseResponse(bytes);
+            request.releaseResponse(bytes);
             if (!write.isSuccess()) {
                 onFailure.accept(write.cause());
             }
@@ -57,7 +57,7 @@ final class ResponseQueue {
         if (unflushed) {
             unflushed = false;
             channel.flush();
-            lookSoon();
+            scheduleCheck();
         }
     }
 
@@ -70,25 +70,25 @@ final class ResponseQueue {
         return unsent > 0 && !memory.hasStoppedReading();
     }
 
-    private void lookSoon() {
-        if (unsent > 0 && !lookIsDue && channel.isOpen()) {
-            lookIsDue = true;
-            bytesLeftAtLastLook = bytesLeft();
-            channel.eventLoop().schedule(this::look, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    private void scheduleCheck() {
+        if (unsent > 0 && !checkIsScheduled && channel.isOpen()) {
+            checkIsScheduled = true;
+            bytesLeftAtLastCheck = bytesLeft();
+            channel.eventLoop().schedule(this::checkProgress, CHECK_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    private void look() {
-        lookIsDue = false;
-        if (unsent == 0 || bytesLeft() != bytesLeftAtLastLook || Transport.hasSentWithin(channel, LOOK_MILLIS)) {
+    private void checkProgress() {
+        checkIsScheduled = false;
+        if (unsent == 0 || bytesLeft() != bytesLeftAtLastCheck || Transport.hasSentWithin(channel, CHECK_MILLIS)) {
             noteProgress();
         } else {
-            quietMillis += LOOK_MILLIS;
-            if (quietMillis >= LEAST_TIMEOUT_MILLIS + memory.bytes() / BYTES_PER_MILLI_OF_TIMEOUT) {
+            quietMillis += CHECK_MILLIS;
+            if (quietMillis >= MIN_TIMEOUT_MILLIS + memory.bytes() / BYTES_PER_MILLI_OF_TIMEOUT) {
                 memory.noteUnread(TimeUnit.MILLISECONDS.toNanos(quietMillis));
             }
         }
-        lookSoon();
+        scheduleCheck();
     }
 
     private void noteProgress() {

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #caller}.
  */
 final class SaslLogin {
-    private static final Set<Short> OPEN_TO_STRANGERS =
+    private static final Set<Short> ALLOWED_BEFORE_LOGIN =
             Set.of(Apis.API_VERSIONS.key(), Apis.SASL_HANDSHAKE.key(), Apis.SASL_AUTHENTICATE.key());
 
     /** Slows down guessing, and a client that tries again at once. */
@@ -81,7 +81,7 @@ final class SaslLogin {
     }
 
     boolean permits(short apiKey) {
-        return isComplete() || OPEN_TO_STRANGERS.contains(apiKey);
+        return isComplete() || ALLOWED_BEFORE_LOGIN.contains(apiKey);
     }
 
     /** After a handshake at version 0, tokens travel both ways with a length and no header. */

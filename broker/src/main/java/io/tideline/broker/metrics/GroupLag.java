@@ -41,8 +41,8 @@ public record GroupLag(List<Topic> topics, Map<PartitionId, Long> committed) {
      * The distinct positions of all the groups. The work grows with their offsets plus their topics' sizes, not with
      * the product.
      */
-    public static Set<Lags.Place> placesOf(Collection<GroupLag> groups) {
-        Set<Lags.Place> places = new HashSet<>();
+    public static Set<Lags.Position> positionsOf(Collection<GroupLag> groups) {
+        Set<Lags.Position> positions = new HashSet<>();
         Map<UUID, Topic> topics = new HashMap<>();
         Map<UUID, Integer> readers = new HashMap<>();
         Map<PartitionId, Integer> commits = new HashMap<>();
@@ -56,25 +56,25 @@ public record GroupLag(List<Topic> topics, Map<PartitionId, Long> committed) {
             group.committed.keySet().stream()
                     .filter(id -> own.contains(id.topicId()))
                     .forEach(id -> {
-                        places.add(group.placeIn(id));
+                        positions.add(group.positionIn(id));
                         commits.merge(id, 1, Integer::sum);
                     });
         }
         topics.values().stream()
                 .flatMap(GroupLag::partitionsOf)
                 .filter(id -> commits.getOrDefault(id, 0) < readers.getOrDefault(id.topicId(), 0))
-                .forEach(id -> places.add(new Lags.Place(id, OptionalLong.empty())));
-        return places;
+                .forEach(id -> positions.add(new Lags.Position(id, OptionalLong.empty())));
+        return positions;
     }
 
     /** In order of partition. */
-    public Stream<Lags.Place> placesIn(Topic topic) {
-        return partitionsOf(topic).map(this::placeIn);
+    public Stream<Lags.Position> positionsIn(Topic topic) {
+        return partitionsOf(topic).map(this::positionIn);
     }
 
-    private Lags.Place placeIn(PartitionId id) {
+    private Lags.Position positionIn(PartitionId id) {
         Long offset = committed.get(id);
-        return new Lags.Place(id, offset == null ? OptionalLong.empty() : OptionalLong.of(offset));
+        return new Lags.Position(id, offset == null ? OptionalLong.empty() : OptionalLong.of(offset));
     }
 
     private static Stream<PartitionId> partitionsOf(Topic topic) {

@@ -61,7 +61,7 @@ final class GroupSeries {
                                                     group.offsets(),
                                                     group.assignedTopics(image),
                                                     rights::sees)));
-                            return lags.of(GroupLag.placesOf(byGroup.values()))
+                            return lags.of(GroupLag.positionsOf(byGroup.values()))
                                     .thenApply(found -> budget -> series(groups, byGroup, found, budget));
                         },
                         offLoop);
@@ -70,7 +70,7 @@ final class GroupSeries {
     private static Stream<MetricSnapshot> series(
             List<GroupSnapshot> groups,
             Map<String, GroupLag> byGroup,
-            Map<Lags.Place, Lags.Lag> lags,
+            Map<Lags.Position, Lags.Lag> lags,
             ScrapeBudget budget) {
         List<GroupSnapshot> counted = groups.stream()
                 .filter(group -> budget.admits(1, "", group.id()))
@@ -79,17 +79,17 @@ final class GroupSeries {
         byGroup.forEach((id, group) -> {
             for (Topic topic : group.topics()) {
                 if (budget.admits(FAMILIES.size() * topic.partitions().size(), topic.name(), id)) {
-                    group.placesIn(topic)
-                            .forEach(place -> rows.add(new Row(
+                    group.positionsIn(topic)
+                            .forEach(position -> rows.add(new Row(
                                     Labels.of(
                                             "group",
                                             id,
                                             "topic",
                                             topic.name(),
                                             "partition",
-                                            Integer.toString(place.partition().index())),
-                                    place.committed(),
-                                    Optional.ofNullable(lags.get(place)))));
+                                            Integer.toString(position.partition().index())),
+                                    position.committed(),
+                                    Optional.ofNullable(lags.get(position)))));
                 }
             }
         });

@@ -19,10 +19,10 @@ import java.util.stream.Collectors;
 
 /** Computes consumer lag, in offsets and in time. Safe for any thread. */
 public final class Lags {
-    private static final int MOST_TIMES_KEPT = 50_000;
+    private static final int MAX_TIMES_KEPT = 50_000;
 
     /** A group's position in a partition. */
-    public record Place(PartitionId partition, OptionalLong committed) {
+    public record Position(PartitionId partition, OptionalLong committed) {
         private long offset() {
             return committed.orElse(0);
         }
@@ -35,7 +35,7 @@ public final class Lags {
     private final InstantSource clock;
 
     /** Caches timestamps, which saves the leaders a read for each offset that has not moved. */
-    private final Map<Place, Long> times = new ConcurrentHashMap<>();
+    private final Map<Position, Long> times = new ConcurrentHashMap<>();
 
     public Lags(PeerQueries queries, InstantSource clock) {
         this.queries = queries;
@@ -43,41 +43,41 @@ public final class Lags {
     }
 
     /** The result leaves out the positions whose leaders do not answer. */
-    public CompletableFuture<Map<Place, Lag>> of(Set<Place> places) {
-        if (times.size() > MOST_TIMES_KEPT + 2 * places.size()) {
-            times.keySet().retainAll(places);
+    public CompletableFuture<Map<Position, Lag>> of(Set<Position> positions) {
+        if (times.size() > MAX_TIMES_KEPT + 2 * positions.size()) {
+            times.keySet().retainAll(positions);
         }
-        Map<Place, PeerQueries.Spot> spots = places.stream()
+        Map<Position, PeerQueries.Lookup> lookups = positions.stream()
                 .collect(Collectors.toMap(
-                        place -> place,
-                        place -> new PeerQueries.Spot(
-                                place.partition(),
-                                times.containsKey(place) ? OptionalLong.empty() : OptionalLong.of(place.offset()))));
+                        position -> position,
+                        position -> new PeerQueries.Lookup(
+                                position.partition(),
+                                times.containsKey(position) ? OptionalLong.empty() : OptionalLong.of(position.offset()))));
         // A leader may run out of time, and the same positions must not be left out every time.
-        List<PeerQueries.Spot> asked = new ArrayList<>(Set.copyOf(spots.values()));
+        List<PeerQueries.Lookup> asked = new ArrayList<>(Set.copyOf(lookups.values()));
         Collections.shuffle(asked);
-        return queries.lookUpOffsets(asked).thenApply(extents -> {
-            Map<Place, Lag> lags = new HashMap<>();
-            spots.forEach((place, spot) ->
-                    Optional.ofNullable(extents.get(spot)).ifPresent(extent -> lags.put(place, lagOf(place, extent))));
+        return queries.lookUpOffsets(asked).thenApply(ranges -> {
+            Map<Position, Lag> lags = new HashMap<>();
+            lookups.forEach((position, lookup) ->
+                    Optional.ofNullable(ranges.get(lookup)).ifPresent(range -> lags.put(position, lagOf(position, range))));
             return lags;
         });
     }
 
-    private Lag lagOf(Place place, PartitionOffsets extent) {
-        long offsets = new OffsetRange(extent.getStartOffset(), extent.getHighWatermark()).lagOf(place.committed());
-        Long time = extent.hasTimestamp() ? Long.valueOf(extent.getTimestamp()) : times.get(place);
-        if (time != null && time >= 0 && place.offset() >= extent.getStartOffset()) {
-            times.put(place, time);
+    private Lag lagOf(Position position, PartitionOffsets range) {
+        long offsets = new OffsetRange(range.getStartOffset(), range.getHighWatermark()).lagOf(position.committed());
+        Long time = range.hasTimestamp() ? Long.valueOf(range.getTimestamp()) : times.get(position);
+        if (time != null && time >= 0 && position.offset() >= range.getStartOffset()) {
+            times.put(position, time);
         } else {
             // The first record from that offset on may still change, so its timestamp is not cached.
-            times.remove(place);
+            times.remove(position);
         }
         if (offsets == 0 || (time != null && time < 0)) {
-            return new Lag(extent.getHighWatermark(), offsets, 0);
+            return new Lag(range.getHighWatermark(), offsets, 0);
         }
         return new Lag(
-                extent.getHighWatermark(),
+                range.getHighWatermark(),
                 offsets,
                 time == null ? Double.NaN : Math.max(0, clock.millis() - time) / 1000.0);
     }

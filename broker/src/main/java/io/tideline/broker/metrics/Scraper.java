@@ -35,7 +35,7 @@ public final class Scraper implements AutoCloseable {
     /** A stuck loop must not block a scrape, since that is when the other meters are needed most. */
     private static final long TIMEOUT_MILLIS = 3_000;
 
-    private static final List<MetricFamily<PartitionCounts>> TALLIES = List.of(
+    private static final List<MetricFamily<PartitionCounts>> PARTITION_COUNTS = List.of(
             new MetricFamily<>("tideline_cluster_partitions", "Partitions in the cluster", PartitionCounts::partitions),
             new MetricFamily<>(
                     "tideline_cluster_leaderless_partitions",
@@ -91,9 +91,9 @@ public final class Scraper implements AutoCloseable {
 
     /** The series about the whole cluster, which name no topic and no group. */
     public static Stream<MetricSnapshot> ofCluster(ClusterImage image, UpgradeStatus upgrade) {
-        List<PartitionCounts> tally = List.of(PartitionCounts.of(image, image.topics()));
+        List<PartitionCounts> counts = List.of(PartitionCounts.of(image, image.topics()));
         return Stream.concat(
-                TALLIES.stream().map(family -> family.of(tally, any -> Labels.EMPTY)),
+                PARTITION_COUNTS.stream().map(family -> family.of(counts, any -> Labels.EMPTY)),
                 Stream.of(
                         VERSION.of(List.of(upgrade), any -> Labels.EMPTY),
                         UPGRADE_PENDING.of(List.of(upgrade), any -> Labels.EMPTY),

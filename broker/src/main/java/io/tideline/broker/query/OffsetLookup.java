@@ -22,48 +22,48 @@ import java.util.concurrent.TimeUnit;
  * within a short time limit.
  */
 final class OffsetLookup {
-    private static final long MOST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** Room for the transaction markers that may come before the first record. */
     private static final int READ_BYTES = 4 << 10;
 
     private static final long NO_RECORD = -1;
 
-    private record Reading(ReplicaLog log, long offset, PartitionOffsets.Builder extent) {}
+    private record Reading(ReplicaLog log, long offset, PartitionOffsets.Builder offsets) {}
 
     private final PartitionServices partitions;
-    private final OffsetsRequest lookup;
-    private final OffsetsResponse.Builder extents = OffsetsResponse.newBuilder();
+    private final OffsetsRequest request;
+    private final OffsetsResponse.Builder response = OffsetsResponse.newBuilder();
     private final Deque<Reading> readings = new ArrayDeque<>();
     private final Map<ReplicaLog, Long> sizes = new HashMap<>();
     private final CompletableFuture<OffsetsResponse> done = new CompletableFuture<>();
     private final long startedNanos = System.nanoTime();
 
-    OffsetLookup(PartitionServices partitions, OffsetsRequest lookup) {
+    OffsetLookup(PartitionServices partitions, OffsetsRequest request) {
         this.partitions = partitions;
-        this.lookup = lookup;
+        this.request = request;
     }
 
     CompletableFuture<OffsetsResponse> run() {
         partitions.loop().execute(() -> {
-            lookup.getSpotsList().forEach(spot -> measure(spot, extents.addExtentsBuilder()));
+            request.getSpotsList().forEach(entry -> measure(entry, response.addExtentsBuilder()));
             readNext();
         });
         return done;
     }
 
-    private void measure(OffsetsRequest.Spot spot, PartitionOffsets.Builder extent) {
+    private void measure(OffsetsRequest.Spot entry, PartitionOffsets.Builder offsets) {
         Leader leader =
-                partitions.replicas().leader(new PartitionId(Ids.decode(spot.getTopicId()), spot.getPartition()));
+                partitions.replicas().leader(new PartitionId(Ids.decode(entry.getTopicId()), entry.getPartition()));
         if (leader != null && leader.knowsEnd()) {
             LogView log = leader.log().state();
-            extent.setKnown(true)
+            offsets.setKnown(true)
                     .setStartOffset(log.startOffset())
                     .setHighWatermark(log.highWatermark())
                     .setStableOffset(log.stableOffset())
                     .setSizeBytes(sizes.computeIfAbsent(leader.log(), ReplicaLog::sizeBytes));
-            if (spot.hasOffset() && Math.max(spot.getOffset(), log.startOffset()) < log.highWatermark()) {
-                readings.add(new Reading(leader.log(), spot.getOffset(), extent));
+            if (entry.hasOffset() && Math.max(entry.getOffset(), log.startOffset()) < log.highWatermark()) {
+                readings.add(new Reading(leader.log(), entry.getOffset(), offsets));
             }
         }
     }
@@ -71,8 +71,8 @@ final class OffsetLookup {
     /** Reads one partition at a time, each in its own task of the loop. */
     private void readNext() {
         Reading next = readings.poll();
-        if (next == null || System.nanoTime() - startedNanos > MOST_NANOS) {
-            done.complete(extents.build());
+        if (next == null || System.nanoTime() - startedNanos > MAX_NANOS) {
+            done.complete(response.build());
             return;
         }
         ReplicaLog log = next.log();
@@ -96,11 +96,11 @@ final class OffsetLookup {
         records.bytes().release();
         if (time.isPresent()) {
             // A batch with no timestamp has an unknown age, not an age of zero.
-            time.stream().filter(millis -> millis >= 0).forEach(reading.extent()::setTimestamp);
-        } else if (records.endOffset() >= reading.extent().getHighWatermark()) {
-            reading.extent().setTimestamp(NO_RECORD);
+            time.stream().filter(millis -> millis >= 0).forEach(reading.offsets()::setTimestamp);
+        } else if (records.endOffset() >= reading.offsets().getHighWatermark()) {
+            reading.offsets().setTimestamp(NO_RECORD);
         } else {
-            readings.addFirst(new Reading(reading.log(), records.endOffset(), reading.extent()));
+            readings.addFirst(new Reading(reading.log(), records.endOffset(), reading.offsets()));
         }
         partitions.loop().execute(this::readNext);
     }

@@ -36,12 +36,12 @@ import java.util.stream.Collectors;
  */
 public final class PeerQueries {
     /** The timeout for what a node has in memory, so that a frozen node does not hold up a page. */
-    private static final long GLANCE_MILLIS = 700;
+    private static final long SHORT_TIMEOUT_MILLIS = 700;
 
-    private static final long CALL_MILLIS = 10_000;
+    private static final long LONG_TIMEOUT_MILLIS = 10_000;
 
     /** A partition, and optionally an offset whose record's timestamp is wanted. */
-    public record Spot(PartitionId partition, OptionalLong offset) {}
+    public record Lookup(PartitionId partition, OptionalLong offset) {}
 
     private final MetadataCache metadata;
     private final Executor loop;
@@ -59,45 +59,45 @@ public final class PeerQueries {
     public <T extends Message, R extends Message> CompletableFuture<R> call(
             int node, Caller caller, Api<T, R> api, T request) {
         ClusterVersion version = metadata.clusterVersion();
-        return ask(node, onBehalfOf(caller).setRequest(EmbeddedRequests.ofRequest(api, request, version)), CALL_MILLIS)
+        return ask(node, onBehalfOf(caller).setRequest(EmbeddedRequests.ofRequest(api, request, version)), LONG_TIMEOUT_MILLIS)
                 .thenApply(answer -> EmbeddedRequests.toResponse(api, answer, version));
     }
 
-    public CompletableFuture<RecordSample> sample(int leader, Caller caller, SampleRequest sample) {
-        return ask(leader, onBehalfOf(caller).setSample(sample), CALL_MILLIS)
+    public CompletableFuture<RecordSample> sample(int leader, Caller caller, SampleRequest sampleRequest) {
+        return ask(leader, onBehalfOf(caller).setSample(sampleRequest), LONG_TIMEOUT_MILLIS)
                 .thenApply(answer -> parse(RecordSample.parser(), answer));
     }
 
     public CompletableFuture<TrafficHistory> traffic(int node) {
-        return ask(node, PeerQuery.newBuilder().setTraffic(true), GLANCE_MILLIS)
+        return ask(node, PeerQuery.newBuilder().setTraffic(true), SHORT_TIMEOUT_MILLIS)
                 .thenApply(answer -> parse(TrafficHistory.parser(), answer));
     }
 
     /** Never fails: tells whether a node answers at all. */
     public CompletableFuture<Boolean> ping(int node) {
-        return ask(node, PeerQuery.newBuilder().setOffsets(OffsetsRequest.getDefaultInstance()), GLANCE_MILLIS)
-                .handle((answer, silence) -> silence == null);
+        return ask(node, PeerQuery.newBuilder().setOffsets(OffsetsRequest.getDefaultInstance()), SHORT_TIMEOUT_MILLIS)
+                .handle((answer, failure) -> failure == null);
     }
 
     /** Never fails: the result leaves out the partitions whose leaders do not answer. */
-    public CompletableFuture<Map<Spot, PartitionOffsets>> lookUpOffsets(Collection<Spot> spots) {
+    public CompletableFuture<Map<Lookup, PartitionOffsets>> lookUpOffsets(Collection<Lookup> lookups) {
         ClusterImage image = metadata.image();
-        Map<Integer, List<Spot>> byLeader = spots.stream()
-                .collect(Collectors.groupingBy(spot -> image.partition(spot.partition())
+        Map<Integer, List<Lookup>> byLeader = lookups.stream()
+                .collect(Collectors.groupingBy(lookup -> image.partition(lookup.partition())
                         .map(PartitionMetadata::leader)
                         .orElse(PartitionMetadata.NO_LEADER)));
         byLeader.remove(PartitionMetadata.NO_LEADER);
-        Map<Spot, PartitionOffsets> found = new ConcurrentHashMap<>();
+        Map<Lookup, PartitionOffsets> found = new ConcurrentHashMap<>();
         return CompletableFuture.allOf(byLeader.entrySet().stream()
                         .map(led -> lookUpOffsets(led.getKey(), led.getValue(), found))
                         .toArray(CompletableFuture<?>[]::new))
-                .handle((all, silence) -> found);
+                .handle((all, failure) -> found);
     }
 
     /** As {@link #lookUpOffsets(Collection)}, without timestamps. */
-    public CompletableFuture<Map<PartitionId, PartitionOffsets>> extents(Collection<PartitionId> ids) {
+    public CompletableFuture<Map<PartitionId, PartitionOffsets>> partitionOffsets(Collection<PartitionId> ids) {
         return lookUpOffsets(ids.stream()
-                        .map(id -> new Spot(id, OptionalLong.empty()))
+                        .map(id -> new Lookup(id, OptionalLong.empty()))
                         .toList())
                 .thenApply(found -> found.entrySet().stream()
                         .collect(Collectors.toMap(one -> one.getKey().partition(), Map.Entry::getValue)));
@@ -116,23 +116,23 @@ public final class PeerQueries {
         }
     }
 
-    private CompletableFuture<Void> lookUpOffsets(int leader, List<Spot> spots, Map<Spot, PartitionOffsets> found) {
-        OffsetsRequest.Builder lookUpOffsets = OffsetsRequest.newBuilder();
-        for (Spot spot : spots) {
-            OffsetsRequest.Spot.Builder asked = lookUpOffsets
+    private CompletableFuture<Void> lookUpOffsets(int leader, List<Lookup> lookups, Map<Lookup, PartitionOffsets> found) {
+        OffsetsRequest.Builder request = OffsetsRequest.newBuilder();
+        for (Lookup lookup : lookups) {
+            OffsetsRequest.Spot.Builder asked = request
                     .addSpotsBuilder()
-                    .setTopicId(Ids.encode(spot.partition().topicId()))
-                    .setPartition(spot.partition().index());
-            spot.offset().ifPresent(asked::setOffset);
+                    .setTopicId(Ids.encode(lookup.partition().topicId()))
+                    .setPartition(lookup.partition().index());
+            lookup.offset().ifPresent(asked::setOffset);
         }
-        return ask(leader, PeerQuery.newBuilder().setOffsets(lookUpOffsets), GLANCE_MILLIS)
+        return ask(leader, PeerQuery.newBuilder().setOffsets(request), SHORT_TIMEOUT_MILLIS)
                 .thenAccept(answer -> {
-                    Iterator<Spot> inOrder = spots.iterator();
-                    for (PartitionOffsets extent :
+                    Iterator<Lookup> inOrder = lookups.iterator();
+                    for (PartitionOffsets offsets :
                             parse(OffsetsResponse.parser(), answer).getExtentsList()) {
-                        Spot spot = inOrder.next();
-                        if (extent.getKnown()) {
-                            found.put(spot, extent);
+                        Lookup lookup = inOrder.next();
+                        if (offsets.getKnown()) {
+                            found.put(lookup, offsets);
                         }
                     }
                 });

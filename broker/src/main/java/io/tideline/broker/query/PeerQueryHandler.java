@@ -62,7 +62,7 @@ public final class PeerQueryHandler {
                                 .handle((answer, failure) -> failure == null
                                         ? PeerQueryResult.newBuilder().setAnswer(answer)
                                         : PeerQueryResult.newBuilder().setFailure(reasonOf(failure)))
-                                .thenApply(finding -> encode(finding.build()).asReadOnlyByteBuffer())
+                                .thenApply(result -> encode(result.build()).asReadOnlyByteBuffer())
                                 .thenAcceptAsync(reply, partitions.loop()));
     }
 
@@ -79,12 +79,12 @@ public final class PeerQueryHandler {
         };
     }
 
-    private RecordSample readSample(SampleRequest sample, Caller caller) {
-        return new RecordSampler(sample, request -> fetch(request, caller), () -> maxTimestampBefore(sample)).run();
+    private RecordSample readSample(SampleRequest sampleRequest, Caller caller) {
+        return new RecordSampler(sampleRequest, request -> fetch(request, caller), () -> maxTimestampBefore(sampleRequest)).run();
     }
 
-    private long maxTimestampBefore(SampleRequest sample) {
-        PartitionId id = new PartitionId(Ids.decode(sample.getTopicId()), sample.getPartition());
+    private long maxTimestampBefore(SampleRequest sampleRequest) {
+        PartitionId id = new PartitionId(Ids.decode(sampleRequest.getTopicId()), sampleRequest.getPartition());
         CompletableFuture<Long> found = new CompletableFuture<>();
         partitions
                 .loop()
@@ -93,7 +93,7 @@ public final class PeerQueryHandler {
                         .log(id)
                         .ifPresentOrElse(
                                 log -> log.findMaxTimestampBefore(
-                                        sample.getOffset(), found::complete, found::completeExceptionally),
+                                        sampleRequest.getOffset(), found::complete, found::completeExceptionally),
                                 () -> found.completeExceptionally(
                                         new UnansweredException("it no longer has the partition"))));
         return found.orTimeout(FETCH_SECONDS, TimeUnit.SECONDS).join();

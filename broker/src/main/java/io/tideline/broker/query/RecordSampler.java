@@ -24,15 +24,15 @@ final class RecordSampler {
     private static final int FETCH_BYTES = 256 << 10;
 
     /** The most that one sample reads, apart from its first batch. */
-    private static final int MOST_BYTES = 2 << 20;
+    private static final int MAX_BYTES = 2 << 20;
 
     /** A limit on bytes does not bound the time that batches take to decompress. */
-    private static final long MOST_MILLIS = 1_000;
+    private static final long MAX_MILLIS = 1_000;
 
     private static final byte READ_COMMITTED = 1;
 
-    private final SampleRequest sample;
-    private final SampleBuilder sampler;
+    private final SampleRequest sampleRequest;
+    private final SampleBuilder builder;
     private final Function<FetchRequest, FetchResponse> fetch;
     private final LongSupplier maxTimestampBefore;
     private final RecordSample.Builder result = RecordSample.newBuilder();
@@ -45,17 +45,17 @@ final class RecordSampler {
     private long orderTime;
 
     /** {@code maxTimestampBefore} covers the batches that end at or before the request's offset. */
-    RecordSampler(SampleRequest sample, Function<FetchRequest, FetchResponse> fetch, LongSupplier maxTimestampBefore) {
-        this.sample = sample;
-        this.sampler = new SampleBuilder(sample);
+    RecordSampler(SampleRequest sampleRequest, Function<FetchRequest, FetchResponse> fetch, LongSupplier maxTimestampBefore) {
+        this.sampleRequest = sampleRequest;
+        this.builder = new SampleBuilder(sampleRequest);
         this.fetch = fetch;
         this.maxTimestampBefore = maxTimestampBefore;
-        this.offset = sample.getOffset();
-        this.end = sample.hasEndOffset() ? sample.getEndOffset() : Long.MAX_VALUE;
+        this.offset = sampleRequest.getOffset();
+        this.end = sampleRequest.hasEndOffset() ? sampleRequest.getEndOffset() : Long.MAX_VALUE;
     }
 
     RecordSample run() {
-        for (long readBytes = 0; readBytes < MOST_BYTES && mayGoOn(); ) {
+        for (long readBytes = 0; readBytes < MAX_BYTES && mayGoOn(); ) {
             FetchResponse.PartitionData data = fetchNext();
             if (data.errorCode() != ErrorCode.NONE.code()) {
                 return RecordSample.newBuilder().setErrorCode(data.errorCode()).build();
@@ -81,18 +81,18 @@ final class RecordSampler {
         if (!hasBegun) {
             begin(batch);
         }
-        if (isHidden || batch.forEachClipped(offset, sampler.limits(), this::offer)) {
+        if (isHidden || batch.forEachClipped(offset, builder.limits(), this::offer)) {
             offset = Math.max(offset, batch.endOffset());
             orderTime = Math.max(orderTime, batch.maxTimestamp());
         }
     }
 
     private void begin(RecordBatch first) {
-        if (sample.getOrdered()) {
+        if (sampleRequest.getOrdered()) {
             orderTime = Math.max(maxTimestampBefore.getAsLong(), first.maxTimestampBefore(offset));
             result.setOrderTimeBefore(orderTime);
         }
-        long millis = sample.getMaxMillis() > 0 ? Math.min(MOST_MILLIS, sample.getMaxMillis()) : MOST_MILLIS;
+        long millis = sampleRequest.getMaxMillis() > 0 ? Math.min(MAX_MILLIS, sampleRequest.getMaxMillis()) : MAX_MILLIS;
         deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         hasBegun = true;
     }
@@ -104,26 +104,26 @@ final class RecordSampler {
         }
         offset = record.offset() + 1;
         orderTime = Math.max(orderTime, record.timestamp());
-        sampler.sample(record)
+        builder.sample(record)
                 .ifPresent(
-                        sampled -> result.addRecords(sample.getOrdered() ? sampled.setOrderTime(orderTime) : sampled));
+                        sampled -> result.addRecords(sampleRequest.getOrdered() ? sampled.setOrderTime(orderTime) : sampled));
         return mayGoOn();
     }
 
     private boolean mayGoOn() {
         return offset < end
-                && result.getRecordsCount() < sample.getMaxRecords()
-                && (offset == sample.getOffset() || System.nanoTime() - deadlineNanos < 0);
+                && result.getRecordsCount() < sampleRequest.getMaxRecords()
+                && (offset == sampleRequest.getOffset() || System.nanoTime() - deadlineNanos < 0);
     }
 
     private FetchResponse.PartitionData fetchNext() {
         FetchRequest.FetchPartition partition = FetchRequest.FetchPartition.builder()
-                .partition(sample.getPartition())
+                .partition(sampleRequest.getPartition())
                 .fetchOffset(offset)
                 .partitionMaxBytes(FETCH_BYTES)
                 .build();
         FetchRequest.FetchTopic topic =
-                new FetchRequest.FetchTopic("", Ids.decode(sample.getTopicId()), List.of(partition));
+                new FetchRequest.FetchTopic("", Ids.decode(sampleRequest.getTopicId()), List.of(partition));
         return fetch.apply(FetchRequest.builder()
                         .isolationLevel(READ_COMMITTED)
                         .topics(List.of(topic))

@@ -11,22 +11,22 @@ import org.jspecify.annotations.Nullable;
 /** Decides which records match a {@link SampleRequest}, and how much of each goes into the response. */
 public final class SampleBuilder {
     /** The longest key or value that is searched, validated as JSON or returned whole. */
-    public static final int MOST_WHOLE_BYTES = 4 << 20;
+    public static final int MAX_WHOLE_BYTES = 4 << 20;
 
     private static final int PAGE_VALUE_BYTES = 4 << 10;
     private static final int PAGE_OTHER_BYTES = 256;
-    private static final int MOST_HEADERS = 16;
+    private static final int MAX_HEADERS = 16;
 
-    private final SampleRequest sampleRequest;
+    private final SampleRequest request;
     private final String text;
     private final ClippedRecord.Limits shown;
 
-    SampleBuilder(SampleRequest sampleRequest) {
-        this.sampleRequest = sampleRequest;
-        this.text = sampleRequest.getText().toString(ISO_8859_1);
-        int otherBytes = sampleRequest.getValueBytes() > 0 ? PAGE_VALUE_BYTES : PAGE_OTHER_BYTES;
-        int valueBytes = Math.min(MOST_WHOLE_BYTES, Math.max(PAGE_VALUE_BYTES, sampleRequest.getValueBytes()));
-        this.shown = new ClippedRecord.Limits(otherBytes, valueBytes, otherBytes, MOST_HEADERS);
+    SampleBuilder(SampleRequest request) {
+        this.request = request;
+        this.text = request.getText().toString(ISO_8859_1);
+        int otherBytes = request.getValueBytes() > 0 ? PAGE_VALUE_BYTES : PAGE_OTHER_BYTES;
+        int valueBytes = Math.min(MAX_WHOLE_BYTES, Math.max(PAGE_VALUE_BYTES, request.getValueBytes()));
+        this.shown = new ClippedRecord.Limits(otherBytes, valueBytes, otherBytes, MAX_HEADERS);
     }
 
     /** How much of a record {@link #sample} has to see. */
@@ -34,16 +34,16 @@ public final class SampleBuilder {
         boolean searchesText = !text.isEmpty();
         return new ClippedRecord.Limits(
                 searchesText
-                        ? MOST_WHOLE_BYTES
-                        : Math.max(shown.keyBytes(), sampleRequest.getKey().size()),
-                searchesText || sampleRequest.getJudgesJson() ? MOST_WHOLE_BYTES : shown.valueBytes(),
+                        ? MAX_WHOLE_BYTES
+                        : Math.max(shown.keyBytes(), request.getKey().size()),
+                searchesText || request.getJudgesJson() ? MAX_WHOLE_BYTES : shown.valueBytes(),
                 shown.headerBytes(),
                 shown.headers());
     }
 
     /** Empty if the record does not match. */
     Optional<SampledRecord.Builder> sample(ClippedRecord record) {
-        if (sampleRequest.hasKey() && !isKey(record.key())) {
+        if (request.hasKey() && !isKey(record.key())) {
             return Optional.empty();
         }
         boolean isFound = text.isEmpty() || hasText(record.key()) || hasText(record.value());
@@ -63,7 +63,7 @@ public final class SampleBuilder {
             clipOf(header.value(), shown.headerBytes()).ifPresent(clipped::setValue);
         }
         ClippedRecord.Part value = record.value();
-        if (sampleRequest.getJudgesJson() && value != null && !isCut(value)) {
+        if (request.getJudgesJson() && value != null && !isCut(value)) {
             JsonValidator.isValid(value.start()).ifPresent(sampled::setIsJson);
         }
         return Optional.of(sampled);
@@ -72,7 +72,7 @@ public final class SampleBuilder {
     private boolean isKey(ClippedRecord.@Nullable Part key) {
         return key != null
                 && !isCut(key)
-                && key.start().equals(sampleRequest.getKey().asReadOnlyByteBuffer());
+                && key.start().equals(request.getKey().asReadOnlyByteBuffer());
     }
 
     private boolean hasText(ClippedRecord.@Nullable Part part) {

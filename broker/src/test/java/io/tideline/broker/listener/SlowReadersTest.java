@@ -28,7 +28,7 @@ class SlowReadersTest {
     private static final int ORDINARY_BYTES = 200_000;
     private static final int SMALL_BYTES = 8_000;
     private static final String OTHER_ADDRESS = "192.0.2.2";
-    private static final Duration LOOK = Duration.ofMillis(ResponseQueue.LOOK_MILLIS);
+    private static final Duration LOOK = Duration.ofMillis(ResponseQueue.CHECK_MILLIS);
 
     @RegisterExtension
     final ListenerFixture node = new ListenerFixture();

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Timeout;
 class AcceptLimiterTest {
     private static final int CLIENTS = 60;
 
-    private final EventLoopGroup loops = Transport.newLoops("gate-test", 1);
+    private final EventLoopGroup loops = Transport.newLoops("accept-test", 1);
     private final List<Socket> clients = new ArrayList<>();
     private final List<Channel> accepted = new CopyOnWriteArrayList<>();
 

@@ -65,7 +65,7 @@ class SampleBuilderTest {
                         .orElseThrow()
                         .hasIsJson())
                 .isFalse();
-        assertThat(sample(JSON, null, "1" + " ".repeat(SampleBuilder.MOST_WHOLE_BYTES))
+        assertThat(sample(JSON, null, "1" + " ".repeat(SampleBuilder.MAX_WHOLE_BYTES))
                         .orElseThrow()
                         .hasIsJson())
                 .isFalse();
@@ -74,24 +74,24 @@ class SampleBuilderTest {
     @Test
     void aKeyMatchesOnlyAsAWhole() {
         String key = "k".repeat(300);
-        SampleRequest.Builder peek = SampleRequest.newBuilder().setKey(ByteString.copyFromUtf8(key));
+        SampleRequest.Builder request = SampleRequest.newBuilder().setKey(ByteString.copyFromUtf8(key));
 
-        assertThat(sample(peek, key, null)).isPresent();
-        assertThat(sample(peek, key + "k", null)).isEmpty();
-        assertThat(sample(peek, null, key)).isEmpty();
+        assertThat(sample(request, key, null)).isPresent();
+        assertThat(sample(request, key + "k", null)).isEmpty();
+        assertThat(sample(request, null, key)).isEmpty();
     }
 
     @Test
     void textIsFoundBeyondWhatAPageShowsAndARecordTooLongToSearchIsOwnedUpTo() {
-        SampleRequest.Builder peek = SampleRequest.newBuilder().setText(ByteString.copyFromUtf8("needle"));
+        SampleRequest.Builder request = SampleRequest.newBuilder().setText(ByteString.copyFromUtf8("needle"));
 
-        assertThat(sample(peek, "a needle", null)).isPresent();
-        assertThat(sample(peek, null, "x".repeat(50_000) + "needle")
+        assertThat(sample(request, "a needle", null)).isPresent();
+        assertThat(sample(request, null, "x".repeat(50_000) + "needle")
                         .orElseThrow()
                         .getUnsearched())
                 .isFalse();
-        assertThat(sample(peek, "need", "le")).isEmpty();
-        assertThat(sample(peek, null, "x".repeat(SampleBuilder.MOST_WHOLE_BYTES + 1))
+        assertThat(sample(request, "need", "le")).isEmpty();
+        assertThat(sample(request, null, "x".repeat(SampleBuilder.MAX_WHOLE_BYTES + 1))
                         .orElseThrow()
                         .getUnsearched())
                 .isTrue();
@@ -118,8 +118,8 @@ class SampleBuilderTest {
     }
 
     /** Each character is one byte. */
-    private static Optional<SampledRecord.Builder> sample(SampleRequest.Builder peek, String key, String value) {
-        SampleBuilder sampler = new SampleBuilder(peek.build());
+    private static Optional<SampledRecord.Builder> sample(SampleRequest.Builder request, String key, String value) {
+        SampleBuilder sampler = new SampleBuilder(request.build());
         List<SampledRecord.Builder> wanted = new ArrayList<>();
         new RecordBatchBuilder()
                 .add(

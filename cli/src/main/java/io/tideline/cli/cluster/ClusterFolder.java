@@ -37,18 +37,18 @@ final class ClusterFolder implements Closeable {
      * @param precondition may refuse a node, in which case nothing is changed
      * @throws StartupException if the folder cannot be used as requested
      */
-    static ClusterFolder open(Path folder, ClusterShape.Wish wish, Consumer<LocalNode> precondition) {
+    static ClusterFolder open(Path folder, ClusterShape.Request requested, Consumer<LocalNode> precondition) {
         Path path = folder.toAbsolutePath().normalize();
         try {
             if (!Files.exists(path.resolve(LOCK))) {
                 // Taking the lock would leave a file behind, so find any reason to refuse first.
-                StartPlan.of(path, wish).nodes().forEach(precondition);
+                StartPlan.of(path, requested).nodes().forEach(precondition);
                 Files.createDirectories(path);
             }
             FileChannel lock = FileChannel.open(path.resolve(LOCK), CREATE, WRITE);
             try {
                 acquire(lock, path);
-                StartPlan plan = StartPlan.of(path, wish);
+                StartPlan plan = StartPlan.of(path, requested);
                 plan.nodes().forEach(precondition);
                 for (StartPlan.Write write : plan.writes()) {
                     replace(write.file(), write.text());

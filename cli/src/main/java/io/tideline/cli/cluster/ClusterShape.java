@@ -25,12 +25,12 @@ record ClusterShape(int nodes, int voters, int firstPort) {
             "TIDELINE_CFG_((NODE|BROKER)_ID|LOG_DIRS?|CONTROLLER_QUORUM_VOTERS|(ADVERTISED_)?(LISTENERS|(PEER|RAFT|HTTP)_LISTENER))");
 
     /** What the command line asked for. Null leaves it as it was, or at the default. */
-    record Wish(@Nullable Integer nodes, @Nullable Integer firstPort) {}
+    record Request(@Nullable Integer nodes, @Nullable Integer firstPort) {}
 
-    static ClusterShape found(Wish wish) {
-        int nodes = requireNonNullElse(wish.nodes(), DEFAULT_NODES);
+    static ClusterShape create(Request requested) {
+        int nodes = requireNonNullElse(requested.nodes(), DEFAULT_NODES);
         // A quorum of two voters would stop when either did, which is worse than one.
-        return new ClusterShape(nodes, nodes >= 3 ? 3 : 1, requireNonNullElse(wish.firstPort(), DEFAULT_PORT));
+        return new ClusterShape(nodes, nodes >= 3 ? 3 : 1, requireNonNullElse(requested.firstPort(), DEFAULT_PORT));
     }
 
     /** Every node inherits the environment, which suits tuning but not ids, folders and addresses. */
@@ -54,20 +54,20 @@ record ClusterShape(int nodes, int voters, int firstPort) {
      * Nodes can be added, but not moved or removed: the voters' addresses are in the metadata log, and any node may
      * hold replicas.
      */
-    ClusterShape resume(Wish wish, Path folder) {
-        int wishedPort = requireNonNullElse(wish.firstPort(), firstPort);
-        int wishedNodes = requireNonNullElse(wish.nodes(), nodes);
-        if (wishedPort != firstPort) {
+    ClusterShape resume(Request requested, Path folder) {
+        int requestedPort = requireNonNullElse(requested.firstPort(), firstPort);
+        int requestedNodes = requireNonNullElse(requested.nodes(), nodes);
+        if (requestedPort != firstPort) {
             throw new StartupException(
                     "The cluster in %s is on port %d and cannot move to %d: leave out --port, or use another --data-dir."
-                            .formatted(folder, firstPort, wishedPort));
+                            .formatted(folder, firstPort, requestedPort));
         }
-        if (wishedNodes < nodes) {
+        if (requestedNodes < nodes) {
             throw new StartupException(
                     "The cluster in %s has %d nodes and cannot shrink to %d: leave out --nodes, or use another --data-dir."
-                            .formatted(folder, nodes, wishedNodes));
+                            .formatted(folder, nodes, requestedNodes));
         }
-        return new ClusterShape(wishedNodes, voters, firstPort);
+        return new ClusterShape(requestedNodes, voters, firstPort);
     }
 
     /** The initial content of a node's file. Its other listeners follow from the client port by default. */

@@ -64,7 +64,7 @@ public final class StartCommand implements Callable<Integer> {
         ClusterShape.requireNoPlacementIn(System.getenv().keySet());
         Path launcher = launcher();
         try (ClusterFolder cluster =
-                ClusterFolder.open(folder, new ClusterShape.Wish(nodes, port), PortCheck::requireFree)) {
+                ClusterFolder.open(folder, new ClusterShape.Request(nodes, port), PortCheck::requireFree)) {
             supervise(cluster, launcher);
         }
         return ExitCode.OK;

@@ -26,12 +26,12 @@ final class StartPlan {
 
     private StartPlan() {}
 
-    static StartPlan of(Path path, ClusterShape.Wish wish) throws IOException {
+    static StartPlan of(Path path, ClusterShape.Request requested) throws IOException {
         StartPlan plan = new StartPlan();
         Path recordFile = path.resolve(RECORD);
         if (Files.exists(recordFile)) {
             ClusterRecord last = ClusterRecord.read(recordFile);
-            ClusterRecord next = new ClusterRecord(last.shape().resume(wish, path), path);
+            ClusterRecord next = new ClusterRecord(last.shape().resume(requested, path), path);
             plan.addNodes(next, last.folder());
             if (!next.equals(last)) {
                 // Written last, so that a move is remembered until every node's file has been updated.
@@ -39,7 +39,7 @@ final class StartPlan {
             }
         } else {
             requireUnused(path);
-            ClusterRecord first = new ClusterRecord(ClusterShape.found(wish), path);
+            ClusterRecord first = new ClusterRecord(ClusterShape.create(requested), path);
             // Written first, so that an interrupted start leaves a folder that is known to be ours.
             plan.writes.add(new Write(recordFile, first.toText()));
             plan.addNodes(first, path);

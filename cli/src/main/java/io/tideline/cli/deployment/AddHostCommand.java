@@ -32,7 +32,7 @@ public final class AddHostCommand extends IssuingCommand {
         HostName newcomer = HostName.parse(host);
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
             DeploymentSpec.Member member = new DeploymentSpec.Member(
-                    id == null ? deployment.deploymentSpec().nextId() : id, newcomer);
+                    id == null ? deployment.spec().nextId() : id, newcomer);
             shell.show(report(List.of(deployment.add(member, validity))));
         }
         warnOfUnderscores(shell, List.of(newcomer));

@@ -25,7 +25,7 @@ final class ClientFiles {
                         .formatted(name));
     }
 
-    static Map<String, String> of(DeploymentSpec members, CertificateAuthority.Issued identity) {
+    static Map<String, String> of(DeploymentSpec spec, CertificateAuthority.Issued identity) {
         String settings = """
                 # For 'tideline --config FILE' from anywhere, and for 'kcat -F FILE' from within this folder.
                 bootstrap.servers=%s
@@ -34,7 +34,7 @@ final class ClientFiles {
                 ssl.certificate.location=%s
                 ssl.key.location=%s
                 """.formatted(
-                        members.bootstrapServers(members.ports().mutualTls()),
+                        spec.bootstrapServers(spec.ports().mutualTls()),
                         DeploymentLayout.AUTHORITY_CERTIFICATE,
                         CERTIFICATE,
                         KEY);

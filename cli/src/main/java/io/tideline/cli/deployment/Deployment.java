@@ -29,13 +29,13 @@ final class Deployment implements Closeable {
 
     private final Path folder;
     private final FileChannel lock;
-    private final DeploymentSpec deploymentSpec;
+    private final DeploymentSpec spec;
     private final CertificateAuthority authority;
 
     private Deployment(Path folder, FileChannel lock) throws IOException {
         this.folder = folder;
         this.lock = lock;
-        this.deploymentSpec = DeploymentSpec.read(folder.resolve(DeploymentLayout.ROSTER));
+        this.spec = DeploymentSpec.read(folder.resolve(DeploymentLayout.SPEC));
         try {
             this.authority = CertificateAuthority.read(
                     folder.resolve(DeploymentLayout.AUTHORITY_CERTIFICATE),
@@ -45,11 +45,11 @@ final class Deployment implements Closeable {
         }
     }
 
-    static List<Issued> found(Path folder, DeploymentSpec deploymentSpec, AdminLogin admin, Duration validity)
+    static List<Issued> create(Path folder, DeploymentSpec spec, AdminLogin admin, Duration validity)
             throws IOException {
         requireUnused(folder);
         CertificateAuthority authority = CertificateAuthority.generate();
-        String servers = deploymentSpec.bootstrapServers(deploymentSpec.ports().client());
+        String servers = spec.bootstrapServers(spec.ports().client());
         List<Issued> issued = new ArrayList<>();
         try (PrivateFiles files = new PrivateFiles()) {
             // First, so that of two commands on one folder the second fails before it has written anything.
@@ -60,11 +60,11 @@ final class Deployment implements Closeable {
             files.create(
                     folder.resolve(DeploymentLayout.ADMIN_FOR_KAFKA),
                     admin.kafkaClientFile(servers, authority.certificate()));
-            for (Member member : deploymentSpec.members()) {
-                issued.add(issue(files, folder, deploymentSpec, member, authority, validity));
+            for (Member member : spec.members()) {
+                issued.add(issue(files, folder, spec, member, authority, validity));
             }
             // Last, so that no later command builds on a folder that was left half written.
-            files.create(folder.resolve(DeploymentLayout.ROSTER), deploymentSpec.toText());
+            files.create(folder.resolve(DeploymentLayout.SPEC), spec.toText());
             files.commit();
         }
         return issued;
@@ -73,7 +73,7 @@ final class Deployment implements Closeable {
     /** Waits for any other command that has it open, as both might give out the same id. */
     static Deployment open(Path folder) throws IOException {
         for (String name : List.of(
-                DeploymentLayout.ROSTER, DeploymentLayout.AUTHORITY_CERTIFICATE, DeploymentLayout.AUTHORITY_KEY)) {
+                DeploymentLayout.SPEC, DeploymentLayout.AUTHORITY_CERTIFICATE, DeploymentLayout.AUTHORITY_KEY)) {
             if (Files.notExists(folder.resolve(name))) {
                 throw new CommandFailure(
                         Exit.REFUSED,
@@ -92,16 +92,16 @@ final class Deployment implements Closeable {
         }
     }
 
-    DeploymentSpec deploymentSpec() {
-        return deploymentSpec;
+    DeploymentSpec spec() {
+        return spec;
     }
 
     Issued add(Member newcomer, Duration validity) throws IOException {
-        DeploymentSpec grown = deploymentSpec.with(newcomer);
+        DeploymentSpec grown = spec.with(newcomer);
         requireUnused(folder.resolve(newcomer.host().folderName()));
         try (PrivateFiles files = new PrivateFiles()) {
             Issued issued = issue(files, folder, grown, newcomer, authority, validity);
-            files.replace(folder.resolve(DeploymentLayout.ROSTER), grown.toText());
+            files.replace(folder.resolve(DeploymentLayout.SPEC), grown.toText());
             files.commit();
             return issued;
         }
@@ -111,7 +111,7 @@ final class Deployment implements Closeable {
         List<Issued> issued = new ArrayList<>();
         try (PrivateFiles files = new PrivateFiles()) {
             for (Member member : members) {
-                issued.add(issue(files, folder, deploymentSpec, member, authority, validity));
+                issued.add(issue(files, folder, spec, member, authority, validity));
             }
             files.commit();
         }
@@ -123,7 +123,7 @@ final class Deployment implements Closeable {
         requireUnused(target);
         CertificateAuthority.Issued identity = authority.forClient(name, validity);
         try (PrivateFiles files = new PrivateFiles()) {
-            files.create(target, ClientFiles.of(deploymentSpec, identity));
+            files.create(target, ClientFiles.of(spec, identity));
             files.commit();
         }
         return identity.expiry();
@@ -138,20 +138,20 @@ final class Deployment implements Closeable {
     private static Issued issue(
             PrivateFiles files,
             Path parent,
-            DeploymentSpec deploymentSpec,
+            DeploymentSpec spec,
             Member member,
             CertificateAuthority authority,
             Duration validity)
             throws IOException {
         Path home = parent.resolve(member.host().folderName());
-        CertificateAuthority.Issued identity = authority.forNode(deploymentSpec.namesOf(member), validity);
+        CertificateAuthority.Issued identity = authority.forNode(spec.namesOf(member), validity);
         if (!Files.isDirectory(home) || isUnused(home)) {
-            files.create(home, NodeFiles.of(deploymentSpec, member, identity));
+            files.create(home, NodeFiles.of(spec, member, identity));
         } else {
             files.replace(home.resolve(NodeFiles.KEY), identity.key());
             files.replace(home.resolve(NodeFiles.CERTIFICATE), identity.certificate());
         }
-        return new Issued(member, deploymentSpec.isVoter(member), home, identity.expiry());
+        return new Issued(member, spec.isVoter(member), home, identity.expiry());
     }
 
     private static void requireUnused(Path path) throws IOException {

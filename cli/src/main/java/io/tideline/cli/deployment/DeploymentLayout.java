@@ -4,7 +4,7 @@ import java.util.Set;
 
 /** The names in the folder that {@code cluster init} makes. Beside them, it has a folder for each host. */
 final class DeploymentLayout {
-    static final String ROSTER = "cluster.properties";
+    static final String SPEC = "cluster.properties";
     static final String LOCK = ".lock";
     static final String AUTHORITY_CERTIFICATE = "ca.crt";
     static final String AUTHORITY_KEY = "ca.key";
@@ -15,7 +15,7 @@ final class DeploymentLayout {
     private DeploymentLayout() {}
 
     static boolean isOwnName(String name) {
-        return Set.of(ROSTER, AUTHORITY_CERTIFICATE, AUTHORITY_KEY, ADMIN, ADMIN_FOR_KAFKA, CLIENTS)
+        return Set.of(SPEC, AUTHORITY_CERTIFICATE, AUTHORITY_KEY, ADMIN, ADMIN_FOR_KAFKA, CLIENTS)
                 .contains(name);
     }
 }

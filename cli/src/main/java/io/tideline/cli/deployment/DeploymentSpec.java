@@ -64,7 +64,7 @@ record DeploymentSpec(
     }
 
     /** Nodes are numbered from 1, and the first ones vote: by default, as many as make sense. */
-    static DeploymentSpec found(
+    static DeploymentSpec create(
             List<HostName> hosts,
             @Nullable Integer voters,
             List<HostName> aliases,

@@ -65,14 +65,14 @@ public final class InitCommand extends IssuingCommand {
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
         AdminLogin admin = AdminLogin.generate();
-        DeploymentSpec members = DeploymentSpec.found(
+        DeploymentSpec spec = DeploymentSpec.create(
                 hosts(hosts),
                 voters,
                 aliases == null ? List.of() : hosts(aliases),
                 new NodePorts(port),
                 mutualTls,
                 admin.credentials());
-        shell.show(report(Deployment.found(folder("--out", out), members, admin, validity)));
+        shell.show(report(Deployment.create(folder("--out", out), spec, admin, validity)));
         warnOfUnderscores(shell, hosts(hosts));
         shell.say("Copy each folder to its host, and run 'tideline server' in it. Then, from here:");
         shell.say("  tideline cluster health --wait --config " + quoted(out.resolve(DeploymentLayout.ADMIN)));

@@ -41,9 +41,9 @@ public final class IssueClientCommand extends IssuingCommand {
                     .with("principal", "User:CN=" + name)
                     .with("validUntil", day(deployment.issueClient(name, target, validity)))
                     .with("clientFile", target.resolve(ClientFiles.SETTINGS).toString()));
-            if (!deployment.deploymentSpec().mutualTls()) {
+            if (!deployment.spec().mutualTls()) {
                 shell.say("The cluster was made without --mutual-tls, so first give each node an SSL listener on port "
-                        + deployment.deploymentSpec().ports().mutualTls() + ": see docs/deployment.md.");
+                        + deployment.spec().ports().mutualTls() + ": see docs/deployment.md.");
             }
         }
     }

@@ -75,8 +75,8 @@ final class NodeFiles {
     private NodeFiles() {}
 
     static Map<String, String> of(
-            DeploymentSpec members, DeploymentSpec.Member member, CertificateAuthority.Issued identity) {
-        String settings = settings(members, member);
+            DeploymentSpec spec, DeploymentSpec.Member member, CertificateAuthority.Issued identity) {
+        String settings = settings(spec, member);
         // Validate the settings here, before the folder has been copied to its host.
         NodeConfig.parse(settings, Path.of(member.host().folderName(), SETTINGS));
         return Map.of(
@@ -92,9 +92,9 @@ final class NodeFiles {
                 UNIT.formatted(member.id(), ServerCommand.DECOMMISSIONED));
     }
 
-    private static String settings(DeploymentSpec members, DeploymentSpec.Member member) {
+    private static String settings(DeploymentSpec spec, DeploymentSpec.Member member) {
         HostName host = member.host();
-        NodePorts ports = members.ports();
+        NodePorts ports = spec.ports();
         return """
                 # Written by 'tideline cluster'. Paths start at this folder. docs/configuration.md lists every setting.
                 node.id=%s
@@ -126,11 +126,11 @@ final class NodeFiles {
                 http.listener=%s
                 """.formatted(
                         member.id(),
-                        members.voterList(),
-                        listeners(members, host::boundAt),
-                        listeners(members, host::at),
+                        spec.voterList(),
+                        listeners(spec, host::boundAt),
+                        listeners(spec, host::at),
                         AdminLogin.USER,
-                        members.credentials(),
+                        spec.credentials(),
                         host.boundAt(ports.peer()),
                         host.at(ports.peer()),
                         host.boundAt(ports.raft()),
@@ -141,10 +141,10 @@ final class NodeFiles {
                         host.loopbackAt(ports.http()));
     }
 
-    private static String listeners(DeploymentSpec members, IntFunction<Endpoint> address) {
-        return "SASL_SSL://" + address.apply(members.ports().client())
-                + (members.mutualTls()
-                        ? ",SSL://" + address.apply(members.ports().mutualTls())
+    private static String listeners(DeploymentSpec spec, IntFunction<Endpoint> address) {
+        return "SASL_SSL://" + address.apply(spec.ports().client())
+                + (spec.mutualTls()
+                        ? ",SSL://" + address.apply(spec.ports().mutualTls())
                         : "");
     }
 }

@@ -32,10 +32,10 @@ public final class RenewCommand extends IssuingCommand {
     @Override
     void issue(Shell shell, Duration validity) throws IOException {
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
-            DeploymentSpec members = deployment.deploymentSpec();
+            DeploymentSpec spec = deployment.spec();
             List<DeploymentSpec.Member> chosen = hosts == null
-                    ? members.members()
-                    : hosts(hosts).stream().distinct().map(members::memberOn).toList();
+                    ? spec.members()
+                    : hosts(hosts).stream().distinct().map(spec::memberOn).toList();
             shell.show(report(deployment.renew(chosen, validity)));
         }
         shell.say("Copy %s and %s from each folder to its host. A running node takes them up by itself."

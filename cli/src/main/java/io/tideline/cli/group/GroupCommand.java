@@ -5,7 +5,7 @@ import io.tideline.cli.report.ReportTable;
 import io.tideline.cli.shell.CommandFailure;
 import io.tideline.cli.shell.Confirmation;
 import io.tideline.cli.shell.Shell;
-import io.tideline.cli.topic.Extents;
+import io.tideline.cli.topic.OffsetRanges;
 import io.tideline.client.Admin;
 import io.tideline.client.GroupAdmin;
 import io.tideline.client.TopicAdmin;
@@ -62,9 +62,9 @@ public final class GroupCommand {
                         .map(TopicPartition::topic),
                 group.members().isEmpty() ? shell.admin().groups().lastTopics(id).join().stream() : Stream.empty()));
         List<TopicPartition> partitions = partitionsOf(topics);
-        Extents extents = new Extents(shell.admin(), topics);
+        OffsetRanges offsetRanges = new OffsetRanges(shell.admin(), topics);
         Map<TopicPartition, Long> lags = new HashMap<>();
-        extents.ranges()
+        offsetRanges.ranges()
                 .forEach((partition, range) -> lags.put(
                         partition,
                         range.lagOf(
@@ -97,7 +97,7 @@ public final class GroupCommand {
                                 .column("topic", TopicPartition::topic)
                                 .column("partition", TopicPartition::partition)
                                 .column("committedOffset", committed::get)
-                                .column("endOffset", extents.ends()::get)
+                                .column("endOffset", offsetRanges.ends()::get)
                                 .column("lag", lags::get)
                                 .column("member", owners::get)));
     }

@@ -148,7 +148,7 @@ public final class ProduceCommand implements Callable<Integer> {
     }
 
     private int send(Lines lines, LineSyntax syntax, int partitions) {
-        ProduceResults counts = new ProduceResults(shell);
+        ProduceResults results = new ProduceResults(shell);
         try (ProgressBar bar = progressBar();
                 Producer<byte[], byte[]> producer = shell.client()
                         .producer(Serializer.bytes(), Serializer.bytes())
@@ -157,31 +157,31 @@ public final class ProduceCommand implements Callable<Integer> {
                         .deliveryTimeout(shell.timeout())
                         .build()) {
             try {
-                while (!counts.isHopeless() && sendNext(lines, syntax, partitions, producer, counts)) {
+                while (!results.shouldStop() && sendNext(lines, syntax, partitions, producer, results)) {
                     linesDone++;
                     if (bar != null) {
                         bar.stepTo(lines.bytesRead());
                     }
                 }
             } catch (StoppableInput.Stopped signal) {
-                counts.interrupt("Reading no further, because of a signal.");
+                results.interrupt("Reading no further, because of a signal.");
             } catch (OutOfMemoryError e) {
                 // The copies of one long line have filled the heap, and are garbage by now.
-                counts.interrupt(
+                results.interrupt(
                         "Line %s: There is not enough memory for it: give Java more, as with TIDELINE_COMMAND_JAVA_OPTS=-Xmx2g."
                                 .formatted(linesDone + 1));
             }
-        } catch (SendException tallied) {
+        } catch (SendException reported) {
             // Each failure has been reported with its line.
         } catch (IOException e) {
-            counts.interrupt("Cannot read the input: " + e.getMessage() + ".");
+            results.interrupt("Cannot read the input: " + e.getMessage() + ".");
         }
-        return counts.conclude(topic, acks, linesDone);
+        return results.conclude(topic, acks, linesDone);
     }
 
     /** Returns false at the end of the input. */
     private boolean sendNext(
-            Lines lines, LineSyntax syntax, int partitions, Producer<byte[], byte[]> producer, ProduceResults counts)
+            Lines lines, LineSyntax syntax, int partitions, Producer<byte[], byte[]> producer, ProduceResults results)
             throws IOException {
         byte[] line = lines.next();
         if (line == null) {
@@ -193,10 +193,10 @@ public final class ProduceCommand implements Callable<Integer> {
             if (record != null) {
                 warnOnceOfSeconds(record, number);
                 producer.send(records.apply(record, topic, partitions))
-                        .whenComplete((receipt, failure) -> counts.settle(number, failure));
+                        .whenComplete((receipt, failure) -> results.settle(number, failure));
             }
         } catch (BadLine bad) {
-            counts.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
+            results.fail(number, String.valueOf(bad.getMessage()), SendException.Outcome.NOT_WRITTEN);
         }
         return true;
     }

@@ -16,9 +16,9 @@ final class ProduceResults {
     private long sent;
     private long refused;
     private long unknown;
-    private boolean shutOut;
+    private boolean unauthorized;
     private boolean interrupted;
-    private volatile boolean hopeless;
+    private volatile boolean stopping;
 
     ProduceResults(Shell shell) {
         this.shell = shell;
@@ -27,9 +27,9 @@ final class ProduceResults {
     synchronized void settle(long line, @Nullable Throwable failure) {
         if (failure instanceof SendException send) {
             // Unless only this record was refused, the lines that follow would fail too.
-            hopeless |= !(send.getCause() instanceof RefusedException refusal) || refusal.isForLackOfRights();
+            stopping |= !(send.getCause() instanceof RefusedException refusal) || refusal.isForLackOfRights();
             fail(line, String.valueOf(send.getMessage()), send.outcome());
-            shutOut |= send.getCause() instanceof AuthenticationException
+            unauthorized |= send.getCause() instanceof AuthenticationException
                     || (send.getCause() instanceof RefusedException refusal && refusal.isForLackOfRights());
         } else {
             sent++;
@@ -37,9 +37,9 @@ final class ProduceResults {
     }
 
     synchronized void fail(long line, String reason, SendException.Outcome outcome) {
-        if (!shutOut && refused + unknown < MAX_REPORTED) {
+        if (!unauthorized && refused + unknown < MAX_REPORTED) {
             shell.say("Line %s: %s".formatted(line, reason));
-        } else if (!shutOut && refused + unknown == MAX_REPORTED) {
+        } else if (!unauthorized && refused + unknown == MAX_REPORTED) {
             shell.say("Line %s has failed too. Further failures are only counted.".formatted(line));
         }
         if (outcome == SendException.Outcome.UNKNOWN) {
@@ -53,11 +53,11 @@ final class ProduceResults {
     synchronized void interrupt(String reason) {
         shell.say(reason);
         interrupted = true;
-        hopeless = true;
+        stopping = true;
     }
 
-    boolean isHopeless() {
-        return hopeless;
+    boolean shouldStop() {
+        return stopping;
     }
 
     /** Prints a summary, and returns the exit status. */
@@ -75,7 +75,7 @@ final class ProduceResults {
         shell.say(done
                 + (refused > 0 ? " Not written: " + refused + "." : "")
                 + (unknown > 0 ? " Perhaps written: " + unknown + "." : "")
-                + (hopeless ? " Stopped after line " + linesRead + "." : ""));
+                + (stopping ? " Stopped after line " + linesRead + "." : ""));
         return interrupted ? Exit.REFUSED : Exit.NOT_ACKNOWLEDGED;
     }
 }

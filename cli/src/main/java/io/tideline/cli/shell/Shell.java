@@ -26,7 +26,7 @@ public final class Shell implements AutoCloseable {
     }
 
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-    private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
     private final CommandEnvironment context;
     private final ConfigOption config = new ConfigOption();
@@ -181,7 +181,7 @@ public final class Shell implements AutoCloseable {
 
     /** Sleeps for one polling interval. */
     public void pause() {
-        LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
+        LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
 
     @Override

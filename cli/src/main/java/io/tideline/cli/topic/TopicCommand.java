@@ -108,9 +108,9 @@ public final class TopicCommand {
                     boolean allConfigs) {
         Admin admin = shell.admin();
         TopicAdmin.Topic topic = admin.topics().describe(name).join();
-        Extents extents = new Extents(admin, List.of(topic));
+        OffsetRanges offsetRanges = new OffsetRanges(admin, List.of(topic));
         CompletableFuture<Map<TopicPartition, Long>> sizes = unlessDenied(
-                extents.ask(admin.partitions()::sizes), Map.of(), "Sizes need the right to describe the cluster.");
+                offsetRanges.ask(admin.partitions()::sizes), Map.of(), "Sizes need the right to describe the cluster.");
         Map<String, @Nullable String> configs = new TreeMap<>();
         unlessDenied(admin.configs().ofTopic(name), List.of(), "Settings need the right describe-configs on the topic.")
                 .join()
@@ -151,8 +151,8 @@ public final class TopicCommand {
                                 .column("outOfSync", TopicAdmin.Partition::outOfSync)
                                 .column(
                                         "startOffset",
-                                        partition -> extents.starts().get(partition.topicPartition()))
-                                .column("endOffset", partition -> extents.ends().get(partition.topicPartition()))
+                                        partition -> offsetRanges.starts().get(partition.topicPartition()))
+                                .column("endOffset", partition -> offsetRanges.ends().get(partition.topicPartition()))
                                 .column(
                                         "size",
                                         partition -> Optional.ofNullable(

@@ -97,10 +97,10 @@ final class Trim {
             shell.say("There is nothing to delete.");
             return Exit.OK;
         }
-        String deed = "Delete the records of topic '%s' below the new start offsets".formatted(topic.name());
+        String action = "Delete the records of topic '%s' below the new start offsets".formatted(topic.name());
         if (bound.time != null) {
             Instant time = bound.time.truncatedTo(ChronoUnit.MILLIS);
-            deed += ", which are from before " + time;
+            action += ", which are from before " + time;
             List<Integer> emptied = after.keySet().stream()
                     .filter(each -> Objects.equals(after.get(each), ends.get(each)))
                     .map(TopicPartition::partition)
@@ -109,7 +109,7 @@ final class Trim {
                 shell.say("This empties partitions %s, which have no record from %s on.".formatted(emptied, time));
             }
         }
-        return confirmation.goesAhead(shell, dryRun, deed) ? delete(after) : Exit.OK;
+        return confirmation.goesAhead(shell, dryRun, action) ? delete(after) : Exit.OK;
     }
 
     private Map<TopicPartition, Long> offsetsOf(Bound bound, List<TopicPartition> partitions) {

@@ -75,11 +75,11 @@ final class AbortRun {
                 .map(id -> "the open transaction of '%s' in %s".formatted(id.id(), id.partitions()));
         // Printed separately, since a dry run and --yes show no prompt.
         alsoAborted.ifPresent(other -> shell.say("Fencing its producer also aborts %s.".formatted(other)));
-        String deed = "Abort it in " + open.partition()
+        String action = "Abort it in " + open.partition()
                 + fenced.map(id -> ", and fence the producer of '%s'".formatted(id.id()))
                         .orElse("")
                 + alsoAborted.map(other -> ", which also aborts " + other).orElse("");
-        if (confirmation.goesAhead(shell, dryRun, deed)) {
+        if (confirmation.goesAhead(shell, dryRun, action)) {
             admin.abortHanging(open).join();
             shell.say("Aborted the transaction at offset %s of %s.".formatted(open.firstOffset(), open.partition()));
         }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.broker.config.NodeConfig;
 import io.tideline.broker.startup.StartupException;
-import io.tideline.cli.cluster.ClusterShape.Wish;
+import io.tideline.cli.cluster.ClusterShape.Request;
 import io.tideline.protocol.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ClusterFolderTest {
-    private static final Wish AS_BEFORE = new Wish(null, null);
+    private static final Request AS_BEFORE = new Request(null, null);
 
     @TempDir
     Path parent;
@@ -40,7 +40,7 @@ class ClusterFolderTest {
 
     @Test
     void writesFilesThatANodeCanRunFrom() throws IOException {
-        start(new Wish(4, 7000));
+        start(new Request(4, 7000));
 
         NodeConfig fourth = NodeConfig.load(folder.resolve("node-4/node.properties"));
         assertThat(fourth.nodeId()).isEqualTo(4);
@@ -62,7 +62,7 @@ class ClusterFolderTest {
     @ParameterizedTest
     @CsvSource({"1,1", "2,1", "3,3", "5,3"})
     void firstNodesVote(int nodes, int voters) throws IOException {
-        assertThat(start(new Wish(nodes, null)))
+        assertThat(start(new Request(nodes, null)))
                 .hasSize(nodes)
                 .filteredOn(LocalNode::isVoter)
                 .hasSize(voters);
@@ -70,7 +70,7 @@ class ClusterFolderTest {
 
     @Test
     void nextStartRemembersSizePortAndAddedSettings() throws IOException {
-        start(new Wish(2, 7000));
+        start(new Request(2, 7000));
         Files.writeString(folder.resolve("node-2/node.properties"), "num.partitions=6\n", APPEND);
         Map<Path, String> before = contents();
 
@@ -85,8 +85,8 @@ class ClusterFolderTest {
 
     @Test
     void addedNodesAreRememberedAndDoNotVote() throws IOException {
-        start(new Wish(1, null));
-        start(new Wish(3, null));
+        start(new Request(1, null));
+        start(new Request(3, null));
 
         assertThat(start(AS_BEFORE)).extracting(LocalNode::isVoter).containsExactly(true, false, false);
     }
@@ -121,14 +121,14 @@ class ClusterFolderTest {
     void refusesAnotherPortOrFewerNodes() throws IOException {
         start(AS_BEFORE);
 
-        assertRefusedUnchanged(() -> start(new Wish(5, 7000)), "is on port 9092 and cannot move to 7000");
-        assertRefusedUnchanged(() -> start(new Wish(2, null)), "has 3 nodes and cannot shrink to 2");
+        assertRefusedUnchanged(() -> start(new Request(5, 7000)), "is on port 9092 and cannot move to 7000");
+        assertRefusedUnchanged(() -> start(new Request(2, null)), "has 3 nodes and cannot shrink to 2");
     }
 
     @Test
     void refusesASecondStart() throws IOException {
         try (ClusterFolder running = ClusterFolder.open(folder, AS_BEFORE, node -> {})) {
-            assertRefusedUnchanged(() -> start(new Wish(5, null)), running.path() + " is already running");
+            assertRefusedUnchanged(() -> start(new Request(5, null)), running.path() + " is already running");
         }
     }
 
@@ -156,7 +156,7 @@ class ClusterFolderTest {
         start(AS_BEFORE);
         Files.writeString(folder.resolve("node-3/node.properties"), "num.partitons=6\n", APPEND);
 
-        assertRefusedUnchanged(() -> start(new Wish(4, null)), "node-3/node.properties, line 6");
+        assertRefusedUnchanged(() -> start(new Request(4, null)), "node-3/node.properties, line 6");
     }
 
     @Test
@@ -175,7 +175,7 @@ class ClusterFolderTest {
         }
     }
 
-    private List<LocalNode> start(Wish wish) throws IOException {
+    private List<LocalNode> start(Request wish) throws IOException {
         try (ClusterFolder cluster = ClusterFolder.open(folder, wish, node -> {})) {
             return cluster.nodes();
         }

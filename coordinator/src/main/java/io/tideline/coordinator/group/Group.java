@@ -79,7 +79,7 @@ record Group(
 
     /** Whether deleting the group would lose nothing but its generation number. */
     boolean isAbandoned() {
-        return isEmpty() && !classic.hasInvitations() && offsets.isEmpty();
+        return isEmpty() && !classic.hasPendingMembers() && offsets.isEmpty();
     }
 
     /**
@@ -87,7 +87,7 @@ record Group(
      * transaction.
      */
     boolean isIdle() {
-        return isEmpty() && !classic.hasInvitations() && !offsets.areChanging();
+        return isEmpty() && !classic.hasPendingMembers() && !offsets.areChanging();
     }
 
     long sizeBytes() {

@@ -69,7 +69,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
      * How long an isolated coordinator keeps serving. It is less than it takes to elect another leader and for that one
      * to time a member out.
      */
-    private static final long OUT_OF_TOUCH_MILLIS = 3_000;
+    private static final long MAX_ISOLATION_MILLIS = 3_000;
 
     private final CoordinatorPartition partition;
     private final CoordinatorContext host;
@@ -88,7 +88,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     private final Set<String> evicted = new HashSet<>();
 
     private long evictedBytes;
-    private long aloneMillis;
+    private long isolatedMillis;
 
     GroupCoordinator(
             CoordinatorPartition partition,
@@ -119,12 +119,12 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
 
     @Override
     public void unload() {
-        sendMembersOn();
+        failWaitingRequests();
     }
 
     @Override
     public ErrorCode unavailability() {
-        return aloneMillis >= OUT_OF_TOUCH_MILLIS && !isInTouch()
+        return isolatedMillis >= MAX_ISOLATION_MILLIS && !isConnected()
                 ? ErrorCode.NOT_COORDINATOR
                 : partition.unavailability();
     }
@@ -151,16 +151,16 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
 
     /** The request must have passed {@link ConsumerHeartbeatRequest#refusal}. */
     public void heartbeat(
-            ConsumerHeartbeatRequest consumerHeartbeatRequest, Consumer<ConsumerGroupHeartbeatResponse> reply) {
-        change(consumerHeartbeatRequest.request().groupId(), group -> {
+            ConsumerHeartbeatRequest heartbeat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+        change(heartbeat.request().groupId(), group -> {
             if (group.hasClassicMembers()
-                    && consumerHeartbeatRequest.request().memberEpoch() == ConsumerHeartbeatRequest.JOIN) {
+                    && heartbeat.request().memberEpoch() == ConsumerHeartbeatRequest.JOIN) {
                 reply.accept(GroupErrorResponses.toHeartbeat(
                         ErrorCode.GROUP_ID_NOT_FOUND,
                         "Group " + UserText.quote(group.id()) + " has members that use group.protocol=classic. "
                                 + HOW_TO_SWITCH));
             } else {
-                new HeartbeatDecision(group.consumers(), group.context(), consumerHeartbeatRequest, reply).decide();
+                new HeartbeatDecision(group.consumers(), group.context(), heartbeat, reply).decide();
             }
         });
     }
@@ -320,12 +320,12 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     /** The heap that will still be in use once the pending evictions have committed. */
-    long stayingBytes() {
+    long remainingBytes() {
         return account.bytes() - evictedBytes;
     }
 
     /** The groups that are not being evicted. */
-    Stream<Group> staying() {
+    Stream<Group> remainingGroups() {
         return groups.values().stream().filter(group -> !evicted.contains(group.id()));
     }
 
@@ -349,11 +349,11 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     /** Tracks how long the coordinator has been isolated. Call it periodically, whether or not any timer is set. */
-    void checkTouch(long elapsedMillis) {
-        boolean wasInTouch = aloneMillis < OUT_OF_TOUCH_MILLIS;
-        aloneMillis = isInTouch() ? 0 : aloneMillis + elapsedMillis;
-        if (wasInTouch && aloneMillis >= OUT_OF_TOUCH_MILLIS) {
-            sendMembersOn();
+    void checkIsolation(long elapsedMillis) {
+        boolean wasServing = isolatedMillis < MAX_ISOLATION_MILLIS;
+        isolatedMillis = isConnected() ? 0 : isolatedMillis + elapsedMillis;
+        if (wasServing && isolatedMillis >= MAX_ISOLATION_MILLIS) {
+            failWaitingRequests();
         }
     }
 
@@ -365,7 +365,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         log.tick(elapsedMillis);
 
         // Sessions must not expire while the coordinator itself refuses the heartbeats.
-        if (aloneMillis < OUT_OF_TOUCH_MILLIS) {
+        if (isolatedMillis < MAX_ISOLATION_MILLIS) {
             timers.advance(elapsedMillis);
         }
         return true;
@@ -375,7 +375,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
      * Without the controller or all followers, another node may have become the coordinator, and be reassigning the
      * partitions of members whose heartbeats this one still accepts.
      */
-    private boolean isInTouch() {
+    private boolean isConnected() {
         return host.hasController() || partition.leader().hasAllFollowers();
     }
 
@@ -449,8 +449,8 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     /** Answers waiting JoinGroup and SyncGroup requests with NOT_COORDINATOR. */
-    private void sendMembersOn() {
-        groups.values().forEach(group -> group.classic().sendOn());
+    private void failWaitingRequests() {
+        groups.values().forEach(group -> group.classic().failWaitingRequests());
     }
 
     private void onLoaded(GroupLoader loader) {
@@ -475,7 +475,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
                             .computeIfAbsent(one.producerId(), any -> new HashSet<>())
                             .add(id));
         });
-        partition.onLoaded(() -> staying()
+        partition.onLoaded(() -> remainingGroups()
                 .filter(group -> group.usage().isEstablished())
                 .mapToLong(Group::sizeBytes)
                 .sum());

@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * A node's group coordinators: one for each partition of the offsets topic that it leads. Owned by the shard's loop.
  */
 public final class GroupCoordinators {
-    private static final long TOUCH_CHECK_MILLIS = 500;
+    private static final long ISOLATION_CHECK_MILLIS = 500;
 
     /** Every record of a group repeats its id. */
     private static final int MAX_GROUP_ID_CHARS = 1_024;
@@ -51,7 +51,7 @@ public final class GroupCoordinators {
         this.rebalances = Counter.builder("tideline.group.rebalances")
                 .description("Rebalances begun by this node's coordinators")
                 .register(meters);
-        checkTouch(host.monotonicMillis());
+        checkIsolation(host.monotonicMillis());
         host.schedule(this::expire, config.expiryInterval().toMillis());
     }
 
@@ -137,10 +137,10 @@ public final class GroupCoordinators {
     }
 
     /** Unlike a session timeout, this counts a pause of the node in full, since time has passed for a successor. */
-    private void checkTouch(long lastCheckMillis) {
+    private void checkIsolation(long lastCheckMillis) {
         long nowMillis = host.monotonicMillis();
-        runtime.all().forEach(coordinator -> coordinator.checkTouch(nowMillis - lastCheckMillis));
-        host.schedule(() -> checkTouch(nowMillis), TOUCH_CHECK_MILLIS);
+        runtime.all().forEach(coordinator -> coordinator.checkIsolation(nowMillis - lastCheckMillis));
+        host.schedule(() -> checkIsolation(nowMillis), ISOLATION_CHECK_MILLIS);
     }
 
     private void expire() {

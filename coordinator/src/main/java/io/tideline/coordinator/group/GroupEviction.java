@@ -64,11 +64,11 @@ final class GroupEviction {
         boolean own = pool.isOwn();
         if ((pool.usedBytes() + moreBytes > pool.evictAboveBytes() || pool.isCrowding()) && busyPools.add(own)) {
             // Deferred, because the group that is asking may still look idle.
-            host.schedule(() -> evictBeside(account, () -> busyPools.remove(own)), 0);
+            host.schedule(() -> evictFromPoolOf(account, () -> busyPools.remove(own)), 0);
         }
     }
 
-    private void evictBeside(MemoryAccount asking, Runnable then) {
+    private void evictFromPoolOf(MemoryAccount asking, Runnable then) {
         MemoryPool pool = asking.pool();
         long targetBytes = pool.evictAboveBytes() - pool.limitBytes() / 16;
         List<GroupCoordinator> inPool = coordinators.stream()
@@ -76,7 +76,7 @@ final class GroupEviction {
                         && coordinator.account().isOwn() == asking.isOwn())
                 .toList();
         boolean hasExcess =
-                inPool.stream().mapToLong(GroupCoordinator::stayingBytes).sum() > targetBytes;
+                inPool.stream().mapToLong(GroupCoordinator::remainingBytes).sum() > targetBytes;
         // Without a trusted clock, a dead group cannot be told from one that has just stopped.
         if (hasExcess && host.trustsClock() && !order.evict(candidatesIn(inPool), pool, targetBytes)) {
             host.schedule(then, PAUSE_MILLIS);
@@ -87,7 +87,7 @@ final class GroupEviction {
 
     private List<Candidate> candidatesIn(List<GroupCoordinator> inPool) {
         return inPool.stream()
-                .flatMap(coordinator -> coordinator.staying().map(group -> candidate(coordinator, group)))
+                .flatMap(coordinator -> coordinator.remainingGroups().map(group -> candidate(coordinator, group)))
                 .toList();
     }
 

@@ -63,9 +63,9 @@ final class GroupLoader implements CoordinatorStateMachine.Loader, GroupRecordRe
                 .count();
         long regexBytes = members.values().stream()
                 .flatMap(ofGroup -> ofGroup.values().stream()
-                        .map(member -> member.profile().cursor())
+                        .map(member -> member.profile().subscription())
                         .distinct())
-                .mapToLong(cursor -> TopicMatcher.sizeBytes(cursor.regex()))
+                .mapToLong(subscription -> TopicMatcher.sizeBytes(subscription.regex()))
                 .sum();
         return count * Group.BASE_BYTES - (long) groups.size() * STORED_GROUP_BYTES + regexBytes;
     }

@@ -14,7 +14,7 @@ final class GroupTicker {
     private final TimeoutClock clock;
 
     /** The time to which the coordinators have been advanced. */
-    private long toldMillis;
+    private long advancedToMillis;
 
     private boolean isScheduled;
 
@@ -28,14 +28,14 @@ final class GroupTicker {
     /** Call it when a timer may have been set. */
     void keepTicking() {
         if (!isScheduled) {
-            toldMillis = clock.nowMillis();
+            advancedToMillis = clock.nowMillis();
             schedule();
         }
     }
 
     /** Call it before a request. If the request overtook a late tick, the timers that it sets would expire early. */
     void catchUp() {
-        if (isScheduled && clock.nowMillis() - toldMillis > TICK_MILLIS) {
+        if (isScheduled && clock.nowMillis() - advancedToMillis > TICK_MILLIS) {
             passTime();
         }
     }
@@ -55,8 +55,8 @@ final class GroupTicker {
 
     /** Returns whether any timer may still be running. */
     private boolean passTime() {
-        long elapsedMillis = clock.nowMillis() - toldMillis;
-        toldMillis += elapsedMillis;
+        long elapsedMillis = clock.nowMillis() - advancedToMillis;
+        advancedToMillis += elapsedMillis;
         boolean isTiming = false;
         for (GroupCoordinator coordinator : coordinators) {
             isTiming |= coordinator.tick(elapsedMillis);

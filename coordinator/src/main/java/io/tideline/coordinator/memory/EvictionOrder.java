@@ -28,7 +28,7 @@ public record EvictionOrder(Duration retention, Duration spared) {
 
     /** Returns whether the candidates' total size is now within the target. */
     public boolean evict(List<Candidate> candidates, MemoryPool pool, long targetBytes) {
-        List<Candidate> shortLived = mayGo(candidates, UsageHistory.SHORT_LIVED);
+        List<Candidate> shortLived = evictable(candidates, UsageHistory.SHORT_LIVED);
         List<Candidate> sparedOnes = spare(shortLived, pool.limitBytes() / 8);
         long leftBytes = bytesOf(candidates);
         leftBytes -= free(shortLived, leftBytes - targetBytes);
@@ -37,10 +37,10 @@ public record EvictionOrder(Duration retention, Duration spared) {
         long lastingBytes = bytesOf(candidates) - bytesOf(byUsage(candidates, UsageHistory.SHORT_LIVED));
         if (pool.isOwn()) {
             long freedBytes =
-                    free(mayGo(candidates, UsageHistory.SINGLE_RUN), lastingBytes + bytesOf(sparedOnes) - targetBytes);
+                    free(evictable(candidates, UsageHistory.SINGLE_RUN), lastingBytes + bytesOf(sparedOnes) - targetBytes);
             long keptBytes = pool.keptLastingBytes(targetBytes, lastingBytes - freedBytes);
-            freedBytes += free(mayGo(candidates, UsageHistory.LONG_RUNNING), lastingBytes - freedBytes - keptBytes);
-            freedBytes += free(mayGo(candidates, UsageHistory.RETURNED), lastingBytes - freedBytes - keptBytes);
+            freedBytes += free(evictable(candidates, UsageHistory.LONG_RUNNING), lastingBytes - freedBytes - keptBytes);
+            freedBytes += free(evictable(candidates, UsageHistory.RETURNED), lastingBytes - freedBytes - keptBytes);
             lastingBytes -= freedBytes;
             leftBytes -= freedBytes;
         }
@@ -79,9 +79,9 @@ public record EvictionOrder(Duration retention, Duration spared) {
     }
 
     /** The candidates of one kind that may be evicted, the longest idle first. */
-    private List<Candidate> mayGo(List<Candidate> candidates, UsageHistory usage) {
+    private List<Candidate> evictable(List<Candidate> candidates, UsageHistory usage) {
         return byUsage(candidates, usage).stream()
-                .filter(this::mayGo)
+                .filter(this::evictable)
                 .sorted(Comparator.comparingLong(Candidate::idleMillis).reversed())
                 .collect(Collectors.toCollection(ArrayList::new));
     }
@@ -94,7 +94,7 @@ public record EvictionOrder(Duration retention, Duration spared) {
         return candidates.stream().mapToLong(Candidate::bytes).sum();
     }
 
-    private boolean mayGo(Candidate one) {
+    private boolean evictable(Candidate one) {
         return one.isIdle()
                 && (one.usage() == UsageHistory.SHORT_LIVED || one.idleMillis() >= UsageHistory.ABSENCE.toMillis())
                 && (!one.usage().isEstablished() || one.idleMillis() >= retention.toMillis());

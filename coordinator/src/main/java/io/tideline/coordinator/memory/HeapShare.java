@@ -91,8 +91,8 @@ public final class HeapShare {
      * Sets a callback that is given one of the node's own accounts, repeatedly, while those keep an inherited partition
      * from loading.
      */
-    public void onCrowding(Consumer<MemoryAccount> evictBeside) {
-        onCrowding = evictBeside;
+    public void onCrowding(Consumer<MemoryAccount> evict) {
+        onCrowding = evict;
     }
 
     /** Opens the account of a partition that this node has begun to lead. */
@@ -171,14 +171,14 @@ public final class HeapShare {
      * A node that has loaded more than its share still needs working room, but that must not grow with every restart.
      */
     private long nodeLimitBytes() {
-        long workingBytes = sum(MemoryAccount::handedBytes) + ownLimitBytes() / 8;
+        long workingBytes = sum(MemoryAccount::baselineBytes) + ownLimitBytes() / 8;
         return Math.max(shareBytes, Math.min(2 * shareBytes, workingBytes));
     }
 
     private void review() {
         accounts.forEach(account -> account.review(REVIEW_MILLIS));
         if (pool(true).isOverfull()) {
-            accounts.forEach(MemoryAccount::forgetWhatHasGone);
+            accounts.forEach(MemoryAccount::lowerBaseline);
         }
         if (pool(true).isCrowding()) {
             accounts.stream()

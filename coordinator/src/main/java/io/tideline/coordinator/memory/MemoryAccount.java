@@ -20,9 +20,9 @@ public final class MemoryAccount {
     /**
      * The total and the established bytes when the partition was loaded, or when the preferred leaders last changed.
      */
-    private long handedBytes;
+    private long baselineBytes;
 
-    private long handedEstablishedBytes;
+    private long baselineEstablishedBytes;
 
     MemoryAccount(HeapShare share, int partition, Leader leader) {
         this.share = share;
@@ -85,27 +85,27 @@ public final class MemoryAccount {
 
     void measure() {
         if (established != null) {
-            handedBytes = bytes;
-            handedEstablishedBytes = established.getAsLong();
+            baselineBytes = bytes;
+            baselineEstablishedBytes = established.getAsLong();
         }
     }
 
     /** Lowers the baseline after deletions. Otherwise throwaway ids could refill that space, above the limit. */
-    void forgetWhatHasGone() {
+    void lowerBaseline() {
         if (established != null) {
-            handedBytes = Math.min(handedBytes, bytes);
-            handedEstablishedBytes = Math.min(handedEstablishedBytes, established.getAsLong());
+            baselineBytes = Math.min(baselineBytes, bytes);
+            baselineEstablishedBytes = Math.min(baselineEstablishedBytes, established.getAsLong());
         }
     }
 
-    long handedBytes() {
-        return handedBytes;
+    long baselineBytes() {
+        return baselineBytes;
     }
 
     /**
      * Throwaway ids do not count in the node's own partitions, or each restart during a flood would raise the limit.
      */
     long protectedBytes() {
-        return isOwn() ? handedEstablishedBytes : handedBytes;
+        return isOwn() ? baselineEstablishedBytes : baselineBytes;
     }
 }

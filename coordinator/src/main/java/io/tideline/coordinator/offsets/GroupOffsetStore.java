@@ -32,7 +32,7 @@ public final class GroupOffsetStore {
     private final NavigableMap<NamedPartition, OffsetCommit> committed = new TreeMap<>();
 
     /** For each partition, the number of changes that are appended and not yet committed. */
-    private final Map<NamedPartition, Integer> unsettled = new TreeMap<>();
+    private final Map<NamedPartition, Integer> uncommitted = new TreeMap<>();
 
     private final PendingOffsets pending = new PendingOffsets();
 
@@ -55,12 +55,12 @@ public final class GroupOffsetStore {
     }
 
     public boolean isEmpty() {
-        return committed.isEmpty() && unsettled.isEmpty() && pending.isEmpty();
+        return committed.isEmpty() && uncommitted.isEmpty() && pending.isEmpty();
     }
 
     /** Whether any offset has an uncommitted change, or is in an open transaction. */
     public boolean areChanging() {
-        return !unsettled.isEmpty() || !pending.isEmpty();
+        return !uncommitted.isEmpty() || !pending.isEmpty();
     }
 
     public int count() {
@@ -124,7 +124,7 @@ public final class GroupOffsetStore {
     public boolean isSettled(NamedPartition partition, Predicate<OffsetCommit> test) {
         OffsetCommit offset = committed.get(partition);
         return offset != null
-                && !unsettled.containsKey(partition)
+                && !uncommitted.containsKey(partition)
                 && !unstable().contains(partition)
                 && test.test(offset);
     }
@@ -171,7 +171,7 @@ public final class GroupOffsetStore {
     /** Deletes all offsets, including uncommitted ones, in one write with the group's tombstone. */
     public void deleteWithGroup(Runnable onCommitted, Consumer<Outcome> reply) {
         Set<NamedPartition> all = new TreeSet<>(committed.keySet());
-        all.addAll(unsettled.keySet());
+        all.addAll(uncommitted.keySet());
         all.addAll(unstable());
         delete(all, List.of(GroupRecords.ofGroup(groupId, null, context.host().clusterVersion())), onCommitted, reply);
     }
@@ -183,7 +183,7 @@ public final class GroupOffsetStore {
             Consumer<Outcome> reply) {
         List<NamedPartition> known = partitions.stream()
                 .filter(partition -> committed.containsKey(partition)
-                        || unsettled.containsKey(partition)
+                        || uncommitted.containsKey(partition)
                         || unstable().contains(partition))
                 .toList();
         write(
@@ -241,13 +241,13 @@ public final class GroupOffsetStore {
         Runnable onCommitted = () -> {
             partitions.forEach(partition -> release(pending.supersede(partition, position)));
             partitions.forEach(
-                    partition -> unsettled.computeIfPresent(partition, (key, count) -> count == 1 ? null : count - 1));
+                    partition -> uncommitted.computeIfPresent(partition, (key, count) -> count == 1 ? null : count - 1));
             apply.run();
         };
         if (changes.isEmpty()) {
             reply.accept(Outcome.DONE);
         } else if (context.log().write(changes, onCommitted, reply)) {
-            partitions.forEach(partition -> unsettled.merge(partition, 1, Integer::sum));
+            partitions.forEach(partition -> uncommitted.merge(partition, 1, Integer::sum));
         }
     }
 }

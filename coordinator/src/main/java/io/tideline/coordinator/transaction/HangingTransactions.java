@@ -19,9 +19,9 @@ import java.util.Set;
  * one: an unclean election that drops a marker, or the coordinator's own record. Owned by the shard's loop.
  */
 final class HangingTransactions {
-    private record Open(PartitionId partition, TransactionRange span) {
+    private record Open(PartitionId partition, TransactionRange range) {
         TransactionCalls.Opening opening() {
-            return new TransactionCalls.Opening(span.producerId(), partition);
+            return new TransactionCalls.Opening(range.producerId(), partition);
         }
     }
 
@@ -42,7 +42,7 @@ final class HangingTransactions {
         for (PartitionId partition : replicas.hosted()) {
             Leader leader = replicas.leader(partition);
             if (leader != null) {
-                leader.log().state().openTransactions().forEach(span -> now.add(new Open(partition, span)));
+                leader.log().state().openTransactions().forEach(range -> now.add(new Open(partition, range)));
             }
         }
         List<Open> quiet = now.stream().filter(seen::contains).toList();
@@ -54,7 +54,7 @@ final class HangingTransactions {
     private void ask(Topic topic, int coordinator, List<Open> unclaimed) {
         if (unclaimed.isEmpty() || coordinator == topic.partitions().size()) {
             unclaimed.forEach(
-                    orphan -> markers.abandon(orphan.partition(), orphan.span(), "whose outcome has been lost"));
+                    hanging -> markers.abandon(hanging.partition(), hanging.range(), "whose outcome has been lost"));
             return;
         }
         int node = host.image()

@@ -52,7 +52,7 @@ final class MarkerWriter {
 
     /** Calls {@code then}, never synchronously, once the marker is committed in every partition that still exists. */
     void write(Marker marker, TransactionPartitions scope, BooleanSupplier givenUp, Runnable then) {
-        new Round(marker, scope, givenUp, then).send(scope.partitions(), FIRST_PAUSE_MILLIS);
+        new Delivery(marker, scope, givenUp, then).send(scope.partitions(), FIRST_PAUSE_MILLIS);
     }
 
     /** Answers within {@link #WAIT_MILLIS}, with the partitions in which the marker is committed by then. */
@@ -63,7 +63,7 @@ final class MarkerWriter {
     }
 
     /** Aborts what a producer has open in a partition that this node leads, and answers once that is committed. */
-    void abortByHand(PartitionId partition, Leader leader, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
+    void abortForOperator(PartitionId partition, Leader leader, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
         TransactionRange open =
                 leader.log().state().openTransaction(producer.id()).orElse(null);
         if (open != null && open.epoch() != producer.epoch()) {
@@ -89,21 +89,21 @@ final class MarkerWriter {
      * Aborts a transaction whose marker will never come, unless it has changed. Returns whether the marker was
      * appended.
      */
-    boolean abandon(PartitionId partition, TransactionRange orphan, String reason) {
+    boolean abandon(PartitionId partition, TransactionRange hanging, String reason) {
         Leader leader = replicas.leader(partition);
-        if (leader == null || !leader.log().state().openTransactions().contains(orphan)) {
+        if (leader == null || !leader.log().state().openTransactions().contains(hanging)) {
             return false;
         }
-        long serial = leader.log().state().markerSerial(orphan.producerId());
+        long serial = leader.log().state().markerSerial(hanging.producerId());
         boolean appended = appendTo(
                 leader,
                 partition,
-                new Marker(orphan.producerId(), (short) orphan.epoch(), false, Marker.NO_COORDINATOR, serial));
+                new Marker(hanging.producerId(), (short) hanging.epoch(), false, Marker.NO_COORDINATOR, serial));
         if (appended) {
             LOG.warn(
                     "Aborting the transaction of producer {} at offset {} of {}, {}",
-                    orphan.producerId(),
-                    orphan.firstOffset(),
+                    hanging.producerId(),
+                    hanging.firstOffset(),
                     leader.log().name(),
                     reason);
         }
@@ -113,10 +113,10 @@ final class MarkerWriter {
     private boolean appendTo(Leader leader, PartitionId partition, Marker marker) {
         BooleanSupplier append =
                 () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
-        return isOfGroups(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean();
+        return isOffsetsPartition(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean();
     }
 
-    private boolean isOfGroups(PartitionId partition) {
+    private boolean isOffsetsPartition(PartitionId partition) {
         return host.image()
                 .topic(InternalTopic.OFFSETS.topicName())
                 .filter(topic -> topic.id().equals(partition.topicId()))
@@ -165,7 +165,7 @@ final class MarkerWriter {
     }
 
     /** Delivers one transaction's markers. Each leader is called and retried independently of the others. */
-    private final class Round {
+    private final class Delivery {
         private final Marker marker;
         private final long metadataVersion;
         private final Set<PartitionId> left;
@@ -173,7 +173,7 @@ final class MarkerWriter {
         private final Runnable then;
         private boolean over;
 
-        Round(Marker marker, TransactionPartitions scope, BooleanSupplier givenUp, Runnable then) {
+        Delivery(Marker marker, TransactionPartitions scope, BooleanSupplier givenUp, Runnable then) {
             this.marker = marker;
             this.metadataVersion = scope.metadataVersion();
             this.left = new HashSet<>(scope.partitions());

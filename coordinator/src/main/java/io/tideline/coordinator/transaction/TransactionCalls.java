@@ -72,10 +72,10 @@ final class TransactionCalls {
                             ProducerIdAndEpoch.read(in),
                             TransactionPartitions.read(in),
                             in.readBool()),
-                    outcome -> answer.accept(write(PeerApi.VERIFY_TRANSACTION, out -> {
-                        out.writeInt16(outcome.error().code());
-                        outcome.holder().write(out);
-                        out.writeInt64(outcome.serial());
+                    result -> answer.accept(write(PeerApi.VERIFY_TRANSACTION, out -> {
+                        out.writeInt16(result.error().code());
+                        result.holder().write(out);
+                        out.writeInt64(result.serial());
                     })));
         });
         calls.serve(PeerApi.WRITE_MARKERS, (request, answer) -> {
@@ -95,7 +95,7 @@ final class TransactionCalls {
         });
     }
 
-    static TransactionResult outcomeIn(ByteBuffer answer) {
+    static TransactionResult resultIn(ByteBuffer answer) {
         MessageReader in = Versioned.open(answer);
         return new TransactionResult(ErrorCode.of(in.readInt16()), ProducerIdAndEpoch.read(in), in.readInt64());
     }

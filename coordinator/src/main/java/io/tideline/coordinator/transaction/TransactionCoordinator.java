@@ -90,11 +90,11 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
             return reply == null;
         }
 
-        void answer(TransactionResult outcome) {
+        void answer(TransactionResult result) {
             Consumer<TransactionResult> once = reply;
             reply = null;
             if (once != null) {
-                once.accept(outcome);
+                once.accept(result);
             }
         }
     }
@@ -113,7 +113,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
     private final Set<String> open = new LinkedHashSet<>();
 
     /** The ids whose markers are written, but whose completion could not be appended yet. */
-    private final Set<String> marked = new LinkedHashSet<>();
+    private final Set<String> awaitingCompletion = new LinkedHashSet<>();
 
     private final Queue<Request> requests = new ArrayDeque<>();
 
@@ -178,9 +178,9 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
             String id,
             ProducerIdAndEpoch sender,
             boolean commits,
-            boolean movesEpoch,
+            boolean bumpsEpoch,
             Consumer<TransactionResult> reply) {
-        take(id, now -> TransactionTransition.onEnd(now, sender, commits, movesEpoch, newIds, host.nowMillis()), reply);
+        take(id, now -> TransactionTransition.onEnd(now, sender, commits, bumpsEpoch, newIds, host.nowMillis()), reply);
     }
 
     public Optional<TransactionMetadata> describe(String id) {
@@ -236,9 +236,9 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         if (unavailability() != ErrorCode.NONE) {
             return false;
         }
-        List.copyOf(marked).forEach(this::conclude);
+        List.copyOf(awaitingCompletion).forEach(this::complete);
         open.stream().filter(id -> entryOf(id).dueMillis <= nowMillis).toList().forEach(this::timeOut);
-        return !(requests.isEmpty() && open.isEmpty() && marked.isEmpty()) || nowMillis < lastGraceEndMillis;
+        return !(requests.isEmpty() && open.isEmpty() && awaitingCompletion.isEmpty()) || nowMillis < lastGraceEndMillis;
     }
 
     private void onLoaded(Map<String, StoredTransaction> stored) {
@@ -282,19 +282,19 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
             return;
         }
         Entry entry = entries.get(request.id);
-        TransactionResult outcome = entry != null && transition.error() == ErrorCode.NONE
+        TransactionResult result = entry != null && transition.error() == ErrorCode.NONE
                 ? new TransactionResult(ErrorCode.NONE, entry.state.holder(), entry.state.serial())
                 : TransactionResult.of(transition.error());
         request.ifLate = ErrorCode.COORDINATOR_NOT_AVAILABLE;
         switch (transition.timing()) {
-            case STATE -> log.whenCommitted(entryOf(request.id).writtenEnd, () -> request.answer(outcome));
-            case LEADERSHIP -> answerAsLeader(request, outcome);
+            case STATE -> log.whenCommitted(entryOf(request.id).writtenEnd, () -> request.answer(result));
+            case LEADERSHIP -> answerAsLeader(request, result);
             case GRACE ->
                 answerAsLeader(
                         request,
                         beginOrContinueGrace(entryOf(request.id))
                                 ? TransactionResult.of(ErrorCode.CONCURRENT_TRANSACTIONS)
-                                : outcome);
+                                : result);
             case MARKERS -> {
                 request.ifLate = transition.error();
                 entryOf(request.id).postponed.removeIf(Request::isAnswered);
@@ -303,9 +303,9 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         }
     }
 
-    private void answerAsLeader(Request request, TransactionResult outcome) {
+    private void answerAsLeader(Request request, TransactionResult result) {
         confirm(
-                () -> request.answer(outcome),
+                () -> request.answer(result),
                 () -> request.answer(
                         TransactionResult.of(partition.hasEnded() ? ErrorCode.NOT_COORDINATOR : request.ifLate)));
     }
@@ -386,18 +386,18 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
                             state.marker(partition.leader().epoch()),
                             state.scope(),
                             partition::hasEnded,
-                            () -> conclude(id)));
+                            () -> complete(id)));
         }
     }
 
-    private void conclude(String id) {
+    private void complete(String id) {
         Entry entry = entryOf(id);
         if (!store(id, entry.state.ended(host.nowMillis()))) {
-            marked.add(id);
+            awaitingCompletion.add(id);
             onBusy.run();
             return;
         }
-        marked.remove(id);
+        awaitingCompletion.remove(id);
         List<Request> waiting = List.copyOf(entry.postponed);
         entry.postponed.clear();
         waiting.forEach(this::decide);

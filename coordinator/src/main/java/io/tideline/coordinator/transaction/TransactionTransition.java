@@ -89,7 +89,7 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
             @Nullable TransactionMetadata now,
             ProducerIdAndEpoch sender,
             boolean commits,
-            boolean movesEpoch,
+            boolean bumpsEpoch,
             LongSupplier newIds,
             long nowMillis) {
         if (now == null) {
@@ -97,7 +97,7 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
         }
         TransactionTransition repeated =
                 now.phase().isDecided(commits) ? REPEATED : refuse(ErrorCode.INVALID_TXN_STATE);
-        if (movesEpoch && sender.id() >= 0 && sender.equals(now.former()) && now.phase() != TransactionPhase.NONE) {
+        if (bumpsEpoch && sender.id() >= 0 && sender.equals(now.former()) && now.phase() != TransactionPhase.NONE) {
             // The transaction has timed out. Kafka's clients recover from this error, but not from INVALID_TXN_STATE.
             return commits && now.phase().isDecided(false) ? refuse(ErrorCode.INVALID_PRODUCER_EPOCH) : repeated;
         }
@@ -105,9 +105,9 @@ record TransactionTransition(ErrorCode error, @Nullable TransactionMetadata next
             return refuse(now.check(sender));
         }
         if (now.phase() == TransactionPhase.OPEN) {
-            return store((movesEpoch ? now.atNextEpoch(true, newIds) : now).decided(commits, nowMillis));
+            return store((bumpsEpoch ? now.atNextEpoch(true, newIds) : now).decided(commits, nowMillis));
         }
-        if (!movesEpoch) {
+        if (!bumpsEpoch) {
             return repeated;
         }
         if (commits) {

@@ -47,7 +47,7 @@ public final class TransactionVerifier {
      * The waiting writes, by producer id. A write queues behind one that is being verified, so that it cannot overtake
      * it.
      */
-    private final Map<Long, Queue<Waiting>> lines = new HashMap<>();
+    private final Map<Long, Queue<Waiting>> queues = new HashMap<>();
 
     TransactionVerifier(Replicas replicas, CoordinatorContext host, MarkerWriter markers) {
         this.markers = markers;
@@ -62,41 +62,41 @@ public final class TransactionVerifier {
      * {@code COORDINATOR_NOT_AVAILABLE}.
      */
     public void verify(Writer writer, List<PartitionId> partitions, Consumer<Function<PartitionId, ErrorCode>> write) {
-        Queue<Waiting> line = lines.computeIfAbsent(writer.identity().id(), any -> new ArrayDeque<>());
-        line.add(new Waiting(writer, partitions, write));
-        if (line.size() == 1) {
-            advance(writer.identity().id(), line);
+        Queue<Waiting> queue = queues.computeIfAbsent(writer.identity().id(), any -> new ArrayDeque<>());
+        queue.add(new Waiting(writer, partitions, write));
+        if (queue.size() == 1) {
+            advance(writer.identity().id(), queue);
         }
     }
 
-    private void advance(long producerId, Queue<Waiting> line) {
-        while (!line.isEmpty()) {
-            Waiting first = line.element();
+    private void advance(long producerId, Queue<Waiting> queue) {
+        while (!queue.isEmpty()) {
+            Waiting first = queue.element();
             Set<PartitionId> unopened = first.partitions().stream()
                     .filter(partition -> replicas.leader(partition) != null
                             && !isOpen(partition, first.writer().identity()))
                     .collect(Collectors.toCollection(LinkedHashSet::new));
             if (!unopened.isEmpty()) {
-                ask(first.writer(), unopened, outcome -> {
-                    judgeFirst(line, partition -> unopened.contains(partition) ? outcome : UNKNOWN);
+                ask(first.writer(), unopened, result -> {
+                    judgeFirst(queue, partition -> unopened.contains(partition) ? result : UNKNOWN);
                     // Fail the rest too, or the queue would grow for as long as the coordinator is away and the
                     // producer retries.
-                    while (!isFinal(outcome.error()) && !line.isEmpty()) {
-                        judgeFirst(line, partition -> UNKNOWN);
+                    while (!isFinal(result.error()) && !queue.isEmpty()) {
+                        judgeFirst(queue, partition -> UNKNOWN);
                     }
-                    advance(producerId, line);
+                    advance(producerId, queue);
                 });
                 return;
             }
-            judgeFirst(line, partition -> UNKNOWN);
+            judgeFirst(queue, partition -> UNKNOWN);
         }
-        lines.remove(producerId);
+        queues.remove(producerId);
     }
 
-    private void judgeFirst(Queue<Waiting> line, Function<PartitionId, TransactionResult> ifNotOpen) {
-        Waiting first = line.element();
+    private void judgeFirst(Queue<Waiting> queue, Function<PartitionId, TransactionResult> ifNotOpen) {
+        Waiting first = queue.element();
         first.write().accept(partition -> verdict(partition, first.writer(), ifNotOpen.apply(partition)));
-        line.remove();
+        queue.remove();
     }
 
     private void ask(Writer writer, Set<PartitionId> partitions, Consumer<TransactionResult> then) {
@@ -117,24 +117,24 @@ public final class TransactionVerifier {
                         TransactionCalls.encode(request),
                         CoordinatorLog.WAIT_MILLIS + 1_000,
                         answer -> then.accept(
-                                answer.map(TransactionCalls::outcomeIn).orElse(UNKNOWN)));
+                                answer.map(TransactionCalls::resultIn).orElse(UNKNOWN)));
     }
 
-    private ErrorCode verdict(PartitionId partition, Writer writer, TransactionResult outcome) {
+    private ErrorCode verdict(PartitionId partition, Writer writer, TransactionResult result) {
         Leader leader = replicas.leader(partition);
         long producerId = writer.identity().id();
         if (leader == null || isOpen(partition, writer.identity())) {
             // If this node is not the leader, the append itself refuses the write.
             return ErrorCode.NONE;
         }
-        if (outcome.error() != ErrorCode.NONE) {
-            return isFinal(outcome.error()) ? outcome.error() : UNKNOWN.error();
+        if (result.error() != ErrorCode.NONE) {
+            return isFinal(result.error()) ? result.error() : UNKNOWN.error();
         }
         if (!leader.log().state().isProducerLoaded(producerId)) {
             leader.log().producers().prefetch(producerId);
             return UNKNOWN.error();
         }
-        if (leader.log().state().markerSerial(producerId) >= outcome.serial()) {
+        if (leader.log().state().markerSerial(producerId) >= result.serial()) {
             // The transaction's marker has overtaken the answer.
             return writer.adds() ? ErrorCode.PRODUCER_FENCED : ErrorCode.INVALID_TXN_STATE;
         }

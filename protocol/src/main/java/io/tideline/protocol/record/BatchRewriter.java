@@ -36,9 +36,9 @@ public final class BatchRewriter {
      * in which those that pass keep every byte.
      */
     public static RecordBatch retain(RecordBatch batch, Predicate<RecordKey> test) {
-        BatchRewriter batchRewriter = new BatchRewriter();
-        batch.forEachKey(record -> batchRewriter.note(record, test.test(record)));
-        return batchRewriter.kept.cardinality() == batch.recordCount() ? batch : batchRewriter.copyOf(batch);
+        BatchRewriter rewriter = new BatchRewriter();
+        batch.forEachKey(record -> rewriter.note(record, test.test(record)));
+        return rewriter.kept.cardinality() == batch.recordCount() ? batch : rewriter.copyOf(batch);
     }
 
     /**

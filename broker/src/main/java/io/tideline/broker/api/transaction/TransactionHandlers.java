@@ -42,7 +42,7 @@ final class TransactionHandlers {
     private static final int FIRST_INIT_WITH_FENCED = 4;
     private static final int FIRST_OTHER_WITH_FENCED = 2;
     private static final int FIRST_ADD_WITH_SEVERAL = 4;
-    private static final int FIRST_END_THAT_MOVES_THE_EPOCH = 5;
+    private static final int FIRST_END_THAT_BUMPS_THE_EPOCH = 5;
 
     private final MetadataCache metadata;
     private final Shard shard;
@@ -75,11 +75,11 @@ final class TransactionHandlers {
         coordinate(
                 id,
                 (coordinator, reply) -> coordinator.start(id, had, request.transactionTimeoutMs(), reply),
-                outcome -> exchange.respond(new InitProducerIdResponse(
+                result -> exchange.respond(new InitProducerIdResponse(
                         0,
-                        codeOf(outcome.error(), exchange, FIRST_INIT_WITH_FENCED),
-                        outcome.holder().id(),
-                        outcome.holder().epoch())));
+                        codeOf(result.error(), exchange, FIRST_INIT_WITH_FENCED),
+                        result.holder().id(),
+                        result.holder().epoch())));
     }
 
     void addPartitions(AddPartitionsToTxnRequest request, Exchange<AddPartitionsToTxnResponse> exchange) {
@@ -135,7 +135,7 @@ final class TransactionHandlers {
         } else {
             decided.complete(TransactionResult.of(ErrorCode.OPERATION_NOT_ATTEMPTED));
         }
-        return decided.thenApply(outcome -> new AddPartitionsToTxnResult(
+        return decided.thenApply(result -> new AddPartitionsToTxnResult(
                 asked.transactionalId(),
                 asked.topics().stream()
                         .map(topic -> new AddPartitionsToTxnTopicResult(
@@ -145,7 +145,7 @@ final class TransactionHandlers {
                                                 index,
                                                 writable(image, topic.name(), index)
                                                                 .isPresent()
-                                                        ? codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED)
+                                                        ? codeOf(result.error(), exchange, FIRST_OTHER_WITH_FENCED)
                                                         : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION.code()))
                                         .toList()))
                         .toList()));
@@ -153,8 +153,8 @@ final class TransactionHandlers {
 
     void addOffsets(AddOffsetsToTxnRequest request, Exchange<AddOffsetsToTxnResponse> exchange) {
         ClusterImage image = metadata.image();
-        Consumer<TransactionResult> answer = outcome -> exchange.respond(
-                new AddOffsetsToTxnResponse(0, codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED)));
+        Consumer<TransactionResult> answer = result -> exchange.respond(
+                new AddOffsetsToTxnResponse(0, codeOf(result.error(), exchange, FIRST_OTHER_WITH_FENCED)));
         Topic offsets = image.topic(InternalTopic.OFFSETS.topicName()).orElse(null);
         if (offsets == null) {
             // A producer looks for the group's coordinator, which would create the topic, only after this.
@@ -180,13 +180,13 @@ final class TransactionHandlers {
                         request.transactionalId(),
                         sender,
                         request.committed(),
-                        exchange.version() >= FIRST_END_THAT_MOVES_THE_EPOCH,
+                        exchange.version() >= FIRST_END_THAT_BUMPS_THE_EPOCH,
                         reply),
-                outcome -> exchange.respond(new EndTxnResponse(
+                result -> exchange.respond(new EndTxnResponse(
                         0,
-                        codeOf(outcome.error(), exchange, FIRST_OTHER_WITH_FENCED),
-                        outcome.holder().id(),
-                        outcome.holder().epoch())));
+                        codeOf(result.error(), exchange, FIRST_OTHER_WITH_FENCED),
+                        result.holder().id(),
+                        result.holder().epoch())));
     }
 
     private void include(

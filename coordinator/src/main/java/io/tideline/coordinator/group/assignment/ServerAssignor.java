@@ -28,21 +28,21 @@ public enum ServerAssignor {
 
     /** Returns each member's partitions, and leaves out those that get none. */
     public Map<String, Set<PartitionId>> assign(List<TopicSubscribers> topics, Map<String, Set<PartitionId>> before) {
-        return this == UNIFORM ? new UniformAssignment(topics).from(before) : inRuns(topics);
+        return this == UNIFORM ? new UniformAssignment(topics).from(before) : inRanges(topics);
     }
 
-    private static Map<String, Set<PartitionId>> inRuns(List<TopicSubscribers> topics) {
+    private static Map<String, Set<PartitionId>> inRanges(List<TopicSubscribers> topics) {
         Map<String, Set<PartitionId>> shares = new HashMap<>();
         for (TopicSubscribers topic : topics) {
-            List<String> takers = topic.cohorts().stream()
+            List<String> assignees = topic.cohorts().stream()
                     .flatMap(cohort -> cohort.members.stream().limit(topic.partitions()))
                     .sorted()
                     .limit(topic.partitions())
                     .toList();
             int next = 0;
-            for (int rank = 0; rank < takers.size(); rank++) {
-                int length = topic.partitions() / takers.size() + (rank < topic.partitions() % takers.size() ? 1 : 0);
-                Set<PartitionId> share = shares.computeIfAbsent(takers.get(rank), member -> new HashSet<>());
+            for (int rank = 0; rank < assignees.size(); rank++) {
+                int length = topic.partitions() / assignees.size() + (rank < topic.partitions() % assignees.size() ? 1 : 0);
+                Set<PartitionId> share = shares.computeIfAbsent(assignees.get(rank), member -> new HashSet<>());
                 for (int end = next + length; next < end; next++) {
                     share.add(new PartitionId(topic.topicId(), next));
                 }

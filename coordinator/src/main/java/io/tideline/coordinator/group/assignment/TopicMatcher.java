@@ -19,9 +19,9 @@ import java.util.stream.Stream;
  */
 public final class TopicMatcher {
     /** The work between pauses, in characters of a name times the size of a regex, which is a match's worst cost. */
-    private static final long ALLOWANCE = 400_000;
+    private static final long WORK_BUDGET = 400_000;
 
-    private static final long REST_MILLIS = 10;
+    private static final long PAUSE_MILLIS = 10;
     private static final int SPARE_NAMES = 1_000;
 
     /** One regex, and its progress through the topic names. */
@@ -89,7 +89,7 @@ public final class TopicMatcher {
 
     private long imageVersion = -1;
     private long spent;
-    private boolean resting;
+    private boolean paused;
 
     /** {@code schedule} runs a task after so many milliseconds. */
     public TopicMatcher(ObjLongConsumer<Runnable> schedule) {
@@ -119,24 +119,24 @@ public final class TopicMatcher {
     }
 
     private void work() {
-        while (!waiting.isEmpty() && spent < ALLOWANCE) {
+        while (!waiting.isEmpty() && spent < WORK_BUDGET) {
             Search search = waiting.iterator().next();
             waiting.remove(search);
-            while (!search.isDone() && spent < ALLOWANCE) {
+            while (!search.isDone() && spent < WORK_BUDGET) {
                 search.step();
             }
             if (!search.isDone()) {
                 waiting.add(search);
             }
         }
-        if (spent >= ALLOWANCE && !resting) {
-            resting = true;
-            schedule.accept(this::resume, REST_MILLIS);
+        if (spent >= WORK_BUDGET && !paused) {
+            paused = true;
+            schedule.accept(this::resume, PAUSE_MILLIS);
         }
     }
 
     private void resume() {
-        resting = false;
+        paused = false;
         spent = 0;
         work();
     }

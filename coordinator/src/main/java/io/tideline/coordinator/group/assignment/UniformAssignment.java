@@ -30,22 +30,22 @@ final class UniformAssignment {
     /** Only thousands of different subscriptions to the same topics reach this. The assignment is then less even. */
     private static final long MAX_COMPARISONS = 5_000_000;
 
-    private static final Comparator<Taker> EMPTIEST_FIRST =
-            Comparator.<Taker>comparingInt(taker -> taker.count).thenComparing(taker -> taker.name);
-    private static final Comparator<NavigableSet<Taker>> BY_EMPTIEST =
+    private static final Comparator<Assignee> EMPTIEST_FIRST =
+            Comparator.<Assignee>comparingInt(assignee -> assignee.count).thenComparing(assignee -> assignee.name);
+    private static final Comparator<NavigableSet<Assignee>> BY_EMPTIEST =
             Comparator.comparing(NavigableSet::first, EMPTIEST_FIRST);
 
     /** A partition, and the cohorts that subscribe to its topic. */
-    private record Item(PartitionId id, List<NavigableSet<Taker>> cohorts) {}
+    private record Item(PartitionId id, List<NavigableSet<Assignee>> cohorts) {}
 
-    private static final class Taker {
+    private static final class Assignee {
         final String name;
         final Cohort cohort;
-        final NavigableSet<Taker> peers;
+        final NavigableSet<Assignee> peers;
         final Deque<Item> items = new ArrayDeque<>();
         int count;
 
-        Taker(String name, Cohort cohort, NavigableSet<Taker> peers) {
+        Assignee(String name, Cohort cohort, NavigableSet<Assignee> peers) {
             this.name = name;
             this.cohort = cohort;
             this.peers = peers;
@@ -65,8 +65,8 @@ final class UniformAssignment {
     }
 
     private final List<TopicSubscribers> topics;
-    private final IdentityHashMap<Cohort, NavigableSet<Taker>> cohorts = new IdentityHashMap<>();
-    private final Map<String, Taker> takers = new LinkedHashMap<>();
+    private final IdentityHashMap<Cohort, NavigableSet<Assignee>> cohorts = new IdentityHashMap<>();
+    private final Map<String, Assignee> assignees = new LinkedHashMap<>();
     private long comparisons;
 
     UniformAssignment(List<TopicSubscribers> topics) {
@@ -81,27 +81,27 @@ final class UniformAssignment {
         before.forEach((member, share) -> share.forEach(partition -> owners.put(partition, member)));
         List<List<Item>> unowned =
                 topics.stream().map(topic -> keep(topic, owners)).toList();
-        unowned.stream().filter(items -> !items.isEmpty()).forEach(UniformAssignment::deal);
+        unowned.stream().filter(items -> !items.isEmpty()).forEach(UniformAssignment::assignUnowned);
         boolean moved = true;
         while (moved) {
-            moved = level();
+            moved = balance();
         }
         Map<String, Set<PartitionId>> shares = new HashMap<>();
-        takers.forEach((name, taker) -> taker.items.forEach(
+        assignees.forEach((name, assignee) -> assignee.items.forEach(
                 item -> shares.computeIfAbsent(name, key -> new HashSet<>()).add(item.id())));
         return shares;
     }
 
     /** Leaves a topic's partitions with the subscribers that had them, and returns the others. */
     private List<Item> keep(TopicSubscribers topic, Map<PartitionId, String> owners) {
-        List<NavigableSet<Taker>> candidates = topic.cohorts().stream()
-                .map(cohort -> cohorts.computeIfAbsent(cohort, this::enrol))
+        List<NavigableSet<Assignee>> candidates = topic.cohorts().stream()
+                .map(cohort -> cohorts.computeIfAbsent(cohort, this::addCohort))
                 .toList();
         Set<Cohort> subscribed = new HashSet<>(topic.cohorts());
         List<Item> unowned = new ArrayList<>();
         for (int index = 0; index < topic.partitions(); index++) {
             Item item = new Item(new PartitionId(topic.topicId(), index), candidates);
-            Taker owner = takers.get(owners.get(item.id()));
+            Assignee owner = assignees.get(owners.get(item.id()));
             if (owner != null && subscribed.contains(owner.cohort)) {
                 owner.take(item);
             } else {
@@ -111,36 +111,36 @@ final class UniformAssignment {
         return unowned;
     }
 
-    private NavigableSet<Taker> enrol(Cohort cohort) {
-        NavigableSet<Taker> peers = new TreeSet<>(EMPTIEST_FIRST);
-        cohort.members.forEach(name -> takers.put(name, new Taker(name, cohort, peers)));
+    private NavigableSet<Assignee> addCohort(Cohort cohort) {
+        NavigableSet<Assignee> peers = new TreeSet<>(EMPTIEST_FIRST);
+        cohort.members.forEach(name -> assignees.put(name, new Assignee(name, cohort, peers)));
         return peers;
     }
 
-    private static void deal(List<Item> ofOneTopic) {
-        Queue<NavigableSet<Taker>> waiting = new PriorityQueue<>(BY_EMPTIEST);
+    private static void assignUnowned(List<Item> ofOneTopic) {
+        Queue<NavigableSet<Assignee>> waiting = new PriorityQueue<>(BY_EMPTIEST);
         waiting.addAll(ofOneTopic.get(0).cohorts());
         for (Item item : ofOneTopic) {
-            NavigableSet<Taker> cohort = waiting.remove();
+            NavigableSet<Assignee> cohort = waiting.remove();
             cohort.first().take(item);
             waiting.add(cohort);
         }
     }
 
     /** Tries to move each partition once, always from the most loaded member, and returns whether any moved. */
-    private boolean level() {
-        NavigableSet<Taker> givers = new TreeSet<>(EMPTIEST_FIRST);
-        givers.addAll(takers.values());
-        List<Map.Entry<Taker, Item>> staying = new ArrayList<>();
+    private boolean balance() {
+        NavigableSet<Assignee> givers = new TreeSet<>(EMPTIEST_FIRST);
+        givers.addAll(assignees.values());
+        List<Map.Entry<Assignee, Item>> staying = new ArrayList<>();
         boolean moved = false;
         while (!givers.isEmpty() && comparisons < MAX_COMPARISONS) {
-            Taker giver = Objects.requireNonNull(givers.pollLast());
+            Assignee giver = Objects.requireNonNull(givers.pollLast());
             Item item = giver.items.pollLast();
             if (item == null) {
                 continue;
             }
             comparisons += item.cohorts().size();
-            Taker emptiest = Collections.min(item.cohorts(), BY_EMPTIEST).first();
+            Assignee emptiest = Collections.min(item.cohorts(), BY_EMPTIEST).first();
             if (giver.count - emptiest.count >= 2) {
                 givers.remove(emptiest);
                 giver.recount(-1);

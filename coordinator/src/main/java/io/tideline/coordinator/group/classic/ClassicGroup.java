@@ -48,7 +48,7 @@ public final class ClassicGroup {
     private static final long NEXT_JOIN_WAIT_MILLIS = 500;
 
     /** A trickle of new members delays a rebalance by at most this many initial delays. */
-    private static final int MOST_DELAYS = 12;
+    private static final int MAX_DELAYS = 12;
 
     final ClassicMembers members;
     private final String groupId;
@@ -62,7 +62,7 @@ public final class ClassicGroup {
     private final Set<ClassicMember> unsynced = new LinkedHashSet<>();
 
     /** Set while the join phase is held open for more new members. */
-    private final Timers.Timer gathering;
+    private final Timers.Timer joinDelay;
 
     private GroupState state = GroupState.EMPTY;
     private long firstArrivalMillis = -1;
@@ -76,7 +76,7 @@ public final class ClassicGroup {
         this.context = context;
         this.members = new ClassicMembers(context);
         this.deadline = context.timers().of(this::onDeadline);
-        this.gathering = context.timers().of(this::reviewJoins);
+        this.joinDelay = context.timers().of(this::maybeCompleteJoin);
     }
 
     /** Every member gets a full session timeout in which to find this coordinator. */
@@ -96,8 +96,8 @@ public final class ClassicGroup {
     }
 
     /** Whether a client has been given a member id, and has yet to join with it. */
-    public boolean hasInvitations() {
-        return members.hasInvitations();
+    public boolean hasPendingMembers() {
+        return members.hasPendingMembers();
     }
 
     /** The members' raw assignments, or none if they are not consumers. */
@@ -147,16 +147,16 @@ public final class ClassicGroup {
         metadata.generation = metadata.generation.ofType(protocolType);
         ClassicMember member = add(memberId, profile);
         member.awaitJoin(reply);
-        beginRound(Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
-        gather();
-        reviewJoins();
+        prepareRebalance(Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
+        delayJoin();
+        maybeCompleteJoin();
     }
 
     /** Makes a member wait for the next generation. The cause and detail are used if this starts a rebalance. */
     void rejoin(ClassicMember member, Cause cause, RebalanceDetail detail, Consumer<JoinGroupResponse> reply) {
         member.awaitJoin(reply);
-        beginRound(cause, detail);
-        reviewJoins();
+        prepareRebalance(cause, detail);
+        maybeCompleteJoin();
     }
 
     /** The second rebalance of the cooperative protocol, which is attributed to the cause of the first. */
@@ -216,7 +216,7 @@ public final class ClassicGroup {
     }
 
     public ErrorCode heartbeat(String memberId, @Nullable String instanceId, int generationNumber) {
-        ErrorCode error = hear(memberId, instanceId, generationNumber);
+        ErrorCode error = checkAndKeepAlive(memberId, instanceId, generationNumber);
         return error == ErrorCode.NONE && state == GroupState.JOINING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
     }
 
@@ -232,19 +232,19 @@ public final class ClassicGroup {
             }
             return ErrorCode.NONE;
         }
-        ErrorCode error = hear(memberId, instanceId, generationNumber);
+        ErrorCode error = checkAndKeepAlive(memberId, instanceId, generationNumber);
         return error == ErrorCode.NONE && state == GroupState.ASSIGNING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
     }
 
     /** An operator may name a static member by its instance id alone. */
     public ErrorCode leave(String memberId, @Nullable String instanceId, @Nullable String reason) {
-        if (members.withdraw(memberId)) {
+        if (members.removePending(memberId)) {
             return ErrorCode.NONE;
         }
         ClassicMember member = instanceId == null ? members.get(memberId) : members.ofInstance(instanceId);
         ErrorCode error = members.identify(member != null && memberId.isEmpty() ? member.id : memberId, instanceId);
         if (member != null && error == ErrorCode.NONE) {
-            expel(member, Cause.MEMBER_LEFT, RebalanceDetail.withReason(member + " left", reason));
+            removeMember(member, Cause.MEMBER_LEFT, RebalanceDetail.withReason(member + " left", reason));
         }
         return error;
     }
@@ -263,7 +263,7 @@ public final class ClassicGroup {
     }
 
     /** Answers waiting JoinGroup and SyncGroup requests with NOT_COORDINATOR. */
-    public void sendOn() {
+    public void failWaitingRequests() {
         members.all().forEach(member -> member.release(ErrorCode.NOT_COORDINATOR));
     }
 
@@ -272,16 +272,16 @@ public final class ClassicGroup {
                 memberId,
                 profile,
                 context.timers(),
-                silent -> expel(
-                        silent,
+                expired -> removeMember(
+                        expired,
                         Cause.MEMBER_TIMED_OUT,
                         RebalanceDetail.plain(
-                                "%s sent no heartbeat for %d ms.".formatted(silent, silent.profile.sessionMillis()))));
+                                "%s sent no heartbeat for %d ms.".formatted(expired, expired.profile.sessionMillis()))));
         members.add(member);
         return member;
     }
 
-    private ErrorCode hear(String memberId, @Nullable String instanceId, int generationNumber) {
+    private ErrorCode checkAndKeepAlive(String memberId, @Nullable String instanceId, int generationNumber) {
         ErrorCode error = members.identify(memberId, instanceId);
         if (error != ErrorCode.NONE) {
             return error;
@@ -289,7 +289,7 @@ public final class ClassicGroup {
         if (generationNumber != metadata.generation.number()) {
             return ErrorCode.ILLEGAL_GENERATION;
         }
-        Objects.requireNonNull(members.get(memberId)).heard();
+        Objects.requireNonNull(members.get(memberId)).restartSession();
         return ErrorCode.NONE;
     }
 
@@ -302,13 +302,13 @@ public final class ClassicGroup {
         return wasAwaited;
     }
 
-    private void expel(ClassicMember member, Cause cause, RebalanceDetail detail) {
+    private void removeMember(ClassicMember member, Cause cause, RebalanceDetail detail) {
         members.remove(member, ErrorCode.UNKNOWN_MEMBER_ID);
-        beginRound(cause, detail);
-        reviewJoins();
+        prepareRebalance(cause, detail);
+        maybeCompleteJoin();
     }
 
-    private void beginRound(Cause cause, RebalanceDetail detail) {
+    private void prepareRebalance(Cause cause, RebalanceDetail detail) {
         if (state == GroupState.JOINING) {
             return;
         }
@@ -329,22 +329,22 @@ public final class ClassicGroup {
     /**
      * Holds the join phase open for more new members. One that missed it would cost every member a heartbeat interval.
      */
-    private void gather() {
+    private void delayJoin() {
         long delayMillis = context.config().initialDelay().toMillis();
         long nowMillis = context.timers().nowMillis();
         boolean isFirst = firstArrivalMillis < 0;
         firstArrivalMillis = isFirst ? nowMillis : firstArrivalMillis;
         long waitMillis = Math.min(
                 delayMillis + (isFirst ? 0 : NEXT_JOIN_WAIT_MILLIS),
-                firstArrivalMillis + MOST_DELAYS * delayMillis - nowMillis);
+                firstArrivalMillis + MAX_DELAYS * delayMillis - nowMillis);
         if (waitMillis > 0) {
-            gathering.setAfter(waitMillis);
+            joinDelay.setAfter(waitMillis);
         }
     }
 
-    private void reviewJoins() {
-        if (state == GroupState.JOINING && (members.isEmpty() || (!gathering.isSet() && members.allAreJoining()))) {
-            endJoins();
+    private void maybeCompleteJoin() {
+        if (state == GroupState.JOINING && (members.isEmpty() || (!joinDelay.isSet() && members.allAreJoining()))) {
+            completeJoin();
         }
     }
 
@@ -354,7 +354,7 @@ public final class ClassicGroup {
                 String failure = late.leads(metadata.generation)
                         ? " was the leader, and sent no assignment in time."
                         : " did not ask for its assignment in time.";
-                expel(late, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(late + failure));
+                removeMember(late, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(late + failure));
             }
             return;
         }
@@ -363,14 +363,14 @@ public final class ClassicGroup {
                 .filter(member -> !member.isJoining() && member.profile.instanceId() == null)
                 .forEach(member -> members.remove(member, ErrorCode.UNKNOWN_MEMBER_ID));
         if (members.isEmpty() || members.all().stream().anyMatch(ClassicMember::isJoining)) {
-            endJoins();
+            completeJoin();
         } else {
             deadline.setAfter(Math.max(1, members.longestRebalanceMillis()));
         }
     }
 
-    private void endJoins() {
-        gathering.cancel();
+    private void completeJoin() {
+        joinDelay.cancel();
         deadline.cancel();
         if (members.isEmpty()) {
             metadata.generation = new GroupGeneration(
@@ -418,7 +418,7 @@ public final class ClassicGroup {
                     bytes > ClassicMembers.MAX_BYTES
                             ? ErrorCode.MESSAGE_TOO_LARGE
                             : ErrorCode.COORDINATOR_NOT_AVAILABLE));
-            beginRound(
+            prepareRebalance(
                     Cause.ASSIGNMENT_NOT_STORED,
                     RebalanceDetail.plain("There is no room for an assignment of " + bytes + " bytes."));
             return;
@@ -443,7 +443,7 @@ public final class ClassicGroup {
             members.all()
                     .forEach(member ->
                             member.answerSync(GroupErrorResponses.toSync(ErrorCode.COORDINATOR_NOT_AVAILABLE)));
-            beginRound(
+            prepareRebalance(
                     Cause.ASSIGNMENT_NOT_STORED,
                     RebalanceDetail.plain("Too few replicas of the offsets topic took the assignment."));
         }

@@ -30,18 +30,18 @@ final class ClassicMember {
     private @Nullable Consumer<JoinGroupResponse> joining;
     private @Nullable Consumer<SyncGroupResponse> syncing;
 
-    ClassicMember(String id, ClassicMemberProfile profile, Timers timers, Consumer<ClassicMember> onSilent) {
+    ClassicMember(String id, ClassicMemberProfile profile, Timers timers, Consumer<ClassicMember> onSessionExpired) {
         this.id = id;
         this.profile = profile;
-        this.session = timers.of(() -> onSilent.accept(this));
-        heard();
+        this.session = timers.of(() -> onSessionExpired.accept(this));
+        restartSession();
     }
 
     /**
      * Restarts the session timeout. It does not run while a request waits, since the member cannot send heartbeats
      * then.
      */
-    void heard() {
+    void restartSession() {
         if (joining == null && syncing == null) {
             session.setAfter(profile.sessionMillis());
         } else {
@@ -91,13 +91,13 @@ final class ClassicMember {
     void awaitJoin(Consumer<JoinGroupResponse> reply) {
         answerJoin(GroupErrorResponses.toJoin(ErrorCode.REBALANCE_IN_PROGRESS, id));
         joining = reply;
-        heard();
+        restartSession();
     }
 
     void awaitSync(Consumer<SyncGroupResponse> reply) {
         answerSync(GroupErrorResponses.toSync(ErrorCode.REBALANCE_IN_PROGRESS));
         syncing = reply;
-        heard();
+        restartSession();
     }
 
     /** Does nothing unless a JoinGroup is waiting. */
@@ -105,7 +105,7 @@ final class ClassicMember {
         Consumer<JoinGroupResponse> reply = joining;
         if (reply != null) {
             joining = null;
-            heard();
+            restartSession();
             reply.accept(response);
         }
     }
@@ -115,7 +115,7 @@ final class ClassicMember {
         Consumer<SyncGroupResponse> reply = syncing;
         if (reply != null) {
             syncing = null;
-            heard();
+            restartSession();
             reply.accept(response);
         }
     }

@@ -27,12 +27,12 @@ public final class ClassicMembers {
     public static final int MAX_BYTES = 8 << 20;
 
     private static final int MAX_ID_PREFIX_CHARS = 128;
-    private static final int INVITATION_BYTES = 512;
+    private static final int PENDING_MEMBER_BYTES = 512;
 
     private final GroupContext context;
     private final Map<String, ClassicMember> byId = new LinkedHashMap<>();
     private final Map<String, ClassicMember> byInstanceId = new HashMap<>();
-    private final Map<String, Timers.Timer> invited = new HashMap<>();
+    private final Map<String, Timers.Timer> pending = new HashMap<>();
 
     private long memberBytes;
     private @Nullable Subscribed subscribed;
@@ -52,8 +52,8 @@ public final class ClassicMembers {
         return byId.isEmpty();
     }
 
-    boolean hasInvitations() {
-        return !invited.isEmpty();
+    boolean hasPendingMembers() {
+        return !pending.isEmpty();
     }
 
     boolean allAreJoining() {
@@ -84,7 +84,7 @@ public final class ClassicMembers {
         return member.isOnlyLoaded ? ErrorCode.UNKNOWN_MEMBER_ID : ErrorCode.FENCED_INSTANCE_ID;
     }
 
-    boolean speaksWith(ClassicMemberProfile newcomer) {
+    boolean sharesProtocolWith(ClassicMemberProfile newcomer) {
         return !ClassicMemberProfile.sharedProtocols(Stream.concat(Stream.of(newcomer), profiles()))
                 .isEmpty();
     }
@@ -143,34 +143,34 @@ public final class ClassicMembers {
     }
 
     /** Issues a member id that is valid for one session timeout. Empty if too many are pending. */
-    Optional<String> invite(ClassicMemberProfile profile) {
-        if (invited.size() >= context.config().maxMembers() + 1_000L) {
+    Optional<String> addPending(ClassicMemberProfile profile) {
+        if (pending.size() >= context.config().maxMembers() + 1_000L) {
             return Optional.empty();
         }
         String id = newId(profile);
-        Timers.Timer expiry = context.timers().of(() -> withdraw(id));
+        Timers.Timer expiry = context.timers().of(() -> removePending(id));
         expiry.setAfter(profile.sessionMillis());
-        invited.put(id, expiry);
-        context.memory().take(INVITATION_BYTES);
+        pending.put(id, expiry);
+        context.memory().take(PENDING_MEMBER_BYTES);
         return Optional.of(id);
     }
 
-    boolean isInvited(String memberId) {
-        return invited.containsKey(memberId);
+    boolean isPending(String memberId) {
+        return pending.containsKey(memberId);
     }
 
     /** Returns whether the id was pending. */
-    boolean withdraw(String memberId) {
-        Timers.Timer expiry = invited.remove(memberId);
+    boolean removePending(String memberId) {
+        Timers.Timer expiry = pending.remove(memberId);
         if (expiry != null) {
             expiry.cancel();
-            context.memory().take(-INVITATION_BYTES);
+            context.memory().take(-PENDING_MEMBER_BYTES);
         }
         return expiry != null;
     }
 
     void add(ClassicMember member) {
-        withdraw(member.id);
+        removePending(member.id);
         byId.put(member.id, member);
         charge(member.sizeBytes());
         Optional.ofNullable(member.profile.instanceId()).ifPresent(instance -> byInstanceId.put(instance, member));

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Interprets one JoinGroup request: as a new member, a member that rejoins, or a static member's new process. */
 public final class JoinGroupDecision {
-    private static final int FIRST_VERSION_WITH_INVITATIONS = 4;
+    private static final int FIRST_VERSION_REQUIRING_MEMBER_ID = 4;
     private static final int FIRST_VERSION_WITH_SKIP_ASSIGNMENT = 9;
 
     private final ClassicGroup group;
@@ -59,13 +59,13 @@ public final class JoinGroupDecision {
             return ErrorCode.INVALID_SESSION_TIMEOUT;
         }
         if (request.protocolType().isEmpty()
-                || !members.speaksWith(profile)
+                || !members.sharesProtocolWith(profile)
                 || (!members.isEmpty()
                         && !request.protocolType().equals(group.generation().protocolType()))) {
             return ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
         }
-        boolean invited = profile.instanceId() == null && members.isInvited(request.memberId());
-        ErrorCode identity = request.memberId().isEmpty() || invited
+        boolean pending = profile.instanceId() == null && members.isPending(request.memberId());
+        ErrorCode identity = request.memberId().isEmpty() || pending
                 ? ErrorCode.NONE
                 : members.identify(request.memberId(), profile.instanceId());
         if (identity != ErrorCode.NONE) {
@@ -82,11 +82,11 @@ public final class JoinGroupDecision {
     private void admit() {
         if (!request.memberId().isEmpty()) {
             group.admit(request.memberId(), request.protocolType(), profile, reply);
-        } else if (profile.instanceId() != null || join.version() < FIRST_VERSION_WITH_INVITATIONS) {
+        } else if (profile.instanceId() != null || join.version() < FIRST_VERSION_REQUIRING_MEMBER_ID) {
             group.admit(members.newId(profile), request.protocolType(), profile, reply);
         } else {
             // KIP-394: a client that knows its id retries a timed-out join as the same member, and leaves no ghost.
-            reply.accept(members.invite(profile)
+            reply.accept(members.addPending(profile)
                     .map(id -> GroupErrorResponses.toJoin(ErrorCode.MEMBER_ID_REQUIRED, id))
                     .orElseGet(() -> GroupErrorResponses.toJoin(ErrorCode.GROUP_MAX_SIZE_REACHED, "")));
         }
@@ -105,7 +105,7 @@ public final class JoinGroupDecision {
                 && before.protocols().equals(profile.protocols())
                 && !(stable && member.leads(generation))) {
             // The member has missed the response to its last join.
-            member.heard();
+            member.restartSession();
             reply.accept(member.joined(generation, members).build());
         } else if (changesTopics(before)) {
             resubscribe(member);

@@ -68,7 +68,7 @@ public final class ConsumerGroup {
             }
             ConsumerMember member = new ConsumerMember(stored.profile(), context, this::onOverdue);
             member.mayHaveReported = !stored.assignment().revoking().isEmpty();
-            seat(member, stored.assignment());
+            addMember(member, stored.assignment());
         }
         if (!members.isEmpty()) {
             target.load(epoch());
@@ -166,12 +166,12 @@ public final class ConsumerGroup {
         if (member == null || error != ErrorCode.NONE) {
             return error;
         }
-        return expel(member, Cause.MEMBER_LEFT, RebalanceDetail.withReason(member + " was removed", reason))
+        return removeMember(member, Cause.MEMBER_LEFT, RebalanceDetail.withReason(member + " was removed", reason))
                 .map(written -> ErrorCode.NONE)
                 .orElse(Outcome.NOT_DONE.error);
     }
 
-    void hear(ConsumerMember member) {
+    void restartSession(ConsumerMember member) {
         member.session.setAfter(context.config().consumerSessionTimeout().toMillis());
     }
 
@@ -190,7 +190,7 @@ public final class ConsumerGroup {
                 List.of(MemberRecords.of(
                         groupId, profile, assignment, context.host().clusterVersion())));
         if (written.isPresent()) {
-            seat(member, assignment);
+            addMember(member, assignment);
         }
         return written;
     }
@@ -218,7 +218,7 @@ public final class ConsumerGroup {
         return written;
     }
 
-    Optional<PendingWrite> expel(ConsumerMember member, Cause cause, RebalanceDetail detail) {
+    Optional<PendingWrite> removeMember(ConsumerMember member, Cause cause, RebalanceDetail detail) {
         List<UUID> lastTopics = size() == 1 ? context.idsOf(topics().orElse(Set.of())) : List.of();
         Optional<PendingWrite> written = write(
                 member, because(cause, detail), List.of(MemberRecords.deletion(groupId, member.id())), lastTopics);
@@ -248,14 +248,14 @@ public final class ConsumerGroup {
                                 .map(partition -> new PartitionId(topic.id(), partition.partitionIndex()))));
     }
 
-    private void seat(ConsumerMember member, MemberAssignment assignment) {
+    private void addMember(ConsumerMember member, MemberAssignment assignment) {
         members.add(member);
         members.hold(member, assignment);
-        hear(member);
+        restartSession(member);
     }
 
     private void onOverdue(ConsumerMember member, String failure) {
-        if (expel(member, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(member + " " + failure))
+        if (removeMember(member, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(member + " " + failure))
                 .isEmpty()) {
             // Retry with the timer that has expired, which is the one that is no longer set.
             (member.session.isSet() ? member.revocation : member.session).setAfter(RETRY_MILLIS);
@@ -315,7 +315,7 @@ public final class ConsumerGroup {
 
     private static void count(@Nullable ConsumerMember member, int writes) {
         if (member != null) {
-            member.unsettled += writes;
+            member.uncommittedWrites += writes;
         }
     }
 }

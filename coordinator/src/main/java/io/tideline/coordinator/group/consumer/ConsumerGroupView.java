@@ -30,17 +30,17 @@ public final class ConsumerGroupView {
     private static ConsumerGroupDescribeResponse.Member of(
             ConsumerMember member, TargetAssignment target, ClusterImage image) {
         ConsumerMemberProfile profile = member.profile;
-        MemberSubscription cursor = profile.cursor();
+        MemberSubscription subscription = profile.subscription();
         return ConsumerGroupDescribeResponse.Member.builder()
                 .memberId(member.id())
                 .instanceId(profile.instanceId())
                 .rackId(profile.rackId())
                 .memberEpoch(
-                        member.assignment.isAway() ? ConsumerHeartbeatRequest.LEAVE_FOR_NOW : member.assignment.epoch())
+                        member.assignment.isAway() ? ConsumerHeartbeatRequest.LEAVE_TEMPORARILY : member.assignment.epoch())
                 .clientId(profile.clientId())
                 .clientHost(profile.clientHost())
-                .subscribedTopicNames(cursor.names())
-                .subscribedTopicRegex(cursor.hasRegex() ? cursor.regex() : null)
+                .subscribedTopicNames(subscription.names())
+                .subscribedTopicRegex(subscription.hasRegex() ? subscription.regex() : null)
                 .assignment(named(member.assignment.assigned().keySet(), image))
                 .targetAssignment(named(target.of(member), image))
                 .memberType(SPEAKS_CONSUMER_PROTOCOL)

@@ -19,7 +19,7 @@ public record ConsumerHeartbeatRequest(
         ConsumerGroupHeartbeatRequest request, int version, String clientId, String clientHost, String principal) {
     public static final int JOIN = 0;
     static final int LEAVE = -1;
-    static final int LEAVE_FOR_NOW = -2;
+    static final int LEAVE_TEMPORARILY = -2;
 
     private static final int FIRST_VERSION_WITH_OWN_ID = 1;
 
@@ -68,7 +68,7 @@ public record ConsumerHeartbeatRequest(
         if (request.memberId().isEmpty() && (epoch != JOIN || version >= FIRST_VERSION_WITH_OWN_ID)) {
             return Optional.of("The member's id cannot be empty.");
         }
-        if (epoch < LEAVE_FOR_NOW || (epoch == LEAVE_FOR_NOW && request.instanceId() == null)) {
+        if (epoch < LEAVE_TEMPORARILY || (epoch == LEAVE_TEMPORARILY && request.instanceId() == null)) {
             return Optional.of("A member's epoch is at least -1, or -2 with an instance id, and not " + epoch + ".");
         }
         if (epoch == JOIN

@@ -19,10 +19,10 @@ final class ConsumerMember {
     MemberAssignment assignment = MemberAssignment.nothing(0);
 
     /** How many of its records are appended and not yet committed. */
-    int unsettled;
+    int uncommittedWrites;
 
     /** The highest member epoch that it has sent since it joined. A heartbeat with a lower one is stale. */
-    int shownEpoch;
+    int sentEpoch;
 
     /** Whether it may have acknowledged its revocation to an earlier coordinator. */
     boolean mayHaveReported;
@@ -30,7 +30,7 @@ final class ConsumerMember {
     /**
      * When a report that omitted the partitions being revoked counts as an acknowledgement; see {@link Reconciliation}.
      */
-    long disownsAtMillis = Long.MAX_VALUE;
+    long countsAsRevokedAtMillis = Long.MAX_VALUE;
 
     /** {@code onOverdue} is given the end of a sentence that says what the member has failed to do. */
     ConsumerMember(ConsumerMemberProfile profile, GroupContext context, BiConsumer<ConsumerMember, String> onOverdue) {

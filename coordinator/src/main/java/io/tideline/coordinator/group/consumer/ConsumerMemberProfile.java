@@ -22,7 +22,7 @@ public record ConsumerMemberProfile(
         String clientHost,
         String principal,
         int rebalanceMillis,
-        MemberSubscription cursor,
+        MemberSubscription subscription,
         @Nullable ServerAssignor assignor) {
     private static final int BYTES_PER_NAME = 48;
 
@@ -41,9 +41,9 @@ public record ConsumerMemberProfile(
                 request.rebalanceTimeoutMs() < 0 ? rebalanceMillis : request.rebalanceTimeoutMs(),
                 new MemberSubscription(
                         names == null
-                                ? cursor.names()
+                                ? subscription.names()
                                 : names.stream().distinct().sorted().toList(),
-                        Objects.requireNonNullElse(request.subscribedTopicRegex(), cursor.regex())),
+                        Objects.requireNonNullElse(request.subscribedTopicRegex(), subscription.regex())),
                 assignorName == null
                         ? assignor
                         : ServerAssignor.named(assignorName).orElseThrow());
@@ -55,12 +55,12 @@ public record ConsumerMemberProfile(
     }
 
     /** The member's key in an assignment. A static member keeps it across restarts. */
-    String place() {
+    String assignmentKey() {
         return instanceId == null ? "member " + memberId : "instance " + instanceId;
     }
 
     boolean wantsTheSameAs(ConsumerMemberProfile other) {
-        return cursor.equals(other.cursor) && assignor == other.assignor;
+        return subscription.equals(other.subscription) && assignor == other.assignor;
     }
 
     /** The approximate size of its record. */
@@ -71,11 +71,11 @@ public record ConsumerMemberProfile(
                 + principal.length()
                 + (instanceId == null ? 0 : instanceId.length())
                 + (rackId == null ? 0 : rackId.length())
-                + cursor.storedBytes();
+                + subscription.storedBytes();
     }
 
     /** Its approximate size on the heap. */
     public long sizeBytes() {
-        return storedBytes() + (long) BYTES_PER_NAME * cursor.names().size();
+        return storedBytes() + (long) BYTES_PER_NAME * subscription.names().size();
     }
 }

@@ -92,7 +92,7 @@ public final class ConsumerMembers {
             return Optional.of("The group's subscriptions would exceed 8 MiB. Split the group, or use a regex.");
         }
         return subscriptions.hasRoomFor(
-                        profile.cursor(), replaced == null ? MemberSubscription.NONE : replaced.cursor())
+                        profile.subscription(), replaced == null ? MemberSubscription.NONE : replaced.subscription())
                 ? Optional.empty()
                 : Optional.of("The group already has " + GroupSubscriptions.MAX_WITH_REGEX
                         + " different subscriptions with a regex. Have its members share them.");
@@ -101,7 +101,7 @@ public final class ConsumerMembers {
     boolean hasMemoryFor(ConsumerMemberProfile profile, @Nullable ConsumerMemberProfile replaced) {
         return context.memory()
                 .hasRoomFor(profile.sizeBytes()
-                        + subscriptions.bytesToAdd(profile.cursor())
+                        + subscriptions.bytesToAdd(profile.subscription())
                         - (replaced == null ? 0 : replaced.sizeBytes()));
     }
 
@@ -138,7 +138,7 @@ public final class ConsumerMembers {
             byId.remove(before.memberId());
             byId.put(profile.memberId(), member);
         }
-        if (!before.cursor().equals(profile.cursor()) || !before.caller().equals(profile.caller())) {
+        if (!before.subscription().equals(profile.subscription()) || !before.caller().equals(profile.caller())) {
             subscriptions.remove(before);
             subscriptions.add(profile);
         }

@@ -29,12 +29,12 @@ public final class GroupSubscriptions {
     /** Each regex may match every topic, so this bounds the work of an assignment. */
     public static final int MAX_WITH_REGEX = 16;
 
-    record Extent(UUID topicId, int partitions) {}
+    record TopicSize(UUID topicId, int partitions) {}
 
     private final GroupContext context;
 
     /** The assignment keys of the members that have each subscription. */
-    private final Map<MemberSubscription, Set<String>> places = new LinkedHashMap<>();
+    private final Map<MemberSubscription, Set<String>> assignmentKeys = new LinkedHashMap<>();
 
     private final Map<MemberSubscription, TopicMatcher.Search> searches = new LinkedHashMap<>();
 
@@ -44,64 +44,64 @@ public final class GroupSubscriptions {
      */
     private final Map<MemberSubscription, Map<Caller, Integer>> callers = new HashMap<>();
 
-    private @Nullable Map<String, Extent> topics;
+    private @Nullable Map<String, TopicSize> topics;
     private long imageVersion;
     private long matchCount;
-    private long reach;
+    private long regexMatchHash;
 
     GroupSubscriptions(GroupContext context) {
         this.context = context;
     }
 
     void add(ConsumerMemberProfile member) {
-        MemberSubscription cursor = member.cursor();
-        if (!places.containsKey(cursor)) {
+        MemberSubscription subscription = member.subscription();
+        if (!assignmentKeys.containsKey(subscription)) {
             topics = null;
-            if (cursor.hasRegex()) {
-                searches.put(cursor, context.matcher().search(cursor.regex()));
-                context.memory().take(TopicMatcher.sizeBytes(cursor.regex()));
+            if (subscription.hasRegex()) {
+                searches.put(subscription, context.matcher().search(subscription.regex()));
+                context.memory().take(TopicMatcher.sizeBytes(subscription.regex()));
             }
         }
-        places.computeIfAbsent(cursor, key -> new LinkedHashSet<>()).add(member.place());
+        assignmentKeys.computeIfAbsent(subscription, key -> new LinkedHashSet<>()).add(member.assignmentKey());
         count(member, 1);
     }
 
     void remove(ConsumerMemberProfile member) {
-        MemberSubscription cursor = member.cursor();
-        Set<String> sharers = Objects.requireNonNull(places.get(cursor));
-        sharers.remove(member.place());
+        MemberSubscription subscription = member.subscription();
+        Set<String> sharers = Objects.requireNonNull(assignmentKeys.get(subscription));
+        sharers.remove(member.assignmentKey());
         count(member, -1);
         if (sharers.isEmpty()) {
-            places.remove(cursor);
+            assignmentKeys.remove(subscription);
             topics = null;
-            Optional.ofNullable(searches.remove(cursor)).ifPresent(TopicMatcher.Search::cancel);
-            context.memory().take(-TopicMatcher.sizeBytes(cursor.regex()));
+            Optional.ofNullable(searches.remove(subscription)).ifPresent(TopicMatcher.Search::cancel);
+            context.memory().take(-TopicMatcher.sizeBytes(subscription.regex()));
         }
     }
 
     /** {@code replaced} is the member's subscription until now. */
-    boolean hasRoomFor(MemberSubscription cursor, MemberSubscription replaced) {
+    boolean hasRoomFor(MemberSubscription subscription, MemberSubscription replaced) {
         boolean freesOne =
-                replaced.hasRegex() && places.getOrDefault(replaced, Set.of()).size() == 1;
-        return !cursor.hasRegex() || searches.containsKey(cursor) || freesOne || searches.size() < MAX_WITH_REGEX;
+                replaced.hasRegex() && assignmentKeys.getOrDefault(replaced, Set.of()).size() == 1;
+        return !subscription.hasRegex() || searches.containsKey(subscription) || freesOne || searches.size() < MAX_WITH_REGEX;
     }
 
     long nameCount() {
-        return places.keySet().stream()
-                .mapToLong(cursor -> cursor.names().size())
+        return assignmentKeys.keySet().stream()
+                .mapToLong(subscription -> subscription.names().size())
                 .sum();
     }
 
     /** The heap that a subscription would add, beyond its member's own. */
-    long bytesToAdd(MemberSubscription cursor) {
-        return searches.containsKey(cursor) ? 0 : TopicMatcher.sizeBytes(cursor.regex());
+    long bytesToAdd(MemberSubscription subscription) {
+        return searches.containsKey(subscription) ? 0 : TopicMatcher.sizeBytes(subscription.regex());
     }
 
     /**
      * The subscribed topics by name; the same instance while nothing changes. Empty until every regex has been matched
      * against all topics.
      */
-    Optional<Map<String, Extent>> topics() {
+    Optional<Map<String, TopicSize>> topics() {
         ClusterImage image = context.host().image();
         boolean known = true;
         long matches = 0;
@@ -112,15 +112,15 @@ public final class GroupSubscriptions {
         if (!known) {
             topics = null;
         } else if (topics == null || image.version() != imageVersion || matches != matchCount) {
-            Map<String, Extent> found = new TreeMap<>();
+            Map<String, TopicSize> found = new TreeMap<>();
             names().forEach(name -> image.topic(name)
                     .ifPresent(topic -> found.put(
-                            name, new Extent(topic.id(), topic.partitions().size()))));
+                            name, new TopicSize(topic.id(), topic.partitions().size()))));
             topics = found;
             imageVersion = image.version();
-            reach = searches.keySet().stream()
-                    .mapToLong(cursor -> namesIn(cursor)
-                            .mapToLong(name -> SeededHash.of(cursor.regex(), name))
+            regexMatchHash = searches.keySet().stream()
+                    .mapToLong(subscription -> namesIn(subscription)
+                            .mapToLong(name -> SeededHash.of(subscription.regex(), name))
                             .sum())
                     .sum();
             matchCount = matches;
@@ -132,8 +132,8 @@ public final class GroupSubscriptions {
      * A hash of which regex matched which topics in the last {@link #topics}. An ACL can change this and leave the set
      * of topics as it was.
      */
-    long reach() {
-        return reach;
+    long regexMatchHash() {
+        return regexMatchHash;
     }
 
     /** Drops the cached result of {@link #topics}, to free its memory. */
@@ -141,11 +141,11 @@ public final class GroupSubscriptions {
         topics = null;
     }
 
-    List<TopicSubscribers> audiences(Map<String, Extent> of) {
+    List<TopicSubscribers> subscribers(Map<String, TopicSize> of) {
         Map<String, List<Cohort>> cohorts = new HashMap<>();
-        places.forEach((cursor, members) -> {
+        assignmentKeys.forEach((subscription, members) -> {
             Cohort cohort = new Cohort(List.copyOf(members));
-            namesIn(cursor)
+            namesIn(subscription)
                     .distinct()
                     .forEach(name -> cohorts.computeIfAbsent(name, key -> new ArrayList<>())
                             .add(cohort));
@@ -159,10 +159,10 @@ public final class GroupSubscriptions {
     }
 
     private void count(ConsumerMemberProfile member, int change) {
-        if (!member.cursor().hasRegex()) {
+        if (!member.subscription().hasRegex()) {
             return;
         }
-        Map<Caller, Integer> counts = callers.computeIfAbsent(member.cursor(), key -> new HashMap<>());
+        Map<Caller, Integer> counts = callers.computeIfAbsent(member.subscription(), key -> new HashMap<>());
         int before = counts.size();
         counts.merge(member.caller(), change, Integer::sum);
         counts.remove(member.caller(), 0);
@@ -170,21 +170,21 @@ public final class GroupSubscriptions {
             topics = null;
         }
         if (counts.isEmpty()) {
-            callers.remove(member.cursor());
+            callers.remove(member.subscription());
         }
     }
 
     private Collection<String> names() {
-        return places.keySet().stream().flatMap(this::namesIn).collect(Collectors.toSet());
+        return assignmentKeys.keySet().stream().flatMap(this::namesIn).collect(Collectors.toSet());
     }
 
-    private Stream<String> namesIn(MemberSubscription cursor) {
-        TopicMatcher.Search search = searches.get(cursor);
+    private Stream<String> namesIn(MemberSubscription subscription) {
+        TopicMatcher.Search search = searches.get(subscription);
         if (search == null) {
-            return cursor.names().stream();
+            return subscription.names().stream();
         }
         Predicate<String> visible = context.host()
-                .visibleToAll(Objects.requireNonNull(callers.get(cursor)).keySet());
-        return Stream.concat(cursor.names().stream(), search.matches().filter(visible));
+                .visibleToAll(Objects.requireNonNull(callers.get(subscription)).keySet());
+        return Stream.concat(subscription.names().stream(), search.matches().filter(visible));
     }
 }

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Handles one ConsumerGroupHeartbeat, and responds once everything in the response is durable. */
 public final class HeartbeatDecision {
     /** A member that is waiting for partitions sends heartbeats this many times as often. */
-    private static final int HASTE = 10;
+    private static final int WAITING_HEARTBEAT_FACTOR = 10;
 
     private final ConsumerGroup group;
-    private final ConsumerMembers roster;
+    private final ConsumerMembers members;
     private final GroupContext context;
     private final ConsumerHeartbeatRequest heartbeat;
     private final ConsumerGroupHeartbeatRequest request;
@@ -40,7 +40,7 @@ public final class HeartbeatDecision {
             ConsumerHeartbeatRequest heartbeat,
             Consumer<ConsumerGroupHeartbeatResponse> reply) {
         this.group = group;
-        this.roster = group.members;
+        this.members = group.members;
         this.context = context;
         this.heartbeat = heartbeat;
         this.request = heartbeat.request();
@@ -53,12 +53,12 @@ public final class HeartbeatDecision {
             join();
             return;
         }
-        ErrorCode identity = roster.identify(request.memberId(), request.instanceId());
+        ErrorCode identity = members.identify(request.memberId(), request.instanceId());
         if (identity != ErrorCode.NONE) {
             refuse(identity, "The group has no member " + UserText.quote(request.memberId()) + " any more.");
             return;
         }
-        ConsumerMember member = Objects.requireNonNull(roster.get(request.memberId()));
+        ConsumerMember member = Objects.requireNonNull(members.get(request.memberId()));
         if (request.memberEpoch() < 0) {
             leave(member);
         } else if (!isCurrent(member)) {
@@ -66,7 +66,7 @@ public final class HeartbeatDecision {
                     ErrorCode.FENCED_MEMBER_EPOCH,
                     "Epoch " + request.memberEpoch() + " is not the member's. Give up all partitions and join again.");
         } else if (isSettled(member) && isUnderstood(member)) {
-            member.shownEpoch = request.memberEpoch();
+            member.sentEpoch = request.memberEpoch();
             if (update(member, member.profile.updatedBy(heartbeat), member.assignment)) {
                 reconcile(member);
             }
@@ -88,15 +88,15 @@ public final class HeartbeatDecision {
                         MemberSubscription.NONE,
                         null)
                 .updatedBy(heartbeat);
-        ConsumerMember namesake = roster.get(id);
-        ConsumerMember known = namesake != null ? namesake : roster.ofInstance(request.instanceId());
+        ConsumerMember sameId = members.get(id);
+        ConsumerMember known = sameId != null ? sameId : members.ofInstance(request.instanceId());
         if (known == null) {
             if (hasRoomFor(profile, null) && wrote(group.admit(profile))) {
-                reconcile(Objects.requireNonNull(roster.get(id)));
+                reconcile(Objects.requireNonNull(members.get(id)));
             }
-        } else if (!known.profile.place().equals(profile.place())) {
+        } else if (!known.profile.assignmentKey().equals(profile.assignmentKey())) {
             refuse(ErrorCode.INVALID_REQUEST, "A member cannot change its instance id. Leave the group first.");
-        } else if (namesake == null && !known.assignment.isAway()) {
+        } else if (sameId == null && !known.assignment.isAway()) {
             refuse(
                     ErrorCode.UNRELEASED_INSTANCE_ID,
                     known + " has this group.instance.id. Stop it, or wait for its session to end.");
@@ -107,8 +107,8 @@ public final class HeartbeatDecision {
 
     private void leave(ConsumerMember member) {
         boolean hasLeft = request.memberEpoch() == ConsumerHeartbeatRequest.LEAVE
-                ? wrote(group.expel(member, Cause.MEMBER_LEFT, RebalanceDetail.plain(member + " left.")))
-                : stepAway(member);
+                ? wrote(group.removeMember(member, Cause.MEMBER_LEFT, RebalanceDetail.plain(member + " left.")))
+                : leaveTemporarily(member);
         if (hasLeft) {
             answer(ConsumerGroupHeartbeatResponse.builder()
                     .memberId(request.memberId())
@@ -121,8 +121,8 @@ public final class HeartbeatDecision {
      * A static member's temporary leave. The client sends it once and does not retry, so it is accepted even while an
      * earlier change is uncommitted.
      */
-    private boolean stepAway(ConsumerMember member) {
-        group.hear(member);
+    private boolean leaveTemporarily(ConsumerMember member) {
+        group.restartSession(member);
         return member.assignment.isAway()
                 ? isSettled(member)
                 : wrote(group.change(member, member.profile, member.assignment.away()));
@@ -140,18 +140,18 @@ public final class HeartbeatDecision {
             return false;
         }
         return epoch == assignment.epoch()
-                || (epoch >= Math.max(assignment.previousEpoch(), member.shownEpoch)
+                || (epoch >= Math.max(assignment.previousEpoch(), member.sentEpoch)
                         && owned != null
                         && owned.stream().allMatch(assignment::has));
     }
 
     /** Refuses a heartbeat while the member has an uncommitted change, which any response would reveal. */
     private boolean isSettled(ConsumerMember member) {
-        group.hear(member);
-        if (member.unsettled > 0) {
+        group.restartSession(member);
+        if (member.uncommittedWrites > 0) {
             refuse(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS, "The member's last change is not durable yet. Try again.");
         }
-        return member.unsettled == 0;
+        return member.uncommittedWrites == 0;
     }
 
     /**
@@ -187,18 +187,18 @@ public final class HeartbeatDecision {
         answer(ConsumerGroupHeartbeatResponse.builder()
                 .memberId(member.id())
                 .memberEpoch(assignment.epoch())
-                .heartbeatIntervalMs(isWaiting ? Math.max(1, intervalMillis / HASTE) : intervalMillis)
+                .heartbeatIntervalMs(isWaiting ? Math.max(1, intervalMillis / WAITING_HEARTBEAT_FACTOR) : intervalMillis)
                 .assignment(isNews ? new Assignment(MemberAssignment.byTopic(assigned, TopicPartitions::new)) : null)
                 .build());
     }
 
     private boolean hasRoomFor(ConsumerMemberProfile profile, @Nullable ConsumerMemberProfile replaced) {
-        Optional<String> exceeded = roster.limitExceededBy(profile, replaced);
+        Optional<String> exceeded = members.limitExceededBy(profile, replaced);
         if (exceeded.isPresent()) {
             refuse(ErrorCode.GROUP_MAX_SIZE_REACHED, exceeded.get());
             return false;
         }
-        if (!roster.hasMemoryFor(profile, replaced)) {
+        if (!members.hasMemoryFor(profile, replaced)) {
             refuse(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The coordinator's node has no memory left for groups.");
             return false;
         }

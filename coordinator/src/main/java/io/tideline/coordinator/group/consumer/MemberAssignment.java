@@ -67,7 +67,7 @@ public record MemberAssignment(
     }
 
     /** Starts to revoke the partitions that are not in the target. The epoch stays until that is done. */
-    MemberAssignment shedding(Set<PartitionId> target) {
+    MemberAssignment revokingOutside(Set<PartitionId> target) {
         if (target.containsAll(assigned.keySet())) {
             return this;
         }
@@ -81,11 +81,11 @@ public record MemberAssignment(
      * Completes the revocation, and moves to the target's epoch with those of the target's partitions that are free.
      */
     MemberAssignment advancing(
-            int targetEpoch, int shownEpoch, Set<PartitionId> target, Predicate<PartitionId> isFree) {
+            int targetEpoch, int sentEpoch, Set<PartitionId> target, Predicate<PartitionId> isFree) {
         int next = Math.max(epoch, targetEpoch);
         return new MemberAssignment(
                 next,
-                next == epoch ? previousEpoch : shownEpoch,
+                next == epoch ? previousEpoch : sentEpoch,
                 target.stream()
                         .filter(isFree.or(this::has))
                         .collect(Collectors.toMap(partition -> partition, partition -> givenIn(partition, next))),

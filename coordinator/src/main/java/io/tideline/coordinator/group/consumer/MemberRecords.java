@@ -36,8 +36,8 @@ public final class MemberRecords {
             out.writeString(profile.clientHost());
             out.writeString(profile.principal());
             out.writeInt32(profile.rebalanceMillis());
-            out.writeArray(profile.cursor().names(), MessageWriter::writeString);
-            out.writeString(profile.cursor().regex());
+            out.writeArray(profile.subscription().names(), MessageWriter::writeString);
+            out.writeString(profile.subscription().regex());
             out.writeString(assignor == null ? "" : assignor.label());
             out.writeInt32(assignment.epoch());
             out.writeInt32(assignment.previousEpoch());

@@ -28,14 +28,14 @@ final class Reconciliation {
             return member.assignment;
         }
         Set<PartitionId> target = group.target.of(member);
-        MemberAssignment shedding = member.assignment.shedding(target);
-        if (!shedding.revoking().isEmpty() && !hasLetGo(member, shedding, report, context)) {
-            return shedding;
+        MemberAssignment next = member.assignment.revokingOutside(target);
+        if (!next.revoking().isEmpty() && !hasRevoked(member, next, report, context)) {
+            return next;
         }
-        member.disownsAtMillis = Long.MAX_VALUE;
-        return shedding.advancing(
+        member.countsAsRevokedAtMillis = Long.MAX_VALUE;
+        return next.advancing(
                 group.target.epoch(),
-                report.epoch() == 0 ? shedding.epoch() : report.epoch(),
+                report.epoch() == 0 ? next.epoch() : report.epoch(),
                 target,
                 group.members::isFree);
     }
@@ -46,20 +46,20 @@ final class Reconciliation {
      * received the revocation. A member that missed a response may never have heard of the partition, and will report
      * nothing more, so its report counts once it has stood for a while.
      */
-    private static boolean hasLetGo(
-            ConsumerMember member, MemberAssignment shedding, Report report, GroupContext context) {
+    private static boolean hasRevoked(
+            ConsumerMember member, MemberAssignment next, Report report, GroupContext context) {
         long nowMillis = context.timers().nowMillis();
         boolean wasTold =
-                shedding.revoking().size() == member.assignment.revoking().size();
+                next.revoking().size() == member.assignment.revoking().size();
         Set<PartitionId> owned = report.owned();
-        boolean disowns =
-                owned != null && Collections.disjoint(owned, shedding.revoking().keySet());
-        if (!wasTold || (owned != null && !disowns)) {
-            member.disownsAtMillis = Long.MAX_VALUE;
+        boolean omitsRevoking =
+                owned != null && Collections.disjoint(owned, next.revoking().keySet());
+        if (!wasTold || (owned != null && !omitsRevoking)) {
+            member.countsAsRevokedAtMillis = Long.MAX_VALUE;
         }
-        if (disowns && report.isFull() && member.disownsAtMillis == Long.MAX_VALUE) {
+        if (omitsRevoking && report.isFull() && member.countsAsRevokedAtMillis == Long.MAX_VALUE) {
             long timeoutMillis = Math.min(TIMEOUT_MILLIS, member.profile.rebalanceMillis() / 2);
-            member.disownsAtMillis = nowMillis + timeoutMillis;
+            member.countsAsRevokedAtMillis = nowMillis + timeoutMillis;
             if (member.revocation.isSet()) {
                 // The member has done its part, and must not be fenced for this wait.
                 member.revocation.setAfter(member.profile.rebalanceMillis());
@@ -67,7 +67,7 @@ final class Reconciliation {
         }
         boolean hasHeard = wasTold && !report.isFull();
         return report.epoch() == ConsumerHeartbeatRequest.JOIN
-                || (disowns && hasHeard)
-                || nowMillis >= member.disownsAtMillis;
+                || (omitsRevoking && hasHeard)
+                || nowMillis >= member.countsAsRevokedAtMillis;
     }
 }

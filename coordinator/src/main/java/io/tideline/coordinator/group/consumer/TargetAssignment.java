@@ -1,6 +1,6 @@
 package io.tideline.coordinator.group.consumer;
 
-import io.tideline.coordinator.group.consumer.GroupSubscriptions.Extent;
+import io.tideline.coordinator.group.consumer.GroupSubscriptions.TopicSize;
 import io.tideline.coordinator.group.state.Rebalance.Cause;
 import io.tideline.coordinator.group.state.RebalanceDetail;
 import io.tideline.coordinator.runtime.Timers;
@@ -26,22 +26,22 @@ final class TargetAssignment {
      */
     private static final int WORK_PER_MILLI = 100;
 
-    private static final int WORK_WITHOUT_REST = 1_000;
+    private static final int WORK_WITHOUT_BACKOFF = 1_000;
 
     private final ConsumerGroup group;
     private final ConsumerMembers members;
-    private final Timers.Timer rest;
-    private Map<String, Set<PartitionId>> byPlace = new HashMap<>();
+    private final Timers.Timer backoff;
+    private Map<String, Set<PartitionId>> byAssignmentKey = new HashMap<>();
     private int epoch;
-    private long reach;
+    private long regexMatchHash;
 
     /** The topics that it was computed from; null while it is only the members' loaded assignments. */
-    private @Nullable Map<String, Extent> topics = Map.of();
+    private @Nullable Map<String, TopicSize> topics = Map.of();
 
     TargetAssignment(ConsumerGroup group, ConsumerMembers members, Timers timers) {
         this.group = group;
         this.members = members;
-        this.rest = timers.of(() -> {});
+        this.backoff = timers.of(() -> {});
     }
 
     void load(int groupEpoch) {
@@ -49,8 +49,8 @@ final class TargetAssignment {
         topics = null;
         members.all().stream()
                 .filter(member -> !member.assignment.assigned().isEmpty())
-                .forEach(member -> byPlace.put(
-                        member.profile.place(), member.assignment.assigned().keySet()));
+                .forEach(member -> byAssignmentKey.put(
+                        member.profile.assignmentKey(), member.assignment.assigned().keySet()));
     }
 
     /** The assignment epoch: the group epoch for which this was computed. */
@@ -59,7 +59,7 @@ final class TargetAssignment {
     }
 
     Set<PartitionId> of(ConsumerMember member) {
-        return byPlace.getOrDefault(member.profile.place(), Set.of());
+        return byAssignmentKey.getOrDefault(member.profile.assignmentKey(), Set.of());
     }
 
     boolean isReachedBy(ConsumerMember member) {
@@ -71,64 +71,64 @@ final class TargetAssignment {
 
     /** Call it when a member has been removed. */
     void forget(ConsumerMember member) {
-        byPlace.remove(member.profile.place());
+        byAssignmentKey.remove(member.profile.assignmentKey());
         if (members.isEmpty()) {
-            rest.cancel();
+            backoff.cancel();
             adopt(new HashMap<>(), Map.of());
         }
     }
 
     /** Computes a new target if members or topics have changed. The old one stands until that is possible. */
     void review() {
-        if (!rest.isSet()) {
+        if (!backoff.isSet()) {
             members.subscriptions.topics().ifPresent(this::review);
         }
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private void review(Map<String, Extent> subscribed) {
-        Map<String, Extent> before = topics;
+    private void review(Map<String, TopicSize> subscribed) {
+        Map<String, TopicSize> before = topics;
         boolean isBehind = epoch < group.epoch();
         if (!isBehind && subscribed == before) {
             return;
         }
-        Map<String, Extent> now = subscribed;
+        Map<String, TopicSize> now = subscribed;
         if (!members.hasMemoryForTarget(partitionsIn(subscribed))) {
             now = withoutGrowth(subscribed, before == null ? heldAmong(subscribed) : before);
             members.subscriptions.forgetTopics();
-            restAfter(subscribed);
+            backOffAfter(subscribed);
         }
-        if (!isBehind && now.equals(before) && reach == members.subscriptions.reach()) {
+        if (!isBehind && now.equals(before) && regexMatchHash == members.subscriptions.regexMatchHash()) {
             topics = now;
             return;
         }
-        Map<String, Set<PartitionId>> shares = members.assignor().assign(members.subscriptions.audiences(now), byPlace);
-        restAfter(subscribed);
+        Map<String, Set<PartitionId>> assignments = members.assignor().assign(members.subscriptions.subscribers(now), byAssignmentKey);
+        backOffAfter(subscribed);
         // An epoch must stand for one target, or a member could lose a partition and still commit for it.
-        if (isBehind || (before == null ? shares.equals(byPlace) || group.resume() : announce(before, now))) {
-            adopt(shares, now);
+        if (isBehind || (before == null ? assignments.equals(byAssignmentKey) || group.resume() : announce(before, now))) {
+            adopt(assignments, now);
         }
     }
 
-    private void restAfter(Map<String, Extent> subscribed) {
+    private void backOffAfter(Map<String, TopicSize> subscribed) {
         long work = partitionsIn(subscribed) + members.all().size() + members.subscriptions.nameCount();
-        if (work > WORK_WITHOUT_REST) {
-            rest.setAfter(work / WORK_PER_MILLI);
+        if (work > WORK_WITHOUT_BACKOFF) {
+            backoff.setAfter(work / WORK_PER_MILLI);
         }
     }
 
-    private void adopt(Map<String, Set<PartitionId>> shares, Map<String, Extent> of) {
-        byPlace = shares;
+    private void adopt(Map<String, Set<PartitionId>> assignments, Map<String, TopicSize> of) {
+        byAssignmentKey = assignments;
         topics = of;
-        reach = members.subscriptions.reach();
+        regexMatchHash = members.subscriptions.regexMatchHash();
         epoch = group.epoch();
         members.countTarget(partitionsIn(of));
     }
 
-    private boolean announce(Map<String, Extent> before, Map<String, Extent> now) {
-        for (Map.Entry<String, Extent> topic : now.entrySet()) {
-            Extent was = before.get(topic.getKey());
-            Extent is = topic.getValue();
+    private boolean announce(Map<String, TopicSize> before, Map<String, TopicSize> now) {
+        for (Map.Entry<String, TopicSize> topic : now.entrySet()) {
+            TopicSize was = before.get(topic.getKey());
+            TopicSize is = topic.getValue();
             if (was == null || !was.topicId().equals(is.topicId())) {
                 return group.rebalance(Cause.TOPICS_CHANGED, RebalanceDetail.ofTopic(topic.getKey(), "was created"));
             }
@@ -147,8 +147,8 @@ final class TargetAssignment {
     }
 
     /** When the node is out of memory, a group goes on assigning only the partitions that it already had. */
-    private static Map<String, Extent> withoutGrowth(Map<String, Extent> subscribed, Map<String, Extent> before) {
-        Map<String, Extent> kept = new TreeMap<>(before);
+    private static Map<String, TopicSize> withoutGrowth(Map<String, TopicSize> subscribed, Map<String, TopicSize> before) {
+        Map<String, TopicSize> kept = new TreeMap<>(before);
         kept.keySet().retainAll(subscribed.keySet());
         kept.entrySet()
                 .removeIf(topic -> !Objects.requireNonNull(subscribed.get(topic.getKey()))
@@ -160,17 +160,17 @@ final class TargetAssignment {
     /**
      * The partitions that members own, for a new coordinator that does not know how far the old one let the group grow.
      */
-    private Map<String, Extent> heldAmong(Map<String, Extent> subscribed) {
+    private Map<String, TopicSize> heldAmong(Map<String, TopicSize> subscribed) {
         Map<UUID, Integer> counts = members.all().stream()
                 .flatMap(member -> member.assignment.all())
                 .collect(Collectors.toMap(PartitionId::topicId, partition -> partition.index() + 1, Math::max));
-        Map<String, Extent> held = new TreeMap<>();
+        Map<String, TopicSize> held = new TreeMap<>();
         subscribed.forEach((name, extent) -> Optional.ofNullable(counts.get(extent.topicId()))
-                .ifPresent(count -> held.put(name, new Extent(extent.topicId(), count))));
+                .ifPresent(count -> held.put(name, new TopicSize(extent.topicId(), count))));
         return held;
     }
 
-    private static long partitionsIn(Map<String, Extent> topics) {
-        return topics.values().stream().mapToLong(Extent::partitions).sum();
+    private static long partitionsIn(Map<String, TopicSize> topics) {
+        return topics.values().stream().mapToLong(TopicSize::partitions).sum();
     }
 }

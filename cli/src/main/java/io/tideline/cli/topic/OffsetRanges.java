@@ -20,14 +20,14 @@ import java.util.stream.Collectors;
  * The start and end offsets of partitions. One whose leader is missing or silent is left out, so that the rest can be
  * shown.
  */
-public final class Extents {
+public final class OffsetRanges {
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     private final Collection<List<TopicPartition>> byLeader;
     private final CompletableFuture<Map<TopicPartition, Long>> starts;
     private final CompletableFuture<Map<TopicPartition, Long>> ends;
 
-    public Extents(Admin admin, Collection<TopicAdmin.Topic> topics) {
+    public OffsetRanges(Admin admin, Collection<TopicAdmin.Topic> topics) {
         byLeader = topics.stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .filter(partition -> partition.leader().isPresent())
