@@ -30,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One client's connection. Requests start in order and are answered in order; consecutive Produce requests overlap, a
- * LeaveGroup starts while a JoinGroup or SyncGroup waits, and any other runs alone.
+ * One client's connection. Requests start in order and are answered in order; {@link RequestPipeline} says which may
+ * overlap.
  *
  * <p>All state belongs to the channel's event loop, and other threads only {@link #wake()} it. Every event notes what
  * happened and then calls {@link #advance()}, which does whatever has become possible.
@@ -62,7 +62,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private final ConnectionDeadlines deadlines;
     private final RequestBuffer requests;
     private final ResponseQueue responses;
-    private final Queue<InFlightRequest<?, ?>> inFlight = new ArrayDeque<>();
+    private final RequestPipeline inFlight;
     private final AtomicBoolean wakePending = new AtomicBoolean();
 
     private State state = State.SERVING;
@@ -71,7 +71,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private boolean advancing;
     private boolean advanceAgain;
 
-    private ClientConnection(Channel channel, Listener listener, ListenerContext listenerContext) {
+    ClientConnection(Channel channel, Listener listener, ListenerContext listenerContext) {
         // Without the scope of a link-local address, which no ACL has.
         String address = channel.remoteAddress() instanceof InetSocketAddress remote
                 ? remote.getAddress().getHostAddress().replaceFirst("%.*", "")
@@ -96,45 +96,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
                 memory,
                 deadlines,
                 (request, reason) -> refuse(Cause.BAD_FRAME, request, reason));
+        this.inFlight = new RequestPipeline(listenerContext.connectionQuotas());
         this.responses = new ResponseQueue(channel, memory, this::onWriteFailed);
         memory.noteHeard(deadlines.now());
         channel.closeFuture().addListener(closed -> deadlines.cancel());
-    }
-
-    /** Closes the channel if there are too many. */
-    static void serve(Channel channel, Listener listener, @Nullable TlsEndpoint tls, ListenerContext listenerContext) {
-        ClientConnection connection = new ClientConnection(channel, listener, listenerContext);
-        Optional<String> refusal =
-                listenerContext.connectionQuotas().connections().admit(connection.memory);
-        if (refusal.isPresent()) {
-            connection.refuse(Cause.TOO_MANY, null, refusal.get());
-            return;
-        }
-        channel.closeFuture()
-                .addListener(closed ->
-                        listenerContext.connectionQuotas().connections().remove(connection.memory));
-        // Checked second, or an address that is at its connection limit could use up the node's connection rate.
-        ConnectionRate.Turn turn = listenerContext.connectionRate().take(connection.memory.address());
-        if (turn.refusal().isPresent()) {
-            connection.refuse(Cause.TOO_MANY, null, turn.refusal().get());
-            return;
-        }
-        if (turn.waitNanos() > 0) {
-            channel.config().setAutoRead(false);
-            channel.eventLoop().schedule(connection::advance, turn.waitNanos(), TimeUnit.NANOSECONDS);
-        }
-        // A failed write must not close the channel: acks=0 requests may still be in the socket.
-        channel.config().setAutoClose(false);
-        if (tls != null) {
-            SslHandler handler = tls.newServerHandler(channel.alloc(), listener.clientAuth());
-            handler.setHandshakeTimeoutMillis(
-                    listenerContext.limits().loginTimeout().toMillis());
-            channel.pipeline().addLast(new HandshakeBytes(connection.memory, handler), handler);
-        }
-        channel.pipeline()
-                .addLast(new IdleStateHandler(
-                        true, 0, 0, listenerContext.limits().maxIdle().toMillis(), TimeUnit.MILLISECONDS))
-                .addLast(connection);
     }
 
     @Override
@@ -240,7 +205,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     }
 
     /** Writing, flushing and closing call back into this class, so a nested call only asks for another iteration. */
-    private void advance() {
+    void advance() {
         advanceAgain = true;
         if (advancing) {
             return;
@@ -282,7 +247,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     /** Applies backpressure: decides whether to keep reading, and updates the deadlines that the client must meet. */
     private void applyBackpressure() {
-        boolean waitsForUs = !inFlight.isEmpty() && inFlight.element().isProduce();
+        boolean waitsForUs = !inFlight.isEmpty() && inFlight.oldest().isProduce();
         boolean hasReadAhead = (waiting != null || !mayTakeFrame()) && requests.hasReadAhead();
         boolean reads = !hasReadAhead
                 && !responsesBackedUp()
@@ -315,15 +280,15 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private void sendAnswers() {
         while (!inFlight.isEmpty()) {
             if (state != State.SERVING) {
-                inFlight.forEach(InFlightRequest::abandon);
+                inFlight.abandonAll();
             } else {
-                inFlight.element().giveWayIfAsked();
+                inFlight.oldest().giveWayIfAsked();
             }
-            ResponseAction answer = inFlight.element().takeAnswer();
+            ResponseAction answer = inFlight.oldest().takeAnswer();
             if (answer == null) {
                 return;
             }
-            InFlightRequest<?, ?> request = inFlight.remove();
+            InFlightRequest<?, ?> request = inFlight.removeOldest();
             if (answer instanceof ResponseAction.Send send) {
                 meters().bytesOut().increment(send.frame().readableBytes());
                 responses.write(send.frame(), request);
@@ -358,7 +323,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
             request.releaseRequest();
             return true;
         }
-        if (responsesBackedUp() || !hasRoomFor(request) || isThrottled(request) || !prepare(request)) {
+        if (responsesBackedUp() || !inFlight.hasRoomFor(request) || isThrottled(request) || !prepare(request)) {
             return false;
         }
         waiting = null;
@@ -382,29 +347,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         return waiting != null && waiting.waitsForHeap();
     }
 
-    private boolean hasRoomFor(InFlightRequest<?, ?> request) {
-        if (inFlight.isEmpty() || (inFlight.size() == 1 && request.cancels(inFlight.element()))) {
-            return true;
-        }
-        if (!request.isProduce()
-                || !inFlight.element().isProduce()
-                || inFlight.size() >= ListenerLimits.MAX_OVERLAPPING_PRODUCES
-                || listenerContext.connectionQuotas().isTight()) {
-            return false;
-        }
-        long heldBytes = 0;
-        for (InFlightRequest<?, ?> earlier : inFlight) {
-            if (earlier.holdsLaterRequests()) {
-                return false;
-            }
-            heldBytes += earlier.heldBytes();
-        }
-        return heldBytes < ListenerLimits.MAX_HELD_PRODUCE_BYTES;
-    }
-
-    /**
-     * Such a request is dropped, or a producer with {@code acks=0} could escape its quota by disconnecting after each.
-     */
+    /** Such a request is dropped, or an {@code acks=0} producer could escape its quota by disconnecting after each. */
     private boolean isFarOverQuota(InFlightRequest<?, ?> request) {
         return request.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.MAX_THROTTLE_TIME_MILLIS);
     }
@@ -452,7 +395,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
         }
     }
 
-    private void refuse(Cause cause, @Nullable String request, String reason) {
+    /** Closes the connection, and logs and counts why. */
+    void refuse(Cause cause, @Nullable String request, String reason) {
         if (state != State.STOPPED) {
             listenerContext.noteClosing(channel, cause, request, reason);
             stop();

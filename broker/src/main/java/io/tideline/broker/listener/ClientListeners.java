@@ -80,7 +80,7 @@ public final class ClientListeners implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        ClientConnection.serve(channel, listener, tls, Objects.requireNonNull(context));
+                        ConnectionSetup.serve(channel, listener, tls, Objects.requireNonNull(context));
                         connections.add(channel);
                     }
                 });

@@ -26,22 +26,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One request from its arrival to its answer: the only state that a handler's threads share with the connection's event
- * loop. The monitor guards the answer and the interruptions, and is never held while calling a handler.
+ * One request from its arrival to its answer. It is the handler's {@link Exchange}, and the only state that a handler's
+ * threads share with the connection's event loop. {@link RequestBody} holds the request, and {@link ResponseSlot} the
+ * answer.
  */
 final class InFlightRequest<RequestT extends Message, ResponseT extends Message> implements Exchange<ResponseT> {
     private static final Logger LOG = LoggerFactory.getLogger(InFlightRequest.class);
 
     /** Stands for the version of a SASL token that came with no header, and is answered with none. */
     static final short BARE_TOKEN = -1;
-
-    /** A Produce of no more takes too little heap to be worth the lock that counting it needs. */
-    private static final int MAX_UNCOUNTED_ELEMENTS = 16;
-
-    /** A Produce of more is read again when it has been given its heap, and is not kept until then. */
-    private static final int MAX_KEPT_ELEMENTS = 1024;
-
-    private static final long UNKNOWN = -1;
 
     /** The connection, as far as other threads may use it. */
     interface Owner {
@@ -64,34 +57,14 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
 
     private final ApiRoute<RequestT, ResponseT> route;
     private final RequestHeader header;
-    private final boolean isProduce;
-    private final boolean isLeave;
-    private final QuotaCharges charges;
-    private final int frameBytes;
-    private final boolean waitsForGroup;
-    private final boolean outlivesConnection;
     private final Owner owner;
-    private final FetchMemory.@Nullable Share share;
-    private final RequestMemory.@Nullable Claim heap;
-    private final PinnedBuffer frameBuffer;
+    private final QuotaCharges charges;
+    private final RequestBody<RequestT> body;
+    private final ResponseSlot slot;
     private final long arrivedNanos = System.nanoTime();
-    private final List<Runnable> interruptions = new ArrayList<>();
-
-    /** Let go of once the handler has it, since a call may wait for minutes. */
-    private @Nullable RequestT request;
-
-    private @Nullable ByteBuf frame;
-    private @Nullable Supplier<Api.Counted<RequestT>> decoder;
-    private long heapBytes = UNKNOWN;
-    private volatile int heldBytes;
-    private @Nullable ResponseAction answer;
-    private boolean abandoned;
-    private boolean settled;
-    private boolean waitsForHeap;
-    private int extraBytes;
     private volatile boolean holdsLaterRequests;
 
-    /** {@code decoder} reads the request from {@code frame}, and may be asked more than once. */
+    /** {@code decoder} reads the request from {@code frame}, and may be called more than once. */
     InFlightRequest(
             ApiRoute<RequestT, ResponseT> route,
             RequestHeader header,
@@ -99,31 +72,14 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
             ByteBuf frame,
             Owner owner) {
         short key = route.api().key();
-        boolean isFetch = key == Apis.FETCH.key();
         this.route = route;
         this.header = header;
-        this.isProduce = key == Apis.PRODUCE.key();
-        this.decoder = decoder;
-        this.charges = new QuotaCharges(owner.throttle(), header, owner.login().isComplete());
-        Api.Counted<RequestT> early = isProduce ? decode() : null;
-        this.isLeave = key == Apis.LEAVE_GROUP.key();
-        this.waitsForGroup = key == Apis.JOIN_GROUP.key() || key == Apis.SYNC_GROUP.key();
-        this.outlivesConnection =
-                isLeave || (early != null && early.message() instanceof ProduceRequest produce && produce.acks() == 0);
         this.owner = owner;
-        this.share = isFetch ? owner.memory().newFetchShare(owner.login().caller()) : null;
-        if (early != null) {
-            this.request = early.elements() <= MAX_KEPT_ELEMENTS ? early.message() : null;
-            this.heapBytes = (long) ListenerLimits.BYTES_PER_ELEMENT * early.elements();
-        }
-        this.heap = early != null && early.elements() <= MAX_UNCOUNTED_ELEMENTS
-                ? null
-                : owner.memory().newHeapClaim(owner.login(), isProduce);
-        this.frameBytes = frame.writerIndex();
-        this.frame = frame.retain();
-        this.heldBytes = frameBytes;
-        this.frameBuffer = owner.frameBuffer();
-        frameBuffer.pin();
+        this.charges = new QuotaCharges(owner.throttle(), header, owner.login().isComplete());
+        this.body = new RequestBody<>(key == Apis.PRODUCE.key(), decoder, frame, charges, owner);
+        this.slot = new ResponseSlot(
+                owner.memory(),
+                key == Apis.FETCH.key() ? owner.memory().newFetchShare(owner.login().caller()) : null);
     }
 
     static SaslLogin loginOf(Exchange<?> exchange) {
@@ -173,12 +129,12 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
     @Override
     public int reserve(int gatheredBytes, int wantedBytes) {
         int wanted = Math.max(0, Math.min(wantedBytes, owner.throttle().largestFetch(clientId()) - gatheredBytes));
-        return Objects.requireNonNull(share).reserve(gatheredBytes, wanted);
+        return slot.fetchShare().reserve(gatheredBytes, wanted);
     }
 
     @Override
     public boolean reserveBatch(int batchBytes, Runnable whenReserved) {
-        return Objects.requireNonNull(share).reserveBatch(batchBytes, whenReserved);
+        return slot.fetchShare().reserveBatch(batchBytes, whenReserved);
     }
 
     @Override
@@ -191,12 +147,8 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
     }
 
     @Override
-    public synchronized void countWithRequest(int bytes) {
-        if (frame != null) {
-            extraBytes += bytes;
-            heldBytes = frameBytes + extraBytes;
-            owner.memory().take(bytes);
-        }
+    public void countWithRequest(int bytes) {
+        body.countWithFrame(bytes);
     }
 
     @Override
@@ -232,21 +184,18 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
 
     @Override
     public void doneWithRequest() {
-        if (isProduce) {
-            // The heap claim stays, because what a Produce keeps for each partition until the commit counts in no other
-            // budget.
-            releaseFrame();
+        if (isProduce()) {
+            // The heap claim stays: what a Produce keeps for each partition until the commit is in no other budget.
+            body.releaseFrame();
         } else {
-            releaseRequest();
+            body.release();
         }
         owner.wake();
     }
 
     @Override
     public void onInterrupt(Runnable stopWaiting) {
-        synchronized (this) {
-            interruptions.add(stopWaiting);
-        }
+        slot.addInterruption(stopWaiting);
         owner.wake();
     }
 
@@ -256,12 +205,12 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
     }
 
     boolean isProduce() {
-        return isProduce;
+        return isFor(Apis.PRODUCE);
     }
 
     /** Whether the client may have disconnected on purpose, counting on this request to take effect. */
     boolean outlivesConnection() {
-        return outlivesConnection;
+        return isFor(Apis.LEAVE_GROUP) || body.isProduceWithoutAcks();
     }
 
     /**
@@ -270,14 +219,14 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
      * the other members would have to wait for its session to expire.
      */
     boolean cancels(InFlightRequest<?, ?> earlier) {
-        return isLeave && earlier.waitsForGroup;
+        return isFor(Apis.LEAVE_GROUP) && (earlier.isFor(Apis.JOIN_GROUP) || earlier.isFor(Apis.SYNC_GROUP));
     }
 
     int heldBytes() {
-        return heldBytes;
+        return body.heldBytes();
     }
 
-    /** How long it has yet to wait for its quotas. */
+    /** How long it must still wait for its quotas. */
     long throttleNanos(long nowNanos) {
         return charges.waitNanos(nowNanos);
     }
@@ -286,56 +235,24 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         return holdsLaterRequests;
     }
 
-    /**
-     * Tells whether the request is ready to start, having copied it to the heap unless it is a Produce. If there is no room
-     * the connection is woken when there is. Only for a call whose turn has come, so that nothing else delays what it holds.
-     *
-     * @throws MalformedException if it cannot be read, or could never fit
-     */
+    /** See {@link RequestBody#prepare}. */
     boolean prepare() {
-        if (heap == null) {
-            return true;
-        }
-        if (heapBytes == UNKNOWN) {
-            Api.Counted<RequestT> copy = decode();
-            heapBytes = (long) ListenerLimits.COPY_FACTOR * frameBytes
-                    + (long) ListenerLimits.BYTES_PER_ELEMENT * copy.elements();
-            if (heapBytes > heap.largestBytes()) {
-                throw new MalformedException(
-                        "its %d bytes name %d things, which is more than the node's heap has room for"
-                                .formatted(frameBytes, copy.elements()));
-            }
-            request = copy.message();
-        }
-        waitsForHeap = !heap.acquire(heapBytes);
-        if (waitsForHeap) {
-            request = null;
-            return false;
-        }
-        if (request == null) {
-            request = decode().message();
-        }
-        if (!isProduce) {
-            // So that a long poll pins no read buffer.
-            releaseFrame();
-        }
-        return true;
+        return body.prepare();
     }
 
     boolean waitsForHeap() {
-        return waitsForHeap;
+        return body.waitsForHeap();
     }
 
     /** Hands the request to its handler, and returns false if the handler threw. */
     boolean start() {
-        RequestT started = Objects.requireNonNull(request);
-        request = null;
-        if (isProduce) {
-            charges.spend(QuotaKind.PRODUCE, frameBytes);
+        RequestT request = body.takeMessage();
+        if (isProduce()) {
+            charges.spend(QuotaKind.PRODUCE, body.frameBytes());
         }
         try {
             long startNanos = System.nanoTime();
-            route.handler().handle(started, this);
+            route.handler().handle(request, this);
             charges.spendTime(System.nanoTime() - startNanos);
             return true;
         } catch (RuntimeException | Error e) {
@@ -347,84 +264,49 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
     /** Takes the answer if there is one, which completes the request. */
     @Nullable
     ResponseAction takeAnswer() {
-        ResponseAction taken;
-        synchronized (this) {
-            if (answer == null) {
-                return null;
-            }
-            taken = answer;
-            answer = ResponseAction.NOTHING;
+        ResponseAction answer = slot.take();
+        if (answer != null) {
+            route.latency().record(System.nanoTime() - arrivedNanos, TimeUnit.NANOSECONDS);
         }
-        route.latency().record(System.nanoTime() - arrivedNanos, TimeUnit.NANOSECONDS);
-        return taken;
+        return answer;
     }
 
     /** Notes that the connection has closed. Calling it again runs interruptions that were added since. */
     void abandon() {
-        synchronized (this) {
-            abandoned = true;
-            if (answer != null) {
-                discard(answer);
-                answer = ResponseAction.NOTHING;
-                return;
-            }
-            if (interruptions.isEmpty()) {
-                return;
-            }
-            answer = ResponseAction.NOTHING;
-            if (heap != null) {
-                heap.release();
-            }
-        }
-        interrupt();
-    }
-
-    /** Ends its handler's wait if another request needs the heap that this one holds. */
-    void giveWayIfAsked() {
-        if (heap != null && heap.isInterrupted()) {
+        if (slot.abandon()) {
+            body.releaseHeap();
             interrupt();
         }
     }
 
-    void releaseRequest() {
-        releaseFrame();
-        if (heap != null) {
-            heap.release();
+    /** Ends its handler's wait if another request needs the heap that this one holds. */
+    void giveWayIfAsked() {
+        if (body.blocksOthers()) {
+            interrupt();
         }
     }
 
-    private synchronized void releaseFrame() {
-        if (frame != null) {
-            frame.release();
-            frame = null;
-            decoder = null;
-            heldBytes = 0;
-            frameBuffer.unpin();
-            owner.memory().take(-extraBytes);
-        }
+    /** For a request that is dropped before it has started. */
+    void releaseRequest() {
+        body.release();
+    }
+
+    /** See {@link ResponseSlot#release}. */
+    void releaseResponse(int bytes) {
+        slot.release(bytes);
+    }
+
+    private boolean isFor(Api<?, ?> api) {
+        return route.api().key() == api.key();
     }
 
     private void interrupt() {
-        List<Runnable> due;
-        synchronized (this) {
-            due = settled ? List.of() : List.copyOf(interruptions);
-            interruptions.clear();
-        }
-        for (Runnable stopWaiting : due) {
+        for (Runnable stopWaiting : slot.takeInterruptions()) {
             try {
                 stopWaiting.run();
             } catch (RuntimeException e) {
                 LOG.error("Failed to interrupt a request ({})", this, e);
             }
-        }
-    }
-
-    /** Releases the response's memory, once it has been sent or dropped. */
-    void releaseResponse(int bytes) {
-        if (share == null) {
-            owner.memory().take(-bytes);
-        } else {
-            share.holdResponse(0);
         }
     }
 
@@ -439,13 +321,6 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         }
         owner.meters().throttled().increment();
         return (ResponseT) response.throttledFor(charges.throttleTimeMillis());
-    }
-
-    private Api.Counted<RequestT> decode() {
-        long startNanos = System.nanoTime();
-        Api.Counted<RequestT> decoded = Objects.requireNonNull(decoder).get();
-        charges.spendTime(System.nanoTime() - startNanos);
-        return decoded;
     }
 
     private static long recordBytesIn(FetchResponse response) {
@@ -469,42 +344,9 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
                 : ResponseAction.NOTHING;
     }
 
-    private void settle(ResponseAction given) {
-        synchronized (this) {
-            releaseRequest();
-            boolean isWanted = answer == null && !abandoned;
-            if (!settled) {
-                settled = true;
-                holdResponse(
-                        isWanted && given instanceof ResponseAction.Send send
-                                ? send.frame().readableBytes()
-                                : 0);
-            }
-            if (isWanted) {
-                answer = given;
-            } else {
-                if (given instanceof ResponseAction.Send send) {
-                    // Here and not on the event loop, which may be gone.
-                    send.frame().release();
-                }
-                answer = answer == null ? ResponseAction.NOTHING : answer;
-            }
-        }
+    private void settle(ResponseAction answer) {
+        body.release();
+        slot.put(answer);
         owner.wake();
-    }
-
-    private void holdResponse(int bytes) {
-        if (share == null) {
-            owner.memory().take(bytes);
-        } else {
-            share.holdResponse(bytes);
-        }
-    }
-
-    private void discard(ResponseAction unwanted) {
-        if (unwanted instanceof ResponseAction.Send send) {
-            releaseResponse(send.frame().readableBytes());
-            send.frame().release();
-        }
     }
 }

@@ -92,7 +92,7 @@ final class EmbeddedClient implements AutoCloseable {
                 }
             }
         });
-        ClientConnection.serve(channel, listener, null, listenerContext);
+        ConnectionSetup.serve(channel, listener, null, listenerContext);
     }
 
     /** Delivers all the bytes as one read. */
