@@ -20,10 +20,10 @@ import io.tideline.metadata.image.InternalTopic;
 import java.util.OptionalInt;
 
 /** The APIs that a node serves, area by area. Each is behind its guard, unless its handler takes the caller's rights itself. */
-public final class ServedApis {
+final class ServedApis {
     private ServedApis() {}
 
-    public static void register(GuardedApis apis, ApiContext node, CodecThreads codecs, LogLevels logLevels) {
+    static void register(GuardedApis apis, ApiContext node, CodecThreads codecs, LogLevels logLevels) {
         SettingSources sources = new SettingSources(node::image, node.config());
         InternalTopicCreator offsetsTopic = new InternalTopicCreator(
                 node.control(),

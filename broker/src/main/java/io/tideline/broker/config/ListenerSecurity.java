@@ -7,11 +7,11 @@ public enum ListenerSecurity {
     SASL_PLAINTEXT,
     SASL_SSL;
 
-    public boolean hasTls() {
+    boolean hasTls() {
         return this == SSL || this == SASL_SSL;
     }
 
-    public boolean hasSasl() {
+    boolean hasSasl() {
         return this == SASL_PLAINTEXT || this == SASL_SSL;
     }
 }

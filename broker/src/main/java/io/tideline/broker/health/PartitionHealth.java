@@ -31,7 +31,7 @@ public enum PartitionHealth {
                 .toList();
     }
 
-    public boolean isAtLeastAsBadAs(PartitionHealth other) {
+    boolean isAtLeastAsBadAs(PartitionHealth other) {
         return compareTo(other) <= 0;
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * small requests, so that a heartbeat never waits behind a large one or a Produce. An application gets no more once it
  * holds twice what is left, and the one that holds least goes next. Safe for any thread.
  */
-public final class RequestMemory {
+final class RequestMemory {
     private static final long MAX_SMALL_BYTES = 16 << 10;
 
     private final Pool small;

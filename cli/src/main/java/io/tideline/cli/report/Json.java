@@ -11,14 +11,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes maps, collections and plain values. Jackson's mapper would double the time that a command takes. */
-public final class Json {
+final class Json {
     private static final JsonFactory FACTORY =
             new JsonFactoryBuilder().characterEscapes(new UnprintableEscapes()).build();
 
     private Json() {}
 
     /** One line in UTF-8, with its line break. */
-    public static byte[] line(Object value) {
+    static byte[] line(Object value) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
             write(value, out);

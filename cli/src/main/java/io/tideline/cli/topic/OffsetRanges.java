@@ -39,7 +39,7 @@ public final class OffsetRanges {
         ends = ask(admin.partitions()::endOffsets);
     }
 
-    public Map<TopicPartition, Long> starts() {
+    Map<TopicPartition, Long> starts() {
         return starts.join();
     }
 

@@ -74,7 +74,7 @@ record Group(
     /** An empty group is listed with the type of its last members. */
     ListedGroup listing() {
         GroupMembers members = consumers.isInUse() ? new GroupMembers.Consumer(consumers) : members();
-        return new ListedGroup(id, metadata.generation.protocolType(), members.state(), members.type());
+        return new ListedGroup(id, metadata.generation().protocolType(), members.state(), members.type());
     }
 
     /** Whether deleting the group would lose nothing but its generation number. */
@@ -96,7 +96,7 @@ record Group(
 
     /** The time of the last offset commit or completed rebalance. */
     long lastUseMillis() {
-        long settledMillis = metadata.settledMillis;
+        long settledMillis = metadata.settledMillis();
         return Math.max(settledMillis, offsets.lastCommitMillis().orElse(settledMillis));
     }
 

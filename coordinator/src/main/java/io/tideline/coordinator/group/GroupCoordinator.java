@@ -274,11 +274,11 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
         if (group == null) {
             return answer.errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code()).build();
         }
-        Optional.ofNullable(group.metadata().lastRebalance)
+        Optional.ofNullable(group.metadata().lastRebalance())
                 .ifPresent(last -> answer.cause(last.cause().name())
                         .detail(shown.apply(last.detail()))
                         .startedMs(last.startedMillis()));
-        return answer.generation(group.metadata().generation.number())
+        return answer.generation(group.metadata().generation().number())
                 .lastTopics(group.lastTopics().stream()
                         .flatMap(id -> host.image().topic(id).stream())
                         .map(Topic::name)
@@ -395,7 +395,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     private void delete(Group group, Runnable onCommitted, Consumer<ErrorCode> reply) {
-        GroupGeneration deleted = group.metadata().generation;
+        GroupGeneration deleted = group.metadata().generation();
         group.offsets()
                 .deleteWithGroup(
                         () -> {
@@ -403,7 +403,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
                             // group stays.
                             if (group.isEmpty()
                                     && group.offsets().isEmpty()
-                                    && group.metadata().generation.equals(deleted)
+                                    && group.metadata().generation().equals(deleted)
                                     && groups.remove(group.id(), group)) {
                                 group.metadata().setLastTopics(List.of());
                                 account.take(-Group.BASE_BYTES);

@@ -93,7 +93,7 @@ final class GroupEviction {
 
     private Candidate candidate(GroupCoordinator coordinator, Group group) {
         long idleMillis = host.millisSince(group.lastUseMillis());
-        boolean mayBeRunning = group.lastUseMillis() > group.metadata().settledMillis
+        boolean mayBeRunning = group.lastUseMillis() > group.metadata().settledMillis()
                 && idleMillis < LONGEST_COMMIT_INTERVAL.toMillis();
         return new Candidate(
                 group.usage(),

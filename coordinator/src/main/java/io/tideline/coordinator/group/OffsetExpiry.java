@@ -77,6 +77,6 @@ final class OffsetExpiry {
 
     private boolean isIdle(Group group, OffsetCommit offset) {
         return group.isEmpty()
-                && host.millisSince(Math.max(group.metadata().settledMillis, offset.timeMillis())) >= retentionMillis;
+                && host.millisSince(Math.max(group.metadata().settledMillis(), offset.timeMillis())) >= retentionMillis;
     }
 }

@@ -49,7 +49,7 @@ public final class GroupGuards {
 
     private GroupGuards() {}
 
-    public static AuthorizationResult<JoinGroupRequest, JoinGroupResponse> join(
+    static AuthorizationResult<JoinGroupRequest, JoinGroupResponse> join(
             JoinGroupRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()),
@@ -57,7 +57,7 @@ public final class GroupGuards {
                 () -> GroupErrorResponses.toJoin(GROUP_AUTHORIZATION_FAILED, ""));
     }
 
-    public static AuthorizationResult<SyncGroupRequest, SyncGroupResponse> sync(
+    static AuthorizationResult<SyncGroupRequest, SyncGroupResponse> sync(
             SyncGroupRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()),
@@ -65,13 +65,13 @@ public final class GroupGuards {
                 () -> GroupErrorResponses.toSync(GROUP_AUTHORIZATION_FAILED));
     }
 
-    public static AuthorizationResult<HeartbeatRequest, HeartbeatResponse> heartbeat(
+    static AuthorizationResult<HeartbeatRequest, HeartbeatResponse> heartbeat(
             HeartbeatRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()), request, () -> new HeartbeatResponse(0, DENIED));
     }
 
-    public static AuthorizationResult<LeaveGroupRequest, LeaveGroupResponse> leave(
+    static AuthorizationResult<LeaveGroupRequest, LeaveGroupResponse> leave(
             LeaveGroupRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()),
@@ -80,7 +80,7 @@ public final class GroupGuards {
     }
 
     /** The coordinator authorizes the topics that a regex matches, since those change between requests. */
-    public static AuthorizationResult<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> consumerHeartbeat(
+    static AuthorizationResult<ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse> consumerHeartbeat(
             ConsumerGroupHeartbeatRequest request, Rights rights) {
         if (!rights.grants(READ, GROUP, request.groupId())) {
             return new AuthorizationResult.Barred<>(
@@ -93,7 +93,7 @@ public final class GroupGuards {
                 () -> GroupErrorResponses.toHeartbeat(TOPIC_AUTHORIZATION_FAILED, Denials.message(DESCRIBE, TOPIC)));
     }
 
-    public static AuthorizationResult<OffsetCommitRequest, OffsetCommitResponse> commit(
+    static AuthorizationResult<OffsetCommitRequest, OffsetCommitResponse> commit(
             OffsetCommitRequest request, Rights rights) {
         if (!rights.grants(READ, GROUP, request.groupId())) {
             return new AuthorizationResult.Barred<>(
@@ -114,7 +114,7 @@ public final class GroupGuards {
     }
 
     /** Resolves the topic ids in newer requests to names. */
-    public static AuthorizationResult<OffsetCommitRequest, OffsetCommitResponse> withTopicNames(
+    static AuthorizationResult<OffsetCommitRequest, OffsetCommitResponse> withTopicNames(
             TopicIds topicIds, OffsetCommitRequest request, Rights rights) {
         if (request.topics().stream().allMatch(topic -> topic.topicId().equals(Message.NO_UUID))) {
             return new AuthorizationResult.Open<>(request);
@@ -171,7 +171,7 @@ public final class GroupGuards {
                         : response);
     }
 
-    public static AuthorizationResult<DeleteGroupsRequest, DeleteGroupsResponse> delete(
+    static AuthorizationResult<DeleteGroupsRequest, DeleteGroupsResponse> delete(
             DeleteGroupsRequest request, Rights rights) {
         return AuthorizedSplit.of(
                         request.groupsNames(),

@@ -33,12 +33,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The guards of the APIs that show groups. The right to describe a group is no right to learn the names of its topics. */
-public final class GroupViewGuards {
+final class GroupViewGuards {
     private static final short DENIED = GROUP_AUTHORIZATION_FAILED.code();
 
     private GroupViewGuards() {}
 
-    public static AuthorizationResult<ListGroupsRequest, ListGroupsResponse> list(
+    static AuthorizationResult<ListGroupsRequest, ListGroupsResponse> list(
             ListGroupsRequest request, Rights rights) {
         return rights.allowsOnCluster(DESCRIBE)
                 ? new AuthorizationResult.Open<>(request)
@@ -50,7 +50,7 @@ public final class GroupViewGuards {
                                 only(all.groups(), group -> rights.allows(DESCRIBE, GROUP, group.groupId()))));
     }
 
-    public static AuthorizationResult<DescribeGroupsRequest, DescribeGroupsResponse> describe(
+    static AuthorizationResult<DescribeGroupsRequest, DescribeGroupsResponse> describe(
             DescribeGroupsRequest request, Rights rights) {
         boolean withOperations = request.includeAuthorizedOperations();
         boolean whole = rights.seesEveryTopic();
@@ -67,7 +67,7 @@ public final class GroupViewGuards {
                         groups -> new DescribeGroupsResponse(0, groups));
     }
 
-    public static AuthorizationResult<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> describeConsumers(
+    static AuthorizationResult<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> describeConsumers(
             ConsumerGroupDescribeRequest request, Rights rights) {
         boolean withOperations = request.includeAuthorizedOperations();
         return AuthorizedSplit.of(request.groupIds(), id -> rights.grants(DESCRIBE, GROUP, id), id -> hidden(id, GROUP))
@@ -77,7 +77,7 @@ public final class GroupViewGuards {
                         groups -> new ConsumerGroupDescribeResponse(0, groups));
     }
 
-    public static AuthorizationResult<DescribeRebalancesRequest, DescribeRebalancesResponse> describeRebalances(
+    static AuthorizationResult<DescribeRebalancesRequest, DescribeRebalancesResponse> describeRebalances(
             DescribeRebalancesRequest request, Rights rights) {
         return AuthorizedSplit.of(
                         request.groupIds(),
@@ -96,7 +96,7 @@ public final class GroupViewGuards {
      * Chooses how much of a rebalance's detail a caller sees. The handler applies it, since the response does not say
      * which topic a sentence names.
      */
-    public static Function<RebalanceDetail, String> detailsFor(Rights rights) {
+    static Function<RebalanceDetail, String> detailsFor(Rights rights) {
         if (rights.areUnlimited() || rights.seesEveryTopic()) {
             return RebalanceDetail::text;
         }

@@ -49,14 +49,14 @@ import java.util.List;
 import java.util.function.Function;
 
 /** The guards of the APIs for producer ids and transactions. */
-public final class TransactionGuards {
+final class TransactionGuards {
     private static final short DENIED = TRANSACTIONAL_ID_AUTHORIZATION_FAILED.code();
     private static final long NO_PRODUCER = -1;
     private static final short NO_EPOCH = -1;
 
     private TransactionGuards() {}
 
-    public static AuthorizationResult<InitProducerIdRequest, InitProducerIdResponse> initProducerId(
+    static AuthorizationResult<InitProducerIdRequest, InitProducerIdResponse> initProducerId(
             InitProducerIdRequest request, Rights rights) {
         String id = request.transactionalId();
         return AuthorizationResult.onlyIf(
@@ -69,7 +69,7 @@ public final class TransactionGuards {
     }
 
     /** Authorizes all of the partitions or none. */
-    public static AuthorizationResult<AddPartitionsToTxnRequest, AddPartitionsToTxnResponse> addPartitions(
+    static AuthorizationResult<AddPartitionsToTxnRequest, AddPartitionsToTxnResponse> addPartitions(
             AddPartitionsToTxnRequest request, Rights rights) {
         if (!request.transactions().isEmpty()) {
             // The form in which Kafka's brokers ask each other, on behalf of any producer.
@@ -93,14 +93,14 @@ public final class TransactionGuards {
                                 : TOPIC_AUTHORIZATION_FAILED));
     }
 
-    public static AuthorizationResult<AddOffsetsToTxnRequest, AddOffsetsToTxnResponse> addOffsets(
+    static AuthorizationResult<AddOffsetsToTxnRequest, AddOffsetsToTxnResponse> addOffsets(
             AddOffsetsToTxnRequest request, Rights rights) {
         ErrorCode error = checkOffsets(request.transactionalId(), request.groupId(), rights);
         return AuthorizationResult.onlyIf(
                 error == ErrorCode.NONE, request, () -> new AddOffsetsToTxnResponse(0, error.code()));
     }
 
-    public static AuthorizationResult<TxnOffsetCommitRequest, TxnOffsetCommitResponse> commitOffsets(
+    static AuthorizationResult<TxnOffsetCommitRequest, TxnOffsetCommitResponse> commitOffsets(
             TxnOffsetCommitRequest request, Rights rights) {
         ErrorCode ofAll = checkOffsets(request.transactionalId(), request.groupId(), rights);
         short error = (ofAll == ErrorCode.NONE ? TOPIC_AUTHORIZATION_FAILED : ofAll).code();
@@ -118,7 +118,7 @@ public final class TransactionGuards {
     }
 
     /** Resolves the topic ids in newer requests to names. */
-    public static AuthorizationResult<TxnOffsetCommitRequest, TxnOffsetCommitResponse> withTopicNames(
+    static AuthorizationResult<TxnOffsetCommitRequest, TxnOffsetCommitResponse> withTopicNames(
             TopicIds topicIds, TxnOffsetCommitRequest request, Rights rights) {
         if (request.topics().stream().allMatch(topic -> topic.topicId().equals(Message.NO_UUID))) {
             return new AuthorizationResult.Open<>(request);
@@ -158,14 +158,14 @@ public final class TransactionGuards {
                 topics -> new TxnOffsetCommitResponse(0, topics));
     }
 
-    public static AuthorizationResult<EndTxnRequest, EndTxnResponse> end(EndTxnRequest request, Rights rights) {
+    static AuthorizationResult<EndTxnRequest, EndTxnResponse> end(EndTxnRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(WRITE, TRANSACTIONAL_ID, request.transactionalId()),
                 request,
                 () -> new EndTxnResponse(0, DENIED, NO_PRODUCER, NO_EPOCH));
     }
 
-    public static AuthorizationResult<DescribeProducersRequest, DescribeProducersResponse> describeProducers(
+    static AuthorizationResult<DescribeProducersRequest, DescribeProducersResponse> describeProducers(
             DescribeProducersRequest request, Rights rights) {
         return AuthorizedSplit.of(
                         request.topics(),
@@ -182,7 +182,7 @@ public final class TransactionGuards {
                         topics -> new DescribeProducersResponse(0, topics));
     }
 
-    public static AuthorizationResult<ListTransactionsRequest, ListTransactionsResponse> list(
+    static AuthorizationResult<ListTransactionsRequest, ListTransactionsResponse> list(
             ListTransactionsRequest request, Rights rights) {
         return new AuthorizationResult.Amended<>(
                 request,
@@ -195,7 +195,7 @@ public final class TransactionGuards {
                                 one -> rights.allows(DESCRIBE, TRANSACTIONAL_ID, one.transactionalId()))));
     }
 
-    public static AuthorizationResult<DescribeTransactionsRequest, DescribeTransactionsResponse> describe(
+    static AuthorizationResult<DescribeTransactionsRequest, DescribeTransactionsResponse> describe(
             DescribeTransactionsRequest request, Rights rights) {
         return AuthorizedSplit.of(
                         request.transactionalIds(),

@@ -102,7 +102,7 @@ public final class ClassicGroup {
 
     /** The members' raw assignments, or none if they are not consumers. */
     public List<ByteBuffer> consumerAssignments() {
-        return metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
+        return metadata.generation().protocolType().equals(ConsumerProtocol.TYPE)
                 ? members.all().stream()
                         .map(member -> member.assignment.duplicate())
                         .toList()
@@ -114,11 +114,11 @@ public final class ClassicGroup {
     }
 
     GroupGeneration generation() {
-        return metadata.generation;
+        return metadata.generation();
     }
 
     public DescribedGroup.Builder describe() {
-        GroupGeneration generation = metadata.generation;
+        GroupGeneration generation = metadata.generation();
         boolean stable = state == GroupState.STABLE;
         return DescribedGroup.builder()
                 .groupId(groupId)
@@ -138,13 +138,13 @@ public final class ClassicGroup {
 
     /** The subscribed topics, or empty if the members are not consumers. */
     public Optional<Set<String>> topics() {
-        return members.isEmpty() || metadata.generation.protocolType().equals(ConsumerProtocol.TYPE)
+        return members.isEmpty() || metadata.generation().protocolType().equals(ConsumerProtocol.TYPE)
                 ? members.topics()
                 : Optional.empty();
     }
 
     void admit(String memberId, String protocolType, ClassicMemberProfile profile, Consumer<JoinGroupResponse> reply) {
-        metadata.generation = metadata.generation.ofType(protocolType);
+        metadata.setProtocolType(protocolType);
         ClassicMember member = add(memberId, profile);
         member.awaitJoin(reply);
         prepareRebalance(Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
@@ -161,7 +161,7 @@ public final class ClassicGroup {
 
     /** The second rebalance of the cooperative protocol, which is attributed to the cause of the first. */
     void rejoinAfterRevoking(ClassicMember member, Consumer<JoinGroupResponse> reply) {
-        Rebalance first = Objects.requireNonNull(metadata.lastRebalance);
+        Rebalance first = Objects.requireNonNull(metadata.lastRebalance());
         rejoin(member, first.cause(), first.detail(), reply);
     }
 
@@ -172,8 +172,8 @@ public final class ClassicGroup {
         ClassicMember member = add(members.newId(profile), profile);
         member.assignment = old.assignment;
         members.recount();
-        if (old.leads(metadata.generation)) {
-            metadata.generation = metadata.generation.ledBy(member.id);
+        if (old.leads(metadata.generation())) {
+            metadata.setLeader(member.id);
         }
         return member;
     }
@@ -183,7 +183,7 @@ public final class ClassicGroup {
         member.awaitJoin(reply);
         store(outcome -> {
             // A rebalance that has begun meanwhile counts the member as joined, and answers it.
-            if (state == GroupState.STABLE && metadata.generation.number() == answer.generationId()) {
+            if (state == GroupState.STABLE && metadata.generation().number() == answer.generationId()) {
                 member.answerJoin(
                         outcome == Outcome.DONE
                                 ? answer
@@ -195,8 +195,8 @@ public final class ClassicGroup {
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
         ErrorCode error = heartbeat(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error == ErrorCode.NONE
-                && (differs(request.protocolType(), metadata.generation.protocolType())
-                        || differs(request.protocolName(), metadata.generation.protocol()))) {
+                && (differs(request.protocolType(), metadata.generation().protocolType())
+                        || differs(request.protocolName(), metadata.generation().protocol()))) {
             error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
         }
         if (error != ErrorCode.NONE) {
@@ -206,11 +206,11 @@ public final class ClassicGroup {
         ClassicMember member = Objects.requireNonNull(members.get(request.memberId()));
         boolean isItsFirst = stopAwaitingSync(member);
         if (state == GroupState.STABLE) {
-            reply.accept(member.synced(metadata.generation));
+            reply.accept(member.synced(metadata.generation()));
             return;
         }
         member.awaitSync(reply);
-        if (isItsFirst && member.leads(metadata.generation)) {
+        if (isItsFirst && member.leads(metadata.generation())) {
             assign(member, request.assignments());
         }
     }
@@ -226,7 +226,7 @@ public final class ClassicGroup {
      */
     public ErrorCode checkCommit(String memberId, @Nullable String instanceId, int generationNumber) {
         if (generationNumber < 0 && state == GroupState.EMPTY) {
-            if (metadata.emptinessIsUnstored) {
+            if (metadata.emptinessIsUnstored()) {
                 // Otherwise the next coordinator would let a departed member overwrite this commit.
                 storeEmptiness();
             }
@@ -286,7 +286,7 @@ public final class ClassicGroup {
         if (error != ErrorCode.NONE) {
             return error;
         }
-        if (generationNumber != metadata.generation.number()) {
+        if (generationNumber != metadata.generation().number()) {
             return ErrorCode.ILLEGAL_GENERATION;
         }
         Objects.requireNonNull(members.get(memberId)).restartSession();
@@ -315,11 +315,11 @@ public final class ClassicGroup {
         LOG.info(
                 "Rebalancing group {} after generation {}: {}",
                 UserText.quote(groupId),
-                metadata.generation.number(),
+                metadata.generation().number(),
                 detail.text());
         context.rebalances().increment();
         state = GroupState.JOINING;
-        metadata.lastRebalance = new Rebalance(cause, detail, context.host().nowMillis());
+        metadata.onRebalanceStarted(new Rebalance(cause, detail, context.host().nowMillis()));
         firstArrivalMillis = -1;
         unsynced.clear();
         deadline.setAfter(members.longestRebalanceMillis());
@@ -351,7 +351,7 @@ public final class ClassicGroup {
     private void onDeadline() {
         if (state != GroupState.JOINING) {
             for (ClassicMember late : List.copyOf(unsynced)) {
-                String failure = late.leads(metadata.generation)
+                String failure = late.leads(metadata.generation())
                         ? " was the leader, and sent no assignment in time."
                         : " did not ask for its assignment in time.";
                 removeMember(late, Cause.MEMBER_TIMED_OUT, RebalanceDetail.plain(late + failure));
@@ -373,8 +373,7 @@ public final class ClassicGroup {
         joinDelay.cancel();
         deadline.cancel();
         if (members.isEmpty()) {
-            metadata.generation = new GroupGeneration(
-                    metadata.generation.number() + 1, metadata.generation.protocolType(), null, null);
+            metadata.nextGeneration(null, null);
             state = GroupState.EMPTY;
             if (!partitionCounts.isEmpty()) {
                 metadata.setLastTopics(context.idsOf(partitionCounts.keySet()));
@@ -386,13 +385,10 @@ public final class ClassicGroup {
         List<ClassicMember> joined =
                 members.all().stream().filter(ClassicMember::isJoining).toList();
         ClassicMember leader = joined.stream()
-                .filter(member -> member.leads(metadata.generation))
+                .filter(member -> member.leads(metadata.generation()))
                 .findFirst()
                 .orElse(joined.get(0));
-        metadata.generation = new GroupGeneration(
-                metadata.generation.number() + 1,
-                metadata.generation.protocolType(),
-                members.electProtocol(),
+        metadata.nextGeneration(members.electProtocol(),
                 leader.id);
         state = GroupState.ASSIGNING;
         metadata.setLastTopics(List.of());
@@ -401,7 +397,7 @@ public final class ClassicGroup {
         unsynced.addAll(members.all());
         deadline.setAfter(members.longestRebalanceMillis());
         joined.forEach(member ->
-                member.answerJoin(member.joined(metadata.generation, members).build()));
+                member.answerJoin(member.joined(metadata.generation(), members).build()));
     }
 
     private void assign(ClassicMember leader, List<SyncGroupRequestAssignment> assignments) {
@@ -427,9 +423,9 @@ public final class ClassicGroup {
         assignments.forEach(one -> byMember.put(one.memberId(), one.assignment()));
         members.all().forEach(member -> member.assignment = byMember.getOrDefault(member.id, ClassicMember.NO_BYTES));
         members.recount();
-        int assigned = metadata.generation.number();
+        int assigned = metadata.generation().number();
         store(outcome -> {
-            if (state == GroupState.ASSIGNING && metadata.generation.number() == assigned) {
+            if (state == GroupState.ASSIGNING && metadata.generation().number() == assigned) {
                 onStored(outcome);
             }
         });
@@ -438,7 +434,7 @@ public final class ClassicGroup {
     private void onStored(Outcome outcome) {
         if (outcome == Outcome.DONE) {
             state = GroupState.STABLE;
-            members.all().forEach(member -> member.answerSync(member.synced(metadata.generation)));
+            members.all().forEach(member -> member.answerSync(member.synced(metadata.generation())));
         } else {
             members.all()
                     .forEach(member ->
@@ -450,22 +446,26 @@ public final class ClassicGroup {
     }
 
     private void storeEmptiness() {
-        metadata.emptinessIsUnstored = false;
-        store(outcome -> metadata.emptinessIsUnstored |= outcome == Outcome.NOT_DONE);
+        metadata.setEmptinessIsUnstored(false);
+        store(outcome -> {
+if (outcome == Outcome.NOT_DONE) {
+metadata.setEmptinessIsUnstored(true);
+}
+});
     }
 
     private void store(Consumer<Outcome> then) {
-        metadata.settledMillis = context.host().nowMillis();
+        metadata.onSettled(context.host().nowMillis());
         StoredGroup stored = new StoredGroup(
-                metadata.generation.protocolType(),
-                metadata.generation.number(),
-                metadata.generation.protocol(),
-                metadata.generation.leader(),
-                metadata.settledMillis,
+                metadata.generation().protocolType(),
+                metadata.generation().number(),
+                metadata.generation().protocol(),
+                metadata.generation().leader(),
+                metadata.settledMillis(),
                 members.all().stream()
                         .map(member -> new StoredGroup.Assigned(member.id, member.profile, member.assignment))
                         .toList(),
-                metadata.lastRebalance,
+                metadata.lastRebalance(),
                 metadata.lastTopics());
         context.log()
                 .write(

@@ -103,7 +103,7 @@ public final class ConsumerGroup {
     }
 
     int epoch() {
-        return metadata.generation.number();
+        return metadata.generation().number();
     }
 
     /** The group state, by its name in Kafka's protocol. */
@@ -236,7 +236,7 @@ public final class ConsumerGroup {
 
     /** Bumps the group epoch to finish an earlier coordinator's rebalance, and keeps its cause. */
     boolean resume() {
-        return write(null, Objects.requireNonNull(metadata.lastRebalance), List.of())
+        return write(null, Objects.requireNonNull(metadata.lastRebalance()), List.of())
                 .isPresent();
     }
 
