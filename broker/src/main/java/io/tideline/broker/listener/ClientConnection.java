@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.ThreadOwner;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -63,10 +64,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     private final RequestBuffer requests;
     private final ResponseQueue responses;
     private final RequestPipeline inFlight;
+    private final ThreadOwner loopOwner = new ThreadOwner("a client's connection");
     private final AtomicBoolean wakePending = new AtomicBoolean();
 
     private State state = State.SERVING;
     private @Nullable InFlightRequest<?, ?> waiting;
+    private long requestsRead;
     private boolean inputEnded;
     private boolean advancing;
     private boolean advanceAgain;
@@ -78,7 +81,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
                 : "";
         this.channel = channel;
         this.listenerContext = listenerContext;
-        this.login = new SaslLogin(channel, listener, listenerContext, address);
+        this.login = new SaslLogin(channel, listener, listenerContext, address, loopOwner);
         this.memory = new ConnectionMemory(listenerContext.connectionQuotas(), address, this::wake);
         this.throttle = new ClientThrottle(
                 listenerContext.quotas(),
@@ -97,7 +100,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
                 deadlines,
                 (request, reason) -> refuse(Cause.BAD_FRAME, request, reason));
         this.inFlight = new RequestPipeline(listenerContext.connectionQuotas());
-        this.responses = new ResponseQueue(channel, memory, this::onWriteFailed);
+        this.responses = new ResponseQueue(channel, memory, loopOwner, this::onWriteFailed);
         memory.noteHeard(deadlines.now());
         channel.closeFuture().addListener(closed -> deadlines.cancel());
     }
@@ -120,6 +123,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     @Override
     public PinnedBuffer frameBuffer() {
         return requests.frameBuffer();
+    }
+
+    @Override
+    public long nextSequence() {
+        loopOwner.check();
+        return requestsRead++;
     }
 
     @Override
@@ -151,6 +160,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
+        loopOwner.check();
         ByteBuf read = (ByteBuf) message;
         meters().bytesIn().increment(read.readableBytes());
         login.onRead();
@@ -165,6 +175,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
+        loopOwner.check();
         inputEnded = true;
         stopAnswering();
         advance();
@@ -172,6 +183,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        loopOwner.check();
         if (event instanceof IdleStateEvent && inFlight.isEmpty() && !waitsForHeap() && !responses.isMoving()) {
             LOG.debug("Closing the idle connection from {}", channel.remoteAddress());
             hangUp();
@@ -206,6 +218,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     /** Writing, flushing and closing call back into this class, so a nested call only asks for another iteration. */
     void advance() {
+        loopOwner.check();
         advanceAgain = true;
         if (advancing) {
             return;
@@ -382,6 +395,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
     }
 
     private void hangUp() {
+        loopOwner.check();
         stopAnswering();
         responses.flush();
         channel.close();

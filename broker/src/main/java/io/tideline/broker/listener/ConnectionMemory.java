@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.broker.listener.ListenerMeters.Cause;
 import io.tideline.metadata.access.Caller;
 import java.util.concurrent.atomic.AtomicLong;
@@ -49,7 +50,8 @@ final class ConnectionMemory {
     /** Charges memory, or releases it if negative. Safe for any thread, also after the connection has closed. */
     void take(long moreBytes) {
         if (moreBytes != 0) {
-            bytes.addAndGet(moreBytes);
+            long heldBytes = bytes.addAndGet(moreBytes);
+            Invariant.check(heldBytes >= 0, "a connection released more memory than it had taken");
             connectionQuotas.take(moreBytes);
         }
     }

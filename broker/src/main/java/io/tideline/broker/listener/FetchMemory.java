@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.metadata.access.Caller;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -174,6 +175,7 @@ final class FetchMemory {
 
         void take(String client, long moreBytes) {
             long before = bytes;
+            Invariant.check(before + moreBytes >= 0, "Fetch responses released more memory than they had taken");
             bytes = before + moreBytes;
             bytesByClient.merge(client, moreBytes, (held, more) -> held + more == 0 ? null : held + more);
         }

@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.Invariant;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
@@ -47,6 +48,9 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         /** The buffer that the frame being read lies in. For the event loop. */
         PinnedBuffer frameBuffer();
 
+        /** Numbers a request that has just been read. For the event loop. */
+        long nextSequence();
+
         ClientThrottle throttle();
 
         ListenerMeters meters();
@@ -58,6 +62,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
     private final ApiRoute<RequestT, ResponseT> route;
     private final RequestHeader header;
     private final Owner owner;
+    private final long sequence;
     private final QuotaCharges charges;
     private final RequestBody<RequestT> body;
     private final ResponseSlot slot;
@@ -75,6 +80,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         this.route = route;
         this.header = header;
         this.owner = owner;
+        this.sequence = owner.nextSequence();
         this.charges = new QuotaCharges(owner.throttle(), header, owner.login().isComplete());
         this.body = new RequestBody<>(key == Apis.PRODUCE.key(), decoder, frame, charges, owner);
         this.slot = new ResponseSlot(
@@ -204,6 +210,11 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         return LogText.describe(header);
     }
 
+    /** Its place among its connection's requests. */
+    long sequence() {
+        return sequence;
+    }
+
     boolean isProduce() {
         return isFor(Apis.PRODUCE);
     }
@@ -246,6 +257,7 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
 
     /** Hands the request to its handler, and returns false if the handler threw. */
     boolean start() {
+        Invariant.check(owner.login().permits(route.api().key()), "a request started before its client had logged in");
         RequestT request = body.takeMessage();
         if (isProduce()) {
             charges.spend(QuotaKind.PRODUCE, body.frameBytes());

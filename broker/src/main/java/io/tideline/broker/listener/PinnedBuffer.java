@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.Invariant;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -29,7 +30,9 @@ final class PinnedBuffer {
     }
 
     void unpin() {
-        if (holders.decrementAndGet() == 0) {
+        int left = holders.decrementAndGet();
+        Invariant.check(left >= 0, "a read buffer was released more often than it was pinned");
+        if (left == 0) {
             memory.take(-bytes);
         }
     }

@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.broker.config.ListenerLimits;
 import java.util.Collections;
 import java.util.Comparator;
@@ -160,6 +161,7 @@ final class RequestMemory {
 
         private void take(String application, long moreBytes) {
             heldBytes += moreBytes;
+            Invariant.check(heldBytes >= 0 && heldBytes <= limitBytes, "the heap for requests is outside its budget");
             bytesByApplication.merge(application, moreBytes, (held, more) -> held + more == 0 ? null : held + more);
         }
 

@@ -1,5 +1,7 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.ThreadOwner;
+import io.tideline.protocol.Invariant;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -26,24 +28,31 @@ final class ResponseQueue {
 
     private final Channel channel;
     private final ConnectionMemory memory;
+    private final ThreadOwner loopOwner;
     private final Consumer<Throwable> onFailure;
+    private long lastSequence = -1;
     private int unsent;
     private boolean unflushed;
     private boolean checkIsScheduled;
     private long bytesLeftAtLastCheck;
     private long quietMillis;
 
-    ResponseQueue(Channel channel, ConnectionMemory memory, Consumer<Throwable> onFailure) {
+    ResponseQueue(Channel channel, ConnectionMemory memory, ThreadOwner loopOwner, Consumer<Throwable> onFailure) {
         this.channel = channel;
         this.memory = memory;
+        this.loopOwner = loopOwner;
         this.onFailure = onFailure;
     }
 
     void write(ByteBuf frame, InFlightRequest<?, ?> request) {
+        loopOwner.check();
+        Invariant.check(request.sequence() > lastSequence, "a response was sent twice or out of order");
+        lastSequence = request.sequence();
         int bytes = frame.readableBytes();
         unflushed = true;
         unsent++;
         channel.write(frame).addListener((ChannelFutureListener) write -> {
+            loopOwner.check();
             unsent--;
             noteProgress();
             request.releaseResponse(bytes);

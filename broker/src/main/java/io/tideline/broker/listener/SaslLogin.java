@@ -1,5 +1,6 @@
 package io.tideline.broker.listener;
 
+import io.tideline.protocol.ThreadOwner;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -41,6 +42,7 @@ final class SaslLogin {
     private final Listener listener;
     private final ListenerContext context;
     private final String address;
+    private final ThreadOwner loopOwner;
     private volatile @Nullable Caller caller;
     private @Nullable SaslServer mechanism;
     private String mechanismName = "";
@@ -49,11 +51,12 @@ final class SaslLogin {
     private long checkedVersion = -1;
     private @Nullable String failure;
 
-    SaslLogin(Channel channel, Listener listener, ListenerContext context, String address) {
+    SaslLogin(Channel channel, Listener listener, ListenerContext context, String address, ThreadOwner loopOwner) {
         this.channel = channel;
         this.listener = listener;
         this.context = context;
         this.address = address;
+        this.loopOwner = loopOwner;
     }
 
     static void handshake(SaslHandshakeRequest request, Exchange<SaslHandshakeResponse> exchange) {
@@ -104,6 +107,7 @@ final class SaslLogin {
     }
 
     private SaslHandshakeResponse choose(String name, boolean bareTokens) {
+        loopOwner.check();
         if (isComplete() || mechanism != null) {
             failure = listener.mechanisms().isEmpty()
                     ? "it tries to log in, and listener " + listener.name() + " has no SASL"
@@ -124,6 +128,7 @@ final class SaslLogin {
     }
 
     private void take(byte[] token, Exchange<SaslAuthenticateResponse> exchange) {
+        loopOwner.check();
         SaslServer chosen = mechanism;
         if (chosen == null || isComplete()) {
             failure = "it sends a SASL token out of turn";
@@ -158,6 +163,7 @@ final class SaslLogin {
     }
 
     private void onStep(SaslStep step, long failsAtNanos, Exchange<SaslAuthenticateResponse> exchange) {
+        loopOwner.check();
         if (step instanceof SaslStep.Challenge challenge) {
             exchange.respond(answer(challenge.token()));
         } else if (step instanceof SaslStep.Success proved) {

@@ -209,7 +209,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
 
     /** Validates the member id and epoch of an OffsetFetch. */
     public ErrorCode checkFetch(String groupId, @Nullable String memberId, int memberEpoch) {
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         return group == null ? ErrorCode.NONE : group.consumers().checkFetch(memberId, memberEpoch);
     }
 
@@ -220,7 +220,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     public void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
-        Group group = groups.get(request.groupId());
+        Group group = find(request.groupId());
         if (group == null) {
             reply.accept(GroupErrorResponses.toOffsetDelete(ErrorCode.GROUP_ID_NOT_FOUND));
             return;
@@ -233,7 +233,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     public void delete(String groupId, Consumer<ErrorCode> reply) {
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         if (group == null || !group.isEmpty()) {
             reply.accept(group == null ? ErrorCode.GROUP_ID_NOT_FOUND : ErrorCode.NON_EMPTY_GROUP);
             return;
@@ -243,7 +243,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
 
     /** Describes only classic groups, as Kafka's DescribeGroups does. */
     public DescribedGroup.Builder describe(String groupId) {
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         return group == null || group.consumers().isInUse()
                 ? DescribedGroup.builder()
                         .groupId(groupId)
@@ -255,7 +255,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     public ConsumerGroupDescribeResponse.DescribedGroup.Builder describeConsumers(String groupId) {
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         if (group != null && group.consumers().isInUse()) {
             return ConsumerGroupView.of(groupId, group.consumers(), host.image());
         }
@@ -270,7 +270,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     public LastRebalance lastRebalance(
             String groupId, Function<RebalanceDetail, String> shown, Predicate<String> seesTopic) {
         LastRebalance.Builder answer = LastRebalance.builder().groupId(groupId);
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         if (group == null) {
             return answer.errorCode(ErrorCode.GROUP_ID_NOT_FOUND.code()).build();
         }
@@ -413,8 +413,14 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
                         outcome -> reply.accept(outcome.error));
     }
 
+    /** Every request looks its group up here, so this is where the thread is checked. */
+    private @Nullable Group find(String groupId) {
+        partition.checkThread();
+        return groups.get(groupId);
+    }
+
     private Group groupOrBlank(String groupId) {
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         if (group != null) {
             return group;
         }
@@ -430,7 +436,7 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     private boolean hasRoomFor(String groupId, long moreBytes, MemoryReserve ifNew) {
-        Group group = groups.get(groupId);
+        Group group = find(groupId);
         long bytes = moreBytes + (group == null ? Group.BASE_BYTES : 0);
         eviction.onDemand(account, bytes);
         return account.hasRoomFor(bytes, group == null ? ifNew : group.reserve());

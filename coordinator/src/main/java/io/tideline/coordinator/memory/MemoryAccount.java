@@ -1,5 +1,6 @@
 package io.tideline.coordinator.memory;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.LogReplay;
 import java.util.function.LongSupplier;
@@ -37,6 +38,7 @@ public final class MemoryAccount {
     /** Charges memory, or releases it if negative. */
     public void take(long moreBytes) {
         bytes += moreBytes;
+        Invariant.check(bytes >= 0, "a coordinator released more memory than it had taken");
     }
 
     public boolean hasRoomFor(long moreBytes, MemoryReserve reserve) {

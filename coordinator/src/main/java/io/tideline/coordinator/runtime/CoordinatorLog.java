@@ -1,5 +1,6 @@
 package io.tideline.coordinator.runtime;
 
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
@@ -44,17 +45,20 @@ public final class CoordinatorLog {
 
     private final Leader leader;
     private final CoordinatorContext host;
+    private final ThreadOwner owner;
     private final Queue<Uncommitted> uncommitted = new ArrayDeque<>();
     private final Queue<Unanswered> unanswered = new ArrayDeque<>();
     private long nowMillis;
 
-    CoordinatorLog(Leader leader, CoordinatorContext host) {
+    CoordinatorLog(Leader leader, CoordinatorContext host, ThreadOwner owner) {
         this.leader = leader;
         this.host = host;
+        this.owner = owner;
     }
 
     /** Returns whether the batch was appended. */
     public boolean append(RecordBatch batch) {
+        owner.check();
         return !leader.hasEnded() && leader.append(batch, true) instanceof AppendResult.Appended;
     }
 
@@ -99,6 +103,7 @@ public final class CoordinatorLog {
      * ends first.
      */
     public void whenCommitted(long endOffset, Runnable task) {
+        owner.check();
         Invariant.check(endOffset <= position(), "a coordinator waits for records that it has not written");
         if (endOffset <= leader.log().state().highWatermark()) {
             task.run();
@@ -109,6 +114,7 @@ public final class CoordinatorLog {
 
     /** Calls back once, with true if no later leader can have committed anything by the time of this call. */
     public void confirmLeadership(Consumer<Boolean> then) {
+        owner.check();
         if (leader.hasEnded()) {
             then.accept(false);
         } else {
@@ -117,6 +123,7 @@ public final class CoordinatorLog {
     }
 
     public void tick(long elapsedMillis) {
+        owner.check();
         nowMillis += elapsedMillis;
         answer(write -> write.dueMillis() <= nowMillis, Outcome.UNKNOWN);
     }

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.runtime;
 
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
@@ -11,13 +12,15 @@ public final class CoordinatorPartition {
     private final Leader leader;
     private final CoordinatorLog log;
     private final MemoryAccount account;
+    private final ThreadOwner owner;
     private boolean loadingHasBegun;
     private boolean isLoaded;
 
-    CoordinatorPartition(Leader leader, CoordinatorContext host, MemoryAccount account) {
+    CoordinatorPartition(Leader leader, CoordinatorContext host, MemoryAccount account, ThreadOwner owner) {
         this.leader = leader;
-        this.log = new CoordinatorLog(leader, host);
+        this.log = new CoordinatorLog(leader, host, owner);
         this.account = account;
+        this.owner = owner;
     }
 
     public Leader leader() {
@@ -32,12 +35,18 @@ public final class CoordinatorPartition {
         return account;
     }
 
+    /** Breaks an invariant unless it is called on the shard's loop. */
+    public void checkThread() {
+        owner.check();
+    }
+
     public boolean hasEnded() {
         return leader.hasEnded();
     }
 
     /** Marks the coordinator as ready for requests. See {@link MemoryAccount#onLoaded} for the argument. */
     public void onLoaded(LongSupplier establishedBytes) {
+        owner.check();
         Invariant.check(loadingHasBegun && !isLoaded, "a coordinator was loaded out of turn");
         account.onLoaded(establishedBytes);
         isLoaded = true;
@@ -56,6 +65,7 @@ public final class CoordinatorPartition {
     }
 
     private void onLeaderMoved(CoordinatorStateMachine coordinator) {
+        owner.check();
         if (leader.hasEnded()) {
             coordinator.unload();
         } else if (!loadingHasBegun && leader.knowsEnd()) {

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.runtime;
 
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.coordinator.memory.HeapShare;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
@@ -22,6 +23,7 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
     private final CoordinatorContext host;
     private final HeapShare share;
     private final Function<CoordinatorPartition, C> factory;
+    private final ThreadOwner owner;
     private final Map<Integer, C> byPartition = new TreeMap<>();
 
     public CoordinatorRuntime(
@@ -35,10 +37,12 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
         this.host = host;
         this.share = share;
         this.factory = factory;
+        this.owner = new ThreadOwner("the coordinators of " + internal.topicName());
     }
 
     /** Loads and drops coordinators as leaderships change. Call it after the replicas have applied new metadata. */
     public void onMetadata() {
+        owner.check();
         byPartition.values().removeIf(coordinator -> coordinator.partition().hasEnded());
         host.image().topic(internal.topicName()).ifPresent(topic -> {
             share.onMetadata(topic);
@@ -46,7 +50,7 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
                 Leader leader = replicas.leader(new PartitionId(topic.id(), index));
                 if (leader != null && !byPartition.containsKey(index)) {
                     C coordinator =
-                            factory.apply(new CoordinatorPartition(leader, host, share.open(topic, index, leader)));
+                            factory.apply(new CoordinatorPartition(leader, host, share.open(topic, index, leader), owner));
                     coordinator.partition().start(coordinator);
                     byPartition.put(index, coordinator);
                 }
@@ -59,6 +63,7 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
      * Otherwise passes the error for the client to {@code otherwise}.
      */
     public void with(String key, Consumer<C> action, Consumer<ErrorCode> otherwise) {
+        owner.check();
         C coordinator = host.image()
                 .topic(internal.topicName())
                 .map(topic ->
@@ -75,17 +80,19 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
 
     /** The coordinator of a partition, if it is on this node and loaded. */
     public Optional<C> availableAt(int index) {
+        owner.check();
         return Optional.ofNullable(byPartition.get(index))
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE);
     }
 
-    /** A live view of this node's coordinators, loaded or not. */
+    /** A live view of this node's coordinators, loaded or not. It may be obtained before the loop starts. */
     public Collection<C> all() {
         return Collections.unmodifiableCollection(byPartition.values());
     }
 
     /** The coordinators that can serve requests. */
     public List<C> available() {
+        owner.check();
         return byPartition.values().stream()
                 .filter(coordinator -> coordinator.unavailability() == ErrorCode.NONE)
                 .toList();
@@ -93,6 +100,7 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
 
     /** As {@link #available}, but empty while any coordinator is loading, since a listing would be incomplete. */
     public Optional<List<C>> availableUnlessLoading() {
+        owner.check();
         return byPartition.values().stream()
                         .anyMatch(coordinator -> coordinator.unavailability() == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS)
                 ? Optional.empty()

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.runtime;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public final class PendingWrite {
     }
 
     public void end(Outcome how) {
+        Invariant.check(outcome == null, "a write ended twice");
         outcome = how;
         listener.accept(how);
     }

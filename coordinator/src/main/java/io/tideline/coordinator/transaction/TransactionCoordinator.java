@@ -1,5 +1,6 @@
 package io.tideline.coordinator.transaction;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.coordinator.memory.MemoryReserve;
 import io.tideline.coordinator.memory.UsageHistory;
@@ -184,6 +185,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
     }
 
     public Optional<TransactionMetadata> describe(String id) {
+        partition.checkThread();
         return Optional.ofNullable(entries.get(id)).map(entry -> entry.state);
     }
 
@@ -198,6 +200,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
 
     /** Deletes an id whose transaction is complete, and returns whether the tombstone was appended. */
     boolean delete(String id) {
+        Invariant.check(entryOf(id).state.phase().isOver(), "a transactional id was deleted during its transaction");
         boolean appended = append(id, null);
         if (appended) {
             account.take(-bytesOf(id));
@@ -228,6 +231,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
 
     /** Handles timeouts and retries, and returns whether it needs further ticks. */
     boolean tick() {
+        partition.checkThread();
         long nowMillis = clock.nowMillis();
         while (!requests.isEmpty() && (requests.element().isAnswered() || requests.element().dueMillis <= nowMillis)) {
             Request late = requests.remove();
@@ -265,6 +269,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
             String id,
             Function<@Nullable TransactionMetadata, TransactionTransition> rule,
             Consumer<TransactionResult> reply) {
+        partition.checkThread();
         Request request = new Request(id, rule, clock.nowMillis() + CoordinatorLog.WAIT_MILLIS, reply);
         requests.add(request);
         onBusy.run();
@@ -325,6 +330,7 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
     }
 
     private boolean store(String id, TransactionMetadata next) {
+        describe(id).ifPresent(state -> state.checkSuccessor(next));
         StoredTransaction stored = new StoredTransaction(next, firstUseOf(id));
         long moreBytes = next.heapBytes(id) - bytesOf(id);
         if ((moreBytes > 0 && !findsRoom(id, stored, moreBytes)) || !append(id, stored)) {

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.transaction;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.wire.MessageReader;
@@ -158,12 +159,23 @@ public record TransactionMetadata(
                 : ErrorCode.INVALID_PRODUCER_ID_MAPPING;
     }
 
+    /** Breaks an invariant unless {@code next} may be stored after this state. */
+    void checkSuccessor(TransactionMetadata next) {
+        Invariant.check(phase.mayPrecede(next.phase), "a transaction made an illegal transition");
+        Invariant.check(
+                next.holder.id() != holder.id() || next.holder.epoch() >= holder.epoch(),
+                "a producer's epoch went back");
+        boolean opens = phase != TransactionPhase.OPEN && next.phase == TransactionPhase.OPEN;
+        Invariant.check(next.serial == (opens ? serial + 1 : serial), "a transaction has the wrong serial");
+    }
+
     /** An estimate. */
     long heapBytes(String id) {
         return 400L + 2L * id.length() + 100L * scope.partitions().size();
     }
 
     Marker marker(int coordinatorEpoch) {
+        Invariant.check(phase.isEnding(), "a marker was made for a transaction that is not ending");
         return new Marker(signer.id(), signer.epoch(), phase == TransactionPhase.COMMITTING, coordinatorEpoch, serial);
     }
 

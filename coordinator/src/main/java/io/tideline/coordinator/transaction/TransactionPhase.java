@@ -46,6 +46,16 @@ public enum TransactionPhase {
         return this != OPEN && !isEnding();
     }
 
+    /** The legal transitions. An abort with no open transaction goes straight to {@link #ABORTED}. */
+    boolean mayPrecede(TransactionPhase next) {
+        return switch (this) {
+            case NONE, COMMITTED, ABORTED -> next == NONE || next == OPEN || next == ABORTED;
+            case OPEN -> next == OPEN || next.isEnding();
+            case COMMITTING -> next == COMMITTED;
+            case ABORTING -> next == ABORTED;
+        };
+    }
+
     boolean isDecided(boolean asCommit) {
         return asCommit ? this == COMMITTING || this == COMMITTED : this == ABORTING || this == ABORTED;
     }

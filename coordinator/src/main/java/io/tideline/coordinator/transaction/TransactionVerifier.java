@@ -1,5 +1,6 @@
 package io.tideline.coordinator.transaction;
 
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.coordinator.runtime.CoordinatorLog;
 import io.tideline.log.replication.Leader;
@@ -42,6 +43,7 @@ public final class TransactionVerifier {
     private final Replicas replicas;
     private final CoordinatorContext host;
     private final MarkerWriter markers;
+    private final ThreadOwner owner = new ThreadOwner("the transaction verifier");
 
     /**
      * The waiting writes, by producer id. A write queues behind one that is being verified, so that it cannot overtake
@@ -62,6 +64,7 @@ public final class TransactionVerifier {
      * {@code COORDINATOR_NOT_AVAILABLE}.
      */
     public void verify(Writer writer, List<PartitionId> partitions, Consumer<Function<PartitionId, ErrorCode>> write) {
+        owner.check();
         Queue<Waiting> queue = queues.computeIfAbsent(writer.identity().id(), any -> new ArrayDeque<>());
         queue.add(new Waiting(writer, partitions, write));
         if (queue.size() == 1) {
@@ -94,6 +97,7 @@ public final class TransactionVerifier {
     }
 
     private void judgeFirst(Queue<Waiting> queue, Function<PartitionId, TransactionResult> ifNotOpen) {
+        owner.check();
         Waiting first = queue.element();
         first.write().accept(partition -> verdict(partition, first.writer(), ifNotOpen.apply(partition)));
         queue.remove();

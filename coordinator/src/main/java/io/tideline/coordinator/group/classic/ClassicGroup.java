@@ -1,5 +1,6 @@
 package io.tideline.coordinator.group.classic;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupErrorResponses;
@@ -308,6 +309,11 @@ public final class ClassicGroup {
         maybeCompleteJoin();
     }
 
+    private void moveTo(GroupState next) {
+        Invariant.check(state.mayPrecede(next), "a classic group made an illegal transition");
+        state = next;
+    }
+
     private void prepareRebalance(Cause cause, RebalanceDetail detail) {
         if (state == GroupState.JOINING) {
             return;
@@ -318,7 +324,7 @@ public final class ClassicGroup {
                 metadata.generation().number(),
                 detail.text());
         context.rebalances().increment();
-        state = GroupState.JOINING;
+        moveTo(GroupState.JOINING);
         metadata.onRebalanceStarted(new Rebalance(cause, detail, context.host().nowMillis()));
         firstArrivalMillis = -1;
         unsynced.clear();
@@ -374,7 +380,7 @@ public final class ClassicGroup {
         deadline.cancel();
         if (members.isEmpty()) {
             metadata.nextGeneration(null, null);
-            state = GroupState.EMPTY;
+            moveTo(GroupState.EMPTY);
             if (!partitionCounts.isEmpty()) {
                 metadata.setLastTopics(context.idsOf(partitionCounts.keySet()));
                 partitionCounts = Map.of();
@@ -390,7 +396,7 @@ public final class ClassicGroup {
                 .orElse(joined.get(0));
         metadata.nextGeneration(members.electProtocol(),
                 leader.id);
-        state = GroupState.ASSIGNING;
+        moveTo(GroupState.ASSIGNING);
         metadata.setLastTopics(List.of());
         partitionCounts = countPartitions();
         unsynced.add(leader);
@@ -433,7 +439,7 @@ public final class ClassicGroup {
 
     private void onStored(Outcome outcome) {
         if (outcome == Outcome.DONE) {
-            state = GroupState.STABLE;
+            moveTo(GroupState.STABLE);
             members.all().forEach(member -> member.answerSync(member.synced(metadata.generation())));
         } else {
             members.all()

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.group.classic;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.runtime.Timers;
@@ -177,7 +178,7 @@ public final class ClassicMembers {
     }
 
     void remove(ClassicMember member, ErrorCode why) {
-        byId.remove(member.id);
+        Invariant.check(byId.remove(member.id, member), "a member was removed from a group that it is not in");
         charge(-member.sizeBytes());
         Optional.ofNullable(member.profile.instanceId()).ifPresent(byInstanceId::remove);
         member.dismiss(why);

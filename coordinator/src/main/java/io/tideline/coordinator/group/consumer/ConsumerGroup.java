@@ -1,5 +1,6 @@
 package io.tideline.coordinator.group.consumer;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupMetadata;
 import io.tideline.coordinator.group.state.GroupRecords;
@@ -197,6 +198,10 @@ public final class ConsumerGroup {
 
     /** If the profile has another member id, a static member is being replaced by its new process. */
     Optional<PendingWrite> change(ConsumerMember member, ConsumerMemberProfile profile, MemberAssignment assignment) {
+        Invariant.check(assignment.epoch() >= member.assignment.epoch(), "a member's epoch went back");
+        Invariant.check(
+                assignment.all().allMatch(partition -> member.assignment.has(partition) || members.isFree(partition)),
+                "a member was given a partition that another owns");
         List<CoordinatorRecord> changes = new ArrayList<>();
         if (!profile.memberId().equals(member.id())) {
             changes.add(MemberRecords.deletion(groupId, member.id()));
@@ -306,6 +311,7 @@ public final class ConsumerGroup {
     }
 
     private void begin(StoredGroup epoch) {
+        Invariant.check(epoch.generation() == epoch() + 1, "a group epoch does not follow the one before");
         String detail = Objects.requireNonNull(epoch.rebalance()).detail().text();
         LOG.info("Rebalancing group {} after epoch {}: {}", UserText.quote(groupId), epoch(), detail);
         context.rebalances().increment();
@@ -316,6 +322,7 @@ public final class ConsumerGroup {
     private static void count(@Nullable ConsumerMember member, int writes) {
         if (member != null) {
             member.uncommittedWrites += writes;
+            Invariant.check(member.uncommittedWrites >= 0, "a member's change was committed twice");
         }
     }
 }

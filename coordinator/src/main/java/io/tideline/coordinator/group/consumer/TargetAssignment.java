@@ -1,5 +1,7 @@
 package io.tideline.coordinator.group.consumer;
 
+import io.tideline.protocol.Invariant;
+import java.util.HashSet;
 import io.tideline.coordinator.group.consumer.GroupSubscriptions.TopicSize;
 import io.tideline.coordinator.group.state.Rebalance.Cause;
 import io.tideline.coordinator.group.state.RebalanceDetail;
@@ -118,6 +120,10 @@ final class TargetAssignment {
     }
 
     private void adopt(Map<String, Set<PartitionId>> assignments, Map<String, TopicSize> of) {
+        Set<PartitionId> assigned = new HashSet<>();
+        Invariant.check(
+                assignments.values().stream().flatMap(Set::stream).allMatch(assigned::add),
+                "a target assignment gives a partition to two members");
         byAssignmentKey = assignments;
         topics = of;
         regexMatchHash = members.subscriptions.regexMatchHash();

@@ -1,5 +1,6 @@
 package io.tideline.coordinator.group.state;
 
+import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.coordinator.memory.MemoryReserve;
 
@@ -26,6 +27,7 @@ public final class GroupMemory {
     /** Charges memory, or releases it if negative. */
     public void take(long moreBytes) {
         bytes += moreBytes;
+        Invariant.check(bytes >= 0, "a group released more memory than it had taken");
         account.take(moreBytes);
     }
 

@@ -14,4 +14,13 @@ public enum GroupState {
     GroupState(String label) {
         this.label = label;
     }
+
+    /** The legal transitions. */
+    public boolean mayPrecede(GroupState next) {
+        return switch (this) {
+            case EMPTY, STABLE -> next == JOINING;
+            case JOINING -> next == EMPTY || next == ASSIGNING;
+            case ASSIGNING -> next == JOINING || next == STABLE;
+        };
+    }
 }
