@@ -32,16 +32,21 @@ record GroupQueries(Viewer viewer) {
         String totalLag() {
             return group.topics().isEmpty() || !positions().allMatch(lags::containsKey)
                     ? DisplayFormat.UNKNOWN
-                    : DisplayFormat.number(
-                            positions().map(lags::get).mapToLong(Lags.Lag::offsets).sum());
+                    : DisplayFormat.number(positions()
+                            .map(lags::get)
+                            .mapToLong(Lags.Lag::offsets)
+                            .sum());
         }
 
         String oldestUnread() {
-            return DisplayFormat.age(positions().mapToDouble(this::secondsAt).max().orElse(Double.NaN));
+            return DisplayFormat.age(
+                    positions().mapToDouble(this::secondsAt).max().orElse(Double.NaN));
         }
 
         double secondsAt(Lags.Position position) {
-            return Optional.ofNullable(lags.get(position)).map(Lags.Lag::seconds).orElse(Double.NaN);
+            return Optional.ofNullable(lags.get(position))
+                    .map(Lags.Lag::seconds)
+                    .orElse(Double.NaN);
         }
     }
 
@@ -138,7 +143,8 @@ record GroupQueries(Viewer viewer) {
     }
 
     private Map<String, Progress> withLags(Map<String, GroupLag> groups) {
-        Map<Lags.Position, Lags.Lag> lags = Viewer.await(viewer.sources().lags().of(GroupLag.positionsOf(groups.values())));
+        Map<Lags.Position, Lags.Lag> lags =
+                Viewer.await(viewer.sources().lags().of(GroupLag.positionsOf(groups.values())));
         return groups.entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, group -> new Progress(group.getValue(), lags)));
     }

@@ -129,8 +129,7 @@ final class RecordLister {
                                     index,
                                     recordSource,
                                     each,
-                                    new OffsetRange(
-                                            range.getStartOffset(), Math.min(offset, range.getStableOffset())))
+                                    new OffsetRange(range.getStartOffset(), Math.min(offset, range.getStableOffset())))
                             : PartitionCursor.forward(
                                     index, recordSource, each, new OffsetRange(offset, range.getStableOffset())));
         });

@@ -105,13 +105,14 @@ record TopicPage(
         PartitionHealthView.State state = health.of(topic, partition);
         return new Row(
                 index,
-                viewer.allowedActions().reading(topic) ? Links.to("/records", "topic", topic.name(), "partition", index) : "",
+                viewer.allowedActions().reading(topic)
+                        ? Links.to("/records", "topic", topic.name(), "partition", index)
+                        : "",
                 state.badge,
                 nodes.stream()
                         .map(node -> cellOf(health, partition, state, node))
                         .toList(),
-                range.map(known -> DisplayFormat.number(known.getStartOffset()))
-                        .orElse(DisplayFormat.UNKNOWN),
+                range.map(known -> DisplayFormat.number(known.getStartOffset())).orElse(DisplayFormat.UNKNOWN),
                 range.map(known -> DisplayFormat.number(known.getHighWatermark()))
                         .orElse(DisplayFormat.UNKNOWN),
                 range.map(known -> DisplayFormat.bytes(known.getSizeBytes())).orElse(DisplayFormat.UNKNOWN));

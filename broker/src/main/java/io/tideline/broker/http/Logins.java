@@ -131,7 +131,8 @@ public final class Logins {
         String token = HexFormat.of().formatHex(bytes);
         oldestFirst.put(
                 token,
-                new StoredSession(success.user(), success.credential(), clock.instant().plus(LIFETIME)));
+                new StoredSession(
+                        success.user(), success.credential(), clock.instant().plus(LIFETIME)));
         return token;
     }
 

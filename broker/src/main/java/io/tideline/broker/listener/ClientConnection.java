@@ -1,27 +1,20 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.ThreadOwner;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.handler.timeout.IdleStateEvent;
-import io.netty.handler.timeout.IdleStateHandler;
 import io.tideline.broker.config.Listener;
-import io.tideline.broker.config.ListenerLimits;
 import io.tideline.broker.listener.ListenerMeters.Cause;
 import io.tideline.broker.network.Transport;
-import io.tideline.broker.tls.TlsEndpoint;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -362,7 +355,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements InF
 
     /** Such a request is dropped, or an {@code acks=0} producer could escape its quota by disconnecting after each. */
     private boolean isFarOverQuota(InFlightRequest<?, ?> request) {
-        return request.throttleNanos(deadlines.now()) > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.MAX_THROTTLE_TIME_MILLIS);
+        return request.throttleNanos(deadlines.now())
+                > TimeUnit.MILLISECONDS.toNanos(ClientThrottle.MAX_THROTTLE_TIME_MILLIS);
     }
 
     private boolean isThrottled(InFlightRequest<?, ?> request) {

@@ -58,7 +58,8 @@ public final class ClientListeners implements AutoCloseable {
         this.loops = loops;
         this.limits = limits;
         this.allocator = allocator;
-        this.acceptLimiter = new AcceptLimiter(limits.connections().descriptors().clientConnections());
+        this.acceptLimiter =
+                new AcceptLimiter(limits.connections().descriptors().clientConnections());
     }
 
     /**

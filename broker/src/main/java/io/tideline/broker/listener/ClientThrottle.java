@@ -53,7 +53,8 @@ final class ClientThrottle {
 
     /** Returns the throttle time for the response, in milliseconds. */
     int spend(QuotaKind kind, @Nullable String clientId, long amount) {
-        return (int) Math.min(MAX_THROTTLE_TIME_MILLIS, TimeUnit.NANOSECONDS.toMillis(spendNanos(kind, clientId, amount)));
+        return (int)
+                Math.min(MAX_THROTTLE_TIME_MILLIS, TimeUnit.NANOSECONDS.toMillis(spendNanos(kind, clientId, amount)));
     }
 
     /** One second's worth of the fetch quota, so that one response is not followed by minutes of throttling. */

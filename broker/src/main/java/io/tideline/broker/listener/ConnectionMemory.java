@@ -1,8 +1,8 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.broker.listener.ListenerMeters.Cause;
 import io.tideline.metadata.access.Caller;
+import io.tideline.protocol.Invariant;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 

@@ -46,7 +46,8 @@ final class ConnectionSetup {
         }
         channel.closeFuture().addListener(closed -> table.remove(connection.memory()));
         // Checked second, or an address that is at its connection limit could use up the node's connection rate.
-        ConnectionRate.Turn turn = context.connectionRate().take(connection.memory().address());
+        ConnectionRate.Turn turn =
+                context.connectionRate().take(connection.memory().address());
         if (turn.refusal().isEmpty() && turn.waitNanos() > 0) {
             channel.config().setAutoRead(false);
             channel.eventLoop().schedule(connection::advance, turn.waitNanos(), TimeUnit.NANOSECONDS);

@@ -1,7 +1,7 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.metadata.access.Caller;
+import io.tideline.protocol.Invariant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;

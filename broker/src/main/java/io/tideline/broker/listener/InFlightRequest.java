@@ -1,25 +1,19 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.Invariant;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
-import io.tideline.broker.config.ListenerLimits;
 import io.tideline.metadata.access.Caller;
 import io.tideline.metadata.access.QuotaKind;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.FetchResponse;
-import io.tideline.protocol.message.ProduceRequest;
 import io.tideline.protocol.message.SaslAuthenticateResponse;
 import io.tideline.protocol.wire.Api;
-import io.tideline.protocol.wire.MalformedException;
 import io.tideline.protocol.wire.Message;
 import io.tideline.protocol.wire.RequestHeader;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +79,9 @@ final class InFlightRequest<RequestT extends Message, ResponseT extends Message>
         this.body = new RequestBody<>(key == Apis.PRODUCE.key(), decoder, frame, charges, owner);
         this.slot = new ResponseSlot(
                 owner.memory(),
-                key == Apis.FETCH.key() ? owner.memory().newFetchShare(owner.login().caller()) : null);
+                key == Apis.FETCH.key()
+                        ? owner.memory().newFetchShare(owner.login().caller())
+                        : null);
     }
 
     static SaslLogin loginOf(Exchange<?> exchange) {

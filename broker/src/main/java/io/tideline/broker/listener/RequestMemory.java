@@ -1,7 +1,7 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.broker.config.ListenerLimits;
+import io.tideline.protocol.Invariant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;

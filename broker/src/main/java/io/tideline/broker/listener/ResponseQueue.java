@@ -1,12 +1,12 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.ThreadOwner;
-import io.tideline.protocol.Invariant;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.tideline.broker.network.Transport;
+import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 

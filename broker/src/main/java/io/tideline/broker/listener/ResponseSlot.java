@@ -34,7 +34,10 @@ final class ResponseSlot {
         boolean isWanted = answer == null && !isAbandoned;
         if (!isAnswered) {
             isAnswered = true;
-            hold(isWanted && given instanceof ResponseAction.Send send ? send.frame().readableBytes() : 0);
+            hold(
+                    isWanted && given instanceof ResponseAction.Send send
+                            ? send.frame().readableBytes()
+                            : 0);
         }
         if (isWanted) {
             answer = given;

@@ -1,6 +1,5 @@
 package io.tideline.broker.listener;
 
-import io.tideline.protocol.ThreadOwner;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -11,6 +10,7 @@ import io.tideline.broker.sasl.SaslServer;
 import io.tideline.broker.sasl.SaslStep;
 import io.tideline.metadata.access.Caller;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.message.Apis;
 import io.tideline.protocol.message.SaslAuthenticateRequest;
 import io.tideline.protocol.message.SaslAuthenticateResponse;

@@ -87,7 +87,8 @@ final class GroupSeries {
                                             "topic",
                                             topic.name(),
                                             "partition",
-                                            Integer.toString(position.partition().index())),
+                                            Integer.toString(
+                                                    position.partition().index())),
                                     position.committed(),
                                     Optional.ofNullable(lags.get(position)))));
                 }

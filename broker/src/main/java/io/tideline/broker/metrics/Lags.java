@@ -52,14 +52,16 @@ public final class Lags {
                         position -> position,
                         position -> new PeerQueries.Lookup(
                                 position.partition(),
-                                times.containsKey(position) ? OptionalLong.empty() : OptionalLong.of(position.offset()))));
+                                times.containsKey(position)
+                                        ? OptionalLong.empty()
+                                        : OptionalLong.of(position.offset()))));
         // A leader may run out of time, and the same positions must not be left out every time.
         List<PeerQueries.Lookup> asked = new ArrayList<>(Set.copyOf(lookups.values()));
         Collections.shuffle(asked);
         return queries.lookUpOffsets(asked).thenApply(ranges -> {
             Map<Position, Lag> lags = new HashMap<>();
-            lookups.forEach((position, lookup) ->
-                    Optional.ofNullable(ranges.get(lookup)).ifPresent(range -> lags.put(position, lagOf(position, range))));
+            lookups.forEach((position, lookup) -> Optional.ofNullable(ranges.get(lookup))
+                    .ifPresent(range -> lags.put(position, lagOf(position, range))));
             return lags;
         });
     }

@@ -59,7 +59,10 @@ public final class PeerQueries {
     public <T extends Message, R extends Message> CompletableFuture<R> call(
             int node, Caller caller, Api<T, R> api, T request) {
         ClusterVersion version = metadata.clusterVersion();
-        return ask(node, onBehalfOf(caller).setRequest(EmbeddedRequests.ofRequest(api, request, version)), LONG_TIMEOUT_MILLIS)
+        return ask(
+                        node,
+                        onBehalfOf(caller).setRequest(EmbeddedRequests.ofRequest(api, request, version)),
+                        LONG_TIMEOUT_MILLIS)
                 .thenApply(answer -> EmbeddedRequests.toResponse(api, answer, version));
     }
 
@@ -116,11 +119,11 @@ public final class PeerQueries {
         }
     }
 
-    private CompletableFuture<Void> lookUpOffsets(int leader, List<Lookup> lookups, Map<Lookup, PartitionOffsets> found) {
+    private CompletableFuture<Void> lookUpOffsets(
+            int leader, List<Lookup> lookups, Map<Lookup, PartitionOffsets> found) {
         OffsetsRequest.Builder request = OffsetsRequest.newBuilder();
         for (Lookup lookup : lookups) {
-            OffsetsRequest.Spot.Builder asked = request
-                    .addSpotsBuilder()
+            OffsetsRequest.Spot.Builder asked = request.addSpotsBuilder()
                     .setTopicId(Ids.encode(lookup.partition().topicId()))
                     .setPartition(lookup.partition().index());
             lookup.offset().ifPresent(asked::setOffset);

@@ -80,7 +80,9 @@ public final class PeerQueryHandler {
     }
 
     private RecordSample readSample(SampleRequest sampleRequest, Caller caller) {
-        return new RecordSampler(sampleRequest, request -> fetch(request, caller), () -> maxTimestampBefore(sampleRequest)).run();
+        return new RecordSampler(
+                        sampleRequest, request -> fetch(request, caller), () -> maxTimestampBefore(sampleRequest))
+                .run();
     }
 
     private long maxTimestampBefore(SampleRequest sampleRequest) {

@@ -45,7 +45,8 @@ final class RecordSampler {
     private long orderTime;
 
     /** {@code maxTimestampBefore} covers the batches that end at or before the request's offset. */
-    RecordSampler(SampleRequest sampleRequest, Function<FetchRequest, FetchResponse> fetch, LongSupplier maxTimestampBefore) {
+    RecordSampler(
+            SampleRequest sampleRequest, Function<FetchRequest, FetchResponse> fetch, LongSupplier maxTimestampBefore) {
         this.sampleRequest = sampleRequest;
         this.builder = new SampleBuilder(sampleRequest);
         this.fetch = fetch;
@@ -92,7 +93,8 @@ final class RecordSampler {
             orderTime = Math.max(maxTimestampBefore.getAsLong(), first.maxTimestampBefore(offset));
             result.setOrderTimeBefore(orderTime);
         }
-        long millis = sampleRequest.getMaxMillis() > 0 ? Math.min(MAX_MILLIS, sampleRequest.getMaxMillis()) : MAX_MILLIS;
+        long millis =
+                sampleRequest.getMaxMillis() > 0 ? Math.min(MAX_MILLIS, sampleRequest.getMaxMillis()) : MAX_MILLIS;
         deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         hasBegun = true;
     }
@@ -105,8 +107,8 @@ final class RecordSampler {
         offset = record.offset() + 1;
         orderTime = Math.max(orderTime, record.timestamp());
         builder.sample(record)
-                .ifPresent(
-                        sampled -> result.addRecords(sampleRequest.getOrdered() ? sampled.setOrderTime(orderTime) : sampled));
+                .ifPresent(sampled ->
+                        result.addRecords(sampleRequest.getOrdered() ? sampled.setOrderTime(orderTime) : sampled));
         return mayGoOn();
     }
 

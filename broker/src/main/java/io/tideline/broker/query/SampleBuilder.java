@@ -70,9 +70,7 @@ public final class SampleBuilder {
     }
 
     private boolean isKey(ClippedRecord.@Nullable Part key) {
-        return key != null
-                && !isCut(key)
-                && key.start().equals(request.getKey().asReadOnlyByteBuffer());
+        return key != null && !isCut(key) && key.start().equals(request.getKey().asReadOnlyByteBuffer());
     }
 
     private boolean hasText(ClippedRecord.@Nullable Part part) {

@@ -40,7 +40,9 @@ class ListenerInvariantsTest {
         buffer.pin();
         buffer.unpin();
 
-        assertThatIllegalStateException().isThrownBy(buffer::unpin).withMessageContaining("more often than it was pinned");
+        assertThatIllegalStateException()
+                .isThrownBy(buffer::unpin)
+                .withMessageContaining("more often than it was pinned");
     }
 
     @Test

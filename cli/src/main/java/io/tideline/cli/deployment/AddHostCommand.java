@@ -31,8 +31,8 @@ public final class AddHostCommand extends IssuingCommand {
     void issue(Shell shell, Duration validity) throws IOException {
         HostName newcomer = HostName.parse(host);
         try (Deployment deployment = Deployment.open(folder("--dir", dir))) {
-            DeploymentSpec.Member member = new DeploymentSpec.Member(
-                    id == null ? deployment.spec().nextId() : id, newcomer);
+            DeploymentSpec.Member member =
+                    new DeploymentSpec.Member(id == null ? deployment.spec().nextId() : id, newcomer);
             shell.show(report(List.of(deployment.add(member, validity))));
         }
         warnOfUnderscores(shell, List.of(newcomer));

@@ -143,8 +143,6 @@ final class NodeFiles {
 
     private static String listeners(DeploymentSpec spec, IntFunction<Endpoint> address) {
         return "SASL_SSL://" + address.apply(spec.ports().client())
-                + (spec.mutualTls()
-                        ? ",SSL://" + address.apply(spec.ports().mutualTls())
-                        : "");
+                + (spec.mutualTls() ? ",SSL://" + address.apply(spec.ports().mutualTls()) : "");
     }
 }

@@ -64,7 +64,8 @@ public final class GroupCommand {
         List<TopicPartition> partitions = partitionsOf(topics);
         OffsetRanges offsetRanges = new OffsetRanges(shell.admin(), topics);
         Map<TopicPartition, Long> lags = new HashMap<>();
-        offsetRanges.ranges()
+        offsetRanges
+                .ranges()
                 .forEach((partition, range) -> lags.put(
                         partition,
                         range.lagOf(

@@ -152,7 +152,9 @@ public final class TopicCommand {
                                 .column(
                                         "startOffset",
                                         partition -> offsetRanges.starts().get(partition.topicPartition()))
-                                .column("endOffset", partition -> offsetRanges.ends().get(partition.topicPartition()))
+                                .column(
+                                        "endOffset",
+                                        partition -> offsetRanges.ends().get(partition.topicPartition()))
                                 .column(
                                         "size",
                                         partition -> Optional.ofNullable(

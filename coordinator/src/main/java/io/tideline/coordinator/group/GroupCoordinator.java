@@ -150,11 +150,9 @@ public final class GroupCoordinator implements CoordinatorStateMachine {
     }
 
     /** The request must have passed {@link ConsumerHeartbeatRequest#refusal}. */
-    public void heartbeat(
-            ConsumerHeartbeatRequest heartbeat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+    public void heartbeat(ConsumerHeartbeatRequest heartbeat, Consumer<ConsumerGroupHeartbeatResponse> reply) {
         change(heartbeat.request().groupId(), group -> {
-            if (group.hasClassicMembers()
-                    && heartbeat.request().memberEpoch() == ConsumerHeartbeatRequest.JOIN) {
+            if (group.hasClassicMembers() && heartbeat.request().memberEpoch() == ConsumerHeartbeatRequest.JOIN) {
                 reply.accept(GroupErrorResponses.toHeartbeat(
                         ErrorCode.GROUP_ID_NOT_FOUND,
                         "Group " + UserText.quote(group.id()) + " has members that use group.protocol=classic. "

@@ -36,8 +36,8 @@ public record EvictionOrder(Duration retention, Duration spared) {
         // A longer-lived candidate is never evicted for memory that short-lived ones hold, even if those cannot go yet.
         long lastingBytes = bytesOf(candidates) - bytesOf(byUsage(candidates, UsageHistory.SHORT_LIVED));
         if (pool.isOwn()) {
-            long freedBytes =
-                    free(evictable(candidates, UsageHistory.SINGLE_RUN), lastingBytes + bytesOf(sparedOnes) - targetBytes);
+            long freedBytes = free(
+                    evictable(candidates, UsageHistory.SINGLE_RUN), lastingBytes + bytesOf(sparedOnes) - targetBytes);
             long keptBytes = pool.keptLastingBytes(targetBytes, lastingBytes - freedBytes);
             freedBytes += free(evictable(candidates, UsageHistory.LONG_RUNNING), lastingBytes - freedBytes - keptBytes);
             freedBytes += free(evictable(candidates, UsageHistory.RETURNED), lastingBytes - freedBytes - keptBytes);

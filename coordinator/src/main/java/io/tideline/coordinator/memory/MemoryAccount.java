@@ -1,8 +1,8 @@
 package io.tideline.coordinator.memory;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.LogReplay;
+import io.tideline.protocol.Invariant;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 

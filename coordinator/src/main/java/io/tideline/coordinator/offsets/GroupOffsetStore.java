@@ -240,8 +240,8 @@ public final class GroupOffsetStore {
         long position = context.log().position();
         Runnable onCommitted = () -> {
             partitions.forEach(partition -> release(pending.supersede(partition, position)));
-            partitions.forEach(
-                    partition -> uncommitted.computeIfPresent(partition, (key, count) -> count == 1 ? null : count - 1));
+            partitions.forEach(partition ->
+                    uncommitted.computeIfPresent(partition, (key, count) -> count == 1 ? null : count - 1));
             apply.run();
         };
         if (changes.isEmpty()) {

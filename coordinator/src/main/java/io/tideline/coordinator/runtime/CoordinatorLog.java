@@ -1,10 +1,10 @@
 package io.tideline.coordinator.runtime;
 
-import io.tideline.protocol.ThreadOwner;
 import io.tideline.log.replication.AppendResult;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.record.RecordBatch;
 import io.tideline.protocol.record.RecordBatchBuilder;
 import java.util.ArrayDeque;

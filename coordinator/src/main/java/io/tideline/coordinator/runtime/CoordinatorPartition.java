@@ -1,10 +1,10 @@
 package io.tideline.coordinator.runtime;
 
-import io.tideline.protocol.ThreadOwner;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.log.replication.Leader;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.Invariant;
+import io.tideline.protocol.ThreadOwner;
 import java.util.function.LongSupplier;
 
 /** One partition of an internal topic for one leader epoch, from loading to unloading. Owned by the shard's loop. */

@@ -1,12 +1,12 @@
 package io.tideline.coordinator.runtime;
 
-import io.tideline.protocol.ThreadOwner;
 import io.tideline.coordinator.memory.HeapShare;
 import io.tideline.log.replication.Leader;
 import io.tideline.log.replication.Replicas;
 import io.tideline.metadata.image.InternalTopic;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.ThreadOwner;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -49,8 +49,8 @@ public final class CoordinatorRuntime<C extends CoordinatorStateMachine> {
             for (int index = 0; index < topic.partitions().size(); index++) {
                 Leader leader = replicas.leader(new PartitionId(topic.id(), index));
                 if (leader != null && !byPartition.containsKey(index)) {
-                    C coordinator =
-                            factory.apply(new CoordinatorPartition(leader, host, share.open(topic, index, leader), owner));
+                    C coordinator = factory.apply(
+                            new CoordinatorPartition(leader, host, share.open(topic, index, leader), owner));
                     coordinator.partition().start(coordinator);
                     byPartition.put(index, coordinator);
                 }

@@ -1,7 +1,7 @@
 package io.tideline.coordinator.runtime;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
+import io.tideline.protocol.Invariant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -63,7 +63,8 @@ final class MarkerWriter {
     }
 
     /** Aborts what a producer has open in a partition that this node leads, and answers once that is committed. */
-    void abortForOperator(PartitionId partition, Leader leader, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
+    void abortForOperator(
+            PartitionId partition, Leader leader, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
         TransactionRange open =
                 leader.log().state().openTransaction(producer.id()).orElse(null);
         if (open != null && open.epoch() != producer.epoch()) {
@@ -113,7 +114,9 @@ final class MarkerWriter {
     private boolean appendTo(Leader leader, PartitionId partition, Marker marker) {
         BooleanSupplier append =
                 () -> leader.append(marker.toBatch(host.nowMillis()), true) instanceof AppendResult.Appended;
-        return isOffsetsPartition(partition) ? groups.onMarker(partition.index(), marker, append) : append.getAsBoolean();
+        return isOffsetsPartition(partition)
+                ? groups.onMarker(partition.index(), marker, append)
+                : append.getAsBoolean();
     }
 
     private boolean isOffsetsPartition(PartitionId partition) {

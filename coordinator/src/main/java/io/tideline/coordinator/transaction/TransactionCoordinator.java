@@ -1,6 +1,5 @@
 package io.tideline.coordinator.transaction;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.coordinator.memory.MemoryReserve;
 import io.tideline.coordinator.memory.UsageHistory;
@@ -10,6 +9,7 @@ import io.tideline.coordinator.runtime.CoordinatorPartition;
 import io.tideline.coordinator.runtime.CoordinatorStateMachine;
 import io.tideline.coordinator.runtime.TimeoutClock;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.text.UserText;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -242,7 +242,8 @@ public final class TransactionCoordinator implements CoordinatorStateMachine {
         }
         List.copyOf(awaitingCompletion).forEach(this::complete);
         open.stream().filter(id -> entryOf(id).dueMillis <= nowMillis).toList().forEach(this::timeOut);
-        return !(requests.isEmpty() && open.isEmpty() && awaitingCompletion.isEmpty()) || nowMillis < lastGraceEndMillis;
+        return !(requests.isEmpty() && open.isEmpty() && awaitingCompletion.isEmpty())
+                || nowMillis < lastGraceEndMillis;
     }
 
     private void onLoaded(Map<String, StoredTransaction> stored) {

@@ -1,7 +1,7 @@
 package io.tideline.coordinator.transaction;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.record.Marker;
 import io.tideline.protocol.wire.MessageReader;
 import io.tideline.protocol.wire.MessageWriter;

@@ -1,6 +1,5 @@
 package io.tideline.coordinator.transaction;
 
-import io.tideline.protocol.ThreadOwner;
 import io.tideline.coordinator.runtime.CoordinatorContext;
 import io.tideline.coordinator.runtime.CoordinatorLog;
 import io.tideline.log.replication.Leader;
@@ -10,6 +9,7 @@ import io.tideline.metadata.image.InternalTopic;
 import io.tideline.metadata.image.PartitionMetadata;
 import io.tideline.protocol.ErrorCode;
 import io.tideline.protocol.PartitionId;
+import io.tideline.protocol.ThreadOwner;
 import io.tideline.protocol.peer.PeerApi;
 import java.util.ArrayDeque;
 import java.util.HashMap;

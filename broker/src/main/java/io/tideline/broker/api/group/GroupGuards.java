@@ -49,30 +49,26 @@ public final class GroupGuards {
 
     private GroupGuards() {}
 
-    static AuthorizationResult<JoinGroupRequest, JoinGroupResponse> join(
-            JoinGroupRequest request, Rights rights) {
+    static AuthorizationResult<JoinGroupRequest, JoinGroupResponse> join(JoinGroupRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()),
                 request,
                 () -> GroupErrorResponses.toJoin(GROUP_AUTHORIZATION_FAILED, ""));
     }
 
-    static AuthorizationResult<SyncGroupRequest, SyncGroupResponse> sync(
-            SyncGroupRequest request, Rights rights) {
+    static AuthorizationResult<SyncGroupRequest, SyncGroupResponse> sync(SyncGroupRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()),
                 request,
                 () -> GroupErrorResponses.toSync(GROUP_AUTHORIZATION_FAILED));
     }
 
-    static AuthorizationResult<HeartbeatRequest, HeartbeatResponse> heartbeat(
-            HeartbeatRequest request, Rights rights) {
+    static AuthorizationResult<HeartbeatRequest, HeartbeatResponse> heartbeat(HeartbeatRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()), request, () -> new HeartbeatResponse(0, DENIED));
     }
 
-    static AuthorizationResult<LeaveGroupRequest, LeaveGroupResponse> leave(
-            LeaveGroupRequest request, Rights rights) {
+    static AuthorizationResult<LeaveGroupRequest, LeaveGroupResponse> leave(LeaveGroupRequest request, Rights rights) {
         return AuthorizationResult.onlyIf(
                 rights.grants(READ, GROUP, request.groupId()),
                 request,

@@ -38,8 +38,7 @@ final class GroupViewGuards {
 
     private GroupViewGuards() {}
 
-    static AuthorizationResult<ListGroupsRequest, ListGroupsResponse> list(
-            ListGroupsRequest request, Rights rights) {
+    static AuthorizationResult<ListGroupsRequest, ListGroupsResponse> list(ListGroupsRequest request, Rights rights) {
         return rights.allowsOnCluster(DESCRIBE)
                 ? new AuthorizationResult.Open<>(request)
                 : new AuthorizationResult.Amended<>(

@@ -41,7 +41,8 @@ public enum ServerAssignor {
                     .toList();
             int next = 0;
             for (int rank = 0; rank < assignees.size(); rank++) {
-                int length = topic.partitions() / assignees.size() + (rank < topic.partitions() % assignees.size() ? 1 : 0);
+                int length =
+                        topic.partitions() / assignees.size() + (rank < topic.partitions() % assignees.size() ? 1 : 0);
                 Set<PartitionId> share = shares.computeIfAbsent(assignees.get(rank), member -> new HashSet<>());
                 for (int end = next + length; next < end; next++) {
                     share.add(new PartitionId(topic.topicId(), next));

@@ -1,6 +1,5 @@
 package io.tideline.coordinator.group.classic;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupErrorResponses;
@@ -15,6 +14,7 @@ import io.tideline.coordinator.group.state.StoredGroup;
 import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
 import io.tideline.coordinator.runtime.Timers;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import io.tideline.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
@@ -148,7 +148,8 @@ public final class ClassicGroup {
         metadata.setProtocolType(protocolType);
         ClassicMember member = add(memberId, profile);
         member.awaitJoin(reply);
-        prepareRebalance(Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
+        prepareRebalance(
+                Cause.MEMBER_JOINED, RebalanceDetail.plain(member + " joined from " + profile.clientHost() + "."));
         delayJoin();
         maybeCompleteJoin();
     }
@@ -276,8 +277,8 @@ public final class ClassicGroup {
                 expired -> removeMember(
                         expired,
                         Cause.MEMBER_TIMED_OUT,
-                        RebalanceDetail.plain(
-                                "%s sent no heartbeat for %d ms.".formatted(expired, expired.profile.sessionMillis()))));
+                        RebalanceDetail.plain("%s sent no heartbeat for %d ms."
+                                .formatted(expired, expired.profile.sessionMillis()))));
         members.add(member);
         return member;
     }
@@ -394,8 +395,7 @@ public final class ClassicGroup {
                 .filter(member -> member.leads(metadata.generation()))
                 .findFirst()
                 .orElse(joined.get(0));
-        metadata.nextGeneration(members.electProtocol(),
-                leader.id);
+        metadata.nextGeneration(members.electProtocol(), leader.id);
         moveTo(GroupState.ASSIGNING);
         metadata.setLastTopics(List.of());
         partitionCounts = countPartitions();
@@ -454,10 +454,10 @@ public final class ClassicGroup {
     private void storeEmptiness() {
         metadata.setEmptinessIsUnstored(false);
         store(outcome -> {
-if (outcome == Outcome.NOT_DONE) {
-metadata.setEmptinessIsUnstored(true);
-}
-});
+            if (outcome == Outcome.NOT_DONE) {
+                metadata.setEmptinessIsUnstored(true);
+            }
+        });
     }
 
     private void store(Consumer<Outcome> then) {

@@ -1,11 +1,11 @@
 package io.tideline.coordinator.group.classic;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.group.state.ClassicMemberProfile;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.runtime.Timers;
 import io.tideline.metadata.records.Ids;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.consumer.ConsumerProtocol;
 import java.util.Collections;
 import java.util.Comparator;

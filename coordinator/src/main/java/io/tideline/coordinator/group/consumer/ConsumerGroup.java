@@ -1,6 +1,5 @@
 package io.tideline.coordinator.group.consumer;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.group.state.GroupContext;
 import io.tideline.coordinator.group.state.GroupMetadata;
 import io.tideline.coordinator.group.state.GroupRecords;
@@ -13,6 +12,7 @@ import io.tideline.coordinator.runtime.CoordinatorLog.Outcome;
 import io.tideline.coordinator.runtime.CoordinatorRecord;
 import io.tideline.coordinator.runtime.PendingWrite;
 import io.tideline.protocol.ErrorCode;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
 import io.tideline.protocol.consumer.ConsumerProtocol;
 import io.tideline.protocol.message.OffsetCommitRequest;

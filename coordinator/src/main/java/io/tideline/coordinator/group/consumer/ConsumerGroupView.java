@@ -36,7 +36,9 @@ public final class ConsumerGroupView {
                 .instanceId(profile.instanceId())
                 .rackId(profile.rackId())
                 .memberEpoch(
-                        member.assignment.isAway() ? ConsumerHeartbeatRequest.LEAVE_TEMPORARILY : member.assignment.epoch())
+                        member.assignment.isAway()
+                                ? ConsumerHeartbeatRequest.LEAVE_TEMPORARILY
+                                : member.assignment.epoch())
                 .clientId(profile.clientId())
                 .clientHost(profile.clientHost())
                 .subscribedTopicNames(subscription.names())

@@ -138,7 +138,8 @@ public final class ConsumerMembers {
             byId.remove(before.memberId());
             byId.put(profile.memberId(), member);
         }
-        if (!before.subscription().equals(profile.subscription()) || !before.caller().equals(profile.caller())) {
+        if (!before.subscription().equals(profile.subscription())
+                || !before.caller().equals(profile.caller())) {
             subscriptions.remove(before);
             subscriptions.add(profile);
         }

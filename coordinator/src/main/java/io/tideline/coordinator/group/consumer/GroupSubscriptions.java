@@ -62,7 +62,9 @@ public final class GroupSubscriptions {
                 context.memory().take(TopicMatcher.sizeBytes(subscription.regex()));
             }
         }
-        assignmentKeys.computeIfAbsent(subscription, key -> new LinkedHashSet<>()).add(member.assignmentKey());
+        assignmentKeys
+                .computeIfAbsent(subscription, key -> new LinkedHashSet<>())
+                .add(member.assignmentKey());
         count(member, 1);
     }
 
@@ -81,9 +83,12 @@ public final class GroupSubscriptions {
 
     /** {@code replaced} is the member's subscription until now. */
     boolean hasRoomFor(MemberSubscription subscription, MemberSubscription replaced) {
-        boolean freesOne =
-                replaced.hasRegex() && assignmentKeys.getOrDefault(replaced, Set.of()).size() == 1;
-        return !subscription.hasRegex() || searches.containsKey(subscription) || freesOne || searches.size() < MAX_WITH_REGEX;
+        boolean freesOne = replaced.hasRegex()
+                && assignmentKeys.getOrDefault(replaced, Set.of()).size() == 1;
+        return !subscription.hasRegex()
+                || searches.containsKey(subscription)
+                || freesOne
+                || searches.size() < MAX_WITH_REGEX;
     }
 
     long nameCount() {

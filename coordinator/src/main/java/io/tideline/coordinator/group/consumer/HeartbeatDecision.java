@@ -187,7 +187,8 @@ public final class HeartbeatDecision {
         answer(ConsumerGroupHeartbeatResponse.builder()
                 .memberId(member.id())
                 .memberEpoch(assignment.epoch())
-                .heartbeatIntervalMs(isWaiting ? Math.max(1, intervalMillis / WAITING_HEARTBEAT_FACTOR) : intervalMillis)
+                .heartbeatIntervalMs(
+                        isWaiting ? Math.max(1, intervalMillis / WAITING_HEARTBEAT_FACTOR) : intervalMillis)
                 .assignment(isNews ? new Assignment(MemberAssignment.byTopic(assigned, TopicPartitions::new)) : null)
                 .build());
     }

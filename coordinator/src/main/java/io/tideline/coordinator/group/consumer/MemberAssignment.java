@@ -80,8 +80,7 @@ public record MemberAssignment(
     /**
      * Completes the revocation, and moves to the target's epoch with those of the target's partitions that are free.
      */
-    MemberAssignment advancing(
-            int targetEpoch, int sentEpoch, Set<PartitionId> target, Predicate<PartitionId> isFree) {
+    MemberAssignment advancing(int targetEpoch, int sentEpoch, Set<PartitionId> target, Predicate<PartitionId> isFree) {
         int next = Math.max(epoch, targetEpoch);
         return new MemberAssignment(
                 next,

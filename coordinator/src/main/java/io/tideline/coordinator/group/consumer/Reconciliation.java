@@ -49,8 +49,7 @@ final class Reconciliation {
     private static boolean hasRevoked(
             ConsumerMember member, MemberAssignment next, Report report, GroupContext context) {
         long nowMillis = context.timers().nowMillis();
-        boolean wasTold =
-                next.revoking().size() == member.assignment.revoking().size();
+        boolean wasTold = next.revoking().size() == member.assignment.revoking().size();
         Set<PartitionId> owned = report.owned();
         boolean omitsRevoking =
                 owned != null && Collections.disjoint(owned, next.revoking().keySet());

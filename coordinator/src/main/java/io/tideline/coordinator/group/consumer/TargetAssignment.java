@@ -1,13 +1,13 @@
 package io.tideline.coordinator.group.consumer;
 
-import io.tideline.protocol.Invariant;
-import java.util.HashSet;
 import io.tideline.coordinator.group.consumer.GroupSubscriptions.TopicSize;
 import io.tideline.coordinator.group.state.Rebalance.Cause;
 import io.tideline.coordinator.group.state.RebalanceDetail;
 import io.tideline.coordinator.runtime.Timers;
+import io.tideline.protocol.Invariant;
 import io.tideline.protocol.PartitionId;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -52,7 +52,8 @@ final class TargetAssignment {
         members.all().stream()
                 .filter(member -> !member.assignment.assigned().isEmpty())
                 .forEach(member -> byAssignmentKey.put(
-                        member.profile.assignmentKey(), member.assignment.assigned().keySet()));
+                        member.profile.assignmentKey(),
+                        member.assignment.assigned().keySet()));
     }
 
     /** The assignment epoch: the group epoch for which this was computed. */
@@ -104,10 +105,12 @@ final class TargetAssignment {
             topics = now;
             return;
         }
-        Map<String, Set<PartitionId>> assignments = members.assignor().assign(members.subscriptions.subscribers(now), byAssignmentKey);
+        Map<String, Set<PartitionId>> assignments =
+                members.assignor().assign(members.subscriptions.subscribers(now), byAssignmentKey);
         backOffAfter(subscribed);
         // An epoch must stand for one target, or a member could lose a partition and still commit for it.
-        if (isBehind || (before == null ? assignments.equals(byAssignmentKey) || group.resume() : announce(before, now))) {
+        if (isBehind
+                || (before == null ? assignments.equals(byAssignmentKey) || group.resume() : announce(before, now))) {
             adopt(assignments, now);
         }
     }
@@ -153,7 +156,8 @@ final class TargetAssignment {
     }
 
     /** When the node is out of memory, a group goes on assigning only the partitions that it already had. */
-    private static Map<String, TopicSize> withoutGrowth(Map<String, TopicSize> subscribed, Map<String, TopicSize> before) {
+    private static Map<String, TopicSize> withoutGrowth(
+            Map<String, TopicSize> subscribed, Map<String, TopicSize> before) {
         Map<String, TopicSize> kept = new TreeMap<>(before);
         kept.keySet().retainAll(subscribed.keySet());
         kept.entrySet()

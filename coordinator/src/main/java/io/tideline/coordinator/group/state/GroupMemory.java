@@ -1,8 +1,8 @@
 package io.tideline.coordinator.group.state;
 
-import io.tideline.protocol.Invariant;
 import io.tideline.coordinator.memory.MemoryAccount;
 import io.tideline.coordinator.memory.MemoryReserve;
+import io.tideline.protocol.Invariant;
 
 /** The approximate heap for one group's members and offsets, which is also charged to its coordinator. */
 public final class GroupMemory {
