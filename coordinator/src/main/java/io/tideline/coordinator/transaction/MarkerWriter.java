@@ -63,8 +63,7 @@ final class MarkerWriter {
     }
 
     /** Aborts what a producer has open in a partition that this node leads, and answers once that is committed. */
-    void abortForOperator(
-            PartitionId partition, Leader leader, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
+    void abortByHand(PartitionId partition, Leader leader, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
         TransactionRange open =
                 leader.log().state().openTransaction(producer.id()).orElse(null);
         if (open != null && open.epoch() != producer.epoch()) {

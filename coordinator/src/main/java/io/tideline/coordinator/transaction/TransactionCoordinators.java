@@ -93,8 +93,8 @@ public final class TransactionCoordinators {
     /**
      * Aborts a transaction for an operator, in one partition that this node leads, without involving its coordinator.
      */
-    public void abortForOperator(PartitionId partition, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
-        markers.abortForOperator(partition, Objects.requireNonNull(replicas.leader(partition)), producer, reply);
+    public void abortByHand(PartitionId partition, ProducerIdAndEpoch producer, Consumer<ErrorCode> reply) {
+        markers.abortByHand(partition, Objects.requireNonNull(replicas.leader(partition)), producer, reply);
     }
 
     /** Empty while any coordinator is loading, since the list would be incomplete. */

@@ -61,7 +61,7 @@ final class WriteTxnMarkersHandler implements ApiHandler<WriteTxnMarkersRequest,
         if (marker.transactionResult()) {
             outcome.complete(ErrorCode.INVALID_REQUEST);
         } else if (lookup instanceof LeaderLookup.Led led) {
-            transactions.abortForOperator(
+            transactions.abortByHand(
                     led.partition(),
                     new ProducerIdAndEpoch(marker.producerId(), marker.producerEpoch()),
                     outcome::complete);
