@@ -30,7 +30,7 @@ final class ControllerClient {
     private final StallClock stall = new StallClock();
     private final Queue<ImageChange> waitingForFolder = new ArrayDeque<>();
     private Network.End session;
-    private Office office;
+    private ControllerTerm controllerTerm;
     private ClusterImage image;
     private boolean registering;
     private boolean started;
@@ -81,8 +81,8 @@ final class ControllerClient {
     }
 
     /** Turns to a controller that has made itself known, unless the present one is as recent. */
-    void announced(Office other) {
-        if (office != null && office.term >= other.term) {
+    void announced(ControllerTerm other) {
+        if (controllerTerm != null && controllerTerm.term >= other.term) {
             return;
         }
         if (session != null) {
@@ -90,14 +90,14 @@ final class ControllerClient {
         }
         Network.End opened = world.network.connect(process, other.process, one -> one.control);
         session = opened;
-        office = other;
+        controllerTerm = other;
         lastController = other.process.host.id;
         registering = false;
         unansweredTicks = 0;
         opened.onClosed(() -> {
             if (session == opened) {
                 session = null;
-                office = null;
+                controllerTerm = null;
             }
         });
         opened.send(() -> other.accept(process, opened.other()));
@@ -141,8 +141,8 @@ final class ControllerClient {
                     world.host(voter),
                     one -> one.control,
                     there -> {
-                        if (there.office != null) {
-                            announced(there.office);
+                        if (there.controllerTerm != null) {
+                            announced(there.controllerTerm);
                         }
                     },
                     failure -> {}));
@@ -196,8 +196,8 @@ final class ControllerClient {
                 })));
     }
 
-    private void send(Consumer<Office> message) {
-        Office to = office;
+    private void send(Consumer<ControllerTerm> message) {
+        ControllerTerm to = controllerTerm;
         if (to != null) {
             session.send(() -> message.accept(to));
         }

@@ -38,14 +38,14 @@ final class DiskDamage {
     }
 
     Runnable wipe(Host host) {
-        return injure(host, false, () -> {
+        return loseData(host, false, () -> {
             host.disk = new MemoryDisk();
             host.history = FolderHistory.NEW;
         });
     }
 
     Runnable ofCheckpoint(Host host) {
-        return injure(host, false, () -> {
+        return loseData(host, false, () -> {
             host.disk.files("checkpoint").forEach(file -> flipAnyBit(host, file));
             if (world.chance(50)) {
                 host.disk.files("checkpoint.copy").forEach(host.disk::lose);
@@ -54,7 +54,7 @@ final class DiskDamage {
     }
 
     Runnable ofJournal(Host host) {
-        return injure(host, true, () -> {
+        return loseData(host, true, () -> {
             for (int flips = world.random.nextInt(30); flips > 0 && host.disk.exists(JOURNAL); flips--) {
                 int blocks = host.disk.bytesOf(JOURNAL).length / Blocks.BYTES;
                 if (blocks > 0) {
@@ -68,7 +68,7 @@ final class DiskDamage {
     Runnable backUpAndLaterRestore(Host host) {
         MemoryDisk backup = host.disk.backUp();
         FolderHistory history = host.history;
-        return () -> injure(host, true, () -> {
+        return () -> loseData(host, true, () -> {
                     world.note("node {} is restored from a backup", host.id);
                     host.disk = backup;
                     host.history = history;
@@ -76,15 +76,15 @@ final class DiskDamage {
                 .run();
     }
 
-    private Runnable injure(Host host, boolean mayGoUnnoticed, Runnable harm) {
+    private Runnable loseData(Host host, boolean mayGoUnnoticed, Runnable harm) {
         if (isSpared(host)
-                || (world.monitor.anyInjured() && (mayGoUnnoticed || unnoticedLossOpen || world.chance(70)))) {
+                || (world.invariants.anyDataLost() && (mayGoUnnoticed || unnoticedLossOpen || world.chance(70)))) {
             return () -> {};
         }
         unnoticedLossOpen = mayGoUnnoticed;
         host.cutPower();
         world.note("node {} is injured", host.id);
-        world.monitor.onInjured(host);
+        world.invariants.onDataLoss(host);
         harm.run();
         return host::start;
     }

@@ -71,7 +71,7 @@ final class Host implements LastRun {
         if (process == retired) {
             world.note("node {} is replaced by a new one", id);
             kill();
-            world.monitor.onInjured(this);
+            world.invariants.onDataLoss(this);
             disk = new MemoryDisk();
             history = FolderHistory.NEW;
             start();
@@ -110,7 +110,7 @@ final class Host implements LastRun {
 
     @Override
     public void onLoss() {
-        world.monitor.onLossReported(this);
+        world.invariants.onLossReported(this);
         history = history.lost();
     }
 

@@ -54,7 +54,7 @@ final class Nemesis {
     private final DiskDamage damage;
     private final Operator operator;
     private final List<Fault> mix;
-    private final List<Runnable> cures = new ArrayList<>();
+    private final List<Runnable> repairs = new ArrayList<>();
 
     Nemesis(World world) {
         this.world = world;
@@ -69,27 +69,27 @@ final class Nemesis {
     }
 
     /** Injects one fault, and has it end by itself. */
-    void strike() {
-        Runnable cure = inject(world.anyOf(mix), world.anyOf(world.hosts));
-        cures.add(cure);
+    void injectRandomFault() {
+        Runnable repair = inject(world.anyOf(mix), world.anyOf(world.hosts));
+        repairs.add(repair);
         int longest = world.anyOf(List.of(20, 500, 3_000, 3_000, 12_000));
         world.clock.afterMillis(world.random.nextInt(longest), () -> {
-            if (cures.remove(cure)) {
-                cure.run();
+            if (repairs.remove(repair)) {
+                repair.run();
                 world.wakeAll();
             }
         });
     }
 
     /** Injects a fault that lasts until {@link #heal}. */
-    void afflict(Fault fault, Host host) {
-        cures.add(inject(fault, host));
+    void injectUntilHealed(Fault fault, Host host) {
+        repairs.add(inject(fault, host));
     }
 
     void heal() {
         world.note("healing");
-        List.copyOf(cures).forEach(Runnable::run);
-        cures.clear();
+        List.copyOf(repairs).forEach(Runnable::run);
+        repairs.clear();
         for (Host host : world.hosts) {
             host.disk.crashAfter(Long.MAX_VALUE);
             host.disk.failNextSyncOf("no file");
@@ -171,9 +171,9 @@ final class Nemesis {
             case NEEDLESS_FENCING -> {
                 world.raft
                         .leader()
-                        .ifPresent(office -> office.process.control.execute(() -> office.image()
+                        .ifPresent(term -> term.process.control.execute(() -> term.image()
                                 .node(host.id)
-                                .ifPresent(node -> office.fence(node, FenceCause.FENCE_CAUSE_SILENT))));
+                                .ifPresent(node -> term.fence(node, FenceCause.FENCE_CAUSE_SILENT))));
                 yield nothing;
             }
             case NEEDLESS_ELECTION -> {

@@ -18,14 +18,14 @@ final class Network {
     /** One process's end of a connection. */
     final class End {
         private final NodeProcess process;
-        private final Strand thread;
+        private final SerialExecutor thread;
         private End other;
-        private Strand outgoing;
+        private SerialExecutor outgoing;
         private Runnable onClosed = () -> {};
         private boolean closed;
         private long silentMillis;
 
-        private End(NodeProcess process, Strand thread) {
+        private End(NodeProcess process, SerialExecutor thread) {
             this.process = process;
             this.thread = thread;
             ends.add(this);
@@ -64,7 +64,7 @@ final class Network {
 
         private void join(End far) {
             other = far;
-            outgoing = new Strand(
+            outgoing = new SerialExecutor(
                     world.clock, () -> world.delayMicros(400), () -> isCut(process.host, far.process.host), () -> {});
         }
     }
@@ -96,10 +96,10 @@ final class Network {
     void dial(
             NodeProcess from,
             Host to,
-            Function<NodeProcess, Strand> threadOf,
+            Function<NodeProcess, SerialExecutor> threadOf,
             Consumer<NodeProcess> answered,
             Consumer<Answer> failed) {
-        Strand thread = threadOf.apply(from);
+        SerialExecutor thread = threadOf.apply(from);
         world.clock.afterMicros(world.delayMicros(800), () -> {
             NodeProcess there = to.process;
             if (!connects(from.host, to) || to.poweredOff || to.paused) {
@@ -110,7 +110,7 @@ final class Network {
         });
     }
 
-    End connect(NodeProcess from, NodeProcess to, Function<NodeProcess, Strand> threadOf) {
+    End connect(NodeProcess from, NodeProcess to, Function<NodeProcess, SerialExecutor> threadOf) {
         End near = new End(from, threadOf.apply(from));
         End far = new End(to, threadOf.apply(to));
         near.join(far);

@@ -66,20 +66,20 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
     final Release release;
     final ClusterClock clock;
     final long startedMillis;
-    final Strand loop;
-    final Strand control;
-    final Strand folder;
+    final SerialExecutor loop;
+    final SerialExecutor control;
+    final SerialExecutor folder;
     final LogStore store;
     final Replicas replicas;
     private final PeerCalls calls;
     final ControllerClient link;
     final GroupCoordinators groups;
     final TransactionCoordinators transactions;
-    Office office;
+    ControllerTerm controllerTerm;
 
     private final World world;
     private final ClockWatch clockWatch;
-    private final List<Strand> threads = new ArrayList<>();
+    private final List<SerialExecutor> threads = new ArrayList<>();
     private boolean stopping;
     private ClusterImage image = ClusterImage.empty("none yet");
 
@@ -90,7 +90,7 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
         this.release = host.release;
         this.clock = new ClusterClock(() -> world.wallMillis() + host.clockErrorMillis, world.clock::nowMillis);
         this.startedMillis = world.clock.nowMillis();
-        this.loop = thread(() -> world.random.nextInt(60), () -> host.paused, () -> world.monitor.check(this));
+        this.loop = thread(() -> world.random.nextInt(60), () -> host.paused, () -> world.invariants.check(this));
         this.control = thread(() -> world.random.nextInt(60), () -> host.paused, () -> {});
         this.folder = diskThread();
         // With nothing registered in it, a composite registry records nothing.
@@ -144,7 +144,7 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
         });
     }
 
-    void every(long periodMillis, Strand thread, Runnable task) {
+    void every(long periodMillis, SerialExecutor thread, Runnable task) {
         world.clock.afterMillis(
                 periodMillis,
                 () -> thread.execute(() -> {
@@ -199,11 +199,11 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
     }
 
     void wake() {
-        threads.forEach(Strand::wake);
+        threads.forEach(SerialExecutor::wake);
     }
 
     void end() {
-        threads.forEach(Strand::stop);
+        threads.forEach(SerialExecutor::stop);
     }
 
     @Override
@@ -281,12 +281,12 @@ final class NodeProcess implements ReplicationContext, CoordinatorContext {
         return new ReplicationLink(world, this, world.host(leaderNode), ownNodeEpoch, session);
     }
 
-    private Strand diskThread() {
+    private SerialExecutor diskThread() {
         return thread(() -> world.delayMicros(1_500), () -> host.paused || host.diskHung, () -> {});
     }
 
-    private Strand thread(LongSupplier delayMicros, BooleanSupplier blocked, Runnable afterEach) {
-        Strand thread = new Strand(world.clock, delayMicros, blocked, afterEach);
+    private SerialExecutor thread(LongSupplier delayMicros, BooleanSupplier blocked, Runnable afterEach) {
+        SerialExecutor thread = new SerialExecutor(world.clock, delayMicros, blocked, afterEach);
         threads.add(thread);
         return thread;
     }

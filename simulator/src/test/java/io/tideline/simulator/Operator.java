@@ -60,6 +60,6 @@ final class Operator {
         world.note("the operator asks: {}", request);
         world.raft
                 .leader()
-                .ifPresent(office -> office.process.control.execute(() -> api.accept(office.controller, request)));
+                .ifPresent(term -> term.process.control.execute(() -> api.accept(term.controller, request)));
     }
 }

@@ -19,13 +19,13 @@ final class RaftStandIn {
 
     private static final long TICK_MILLIS = 50;
 
-    private record Offer(Office from, MetadataEntry entry, Consumer<Boolean> whenKnown) {}
+    private record Offer(ControllerTerm from, MetadataEntry entry, Consumer<Boolean> whenKnown) {}
 
     private final World world;
     private final Queue<Offer> offers = new ArrayDeque<>();
-    private final List<MetadataEntry> strays = new ArrayList<>();
+    private final List<MetadataEntry> unconfirmed = new ArrayList<>();
     private ClusterImage image = ClusterImage.empty(CLUSTER_ID);
-    private Office leader;
+    private ControllerTerm leader;
     private long term;
     private long electionInMillis;
 
@@ -37,7 +37,7 @@ final class RaftStandIn {
         return image;
     }
 
-    Optional<Office> leader() {
+    Optional<ControllerTerm> leader() {
         return Optional.ofNullable(leader);
     }
 
@@ -48,16 +48,16 @@ final class RaftStandIn {
         });
     }
 
-    void offer(Office from, MetadataEntry entry, Consumer<Boolean> whenKnown) {
+    void offer(ControllerTerm from, MetadataEntry entry, Consumer<Boolean> whenKnown) {
         world.clock.afterMicros(world.delayMicros(3_000), () -> {
             offers.add(new Offer(from, entry, whenKnown));
             commitOffers();
         });
     }
 
-    void giveWay(Office office) {
-        if (office == leader) {
-            elect(office.process.host);
+    void giveWay(ControllerTerm term) {
+        if (term == leader) {
+            elect(term.process.host);
         }
     }
 
@@ -84,22 +84,22 @@ final class RaftStandIn {
         if (able.isEmpty()) {
             return;
         }
-        Office deposed = leader;
+        ControllerTerm deposed = leader;
         leader = null;
         if (deposed != null) {
             world.clock.afterMillis(
                     world.random.nextInt(1_000), () -> deposed.process.control.execute(deposed::resign));
         }
-        offers.forEach(offer -> strays.add(offer.entry()));
+        offers.forEach(offer -> unconfirmed.add(offer.entry()));
         offers.clear();
-        commitSomeStrays();
+        commitSomeUnconfirmed();
         NodeProcess winner = world.anyOf(able).process;
         electionInMillis = 500;
-        if (winner.office != null) {
-            winner.office.resign();
+        if (winner.controllerTerm != null) {
+            winner.controllerTerm.resign();
         }
-        leader = new Office(world, winner, ++term, image);
-        winner.office = leader;
+        leader = new ControllerTerm(world, winner, ++term, image);
+        winner.controllerTerm = leader;
         world.note("node {} is the controller", winner.host.id);
     }
 
@@ -114,10 +114,10 @@ final class RaftStandIn {
             offers.remove();
             boolean confirmed = offer.from() == leader && !world.chance(2);
             if (offer.from() == leader) {
-                commitSomeStrays();
+                commitSomeUnconfirmed();
             }
             if (!confirmed) {
-                strays.add(offer.entry());
+                unconfirmed.add(offer.entry());
             }
             boolean applied = confirmed && commit(offer.entry());
             world.clock.afterMillis(
@@ -129,9 +129,9 @@ final class RaftStandIn {
         }
     }
 
-    private void commitSomeStrays() {
-        strays.stream().filter(stray -> world.chance(50)).toList().forEach(this::commit);
-        strays.clear();
+    private void commitSomeUnconfirmed() {
+        unconfirmed.stream().filter(entry -> world.chance(50)).toList().forEach(this::commit);
+        unconfirmed.clear();
     }
 
     private boolean commit(MetadataEntry entry) {
@@ -140,8 +140,8 @@ final class RaftStandIn {
             ImageChange change = applied.get();
             ClusterImage before = image;
             image = change.image();
-            world.monitor.onCommitted(before, change);
-            Office present = leader;
+            world.invariants.onCommitted(before, change);
+            ControllerTerm present = leader;
             if (present != null) {
                 present.process.control.execute(() -> present.committed(change));
             }

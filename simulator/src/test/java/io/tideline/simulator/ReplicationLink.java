@@ -48,10 +48,10 @@ final class ReplicationLink implements ReplicationContext.Dialing {
         }
         Network.End near = world.network.connect(follower, there, process -> process.loop);
         Network.End far = near.other();
-        AtomicReference<FollowerSession> feed = new AtomicReference<>();
+        AtomicReference<FollowerSession> accepted = new AtomicReference<>();
         near.send(() -> {
-            feed.set(there.replicas.accept(follower.host.id, nodeEpoch, linkOver(far, session::receive)));
-            far.onClosed(feed.get()::close);
+            accepted.set(there.replicas.accept(follower.host.id, nodeEpoch, linkOver(far, session::receive)));
+            far.onClosed(accepted.get()::close);
         });
         near.onClosed(() -> {
             session.onDisconnected();
@@ -59,7 +59,7 @@ final class ReplicationLink implements ReplicationContext.Dialing {
         });
         end = near;
         pauseMillis = 20;
-        session.onConnected(linkOver(near, message -> feed.get().receive(message)));
+        session.onConnected(linkOver(near, message -> accepted.get().receive(message)));
     }
 
     private void dialLater() {

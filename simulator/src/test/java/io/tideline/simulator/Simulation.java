@@ -54,16 +54,16 @@ final class Simulation {
 
     private final World world;
     private final Nemesis nemesis;
-    private final List<Clients> clients = new ArrayList<>();
-    private final Survey lookUpOffsets;
-    private GroupClients group;
-    private Tellers tellers;
+    private final List<PartitionClients> clients = new ArrayList<>();
+    private final ClusterInspector inspector;
+    private ClassicGroupClients group;
+    private TransactionalClients transactions;
     private long calmAtMillis;
 
     Simulation(long seed) {
         world = new World(seed);
         nemesis = new Nemesis(world);
-        lookUpOffsets = new Survey(world);
+        inspector = new ClusterInspector(world);
     }
 
     Outcome run() {
@@ -82,7 +82,7 @@ final class Simulation {
                         ? Map.of("cleanup.policy", "compact")
                         : Map.of("cleanup.policy", "compact,delete", "retention.ms", "15000"));
         Topic offsets = create(InternalTopic.OFFSETS.definition(), true);
-        group = new GroupClients(world, offsets, orders);
+        group = new ClassicGroupClients(world, offsets, orders);
         Topic ledger = create(
                 new TopicSpec(
                         "ledger",
@@ -91,15 +91,15 @@ final class Simulation {
                         Map.of(),
                         Map.of("cleanup.policy", world.anyOf(List.of("compact", "delete")), "retention.ms", "-1")),
                 false);
-        tellers = new Tellers(world, ledger, create(InternalTopic.TRANSACTIONS.definition(), true), offsets);
+        transactions = new TransactionalClients(world, ledger, create(InternalTopic.TRANSACTIONS.definition(), true), offsets);
 
         turbulence();
         heal();
         if (world.chance(20)) {
-            makeAgainWhileANodeIsDown("audit");
+            recreateWhileANodeIsDown("audit");
             heal();
         }
-        if (world.hosts.size() >= 3 && clients.stream().noneMatch(one -> lookUpOffsets.isGivenUp(one.id))) {
+        if (world.hosts.size() >= 3 && clients.stream().noneMatch(one -> inspector.isGivenUp(one.id))) {
             lastingFault();
             heal();
         }
@@ -113,7 +113,7 @@ final class Simulation {
         world.note("delays are {} times the usual", world.slowness);
         for (long end = world.clock.nowMillis() + TURBULENCE_MILLIS; world.clock.nowMillis() < end; ) {
             world.clock.run(world.random.nextInt(2 * meanGapMillis));
-            nemesis.strike();
+            nemesis.injectRandomFault();
         }
         world.turbulent = false;
         calmAtMillis = world.clock.nowMillis() + world.longestDelayMillis();
@@ -128,18 +128,18 @@ final class Simulation {
                 controller -> world.hosts.forEach(
                         host -> controller.alterNode(new AlterNodeRequest(host.id, NodeState.Duty.NORMAL.name()))),
                 image -> image.nodes().stream().allMatch(node -> node.state().duty() == NodeState.Duty.NORMAL));
-        List<Long> before = clients.stream().map(Clients::acknowledgements).toList();
+        List<Long> before = clients.stream().map(PartitionClients::acknowledgements).toList();
         long commitsBefore = group.commits();
-        long transfersBefore = tellers.commits();
+        long transfersBefore = transactions.commits();
         boolean healed = world.clock.runUntil(
                 () -> endLateMaintenance()
-                        && lookUpOffsets.allNodesAreLive()
-                        && (lookUpOffsets.isGivenUp(group.id)
-                                || (lookUpOffsets.isWhole(group.id) && group.commits() > commitsBefore))
-                        && (tellersAreGivenUp() || tellers.commits() > transfersBefore)
+                        && inspector.allNodesAreLive()
+                        && (inspector.isGivenUp(group.id)
+                                || (inspector.isWhole(group.id) && group.commits() > commitsBefore))
+                        && (transactionsAreGivenUp() || transactions.commits() > transfersBefore)
                         && IntStream.range(0, clients.size())
-                                .allMatch(i -> lookUpOffsets.isGivenUp(clients.get(i).id)
-                                        || (lookUpOffsets.isWhole(clients.get(i).id)
+                                .allMatch(i -> inspector.isGivenUp(clients.get(i).id)
+                                        || (inspector.isWhole(clients.get(i).id)
                                                 && clients.get(i).acknowledgements() > before.get(i))),
                 HEALING_MILLIS);
         if (!healed) {
@@ -160,18 +160,18 @@ final class Simulation {
         for (AlterNodeRequest request : requests) {
             world.raft
                     .leader()
-                    .ifPresent(office -> office.process.control.execute(() -> office.controller.alterNode(request)));
+                    .ifPresent(term -> term.process.control.execute(() -> term.controller.alterNode(request)));
         }
         return requests.isEmpty();
     }
 
-    private void makeAgainWhileANodeIsDown(String name) {
+    private void recreateWhileANodeIsDown(String name) {
         if (world.hosts.size() > 1) {
-            nemesis.afflict(Nemesis.Fault.POWER_CUT, world.anyOf(world.hosts));
+            nemesis.injectUntilHealed(Nemesis.Fault.POWER_CUT, world.anyOf(world.hosts));
         }
-        List<Clients> old =
+        List<PartitionClients> old =
                 clients.stream().filter(one -> one.name.topic().equals(name)).toList();
-        old.forEach(Clients::stop);
+        old.forEach(PartitionClients::stop);
         clients.removeAll(old);
         DeleteRequest request = new DeleteRequest(Ids.random(world.random), List.of(name), List.of());
         ask(
@@ -184,10 +184,10 @@ final class Simulation {
         // What was slowed down finishes, and the last faults' timeouts and back-offs run out.
         world.clock.run(Math.max(0, calmAtMillis - world.clock.nowMillis()) + 3_500);
         long sinceNanos = world.clock.nowNanos();
-        nemesis.afflict(world.anyOf(Nemesis.LASTING), world.anyOf(world.hosts));
+        nemesis.injectUntilHealed(world.anyOf(Nemesis.LASTING), world.anyOf(world.hosts));
         world.clock.run(LONGEST_PAUSE.toMillis() + 1_000);
-        for (Clients one : clients) {
-            if (one.name.topic().equals("orders") && !lookUpOffsets.isGivenUp(one.id)) {
+        for (PartitionClients one : clients) {
+            if (one.name.topic().equals("orders") && !inspector.isGivenUp(one.id)) {
                 assertThat(one.history.longestPause(sinceNanos))
                         .as("the pause of %s", one.id)
                         .isLessThanOrEqualTo(LONGEST_PAUSE);
@@ -196,42 +196,42 @@ final class Simulation {
     }
 
     private Outcome verdict() {
-        clients.forEach(Clients::stop);
+        clients.forEach(PartitionClients::stop);
         group.stop();
-        tellers.stop();
+        transactions.stop();
         // Requests that were held up may yet open one. None may hang, even after an unclean election.
         world.clock.run(Math.max(0, calmAtMillis - world.clock.nowMillis()) + 2_000);
         if (!world.clock.runUntil(
-                () -> Stream.concat(Stream.of(group.id), tellers.partitions().stream())
-                                .anyMatch(id -> lookUpOffsets.isGivenUp(id) && !lookUpOffsets.isUnclean(id))
-                        || tellers.areSettled(),
+                () -> Stream.concat(Stream.of(group.id), transactions.partitions().stream())
+                                .anyMatch(id -> inspector.isGivenUp(id) && !inspector.isUnclean(id))
+                        || transactions.areSettled(),
                 HEALING_MILLIS)) {
             throw new AssertionError("A transaction hangs");
         }
         if (!world.clock.runUntil(
                 () -> partitions().stream()
-                        .allMatch(id -> (lookUpOffsets.isGivenUp(id) && !lookUpOffsets.isUnclean(id))
-                                || lookUpOffsets.isIdentical(id)),
+                        .allMatch(id -> (inspector.isGivenUp(id) && !inspector.isUnclean(id))
+                                || inspector.isIdentical(id)),
                 HEALING_MILLIS)) {
             throw new AssertionError("The replicas never became identical");
         }
         // Settled now, since retention may yet delete the damage while the rest is being read.
         List<PartitionId> givenUp =
-                partitions().stream().filter(lookUpOffsets::isGivenUp).toList();
+                partitions().stream().filter(inspector::isGivenUp).toList();
         long acknowledged = 0;
-        for (Clients one : clients) {
+        for (PartitionClients one : clients) {
             if (!givenUp.contains(one.id)) {
-                List<Verdict> verdicts = lookUpOffsets.copies(one).stream()
+                List<Verdict> verdicts = inspector.copies(one).stream()
                         .map(one.history::check)
                         .toList();
                 verdicts.forEach(Verdict::assertIntact);
                 acknowledged += verdicts.get(0).acknowledged();
-            } else if (lookUpOffsets.isUnclean(one.id) && lookUpOffsets.isIdentical(one.id)) {
-                lookUpOffsets.copies(one);
+            } else if (inspector.isUnclean(one.id) && inspector.isIdentical(one.id)) {
+                inspector.copies(one);
             }
         }
-        if (!givenUp.contains(group.id) && Collections.disjoint(givenUp, tellers.partitions())) {
-            tellers.judge(lookUpOffsets);
+        if (!givenUp.contains(group.id) && Collections.disjoint(givenUp, transactions.partitions())) {
+            transactions.check(inspector);
         }
         if (!givenUp.contains(group.id)) {
             assertThat(group.fetchAll())
@@ -240,13 +240,13 @@ final class Simulation {
             assertThat(group.history.check(List.of()).anomalies()).isEmpty();
         }
         world.clock.run(1_000);
-        lookUpOffsets.assertHoldsNothingBut(partitions());
+        inspector.assertHoldsNothingBut(partitions());
         List<LogBounds> cleaning =
-                partitions().stream().map(lookUpOffsets::cleaning).toList();
+                partitions().stream().map(inspector::cleaning).toList();
         return new Outcome(
                 cleaning.size(),
                 (int) givenUp.stream()
-                        .filter(id -> !lookUpOffsets.isUnclean(id))
+                        .filter(id -> !inspector.isUnclean(id))
                         .count(),
                 (int) cleaning.stream()
                         .filter(bounds -> bounds.startOffset() > 0)
@@ -256,23 +256,23 @@ final class Simulation {
                         .count(),
                 acknowledged,
                 group.commits(),
-                tellers.commits(),
-                world.monitor.handovers(),
-                world.monitor.moves(),
-                (int) partitions().stream().filter(lookUpOffsets::isUnclean).count(),
-                world.monitor.upgrades(),
+                transactions.commits(),
+                world.invariants.handovers(),
+                world.invariants.moves(),
+                (int) partitions().stream().filter(inspector::isUnclean).count(),
+                world.invariants.upgrades(),
                 world.clock.digest());
     }
 
     private List<PartitionId> partitions() {
-        return Stream.of(clients.stream().map(one -> one.id), Stream.of(group.id), tellers.partitions().stream())
+        return Stream.of(clients.stream().map(one -> one.id), Stream.of(group.id), transactions.partitions().stream())
                 .flatMap(ids -> ids)
                 .toList();
     }
 
-    private boolean tellersAreGivenUp() {
-        return lookUpOffsets.isGivenUp(group.id)
-                || tellers.partitions().stream().anyMatch(lookUpOffsets::isGivenUp);
+    private boolean transactionsAreGivenUp() {
+        return inspector.isGivenUp(group.id)
+                || transactions.partitions().stream().anyMatch(inspector::isGivenUp);
     }
 
     private Map<String, String> auditSettings() {
@@ -287,7 +287,7 @@ final class Simulation {
     private Topic create(String name, int partitions, int replicas, Map<String, String> settings) {
         Topic topic = create(new TopicSpec(name, partitions, replicas, Map.of(), settings), false);
         for (int index = 0; index < partitions; index++) {
-            clients.add(new Clients(world, topic, index));
+            clients.add(new PartitionClients(world, topic, index));
         }
         return topic;
     }
@@ -310,7 +310,7 @@ final class Simulation {
                 () -> {
                     world.raft
                             .leader()
-                            .ifPresent(office -> office.process.control.execute(() -> call.accept(office.controller)));
+                            .ifPresent(term -> term.process.control.execute(() -> call.accept(term.controller)));
                     return done.test(world.raft.image());
                 },
                 HEALING_MILLIS);

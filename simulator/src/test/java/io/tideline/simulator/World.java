@@ -25,7 +25,7 @@ final class World {
     final Set<Integer> voters = new TreeSet<>();
     final Network network = new Network(this);
     final RaftStandIn raft = new RaftStandIn(this);
-    final Monitor monitor = new Monitor(this);
+    final InvariantChecker invariants = new InvariantChecker(this);
 
     /** Segments are far smaller than a user may ask for, so that a short run fills several. */
     final Map<String, String> topicDefaults;

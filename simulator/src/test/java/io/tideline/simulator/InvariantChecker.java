@@ -21,15 +21,15 @@ import java.util.function.LongConsumer;
 import java.util.function.LongToIntFunction;
 
 /** Checks the rules of replication after every step of every node, and after every change of metadata. */
-final class Monitor {
-    private record Held(long durableStart, long durableEnd, LongToIntFunction epochs) {}
+final class InvariantChecker {
+    private record ReplicaState(long durableStart, long durableEnd, LongToIntFunction epochs) {}
 
-    private static final class Watched {
+    private static final class PartitionState {
         final Map<Integer, Leader> leadersByEpoch = new HashMap<>();
-        final Map<Integer, Held> heldByNode = new HashMap<>();
+        final Map<Integer, ReplicaState> heldByNode = new HashMap<>();
 
         /** Nodes whose copy a fault has shortened, until they hold every committed record again. */
-        final Set<Integer> injured = new TreeSet<>();
+        final Set<Integer> damagedNodes = new TreeSet<>();
 
         long committed;
         LongToIntFunction committedEpochs;
@@ -43,29 +43,29 @@ final class Monitor {
         };
 
         /** A shortened log was elected, past the fault budget or uncleanly, and the controller had cause to warn. */
-        boolean forfeit;
+        boolean mayHaveLostRecords;
 
         /** By epoch, the end of what its leader took before it was asked to hand over: all that acks=1 has acknowledged. */
         final Map<Integer, Long> takenByEpoch = new HashMap<>();
     }
 
     private final World world;
-    private final Map<PartitionId, Watched> partitions = new LinkedHashMap<>();
+    private final Map<PartitionId, PartitionState> partitions = new LinkedHashMap<>();
     private final Set<Integer> mayReportLoss = new TreeSet<>();
     private int handovers;
     private int upgrades;
     private int moves;
 
-    Monitor(World world) {
+    InvariantChecker(World world) {
         this.world = world;
     }
 
     /** To be called when a fault may have shortened any log of a node. */
-    void onInjured(Host host) {
+    void onDataLoss(Host host) {
         mayReportLoss.add(host.id);
-        partitions.forEach((id, watched) -> {
+        partitions.forEach((id, tracked) -> {
             if (world.raft.image().partition(id).orElseThrow().replicas().contains(host.id)) {
-                watched.injured.add(host.id);
+                tracked.damagedNodes.add(host.id);
             }
         });
     }
@@ -75,10 +75,10 @@ final class Monitor {
     }
 
     void onRecordsDeleted(PartitionId id, long offset) {
-        Watched watched = partitions.get(id);
-        if (watched != null) {
-            watched.deletedBelow = Math.max(watched.deletedBelow, offset);
-            checkElectable(id, watched);
+        PartitionState tracked = partitions.get(id);
+        if (tracked != null) {
+            tracked.deletedBelow = Math.max(tracked.deletedBelow, offset);
+            checkElectable(id, tracked);
         }
     }
 
@@ -94,12 +94,12 @@ final class Monitor {
         return moves;
     }
 
-    boolean anyInjured() {
-        return partitions.values().stream().anyMatch(watched -> !watched.injured.isEmpty());
+    boolean anyDataLost() {
+        return partitions.values().stream().anyMatch(tracked -> !tracked.damagedNodes.isEmpty());
     }
 
-    boolean isForfeit(PartitionId id) {
-        return partitions.get(id).forfeit;
+    boolean mayHaveLostRecords(PartitionId id) {
+        return partitions.get(id).mayHaveLostRecords;
     }
 
     void onLossReported(Host host) {
@@ -130,21 +130,21 @@ final class Monitor {
                 partitions.remove(id);
                 continue;
             }
-            Watched watched = partitions.computeIfAbsent(id, unused -> new Watched());
+            PartitionState tracked = partitions.computeIfAbsent(id, unused -> new PartitionState());
             PartitionMetadata was = before.partition(id).orElse(now);
             int minimum = image.topic(id.topicId()).orElseThrow().minInSyncReplicas(now, image);
-            watched.injured.retainAll(now.replicas());
+            tracked.damagedNodes.retainAll(now.replicas());
             if (now.uncleanEpoch() != was.uncleanEpoch()) {
-                watched.forfeit = true;
+                tracked.mayHaveLostRecords = true;
             }
-            checkHandover(id, watched, was, now);
+            checkHandover(id, tracked, was, now);
             require(now.isr().size() >= minimum, "the ISR of %s is below its minimum: %s", id, now);
             require(
                     now.leaderEpoch() > was.leaderEpoch() || now.leaderNodeEpoch() == was.leaderNodeEpoch(),
                     "%s has a new leadership in an old epoch",
                     id);
             require(
-                    watched.forfeit || mayReportLoss.containsAll(now.flags().lost()),
+                    tracked.mayHaveLostRecords || mayReportLoss.containsAll(now.flags().lost()),
                     "a replica of %s is taken for lost with no cause: %s",
                     id,
                     now);
@@ -161,28 +161,28 @@ final class Monitor {
             boolean withoutWitness = now.isr().stream()
                     .noneMatch(node -> node != now.leader()
                             && image.isLive(node)
-                            && !watched.injured.contains(node)
+                            && !tracked.damagedNodes.contains(node)
                             && !now.flags().lost().contains(node));
-            watched.forfeit |= was.flags().doubted().contains(now.leader())
-                    && watched.injured.contains(now.leader())
+            tracked.mayHaveLostRecords |= was.flags().doubted().contains(now.leader())
+                    && tracked.damagedNodes.contains(now.leader())
                     && withoutWitness;
-            checkElectable(id, watched);
+            checkElectable(id, tracked);
         }
     }
 
     void check(NodeProcess process) {
         if (process.host.process == process) {
-            partitions.forEach((id, watched) -> process.store
+            partitions.forEach((id, tracked) -> process.store
                     .log(id)
-                    .ifPresentOrElse(log -> check(process, id, watched, log), () -> {
-                        if (watched.heldByNode.remove(process.host.id) != null) {
-                            checkElectable(id, watched);
+                    .ifPresentOrElse(log -> check(process, id, tracked, log), () -> {
+                        if (tracked.heldByNode.remove(process.host.id) != null) {
+                            checkElectable(id, tracked);
                         }
                     }));
         }
     }
 
-    private void checkHandover(PartitionId id, Watched watched, PartitionMetadata was, PartitionMetadata now) {
+    private void checkHandover(PartitionId id, PartitionState tracked, PartitionMetadata was, PartitionMetadata now) {
         moves += was.isMoving() && !now.isMoving() ? 1 : 0;
         boolean handedOver = was.isHandingOver()
                 && now.leader() == was.successor()
@@ -193,14 +193,14 @@ final class Monitor {
         if (handedOver) {
             handovers++;
             require(
-                    watched.forfeit || watched.committed >= watched.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L),
+                    tracked.mayHaveLostRecords || tracked.committed >= tracked.takenByEpoch.getOrDefault(was.leaderEpoch(), 0L),
                     "%s was handed over with records that are not committed",
                     id);
         }
     }
 
-    private void check(NodeProcess process, PartitionId id, Watched watched, ReplicaLog log) {
-        if (watched.forfeit) {
+    private void check(NodeProcess process, PartitionId id, PartitionState tracked, ReplicaLog log) {
+        if (tracked.mayHaveLostRecords) {
             return;
         }
         int node = process.host.id;
@@ -215,15 +215,15 @@ final class Monitor {
                 "the offsets of %s on node %s are out of order",
                 id,
                 node);
-        if (state.startOffset() > watched.start) {
-            watched.start = state.startOffset();
-            watched.onStartMoved.accept(watched.start);
+        if (state.startOffset() > tracked.start) {
+            tracked.start = state.startOffset();
+            tracked.onStartMoved.accept(tracked.start);
         }
-        Held held = new Held(log.durableBounds().startOffset(), log.durableEnd(), state.epochs());
-        boolean changed = !held.equals(watched.heldByNode.put(node, held));
-        long shared = Math.min(highWatermark, watched.committed);
+        ReplicaState held = new ReplicaState(log.durableBounds().startOffset(), log.durableEnd(), state.epochs());
+        boolean changed = !held.equals(tracked.heldByNode.put(node, held));
+        long shared = Math.min(highWatermark, tracked.committed);
         require(
-                agrees(watched, held, shared),
+                agrees(tracked, held, shared),
                 "node %s has committed other records than the rest below offset %s of %s",
                 node,
                 shared,
@@ -233,70 +233,70 @@ final class Monitor {
         PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         if (leader != null) {
             if (!leader.isHandingOver()) {
-                watched.takenByEpoch.put(leader.epoch(), state.endOffset());
+                tracked.takenByEpoch.put(leader.epoch(), state.endOffset());
             }
             require(
-                    watched.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
+                    tracked.leadersByEpoch.computeIfAbsent(leader.epoch(), epoch -> leader) == leader,
                     "%s has two leaders in epoch %s",
                     id,
                     leader.epoch());
             require(
-                    leader.epoch() < now.leaderEpoch() || holdsAllCommitted(watched, held),
+                    leader.epoch() < now.leaderEpoch() || holdsAllCommitted(tracked, held),
                     "node %s leads %s without all of its %s committed records",
                     node,
                     id,
-                    watched.committed);
+                    tracked.committed);
             require(
-                    leader.epoch() < now.leaderEpoch() || !leader.knowsEnd() || highWatermark >= watched.committed,
+                    leader.epoch() < now.leaderEpoch() || !leader.knowsEnd() || highWatermark >= tracked.committed,
                     "node %s shows an end of %s below an earlier one",
                     node,
                     id);
         }
-        if (highWatermark > watched.committed) {
+        if (highWatermark > tracked.committed) {
             require(leader != null, "follower %s of %s is ahead of every leader's high watermark", node, id);
-            watched.committed = highWatermark;
-            watched.committedEpochs = held.epochs();
+            tracked.committed = highWatermark;
+            tracked.committedEpochs = held.epochs();
             changed = true;
         }
         // Only once the controller knows, for until then it may count this copy for more than it is.
-        if (watched.injured.contains(node)
+        if (tracked.damagedNodes.contains(node)
                 && now.isr().contains(node)
                 && now.flags().isTrusted(node)
                 && process.link.isLiveIn(world.raft.image())
-                && holdsAllCommitted(watched, held)) {
-            watched.injured.remove(node);
+                && holdsAllCommitted(tracked, held)) {
+            tracked.damagedNodes.remove(node);
         }
         if (changed) {
-            checkElectable(id, watched);
+            checkElectable(id, tracked);
         }
     }
 
-    private void checkElectable(PartitionId id, Watched watched) {
+    private void checkElectable(PartitionId id, PartitionState tracked) {
         PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         for (int node : now.isr()) {
-            boolean excused = watched.forfeit
-                    || watched.injured.contains(node)
+            boolean excused = tracked.mayHaveLostRecords
+                    || tracked.damagedNodes.contains(node)
                     || now.flags().lost().contains(node);
             require(
-                    excused || holdsAllCommitted(watched, watched.heldByNode.get(node)),
+                    excused || holdsAllCommitted(tracked, tracked.heldByNode.get(node)),
                     "node %s could be elected for %s without all of its %s committed records",
                     node,
                     id,
-                    watched.committed);
+                    tracked.committed);
         }
     }
 
-    private static boolean holdsAllCommitted(Watched watched, Held held) {
-        return watched.committed == 0
+    private static boolean holdsAllCommitted(PartitionState tracked, ReplicaState held) {
+        return tracked.committed == 0
                 || (held != null
-                        && held.durableStart() >= watched.deletedBelow
-                        && held.durableEnd() >= watched.committed
-                        && agrees(watched, held, watched.committed));
+                        && held.durableStart() >= tracked.deletedBelow
+                        && held.durableEnd() >= tracked.committed
+                        && agrees(tracked, held, tracked.committed));
     }
 
     /** One leader wrote each epoch, so logs that have the same epoch at one offset are equal up to there. */
-    private static boolean agrees(Watched watched, Held held, long end) {
-        return end == 0 || held.epochs().applyAsInt(end - 1) == watched.committedEpochs.applyAsInt(end - 1);
+    private static boolean agrees(PartitionState tracked, ReplicaState held, long end) {
+        return end == 0 || held.epochs().applyAsInt(end - 1) == tracked.committedEpochs.applyAsInt(end - 1);
     }
 
     @SuppressWarnings("AnnotateFormatMethod")

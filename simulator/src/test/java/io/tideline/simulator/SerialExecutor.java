@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /** A thread, or one direction of a connection: tasks in order, each after a delay, and none while it is blocked. */
-final class Strand implements Executor {
+final class SerialExecutor implements Executor {
     private final Clock clock;
     private final LongSupplier delayMicros;
     private final BooleanSupplier blocked;
@@ -18,7 +18,7 @@ final class Strand implements Executor {
 
     private record Due(long atMicros, Runnable task) {}
 
-    Strand(Clock clock, LongSupplier delayMicros, BooleanSupplier blocked, Runnable afterEach) {
+    SerialExecutor(Clock clock, LongSupplier delayMicros, BooleanSupplier blocked, Runnable afterEach) {
         this.clock = clock;
         this.delayMicros = delayMicros;
         this.blocked = blocked;

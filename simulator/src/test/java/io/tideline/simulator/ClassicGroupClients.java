@@ -40,7 +40,7 @@ import java.util.stream.Stream;
  * A group of three members that share the partitions of a topic, commit, and now and then leave, restart or fall asleep.
  * Like the other clients they ask whichever node takes itself for the coordinator.
  */
-final class GroupClients {
+final class ClassicGroupClients {
     private static final String GROUP = "readers";
     private static final int SESSION_MILLIS = 3_000;
     private static final int REBALANCE_MILLIS = 4_000;
@@ -59,7 +59,7 @@ final class GroupClients {
     private boolean started;
     private boolean stopped;
 
-    GroupClients(World world, Topic offsetsTopic, Topic topic) {
+    ClassicGroupClients(World world, Topic offsetsTopic, Topic topic) {
         this.world = world;
         this.id = InternalTopic.partitionOf(GROUP, offsetsTopic);
         this.partitions = IntStream.range(0, topic.partitions().size())
@@ -186,8 +186,8 @@ final class GroupClients {
             if (stopped) {
                 return;
             }
-            boolean fallsAsleep = world.turbulent && world.chance(2);
-            world.clock.afterMillis(fallsAsleep ? 3L * SESSION_MILLIS : 100 + world.random.nextInt(600), this::act);
+            boolean pauses = world.turbulent && world.chance(2);
+            world.clock.afterMillis(pauses ? 3L * SESSION_MILLIS : 100 + world.random.nextInt(600), this::act);
             if (owned == null) {
                 if (world.clock.nowMillis() >= busyUntilMillis) {
                     join();

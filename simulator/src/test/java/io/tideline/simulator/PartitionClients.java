@@ -28,7 +28,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /** The producers and the consumer of one partition. They ask whichever node takes itself for its leader, rightly or not. */
-final class Clients {
+final class PartitionClients {
     private static final long REQUEST_TIMEOUT_MILLIS = 1_000;
     private static final long BACKOFF_MILLIS = 100;
     private static final int MAX_IN_FLIGHT = 5;
@@ -61,14 +61,14 @@ final class Clients {
     private boolean stopped;
     private long deletionAskedBelow;
 
-    Clients(World world, Topic topic, int index) {
+    PartitionClients(World world, Topic topic, int index) {
         this.world = world;
         this.id = new PartitionId(topic.id(), index);
         this.name = new Partition(topic.name(), index);
         this.history = new History<>(world.clock::nowNanos);
         this.cleaning = topic.config().cleaning(world.topicDefaults);
         this.deletesRecords = cleaning.deletes() && world.chance(30);
-        world.monitor.watchStart(id, this::onStartMoved);
+        world.invariants.watchStart(id, this::onStartMoved);
         act();
     }
 
@@ -201,7 +201,7 @@ final class Clients {
                                     if (!stopped) {
                                         history.trimmed(name, offset);
                                     }
-                                    world.monitor.onRecordsDeleted(id, offset);
+                                    world.invariants.onRecordsDeleted(id, offset);
                                 });
                             }
                         });

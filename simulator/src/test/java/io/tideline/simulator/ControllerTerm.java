@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** One voter's term as controller: the production controller and failure detector, and their sessions. */
-final class Office implements MetadataLog, FailureDetector.Actions {
+final class ControllerTerm implements MetadataLog, FailureDetector.Actions {
     final NodeProcess process;
     final long term;
     final Controller controller;
@@ -27,7 +27,7 @@ final class Office implements MetadataLog, FailureDetector.Actions {
     private ClusterImage image;
     private boolean resigned;
 
-    Office(World world, NodeProcess process, long term, ClusterImage image) {
+    ControllerTerm(World world, NodeProcess process, long term, ClusterImage image) {
         this.world = world;
         this.process = process;
         this.term = term;
@@ -87,8 +87,8 @@ final class Office implements MetadataLog, FailureDetector.Actions {
 
     void resign() {
         resigned = true;
-        if (process.office == this) {
-            process.office = null;
+        if (process.controllerTerm == this) {
+            process.controllerTerm = null;
         }
         List.copyOf(sessions.values()).forEach(Network.End::close);
         detector.stop();

@@ -30,10 +30,10 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 
 /** Looks at every node's metadata and files from outside. */
-final class Survey {
+final class ClusterInspector {
     private final World world;
 
-    Survey(World world) {
+    ClusterInspector(World world) {
         this.world = world;
     }
 
@@ -64,15 +64,15 @@ final class Survey {
 
     /** Whether faults have destroyed every copy of some records, and the partition does not pretend otherwise. */
     boolean isGivenUp(PartitionId id) {
-        return world.monitor.isForfeit(id) || isRuined(id);
+        return world.invariants.mayHaveLostRecords(id) || hasNoGoodCopy(id);
     }
 
     /** Whether records may have been lost by choice, after which the replicas must still come to agree. */
     boolean isUnclean(PartitionId id) {
-        return world.raft.image().partition(id).orElseThrow().uncleanEpoch() >= 0 && !isRuined(id);
+        return world.raft.image().partition(id).orElseThrow().uncleanEpoch() >= 0 && !hasNoGoodCopy(id);
     }
 
-    private boolean isRuined(PartitionId id) {
+    private boolean hasNoGoodCopy(PartitionId id) {
         PartitionMetadata now = world.raft.image().partition(id).orElseThrow();
         if (now.flags().lost().containsAll(now.isr())) {
             return true;
@@ -100,7 +100,7 @@ final class Survey {
     }
 
     /** What each replica holds, read as a consumer would. They may differ in what has been cleaned, and in nothing else. */
-    List<List<Entry<String>>> copies(Clients of) {
+    List<List<Entry<String>>> copies(PartitionClients of) {
         List<List<Entry<String>>> copies = new ArrayList<>();
         long start = 0;
         for (int node : world.raft.image().partition(of.id).orElseThrow().replicas()) {
@@ -109,7 +109,7 @@ final class Survey {
             for (long offset = log.state().startOffset(); offset < log.state().endOffset(); ) {
                 long from = offset;
                 Records records = read(log, from);
-                Clients.entriesOf(of.name, records).stream()
+                PartitionClients.entriesOf(of.name, records).stream()
                         .filter(entry -> entry.offset() >= from)
                         .forEach(entries::add);
                 offset = Math.max(records.endOffset(), log.state().startOffset());
@@ -139,7 +139,7 @@ final class Survey {
             List<String> values = new ArrayList<>();
             for (long offset = log.state().startOffset(); offset < log.state().endOffset(); ) {
                 Records records = readMarked(log, offset);
-                values.addAll(Tellers.committedIn(records));
+                values.addAll(TransactionalClients.committedIn(records));
                 offset = records.endOffset();
             }
             copies.add(values);

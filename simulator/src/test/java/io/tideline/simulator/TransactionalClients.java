@@ -42,10 +42,10 @@ import java.util.stream.Stream;
  * partition, a credit in another, and its number as a group's offset. They abort, restart and fall asleep at random, and
  * any of their requests may arrive again much later.
  */
-final class Tellers {
+final class TransactionalClients {
     private static final String GROUP = "tellers";
     private static final int TIMEOUT_MILLIS = 3_000;
-    private static final int PATIENCE_MILLIS = 1_000;
+    private static final int REQUEST_TIMEOUT_MILLIS = 1_000;
 
     /** Past any log's start, so that no offset may ever expire. */
     private static final long FIRST_OFFSET = 1_000_000;
@@ -59,7 +59,7 @@ final class Tellers {
     private final World world;
     private final Topic ledger;
     private final List<PartitionId> accounts;
-    private final PartitionId home;
+    private final PartitionId coordinatorPartition;
     private final PartitionId offsets;
 
     /** Whether each transfer was to commit, by teller and number. */
@@ -67,20 +67,20 @@ final class Tellers {
 
     private boolean stopped;
 
-    Tellers(World world, Topic ledger, Topic transactionTopic, Topic offsetsTopic) {
+    TransactionalClients(World world, Topic ledger, Topic transactionTopic, Topic offsetsTopic) {
         this.world = world;
         this.ledger = ledger;
         this.accounts = List.of(new PartitionId(ledger.id(), 0), new PartitionId(ledger.id(), 1));
-        this.home = new PartitionId(transactionTopic.id(), 0);
+        this.coordinatorPartition = new PartitionId(transactionTopic.id(), 0);
         this.offsets = InternalTopic.partitionOf(GROUP, offsetsTopic);
-        new Teller(0).start(ProducerIdAndEpoch.NONE);
-        new Teller(1).start(ProducerIdAndEpoch.NONE);
+        new Producer(0).start(ProducerIdAndEpoch.NONE);
+        new Producer(1).start(ProducerIdAndEpoch.NONE);
         audit();
     }
 
     /** But for that of the offsets. */
     List<PartitionId> partitions() {
-        return List.of(accounts.get(0), accounts.get(1), home);
+        return List.of(accounts.get(0), accounts.get(1), coordinatorPartition);
     }
 
     long commits() {
@@ -101,9 +101,9 @@ final class Tellers {
                 .allMatch(log -> log.state().stableOffset() == log.state().endOffset());
     }
 
-    void judge(Survey survey) {
+    void check(ClusterInspector inspector) {
         List<List<String>> copies = accounts.stream()
-                .flatMap(id -> survey.committedValues(id).stream())
+                .flatMap(id -> inspector.committedValues(id).stream())
                 .map(copy -> copy.stream().sorted().toList())
                 .toList();
         List<String> shown = copies.get(0);
@@ -115,8 +115,8 @@ final class Tellers {
                 .filteredOn(transfer -> intents.get(transfer) == Intent.CONFIRMED)
                 .allMatch(shown::contains, "shows");
         List<Long> expected = IntStream.range(0, 2)
-                .mapToObj(teller -> shown.stream()
-                        .filter(transfer -> transfer.startsWith(teller + ":"))
+                .mapToObj(producer -> shown.stream()
+                        .filter(transfer -> transfer.startsWith(producer + ":"))
                         .mapToLong(transfer -> FIRST_OFFSET + Long.parseLong(transfer.substring(2)))
                         .max()
                         .orElse(-1))
@@ -162,8 +162,8 @@ final class Tellers {
             long from = Math.max(log.state().startOffset(), stable - 6);
             if (from < stable
                     && log.isInMemory(from)
-                    && !world.monitor.isForfeit(id)
-                    && !world.monitor.isForfeit(home)) {
+                    && !world.invariants.mayHaveLostRecords(id)
+                    && !world.invariants.mayHaveLostRecords(coordinatorPartition)) {
                 assertThat(committedIn(log.readMemory(new ReadRange(from, stable, 1 << 20, true).markingAborted(true))))
                         .allMatch(transfer -> intents.get(transfer) != Intent.NONE, "was asked to commit");
             }
@@ -171,7 +171,7 @@ final class Tellers {
         world.clock.afterMillis(300, this::audit);
     }
 
-    private final class Teller {
+    private final class Producer {
         private final int index;
         private final String id;
         private final boolean movesEpoch;
@@ -179,7 +179,7 @@ final class Tellers {
         private ProducerIdAndEpoch identity;
         private int number;
 
-        Teller(int index) {
+        Producer(int index) {
             this.index = index;
             this.id = "teller-" + index;
             this.movesEpoch = index == 0;
@@ -355,7 +355,7 @@ final class Tellers {
                 BiConsumer<TransactionCoordinator, Consumer<TransactionResult>> action,
                 Consumer<TransactionResult> then) {
             send(
-                    home,
+                    coordinatorPartition,
                     (process, reply) -> process.transactions.with(
                             id,
                             coordinator -> action.accept(coordinator, reply),
@@ -413,7 +413,7 @@ final class Tellers {
             if (world.turbulent && world.chance(10)) {
                 world.clock.afterMillis(world.random.nextInt(2_000), this::deliver);
             }
-            world.clock.afterMillis(PATIENCE_MILLIS, this::tryAgain);
+            world.clock.afterMillis(REQUEST_TIMEOUT_MILLIS, this::tryAgain);
         }
 
         private void deliver() {
