@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster as this node serves it: the image that its replicas have taken, the settings that follow from it, and the time.
+ * The cluster as this node serves it: the image that its replicas have applied, the settings that follow from it, and the time.
  * It is changed on the shard's loop, and read on any thread.
  */
 public final class MetadataCache {
@@ -69,7 +69,7 @@ public final class MetadataCache {
         return hasController.getAsBoolean();
     }
 
-    /** For the loop alone. Tells of them now, and whenever they may have changed. */
+    /** For the loop alone. Calls the watcher now, and whenever the settings may have changed. */
     public void watchSettings(Consumer<NodeSettings> watcher) {
         onSettings = watcher;
         watcher.accept(settings());
@@ -91,7 +91,7 @@ public final class MetadataCache {
         image = change.image();
     }
 
-    /** For the loop alone. It is ahead of {@link #image} during an update, when requests that it ends are told where to go. */
+    /** For the loop alone. During an update it is ahead of {@link #image}, so that requests which the update fails name the new leader. */
     ClusterImage newest() {
         return Objects.requireNonNull(newest);
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Says whether this node leads a partition, and where a client is to go if it does not. For the shard's loop, but where noted. */
+/** Says whether this node leads a partition, and where a client is to go if it does not. For the shard's loop, unless noted. */
 public final class PartitionRouter {
     private static final LeaderLookup.NotLed UNKNOWN =
             new LeaderLookup.NotLed(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null);
@@ -22,7 +22,7 @@ public final class PartitionRouter {
     private final MetadataCache metadata;
     private final Shard shard;
 
-    /** Leaderships of this node that followers have said are over, until the image says so too. */
+    /** Partitions that this node's image says it leads, but for which a follower has reported a later leader. */
     private final Map<PartitionId, ToLeader.Superseded> successors = new ConcurrentHashMap<>();
 
     public PartitionRouter(MetadataCache metadata, Shard shard) {
@@ -67,17 +67,17 @@ public final class PartitionRouter {
 
     /** For any thread. A node that is cut off from the controller may know better than its image. */
     public LeaderAndEpoch leadership(ClusterImage known, PartitionId id, PartitionMetadata partition) {
-        ToLeader.Superseded news = successors.get(id);
-        if (news != null && news.leaderEpoch() > partition.leaderEpoch()) {
-            return new LeaderAndEpoch(known.node(news.leader()).filter(node -> !node.fenced()), news.leaderEpoch());
+        ToLeader.Superseded superseded = successors.get(id);
+        if (superseded != null && superseded.leaderEpoch() > partition.leaderEpoch()) {
+            return new LeaderAndEpoch(known.node(superseded.leader()).filter(node -> !node.fenced()), superseded.leaderEpoch());
         }
         return new LeaderAndEpoch(
                 known.node(partition.leader()).filter(node -> known.isLive(node.id(), partition.leaderNodeEpoch())),
                 partition.leaderEpoch());
     }
 
-    /** An in-sync follower for a consumer in that rack, among those that the leader is feeding. None if the leader is there itself. */
-    public Optional<Integer> followerIn(String rack, PartitionId id, IntPredicate isFed) {
+    /** An in-sync follower for a consumer in that rack, among those that the leader replicates to. None if the leader is in it. */
+    public Optional<Integer> followerIn(String rack, PartitionId id, IntPredicate isReplicatingTo) {
         ClusterImage image = metadata.image();
         PartitionMetadata now = image.partition(id).orElseThrow();
         List<Integer> near = now.isr().stream()
@@ -90,23 +90,23 @@ public final class PartitionRouter {
         return near.contains(now.leader())
                 ? Optional.empty()
                 : near.stream()
-                        .filter(member -> isFed.test(member)
+                        .filter(member -> isReplicatingTo.test(member)
                                 && now.flags().isTrusted(member)
                                 && !now.flags().damaged().contains(member))
                         .findFirst();
     }
 
-    public void onSuperseded(ToLeader.Superseded news) {
-        successors.put(news.partition(), news);
+    public void onSuperseded(ToLeader.Superseded superseded) {
+        successors.put(superseded.partition(), superseded);
     }
 
     /** To be called whenever a new image has been published. */
     public void onMetadata() {
         successors
                 .values()
-                .removeIf(news -> metadata.image()
-                        .partition(news.partition())
-                        .filter(now -> now.leaderEpoch() < news.leaderEpoch())
+                .removeIf(superseded -> metadata.image()
+                        .partition(superseded.partition())
+                        .filter(now -> now.leaderEpoch() < superseded.leaderEpoch())
                         .isEmpty());
     }
 }

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The shard that a store and its replicas make. */
+/** The {@link Shard} over one {@link LogStore} and its {@link Replicas}. */
 public final class LocalShard implements Shard {
     private final LogStore store;
     private final Replicas replicas;

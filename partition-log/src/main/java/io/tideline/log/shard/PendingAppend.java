@@ -52,7 +52,7 @@ public final class PendingAppend {
         }
     }
 
-    /** Null if the batch is written, and as far as it has been {@linkplain #await awaited} committed. */
+    /** Null if the batch is written and, where {@link #await} waits for that, committed. */
     public @Nullable Refusal refusal() {
         return refusal;
     }
@@ -62,7 +62,7 @@ public final class PendingAppend {
         return appended != null;
     }
 
-    /** For a batch that {@link #isWritten}, as are the next two. */
+    /** Only for a batch that {@link #isWritten}, like the next two methods. */
     public long baseOffset() {
         return Objects.requireNonNull(appended).baseOffset();
     }
@@ -75,7 +75,7 @@ public final class PendingAppend {
         return Objects.requireNonNull(leader).log().state().startOffset();
     }
 
-    /** Whether the batch met a handover, which even a producer that does not wait for commits must wait for. */
+    /** Whether the batch arrived during a leader handover, in which case even {@code acks=1} must wait. */
     public boolean metHandover() {
         return metHandover;
     }
@@ -100,7 +100,7 @@ public final class PendingAppend {
         return appended != null && !isSettled && stopWaiting != null;
     }
 
-    /** Tells whether it was waiting. */
+    /** Returns whether it was waiting. */
     public boolean stopWaiting() {
         if (stopWaiting == null || isSettled) {
             return false;

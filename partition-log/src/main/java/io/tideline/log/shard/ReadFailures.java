@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.slf4j.LoggerFactory;
 
-/** Counts every read of a client's that fails on the disk, and logs a few: a consumer asks again at once. */
+/** Counts the clients' reads that fail on the disk. It logs only a few, since a consumer retries at once. */
 final class ReadFailures {
     private final Counter failures;
     private final RateLimitedLog log;

@@ -1,7 +1,7 @@
 package io.tideline.log.shard;
 
 /**
- * Where a consumer stands in a partition, and what it may be shown.
+ * A consumer's position in a partition, and what it may be shown.
  *
  * @param lastFetchedEpoch the leader epoch of the record before the offset, or negative
  * @param leaderEpoch the partition's as the consumer knows it, or {@link Shard#ANY_EPOCH}

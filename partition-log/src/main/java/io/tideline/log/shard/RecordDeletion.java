@@ -56,7 +56,7 @@ public final class RecordDeletion {
         };
     }
 
-    /** For a result that rests on this leader's high watermark, which a successor may have left behind. */
+    /** For a result that rests on this leader's high watermark, which is stale if the leader has a successor. */
     private void answerUnlessReplaced(Result result) {
         leader.confirm(leads -> {
             if (!isCancelled) {

@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's way through one replica's committed records, for one Fetch. It says what the consumer may be told: an
- * error or a divergence, which settles it, or batches. Owned by the shard's loop.
+ * Reads one replica's committed records for one Fetch, and decides what the consumer may be told: batches, or else an error
+ * or a diverging epoch, either of which settles the read. Owned by the shard's loop.
  */
 public final class ReplicaReader {
     private final ReplicaRole source;
@@ -71,7 +71,7 @@ public final class ReplicaReader {
         return !isSettled() && nextOffset < endOffset();
     }
 
-    /** How far this consumer may read. */
+    /** How far this consumer may read: the last stable offset or the high watermark. */
     public long endOffset() {
         return onlyCommitted ? log().stableOffset() : log().highWatermark();
     }
@@ -84,7 +84,7 @@ public final class ReplicaReader {
                 && nextOffset <= log().highWatermark();
     }
 
-    /** Whether the replica is a leader, to whose log that follower's has been found to match. */
+    /** Whether the replica is a leader, and that follower is connected with a matching log. */
     public boolean isReplicatingTo(int follower) {
         return source instanceof Leader leader && leader.isReplicatingTo(follower);
     }
@@ -95,8 +95,8 @@ public final class ReplicaReader {
     }
 
     /**
-     * A consumer that is told so gives up its position, which a successor of this leader may have handed out. It is sent to
-     * look for a successor unless there is none.
+     * A consumer that gets {@code OFFSET_OUT_OF_RANGE} resets its position, which may be valid at a later leader. So unless this
+     * leader can prove that it has no successor, the error becomes {@code NOT_LEADER_OR_FOLLOWER}.
      */
     public void confirmPastTheEnd(Runnable then) {
         ((Leader) source).confirm(leads -> {
@@ -110,7 +110,7 @@ public final class ReplicaReader {
     /**
      * To be called after every wait. Notices a log start offset that has passed the consumer, and a role that has ended.
      *
-     * @return whether it is the role, so that the consumer may be told of a new leader
+     * @return whether the role has ended, so that the consumer may be told of a new leader
      */
     public boolean recheck() {
         if (error == ErrorCode.NONE && !source.servesReads()) {
@@ -118,7 +118,7 @@ public final class ReplicaReader {
             return true;
         }
         if (!isSettled() && nextOffset < log().startOffset()) {
-            error = passedByTheStart();
+            error = errorBelowLogStart();
         }
         return false;
     }
@@ -154,12 +154,12 @@ public final class ReplicaReader {
     public void take(Records records) {
         if (onlyCommitted && nextOffset < log().startOffset()) {
             // They were deleted while they were being read, and which were aborted has been forgotten.
-            error = passedByTheStart();
+            error = errorBelowLogStart();
         }
         skip(records);
     }
 
-    /** Moves past records that it is not. */
+    /** Moves past records that the consumer is not to be given. */
     public void skip(Records records) {
         Invariant.check(records.endOffset() >= nextOffset, "a consumer's position went back");
         nextOffset = records.endOffset();
@@ -190,7 +190,7 @@ public final class ReplicaReader {
         source.log().traffic().onFetched(bytes);
     }
 
-    private ErrorCode passedByTheStart() {
+    private ErrorCode errorBelowLogStart() {
         return source instanceof Leader ? ErrorCode.OFFSET_OUT_OF_RANGE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
     }
 }

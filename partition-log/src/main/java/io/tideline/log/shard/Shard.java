@@ -29,7 +29,7 @@ public interface Shard extends Executor {
 
     /**
      * Calls back, in order for each producer, once these producers' sequences are in memory. They stay there until the
-     * callback's argument is run.
+     * callback runs the {@code Runnable} that it is given.
      */
     void whenProducersLoaded(Supplier<List<PartitionProducer>> producers, Consumer<Runnable> then);
 
@@ -56,7 +56,7 @@ public interface Shard extends Executor {
      */
     Runnable deleteRecords(PartitionId partition, OptionalLong offset, Consumer<RecordDeletion.Result> then);
 
-    /** Of the replica here, whatever its role. */
+    /** The log of the replica here, whatever its role. */
     Optional<LogView> log(PartitionId partition);
 
     /** The size of each replica here, in bytes. */

@@ -85,7 +85,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
     }
 
     /**
-     * One request, on the partitions' loop. It makes passes over its partitions in the order that they became due, one
+     * One request, on the shard's loop. It makes passes over its partitions in the order that they became due, one
      * read at a time, since each may take only what those before it have left of the response.
      */
     private final class Fetch {
@@ -97,7 +97,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
         private final boolean isFirst;
         private final List<PartitionRead> reads = new ArrayList<>();
 
-        /** Those of the reads, in the same order. */
+        /** The session's entry for each of the reads, in the same order. */
         private final Set<FetchSession.Slot> slots = new LinkedHashSet<>();
 
         private final Runnable endWait = this::stopWaiting;
@@ -105,7 +105,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
 
         private int bytes;
 
-        /** These must not end the wait: a client that cannot pass them would ask again at once. */
+        /** Empty batches do not count towards {@code minBytes}: a client that cannot skip them would ask again at once. */
         private int emptyBatchBytes;
 
         /** A read has found no room in the response. To learn the same of each further partition would take a read each. */
@@ -114,7 +114,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
         private boolean waitIsOver;
         private boolean passUnderWay;
 
-        /** What a pass waits for before it reads: its own start, and a roll call for each reader past a log's end. */
+        /** What a pass waits for before it reads: its own start, and a leadership check for each offset past a log's end. */
         private int unlocated;
 
         Fetch(
@@ -132,7 +132,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
 
         void start() {
             if (!metadata.hasController()) {
-                // Each has to be asked whether it may still be vouched for.
+                // Another node may lead by now, so even idle partitions must be checked before they are reported unchanged.
                 session.wakeAll();
             }
             session.onDue(this::requestPass);
@@ -186,7 +186,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
                     : ErrorCode.TOPIC_AUTHORIZATION_FAILED;
         }
 
-        /** The id of a topic that the caller may not see is like one that no topic has. */
+        /** The id of a topic that the caller may not describe is answered like an unknown id. */
         private ErrorCode checkId(Optional<Topic> topic) {
             if (topic.isEmpty()) {
                 return ErrorCode.UNKNOWN_TOPIC_ID;
@@ -195,7 +195,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
             return error == ErrorCode.NONE || rights.sees(topic.get().name()) ? error : ErrorCode.UNKNOWN_TOPIC_ID;
         }
 
-        /** Deferred, so that one pass serves all the partitions that a turn of the loop has moved on. */
+        /** Deferred, so that one pass serves all the partitions that advance in one turn of the loop. */
         private void requestPass() {
             if (!passUnderWay) {
                 passUnderWay = true;
@@ -249,7 +249,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
             overflow.read(
                     reads.get(position),
                     exchange,
-                    new FetchOverflow.Sequel(
+                    new FetchOverflow.Continuation(
                             batch -> passFrom(add(position, batch)), () -> passFrom(position + 1), this::answer));
             return true;
         }
@@ -269,7 +269,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
         }
 
         private void endPass() {
-            // Once more, as a pass that waited for the disk was not watching those it had already been by.
+            // Again, since a pass that waited for the disk was not watching the partitions that it had already read.
             reads.forEach(read -> read.recheck(router));
             if (waitIsOver
                     || bytes - emptyBatchBytes >= request.minBytes()
@@ -296,7 +296,7 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
             requestPass();
         }
 
-        /** Leaves the last pass under way for good, so that no other starts. */
+        /** Leaves {@link #passUnderWay} set, so that no other pass starts. */
         private void answer() {
             if (cancelTimeout != null) {
                 cancelTimeout.run();
@@ -310,10 +310,10 @@ public final class FetchHandler implements CheckingHandler<FetchRequest, FetchRe
                     partitionsOf(slot.key, topics).add(data);
                 }
             });
-            // Or those that have just filled the response would fill the next one too.
+            // Otherwise the partitions that have just filled the response would fill the next one too.
             forEachRead((slot, read) -> {
                 if (read.hasRecords()) {
-                    slot.goLast();
+                    slot.moveToBack();
                 }
             });
             sessions.release(session);

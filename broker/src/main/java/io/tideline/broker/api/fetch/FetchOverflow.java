@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the first batch of a Fetch where that is larger than the Fetch was allowed, once there is memory for it. Owned by
- * the partitions' loop.
+ * the shard's loop.
  */
 final class FetchOverflow {
     /** Well within the time after which clients give up on a request. */
@@ -28,8 +28,8 @@ final class FetchOverflow {
 
     private static final int MAX_KNOWN_SIZES = 1024;
 
-    /** The Fetch that is to go on, by one of these. */
-    record Sequel(Consumer<Records> withBatch, Runnable withoutPartition, Runnable withoutMemory) {}
+    /** How the Fetch goes on. Exactly one of these runs. */
+    record Continuation(Consumer<Records> withBatch, Runnable withoutPartition, Runnable withoutMemory) {}
 
     private record Position(PartitionId partition, long offset) {}
 
@@ -38,7 +38,7 @@ final class FetchOverflow {
     private final Set<BatchRead> awaitingDisk = new LinkedHashSet<>();
     private final Set<Runnable> longPollsWithRecords = new LinkedHashSet<>();
 
-    /** Of batches that had to wait, so that those who ask again do not read them in vain. Only a hint. */
+    /** The sizes of batches that had to wait for memory, so that a repeated Fetch does not read them in vain. */
     private final Map<Position, Integer> knownSizes = new LinkedHashMap<>(16, 0.75f, true);
 
     private int unsizedReads;
@@ -49,9 +49,9 @@ final class FetchOverflow {
         this.shard = shard;
     }
 
-    void read(PartitionRead read, Exchange<?> exchange, Sequel sequel) {
-        // Deferred, or a run of hollow batches would nest one call for each.
-        shard.execute(new BatchRead(read, exchange, sequel)::advance);
+    void read(PartitionRead read, Exchange<?> exchange, Continuation continuation) {
+        // Deferred, or a run of empty batches would nest one call for each.
+        shard.execute(new BatchRead(read, exchange, continuation)::advance);
     }
 
     /**
@@ -81,16 +81,16 @@ final class FetchOverflow {
     private final class BatchRead {
         private final PartitionRead read;
         private final Exchange<?> exchange;
-        private final Sequel sequel;
+        private final Continuation continuation;
         private final ReplicaReader reader;
         private final Position position;
         private int reservedBytes;
         private @Nullable Runnable cancelWait;
 
-        BatchRead(PartitionRead read, Exchange<?> exchange, Sequel sequel) {
+        BatchRead(PartitionRead read, Exchange<?> exchange, Continuation continuation) {
             this.read = read;
             this.exchange = exchange;
-            this.sequel = sequel;
+            this.continuation = continuation;
             this.reader = read.reader();
             this.position = new Position(reader.partition(), reader.nextOffset());
         }
@@ -99,7 +99,7 @@ final class FetchOverflow {
         void advance() {
             read.recheck(router);
             if (!read.hasUnread()) {
-                sequel.withoutPartition().run();
+                continuation.withoutPartition().run();
                 return;
             }
             if (!reserve(knownSizes.getOrDefault(position, 0))) {
@@ -128,20 +128,20 @@ final class FetchOverflow {
                         afterwards.run();
                     },
                     () -> {
-                        sequel.withoutPartition().run();
+                        continuation.withoutPartition().run();
                         afterwards.run();
                     });
         }
 
         private void onRead(Records batch) {
             if (reserve(batch.bytes().readableBytes())) {
-                sequel.withBatch().accept(batch);
+                continuation.withBatch().accept(batch);
             } else {
                 batch.bytes().release();
             }
         }
 
-        /** Begins to wait if it cannot be had now. */
+        /** Returns false, and begins to wait, if the memory is not available now. */
         private boolean reserve(int bytes) {
             if (bytes <= reservedBytes) {
                 return true;
@@ -162,7 +162,7 @@ final class FetchOverflow {
         }
 
         private void beginWait() {
-            Runnable giveUp = () -> endWait(sequel.withoutMemory());
+            Runnable giveUp = () -> endWait(continuation.withoutMemory());
             cancelWait = shard.schedule(giveUp, LONGEST_WAIT_MILLIS);
             exchange.onInterrupt(() -> shard.execute(giveUp));
         }

@@ -14,16 +14,16 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partitions that one consumer fetches from this node. Between its requests it knows which of them may have something
- * new, so that a fetch costs nothing for those that are idle. A fetch that wants no session has one that ends with it.
- * Belongs to the partitions' loop.
+ * An incremental fetch session (KIP-227): the partitions that one consumer fetches from this node. Between requests it tracks
+ * which of them may have changed, so that idle ones cost a Fetch nothing. A Fetch without a session gets a temporary one.
+ * Owned by the shard's loop.
  */
 final class FetchSession {
     static final int NO_ID = 0;
 
     /** A topic goes by its name or by its id, as the request's version has it. */
     record Key(String topic, UUID topicId, int partition) implements Comparable<Key> {
-        /** For the hash table, among keys that a client has made to collide. */
+        /** Keeps the hash table fast even if a client sends keys that collide. */
         @Override
         public int compareTo(Key other) {
             return Comparator.comparing(Key::topic)
@@ -41,7 +41,7 @@ final class FetchSession {
         private final Runnable watcher = this::wake;
         FetchRequest.FetchPartition asked;
         private @Nullable Runnable unwatch;
-        private @Nullable SentOffsets told;
+        private @Nullable SentOffsets sentOffsets;
 
         private Slot(Key key, FetchRequest.FetchPartition asked) {
             this.key = key;
@@ -56,21 +56,21 @@ final class FetchSession {
             unwatch = reader.watch(watcher);
         }
 
-        /** Takes note of an answer, and says whether the consumer has to be given it. */
+        /** Records this partition's part of a response, and returns whether an incremental response must include it. */
         boolean settle(PartitionRead read, FetchResponse.PartitionData data) {
             SentOffsets offsets = new SentOffsets(data.logStartOffset(), data.lastStableOffset(), data.highWatermark());
-            boolean hasNews = read.isSettled() || read.hasRecords() || !offsets.equals(told);
-            told = offsets;
+            boolean hasChanged = read.isSettled() || read.hasRecords() || !offsets.equals(sentOffsets);
+            sentOffsets = offsets;
             if (read.isSettled() || read.hasRecords() || read.hasUnread()) {
                 stopWatching();
                 due.add(this);
             } else if (id != NO_ID) {
                 watch(read.reader());
             }
-            return hasNews;
+            return hasChanged;
         }
 
-        void goLast() {
+        void moveToBack() {
             due.remove(this);
             due.add(this);
         }
@@ -95,7 +95,7 @@ final class FetchSession {
     private final Map<Key, Slot> slots = new HashMap<>();
     private final Set<Slot> due = new LinkedHashSet<>();
     private Runnable onDue = () -> {};
-    private boolean isFitToKeep = true;
+    private boolean isCacheable = true;
     int id = NO_ID;
     int nextEpoch = 1;
     long usedMillis;
@@ -112,9 +112,9 @@ final class FetchSession {
         return slots.size();
     }
 
-    /** Not once it has a partition twice, which only one answer can reflect, or a name that is too long for any topic. */
-    boolean isFitToKeep() {
-        return isFitToKeep;
+    /** False once a request has named a partition twice, or a topic whose name is too long to be valid. */
+    boolean isCacheable() {
+        return isCacheable;
     }
 
     void update(FetchRequest request, boolean isFirst) {
@@ -123,7 +123,7 @@ final class FetchSession {
                 Key key = new Key(topic.topic(), topic.topicId(), asked.partition());
                 Slot slot = slots.get(key);
                 if (slot == null || isFirst) {
-                    isFitToKeep &= slot == null && topic.topic().length() <= TopicNames.MAX_CHARS;
+                    isCacheable &= slot == null && topic.topic().length() <= TopicNames.MAX_CHARS;
                     slot = new Slot(key, asked);
                     slots.putIfAbsent(key, slot);
                 }
@@ -142,7 +142,7 @@ final class FetchSession {
         slots.values().forEach(Slot::wake);
     }
 
-    /** Sets who is told when a partition becomes due. */
+    /** Sets who is sentOffsets when a partition becomes due. */
     void onDue(Runnable listener) {
         onDue = listener;
     }

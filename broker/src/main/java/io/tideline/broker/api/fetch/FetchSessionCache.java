@@ -50,7 +50,7 @@ final class FetchSessionCache {
             FetchSession fresh = new FetchSession(principal, byId);
             fresh.update(request, true);
             if (request.sessionEpoch() == FIRST_EPOCH
-                    && fresh.isFitToKeep()
+                    && fresh.isCacheable()
                     && makeRoom(fresh.size() + PARTITIONS_PER_SESSION)) {
                 open(fresh);
             }
@@ -67,7 +67,7 @@ final class FetchSessionCache {
         own.nextEpoch = own.nextEpoch == Integer.MAX_VALUE ? 1 : own.nextEpoch + 1;
         own.usedMillis = nowMillis.getAsLong();
         partitions += own.size() - before;
-        if (!makeRoom(0) || !own.isFitToKeep()) {
+        if (!makeRoom(0) || !own.isCacheable()) {
             close(own);
             return new Refused(ErrorCode.FETCH_SESSION_ID_NOT_FOUND);
         }

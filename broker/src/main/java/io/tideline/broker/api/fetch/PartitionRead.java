@@ -31,7 +31,7 @@ final class PartitionRead {
     private final AbortedTransactions aborted = new AbortedTransactions();
 
     private @Nullable ReplicaReader reader;
-    private int nearerReplica = NONE;
+    private int preferredReplica = NONE;
 
     /** Why there is no reader. */
     private ErrorCode refusal = ErrorCode.NONE;
@@ -62,7 +62,7 @@ final class PartitionRead {
             refusal = notLed.error();
             redirect = notLed.redirect();
         } else if (!rack.isEmpty() && reader.mayRedirect()) {
-            nearerReplica = router.followerIn(rack, id, reader::isReplicatingTo).orElse(NONE);
+            preferredReplica = router.followerIn(rack, id, reader::isReplicatingTo).orElse(NONE);
         }
     }
 
@@ -93,11 +93,11 @@ final class PartitionRead {
 
     /** Whether the client has something to act on that waiting will not change. */
     boolean isSettled() {
-        return reader == null || reader.isSettled() || nearerReplica != NONE;
+        return reader == null || reader.isSettled() || preferredReplica != NONE;
     }
 
     boolean hasUnread() {
-        return reader != null && nearerReplica == NONE && reader.hasUnread();
+        return reader != null && preferredReplica == NONE && reader.hasUnread();
     }
 
     boolean hasRecords() {
@@ -153,7 +153,7 @@ final class PartitionRead {
         }
         reader().divergence().ifPresent(end -> data.divergingEpoch(new EpochEndOffset(end.epoch(), end.endOffset())));
         LogView log = reader().log();
-        return data.preferredReadReplica(nearerReplica)
+        return data.preferredReadReplica(preferredReplica)
                 .highWatermark(log.highWatermark())
                 .lastStableOffset(log.stableOffset())
                 .abortedTransactions(onlyCommitted ? aborted.entries() : null)

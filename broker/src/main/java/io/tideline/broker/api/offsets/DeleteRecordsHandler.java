@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
-/** Moves the start of partitions, and answers once that is durable on all their in-sync replicas. */
+/** Moves the log start offset of partitions, and answers once that is durable on all their in-sync replicas. */
 final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, DeleteRecordsResponse> {
     private static final long HIGH_WATERMARK = -1;
 
@@ -43,7 +43,7 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest, Del
         return new DeleteRecordsPartitionResult(asked.partitionIndex(), -1, error.code());
     }
 
-    /** One request, on the partitions' loop. A partition's answer is a timeout, which leaves it open, until it is known. */
+    /** One request, on the shard's loop. Until a partition's outcome is known, its answer is {@code REQUEST_TIMED_OUT}. */
     private final class Deletion {
         private final Exchange<DeleteRecordsResponse> exchange;
         private final List<DeleteRecordsTopicResult> topics = new ArrayList<>();

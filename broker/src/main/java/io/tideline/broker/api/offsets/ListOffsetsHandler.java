@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Finds a partition's first offset, its end, the first record at a time, or the one with the greatest timestamp. */
+/** Finds a partition's earliest or latest offset, the first record at or after a timestamp, or the greatest timestamp. */
 final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOffsetsResponse> {
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
@@ -40,7 +40,7 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
             Map.of(MAX_TIMESTAMP, 7, EARLIEST_LOCAL, 8, LATEST_TIERED, 9, -6L, 11);
 
     private record Key(String topic, int partition) implements Comparable<Key> {
-        /** For the hash table, among keys that a client has made to collide. */
+        /** Keeps the hash table fast even if a client sends keys that collide. */
         @Override
         public int compareTo(Key other) {
             return Comparator.comparing(Key::topic)
@@ -62,7 +62,7 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
         shard.execute(() -> new Search(exchange).run(request));
     }
 
-    /** One request, on the partitions' loop. Lookups by time go to the disk, and come back in any order. */
+    /** One request, on the shard's loop. Lookups by time go to the disk, and come back in any order. */
     private final class Search {
         private final Exchange<ListOffsetsResponse> exchange;
         private final List<ListOffsetsTopicResponse> topics = new ArrayList<>();
@@ -118,11 +118,11 @@ final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest, ListOff
                         new OffsetQuery(kindOf(timestamp), timestamp, onlyCommitted),
                         result -> answer.accept(result.found()
                                 .map(record -> found(asked, record))
-                                .orElseGet(() -> noOffset(asked, asUnderstood(result.error())))));
+                                .orElseGet(() -> noOffset(asked, errorForVersion(result.error())))));
             }
         }
 
-        private ErrorCode asUnderstood(ErrorCode error) {
+        private ErrorCode errorForVersion(ErrorCode error) {
             return error == ErrorCode.OFFSET_NOT_AVAILABLE
                             && exchange.version() < FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE
                     ? ErrorCode.LEADER_NOT_AVAILABLE

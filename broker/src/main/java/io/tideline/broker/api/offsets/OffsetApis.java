@@ -4,7 +4,7 @@ import io.tideline.broker.access.GuardedApis;
 import io.tideline.broker.api.ApiContext;
 import io.tideline.protocol.message.Apis;
 
-/** The APIs that find a partition's offsets, and move its start. */
+/** The APIs that find a partition's offsets, and move its log start offset. */
 public final class OffsetApis {
     private OffsetApis() {}
 

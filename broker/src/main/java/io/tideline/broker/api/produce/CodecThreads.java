@@ -16,7 +16,7 @@ public final class CodecThreads implements AutoCloseable {
     private final int maxResultBytes;
     private final Semaphore roomKib;
 
-    /** {@code maxResultBytes} bounds all that has been written anew and waits for the disk, which may be far more than was sent. */
+    /** {@code maxResultBytes} bounds the recompressed batches that wait for the disk, which may be far larger than those sent. */
     public CodecThreads(int maxResultBytes) {
         this.maxResultBytes = maxResultBytes;
         this.roomKib = new Semaphore(kibOf(maxResultBytes), true);
@@ -39,7 +39,7 @@ public final class CodecThreads implements AutoCloseable {
         inflating.execute(task);
     }
 
-    /** Runs the task in its turn, when there is as much room as it wants, or all that there can be. */
+    /** Queues the task. It runs once it can have the memory that it wants, which is capped at the limit. */
     void compress(long wantedBytes, Consumer<Room> task) {
         Room room = new Room((int) Math.min(wantedBytes, maxResultBytes));
         compressing.execute(() -> {
@@ -48,7 +48,7 @@ public final class CodecThreads implements AutoCloseable {
         });
     }
 
-    /** Lets the tasks that there are finish, since each has buffers to release. */
+    /** Lets the queued tasks finish, since each has buffers to release. */
     @Override
     public void close() {
         inflating.shutdown();

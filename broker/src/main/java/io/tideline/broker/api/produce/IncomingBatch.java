@@ -33,7 +33,7 @@ final class IncomingBatch {
         this.checks = checks;
     }
 
-    /** Does what needs no codec. */
+    /** Validates the batch at once, unless it has to be decompressed first. */
     void begin(BatchValidator validator) {
         if (!BatchValidator.isCompressed(bytes)) {
             verdict = validator.validate(bytes, checks);
@@ -50,12 +50,12 @@ final class IncomingBatch {
         }
     }
 
-    /** The most that {@link #recode} can take. No codec and no renumbering doubles the records. */
+    /** The most memory that {@link #recode} can take. No codec and no renumbering doubles the records. */
     int roomToRecode() {
         return needsRecoding() ? (int) Math.min(rules.maxBatchBytes(), 2L * plainBytes() + FRAMING_BYTES) : 0;
     }
 
-    /** Writes the batch anew if it must be, and returns how much memory that has taken, which is at most {@code roomBytes}. */
+    /** Recompresses or renumbers the batch if need be. Returns the memory that this has taken, at most {@code roomBytes}. */
     int recode(int roomBytes) {
         if (!needsRecoding()) {
             return 0;
@@ -93,7 +93,7 @@ final class IncomingBatch {
         return rules.logAppendTime();
     }
 
-    /** What was sent belongs to the request. */
+    /** Releases a recoded batch. The bytes that were sent belong to the request. */
     void release() {
         if (isRecoded) {
             bytes.release();

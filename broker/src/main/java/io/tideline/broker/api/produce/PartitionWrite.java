@@ -29,7 +29,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's share of a Produce request. It is checked on the connection's loop or a codec's thread, and then moves to the partitions'. */
+/**
+ * One partition's share of a Produce request. It is validated on the connection's loop or a codec's thread, and then moves to
+ * the shard's loop.
+ */
 final class PartitionWrite {
     private static final Refusal NO_SUCH_PARTITION =
             new Refusal(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic or partition.");
@@ -52,7 +55,7 @@ final class PartitionWrite {
         this.records = Objects.requireNonNullElse(data.records(), Unpooled.EMPTY_BUFFER);
     }
 
-    /** Does what needs no codec. */
+    /** Runs the checks that need no decompression. */
     void validate(BatchValidator validator, MetadataCache metadata, boolean zstdAllowed) {
         Optional<Refusal> internal = InternalTopic.checkWrite(topicName);
         if (internal.isPresent()) {
@@ -130,7 +133,7 @@ final class PartitionWrite {
         return new PartitionId(Objects.requireNonNull(topic).id(), index);
     }
 
-    /** Takes the gate's verdict. Where each transaction has its own epoch, a producer's first batch here is number 0. */
+    /** Takes the transaction verifier's verdict. With an epoch for each transaction, the first batch has sequence 0. */
     void admit(ErrorCode verdict, boolean hasOwnEpoch, boolean knowsAbortable) {
         startsAtZero = hasOwnEpoch;
         refusal = switch (verdict) {
@@ -192,7 +195,7 @@ final class PartitionWrite {
                         .isPresent();
     }
 
-    /** Tells whether it was waiting. */
+    /** Returns whether it was waiting. */
     boolean stopWaiting() {
         return append != null && append.stopWaiting();
     }

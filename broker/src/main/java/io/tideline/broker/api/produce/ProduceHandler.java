@@ -50,7 +50,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
     /** Bounds how long the request of a client that has gone away is kept. One that is still there will try again. */
     private static final int LONGEST_WAIT_MILLIS = 300_000;
 
-    /** A request's timeout is for followers. A write that has none to wait for gives its own disk at least this long. */
+    /** A request's timeout is for followers. A write that waits only for the leader's disk gets at least this long. */
     private static final int DISK_WAIT_MILLIS = 30_000;
 
     private static final Refusal BAD_ACKS = new Refusal(ErrorCode.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or -1.");
@@ -128,7 +128,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         }
     }
 
-    /** The id of a topic that the caller may not see is like one that no topic has. */
+    /** The id of a topic that the caller may not describe is answered like an unknown id. */
     private static @Nullable Refusal check(String name, boolean exists, boolean byId, Rights rights) {
         if (byId && !exists) {
             return NO_SUCH_ID;
@@ -139,13 +139,13 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         return byId && !rights.sees(name) ? NO_SUCH_ID : TOPIC_DENIED;
     }
 
-    /** One request, which passes from thread to thread, and from {@link #loadProducers} on is the partitions' loop's. */
+    /** One request, which passes from thread to thread, and belongs to the shard's loop from {@link #loadProducers} on. */
     private final class Produce {
         private final ProduceRequest request;
         private final List<PartitionWrite> writes;
         private final Exchange<ProduceResponse> exchange;
         private Runnable unpinProducers = () -> {};
-        private Runnable letLaterOnesStart = () -> {};
+        private Runnable resumeLaterRequests = () -> {};
         private CodecThreads.@Nullable Room room;
         private int uncommitted;
         private Runnable cancelTimeout = () -> {};
@@ -157,7 +157,7 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
         }
 
         void holdLaterRequests() {
-            letLaterOnesStart = exchange.holdLaterRequests();
+            resumeLaterRequests = exchange.holdLaterRequests();
         }
 
         void offTheLoop(Runnable work, Runnable next) {
@@ -178,11 +178,11 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
                 wantedBytes += write.roomToRecode();
             }
             if (wantedBytes == 0) {
-                takePlace();
+                enqueueOnShard();
                 return;
             }
             holdLaterRequests();
-            codecs.compress(wantedBytes, granted -> offTheLoop(() -> recodeIn(granted), this::takePlace));
+            codecs.compress(wantedBytes, granted -> offTheLoop(() -> recodeIn(granted), this::enqueueOnShard));
         }
 
         private void recodeIn(CodecThreads.Room granted) {
@@ -195,9 +195,9 @@ final class ProduceHandler implements CheckingHandler<ProduceRequest, ProduceRes
             }
         }
 
-        private void takePlace() {
+        private void enqueueOnShard() {
             shard.whenRoom(this::loadProducers);
-            letLaterOnesStart.run();
+            resumeLaterRequests.run();
         }
 
         private void release() {
